@@ -1,0 +1,1 @@
+"""Triangles in, mesh data out. `pipeline` lists the stages."""

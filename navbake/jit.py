@@ -1,0 +1,141 @@
+"""Compiles kernels with numba on first use, and keeps them in a cache on disk."""
+
+import functools
+import hashlib
+import logging
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import caching, types
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parent
+_IMPORT = re.compile(rb"^from navbake\.([\w.]+) import", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """A compiled function that Python calls. It releases the GIL, and may allocate arrays."""
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        compiled._cache = _KernelCache(function)
+    return cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """A compiled function that only kernels and helpers call. It cannot allocate or return an array.
+
+    In return it counts no references, which would cost more than the work of a small function.
+    """
+    compiled = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)(function)
+    if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        # numba would compile a copy for each literal and each width of integer that a caller passes.
+        template = compiled.get_call_template
+        compiled.get_call_template = lambda args, named: template(tuple(map(_widened, args)), named)
+    return cast(Function, compiled)
+
+
+def _widened(argument: Any) -> Any:
+    argument = types.unliteral(argument)
+    return types.int64 if isinstance(argument, types.Integer) and argument.bitwidth < 64 else argument
+
+
+@functools.cache
+def cache_folder() -> Path:
+    """Where compiled kernels are kept: `NAVBAKE_CACHE_DIR`, or else the user's cache folder."""
+    chosen = os.environ.get("NAVBAKE_CACHE_DIR")
+    try:
+        folder = Path(chosen).expanduser().absolute() if chosen else _user_cache() / "navbake"
+        folder.mkdir(parents=True, exist_ok=True)
+    except (OSError, RuntimeError) as error:
+        logging.getLogger("navbake").warning(
+            "Compiled kernels cannot be kept (%s). Set NAVBAKE_CACHE_DIR to a folder that can be written.", error
+        )
+        return Path(os.devnull)
+    return folder
+
+
+def _user_cache() -> Path:
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or tempfile.gettempdir())
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "Caches"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+
+
+@functools.cache
+def _source(module: str) -> tuple[bytes, tuple[str, ...]]:
+    """A module's text, and the navbake modules that it imports from."""
+    path = _PACKAGE.joinpath(*module.split("."))
+    text = (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_bytes()
+    return text, tuple(name.decode() for name in _IMPORT.findall(text))
+
+
+@functools.cache
+def _fingerprint(module: str) -> str:
+    """A hash of all that a module's kernels are compiled from. numba alone would miss a change in another file."""
+    modules = [module]
+    for name in modules:
+        modules.extend(sorted(set(_source(name)[1]) - set(modules)))
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())  # type: ignore[attr-defined]
+    for name in modules:
+        digest.update(_source(name)[0])
+    return digest.hexdigest()[:16]
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    logging.getLogger("navbake").warning("Compiling navbake's kernels. Later runs take them from the cache.")
+
+
+class _Locator(caching._CacheLocator):
+    """Names folders by content, so that a cache outlives a reinstall and can be moved between checkouts."""
+
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        self._py_file = file
+        self._module = function.__module__.removeprefix("navbake.")
+
+    def get_cache_path(self) -> str:
+        return str(cache_folder() / f"{self._module}-{_fingerprint(self._module)}")
+
+    def get_source_stamp(self) -> str:
+        return _fingerprint(self._module)
+
+    def get_disambiguator(self) -> str:
+        return "kernel"
+
+
+class _Storage(caching.CompileResultCacheImpl):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._locator = _Locator(function, function.__code__.co_filename)
+        self._filename_base = self.get_filename_base(function.__qualname__, getattr(sys, "abiflags", ""))
+
+
+class _KernelCache(caching.FunctionCache):
+    """A cache that is damaged or cannot be written costs a compile, never a failure."""
+
+    _impl_class = _Storage
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            found = super().load_overload(signature, context)
+        except Exception:  # A cut-off entry can fail to unpickle in any way.
+            found = None
+        if found is None:
+            _announce_compiling()
+        return found
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except OSError:
+            pass
+        except Exception:  # The index is damaged: start it again.
+            self.flush()
+            super().save_overload(signature, compiled)

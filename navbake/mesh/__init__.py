@@ -1,0 +1,1 @@
+"""Mesh data, its validation and the queries on it."""

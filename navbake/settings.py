@@ -1,0 +1,69 @@
+"""The agent, and the settings that a mesh was baked with."""
+
+import math
+from dataclasses import dataclass, fields
+from typing import Literal
+
+from navbake.errors import SettingsError
+
+Up = Literal["y", "z"]
+Point = tuple[float, float, float]
+
+
+def checked_up(up: object) -> Up:
+    """The up axis, in lower case."""
+    if up in ("y", "Y"):
+        return "y"
+    if up in ("z", "Z"):
+        return "z"
+    raise SettingsError(f"up is {up!r}; it must be 'y' or 'z'.")
+
+
+def checked_number(name: str, value: object, *, allow_zero: bool = False) -> float:
+    """A finite float above zero, or at zero where that is allowed."""
+    try:
+        number = math.nan if isinstance(value, str | bytes | bool) else float(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not math.isfinite(number) or number < 0 or (number == 0 and not allow_zero):
+        raise SettingsError(f"{name} is {value!r}; it must be a number {'of 0 or more' if allow_zero else 'above 0'}.")
+    return number
+
+
+@dataclass(frozen=True)
+class Agent:
+    """An upright cylinder that walks. Lengths are in the level's units."""
+
+    radius: float = 0.5
+    """Clearance kept from walls and ledges; 0 or more."""
+    height: float = 2.0
+    """Headroom needed above the ground; above 0."""
+    climb: float = 0.5
+    """Highest step taken, up or down; 0 or more, and under the height."""
+    slope: float = 45.0
+    """Steepest ground walked on, in degrees; 0 or more, and under 90."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            number = checked_number(field.name, getattr(self, field.name), allow_zero=field.name != "height")
+            object.__setattr__(self, field.name, number)
+        if self.slope >= 90:
+            raise SettingsError(f"slope is {self.slope:g}; it must be an angle under 90 degrees.")
+        if self.climb >= self.height:
+            raise SettingsError(f"climb is {self.climb:g}; it must be under the agent's height of {self.height:g}.")
+
+
+@dataclass(frozen=True)
+class BakeSettings:
+    """What shaped a baked mesh, with defaults filled in. Points are in the level's own frame."""
+
+    cell_size: float
+    """Side of a voxel column in plan."""
+    cell_height: float
+    """How far the surface may lie above or below the ground."""
+    bounds: tuple[Point, Point] | None = None
+    """Lowest and highest corner of the box that the mesh is cut to."""
+    seeds: tuple[Point, ...] = ()
+    """Only the ground that these points reach is kept."""
+    min_island_area: float = 0.0
+    """Islands with less area in plan are dropped."""
