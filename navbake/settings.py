@@ -67,3 +67,5 @@ class BakeSettings:
     """Only the ground that these points reach is kept."""
     min_island_area: float = 0.0
     """Islands with less area in plan are dropped."""
+    two_sided: bool = False
+    """Faces of either winding can be walked on."""
