@@ -1,1 +1,84 @@
 """Bakes navigation meshes at the exact radius of an agent, and finds shortest paths on them."""
+
+import importlib
+import typing
+
+if typing.TYPE_CHECKING:
+    from navbake.baker.pipeline import bake
+    from navbake.errors import (
+        BakeError,
+        FileError,
+        LevelError,
+        MeshError,
+        NavbakeError,
+        NavbakeWarning,
+        QueryError,
+        SettingsError,
+    )
+    from navbake.level.level import Level
+    from navbake.level.load import load_level
+    from navbake.mesh.hit import Hit
+    from navbake.mesh.navmesh import NavMesh, load
+    from navbake.mesh.path import Path, Paths
+    from navbake.mesh.stats import Stats
+    from navbake.settings import Agent, BakeSettings
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Agent",
+    "BakeError",
+    "BakeSettings",
+    "FileError",
+    "Hit",
+    "Level",
+    "LevelError",
+    "MeshError",
+    "NavMesh",
+    "NavbakeError",
+    "NavbakeWarning",
+    "Path",
+    "Paths",
+    "QueryError",
+    "SettingsError",
+    "Stats",
+    "bake",
+    "load",
+    "load_level",
+]
+
+# A module is imported when one of its names is first used: numba, scipy and trimesh take a second each.
+# No name may equal that of a submodule, which would replace it on import.
+_EXPORTS = {
+    "baker.pipeline": ["bake"],
+    "errors": [
+        "BakeError",
+        "FileError",
+        "LevelError",
+        "MeshError",
+        "NavbakeError",
+        "NavbakeWarning",
+        "QueryError",
+        "SettingsError",
+    ],
+    "level.level": ["Level"],
+    "level.load": ["load_level"],
+    "mesh.hit": ["Hit"],
+    "mesh.navmesh": ["NavMesh", "load"],
+    "mesh.path": ["Path", "Paths"],
+    "mesh.stats": ["Stats"],
+    "settings": ["Agent", "BakeSettings"],
+}
+
+if not typing.TYPE_CHECKING:  # Seen by a type checker, __getattr__ would make every misspelt name valid.
+
+    def __getattr__(name: str) -> object:
+        for module, names in _EXPORTS.items():
+            if name in names:
+                globals()[name] = getattr(importlib.import_module(f"navbake.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'navbake' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

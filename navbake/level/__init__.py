@@ -1,0 +1,1 @@
+"""Files and meshes in, one checked set of triangles out."""

@@ -1,0 +1,80 @@
+"""The triangles that a mesh is baked from."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from navbake.arrays import Floats, Ints
+from navbake.errors import LevelError
+from navbake.settings import Up, checked_up
+
+
+class Level:
+    """Triangles in the level's own frame, counter-clockwise seen from outside. It keeps read-only copies."""
+
+    def __init__(self, vertices: ArrayLike, faces: ArrayLike, up: str = "y") -> None:
+        self._up = checked_up(up)
+        self._vertices = checked_vertices(vertices)
+        self._faces = checked_faces(faces, len(self._vertices))
+
+    @property
+    def vertices(self) -> Floats:
+        """(vertices, 3) coordinates."""
+        return self._vertices
+
+    @property
+    def faces(self) -> Ints:
+        """(triangles, 3) indices into `vertices`."""
+        return self._faces
+
+    @property
+    def up(self) -> Up:
+        """The axis that points up: "y" or "z"."""
+        return self._up
+
+    def __repr__(self) -> str:
+        return f"<Level: {len(self._faces)} triangles, {len(self._vertices)} vertices, {self._up} up>"
+
+
+def checked_vertices(vertices: ArrayLike) -> Floats:
+    """A read-only copy, every coordinate finite."""
+    points = np.array(_rows_of_three("vertices", vertices, "x, y and z"), np.float64, order="C")
+    if not np.isfinite(points).all():
+        first = int(np.argmin(np.isfinite(points).all(axis=1)))
+        raise LevelError(
+            f"vertex {first} is {tuple(points[first].tolist())}; a coordinate cannot be NaN or infinite. "
+            "Mend or remove that vertex."
+        )
+    points.flags.writeable = False
+    return points
+
+
+def checked_faces(faces: ArrayLike, vertex_count: int) -> Ints:
+    """A read-only copy, every index in range."""
+    given = _rows_of_three("faces", faces, "the three vertex indices of a triangle")
+    usable = (given >= 0) & (given < vertex_count)
+    if given.dtype.kind == "f":
+        usable &= given == np.floor(given)
+    if not usable.all():
+        first = int(np.argmin(usable.all(axis=1)))
+        raise LevelError(
+            f"face {first} is {tuple(given[first].tolist())}; "
+            f"each index must be a whole number from 0 to {vertex_count - 1}."
+        )
+    indices = np.array(given, np.int32, order="C")
+    indices.flags.writeable = False
+    return indices
+
+
+def _rows_of_three(name: str, rows: ArrayLike, meaning: str) -> NDArray[np.float64 | np.int64]:
+    wanted = f"it must be an (n, 3) array of numbers, each row {meaning}."
+    try:
+        array = np.asarray(rows)
+    except (TypeError, ValueError):
+        raise LevelError(f"{name} has rows of different lengths; {wanted}") from None
+    if array.size == 0:
+        raise LevelError(f"{name} is empty; a level needs at least one triangle.")
+    if array.dtype.kind not in "iuf":
+        raise LevelError(f"{name} holds values of type {array.dtype}; {wanted}")
+    if array.ndim != 2 or array.shape[1] != 3:
+        raise LevelError(f"{name} has shape {array.shape}; {wanted}")
+    return array

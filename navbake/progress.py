@@ -1,0 +1,42 @@
+"""A progress bar on standard error, for long bakes in a terminal."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+_PATIENCE_SECONDS = 1.0
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """Yields a function of (tiles done, tiles in all). A bar appears once the bake has proved slow."""
+    in_terminal = sys.stderr is not None and sys.stderr.isatty()
+    due = time.monotonic() + _PATIENCE_SECONDS
+    draw: Callable[[int, int], None] | None = None
+
+    with ExitStack() as stack:
+
+        def report(done: int, total: int) -> None:
+            nonlocal draw
+            if draw is None and in_terminal and done < total and time.monotonic() >= due:
+                draw = stack.enter_context(_drawn_bar(done, total))
+            if draw is not None:
+                draw(done, total)
+
+        yield report
+
+
+@contextmanager
+def _drawn_bar(done: int, total: int) -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    class CursorKeepingConsole(Console):
+        def show_cursor(self, show: bool = True) -> bool:
+            return False  # A process that ends abruptly would leave the cursor hidden.
+
+    columns = ("Baking", BarColumn(), MofNCompleteColumn(), "tiles", TimeRemainingColumn())
+    with Progress(*columns, console=CursorKeepingConsole(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", completed=done, total=total)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
