@@ -1,0 +1,1 @@
+"""Mirrors the package. `cases` holds whole scenes with known answers."""
