@@ -1,0 +1,118 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import trimesh
+
+import navbake as nb
+from fixtures import cases
+from fixtures.demo import DEMO_FILE, demo
+from fixtures.placement import Placement
+from fixtures.scene import gltf_text, triangles
+from navbake.level.load import as_level
+
+TRIANGLE = "v 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n"
+
+
+def volume(level):
+    """Negative when the faces are inside out."""
+    return np.linalg.det(level.vertices[level.faces]).sum() / 6
+
+
+def written(path, content):
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def test_reads_every_object_of_an_obj():
+    level = nb.load_level(DEMO_FILE)
+    assert level.vertices[level.faces] == pytest.approx(triangles(demo()))
+
+
+@pytest.mark.parametrize("suffix", [".obj", ".glb", ".stl", ".ply", ".GLB"])
+def test_reads_each_format(tmp_path, suffix):
+    trimesh.creation.box((1, 2, 3)).export(tmp_path / f"box{suffix}")
+    assert volume(nb.load_level(tmp_path / f"box{suffix}")) == pytest.approx(6)
+
+
+def test_scale_multiplies_and_up_does_not_turn(tmp_path):
+    level = nb.load_level(str(written(tmp_path / "a.obj", TRIANGLE)), up="z", scale=0.5)
+    assert level.up == "z"
+    assert level.vertices.tolist() == [[0, 0, 0], [0, 0, 0.5], [0.5, 0, 0]]
+
+
+def test_several_files_are_one_level(tmp_path):
+    higher = "v 0 5 0\nv 0 5 1\nv 1 5 0\nf 1 2 3\n"
+    level = nb.load_level([written(tmp_path / "a.obj", TRIANGLE), written(tmp_path / "b.obj", higher)])
+    assert level.vertices[level.faces][:, :, 1].tolist() == [[0, 0, 0], [5, 5, 5]]
+
+
+@pytest.mark.parametrize("node_scale", [(1, 1, 1), (-1, 1, 1), (-1, 1, -1), (-1, -1, -1)])
+def test_nodes_are_placed_and_mirrors_keep_their_outside(tmp_path, node_scale):
+    placement = Placement.random(0)
+    level = nb.load_level(written(tmp_path / "a.gltf", gltf_text(cases.crate(), placement, node_scale)))
+    assert volume(level) == pytest.approx(16)
+    centre = (level.vertices.min(axis=0) + level.vertices.max(axis=0)) / 2
+    assert centre == pytest.approx(placement.to_world(np.multiply((4, 0.5, 2), node_scale)))
+
+
+def test_needs_no_materials_textures_or_pillow(tmp_path):
+    textured = "# caf\xe9\nmtllib gone.mtl\nusemtl stone\nvt 0 0\n" + TRIANGLE.replace("1 2 3", "1/1 2/1 3/1")
+    gltf = json.loads(gltf_text(cases.crate(), Placement()))
+    gltf["meshes"][0]["primitives"][0]["material"] = 0
+    gltf["materials"] = [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}]
+    gltf |= {"textures": [{"source": 0}], "images": [{"uri": "gone.png"}]}
+    files = [written(tmp_path / "a.obj", textured.encode("latin-1")), written(tmp_path / "a.gltf", json.dumps(gltf))]
+    script = (
+        "import sys; sys.modules['PIL'] = sys.modules['charset_normalizer'] = None\n"
+        "import navbake as nb; print(len(nb.load_level(sys.argv[1:]).faces))"
+    )
+    done = subprocess.run([sys.executable, "-c", script, *files], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("13\n", "")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("gone.obj", None, "No such file"),
+        ("level.fbx", b"FBX", r"must end in one of \.obj"),
+        ("empty.obj", b"", "no triangles"),
+        ("points.obj", b"v 0 0 0\nv 1 0 0\n", "no triangles"),
+        ("nan.obj", TRIANGLE.replace("0 0 1", "0 nan 1"), "NaN"),
+        ("index.obj", TRIANGLE.replace("1 2 3", "1 2 9"), "cannot be read as OBJ"),
+        ("cut.glb", b"glTF\x02\x00", "cannot be read as GLB"),
+        ("text.gltf", b"{", "cannot be read as GLTF"),
+    ],
+)
+def test_bad_files_are_named(tmp_path, name, content, words):
+    if content is not None:
+        written(tmp_path / name, content)
+    with pytest.raises(nb.LevelError, match=words) as raised:
+        nb.load_level(tmp_path / name)
+    assert str(raised.value).startswith(str(tmp_path / name))
+
+
+@pytest.mark.parametrize("path", [None, 3, [], [None], b"level.obj"])
+def test_what_is_no_path(path):
+    with pytest.raises(nb.LevelError, match="must be the path"):
+        nb.load_level(path)
+
+
+@pytest.mark.parametrize("scale", [0, -1, float("nan"), "2"])
+def test_bad_scale(scale):
+    with pytest.raises(nb.SettingsError, match="scale is"):
+        nb.load_level(DEMO_FILE, scale=scale)
+
+
+def test_as_level_takes_each_kind_of_source():
+    level, box, scene = nb.load_level(DEMO_FILE), trimesh.creation.box((1, 2, 3)), trimesh.Scene()
+    scene.add_geometry(box)
+    scene.add_geometry(box, transform=np.diag([-2.0, 1, 1, 1]))
+    assert as_level(level) is level
+    assert np.array_equal(as_level(DEMO_FILE).vertices, level.vertices)
+    assert volume(as_level(box)) == pytest.approx(6)
+    assert volume(as_level(scene)) == pytest.approx(18)
+    with pytest.raises(nb.LevelError, match=r"of type tuple.*Level\(vertices, faces\)"):
+        as_level((box.vertices, box.faces))
