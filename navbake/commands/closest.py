@@ -1,0 +1,23 @@
+"""`navbake closest`."""
+
+from argparse import Namespace
+
+import navbake as nb
+from navbake.commands.parsing import Parser, add_mesh_argument, point
+from navbake.commands.printing import coordinates, decimal, report, report_json
+
+SUMMARY = "Find the point of a mesh that is closest to a given one."
+
+
+def add_arguments(parser: Parser) -> None:
+    add_mesh_argument(parser)
+    parser.add_argument("--to", type=point, required=True, metavar="X,Y,Z", help="any point, on the mesh or off it")
+
+
+def run(options: Namespace) -> int:
+    hit = nb.load(options.mesh).closest_point(options.to)
+    if options.json:
+        report_json({"point": hit.point, "distance": hit.distance, "island": hit.island})
+    else:
+        report(f"{coordinates(hit.point)} is {decimal(hit.distance)} away, on island {hit.island}")
+    return 0

@@ -1,0 +1,52 @@
+"""What the commands' parsers have in common."""
+
+import argparse
+import math
+import re
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from navbake.errors import NavbakeError
+
+_NEGATIVE = re.compile(r"-(\d|\.\d|inf|nan)([\d.e+-]*|.*,.*)", re.IGNORECASE)
+
+
+class UsageError(NavbakeError):
+    """A command line that cannot be understood."""
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        # An abbreviation that works today would break when a like option is added.
+        super().__init__(allow_abbrev=False, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message.rstrip('.')}. See '{self.prog} --help'.")
+
+
+def with_negatives_as_values(words: Sequence[str]) -> list[str]:
+    """argparse takes `-3,0,2` for an option. After a space it is a value, and `float` skips the space."""
+    return [f" {word}" if _NEGATIVE.fullmatch(word) else word for word in words]
+
+
+def number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text.strip()!r} is not a number such as 0.5") from None
+
+
+def point(text: str) -> tuple[float, float, float]:
+    try:
+        x, y, z = map(float, text.split(","))
+    except ValueError:
+        x = y = z = math.nan
+    if not all(map(math.isfinite, (x, y, z))):
+        raise argparse.ArgumentTypeError(
+            f"{text.strip()!r} is not a point; write three finite numbers with commas and no spaces, such as -3,0,2.5"
+        )
+    return x, y, z
+
+
+def add_mesh_argument(parser: Parser) -> None:
+    parser.add_argument("mesh", metavar="NAV", help="a mesh that 'navbake bake' wrote")

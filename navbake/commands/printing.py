@@ -1,0 +1,80 @@
+"""Reports go to standard output and all else to standard error, as plain text that is never read as markup."""
+
+import dataclasses
+import json
+import logging
+import math
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TextIO
+
+
+def report(*lines: str) -> None:
+    for line in lines:
+        _print(line, sys.stdout)
+
+
+def report_json(document: Mapping[str, Any]) -> None:
+    report(json.dumps(_plain(document), allow_nan=False))
+
+
+def tell(message: str) -> None:
+    """One line on standard error."""
+    _print(" ".join(message.splitlines()), sys.stderr)
+
+
+@contextmanager
+def plain_warnings() -> Iterator[None]:
+    """Shows each warning and log record as one line, without its source or traceback."""
+    handler = _LineHandler(logging.WARNING)
+    logging.getLogger().addHandler(handler)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("default", category=UserWarning)
+            warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
+            yield
+    finally:
+        logging.getLogger().removeHandler(handler)
+
+
+def decimal(value: float) -> str:
+    """To a thousandth, however large: six significant digits would lose metres far from the origin."""
+    return f"{value:z.3f}".rstrip("0").rstrip(".")
+
+
+def coordinates(point: Iterable[float]) -> str:
+    """A point as the command line takes it."""
+    return ",".join(map(decimal, point))
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+class _LineHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
+def _print(line: str, stream: TextIO | None) -> None:
+    if stream is None:
+        return
+    # A file name may hold control characters, or letters that the terminal's encoding lacks.
+    visible = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)
+    encoding = stream.encoding or "utf-8"
+    print(visible.encode(encoding, "backslashreplace").decode(encoding), file=stream)
+
+
+def _plain(value: Any) -> Any:
+    """The value in JSON's own types. JSON has no NaN or infinity, so those become null."""
+    if dataclasses.is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    elif hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
