@@ -1,0 +1,35 @@
+# Each target sets up .venv first. Choose the interpreter with PYTHON=python3.12.
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test lint clean
+
+demo: .venv/with-navbake
+	@mkdir -p build
+	$(BIN)/navbake bake fixtures/demo.obj -o build/demo.nav
+	$(BIN)/navbake path build/demo.nav --from 2,0,2 --to 18,1.5,6
+
+test: .venv/with-test
+	$(BIN)/python -m pytest
+
+lint: .venv/with-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+clean:
+	rm -rf .venv build dist navbake.egg-info
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "navbake needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/with-navbake: pyproject.toml | $(BIN)/pip
+	$(PIP) --editable .
+	@touch $@
+
+.venv/with-test .venv/with-dev: .venv/with-%: pyproject.toml | $(BIN)/pip
+	$(PIP) --editable '.[$*]'
+	@touch $@ .venv/with-navbake
