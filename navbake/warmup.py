@@ -57,6 +57,8 @@ def _ask(mesh: NavMesh) -> None:
     mesh.triangles()
     mesh.closest_point(_ROOF, reachable_from=_START)
     mesh.closest_points(goals)
+    mesh.islands_at(goals)
+    mesh.reachable(_START, _GOAL)
     for goal in goals:
         mesh.closest_point(goal)
     for path in (mesh.find_path(_START, _GOAL), *mesh.find_paths([_START] * len(goals), goals)):

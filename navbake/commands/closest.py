@@ -1,6 +1,7 @@
 """`navbake closest`."""
 
 from argparse import Namespace
+from dataclasses import asdict
 
 import navbake as nb
 from navbake.commands.parsing import Parser, add_mesh_argument, point
@@ -17,7 +18,7 @@ def add_arguments(parser: Parser) -> None:
 def run(options: Namespace) -> int:
     hit = nb.load(options.mesh).closest_point(options.to)
     if options.json:
-        report_json({"point": hit.point, "distance": hit.distance, "island": hit.island})
+        report_json(asdict(hit))
     else:
         report(f"{coordinates(hit.point)} is {decimal(hit.distance)} away, on island {hit.island}")
     return 0
