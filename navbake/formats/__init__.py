@@ -1,0 +1,1 @@
+"""The .nav file, and the formats that a mesh is exported to."""

@@ -1,0 +1,92 @@
+"""The outer layer of a .nav file: a header, named sections and a checksum. See docs/nav-format.md."""
+
+import hashlib
+import struct
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from navbake.errors import FileError
+
+MAGIC = b"\x89NAV\r\n\x1a\n"
+VERSION = 1
+
+_HEADER = struct.Struct("<8sIIQ")
+"""Magic, version, number of sections, size of the file."""
+_SECTION = struct.Struct("<16sQQ")
+"""Name, flags, size of the content."""
+_REQUIRED = 1
+_CHECKSUM_SIZE = 32
+
+
+def pack(sections: Mapping[str, bytes]) -> list[bytes]:
+    """The parts of a file that holds these sections, all marked as required."""
+    parts = []
+    for name, content in sections.items():
+        parts += [_SECTION.pack(name.encode("ascii"), _REQUIRED, len(content)), content, bytes(-len(content) % 8)]
+    parts.insert(0, _HEADER.pack(MAGIC, VERSION, len(sections), _HEADER.size + sum(map(len, parts)) + _CHECKSUM_SIZE))
+    checksum = hashlib.sha256()
+    for part in parts:
+        checksum.update(part)
+    return [*parts, checksum.digest()]
+
+
+def unpack(path: Path, known: Collection[str]) -> dict[str, memoryview]:
+    """The sections of a file that have these names. Others are skipped, unless they are marked as required."""
+    body, count = _checked_body(path)
+    sections, offset = {}, _HEADER.size
+    for _ in range(count):
+        if offset + _SECTION.size > len(body):
+            raise damaged(path, "it has fewer sections than its header says")
+        padded_name, flags, size = _SECTION.unpack_from(body, offset)
+        name, offset = padded_name.rstrip(b"\0").decode("ascii", "replace"), offset + _SECTION.size
+        if name in sections:
+            raise damaged(path, f"it has two sections named {name!r}")
+        if name in known:
+            sections[name] = body[offset : offset + size]
+        elif flags & _REQUIRED:
+            raise FileError(f"{path} has a section {name!r} from a newer navbake. Upgrade navbake to read it.")
+        offset += size + -size % 8
+    if offset != len(body):
+        raise damaged(path, "its sections do not add up to its size")
+    return sections
+
+
+def damaged(path: Path, fault: str) -> FileError:
+    return FileError(f"{path} is damaged: {fault}. Restore it, or bake it again.")
+
+
+def _checked_body(path: Path) -> tuple[memoryview, int]:
+    """All of a file but its checksum, and its number of sections."""
+    try:
+        with path.open("rb") as file:
+            header = file.read(_HEADER.size)
+            _check_magic(path, header)
+            content = memoryview(header + file.read())
+    except OSError as error:
+        raise FileError(f"Cannot read {path}: {error.strerror or error}.") from error
+    if len(content) < _HEADER.size + _CHECKSUM_SIZE:
+        raise damaged(path, f"it is cut off after {len(content)} bytes")
+    _, version, count, size = _HEADER.unpack(header)
+    if version > VERSION:
+        raise FileError(
+            f"{path} has format version {version}, but this navbake reads up to {VERSION}. Upgrade navbake."
+        )
+    if len(content) != size:
+        raise damaged(path, f"it {'is cut off at' if len(content) < size else 'has'} {len(content)} bytes, not {size}")
+    body = content[:-_CHECKSUM_SIZE]
+    if hashlib.sha256(body).digest() != bytes(content[-_CHECKSUM_SIZE:]):
+        raise damaged(path, "its checksum does not match")
+    if version == 0:
+        raise damaged(path, "its format version is 0")
+    return body, count
+
+
+def _check_magic(path: Path, header: bytes) -> None:
+    if not header:
+        raise damaged(path, "it is empty")
+    if header.startswith(b"version https://git-lfs"):
+        raise FileError(f"{path} is a Git LFS pointer, not the mesh itself. Run `git lfs pull`.")
+    if not MAGIC.startswith(header[: len(MAGIC)]):
+        if header.startswith(MAGIC[:4]):
+            raise damaged(path, "its line ends were changed, as if it were text")
+        raise FileError(f"{path} is not a .nav file. If it is a level, make a mesh of it with `navbake bake`.")

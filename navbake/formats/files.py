@@ -1,0 +1,51 @@
+"""Writes a file whole or not at all."""
+
+import contextlib
+import os
+import reprlib
+import secrets
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+
+from navbake.errors import FileError
+
+FilePath = str | os.PathLike[str]
+
+
+def checked_path(path: FilePath) -> Path:
+    try:
+        checked = Path(path)
+    except TypeError:
+        raise FileError(f"The path is {reprlib.repr(path)}; it must be a string or a pathlib.Path.") from None
+    if "\0" in str(checked):
+        raise FileError(f"The path {str(checked)!r} holds a null character; remove it.")
+    return checked
+
+
+def write_whole(path: FilePath, parts: Iterable[bytes]) -> None:
+    """Writes beside the file, then swaps it in, so that a failed or killed write leaves the old file whole."""
+    named = checked_path(path)
+    target = Path(os.path.realpath(named))  # A link stays a link.
+    try:
+        if target.exists() and not target.is_file():
+            raise FileError(f"Cannot write {named}: it is not a regular file. Give the name of a file.")
+        if not target.parent.is_dir():
+            raise FileError(f"Cannot write {named}: there is no folder {target.parent}. Make it first.")
+        _replace(target, parts)
+    except OSError as error:
+        raise FileError(f"Cannot write {named}: {error.strerror or error}.") from error
+
+
+def _replace(target: Path, parts: Iterable[bytes]) -> None:
+    draft = target.with_name(f".navbake-{secrets.token_hex(8)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.writelines(parts)
+            file.flush()
+            os.fsync(file.fileno())
+        with contextlib.suppress(OSError):
+            draft.chmod(stat.S_IMODE(target.stat().st_mode))
+        os.replace(draft, target)
+    finally:
+        draft.unlink(missing_ok=True)

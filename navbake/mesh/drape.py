@@ -1,0 +1,145 @@
+"""Lays a route on the ground triangles of its corridor."""
+
+import math
+
+import numpy as np
+
+from navbake.arrays import Floats, Ints
+from navbake.geometry.frame import to_inner, to_level
+from navbake.jit import helper, kernel
+from navbake.mesh.locate import POLYGON, Ground
+from navbake.mesh.routes import STEP_POLYGON, STEP_ROOT, Network
+from navbake.mesh.triangles import Triangle, nearest_in_plan, seen_from
+from navbake.mesh.vectors import (
+    Pair,
+    Triple,
+    along,
+    along3,
+    clamped,
+    cross,
+    dot3,
+    minus,
+    minus3,
+    narrowed,
+    norm,
+    plan,
+    row,
+    set_row,
+)
+from navbake.settings import Up
+
+_ENTRY, _EXIT, _TRIANGLE = range(3)
+_BLUR = 64
+"""Crossings are found to within the tolerance, so bends and steps must be this many times larger to count."""
+
+
+def drape(network: Network, points: Floats, steps: Ints) -> Floats:
+    """A route's points, with one more wherever the ground bends, and two at a step."""
+    up: Up = "y" if network.ground.y_up else "z"
+    start, end = to_inner(points[[0, -1]], up)
+    roots = steps[:, STEP_ROOT]
+    bends = np.flatnonzero(roots[1:] != roots[:-1]) + 1
+    corners = network.corners[roots[bends]]
+    knots = np.vstack([start, np.column_stack([corners["x"], corners["y"], corners["z"]]), end])
+    first_steps = np.concatenate([[0], bends, [len(steps)]]).astype(np.int32)
+    polygons, room = steps[:, STEP_POLYGON].copy(), 256
+    while True:
+        draped = np.empty((room, 3))
+        count = _drape(network.ground, knots, first_steps, polygons, np.empty((room, 3)), draped)
+        if count >= 0:
+            return to_level(draped[:count], up)
+        room *= 4
+
+
+@kernel
+def _drape(ground: Ground, knots: Floats, first_steps: Ints, polygons: Ints, pieces: Floats, draped: Floats) -> int:
+    """The number of points put in `draped`, or -1 when either it or `pieces` is too small."""
+    blur = _BLUR * ground.tolerance
+    set_row(draped, 0, row(knots, 0))
+    count = 1
+    for leg in range(len(knots) - 1):
+        a, b = plan(row(knots, leg)), plan(row(knots, leg + 1))
+        done, least = 0.0, blur / max(norm(minus(b, a)), blur)
+        for step in range(first_steps[leg], first_steps[leg + 1]):
+            crossed = _cross_polygon(ground, polygons[step], a, b, pieces)
+            if crossed < 0 or count + 2 * crossed + 1 > len(draped):
+                return -1
+            for _ in range(crossed):
+                piece = _next_piece(pieces, crossed, done, least)
+                if piece < 0:
+                    break
+                triangle = int(pieces[piece, _TRIANGLE])
+                entry, done = max(done, pieces[piece, _ENTRY]), pieces[piece, _EXIT]
+                count = _extend(draped, count, _on_triangle(ground, triangle, along(a, b, entry)), blur)
+                count = _extend(
+                    draped, count, _on_triangle(ground, triangle, b if done == 1 else along(a, b, done)), blur
+                )
+    count = max(_extend(draped, count, row(knots, len(knots) - 1), blur), 2)
+    set_row(draped, count - 1, row(knots, len(knots) - 1))
+    return count
+
+
+@helper
+def _cross_polygon(ground: Ground, polygon: int, a: Pair, b: Pair, pieces: Floats) -> int:
+    """Lists the part of a leg that is over each triangle of a polygon. Returns their count, or -1 for no room."""
+    tree, slack, count, index = ground.tree, ground.tolerance, 0, 0
+    leg = minus(b, a)
+    while index < len(tree):
+        node = tree[index]
+        low, high = narrowed(0.0, 1.0, a[0] - node.x0 + slack, b[0] - node.x0 + slack)
+        low, high = narrowed(low, high, node.x1 - a[0] + slack, node.x1 - b[0] + slack)
+        low, high = narrowed(low, high, a[1] - node.y0 + slack, b[1] - node.y0 + slack)
+        low, high = narrowed(low, high, node.y1 - a[1] + slack, node.y1 - b[1] + slack)
+        index = index + 1 if low <= high else node.after
+        if low <= high and node.item >= 0 and ground.owners[node.item, POLYGON] == polygon:
+            low, high = _part_over(seen_from(ground.triangles, node.item, (a[0], a[1], 0.0)), leg, low, high, slack)
+            if low < high:
+                if count == len(pieces):
+                    return -1
+                set_row(pieces, count, (low, high, float(node.item)))
+                count += 1
+    return count
+
+
+@helper
+def _part_over(triangle: Triangle, leg: Pair, low: float, high: float, slack: float) -> Pair:
+    """Narrows a range of shares of a leg from the origin to the part that is over a triangle."""
+    for corner in range(3):
+        start = plan(triangle[corner])
+        edge = minus(plan(triangle[(corner + 1) % 3]), start)
+        at_start, at_end, margin = cross(start, edge), cross(edge, minus(leg, start)), slack * norm(edge)
+        low, high = narrowed(low, high, at_start + margin, at_end + margin)
+    return low, high
+
+
+@helper
+def _next_piece(pieces: Floats, count: int, done: float, least: float) -> int:
+    """Of the pieces that lead on from `done`, the one that starts first, and then reaches furthest; or -1."""
+    best, best_entry = -1, math.inf
+    for piece in range(count):
+        entry = max(pieces[piece, _ENTRY], done)
+        if pieces[piece, _EXIT] > entry + least:
+            if entry < best_entry or (entry == best_entry and pieces[piece, _EXIT] > pieces[best, _EXIT]):
+                best, best_entry = piece, entry
+    return best
+
+
+@helper
+def _on_triangle(ground: Ground, triangle: int, place: Pair) -> Triple:
+    return place[0], place[1], nearest_in_plan(seen_from(ground.triangles, triangle, (place[0], place[1], 0.0)))[2]
+
+
+@helper
+def _extend(points: Floats, count: int, point: Triple, blur: float) -> int:
+    """Adds a point, unless it is the last one again. It replaces the last one if that does not bend the line."""
+    last = row(points, count - 1)
+    after = minus3(point, last)
+    if dot3(after, after) <= blur * blur:
+        return count
+    if count > 1:
+        before = minus3(row(points, count - 2), last)
+        chord = minus3(after, before)
+        off_line = along3(before, after, clamped(-dot3(before, chord) / dot3(chord, chord)))
+        count -= dot3(off_line, off_line) <= blur * blur
+    set_row(points, count, point)
+    return count + 1

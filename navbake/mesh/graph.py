@@ -1,0 +1,112 @@
+"""A mesh's edges as the search reads them: one record a corner, with all that is needed to cross its edge."""
+
+import numpy as np
+
+from navbake.arrays import Ints
+from navbake.jit import helper, kernel
+from navbake.mesh.data import MeshData
+from navbake.mesh.topology import next_corners, owners, twin_corners
+from navbake.records import Record, Records, layout
+
+Corners = Records
+
+_LINKS = ["polygon", "next", "previous", "twin", "fan", "rank", "first_rank", "rank_count", "on_outline"]
+_CORNER = layout(x="f8", y="f8", z="f8", **dict.fromkeys(_LINKS, "i4"))
+"""A corner, and the edge from it to the `next`.
+
+`twin` is the same edge in the neighbour, or -1. Corners that are joined round one vertex share a `fan`; two fans
+may touch at a vertex, and no path goes from one to the other. `rank` numbers the polygons so that the goals which
+an edge can lead to are one range; see `leads_to`.
+"""
+
+_RANK_MASK = 2**31 - 1
+
+
+def index_corners(data: MeshData) -> Corners:
+    corners = np.zeros(len(data.corner_vertex), _CORNER)
+    corners["x"], corners["y"], corners["z"] = data.vertices[data.corner_vertex].T
+    corners["polygon"] = owners(data.corner_start)
+    corners["next"] = next_corners(data.corner_start)
+    corners["previous"][corners["next"]] = np.arange(len(corners))
+    corners["twin"] = twin_corners(data)
+    corners["fan"] = -1
+    _link(corners, data.corner_start, data.corner_neighbour, np.full((5, len(data.corner_start) - 1), -1, np.int32))
+    return corners
+
+
+@helper
+def leads_to(corner: Record, rank: int) -> bool:
+    """False for a wall, and for the only way into a part of the mesh that lacks the polygon of this rank."""
+    return (rank - corner.first_rank) & _RANK_MASK < corner.rank_count
+
+
+@helper
+def clockwise(corners: Corners, corner: int) -> int:
+    """The next corner of the fan, across this corner's own edge; -1 at a wall."""
+    twin = corners[corner].twin
+    return corners[twin].next if twin >= 0 else -1
+
+
+@helper
+def counter_clockwise(corners: Corners, corner: int) -> int:
+    return corners[corners[corner].previous].twin
+
+
+_RANK, _LOWEST, _END, _PARENT, _CURSOR = range(5)
+
+
+@kernel
+def _link(corners: Corners, start: Ints, neighbour: Ints, walk: Ints) -> None:
+    _number_fans(corners)
+    ranked = 0
+    for polygon in range(len(start) - 1):
+        if walk[_RANK, polygon] < 0:
+            ranked = _rank_island(start, neighbour, walk, polygon, ranked)
+    for index in range(len(corners)):
+        corner, other = corners[index], neighbour[index]
+        here = corner.polygon
+        corner.rank = walk[_RANK, here]
+        if other < 0:
+            continue
+        corner.rank_count = _RANK_MASK
+        if walk[_PARENT, other] == here and walk[_LOWEST, other] == walk[_RANK, other]:
+            corner.first_rank, corner.rank_count = walk[_RANK, other], walk[_END, other] - walk[_RANK, other]
+        elif walk[_PARENT, here] == other and walk[_LOWEST, here] == corner.rank:
+            # The range wraps round, to hold all but the dead end that this edge leaves.
+            corner.first_rank, corner.rank_count = walk[_END, here], _RANK_MASK - (walk[_END, here] - corner.rank) + 1
+
+
+@helper
+def _number_fans(corners: Corners) -> None:
+    fans = 0
+    for on_outline in (True, False):  # A fan on the outline must be walked from its wall.
+        for first in range(len(corners)):
+            if corners[first].fan < 0 and (corners[first].twin < 0) == on_outline:
+                corner = first
+                while corner >= 0 and corners[corner].fan < 0:
+                    corners[corner].fan, corners[corner].on_outline = fans, on_outline
+                    corner = counter_clockwise(corners, corner)
+                fans += 1
+
+
+@helper
+def _rank_island(start: Ints, neighbour: Ints, walk: Ints, polygon: int, ranked: int) -> int:
+    """Ranks polygons depth first. A branch whose lowest reachable rank is its own has one way in (Tarjan, 1974)."""
+    while polygon >= 0:
+        if walk[_RANK, polygon] < 0:
+            walk[_RANK, polygon], walk[_LOWEST, polygon], walk[_CURSOR, polygon] = ranked, ranked, start[polygon]
+            ranked += 1
+        parent, corner = walk[_PARENT, polygon], walk[_CURSOR, polygon]
+        if corner == start[polygon + 1]:
+            walk[_END, polygon] = ranked
+            if parent >= 0:
+                walk[_LOWEST, parent] = min(walk[_LOWEST, parent], walk[_LOWEST, polygon])
+            polygon = parent
+            continue
+        walk[_CURSOR, polygon] += 1
+        other = neighbour[corner]
+        if other >= 0 and walk[_RANK, other] < 0:
+            walk[_PARENT, other], polygon = polygon, other
+        elif other >= 0 and other != parent:
+            walk[_LOWEST, polygon] = min(walk[_LOWEST, polygon], walk[_RANK, other])
+    return ranked

@@ -1,0 +1,170 @@
+"""The shortest path in plan, by a best-first search over views (Polyanya: Cui, Harabor and Grastien, IJCAI 2017)."""
+
+import math
+from typing import NamedTuple
+
+from navbake.geometry.heap import Heap, pop, push
+from navbake.jit import helper
+from navbake.mesh.graph import Corners, clockwise, counter_clockwise, leads_to
+from navbake.mesh.vectors import Pair, cross, minus, segment_gap
+from navbake.mesh.views import (
+    CONE,
+    RIGHT_TURN,
+    START,
+    UNBOUNDED,
+    Views,
+    add_view,
+    least_length,
+    look_across,
+    place_of,
+    root_of,
+)
+from navbake.records import Record, Records, layout
+
+Arrivals = Records
+ARRIVAL = layout(search="i8", walked="f8", turns="i8")
+"""The shortest way found to a fan, and a bit for each kind of turn made there. It holds for one numbered search, so
+nothing is cleared between searches."""
+
+OUT_OF_ROOM, NO_WAY = -1, -2
+
+
+class Query(NamedTuple):
+    start: Pair
+    start_corner: int
+    """Any corner of the start's polygon."""
+    goal: Pair
+    goal_rank: int
+    tolerance: float
+    number: int
+    """Differs from that of every earlier search with the same arrivals."""
+
+
+@helper
+def search(corners: Corners, views: Views, heap: Heap, arrivals: Arrivals, query: Query) -> int:
+    """The view that ends the shortest path, or OUT_OF_ROOM, or NO_WAY. Its parents lead back to the start."""
+    fresh, count = _look_from_start(corners, views, query)
+    for index in range(fresh):
+        if corners[views[index].corner].rank == query.goal_rank:
+            return index
+    waiting = 0
+    while count + 2 <= len(views):
+        if count == fresh + 1 and views[fresh].kind == CONE and corners[views[fresh].corner].rank != query.goal_rank:
+            index = fresh  # With one way on there is nothing to choose.
+        else:
+            for index in range(fresh, count):
+                if views[index].kind == CONE or _is_new_arrival(corners, views[index], arrivals, query):
+                    push(heap, waiting, least_length(corners, views[index], query.goal), index)
+                    waiting += 1
+            if waiting == 0:
+                return NO_WAY
+            index = pop(heap, waiting)
+            waiting -= 1
+        view, fresh = views[index], count
+        if corners[view.corner].rank == query.goal_rank:
+            return index
+        if view.root >= 0 and view.walked > arrivals[corners[view.root].fan].walked + query.tolerance:
+            continue
+        if view.kind != CONE:
+            index, count = _open_fan(corners, views, count, index, query.goal_rank)
+            if corners[views[index].corner].rank == query.goal_rank:
+                return index
+        fresh, count = count, _look_on(corners, views, count, index, query.goal_rank)
+    return OUT_OF_ROOM
+
+
+@helper
+def _is_new_arrival(corners: Corners, turn: Record, arrivals: Arrivals, query: Query) -> bool:
+    """Notes a turn, unless its corner has been reached by a shorter way, or by one as short that turns alike."""
+    arrival, bit = arrivals[corners[turn.root].fan], 1 << turn.kind
+    if arrival.search != query.number or turn.walked < arrival.walked - query.tolerance:
+        arrival.search, arrival.walked, arrival.turns = query.number, turn.walked, 0
+    elif turn.walked > arrival.walked + query.tolerance or arrival.turns & bit:
+        return False
+    arrival.turns |= bit
+    return True
+
+
+@helper
+def _open_fan(corners: Corners, views: Views, count: int, index: int, goal_rank: int) -> tuple[int, int]:
+    """Carries a turn on round its corner, up to the wall or the goal's polygon. Returns its last view and the count."""
+    kind, corner = views[index].kind, views[index].corner
+    while corners[corner].rank != goal_rank and count + 2 <= len(views):
+        if not leads_to(corners[corner if kind == RIGHT_TURN else corners[corner].previous], goal_rank):
+            break
+        corner = clockwise(corners, corner) if kind == RIGHT_TURN else counter_clockwise(corners, corner)
+        index, count = count, add_view(views, count, index, kind, corner, UNBOUNDED, UNBOUNDED)
+    return index, count
+
+
+@helper
+def _look_on(corners: Corners, views: Views, count: int, index: int, goal_rank: int) -> int:
+    """Adds what a cone leads to, or each view of the fan that ends with this one."""
+    while count + 2 <= len(views):
+        view = views[index]
+        corner = corners[view.corner]
+        last = view.corner if view.kind == CONE else corner.previous
+        count = look_across(corners, views, count, index, corner.next, last, goal_rank)
+        if view.kind == CONE or view.corner == view.root:
+            break
+        index = view.parent
+    return count
+
+
+@helper
+def _look_from_start(corners: Corners, views: Views, query: Query) -> tuple[int, int]:
+    """Adds a view for each polygon that the start touches, then what those lead to. Returns both counts."""
+    first = views[0]
+    first.root_x, first.root_y, first.walked, first.root = query.start[0], query.start[1], 0.0, -1
+    add_view(views, 0, 0, START, query.start_corner, UNBOUNDED, UNBOUNDED)
+    first.parent = -1
+    reach = query.tolerance + _distance_outside(corners, query.start_corner, query.start)
+    count = touched = _spread_start(corners, views, reach, query.goal_rank)
+    for index in range(touched):
+        corner = views[index].corner
+        while count + 2 <= len(views):
+            following = corners[corner].next
+            if not _touches(corners, corner, query.start, reach):
+                count = look_across(corners, views, count, index, corner, following, query.goal_rank)
+            corner = following
+            if corner == views[index].corner:
+                break
+    return touched, count
+
+
+@helper
+def _spread_start(corners: Corners, views: Views, reach: float, goal_rank: int) -> int:
+    index, count = 0, 1
+    while index < count:
+        corner = views[index].corner
+        while count + 2 <= len(views):
+            edge = corners[corner]
+            if leads_to(edge, goal_rank) and _touches(corners, corner, root_of(views[0]), reach):
+                for known in range(count):
+                    if corners[views[known].corner].rank == corners[edge.twin].rank:
+                        break
+                else:
+                    count = add_view(views, count, index, START, edge.twin, UNBOUNDED, UNBOUNDED)
+            corner = edge.next
+            if corner == views[index].corner:
+                break
+        index += 1
+    return count
+
+
+@helper
+def _touches(corners: Corners, corner: int, point: Pair, reach: float) -> bool:
+    a, b = minus(place_of(corners[corner]), point), minus(place_of(corners[corners[corner].next]), point)
+    return cross(a, b) <= 2 * reach * (abs(b[0] - a[0]) + abs(b[1] - a[1])) and segment_gap(a, b) <= reach
+
+
+@helper
+def _distance_outside(corners: Corners, first: int, point: Pair) -> float:
+    """A point on a polygon's ground may miss the polygon by a little."""
+    corner, gap, inside = first, math.inf, True
+    while True:
+        following = corners[corner].next
+        a, b = minus(place_of(corners[corner]), point), minus(place_of(corners[following]), point)
+        gap, inside, corner = min(gap, segment_gap(a, b)), inside and cross(a, b) >= 0, following
+        if corner == first:
+            return 0.0 if inside else gap

@@ -1,0 +1,31 @@
+"""Every tolerance of validation and queries."""
+
+import numpy as np
+
+from navbake.arrays import Floats
+
+LARGEST_COORDINATE = 1e15
+"""Beyond this, floats cannot tell places apart that are a tenth of a unit from each other."""
+
+DENT = 1e-5
+"""How far a corner may lie inside a straight side, as a share of its shorter edge. It lets float32 input pass."""
+
+GRAZING = 1e-3
+"""A cone narrower than this many radians may run along a dented side, leaving the polygon and entering it again."""
+
+OVERLAP_ANGLE = 1e-6
+"""The view round a corner overlaps the view past it by this many radians, so that rounding leaves no gap."""
+
+IN_LINE = 1e-12
+"""Directions closer than this many radians are the same."""
+
+GROUND_FIT = 1e-3
+"""How far a polygon's ground may differ from it in plan, as a share of its size."""
+
+SNAP_SHARE = 0.01
+"""With no agent, a point is on the surface within this share of the diagonal of the mesh's box."""
+
+
+def rounding(vertices: Floats) -> float:
+    """The distance within which two places are the same: some hundred float steps of the largest coordinate."""
+    return float(np.abs(vertices).max()) * 2.0**-45

@@ -1,0 +1,131 @@
+"""The nodes of the interval search: what can be seen of one polygon from one root, and what that leads to.
+
+A root is the start, or a corner that the path bends at. The sides of a cone always run from the root through a
+vertex, never through a computed point, so no rounding builds up, and cones that share a side agree about it.
+"""
+
+from navbake.jit import helper
+from navbake.mesh.graph import Corners, leads_to
+from navbake.mesh.tolerances import GRAZING, IN_LINE, OVERLAP_ANGLE
+from navbake.mesh.vectors import Pair, along, clamped, cross, dot, minus, norm
+from navbake.records import Record, Records, layout
+
+Views = Records
+
+CONE, START, RIGHT_TURN, LEFT_TURN = range(4)
+UNBOUNDED = (0.0, 0.0)
+"""As the side of a view, it hides nothing."""
+
+_FLOATS = ["root_x", "root_y", "walked", "right_x", "right_y", "left_x", "left_y"]
+VIEW = layout(**dict.fromkeys(_FLOATS, "f8"), kind="i4", corner="i4", root="i4", parent="i4")
+"""`root` is the root's corner, or -1 for the start, and `walked` the length of the path up to it. `right` and `left`
+are the directions of the view's sides. `corner` is in the polygon that is seen: for a CONE, it has the edge that the
+cone enters by; for a turn, it is the root."""
+
+
+@helper
+def root_of(view: Record) -> Pair:
+    return view.root_x, view.root_y
+
+
+@helper
+def place_of(corner: Record) -> Pair:
+    return corner.x, corner.y
+
+
+@helper
+def add_view(views: Views, count: int, parent: int, kind: int, corner: int, right: Pair, left: Pair) -> int:
+    """Adds a view with the same root as its parent, and returns the new count."""
+    view, source = views[count], views[parent]
+    view.root_x, view.root_y, view.walked, view.root = source.root_x, source.root_y, source.walked, source.root
+    view.right_x, view.right_y = right
+    view.left_x, view.left_y = left
+    view.kind, view.corner, view.parent = kind, corner, parent
+    return count + 1
+
+
+@helper
+def look_across(corners: Corners, views: Views, count: int, parent: int, first: int, last: int, goal_rank: int) -> int:
+    """Adds what a view leads to at the edges from corner `first` round to corner `last`. Returns the new count."""
+    view = views[parent]
+    root, right, left = root_of(view), (view.right_x, view.right_y), (view.left_x, view.left_y)
+    corner = first
+    b = minus(place_of(corners[corner]), root)
+    b_right, b_left = cross(right, b), cross(b, left)  # Both are 0 or more where b is in view.
+    while True:
+        edge, a, a_right, a_left = corners[corner], b, b_right, b_left
+        b = minus(place_of(corners[edge.next]), root)
+        b_right, b_left = cross(right, b), cross(b, left)
+        if cross(a, b) > 0:
+            if (a_right >= 0 or b_right > 0) and (b_left >= 0 or a_left > 0) and leads_to(edge, goal_rank):
+                cone_right, cone_left = a if a_right >= 0 else right, b if b_left >= 0 else left
+                if not _doubles_back(corners, view, a, b, cone_right, cone_left):
+                    count = add_view(views, count, parent, CONE, edge.twin, cone_right, cone_left)
+        else:
+            # The edge faces away or is seen end on, so what lies beyond it is reached round its nearer end.
+            a_seen, b_seen = a_right >= 0 and a_left >= 0, b_right >= 0 and b_left >= 0
+            if a_seen and not (b_seen and dot(b, b) < dot(a, a)):
+                count = _add_turn(corners, views, count, parent, RIGHT_TURN, corner)
+            elif b_seen:
+                count = _add_turn(corners, views, count, parent, LEFT_TURN, edge.next)
+        corner = edge.next
+        if corner == last or count + 2 > len(views):
+            return count
+
+
+@helper
+def _doubles_back(corners: Corners, view: Record, a: Pair, b: Pair, right: Pair, left: Pair) -> bool:
+    """Whether a cone would leave by an edge behind the one it came in by. Along a dented side it could, for ever."""
+    if view.kind != CONE or cross(right, left) > GRAZING * dot(right, left):
+        return False
+    entry = corners[view.corner]
+    c, d = minus(place_of(entry), root_of(view)), minus(place_of(corners[entry.next]), root_of(view))
+    middle = right[0] + left[0], right[1] + left[1]
+    return max(dot(a, middle), dot(b, middle)) <= min(dot(c, middle), dot(d, middle))
+
+
+@helper
+def _add_turn(corners: Corners, views: Views, count: int, parent: int, kind: int, corner: int) -> int:
+    """Adds the view of the shadow behind a corner. Only the outline casts one."""
+    if not corners[corner].on_outline:
+        return count
+    x, y = heading = minus(place_of(corners[corner]), root_of(views[parent]))
+    if kind == RIGHT_TURN:
+        add_view(views, count, parent, kind, corner, UNBOUNDED, (x - OVERLAP_ANGLE * y, y + OVERLAP_ANGLE * x))
+    else:
+        add_view(views, count, parent, kind, corner, (x + OVERLAP_ANGLE * y, y - OVERLAP_ANGLE * x), UNBOUNDED)
+    view = views[count]
+    view.root_x, view.root_y = place_of(corners[corner])
+    view.root = corner
+    view.walked += norm(heading)
+    return count + 1
+
+
+@helper
+def least_length(corners: Corners, view: Record, goal: Pair) -> float:
+    """No path to the goal through this view is shorter. Where the goal is in the polygon, one is this long."""
+    target = minus(goal, root_of(view))
+    if view.kind != CONE:
+        return view.walked + norm(target)
+    entry = corners[view.corner]
+    b, a = minus(place_of(entry), root_of(view)), minus(place_of(corners[entry.next]), root_of(view))
+    edge = minus(b, a)
+    in_front = cross(edge, minus(target, a))
+    if in_front > 0:  # The path must cross the edge and come back, which is as far as to the goal's mirror image.
+        scale = 2 * in_front / dot(edge, edge)
+        target = target[0] + scale * edge[1], target[1] - scale * edge[0]
+    side = passed_side(view, target)
+    if side == CONE:
+        return view.walked + norm(target)
+    ray = (view.right_x, view.right_y) if side == RIGHT_TURN else (view.left_x, view.left_y)
+    bend = along(a, b, clamped(cross(a, ray) / (cross(a, ray) - cross(b, ray))))
+    return view.walked + norm(bend) + norm(minus(target, bend))
+
+
+@helper
+def passed_side(view: Record, target: Pair) -> int:
+    """The turn that leads from a cone to a point beyond its edge, or CONE if the point is in view."""
+    right, left = (view.right_x, view.right_y), (view.left_x, view.left_y)
+    if cross(target, right) > IN_LINE * abs(dot(target, right)):
+        return RIGHT_TURN
+    return LEFT_TURN if cross(left, target) > IN_LINE * abs(dot(target, left)) else CONE
