@@ -1,0 +1,149 @@
+"""Tile stage 6: for each floor, the lines of the grown barriers that cut its cell."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from navbake.arrays import Flags, Floats, Ints
+from navbake.baker.capsules import CAPSULE, MOST_LINES, grow
+from navbake.baker.floors import CLEAR, ERODED, Floors
+from navbake.baker.gauge import EXACT_RADIUS, MARGIN, TOUCH, Gauge
+from navbake.baker.reach import TOUCHED, flood_runs
+from navbake.baker.runs import Runs
+from navbake.geometry.clip import SIDE_X, SIDE_Y
+from navbake.jit import helper, kernel
+from navbake.records import Record, Records, collect, layout
+
+CUT = layout(
+    a="f8",
+    b="f8",
+    c="f8",
+    capsule="i4",
+    end="i4",  # The index after the last line of the same capsule in this cell.
+)
+CELL_SIDES = 4
+
+
+class Cuts(NamedTuple):
+    start: Ints
+    """Floor f has the lines from start[f] up to start[f + 1]."""
+    lines: Records
+    """The first CELL_SIDES are free for the sides of whichever cell is being outlined."""
+
+
+def erode(runs: Runs, floors: Floors, box: Floats, gauge: Gauge, attempt: int) -> Cuts:
+    """Also marks the floors that have nothing left. Each `attempt` moves the lines a little."""
+    cells = floors.floors
+    touched = flood_runs(runs, floors, gauge) if gauge.radius else np.empty(0, TOUCHED)
+    if gauge.radius < EXACT_RADIUS:
+        # The radius is too small to clear the part of a cell that hangs over a rim.
+        holders = runs.barriers["floor"]
+        cells["state"][holders[cells["state"][holders] == CLEAR]] = ERODED
+    if np.isfinite(box).all():
+        cells["state"][(cells["state"] == CLEAR) & _leaves(cells, box)] = ERODED
+    first, following = np.full(len(cells), -1, np.int32), np.empty(len(touched), np.int32)
+    used = _list_by_floor(touched, cells, gauge, first, following, slot := np.full(len(runs.run), -1, np.int32))
+    fences = _fences(box, attempt)
+    capsules = np.empty(used, CAPSULE)
+    _grow_used(*runs, cells, gauge.side, slot, gauge.radius + MARGIN * (1 + attempt), attempt, capsules)
+    start = np.empty(len(cells) + 1, np.int32)
+    lines = collect(_cut_cells, CUT, gauge.side**2, cells, touched, first, following, slot, capsules, fences, start)
+    return Cuts(start, lines)
+
+
+def _leaves(floors: Records, box: Floats) -> Flags:
+    return (floors["top_low"] < box[0, 2] - TOUCH) | (floors["high"] > box[1, 2] + TOUCH)
+
+
+def _fences(box: Floats, attempt: int) -> Records:
+    """What lies beyond each side of the bounds, as a capsule of one line."""
+    fences = np.zeros(4 if np.isfinite(box).all() else 0, CAPSULE)
+    for way, fence in enumerate(fences):
+        a, b = -SIDE_X[way], -SIDE_Y[way]
+        fence["a"][0], fence["b"][0], fence["lines"] = a, b, 1
+        fence["c"][0] = a * box[way // 2, 0] + b * box[way // 2, 1] + MARGIN * (0.5 + attempt)
+    return fences
+
+
+@kernel
+def _list_by_floor(touched: Records, floors: Records, gauge: Gauge, first: Ints, following: Ints, slot: Ints) -> int:
+    """Lists the runs that touch each floor of the tile, and of the ring of cells round it. Numbers those runs."""
+    used = 0
+    for index in range(len(touched)):
+        entry = touched[index]
+        floor = floors[entry.floor]
+        inside = min(floor.x, floor.y) >= gauge.border - 1 and max(floor.x, floor.y) <= gauge.border + gauge.tile
+        if floor.state == CLEAR and inside:
+            following[index], first[entry.floor] = first[entry.floor], index
+            if slot[entry.run] < 0:
+                slot[entry.run] = used
+                used += 1
+    return used
+
+
+@kernel
+def _grow_used(
+    barriers: Records,
+    run: Ints,
+    first_in_column: Ints,
+    floors: Records,
+    side: int,
+    slot: Ints,
+    radius: float,
+    salt: int,
+    capsules: Records,
+) -> None:
+    for index in range(len(barriers)):
+        if slot[index] >= 0:
+            grow(barriers, run, first_in_column, floors, side, index, radius, salt, capsules[slot[index]])
+
+
+@kernel
+def _cut_cells(
+    floors: Records,
+    touched: Records,
+    first: Ints,
+    following: Ints,
+    slot: Ints,
+    capsules: Records,
+    fences: Records,
+    start: Ints,
+    out: Records,
+) -> int:
+    count = CELL_SIDES
+    for index in range(len(floors)):
+        floor, entry = floors[index], first[index]
+        start[index] = count
+        while entry >= 0 and floor.state == CLEAR:
+            if count + MOST_LINES >= len(out):
+                return len(out)
+            count = _cut_cell(floor, capsules[slot[touched[entry].run]], slot[touched[entry].run], out, count)
+            entry = following[entry]
+        for fence in range(len(fences) if floor.state == CLEAR else 0):
+            if count + 1 >= len(out):
+                return len(out)
+            count = _cut_cell(floor, fences[fence], len(capsules) + fence, out, count)
+        if floor.state != CLEAR:
+            count = start[index]
+    start[len(floors)] = count
+    return count
+
+
+@helper
+def _cut_cell(floor: Record, capsule: Record, name: int, out: Records, first: int) -> int:
+    """Appends the capsule's lines that cross the cell. If the cell is inside them all, it is eroded."""
+    count = first
+    for line in range(capsule.lines):
+        a, b, c = capsule.a[line], capsule.b[line], capsule.c[line]
+        outside, spread = a * (floor.x + 0.5) + b * (floor.y + 0.5) - c, (abs(a) + abs(b)) / 2
+        if outside >= spread:
+            return first
+        if outside > -spread:
+            cut = out[count]
+            cut.a, cut.b, cut.c, cut.capsule = a, b, c, name
+            count += 1
+    for line in range(first, count):
+        out[line].end = count
+    if count == first:
+        floor.state = ERODED
+    return count

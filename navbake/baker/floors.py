@@ -1,0 +1,204 @@
+"""Tile stage 2: every floor of every column, whether a body fits on it, and which floors join."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from navbake.arrays import Floats, Ints
+from navbake.baker.faces import WALKABLE, crossing
+from navbake.baker.gauge import Gauge
+from navbake.baker.headroom import MAYBE, YES, intrudes, intrusion
+from navbake.baker.voxelize import UNCLAIMED, Voxels
+from navbake.geometry.clip import EAST, NORTH, SIDE_X, SIDE_Y, scratch_polygon
+from navbake.jit import helper, kernel
+from navbake.records import Record, Records, layout
+
+CLEAR, ERODED, FRINGE, CRAMPED, BURIED = 0, 1, 2, 3, 4
+"""States of a floor. A body fits on the first two, but the mesh keeps no part of an eroded one. A fringe floor is a
+cramped one beside a clear one, so it holds the face of an obstacle."""
+
+FLOOR = layout(
+    low="f8",
+    high="f8",
+    top_low="f8",  # The low end of its highest fragment. No ground in the cell is lower.
+    top="i4",  # Its highest fragment, which leads to the others.
+    x="i2",
+    y="i2",
+    link="4i4",  # Per side, the floor that it joins, or -1.
+    sheet="i4",
+    state="i4",
+)
+
+
+class Floors(NamedTuple):
+    start: Ints
+    """Column c has the floors from start[c] up to start[c + 1], highest first."""
+    floors: Records
+
+
+def find_floors(faces: Records, voxels: Voxels, gauge: Gauge) -> Floors:
+    start, floors = np.empty(gauge.side**2 + 1, np.int32), np.empty(len(voxels.fragments), FLOOR)
+    _stack_floors(faces, *voxels, gauge, scratch_polygon(), scratch_polygon(), start, floors)
+    _link_floors(start, floors, gauge.side, gauge.climb)
+    _mark_fringe(start, floors, gauge.side, gauge.climb)
+    return Floors(start, floors[: start[-1]])
+
+
+@helper
+def within_climb(floor: Record, other: Record, climb: float) -> bool:
+    """Compares height ranges, not heights, so a legal ramp joins however large the cells are."""
+    return max(floor.low, other.low) - min(floor.high, other.high) <= climb
+
+
+@helper
+def floor_beside(start: Ints, floors: Records, floor: Record, x: int, y: int, side: int, climb: float) -> int:
+    """The highest floor within a step of this one, in the column that is (x, y) away; or -1."""
+    x, y = floor.x + x, floor.y + y
+    if 0 <= x < side and 0 <= y < side:
+        for index in range(start[y * side + x], start[y * side + x + 1]):
+            if within_climb(floor, floors[index], climb):
+                return index
+    return -1
+
+
+@kernel
+def _stack_floors(
+    faces: Records,
+    fragment_start: Ints,
+    fragments: Records,
+    gauge: Gauge,
+    spare: Floats,
+    polygon: Floats,
+    start: Ints,
+    floors: Records,
+) -> None:
+    count = 0
+    for y in range(gauge.side):
+        for x in range(gauge.side):
+            column = y * gauge.side + x
+            start[column] = count
+            first, end = fragment_start[column], fragment_start[column + 1]
+            top = _highest_unclaimed(faces, fragments, first, end)
+            while top >= 0:
+                floor = floors[count]
+                count += 1
+                _start_floor(floor, fragments[top], top, x, y)
+                if end - first == 1:
+                    break
+                _gather(faces, fragments, first, end, floor, gauge.climb, gauge.height)
+                if _is_cramped(faces, fragments, first, end, floor, gauge, spare, polygon):
+                    floor.state = CRAMPED
+                elif _is_buried(faces, fragments, first, end, floor, floor.high + gauge.climb):
+                    floor.state = BURIED
+                top = _highest_unclaimed(faces, fragments, first, end)
+    start[-1] = count
+
+
+@helper
+def _highest_unclaimed(faces: Records, fragments: Records, first: int, end: int) -> int:
+    best, height = -1, -np.inf
+    for index in range(first, end):
+        fragment = fragments[index]
+        if fragment.next == UNCLAIMED and fragment.high > height and faces[fragment.face].kind == WALKABLE:
+            best, height = index, fragment.high
+    return best
+
+
+@helper
+def _start_floor(floor: Record, fragment: Record, top: int, x: int, y: int) -> None:
+    floor.low = floor.top_low = fragment.low
+    floor.high, floor.top, floor.x, floor.y = fragment.high, top, x, y
+    floor.sheet, floor.state = -1, CLEAR
+    for side in range(4):
+        floor.link[side] = -1
+    fragment.next = -1
+
+
+@helper
+def _gather(
+    faces: Records, fragments: Records, first: int, end: int, floor: Record, climb: float, height: float
+) -> None:
+    """Adds the walkable fragments that steps lead down to, but not so far down that shelves join two storeys."""
+    deepest = floor.top_low - max(climb, height / 2)
+    low = np.inf
+    while floor.low < low:
+        low = floor.low
+        for index in range(first, end):
+            fragment = fragments[index]
+            near = fragment.next == UNCLAIMED and fragment.high >= max(floor.low - climb, deepest)
+            if near and faces[fragment.face].kind == WALKABLE:
+                fragment.next = fragments[floor.top].next
+                fragments[floor.top].next = index
+                floor.low = min(floor.low, fragment.low)
+
+
+@helper
+def _is_cramped(
+    faces: Records,
+    fragments: Records,
+    first: int,
+    end: int,
+    floor: Record,
+    gauge: Gauge,
+    spare: Floats,
+    polygon: Floats,
+) -> bool:
+    for index in range(first, end):
+        verdict = intrudes(faces, fragments[index], floor, gauge.climb, gauge.height)
+        if verdict == YES:
+            return True
+        if verdict == MAYBE and intrusion(faces, fragments, faces[fragments[index].face], floor, gauge, spare, polygon):
+            return True
+    return False
+
+
+@helper
+def _is_buried(faces: Records, fragments: Records, first: int, end: int, floor: Record, above: float) -> bool:
+    """Whether the innermost closed part round the floor is a solid. One that faces inwards is a room.
+
+    A part is round the floor if a ray going up leaves it more often than it enters, or less often.
+    """
+    nearest, buried = np.inf, False
+    for index in range(first, end):
+        face = faces[fragments[index].face]
+        if fragments[index].high <= above or face.solid < 0:
+            continue
+        height = crossing(face, floor.x + 0.5, floor.y + 0.5)
+        if not above < height < nearest:
+            continue
+        exits = 0
+        for other_index in range(first, end):
+            other = faces[fragments[other_index].face]
+            if other.solid == face.solid and crossing(other, floor.x + 0.5, floor.y + 0.5) > above:
+                exits += other.facing
+        if exits != 0:
+            nearest, buried = height, exits > 0
+    return buried
+
+
+@kernel
+def _link_floors(start: Ints, floors: Records, side: int, climb: float) -> None:
+    for index in range(start[-1]):
+        floor = floors[index]
+        if floor.state != CLEAR:
+            continue
+        for way in range(EAST, NORTH + 1):
+            other = floor_beside(start, floors, floor, SIDE_X[way], SIDE_Y[way], side, climb)
+            if other >= 0 and floors[other].state == CLEAR and floors[other].link[way ^ 2] < 0:
+                floor.link[way], floors[other].link[way ^ 2] = other, index
+
+
+@kernel
+def _mark_fringe(start: Ints, floors: Records, side: int, climb: float) -> None:
+    """Looks across corners too: a slanting wall touches cells that have no clear floor at any side."""
+    for index in range(start[-1]):
+        floor = floors[index]
+        for way in range(4):
+            if floor.state != CLEAR or floor.link[way] >= 0:
+                continue
+            following = (way + 1) % 4
+            for across in range(2 if floor.link[following] < 0 else 1):
+                x, y = SIDE_X[way] + across * SIDE_X[following], SIDE_Y[way] + across * SIDE_Y[following]
+                other = floor_beside(start, floors, floor, x, y, side, climb)
+                if other >= 0 and floors[other].state == CRAMPED:
+                    floors[other].state = FRINGE

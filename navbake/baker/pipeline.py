@@ -1,0 +1,112 @@
+"""The bake, as the list of its stages."""
+
+import contextlib
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navbake.arrays import Floats
+from navbake.baker.diagnose import no_ground_error
+from navbake.baker.faces import make_faces
+from navbake.baker.gauge import Gauge, make_gauge, to_cells
+from navbake.baker.options import checked_agent, checked_settings, checked_workers
+from navbake.baker.parts import join_faces
+from navbake.baker.schedule import Progress, bake_tiles
+from navbake.baker.solids import mark_solids
+from navbake.baker.stitch import stitch
+from navbake.baker.stopwatch import Stopwatch
+from navbake.baker.tile import BakedTile
+from navbake.baker.tiles import Tiling
+from navbake.baker.trim import trim
+from navbake.errors import BakeError, SettingsError
+from navbake.level.level import Level
+from navbake.level.load import as_level
+from navbake.mesh.navmesh import NavMesh
+from navbake.mesh.validate import validate
+from navbake.progress import progress_bar
+from navbake.records import Records
+from navbake.settings import Agent, BakeSettings
+
+_FARTHEST_CELL = 1 << 30
+
+
+def bake(
+    level: Any,
+    agent: Agent | None = None,
+    *,
+    cell_size: float | None = None,
+    cell_height: float | None = None,
+    bounds: ArrayLike | None = None,
+    seeds: ArrayLike | None = (),
+    min_island_area: float = 0.0,
+    two_sided: bool = False,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | bool | None = None,
+) -> NavMesh:
+    """Bakes the ground on which the agent's centre can stand.
+
+    Args:
+        level: A `Level`, the path of a level file, or a trimesh mesh or scene.
+        agent: Who walks on it. By default, `Agent()`.
+        cell_size: Side of a voxel column. By default half the radius, which is exact; at radius 0, height / 20.
+        cell_height: How far the surface may lie above or below the ground. By default, height / 200.
+        bounds: The lowest and highest corner of a box that the mesh is cut to.
+        seeds: Points on the ground. Only the islands that they are on are kept.
+        min_island_area: Islands with less area in plan are dropped.
+        two_sided: Walk on faces of either winding.
+        workers: Threads to use. By default, one for each core. The mesh does not depend on it.
+        executor: Runs the tiles instead of navbake's own threads. Set `workers` to its size, to keep it busy.
+        progress: True for a bar on standard error, or a function of the tiles done and the tiles in all.
+
+    Raises:
+        BakeError: There is no walkable ground. The message gives the likely cause.
+    """
+    agent, workers = checked_agent(agent), checked_workers(workers)
+    settings = checked_settings(agent, cell_size, cell_height, bounds, seeds, min_island_area, two_sided)
+    if executor is not None and not hasattr(executor, "submit"):
+        raise SettingsError(f"executor is {executor!r}; it must be a concurrent.futures executor.")
+    if not (progress is None or isinstance(progress, bool) or callable(progress)):
+        raise SettingsError(f"progress is {progress!r}; it must be True, False or a function of (done, total).")
+    level = as_level(level)
+    gauge, watch = make_gauge(agent, settings), Stopwatch()
+
+    faces = _prepare_faces(level, settings, gauge)
+    tiling = Tiling(faces, _box(level, settings), gauge)
+    watch.lap("faces")
+    with progress_bar() if progress is True else contextlib.nullcontext(progress or None) as report:
+        tiles = bake_tiles(tiling, workers, executor, report)
+    watch.share(_seconds_per_stage(tiles))
+    if not any(len(tile.corners) for tile in tiles):
+        raise no_ground_error(level, agent, settings)
+    data = trim(stitch(tiles, gauge, settings.cell_size), level.up, agent, settings)
+    watch.lap("stitch")
+    validate(data)
+    watch.lap("validate")
+    return NavMesh(data, up=level.up, agent=agent, settings=settings, timings=watch.seconds)
+
+
+def _prepare_faces(level: Level, settings: BakeSettings, gauge: Gauge) -> Records:
+    farthest = float(np.abs(level.vertices).max(initial=0))
+    if farthest > _FARTHEST_CELL * settings.cell_size:
+        raise BakeError(
+            f"The level has a vertex {farthest:.3g} from the origin; at a cell size of {settings.cell_size:g} the "
+            f"limit is {_FARTHEST_CELL * settings.cell_size:.3g}. Check its units, or remove the stray vertex."
+        )
+    points = to_cells(level.vertices, level.up, settings.cell_size)
+    faces, corner_keys = make_faces(points, level.faces, gauge, settings.two_sided)
+    return mark_solids(faces, *join_faces(faces, corner_keys), gauge)
+
+
+def _box(level: Level, settings: BakeSettings) -> Floats:
+    if settings.bounds is None:
+        return np.array([[-np.inf] * 3, [np.inf] * 3])
+    return np.sort(to_cells(np.array(settings.bounds), level.up, settings.cell_size), axis=0)
+
+
+def _seconds_per_stage(tiles: Sequence[BakedTile]) -> dict[str, float]:
+    stages = tiles[0].seconds if tiles else {}
+    return {stage: sum(tile.seconds[stage] for tile in tiles) for stage in stages}

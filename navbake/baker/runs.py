@@ -1,0 +1,98 @@
+"""Tile stage 4: merges the pieces of a straight barrier into one run, whatever faces they came from."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from navbake.arrays import Ints
+from navbake.baker.gauge import TOUCH, Gauge
+from navbake.geometry.clip import SIDE_X, SIDE_Y
+from navbake.geometry.plan import norm, share_along
+from navbake.geometry.sets import root, separate
+from navbake.jit import helper, kernel
+from navbake.records import Record, Records
+
+_MOST_SLACK = 2 * TOUCH
+
+
+class Runs(NamedTuple):
+    barriers: Records
+    """The first piece of a run has the extent of all of it, and leads to the others through `next_in_run`."""
+    run: Ints
+    """Per piece, the first piece of its run."""
+    first_in_column: Ints
+
+
+def merge_runs(barriers: Records, floors: Records, gauge: Gauge) -> Runs:
+    runs = Runs(barriers, np.empty(len(barriers), np.int32), np.full(gauge.side**2, -1, np.int32))
+    # A run must be straight in height too, or a deck's rim would join the wall under its ramp.
+    _merge(*runs, floors, gauge.side, gauge.height / 4)
+    return runs
+
+
+@kernel
+def _merge(barriers: Records, run: Ints, first_in_column: Ints, floors: Records, side: int, most_drift: float) -> None:
+    separate(run)
+    for piece in range(len(barriers)):
+        floor = floors[barriers[piece].floor]
+        for way in range(-1, 4):
+            x, y = (floor.x + SIDE_X[way], floor.y + SIDE_Y[way]) if way >= 0 else (floor.x + 0, floor.y + 0)
+            other = first_in_column[y * side + x] if 0 <= min(x, y) and max(x, y) < side else -1
+            while other >= 0:
+                mine, theirs = root(run, piece), root(run, other)
+                kept, lost = min(mine, theirs), max(mine, theirs)
+                if kept != lost and _absorb(barriers[kept], barriers[lost], most_drift):
+                    run[lost] = kept
+                other = barriers[other].next_in_column
+        barriers[piece].next_in_column = first_in_column[floor.y * side + floor.x]
+        first_in_column[floor.y * side + floor.x] = piece
+    for piece in range(len(barriers)):
+        first = run[piece] = root(run, piece)
+        if first != piece:
+            barriers[piece].next_in_run, barriers[first].next_in_run = barriers[first].next_in_run, piece
+
+
+@helper
+def _absorb(kept: Record, lost: Record, most_drift: float) -> bool:
+    """Stretches `kept` over `lost`, if one segment can stand for both."""
+    longer, shorter = (kept, lost) if _squared_length(kept) >= _squared_length(lost) else (lost, kept)
+    x, y, length = longer.x[1] - longer.x[0], longer.y[1] - longer.y[0], np.sqrt(_squared_length(longer))
+    x, y = (x / length, y / length) if length > 0 else (1.0, 0.0)
+    x0, y0 = shorter.x[0] - longer.x[0], shorter.y[0] - longer.y[0]
+    x1, y1 = shorter.x[1] - longer.x[0], shorter.y[1] - longer.y[0]
+    if max(abs(x0 * y - y0 * x), abs(x1 * y - y1 * x)) > 4 * _MOST_SLACK:
+        return False
+    along0, along1 = x0 * x + y0 * y, x1 * x + y1 * y
+    if max(along0, along1) < -TOUCH or min(along0, along1) > length + TOUCH:
+        return False
+    behind = 0 if along0 < along1 else 1
+    first, start = (shorter, behind) if min(along0, along1) < 0 else (longer, 0)
+    last, end = (shorter, 1 - behind) if max(along0, along1) > length else (longer, 1)
+    kept_slack, kept_drift = _stray(kept, first, start, last, end)
+    lost_slack, lost_drift = _stray(lost, first, start, last, end)
+    if max(kept_slack, lost_slack) > _MOST_SLACK or max(kept_drift, lost_drift) > most_drift:
+        return False
+    kept.slack, kept.drift = max(kept_slack, lost_slack), max(kept_drift, lost_drift)
+    kept.x[0], kept.x[1] = first.x[start], last.x[end]
+    kept.y[0], kept.y[1] = first.y[start], last.y[end]
+    kept.z[0], kept.z[1] = first.z[start], last.z[end]
+    kept.end_floor[0], kept.end_floor[1] = first.end_floor[start], last.end_floor[end]
+    return True
+
+
+@helper
+def _squared_length(barrier: Record) -> float:
+    x, y = barrier.x[1] - barrier.x[0], barrier.y[1] - barrier.y[0]
+    return x * x + y * y
+
+
+@helper
+def _stray(barrier: Record, first: Record, start: int, last: Record, end: int) -> tuple[float, float]:
+    """The barrier's slack and drift, were it replaced by the segment from an end of `first` to an end of `last`."""
+    ax, ay, az, bx, by, bz = first.x[start], first.y[start], first.z[start], last.x[end], last.y[end], last.z[end]
+    slack = drift = 0.0
+    for tip in range(2):
+        share = share_along(barrier.x[tip], barrier.y[tip], ax, ay, bx, by)
+        slack = max(slack, norm(ax + share * (bx - ax) - barrier.x[tip], ay + share * (by - ay) - barrier.y[tip]))
+        drift = max(drift, abs(az + share * (bz - az) - barrier.z[tip]))
+    return barrier.slack + slack, barrier.drift + drift

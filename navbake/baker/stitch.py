@@ -1,0 +1,180 @@
+"""Stage 6: joins the polygons of all sheets and tiles along their seams, into one mesh.
+
+Both sides of a seam get a corner wherever either has one, so there are no T-junctions.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from navbake.arrays import Floats, Ints, Longs
+from navbake.baker.gauge import LATTICE, Gauge, from_cells
+from navbake.baker.tile import BakedTile
+from navbake.geometry.plan import segment_distance, share_along
+from navbake.geometry.sets import root, separate, unite
+from navbake.jit import helper, kernel
+from navbake.mesh.data import MeshData
+from navbake.records import Record, Records, collect, joined, layout
+
+_SEAM = layout(
+    line="i8",  # Twice the coordinate that is fixed along it, plus the axis that it runs along.
+    low="i8",
+    high="i8",
+    corner="i8",
+    polygon="i8",
+    rising="?",  # It runs from low to high.
+)
+_CONTACT = layout(corner="2i8", start="2i8", length="i8")
+"""A stretch that two seams share. `start` is how far along each corner's edge it begins."""
+_ALONG_BITS = 28
+"""A place on a polygon's outline is its edge's corner, shifted by this, plus the distance along the edge."""
+
+
+def stitch(tiles: Sequence[BakedTile], gauge: Gauge, cell_size: float) -> MeshData:
+    corner_start = _joined_starts([tile.corner_start for tile in tiles])
+    ground_start = _joined_starts([tile.ground_start for tile in tiles])
+    ground = np.concatenate([tile.ground for tile in tiles])
+    corners = joined(*(tile.corners for tile in tiles))
+    sizes = [len(tile.corners) for tile in tiles]
+    twin = np.where(corners["twin"] < 0, -1, corners["twin"] + np.repeat(np.cumsum(sizes) - sizes, sizes))
+    plan = np.stack([corners["x"], corners["y"]], axis=1)
+
+    seams = _list_seams(plan, np.flatnonzero(corners["seam"]), corner_start)
+    reach = (gauge.climb + gauge.height) / 2
+    taken = np.empty(len(seams), np.int64)
+    contacts = collect(_find_contacts, _CONTACT, len(seams), seams, ground_start, ground, reach, taken)
+    plan, twin, corner_start = _split_edges(plan, twin, corner_start, contacts)
+
+    polygon = _owners(corner_start)
+    corner_vertex, vertices = np.empty(len(plan), np.int32), np.empty((len(plan), 3))
+    count = _weld(plan, twin, _following(corner_start), polygon, ground_start, ground, corner_vertex, vertices)
+    neighbour = np.where(twin < 0, -1, polygon[twin]).astype(np.int32)
+    vertices, ground = from_cells(vertices[:count], cell_size), from_cells(ground, cell_size)
+    return MeshData(vertices, corner_start, corner_vertex, neighbour, ground_start, ground)
+
+
+def _joined_starts(starts: list[Ints]) -> Ints:
+    return np.cumsum(np.concatenate([[0], *(start[1:] - start[:-1] for start in starts)])).astype(np.int32)
+
+
+def _owners(corner_start: Ints) -> Longs:
+    return np.repeat(np.arange(len(corner_start) - 1), np.diff(corner_start))
+
+
+def _following(corner_start: Ints) -> Longs:
+    following = np.arange(1, corner_start[-1] + 1)
+    following[corner_start[1:] - 1] = corner_start[:-1]
+    return following
+
+
+def _list_seams(plan: Longs, corner: Longs, corner_start: Ints) -> Records:
+    """In order along each line."""
+    start, end = plan[corner], plan[_following(corner_start)[corner]]
+    axis, row = (start[:, 0] == end[:, 0]).astype(np.int64), np.arange(len(corner))
+    seams = np.empty(len(corner), _SEAM)
+    seams["line"], seams["corner"], seams["polygon"] = (
+        2 * start[row, 1 - axis] + axis,
+        corner,
+        _owners(corner_start)[corner],
+    )
+    seams["low"], seams["high"] = np.minimum(start, end)[row, axis], np.maximum(start, end)[row, axis]
+    seams["rising"] = start[row, axis] == seams["low"]
+    return seams.take(np.lexsort((seams["low"], seams["line"])))
+
+
+@kernel
+def _find_contacts(seams: Records, ground_start: Ints, ground: Floats, reach: float, taken: Longs, out: Records) -> int:
+    """Pairs the seams that overlap from opposite sides, on the same floor. `taken` is how far each is paired."""
+    for index in range(len(seams)):
+        taken[index] = seams[index].low
+    count = 0
+    for index in range(len(seams)):
+        seam = seams[index]
+        for other_index in range(index + 1, len(seams)):
+            other = seams[other_index]
+            if other.line != seam.line or other.low >= seam.high:
+                break
+            low, high = other.low, min(seam.high, other.high)
+            if other.rising == seam.rising or low < max(taken[index], taken[other_index]):
+                continue
+            middle = (low + high) / 2
+            if (
+                abs(
+                    _seam_height(seam, middle, ground_start, ground) - _seam_height(other, middle, ground_start, ground)
+                )
+                < reach
+            ):
+                taken[index] = taken[other_index] = high
+                contact = out[min(count, len(out) - 1)]
+                contact.corner[0], contact.corner[1], contact.length = seam.corner, other.corner, high - low
+                contact.start[0] = low - seam.low if seam.rising else seam.high - high
+                contact.start[1] = low - other.low if other.rising else other.high - high
+                count += 1
+    return count
+
+
+@helper
+def _seam_height(seam: Record, along: float, ground_start: Ints, ground: Floats) -> float:
+    x, y = (float(seam.line >> 1), along) if seam.line & 1 else (along, float(seam.line >> 1))
+    return _height(x / LATTICE, y / LATTICE, ground, ground_start[seam.polygon], ground_start[seam.polygon + 1])
+
+
+@helper
+def _height(x: float, y: float, ground: Floats, first: int, end: int) -> float:
+    """The height of a polygon's ground at a point of its outline, from the nearest edge of any of its triangles."""
+    nearest, height = np.inf, 0.0
+    for triangle in range(first, end):
+        for corner in range(3):
+            a, b = ground[triangle, corner], ground[triangle, corner - 1]
+            distance = segment_distance(x, y, a[0], a[1], b[0], b[1])
+            if distance < nearest:
+                nearest, height = distance, a[2] + share_along(x, y, a[0], a[1], b[0], b[1]) * (b[2] - a[2])
+    return height
+
+
+def _split_edges(plan: Longs, twin: Longs, corner_start: Ints, contacts: Records) -> tuple[Longs, Longs, Ints]:
+    """Adds a corner at both ends of each contact, and makes twins of the edges in it."""
+    step = plan[_following(corner_start)] - plan
+    starts = (contacts["corner"] << _ALONG_BITS) + contacts["start"]
+    ends = starts + contacts["length"][:, None]
+    short = contacts["start"] + contacts["length"][:, None] < np.abs(step).max(axis=1)[contacts["corner"]]
+    old = np.arange(len(plan) + 1) << _ALONG_BITS
+    places = np.sort(np.concatenate([old[:-1], starts.ravel(), ends[short]]))
+    places = places[np.diff(places, prepend=-1) > 0]
+    source, along = np.divmod(places, 1 << _ALONG_BITS)
+    moved = np.searchsorted(places, old)
+    new_twin = np.where(twin[source] < 0, -1, moved[twin[source]])
+    pairs = np.searchsorted(places, starts)
+    new_twin[pairs] = pairs[:, ::-1]
+    return plan[source] + np.sign(step[source]) * along[:, None], new_twin, moved[corner_start].astype(np.int32)
+
+
+@kernel
+def _weld(
+    plan: Longs,
+    twin: Longs,
+    following: Longs,
+    polygon: Longs,
+    ground_start: Ints,
+    ground: Floats,
+    corner_vertex: Ints,
+    vertices: Floats,
+) -> int:
+    """Gives one vertex to the corners that neighbours lead round to, so ground that only touches is not joined."""
+    same = np.empty(len(plan), np.int32)
+    separate(same)
+    for corner in range(len(plan)):
+        if twin[corner] >= 0:
+            unite(same, corner, following[twin[corner]])
+    count = 0
+    for corner in range(len(plan)):
+        first = root(same, corner)
+        if first < corner:
+            corner_vertex[corner] = corner_vertex[first]
+            continue
+        x, y = plan[corner, 0] / LATTICE, plan[corner, 1] / LATTICE
+        vertices[count, 0], vertices[count, 1] = x, y
+        vertices[count, 2] = _height(x, y, ground, ground_start[polygon[corner]], ground_start[polygon[corner] + 1])
+        corner_vertex[corner] = count
+        count += 1
+    return count

@@ -1,0 +1,86 @@
+"""Bakes one tile, from nothing but its own faces. Any thread or process can run this."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from navbake.arrays import Floats, Ints
+from navbake.baker.erode import erode
+from navbake.baker.floors import Floors, find_floors
+from navbake.baker.gauge import LATTICE, MARGIN, SIMPLIFY_SHARE, TOUCH, Gauge
+from navbake.baker.ground import lay_ground
+from navbake.baker.outline import outline_sheets
+from navbake.baker.rims import find_rims
+from navbake.baker.runs import Runs, merge_runs
+from navbake.baker.sheets import assign_sheets
+from navbake.baker.stops import find_stops
+from navbake.baker.stopwatch import Stopwatch
+from navbake.baker.tiles import Tile
+from navbake.baker.trace import trace_rings
+from navbake.baker.voxelize import Voxels, voxelize
+from navbake.baker.walls import find_walls
+from navbake.errors import BakeError
+from navbake.geometry.convex import Polygons, merge_convex
+from navbake.geometry.rings import TangledOutlineError
+from navbake.geometry.simplify import simplify
+from navbake.geometry.triangulate import triangulate
+from navbake.records import Records, joined
+
+_ATTEMPTS = 8
+
+
+class BakedTile(NamedTuple):
+    """Polygons in steps of the lattice, and ground in cells, both on the whole grid."""
+
+    corner_start: Ints
+    corners: Records
+    ground_start: Ints
+    ground: Floats
+    seconds: dict[str, float]
+
+
+def bake_tile(tile: Tile) -> BakedTile:
+    """Rounding can tangle an outline where lines all but coincide. Another attempt moves them apart."""
+    watch = Stopwatch()
+    for attempt in range(_ATTEMPTS):
+        try:
+            return _attempt(tile, attempt, watch)
+        except TangledOutlineError:
+            continue
+    raise BakeError(
+        f"The outline of the tile at cell {tile.origin} could not be traced. This is a fault in navbake; "
+        "a slightly different cell size avoids it."
+    )
+
+
+def _attempt(tile: Tile, attempt: int, watch: Stopwatch) -> BakedTile:
+    faces, gauge = tile.faces, tile.gauge
+    voxels = voxelize(faces, gauge)
+    watch.lap("voxelize")
+    floors = find_floors(faces, voxels, gauge)
+    watch.lap("floors")
+    runs = _find_barriers(faces, voxels, floors, gauge)
+    watch.lap("barriers")
+    cuts = erode(runs, floors, tile.box, gauge, attempt)
+    assign_sheets(floors.floors, gauge)
+    rings = trace_rings(outline_sheets(floors.floors, cuts, gauge), gauge.side)
+    watch.lap("erode")
+    polygons = _make_polygons(rings, gauge)
+    watch.lap("polygons")
+    ground_start, ground = lay_ground(polygons, faces, voxels.fragments, floors, gauge)
+    watch.lap("heights")
+    x, y = tile.origin
+    polygons.corners["x"] += x * LATTICE
+    polygons.corners["y"] += y * LATTICE
+    return BakedTile(polygons.start, polygons.corners, ground_start, ground + np.array([x, y, 0]), watch.seconds)
+
+
+def _find_barriers(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge) -> Runs:
+    exact = joined(find_rims(faces, voxels, floors, gauge), find_walls(faces, voxels, floors, gauge))
+    return merge_runs(joined(exact, find_stops(floors, exact, gauge)), floors.floors, gauge)
+
+
+def _make_polygons(rings: Records, gauge: Gauge) -> Polygons:
+    tolerance = SIMPLIFY_SHARE * gauge.radius
+    simplify(rings, MARGIN / 4, 4 * TOUCH, tolerance, 2 * tolerance * gauge.radius)
+    return merge_convex(*triangulate(rings, LATTICE))

@@ -1,0 +1,248 @@
+"""Constrained Delaunay triangulation of rings: points go in one by one, then flips bring in the ring edges.
+
+It is a kernel because it must be exact on the lattice, give adjacency, and run without the GIL.
+"""
+
+import math
+
+import numpy as np
+
+from navbake.arrays import Ints
+from navbake.geometry.halfedges import FREE, HALF_EDGE, OUTLINE, OUTSIDE, POINT, SEAM, orientation, side_of
+from navbake.geometry.hashing import mix
+from navbake.geometry.rings import TangledOutlineError
+from navbake.jit import helper, kernel
+from navbake.records import Record, Records
+
+_FAR = 1 << 29
+"""Where the triangle that encloses a sheet has its corners. Ring coordinates stay under a quarter of it."""
+
+
+def triangulate(rings: Records, lattice: int) -> tuple[Records, Records]:
+    """Half-edges and points for all sheets, with `lattice` steps to a unit of the rings."""
+    most_points = len(rings) + 3 * (int(rings["sheet"].max(initial=0)) + 1)
+    edges, points = np.empty(6 * most_points, HALF_EDGE), np.empty(most_points, POINT)
+    point_of, work = np.empty(len(rings), np.int32), np.empty(len(edges), np.int32)
+    used = _triangulate(rings, lattice, edges, points, point_of, work)
+    if used < 0:
+        raise TangledOutlineError
+    return edges[:used], points
+
+
+@kernel
+def _triangulate(rings: Records, lattice: int, edges: Records, points: Records, point_of: Ints, work: Ints) -> int:
+    """Returns the number of half-edges, or -1 if rings cross."""
+    first = edge_count = point_count = 0
+    while first < len(rings):
+        end, first_edge, sheet = first, edge_count, rings[first].sheet
+        _enclose(edges, edge_count, points, point_count)
+        edge_count, point_count = edge_count + 6, point_count + 3
+        while end < len(rings) and rings[end].sheet == sheet:
+            if rings[end].next >= 0:
+                point = points[point_count]
+                point.x, point.y = math.floor(rings[end].x * lattice + 0.5), math.floor(rings[end].y * lattice + 0.5)
+                point_of[end] = _insert(edges, edge_count, points, point_count, work)
+                if point_of[end] == point_count:
+                    edge_count, point_count = edge_count + 6, point_count + 1
+            end += 1
+        for index in range(first, end):
+            vertex = rings[index]
+            if vertex.next >= 0 and point_of[index] != point_of[vertex.next]:
+                role = SEAM if vertex.seam else OUTLINE
+                if not _constrain(edges, points, point_of[index], point_of[vertex.next], role, work):
+                    return -1
+        if not _fill(edges, points, first_edge, edge_count, sheet, work):
+            return -1
+        first = end
+    return edge_count
+
+
+@helper
+def _set(edges: Records, index: int, origin: int, following: int, role: int) -> None:
+    edge = edges[index]
+    edge.origin, edge.next, edge.role, edge.sheet, edge.queued = origin, following, role, -1, False
+
+
+@helper
+def _enclose(edges: Records, first_edge: int, points: Records, first_point: int) -> None:
+    for corner in range(3):
+        point = points[first_point + corner]
+        point.x, point.y = (corner - 1) * _FAR, (-_FAR if corner == 1 else _FAR)
+        point.edge = first_edge + 2 * corner
+        _set(edges, point.edge, first_point + corner, first_edge + 2 * ((corner + 1) % 3), OUTSIDE)
+        _set(edges, point.edge ^ 1, first_point + (corner + 1) % 3, first_edge + 2 * ((corner + 2) % 3) + 1, OUTSIDE)
+
+
+@helper
+def _locate(edges: Records, points: Records, edge: int, point: int) -> int:
+    """An edge of the triangle that holds a point. The walk picks its turns by chance, so that it cannot cycle."""
+    chance, passed = point, 0
+    while passed < 3:
+        if side_of(edges, points, edge, point) >= 0:
+            edge, passed = edges[edge].next, passed + 1
+        else:
+            chance = mix(chance, edge)
+            edge, passed = edges[edge ^ 1].next, 0
+            edge = edges[edge].next if chance & 1 else edge
+    return edge
+
+
+@helper
+def _insert(edges: Records, first_new: int, points: Records, point: int, work: Ints) -> int:
+    """Splits the triangle that holds the point in three. Returns the point, or an earlier one in the same place."""
+    edge = _locate(edges, points, points[point - 1].edge, point)
+    for _ in range(3):
+        corner = points[edges[edge].origin]
+        if corner.x == points[point].x and corner.y == points[point].y:
+            return edges[edge].origin
+        edge = edges[edge].next
+    queued = 0
+    for side in range(3):
+        following, spoke, next_spoke = edges[edge].next, first_new + 2 * side, first_new + 2 * ((side + 1) % 3)
+        _set(edges, spoke, point, edge, FREE)
+        _set(edges, next_spoke ^ 1, edges[edge ^ 1].origin, spoke, FREE)
+        edges[edge].next = next_spoke ^ 1
+        queued = _queue(edges, edge, work, queued)
+        edge = following
+    points[point].edge = first_new
+    _legalize(edges, points, work, queued)
+    return point
+
+
+@helper
+def _queue(edges: Records, edge: int, work: Ints, queued: int) -> int:
+    if edges[edge].role != FREE or edges[edge & ~1].queued:
+        return queued
+    edges[edge & ~1].queued, work[queued] = True, edge
+    return queued + 1
+
+
+@helper
+def _legalize(edges: Records, points: Records, work: Ints, queued: int) -> None:
+    """Flips the queued edges, and those round them, until all are Delaunay."""
+    while queued > 0:
+        queued -= 1
+        edge = work[queued]
+        edges[edge & ~1].queued = False
+        a, b = points[edges[edge].origin], points[edges[edge ^ 1].origin]
+        c, d = points[_apex(edges, edge)], points[_apex(edges, edge ^ 1)]
+        flat = orientation(a, b, c) == 0 or orientation(a, b, d) == 0
+        if (flat or _surely_in_circle(a, b, c, d)) and _flip(edges, points, edge):
+            for half in range(2):
+                beside = edges[edge ^ half].next
+                queued = _queue(edges, edges[beside].next, work, _queue(edges, beside, work, queued))
+
+
+@helper
+def _apex(edges: Records, edge: int) -> int:
+    return edges[edges[edge].next ^ 1].origin
+
+
+@helper
+def _surely_in_circle(a: Record, b: Record, c: Record, d: Record) -> bool:
+    """False where rounding leaves any doubt, so that flips come to an end."""
+    first = _squared_distance(a, d) * orientation(d, b, c)
+    second = _squared_distance(b, d) * orientation(d, c, a)
+    third = _squared_distance(c, d) * orientation(d, a, b)
+    return first + second + third > 1e-14 * (abs(first) + abs(second) + abs(third))
+
+
+@helper
+def _squared_distance(a: Record, b: Record) -> float:
+    return float((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y))
+
+
+@helper
+def _flip(edges: Records, points: Records, edge: int) -> bool:
+    """Makes an edge the other diagonal of its two triangles, if they form a convex shape."""
+    a, b, c, d = edges[edge].origin, edges[edge ^ 1].origin, _apex(edges, edge), _apex(edges, edge ^ 1)
+    if orientation(points[d], points[c], points[a]) <= 0 or orientation(points[c], points[d], points[b]) <= 0:
+        return False
+    b_to_c, a_to_d = edges[edge].next, edges[edge ^ 1].next
+    c_to_a, d_to_b = edges[b_to_c].next, edges[a_to_d].next
+    edges[edge].origin, edges[edge].next, edges[c_to_a].next, edges[a_to_d].next = d, c_to_a, a_to_d, edge
+    edges[edge ^ 1].origin, edges[edge ^ 1].next, edges[d_to_b].next, edges[b_to_c].next = c, d_to_b, b_to_c, edge ^ 1
+    points[a].edge, points[b].edge = a_to_d, b_to_c
+    return True
+
+
+@helper
+def _facing(edges: Records, points: Records, start: int, end: int) -> int:
+    """The edge from `start` that leads to `end`, or else the right side of the triangle that the way there enters."""
+    edge = points[start].edge
+    while True:
+        following = edges[edges[edge].next].next ^ 1
+        if side_of(edges, points, edge, end) >= 0 > side_of(edges, points, following, end):
+            return edge
+        edge = following
+
+
+@helper
+def _constrain(edges: Records, points: Records, start: int, end: int, role: int, work: Ints) -> bool:
+    """Makes the segment between two points an edge. False if a ring's edge or point is in the way."""
+    edge = _facing(edges, points, start, end)
+    if edges[edge ^ 1].origin != end:
+        crossed = _list_crossed(edges, points, edges[edge].next, start, end, work)
+        if crossed < 0:
+            return False
+        while crossed > 0:
+            kept = 0
+            for place in range(crossed):
+                edge = work[place]
+                _flip(edges, points, edge)
+                if (
+                    np.sign(_side(points, start, end, edges[edge].origin))
+                    * _side(points, start, end, edges[edge ^ 1].origin)
+                    < 0
+                ):
+                    work[kept] = edge
+                    kept += 1
+            crossed = kept
+        edge = _facing(edges, points, start, end)
+    if edges[edge].role != FREE:
+        return False
+    edges[edge].role, edges[edge ^ 1].role = role, OUTSIDE
+    return True
+
+
+@helper
+def _side(points: Records, start: int, end: int, point: int) -> int:
+    return orientation(points[start], points[end], points[point])
+
+
+@helper
+def _list_crossed(edges: Records, points: Records, edge: int, start: int, end: int, work: Ints) -> int:
+    """Lists the edges that the segment crosses, each from its right to its left; -1 if it cannot pass."""
+    crossed = 0
+    while edges[edge].role == FREE and _side(points, start, end, edges[edge].origin) < 0:
+        work[crossed] = edge
+        crossed += 1
+        apex, beyond = _apex(edges, edge ^ 1), edges[edge ^ 1].next
+        if apex == end:
+            return crossed
+        edge = beyond if _side(points, start, end, apex) > 0 else edges[beyond].next
+    return -1
+
+
+@helper
+def _fill(edges: Records, points: Records, first: int, end: int, sheet: int, work: Ints) -> bool:
+    """Marks the triangles that the rings enclose, and makes them Delaunay. False if they spill round a ring."""
+    queued = 0
+    for edge in range(first, end):
+        if edges[edge].role == OUTLINE or edges[edge].role == SEAM:
+            edges[edge].sheet, work[queued] = sheet, edge
+            queued += 1
+    while queued > 0:
+        queued -= 1
+        edge = work[queued]
+        if edges[edge].role == OUTSIDE:
+            return False
+        for other in (edges[edge].next + 0, edge ^ 1 if edges[edge].role == FREE else edge + 0):
+            if edges[other].sheet < 0:
+                edges[other].sheet, work[queued] = sheet, other
+                queued += 1
+    for edge in range(first, end, 2):
+        if edges[edge].sheet >= 0:
+            queued = _queue(edges, edge, work, queued)
+    _legalize(edges, points, work, queued)
+    return True

@@ -1,0 +1,37 @@
+"""Arrays of records, and kernels that fill them.
+
+A record reaches a helper as one pointer, so it compiles and runs faster than a tuple of arrays.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Record = Any
+Records = NDArray[Any]
+
+
+def layout(**fields: str) -> np.dtype[Any]:
+    """A record type. A field is a numpy type code, with an optional count: "f8", "3i4"."""
+    return np.dtype(list(fields.items()), align=True)
+
+
+def collect(fill: Callable[..., int], kind: np.dtype[Any], guess: int, *arguments: Any) -> Records:
+    """What `fill(*arguments, out)` writes, with no cap on its size.
+
+    `fill` returns how many records it wrote. It returns `len(out)` or more if it ran out of room, and is then run
+    again with more.
+    """
+    while True:
+        out = np.empty(max(guess, 64), kind)
+        count = fill(*arguments, out)
+        if count < len(out):
+            return out[:count]
+        guess = max(2 * len(out), count + 1)
+
+
+def joined(*parts: Records) -> Records:
+    """The arrays end to end. They are copied as bytes, because numpy would copy them field by field."""
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
