@@ -33,4 +33,4 @@ def pop(heap: Heap, size: int) -> int:
         heap[slot].key, heap[slot].item = heap[child].key, heap[child].item
         slot, child = child, 2 * child + 1
     heap[slot].key, heap[slot].item = key, item
-    return lowest
+    return int(lowest)

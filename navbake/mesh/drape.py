@@ -7,8 +7,10 @@ import numpy as np
 from navbake.arrays import Floats, Ints
 from navbake.geometry.frame import to_inner, to_level
 from navbake.jit import helper, kernel
+from navbake.mesh.graph import Corners
 from navbake.mesh.locate import POLYGON, Ground
 from navbake.mesh.routes import STEP_POLYGON, STEP_ROOT, Network
+from navbake.mesh.tolerances import BLUR
 from navbake.mesh.triangles import Triangle, nearest_in_plan, seen_from
 from navbake.mesh.vectors import (
     Pair,
@@ -29,20 +31,13 @@ from navbake.mesh.vectors import (
 from navbake.settings import Up
 
 _ENTRY, _EXIT, _TRIANGLE = range(3)
-_BLUR = 64
-"""Crossings are found to within the tolerance, so bends and steps must be this many times larger to count."""
 
 
 def drape(network: Network, points: Floats, steps: Ints) -> Floats:
     """A route's points, with one more wherever the ground bends, and two at a step."""
     up: Up = "y" if network.ground.y_up else "z"
-    start, end = to_inner(points[[0, -1]], up)
-    roots = steps[:, STEP_ROOT]
-    bends = np.flatnonzero(roots[1:] != roots[:-1]) + 1
-    corners = network.corners[roots[bends]]
-    knots = np.vstack([start, np.column_stack([corners["x"], corners["y"], corners["z"]]), end])
-    first_steps = np.concatenate([[0], bends, [len(steps)]]).astype(np.int32)
-    polygons, room = steps[:, STEP_POLYGON].copy(), 256
+    knots, polygons, room = to_inner(points, up), steps[:, STEP_POLYGON].copy(), 256
+    first_steps = _first_steps(network.corners, knots, steps[:, STEP_ROOT])
     while True:
         draped = np.empty((room, 3))
         count = _drape(network.ground, knots, first_steps, polygons, np.empty((room, 3)), draped)
@@ -51,31 +46,50 @@ def drape(network: Network, points: Floats, steps: Ints) -> Floats:
         room *= 4
 
 
+def _first_steps(corners: Corners, knots: Floats, roots: Ints) -> Ints:
+    """The step at which each leg of a route starts, and the count of steps."""
+    bends, first_steps = knots[1:-1].tolist(), [0]
+    for step, place in enumerate(np.column_stack([corners[axis][roots] for axis in "xyz"]).tolist()):
+        if len(first_steps) <= len(bends) and roots[step] >= 0 and place == bends[len(first_steps) - 1]:
+            first_steps.append(step)
+    return np.array([*first_steps, len(roots)], np.int32)
+
+
 @kernel
 def _drape(ground: Ground, knots: Floats, first_steps: Ints, polygons: Ints, pieces: Floats, draped: Floats) -> int:
     """The number of points put in `draped`, or -1 when either it or `pieces` is too small."""
-    blur = _BLUR * ground.tolerance
+    blur, first = BLUR * ground.tolerance, 0
     set_row(draped, 0, row(knots, 0))
-    count = 1
     for leg in range(len(knots) - 1):
-        a, b = plan(row(knots, leg)), plan(row(knots, leg + 1))
-        done, least = 0.0, blur / max(norm(minus(b, a)), blur)
-        for step in range(first_steps[leg], first_steps[leg + 1]):
-            crossed = _cross_polygon(ground, polygons[step], a, b, pieces)
-            if crossed < 0 or count + 2 * crossed + 1 > len(draped):
-                return -1
-            for _ in range(crossed):
-                piece = _next_piece(pieces, crossed, done, least)
-                if piece < 0:
-                    break
-                triangle = int(pieces[piece, _TRIANGLE])
-                entry, done = max(done, pieces[piece, _ENTRY]), pieces[piece, _EXIT]
-                count = _extend(draped, count, _on_triangle(ground, triangle, along(a, b, entry)), blur)
-                count = _extend(
-                    draped, count, _on_triangle(ground, triangle, b if done == 1 else along(a, b, done)), blur
-                )
-    count = max(_extend(draped, count, row(knots, len(knots) - 1), blur), 2)
-    set_row(draped, count - 1, row(knots, len(knots) - 1))
+        end, corridor = row(knots, leg + 1), polygons[first_steps[leg] : first_steps[leg + 1]]
+        count = _drape_leg(ground, plan(row(knots, leg)), plan(end), corridor, pieces, draped[first:])
+        if count < 0:
+            return -1
+        height = draped[first + count - 1, 2]
+        if leg < len(knots) - 2 and count > 1 and abs(height - end[2]) > blur:
+            end = end[0], end[1], height  # At a step, a corner may have the height of a floor that is not walked on.
+        first += max(_extend(draped[first:], count, end, blur) - 1, 1)
+        set_row(draped, first, end)
+    return first + 1
+
+
+@helper
+def _drape_leg(ground: Ground, a: Pair, b: Pair, corridor: Ints, pieces: Floats, draped: Floats) -> int:
+    """Adds points after the first one of `draped`. Returns their count with it, or -1 for no room."""
+    blur = BLUR * ground.tolerance
+    count, done, least = 1, 0.0, blur / max(norm(minus(b, a)), blur) / 4
+    for step in range(len(corridor)):
+        crossed = _cross_polygon(ground, corridor[step], a, b, pieces)
+        if crossed < 0 or count + 2 * crossed + 1 > len(draped):
+            return -1
+        for _ in range(crossed):
+            piece = _next_piece(pieces, crossed, done, least)
+            if piece < 0:
+                break
+            entry, done = max(done, pieces[piece, _ENTRY]), pieces[piece, _EXIT]
+            for share in (entry, done):
+                point = _on_triangle(ground, int(pieces[piece, _TRIANGLE]), along(a, b, share))
+                count = _extend(draped, count, point, blur)
     return count
 
 

@@ -37,7 +37,7 @@ def index_corners(data: MeshData) -> Corners:
 @helper
 def leads_to(corner: Record, rank: int) -> bool:
     """False for a wall, and for the only way into a part of the mesh that lacks the polygon of this rank."""
-    return (rank - corner.first_rank) & _RANK_MASK < corner.rank_count
+    return bool((rank - corner.first_rank) & _RANK_MASK < corner.rank_count)
 
 
 @helper
@@ -49,7 +49,8 @@ def clockwise(corners: Corners, corner: int) -> int:
 
 @helper
 def counter_clockwise(corners: Corners, corner: int) -> int:
-    return corners[corners[corner].previous].twin
+    twin: int = corners[corners[corner].previous].twin
+    return twin
 
 
 _RANK, _LOWEST, _END, _PARENT, _CURSOR = range(5)

@@ -53,7 +53,7 @@ class NavMesh:
         timings: dict[str, float] | None = None,
     ) -> None:
         # Kernels would be compiled again for an array that is strided or read-only.
-        self._data = MeshData(*(np.require(array, requirements="CAW") for array in data))
+        self._data = MeshData._make(np.require(array, requirements=["C", "A", "W"]) for array in data)
         self._contents = Contents(self._data, up, agent, settings, source_hash)
         self._timings = dict(timings or {})
         self._warned_of_radius = False

@@ -53,7 +53,7 @@ class Path:
     def polygons(self) -> Ints:
         """The corridor, from the start's polygon to the end's. Each shares an edge with the next."""
         polygons = self._steps[:, STEP_POLYGON]
-        corridor = polygons[np.diff(polygons, prepend=-1) != 0]
+        corridor: Ints = polygons[np.diff(polygons, prepend=-1) != 0]
         corridor.setflags(write=False)
         return corridor
 
@@ -95,7 +95,8 @@ class Paths:
 
     @property
     def complete(self) -> Flags:
-        return self._summaries[:, STATUS] == COMPLETE
+        complete: Flags = self._summaries[:, STATUS] == COMPLETE
+        return complete
 
     @property
     def plan_lengths(self) -> Floats:

@@ -13,7 +13,6 @@ from navbake.mesh.locate import ISLAND, POLYGON, Ground, closest, new_stack, sna
 from navbake.mesh.search import ARRIVAL, NO_WAY, OUT_OF_ROOM, Arrivals, Query, search
 from navbake.mesh.tolerances import LARGEST_COORDINATE
 from navbake.mesh.vectors import (
-    Pair,
     Triple,
     dot3,
     inner_point,
@@ -26,9 +25,8 @@ from navbake.mesh.vectors import (
     segment_gap,
     set_row,
 )
-from navbake.mesh.views import CONE, RIGHT_TURN, VIEW, Views, passed_side, place_of, root_of
+from navbake.mesh.views import VIEW, Views
 from navbake.mesh.window import Window
-from navbake.records import Record
 
 COMPLETE, PARTIAL, OFF_SURFACE, BAD_POINT, LOST = range(5)
 STATUS, PLAN_LENGTH, GOAL_DISTANCE, POINT_COUNT, STEP_COUNT = range(5)
@@ -61,7 +59,7 @@ class Scratch(NamedTuple):
 def new_scratch(network: Network, room: int) -> Scratch:
     """Memory for searches of up to `room` views."""
     arrivals = np.zeros(network.corners["fan"].max() + 1, ARRIVAL)
-    points, steps = np.empty((room + 2, 3)), np.empty((room + 1, 2), np.int32)
+    points, steps = np.empty((room + 2, 3)), np.empty((room, 2), np.int32)
     views, heap = np.empty(room, VIEW), np.empty(room, ENTRY)
     return Scratch(new_stack(), views, heap, arrivals, np.zeros(1, np.int64), points, steps)
 
@@ -97,15 +95,15 @@ def _find_route(
     if not joined:
         last = closest(ground, scratch.stack, goal, ground.owners[first[0], ISLAND], math.inf)
     start_corner = np.int64(network.corner_start[ground.owners[first[0], POLYGON]])
-    goal_rank = np.int64(corners[network.corner_start[ground.owners[last[0], POLYGON]]].rank)
+    goal_corner = np.int64(network.corner_start[ground.owners[last[0], POLYGON]])
     scratch.searches[0] += 1
     query = Query(
-        plan(first[1]), int(start_corner), plan(last[1]), int(goal_rank), ground.tolerance, scratch.searches[0]
+        plan(first[1]), int(start_corner), plan(last[1]), int(goal_corner), ground.tolerance, scratch.searches[0]
     )
     found = search(corners, scratch.views, scratch.heap, scratch.arrivals, query)
     if found < 0:
         return LOST if found == NO_WAY else OUT_OF_ROOM, start, 0, 0
-    steps = _list_steps(corners, scratch.views, found, query.goal, scratch.steps)
+    steps = _list_steps(corners, scratch.views, found, scratch.steps)
     points = _list_points(corners, scratch.steps, steps, first[1], last[1], ground.tolerance, scratch.points)
     return COMPLETE if joined else PARTIAL, last[1], points, steps
 
@@ -116,7 +114,7 @@ def _is_in_range(point: Triple) -> bool:
 
 
 @helper
-def _list_steps(corners: Corners, views: Views, last: int, goal: Pair, steps: Ints) -> int:
+def _list_steps(corners: Corners, views: Views, last: int, steps: Ints) -> int:
     count, index = 0, last
     while index >= 0:
         count, index = count + 1, views[index].parent
@@ -124,25 +122,7 @@ def _list_steps(corners: Corners, views: Views, last: int, goal: Pair, steps: In
     for step in range(count - 1, -1, -1):
         steps[step, STEP_POLYGON], steps[step, STEP_ROOT] = corners[views[index].corner].polygon, views[index].root
         index = views[index].parent
-    steps[count, STEP_POLYGON], steps[count, STEP_ROOT] = (
-        steps[count - 1, STEP_POLYGON],
-        _last_bend(corners, views[last], goal),
-    )
-    return count + 1
-
-
-@helper
-def _last_bend(corners: Corners, view: Record, goal: Pair) -> int:
-    """The end of a cone's edge that hides the goal, or else the view's own root."""
-    side = passed_side(view, minus(goal, root_of(view))) if view.kind == CONE else CONE
-    if side == CONE:
-        return view.root
-    corner = corners[view.corner].next if side == RIGHT_TURN else view.corner
-    ray = (view.right_x, view.right_y) if side == RIGHT_TURN else (view.left_x, view.left_y)
-    # A cone that ends short of the corner can have won only by a tie, with the goal in line with its side.
-    return (
-        corner if corners[corner].on_outline and ray == minus(place_of(corners[corner]), root_of(view)) else view.root
-    )
+    return count
 
 
 @helper

@@ -18,6 +18,7 @@ from navbake.mesh.views import (
     look_across,
     place_of,
     root_of,
+    sees,
 )
 from navbake.records import Record, Records, layout
 
@@ -34,7 +35,7 @@ class Query(NamedTuple):
     start_corner: int
     """Any corner of the start's polygon."""
     goal: Pair
-    goal_rank: int
+    goal_corner: int
     tolerance: float
     number: int
     """Differs from that of every earlier search with the same arrivals."""
@@ -43,34 +44,44 @@ class Query(NamedTuple):
 @helper
 def search(corners: Corners, views: Views, heap: Heap, arrivals: Arrivals, query: Query) -> int:
     """The view that ends the shortest path, or OUT_OF_ROOM, or NO_WAY. Its parents lead back to the start."""
-    fresh, count = _look_from_start(corners, views, query)
+    goal_rank = corners[query.goal_corner].rank
+    goal_slack = 2 * (query.tolerance + _distance_outside(corners, query.goal_corner, query.goal))
+    fresh, count = _look_from_start(corners, views, query, goal_rank)
     for index in range(fresh):
-        if corners[views[index].corner].rank == query.goal_rank:
+        if corners[views[index].corner].rank == goal_rank:
             return index
     waiting = 0
     while count + 2 <= len(views):
-        if count == fresh + 1 and views[fresh].kind == CONE and corners[views[fresh].corner].rank != query.goal_rank:
+        if count == fresh + 1 and views[fresh].kind == CONE and corners[views[fresh].corner].rank != goal_rank:
             index = fresh  # With one way on there is nothing to choose.
         else:
             for index in range(fresh, count):
                 if views[index].kind == CONE or _is_new_arrival(corners, views[index], arrivals, query):
-                    push(heap, waiting, least_length(corners, views[index], query.goal), index)
+                    push(heap, waiting, least_length(corners, views[index], query.goal, goal_slack), index)
                     waiting += 1
             if waiting == 0:
                 return NO_WAY
             index = pop(heap, waiting)
             waiting -= 1
         view, fresh = views[index], count
-        if corners[view.corner].rank == query.goal_rank:
+        if corners[view.corner].rank == goal_rank and sees(view, query.goal, goal_slack):
             return index
         if view.root >= 0 and view.walked > arrivals[corners[view.root].fan].walked + query.tolerance:
             continue
         if view.kind != CONE:
-            index, count = _open_fan(corners, views, count, index, query.goal_rank)
-            if corners[views[index].corner].rank == query.goal_rank:
+            index, count = _open_fan(corners, views, count, index, goal_rank)
+            if corners[views[index].corner].rank == goal_rank:
                 return index
-        fresh, count = count, _look_on(corners, views, count, index, query.goal_rank)
-    return OUT_OF_ROOM
+        fresh, count = count, _look_on(corners, views, count, index, goal_rank)
+    return NO_WAY if _is_circling(views, count - 1, len(corners)) else OUT_OF_ROOM
+
+
+@helper
+def _is_circling(views: Views, index: int, edges: int) -> bool:
+    """A straight line crosses each edge once. One that has crossed more would only fill any room it was given."""
+    while views[index].kind == CONE and edges >= 0:
+        index, edges = views[index].parent, edges - 1
+    return edges < 0
 
 
 @helper
@@ -112,20 +123,20 @@ def _look_on(corners: Corners, views: Views, count: int, index: int, goal_rank: 
 
 
 @helper
-def _look_from_start(corners: Corners, views: Views, query: Query) -> tuple[int, int]:
+def _look_from_start(corners: Corners, views: Views, query: Query, goal_rank: int) -> tuple[int, int]:
     """Adds a view for each polygon that the start touches, then what those lead to. Returns both counts."""
     first = views[0]
     first.root_x, first.root_y, first.walked, first.root = query.start[0], query.start[1], 0.0, -1
     add_view(views, 0, 0, START, query.start_corner, UNBOUNDED, UNBOUNDED)
     first.parent = -1
     reach = query.tolerance + _distance_outside(corners, query.start_corner, query.start)
-    count = touched = _spread_start(corners, views, reach, query.goal_rank)
+    count = touched = _spread_start(corners, views, reach, goal_rank)
     for index in range(touched):
         corner = views[index].corner
         while count + 2 <= len(views):
             following = corners[corner].next
             if not _touches(corners, corner, query.start, reach):
-                count = look_across(corners, views, count, index, corner, following, query.goal_rank)
+                count = look_across(corners, views, count, index, corner, following, goal_rank)
             corner = following
             if corner == views[index].corner:
                 break
@@ -161,10 +172,11 @@ def _touches(corners: Corners, corner: int, point: Pair, reach: float) -> bool:
 @helper
 def _distance_outside(corners: Corners, first: int, point: Pair) -> float:
     """A point on a polygon's ground may miss the polygon by a little."""
-    corner, gap, inside = first, math.inf, True
+    corner, gap, inside = first, math.inf, False
     while True:
         following = corners[corner].next
         a, b = minus(place_of(corners[corner]), point), minus(place_of(corners[following]), point)
-        gap, inside, corner = min(gap, segment_gap(a, b)), inside and cross(a, b) >= 0, following
+        inside ^= (a[1] > 0) != (b[1] > 0) and (cross(a, b) > 0) == (b[1] > 0)  # Counts crossings, as sides may dent.
+        gap, corner = min(gap, segment_gap(a, b)), following
         if corner == first:
             return 0.0 if inside else gap

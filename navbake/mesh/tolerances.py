@@ -16,8 +16,8 @@ GRAZING = 1e-3
 OVERLAP_ANGLE = 1e-6
 """The view round a corner overlaps the view past it by this many radians, so that rounding leaves no gap."""
 
-IN_LINE = 1e-12
-"""Directions closer than this many radians are the same."""
+BLUR = 64
+"""A route finds triangle edges to within `rounding`, so the ground must bend by this many times more to count."""
 
 GROUND_FIT = 1e-3
 """How far a polygon's ground may differ from it in plan, as a share of its size."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from navbake.arrays import Flags, Ints
+from navbake.arrays import Flags, Floats, Ints
 from navbake.errors import MeshError
 from navbake.mesh.data import MeshData
 from navbake.mesh.overlaps import check_overlaps
@@ -26,7 +26,7 @@ def validate(data: MeshData, floor_gap: float = 0.0) -> None:
 
 
 def _check_arrays(data: MeshData) -> None:
-    for name, array in zip(data._fields, data, strict=True):
+    for name, array in data._asdict().items():
         dtype, tail = {"vertices": ("float64", (3,)), "ground": ("float64", (3, 3))}.get(name, ("int32", ()))
         if array.dtype != dtype or array.ndim == 0 or array.shape[1:] != tail:
             raise MeshError(f"{name} is {array.dtype} of shape {array.shape}; it must be {dtype} in rows of {tail}.")
@@ -60,14 +60,18 @@ def _check_indices(data: MeshData) -> None:
 def _check_coordinates(data: MeshData) -> None:
     advice = f"coordinates must be finite, and within {LARGEST_COORDINATE:g}"
     if not np.abs(data.vertices).max() <= LARGEST_COORDINATE:
-        bad = ~(np.abs(data.vertices) <= LARGEST_COORDINATE).all(axis=1)
+        bad = _out_of_range(data.vertices)
         if not bad[data.corner_vertex].any():
             raise MeshError(f"Vertex {np.argmax(bad)} is out of range; {advice}.")
         corner, polygon = _first(data.corner_start, bad[data.corner_vertex])
         raise MeshError(f"Polygon {polygon} has vertex {data.corner_vertex[corner]} out of range; {advice}.")
     if not (data.ground.min() >= -LARGEST_COORDINATE and data.ground.max() <= LARGEST_COORDINATE):
-        _, polygon = _first(data.ground_start, ~(np.abs(data.ground) <= LARGEST_COORDINATE).all(axis=(1, 2)))
+        _, polygon = _first(data.ground_start, _out_of_range(data.ground))
         raise MeshError(f"Polygon {polygon} has ground out of range; {advice}.")
+
+
+def _out_of_range(rows: Floats) -> Flags:
+    return np.asarray(~(np.abs(rows.reshape(len(rows), -1)) <= LARGEST_COORDINATE).all(axis=1))
 
 
 def _check_neighbours(data: MeshData) -> None:

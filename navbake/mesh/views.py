@@ -6,7 +6,7 @@ vertex, never through a computed point, so no rounding builds up, and cones that
 
 from navbake.jit import helper
 from navbake.mesh.graph import Corners, leads_to
-from navbake.mesh.tolerances import GRAZING, IN_LINE, OVERLAP_ANGLE
+from navbake.mesh.tolerances import GRAZING, OVERLAP_ANGLE
 from navbake.mesh.vectors import Pair, along, clamped, cross, dot, minus, norm
 from navbake.records import Record, Records, layout
 
@@ -49,7 +49,7 @@ def look_across(corners: Corners, views: Views, count: int, parent: int, first: 
     """Adds what a view leads to at the edges from corner `first` round to corner `last`. Returns the new count."""
     view = views[parent]
     root, right, left = root_of(view), (view.right_x, view.right_y), (view.left_x, view.left_y)
-    corner = first
+    corner, grazes = first, view.kind == CONE and cross(right, left) < GRAZING * dot(right, left)
     b = minus(place_of(corners[corner]), root)
     b_right, b_left = cross(right, b), cross(b, left)  # Both are 0 or more where b is in view.
     while True:
@@ -59,7 +59,7 @@ def look_across(corners: Corners, views: Views, count: int, parent: int, first: 
         if cross(a, b) > 0:
             if (a_right >= 0 or b_right > 0) and (b_left >= 0 or a_left > 0) and leads_to(edge, goal_rank):
                 cone_right, cone_left = a if a_right >= 0 else right, b if b_left >= 0 else left
-                if not _doubles_back(corners, view, a, b, cone_right, cone_left):
+                if not (grazes and _doubles_back(corners, view, a, b)):
                     count = add_view(views, count, parent, CONE, edge.twin, cone_right, cone_left)
         else:
             # The edge faces away or is seen end on, so what lies beyond it is reached round its nearer end.
@@ -74,13 +74,11 @@ def look_across(corners: Corners, views: Views, count: int, parent: int, first: 
 
 
 @helper
-def _doubles_back(corners: Corners, view: Record, a: Pair, b: Pair, right: Pair, left: Pair) -> bool:
+def _doubles_back(corners: Corners, view: Record, a: Pair, b: Pair) -> bool:
     """Whether a cone would leave by an edge behind the one it came in by. Along a dented side it could, for ever."""
-    if view.kind != CONE or cross(right, left) > GRAZING * dot(right, left):
-        return False
     entry = corners[view.corner]
     c, d = minus(place_of(entry), root_of(view)), minus(place_of(corners[entry.next]), root_of(view))
-    middle = right[0] + left[0], right[1] + left[1]
+    middle = view.right_x + view.left_x, view.right_y + view.left_y
     return max(dot(a, middle), dot(b, middle)) <= min(dot(c, middle), dot(d, middle))
 
 
@@ -102,11 +100,12 @@ def _add_turn(corners: Corners, views: Views, count: int, parent: int, kind: int
 
 
 @helper
-def least_length(corners: Corners, view: Record, goal: Pair) -> float:
-    """No path to the goal through this view is shorter. Where the goal is in the polygon, one is this long."""
+def least_length(corners: Corners, view: Record, goal: Pair, slack: float) -> float:
+    """No path to the goal through this view is shorter."""
+    walked: float = view.walked
     target = minus(goal, root_of(view))
     if view.kind != CONE:
-        return view.walked + norm(target)
+        return walked + norm(target)
     entry = corners[view.corner]
     b, a = minus(place_of(entry), root_of(view)), minus(place_of(corners[entry.next]), root_of(view))
     edge = minus(b, a)
@@ -114,18 +113,23 @@ def least_length(corners: Corners, view: Record, goal: Pair) -> float:
     if in_front > 0:  # The path must cross the edge and come back, which is as far as to the goal's mirror image.
         scale = 2 * in_front / dot(edge, edge)
         target = target[0] + scale * edge[1], target[1] - scale * edge[0]
-    side = passed_side(view, target)
-    if side == CONE:
-        return view.walked + norm(target)
-    ray = (view.right_x, view.right_y) if side == RIGHT_TURN else (view.left_x, view.left_y)
+    ray = _passed_side(view, target, slack)
+    if ray == UNBOUNDED:
+        return walked + norm(target)
     bend = along(a, b, clamped(cross(a, ray) / (cross(a, ray) - cross(b, ray))))
-    return view.walked + norm(bend) + norm(minus(target, bend))
+    return walked + norm(bend) + norm(minus(target, bend))
 
 
 @helper
-def passed_side(view: Record, target: Pair) -> int:
-    """The turn that leads from a cone to a point beyond its edge, or CONE if the point is in view."""
+def sees(view: Record, point: Pair, slack: float) -> bool:
+    """Whether a point of the view's polygon is in a straight line from its root."""
+    return view.kind != CONE or _passed_side(view, minus(point, root_of(view)), slack) == UNBOUNDED
+
+
+@helper
+def _passed_side(view: Record, target: Pair, slack: float) -> Pair:
+    """The side of a cone that a point beyond its edge lies outside of, or UNBOUNDED."""
     right, left = (view.right_x, view.right_y), (view.left_x, view.left_y)
-    if cross(target, right) > IN_LINE * abs(dot(target, right)):
-        return RIGHT_TURN
-    return LEFT_TURN if cross(left, target) > IN_LINE * abs(dot(target, left)) else CONE
+    if cross(target, right) > slack * (abs(right[0]) + abs(right[1])):
+        return right
+    return left if cross(left, target) > slack * (abs(left[0]) + abs(left[1])) else UNBOUNDED
