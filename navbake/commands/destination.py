@@ -9,8 +9,8 @@ from navbake.errors import FileError
 
 def check_destination(output: str, inputs: Iterable[str]) -> None:
     """Raises FileError if `output` cannot be written, or is one of the inputs. It leaves nothing behind."""
-    if os.path.isdir(output) or not os.path.basename(output):
-        raise FileError(f"{output!r} names a folder. Give -o the name of a file.")
+    if not os.path.basename(output) or (os.path.exists(output) and not os.path.isfile(output)):
+        raise FileError(f"{output!r} is a folder or a device. Give -o the name of a file.")
     if os.path.exists(output) and any(os.path.exists(given) and os.path.samefile(given, output) for given in inputs):
         raise FileError(f"{output} is also the input, and would be lost. Give -o another name.")
     folder = os.path.dirname(os.path.realpath(output))

@@ -89,7 +89,9 @@ def test_failed_bake_keeps_the_old_mesh(navbake, write_level):
     assert Path("down.nav").read_text() == "old"
 
 
-@pytest.mark.parametrize("output", ["missing/out.nav", "folder", "new/", "broken.obj/out.nav", "./broken.obj", ""])
+@pytest.mark.parametrize(
+    "output", ["missing/out.nav", "folder", "new/", "broken.obj/out.nav", "./broken.obj", "", os.devnull]
+)
 def test_unusable_output_is_found_before_the_level_is_read(navbake, output):
     Path("broken.obj").write_text("no triangles")
     Path("folder").mkdir()
