@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 
 from fixtures import cases
-from tests.cases.baked import MILLIMETRE, about, bake
+from fixtures.placement import Placement
+from tests.cases.baked import MILLIMETRE, about, bake, placements
 
 
+# In the last placement, two points on a seam between tiles lie a thousandth of a cell apart.
+@pytest.mark.parametrize("placement", [*placements(5), pytest.param(Placement.random(34), id="seed-34")])
 def test_shortest(placement, solid):
     baked = bake(cases.pillars_and_block(solid), placement)
     for start, goal in [((2, 0, 8), (38, 0, 12)), ((38, 0, 12), (2, 0, 8))]:
