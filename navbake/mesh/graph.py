@@ -34,6 +34,15 @@ def index_corners(data: MeshData) -> Corners:
     return corners
 
 
+def deepest_dent(corners: Corners) -> float:
+    """How far any corner lies inside the line between the two beside it. In truly convex polygons it is 0."""
+    x, y, before, after = corners["x"], corners["y"], corners["previous"], corners["next"]
+    ax, ay, bx, by = x[before] - x, y[before] - y, x[after] - x, y[after] - y
+    dents = ax * by - ay * bx
+    dented = (dents > 0) & (ax * bx + ay * by < 0)
+    return float((dents[dented] / np.hypot(bx - ax, by - ay)[dented]).max(initial=0.0))
+
+
 @helper
 def leads_to(corner: Record, rank: int) -> bool:
     """False for a wall, and for the only way into a part of the mesh that lacks the polygon of this rank."""

@@ -20,14 +20,13 @@ from navbake.geometry.frame import to_level
 from navbake.mesh.assemble import assemble
 from navbake.mesh.batches import in_chunks
 from navbake.mesh.data import MeshData
-from navbake.mesh.graph import index_corners
 from navbake.mesh.hit import Hit
 from navbake.mesh.islands import label_islands
 from navbake.mesh.locate import ANY_ISLAND, Ground, are_joined, find_closest, find_islands, index_ground, new_stack
 from navbake.mesh.path import Path, Paths
 from navbake.mesh.points import checked_length, checked_point, checked_points
 from navbake.mesh.router import Router
-from navbake.mesh.routes import Network
+from navbake.mesh.routes import index_network
 from navbake.mesh.stats import Stats, measure
 from navbake.mesh.validate import validate
 from navbake.mesh.window import Window, default_window
@@ -237,7 +236,7 @@ class NavMesh:
 
     @cached_property
     def _router(self) -> Router:
-        return Router(Network(self._ground, index_corners(self._data), self._data.corner_start))
+        return Router(index_network(self._data, self._ground))
 
 
 def load(path: FilePath) -> NavMesh:

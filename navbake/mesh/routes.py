@@ -8,7 +8,8 @@ import numpy as np
 from navbake.arrays import Floats, Ints, Longs
 from navbake.geometry.heap import ENTRY, Heap
 from navbake.jit import helper, kernel
-from navbake.mesh.graph import Corners
+from navbake.mesh.data import MeshData
+from navbake.mesh.graph import Corners, deepest_dent, index_corners
 from navbake.mesh.locate import ISLAND, POLYGON, Ground, closest, new_stack, snap_ends
 from navbake.mesh.search import ARRIVAL, NO_WAY, OUT_OF_ROOM, Arrivals, Query, search
 from navbake.mesh.tolerances import LARGEST_COORDINATE
@@ -42,6 +43,7 @@ class Network(NamedTuple):
     ground: Ground
     corners: Corners
     corner_start: Ints
+    dent: float
 
 
 class Scratch(NamedTuple):
@@ -54,6 +56,11 @@ class Scratch(NamedTuple):
     searches: Longs
     points: Floats
     steps: Ints
+
+
+def index_network(data: MeshData, ground: Ground) -> Network:
+    corners = index_corners(data)
+    return Network(ground, corners, data.corner_start, deepest_dent(corners))
 
 
 def new_scratch(network: Network, room: int) -> Scratch:
@@ -98,7 +105,13 @@ def _find_route(
     goal_corner = np.int64(network.corner_start[ground.owners[last[0], POLYGON]])
     scratch.searches[0] += 1
     query = Query(
-        plan(first[1]), int(start_corner), plan(last[1]), int(goal_corner), ground.tolerance, scratch.searches[0]
+        plan(first[1]),
+        int(start_corner),
+        plan(last[1]),
+        int(goal_corner),
+        ground.tolerance,
+        network.dent,
+        scratch.searches[0],
     )
     found = search(corners, scratch.views, scratch.heap, scratch.arrivals, query)
     if found < 0:
@@ -110,7 +123,8 @@ def _find_route(
 
 @helper
 def _is_in_range(point: Triple) -> bool:
-    return abs(point[0]) + abs(point[1]) + abs(point[2]) <= 3 * LARGEST_COORDINATE
+    x, y, z = point
+    return abs(x) <= LARGEST_COORDINATE and abs(y) <= LARGEST_COORDINATE and abs(z) <= LARGEST_COORDINATE
 
 
 @helper

@@ -3,17 +3,22 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from navbake.geometry.heap import Heap, pop, push
 from navbake.jit import helper
 from navbake.mesh.graph import Corners, clockwise, counter_clockwise, leads_to
+from navbake.mesh.tolerances import DENTS_IN_A_ROW
 from navbake.mesh.vectors import Pair, cross, minus, segment_gap
 from navbake.mesh.views import (
     CONE,
     RIGHT_TURN,
     START,
     UNBOUNDED,
+    Aim,
     Views,
     add_view,
+    has_room,
     least_length,
     look_across,
     place_of,
@@ -37,6 +42,8 @@ class Query(NamedTuple):
     goal: Pair
     goal_corner: int
     tolerance: float
+    dent: float
+    """See `deepest_dent`."""
     number: int
     """Differs from that of every earlier search with the same arrivals."""
 
@@ -45,13 +52,14 @@ class Query(NamedTuple):
 def search(corners: Corners, views: Views, heap: Heap, arrivals: Arrivals, query: Query) -> int:
     """The view that ends the shortest path, or OUT_OF_ROOM, or NO_WAY. Its parents lead back to the start."""
     goal_rank = corners[query.goal_corner].rank
-    goal_slack = 2 * (query.tolerance + _distance_outside(corners, query.goal_corner, query.goal))
-    fresh, count = _look_from_start(corners, views, query, goal_rank)
+    aim = Aim(int(np.int64(goal_rank)), query.tolerance + DENTS_IN_A_ROW * query.dent)
+    goal_slack = 2 * (aim.slack + _distance_outside(corners, query.goal_corner, query.goal))
+    fresh, count = _look_from_start(corners, views, query, aim)
     for index in range(fresh):
         if corners[views[index].corner].rank == goal_rank:
             return index
     waiting = 0
-    while count + 2 <= len(views):
+    while has_room(views, count):
         if count == fresh + 1 and views[fresh].kind == CONE and corners[views[fresh].corner].rank != goal_rank:
             index = fresh  # With one way on there is nothing to choose.
         else:
@@ -72,7 +80,7 @@ def search(corners: Corners, views: Views, heap: Heap, arrivals: Arrivals, query
             index, count = _open_fan(corners, views, count, index, goal_rank)
             if corners[views[index].corner].rank == goal_rank:
                 return index
-        fresh, count = count, _look_on(corners, views, count, index, goal_rank)
+        fresh, count = count, _look_on(corners, views, count, index, aim)
     return NO_WAY if _is_circling(views, count - 1, len(corners)) else OUT_OF_ROOM
 
 
@@ -100,7 +108,7 @@ def _is_new_arrival(corners: Corners, turn: Record, arrivals: Arrivals, query: Q
 def _open_fan(corners: Corners, views: Views, count: int, index: int, goal_rank: int) -> tuple[int, int]:
     """Carries a turn on round its corner, up to the wall or the goal's polygon. Returns its last view and the count."""
     kind, corner = views[index].kind, views[index].corner
-    while corners[corner].rank != goal_rank and count + 2 <= len(views):
+    while corners[corner].rank != goal_rank and has_room(views, count):
         if not leads_to(corners[corner if kind == RIGHT_TURN else corners[corner].previous], goal_rank):
             break
         corner = clockwise(corners, corner) if kind == RIGHT_TURN else counter_clockwise(corners, corner)
@@ -109,13 +117,13 @@ def _open_fan(corners: Corners, views: Views, count: int, index: int, goal_rank:
 
 
 @helper
-def _look_on(corners: Corners, views: Views, count: int, index: int, goal_rank: int) -> int:
+def _look_on(corners: Corners, views: Views, count: int, index: int, aim: Aim) -> int:
     """Adds what a cone leads to, or each view of the fan that ends with this one."""
-    while count + 2 <= len(views):
+    while has_room(views, count):
         view = views[index]
         corner = corners[view.corner]
         last = view.corner if view.kind == CONE else corner.previous
-        count = look_across(corners, views, count, index, corner.next, last, goal_rank)
+        count = look_across(corners, views, count, index, corner.next, last, aim)
         if view.kind == CONE or view.corner == view.root:
             break
         index = view.parent
@@ -123,20 +131,20 @@ def _look_on(corners: Corners, views: Views, count: int, index: int, goal_rank: 
 
 
 @helper
-def _look_from_start(corners: Corners, views: Views, query: Query, goal_rank: int) -> tuple[int, int]:
+def _look_from_start(corners: Corners, views: Views, query: Query, aim: Aim) -> tuple[int, int]:
     """Adds a view for each polygon that the start touches, then what those lead to. Returns both counts."""
     first = views[0]
     first.root_x, first.root_y, first.walked, first.root = query.start[0], query.start[1], 0.0, -1
     add_view(views, 0, 0, START, query.start_corner, UNBOUNDED, UNBOUNDED)
     first.parent = -1
     reach = query.tolerance + _distance_outside(corners, query.start_corner, query.start)
-    count = touched = _spread_start(corners, views, reach, goal_rank)
+    count = touched = _spread_start(corners, views, reach, aim.rank)
     for index in range(touched):
         corner = views[index].corner
-        while count + 2 <= len(views):
+        while has_room(views, count):
             following = corners[corner].next
             if not _touches(corners, corner, query.start, reach):
-                count = look_across(corners, views, count, index, corner, following, goal_rank)
+                count = look_across(corners, views, count, index, corner, following, aim)
             corner = following
             if corner == views[index].corner:
                 break
@@ -148,7 +156,7 @@ def _spread_start(corners: Corners, views: Views, reach: float, goal_rank: int) 
     index, count = 0, 1
     while index < count:
         corner = views[index].corner
-        while count + 2 <= len(views):
+        while has_room(views, count):
             edge = corners[corner]
             if leads_to(edge, goal_rank) and _touches(corners, corner, root_of(views[0]), reach):
                 for known in range(count):

@@ -10,6 +10,9 @@ LARGEST_COORDINATE = 1e15
 DENT = 1e-5
 """How far a corner may lie inside a straight side, as a share of its shorter edge. It lets float32 input pass."""
 
+DENTS_IN_A_ROW = 8
+"""A side may sag by this many times the deepest dent of any one corner."""
+
 GRAZING = 1e-3
 """A cone narrower than this many radians may run along a dented side, leaving the polygon and entering it again."""
 

@@ -4,6 +4,8 @@ A root is the start, or a corner that the path bends at. The sides of a cone alw
 vertex, never through a computed point, so no rounding builds up, and cones that share a side agree about it.
 """
 
+from typing import NamedTuple
+
 from navbake.jit import helper
 from navbake.mesh.graph import Corners, leads_to
 from navbake.mesh.tolerances import GRAZING, OVERLAP_ANGLE
@@ -21,6 +23,15 @@ VIEW = layout(**dict.fromkeys(_FLOATS, "f8"), kind="i4", corner="i4", root="i4",
 """`root` is the root's corner, or -1 for the start, and `walked` the length of the path up to it. `right` and `left`
 are the directions of the view's sides. `corner` is in the polygon that is seen: for a CONE, it has the edge that the
 cone enters by; for a turn, it is the root."""
+
+
+class Aim(NamedTuple):
+    """What all the views of one search share."""
+
+    rank: int
+    """That of the goal's polygon."""
+    slack: float
+    """How far a corner may be from a line, and yet be meant to lie on it."""
 
 
 @helper
@@ -45,32 +56,49 @@ def add_view(views: Views, count: int, parent: int, kind: int, corner: int, righ
 
 
 @helper
-def look_across(corners: Corners, views: Views, count: int, parent: int, first: int, last: int, goal_rank: int) -> int:
+def look_across(corners: Corners, views: Views, count: int, parent: int, first: int, last: int, aim: Aim) -> int:
     """Adds what a view leads to at the edges from corner `first` round to corner `last`. Returns the new count."""
     view = views[parent]
     root, right, left = root_of(view), (view.right_x, view.right_y), (view.left_x, view.left_y)
     corner, grazes = first, view.kind == CONE and cross(right, left) < GRAZING * dot(right, left)
+    right_edge, left_edge = -aim.slack * _size(right), -aim.slack * _size(left)
     b = minus(place_of(corners[corner]), root)
     b_right, b_left = cross(right, b), cross(b, left)  # Both are 0 or more where b is in view.
     while True:
         edge, a, a_right, a_left = corners[corner], b, b_right, b_left
         b = minus(place_of(corners[edge.next]), root)
         b_right, b_left = cross(right, b), cross(b, left)
-        if cross(a, b) > 0:
-            if (a_right >= 0 or b_right > 0) and (b_left >= 0 or a_left > 0) and leads_to(edge, goal_rank):
-                cone_right, cone_left = a if a_right >= 0 else right, b if b_left >= 0 else left
-                if not (grazes and _doubles_back(corners, view, a, b)):
-                    count = add_view(views, count, parent, CONE, edge.twin, cone_right, cone_left)
-        else:
-            # The edge faces away or is seen end on, so what lies beyond it is reached round its nearer end.
-            a_seen, b_seen = a_right >= 0 and a_left >= 0, b_right >= 0 and b_left >= 0
+        facing = cross(a, b)
+        in_view = (facing > 0) & ((a_right >= 0) | (b_right > 0)) & ((b_left >= 0) | (a_left > 0))
+        if in_view & leads_to(edge, aim.rank) and not (grazes and _doubles_back(corners, view, a, b)):
+            cone_right, cone_left = a if a_right >= 0 else right, b if b_left >= 0 else left
+            count = add_view(views, count, parent, CONE, edge.twin, cone_right, cone_left)
+        # What lies beyond an edge that faces away, or is seen end on, is reached round its nearer end. In doubt a
+        # turn is made: one too many costs a little time, but one too few loses the path.
+        a_seen, b_seen = (
+            (a_right >= right_edge) & (a_left >= left_edge),
+            (b_right >= right_edge) & (b_left >= left_edge),
+        )
+        if (facing <= aim.slack * (_size(a) + _size(b))) & (a_seen | b_seen):
             if a_seen and not (b_seen and dot(b, b) < dot(a, a)):
                 count = _add_turn(corners, views, count, parent, RIGHT_TURN, corner)
-            elif b_seen:
+            else:
                 count = _add_turn(corners, views, count, parent, LEFT_TURN, edge.next)
         corner = edge.next
-        if corner == last or count + 2 > len(views):
+        if corner == last or not has_room(views, count):
             return count
+
+
+@helper
+def has_room(views: Views, count: int) -> bool:
+    """Whether one more edge can be looked at. Once this is false, it stays so."""
+    return count + 2 <= len(views)
+
+
+@helper
+def _size(vector: Pair) -> float:
+    """A cheap stand-in for the length, and never below it."""
+    return abs(vector[0]) + abs(vector[1])
 
 
 @helper
@@ -130,6 +158,6 @@ def sees(view: Record, point: Pair, slack: float) -> bool:
 def _passed_side(view: Record, target: Pair, slack: float) -> Pair:
     """The side of a cone that a point beyond its edge lies outside of, or UNBOUNDED."""
     right, left = (view.right_x, view.right_y), (view.left_x, view.left_y)
-    if cross(target, right) > slack * (abs(right[0]) + abs(right[1])):
+    if cross(target, right) > slack * _size(right):
         return right
-    return left if cross(left, target) > slack * (abs(left[0]) + abs(left[1])) else UNBOUNDED
+    return left if cross(left, target) > slack * _size(left) else UNBOUNDED
