@@ -6,11 +6,11 @@ import numpy as np
 
 from navbake.arrays import Flags, Floats, Ints
 from navbake.baker.capsules import CAPSULE, MOST_LINES, grow
-from navbake.baker.floors import CLEAR, ERODED, Floors
+from navbake.baker.floors import CLEAR, ERODED, Floors, within_climb
 from navbake.baker.gauge import EXACT_RADIUS, MARGIN, TOUCH, Gauge
 from navbake.baker.reach import TOUCHED, flood_runs
 from navbake.baker.runs import Runs
-from navbake.geometry.clip import SIDE_X, SIDE_Y
+from navbake.geometry.clip import EAST, NORTH, SIDE_X, SIDE_Y
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records, collect, layout
 
@@ -48,6 +48,7 @@ def erode(runs: Runs, floors: Floors, box: Floats, gauge: Gauge, attempt: int) -
     _grow_used(*runs, cells, gauge.side, slot, gauge.radius + MARGIN * (1 + attempt), attempt, capsules)
     start = np.empty(len(cells) + 1, np.int32)
     lines = collect(_cut_cells, CUT, gauge.side**2, cells, touched, first, following, slot, capsules, fences, start)
+    _part_strangers(*floors, gauge.side)
     return Cuts(start, lines)
 
 
@@ -147,3 +148,21 @@ def _cut_cell(floor: Record, capsule: Record, name: int, out: Records, first: in
     if count == first:
         floor.state = ERODED
     return count
+
+
+@kernel
+def _part_strangers(start: Ints, floors: Records, side: int) -> None:
+    """Drops a floor that lies against another without joining it, as one may when a column offers two to join."""
+    for index in range(len(floors)):
+        floor = floors[index]
+        for way in range(EAST, NORTH + 1):
+            x, y = floor.x + SIDE_X[way], floor.y + SIDE_Y[way]
+            if floor.state != CLEAR or x == side or y == side:
+                continue
+            for other in range(start[y * side + x], start[y * side + x + 1]):
+                if (
+                    other != floor.link[way]
+                    and floors[other].state == CLEAR
+                    and within_climb(floor, floors[other], TOUCH)
+                ):
+                    floor.state = ERODED

@@ -184,7 +184,9 @@ def _link_floors(start: Ints, floors: Records, side: int, climb: float) -> None:
             continue
         for way in range(EAST, NORTH + 1):
             other = floor_beside(start, floors, floor, SIDE_X[way], SIDE_Y[way], side, climb)
-            if other >= 0 and floors[other].state == CLEAR and floors[other].link[way ^ 2] < 0:
+            if other < 0 or floors[other].state != CLEAR:
+                continue
+            if floor_beside(start, floors, floors[other], -SIDE_X[way], -SIDE_Y[way], side, climb) == index:
                 floor.link[way], floors[other].link[way ^ 2] = other, index
 
 

@@ -133,18 +133,21 @@ def _split_all(
     count: int,
 ) -> int:
     """Works through a stack of pieces. The piece at each place has its corners at the same place in `regions`."""
-    top, fallback = 0, under[0]
+    top, plane = 0, under[0] + 0
     while top >= 0:
         piece, region = pieces[top], regions[top]
+        if piece.corners < 3:
+            top -= 1
+            continue
         piece.faces = _keep_overlapping(region, piece.corners, faces, under, piece.faces)
         x, y = centre(region, piece.corners)
-        plane = _highest_at(x, y, faces, under, piece.faces)
-        in_crack = plane < 0
-        if in_crack:
-            floor = _floor_at(math.floor(x), math.floor(y), sheet, floor_start, floors, gauge.side)
-            plane = fragments[floors[floor].top].face if floor >= 0 else fallback
-        fallback = plane
-        a, b, c = _choose_cut(region, piece, faces, under, faces[plane], in_crack, gauge.ground_error)
+        floor = _floor_at(math.floor(x), math.floor(y), sheet, floor_start, floors, gauge.side)
+        ground = _drop_overhead(x, y, floors[floor].high + TOUCH if floor >= 0 else np.inf, faces, under, piece.faces)
+        highest = _highest_at(x, y, faces, under, ground)
+        plane = highest if highest >= 0 else fragments[floors[floor].top].face if floor >= 0 else plane
+        a, b, c = _choose_cut(
+            region, piece.corners, faces, under, ground, faces[plane], highest < 0, gauge.ground_error
+        )
         if (
             a == 0
             and b == 0
@@ -172,6 +175,16 @@ def _keep_overlapping(region: Floats, corners: int, faces: Records, under: Ints,
 
 
 @helper
+def _drop_overhead(x: float, y: float, ceiling: float, faces: Records, under: Ints, count: int) -> int:
+    """Moves to the back the faces that pass over the floor at a point, though they are part of it elsewhere."""
+    for place in range(count - 1, -1, -1):
+        if height_on(faces[under[place]], x, y) > ceiling and crossing(faces[under[place]], x, y) > ceiling:
+            count -= 1
+            under[count], under[place] = under[place], under[count]
+    return count
+
+
+@helper
 def _highest_at(x: float, y: float, faces: Records, under: Ints, count: int) -> int:
     best, best_height = -1, -np.inf
     for place in range(count):
@@ -183,18 +196,18 @@ def _highest_at(x: float, y: float, faces: Records, under: Ints, count: int) -> 
 
 @helper
 def _choose_cut(
-    region: Floats, piece: Record, faces: Records, under: Ints, plane: Record, in_crack: bool, error: float
+    region: Floats, corners: int, faces: Records, under: Ints, count: int, plane: Record, in_crack: bool, error: float
 ) -> tuple[float, float, float]:
     """The line to split a piece on, as in `edge_line`; all zero if `plane` is its ground throughout."""
     best_score, best_face, best_edge = 0.0, -1, 0
     above, below, creased = -1, False, in_crack
-    for place in range(piece.faces):
+    for place in range(count):
         face = faces[under[place]]
-        low, high = rise_over(region, piece.corners, face, plane)
+        low, high = rise_over(region, corners, face, plane)
         above, below = (under[place] if high > error else above), below or low < -error
         # A lower face is hidden, until a crease of the ground over it shows otherwise.
         for edge in range(3 if high >= -error or in_crack else 0):
-            score = _cut_score(region, piece.corners, face, edge)
+            score = _cut_score(region, corners, face, edge)
             creased = creased or (score > 0 and face.crease[edge])
             if score > best_score:
                 best_score, best_face, best_edge = score, under[place], edge

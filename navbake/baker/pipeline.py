@@ -21,9 +21,10 @@ from navbake.baker.stopwatch import Stopwatch
 from navbake.baker.tile import BakedTile
 from navbake.baker.tiles import Tiling
 from navbake.baker.trim import trim
-from navbake.errors import BakeError, SettingsError
+from navbake.errors import BakeError, MeshError, SettingsError
 from navbake.level.level import Level
 from navbake.level.load import as_level
+from navbake.mesh.data import MeshData
 from navbake.mesh.navmesh import NavMesh
 from navbake.mesh.validate import validate
 from navbake.progress import progress_bar
@@ -84,7 +85,7 @@ def bake(
         raise no_ground_error(level, agent, settings)
     data = trim(stitch(tiles, gauge, settings.cell_size), level.up, agent, settings)
     watch.lap("stitch")
-    validate(data)
+    _check(data)
     watch.lap("validate")
     return NavMesh(data, up=level.up, agent=agent, settings=settings, timings=watch.seconds)
 
@@ -99,6 +100,15 @@ def _prepare_faces(level: Level, settings: BakeSettings, gauge: Gauge) -> Record
     points = to_cells(level.vertices, level.up, settings.cell_size)
     faces, corner_keys = make_faces(points, level.faces, gauge, settings.two_sided)
     return mark_solids(faces, *join_faces(faces, corner_keys), gauge)
+
+
+def _check(data: MeshData) -> None:
+    try:
+        validate(data)
+    except MeshError as error:
+        raise BakeError(
+            f"The baked mesh is not valid. This is a fault in navbake; a slightly different cell size avoids it. {error}"
+        ) from error
 
 
 def _box(level: Level, settings: BakeSettings) -> Floats:

@@ -13,13 +13,14 @@ from navbake.baker.barrier import BARRIER, add_barrier
 from navbake.baker.faces import WALKABLE, height_on, inward_normal
 from navbake.baker.floors import FRINGE, Floors
 from navbake.baker.gauge import TOUCH, Gauge
-from navbake.baker.voxelize import Voxels, cells_between
+from navbake.baker.voxelize import UNCLAIMED, Voxels, cells_between
 from navbake.geometry.clip import clip, clip_to_row, extent
 from navbake.geometry.intervals import END, START, put, subtract
 from navbake.geometry.plan import norm
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records, collect, layout
 
+_ROUNDING = TOUCH * TOUCH
 _PROBE = layout(
     x="f8",
     y="f8",
@@ -31,19 +32,19 @@ _PROBE = layout(
     out_y="f8",
     first="f8",  # The stretch of the edge that is tested, as distances in plan from its start.
     last="f8",
-    bare="(2,)i8",  # How many intervals lack footing at all, and how many lack it far out.
+    face="(3,4)f8",  # A nearby face, as (distance along, distance out, step).
     polygon="(48,4)f8",
     spare="(48,4)f8",
-    strip="(48,4)f8",
+    strip="(4,4)f8",
 )
-_ANYWHERE, _FAR_OUT = 0, 1
 
 
 def find_rims(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge) -> Records:
     probe = np.empty(1, _PROBE)
-    bare = np.empty((2, 3 * len(faces) + 2, 4))
-    seen = np.empty(len(faces), np.int32)
-    return collect(_find_rims, BARRIER, gauge.side**2, faces, *voxels, *floors, gauge, probe, bare[0], bare[1], seen)
+    bare, bare_far_out = np.empty((2, 3 * len(faces) + 2, 4))
+    seen, nearby = np.empty((2, len(faces)), np.int32)
+    scratch = probe, bare, bare_far_out, seen, nearby
+    return collect(_find_rims, BARRIER, gauge.side**2, faces, *voxels, *floors, gauge, *scratch)
 
 
 @kernel
@@ -58,23 +59,32 @@ def _find_rims(
     bare: Floats,
     bare_far_out: Floats,
     seen: Ints,
+    nearby: Ints,
     out: Records,
 ) -> int:
     probe, count = probes[0], 0
     for index in range(len(faces)):
         seen[index] = -1
     for edge in range(3 * len(faces)):
-        face = faces[edge // 3]
-        if face.kind != WALKABLE or not face.open[edge % 3] or not _aim(probe, face, edge % 3, gauge):
+        face = edge // 3
+        if (
+            faces[face].kind != WALKABLE
+            or not faces[face].open[edge % 3]
+            or not _aim(probe, faces[face], edge % 3, gauge)
+        ):
             continue
-        seen[edge // 3] = edge
-        _find_footing(probe, faces, fragment_start, fragments, gauge, seen, edge, bare, bare_far_out)
-        for row in range(probe.bare[_ANYWHERE]):
-            start, end = max(bare[row, START], probe.first), min(bare[row, END], probe.last)
-            if start < end and not _is_crack(bare_far_out, probe.bare[_FAR_OUT], start, gauge.bridge):
-                count = _add_by_cell(
-                    probe, start, end, edge // 3, fragments, floor_start, floors, gauge.side, out, count
-                )
+        # A trial run: most edges of a detailed level are on floors where nobody can stand.
+        if (
+            _add_by_cell(probe, probe.first, probe.last, face, fragments, floor_start, floors, gauge.side, out, count)
+            == count
+        ):
+            continue
+        seen[face] = edge
+        found = _list_nearby(probe, fragment_start, fragments, gauge, seen, edge, nearby)
+        for row in range(_without_footing(probe, faces, nearby, found, gauge, bare)):
+            start, end = bare[row, START], bare[row, END]
+            if end - start >= gauge.bridge or not _is_crack(probe, start, faces, nearby, found, gauge, bare_far_out):
+                count = _add_by_cell(probe, start, end, face, fragments, floor_start, floors, gauge.side, out, count)
     return count
 
 
@@ -104,27 +114,17 @@ def _narrow(probe: Record, start: float, rate: float, low: float, high: float) -
 
 
 @helper
-def _find_footing(
-    probe: Record,
-    faces: Records,
-    start: Ints,
-    fragments: Records,
-    gauge: Gauge,
-    seen: Ints,
-    visit: int,
-    bare: Floats,
-    bare_far_out: Floats,
-) -> None:
-    """Leaves the intervals of the edge that no walkable face in the strip outside it covers."""
-    first, last = probe.first - gauge.bridge, probe.last + gauge.bridge
-    put(bare, 0, first, last, 0.0, 0.0)
-    put(bare_far_out, 0, first, last, 0.0, 0.0)
-    probe.bare[_ANYWHERE] = probe.bare[_FAR_OUT] = 1
+def _list_nearby(
+    probe: Record, start: Ints, fragments: Records, gauge: Gauge, seen: Ints, visit: int, nearby: Ints
+) -> int:
+    """Lists the walkable faces in the columns under the strip outside the edge."""
     for corner in range(4):
-        along, out = (first if corner < 2 else last), (gauge.bridge if 0 < corner < 3 else -2 * TOUCH)
+        along = probe.first - gauge.bridge if corner < 2 else probe.last + gauge.bridge
+        out = gauge.bridge if 0 < corner < 3 else -TOUCH
         probe.strip[corner, 0] = probe.x + along * probe.along_x + out * probe.out_x
         probe.strip[corner, 1] = probe.y + along * probe.along_y + out * probe.out_y
         probe.strip[corner, 2] = probe.z + along * probe.along_z
+    count = 0
     south, north = extent(probe.strip, 4, 1)
     first_row, last_row = cells_between(south, north, 0.0, gauge.side)
     for row in range(first_row, last_row + 1):
@@ -135,55 +135,68 @@ def _find_footing(
         for index in range(start[row * gauge.side + first_cell], start[row * gauge.side + last_cell + 1]):
             fragment = fragments[index]
             near = fragment.high > low - gauge.height and fragment.low < high + gauge.height
-            if near and seen[fragment.face] != visit:
-                seen[fragment.face] = visit
-                if faces[fragment.face].kind == WALKABLE:
-                    _cover(probe, faces[fragment.face], gauge, bare, bare_far_out)
+            if near and fragment.next != UNCLAIMED and seen[fragment.face] != visit:
+                seen[fragment.face], nearby[count] = visit, fragment.face
+                count += 1
+    return count
 
 
 @helper
-def _cover(probe: Record, face: Record, gauge: Gauge, bare: Floats, bare_far_out: Floats) -> None:
-    flush = gauge.climb / 4 + TOUCH
-    # Ground that carries on counts however narrow it is; a step needs a tread.
-    _cover_within(probe, face, 2 * TOUCH, gauge.tread, -flush, flush, bare, _ANYWHERE)
-    _cover_within(probe, face, gauge.tread, gauge.bridge, -gauge.climb, gauge.climb, bare, _ANYWHERE)
-    # An edge that lies under other ground is not one that the agent walks up to.
-    _cover_within(probe, face, -2 * TOUCH, -TOUCH, gauge.climb, gauge.height, bare, _ANYWHERE)
-    _cover_within(probe, face, gauge.bridge / 2, gauge.bridge, -gauge.climb, gauge.climb, bare_far_out, _FAR_OUT)
+def _without_footing(probe: Record, faces: Records, nearby: Ints, found: int, gauge: Gauge, bare: Floats) -> int:
+    """Writes the intervals of the edge that no nearby face covers."""
+    put(bare, 0, probe.first, probe.last, 0.0, 0.0)
+    count, flush = 1, gauge.climb / 4 + TOUCH
+    for place in range(found):
+        _measure(probe, faces[nearby[place]])
+        count = _cover(probe, gauge.tread, gauge.bridge, -gauge.climb, gauge.climb, bare, count)
+        # A step needs a tread, but ground that carries on counts however narrow it is.
+        count = _cover(probe, 2 * TOUCH, gauge.tread, -flush, flush, bare, count)
+        # An edge that lies under other ground is not one that the agent walks up to.
+        count = _cover(probe, -TOUCH, -TOUCH / 2, 4 * TOUCH, gauge.height, bare, count)
+        if count == 0:
+            break
+    return count
 
 
 @helper
-def _cover_within(
-    probe: Record, face: Record, near: float, far: float, low: float, high: float, bare: Floats, which: int
-) -> None:
-    """Covers the stretch where the face is between `near` and `far` out, and the step to it between `low` and `high`.
+def _is_crack(probe: Record, at: float, faces: Records, nearby: Ints, found: int, gauge: Gauge, bare: Floats) -> bool:
+    """Whether a short stretch without footing is only the mouth of a crack, which is as narrow further out."""
+    put(bare, 0, at - gauge.bridge, at + gauge.bridge, 0.0, 0.0)
+    count = 1
+    for place in range(found):
+        _measure(probe, faces[nearby[place]])
+        count = _cover(probe, gauge.bridge / 2, gauge.bridge, -gauge.climb, gauge.climb, bare, count)
+    for row in range(count):
+        if bare[row, START] <= at < bare[row, END]:
+            return bool(bare[row, END] - bare[row, START] < gauge.bridge)
+    return False
 
-    The step is measured to the face's plane at the edge itself, so that the slope beyond does not count.
-    """
-    polygon = probe.polygon
+
+@helper
+def _measure(probe: Record, face: Record) -> None:
+    """The step is measured to the face's plane at the edge itself, so that the slope beyond does not count."""
     for corner in range(3):
         x, y = face.x[corner] - probe.x, face.y[corner] - probe.y
         along = x * probe.along_x + y * probe.along_y
         beside = height_on(face, probe.x + along * probe.along_x, probe.y + along * probe.along_y)
-        polygon[corner, 0], polygon[corner, 1] = along, x * probe.out_x + y * probe.out_y
-        polygon[corner, 2] = beside - probe.z - along * probe.along_z
-    least, most = extent(polygon, 3, 2)
-    if most < low or least > high:
-        return
-    corners = clip_to_row(polygon, 3, near, far, probe.spare, polygon)
-    corners = clip(polygon, corners, 0.0, 0.0, 1.0, low, 0, probe.spare)
-    corners = clip(probe.spare, corners, 0.0, 0.0, -1.0, -high, 0, polygon)
-    start, end = extent(polygon, corners, 0)
-    probe.bare[which] = subtract(bare, probe.bare[which], start, end, 0.0, 0.0)
+        probe.face[corner, 0], probe.face[corner, 1] = along, x * probe.out_x + y * probe.out_y
+        probe.face[corner, 2] = beside - probe.z - along * probe.along_z
 
 
 @helper
-def _is_crack(bare_far_out: Floats, count: int, at: float, bridge: float) -> bool:
-    """Whether the bare stretch is only the mouth of a crack that leads away from the edge."""
-    for row in range(count):
-        if bare_far_out[row, START] <= at < bare_far_out[row, END]:
-            return bool(bare_far_out[row, END] - bare_far_out[row, START] < bridge)
-    return False
+def _cover(probe: Record, near: float, far: float, low: float, high: float, bare: Floats, count: int) -> int:
+    """Covers the stretch where the face is between `near` and `far` out, and the step to it from `low` to `high`."""
+    inmost, outmost = extent(probe.face, 3, 1)
+    least, most = extent(probe.face, 3, 2)
+    if count == 0 or outmost < near or inmost > far or most < low or least > high:
+        return count
+    corners = clip_to_row(probe.face, 3, near, far, probe.spare, probe.polygon)
+    if least < low or most > high:
+        corners = clip(probe.polygon, corners, 0.0, 0.0, 1.0, low, 0, probe.spare)
+        corners = clip(probe.spare, corners, 0.0, 0.0, -1.0, -high, 0, probe.polygon)
+    start, end = extent(probe.polygon, corners, 0)
+    # Faces that meet must leave nothing bare between them, whatever the rounding.
+    return subtract(bare, count, start - _ROUNDING, end + _ROUNDING, 0.0, 0.0)
 
 
 @helper
@@ -211,7 +224,7 @@ def _add_by_cell(
                 member = fragments[member].next
             if member >= 0:
                 count = add_barrier(out, count, floor, x, y, z, x + run_x, y + run_y, z + run * probe.along_z)
-        start += max(run, TOUCH * TOUCH)
+        start += max(run, _ROUNDING)
     return count
 
 
@@ -221,4 +234,4 @@ def _run_in_cell(position: float, rate: float) -> float:
     if rate == 0:
         return np.inf
     ahead = position if rate > 0 else -position
-    return (math.floor(ahead + TOUCH * TOUCH) + 1 - ahead) / abs(rate)
+    return (math.floor(ahead + _ROUNDING) + 1 - ahead) / abs(rate)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.arrays import Ints
+from navbake.baker.floors import within_climb
 from navbake.baker.gauge import TOUCH, Gauge
 from navbake.geometry.clip import SIDE_X, SIDE_Y
 from navbake.geometry.plan import norm, share_along
@@ -39,10 +40,11 @@ def _merge(barriers: Records, run: Ints, first_in_column: Ints, floors: Records,
             x, y = (floor.x + SIDE_X[way], floor.y + SIDE_Y[way]) if way >= 0 else (floor.x + 0, floor.y + 0)
             other = first_in_column[y * side + x] if 0 <= min(x, y) and max(x, y) < side else -1
             while other >= 0:
-                mine, theirs = root(run, piece), root(run, other)
-                kept, lost = min(mine, theirs), max(mine, theirs)
-                if kept != lost and _absorb(barriers[kept], barriers[lost], most_drift):
-                    run[lost] = kept
+                if within_climb(floor, floors[barriers[other].floor], most_drift):
+                    mine, theirs = root(run, piece), root(run, other)
+                    kept, lost = min(mine, theirs), max(mine, theirs)
+                    if kept != lost and _absorb(barriers[kept], barriers[lost], most_drift):
+                        run[lost] = kept
                 other = barriers[other].next_in_column
         barriers[piece].next_in_column = first_in_column[floor.y * side + floor.x]
         first_in_column[floor.y * side + floor.x] = piece

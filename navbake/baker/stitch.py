@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from navbake.arrays import Floats, Ints, Longs
-from navbake.baker.gauge import LATTICE, Gauge, from_cells
+from navbake.baker.gauge import LATTICE, SEAM_STEPS, Gauge, from_cells
 from navbake.baker.tile import BakedTile
 from navbake.geometry.plan import segment_distance, share_along
 from navbake.geometry.sets import root, separate, unite
@@ -39,7 +39,7 @@ def stitch(tiles: Sequence[BakedTile], gauge: Gauge, cell_size: float) -> MeshDa
     twin = np.where(corners["twin"] < 0, -1, corners["twin"] + np.repeat(np.cumsum(sizes) - sizes, sizes))
     plan = np.stack([corners["x"], corners["y"]], axis=1)
 
-    seams = _list_seams(plan, np.flatnonzero(corners["seam"]), corner_start)
+    seams = _list_seams(plan, corners, corner_start)
     reach = (gauge.climb + gauge.height) / 2
     taken = np.empty(len(seams), np.int64)
     contacts = collect(_find_contacts, _CONTACT, len(seams), seams, ground_start, ground, reach, taken)
@@ -67,9 +67,13 @@ def _following(corner_start: Ints) -> Longs:
     return following
 
 
-def _list_seams(plan: Longs, corner: Longs, corner_start: Ints) -> Records:
-    """In order along each line."""
-    start, end = plan[corner], plan[_following(corner_start)[corner]]
+def _list_seams(plan: Longs, corners: Records, corner_start: Ints) -> Records:
+    """In order along each line. A scrap that was cut from the end of a seam counts too, if it is still there."""
+    ahead = plan[_following(corner_start)]
+    on_cell_side = ((plan == ahead) & (plan % LATTICE == 0)).any(axis=1)
+    scrap = on_cell_side & (corners["twin"] < 0) & (np.abs(ahead - plan).sum(axis=1) <= 2 * LATTICE // SEAM_STEPS)
+    corner = np.flatnonzero(corners["seam"] | scrap)
+    start, end = plan[corner], ahead[corner]
     axis, row = (start[:, 0] == end[:, 0]).astype(np.int64), np.arange(len(corner))
     seams = np.empty(len(corner), _SEAM)
     seams["line"], seams["corner"], seams["polygon"] = (

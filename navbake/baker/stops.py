@@ -4,34 +4,37 @@ import math
 
 import numpy as np
 
-from navbake.arrays import Flags, Ints
+from navbake.arrays import Ints
 from navbake.baker.barrier import BARRIER, add_barrier
-from navbake.baker.floors import CLEAR, Floors, within_climb
+from navbake.baker.floors import CLEAR, Floors, floor_beside
 from navbake.baker.gauge import Gauge
 from navbake.geometry.clip import SIDE_X, SIDE_Y
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records, collect
 
+_FAR = 1 << 20
+
 
 def find_stops(floors: Floors, barriers: Records, gauge: Gauge) -> Records:
-    explained = np.zeros(len(floors.floors), np.bool_)
-    explained[barriers["floor"]] = True
-    return collect(_find_stops, BARRIER, 256, *floors, explained, gauge)
+    steps = np.full(len(floors.floors), _FAR, np.int32)
+    steps[barriers["floor"]] = 0
+    return collect(_find_stops, BARRIER, 256, *floors, steps, np.empty_like(steps), gauge)
 
 
 @kernel
-def _find_stops(start: Ints, floors: Records, explained: Flags, gauge: Gauge, out: Records) -> int:
-    count = 0
-    reach = 1 + math.ceil(gauge.pad)
+def _find_stops(start: Ints, floors: Records, steps: Ints, queue: Ints, gauge: Gauge, out: Records) -> int:
+    """`steps` is 0 on the floors that hold a barrier. A barrier explains the floors a few steps from it."""
+    _count_steps(floors, steps, queue, 2 + 2 * math.ceil(gauge.pad))
     # Nearer to the edge of the border, rims were not looked for.
-    margin = math.ceil(1.5 * gauge.bridge) + 1
+    count, margin = 0, math.ceil(1.5 * gauge.bridge) + 1
     for index in range(len(floors)):
         floor = floors[index]
-        inside = min(floor.x, floor.y) >= margin and max(floor.x, floor.y) < gauge.side - margin
+        if floor.state != CLEAR or steps[index] < _FAR:
+            continue
         for way in range(4):
-            if floor.link[way] >= 0 or floor.state != CLEAR or explained[index] or not inside:
+            if floor.link[way] >= 0 or min(floor.x, floor.y) < margin or max(floor.x, floor.y) >= gauge.side - margin:
                 continue
-            if not _is_explained_nearby(start, floors, explained, floor, reach, gauge.side, gauge.climb):
+            if not _faces_a_wall(start, floors, steps, floor, gauge.side, gauge.climb):
                 x, y = floor.x + (1 + SIDE_X[way]) / 2, floor.y + (1 + SIDE_Y[way]) / 2
                 half_x, half_y, z = SIDE_Y[way] / 2, SIDE_X[way] / 2, floor.high
                 count = add_barrier(out, count, index, x - half_x, y - half_y, z, x + half_x, y + half_y, z)
@@ -39,11 +42,25 @@ def _find_stops(start: Ints, floors: Records, explained: Flags, gauge: Gauge, ou
 
 
 @helper
-def _is_explained_nearby(
-    start: Ints, floors: Records, explained: Flags, floor: Record, reach: int, side: int, climb: float
-) -> bool:
-    for row in range(floor.y - reach, floor.y + reach + 1):
-        for other in range(start[row * side + floor.x - reach], start[row * side + floor.x + reach + 1]):
-            if explained[other] and within_climb(floor, floors[other], climb + reach):
-                return True
+def _count_steps(floors: Records, steps: Ints, queue: Ints, most: int) -> None:
+    done = queued = 0
+    for index in range(len(floors)):
+        if steps[index] == 0:
+            queue[queued] = index
+            queued += 1
+    while done < queued and steps[queue[done]] < most:
+        for way in range(4):
+            other = floors[queue[done]].link[way]
+            if other >= 0 and steps[other] > steps[queue[done]] + 1:
+                steps[other], queue[queued] = steps[queue[done]] + 1, other
+                queued += 1
+        done += 1
+
+
+@helper
+def _faces_a_wall(start: Ints, floors: Records, steps: Ints, floor: Record, side: int, climb: float) -> bool:
+    for around in range(9):
+        other = floor_beside(start, floors, floor, around % 3 - 1, around // 3 - 1, side, climb)
+        if other >= 0 and steps[other] == 0 and floors[other].state > CLEAR:
+            return True
     return False

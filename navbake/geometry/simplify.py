@@ -35,7 +35,7 @@ def simplify(rings: Records, noise: float, fine: float, tolerance: float, most_a
 
 @helper
 def _is_affordable(depth: float, error: float, area: float, fine: float, limit: float, most_area: float) -> bool:
-    return error + depth <= limit and (depth <= fine or area <= most_area)
+    return (depth <= min(fine, limit) and error <= limit + fine) or (error + depth <= limit and area <= most_area)
 
 
 @helper
@@ -64,7 +64,7 @@ def _cut_corner(
         for other_index in range(first, end):
             other = rings[other_index]
             involved = other_index == index or other_index == vertex.previous or other_index == vertex.next
-            if other.next >= 0 and not involved and _crowds_cut(other, before, vertex, after, depth):
+            if other.next >= 0 and not involved and _crowds_cut(other, before, vertex, after, depth - fine):
                 return False
     before.error = error + (depth if depth > noise else 0.0)
     _remove(rings, vertex)
@@ -74,14 +74,14 @@ def _cut_corner(
 
 
 @helper
-def _crowds_cut(other: Record, before: Record, vertex: Record, after: Record, depth: float) -> bool:
-    """Whether a vertex lies in the corner, or so near that the cut would more than halve the gap to it."""
+def _crowds_cut(other: Record, before: Record, vertex: Record, after: Record, gap: float) -> bool:
+    """Whether a vertex lies in the corner, or would be left less than `gap` from the cut."""
     if _turn_at(before, vertex, other) < 0 or _turn_at(vertex, after, other) < 0:
         return False
     if _turn_at(after, before, other) >= 0:
         return True
     beside = 0 < share_along(other.x, other.y, before.x, before.y, after.x, after.y) < 1
-    return beside and segment_distance(other.x, other.y, before.x, before.y, after.x, after.y) < depth
+    return beside and segment_distance(other.x, other.y, before.x, before.y, after.x, after.y) < gap
 
 
 @helper
