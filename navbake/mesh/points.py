@@ -10,6 +10,7 @@ from navbake.errors import QueryError, SettingsError
 from navbake.mesh.tolerances import LARGEST_COORDINATE
 from navbake.settings import checked_number
 
+_FLOAT = np.dtype(np.float64)
 _RANGE = f"coordinates must be finite, and within {LARGEST_COORDINATE:g}"
 
 
@@ -24,7 +25,7 @@ def as_numbers(value: object) -> Floats | None:
 
 def three_numbers(name: str, value: ArrayLike) -> Floats:
     """A point whose range is still to be checked."""
-    point = as_numbers(value)
+    point = value if type(value) is np.ndarray and value.dtype is _FLOAT else as_numbers(value)
     if point is None or point.shape != (3,):
         raise QueryError(f"{name} is {reprlib.repr(value)}; it must be three numbers, such as (0, 0, 0).")
     return point

@@ -1,10 +1,14 @@
 """Runs the path kernel, and looks after the memory that it works in."""
 
+from typing import cast
+
+import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.arrays import Floats, Ints
 from navbake.errors import MeshError
+from navbake.jit import Function
 from navbake.mesh.batches import in_chunks
 from navbake.mesh.points import checked_point, three_numbers
 from navbake.mesh.routes import BAD_POINT, LOST, STATUS, SUMMARY_SIZE, Network, find_routes, new_scratch
@@ -12,6 +16,7 @@ from navbake.mesh.window import Window
 
 _FIRST_ROOM = 4096
 _ROUTES_PER_THREAD = 64
+_ANY_WINDOW = Window._make([0.0] * len(Window._fields))
 
 Route = tuple[int, float, float, Floats, Ints]
 """Status, plan length, goal distance, points and steps."""
@@ -26,9 +31,11 @@ class _Workspace:
         self.ends, self.summaries = np.empty((1, 2, 3)), np.empty((1, SUMMARY_SIZE))
         self.start, self.goal = self.ends[0]
         self.summary = self.summaries[0]
+        self._find_routes = _compiled_for(find_routes, network, self.scratch, self.ends, _ANY_WINDOW, self.summaries)
 
     def run(self, ends: Floats, window: Window, summaries: Floats) -> None:
-        while (done := find_routes(self.network, self.scratch, ends, window, summaries)) < len(ends):
+        """Both arrays must be C-contiguous float64, which nothing checks."""
+        while (done := self._find_routes(self.network, self.scratch, ends, window, summaries)) < len(ends):
             self.scratch = new_scratch(self.network, 4 * len(self.scratch.views))
             ends, summaries = ends[done:], summaries[done:]
 
@@ -76,6 +83,12 @@ class Router:
             return self._idle.pop()
         except IndexError:
             return _Workspace(self.network)
+
+
+def _compiled_for(kernel: Function, *arguments: object) -> Function:
+    """A kernel's code for exactly these types. Skipping numba's check of them saves more than a short search takes."""
+    compile_for = getattr(kernel, "compile", None)  # With the JIT off, a kernel is a plain function.
+    return cast(Function, compile_for(tuple(map(numba.typeof, arguments)))) if compile_for else kernel
 
 
 def _lost(start: object, goal: object) -> MeshError:

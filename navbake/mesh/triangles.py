@@ -24,16 +24,17 @@ def seen_from(ground: Floats, index: int, point: Triple) -> Triangle:
 def nearest(triangle: Triangle) -> Triple:
     a, b, c = triangle
     ab, bc, ca = minus3(b, a), minus3(c, b), minus3(a, c)
-    normal = cross3(ab, bc)
-    weights = dot3(cross3(b, bc), normal), dot3(cross3(c, ca), normal), dot3(cross3(a, ab), normal)
-    if weights[0] > 0 and weights[1] > 0 and weights[2] > 0:
-        share = dot3(a, normal) / dot3(normal, normal)
-        return share * normal[0], share * normal[1], share * normal[2]
     best = along3(a, b, clamped(-dot3(a, ab) / dot3(ab, ab)))
     second = along3(b, c, clamped(-dot3(b, bc) / dot3(bc, bc)))
     third = along3(c, a, clamped(-dot3(c, ca) / dot3(ca, ca)))
     best = second if dot3(second, second) < dot3(best, best) else best
-    return third if dot3(third, third) < dot3(best, best) else best
+    best = third if dot3(third, third) < dot3(best, best) else best
+    normal = cross3(ab, bc)
+    if dot3(cross3(a, ab), normal) > 0 and dot3(cross3(b, bc), normal) > 0 and dot3(cross3(c, ca), normal) > 0:
+        # A thin triangle's normal is rough, so its plane is measured from the nearest edge, not from a far corner.
+        share = dot3(best, normal) / dot3(normal, normal)
+        return share * normal[0], share * normal[1], share * normal[2]
+    return best
 
 
 @helper
