@@ -1,20 +1,31 @@
 """The triangles that a mesh is baked from."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from navbake.arrays import Floats, Ints
+from navbake.arrays import Flags, Floats, Ints
 from navbake.errors import LevelError
+from navbake.level.names import Label, checked_patterns, matching_labels
 from navbake.settings import Up, checked_up
 
 
 class Level:
-    """Triangles in the level's own frame, counter-clockwise seen from outside. It keeps read-only copies."""
+    """Triangles in the level's own frame, counter-clockwise seen from outside. It keeps read-only copies.
 
-    def __init__(self, vertices: ArrayLike, faces: ArrayLike, up: str = "y") -> None:
+    `unwalkable` holds True or False for each face.
+    """
+
+    def __init__(
+        self, vertices: ArrayLike, faces: ArrayLike, up: str = "y", *, unwalkable: ArrayLike | None = None
+    ) -> None:
         self._up = checked_up(up)
         self._vertices = checked_vertices(vertices)
         self._faces = checked_faces(faces, len(self._vertices))
+        self._unwalkable = _checked_flags(unwalkable, len(self._faces))
+        self._labels: Sequence[Label] = [Label()]
+        self._face_labels: Ints = np.broadcast_to(np.int32(0), len(self._faces))
 
     @property
     def vertices(self) -> Floats:
@@ -31,8 +42,43 @@ class Level:
         """The axis that points up: "y" or "z"."""
         return self._up
 
+    @property
+    def unwalkable(self) -> Flags:
+        """(triangles,). These faces block, but are never stood on."""
+        return self._unwalkable
+
+    def label(self, face: int) -> Label:
+        """What a face is called in its file: `.node`, `.mesh`, `.material` and `.parents`."""
+        return self._labels[int(self._face_labels[face])]
+
+    def matching(self, patterns: str | Sequence[str], *, option: str = "name") -> Flags:
+        """(triangles,). The faces whose node, mesh, material or a parent node matches any of the patterns.
+
+        `*` stands for any text and `?` for one letter; case is ignored.
+
+        Raises:
+            SettingsError: A pattern matches nothing. The message calls it by `option`, and lists the names present.
+        """
+        chosen = matching_labels(self._labels, checked_patterns(option, patterns), option)
+        return np.array(chosen, np.bool_)[self._face_labels]
+
+    def source_hash(self) -> str:
+        """A hex digest of the triangles, the up axis and the unwalkable flags.
+
+        It does not depend on names, on the order of faces or vertices, or on the corner that a face starts at.
+        """
+        from navbake.level.fingerprint import fingerprint  # Reading a level does not need numba.
+
+        return fingerprint(self._vertices, self._faces, self._unwalkable, self._up)
+
     def __repr__(self) -> str:
         return f"<Level: {len(self._faces)} triangles, {len(self._vertices)} vertices, {self._up} up>"
+
+
+def labelled(level: Level, labels: Sequence[Label], face_labels: Ints) -> Level:
+    """Gives a new level its names: a table, and a row of it for each face."""
+    level._labels, level._face_labels = labels, face_labels
+    return level
 
 
 def checked_vertices(vertices: ArrayLike) -> Floats:
@@ -63,6 +109,17 @@ def checked_faces(faces: ArrayLike, vertex_count: int) -> Ints:
     indices = np.array(given, np.int32, order="C")
     indices.flags.writeable = False
     return indices
+
+
+def _checked_flags(unwalkable: ArrayLike | None, face_count: int) -> Flags:
+    try:
+        flags = np.zeros(face_count, np.bool_) if unwalkable is None else np.array(unwalkable)
+    except (TypeError, ValueError):
+        flags = np.empty(0)
+    if flags.dtype != np.bool_ or flags.shape != (face_count,):
+        raise LevelError(f"unwalkable must hold True or False for each of the {face_count} faces.")
+    flags.flags.writeable = False
+    return flags
 
 
 def _rows_of_three(name: str, rows: ArrayLike, meaning: str) -> NDArray[np.float64 | np.int64]:

@@ -53,3 +53,53 @@ def test_bad_arrays_are_named(vertices, faces, words):
 def test_bad_up_axis():
     with pytest.raises(nb.SettingsError, match="up is 'x'"):
         nb.Level(VERTICES, FACES, up="x")
+
+
+def test_unwalkable_flags_are_a_read_only_copy():
+    assert nb.Level(VERTICES, FACES).unwalkable.tolist() == [False]
+    given = np.array([True])
+    level = nb.Level(VERTICES, FACES, unwalkable=given)
+    given[0] = False
+    assert level.unwalkable.tolist() == [True]
+    with pytest.raises(ValueError, match="read-only"):
+        level.unwalkable[0] = False
+
+
+@pytest.mark.parametrize("flags", [[0], [True, False], True, "Wall*", [[True], []]])
+def test_bad_unwalkable_flags(flags):
+    with pytest.raises(nb.LevelError, match="True or False for each of the 1 faces"):
+        nb.Level(VERTICES, FACES, unwalkable=flags)
+
+
+def random_arrays(seed):
+    random = np.random.default_rng(seed)
+    faces = np.array([random.choice(30, 3, replace=False) for _ in range(50)])
+    return random.integers(-9, 9, (30, 3)) / 2, faces, random.random(50) < 0.3
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_hash_ignores_how_the_triangles_are_listed(seed):
+    vertices, faces, flags = random_arrays(seed)
+    random = np.random.default_rng(seed)
+    order = random.permutation(50)
+    soup = vertices[[np.roll(face, random.integers(3)) for face in faces[order]]].reshape(-1, 3)
+    soup = np.vstack([np.where(soup == 0, -0.0, soup), (7, 7, 7)])
+    again = nb.Level(soup, np.arange(150).reshape(-1, 3), unwalkable=flags[order])
+    assert again.source_hash() == nb.Level(vertices, faces, unwalkable=flags).source_hash()
+
+
+def test_hash_tells_every_edit():
+    vertices, faces, flags = random_arrays(0)
+    levels = [nb.Level(vertices, faces), nb.Level(vertices, faces, "z"), nb.Level(vertices, faces, unwalkable=flags)]
+    levels += [nb.Level(vertices, faces, unwalkable=np.roll(flags, 1)), nb.Level(vertices[:, ::-1], faces)]
+    for edited in (faces[1:], [*faces, faces[0]], [*faces, faces[0], faces[0]], [faces[0, ::-1], *faces[1:]]):
+        levels.append(nb.Level(vertices, edited))
+    for axis in range(3):
+        nudged = vertices.copy()
+        nudged[faces[0, 0], axis] = np.nextafter(nudged[faces[0, 0], axis], 99)
+        levels.append(nb.Level(nudged, faces))
+    assert len({level.source_hash() for level in levels}) == len(levels)
+
+
+def test_hash_stays_what_saved_meshes_hold():
+    assert nb.Level(VERTICES, FACES).source_hash() == "7edf0fc0a36ac662"
