@@ -6,14 +6,14 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.arrays import Floats, Ints, Longs
+from navbake.arrays import Flags, Floats, Ints, Longs
 from navbake.errors import MeshError, QueryError
 from navbake.geometry.frame import to_inner
 from navbake.mesh.data import MeshData
 from navbake.mesh.points import checked_points
 from navbake.mesh.select import plan_areas, starts
 from navbake.mesh.shapes import check_shapes
-from navbake.mesh.tolerances import rounding
+from navbake.mesh.tolerances import STRAIGHT, rounding
 from navbake.mesh.topology import next_corners, owners
 from navbake.settings import Up
 
@@ -77,11 +77,23 @@ def _counter_clockwise(data: MeshData) -> Ints:
 
 
 def _with_ground(data: MeshData) -> MeshData:
-    """A fan of triangles from each polygon's first corner."""
-    first, following = data.corner_start[owners(data.corner_start)], next_corners(data.corner_start)
-    second = np.flatnonzero((np.arange(len(first)) != first) & (following != first))
-    ground = data.vertices[data.corner_vertex[np.column_stack([first[second], second, second + 1])]]
-    return data._replace(ground_start=starts(np.diff(data.corner_start) - 2), ground=ground)
+    """A fan of triangles over each polygon: from its first corner, or from its middle if it has a straight corner."""
+    polygon, following, sizes = owners(data.corner_start), next_corners(data.corner_start), np.diff(data.corner_start)
+    first, points = data.corner_start[polygon], data.vertices[data.corner_vertex]
+    offsets = points - points[first]
+    # From a corner, a straight side would give triangles with no area, and lose the heights along it.
+    from_middle = np.logical_or.reduceat(_ends_straight(points, following), data.corner_start[:-1]) & (sizes > 3)
+    middles = np.add.reduceat(offsets, data.corner_start[:-1]) / sizes[:, None] * from_middle[:, None]
+    used = from_middle[polygon] | ((np.arange(len(first)) != first) & (following != first))
+    ground = np.stack([points[first] + middles[polygon], points, points[following]], axis=1)[used]
+    return data._replace(ground_start=starts(np.where(from_middle, sizes, sizes - 2)), ground=ground)
+
+
+def _ends_straight(points: Floats, following: Ints) -> Flags:
+    """Whether each edge runs on into the next one, in plan."""
+    x, y = (points[following] - points)[:, :2].T
+    straight: Flags = x * y[following] - y * x[following] <= STRAIGHT * (x * x[following] + y * y[following])
+    return straight
 
 
 def _neighbours(data: MeshData) -> Ints:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from navbake.arrays import Floats, Ints
+from navbake.geometry.boxtree import Box
 from navbake.geometry.frame import to_inner, to_level
 from navbake.jit import helper, kernel
 from navbake.mesh.graph import Corners
@@ -40,7 +41,7 @@ def drape(network: Network, points: Floats, steps: Ints) -> Floats:
     first_steps = _first_steps(network.corners, knots, steps[:, STEP_ROOT])
     while True:
         draped = np.empty((room, 3))
-        count = _drape(network.ground, knots, first_steps, polygons, np.empty((room, 3)), draped)
+        count = _drape(network, knots, first_steps, polygons, np.empty((room, 3)), draped)
         if count >= 0:
             return to_level(draped[:count], up)
         room *= 4
@@ -56,13 +57,13 @@ def _first_steps(corners: Corners, knots: Floats, roots: Ints) -> Ints:
 
 
 @kernel
-def _drape(ground: Ground, knots: Floats, first_steps: Ints, polygons: Ints, pieces: Floats, draped: Floats) -> int:
+def _drape(network: Network, knots: Floats, first_steps: Ints, polygons: Ints, pieces: Floats, draped: Floats) -> int:
     """The number of points put in `draped`, or -1 when either it or `pieces` is too small."""
-    blur, first = BLUR * ground.tolerance, 0
+    blur, first = BLUR * network.ground.tolerance, 0
     set_row(draped, 0, row(knots, 0))
     for leg in range(len(knots) - 1):
         end, corridor = row(knots, leg + 1), polygons[first_steps[leg] : first_steps[leg + 1]]
-        count = _drape_leg(ground, plan(row(knots, leg)), plan(end), corridor, pieces, draped[first:])
+        count = _drape_leg(network, plan(row(knots, leg)), plan(end), corridor, pieces, draped[first:])
         if count < 0:
             return -1
         height = draped[first + count - 1, 2]
@@ -74,12 +75,13 @@ def _drape(ground: Ground, knots: Floats, first_steps: Ints, polygons: Ints, pie
 
 
 @helper
-def _drape_leg(ground: Ground, a: Pair, b: Pair, corridor: Ints, pieces: Floats, draped: Floats) -> int:
+def _drape_leg(network: Network, a: Pair, b: Pair, corridor: Ints, pieces: Floats, draped: Floats) -> int:
     """Adds points after the first one of `draped`. Returns their count with it, or -1 for no room."""
+    ground = network.ground
     blur = BLUR * ground.tolerance
     count, done, least = 1, 0.0, blur / max(norm(minus(b, a)), blur) / 4
     for step in range(len(corridor)):
-        crossed = _cross_polygon(ground, corridor[step], a, b, pieces)
+        crossed = _cross_polygon(ground, corridor[step], _column(network, corridor[step], blur), a, b, pieces)
         if crossed < 0 or count + 2 * crossed + 1 > len(draped):
             return -1
         for _ in range(crossed):
@@ -94,25 +96,43 @@ def _drape_leg(ground: Ground, a: Pair, b: Pair, corridor: Ints, pieces: Floats,
 
 
 @helper
-def _cross_polygon(ground: Ground, polygon: int, a: Pair, b: Pair, pieces: Floats) -> int:
+def _column(network: Network, polygon: int, margin: float) -> Box:
+    """The box round a polygon in plan, at every height."""
+    x0, y0, x1, y1 = math.inf, math.inf, -math.inf, -math.inf
+    for index in range(network.corner_start[polygon], network.corner_start[polygon + 1]):
+        corner = network.corners[index]
+        x0, y0, x1, y1 = min(x0, corner.x), min(y0, corner.y), max(x1, corner.x), max(y1, corner.y)
+    return x0 - margin, y0 - margin, -math.inf, x1 + margin, y1 + margin, math.inf
+
+
+@helper
+def _cross_polygon(ground: Ground, polygon: int, box: Box, a: Pair, b: Pair, pieces: Floats) -> int:
     """Lists the part of a leg that is over each triangle of a polygon. Returns their count, or -1 for no room."""
     tree, slack, count, index = ground.tree, ground.tolerance, 0, 0
-    leg = minus(b, a)
+    first, last = _part_within(box, a, b, 0.0, 1.0, 0.0)
     while index < len(tree):
         node = tree[index]
-        low, high = narrowed(0.0, 1.0, a[0] - node.x0 + slack, b[0] - node.x0 + slack)
-        low, high = narrowed(low, high, node.x1 - a[0] + slack, node.x1 - b[0] + slack)
-        low, high = narrowed(low, high, a[1] - node.y0 + slack, b[1] - node.y0 + slack)
-        low, high = narrowed(low, high, node.y1 - a[1] + slack, node.y1 - b[1] + slack)
+        low, high = _part_within((node.x0, node.y0, node.z0, node.x1, node.y1, node.z1), a, b, first, last, slack)
         index = index + 1 if low <= high else node.after
         if low <= high and node.item >= 0 and ground.owners[node.item, POLYGON] == polygon:
-            low, high = _part_over(seen_from(ground.triangles, node.item, (a[0], a[1], 0.0)), leg, low, high, slack)
+            triangle = seen_from(ground.triangles, node.item, (a[0], a[1], 0.0))
+            low, high = _part_over(triangle, minus(b, a), low, high, slack)
             if low < high:
                 if count == len(pieces):
                     return -1
                 set_row(pieces, count, (low, high, float(node.item)))
                 count += 1
     return count
+
+
+@helper
+def _part_within(box: Box, a: Pair, b: Pair, low: float, high: float, slack: float) -> Pair:
+    """Narrows a range of shares of a leg to the part that is within a box, in plan."""
+    x0, y0, _, x1, y1, _ = box
+    low, high = narrowed(low, high, a[0] - x0 + slack, b[0] - x0 + slack)
+    low, high = narrowed(low, high, x1 - a[0] + slack, x1 - b[0] + slack)
+    low, high = narrowed(low, high, a[1] - y0 + slack, b[1] - y0 + slack)
+    return narrowed(low, high, y1 - a[1] + slack, y1 - b[1] + slack)
 
 
 @helper

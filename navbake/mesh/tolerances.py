@@ -13,6 +13,9 @@ DENT = 1e-5
 DENTS_IN_A_ROW = 8
 """A side may sag by this many times the deepest dent of any one corner."""
 
+STRAIGHT = 1e-3
+"""A corner that turns by fewer radians than this is straight, when a polygon is cut into triangles."""
+
 GRAZING = 1e-3
 """A cone narrower than this many radians may run along a dented side, leaving the polygon and entering it again."""
 

@@ -31,6 +31,14 @@ def test_closest_points_match_brute_force_and_stay_put(shift):
     assert paths.goal_distances.max() < 1e-6
 
 
+def test_points_on_a_thin_triangle_stay_put():
+    rng = np.random.default_rng(0)
+    a, b = np.array([(0.1, 0.2, 0.3), (17.3, 5.1, 9.7)])
+    triangle = np.array([a, b, (a + b) / 2 + (1e-5, 2e-6, -1e-5)])
+    points = rng.dirichlet([1, 1, 1], 500) @ triangle
+    assert (mesh_of([triangle]).closest_points(points) == points).all()
+
+
 def test_hit():
     hit = mesh_of([rectangle(9, 0, 10, 1), rectangle(0, 0, 4, 4)]).closest_point((13, 4, 0.5))
     assert (hit.point.tolist(), hit.distance, hit.island, hit.polygon) == ([10, 0, 0.5], 5, 1, 0)

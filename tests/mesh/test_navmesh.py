@@ -32,6 +32,14 @@ def test_polygons_keep_their_order_and_face_up_in_either_winding():
     assert np.cross(b - a, c - a).tolist() == [[0, 1, 0]] * 16
 
 
+def test_ground_follows_the_corners_on_a_straight_side():
+    corners = np.array([(0, 0, 0), (2, 1, 0), (4, 0, 0), (4, 0, 4), (0, 0, 4)], float)
+    mesh = mesh_of([corners])
+    a, b, c = mesh.triangles().transpose(1, 0, 2)
+    assert (np.cross(b - a, c - a)[:, 1] > 0).all()
+    assert mesh.find_path((0, 0, 0), (4, 0, 0)).ground_points == pytest.approx(corners[:3])
+
+
 def test_keep_polygons():
     data = mesh_of(ring())._data
     kept = keep_polygons(data, np.array([1, 0, 0, 0, 0, 1, 1, 1], bool))
