@@ -23,7 +23,7 @@ _IMPORT = re.compile(rb"^from navbake\.([\w.]+) import", re.MULTILINE)
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls. It releases the GIL, and may allocate arrays."""
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    if not numba.config.DISABLE_JIT:
         compiled._cache = _KernelCache(function)
     return cast(Function, compiled)
 
@@ -34,7 +34,7 @@ def helper(function: Function) -> Function:
     In return it counts no references, which would cost more than the work of a small function.
     """
     compiled = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)(function)
-    if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    if not numba.config.DISABLE_JIT:
         # numba would compile a copy for each literal and each width of integer that a caller passes.
         template = compiled.get_call_template
         compiled.get_call_template = lambda args, named: template(tuple(map(_widened, args)), named)
@@ -83,7 +83,7 @@ def _fingerprint(module: str) -> str:
     modules = [module]
     for name in modules:
         modules.extend(sorted(set(_source(name)[1]) - set(modules)))
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())  # type: ignore[attr-defined]
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     for name in modules:
         digest.update(_source(name)[0])
     return digest.hexdigest()[:16]

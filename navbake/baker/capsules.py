@@ -63,8 +63,9 @@ def _exposed(barriers: Records, run: Ints, piece: int, index: int, end: int, x: 
         if not beside or segment_distance(at_x, at_y, other.x[0], other.y[0], other.x[1], other.y[1]) > TOUCH:
             continue
         for tip in range(2):
-            if norm(other.x[tip] - at_x, other.y[tip] - at_y) > 4 * TOUCH:
-                way_x, way_y = other.x[tip] - other.x[1 - tip], other.y[tip] - other.y[1 - tip]
+            # Towards the tip, not along the run: two ends that overlap a little must not each leave it to the other.
+            way_x, way_y = other.x[tip] - at_x, other.y[tip] - at_y
+            if norm(way_x, way_y) > 4 * TOUCH:
                 angle = math.atan2(x * way_y - y * way_x, x * way_x + y * way_y)
                 right, left = (
                     (right, min(left, angle - _QUARTER)) if angle > 0 else (max(right, angle + _QUARTER), left)

@@ -23,6 +23,8 @@ def _likely_cause(level: Level, agent: Agent, settings: BakeSettings) -> str:
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
     if not normals.any():
         return "None of its faces has any area."
+    if level.unwalkable.all():
+        return "All of it is marked as unwalkable."
     low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
     if settings.bounds and ((low > settings.bounds[1]) | (high < settings.bounds[0])).any():
         return f"The bounds miss the level, which runs from {_listed(low)} to {_listed(high)}."

@@ -53,7 +53,7 @@ def erode(runs: Runs, floors: Floors, box: Floats, gauge: Gauge, attempt: int) -
 
 
 def _leaves(floors: Records, box: Floats) -> Flags:
-    return (floors["top_low"] < box[0, 2] - TOUCH) | (floors["high"] > box[1, 2] + TOUCH)
+    return np.asarray((floors["top_low"] < box[0, 2] - TOUCH) | (floors["high"] > box[1, 2] + TOUCH))
 
 
 def _fences(box: Floats, attempt: int) -> Records:

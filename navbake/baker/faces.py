@@ -4,15 +4,16 @@ import math
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints, Longs
+from navbake.arrays import Flags, Floats, Ints, Longs
 from navbake.baker.gauge import BANK_SLOPE, TOUCH, Gauge
 from navbake.geometry.hashing import mix
 from navbake.geometry.plan import turn
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records, layout
 
-SPECK, WALKABLE, BANK, SOLID, CAP = 0, 1, 2, 3, 4
-"""Kinds of face. A speck has no area. A cap closes the open bottom of a solid, and blocks nothing."""
+SPECK, WALKABLE, BANK, SOLID, BARRED, CAP = 0, 1, 2, 3, 4, 5
+"""Kinds of face. A speck has no area. A bank is too steep, but faces up. A barred face was marked as unwalkable.
+A cap closes the open bottom of a solid, and blocks nothing."""
 
 FACE = layout(
     x="3f8",
@@ -29,7 +30,7 @@ FACE = layout(
 _LEAST_BANK_UPNESS = math.cos(math.radians(BANK_SLOPE))
 
 
-def make_faces(points: Floats, triangles: Ints, gauge: Gauge, two_sided: bool) -> tuple[Records, Longs]:
+def make_faces(points: Floats, triangles: Ints, barred: Flags, gauge: Gauge, two_sided: bool) -> tuple[Records, Longs]:
     """The distinct faces, and for each of their corners a key that is equal where corners meet."""
     exact = _hash_rows((points + 0.0).view(np.int64))
     welded = _hash_rows(np.rint(points / TOUCH).astype(np.int64))
@@ -38,8 +39,12 @@ def make_faces(points: Floats, triangles: Ints, gauge: Gauge, two_sided: bool) -
     keys = _hash_rows(exact[turned])
     order = np.argsort(keys)
     keys = keys[order]
-    turned = turned.take(order[np.append(True, keys[1:] != keys[:-1])], axis=0)
-    return classified(points, turned, gauge, two_sided), welded[turned]
+    distinct = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+    turned = turned.take(order[distinct], axis=0)
+    faces = classified(points, turned, gauge, two_sided)
+    if barred.any():
+        faces["kind"][np.logical_or.reduceat(barred[order], distinct) & (faces["kind"] != SPECK)] = BARRED
+    return faces, welded[turned]
 
 
 def classified(points: Floats, triangles: Ints, gauge: Gauge, two_sided: bool) -> Records:
@@ -52,7 +57,7 @@ def classified(points: Floats, triangles: Ints, gauge: Gauge, two_sided: bool) -
 @helper
 def height_on(face: Record, x: float, y: float) -> float:
     """The height of the face's plane."""
-    return face.z[0] + face.slope_x * (x - face.x[0]) + face.slope_y * (y - face.y[0])
+    return float(face.z[0] + face.slope_x * (x - face.x[0]) + face.slope_y * (y - face.y[0]))
 
 
 @helper
@@ -65,6 +70,24 @@ def crossing(face: Record, x: float, y: float) -> float:
         if face.facing == 0 or inside < 0 or (inside == 0 and (by - ay if by != ay else bx - ax) * face.facing < 0):
             return -np.inf
     return height_on(face, x, y)
+
+
+@helper
+def part_over(face: Record, x: float, y: float, run_x: float, run_y: float) -> tuple[float, float]:
+    """The multiples of a run between which a line from (x, y) lies over the face; the first is greater if it misses."""
+    low, high = -np.inf, np.inf
+    for corner in range(3):
+        following = (corner + 1) % 3
+        edge_x, edge_y = face.x[following] - face.x[corner], face.y[following] - face.y[corner]
+        depth = (edge_x * (y - face.y[corner]) - edge_y * (x - face.x[corner])) * face.facing
+        rate = (edge_x * run_y - edge_y * run_x) * face.facing
+        if rate > 0:
+            low = max(low, -depth / rate)
+        elif rate < 0:
+            high = min(high, -depth / rate)
+        elif depth < 0:
+            return np.inf, -np.inf
+    return low, high
 
 
 @helper

@@ -15,7 +15,7 @@ from navbake.records import Record, Records, layout
 
 CLEAR, ERODED, FRINGE, CRAMPED, BURIED = 0, 1, 2, 3, 4
 """States of a floor. A body fits on the first two, but the mesh keeps no part of an eroded one. A fringe floor is a
-cramped one beside a clear one, so it holds the face of an obstacle."""
+cramped one near a clear one, so it may hold the face of an obstacle."""
 
 FLOOR = layout(
     low="f8",
@@ -47,7 +47,7 @@ def find_floors(faces: Records, voxels: Voxels, gauge: Gauge) -> Floors:
 @helper
 def within_climb(floor: Record, other: Record, climb: float) -> bool:
     """Compares height ranges, not heights, so a legal ramp joins however large the cells are."""
-    return max(floor.low, other.low) - min(floor.high, other.high) <= climb
+    return bool(max(floor.low, other.low) - min(floor.high, other.high) <= climb)
 
 
 @helper
@@ -192,15 +192,26 @@ def _link_floors(start: Ints, floors: Records, side: int, climb: float) -> None:
 
 @kernel
 def _mark_fringe(start: Ints, floors: Records, side: int, climb: float) -> None:
-    """Looks across corners too: a slanting wall touches cells that have no clear floor at any side."""
+    """Looks across corners, since a slanting wall touches cells that have no clear floor at any side. Looks two cells
+    deep, since what blocks the first may be no more than a post in front of the wall."""
     for index in range(start[-1]):
         floor = floors[index]
         for way in range(4):
             if floor.state != CLEAR or floor.link[way] >= 0:
                 continue
-            following = (way + 1) % 4
-            for across in range(2 if floor.link[following] < 0 else 1):
-                x, y = SIDE_X[way] + across * SIDE_X[following], SIDE_Y[way] + across * SIDE_Y[following]
-                other = floor_beside(start, floors, floor, x, y, side, climb)
-                if other >= 0 and floors[other].state == CRAMPED:
-                    floors[other].state = FRINGE
+            x, y, following = SIDE_X[way], SIDE_Y[way], (way + 1) % 4
+            beside = _to_fringe(start, floors, floor, x, y, side, climb)
+            if beside >= 0:
+                _to_fringe(start, floors, floors[beside], x, y, side, climb)
+            if floor.link[following] < 0:
+                _to_fringe(start, floors, floor, x + SIDE_X[following], y + SIDE_Y[following], side, climb)
+
+
+@helper
+def _to_fringe(start: Ints, floors: Records, floor: Record, x: int, y: int, side: int, climb: float) -> int:
+    """Makes the floor beside this one part of the fringe, and returns it; -1 unless it is cramped."""
+    other = floor_beside(start, floors, floor, x, y, side, climb)
+    if other < 0 or not FRINGE <= floors[other].state <= CRAMPED:
+        return -1
+    floors[other].state = FRINGE
+    return other

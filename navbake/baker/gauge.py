@@ -21,6 +21,8 @@ SEAM_STEPS = 1 << 10
 """Steps per cell at which an opening in a seam may end, so that both sides of it pick the same point."""
 TOUCH = 1e-3
 """Source geometry nearer than this is taken to meet. It absorbs the rounding of float32 files."""
+ROUNDING = 1e-6
+"""More than the error of any length that is computed within a tile."""
 MARGIN = 1e-4
 """Added to the radius, so that no rounding to the lattice eats into it."""
 JITTER = 4e-6
@@ -31,7 +33,7 @@ ARC_REACH = 1 / math.cos(ARC_STEP / 2)
 """How far out the vertices of a round corner lie, as a multiple of the radius."""
 SIMPLIFY_SHARE = 0.03
 """Share of the radius by which the outline may retreat to lose a vertex."""
-EXACT_RADIUS = 1.5
+EXACT_RADIUS = 1.5 - TOUCH
 """From this radius up, erosion removes every cell that is only partly ground."""
 SLOPE_SLACK = 0.05
 """Degrees by which ground built at the slope limit may exceed it."""
@@ -39,6 +41,8 @@ BANK_SLOPE = 70.0
 """A face that is too steep to walk on, but flatter than this, blocks from its foot and not from the climb up."""
 BANK_FOOT = 0.05
 """Height over the floor at which a bank starts to block."""
+BARRED_FOOT = 2 * TOUCH
+"""The same for unwalkable geometry, which is never stepped on but may be flush with the floor."""
 CREASE_SLOPE = 1e-4
 """Change of gradient above which two faces are no longer one plane."""
 
@@ -89,9 +93,9 @@ def make_gauge(agent: Agent, settings: BakeSettings) -> Gauge:
 
 def to_cells(points: Floats, up: Up, cell_size: float) -> Floats:
     """Points of a level, on the grid."""
-    return to_inner(points, up) / cell_size + GRID_SHIFT
+    return np.asarray(to_inner(points, up) / cell_size + GRID_SHIFT)
 
 
 def from_cells(points: Floats, cell_size: float) -> Floats:
     """Points on the grid, in the inner frame and the level's units."""
-    return (points - GRID_SHIFT) * cell_size
+    return np.asarray((points - GRID_SHIFT) * cell_size)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from navbake.arrays import Floats
-from navbake.baker.faces import BANK, CAP, WALKABLE, height_on
-from navbake.baker.gauge import BANK_FOOT, Gauge
+from navbake.baker.faces import BANK, BARRED, CAP, WALKABLE, height_on
+from navbake.baker.gauge import BANK_FOOT, BARRED_FOOT, Gauge
 from navbake.geometry.clip import EAST, TAG, WEST, clip, clip_to_row, load_triangle
 from navbake.jit import helper
 from navbake.records import Record, Records
@@ -18,7 +18,7 @@ NO, MAYBE, YES = 0, 1, 2
 def ground_at(faces: Records, fragments: Records, floor: Record, x: float, y: float) -> float:
     """The floor's height at a point of its cell. Where the cell holds a step, this is its upper side."""
     if floor.top_low == floor.high:
-        return floor.high
+        return float(floor.high)
     height, member = -np.inf, floor.top
     while member >= 0:
         fragment = fragments[member]
@@ -30,6 +30,8 @@ def ground_at(faces: Records, fragments: Records, floor: Record, x: float, y: fl
 @helper
 def _step_over(face: Record, floor: Record, climb: float) -> float:
     """The height over the floor up to which the face is no obstacle."""
+    if face.kind == BARRED:
+        return BARRED_FOOT
     if face.kind == BANK and max(face.z[0], face.z[1], face.z[2]) > floor.high + climb:
         return min(climb, BANK_FOOT)
     return climb

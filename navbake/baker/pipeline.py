@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,7 +22,7 @@ from navbake.baker.tiles import Tiling
 from navbake.baker.trim import trim
 from navbake.errors import BakeError, MeshError, SettingsError
 from navbake.level.level import Level
-from navbake.level.load import as_level
+from navbake.level.load import LevelSource, as_level
 from navbake.mesh.data import MeshData
 from navbake.mesh.navmesh import NavMesh
 from navbake.mesh.validate import validate
@@ -35,7 +34,7 @@ _FARTHEST_CELL = 1 << 30
 
 
 def bake(
-    level: Any,
+    level: LevelSource,
     agent: Agent | None = None,
     *,
     cell_size: float | None = None,
@@ -87,7 +86,9 @@ def bake(
     watch.lap("stitch")
     _check(data)
     watch.lap("validate")
-    return NavMesh(data, up=level.up, agent=agent, settings=settings, timings=watch.seconds)
+    return NavMesh(
+        data, up=level.up, agent=agent, settings=settings, source_hash=level.source_hash(), timings=watch.seconds
+    )
 
 
 def _prepare_faces(level: Level, settings: BakeSettings, gauge: Gauge) -> Records:
@@ -98,7 +99,7 @@ def _prepare_faces(level: Level, settings: BakeSettings, gauge: Gauge) -> Record
             f"limit is {_FARTHEST_CELL * settings.cell_size:.3g}. Check its units, or remove the stray vertex."
         )
     points = to_cells(level.vertices, level.up, settings.cell_size)
-    faces, corner_keys = make_faces(points, level.faces, gauge, settings.two_sided)
+    faces, corner_keys = make_faces(points, level.faces, level.unwalkable, gauge, settings.two_sided)
     return mark_solids(faces, *join_faces(faces, corner_keys), gauge)
 
 
@@ -107,7 +108,8 @@ def _check(data: MeshData) -> None:
         validate(data)
     except MeshError as error:
         raise BakeError(
-            f"The baked mesh is not valid. This is a fault in navbake; a slightly different cell size avoids it. {error}"
+            "The baked mesh is not valid. This is a fault in navbake; a slightly different cell size avoids it. "
+            f"{error}"
         ) from error
 
 

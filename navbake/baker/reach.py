@@ -42,20 +42,30 @@ def _flood_runs(
 
 @helper
 def _seed(barriers: Records, run: int, start: Ints, floors: Records, gauge: Gauge, seen: Ints, queue: Records) -> int:
-    """Queues the floors that hold a piece of the run; for a piece on the fringe, the floors round it."""
+    """Queues the floors that hold a piece of the run; for a piece on the fringe, the nearest floors round it."""
     queued, piece = 0, run
     while piece >= 0:
         home = barriers[piece].floor
         if floors[home].state <= ERODED:
             queued = _enqueue(home, 0, run, seen, queue, queued)
-        else:
-            for around in range(9):
-                other = floor_beside(
-                    start, floors, floors[home], around % 3 - 1, around // 3 - 1, gauge.side, gauge.climb
-                )
-                if other >= 0 and floors[other].state <= ERODED:
-                    queued = _enqueue(other, 0, run, seen, queue, queued)
+        elif seen[home] != run:
+            seen[home] = run
+            queued = _seed_around(floors[home], run, start, floors, gauge, seen, queue, queued)
         piece = barriers[piece].next_in_run
+    return queued
+
+
+@helper
+def _seed_around(
+    home: Record, run: int, start: Ints, floors: Records, gauge: Gauge, seen: Ints, queue: Records, queued: int
+) -> int:
+    found = False
+    for reach in (1, 2):
+        for around in range(0 if found else 9):
+            x, y = reach * (around % 3 - 1), reach * (around // 3 - 1)
+            other = floor_beside(start, floors, home, x, y, gauge.side, reach * gauge.climb)
+            if other >= 0 and floors[other].state <= ERODED:
+                queued, found = _enqueue(other, 0, run, seen, queue, queued), True
     return queued
 
 

@@ -12,7 +12,7 @@ from navbake.arrays import Floats, Ints
 from navbake.baker.barrier import BARRIER, add_barrier
 from navbake.baker.faces import WALKABLE, height_on, inward_normal
 from navbake.baker.floors import FRINGE, Floors
-from navbake.baker.gauge import TOUCH, Gauge
+from navbake.baker.gauge import ROUNDING, TOUCH, Gauge
 from navbake.baker.voxelize import UNCLAIMED, Voxels, cells_between
 from navbake.geometry.clip import clip, clip_to_row, extent
 from navbake.geometry.intervals import END, START, put, subtract
@@ -20,7 +20,6 @@ from navbake.geometry.plan import norm
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records, collect, layout
 
-_ROUNDING = TOUCH * TOUCH
 _PROBE = layout(
     x="f8",
     y="f8",
@@ -83,7 +82,9 @@ def _find_rims(
         found = _list_nearby(probe, fragment_start, fragments, gauge, seen, edge, nearby)
         for row in range(_without_footing(probe, faces, nearby, found, gauge, bare)):
             start, end = bare[row, START], bare[row, END]
-            if end - start >= gauge.bridge or not _is_crack(probe, start, faces, nearby, found, gauge, bare_far_out):
+            if end - start >= gauge.bridge or not _is_crack(
+                probe, (start + end) / 2, faces, nearby, found, gauge, bare_far_out
+            ):
                 count = _add_by_cell(probe, start, end, face, fragments, floor_start, floors, gauge.side, out, count)
     return count
 
@@ -196,7 +197,7 @@ def _cover(probe: Record, near: float, far: float, low: float, high: float, bare
         corners = clip(probe.spare, corners, 0.0, 0.0, -1.0, -high, 0, probe.polygon)
     start, end = extent(probe.polygon, corners, 0)
     # Faces that meet must leave nothing bare between them, whatever the rounding.
-    return subtract(bare, count, start - _ROUNDING, end + _ROUNDING, 0.0, 0.0)
+    return subtract(bare, count, start - ROUNDING, end + ROUNDING, 0.0, 0.0)
 
 
 @helper
@@ -224,7 +225,7 @@ def _add_by_cell(
                 member = fragments[member].next
             if member >= 0:
                 count = add_barrier(out, count, floor, x, y, z, x + run_x, y + run_y, z + run * probe.along_z)
-        start += max(run, _ROUNDING)
+        start += max(run, ROUNDING)
     return count
 
 
@@ -234,4 +235,4 @@ def _run_in_cell(position: float, rate: float) -> float:
     if rate == 0:
         return np.inf
     ahead = position if rate > 0 else -position
-    return (math.floor(ahead + _ROUNDING) + 1 - ahead) / abs(rate)
+    return (math.floor(ahead + ROUNDING) + 1 - ahead) / abs(rate)

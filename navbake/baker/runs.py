@@ -85,7 +85,7 @@ def _absorb(kept: Record, lost: Record, most_drift: float) -> bool:
 @helper
 def _squared_length(barrier: Record) -> float:
     x, y = barrier.x[1] - barrier.x[0], barrier.y[1] - barrier.y[0]
-    return x * x + y * y
+    return float(x * x + y * y)
 
 
 @helper

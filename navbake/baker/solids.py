@@ -35,7 +35,7 @@ def mark_solids(faces: Records, part: Ints, loose: Flags, gauge: Gauge) -> Recor
 
 
 def _corners(faces: Records, face: Longs, corner: Longs) -> Floats:
-    return np.stack([faces[axis][face, corner] for axis in "xyz"], axis=-1)
+    return np.asarray(np.stack([faces[axis][face, corner] for axis in "xyz"], axis=-1))
 
 
 def _bottom_normals(start: Floats, end: Floats, owner: Longs, parts: int) -> Floats:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from navbake.arrays import Floats, Ints, Longs
-from navbake.baker.gauge import LATTICE, SEAM_STEPS, Gauge, from_cells
+from navbake.baker.gauge import LATTICE, TOUCH, Gauge, from_cells
 from navbake.baker.tile import BakedTile
 from navbake.geometry.plan import segment_distance, share_along
 from navbake.geometry.sets import root, separate, unite
@@ -22,6 +22,7 @@ _SEAM = layout(
     high="i8",
     corner="i8",
     polygon="i8",
+    reach="f8",  # How far in height the ground across it may be.
     rising="?",  # It runs from low to high.
 )
 _CONTACT = layout(corner="2i8", start="2i8", length="i8")
@@ -39,10 +40,9 @@ def stitch(tiles: Sequence[BakedTile], gauge: Gauge, cell_size: float) -> MeshDa
     twin = np.where(corners["twin"] < 0, -1, corners["twin"] + np.repeat(np.cumsum(sizes) - sizes, sizes))
     plan = np.stack([corners["x"], corners["y"]], axis=1)
 
-    seams = _list_seams(plan, corners, corner_start)
-    reach = (gauge.climb + gauge.height) / 2
+    seams = _list_seams(plan, corners, corner_start, gauge)
     taken = np.empty(len(seams), np.int64)
-    contacts = collect(_find_contacts, _CONTACT, len(seams), seams, ground_start, ground, reach, taken)
+    contacts = collect(_find_contacts, _CONTACT, len(seams), seams, ground_start, ground, taken)
     plan, twin, corner_start = _split_edges(plan, twin, corner_start, contacts)
 
     polygon = _owners(corner_start)
@@ -67,12 +67,14 @@ def _following(corner_start: Ints) -> Longs:
     return following
 
 
-def _list_seams(plan: Longs, corners: Records, corner_start: Ints) -> Records:
-    """In order along each line. A scrap that was cut from the end of a seam counts too, if it is still there."""
+def _list_seams(plan: Longs, corners: Records, corner_start: Ints, gauge: Gauge) -> Records:
+    """In order along each line.
+
+    Any other outline along a cell side is listed too, but joins only ground at its very height. Such are the scraps
+    cut from the ends of a seam, and stretches where each of two tiles took the other's side for eroded.
+    """
     ahead = plan[_following(corner_start)]
-    on_cell_side = ((plan == ahead) & (plan % LATTICE == 0)).any(axis=1)
-    scrap = on_cell_side & (corners["twin"] < 0) & (np.abs(ahead - plan).sum(axis=1) <= 2 * LATTICE // SEAM_STEPS)
-    corner = np.flatnonzero(corners["seam"] | scrap)
+    corner = np.flatnonzero(((plan == ahead) & (plan % LATTICE == 0)).any(axis=1) & (corners["twin"] < 0))
     start, end = plan[corner], ahead[corner]
     axis, row = (start[:, 0] == end[:, 0]).astype(np.int64), np.arange(len(corner))
     seams = np.empty(len(corner), _SEAM)
@@ -82,12 +84,15 @@ def _list_seams(plan: Longs, corners: Records, corner_start: Ints) -> Records:
         _owners(corner_start)[corner],
     )
     seams["low"], seams["high"] = np.minimum(start, end)[row, axis], np.maximum(start, end)[row, axis]
+    seams["reach"] = np.where(
+        corners["seam"][corner], (gauge.climb + gauge.height) / 2, min(4 * gauge.ground_error, gauge.climb + 4 * TOUCH)
+    )
     seams["rising"] = start[row, axis] == seams["low"]
     return seams.take(np.lexsort((seams["low"], seams["line"])))
 
 
 @kernel
-def _find_contacts(seams: Records, ground_start: Ints, ground: Floats, reach: float, taken: Longs, out: Records) -> int:
+def _find_contacts(seams: Records, ground_start: Ints, ground: Floats, taken: Longs, out: Records) -> int:
     """Pairs the seams that overlap from opposite sides, on the same floor. `taken` is how far each is paired."""
     for index in range(len(seams)):
         taken[index] = seams[index].low
@@ -102,12 +107,8 @@ def _find_contacts(seams: Records, ground_start: Ints, ground: Floats, reach: fl
             if other.rising == seam.rising or low < max(taken[index], taken[other_index]):
                 continue
             middle = (low + high) / 2
-            if (
-                abs(
-                    _seam_height(seam, middle, ground_start, ground) - _seam_height(other, middle, ground_start, ground)
-                )
-                < reach
-            ):
+            step = _seam_height(seam, middle, ground_start, ground) - _seam_height(other, middle, ground_start, ground)
+            if abs(step) < min(seam.reach, other.reach):
                 taken[index] = taken[other_index] = high
                 contact = out[min(count, len(out) - 1)]
                 contact.corner[0], contact.corner[1], contact.length = seam.corner, other.corner, high - low

@@ -86,7 +86,7 @@ def _walkable_tiles(faces: Records, box: Floats, gauge: Gauge) -> Longs:
 
 def _ranges(first: Longs, counts: Longs) -> Longs:
     """Runs of consecutive integers, one after another."""
-    return np.repeat(first - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    return np.asarray(np.repeat(first - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum()))
 
 
 def _stretches(faces: Records, chosen: Flags, box: Floats, reach: float, gauge: Gauge) -> Records:

@@ -45,7 +45,7 @@ def _chain(edges: Records, side: int, first_in_cell: Ints, next_in_cell: Ints, s
 
 @helper
 def _cell(edge: Record, end: int, side: int) -> int:
-    return (math.floor(edge.y[end]) * side + math.floor(edge.x[end])) % (side * side)
+    return int((math.floor(edge.y[end]) * side + math.floor(edge.x[end])) % (side * side))
 
 
 @helper

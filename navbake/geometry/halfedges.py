@@ -21,7 +21,7 @@ HALF_EDGE = layout(
 @helper
 def orientation(a: Record, b: Record, c: Record) -> int:
     """Positive if c lies left of the line from a to b, and zero if it lies on it."""
-    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x)
+    return int((b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x))
 
 
 @helper
@@ -35,4 +35,4 @@ def previous(edges: Records, edge: int) -> int:
     before = edges[edge].next
     while edges[before].next != edge:
         before = edges[before].next
-    return before
+    return int(before)

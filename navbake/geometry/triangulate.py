@@ -94,7 +94,7 @@ def _insert(edges: Records, first_new: int, points: Records, point: int, work: I
     for _ in range(3):
         corner = points[edges[edge].origin]
         if corner.x == points[point].x and corner.y == points[point].y:
-            return edges[edge].origin
+            return int(edges[edge].origin)
         edge = edges[edge].next
     queued = 0
     for side in range(3):
@@ -135,7 +135,7 @@ def _legalize(edges: Records, points: Records, work: Ints, queued: int) -> None:
 
 @helper
 def _apex(edges: Records, edge: int) -> int:
-    return edges[edges[edge].next ^ 1].origin
+    return int(edges[edges[edge].next ^ 1].origin)
 
 
 @helper
@@ -169,7 +169,7 @@ def _flip(edges: Records, points: Records, edge: int) -> bool:
 @helper
 def _facing(edges: Records, points: Records, start: int, end: int) -> int:
     """The edge from `start` that leads to `end`, or else the right side of the triangle that the way there enters."""
-    edge = points[start].edge
+    edge = int(points[start].edge)
     while True:
         following = edges[edges[edge].next].next ^ 1
         if side_of(edges, points, edge, end) >= 0 > side_of(edges, points, following, end):
