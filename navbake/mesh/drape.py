@@ -9,8 +9,8 @@ from navbake.geometry.boxtree import Box
 from navbake.geometry.frame import to_inner, to_level
 from navbake.jit import helper, kernel
 from navbake.mesh.graph import Corners
-from navbake.mesh.locate import POLYGON, Ground
-from navbake.mesh.routes import STEP_POLYGON, STEP_ROOT, Network
+from navbake.mesh.network import Ground, Network
+from navbake.mesh.routes import STEP_POLYGON, STEP_ROOT
 from navbake.mesh.tolerances import BLUR
 from navbake.mesh.triangles import Triangle, nearest_in_plan, seen_from
 from navbake.mesh.vectors import (
@@ -99,10 +99,13 @@ def _drape_leg(network: Network, a: Pair, b: Pair, corridor: Ints, pieces: Float
 def _column(network: Network, polygon: int, margin: float) -> Box:
     """The box round a polygon in plan, at every height."""
     x0, y0, x1, y1 = math.inf, math.inf, -math.inf, -math.inf
-    for index in range(network.corner_start[polygon], network.corner_start[polygon + 1]):
+    index = first = network.ground.polygons[polygon].corner
+    while True:
         corner = network.corners[index]
         x0, y0, x1, y1 = min(x0, corner.x), min(y0, corner.y), max(x1, corner.x), max(y1, corner.y)
-    return x0 - margin, y0 - margin, -math.inf, x1 + margin, y1 + margin, math.inf
+        index = corner.next
+        if index == first:
+            return x0 - margin, y0 - margin, -math.inf, x1 + margin, y1 + margin, math.inf
 
 
 @helper
@@ -114,7 +117,7 @@ def _cross_polygon(ground: Ground, polygon: int, box: Box, a: Pair, b: Pair, pie
         node = tree[index]
         low, high = _part_within((node.x0, node.y0, node.z0, node.x1, node.y1, node.z1), a, b, first, last, slack)
         index = index + 1 if low <= high else node.after
-        if low <= high and node.item >= 0 and ground.owners[node.item, POLYGON] == polygon:
+        if low <= high and node.item >= 0 and ground.owner[node.item] == polygon:
             triangle = seen_from(ground.triangles, node.item, (a[0], a[1], 0.0))
             low, high = _part_over(triangle, minus(b, a), low, high, slack)
             if low < high:

@@ -1,4 +1,4 @@
-"""A mesh's edges as the search reads them: one record a corner, with all that is needed to cross its edge."""
+"""Joins the corners of a mesh into a graph, and steps through it. `navbake.mesh.network` has their layout."""
 
 import numpy as np
 
@@ -6,24 +6,16 @@ from navbake.arrays import Ints
 from navbake.jit import helper, kernel
 from navbake.mesh.data import MeshData
 from navbake.mesh.topology import next_corners, owners, twin_corners
-from navbake.records import Record, Records, layout
+from navbake.records import Record, Records
 
 Corners = Records
 
-_LINKS = ["polygon", "next", "previous", "twin", "fan", "rank", "first_rank", "rank_count", "on_outline"]
-_CORNER = layout(x="f8", y="f8", z="f8", **dict.fromkeys(_LINKS, "i4"))
-"""A corner, and the edge from it to the `next`.
-
-`twin` is the same edge in the neighbour, or -1. Corners that are joined round one vertex share a `fan`; two fans
-may touch at a vertex, and no path goes from one to the other. `rank` numbers the polygons so that the goals which
-an edge can lead to are one range; see `leads_to`.
-"""
-
-_RANK_MASK = 2**31 - 1
+EVERY_RANK = 2**31 - 1
+"""As a `rank_count`, it makes an edge lead to every goal. It also masks ranks, so that their ranges wrap round."""
 
 
-def index_corners(data: MeshData) -> Corners:
-    corners = np.zeros(len(data.corner_vertex), _CORNER)
+def link_corners(data: MeshData, corners: Corners) -> None:
+    """Fills in a zeroed record for each corner."""
     corners["x"], corners["y"], corners["z"] = data.vertices[data.corner_vertex].T
     corners["polygon"] = owners(data.corner_start)
     corners["next"] = next_corners(data.corner_start)
@@ -31,7 +23,6 @@ def index_corners(data: MeshData) -> Corners:
     corners["twin"] = twin_corners(data)
     corners["fan"] = -1
     _link(corners, data.corner_start, data.corner_neighbour, np.full((5, len(data.corner_start) - 1), -1, np.int32))
-    return corners
 
 
 def deepest_dent(corners: Corners) -> float:
@@ -46,7 +37,7 @@ def deepest_dent(corners: Corners) -> float:
 @helper
 def leads_to(corner: Record, rank: int) -> bool:
     """False for a wall, and for the only way into a part of the mesh that lacks the polygon of this rank."""
-    return bool((rank - corner.first_rank) & _RANK_MASK < corner.rank_count)
+    return bool((rank - corner.first_rank) & EVERY_RANK < corner.rank_count)
 
 
 @helper
@@ -78,25 +69,23 @@ def _link(corners: Corners, start: Ints, neighbour: Ints, walk: Ints) -> None:
         corner.rank = walk[_RANK, here]
         if other < 0:
             continue
-        corner.rank_count = _RANK_MASK
+        corner.rank_count = EVERY_RANK
         if walk[_PARENT, other] == here and walk[_LOWEST, other] == walk[_RANK, other]:
             corner.first_rank, corner.rank_count = walk[_RANK, other], walk[_END, other] - walk[_RANK, other]
         elif walk[_PARENT, here] == other and walk[_LOWEST, here] == corner.rank:
             # The range wraps round, to hold all but the dead end that this edge leaves.
-            corner.first_rank, corner.rank_count = walk[_END, here], _RANK_MASK - (walk[_END, here] - corner.rank) + 1
+            corner.first_rank, corner.rank_count = walk[_END, here], EVERY_RANK - (walk[_END, here] - corner.rank) + 1
 
 
 @helper
 def _number_fans(corners: Corners) -> None:
-    fans = 0
     for on_outline in (True, False):  # A fan on the outline must be walked from its wall.
         for first in range(len(corners)):
             if corners[first].fan < 0 and (corners[first].twin < 0) == on_outline:
                 corner = first
                 while corner >= 0 and corners[corner].fan < 0:
-                    corners[corner].fan, corners[corner].on_outline = fans, on_outline
+                    corners[corner].fan, corners[corner].on_outline = first, on_outline
                     corner = counter_clockwise(corners, corner)
-                fans += 1
 
 
 @helper

@@ -1,45 +1,21 @@
 """Finds the ground near a point."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from navbake.arrays import Floats, Ints
-from navbake.geometry.boxtree import MAX_DEPTH, Tree, build_tree, group_bit, next_overlap, squared_gap
+from navbake.geometry.boxtree import MAX_DEPTH, group_bit, next_overlap, squared_gap
 from navbake.jit import helper, kernel
-from navbake.mesh.data import MeshData
-from navbake.mesh.tolerances import rounding
-from navbake.mesh.topology import owners
+from navbake.mesh.network import BASE_ISLAND, Ground, island_of
 from navbake.mesh.triangles import nearest, nearest_in_plan, nearest_in_plan_between, seen_from
 from navbake.mesh.vectors import Triple, dot3, inner_point, level_point, minus3, norm, plan, plus3, row, set_row
 from navbake.mesh.window import Window
 
 ANY_ISLAND = -1
-POLYGON, ISLAND = range(2)
 
 Place = tuple[int, Triple]
 """A ground triangle, or -1 for none, and a point on it."""
-
-
-class Ground(NamedTuple):
-    """The ground triangles of a mesh, indexed."""
-
-    triangles: Floats
-    owners: Ints
-    """(triangles, 2). Each one's POLYGON and ISLAND."""
-    tree: Tree
-    tolerance: float
-    y_up: bool
-    """Whether kernels take and give points with Y up. Helpers always work in the inner frame."""
-
-
-def index_ground(data: MeshData, islands: Ints, y_up: bool) -> Ground:
-    polygons = owners(data.ground_start)
-    a, b, c = data.ground.transpose(1, 0, 2)
-    boxes = np.hstack([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)])
-    tree = build_tree(np.ascontiguousarray(boxes), islands[polygons])
-    return Ground(data.ground, np.column_stack([polygons, islands[polygons]]), tree, rounding(data.vertices), y_up)
 
 
 def new_stack() -> Ints:
@@ -59,7 +35,7 @@ def find_closest(ground: Ground, stack: Ints, points: Floats, island: int, found
 def find_islands(ground: Ground, stack: Ints, points: Floats, window: Window, islands: Ints) -> None:
     for index in range(len(points)):
         triangle, _ = snap(ground, stack, inner_point(row(points, index), ground.y_up), window)
-        islands[index] = ground.owners[triangle, ISLAND] if triangle >= 0 else -1
+        islands[index] = island_under(ground, triangle) if triangle >= 0 else -1
 
 
 @kernel
@@ -68,10 +44,15 @@ def are_joined(ground: Ground, stack: Ints, start: Triple, goal: Triple, window:
 
 
 @helper
+def island_under(ground: Ground, triangle: int) -> int:
+    return island_of(ground, ground.owner[triangle])
+
+
+@helper
 def closest(ground: Ground, stack: Ints, point: Triple, island: int, reach: float) -> Place:
     """The nearest ground within reach. A point that is on it already, up to rounding, is not moved."""
     tree, (x, y, z) = ground.tree, point
-    groups = -1 if island == ANY_ISLAND else group_bit(island)
+    groups = -1 if island == ANY_ISLAND else group_bit(ground.labels[island, BASE_ISLAND])
     best, triangle, offset, settled = reach * reach, -1, (0.0, 0.0, 0.0), ground.tolerance * ground.tolerance
     stack[0], waiting = 0, 1
     while waiting > 0 and (triangle < 0 or best > settled):
@@ -86,10 +67,13 @@ def closest(ground: Ground, stack: Ints, point: Triple, island: int, reach: floa
             index, stack[waiting] = near, far
             waiting += far_gap <= best
         item = tree[index].item
-        if gap <= best and item >= 0 and (island == ANY_ISLAND or ground.owners[item, ISLAND] == island):
-            tried = nearest(seen_from(ground.triangles, item, point))
-            if dot3(tried, tried) < best:
-                best, triangle, offset = dot3(tried, tried), item, tried
+        if gap > best or item < 0:
+            continue
+        for piece in range(ground.pieces[item, 0], ground.pieces[item, 1]):
+            if island == ANY_ISLAND or island_under(ground, piece) == island:
+                tried = nearest(seen_from(ground.triangles, piece, point))
+                if dot3(tried, tried) < best:
+                    best, triangle, offset = dot3(tried, tried), piece, tried
     return triangle, plus3(point, offset) if best > settled else point
 
 
@@ -113,13 +97,13 @@ def snap_ends(ground: Ground, stack: Ints, start: Triple, goal: Triple, window: 
     first, last = snap(ground, stack, start, window), snap(ground, stack, goal, window)
     if first[0] < 0 or last[0] < 0:
         return first, last, False
-    if ground.owners[first[0], ISLAND] == ground.owners[last[0], ISLAND]:
+    if island_under(ground, first[0]) == island_under(ground, last[0]):
         return first, last, True
     # A point where two islands touch belongs to both.
-    shared = closest(ground, stack, last[1], ground.owners[first[0], ISLAND], ground.tolerance)
+    shared = closest(ground, stack, last[1], island_under(ground, first[0]), ground.tolerance)
     if shared[0] >= 0:
         return first, shared, True
-    shared = closest(ground, stack, first[1], ground.owners[last[0], ISLAND], ground.tolerance)
+    shared = closest(ground, stack, first[1], island_under(ground, last[0]), ground.tolerance)
     return (shared, last, True) if shared[0] >= 0 else (first, last, False)
 
 
@@ -134,11 +118,12 @@ def _underfoot(ground: Ground, point: Triple, window: Window) -> Place:
         index = next_overlap(tree, index + 1, box)
         if index == len(tree):
             break
-        offset = nearest_in_plan(seen_from(ground.triangles, tree[index].item, point))
-        if abs(offset[0]) <= slack and abs(offset[1]) <= slack and -drop <= offset[2] <= rise:
-            rank = abs(offset[2]) if offset[2] <= window.sunk else drop + offset[2]
-            if rank < best:
-                best, triangle, height = rank, tree[index].item, offset[2]
+        for piece in range(ground.pieces[tree[index].item, 0], ground.pieces[tree[index].item, 1]):
+            offset = nearest_in_plan(seen_from(ground.triangles, piece, point))
+            if abs(offset[0]) <= slack and abs(offset[1]) <= slack and -drop <= offset[2] <= rise:
+                rank = abs(offset[2]) if offset[2] <= window.sunk else drop + offset[2]
+                if rank < best:
+                    best, triangle, height = rank, piece, offset[2]
     return triangle, (x, y, z + height if best > slack else z)
 
 
@@ -152,7 +137,11 @@ def _nearest_in_window(ground: Ground, point: Triple, window: Window) -> Place:
         index = next_overlap(tree, index + 1, (x - reach, y - reach, z + low, x + reach, y + reach, z + high))
         if index == len(tree):
             return triangle, plus3(point, offset)
-        tried = nearest_in_plan_between(seen_from(ground.triangles, tree[index].item, point), low, high)
-        gap = norm(plan(tried))
-        if gap <= reach and (gap < reach - 2 * slack or abs(tried[2]) < abs(offset[2])):
-            reach, triangle, offset = gap + slack, tree[index].item, tried
+        for piece in range(ground.pieces[tree[index].item, 0], ground.pieces[tree[index].item, 1]):
+            a, b, c = seen_from(ground.triangles, piece, point)
+            if max(a[2], b[2], c[2]) < low or min(a[2], b[2], c[2]) > high:
+                continue
+            tried = nearest_in_plan_between((a, b, c), low, high)
+            gap = norm(plan(tried))
+            if gap <= reach and (gap < reach - 2 * slack or abs(tried[2]) < abs(offset[2])):
+                reach, triangle, offset = gap + slack, piece, tried

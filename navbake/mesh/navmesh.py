@@ -22,11 +22,11 @@ from navbake.mesh.batches import in_chunks
 from navbake.mesh.data import MeshData
 from navbake.mesh.hit import Hit
 from navbake.mesh.islands import label_islands
-from navbake.mesh.locate import ANY_ISLAND, Ground, are_joined, find_closest, find_islands, index_ground, new_stack
+from navbake.mesh.locate import ANY_ISLAND, are_joined, find_closest, find_islands, new_stack
+from navbake.mesh.network import Ground, build_network
 from navbake.mesh.path import Path, Paths
 from navbake.mesh.points import checked_length, checked_point, checked_points
 from navbake.mesh.router import Router
-from navbake.mesh.routes import index_network
 from navbake.mesh.stats import Stats, measure
 from navbake.mesh.validate import validate
 from navbake.mesh.window import Window, default_window
@@ -122,7 +122,8 @@ class NavMesh:
         asked = checked_point("point", point)
         found, triangles = np.empty((1, 3)), np.empty(1, np.int32)
         find_closest(self._ground, new_stack(), np.array([asked]), self._island_of(reachable_from), found, triangles)
-        polygon, island = self._ground.owners[triangles[0]].tolist()
+        polygon = int(self._ground.owner[triangles[0]])
+        island = int(self._islands[polygon])
         return Hit(found[0], math.dist(asked, found[0].tolist()), island, polygon)
 
     def closest_points(self, points: ArrayLike, reachable_from: ArrayLike | None = None) -> Floats:
@@ -232,11 +233,11 @@ class NavMesh:
 
     @cached_property
     def _ground(self) -> Ground:
-        return index_ground(self._data, self._islands, self.up == "y")
+        return self._router.network.ground
 
     @cached_property
     def _router(self) -> Router:
-        return Router(index_network(self._data, self._ground))
+        return Router(build_network(self._data, self._islands, self.up == "y"))
 
 
 def load(path: FilePath) -> NavMesh:

@@ -8,8 +8,9 @@ import numpy as np
 
 from navbake.arrays import Flags, Floats, Ints
 from navbake.mesh.drape import drape
+from navbake.mesh.network import Network
 from navbake.mesh.router import Route, Router
-from navbake.mesh.routes import COMPLETE, GOAL_DISTANCE, PLAN_LENGTH, STATUS, STEP_POLYGON, Network
+from navbake.mesh.routes import COMPLETE, GOAL_DISTANCE, PLAN_LENGTH, STATUS, STEP_POLYGON
 from navbake.mesh.window import Window
 
 Status = Literal["complete", "partial", "off_surface"]

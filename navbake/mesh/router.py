@@ -10,8 +10,9 @@ from navbake.arrays import Floats, Ints
 from navbake.errors import MeshError
 from navbake.jit import Function
 from navbake.mesh.batches import in_chunks
+from navbake.mesh.network import Network
 from navbake.mesh.points import checked_point, three_numbers
-from navbake.mesh.routes import BAD_POINT, LOST, STATUS, SUMMARY_SIZE, Network, find_routes, new_scratch
+from navbake.mesh.routes import BAD_POINT, LOST, STATUS, SUMMARY_SIZE, find_routes, new_scratch
 from navbake.mesh.window import Window
 
 _FIRST_ROOM = 4096

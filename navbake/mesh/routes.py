@@ -8,9 +8,9 @@ import numpy as np
 from navbake.arrays import Floats, Ints, Longs
 from navbake.geometry.heap import ENTRY, Heap
 from navbake.jit import helper, kernel
-from navbake.mesh.data import MeshData
-from navbake.mesh.graph import Corners, deepest_dent, index_corners
-from navbake.mesh.locate import ISLAND, POLYGON, Ground, closest, new_stack, snap_ends
+from navbake.mesh.graph import Corners
+from navbake.mesh.locate import closest, island_under, new_stack, snap_ends
+from navbake.mesh.network import Network
 from navbake.mesh.search import ARRIVAL, NO_WAY, OUT_OF_ROOM, Arrivals, Query, search
 from navbake.mesh.tolerances import LARGEST_COORDINATE
 from navbake.mesh.vectors import (
@@ -37,15 +37,6 @@ STEP_POLYGON, STEP_ROOT = range(2)
 """The columns of a route's steps: a polygon of the corridor, and the corner last bent at, or -1."""
 
 
-class Network(NamedTuple):
-    """All that a route is found in."""
-
-    ground: Ground
-    corners: Corners
-    corner_start: Ints
-    dent: float
-
-
 class Scratch(NamedTuple):
     """One thread's working memory. `points` and `steps` hold the route that was found last."""
 
@@ -58,14 +49,9 @@ class Scratch(NamedTuple):
     steps: Ints
 
 
-def index_network(data: MeshData, ground: Ground) -> Network:
-    corners = index_corners(data)
-    return Network(ground, corners, data.corner_start, deepest_dent(corners))
-
-
 def new_scratch(network: Network, room: int) -> Scratch:
     """Memory for searches of up to `room` views."""
-    arrivals = np.zeros(network.corners["fan"].max() + 1, ARRIVAL)
+    arrivals = np.zeros(len(network.corners), ARRIVAL)
     points, steps = np.empty((room + 2, 3)), np.empty((room, 2), np.int32)
     views, heap = np.empty(room, VIEW), np.empty(room, ENTRY)
     return Scratch(new_stack(), views, heap, arrivals, np.zeros(1, np.int64), points, steps)
@@ -100,9 +86,9 @@ def _find_route(
     if first[0] < 0:
         return OFF_SURFACE, start, 0, 0
     if not joined:
-        last = closest(ground, scratch.stack, goal, ground.owners[first[0], ISLAND], math.inf)
-    start_corner = np.int64(network.corner_start[ground.owners[first[0], POLYGON]])
-    goal_corner = np.int64(network.corner_start[ground.owners[last[0], POLYGON]])
+        last = closest(ground, scratch.stack, goal, island_under(ground, first[0]), math.inf)
+    start_corner = np.int64(ground.polygons[ground.owner[first[0]]].corner)
+    goal_corner = np.int64(ground.polygons[ground.owner[last[0]]].corner)
     scratch.searches[0] += 1
     query = Query(
         plan(first[1]),

@@ -51,16 +51,16 @@ class Query(NamedTuple):
 @helper
 def search(corners: Corners, views: Views, heap: Heap, arrivals: Arrivals, query: Query) -> int:
     """The view that ends the shortest path, or OUT_OF_ROOM, or NO_WAY. Its parents lead back to the start."""
-    goal_rank = corners[query.goal_corner].rank
-    aim = Aim(int(np.int64(goal_rank)), query.tolerance + DENTS_IN_A_ROW * query.dent)
+    goal_polygon = corners[query.goal_corner].polygon
+    aim = Aim(int(np.int64(corners[query.goal_corner].rank)), query.tolerance + DENTS_IN_A_ROW * query.dent)
     goal_slack = 2 * (aim.slack + _distance_outside(corners, query.goal_corner, query.goal))
     fresh, count = _look_from_start(corners, views, query, aim)
     for index in range(fresh):
-        if corners[views[index].corner].rank == goal_rank:
+        if corners[views[index].corner].polygon == goal_polygon:
             return index
     waiting = 0
     while has_room(views, count):
-        if count == fresh + 1 and views[fresh].kind == CONE and corners[views[fresh].corner].rank != goal_rank:
+        if count == fresh + 1 and views[fresh].kind == CONE and corners[views[fresh].corner].polygon != goal_polygon:
             index = fresh  # With one way on there is nothing to choose.
         else:
             for index in range(fresh, count):
@@ -72,13 +72,13 @@ def search(corners: Corners, views: Views, heap: Heap, arrivals: Arrivals, query
             index = pop(heap, waiting)
             waiting -= 1
         view, fresh = views[index], count
-        if corners[view.corner].rank == goal_rank and sees(view, query.goal, goal_slack):
+        if corners[view.corner].polygon == goal_polygon and sees(view, query.goal, goal_slack):
             return index
         if view.root >= 0 and view.walked > arrivals[corners[view.root].fan].walked + query.tolerance:
             continue
         if view.kind != CONE:
-            index, count = _open_fan(corners, views, count, index, goal_rank)
-            if corners[views[index].corner].rank == goal_rank:
+            index, count = _open_fan(corners, views, count, index, corners[query.goal_corner])
+            if corners[views[index].corner].polygon == goal_polygon:
                 return index
         fresh, count = count, _look_on(corners, views, count, index, aim)
     return NO_WAY if _is_circling(views, count - 1, len(corners)) else OUT_OF_ROOM
@@ -105,11 +105,11 @@ def _is_new_arrival(corners: Corners, turn: Record, arrivals: Arrivals, query: Q
 
 
 @helper
-def _open_fan(corners: Corners, views: Views, count: int, index: int, goal_rank: int) -> tuple[int, int]:
+def _open_fan(corners: Corners, views: Views, count: int, index: int, goal: Record) -> tuple[int, int]:
     """Carries a turn on round its corner, up to the wall or the goal's polygon. Returns its last view and the count."""
     kind, corner = views[index].kind, views[index].corner
-    while corners[corner].rank != goal_rank and has_room(views, count):
-        if not leads_to(corners[corner if kind == RIGHT_TURN else corners[corner].previous], goal_rank):
+    while corners[corner].polygon != goal.polygon and has_room(views, count):
+        if not leads_to(corners[corner if kind == RIGHT_TURN else corners[corner].previous], goal.rank):
             break
         corner = clockwise(corners, corner) if kind == RIGHT_TURN else counter_clockwise(corners, corner)
         index, count = count, add_view(views, count, index, kind, corner, UNBOUNDED, UNBOUNDED)
@@ -160,7 +160,7 @@ def _spread_start(corners: Corners, views: Views, reach: float, goal_rank: int) 
             edge = corners[corner]
             if leads_to(edge, goal_rank) and _touches(corners, corner, root_of(views[0]), reach):
                 for known in range(count):
-                    if corners[views[known].corner].rank == corners[edge.twin].rank:
+                    if corners[views[known].corner].polygon == corners[edge.twin].polygon:
                         break
                 else:
                     count = add_view(views, count, index, START, edge.twin, UNBOUNDED, UNBOUNDED)
