@@ -1,0 +1,49 @@
+"""The lengths that carving goes by, and its tolerances."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from navbake.arrays import Floats
+from navbake.mesh.tolerances import SNAP_SHARE, rounding
+from navbake.settings import Agent, BakeSettings
+
+ARC_STEP = math.radians(30.01)
+"""Greatest turn between two edges of a round corner, as in the baker."""
+ARC_REACH = 1 / math.cos(ARC_STEP / 2)
+"""How far out the vertices of a round corner lie, as a multiple of the radius."""
+ROUNDNESS = 1e-3
+"""Share of its radius by which the polygon that stands for a cylinder may exceed it."""
+TICKS_PER_WIDTH = 4
+"""A baked edge is cut only at whole ticks, so that both its polygons pick the very same points."""
+
+
+class Measures(NamedTuple):
+    radius: float
+    height: float
+    climb: float
+    steepness: float
+    """Greatest gradient of the ground."""
+    flush: float
+    """A shape whose top or bottom is this near the ground, or the headroom, only touches it."""
+    ground_error: float
+    """How far the ground may lie from the faces that it was baked from."""
+    width: float
+    """A point this near a line is on it. So no piece is thinner."""
+    rounding: float
+
+
+def make_measures(vertices: Floats, agent: Agent | None, settings: BakeSettings | None) -> Measures:
+    """With no agent, shapes are not grown, and reach as far up and down as a point snaps."""
+    if agent is None:
+        reach = SNAP_SHARE * float(np.linalg.norm(np.ptp(vertices, axis=0)))
+        radius, height, climb, slope = 0.0, reach, reach, 45.0
+    else:
+        radius, height, climb, slope = agent.radius, agent.height, agent.climb, agent.slope
+    width = max(16 * rounding(vertices), 1e-6 * height)
+    flush = max(2e-4 * height, width)
+    error = 2 * settings.cell_height if settings else 0.01 * height
+    return Measures(
+        radius, height, climb, math.tan(math.radians(slope)), flush, error + flush, width, rounding(vertices)
+    )
