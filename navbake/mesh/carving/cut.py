@@ -7,7 +7,7 @@ from navbake.geometry.clip import TAG, clip
 from navbake.geometry.plan import norm, turn
 from navbake.jit import helper, kernel
 from navbake.mesh.carving.board import EDGE, FACE, GONE, TALLY, ZONE, claim, lay_out, split_face
-from navbake.mesh.carving.measures import Measures
+from navbake.mesh.carving.measures import STRAIGHT_ANGLE, Measures
 from navbake.mesh.carving.parts import OBSTACLE
 from navbake.records import Record, Records
 
@@ -21,9 +21,9 @@ def cut_polygon(
     room = size + 16 * len(lines)
     while True:
         edges, faces, zones = np.empty(room, EDGE), np.empty(room, FACE), np.empty(room, ZONE)
-        tally, scratch = np.empty(1, TALLY), np.empty((2, room + 2 * len(lines), 4))
+        tally, (polygon, spare) = np.empty(1, TALLY), np.empty((2, room + 2 * len(lines), 4))
         bounding = np.empty(len(lines), np.bool_)
-        if _cut_all(corners, first, size, lines, measures.width, edges, faces, zones, tally, *scratch, bounding):
+        if _cut_all(corners, first, size, lines, measures.width, edges, faces, zones, tally, polygon, spare, bounding):
             edge_count, face_count, zone_count = tally[0].item()
             _tidy(edges[:edge_count], faces, measures.rounding / 4)
             return edges[:edge_count], faces[:face_count], zones[:zone_count]
@@ -136,9 +136,13 @@ def _tidy(edges: Records, faces: Records, rounding: float) -> None:
 
 
 @helper
-def _bulge(before: Record, here: Record, after: Record) -> float:
-    """How far a corner stands out from the line between its neighbours; negative for a dent."""
-    return turn(before.x, before.y, here.x, here.y, after.x, after.y) / norm(after.x - before.x, after.y - before.y)
+def _bend(before: Record, here: Record, after: Record, rounding: float) -> int:
+    """1 for a turn to the left, -1 for one to the right, and 0 for a line that is straight up to rounding."""
+    area = turn(before.x, before.y, here.x, here.y, after.x, after.y)
+    arriving, leaving = norm(here.x - before.x, here.y - before.y), norm(after.x - here.x, after.y - here.y)
+    # Beside a very short edge, even a sharp turn strays by no more than rounding.
+    slack = min(rounding * (arriving + leaving), STRAIGHT_ANGLE * arriving * leaving)
+    return 1 if area > slack else -1 if area < -slack else 0
 
 
 @helper
@@ -146,7 +150,7 @@ def _stays_convex(edges: Records, removed: Record, twin: Record, rounding: float
     """Whether the corner where an edge starts would be convex without it."""
     if edges[removed.previous].twin == twin.next:
         return False
-    return _bulge(edges[removed.previous], removed, edges[edges[twin.next].next]) >= -rounding
+    return _bend(edges[removed.previous], removed, edges[edges[twin.next].next], rounding) >= 0
 
 
 @helper
@@ -174,7 +178,7 @@ def _merge_edges(edges: Records, faces: Records, index: int, rounding: float) ->
         return False
     if edge.twin >= 0 and edges[edge.twin].next != before.twin:
         return False
-    if edge.base < 0 and not abs(_bulge(before, edge, edges[edge.next])) <= rounding:
+    if edge.base < 0 and _bend(before, edge, edges[edge.next], rounding) != 0:
         return False
     if edge.twin >= 0:
         _unlink(edges, faces, before.twin)

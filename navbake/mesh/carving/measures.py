@@ -15,6 +15,8 @@ ARC_REACH = 1 / math.cos(ARC_STEP / 2)
 """How far out the vertices of a round corner lie, as a multiple of the radius."""
 ROUNDNESS = 1e-3
 """Share of its radius by which the polygon that stands for a cylinder may exceed it."""
+STRAIGHT_ANGLE = 1e-7
+"""Radians by which a line may bend through rounding, and still count as straight when pieces are merged."""
 TICKS_PER_WIDTH = 4
 """A baked edge is cut only at whole ticks, so that both its polygons pick the very same points."""
 

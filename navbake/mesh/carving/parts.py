@@ -75,7 +75,8 @@ def _round_outline(radius: float, clearance: float) -> Floats:
     excess = max((ARC_REACH - 1) * clearance, ROUNDNESS * radius) / (radius + clearance)
     sides = 4 * math.ceil(math.pi / math.acos(1 / (1 + excess)) / 4)
     angles = (np.arange(sides) + 0.5) * 2 * math.pi / sides
-    return np.column_stack([np.cos(angles), np.sin(angles)]) * radius / math.cos(math.pi / sides)
+    corner = radius / math.cos(math.pi / sides)
+    return np.column_stack([corner * np.cos(angles), corner * np.sin(angles)])
 
 
 def _convex_pieces(rings: list[Floats]) -> list[Floats]:
@@ -99,4 +100,4 @@ def _face_parts(triangles: Floats, measures: Measures, blocks: bool) -> Records:
     parts["high"] = np.where(upright[:, None], heights.max(axis=1, keepdims=True), heights)
     slopes = -normal[:, :2] / np.where(upright, np.inf, normal[:, 2])[:, None]
     parts["slope_x"], parts["slope_y"], parts["size"] = slopes[:, :1], slopes[:, 1:], 3
-    return parts[blocks | ~upright].ravel()
+    return parts.compress(blocks | ~upright, axis=0).ravel()
