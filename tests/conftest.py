@@ -1,5 +1,6 @@
 """Fixtures for every test."""
 
+import importlib
 import os
 from pathlib import Path
 
@@ -16,3 +17,15 @@ def shared() -> Path:
             pytest.fail(reason)
         pytest.skip(reason)
     return folder
+
+
+@pytest.fixture(scope="session")
+def optional():
+    """Imports a package that an extra installs. Without it a test is skipped, except in CI."""
+
+    def load(name):
+        if os.environ.get("CI"):
+            return importlib.import_module(name)
+        return pytest.importorskip(name, reason=f"needs {name}: pip install '.[all]'")
+
+    return load

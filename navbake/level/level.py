@@ -81,6 +81,11 @@ def labelled(level: Level, labels: Sequence[Label], face_labels: Ints) -> Level:
     return level
 
 
+def labels_of(level: Level) -> Sequence[Label]:
+    """The table of a level's names. Every row is in use."""
+    return level._labels
+
+
 def checked_vertices(vertices: ArrayLike) -> Floats:
     """A read-only copy, every coordinate finite."""
     points = np.array(_rows_of_three("vertices", vertices, "x, y and z"), np.float64, order="C")

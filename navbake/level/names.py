@@ -19,7 +19,7 @@ class Label(NamedTuple):
     """The glTF or COLLADA mesh, or the OBJ group."""
     material: str = ""
     parents: tuple[str, ...] = ()
-    """The named nodes above this one, outermost first."""
+    """The named nodes above this one, outermost first; or the groups of an OBJ line that lists several."""
 
     def names(self) -> tuple[str, ...]:
         return tuple(filter(None, (self.node, self.mesh, self.material, *self.parents)))
@@ -37,6 +37,8 @@ def checked_patterns(option: str, given: object) -> tuple[str, ...]:
 
 def matching_labels(labels: Sequence[Label], patterns: Sequence[str], option: str) -> list[bool]:
     """For each label, whether any of its names matches any pattern. Every pattern must match some name."""
+    if not patterns:
+        return [False] * len(labels)
     present = {name for label in labels for name in label.names()}
     matched: set[str] = set()
     for pattern in patterns:

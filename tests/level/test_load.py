@@ -11,6 +11,7 @@ from fixtures import cases
 from fixtures.demo import DEMO_FILE, demo
 from fixtures.placement import Placement
 from fixtures.scene import gltf_text, triangles
+from navbake.level.limits import LIMITS
 from navbake.level.load import as_level
 
 TRIANGLE = "v 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n"
@@ -78,12 +79,12 @@ def test_needs_no_materials_textures_or_pillow(tmp_path):
     [
         ("gone.obj", None, "No such file"),
         ("level.fbx", b"FBX", r"must end in one of \.obj"),
-        ("empty.obj", b"", "no triangles"),
+        ("empty.obj", b"", "is empty"),
         ("points.obj", b"v 0 0 0\nv 1 0 0\n", "no triangles"),
         ("nan.obj", TRIANGLE.replace("0 0 1", "0 nan 1"), "NaN"),
-        ("index.obj", TRIANGLE.replace("1 2 3", "1 2 9"), "cannot be read as OBJ"),
-        ("cut.glb", b"glTF\x02\x00", "cannot be read as GLB"),
-        ("text.gltf", b"{", "cannot be read as GLTF"),
+        ("index.obj", TRIANGLE.replace("1 2 3", "1 2 9"), "line 4: vertex index 9 is out of range"),
+        ("cut.glb", b"glTF\x02\x00", "cut off"),
+        ("text.gltf", b"{", "cut off"),
     ],
 )
 def test_bad_files_are_named(tmp_path, name, content, words):
@@ -116,3 +117,24 @@ def test_as_level_takes_each_kind_of_source():
     assert volume(as_level(scene)) == pytest.approx(18)
     with pytest.raises(nb.LevelError, match=r"of type tuple.*Level\(vertices, faces\)"):
         as_level((box.vertices, box.faces))
+
+
+@pytest.mark.parametrize("suffix", [".obj", ".gltf", ".glb", ".stl", ".ply"])
+def test_git_lfs_pointer(refusal, suffix):
+    assert "git lfs pull" in refusal(f"a{suffix}", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n")
+
+
+def test_scale_that_overflows(refusal):
+    assert "infinite" in refusal("a.obj", TRIANGLE.replace("1 0 0", "1e200 0 0"), scale=1e200)
+
+
+def test_obj_and_gltf_need_no_heavy_library(tmp_path):
+    files = [DEMO_FILE, written(tmp_path / "a.gltf", gltf_text(cases.crate(), Placement()))]
+    script = "import sys, navbake as nb; nb.load_level(sys.argv[1:]); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script, *files], capture_output=True, text=True, check=True)
+    assert not {"numba", "scipy", "shapely", "trimesh"} & set(done.stdout.split())
+
+
+def test_the_manual_states_every_limit():
+    manual = (DEMO_FILE.parents[1] / "docs" / "levels.md").read_text()
+    assert [what for what, most in LIMITS.items() if f"| {what} | {most:,} |" not in manual] == []

@@ -1,0 +1,134 @@
+"""COLLADA, through pycollada. trimesh's wrapper of it loses node names, fans concave faces and skips broken meshes."""
+
+import io
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+
+from navbake.arrays import Floats, Ints
+from navbake.errors import LevelError, NavbakeWarning
+from navbake.level.files import decoded, plain_bytes, read_file
+from navbake.level.limits import check_limit
+from navbake.level.names import Label
+from navbake.level.optional import decoder
+from navbake.level.pieces import Piece, joined, placed
+from navbake.level.polygons import triangulated
+from navbake.settings import Up
+
+_NOT_GEOMETRY = re.compile(
+    r"library_(images|effects|materials|animations|cameras|lights)|bind_material|instance_(camera|light)|extra"
+)
+_UNSUPPORTED = {"ph": "faces with holes", "skew": "skewed nodes", "instance_controller": "skinned or morphed meshes"}
+_Copies = dict[Any, list[tuple[Label, Floats]]]
+
+
+def read_collada(path: Path, up: Up, scale: float) -> Piece:
+    """The coordinates as written. `up` and `scale` are only held against what the file declares."""
+    collada = decoder("collada", "collada", "COLLADA")
+    root = _parsed(decoded(plain_bytes(read_file(path))))
+    materials = _material_names(root)
+    _keep_geometry(root)
+    document = collada.Collada(io.BytesIO(ElementTree.tostring(root)))
+    tops = (document.scene or document.scenes[0]).nodes if document.scenes else []
+    sizes: dict[int, tuple[int, int]] = {}
+    check_limit("placed meshes", sum(_size(node, sizes, 1)[0] for node in tops))
+    check_limit("triangles", sum(_size(node, sizes, 1)[1] for node in tops))
+    copies: _Copies = defaultdict(list)
+    for primitive, label, world in _placements(tops, materials):
+        copies[primitive].append((label, world[None]))
+    piece = joined([placed(*_triangles(primitive, where[0][0]), where) for primitive, where in copies.items()])
+    _compare_frame(path, root, up, scale)
+    return piece
+
+
+def _parsed(text: str) -> ElementTree.Element:
+    if "<!ENTITY" in text:  # They can expand without bound, and no exporter writes them.
+        raise LevelError("it declares XML entities, which navbake does not read. Export it again.")
+    try:
+        return ElementTree.fromstring(text.lstrip())
+    except ElementTree.ParseError as error:
+        raise LevelError(f"its XML is cut off or damaged ({error}). Export it again.") from None
+
+
+def _material_names(root: ElementTree.Element) -> dict[tuple[str, str], str]:
+    """By instance and symbol. Each instance is given a number, by which it is known once pycollada has read it."""
+    names = {f"#{entry.get('id')}": entry.get("name") for entry in root.iterfind("{*}library_materials/{*}material")}
+    bound = {}
+    for number, instance in enumerate(root.iterfind(".//{*}instance_geometry")):
+        instance.set("sid", str(number))
+        for binding in instance.iterfind(".//{*}instance_material"):
+            target = binding.get("target", "")
+            bound[str(number), binding.get("symbol", "")] = names.get(target) or target.lstrip("#")
+    return bound
+
+
+def _keep_geometry(root: ElementTree.Element) -> None:
+    """With textures and the like gone, whatever pycollada objects to is a fault in the level."""
+    for parent in list(root.iter()):
+        tag = parent.tag.rpartition("}")[2]
+        if tag in _UNSUPPORTED:
+            raise LevelError(f"it has {_UNSUPPORTED[tag]} (<{tag}>), which cannot be read. Export it as glTF.")
+        parent[:] = [child for child in parent if not _NOT_GEOMETRY.fullmatch(child.tag.rpartition("}")[2])]
+    for mesh in root.iterfind(".//{*}mesh"):
+        sources = {entry.get("source") for entry in mesh.iterfind("{*}vertices/{*}input[@semantic='POSITION']")}
+        for source in mesh.iterfind("{*}source"):
+            # pycollada would turn NaN into zero.
+            if f"#{source.get('id')}" in sources and re.search("[,nN]", source.findtext("{*}float_array", "")):
+                raise LevelError(f"source {source.get('id')!r} holds NaN, infinity or commas. Export the file again.")
+
+
+def _solid_primitives(instance: Any) -> list[Any]:
+    primitives = instance.geometry.primitives if hasattr(instance, "geometry") else []
+    return [primitive for primitive in primitives if type(primitive).__name__ != "LineSet" and len(primitive)]
+
+
+def _size(node: Any, known: dict[int, tuple[int, int]], depth: int) -> tuple[int, int]:
+    """The nodes and triangles from here down. Instances of instances multiply, so none is visited twice."""
+    check_limit("levels of nested nodes", depth)
+    if id(node) not in known:
+        below = [_size(child, known, depth + 1) for child in getattr(node, "children", ())]
+        for primitive in _solid_primitives(node):
+            below.append((1, primitive.vertex_index.size - 2 * len(primitive)))
+        known[id(node)] = 1 + sum(size[0] for size in below), sum(size[1] for size in below)
+    return known[id(node)]
+
+
+def _placements(tops: list[Any], materials: dict[tuple[str, str], str]) -> Iterator[tuple[Any, Label, Floats]]:
+    waiting: list[tuple[Any, tuple[str, ...], Floats]] = [(node, (), np.eye(4)) for node in reversed(tops)]
+    while waiting:
+        node, names, world = waiting.pop()
+        if hasattr(node, "children"):
+            element = getattr(node, "node", node).xmlnode
+            name = element.get("name") or element.get("id")
+            below = (*names, name) if name else names
+            waiting += [(child, below, world @ node.matrix) for child in reversed(node.children)]
+        for primitive in _solid_primitives(node):
+            material = materials.get((node.xmlnode.get("sid"), primitive.material), primitive.material or "")
+            mesh = node.geometry.name or node.geometry.id
+            yield primitive, Label(names[-1] if names else "", mesh, material, names[:-1]), world
+
+
+def _triangles(primitive: Any, label: Label) -> tuple[Floats, Ints]:
+    vertices, corners = primitive.vertex.astype(np.float64), primitive.vertex_index.ravel().astype(np.int32)
+    sizes = np.asarray(getattr(primitive, "vcounts", np.full(len(primitive), 3)), np.int64)
+    if sizes.min() < 3 or sizes.sum() != len(corners) or corners.min() < 0 or corners.max() >= len(vertices):
+        raise LevelError(f"mesh {label.mesh!r} has a face that is cut short, or an index out of range. Export again.")
+    return vertices, triangulated(vertices, corners, sizes, lambda face: f"mesh {label.mesh!r}, face {face}")
+
+
+def _compare_frame(path: Path, root: ElementTree.Element, up: Up, scale: float) -> None:
+    axis = root.findtext("{*}asset/{*}up_axis", up).strip()[:1].lower()
+    if axis != up:
+        fix = f"Use up='{axis}' (--up {axis})." if axis in ("y", "z") else "Export it with Y or Z up."
+        warnings.warn(f"{path} declares that {axis.upper()} is up. {fix}", NavbakeWarning, stacklevel=1)
+    unit = root.find("{*}asset/{*}unit")
+    metres = 1.0 if unit is None else float(unit.get("meter", "1").replace(",", "."))
+    if metres != 1 and scale == 1:
+        message = f"{path} declares a unit of {metres:g} m. For metres, use scale={metres:g} (--scale {metres:g})."
+        warnings.warn(message, NavbakeWarning, stacklevel=1)

@@ -1,0 +1,21 @@
+"""How much a level may hold. Each is checked before the memory is taken. docs/levels.md lists them."""
+
+from navbake.errors import LevelError
+
+LIMITS = {
+    "bytes in one file": 1 << 31,
+    "bytes of decoded buffers": 1 << 32,
+    "bytes in one line": 1 << 24,
+    "triangles": 50_000_000,
+    "corners in one concave face": 20_000,
+    "placed meshes": 5_000_000,
+    "levels of nested nodes": 1_000,
+}
+
+
+def check_limit(what: str, count: int, where: str = "") -> None:
+    if count > LIMITS[what]:
+        raise LevelError(
+            f"{where + ': ' if where else ''}{count:,} {what} is past the limit of {LIMITS[what]:,}. "
+            "Export less at once, or something simpler."
+        )

@@ -1,0 +1,99 @@
+"""Splits the rows of a PLY file into columns."""
+
+import re
+import struct
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from navbake.arrays import Longs
+from navbake.errors import LevelError
+from navbake.level.files import quoted
+from navbake.level.ply.header import Element, Header, Property
+
+_WORD = re.compile(rb"\S+")
+
+
+class Column(NamedTuple):
+    values: NDArray[Any]
+    """The values of all rows, end to end."""
+    lengths: Longs | None
+    """For a list, how many each row has."""
+
+
+def read_body(content: bytes, header: Header) -> dict[str, dict[str, Column]]:
+    """By element and property."""
+    if header.byte_order:
+        data, order, elements = memoryview(content)[header.size :], header.byte_order, header.elements
+    else:
+        # Text becomes binary in which everything is a double, so that one reader serves both.
+        data, order, elements = _doubles(content, header.size), "=", list(map(_of_doubles, header.elements))
+    columns = {}
+    for element in elements:
+        if element.rows and element.properties:
+            columns[element.name], size = _even_rows(data, order, element) or _rows(data, order, element, element.rows)
+            data = data[size:]
+    if bytes(data).strip():
+        raise LevelError("it holds more than its header declares. Export it again.")
+    return columns
+
+
+def _doubles(content: bytes, start: int) -> memoryview:
+    values = bytearray()
+    for word in _WORD.finditer(content, start):
+        try:
+            values += struct.pack("=d", float(word[0].replace(b"_", b"?")))
+        except ValueError:
+            line = content.count(b"\n", 0, word.start()) + 1
+            raise LevelError(f"line {line}: {quoted(word[0])} is not a number with a decimal point.") from None
+    return memoryview(values)
+
+
+def _of_doubles(element: Element) -> Element:
+    doubles = {name: Property("d", old.length_code and "d") for name, old in element.properties.items()}
+    return element._replace(properties=doubles)
+
+
+def _even_rows(data: memoryview, order: str, element: Element) -> tuple[dict[str, Column], int] | None:
+    """All rows at once, if every list is as long as in the first row."""
+    first, size = _rows(data, order, element, 1)
+    if size * element.rows > len(data):
+        return None
+    columns, offset = {}, 0
+
+    def next_field(code: str, width: int) -> NDArray[Any]:
+        nonlocal offset
+        kind = np.dtype(order + code)
+        start, offset = offset, offset + width * kind.itemsize
+        return np.ndarray((element.rows, width), kind, data, start, (size, kind.itemsize)).ravel()
+
+    for name, (code, length_code) in element.properties.items():
+        width = len(first[name].values)
+        if length_code and (next_field(length_code, 1) != width).any():
+            return None
+        columns[name] = Column(next_field(code, width), np.full(element.rows, width) if length_code else None)
+    return columns, size * element.rows
+
+
+def _rows(data: memoryview, order: str, element: Element, count: int) -> tuple[dict[str, Column], int]:
+    """The first rows, one at a time, and their size in bytes."""
+    values = {name: bytearray() for name in element.properties}
+    lengths: dict[str, list[int]] = {name: [] for name in element.properties}
+    offset = 0
+    for row in range(count):
+        for name, (code, length_code) in element.properties.items():
+            length = 1
+            if length_code:
+                start, offset = offset, offset + struct.calcsize(order + length_code)
+                length = struct.unpack_from(order + length_code, data, start)[0] if offset <= len(data) else 0
+            size = length * struct.calcsize(order + code)
+            if not 0 <= size <= len(data) - offset or length != int(length):
+                raise LevelError(f"it is cut off or damaged at {quoted(element.name)} {row}. Export it again.")
+            values[name] += data[offset : offset + int(size)]
+            lengths[name].append(int(length))
+            offset += int(size)
+    return {
+        name: Column(np.frombuffer(values[name], order + code), np.array(lengths[name]) if length_code else None)
+        for name, (code, length_code) in element.properties.items()
+    }, offset

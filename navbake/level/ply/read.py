@@ -1,0 +1,51 @@
+"""Gathers the vertices and faces of a PLY file."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from navbake.arrays import Floats
+from navbake.errors import LevelError
+from navbake.level.files import plain_bytes, read_file
+from navbake.level.level import checked_vertices
+from navbake.level.names import Label
+from navbake.level.pieces import Piece, joined
+from navbake.level.ply.body import Column, read_body
+from navbake.level.ply.header import read_header
+from navbake.level.polygons import triangulated
+
+_BINARY = re.compile(rb"\nformat[ \t]+binary_")
+
+
+def read_ply(path: Path) -> Piece:
+    content = read_file(path)
+    if not _BINARY.search(content):
+        content = plain_bytes(content)
+    elements = read_body(content, read_header(content))
+    if "tristrips" in elements:
+        raise LevelError("its triangle strips cannot be read. Export it with faces.")
+    if "face" not in elements:
+        return joined([])
+    vertices = _positions(elements.get("vertex", {}))
+    faces = elements["face"].get("vertex_indices") or elements["face"].get("vertex_index")
+    if faces is None or faces.lengths is None:
+        raise LevelError("its faces have no list named vertex_indices. Export it again.")
+    corners, sizes = faces.values, faces.lengths
+    if sizes.min() < 3:
+        raise LevelError(f"face {np.argmin(sizes)} has fewer than three corners. Export the file again.")
+    usable = (corners >= 0) & (corners < len(vertices)) & (corners % 1 == 0)
+    if not usable.all():
+        face = np.searchsorted(np.cumsum(sizes), np.argmin(usable), side="right")
+        raise LevelError(
+            f"face {face}: vertex index {corners[~usable][0]:.15g} is out of range; the file has {len(vertices)} "
+            "vertices. Export it again."
+        )
+    triangles = triangulated(vertices, corners.astype(np.int32), sizes, lambda face: f"face {face}")
+    return Piece(vertices, triangles, [Label()], np.zeros(len(triangles), np.int32))
+
+
+def _positions(columns: dict[str, Column]) -> Floats:
+    if not all(axis in columns and columns[axis].lengths is None for axis in "xyz"):
+        raise LevelError("it has no vertices with x, y and z. Export it again.")
+    return checked_vertices(np.column_stack([columns[axis].values for axis in "xyz"]))

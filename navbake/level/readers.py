@@ -1,0 +1,52 @@
+"""Chooses the reader for a file, and puts the file's name on whatever goes wrong."""
+
+from pathlib import Path
+
+import numpy as np
+
+from navbake.errors import LevelError
+from navbake.level.gltf.read import read_gltf
+from navbake.level.obj.read import read_obj
+from navbake.level.pieces import Piece, joined
+from navbake.level.ply.read import read_ply
+from navbake.level.stl import read_stl
+from navbake.settings import Up
+
+_OWN_READERS = {".obj": read_obj, ".glb": read_gltf, ".gltf": read_gltf, ".ply": read_ply}
+_LIBRARY_FORMATS = {".stl": "STL", ".dae": "COLLADA"}
+
+
+def read_piece(path: Path, up: Up, scale: float) -> Piece:
+    """A file's triangles, scaled. There is at least one, and every coordinate is finite."""
+    try:
+        with np.errstate(all="ignore"):  # What overflows is refused for not being finite.
+            piece = joined([_read(path, up, scale)])
+            if scale != 1:
+                piece = piece._replace(vertices=piece.vertices * scale)
+                if not np.isfinite(piece.vertices).all():
+                    raise LevelError(f"a scale of {scale:g} makes a coordinate infinite. Use a smaller one.")
+            return piece
+    except LevelError as error:
+        raise LevelError(f"{path}: {error}") from error.__cause__
+
+
+def _read(path: Path, up: Up, scale: float) -> Piece:
+    suffix = path.suffix.lower()
+    if suffix in _OWN_READERS:
+        return _OWN_READERS[suffix](path)
+    if suffix not in _LIBRARY_FORMATS:
+        suffixes = ", ".join([*_OWN_READERS, *_LIBRARY_FORMATS])
+        raise LevelError(f"a level file must end in one of {suffixes}. Export it as GLB.")
+    try:
+        if suffix == ".dae":
+            from navbake.level.collada import read_collada  # XML is not worth loading for the other formats.
+
+            return read_collada(path, up, scale)
+        return read_stl(path)
+    except (LevelError, MemoryError, Warning):
+        raise
+    except RecursionError:
+        raise LevelError("its nodes form a cycle, or are nested too deeply. Export it as glTF.") from None
+    except Exception as error:  # These libraries let through whatever their parsers trip over.
+        cause = f"{type(error).__name__}: {str(error).removeprefix(type(error).__name__ + ': ')[:200]}"
+        raise LevelError(f"it cannot be read as {_LIBRARY_FORMATS[suffix]} ({cause}). Export it again.") from error

@@ -1,0 +1,63 @@
+"""STL, through trimesh. It drops a solid that is cut off, so the size and the end are checked here."""
+
+import io
+import re
+from pathlib import Path
+
+import numpy as np
+
+from navbake.errors import LevelError
+from navbake.level.files import decoded, plain_bytes, quoted, read_file
+from navbake.level.level import checked_vertices
+from navbake.level.limits import check_limit
+from navbake.level.names import Label
+from navbake.level.pieces import Piece, joined, placed
+
+_HEADER_BYTES, _FACET_BYTES = 84, 50
+_SOLID = re.compile(rb"^[ \t]*solid\b(.*)", re.MULTILINE | re.IGNORECASE)
+_END = re.compile(rb"^[ \t]*end[ \t]*solid", re.MULTILINE | re.IGNORECASE)
+_NUMBER = rb"[ \t]+[-+]?(?:\d++\.?\d*+|\.\d++)(?:e[-+]?\d+)?"
+_BAD_VERTEX = re.compile(rb"vertex(?!(?:%s){3}[ \t]*\n).*" % _NUMBER, re.IGNORECASE)
+
+
+def read_stl(path: Path) -> Piece:
+    content = read_file(path)
+    count = int.from_bytes(content[_HEADER_BYTES - 4 : _HEADER_BYTES], "little")
+    size = _HEADER_BYTES + _FACET_BYTES * count
+    if len(content) == size:
+        check_limit("triangles", count)
+        # trimesh would want to guess the encoding of the header.
+        return joined([_solid(bytes(80) + content[80:], "")] if count else [])
+    text = plain_bytes(content, "replace")
+    if b"\0" in text or not _SOLID.search(text):
+        raise LevelError(
+            f"it is cut off, or is not STL: it has {len(content):,} bytes, where binary STL with this header has "
+            f"{size:,}. Export it again."
+        )
+    starts = list(_SOLID.finditer(text))
+    ends = [start.start() for start in starts[1:]] + [len(text)]
+    return joined([piece for start, end in zip(starts, ends, strict=True) for piece in _text_solid(text, start, end)])
+
+
+def _text_solid(text: bytes, start: re.Match[bytes], limit: int) -> list[Piece]:
+    def fault(offset: int, cause: str) -> LevelError:
+        line = text.count(b"\n", 0, offset) + 1
+        return LevelError(f"line {line}: {cause}. Export the file again.")
+
+    end = _END.search(text, start.end(), limit)
+    if not end:
+        raise fault(start.start(), "this solid has no endsolid, so it is cut off")
+    if bad := _BAD_VERTEX.search(text, start.end(), end.start()):
+        raise fault(bad.start(), f"{quoted(bad[0])} needs three finite numbers, with decimal points and no commas")
+    body = text[start.end() : end.start()].lower()
+    if body.count(b"vertex") != 3 * body.count(b"endloop") or b"solid" in body or not body.isascii():
+        raise fault(start.start(), "this solid holds something other than facets of three vertices")
+    return [_solid(b"solid" + body + b"endsolid\n", decoded(start[1]).strip())] if b"vertex" in body else []
+
+
+def _solid(content: bytes, name: str) -> Piece:
+    from trimesh.exchange.stl import load_stl
+
+    vertices = checked_vertices(load_stl(io.BytesIO(content))["vertices"])
+    faces = np.arange(len(vertices), dtype=np.int32).reshape(-1, 3)
+    return placed(vertices, faces, [(Label(node=name), np.eye(4)[None])])
