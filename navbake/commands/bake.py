@@ -1,26 +1,47 @@
 """`navbake bake`."""
 
-import time
-from argparse import Namespace
-from pathlib import Path
+from argparse import BooleanOptionalAction, Namespace
+from typing import TYPE_CHECKING, Any
 
 import navbake as nb
 from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
-from navbake.commands.parsing import Parser, number, point
-from navbake.commands.printing import report, report_json
+from navbake.commands.parsing import Parser, number, pattern, point
+from navbake.commands.printing import report, report_json, tell
 from navbake.commands.summary import summary_document, summary_lines
+
+if TYPE_CHECKING:
+    from navbake.project.baking import Baked
 
 SUMMARY = "Bake a level into a navigation mesh."
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("levels", nargs="+", metavar="LEVEL", help="OBJ, glTF, GLB, STL or PLY; several bake as one")
+    """No flag has a default here: one that is left out must not win over navbake.toml."""
+    parser.add_argument(
+        "levels",
+        nargs="*",
+        metavar="LEVEL",
+        help="OBJ, glTF, GLB, STL, PLY or COLLADA; several bake as one. Or one TOML file (default: navbake.toml)",
+    )
     parser.add_argument(
         "-o", "--output", metavar="OUT.nav", help="default: the first level's name with .nav, in the current folder"
     )
     parser.add_argument("--workers", type=int, metavar="N", help="threads (default: one for each core)")
+    parser.add_argument(
+        "--agent",
+        action="append",
+        default=[],
+        dest="agents",
+        metavar="NAME",
+        help="bake only this agent of the TOML file; may be repeated",
+    )
+    _add_agent_flags(parser)
+    _add_level_flags(parser)
+    _add_mesh_flags(parser)
 
+
+def _add_agent_flags(parser: Parser) -> None:
     agent, usual = parser.add_argument_group("the agent, in the level's units after --scale"), nb.Agent()
     for name, meaning in [
         ("radius", "clearance from walls and ledges"),
@@ -31,16 +52,33 @@ def add_arguments(parser: Parser) -> None:
         agent.add_argument(
             f"--{name}",
             type=number,
-            default=getattr(usual, name),
             metavar=name[0].upper(),
-            help=f"{meaning} (default: %(default)g)",
+            help=f"{meaning} (default: {getattr(usual, name):g})",
         )
 
-    level = parser.add_argument_group("the level")
-    level.add_argument("--up", type=str.lower, choices=["y", "z"], default="y", help="the up axis (default: y)")
-    level.add_argument("--scale", type=number, default=1.0, metavar="K", help="multiplies every coordinate")
-    level.add_argument("--two-sided", action="store_true", help="walk on faces of either winding")
 
+def _add_level_flags(parser: Parser) -> None:
+    level = parser.add_argument_group("the level")
+    level.add_argument("--up", type=str.lower, choices=["y", "z"], help="the up axis (default: y)")
+    level.add_argument("--scale", type=number, metavar="K", help="multiplies every coordinate")
+    level.add_argument("--two-sided", action=BooleanOptionalAction, help="walk on faces of either winding")
+
+    names = parser.add_argument_group(
+        "choosing by name",
+        "A pattern such as 'Wall*' matches node, mesh and material names. Each flag may be repeated.",
+    )
+    for name, meaning in [
+        ("include", "bake only what matches"),
+        ("exclude", "leave out what matches"),
+        ("unwalkable", "what matches blocks, but is never stood on"),
+    ]:
+        names.add_argument(f"--{name}", type=pattern, action="append", metavar="PATTERN", help=meaning)
+    names.add_argument(
+        "--collision-only", action=BooleanOptionalAction, help="bake what Godot (-col) or Unreal (UCX_) collides with"
+    )
+
+
+def _add_mesh_flags(parser: Parser) -> None:
     mesh = parser.add_argument_group("the mesh")
     mesh.add_argument("--cell-size", type=number, metavar="N", help="side of a voxel column (default: half the radius)")
     mesh.add_argument("--cell-height", type=number, metavar="N", help="how far the surface may lie from the ground")
@@ -51,43 +89,43 @@ def add_arguments(parser: Parser) -> None:
         "--seed",
         type=point,
         action="append",
-        default=[],
         dest="seeds",
         metavar="X,Y,Z",
         help="keep only the ground that this point reaches; may be repeated",
     )
-    mesh.add_argument("--min-island-area", type=number, default=0.0, metavar="A", help="drop smaller islands")
+    mesh.add_argument("--min-island-area", type=number, metavar="A", help="drop smaller islands")
 
 
 def run(options: Namespace) -> int:
-    agent = nb.Agent(options.radius, options.height, options.climb, options.slope)
-    output = f"{Path(options.levels[0]).stem}.nav" if options.output is None else options.output
-    check_destination(output, options.levels)
+    from navbake.project.plan import make_plan
 
-    started = time.perf_counter()
-    level = nb.load_level(options.levels, up=options.up, scale=options.scale)
-    read_seconds = time.perf_counter() - started
-    mesh = nb.bake(
-        level,
-        agent,
-        cell_size=options.cell_size,
-        cell_height=options.cell_height,
-        bounds=options.bounds,
-        seeds=options.seeds,
-        min_island_area=options.min_island_area,
-        two_sided=options.two_sided,
-        workers=options.workers,
-        progress=True,
-    )
+    plan = make_plan(options.levels, vars(options), options.agents)
+    inputs = [*plan.sources, *filter(None, [plan.file])]
+    for target in plan.targets:
+        is_from_file = plan.file and options.output is None
+        check_destination(target.output, inputs, f"the agent {target.name!r}" if is_from_file else "-o")
+
+    from navbake.project.baking import bake_plan  # Slow to import, so a slip in the plan is told first.
+
+    results = bake_plan(plan, lambda hint: tell(f"hint: {hint}"), progress=True)
     with writing_output():
-        mesh.save(output)
+        for result in results:
+            result.mesh.save(result.target.output)
 
-    timings = {"read": read_seconds, **mesh.timings}
-    if options.json:
-        report_json({"output": output, **summary_document(mesh), "timings": timings})
+    if not options.json:
+        report(*(line for result in results for line in _lines(result)))
+    elif plan.file:
+        report_json({"agents": {result.target.name: _document(result) for result in results}})
     else:
-        stages = ", ".join(f"{stage} {seconds:.2f}" for stage, seconds in timings.items())
-        report(
-            f"Wrote {output} in {time.perf_counter() - started:.2f} s", *summary_lines(mesh), f"  seconds   {stages}"
-        )
+        report_json(_document(results[0]))
     return 0
+
+
+def _document(result: "Baked") -> dict[str, Any]:
+    return {"output": result.target.output, **summary_document(result.mesh), "timings": result.timings}
+
+
+def _lines(result: "Baked") -> list[str]:
+    stages = ", ".join(f"{stage} {seconds:.2f}" for stage, seconds in result.timings.items())
+    heading = f"Wrote {result.target.output} in {sum(result.timings.values()):.2f} s"
+    return [heading, *summary_lines(result.mesh), f"  seconds   {stages}"]

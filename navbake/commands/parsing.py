@@ -36,6 +36,11 @@ def number(text: str) -> float:
         raise argparse.ArgumentTypeError(f"{text.strip()!r} is not a number such as 0.5") from None
 
 
+def pattern(text: str) -> str:
+    """Without the space that `with_negatives_as_values` may have put before it."""
+    return text[1:] if text[:1] == " " and _NEGATIVE.fullmatch(text[1:]) else text
+
+
 def point(text: str) -> tuple[float, float, float]:
     try:
         x, y, z = map(float, text.split(","))

@@ -42,7 +42,9 @@ def test_each_flag_reaches_the_bake(navbake, write_level):
 
 def test_z_up_stays_z_up(navbake, write_level):
     level = write_level("floor.obj", {"Floor": plane((0, 10), 7, (0, 10))[:, :, [2, 0, 1]]})
-    assert "--up" in navbake("bake", level).refusal
+    done = navbake("bake", level)
+    hint, error = done.err.splitlines()
+    assert (done.status, hint[:6], "--up z" in hint, "--up z" in error) == (2, "hint: ", True, True)
     assert navbake("bake", level, "--up", "z").status == 0
     assert navbake("closest", "floor.nav", "--to", "2,3,9", "--json").document["point"] == pytest.approx([2, 3, 7])
 

@@ -1,0 +1,1 @@
+"""navbake.toml: a level, its settings, and the agents to bake it for."""

@@ -1,0 +1,42 @@
+"""Reads navbake.toml."""
+
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from navbake.project.keys import AGENT_TABLE, BAKING, HOMES, LEVEL_TABLE
+from navbake.project.table import Table, read_table
+
+_AGENT_NAME = re.compile(r"\w[\w .-]*")
+
+
+class ProjectFile(NamedTuple):
+    """What the file says, each value checked by itself. Paths lead from the current folder."""
+
+    sources: list[Path]
+    level: dict[str, Any]
+    agents: dict[str, dict[str, Any]]
+    """By name, each with the settings of [bake] filled in, and an output."""
+
+
+def read_project(path: Path) -> ProjectFile:
+    root = read_table(path)
+    root.refuse_unknown(["level", "bake", "agents"], HOMES)
+    level = root.table("level").checked(LEVEL_TABLE, HOMES)
+    shared = root.table("bake").checked(BAKING, HOMES)
+    sources = [path.parent / source for source in level.pop("sources", ())]
+    if not sources:
+        raise root.fault("level", 'it names no level. Under [level], write sources = ["level.glb"].')
+    agents = _agents(root.table("agents")) or {"default": {"output": f"{sources[0].stem}.nav"}}
+    for name, own in agents.items():
+        agents[name] = shared | own | {"output": path.parent / own.get("output", f"{name}.nav")}
+    return ProjectFile(sources, level, agents)
+
+
+def _agents(table: Table) -> dict[str, dict[str, Any]]:
+    for name, value in table.values.items():
+        if name in AGENT_TABLE and not isinstance(value, dict):
+            raise table.fault(name, f"{name} belongs to a named agent. Head it [agents.person], for example.")
+        if not _AGENT_NAME.fullmatch(name):
+            raise table.fault(name, f"{name!r} cannot name an agent and its file. Use letters, digits, - and _.")
+    return {name: table.table(name).checked(AGENT_TABLE, HOMES) for name in table.values}

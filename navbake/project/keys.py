@@ -1,0 +1,94 @@
+"""The keys of navbake.toml, and what each may hold. A flag or keyword of the same name means the same."""
+
+import reprlib
+from functools import partial
+from typing import Any
+
+from navbake.errors import SettingsError
+from navbake.level.names import checked_patterns
+from navbake.project.table import Check
+from navbake.settings import Point, checked_number, checked_up
+
+
+def _wrong(key: str, value: Any, wanted: str) -> SettingsError:
+    return SettingsError(f"{key} is {reprlib.repr(value)}; it must be {wanted}.")
+
+
+def _number(key: str, value: Any, allow_zero: bool = False) -> float:
+    if isinstance(value, str):
+        raise _wrong(key, value, "a number, without quotes")
+    return checked_number(key, value, allow_zero=allow_zero)
+
+
+def _switch(key: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise _wrong(key, value, "true or false, without quotes")
+    return value
+
+
+def _count(key: str, value: Any) -> int:
+    if type(value) is not int or value < 1:
+        raise _wrong(key, value, "a whole number of 1 or more")
+    return value
+
+
+def _path(key: str, value: Any) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise _wrong(key, value, "the path of a file, in quotes")
+    if min(value) < " ":  # TOML reads the \t of "levels\town.obj" as a tab.
+        raise _wrong(key, value, "a path written with forward slashes")
+    return value.replace("\\", "/")
+
+
+def _paths(key: str, value: Any) -> list[str]:
+    return [_path(key, path) for path in (value if isinstance(value, list) else [value])]
+
+
+def _patterns(key: str, value: Any) -> tuple[str, ...]:
+    if isinstance(value, dict):
+        raise _wrong(key, value, "a list of patterns")
+    return checked_patterns(key, value)
+
+
+def _is_point(value: Any) -> bool:
+    is_triple = isinstance(value, list) and len(value) == 3
+    return is_triple and all(type(number) in (int, float) and abs(number) < 1e300 for number in value)
+
+
+def _points(key: str, value: Any) -> list[Point]:
+    if not isinstance(value, list) or not all(map(_is_point, value)):
+        raise _wrong(key, value, "a list of points, such as [[0, 0, 0], [2.5, 1, -3]]")
+    return [(float(x), float(y), float(z)) for x, y, z in value]
+
+
+_zero_or_more = partial(_number, allow_zero=True)
+
+READING: dict[str, Check] = {
+    "up": lambda _, value: checked_up(value),
+    "scale": _number,
+    "include": _patterns,
+    "exclude": _patterns,
+    "unwalkable": _patterns,
+    "collision_only": _switch,
+}
+"""The keywords of `load_level`."""
+BAKING: dict[str, Check] = {
+    "cell_size": _number,
+    "cell_height": _number,
+    "bounds": _points,
+    "seeds": _points,
+    "min_island_area": _zero_or_more,
+    "two_sided": _switch,
+    "workers": _count,
+}
+"""The keywords of `bake`."""
+BODY: dict[str, Check] = {"radius": _zero_or_more, "height": _number, "climb": _zero_or_more, "slope": _zero_or_more}
+"""The fields of `Agent`."""
+
+LEVEL_TABLE: dict[str, Check] = {"sources": _paths, **READING}
+AGENT_TABLE: dict[str, Check] = {**BODY, "output": _path, **BAKING}
+HOMES = {
+    **dict.fromkeys(AGENT_TABLE, "[agents.NAME]"),
+    **dict.fromkeys(BAKING, "[bake]"),
+    **dict.fromkeys(LEVEL_TABLE, "[level]"),
+}
