@@ -1,0 +1,48 @@
+"""Coverage-guided fuzzing of one parser. It needs `pip install atheris`.
+
+    python -m tests.fuzz.run obj -max_total_time=120
+
+Flags after the name go to libFuzzer. The corpus, and any input that fails, are kept in build/fuzz/.
+"""
+
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+
+# Kernels are left alone: numba cannot compile instrumented code.
+with atheris.instrument_imports(
+    include=["navbake", "tomllib", "collada"], exclude=["navbake.baker", "navbake.geometry", "navbake.mesh"]
+):
+    import navbake.formats.nav
+    import navbake.level.collada  # noqa: F401
+    from tests.fuzz.targets import TARGETS, mutated
+
+
+def mutate(content, most_bytes, seed):
+    rng = random.Random(seed)
+    return mutated(content, rng)[:most_bytes] if rng.random() < 0.6 else atheris.Mutate(content, most_bytes)
+
+
+def main(name, *flags):
+    target, corpus = TARGETS[name], Path("build", "fuzz", name)
+    corpus.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, f"input{target.suffix}")
+
+        def check(content):
+            path.write_bytes(content)
+            target.check(path)
+
+        for number, seed in enumerate(target.seeds()):
+            (corpus / f"seed{number}").write_bytes(seed)
+            check(seed)  # Imports and compiling must not count as a hang.
+        settings = ["-timeout=10", "-max_len=16384", f"-artifact_prefix={corpus}-"]
+        atheris.Setup([sys.argv[0], str(corpus), *settings, *flags], check, custom_mutator=mutate)
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,18 @@
+"""The fuzz targets, with a fixed seed and no fuzzer."""
+
+import random
+
+import pytest
+
+from tests.fuzz.targets import TARGETS, mutated
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_a_changed_file_is_read_or_refused(tmp_path, optional, name):
+    if name == "collada":
+        optional("collada")
+    target, rng = TARGETS[name], random.Random(0)
+    path, seeds = tmp_path / f"input{target.suffix}", target.seeds()
+    for _ in range(600):
+        path.write_bytes(mutated(rng.choice(seeds), rng))
+        target.check(path)
