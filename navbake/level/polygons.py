@@ -69,6 +69,8 @@ def _ears(points: Floats, normal: Floats) -> Longs:
     ears = mapbox_earcut.triangulate_float64(plan, np.array([len(plan)], np.uint32)).reshape(-1, 3)
     # Corners in the order of the ring have its winding, which earcut does not keep.
     ordered: Longs = np.sort(ears.astype(np.int64), axis=1)
+    if len(ordered) == len(plan) - 2:
+        return ordered
     return np.concatenate([ordered, _slivers(ordered, plan)])[: len(plan) - 2]
 
 

@@ -52,7 +52,9 @@ def _text_solid(text: bytes, start: re.Match[bytes], limit: int) -> list[Piece]:
     body = text[start.end() : end.start()].lower()
     if body.count(b"vertex") != 3 * body.count(b"endloop") or b"solid" in body or not body.isascii():
         raise fault(start.start(), "this solid holds something other than facets of three vertices")
-    return [_solid(b"solid" + body + b"endsolid\n", decoded(start[1]).strip())] if b"vertex" in body else []
+    # Without the normals: they may be NaN in any spelling, for which trimesh would log a traceback.
+    corners = b"".join(re.findall(rb"vertex.*\n", body))
+    return [_solid(b"solid\n" + corners + b"endsolid\n", decoded(start[1]).strip())] if corners else []
 
 
 def _solid(content: bytes, name: str) -> Piece:

@@ -15,6 +15,7 @@ Check = Callable[[str, Any], Any]
 """Takes a key and its value, and returns the value to use. It raises SettingsError."""
 
 _SLIPS = {
+    r"\xa0": "Put a plain space for the no-break space.",
     r"[\u2018\u2019\u201c\u201d]": "Write straight quotes.",
     r'"[^"]*\\': "Write paths with forward slashes.",
     r"=\s*-?\d+,\d": "Write a decimal point, not a decimal comma.",

@@ -5,6 +5,8 @@
 Flags after the name go to libFuzzer. The corpus, and any input that fails, are kept in build/fuzz/.
 """
 
+import importlib
+import os
 import random
 import sys
 import tempfile
@@ -12,12 +14,11 @@ from pathlib import Path
 
 import atheris
 
-# Kernels are left alone: numba cannot compile instrumented code.
-with atheris.instrument_imports(
-    include=["navbake", "tomllib", "collada"], exclude=["navbake.baker", "navbake.geometry", "navbake.mesh"]
-):
-    import navbake.formats.nav
-    import navbake.level.collada  # noqa: F401
+# As plain Python, the kernels that check a mesh guide the fuzzer too, and an index out of range raises.
+os.environ["NUMBA_DISABLE_JIT"] = "1"
+with atheris.instrument_imports(include=["navbake", "collada"]):
+    for module in ("navbake.level.load", "navbake.level.collada", "navbake.mesh.navmesh"):
+        importlib.import_module(module)
     from tests.fuzz.targets import TARGETS, mutated
 
 

@@ -130,6 +130,11 @@ def test_bad_line_is_named(refusal, tail, words):
     assert re.match(f"line 5\\b.*{re.escape(words)}", refusal("a.obj", TRIANGLE + tail))
 
 
+def test_cut_that_leaves_a_valid_face_gives_a_warning(load):
+    with pytest.warns(nb.NavbakeWarning, match="may be cut off"):
+        load("a.obj", (VERTICES * 4 + "f 1 2 3\nf 10 11 12\n")[:-2])
+
+
 def test_cut_off_utf16(refusal):
     assert "cut off" in refusal("a.obj", TRIANGLE.encode("utf-16")[:-1])
 

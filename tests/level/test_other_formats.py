@@ -28,6 +28,11 @@ def test_stl_solids_keep_their_names(load, encoding):
     assert (floor_area(level), level.label(0).node, level.label(1).node) == (3, "Ramp", "T\xdcR")
 
 
+def test_stl_normals_are_not_needed(load, caplog):
+    assert floor_area(load("a.stl", STL.replace("normal 0 1 0", "normal -1.#IND 0 0"))) == 1.5
+    assert caplog.records == []
+
+
 def test_binary_stl_with_any_header(load, refusal):
     content = b"solid \xff\xfe".ljust(80) + trimesh.creation.box().export(file_type="stl")[80:]
     assert len(load("a.stl", content).faces) == 12

@@ -84,6 +84,7 @@ def test_file_with_no_agents(plan):
         (LEVEL + "[agents.a]\n[agents.b]\noutput = './a.nav'", "also the output of 'a'"),
         (LEVEL + "scale = 0,01\n", "decimal comma"),
         (LEVEL + "scale = '0.01'", "line 3, [level]: scale is '0.01'; it must be a number, without quotes"),
+        (LEVEL + "scale =\xa02\n", "no-break space"),
         (LEVEL + "scale = nan", "scale is nan"),
         (LEVEL + "scale = true", "scale is True"),
         (LEVEL + "up = z\n", "Put text in quotes"),

@@ -60,7 +60,7 @@ def _parsed(text: str) -> object:
     except json.JSONDecodeError as error:
         is_cut = error.msg.startswith("Unterminated") or text.count("{") > text.count("}")
         cause = "the JSON is cut off" if is_cut else f"it is not glTF's JSON ({error.msg})"
-        near = quoted(text[max(error.pos - 20, error.pos - error.colno + 1) : error.pos + 20])
+        near = quoted(text[max(error.pos - 20, error.pos - error.colno + 1) : error.pos + 20].partition("\n")[0])
         raise LevelError(f"line {error.lineno}, column {error.colno}, {near}: {cause}. Export it again.") from None
     except RecursionError:
         raise LevelError("its JSON is nested too deeply to be glTF. Export it again.") from None

@@ -2,7 +2,7 @@
 
 import warnings
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,7 +62,9 @@ def instance_matrices(node: Node, accessors: Accessors) -> Floats:
         accessors.floats(given[name], f"VEC{len(default)}") if name in given else np.tile(default, (count, 1))
         for name, default in zip(map(str.upper, _PARTS), _PARTS.values(), strict=True)
     ]
-    return node.world @ _composed(node.entry, *parts)
+    matrices = np.tile(_IDENTITY, (count, 1, 1))
+    matrices[:, :3] = _composed(node.entry, *(part.T for part in parts)).transpose(2, 0, 1)
+    return node.world @ matrices
 
 
 def _instance_accessors(node: Entry) -> dict[str, Entry]:
@@ -93,9 +95,9 @@ def _met_again(nodes: dict[int, Node], index: int, parent: int | None) -> LevelE
 
 
 def _local_matrix(node: Entry) -> Floats:
-    matrix = _IDENTITY
+    matrix = _IDENTITY.copy()
     if any(name in node for name in _PARTS):
-        matrix = _composed(node, *(node.numbers(name, default)[None] for name, default in _PARTS.items()))[0]
+        matrix[:3] = _composed(node, *(node.numbers(name, default).tolist() for name, default in _PARTS.items()))
     if "matrix" not in node:
         return matrix
     given = node.numbers("matrix", (0.0,) * 16).reshape(4, 4).T
@@ -109,18 +111,17 @@ def _local_matrix(node: Entry) -> Floats:
     return given
 
 
-def _composed(node: Entry, translations: Floats, rotations: Floats, scales: Floats) -> Floats:
-    squared = (rotations * rotations).sum(axis=1)
-    if not ((squared > 0.8) & (squared < 1.2)).all():
+def _composed(node: Entry, translation: Any, rotation: Any, scale: Any) -> Floats:
+    """The top three rows of a matrix. Each component is a float, or an array of them for (3, 4, instances)."""
+    (x, y, z, w), (sx, sy, sz) = rotation, scale
+    squared = x * x + y * y + z * z + w * w
+    if np.count_nonzero(abs(squared - 1) > 0.2):
         raise node.fault("its rotation is not a unit quaternion")
-    x, y, z, w = rotations.T
-    turn = [
-        [-y * y - z * z, x * y - z * w, x * z + y * w],
-        [x * y + z * w, -x * x - z * z, y * z - x * w],
-        [x * z - y * w, y * z + x * w, -x * x - y * y],
-    ]
-    matrices = np.zeros((len(rotations), 4, 4))
-    # Dividing by the square undoes the rounding of a quaternion that was stored in few digits.
-    matrices[:, :3, :3] = (_IDENTITY[:3, :3] + (2 * np.array(turn) / squared).transpose(2, 0, 1)) * scales[:, None]
-    matrices[:, :3, 3], matrices[:, 3, 3] = translations, 1.0
-    return matrices
+    two = 2 / squared  # This undoes the rounding of a quaternion that was stored in few digits.
+    return np.array(
+        [
+            [(1 - two * (y * y + z * z)) * sx, two * (x * y - z * w) * sy, two * (x * z + y * w) * sz, translation[0]],
+            [two * (x * y + z * w) * sx, (1 - two * (x * x + z * z)) * sy, two * (y * z - x * w) * sz, translation[1]],
+            [two * (x * z - y * w) * sx, two * (y * z + x * w) * sy, (1 - two * (x * x + y * y)) * sz, translation[2]],
+        ]
+    )

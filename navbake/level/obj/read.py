@@ -57,6 +57,7 @@ class _Reader:
         self._commas.check()
         if last and not text[-1:].isspace():
             _check_unfinished_line(last)
+            self._warn_of_lost_faces()
         if self._highest[0] > self._vertex_count:
             raise LevelError(
                 f"line {self._highest[1]}: vertex index {self._highest[0]} is out of range; the file has "
@@ -69,6 +70,13 @@ class _Reader:
         del self._vertices[:], self._corners[:], self._faces[:]
         faces = triangulated(vertices, corners, sizes.astype(np.int64), lambda face: f"line {lines[face]}")
         return Piece(vertices, faces, list(self._label_rows), np.repeat(labels, sizes - 2))
+
+    def _warn_of_lost_faces(self) -> None:
+        """A cut within a plain index leaves a valid face. But then the last vertex seldom has a face yet."""
+        highest = max((int(corners.max()) for corners in self._corners[1:]), default=self._vertex_count)
+        if highest + 1 < self._vertex_count:
+            message = f"{self._path} may be cut off: it stops without a line end, and no face uses its last vertex."
+            warnings.warn(message, NavbakeWarning, stacklevel=1)
 
     def _add(self, block: Block) -> None:
         is_vertex, is_face = block.having(b"v"), block.having(b"f")
