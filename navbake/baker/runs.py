@@ -22,6 +22,7 @@ class Runs(NamedTuple):
     run: Ints
     """Per piece, the first piece of its run."""
     first_in_column: Ints
+    """Leads, through `next_in_column`, to a piece of each run on each floor of the column."""
 
 
 def merge_runs(barriers: Records, floors: Records, gauge: Gauge) -> Runs:
@@ -36,22 +37,45 @@ def _merge(barriers: Records, run: Ints, first_in_column: Ints, floors: Records,
     separate(run)
     for piece in range(len(barriers)):
         floor = floors[barriers[piece].floor]
-        for way in range(-1, 4):
-            x, y = (floor.x + SIDE_X[way], floor.y + SIDE_Y[way]) if way >= 0 else (floor.x + 0, floor.y + 0)
-            other = first_in_column[y * side + x] if 0 <= min(x, y) and max(x, y) < side else -1
-            while other >= 0:
-                if within_climb(floor, floors[barriers[other].floor], most_drift):
-                    mine, theirs = root(run, piece), root(run, other)
-                    kept, lost = min(mine, theirs), max(mine, theirs)
-                    if kept != lost and _absorb(barriers[kept], barriers[lost], most_drift):
-                        run[lost] = kept
-                other = barriers[other].next_in_column
-        barriers[piece].next_in_column = first_in_column[floor.y * side + floor.x]
-        first_in_column[floor.y * side + floor.x] = piece
+        column, sides = floor.y * side + floor.x, _sides_reached(barriers[piece], floor, side)
+        listed = _merge_with(barriers, run, floors, piece, first_in_column[column], most_drift)
+        for way in range(4):
+            if sides >> way & 1:
+                beside = first_in_column[column + SIDE_Y[way] * side + SIDE_X[way]]
+                _merge_with(barriers, run, floors, piece, beside, most_drift)
+        if not listed:
+            barriers[piece].next_in_column, first_in_column[column] = first_in_column[column], piece
     for piece in range(len(barriers)):
         first = run[piece] = root(run, piece)
         if first != piece:
             barriers[piece].next_in_run, barriers[first].next_in_run = barriers[first].next_in_run, piece
+
+
+@helper
+def _sides_reached(piece: Record, floor: Record, side: int) -> int:
+    """A bit for each side of its cell that a piece reaches, and that has a column beyond it."""
+    sides = 0
+    for way in range(4):
+        x, y = SIDE_X[way], SIDE_Y[way]
+        out = max(x * piece.x[0] + y * piece.y[0], x * piece.x[1] + y * piece.y[1])
+        reached = out - x * (floor.x + 0.5) - y * (floor.y + 0.5) > 0.5 - TOUCH
+        if reached and min(floor.x + x, floor.y + y) >= 0 and max(floor.x + x, floor.y + y) < side:
+            sides |= 1 << way
+    return sides
+
+
+@helper
+def _merge_with(barriers: Records, run: Ints, floors: Records, piece: int, other: int, most_drift: float) -> bool:
+    """Tries the piece against a column's list. True if a listed piece on its own floor is now in its run."""
+    listed, floor = False, barriers[piece].floor
+    while other >= 0:
+        if within_climb(floors[floor], floors[barriers[other].floor], most_drift):
+            mine, theirs = root(run, piece), root(run, other)
+            kept, lost = min(mine, theirs), max(mine, theirs)
+            if kept == lost or _absorb(barriers[kept], barriers[lost], most_drift):
+                run[lost], listed = kept, listed or barriers[other].floor == floor
+        other = barriers[other].next_in_column
+    return listed
 
 
 @helper
