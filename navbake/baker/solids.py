@@ -35,7 +35,7 @@ def mark_solids(faces: Records, part: Ints, loose: Flags, gauge: Gauge) -> Recor
 
 
 def _corners(faces: Records, face: Longs, corner: Longs) -> Floats:
-    return np.asarray(np.stack([faces[axis][face, corner] for axis in "xyz"], axis=-1))
+    return np.stack([faces[axis][face, corner] for axis in "xyz"], axis=-1)
 
 
 def _bottom_normals(start: Floats, end: Floats, owner: Longs, parts: int) -> Floats:
@@ -45,7 +45,7 @@ def _bottom_normals(start: Floats, end: Floats, owner: Longs, parts: int) -> Flo
     normal = normal / np.maximum(np.linalg.norm(normal, axis=1, keepdims=True), np.finfo(float).tiny)
     bottom = normal[:, 2] >= _LEAST_BOTTOM_UPNESS
     bottom[owner[np.abs((start * normal[owner]).sum(axis=1)) > _FLAT_RIM]] = False
-    return normal * bottom[:, None]
+    return np.where(bottom[:, None], normal, 0.0)
 
 
 def _stand_on_bottom(faces: Records, part: Ints, open_parts: Ints, hub: Floats, normal: Floats, gauge: Gauge) -> Flags:
