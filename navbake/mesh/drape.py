@@ -8,10 +8,9 @@ from navbake.arrays import Floats, Ints
 from navbake.geometry.boxtree import Box
 from navbake.geometry.frame import to_inner, to_level
 from navbake.jit import helper, kernel
-from navbake.mesh.graph import Corners
 from navbake.mesh.network import Ground, Network
-from navbake.mesh.routes import STEP_POLYGON, STEP_ROOT
 from navbake.mesh.tolerances import BLUR
+from navbake.mesh.trails import BASE, FIRST_STEP, LINK, WALK
 from navbake.mesh.triangles import Triangle, nearest_in_plan, seen_from
 from navbake.mesh.vectors import (
     Pair,
@@ -34,26 +33,23 @@ from navbake.settings import Up
 _ENTRY, _EXIT, _TRIANGLE = range(3)
 
 
-def drape(network: Network, points: Floats, steps: Ints) -> Floats:
-    """A route's points, with one more wherever the ground bends, and two at a step."""
-    up: Up = "y" if network.ground.y_up else "z"
-    knots, polygons, room = to_inner(points, up), steps[:, STEP_POLYGON].copy(), 256
-    first_steps = _first_steps(network.corners, knots, steps[:, STEP_ROOT])
+def drape(base: Network, knots: Floats, steps: Ints) -> Floats:
+    """A route's points, with one more wherever the ground bends, and two at a step. Links stay straight."""
+    up: Up = "y" if base.ground.y_up else "z"
+    walks = np.split(knots, np.flatnonzero(knots[:, LINK] != WALK) + 1)
+    polygons = steps[:, BASE].copy()
+    draped = [_drape_walk(base, to_inner(walk[:, :3], up), walk[:, FIRST_STEP], polygons) for walk in walks]
+    return to_level(np.concatenate(draped), up)
+
+
+def _drape_walk(base: Network, points: Floats, first_steps: Floats, polygons: Ints) -> Floats:
+    room = 256
     while True:
         draped = np.empty((room, 3))
-        count = _drape(network, knots, first_steps, polygons, np.empty((room, 3)), draped)
+        count = _drape(base, points, first_steps.astype(np.int32), polygons, np.empty((room, 3)), draped)
         if count >= 0:
-            return to_level(draped[:count], up)
+            return draped[:count]
         room *= 4
-
-
-def _first_steps(corners: Corners, knots: Floats, roots: Ints) -> Ints:
-    """The step at which each leg of a route starts, and the count of steps."""
-    bends, first_steps = knots[1:-1].tolist(), [0]
-    for step, place in enumerate(np.column_stack([corners[axis][roots] for axis in "xyz"]).tolist()):
-        if len(first_steps) <= len(bends) and roots[step] >= 0 and place == bends[len(first_steps) - 1]:
-            first_steps.append(step)
-    return np.array([*first_steps, len(roots)], np.int32)
 
 
 @kernel
@@ -81,6 +77,8 @@ def _drape_leg(network: Network, a: Pair, b: Pair, corridor: Ints, pieces: Float
     blur = BLUR * ground.tolerance
     count, done, least = 1, 0.0, blur / max(norm(minus(b, a)), blur) / 4
     for step in range(len(corridor)):
+        if step > 0 and corridor[step] == corridor[step - 1]:
+            continue
         crossed = _cross_polygon(ground, corridor[step], _column(network, corridor[step], blur), a, b, pieces)
         if crossed < 0 or count + 2 * crossed + 1 > len(draped):
             return -1

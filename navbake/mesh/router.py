@@ -1,99 +1,110 @@
-"""Runs the path kernel, and looks after the memory that it works in."""
+"""Answers the queries that choose a route."""
 
-from typing import cast
-
-import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.arrays import Floats, Ints
-from navbake.errors import MeshError
-from navbake.jit import Function
+from navbake.errors import MeshError, QueryError
 from navbake.mesh.batches import in_chunks
-from navbake.mesh.network import Network
-from navbake.mesh.points import checked_point, three_numbers
-from navbake.mesh.routes import BAD_POINT, LOST, STATUS, SUMMARY_SIZE, find_routes, new_scratch
+from navbake.mesh.locate import ANY_ISLAND, are_joined, find_closest, find_islands, new_stack
+from navbake.mesh.path import Path, Paths
+from navbake.mesh.points import as_numbers, checked_point, checked_points, three_numbers
+from navbake.mesh.scene import Prices, Scene
+from navbake.mesh.trails import BAD_POINT, LOST, STATUS, SUMMARY_SIZE
+from navbake.mesh.ways import WAY, attach
 from navbake.mesh.window import Window
+from navbake.mesh.workspace import Block, Workspace
 
-_FIRST_ROOM = 4096
+__all__ = ["WAY", "Prices", "Router", "Scene", "attach"]
+
 _ROUTES_PER_THREAD = 64
-_ANY_WINDOW = Window._make([0.0] * len(Window._fields))
-
-Route = tuple[int, float, float, Floats, Ints]
-"""Status, plan length, goal distance, points and steps."""
-
-
-class _Workspace:
-    """What one search at a time needs."""
-
-    def __init__(self, network: Network) -> None:
-        self.network = network
-        self.scratch = new_scratch(network, _FIRST_ROOM)
-        self.ends, self.summaries = np.empty((1, 2, 3)), np.empty((1, SUMMARY_SIZE))
-        self.start, self.goal = self.ends[0]
-        self.summary = self.summaries[0]
-        self._find_routes = _compiled_for(find_routes, network, self.scratch, self.ends, _ANY_WINDOW, self.summaries)
-
-    def run(self, ends: Floats, window: Window, summaries: Floats) -> None:
-        """Both arrays must be C-contiguous float64, which nothing checks."""
-        while (done := self._find_routes(self.network, self.scratch, ends, window, summaries)) < len(ends):
-            self.scratch = new_scratch(self.network, 4 * len(self.scratch.views))
-            ends, summaries = ends[done:], summaries[done:]
+_POINTS_PER_THREAD = 1024
 
 
 class Router:
-    """Finds routes in one network, from any number of threads."""
+    """Finds routes in any scene, from any number of threads. It holds only working memory."""
 
-    def __init__(self, network: Network) -> None:
-        self.network = network
-        self._idle: list[_Workspace] = []
+    def __init__(self) -> None:
+        self._idle: list[Workspace] = []
 
-    def __reduce__(self) -> tuple[type["Router"], tuple[Network]]:
-        return Router, (self.network,)
+    def __reduce__(self) -> tuple[type["Router"], tuple[()]]:
+        return Router, ()
 
-    def route(self, start: ArrayLike, goal: ArrayLike, window: Window) -> Route:
-        first, last = three_numbers("start", start), three_numbers("goal", goal)
+    def route(self, scene: Scene, start: ArrayLike, goals: ArrayLike, window: Window, prices: Prices) -> Path:
+        """The cheapest route to one goal, or to any of (n, 3). It checks the points."""
+        first, last = three_numbers("start", start), _one_or_more(goals)
         space = self._borrow()
-        space.start[...], space.goal[...] = first, last
-        space.run(space.ends, window, space.summaries)
-        status, length, distance, points, steps = space.summary.tolist()
-        scratch = space.scratch
-        route = int(status), length, distance, scratch.points[: int(points)].copy(), scratch.steps[: int(steps)].copy()
+        if last.ndim == 1:
+            space.start[...], space.goal[...], ends = first, last, space.ends
+        else:
+            ends = np.vstack([first, last])[None]
+        space.run(scene, ends, window, prices, space.summaries)
+        summary = space.summary.tolist()
+        path = Path(scene, window, prices, summary, *space.written(summary))
         self._idle.append(space)
-        if status >= BAD_POINT:
-            raise _lost(checked_point("start", first), checked_point("goal", last))
-        return route
+        if summary[STATUS] >= BAD_POINT:
+            raise _lost(checked_point("start", first), checked_point("goal", last) if last.ndim == 1 else "any goal")
+        return path
 
-    def summaries(self, ends: Floats, window: Window) -> Floats:
-        """A summary for each checked start and goal, (routes, 2, 3)."""
+    def routes(self, scene: Scene, ends: Floats, window: Window, prices: Prices) -> Paths:
+        """A route for each checked start and goal, (routes, 2, 3). The batch keeps them all, through any change."""
+        ends = np.ascontiguousarray(ends, np.float64)
         summaries = np.empty((len(ends), SUMMARY_SIZE))
+        chunks: dict[int, list[Block]] = {}
 
         def work(rows: slice) -> None:
             space = self._borrow()
-            space.run(ends[rows], window, summaries[rows])
+            chunks[rows.start] = space.run_all(scene, ends[rows], window, prices, summaries[rows])
             self._idle.append(space)
 
         in_chunks(len(ends), _ROUTES_PER_THREAD, work)
         lost = ends[summaries[:, STATUS] == LOST]
         if len(lost):
             raise _lost(*lost[0].tolist())
-        return summaries
+        return Paths(scene, window, prices, summaries, [block for first in sorted(chunks) for block in chunks[first]])
 
-    def _borrow(self) -> _Workspace:
+    def reachable(self, scene: Scene, start: ArrayLike, goal: ArrayLike, window: Window, prices: Prices) -> bool:
+        """Whether the route would be complete. It checks the points."""
+        first, last = checked_point("start", start), checked_point("goal", goal)
+        return bool(are_joined(scene.network.ground, new_stack(), first, last, window))
+
+    def closest(
+        self, scene: Scene, points: Floats, reachable_from: ArrayLike | None, window: Window, prices: Prices
+    ) -> tuple[Floats, Ints]:
+        """The nearest ground to each checked point, and its live polygon. With no ground: the point itself, and -1."""
+        ground, island = scene.network.ground, np.array([ANY_ISLAND], np.int32)
+        found, triangles = np.empty_like(points), np.empty(len(points), np.int32)
+        if reachable_from is not None:
+            origin = checked_point("reachable_from", reachable_from)
+            find_islands(ground, new_stack(), np.array([origin]), window, island)
+            if island[0] < 0:
+                raise QueryError(f"reachable_from is {origin}, which is off the surface; take its closest_point first.")
+
+        def work(rows: slice) -> None:
+            find_closest(ground, new_stack(), points[rows], int(island[0]), found[rows], triangles[rows])
+
+        in_chunks(len(points), _POINTS_PER_THREAD, work)
+        return found, np.where(triangles >= 0, ground.owner[triangles], np.int32(-1))
+
+    def _borrow(self) -> Workspace:
         try:
             return self._idle.pop()
         except IndexError:
-            return _Workspace(self.network)
+            return Workspace()
 
 
-def _compiled_for(kernel: Function, *arguments: object) -> Function:
-    """A kernel's code for exactly these types. Skipping numba's check of them saves more than a short search takes."""
-    compile_for = getattr(kernel, "compile", None)  # With the JIT off, a kernel is a plain function.
-    return cast(Function, compile_for(tuple(map(numba.typeof, arguments)))) if compile_for else kernel
+def _one_or_more(goals: ArrayLike) -> Floats:
+    """One goal whose range is still to be checked, or rows of checked ones."""
+    points = goals if type(goals) is np.ndarray else as_numbers(goals)
+    if points is None or points.ndim != 2:
+        return three_numbers("goal", points if points is not None and points.shape == (3,) else goals)
+    if not len(points):
+        raise QueryError("goal has no rows; give one point, or (n, 3) points to reach the cheapest of.")
+    return checked_points("goal", points)
 
 
 def _lost(start: object, goal: object) -> MeshError:
     return MeshError(
-        f"No route was found from {start} to {goal}, though they are on one island. If mesh.validate() finds no "
+        f"No route was found from {start} to {goal}, though there is one. If mesh.validate() finds no "
         "fault, this is a bug in navbake: please report it with the mesh."
     )
