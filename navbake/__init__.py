@@ -17,31 +17,46 @@ if typing.TYPE_CHECKING:
     )
     from navbake.level.level import Level
     from navbake.level.load import load_level
-    from navbake.mesh.hit import Hit
+    from navbake.mesh.hit import Hit, Ray
     from navbake.mesh.navmesh import NavMesh, load
     from navbake.mesh.path import Path, Paths
     from navbake.mesh.stats import Stats
     from navbake.settings import Agent, BakeSettings
+    from navbake.shapes import Box, Cylinder, Prism, Shape
+    from navbake.surface.handles import Area, Link, Obstacle
+    from navbake.surface.route import Route, Verdict
+    from navbake.surface.surface import Surface
 
 __version__ = "0.1.0"
 
 __all__ = [
     "Agent",
+    "Area",
     "BakeError",
     "BakeSettings",
+    "Box",
+    "Cylinder",
     "FileError",
     "Hit",
     "Level",
     "LevelError",
+    "Link",
     "MeshError",
     "NavMesh",
     "NavbakeError",
     "NavbakeWarning",
+    "Obstacle",
     "Path",
     "Paths",
+    "Prism",
     "QueryError",
+    "Ray",
+    "Route",
     "SettingsError",
+    "Shape",
     "Stats",
+    "Surface",
+    "Verdict",
     "bake",
     "load",
     "load_level",
@@ -63,11 +78,15 @@ _EXPORTS = {
     ],
     "level.level": ["Level"],
     "level.load": ["load_level"],
-    "mesh.hit": ["Hit"],
+    "mesh.hit": ["Hit", "Ray"],
     "mesh.navmesh": ["NavMesh", "load"],
     "mesh.path": ["Path", "Paths"],
     "mesh.stats": ["Stats"],
     "settings": ["Agent", "BakeSettings"],
+    "shapes": ["Box", "Cylinder", "Prism", "Shape"],
+    "surface.handles": ["Area", "Link", "Obstacle"],
+    "surface.route": ["Route", "Verdict"],
+    "surface.surface": ["Surface"],
 }
 
 if not typing.TYPE_CHECKING:  # Seen by a type checker, __getattr__ would make every misspelt name valid.

@@ -11,6 +11,8 @@ from navbake.jit import cache_folder
 from navbake.level.level import Level
 from navbake.mesh.navmesh import NavMesh, load
 from navbake.settings import Agent
+from navbake.shapes import Box, Cylinder, Faces, Prism
+from navbake.surface.route import Route
 
 _BOX_SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 _BOXES = [
@@ -41,6 +43,7 @@ def fill_kernel_cache() -> Path:
         loaded = load(Path(scratch.name, "mesh.nav"))
     for each in (mesh, loaded, NavMesh.from_polygons(mesh.vertices, mesh.polygons)):
         _ask(each)
+    _change(mesh)
     return folder
 
 
@@ -59,7 +62,30 @@ def _ask(mesh: NavMesh) -> None:
     mesh.closest_points(goals)
     mesh.islands_at(goals)
     mesh.reachable(_START, _GOAL)
+    mesh.raycast(_START, _GOAL)
+    mesh.slide(_START, _GOAL)
+    mesh.wall_distance(_START)
+    mesh.random_points(1, reachable_from=_START)
+    mesh.find_path(_START, goals)
     for goal in goals:
         mesh.closest_point(goal)
     for path in (mesh.find_path(_START, _GOAL), *mesh.find_paths([_START] * len(goals), goals)):
         _ = path.ground_points, path.polygons, path.length  # These are worked out when first read.
+
+
+def _change(mesh: NavMesh) -> None:
+    """Asks again after each kind of change, since each may bring in a search of its own."""
+    path = mesh.find_path(_START, _GOAL)
+    wall = mesh.add_obstacle(Box((-4, 0, 0), (0.5, 1, 40)))
+    _ = path.valid
+    _ask(mesh)
+    wall.shape = Cylinder((-4, 0, 8), 1, 2)
+    mesh.add_link((-3, 0, 0), _ROOF)
+    _ask(mesh)
+    mesh.add_area(Prism([(3, -9), (5, -9), (5, 9), (3, 9)], -1, 1), 2, "mud")
+    mesh.add_area(Faces([[(20, 0, 20), (20, 0, 25), (25, 0, 20)]]), 0.5)
+    _ask(mesh)
+    for goal in (_GOAL, _ROOF, _NOWHERE, (4, 0, 0)):
+        mesh.find_path(_START, goal, avoid={"mud"})
+        mesh.reachable(_START, goal, avoid={"mud"})
+    mesh.can_place(Cylinder(_GOAL, 1, 2), Route(_START, _GOAL))

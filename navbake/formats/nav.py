@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from navbake.errors import MeshError, SettingsError
+from navbake.formats.changes import SECTION, decode_changes, encode_changes
 from navbake.formats.container import damaged, pack, unpack
 from navbake.formats.files import FilePath, checked_path, write_whole
 from navbake.mesh.data import MeshData
 from navbake.mesh.validate import validate
 from navbake.settings import Agent, BakeSettings, Point, Up, checked_number, checked_up
+from navbake.surface.specs import Spec
 
 _ARRAYS = {
     "vertices": ("<f8", (3,)),
@@ -34,6 +36,8 @@ class Contents(NamedTuple):
     agent: Agent | None
     settings: BakeSettings | None
     source_hash: str | None
+    specs: tuple[Spec, ...] = ()
+    """Obstacles, areas and links, in the order they were added. In a file, `data` is not carved by them."""
 
 
 def write_nav(path: FilePath, contents: Contents) -> None:
@@ -48,6 +52,8 @@ def write_nav(path: FilePath, contents: Contents) -> None:
     for name, (dtype, _) in _ARRAYS.items():
         # Adding zero turns -0.0 into 0.0, so that equal meshes give equal bytes.
         sections[name] = (getattr(contents.data, name) + 0).astype(dtype, copy=False).tobytes()
+    if contents.specs:
+        sections[SECTION] = encode_changes(contents.specs)
     write_whole(path, pack(sections))
 
 
@@ -55,14 +61,15 @@ def read_nav(path: FilePath) -> Contents:
     """A file's contents, validated."""
     path = checked_path(path)
     names = ["meta", *_ARRAYS]
-    sections = unpack(path, names)
+    sections = unpack(path, [*names, SECTION])
     for name in names:
         if name not in sections:
             raise damaged(path, f"it lacks the section {name!r}")
     data = MeshData(**{name: _array(path, name, sections[name]) for name in _ARRAYS})
+    specs = decode_changes(path, sections[SECTION]) if SECTION in sections else ()
     try:
         validate(data)
-        return _with_meta(data, json.loads(bytes(sections["meta"])))
+        return _with_meta(data, json.loads(bytes(sections["meta"])))._replace(specs=specs)
     except (MeshError, SettingsError) as error:
         raise damaged(path, str(error).partition(";")[0].rstrip(".")) from error
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:

@@ -1,6 +1,9 @@
-"""The answer to a closest-point query."""
+"""The answers to closest-point queries and raycasts."""
 
-from dataclasses import dataclass
+import typing
+from collections.abc import Callable
+from dataclasses import astuple, dataclass
+from typing import Any
 
 from navbake.arrays import Floats
 
@@ -17,3 +20,35 @@ class Hit:
     """The island that it lies on. Island 0 is the largest."""
     polygon: int
     """The polygon that it lies in."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Hit, astuple(self)
+
+    if not typing.TYPE_CHECKING:  # Seen by a type checker, __getattr__ would make every misspelt name valid.
+
+        def __getattr__(self, name: str) -> int:
+            if name not in ("island", "polygon"):
+                raise AttributeError(f"'Hit' object has no attribute {name!r}")
+            vars(self)[name] = vars(self)[f"_find_{name}"]()
+            return vars(self)[name]
+
+
+def lazy_hit(point: Floats, distance: float, island: Callable[[], int], polygon: Callable[[], int]) -> Hit:
+    """A hit that finds its ids when they are read. After a change, that means numbering the whole world."""
+    hit = object.__new__(Hit)
+    vars(hit).update(point=point, distance=distance, _find_island=island, _find_polygon=polygon)
+    return hit
+
+
+@dataclass(frozen=True, eq=False)
+class Ray:
+    """How far a straight walk gets."""
+
+    clear: bool
+    """Whether it arrives, and on the floor of its end."""
+    point: Floats
+    """(3,). Where it stops, on the ground."""
+    normal: Floats
+    """(3,). Of the wall that stops it: level, of length 1, and pointing at the ground. Zero if no wall does."""
+    fraction: float
+    """The share of the way that was walked, in plan."""

@@ -1,44 +1,51 @@
 """The navigation mesh, as users see it."""
 
-import itertools
 import math
 import reprlib
-import warnings
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.arrays import Floats, Ints
-from navbake.errors import NavbakeWarning, QueryError, SettingsError
+from navbake.errors import QueryError, SettingsError
 from navbake.formats.exporters import export
 from navbake.formats.files import FilePath
 from navbake.formats.nav import Contents, read_nav, write_nav
 from navbake.geometry.frame import to_level
 from navbake.mesh.assemble import assemble
-from navbake.mesh.batches import in_chunks
+from navbake.mesh.carved import Carved
+from navbake.mesh.clearance import wall_distance
 from navbake.mesh.data import MeshData
-from navbake.mesh.hit import Hit
-from navbake.mesh.islands import label_islands
-from navbake.mesh.locate import ANY_ISLAND, are_joined, find_closest, find_islands, new_stack
-from navbake.mesh.network import Ground, build_network
+from navbake.mesh.hit import Hit, Ray, lazy_hit
+from navbake.mesh.locate import new_stack
+from navbake.mesh.moment import Moment, View
 from navbake.mesh.path import Path, Paths
 from navbake.mesh.points import checked_length, checked_point, checked_points
 from navbake.mesh.router import Router
+from navbake.mesh.scene import Scene
 from navbake.mesh.stats import Stats, measure
 from navbake.mesh.validate import validate
-from navbake.mesh.window import Window, default_window
+from navbake.mesh.validity import Validity
+from navbake.mesh.walking import cast_ray, slide
+from navbake.mesh.window import Window
+from navbake.mesh.world import MeshWorld
 from navbake.settings import Agent, BakeSettings, Up, checked_up
+from navbake.surface.specs import Spec
+from navbake.surface.surface import Surface
+from navbake.surface.terms import USUAL, Avoid, Costs, Terms, checked_terms
+from navbake.surface.warn import warn
 
-_POINTS_PER_THREAD = 1024
+_MOST_VIEWS = 256
+_NO_BANS = np.empty(0)
+_NO_GROUND = "The mesh has no ground: obstacles cover all of it. Remove one, or switch it off."
 
 
-class NavMesh:
+class NavMesh(Surface):
     """Convex polygons that an agent can walk on. Get one from `bake`, `load` or `NavMesh.from_polygons`.
 
-    Points go in and come out in the level's own frame. Queries are safe from any number of threads.
+    Points go in and come out in the level's own frame. All that it shows of itself is as carved.
     """
 
     def __init__(
@@ -50,12 +57,15 @@ class NavMesh:
         settings: BakeSettings | None,
         source_hash: str | None = None,
         timings: dict[str, float] | None = None,
+        specs: Iterable[Spec] = (),
     ) -> None:
         # Kernels would be compiled again for an array that is strided or read-only.
         self._data = MeshData._make(np.require(array, requirements=["C", "A", "W"]) for array in data)
         self._contents = Contents(self._data, up, agent, settings, source_hash)
         self._timings = dict(timings or {})
         self._warned_of_radius = False
+        self._world, self._router = MeshWorld(self._data, up, agent, settings), Router()
+        super().__init__(self._world, specs)
 
     @classmethod
     def from_polygons(
@@ -99,145 +109,218 @@ class NavMesh:
     @property
     def vertices(self) -> Floats:
         """(n, 3), read-only."""
-        return self._shown_vertices
+        return self._carved().vertices
 
     @property
     def polygons(self) -> tuple[Ints, ...]:
         """Each polygon's vertex indices, counter-clockwise from above; read-only."""
-        return self._shown_polygons
+        return self._carved().polygons
 
     def triangles(self) -> Floats:
         """A new (n, 3, 3) array of triangles that follow the ground, and face up."""
-        return to_level(self._data.ground, self.up)
+        return to_level(self._carved().data.ground, self.up)
 
     def stats(self) -> Stats:
-        return measure(self._data, self._islands, self.up)
+        carved = self._carved()
+        return measure(carved.data, carved.islands, self.up)
 
     def validate(self) -> None:
         """Raises a MeshError that names the polygon, if the mesh has a fault."""
-        validate(self._data)
+        data = self._carved().data
+        if data is self._data or len(data.ground):
+            validate(data)
 
     def closest_point(self, point: ArrayLike, reachable_from: ArrayLike | None = None) -> Hit:
-        """The nearest ground in 3D, however far; with `reachable_from`, the nearest on that point's island."""
+        """The nearest ground in 3D, however far; with `reachable_from`, the nearest that has a path from there."""
         asked = checked_point("point", point)
-        found, triangles = np.empty((1, 3)), np.empty(1, np.int32)
-        find_closest(self._ground, new_stack(), np.array([asked]), self._island_of(reachable_from), found, triangles)
-        polygon = int(self._ground.owner[triangles[0]])
-        island = int(self._islands[polygon])
-        return Hit(found[0], math.dist(asked, found[0].tolist()), island, polygon)
+        with self._lock:
+            found, live = self._closest(np.array([asked]), reachable_from)
+            carved, piece = self._world.carved, self._world.moment.network.ground.polygons[live]
+
+        def polygon() -> int:
+            return int(carved.number(piece["base"], piece["ordinal"])[0])
+
+        return lazy_hit(found[0], math.dist(asked, found[0].tolist()), lambda: int(carved.islands[polygon()]), polygon)
 
     def closest_points(self, points: ArrayLike, reachable_from: ArrayLike | None = None) -> Floats:
         """The `closest_point` of each of (n, 3) points, as (n, 3)."""
-        asked, island, ground = checked_points("points", points), self._island_of(reachable_from), self._ground
-        found, triangles = np.empty_like(asked), np.empty(len(asked), np.int32)
-
-        def work(rows: slice) -> None:
-            find_closest(ground, new_stack(), asked[rows], island, found[rows], triangles[rows])
-
-        in_chunks(len(asked), _POINTS_PER_THREAD, work)
-        return found
+        asked = checked_points("points", points)
+        with self._lock:
+            return self._closest(asked, reachable_from)[0]
 
     def islands_at(self, points: ArrayLike, *, snap: float | None = None) -> Ints:
-        """The island that each of (n, 3) points stands on, or -1 where it is off the surface."""
-        asked = checked_points("points", points)
-        islands = np.empty(len(asked), np.int32)
-        find_islands(self._ground, new_stack(), asked, self._route_window(snap, None), islands)
-        return islands
+        """The island that each of (n, 3) points stands on, or -1 where it is off the surface. Links join no islands."""
+        asked, window = checked_points("points", points), self._world.window_for(snap)
+        with self._lock:
+            now, live = self._now(), self._world.snapped(asked, window)[1]
+            polygons = now.public(live[live >= 0])
+        live[live >= 0] = now.carved.islands[polygons]
+        return live
 
     def find_path(
-        self, start: ArrayLike, goal: ArrayLike, *, snap: float | None = None, radius: float | None = None
+        self,
+        start: ArrayLike,
+        goal: ArrayLike,
+        *,
+        costs: Costs = None,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
     ) -> Path:
-        """The shortest path in plan. If the goal cannot be reached, the path to the nearest place that can.
+        """The cheapest path in plan. If the goal cannot be reached, the path to the nearest place that can.
 
-        `snap` is how far from the ground the start and the goal may be: sideways, above and below. A `radius` above
-        the baked one warns, once, and is routed as the baked one.
+        Given (n, 3) goals, it leads to the cheapest. `costs` prices areas and links by name for this query alone, and
+        `avoid` bans them. `snap` is how far from the ground the start and the goal may be: sideways, above and below.
+        A `radius` above the baked one warns, once, and is routed as the baked one.
         """
-        router = self._router
-        return Path(router.network, router.route(start, goal, self._route_window(snap, radius)))
+        window = self._world.window if snap is None and radius is None else self._route_window(snap, radius)
+        terms = USUAL if costs is None and avoid is None else checked_terms(costs, avoid)
+        with self._lock:
+            scene, prices = self._view(terms)
+            return self._router.route(scene, start, goal, window, prices)
 
     def find_paths(
-        self, starts: ArrayLike, goals: ArrayLike, *, snap: float | None = None, radius: float | None = None
+        self,
+        starts: ArrayLike,
+        goals: ArrayLike,
+        *,
+        costs: Costs = None,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
     ) -> Paths:
         """`find_path` for (n, 3) starts and goals, on every core. Either may be one point that all routes share."""
         first, last = checked_points("starts", starts, allow_one=True), checked_points("goals", goals, allow_one=True)
         if first.ndim == last.ndim == 2 and len(first) != len(last):
             raise QueryError(f"There are {len(first)} starts and {len(last)} goals; give as many of each.")
         ends = np.stack(np.broadcast_arrays(np.atleast_2d(first), np.atleast_2d(last)), axis=1)
-        return Paths(self._router, np.ascontiguousarray(ends), self._route_window(snap, radius))
+        window, terms = self._route_window(snap, radius), checked_terms(costs, avoid)
+        with self._lock:
+            scene, prices = self._view(terms)
+            return self._router.routes(scene, np.ascontiguousarray(ends), window, prices)
 
     def reachable(
-        self, start: ArrayLike, goal: ArrayLike, *, snap: float | None = None, radius: float | None = None
+        self,
+        start: ArrayLike,
+        goal: ArrayLike,
+        *,
+        costs: Costs = None,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
     ) -> bool:
-        """Whether `find_path` would be complete. It makes no search."""
-        first, last = checked_point("start", start), checked_point("goal", goal)
-        return bool(are_joined(self._ground, new_stack(), first, last, self._route_window(snap, radius)))
+        """Whether `find_path` would be complete. It searches for no path."""
+        window, terms = self._route_window(snap, radius), checked_terms(costs, avoid)
+        with self._lock:
+            scene, prices = self._view(terms)
+            return self._router.reachable(scene, start, goal, window, prices)
+
+    def raycast(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Ray:
+        """Walks straight in plan from where the start stands. It takes no link, and ignores areas."""
+        first, last, window = checked_point("start", start), checked_point("end", end), self._world.window_for(snap)
+        with self._lock:
+            clear, point, normal, fraction = cast_ray(self._now().network, new_stack(), first, last, window, _NO_BANS)
+        return Ray(bool(clear), np.array(point), np.array(normal), fraction)
+
+    def slide(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Floats:
+        """Where a body gets to that heads for the end, and slides along walls while that brings it nearer in plan."""
+        first, last, window = checked_point("start", start), checked_point("end", end), self._world.window_for(snap)
+        with self._lock:
+            started, point = slide(self._now().network, new_stack(), first, last, window, _NO_BANS)
+        if not started:
+            raise _off_surface("start", first)
+        return np.array(point)
+
+    def wall_distance(self, point: ArrayLike, *, snap: float | None = None) -> float:
+        """How far a body can move in any direction: to the nearest edge of its floor, in plan. Off the surface, 0.
+
+        The mesh already keeps the agent's radius from walls, so add that for the distance to the wall itself.
+        """
+        asked, window = checked_point("point", point), self._world.window_for(snap)
+        with self._lock:
+            return float(wall_distance(self._now().network, new_stack(), asked, window))
+
+    def random_points(self, count: int, seed: int = 0, reachable_from: ArrayLike | None = None) -> Floats:
+        """(count, 3) points on the ground, uniform by area in plan. One seed and one mesh always give the same."""
+        for name, value in (("count", count), ("seed", seed)):
+            if not isinstance(value, int | np.integer) or isinstance(value, bool) or value < 0:
+                raise QueryError(f"{name} is {reprlib.repr(value)}; it must be a whole number, 0 or more.")
+        origin = None if reachable_from is None else checked_point("reachable_from", reachable_from)
+        with self._lock:
+            carved, islands = self._carved(), None
+            if origin is not None:
+                polygon = int(self._world.snapped(np.array([origin]), self._world.window)[1][0])
+                if polygon < 0:
+                    raise _off_surface("reachable_from", origin)
+                islands = self._world.moment.islands_from(polygon)
+        if not len(carved.data.ground):
+            raise QueryError(_NO_GROUND)
+        return carved.random_points(count, seed, islands)
 
     def save(self, path: FilePath) -> None:
-        """Writes a .nav file for `load`. If that fails, a file that was there stays whole."""
-        write_nav(path, self._contents)
+        """Writes a .nav file for `load`, with the obstacles, areas and links. If that fails, an old file stays whole."""
+        write_nav(path, self._contents._replace(specs=self._specs()))
 
     def export(self, path: FilePath, format: str | None = None) -> None:
         """Writes the mesh for other programs. The format comes from the suffix, unless it is given."""
-        export(path, self._contents, format)
+        with self._lock:
+            carved, specs = self._carved(), self._specs()
+        export(path, self._contents._replace(data=carved.data, specs=specs), format)
 
     def __repr__(self) -> str:
-        return f"<NavMesh: {len(self._data.corner_start) - 1} polygons, {self.up.upper()} up, {self.agent}>"
+        return f"<NavMesh: {len(self._carved().data.corner_start) - 1} polygons, {self.up.upper()} up, {self.agent}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        """Indexes are left out: they are quicker to build than to send."""
-        return self._contents._asdict() | {"timings": self._timings}
+        """Indexes and carving are left out: they are quicker to build than to send."""
+        return self._contents._replace(specs=self._specs())._asdict() | {"timings": self._timings}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         NavMesh.__init__(self, **state)
+
+    def _carved(self) -> Carved:
+        with self._lock:
+            self._ledger.settle()
+            return self._world.carved
+
+    def _now(self) -> Moment:
+        """Like the two below, it needs the lock held."""
+        if self._ledger.unbuilt:
+            self._ledger.settle()
+        return self._world.moment
+
+    def _view(self, terms: Terms) -> View:
+        now = self._now()
+        view = now.views.get(terms)
+        if view is None:
+            self._check_names(terms)
+            if len(now.views) >= _MOST_VIEWS:
+                now.views.clear()
+            validity = Validity(self._ledger, self._world, terms.avoid)
+            scene = Scene(now.network, self._world.base, now.ways, now.handles, now.carved.number, validity)
+            view = now.views[terms] = scene, now.prices(terms)
+        return view
+
+    def _closest(self, points: Floats, reachable_from: ArrayLike | None) -> tuple[Floats, Ints]:
+        scene, prices = self._view(USUAL)
+        found, polygons = self._router.closest(scene, points, reachable_from, self._world.window, prices)
+        if len(polygons) and polygons[0] < 0:
+            raise QueryError(_NO_GROUND)
+        return found, polygons
 
     def _route_window(self, snap: float | None, radius: float | None) -> Window:
         if radius is not None:
             radius, agent = checked_length("radius", radius), self.agent
             if agent and radius > agent.radius and not self._warned_of_radius:
                 self._warned_of_radius = True
-                message = (
+                warn(
                     f"A body of radius {radius:g} is wider than the {agent.radius:g} that this mesh was baked for, so "
                     f"its routes may be too tight. Bake a mesh for radius {radius:g}."
                 )
-                warnings.warn(message, NavbakeWarning, stacklevel=3)
-        return self._window if snap is None else self._window.resized(checked_length("snap", snap))
+        return self._world.window_for(snap)
 
-    def _island_of(self, reachable_from: ArrayLike | None) -> int:
-        if reachable_from is None:
-            return ANY_ISLAND
-        point = checked_point("reachable_from", reachable_from)
-        island = int(self.islands_at([point])[0])
-        if island < 0:
-            raise QueryError(f"reachable_from is {point}, which is off the surface; take its closest_point first.")
-        return island
 
-    @cached_property
-    def _shown_vertices(self) -> Floats:
-        vertices = to_level(self._data.vertices, self.up)
-        vertices.setflags(write=False)
-        return vertices
-
-    @cached_property
-    def _shown_polygons(self) -> tuple[Ints, ...]:
-        corners, start = self._data.corner_vertex.copy(), self._data.corner_start.tolist()
-        corners.setflags(write=False)
-        return tuple(corners[first:last] for first, last in itertools.pairwise(start))
-
-    @cached_property
-    def _islands(self) -> Ints:
-        return label_islands(self._data)
-
-    @cached_property
-    def _window(self) -> Window:
-        return default_window(self._data.vertices, self.agent, self.settings)
-
-    @cached_property
-    def _ground(self) -> Ground:
-        return self._router.network.ground
-
-    @cached_property
-    def _router(self) -> Router:
-        return Router(build_network(self._data, self._islands, self.up == "y"))
+def _off_surface(name: str, point: object) -> QueryError:
+    return QueryError(f"{name} is {point}, which is off the surface; take its closest_point first.")
 
 
 def load(path: FilePath) -> NavMesh:

@@ -29,6 +29,8 @@ class Stats:
 
 
 def measure(data: MeshData, islands: Ints, up: Up) -> Stats:
+    if not len(islands):
+        return Stats(0, 0, 0, 0, 0.0, (), ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0)))
     areas = np.bincount(islands, plan_areas(data))
     points = data.ground.reshape(-1, 3)
     box = np.array([[points[:, axis].min(), points[:, axis].max()] for axis in range(3)]).T

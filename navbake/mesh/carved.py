@@ -1,0 +1,62 @@
+"""The whole mesh as it is carved at one moment. Each part is worked out when it is first read."""
+
+import itertools
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from navbake.arrays import Floats, Ints
+from navbake.geometry.frame import to_level
+from navbake.mesh.data import MeshData
+from navbake.mesh.islands import label_islands
+from navbake.mesh.topology import owners
+from navbake.settings import Up
+
+
+class Carved:
+    """It never changes, so it needs no lock."""
+
+    def __init__(self, compose: Callable[[], MeshData], number: Callable[[Ints, Ints], Ints], up: Up) -> None:
+        self._compose, self._up = compose, up
+        self.number = number
+        """The ids of polygons, from their base polygons and ordinals."""
+
+    @cached_property
+    def data(self) -> MeshData:
+        return self._compose()
+
+    @cached_property
+    def islands(self) -> Ints:
+        return label_islands(self.data) if len(self.data.ground) else np.zeros(0, np.int32)
+
+    @cached_property
+    def vertices(self) -> Floats:
+        vertices = to_level(self.data.vertices, self._up)
+        vertices.setflags(write=False)
+        return vertices
+
+    @cached_property
+    def polygons(self) -> tuple[Ints, ...]:
+        corners, start = self.data.corner_vertex.copy(), self.data.corner_start.tolist()
+        corners.setflags(write=False)
+        return tuple(corners[first:last] for first, last in itertools.pairwise(start))
+
+    def random_points(self, count: int, seed: int, islands: list[int] | None) -> Floats:
+        """Uniform by area in plan, over these islands or all."""
+        areas = self._triangle_areas
+        totals = np.cumsum(areas if islands is None else areas * np.isin(self._triangle_islands, islands))
+        draws = np.random.default_rng(seed).random((count, 3))
+        chosen = np.searchsorted(totals, draws[:, 0] * totals[-1], side="right")
+        a, b, c = self.data.ground[chosen.clip(max=np.searchsorted(totals, totals[-1]))].transpose(1, 0, 2)
+        shares = np.where(draws[:, 1:].sum(axis=1, keepdims=True) > 1, 1 - draws[:, 1:], draws[:, 1:])
+        return to_level(a + shares[:, :1] * (b - a) + shares[:, 1:] * (c - a), self._up)
+
+    @cached_property
+    def _triangle_areas(self) -> Floats:
+        a, b, c = self.data.ground.transpose(1, 0, 2)
+        return np.asarray(np.abs(np.cross(b - a, c - a)[:, 2]) / 2)
+
+    @cached_property
+    def _triangle_islands(self) -> Ints:
+        return self.islands[owners(self.data.ground_start)]

@@ -1,0 +1,1 @@
+"""What every kind of surface shares: its obstacles, areas and links, their changes, and placement checks."""

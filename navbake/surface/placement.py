@@ -1,0 +1,126 @@
+"""Judges whether a blocker leaves the required routes open."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from navbake.arrays import Floats
+from navbake.mesh.path import Path
+from navbake.settings import Point, Up
+from navbake.shapes import Shape
+from navbake.surface.outline import Outline, outline_of, trail_of
+from navbake.surface.route import Cause, Route, Verdict
+from navbake.surface.terms import Avoid, Costs
+from navbake.surface.world import World
+
+_MOST_KNOWN = 256
+_FAULTS = {
+    "covers_spawn": "It covers the spawn of {}.",
+    "covers_goal": "It covers a goal of {}.",
+    "blocks": "It would block {}.",
+    "already_broken": "Even without it there is no way for {}.",
+}
+
+
+class Finder(Protocol):
+    """What a placement check asks of a surface."""
+
+    @property
+    def up(self) -> Up: ...
+
+    def find_path(
+        self, start: Point, goal: Point, *, costs: Costs, avoid: Avoid, snap: float | None, radius: float | None
+    ) -> Path: ...
+
+    def reachable(
+        self, start: Point, goal: Point, *, costs: Costs, avoid: Avoid, snap: float | None, radius: float | None
+    ) -> bool: ...
+
+
+@dataclass
+class _Known:
+    """How a route was last seen to hold."""
+
+    standing: Floats
+    """The spawn and the goals, snapped."""
+    paths: list[Path]
+    """Complete paths that prove it. There are none if it does not hold."""
+    trail: Any
+    """All of these in plan, and the spawn and goals as given."""
+
+
+class Judge:
+    """Call it with the write lock held."""
+
+    def __init__(self, finder: Finder, world: World) -> None:
+        self._finder, self._world = finder, world
+        self._known: dict[Route, _Known] = {}
+        """The longest unused first."""
+
+    def verdict(
+        self, shape: Shape, routes: Sequence[Route], trial: Callable[[], contextlib.AbstractContextManager[None]]
+    ) -> Verdict:
+        """Within `trial()` the blocker is on the surface."""
+        outline = outline_of(shape, self._finder.up)
+        known = [self._recall(route) for route in routes]
+        while len(self._known) > max(_MOST_KNOWN, len(routes)):
+            del self._known[next(iter(self._known))]
+        margin = self._world.margin(outline.radius)
+        if all(each.paths and outline.misses(each.trail, margin) for each in known):
+            return Verdict()
+        with trial():
+            causes = [self._cause(route, each, outline) for route, each in zip(routes, known, strict=True)]
+        return _verdict(routes, causes, [bool(each.paths) for each in known])
+
+    def _recall(self, route: Route) -> _Known:
+        ends = np.array([route.spawn, *route.goals])
+        standing, known = self._world.standing(ends, route.snap), self._known.pop(route, None)
+        unmoved = known and known.paths and np.allclose(standing, known.standing, rtol=0, atol=1e-9, equal_nan=True)
+        if not (known and unmoved and all(path.valid for path in known.paths)):
+            paths = [self._finder.find_path(route.spawn, goal, **_options(route)) for goal in self._needed(route)]
+            points = np.concatenate([ends, standing[~np.isnan(standing[:, 0])], *(path.points for path in paths)])
+            known = _Known(standing, paths, trail_of(points, _walked(paths), self._finder.up))
+        self._known[route] = known
+        return known
+
+    def _needed(self, route: Route) -> list[Point]:
+        """Goals that can be reached and are enough for the route to hold; none if it does not."""
+        reached = [goal for goal in route.goals if self._finder.reachable(route.spawn, goal, **_options(route))]
+        if route.require == "any":
+            return reached[:1]
+        return reached if len(reached) == len(route.goals) else []
+
+    def _cause(self, route: Route, before: _Known, outline: Outline) -> Cause:
+        stood = ~np.isnan(before.standing[:, 0])
+        covered = outline.holds(np.array([route.spawn, *route.goals]))
+        covered[stood] |= ~self._world.still_ground(before.standing[stood])
+        if covered.any():
+            return "covers_spawn" if covered[0] else "covers_goal"
+        return "none" if self._needed(route) else "blocks" if before.paths else "already_broken"
+
+
+def _options(route: Route) -> dict[str, Any]:
+    return {"costs": dict(route.costs), "avoid": route.avoid, "snap": route.snap, "radius": route.radius}
+
+
+def _walked(paths: list[Path]) -> Floats:
+    """The segments that are not links, (n, 2, 3)."""
+    segments = [np.empty((0, 2, 3))]
+    for path in paths:
+        segments.append(np.delete(np.stack([path.points[:-1], path.points[1:]], axis=1), list(path.links), axis=0))
+    return np.concatenate(segments)
+
+
+def _verdict(routes: Sequence[Route], causes: list[Cause], held: list[bool]) -> Verdict:
+    failed = [index for index, cause in enumerate(causes) if cause != "none"]
+    if not failed:
+        return Verdict()
+    first = min(failed, key=lambda index: list(_FAULTS).index(causes[index]))
+    reason = _FAULTS[causes[first]].format(f"route {first}, {routes[first]!r}")
+    if len(failed) > 1:
+        reason += f" {len(failed)} routes fail in all."
+    broken = tuple(routes[index] for index in failed)
+    return Verdict(causes[first], reason, broken, tuple(routes[index] for index in failed if not held[index]))

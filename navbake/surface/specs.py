@@ -1,0 +1,90 @@
+"""Obstacles, areas and links as checked, immutable values. They are what is saved, and what a change replaces."""
+
+import reprlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from navbake.errors import QueryError, SettingsError
+from navbake.mesh.points import checked_point
+from navbake.settings import Point, checked_number
+from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
+
+_COST_RANGE = 1e-9, 1e9
+"""Beyond it, sums of weighted lengths lose the cheaper ones to rounding, or overflow."""
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str | None
+    enabled: bool
+
+    def __post_init__(self) -> None:
+        checked_name(self.name)
+        self._set(enabled=_checked_flag("enabled", self.enabled))
+
+    def _set(self, **values: object) -> None:
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+
+
+@dataclass(frozen=True)
+class ObstacleSpec(Spec):
+    shape: Shape
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.shape, Box | Cylinder | Prism):
+            raise SettingsError(f"shape is {reprlib.repr(self.shape)}; it must be a navbake.Box, Cylinder or Prism.")
+
+
+@dataclass(frozen=True)
+class AreaSpec(Spec):
+    shape: Shape
+    cost: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.shape, Box | Cylinder | Prism | Faces):
+            raise SettingsError(f"shape is {reprlib.repr(self.shape)}; it must be a navbake.Box, Cylinder or Prism.")
+        self._set(cost=checked_cost("cost", self.cost))
+
+
+@dataclass(frozen=True)
+class LinkSpec(Spec):
+    start: Point
+    end: Point
+    bidirectional: bool
+    snap: float
+    cost: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        try:
+            self._set(start=checked_point("start", self.start), end=checked_point("end", self.end))
+        except QueryError as error:
+            raise SettingsError(str(error)) from None
+        self._set(
+            bidirectional=_checked_flag("bidirectional", self.bidirectional),
+            snap=checked_number("snap", self.snap, allow_zero=True),
+            cost=checked_cost("cost", self.cost),
+        )
+
+
+def checked_name(name: object) -> str | None:
+    if name is None or (isinstance(name, str) and name):
+        return name
+    raise SettingsError(f"name is {reprlib.repr(name)}; it must be some text, or None.")
+
+
+def checked_cost(name: str, value: object) -> float:
+    cost, (least, most) = checked_number(name, value), _COST_RANGE
+    if not least <= cost <= most:
+        raise SettingsError(f"{name} is {cost:g}; it must be from {least:g} to {most:g}. To ban a place, use avoid=.")
+    return cost
+
+
+def _checked_flag(name: str, value: object) -> bool:
+    if isinstance(value, int | np.integer | np.bool_) and value in (0, 1):
+        return bool(value)
+    raise SettingsError(f"{name} is {reprlib.repr(value)}; it must be True or False.")

@@ -1,0 +1,204 @@
+"""The interface of every kind of surface, and all of it that does not depend on the kind."""
+
+import contextlib
+import reprlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from numpy.typing import ArrayLike
+
+from navbake.arrays import Floats, Ints
+from navbake.errors import QueryError
+from navbake.mesh.hit import Hit, Ray
+from navbake.mesh.path import Path, Paths
+from navbake.settings import Up
+from navbake.shapes import Shape
+from navbake.surface.handles import Area, ByName, Handle, Link, Obstacle, new_handle
+from navbake.surface.ledger import Ledger
+from navbake.surface.names import unknown_name
+from navbake.surface.route import Route, Verdict
+from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
+from navbake.surface.terms import Avoid, Costs, Terms
+from navbake.surface.world import World
+
+if TYPE_CHECKING:
+    from navbake.surface.placement import Judge
+
+Added = TypeVar("Added", bound=Handle)
+
+
+class Surface(ABC):
+    """Ground that agents walk on, with its obstacles, areas and links. Points are in the level's own frame.
+
+    Every method is safe from any number of threads. A query sees all of a change, or none of it.
+    """
+
+    def __init__(self, world: World, specs: Iterable[Spec] = ()) -> None:
+        self._site = world
+        self._ledger = Ledger(world)
+        self._lock = self._ledger.lock
+        self._ledger.restore([new_handle(self._ledger, spec) for spec in specs])
+
+    @property
+    @abstractmethod
+    def up(self) -> Up: ...
+
+    @abstractmethod
+    def closest_point(self, point: ArrayLike, reachable_from: ArrayLike | None = None) -> Hit: ...
+
+    @abstractmethod
+    def closest_points(self, points: ArrayLike, reachable_from: ArrayLike | None = None) -> Floats: ...
+
+    @abstractmethod
+    def islands_at(self, points: ArrayLike, *, snap: float | None = None) -> Ints: ...
+
+    @abstractmethod
+    def find_path(
+        self,
+        start: ArrayLike,
+        goal: ArrayLike,
+        *,
+        costs: Costs = None,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
+    ) -> Path: ...
+
+    @abstractmethod
+    def find_paths(
+        self,
+        starts: ArrayLike,
+        goals: ArrayLike,
+        *,
+        costs: Costs = None,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
+    ) -> Paths: ...
+
+    @abstractmethod
+    def reachable(
+        self,
+        start: ArrayLike,
+        goal: ArrayLike,
+        *,
+        costs: Costs = None,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
+    ) -> bool: ...
+
+    @abstractmethod
+    def raycast(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Ray: ...
+
+    @abstractmethod
+    def slide(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Floats: ...
+
+    @abstractmethod
+    def wall_distance(self, point: ArrayLike, *, snap: float | None = None) -> float: ...
+
+    @abstractmethod
+    def random_points(self, count: int, seed: int = 0, reachable_from: ArrayLike | None = None) -> Floats: ...
+
+    @property
+    def revision(self) -> int:
+        """Grows by one with each change, or block of changes, that leaves something different. It starts at 0."""
+        return self._ledger.revision
+
+    @property
+    def obstacles(self) -> ByName[Obstacle]:
+        return ByName(self._ledger, Obstacle)
+
+    @property
+    def areas(self) -> ByName[Area]:
+        return ByName(self._ledger, Area)
+
+    @property
+    def links(self) -> ByName[Link]:
+        return ByName(self._ledger, Link)
+
+    def add_obstacle(self, shape: Shape, name: str | None = None, *, enabled: bool = True) -> Obstacle:
+        """Takes the ground within the agent's radius of the shape, on each floor whose headroom it touches."""
+        return self._add(Obstacle, ObstacleSpec(name, enabled, shape))
+
+    def add_area(self, shape: Shape, cost: float = 1.0, name: str | None = None, *, enabled: bool = True) -> Area:
+        """Multiplies the length of travel within the shape. Where areas overlap, the one added last counts."""
+        return self._add(Area, AreaSpec(name, enabled, shape, cost))
+
+    def add_link(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        bidirectional: bool = True,
+        snap: float = 0.5,
+        cost: float = 1.0,
+        name: str | None = None,
+        *,
+        enabled: bool = True,
+    ) -> Link:
+        """Joins the ground within `snap` of each end. If there is none, it warns, and joins nothing until there is."""
+        return self._add(Link, LinkSpec(name, enabled, start, end, bidirectional, snap, cost))  # type: ignore[arg-type]
+
+    def changes(self) -> contextlib.AbstractContextManager[None]:
+        """A block whose changes share one rebuild, and are all undone if it raises. Blocks nest.
+
+        Other threads wait for its end. A query within it sees the changes so far, at the price of a rebuild.
+        """
+        return self._ledger.changes()
+
+    def can_place(self, shape: Shape, routes: Route | Iterable[Route]) -> Verdict:
+        """Whether an obstacle of this shape would leave every route open, and cover no spawn or goal."""
+        spec, required = ObstacleSpec(None, True, shape), _checked_routes(routes)
+
+        @contextlib.contextmanager
+        def trial() -> Iterator[None]:
+            with self._ledger.changes(keep=False):
+                self._add(Obstacle, spec)
+                self._ledger.settle()
+                yield
+
+        with self._lock.writing():
+            self._ledger.settle()
+            for route in required:
+                self._check_names(Terms(route.costs, route.avoid))
+            return self._judge.verdict(shape, required, trial)
+
+    def try_place(self, shape: Shape, routes: Route | Iterable[Route], name: str | None = None) -> Verdict:
+        """Adds the obstacle if `can_place` allows it. No other change can come between the two."""
+        spec, required = ObstacleSpec(name, True, shape), _checked_routes(routes)
+        with self._lock.writing():
+            self._ledger.check_free(name)
+            verdict = self.can_place(shape, required)
+            return Verdict(obstacle=self._add(Obstacle, spec)) if verdict.ok else verdict
+
+    @cached_property
+    def _judge(self) -> "Judge":
+        from navbake.surface.placement import Judge  # It loads shapely, which most programs can do without.
+
+        return Judge(self, self._site)
+
+    def _add(self, kind: type[Added], spec: Spec) -> Added:
+        with self._lock.writing():  # Serials must rise in the order of adding.
+            handle = kind(self._ledger, spec)
+            self._ledger.add(handle)
+        return handle
+
+    def _specs(self) -> tuple[Spec, ...]:
+        return tuple(entry._spec for entry in self._ledger.in_order())
+
+    def _check_names(self, terms: Terms) -> None:
+        for name in terms.names():
+            entry = self._ledger.named.get(name)
+            if isinstance(entry, Obstacle):
+                raise QueryError(f"{name!r} is an obstacle, which blocks all alike. To block only some, add an area.")
+            if entry is None:
+                raise unknown_name("area or link", name, [*self.areas, *self.links])
+
+
+def _checked_routes(routes: object) -> list[Route]:
+    listed = list(routes) if isinstance(routes, Iterable) else [routes]
+    if not all(isinstance(route, Route) for route in listed):
+        raise QueryError(f"routes is {reprlib.repr(routes)}; it must be a list of navbake.Route.")
+    return listed

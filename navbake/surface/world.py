@@ -1,0 +1,17 @@
+"""What a kind of surface provides, so that the rest of `Surface` can be shared."""
+
+from typing import Protocol
+
+from navbake.arrays import Flags, Floats
+from navbake.surface.ledger import Builder
+
+
+class World(Builder, Protocol):
+    def standing(self, points: Floats, snap: float | None) -> Floats:
+        """Where each of (n, 3) points snaps to; NaN where it is off the surface."""
+
+    def still_ground(self, points: Floats) -> Flags:
+        """Whether each point that was on the ground still is."""
+
+    def margin(self, roundness: float) -> float:
+        """How far beyond its outline a blocker may take ground, if that outline has arcs of this radius."""
