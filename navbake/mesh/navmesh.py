@@ -258,7 +258,7 @@ class NavMesh(Surface):
         return carved.random_points(count, seed, islands)
 
     def save(self, path: FilePath) -> None:
-        """Writes a .nav file for `load`, with the obstacles, areas and links. If that fails, an old file stays whole."""
+        """Writes a .nav file for `load`, with the obstacles, areas and links. If it fails, an old file stays whole."""
         write_nav(path, self._contents._replace(specs=self._specs()))
 
     def export(self, path: FilePath, format: str | None = None) -> None:

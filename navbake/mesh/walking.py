@@ -125,7 +125,7 @@ def _add_open_beside(network: Network, flood: Flood, polygon: int, place: Pair, 
     count, first = 0, np.int64(ground.polygons[polygon].corner)
     index = first
     while True:
-        tail, head = _wall_ends(network, index)
+        tail, head = _wall_ends(network, int(index))
         twin = network.corners[index].twin
         if twin >= 0 and segment_gap(minus(tail, place), minus(head, place)) <= slack:
             if is_open(ground, network.corners[twin].polygon, prices):

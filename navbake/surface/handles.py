@@ -38,7 +38,7 @@ class Handle(Entry):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy belongs to no surface, like one that was removed."""
-        return new_handle, (Ledger(_Nowhere()), self._spec)
+        return _detached, (self._spec,)
 
     def _described(self, details: str) -> str:
         name = "" if self.name is None else f" {self.name!r}"
@@ -175,6 +175,10 @@ class ByName(Mapping[str, Kind]):
 def new_handle(ledger: Ledger, spec: Spec) -> Handle:
     kinds: dict[type[Spec], type[Handle]] = {ObstacleSpec: Obstacle, AreaSpec: Area, LinkSpec: Link}
     return kinds[type(spec)](ledger, spec)
+
+
+def _detached(spec: Spec) -> Handle:
+    return new_handle(Ledger(_Nowhere()), spec)
 
 
 class _Nowhere:

@@ -5,7 +5,7 @@ import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from numpy.typing import ArrayLike
 
@@ -198,7 +198,7 @@ class Surface(ABC):
 
 
 def _checked_routes(routes: object) -> list[Route]:
-    listed = list(routes) if isinstance(routes, Iterable) else [routes]
+    listed: list[Any] = list(routes) if isinstance(routes, Iterable) else [routes]
     if not all(isinstance(route, Route) for route in listed):
         raise QueryError(f"routes is {reprlib.repr(routes)}; it must be a list of navbake.Route.")
     return listed

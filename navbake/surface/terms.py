@@ -3,7 +3,7 @@
 import math
 import reprlib
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from navbake.errors import QueryError, SettingsError
 from navbake.surface.specs import AreaSpec, LinkSpec, checked_cost
@@ -51,7 +51,7 @@ def _checked_costs(costs: object) -> tuple[tuple[str, float], ...]:
 
 
 def _names(avoid: object) -> list[str]:
-    names = list(avoid) if isinstance(avoid, Iterable) and not isinstance(avoid, str) else [avoid]
+    names: list[Any] = list(avoid) if isinstance(avoid, Iterable) and not isinstance(avoid, str) else [avoid]
     if not all(isinstance(name, str) for name in names):
         raise QueryError(f"avoid is {reprlib.repr(avoid)}; it must be names of areas and links, such as {{'ladder'}}.")
     return names
