@@ -60,6 +60,15 @@ def is_open(ground: Ground, polygon: int, prices: Floats) -> bool:
 @helper
 def ground_in(ground: Ground, flood: Flood, place: Pair, height: float, slack: float) -> tuple[int, Triple]:
     """The triangle of the flood that is at a place in plan, and the point on it. At a step, the nearer in height."""
+    triangle, point = _ground_within(ground, flood, place, height, slack)
+    while triangle < 0 and 0 < slack < math.inf:  # Triangles tile their polygon only nearly.
+        slack *= 1024
+        triangle, point = _ground_within(ground, flood, place, height, slack)
+    return triangle, point
+
+
+@helper
+def _ground_within(ground: Ground, flood: Flood, place: Pair, height: float, slack: float) -> tuple[int, Triple]:
     box = place[0] - slack, place[1] - slack, -math.inf, place[0] + slack, place[1] + slack, math.inf
     triangle, offset, gap, tie = -1, (0.0, 0.0, 0.0), math.inf, ground.tolerance
     index = next_overlap(ground.tree, 0, box)

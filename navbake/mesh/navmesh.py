@@ -19,7 +19,7 @@ from navbake.mesh.carved import Carved
 from navbake.mesh.clearance import wall_distance
 from navbake.mesh.data import MeshData
 from navbake.mesh.hit import Hit, Ray, lazy_hit
-from navbake.mesh.locate import new_stack
+from navbake.mesh.locate import ANY_ISLAND, find_closest, new_stack
 from navbake.mesh.moment import Moment, View
 from navbake.mesh.path import Path, Paths
 from navbake.mesh.points import checked_length, checked_point, checked_points
@@ -135,7 +135,7 @@ class NavMesh(Surface):
         asked = checked_point("point", point)
         with self._lock:
             found, live = self._closest(np.array([asked]), reachable_from)
-            carved, piece = self._world.carved, self._world.moment.network.ground.polygons[live]
+            carved, piece = self._world.carved, self._world.moment.network.ground.polygons.take(live)
 
         def polygon() -> int:
             return int(carved.number(piece["base"], piece["ordinal"])[0])
@@ -302,7 +302,12 @@ class NavMesh(Surface):
 
     def _closest(self, points: Floats, reachable_from: ArrayLike | None) -> tuple[Floats, Ints]:
         scene, prices = self._view(USUAL)
-        found, polygons = self._router.closest(scene, points, reachable_from, self._world.window, prices)
+        if len(points) == 1 and reachable_from is None:  # Setting up a batch would take longer than the query.
+            found, triangles, ground = np.empty((1, 3)), np.empty(1, np.int32), scene.network.ground
+            find_closest(ground, new_stack(), points, ANY_ISLAND, found, triangles)
+            polygons = ground.owner[triangles] if triangles[0] >= 0 else triangles
+        else:
+            found, polygons = self._router.closest(scene, points, reachable_from, self._world.window, prices)
         if len(polygons) and polygons[0] < 0:
             raise QueryError(_NO_GROUND)
         return found, polygons

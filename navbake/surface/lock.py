@@ -42,7 +42,8 @@ class ReadWriteLock:
         try:
             with self._changed:
                 self._writers.append(me)
-                self._changed.wait_for(lambda: self._writers[0] == me and set(self._readers) <= {me})
+                self._changed.notify_all()  # A reader that now waits to write holds up no other writer.
+                self._changed.wait_for(lambda: self._writers[0] == me and set(self._readers) <= set(self._writers))
             yield
         finally:
             self._stop_writing(me)

@@ -265,3 +265,28 @@ def test_the_nearest_goal_is_the_cheapest_to_reach():
     assert mesh.find_path((1, 0, 9), goals).goal_index == 2
     path = mesh.find_path((1, 0, 9), [(1, 50, 9), (1, 9, 9)])
     assert (path.goal_index, path.status) == (1, "partial")
+
+
+def test_an_interrupted_change_is_undone(monkeypatch):
+    mesh, snapshot = yard(), Terrain.snapshot
+    before = form(mesh)
+
+    def interrupt_once(terrain):
+        monkeypatch.setattr(Terrain, "snapshot", snapshot)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Terrain, "snapshot", interrupt_once)
+    with pytest.raises(KeyboardInterrupt):
+        mesh.add_obstacle(wall())
+    assert (mesh.revision, mesh.reachable(WEST, EAST), form(mesh)) == (0, True, before)
+
+
+def test_carving_and_asking_number_no_world(monkeypatch):
+    mesh = yard()
+    mesh.closest_point(WEST)
+    monkeypatch.setattr("navbake.mesh.carving.snapshot.compose", None)
+    monkeypatch.setattr("navbake.mesh.carved.label_islands", None)
+    mesh.add_obstacle(block(9, 2, 11, 8))
+    assert len(mesh.find_path(WEST, EAST).polygons) > 1
+    assert mesh.closest_point((10, 0, 5)).distance == pytest.approx(1.3, abs=1e-4)
+    assert not mesh.can_place(wall(), nb.Route(WEST, EAST))
