@@ -13,6 +13,9 @@ Corners = Records
 EVERY_RANK = 2**31 - 1
 """As a `rank_count`, it makes an edge lead to every goal. It also masks ranks, so that their ranges wrap round."""
 
+ANY_RANK = -1
+"""As the rank of a goal, it is one that every edge but a wall leads to."""
+
 
 def link_corners(data: MeshData, corners: Corners) -> None:
     """Fills in a zeroed record for each corner."""
@@ -37,7 +40,7 @@ def deepest_dent(corners: Corners) -> float:
 @helper
 def leads_to(corner: Record, rank: int) -> bool:
     """False for a wall, and for the only way into a part of the mesh that lacks the polygon of this rank."""
-    return bool((rank - corner.first_rank) & EVERY_RANK < corner.rank_count)
+    return bool((rank - corner.first_rank) & (0 if rank == ANY_RANK else EVERY_RANK) < corner.rank_count)
 
 
 @helper

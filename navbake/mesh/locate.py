@@ -8,6 +8,7 @@ from navbake.arrays import Floats, Ints
 from navbake.geometry.boxtree import MAX_DEPTH, group_bit, next_overlap, squared_gap
 from navbake.jit import helper, kernel
 from navbake.mesh.network import BASE_ISLAND, Ground, island_of
+from navbake.mesh.tolerances import BLUR
 from navbake.mesh.triangles import nearest, nearest_in_plan, nearest_in_plan_between, seen_from
 from navbake.mesh.vectors import Triple, dot3, inner_point, level_point, minus3, norm, plan, plus3, row, set_row
 from navbake.mesh.window import Window
@@ -105,6 +106,22 @@ def snap_ends(ground: Ground, stack: Ints, start: Triple, goal: Triple, window: 
         return first, shared, True
     shared = closest(ground, stack, first[1], island_under(ground, last[0]), ground.tolerance)
     return (shared, last, True) if shared[0] >= 0 else (first, last, False)
+
+
+@helper
+def on_ground(ground: Ground, polygon: int, point: Triple) -> Triple:
+    """A point of a polygon's outline, at the height of that polygon's own ground."""
+    tree, slack, (x, y, z) = ground.tree, BLUR * ground.tolerance, point
+    box, least = (x - slack, y - slack, -math.inf, x + slack, y + slack, math.inf), math.inf
+    index = next_overlap(tree, 0, box)
+    while index < len(tree):
+        for piece in range(ground.pieces[tree[index].item, 0], ground.pieces[tree[index].item, 1]):
+            if ground.owner[piece] == polygon:
+                offset = nearest_in_plan(seen_from(ground.triangles, piece, (x, y, 0.0)))
+                if norm(plan(offset)) < least:
+                    least, z = norm(plan(offset)), offset[2]
+        index = next_overlap(tree, index + 1, box)
+    return x, y, z
 
 
 @helper

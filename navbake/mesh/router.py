@@ -6,11 +6,12 @@ from numpy.typing import ArrayLike
 from navbake.arrays import Floats, Ints
 from navbake.errors import MeshError, QueryError
 from navbake.mesh.batches import in_chunks
+from navbake.mesh.journeys.reach import find_closest_reached
 from navbake.mesh.locate import ANY_ISLAND, are_joined, find_closest, find_islands, new_stack
 from navbake.mesh.path import Path, Paths
 from navbake.mesh.points import as_numbers, checked_point, checked_points, three_numbers
 from navbake.mesh.scene import Prices, Scene
-from navbake.mesh.trails import BAD_POINT, LOST, STATUS, SUMMARY_SIZE
+from navbake.mesh.trails import BAD_POINT, COMPLETE, LOST, STATUS, SUMMARY_SIZE
 from navbake.mesh.ways import WAY, attach
 from navbake.mesh.window import Window
 from navbake.mesh.workspace import Block, Workspace
@@ -66,7 +67,14 @@ class Router:
     def reachable(self, scene: Scene, start: ArrayLike, goal: ArrayLike, window: Window, prices: Prices) -> bool:
         """Whether the route would be complete. It checks the points."""
         first, last = checked_point("start", start), checked_point("goal", goal)
-        return bool(are_joined(scene.network.ground, new_stack(), first, last, window))
+        if not prices.has_bans:
+            is_joined = bool(are_joined(scene.network.ground, new_stack(), first, last, window))
+            if is_joined or not prices.has_links:
+                return is_joined
+        space = self._borrow()
+        status, _ = space.reach(scene, np.array([first, last]), window, prices)
+        self._idle.append(space)
+        return status == COMPLETE
 
     def closest(
         self, scene: Scene, points: Floats, reachable_from: ArrayLike | None, window: Window, prices: Prices
@@ -74,16 +82,23 @@ class Router:
         """The nearest ground to each checked point, and its live polygon. With no ground: the point itself, and -1."""
         ground, island = scene.network.ground, np.array([ANY_ISLAND], np.int32)
         found, triangles = np.empty_like(points), np.empty(len(points), np.int32)
+        space, board = self._borrow(), None
         if reachable_from is not None:
             origin = checked_point("reachable_from", reachable_from)
             find_islands(ground, new_stack(), np.array([origin]), window, island)
             if island[0] < 0:
                 raise QueryError(f"reachable_from is {origin}, which is off the surface; take its closest_point first.")
+            if prices.has_links or prices.has_bans:
+                _, board = space.reach(scene, np.array([origin]), window, prices)
 
         def work(rows: slice) -> None:
-            find_closest(ground, new_stack(), points[rows], int(island[0]), found[rows], triangles[rows])
+            if board is None:
+                find_closest(ground, new_stack(), points[rows], int(island[0]), found[rows], triangles[rows])
+            else:
+                find_closest_reached(ground, new_stack(), board, points[rows], found[rows], triangles[rows])
 
         in_chunks(len(points), _POINTS_PER_THREAD, work)
+        self._idle.append(space)
         return found, np.where(triangles >= 0, ground.owner[triangles], np.int32(-1))
 
     def _borrow(self) -> Workspace:

@@ -53,18 +53,18 @@ def search(corners: Corners, views: Views, heap: Heap, arrivals: Arrivals, query
     """The view that ends the shortest path, or OUT_OF_ROOM, or NO_WAY. Its parents lead back to the start."""
     goal_polygon = corners[query.goal_corner].polygon
     aim = Aim(int(np.int64(corners[query.goal_corner].rank)), query.tolerance + DENTS_IN_A_ROW * query.dent)
-    goal_slack = 2 * (aim.slack + _distance_outside(corners, query.goal_corner, query.goal))
+    goal_slack = 2 * (aim.slack + distance_outside(corners, query.goal_corner, query.goal))
     fresh, count = _look_from_start(corners, views, query, aim)
     for index in range(fresh):
         if corners[views[index].corner].polygon == goal_polygon:
             return index
-    waiting = 0
+    waiting, number, tolerance = 0, query.number, query.tolerance
     while has_room(views, count):
         if count == fresh + 1 and views[fresh].kind == CONE and corners[views[fresh].corner].polygon != goal_polygon:
             index = fresh  # With one way on there is nothing to choose.
         else:
             for index in range(fresh, count):
-                if views[index].kind == CONE or _is_new_arrival(corners, views[index], arrivals, query):
+                if views[index].kind == CONE or is_new_arrival(corners, views[index], arrivals, number, tolerance):
                     push(heap, waiting, least_length(corners, views[index], query.goal, goal_slack), index)
                     waiting += 1
             if waiting == 0:
@@ -74,18 +74,18 @@ def search(corners: Corners, views: Views, heap: Heap, arrivals: Arrivals, query
         view, fresh = views[index], count
         if corners[view.corner].polygon == goal_polygon and sees(view, query.goal, goal_slack):
             return index
-        if view.root >= 0 and view.walked > arrivals[corners[view.root].fan].walked + query.tolerance:
+        if view.root >= 0 and view.walked > arrivals[corners[view.root].fan].walked + tolerance:
             continue
         if view.kind != CONE:
             index, count = _open_fan(corners, views, count, index, corners[query.goal_corner])
             if corners[views[index].corner].polygon == goal_polygon:
                 return index
         fresh, count = count, _look_on(corners, views, count, index, aim)
-    return NO_WAY if _is_circling(views, count - 1, len(corners)) else OUT_OF_ROOM
+    return NO_WAY if is_circling(views, count - 1, len(corners)) else OUT_OF_ROOM
 
 
 @helper
-def _is_circling(views: Views, index: int, edges: int) -> bool:
+def is_circling(views: Views, index: int, edges: int) -> bool:
     """A straight line crosses each edge once. One that has crossed more would only fill any room it was given."""
     while views[index].kind == CONE and edges >= 0:
         index, edges = views[index].parent, edges - 1
@@ -93,12 +93,12 @@ def _is_circling(views: Views, index: int, edges: int) -> bool:
 
 
 @helper
-def _is_new_arrival(corners: Corners, turn: Record, arrivals: Arrivals, query: Query) -> bool:
+def is_new_arrival(corners: Corners, turn: Record, arrivals: Arrivals, number: int, tolerance: float) -> bool:
     """Notes a turn, unless its corner has been reached by a shorter way, or by one as short that turns alike."""
     arrival, bit = arrivals[corners[turn.root].fan], 1 << turn.kind
-    if arrival.search != query.number or turn.walked < arrival.walked - query.tolerance:
-        arrival.search, arrival.walked, arrival.turns = query.number, turn.walked, 0
-    elif turn.walked > arrival.walked + query.tolerance or arrival.turns & bit:
+    if arrival.search != number or turn.walked < arrival.walked - tolerance:
+        arrival.search, arrival.walked, arrival.turns = number, turn.walked, 0
+    elif turn.walked > arrival.walked + tolerance or arrival.turns & bit:
         return False
     arrival.turns |= bit
     return True
@@ -137,13 +137,13 @@ def _look_from_start(corners: Corners, views: Views, query: Query, aim: Aim) -> 
     first.root_x, first.root_y, first.walked, first.root = query.start[0], query.start[1], 0.0, -1
     add_view(views, 0, 0, START, query.start_corner, UNBOUNDED, UNBOUNDED)
     first.parent = -1
-    reach = query.tolerance + _distance_outside(corners, query.start_corner, query.start)
+    reach = query.tolerance + distance_outside(corners, query.start_corner, query.start)
     count = touched = _spread_start(corners, views, reach, aim.rank)
     for index in range(touched):
         corner = views[index].corner
         while has_room(views, count):
             following = corners[corner].next
-            if not _touches(corners, corner, query.start, reach):
+            if not touches(corners, corner, query.start, reach):
                 count = look_across(corners, views, count, index, corner, following, aim)
             corner = following
             if corner == views[index].corner:
@@ -158,7 +158,7 @@ def _spread_start(corners: Corners, views: Views, reach: float, goal_rank: int) 
         corner = views[index].corner
         while has_room(views, count):
             edge = corners[corner]
-            if leads_to(edge, goal_rank) and _touches(corners, corner, root_of(views[0]), reach):
+            if leads_to(edge, goal_rank) and touches(corners, corner, root_of(views[0]), reach):
                 for known in range(count):
                     if corners[views[known].corner].polygon == corners[edge.twin].polygon:
                         break
@@ -172,13 +172,13 @@ def _spread_start(corners: Corners, views: Views, reach: float, goal_rank: int) 
 
 
 @helper
-def _touches(corners: Corners, corner: int, point: Pair, reach: float) -> bool:
+def touches(corners: Corners, corner: int, point: Pair, reach: float) -> bool:
     a, b = minus(place_of(corners[corner]), point), minus(place_of(corners[corners[corner].next]), point)
     return cross(a, b) <= 2 * reach * (abs(b[0] - a[0]) + abs(b[1] - a[1])) and segment_gap(a, b) <= reach
 
 
 @helper
-def _distance_outside(corners: Corners, first: int, point: Pair) -> float:
+def distance_outside(corners: Corners, first: int, point: Pair) -> float:
     """A point on a polygon's ground may miss the polygon by a little."""
     corner, gap, inside = first, math.inf, False
     while True:

@@ -31,6 +31,24 @@ GROUND_FIT = 1e-3
 SNAP_SHARE = 0.01
 """With no agent, a point is on the surface within this share of the diagonal of the mesh's box."""
 
+CROSSINGS_PER_ROUTE = 12
+"""The first search under area costs may cross a border at points this many times closer than its start and goal."""
+
+CROSSINGS_PER_EDGE = 12
+"""It cuts no one edge into more parts than this. Later searches refine them."""
+
+ZOOM = 3
+"""Each later search tries this many points to either side of a crossing, and sets them this many times closer."""
+
+GOOD_GAIN = 2e-3
+"""A search that saves this share of the cost is repeated before the points are set closer."""
+
+FINEST_CROSSING = 1e-3
+"""Refining ends when the points would be closer than this share of the route's length."""
+
+LIFTED_BAN = 100.0
+"""To a unit that starts on banned ground, that ground seems this many times dearer than any other."""
+
 
 def rounding(vertices: Floats) -> float:
     """The distance within which two places are the same: some hundred float steps of the largest coordinate."""

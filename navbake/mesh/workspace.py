@@ -8,6 +8,9 @@ import numpy as np
 
 from navbake.arrays import Floats, Ints
 from navbake.jit import Function
+from navbake.mesh.journeys.board import Board, fitted_board
+from navbake.mesh.journeys.plan import find_journeys
+from navbake.mesh.journeys.reach import find_reach
 from navbake.mesh.routes import find_routes, new_scratch
 from navbake.mesh.scene import Prices, Scene
 from navbake.mesh.trails import KNOTS_END, STEPS_END, SUMMARY_SIZE
@@ -27,7 +30,8 @@ class Workspace:
         self.ends, self.summaries = np.empty((1, 2, 3)), np.empty((1, SUMMARY_SIZE))
         self.start, self.goal = self.ends[0]
         self.summary = self.summaries[0]
-        self._find_routes: Callable[..., int] | None = None
+        self._board: Board | None = None
+        self._compiled: dict[str, Callable[..., int]] = {}
 
     def run(self, scene: Scene, ends: Floats, window: Window, prices: Prices, summaries: Floats) -> int:
         """Finds the first routes, and returns their count. Both arrays must be C-contiguous float64."""
@@ -51,11 +55,30 @@ class Workspace:
         knots, steps = self.scratch.trail
         return knots[: int(summary[KNOTS_END])].copy(), steps[: int(summary[STEPS_END])].copy()
 
+    def reach(self, scene: Scene, ends: Floats, window: Window, prices: Prices) -> tuple[int, Board]:
+        """See `find_reach`. The board holds its marks until this workspace is used again."""
+        board, scratch = self._fit_board(scene, prices, len(ends)), self.scratch
+        arguments = scene.network.ground, scratch.stack, scratch.searches, board, scene.ways, prices.links, ends, window
+        return self._call("reach", find_reach, *arguments), board
+
     def _try(self, scene: Scene, ends: Floats, window: Window, prices: Prices, summaries: Floats) -> int:
-        arguments = scene.network, self.scratch, ends, window, prices.plain, summaries
-        if self._find_routes is None:
-            self._find_routes = _compiled_for(find_routes, *arguments)
-        return self._find_routes(*arguments)
+        if prices.is_even and not prices.has_links and ends.shape[1] == 2:
+            return self._call("routes", find_routes, scene.network, self.scratch, ends, window, prices.plain, summaries)
+        board = self._fit_board(scene, prices, ends.shape[1])
+        arguments = scene.network, self.scratch, board, scene.ways, prices.links, ends, window, summaries
+        if prices.is_even:
+            return self._call("even journeys", find_journeys, *arguments, None)
+        return self._call("weighted journeys", find_journeys, *arguments, True)
+
+    def _fit_board(self, scene: Scene, prices: Prices, goals: int) -> Board:
+        stops = 2 * len(scene.ways) + goals
+        self._board = fitted_board(self._board, scene.network, prices.zones, self.scratch.views, stops)
+        return self._board
+
+    def _call(self, name: str, kernel: Callable[..., int], *arguments: object) -> int:
+        if name not in self._compiled:
+            self._compiled[name] = _compiled_for(kernel, *arguments)
+        return self._compiled[name](*arguments)
 
 
 def _compiled_for(kernel: Function, *arguments: object) -> Function:
