@@ -1,13 +1,14 @@
 """The bake, as the list of its stages."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.arrays import Floats
+from navbake.baker.areas import checked_areas
 from navbake.baker.diagnose import no_ground_error
 from navbake.baker.faces import make_faces
 from navbake.baker.gauge import Gauge, make_gauge, to_cells
@@ -43,6 +44,7 @@ def bake(
     seeds: ArrayLike | None = (),
     min_island_area: float = 0.0,
     two_sided: bool = False,
+    areas: Mapping[str, float] | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
     progress: Progress | bool | None = None,
@@ -58,6 +60,7 @@ def bake(
         seeds: Points on the ground. Only the islands that they are on are kept.
         min_island_area: Islands with less area in plan are dropped.
         two_sided: Walk on faces of either winding.
+        areas: Costs by pattern. The faces whose names match become an area, which is named by the pattern.
         workers: Threads to use. By default, one for each core. The mesh does not depend on it.
         executor: Runs the tiles instead of navbake's own threads. Set `workers` to its size, to keep it busy.
         progress: True for a bar on standard error, or a function of the tiles done and the tiles in all.
@@ -72,6 +75,7 @@ def bake(
     if not (progress is None or isinstance(progress, bool) or callable(progress)):
         raise SettingsError(f"progress is {progress!r}; it must be True, False or a function of (done, total).")
     level = as_level(level)
+    named_areas = checked_areas(level, areas)
     gauge, watch = make_gauge(agent, settings), Stopwatch()
 
     faces = _prepare_faces(level, settings, gauge)
@@ -86,9 +90,13 @@ def bake(
     watch.lap("stitch")
     _check(data)
     watch.lap("validate")
-    return NavMesh(
+    mesh = NavMesh(
         data, up=level.up, agent=agent, settings=settings, source_hash=level.source_hash(), timings=watch.seconds
     )
+    with mesh.changes():
+        for shape, cost, name in named_areas:
+            mesh.add_area(shape, cost, name)
+    return mesh
 
 
 def _prepare_faces(level: Level, settings: BakeSettings, gauge: Gauge) -> Records:

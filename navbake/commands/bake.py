@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import navbake as nb
 from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
-from navbake.commands.parsing import Parser, number, pattern, point
+from navbake.commands.parsing import Parser, number, pattern, point, priced
 from navbake.commands.printing import report, report_json, tell
 from navbake.commands.summary import summary_document, summary_lines
 
@@ -73,6 +73,14 @@ def _add_level_flags(parser: Parser) -> None:
         ("unwalkable", "what matches blocks, but is never stood on"),
     ]:
         names.add_argument(f"--{name}", type=pattern, action="append", metavar="PATTERN", help=meaning)
+    names.add_argument(
+        "--area",
+        type=priced,
+        action="append",
+        dest="areas",
+        metavar="PATTERN=COST",
+        help="ground on what matches has this cost",
+    )
     names.add_argument(
         "--collision-only", action=BooleanOptionalAction, help="bake what Godot (-col) or Unreal (UCX_) collides with"
     )

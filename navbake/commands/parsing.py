@@ -41,6 +41,13 @@ def pattern(text: str) -> str:
     return text[1:] if text[:1] == " " and _NEGATIVE.fullmatch(text[1:]) else text
 
 
+def priced(text: str) -> tuple[str, float]:
+    name, _, cost = text.rpartition("=")
+    if not name or not 0 < number(cost) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a name and a cost above 0, such as mud=4")
+    return name, number(cost)
+
+
 def point(text: str) -> tuple[float, float, float]:
     try:
         x, y, z = map(float, text.split(","))

@@ -3,8 +3,9 @@
 from argparse import Namespace
 
 import navbake as nb
-from navbake.commands.parsing import Parser, add_mesh_argument, point
+from navbake.commands.parsing import Parser, UsageError, add_mesh_argument, pattern, point, priced
 from navbake.commands.printing import coordinates, decimal, report, report_json
+from navbake.commands.summary import link_document
 
 SUMMARY = "Find the shortest path between two points."
 
@@ -18,7 +19,6 @@ _JSON_KEYS = (
     "points",
     "ground_points",
     "polygons",
-    "links",
 )
 
 
@@ -26,13 +26,25 @@ def add_arguments(parser: Parser) -> None:
     add_mesh_argument(parser)
     parser.add_argument("--from", dest="start", type=point, required=True, metavar="X,Y,Z", help="the start")
     parser.add_argument("--to", dest="goal", type=point, required=True, metavar="X,Y,Z", help="the goal")
+    names = parser.add_argument_group("by name, for this path alone", "Each flag may be repeated.")
+    for flag, meaning in [
+        ("--enable", "switch an obstacle, area or link on"),
+        ("--disable", "switch it off"),
+        ("--avoid", "keep out of an area, or off a link"),
+    ]:
+        names.add_argument(flag, type=pattern, action="append", default=[], metavar="NAME", help=meaning)
+    names.add_argument(
+        "--cost", type=priced, action="append", default=[], metavar="NAME=COST", help="price an area or link"
+    )
 
 
 def run(options: Namespace) -> int:
     mesh = nb.load(options.mesh)
-    path = mesh.find_path(options.start, options.goal)
+    _switch(mesh, options.enable, options.disable)
+    path = mesh.find_path(options.start, options.goal, costs=dict(options.cost), avoid=options.avoid)
     if options.json:
-        report_json({key: getattr(path, key) for key in _JSON_KEYS})
+        links = {segment: link_document(link) for segment, link in path.links.items()}
+        report_json({key: getattr(path, key) for key in _JSON_KEYS} | {"links": links})
     elif path.status == "off_surface":
         hit = mesh.closest_point(options.start)
         report(
@@ -40,10 +52,32 @@ def run(options: Namespace) -> int:
             f"whose closest point is {coordinates(hit.point)}"
         )
     else:
-        heading = f"{path.status}: {decimal(path.length)} along the ground, {decimal(path.plan_length)} in plan"
-        shortfall = decimal(path.goal_distance)
-        report(
-            heading if shortfall == "0" else f"{heading}; it ends {shortfall} from the goal",
-            *(f"  {coordinates(corner)}" for corner in path.points),
-        )
+        report(_heading(path), *(_point_line(path, index) for index in range(len(path.points))))
     return 0 if path.complete else 1
+
+
+def _switch(mesh: "nb.NavMesh", on: list[str], off: list[str]) -> None:
+    from navbake.surface.names import unknown_name
+
+    named = {**mesh.obstacles, **mesh.areas, **mesh.links}
+    with mesh.changes():
+        for name in (*on, *off):
+            if name not in named:
+                raise unknown_name("obstacle, area or link", name, named)
+            if name in on and name in off:
+                raise UsageError(f"{name!r} is given to both --enable and --disable. Choose one.")
+            named[name].enabled = name in on
+
+
+def _heading(path: "nb.Path") -> str:
+    heading = f"{path.status}: {decimal(path.length)} along the ground, {decimal(path.plan_length)} in plan"
+    if decimal(path.cost) != decimal(path.plan_length):
+        heading += f", cost {decimal(path.cost)}"
+    shortfall = decimal(path.goal_distance)
+    return heading if shortfall == "0" else f"{heading}; it ends {shortfall} from the goal"
+
+
+def _point_line(path: "nb.Path", index: int) -> str:
+    link = path.links.get(index - 1)
+    by_link = "" if link is None else "  by a link" if link.name is None else f"  by the link {link.name!r}"
+    return f"  {coordinates(path.points[index])}{by_link}"

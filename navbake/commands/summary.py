@@ -1,14 +1,33 @@
 """What `bake` and `stats` say about a mesh."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 import navbake as nb
 from navbake.commands.printing import coordinates, counted, decimal
 
+_MOST_LISTED = 8
+
 
 def summary_document(mesh: "nb.NavMesh") -> dict[str, Any]:
-    return {**asdict(mesh.stats()), "up": mesh.up, "agent": mesh.agent, "settings": mesh.settings}
+    return {
+        **asdict(mesh.stats()),
+        "up": mesh.up,
+        "agent": mesh.agent,
+        "settings": mesh.settings,
+        "obstacles": [_attributes(obstacle, "name", "enabled") for obstacle in mesh.obstacles.all()],
+        "areas": [_attributes(area, "name", "enabled", "cost") for area in mesh.areas.all()],
+        "links": [link_document(link) for link in mesh.links.all()],
+    }
+
+
+def link_document(link: "nb.Link") -> dict[str, Any]:
+    return _attributes(link, "name", "enabled", "cost", "start", "end", "bidirectional", "snap", "attached")
+
+
+def _attributes(handle: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(handle, name) for name in names}
 
 
 def summary_lines(mesh: "nb.NavMesh") -> list[str]:
@@ -21,7 +40,22 @@ def summary_lines(mesh: "nb.NavMesh") -> list[str]:
         rows["agent"] = ", ".join(f"{name} {value:g}" for name, value in asdict(mesh.agent).items())
     if mesh.settings:
         rows["settings"] = ", ".join(_settings_in_use(mesh.settings))
+    for label, handles in ("obstacles", mesh.obstacles.all()), ("areas", mesh.areas.all()), ("links", mesh.links.all()):
+        if handles:
+            rows[label] = _listed(handles)
     return [f"  {label:<10}{text}" for label, text in rows.items()]
+
+
+def _listed(handles: Sequence["nb.Obstacle | nb.Area | nb.Link"]) -> str:
+    words = [_described(handle) for handle in handles[:_MOST_LISTED]]
+    return ", ".join(words) + (f" and {len(handles) - len(words):,} more" if len(handles) > len(words) else "")
+
+
+def _described(handle: "nb.Obstacle | nb.Area | nb.Link") -> str:
+    notes = [] if isinstance(handle, nb.Obstacle) or handle.cost == 1 else [f"cost {handle.cost:g}"]
+    notes += [] if handle.enabled else ["off"]
+    notes += ["unattached"] if isinstance(handle, nb.Link) and not handle.attached else []
+    return (handle.name or "unnamed") + (f" ({', '.join(notes)})" if notes else "")
 
 
 def _settings_in_use(settings: "nb.BakeSettings") -> list[str]:

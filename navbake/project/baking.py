@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from navbake.baker.areas import named_faces
 from navbake.baker.options import checked_settings, checked_workers
 from navbake.baker.pipeline import bake
 from navbake.errors import NavbakeError, SettingsError
 from navbake.level.hints import level_hints
+from navbake.level.level import Level
 from navbake.level.load import load_level
 from navbake.mesh.navmesh import NavMesh
+from navbake.project.features import Feature
 from navbake.project.plan import Plan, Target
 
 
@@ -29,6 +32,7 @@ def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) -
     started = time.perf_counter()
     with _prefixed(f"{plan.file}: " if plan.file else "", SettingsError):
         level = load_level(plan.sources, **plan.reading)
+        features = [_with_shape(feature, level) for feature in plan.features]
     # The tallest agent is the best guide to the units: beside a mouse, any level looks huge.
     for text in level_hints(level, max((target.agent for target in plan.targets), key=lambda agent: agent.height)):
         hint(text)
@@ -37,8 +41,27 @@ def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) -
     for target in plan.targets:
         with _prefixed(target.prefix):
             mesh = bake(level, target.agent, progress=progress, **target.baking)
+            _add_features(mesh, [each for each in features if each.agents is None or target.name in each.agents])
         baked.append(Baked(target, mesh, {"read": read_seconds, **mesh.timings}))
     return baked
+
+
+def _with_shape(feature: Feature, level: Level) -> Feature:
+    values = dict(feature.values)
+    if "faces" in values:
+        values["shape"] = named_faces(level, values.pop("faces"))
+    return feature._replace(values=values)
+
+
+def _add_features(mesh: NavMesh, features: list[Feature]) -> None:
+    adders: dict[str, Callable[..., object]] = {
+        "obstacles": mesh.add_obstacle,
+        "areas": mesh.add_area,
+        "links": mesh.add_link,
+    }
+    with mesh.changes():
+        for feature in features:
+            adders[feature.kind](name=feature.name, **feature.values)
 
 
 def _check_settings(target: Target) -> None:

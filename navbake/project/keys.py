@@ -1,5 +1,6 @@
 """The keys of navbake.toml, and what each may hold. A flag or keyword of the same name means the same."""
 
+import inspect
 import reprlib
 from functools import partial
 from typing import Any
@@ -8,6 +9,7 @@ from navbake.errors import SettingsError
 from navbake.level.names import checked_patterns
 from navbake.project.table import Check
 from navbake.settings import Point, checked_number, checked_up
+from navbake.shapes import Box, Cylinder, Prism, Shape
 
 
 def _wrong(key: str, value: Any, wanted: str) -> SettingsError:
@@ -61,6 +63,29 @@ def _points(key: str, value: Any) -> list[Point]:
     return [(float(x), float(y), float(z)) for x, y, z in value]
 
 
+def _point(key: str, value: Any) -> Point:
+    if not _is_point(value):
+        raise _wrong(key, value, "a point, such as [2.5, 1, -3]")
+    return _points(key, [value])[0]
+
+
+def _names(key: str, value: Any) -> tuple[str, ...]:
+    names = value if isinstance(value, list) else [value]
+    if not all(isinstance(name, str) for name in names):
+        raise _wrong(key, value, "a list of names, in quotes")
+    return tuple(names)
+
+
+def _shape(kind: type[Shape], key: str, value: Any) -> Shape:
+    """From a table of the shape's own arguments."""
+    arguments = inspect.signature(kind)
+    try:
+        arguments.bind(**value)
+    except TypeError:
+        raise _wrong(key, value, f"a table with the keys {', '.join(arguments.parameters)}") from None
+    return kind(**value)
+
+
 _zero_or_more = partial(_number, allow_zero=True)
 
 READING: dict[str, Check] = {
@@ -87,7 +112,22 @@ BODY: dict[str, Check] = {"radius": _zero_or_more, "height": _number, "climb": _
 
 LEVEL_TABLE: dict[str, Check] = {"sources": _paths, **READING}
 AGENT_TABLE: dict[str, Check] = {**BODY, "output": _path, **BAKING}
+SHAPES: dict[str, Check] = {kind.__name__.lower(): partial(_shape, kind) for kind in (Box, Cylinder, Prism)}
+OBSTACLE_TABLE: dict[str, Check] = {**SHAPES, "enabled": _switch, "agents": _names}
+AREA_TABLE: dict[str, Check] = {**OBSTACLE_TABLE, "faces": _patterns, "cost": _number}
+LINK_TABLE: dict[str, Check] = {
+    "start": _point,
+    "end": _point,
+    "bidirectional": _switch,
+    "snap": _zero_or_more,
+    "cost": _number,
+    "enabled": _switch,
+    "agents": _names,
+}
 HOMES = {
+    **dict.fromkeys(LINK_TABLE, "[links.NAME]"),
+    **dict.fromkeys(AREA_TABLE, "[areas.NAME]"),
+    **dict.fromkeys(OBSTACLE_TABLE, "[obstacles.NAME]"),
     **dict.fromkeys(AGENT_TABLE, "[agents.NAME]"),
     **dict.fromkeys(BAKING, "[bake]"),
     **dict.fromkeys(LEVEL_TABLE, "[level]"),

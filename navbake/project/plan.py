@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from navbake.errors import SettingsError
+from navbake.project.features import Feature
 from navbake.project.file import ProjectFile, read_project
 from navbake.project.keys import BAKING, BODY, READING
 from navbake.settings import Agent
@@ -31,6 +32,7 @@ class Plan(NamedTuple):
     reading: dict[str, Any]
     """Keywords of `load_level`."""
     targets: list[Target]
+    features: list[Feature]
 
 
 def make_plan(inputs: Sequence[str], flags: Mapping[str, Any], agent_names: Sequence[str] = ()) -> Plan:
@@ -43,7 +45,7 @@ def make_plan(inputs: Sequence[str], flags: Mapping[str, Any], agent_names: Sequ
         raise SettingsError(f"--agent chooses among the agents of a {USUAL_FILE}. Give that file, not the level.")
     else:
         sources = list(map(Path, inputs))
-        project = ProjectFile(sources, {}, {"default": {"output": f"{sources[0].stem}.nav"}})
+        project = ProjectFile(sources, {}, {"default": {"output": f"{sources[0].stem}.nav"}}, [])
     for name in agent_names:
         if name not in project.agents:
             raise SettingsError(f"{file} has no agent {name!r}. It has {', '.join(map(repr, project.agents))}.")
@@ -52,7 +54,14 @@ def make_plan(inputs: Sequence[str], flags: Mapping[str, Any], agent_names: Sequ
         raise SettingsError(f"-o names one file, but there are {len(names)} agents to bake. Choose one with --agent.")
     targets = [_target(file, name, project.agents[name] | flags) for name in names]
     _check_apart(targets)
-    return Plan(file, project.sources, _only(project.level | flags, READING), targets)
+    return Plan(file, project.sources, _only(project.level | flags, READING), targets, _features(project, flags))
+
+
+def _features(project: ProjectFile, flags: Mapping[str, Any]) -> list[Feature]:
+    """The areas of `--area` come last, so that they win overlaps. Each replaces whatever has its name."""
+    costs = dict(flags.get("areas", ()))
+    flagged = [Feature("areas", pattern, {"faces": pattern, "cost": cost}) for pattern, cost in costs.items()]
+    return [feature for feature in project.features if feature.name not in costs] + flagged
 
 
 def _project_path(inputs: Sequence[str]) -> Path | None:
