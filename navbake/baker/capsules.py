@@ -44,14 +44,16 @@ def grow(
     for end in range(2):
         x, y = -x, -y
         floor = floors[barrier.end_floor[end]]
-        right, left = _exposed(barriers, run, first_in_column[floor.y * side + floor.x], index, end, x, y)
+        right, left = _round_angles(barriers, run, first_in_column[floor.y * side + floor.x], index, end, x, y)
         _add_end(capsule, barrier.x[end], barrier.y[end], x, y, radius, right, left)
     for line in range(capsule.lines):
         capsule.c[line] += JITTER * (mix(mix(salt, index), line) & 0xFFFFFF) / 0xFFFFFF
 
 
 @helper
-def _exposed(barriers: Records, run: Ints, piece: int, index: int, end: int, x: float, y: float) -> tuple[float, float]:
+def _round_angles(
+    barriers: Records, run: Ints, piece: int, index: int, end: int, x: float, y: float
+) -> tuple[float, float]:
     """The angles from the direction (x, y) between which no other run that meets this end lies nearer."""
     barrier = barriers[index]
     at_x, at_y = barrier.x[end], barrier.y[end]

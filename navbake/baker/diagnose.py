@@ -8,7 +8,7 @@ from navbake.arrays import Floats
 from navbake.errors import BakeError
 from navbake.geometry.frame import to_inner
 from navbake.level.level import Level
-from navbake.settings import Agent, BakeSettings
+from navbake.settings import Agent, BakeSettings, Up
 
 _CLEARLY_MORE = 2.0
 """How many times more floor another reading of the level must give, to be the likely one."""
@@ -38,13 +38,14 @@ def _likely_cause(level: Level, agent: Agent, settings: BakeSettings) -> str:
 
 def _misreading(level: Level, normals: Floats, agent: Agent, settings: BakeSettings) -> str | None:
     """A wrong up axis or winding, or a slope limit that nothing meets."""
-    other_up = "z" if level.up == "y" else "y"
+    other_up: Up = "z" if level.up == "y" else "y"
     upward, downward = _flat_areas(to_inner(normals, level.up), agent)
     upward += downward if settings.two_sided else 0.0
-    turned, turned_downward = _flat_areas(to_inner(normals, "z" if level.up == "y" else "y"), agent)
+    turned, turned_downward = _flat_areas(to_inner(normals, other_up), agent)
     # Walls face up about as often as down when a level lies on its side; floors do not.
     if turned > _CLEARLY_MORE * max(upward, downward) and turned >= turned_downward:
-        return f"Its up axis looks like {other_up.upper()}: try up='{other_up}' (--up {other_up})."
+        otherwise = " If the axis is right, its floors are too small for the agent's size." if upward else ""
+        return f"Its up axis looks like {other_up.upper()}: try up='{other_up}' (--up {other_up}).{otherwise}"
     if downward > _CLEARLY_MORE * upward:
         return (
             "Its floors face down, so their winding looks reversed. Flip them, or accept either winding with "
@@ -65,11 +66,11 @@ def _flat_areas(normals: Floats, agent: Agent) -> tuple[float, float]:
 
 
 def _misfit(agent: Agent, settings: BakeSettings) -> str:
-    where = " within the bounds" if settings.bounds else ""
+    where, bounds = (" within the bounds", "the bounds, ") if settings.bounds else ("", "")
     coarse = f", the cell size of {settings.cell_size:g}" if settings.cell_size > agent.radius / 2 else ""
     return (
         f"No floor{where} has room for an agent of radius {agent.radius:g} and height {agent.height:g}. "
-        f"Check the agent's size{coarse} and the level's units (scale=, --scale)."
+        f"Check {bounds}the agent's size{coarse} and the level's units (scale=, --scale)."
     )
 
 

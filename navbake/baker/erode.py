@@ -1,4 +1,4 @@
-"""Tile stage 6: for each floor, the lines of the grown barriers that cut its cell."""
+"""Tile stage 6: for each floor, whether anything is left of it, and the lines that cut its cell."""
 
 from typing import NamedTuple
 
@@ -42,7 +42,8 @@ def erode(runs: Runs, floors: Floors, box: Floats, gauge: Gauge, attempt: int) -
     if np.isfinite(box).all():
         cells["state"][(cells["state"] == CLEAR) & _leaves(cells, box)] = ERODED
     first, following = np.full(len(cells), -1, np.int32), np.empty(len(touched), np.int32)
-    used = _list_by_floor(touched, cells, gauge, first, following, slot := np.full(len(runs.run), -1, np.int32))
+    slot = np.full(len(runs.run), -1, np.int32)
+    used = _list_by_floor(touched, cells, gauge, first, following, slot)
     fences = _fences(box, attempt)
     capsules = np.empty(used, CAPSULE)
     _grow_used(*runs, cells, gauge.side, slot, gauge.radius + MARGIN * (1 + attempt), attempt, capsules)

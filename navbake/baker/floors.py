@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.arrays import Floats, Ints
-from navbake.baker.faces import WALKABLE, crossing
+from navbake.baker.faces import WALKABLE
 from navbake.baker.gauge import Gauge
-from navbake.baker.headroom import MAYBE, YES, intrudes, intrusion
+from navbake.baker.headroom import MAYBE, NO_MORE, YES, first_ground, intrudes, intrusion, next_ground
+from navbake.baker.solids import is_buried
 from navbake.baker.voxelize import UNCLAIMED, Voxels
 from navbake.geometry.clip import EAST, NORTH, SIDE_X, SIDE_Y, scratch_polygon
 from navbake.jit import helper, kernel
@@ -61,6 +62,22 @@ def floor_beside(start: Ints, floors: Records, floor: Record, x: int, y: int, si
     return -1
 
 
+@helper
+def facing_floor(start: Ints, floors: Records, index: int, x: int, y: int, side: int, climb: float) -> int:
+    """The floor in the column that is (x, y) away from which a step back leads to this one; or -1.
+
+    So the floor under a ramp does not face the ramp's foot, though that is within a step of it.
+    """
+    floor = floors[index]
+    if 0 <= floor.x + x < side and 0 <= floor.y + y < side:
+        column = (floor.y + y) * side + floor.x + x
+        for other in range(start[column], start[column + 1]):
+            near = within_climb(floor, floors[other], climb)
+            if near and floor_beside(start, floors, floors[other], -x, -y, side, climb) == index:
+                return other
+    return -1
+
+
 @kernel
 def _stack_floors(
     faces: Records,
@@ -86,9 +103,9 @@ def _stack_floors(
                 if end - first == 1:
                     break
                 _gather(faces, fragments, first, end, floor, gauge.climb, gauge.height)
-                if _is_cramped(faces, fragments, first, end, floor, gauge, spare, polygon):
+                if _is_cramped(faces, fragment_start, fragments, floor, gauge, spare, polygon):
                     floor.state = CRAMPED
-                elif _is_buried(faces, fragments, first, end, floor, floor.high + gauge.climb):
+                elif is_buried(faces, fragments, first, end, floor, floor.high + gauge.climb):
                     floor.state = BURIED
                 top = _highest_unclaimed(faces, fragments, first, end)
     start[-1] = count
@@ -134,46 +151,20 @@ def _gather(
 
 @helper
 def _is_cramped(
-    faces: Records,
-    fragments: Records,
-    first: int,
-    end: int,
-    floor: Record,
-    gauge: Gauge,
-    spare: Floats,
-    polygon: Floats,
+    faces: Records, start: Ints, fragments: Records, floor: Record, gauge: Gauge, spare: Floats, polygon: Floats
 ) -> bool:
-    for index in range(first, end):
-        verdict = intrudes(faces, fragments[index], floor, gauge.climb, gauge.height)
+    column = floor.y * gauge.side + floor.x
+    for index in range(start[column], start[column + 1]):
+        fragment = fragments[index]
+        verdict = intrudes(faces, fragment, floor, gauge.climb, gauge.height)
         if verdict == YES:
             return True
-        if verdict == MAYBE and intrusion(faces, fragments, faces[fragments[index].face], floor, gauge, spare, polygon):
-            return True
+        ground = first_ground(fragment, floor, gauge.climb) if verdict == MAYBE else NO_MORE
+        while ground != NO_MORE:
+            if intrusion(faces, start, fragments, fragment, floor, ground, gauge, spare, polygon):
+                return True
+            ground = next_ground(fragments, ground)
     return False
-
-
-@helper
-def _is_buried(faces: Records, fragments: Records, first: int, end: int, floor: Record, above: float) -> bool:
-    """Whether the innermost closed part round the floor is a solid. One that faces inwards is a room.
-
-    A part is round the floor if a ray going up leaves it more often than it enters, or less often.
-    """
-    nearest, buried = np.inf, False
-    for index in range(first, end):
-        face = faces[fragments[index].face]
-        if fragments[index].high <= above or face.solid < 0:
-            continue
-        height = crossing(face, floor.x + 0.5, floor.y + 0.5)
-        if not above < height < nearest:
-            continue
-        exits = 0
-        for other_index in range(first, end):
-            other = faces[fragments[other_index].face]
-            if other.solid == face.solid and crossing(other, floor.x + 0.5, floor.y + 0.5) > above:
-                exits += other.facing
-        if exits != 0:
-            nearest, buried = height, exits > 0
-    return buried
 
 
 @kernel

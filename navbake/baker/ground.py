@@ -133,7 +133,7 @@ def _split_all(
     count: int,
 ) -> int:
     """Works through a stack of pieces. The piece at each place has its corners at the same place in `regions`."""
-    top, plane = 0, under[0] + 0
+    top, plane = 0, int(under[0])
     while top >= 0:
         piece, region = pieces[top], regions[top]
         if piece.corners < 3:

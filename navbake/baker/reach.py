@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from navbake.arrays import Ints
-from navbake.baker.floors import CLEAR, ERODED, Floors, floor_beside
+from navbake.baker.floors import CLEAR, ERODED, Floors, facing_floor
 from navbake.baker.gauge import ARC_REACH, TOUCH, Gauge
 from navbake.baker.runs import Runs
 from navbake.geometry.plan import segment_distance
@@ -50,20 +50,23 @@ def _seed(barriers: Records, run: int, start: Ints, floors: Records, gauge: Gaug
             queued = _enqueue(home, 0, run, seen, queue, queued)
         elif seen[home] != run:
             seen[home] = run
-            queued = _seed_around(floors[home], run, start, floors, gauge, seen, queue, queued)
+            queued = _seed_around(home, run, start, floors, gauge, seen, queue, queued)
         piece = barriers[piece].next_in_run
     return queued
 
 
 @helper
 def _seed_around(
-    home: Record, run: int, start: Ints, floors: Records, gauge: Gauge, seen: Ints, queue: Records, queued: int
+    home: int, run: int, start: Ints, floors: Records, gauge: Gauge, seen: Ints, queue: Records, queued: int
 ) -> int:
+    """Looks a second cell away only if the first has none, and only by way of a floor in it."""
     found = False
-    for reach in (1, 2):
+    for steps in (1, 2):
         for around in range(0 if found else 9):
-            x, y = reach * (around % 3 - 1), reach * (around // 3 - 1)
-            other = floor_beside(start, floors, home, x, y, gauge.side, reach * gauge.climb)
+            x, y = around % 3 - 1, around // 3 - 1
+            other = facing_floor(start, floors, home, x, y, gauge.side, gauge.climb)
+            if steps == 2 and other >= 0:
+                other = facing_floor(start, floors, other, x, y, gauge.side, gauge.climb)
             if other >= 0 and floors[other].state <= ERODED:
                 queued, found = _enqueue(other, 0, run, seen, queue, queued), True
     return queued

@@ -14,7 +14,7 @@ from navbake.baker.faces import WALKABLE, height_on, inward_normal
 from navbake.baker.floors import FRINGE, Floors
 from navbake.baker.gauge import ROUNDING, TOUCH, Gauge
 from navbake.baker.voxelize import UNCLAIMED, Voxels, cells_between
-from navbake.geometry.clip import clip, clip_to_row, extent
+from navbake.geometry.clip import SCRATCH_ROWS, clip, clip_to_row, extent
 from navbake.geometry.intervals import END, START, put, subtract
 from navbake.geometry.plan import norm
 from navbake.jit import helper, kernel
@@ -32,8 +32,8 @@ _PROBE = layout(
     first="f8",  # The stretch of the edge that is tested, as distances in plan from its start.
     last="f8",
     face="(3,4)f8",  # A nearby face, as (distance along, distance out, step).
-    polygon="(48,4)f8",
-    spare="(48,4)f8",
+    polygon=f"({SCRATCH_ROWS},4)f8",
+    spare=f"({SCRATCH_ROWS},4)f8",
     strip="(4,4)f8",
 )
 

@@ -13,15 +13,15 @@ from navbake.jit import helper, kernel
 from navbake.records import Records
 
 
-def assign_sheets(floors: Records, gauge: Gauge) -> int:
-    """Sets `sheet` on each clear floor of the tile, its border left out, and returns the number of sheets."""
+def assign_sheets(floors: Records, gauge: Gauge) -> None:
+    """Sets `sheet` on each clear floor of the tile, its border left out."""
     owner = np.full(gauge.side**2, -1, np.int32)
     tried, queue = np.full(len(floors), -1, np.int32), np.empty(len(floors), np.int32)
-    return _assign(floors, gauge.border, gauge.side, owner, tried, queue)
+    _assign(floors, gauge.border, gauge.side, owner, tried, queue)
 
 
 @kernel
-def _assign(floors: Records, border: int, side: int, owner: Ints, tried: Ints, queue: Ints) -> int:
+def _assign(floors: Records, border: int, side: int, owner: Ints, tried: Ints, queue: Ints) -> None:
     """`owner` holds the floor that took each column last, and `tried` the sheet that last tried each floor."""
     sheet = 0
     for seed in range(len(floors)):
@@ -35,7 +35,6 @@ def _assign(floors: Records, border: int, side: int, owner: Ints, tried: Ints, q
                     queued = _try_row(floors, other, sheet, border, side, owner, tried, queue, queued)
             done += 1
         sheet += 1
-    return sheet
 
 
 @helper

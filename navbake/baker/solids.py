@@ -3,9 +3,10 @@
 import numpy as np
 
 from navbake.arrays import Flags, Floats, Ints, Longs
-from navbake.baker.faces import CAP, classified
-from navbake.baker.gauge import Gauge
-from navbake.records import Records, joined
+from navbake.baker.faces import CAP, WALKABLE, classified, crossing
+from navbake.baker.gauge import TOUCH, Gauge
+from navbake.jit import helper
+from navbake.records import Record, Records, joined
 
 _FLAT_RIM = 0.05
 """Cells by which the rim of an open bottom may stray from its plane."""
@@ -20,10 +21,14 @@ def mark_solids(faces: Records, part: Ints, loose: Flags, gauge: Gauge) -> Recor
     start, end = _corners(faces, face, edge), _corners(faces, face, (edge + 1) % 3)
     hub = start[first]
     normal = _bottom_normals(start - hub[owner], end - hub[owner], owner, len(hub))
+    # Hills within a level border are a sheet of ground, and may have tunnels under them.
+    walls = np.where(faces["kind"][face] == WALKABLE, -1, 1) * np.linalg.norm(end - start, axis=1)
+    normal[np.bincount(owner, walls, len(hub)) <= 0] = 0
     capped = _stand_on_bottom(faces, part, open_parts, hub, normal, gauge)
+    seamed = _cancel_out(start - hub[owner], end - hub[owner], owner, len(hub))
 
     closed = np.ones(len(faces), np.bool_)
-    closed[open_parts[~capped]] = False
+    closed[open_parts[~(capped | seamed)]] = False
     faces["solid"] = np.where(closed[part], part, -1)
     rim = capped[owner]
     if not rim.any():
@@ -36,6 +41,19 @@ def mark_solids(faces: Records, part: Ints, loose: Flags, gauge: Gauge) -> Recor
 
 def _corners(faces: Records, face: Longs, corner: Longs) -> Floats:
     return np.stack([faces[axis][face, corner] for axis in "xyz"], axis=-1)
+
+
+def _cancel_out(start: Floats, end: Floats, owner: Longs, parts: int) -> Flags:
+    """Per part, whether its loose edges run along each other, as at T-junctions, and so leave no hole.
+
+    Then they sweep no area, and no moment of area, which the two ends of a tube would.
+    """
+    swept, length = np.cross(start, end), np.bincount(owner, np.linalg.norm(end - start, axis=1), parts)
+    size = np.zeros(parts)
+    np.maximum.at(size, owner, np.abs(start).max(axis=1, initial=0))
+    weights = [np.ones(len(owner)), *((start + end) / size[owner, None]).T]
+    sums = [np.bincount(owner, swept[:, axis] * weight, parts) for axis in range(3) for weight in weights]
+    return np.asarray(np.abs(sums).max(axis=0) <= 4 * TOUCH * length)
 
 
 def _bottom_normals(start: Floats, end: Floats, owner: Longs, parts: int) -> Floats:
@@ -62,3 +80,27 @@ def _stand_on_bottom(faces: Records, part: Ints, open_parts: Ints, hub: Floats, 
     stands[owner[np.any(rise > gauge.climb, axis=1)]] = True
     stands[owner[np.any(rise < -_FLAT_RIM, axis=1)]] = False
     return stands
+
+
+@helper
+def is_buried(faces: Records, fragments: Records, first: int, end: int, floor: Record, above: float) -> bool:
+    """Whether the innermost closed part round the floor is a solid. One that faces inwards is a room.
+
+    A part is round the floor if a ray going up leaves it more often than it enters, or less often.
+    """
+    nearest, buried = np.inf, False
+    for index in range(first, end):
+        face = faces[fragments[index].face]
+        if fragments[index].high <= above or face.solid < 0:
+            continue
+        height = crossing(face, floor.x + 0.5, floor.y + 0.5)
+        if not above < height < nearest:
+            continue
+        exits = 0
+        for other_index in range(first, end):
+            other = faces[fragments[other_index].face]
+            if other.solid == face.solid and crossing(other, floor.x + 0.5, floor.y + 0.5) > above:
+                exits += other.facing
+        if exits != 0:
+            nearest, buried = height, exits > 0
+    return buried

@@ -8,7 +8,7 @@ import numpy as np
 
 from navbake.arrays import Flags, Floats, Longs
 from navbake.baker.faces import SPECK, WALKABLE
-from navbake.baker.gauge import Gauge
+from navbake.baker.gauge import TOUCH, Gauge
 from navbake.errors import BakeError
 from navbake.geometry.clip import clip_to_row, extent, load_triangle, scratch_polygon
 from navbake.jit import kernel
@@ -71,7 +71,10 @@ def _place(key: int) -> tuple[int, int]:
 
 
 def _walkable_tiles(faces: Records, box: Floats, gauge: Gauge) -> Longs:
-    stretches = _stretches(faces, faces["kind"] == WALKABLE, box, gauge.pad + 1, gauge)
+    chosen = faces["kind"] == WALKABLE
+    if np.isfinite(box).all():
+        chosen &= (faces["z"] >= box[0, 2] - TOUCH).any(axis=1) & (faces["z"] <= box[1, 2] + TOUCH).any(axis=1)
+    stretches = _stretches(faces, chosen, box, gauge.pad + 1, gauge)
     order = np.argsort(stretches["first"])
     first, reached = stretches["first"][order], np.maximum.accumulate(stretches["last"][order])
     first[1:] = np.maximum(first[1:], reached[:-1] + 1)

@@ -1,13 +1,25 @@
 """Tile stage 3b: barriers where something stands in the way, as the outline of what is in a body's height."""
 
+import math
+
 import numpy as np
 
 from navbake.arrays import Floats, Ints
 from navbake.baker.barrier import BARRIER, add_barrier
-from navbake.baker.faces import part_over
+from navbake.baker.faces import height_on, part_over
 from navbake.baker.floors import CLEAR, FRINGE, Floors, floor_beside
 from navbake.baker.gauge import ROUNDING, TOUCH, Gauge
-from navbake.baker.headroom import INNER_EDGE, NO, OUTER_EDGE, ground_at, intrudes, intrusion
+from navbake.baker.headroom import (
+    INNER_EDGE,
+    NO,
+    NO_MORE,
+    OUTER_EDGE,
+    first_ground,
+    ground_at,
+    intrudes,
+    intrusion,
+    next_ground,
+)
 from navbake.baker.voxelize import UNCLAIMED, Voxels
 from navbake.geometry.clip import SIDE_X, SIDE_Y, TAG, extent, scratch_polygon
 from navbake.geometry.intervals import END, START, put, subtract
@@ -16,18 +28,21 @@ from navbake.jit import helper, kernel
 from navbake.records import Record, Records, collect
 
 Segment = tuple[float, float, float, float]
+_MIDDLE = 4
+"""Of nine columns in three rows."""
 
 
 def find_walls(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge) -> Records:
-    deepest = int(np.diff(voxels.start).max())
-    scratch = scratch_polygon(), scratch_polygon(), np.empty(deepest, np.int32), np.empty((4 * deepest + 4, 4))
+    most_raised = 9 * int(np.diff(voxels.start).max())
+    raised, seen = np.empty(most_raised, np.int32), np.empty(len(faces), np.int32)
+    scratch = scratch_polygon(), scratch_polygon(), raised, seen, np.empty((4 * most_raised + 4, 4))
     return collect(_find_walls, BARRIER, gauge.side**2, faces, *voxels, *floors, gauge, *scratch)
 
 
 @kernel
 def _find_walls(
     faces: Records,
-    fragment_start: Ints,
+    start: Ints,
     fragments: Records,
     floor_start: Ints,
     floors: Records,
@@ -35,33 +50,54 @@ def _find_walls(
     spare: Floats,
     polygon: Floats,
     raised: Ints,
-    exposed: Floats,
+    seen: Ints,
+    shares: Floats,
     out: Records,
 ) -> int:
+    for face in range(len(faces)):
+        seen[face] = -1
     count = 0
-    for floor_index in range(len(floors)):
-        floor = floors[floor_index]
+    for home in range(len(floors)):
+        floor = floors[home]
         if floor.state != FRINGE:
             continue
+        covers = raised[: _list_raised(start, fragments, floor, gauge, seen, home, raised)]
         column = floor.y * gauge.side + floor.x
-        first, end = fragment_start[column], fragment_start[column + 1]
-        covers = _list_raised(fragments, first, end, floor, gauge.height, raised)
-        for index in range(first, end):
-            if intrudes(faces, fragments[index], floor, gauge.climb, gauge.height) == NO:
-                continue
-            face = faces[fragments[index].face]
-            corners = intrusion(faces, fragments, face, floor, gauge, spare, polygon)
-            if face.facing == 0 and corners > 0:
-                corners = _flatten(polygon, corners)
-            for corner in range(corners):
-                if not _is_outer(int(polygon[corner, TAG]), fragments[index].low, floor_start, floors, floor, gauge):
-                    continue
-                following = corner + 1 if corner + 1 < corners else 0
-                edge = polygon[corner, 0], polygon[corner, 1], polygon[following, 0], polygon[following, 1]
-                for row in range(_exposed(edge, faces, raised, covers, gauge.bridge, exposed)):
-                    (x0, y0), (x1, y1) = _along(edge, exposed[row, START]), _along(edge, exposed[row, END])
-                    z0, z1 = ground_at(faces, fragments, floor, x0, y0), ground_at(faces, fragments, floor, x1, y1)
-                    count = add_barrier(out, count, floor_index, x0, y0, z0, x1, y1, z1)
+        for index in range(start[column], start[column + 1]):
+            fragment = fragments[index]
+            in_the_way = intrudes(faces, fragment, floor, gauge.climb, gauge.height) != NO
+            ground = first_ground(fragment, floor, gauge.climb) if in_the_way else NO_MORE
+            # Ground counts as raised if it is out of the floor's reach, or if the obstacle is a step from it.
+            lowest = floor.high + min(max(fragment.high - gauge.climb - floor.high, TOUCH), gauge.climb)
+            while ground != NO_MORE:
+                corners = intrusion(faces, start, fragments, fragment, floor, ground, gauge, spare, polygon)
+                if faces[fragment.face].facing == 0 and corners > 0:
+                    corners = _flatten(polygon, corners)
+                for corner in range(corners):
+                    if _is_outer(int(polygon[corner, TAG]), fragment.low, floor_start, floors, floor, gauge):
+                        following = corner + 1 if corner + 1 < corners else 0
+                        edge = polygon[corner, 0], polygon[corner, 1], polygon[following, 0], polygon[following, 1]
+                        rows = _outer_shares(edge, faces, covers, lowest, gauge.bridge, shares)
+                        count = _add_shares(edge, shares[:rows], faces, fragments, floor, home, out, count)
+                ground = next_ground(fragments, ground)
+    return count
+
+
+@helper
+def _add_shares(
+    edge: Segment,
+    shares: Floats,
+    faces: Records,
+    fragments: Records,
+    floor: Record,
+    home: int,
+    out: Records,
+    count: int,
+) -> int:
+    for row in range(len(shares)):
+        (x0, y0), (x1, y1) = _along(edge, shares[row, START]), _along(edge, shares[row, END])
+        z0, z1 = ground_at(faces, fragments, floor, x0, y0), ground_at(faces, fragments, floor, x1, y1)
+        count = add_barrier(out, count, home, x0, y0, z0, x1, y1, z1)
     return count
 
 
@@ -91,43 +127,52 @@ def _is_outer(tag: int, underside: float, floor_start: Ints, floors: Records, fl
 
 
 @helper
-def _list_raised(fragments: Records, first: int, end: int, floor: Record, height: float, raised: Ints) -> int:
-    """Lists the walkable faces of the column that are over the floor, but too low to pass under."""
-    count = 0
-    for index in range(first, end):
-        if fragments[index].next != UNCLAIMED and floor.high < fragments[index].high < floor.high + height:
-            raised[count] = fragments[index].face
-            count += 1
+def _list_raised(
+    start: Ints, fragments: Records, floor: Record, gauge: Gauge, seen: Ints, visit: int, raised: Ints
+) -> int:
+    """Lists the walkable faces that are over the floor but too low to pass under; if any, also those a crack away."""
+    count, stride = 0, math.ceil(gauge.bridge - gauge.pad)
+    for around in range(_MIDDLE, _MIDDLE + 9):
+        x, y = floor.x + stride * (around % 3 - 1), floor.y + stride * (around % 9 // 3 - 1)
+        if min(x, y) < 0 or max(x, y) >= gauge.side:
+            continue
+        for index in range(start[y * gauge.side + x], start[y * gauge.side + x + 1]):
+            fragment = fragments[index]
+            in_reach = fragment.next != UNCLAIMED and floor.high < fragment.high < floor.high + gauge.height
+            if in_reach and seen[fragment.face] != visit:
+                seen[fragment.face], raised[count] = visit, fragment.face
+                count += 1
+        if count == 0:
+            break
     return count
 
 
 @helper
-def _exposed(edge: Segment, faces: Records, raised: Ints, covers: int, bridge: float, exposed: Floats) -> int:
+def _outer_shares(edge: Segment, faces: Records, raised: Ints, lowest: float, bridge: float, shares: Floats) -> int:
     """Writes the shares of an edge that do not have raised ground on both sides.
 
     A riser has it on both, seen from the floor beside the stairs. As a barrier it would only narrow them.
     """
     length = norm(edge[2] - edge[0], edge[3] - edge[1])
-    put(exposed, 0, 0.0, 1.0, 0.0, 0.0)
-    if covers == 0 or length == 0:
+    put(shares, 0, 0.0, 1.0, 0.0, 0.0)
+    if len(raised) == 0 or length == 0:
         return 1
-    count = _uncovered(edge, faces, raised, covers, 4 * TOUCH / length, bridge / length, exposed)
-    if count == 1 and exposed[0, END] - exposed[0, START] == 1:
+    count = _uncovered(edge, faces, raised, lowest, 4 * TOUCH / length, bridge / length, shares)
+    if count == 1 and shares[0, END] - shares[0, START] == 1:
         return 1
-    return count + _uncovered(edge, faces, raised, covers, -4 * TOUCH / length, -bridge / length, exposed[count:])
+    return count + _uncovered(edge, faces, raised, lowest, -4 * TOUCH / length, -bridge / length, shares[count:])
 
 
 @helper
-def _uncovered(edge: Segment, faces: Records, raised: Ints, covers: int, near: float, far: float, out: Floats) -> int:
+def _uncovered(edge: Segment, faces: Records, raised: Ints, lowest: float, near: float, far: float, out: Floats) -> int:
     """Writes the shares of an edge with no raised face at either of two distances to its left, in edge lengths."""
     put(out, 0, 0.0, 1.0, 0.0, 0.0)
     count, run_x, run_y = 1, edge[2] - edge[0], edge[3] - edge[1]
-    for place in range(2 * covers):
-        offset = far if place % 2 else near
-        start, end = part_over(
-            faces[raised[place // 2]], edge[0] - offset * run_y, edge[1] + offset * run_x, run_x, run_y
-        )
-        count = subtract(out, count, start - ROUNDING, end + ROUNDING, 0.0, 0.0)
+    for place in range(2 * len(raised)):
+        face, offset = faces[raised[place // 2]], far if place % 2 else near
+        if height_on(face, edge[0] + run_x / 2, edge[1] + run_y / 2) > lowest:
+            start, end = part_over(face, edge[0] - offset * run_y, edge[1] + offset * run_x, run_x, run_y)
+            count = subtract(out, count, start - ROUNDING, end + ROUNDING, 0.0, 0.0)
     return count
 
 

@@ -14,11 +14,12 @@ WEST, SOUTH, EAST, NORTH = 0, 1, 2, 3
 """The sides of a box, counter-clockwise. The side opposite `side` is `side ^ 2`."""
 SIDE_X = (-1, 0, 1, 0)
 SIDE_Y = (0, -1, 0, 1)
+SCRATCH_ROWS = 96
+"""Room for a triangle after nine cuts, even if rounding has left it not quite convex."""
 
 
 def scratch_polygon() -> Floats:
-    """Room for a triangle after six cuts, even if rounding has left it not quite convex."""
-    return np.empty((48, 4))
+    return np.empty((SCRATCH_ROWS, 4))
 
 
 @helper

@@ -11,6 +11,7 @@ from fixtures.shapes import box, facing_up, plane
 
 FLOOR = plane((0, 20), 0, (0, 20))
 CRATE = box((7, 13), (0, 4), (7, 13))
+HILL = facing_up([[(10, 6, 10), (a, 0, b), (b, 0, 20 - a)] for a, b in ((0, 0), (0, 20), (20, 20), (20, 0))])
 
 
 def scattered(mesh, per_triangle=3):
@@ -67,6 +68,7 @@ def without(shape, axis, value):
         pytest.param([CRATE], id="closed"),
         pytest.param([without(CRATE, 1, 0)], id="no bottom"),
         pytest.param([CRATE, CRATE], id="doubled"),
+        pytest.param([without(CRATE, 1, 4), plane((7, 9), 4, (7, 13)), plane((9, 13), 4, (7, 13))], id="T-junctions"),
         pytest.param([CRATE, box((13, 16), (0, 4), (7, 13))], id="sharing a face"),
         pytest.param([CRATE, box((9, 15), (3, 6), (9, 15))], id="crossing another"),
         pytest.param([CRATE, plane((7, 13), 4, (13, 18))], id="sharing an edge with a deck"),
@@ -83,6 +85,8 @@ def test_nothing_is_baked_inside_a_solid(solid):
         pytest.param([CRATE + np.array([0, 3, 0])], id="floating box"),
         pytest.param([without(CRATE, 1, 0) + np.array([0, 3, 0])], id="floating box with no bottom"),
         pytest.param([without(without(CRATE, 1, 0), 0, 7)], id="shed with an open side"),
+        pytest.param([without(without(CRATE + np.array([0, -1, 0]), 0, 7), 0, 13)], id="tube"),
+        pytest.param([HILL], id="hill with a level border"),
         pytest.param([CRATE[:, ::-1] + np.array([0, 3, 0])], id="floating box, inside out"),
         pytest.param([box((6, 14), (-2, 5), (6, 14)), box((7, 13), (-1, 4), (7, 13))[:, ::-1]], id="hollow box"),
     ],

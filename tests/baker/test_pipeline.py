@@ -131,6 +131,13 @@ def test_empty_space_has_no_tiles():
     assert totals == {2}
 
 
+def test_ground_above_or_below_the_bounds_has_no_tiles():
+    totals, kill_plane = set(), plane((-1e3, 1e3), -50, (-1e3, 1e3))
+    level = soup_level(np.concatenate([ROOM, kill_plane]))
+    nb.bake(level, bounds=((-1e4, -9, -1e4), (1e4, 9, 1e4)), progress=lambda _, total: totals.add(total))
+    assert totals == {1}
+
+
 def test_an_interrupt_cancels_the_waiting_tiles(monkeypatch):
     def interrupt(done, total):
         raise KeyboardInterrupt
