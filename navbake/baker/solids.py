@@ -10,6 +10,8 @@ from navbake.records import Record, Records, joined
 
 _FLAT_RIM = 0.05
 """Cells by which the rim of an open bottom may stray from its plane."""
+_LEVEL = 0.01
+"""Greatest gradient of a floor or a flat roof."""
 _LEAST_BOTTOM_UPNESS = 0.7
 """An opening tilted by more than about 45 degrees is a side, and lets agents in."""
 
@@ -21,9 +23,7 @@ def mark_solids(faces: Records, part: Ints, loose: Flags, gauge: Gauge) -> Recor
     start, end = _corners(faces, face, edge), _corners(faces, face, (edge + 1) % 3)
     hub = start[first]
     normal = _bottom_normals(start - hub[owner], end - hub[owner], owner, len(hub))
-    # Hills within a level border are a sheet of ground, and may have tunnels under them.
-    walls = np.where(faces["kind"][face] == WALKABLE, -1, 1) * np.linalg.norm(end - start, axis=1)
-    normal[np.bincount(owner, walls, len(hub)) <= 0] = 0
+    normal[_is_terrain(faces, part, face, np.linalg.norm(end - start, axis=1))[open_parts]] = 0
     capped = _stand_on_bottom(faces, part, open_parts, hub, normal, gauge)
     seamed = _cancel_out(start - hub[owner], end - hub[owner], owner, len(hub))
 
@@ -41,6 +41,14 @@ def mark_solids(faces: Records, part: Ints, loose: Flags, gauge: Gauge) -> Recor
 
 def _corners(faces: Records, face: Longs, corner: Longs) -> Floats:
     return np.stack([faces[axis][face, corner] for axis in "xyz"], axis=-1)
+
+
+def _is_terrain(faces: Records, part: Ints, rim_faces: Longs, rim_lengths: Floats) -> Flags:
+    """Per part, whether it is hills within a border of walkable ground. Those may have tunnels under them."""
+    walkable = faces["kind"] == WALKABLE
+    hilly = np.zeros(len(faces), np.bool_)
+    hilly[part[walkable & (np.abs(faces["slope_x"]) + np.abs(faces["slope_y"]) > _LEVEL)]] = True
+    return hilly & (np.bincount(part[rim_faces], np.where(walkable[rim_faces], 1, -1) * rim_lengths, len(faces)) > 0)
 
 
 def _cancel_out(start: Floats, end: Floats, owner: Longs, parts: int) -> Flags:

@@ -87,3 +87,10 @@ def test_a_boardwalk_just_over_a_floor(height):
     planks = [box((x, x + 0.3), (height - 0.04, height), (-0.35, 0.35)) for x in np.arange(15) * 0.35]
     ends = [box((-4, 0), (0, height), (-2, 2)), box((5.25, 8), (0, height), (-2, 2))]
     assert joined([*planks, *ends], (-3, height, 0), (7, height, 0)) == {"complete"}
+
+
+@pytest.mark.parametrize(("headroom", "status"), [(1.82, "complete"), (1.78, "partial")])
+def test_headroom_in_a_steep_tunnel(headroom, status):
+    ramp = block(profile([(-2, 0), (4, 5), (9, 5)], (-1, 1)), 0)
+    roof = slab(profile([(x, (x + 2) * 5 / 6 + headroom + 0.2) for x in (-1, 3)], (-2, 2)), 0.2)
+    assert joined([ramp, roof], goal=(7, 5, 0)) == {status}

@@ -79,6 +79,11 @@ def test_nothing_is_baked_inside_a_solid(solid):
     assert not any(has_ground_in_the_middle(FLOOR, *solid, seed=seed) for seed in range(3))
 
 
+def test_nothing_is_baked_in_a_solid_that_shares_its_edges_with_floor_tiles():
+    tiles = [plane((x, x + 6), 0, (z, z + 6)) for x in (1, 7, 13) for z in (1, 7, 13)]
+    assert not has_ground_in_the_middle(*tiles, CRATE)
+
+
 @pytest.mark.parametrize(
     "cover",
     [
