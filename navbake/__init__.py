@@ -22,7 +22,7 @@ if typing.TYPE_CHECKING:
     from navbake.mesh.path import Path, Paths
     from navbake.mesh.stats import Stats
     from navbake.settings import Agent, BakeSettings
-    from navbake.shapes import Box, Cylinder, Prism, Shape
+    from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
     from navbake.surface.handles import Area, Link, Obstacle
     from navbake.surface.route import Route, Verdict
     from navbake.surface.surface import Surface
@@ -36,6 +36,7 @@ __all__ = [
     "BakeSettings",
     "Box",
     "Cylinder",
+    "Faces",
     "FileError",
     "Hit",
     "Level",
@@ -83,7 +84,7 @@ _EXPORTS = {
     "mesh.path": ["Path", "Paths"],
     "mesh.stats": ["Stats"],
     "settings": ["Agent", "BakeSettings"],
-    "shapes": ["Box", "Cylinder", "Prism", "Shape"],
+    "shapes": ["Box", "Cylinder", "Faces", "Prism", "Shape"],
     "surface.handles": ["Area", "Link", "Obstacle"],
     "surface.route": ["Route", "Verdict"],
     "surface.surface": ["Surface"],
