@@ -25,8 +25,12 @@ then points on cost borders. `next` is another link end or goal in the same regi
 REGION = layout(listed="i8", reached="i8", head="i4")
 """Marks on a polygon or an island. `head` is its first place. Each holds only for the number that it carries."""
 
-NOTE = layout(edge_noted="i8", vertex_noted="i8", first="i4", last="i4", vertex="i4")
-"""Marks on a corner: the places along its edge, and the place at its vertex or -1."""
+NOTE = layout(edge_noted="i8", vertex_noted="i8", rivals_noted="i8", first="i4", last="i4", vertex="i4", rival="i4")
+"""Marks on a corner: the places along its edge, the place at its vertex or -1, and the last cone through its edge."""
+
+SPAN = layout(low="f8", high="f8", foot="f8", gap="f8", walked="f8", next="i8")
+"""For each cone, in lengths along its edge: the part that it sees, and the `foot` of its root, which is `gap` away.
+`walked` is the root's cost as a length at the price here. `next` is an earlier cone through the same edge, or -1."""
 
 STATE = layout(
     **dict.fromkeys(["number", "views", "places", "first_goal", "last_goal", "knots", "groups", "lifted"], "i8"),
@@ -48,6 +52,7 @@ class Board(NamedTuple):
     zones: Floats
     """The price of each zone: a copy, in which a ban may be lifted."""
     views: Views
+    spans: Records
     places: Records
     regions: Records
     notes: Records
@@ -59,8 +64,8 @@ def fitted_board(old: Board | None, network: Network, zones: Floats, views: View
     """A board for this network and this many link ends and goals, in the old one's memory where that is enough."""
     ground = network.ground
     regions = max(len(ground.polygons), len(ground.labels))
-    sizes = stops + len(views) // 4, regions, len(network.corners), regions, 1
-    kinds = PLACE, REGION, NOTE, np.dtype(np.int32), STATE
+    sizes = len(views), stops + len(views) // 4, regions, len(network.corners), regions, 1
+    kinds = SPAN, PLACE, REGION, NOTE, np.dtype(np.int32), STATE
     arrays = list(old[-len(sizes) :]) if old else [np.zeros(0, kind) for kind in kinds]
     for index, size in enumerate(sizes):
         if len(arrays[index]) < size:

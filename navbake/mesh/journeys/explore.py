@@ -14,6 +14,7 @@ from navbake.mesh.journeys.board import FROM_START, GOAL, ON_BORDER, Board, offe
 from navbake.mesh.journeys.borders import offer_crossings, offer_way_out
 from navbake.mesh.journeys.bounds import least_cost
 from navbake.mesh.journeys.reach import first_stop
+from navbake.mesh.journeys.rivals import is_outdone
 from navbake.mesh.search import NO_WAY, OUT_OF_ROOM, Arrivals, distance_outside, is_circling, is_new_arrival, touches
 from navbake.mesh.vectors import minus, norm
 from navbake.mesh.views import (
@@ -88,13 +89,13 @@ def _goes_on(board: Board, arrivals: Arrivals, index: int) -> bool:
 
 @helper
 def _is_beaten(board: Board, arrivals: Arrivals, index: int) -> bool:
-    """Whether the view's root has since been reached more cheaply."""
-    view = board.views[index]
-    if view.root == FROM_START:
-        return False
-    if view.root >= 0:
-        return bool(view.walked > arrivals[board.corners[view.root].fan].walked + board.state[0].tolerance)
-    return bool(view.walked > board.places[place_at_root(view.root)].best)
+    """Whether the view's root has since been reached more cheaply, or all that it looks through has."""
+    view, place = board.views[index], place_at_root(board.views[index].root)
+    if view.root >= 0 and view.walked > arrivals[board.corners[view.root].fan].walked + board.state[0].tolerance:
+        return True
+    if place >= 0 and view.walked > board.places[place].best:
+        return True
+    return bool(view.kind == CONE and is_outdone(board, index))
 
 
 @helper

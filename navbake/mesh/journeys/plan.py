@@ -14,7 +14,14 @@ from navbake.mesh.locate import Place, on_ground
 from navbake.mesh.network import Ground, Network
 from navbake.mesh.routes import Scratch, is_in_range, next_number
 from navbake.mesh.search import NO_WAY, OUT_OF_ROOM
-from navbake.mesh.tolerances import CROSSINGS_PER_ROUTE, DENTS_IN_A_ROW, FINEST_CROSSING, GOOD_GAIN, ZOOM
+from navbake.mesh.tolerances import (
+    CROSSINGS_PER_ROUTE,
+    DENTS_IN_A_ROW,
+    FINEST_CROSSING,
+    FRUITLESS_SEARCHES,
+    GOOD_GAIN,
+    ZOOM,
+)
 from navbake.mesh.trails import (
     BAD_POINT,
     BASE,
@@ -99,7 +106,7 @@ def _find_journey(
     ground, state = network.ground, board.state[0]
     corner, best, steps = ground.polygons[ground.owner[first[0]]].corner, math.inf, NO_WAY
     _take_bearings(board, first[1])
-    crosses, length = False, 0.0
+    crosses, length, fruitless = False, 0.0, 0
     while True:
         state.number = next_number(scratch)
         list_stops(ground, board, True)
@@ -110,14 +117,19 @@ def _find_journey(
         # While a search still gains much, its crossings may be a long way from their best, so it keeps its step.
         if state.knots == 0 or cost > (1 - GOOD_GAIN) * best:
             state.step /= ZOOM
-        if cost < best - state.tolerance:
+        fruitless = 0 if cost < best - state.tolerance else fruitless + 1
+        if fruitless == 0:
             best, steps = cost, list_views(board.views, found, trail)
             if steps < 0:
                 return OUT_OF_ROOM
             summary[COST], length, crosses = _list_knots(ground, board, trail, steps, first[1])
             summary[GOAL_INDEX] = place_at_root(board.views[found].root) - state.first_goal
             name_steps(network, board.views, trail.steps, steps)
-        if not crosses or state.step <= max(FINEST_CROSSING * length, state.tolerance):
+        if (
+            not crosses
+            or fruitless == FRUITLESS_SEARCHES
+            or state.step <= max(FINEST_CROSSING * length, state.tolerance)
+        ):
             return steps
 
 
