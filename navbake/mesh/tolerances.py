@@ -46,9 +46,6 @@ GOOD_GAIN = 2e-3
 FINEST_CROSSING = 1e-3
 """Refining ends when the points would be closer than this share of the route's length."""
 
-FRUITLESS_SEARCHES = 2
-"""It also ends when this many searches in a row have saved nothing."""
-
 LIFTED_BAN = 100.0
 """To a unit that starts on banned ground, that ground seems this many times dearer than any other."""
 

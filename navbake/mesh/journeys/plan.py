@@ -18,7 +18,6 @@ from navbake.mesh.tolerances import (
     CROSSINGS_PER_ROUTE,
     DENTS_IN_A_ROW,
     FINEST_CROSSING,
-    FRUITLESS_SEARCHES,
     GOOD_GAIN,
     ZOOM,
 )
@@ -43,7 +42,7 @@ from navbake.mesh.trails import (
     list_views,
     name_steps,
 )
-from navbake.mesh.vectors import Triple, inner_point, minus, norm, plan, row
+from navbake.mesh.vectors import Triple, dot, inner_point, minus, norm, plan, row
 from navbake.mesh.views import place_of, root_of
 from navbake.mesh.window import Window
 from navbake.records import Records
@@ -106,7 +105,7 @@ def _find_journey(
     ground, state = network.ground, board.state[0]
     corner, best, steps = ground.polygons[ground.owner[first[0]]].corner, math.inf, NO_WAY
     _take_bearings(board, first[1])
-    crosses, length, fruitless = False, 0.0, 0
+    crosses, length = False, 0.0
     while True:
         state.number = next_number(scratch)
         list_stops(ground, board, True)
@@ -117,19 +116,14 @@ def _find_journey(
         # While a search still gains much, its crossings may be a long way from their best, so it keeps its step.
         if state.knots == 0 or cost > (1 - GOOD_GAIN) * best:
             state.step /= ZOOM
-        fruitless = 0 if cost < best - state.tolerance else fruitless + 1
-        if fruitless == 0:
+        if cost < best - state.tolerance:
             best, steps = cost, list_views(board.views, found, trail)
             if steps < 0:
                 return OUT_OF_ROOM
             summary[COST], length, crosses = _list_knots(ground, board, trail, steps, first[1])
             summary[GOAL_INDEX] = place_at_root(board.views[found].root) - state.first_goal
             name_steps(network, board.views, trail.steps, steps)
-        if (
-            not crosses
-            or fruitless == FRUITLESS_SEARCHES
-            or state.step <= max(FINEST_CROSSING * length, state.tolerance)
-        ):
+        if not crosses or state.step <= max(FINEST_CROSSING * length, state.tolerance):
             return steps
 
 
@@ -151,10 +145,11 @@ def _take_bearings(board: Board, start: Triple) -> None:
 
 @helper
 def _list_knots(ground: Ground, board: Board, trail: Trail, steps: int, start: Triple) -> tuple[float, float, bool]:
-    """Writes the knots of the listed views. Returns the cost, the length walked, and whether a border is touched."""
+    """Writes the knots of the listed views. Returns the cost, the length walked, and whether refining could help."""
     state, knots, tolerance = board.state[0], trail.knots, ground.tolerance
     count = fixed = add_knot(knots, 0, 1, start, 0, tolerance)
     cost, length, crosses, last_price = 0.0, 0.0, False, math.nan
+    heading, was_on_border = (0.0, 0.0), False
     for step in range(1, steps):
         before, view = board.views[trail.steps[step - 1, BASE]], board.views[trail.steps[step, BASE]]
         if view.root == before.root:
@@ -168,7 +163,10 @@ def _list_knots(ground: Ground, board: Board, trail: Trail, steps: int, start: T
             point, on_border = (view.root_x, view.root_y, board.corners[view.root].z), False
         price, walk = price_at(board, before.corner), norm(minus(plan(point), root_of(before)))
         cost += walk * (1.0 if board.polygons[polygon].zone == state.lifted else price)
-        length, crosses = length + walk, crosses or on_border
+        if walk > tolerance:
+            onward = (point[0] - before.root_x) / walk, (point[1] - before.root_y) / walk
+            crosses |= was_on_border and (price != last_price or _could_cut(board, price, dot(heading, onward)))
+            length, heading, was_on_border = length + walk, onward, on_border
         point = on_ground(ground, polygon, point) if on_border else point
         is_there = walk <= tolerance and (not is_link or abs(point[2] - knots[count - 1, 2]) <= tolerance)
         if not is_there or (step == steps - 1 and count == 1):
@@ -180,3 +178,12 @@ def _list_knots(ground: Ground, board: Board, trail: Trail, steps: int, start: T
             count = fixed = add_knot(knots, count, count, (end.x, end.y, end.z), step, tolerance)
     state.knots = count
     return cost, length, crosses
+
+
+@helper
+def _could_cut(board: Board, price: float, turn_cosine: float) -> bool:
+    """Whether ground of any other price is cheap enough to cut a corner through."""
+    chord, least = math.sqrt(max(1 + turn_cosine, 0.0) / 2), math.inf
+    for other in board.zones:
+        least = least if other == price else min(least, other)
+    return least * chord < price
