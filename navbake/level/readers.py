@@ -39,7 +39,7 @@ def _read(path: Path, up: Up, scale: float) -> Piece:
         raise LevelError(f"a level file must end in one of {suffixes}. Export it as GLB.")
     try:
         if suffix == ".dae":
-            from navbake.level.collada import read_collada  # XML is not worth loading for the other formats.
+            from navbake.level.collada.read import read_collada  # XML is not worth loading for other formats.
 
             return read_collada(path, up, scale)
         return read_stl(path)

@@ -1,10 +1,10 @@
-"""COLLADA, through pycollada. trimesh's wrapper of it loses node names, fans concave faces and skips broken meshes."""
+"""Gathers the triangles of a COLLADA scene."""
 
 import io
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -13,6 +13,9 @@ import numpy as np
 
 from navbake.arrays import Floats, Ints
 from navbake.errors import LevelError, NavbakeWarning
+from navbake.level.collada.elements import tag_of, title
+from navbake.level.collada.meshes import simplify_mesh
+from navbake.level.collada.transforms import take_matrix
 from navbake.level.files import decoded, plain_bytes, read_file
 from navbake.level.limits import check_limit
 from navbake.level.names import Label
@@ -25,7 +28,7 @@ _NOT_GEOMETRY = re.compile(
     r"library_(images|effects|materials|animations|cameras|lights)|bind_material|instance_(camera|light)|extra"
 )
 _UNSUPPORTED = {"ph": "faces with holes", "skew": "skewed nodes", "instance_controller": "skinned or morphed meshes"}
-_Copies = dict[Any, list[tuple[Label, Floats]]]
+_Copies = dict[tuple[str, Any], list[tuple[Label, Floats]]]
 
 
 def read_collada(path: Path, up: Up, scale: float) -> Piece:
@@ -34,15 +37,26 @@ def read_collada(path: Path, up: Up, scale: float) -> Piece:
     root = _parsed(decoded(plain_bytes(read_file(path))))
     materials = _material_names(root)
     _keep_geometry(root)
+    positions = {
+        geometry.get("id"): _read_from(geometry, simplify_mesh, mesh)
+        for geometry in root.iterfind(".//{*}geometry")
+        for mesh in geometry.findall("{*}mesh")
+    }
+    matrices = _node_matrices(root)
     document = collada.Collada(io.BytesIO(ElementTree.tostring(root)))
     tops = (document.scene or document.scenes[0]).nodes if document.scenes else []
     sizes: dict[int, tuple[int, int]] = {}
     check_limit("placed meshes", sum(_size(node, sizes, 1)[0] for node in tops))
     check_limit("triangles", sum(_size(node, sizes, 1)[1] for node in tops))
     copies: _Copies = defaultdict(list)
-    for primitive, label, world in _placements(tops, materials):
-        copies[primitive].append((label, world[None]))
-    piece = joined([placed(*_triangles(primitive, where[0][0]), where) for primitive, where in copies.items()])
+    for geometry, primitive, label, world in _placements(tops, materials, matrices):
+        copies[geometry, primitive].append((label, world[None]))
+    piece = joined(
+        [
+            placed(positions[geometry], _triangles(positions[geometry], primitive, where[0][0]), where)
+            for (geometry, primitive), where in copies.items()
+        ]
+    )
     _compare_frame(path, root, up, scale)
     return piece
 
@@ -51,9 +65,12 @@ def _parsed(text: str) -> ElementTree.Element:
     if "<!ENTITY" in text:  # They can expand without bound, and no exporter writes them.
         raise LevelError("it declares XML entities, which navbake does not read. Export it again.")
     try:
-        return ElementTree.fromstring(text.lstrip())
+        root = ElementTree.fromstring(text.lstrip())
     except ElementTree.ParseError as error:
         raise LevelError(f"its XML is cut off or damaged ({error}). Export it again.") from None
+    if tag_of(root) != "COLLADA":
+        raise LevelError("it is XML, but not COLLADA. Export it again.")
+    return root
 
 
 def _material_names(root: ElementTree.Element) -> dict[tuple[str, str], str]:
@@ -71,21 +88,33 @@ def _material_names(root: ElementTree.Element) -> dict[tuple[str, str], str]:
 def _keep_geometry(root: ElementTree.Element) -> None:
     """With textures and the like gone, whatever pycollada objects to is a fault in the level."""
     for parent in list(root.iter()):
-        tag = parent.tag.rpartition("}")[2]
+        tag = tag_of(parent)
         if tag in _UNSUPPORTED:
             raise LevelError(f"it has {_UNSUPPORTED[tag]} (<{tag}>), which cannot be read. Export it as glTF.")
-        parent[:] = [child for child in parent if not _NOT_GEOMETRY.fullmatch(child.tag.rpartition("}")[2])]
-    for mesh in root.iterfind(".//{*}mesh"):
-        sources = {entry.get("source") for entry in mesh.iterfind("{*}vertices/{*}input[@semantic='POSITION']")}
-        for source in mesh.iterfind("{*}source"):
-            # pycollada would turn NaN into zero.
-            if f"#{source.get('id')}" in sources and re.search("[,nN]", source.findtext("{*}float_array", "")):
-                raise LevelError(f"source {source.get('id')!r} holds NaN, infinity or commas. Export the file again.")
+        parent[:] = [child for child in parent if not _NOT_GEOMETRY.fullmatch(tag_of(child))]
+
+
+def _node_matrices(root: ElementTree.Element) -> list[Floats]:
+    """Each node is given its number in the list, by which it is known once pycollada has read it."""
+    nodes = root.findall(".//{*}node")
+    matrices = [_read_from(node, take_matrix, node) for node in nodes]
+    for number, node in enumerate(nodes):
+        node.set("sid", str(number))
+    return matrices
+
+
+def _read_from(
+    owner: ElementTree.Element, read: Callable[[ElementTree.Element], Floats], element: ElementTree.Element
+) -> Floats:
+    try:
+        return read(element)
+    except LevelError as error:
+        raise LevelError(f"{title(owner)}: {error}. Export it again, as COLLADA or glTF.") from None
 
 
 def _solid_primitives(instance: Any) -> list[Any]:
     primitives = instance.geometry.primitives if hasattr(instance, "geometry") else []
-    return [primitive for primitive in primitives if type(primitive).__name__ != "LineSet" and len(primitive)]
+    return [primitive for primitive in primitives if len(primitive)]
 
 
 def _size(node: Any, known: dict[int, tuple[int, int]], depth: int) -> tuple[int, int]:
@@ -99,7 +128,9 @@ def _size(node: Any, known: dict[int, tuple[int, int]], depth: int) -> tuple[int
     return known[id(node)]
 
 
-def _placements(tops: list[Any], materials: dict[tuple[str, str], str]) -> Iterator[tuple[Any, Label, Floats]]:
+def _placements(
+    tops: list[Any], materials: dict[tuple[str, str], str], matrices: list[Floats]
+) -> Iterator[tuple[str, Any, Label, Floats]]:
     waiting: list[tuple[Any, tuple[str, ...], Floats]] = [(node, (), np.eye(4)) for node in reversed(tops)]
     while waiting:
         node, names, world = waiting.pop()
@@ -107,19 +138,20 @@ def _placements(tops: list[Any], materials: dict[tuple[str, str], str]) -> Itera
             element = getattr(node, "node", node).xmlnode
             name = element.get("name") or element.get("id")
             below = (*names, name) if name else names
-            waiting += [(child, below, world @ node.matrix) for child in reversed(node.children)]
+            inner = world @ matrices[int(element.get("sid"))]
+            waiting += [(child, below, inner) for child in reversed(node.children)]
         for primitive in _solid_primitives(node):
             material = materials.get((node.xmlnode.get("sid"), primitive.material), primitive.material or "")
             mesh = node.geometry.name or node.geometry.id
-            yield primitive, Label(names[-1] if names else "", mesh, material, names[:-1]), world
+            yield node.geometry.id, primitive, Label(names[-1] if names else "", mesh, material, names[:-1]), world
 
 
-def _triangles(primitive: Any, label: Label) -> tuple[Floats, Ints]:
-    vertices, corners = primitive.vertex.astype(np.float64), primitive.vertex_index.ravel().astype(np.int32)
+def _triangles(vertices: Floats, primitive: Any, label: Label) -> Ints:
+    corners = primitive.vertex_index.ravel().astype(np.int32)
     sizes = np.asarray(getattr(primitive, "vcounts", np.full(len(primitive), 3)), np.int64)
-    if sizes.min() < 3 or sizes.sum() != len(corners) or corners.min() < 0 or corners.max() >= len(vertices):
-        raise LevelError(f"mesh {label.mesh!r} has a face that is cut short, or an index out of range. Export again.")
-    return vertices, triangulated(vertices, corners, sizes, lambda face: f"mesh {label.mesh!r}, face {face}")
+    if sizes.min() < 3 or sizes.sum() != len(corners):
+        raise LevelError(f"mesh {label.mesh!r} has a face that is cut short. Export the file again.")
+    return triangulated(vertices, corners, sizes, lambda face: f"mesh {label.mesh!r}, face {face}")
 
 
 def _compare_frame(path: Path, root: ElementTree.Element, up: Up, scale: float) -> None:
