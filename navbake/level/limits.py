@@ -5,6 +5,7 @@ from navbake.errors import LevelError
 LIMITS = {
     "bytes in one file": 1 << 31,
     "bytes of decoded buffers": 1 << 32,
+    "glTF accessor rows that no buffer holds": 10_000_000,
     "bytes in one line": 1 << 24,
     "triangles": 50_000_000,
     "corners in one concave face": 20_000,

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 import numpy as np
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import trimesh
 
 FilePath: TypeAlias = str | os.PathLike[str]
-LevelSource: TypeAlias = "Level | FilePath | trimesh.Trimesh | trimesh.Scene"
+LevelSource: TypeAlias = "Level | FilePath | Sequence[FilePath] | trimesh.Trimesh | trimesh.Scene"
 
 
 def load_level(
@@ -51,11 +51,10 @@ def load_level(
     """
     up, scale = checked_up(up), checked_number("scale", scale)
     selection = checked_selection(include, exclude, unwalkable, collision_only)
-    paths = [path] if isinstance(path, str | os.PathLike) else path
-    if not isinstance(paths, Sequence) or not paths or not all(isinstance(one, str | os.PathLike) for one in paths):
+    if not _are_paths(path):
         raise LevelError(f"path is {path!r}; it must be the path of a level file, or a list of them.")
     pieces, triangles = [], 0
-    for one in paths:
+    for one in [path] if isinstance(path, str | os.PathLike) else path:
         pieces.append(read_piece(Path(one), up, scale))
         triangles += len(pieces[-1].faces)
         check_limit("triangles", triangles, str(one))
@@ -63,10 +62,10 @@ def load_level(
 
 
 def as_level(source: LevelSource) -> Level:
-    """The level itself, or the Y-up level in a file or a trimesh object."""
+    """The level itself, or the Y-up level in files or a trimesh object."""
     if isinstance(source, Level):
         return source
-    if isinstance(source, str | os.PathLike):
+    if _are_paths(source):
         return load_level(source)
     # Whoever holds a trimesh object has imported trimesh already.
     library = sys.modules.get("trimesh")
@@ -80,6 +79,11 @@ def as_level(source: LevelSource) -> Level:
     )
 
 
+def _are_paths(given: object) -> TypeGuard[FilePath | Sequence[FilePath]]:
+    paths = [given] if isinstance(given, str | os.PathLike) else given
+    return isinstance(paths, Sequence) and bool(paths) and all(isinstance(one, str | os.PathLike) for one in paths)
+
+
 def _scene_piece(scene: "trimesh.Scene") -> Piece:
     pieces = []
     for node in scene.graph.nodes_geometry:
@@ -89,4 +93,6 @@ def _scene_piece(scene: "trimesh.Scene") -> Piece:
             vertices = checked_vertices(mesh.vertices)
             copy = Label(str(node), str(name)), np.array([transform], np.float64)
             pieces.append(placed(vertices, checked_faces(mesh.faces, len(vertices)), [copy]))
+    if not pieces:
+        raise LevelError("the trimesh Scene holds no triangles. Add its meshes first.")
     return joined(pieces)

@@ -16,6 +16,7 @@ from navbake.level.pieces import Piece, joined, placed
 _HEADER_BYTES, _FACET_BYTES = 84, 50
 _SOLID = re.compile(rb"^[ \t]*solid\b(.*)", re.MULTILINE | re.IGNORECASE)
 _END = re.compile(rb"^[ \t]*end[ \t]*solid", re.MULTILINE | re.IGNORECASE)
+_FACET_LINE = re.compile(rb"^[ \t]*(?:facet|vertex)\b", re.MULTILINE | re.IGNORECASE)
 _NUMBER = rb"[ \t]+[-+]?(?:\d++\.?\d*+|\.\d++)(?:e[-+]?\d+)?"
 _BAD_VERTEX = re.compile(rb"vertex(?!(?:%s){3}[ \t]*\n).*" % _NUMBER, re.IGNORECASE)
 
@@ -24,37 +25,49 @@ def read_stl(path: Path) -> Piece:
     content = read_file(path)
     count = int.from_bytes(content[_HEADER_BYTES - 4 : _HEADER_BYTES], "little")
     size = _HEADER_BYTES + _FACET_BYTES * count
-    if len(content) == size:
+    # A line end that an editor added is harmless. Other surplus bytes may mean that all the facets have shifted.
+    if len(content) >= size and content[size : size + 3] in (b"", b"\n", b"\r\n"):
         check_limit("triangles", count)
         # trimesh would want to guess the encoding of the header.
-        return joined([_solid(bytes(80) + content[80:], "")] if count else [])
+        return joined([_solid(bytes(80) + content[80:size], "")] if count else [])
     text = plain_bytes(content, "replace")
     if b"\0" in text or not _SOLID.search(text):
+        cause = "cut off" if len(content) < size else "damaged"
         raise LevelError(
-            f"it is cut off, or is not STL: it has {len(content):,} bytes, where binary STL with this header has "
+            f"it is {cause}, or is not STL: it has {len(content):,} bytes, where binary STL with this header has "
             f"{size:,}. Export it again."
         )
     starts = list(_SOLID.finditer(text))
+    _check_outside(text, 0, starts[0].start())
     ends = [start.start() for start in starts[1:]] + [len(text)]
     return joined([piece for start, end in zip(starts, ends, strict=True) for piece in _text_solid(text, start, end)])
 
 
 def _text_solid(text: bytes, start: re.Match[bytes], limit: int) -> list[Piece]:
-    def fault(offset: int, cause: str) -> LevelError:
-        line = text.count(b"\n", 0, offset) + 1
-        return LevelError(f"line {line}: {cause}. Export the file again.")
-
     end = _END.search(text, start.end(), limit)
     if not end:
-        raise fault(start.start(), "this solid has no endsolid, so it is cut off")
+        raise _fault(text, start.start(), "this solid has no endsolid, so it is cut off")
+    _check_outside(text, end.end(), limit)
     if bad := _BAD_VERTEX.search(text, start.end(), end.start()):
-        raise fault(bad.start(), f"{quoted(bad[0])} needs three finite numbers, with decimal points and no commas")
+        raise _fault(
+            text, bad.start(), f"{quoted(bad[0])} needs three finite numbers, with decimal points and no commas"
+        )
     body = text[start.end() : end.start()].lower()
     if body.count(b"vertex") != 3 * body.count(b"endloop") or b"solid" in body or not body.isascii():
-        raise fault(start.start(), "this solid holds something other than facets of three vertices")
+        raise _fault(text, start.start(), "this solid holds something other than facets of three vertices")
     # Without the normals: they may be NaN in any spelling, for which trimesh would log a traceback.
     corners = b"".join(re.findall(rb"vertex.*\n", body))
     return [_solid(b"solid\n" + corners + b"endsolid\n", decoded(start[1]).strip())] if corners else []
+
+
+def _check_outside(text: bytes, start: int, end: int) -> None:
+    if stray := _FACET_LINE.search(text, start, end):
+        raise _fault(text, stray.start(), "this facet is outside any solid")
+
+
+def _fault(text: bytes, offset: int, cause: str) -> LevelError:
+    line = text.count(b"\n", 0, offset) + 1
+    return LevelError(f"line {line}: {cause}. Export the file again.")
 
 
 def _solid(content: bytes, name: str) -> Piece:

@@ -214,3 +214,31 @@ def test_too_many_copies_are_refused_before_they_are_made(refusal):
         assert tracemalloc.get_traced_memory()[1] < 1_000_000 * 24  # What the translations alone would take.
     finally:
         tracemalloc.stop()
+
+
+def test_cycle_that_the_scene_leaves_out(load, refusal):
+    gltf = square()
+    gltf.add("nodes", name="Loop", mesh=0, children=[2])
+    gltf.add("nodes", children=[0])
+    assert len(load("a.glb", gltf.glb()).faces) == 2
+    gltf.json["nodes"][2]["children"] = [1]
+    assert "nodes[1] 'Loop': it is in or under a cycle" in refusal("a.glb", gltf.glb())
+
+
+def test_meshes_that_the_scene_leaves_out(refusal):
+    gltf = square()
+    gltf.json["scenes"].insert(0, {"nodes": []})
+    assert "no node of its default scene" in refusal("a.glb", gltf.glb())
+
+
+def test_unnamed_node_goes_by_its_parent(load):
+    gltf = square(name="Decor")
+    gltf.top(name="Floor-col", children=[gltf.add("nodes", mesh=0)])
+    level = load("a.glb", gltf.glb(), collision_only=True)
+    assert (len(level.faces), level.label(0)) == (2, ("Floor-col", "", "", ()))
+
+
+def test_a_small_file_cannot_ask_for_gigabytes_of_zeros(refusal):
+    gltf = gltfs.sparse(stored=False)
+    gltf.json["accessors"][0]["count"] = 10**8
+    assert "rows that no buffer holds is past the limit" in refusal("a.glb", gltf.glb())

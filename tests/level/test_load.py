@@ -138,3 +138,12 @@ def test_obj_and_gltf_need_no_heavy_library(tmp_path):
 def test_the_manual_states_every_limit():
     manual = (DEMO_FILE.parents[1] / "docs" / "levels.md").read_text()
     assert [what for what, most in LIMITS.items() if f"| {what} | {most:,} |" not in manual] == []
+
+
+def test_as_level_takes_several_files():
+    assert len(as_level([DEMO_FILE, str(DEMO_FILE)]).faces) == 2 * len(as_level(DEMO_FILE).faces)
+
+
+def test_empty_scene():
+    with pytest.raises(nb.LevelError, match="the trimesh Scene holds no triangles"):
+        as_level(trimesh.Scene())

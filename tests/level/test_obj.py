@@ -153,3 +153,9 @@ def test_limits(refusal, monkeypatch, what, tail):
     monkeypatch.setattr(block, "BLOCK_BYTES", 30)
     monkeypatch.setitem(LIMITS, what, 20 if "bytes" in what else 4)
     assert f"{what} is past the limit" in refusal("a.obj", TRIANGLE + tail)
+
+
+def test_a_lost_line_end_does_not_lengthen_a_face(refusal):
+    message = refusal("a.obj", "v 0 0 0\nv 0 0 1\nv 1 0 0\nf 1/1 2/1 3/1v 1 2 3\n")
+    assert message.startswith("line 4")
+    assert "line end" in message

@@ -130,3 +130,23 @@ def test_bad_collada(refusal, optional, text, words):
 def test_collada_names_its_extra(refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "collada", None)
     assert "navbake[collada]" in refusal("a.dae", COLLADA)
+
+
+def test_stl_facets_outside_a_solid(refusal):
+    headless = STL.partition("\n")[2]
+    assert "line 10: this facet is outside" in refusal("a.stl", STL + headless)
+    assert "line 1: this facet is outside" in refusal("a.stl", headless + STL)
+
+
+def test_binary_stl_with_more_bytes(load, refusal):
+    content = trimesh.creation.box().export(file_type="stl")
+    assert len(load("a.stl", content + b"\r\n").faces) == 12
+    assert "it is damaged" in refusal("a.stl", content[:100] + b"\r" + content[100:])
+
+
+def test_ply_rows_do_not_shift(load, refusal):
+    content = ply([(0, 1, 2), (2, 3, 4)])
+    shifted = content.replace(b"2 0 1\n", b"2 0\n").replace(b"1 0 1\n", b"1 0 1 1\n")
+    assert "line 11, '2 0': this row is cut off" in refusal("a.ply", shifted)
+    assert "line 17, '3 0 1 2 5': this row has too many" in refusal("a.ply", content.replace(b"0 1 2\n", b"0 1 2 5\n"))
+    assert len(load("a.ply", content.replace(b"3 0 1 2", b"3\n0 1 2")).faces) == 2

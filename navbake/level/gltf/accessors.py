@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from navbake.arrays import Floats, Longs
 from navbake.level.gltf.buffers import Buffers
 from navbake.level.gltf.entry import Entry
+from navbake.level.limits import check_limit
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5124: "<i4", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -17,6 +18,7 @@ class Accessors:
     def __init__(self, buffers: Buffers) -> None:
         self.buffers = buffers
         self._floats: dict[tuple[str, str], Floats] = {}
+        self._blank_rows = 0
 
     def floats(self, accessor: Entry, kind: str) -> Floats:
         """(count, width) finite numbers. The array is shared, and must not be changed."""
@@ -34,10 +36,12 @@ class Accessors:
             raise accessor.fault(f"its type is {accessor.text('type')[:20]!r}, where {kind} is needed")
         shape, component = (accessor.integer("count"), _WIDTHS[kind]), _component(accessor)
         self.buffers.spend(8 * shape[0] * shape[1], accessor)
-        if "bufferView" not in accessor:
-            rows = np.zeros(shape, component)
-        else:
+        if "bufferView" in accessor:
             rows = self._rows(accessor, shape, component)
+        else:
+            self._blank_rows += shape[0]  # A few bytes of JSON can ask for gigabytes of zeros.
+            check_limit("glTF accessor rows that no buffer holds", self._blank_rows, accessor.title)
+            rows = np.zeros(shape, component)
         return self._with_sparse(accessor.child("sparse"), rows) if "sparse" in accessor else rows
 
     def _rows(self, owner: Entry, shape: tuple[int, int], component: np.dtype[Any]) -> NDArray[Any]:

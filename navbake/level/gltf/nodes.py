@@ -1,6 +1,7 @@
 """Walks the scene of a glTF document, and works out where each node stands."""
 
 import warnings
+from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,8 +40,7 @@ def scene_nodes(root: Entry, path: Path) -> dict[int, Node]:
         if children := entry.indices("children", "nodes"):
             above = (*parents, entry.name) if entry.name else parents
             waiting += [(child, index, above, depth + 1) for child in reversed(children)]
-    if not root.items("scenes") and (missed := set(range(len(root.items("nodes")))) - set(nodes)):
-        raise root.item("nodes", min(missed)).fault("it is in or under a cycle of nodes")
+    _check_no_cycle(root, [index for index in range(len(root.items("nodes"))) if index not in nodes])
     return nodes
 
 
@@ -85,6 +85,20 @@ def _top_nodes(root: Entry, path: Path) -> list[int]:
         return scenes[0].indices("nodes", "nodes")
     children = {child for node in root.children("nodes") for child in node.indices("children", "nodes")}
     return [index for index in range(len(root.items("nodes"))) if index not in children]
+
+
+def _check_no_cycle(root: Entry, missed: list[int]) -> None:
+    """A cycle has no top node, so a scene may leave it out, with all the meshes under it."""
+    children = {index: root.item("nodes", index).indices("children", "nodes") for index in missed}
+    parent_counts = Counter(child for below in children.values() for child in below)
+    free = [index for index in missed if not parent_counts[index]]
+    while free:
+        for child in children.pop(free.pop()):
+            parent_counts[child] -= 1
+            if child in children and not parent_counts[child]:
+                free.append(child)
+    if children:
+        raise root.item("nodes", min(children)).fault("it is in or under a cycle of nodes")
 
 
 def _met_again(nodes: dict[int, Node], index: int, parent: int | None) -> LevelError:

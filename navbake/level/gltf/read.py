@@ -23,6 +23,8 @@ def read_gltf(path: Path) -> Piece:
     root, binary = open_document(read_file(path))
     nodes = scene_nodes(root, path)
     groups = _alike(nodes)
+    if root.items("meshes") and not any("mesh" in node.entry for node in nodes.values()):
+        raise LevelError("it has meshes, but no node of its default scene holds one. Export the scene that has them.")
     _check_size(groups)
     accessors = Accessors(Buffers(path.parent, binary))
     pieces = []
@@ -72,6 +74,13 @@ def _pieces(users: list[Node], nodes: dict[int, Node], accessors: Accessors) -> 
             joints = joint_matrices(first.reference("skin", "skins"), nodes, accessors)
             vertices, matrices = skinned(vertices, primitive, joints, accessors), [np.eye(4)[None]]
             faces = faces[:, ::-1] if np.linalg.det(joints[0]) < 0 else faces
-        labels = [Label(node.entry.name, mesh.name, material, node.parents) for node in users]
+        labels = [_label(node, mesh.name, material) for node in users]
         pieces.append(placed(vertices, faces, list(zip(labels, matrices, strict=True))))
     return pieces
+
+
+def _label(node: Node, mesh: str, material: str) -> Label:
+    """gltfpack moves the mesh of a named node to an unnamed child, which must still go by that name."""
+    if node.entry.name or not node.parents:
+        return Label(node.entry.name, mesh, material, node.parents)
+    return Label(node.parents[-1], mesh, material, node.parents[:-1])

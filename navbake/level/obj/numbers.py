@@ -93,7 +93,17 @@ def corner_numbers(block: Block, statements: Flags) -> Longs:
             f"{quoted(block.text[word:].split(None, 1)[0])} is not a vertex index. "
             "Indices are whole numbers that count from 1, or back from -1.",
         )
+    _check_no_letters(block, statements)
     return np.where(signs == ord("-"), -numbers, numbers)
+
+
+def _check_no_letters(block: Block, faces: Flags) -> None:
+    """After a slash, they would hide a statement that has lost the line end before it."""
+    is_letter = block.data > ord("9")
+    is_letter[block.starts] = is_letter[block.starts[~faces] + 1] = False  # Keywords, to save time.
+    holders = np.searchsorted(block.starts, np.flatnonzero(is_letter), side="right") - 1
+    if faces[holders].any():
+        raise block.fault(int(holders[np.argmax(faces[holders])]), "a face holds only indices. Is a line end missing?")
 
 
 def _is_number(word: bytes) -> bool:

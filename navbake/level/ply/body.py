@@ -1,5 +1,6 @@
 """Splits the rows of a PLY file into columns."""
 
+import itertools
 import re
 import struct
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from navbake.level.files import quoted
 from navbake.level.ply.header import Element, Header, Property
 
 _WORD = re.compile(rb"\S+")
+_LINE = re.compile(rb"\S.*")
 
 
 class Column(NamedTuple):
@@ -29,6 +31,7 @@ def read_body(content: bytes, header: Header) -> dict[str, dict[str, Column]]:
     else:
         # Text becomes binary in which everything is a double, so that one reader serves both.
         data, order, elements = _doubles(content, header.size), "=", list(map(_of_doubles, header.elements))
+        _check_lines(content, header)
     columns = {}
     for element in elements:
         if element.rows and element.properties:
@@ -48,6 +51,23 @@ def _doubles(content: bytes, start: int) -> memoryview:
             line = content.count(b"\n", 0, word.start()) + 1
             raise LevelError(f"line {line}: {quoted(word[0])} is not a number with a decimal point.") from None
     return memoryview(values)
+
+
+def _check_lines(content: bytes, header: Header) -> None:
+    """Where the text has a line to a row, a value too few or too many would shift all the rows after it."""
+    elements = [element for element in header.elements if element.properties]
+    if sum(1 for _ in _LINE.finditer(content, header.size)) != sum(element.rows for element in elements):
+        return
+    lines = _LINE.finditer(content, header.size)
+    for element in elements:
+        for line in itertools.islice(lines, element.rows):
+            words, width = line[0].split(), 0.0
+            for _, length_code in element.properties.values():
+                width += 1 + (float(words[int(width)]) if length_code and 0 <= width < len(words) else 0)
+            if width != len(words):
+                number = content.count(b"\n", 0, line.start()) + 1
+                cause = "has too many values" if width < len(words) else "is cut off"
+                raise LevelError(f"line {number}, {quoted(line[0])}: this row {cause}. Export the file again.")
 
 
 def _of_doubles(element: Element) -> Element:
