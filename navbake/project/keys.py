@@ -7,7 +7,7 @@ from typing import Any
 
 from navbake.errors import SettingsError
 from navbake.level.names import checked_patterns
-from navbake.project.table import Check
+from navbake.project.table import Check, suggestion
 from navbake.settings import Point, checked_number, checked_up
 from navbake.shapes import Box, Cylinder, Prism, Shape
 
@@ -79,6 +79,9 @@ def _names(key: str, value: Any) -> tuple[str, ...]:
 def _shape(kind: type[Shape], key: str, value: Any) -> Shape:
     """From a table of the shape's own arguments."""
     arguments = inspect.signature(kind)
+    for name in value if isinstance(value, dict) else ():
+        if name not in arguments.parameters:
+            raise SettingsError(f"{key} has an unknown key {name!r}. {suggestion(name, arguments.parameters, {})}")
     try:
         arguments.bind(**value)
     except TypeError:

@@ -53,7 +53,7 @@ class Table:
     def refuse_unknown(self, known: Collection[str], homes: Mapping[str, str]) -> None:
         for key in self.values:
             if key not in known:
-                raise self.fault(key, f"unknown key {quoted(key)}. {_suggestion(key, known, homes)}")
+                raise self.fault(key, f"unknown key {quoted(key)}. {suggestion(key, known, homes)}")
 
     def fault(self, key: str, message: str) -> SettingsError:
         line = self._line(key)
@@ -96,7 +96,7 @@ def _syntax_fault(message: str, text: str) -> str:
     return f", line {found[1]}, {quoted(line)}: this is not TOML ({cause}). {advice}"
 
 
-def _suggestion(key: str, known: Collection[str], homes: Mapping[str, str]) -> str:
+def suggestion(key: str, known: Collection[str], homes: Mapping[str, str]) -> str:
     spelt = key[:100].lower().replace("-", "_").removeprefix("agent_").removeprefix("max_")
     nearest = difflib.get_close_matches(spelt, [*known, *homes], n=1, cutoff=0.5)
     if not nearest:

@@ -93,6 +93,7 @@ def test_the_area_flag_wins_over_the_file(navbake, project):
     [
         ("[obstacles.a]\nenabled = true", "line 5, [obstacles]: 'a' needs exactly one of box, cylinder, prism"),
         ("[obstacles.a]\nbox = { center = [0, 0, 0] }", "line 6, [obstacles.a]: box is"),
+        ("[obstacles.a]\nbox = { centre = [0, 0, 0] }", "Did you mean 'center'?"),
         ("[obstacles.a]\nbox = 3", "a table with the keys center, half_extents, yaw"),
         ("[areas.a]\ncylinder = { base = [0, 0, 0], radius = -1, height = 1 }", "radius is -1"),
         ("[areas.a]\nfaces = 'mud*'\ncost = 0", "cost is 0"),

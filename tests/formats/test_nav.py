@@ -168,7 +168,10 @@ def test_saving_keeps_a_link_and_the_mode(tmp_path):
 
 
 def test_load_and_stats_import_no_geometry_library():
-    script = "import sys, navbake; navbake.load(sys.argv[1]).stats(); print(*sys.modules)"
+    # numba itself imports scipy.linalg, and with it more or less of scipy, by version.
+    script = (
+        "import sys, scipy.linalg; before = set(sys.modules)\n"
+        "import navbake; navbake.load(sys.argv[1]).stats(); print(*set(sys.modules) - before)"
+    )
     done = subprocess.run([sys.executable, "-c", script, VERSION_1], capture_output=True, text=True, check=True)
-    # numba imports the top of scipy itself.
     assert not {"scipy.sparse", "scipy.spatial", "shapely", "trimesh"} & set(done.stdout.split())
