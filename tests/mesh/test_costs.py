@@ -28,6 +28,17 @@ def test_mud_is_walked_round(cost):
     assert path.points.tolist() == [[2, 0, 4], [8, 0, 8], [12, 0, 8], [18, 0, 4]]
 
 
+def test_the_corner_of_light_mud_is_cut():
+    def cost(cut):
+        (x, z), start, goal = cut, (1, 11), (11, 1)
+        return math.dist(start, (x, 10)) + 1.2 * math.dist((x, 10), (10, z)) + math.dist((10, z), goal)
+
+    best = minimize(cost, [9, 9], bounds=[(0, 10)] * 2).fun
+    path = tiled([0, 10, 20], [0, 10, 20], {(0, 0): 1.2}).path((1, 0, 11), (11, 0, 1))
+    assert best < cost((10, 10)) - 1
+    assert path.cost == pytest.approx(best, rel=1e-4)
+
+
 def test_mud_right_across_is_waded():
     path = tiled([0, 8, 12, 20], [0, 10], {(1, 0): 10}).path((2, 0, 4), (18, 0, 4))
     assert (path.cost, path.plan_length, path.length) == pytest.approx((52, 16, 16), rel=1e-4)

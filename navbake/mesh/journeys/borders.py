@@ -75,7 +75,7 @@ def _vertex_place(board: Board, knots: Floats, corner: int) -> int:
     corners, state, notes = board.corners, board.state[0], board.notes
     if notes[corner].vertex_noted != state.number:
         at, place = corners[corner], -1
-        if _is_near_route(knots, state.knots, place_of(at), ZOOM * state.step) and _has_place(board):
+        if is_near_route(board, knots, place_of(at)) and _has_place(board):
             place, state.places = state.places, state.places + 1
             set_place(board.places, place, BORDER_VERTEX, at.polygon, (at.x, at.y, at.z))
         notes[corner].vertex_noted, notes[corner].vertex = state.number, place
@@ -91,8 +91,9 @@ def _vertex_place(board: Board, knots: Floats, corner: int) -> int:
 
 
 @helper
-def _is_near_route(knots: Floats, count: int, point: Pair, reach: float) -> bool:
-    """With no route yet, every point is."""
+def is_near_route(board: Board, knots: Floats, point: Pair) -> bool:
+    """Whether refining could move the best route to a point. With no route yet, it could."""
+    count, reach = int(board.state[0].knots), ZOOM * board.state[0].step
     for leg in range(count - 1):
         if segment_gap(minus(plan(row(knots, leg)), point), minus(plan(row(knots, leg + 1)), point)) <= reach:
             return True

@@ -11,7 +11,7 @@ from navbake.geometry.heap import Heap, pop, push
 from navbake.jit import helper
 from navbake.mesh.graph import ANY_RANK, clockwise, counter_clockwise
 from navbake.mesh.journeys.board import FROM_START, GOAL, ON_BORDER, Board, offer, place_at_root, price_at
-from navbake.mesh.journeys.borders import offer_crossings, offer_way_out
+from navbake.mesh.journeys.borders import is_near_route, offer_crossings, offer_way_out
 from navbake.mesh.journeys.bounds import least_cost
 from navbake.mesh.journeys.reach import first_stop
 from navbake.mesh.journeys.rivals import is_outdone
@@ -53,7 +53,7 @@ def explore(board: Board, heap: Heap, arrivals: Arrivals, knots: Floats, corner:
             _look(board, seen)
         index = fresh
         while index < state.views:
-            if _goes_on(board, arrivals, index):
+            if _goes_on(board, arrivals, knots, index):
                 if state.views == fresh + 1 and views[index].kind == CONE:
                     break  # With one way on there is nothing to choose.
                 push(heap, waiting, least_cost(board, index), index)
@@ -74,7 +74,7 @@ def explore(board: Board, heap: Heap, arrivals: Arrivals, knots: Floats, corner:
 
 
 @helper
-def _goes_on(board: Board, arrivals: Arrivals, index: int) -> bool:
+def _goes_on(board: Board, arrivals: Arrivals, knots: Floats, index: int) -> bool:
     """Whether a new view is worth a place in the queue. A turn gets its price here."""
     state, view = board.state[0], board.views[index]
     if view.kind == START:
@@ -83,6 +83,8 @@ def _goes_on(board: Board, arrivals: Arrivals, index: int) -> bool:
     price = price_at(board, parent.corner)
     if view.kind == CONE:
         return price_at(board, view.corner) == price
+    if not is_near_route(board, knots, root_of(view)):
+        return False
     view.walked = parent.walked + price * norm(minus(root_of(view), root_of(parent)))
     return is_new_arrival(board.corners, view, arrivals, state.number, state.tolerance)
 
