@@ -9,7 +9,7 @@ from navbake.baker.pipeline import bake
 from navbake.errors import FileError
 from navbake.jit import cache_folder
 from navbake.level.level import Level
-from navbake.mesh.navmesh import NavMesh, load
+from navbake.navmesh.navmesh import NavMesh, load
 from navbake.settings import Agent
 from navbake.shapes import Box, Cylinder, Faces, Prism
 from navbake.surface.route import Route

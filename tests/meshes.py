@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from navbake.mesh.navmesh import NavMesh
+from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent
 
 AGENT = Agent(radius=0.3, height=1.8, climb=0.4)

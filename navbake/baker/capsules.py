@@ -8,7 +8,8 @@ poke through the side of a neighbour.
 import math
 
 from navbake.arrays import Ints
-from navbake.baker.gauge import ARC_STEP, JITTER, TOUCH
+from navbake.baker.gauge import JITTER, TOUCH
+from navbake.geometry.arcs import ARC_STEP
 from navbake.geometry.hashing import mix
 from navbake.geometry.plan import norm, segment_distance
 from navbake.jit import helper

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.arrays import Floats
+from navbake.geometry.arcs import ARC_REACH
 from navbake.geometry.frame import to_inner
 from navbake.settings import Agent, BakeSettings, Up
 
@@ -27,10 +28,6 @@ MARGIN = 1e-4
 """Added to the radius, so that no rounding to the lattice eats into it."""
 JITTER = 4e-6
 """Each line of a grown barrier moves out by up to this much, so that no three lines meet in one point."""
-ARC_STEP = math.radians(30.01)
-"""Greatest turn between two edges of a round corner."""
-ARC_REACH = 1 / math.cos(ARC_STEP / 2)
-"""How far out the vertices of a round corner lie, as a multiple of the radius."""
 SIMPLIFY_SHARE = 0.03
 """Share of the radius by which the outline may retreat to lose a vertex."""
 EXACT_RADIUS = 1.5 - TOUCH

@@ -56,7 +56,7 @@ def intrudes(faces: Records, fragment: Record, floor: Record, climb: float, heig
 
 @helper
 def first_ground(fragment: Record, floor: Record, climb: float) -> int:
-    """A ceiling over uneven ground is held against each fragment of the floor in turn, and all else against WHOLE_FLOOR."""
+    """A ceiling over uneven ground is held against each fragment of the floor in turn; all else, against it whole."""
     return int(floor.top) if floor.low < floor.high and fragment.low > floor.high + climb else WHOLE_FLOOR
 
 

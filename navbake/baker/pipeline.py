@@ -24,9 +24,9 @@ from navbake.baker.trim import trim
 from navbake.errors import BakeError, MeshError, SettingsError
 from navbake.level.level import Level
 from navbake.level.load import LevelSource, as_level
+from navbake.mesh.checks.validate import validate
 from navbake.mesh.data import MeshData
-from navbake.mesh.navmesh import NavMesh
-from navbake.mesh.validate import validate
+from navbake.navmesh.navmesh import NavMesh
 from navbake.progress import progress_bar
 from navbake.records import Records
 from navbake.settings import Agent, BakeSettings

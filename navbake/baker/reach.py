@@ -9,8 +9,9 @@ import numpy as np
 
 from navbake.arrays import Ints
 from navbake.baker.floors import CLEAR, ERODED, Floors, facing_floor
-from navbake.baker.gauge import ARC_REACH, TOUCH, Gauge
+from navbake.baker.gauge import TOUCH, Gauge
 from navbake.baker.runs import Runs
+from navbake.geometry.arcs import ARC_REACH
 from navbake.geometry.plan import segment_distance
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records, collect, layout

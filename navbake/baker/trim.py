@@ -8,8 +8,8 @@ from navbake.arrays import Flags
 from navbake.errors import BakeError, NavbakeWarning
 from navbake.mesh.data import MeshData
 from navbake.mesh.islands import label_islands
-from navbake.mesh.navmesh import NavMesh
 from navbake.mesh.select import keep_polygons, plan_areas
+from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent, BakeSettings, Up
 
 

@@ -12,8 +12,8 @@ from navbake.errors import MeshError, SettingsError
 from navbake.formats.changes import SECTION, decode_changes, encode_changes
 from navbake.formats.container import damaged, pack, unpack
 from navbake.formats.files import FilePath, checked_path, write_whole
+from navbake.mesh.checks.validate import validate
 from navbake.mesh.data import MeshData
-from navbake.mesh.validate import validate
 from navbake.settings import Agent, BakeSettings, Point, Up, checked_number, checked_up
 from navbake.surface.specs import Spec
 

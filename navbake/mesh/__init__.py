@@ -1,1 +1,1 @@
-"""Mesh data, its validation and the queries on it."""
+"""Mesh data, and the kernels that check, query and carve it."""

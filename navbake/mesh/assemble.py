@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from navbake.arrays import Flags, Floats, Ints, Longs
 from navbake.errors import MeshError, QueryError
 from navbake.geometry.frame import to_inner
+from navbake.mesh.checks.polygons import check_shapes
 from navbake.mesh.data import MeshData
 from navbake.mesh.points import checked_points
 from navbake.mesh.select import plan_areas, starts
-from navbake.mesh.shapes import check_shapes
 from navbake.mesh.tolerances import STRAIGHT, rounding
 from navbake.mesh.topology import next_corners, owners
 from navbake.settings import Up

@@ -6,11 +6,11 @@ import numpy as np
 
 from navbake.arrays import Floats, Ints
 from navbake.geometry.boxtree import MAX_DEPTH, group_bit, next_overlap, squared_gap
+from navbake.geometry.triangles import nearest, nearest_in_plan, nearest_in_plan_between, seen_from
+from navbake.geometry.vectors import Triple, dot3, inner_point, level_point, minus3, norm, plan, plus3, row, set_row
 from navbake.jit import helper, kernel
 from navbake.mesh.network import BASE_ISLAND, Ground, island_of
 from navbake.mesh.tolerances import BLUR
-from navbake.mesh.triangles import nearest, nearest_in_plan, nearest_in_plan_between, seen_from
-from navbake.mesh.vectors import Triple, dot3, inner_point, level_point, minus3, norm, plan, plus3, row, set_row
 from navbake.mesh.window import Window
 
 ANY_ISLAND = -1

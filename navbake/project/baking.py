@@ -13,7 +13,7 @@ from navbake.errors import NavbakeError, SettingsError
 from navbake.level.hints import level_hints
 from navbake.level.level import Level
 from navbake.level.load import load_level
-from navbake.mesh.navmesh import NavMesh
+from navbake.navmesh.navmesh import NavMesh
 from navbake.project.features import Feature
 from navbake.project.plan import Plan, Target
 

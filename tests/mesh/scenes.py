@@ -5,7 +5,7 @@ import numpy as np
 from navbake.mesh.assemble import assemble
 from navbake.mesh.islands import label_islands
 from navbake.mesh.network import build_network
-from navbake.mesh.router import Prices, Router, Scene, attach
+from navbake.mesh.routing.router import Prices, Router, Scene, attach
 from navbake.mesh.window import Window
 
 WINDOW = Window(*[0.1] * 6)

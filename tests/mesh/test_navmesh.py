@@ -7,10 +7,10 @@ import pickle
 import numpy as np
 import pytest
 
+from navbake.mesh.checks.validate import validate
 from navbake.mesh.islands import label_islands
 from navbake.mesh.select import keep_polygons, plan_areas
 from navbake.mesh.stats import Stats
-from navbake.mesh.validate import validate
 from tests.meshes import AGENT, mesh_of, rectangle, ring
 
 ENDS = (0, 0, 1.25), (3, 0, 1.25)

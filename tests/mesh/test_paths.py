@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from navbake.errors import NavbakeWarning, QueryError
-from navbake.mesh.navmesh import NavMesh
+from navbake.navmesh.navmesh import NavMesh
 from tests.meshes import AGENT, awkward_points, boulders, hills, lifted, mesh_of, rectangle, ring
 
 

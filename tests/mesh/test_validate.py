@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from navbake.errors import MeshError, SettingsError
-from navbake.mesh.navmesh import NavMesh
-from navbake.mesh.validate import validate
+from navbake.mesh.checks.validate import validate
+from navbake.navmesh.navmesh import NavMesh
 from tests.meshes import lifted, mesh_of, moved, rectangle, ring, spiral
 
 STAR = [(math.cos(angle), math.sin(angle)) for angle in np.arange(5) * 4 * math.pi / 5]

@@ -9,11 +9,12 @@ import math
 import numpy as np
 
 from navbake.arrays import Floats, Ints
+from navbake.geometry.arcs import ARC_REACH, ARC_STEP
 from navbake.geometry.boxtree import Tree, next_overlap
 from navbake.geometry.clip import clip, extent
 from navbake.geometry.plan import norm, turn
 from navbake.jit import helper, kernel
-from navbake.mesh.carving.measures import ARC_REACH, ARC_STEP, Measures
+from navbake.mesh.carving.measures import Measures
 from navbake.mesh.carving.parts import OBSTACLE
 from navbake.records import Record, Records, collect, layout
 

@@ -9,10 +9,6 @@ from navbake.arrays import Floats
 from navbake.mesh.tolerances import SNAP_SHARE, rounding
 from navbake.settings import Agent, BakeSettings
 
-ARC_STEP = math.radians(30.01)
-"""Greatest turn between two edges of a round corner, as in the baker."""
-ARC_REACH = 1 / math.cos(ARC_STEP / 2)
-"""How far out the vertices of a round corner lie, as a multiple of the radius."""
 ROUNDNESS = 1e-3
 """Share of its radius by which the polygon that stands for a cylinder may exceed it."""
 STRAIGHT_ANGLE = 1e-7

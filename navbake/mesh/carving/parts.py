@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.arrays import Floats
+from navbake.geometry.arcs import ARC_REACH
 from navbake.geometry.frame import to_inner
-from navbake.mesh.carving.measures import ARC_REACH, ROUNDNESS, Measures
+from navbake.mesh.carving.measures import ROUNDNESS, Measures
 from navbake.records import Records, layout
 from navbake.settings import Up
 from navbake.shapes import Box, Cylinder, Faces, Prism, Shape

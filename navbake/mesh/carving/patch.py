@@ -7,13 +7,13 @@ import numpy as np
 from navbake.arrays import Floats, Ints
 from navbake.geometry.clip import clip, extent
 from navbake.geometry.plan import turn
+from navbake.geometry.triangles import nearest_in_plan, seen_from
 from navbake.jit import helper, kernel
 from navbake.mesh.carving.board import GONE
 from navbake.mesh.carving.cut import cut_polygon
 from navbake.mesh.carving.cutters import make_cutters
 from navbake.mesh.carving.measures import Measures
 from navbake.mesh.data import MeshData
-from navbake.mesh.triangles import nearest_in_plan, seen_from
 from navbake.records import Records, collect, layout
 
 PATCH_CORNER = layout(x="f8", y="f8", z="f8", tick="2i8", base="i4", twin="i4", piece="i4")

@@ -11,9 +11,9 @@ from fixtures.shapes import box, plane, profile
 from navbake.mesh.carving import terrain as terrain_module
 from navbake.mesh.carving.compose import compose
 from navbake.mesh.carving.terrain import Stamp
+from navbake.mesh.checks.validate import validate
 from navbake.mesh.islands import label_islands
 from navbake.mesh.select import plan_areas
-from navbake.mesh.validate import validate
 from navbake.shapes import Box, Cylinder, Faces, Prism
 from tests.baker.soups import random_soup
 from tests.baker.yards import random_yard

@@ -1,0 +1,8 @@
+"""How finely a round corner is drawn, by the baker and by carving alike. Its edges are tangents to the true arc."""
+
+import math
+
+ARC_STEP = math.radians(30.01)
+"""Greatest turn between two edges."""
+ARC_REACH = 1 / math.cos(ARC_STEP / 2)
+"""How far out the vertices lie, as a multiple of the radius."""

@@ -1,0 +1,75 @@
+"""The points of a ground triangle that are nearest to the origin.
+
+Callers move the point that they ask about to the origin first, which keeps far-off levels precise.
+"""
+
+from navbake.arrays import Floats
+from navbake.geometry.vectors import Triple, along3, clamped, cross, cross3, dot, dot3, minus, minus3, plan
+from navbake.jit import helper
+
+Triangle = tuple[Triple, Triple, Triple]
+
+
+@helper
+def seen_from(ground: Floats, index: int, point: Triple) -> Triangle:
+    x, y, z = point
+    return (
+        (ground[index, 0, 0] - x, ground[index, 0, 1] - y, ground[index, 0, 2] - z),
+        (ground[index, 1, 0] - x, ground[index, 1, 1] - y, ground[index, 1, 2] - z),
+        (ground[index, 2, 0] - x, ground[index, 2, 1] - y, ground[index, 2, 2] - z),
+    )
+
+
+@helper
+def nearest(triangle: Triangle) -> Triple:
+    a, b, c = triangle
+    ab, bc, ca = minus3(b, a), minus3(c, b), minus3(a, c)
+    best = along3(a, b, clamped(-dot3(a, ab) / dot3(ab, ab)))
+    second = along3(b, c, clamped(-dot3(b, bc) / dot3(bc, bc)))
+    third = along3(c, a, clamped(-dot3(c, ca) / dot3(ca, ca)))
+    best = second if dot3(second, second) < dot3(best, best) else best
+    best = third if dot3(third, third) < dot3(best, best) else best
+    normal = cross3(ab, bc)
+    if dot3(cross3(a, ab), normal) > 0 and dot3(cross3(b, bc), normal) > 0 and dot3(cross3(c, ca), normal) > 0:
+        # A thin triangle's normal is rough, so its plane is measured from the nearest edge, not from a far corner.
+        share = dot3(best, normal) / dot3(normal, normal)
+        return share * normal[0], share * normal[1], share * normal[2]
+    return best
+
+
+@helper
+def nearest_in_plan(triangle: Triangle) -> Triple:
+    a, b, c = triangle
+    at_a, at_b, at_c = cross(plan(b), plan(c)), cross(plan(c), plan(a)), cross(plan(a), plan(b))
+    if at_a > 0 and at_b > 0 and at_c > 0:
+        return 0.0, 0.0, a[2] + (at_b * (b[2] - a[2]) + at_c * (c[2] - a[2])) / (at_a + at_b + at_c)
+    return _nearer_in_plan(_nearer_in_plan(_edge_in_plan(a, b), _edge_in_plan(b, c)), _edge_in_plan(c, a))
+
+
+@helper
+def nearest_in_plan_between(triangle: Triangle, low: float, high: float) -> Triple:
+    """The nearest in plan of the points with a height from low to high. The triangle must have some."""
+    point = nearest_in_plan(triangle)
+    if low <= point[2] <= high:
+        return point
+    # The answer now lies on the contour line of the limit that was passed.
+    level, side = (low, 1.0) if point[2] < low else (high, -1.0)
+    entry = leaving = point
+    for corner in range(3):
+        a, b = triangle[corner], triangle[(corner + 1) % 3]
+        a_within, b_within = side * (a[2] - level) >= 0, side * (b[2] - level) >= 0
+        if a_within != b_within:
+            crossing = along3(a, b, (level - a[2]) / (b[2] - a[2]))
+            entry, leaving = (entry, crossing) if a_within else (crossing, leaving)
+    return _edge_in_plan(entry, leaving)
+
+
+@helper
+def _edge_in_plan(a: Triple, b: Triple) -> Triple:
+    edge = minus(plan(b), plan(a))
+    return along3(a, b, clamped(-dot(plan(a), edge) / dot(edge, edge)))
+
+
+@helper
+def _nearer_in_plan(a: Triple, b: Triple) -> Triple:
+    return b if dot(plan(b), plan(b)) < dot(plan(a), plan(a)) else a

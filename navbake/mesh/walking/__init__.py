@@ -1,0 +1,1 @@
+"""Queries that walk straight: raycasts, sliding and the distance to a wall."""

@@ -1,0 +1,333 @@
+"""The navigation mesh, as users see it."""
+
+import math
+import reprlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navbake.arrays import Floats, Ints
+from navbake.errors import QueryError, SettingsError
+from navbake.formats.exporters import export
+from navbake.formats.files import FilePath
+from navbake.formats.nav import Contents, read_nav, write_nav
+from navbake.geometry.frame import to_level
+from navbake.mesh.assemble import assemble
+from navbake.mesh.checks.validate import validate
+from navbake.mesh.data import MeshData
+from navbake.mesh.hit import Hit, Ray, lazy_hit
+from navbake.mesh.locate import ANY_ISLAND, find_closest, new_stack
+from navbake.mesh.points import checked_length, checked_point, checked_points
+from navbake.mesh.routing.path import Path, Paths
+from navbake.mesh.routing.router import Router
+from navbake.mesh.routing.scene import Scene
+from navbake.mesh.stats import Stats, measure
+from navbake.mesh.walking.clearance import wall_distance
+from navbake.mesh.walking.rays import cast_ray, slide
+from navbake.mesh.window import Window
+from navbake.navmesh.carved import Carved
+from navbake.navmesh.moment import Moment, View
+from navbake.navmesh.validity import Validity
+from navbake.navmesh.world import MeshWorld
+from navbake.settings import Agent, BakeSettings, Up, checked_up
+from navbake.surface.specs import Spec
+from navbake.surface.surface import Surface
+from navbake.surface.terms import USUAL, Avoid, Costs, Terms, checked_terms
+from navbake.surface.warn import warn
+
+_MOST_VIEWS = 256
+_NO_BANS = np.empty(0)
+_NO_GROUND = "The mesh has no ground: obstacles cover all of it. Remove one, or switch it off."
+
+
+class NavMesh(Surface):
+    """Convex polygons that an agent can walk on. Get one from `bake`, `load` or `NavMesh.from_polygons`.
+
+    Points go in and come out in the level's own frame. All that it shows of itself is as carved.
+    """
+
+    def __init__(
+        self,
+        data: MeshData,
+        *,
+        up: Up,
+        agent: Agent | None,
+        settings: BakeSettings | None,
+        source_hash: str | None = None,
+        timings: dict[str, float] | None = None,
+        specs: Iterable[Spec] = (),
+    ) -> None:
+        # Kernels would be compiled again for an array that is strided or read-only.
+        self._data = MeshData._make(np.require(array, requirements=["C", "A", "W"]) for array in data)
+        self._contents = Contents(self._data, up, agent, settings, source_hash)
+        self._timings = dict(timings or {})
+        self._warned_of_radius = False
+        self._world, self._router = MeshWorld(self._data, up, agent, settings), Router()
+        super().__init__(self._world, specs)
+
+    @classmethod
+    def from_polygons(
+        cls, vertices: ArrayLike, polygons: Iterable[ArrayLike], agent: Agent | None = None, up: Up = "y"
+    ) -> "NavMesh":
+        """A mesh of convex polygons that were made elsewhere, in either winding. Nothing is eroded.
+
+        Vertices with equal coordinates are welded, and polygons are joined where they then share a whole edge.
+        """
+        if not isinstance(agent, Agent | None):
+            raise SettingsError(f"agent is {reprlib.repr(agent)}; it must be a navbake.Agent, or None.")
+        up = checked_up(up)
+        data = assemble(vertices, polygons, up)
+        validate(data)
+        return cls(data, up=up, agent=agent, settings=None)
+
+    @property
+    def up(self) -> Up:
+        return self._contents.up
+
+    @property
+    def agent(self) -> Agent | None:
+        """The agent that the mesh was made for."""
+        return self._contents.agent
+
+    @property
+    def settings(self) -> BakeSettings | None:
+        """What it was baked with; None for a mesh from polygons."""
+        return self._contents.settings
+
+    @property
+    def source_hash(self) -> str | None:
+        """A hash of the level that it was baked from."""
+        return self._contents.source_hash
+
+    @property
+    def timings(self) -> dict[str, float]:
+        """Seconds spent in each stage of the bake. They are not saved."""
+        return dict(self._timings)
+
+    @property
+    def vertices(self) -> Floats:
+        """(n, 3), read-only."""
+        return self._carved().vertices
+
+    @property
+    def polygons(self) -> tuple[Ints, ...]:
+        """Each polygon's vertex indices, counter-clockwise from above; read-only."""
+        return self._carved().polygons
+
+    def triangles(self) -> Floats:
+        """A new (n, 3, 3) array of triangles that follow the ground, and face up."""
+        return to_level(self._carved().data.ground, self.up)
+
+    def stats(self) -> Stats:
+        carved = self._carved()
+        return measure(carved.data, carved.islands, self.up)
+
+    def validate(self) -> None:
+        """Raises a MeshError that names the polygon, if the mesh has a fault."""
+        data = self._carved().data
+        if data is self._data or len(data.ground):
+            validate(data)
+
+    def closest_point(self, point: ArrayLike, reachable_from: ArrayLike | None = None) -> Hit:
+        """The nearest ground in 3D, however far; with `reachable_from`, the nearest that has a path from there."""
+        asked = checked_point("point", point)
+        with self._lock:
+            found, live = self._closest(np.array([asked]), reachable_from)
+            carved, piece = self._world.carved, self._world.moment.network.ground.polygons.take(live)
+
+        def polygon() -> int:
+            return int(carved.number(piece["base"], piece["ordinal"])[0])
+
+        return lazy_hit(found[0], math.dist(asked, found[0].tolist()), lambda: int(carved.islands[polygon()]), polygon)
+
+    def closest_points(self, points: ArrayLike, reachable_from: ArrayLike | None = None) -> Floats:
+        """The `closest_point` of each of (n, 3) points, as (n, 3)."""
+        asked = checked_points("points", points)
+        with self._lock:
+            return self._closest(asked, reachable_from)[0]
+
+    def islands_at(self, points: ArrayLike, *, snap: float | None = None) -> Ints:
+        """The island that each of (n, 3) points stands on, or -1 where it is off the surface. Links join no islands."""
+        asked, window = checked_points("points", points), self._world.window_for(snap)
+        with self._lock:
+            now, live = self._now(), self._world.snapped(asked, window)[1]
+            polygons = now.public(live[live >= 0])
+        live[live >= 0] = now.carved.islands[polygons]
+        return live
+
+    def find_path(
+        self,
+        start: ArrayLike,
+        goal: ArrayLike,
+        *,
+        costs: Costs = None,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
+    ) -> Path:
+        """The cheapest path in plan. If the goal cannot be reached, the path to the nearest place that can.
+
+        Given (n, 3) goals, it leads to the cheapest. `costs` prices areas and links by name for this query alone, and
+        `avoid` bans them. `snap` is how far from the ground the start and the goal may be: sideways, above and below.
+        A `radius` above the baked one warns, once, and is routed as the baked one.
+        """
+        window = self._world.window if snap is None and radius is None else self._route_window(snap, radius)
+        terms = USUAL if costs is None and avoid is None else checked_terms(costs, avoid)
+        with self._lock:
+            scene, prices = self._view(terms)
+            return self._router.route(scene, start, goal, window, prices)
+
+    def find_paths(
+        self,
+        starts: ArrayLike,
+        goals: ArrayLike,
+        *,
+        costs: Costs = None,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
+    ) -> Paths:
+        """`find_path` for (n, 3) starts and goals, on every core. Either may be one point that all routes share."""
+        first, last = checked_points("starts", starts, allow_one=True), checked_points("goals", goals, allow_one=True)
+        if first.ndim == last.ndim == 2 and len(first) != len(last):
+            raise QueryError(f"There are {len(first)} starts and {len(last)} goals; give as many of each.")
+        ends = np.stack(np.broadcast_arrays(np.atleast_2d(first), np.atleast_2d(last)), axis=1)
+        window, terms = self._route_window(snap, radius), checked_terms(costs, avoid)
+        with self._lock:
+            scene, prices = self._view(terms)
+            return self._router.routes(scene, np.ascontiguousarray(ends), window, prices)
+
+    def reachable(
+        self,
+        start: ArrayLike,
+        goal: ArrayLike,
+        *,
+        costs: Costs = None,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
+    ) -> bool:
+        """Whether `find_path` would be complete. It searches for no path."""
+        window, terms = self._route_window(snap, radius), checked_terms(costs, avoid)
+        with self._lock:
+            scene, prices = self._view(terms)
+            return self._router.reachable(scene, start, goal, window, prices)
+
+    def raycast(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Ray:
+        """Walks straight in plan from where the start stands. It takes no link, and ignores areas."""
+        first, last, window = checked_point("start", start), checked_point("end", end), self._world.window_for(snap)
+        with self._lock:
+            clear, point, normal, fraction = cast_ray(self._now().network, new_stack(), first, last, window, _NO_BANS)
+        return Ray(bool(clear), np.array(point), np.array(normal), fraction)
+
+    def slide(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Floats:
+        """Where a body gets to that heads for the end, and slides along walls while that brings it nearer in plan."""
+        first, last, window = checked_point("start", start), checked_point("end", end), self._world.window_for(snap)
+        with self._lock:
+            started, point = slide(self._now().network, new_stack(), first, last, window, _NO_BANS)
+        if not started:
+            raise _off_surface("start", first)
+        return np.array(point)
+
+    def wall_distance(self, point: ArrayLike, *, snap: float | None = None) -> float:
+        """How far a body can move in any direction: to the nearest edge of its floor, in plan. Off the surface, 0.
+
+        The mesh already keeps the agent's radius from walls, so add that for the distance to the wall itself.
+        """
+        asked, window = checked_point("point", point), self._world.window_for(snap)
+        with self._lock:
+            return float(wall_distance(self._now().network, new_stack(), asked, window))
+
+    def random_points(self, count: int, seed: int = 0, reachable_from: ArrayLike | None = None) -> Floats:
+        """(count, 3) points on the ground, uniform by area in plan. One seed and one mesh always give the same."""
+        for name, value in (("count", count), ("seed", seed)):
+            if not isinstance(value, int | np.integer) or isinstance(value, bool) or value < 0:
+                raise QueryError(f"{name} is {reprlib.repr(value)}; it must be a whole number, 0 or more.")
+        origin = None if reachable_from is None else checked_point("reachable_from", reachable_from)
+        with self._lock:
+            carved, islands = self._carved(), None
+            if origin is not None:
+                polygon = int(self._world.snapped(np.array([origin]), self._world.window)[1][0])
+                if polygon < 0:
+                    raise _off_surface("reachable_from", origin)
+                islands = self._world.moment.islands_from(polygon)
+        if not len(carved.data.ground):
+            raise QueryError(_NO_GROUND)
+        return carved.random_points(count, seed, islands)
+
+    def save(self, path: FilePath) -> None:
+        """Writes a .nav file for `load`, with the obstacles, areas and links. If it fails, an old file stays whole."""
+        write_nav(path, self._contents._replace(specs=self._specs()))
+
+    def export(self, path: FilePath, format: str | None = None) -> None:
+        """Writes the mesh for other programs. The format comes from the suffix, unless it is given."""
+        with self._lock:
+            carved, specs = self._carved(), self._specs()
+        export(path, self._contents._replace(data=carved.data, specs=specs), format)
+
+    def __repr__(self) -> str:
+        return f"<NavMesh: {len(self._carved().data.corner_start) - 1} polygons, {self.up.upper()} up, {self.agent}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Indexes and carving are left out: they are quicker to build than to send."""
+        return self._contents._replace(specs=self._specs())._asdict() | {"timings": self._timings}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        NavMesh.__init__(self, **state)
+
+    def _carved(self) -> Carved:
+        with self._lock:
+            self._ledger.settle()
+            return self._world.carved
+
+    def _now(self) -> Moment:
+        """Like the two below, it needs the lock held."""
+        if self._ledger.unbuilt:
+            self._ledger.settle()
+        return self._world.moment
+
+    def _view(self, terms: Terms) -> View:
+        now = self._now()
+        view = now.views.get(terms)
+        if view is None:
+            self._check_names(terms)
+            if len(now.views) >= _MOST_VIEWS:
+                now.views.clear()
+            validity = Validity(self._ledger, self._world, terms.avoid)
+            scene = Scene(now.network, self._world.base, now.ways, now.handles, now.carved.number, validity)
+            view = now.views[terms] = scene, now.prices(terms)
+        return view
+
+    def _closest(self, points: Floats, reachable_from: ArrayLike | None) -> tuple[Floats, Ints]:
+        scene, prices = self._view(USUAL)
+        if len(points) == 1 and reachable_from is None:  # Setting up a batch would take longer than the query.
+            found, triangles, ground = np.empty((1, 3)), np.empty(1, np.int32), scene.network.ground
+            find_closest(ground, new_stack(), points, ANY_ISLAND, found, triangles)
+            polygons = ground.owner[triangles] if triangles[0] >= 0 else triangles
+        else:
+            found, polygons = self._router.closest(scene, points, reachable_from, self._world.window, prices)
+        if len(polygons) and polygons[0] < 0:
+            raise QueryError(_NO_GROUND)
+        return found, polygons
+
+    def _route_window(self, snap: float | None, radius: float | None) -> Window:
+        if radius is not None:
+            radius, agent = checked_length("radius", radius), self.agent
+            if agent and radius > agent.radius and not self._warned_of_radius:
+                self._warned_of_radius = True
+                warn(
+                    f"A body of radius {radius:g} is wider than the {agent.radius:g} that this mesh was baked for, so "
+                    f"its routes may be too tight. Bake a mesh for radius {radius:g}."
+                )
+        return self._world.window_for(snap)
+
+
+def _off_surface(name: str, point: object) -> QueryError:
+    return QueryError(f"{name} is {point}, which is off the surface; take its closest_point first.")
+
+
+def load(path: FilePath) -> NavMesh:
+    """Reads a .nav file. One that is damaged, or from a newer navbake, raises a FileError."""
+    return NavMesh(**read_nav(path)._asdict())
