@@ -5,12 +5,12 @@
 Without a level it generates towns. The trips are short, so that only the changes could grow with the world.
 """
 
-import argparse
 import time
 
 import numpy as np
 
 import navbake as nb
+from benchmarks.options import level_and_agent
 from benchmarks.town import town
 
 ROUNDS = 500
@@ -34,13 +34,8 @@ def round_trips(mesh: nb.NavMesh) -> np.ndarray:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("level", nargs="?")
-    for name in ("radius", "height", "climb"):
-        parser.add_argument(f"--{name}", type=float, default=getattr(nb.Agent(), name))
-    options = parser.parse_args()
-    agent = nb.Agent(options.radius, options.height, options.climb)
-    for level in [nb.load_level(options.level)] if options.level else map(town, (4, 13, 40)):
+    given, agent = level_and_agent(__doc__)
+    for level in [given] if given else map(town, (4, 13, 40)):
         mesh = nb.bake(level, agent)
         times = round_trips(mesh)
         print(

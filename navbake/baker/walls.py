@@ -173,6 +173,8 @@ def _uncovered(edge: Segment, faces: Records, raised: Ints, lowest: float, near:
         if height_on(face, edge[0] + run_x / 2, edge[1] + run_y / 2) > lowest:
             start, end = part_over(face, edge[0] - offset * run_y, edge[1] + offset * run_x, run_x, run_y)
             count = subtract(out, count, start - ROUNDING, end + ROUNDING, 0.0, 0.0)
+            if count == 0:
+                break
     return count
 
 
