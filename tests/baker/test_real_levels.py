@@ -1,6 +1,6 @@
 """Public levels, held against their own triangles by a judge that uses no voxels, and against Recast."""
 
-import importlib
+import importlib.util
 import shutil
 import sys
 from pathlib import Path
@@ -20,6 +20,7 @@ def scoreboard(shared, tmp_path_factory):
     import numba
 
     need(shutil.which("g++") and Path("/usr/include/recastnavigation").is_dir(), "g++ and librecast-dev")
+    need(importlib.util.find_spec("PIL"), "Pillow")
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(shared / "tools")
         patch.setattr(sys, "dont_write_bytecode", True)
