@@ -42,6 +42,7 @@ def test_the_corner_of_light_mud_is_cut():
 def test_mud_right_across_is_waded():
     path = tiled([0, 8, 12, 20], [0, 10], {(1, 0): 10}).path((2, 0, 4), (18, 0, 4))
     assert (path.cost, path.plan_length, path.length) == pytest.approx((52, 16, 16), rel=1e-4)
+    assert path.points[:, 2] == pytest.approx([4] * 4, abs=1e-9)
 
 
 def test_a_road_attracts():

@@ -7,7 +7,7 @@ has only a few, ever closer together, round the knots of the best route so far. 
 import math
 
 from navbake.arrays import Floats
-from navbake.geometry.vectors import Pair, along3, dot, minus, norm, plan, row, segment_gap
+from navbake.geometry.vectors import Pair, along3, cross, dot, minus, norm, plan, row, segment_gap
 from navbake.jit import helper
 from navbake.mesh.graph import clockwise, counter_clockwise
 from navbake.mesh.routing.journeys.board import BORDER_VERTEX, ON_BORDER, Board, offer, price_at, set_place
@@ -113,7 +113,11 @@ def _edge_places(board: Board, knots: Floats, corner: int) -> tuple[int, int]:
             state.step = max(state.step, state.spacing, length / parts)
             for part in range(1, parts):
                 _add_on_edge(board, corner, part / parts)
-            for end in ((state.start_x, state.start_y), (state.goal_x, state.goal_y)):
+            start, goal = (state.start_x, state.start_y), (state.goal_x, state.goal_y)
+            across = cross(minus(goal, start), minus(b, a))
+            if across != 0:  # Refining only comes near the straight line, so a route straight across would waver.
+                _add_on_edge(board, corner, cross(minus(goal, start), minus(start, a)) / across)
+            for end in (start, goal):
                 if segment_gap(minus(a, end), minus(b, end)) < ZOOM * state.step:
                     _add_on_edge(board, corner, _share_nearest(board, corner, end))
         for index in range(state.knots):
