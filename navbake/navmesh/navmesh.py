@@ -209,7 +209,7 @@ class NavMesh(Surface):
         snap: float | None = None,
         radius: float | None = None,
     ) -> bool:
-        """Whether `find_path` would be complete. It searches for no path."""
+        """Whether `find_path` would be complete, to one goal or any of (n, 3). It searches for no path."""
         window, terms = self._route_window(snap, radius), checked_terms(costs, avoid)
         with self._lock:
             scene, prices = self._view(terms)
@@ -240,9 +240,9 @@ class NavMesh(Surface):
         with self._lock:
             return float(wall_distance(self._now().network, new_stack(), asked, window))
 
-    def random_points(self, count: int, seed: int = 0, reachable_from: ArrayLike | None = None) -> Floats:
-        """(count, 3) points on the ground, uniform by area in plan. One seed and one mesh always give the same."""
-        for name, value in (("count", count), ("seed", seed)):
+    def random_points(self, n: int, seed: int = 0, reachable_from: ArrayLike | None = None) -> Floats:
+        """(n, 3) points on the ground, uniform by area in plan. One seed and one mesh always give the same."""
+        for name, value in (("n", n), ("seed", seed)):
             if not isinstance(value, int | np.integer) or isinstance(value, bool) or value < 0:
                 raise QueryError(f"{name} is {reprlib.repr(value)}; it must be a whole number, 0 or more.")
         origin = None if reachable_from is None else checked_point("reachable_from", reachable_from)
@@ -255,7 +255,7 @@ class NavMesh(Surface):
                 islands = self._world.moment.islands_from(polygon)
         if not len(carved.data.ground):
             raise QueryError(_NO_GROUND)
-        return carved.random_points(count, seed, islands)
+        return carved.random_points(n, seed, islands)
 
     def save(self, path: FilePath) -> None:
         """Writes a .nav file for `load`, with the obstacles, areas and links. If it fails, an old file stays whole."""

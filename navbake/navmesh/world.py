@@ -7,7 +7,7 @@ import numpy as np
 
 from navbake.arrays import Flags, Floats, Ints
 from navbake.geometry.arcs import ARC_REACH
-from navbake.mesh.carving.measures import Measures, make_measures
+from navbake.mesh.carving.measures import Measures
 from navbake.mesh.carving.terrain import Stamp, Terrain
 from navbake.mesh.data import MeshData
 from navbake.mesh.locate import new_stack
@@ -55,9 +55,9 @@ class MeshWorld:
     def window(self) -> Window:
         return default_window(self._data.vertices, self._agent, self._settings)
 
-    @cached_property
+    @property
     def measures(self) -> Measures:
-        return make_measures(self._data.vertices, self._agent, self._settings)
+        return self._terrain.measures
 
     def window_for(self, snap: float | None) -> Window:
         return self.window if snap is None else self.window.resized(checked_length("snap", snap))

@@ -117,6 +117,7 @@ def test_random_points_are_seeded_and_uniform_in_plan():
     counts = np.histogram2d(points[:, 0], points[:, 2], [np.arange(6), np.arange(5)])[0]
     assert counts == pytest.approx(np.outer([1, 0, 1, 1, 1], [500] * 4), rel=0.2)
     assert mesh.random_points(0).shape == (0, 3)
+    assert mesh.random_points(n=2).shape == (2, 3)
     for count, seed in [(-1, 0), (1.5, 0), (1, -1), (1, "a")]:
         with pytest.raises(nb.QueryError, match="whole number"):
             mesh.random_points(count, seed)

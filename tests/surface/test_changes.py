@@ -8,6 +8,7 @@ import pytest
 
 import navbake as nb
 from navbake.mesh.carving.terrain import Terrain
+from tests.meshes import mesh_of, rectangle
 from tests.surface.yard import EAST, WEST, block, form, random_shape, wall, yard
 
 
@@ -290,3 +291,27 @@ def test_carving_and_asking_number_no_world(monkeypatch):
     assert len(mesh.find_path(WEST, EAST).polygons) > 1
     assert mesh.closest_point((10, 0, 5)).distance == pytest.approx(1.3, abs=1e-4)
     assert not mesh.can_place(wall(), nb.Route(WEST, EAST))
+
+
+@pytest.mark.parametrize("width", [40, 400, 4000])
+def test_with_no_agent_a_shape_keeps_to_its_own_floor(width):
+    mesh = mesh_of([rectangle(0, 0, width, 10, y) for y in (0, 3)], agent=None)
+    lower, upper = (((1, y, 5), (9, y, 5)) for y in (0, 3))
+    shape = nb.Box((5, 4, 5), (1, 1, 6))
+    mesh.add_area(shape, cost=5)
+    assert [mesh.find_path(*ends).cost for ends in (lower, upper)] == pytest.approx([8, 16], rel=1e-3)
+    mesh.add_obstacle(shape)
+    assert mesh.reachable(*lower)
+    assert not mesh.reachable(*upper)
+
+
+def test_reachable_takes_several_goals_as_find_path_does():
+    mesh = yard()
+    mesh.add_obstacle(wall())
+    nowhere = (100, 0, 100)
+    assert mesh.reachable(WEST, [EAST, nowhere, (2, 0, 2)])
+    assert not mesh.reachable(WEST, [EAST, nowhere])
+    assert not mesh.reachable(nowhere, [EAST, WEST])
+    mesh.add_link(WEST, EAST, name="jump")
+    assert mesh.reachable(WEST, [nowhere, EAST])
+    assert not mesh.reachable(WEST, [nowhere, EAST], avoid={"jump"})

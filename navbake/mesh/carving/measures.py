@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats
+from navbake.mesh.carving.storeys import least_storey
+from navbake.mesh.data import MeshData
 from navbake.mesh.tolerances import SNAP_SHARE, rounding
 from navbake.settings import Agent, BakeSettings
 
@@ -32,8 +33,9 @@ class Measures(NamedTuple):
     rounding: float
 
 
-def make_measures(vertices: Floats, agent: Agent | None, settings: BakeSettings | None) -> Measures:
-    """With no agent, shapes are not grown, and reach as far up and down as a point snaps."""
+def make_measures(data: MeshData, agent: Agent | None, settings: BakeSettings | None) -> Measures:
+    """With no agent, shapes are not grown, and reach as far as a point snaps, but never to another floor."""
+    vertices = data.vertices
     if agent is None:
         reach = SNAP_SHARE * float(np.linalg.norm(np.ptp(vertices, axis=0)))
         radius, height, climb, slope = 0.0, reach, reach, 45.0
@@ -42,6 +44,8 @@ def make_measures(vertices: Floats, agent: Agent | None, settings: BakeSettings 
     width = max(16 * rounding(vertices), 1e-6 * height)
     flush = max(2e-4 * height, width)
     error = 2 * settings.cell_height if settings else 0.01 * height
+    if agent is None:
+        height = climb = min(height, least_storey(data.ground, error) / 2)
     return Measures(
         radius, height, climb, math.tan(math.radians(slope)), flush, error + flush, width, rounding(vertices)
     )

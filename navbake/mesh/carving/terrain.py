@@ -53,17 +53,17 @@ class Terrain:
         _update(self._patches, patches)
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self._data, self._base, self._measures.width if self._patches else 0.0, self._patches)
+        return Snapshot(self._data, self._base, self.measures.width if self._patches else 0.0, self._patches)
 
     @cached_property
-    def _measures(self) -> Measures:
-        return make_measures(self._data.vertices, self._agent, self._settings)
+    def measures(self) -> Measures:
+        return make_measures(self._data, self._agent, self._settings)
 
     def _place(self, key: int, stamp: Stamp | None) -> dict[int, Records]:
         if stamp is None:
             return {}
-        parts, ground = make_parts(stamp, key, self._up, self._measures), self._base.ground
-        return parts_by_polygon(parts, ground.tree, ground.owner, self._measures)
+        parts, ground = make_parts(stamp, key, self._up, self.measures), self._base.ground
+        return parts_by_polygon(parts, ground.tree, ground.owner, self.measures)
 
     def _parts_on(self, polygon: int, placed: Mapping[int, Mapping[int, Records]]) -> dict[int, Records]:
         kept = {key: parts for key, parts in self._parts.get(polygon, {}).items() if key not in placed}
@@ -74,12 +74,12 @@ class Terrain:
             return None
         # Obstacles have no order of their own, so their shapes give them one.
         ordered = sorted(by_key.values(), key=lambda parts: (int(parts[0]["area"]), parts.tobytes()))
-        return carve(self._data, self._base.corners, polygon, joined(*ordered), self._measures)
+        return carve(self._data, self._base.corners, polygon, joined(*ordered), self.measures)
 
     def _replace(self, patches: Mapping[int, Patch | None]) -> None:
         live, self._live = self._live, None  # If this is interrupted, the next change starts from a fresh copy.
         if live is None or live.rows > self._most_rows:
-            live = LiveNetwork(self._data, self._base, self._measures.width)
+            live = LiveNetwork(self._data, self._base, self.measures.width)
             live.replace({**self._patches, **patches}, self._zone_of)
             self._most_rows = 2 * live.rows + _LEAST_WASTE
         else:

@@ -15,6 +15,7 @@ from navbake.mesh.routing.trails import BAD_POINT, COMPLETE, LOST, STATUS, SUMMA
 from navbake.mesh.routing.ways import WAY, attach
 from navbake.mesh.routing.workspace import Block, Workspace
 from navbake.mesh.window import Window
+from navbake.settings import Point
 
 __all__ = ["WAY", "Prices", "Router", "Scene", "attach"]
 
@@ -66,13 +67,21 @@ class Router:
 
     def reachable(self, scene: Scene, start: ArrayLike, goal: ArrayLike, window: Window, prices: Prices) -> bool:
         """Whether the route would be complete. It checks the points."""
-        first, last = checked_point("start", start), checked_point("goal", goal)
+        first, goals = checked_point("start", start), _one_or_more(goal)
+        if goals.ndim == 1:
+            return self._reaches(scene, first, checked_point("goal", goals), window, prices)
+        return self._floods_to(scene, np.vstack([first, goals]), window, prices)
+
+    def _reaches(self, scene: Scene, first: Point, last: Point, window: Window, prices: Prices) -> bool:
         if not prices.has_bans:
             is_joined = bool(are_joined(scene.network.ground, new_stack(), first, last, window))
             if is_joined or not prices.has_links:
                 return is_joined
+        return self._floods_to(scene, np.array([first, last]), window, prices)
+
+    def _floods_to(self, scene: Scene, ends: Floats, window: Window, prices: Prices) -> bool:
         space = self._borrow()
-        status, _ = space.reach(scene, np.array([first, last]), window, prices)
+        status, _ = space.reach(scene, ends, window, prices)
         self._idle.append(space)
         return status == COMPLETE
 
