@@ -60,7 +60,7 @@ class Network(NamedTuple):
     ground: Ground
     corners: Corners
     dent: float
-    """See `deepest_dent`."""
+    """How far a corner may lie from a side that is meant to be straight; see `deepest_dent`."""
 
 
 def build_network(data: MeshData, islands: Ints, y_up: bool) -> Network:

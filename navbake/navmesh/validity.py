@@ -33,10 +33,10 @@ class Validity:
                 return False
             walked = np.ones(len(path.points) - 1, bool)
             walked[list(ways)] = False
-            # Another shape in the same polygon may move a corner that the path touches, by the width of a cut.
-            network = now.network._replace(dent=max(now.network.dent, measures.width))
             rise = measures.climb + measures.ground_error
-            return bool(are_walkable(network, new_stack(), np.array(path.points), walked, rise, self._new_bans(now)))
+            return bool(
+                are_walkable(now.network, new_stack(), np.array(path.points), walked, rise, self._new_bans(now))
+            )
 
     def __deepcopy__(self, memo: object) -> "Validity":
         return self

@@ -43,7 +43,8 @@ class LiveNetwork:
             polygons=self._polygons.array,
             labels=self._labels.array,
         )
-        return self._base._replace(ground=ground, corners=self.corners.array)
+        # A straight side of a shape bends by a part of the width of a cut wherever it crosses a baked edge.
+        return Network(ground, self.corners.array, max(self._base.dent, self._width))
 
     @property
     def rows(self) -> int:

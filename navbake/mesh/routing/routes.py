@@ -122,7 +122,7 @@ def _find_route(
 @helper
 def _list_knots(network: Network, views: Views, trail: Trail, steps: int, start: Triple, end: Triple) -> int:
     """The start, the corners where the route really bends, and the end."""
-    tolerance = network.ground.tolerance
+    tolerance = max(network.ground.tolerance, network.dent)
     count = add_knot(trail.knots, 0, 1, start, 0, tolerance)
     for step in range(1, steps):
         root = views[trail.steps[step, BASE]].root

@@ -1,5 +1,7 @@
 """Carving against plane geometry and against baking, and the live network against one that is built afresh."""
 
+import itertools
+
 import numpy as np
 import pytest
 import shapely
@@ -176,3 +178,13 @@ def test_towers_on_a_grid_share_edges_exactly():
     free = shapely.box(0, 0, 12, 12) - shapely.union_all(shapely.box(*cells.T, *(cells + 1).T))
     assert plan_areas(data).sum() == pytest.approx(free.area, abs=1e-3)
     assert label_islands(data).max() + 1 == len(shapely.get_parts(free))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_path_along_a_shape_has_no_point_where_that_crosses_a_seam(seed):
+    place = Placement.random(seed)
+    mesh = nb.bake(soup_level(place.to_world(plane((0, 60), 0, (0, 10)))), PERSON)
+    mesh.add_area(Box(place.to_world((30, 0, 3)), (22, 1, 5), place.turn), cost=10)
+    path = mesh.find_path(*place.to_world([(2, 0, 4), (58, 0, 4)]))
+    assert place.to_scene(path.points)[:, ::2] == pytest.approx(np.array([(2, 4), (8, 8), (52, 8), (58, 4)]), abs=1e-4)
+    assert all(mesh.raycast(start, end).clear for start, end in itertools.pairwise(path.points))

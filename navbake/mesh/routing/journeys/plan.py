@@ -171,7 +171,7 @@ def _list_knots(ground: Ground, board: Board, trail: Trail, steps: int, start: T
         is_there = walk <= tolerance and (not is_link or abs(point[2] - knots[count - 1, 2]) <= tolerance)
         if not is_there or (step == steps - 1 and count == 1):
             fixed = fixed if price == last_price else count
-            count, last_price = add_knot(knots, count, fixed, point, step, tolerance), price
+            count, last_price = add_knot(knots, count, fixed, point, step, state.slack), price
         if is_link:
             knots[count - 1, LINK], cost = place // 2, cost + board.places[place ^ 1].toll
             end = board.places[place]
