@@ -3,6 +3,7 @@
 import copy
 import json
 import pickle
+from pathlib import Path
 
 import pytest
 
@@ -77,3 +78,18 @@ def test_a_bad_section_is_refused(tmp_path, index, values, message):
     path.write_bytes(b"".join(pack(sections | {"changes": json.dumps(items).encode()})))
     with pytest.raises(nb.FileError, match=f"is damaged: .*{message}"):
         nb.load(path)
+
+
+def test_a_file_of_version_1_with_every_kind_of_change_opens_whole():
+    mesh = nb.load(Path(__file__).with_name("version1_changes.nav"))
+    assert [(each.name, each.enabled, each.shape) for each in mesh.obstacles.all()] == [
+        ("gate", True, nb.Box((15, 1, 5), (0.1, 1, 6))),
+        (None, False, nb.Cylinder((3, 0, 5), 1, 2)),
+    ]
+    assert [(each.name, each.cost, each.shape) for each in mesh.areas.all()] == [
+        ("mud", 3, nb.Prism([(4, 0), (6, 0), (6, 10), (4, 10)], 0, 1)),
+        ("tile", 2, nb.Faces([[(8, 0, 0), (8, 0, 2), (10, 0, 0)]])),
+    ]
+    # 14 of plain ground, 2 of mud at 3, and the one-way link of 2 at 4.
+    assert mesh.find_path((1, 0, 5), (19, 0, 5)).cost == pytest.approx(14 + 6 + 8)
+    assert not mesh.reachable((19, 0, 5), (1, 0, 5))
