@@ -34,6 +34,14 @@ _OBJ = (
     b"v 2 0 0 1 1 1\nvt 0 0\nvn 0 1 0\ns off\nf 5 6 1 2 3 4\no UCX_a_01\nf -1/1 -2//1 \\\n -3/1/1\nf 1 2 3 4\nl 1 2\n"
 )
 _MORE_TOML = b'output = "t.nav"\nseeds = [[1, 2, 3]]\ntwo_sided = true\nworkers = 2\n'
+_MORE_TOML += b"""[obstacles.a]
+box = { center = [1, 2, 3], half_extents = [1, 1, 1] }
+[areas.b]
+prism = { outline = [[0, 0], [1, 0], [0, 1]], bottom = 0, top = 1 }
+[links.c]
+start = [0, 0, 0]
+end = [1, 1, 1]
+"""
 
 
 class Target(NamedTuple):
@@ -147,5 +155,5 @@ TARGETS = {
     "toml": Target(
         ".toml", lambda: [(_TESTS.parent / "fixtures/navbake.toml").read_bytes() + _MORE_TOML], check_project
     ),
-    "nav": Target(".nav", lambda: [(_TESTS / "formats/version1.nav").read_bytes()], check_mesh),
+    "nav": Target(".nav", lambda: [path.read_bytes() for path in sorted(_TESTS.glob("formats/*.nav"))], check_mesh),
 }
