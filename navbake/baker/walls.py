@@ -35,7 +35,7 @@ _MIDDLE = 4
 def find_walls(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge) -> Records:
     most_raised = 9 * int(np.diff(voxels.start).max())
     raised, seen = np.empty(most_raised, np.int32), np.empty(len(faces), np.int32)
-    scratch = scratch_polygon(), scratch_polygon(), raised, seen, np.empty((4 * most_raised + 4, 4))
+    scratch = scratch_polygon(), scratch_polygon(), raised, seen, np.empty((6 * most_raised + 4, 4))
     return collect(_find_walls, BARRIER, gauge.side**2, faces, *voxels, *floors, gauge, *scratch)
 
 
@@ -165,16 +165,17 @@ def _outer_shares(edge: Segment, faces: Records, raised: Ints, lowest: float, br
 
 @helper
 def _uncovered(edge: Segment, faces: Records, raised: Ints, lowest: float, near: float, far: float, out: Floats) -> int:
-    """Writes the shares of an edge with no raised face at either of two distances to its left, in edge lengths."""
+    """Writes the shares of an edge with no raised face from `near` to `far` on its left, in edge lengths."""
     put(out, 0, 0.0, 1.0, 0.0, 0.0)
     count, run_x, run_y = 1, edge[2] - edge[0], edge[3] - edge[1]
-    for place in range(2 * len(raised)):
-        face, offset = faces[raised[place // 2]], far if place % 2 else near
-        if height_on(face, edge[0] + run_x / 2, edge[1] + run_y / 2) > lowest:
+    for place in range(len(raised)):
+        face = faces[raised[place]]
+        if count == 0 or height_on(face, edge[0] + run_x / 2, edge[1] + run_y / 2) <= lowest:
+            continue
+        # The furthest alone could overshoot a shallow tread, into the gap behind it.
+        for offset in (near, far / 2, far):
             start, end = part_over(face, edge[0] - offset * run_y, edge[1] + offset * run_x, run_x, run_y)
             count = subtract(out, count, start - ROUNDING, end + ROUNDING, 0.0, 0.0)
-            if count == 0:
-                break
     return count
 
 

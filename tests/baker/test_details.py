@@ -94,3 +94,12 @@ def test_headroom_in_a_steep_tunnel(headroom, status):
     ramp = block(profile([(-2, 0), (4, 5), (9, 5)], (-1, 1)), 0)
     roof = slab(profile([(x, (x + 2) * 5 / 6 + headroom + 0.2) for x in (-1, 3)], (-2, 2)), 0.2)
     assert joined([ramp, roof], goal=(7, 5, 0)) == {status}
+
+
+@pytest.mark.parametrize(("going", "rise", "climb"), [(0.25, 0.2, 0.5), (0.22, 0.18, 0.2)])
+def test_open_treads_that_are_shallower_than_half_the_radius(going, rise, climb):
+    treads = [
+        box((going * k, going * (k + 1) - 0.05), (rise * (k + 1) - 0.04, rise * (k + 1)), (-0.6, 0.6)) for k in range(8)
+    ]
+    landing = box((8 * going, 8), (8 * rise - 0.1, 8 * rise), (-2, 2))
+    assert joined([*treads, landing], goal=(7, 8 * rise, 0), agent=nb.Agent(climb=climb)) == {"complete"}
