@@ -14,6 +14,8 @@ from navbake.geometry.plan import segment_distance, share_along
 from navbake.geometry.sets import root, separate, unite
 from navbake.jit import helper, kernel
 from navbake.mesh.data import MeshData
+from navbake.mesh.select import starts
+from navbake.mesh.topology import next_corners, owners
 from navbake.records import Record, Records, collect, joined, layout
 
 _SEAM = layout(
@@ -32,8 +34,8 @@ _ALONG_BITS = 28
 
 
 def stitch(tiles: Sequence[BakedTile], gauge: Gauge, cell_size: float) -> MeshData:
-    corner_start = _joined_starts([tile.corner_start for tile in tiles])
-    ground_start = _joined_starts([tile.ground_start for tile in tiles])
+    corner_start = starts(np.concatenate([np.diff(tile.corner_start) for tile in tiles]))
+    ground_start = starts(np.concatenate([np.diff(tile.ground_start) for tile in tiles]))
     ground = np.concatenate([tile.ground for tile in tiles])
     corners = joined(*(tile.corners for tile in tiles))
     sizes = [len(tile.corners) for tile in tiles]
@@ -45,26 +47,12 @@ def stitch(tiles: Sequence[BakedTile], gauge: Gauge, cell_size: float) -> MeshDa
     contacts = collect(_find_contacts, _CONTACT, len(seams), seams, ground_start, ground, taken)
     plan, twin, corner_start = _split_edges(plan, twin, corner_start, contacts)
 
-    polygon = _owners(corner_start)
+    polygon = owners(corner_start)
     corner_vertex, vertices = np.empty(len(plan), np.int32), np.empty((len(plan), 3))
-    count = _weld(plan, twin, _following(corner_start), polygon, ground_start, ground, corner_vertex, vertices)
+    count = _weld(plan, twin, next_corners(corner_start), polygon, ground_start, ground, corner_vertex, vertices)
     neighbour = np.where(twin < 0, -1, polygon[twin]).astype(np.int32)
     vertices, ground = from_cells(vertices[:count], cell_size), from_cells(ground, cell_size)
     return MeshData(vertices, corner_start, corner_vertex, neighbour, ground_start, ground)
-
-
-def _joined_starts(starts: list[Ints]) -> Ints:
-    return np.cumsum(np.concatenate([[0], *(start[1:] - start[:-1] for start in starts)])).astype(np.int32)
-
-
-def _owners(corner_start: Ints) -> Longs:
-    return np.repeat(np.arange(len(corner_start) - 1), np.diff(corner_start))
-
-
-def _following(corner_start: Ints) -> Longs:
-    following = np.arange(1, corner_start[-1] + 1)
-    following[corner_start[1:] - 1] = corner_start[:-1]
-    return following
 
 
 def _list_seams(plan: Longs, corners: Records, corner_start: Ints, gauge: Gauge) -> Records:
@@ -73,7 +61,7 @@ def _list_seams(plan: Longs, corners: Records, corner_start: Ints, gauge: Gauge)
     Any other outline along a cell side is listed too, but joins only ground at its very height. Such are the scraps
     cut from the ends of a seam, and stretches where each of two tiles took the other's side for eroded.
     """
-    ahead = plan[_following(corner_start)]
+    ahead = plan[next_corners(corner_start)]
     corner = np.flatnonzero(((plan == ahead) & (plan % LATTICE == 0)).any(axis=1) & (corners["twin"] < 0))
     start, end = plan[corner], ahead[corner]
     axis, row = (start[:, 0] == end[:, 0]).astype(np.int64), np.arange(len(corner))
@@ -81,7 +69,7 @@ def _list_seams(plan: Longs, corners: Records, corner_start: Ints, gauge: Gauge)
     seams["line"], seams["corner"], seams["polygon"] = (
         2 * start[row, 1 - axis] + axis,
         corner,
-        _owners(corner_start)[corner],
+        owners(corner_start)[corner],
     )
     seams["low"], seams["high"] = np.minimum(start, end)[row, axis], np.maximum(start, end)[row, axis]
     seams["reach"] = np.where(
@@ -139,17 +127,17 @@ def _height(x: float, y: float, ground: Floats, first: int, end: int) -> float:
 
 def _split_edges(plan: Longs, twin: Longs, corner_start: Ints, contacts: Records) -> tuple[Longs, Longs, Ints]:
     """Adds a corner at both ends of each contact, and makes twins of the edges in it."""
-    step = plan[_following(corner_start)] - plan
-    starts = (contacts["corner"] << _ALONG_BITS) + contacts["start"]
-    ends = starts + contacts["length"][:, None]
+    step = plan[next_corners(corner_start)] - plan
+    begins = (contacts["corner"] << _ALONG_BITS) + contacts["start"]
+    ends = begins + contacts["length"][:, None]
     short = contacts["start"] + contacts["length"][:, None] < np.abs(step).max(axis=1)[contacts["corner"]]
     old = np.arange(len(plan) + 1) << _ALONG_BITS
-    places = np.sort(np.concatenate([old[:-1], starts.ravel(), ends[short]]))
+    places = np.sort(np.concatenate([old[:-1], begins.ravel(), ends[short]]))
     places = places[np.diff(places, prepend=-1) > 0]
     source, along = np.divmod(places, 1 << _ALONG_BITS)
     moved = np.searchsorted(places, old)
     new_twin = np.where(twin[source] < 0, -1, moved[twin[source]])
-    pairs = np.searchsorted(places, starts)
+    pairs = np.searchsorted(places, begins)
     new_twin[pairs] = pairs[:, ::-1]
     return plan[source] + np.sign(step[source]) * along[:, None], new_twin, moved[corner_start].astype(np.int32)
 
@@ -158,8 +146,8 @@ def _split_edges(plan: Longs, twin: Longs, corner_start: Ints, contacts: Records
 def _weld(
     plan: Longs,
     twin: Longs,
-    following: Longs,
-    polygon: Longs,
+    following: Ints,
+    polygon: Ints,
     ground_start: Ints,
     ground: Floats,
     corner_vertex: Ints,
