@@ -17,10 +17,10 @@ if typing.TYPE_CHECKING:
     )
     from navbake.level.level import Level
     from navbake.level.load import load_level
-    from navbake.mesh.hit import Hit, Ray
-    from navbake.mesh.routing.path import Path, Paths
     from navbake.mesh.stats import Stats
     from navbake.navmesh.navmesh import NavMesh, load
+    from navbake.queries.hit import Hit, Ray
+    from navbake.queries.path import Path, Paths
     from navbake.settings import Agent, BakeSettings
     from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
     from navbake.surface.handles import Area, Link, Obstacle
@@ -79,9 +79,9 @@ _EXPORTS = {
     ],
     "level.level": ["Level"],
     "level.load": ["load_level"],
-    "mesh.hit": ["Hit", "Ray"],
+    "queries.hit": ["Hit", "Ray"],
     "navmesh.navmesh": ["NavMesh", "load"],
-    "mesh.routing.path": ["Path", "Paths"],
+    "queries.path": ["Path", "Paths"],
     "mesh.stats": ["Stats"],
     "settings": ["Agent", "BakeSettings"],
     "shapes": ["Box", "Cylinder", "Faces", "Prism", "Shape"],

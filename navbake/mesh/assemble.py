@@ -11,10 +11,10 @@ from navbake.errors import MeshError, QueryError
 from navbake.geometry.frame import to_inner
 from navbake.mesh.checks.polygons import check_shapes
 from navbake.mesh.data import MeshData
-from navbake.mesh.points import checked_points
 from navbake.mesh.select import plan_areas, starts
 from navbake.mesh.tolerances import STRAIGHT, rounding
 from navbake.mesh.topology import next_corners, owners
+from navbake.queries.points import checked_points
 from navbake.settings import Up
 
 

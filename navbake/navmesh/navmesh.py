@@ -17,10 +17,7 @@ from navbake.geometry.frame import to_level
 from navbake.mesh.assemble import assemble
 from navbake.mesh.checks.validate import validate
 from navbake.mesh.data import MeshData
-from navbake.mesh.hit import Hit, Ray, lazy_hit
 from navbake.mesh.locate import ANY_ISLAND, find_closest, new_stack
-from navbake.mesh.points import checked_length, checked_point, checked_points
-from navbake.mesh.routing.path import Path, Paths
 from navbake.mesh.routing.router import Router
 from navbake.mesh.routing.scene import Scene
 from navbake.mesh.stats import Stats, measure
@@ -31,6 +28,9 @@ from navbake.navmesh.carved import Carved
 from navbake.navmesh.moment import Moment, View
 from navbake.navmesh.validity import Validity
 from navbake.navmesh.world import MeshWorld
+from navbake.queries.hit import Hit, Ray, lazy_hit
+from navbake.queries.path import Path, Paths
+from navbake.queries.points import checked_length, checked_point, checked_points
 from navbake.settings import Agent, BakeSettings, Up, checked_up
 from navbake.surface.specs import Spec
 from navbake.surface.surface import Surface

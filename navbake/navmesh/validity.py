@@ -7,7 +7,7 @@ import numpy as np
 
 from navbake.arrays import Floats
 from navbake.mesh.locate import new_stack
-from navbake.mesh.routing.path import Path
+from navbake.mesh.routing.path import MeshPath
 from navbake.mesh.walking.rays import are_walkable
 from navbake.navmesh.moment import Moment
 from navbake.navmesh.world import MeshWorld
@@ -22,7 +22,7 @@ class Validity:
         moment = world.moment
         self._areas, self._links, self._ways = moment.areas, moment.links, moment.ways
 
-    def is_valid(self, path: Path) -> bool:
+    def is_valid(self, path: MeshPath) -> bool:
         with self._ledger.lock:
             self._ledger.settle()
             now, measures = self._world.moment, self._world.measures

@@ -12,12 +12,12 @@ from navbake.mesh.carving.terrain import Stamp, Terrain
 from navbake.mesh.data import MeshData
 from navbake.mesh.locate import new_stack
 from navbake.mesh.network import Network, build_network
-from navbake.mesh.points import checked_length
 from navbake.mesh.routing.ways import attach
 from navbake.mesh.walking.rays import find_standing
 from navbake.mesh.window import Window, default_window
 from navbake.navmesh.carved import Carved
 from navbake.navmesh.moment import Moment
+from navbake.queries.points import checked_length
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.surface.ledger import Entry, Footing
 from navbake.surface.specs import AreaSpec, LinkSpec

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from navbake.arrays import Floats
-from navbake.mesh.routing.path import Path
+from navbake.queries.path import Path
 from navbake.settings import Point, Up
 from navbake.shapes import Shape
 from navbake.surface.outline import Outline, outline_of, trail_of

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError
-from navbake.mesh.points import checked_length, checked_point, checked_points
+from navbake.queries.points import checked_length, checked_point, checked_points
 from navbake.settings import Point
 from navbake.surface.handles import Obstacle
 from navbake.surface.terms import Avoid, Costs, checked_terms

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from navbake.errors import QueryError, SettingsError
-from navbake.mesh.points import checked_point
+from navbake.queries.points import checked_point
 from navbake.settings import Point, checked_number
 from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
 

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from navbake.arrays import Floats, Ints
 from navbake.errors import QueryError
-from navbake.mesh.hit import Hit, Ray
-from navbake.mesh.routing.path import Path, Paths
+from navbake.queries.hit import Hit, Ray
+from navbake.queries.path import Path, Paths
 from navbake.settings import Up
 from navbake.shapes import Shape
 from navbake.surface.handles import Area, ByName, Handle, Link, Obstacle, new_handle

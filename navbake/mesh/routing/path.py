@@ -1,10 +1,10 @@
-"""The answers to path queries."""
+"""Paths on a mesh, which work out their details when these are first read."""
 
 import bisect
 import itertools
 import operator
-from collections.abc import Iterator, Mapping
-from typing import Any, Literal, SupportsIndex
+from collections.abc import Mapping
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -27,14 +27,12 @@ from navbake.mesh.routing.trails import (
 )
 from navbake.mesh.routing.workspace import Block
 from navbake.mesh.window import Window
+from navbake.queries.path import Path, Paths, Status
 
-Status = Literal["complete", "partial", "off_surface"]
 _STATUSES: tuple[Status, ...] = ("complete", "partial", "off_surface")
 
 
-class Path:
-    """A route, from `find_path`. Its arrays are read-only. With the status "off_surface" they are empty."""
-
+class MeshPath(Path):
     __slots__ = ("_ground_points", "_knots", "_points", "_prices", "_scene", "_steps", "_summary", "_window")
 
     def __init__(
@@ -47,7 +45,6 @@ class Path:
 
     @property
     def status(self) -> Status:
-        """One of "complete", "partial" (it ends as near the goal as it can) and "off_surface" (the start is)."""
         return _STATUSES[int(self._summary[STATUS])]
 
     @property
@@ -64,7 +61,6 @@ class Path:
 
     @property
     def ground_points(self) -> Floats:
-        """(n, 3): the same route, with a point wherever the ground bends, and two at a step."""
         if self._ground_points is None:
             self._ground_points = drape(self._scene.base, self._knots, self._steps) if len(self._knots) else self.points
         self._ground_points.setflags(write=False)
@@ -80,37 +76,26 @@ class Path:
 
     @property
     def links(self) -> Mapping[int, Any]:
-        """The segments that are links, by index. Segment i runs from `points[i]` to `points[i + 1]`."""
         return {segment: self._scene.links[way] for segment, way in self._ways.items()}
 
     @property
     def valid(self) -> bool:
-        """False once a change to the surface has broken the route."""
         return self._context is None or bool(self._context.is_valid(self))
 
     @property
     def goal_index(self) -> int:
-        """Which of several goals the path leads to, or ends nearest to."""
         return int(self._summary[GOAL_INDEX])
 
     @property
     def goal_distance(self) -> float:
-        """From the end of the path to the goal as it was asked for. With no path, from the start."""
         return self._summary[GOAL_DISTANCE]
 
     @property
     def plan_length(self) -> float:
-        """The length seen from above. A link counts its full length."""
         return self._summary[PLAN_LENGTH]
 
     @property
-    def length(self) -> float:
-        """The length along the ground, with the height of each step."""
-        return float(np.linalg.norm(np.diff(self.ground_points, axis=0), axis=1).sum())
-
-    @property
     def cost(self) -> float:
-        """The plan length, weighted by what the ground and the links cost."""
         return self._summary[COST]
 
     @property
@@ -122,13 +107,8 @@ class Path:
         """The index in the scene of each segment's link."""
         return {segment: int(way) for segment, way in enumerate(self._knots[:, LINK].tolist()) if way != WALK}
 
-    def __repr__(self) -> str:
-        return f"<Path {self.status}: {len(self._knots)} points, plan_length {self.plan_length:.6g}>"
 
-
-class Paths:
-    """Many routes, from `find_paths`: their figures as arrays, and each one in full as `paths[i]`."""
-
+class MeshPaths(Paths):
     def __init__(self, scene: Scene, window: Window, prices: Prices, summaries: Floats, blocks: list[Block]) -> None:
         self._scene, self._window, self._prices = scene, window, prices
         self._summaries, self._blocks = summaries, blocks
@@ -161,13 +141,7 @@ class Paths:
         before = self._summaries[route - 1] if route > self._firsts[block] else np.zeros(len(summary))
         knots = knots[int(before[KNOTS_END]) : int(summary[KNOTS_END])].copy()
         steps = steps[int(before[STEPS_END]) : int(summary[STEPS_END])].copy()
-        return Path(self._scene, self._window, self._prices, summary, knots, steps)
-
-    def __iter__(self) -> Iterator[Path]:
-        return map(self.__getitem__, range(len(self)))
-
-    def __repr__(self) -> str:
-        return f"<Paths: {self.complete.sum()} of {len(self)} complete>"
+        return MeshPath(self._scene, self._window, self._prices, summary, knots, steps)
 
     def _column(self, column: int) -> Floats:
         values = self._summaries[:, column]

@@ -6,15 +6,15 @@ from numpy.typing import ArrayLike
 from navbake.arrays import Floats, Ints
 from navbake.errors import MeshError, QueryError
 from navbake.mesh.locate import ANY_ISLAND, are_joined, find_closest, find_islands, new_stack
-from navbake.mesh.points import as_numbers, checked_point, checked_points, three_numbers
 from navbake.mesh.routing.batches import in_chunks
 from navbake.mesh.routing.journeys.reach import find_closest_reached
-from navbake.mesh.routing.path import Path, Paths
+from navbake.mesh.routing.path import MeshPath, MeshPaths
 from navbake.mesh.routing.scene import Prices, Scene
 from navbake.mesh.routing.trails import BAD_POINT, COMPLETE, LOST, STATUS, SUMMARY_SIZE
 from navbake.mesh.routing.ways import WAY, attach
 from navbake.mesh.routing.workspace import Block, Workspace
 from navbake.mesh.window import Window
+from navbake.queries.points import as_numbers, checked_point, checked_points, three_numbers
 from navbake.settings import Point
 
 __all__ = ["WAY", "Prices", "Router", "Scene", "attach"]
@@ -32,7 +32,7 @@ class Router:
     def __reduce__(self) -> tuple[type["Router"], tuple[()]]:
         return Router, ()
 
-    def route(self, scene: Scene, start: ArrayLike, goals: ArrayLike, window: Window, prices: Prices) -> Path:
+    def route(self, scene: Scene, start: ArrayLike, goals: ArrayLike, window: Window, prices: Prices) -> MeshPath:
         """The cheapest route to one goal, or to any of (n, 3). It checks the points."""
         first, last = three_numbers("start", start), _one_or_more(goals)
         space = self._borrow()
@@ -42,13 +42,13 @@ class Router:
             ends = np.vstack([first, last])[None]
         space.run(scene, ends, window, prices, space.summaries)
         summary = space.summary.tolist()
-        path = Path(scene, window, prices, summary, *space.written(summary))
+        path = MeshPath(scene, window, prices, summary, *space.written(summary))
         self._idle.append(space)
         if summary[STATUS] >= BAD_POINT:
             raise _lost(checked_point("start", first), checked_point("goal", last) if last.ndim == 1 else "any goal")
         return path
 
-    def routes(self, scene: Scene, ends: Floats, window: Window, prices: Prices) -> Paths:
+    def routes(self, scene: Scene, ends: Floats, window: Window, prices: Prices) -> MeshPaths:
         """A route for each checked start and goal, (routes, 2, 3). The batch keeps them all, through any change."""
         ends = np.ascontiguousarray(ends, np.float64)
         summaries = np.empty((len(ends), SUMMARY_SIZE))
@@ -63,7 +63,8 @@ class Router:
         lost = ends[summaries[:, STATUS] == LOST]
         if len(lost):
             raise _lost(*lost[0].tolist())
-        return Paths(scene, window, prices, summaries, [block for first in sorted(chunks) for block in chunks[first]])
+        blocks = [block for first in sorted(chunks) for block in chunks[first]]
+        return MeshPaths(scene, window, prices, summaries, blocks)
 
     def reachable(self, scene: Scene, start: ArrayLike, goal: ArrayLike, window: Window, prices: Prices) -> bool:
         """Whether the route would be complete. It checks the points."""

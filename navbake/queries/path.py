@@ -1,0 +1,196 @@
+"""The answers to path queries."""
+
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal, Protocol, SupportsIndex, TypeVar
+
+import numpy as np
+
+from navbake.arrays import Flags, Floats, Ints
+
+Status = Literal["complete", "partial", "off_surface"]
+Array = TypeVar("Array", Floats, Ints)
+
+
+class Path(ABC):
+    """A route, from `find_path`. Its arrays are read-only. With the status "off_surface" they are empty."""
+
+    __slots__ = ()
+
+    @property
+    @abstractmethod
+    def status(self) -> Status:
+        """One of "complete", "partial" (it ends as near the goal as it can) and "off_surface" (the start is)."""
+
+    @property
+    def complete(self) -> bool:
+        return self.status == "complete"
+
+    @property
+    @abstractmethod
+    def points(self) -> Floats:
+        """The start, each corner, both ends of each link, and the end."""
+
+    @property
+    def ground_points(self) -> Floats:
+        """The same route, with a point wherever the ground bends, and two at a step."""
+        return self.points
+
+    @property
+    @abstractmethod
+    def polygons(self) -> Ints:
+        """What it passes through, from start to end: a mesh's polygons, a grid's cells, or a graph's points."""
+
+    @property
+    @abstractmethod
+    def links(self) -> Mapping[int, Any]:
+        """The segments that are links, by index. Segment i runs from `points[i]` to `points[i + 1]`."""
+
+    @property
+    @abstractmethod
+    def valid(self) -> bool:
+        """False once a change to the surface has broken the route."""
+
+    @property
+    @abstractmethod
+    def goal_index(self) -> int:
+        """Which of several goals the path leads to, or ends nearest to."""
+
+    @property
+    @abstractmethod
+    def goal_distance(self) -> float:
+        """From the end of the path to the goal as it was asked for. With no path, from the start."""
+
+    @property
+    @abstractmethod
+    def plan_length(self) -> float:
+        """The length seen from above. A link counts its full length."""
+
+    @property
+    def length(self) -> float:
+        """The length along the ground, with the height of each step."""
+        return float(np.linalg.norm(np.diff(self.ground_points, axis=0), axis=1).sum())
+
+    @property
+    @abstractmethod
+    def cost(self) -> float:
+        """The plan length, weighted by what the ground and the links cost."""
+
+    def __repr__(self) -> str:
+        return f"<Path {self.status}: {len(self.points)} points, plan_length {self.plan_length:.6g}>"
+
+
+class Watcher(Protocol):
+    """Knows whether a path still holds. It should pickle as None, since a pickled path has no surface."""
+
+    def is_valid(self, path: Any) -> bool: ...
+
+
+class PlainPath(Path):
+    """A path that is given in full. It keeps the arrays, and makes them read-only."""
+
+    __slots__ = ("_cost", "_goal", "_links", "_plan_length", "_points", "_polygons", "_status", "_watcher")
+
+    def __init__(
+        self,
+        status: Status,
+        points: Floats,
+        polygons: Ints,
+        *,
+        plan_length: float,
+        cost: float,
+        goal_distance: float,
+        goal_index: int = 0,
+        links: Mapping[int, Any] | None = None,
+        watcher: Watcher | None = None,
+    ) -> None:
+        self._status, self._points, self._polygons = status, points, polygons
+        self._plan_length, self._cost, self._goal = plan_length, cost, (goal_index, goal_distance)
+        self._links, self._watcher = links or {}, watcher
+
+    @property
+    def status(self) -> Status:
+        return self._status
+
+    @property
+    def points(self) -> Floats:
+        return read_only(self._points)
+
+    @property
+    def polygons(self) -> Ints:
+        return read_only(self._polygons)
+
+    @property
+    def links(self) -> Mapping[int, Any]:
+        return dict(self._links)
+
+    @property
+    def valid(self) -> bool:
+        return self._watcher is None or self._watcher.is_valid(self)
+
+    @property
+    def goal_index(self) -> int:
+        return self._goal[0]
+
+    @property
+    def goal_distance(self) -> float:
+        return self._goal[1]
+
+    @property
+    def plan_length(self) -> float:
+        return self._plan_length
+
+    @property
+    def cost(self) -> float:
+        return self._cost
+
+
+class Paths(ABC):
+    """Many routes, from `find_paths`: their figures as arrays, and each one in full as `paths[i]`."""
+
+    @property
+    def complete(self) -> Flags:
+        return np.array([path.complete for path in self], bool)
+
+    @property
+    def plan_lengths(self) -> Floats:
+        return read_only(np.array([path.plan_length for path in self], np.float64))
+
+    @property
+    def costs(self) -> Floats:
+        return read_only(np.array([path.cost for path in self], np.float64))
+
+    @property
+    def goal_distances(self) -> Floats:
+        return read_only(np.array([path.goal_distance for path in self], np.float64))
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def __getitem__(self, index: SupportsIndex) -> Path: ...
+
+    def __iter__(self) -> Iterator[Path]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Paths: {self.complete.sum()} of {len(self)} complete>"
+
+
+class PlainPaths(Paths):
+    """Paths that are given in full."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._paths = tuple(paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    def __getitem__(self, index: SupportsIndex) -> Path:
+        return self._paths[operator.index(index)]
+
+
+def read_only(array: Array) -> Array:
+    array.setflags(write=False)
+    return array
