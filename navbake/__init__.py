@@ -19,10 +19,12 @@ if typing.TYPE_CHECKING:
     from navbake.level.load import load_level
     from navbake.mesh.stats import Stats
     from navbake.navmesh.navmesh import NavMesh, load
+    from navbake.queries.flow import Flow
     from navbake.queries.hit import Hit, Ray
     from navbake.queries.path import Path, Paths
     from navbake.settings import Agent, BakeSettings
     from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
+    from navbake.surface.field import FlowField
     from navbake.surface.handles import Area, Link, Obstacle
     from navbake.surface.route import Route, Verdict
     from navbake.surface.surface import Surface
@@ -38,6 +40,8 @@ __all__ = [
     "Cylinder",
     "Faces",
     "FileError",
+    "Flow",
+    "FlowField",
     "Hit",
     "Level",
     "LevelError",
@@ -79,12 +83,14 @@ _EXPORTS = {
     ],
     "level.level": ["Level"],
     "level.load": ["load_level"],
+    "queries.flow": ["Flow"],
     "queries.hit": ["Hit", "Ray"],
     "navmesh.navmesh": ["NavMesh", "load"],
     "queries.path": ["Path", "Paths"],
     "mesh.stats": ["Stats"],
     "settings": ["Agent", "BakeSettings"],
     "shapes": ["Box", "Cylinder", "Faces", "Prism", "Shape"],
+    "surface.field": ["FlowField"],
     "surface.handles": ["Area", "Link", "Obstacle"],
     "surface.route": ["Route", "Verdict"],
     "surface.surface": ["Surface"],

@@ -1,0 +1,109 @@
+"""What a flow field says at each of many points, and how a kernel writes that down."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from navbake.arrays import Flags, Floats, Ints
+from navbake.geometry.vectors import Triple, dot3, minus3
+from navbake.jit import helper
+from navbake.records import Record, Records, layout
+
+READING = layout(cost="f8", direction="3f8", waypoint="3f8", link_end="3f8", link="i4", goal="i4")
+"""One point of a `Flow`, in the level's frame. `link` is an index into the field's links, or NO_LINK."""
+
+NO_LINK = NO_GOAL = -1
+
+
+class Flow:
+    """The answer of `FlowField.read`. Each array has a row for each point, or no such axis for one bare point."""
+
+    __slots__ = ("_axes", "_handles", "_readings")
+
+    def __init__(self, readings: Records, handles: tuple[Any, ...], axes: slice = slice(None)) -> None:
+        self._readings, self._handles, self._axes = readings, handles, axes
+
+    @property
+    def costs(self) -> Floats:
+        """What is left to pay; infinite where no goal can be reached, or the point is off the surface."""
+        return self._column("cost")
+
+    @property
+    def reachable(self) -> Flags:
+        return self.costs < math.inf
+
+    @property
+    def directions(self) -> Floats:
+        """Level unit vectors to the waypoints; along the link, at its very start. Zero at a goal and if unreachable."""
+        return self._vectors("direction")
+
+    @property
+    def waypoints(self) -> Floats:
+        """The end of the straight walk ahead: a corner, a change of cost, a link or a goal. NaN if unreachable."""
+        return self._vectors("waypoint")
+
+    @property
+    def takes_link(self) -> Flags:
+        """Whether the waypoint is where a link is entered."""
+        return np.asarray(self._readings["link"] != NO_LINK)[()]
+
+    @property
+    def link_ends(self) -> Floats:
+        """Where that link is left; NaN where the waypoint is no link."""
+        return self._vectors("link_end")
+
+    @property
+    def links(self) -> Mapping[int, Any]:
+        """Those links, by the index of the point."""
+        ways = self._readings["link"].reshape(-1)
+        return {point: self._handles[ways[point]] for point in np.flatnonzero(ways != NO_LINK).tolist()}
+
+    @property
+    def goal_indices(self) -> Ints:
+        """Which goal the way leads to; -1 if unreachable."""
+        indices: Ints = self._column("goal")
+        return indices
+
+    def __repr__(self) -> str:
+        return f"<Flow: {np.count_nonzero(self.reachable)} of {self._readings.size} points reach a goal>"
+
+    def _column(self, name: str) -> Any:
+        return self._readings[name].copy()[()]
+
+    def _vectors(self, name: str) -> Floats:
+        return np.ascontiguousarray(self._readings[name][..., self._axes])
+
+
+@helper
+def write_unreachable(reading: Record) -> None:
+    reading.cost, reading.link, reading.goal = math.inf, NO_LINK, NO_GOAL
+    for axis in range(3):
+        reading.direction[axis], reading.waypoint[axis], reading.link_end[axis] = 0.0, math.nan, math.nan
+
+
+@helper
+def write_walk(reading: Record, at: Triple, waypoint: Triple, cost: float, goal: int, y_up: bool, near: float) -> None:
+    """Points are in the level's frame. A waypoint within `near` in plan has been reached, and gives no direction."""
+    x, y, z = minus3(waypoint, at)
+    _aim(reading, (x, 0.0, z) if y_up else (x, y, 0.0), near)
+    reading.cost, reading.link, reading.goal = cost, NO_LINK, goal
+    for axis in range(3):
+        reading.waypoint[axis], reading.link_end[axis] = waypoint[axis], math.nan
+
+
+@helper
+def write_link(reading: Record, link: int, end: Triple) -> None:
+    """After `write_walk`, marks the waypoint as the start of a link."""
+    reading.link = link
+    reading.link_end[0], reading.link_end[1], reading.link_end[2] = end
+    if reading.direction[0] == reading.direction[1] == reading.direction[2] == 0:
+        _aim(reading, minus3(end, (reading.waypoint[0], reading.waypoint[1], reading.waypoint[2])), 0.0)
+
+
+@helper
+def _aim(reading: Record, offset: Triple, near: float) -> None:
+    length = math.sqrt(dot3(offset, offset))
+    for axis in range(3):
+        reading.direction[axis] = offset[axis] / length if length > near else 0.0
