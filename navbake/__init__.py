@@ -17,8 +17,9 @@ if typing.TYPE_CHECKING:
     )
     from navbake.level.level import Level
     from navbake.level.load import load_level
+    from navbake.loading import load
     from navbake.mesh.stats import Stats
-    from navbake.navmesh.navmesh import NavMesh, load
+    from navbake.navmesh.navmesh import NavMesh
     from navbake.queries.flow import Flow
     from navbake.queries.hit import Hit, Ray
     from navbake.queries.path import Path, Paths
@@ -85,7 +86,8 @@ _EXPORTS = {
     "level.load": ["load_level"],
     "queries.flow": ["Flow"],
     "queries.hit": ["Hit", "Ray"],
-    "navmesh.navmesh": ["NavMesh", "load"],
+    "loading": ["load"],
+    "navmesh.navmesh": ["NavMesh"],
     "queries.path": ["Path", "Paths"],
     "mesh.stats": ["Stats"],
     "settings": ["Agent", "BakeSettings"],

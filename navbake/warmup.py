@@ -9,7 +9,8 @@ from navbake.baker.pipeline import bake
 from navbake.errors import FileError
 from navbake.jit import cache_folder
 from navbake.level.level import Level
-from navbake.navmesh.navmesh import NavMesh, load
+from navbake.loading import load
+from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent
 from navbake.shapes import Box, Cylinder, Faces, Prism
 from navbake.surface.route import Route

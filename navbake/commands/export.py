@@ -1,28 +1,42 @@
 """`navbake export`."""
 
-from argparse import Namespace
+from argparse import SUPPRESS, Namespace
+from dataclasses import asdict
 
 import navbake as nb
 from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, add_mesh_argument
 from navbake.commands.printing import report, report_json
+from navbake.formats.exporters import FORMATS, formats_with
 
 SUMMARY = "Write a mesh in a format that other programs read."
+
+_OPTIONS = {option.name: option for known in FORMATS.values() for option in known.options}
 
 
 def add_arguments(parser: Parser) -> None:
     add_mesh_argument(parser)
-    parser.add_argument("-o", "--output", required=True, metavar="OUT.obj", help="its suffix chooses the format")
+    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="its suffix chooses the format")
+    parser.add_argument("--format", help=f"instead of the suffix: {', '.join(FORMATS)}")
+    for name, option in _OPTIONS.items():
+        flag, text = f"--{name.replace('_', '-')}", f"{option.help} ({', '.join(formats_with(name))})"
+        if option.parse:
+            parser.add_argument(flag, type=option.parse, metavar=option.metavar, default=SUPPRESS, help=text)
+        else:
+            parser.add_argument(flag, action="store_true", default=SUPPRESS, help=text)
 
 
 def run(options: Namespace) -> int:
     check_destination(options.output, [options.mesh])
     mesh = nb.load(options.mesh)
+    given = {name: value for name, value in vars(options).items() if name in _OPTIONS}
     with writing_output():
-        mesh.export(options.output)
+        exported = mesh.export(options.output, options.format, **given)
     if options.json:
-        report_json({"output": options.output})
+        report_json(asdict(exported))
     else:
         report(f"Wrote {options.output}")
+        for area in exported.areas:
+            report(f"Area {area['id']} costs {area['cost']:g}: {', '.join(area['names']) or 'no name'}")
     return 0

@@ -1,20 +1,98 @@
-"""Chooses the exporter for a format."""
+"""The table of formats that a surface is exported in. It loads no heavy library, so the command line can list it."""
 
-from collections.abc import Callable, Iterable
+import importlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from navbake.errors import FileError
+from navbake.errors import FileError, SettingsError
 from navbake.formats.files import FilePath, checked_path, write_whole
-from navbake.formats.nav import Contents
-from navbake.formats.obj import encode_obj
 
-EXPORTERS: dict[str, Callable[[Contents], Iterable[bytes]]] = {"obj": encode_obj}
+if TYPE_CHECKING:
+    from navbake.surface.surface import Surface
 
 
-def export(path: FilePath, contents: Contents, format: str | None) -> None:
+@dataclass(frozen=True)
+class Option:
+    """A keyword of `export`, and the flag of `navbake export` that gives it. The encoder checks its value."""
+
+    name: str
+    help: str
+    parse: Callable[[str], object] | None = None
+    """Turns the flag's text into the value. A switch has none."""
+    metavar: str | None = None
+
+
+@dataclass(frozen=True)
+class Format:
+    encoder: str
+    """As "module:function". It takes a `Job` and the options that were given, and gives the file's bytes in parts."""
+    options: tuple[Option, ...] = ()
+
+
+@dataclass
+class Exported:
+    """What `export` wrote."""
+
+    output: str
+    format: str
+    notes: list[str] = field(default_factory=list)
+    """What the format cannot hold, and what its reader must be told. Each was also given as a warning."""
+    areas: list[dict[str, Any]] = field(default_factory=list)
+    """For a format that numbers its areas: the `id`, `names` and `cost` of each."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """What an encoder works on."""
+
+    surface: "Surface"
+    result: Exported
+
+    def note(self, message: str) -> None:
+        self.result.notes.append(message)
+
+
+FORMATS: dict[str, Format] = {
+    "obj": Format("navbake.formats.obj:encode_obj"),
+}
+"""By suffix."""
+
+
+def export(surface: "Surface", path: FilePath, format: str | None, options: Mapping[str, object]) -> Exported:
+    from navbake.surface.warn import warn
+
     path = checked_path(path)
+    name = _format_name(path, format)
+    _check_options(name, options)
+    module, _, function = FORMATS[name].encoder.partition(":")
+    encode = getattr(importlib.import_module(module), function)
+    job = Job(surface, Exported(str(path), name))
+    write_whole(path, list(encode(job, **options)))
+    for note in job.result.notes:
+        warn(note)
+    return job.result
+
+
+def formats_with(option: str) -> list[str]:
+    return [name for name, known in FORMATS.items() if any(each.name == option for each in known.options)]
+
+
+def _format_name(path: Path, format: str | None) -> str:
     name = str(path.suffix if format is None else format).lower().removeprefix(".")
-    if name not in EXPORTERS:
+    if name not in FORMATS:
         fault = f"the format {name!r} is not known" if name else "it has no suffix to tell the format by"
         hint = " To write a .nav file, use save." if name == "nav" else ""
-        raise FileError(f"Cannot export {path}: {fault}. The formats are: {', '.join(EXPORTERS)}.{hint}")
-    write_whole(path, EXPORTERS[name](contents))
+        raise FileError(f"Cannot export {path}: {fault}. The formats are: {', '.join(FORMATS)}.{hint}")
+    return name
+
+
+def _check_options(name: str, options: Mapping[str, object]) -> None:
+    known = [option.name for option in FORMATS[name].options]
+    for option in options:
+        if option not in known:
+            others = formats_with(option)
+            elsewhere = f", which is for {', '.join(others)}" if others else ""
+            advice = f"Its options are: {', '.join(known)}" if known else "Leave it out"
+            raise SettingsError(f"The format {name} has no option {option!r}{elsewhere}. {advice}.")

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from navbake.arrays import Floats, Ints
 from navbake.errors import QueryError, SettingsError
-from navbake.formats.exporters import export
+from navbake.formats.exporters import Exported, export
 from navbake.formats.files import FilePath
-from navbake.formats.nav import Contents, read_nav, write_nav
+from navbake.formats.nav import Contents, write_nav
 from navbake.geometry.frame import to_level
 from navbake.mesh.assemble import assemble
 from navbake.mesh.checks.validate import validate
@@ -261,11 +261,10 @@ class NavMesh(Surface):
         """Writes a .nav file for `load`, with the obstacles, areas and links. If it fails, an old file stays whole."""
         write_nav(path, self._contents._replace(specs=self._specs()))
 
-    def export(self, path: FilePath, format: str | None = None) -> None:
-        """Writes the mesh for other programs. The format comes from the suffix, unless it is given."""
+    def export(self, path: FilePath, format: str | None = None, **options: object) -> Exported:
+        """Writes the mesh for other programs. The format comes from the suffix, and has options of its own."""
         with self._lock:
-            carved, specs = self._carved(), self._specs()
-        export(path, self._contents._replace(data=carved.data, specs=specs), format)
+            return export(self, path, format, options)
 
     def __repr__(self) -> str:
         return f"<NavMesh: {len(self._carved().data.corner_start) - 1} polygons, {self.up.upper()} up, {self.agent}>"
@@ -326,8 +325,3 @@ class NavMesh(Surface):
 
 def _off_surface(name: str, point: object) -> QueryError:
     return QueryError(f"{name} is {point}, which is off the surface; take its closest_point first.")
-
-
-def load(path: FilePath) -> NavMesh:
-    """Reads a .nav file. One that is damaged, or from a newer navbake, raises a FileError."""
-    return NavMesh(**read_nav(path)._asdict())

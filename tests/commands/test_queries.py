@@ -62,7 +62,7 @@ def test_stats(navbake, corner):
 
 
 def test_export(navbake, corner):
-    assert navbake("export", corner, "-o", "corner.obj", "--json").document == {"output": "corner.obj"}
+    assert navbake("export", corner, "-o", "corner.obj", "--json").document["output"] == "corner.obj"
     assert trimesh.load_mesh("corner.obj").area == pytest.approx(52)
 
 

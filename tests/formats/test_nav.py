@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 from navbake.errors import FileError
-from navbake.navmesh.navmesh import NavMesh, load
+from navbake.loading import load
+from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import BakeSettings
 from tests.meshes import AGENT, mesh_of, ring, spiral
 
