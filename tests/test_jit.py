@@ -1,4 +1,4 @@
-"""The kernel cache, seen from new processes, on a package that has the real jit.py and one small kernel."""
+"""The kernel cache, seen from new processes, on a package that has the real `jit` and one small kernel."""
 
 import os
 import shutil
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-import navbake
+import navbake.jit
 
 FACTOR = """
 from navbake.jit import helper
@@ -37,7 +37,7 @@ NOTICE = "Compiling navbake's kernels"
 def project(tmp_path):
     package = tmp_path / "project" / "navbake"
     package.mkdir(parents=True)
-    shutil.copy(Path(navbake.__file__).with_name("jit.py"), package)
+    shutil.copytree(Path(navbake.jit.__file__).parent, package / "jit", ignore=shutil.ignore_patterns("__pycache__"))
     for name, text in {"__init__": "", "factor": FACTOR, "kernels": KERNELS}.items():
         (package / f"{name}.py").write_text(text)
     return package.parent
@@ -57,7 +57,7 @@ def outcome(done):
 
 def test_compiles_once_and_the_cache_outlives_a_move(project, tmp_path):
     assert outcome(run(project, tmp_path / "cache")) == (42, 1)
-    assert sorted(path.suffix for path in project.rglob("*") if path.is_file()) == [".py"] * 4
+    assert sorted(path.suffix for path in project.rglob("*") if path.is_file()) == [".py"] * 6
     reinstalled = shutil.copytree(project, tmp_path / "reinstalled", copy_function=shutil.copy)
     assert outcome(run(reinstalled, (tmp_path / "cache").rename(tmp_path / "moved"))) == (42, 0)
 

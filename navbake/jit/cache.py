@@ -1,4 +1,4 @@
-"""Compiles kernels with numba on first use, and keeps them in a cache on disk."""
+"""Keeps compiled kernels on disk, keyed on all the source that they are compiled from."""
 
 import functools
 import hashlib
@@ -9,41 +9,13 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numba
-from numba.core import caching, types
+from numba.core import caching
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(rb"^from navbake\.([\w.]+) import", re.MULTILINE)
-
-
-def kernel(function: Function) -> Function:
-    """A compiled function that Python calls. It releases the GIL, and may allocate arrays."""
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    if not numba.config.DISABLE_JIT:
-        compiled._cache = _KernelCache(function)
-    return cast(Function, compiled)
-
-
-def helper(function: Function) -> Function:
-    """A compiled function that only kernels and helpers call. It cannot allocate or return an array.
-
-    In return it counts no references, which would cost more than the work of a small function.
-    """
-    compiled = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)(function)
-    if not numba.config.DISABLE_JIT:
-        # numba would compile a copy for each literal and each width of integer that a caller passes.
-        template = compiled.get_call_template
-        compiled.get_call_template = lambda args, named: template(tuple(map(_widened, args)), named)
-    return cast(Function, compiled)
-
-
-def _widened(argument: Any) -> Any:
-    argument = types.unliteral(argument)
-    return types.int64 if isinstance(argument, types.Integer) and argument.bitwidth < 64 else argument
 
 
 @functools.cache
@@ -117,7 +89,7 @@ class _Storage(caching.CompileResultCacheImpl):
         self._filename_base = self.get_filename_base(function.__qualname__, getattr(sys, "abiflags", ""))
 
 
-class _KernelCache(caching.FunctionCache):
+class KernelCache(caching.FunctionCache):
     """A cache that is damaged or cannot be written costs a compile, never a failure."""
 
     _impl_class = _Storage
