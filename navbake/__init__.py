@@ -20,6 +20,8 @@ if typing.TYPE_CHECKING:
     from navbake.loading import load
     from navbake.mesh.stats import Stats
     from navbake.navmesh.navmesh import NavMesh
+    from navbake.pictures.draw import draw
+    from navbake.pictures.notes import Marker, Patch
     from navbake.queries.flow import Flow
     from navbake.queries.hit import Hit, Ray
     from navbake.queries.path import Path, Paths
@@ -47,11 +49,13 @@ __all__ = [
     "Level",
     "LevelError",
     "Link",
+    "Marker",
     "MeshError",
     "NavMesh",
     "NavbakeError",
     "NavbakeWarning",
     "Obstacle",
+    "Patch",
     "Path",
     "Paths",
     "Prism",
@@ -64,6 +68,7 @@ __all__ = [
     "Surface",
     "Verdict",
     "bake",
+    "draw",
     "load",
     "load_level",
 ]
@@ -84,6 +89,8 @@ _EXPORTS = {
     ],
     "level.level": ["Level"],
     "level.load": ["load_level"],
+    "pictures.draw": ["draw"],
+    "pictures.notes": ["Marker", "Patch"],
     "queries.flow": ["Flow"],
     "queries.hit": ["Hit", "Ray"],
     "loading": ["load"],

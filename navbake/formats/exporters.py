@@ -54,8 +54,27 @@ class Job:
         self.result.notes.append(message)
 
 
+def numbers(text: str) -> tuple[float, ...]:
+    return tuple(map(float, text.split(",")))
+
+
+PICTURE_OPTIONS = (
+    Option("level", "draw this level file too", str, "FILE"),
+    Option("level_scale", "the scale that the level was baked at", float, "K"),
+    Option("colour", "of the ground: island, area or plain", str, "BY"),
+    Option("floor", "show one floor; the lowest is 1", int, "N"),
+    Option("floor_at", "show the floor that holds this height", float, "H"),
+    Option("heights", "show the ground between two heights", numbers, "LOW,HIGH"),
+    Option("region", "show what lies between two corners in plan", numbers, "A,B,C,D"),
+    Option("width", "in pixels", int, "N"),
+    Option("title", "the heading", str, "TEXT"),
+)
+_PICTURE = Format("navbake.pictures.draw:encode_picture", PICTURE_OPTIONS)
+
 FORMATS: dict[str, Format] = {
     "obj": Format("navbake.formats.obj:encode_obj"),
+    "png": _PICTURE,
+    "svg": _PICTURE,
 }
 """By suffix."""
 

@@ -1,0 +1,118 @@
+"""Writes a picture of a surface."""
+
+import os
+import reprlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navbake.arrays import Floats
+from navbake.errors import FileError, SettingsError
+from navbake.formats.exporters import Job
+from navbake.formats.files import FilePath, checked_path, write_whole
+from navbake.geometry.frame import to_inner
+from navbake.level.level import Level
+from navbake.level.load import LevelSource, as_level, load_level
+from navbake.navmesh.navmesh import NavMesh
+from navbake.pictures.drawing import Drawing
+from navbake.pictures.flat.png import PngCanvas
+from navbake.pictures.flat.sheet import draw_sheet
+from navbake.pictures.flat.svg import SvgCanvas
+from navbake.pictures.gather import jump_of, pins_of, solid_of, stains_of, trails_of
+from navbake.pictures.ground import mesh_ground
+from navbake.pictures.look import Look
+from navbake.pictures.notes import Marker, Patch, checked_text
+from navbake.queries.path import Path
+from navbake.settings import Up
+from navbake.surface.surface import Surface
+
+ENCODERS = {
+    "png": lambda drawing, look: draw_sheet(drawing, look, PngCanvas).encoded(),
+    "svg": lambda drawing, look: draw_sheet(drawing, look, SvgCanvas).encoded(),
+}
+
+
+def draw(
+    surface: Surface,
+    path: FilePath,
+    *,
+    level: "LevelSource | None" = None,
+    paths: Path | ArrayLike | Iterable[Path | ArrayLike] = (),
+    markers: Marker | Iterable[Marker | ArrayLike] = (),
+    patches: Patch | Iterable[Patch] = (),
+    colour: str = "island",
+    floor: int | None = None,
+    floor_at: float | None = None,
+    heights: ArrayLike | None = None,
+    region: ArrayLike | None = None,
+    width: int | None = None,
+    title: str = "",
+    format: str | None = None,
+) -> None:
+    """Writes a picture: .png or .svg from above, with a panel for each floor, or .html for a browser, in 3D.
+
+    Args:
+        surface: A mesh or a grid. Its obstacles, areas and links are drawn as they are now.
+        path: The file. Its suffix chooses the format, unless `format` is given.
+        level: Is drawn faintly beneath. A file is read with the surface's up axis, at scale 1.
+        paths: From `find_path`, or as rows of points.
+        markers: Numbered pins, each a `Marker` or a bare point.
+        patches: Coloured triangles over the ground.
+        colour: "island", "area" or "plain".
+        floor: Show only this floor. The lowest is 1.
+        floor_at: Show only the floor that holds this height.
+        heights: Show only the ground between a lowest and a highest height.
+        region: Show only what lies between two opposite corners in plan.
+        width: Of the whole picture, in pixels. A page fills its window.
+        title: The heading.
+    """
+    file = checked_path(path)
+    name = picture_format(file, format)
+    look = Look(colour, floor, floor_at, heights, region, width)
+    write_whole(file, [ENCODERS[name](drawing_of(surface, level, paths, markers, patches, title), look)])
+
+
+def encode_picture(
+    job: Job, *, level: Any = None, level_scale: float | None = None, title: str = "", **look: Any
+) -> list[bytes]:
+    """For `export`."""
+    checked = Look(**look)
+    if level_scale is not None:
+        if not isinstance(level, str | os.PathLike):
+            raise SettingsError("level_scale multiplies the coordinates of a level file. Give that file as level.")
+        level = load_level(level, job.surface.up, level_scale)
+    return [ENCODERS[job.result.format](drawing_of(job.surface, level, title=title), checked)]
+
+
+def picture_format(path: FilePath, format: str | None = None) -> str:
+    name = str(checked_path(path).suffix if format is None else format).lower().removeprefix(".")
+    if name not in ENCODERS:
+        raise FileError(f"Cannot draw {path}: a picture's name must end in one of .{', .'.join(ENCODERS)}.")
+    return name
+
+
+def drawing_of(
+    surface: Surface, level: Any = None, paths: Any = (), markers: Any = (), patches: Any = (), title: str = ""
+) -> Drawing:
+    if not isinstance(surface, NavMesh):
+        raise SettingsError(f"surface is {reprlib.repr(surface)}; it must be a mesh or a grid, as from navbake.load.")
+    up = surface.up
+    with surface._lock:
+        ground = mesh_ground(surface)
+        solids = tuple(solid_of(obstacle, up) for obstacle in surface.obstacles.all())
+        jumps = tuple(jump_of(link, up) for link in surface.links.all())
+    agent = getattr(surface, "agent", None)
+    height = float(Drawing(ground, up).box()[0, 2])
+    notes = trails_of(paths, up, height), pins_of(markers, up, height), stains_of(patches, up)
+    return Drawing(ground, up, agent, checked_text("title", title), _triangles(level, up), solids, jumps, *notes)
+
+
+def _triangles(source: Any, up: Up) -> Floats:
+    if source is None:
+        return np.empty((0, 3, 3))
+    level = load_level(source, up) if isinstance(source, str | os.PathLike | list | tuple) else as_level(source)
+    if isinstance(source, Level) and level.up != up:
+        raise SettingsError(f"The level has {level.up} up, but the surface has {up} up. Load it with up={up!r}.")
+    return to_inner(level.vertices, up)[level.faces]

@@ -1,0 +1,1 @@
+"""Pictures from above, a floor at a time."""

@@ -1,0 +1,68 @@
+"""Turns a mesh into the ground of a drawing."""
+
+import numpy as np
+
+from navbake.arrays import Floats, Ints, Longs
+from navbake.mesh.data import MeshData
+from navbake.mesh.topology import next_corners, owners
+from navbake.navmesh.navmesh import NavMesh
+from navbake.pictures.drawing import NO_AREA, Ground, Zone
+
+_PAIRS_AT_ONCE = 1 << 18
+_ON_EDGE = 1e-6
+"""As a share of an edge's length: how far from it the side of a ground triangle may be, and still lie on it."""
+
+
+def mesh_ground(mesh: NavMesh) -> Ground:
+    """The caller holds the mesh's lock."""
+    data, islands = mesh._carved().data, mesh._carved().islands
+    owner, corner_owner = owners(data.ground_start), owners(data.corner_start)
+    outline, seams = (
+        _draped(data, np.flatnonzero(chosen), corner_owner)
+        for chosen in (data.corner_neighbour < 0, data.corner_neighbour > corner_owner)
+    )
+    areas, zones = _areas(mesh, len(islands))
+    return Ground(data.ground, islands[owner], areas[owner], outline, seams, zones)
+
+
+def _areas(mesh: NavMesh, polygons: int) -> tuple[Ints, tuple[Zone, ...]]:
+    """Of the areas over each polygon, the one that counts is the one added last."""
+    areas = mesh.areas.all()
+    if not areas:
+        return np.full(polygons, NO_AREA, np.int32), ()
+    index = {area._serial: nth for nth, area in enumerate(areas)}
+    covers = mesh._world._terrain.snapshot().areas
+    found = np.array([index[serials[-1]] if serials else NO_AREA for serials in covers], np.int32)
+    return found, tuple(Zone(area.name, area.cost) for area in areas)
+
+
+def _draped(data: MeshData, corners: Longs, corner_owner: Ints) -> Floats:
+    """The edges that start at these corners, in pieces that follow the ground. Vertices alone would cut through it."""
+    if not len(corners):
+        return np.empty((0, 2, 3))
+    ends = data.corner_vertex[np.column_stack([corners, next_corners(data.corner_start)[corners]])]
+    edges, polygons = data.vertices[ends, :2], corner_owner[corners]
+    first, counts = data.ground_start[polygons], np.diff(data.ground_start)[polygons]
+    batches = np.split(np.arange(len(edges)), np.flatnonzero(np.diff(np.cumsum(counts) // _PAIRS_AT_ONCE)) + 1)
+    pieces = []
+    for batch in batches:
+        edge = np.repeat(batch, counts[batch])
+        nth = np.arange(len(edge)) - np.searchsorted(edge, edge)
+        pieces.append(_sides_along(edges[edge], data.ground[first[edge] + nth]))
+    return np.concatenate(pieces)
+
+
+def _sides_along(edges: Floats, triangles: Floats) -> Floats:
+    """Of each triangle, the part of a side that lies on its edge, if one does."""
+    run = edges[:, 1] - edges[:, 0]
+    squared = np.maximum((run**2).sum(axis=1), np.finfo(float).tiny)[:, None]
+    x, y = (triangles[..., axis] - edges[:, :1, axis] for axis in (0, 1))
+    along, aside = (x * run[:, :1] + y * run[:, 1:]) / squared, (y * run[:, :1] - x * run[:, 1:]) / squared
+    rounding = 16 * np.spacing(np.abs(edges).max()) / np.sqrt(squared)
+    on_line = np.abs(aside) <= _ON_EDGE + rounding * (1 + np.abs(along))
+    then = np.roll(along, -1, axis=1)
+    row, corner = np.nonzero(on_line & np.roll(on_line, -1, axis=1) & (then.clip(max=1) > along.clip(min=0)))
+    begins, ends = along[row, corner, None], then[row, corner, None]
+    shares = (np.hstack([begins, ends]).clip(0, 1) - begins) / (ends - begins)
+    start, end = triangles[row, corner], triangles[row, (corner + 1) % 3]
+    return np.asarray(start[:, None] + shares[..., None] * (end - start)[:, None])

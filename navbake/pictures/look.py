@@ -1,0 +1,76 @@
+"""How a drawing is shown."""
+
+import math
+import reprlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from navbake.arrays import Floats
+from navbake.errors import SettingsError
+from navbake.pictures.drawing import Drawing
+from navbake.pictures.floors import Floor, find_floors
+from navbake.pictures.notes import checked_array
+from navbake.pictures.words import counted
+
+COLOURS = ("island", "area", "plain")
+_WIDTHS = 320, 8000
+
+
+@dataclass(frozen=True)
+class Look:
+    """The options of `draw` that have these names."""
+
+    colour: str = "island"
+    floor: int | None = None
+    floor_at: float | None = None
+    heights: object = None
+    region: object = None
+    width: int | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.colour, str) or self.colour not in COLOURS:
+            raise SettingsError(f"colour is {reprlib.repr(self.colour)}; it must be one of {', '.join(COLOURS)}.")
+        if sum(choice is not None for choice in (self.floor, self.floor_at, self.heights)) > 1:
+            raise SettingsError("floor, floor_at and heights each choose what to show. Give only one of them.")
+        if self.floor is not None and not _is_whole(self.floor, 1, math.inf):
+            raise SettingsError(f"floor is {reprlib.repr(self.floor)}; it must be a whole number. The lowest is 1.")
+        if self.width is not None and not _is_whole(self.width, *_WIDTHS):
+            least, most = _WIDTHS
+            raise SettingsError(f"width is {reprlib.repr(self.width)}; it must be from {least} to {most} pixels.")
+
+    def floors(self, drawing: Drawing) -> tuple[list[Floor], list[int]]:
+        """All the floors, and the indices of those to show."""
+        if self.heights is not None:
+            low, high = checked_array("heights", self.heights, [(2,)], "a lowest and a highest height").tolist()
+            if low >= high:
+                raise SettingsError(f"heights is {(low, high)}; the first must be under the second.")
+            return [Floor(low, high)], [0]
+        floors = find_floors(drawing.floor_triangles(), drawing.headroom())
+        if self.floor_at is not None:
+            return floors, [floor_of(floors, float(checked_array("floor_at", self.floor_at, [()], "a height")))]
+        if self.floor is not None and self.floor > len(floors):
+            raise SettingsError(f"floor is {self.floor}, but there is only {counted(len(floors), 'floor')} to show.")
+        return floors, list(range(len(floors))) if self.floor is None else [self.floor - 1]
+
+    def plan_box(self, drawing: Drawing) -> Floats:
+        """The lowest and highest corner in plan of what is shown, in the inner frame."""
+        if self.region is None:
+            low, high = drawing.box()[:, :2]
+            margin = max(0.03 * (high - low).max(), drawing.headroom() / 2)
+            return np.array([low - margin, high + margin])
+        wanted = "two opposite corners: four numbers in plan, or two points"
+        corners = checked_array("region", self.region, [(4,), (6,), (2, 2), (2, 3)], wanted).reshape(2, -1)
+        if corners.shape == (2, 3):
+            corners = corners[:, [0, 2 if drawing.up == "y" else 1]]
+        if not (np.ptp(corners, axis=0) > 1e-12 * np.abs(corners).max()).all():
+            raise SettingsError(f"region is {corners.tolist()} in plan, which has no area. Give two opposite corners.")
+        return np.sort(corners * (1, -1 if drawing.up == "y" else 1), axis=0)
+
+
+def floor_of(floors: list[Floor], height: float) -> int:
+    return sum(height >= floor.high for floor in floors[:-1])
+
+
+def _is_whole(value: object, least: float, most: float) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool) and least <= int(value) <= most

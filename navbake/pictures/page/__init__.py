@@ -1,0 +1,1 @@
+"""One HTML page that shows a drawing in 3D, and needs nothing else."""

@@ -1,0 +1,31 @@
+"""The text in pictures."""
+
+import math
+
+from navbake.pictures.drawing import Drawing, Zone
+
+
+def visible(text: str) -> str:
+    """On one line, with an escape for each letter that cannot be printed. XML forbids most of those."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text.replace("\n", " "))
+
+
+def figure(value: float, step: float = 0.01) -> str:
+    """Exact to about a step, however far from zero, and with no zeros at its end."""
+    text = f"{value:z.{max(0, math.ceil(-math.log10(step) - 1e-9))}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def zone_text(zone: Zone) -> str:
+    return f"{zone.name or 'area'}, cost {zone.cost:g}"
+
+
+def summary(drawing: Drawing) -> str:
+    islands, agent = counted(int(drawing.ground.islands.max(initial=-1)) + 1, "island"), drawing.agent
+    if agent is None:
+        return islands
+    return f"{islands} for " + ", ".join(f"{name} {value:g}" for name, value in vars(agent).items())
