@@ -4,11 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from navbake.arrays import Ints
+from navbake.arrays import Floats, Ints
 from navbake.geometry.frame import to_level
 from navbake.mesh.data import MeshData
 from navbake.mesh.select import plan_areas
+from navbake.mesh.topology import next_corners
 from navbake.settings import Point, Up
+
+_SLIVER = 400
 
 
 @dataclass(frozen=True)
@@ -26,12 +29,15 @@ class Stats:
     """The area of each island, largest first."""
     bounds: tuple[Point, Point]
     """Lowest and highest corner of the box round the ground, in the level's own frame."""
+    slivers: int = 0
+    """Polygons so thin that the square of their perimeter is over 400 times their area: a strip of about 100 to 1."""
 
 
 def measure(data: MeshData, islands: Ints, up: Up) -> Stats:
     if not len(islands):
         return Stats(0, 0, 0, 0, 0.0, (), ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0)))
-    areas = np.bincount(islands, plan_areas(data))
+    polygon_areas = plan_areas(data)
+    areas = np.bincount(islands, polygon_areas)
     points = data.ground.reshape(-1, 3)
     box = np.array([[points[:, axis].min(), points[:, axis].max()] for axis in range(3)]).T
     low, high = np.sort(to_level(box, up), axis=0).tolist()
@@ -43,4 +49,11 @@ def measure(data: MeshData, islands: Ints, up: Up) -> Stats:
         area=float(areas.sum()),
         island_areas=tuple(areas.tolist()),
         bounds=(tuple(low), tuple(high)),
+        slivers=int((_perimeters(data) ** 2 > _SLIVER * polygon_areas).sum()),
     )
+
+
+def _perimeters(data: MeshData) -> Floats:
+    corners = data.vertices[data.corner_vertex, :2]
+    lengths = np.linalg.norm(corners[next_corners(data.corner_start)] - corners, axis=1)
+    return np.add.reduceat(lengths, data.corner_start[:-1])

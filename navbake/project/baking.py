@@ -22,6 +22,7 @@ class Baked(NamedTuple):
     target: Target
     mesh: NavMesh
     timings: dict[str, float]
+    level: Level
 
 
 def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) -> list[Baked]:
@@ -42,7 +43,7 @@ def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) -
         with _prefixed(target.prefix):
             mesh = bake(level, target.agent, progress=progress, **target.baking)
             _add_features(mesh, [each for each in features if each.agents is None or target.name in each.agents])
-        baked.append(Baked(target, mesh, {"read": read_seconds, **mesh.timings}))
+        baked.append(Baked(target, mesh, {"read": read_seconds, **mesh.timings}, level))
     return baked
 
 

@@ -31,13 +31,13 @@ def read_features(root: Table, agents: Collection[str]) -> list[Feature]:
                 raise group.fault(name, f"{name!r} already names one of the {features[name].kind}. Give each its own.")
             values = group.table(name).checked(checks, HOMES)
             try:
-                features[name] = Feature(kind, name, _COMPLETE[kind](values), _checked_agents(values, agents))
+                features[name] = Feature(kind, name, _COMPLETE[kind](values), checked_agents(values, agents))
             except SettingsError as error:
                 raise group.fault(name, f"{name!r} {error}") from None
     return list(features.values())
 
 
-def _checked_agents(values: Mapping[str, Any], known: Collection[str]) -> tuple[str, ...] | None:
+def checked_agents(values: Mapping[str, Any], known: Collection[str]) -> tuple[str, ...] | None:
     for agent in values.get("agents", ()):
         if agent not in known:
             raise SettingsError(f"is for the agent {agent!r}, but the agents are {', '.join(map(repr, known))}.")

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from navbake.project.checks import NamedCheck, read_checks
 from navbake.project.features import KINDS, Feature, read_features
 from navbake.project.keys import AGENT_TABLE, BAKING, HOMES, LEVEL_TABLE
 from navbake.project.table import Table, read_table
@@ -19,11 +20,12 @@ class ProjectFile(NamedTuple):
     agents: dict[str, dict[str, Any]]
     """By name, each with the settings of [bake] filled in, and an output."""
     features: list[Feature]
+    checks: list[NamedCheck]
 
 
 def read_project(path: Path) -> ProjectFile:
     root = read_table(path)
-    root.refuse_unknown(["level", "bake", "agents", *KINDS], HOMES)
+    root.refuse_unknown(["level", "bake", "agents", *KINDS, "checks"], HOMES)
     level = root.table("level").checked(LEVEL_TABLE, HOMES)
     shared = root.table("bake").checked(BAKING, HOMES)
     sources = [path.parent / source for source in level.pop("sources", ())]
@@ -32,7 +34,8 @@ def read_project(path: Path) -> ProjectFile:
     agents = _agents(root.table("agents")) or {"default": {"output": f"{sources[0].stem}.nav"}}
     for name, own in agents.items():
         agents[name] = shared | own | {"output": path.parent / own.get("output", f"{name}.nav")}
-    return ProjectFile(sources, level, agents, read_features(root, agents))
+    features = read_features(root, agents)
+    return ProjectFile(sources, level, agents, features, read_checks(root, agents, features))
 
 
 def _agents(table: Table) -> dict[str, dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 import inspect
 import reprlib
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -89,6 +90,37 @@ def _shape(kind: type[Shape], key: str, value: Any) -> Shape:
     return kind(**value)
 
 
+def _point_or_points(key: str, value: Any) -> list[Point]:
+    return _points(key, [value] if _is_point(value) else value)
+
+
+def _share(key: str, value: Any) -> float:
+    if (share := _number(key, value, allow_zero=True)) >= 1:
+        raise _wrong(key, value, "a share under 1, such as 0.02 for 2%")
+    return share
+
+
+def _figures(known: Mapping[str, Check], key: str, value: Any) -> dict[str, float]:
+    if not isinstance(value, dict) or not value:
+        raise _wrong(key, value, f"a table with some of the keys {', '.join(known)}")
+    for name in value:
+        if name not in known:
+            raise SettingsError(f"{key} has an unknown key {name!r}. {suggestion(name, known, {})}")
+    return {name: known[name](f"{key}.{name}", number) for name, number in value.items()}
+
+
+def _body(key: str, value: Any) -> dict[str, float] | None:
+    if isinstance(value, bool) or value == {}:
+        return None if value is False else {}
+    return _figures({"radius": _zero_or_more, "height": _number, "step": _zero_or_more}, key, value)
+
+
+def _costs(key: str, value: Any) -> dict[str, float]:
+    if not isinstance(value, dict):
+        raise _wrong(key, value, "a table of names and costs, such as { mud = 2 }")
+    return {name: _number(f"{key}.{name}", cost) for name, cost in value.items()}
+
+
 _zero_or_more = partial(_number, allow_zero=True)
 
 READING: dict[str, Check] = {
@@ -127,7 +159,30 @@ LINK_TABLE: dict[str, Check] = {
     "enabled": _switch,
     "agents": _names,
 }
+STATISTICS = (
+    *("polygons", "vertices", "triangles", "area", "islands", "largest_island", "smallest_island"),
+    *("largest_island_share", "slivers", "obstacles", "areas", "links", "unattached_links"),
+)
+ROUTE_CHECK: dict[str, Check] = {
+    "from": _point,
+    "to": _point,
+    "reachable": _switch,
+    "max_length": _number,
+    "body": _body,
+    "snap": _zero_or_more,
+    "radius": _zero_or_more,
+    "costs": _costs,
+    **dict.fromkeys(("avoid", "enable", "disable"), _names),
+}
+POINT_CHECK: dict[str, Check] = {"at": _point_or_points, "walkable": _switch, "snap": _zero_or_more}
+STATS_CHECK: dict[str, Check] = dict.fromkeys(
+    ("min", "max"), partial(_figures, dict.fromkeys(STATISTICS, _zero_or_more))
+)
+BASELINE_CHECK: dict[str, Check] = {"baseline": _path, "max_drift": _share}
+FILE_CHECK: dict[str, Check] = {"up_to_date": _switch}
+CHECK_TABLE = ROUTE_CHECK | POINT_CHECK | STATS_CHECK | BASELINE_CHECK | FILE_CHECK | {"agents": _names}
 HOMES = {
+    **dict.fromkeys(CHECK_TABLE, "[checks.NAME]"),
     **dict.fromkeys(LINK_TABLE, "[links.NAME]"),
     **dict.fromkeys(AREA_TABLE, "[areas.NAME]"),
     **dict.fromkeys(OBSTACLE_TABLE, "[obstacles.NAME]"),

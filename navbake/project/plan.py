@@ -1,11 +1,13 @@
 """Works out what to bake from level files or navbake.toml, and the flags that win over it."""
 
 import os
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from navbake.errors import SettingsError
+from navbake.errors import NavbakeWarning, SettingsError
+from navbake.project.checks import BaselineCheck, NamedCheck
 from navbake.project.features import Feature
 from navbake.project.file import ProjectFile, read_project
 from navbake.project.keys import BAKING, BODY, READING
@@ -33,6 +35,7 @@ class Plan(NamedTuple):
     """Keywords of `load_level`."""
     targets: list[Target]
     features: list[Feature]
+    checks: list[NamedCheck]
 
 
 def make_plan(inputs: Sequence[str], flags: Mapping[str, Any], agent_names: Sequence[str] = ()) -> Plan:
@@ -45,7 +48,7 @@ def make_plan(inputs: Sequence[str], flags: Mapping[str, Any], agent_names: Sequ
         raise SettingsError(f"--agent chooses among the agents of a {USUAL_FILE}. Give that file, not the level.")
     else:
         sources = list(map(Path, inputs))
-        project = ProjectFile(sources, {}, {"default": {"output": f"{sources[0].stem}.nav"}}, [])
+        project = ProjectFile(sources, {}, {"default": {"output": f"{sources[0].stem}.nav"}}, [], [])
     for name in agent_names:
         if name not in project.agents:
             raise SettingsError(f"{file} has no agent {name!r}. It has {', '.join(map(repr, project.agents))}.")
@@ -54,7 +57,40 @@ def make_plan(inputs: Sequence[str], flags: Mapping[str, Any], agent_names: Sequ
         raise SettingsError(f"-o names one file, but there are {len(names)} agents to bake. Choose one with --agent.")
     targets = [_target(file, name, project.agents[name] | flags) for name in names]
     _check_apart(targets)
-    return Plan(file, project.sources, _only(project.level | flags, READING), targets, _features(project, flags))
+    reading = _only(project.level | flags, READING)
+    return Plan(file, project.sources, reading, targets, _features(project, flags), project.checks)
+
+
+def make_check_plan(file: str, agent_names: Sequence[str] = ()) -> Plan:
+    """The plan for those agents that have checks. To have none at all is an error, since it would pass for ever."""
+    if not file.lower().endswith(".toml"):
+        raise SettingsError(f"{file!r} is not a TOML file. Checks are declared in a {USUAL_FILE}; give that.")
+    plan = make_plan([file], {}, agent_names)
+    checked = {agent for check in plan.checks for agent in check.agents}
+    targets = [target for target in plan.targets if target.name in checked]
+    if not targets:
+        whose = f" for {', '.join(map(repr, agent_names))}" if plan.checks else ""
+        raise SettingsError(f"{file} has no checks{whose}. Add a table such as [checks.exit], with from and to.")
+    if unchecked := [repr(target.name) for target in plan.targets if target.name not in checked]:
+        warnings.warn(f"{file} has no checks for {', '.join(unchecked)}.", NavbakeWarning, stacklevel=3)
+    return plan._replace(targets=targets)
+
+
+def baseline_paths(plan: Plan) -> dict[tuple[str, str], Path]:
+    """By the names of the check and the agent."""
+    return {
+        (check.name, target.name): check.claim.path(plan.file.parent, target.name)
+        for check in plan.checks
+        for target in plan.targets
+        if plan.file and isinstance(check.claim, BaselineCheck) and target.name in check.agents
+    }
+
+
+def files_of(file: str) -> list[Path]:
+    """A navbake.toml and every file that it names, for any agent."""
+    plan = make_plan([file], {})
+    outputs = [Path(target.output) for target in plan.targets]
+    return [Path(file), *plan.sources, *outputs, *baseline_paths(plan).values()]
 
 
 def _features(project: ProjectFile, flags: Mapping[str, Any]) -> list[Feature]:

@@ -23,6 +23,7 @@ _SLIPS = {
     r"=\s*(True|False|TRUE|FALSE)\b": "Write true or false in lower case.",
     r"=\s*[A-Za-z*]": "Put text in quotes.",
 }
+_SYNONYMS = {"start": "from", "goal": "to", "end": "to", "point": "at", "points": "at", "climb": "step"}
 
 
 class Table:
@@ -97,8 +98,12 @@ def _syntax_fault(message: str, text: str) -> str:
 
 
 def suggestion(key: str, known: Collection[str], homes: Mapping[str, str]) -> str:
-    spelt = key[:100].lower().replace("-", "_").removeprefix("agent_").removeprefix("max_")
-    nearest = difflib.get_close_matches(spelt, [*known, *homes], n=1, cutoff=0.5)
+    spelt = key[:100].lower().replace("-", "_").removeprefix("agent_")
+    if _SYNONYMS.get(spelt, "") in known:
+        return f"Did you mean {_SYNONYMS[spelt]!r}?"
+    names = [*known, *homes]
+    nearest = difflib.get_close_matches(spelt, names, n=1, cutoff=0.85)
+    nearest = nearest or difflib.get_close_matches(spelt.removeprefix("max_"), names, n=1, cutoff=0.5)
     if not nearest:
         return f"The keys here are {', '.join(known)}."
     if nearest[0] in known:

@@ -1,0 +1,1 @@
+"""Holds a bake to the checks of its navbake.toml."""

@@ -1,0 +1,35 @@
+"""Says what a swept body ran into, and what would mend it."""
+
+import math
+
+from navbake.checking.results import Finding, finding
+from navbake.checking.subject import as_point
+from navbake.checking.sweep.body import Body
+from navbake.checking.sweep.walk import Collision
+from navbake.level.level import Level
+from navbake.wording import decimal, place
+
+
+def collision_finding(collision: Collision, body: Body, level: Level) -> Finding:
+    names = [next(iter(level.label(face).names()), "") for face in collision.faces]
+    objects = tuple(dict.fromkeys(filter(None, names)))
+    at, measured, limit = place(collision.at), decimal(collision.measured), decimal(collision.limit)
+    on = f", at {objects[0]}" if objects else ""
+    excess, radius = decimal(abs(collision.measured - collision.limit)), f"{body.radius:g}"
+    if collision.cause == "step":
+        problem = f"Step too high at {at}{on}: {measured} high, and the body steps {limit}."
+        step = decimal(math.ceil(1000 * collision.measured - 1e-3) / 1000)
+        advice = f"Lower it by {excess}, let the body step {step}, or bake with a climb of {limit}."
+    elif collision.cause == "headroom":
+        problem = f"Too low at {at}{on}: {measured} of headroom, and the body is {limit} tall."
+        advice = f"Raise it by {excess}, or bake with a height of {limit}."
+    elif collision.cause == "narrow":
+        between = f", between {' and '.join(sorted(objects))}" if len(objects) > 1 else on
+        problem = f"Too narrow at {at}{between}: {measured} wide, and the body needs {limit}."
+        advice = f"Widen it by more than {excess} and bake with a radius of {radius}, or use a body no wider than the bake."
+    else:
+        problem = f"Too near a wall at {at}{on}: the route passes {measured} from it, and the body's radius is {limit}."
+        advice = f"Bake with a radius of {radius}, or use a body no wider than the bake."
+    return finding(
+        collision.cause, problem, advice, as_point(collision.at), collision.measured, collision.limit, objects
+    )

@@ -1,0 +1,59 @@
+"""Checks of a surface's statistics."""
+
+from navbake.checking.results import Finding, Outcome, finding
+from navbake.checking.subject import Subject
+from navbake.navmesh.navmesh import NavMesh
+from navbake.project.checks import StatsCheck
+from navbake.wording import decimal, place
+
+_ROUNDING = 1e-9
+_MOST_ISLANDS = 5
+
+
+def check_stats(bounds: StatsCheck, subject: Subject) -> Outcome:
+    values = statistics(subject.surface)
+    findings = [
+        _out_of_range(name, values[name], limit, subject.surface)
+        for limits, side in ((bounds.min, -1), (bounds.max, 1))
+        for name, limit in limits.items()
+        if side * (values[name] - limit) > _ROUNDING * limit
+    ]
+    message = ", ".join(f"{name} {decimal(values[name])}" for name in {**bounds.min, **bounds.max})
+    return Outcome(f"It has {message}.", tuple(findings))
+
+
+def statistics(surface: NavMesh) -> dict[str, float]:
+    stats, links = surface.stats(), surface.links.all()
+    largest = max(stats.island_areas, default=0.0)
+    return {
+        **{name: getattr(stats, name) for name in ("polygons", "vertices", "triangles", "area", "islands", "slivers")},
+        "largest_island": largest,
+        "smallest_island": min(stats.island_areas, default=0.0),
+        "largest_island_share": largest / stats.area if largest else 0.0,
+        "obstacles": len(surface.obstacles.all()),
+        "areas": len(surface.areas.all()),
+        "links": len(links),
+        "unattached_links": sum(not link.attached for link in links),
+    }
+
+
+def _out_of_range(name: str, value: float, limit: float, surface: NavMesh) -> Finding:
+    problem = f"{name} is {decimal(value)}, and must be at {'most' if value > limit else 'least'} {limit:g}."
+    advice = "If that is meant, change the bound."
+    if name == "unattached_links" and value > limit:
+        problem += f" These find no ground: {', '.join(repr(link.name) for link in surface.links.all() if not link.attached)}."
+        advice = "Move their ends onto the mesh, or raise their snap."
+    elif "island" in name and surface.stats().islands > 1 and (value > limit) == (name == "islands"):
+        problem += f" Apart from the largest island lie {_lesser_islands(surface)}."
+        advice = "'navbake explain' tells why two do not join; min_island_area and seeds drop unwanted ones."
+    return finding("statistic", problem, advice, None, value, limit)
+
+
+def _lesser_islands(surface: NavMesh) -> str:
+    middles, areas = surface.triangles().mean(axis=1), surface.stats().island_areas[1:]
+    islands = surface.islands_at(middles)
+    words = [
+        f"{decimal(area)} at {place(middles[(islands == island).argmax()])}"
+        for island, area in enumerate(areas[:_MOST_ISLANDS], 1)
+    ]
+    return ", ".join(words) + (f" and {len(areas) - len(words):,} more" if len(areas) > len(words) else "")

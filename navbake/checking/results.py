@@ -1,0 +1,104 @@
+"""What the checks found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from navbake.formats.files import FilePath, write_whole
+from navbake.settings import Point
+from navbake.wording import visible
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One reason for a failure."""
+
+    cause: str
+    text: str
+    """The whole of it in a sentence or two, with the advice."""
+    at: Point | None = None
+    measured: float | None = None
+    limit: float | None = None
+    objects: tuple[str, ...] = ()
+    advice: str = ""
+
+
+def finding(
+    cause: str,
+    problem: str,
+    advice: str,
+    at: Point | None = None,
+    measured: float | None = None,
+    limit: float | None = None,
+    objects: tuple[str, ...] = (),
+) -> Finding:
+    return Finding(cause, f"{problem} {advice}", at, measured, limit, objects, advice)
+
+
+class Outcome(NamedTuple):
+    """A check fails if it has findings."""
+
+    message: str
+    findings: tuple[Finding, ...] = ()
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """One check, for one agent."""
+
+    name: str
+    agent: str
+    kind: str
+    passed: bool
+    message: str
+    findings: tuple[Finding, ...]
+    seconds: float
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    """The results of a file's checks, agent by agent. It is true if all passed."""
+
+    file: str
+    passed: bool
+    results: tuple[CheckResult, ...]
+
+    @property
+    def failures(self) -> tuple[CheckResult, ...]:
+        return tuple(result for result in self.results if not result.passed)
+
+    def save_junit(self, path: FilePath) -> None:
+        """Writes JUnit XML, with a suite for each agent."""
+        write_whole(path, [_junit(self)])
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+def _junit(report: CheckReport) -> bytes:
+    root = Element("testsuites", _totals(report.file, report.results))
+    for agent in dict.fromkeys(result.agent for result in report.results):
+        results = [result for result in report.results if result.agent == agent]
+        suite = SubElement(root, "testsuite", _totals(agent, results), skipped="0")
+        for result in results:
+            names = {"name": visible(result.name), "classname": visible(agent)}
+            case = SubElement(suite, "testcase", names, time=f"{result.seconds:.3f}")
+            if result.passed:
+                SubElement(case, "system-out").text = visible(result.message)
+            else:
+                lines = [visible(result.message), *(visible(each.text) for each in result.findings)]
+                failure = SubElement(case, "failure", message=" ".join(lines[:2]), type=result.findings[0].cause)
+                failure.text = "\n".join(lines)
+    indent(root)
+    return bytes(tostring(root, encoding="utf-8", xml_declaration=True)) + b"\n"
+
+
+def _totals(name: str, results: Sequence[CheckResult]) -> dict[str, str]:
+    return {
+        "name": visible(name),
+        "tests": str(len(results)),
+        "failures": str(sum(not result.passed for result in results)),
+        "errors": "0",
+        "time": f"{sum(result.seconds for result in results):.3f}",
+    }

@@ -1,0 +1,120 @@
+"""Checks of routes, and of points."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from navbake.checking.collisions import collision_finding
+from navbake.checking.results import Finding, Outcome, finding
+from navbake.checking.subject import Subject, as_point
+from navbake.checking.sweep.body import Body
+from navbake.project.checks import PointCheck, RouteCheck
+from navbake.queries.path import Path
+from navbake.settings import Point
+from navbake.surface.surface import Surface
+from navbake.wording import counted, decimal, place
+
+_ROUNDING = 1e-9
+_MOST_CORNERS = 12
+
+
+def check_route(route: RouteCheck, subject: Subject) -> Outcome:
+    surface = subject.surface
+    priced = {*surface.areas, *surface.links}  # A feature may be for other agents only.
+    costs, avoid = {name: cost for name, cost in route.costs.items() if name in priced}, priced & set(route.avoid)
+    with _switched(surface, dict.fromkeys(route.enable, True) | dict.fromkeys(route.disable, False)):
+        path = surface.find_path(route.start, route.goal, costs=costs, avoid=avoid, snap=route.snap, radius=route.radius)
+        if path.status == "off_surface":
+            proof = "" if route.reachable else ", so the lack of a route proves nothing"
+            return Outcome(f"The start {place(route.start)} is off the surface{proof}.", subject.explain(route.start))
+        if not route.reachable:
+            return _must_not_exist(route, path, subject)
+        if path.complete:
+            return _must_be_good(route, path, subject)
+        message = f"There is no route from {place(route.start)} to {place(route.goal)}."
+        if avoid and surface.reachable(route.start, route.goal, snap=route.snap, radius=route.radius):
+            problem = f"Every route takes what is to be avoided: {', '.join(sorted(avoid))}."
+            return Outcome(message, (finding("avoided", problem, "Add another way.", as_point(path.points[-1])),))
+        return Outcome(message, subject.explain(route.start, route.goal))
+
+
+def check_points(check: PointCheck, subject: Subject) -> Outcome:
+    wrong = [point for point in check.at if _is_walkable(subject, point, check.snap) != check.walkable]
+    shown = wrong or check.at
+    points = place(shown[0]) if len(check.at) == 1 else f"{len(shown)} of {len(check.at)} points"
+    message = f"{points} {'is' if len(shown) == 1 else 'are'} {'' if check.walkable != bool(wrong) else 'not '}walkable."
+    if check.walkable:
+        return Outcome(message, tuple(each for point in wrong for each in subject.explain(point)))
+    return Outcome(message, tuple(_walkable(subject, point) for point in wrong))
+
+
+@contextmanager
+def _switched(surface: Surface, states: dict[str, bool]) -> Iterator[None]:
+    handles = {**surface.obstacles, **surface.areas, **surface.links}
+    before = {name: handles[name].enabled for name in states if name in handles}
+    try:
+        with surface.changes():
+            for name in before:
+                handles[name].enabled = states[name]
+        yield
+    finally:
+        with surface.changes():
+            for name, enabled in before.items():
+                handles[name].enabled = enabled
+
+
+def _must_not_exist(route: RouteCheck, path: Path, subject: Subject) -> Outcome:
+    ends = f"from {place(route.start)} to {place(route.goal)}"
+    if path.complete:
+        problem = f"It is {decimal(path.length)} long, and {_course(path)}."
+        found = finding("reachable", problem, "Close that way.", as_point(path.points[len(path.points) // 2]))
+        return Outcome(f"There is a route {ends}, and there must be none.", (found,))
+    low, high = subject.box()
+    if not all(least <= value <= most for least, value, most in zip(low, route.goal, high, strict=True)):
+        problem = f"The level lies within {place(low)} to {place(high)}."
+        found = finding("out_of_bounds", problem, "Check the goal's coordinates, and their order.", route.goal)
+        return Outcome(f"The goal {place(route.goal)} is outside the level, so the lack of a route proves nothing.", (found,))
+    is_off = subject.surface.islands_at([route.goal], snap=route.snap)[0] < 0
+    return Outcome(f"There is no route {ends}{', which is off the surface' if is_off else ''}.")
+
+
+def _must_be_good(route: RouteCheck, path: Path, subject: Subject) -> Outcome:
+    message, findings = f"The route is {decimal(path.length)} long", []
+    if route.max_length is not None and path.length > route.max_length * (1 + _ROUNDING):
+        problem = f"It is {decimal(path.length - route.max_length)} over its max_length of {route.max_length:g}, and"
+        advice = "Open a shorter way, or raise max_length."
+        findings.append(finding("too_long", f"{problem} {_course(path)}.", advice, None, path.length, route.max_length))
+    if route.body is not None:
+        agent = subject.target.agent
+        body = Body(agent.radius, agent.height, agent.climb)._replace(**route.body)
+        collisions = subject.sweeper.collisions(path, body)
+        findings += [collision_finding(collision, body, subject.level) for collision in collisions]
+        fate = f"is stopped in {counted(len(collisions), 'place')}" if collisions else "walks it"
+        message += f", and a body of radius {body.radius:g}, height {body.height:g} and step {body.step:g} {fate}"
+    return Outcome(f"{message}.", tuple(findings))
+
+
+def _course(path: Path) -> str:
+    corners = [place(point) for point in path.points[1:-1]]
+    if len(corners) > _MOST_CORNERS:
+        corners[_MOST_CORNERS:] = [counted(len(corners) - _MOST_CORNERS, "more corner")]
+    links = [f"the link {link.name!r}" if link.name else "a link" for link in path.links.values()]
+    course = f"goes by {', '.join(corners)}" if corners else "runs straight"
+    return f"{course}, taking {' and '.join(links)}" if links else course
+
+
+def _is_walkable(subject: Subject, point: Point, snap: float | None) -> bool:
+    """A query would move a point out of a wall. With no `snap`, this asks for ground right under it."""
+    path = subject.surface.find_path(point, point, snap=snap)
+    if path.status == "off_surface" or snap is not None:
+        return path.status != "off_surface"
+    plan = [axis for axis in range(3) if "xyz"[axis] != subject.surface.up]
+    return math.dist(path.points[0][plan], [point[axis] for axis in plan]) <= _ROUNDING * max(1, *map(abs, point))
+
+
+def _walkable(subject: Subject, point: Point) -> Finding:
+    hit = subject.surface.closest_point(point)
+    area = subject.surface.stats().island_areas[hit.island]
+    problem = f"{place(point)} has ground at {place(hit.point)}, on island {hit.island} of area {decimal(area)}."
+    advice = "Make its object unwalkable, cover it with an obstacle, or drop its island with seeds or min_island_area."
+    return finding("walkable", problem, advice, as_point(hit.point))

@@ -1,0 +1,60 @@
+"""Bakes a navbake.toml, and runs its checks."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from navbake.checking.figures import check_stats
+from navbake.checking.files import check_baseline, check_up_to_date
+from navbake.checking.results import CheckReport, CheckResult, Outcome
+from navbake.checking.routes import check_points, check_route
+from navbake.checking.subject import Subject
+from navbake.errors import FileError
+from navbake.formats.files import FilePath, checked_path
+from navbake.loading import load
+from navbake.navmesh.navmesh import NavMesh
+from navbake.project.baking import bake_plan
+from navbake.project.checks import BaselineCheck, NamedCheck, PointCheck, RouteCheck, StatsCheck
+from navbake.project.plan import USUAL_FILE, Plan, baseline_paths, make_check_plan
+
+
+def check(path: FilePath = USUAL_FILE, agents: str | Iterable[str] = ()) -> CheckReport:
+    """Bakes the level of a navbake.toml in memory, and runs its checks for these agents, or all. Nothing is written.
+
+    A check that fails is in the report. Only bad input raises, such as a file with no checks.
+    """
+    names = [agents] if isinstance(agents, str) else list(agents)
+    return run_plan(make_check_plan(str(checked_path(path)), names), lambda _: None)
+
+
+def run_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) -> CheckReport:
+    baselines = {key: (path, _baseline(key[0], path)) for key, path in baseline_paths(plan).items()}
+    results = []
+    for subject in map(Subject, bake_plan(plan, hint, progress)):
+        agent = subject.target.name
+        for each in (each for each in plan.checks if agent in each.agents):
+            started = time.perf_counter()
+            message, findings = _outcome(each, subject, baselines)
+            seconds = time.perf_counter() - started
+            results.append(CheckResult(each.name, agent, each.claim.kind, not findings, message, findings, seconds))
+    return CheckReport(str(plan.file), all(result.passed for result in results), tuple(results))
+
+
+def _baseline(name: str, path: Path) -> NavMesh:
+    try:
+        return load(path)
+    except FileError as error:
+        raise FileError(f"The check {name!r} has no usable baseline. {error}") from None
+
+
+def _outcome(named: NamedCheck, subject: Subject, baselines: Mapping[tuple[str, str], tuple[Path, NavMesh]]) -> Outcome:
+    match named.claim:
+        case RouteCheck():
+            return check_route(named.claim, subject)
+        case PointCheck():
+            return check_points(named.claim, subject)
+        case StatsCheck():
+            return check_stats(named.claim, subject)
+        case BaselineCheck():
+            return check_baseline(*baselines[named.name, subject.target.name], named.claim.max_drift, subject)
+    return check_up_to_date(subject)

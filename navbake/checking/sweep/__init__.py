@@ -1,0 +1,1 @@
+"""Moves a physical body along a route, against the source triangles and not the mesh."""

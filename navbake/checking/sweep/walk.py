@@ -1,0 +1,158 @@
+"""Walks a body along a whole route, and sums up each thing that stops it."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from navbake.arrays import Floats
+from navbake.baker.gauge import SLOPE_SLACK
+from navbake.checking.sweep.body import Body, Limits, limits_of
+from navbake.checking.sweep.feeler import Soup
+from navbake.checking.sweep.gates import find_gate
+from navbake.checking.sweep.stride import Contact, Stride
+from navbake.geometry.frame import to_inner, to_level
+from navbake.level.level import Level
+from navbake.mesh.routing.path import Path
+from navbake.settings import Agent
+
+_STRIDES_AT_ONCE = 16
+"""They share one search through the triangles."""
+
+
+class Collision(NamedTuple):
+    cause: Literal["step", "headroom", "narrow", "wall"]
+    at: Floats
+    measured: float
+    """The height of a step or a ceiling, the width of a gap, or the distance from the route to a wall."""
+    limit: float
+    faces: tuple[int, ...]
+
+
+class _Meeting(NamedTuple):
+    stride: int
+    contact: Contact
+
+
+class Sweeper:
+    """A level, ready for bodies to walk the routes of one agent."""
+
+    def __init__(self, level: Level, agent: Agent, two_sided: bool = False) -> None:
+        self._level, self._agent = level, agent
+        triangles = to_inner(level.vertices, level.up)[level.faces]
+        normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+        upward = np.abs(normals[:, 2]) if two_sided else normals[:, 2]
+        least = math.cos(math.radians(min(agent.slope + SLOPE_SLACK, 89.99))) * np.linalg.norm(normals, axis=1)
+        self._soup = Soup(triangles, (upward > least) & ~level.unwalkable, np.arange(len(triangles)))
+
+    def collisions(self, path: Path, body: Body) -> list[Collision]:
+        """In the order of the route, with gaps that are too narrow first. Links are not swept."""
+        limits, found = limits_of(body, self._agent), []
+        for walk in _walks(path):
+            strides = list(_strides(to_inner(walk, self._level.up), max(2 * body.radius, body.height / 2), limits))
+            meetings = self._meetings(strides, limits)
+            found += [self._summed_up(group, strides, body, limits) for group in self._grouped(meetings)]
+        return [each._replace(at=to_level(each.at, self._level.up)) for each in _distinct(found, body)]
+
+    def _meetings(self, strides: list[Stride], limits: Limits) -> Iterator[_Meeting]:
+        ledge, dropped_at = -math.inf, strides[0].start
+        for index, stride in enumerate(strides):
+            if index % _STRIDES_AT_ONCE == 0:
+                near = _around(self._soup, strides[index : index + _STRIDES_AT_ONCE], limits)
+            if index and strides[index - 1].end[2] > stride.start[2] + limits.nudge:
+                ledge, dropped_at = max(ledge, strides[index - 1].end[2]), stride.start
+            on_ledge = math.dist(dropped_at[:2], stride.end[:2]) < limits.reach
+            for contact in stride.contacts(_around(near, [stride], limits), limits, all_round=index == 0):
+                # A body that walks off a ledge rides on it until it is clear, so that ledge is not in its way.
+                if contact.kind == "step" and self._is_ledge(contact, ledge, limits):
+                    on_ledge = True
+                else:
+                    yield _Meeting(index, contact)
+            ledge = ledge if on_ledge else -math.inf
+
+    def _is_ledge(self, contact: Contact, ledge: float, limits: Limits) -> bool:
+        rise = 0.0 if contact.is_ahead else limits.reach * math.tan(math.radians(self._agent.slope))
+        return bool(contact.point[2] + contact.height <= ledge + rise + limits.step)
+
+    def _grouped(self, meetings: Iterator[_Meeting]) -> list[list[_Meeting]]:
+        """Those of one kind with one object, on strides that follow each other."""
+        groups: list[list[_Meeting]] = []
+        latest: dict[object, list[_Meeting]] = {}
+        for meeting in meetings:
+            key = meeting.contact.kind, self._level.label(meeting.contact.face)
+            if key not in latest or meeting.stride > latest[key][-1].stride + 1:
+                latest[key] = []
+                groups.append(latest[key])
+            latest[key].append(meeting)
+        return groups
+
+    def _summed_up(self, group: list[_Meeting], strides: list[Stride], body: Body, limits: Limits) -> Collision:
+        contacts = [meeting.contact for meeting in group]
+        if contacts[0].kind == "wall":
+            return self._at_wall(group, strides, body, limits)
+        is_step = contacts[0].kind == "step"
+        worst = max(contact.height for contact in contacts) if is_step else min(each.height for each in contacts)
+        as_bad = [meeting for meeting in group if abs(meeting.contact.height - worst) <= limits.nudge]
+        contact = min(as_bad, key=lambda meeting: _clearance(meeting, strides)).contact
+        return Collision(contact.kind, contact.point, worst, body.step if is_step else body.height, (contact.face,))
+
+    def _at_wall(self, group: list[_Meeting], strides: list[Stride], body: Body, limits: Limits) -> Collision:
+        nearest_first = sorted(group, key=lambda meeting: _clearance(meeting, strides))
+        posts = {(each.stride, _is_left(each, strides)): each for each in reversed(nearest_first)}
+        gaps = []
+        for index, post in posts.values():
+            beside = [each for each in strides if math.dist(each.nearest(post.point), post.point) < 3 * limits.reach]
+            if gate := find_gate(self._soup, post.point, beside or [strides[index]], limits):
+                gaps.append(Collision("narrow", gate.middle, gate.width, 2 * body.radius, (post.face, gate.face)))
+        contact = nearest_first[0].contact
+        graze = Collision("wall", contact.point, _clearance(nearest_first[0], strides), body.radius, (contact.face,))
+        return min(gaps, key=lambda gap: gap.measured, default=graze)
+
+
+def _walks(path: Path) -> Iterator[Floats]:
+    """The parts of a route between its links."""
+    points, first = path.ground_points, 0
+    for segment in sorted(path.links):
+        misses = np.linalg.norm(points[first:-1] - path.points[segment], axis=1)
+        misses += np.linalg.norm(points[first + 1 :] - path.points[segment + 1], axis=1)
+        last = first + int(np.argmin(misses))
+        yield points[first : last + 1]
+        first = last + 1
+    yield points[first:]
+
+
+def _strides(points: Floats, longest: float, limits: Limits) -> Iterator[Stride]:
+    legs = [(a, b) for a, b in itertools.pairwise(points) if math.dist(a[:2], b[:2]) > limits.nudge / 100]
+    for start, end in legs or [(points[0], points[0])]:
+        count = max(math.ceil(math.dist(start[:2], end[:2]) / longest), 1)
+        yield from itertools.starmap(Stride, itertools.pairwise(np.linspace(start, end, count + 1)))
+
+
+def _around(soup: Soup, strides: list[Stride], limits: Limits) -> Soup:
+    ends = np.array([end for stride in strides for end in (stride.start, stride.end)])
+    margin = 2 * limits.reach
+    low = ends.min(axis=0) - (margin, margin, limits.wall_foot + margin)
+    return soup.within(low, ends.max(axis=0) + (margin, margin, limits.height + margin))
+
+
+def _clearance(meeting: _Meeting, strides: list[Stride]) -> float:
+    point = meeting.contact.point
+    return math.dist(strides[meeting.stride].nearest(point)[:2], point[:2])
+
+
+def _is_left(meeting: _Meeting, strides: list[Stride]) -> bool:
+    stride = strides[meeting.stride]
+    return bool((meeting.contact.point - stride.start)[:2] @ stride.left > 0)
+
+
+def _distinct(collisions: list[Collision], body: Body) -> list[Collision]:
+    """Both sides of a gap find it, and its walls are grazed as well."""
+    kept: list[Collision] = []
+    for collision in sorted(collisions, key=lambda each: each.measured if each.cause == "narrow" else math.inf):
+        is_told = collision.cause in ("narrow", "wall") and any(
+            other.cause == "narrow" and math.dist(other.at, collision.at) < 2 * body.radius for other in kept
+        )
+        kept += [] if is_told else [collision]
+    return kept

@@ -1,0 +1,1 @@
+"""What changed between two surfaces: ground, islands, settings, obstacles, areas and links."""

@@ -1,0 +1,75 @@
+"""The settings, obstacles, areas and links that differ between two surfaces."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from navbake.surface.handles import Area, Link, Obstacle
+from navbake.surface.surface import Surface
+
+_ATTRIBUTES = {
+    "obstacle": ("enabled", "shape"),
+    "area": ("enabled", "cost", "shape"),
+    "link": ("enabled", "cost", "start", "end", "bidirectional", "snap", "attached"),
+}
+
+
+@dataclass(frozen=True)
+class SettingChange:
+    name: str
+    old: Any
+    new: Any
+
+
+@dataclass(frozen=True)
+class FeatureChange:
+    kind: str
+    """One of "obstacle", "area" and "link"."""
+    name: str | None
+    change: str
+    """One of "added", "removed", "changed" and, for an area whose turn in overlaps is another, "reordered"."""
+    settings: tuple[SettingChange, ...] = ()
+
+
+def setting_changes(old: Surface, new: Surface) -> list[SettingChange]:
+    """Only of what both record. A mesh that was made elsewhere may record no agent and no settings."""
+    return _differences(_settings(old), _settings(new))
+
+
+def feature_changes(old: Surface, new: Surface) -> list[FeatureChange]:
+    changes = [
+        *_changes("obstacle", old.obstacles.all(), new.obstacles.all()),
+        *_changes("area", old.areas.all(), new.areas.all()),
+        *_changes("link", old.links.all(), new.links.all()),
+    ]
+    orders = [name for name in old.areas if name in new.areas], [name for name in new.areas if name in old.areas]
+    return changes + [FeatureChange("area", now, "reordered") for was, now in zip(*orders, strict=True) if was != now]
+
+
+def _settings(surface: Surface) -> dict[str, Any]:
+    values: dict[str, Any] = {"up": surface.up}
+    for group in ("agent", "settings"):
+        values |= getattr(getattr(surface, group, None), "__dict__", {})
+    return values
+
+
+def _changes(kind: str, old: list[Any], new: list[Any]) -> Iterator[FeatureChange]:
+    before, after = ({each.name: _values(kind, each) for each in side if each.name} for side in (old, new))
+    for name in before | after:
+        if name not in before or name not in after:
+            yield FeatureChange(kind, name, "added" if name in after else "removed")
+        elif differences := _differences(before[name], after[name]):
+            yield FeatureChange(kind, name, "changed", tuple(differences))
+    were, are = (Counter(tuple(_values(kind, each).values()) for each in side if not each.name) for side in (old, new))
+    yield from [FeatureChange(kind, None, "removed")] * (were - are).total()
+    yield from [FeatureChange(kind, None, "added")] * (are - were).total()
+
+
+def _values(kind: str, handle: Obstacle | Area | Link) -> dict[str, Any]:
+    values = {name: getattr(handle, name) for name in _ATTRIBUTES[kind]}
+    return values | {end: tuple(values[end].tolist()) for end in ("start", "end") if end in values}
+
+
+def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[SettingChange]:
+    return [SettingChange(name, old[name], new[name]) for name in old if name in new and old[name] != new[name]]
