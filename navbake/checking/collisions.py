@@ -2,7 +2,7 @@
 
 import math
 
-from navbake.checking.results import Finding, finding
+from navbake.checking.results import Reason
 from navbake.checking.subject import as_point
 from navbake.checking.sweep.body import Body
 from navbake.checking.sweep.walk import Collision
@@ -10,7 +10,7 @@ from navbake.level.level import Level
 from navbake.wording import decimal, place
 
 
-def collision_finding(collision: Collision, body: Body, level: Level) -> Finding:
+def collision_reason(collision: Collision, body: Body, level: Level) -> Reason:
     names = [next(iter(level.label(face).names()), "") for face in collision.faces]
     objects = tuple(dict.fromkeys(filter(None, names)))
     at, measured, limit = place(collision.at), decimal(collision.measured), decimal(collision.limit)
@@ -30,6 +30,6 @@ def collision_finding(collision: Collision, body: Body, level: Level) -> Finding
     else:
         problem = f"Too near a wall at {at}{on}: the route passes {measured} from it, and the body's radius is {limit}."
         advice = f"Bake with a radius of {radius}, or use a body no wider than the bake."
-    return finding(
+    return Reason(
         collision.cause, problem, advice, as_point(collision.at), collision.measured, collision.limit, objects
     )

@@ -1,6 +1,6 @@
 """Checks of a surface's statistics."""
 
-from navbake.checking.results import Finding, Outcome, finding
+from navbake.checking.results import Reason, Outcome
 from navbake.checking.subject import Subject
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.checks import StatsCheck
@@ -12,14 +12,14 @@ _MOST_ISLANDS = 5
 
 def check_stats(bounds: StatsCheck, subject: Subject) -> Outcome:
     values = statistics(subject.surface)
-    findings = [
+    reasons = [
         _out_of_range(name, values[name], limit, subject.surface)
         for limits, side in ((bounds.min, -1), (bounds.max, 1))
         for name, limit in limits.items()
         if side * (values[name] - limit) > _ROUNDING * limit
     ]
     message = ", ".join(f"{name} {decimal(values[name])}" for name in {**bounds.min, **bounds.max})
-    return Outcome(f"It has {message}.", tuple(findings))
+    return Outcome(f"It has {message}.", tuple(reasons))
 
 
 def statistics(surface: NavMesh) -> dict[str, float]:
@@ -37,7 +37,7 @@ def statistics(surface: NavMesh) -> dict[str, float]:
     }
 
 
-def _out_of_range(name: str, value: float, limit: float, surface: NavMesh) -> Finding:
+def _out_of_range(name: str, value: float, limit: float, surface: NavMesh) -> Reason:
     problem = f"{name} is {decimal(value)}, and must be at {'most' if value > limit else 'least'} {limit:g}."
     advice = "If that is meant, change the bound."
     if name == "unattached_links" and value > limit:
@@ -46,7 +46,7 @@ def _out_of_range(name: str, value: float, limit: float, surface: NavMesh) -> Fi
     elif "island" in name and surface.stats().islands > 1 and (value > limit) == (name == "islands"):
         problem += f" Apart from the largest island lie {_lesser_islands(surface)}."
         advice = "'navbake explain' tells why two do not join; min_island_area and seeds drop unwanted ones."
-    return finding("statistic", problem, advice, None, value, limit)
+    return Reason("statistic", problem, advice, None, value, limit)
 
 
 def _lesser_islands(surface: NavMesh) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from navbake.checking.results import Finding, Outcome, finding
+from navbake.checking.results import Reason, Outcome
 from navbake.checking.subject import Subject
 from navbake.comparison.compare import Diff, diff
 from navbake.comparison.words import diff_lines, feature_line, ground_summary, setting_line
@@ -26,7 +26,7 @@ def check_baseline(path: Path, baseline: NavMesh, max_drift: float, subject: Sub
     largest = max((*change.lost_regions, *change.gained_regions), key=lambda region: region.area, default=None)
     at = largest.at if largest else change.islands[0].at
     advice = "If that is meant, bake a new baseline. 'navbake diff' draws the change."
-    return Outcome(message, (finding("drift", problem, advice, at, change.drift, max_drift),))
+    return Outcome(message, (Reason("drift", problem, advice, at, change.drift, max_drift),))
 
 
 def check_up_to_date(subject: Subject) -> Outcome:
@@ -34,12 +34,12 @@ def check_up_to_date(subject: Subject) -> Outcome:
     try:
         saved = load(path)
     except FileError as error:
-        return Outcome(f"{path} cannot be used.", (finding("missing", str(error), _BAKE_AGAIN),))
-    findings = tuple(_staleness(diff(saved, subject.surface)))
-    return Outcome(f"{path} is {'stale' if findings else 'up to date'}.", findings)
+        return Outcome(f"{path} cannot be used.", (Reason("missing", str(error), _BAKE_AGAIN),))
+    reasons = tuple(_staleness(diff(saved, subject.surface)))
+    return Outcome(f"{path} is {'stale' if reasons else 'up to date'}.", reasons)
 
 
-def _staleness(change: Diff) -> Iterator[Finding]:
+def _staleness(change: Diff) -> Iterator[Reason]:
     problems = [*map(setting_line, change.settings), *map(feature_line, change.features)]
     if change.source_changed is not False:
         problems.insert(0, "It was not baked from the level as it is now.")
@@ -47,4 +47,4 @@ def _staleness(change: Diff) -> Iterator[Finding]:
         problems.append("Its level and settings are the same, so another version of navbake baked it.")
     if problems:
         ground = f"A fresh bake has {ground_summary(change)}." if change.drift else "The ground is the same."
-        yield finding("stale", " ".join([*problems, ground]), _BAKE_AGAIN)
+        yield Reason("stale", " ".join([*problems, ground]), _BAKE_AGAIN)

@@ -11,36 +11,26 @@ from navbake.wording import visible
 
 
 @dataclass(frozen=True)
-class Finding:
-    """One reason for a failure."""
+class Reason:
+    """Why a check failed. The fields mean the same as in an `Explanation`, but there are more causes."""
 
     cause: str
-    text: str
-    """The whole of it in a sentence or two, with the advice."""
+    problem: str
+    advice: str
     at: Point | None = None
     measured: float | None = None
     limit: float | None = None
     objects: tuple[str, ...] = ()
-    advice: str = ""
 
-
-def finding(
-    cause: str,
-    problem: str,
-    advice: str,
-    at: Point | None = None,
-    measured: float | None = None,
-    limit: float | None = None,
-    objects: tuple[str, ...] = (),
-) -> Finding:
-    return Finding(cause, f"{problem} {advice}", at, measured, limit, objects, advice)
+    def __str__(self) -> str:
+        return f"{self.problem} {self.advice}".strip()
 
 
 class Outcome(NamedTuple):
-    """A check fails if it has findings."""
+    """A check fails if it has reasons."""
 
     message: str
-    findings: tuple[Finding, ...] = ()
+    reasons: tuple[Reason, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,7 +42,7 @@ class CheckResult:
     kind: str
     passed: bool
     message: str
-    findings: tuple[Finding, ...]
+    reasons: tuple[Reason, ...]
     seconds: float
 
 
@@ -87,8 +77,8 @@ def _junit(report: CheckReport) -> bytes:
             if result.passed:
                 SubElement(case, "system-out").text = visible(result.message)
             else:
-                lines = [visible(result.message), *(visible(each.text) for each in result.findings)]
-                failure = SubElement(case, "failure", message=" ".join(lines[:2]), type=result.findings[0].cause)
+                lines = [visible(result.message), *(visible(str(each)) for each in result.reasons)]
+                failure = SubElement(case, "failure", message=" ".join(lines[:2]), type=result.reasons[0].cause)
                 failure.text = "\n".join(lines)
     indent(root)
     return bytes(tostring(root, encoding="utf-8", xml_declaration=True)) + b"\n"

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from navbake.checking.collisions import collision_finding
-from navbake.checking.results import Finding, Outcome, finding
+from navbake.checking.collisions import collision_reason
+from navbake.checking.results import Reason, Outcome
 from navbake.checking.subject import Subject, as_point
 from navbake.checking.sweep.body import Body
 from navbake.project.checks import PointCheck, RouteCheck
@@ -34,7 +34,7 @@ def check_route(route: RouteCheck, subject: Subject) -> Outcome:
         message = f"There is no route from {place(route.start)} to {place(route.goal)}."
         if avoid and surface.reachable(route.start, route.goal, snap=route.snap, radius=route.radius):
             problem = f"Every route takes what is to be avoided: {', '.join(sorted(avoid))}."
-            return Outcome(message, (finding("avoided", problem, "Add another way.", as_point(path.points[-1])),))
+            return Outcome(message, (Reason("avoided", problem, "Add another way.", as_point(path.points[-1])),))
         return Outcome(message, subject.explain(route.start, route.goal))
 
 
@@ -67,31 +67,31 @@ def _must_not_exist(route: RouteCheck, path: Path, subject: Subject) -> Outcome:
     ends = f"from {place(route.start)} to {place(route.goal)}"
     if path.complete:
         problem = f"It is {decimal(path.length)} long, and {_course(path)}."
-        found = finding("reachable", problem, "Close that way.", as_point(path.points[len(path.points) // 2]))
+        found = Reason("reachable", problem, "Close that way.", as_point(path.points[len(path.points) // 2]))
         return Outcome(f"There is a route {ends}, and there must be none.", (found,))
     low, high = subject.box()
     if not all(least <= value <= most for least, value, most in zip(low, route.goal, high, strict=True)):
         problem = f"The level lies within {place(low)} to {place(high)}."
-        found = finding("out_of_bounds", problem, "Check the goal's coordinates, and their order.", route.goal)
+        found = Reason("out_of_bounds", problem, "Check the goal's coordinates, and their order.", route.goal)
         return Outcome(f"The goal {place(route.goal)} is outside the level, so the lack of a route proves nothing.", (found,))
     is_off = subject.surface.islands_at([route.goal], snap=route.snap)[0] < 0
     return Outcome(f"There is no route {ends}{', which is off the surface' if is_off else ''}.")
 
 
 def _must_be_good(route: RouteCheck, path: Path, subject: Subject) -> Outcome:
-    message, findings = f"The route is {decimal(path.length)} long", []
+    message, reasons = f"The route is {decimal(path.length)} long", []
     if route.max_length is not None and path.length > route.max_length * (1 + _ROUNDING):
         problem = f"It is {decimal(path.length - route.max_length)} over its max_length of {route.max_length:g}, and"
         advice = "Open a shorter way, or raise max_length."
-        findings.append(finding("too_long", f"{problem} {_course(path)}.", advice, None, path.length, route.max_length))
+        reasons.append(Reason("too_long", f"{problem} {_course(path)}.", advice, None, path.length, route.max_length))
     if route.body is not None:
         agent = subject.target.agent
         body = Body(agent.radius, agent.height, agent.climb)._replace(**route.body)
         collisions = subject.sweeper.collisions(path, body)
-        findings += [collision_finding(collision, body, subject.level) for collision in collisions]
+        reasons += [collision_reason(collision, body, subject.level) for collision in collisions]
         fate = f"is stopped in {counted(len(collisions), 'place')}" if collisions else "walks it"
         message += f", and a body of radius {body.radius:g}, height {body.height:g} and step {body.step:g} {fate}"
-    return Outcome(f"{message}.", tuple(findings))
+    return Outcome(f"{message}.", tuple(reasons))
 
 
 def _course(path: Path) -> str:
@@ -112,9 +112,9 @@ def _is_walkable(subject: Subject, point: Point, snap: float | None) -> bool:
     return math.dist(path.points[0][plan], [point[axis] for axis in plan]) <= _ROUNDING * max(1, *map(abs, point))
 
 
-def _walkable(subject: Subject, point: Point) -> Finding:
+def _walkable(subject: Subject, point: Point) -> Reason:
     hit = subject.surface.closest_point(point)
     area = subject.surface.stats().island_areas[hit.island]
     problem = f"{place(point)} has ground at {place(hit.point)}, on island {hit.island} of area {decimal(area)}."
     advice = "Make its object unwalkable, cover it with an obstacle, or drop its island with seeds or min_island_area."
-    return finding("walkable", problem, advice, as_point(hit.point))
+    return Reason("walkable", problem, advice, as_point(hit.point))

@@ -34,9 +34,9 @@ def run_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) ->
         agent = subject.target.name
         for each in (each for each in plan.checks if agent in each.agents):
             started = time.perf_counter()
-            message, findings = _outcome(each, subject, baselines)
+            message, reasons = _outcome(each, subject, baselines)
             seconds = time.perf_counter() - started
-            results.append(CheckResult(each.name, agent, each.claim.kind, not findings, message, findings, seconds))
+            results.append(CheckResult(each.name, agent, each.claim.kind, not reasons, message, reasons, seconds))
     return CheckReport(str(plan.file), all(result.passed for result in results), tuple(results))
 
 

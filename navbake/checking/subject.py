@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from navbake.checking.results import Finding, finding
+from navbake.checking.results import Reason
 from navbake.checking.sweep.walk import Sweeper
 from navbake.project.baking import Baked
 from navbake.settings import Point
@@ -22,10 +22,10 @@ class Subject:
         margin = self.target.agent.height
         return tuple(self.level.vertices.min(axis=0) - margin), tuple(self.level.vertices.max(axis=0) + margin)
 
-    def explain(self, start: Point, goal: Point | None = None) -> tuple[Finding, ...]:
+    def explain(self, start: Point, goal: Point | None = None) -> tuple[Reason, ...]:
         hit = self.surface.closest_point(goal or start, reachable_from=goal and start)
         problem = f"The nearest ground is {decimal(hit.distance)} away, at {place(hit.point)}."
-        return (finding("no_ground", problem, "Move the point.", as_point(hit.point), hit.distance),)
+        return (Reason("no_ground", problem, "Move the point.", as_point(hit.point), hit.distance),)
 
 
 def as_point(point: object) -> Point:

@@ -51,6 +51,6 @@ def run(options: Namespace) -> int:
 def _lines(results: "nb.CheckReport") -> Iterator[str]:
     for result in results.results:
         yield f"{'ok  ' if result.passed else 'FAIL'}  {result.agent}: {result.name}: {result.message}"
-        yield from (f"        {finding.text}" for finding in result.findings)
+        yield from (f"        {reason}" for reason in result.reasons)
     total = counted(len(results.results), "check")
     yield f"{total} passed" if results.passed else f"{len(results.failures):,} of {total} failed"

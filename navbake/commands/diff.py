@@ -29,10 +29,11 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(options: Namespace) -> int:
+    from navbake.comparison.compare import diff
     from navbake.comparison.words import diff_lines, ground_summary
 
     old, new = nb.load(options.old), nb.load(options.new)
-    change = nb.diff(old, new, min_width=options.min_width, height_tolerance=options.height_tolerance)
+    change = diff(old, new, min_width=options.min_width, height_tolerance=options.height_tolerance)
     if options.json:
         report_json(_document(change))
     else:
