@@ -26,7 +26,9 @@ def collision_reason(collision: Collision, body: Body, level: Level) -> Reason:
     elif collision.cause == "narrow":
         between = f", between {' and '.join(sorted(objects))}" if len(objects) > 1 else on
         problem = f"Too narrow at {at}{between}: {measured} wide, and the body needs {limit}."
-        advice = f"Widen it by more than {excess} and bake with a radius of {radius}, or use a body no wider than the bake."
+        advice = (
+            f"Widen it by more than {excess} and bake with a radius of {radius}, or use a body no wider than the bake."
+        )
     else:
         problem = f"Too near a wall at {at}{on}: the route passes {measured} from it, and the body's radius is {limit}."
         advice = f"Bake with a radius of {radius}, or use a body no wider than the bake."

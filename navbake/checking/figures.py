@@ -1,6 +1,6 @@
 """Checks of a surface's statistics."""
 
-from navbake.checking.results import Reason, Outcome
+from navbake.checking.results import Outcome, Reason
 from navbake.checking.subject import Subject
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.checks import StatsCheck
@@ -41,7 +41,9 @@ def _out_of_range(name: str, value: float, limit: float, surface: NavMesh) -> Re
     problem = f"{name} is {decimal(value)}, and must be at {'most' if value > limit else 'least'} {limit:g}."
     advice = "If that is meant, change the bound."
     if name == "unattached_links" and value > limit:
-        problem += f" These find no ground: {', '.join(repr(link.name) for link in surface.links.all() if not link.attached)}."
+        problem += (
+            f" These find no ground: {', '.join(repr(link.name) for link in surface.links.all() if not link.attached)}."
+        )
         advice = "Move their ends onto the mesh, or raise their snap."
     elif "island" in name and surface.stats().islands > 1 and (value > limit) == (name == "islands"):
         problem += f" Apart from the largest island lie {_lesser_islands(surface)}."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from navbake.checking.results import Reason, Outcome
+from navbake.checking.results import Outcome, Reason
 from navbake.checking.subject import Subject
 from navbake.comparison.compare import Diff, diff
 from navbake.comparison.words import diff_lines, feature_line, ground_summary, setting_line

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from navbake.checking.collisions import collision_reason
-from navbake.checking.results import Reason, Outcome
+from navbake.checking.results import Outcome, Reason
 from navbake.checking.subject import Subject, as_point
 from navbake.checking.sweep.body import Body
 from navbake.project.checks import PointCheck, RouteCheck
@@ -23,7 +23,9 @@ def check_route(route: RouteCheck, subject: Subject) -> Outcome:
     priced = {*surface.areas, *surface.links}  # A feature may be for other agents only.
     costs, avoid = {name: cost for name, cost in route.costs.items() if name in priced}, priced & set(route.avoid)
     with _switched(surface, dict.fromkeys(route.enable, True) | dict.fromkeys(route.disable, False)):
-        path = surface.find_path(route.start, route.goal, costs=costs, avoid=avoid, snap=route.snap, radius=route.radius)
+        path = surface.find_path(
+            route.start, route.goal, costs=costs, avoid=avoid, snap=route.snap, radius=route.radius
+        )
         if path.status == "off_surface":
             proof = "" if route.reachable else ", so the lack of a route proves nothing"
             return Outcome(f"The start {place(route.start)} is off the surface{proof}.", subject.explain(route.start))
@@ -42,7 +44,9 @@ def check_points(check: PointCheck, subject: Subject) -> Outcome:
     wrong = [point for point in check.at if _is_walkable(subject, point, check.snap) != check.walkable]
     shown = wrong or check.at
     points = place(shown[0]) if len(check.at) == 1 else f"{len(shown)} of {len(check.at)} points"
-    message = f"{points} {'is' if len(shown) == 1 else 'are'} {'' if check.walkable != bool(wrong) else 'not '}walkable."
+    message = (
+        f"{points} {'is' if len(shown) == 1 else 'are'} {'' if check.walkable != bool(wrong) else 'not '}walkable."
+    )
     if check.walkable:
         return Outcome(message, tuple(each for point in wrong for each in subject.explain(point)))
     return Outcome(message, tuple(_walkable(subject, point) for point in wrong))
@@ -73,7 +77,9 @@ def _must_not_exist(route: RouteCheck, path: Path, subject: Subject) -> Outcome:
     if not all(least <= value <= most for least, value, most in zip(low, route.goal, high, strict=True)):
         problem = f"The level lies within {place(low)} to {place(high)}."
         found = Reason("out_of_bounds", problem, "Check the goal's coordinates, and their order.", route.goal)
-        return Outcome(f"The goal {place(route.goal)} is outside the level, so the lack of a route proves nothing.", (found,))
+        return Outcome(
+            f"The goal {place(route.goal)} is outside the level, so the lack of a route proves nothing.", (found,)
+        )
     is_off = subject.surface.islands_at([route.goal], snap=route.snap)[0] < 0
     return Outcome(f"There is no route {ends}{', which is off the surface' if is_off else ''}.")
 

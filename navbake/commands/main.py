@@ -6,12 +6,21 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import navbake as nb
-from navbake.commands import bake, closest, export, path, stats, warmup
+from navbake.commands import bake, check, closest, diff, export, path, stats, warmup
 from navbake.commands.interrupt import exit_on_interrupt
 from navbake.commands.parsing import Parser, with_negatives_as_values
 from navbake.commands.printing import plain_warnings, tell
 
-_COMMANDS = {"bake": bake, "path": path, "closest": closest, "stats": stats, "export": export, "warmup": warmup}
+_COMMANDS = {
+    "bake": bake,
+    "path": path,
+    "closest": closest,
+    "stats": stats,
+    "check": check,
+    "diff": diff,
+    "export": export,
+    "warmup": warmup,
+}
 _BAD_INPUT, _INTERNAL_ERROR, _CLOSED_PIPE = 2, 70, 141
 
 
@@ -54,7 +63,7 @@ def _parser() -> Parser:
     parser = Parser(
         prog="navbake",
         description=nb.__doc__,
-        epilog="Exit status: 0 fine, 1 the path is not complete, 2 bad input.",
+        epilog="Exit status: 0 fine, 1 a check failed or the path is not complete, 2 bad input.",
     )
     parser.add_argument("--version", action="version", version=f"navbake {nb.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

@@ -31,7 +31,13 @@ class IslandChange:
 
 
 def island_changes(
-    old: Ground, new: Ground, shared: Records, lost: list[Region], gained: list[Region], fineness: Fineness, frame: Frame
+    old: Ground,
+    new: Ground,
+    shared: Records,
+    lost: list[Region],
+    gained: list[Region],
+    fineness: Fineness,
+    frame: Frame,
 ) -> list[IslandChange]:
     kin = _kin(old, new, shared)
     changes = []

@@ -19,7 +19,9 @@ def shared_ground(old: Ground, new: Ground, fineness: Fineness) -> Records:
     near = (old.lows[olds] <= new.highs[news] + fineness.storey) & (new.lows[news] <= old.highs[olds] + fineness.storey)
     pairs, limits = np.column_stack([olds[near], news[near]]), (fineness.height_tolerance, fineness.storey)
     scratch = scratch_polygon(), scratch_polygon()
-    return collect(_overlay, SHARED, len(pairs) // 2, old.triangles, new.triangles, new.grades, pairs, *limits, *scratch)
+    return collect(
+        _overlay, SHARED, len(pairs) // 2, old.triangles, new.triangles, new.grades, pairs, *limits, *scratch
+    )
 
 
 @kernel

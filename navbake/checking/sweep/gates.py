@@ -21,7 +21,7 @@ class Gate(NamedTuple):
 def find_gate(soup: Soup, post: Floats, strides: list[Stride], limits: Limits) -> Gate | None:
     """The narrowest gap from a point of a wall across these strides, if the body does not fit through it."""
     widest = 2 * limits.reach
-    near = soup.within(post - (widest, widest, limits.height), post + (widest, widest, 2 * limits.height))
+    near = soup.within(post - (widest, widest, limits.height), np.add(post, (widest, widest, 2 * limits.height)))
     gates = []
     for aim in _nearest_walls(near, post, limits):
         width = math.hypot(*aim)

@@ -134,7 +134,7 @@ def _around(soup: Soup, strides: list[Stride], limits: Limits) -> Soup:
     ends = np.array([end for stride in strides for end in (stride.start, stride.end)])
     margin = 2 * limits.reach
     low = ends.min(axis=0) - (margin, margin, limits.wall_foot + margin)
-    return soup.within(low, ends.max(axis=0) + (margin, margin, limits.height + margin))
+    return soup.within(low, np.add(ends.max(axis=0), (margin, margin, limits.height + margin)))
 
 
 def _clearance(meeting: _Meeting, strides: list[Stride]) -> float:
