@@ -25,6 +25,7 @@ from navbake.mesh.walking.clearance import wall_distance
 from navbake.mesh.walking.rays import cast_ray, slide
 from navbake.mesh.window import Window
 from navbake.navmesh.carved import Carved
+from navbake.navmesh.field import MeshField
 from navbake.navmesh.moment import Moment, View
 from navbake.navmesh.validity import Validity
 from navbake.navmesh.world import MeshWorld
@@ -32,6 +33,7 @@ from navbake.queries.hit import Hit, Ray, lazy_hit
 from navbake.queries.path import Path, Paths
 from navbake.queries.points import checked_length, checked_point, checked_points
 from navbake.settings import Agent, BakeSettings, Up, checked_up
+from navbake.surface.field import FlowField
 from navbake.surface.specs import Spec
 from navbake.surface.surface import Surface
 from navbake.surface.terms import USUAL, Avoid, Costs, Terms, checked_terms
@@ -214,6 +216,21 @@ class NavMesh(Surface):
         with self._lock:
             scene, prices = self._view(terms)
             return self._router.reachable(scene, start, goal, window, prices)
+
+    def flow_field(
+        self,
+        goals: ArrayLike,
+        *,
+        costs: Costs = None,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
+    ) -> FlowField:
+        """The way to the cheapest of the goals from everywhere, in one search. Keywords are as for `find_path`."""
+        window, terms = self._route_window(snap, radius), checked_terms(costs, avoid)
+        with self._lock:
+            self._check_names(terms)
+            return MeshField(self, self._world, goals, terms, window)
 
     def raycast(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Ray:
         """Walks straight in plan from where the start stands. It takes no link, and ignores areas."""

@@ -1,0 +1,46 @@
+"""The flow field of a mesh."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navbake.arrays import Floats, Ints
+from navbake.geometry.frame import to_inner
+from navbake.mesh.flowing.charting import chart
+from navbake.mesh.flowing.reading import Chart, read_chart
+from navbake.mesh.locate import new_stack
+from navbake.mesh.routing.scene import Scene
+from navbake.mesh.window import Window
+from navbake.navmesh.world import MeshWorld
+from navbake.records import Records
+from navbake.surface.field import FlowField
+from navbake.surface.surface import Surface
+from navbake.surface.terms import Terms
+
+_NO_PLACES = np.empty(0, np.int32)
+
+
+class MeshField(FlowField):
+    def __init__(self, surface: Surface, world: MeshWorld, goals: ArrayLike, terms: Terms, window: Window) -> None:
+        self._ground, self._terms, self._window = world, terms, window
+        super().__init__(surface, goals)
+
+    def _search(self) -> "_MeshSolution":
+        world, now = self._ground, self._ground.moment
+        scene = Scene(now.network, world.base, now.ways, now.handles, now.carved.number)
+        goals, polygons = world.snapped(np.array(self.goals), self._window)
+        found = chart(scene, now.prices(self._terms), to_inner(goals, self.surface.up), polygons)
+        return _MeshSolution(found, now.handles, world, self._window)
+
+
+class _MeshSolution(NamedTuple):
+    chart: Chart
+    links: tuple[Any, ...]
+    world: MeshWorld
+    window: Window
+
+    def read(self, points: Floats, places: Ints | None, readings: Records) -> None:
+        known = _NO_PLACES if places is None else np.require(places, np.int32, ["C", "W"])
+        grounds = self.world.moment.network.ground, self.world.base.ground
+        read_chart(self.chart, *grounds, new_stack(), self.window, points, known, readings)
