@@ -68,6 +68,7 @@ def _ask(mesh: NavMesh) -> None:
     mesh.wall_distance(_START)
     mesh.random_points(1, reachable_from=_START)
     mesh.find_path(_START, goals)
+    mesh.flow_field(goals).read(_START)
     for goal in goals:
         mesh.closest_point(goal)
     for path in (mesh.find_path(_START, _GOAL), *mesh.find_paths([_START] * len(goals), goals)):
