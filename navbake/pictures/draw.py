@@ -2,18 +2,16 @@
 
 import os
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.arrays import Floats
 from navbake.errors import FileError, SettingsError
 from navbake.formats.exporters import Job
 from navbake.formats.files import FilePath, checked_path, write_whole
 from navbake.geometry.frame import to_inner
-from navbake.level.level import Level
+from navbake.level.level import Level, labels_of
 from navbake.level.load import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.pictures.drawing import Drawing
@@ -24,13 +22,15 @@ from navbake.pictures.gather import jump_of, pins_of, solid_of, stains_of, trail
 from navbake.pictures.ground import mesh_ground
 from navbake.pictures.look import Look
 from navbake.pictures.notes import Marker, Patch, checked_text
+from navbake.pictures.page.assemble import encode_page
 from navbake.queries.path import Path
 from navbake.settings import Up
 from navbake.surface.surface import Surface
 
-ENCODERS = {
+ENCODERS: dict[str, Callable[[Drawing, Look], bytes]] = {
     "png": lambda drawing, look: draw_sheet(drawing, look, PngCanvas).encoded(),
     "svg": lambda drawing, look: draw_sheet(drawing, look, SvgCanvas).encoded(),
+    "html": encode_page,
 }
 
 
@@ -103,16 +103,27 @@ def drawing_of(
         ground = mesh_ground(surface)
         solids = tuple(solid_of(obstacle, up) for obstacle in surface.obstacles.all())
         jumps = tuple(jump_of(link, up) for link in surface.links.all())
-    agent = getattr(surface, "agent", None)
-    height = float(Drawing(ground, up).box()[0, 2])
-    notes = trails_of(paths, up, height), pins_of(markers, up, height), stains_of(patches, up)
-    return Drawing(ground, up, agent, checked_text("title", title), _triangles(level, up), solids, jumps, *notes)
+    height = float(Drawing(ground, up).box[0, 2])
+    return Drawing(
+        ground,
+        up,
+        getattr(surface, "agent", None),
+        checked_text("title", title),
+        solids=solids,
+        jumps=jumps,
+        trails=trails_of(paths, up, height),
+        pins=pins_of(markers, up, height),
+        stains=stains_of(patches, up),
+        **({} if level is None else _level_parts(level, up)),
+    )
 
 
-def _triangles(source: Any, up: Up) -> Floats:
-    if source is None:
-        return np.empty((0, 3, 3))
+def _level_parts(source: Any, up: Up) -> dict[str, Any]:
     level = load_level(source, up) if isinstance(source, str | os.PathLike | list | tuple) else as_level(source)
     if isinstance(source, Level) and level.up != up:
         raise SettingsError(f"The level has {level.up} up, but the surface has {up} up. Load it with up={up!r}.")
-    return to_inner(level.vertices, up)[level.faces]
+    return {
+        "level": to_inner(level.vertices, up)[level.faces],
+        "level_labels": level._face_labels,
+        "level_names": tuple(next(iter(label.names()), "") for label in labels_of(level)),
+    }

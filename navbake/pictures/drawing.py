@@ -1,37 +1,64 @@
 """All that a picture shows, as plain data. Points are in the inner frame, where Z is up."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints
+from navbake.arrays import Flags, Floats, Ints
 from navbake.settings import Agent, Up
 
 NO_AREA = -1
 
 
 class Zone(NamedTuple):
-    """An area, as the legend names it."""
+    """An area, or a grid's terrain, as the legend names it."""
 
     name: str | None
-    cost: float
+    cost: float | None
+
+
+class Cells(NamedTuple):
+    """What only a grid has. Its rows run as those of a picture do, from the highest plan y down."""
+
+    box: Floats
+    """The lowest and highest corner in plan."""
+    size: float
+    costs: Floats
+    """(rows, columns); infinite where a cell is blocked."""
+    taken: Flags
+    """(rows, columns). The cells that only an obstacle blocks."""
 
 
 class Ground(NamedTuple):
-    """A mesh, as it is carved."""
+    """A surface as it is now. Its pieces are the triangles of a mesh, or the cells of a grid row by row."""
 
     triangles: Floats
-    """(n, 3, 3), counter-clockwise from above."""
+    """(n, 3, 3), counter-clockwise from above. Two cover a grid."""
     islands: Ints
-    """(n,)."""
+    """(pieces,); -1 for a blocked cell."""
     areas: Ints
-    """(n,). An index into `zones`, or NO_AREA."""
+    """(pieces,). An index into `zones`, or NO_AREA."""
     outline: Floats
     """(edges, 2, 3), where the ground stops."""
     seams: Floats
     """(edges, 2, 3), between two polygons."""
     zones: tuple[Zone, ...] = ()
+    cells: Cells | None = None
+
+    def island_areas(self) -> Floats:
+        if self.cells:
+            return np.bincount(self.islands[self.islands >= 0]) * float(self.cells.size**2)
+        a, b, c = self.triangles.transpose(1, 0, 2)
+        return np.bincount(self.islands, np.abs(np.cross(b - a, c - a)[:, 2]) / 2).astype(np.float64)
+
+    def island_box(self, island: int) -> Floats:
+        if self.cells:
+            rows, columns = np.nonzero(self.islands.reshape(self.cells.costs.shape) == island)
+            steps = np.array([(columns.min(), -rows.max() - 1, 0), (columns.max() + 1, -rows.min(), 0)])
+            return np.asarray(steps * self.cells.size + (self.cells.box[0, 0], *self.triangles.max(axis=(0, 1))[1:]))
+        return _box_of(self.triangles[self.islands == island].reshape(-1, 3))
 
 
 class Solid(NamedTuple):
@@ -84,6 +111,9 @@ class Drawing:
     agent: Agent | None = None
     title: str = ""
     level: Floats = field(default_factory=lambda: np.empty((0, 3, 3)))
+    level_labels: Ints = field(default_factory=lambda: np.empty(0, np.int32))
+    """For each triangle of the level, an index into `level_names`."""
+    level_names: tuple[str, ...] = ()
     solids: tuple[Solid, ...] = ()
     jumps: tuple[Jump, ...] = ()
     trails: tuple[Trail, ...] = ()
@@ -94,6 +124,7 @@ class Drawing:
         """Patches count as ground: they may show what an older mesh had."""
         return np.concatenate([self.ground.triangles, *(stain.triangles for stain in self.stains)])
 
+    @cached_property
     def box(self) -> Floats:
         """The lowest and highest corner of what must be in view. A level may reach far beyond its ground."""
         parts = [
@@ -105,9 +136,15 @@ class Drawing:
         if not any(part.size for part in parts):
             rings = [(solid.rings[0], solid.bottom) for solid in self.solids]
             parts = [self.level, *(np.insert(ring, 2, height, axis=1) for ring, height in rings)]
-        points = np.concatenate([part.reshape(-1, 3) for part in parts])
-        return np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else np.zeros((2, 3))
+        return _box_of(np.concatenate([part.reshape(-1, 3) for part in parts]))
 
+    @cached_property
     def headroom(self) -> float:
         """The height of a body on this ground, or a guess from its size."""
-        return self.agent.height if self.agent else float(np.ptp(self.box(), axis=0).max()) / 50 or 1.0
+        if self.agent:
+            return self.agent.height
+        return 2 * self.ground.cells.size if self.ground.cells else float(np.ptp(self.box, axis=0).max()) / 25 or 1.0
+
+
+def _box_of(points: Floats) -> Floats:
+    return np.array([(axis.min(), axis.max()) for axis in points.T]).T if len(points) else np.zeros((2, 3))

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from navbake.pictures import palette
-from navbake.pictures.drawing import NO_AREA, Drawing
+from navbake.pictures.drawing import NO_AREA, Cells, Drawing
 from navbake.pictures.words import counted, figure, visible, zone_text
 
 
@@ -20,11 +20,12 @@ def ground_keys(drawing: Drawing, colour: str) -> list[Key]:
     zones = [(index, visible(zone_text(ground.zones[index]))) for index in np.unique(ground.areas) if index != NO_AREA]
     if colour == "area":
         keys = [Key("fill", palette.cycled(palette.AREAS, index), text) for index, text in zones]
-        return [Key("fill", palette.PLAIN, "plain ground"), *_first(keys, len(palette.AREAS), "area", len(keys))]
-    keys = _island_keys(drawing) if colour == "island" else [Key("fill", palette.PLAIN, "ground")]
-    if zones:
-        keys.append(Key("hatch", palette.FAINT_INK, zones[0][1] if len(zones) == 1 else f"{len(zones)} areas"))
-    return keys
+        keys = [Key("fill", palette.PLAIN, "in no area"), *_first(keys, len(palette.AREAS), "area", len(keys))]
+    else:
+        keys = _island_keys(drawing) if colour == "island" else [Key("fill", palette.PLAIN, "ground")]
+        if zones and not ground.cells:
+            keys.append(Key("hatch", palette.FAINT_INK, zones[0][1] if len(zones) == 1 else f"{len(zones)} areas"))
+    return keys + _cell_keys(ground.cells, keys[0].colour if keys else palette.PLAIN) if ground.cells else keys
 
 
 def other_keys(drawing: Drawing) -> list[Key]:
@@ -44,13 +45,18 @@ def other_keys(drawing: Drawing) -> list[Key]:
     return [*stains, *(key for is_drawn, key in possible if is_drawn), *_trail_keys(drawing)]
 
 
-def island_areas(drawing: Drawing) -> list[float]:
-    a, b, c = drawing.ground.triangles.transpose(1, 0, 2)
-    return list(np.bincount(drawing.ground.islands, np.abs(np.cross(b - a, c - a)[:, 2]) / 2).tolist())
+def _cell_keys(cells: Cells, colour: str) -> list[Key]:
+    costs = cells.costs[np.isfinite(cells.costs)]
+    keys = [Key("fill", palette.BLOCKED, "blocked")]
+    if len(costs) and costs.min() < costs.max():
+        keys.append(
+            Key("fill", palette.dearer(colour, 1), f"darker is dearer: cost {costs.min():g} to {costs.max():g}")
+        )
+    return keys
 
 
 def _island_keys(drawing: Drawing) -> list[Key]:
-    areas = island_areas(drawing)
+    areas = drawing.ground.island_areas().tolist()
     keys = [
         Key("fill", colour, f"island {index}, area {figure(area, min(1, area / 100) or 1)}")
         for index, (colour, area) in enumerate(zip(palette.ISLANDS, areas, strict=False))

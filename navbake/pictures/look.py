@@ -46,7 +46,7 @@ class Look:
             if low >= high:
                 raise SettingsError(f"heights is {(low, high)}; the first must be under the second.")
             return [Floor(low, high)], [0]
-        floors = find_floors(drawing.floor_triangles(), drawing.headroom())
+        floors = find_floors(drawing.floor_triangles(), drawing.headroom)
         if self.floor_at is not None:
             return floors, [floor_of(floors, float(checked_array("floor_at", self.floor_at, [()], "a height")))]
         if self.floor is not None and self.floor > len(floors):
@@ -56,8 +56,8 @@ class Look:
     def plan_box(self, drawing: Drawing) -> Floats:
         """The lowest and highest corner in plan of what is shown, in the inner frame."""
         if self.region is None:
-            low, high = drawing.box()[:, :2]
-            margin = max(0.03 * (high - low).max(), drawing.headroom() / 2)
+            low, high = drawing.box[:, :2]
+            margin = max(0.03 * (high - low).max(), drawing.headroom / 2)
             return np.array([low - margin, high + margin])
         wanted = "two opposite corners: four numbers in plan, or two points"
         corners = checked_array("region", self.region, [(4,), (6,), (2, 2), (2, 3)], wanted).reshape(2, -1)

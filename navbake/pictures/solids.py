@@ -1,10 +1,15 @@
-"""The faces and edges of an obstacle."""
+"""The faces and edges of obstacles, and the way that faces look."""
 
 import numpy as np
 
 from navbake.arrays import Floats
 from navbake.pictures.clip import chained
 from navbake.pictures.drawing import Solid
+
+
+def unit_normals(triangles: Floats) -> Floats:
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(min=np.finfo(float).tiny))
 
 
 def cap(solid: Solid) -> Floats:

@@ -10,7 +10,7 @@ from navbake.pictures.clip import chained
 from navbake.pictures.flat.canvas import Canvas, text_width
 from navbake.pictures.flat.window import Window
 from navbake.pictures.palette import FAINT_INK, INK, PANEL, RULE
-from navbake.pictures.words import figure
+from navbake.pictures.words import figure, round_step, units
 from navbake.settings import Up
 
 _SIZE = 12
@@ -26,7 +26,7 @@ class Ticks(NamedTuple):
 
 def figure_width(box: Floats) -> float:
     """Room for the longest figure that an axis of this plan box can have."""
-    step = _round_step(float(np.ptp(box, axis=0).max()) / 40)
+    step = round_step(float(np.ptp(box, axis=0).max()) / 40)
     return text_width(figure(-math.ceil(np.abs(box).max()) - step, step), _SIZE)
 
 
@@ -49,22 +49,17 @@ def draw_axes(canvas: Canvas, window: Window, up: Up) -> None:
         canvas.text(left - 8, y, figure(value, ticks.step), FAINT_INK, _SIZE, "end")
     canvas.text(right, bottom + 31, "x", INK, _SIZE + 2, "end")
     canvas.text(left - 8, top - 13, "z" if up == "y" else "y", INK, _SIZE + 2, "end")
-    _draw_scale_bar(canvas, left, bottom + 32, ticks.step * window.scale, figure(ticks.step, ticks.step))
+    _draw_scale_bar(canvas, left, bottom + 32, ticks.step * window.scale, units(ticks.step))
 
 
 def _draw_scale_bar(canvas: Canvas, left: float, y: float, length: float, text: str) -> None:
     ends = left, left + length
     canvas.lines(np.array([[(x, y) for x in ends], *([(x, y - 3), (x, y + 3)] for x in ends)]), INK, 1.4)
-    canvas.text(left + length + 6, y, f"{text} unit{'' if text == '1' else 's'}", INK, _SIZE)
-
-
-def _round_step(least: float) -> float:
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
+    canvas.text(left + length + 6, y, text, INK, _SIZE)
 
 
 def _ticks(window: Window) -> Ticks:
-    step = _round_step(max(44, figure_width(window.box) + 12) / window.scale)
+    step = round_step(max(44, figure_width(window.box) + 12) / window.scale)
     xs, ys = (np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step for low, high in window.box.T)
     return Ticks(step, xs, ys)
 

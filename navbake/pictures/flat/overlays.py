@@ -25,8 +25,8 @@ def draw_stains(canvas: Canvas, window: Window, drawing: Drawing, floor: Floor) 
 
 def draw_features(canvas: Canvas, window: Window, drawing: Drawing, floor: Floor, span: tuple[float, float]) -> None:
     """Obstacles and links, with their names where there is room."""
-    slack = drawing.headroom() / 4
-    lowest, highest = min(floor.low, span[0]), max(floor.high, span[1] + drawing.headroom())
+    slack = drawing.headroom / 4
+    lowest, highest = min(floor.low, span[0]), max(floor.high, span[1] + drawing.headroom)
     solids = [solid for solid in drawing.solids if solid.top > lowest and solid.bottom < highest]
     solids = [solid for solid in solids if solid.bottom < floor.high or solid.top < highest]
     names = [(solid.name, _draw_solid(canvas, window, solid), palette.OBSTACLE) for solid in solids]
@@ -55,7 +55,7 @@ def draw_trails(canvas: Canvas, window: Window, drawing: Drawing, floor: Floor) 
 
 def draw_pins(canvas: Canvas, window: Window, drawing: Drawing, floor: Floor) -> None:
     """Each number stands a little way off, so that it hides neither its place nor another number."""
-    slack, taken = drawing.headroom() / 16, np.empty((0, 2))
+    slack, taken = drawing.headroom / 16, np.empty((0, 2))
     turns = np.radians([-60, -120, 0, 180, 60, 120])
     offsets = np.concatenate([reach * np.column_stack([np.cos(turns), np.sin(turns)]) for reach in (24, 46)])
     for number, pin in enumerate(drawing.pins, 1):
@@ -95,7 +95,7 @@ def _draw_jump(canvas: Canvas, window: Window, jump: Jump, here: list[bool]) -> 
     line = window.pixels(clip_segments(jump.ends[None], window.between())[0])
     if not len(line):
         return None
-    colour = link_colour(jump)
+    colour = palette.link_colour(jump)
     canvas.lines(line, palette.PAPER, 3.5, 0.7)
     canvas.lines(line if jump.enabled and jump.attached else dashed(line, 4), colour, 2)
     run = line[0, 1] - line[0, 0]
@@ -108,10 +108,6 @@ def _draw_jump(canvas: Canvas, window: Window, jump: Jump, here: list[bool]) -> 
             canvas.discs(window.pixels(end[None]), 4, colour)
             canvas.discs(window.pixels(end[None]), 2.4, colour if is_here else palette.PAPER)
     return np.asarray(line[0].mean(axis=0) + np.array([0, 15]))
-
-
-def link_colour(jump: Jump) -> str:
-    return palette.SWITCHED_OFF if not jump.enabled else palette.LINK if jump.attached else palette.MARKER
 
 
 def _draw_names(canvas: Canvas, window: Window, names: list[tuple[str, Floats, str]]) -> None:

@@ -61,7 +61,7 @@ def draw_panel(
     canvas: Canvas, window: Window, drawing: Drawing, floor: Floor, colour: str, span: tuple[float, float] | None
 ) -> None:
     """`span` is the heights of the floor's ground, if it has any."""
-    span = span or (max(floor.low, drawing.box()[0, 2]), min(floor.high, drawing.box()[1, 2]))
+    span = span or (max(floor.low, drawing.box[0, 2]), min(floor.high, drawing.box[1, 2]))
     draw_backdrop(canvas, window)
     terrain.draw_beneath(canvas, window, drawing, floor, span)
     terrain.draw_ground(canvas, window, drawing.ground, floor, colour)
@@ -104,7 +104,7 @@ def _span(drawing: Drawing, floor: Floor) -> tuple[float, float] | None:
 def _details(drawing: Drawing, floor: Floor, span: tuple[float, float] | None) -> str:
     if span is None:
         return "no ground" + (f" from {drawing.up} = {floor.low:g} to {floor.high:g}" if floor.low > -math.inf else "")
-    low, high = (figure(height, drawing.headroom() / 100) for height in span)
+    low, high = (figure(height, drawing.headroom / 100) for height in span)
     heights = f"{drawing.up} = {low}" + ("" if low == high else f" to {high}")
     return f"{heights}; {math.ceil(100 * floor.hidden)}% is under other ground" if floor.hidden else heights
 
@@ -116,6 +116,6 @@ def _draw_caption(canvas: Canvas, window: Window, name: str, details: str) -> No
 
 def _keys(drawing: Drawing, look: Look, floors: list[Floor]) -> list[Key]:
     keys = [*ground_keys(drawing, look.colour), *other_keys(drawing)]
-    if floors[-1].low > drawing.box()[0, 2]:
+    if floors[-1].low > drawing.box[0, 2]:
         keys.append(Key("fill", palette.LOWER_FLOORS, "lower floors"))
     return keys + [Key("fill", palette.LEVEL_FLOOR, "level")] * bool(len(drawing.level))

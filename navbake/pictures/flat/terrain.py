@@ -9,6 +9,7 @@ from navbake.pictures.drawing import NO_AREA, Drawing, Ground
 from navbake.pictures.flat.canvas import Canvas, distinct
 from navbake.pictures.flat.window import Window
 from navbake.pictures.floors import Floor
+from navbake.pictures.solids import unit_normals
 
 _LIGHT = np.array([-0.6, 0.8])
 _SHADES = 6
@@ -23,19 +24,19 @@ def draw_beneath(canvas: Canvas, window: Window, drawing: Drawing, floor: Floor,
     lower, _ = clip_triangles(drawing.ground.triangles, window.between(high=np.nextafter(floor.low, -np.inf)))
     if np.isfinite(floor.low):
         canvas.fill(_coarse(window, lower), palette.LOWER_FLOORS)
-    room = drawing.headroom()
+    room = drawing.headroom
     faces, _ = clip_triangles(drawing.level, window.between(span[0] - room / 20, span[1] + room / 4))
-    canvas.fill(_coarse(window, faces[_unit_normals(faces)[:, 2] >= _STEEP]), palette.LEVEL_FLOOR)
+    canvas.fill(_coarse(window, faces[unit_normals(faces)[:, 2] >= _STEEP]), palette.LEVEL_FLOOR)
     faces, _ = clip_triangles(drawing.level, window.between(span[0] + room / 20, span[1] + room / 4))
-    walls = faces[np.abs(_unit_normals(faces)[:, 2]) < _STEEP]
+    walls = faces[np.abs(unit_normals(faces)[:, 2]) < _STEEP]
     canvas.lines(distinct(_longest_sides(window.pixels(walls)), 0.25), palette.LEVEL_WALL, 0.8)
 
 
 def draw_ground(canvas: Canvas, window: Window, ground: Ground, floor: Floor, colour: str) -> None:
     triangles, source = clip_triangles(ground.triangles, window.between(floor.low, floor.high))
     if len(triangles):
-        colours, base = palette.table(colour, ground.islands, ground.areas)
-        shades = np.round(np.tanh(1.5 * _unit_normals(triangles)[:, :2] @ _LIGHT) * _SHADES).astype(np.int64)
+        colours, base = palette.table(ground, colour)
+        shades = np.round(np.tanh(1.5 * unit_normals(triangles)[:, :2] @ _LIGHT) * _SHADES).astype(np.int64)
         heights = triangles[..., 2].mean(axis=1)
         layers = ((heights - heights.min()) * _LAYERS / (np.ptp(heights) or 1)).astype(np.int64)
         keys = (layers * len(colours) + base[source]) * (2 * _SHADES + 1) + shades
@@ -71,11 +72,6 @@ def _hatching(triangles: Floats) -> Floats:
 
     short = (line > across[source, 1]).astype(np.int64)
     return np.stack([crossing(0, 2), crossing(short, short + 1)], axis=1)
-
-
-def _unit_normals(triangles: Floats) -> Floats:
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(min=np.finfo(float).tiny))
 
 
 def _coarse(window: Window, triangles: Floats) -> Floats:

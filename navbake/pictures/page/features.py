@@ -1,0 +1,74 @@
+"""Patches, obstacles, links and paths, as the faces, lines and names that the page draws."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from navbake.arrays import Floats
+from navbake.pictures import palette
+from navbake.pictures.clip import chained
+from navbake.pictures.drawing import Drawing, Jump
+from navbake.pictures.page.packing import Json, packed
+from navbake.pictures.solids import faces_and_edges
+from navbake.pictures.words import visible
+
+_RING = np.array([(np.cos(angle), np.sin(angle), 0) for angle in np.arange(16) * np.pi / 8])
+
+
+def features_of(drawing: Drawing, origin: Floats) -> Json:
+    """What looks alike is drawn at one go."""
+    fills: dict[tuple[str, str, float], list[Floats]] = defaultdict(list)
+    strokes: dict[tuple[str, str, float, float, bool], list[Floats]] = defaultdict(list)
+    names: list[tuple[str | None, Floats, str, str]] = []
+    size = drawing.headroom / 10
+    for stain in drawing.stains:
+        fills["Patches", stain.colour, 1].append(stain.triangles)
+        sides = np.stack([stain.triangles, np.roll(stain.triangles, 1, axis=1)], axis=2)
+        strokes["Patches", stain.colour, 1.5, 0, False].append(sides.reshape(-1, 2, 3))
+    for solid in drawing.solids:
+        faces, edges = faces_and_edges(solid)
+        fills["Obstacles", palette.OBSTACLE, 0.35 if solid.enabled else 0.06].append(faces)
+        strokes["Obstacles", palette.OBSTACLE, 1.5, 0 if solid.enabled else 4, False].append(edges)
+        names.append((solid.name, np.append(solid.rings[0].mean(axis=0), solid.bottom), palette.OBSTACLE, "Obstacles"))
+    for jump in drawing.jumps:
+        colour, arc = palette.link_colour(jump), _arc(jump)
+        lines = [chained(arc), *(chained(end + size * _RING, closed=True) for end in jump.ends)]
+        lines += [] if jump.two_way else [_arrow(arc, size)]
+        strokes["Links", colour, 2.5, 0 if jump.enabled and jump.attached else 4, True] += lines
+        names.append((jump.name, arc[len(arc) // 2], colour, "Links"))
+    for index, trail in enumerate(drawing.trails):
+        if len(trail.points):
+            rings = [trail.points[0] + size * _RING, *(trail.points[-1] + size * share * _RING for share in (0.4, 1))]
+            lines = [chained(trail.points), *(chained(ring, closed=True) for ring in rings)]
+            strokes["Paths", palette.cycled(palette.PATHS, index), 3.5, 0, True] += lines
+    return {
+        "fills": [
+            dict(zip(("layer", "colour", "opacity"), look, strict=True), corners=packed(np.concatenate(parts) - origin))
+            for look, parts in fills.items()
+        ],
+        "strokes": [
+            dict(zip(("layer", "colour", "width", "dash", "isVital"), look, strict=True))
+            | {"ends": packed(np.concatenate(parts) - origin)}
+            for look, parts in strokes.items()
+        ],
+        "names": [
+            {"text": visible(name), "at": (at - origin).tolist(), "colour": colour, "layer": layer}
+            for name, at, colour, layer in names
+            if name
+        ],
+    }
+
+
+def _arc(jump: Jump) -> Floats:
+    """A low arch, which cannot be taken for a walk."""
+    (start, end), shares = jump.ends, np.linspace(0, 1, 13)[:, None]
+    rise = np.array([0, 0, 0.5 * np.hypot(*(end - start)[:2])])
+    return np.asarray(start + shares * (end - start) + shares * (1 - shares) * rise)
+
+
+def _arrow(arc: Floats, size: float) -> Floats:
+    """Four barbs, so that it shows from every side."""
+    tip, back = arc[8], arc[7] - arc[8]
+    axes = np.linalg.svd(back[None])[2]
+    back = axes[0] * np.sign(axes[0] @ back)
+    return np.array([(tip, tip + size * (3 * back + 1.2 * side)) for side in (*axes[1:], *-axes[1:])])

@@ -1,0 +1,144 @@
+"""A drawing as the JSON that the page reads. Points are measured from its middle, so that 32 bits hold them."""
+
+import math
+
+import numpy as np
+
+from navbake.arrays import Floats
+from navbake.pictures import palette
+from navbake.pictures.drawing import Drawing
+from navbake.pictures.floors import Floor
+from navbake.pictures.legend import ground_keys, other_keys
+from navbake.pictures.look import COLOURS, Look, floor_of
+from navbake.pictures.page.features import features_of
+from navbake.pictures.page.packing import Json, creases, packed, packed_runs, welded
+from navbake.pictures.solids import unit_normals
+from navbake.pictures.words import round_step, summary, units, visible, zone_text
+
+
+def scene_of(drawing: Drawing, look: Look) -> Json:
+    box, room = drawing.box, drawing.headroom
+    origin = box.mean(axis=0)
+    floors = Look().floors(drawing)[0]
+    heights = _sliceable(drawing)
+    tops = [*(floor.high for floor in floors[:-1]), min(box[1, 2] + room, heights[1] - room / 100)]
+    # A marker at a lintel must not go with the ceiling.
+    marker_tops = [max(tops[floor_of(floors, pin.at[2] + room / 16)], pin.at[2] + room / 16) for pin in drawing.pins]
+    bottom, top = np.clip(_first_slice(drawing, look, floors, marker_tops), *heights)
+    return {
+        "up": drawing.up,
+        "origin": origin.tolist(),
+        "box": (box - origin).tolist(),
+        "opening": (_opening(drawing, look, bottom, top) - origin).tolist(),
+        "heights": (heights - origin[2]).tolist(),
+        "slice": [bottom - origin[2], top - origin[2]],
+        "floors": [float(top - origin[2]) for top in tops] if len(tops) > 1 or len(drawing.level) else [],
+        "headroom": room,
+        "lift": room / 100,
+        "decimals": int(np.clip(3 - math.floor(math.log10(room)), 0, 12)),
+        "summary": summary(drawing),
+        "colour": look.colour,
+        "colourings": {colour: _colouring(drawing, colour) for colour in COLOURS},
+        "keys": [key._asdict() for key in other_keys(drawing)],
+        "ground": _ground(drawing, origin),
+        "islandBoxes": [(drawing.ground.island_box(island) - origin).tolist() for island in _named_islands(drawing)],
+        "cells": _cells(drawing, origin),
+        "level": _level(drawing, origin),
+        "grid": _grid(box, origin, room),
+        "markers": [
+            {"at": (pin.at - origin).tolist(), "text": visible(pin.text), "colour": pin.colour, "top": top - origin[2]}
+            for pin, top in zip(drawing.pins, marker_tops, strict=True)
+        ],
+        **features_of(drawing, origin),
+    }
+
+
+def _sliceable(drawing: Drawing) -> Floats:
+    """Heights that hold everything, with a little to spare."""
+    solids = [height for solid in drawing.solids for height in (solid.bottom, solid.top)]
+    heights = np.concatenate([drawing.box[:, 2], drawing.level[..., 2].ravel(), solids])
+    arches = max((float(np.hypot(*np.ptp(jump.ends[:, :2], axis=0))) / 8 for jump in drawing.jumps), default=0)
+    return np.array([heights.min() - drawing.headroom / 4, heights.max() + drawing.headroom / 4 + arches])
+
+
+def _first_slice(drawing: Drawing, look: Look, floors: list[Floor], marker_tops: list[float]) -> tuple[float, float]:
+    """What was asked for; or else no floor above the paths and markers, which would hide them."""
+    if look.heights is not None:
+        return look.floors(drawing)[0][0][:2]
+    if look.floor is not None or look.floor_at is not None:
+        return -math.inf, floors[look.floors(drawing)[1][0]].high
+    walked = [floors[floor_of(floors, trail.points[:, 2].max())].high for trail in drawing.trails if len(trail.points)]
+    return -math.inf, max([*marker_tops, *walked], default=math.inf)
+
+
+def _opening(drawing: Drawing, look: Look, bottom: float, top: float) -> Floats:
+    """The box that the first view shows: the region, or else the paths and markers with room round them."""
+    box = drawing.box.copy()
+    box[:, 2] = box[:, 2].clip(bottom, top)
+    points = np.concatenate(
+        [np.empty((0, 3)), *(t.points for t in drawing.trails), *(p.at[None] for p in drawing.pins)]
+    )
+    if look.region is not None:
+        box[:, :2] = look.plan_box(drawing)
+    elif len(points) and not drawing.stains:
+        margin = np.array([1, 1, 0]) * max(4 * drawing.headroom, 0.15 * np.ptp(points, axis=0).max())
+        box = np.array([points.min(axis=0) - margin, points.max(axis=0) + margin]).clip(*drawing.box)
+    return box + np.array([[-1, -1, 0], [1, 1, 0]]) * drawing.headroom / 2
+
+
+def _colouring(drawing: Drawing, colour: str) -> Json:
+    colours, rows = palette.table(drawing.ground, colour)
+    keys = [key._asdict() for key in ground_keys(drawing, colour)]
+    return {"colours": colours, "rows": packed_runs(rows, "uint8"), "keys": keys}
+
+
+def _named_islands(drawing: Drawing) -> range:
+    return range(min(len(palette.ISLANDS), len(drawing.ground.island_areas())))
+
+
+def _ground(drawing: Drawing, origin: Floats) -> Json:
+    ground = drawing.ground
+    (vertices, faces), areas = welded(ground.triangles - origin), ground.island_areas()
+    edge_length = np.linalg.norm(ground.outline[:, 1] - ground.outline[:, 0], axis=1).sum()
+    return {
+        "vertices": packed(vertices),
+        "faces": packed(faces, "uint32"),
+        "islands": packed_runs(ground.islands, "int32"),
+        "areas": packed_runs(ground.areas, "int32"),
+        "islandAreas": packed(areas),
+        "zones": [visible(zone_text(zone)) for zone in ground.zones],
+        "outline": packed(np.empty(0) if ground.cells else ground.outline - origin),
+        "seams": packed(ground.seams - origin),
+        "heights": [vertices[:, 2].min(), vertices[:, 2].max()] if len(vertices) else [0, 0],
+        "detail": float(areas.sum() / (edge_length or 1)),
+    }
+
+
+def _cells(drawing: Drawing, origin: Floats) -> Json | None:
+    if not (cells := drawing.ground.cells):
+        return None
+    rows, columns = cells.costs.shape
+    box = (cells.box - origin[:2]).tolist()
+    return {"rows": rows, "columns": columns, "box": box, "costs": packed_runs(cells.costs, "float32")}
+
+
+def _level(drawing: Drawing, origin: Floats) -> Json:
+    vertices, faces = welded(drawing.level - origin)
+    return {
+        "vertices": packed(vertices),
+        "faces": packed(faces, "uint32"),
+        "creases": packed(creases(vertices, faces, unit_normals(drawing.level)), "uint32"),
+        "names": list(map(visible, drawing.level_names)),
+        "labels": packed_runs(drawing.level_labels, "int32"),
+    }
+
+
+def _grid(box: Floats, origin: Floats, room: float) -> Json:
+    """Squares under it all, which give the eye a scale and a horizontal."""
+    step = round_step(max(np.ptp(box[:, :2], axis=0).max(), room) / 20)
+    xs, ys = (np.arange(np.floor(low / step) - 1, np.ceil(high / step) + 2) * step for low, high in box.T[:2])
+    ends = [((x, ys[0]), (x, ys[-1])) for x in xs] + [((xs[0], y), (xs[-1], y)) for y in ys]
+    return {
+        "ends": packed(np.insert(ends, 2, box[0, 2] - room / 8, axis=2) - origin),
+        "text": f"squares of {units(step)}",
+    }
