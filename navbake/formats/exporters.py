@@ -75,6 +75,7 @@ FORMATS: dict[str, Format] = {
     "obj": Format("navbake.formats.obj:encode_obj"),
     "png": _PICTURE,
     "svg": _PICTURE,
+    "html": _PICTURE,
 }
 """By suffix."""
 
