@@ -1,0 +1,102 @@
+"""The settings that would open a route, each proved by a bake."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from navbake.arrays import Floats
+from navbake.diagnosis.findings import Finding
+from navbake.diagnosis.scenery import SPARE, Scenery
+from navbake.diagnosis.survey import Passage
+from navbake.diagnosis.trials import bake_box, box_round, furnished
+from navbake.geometry.frame import to_inner, to_level
+from navbake.navmesh.navmesh import NavMesh
+
+Changes = dict[str, float | bool]
+
+KEYS = {
+    "narrow": ("radius", "cell_size"),
+    "step": ("climb",),
+    "slope": ("slope",),
+    "headroom": ("height",),
+    "winding": ("two_sided",),
+}
+"""The settings that bear on each cause."""
+_ALLOWANCES = (1.0, 1.15, 1.5)
+"""Uneven ground may need more than its measures say, so wider margins are tried in turn."""
+_MARGIN = 6.0
+"""In clearances: how far from the route a trial bake goes."""
+_THINNEST = 0.2
+"""The least share of the radius that is worth advising."""
+
+
+def route_remedy(scenery: Scenery, mesh: NavMesh, ends: Floats, route: list[Passage]) -> Changes:
+    """Settings that join the ends, once the route's obstacles are gone; empty if none were found."""
+    findings = [finding for passage in route for finding in passage.findings]
+    stops = [point for passage in route for point in to_level(passage.trail[[0, -1]], mesh.up)]
+    gone = {index for finding in findings for index in finding.obstacles}
+    for changes in _attempts(scenery, findings):
+        # A smaller radius bridges smaller cracks, so it may break the route far from what it opens.
+        first, last = ends if "radius" in changes else (stops[0], stops[-1])
+        walks = [mesh.find_path(a, b).points for a, b in list(pairwise([first, *stops, last]))[::2] if a is not b]
+        points = np.concatenate([*(to_inner(walk, mesh.up) for walk in walks), *(each.trail for each in route)])
+        trial = furnished(bake_box(scenery, box_round(scenery, points, _MARGIN), changes), mesh, gone)
+        if trial is not None and trial.reachable(first, last):
+            return changes
+    return {}
+
+
+def _attempts(scenery: Scenery, findings: Sequence[Finding]) -> Iterator[Changes]:
+    tried: list[Changes | None] = [None, {}]
+    for allowance in _ALLOWANCES:
+        if (changes := needed(scenery, findings, allowance)) not in tried and changes:
+            tried.append(changes)
+            yield changes
+
+
+def needed(scenery: Scenery, findings: Sequence[Finding], allowance: float = 1.0) -> Changes | None:
+    """What the measures call for, rounded to the safe side; None if no setting clears one of them."""
+    agent, changes = scenery.agent, Changes()
+    sizes: dict[str, list[float]] = {}
+    for finding in findings:
+        sizes.setdefault(finding.cause, []).append(finding.measured or 2 * agent.radius / 1.2)
+    if not sizes.keys() <= {*KEYS, "obstacle"}:
+        return None
+    if "narrow" in sizes:
+        changes |= _slimmer(scenery, min(sizes["narrow"]) / allowance)
+    if "step" in sizes:
+        changes["climb"] = rounded_up(max(sizes["step"]) * allowance - scenery.touch / 2, agent.height)
+    if "slope" in sizes:
+        changes["slope"] = math.ceil(90 - (90 - max(sizes["slope"])) / allowance - 0.02)
+    if "headroom" in sizes:
+        changes["height"] = rounded_down(min(sizes["headroom"]) / allowance + scenery.touch / 2, agent.height)
+    if "winding" in sizes:
+        changes["two_sided"] = True
+    is_body = changes.get("climb", agent.climb) < changes.get("height", agent.height)
+    return changes if is_body and changes.get("radius", agent.radius) >= _THINNEST * agent.radius else None
+
+
+def _slimmer(scenery: Scenery, width: float) -> Changes:
+    agent, cell = scenery.agent, scenery.settings.cell_size
+    if not agent.radius:
+        return {"cell_size": rounded_down(min(width / 4, cell / 2), cell * 5)}
+    radius = min(rounded_down(width / 2 / SPARE, agent.radius * 5), agent.radius)
+    changes: Changes = {"radius": radius} if radius < agent.radius else {}
+    if cell != agent.radius / 2 and cell > radius / 1.5:
+        changes["cell_size"] = radius / 2
+    return changes
+
+
+def decimals(size: float) -> int:
+    """The places after the point at which lengths beside one of this size are given."""
+    return 2 - math.floor(math.log10(size))
+
+
+def rounded_up(value: float, size: float) -> float:
+    return round(math.ceil(value * 10.0 ** decimals(size) - 1e-6) / 10.0 ** decimals(size), decimals(size))
+
+
+def rounded_down(value: float, size: float) -> float:
+    return 0.0 - rounded_up(-value, size)

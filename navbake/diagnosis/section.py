@@ -1,0 +1,117 @@
+"""Cuts the level along upright planes."""
+
+from collections.abc import Iterator
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from navbake.arrays import Flags, Floats, Longs
+from navbake.diagnosis.flat import TINY, boxes_round, cross, dot, length, touching
+from navbake.diagnosis.scenery import Scenery
+
+Cut = tuple[float, float, int]
+"""Two heights and a face: the ends of a surface over a stretch, or the bottom and top of an upright."""
+_MOST_CROSSED = 12
+"""With more surfaces than this over a stretch, it is not split where they pass through each other."""
+
+
+class Sections(NamedTuple):
+    """Where faces meet the planes through some lines, in order of line."""
+
+    line: Longs
+    face: Longs
+    along: Floats
+    """(n, 2): rising distances from the line's start. They may run past its ends."""
+    heights: Floats
+    """(n, 2)."""
+
+    def of(self, line: int) -> "Sections":
+        first, last = np.searchsorted(self.line, (line, line + 1))
+        return Sections._make(array[first:last] for array in self)
+
+    def crossed(self, heights: Floats, lengths: Floats) -> Flags:
+        """Whether a level ray along each line, at its own height, meets a face."""
+        first, last = (self.heights - heights[self.line, None]).T
+        along = self.along[:, 0] + np.ptp(self.along, axis=1) * np.abs(first) / (np.abs(first) + np.abs(last) + TINY)
+        meets = (first * last < 0) & (along > 0) & (along < lengths[self.line])
+        return np.bincount(self.line[meets], minlength=len(heights)) > 0
+
+
+class Stretch(NamedTuple):
+    """A part of a section in which no surface starts or ends."""
+
+    start: float
+    end: float
+    surfaces: list[Cut]
+    uprights: list[Cut]
+    """Those at its start. Any that stand on each other are one."""
+
+
+def cut(scenery: Scenery, lines: Floats) -> Sections:
+    """Along (n, 2, 3) lines, as far over and under them as an agent could go."""
+    boxes = boxes_round(lines, scenery.touch)
+    boxes[0, 2] -= scenery.agent.height
+    boxes[1, 2] += 2 * scenery.agent.height
+    line, face = touching(boxes, scenery.boxes)
+    runs = lines[:, 1] - lines[:, 0]
+    lengths = length(runs)
+    ways = (runs / (lengths[:, None] + TINY))[line, None]
+    corners = scenery.triangles[face] - lines[line, :1] * (1, 1, 0)
+    aside = cross(ways, corners) + scenery.touch / 7  # Off the round numbers that edges lie on.
+    left = aside > 0
+    row, edge = np.nonzero(left != left[:, [1, 2, 0]])
+    here, there = aside[row, edge], aside[row, (edge + 1) % 3]
+    points = corners[row, edge] + (corners[row, (edge + 1) % 3] - corners[row, edge]) * (here / (here - there))[:, None]
+    along, heights, row = dot(points, ways[row, 0]).reshape(-1, 2), points[:, 2].reshape(-1, 2), row[::2]
+    backwards = along[:, 0] > along[:, 1]
+    along[backwards], heights[backwards] = along[backwards, ::-1], heights[backwards, ::-1]
+    keep = (along[:, 1] >= 0) & (along[:, 0] <= lengths[line[row]])
+    return Sections(line[row[keep]], face[row[keep]], along[keep], heights[keep])
+
+
+def stretches(section: Sections, size: float, touch: float) -> Iterator[Stretch]:
+    """The section along one line of this size, from its start."""
+    places = [0.0]
+    for place in np.sort(section.along, axis=None).tolist():
+        if places[-1] + touch < place < size - touch:
+            places.append(place)
+    parts = [Stretch(start, end, [], []) for start, end in pairwise([*places, size])]
+    indices = np.searchsorted([*places, size - touch], section.along, side="right") - 1
+    for (first, last), (t0, t1), (z0, z1), face in zip(
+        indices.tolist(), section.along.tolist(), section.heights.tolist(), section.face.tolist(), strict=True
+    ):
+        if first == last and 0 <= first < len(parts):
+            parts[first].uprights.append((min(z0, z1), max(z0, z1), face))
+        rate = (z1 - z0) / (t1 - t0 + TINY)
+        for start, end, surfaces, _ in parts[max(first, 0) : max(last, 0)]:
+            surfaces.append((z0 + rate * max(start - t0, 0), z0 + rate * (min(end, t1) - t0), face))
+    for part in parts:
+        part.uprights[:] = _stacked(part.uprights, touch)
+        yield from _uncrossed(part, touch)
+
+
+def _stacked(uprights: list[Cut], touch: float) -> list[Cut]:
+    stacks: list[Cut] = []
+    for bottom, top, face in sorted(uprights):
+        if not stacks or bottom > stacks[-1][1] + touch:
+            stacks.append((bottom, top, face))
+        elif top > stacks[-1][1]:
+            lowest, height, named = stacks[-1]
+            stacks[-1] = lowest, top, face if top - height > height - lowest else named
+    return stacks
+
+
+def _uncrossed(part: Stretch, touch: float) -> Iterator[Stretch]:
+    shares = {
+        (a0 - b0) / (a0 - b0 - a1 + b1)
+        for (a0, a1, _), (b0, b1, _) in combinations(part.surfaces if len(part.surfaces) <= _MOST_CROSSED else (), 2)
+        if (a0 - b0) * (a1 - b1) < 0 and min(abs(a0 - b0), abs(a1 - b1)) > touch
+    }
+    if not shares:
+        yield part
+        return
+    size = part.end - part.start
+    for low, high in pairwise([0.0, *sorted(shares), 1.0]):
+        surfaces = [(z0 + (z1 - z0) * low, z0 + (z1 - z0) * high, face) for z0, z1, face in part.surfaces]
+        yield Stretch(part.start + size * low, part.start + size * high, surfaces, [] if low else part.uprights)

@@ -1,0 +1,137 @@
+"""All that blocks a trail for a body that has a width."""
+
+import math
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from navbake.arrays import Floats
+from navbake.diagnosis.barriers import barriers_near
+from navbake.diagnosis.findings import SHUT, Finding, found, severity
+from navbake.diagnosis.flat import length, nearest_on, rightward, straightened
+from navbake.diagnosis.obstacles import Obstacles
+from navbake.diagnosis.scenery import SPARE, Scenery
+from navbake.diagnosis.section import cut
+from navbake.diagnosis.walk import Walk, walk
+from navbake.diagnosis.width import Throat, narrowest
+from navbake.settings import Agent, Point
+
+_OBSTACLE = 0.01
+"""The severity of an obstacle, which is there to be switched off."""
+_ROUGH = 1.1
+"""In clearances: the most that the bake keeps from fine detail."""
+_SIZED = ("step", "slope", "headroom")
+
+
+class Passage(NamedTuple):
+    """A way from one island to another."""
+
+    trail: Floats
+    """(n, 3); both ends are on the mesh."""
+    findings: tuple[Finding, ...]
+    """In the order that they are met."""
+    throat: Floats | None = None
+    """(2, 3): the line across its narrowest place, if nothing else blocks it."""
+
+    def reversed(self) -> "Passage":
+        return Passage(self.trail[::-1], self.findings[::-1], self.throat)
+
+
+def walk_along(scenery: Scenery, trail: Floats) -> Walk:
+    sections = cut(scenery, np.stack([trail[:-1], trail[1:]], axis=1))
+    return walk(scenery, trail, [sections.of(leg) for leg in range(len(trail) - 1)])
+
+
+def survey(scenery: Scenery, obstacles: Obstacles, trail: Floats, middle: Walk) -> Passage:
+    """Adds to the walk along a trail what the sides of the body meet."""
+    findings, throats = list(middle.findings), []
+    is_shut = any(finding.severity >= SHUT for finding in findings)
+    if len(trail) == 2 and not is_shut and any(finding.cause in _SIZED for finding in findings):
+        findings = _at_their_worst(scenery, trail, findings)
+    body, widest = able_body(scenery, findings), 2 * _ROUGH * scenery.clearance
+    tolerance = np.array([scenery.clearance / 20] * 2 + [max(scenery.agent.climb / 2, scenery.settings.cell_height)])
+    ground = straightened(middle.ground, tolerance)
+    for leg in map(np.array, pairwise(ground)):
+        if length(leg[1] - leg[0]) > scenery.bridge / 4:
+            if not is_shut and (throat := narrowest(barriers_near(scenery, body, leg, widest), leg, widest)):
+                throats.append((throat, leg))
+            findings += _obstructions(scenery, obstacles, body, leg, findings)
+    # A gap that is a little wider than the agent may be open, so it is blamed only when nothing else is.
+    narrow = [each for each in throats if each[0].width <= 2 * scenery.agent.radius * (SPARE if len(trail) == 2 else 1)]
+    narrow = sorted(narrow or ([] if findings else throats), key=lambda each: each[0].width)
+    line = narrow[0][0].ends if narrow and not findings else None
+    for throat, leg in narrow:
+        at = throat_middle(throat, leg)
+        if not any(old.cause == "narrow" and _is_same(scenery, old, at, throat) for old in findings):
+            findings.append(found(scenery, "narrow", at, throat.width, *throat.faces))
+    if not findings:
+        findings.append(found(scenery, "narrow", as_point(middle.ground[len(middle.ground) // 2]), None))
+    findings.sort(key=lambda finding: _progress(ground, finding.at))
+    return Passage(trail, tuple(findings), line)
+
+
+def able_body(scenery: Scenery, findings: list[Finding]) -> Agent:
+    """The agent, changed just enough to pass these steps, slopes and ceilings."""
+    agent = scenery.agent
+    steps, slopes, rooms = ([each.measured or 0 for each in findings if each.cause == cause] for cause in _SIZED)
+    height = min([agent.height, *rooms])
+    climb = min(max([agent.climb, *(1.02 * step for step in steps)]), 0.99 * height)
+    return replace(agent, height=height, climb=climb, slope=max([agent.slope, *slopes]))
+
+
+def as_point(point: Floats) -> Point:
+    x, y, z = point.tolist()
+    return x, y, z
+
+
+def throat_middle(throat: Throat, leg: Floats) -> Point:
+    middle = throat.ends.mean(axis=0)
+    return float(middle[0]), float(middle[1]), float(nearest_on(middle, leg[0], leg[1])[2])
+
+
+def _is_same(scenery: Scenery, old: Finding, at: Point, throat: Throat) -> bool:
+    names = set(map(scenery.name, throat.faces))
+    return math.dist(old.at, at) < 4 * scenery.clearance or names == set(map(scenery.name, old.faces))
+
+
+def _progress(ground: Floats, at: Point) -> float:
+    feet = nearest_on(np.array(at), ground[:-1], ground[1:])
+    leg = int(length(feet - at).argmin())
+    return float(length(np.diff(ground[: leg + 1], axis=0)).sum() + length(feet[leg] - ground[leg]))
+
+
+def _at_their_worst(scenery: Scenery, trail: Floats, findings: list[Finding]) -> list[Finding]:
+    """A step, a slope or a ceiling counts by its worst across the body, which may be under either side."""
+    lines = trail + np.multiply.outer([-1, 1], rightward(trail[1] - trail[0]) * scenery.agent.radius)[:, None]
+    sections = cut(scenery, lines)
+    for side, line in enumerate(lines):
+        beside = walk(scenery, line, [sections.of(side)]).findings
+        if all(each.severity < SHUT for each in beside):
+            for index, old in enumerate(findings):
+                same = [each for each in beside if each.cause == old.cause and each.severity > old.severity + 1e-3]
+                near = [each for each in same if math.dist(each.at, old.at) < 2 * scenery.clearance]
+                if near and old.cause in _SIZED:
+                    findings[index] = max(near, key=lambda each: each.severity)
+    return findings
+
+
+def _obstructions(
+    scenery: Scenery, obstacles: Obstacles, body: Agent, leg: Floats, known: list[Finding]
+) -> list[Finding]:
+    """Obstacles that lie across the leg, or that leave too little room beside it."""
+    widest, told = 2 * _ROUGH * scenery.clearance, {index for finding in known for index in finding.obstacles}
+    near = {index: gap for index, gap in obstacles.near(leg, body, widest).items() if index not in told}
+    across = tuple(index for index, gap in near.items() if gap == 0)
+    if across:
+        return [Finding("obstacle", 2 * _OBSTACLE, as_point(leg.mean(axis=0)), None, (), (index,)) for index in across]
+    if near:
+        barriers = obstacles.added_to(barriers_near(scenery, body, leg, widest), leg, body, widest)
+        throat = narrowest(barriers, leg, widest)
+        if throat and min(throat.faces) < 0:
+            rated = _OBSTACLE * (1 + severity(scenery, "narrow", throat.width))
+            faces = tuple(face for face in throat.faces if face >= 0)
+            sides = tuple({~face: None for face in throat.faces if face < 0})
+            return [Finding("obstacle", rated, throat_middle(throat, leg), throat.width, faces, sides)]
+    return []

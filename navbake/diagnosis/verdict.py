@@ -1,0 +1,155 @@
+"""Explains a point or a route on a mesh."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navbake.arrays import Floats
+from navbake.baker.gauge import TOUCH
+from navbake.diagnosis.crossings import Shores
+from navbake.diagnosis.detours import with_detours
+from navbake.diagnosis.explanation import Explanation
+from navbake.diagnosis.obstacles import Obstacles
+from navbake.diagnosis.remedy import Changes, route_remedy
+from navbake.diagnosis.scenery import Scenery
+from navbake.diagnosis.search import most_open_route
+from navbake.diagnosis.spot import Spot, standing_point
+from navbake.diagnosis.survey import Passage
+from navbake.diagnosis.trials import UNTRIMMED, bake_again, furnished
+from navbake.diagnosis.wording import Voice, listed, settings_in_words
+from navbake.errors import SettingsError
+from navbake.geometry.frame import to_inner
+from navbake.level.level import Level
+from navbake.navmesh.navmesh import NavMesh
+from navbake.queries.points import checked_point
+from navbake.settings import Agent, BakeSettings
+
+
+def explain_mesh(level: Level, mesh: NavMesh, start: ArrayLike, goal: ArrayLike | None = None) -> Explanation:
+    """`explain` on a mesh that was baked from this level, with the obstacles and links that it has now."""
+    if mesh.agent is None or mesh.settings is None:
+        raise SettingsError("The mesh was not baked from a level, so there are no triangles to explain it by.")
+    return Inquiry(level, mesh.agent, mesh.settings, mesh).about(checked_ends(start, goal))
+
+
+def checked_ends(start: ArrayLike, goal: ArrayLike | None) -> Floats:
+    return np.array([checked_point("start", start), *([] if goal is None else [checked_point("goal", goal)])])
+
+
+class Inquiry:
+    """Points are in the level's frame. The mesh is None if the bake gave no ground."""
+
+    def __init__(self, level: Level, agent: Agent, settings: BakeSettings, mesh: NavMesh | None) -> None:
+        self._level, self._agent, self._settings, self._mesh = level, agent, settings, mesh
+
+    def about(self, ends: Floats) -> Explanation:
+        """One point, or the route between two."""
+        mesh = self._mesh
+        if len(ends) == 1:
+            ground = None if mesh is None else standing_point(mesh, ends[0], TOUCH * self._settings.cell_size)
+            if ground is None:
+                return self._trimmed(ends[0], strictly=True) or self._off_mesh(ends[0])
+            return Explanation("none", ground, problem="The point is walkable.")
+        islands = [-1, -1] if mesh is None else mesh.islands_at(ends).tolist()
+        if mesh is None or min(islands) < 0:
+            return self._lost_ends(ends, islands)
+        if mesh.reachable(ends[0], ends[1]):
+            length = mesh.find_path(ends[0], ends[1]).length
+            return Explanation("none", ends[1], problem=f"The points are joined, by a path {length:.6g} long.")
+        return self._cut_by_bounds(mesh, ends) or self._blocked(mesh, ends, islands)
+
+    @cached_property
+    def _scenery(self) -> Scenery:
+        return Scenery(self._level, self._agent, self._settings)
+
+    @cached_property
+    def _obstacles(self) -> Obstacles:
+        return Obstacles(self._mesh)
+
+    @cached_property
+    def _voice(self) -> Voice:
+        return Voice(self._scenery, self._obstacles)
+
+    @cached_property
+    def _untrimmed(self) -> NavMesh | None:
+        """The mesh with the islands that were dropped; None if none can have been."""
+        if not (self._settings.seeds or self._settings.min_island_area):
+            return None
+        whole = bake_again(self._level, self._agent, self._settings, UNTRIMMED)
+        return furnished(whole, self._mesh) if self._mesh else whole
+
+    def _off_mesh(self, point: Floats) -> Explanation:
+        return Spot(self._scenery, self._obstacles, self._mesh, to_inner(point, self._level.up)).explained()
+
+    def _trimmed(self, point: Floats, *, strictly: bool) -> Explanation | None:
+        whole, least = self._untrimmed, self._settings.min_island_area
+        if whole is None or (strictly and standing_point(whole, point, self._scenery.touch) is None):
+            return None
+        if (island := int(whole.islands_at([point])[0])) < 0:
+            return None
+        area = whole.stats().island_areas[island]
+        where = f"The ground at {self._voice.place(to_inner(point, whole.up))} was baked, and then dropped"
+        if area < least:
+            problem = f"{where}: its island has an area of {area:.4g}, and min_island_area is {least:g}."
+            return Explanation("out_of_bounds", point, area, least, problem, f"Lower that to {0.99 * area:.3g}.")
+        return Explanation("out_of_bounds", point, None, None, f"{where}: no seed reaches it.", "Add a seed there.")
+
+    def _lost_ends(self, ends: Floats, islands: list[int]) -> Explanation:
+        answers, trimmed = [], []
+        for role, point, island in zip(("start", "goal"), ends, islands, strict=True):
+            if island < 0:
+                trimmed.append(self._trimmed(point, strictly=False))
+                answer = trimmed[-1] or self._off_mesh(point)
+                answers.append(replace(answer, problem=f"The {role} is off the mesh. {answer.problem}"))
+        if all(trimmed):  # What cuts the island off matters more than that it was dropped.
+            whole = Inquiry(self._level, self._agent, replace(self._settings, **UNTRIMMED), self._untrimmed)
+            answers = [*whole.about(ends).blockers, *answers]
+        return replace(answers[0], others=tuple(replace(answer, others=()) for answer in answers[1:]))
+
+    def _cut_by_bounds(self, mesh: NavMesh, ends: Floats) -> Explanation | None:
+        if self._settings.bounds is None:
+            return None
+        low, high = np.array(self._settings.bounds)
+        size = (high - low).max()
+        wider = {**UNTRIMMED, "bounds": (low - size, high + size)}
+        whole = furnished(bake_again(self._level, self._agent, self._settings, wider), mesh)
+        if whole is None or not (path := whole.find_path(ends[0], ends[1])).complete:
+            return None
+        points, margin = path.ground_points, 2 * self._scenery.clearance
+        at = points[np.abs(points - points.clip(low, high)).max(axis=1).argmax()]
+        corners = np.minimum(low, points.min(axis=0) - margin), np.maximum(high, points.max(axis=0) + margin)
+        at_words, *corner_words = (self._voice.place(to_inner(point, mesh.up)) for point in (at, *corners))
+        problem = f"The route leaves the bounds, and goes as far as {at_words}."
+        return Explanation("out_of_bounds", at, None, None, problem, f"Widen them to {listed(corner_words)}.")
+
+    def _blocked(self, mesh: NavMesh, ends: Floats, islands: list[int]) -> Explanation:
+        scenery, shores = self._scenery, Shores(mesh)
+        route = most_open_route(scenery, self._obstacles, shores, islands, _joined_islands(mesh))
+        smaller = shores.points(min(islands, key=lambda island: shores.areas[island]))
+        route = with_detours(scenery, self._obstacles, route, smaller, float(shores.areas.sum()))
+        return route_in_words(self._voice, route, route_remedy(scenery, mesh, ends, route))
+
+
+def route_in_words(voice: Voice, route: list[Passage], changes: Changes) -> Explanation:
+    """The worst blocker, with the others in the order that they are met."""
+    findings = [(finding, passage.trail) for passage in route for finding in passage.findings]
+    blockers = [voice.blocker(finding, trail, changes) for finding, trail in findings]
+    worst = blockers.pop(max(range(len(findings)), key=lambda row: round(findings[row][0].severity, 4)))
+    if not blockers:
+        return worst
+    more = "One more thing blocks" if len(blockers) == 1 else f"{len(blockers)} more things block"
+    needs_obstacles_gone = any(finding.obstacles for finding, _ in findings)
+    together = f"; a bake with {settings_in_words(changes)} opens it" if changes and not needs_obstacles_gone else ""
+    return replace(worst, advice=f"{worst.advice} {more} this route{together}.", others=tuple(blockers))
+
+
+def _joined_islands(mesh: NavMesh) -> list[tuple[int, int]]:
+    """The islands that each link leads from and to."""
+    joined = []
+    for link in mesh.links.all():
+        if link.enabled and link.attached:
+            tail, head = mesh.islands_at([link.start, link.end], snap=link.snap).tolist()
+            joined += [(tail, head), (head, tail)][: 1 + link.bidirectional] if min(tail, head) >= 0 else []
+    return joined

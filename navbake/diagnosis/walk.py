@@ -1,0 +1,198 @@
+"""Follows the ground through a section, by the way that is most nearly open, and notes what blocks it.
+
+A few walkers set out together. At each stretch, every one of them tries every surface, and the air where the ground
+ends; the best on each surface goes on.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from navbake.arrays import Floats
+from navbake.diagnosis.explanation import Cause
+from navbake.diagnosis.findings import Finding, Rank, found, rank
+from navbake.diagnosis.scenery import Scenery, steepest
+from navbake.diagnosis.section import Cut, Sections, Stretch, stretches
+from navbake.settings import Point
+
+SHEER = 80.0
+"""A steeper face is the side of a step, not a slope."""
+_AIR = -1
+_WALKERS = 3
+_LASTING = ("slope", "headroom", "wall", "winding", "no_ground")
+"""Causes that go on from one stretch to the next, and are told once."""
+
+
+class Walk(NamedTuple):
+    findings: tuple[Finding, ...]
+    ground: Floats
+    """(n, 3): the way that was taken."""
+
+
+class _Tread(NamedTuple):
+    """What a walker may be on for one stretch."""
+
+    start: Point
+    end: Point
+    face: int
+    tilt: float
+    roof: Cut | None
+    """The lowest surface over it that is too high to step over."""
+
+
+class _Walker(NamedTuple):
+    rank: Rank
+    findings: tuple[Finding, ...]
+    tread: _Tread
+    footing: _Tread
+    """The last tread that it could stand on."""
+    flown: float
+    """How far it has come through the air since."""
+    before: Any
+
+
+def walk(scenery: Scenery, trail: Floats, sections: list[Sections]) -> Walk:
+    """Along a polyline whose ends are on the ground, given the section of each leg."""
+    points = [(x, y, z) for x, y, z in trail.tolist()]
+    outset = _Tread(points[0], points[0], _AIR, 0.0, None)
+    walkers = [_Walker((), (), outset, outset, 0.0, None)]
+    for (start, end), section in zip(pairwise(points), sections, strict=True):
+        size = math.dist(start[:2], end[:2])
+        for stretch in stretches(section, size, scenery.touch) if size > scenery.touch else ():
+            ends = [_between(start, end, along / size) for along in (stretch.start, stretch.end)]
+            walkers = _advance(scenery, walkers, stretch, ends)
+    finish = _Tread(points[-1], points[-1], _AIR, 0.0, None)
+    best = min((_stride(scenery, walker, finish, []) for walker in walkers), key=_standing)
+    ground, walker = [], best
+    while walker:
+        ground += [walker.tread.end, walker.tread.start]
+        walker = walker.before
+    return Walk(_without_echoes(best.findings), np.array(ground[::-1]))
+
+
+def _between(start: Point, end: Point, share: float) -> tuple[float, float]:
+    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
+
+
+def _standing(walker: _Walker) -> tuple[Rank, float]:
+    return walker.rank, abs(walker.tread.end[2] - walker.footing.end[2])
+
+
+def _advance(scenery: Scenery, walkers: list[_Walker], stretch: Stretch, ends: list[Any]) -> list[_Walker]:
+    agent, treads = scenery.agent, list(_treads(scenery, stretch, ends))
+    ahead = [
+        min((_stride(scenery, walker, tread, stretch.uprights) for walker in walkers), key=_standing)
+        for tread in treads
+    ]
+    for walker in walkers:
+        z = walker.tread.end[2]
+        if not any(tread.tilt <= steepest(agent) and abs(tread.start[2] - z) <= _climb(scenery) for tread in treads):
+            air = _Tread((*ends[0], z), (*ends[1], z), _AIR, math.inf, _roof(scenery, stretch, z, z))
+            ahead.append(_stride(scenery, walker, air, stretch.uprights))
+    return sorted(ahead, key=_standing)[:_WALKERS]
+
+
+def _climb(scenery: Scenery) -> float:
+    return scenery.agent.climb + scenery.touch
+
+
+def _treads(scenery: Scenery, stretch: Stretch, ends: list[Any]) -> Iterator[_Tread]:
+    """The surfaces that have no ground lying just over them. A floor that is wound the wrong way is one."""
+    climb, touch, limit = _climb(scenery), scenery.touch, steepest(scenery.agent)
+    tilts = [scenery.tilts.item(face) for _, _, face in stretch.surfaces]
+    for (z0, z1, face), tilt in zip(stretch.surfaces, tilts, strict=True):
+        if 90 <= tilt < 180 - limit:
+            continue
+        for (top0, top1, _), other in zip(stretch.surfaces, tilts, strict=True):
+            rise = max(top0 - z0, top1 - z1)
+            if (other < 90 and -touch < rise) if tilt > 90 else (other <= limit and touch < rise <= climb):
+                break
+        else:
+            yield _Tread((*ends[0], z0), (*ends[1], z1), face, tilt, _roof(scenery, stretch, z0, z1))
+
+
+def _roof(scenery: Scenery, stretch: Stretch, z0: float, z1: float) -> Cut | None:
+    climb = _climb(scenery)
+    over = [cut for cut in stretch.surfaces if cut[0] - z0 > climb or cut[1] - z1 > climb]
+    return min(over, key=lambda cut: min(cut[0] - z0, cut[1] - z1)) if over else None
+
+
+def _stride(scenery: Scenery, walker: _Walker, tread: _Tread, uprights: list[Cut]) -> _Walker:
+    footing, flown, new = walker.footing, walker.flown, _overhead(scenery, walker.tread, tread, uprights)
+    run = math.dist(footing.end[:2], tread.end[:2])
+    if tread.tilt == math.inf:
+        flown += math.dist(tread.start[:2], tread.end[:2])
+    elif tread.tilt > 90 or tread.tilt <= steepest(scenery.agent) or (tread.tilt < SHEER and run > scenery.bridge):
+        new += _landing(scenery, walker, tread)
+        footing, flown = tread, 0.0
+    findings = walker.findings
+    for finding in new:
+        findings = _with(findings, finding, scenery.agent.height)
+    return _Walker(rank(findings) if new else walker.rank, findings, tread, footing, flown, walker)
+
+
+def _landing(scenery: Scenery, walker: _Walker, tread: _Tread) -> list[Finding]:
+    """What it takes to get from the last footing onto a tread, and to stand there."""
+    last, limit, new = walker.footing, steepest(scenery.agent), []
+    is_slope = limit < tread.tilt < 90
+    # The foot of a slope is part of the slope, though it was too short to count until now.
+    left = walker.tread.end if is_slope and limit < walker.tread.tilt < SHEER else last.end
+    rise = tread.start[2] - left[2]
+    # The two ends of the trail are on the mesh, which may lie a little off the ground.
+    slack = scenery.settings.cell_height if _AIR in (last.face, tread.face) else 0.0
+    if abs(rise) > _climb(scenery) + slack:
+        foot, top = (last, tread) if rise > 0 else (tread, last)
+        new.append(found(scenery, "step", left if rise > 0 else tread.start, abs(rise), top.face, foot.face))
+    span = math.dist(left[:2], tread.start[:2])
+    if walker.flown and span > scenery.bridge + scenery.touch:
+        new.append(found(scenery, "gap", _middle(left, tread.start), span, last.face, tread.face))
+    cause: Cause | None = "slope" if is_slope else "winding" if tread.tilt > 90 else None
+    if tread.face != _AIR and scenery.level.unwalkable[tread.face]:
+        cause = "no_ground"
+    if cause:
+        measured = tread.tilt if cause == "slope" else None
+        new.append(found(scenery, cause, _middle(tread.start, tread.end), measured, tread.face))
+    return new
+
+
+def _overhead(scenery: Scenery, last: _Tread, tread: _Tread, uprights: list[Cut]) -> list[Finding]:
+    """What is within the body's height, where two treads meet and along the second."""
+    climb, height = _climb(scenery), scenery.agent.height - scenery.touch
+    low, high = sorted((last.end[2], tread.start[2]))
+    edge, new = (tread.start[0], tread.start[1], high), []
+    rooms = [(last.roof[1] - high, edge, last.roof[2])] if last.roof and high > last.end[2] + scenery.touch else []
+    if tread.roof:
+        rooms += [(tread.roof[0] - high, edge, tread.roof[2]), (tread.roof[1] - tread.end[2], tread.end, tread.roof[2])]
+    for bottom, top, face in uprights:
+        if bottom > high + climb:
+            rooms.append((bottom - high, edge, face))
+        elif top > high + climb:
+            new.append(found(scenery, "step" if top - low < height else "wall", (*edge[:2], low), top - low, face))
+    if rooms and min(rooms)[0] < height:
+        room, at, face = min(rooms)
+        is_low = room > climb
+        new.append(found(scenery, "headroom" if is_low else "wall", at, room if is_low else None, face))
+    return new
+
+
+def _middle(a: Point, b: Point) -> Point:
+    return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2, (a[2] + b[2]) / 2
+
+
+def _with(findings: tuple[Finding, ...], new: Finding, reach: float) -> tuple[Finding, ...]:
+    """Keeps the worse of two that are the same thing."""
+    for index, old in enumerate(findings):
+        if old.cause == new.cause and (new.cause in _LASTING or math.dist(old.at[:2], new.at[:2]) < reach / 20):
+            is_worse = new.severity > old.severity + 1e-6
+            return (*findings[:index], new, *findings[index + 1 :]) if is_worse else findings
+    return (*findings, new)
+
+
+def _without_echoes(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    """Inside a wall there may be no floor and no headroom, which is no news."""
+    if any(finding.cause == "wall" for finding in findings):
+        return tuple(each for each in findings if each.cause in ("wall", "step") or each.severity > 1)
+    return findings
