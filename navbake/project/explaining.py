@@ -1,0 +1,97 @@
+"""`explain`, for a level or for an agent of navbake.toml."""
+
+import os
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
+
+from numpy.typing import ArrayLike
+
+from navbake.arrays import Floats
+from navbake.baker.diagnose import no_ground_error
+from navbake.baker.options import checked_agent, checked_settings
+from navbake.baker.pipeline import bake
+from navbake.diagnosis.explanation import Explanation
+from navbake.diagnosis.trials import UNTRIMMED
+from navbake.diagnosis.verdict import Inquiry, checked_ends
+from navbake.errors import BakeError, SettingsError
+from navbake.level.hints import level_hints
+from navbake.level.level import Level
+from navbake.level.load import LevelSource, as_level, load_level
+from navbake.navmesh.navmesh import NavMesh
+from navbake.project.baking import _add_features, _with_shape
+from navbake.project.features import Feature
+from navbake.project.keys import BAKING
+from navbake.project.plan import Plan, make_plan
+from navbake.project.table import suggestion
+from navbake.settings import Agent
+
+_KEYWORDS = (*BAKING, "areas", "executor", "progress")
+_UNSET = {"cell_size": None, "cell_height": None, "bounds": None, "two_sided": False, **UNTRIMMED}
+
+
+class Explained(NamedTuple):
+    explanation: Explanation
+    level: Level
+    mesh: NavMesh | None
+    """None if the bake gave no ground."""
+
+
+def explain(
+    level: LevelSource, agent: Agent | str | None, start: ArrayLike, goal: ArrayLike | None = None, **keywords: Any
+) -> Explanation:
+    """Bakes the level, and says what blocks the most nearly open route between two points.
+
+    Without a goal, it says why the start is or is not walkable.
+
+    Args:
+        level: What `bake` takes, or the path of a navbake.toml, whose obstacles and links then count.
+        agent: Who walks. With a navbake.toml, the name of one of its agents, or None if it has only one.
+        start: A point in the level's own frame.
+        goal: Another.
+        keywords: Those of `bake`. They win over a navbake.toml.
+    """
+    ends = checked_ends(start, goal)
+    for key in keywords.keys() - _KEYWORDS:
+        raise SettingsError(f"{key!r} is not a keyword of bake. {suggestion(key, _KEYWORDS, {})}")
+    if isinstance(level, str | os.PathLike) and str(level).lower().endswith(".toml"):
+        names, body = ([agent], {}) if isinstance(agent, str) else ([], asdict(checked_agent(agent)) if agent else {})
+        return explain_plan(make_plan([str(level)], body, names), ends, lambda _: None, **keywords).explanation
+    if isinstance(agent, str):
+        raise SettingsError(f"agent is {agent!r}, which is a name. Give the navbake.toml that has it, or an Agent.")
+    return _explained(as_level(level), checked_agent(agent), keywords, [], ends).explanation
+
+
+def explain_plan(plan: Plan, ends: Floats, hint: Callable[[str], None], **keywords: Any) -> Explained:
+    """For the plan's one agent. Nothing is written."""
+    if len(plan.targets) > 1:
+        names = ", ".join(repr(target.name) for target in plan.targets)
+        raise SettingsError(f"{plan.file} has the agents {names}. Choose one (--agent).")
+    target, level = plan.targets[0], load_level(plan.sources, **plan.reading)
+    for text in level_hints(level, target.agent):
+        hint(text)
+    features = [_with_shape(each, level) for each in plan.features if each.agents is None or target.name in each.agents]
+    return _explained(level, target.agent, target.baking | keywords, features, ends)
+
+
+def _explained(
+    level: Level, agent: Agent, keywords: Mapping[str, Any], features: Sequence[Feature], ends: Floats
+) -> Explained:
+    try:
+        mesh = bake(level, agent, **keywords)
+    except BakeError as error:
+        return Explained(_without_mesh(level, agent, keywords, ends, error), level, None)
+    _add_features(mesh, list(features))
+    assert mesh.settings
+    return Explained(Inquiry(level, agent, mesh.settings, mesh).about(ends), level, mesh)
+
+
+def _without_mesh(level: Level, agent: Agent, keywords: Mapping[str, Any], ends: Floats, error: BakeError) -> Explanation:
+    """A bake that found no ground, or dropped it all, can be explained. Any other failure is raised again."""
+    with warnings.catch_warnings(action="ignore"):  # The bake gave them.
+        settings = checked_settings(agent, **{key: keywords.get(key, unset) for key, unset in _UNSET.items()})
+        if str(error) != str(no_ground_error(level, agent, settings)):
+            bake(level, agent, **{**keywords, **UNTRIMMED})
+    answer = Inquiry(level, agent, settings, None).about(ends)
+    return answer if answer.settings else replace(answer, advice=f"{answer.advice} {error}".strip())
