@@ -5,6 +5,7 @@ import typing
 
 if typing.TYPE_CHECKING:
     from navbake.baker.pipeline import bake
+    from navbake.diagnosis.explanation import Explanation
     from navbake.errors import (
         BakeError,
         FileError,
@@ -22,6 +23,7 @@ if typing.TYPE_CHECKING:
     from navbake.navmesh.navmesh import NavMesh
     from navbake.pictures.draw import draw
     from navbake.pictures.notes import Marker, Patch
+    from navbake.project.explaining import explain
     from navbake.queries.flow import Flow
     from navbake.queries.hit import Hit, Ray
     from navbake.queries.path import Path, Paths
@@ -41,6 +43,7 @@ __all__ = [
     "BakeSettings",
     "Box",
     "Cylinder",
+    "Explanation",
     "Faces",
     "FileError",
     "Flow",
@@ -69,6 +72,7 @@ __all__ = [
     "Verdict",
     "bake",
     "draw",
+    "explain",
     "load",
     "load_level",
 ]
@@ -77,6 +81,8 @@ __all__ = [
 # No name may equal that of a submodule, which would replace it on import.
 _EXPORTS = {
     "baker.pipeline": ["bake"],
+    "diagnosis.explanation": ["Explanation"],
+    "project.explaining": ["explain"],
     "errors": [
         "BakeError",
         "FileError",

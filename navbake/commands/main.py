@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import navbake as nb
-from navbake.commands import bake, check, closest, diff, export, path, stats, warmup
+from navbake.commands import bake, check, closest, diff, explain, export, path, stats, warmup
 from navbake.commands.interrupt import exit_on_interrupt
 from navbake.commands.parsing import Parser, with_negatives_as_values
 from navbake.commands.printing import plain_warnings, tell
@@ -18,6 +18,7 @@ _COMMANDS = {
     "stats": stats,
     "check": check,
     "diff": diff,
+    "explain": explain,
     "export": export,
     "warmup": warmup,
 }

@@ -52,7 +52,9 @@ def _relaxed(scenery: Scenery, worst: float, box: Floats, ground_area: float) ->
     cells = max(_LEAST_CELLS, ground_area / scenery.settings.cell_size**2)
     area = min(float(np.prod(box[1, :2] - box[0, :2])), 1.5 * ground_area)
     radius = min(max(agent.radius / ratio, 1.5 * math.sqrt(area / cells)), 0.9 * agent.radius)
-    height = max(agent.height / min(ratio, 2), (agent.height + agent.climb) / 2 if agent.climb > agent.height / 3 else 0)
+    height = max(
+        agent.height / min(ratio, 2), (agent.height + agent.climb) / 2 if agent.climb > agent.height / 3 else 0
+    )
     return {
         "radius": radius,
         "cell_size": radius / 1.5,

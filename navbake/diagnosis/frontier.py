@@ -39,7 +39,9 @@ def best_passage(scenery: Scenery, obstacles: Obstacles, lines: Floats, effort: 
     agent = scenery.agent
     for share in (0.02, 0.5, 0.98):  # A line is no better than the highest of these rays that it needs to clear.
         rise = agent.climb + share * (agent.height - agent.climb)
-        blocked = sections.crossed(tops + rise, sizes) if share < 0.1 else blocked & sections.crossed(tops + rise, sizes)
+        blocked = (
+            sections.crossed(tops + rise, sizes) if share < 0.1 else blocked & sections.crossed(tops + rise, sizes)
+        )
         least = severity(scenery, "step", rise) if share < 0.9 else SHUT / _HOPE
         guesses[blocked] = np.maximum(guesses[blocked], least)
 

@@ -49,7 +49,9 @@ class Spot:
         scenery, point = self._scenery, self._point
         if scenery.settings.bounds and (point.clip(*inner_bounds(scenery)) != point).any():
             corners = listed([str(corner) for corner in scenery.settings.bounds])
-            return self._said("out_of_bounds", f"is outside the bounds, whose corners are {corners}", "Widen the bounds.")
+            return self._said(
+                "out_of_bounds", f"is outside the bounds, whose corners are {corners}", "Widen the bounds."
+            )
         floor = self._floor()
         ground = point if floor is None else np.array([*point[:2], self._heights[floor]])
         if (solid := self._solid_round(max(ground[2], point[2]))) is not None:
@@ -151,7 +153,9 @@ class Spot:
         if not len(distances) or distances.min() > 1.5 * scenery.clearance:
             return self._said("no_ground", "is on ground that is too broken or enclosed to be baked", self._move())
         # The edge of a wall's own top is as near as the wall is.
-        is_ledge = (scenery.tilts[barriers.faces] <= steepest(scenery.agent)) & ~scenery.level.unwalkable[barriers.faces]
+        is_ledge = (scenery.tilts[barriers.faces] <= steepest(scenery.agent)) & ~scenery.level.unwalkable[
+            barriers.faces
+        ]
         row = int(np.argmin(distances + is_ledge * scenery.touch))
         face, distance = int(barriers.faces[row]), float(distances[row])
         name = scenery.name(face)

@@ -55,7 +55,9 @@ def inner_bounds(scenery: Scenery) -> Floats:
 
 
 def box_round(scenery: Scenery, points: Floats, clearances: float) -> Floats:
-    margin = np.array([clearances * scenery.clearance] * 2 + [scenery.agent.height + clearances * scenery.clearance / 2])
+    margin = np.array(
+        [clearances * scenery.clearance] * 2 + [scenery.agent.height + clearances * scenery.clearance / 2]
+    )
     return np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
 
 

@@ -30,7 +30,9 @@ def narrowest(barriers: Barriers, leg: Floats, widest: float) -> Throat | None:
         segments, faces = segments[beside], faces[beside]
     starts, ends = segments[:, 0], segments[:, 1]
     # Between parallel walls the closest pair may be anywhere, so points abreast of the leg are tried too.
-    points = np.stack([nearest_on(run / 2, starts, ends), starts, ends, *(nearest_on(run * k, starts, ends) for k in (0, 1))])
+    points = np.stack(
+        [nearest_on(run / 2, starts, ends), starts, ends, *(nearest_on(run * k, starts, ends) for k in (0, 1))]
+    )
     distances, sides = length(points - nearest_on(points, origin, run)), cross(run, points)
     nearest = distances.argmin(axis=0), np.arange(len(faces))
     order = np.argsort(distances[nearest])

@@ -59,7 +59,9 @@ class Voice:
         otherwise = f"bake with {settings_in_words(own)}" if own else "" if finding.cause == "obstacle" else link
         advice = ", or ".join(filter(None, [mend, otherwise]))
         advice = f"{advice[:1].upper()}{advice[1:]}."
-        return Explanation(finding.cause, self.outer(finding.at), finding.measured, limit, problem, advice, names, changes)
+        return Explanation(
+            finding.cause, self.outer(finding.at), finding.measured, limit, problem, advice, names, changes
+        )
 
     def _narrow(self, finding: Finding, place: str, names: Sequence[str]) -> _Words:
         need, scenery = 2 * self._agent.radius, self._scenery
@@ -92,7 +94,11 @@ class Voice:
     def _headroom(self, finding: Finding, place: str, names: Sequence[str]) -> _Words:
         need, room = self._agent.height, finding.measured or 0.0
         problem = f"Too low at {place}{_named(', under {}', names)}: {self.number(room, need)} of headroom"
-        return need, f"{problem}, and the agent needs {self.number(need)}.", f"raise it by {self._at_least(need - room)}"
+        return (
+            need,
+            f"{problem}, and the agent needs {self.number(need)}.",
+            f"raise it by {self._at_least(need - room)}",
+        )
 
     def _gap(self, finding: Finding, place: str, names: Sequence[str]) -> _Words:
         limit, width = self._scenery.bridge, finding.measured or 0.0
@@ -105,7 +111,9 @@ class Voice:
         if finding.measured is not None:
             limit = self._agent.climb
             problem += f": {self.number(finding.measured)} high, and the agent climbs {self.number(limit)}"
-        door = f"{self._at_least(2 * SPARE * self._scenery.clearance)} wide and {self._at_least(self._agent.height)} high"
+        door = (
+            f"{self._at_least(2 * SPARE * self._scenery.clearance)} wide and {self._at_least(self._agent.height)} high"
+        )
         return limit, f"{problem}.", f"cut a doorway {door}"
 
     def _obstacle(self, finding: Finding, place: str, names: Sequence[str]) -> _Words:
@@ -119,7 +127,11 @@ class Voice:
         return need, f"{subject} too little room at {place}{_between(names)}: {sizes}{spare}.", mend
 
     def _winding(self, _: Finding, place: str, names: Sequence[str]) -> _Words:
-        return None, f"The floor at {place}{_named(', {},', names)} faces down: its winding is reversed.", "flip its faces"
+        return (
+            None,
+            f"The floor at {place}{_named(', {},', names)} faces down: its winding is reversed.",
+            "flip its faces",
+        )
 
     def _no_ground(self, _: Finding, place: str, names: Sequence[str]) -> _Words:
         problem = f"The floor at {place}{_named(', {},', names)} is marked as unwalkable."

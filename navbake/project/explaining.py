@@ -87,7 +87,9 @@ def _explained(
     return Explained(Inquiry(level, agent, mesh.settings, mesh).about(ends), level, mesh)
 
 
-def _without_mesh(level: Level, agent: Agent, keywords: Mapping[str, Any], ends: Floats, error: BakeError) -> Explanation:
+def _without_mesh(
+    level: Level, agent: Agent, keywords: Mapping[str, Any], ends: Floats, error: BakeError
+) -> Explanation:
     """A bake that found no ground, or dropped it all, can be explained. Any other failure is raised again."""
     with warnings.catch_warnings(action="ignore"):  # The bake gave them.
         settings = checked_settings(agent, **{key: keywords.get(key, unset) for key, unset in _UNSET.items()})
