@@ -22,7 +22,8 @@ class Barriers(NamedTuple):
 
 def barriers_near(scenery: Scenery, body: Agent, leg: Floats, reach: float) -> Barriers:
     """What stops this body within reach of a leg, (2, 3), that lies along the ground."""
-    low, high = leg.min(axis=0) - (reach, reach, body.climb + reach), leg.max(axis=0) + (reach, reach, body.height)
+    low = leg.min(axis=0) - np.array([reach, reach, body.climb + reach])
+    high = leg.max(axis=0) + np.array([reach, reach, body.height])
     faces = scenery.near(low - scenery.bridge, high + scenery.bridge)
     triangles, run = scenery.triangles[faces], leg[1] - leg[0]
     over = triangles[..., 2] - leg[0, 2] - dot(triangles - leg[0], run) * run[2] / (dot(run, run) + TINY)

@@ -20,7 +20,7 @@ from navbake.geometry.frame import to_inner, to_level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.shapes import Cylinder
 
-_NEAR_MISS = 0.06
+_NEAR_MISS = 0.03
 """A route that is less severe than this is not worth a bake to better."""
 _MOST_RELAXED = 2.5
 _MARGIN = 24.0

@@ -49,7 +49,8 @@ class Obstacles:
     def _round(self, leg: Floats, agent: Agent, reach: float) -> list[_Footprint]:
         if not self._footprints:
             return []
-        low, high = leg.min(axis=0) - (reach, reach, 0), leg.max(axis=0) + (reach, reach, agent.height)
+        low = leg.min(axis=0) - np.array([reach, reach, 0])
+        high = leg.max(axis=0) + np.array([reach, reach, agent.height])
         return [self._footprints[row] for row in within(self._boxes, low, high)]
 
 

@@ -11,12 +11,13 @@ import numpy as np
 from navbake.arrays import Floats
 from navbake.diagnosis.crossings import Crossings, Shores, far_crossings, near_crossings
 from navbake.diagnosis.findings import Rank, rank
-from navbake.diagnosis.frontier import Effort, Progress, best_passage
-from navbake.diagnosis.obstacles import Obstacles
+from navbake.diagnosis.frontier import Progress, Surveyor
 from navbake.diagnosis.scenery import Scenery
 from navbake.diagnosis.survey import Passage
+from navbake.navmesh.navmesh import NavMesh
 
-_LEAST_WALKS = 60
+_OVERTIME = 60
+"""Walks past its effort, after which a search heads only for the goal."""
 _FAR_NEIGHBOURS = 3
 _FAR = 0.5
 """Crossings that are out of reach are tried when no route is less severe than this."""
@@ -32,15 +33,14 @@ class _Step(NamedTuple):
 
 
 def most_open_route(
-    scenery: Scenery, obstacles: Obstacles, shores: Shores, ends: Sequence[int], links: Sequence[tuple[int, int]]
+    surveyor: Surveyor, shores: Shores, ends: Sequence[int], links: Sequence[tuple[int, int]]
 ) -> list[Passage]:
     """From the first island to the second. Links lead one way, from island to island, and cost nothing."""
     if shores.areas[ends[0]] > shores.areas[ends[1]]:  # The smaller has fewer neighbours to try.
-        back = most_open_route(scenery, obstacles, shores, ends[::-1], [(head, tail) for tail, head in links])
+        back = most_open_route(surveyor, shores, ends[::-1], [(head, tail) for tail, head in links])
         return [passage.reversed() for passage in back[::-1]]
     start, goal = ends
-    neighbours = _Neighbours(scenery, shores)
-    effort, turns = Effort(_LEAST_WALKS + len(shores.edges) // 20), itertools.count()
+    neighbours, turns = _Neighbours(surveyor.scenery, shores), itertools.count()
     heap, reached = [_Step((), next(turns), start, (), None)], set()
     while True:
         ranked, _, island, route, work = heapq.heappop(heap)
@@ -59,12 +59,22 @@ def most_open_route(
             heapq.heappush(heap, _Step(ranked, next(turns), other, route, None))
         near = neighbours.of(island)
         for other, lines in near.items():
-            if other == goal or (other not in reached and effort.left > -_LEAST_WALKS):
-                work = best_passage(scenery, obstacles, lines, effort)
+            if other == goal or (other not in reached and surveyor.effort > -_OVERTIME):
+                work = surveyor.best_passage(lines)
                 heapq.heappush(heap, _Step(ranked, next(turns), other, route, work))
-        for other in {goal, *(_nearest(shores, island) if effort.left > 0 else ())} - near.keys() - reached:
-            work = _from_afar(scenery, obstacles, shores, island, other, effort)
+        for other in {goal, *(_nearest(shores, island) if surveyor.effort > 0 else ())} - near.keys() - reached:
+            work = _from_afar(surveyor, shores, island, other)
             heapq.heappush(heap, _Step(rank((), (*ranked, _FAR * (other != goal))), next(turns), other, route, work))
+
+
+def linked_islands(mesh: NavMesh) -> list[tuple[int, int]]:
+    """The islands that each link leads from and to."""
+    joined = []
+    for link in mesh.links.all():
+        if link.enabled and link.attached:
+            tail, head = mesh.islands_at([link.start, link.end], snap=link.snap).tolist()
+            joined += [(tail, head), (head, tail)][: 1 + link.bidirectional] if min(tail, head) >= 0 else []
+    return joined
 
 
 def by_neighbour(crossings: Crossings, island: int) -> dict[int, Floats]:
@@ -107,7 +117,5 @@ def _nearest(shores: Shores, island: int) -> list[int]:
     return list(np.argsort(distances, kind="stable")[: _FAR_NEIGHBOURS + 1].tolist())
 
 
-def _from_afar(
-    scenery: Scenery, obstacles: Obstacles, shores: Shores, home: int, other: int, effort: Effort
-) -> Iterator[Progress]:
-    yield from best_passage(scenery, obstacles, far_crossings(shores, home, other), effort)
+def _from_afar(surveyor: Surveyor, shores: Shores, home: int, other: int) -> Iterator[Progress]:
+    yield from surveyor.best_passage(far_crossings(shores, home, other))

@@ -22,6 +22,7 @@ from navbake.geometry.frame import to_inner
 from navbake.navmesh.navmesh import NavMesh
 
 _RAYS = np.array([(np.cos(angle), np.sin(angle), 0.0) for angle in 0.3 + np.arange(6) * np.pi / 3])
+_UPRIGHT = np.array([0.0, 0.0, np.inf])
 _ASIDE = np.array([0.13, 0.07, 0.0])
 """In touches: moves an upright ray off the edges that round coordinates lie on."""
 
@@ -38,7 +39,7 @@ class Spot:
     def __init__(self, scenery: Scenery, obstacles: Obstacles, mesh: NavMesh | None, point: Floats) -> None:
         self._scenery, self._obstacles, self._mesh, self._point = scenery, obstacles, mesh, point
         self._voice = Voice(scenery, obstacles)
-        faces = scenery.near(point - (0, 0, np.inf), point + (0, 0, np.inf))
+        faces = scenery.near(point - _UPRIGHT, point + _UPRIGHT)
         heights = heights_at(point + _ASIDE * scenery.touch, scenery.triangles[faces])
         order = np.argsort(heights)[: np.count_nonzero(~np.isnan(heights))]
         self._faces: Longs = faces[order]

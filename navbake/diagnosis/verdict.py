@@ -11,20 +11,24 @@ from navbake.baker.gauge import TOUCH
 from navbake.diagnosis.crossings import Shores
 from navbake.diagnosis.detours import with_detours
 from navbake.diagnosis.explanation import Explanation
+from navbake.diagnosis.frontier import Surveyor
 from navbake.diagnosis.obstacles import Obstacles
 from navbake.diagnosis.remedy import Changes, route_remedy
 from navbake.diagnosis.scenery import Scenery
-from navbake.diagnosis.search import most_open_route
+from navbake.diagnosis.search import linked_islands, most_open_route
 from navbake.diagnosis.spot import Spot, standing_point
 from navbake.diagnosis.survey import Passage
 from navbake.diagnosis.trials import UNTRIMMED, bake_again, furnished
 from navbake.diagnosis.wording import Voice, listed, settings_in_words
 from navbake.errors import SettingsError
-from navbake.geometry.frame import to_inner
+from navbake.geometry.frame import to_inner, to_level
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.queries.points import checked_point
 from navbake.settings import Agent, BakeSettings
+
+_LEAST_EFFORT = 100
+_MOST_TRIALS = 3
 
 
 def explain_mesh(level: Level, mesh: NavMesh, start: ArrayLike, goal: ArrayLike | None = None) -> Explanation:
@@ -126,30 +130,31 @@ class Inquiry:
 
     def _blocked(self, mesh: NavMesh, ends: Floats, islands: list[int]) -> Explanation:
         scenery, shores = self._scenery, Shores(mesh)
-        route = most_open_route(scenery, self._obstacles, shores, islands, _joined_islands(mesh))
+        effort = _LEAST_EFFORT + len(shores.edges) // 20
+        surveyor = Surveyor(scenery, self._obstacles, effort, to_inner(ends, mesh.up))
+        route = most_open_route(surveyor, shores, islands, linked_islands(mesh))
         smaller = shores.points(min(islands, key=lambda island: shores.areas[island]))
         route = with_detours(scenery, self._obstacles, route, smaller, float(shores.areas.sum()))
-        return route_in_words(self._voice, route, route_remedy(scenery, mesh, ends, route))
+        changes = route_remedy(scenery, mesh, ends, route)
+        remedies = [changes] * len(route)
+        if not changes and len(route) > 1:  # Settings may still open a part of it.
+            for row, passage in enumerate(route[:_MOST_TRIALS]):
+                remedies[row] = route_remedy(scenery, mesh, to_level(passage.trail[[0, -1]], mesh.up), [passage])
+        return _in_words(self._voice, route, remedies, changes)
 
 
-def route_in_words(voice: Voice, route: list[Passage], changes: Changes) -> Explanation:
+def _in_words(voice: Voice, route: list[Passage], remedies: list[Changes], changes: Changes) -> Explanation:
     """The worst blocker, with the others in the order that they are met."""
-    findings = [(finding, passage.trail) for passage in route for finding in passage.findings]
-    blockers = [voice.blocker(finding, trail, changes) for finding, trail in findings]
-    worst = blockers.pop(max(range(len(findings)), key=lambda row: round(findings[row][0].severity, 4)))
+    findings = [finding for passage in route for finding in passage.findings]
+    blockers = [
+        replace(voice.blocker(finding, passage.trail, remedy), settings=changes)
+        for passage, remedy in zip(route, remedies, strict=True)
+        for finding in passage.findings
+    ]
+    worst = blockers.pop(max(range(len(findings)), key=lambda row: round(findings[row].severity, 4)))
     if not blockers:
         return worst
     more = "One more thing blocks" if len(blockers) == 1 else f"{len(blockers)} more things block"
-    needs_obstacles_gone = any(finding.obstacles for finding, _ in findings)
+    needs_obstacles_gone = any(finding.obstacles for finding in findings)
     together = f"; a bake with {settings_in_words(changes)} opens it" if changes and not needs_obstacles_gone else ""
     return replace(worst, advice=f"{worst.advice} {more} this route{together}.", others=tuple(blockers))
-
-
-def _joined_islands(mesh: NavMesh) -> list[tuple[int, int]]:
-    """The islands that each link leads from and to."""
-    joined = []
-    for link in mesh.links.all():
-        if link.enabled and link.attached:
-            tail, head = mesh.islands_at([link.start, link.end], snap=link.snap).tolist()
-            joined += [(tail, head), (head, tail)][: 1 + link.bidirectional] if min(tail, head) >= 0 else []
-    return joined

@@ -49,8 +49,10 @@ class _Walker(NamedTuple):
     tread: _Tread
     footing: _Tread
     """The last tread that it could stand on."""
-    flown: float
-    """How far it has come through the air since."""
+    peak: _Tread
+    """The highest tread since."""
+    is_aloft: bool
+    """Whether it has been in the air since."""
     before: Any
 
 
@@ -58,7 +60,7 @@ def walk(scenery: Scenery, trail: Floats, sections: list[Sections]) -> Walk:
     """Along a polyline whose ends are on the ground, given the section of each leg."""
     points = [(x, y, z) for x, y, z in trail.tolist()]
     outset = _Tread(points[0], points[0], _AIR, 0.0, None)
-    walkers = [_Walker((), (), outset, outset, 0.0, None)]
+    walkers = [_Walker((), (), outset, outset, outset, False, None)]
     for (start, end), section in zip(pairwise(points), sections, strict=True):
         size = math.dist(start[:2], end[:2])
         for stretch in stretches(section, size, scenery.touch) if size > scenery.touch else ():
@@ -82,14 +84,14 @@ def _standing(walker: _Walker) -> tuple[Rank, float]:
 
 
 def _advance(scenery: Scenery, walkers: list[_Walker], stretch: Stretch, ends: list[Any]) -> list[_Walker]:
-    agent, treads = scenery.agent, list(_treads(scenery, stretch, ends))
+    treads = list(_treads(scenery, stretch, ends))
     ahead = [
         min((_stride(scenery, walker, tread, stretch.uprights) for walker in walkers), key=_standing)
         for tread in treads
     ]
     for walker in walkers:
         z = walker.tread.end[2]
-        if not any(tread.tilt <= steepest(agent) and abs(tread.start[2] - z) <= _climb(scenery) for tread in treads):
+        if not any(tread.tilt < SHEER and abs(tread.start[2] - z) <= _climb(scenery) for tread in treads):
             air = _Tread((*ends[0], z), (*ends[1], z), _AIR, math.inf, _roof(scenery, stretch, z, z))
             ahead.append(_stride(scenery, walker, air, stretch.uprights))
     return sorted(ahead, key=_standing)[:_WALKERS]
@@ -121,17 +123,25 @@ def _roof(scenery: Scenery, stretch: Stretch, z0: float, z1: float) -> Cut | Non
 
 
 def _stride(scenery: Scenery, walker: _Walker, tread: _Tread, uprights: list[Cut]) -> _Walker:
-    footing, flown, new = walker.footing, walker.flown, _overhead(scenery, walker.tread, tread, uprights)
+    footing, peak, is_aloft = walker.footing, walker.peak, walker.is_aloft
+    new = _overhead(scenery, walker.tread, tread, uprights)
     run = math.dist(footing.end[:2], tread.end[:2])
     if tread.tilt == math.inf:
-        flown += math.dist(tread.start[:2], tread.end[:2])
+        is_aloft = True
     elif tread.tilt > 90 or tread.tilt <= steepest(scenery.agent) or (tread.tilt < SHEER and run > scenery.bridge):
         new += _landing(scenery, walker, tread)
-        footing, flown = tread, 0.0
+        footing, peak, is_aloft = tread, tread._replace(start=tread.end), False
+    else:
+        peak = max(peak, tread, key=_top)
+        is_aloft |= tread.end[2] > tread.start[2] and tread.start[2] < footing.end[2] - _climb(scenery)  # A cleft.
     findings = walker.findings
     for finding in new:
         findings = _with(findings, finding, scenery.agent.height)
-    return _Walker(rank(findings) if new else walker.rank, findings, tread, footing, flown, walker)
+    return _Walker(rank(findings) if new else walker.rank, findings, tread, footing, peak, is_aloft, walker)
+
+
+def _top(tread: _Tread) -> float:
+    return max(tread.start[2], tread.end[2])
 
 
 def _landing(scenery: Scenery, walker: _Walker, tread: _Tread) -> list[Finding]:
@@ -143,11 +153,14 @@ def _landing(scenery: Scenery, walker: _Walker, tread: _Tread) -> list[Finding]:
     rise = tread.start[2] - left[2]
     # The two ends of the trail are on the mesh, which may lie a little off the ground.
     slack = scenery.settings.cell_height if _AIR in (last.face, tread.face) else 0.0
-    if abs(rise) > _climb(scenery) + slack:
+    low, high = sorted((last.end[2], tread.start[2]))
+    if _top(walker.peak) > high + _climb(scenery):  # A ridge with sheer sides.
+        new.append(_upright(scenery, (*walker.peak.start[:2], low), _top(walker.peak) - low, walker.peak.face))
+    elif abs(rise) > _climb(scenery) + slack:
         foot, top = (last, tread) if rise > 0 else (tread, last)
         new.append(found(scenery, "step", left if rise > 0 else tread.start, abs(rise), top.face, foot.face))
     span = math.dist(left[:2], tread.start[:2])
-    if walker.flown and span > scenery.bridge + scenery.touch:
+    if walker.is_aloft and span > scenery.bridge + scenery.touch:
         new.append(found(scenery, "gap", _middle(left, tread.start), span, last.face, tread.face))
     cause: Cause | None = "slope" if is_slope else "winding" if tread.tilt > 90 else None
     if tread.face != _AIR and scenery.level.unwalkable[tread.face]:
@@ -170,12 +183,16 @@ def _overhead(scenery: Scenery, last: _Tread, tread: _Tread, uprights: list[Cut]
         if bottom > high + climb:
             rooms.append((bottom - high, edge, face))
         elif top > high + climb:
-            new.append(found(scenery, "step" if top - low < height else "wall", (*edge[:2], low), top - low, face))
+            new.append(_upright(scenery, (*edge[:2], low), top - low, face))
     if rooms and min(rooms)[0] < height:
         room, at, face = min(rooms)
         is_low = room > climb
         new.append(found(scenery, "headroom" if is_low else "wall", at, room if is_low else None, face))
     return new
+
+
+def _upright(scenery: Scenery, foot: Point, height: float, face: int) -> Finding:
+    return found(scenery, "step" if height < scenery.agent.height else "wall", foot, height, face)
 
 
 def _middle(a: Point, b: Point) -> Point:

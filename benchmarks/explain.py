@@ -1,0 +1,94 @@
+"""Explains pairs of neighbouring islands, times that against a bake, and tries the advice on the whole level.
+
+    python -m benchmarks.explain [FOLDER] [--pairs N] [--only NAME] [--show]
+
+FOLDER holds levels and a levels.json that gives each its up axis, scale and agent. Without it, a town is generated.
+Times are wall-clock, or with --cpu those of the process.
+"""
+
+import argparse
+import json
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial import KDTree
+
+import navbake as nb
+from benchmarks.town import town
+from navbake.arrays import Floats
+
+_NEIGHBOURLY = 6
+"""In radii: islands that come this close are neighbours."""
+
+
+def levels(folder: Path | None) -> Iterator[tuple[str, Callable[[], nb.Level], nb.Agent]]:
+    if folder is None:
+        yield "town", lambda: town(4), nb.Agent(radius=0.7)
+        return
+    for name, entry in json.loads((folder / "levels.json").read_text()).items():
+        reading = {"up": entry["up"], "scale": entry["scale"]}
+        yield name, lambda n=name, r=reading: nb.load_level(folder / n, **r), nb.Agent(**entry["agent"])
+
+
+def neighbours(mesh: nb.NavMesh, count: int) -> list[Floats]:
+    """A point on each of two islands that are near each other, and large enough to matter."""
+    assert mesh.agent
+    radius, areas = mesh.agent.radius, np.array(mesh.stats().island_areas)
+    points = mesh.random_points(int(min(areas.sum() / radius**2, 60_000)))
+    islands = mesh.islands_at(points)
+    near = islands[KDTree(points).query_pairs(_NEIGHBOURLY * radius, output_type="ndarray")]
+    near = near[(near[:, 0] != near[:, 1]) & (areas[near].min(axis=1) > 4 * radius**2)]
+    pairs = np.random.default_rng(0).permutation(np.unique(np.sort(near), axis=0))[:count]
+    return [points[[np.argmax(islands == island) for island in pair]] for pair in pairs]
+
+
+def opens(level: nb.Level, agent: nb.Agent, ends: Floats, settings: dict[str, float | bool]) -> bool:
+    body = {key: settings.get(key, value) for key, value in asdict(agent).items()}
+    keywords = {key: value for key, value in settings.items() if key not in body}
+    return nb.bake(level, nb.Agent(**body), **keywords).reachable(*ends)
+
+
+def timed(clock: Callable[[], float], work: Callable[..., object], *arguments: object) -> tuple[float, object]:
+    started = clock()
+    result = work(*arguments)
+    return clock() - started, result
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", nargs="?", type=Path)
+    parser.add_argument("--pairs", type=int, default=20)
+    parser.add_argument("--only", default="", help="the levels whose names hold this")
+    parser.add_argument("--show", action="store_true", help="print each explanation")
+    parser.add_argument("--cpu", action="store_true")
+    options = parser.parse_args()
+    clock = time.process_time if options.cpu else time.perf_counter
+
+    print("| level | pairs | median, bakes | worst, bakes | measured | with a setting | which opens it | causes |")
+    print("|---" * 8 + "|")
+    for name, load, agent in levels(options.folder):
+        if options.only not in name:
+            continue
+        level = load()
+        if not (pairs := neighbours(nb.bake(level, agent), options.pairs)):
+            continue
+        nb.explain(level, agent, *pairs[0])
+        bake = float(np.median([timed(clock, nb.bake, level, agent)[0] for _ in range(5)]))
+        seconds, answers = zip(*(timed(clock, nb.explain, level, agent, *ends) for ends in pairs), strict=True)
+        opened = [opens(level, agent, e, a.settings) for e, a in zip(pairs, answers, strict=True) if a.settings]
+        for ends, took, answer in zip(pairs, seconds, answers, strict=True) if options.show else ():
+            print(f"{ends.round(2).tolist()} in {took / bake:.1f} bakes: {answer}")
+        causes = ", ".join(f"{count} {cause}" for cause, count in Counter(a.cause for a in answers).most_common())
+        measured = sum(answer.measured is not None for answer in answers)
+        times = f"{np.median(seconds) / bake:.1f} | {max(seconds) / bake:.1f}"
+        print(
+            f"| {name} | {len(pairs)} | {times} | {measured} | {len(opened)} | {sum(opened)} | {causes} |", flush=True
+        )
+
+
+if __name__ == "__main__":
+    main()
