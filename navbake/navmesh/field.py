@@ -42,5 +42,5 @@ class _MeshSolution(NamedTuple):
 
     def read(self, points: Floats, places: Ints | None, readings: Records) -> None:
         known = _NO_PLACES if places is None else np.require(places, np.int32, ["C", "W"])
-        grounds = self.world.moment.network.ground, self.world.base.ground
-        read_chart(self.chart, *grounds, new_stack(), self.window, points, known, readings)
+        live = self.world.moment.network.ground.polygons
+        read_chart(self.chart, new_stack(), self.window, points, known, live, readings)

@@ -9,11 +9,11 @@ from navbake.records import Record, Records, layout
 SOURCE = layout(
     **dict.fromkeys(["x", "y", "z", "ax", "ay", "bx", "by", "cost", "price"], "f8"),
     link_end="3f8",
-    **dict.fromkeys(["on_border", "base_polygon", "parent", "goal", "link"], "i4"),
+    **dict.fromkeys(["on_border", "polygon", "parent", "goal", "link"], "i4"),
 )
 """A waypoint, from which the way goes on to its `parent`; a goal has none.
 
-It is the point (x, y, z), where z is NaN if it must be looked up in `base_polygon`. Or it is `on_border`: the stretch
+It is the point (x, y, z), where z is NaN if it must be looked up in its `polygon`. Or it is `on_border`: the stretch
 from a to b of a border between prices, which bends the wave so that it seems to come from (x, y). The way on costs
 `cost`; from a border, plus `price` times the distance to the parent's (x, y).
 """

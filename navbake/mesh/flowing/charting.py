@@ -5,11 +5,13 @@ import math
 import numpy as np
 
 from navbake.arrays import Floats, Ints
+from navbake.geometry.boxtree import build_tree
 from navbake.mesh.flowing.reading import Chart, mark_needed
 from navbake.mesh.flowing.spread import LINK_END, spread
 from navbake.mesh.flowing.wave import Wave, new_wave
+from navbake.mesh.network import Ground
 from navbake.mesh.routing.scene import Prices, Scene
-from navbake.records import Records
+from navbake.records import Records, joined
 
 _ROOM_PER_CORNER = 8
 """Room that is never written to takes no memory."""
@@ -49,9 +51,23 @@ def _sorted(scene: Scene, wave: Wave) -> Chart:
     order = np.lexsort((beams["least"], ids))
     beams, ids, is_needed = beams.take(order), ids[order], np.ones(len(order), bool)
     mark_needed(beams, _starts(ids, len(zones)), state["near"], is_needed)
-    sources = wave.sources[: state["sources"]].view(np.uint8).copy().view(wave.sources.dtype)
+    ground, sources = _own_ground(scene), joined(wave.sources[: state["sources"]])
     lit = beams.compress(is_needed), _starts(ids[is_needed], len(zones)), first_piece
-    return Chart(sources, *lit, np.where(wave.bans, 1.0, wave.prices)[zones], float(state["near"]))
+    return Chart(ground, sources, *lit, np.where(wave.bans, 1.0, wave.prices)[zones], float(state["near"]))
+
+
+def _own_ground(scene: Scene) -> Ground:
+    """A copy that carving will not edit. Its tree has a leaf for each piece, where the live one must try them all."""
+    live, base = scene.network.ground, scene.base.ground
+    first, counts = live.pieces[:, 0], live.pieces[:, 1] - live.pieces[:, 0]
+    kept = np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+    if len(kept) == 0 or np.array_equal(live.pieces, base.pieces):
+        return base
+    triangles, owner = live.triangles[kept], live.owner[kept]
+    a, b, c = triangles.transpose(1, 0, 2)
+    tree = build_tree(np.hstack([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)]), owner)
+    pieces = np.arange(len(kept), dtype=np.int32)[:, None] + np.array([0, 1], np.int32)
+    return Ground(triangles, owner, pieces, tree, joined(live.polygons), live.labels.copy(), live.tolerance, live.y_up)
 
 
 def _starts(ids: Ints, count: int) -> Ints:

@@ -20,6 +20,8 @@ _REACHED = 4
 class Chart(NamedTuple):
     """A finished field. It goes by public polygon ids, which a change that is undone leaves as they were."""
 
+    ground: Ground
+    """As it was in the search. Sources and beams have its polygon ids."""
     sources: Records
     beams: Records
     """By polygon, and then by their least cost."""
@@ -45,53 +47,56 @@ def mark_needed(beams: Records, beam_start: Ints, near: float, is_needed: Flags)
 
 @kernel
 def read_chart(
-    chart: Chart, ground: Ground, base: Ground, stack: Ints, window: Window, points: Floats, places: Ints, out: Records
+    chart: Chart, stack: Ints, window: Window, points: Floats, places: Ints, live: Records, readings: Records
 ) -> None:
-    """`places` has each point's live polygon, or -1 to look it up. With no rows, it looks them all up."""
+    """`places` has each point's index among the `live` polygons, or -1 to look it up; or it has no rows."""
+    ground = chart.ground
     for index in range(len(points)):
         point, place = inner_point(row(points, index), ground.y_up), places[index] if len(places) else -1
-        if not 0 <= place < len(ground.polygons):
+        if 0 <= place < len(live):
+            is_read = _read(chart, live[place], point, readings[index])
+        else:
             triangle, point = snap(ground, stack, point, window)
-            place = ground.owner[triangle] if triangle >= 0 else -1
-        if place < 0 or not _read(chart, base, ground.polygons[place], point, out[index]):
-            write_unreachable(out[index])
+            is_read = triangle >= 0 and _read(chart, ground.polygons[ground.owner[triangle]], point, readings[index])
+        if not is_read:
+            write_unreachable(readings[index])
 
 
 @helper
-def _read(chart: Chart, base: Ground, piece: Record, point: Triple, reading: Record) -> bool:
+def _read(chart: Chart, piece: Record, point: Triple, reading: Record) -> bool:
     polygon, at, near = chart.first_piece[piece.base] + piece.ordinal, plan(point), chart.near
     if polygon >= len(chart.prices):
         return False
     index, bend = _best_beam(chart, polygon, at)
     if index < 0:
         return False
-    source, price, to_bend = chart.sources[index], chart.prices[polygon], norm(minus(bend, at))
-    goal, cost = source.goal, price * to_bend + cost_through(chart.sources, index, bend, price)
-    if to_bend > _REACHED * near:
-        waypoint, link = on_ground(base, piece.base, (bend[0], bend[1], point[2])), -1
-    else:
+    beam, price, y_up = chart.beams[index], chart.prices[polygon], chart.ground.y_up
+    source, to_bend = chart.sources[beam.source], norm(minus(bend, at))
+    cost = price * to_bend + cost_through(chart.sources, beam.source, bend, price)
+    (x, y), z, under, link = bend, math.nan, beam.polygon, -1
+    if to_bend <= _REACHED * near:
         x, y = waypoint_of(source, bend)
         while source.parent >= 0 and source.link < 0 and norm(minus((x, y), at)) <= _REACHED * near:
             source = chart.sources[source.parent]
             x, y = waypoint_of(source, (x, y))
-        link = source.link
-        waypoint = on_ground(base, source.base_polygon, (x, y, point[2])) if math.isnan(source.z) else (x, y, source.z)
-    write_walk(reading, level_point(point, base.y_up), level_point(waypoint, base.y_up), cost, goal, base.y_up, near)
+        z, under, link = source.z, source.polygon, source.link
+    waypoint = on_ground(chart.ground, under, (x, y, point[2])) if math.isnan(z) else (x, y, z)
+    write_walk(reading, level_point(point, y_up), level_point(waypoint, y_up), cost, source.goal, y_up, near)
     if link >= 0:
-        write_link(reading, link, level_point((source.link_end[0], source.link_end[1], source.link_end[2]), base.y_up))
+        write_link(reading, link, level_point((source.link_end[0], source.link_end[1], source.link_end[2]), y_up))
     return True
 
 
 @helper
 def _best_beam(chart: Chart, polygon: int, at: Pair) -> tuple[int, Pair]:
-    """The source of the cheapest way from a point, or -1; and where that way bends first, or else the point."""
-    limit, source, bend = math.inf, -1, at
+    """The beam of the cheapest way from a point, or -1; and where that way bends first, or else the point."""
+    limit, best, bend = math.inf, -1, at
     for index in range(chart.beam_start[polygon], chart.beam_start[polygon + 1]):
         beam = chart.beams[index]
         if beam.least >= limit:
             break
         length, is_bent, corner = reach(beam, at, limit, chart.near)
         if length < math.inf:
-            source, bend = beam.source, corner if is_bent else at
+            best, bend = index, corner if is_bent else at
             limit = length + chart.near if is_bent else length  # In a tie, a straight way is the plainer.
-    return source, bend
+    return best, bend

@@ -143,7 +143,7 @@ def add_source(wave: Wave, parent: int, point: Triple, polygon: int, cost: float
     index = next_row(state, state.sources, len(wave.sources))
     source, state.sources = wave.sources[index], index + 1
     source.x, source.y, source.z = point
-    source.on_border, source.base_polygon, source.parent, source.link = False, wave.polygons[polygon].base, parent, NONE
+    source.on_border, source.polygon, source.parent, source.link = False, polygon, parent, NONE
     source.goal = wave.sources[parent].goal if parent >= 0 else NONE
     source.cost = cost
     return index
