@@ -1,6 +1,6 @@
 """A mesh in a few figures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -29,7 +29,7 @@ class Stats:
     """The area of each island, largest first."""
     bounds: tuple[Point, Point]
     """Lowest and highest corner of the box round the ground, in the level's own frame."""
-    slivers: int = 0
+    slivers: int = field(default=0, kw_only=True)
     """Polygons so thin that the square of their perimeter is over 400 times their area: a strip of about 100 to 1."""
 
 
