@@ -16,6 +16,7 @@ if typing.TYPE_CHECKING:
         QueryError,
         SettingsError,
     )
+    from navbake.grid.navgrid import NavGrid
     from navbake.level.level import Level
     from navbake.level.load import load_level
     from navbake.loading import load
@@ -54,6 +55,7 @@ __all__ = [
     "Link",
     "Marker",
     "MeshError",
+    "NavGrid",
     "NavMesh",
     "NavbakeError",
     "NavbakeWarning",
@@ -93,6 +95,7 @@ _EXPORTS = {
         "QueryError",
         "SettingsError",
     ],
+    "grid.navgrid": ["NavGrid"],
     "level.level": ["Level"],
     "level.load": ["load_level"],
     "pictures.draw": ["draw"],

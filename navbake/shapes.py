@@ -28,7 +28,7 @@ class Shape:
 @dataclass(frozen=True, init=False)
 class Box(Shape):
     """`half_extents` run along the level's x, y and z. `yaw` then turns it about the up axis, in degrees, by the
-    right-hand rule."""
+    right-hand rule. For a grid, `center` and `half_extents` may both be plan pairs."""
 
     center: Point
     half_extents: Point
@@ -39,11 +39,13 @@ class Box(Shape):
         if min(halves) <= 0:
             raise SettingsError(f"half_extents is {halves}; each must be above 0.")
         self._set(center=_point("center", center), half_extents=halves, yaw=_number("yaw", yaw))
+        if len(self.center) != len(halves):
+            raise SettingsError(f"center is {self.center} and half_extents is {halves}; give three numbers for each.")
 
 
 @dataclass(frozen=True, init=False)
 class Cylinder(Shape):
-    """Upright. `base` is the centre of its bottom."""
+    """Upright. `base` is the centre of its bottom; for a grid, it may be a plan pair."""
 
     base: Point
     radius: float
@@ -134,9 +136,11 @@ def _number(name: str, given: Any) -> float:
     return float(_numbers(name, given, (), "a number"))
 
 
-def _point(name: str, given: Any) -> Point:
-    x, y, z = _numbers(name, given, (3,), "three numbers").tolist()
-    return x, y, z
+def _point(name: str, given: Any) -> tuple[float, ...]:
+    point = tuple(_numbers(name, given, (-1,), "three numbers").tolist())
+    if len(point) not in (2, 3):
+        raise SettingsError(f"{name} is {reprlib.repr(given)}; it must be three numbers, and finite.")
+    return point
 
 
 def _ring(name: str, given: Any) -> Ring:

@@ -12,6 +12,7 @@ from navbake.errors import MeshError, SettingsError
 from navbake.formats.changes import SECTION, decode_changes, encode_changes
 from navbake.formats.container import damaged, pack, unpack
 from navbake.formats.files import FilePath, checked_path, write_whole
+from navbake.formats.grids import GRID_SECTIONS, GridContents, decode_grid
 from navbake.mesh.checks.validate import validate
 from navbake.mesh.data import MeshData
 from navbake.settings import Agent, BakeSettings, Point, Up, checked_number, checked_up
@@ -57,11 +58,13 @@ def write_nav(path: FilePath, contents: Contents) -> None:
     write_whole(path, pack(sections))
 
 
-def read_nav(path: FilePath) -> Contents:
-    """A file's contents, validated."""
+def read_nav(path: FilePath) -> Contents | GridContents:
+    """A file's contents. A mesh's are validated."""
     path = checked_path(path)
     names = ["meta", *_ARRAYS]
-    sections = unpack(path, [*names, SECTION])
+    sections = unpack(path, [*names, *GRID_SECTIONS, SECTION])
+    if "grid" in sections:
+        return decode_grid(path, sections)
     for name in names:
         if name not in sections:
             raise damaged(path, f"it lacks the section {name!r}")

@@ -31,7 +31,7 @@ from navbake.navmesh.validity import Validity
 from navbake.navmesh.world import MeshWorld
 from navbake.queries.hit import Hit, Ray, lazy_hit
 from navbake.queries.path import Path, Paths
-from navbake.queries.points import checked_length, checked_point, checked_points
+from navbake.queries.points import checked_count, checked_length, checked_point, checked_points, off_surface, paired
 from navbake.settings import Agent, BakeSettings, Up, checked_up
 from navbake.surface.field import FlowField
 from navbake.surface.specs import Spec
@@ -193,9 +193,7 @@ class NavMesh(Surface):
     ) -> Paths:
         """`find_path` for (n, 3) starts and goals, on every core. Either may be one point that all routes share."""
         first, last = checked_points("starts", starts, allow_one=True), checked_points("goals", goals, allow_one=True)
-        if first.ndim == last.ndim == 2 and len(first) != len(last):
-            raise QueryError(f"There are {len(first)} starts and {len(last)} goals; give as many of each.")
-        ends = np.stack(np.broadcast_arrays(np.atleast_2d(first), np.atleast_2d(last)), axis=1)
+        ends = paired(first, last)
         window, terms = self._route_window(snap, radius), checked_terms(costs, avoid)
         with self._lock:
             scene, prices = self._view(terms)
@@ -245,7 +243,7 @@ class NavMesh(Surface):
         with self._lock:
             started, point = slide(self._now().network, new_stack(), first, last, window, _NO_BANS)
         if not started:
-            raise _off_surface("start", first)
+            raise off_surface("start", first)
         return np.array(point)
 
     def wall_distance(self, point: ArrayLike, *, snap: float | None = None) -> float:
@@ -259,16 +257,14 @@ class NavMesh(Surface):
 
     def random_points(self, n: int, seed: int = 0, reachable_from: ArrayLike | None = None) -> Floats:
         """(n, 3) points on the ground, uniform by area in plan. One seed and one mesh always give the same."""
-        for name, value in (("n", n), ("seed", seed)):
-            if not isinstance(value, int | np.integer) or isinstance(value, bool) or value < 0:
-                raise QueryError(f"{name} is {reprlib.repr(value)}; it must be a whole number, 0 or more.")
+        n, seed = checked_count("n", n), checked_count("seed", seed)
         origin = None if reachable_from is None else checked_point("reachable_from", reachable_from)
         with self._lock:
             carved, islands = self._carved(), None
             if origin is not None:
                 polygon = int(self._world.snapped(np.array([origin]), self._world.window)[1][0])
                 if polygon < 0:
-                    raise _off_surface("reachable_from", origin)
+                    raise off_surface("reachable_from", origin)
                 islands = self._world.moment.islands_from(polygon)
         if not len(carved.data.ground):
             raise QueryError(_NO_GROUND)
@@ -338,7 +334,3 @@ class NavMesh(Surface):
                     f"its routes may be too tight. Bake a mesh for radius {radius:g}."
                 )
         return self._world.window_for(snap)
-
-
-def _off_surface(name: str, point: object) -> QueryError:
-    return QueryError(f"{name} is {point}, which is off the surface; take its closest_point first.")

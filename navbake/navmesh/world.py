@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from navbake.arrays import Flags, Floats, Ints
 from navbake.geometry.arcs import ARC_REACH
@@ -17,10 +18,10 @@ from navbake.mesh.walking.rays import find_standing
 from navbake.mesh.window import Window, default_window
 from navbake.navmesh.carved import Carved
 from navbake.navmesh.moment import Moment
-from navbake.queries.points import checked_length
+from navbake.queries.points import checked_length, checked_points
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.surface.ledger import Entry, Footing
-from navbake.surface.specs import AreaSpec, LinkSpec
+from navbake.surface.specs import AreaSpec, LinkSpec, Spec, in_space
 
 _STRAY = 8
 """In units of `Measures.width`: how far carving may move ground that it does not take."""
@@ -61,6 +62,12 @@ class MeshWorld:
 
     def window_for(self, snap: float | None) -> Window:
         return self.window if snap is None else self.window.resized(checked_length("snap", snap))
+
+    def placed(self, spec: Spec) -> Spec:
+        return in_space(spec)
+
+    def lifted(self, name: str, points: ArrayLike) -> Floats:
+        return checked_points(name, points)
 
     def rebuild(self, footings: Mapping[int, Footing | None], priced: tuple[Entry, ...] | None) -> None:
         vars(self).pop("moment", None)

@@ -56,6 +56,42 @@ def checked_points(name: str, value: ArrayLike, *, allow_one: bool = False) -> F
     return np.array(points, order="C")
 
 
+def paired(starts: Floats, goals: Floats) -> Floats:
+    """Checked starts and goals as (n, 2, 3). Either may be one bare point that all share."""
+    if starts.ndim == goals.ndim == 2 and len(starts) != len(goals):
+        raise QueryError(f"There are {len(starts)} starts and {len(goals)} goals; give as many of each.")
+    return np.stack(np.broadcast_arrays(np.atleast_2d(starts), np.atleast_2d(goals)), axis=1)
+
+
+def checked_places(name: str, value: ArrayLike) -> Floats:
+    """One or more points as (n, 3), or plan pairs as (n, 2). Only a grid takes pairs."""
+    points = as_numbers(value)
+    if points is None or points.ndim not in (1, 2) or points.shape[-1] != 2:
+        return checked_points(name, value, allow_one=True).reshape(-1, 3)
+    if not np.abs(points).max(initial=0.0) <= LARGEST_COORDINATE:
+        raise QueryError(f"{name} is {reprlib.repr(value)}; {_RANGE}.")
+    return np.array(points).reshape(-1, 2)
+
+
+def checked_place(name: str, value: ArrayLike) -> tuple[float, ...]:
+    """A point, or a plan pair."""
+    point = as_numbers(value)
+    if point is None or point.shape != (2,):
+        return checked_point(name, value)
+    return tuple(checked_places(name, value)[0].tolist())
+
+
+def checked_count(name: str, value: object) -> int:
+    if not isinstance(value, int | np.integer) or isinstance(value, bool) or value < 0:
+        raise QueryError(f"{name} is {reprlib.repr(value)}; it must be a whole number, 0 or more.")
+    return int(value)
+
+
+def off_surface(name: str, point: ArrayLike) -> QueryError:
+    shown = tuple(np.asarray(point).tolist())
+    return QueryError(f"{name} is {shown}, which is off the surface; take its closest_point first.")
+
+
 def checked_length(name: str, value: object) -> float:
     try:
         return min(checked_number(name, value, allow_zero=True), 4 * LARGEST_COORDINATE)

@@ -184,6 +184,9 @@ def _detached(spec: Spec) -> Handle:
 class _Nowhere:
     """The builder of a ledger that stays empty."""
 
+    def placed(self, spec: Spec) -> Spec:
+        return spec
+
     def rebuild(self, footings: object, priced: object) -> None:
         pass
 

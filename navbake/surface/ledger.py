@@ -31,6 +31,9 @@ class Entry:
 class Builder(Protocol):
     """What a kind of surface does about a change."""
 
+    def placed(self, spec: Spec) -> Spec:
+        """The same with three numbers to each point. A surface that takes no plan pairs refuses them here."""
+
     def rebuild(self, footings: Mapping[int, Footing | None], priced: tuple[Entry, ...] | None) -> None:
         """Places, moves or removes footings, by serial. `priced` is every area and link, if any of them changed."""
 
@@ -38,8 +41,19 @@ class Builder(Protocol):
         """Those of a link's "start" and "end" that find no ground."""
 
 
+class Journal(Protocol):
+    """Edits of the ground itself, which are kept or undone with the rest of a block."""
+
+    def mark(self) -> int: ...
+
+    def undo(self, mark: int) -> None: ...
+
+    def commit(self) -> bool:
+        """Forgets them, and tells whether they left anything different."""
+
+
 class Ledger:
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: Builder, ground: Journal | None = None) -> None:
         self.lock = ReadWriteLock()
         self.serials = itertools.count()
         self.revision = 0
@@ -47,7 +61,7 @@ class Ledger:
         self.named: dict[str, Entry] = {}
         self.unbuilt: set[int] = set()
         """Serials that were edited since the last rebuild. A query that finds any calls `settle` first."""
-        self._builder = builder
+        self._builder, self._ground = builder, ground
         self._built: dict[int, Spec] = {}
         self._interrupted = False
         """A rebuild did not end, so any part of it may have been done."""
@@ -65,7 +79,7 @@ class Ledger:
         with self.changes():
             if entry._serial not in self.entries:
                 raise SettingsError(f"{entry!r} was removed, so it cannot be changed. Add a new one.")
-            self._write(entry, replace(entry._spec, **values))
+            self._write(entry, self._builder.placed(replace(entry._spec, **values)))
 
     def remove(self, entry: Entry) -> None:
         with self.changes():
@@ -77,6 +91,11 @@ class Ledger:
         for entry in entries:
             self._put(entry, entry._spec)
         self.settle()
+
+    @property
+    def at_rest(self) -> int | None:
+        """The revision, which says all about the surface; or None within a block, where it does not."""
+        return None if self._depth else self.revision
 
     def check_free(self, name: str | None) -> None:
         if name is not None and name in self.named:
@@ -96,6 +115,7 @@ class Ledger:
         """A block of edits. It is undone if it raises, or is not to be kept."""
         with self.lock.writing():
             mark, began, kept = len(self._journal), monotonic(), False
+            ground_mark = self._ground.mark() if self._ground else 0
             self._depth += 1
             try:
                 yield
@@ -105,6 +125,8 @@ class Ledger:
             finally:
                 self._depth -= 1
                 if not kept:
+                    if self._ground:
+                        self._ground.undo(ground_mark)
                     self._undo(mark)
 
     def settle(self) -> None:
@@ -170,7 +192,7 @@ class Ledger:
                 self._pace.note_move(entry._serial, entry, began)
             elif new is None:
                 self._pace.forget(entry._serial)
-        self.revision += bool(changed)
+        self.revision += bool(self._ground and self._ground.commit()) or bool(changed)
         self._journal.clear()
 
     def _warn_if_loose(self, entry: Entry, link: LinkSpec) -> None:

@@ -11,6 +11,7 @@ from navbake.arrays import Floats
 from navbake.queries.path import Path
 from navbake.settings import Point, Up
 from navbake.shapes import Shape
+from navbake.surface.ledger import Ledger
 from navbake.surface.outline import Outline, outline_of, trail_of
 from navbake.surface.route import Cause, Route, Verdict
 from navbake.surface.terms import Avoid, Costs
@@ -32,7 +33,7 @@ class Finder(Protocol):
     def up(self) -> Up: ...
 
     def find_path(
-        self, start: Point, goal: Point, *, costs: Costs, avoid: Avoid, snap: float | None, radius: float | None
+        self, start: Floats, goal: Point, *, costs: Costs, avoid: Avoid, snap: float | None, radius: float | None
     ) -> Path: ...
 
     def reachable(
@@ -44,21 +45,27 @@ class Finder(Protocol):
 class _Known:
     """How a route was last seen to hold."""
 
+    ends: Floats
+    """The spawn and the goals, (n, 3)."""
     standing: Floats
-    """The spawn and the goals, snapped."""
+    """The same, snapped."""
     paths: list[Path]
     """Complete paths that prove it. There are none if it does not hold."""
     trail: Any
     """All of these in plan, and the spawn and goals as given."""
+    revision: int | None = None
+    """One at which all this is known to be true."""
 
 
 class Judge:
     """Call it with the write lock held."""
 
-    def __init__(self, finder: Finder, world: World) -> None:
-        self._finder, self._world = finder, world
+    def __init__(self, finder: Finder, world: World, ledger: Ledger) -> None:
+        self._finder, self._world, self._ledger = finder, world, ledger
         self._known: dict[Route, _Known] = {}
         """The longest unused first."""
+        self._spared: list[_Known] = []
+        """Those that the last blocker missed."""
 
     def verdict(
         self, shape: Shape, routes: Sequence[Route], trial: Callable[[], contextlib.AbstractContextManager[None]]
@@ -69,21 +76,38 @@ class Judge:
         while len(self._known) > max(_MOST_KNOWN, len(routes)):
             del self._known[next(iter(self._known))]
         margin = self._world.margin(outline.radius)
-        if all(each.paths and outline.misses(each.trail, margin) for each in known):
+        self._spared = [
+            each
+            for route, each in zip(routes, known, strict=True)
+            if each.paths and outline.misses(each.trail, margin + (route.radius or 0.0))
+        ]
+        if len(self._spared) == len(known):
             return Verdict()
         with trial():
             causes = [self._cause(route, each, outline) for route, each in zip(routes, known, strict=True)]
         return _verdict(routes, causes, [bool(each.paths) for each in known])
 
+    def note_placed(self) -> None:
+        """The last blocker was added, and nothing else has changed."""
+        for known in self._spared:
+            known.revision = self._ledger.at_rest
+
     def _recall(self, route: Route) -> _Known:
-        ends = np.array([route.spawn, *route.goals])
-        standing, known = self._world.standing(ends, route.snap), self._known.pop(route, None)
+        known, revision = self._known.pop(route, None), self._ledger.at_rest
+        if known is None or revision is None or known.revision != revision:
+            known = self._proved(route, known)
+            known.revision = revision
+        self._known[route] = known
+        return known
+
+    def _proved(self, route: Route, known: _Known | None) -> _Known:
+        ends = np.concatenate([self._world.lifted("spawn", [route.spawn]), self._world.lifted("goals", route.goals)])
+        standing = self._world.standing(ends, route.snap)
         unmoved = known and known.paths and np.allclose(standing, known.standing, rtol=0, atol=1e-9, equal_nan=True)
         if not (known and unmoved and all(path.valid for path in known.paths)):
-            paths = [self._finder.find_path(route.spawn, goal, **_options(route)) for goal in self._needed(route)]
+            paths = [self._finder.find_path(ends[0], goal, **_options(route)) for goal in self._needed(route)]
             points = np.concatenate([ends, standing[~np.isnan(standing[:, 0])], *(path.points for path in paths)])
-            known = _Known(standing, paths, trail_of(points, _walked(paths), self._finder.up))
-        self._known[route] = known
+            known = _Known(ends, standing, paths, trail_of(points, _walked(paths), self._finder.up))
         return known
 
     def _needed(self, route: Route) -> list[Point]:
@@ -95,7 +119,7 @@ class Judge:
 
     def _cause(self, route: Route, before: _Known, outline: Outline) -> Cause:
         stood = ~np.isnan(before.standing[:, 0])
-        covered = outline.holds(np.array([route.spawn, *route.goals]))
+        covered = outline.holds(before.ends)
         covered[stood] |= ~self._world.still_ground(before.standing[stood])
         if covered.any():
             return "covers_spawn" if covered[0] else "covers_goal"

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError
-from navbake.queries.points import checked_length, checked_point, checked_points
+from navbake.queries.points import checked_length, checked_place, checked_places
 from navbake.settings import Point
 from navbake.surface.handles import Obstacle
 from navbake.surface.terms import Avoid, Costs, checked_terms
@@ -17,7 +17,7 @@ Cause = Literal["none", "covers_spawn", "covers_goal", "blocks", "already_broken
 
 @dataclass(frozen=True, init=False, repr=False)
 class Route:
-    """A spawn that must reach "any" or "all" of its goals. `goals` is one point or several.
+    """A spawn that must reach "any" or "all" of its goals. `goals` is one point or several; on a grid, pairs too.
 
     The other keywords are those of `find_path`. `name` is for a verdict's `reason`.
     """
@@ -43,7 +43,7 @@ class Route:
         snap: float | None = None,
         radius: float | None = None,
     ) -> None:
-        points = checked_points("goals", goals, allow_one=True).reshape(-1, 3)
+        points = checked_places("goals", goals)
         if not len(points):
             raise QueryError("goals is empty; a route needs at least one.")
         if not isinstance(require, str) or require not in ("any", "all"):
@@ -51,7 +51,7 @@ class Route:
         if not isinstance(name, str | None):
             raise QueryError(f"name is {reprlib.repr(name)}; it must be text, or None.")
         values: dict[str, Any] = {
-            "spawn": checked_point("spawn", spawn),
+            "spawn": checked_place("spawn", spawn),
             "goals": tuple(map(tuple, points.tolist())),
             "require": require,
             "name": name,

@@ -4,18 +4,21 @@ import reprlib
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError, SettingsError
-from navbake.queries.points import checked_point
+from navbake.queries import points
 from navbake.settings import Point, checked_number
 from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
 
-_COST_RANGE = 1e-9, 1e9
+COST_RANGE = 1e-9, 1e9
 """Beyond it, sums of weighted lengths lose the cheaper ones to rounding, or overflow."""
 
 
 @dataclass(frozen=True)
 class Spec:
+    """Its points may be plan pairs, until a surface takes it: see `Builder.placed`."""
+
     name: str | None
     enabled: bool
 
@@ -60,11 +63,9 @@ class LinkSpec(Spec):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        try:
-            self._set(start=checked_point("start", self.start), end=checked_point("end", self.end))
-        except QueryError as error:
-            raise SettingsError(str(error)) from None
         self._set(
+            start=checked_place("start", self.start),
+            end=checked_place("end", self.end),
             bidirectional=_checked_flag("bidirectional", self.bidirectional),
             snap=checked_number("snap", self.snap, allow_zero=True),
             cost=checked_cost("cost", self.cost),
@@ -77,8 +78,25 @@ def checked_name(name: object) -> str | None:
     raise SettingsError(f"name is {reprlib.repr(name)}; it must be some text, or None.")
 
 
+def checked_place(name: str, value: ArrayLike) -> tuple[float, ...]:
+    try:
+        return points.checked_place(name, value)
+    except QueryError as error:
+        raise SettingsError(str(error)) from None
+
+
+def in_space(spec: Spec) -> Spec:
+    """The same, on a surface that takes no plan pairs."""
+    shape = getattr(spec, "shape", None)
+    for name in ("start", "end", "center", "base"):
+        point = getattr(shape or spec, name, ())
+        if len(point) == 2:
+            raise SettingsError(f"{name} is {point}; it must be three numbers. Only a grid takes pairs.")
+    return spec
+
+
 def checked_cost(name: str, value: object) -> float:
-    cost, (least, most) = checked_number(name, value), _COST_RANGE
+    cost, (least, most) = checked_number(name, value), COST_RANGE
     if not least <= cost <= most:
         raise SettingsError(f"{name} is {cost:g}; it must be from {least:g} to {most:g}. To ban a place, use avoid=.")
     return cost

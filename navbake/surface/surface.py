@@ -5,7 +5,7 @@ import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from numpy.typing import ArrayLike
 
@@ -16,7 +16,7 @@ from navbake.queries.path import Path, Paths
 from navbake.settings import Up
 from navbake.shapes import Shape
 from navbake.surface.handles import Area, ByName, Handle, Link, Obstacle, new_handle
-from navbake.surface.ledger import Ledger
+from navbake.surface.ledger import Journal, Ledger
 from navbake.surface.names import unknown_name
 from navbake.surface.route import Route, Verdict
 from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
@@ -35,9 +35,9 @@ class Surface(ABC):
     Every method is safe from any number of threads. A query sees all of a change, or none of it.
     """
 
-    def __init__(self, world: World, specs: Iterable[Spec] = ()) -> None:
+    def __init__(self, world: World, specs: Iterable[Spec] = (), ground: Journal | None = None) -> None:
         self._site = world
-        self._ledger = Ledger(world)
+        self._ledger = Ledger(world, ground)
         self._lock = self._ledger.lock
         self._ledger.restore([new_handle(self._ledger, spec) for spec in specs])
 
@@ -150,7 +150,7 @@ class Surface(ABC):
 
     def can_place(self, shape: Shape, routes: Route | Iterable[Route]) -> Verdict:
         """Whether an obstacle of this shape would leave every route open, and cover no spawn or goal."""
-        spec, required = ObstacleSpec(None, True, shape), _checked_routes(routes)
+        spec, required = self._site.placed(ObstacleSpec(None, True, shape)), _checked_routes(routes)
 
         @contextlib.contextmanager
         def trial() -> Iterator[None]:
@@ -163,7 +163,7 @@ class Surface(ABC):
             self._ledger.settle()
             for route in required:
                 self._check_names(Terms(route.costs, route.avoid))
-            return self._judge.verdict(shape, required, trial)
+            return self._judge.verdict(cast(ObstacleSpec, spec).shape, required, trial)
 
     def try_place(self, shape: Shape, routes: Route | Iterable[Route], name: str | None = None) -> Verdict:
         """Adds the obstacle if `can_place` allows it. No other change can come between the two."""
@@ -171,30 +171,41 @@ class Surface(ABC):
         with self._lock.writing():
             self._ledger.check_free(name)
             verdict = self.can_place(shape, required)
-            return Verdict(obstacle=self._add(Obstacle, spec)) if verdict.ok else verdict
+            if verdict.ok:
+                verdict = Verdict(obstacle=self._add(Obstacle, spec))
+                self._judge.note_placed()
+            return verdict
 
     @cached_property
     def _judge(self) -> "Judge":
         from navbake.surface.placement import Judge  # It loads shapely, which most programs can do without.
 
-        return Judge(self, self._site)
+        return Judge(self, self._site, self._ledger)
 
     def _add(self, kind: type[Added], spec: Spec) -> Added:
         with self._lock.writing():  # Serials must rise in the order of adding.
-            handle = kind(self._ledger, spec)
+            handle = kind(self._ledger, self._site.placed(spec))
             self._ledger.add(handle)
         return handle
 
     def _specs(self) -> tuple[Spec, ...]:
         return tuple(entry._spec for entry in self._ledger.in_order())
 
+    def _ground_names(self) -> frozenset[str]:
+        """Names that a unit may price or avoid, besides those of areas and links."""
+        return frozenset()
+
     def _check_names(self, terms: Terms) -> None:
+        ground = self._ground_names()
         for name in terms.names():
+            if name in ground:
+                continue
             entry = self._ledger.named.get(name)
             if isinstance(entry, Obstacle):
                 raise QueryError(f"{name!r} is an obstacle, which blocks all alike. To block only some, add an area.")
             if entry is None:
-                raise unknown_name("area or link", name, [*self.areas, *self.links])
+                kind = "terrain, area or link" if ground else "area or link"
+                raise unknown_name(kind, name, [*ground, *self.areas, *self.links])
 
 
 def _checked_routes(routes: object) -> list[Route]:

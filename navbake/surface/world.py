@@ -2,11 +2,16 @@
 
 from typing import Protocol
 
+from numpy.typing import ArrayLike
+
 from navbake.arrays import Flags, Floats
 from navbake.surface.ledger import Builder
 
 
 class World(Builder, Protocol):
+    def lifted(self, name: str, points: ArrayLike) -> Floats:
+        """Rows of points, or of plan pairs if it takes those, as (n, 3)."""
+
     def standing(self, points: Floats, snap: float | None) -> Floats:
         """Where each of (n, 3) points snaps to; NaN where it is off the surface."""
 

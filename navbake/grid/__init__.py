@@ -1,0 +1,1 @@
+"""`NavGrid`: a surface of square cells."""

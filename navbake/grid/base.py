@@ -1,0 +1,164 @@
+"""What a grid is made of, and how its cells are read and changed."""
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from navbake.arrays import Flags, Floats, Longs
+from navbake.errors import QueryError
+from navbake.formats.grids import GridContents
+from navbake.grid.cells import Cells, Kind
+from navbake.grid.checks import Diagonal, Names, checked_costs, checked_diagonal, checked_mask, checked_terrain
+from navbake.grid.frame import Frame
+from navbake.grid.layer import layer_of
+from navbake.grid.scenery import Scenery
+from navbake.grid.view import View
+from navbake.grid.world import GridWorld
+from navbake.queries.points import as_numbers, checked_length
+from navbake.settings import Point, Up, checked_number, checked_up
+from navbake.surface.specs import Spec, checked_place
+from navbake.surface.surface import Surface
+from navbake.surface.terms import USUAL, Avoid, Costs, checked_terms
+
+
+class GridBase(Surface):
+    def __init__(
+        self,
+        walkable: ArrayLike,
+        cell_size: float = 1.0,
+        origin: ArrayLike = (0, 0, 0),
+        costs: ArrayLike | None = None,
+        diagonal: Diagonal = "no_corner_cutting",
+        *,
+        terrain: Any = None,
+        up: Up = "y",
+        specs: Iterable[Spec] = (),
+    ) -> None:
+        mask, up = checked_mask(walkable), checked_up(up)
+        rows, columns = mask.shape
+        self._frame = Frame((rows, columns), checked_number("cell_size", cell_size), _checked_origin(origin, up), up)
+        prices = checked_costs(1.0 if costs is None else costs, mask)
+        self._cells = Cells(mask, prices, *checked_terrain(terrain, mask.shape))
+        self._world = GridWorld(Scenery(self._frame, checked_diagonal(diagonal), self._cells))
+        super().__init__(self._world, specs, self._cells)
+
+    @property
+    def up(self) -> Up:
+        return self._frame.up
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Rows and columns."""
+        return self._frame.shape
+
+    @property
+    def cell_size(self) -> float:
+        return self._frame.cell_size
+
+    @property
+    def origin(self) -> Point:
+        """The centre of cell (0, 0)."""
+        return self._frame.origin
+
+    @property
+    def diagonal(self) -> Diagonal:
+        return self._world.scenery.diagonal
+
+    @property
+    def walkable(self) -> Flags:
+        """The grid's own mask, by row and column, without obstacles. Assign to it, or to any part of it."""
+        return self._layer("walkable")
+
+    @walkable.setter
+    def walkable(self, walkable: ArrayLike) -> None:
+        self._write("walkable", lambda cells: cells, walkable)
+
+    @property
+    def costs(self) -> Floats:
+        """What entering each cell costs per unit of length, without areas. Assign to it, or to any part of it."""
+        return self._layer("costs")
+
+    @costs.setter
+    def costs(self, costs: ArrayLike) -> None:
+        self._write("costs", lambda cells: cells, costs)
+
+    @property
+    def terrain(self) -> Names:
+        """Each cell's name for `costs=` and `avoid=`, or "". Assign to it, or to any part of it."""
+        return self._layer("terrain")
+
+    @terrain.setter
+    def terrain(self, terrain: ArrayLike) -> None:
+        self._write("terrain", lambda cells: cells, terrain)
+
+    @property
+    def terrain_names(self) -> tuple[str, ...]:
+        """Every name that `terrain` was ever given, in order."""
+        with self._lock:
+            return tuple(sorted(self._cells.names))
+
+    def prices(self, *, costs: Costs = None, avoid: Avoid = None) -> Floats:
+        """What each cell costs a unit now, with obstacles and areas; infinite if it is closed. A read-only copy."""
+        with self._lock:
+            prices = self._view(costs, avoid).prices[1:-1, 1:-1].copy()
+        prices.setflags(write=False)
+        return prices
+
+    def cell_at(self, points: ArrayLike) -> Any:
+        """The (row, column) that a point is in, or an (n, 2) array of them. A border belongs to the later cell."""
+        asked, frame = self._frame.points("points", points, allow_one=True)[0], self._frame
+        cells = np.floor(frame.spots(asked[..., frame.plan]))[..., ::-1] - 1
+        outside = ((cells < 0) | (cells >= frame.shape)).any(axis=-1)
+        if outside.any():
+            point = tuple(asked.reshape(-1, 3)[np.argmax(outside), frame.plan].tolist())
+            raise QueryError(f"{point} in plan is outside the grid; take its closest_point first.")
+        whole: Longs = cells.astype(np.int64)
+        return whole if whole.ndim == 2 else tuple(whole.tolist())
+
+    def center_of(self, cells: ArrayLike) -> Floats:
+        """The centre of a (row, column), or those of (n, 2), as points of three numbers."""
+        numbers = as_numbers(cells)
+        if numbers is None or numbers.ndim not in (1, 2) or numbers.shape[-1] != 2 or not np.isfinite(numbers).all():
+            raise QueryError("cells must be a (row, column), or rows of them.")
+        return self._frame.answer(numbers[..., ::-1] + 1.5, False)
+
+    def _layer(self, kind: Kind) -> NDArray[Any]:
+        return layer_of(getattr(self._cells, kind), functools.partial(self._write, kind))
+
+    def _write(self, kind: Kind, pick: Callable[[NDArray[Any]], Any], values: object) -> None:
+        with self.changes():
+            self._cells.write(kind, pick, values)
+
+    def _ground_names(self) -> frozenset[str]:
+        return self._cells.names
+
+    def _view(self, costs: Costs = None, avoid: Avoid = None, radius: float | None = None) -> View:
+        """It needs the lock held."""
+        terms = checked_terms(costs, avoid)
+        self._ledger.settle()
+        if terms is not USUAL:
+            self._check_names(terms)
+        return self._world.view(terms, 0.0 if radius is None else checked_length("radius", radius) / self.cell_size)
+
+    def _saved(self) -> GridContents:
+        with self._lock:
+            cells, frame = self._cells, self._frame
+            terrain = {name: cells.terrain == name for name in sorted(cells.names)}
+            layers = cells.walkable.copy(), frame.cell_size, frame.origin, cells.costs.copy()
+            return GridContents(*layers, self.diagonal, terrain, frame.up, self._specs())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._saved()._asdict()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        type(self).__init__(self, **state)
+
+
+def _checked_origin(origin: ArrayLike, up: Up) -> Point:
+    first, second, *third = checked_place("origin", origin)
+    if third:
+        return first, second, third[0]
+    return (first, 0.0, second) if up == "y" else (first, second, 0.0)
