@@ -5,6 +5,11 @@ import typing
 
 if typing.TYPE_CHECKING:
     from navbake.baker.pipeline import bake
+    from navbake.crowd.budget import BudgetReport, Repath, RepathBudget
+    from navbake.crowd.crowd import Crowd
+    from navbake.crowd.links import Crossing
+    from navbake.crowd.movers import MovingObstacle
+    from navbake.crowd.probe import Probe
     from navbake.diagnosis.explanation import Explanation
     from navbake.errors import (
         BakeError,
@@ -43,6 +48,9 @@ __all__ = [
     "BakeError",
     "BakeSettings",
     "Box",
+    "BudgetReport",
+    "Crossing",
+    "Crowd",
     "Cylinder",
     "Explanation",
     "Faces",
@@ -55,6 +63,7 @@ __all__ = [
     "Link",
     "Marker",
     "MeshError",
+    "MovingObstacle",
     "NavGrid",
     "NavMesh",
     "NavbakeError",
@@ -64,8 +73,11 @@ __all__ = [
     "Path",
     "Paths",
     "Prism",
+    "Probe",
     "QueryError",
     "Ray",
+    "Repath",
+    "RepathBudget",
     "Route",
     "SettingsError",
     "Shape",
@@ -83,6 +95,11 @@ __all__ = [
 # No name may equal that of a submodule, which would replace it on import.
 _EXPORTS = {
     "baker.pipeline": ["bake"],
+    "crowd.budget": ["BudgetReport", "Repath", "RepathBudget"],
+    "crowd.crowd": ["Crowd"],
+    "crowd.links": ["Crossing"],
+    "crowd.movers": ["MovingObstacle"],
+    "crowd.probe": ["Probe"],
     "diagnosis.explanation": ["Explanation"],
     "project.explaining": ["explain"],
     "errors": [

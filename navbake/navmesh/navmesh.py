@@ -26,6 +26,7 @@ from navbake.mesh.walking.rays import cast_ray, slide
 from navbake.mesh.window import Window
 from navbake.navmesh.carved import Carved
 from navbake.navmesh.field import MeshField
+from navbake.navmesh.floor import MeshFloor
 from navbake.navmesh.moment import Moment, View
 from navbake.navmesh.validity import Validity
 from navbake.navmesh.world import MeshWorld
@@ -66,6 +67,7 @@ class NavMesh(Surface):
         self._contents = Contents(self._data, up, agent, settings, source_hash)
         self._timings = dict(timings or {})
         self._warned_of_radius = False
+        self._last_floor: MeshFloor | None = None
         self._world, self._router = MeshWorld(self._data, up, agent, settings), Router()
         super().__init__(self._world, specs)
 
@@ -293,6 +295,12 @@ class NavMesh(Surface):
         with self._lock:
             self._ledger.settle()
             return self._world.carved
+
+    def _floor(self) -> MeshFloor:
+        now, floor = self._now(), self._last_floor
+        if floor is None or floor.moment is not now:
+            floor = self._last_floor = MeshFloor(now, self._data.ground_start, self._world.window, self.agent)
+        return floor
 
     def _now(self) -> Moment:
         """Like the two below, it needs the lock held."""

@@ -15,6 +15,7 @@ from navbake.queries.hit import Hit, Ray
 from navbake.queries.path import Path, Paths
 from navbake.settings import Up
 from navbake.shapes import Shape
+from navbake.surface.floor import Floor
 from navbake.surface.handles import Area, ByName, Handle, Link, Obstacle, new_handle
 from navbake.surface.ledger import Journal, Ledger
 from navbake.surface.names import unknown_name
@@ -181,6 +182,10 @@ class Surface(ABC):
         from navbake.surface.placement import Judge  # It loads shapely, which most programs can do without.
 
         return Judge(self, self._site, self._ledger)
+
+    def _floor(self) -> Floor:
+        """The surface as a crowd moves on it: the same object until the next change. It needs the lock held."""
+        raise QueryError(f"A {type(self).__name__} cannot carry a crowd; use a NavMesh.")
 
     def _add(self, kind: type[Added], spec: Spec) -> Added:
         with self._lock.writing():  # Serials must rise in the order of adding.

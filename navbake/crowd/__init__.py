@@ -1,0 +1,1 @@
+"""Agents that follow routes and give way to each other. It knows only `Surface`."""

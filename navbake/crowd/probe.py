@@ -1,0 +1,49 @@
+"""Tells what each agent is doing, and why it moves as it does."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from navbake.arrays import Flags, Floats, Ints
+from navbake.crowd.bodies import BLOCKED_AFTER, MOVING, RESTING
+from navbake.crowd.frame import Frame
+from navbake.records import Records
+
+_STATES = np.array(["removed", "off_surface", "idle", "waiting", "moving", "on_link", "arrived", "blocked"])
+"""By mode, and then the one that is no mode."""
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """The last step of some agents, with a row for each. From `Crowd.probe`."""
+
+    preferred: Floats
+    """The velocity that it asked for: along its way, within its acceleration."""
+    safe: Floats
+    """The nearest to that which avoidance allowed."""
+    executed: Floats
+    """What it did, after contacts and the edge of the ground."""
+    least_clearance: Floats
+    """The smallest gap that it has had to a neighbour, below 0 if they overlapped; infinite if it has had none."""
+    longest_stall: Floats
+    """The most seconds in a row in which it tried to move and got nowhere."""
+    neighbours: Ints
+    """How many it avoided."""
+    capped: Flags
+    """Whether `max_neighbours` cut off others that were in range."""
+
+
+def probe_of(bodies: Records, frame: Frame) -> Probe:
+    return Probe(
+        frame.outward(bodies, "preferred_x", "preferred_y"),
+        frame.outward(bodies, "safe_x", "safe_y"),
+        frame.outward(bodies, "vx", "vy", "vz"),
+        *(bodies[name].copy() for name in ("least_clearance", "longest_stall", "neighbours", "capped")),
+    )
+
+
+def states_of(bodies: Records) -> NDArray[np.str_]:
+    modes = bodies["mode"]
+    is_blocked = ((modes == MOVING) & (bodies["stall"] > BLOCKED_AFTER)) | ((modes == RESTING) & bodies["partial"])
+    return _STATES[np.where(is_blocked, -1, modes)]
