@@ -1,16 +1,47 @@
 """Reads a surface from a file, whatever its format."""
 
+import reprlib
+from pathlib import Path
+
 from navbake.errors import SettingsError
-from navbake.formats.container import damaged
+from navbake.formats.container import MAGIC, damaged
 from navbake.formats.files import FilePath, checked_path
 from navbake.formats.nav import Contents, read_nav
 from navbake.grid.navgrid import NavGrid
 from navbake.navmesh.navmesh import NavMesh
+from navbake.settings import Agent, Up, checked_up
 
 
-def load(path: FilePath) -> NavMesh | NavGrid:
-    """Reads a .nav file. One that is damaged, or from a newer navbake, raises a FileError."""
-    return _load_nav(path)
+def load(path: FilePath, *, agent: Agent | None = None, up: Up | None = None) -> NavMesh | NavGrid:
+    """Reads a .nav file, or imports a finished mesh: Detour, Godot, glTF, GLB, OBJ or navbake's JSON.
+
+    An import takes its `agent` and the `up` axis of its points from the file, unless they are given.
+    A file that is damaged, or from a newer navbake, raises a FileError.
+    """
+    if not isinstance(agent, Agent | None):
+        raise SettingsError(f"agent is {reprlib.repr(agent)}; it must be a navbake.Agent, or None.")
+    path, up = checked_path(path), None if up is None else checked_up(up)
+    if not _is_nav(path):
+        from navbake.importing import import_mesh  # A .nav file needs none of what it loads.
+
+        if contents := import_mesh(path, agent, up):
+            return NavMesh(**contents._asdict())
+    surface = _load_nav(path)
+    for name, given in (("agent", agent), ("up", up)):
+        if given is not None and given != getattr(surface, name, None):
+            raise SettingsError(f"{name} is {given!r}, but {path} holds its own. Leave it out.")
+    return surface
+
+
+def _is_nav(path: Path) -> bool:
+    """Also what is no regular file: a pipe can be read only once, and the reader of .nav files explains the rest."""
+    try:
+        if not path.is_file():
+            return True
+        with path.open("rb") as file:
+            return file.read(len(MAGIC)) == MAGIC
+    except OSError:
+        return True
 
 
 def _load_nav(path: FilePath) -> NavMesh | NavGrid:

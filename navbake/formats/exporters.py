@@ -71,8 +71,19 @@ PICTURE_OPTIONS = (
 )
 _PICTURE = Format("navbake.pictures.draw:encode_picture", PICTURE_OPTIONS)
 
+_ORIGIN = Option("origin", "the point of the level to write as 0,0,0", numbers, "X,Y,Z")
+_UP = Option("up", "the file's up axis; by default the level's own", str, "y|z")
+_GODOT = Option("godot", "the version of Godot; by default 4", int, "4|3")
+_CELL_SIZE = Option("cell_size", "the cell size of the Godot 4 map; by default 0.25", float, "N")
+_TILE_SIZE = Option("tile_size", "the side of a Detour tile; by default one tile, if the mesh fits", float, "N")
+
 FORMATS: dict[str, Format] = {
-    "obj": Format("navbake.formats.obj:encode_obj"),
+    "obj": Format("navbake.formats.engines.triangles:encode_obj", (_ORIGIN, _UP)),
+    "glb": Format("navbake.formats.engines.triangles:encode_glb", (_ORIGIN,)),
+    "gltf": Format("navbake.formats.engines.triangles:encode_gltf", (_ORIGIN,)),
+    "json": Format("navbake.formats.engines.document:encode_json", (_ORIGIN,)),
+    "tres": Format("navbake.formats.engines.godot.write:encode_tres", (_ORIGIN, _GODOT, _CELL_SIZE)),
+    "navmesh": Format("navbake.formats.engines.detour.write:encode_navmesh", (_ORIGIN, _TILE_SIZE)),
     "png": _PICTURE,
     "svg": _PICTURE,
     "html": _PICTURE,

@@ -28,11 +28,16 @@ def colliding(labels: Sequence[Label]) -> list[bool]:
 
     def collides(label: Label) -> bool:
         own = label.node, label.mesh
-        if not left_out.isdisjoint((*own, *label.parents)) or "navmesh" in map(_suffix, own):
+        if not left_out.isdisjoint((*own, *label.parents)) or is_navmesh(label):
             return False
         return not marked.isdisjoint(own) or not (is_godot or label.node in nodes or label.mesh in meshes)
 
     return [collides(label) for label in labels]
+
+
+def is_navmesh(label: Label) -> bool:
+    """Whether Godot would take it for a finished mesh."""
+    return "navmesh" in (_suffix(label.node), _suffix(label.mesh))
 
 
 def _suffix(name: str) -> str:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from navbake.arrays import Floats, Ints
 from navbake.errors import QueryError, SettingsError
+from navbake.formats.engines.layout import Layout
 from navbake.formats.exporters import Exported, export
 from navbake.formats.files import FilePath
 from navbake.formats.nav import Contents, write_nav
@@ -27,6 +28,7 @@ from navbake.mesh.window import Window
 from navbake.navmesh.carved import Carved
 from navbake.navmesh.field import MeshField
 from navbake.navmesh.floor import MeshFloor
+from navbake.navmesh.layout import lay_out
 from navbake.navmesh.moment import Moment, View
 from navbake.navmesh.validity import Validity
 from navbake.navmesh.world import MeshWorld
@@ -301,6 +303,10 @@ class NavMesh(Surface):
         if floor is None or floor.moment is not now:
             floor = self._last_floor = MeshFloor(now, self._data.ground_start, self._world.window, self.agent)
         return floor
+
+    def _layout(self) -> Layout:
+        with self._lock:
+            return lay_out(self._now(), self._contents)
 
     def _now(self) -> Moment:
         """Like the two below, it needs the lock held."""

@@ -45,6 +45,10 @@ class Entry:
             self.child("extensions").child(name) if "extensions" in self and name in self.child("extensions") else None
         )
 
+    def raw(self, key: str) -> object:
+        """Unchecked; None if it is missing."""
+        return self._value.get(key)
+
     def keys(self) -> list[str]:
         return list(self._value)
 

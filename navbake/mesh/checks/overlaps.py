@@ -1,6 +1,7 @@
 """Checks pairs of polygons on one floor: they must not overlap, nor lie side by side without being neighbours."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -24,10 +25,16 @@ _FAULTS = {
 
 def check_overlaps(data: MeshData, boxes: Floats, tolerance: float, floor_gap: float) -> None:
     """Raises a MeshError for the first bad pair. The polygons are convex, and `boxes` hold their ground."""
-    tree = build_tree(boxes, np.zeros(len(boxes), np.int32))
-    one, other, fault = _first_fault(data, tree, tolerance, float(floor_gap))
-    if fault != _SOUND:
+    for one, other, fault in clashes(data, boxes, tolerance, floor_gap):
         raise MeshError(f"Polygon {min(one, other)} {_FAULTS[fault].format(max(one, other))}.")
+
+
+def clashes(data: MeshData, boxes: Floats, tolerance: float, floor_gap: float) -> Iterator[tuple[int, int, int]]:
+    """Bad pairs and their faults; at most one for each first polygon."""
+    tree = build_tree(boxes, np.zeros(len(boxes), np.int32))
+    while (found := _first_fault(data, tree, tolerance, float(floor_gap)))[2] != _SOUND:
+        yield found
+        tree["item"][: np.argmax(tree["item"] == found[0]) + 1] = -1  # The search goes on after that leaf.
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""Meshes in the formats of other programs, out and in."""

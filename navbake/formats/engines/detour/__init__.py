@@ -1,0 +1,1 @@
+"""The .navmesh file of Detour."""

@@ -1,0 +1,1 @@
+"""The NavigationMesh resource of Godot 4 and 3, as text."""

@@ -1,0 +1,1 @@
+"""Turns polygons that other programs made into a valid mesh."""

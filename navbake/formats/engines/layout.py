@@ -1,0 +1,113 @@
+"""A mesh as it stands, in the terms that every engine format needs."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+
+from navbake.arrays import Floats, Ints
+from navbake.errors import FileError
+from navbake.formats.exporters import Job
+from navbake.geometry.frame import to_inner, to_level
+from navbake.mesh.data import MeshData
+from navbake.queries.points import checked_point
+from navbake.settings import Agent, BakeSettings, Up
+from navbake.surface.specs import AreaSpec, LinkSpec
+
+
+class PlacedLink(NamedTuple):
+    spec: LinkSpec
+    ends: Floats
+    """(2, 3), in the inner frame. On the ground, where there is any."""
+    polygons: tuple[int, int]
+    """-1 for an end that has no ground."""
+
+
+class Layout(NamedTuple):
+    data: MeshData
+    """As carved."""
+    up: Up
+    agent: Agent | None
+    settings: BakeSettings | None
+    areas: list[AreaSpec]
+    polygon_area: Ints
+    """The one of `areas` that prices each polygon, or -1."""
+    links: list[PlacedLink]
+
+    @property
+    def scale(self) -> float:
+        """The agent's height, or a likely one. Tolerances are shares of it."""
+        if self.agent:
+            return self.agent.height
+        return min(2.0, 0.1 * float(np.linalg.norm(np.ptp(self.data.vertices, axis=0))))
+
+    @property
+    def tolerance(self) -> float:
+        """How far heights may be off."""
+        return self.settings.cell_height if self.settings else self.scale / 200
+
+    def area_names(self) -> list[str]:
+        return [label(spec, "area", number) for number, spec in enumerate(self.areas)]
+
+    def link_names(self) -> list[str]:
+        return [label(link.spec, "link", number) for number, link in enumerate(self.links)]
+
+
+@runtime_checkable
+class _Mesh(Protocol):
+    def _layout(self) -> Layout: ...
+
+
+def layout_of(job: Job, origin: object = None) -> Layout:
+    """With `origin`, a point in the level's frame, moved to (0, 0, 0)."""
+    if not isinstance(job.surface, _Mesh):
+        raise FileError(f"Cannot export {job.result.output}: only a NavMesh can be written as {job.result.format}.")
+    layout = job.surface._layout()
+    data = layout.data
+    if not len(data.ground):
+        raise FileError(f"Cannot export {job.result.output}: obstacles cover all the ground. Switch one off.")
+    if origin is None:
+        return layout
+    shift = to_inner(np.array(checked_point("origin", origin)), layout.up)
+    return layout._replace(
+        data=data._replace(vertices=data.vertices - shift, ground=data.ground - shift),
+        links=[link._replace(ends=link.ends - shift) for link in layout.links],
+    )
+
+
+def label(spec: AreaSpec | LinkSpec, kind: str, number: int) -> str:
+    return spec.name or f"unnamed {kind} {number}"
+
+
+def quoted(names: Iterable[str]) -> str:
+    return ", ".join(map(repr, names))
+
+
+def float32_step(points: Floats) -> float:
+    """The gap between 32-bit floats at the largest coordinate."""
+    return float(np.spacing(np.float32(np.abs(points).max())))
+
+
+def note_float32(job: Job, layout: Layout) -> None:
+    points = layout.data.vertices
+    step = float32_step(points)
+    if step <= layout.tolerance / 4:
+        return
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    advice = "Bake the level in smaller parts."
+    if float32_step(points - middle) < step:
+        origin = ",".join(f"{value:z.0f}" for value in to_level(middle, layout.up))
+        advice = f"Move the level nearer the origin, or export with --origin {origin}."
+    job.note(
+        f"Coordinates reach {np.abs(points).max():,.0f}, where this format's float32 numbers are {step:.2g} apart, "
+        f"which spoils clearance and heights. {advice}"
+    )
+
+
+def note_areas_and_links(job: Job, layout: Layout, format_name: str) -> None:
+    """For a format that holds only triangles."""
+    names = layout.area_names()
+    areas = [names[area] for area in np.unique(layout.polygon_area) if area >= 0]
+    for kind, lost in (("areas", areas), ("links", layout.link_names())):
+        if lost:
+            job.note(f"{format_name} holds no {kind}, so these are left out: {quoted(lost)}. A .json export has them.")

@@ -1,0 +1,102 @@
+"""Lines, rings and triangles seen from above."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navbake.arrays import Floats, Ints, Longs
+
+Place = Sequence[float]
+"""x and y; a height may follow."""
+
+
+def turn(a: Place, b: Place, c: Place) -> float:
+    """Twice the area of a triangle; below zero if it is clockwise."""
+    return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+
+
+def apart(a: Place, b: Place) -> float:
+    return math.hypot(b[0] - a[0], b[1] - a[1])
+
+
+def width(a: Place, b: Place, c: Place) -> float:
+    """A triangle's height over its longest side; below zero if it is clockwise."""
+    return turn(a, b, c) / (max(apart(a, b), apart(b, c), apart(c, a)) or 1.0)
+
+
+def ring_turn(ring: Sequence[Place]) -> float:
+    """Twice the area of a polygon."""
+    return sum(turn(ring[0], ring[corner - 1], ring[corner]) for corner in range(2, len(ring)))
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
+def lengths(offsets: Floats) -> Floats:
+    return np.hypot(offsets[..., 0], offsets[..., 1])
+
+
+def turns(triangles: Floats) -> Floats:
+    return cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+
+
+def left_of(starts: Floats, ends: Floats, points: Floats) -> Floats:
+    """(lines, points). How far each point is to the left of each line."""
+    along = ends - starts
+    normals = along[:, 1::-1] * (-1, 1) / np.maximum(lengths(along), 1e-300)[:, None]
+    origin = points[0, :2]  # Far-off places stay precise.
+    offsets = ((starts[:, :2] - origin) * normals).sum(axis=1)
+    return np.asarray(normals @ (points[:, :2] - origin).T - offsets[:, None])
+
+
+def fan(corners: Floats) -> Floats:
+    """Triangles over a convex polygon."""
+    return np.stack(np.broadcast_arrays(corners[:1], corners[1:-1], corners[2:]), axis=1)
+
+
+def clipped(triangles: Floats, start: Place, end: Place, slack: float) -> Floats:
+    """The parts of triangles that lie left of a line. A point within `slack` of it is on it."""
+    if not len(triangles):
+        return triangles
+    sides = left_of(np.array([start]), np.array([end]), triangles.reshape(-1, 3)).reshape(-1, 3)
+    sides[np.abs(sides) <= slack] = 0
+    inside, outside = sides.max(axis=1) > 0, sides.min(axis=1) < 0
+    parts = [triangles[inside & ~outside]]
+    for corners, side in zip(triangles[inside & outside], sides[inside & outside].tolist(), strict=True):
+        kept = []
+        for a, b in ((0, 1), (1, 2), (2, 0)):
+            if side[a] >= 0:
+                kept.append(corners[a])
+            if side[a] * side[b] < 0:
+                kept.append(corners[a] + (corners[b] - corners[a]) * (side[a] / (side[a] - side[b])))
+        parts.append(fan(np.array(kept)))
+    return np.concatenate(parts)
+
+
+def halves(ring: list[int], one: int, other: int) -> tuple[list[int], list[int]]:
+    """The rings to the left and the right of the chord from one place in a ring to another."""
+    twice = ring + ring
+    size = len(ring)
+    return twice[other : other + (one - other) % size + 1], twice[one : one + (other - one) % size + 1]
+
+
+def components(count: int, ones: ArrayLike, others: ArrayLike) -> Longs:
+    """For each of so many items, the lowest item that these pairs join it to."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    pairs = np.asarray(ones, np.int64), np.asarray(others, np.int64)
+    labels = connected_components(coo_array((np.ones(len(pairs[0]), bool), pairs), (count, count)), directed=False)[1]
+    return np.asarray(np.unique(labels, return_index=True)[1][labels], np.int64)
+
+
+def twin_edges(tails: Ints | Longs, heads: Ints | Longs) -> Longs:
+    """The edge that is each one reversed, or -1. Of edges that run the same way between two ids, the first counts."""
+    ids, firsts = np.unique(tails.astype(np.int64) << 32 | heads, return_index=True)
+    reversed_ids = heads.astype(np.int64) << 32 | tails
+    slots = np.searchsorted(ids, reversed_ids).clip(max=len(ids) - 1)
+    twins = np.where(ids[slots] == reversed_ids, firsts[slots], -1)
+    return np.where(twins[twins] == np.arange(len(twins)), twins, -1)

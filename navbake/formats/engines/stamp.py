@@ -1,0 +1,29 @@
+"""What navbake writes into a file that has no place of its own for it, so that an import gives the mesh back."""
+
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from navbake.formats.engines.layout import Layout
+from navbake.settings import Agent, Up, checked_up
+
+OBJ_STAMP = "# navbake: "
+
+
+class Stamp(NamedTuple):
+    up: Up
+    agent: Agent | None
+    triangles: int
+
+
+def stamp_to_json(layout: Layout, triangles: int) -> dict[str, Any]:
+    return {"up": layout.up, "agent": layout.agent and asdict(layout.agent), "triangles": triangles}
+
+
+def stamp_from_json(values: Any) -> Stamp:
+    agent = values["agent"]
+    return Stamp(checked_up(values["up"]), None if agent is None else Agent(**agent), int(values["triangles"]))
+
+
+def nearest_agent(radius: float, height: float, climb: float, slope: float = Agent.slope) -> Agent | None:
+    """Engines allow a climb above the height, an upright slope, and no height at all."""
+    return None if height == 0 else Agent(radius, height, min(climb, 0.99 * height), min(slope, 89.9))

@@ -1,0 +1,110 @@
+"""Cuts polygons into triangles that each lie on one plane of the ground, and meet edge to edge."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from navbake.arrays import Floats, Longs
+from navbake.formats.engines.cells import Cells, Ring
+from navbake.formats.engines.plan import apart, left_of, lengths, ring_turn, turn, turns
+from navbake.formats.engines.welded.sheet import Plane, Sheet, Triangle
+from navbake.mesh.data import MeshData
+from navbake.settings import Point
+
+_MOST_LINES = 128
+"""So many of the longest edges are tried as the next cut."""
+
+
+def faceted(data: MeshData, snap: float, flatness: float) -> Sheet:
+    """Ground narrower than `snap` is passed over, and planes within `flatness` are one. Heights are not yet set."""
+    cells, planes, ground = Cells(data, snap), _planes(data.ground), data.ground
+    widths = turns(ground) / np.maximum(lengths(ground - np.roll(ground, 1, axis=1)).max(axis=1), snap)
+    facets: list[tuple[Ring, int]] = []
+    for polygon, ring in enumerate(cells.polygons):
+        own = np.arange(data.ground_start[polygon], data.ground_start[polygon + 1])
+        rings = _as_rings(cells, ring, ground[own]) if widths[own].min() > snap else None
+        if rings:
+            facets += zip(rings, own.tolist(), strict=True)
+        else:
+            wide = own[widths[own] >= min(snap, widths[own].max())]
+            facets += _facets(cells, ring, wide, ground, planes, flatness)
+    sheet = Sheet(cells.points)
+    for ring, under in facets:
+        plane: Plane = tuple(planes[under].tolist())
+        for triangle in _ears(cells.whole(ring), cells.points):
+            sheet.add(triangle, plane)
+    return sheet
+
+
+def _planes(triangles: Floats) -> Floats:
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    return np.column_stack([triangles[:, 0], -normals[:, :2] / np.where(normals[:, 2:] > 0, normals[:, 2:], np.inf)])
+
+
+def _as_rings(cells: Cells, ring: Ring, ground: Floats) -> list[Ring] | None:
+    """A polygon's own ground triangles, if they use all its corners and no other points."""
+    if len(ground) != len(ring) - 2:
+        return None
+    ids = {cells.points[point][:2]: point for point in ring}
+    rings = [[ids.get((x, y), -1) for x, y, _ in triangle] for triangle in ground.tolist()]
+    return rings if {point for each in rings for point in each} == set(ring) else None
+
+
+def _facets(
+    cells: Cells, polygon: Ring, own: Longs, ground: Floats, planes: Floats, flatness: float
+) -> Iterator[tuple[Ring, int]]:
+    """Convex parts of a polygon, each with the ground triangle whose plane it lies on."""
+    stack = [(polygon, own)]
+    while stack:
+        ring, under = stack.pop()
+        if len(under) == 1:
+            yield ring, int(under[0])
+            continue
+        corners, triangles = cells.corners(ring), ground[under]
+        starts, ends = triangles.reshape(-1, 3), triangles[:, (1, 2, 0)].reshape(-1, 3)
+        sides = left_of(starts, ends, corners).reshape(len(under), 3, -1)
+        meets = sides.max(axis=2).min(axis=1) > cells.snap
+        crosses = np.flatnonzero(meets[:, None] & (sides.min(axis=2) < -cells.snap))
+        parts = None
+        if len(crosses) and _spread(planes[under[meets]], corners) > flatness:
+            line, left, right = _best_line(starts[crosses], ends[crosses], triangles[meets], cells.snap)
+            parts = cells.cut(ring, starts[crosses[line]].tolist(), ends[crosses[line]].tolist())
+        if parts is None:
+            yield ring, int(under[sides.mean(axis=2).min(axis=1).argmax()])
+        else:
+            under = under[meets]
+            for part, chosen in zip(parts, (left, right), strict=True):
+                stack.append((part, under[chosen] if len(chosen) else under))
+
+
+def _spread(planes: Floats, corners: Floats) -> float:
+    """The most by which planes differ over a convex polygon."""
+    heights = planes[:, 2:3] + ((corners[:, :2] - planes[:, None, :2]) * planes[:, None, 3:]).sum(axis=2)
+    return float((heights.max(axis=0) - heights.min(axis=0)).max())
+
+
+def _best_line(starts: Floats, ends: Floats, triangles: Floats, snap: float) -> tuple[int, Longs, Longs]:
+    """The line that cuts the fewest triangles, and most evenly; and the triangles to its left and its right."""
+    tried = np.argsort(-lengths(ends - starts), kind="stable")[:_MOST_LINES]
+    sides = left_of(starts[tried], ends[tried], triangles.reshape(-1, 3)).reshape(len(tried), -1, 3)
+    left, right = sides.max(axis=2) > snap, sides.min(axis=2) < -snap
+    best = np.argmin((left & right).sum(axis=1) * len(triangles) + np.abs(left.sum(axis=1) - right.sum(axis=1)))
+    return int(tried[best]), np.flatnonzero(left[best]), np.flatnonzero(right[best])
+
+
+def _ears(ring: Ring, points: list[Point]) -> Iterator[Triangle]:
+    """Triangles over a convex ring, plumpest first. It may have many corners in a straight line."""
+    rest = ring_turn([points[point] for point in ring])
+
+    def plumpness(place: int) -> float:
+        a, b, c = points[ring[place - 2]], points[ring[place - 1]], points[ring[place]]
+        area = turn(a, b, c)
+        return min(area, rest - area) / (max(apart(a, b), apart(b, c), apart(c, a)) ** 2 or 1.0)
+
+    while len(ring) > 3:
+        place = max(range(len(ring)), key=plumpness)
+        a, b, c = ring[place - 2], ring[place - 1], ring[place]
+        yield a, b, c
+        rest -= turn(points[a], points[b], points[c])
+        del ring[place - 1]
+    yield ring[0], ring[1], ring[2]
