@@ -106,6 +106,7 @@ def _safe_velocity(discs: Records, disc: Record, count: int, walls: Records, dt:
         is_oncoming = dot((disc.heading_x, disc.heading_y), (other.heading_x, other.heading_y)) < _ONCOMING
         if is_oncoming and is_close:
             disc.opposed = max(disc.opposed, reach)
+            disc.in_standoff |= other.cornered and dot(offset, (disc.heading_x, disc.heading_y)) > 0
         if disc.presses and disc.rank > other.rank and not (is_oncoming and other.cornered):
             if is_close:
                 speed = min(speed, _PRESS_SPEED * disc.max_speed, _PRESS_STRIDE * disc.radius / dt)

@@ -74,6 +74,7 @@ _FLAGS = dict.fromkeys(
         "partial",  # Its way ends short of its target.
         "returning",  # It had arrived, and was pushed away.
         "cornered",  # It has no room to let an oncoming agent by.
+        "in_standoff",  # Nor has that agent.
         "queued",
         "unchecked",  # The surface has changed since its route was last found whole.
         "outdated",  # A search might now find a better route.

@@ -7,7 +7,6 @@ import numpy as np
 
 from navbake.arrays import Floats, Ints
 from navbake.crowd.bodies import CROSSING, DRIVEN, IDLE, MOVING, RESTING
-from navbake.crowd.steering import PRESSES_FROM
 from navbake.jit import kernel
 from navbake.records import Records
 
@@ -22,7 +21,7 @@ class Census(NamedTuple):
     """Those that may have a wall within reach."""
     at_links: Ints
     facing: Ints
-    """Those that are held up by an oncoming agent."""
+    """Those that meet an oncoming agent beside a wall."""
     box: tuple[float, float, float, float]
     mean_search: float
     most_neighbours: int
@@ -52,7 +51,7 @@ def _count(
         most_neighbours, any_resting = max(most_neighbours, body.max_neighbours), any_resting or body.mode == RESTING
         is_walking = body.mode != CROSSING and body.mode != DRIVEN
         is_by_wall = is_walking and body.wall_gap <= body.margin + body.max_speed * max(body.wall_horizon, dt)
-        is_facing = body.mode == MOVING and body.opposed > 0 and body.impatience >= PRESSES_FROM / 2
+        is_facing = body.mode == MOVING and body.wall_gap < body.margin + body.opposed and body.opposed > 0
         body.cornered = False
         for kind, is_listed in enumerate((True, is_by_wall, body.mode == MOVING and body.at_link, is_facing)):
             if is_listed:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from navbake.arrays import Floats
 from navbake.errors import QueryError, SettingsError
 from navbake.queries.points import as_numbers, checked_points
+from navbake.settings import Up
 from navbake.surface.surface import Surface
 
 _LARGEST = 1e15
@@ -55,21 +56,21 @@ def checked_setting(name: str, value: Any, count: int) -> NDArray[Any]:
     return values
 
 
-def checked_vectors(name: str, value: ArrayLike, plane: float | None) -> tuple[Floats, bool]:
+def checked_vectors(name: str, value: ArrayLike, up: Up, plane: float | None) -> tuple[Floats, bool]:
     """(n, 3) rows or one bare row, and whether they were plan pairs. Pairs are lifted to `plane`, if there is one."""
     numbers = as_numbers(value)
     if plane is None or numbers is None or numbers.ndim not in (1, 2) or numbers.shape[-1] != 2:
         return checked_points(name, value, allow_one=True), False
-    return checked_points(name, np.insert(numbers, 1, plane, axis=-1), allow_one=True), True
+    return checked_points(name, np.insert(numbers, "xyz".index(up), plane, axis=-1), allow_one=True), True
 
 
 def plan_or_point(surface: Surface, name: str, value: ArrayLike) -> Floats:
     """A copy of a start or of goals, checked, and still in pairs if it was."""
     with surface._lock:
-        points, in_pairs = checked_vectors(name, value, surface._floor().plane)
+        points, in_pairs = checked_vectors(name, value, surface.up, surface._floor().plane)
     if points.ndim != 1 and (name == "start" or not len(points)):
         raise QueryError(f"{name} has shape {np.shape(value)}; it must be one point.")
-    return points[..., ::2] if in_pairs else points
+    return np.delete(points, "xyz".index(surface.up), axis=-1) if in_pairs else points
 
 
 def one_each(name: str, rows: Floats, count: int) -> Floats:

@@ -113,7 +113,7 @@ class Crowd:
         `acceleration`, `arrival_radius`, `height`, `neighbour_distance`, `max_neighbours`, `horizon`, `wall_horizon`,
         `priority`, `layers`, `mask` and `manual_links`.
         """
-        points, in_pairs = checked_vectors("positions", positions, self._frame.plane)
+        points, in_pairs = checked_vectors("positions", positions, self._frame.up, self._frame.plane)
         points = to_inner(points.reshape(-1, 3), self._frame.up)
         with self._surface._lock:
             floor = self._run.floor()

@@ -33,6 +33,7 @@ _RIGHT_OF_WAY = {
 }
 _OWN = {
     "capped": "?",
+    "in_standoff": "?",
     "max_neighbours": "i4",
     "first_wall": "i4",
     "end_wall": "i4",

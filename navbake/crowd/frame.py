@@ -18,11 +18,11 @@ class Frame:
 
     def points(self, name: str, value: ArrayLike, count: int) -> Floats:
         """(count, 3), from one point or one each."""
-        return to_inner(one_each(name, checked_vectors(name, value, self.plane)[0], count), self.up)
+        return to_inner(one_each(name, checked_vectors(name, value, self.up, self.plane)[0], count), self.up)
 
     def vectors(self, name: str, value: ArrayLike, count: int) -> Floats:
         level = None if self.plane is None else 0.0
-        return to_inner(one_each(name, checked_vectors(name, value, level)[0], count), self.up)
+        return to_inner(one_each(name, checked_vectors(name, value, self.up, level)[0], count), self.up)
 
     def outward(self, records: Records, *fields: str) -> Floats:
         """Two or three fields of each record, as a new array."""
@@ -33,4 +33,4 @@ class Frame:
 
     def shown(self, points: Floats) -> Floats:
         """Points in the level's frame, as the user takes them."""
-        return np.ascontiguousarray(points[..., ::2]) if self.in_pairs else points
+        return np.delete(points, "xyz".index(self.up), axis=-1) if self.in_pairs else points

@@ -45,6 +45,7 @@ def commit(bodies: Records, discs: Records, moves: Records, slots: Ints, strides
         body.vx, body.vy, body.vz = move.dx / dt, move.dy / dt, 0.0
         body.safe_x, body.safe_y, body.opposed = disc.safe_x, disc.safe_y, disc.opposed
         body.search_radius, body.neighbours, body.capped = disc.search_radius, disc.neighbours, disc.capped
+        body.in_standoff = disc.in_standoff
         body.least_clearance = min(body.least_clearance, disc.clearance)
         if body.mode == CROSSING:
             _cross(body, move, dt, go)

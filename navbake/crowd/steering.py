@@ -38,6 +38,7 @@ def fill_discs(
         _describe(body, disc, dt)
         _steer(body, disc, dt)
         stride.x, stride.y, stride.z, stride.margin = body.x, body.y, body.z, body.margin
+        stride.reach = body.wall_gap
         stride.place, stride.terms = NOWHERE if body.mode == CROSSING or body.mode == DRIVEN else body.place, body.terms
 
 
@@ -55,6 +56,7 @@ def _describe(body: Record, disc: Record, dt: float) -> None:
     disc.search_radius, disc.neighbours, disc.capped, disc.opposed = body.search_radius, 0, False, 0.0
     disc.horizon = max(body.horizon * (1 - _HORIZON_LOST * body.impatience), dt)
     disc.wall_horizon, disc.clearance = max(body.wall_horizon, dt), math.inf
+    disc.in_standoff = False
     disc.presses = body.mode == MOVING and body.impatience >= PRESSES_FROM
     disc.cornered, disc.ghost, disc.rank = body.cornered, body.stall > 2 * BLOCKED_AFTER, _rank(body)
 
@@ -82,6 +84,8 @@ def _steer(body: Record, disc: Record, dt: float) -> None:
         disc.wall_horizon = max(min(body.wall_horizon, distance / body.max_speed), dt)
     disc.heading_x, disc.heading_y = heading
     body.pace = speed
+    if body.cornered and body.in_standoff:
+        speed = 0.0
     if body.opposed > 0:
         heading = _turned_right(heading, _VEER * body.impatience)
     change = minus((speed * heading[0], speed * heading[1]), (body.vx, body.vy))

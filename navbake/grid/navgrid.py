@@ -13,6 +13,7 @@ from navbake.formats.files import FilePath
 from navbake.formats.grids import write_grid
 from navbake.grid import straight
 from navbake.grid.base import GridBase
+from navbake.grid.floor import GridFloor
 from navbake.grid.kernels.board import NO_NODE
 from navbake.grid.meshes import mesh_of_cells
 from navbake.grid.router import Method, Router, checked_method
@@ -36,6 +37,8 @@ class NavGrid(GridBase):
     `origin` is the centre of cell (0, 0). `costs` is a number, or one for each cell. `terrain` is a name for each
     cell, or a mask for each name. Every query also takes plan pairs, and then answers in pairs.
     """
+
+    _last_floor: GridFloor | None = None
 
     @classmethod
     def from_mesh(cls, mesh: NavMesh, cell_size: float, floor: float | None = None) -> "NavGrid":
@@ -190,6 +193,12 @@ class NavGrid(GridBase):
     @cached_property
     def _router(self) -> Router:
         return Router(self._world, self._ledger)
+
+    def _floor(self) -> GridFloor:
+        self._ledger.settle()
+        if self._last_floor is None or self._last_floor.version != self._world.version:
+            self._last_floor = GridFloor(self._world)
+        return self._last_floor
 
     def _ends(self, start: ArrayLike, goal: ArrayLike) -> tuple[Floats, bool]:
         """The start and then the goals, (n, 3); and whether the start was a pair."""

@@ -35,7 +35,10 @@ class Floor(Protocol):
         """The places as a flow field takes them."""
 
     def walk(self, strides: Records, terms: Sequence[Terms]) -> None:
-        """Moves each by its stride, or as near to that as walls allow, and never further than the stride is long."""
+        """Moves each by its stride, or as near to that as walls allow, and never further than the stride is long.
+
+        No wall is nearer to it than `reach`.
+        """
 
     def look(self, strides: Records, terms: Sequence[Terms]) -> None:
         """Sets `share` to how much of each stride is clear, and `z` to the height at the end of one that all is.

@@ -183,9 +183,9 @@ class Surface(ABC):
 
         return Judge(self, self._site, self._ledger)
 
+    @abstractmethod
     def _floor(self) -> Floor:
         """The surface as a crowd moves on it: the same object until the next change. It needs the lock held."""
-        raise QueryError(f"A {type(self).__name__} cannot carry a crowd; use a NavMesh.")
 
     def _add(self, kind: type[Added], spec: Spec) -> Added:
         with self._lock.writing():  # Serials must rise in the order of adding.
