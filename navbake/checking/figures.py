@@ -2,6 +2,8 @@
 
 from navbake.checking.results import Outcome, Reason
 from navbake.checking.subject import Subject
+from navbake.figures import island_points, statistics
+from navbake.grid.navgrid import NavGrid
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.checks import StatsCheck
 from navbake.wording import decimal, place
@@ -22,28 +24,12 @@ def check_stats(bounds: StatsCheck, subject: Subject) -> Outcome:
     return Outcome(f"It has {message}.", tuple(reasons))
 
 
-def statistics(surface: NavMesh) -> dict[str, float]:
-    stats, links = surface.stats(), surface.links.all()
-    largest = max(stats.island_areas, default=0.0)
-    return {
-        **{name: getattr(stats, name) for name in ("polygons", "vertices", "triangles", "area", "islands", "slivers")},
-        "largest_island": largest,
-        "smallest_island": min(stats.island_areas, default=0.0),
-        "largest_island_share": largest / stats.area if largest else 0.0,
-        "obstacles": len(surface.obstacles.all()),
-        "areas": len(surface.areas.all()),
-        "links": len(links),
-        "unattached_links": sum(not link.attached for link in links),
-    }
-
-
-def _out_of_range(name: str, value: float, limit: float, surface: NavMesh) -> Reason:
+def _out_of_range(name: str, value: float, limit: float, surface: NavMesh | NavGrid) -> Reason:
     problem = f"{name} is {decimal(value)}, and must be at {'most' if value > limit else 'least'} {limit:g}."
     advice = "If that is meant, change the bound."
     if name == "unattached_links" and value > limit:
-        problem += (
-            f" These find no ground: {', '.join(repr(link.name) for link in surface.links.all() if not link.attached)}."
-        )
+        loose = [repr(link.name) for link in surface.links.all() if not link.attached]
+        problem += f" These find no ground: {', '.join(loose)}."
         advice = "Move their ends onto the mesh, or raise their snap."
     elif "island" in name and surface.stats().islands > 1 and (value > limit) == (name == "islands"):
         problem += f" Apart from the largest island lie {_lesser_islands(surface)}."
@@ -51,11 +37,7 @@ def _out_of_range(name: str, value: float, limit: float, surface: NavMesh) -> Re
     return Reason("statistic", problem, advice, None, value, limit)
 
 
-def _lesser_islands(surface: NavMesh) -> str:
-    middles, areas = surface.triangles().mean(axis=1), surface.stats().island_areas[1:]
-    islands = surface.islands_at(middles)
-    words = [
-        f"{decimal(area)} at {place(middles[(islands == island).argmax()])}"
-        for island, area in enumerate(areas[:_MOST_ISLANDS], 1)
-    ]
+def _lesser_islands(surface: NavMesh | NavGrid) -> str:
+    areas, points = surface.stats().island_areas[1:], island_points(surface)[1:]
+    words = [f"{decimal(area)} at {place(point)}" for area, point in zip(areas[:_MOST_ISLANDS], points, strict=False)]
     return ", ".join(words) + (f" and {len(areas) - len(words):,} more" if len(areas) > len(words) else "")

@@ -11,6 +11,7 @@ from navbake.checking.routes import check_points, check_route
 from navbake.checking.subject import Subject
 from navbake.errors import FileError
 from navbake.formats.files import FilePath, checked_path
+from navbake.grid.navgrid import NavGrid
 from navbake.loading import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.baking import bake_plan
@@ -40,14 +41,14 @@ def run_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) ->
     return CheckReport(str(plan.file), all(result.passed for result in results), tuple(results))
 
 
-def _baseline(name: str, path: Path) -> NavMesh:
+def _baseline(name: str, path: Path) -> NavMesh | NavGrid:
     try:
         return load(path)
     except FileError as error:
         raise FileError(f"The check {name!r} has no usable baseline. {error}") from None
 
 
-def _outcome(named: NamedCheck, subject: Subject, baselines: Mapping[tuple[str, str], tuple[Path, NavMesh]]) -> Outcome:
+def _outcome(named: NamedCheck, subject: Subject, baselines: Mapping[tuple[str, str], tuple[Path, NavMesh | NavGrid]]) -> Outcome:
     match named.claim:
         case RouteCheck():
             return check_route(named.claim, subject)

@@ -4,18 +4,19 @@ from argparse import Namespace
 from typing import Any
 
 import navbake as nb
+from navbake.commands.destination import check_destination
+from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, number
 from navbake.commands.printing import report, report_json
 from navbake.wording import decimal
 
 SUMMARY = "Show the ground gained and lost between two meshes, and what else changed."
 
-_MOST_LINES = 10
-
 
 def add_arguments(parser: Parser) -> None:
     parser.add_argument("old", metavar="OLD", help="a .nav file, or any other that navbake reads as a mesh")
     parser.add_argument("new", metavar="NEW", help="likewise")
+    parser.add_argument("-o", "--output", metavar="OUT.png", help="also draw it, as .png, .svg or .html")
     parser.add_argument("--fail-on-change", action="store_true", help="exit with status 1 if anything changed")
     parser.add_argument(
         "--min-width", type=number, metavar="N", help="a narrower strip is no change (default: radius / 20)"
@@ -29,27 +30,31 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from navbake.comparison.compare import diff
-    from navbake.comparison.words import diff_lines, ground_summary
+    from navbake.pictures.draw import picture_format
 
+    if options.output is not None:
+        picture_format(options.output)
+        check_destination(options.output, [options.old, options.new])
     old, new = nb.load(options.old), nb.load(options.new)
-    change = diff(old, new, min_width=options.min_width, height_tolerance=options.height_tolerance)
+    change = nb.diff(old, new, min_width=options.min_width, height_tolerance=options.height_tolerance)
+    if options.output is not None:
+        with writing_output():
+            change.draw(options.output)
     if options.json:
         report_json(_document(change))
     else:
-        ground = ground_summary(change) if change.drift else "the same ground"
-        report(f"From {options.old} to {options.new}: {ground if change.changed else 'no change'}.")
+        report(f"From {options.old} to {options.new}: {change.summary()}.")
         notes = ["They were baked from different triangles."] if change.source_changed else []
         notes.append(
             f"Strips under {decimal(change.min_width)} wide and heights within {decimal(change.height_tolerance)} "
             "are not counted."
         )
-        report(*(f"  {line}" for line in (*diff_lines(change, _MOST_LINES), *notes)))
+        report(*(f"  {line}" for line in (*change.lines(), *notes)))
     return 1 if change.changed and options.fail_on_change else 0
 
 
 def _document(change: "nb.Diff") -> dict[str, Any]:
-    return vars(change) | {
+    return {key: value for key, value in vars(change).items() if not key.startswith("_")} | {
         key: [{name: value for name, value in vars(region).items() if name != "triangles"} for region in regions]
         for key, regions in (("gained_regions", change.gained_regions), ("lost_regions", change.lost_regions))
     }

@@ -1,23 +1,76 @@
 """`navbake stats`."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 
 import navbake as nb
-from navbake.commands.parsing import Parser, add_mesh_argument
-from navbake.commands.printing import report, report_json
-from navbake.commands.summary import summary_document, summary_lines
+from navbake.commands.parsing import Parser, UsageError, add_mesh_argument
+from navbake.commands.printing import coordinates, report, report_json
+from navbake.commands.summary import summary_document, summary_lines, summary_rows
+from navbake.commands.tables import Table, markdown_table, markdown_text, plain_table
+from navbake.wording import decimal, percent
 
-SUMMARY = "Show a mesh's size, islands and settings."
+SUMMARY = "Show the size, islands, links, areas and settings of a mesh or a grid."
+
+_MOST_ROWS = 10
 
 
 def add_arguments(parser: Parser) -> None:
     add_mesh_argument(parser)
+    parser.add_argument("--markdown", action="store_true", help="print Markdown, for a pull request")
+    parser.add_argument("--all", action="store_true", help=f"list every row of each table, and not just {_MOST_ROWS}")
 
 
 def run(options: Namespace) -> int:
-    mesh = nb.load(options.mesh)
+    if options.json and options.markdown:
+        raise UsageError("--json and --markdown are two forms of one report. Choose one.")
+    surface = nb.load(options.mesh)
+
+    from navbake.figures import island_points, statistics
+
+    figures, points = statistics(surface), island_points(surface).tolist()
     if options.json:
-        report_json(summary_document(mesh))
+        report_json(figures | summary_document(surface) | {"island_points": points})
+        return 0
+    tables = [each if options.all else _shortened(each) for each in _tables(surface, points) if each.rows]
+    links = f"{figures['links']:,}, of which {figures['unattached_links']:,} unattached" if figures["links"] else "0"
+    counts = {name: f"{figures[name]:,}" for name in ("slivers", "obstacles", "areas")} | {"links": links}
+    if options.markdown:
+        overview = Table(("figure", "value"), list((summary_rows(surface) | counts).items()))
+        report(f"### {markdown_text(options.mesh)}")
+        report(*(line for table in (overview, *tables) for line in ("", *markdown_table(table))))
     else:
-        report(options.mesh, *summary_lines(mesh))
+        report(options.mesh, *summary_lines(surface, counts))
+        report(*(line for table in tables for line in ("", *plain_table(table))))
     return 0
+
+
+def _tables(surface: "nb.NavMesh | nb.NavGrid", points: list[list[float]]) -> Iterator[Table]:
+    stats = surface.stats()
+    islands = [
+        (str(island), decimal(area), percent(area / stats.area), coordinates(point))
+        for island, (area, point) in enumerate(zip(stats.island_areas, points, strict=True))
+    ]
+    yield Table(("island", "area", "share", "at"), islands)
+    links = sorted(surface.links.all(), key=lambda link: link.attached)  # Those at fault are never cut off the list.
+    yield Table(("link", "state", "cost", "start", "end", "ways"), list(map(_link_row, links)))
+    yield Table(("area", "state", "cost"), [(*_named(area), f"{area.cost:g}") for area in surface.areas.all()])
+    yield Table(("obstacle", "state"), list(map(_named, surface.obstacles.all())))
+
+
+def _named(handle: "nb.Obstacle | nb.Area | nb.Link") -> tuple[str, str]:
+    return handle.name or "unnamed", "on" if handle.enabled else "off"
+
+
+def _link_row(link: "nb.Link") -> tuple[str, ...]:
+    name, state = _named(link)
+    ends = coordinates(link.start), coordinates(link.end)
+    ways = "both" if link.bidirectional else "one"
+    return name, state if link.attached else f"{state}, unattached", f"{link.cost:g}", *ends, ways
+
+
+def _shortened(table: Table) -> Table:
+    rest = len(table.rows) - _MOST_ROWS
+    if rest <= 1:
+        return table
+    return table._replace(rows=[*table.rows[:_MOST_ROWS], (f"{rest:,} more", *[""] * (len(table.columns) - 1))])

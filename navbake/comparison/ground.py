@@ -6,7 +6,9 @@ import numpy as np
 import shapely
 
 from navbake.arrays import Floats, Ints, Longs
+from navbake.figures import triangles_of
 from navbake.geometry.frame import to_inner, to_level
+from navbake.grid.navgrid import NavGrid
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Point, Up, checked_number
 
@@ -27,14 +29,16 @@ class Fineness(NamedTuple):
     """Ground nearer than this in height is the same floor, even if it has moved."""
 
 
-def fineness_of(old: NavMesh, new: NavMesh, min_width: float | None, height_tolerance: float | None) -> Fineness:
-    agents = [mesh.agent for mesh in (old, new) if mesh.agent]
-    size = max(float(np.linalg.norm(np.ptp(mesh.stats().bounds, axis=0))) for mesh in (old, new)) or 1.0
+def fineness_of(old: NavMesh | NavGrid, new: NavMesh | NavGrid, min_width: float | None, height_tolerance: float | None) -> Fineness:
+    meshes = [each for each in (old, new) if isinstance(each, NavMesh)]
+    agents = [mesh.agent for mesh in meshes if mesh.agent]
+    size = max(float(np.linalg.norm(np.ptp(each.stats().bounds, axis=0))) for each in (old, new)) or 1.0
     height = min((agent.height for agent in agents), default=_HEIGHT_PER_SIZE * size)
-    radius = max(min((agent.radius for agent in agents), default=0.0), height / 20)
-    errors = [mesh.settings.cell_height for mesh in (old, new) if mesh.settings]
+    scales = [max(agent.radius, agent.height / 20) for agent in agents]
+    scales += [each.cell_size for each in (old, new) if isinstance(each, NavGrid)]
+    errors = [mesh.settings.cell_height for mesh in meshes if mesh.settings]
     usual = _FLOAT * height if len(errors) == 1 else sum(errors) or _LEVELNESS * height
-    width = _HAIR * radius if min_width is None else checked_number("min_width", min_width)
+    width = _HAIR * min(scales, default=height / 20) if min_width is None else checked_number("min_width", min_width)
     tolerance = usual if height_tolerance is None else checked_number("height_tolerance", height_tolerance)
     return Fineness(width, tolerance, max(tolerance, _FLOAT * height))
 
@@ -53,8 +57,8 @@ class Frame(NamedTuple):
         return x, y, z
 
 
-def frame_of(old: NavMesh, new: NavMesh) -> Frame:
-    mesh = new if len(new.vertices) else old
+def frame_of(old: NavMesh | NavGrid, new: NavMesh | NavGrid) -> Frame:
+    mesh = new if new.stats().islands else old
     return Frame(to_inner(np.array(mesh.stats().bounds[0]), mesh.up).round(), new.up)
 
 
@@ -80,6 +84,6 @@ class Ground:
         return np.asarray(self.triangles[np.argmax(self.areas * (self.islands == island))].mean(axis=0))
 
 
-def ground_of(mesh: NavMesh, frame: Frame) -> Ground:
-    triangles = mesh.triangles()
+def ground_of(mesh: NavMesh | NavGrid, frame: Frame) -> Ground:
+    triangles = triangles_of(mesh)
     return Ground(to_inner(triangles, mesh.up) - frame.origin, mesh.islands_at(triangles.mean(axis=1)))

@@ -5,6 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from navbake.grid.navgrid import NavGrid
 from navbake.surface.handles import Area, Link, Obstacle
 from navbake.surface.surface import Surface
 
@@ -47,7 +50,16 @@ def feature_changes(old: Surface, new: Surface) -> list[FeatureChange]:
     return changes + [FeatureChange("area", now, "reordered") for was, now in zip(*orders, strict=True) if was != now]
 
 
+def changed_cells(old: Surface, new: Surface) -> int | None:
+    if not (isinstance(old, NavGrid) and isinstance(new, NavGrid) and old.shape == new.shape):
+        return None
+    is_repriced = np.asarray(old.costs != new.costs) | np.asarray(old.terrain != new.terrain)
+    return int(np.count_nonzero((old.walkable != new.walkable) | (is_repriced & new.walkable)))
+
+
 def _settings(surface: Surface) -> dict[str, Any]:
+    if isinstance(surface, NavGrid):
+        return {name: getattr(surface, name) for name in ("up", "shape", "cell_size", "origin", "diagonal")}
     values: dict[str, Any] = {"up": surface.up}
     for group in ("agent", "settings"):
         values |= getattr(getattr(surface, group, None), "__dict__", {})

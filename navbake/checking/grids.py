@@ -1,0 +1,127 @@
+"""Says why a point or a route fails on a grid, in cells."""
+
+import itertools
+import math
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import dijkstra
+
+from navbake.arrays import Longs
+from navbake.checking.results import Reason, as_point
+from navbake.errors import QueryError
+from navbake.grid.navgrid import NavGrid
+from navbake.settings import Point
+from navbake.wording import counted, decimal, place
+
+Cell = tuple[int, int]
+_OPEN, _COVERED, _CLOSED = 1e-6, 1e-2, 1.0
+"""What it takes to get into a cell. An obstacle is sooner moved than a wall."""
+_HALVINGS = 14
+_MOST_CELLS = 6
+
+
+def explain_on_grid(grid: NavGrid, radius: float, start: Point, goal: Point | None) -> list[Reason]:
+    if goal is None:
+        return _about_point(grid, radius, start)
+    if grid.islands_at([goal])[0] < 0:
+        return _about_point(grid, radius, goal)
+    if grid.reachable(start, goal):
+        return _about_width(grid, radius, start, goal)
+    return _about_cells(grid, _fewest_to_open(grid, start, goal))
+
+
+def _about_point(grid: NavGrid, radius: float, point: Point) -> list[Reason]:
+    try:
+        cell = grid.cell_at(point)
+    except QueryError:
+        low, high = grid.center_of([(-0.5, -0.5), np.subtract(grid.shape, 0.5)])
+        problem = f"{place(point)} is outside the grid, which reaches from {place(low)} to {place(high)}."
+        return [Reason("out_of_bounds", problem, "Check the point, and the grid's origin and cell size.", point)]
+    if not math.isfinite(grid.prices()[cell]):
+        return _about_cells(grid, [cell])
+    if grid.islands_at([point])[0] < 0:
+        problem = f"{place(point)} is too far over or under the grid, whose origin is {place(grid.origin)}."
+        return [Reason("no_ground", problem, "Give the point the grid's height.", point)]
+    room = grid.wall_distance(point)
+    if room >= radius:
+        return []
+    problem = f"{place(point)} is {decimal(room)} from a closed cell or the edge, and the agent's radius is {radius:g}."
+    return [Reason("narrow", problem, "Move the point, or open the cells round it.", point, room, radius)]
+
+
+def _about_width(grid: NavGrid, radius: float, start: Point, goal: Point) -> list[Reason]:
+    fits, sticks = 0.0, radius
+    for _ in range(_HALVINGS):
+        middle = (fits + sticks) / 2
+        fits, sticks = (middle, sticks) if grid.reachable(start, goal, radius=middle) else (fits, middle)
+    corners = grid.find_path(start, goal, radius=fits).points
+    points = [corners[0]]
+    for first, last in itertools.pairwise(corners):
+        points += list(np.linspace(first, last, math.ceil(2 * math.dist(first, last) / grid.cell_size) + 1)[1:])
+    # A hair wider, the body follows that path up to its tightest place.
+    reached = (point for point in reversed(points) if grid.reachable(start, point, radius=sticks, snap=grid.cell_size / 4))
+    at, width = as_point(next(reached, points[0])), 2 * sticks
+    problem = f"Too narrow at {place(at)}, by {_listed([grid.cell_at(at)])}: {width:.3g} wide, and the agent needs {2 * radius:g}."
+    return [Reason("narrow", problem, f"Open more cells there, or use a radius under {width / 2:.3g}.", at, width, 2 * radius)]
+
+
+def _fewest_to_open(grid: NavGrid, start: Point, goal: Point) -> list[Cell]:
+    """The closed cells on the cheapest way through. Each island is one node, and so is each closed cell."""
+    is_open = np.isfinite(grid.prices())
+    islands, closed = grid.stats().islands, np.argwhere(~is_open)
+    nodes = np.empty(grid.shape, np.int64)
+    nodes[is_open] = grid.islands_at(grid.center_of(np.argwhere(is_open)))
+    nodes[~is_open] = islands + np.arange(len(closed))
+    prices = np.concatenate([np.full(islands, _OPEN), np.where(np.asarray(grid.walkable)[~is_open], _COVERED, _CLOSED)])
+    tails, heads = np.divmod(np.unique(_steps(grid, nodes) @ (len(prices), 1)), len(prices))
+    graph = coo_array((prices[heads], (tails, heads)), shape=(len(prices),) * 2)
+    first, node = grid.islands_at([start, goal]).tolist()
+    before, cells = dijkstra(graph, indices=first, return_predecessors=True)[1], []
+    while (node := before[node]) >= 0:
+        cells += [tuple(closed[node - islands].tolist())] if node >= islands else []
+    return cells[::-1]
+
+
+def _steps(grid: NavGrid, nodes: Longs) -> Longs:
+    """(n, 2): from node to node, across the sides of cells and along links."""
+    sides = [np.stack(pair, axis=2).reshape(-1, 2) for pair in ((nodes[1:], nodes[:-1]), (nodes[:, 1:], nodes[:, :-1]))]
+    steps = [each[:, ::way] for each in sides for way in (1, -1)]
+    for link in grid.links.all():
+        if link.enabled and link.attached:
+            ends = grid.islands_at(grid.closest_points([link.start, link.end]))
+            steps.append(np.array([ends, ends[::-1]] if link.bidirectional else [ends]))
+    joined = np.concatenate(steps)
+    return joined[joined[:, 0] != joined[:, 1]]
+
+
+def _about_cells(grid: NavGrid, cells: list[Cell]) -> list[Reason]:
+    reasons = []
+    for is_covered, group in itertools.groupby(cells, lambda cell: bool(grid.walkable[cell])):
+        run = list(group)
+        at = as_point(grid.center_of(run[0]))
+        if is_covered:
+            names = _obstacles_on(grid, run)
+            problem = f"An obstacle at {place(at)}, {' and '.join(names)}, covers {_listed(run)}."
+            reasons.append(Reason("obstacle", problem, "Switch it off, or move it.", at, objects=names))
+        else:
+            problem = f"A wall at {place(at)}: {_listed(run)} {'is' if len(run) == 1 else 'are'} closed."
+            reasons.append(Reason("wall", problem, f"Open {counted(len(run), 'cell')} there.", at, len(run)))
+    return reasons
+
+
+def _obstacles_on(grid: NavGrid, cells: list[Cell]) -> tuple[str, ...]:
+    bare, names = NavGrid(np.ones(grid.shape, bool), grid.cell_size, grid.origin, up=grid.up), []
+    rows, columns = np.transpose(cells)
+    for obstacle in (each for each in grid.obstacles.all() if each.enabled):
+        copy = bare.add_obstacle(obstacle.shape)
+        names += [] if np.isfinite(bare.prices()[rows, columns]).all() else [obstacle.name or "unnamed"]
+        copy.remove()
+    return tuple(names)
+
+
+def _listed(cells: list[Cell]) -> str:
+    if len(cells) == 1:
+        return "the cell in row {}, column {}".format(*cells[0])
+    rest = f" and {len(cells) - _MOST_CELLS:,} more" if len(cells) > _MOST_CELLS else ""
+    return f"the cells (row, column) {', '.join(map(str, cells[:_MOST_CELLS]))}{rest}"

@@ -1,0 +1,29 @@
+"""Tables, for a terminal or as Markdown."""
+
+import re
+from typing import NamedTuple
+
+from navbake.wording import visible
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#@:]")
+
+
+class Table(NamedTuple):
+    columns: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+def plain_table(table: Table) -> list[str]:
+    rows = [[visible(cell) for cell in row] for row in (table.columns, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def markdown_table(table: Table) -> list[str]:
+    lines = ["| " + " | ".join(map(markdown_text, row)) + " |" for row in (table.columns, *table.rows)]
+    return [lines[0], "|" + "---|" * len(table.columns), *lines[1:]]
+
+
+def markdown_text(text: str) -> str:
+    """It is shown as it is, and never as a link, a tag or the end of a cell."""
+    return _MARKUP.sub(r"\\\g<0>", visible(text))
