@@ -2,8 +2,7 @@
 
 import math
 
-from navbake.checking.results import Reason
-from navbake.checking.subject import as_point
+from navbake.checking.results import Reason, as_point
 from navbake.checking.sweep.body import Body
 from navbake.checking.sweep.walk import Collision
 from navbake.level.level import Level

@@ -60,10 +60,16 @@ def _about_width(grid: NavGrid, radius: float, start: Point, goal: Point) -> lis
     for first, last in itertools.pairwise(corners):
         points += list(np.linspace(first, last, math.ceil(2 * math.dist(first, last) / grid.cell_size) + 1)[1:])
     # A hair wider, the body follows that path up to its tightest place.
-    reached = (point for point in reversed(points) if grid.reachable(start, point, radius=sticks, snap=grid.cell_size / 4))
+    reached = (
+        point for point in reversed(points) if grid.reachable(start, point, radius=sticks, snap=grid.cell_size / 4)
+    )
     at, width = as_point(next(reached, points[0])), 2 * sticks
     problem = f"Too narrow at {place(at)}, by {_listed([grid.cell_at(at)])}: {width:.3g} wide, and the agent needs {2 * radius:g}."
-    return [Reason("narrow", problem, f"Open more cells there, or use a radius under {width / 2:.3g}.", at, width, 2 * radius)]
+    return [
+        Reason(
+            "narrow", problem, f"Open more cells there, or use a radius under {width / 2:.3g}.", at, width, 2 * radius
+        )
+    ]
 
 
 def _fewest_to_open(grid: NavGrid, start: Point, goal: Point) -> list[Cell]:

@@ -1,6 +1,6 @@
 """What the checks found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -24,6 +24,11 @@ class Reason:
 
     def __str__(self) -> str:
         return f"{self.problem} {self.advice}".strip()
+
+
+def as_point(point: Iterable[float]) -> Point:
+    x, y, z = map(float, point)
+    return x, y, z
 
 
 class Outcome(NamedTuple):

@@ -1,12 +1,10 @@
 """Checks of routes, and of points."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from navbake.checking.collisions import collision_reason
-from navbake.checking.results import Outcome, Reason
-from navbake.checking.subject import Subject, as_point
+from navbake.checking.results import Outcome, Reason, as_point
+from navbake.checking.subject import MeshSubject, Subject
 from navbake.checking.sweep.body import Body
 from navbake.project.checks import PointCheck, RouteCheck
 from navbake.queries.path import Path
@@ -20,11 +18,11 @@ _MOST_CORNERS = 12
 
 def check_route(route: RouteCheck, subject: Subject) -> Outcome:
     surface = subject.surface
-    priced = {*surface.areas, *surface.links}  # A feature may be for other agents only.
+    priced = {*surface.areas, *surface.links, *getattr(surface, "terrain_names", ())}  # Some may be for other agents.
     costs, avoid = {name: cost for name, cost in route.costs.items() if name in priced}, priced & set(route.avoid)
     with _switched(surface, dict.fromkeys(route.enable, True) | dict.fromkeys(route.disable, False)):
         path = surface.find_path(
-            route.start, route.goal, costs=costs, avoid=avoid, snap=route.snap, radius=route.radius
+            route.start, route.goal, costs=costs, avoid=avoid, snap=route.snap, radius=subject.radius
         )
         if path.status == "off_surface":
             proof = "" if route.reachable else ", so the lack of a route proves nothing"
@@ -34,19 +32,18 @@ def check_route(route: RouteCheck, subject: Subject) -> Outcome:
         if path.complete:
             return _must_be_good(route, path, subject)
         message = f"There is no route from {place(route.start)} to {place(route.goal)}."
-        if avoid and surface.reachable(route.start, route.goal, snap=route.snap, radius=route.radius):
+        if avoid and surface.reachable(route.start, route.goal, snap=route.snap, radius=subject.radius):
             problem = f"Every route takes what is to be avoided: {', '.join(sorted(avoid))}."
             return Outcome(message, (Reason("avoided", problem, "Add another way.", as_point(path.points[-1])),))
         return Outcome(message, subject.explain(route.start, route.goal))
 
 
 def check_points(check: PointCheck, subject: Subject) -> Outcome:
-    wrong = [point for point in check.at if _is_walkable(subject, point, check.snap) != check.walkable]
+    wrong = [point for point in check.at if subject.is_walkable(point, check.snap) != check.walkable]
     shown = wrong or check.at
     points = place(shown[0]) if len(check.at) == 1 else f"{len(shown)} of {len(check.at)} points"
-    message = (
-        f"{points} {'is' if len(shown) == 1 else 'are'} {'' if check.walkable != bool(wrong) else 'not '}walkable."
-    )
+    state = "walkable" if check.walkable != bool(wrong) else "not walkable"
+    message = f"{points} {'is' if len(shown) == 1 else 'are'} {state}."
     if check.walkable:
         return Outcome(message, tuple(each for point in wrong for each in subject.explain(point)))
     return Outcome(message, tuple(_walkable(subject, point) for point in wrong))
@@ -93,8 +90,9 @@ def _must_be_good(route: RouteCheck, path: Path, subject: Subject) -> Outcome:
     if route.body is not None:
         agent = subject.target.agent
         body = Body(agent.radius, agent.height, agent.climb)._replace(**route.body)
-        collisions = subject.sweeper.collisions(path, body)
-        reasons += [collision_reason(collision, body, subject.level) for collision in collisions]
+        assert isinstance(subject, MeshSubject)  # The file's reader refuses a body on a grid.
+        collisions = subject.sweep(path, body)
+        reasons += collisions
         fate = f"is stopped in {counted(len(collisions), 'place')}" if collisions else "walks it"
         message += f", and a body of radius {body.radius:g}, height {body.height:g} and step {body.step:g} {fate}"
     return Outcome(f"{message}.", tuple(reasons))
@@ -107,15 +105,6 @@ def _course(path: Path) -> str:
     links = [f"the link {link.name!r}" if link.name else "a link" for link in path.links.values()]
     course = f"goes by {', '.join(corners)}" if corners else "runs straight"
     return f"{course}, taking {' and '.join(links)}" if links else course
-
-
-def _is_walkable(subject: Subject, point: Point, snap: float | None) -> bool:
-    """A query would move a point out of a wall. With no `snap`, this asks for ground right under it."""
-    path = subject.surface.find_path(point, point, snap=snap)
-    if path.status == "off_surface" or snap is not None:
-        return path.status != "off_surface"
-    plan = [axis for axis in range(3) if "xyz"[axis] != subject.surface.up]
-    return math.dist(path.points[0][plan], [point[axis] for axis in plan]) <= _ROUNDING * max(1, *map(abs, point))
 
 
 def _walkable(subject: Subject, point: Point) -> Reason:

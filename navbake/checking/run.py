@@ -8,7 +8,7 @@ from navbake.checking.figures import check_stats
 from navbake.checking.files import check_baseline, check_up_to_date
 from navbake.checking.results import CheckReport, CheckResult, Outcome
 from navbake.checking.routes import check_points, check_route
-from navbake.checking.subject import Subject
+from navbake.checking.subject import Subject, subject_of
 from navbake.errors import FileError
 from navbake.formats.files import FilePath, checked_path
 from navbake.grid.navgrid import NavGrid
@@ -31,7 +31,7 @@ def check(path: FilePath = USUAL_FILE, agents: str | Iterable[str] = ()) -> Chec
 def run_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) -> CheckReport:
     baselines = {key: (path, _baseline(key[0], path)) for key, path in baseline_paths(plan).items()}
     results = []
-    for subject in map(Subject, bake_plan(plan, hint, progress)):
+    for subject in map(subject_of, bake_plan(plan, hint, progress)):
         agent = subject.target.name
         for each in (each for each in plan.checks if agent in each.agents):
             started = time.perf_counter()
@@ -48,7 +48,9 @@ def _baseline(name: str, path: Path) -> NavMesh | NavGrid:
         raise FileError(f"The check {name!r} has no usable baseline. {error}") from None
 
 
-def _outcome(named: NamedCheck, subject: Subject, baselines: Mapping[tuple[str, str], tuple[Path, NavMesh | NavGrid]]) -> Outcome:
+def _outcome(
+    named: NamedCheck, subject: Subject, baselines: Mapping[tuple[str, str], tuple[Path, NavMesh | NavGrid]]
+) -> Outcome:
     match named.claim:
         case RouteCheck():
             return check_route(named.claim, subject)

@@ -1,33 +1,105 @@
-"""What one agent's checks are held against."""
+"""What one agent's checks are held against: a mesh with its level, or a grid."""
 
+import math
+from abc import ABC, abstractmethod
 from functools import cached_property
 
-from navbake.checking.results import Reason
+import numpy as np
+
+from navbake.arrays import Floats
+from navbake.checking.collisions import collision_reason
+from navbake.checking.grids import explain_on_grid
+from navbake.checking.results import Reason, as_point
+from navbake.checking.sweep.body import Body
 from navbake.checking.sweep.walk import Sweeper
+from navbake.diagnosis.verdict import explain_mesh
+from navbake.grid.navgrid import NavGrid
+from navbake.level.level import Level
+from navbake.navmesh.navmesh import NavMesh
 from navbake.project.baking import Baked
+from navbake.project.plan import Target
+from navbake.queries.path import Path
 from navbake.settings import Point
-from navbake.wording import decimal, place
+from navbake.wording import place
+
+_TOUCH = 1e-3
+"""Share of a cell within which a point is right over the ground."""
 
 
-class Subject:
-    def __init__(self, baked: Baked) -> None:
-        self.target, self.surface, self.level = baked.target, baked.mesh, baked.level
+class Subject(ABC):
+    surface: NavMesh | NavGrid
 
-    @cached_property
-    def sweeper(self) -> Sweeper:
-        return Sweeper(self.level, self.target.agent, self.target.baking.get("two_sided", False))
+    def __init__(self, target: Target) -> None:
+        self.target, self.radius = target, target.agent.radius
 
-    def box(self) -> tuple[Point, Point]:
-        """Round the level, with room for an agent on top of it."""
-        margin = self.target.agent.height
-        return tuple(self.level.vertices.min(axis=0) - margin), tuple(self.level.vertices.max(axis=0) + margin)
+    @abstractmethod
+    def box(self) -> Floats:
+        """The lowest and highest corner of the level, with room for an agent on it."""
+
+    @abstractmethod
+    def _explain(self, start: Point, goal: Point | None) -> list[Reason]: ...
 
     def explain(self, start: Point, goal: Point | None = None) -> tuple[Reason, ...]:
-        hit = self.surface.closest_point(goal or start, reachable_from=goal and start)
-        problem = f"The nearest ground is {decimal(hit.distance)} away, at {place(hit.point)}."
-        return (Reason("no_ground", problem, "Move the point.", as_point(hit.point), hit.distance),)
+        """Why a point is off the surface, or a route is missing. There is always a reason, so the check fails."""
+        point = start if goal is None else goal
+        problem = f"{place(point)} is near the ground, but not within the check's snap of it."
+        return tuple(self._explain(start, goal) or [Reason("snap", problem, "Move it, or raise snap.", point)])
+
+    def is_walkable(self, point: Point, snap: float | None) -> bool:
+        """A query would move a point out of a wall. With no `snap`, this asks for ground right under it."""
+        path = self.surface.find_path(point, point, snap=snap, radius=self.radius)
+        if path.status == "off_surface" or snap is not None:
+            return path.status != "off_surface"
+        sideways = np.delete(path.points[0] - point, "xyz".index(self.surface.up))
+        return math.hypot(*sideways) <= _TOUCH * self._cell_size()
+
+    def _cell_size(self) -> float:
+        owner = self.surface if isinstance(self.surface, NavGrid) else self.surface.settings
+        return owner.cell_size if owner else 0.0
 
 
-def as_point(point: object) -> Point:
-    x, y, z = map(float, point)  # type: ignore[call-overload]
-    return x, y, z
+class MeshSubject(Subject):
+    surface: NavMesh
+
+    def __init__(self, target: Target, mesh: NavMesh, level: Level) -> None:
+        super().__init__(target)
+        self.surface, self._level = mesh, level
+
+    def box(self) -> Floats:
+        vertices, margin = self._level.vertices, self.target.agent.height
+        return np.array([vertices.min(axis=0) - margin, vertices.max(axis=0) + margin])
+
+    def sweep(self, path: Path, body: Body) -> list[Reason]:
+        return [collision_reason(each, body, self._level) for each in self._sweeper.collisions(path, body)]
+
+    def _explain(self, start: Point, goal: Point | None) -> list[Reason]:
+        return [
+            Reason(each.cause, each.problem, each.advice, as_point(each.at), each.measured, each.limit, each.objects)
+            for each in explain_mesh(self._level, self.surface, start, goal).blockers
+        ]
+
+    @cached_property
+    def _sweeper(self) -> Sweeper:
+        return Sweeper(self._level, self.target.agent, self.target.baking.get("two_sided", False))
+
+
+class GridSubject(Subject):
+    surface: NavGrid
+
+    def __init__(self, target: Target, grid: NavGrid) -> None:
+        super().__init__(target)
+        self.surface = grid
+
+    def box(self) -> Floats:
+        corners = self.surface.center_of([(-0.5, -0.5), np.subtract(self.surface.shape, 0.5)])
+        return np.asarray(corners + np.outer((-1, 1), np.eye(3)["xyz".index(self.surface.up)]) * self.surface.cell_size)
+
+    def _explain(self, start: Point, goal: Point | None) -> list[Reason]:
+        return explain_on_grid(self.surface, self.radius, start, goal)
+
+
+def subject_of(baked: Baked) -> Subject:
+    if isinstance(baked.mesh, NavGrid):
+        return GridSubject(baked.target, baked.mesh)
+    assert baked.level
+    return MeshSubject(baked.target, baked.mesh, baked.level)

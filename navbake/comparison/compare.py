@@ -2,15 +2,15 @@
 
 import math
 
-from navbake.comparison.result import Diff
 from navbake.comparison.ground import fineness_of, frame_of, ground_of
-from navbake.comparison.islands import IslandChange, island_changes
+from navbake.comparison.islands import island_changes
 from navbake.comparison.overlay import shared_ground
-from navbake.comparison.regions import Region, find_regions
-from navbake.comparison.values import FeatureChange, SettingChange, changed_cells, feature_changes, setting_changes
+from navbake.comparison.regions import find_regions
+from navbake.comparison.result import Diff
+from navbake.comparison.values import changed_cells, feature_changes, setting_changes
 from navbake.formats.files import FilePath
-from navbake.loading import load
 from navbake.grid.navgrid import NavGrid
+from navbake.loading import load
 from navbake.navmesh.navmesh import NavMesh
 
 

@@ -29,7 +29,9 @@ class Fineness(NamedTuple):
     """Ground nearer than this in height is the same floor, even if it has moved."""
 
 
-def fineness_of(old: NavMesh | NavGrid, new: NavMesh | NavGrid, min_width: float | None, height_tolerance: float | None) -> Fineness:
+def fineness_of(
+    old: NavMesh | NavGrid, new: NavMesh | NavGrid, min_width: float | None, height_tolerance: float | None
+) -> Fineness:
     meshes = [each for each in (old, new) if isinstance(each, NavMesh)]
     agents = [mesh.agent for mesh in meshes if mesh.agent]
     size = max(float(np.linalg.norm(np.ptp(each.stats().bounds, axis=0))) for each in (old, new)) or 1.0

@@ -6,7 +6,7 @@ from typing import Any
 from navbake.comparison.islands import IslandChange
 from navbake.comparison.regions import Region
 from navbake.comparison.values import FeatureChange, SettingChange
-from navbake.wording import counted, decimal, percent, place
+from navbake.wording import decimal, place
 
 
 def setting_line(change: SettingChange) -> str:

@@ -10,6 +10,7 @@ from navbake.baker.areas import named_faces
 from navbake.baker.options import checked_settings, checked_workers
 from navbake.baker.pipeline import bake
 from navbake.errors import NavbakeError, SettingsError
+from navbake.grid.navgrid import NavGrid
 from navbake.level.hints import level_hints
 from navbake.level.level import Level
 from navbake.level.load import load_level
@@ -20,9 +21,10 @@ from navbake.project.plan import Plan, Target
 
 class Baked(NamedTuple):
     target: Target
-    mesh: NavMesh
+    mesh: NavMesh | NavGrid
     timings: dict[str, float]
-    level: Level
+    level: Level | None
+    """None for a grid."""
 
 
 def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) -> list[Baked]:

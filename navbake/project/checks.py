@@ -22,7 +22,6 @@ class RouteCheck:
     body: Mapping[str, float] | None = None
     """How the body to sweep differs from the agent; None for no sweep."""
     snap: float | None = None
-    radius: float | None = None
     avoid: tuple[str, ...] = ()
     costs: Mapping[str, float] = field(default_factory=dict)
     enable: tuple[str, ...] = ()

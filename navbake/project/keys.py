@@ -170,7 +170,6 @@ ROUTE_CHECK: dict[str, Check] = {
     "max_length": _number,
     "body": _body,
     "snap": _zero_or_more,
-    "radius": _zero_or_more,
     "costs": _costs,
     **dict.fromkeys(("avoid", "enable", "disable"), _names),
 }
