@@ -5,6 +5,10 @@ import typing
 
 if typing.TYPE_CHECKING:
     from navbake.baker.pipeline import bake
+    from navbake.checking.results import CheckReport
+    from navbake.checking.run import check
+    from navbake.comparison.compare import diff
+    from navbake.comparison.result import Diff
     from navbake.crowd.budget import BudgetReport, Repath, RepathBudget
     from navbake.crowd.crowd import Crowd
     from navbake.crowd.links import Crossing
@@ -49,9 +53,11 @@ __all__ = [
     "BakeSettings",
     "Box",
     "BudgetReport",
+    "CheckReport",
     "Crossing",
     "Crowd",
     "Cylinder",
+    "Diff",
     "Explanation",
     "Faces",
     "FileError",
@@ -85,6 +91,8 @@ __all__ = [
     "Surface",
     "Verdict",
     "bake",
+    "check",
+    "diff",
     "draw",
     "explain",
     "load",
@@ -95,6 +103,10 @@ __all__ = [
 # No name may equal that of a submodule, which would replace it on import.
 _EXPORTS = {
     "baker.pipeline": ["bake"],
+    "checking.results": ["CheckReport"],
+    "checking.run": ["check"],
+    "comparison.compare": ["diff"],
+    "comparison.result": ["Diff"],
     "crowd.budget": ["BudgetReport", "Repath", "RepathBudget"],
     "crowd.crowd": ["Crowd"],
     "crowd.links": ["Crossing"],

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from navbake.baker.pipeline import bake
+from navbake.comparison.compare import diff
 from navbake.errors import FileError
 from navbake.jit import cache_folder
 from navbake.level.level import Level
@@ -45,6 +46,7 @@ def fill_kernel_cache() -> Path:
     for each in (mesh, loaded, NavMesh.from_polygons(mesh.vertices, mesh.polygons)):
         _ask(each)
     _change(mesh)
+    diff(loaded, mesh)
     return folder
 
 

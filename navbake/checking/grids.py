@@ -64,12 +64,10 @@ def _about_width(grid: NavGrid, radius: float, start: Point, goal: Point) -> lis
         point for point in reversed(points) if grid.reachable(start, point, radius=sticks, snap=grid.cell_size / 4)
     )
     at, width = as_point(next(reached, points[0])), 2 * sticks
-    problem = f"Too narrow at {place(at)}, by {_listed([grid.cell_at(at)])}: {width:.3g} wide, and the agent needs {2 * radius:g}."
-    return [
-        Reason(
-            "narrow", problem, f"Open more cells there, or use a radius under {width / 2:.3g}.", at, width, 2 * radius
-        )
-    ]
+    sizes = f"{width:.3g} wide, and the agent needs {2 * radius:g}"
+    problem = f"Too narrow at {place(at)}, by {_listed([grid.cell_at(at)])}: {sizes}."
+    advice = f"Open more cells there, or use a radius under {width / 2:.3g}."
+    return [Reason("narrow", problem, advice, at, width, 2 * radius)]
 
 
 def _fewest_to_open(grid: NavGrid, start: Point, goal: Point) -> list[Cell]:

@@ -10,6 +10,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TextIO
 
+from navbake.wording import counted as counted
+from navbake.wording import decimal as decimal
+from navbake.wording import visible
+
 
 def report(*lines: str) -> None:
     for line in lines:
@@ -39,18 +43,9 @@ def plain_warnings() -> Iterator[None]:
         logging.getLogger().removeHandler(handler)
 
 
-def decimal(value: float) -> str:
-    """To a thousandth, however large: six significant digits would lose metres far from the origin."""
-    return f"{value:z.3f}".rstrip("0").rstrip(".")
-
-
 def coordinates(point: Iterable[float]) -> str:
     """A point as the command line takes it."""
     return ",".join(map(decimal, point))
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 class _LineHandler(logging.Handler):
@@ -62,9 +57,8 @@ def _print(line: str, stream: TextIO | None) -> None:
     if stream is None:
         return
     # A file name may hold control characters, or letters that the terminal's encoding lacks.
-    visible = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)
     encoding = stream.encoding or "utf-8"
-    print(visible.encode(encoding, "backslashreplace").decode(encoding), file=stream)
+    print(visible(line).encode(encoding, "backslashreplace").decode(encoding), file=stream)
 
 
 def _plain(value: Any) -> Any:

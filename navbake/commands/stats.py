@@ -36,7 +36,7 @@ def run(options: Namespace) -> int:
     links = f"{figures['links']:,}, of which {figures['unattached_links']:,} unattached" if figures["links"] else "0"
     counts = {name: f"{figures[name]:,}" for name in ("slivers", "obstacles", "areas")} | {"links": links}
     if options.markdown:
-        overview = Table(("figure", "value"), list((summary_rows(surface) | counts).items()))
+        overview = Table(("figure", "value"), list(summary_rows(surface, counts).items()))
         report(f"### {markdown_text(options.mesh)}")
         report(*(line for table in (overview, *tables) for line in ("", *markdown_table(table))))
     else:

@@ -1,6 +1,6 @@
 """What `bake` and `stats` say about a mesh."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,12 +10,14 @@ from navbake.commands.printing import coordinates, counted, decimal
 _MOST_LISTED = 8
 
 
-def summary_document(mesh: "nb.NavMesh") -> dict[str, Any]:
+def summary_document(mesh: "nb.NavMesh | nb.NavGrid") -> dict[str, Any]:
+    own = ("origin", "diagonal", "terrain_names") if isinstance(mesh, nb.NavGrid) else ("agent", "settings")
     return {
         **asdict(mesh.stats()),
         "up": mesh.up,
-        "agent": mesh.agent,
-        "settings": mesh.settings,
+        "agent": None,
+        "settings": None,
+        **_attributes(mesh, *own),
         "obstacles": [_attributes(obstacle, "name", "enabled") for obstacle in mesh.obstacles.all()],
         "areas": [_attributes(area, "name", "enabled", "cost") for area in mesh.areas.all()],
         "links": [link_document(link) for link in mesh.links.all()],
@@ -30,20 +32,44 @@ def _attributes(handle: object, *names: str) -> dict[str, Any]:
     return {name: getattr(handle, name) for name in names}
 
 
-def summary_lines(mesh: "nb.NavMesh") -> list[str]:
+def summary_lines(mesh: "nb.NavMesh | nb.NavGrid", own_rows: Mapping[str, str] | None = None) -> list[str]:
+    return [f"  {label:<10}{text}" for label, text in summary_rows(mesh, own_rows).items()]
+
+
+def summary_rows(mesh: "nb.NavMesh | nb.NavGrid", own_rows: Mapping[str, str] | None = None) -> dict[str, str]:
+    """`own_rows` take the place of the lists of obstacles, areas and links."""
+    rows = _grid_rows(mesh) if isinstance(mesh, nb.NavGrid) else _mesh_rows(mesh)
+    features: dict[str, Sequence[nb.Obstacle | nb.Area | nb.Link]]
+    features = {"obstacles": mesh.obstacles.all(), "areas": mesh.areas.all(), "links": mesh.links.all()}
+    return rows | dict(own_rows or {label: _listed(handles) for label, handles in features.items() if handles})
+
+
+def _mesh_rows(mesh: "nb.NavMesh") -> dict[str, str]:
     stats = mesh.stats()
     rows = {
         "mesh": f"{counted(stats.polygons, 'polygon')}, {counted(stats.vertices, 'vertex', 'vertices')}, {mesh.up} up",
-        "ground": f"area {decimal(stats.area)} in {counted(stats.islands, 'island')}",
+        "ground": _ground(stats),
     }
     if mesh.agent:
         rows["agent"] = ", ".join(f"{name} {value:g}" for name, value in asdict(mesh.agent).items())
     if mesh.settings:
         rows["settings"] = ", ".join(_settings_in_use(mesh.settings))
-    for label, handles in ("obstacles", mesh.obstacles.all()), ("areas", mesh.areas.all()), ("links", mesh.links.all()):
-        if handles:
-            rows[label] = _listed(handles)
-    return [f"  {label:<10}{text}" for label, text in rows.items()]
+    return rows
+
+
+def _grid_rows(grid: "nb.NavGrid") -> dict[str, str]:
+    stats = grid.stats()
+    size = f"{counted(stats.rows, 'row')} by {counted(stats.columns, 'column')}"
+    rows = {
+        "grid": f"{size}, {counted(stats.polygons, 'open cell')}, {grid.up} up",
+        "ground": _ground(stats),
+        "settings": f"cell size {grid.cell_size:g}, origin {coordinates(grid.origin)}, diagonal {grid.diagonal}",
+    }
+    return rows | ({"terrain": ", ".join(grid.terrain_names)} if grid.terrain_names else {})
+
+
+def _ground(stats: "nb.Stats") -> str:
+    return f"area {decimal(stats.area)} in {counted(stats.islands, 'island')}"
 
 
 def _listed(handles: Sequence["nb.Obstacle | nb.Area | nb.Link"]) -> str:
