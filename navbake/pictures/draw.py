@@ -5,6 +5,7 @@ import reprlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import FileError, SettingsError
@@ -14,7 +15,7 @@ from navbake.geometry.frame import to_inner
 from navbake.level.level import Level, labels_of
 from navbake.level.load import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
-from navbake.pictures.drawing import Drawing
+from navbake.pictures.drawing import Drawing, box_of
 from navbake.pictures.flat.png import PngCanvas
 from navbake.pictures.flat.sheet import draw_sheet
 from navbake.pictures.flat.svg import SvgCanvas
@@ -26,6 +27,7 @@ from navbake.pictures.page.assemble import encode_page
 from navbake.queries.path import Path
 from navbake.settings import Up
 from navbake.surface.surface import Surface
+from navbake.surface.warn import warn
 
 ENCODERS: dict[str, Callable[[Drawing, Look], bytes]] = {
     "png": lambda drawing, look: draw_sheet(drawing, look, PngCanvas).encoded(),
@@ -40,7 +42,7 @@ def draw(
     *,
     level: "LevelSource | None" = None,
     paths: Path | ArrayLike | Iterable[Path | ArrayLike] = (),
-    markers: Marker | Iterable[Marker | ArrayLike] = (),
+    markers: Marker | ArrayLike | Iterable[Marker | ArrayLike] = (),
     patches: Patch | Iterable[Patch] = (),
     colour: str = "island",
     floor: int | None = None,
@@ -103,12 +105,13 @@ def drawing_of(
         ground = mesh_ground(surface)
         solids = tuple(solid_of(obstacle, up) for obstacle in surface.obstacles.all())
         jumps = tuple(jump_of(link, up) for link in surface.links.all())
-    height = float(Drawing(ground, up).box[0, 2])
-    return Drawing(
+    height, settings = float(Drawing(ground, up).box[0, 2]), getattr(surface, "settings", None)
+    drawing = Drawing(
         ground,
         up,
         getattr(surface, "agent", None),
         checked_text("title", title),
+        two_sided=bool(settings and settings.two_sided),
         solids=solids,
         jumps=jumps,
         trails=trails_of(paths, up, height),
@@ -116,6 +119,16 @@ def drawing_of(
         stains=stains_of(patches, up),
         **({} if level is None else _level_parts(level, up)),
     )
+    _check_overlap(drawing)
+    return drawing
+
+
+def _check_overlap(drawing: Drawing) -> None:
+    """A level at another scale would be drawn out of view."""
+    if len(drawing.level) and len(drawing.ground.triangles) and not drawing.ground.cells:
+        level, ground = (box_of(each.reshape(-1, 3))[:, :2] for each in (drawing.level, drawing.ground.triangles))
+        if (np.minimum(level[1], ground[1]) - np.maximum(level[0], ground[0]) < np.ptp(ground, axis=0) / 2).any():
+            warn("Most of the mesh lies outside the level. Give the level the scale that it was baked at.")
 
 
 def _level_parts(source: Any, up: Up) -> dict[str, Any]:

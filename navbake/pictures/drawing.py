@@ -58,7 +58,7 @@ class Ground(NamedTuple):
             rows, columns = np.nonzero(self.islands.reshape(self.cells.costs.shape) == island)
             steps = np.array([(columns.min(), -rows.max() - 1, 0), (columns.max() + 1, -rows.min(), 0)])
             return np.asarray(steps * self.cells.size + (self.cells.box[0, 0], *self.triangles.max(axis=(0, 1))[1:]))
-        return _box_of(self.triangles[self.islands == island].reshape(-1, 3))
+        return box_of(self.triangles[self.islands == island].reshape(-1, 3))
 
 
 class Solid(NamedTuple):
@@ -114,6 +114,8 @@ class Drawing:
     level_labels: Ints = field(default_factory=lambda: np.empty(0, np.int32))
     """For each triangle of the level, an index into `level_names`."""
     level_names: tuple[str, ...] = ()
+    two_sided: bool = False
+    """The level's faces may be wound either way."""
     solids: tuple[Solid, ...] = ()
     jumps: tuple[Jump, ...] = ()
     trails: tuple[Trail, ...] = ()
@@ -136,7 +138,7 @@ class Drawing:
         if not any(part.size for part in parts):
             rings = [(solid.rings[0], solid.bottom) for solid in self.solids]
             parts = [self.level, *(np.insert(ring, 2, height, axis=1) for ring, height in rings)]
-        return _box_of(np.concatenate([part.reshape(-1, 3) for part in parts]))
+        return box_of(np.concatenate([part.reshape(-1, 3) for part in parts]))
 
     @cached_property
     def headroom(self) -> float:
@@ -146,5 +148,5 @@ class Drawing:
         return 2 * self.ground.cells.size if self.ground.cells else float(np.ptp(self.box, axis=0).max()) / 25 or 1.0
 
 
-def _box_of(points: Floats) -> Floats:
+def box_of(points: Floats) -> Floats:
     return np.array([(axis.min(), axis.max()) for axis in points.T]).T if len(points) else np.zeros((2, 3))

@@ -2,7 +2,6 @@
 
 import math
 import reprlib
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -47,8 +46,7 @@ def jump_of(link: Link, up: Up) -> Jump:
 
 def trails_of(paths: Any, up: Up, height: float) -> tuple[Trail, ...]:
     """`paths` is one or several, each a Path or its points. Plan pairs are put at `height`."""
-    points = None if isinstance(paths, Iterable) and not isinstance(paths, list | tuple | np.ndarray) else paths
-    is_one = isinstance(paths, Path) or (_is_rows(points) and len(paths) > 0)
+    is_one = isinstance(paths, Path) or _has_axes(paths, 2)
     trails = []
     for path in [paths] if is_one else _listed("paths", paths):
         given = path.ground_points if isinstance(path, Path) else path
@@ -58,9 +56,9 @@ def trails_of(paths: Any, up: Up, height: float) -> tuple[Trail, ...]:
 
 
 def pins_of(markers: Any, up: Up, height: float) -> tuple[Pin, ...]:
-    listed = [markers] if isinstance(markers, Marker) else _listed("markers", markers)
+    listed = [markers] if isinstance(markers, Marker) or _has_axes(markers, 1) else _listed("markers", markers)
     made = [marker if isinstance(marker, Marker) else Marker(marker) for marker in listed]
-    return tuple(Pin(_inner(marker.at, up, height), marker.text, marker.colour) for marker in made)
+    return tuple(Pin(_inner(marker.at, up, height), marker.text.replace("\n", " "), marker.colour) for marker in made)
 
 
 def stains_of(patches: Any, up: Up) -> tuple[Stain, ...]:
@@ -73,9 +71,10 @@ def _around(centre: Floats, offsets: Any) -> Floats:
     return np.asarray(centre[:2] + np.column_stack([offsets.real, offsets.imag]))
 
 
-def _is_rows(value: object) -> bool:
-    numbers = as_numbers(value)
-    return numbers is not None and numbers.ndim == 2
+def _has_axes(value: object, count: int) -> bool:
+    """Whether it is numbers, nested this deep."""
+    numbers = as_numbers(value) if isinstance(value, list | tuple | np.ndarray) else None
+    return numbers is not None and numbers.ndim == count and numbers.size > 0
 
 
 def _listed(name: str, given: Any) -> list[Any]:

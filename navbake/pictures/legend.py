@@ -6,7 +6,8 @@ import numpy as np
 
 from navbake.pictures import palette
 from navbake.pictures.drawing import NO_AREA, Cells, Drawing
-from navbake.pictures.words import counted, figure, visible, zone_text
+from navbake.pictures.words import figure, zone_text
+from navbake.wording import counted, visible
 
 
 class Key(NamedTuple):

@@ -11,7 +11,7 @@ from navbake.errors import SettingsError
 from navbake.pictures.drawing import Drawing
 from navbake.pictures.floors import Floor, find_floors
 from navbake.pictures.notes import checked_array
-from navbake.pictures.words import counted
+from navbake.wording import counted
 
 COLOURS = ("island", "area", "plain")
 _WIDTHS = 320, 8000
@@ -50,7 +50,7 @@ class Look:
         if self.floor_at is not None:
             return floors, [floor_of(floors, float(checked_array("floor_at", self.floor_at, [()], "a height")))]
         if self.floor is not None and self.floor > len(floors):
-            raise SettingsError(f"floor is {self.floor}, but there is only {counted(len(floors), 'floor')} to show.")
+            raise SettingsError(f"floor is {self.floor}, but this ground has {counted(len(floors), 'floor')}.")
         return floors, list(range(len(floors))) if self.floor is None else [self.floor - 1]
 
     def plan_box(self, drawing: Drawing) -> Floats:

@@ -3,11 +3,7 @@
 import math
 
 from navbake.pictures.drawing import Drawing, Zone
-
-
-def visible(text: str) -> str:
-    """On one line, with an escape for each letter that cannot be printed. XML forbids most of those."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text.replace("\n", " "))
+from navbake.wording import counted
 
 
 def figure(value: float, step: float = 0.01) -> str:
@@ -24,10 +20,6 @@ def round_step(least: float) -> float:
 
 def units(step: float) -> str:
     return f"{figure(step, step)} unit{'' if step == 1 else 's'}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def zone_text(zone: Zone) -> str:

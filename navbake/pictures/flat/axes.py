@@ -46,9 +46,10 @@ def draw_axes(canvas: Canvas, window: Window, up: Up) -> None:
     for x, value in zip(xs, ticks.xs, strict=True):
         canvas.text(x, bottom + 14, figure(value, ticks.step), FAINT_INK, _SIZE, "middle")
     for y, value in zip(ys, -ticks.ys if up == "y" else ticks.ys, strict=True):
-        canvas.text(left - 8, y, figure(value, ticks.step), FAINT_INK, _SIZE, "end")
+        if y > top + 22:  # The name of the axis is there.
+            canvas.text(left - 8, y, figure(value, ticks.step), FAINT_INK, _SIZE, "end")
     canvas.text(right, bottom + 31, "x", INK, _SIZE + 2, "end")
-    canvas.text(left - 8, top - 13, "z" if up == "y" else "y", INK, _SIZE + 2, "end")
+    canvas.text(left - 8, top + 6, "z" if up == "y" else "y", INK, _SIZE + 2, "end")
     _draw_scale_bar(canvas, left, bottom + 32, ticks.step * window.scale, units(ticks.step))
 
 

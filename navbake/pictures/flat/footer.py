@@ -9,7 +9,7 @@ from navbake.pictures.flat.canvas import Canvas, dashed, text_width
 from navbake.pictures.flat.overlays import draw_badge
 from navbake.pictures.legend import Key
 from navbake.pictures.palette import INK
-from navbake.pictures.words import visible
+from navbake.wording import visible
 
 _SIZE = 13
 _ROW = 22

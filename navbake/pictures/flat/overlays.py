@@ -10,7 +10,7 @@ from navbake.pictures.flat.canvas import Canvas, dashed, text_width
 from navbake.pictures.flat.window import Window
 from navbake.pictures.floors import Floor
 from navbake.pictures.solids import cap
-from navbake.pictures.words import visible
+from navbake.wording import visible
 
 _NAME_SIZE = 11
 _MOST_NAMES = 60

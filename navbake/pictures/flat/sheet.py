@@ -19,7 +19,8 @@ from navbake.pictures.flat.window import Window
 from navbake.pictures.floors import Floor
 from navbake.pictures.legend import Key, ground_keys, other_keys
 from navbake.pictures.look import Look
-from navbake.pictures.words import figure, summary, visible
+from navbake.pictures.words import figure, summary
+from navbake.wording import visible
 
 AnyCanvas = TypeVar("AnyCanvas", bound=Canvas)
 
@@ -34,7 +35,7 @@ _MOST_PIXELS = 400e6
 
 def draw_sheet(drawing: Drawing, look: Look, kind: type[AnyCanvas]) -> AnyCanvas:
     floors, shown = look.floors(drawing)
-    width, windows = lay_out(look.plan_box(drawing), len(shown), look.width)
+    width, windows = lay_out(_not_too_thin(look.plan_box(drawing)), len(shown), look.width)
     heading = [(line, 20, palette.INK) for line in wrapped(visible(drawing.title), 20, width - 2 * _MARGIN)]
     heading += [(line, 13, palette.FAINT_INK) for line in wrapped(summary(drawing), 13, width - 2 * _MARGIN)]
     baselines = _MARGIN - 8 + np.cumsum([size + 6 for _, size, _ in heading])
@@ -93,6 +94,11 @@ def lay_out(box: Floats, count: int, width: int | None) -> tuple[int, list[Windo
     rise = _CAPTION + scale * down + _UNDER_PANEL
     places = [(_MARGIN + gutter + pitch * (nth % columns), _CAPTION + rise * (nth // columns)) for nth in range(count)]
     return width, [Window(box, left, top, scale) for left, top in places]
+
+
+def _not_too_thin(box: Floats) -> Floats:
+    sides = np.ptp(box, axis=0)
+    return np.asarray(box + np.array([[-0.5], [0.5]]) * (sides.max() / 8 - sides).clip(min=0))
 
 
 def _span(drawing: Drawing, floor: Floor) -> tuple[float, float] | None:

@@ -26,7 +26,8 @@ def draw_beneath(canvas: Canvas, window: Window, drawing: Drawing, floor: Floor,
         canvas.fill(_coarse(window, lower), palette.LOWER_FLOORS)
     room = drawing.headroom
     faces, _ = clip_triangles(drawing.level, window.between(span[0] - room / 20, span[1] + room / 4))
-    canvas.fill(_coarse(window, faces[unit_normals(faces)[:, 2] >= _STEEP]), palette.LEVEL_FLOOR)
+    rises = unit_normals(faces)[:, 2]
+    canvas.fill(_coarse(window, faces[(np.abs(rises) if drawing.two_sided else rises) >= _STEEP]), palette.LEVEL_FLOOR)
     faces, _ = clip_triangles(drawing.level, window.between(span[0] + room / 20, span[1] + room / 4))
     walls = faces[np.abs(unit_normals(faces)[:, 2]) < _STEEP]
     canvas.lines(distinct(_longest_sides(window.pixels(walls)), 0.25), palette.LEVEL_WALL, 0.8)

@@ -10,7 +10,7 @@ from string import Template
 from navbake.pictures.drawing import Drawing
 from navbake.pictures.look import Look
 from navbake.pictures.page.scene import scene_of
-from navbake.pictures.words import visible
+from navbake.wording import visible
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
 _SHADERS = "shared", "face.vertex", "face.fragment", "line.vertex", "line.fragment"

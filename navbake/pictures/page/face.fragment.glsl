@@ -1,5 +1,6 @@
 uniform float shading;  // How much darker a face is that the light misses.
 uniform float section;  // How plainly the line shows where the slice cuts it.
+uniform vec2 haze;  // From this height down, over this depth, lower floors fade.
 uniform vec2 heights;  // Colours run from one to the other, if they differ.
 uniform vec4 cell_box;  // Colours come from `cells`, if it has any width.
 uniform sampler2D cells;
@@ -9,6 +10,7 @@ flat in vec4 paint;  // With no alpha, it is hatched.
 out vec4 result;
 
 const vec3 INK = vec3(0.106, 0.149, 0.208);
+const vec3 HAZE = vec3(0.74, 0.78, 0.84);
 const vec3 SUN = normalize(vec3(-0.45, -0.25, 0.86));
 
 vec3 by_height(float share) {
@@ -36,6 +38,7 @@ void main() {
   }
   float stripe = abs(mod(gl_FragCoord.x - gl_FragCoord.y, 9.0 * pixel) / pixel - 4.5);
   tone = mix(tone, INK, 0.3 * step(base.a, 0.5) * (1.0 - smoothstep(0.3, 1.3, stripe)));
+  if (haze.y > 0.0) tone = mix(tone, HAZE, 0.5 * smoothstep(0.0, haze.y, haze.x - place.z));
   float to_cut = (slice.y - place.z) / max(fwidth(place.z) * pixel, 1e-12);
   tone = mix(tone, INK, section * (1.0 - smoothstep(1.0, 2.2, to_cut)));
   if (is_sliced(place.z)) discard;

@@ -10,7 +10,7 @@ from navbake.pictures.clip import chained
 from navbake.pictures.drawing import Drawing, Jump
 from navbake.pictures.page.packing import Json, packed
 from navbake.pictures.solids import faces_and_edges
-from navbake.pictures.words import visible
+from navbake.wording import visible
 
 _RING = np.array([(np.cos(angle), np.sin(angle), 0) for angle in np.arange(16) * np.pi / 8])
 

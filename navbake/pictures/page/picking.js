@@ -9,7 +9,7 @@ export function pick(camera, pixel) {
   const ground = state.hidden.has("Ground") ? null : firstHit(scene.ground, eye, ray, true);
   // Glass is picked only where no ground is seen through it.
   const isInTheWay = state.level === "solid" || (state.level === "glass" && !ground);
-  const level = isInTheWay ? firstHit(scene.level, eye, ray, false) : null;
+  const level = isInTheWay ? firstHit(scene.level, eye, ray, scene.level.isTwoSided) : null;
   const slack = ground && ground.depth * 0.002 + scene.lift / Math.max(0.05, Math.abs(ray[2]));
   if (level && (!ground || level.depth < ground.depth - slack)) return { point: level.point, face: level.index };
   return ground && { point: ground.point, piece: scene.cells ? cellAt(ground.point) : ground.index };

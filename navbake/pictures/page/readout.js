@@ -12,11 +12,11 @@ export function buildReadout() {
     byId("readout").hidden = !last;
     byId("route-row").hidden = !earlier;
     if (!last) return;
-    byId("hint").hidden = true;
     byId("found").textContent = described(last);
     byId("point").value = coordinates(last.point);
     byId("route").value = earlier ? `--from ${coordinates(earlier.point)} --to ${coordinates(last.point)}` : "";
   });
+  byId("view").addEventListener("pointerdown", () => (byId("hint").hidden = true));
   for (const button of byId("readout").querySelectorAll("button")) {
     const field = byId(button.dataset.copies);
     field.onfocus = () => field.select();

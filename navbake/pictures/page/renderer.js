@@ -54,7 +54,9 @@ export class Renderer {
     const [width, height] = screen.map((size) => Math.round(size * pixel));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const view = { eye: camera.eye, axes: camera.axes.flat(), focus: camera.focus, near: camera.distance / 100 };
-    this.shared = { ...view, screen, pixel, slice: [state.bottom, state.top], opacity: 1 };
+    const floorBottom = scene.floors[scene.floors.indexOf(state.top) - 1];
+    const haze = floorBottom === undefined ? undefined : [floorBottom, scene.headroom];
+    this.shared = { ...view, haze, screen, pixel, slice: [state.bottom, state.top], opacity: 1 };
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.depthMask(true);
     gl.clearColor(...SKY, 1);
@@ -67,7 +69,7 @@ export class Renderer {
   /** Faces are not drawn from behind, so ceilings and near walls of a room open up. */
   #drawSolidLevel() {
     const { gl } = this;
-    gl.enable(gl.CULL_FACE);
+    if (!scene.level.isTwoSided) gl.enable(gl.CULL_FACE);
     this.#face({ shading: 0.42, section: 0.8 }, this.level, CLAY);
     gl.disable(gl.CULL_FACE);
     gl.depthMask(false);
@@ -90,9 +92,9 @@ export class Renderer {
     this.#face({ shading: 0.45, pull: PULL, lift, heights, ...(cells && { cell_box }) }, this.ground);
     gl.depthMask(false);
     // From afar, lines of a fixed width would cover a large mesh.
-    const nearness = Math.min(1, (60 * scene.ground.detail) / this.camera.distance);
-    if (!state.hidden.has("Polygons")) this.#face({ opacity: 0.45 * nearness, pull: 3 * PULL, lift }, this.seams, WHITE);
-    this.#stroke({ shape: this.outline, colour: "#1b2635", width: 0.7 + 1.1 * nearness }, { pull: 4 * PULL });
+    const nearness = Math.min(1, (40 * scene.ground.detail) / this.camera.distance);
+    if (!state.hidden.has("Polygons")) this.#face({ opacity: 0.4 * nearness, pull: 3 * PULL, lift }, this.seams, WHITE);
+    this.#stroke({ shape: this.outline, colour: "#1b2635", width: 0.7 + 0.9 * nearness }, { pull: 4 * PULL });
   }
 
   #paintGround() {

@@ -13,7 +13,8 @@ from navbake.pictures.look import COLOURS, Look, floor_of
 from navbake.pictures.page.features import features_of
 from navbake.pictures.page.packing import Json, creases, packed, packed_runs, welded
 from navbake.pictures.solids import unit_normals
-from navbake.pictures.words import round_step, summary, units, visible, zone_text
+from navbake.pictures.words import round_step, summary, units, zone_text
+from navbake.wording import visible
 
 
 def scene_of(drawing: Drawing, look: Look) -> Json:
@@ -128,6 +129,7 @@ def _level(drawing: Drawing, origin: Floats) -> Json:
         "vertices": packed(vertices),
         "faces": packed(faces, "uint32"),
         "creases": packed(creases(vertices, faces, unit_normals(drawing.level)), "uint32"),
+        "isTwoSided": drawing.two_sided,
         "names": list(map(visible, drawing.level_names)),
         "labels": packed_runs(drawing.level_labels, "int32"),
     }
