@@ -12,6 +12,8 @@ from navbake.errors import FileError, SettingsError
 from navbake.formats.exporters import Job
 from navbake.formats.files import FilePath, checked_path, write_whole
 from navbake.geometry.frame import to_inner
+from navbake.grid.navgrid import NavGrid
+from navbake.pictures.cells import grid_ground
 from navbake.level.level import Level, labels_of
 from navbake.level.load import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
@@ -98,11 +100,11 @@ def picture_format(path: FilePath, format: str | None = None) -> str:
 def drawing_of(
     surface: Surface, level: Any = None, paths: Any = (), markers: Any = (), patches: Any = (), title: str = ""
 ) -> Drawing:
-    if not isinstance(surface, NavMesh):
+    if not isinstance(surface, NavMesh | NavGrid):
         raise SettingsError(f"surface is {reprlib.repr(surface)}; it must be a mesh or a grid, as from navbake.load.")
     up = surface.up
     with surface._lock:
-        ground = mesh_ground(surface)
+        ground = mesh_ground(surface) if isinstance(surface, NavMesh) else grid_ground(surface)
         solids = tuple(solid_of(obstacle, up) for obstacle in surface.obstacles.all())
         jumps = tuple(jump_of(link, up) for link in surface.links.all())
     height, settings = float(Drawing(ground, up).box[0, 2]), getattr(surface, "settings", None)

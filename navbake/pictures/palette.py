@@ -18,7 +18,6 @@ SWITCHED_OFF = "#8a919c"
 
 PAPER = "#ffffff"
 PANEL = "#f7f8fa"
-RULE = "#e4e7ec"
 INK = "#1b2635"
 FAINT_INK = "#667085"
 LOWER_FLOORS = "#e6eaf0"

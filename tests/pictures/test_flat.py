@@ -22,7 +22,7 @@ def test_ground_is_where_the_axes_say(tmp_path, up, shift):
         (18, 2, FIRST),
         (2, 11, FIRST),
         (14, 9, SECOND),
-        (8, 8, palette.PANEL),
+        (8.5, 8.5, palette.PANEL),
         (19, 11, palette.PANEL),
     ]:
         assert is_like(picture.colour(a + shift[0], b + shift[1]), wanted), (a, b)

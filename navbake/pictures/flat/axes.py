@@ -9,7 +9,7 @@ from navbake.arrays import Floats
 from navbake.pictures.clip import chained
 from navbake.pictures.flat.canvas import Canvas, text_width
 from navbake.pictures.flat.window import Window
-from navbake.pictures.palette import FAINT_INK, INK, PANEL, RULE
+from navbake.pictures.palette import FAINT_INK, INK
 from navbake.pictures.words import figure, round_step, units
 from navbake.settings import Up
 
@@ -30,14 +30,9 @@ def figure_width(box: Floats) -> float:
     return text_width(figure(-math.ceil(np.abs(box).max()) - step, step), _SIZE)
 
 
-def draw_backdrop(canvas: Canvas, window: Window) -> None:
-    canvas.rectangle(window.left, window.top, window.right, window.bottom, PANEL)
-    canvas.lines(_rules(window), RULE)
-
-
 def draw_axes(canvas: Canvas, window: Window, up: Up) -> None:
     left, top, right, bottom = window.left, window.top, window.right, window.bottom
-    canvas.lines(_rules(window), INK, 0.7, 0.07)
+    canvas.lines(_rules(window), INK, 0.7, 0.13)
     corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
     canvas.lines(chained(corners, closed=True), FAINT_INK)
     ticks, (xs, ys) = _ticks(window), _tick_pixels(window)

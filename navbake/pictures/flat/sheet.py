@@ -12,9 +12,10 @@ from navbake.pictures import palette
 from navbake.pictures.clip import clip_triangles
 from navbake.pictures.drawing import Drawing
 from navbake.pictures.flat import overlays, terrain
-from navbake.pictures.flat.axes import draw_axes, draw_backdrop, figure_width
+from navbake.pictures.flat.axes import draw_axes, figure_width
 from navbake.pictures.flat.canvas import Canvas, text_width
 from navbake.pictures.flat.footer import Footer, wrapped
+from navbake.pictures.flat.tiles import draw_cells
 from navbake.pictures.flat.window import Window
 from navbake.pictures.floors import Floor
 from navbake.pictures.legend import Key, ground_keys, other_keys
@@ -63,9 +64,12 @@ def draw_panel(
 ) -> None:
     """`span` is the heights of the floor's ground, if it has any."""
     span = span or (max(floor.low, drawing.box[0, 2]), min(floor.high, drawing.box[1, 2]))
-    draw_backdrop(canvas, window)
+    canvas.rectangle(window.left, window.top, window.right, window.bottom, palette.PANEL)
     terrain.draw_beneath(canvas, window, drawing, floor, span)
-    terrain.draw_ground(canvas, window, drawing.ground, floor, colour)
+    if not drawing.ground.cells:
+        terrain.draw_ground(canvas, window, drawing.ground, floor, colour)
+    elif floor.low <= drawing.ground.triangles[0, 0, 2] <= floor.high:
+        draw_cells(canvas, window, drawing.ground, drawing.ground.cells, colour)
     overlays.draw_stains(canvas, window, drawing, floor)
     terrain.draw_outline(canvas, window, drawing.ground.outline, floor)
     draw_axes(canvas, window, drawing.up)

@@ -56,7 +56,9 @@ def draw_ground(canvas: Canvas, window: Window, ground: Ground, floor: Floor, co
 
 def draw_outline(canvas: Canvas, window: Window, outline: Floats, floor: Floor) -> None:
     edges = window.pixels(clip_segments(outline, window.between(floor.low, floor.high))[0])
-    canvas.lines(edges, palette.INK, 1.3 if _coverage(edges, window) < 0.06 else 0.6)
+    coverage = _coverage(edges, window)
+    if coverage < 0.4:  # Or they would hide all else.
+        canvas.lines(edges, palette.INK, 1.3 if coverage < 0.06 else 0.6)
 
 
 def _hatching(triangles: Floats) -> Floats:

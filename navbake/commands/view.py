@@ -1,0 +1,91 @@
+"""`navbake view`."""
+
+import os
+from argparse import SUPPRESS, BooleanOptionalAction, Namespace
+from typing import TYPE_CHECKING
+
+import navbake as nb
+from navbake.commands.bake_options import add_bake_options
+from navbake.commands.browser import open_in_browser
+from navbake.commands.destination import check_destination
+from navbake.commands.interrupt import writing_output
+from navbake.commands.parsing import Parser, UsageError
+from navbake.commands.printing import report, report_json, tell
+from navbake.formats.exporters import PICTURE_OPTIONS, numbers
+from navbake.wording import decimal
+
+if TYPE_CHECKING:
+    from navbake.project.viewing import Answer
+
+SUMMARY = "Show a mesh, a grid or a level's bake in the browser, in 3D."
+
+_LOOK = [option for option in PICTURE_OPTIONS if not option.name.startswith("level")]
+_OUR_PAGE = b'<meta name="generator" content="navbake">'
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.usage = "%(prog)s (NAV [--level FILE] | LEVEL... | FILE.toml) [--from X,Y,Z --to X,Y,Z] [-o OUT] [options]"
+    parser.add_argument(
+        "--level", action="append", default=[], metavar="FILE", help="the level or TOML file that a NAV was baked from"
+    )
+    parser.add_argument("-o", "--output", metavar="OUT", help=".html, .png or .svg (default: the input's name, .html)")
+    parser.add_argument("--open", action=BooleanOptionalAction, default=True, help="in the browser (default: yes)")
+    question = parser.add_argument_group("a question", "With the level at hand, markers say what blocks.")
+    question.add_argument("--from", dest="start", type=numbers, metavar="X,Y,Z", help="the start of a path")
+    question.add_argument("--to", dest="goal", type=numbers, metavar="X,Y,Z", help="its goal")
+    question.add_argument("--at", type=numbers, metavar="X,Y,Z", help="is this point walkable?")
+    look = parser.add_argument_group("the picture")
+    for option in _LOOK:
+        flag = f"--{option.name.replace('_', '-')}"
+        look.add_argument(flag, type=option.parse or str, metavar=option.metavar, default=SUPPRESS, help=option.help)
+    add_bake_options(parser, "the agent of the TOML file, if it has several")
+
+
+def run(options: Namespace) -> int:
+    if (options.start is None) != (options.goal is None) or (options.at and options.start):
+        raise UsageError("give both --from X,Y,Z and --to X,Y,Z, or else --at X,Y,Z.")
+    look = {option.name: getattr(options, option.name) for option in _LOOK if option.name in options}
+
+    from navbake.pictures.draw import picture_format
+    from navbake.pictures.look import Look
+    from navbake.project.viewing import Answer, answer, source_of, subject_of
+
+    Look(**{name: value for name, value in look.items() if name != "title"})  # A slip must not wait for a bake.
+    source = source_of(options.levels, options.level, vars(options), options.agents)
+    name, start = source.files()[0], options.at or options.start
+    output = _unclaimed(f"{name.stem}.html") if options.output is None else options.output
+    check_destination(output, source.files())
+    picture_format(output)
+    subject = subject_of(source, lambda hint: tell(f"hint: {hint}"), start is not None)
+    found = answer(subject, start, options.goal) if start else Answer(None, None, [])
+    paths, look = [found.path] if found.path else [], {"title": name.name, **look}
+    with writing_output():
+        nb.draw(subject.surface, output, level=subject.level, paths=paths, markers=found.markers, **look)
+    if found.markers and subject.level is None and getattr(subject.surface, "source_hash", None):
+        tell("hint: give the level with --level, and markers will say why.")
+    opened = options.open and open_in_browser(output)
+    if options.open and not opened:
+        tell(f"hint: no browser could be started. Open {os.path.abspath(output)} in one; it needs no network.")
+    _report(found, output, opened, options.json)
+    return 0
+
+
+def _unclaimed(output: str) -> str:
+    """A name that the user did not choose must not replace a page of theirs."""
+    if os.path.isfile(output):
+        with open(output, "rb") as file:
+            if _OUR_PAGE not in file.read(1000):
+                raise UsageError(f"{output} is there already, and navbake did not make it. Give -o a name.")
+    return output
+
+
+def _report(found: "Answer", output: str, opened: bool, as_json: bool) -> None:
+    path, explanation = found.path, found.explanation
+    if as_json:
+        figures = path and {key: getattr(path, key) for key in ("status", "complete", "length", "goal_distance")}
+        report_json({"output": output, "opened": opened, "path": figures, "explanation": explanation})
+        return
+    report(f"Wrote {output}")
+    if path:
+        report(f"The path is {path.status}" + (f": {decimal(path.length)} long." if len(path.points) else "."))
+    report(*(explanation.lines() if explanation else ()))

@@ -1,0 +1,107 @@
+"""What `navbake view` shows: a surface, its level, and the answer to a question about them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from navbake.diagnosis.explanation import Explanation
+from navbake.diagnosis.verdict import explain_mesh
+from navbake.errors import SettingsError
+from navbake.level.level import Level
+from navbake.level.load import load_level
+from navbake.level.readers import LEVEL_SUFFIXES
+from navbake.loading import load
+from navbake.navmesh.navmesh import NavMesh
+from navbake.pictures.notes import Marker
+from navbake.pictures.palette import FAINT_INK
+from navbake.project.baking import bake_plan
+from navbake.project.keys import BAKING, BODY, READING
+from navbake.project.plan import Plan, make_plan
+from navbake.queries.path import Path as Route
+from navbake.surface.surface import Surface
+from navbake.surface.warn import warn
+
+Place = Sequence[float]
+
+
+class Source(NamedTuple):
+    """A file of a finished surface, a plan whose level is to be read, or both. A plan alone is baked."""
+
+    file: str | None
+    plan: Plan | None
+
+    def files(self) -> list[Path]:
+        """The one that names it comes first."""
+        named = [self.file, *((self.plan.file, *self.plan.sources) if self.plan else ())]
+        return [Path(name) for name in named if name]
+
+
+class Subject(NamedTuple):
+    surface: Surface
+    level: Level | None
+    is_explainable: bool
+
+
+class Answer(NamedTuple):
+    path: Route | None
+    explanation: Explanation | None
+    markers: list[Marker]
+
+
+def source_of(inputs: Sequence[str], levels: Sequence[str], flags: Mapping[str, Any], agents: Sequence[str]) -> Source:
+    flags = {key: value for key, value in flags.items() if value is not None and key != "output"}
+    finished = [name for name in inputs if Path(name).suffix.lower() not in (*LEVEL_SUFFIXES, ".toml")]
+    if not finished:
+        if levels:
+            raise SettingsError("--level goes with a .nav file. A level that is baked here is drawn anyway.")
+        plan = make_plan(inputs, flags, agents)
+        if len(plan.targets) > 1:
+            names = ", ".join(repr(target.name) for target in plan.targets)
+            raise SettingsError(f"{plan.file} has the agents {names}. Choose one with --agent.")
+        return Source(None, plan)
+    if len(inputs) > 1:
+        raise SettingsError(f"{finished[0]} must be given alone. To draw its level too, give that with --level.")
+    useless = [key for key in (*BODY, *BAKING, "areas", *(() if levels else READING)) if key in flags]
+    if useless or agents:
+        flag = "--" + (useless or ["agent"])[0].replace("_", "-").replace("seeds", "seed").replace("areas", "area")
+        raise SettingsError(f"{flag} is for a level, but {finished[0]} is baked already. Give the level, or drop it.")
+    return Source(finished[0], make_plan(levels, flags) if levels else None)
+
+
+def subject_of(source: Source, hint: Callable[[str], None], asks_why: bool) -> Subject:
+    if source.file is None:
+        assert source.plan
+        (baked,) = bake_plan(source.plan, hint, progress=True)
+        return Subject(baked.mesh, baked.level, True)
+    surface = load(source.file)
+    if source.plan is None:
+        return Subject(surface, None, False)
+    level = load_level(source.plan.sources, **{"up": surface.up, **source.plan.reading})
+    baked_from = surface.source_hash if isinstance(surface, NavMesh) else None
+    is_its_own = asks_why and baked_from == level.source_hash()
+    if asks_why and baked_from and not is_its_own:
+        warn(
+            f"{source.file} was baked from other triangles, so these cannot explain it. Bake it again, or give the "
+            "flags that it was baked with, such as --scale and --exclude."
+        )
+    return Subject(surface, level, is_its_own)
+
+
+def answer(subject: Subject, start: Place, goal: Place | None) -> Answer:
+    """The route between two points, with what blocks it; or why one point is walkable or not."""
+    surface = subject.surface
+    path = None if goal is None else surface.find_path(start, goal)
+    if path and path.complete:
+        return Answer(path, None, [])
+    explanation, markers = None, []
+    if subject.is_explainable:
+        assert subject.level is not None and isinstance(surface, NavMesh)
+        explanation = explain_mesh(subject.level, surface, start, goal)
+        markers = [Marker(each.at, each.lines()[0]) for each in explanation.blockers or (explanation,)]
+    elif goal is None:
+        island = int(surface.islands_at([start])[0])
+        markers = [Marker(start, "Off the surface." if island < 0 else f"On island {island}.")]
+    if path and goal is not None:
+        markers += [Marker(start, "The start, which is off the surface.", FAINT_INK)] * (path.status == "off_surface")
+        markers.append(Marker(goal, "The goal.", FAINT_INK))
+    return Answer(path, explanation, markers)
