@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import navbake as nb
-from navbake.commands import bake, check, closest, diff, explain, export, path, stats, warmup
+from navbake.commands import bake, check, closest, diff, explain, export, path, stats, view, warmup
 from navbake.commands.interrupt import exit_on_interrupt
 from navbake.commands.parsing import Parser, with_negatives_as_values
 from navbake.commands.printing import plain_warnings, tell
@@ -20,6 +20,7 @@ _COMMANDS = {
     "diff": diff,
     "explain": explain,
     "export": export,
+    "view": view,
     "warmup": warmup,
 }
 _BAD_INPUT, _INTERNAL_ERROR, _CLOSED_PIPE = 2, 70, 141

@@ -14,6 +14,7 @@ from navbake.settings import Up
 
 _OWN_READERS = {".obj": read_obj, ".glb": read_gltf, ".gltf": read_gltf, ".ply": read_ply}
 _LIBRARY_FORMATS = {".stl": "STL", ".dae": "COLLADA"}
+LEVEL_SUFFIXES = (*_OWN_READERS, *_LIBRARY_FORMATS)
 
 
 def read_piece(path: Path, up: Up, scale: float) -> Piece:
@@ -35,8 +36,7 @@ def _read(path: Path, up: Up, scale: float) -> Piece:
     if suffix in _OWN_READERS:
         return _OWN_READERS[suffix](path)
     if suffix not in _LIBRARY_FORMATS:
-        suffixes = ", ".join([*_OWN_READERS, *_LIBRARY_FORMATS])
-        raise LevelError(f"a level file must end in one of {suffixes}. Export it as GLB.")
+        raise LevelError(f"a level file must end in one of {', '.join(LEVEL_SUFFIXES)}. Export it as GLB.")
     try:
         if suffix == ".dae":
             from navbake.level.collada.read import read_collada  # XML is not worth loading for other formats.

@@ -13,10 +13,10 @@ from navbake.formats.exporters import Job
 from navbake.formats.files import FilePath, checked_path, write_whole
 from navbake.geometry.frame import to_inner
 from navbake.grid.navgrid import NavGrid
-from navbake.pictures.cells import grid_ground
 from navbake.level.level import Level, labels_of
 from navbake.level.load import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
+from navbake.pictures.cells import grid_ground
 from navbake.pictures.drawing import Drawing, box_of
 from navbake.pictures.flat.png import PngCanvas
 from navbake.pictures.flat.sheet import draw_sheet

@@ -6,7 +6,7 @@ from navbake.arrays import Floats, Ints, Longs
 from navbake.mesh.data import MeshData
 from navbake.mesh.topology import next_corners, owners
 from navbake.navmesh.navmesh import NavMesh
-from navbake.pictures.drawing import NO_AREA, Ground, Zone
+from navbake.pictures.drawing import Ground, Zone
 
 _PAIRS_AT_ONCE = 1 << 18
 _ON_EDGE = 1e-6
@@ -15,25 +15,15 @@ _ON_EDGE = 1e-6
 
 def mesh_ground(mesh: NavMesh) -> Ground:
     """The caller holds the mesh's lock."""
-    data, islands = mesh._carved().data, mesh._carved().islands
+    layout, islands = mesh._layout(), mesh._carved().islands
+    data = layout.data
     owner, corner_owner = owners(data.ground_start), owners(data.corner_start)
     outline, seams = (
         _draped(data, np.flatnonzero(chosen), corner_owner)
         for chosen in (data.corner_neighbour < 0, data.corner_neighbour > corner_owner)
     )
-    areas, zones = _areas(mesh, len(islands))
-    return Ground(data.ground, islands[owner], areas[owner], outline, seams, zones)
-
-
-def _areas(mesh: NavMesh, polygons: int) -> tuple[Ints, tuple[Zone, ...]]:
-    """Of the areas over each polygon, the one that counts is the one added last."""
-    areas = mesh.areas.all()
-    if not areas:
-        return np.full(polygons, NO_AREA, np.int32), ()
-    index = {area._serial: nth for nth, area in enumerate(areas)}
-    covers = mesh._world._terrain.snapshot().areas
-    found = np.array([index[serials[-1]] if serials else NO_AREA for serials in covers], np.int32)
-    return found, tuple(Zone(area.name, area.cost) for area in areas)
+    zones = tuple(Zone(area.name, area.cost) for area in layout.areas)
+    return Ground(data.ground, islands[owner], layout.polygon_area[owner], outline, seams, zones)
 
 
 def _draped(data: MeshData, corners: Longs, corner_owner: Ints) -> Floats:

@@ -94,8 +94,7 @@ def answer(subject: Subject, start: Place, goal: Place | None) -> Answer:
     if path and path.complete:
         return Answer(path, None, [])
     explanation, markers = None, []
-    if subject.is_explainable:
-        assert subject.level is not None and isinstance(surface, NavMesh)
+    if subject.is_explainable and subject.level and isinstance(surface, NavMesh):
         explanation = explain_mesh(subject.level, surface, start, goal)
         markers = [Marker(each.at, each.lines()[0]) for each in explanation.blockers or (explanation,)]
     elif goal is None:

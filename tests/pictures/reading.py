@@ -37,7 +37,8 @@ class Picture:
         return [text.text for text in self.root.iter(f"{SVG}text")]
 
     def colour(self, a, b, panel=0):
-        return self.image.getpixel(tuple(int(value) for value in self.panels[panel].pixel(a, b)))
+        """Apart from any thin line that crosses there."""
+        return np.median(self.near(a, b, panel, 2), axis=0)
 
     def near(self, a, b, panel=0, reach=3):
         """The colours within some pixels."""
@@ -70,8 +71,8 @@ def panels_of(root):
     return panels
 
 
-def is_like(colours, wanted, tolerance=18):
-    """Whether any of the colours is. The rules of the axes tint what they cross."""
+def is_like(colours, wanted, tolerance=8):
+    """Whether any of the colours is."""
     return bool((np.abs(np.atleast_2d(colours)[:, :3] - ImageColor.getrgb(wanted)).max(axis=1) <= tolerance).any())
 
 

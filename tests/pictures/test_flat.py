@@ -77,7 +77,7 @@ def test_a_region_is_enlarged_and_nothing_spills_from_it(tmp_path, region):
     assert picture.panels[0].across[[0, -1], 0].tolist() == [11, 14]
     assert is_like(picture.colour(12.2, 7.2), SECOND)
     assert is_like(picture.colour(11.8, 7.2), palette.PANEL)
-    assert is_like(picture.colour(14.05, 8), palette.PAPER, 0)
+    assert is_like(picture.colour(14.06, 8), palette.PAPER, 0)
 
 
 @pytest.mark.parametrize("up", ["y", "z"])
