@@ -50,6 +50,7 @@ _AIM = {
     "goal_x": "f8",  # Where its way ends.
     "goal_y": "f8",
     "leash": "f8",  # At rest, it sets off again when it is pushed this far from its goal.
+    "read_in": "f8",  # Seconds until it next reads its field.
     "field": "i4",
     "host": "i4",  # At rest, the first of those that are gathered round its goal.
     "next": "i4",  # Its waypoints are those from `next` up to `end`.

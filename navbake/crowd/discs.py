@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from navbake.arrays import Floats, Ints
 from navbake.jit import helper, kernel
 from navbake.records import Record, layout
@@ -112,10 +114,10 @@ def _covered(middle: float, radius: float, per_unit: float, cells: int) -> tuple
 def _scan(
     cells: Cells, first: int, end: int, x: float, y: float, radius: float, found: Ints, squares: Floats, count: int
 ) -> int:
-    for slot in range(cells.starts[first], cells.starts[end]):
+    for slot in range(np.uint32(cells.starts[first]), np.uint32(cells.starts[end])):
         dx, dy = cells.points[slot, 0] - x, cells.points[slot, 1] - y
         # Every disc is written and only the count depends on it, since a branch here could not be predicted.
-        found[count], squares[count] = slot, dx * dx + dy * dy
+        found[np.uint64(count)], squares[np.uint64(count)] = slot, dx * dx + dy * dy
         count += dx * dx + dy * dy <= radius * radius
     return count
 

@@ -2,9 +2,9 @@
 
 import math
 
-from navbake.arrays import Floats, Ints
+from navbake.arrays import Ints
 from navbake.crowd.bodies import CROSSING, INTERVAL, MOVING, NO_NEED, OFF_ROUTE, RESTING, TARGET_MOVED, WAITING
-from navbake.geometry.vectors import Triple, dot, inner_point, level_point, minus, norm, row, segment_gap, set_row
+from navbake.geometry.vectors import Triple, dot, norm, segment_gap
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records, layout
 
@@ -12,7 +12,7 @@ WAYPOINT = layout(x="f8", y="f8", z="f8", left="f8", turn="f8", ahead_x="f8", ah
 """`left` is the length of the route after it. `turn` is how much the unit heading changes there, and `ahead` is half
 way between the headings. With `link`, a link starts there. With `plain`, no cost bends the route."""
 
-_LOOK_EVERY = 0.15
+LOOK_EVERY = 0.15
 """Seconds between looks for a way past the next corner."""
 _STRAY = 8.0
 """An agent is off its route at this many radii from it."""
@@ -114,7 +114,7 @@ def pass_corners(bodies: Records, plans: Records, route: Records, rows: Ints, st
 def note_strays(bodies: Records, plans: Records, route: Records, rows: Ints, strides: Records) -> None:
     for index in range(len(rows)):
         body, plan, aim = bodies[rows[index]], plans[rows[index]], route[bodies[rows[index]].next]
-        plan.look_in = _LOOK_EVERY
+        plan.look_in = LOOK_EVERY
         stray = segment_gap((plan.from_x - body.x, plan.from_y - body.y), (aim.x - body.x, aim.y - body.y))
         body.outdated = body.outdated or stray > 2 * size_of(body)
         if body.need == NO_NEED and (stray > _STRAY * size_of(body) or not _sees(body, strides[index], aim)):
@@ -140,45 +140,11 @@ def aim_along_routes(bodies: Records, route: Records, rows: Ints) -> None:
         aim = route[body.next]
         body.remaining = aim.left + norm((aim.x - body.x, aim.y - body.y))
         body.aim_speed = math.sqrt(body.acceleration * size_of(body)) / aim.turn if aim.turn > 0 else math.inf
-        _take_aim(body, rows[index], (aim.x, aim.y, aim.z), aim.link)
-
-
-@kernel
-def list_followers(bodies: Records, field: int, y_up: bool, rows: Ints, points: Floats, places: Ints) -> int:
-    """Lists the agents that should read a field, with their points in the level's frame."""
-    count = 0
-    for index in range(len(bodies)):
-        body = bodies[index]
-        if body.field == field and (
-            body.mode == MOVING or body.mode == WAITING or (body.mode == RESTING and body.partial)
-        ):
-            rows[count], places[count] = index, body.place
-            set_row(points, count, level_point((body.x, body.y, body.z), y_up))
-            count += 1
-    return count
-
-
-@kernel
-def aim_along_field(bodies: Records, rows: Ints, readings: Records, goals: Floats, y_up: bool) -> int:
-    """Returns how many the field leads nowhere, which need a route to the nearest place instead."""
-    lost = 0
-    for index in range(len(rows)):
-        body, reading = bodies[rows[index]], readings[index]
-        if reading.cost == math.inf:
-            lost += 1
-            continue
-        aim = inner_point((reading.waypoint[0], reading.waypoint[1], reading.waypoint[2]), y_up)
-        goal = row(goals, reading.goal)
-        distance = norm((aim[0] - body.x, aim[1] - body.y))
-        is_last = norm(minus((aim[0], aim[1]), (goal[0], goal[1]))) + abs(aim[2] - goal[2]) <= body.arrival_radius
-        body.mode, body.partial, body.next, body.end, body.goal_x, body.goal_y = MOVING, False, 0, 0, goal[0], goal[1]
-        body.remaining, body.aim_speed = distance if is_last else max(distance, reading.cost), math.inf
-        _take_aim(body, rows[index], aim, reading.link >= 0)
-    return lost
+        take_aim(body, rows[index], (aim.x, aim.y, aim.z), aim.link)
 
 
 @helper
-def _take_aim(body: Record, index: int, aim: Triple, is_link: bool) -> None:
+def take_aim(body: Record, index: int, aim: Triple, is_link: bool) -> None:
     body.aim_x, body.aim_y, body.aim_z = aim
     body.to_link = is_link
     body.at_link = is_link and norm((aim[0] - body.x, aim[1] - body.y)) <= size_of(body) / 4

@@ -4,18 +4,18 @@ import numpy as np
 
 from navbake.arrays import Ints
 from navbake.crowd.bodies import NEW_TARGET, NO_FIELD, NO_NEED
+from navbake.crowd.flowing import aim_along_field, list_followers
 from navbake.crowd.following import (
-    aim_along_field,
+    LOOK_EVERY,
     aim_along_routes,
     ask_ahead,
-    list_followers,
     list_routed,
     note_strays,
     pass_corners,
     wake,
 )
 from navbake.crowd.planner import Planner
-from navbake.crowd.roster import Roster
+from navbake.crowd.roster import Roster, phases
 from navbake.geometry.frame import to_inner
 from navbake.queries.strides import STRIDE
 from navbake.records import Records
@@ -41,6 +41,7 @@ class Guide:
         self._planner.forget(rows)
         self._planner.stop(rows, NO_NEED)
         bodies["field"][rows], bodies["has_target"][rows] = number, True
+        bodies["read_in"][rows] = LOOK_EVERY * phases(rows)
 
     def _drop_unused_fields(self) -> None:
         self.may_have_unused = False
@@ -57,7 +58,7 @@ class Guide:
         if self.may_have_unused:
             self._drop_unused_fields()
         for number, field in self.fields.items():
-            self._along_field(floor, number, field)
+            self._along_field(floor, number, field, dt)
 
     def _along_routes(self, floor: Floor, routed: Ints) -> None:
         shared = self._roster.bodies, self._roster.plans, self._planner.routes.waypoints
@@ -75,14 +76,14 @@ class Guide:
             note_strays(*shared, rows, strides)
         aim_along_routes(shared[0], shared[2], routed)
 
-    def _along_field(self, floor: Floor, number: int, field: FlowField) -> None:
+    def _along_field(self, floor: Floor, number: int, field: FlowField, dt: float) -> None:
         bodies, up = self._roster.bodies, field.surface.up
         rows, places, points = (
             np.empty(len(bodies), np.int32),
             np.empty(len(bodies), np.int32),
             np.empty((len(bodies), 3)),
         )
-        count = list_followers(bodies, number, up == "y", rows, points, places)
+        count = list_followers(bodies, number, dt, up == "y", rows, points, places)
         if count:
             readings, _ = field._read_placed(points[:count], floor.field_places(places[:count]))
             goals = to_inner(field.goals, up)

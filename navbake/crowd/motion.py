@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from navbake.arrays import Floats, Ints
-from navbake.crowd.avoidance import MOST_WALL_PLANES, Scratch, avoid
+from navbake.crowd.avoidance import MOST_WALL_PLANES, avoid
 from navbake.crowd.census import Census
 from navbake.crowd.contacts import MOVE, bend_moves, stop_offenders
 from navbake.crowd.discs import DISC, Cells, sort_into
+from navbake.crowd.neighbours import Scratch
 from navbake.crowd.outcome import commit, load_strides, meet, unload_strides
 from navbake.crowd.program import PLANE
 from navbake.crowd.steering import fill_discs
@@ -54,7 +55,7 @@ class Motion:
         def work(part: int) -> Ints:
             first, end = len(discs) * part // threads, len(discs) * (part + 1) // threads
             planes = np.empty(2 * (MOST_WALL_PLANES + min(most_neighbours, len(discs))), PLANE)
-            room = Scratch(np.empty(len(discs) + 1, np.int32), np.empty(len(discs) + 1), planes)
+            room = Scratch(*(np.empty(len(discs) + 1, kind) for kind in (np.int32, np.float64, np.int64)), planes)
             wanted = 8 * (end - first)
             while True:
                 pairs = self._room(part, 2 * (wanted + 1), np.dtype(np.int32), spare=True).reshape(-1, 2)

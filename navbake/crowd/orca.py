@@ -18,25 +18,20 @@ def escape(offset: Pair, closing: Pair, reach: float, horizon: float, dt: float)
     the sum of their radii. The obstacle is the cone that the other disc fills, cut off at the horizon by a circle.
     """
     squared = dot(offset, offset)
-    if squared <= reach * reach:
-        return _from_circle(offset, closing, reach, dt)
-    from_centre = minus(closing, (offset[0] / horizon, offset[1] / horizon))
-    ahead, side = dot(from_centre, offset), cross(offset, closing)
+    is_apart = squared > reach * reach
+    rate = 1 / horizon if is_apart else 1 / dt  # Discs that overlap must part within the step.
+    from_centre = minus(closing, (offset[0] * rate, offset[1] * rate))
+    ahead, side, approach = dot(from_centre, offset), cross(offset, closing), dot(closing, offset)
     # Braking alone would hold a mirrored pair face to face for ever.
-    approach = dot(closing, offset)
     is_tie = abs(side) < _TIE * approach and approach * horizon > squared - reach * math.sqrt(squared)
-    if not is_tie and ahead < 0 and ahead * ahead > reach * reach * dot(from_centre, from_centre):
-        return _from_circle(offset, closing, reach, horizon)
-    left = 1.0 if side > 0 and not is_tie else -1.0
-    tangent = left * math.sqrt(squared - reach * reach)
-    normal = (-reach * offset[0] - tangent * offset[1]) / squared, (tangent * offset[0] - reach * offset[1]) / squared
-    return normal, -dot(closing, normal)
-
-
-@helper
-def _from_circle(offset: Pair, closing: Pair, reach: float, time: float) -> tuple[Pair, float]:
-    away = minus(closing, (offset[0] / time, offset[1] / time))
-    length = norm(away)
-    if length == 0:
-        return (-offset[0] / norm(offset), -offset[1] / norm(offset)), reach / time
-    return (away[0] / length, away[1] / length), reach / time - length
+    faces_circle = (ahead < 0) & (ahead * ahead > reach * reach * dot(from_centre, from_centre))
+    on_circle = (not is_apart) | (faces_circle & (not is_tie))
+    # Both answers come from one root and one division, so that the choice between them needs no branch.
+    root = math.sqrt(dot(from_centre, from_centre) if on_circle else squared - reach * reach)
+    if root == 0:
+        return (-offset[0] / norm(offset), -offset[1] / norm(offset)), reach * rate
+    tangent = root if (side > 0) & (not is_tie) else -root
+    off_leg = -reach * offset[0] - tangent * offset[1], tangent * offset[0] - reach * offset[1]
+    outward, scale = from_centre if on_circle else off_leg, 1 / (root if on_circle else squared)
+    normal = outward[0] * scale, outward[1] * scale
+    return normal, reach * rate - root if on_circle else -dot(closing, normal)

@@ -81,6 +81,7 @@ class Simulation:
         jumps = np.linalg.norm(found - np.column_stack([bodies[axis][rows] for axis in "xyz"]), axis=1)
         # Another storey may have walls anywhere.
         bodies["wall_gap"][rows] = np.where(jumps < bodies["radius"][rows], bodies["wall_gap"][rows] - jumps, 0.0)
+        bodies["read_in"][rows[~(jumps < bodies["radius"][rows])]] = 0.0
         bodies["x"][rows], bodies["y"][rows], bodies["z"][rows], bodies["place"][rows] = *found.T, places
         self._strand(rows[~is_on & ~is_crossing])
         self._resume(rows[is_on & (modes == OFF_SURFACE)], keeps_route)

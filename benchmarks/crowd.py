@@ -1,0 +1,99 @@
+"""Times a whole step of a crowd on one flow field against RVO2's step, which does the avoidance alone.
+
+python -m benchmarks.crowd [--agents 10000] [--workers 1]
+
+It needs `pip install --no-deps pyrvo`. RVO2 is handed the crowd's state and preferred velocities before each step,
+outside its time, and gets no walls. The agents fill a hall with pillars, and walk to its far side.
+"""
+
+import argparse
+import math
+import time
+
+import numpy as np
+
+import navbake as nb
+from fixtures.scene import soup_level
+from fixtures.shapes import box, plane
+
+DT, RADIUS, SPEED, NEIGHBOURS, HORIZON = 1 / 30, 0.5, 3.0, 10, 1.0
+DISTANCE = 2 * RADIUS + 2 * SPEED * HORIZON
+SPACING, PILLAR_SPACING = 1.5, 30.0
+SETTLING, ROUNDS = 30, 20
+
+
+def walking_crowd(count: int, workers: int) -> nb.Crowd:
+    side = 1.1 * SPACING * math.sqrt(count)
+    places = np.arange(PILLAR_SPACING / 2, side, PILLAR_SPACING)
+    pillars = [box((x - 1, x + 1), (0, 3), (z - 1, z + 1)) for x in places for z in places]
+    hall = soup_level(np.concatenate([plane((-2, side + 40), 0, (-2, side + 2)), *pillars]))
+    mesh = nb.bake(hall, nb.Agent(radius=RADIUS))
+    generator = np.random.default_rng(0)
+    spots = np.mgrid[0:side:SPACING, 0:1, 0:side:SPACING].reshape(3, -1).T
+    spots += generator.uniform(-0.2, 0.2, spots.shape) * (1, 0, 1)
+    spots = spots[np.linalg.norm(mesh.closest_points(spots) - spots, axis=1) < 1e-6][:count]
+    crowd = nb.Crowd(mesh, workers=workers)
+    # Shuffled, since a game's agents are in no order that helps the caches.
+    ids = crowd.add(generator.permutation(spots), radius=RADIUS, max_speed=SPEED, max_neighbours=NEIGHBOURS)
+    crowd.set_targets(ids, mesh.flow_field((side + 35, 0, side / 2)))
+    for _ in range(SETTLING):
+        crowd.step(DT)
+    return crowd
+
+
+def timed(step, *arguments) -> tuple[float, float]:
+    """Milliseconds on the clock, and of CPU time on all threads."""
+    clock, cpu = time.perf_counter(), time.process_time()
+    step(*arguments)
+    return 1e3 * (time.perf_counter() - clock), 1e3 * (time.process_time() - cpu)
+
+
+def beside_rvo2(crowd: nb.Crowd) -> tuple[np.ndarray, np.ndarray]:
+    import pyrvo
+
+    peer = pyrvo.RVOSimulator(DT, DISTANCE, NEIGHBOURS, HORIZON, HORIZON, RADIUS, SPEED)
+    for position in crowd.positions[:, ::2].tolist():
+        peer.add_agent(tuple(position))
+    ours, theirs = [], []
+    for _ in range(ROUNDS):
+        before = crowd.positions, crowd.velocities
+        ours.append(timed(crowd.step, DT))
+        state = (rows[:, ::2].tolist() for rows in (*before, crowd.probe().preferred))
+        for agent, (position, velocity, preferred) in enumerate(zip(*state, strict=True)):
+            peer.set_agent_position(agent, tuple(position))
+            peer.set_agent_velocity(agent, tuple(velocity))
+            peer.set_agent_pref_velocity(agent, tuple(preferred))
+        theirs.append(timed(peer.do_step))
+    return np.median(ours, axis=0), np.median(theirs, axis=0)
+
+
+def in_turns(crowds: list[nb.Crowd]) -> list[np.ndarray]:
+    """A few steps of each at a time, so that all meet the same machine, and each has its own data in the caches."""
+    times = [[[timed(crowd.step, DT) for _ in range(5)] for crowd in crowds] for _ in range(ROUNDS // 5)]
+    return [np.median(each.reshape(-1, 2), axis=0) for each in np.swapaxes(times, 0, 1)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--agents", type=int, default=10_000)
+    parser.add_argument("--workers", type=int, default=1)
+    options = parser.parse_args()
+
+    def show(label: str, figures: np.ndarray) -> None:
+        print(f"{label:<44}{figures[0]:>9.2f}{figures[1]:>9.2f}")
+
+    print(f"{f'median step in ms, {options.workers} thread(s)':<44}{'clock':>9}{'CPU':>9}")
+    ours, theirs = beside_rvo2(walking_crowd(options.agents, options.workers))
+    show(f"navbake, {options.agents:,} agents", ours)
+    show("RVO2", theirs)
+    show("  ratio (at most 0.5)", ours / theirs)
+    counts = [options.agents // 10, options.agents, 10 * options.agents]
+    times = in_turns([walking_crowd(count, options.workers) for count in counts])
+    for index, count in enumerate(counts):
+        show(f"navbake, {count:,} agents", times[index])
+        if index:
+            show("  ratio to a tenth as many (at most 12)", times[index] / times[index - 1])
+
+
+if __name__ == "__main__":
+    main()
