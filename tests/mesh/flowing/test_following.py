@@ -123,6 +123,6 @@ def test_real_levels(shared, name):
     mesh = nb.bake(nb.load_level(shared / "data/levels" / name, up=entry["up"]), nb.Agent(**entry["agent"]))
     for counts in ({}, {"obstacles": 5, "areas": 12, "links": 3}):
         scatter(mesh, np.random.default_rng(0), np.sqrt(mesh.stats().area) / 20, **counts)
-        points = mesh.random_points(30)
-        goals = points[np.argsort(mesh.islands_at(points))[:2]]
-        assert len(check_field(mesh, goals, points)[0]) > 10
+        anywhere = mesh.random_points(15)
+        points = np.vstack([anywhere, mesh.random_points(15, 1, reachable_from=anywhere[0])])
+        assert len(check_field(mesh, anywhere[:2], points)[0]) > 10
