@@ -86,11 +86,12 @@ def _cut_in(
     tiles, beside = other.tree.query(shapes, predicate="dwithin", distance=2 * fineness.min_width)
     near = other.lows[beside] <= triangles[tiles, :, 2].max(axis=1) + fineness.storey
     near &= other.highs[beside] >= triangles[tiles, :, 2].min(axis=1) - fineness.storey
-    tiles, islands = tiles[near], other.islands[beside[near]]
-    touched = np.intersect1d(islands, parts)
+    beside = np.unique(beside[near])
+    touched = np.intersect1d(other.islands[beside], parts)
     if len(touched) < 2:
         return None
-    first, second = (tiles[islands == part] for part in touched[:2])
-    ends = shapely.shortest_line(*(shapely.geometrycollections(shapes[each]) for each in (first, second)))
-    nearest = second[np.argmin(shapely.distance(shapes[second], ends))]
-    return int(touched[1]), frame.point(triangles[nearest].mean(axis=0))
+    shores = (shapely.geometrycollections(other.shapes[beside[other.islands[beside] == part]]) for part in touched[:2])
+    middle = shapely.centroid(shapely.shortest_line(*shores))
+    nearest = np.argmin(shapely.distance(shapes, middle))
+    x, y = shapely.get_coordinates(shapely.shortest_line(shapes[nearest], middle))[0]
+    return int(touched[1]), frame.point(np.array([x, y, triangles[nearest, :, 2].mean()]))

@@ -1,0 +1,150 @@
+"""A physical body against the source triangles, in scenes that are turned and shifted at random."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+
+import navbake as nb
+from fixtures import cases
+from fixtures.placement import Placement
+from fixtures.scene import obj_text
+from fixtures.shapes import box, plane, upright
+from navbake.checking.sweep.body import Body
+from navbake.checking.sweep.walk import Sweeper
+
+PERSON, STOUT = nb.Agent(0.3, 1.8, 0.4), nb.Agent(0.5, 1.8, 0.4)
+FLOOR = {"Floor": plane((0, 10), 0, (0, 6))}
+
+
+@pytest.fixture(params=[Placement(), Placement.random(1), Placement(33, (5e5, 0, 5e6))], ids=str)
+def sweep(request, tmp_path):
+    """The collisions as (cause, measured, names, place in the scene)."""
+    placement = request.param
+
+    def run(scene, start, goal, agent=PERSON, link=None, **body):
+        (tmp_path / "level.obj").write_text(obj_text({name: placement.to_world(each) for name, each in scene.items()}))
+        level = nb.load_level(tmp_path / "level.obj")
+        mesh = nb.bake(level, agent)
+        if link:
+            mesh.add_link(*placement.to_world(link))
+        path = mesh.find_path(*placement.to_world([start, goal]))
+        assert path.complete
+        found = Sweeper(level, agent).collisions(path, Body(agent.radius, agent.height, agent.climb)._replace(**body))
+        return [
+            (each.cause, each.measured, {level.label(face).node for face in each.faces}, placement.to_scene(each.at))
+            for each in found
+        ]
+
+    return run
+
+
+def near(value):
+    return pytest.approx(value, rel=0.01)
+
+
+@pytest.mark.parametrize("solid", [True, False])
+def test_the_lip_of_a_ramp(sweep, solid):
+    scene, foot, top = cases.ramp_to_platform(0.3, solid), (1, 0, 5), (13, 2, 5)
+    [(cause, measured, names, at)] = sweep(scene, foot, top, step=0.1)
+    assert (cause, measured, names) == ("step", near(0.3), {"Ramp"})
+    assert at == pytest.approx((10 - 1.7 / cases.RAMP_GRADE, 0, 5), abs=0.05)
+    assert sweep(scene, foot, top, step=0.3) == []
+    assert sweep(scene, top, (1, 0, 1), step=0.1) == [], "a body drops off it"
+    assert sweep(cases.ramp_to_platform(0, solid), foot, top, step=0) == []
+
+
+def test_the_side_of_a_ramp(sweep):
+    beside, top = (9, 0, 1), (12, 8 * cases.RAMP_GRADE, 5.5)
+    [(cause, measured, names, at)] = sweep(cases.wedge(), beside, top, step=0.1)
+    assert (cause, names, at[2]) == ("step", {"Wedge"}, near(4))
+    assert measured == pytest.approx((at[0] - 4) * cases.RAMP_GRADE, abs=0.01)
+    assert measured == pytest.approx(0.4, rel=0.03)
+    assert sweep(cases.wedge(), top, beside, step=0.1) == []
+    assert sweep(cases.wedge(), beside, top, nb.Agent(0.3, 1.8, 0.1)) == [], "the advice to bake for its step is true"
+
+
+@pytest.mark.parametrize("ends", [((1, 0, 3), (9, 0, 3)), ((1, 0, 1), (9, 0, 5)), ((4, 0, 5), (6, 0, 5))])
+def test_a_body_wider_than_the_bake(sweep, ends):
+    [(cause, measured, names, at)] = sweep(cases.doorway(1.04), *ends, STOUT, radius=0.55)
+    assert (cause, measured, names) == ("narrow", near(1.04), {"Wall_A", "Wall_B"})
+    assert at == pytest.approx((5, 0, 3), abs=0.15)
+    assert sweep(cases.doorway(1.04), *ends, STOUT) == []
+
+
+def test_a_corner_with_room_across_from_it(sweep):
+    [(cause, measured, names, _)] = sweep(cases.doorway(2), (1, 0, 1), (9, 0, 1), STOUT, radius=0.55)
+    assert (cause, measured, names) == ("wall", near(0.5), {"Wall_A"})
+    assert sweep(cases.doorway(2), (1, 0, 3), (9, 0, 3), STOUT, radius=0.95) == []
+
+
+def test_a_tall_body(sweep):
+    [(cause, measured, names, _)] = sweep(cases.lintel(1.85), (1, 0, 1), (9, 0, 1), height=1.9)
+    assert (cause, measured, names) == ("headroom", near(1.85), {"Lintel"})
+
+
+@pytest.mark.parametrize(
+    ("thing", "cause", "measured"),
+    [
+        (box((5, 5.01), (0, 2), (3.4, 3.41)), "wall", 0.4),
+        (upright((5, 3.4), (5, 6), (0, 2)), "wall", 0.4),
+        (plane((4, 6), 1, (3.4, 5)), "wall", 0.4),
+        (box((4, 6), (0, 0.25), (3.2, 5)), "step", 0.25),
+        (upright((5, 0), (5, 6), (0, 0.25)), "step", 0.25),
+    ],
+    ids=["wire", "edge-on sheet", "shelf", "kerb beside", "sheet across"],
+)
+def test_thin_and_low_things(sweep, thing, cause, measured):
+    [found] = sweep(FLOOR | {"Thing": thing}, (1, 0, 3), (9, 0, 3), radius=0.5, step=0.1)
+    assert found[:3] == (cause, near(measured), {"Thing"})
+
+
+def test_a_step_after_a_drop_is_found(sweep):
+    scene = FLOOR | {"A": box((0, 3), (0, 0.3), (0, 6)), "B": box((6, 10), (0, 0.3), (0, 6))}
+    assert [found[:3] for found in sweep(scene, (1, 0.3, 1), (9, 0.3, 5), step=0.1)] == [("step", near(0.3), {"B"})]
+
+
+def test_a_link_is_not_swept_but_the_walk_after_it_is(sweep):
+    scene = FLOOR | {"Wall": box((4, 4.2), (0, 3), (0, 6)), "Kerb": box((7, 10), (0, 0.3), (0, 6))}
+    found = sweep(scene, (1, 0, 3), (9, 0.3, 3), link=[(3, 0, 3), (5, 0, 3)], step=0.1)
+    assert [each[2] for each in found] == [{"Kerb"}]
+
+
+@pytest.mark.parametrize("solid", [True, False])
+@pytest.mark.parametrize(
+    ("make", "start", "goal", "agent", "step"),
+    [
+        (cases.stairs, (1, 0, 1), (8, 1.8, 3), PERSON, 0.18),
+        (cases.kerb, (1, 0, 1), (9, 0.35, 5), nb.Agent(0.3, 1.8, 0.35), 0.35),
+        (cases.hump, (2, 0, 1), (16, 0, 3), PERSON, 0),
+        (cases.spiral, (4, 0, -2), (2, 3, 0.1), PERSON, 0.4),
+        (cases.bridge, (16, 0, 8), (16, 3, 8), PERSON, 0.4),
+        (lambda solid: cases.planks(solid=solid), (1, 0, 1), (10, 0, 3), PERSON, 0),
+        (lambda solid: cases.lintel(1.8, solid), (1, 0, 1), (9, 0, 1), PERSON, 0),
+        (lambda solid: cases.steep_ramp(45, solid), (1, 0, 1), (12, 5, 3), nb.Agent(0.3, 1.8, 0.1), 0),
+    ],
+    ids=["stairs", "kerb", "hump", "spiral", "bridge", "planks", "lintel", "steep"],
+)
+def test_no_false_alarm(sweep, make, start, goal, agent, step, solid):
+    assert sweep(make(solid), start, goal, agent, step=step) == []
+    assert sweep(make(solid), goal, start, agent, step=step) == []
+
+
+def test_real_levels_stop_a_wider_body_but_not_the_agent(shared):
+    folder, stopped = shared / "data" / "levels", 0
+    for name, entry in json.loads((folder / "levels.json").read_text()).items():
+        level, agent = nb.load_level(folder / name, entry["up"], entry["scale"]), nb.Agent(**entry["agent"])
+        mesh, sweeper, body = (
+            nb.bake(level, agent),
+            Sweeper(level, agent),
+            Body(agent.radius, agent.height, agent.climb),
+        )
+        paths = [mesh.find_path(start, mesh.random_points(1, 1, start)[0]) for start in mesh.random_points(6)]
+        assert [sweeper.collisions(path, body) for path in paths] == [[]] * 6, name
+        found = sweeper.collisions(
+            max(paths, key=lambda path: len(path.points)), body._replace(radius=1.3 * agent.radius)
+        )
+        assert all(math.isfinite(each.measured) and np.isfinite(each.at).all() for each in found)
+        stopped += bool(found)
+    assert stopped >= 4

@@ -1,0 +1,197 @@
+"""`navbake check`, and `nb.check`."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import navbake as nb
+from fixtures import cases
+from fixtures.shapes import box
+
+HEAD = """
+[level]
+sources = ["level.obj"]
+[agents.person]
+radius = 0.3
+height = 1.8
+"""
+TANK = "[agents.tank]\nradius = 0.7\n"
+DOOR = "[obstacles.door]\nbox = { center = [5, 1, 3], half_extents = [0.1, 1, 0.6] }\n"
+ACROSS = "from = [1, 0, 3]\nto = [9, 0, 3]\n"
+
+
+@pytest.fixture
+def project(navbake, write_level):
+    """Writes a navbake.toml for a doorway 1 wide, with one check."""
+    write_level("level.obj", cases.doorway(1))
+
+    def write(check, more="", name="it"):
+        Path("navbake.toml").write_text(f"{HEAD}{more}\n[checks.{name}]\n{check}", encoding="utf-8")
+
+    return write
+
+
+def causes():
+    return [reason.cause for result in nb.check().results for reason in result.reasons]
+
+
+@pytest.mark.parametrize(
+    ("check", "more", "expected"),
+    [
+        (ACROSS, "", []),
+        (ACROSS, TANK, ["narrow"]),
+        (ACROSS + "agents = 'person'", "[agents.other]\n[checks.b]\nmin.area = 1", []),
+        (ACROSS + "max_length = 8", "", []),
+        (ACROSS + "max_length = 7.9", "", ["too_long"]),
+        (ACROSS + "body = true", "", []),
+        (ACROSS + "body = { radius = 0.55 }", "", ["narrow"]),
+        (ACROSS + "body = { height = 2.3 }", "", ["headroom"]),
+        (ACROSS, DOOR, ["obstacle"]),
+        (ACROSS + "disable = 'door'\n[checks.shut_again]\nreachable = false\n" + ACROSS, DOOR, []),
+        (ACROSS + "avoid = 'hop'", DOOR + "[links.hop]\nstart = [3, 0, 3]\nend = [7, 0, 3]", ["avoided"]),
+        (ACROSS + "reachable = false", "", ["reachable"]),
+        (ACROSS + "reachable = false", DOOR, []),
+        ("from = [1, 0, 30]\nto = [9, 0, 3]\nreachable = false", DOOR, ["no_ground"]),
+        ("from = [1, 0, 3]\nto = [90, 0, 3]\nreachable = false", DOOR, ["out_of_bounds"]),
+        ("from = [1, 0, 3]\nto = [5, 3, 1]\nreachable = false", "", []),
+        ("from = [1, 0, 3]\nto = [9.9, 0, 3]\nsnap = 0.01", "", ["snap"]),
+        ("at = [[1, 0, 1], [5, 1, 3]]", "", []),
+        ("at = [4.8, 0, 1]\nsnap = 0.5", "", []),
+        ("at = [[5, 0, 1], [4.8, 0, 1], [1, 9, 1]]\nwalkable = false", "", []),
+        ("at = [[5, 0, 1], [1, 0, 1]]\nwalkable = false", "", ["walkable"]),
+        ("min = { area = 40, islands = 1 }\nmax = { islands = 1, unattached_links = 0 }", "", []),
+        ("min = { area = 60, largest_island_share = 0.9 }\nmax = { islands = 1 }", DOOR, ["statistic"] * 3),
+    ],
+)
+def test_each_assertion_passes_and_fails(project, check, more, expected):
+    project(check, more)
+    assert causes() == expected
+
+
+def test_a_point_beside_a_wall_is_not_walkable(project):
+    project("at = [[1, 0, 1], [4.8, 0, 1]]")
+    [reason] = nb.check().results[0].reasons
+    assert reason.objects == ("Wall_A",)
+
+
+def test_a_start_beyond_its_snap_proves_nothing(project):
+    project("from = [0.1, 0, 3]\nto = [9, 0, 3]\nsnap = 0.01\nreachable = false")
+    assert "proves nothing" in nb.check().failures[0].message
+
+
+def test_text_json_and_status(navbake, project):
+    project(ACROSS, TANK)
+    text, outcome = navbake("check"), navbake("check", "navbake.toml", "--json")
+    assert (text.status, outcome.status, outcome.document["passed"]) == (1, 1, False)
+    assert [line[:16] for line in text.out.splitlines()] == [
+        "ok    person: it",
+        "FAIL  tank: it: ",
+        "        Too narr",
+        "1 of 2 checks fa",
+    ]
+    [reason] = outcome.document["results"][1]["reasons"]
+    assert (reason["measured"], reason["limit"]) == pytest.approx((1, 1.4), rel=0.01)
+    assert sorted(reason["objects"]) == ["Wall_A", "Wall_B"]
+    assert navbake("check", "--agent", "person").status == 0
+    assert sorted(os.listdir()) == ["level.obj", "navbake.toml"]
+
+
+def test_junit_whatever_the_names(navbake, project, optional):
+    junit = optional("junitparser")
+    project(ACROSS, TANK, name=r'"<a href=\"x\">&]]> \u0000\u001b\uffff é"')
+    outcome = navbake("check", "--junit", "out.xml")
+    assert (outcome.status, "\x1b" in outcome.out) == (1, False)
+    document = junit.JUnitXml.fromfile("out.xml")
+    (passed,), (failed,) = document
+    assert (document.tests, document.failures, [suite.name for suite in document]) == (2, 1, ["person", "tank"])
+    assert (passed.is_passed, failed.name) == (True, r'<a href="x">&]]> \x00\x1b\uffff é')
+    assert (failed.result[0].type, "Wall_A" in failed.result[0].message) == ("narrow", True)
+
+
+@pytest.mark.parametrize("name", ["navbake.toml", "level.obj", "tank.nav", "no/such.xml"])
+def test_junit_overwrites_no_input(navbake, project, name):
+    project(ACROSS, TANK)
+    navbake("bake")
+    assert name in navbake("check", "--agent", "person", "--junit", name).refusal
+
+
+@pytest.mark.parametrize(
+    ("more", "told"),
+    [
+        ("climb = 0.2", "climb was 0.5, and is 0.2"),
+        ("cell_size = 0.1", "cell_size was 0.15"),
+        (DOOR + "enabled = false", "'door' was added"),
+        ("[areas.mud]\nfaces = 'Floor'", "'mud' was added"),
+        ("[links.hop]\nstart = [1, 0, 1]\nend = [2, 0, 2]", "'hop' was added"),
+    ],
+)
+def test_a_stale_file_is_told_and_left_alone(navbake, project, more, told):
+    project("up_to_date = true")
+    assert causes() == ["missing"]
+    navbake("bake")
+    assert causes() == []
+    before = Path("person.nav").read_bytes()
+    project("up_to_date = true", more)
+    outcome = navbake("check")
+    assert (outcome.status, told in outcome.out, Path("person.nav").read_bytes()) == (1, True, before)
+
+
+def test_an_edit_to_the_level_makes_it_stale_but_a_reordering_does_not(navbake, project, write_level):
+    project("up_to_date = true")
+    navbake("bake")
+    write_level("level.obj", dict(reversed(cases.doorway(1).items())))
+    assert causes() == []
+    write_level("level.obj", cases.doorway(1) | {"Lamp": box((1, 1.1), (2.5, 2.6), (1, 1.1))})
+    assert "level has changed" in navbake("check").out
+
+
+def test_drift(navbake, project, write_level):
+    project("baseline = '{agent}.nav'\nmax_drift = 0.1")
+    assert "person.nav" in navbake("check").refusal
+    navbake("bake")
+    area = nb.load("person.nav").stats().area
+    write_level("level.obj", cases.doorway(1) | {"Pillar": box((2, 2.2), (0, 3), (2, 2.2))})
+    assert causes() == []
+    project("baseline = '{agent}.nav'")
+    [reason] = nb.check().failures[0].reasons
+    assert reason.measured == pytest.approx((0.04 + 0.8 * 0.3 + 0.283) / area, rel=0.03)
+    assert reason.at == pytest.approx((2.1, 0, 2.1), abs=0.4)
+
+
+@pytest.mark.parametrize(
+    ("check", "told"),
+    [
+        ("", "asserts nothing"),
+        ("up_to_date = false", "asserts nothing"),
+        ("at = []", "has no point"),
+        ("min = {}", "a table with some of the keys"),
+        (ACROSS + "agents = []", "for no agent"),
+        (ACROSS + "agents = ['persn']", "'persn'"),
+        (ACROSS + "max_lenght = 3", "Did you mean 'max_length'?"),
+        (ACROSS + "body = { climb = 3 }", "Did you mean 'step'?"),
+        (ACROSS + "body = { radius = -1 }", "body.radius is -1"),
+        (ACROSS + "at = [1, 0, 1]", "several kinds"),
+        (ACROSS + "reachable = false\nbody = true", "must not exist"),
+        (ACROSS + "avoid = 'mud'", "'mud' in avoid"),
+        ("start = [1, 0, 3]", "Did you mean 'from'?"),
+        ("from = [1, 0, 3]", "both from and to"),
+        ("from = [1, 0, 3]\nto = [1e99, 0, 3]", "1e+99"),
+        ("max = { island = 1 }", "Did you mean 'islands'?"),
+        ("min.area = 2\nmax.area = 1", "can never pass"),
+        ("max_drift = 0.1", "baseline"),
+        ("baseline = 'a.nav'\nmax_drift = 5", "0.02 for 2%"),
+    ],
+)
+def test_a_bad_check_is_refused(navbake, project, check, told):
+    project(check)
+    assert told in navbake("check").refusal
+
+
+def test_no_checks_never_pass_in_silence(navbake, project):
+    project(ACROSS + "agents = 'person'", TANK)
+    assert "no checks for 'tank'" in navbake("check", "--agent", "tank").refusal
+    assert "no checks for 'tank'" in navbake("check").err
+    Path("navbake.toml").write_text(HEAD)
+    assert "has no checks" in navbake("check").refusal
+    assert "not a TOML file" in navbake("check", "level.obj").refusal

@@ -1,0 +1,81 @@
+"""`navbake stats` and `navbake diff`."""
+
+import html
+from pathlib import Path
+
+import numpy as np
+import pytest
+from markdown_it import MarkdownIt
+
+import navbake as nb
+from navbake.figures import statistics
+from navbake.project.keys import STATISTICS
+
+NAME = r"a|b\|c <img src=x> *d* `e` [f](g) &amp; ~~h~~ _i_"
+
+
+@pytest.fixture
+def changed(corner, navbake):
+    mesh = nb.load(corner)
+    mesh.add_obstacle(nb.Box((-4, 0, -4), (1, 1, 1)), "crate")
+    mesh.add_area(nb.Box((0, 0, 0), (1, 1, 1)), 3, NAME)
+    mesh.add_link((1, 0, 1), (6, 0, 1), name="jump")
+    with pytest.warns(nb.NavbakeWarning):
+        mesh.add_link((1, 0, 1), (60, 0, 1), name="loose")
+    mesh.save("changed.nav")
+    return "changed.nav"
+
+
+def test_stats_json(navbake, changed):
+    stats, mesh = navbake("stats", changed, "--json").document, nb.load(changed)
+    assert set(STATISTICS) == statistics(mesh).keys() <= stats.keys()
+    assert (stats["unattached_links"], len(stats["links"])) == (1, 2)
+    assert stats["island_areas"] == pytest.approx([44, 4], rel=0.001)
+    assert mesh.islands_at(stats["island_points"]).tolist() == [0, 1]
+
+
+def test_stats_table(navbake, changed):
+    rows = [line.split() for line in navbake("stats", changed).out.splitlines()]
+    assert ["links", "2,", "of", "which", "1", "unattached"] in rows
+    assert ["loose", "on,", "unattached", "1", "1,0,1", "60,0,1", "both"] in rows
+    assert ["1", "4", "8.33%"] in [row[:3] for row in rows]
+
+
+def test_markdown_keeps_names_as_text(navbake, changed):
+    page = (
+        MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(navbake("stats", changed, "--markdown").out)
+    )
+    assert f"<td>{html.escape(NAME)}</td>\n<td>on</td>\n<td>3</td>" in page
+    assert page.count("<table>") == 5
+    assert "Choose one" in navbake("stats", changed, "--markdown", "--json").refusal
+
+
+def test_slivers():
+    corners = [(0, 0, 0), (10, 0, 0), (10, 0, 0.05), (0, 0, 0.05), (10, 0, 0.25), (0, 0, 0.25)]
+    assert nb.NavMesh.from_polygons(corners, [(0, 1, 2, 3), (3, 2, 4, 5)]).stats().slivers == 1
+
+
+def test_stats_of_a_grid_with_many_islands(navbake):
+    nb.NavGrid(np.arange(60).reshape(1, 60) % 2 == 0, cell_size=2).save("grid.nav")
+    stats = navbake("stats", "grid.nav", "--json").document
+    assert [stats[key] for key in ("rows", "columns", "islands", "area", "agent")] == [1, 60, 30, 120, None]
+    assert nb.load("grid.nav").islands_at(stats["island_points"]).tolist() == list(range(30))
+    assert "20 more" in navbake("stats", "grid.nav").out
+    assert "| 29 | 4 |" in navbake("stats", "grid.nav", "--markdown", "--all").out
+
+
+def test_diff(navbake, corner, changed):
+    outcome = navbake("diff", corner, changed, "--json", "-o", "diff.svg")
+    change = outcome.document
+    assert (outcome.status, change["changed"], change["gained"]) == (0, True, 0)
+    assert change["lost_regions"][0]["area"] == pytest.approx(4, rel=0.001)
+    assert [each["name"] for each in change["features"]] == ["crate", NAME, "jump", "loose"]
+    assert "lost 4" in Path("diff.svg").read_text()
+    assert "Lost 4 at" in navbake("diff", corner, changed).out
+    assert [navbake("diff", corner, new, "--fail-on-change").status for new in (corner, changed)] == [0, 1]
+
+
+def test_diff_refuses_bad_input(navbake, corner):
+    assert "gone.nav" in navbake("diff", corner, "gone.nav").refusal
+    assert ".png" in navbake("diff", corner, corner, "-o", "diff.jpg").refusal
+    assert "min_width" in navbake("diff", corner, corner, "--min-width", "-1").refusal
