@@ -53,7 +53,8 @@ def _for_godot_4(job: Job, layout: Layout, cell: float) -> tuple[Floats, Longs]:
     welded, keyings = Welded(layout), [Keying(cell * scale) for scale in _SCALES]
     errors = []
     for keying in [each for each in keyings if _can_mend(layout, each)][:2]:
-        errors += welded.force(keying, keying.cell)
+        if len(misjoined(*welded.sheet.arrays(), keying)):  # What suits large cells nearly always suits small ones.
+            errors += welded.force(keying)
     points, triangles = welded.sheet.arrays()
     if errors := [each for each in errors if each[0] > layout.tolerance]:
         worst, place = max(errors)
@@ -80,7 +81,7 @@ def _for_godot_3(job: Job, layout: Layout, cell: float) -> tuple[Floats, Longs]:
     """It moves each vertex down to the corner of its cell, so each is put just inside such a corner."""
     welded, keying = Welded(layout), Keying(cell, 0.5)
     if _can_mend(layout, keying):
-        welded.force(keying, cell)
+        welded.force(keying)
         welded.settle(keying)
     points, triangles = welded.sheet.arrays()
     wrong = misjoined(points, triangles, keying)

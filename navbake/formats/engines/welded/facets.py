@@ -13,10 +13,15 @@ from navbake.settings import Point
 
 _MOST_LINES = 128
 """So many of the longest edges are tried as the next cut."""
+_GRAZE = 1e-3
+"""A triangle that reaches into a part by less than this share of `snap`, or of the polygon's width, only touches it."""
 
 
-def faceted(data: MeshData, snap: float, flatness: float) -> Sheet:
-    """Ground narrower than `snap` is passed over, and planes within `flatness` are one. Heights are not yet set."""
+def faceted(data: MeshData, snap: float, flatness: float) -> tuple[Sheet, set[int]]:
+    """No cut leaves a part narrower than `snap`, and planes within `flatness` are one. Heights are not yet set.
+
+    Also gives the triangles of the parts that were narrower to begin with, whose planes may be far out.
+    """
     cells, planes, ground = Cells(data, snap), _planes(data.ground), data.ground
     widths = turns(ground) / np.maximum(lengths(ground - np.roll(ground, 1, axis=1)).max(axis=1), snap)
     facets: list[tuple[Ring, int]] = []
@@ -26,14 +31,20 @@ def faceted(data: MeshData, snap: float, flatness: float) -> Sheet:
         if rings:
             facets += zip(rings, own.tolist(), strict=True)
         else:
-            wide = own[widths[own] >= min(snap, widths[own].max())]
-            facets += _facets(cells, ring, wide, ground, planes, flatness)
+            graze = _GRAZE * min(snap, widths[own].max())
+            facets += _facets(
+                cells, ring, own[widths[own] >= min(graze, widths[own].max())], ground, planes, flatness, graze
+            )
     sheet = Sheet(cells.points)
+    unsure: set[int] = set()
     for ring, under in facets:
         plane: Plane = tuple(planes[under].tolist())
+        corners, first = [cells.points[point] for point in ring], len(sheet.planes)
         for triangle in _ears(cells.whole(ring), cells.points):
             sheet.add(triangle, plane)
-    return sheet
+        if ring_turn(corners) < snap * max(apart(corners[0], corner) for corner in corners):
+            unsure.update(range(first, len(sheet.planes)))
+    return sheet, unsure
 
 
 def _planes(triangles: Floats) -> Floats:
@@ -51,7 +62,7 @@ def _as_rings(cells: Cells, ring: Ring, ground: Floats) -> list[Ring] | None:
 
 
 def _facets(
-    cells: Cells, polygon: Ring, own: Longs, ground: Floats, planes: Floats, flatness: float
+    cells: Cells, polygon: Ring, own: Longs, ground: Floats, planes: Floats, flatness: float, graze: float
 ) -> Iterator[tuple[Ring, int]]:
     """Convex parts of a polygon, each with the ground triangle whose plane it lies on."""
     stack = [(polygon, own)]
@@ -63,11 +74,11 @@ def _facets(
         corners, triangles = cells.corners(ring), ground[under]
         starts, ends = triangles.reshape(-1, 3), triangles[:, (1, 2, 0)].reshape(-1, 3)
         sides = left_of(starts, ends, corners).reshape(len(under), 3, -1)
-        meets = sides.max(axis=2).min(axis=1) > cells.snap
-        crosses = np.flatnonzero(meets[:, None] & (sides.min(axis=2) < -cells.snap))
+        meets = sides.max(axis=2).min(axis=1) > graze
+        crosses = np.flatnonzero(meets[:, None] & (sides.min(axis=2) < -cells.snap) & (sides.max(axis=2) > cells.snap))
         parts = None
         if len(crosses) and _spread(planes[under[meets]], corners) > flatness:
-            line, left, right = _best_line(starts[crosses], ends[crosses], triangles[meets], cells.snap)
+            line, left, right = _best_line(starts[crosses], ends[crosses], triangles[meets], graze)
             parts = cells.cut(ring, starts[crosses[line]].tolist(), ends[crosses[line]].tolist())
         if parts is None:
             yield ring, int(under[sides.mean(axis=2).min(axis=1).argmax()])
@@ -83,11 +94,11 @@ def _spread(planes: Floats, corners: Floats) -> float:
     return float((heights.max(axis=0) - heights.min(axis=0)).max())
 
 
-def _best_line(starts: Floats, ends: Floats, triangles: Floats, snap: float) -> tuple[int, Longs, Longs]:
+def _best_line(starts: Floats, ends: Floats, triangles: Floats, graze: float) -> tuple[int, Longs, Longs]:
     """The line that cuts the fewest triangles, and most evenly; and the triangles to its left and its right."""
     tried = np.argsort(-lengths(ends - starts), kind="stable")[:_MOST_LINES]
     sides = left_of(starts[tried], ends[tried], triangles.reshape(-1, 3)).reshape(len(tried), -1, 3)
-    left, right = sides.max(axis=2) > snap, sides.min(axis=2) < -snap
+    left, right = sides.max(axis=2) > graze, sides.min(axis=2) < -graze
     best = np.argmin((left & right).sum(axis=1) * len(triangles) + np.abs(left.sum(axis=1) - right.sum(axis=1)))
     return int(tried[best]), np.flatnonzero(left[best]), np.flatnonzero(right[best])
 

@@ -10,6 +10,7 @@ from navbake.formats.engines.plan import Place, apart, turn
 from navbake.formats.engines.welded.edits import Edit
 from navbake.formats.engines.welded.keys import Key, Keying
 from navbake.formats.engines.welded.sheet import Sheet
+from navbake.formats.engines.welded.slivers import plump
 from navbake.settings import Point
 
 _REACH = 1.5
@@ -17,8 +18,8 @@ _REACH = 1.5
 _STRIDES = 0.1, 0.25, 0.5, 0.75, 1.05, 1.45
 """In cells: the moves that are tried in each direction."""
 _AXES = (1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)
-_PAST_BORDER = 0.004
-"""In cells: how far into the next cell a point is raised or lowered."""
+_LIFTS = -1.004, -0.004, 1.004, 2.004
+"""In cells, from the bottom of a point's own: the heights that it may be lowered or raised to."""
 
 
 class Price(NamedTuple):
@@ -31,14 +32,15 @@ class Price(NamedTuple):
 class Mender:
     """Each edit leaves fewer points that share a cell, so mending always ends."""
 
-    def __init__(self, sheet: Sheet, keying: Keying, slack: float, least_width: float) -> None:
+    def __init__(self, sheet: Sheet, keying: Keying, slack: float, least_width: float, flip_error: float) -> None:
         self._sheet, self._keying, self._slack, self._least_width = sheet, keying, slack, least_width
+        self._flip_error = flip_error
         self._keys = {point: keying.key(sheet.points[point]) for point, star in enumerate(sheet.stars) if star}
         self._cells: defaultdict[Key, set[int]] = defaultdict(set)
         for point, key in self._keys.items():
             self._cells[key].add(point)
         self.errors: list[tuple[float, Point]] = []
-        """How far each edit that touched no ramp left the ground, and where."""
+        """How far each edit away from steps left the ground, and where."""
 
     def mend(self, price: Price) -> None:
         """Merges points where it can, since that leaves the most room, and moves them where it cannot."""
@@ -46,6 +48,8 @@ class Mender:
             mended = True
             while mended:
                 crowded = sorted(point for cell in self._cells.values() if len(cell) > 1 for point in cell)
+                if len(remedies) > 1:
+                    plump(self._sheet, filter(self._clashes, crowded), self._least_width, self._flip_error)
                 edits = [any(remedy(each, price) for remedy in remedies) for each in crowded if self._clashes(each)]
                 mended = any(edits)
 
@@ -111,7 +115,7 @@ class Mender:
         """Into the cell above or below. It is all that is left where a passage is narrower than a cell."""
         edit, (x, y, _) = Edit(self._sheet, point), self._sheet.points[point]
         (ground, spread), bottom = edit.height((x, y)), self._keys[point][1] - self._keying.offset
-        heights = [(bottom + side) * self._keying.cell for side in (-_PAST_BORDER, 1 + _PAST_BORDER)]
+        heights = [(bottom + side) * self._keying.cell for side in _LIFTS]
         for error, z in sorted((abs(z - ground) + spread, z) for z in heights):
             if error <= price.height and not self._cells.get(self._keying.key((x, y, z))):
                 self._apply(edit, (x, y, z), error)
@@ -137,7 +141,9 @@ class Mender:
 
     def _apply(self, edit: Edit, new: Point, error: float) -> None:
         sheet, kept = self._sheet, edit.moved[-1]
-        if all(sheet.planes[number] for number in edit.triangles):
+        if not sheet.at_steps.isdisjoint(edit.moved):
+            sheet.at_steps.add(kept)
+        else:
             self.errors.append((error, new))
         for point in edit.moved:
             self._cells[self._keys.pop(point)].remove(point)

@@ -9,14 +9,17 @@ _SAME = 1e-6
 """A height that is within this share of the allowed error is kept as it is, to the last digit."""
 
 
-def set_heights(sheet: Sheet, error: float) -> None:
-    """A point on a step takes the height of its top."""
+def set_heights(sheet: Sheet, unsure: set[int], error: float) -> None:
+    """A point on a step takes the height of its top. `unsure` triangles give way to the rest."""
     for point, (x, y, z) in enumerate(sheet.points):
-        heights = sheet.heights(sheet.stars[point], (x, y))
+        heights = sheet.heights(sheet.stars[point] - unsure or sheet.stars[point], (x, y))
         top = max(heights)
         middle = (top + min(height for height in heights if height >= top - 2 * error)) / 2
         if abs(middle - z) > _SAME * error:
             sheet.points[point] = x, y, middle
+    for number in unsure:
+        if _off_plane(sheet, number, error):
+            sheet.planes[number] = None
 
 
 def add_ramps(sheet: Sheet, run: float, error: float) -> None:

@@ -27,6 +27,8 @@ class Sheet:
         self.triangles: dict[int, Triangle] = {}
         self.planes: list[Plane | None] = []
         """By triangle. A ramp has none."""
+        self.at_steps: set[int] = set()
+        """The points of the ramps that stand for steps."""
 
     def add(self, triangle: Triangle, plane: Plane | None) -> None:
         self.planes.append(plane)

@@ -5,7 +5,7 @@ from navbake.formats.engines.welded.facets import faceted
 from navbake.formats.engines.welded.keys import Keying
 from navbake.formats.engines.welded.mend import Mender, Price
 from navbake.formats.engines.welded.ramps import add_ramps, set_heights
-from navbake.formats.engines.welded.sheet import Sheet
+from navbake.formats.engines.welded.slivers import remove_slivers
 from navbake.settings import Point
 
 RAMP_RUN = 1 / 40
@@ -20,19 +20,24 @@ class Welded:
     """A mesh as one surface with no T-junctions, in the inner frame."""
 
     def __init__(self, layout: Layout) -> None:
-        self._error, self._snap = _OWN_ERROR * layout.tolerance, _SNAP * layout.scale
-        self._slack = min(float32_step(layout.data.vertices), self._snap / 10)
-        self.sheet: Sheet = faceted(layout.data, self._snap, self._error / 8)
-        set_heights(self.sheet, self._error)
+        step = min(float32_step(layout.data.vertices), 2 * _SNAP * layout.scale)
+        self._error, self._slack = _OWN_ERROR * layout.tolerance, min(step, _SNAP * layout.scale / 10)
+        self._snap = max(_SNAP * layout.scale, 4 * step)
+        self._least_width = max(self._snap / 10, 2 * step)
+        self.sheet, unsure = faceted(layout.data, self._snap, self._error / 8)
+        set_heights(self.sheet, unsure, self._error)
         add_ramps(self.sheet, RAMP_RUN * layout.scale, self._error)
+        ramps = [triangle for number, triangle in self.sheet.triangles.items() if not self.sheet.planes[number]]
+        self.sheet.at_steps.update(*ramps)
+        remove_slivers(self.sheet, self._least_width, self._error, self._slack)
 
     def tidy(self, keying: Keying) -> None:
         """Mends what can be mended at no cost in height, and next to none in ground."""
         self._mender(keying).mend(Price(self._error, 4 * keying.cell**2))
 
-    def force(self, keying: Keying, most_error: float) -> list[tuple[float, Point]]:
+    def force(self, keying: Keying) -> list[tuple[float, Point]]:
         """Mends all that it can, at the least cost that will do. Returns how far heights moved, and where."""
-        area, errors = keying.cell**2, []
+        area, most_error, errors = keying.cell**2, 2 * keying.cell, []
         prices = [Price(self._error, area / 2), Price(self._error, 4 * area)]
         while prices[-1].height < most_error:
             prices.append(Price(min(2 * prices[-1].height, most_error), 4 * area))
@@ -43,10 +48,11 @@ class Welded:
             errors += mender.errors
             if not is_last:  # A point that has left the ground must not tilt a whole floor.
                 add_ramps(self.sheet, 1.5 * keying.cell, 2 * self._error)
+                remove_slivers(self.sheet, self._least_width, self._error, self._slack)
         return errors
 
     def settle(self, keying: Keying) -> None:
         self._mender(keying).settle()
 
     def _mender(self, keying: Keying) -> Mender:
-        return Mender(self.sheet, keying, self._slack, self._snap)
+        return Mender(self.sheet, keying, self._slack, self._snap, self._error)
