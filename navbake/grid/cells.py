@@ -1,5 +1,6 @@
 """A grid's own cells, apart from its obstacles and areas, and the edits of them that can still be undone."""
 
+import itertools
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -28,6 +29,7 @@ class _Edit(NamedTuple):
     before: NDArray[Any]
     names: frozenset[str]
     """The terrain names that were known before it."""
+    serial: int
 
 
 class Cells:
@@ -39,6 +41,7 @@ class Cells:
         """Every terrain name that was ever given, so that a unit's prices outlive the last cell of a kind."""
         self.on_change: Callable[[Block], None] = lambda block: None
         self.open_edits: list[_Edit] = []
+        self._serials = itertools.count()
 
     def write(self, kind: Kind, pick: Callable[[NDArray[Any]], Any], values: object) -> None:
         checked = _CHECKS[kind](values)
@@ -50,7 +53,7 @@ class Cells:
         cells, flat = cells.ravel(), getattr(self, kind).reshape(-1)
         differs = flat[cells] != checked
         if differs.any():
-            self.open_edits.append(_Edit(kind, cells[differs], flat[cells[differs]], self.names))
+            self.open_edits.append(_Edit(kind, cells[differs], flat[cells[differs]], self.names, next(self._serials)))
             if kind == "terrain":
                 self.names = self.names.union(checked[differs].tolist()) - {""}
             self._put(kind, cells[differs], checked[differs])
@@ -60,7 +63,7 @@ class Cells:
 
     def undo(self, mark: int) -> None:
         while len(self.open_edits) > mark:
-            kind, cells, before, self.names = self.open_edits[-1]
+            kind, cells, before, self.names, _ = self.open_edits[-1]
             self._put(kind, cells, before)
             self.open_edits.pop()
 

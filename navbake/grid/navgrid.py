@@ -13,6 +13,7 @@ from navbake.formats.files import FilePath
 from navbake.formats.grids import write_grid
 from navbake.grid import straight
 from navbake.grid.base import GridBase
+from navbake.grid.field import GridField
 from navbake.grid.floor import GridFloor
 from navbake.grid.kernels.board import NO_NODE
 from navbake.grid.meshes import mesh_of_cells
@@ -24,6 +25,7 @@ from navbake.navmesh.navmesh import NavMesh
 from navbake.queries.hit import Hit, Ray
 from navbake.queries.path import Path, Paths, PlainPaths
 from navbake.queries.points import checked_count, checked_length, off_surface, paired
+from navbake.surface.field import FlowField
 from navbake.surface.terms import Avoid, Costs
 
 _ROUTES_PER_THREAD = 16
@@ -139,6 +141,19 @@ class NavGrid(GridBase):
         points = self._ends(start, goal)[0]
         with self._lock:
             return self._router.reachable(self._view(costs, avoid, radius), points, _checked_snap(snap))
+
+    def flow_field(
+        self,
+        goals: ArrayLike,
+        *,
+        costs: Costs = None,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
+    ) -> FlowField:
+        """The way to the cheapest of the goals from everywhere, in one search. Keywords are as for `find_path`."""
+        with self._lock:
+            return GridField(self, self._world, goals, self._view(costs, avoid, radius), _checked_snap(snap))
 
     def raycast(
         self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None, radius: float | None = None

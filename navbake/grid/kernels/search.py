@@ -21,8 +21,10 @@ from navbake.grid.kernels.board import (
     ROUGH,
     Board,
     Lattice,
+    first_at,
     gap,
     spot_of,
+    step_length,
     stride,
 )
 from navbake.grid.kernels.sight import charge
@@ -97,15 +99,6 @@ def _doubled(heap: Records) -> Records:
 
 
 @helper
-def first_at(rising: Longs, value: int) -> int:
-    low, high = 0, len(rising)
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if rising[middle] < value else (low, middle)
-    return low
-
-
-@helper
 def _unwind(visits: Records, ways: Records, node: int, chain: Longs | None) -> int:
     count, way = 0, NO_WAY
     while node != NO_NODE:
@@ -132,11 +125,6 @@ def _reach(search: Search, heap: Records, size: int, node: int, parent: int, cos
 
 
 @helper
-def _step_length(lattice: Lattice, direction: int) -> float:
-    return lattice.spacing * (1.0 if direction < 4 else math.sqrt(2))
-
-
-@helper
 def _jump_on(search: Search, heap: Records, size: int, node: int) -> int:
     lattice, visit = search.lattice, search.visits[node]
     moves = _worth_trying(lattice, node, visit.parent)
@@ -146,7 +134,7 @@ def _jump_on(search: Search, heap: Records, size: int, node: int) -> int:
             if steps:
                 end = node + steps * stride(lattice, direction)
                 # Only a jump's first step can change the fare, as it leaves a ROUGH node for another.
-                cost = visit.cost + steps * _step_length(lattice, direction) * lattice.fares[end]
+                cost = visit.cost + steps * step_length(lattice, direction) * lattice.fares[end]
                 size = _reach(search, heap, size, end, node, cost)
     return size
 
@@ -213,7 +201,7 @@ def _look_round(board: Board, search: Search, heap: Records, size: int, node: in
         other = node + stride(lattice, direction)
         if not lattice.flags[node] >> direction & 1 or visits[other].mark > search.mark:
             continue
-        source, cost = node, visits[node].cost + _step_length(lattice, direction) * lattice.fares[other]
+        source, cost = node, visits[node].cost + step_length(lattice, direction) * lattice.fares[other]
         if parent >= 0:
             a, b = spot_of(lattice, parent), spot_of(lattice, other)
             if visits[other].mark < search.mark or visits[parent].cost + gap(a, b) * cheapest < visits[other].cost:

@@ -1,0 +1,85 @@
+"""The flow field of a grid."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navbake.arrays import Floats, Ints
+from navbake.grid.kernels.board import NO_NODE
+from navbake.grid.kernels.flood import EXIT, HEAD, LEAD, Flood, spread
+from navbake.grid.kernels.steer import Placing, steer
+from navbake.grid.view import Standing, View
+from navbake.grid.world import GridWorld
+from navbake.queries.flow import NO_LINK
+from navbake.records import Records
+from navbake.surface.field import FlowField
+from navbake.surface.surface import Surface
+from navbake.surface.terms import Terms
+
+
+class GridField(FlowField):
+    def __init__(self, surface: Surface, world: GridWorld, goals: ArrayLike, view: View, snap: float | None) -> None:
+        self._ground, self._terms, self._radius, self._snap = world, view.terms, view.board.radius, snap
+        super().__init__(surface, goals)
+
+    def _search(self) -> "_GridSolution":
+        view = self._ground.view(self._terms, self._radius)
+        goals, (cheapest, dearest) = view.standing(np.array(self.goals), self._snap), view.price_range
+        # A walker steers by the price under its feet. Paths are charged on entering, which differs where prices do.
+        floods = tuple(_flood(view, goals, on_entering) for on_entering in (False, True)[: 1 + (cheapest < dearest)])
+        links = tuple(view.scenery.handles.values())
+        return _GridSolution(self._ground, view.terms, self._radius, self._snap, floods, links)
+
+    def _lifted(self, pairs: Floats) -> Floats:
+        return self._ground.scenery.frame.lifted(pairs)
+
+    def _world(self) -> object:
+        return super()._world(), [edit.serial for edit in self._ground.scenery.cells.open_edits]
+
+
+class _GridSolution(NamedTuple):
+    world: GridWorld
+    terms: Terms
+    radius: float
+    snap: float | None
+    floods: tuple[Flood, ...]
+    """The first gives directions, and the last costs."""
+    links: tuple[Any, ...]
+
+    def read(self, points: Floats, places: Ints | None, readings: Records) -> None:
+        view = self.world.view(self.terms, self.radius)  # It catches up with any change that was undone.
+        frame, (spots, nodes) = view.frame, view.standing(points, self.snap)
+        x, y = frame.pairs(np.zeros(2)).tolist()
+        placing = Placing((x, y), frame.cell_size, frame.ground, frame.up == "y")
+        first, *others = (flood._replace(board=view.board, lattice=view.lattice) for flood in self.floods)
+        steer(first, placing, spots, nodes, readings)
+        for flood in others:
+            charged = np.empty_like(readings)
+            steer(flood, placing, spots, nodes, charged)
+            readings["cost"] = charged["cost"]
+
+
+def _flood(view: View, goals: Standing, on_entering: bool) -> Flood:
+    ways, count = view.ways[np.argsort(view.ways["head"], kind="stable")], len(view.lattice.flags)
+    states = np.zeros(count, np.uint8)
+    states[ways["head"]] = HEAD
+    leads, exits, heads = np.empty(count, LEAD), _exits(view, ways, goals), ways["head"].copy()
+    flood = Flood(view.board, view.lattice, leads, states, exits, heads, *view.price_range, on_entering)
+    spread(flood, np.empty(count, np.int32), np.empty(count, np.int32))
+    return flood
+
+
+def _exits(view: View, ways: Records, goals: Standing) -> Records:
+    standing = np.flatnonzero(goals.nodes != NO_NODE)
+    exits = np.zeros(len(ways) + len(standing), EXIT)
+    doors, ends = exits[: len(ways)], exits[len(ways) :]
+    doors["spot"], doors["node"], doors["end"], doors["fee"] = ways["start"], ways["tail"], ways["end"], ways["fee"]
+    doors["link"] = np.searchsorted(list(view.scenery.links), ways["link"])
+    ends["spot"], ends["node"], ends["goal"], ends["link"] = (
+        goals.spots[standing],
+        goals.nodes[standing],
+        standing,
+        NO_LINK,
+    )
+    return exits
