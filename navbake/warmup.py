@@ -15,6 +15,7 @@ from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent
 from navbake.shapes import Box, Cylinder, Faces, Prism
 from navbake.surface.route import Route
+from navbake.waypoints.graph import WaypointGraph
 
 _BOX_SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 _BOXES = [
@@ -46,6 +47,7 @@ def fill_kernel_cache() -> Path:
     for each in (mesh, loaded, NavMesh.from_polygons(mesh.vertices, mesh.polygons)):
         _ask(each)
     _change(mesh)
+    WaypointGraph([_START, _GOAL], [(0, 1)]).find_path(_START, _GOAL)
     diff(loaded, mesh)
     return folder
 

@@ -1,0 +1,1 @@
+"""Graphs of explicit points, for flight, voxels and authored routes."""
