@@ -26,6 +26,7 @@ if typing.TYPE_CHECKING:
         SettingsError,
     )
     from navbake.grid.navgrid import NavGrid
+    from navbake.importers.load import load_grid
     from navbake.level.level import Level
     from navbake.level.load import load_level
     from navbake.loading import load
@@ -43,6 +44,7 @@ if typing.TYPE_CHECKING:
     from navbake.surface.handles import Area, Link, Obstacle
     from navbake.surface.route import Route, Verdict
     from navbake.surface.surface import Surface
+    from navbake.waypoints.graph import WaypointGraph
 
 __version__ = "0.1.0"
 
@@ -90,12 +92,14 @@ __all__ = [
     "Stats",
     "Surface",
     "Verdict",
+    "WaypointGraph",
     "bake",
     "check",
     "diff",
     "draw",
     "explain",
     "load",
+    "load_grid",
     "load_level",
 ]
 
@@ -125,6 +129,7 @@ _EXPORTS = {
         "SettingsError",
     ],
     "grid.navgrid": ["NavGrid"],
+    "importers.load": ["load_grid"],
     "level.level": ["Level"],
     "level.load": ["load_level"],
     "pictures.draw": ["draw"],
@@ -141,6 +146,7 @@ _EXPORTS = {
     "surface.handles": ["Area", "Link", "Obstacle"],
     "surface.route": ["Route", "Verdict"],
     "surface.surface": ["Surface"],
+    "waypoints.graph": ["WaypointGraph"],
 }
 
 if not typing.TYPE_CHECKING:  # Seen by a type checker, __getattr__ would make every misspelt name valid.

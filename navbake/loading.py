@@ -8,6 +8,7 @@ from navbake.formats.container import MAGIC, damaged
 from navbake.formats.files import FilePath, checked_path
 from navbake.formats.nav import Contents, read_nav
 from navbake.grid.navgrid import NavGrid
+from navbake.importers.formats import is_grid_file
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent, Up, checked_up
 
@@ -15,6 +16,7 @@ from navbake.settings import Agent, Up, checked_up
 def load(path: FilePath, *, agent: Agent | None = None, up: Up | None = None) -> NavMesh | NavGrid:
     """Reads a .nav file, or imports a finished mesh: Detour, Godot, glTF, GLB, OBJ or navbake's JSON.
 
+    A Tiled, Moving AI or ROS map, or a CSV table, goes to `load_grid` with its defaults.
     An import takes its `agent` and the `up` axis of its points from the file, unless they are given.
     A file that is damaged, or from a newer navbake, raises a FileError.
     """
@@ -22,6 +24,8 @@ def load(path: FilePath, *, agent: Agent | None = None, up: Up | None = None) ->
         raise SettingsError(f"agent is {reprlib.repr(agent)}; it must be a navbake.Agent, or None.")
     path, up = checked_path(path), None if up is None else checked_up(up)
     if not _is_nav(path):
+        if is_grid_file(path):
+            return _load_grid(path, agent, up)
         from navbake.importing import import_mesh  # A .nav file needs none of what it loads.
 
         if contents := import_mesh(path, agent, up):
@@ -42,6 +46,14 @@ def _is_nav(path: Path) -> bool:
             return file.read(len(MAGIC)) == MAGIC
     except OSError:
         return True
+
+
+def _load_grid(path: Path, agent: Agent | None, up: Up | None) -> NavGrid:
+    from navbake.importers.load import load_grid
+
+    if agent is not None:
+        raise SettingsError(f"agent is {agent!r}, but {path} is a grid, which has none. Give its queries a radius.")
+    return load_grid(path, up=up)
 
 
 def _load_nav(path: FilePath) -> NavMesh | NavGrid:

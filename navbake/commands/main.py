@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import navbake as nb
-from navbake.commands import bake, check, closest, diff, explain, export, path, stats, view, warmup
+from navbake.commands import bake, check, closest, diff, explain, export, grid, path, stats, view, warmup
 from navbake.commands.interrupt import exit_on_interrupt
 from navbake.commands.parsing import Parser, with_negatives_as_values
 from navbake.commands.printing import plain_warnings, tell
 
 _COMMANDS = {
     "bake": bake,
+    "grid": grid,
     "path": path,
     "closest": closest,
     "stats": stats,
