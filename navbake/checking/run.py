@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from navbake.checking.figures import check_stats
@@ -9,13 +10,14 @@ from navbake.checking.files import check_baseline, check_up_to_date
 from navbake.checking.results import CheckReport, CheckResult, Outcome
 from navbake.checking.routes import check_points, check_route
 from navbake.checking.subject import Subject, subject_of
-from navbake.errors import FileError
+from navbake.errors import FileError, SettingsError
 from navbake.formats.files import FilePath, checked_path
 from navbake.grid.navgrid import NavGrid
 from navbake.loading import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.baking import bake_plan
-from navbake.project.checks import BaselineCheck, NamedCheck, PointCheck, RouteCheck, StatsCheck
+from navbake.project.checks import BaselineCheck, NamedCheck, PointCheck, RouteCheck, StatsCheck, check_names
+from navbake.project.features import Feature
 from navbake.project.plan import USUAL_FILE, Plan, baseline_paths, make_check_plan
 
 
@@ -32,6 +34,8 @@ def run_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) ->
     baselines = {key: (path, _baseline(key[0], path)) for key, path in baseline_paths(plan).items()}
     results = []
     for subject in map(subject_of, bake_plan(plan, hint, progress)):
+        if isinstance(subject.surface, NavGrid):
+            _check_names_on(subject.surface, plan)
         agent = subject.target.name
         for each in (each for each in plan.checks if agent in each.agents):
             started = time.perf_counter()
@@ -39,6 +43,18 @@ def run_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) ->
             seconds = time.perf_counter() - started
             results.append(CheckResult(each.name, agent, each.claim.kind, not reasons, message, reasons, seconds))
     return CheckReport(str(plan.file), all(result.passed for result in results), tuple(results))
+
+
+def _check_names_on(grid: NavGrid, plan: Plan) -> None:
+    saved = {"obstacles": grid.obstacles, "areas": grid.areas, "links": grid.links}
+    features = {name: Feature(kind, name, {}) for kind, names in saved.items() for name in names}
+    features |= {feature.name: feature for feature in plan.features}
+    for each in plan.checks:
+        try:
+            if isinstance(each.claim, RouteCheck):
+                check_names(each.claim, features.values(), grid.terrain_names)
+        except SettingsError as error:
+            raise SettingsError(f"{plan.file}: the check {each.name!r} {error}") from None
 
 
 def _baseline(name: str, path: Path) -> NavMesh | NavGrid:
@@ -53,9 +69,10 @@ def _outcome(
 ) -> Outcome:
     match named.claim:
         case RouteCheck():
-            return check_route(named.claim, subject)
+            start, goal = map(subject.placed, (named.claim.start, named.claim.goal))
+            return check_route(replace(named.claim, start=start, goal=goal), subject)
         case PointCheck():
-            return check_points(named.claim, subject)
+            return check_points(replace(named.claim, at=list(map(subject.placed, named.claim.at))), subject)
         case StatsCheck():
             return check_stats(named.claim, subject)
         case BaselineCheck():

@@ -39,6 +39,10 @@ class Subject(ABC):
     @abstractmethod
     def _explain(self, start: Point, goal: Point | None) -> list[Reason]: ...
 
+    def placed(self, point: Point) -> Point:
+        """A point of the file, as three numbers."""
+        return point
+
     def explain(self, start: Point, goal: Point | None = None) -> tuple[Reason, ...]:
         """Why a point is off the surface, or a route is missing. There is always a reason, so the check fails."""
         point = start if goal is None else goal
@@ -89,6 +93,10 @@ class GridSubject(Subject):
     def __init__(self, target: Target, grid: NavGrid) -> None:
         super().__init__(target)
         self.surface = grid
+
+    def placed(self, point: Point) -> Point:
+        axis = "xyz".index(self.surface.up)
+        return point if len(point) == 3 else as_point(np.insert(point, axis, self.surface.origin[axis]))
 
     def box(self) -> Floats:
         corners = self.surface.center_of([(-0.5, -0.5), np.subtract(self.surface.shape, 0.5)])

@@ -28,7 +28,7 @@ def diff(
         new: Likewise.
         min_width: A strip narrower than this is no change. By default, a twentieth of the agent's radius.
         height_tolerance: Ground that moved up or down by less is no change. By default, the sum of the two cell
-            heights; or 0.3 of the agent's height if just one mesh was made elsewhere, since those float.
+            heights; or 0.45 of the agent's height if just one mesh was made elsewhere, since those float.
     """
     old, new = (each if isinstance(each, NavMesh | NavGrid) else load(each) for each in (old, new))
     fineness, frame = fineness_of(old, new, min_width, height_tolerance), frame_of(old, new)

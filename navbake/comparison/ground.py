@@ -14,7 +14,7 @@ from navbake.settings import Point, Up, checked_number
 
 _HAIR = 0.05
 """Share of the radius by which two bakes of one level may differ in outline."""
-_FLOAT = 0.3
+_FLOAT = 0.45
 """Share of the agent's height by which a voxel baker's mesh may float. Under a half, so it mixes up no floors."""
 _LEVELNESS = 0.01
 """Share of the agent's height by which two meshes of one kind may differ."""

@@ -4,16 +4,18 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from navbake.baker.areas import named_faces
 from navbake.baker.options import checked_settings, checked_workers
 from navbake.baker.pipeline import bake
 from navbake.errors import NavbakeError, SettingsError
 from navbake.grid.navgrid import NavGrid
+from navbake.importers.load import load_grid
 from navbake.level.hints import level_hints
 from navbake.level.level import Level
 from navbake.level.load import load_level
+from navbake.loading import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.features import Feature
 from navbake.project.plan import Plan, Target
@@ -29,6 +31,8 @@ class Baked(NamedTuple):
 
 def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) -> list[Baked]:
     """Reads the level once, and bakes every target. Nothing is written, so a failure leaves no mix of old and new."""
+    if plan.grid is not None:
+        return [_read_grid(plan, plan.grid, target) for target in plan.targets]
     for target in plan.targets:
         with _prefixed(target.prefix):
             _check_settings(target)
@@ -44,9 +48,24 @@ def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) -
     for target in plan.targets:
         with _prefixed(target.prefix):
             mesh = bake(level, target.agent, progress=progress, **target.baking)
-            _add_features(mesh, [each for each in features if each.agents is None or target.name in each.agents])
+            _add_features(mesh, _features_of(target, features))
         baked.append(Baked(target, mesh, {"read": read_seconds, **mesh.timings}, level))
     return baked
+
+
+def _read_grid(plan: Plan, options: dict[str, Any], target: Target) -> Baked:
+    started, source = time.perf_counter(), plan.sources[0]
+    with _prefixed(f"{plan.file}: ", SettingsError):
+        is_saved = source.suffix.lower() == ".nav"
+        grid = load(source, **plan.reading) if is_saved else load_grid(source, **plan.reading, **options)
+        if not isinstance(grid, NavGrid):
+            raise SettingsError(f"{source} is a finished mesh. In sources, give the level that it was baked from.")
+        _add_features(grid, _features_of(target, plan.features))
+    return Baked(target, grid, {"read": time.perf_counter() - started}, None)
+
+
+def _features_of(target: Target, features: list[Feature]) -> list[Feature]:
+    return [each for each in features if each.agents is None or target.name in each.agents]
 
 
 def _with_shape(feature: Feature, level: Level) -> Feature:
@@ -56,7 +75,7 @@ def _with_shape(feature: Feature, level: Level) -> Feature:
     return feature._replace(values=values)
 
 
-def _add_features(mesh: NavMesh, features: list[Feature]) -> None:
+def _add_features(mesh: NavMesh | NavGrid, features: list[Feature]) -> None:
     adders: dict[str, Callable[..., object]] = {
         "obstacles": mesh.add_obstacle,
         "areas": mesh.add_area,

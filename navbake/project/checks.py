@@ -17,6 +17,7 @@ class RouteCheck:
     kind: ClassVar[str] = "route"
     start: Point
     goal: Point
+    """On a grid, each may be a plan pair until it is placed."""
     reachable: bool = True
     max_length: float | None = None
     body: Mapping[str, float] | None = None
@@ -69,7 +70,7 @@ class NamedCheck:
     agents: tuple[str, ...]
 
 
-def read_checks(root: Table, agents: Collection[str], features: Collection[Feature]) -> list[NamedCheck]:
+def read_checks(root: Table, agents: Collection[str], features: Collection[Feature], on_grid: bool) -> list[NamedCheck]:
     group, checks = root.table("checks"), []
     for name, given in group.values.items():
         if name in CHECK_TABLE and not isinstance(given, dict):
@@ -80,8 +81,9 @@ def read_checks(root: Table, agents: Collection[str], features: Collection[Featu
             if chosen == ():
                 raise SettingsError("is for no agent, so it would never run. Name some, or leave out agents for all.")
             claim = _claim({key: value for key, value in values.items() if key != "agents"})
-            if isinstance(claim, RouteCheck):
-                _check_names(claim, features)
+            _check_suits(claim, on_grid)
+            if isinstance(claim, RouteCheck) and not on_grid:  # A grid's terrain is known only once it is read.
+                check_names(claim, features)
         except SettingsError as error:
             raise group.fault(name, f"the check {name!r} {error}") from None
         checks.append(NamedCheck(name, claim, chosen or tuple(agents)))
@@ -132,9 +134,17 @@ def _file(values: dict[str, Any]) -> FileCheck:
     return FileCheck()
 
 
-def _check_names(route: RouteCheck, features: Collection[Feature]) -> None:
+def _check_suits(claim: Claim, on_grid: bool) -> None:
+    places = [claim.start, claim.goal] if isinstance(claim, RouteCheck) else getattr(claim, "at", [])
+    if not on_grid and any(len(place) == 2 for place in places):
+        raise SettingsError("has a point of two numbers, which only a grid takes. Write [x, y, z].")
+    if on_grid and getattr(claim, "body", None) is not None:
+        raise SettingsError("has a body, but a grid has no triangles to sweep it against. Give the agent a radius.")
+
+
+def check_names(route: RouteCheck, features: Collection[Feature], terrain: Collection[str] = ()) -> None:
     switches = [feature.name for feature in features]
-    priced = [feature.name for feature in features if feature.kind != "obstacles"]
+    priced = [feature.name for feature in features if feature.kind != "obstacles"] + list(terrain)
     for key, known in ("avoid", priced), ("costs", priced), ("enable", switches), ("disable", switches):
         for name in getattr(route, key):
             if name not in known:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from navbake.project.checks import NamedCheck, read_checks
 from navbake.project.features import KINDS, Feature, read_features
+from navbake.project.grids import read_grid_options
 from navbake.project.keys import AGENT_TABLE, BAKING, HOMES, LEVEL_TABLE
 from navbake.project.table import Table, read_table
 
@@ -21,11 +22,13 @@ class ProjectFile(NamedTuple):
     """By name, each with the settings of [bake] filled in, and an output."""
     features: list[Feature]
     checks: list[NamedCheck]
+    grid: dict[str, Any] | None = None
+    """Keywords of `load_grid`, if the level is a grid."""
 
 
 def read_project(path: Path) -> ProjectFile:
     root = read_table(path)
-    root.refuse_unknown(["level", "bake", "agents", *KINDS, "checks"], HOMES)
+    root.refuse_unknown(["level", "bake", "agents", "grid", *KINDS, "checks"], HOMES)
     level = root.table("level").checked(LEVEL_TABLE, HOMES)
     shared = root.table("bake").checked(BAKING, HOMES)
     sources = [path.parent / source for source in level.pop("sources", ())]
@@ -35,7 +38,8 @@ def read_project(path: Path) -> ProjectFile:
     for name, own in agents.items():
         agents[name] = shared | own | {"output": path.parent / own.get("output", f"{name}.nav")}
     features = read_features(root, agents)
-    return ProjectFile(sources, level, agents, features, read_checks(root, agents, features))
+    grid = read_grid_options(root, sources)
+    return ProjectFile(sources, level, agents, features, read_checks(root, agents, features, grid is not None), grid)
 
 
 def _agents(table: Table) -> dict[str, dict[str, Any]]:

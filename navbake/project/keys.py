@@ -12,6 +12,8 @@ from navbake.project.table import Check, suggestion
 from navbake.settings import Point, checked_number, checked_up
 from navbake.shapes import Box, Cylinder, Prism, Shape
 
+_FARTHEST = 1e15
+
 
 def _wrong(key: str, value: Any, wanted: str) -> SettingsError:
     return SettingsError(f"{key} is {reprlib.repr(value)}; it must be {wanted}.")
@@ -90,8 +92,22 @@ def _shape(kind: type[Shape], key: str, value: Any) -> Shape:
     return kind(**value)
 
 
-def _point_or_points(key: str, value: Any) -> list[Point]:
-    return _points(key, [value] if _is_point(value) else value)
+def _place(key: str, value: Any) -> tuple[float, ...]:
+    """A point, or a plan pair."""
+    is_pair = isinstance(value, list) and _is_point([*value, 0])
+    place = tuple(map(float, value)) if is_pair else _point(key, value)
+    if max(map(abs, place)) > _FARTHEST:
+        raise _wrong(key, value, f"within {_FARTHEST:g} of the origin")
+    return place
+
+
+def _places(key: str, value: Any) -> list[tuple[float, ...]]:
+    is_several = isinstance(value, list) and all(isinstance(each, list) for each in value)
+    return [_place(key, each) for each in (value if is_several else [value])]
+
+
+def _as_given(_: str, value: Any) -> Any:
+    return value
 
 
 def _share(key: str, value: Any) -> float:
@@ -159,13 +175,21 @@ LINK_TABLE: dict[str, Check] = {
     "enabled": _switch,
     "agents": _names,
 }
+GRID_TABLE: dict[str, Check] = {
+    **dict.fromkeys(("cell_size", "default_cost", "min_cost"), _number),
+    **dict.fromkeys(("format", "origin", "diagonal", "blocked", "threshold", "invert"), _as_given),
+    **dict.fromkeys(("layers", "blocked_layers", "decimal", "skip_rows", "skip_columns"), _as_given),
+    **dict.fromkeys(("cost_property", "terrain_property", "walkable_property", "blocked_property"), _as_given),
+    "costs": _costs,
+}
+"""The keywords of `load_grid`, which checks them itself."""
 STATISTICS = (
     *("polygons", "vertices", "triangles", "area", "islands", "largest_island", "smallest_island"),
     *("largest_island_share", "slivers", "obstacles", "areas", "links", "unattached_links"),
 )
 ROUTE_CHECK: dict[str, Check] = {
-    "from": _point,
-    "to": _point,
+    "from": _place,
+    "to": _place,
     "reachable": _switch,
     "max_length": _number,
     "body": _body,
@@ -173,7 +197,7 @@ ROUTE_CHECK: dict[str, Check] = {
     "costs": _costs,
     **dict.fromkeys(("avoid", "enable", "disable"), _names),
 }
-POINT_CHECK: dict[str, Check] = {"at": _point_or_points, "walkable": _switch, "snap": _zero_or_more}
+POINT_CHECK: dict[str, Check] = {"at": _places, "walkable": _switch, "snap": _zero_or_more}
 STATS_CHECK: dict[str, Check] = dict.fromkeys(
     ("min", "max"), partial(_figures, dict.fromkeys(STATISTICS, _zero_or_more))
 )
@@ -181,6 +205,7 @@ BASELINE_CHECK: dict[str, Check] = {"baseline": _path, "max_drift": _share}
 FILE_CHECK: dict[str, Check] = {"up_to_date": _switch}
 CHECK_TABLE = ROUTE_CHECK | POINT_CHECK | STATS_CHECK | BASELINE_CHECK | FILE_CHECK | {"agents": _names}
 HOMES = {
+    **dict.fromkeys(GRID_TABLE, "[grid]"),
     **dict.fromkeys(CHECK_TABLE, "[checks.NAME]"),
     **dict.fromkeys(LINK_TABLE, "[links.NAME]"),
     **dict.fromkeys(AREA_TABLE, "[areas.NAME]"),

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from navbake.errors import NavbakeWarning, SettingsError
-from navbake.project.checks import BaselineCheck, NamedCheck
+from navbake.project.checks import BaselineCheck, FileCheck, NamedCheck
 from navbake.project.features import Feature
 from navbake.project.file import ProjectFile, read_project
+from navbake.project.grids import refuse_flags
 from navbake.project.keys import BAKING, BODY, READING
 from navbake.settings import Agent
 
@@ -36,6 +37,8 @@ class Plan(NamedTuple):
     targets: list[Target]
     features: list[Feature]
     checks: list[NamedCheck]
+    grid: dict[str, Any] | None
+    """Keywords of `load_grid`, if the level is a grid."""
 
 
 def make_plan(inputs: Sequence[str], flags: Mapping[str, Any], agent_names: Sequence[str] = ()) -> Plan:
@@ -55,10 +58,14 @@ def make_plan(inputs: Sequence[str], flags: Mapping[str, Any], agent_names: Sequ
     names = [name for name in project.agents if name in agent_names or not agent_names]
     if len(names) > 1 and "output" in flags:
         raise SettingsError(f"-o names one file, but there are {len(names)} agents to bake. Choose one with --agent.")
-    targets = [_target(file, name, project.agents[name] | flags) for name in names]
+    usual = {}
+    if project.grid is not None:
+        refuse_flags(flags)
+        usual = {"radius": 0.0}  # As in a query on a grid.
+    targets = [_target(file, name, usual | project.agents[name] | flags) for name in names]
     _check_apart(targets)
     reading = _only(project.level | flags, READING)
-    return Plan(file, project.sources, reading, targets, _features(project, flags), project.checks)
+    return Plan(file, project.sources, reading, targets, _features(project, flags), project.checks, project.grid)
 
 
 def make_check_plan(file: str, agent_names: Sequence[str] = ()) -> Plan:
@@ -71,6 +78,9 @@ def make_check_plan(file: str, agent_names: Sequence[str] = ()) -> Plan:
     if not targets:
         whose = f" for {', '.join(map(repr, agent_names))}" if plan.checks else ""
         raise SettingsError(f"{file} has no checks{whose}. Add a table such as [checks.exit], with from and to.")
+    for check in (check for check in plan.checks if isinstance(check.claim, FileCheck)):
+        for target in (each for each in targets if each.name in check.agents and Path(each.output) in plan.sources):
+            raise SettingsError(f"{target.prefix}{check.name!r} would hold {target.output} against itself. Remove it.")
     if unchecked := [repr(target.name) for target in plan.targets if target.name not in checked]:
         warnings.warn(f"{file} has no checks for {', '.join(unchecked)}.", NavbakeWarning, stacklevel=3)
     return plan._replace(targets=targets)

@@ -180,6 +180,7 @@ def test_drift(navbake, project, write_level):
         ("max = { island = 1 }", "Did you mean 'islands'?"),
         ("min.area = 2\nmax.area = 1", "can never pass"),
         ("max_drift = 0.1", "baseline"),
+        ("at = [1, 3]", "only a grid"),
         ("baseline = 'a.nav'\nmax_drift = 5", "0.02 for 2%"),
     ],
 )
