@@ -52,13 +52,13 @@ def run(options: Namespace) -> int:
 
     Look(**{name: value for name, value in look.items() if name != "title"})  # A slip must not wait for a bake.
     source = source_of(options.levels, options.level, vars(options), options.agents)
-    name, start = source.files()[0], options.at or options.start
-    output = _unclaimed(f"{name.stem}.html") if options.output is None else options.output
+    stem, start = source.files()[0].stem, options.at or options.start
+    output = _unclaimed(f"{stem}.html") if options.output is None else options.output
     check_destination(output, source.files())
     picture_format(output)
     subject = subject_of(source, lambda hint: tell(f"hint: {hint}"), start is not None)
     found = answer(subject, start, options.goal) if start else Answer(None, None, [])
-    paths, look = [found.path] if found.path else [], {"title": name.name, **look}
+    paths, look = [found.path] if found.path else [], {"title": source.title(), **look}
     with writing_output():
         nb.draw(subject.surface, output, level=subject.level, paths=paths, markers=found.markers, **look)
     if found.markers and subject.level is None and getattr(subject.surface, "source_hash", None):

@@ -7,6 +7,9 @@ from navbake.geometry.frame import to_inner
 from navbake.grid.navgrid import NavGrid
 from navbake.pictures.drawing import NO_AREA, Cells, Ground, Zone
 
+_MOST_BORDERS = 100_000
+"""Beyond this they would hide the cells."""
+
 
 def grid_ground(grid: NavGrid) -> Ground:
     """The caller holds the grid's lock."""
@@ -14,7 +17,7 @@ def grid_ground(grid: NavGrid) -> Ground:
     is_open, islands = np.isfinite(costs), np.full(grid.shape, -1, np.int32)
     islands[is_open] = grid.islands_at(grid.center_of(np.argwhere(is_open)), snap=0)
     areas[~is_open] = NO_AREA
-    low, high = np.sort(to_inner(grid.center_of([(-0.5, -0.5), np.subtract(grid.shape, 0.5)]), grid.up), axis=0)
+    low, high = np.sort(to_inner(grid.center_of(np.array([(0, 0), grid.shape]) - 0.5), grid.up), axis=0)
     corners = np.array([low, (high[0], *low[1:]), high, (low[0], *high[1:])])
     rows = slice(None, None, 1 if grid.up == "y" else -1)
     cells = Cells(
@@ -29,7 +32,8 @@ def grid_ground(grid: NavGrid) -> Ground:
 
 def _areas(grid: NavGrid) -> tuple[Ints, tuple[Zone, ...]]:
     """Terrain counts as areas that lie under all others. It has no cost of its own."""
-    found, zones, terrain = np.full(grid.shape, NO_AREA, np.int32), [], np.asarray(grid.terrain)
+    found, terrain = np.full(grid.shape, NO_AREA, np.int32), np.asarray(grid.terrain)
+    zones: list[Zone] = []
     for name in grid.terrain_names:
         found[terrain == name] = len(zones)
         zones.append(Zone(name, None))
@@ -44,7 +48,8 @@ def _borders(is_open: Flags) -> Floats:
     """Between open and blocked cells, as (column, row, 0). Those in a line are joined."""
     padded = np.pad(is_open, 1)
     across, down = _runs(padded[1:] != padded[:-1]), _runs((padded[:, 1:] != padded[:, :-1]).T)[..., ::-1]
-    return np.insert(np.concatenate([across, down]), 2, 0, axis=2)
+    borders = np.insert(np.concatenate([across, down]), 2, 0, axis=2)
+    return borders if len(borders) <= _MOST_BORDERS else borders[:0]
 
 
 def _runs(flags: Flags) -> Floats:

@@ -49,7 +49,7 @@ class Ground(NamedTuple):
 
     def island_areas(self) -> Floats:
         if self.cells:
-            return np.bincount(self.islands[self.islands >= 0]) * float(self.cells.size**2)
+            return np.asarray(np.bincount(self.islands[self.islands >= 0]) * self.cells.size**2, np.float64)
         a, b, c = self.triangles.transpose(1, 0, 2)
         return np.bincount(self.islands, np.abs(np.cross(b - a, c - a)[:, 2]) / 2).astype(np.float64)
 

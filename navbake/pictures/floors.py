@@ -73,8 +73,9 @@ def _ground_above(points: Floats, triangles: Floats, normals: Floats, least_gap:
     ceilings = np.full(len(points), math.inf)
     np.minimum.at(ceilings, under, points[under, 2] + gaps)
     # A patch may lie on the ground, and the two are one layer.
-    layers = np.unique(np.column_stack([under, np.round(gaps / least_gap)]), axis=0)[:, 0].astype(np.int64)
-    return ceilings, 1 + int(np.bincount(layers).max(initial=0))
+    order = np.lexsort((gaps, under))
+    is_new = (np.diff(under[order], prepend=-1) > 0) | (np.diff(gaps[order], prepend=0) > least_gap)
+    return ceilings, 1 + int(np.bincount(under[order][is_new]).max(initial=0))
 
 
 def _just_under(heights: Floats, headroom: float) -> Floats:

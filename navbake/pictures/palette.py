@@ -23,7 +23,7 @@ FAINT_INK = "#667085"
 LOWER_FLOORS = "#e6eaf0"
 LEVEL_FLOOR = "#e2ded4"
 LEVEL_WALL = "#8f897c"
-BLOCKED = "#e2e5ea"
+BLOCKED = "#d3d7de"
 TAKEN = "#efd3d0"
 
 _COST_SHADES = 12

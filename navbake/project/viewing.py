@@ -35,6 +35,11 @@ class Source(NamedTuple):
         named = [self.file, *((self.plan.file, *self.plan.sources) if self.plan else ())]
         return [Path(name) for name in named if name]
 
+    def title(self) -> str:
+        if self.file is None and self.plan and self.plan.file:
+            return f"{self.plan.sources[0].name}: {self.plan.targets[0].name}"
+        return self.files()[0].name
+
 
 class Subject(NamedTuple):
     surface: Surface

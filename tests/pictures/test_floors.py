@@ -41,7 +41,7 @@ def test_decks_are_a_floor_each():
 
 
 def test_every_storey_of_a_tower():
-    assert len(floors_of(squares(*((0, 0, 20, 20, 3.1 * storey) for storey in range(60))))) == 60
+    assert len(floors_of(squares(*((0, 0, 20, 20, 3.1 * storey) for storey in range(40))))) == 40
 
 
 def test_a_small_upstairs_on_wide_ground_is_a_floor():

@@ -22,7 +22,7 @@ export const lookFromTop = (camera) => fit(camera, FROM_THE_TOP);
 export function read(camera, pixel) {
   const found = pick(camera, pixel);
   if (!found) return clear();
-  change({ picks: [found, ...state.picks.slice(0, 1)], island: scene.ground.islands[found.piece] ?? -1 });
+  change({ marker: -1, picks: [found, ...state.picks.slice(0, 1)], island: scene.ground.islands[found.piece] ?? -1 });
 }
 
 export const clear = () => change({ picks: [], island: -1, marker: -1 });
@@ -34,7 +34,7 @@ export function approach(camera, point) {
 /** Takes away what is over the marker, and goes there. */
 export function visitMarker(camera, marker) {
   const { at, top } = scene.markers[marker];
-  change({ marker, top, bottom: scene.heights[0] });
+  change({ marker: -1, top, bottom: scene.heights[0] });
   camera.glide({ target: at, distance: Math.min(camera.distance, 10 * scene.headroom), pitch: Math.max(camera.pitch, 0.9) });
 }
 

@@ -12,8 +12,6 @@ from navbake.pictures.page.packing import Json, packed
 from navbake.pictures.solids import faces_and_edges
 from navbake.wording import visible
 
-_RING = np.array([(np.cos(angle), np.sin(angle), 0) for angle in np.arange(16) * np.pi / 8])
-
 
 def features_of(drawing: Drawing, origin: Floats) -> Json:
     """What looks alike is drawn at one go."""
@@ -32,15 +30,16 @@ def features_of(drawing: Drawing, origin: Floats) -> Json:
         names.append((solid.name, np.append(solid.rings[0].mean(axis=0), solid.bottom), palette.OBSTACLE, "Obstacles"))
     for jump in drawing.jumps:
         colour, arc = palette.link_colour(jump), _arc(jump)
-        lines = [chained(arc), *(chained(end + size * _RING, closed=True) for end in jump.ends)]
-        lines += [] if jump.two_way else [_arrow(arc, size)]
+        lines = [chained(arc), *([] if jump.two_way else [_arrow(arc, size)])]
         strokes["Links", colour, 2.5, 0 if jump.enabled and jump.attached else 4, True] += lines
+        strokes["Links", colour, 11, 0, True].append(_dots(jump.ends))
         names.append((jump.name, arc[len(arc) // 2], colour, "Links"))
     for index, trail in enumerate(drawing.trails):
-        if len(trail.points):
-            rings = [trail.points[0] + size * _RING, *(trail.points[-1] + size * share * _RING for share in (0.4, 1))]
-            lines = [chained(trail.points), *(chained(ring, closed=True) for ring in rings)]
-            strokes["Paths", palette.cycled(palette.PATHS, index), 3.5, 0, True] += lines
+        colour = palette.cycled(palette.PATHS, index)
+        strokes["Paths", colour, 3.5, 0, True].append(chained(trail.points))
+        strokes["Paths", colour, 14, 0, True].append(_dots(np.concatenate([trail.points[:1], trail.points[-1:]])))
+    if drawing.trails:  # A path starts at a ring, as in the flat pictures.
+        strokes["Paths", palette.PAPER, 7, 0, False] += [_dots(trail.points[:1]) for trail in drawing.trails]
     return {
         "fills": [
             dict(zip(("layer", "colour", "opacity"), look, strict=True), corners=packed(np.concatenate(parts) - origin))
@@ -57,6 +56,10 @@ def features_of(drawing: Drawing, origin: Floats) -> Json:
             if name
         ],
     }
+
+
+def _dots(points: Floats) -> Floats:
+    return np.stack([points, points], axis=1)
 
 
 def _arc(jump: Jump) -> Floats:

@@ -5,6 +5,7 @@ import { change, isInSlice, onChange, state } from "./state.js";
 import { clamp, dot } from "./vectors.js";
 
 const MOST_NAMES = 40;
+const LEANS = [0, -60, 60, -120, 120, 180];
 const AXIS_COLOURS = { x: "#d6453d", y: "#2f9e55", z: "#2f6fd6" };
 
 export function buildLabels(camera) {
@@ -12,15 +13,19 @@ export function buildLabels(camera) {
     byId("labels").appendChild(element("div", { className, style: { color: colour } }, ...children));
   const names = scene.names.slice(0, MOST_NAMES).map(() => made("name", "", element("span")));
   const spots = ["#1c6fd6", "#8fb4e6"].map((colour) => made("spot", colour));
-  const pins = scene.markers.map(({ text, colour }, index) => {
-    const number = Object.assign(badge(index + 1, colour), { onclick: () => change({ marker: state.marker === index ? -1 : index }) });
+  const pins = scene.markers.map(({ text, colour }, marker) => {
+    const number = Object.assign(badge(marker + 1, colour), {
+      onpointerenter: () => change({ marker }),
+      onpointerleave: ({ pointerType }) => pointerType === "mouse" && change({ marker: -1 }),
+    });
     return made("pin", colour, number, ...(text ? [element("p", {}, text)] : []));
   });
-  byId("grid-step").textContent = scene.grid.text;
+  byId("grid-step").textContent = scene.cells ? "" : scene.grid.text;
 
   onChange(() => {
     spots.forEach((spot, index) => place(spot, state.picks[index] && onScreen(camera, state.picks[index].point)));
-    pins.forEach((pin, index) => placePin(camera, pin, index));
+    const taken = [];
+    pins.forEach((pin, index) => placePin(camera, pin, index, taken));
     placeNames(camera, names);
     drawAxes(camera);
   });
@@ -37,14 +42,19 @@ function place(label, pixel) {
   if (pixel) label.style.transform = `translate(${pixel[0]}px, ${pixel[1]}px)`;
 }
 
-function placePin(camera, pin, index) {
+/** It leans away from those before it, whose pixels are `taken`. */
+function placePin(camera, pin, index, taken) {
   const { at } = scene.markers[index];
   const pixel = state.hidden.has("Markers") ? null : onScreen(camera, at);
   const bubble = pin.querySelector("p");
   place(pin, pixel);
+  if (!pixel) return;
+  const crowding = taken.filter(([x, y]) => Math.hypot(x - pixel[0], y - pixel[1]) < 22).length;
+  taken.push(pixel);
+  pin.style.setProperty("--lean", `${LEANS[crowding % LEANS.length]}deg`);
   pin.classList.toggle("open", state.marker === index);
   pin.classList.toggle("sliced", !isInSlice(at[2]) && state.marker !== index);
-  if (pixel && bubble && state.marker === index) {
+  if (bubble && state.marker === index) {
     const half = bubble.offsetWidth / 2 + 8;
     bubble.style.left = `${clamp(pixel[0], half, camera.canvas.clientWidth - half) - pixel[0]}px`;
     bubble.style.bottom = pixel[1] < bubble.offsetHeight + 58 ? `${-bubble.offsetHeight - 12}px` : "";

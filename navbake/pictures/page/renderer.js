@@ -32,7 +32,7 @@ export class Renderer {
     if (state.level === "solid") this.#drawSolidLevel();
     if (isShown({ layer: "Ground" })) this.#drawGround();
     gl.depthMask(false);
-    this.#face({ opacity: 0.12, slice: EVERY_HEIGHT }, this.grid, INK);
+    if (!scene.cells) this.#face({ opacity: 0.12, slice: EVERY_HEIGHT }, this.grid, INK);
     for (const { shape, colour, opacity } of this.fills.filter(isShown)) {
       this.#face({ opacity, shading: 0.4, pull: 2 * PULL, lift: scene.lift }, shape, rgb(colour));
     }

@@ -7,7 +7,7 @@ import numpy as np
 from navbake.arrays import Floats
 from navbake.pictures import palette
 from navbake.pictures.drawing import Drawing
-from navbake.pictures.floors import Floor
+from navbake.pictures.floors import Floor, find_floors
 from navbake.pictures.legend import ground_keys, other_keys
 from navbake.pictures.look import COLOURS, Look, floor_of
 from navbake.pictures.page.features import features_of
@@ -20,12 +20,12 @@ from navbake.wording import visible
 def scene_of(drawing: Drawing, look: Look) -> Json:
     box, room = drawing.box, drawing.headroom
     origin = box.mean(axis=0)
-    floors = Look().floors(drawing)[0]
+    floors = find_floors(drawing.floor_triangles(), room)
     heights = _sliceable(drawing)
-    tops = [*(floor.high for floor in floors[:-1]), min(box[1, 2] + room, heights[1] - room / 100)]
+    tops = [*(floor.high for floor in floors[:-1]), min(box[1, 2] + 0.9 * room, heights[1] - room / 100)]
     # A marker at a lintel must not go with the ceiling.
     marker_tops = [max(tops[floor_of(floors, pin.at[2] + room / 16)], pin.at[2] + room / 16) for pin in drawing.pins]
-    bottom, top = np.clip(_first_slice(drawing, look, floors, marker_tops), *heights)
+    bottom, top = np.clip(_first_slice(drawing, look, floors, tops, marker_tops), *heights)
     return {
         "up": drawing.up,
         "origin": origin.tolist(),
@@ -62,14 +62,18 @@ def _sliceable(drawing: Drawing) -> Floats:
     return np.array([heights.min() - drawing.headroom / 4, heights.max() + drawing.headroom / 4 + arches])
 
 
-def _first_slice(drawing: Drawing, look: Look, floors: list[Floor], marker_tops: list[float]) -> tuple[float, float]:
-    """What was asked for; or else no floor above the paths and markers, which would hide them."""
+def _first_slice(
+    drawing: Drawing, look: Look, floors: list[Floor], tops: list[float], marker_tops: list[float]
+) -> tuple[float, float]:
+    """What was asked for; or else without what would hide the first marker, the paths, or the only floor."""
     if look.heights is not None:
         return look.floors(drawing)[0][0][:2]
     if look.floor is not None or look.floor_at is not None:
-        return -math.inf, floors[look.floors(drawing)[1][0]].high
-    walked = [floors[floor_of(floors, trail.points[:, 2].max())].high for trail in drawing.trails if len(trail.points)]
-    return -math.inf, max([*marker_tops, *walked], default=math.inf)
+        return -math.inf, tops[look.floors(drawing)[1][0]]
+    if marker_tops:
+        return -math.inf, marker_tops[0]
+    walked = [tops[floor_of(floors, trail.points[:, 2].max())] for trail in drawing.trails if len(trail.points)]
+    return -math.inf, max(walked, default=tops[0] if len(tops) == 1 and len(drawing.level) else math.inf)
 
 
 def _opening(drawing: Drawing, look: Look, bottom: float, top: float) -> Floats:
@@ -84,7 +88,7 @@ def _opening(drawing: Drawing, look: Look, bottom: float, top: float) -> Floats:
     elif len(points) and not drawing.stains:
         margin = np.array([1, 1, 0]) * max(4 * drawing.headroom, 0.15 * np.ptp(points, axis=0).max())
         box = np.array([points.min(axis=0) - margin, points.max(axis=0) + margin]).clip(*drawing.box)
-    return box + np.array([[-1, -1, 0], [1, 1, 0]]) * drawing.headroom / 2
+    return np.asarray(box + np.array([[-1, -1, 0], [1, 1, 0]]) * drawing.headroom / 2)
 
 
 def _colouring(drawing: Drawing, colour: str) -> Json:
@@ -108,7 +112,7 @@ def _ground(drawing: Drawing, origin: Floats) -> Json:
         "areas": packed_runs(ground.areas, "int32"),
         "islandAreas": packed(areas),
         "zones": [visible(zone_text(zone)) for zone in ground.zones],
-        "outline": packed(np.empty(0) if ground.cells else ground.outline - origin),
+        "outline": packed(ground.outline - origin),
         "seams": packed(ground.seams - origin),
         "heights": [vertices[:, 2].min(), vertices[:, 2].max()] if len(vertices) else [0, 0],
         "detail": float(areas.sum() / (edge_length or 1)),

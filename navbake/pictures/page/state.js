@@ -12,7 +12,7 @@ export const state = {
   /** It stands out, and the others fade. */
   island: -1,
   /** Its text is open. */
-  marker: scene.markers.length ? 0 : -1,
+  marker: -1,
 };
 
 const listeners = [];
