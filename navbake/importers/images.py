@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from navbake.errors import LevelError, SettingsError
 from navbake.importers.sheet import MOST_CELLS, Kind, Layer, Sheet, check_size
@@ -64,7 +64,7 @@ def read_pixels(path: Path) -> Pixels:
         raise
     except Image.DecompressionBombError:
         raise LevelError(f"the image is past the limit of {MOST_CELLS:,} cells. Crop it, or scale it down.") from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise LevelError(f"it is no image in a format that is read ({', '.join(_FORMATS)}). Save it as PNG.") from None
     except Exception as error:  # Pillow's decoders raise nearly anything at a damaged file.
         raise LevelError(f"the image is cut off or damaged ({error}). Save it again.") from None

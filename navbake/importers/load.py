@@ -89,4 +89,4 @@ def _origin(sheet: Sheet, given: ArrayLike | None, size: float, up: Up) -> Array
     if point is None or point.shape not in ((2,), (3,)):
         raise SettingsError(f"origin is {reprlib.repr(given)}; it must be three numbers, or a plan pair.")
     lifted = point if len(point) == 3 else np.insert(point, height_axis, 0.0)
-    return lifted + np.insert(size * np.array(sheet.first_cell), height_axis, 0.0)
+    return np.asarray(lifted + np.insert(size * np.array(sheet.first_cell), height_axis, 0.0))

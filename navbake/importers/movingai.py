@@ -29,7 +29,7 @@ def read_movingai(path: Path) -> Sheet:
 
 def _header(lines: list[bytes]) -> tuple[int, int, int]:
     """The width, the height, and the index of the first row."""
-    sizes = {}
+    sizes: dict[bytes, int] = {}
     for index, line in enumerate(lines[:4]):
         match line.lower().split():
             case [b"map"] if len(sizes) == 2:

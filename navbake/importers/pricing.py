@@ -60,7 +60,7 @@ def as_key(given: Any) -> Key:
             f"{reprlib.repr(given)} names no cell; give a number or text, such as 3, 'mud' or '#00ff00'."
         )
     try:
-        return float(given) if math.isfinite(float(given)) else str(given)  # type: ignore[arg-type]
+        return float(given) if math.isfinite(float(given)) else str(given)
     except (ValueError, OverflowError):
         return str(given).lower() if str(given).startswith("#") else str(given)
 

@@ -29,7 +29,7 @@ _KINDS = [
 
 class _Loader(yaml.SafeLoader):
     def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+        if self.check_event(yaml.AliasEvent):
             raise LevelError("it has a YAML alias, which could grow without bound. Write the value out.")
         return super().compose_node(parent, index)
 

@@ -28,7 +28,8 @@ class Flow:
     @property
     def costs(self) -> Floats:
         """What is left to pay; infinite where no goal can be reached, or the point is off the surface."""
-        return self._column("cost")
+        costs: Floats = self._column("cost")
+        return costs
 
     @property
     def reachable(self) -> Flags:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_array, csgraph
 from scipy.spatial import KDTree
 
@@ -14,7 +14,7 @@ from navbake.arrays import Flags, Floats, Ints
 from navbake.errors import QueryError
 from navbake.geometry.frame import to_inner
 from navbake.queries.hit import Hit, lazy_hit
-from navbake.queries.path import Path, Paths, PlainPath, PlainPaths
+from navbake.queries.path import Path, Paths, PlainPath, PlainPaths, Status
 from navbake.queries.points import checked_length, checked_point, checked_points, paired
 from navbake.settings import Up, checked_up
 from navbake.waypoints.checks import (
@@ -105,7 +105,8 @@ class WaypointGraph:
     def closest_point(self, point: ArrayLike, reachable_from: ArrayLike | None = None) -> Hit:
         """The nearest point that is on, however far. The hit's `polygon` is its index."""
         asked, enabled = np.array([checked_point("point", point)]), self._enabled
-        distance, index = (each.item() for each in self._closest(asked, enabled, reachable_from))
+        distances, indices = self._closest(asked, enabled, reachable_from)
+        distance, index = float(distances[0]), int(indices[0])
         return lazy_hit(self._points[index].copy(), distance, lambda: int(self._islands(enabled)[index]), lambda: index)
 
     def closest_points(self, points: ArrayLike, reachable_from: ArrayLike | None = None) -> Floats:
@@ -132,7 +133,7 @@ class WaypointGraph:
         else:
             gaps, lasts = nearest_among(self._points, np.flatnonzero(visits["is_settled"]), goals)
             end = int(lasts[gaps.argmin()])
-        status = "complete" if is_complete else "partial"
+        status: Status = "complete" if is_complete else "partial"
         return self._path(status, trace(visits, end), float(visits[end]["cost"]), int(gaps.argmin()), float(gaps.min()))
 
     def find_paths(self, starts: ArrayLike, goals: ArrayLike, *, snap: float | None = None) -> Paths:
@@ -170,7 +171,7 @@ class WaypointGraph:
         if isinstance(given, int | np.integer) and not isinstance(given, bool):
             if not 0 <= given < len(self._points):
                 raise QueryError(f"{name} is {given}; there are {len(self._points)} points, numbered from 0.")
-            return self._points[[given]], np.array([given if enabled[given] else -1], np.int32)
+            return self._points[given][None], np.array([given if enabled[given] else -1], np.int32)
         places = checked_points(name, given, allow_one=True).reshape(-1, 3)
         if not len(places):
             raise QueryError(f"{name} has no rows; give a place, or the index of a point.")
@@ -196,7 +197,7 @@ class WaypointGraph:
         islands: Ints = np.argsort(np.argsort(-np.bincount(labels, enabled), kind="stable"))[labels]
         return islands
 
-    def _path(self, status: Any, route: Ints, cost: float, goal: int, gap: float) -> Path:
+    def _path(self, status: Status, route: Ints, cost: float, goal: int, gap: float) -> Path:
         points = self._points[route]
         plan_length = float(np.linalg.norm(np.diff(to_inner(points, self._up)[:, :2], axis=0), axis=1).sum())
         figures: dict[str, Any] = {"plan_length": plan_length, "cost": cost, "goal_index": goal, "goal_distance": gap}
@@ -218,7 +219,7 @@ class _Watcher:
         return type(None), ()
 
 
-def _read_only(array: Any) -> Any:
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A view, since a kernel would be compiled again for an array that is itself read-only."""
     view = array.view()
     view.setflags(write=False)

@@ -33,7 +33,7 @@ def read_document(path: Path, kind: str) -> Node:
 
 
 def whole(node: Node, key: str, default: int | None = None) -> int:
-    value = node.get(key, default)
+    value: Any = node.get(key, default)
     try:
         number = int(value) if type(value) in (int, str) else _LARGEST
     except ValueError:

@@ -41,6 +41,7 @@ class TileLayer(NamedTuple):
 def tile_layers(document: Node) -> list[TileLayer]:
     """From the bottom up. Hidden ones count, since a layer of collisions is often hidden."""
     is_infinite, found = document.get("infinite") in (True, "1"), []
+    waiting: list[tuple[tuple[str, ...], Node]]
     waiting = [((text(node, "name"),), node) for node in reversed(children(document, "layers"))]
     while waiting:
         path, node = waiting.pop()

@@ -33,7 +33,7 @@ class Properties(NamedTuple):
 
 class _Tileset(NamedTuple):
     name: str
-    count: float
+    size: float
     tiles: dict[int, Node]
 
 
@@ -73,7 +73,7 @@ class Tilesets:
         place = bisect.bisect_right(self._firsts, number) - 1
         tileset = self._by_first[self._firsts[place]] if place >= 0 else _Tileset("", 0, {})
         own_id = number - self._firsts[place] if place >= 0 else 0
-        if own_id >= tileset.count and own_id not in tileset.tiles:
+        if own_id >= tileset.size and own_id not in tileset.tiles:
             return Kind(f"tile {number}", (float(number),), fault="is in no tileset")
         tile = tileset.tiles.get(own_id, {})
         keys = (number, f"{tileset.name}:{own_id}", text(tile, "class") or text(tile, "type") or number)
@@ -93,7 +93,8 @@ def value_of(node: Node, name: str, types: tuple[str, ...]) -> Any:
         return None
     if len(found) > 1:
         raise _PropertyError(f"has the property {name!r} twice")
-    kind, value = text(found[0], "type", "string"), found[0].get("value")
+    kind = text(found[0], "type", "string")
+    value: Any = found[0].get("value")
     if kind not in types:
         raise _PropertyError(f"has the {kind[:20]} {reprlib.repr(value)} for {name!r}, whose type must be {types[0]}")
     if type(value) not in _PYTHON_TYPES[kind]:
