@@ -1,6 +1,6 @@
 """`navbake bake`."""
 
-from argparse import Namespace
+from argparse import BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING, Any
 
 from navbake.commands.bake_options import add_bake_options
@@ -8,9 +8,10 @@ from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser
 from navbake.commands.printing import report, report_json, tell
-from navbake.commands.summary import summary_document, summary_lines
+from navbake.commands.summary import near_miss_lines, summary_document, summary_lines
 
 if TYPE_CHECKING:
+    from navbake.diagnosis.near_misses import NearMiss
     from navbake.project.baking import Baked
 
 SUMMARY = "Bake a level into a navigation mesh."
@@ -19,6 +20,12 @@ SUMMARY = "Bake a level into a navigation mesh."
 def add_arguments(parser: Parser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="OUT.nav", help="default: the first level's name with .nav, in the current folder"
+    )
+    parser.add_argument(
+        "--near-misses",
+        action=BooleanOptionalAction,
+        default=True,
+        help="name the places that only just cut ground off (default: on)",
     )
     add_bake_options(parser, "bake only this agent of the TOML file; may be repeated")
 
@@ -39,20 +46,30 @@ def run(options: Namespace) -> int:
         for result in results:
             result.mesh.save(result.target.output)
 
+    told = [(result, _near_misses(result) if options.near_misses else None) for result in results]
     if not options.json:
-        report(*(line for result in results for line in _lines(result)))
+        report(*(line for result, misses in told for line in _lines(result, misses or [])))
     elif plan.file:
-        report_json({"agents": {result.target.name: _document(result) for result in results}})
+        report_json({"agents": {result.target.name: _document(result, misses) for result, misses in told}})
     else:
-        report_json(_document(results[0]))
+        report_json(_document(*told[0]))
     return 0
 
 
-def _document(result: "Baked") -> dict[str, Any]:
-    return {"output": result.target.output, **summary_document(result.mesh), "timings": result.timings}
+def _near_misses(result: "Baked") -> list["NearMiss"]:
+    if result.mesh.stats().islands < 2:
+        return []
+    from navbake.diagnosis.near_misses import near_misses
+
+    return near_misses(result.level, result.mesh)
 
 
-def _lines(result: "Baked") -> list[str]:
+def _document(result: "Baked", misses: list["NearMiss"] | None) -> dict[str, Any]:
+    summary = summary_document(result.mesh)
+    return {"output": result.target.output, **summary, "near_misses": misses, "timings": result.timings}
+
+
+def _lines(result: "Baked", misses: list["NearMiss"]) -> list[str]:
     stages = ", ".join(f"{stage} {seconds:.2f}" for stage, seconds in result.timings.items())
     heading = f"Wrote {result.target.output} in {sum(result.timings.values()):.2f} s"
-    return [heading, *summary_lines(result.mesh), f"  seconds   {stages}"]
+    return [heading, *summary_lines(result.mesh), f"  seconds   {stages}", *near_miss_lines(misses)]

@@ -1,12 +1,20 @@
 """`navbake explain`."""
 
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from navbake.commands.bake_options import add_bake_options
+from navbake.commands.destination import check_destination
+from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, UsageError, point
 from navbake.commands.printing import report, report_json, tell
 
+if TYPE_CHECKING:
+    from navbake.project.explaining import Explained
+
 SUMMARY = "Say why two points do not join, or why one is not walkable."
+
+_END_COLOUR = "#1f5fbf"
 
 
 def add_arguments(parser: Parser) -> None:
@@ -14,6 +22,9 @@ def add_arguments(parser: Parser) -> None:
     question.add_argument("--at", type=point, metavar="X,Y,Z", help="why is this point walkable, or not?")
     question.add_argument("--from", dest="start", type=point, metavar="X,Y,Z", help="the start of a route")
     question.add_argument("--to", dest="goal", type=point, metavar="X,Y,Z", help="its goal")
+    parser.add_argument(
+        "--picture", metavar="FILE", help="draw the mesh with a marker on each blocker: .html, .png or .svg"
+    )
     add_bake_options(parser, "the agent of the TOML file, if it has several")
 
 
@@ -25,14 +36,43 @@ def run(options: Namespace) -> int:
     from navbake.project.plan import make_plan
 
     plan = make_plan(options.levels, vars(options), options.agents)
+    if options.picture is not None:
+        from navbake.pictures.draw import picture_format
+
+        check_destination(options.picture, [*plan.sources, *filter(None, [plan.file])], "--picture")
+        picture_format(options.picture)
 
     from navbake.diagnosis.verdict import checked_ends  # Slow to import, so a slip in the plan is told first.
     from navbake.project.explaining import explain_plan
 
     ends = checked_ends(options.at or options.start, options.goal)
-    explanation = explain_plan(plan, ends, lambda hint: tell(f"hint: {hint}"), progress=True).explanation
+    result = explain_plan(plan, ends, lambda hint: tell(f"hint: {hint}"), progress=True)
+    explanation = result.explanation
+    if options.picture is not None:
+        _draw(result, options)
     if options.json:
         report_json(vars(explanation))
     else:
         report(*explanation.lines())
     return 0 if explanation.cause == "none" else 1
+
+
+def _draw(result: "Explained", options: Namespace) -> None:
+    from navbake.pictures.draw import draw
+    from navbake.pictures.notes import Marker
+
+    explanation, level, mesh = result
+    if mesh is None:
+        tell(f"warning: {options.picture} was not written, since there is no mesh to draw.")
+        return
+    markers = [Marker(each.at, each.problem) for each in explanation.blockers]
+    paths = []
+    if options.at is None:
+        markers += [Marker(options.start, "Start", _END_COLOUR), Marker(options.goal, "Goal", _END_COLOUR)]
+        # Where the route is blocked, each end's part of it leads as near to the worst blocker as it can.
+        ends = (options.start, options.goal) if explanation.blockers else (options.start,)
+        paths = [path for end in ends if (path := mesh.find_path(end, explanation.at)).status != "off_surface"]
+    elif not markers:
+        markers = [Marker(explanation.at, explanation.problem, _END_COLOUR)]
+    with writing_output():
+        draw(mesh, options.picture, level=level, paths=paths, markers=markers)

@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import navbake as nb
 from navbake.commands.printing import coordinates, counted, decimal
+
+if TYPE_CHECKING:
+    from navbake.diagnosis.near_misses import NearMiss
 
 _MOST_LISTED = 8
 
@@ -70,6 +73,16 @@ def _grid_rows(grid: "nb.NavGrid") -> dict[str, str]:
 
 def _ground(stats: "nb.Stats") -> str:
     return f"area {decimal(stats.area)} in {counted(stats.islands, 'island')}"
+
+
+def near_miss_lines(misses: Sequence["NearMiss"]) -> list[str]:
+    lines = ["Near misses, by the ground that they cut off. 'navbake explain' says what would open each:"] * bool(
+        misses
+    )
+    for miss in misses:
+        lines.append(f"  area {decimal(miss.area)}: {miss.problem}")
+        lines.append(f"    --from {coordinates(miss.start)} --to {coordinates(miss.goal)}")
+    return lines
 
 
 def _listed(handles: Sequence["nb.Obstacle | nb.Area | nb.Link"]) -> str:

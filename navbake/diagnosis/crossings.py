@@ -4,8 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints, Longs
-from navbake.diagnosis.flat import boxes_round, dot, heights_at, length, nearest_on, rightward, touching
+from navbake.arrays import Flags, Floats, Ints, Longs
+from navbake.diagnosis.flat import (
+    TINY,
+    boxes_round,
+    dot,
+    heights_at,
+    intersect,
+    length,
+    nearest_on,
+    rightward,
+    touching,
+)
 from navbake.diagnosis.scenery import Scenery
 from navbake.mesh.select import plan_areas
 from navbake.mesh.topology import next_corners, owners
@@ -34,13 +44,42 @@ class Shores:
         outer = np.flatnonzero(data.corner_neighbour < 0)
         corners = np.stack([outer, next_corners(data.corner_start)[outer]], axis=1)
         self.edges: Floats = data.vertices[data.corner_vertex[corners]]
-        self.edge_islands: Ints = islands[owners(data.corner_start)[outer]]
+        self._polygons, self._ground_start = owners(data.corner_start)[outer], data.ground_start
+        self.edge_islands: Ints = islands[self._polygons]
         self.ground, self.ground_islands = data.ground, islands[owners(data.ground_start)]
         self.areas = np.bincount(islands, plan_areas(data))
         self.edge_boxes, self.ground_boxes = boxes_round(self.edges), boxes_round(self.ground)
+        low, high = self.ground_boxes[:, 2]
+        self._is_uneven = np.maximum.reduceat(high, data.ground_start[:-1]) > np.minimum.reduceat(
+            low, data.ground_start[:-1]
+        )
+
+    def draped(self, points: Floats, edges: Longs) -> Floats:
+        """Points on these edges, at the height of the ground, which may bend along an edge."""
+        first, last = self._ground_start[self._polygons[edges]], self._ground_start[self._polygons[edges] + 1]
+        uneven = np.flatnonzero(self._is_uneven[self._polygons[edges]])
+        row, place = _runs((last - first)[uneven])
+        row = uneven[row]
+        inward = -1e-5 * (self.edges[edges, 1] - self.edges[edges, 0])[:, [1, 0, 2]] * (1, -1, 0)
+        heights = heights_at((points + inward)[row], self.ground[first[row] + place])
+        draped, over = points.copy(), ~np.isnan(heights)
+        draped[row[over], 2] = heights[over]
+        return draped
+
+    def crossed(self, lines: Floats, islands: tuple[int, int], height: float) -> Flags:
+        """Whether each line passes over some other island than these, within a height of it."""
+        line, edge = touching(boxes_round(lines, np.array([0, 0, height])), self.edge_boxes)
+        meets = intersect(lines[line, 0], lines[line, 1], self.edges[edge, 0], self.edges[edge, 1])
+        return np.bincount(line[meets & ~np.isin(self.edge_islands[edge], islands)], minlength=len(lines)) > 0
 
     def points(self, island: int) -> Floats:
         return np.asarray(self.edges[self.edge_islands == island, 0])
+
+
+def _runs(counts: Longs) -> tuple[Longs, Longs]:
+    """For runs of these lengths laid end to end, the run of each item and its place in it."""
+    row = np.repeat(np.arange(len(counts)), counts)
+    return row, np.arange(len(row)) - (np.cumsum(counts) - counts)[row]
 
 
 def near_crossings(scenery: Scenery, shores: Shores, edges: Longs, most_samples: float = np.inf) -> Crossings:
@@ -48,9 +87,8 @@ def near_crossings(scenery: Scenery, shores: Shores, edges: Longs, most_samples:
     runs = shores.edges[edges, 1] - shores.edges[edges, 0]
     spacing = max(_SPACING * scenery.clearance, float(length(runs).sum()) / most_samples)
     counts = np.ceil(length(runs) / spacing).astype(np.int64)
-    row = np.repeat(np.arange(len(edges)), counts)
-    shares = (np.arange(len(row)) - np.repeat(np.cumsum(counts) - counts, counts)) / counts[row]
-    points = shores.edges[edges[row], 0] + shares[:, None] * runs[row]
+    row, place = _runs(counts)
+    points = shores.draped(shores.edges[edges[row], 0] + (place / counts[row])[:, None] * runs[row], edges[row])
     outward, homes = rightward(runs)[row], shores.edge_islands[edges[row]]
     parts = [find(scenery, shores, points, outward, homes) for find in (_to_outlines, _past_ledges)]
     sample, ends, islands = map(np.concatenate, zip(*parts, strict=True))
@@ -76,7 +114,7 @@ def _to_outlines(
     keys = sample[rows] * len(shores.areas) + shores.edge_islands[edge[rows]]
     order = np.lexsort((sizes[rows] + np.abs(runs[rows, 2]), keys))
     rows = rows[order[np.diff(keys[order], prepend=-1) != 0]]
-    return sample[rows], feet[rows], shores.edge_islands[edge[rows]]
+    return sample[rows], shores.draped(feet[rows], edge[rows]), shores.edge_islands[edge[rows]]
 
 
 def _past_ledges(
@@ -98,17 +136,19 @@ def _past_ledges(
 
 def far_crossings(shores: Shores, home: int, other: int) -> Floats:
     """(n, 2, 3): the shortest few lines between the outlines of two islands, however far apart."""
-    ours, theirs = (shores.edges[shores.edge_islands == island] for island in (home, other))
-    lines = np.concatenate([_shortest(ours, theirs), _shortest(theirs, ours)[:, ::-1]])
-    return np.asarray(lines[np.argsort(np.linalg.norm(lines[:, 1] - lines[:, 0], axis=1))])
+    ours, theirs = (np.flatnonzero(shores.edge_islands == island) for island in (home, other))
+    return np.concatenate([_shortest(shores, ours, theirs), _shortest(shores, theirs, ours)[:, ::-1]])
 
 
-def _shortest(ours: Floats, theirs: Floats) -> Floats:
-    points = np.concatenate([ours.mean(axis=1), ours[:, 0]])
-    low, high = theirs.min(axis=(0, 1)), theirs.max(axis=(0, 1))
-    nearest = np.argsort(np.linalg.norm(points - points.clip(low, high), axis=1), kind="stable")[: 4 * _FAR_SAMPLES]
-    points = points[nearest[:: len(nearest) // _FAR_SAMPLES + 1]]
-    feet = nearest_on(points[:, None], theirs[:, 0], theirs[:, 1])
+def _shortest(shores: Shores, ours: Longs, theirs: Longs) -> Floats:
+    points, homes = np.concatenate([shores.edges[ours].mean(axis=1), shores.edges[ours, 0]]), np.tile(ours, 2)
+    starts, ends = shores.edges[theirs].transpose(1, 0, 2)
+    gaps = np.linalg.norm(points - points.clip(starts.min(axis=0), starts.max(axis=0)), axis=1)
+    nearest = np.argsort(gaps, kind="stable")[: 4 * _FAR_SAMPLES]
+    nearest = nearest[:: len(nearest) // _FAR_SAMPLES + 1]
+    points, homes = points[nearest], homes[nearest]
+    feet = nearest_on(points[:, None], starts, ends)
     distances = np.linalg.norm(feet - points[:, None], axis=2)
-    best = np.argsort(distances.min(axis=1).round(9), kind="stable")[:_FAR_CROSSINGS]
-    return np.stack([points[best], feet[best, distances[best].argmin(axis=1)]], axis=1)
+    best = np.argsort((distances.min(axis=1) / (distances.min() + TINY)).round(3), kind="stable")[:_FAR_CROSSINGS]
+    edges = distances[best].argmin(axis=1)
+    return np.stack([shores.draped(points[best], homes[best]), shores.draped(feet[best, edges], theirs[edges])], axis=1)

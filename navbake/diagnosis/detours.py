@@ -22,7 +22,7 @@ from navbake.shapes import Cylinder
 
 _NEAR_MISS = 0.03
 """A route that is less severe than this is not worth a bake to better."""
-_MOST_RELAXED = 2.5
+_MOST_RELAXED, _THINNEST = 2.5, 0.25
 _MARGIN = 24.0
 """In clearances: how far a detour may stray from the smaller island."""
 _LEAST_CELLS = 60_000
@@ -51,7 +51,7 @@ def _relaxed(scenery: Scenery, worst: float, box: Floats, ground_area: float) ->
     agent, ratio = scenery.agent, 1 / max(1 - worst, 1 / _MOST_RELAXED)
     cells = max(_LEAST_CELLS, ground_area / scenery.settings.cell_size**2)
     area = min(float(np.prod(box[1, :2] - box[0, :2])), 1.5 * ground_area)
-    radius = min(max(agent.radius / ratio, 1.5 * math.sqrt(area / cells)), 0.9 * agent.radius)
+    radius = min(max(agent.radius * max(1 - worst, _THINNEST), 1.5 * math.sqrt(area / cells)), 0.9 * agent.radius)
     height = max(
         agent.height / min(ratio, 2), (agent.height + agent.climb) / 2 if agent.climb > agent.height / 3 else 0
     )

@@ -27,6 +27,8 @@ class Finding(NamedTuple):
     faces: tuple[int, ...] = ()
     obstacles: tuple[int, ...] = ()
     """By their place among the mesh's obstacles."""
+    until: Point | None = None
+    """The furthest place along a walk at which it was met."""
 
 
 def found(scenery: Scenery, cause: Cause, at: Point, measured: float | None, *faces: int) -> Finding:

@@ -10,7 +10,7 @@ import numpy as np
 
 from navbake.arrays import Floats
 from navbake.diagnosis.crossings import Crossings, Shores, far_crossings, near_crossings
-from navbake.diagnosis.findings import Rank, rank
+from navbake.diagnosis.findings import SHUT, Rank, rank
 from navbake.diagnosis.frontier import Progress, Surveyor
 from navbake.diagnosis.scenery import Scenery
 from navbake.diagnosis.survey import Passage
@@ -19,6 +19,7 @@ from navbake.navmesh.navmesh import NavMesh
 _OVERTIME = 60
 """Walks past its effort, after which a search heads only for the goal."""
 _FAR_NEIGHBOURS = 3
+_LAST_RESORT = 2 * SHUT
 _FAR = 0.5
 """Crossings that are out of reach are tried when no route is less severe than this."""
 
@@ -118,4 +119,8 @@ def _nearest(shores: Shores, island: int) -> list[int]:
 
 
 def _from_afar(surveyor: Surveyor, shores: Shores, home: int, other: int) -> Iterator[Progress]:
-    yield from surveyor.best_passage(far_crossings(shores, home, other))
+    lines = far_crossings(shores, home, other)
+    clear = ~shores.crossed(lines, (home, other), surveyor.scenery.agent.climb + surveyor.scenery.clearance)
+    if not clear.any():  # The way by the island between says more.
+        yield (_LAST_RESORT,), None
+    yield from surveyor.best_passage(lines[clear] if clear.any() else lines)

@@ -33,18 +33,21 @@ def standing_point(mesh: NavMesh, point: Floats, touch: float) -> Floats | None:
     return ground if length(to_inner(ground - point, mesh.up)) <= touch else None
 
 
+def _column(scenery: Scenery, point: Floats) -> tuple[Longs, Floats]:
+    """The faces over and under a point, and their heights there, rising."""
+    faces = scenery.near(point - _UPRIGHT, point + _UPRIGHT)
+    heights = heights_at(point + _ASIDE * scenery.touch, scenery.triangles[faces])
+    order = np.argsort(heights)[: np.count_nonzero(~np.isnan(heights))]
+    return faces[order], heights[order]
+
+
 class Spot:
     """A point that is not on the mesh, in the inner frame."""
 
     def __init__(self, scenery: Scenery, obstacles: Obstacles, mesh: NavMesh | None, point: Floats) -> None:
         self._scenery, self._obstacles, self._mesh, self._point = scenery, obstacles, mesh, point
         self._voice = Voice(scenery, obstacles)
-        faces = scenery.near(point - _UPRIGHT, point + _UPRIGHT)
-        heights = heights_at(point + _ASIDE * scenery.touch, scenery.triangles[faces])
-        order = np.argsort(heights)[: np.count_nonzero(~np.isnan(heights))]
-        self._faces: Longs = faces[order]
-        self._heights: Floats = heights[order]
-        """Of the faces over and under the point, rising."""
+        self._faces, self._heights = _column(scenery, point)
 
     def explained(self) -> Explanation:
         scenery, point = self._scenery, self._point
@@ -141,8 +144,11 @@ class Spot:
         if changes:
             trial = bake_box(scenery, box_round(scenery, ground[None], 6), changes)
             trial = furnished(trial, self._mesh) if self._mesh else trial
-            reach = scenery.clearance / 10 if finding.cause == "narrow" else scenery.touch
-            if trial is None or standing_point(trial, self._voice.outer(finding.at), reach) is None:
+            # Only the middle of a narrow place becomes walkable.
+            place, reach = (
+                (finding.at, scenery.clearance / 10) if finding.cause == "narrow" else (ground, scenery.touch)
+            )
+            if trial is None or standing_point(trial, self._voice.outer(place), reach) is None:
                 changes = None
         return self._voice.blocker(finding, None, changes or {})
 
@@ -150,7 +156,8 @@ class Spot:
         """Good ground, but too near a wall or a ledge."""
         scenery, radius = self._scenery, self._scenery.agent.radius
         barriers = barriers_near(scenery, scenery.agent, np.array([ground, ground]), 2 * scenery.clearance)
-        distances = length(nearest_on(ground, barriers.segments[:, 0], barriers.segments[:, 1]) - ground)
+        ways = (nearest_on(ground, barriers.segments[:, 0], barriers.segments[:, 1]) - ground) * (1, 1, 0)
+        distances = length(ways)
         if not len(distances) or distances.min() > 1.5 * scenery.clearance:
             return self._said("no_ground", "is on ground that is too broken or enclosed to be baked", self._move())
         # The edge of a wall's own top is as near as the wall is.
@@ -159,12 +166,29 @@ class Spot:
         ]
         row = int(np.argmin(distances + is_ledge * scenery.touch))
         face, distance = int(barriers.faces[row]), float(distances[row])
+        if finding := self._beyond(ground, ways[row]):
+            said = self._blocked(finding, ground)
+            return replace(said, problem=f"The point is within the agent's radius of this. {said.problem}")
         name = scenery.name(face)
         what = f"the edge of {name or 'the floor'}" if is_ledge[row] else name or "a wall"
         problem = f"is {self._voice.number(distance, radius)} from {what}, and the agent keeps {radius:g} away"
         problem += ", and a little more at corners" if distance >= radius else ""
         said = self._said("gap" if is_ledge[row] else "wall", problem, self._move(), face)
         return replace(said, measured=distance, limit=radius)
+
+    def _beyond(self, ground: Floats, way: Floats) -> Finding | None:
+        """The step or the slope at the end of a way from the point, if that is what stops the agent there."""
+        scenery, agent = self._scenery, self._scenery.agent
+        past = way * 8 * scenery.touch / (length(way) + TINY)
+        (_, near), (faces, far) = _column(scenery, ground + way - past), _column(scenery, ground + way + past)
+        foot = near[np.abs(near - ground[2]).argmin()] if len(near) else ground[2]
+        rows = np.flatnonzero((np.abs(far - foot) < agent.height) & (scenery.tilts[faces] < SHEER))
+        if not len(rows):
+            return None
+        face, rise, at = int(faces[rows[-1]]), abs(float(far[rows[-1]] - foot)), as_point(ground + way)
+        if scenery.tilts[face] > steepest(agent):
+            return found(scenery, "slope", at, float(scenery.tilts[face]), face)
+        return found(scenery, "step", at, rise, face) if rise > agent.climb + scenery.touch else None
 
     def _said(self, cause: Cause, problem: str, advice: str, *faces: int) -> Explanation:
         names = tuple(filter(None, map(self._scenery.name, faces)))

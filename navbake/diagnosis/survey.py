@@ -1,8 +1,9 @@
 """All that blocks a trail for a body that has a width."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ _OBSTACLE = 0.01
 """The severity of an obstacle, which is there to be switched off."""
 _ROUGH = 1.1
 """In clearances: the most that the bake keeps from fine detail."""
+_LEG, _MOST_LEGS = 5.0, 16
+"""The length of a leg in clearances, and the most into which a straight line is cut."""
 _SIZED = ("step", "slope", "headroom")
 
 
@@ -46,30 +49,48 @@ def walk_along(scenery: Scenery, trail: Floats) -> Walk:
 
 def survey(scenery: Scenery, obstacles: Obstacles, trail: Floats, middle: Walk) -> Passage:
     """Adds to the walk along a trail what the sides of the body meet."""
-    findings, throats = list(middle.findings), []
+    findings = list(middle.findings)
     is_shut = any(finding.severity >= SHUT for finding in findings)
     if len(trail) == 2 and not is_shut and any(finding.cause in _SIZED for finding in findings):
         findings = _at_their_worst(scenery, trail, findings)
-    body, widest = able_body(scenery, findings), 2 * _ROUGH * scenery.clearance
     tolerance = np.array([scenery.clearance / 20] * 2 + [max(scenery.agent.climb / 2, scenery.settings.cell_height)])
-    ground = straightened(middle.ground, tolerance)
-    for leg in map(np.array, pairwise(ground)):
-        if length(leg[1] - leg[0]) > scenery.bridge / 4:
-            if not is_shut and (throat := narrowest(barriers_near(scenery, body, leg, widest), leg, widest)):
-                throats.append((throat, leg))
-            findings += _obstructions(scenery, obstacles, body, leg, findings)
+    body, ground = able_body(scenery, findings), straightened(middle.ground, tolerance)
+    legs = list(_legs(scenery, ground))
+    for leg in legs:
+        findings += _obstructions(scenery, obstacles, body, leg, findings)
+    widest = 2 * _ROUGH * scenery.clearance
+    throats = [] if is_shut else [narrowest(barriers_near(scenery, body, leg, widest), leg, widest) for leg in legs]
     # A gap that is a little wider than the agent may be open, so it is blamed only when nothing else is.
-    narrow = [each for each in throats if each[0].width <= 2 * scenery.agent.radius * (SPARE if len(trail) == 2 else 1)]
-    narrow = sorted(narrow or ([] if findings else throats), key=lambda each: each[0].width)
-    line = narrow[0][0].ends if narrow and not findings else None
-    for throat, leg in narrow:
-        at = throat_middle(throat, leg)
-        if not any(old.cause == "narrow" and _is_same(scenery, old, at, throat) for old in findings):
-            findings.append(found(scenery, "narrow", at, throat.width, *throat.faces))
+    too_narrow = 2 * scenery.agent.radius * (SPARE if len(trail) == 2 else 1)
+    narrows = _narrows(throats, too_narrow) or ([] if findings else _narrows(throats, widest))
+    line = narrows[0][0].ends if len(narrows) == 1 and not findings else None
+    for throat, row in narrows:
+        findings.append(found(scenery, "narrow", throat_middle(throat, legs[row]), throat.width, *throat.faces))
     if not findings:
         findings.append(found(scenery, "narrow", as_point(middle.ground[len(middle.ground) // 2]), None))
     findings.sort(key=lambda finding: _progress(ground, finding.at))
     return Passage(trail, tuple(findings), line)
+
+
+def _legs(scenery: Scenery, ground: Floats) -> Iterator[Floats]:
+    """Straight pieces of the ground, each too short to hold two doorways."""
+    for start, end in pairwise(ground):
+        size = float(length(end - start))
+        if size > scenery.bridge / 4:
+            count = min(math.ceil(size / (_LEG * scenery.clearance)), _MOST_LEGS)
+            yield from map(np.array, pairwise(np.linspace(start, end, count + 1)))
+
+
+def _narrows(throats: list[Throat | None], widest: float) -> list[tuple[Throat, int]]:
+    """The narrowest of each run of legs that are narrow, and its leg. Of several alike, the middle one."""
+    narrow = [(throat, row) for row, throat in enumerate(throats) if throat and throat.width <= widest]
+    worst = []
+    for _, group in groupby(enumerate(narrow), key=lambda each: each[1][1] - each[0]):
+        run = [each for _, each in group]
+        least = min(throat.width for throat, _ in run)
+        ties = [each for each in run if each[0].width <= least + widest * 1e-6]
+        worst.append(ties[len(ties) // 2])
+    return worst
 
 
 def able_body(scenery: Scenery, findings: list[Finding]) -> Agent:
@@ -87,13 +108,7 @@ def as_point(point: Floats) -> Point:
 
 
 def throat_middle(throat: Throat, leg: Floats) -> Point:
-    middle = throat.ends.mean(axis=0)
-    return float(middle[0]), float(middle[1]), float(nearest_on(middle, leg[0], leg[1])[2])
-
-
-def _is_same(scenery: Scenery, old: Finding, at: Point, throat: Throat) -> bool:
-    names = set(map(scenery.name, throat.faces))
-    return math.dist(old.at, at) < 4 * scenery.clearance or names == set(map(scenery.name, old.faces))
+    return float(throat.centre[0]), float(throat.centre[1]), float(nearest_on(throat.centre, leg[0], leg[1])[2])
 
 
 def _progress(ground: Floats, at: Point) -> float:

@@ -22,7 +22,7 @@ SHEER = 80.0
 """A steeper face is the side of a step, not a slope."""
 _AIR = -1
 _WALKERS = 3
-_LASTING = ("slope", "headroom", "wall", "winding", "no_ground")
+_LASTING = ("slope", "headroom", "winding", "no_ground")
 """Causes that go on from one stretch to the next, and are told once."""
 
 
@@ -136,7 +136,7 @@ def _stride(scenery: Scenery, walker: _Walker, tread: _Tread, uprights: list[Cut
         is_aloft |= tread.end[2] > tread.start[2] and tread.start[2] < footing.end[2] - _climb(scenery)  # A cleft.
     findings = walker.findings
     for finding in new:
-        findings = _with(findings, finding, scenery.agent.height)
+        findings = _with(findings, finding, tread, scenery.clearance)
     return _Walker(rank(findings) if new else walker.rank, findings, tread, footing, peak, is_aloft, walker)
 
 
@@ -199,13 +199,15 @@ def _middle(a: Point, b: Point) -> Point:
     return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2, (a[2] + b[2]) / 2
 
 
-def _with(findings: tuple[Finding, ...], new: Finding, reach: float) -> tuple[Finding, ...]:
-    """Keeps the worse of two that are the same thing."""
+def _with(findings: tuple[Finding, ...], new: Finding, tread: _Tread, clearance: float) -> tuple[Finding, ...]:
+    """Keeps the worse of two that are the same thing. So are the two faces of a wall, however far apart."""
+    is_lasting = new.cause in _LASTING
+    since, until, reach = (tread.start, tread.end, 2 * clearance) if is_lasting else (new.at, new.at, clearance / 3)
     for index, old in enumerate(findings):
-        if old.cause == new.cause and (new.cause in _LASTING or math.dist(old.at[:2], new.at[:2]) < reach / 20):
-            is_worse = new.severity > old.severity + 1e-6
-            return (*findings[:index], new, *findings[index + 1 :]) if is_worse else findings
-    return (*findings, new)
+        if old.cause == new.cause and (new.cause == "wall" or math.dist((old.until or old.at)[:2], since[:2]) < reach):
+            worse = new if new.severity > old.severity + 1e-6 or (new.measured and not old.measured) else old
+            return (*findings[:index], worse._replace(until=until), *findings[index + 1 :])
+    return (*findings, new._replace(until=until))
 
 
 def _without_echoes(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats
+from navbake.arrays import Floats, Longs
 from navbake.diagnosis.barriers import Barriers
 from navbake.diagnosis.flat import cross, intersect, length, nearest_on
 
@@ -16,6 +16,7 @@ class Throat(NamedTuple):
     width: float
     ends: Floats
     """(2, 3): the points on either side that are closest to each other."""
+    centre: Floats
     faces: tuple[int, int]
 
 
@@ -38,13 +39,25 @@ def narrowest(barriers: Barriers, leg: Floats, widest: float) -> Throat | None:
     order = np.argsort(distances[nearest])
     order = order[distances[nearest][order] < widest]
     left, right = (order[sign * sides[nearest][order] > 0][:_NEAREST] for sign in (1, -1))
-    best = None
-    for ours, theirs in ((left, right), (right, left)) if len(left) and len(right) else ():
+    if not (len(left) and len(right)):
+        return None
+    spans, pairs = [], []
+    for ours, theirs in (left, right), (right, left):
         here = points[:, ours, None]
         there = nearest_on(here, starts[theirs], ends[theirs])
-        widths = np.where(intersect(here, there, origin, run), length(there - here), np.inf)
-        kind, one, other = np.unravel_index(np.argmax(widths <= widths.min() * (1 + 1e-9)), widths.shape)
-        if widths[kind, one, other] < (best.width * (1 - 1e-9) if best else widest):
-            pair = np.array([here[kind, one, 0], there[kind, one, other]]) + leg[0]
-            best = Throat(float(widths[kind, one, other]), pair, (int(faces[ours[one]]), int(faces[theirs[other]])))
-    return best
+        kind, one, other = np.nonzero(intersect(here, there, origin, run))
+        spans.append(np.stack([here[kind, one, 0], there[kind, one, other]], axis=1))
+        pairs.append(np.stack([faces[ours[one]], faces[theirs[other]]], axis=1))
+    return _least(np.concatenate(spans) + leg[0], np.concatenate(pairs), widest, abs(leg).max() * 1e-14)
+
+
+def _least(spans: Floats, faces: Longs, widest: float, rounding: float) -> Throat | None:
+    """Of spans that are equally short, as between parallel walls, the middle."""
+    widths = length(spans[:, 1] - spans[:, 0])
+    if not (widths < widest).any():
+        return None
+    ties = np.flatnonzero(widths <= widths.min() + widest * 1e-6 + rounding)
+    middles = spans[ties].mean(axis=1)
+    centre = (middles.min(axis=0) + middles.max(axis=0)) / 2
+    row = ties[length(middles - centre).argmin()]
+    return Throat(float(widths.min()), spans[row], centre, (int(faces[row, 0]), int(faces[row, 1])))

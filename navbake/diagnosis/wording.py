@@ -41,13 +41,18 @@ class Voice:
 
     def place(self, point: Iterable[float]) -> str:
         """Of a point in the inner frame."""
-        return "(" + ", ".join(str(round(value, self._decimals) + 0.0) for value in self.outer(point).tolist()) + ")"
+        return (
+            "("
+            + ", ".join(str(round(value, max(self._decimals, 1)) + 0.0) for value in self.outer(point).tolist())
+            + ")"
+        )
 
     def outer(self, point: Iterable[float]) -> Floats:
         return to_level(np.array(tuple(point)), self._scenery.level.up)
 
     def names(self, finding: Finding) -> tuple[str, ...]:
-        faces = (self._scenery.name(face) for face in finding.faces if face >= 0)
+        faces = [self._scenery.name(face) for face in finding.faces if face >= 0]
+        faces = sorted(faces) if finding.cause in ("narrow", "gap") else faces
         return tuple(filter(None, dict.fromkeys([*map(self._obstacles.name, finding.obstacles), *faces])))
 
     def blocker(self, finding: Finding, trail: Floats | None, changes: Changes) -> Explanation:
