@@ -36,6 +36,7 @@ def test_each_flag_reaches_the_bake(navbake, write_level):
     }
     assert baked["area"] == pytest.approx(14.6 * 19.2, rel=0.01)
     assert (baked.pop("output"), len(baked.pop("timings")) > 1) == ("out.nav", True)
+    assert baked.pop("near_misses") == []
     assert navbake("stats", "out.nav", "--json").document == baked
     assert "bounds -30,-1,-30 to -5,1,1, 2 seeds, min island area 3, two-sided" in navbake("stats", "out.nav").out
 
