@@ -13,7 +13,7 @@ from navbake.diagnosis.barriers import barriers_near
 from navbake.diagnosis.findings import SHUT, Finding, found, severity
 from navbake.diagnosis.flat import length, nearest_on, rightward, straightened
 from navbake.diagnosis.obstacles import Obstacles
-from navbake.diagnosis.scenery import SPARE, Scenery
+from navbake.diagnosis.scenery import Scenery
 from navbake.diagnosis.section import cut
 from navbake.diagnosis.walk import Walk, walk
 from navbake.diagnosis.width import Throat, narrowest
@@ -21,6 +21,7 @@ from navbake.settings import Agent, Point
 
 _OBSTACLE = 0.01
 """The severity of an obstacle, which is there to be switched off."""
+_CLASH = 0.95 * SHUT
 _ROUGH = 1.1
 """In clearances: the most that the bake keeps from fine detail."""
 _LEG, _MOST_LEGS = 5.0, 16
@@ -53,6 +54,7 @@ def survey(scenery: Scenery, obstacles: Obstacles, trail: Floats, middle: Walk) 
     is_shut = any(finding.severity >= SHUT for finding in findings)
     if len(trail) == 2 and not is_shut and any(finding.cause in _SIZED for finding in findings):
         findings = _at_their_worst(scenery, trail, findings)
+    findings = _with_clash(findings)
     tolerance = np.array([scenery.clearance / 20] * 2 + [max(scenery.agent.climb / 2, scenery.settings.cell_height)])
     body, ground = able_body(scenery, findings), straightened(middle.ground, tolerance)
     legs = list(_legs(scenery, ground))
@@ -61,8 +63,7 @@ def survey(scenery: Scenery, obstacles: Obstacles, trail: Floats, middle: Walk) 
     widest = 2 * _ROUGH * scenery.clearance
     throats = [] if is_shut else [narrowest(barriers_near(scenery, body, leg, widest), leg, widest) for leg in legs]
     # A gap that is a little wider than the agent may be open, so it is blamed only when nothing else is.
-    too_narrow = 2 * scenery.agent.radius * (SPARE if len(trail) == 2 else 1)
-    narrows = _narrows(throats, too_narrow) or ([] if findings else _narrows(throats, widest))
+    narrows = _narrows(throats, 2 * scenery.agent.radius) or ([] if findings else _narrows(throats, widest))
     line = narrows[0][0].ends if len(narrows) == 1 and not findings else None
     for throat, row in narrows:
         findings.append(found(scenery, "narrow", throat_middle(throat, legs[row]), throat.width, *throat.faces))
@@ -70,6 +71,13 @@ def survey(scenery: Scenery, obstacles: Obstacles, trail: Floats, middle: Walk) 
         findings.append(found(scenery, "narrow", as_point(middle.ground[len(middle.ground) // 2]), None))
     findings.sort(key=lambda finding: _progress(ground, finding.at))
     return Passage(trail, tuple(findings), line)
+
+
+def _with_clash(findings: list[Finding]) -> list[Finding]:
+    """No agent climbs as high as it is tall, so a ceiling that is lower than a step is all but a wall."""
+    step = max((each.measured or 0 for each in findings if each.cause == "step"), default=0)
+    clashes = [each.cause == "headroom" and (each.measured or 0) <= step * 1.02 for each in findings]
+    return [each._replace(severity=_CLASH) if clash else each for each, clash in zip(findings, clashes, strict=True)]
 
 
 def _legs(scenery: Scenery, ground: Floats) -> Iterator[Floats]:

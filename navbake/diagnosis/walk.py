@@ -13,7 +13,7 @@ import numpy as np
 
 from navbake.arrays import Floats
 from navbake.diagnosis.explanation import Cause
-from navbake.diagnosis.findings import Finding, Rank, found, rank
+from navbake.diagnosis.findings import SHUT, Finding, Rank, found, rank
 from navbake.diagnosis.scenery import Scenery, steepest
 from navbake.diagnosis.section import Cut, Sections, Stretch, stretches
 from navbake.settings import Point
@@ -41,6 +41,8 @@ class _Tread(NamedTuple):
     tilt: float
     roof: Cut | None
     """The lowest surface over it that is too high to step over."""
+    passed: tuple[float, ...] = ()
+    """In the air: the heights of the treads that it has not taken, at its end."""
 
 
 class _Walker(NamedTuple):
@@ -92,7 +94,8 @@ def _advance(scenery: Scenery, walkers: list[_Walker], stretch: Stretch, ends: l
     for walker in walkers:
         z = walker.tread.end[2]
         if not any(tread.tilt < SHEER and abs(tread.start[2] - z) <= _climb(scenery) for tread in treads):
-            air = _Tread((*ends[0], z), (*ends[1], z), _AIR, math.inf, _roof(scenery, stretch, z, z))
+            roof, passed = _roof(scenery, stretch, z, z), tuple(tread.end[2] for tread in treads if tread.tilt < SHEER)
+            air = _Tread((*ends[0], z), (*ends[1], z), _AIR, math.inf, roof, passed)
             ahead.append(_stride(scenery, walker, air, stretch.uprights))
     return sorted(ahead, key=_standing)[:_WALKERS]
 
@@ -161,7 +164,10 @@ def _landing(scenery: Scenery, walker: _Walker, tread: _Tread) -> list[Finding]:
         new.append(found(scenery, "step", left if rise > 0 else tread.start, abs(rise), top.face, foot.face))
     span = math.dist(left[:2], tread.start[:2])
     if walker.is_aloft and span > scenery.bridge + scenery.touch:
-        new.append(found(scenery, "gap", _middle(left, tread.start), span, last.face, tread.face))
+        gap = found(scenery, "gap", _middle(left, tread.start), span, last.face, tread.face)
+        # To fly along over the ground, and then come down on it, is no way to make a step look lower.
+        is_flight = new and any(abs(z - tread.start[2]) <= _climb(scenery) for z in walker.tread.passed)
+        new.append(gap._replace(severity=2 * SHUT) if is_flight else gap)
     cause: Cause | None = "slope" if is_slope else "winding" if tread.tilt > 90 else None
     if tread.face != _AIR and scenery.level.unwalkable[tread.face]:
         cause = "no_ground"

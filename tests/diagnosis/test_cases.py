@@ -13,6 +13,9 @@ from tests.cases.baked import PERSON, placements
 from tests.diagnosis.asking import WIDE, Question, exactly, named_level
 
 ROOMS = (2, 0, 3), (8, 0, 3)
+UP_THE_RAMP = (2, 0, 5), (13, 2, 5)
+ALONG = (1, 0, 1), (9, 0, 1)
+BANKS = (1, 0, 2), (10, 0, 2)
 TIMID = replace(PERSON, climb=0.1)
 
 
@@ -25,11 +28,11 @@ def pinch(solid):
 # The scene, its ends, its agent; the cause, its size, its limit, one of its objects, and x where it is.
 FAILING = {
     "doorway": (lambda s: cases.doorway(0.98, s), ROOMS, WIDE, "narrow", 0.98, 1.0, "Wall_A", (4.9, 5.1)),
-    "lip": (lambda s: cases.ramp_to_platform(0.45, s), ((2, 0, 5), (13, 2, 5)), PERSON, "step", 0.45, 0.4, "Ramp", (5.7, 5.8)),
+    "lip": (lambda s: cases.ramp_to_platform(0.45, s), UP_THE_RAMP, PERSON, "step", 0.45, 0.4, "Ramp", (5.7, 5.8)),
     "steep": (lambda s: cases.steep_ramp(50, s), ((2, 0, 2), (11, 5.96, 2)), TIMID, "slope", 50, 45, "Ramp", (4, 9)),
     "cliff": (cases.cliff, ((2, 0, 10), (10, 2, 10)), PERSON, "slope", 60, 45, "Plateau", (5.8, 7)),
-    "lintel": (lambda s: cases.lintel(1.75, s), ((1, 0, 1), (9, 0, 1)), PERSON, "headroom", 1.75, 1.8, "Lintel", (4.8, 5.2)),
-    "planks": (lambda s: cases.planks(0.35, s), ((1, 0, 2), (10, 0, 2)), PERSON, "gap", 0.35, 0.15, "Plank_7", (5.1, 5.45)),
+    "lintel": (lambda s: cases.lintel(1.75, s), ALONG, PERSON, "headroom", 1.75, 1.8, "Lintel", (4.8, 5.2)),
+    "planks": (lambda s: cases.planks(0.35, s), BANKS, PERSON, "gap", 0.35, 0.15, "Plank_7", (5.1, 5.45)),
     "roof": (lambda s: cases.closed_box(0, s), ((2, 0, 10), (10, 4, 10)), PERSON, "step", 4, 0.4, "Box", (7, 7)),
     "balcony": (cases.balcony, ((8, 0, 10), (8, 3, 10)), PERSON, "step", 3, 0.4, "Balcony", (7, 7)),
     "thin wall": (cases.thin_wall, ((-5, 0, 2), (5, 0, 2)), PERSON, "wall", 3, 0.4, "Wall", (0, 0)),

@@ -11,6 +11,8 @@ from tests.cases.baked import PERSON, placements
 from tests.diagnosis.asking import WIDE, Question, exactly, named_level, points_in
 
 FACING_DOWN = {"Floor": plane((0, 10), 0, (0, 10))[:, ::-1]}
+SHELF = {"Floor": plane((0, 9), 0, (0, 9)), "Shelf": plane((2, 7), 1, (2, 7))}
+STOOL = {"Stool": box((0, 0.5), (0, 1), (0, 0.5))}
 ROOMS = (2, 0, 3), (8, 0, 3)
 SPOTS = {
     "open floor": (cases.closed_box(), (3, 0, 3), "none", None, None),
@@ -28,12 +30,12 @@ SPOTS = {
     "by a step": (cases.ramp_to_platform(0.45), (5.6, 0, 5), "step", 0.45, "Ramp"),
     "on a cliff": (cases.cliff(), (6.42, 1, 10), "slope", 60, "Plateau"),
     "under a lintel": (cases.lintel(1.75), (5, 0, 1), "headroom", 1.75, "Lintel"),
-    "under a low sheet": ({"Floor": plane((0, 9), 0, (0, 9)), "Shelf": plane((2, 7), 1, (2, 7))}, (4, 0, 4), "headroom", 1, "Shelf"),
+    "under a low sheet": (SHELF, (4, 0, 4), "headroom", 1, "Shelf"),
     "in a gap": (cases.planks(0.35), (5.27, 0, 2), "no_ground", None, None),
     "over nothing": (cases.kerb(), (-3, 0, 3), "no_ground", None, None),
     "high in the air": (cases.kerb(), (2, 5, 3), "no_ground", 5, "Floor"),
     "on a floor that faces down": (FACING_DOWN, (5, 0, 5), "winding", None, "Floor"),
-    "on the only floor, too small": ({"Stool": box((0, 0.5), (0, 1), (0, 0.5))}, (0.25, 1, 0.25), "narrow", 0.5, "Stool"),
+    "on the only floor, too small": (STOOL, (0.25, 1, 0.25), "narrow", 0.5, "Stool"),
 }  # fmt: skip
 
 
