@@ -5,14 +5,15 @@ place, so that the next one goes another way.
 """
 
 import math
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from navbake.arrays import Floats
-from navbake.diagnosis.findings import Finding, rank
-from navbake.diagnosis.flat import length
-from navbake.diagnosis.obstacles import Obstacles
+from navbake.diagnosis.findings import Finding, Rank, rank
+from navbake.diagnosis.flat import straightened
+from navbake.diagnosis.frontier import Surveyor
 from navbake.diagnosis.scenery import Scenery, grade
 from navbake.diagnosis.survey import Passage, survey, walk_along
 from navbake.diagnosis.trials import bake_box, box_round
@@ -26,24 +27,29 @@ _MOST_RELAXED, _THINNEST = 2.5, 0.25
 _MARGIN = 24.0
 """In clearances: how far a detour may stray from the smaller island."""
 _LEAST_CELLS = 60_000
-_MOST_PATHS, _MOST_LEGS = 4, 60
+_MOST_PATHS, _MOST_LEGS = 4, 120
+_SNAP = 0.85
 
 
-def with_detours(
-    scenery: Scenery, obstacles: Obstacles, route: list[Passage], island: Floats, ground_area: float
-) -> list[Passage]:
-    """The route, or one that is more nearly open. `island` is the outline of the smaller of its two islands."""
-    findings = [finding for passage in route for finding in passage.findings]
-    worst = max(finding.severity for finding in findings)
+def with_detours(surveyor: Surveyor, mesh: NavMesh, route: list[Passage], island: Floats, area: float) -> list[Passage]:
+    """The route, or one that is more nearly open.
+
+    `island` is the outline of the smaller of its two islands, and `area` that of the whole mesh.
+    """
+    scenery, worst = surveyor.scenery, _rank(route)[0]
     if worst < _NEAR_MISS or not scenery.agent.radius:
         return route
     box = box_round(scenery, np.concatenate([island, *(passage.trail for passage in route)]), _MARGIN)
-    mesh = bake_box(scenery, box, _relaxed(scenery, worst, box, ground_area))
-    if mesh is None:
+    relaxed = bake_box(scenery, box, _relaxed(scenery, worst, box, area))
+    if relaxed is None:
         return route
-    if len(route) > 1 and (whole := _better(scenery, obstacles, mesh, route)):
-        return [whole]
-    return [_better(scenery, obstacles, mesh, [passage]) or passage for passage in route]
+    if (whole := _bettered(surveyor, mesh, relaxed, route)) is not route or len(route) == 1:
+        return whole
+    return [part for passage in route for part in _bettered(surveyor, mesh, relaxed, [passage])]
+
+
+def _rank(route: list[Passage]) -> Rank:
+    return rank(finding for passage in route for finding in passage.findings)
 
 
 def _relaxed(scenery: Scenery, worst: float, box: Floats, ground_area: float) -> dict[str, Any]:
@@ -65,33 +71,40 @@ def _relaxed(scenery: Scenery, worst: float, box: Floats, ground_area: float) ->
     }
 
 
-def _better(scenery: Scenery, obstacles: Obstacles, mesh: NavMesh, route: list[Passage]) -> Passage | None:
-    ends = to_level(np.array([route[0].trail[0], route[-1].trail[-1]]), mesh.up)
-    best, to_beat = None, rank(finding for passage in route for finding in passage.findings)
-    legs, plugs = 0, []
+def _bettered(surveyor: Surveyor, mesh: NavMesh, relaxed: NavMesh, route: list[Passage]) -> list[Passage]:
+    scenery, legs, plugs = surveyor.scenery, 0, []
+    start, goal = to_level(np.array([route[0].trail[0], route[-1].trail[-1]]), mesh.up)
     for _ in range(_MOST_PATHS):
-        path = mesh.find_path(ends[0], ends[1])
-        if not path.complete or legs > _MOST_LEGS or len(path.points) < 2:
+        path = relaxed.find_path(start, goal)
+        trails = _hops(scenery, mesh, path.ground_points) if path.complete else []
+        legs += sum(map(len, trails))
+        if not trails or legs > _MOST_LEGS:
             break
-        trail = _draped(scenery, to_inner(path.points, mesh.up))
-        passage, legs = survey(scenery, obstacles, trail, walk_along(scenery, trail)), legs + len(trail)
-        if rank(passage.findings) < to_beat:
-            best, to_beat = passage, rank(passage.findings)
-        elif len(trail) == 2:
-            break
-        plugs.append(mesh.add_obstacle(_plug(scenery, max(passage.findings, key=lambda each: each.severity))))
+        found = [survey(scenery, surveyor.obstacles, trail, walk_along(scenery, trail)) for trail in trails]
+        route = min(route, found, key=_rank)
+        worst = max((finding for passage in found for finding in passage.findings), key=lambda each: each.severity)
+        plugs.append(relaxed.add_obstacle(_plug(scenery, worst)))
     for plug in plugs:
         plug.remove()
-    return best
+    return route
 
 
-def _draped(scenery: Scenery, corners: Floats) -> Floats:
-    """Without the corners that are all but on top of each other, of which a round bend has many."""
-    kept = [corners[0]]
-    for corner in corners[1:-1]:
-        if length(corner - kept[-1]) > scenery.clearance / 4:
-            kept.append(corner)
-    return np.array([*kept, corners[-1]])
+def _hops(scenery: Scenery, mesh: NavMesh, path: Floats) -> list[Floats]:
+    """The parts of a path that lead from one island of the mesh to the next. Short cuts within one are left out."""
+    step = scenery.clearance / 2
+    parts = [np.linspace(a, b, math.ceil(math.dist(a, b) / step), endpoint=False) for a, b in pairwise(path)]
+    points = np.concatenate([*parts, path[-1:]])
+    # The path keeps less far from walls than the mesh does, but within a radius it cannot be across one.
+    snap = _SNAP * scenery.agent.radius
+    islands, standing = mesh.islands_at(points, snap=snap), to_inner(mesh._world.standing(points, snap), mesh.up)
+    points, hops, row = to_inner(points, mesh.up), [], 0
+    if min(islands[0], islands[-1]) < 0:
+        return []
+    while (left := int(np.flatnonzero(islands == islands[row])[-1])) < len(points) - 1:
+        row = left + 1 + int(np.argmax(islands[left + 1 :] >= 0))
+        trail = np.concatenate([standing[[left]], points[left : row + 1], standing[[row]]])
+        hops.append(straightened(trail, np.array([step / 4, step / 4, scenery.agent.height / 2])))
+    return hops
 
 
 def _plug(scenery: Scenery, finding: Finding) -> Cylinder:

@@ -134,7 +134,7 @@ class Inquiry:
         surveyor = Surveyor(scenery, self._obstacles, effort, to_inner(ends, mesh.up))
         route = most_open_route(surveyor, shores, islands, linked_islands(mesh))
         smaller = shores.points(min(islands, key=lambda island: shores.areas[island]))
-        route = with_detours(scenery, self._obstacles, route, smaller, float(shores.areas.sum()))
+        route = with_detours(surveyor, mesh, route, smaller, float(shores.areas.sum()))
         changes = route_remedy(scenery, mesh, ends, route)
         remedies = [changes] * len(route)
         if not changes and len(route) > 1:  # Settings may still open a part of it.

@@ -212,6 +212,8 @@ def _with(findings: tuple[Finding, ...], new: Finding, tread: _Tread, clearance:
     for index, old in enumerate(findings):
         if old.cause == new.cause and (new.cause == "wall" or math.dist((old.until or old.at)[:2], since[:2]) < reach):
             worse = new if new.severity > old.severity + 1e-6 or (new.measured and not old.measured) else old
+            if new.cause == "slope" and abs(new.severity - old.severity) <= 1e-6:  # One plane, so tell its middle.
+                worse = old._replace(at=_middle(old.at, new.at))
             return (*findings[:index], worse._replace(until=until), *findings[index + 1 :])
     return (*findings, new._replace(until=until))
 

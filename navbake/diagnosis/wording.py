@@ -61,6 +61,8 @@ class Voice:
         link = "" if trail is None else f"add a link from {self.place(trail[0])} to {self.place(trail[-1])}"
         limit, problem, mend = getattr(self, f"_{finding.cause}")(finding, place, names)
         own = {key: changes[key] for key in KEYS.get(finding.cause, ()) if key in changes}
+        if own.keys() == {"cell_size"}:  # The level is not at fault.
+            mend = ""
         otherwise = f"bake with {settings_in_words(own)}" if own else "" if finding.cause == "obstacle" else link
         advice = ", or ".join(filter(None, [mend, otherwise]))
         advice = f"{advice[:1].upper()}{advice[1:]}."

@@ -1,0 +1,17 @@
+import pytest
+
+import navbake as nb
+from benchmarks.explain import levels, neighbours, opens
+
+
+@pytest.mark.parametrize("name", ["nav_test.obj", "gdquest_terrain.glb"])
+def test_neighbouring_islands_get_advice_that_joins_them(shared, name):
+    level, agent = next((load(), agent) for each, load, agent in levels(shared / "data/levels") if each == name)
+    mesh = nb.bake(level, agent)
+    pairs = neighbours(mesh, 5)
+    assert len(pairs) == 5
+    for ends in pairs:
+        answer = nb.explain(level, agent, *ends)
+        assert answer.cause != "none"
+        assert mesh.closest_point(answer.at).distance < 2 * agent.height
+        assert opens(level, agent, ends, answer.settings) if answer.settings else "add a link" in answer.advice
