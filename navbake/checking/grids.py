@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
-from navbake.arrays import Longs
+from navbake.arrays import Floats, Longs
 from navbake.checking.results import Reason, as_point
 from navbake.errors import QueryError
 from navbake.grid.navgrid import NavGrid
@@ -31,11 +31,15 @@ def explain_on_grid(grid: NavGrid, radius: float, start: Point, goal: Point | No
     return _about_cells(grid, _fewest_to_open(grid, start, goal))
 
 
+def corners_of(grid: NavGrid) -> Floats:
+    return grid.center_of(np.array([(0, 0), grid.shape]) - 0.5)
+
+
 def _about_point(grid: NavGrid, radius: float, point: Point) -> list[Reason]:
     try:
         cell = grid.cell_at(point)
     except QueryError:
-        low, high = grid.center_of([(-0.5, -0.5), np.subtract(grid.shape, 0.5)])
+        low, high = corners_of(grid)
         problem = f"{place(point)} is outside the grid, which reaches from {place(low)} to {place(high)}."
         return [Reason("out_of_bounds", problem, "Check the point, and the grid's origin and cell size.", point)]
     if not math.isfinite(grid.prices()[cell]):
@@ -96,7 +100,7 @@ def _steps(grid: NavGrid, nodes: Longs) -> Longs:
             ends = grid.islands_at(grid.closest_points([link.start, link.end]))
             steps.append(np.array([ends, ends[::-1]] if link.bidirectional else [ends]))
     joined = np.concatenate(steps)
-    return joined[joined[:, 0] != joined[:, 1]]
+    return np.asarray(joined[joined[:, 0] != joined[:, 1]])
 
 
 def _about_cells(grid: NavGrid, cells: list[Cell]) -> list[Reason]:

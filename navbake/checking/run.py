@@ -46,7 +46,7 @@ def run_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) ->
 
 
 def _check_names_on(grid: NavGrid, plan: Plan) -> None:
-    saved = {"obstacles": grid.obstacles, "areas": grid.areas, "links": grid.links}
+    saved = {"obstacles": [*grid.obstacles], "areas": [*grid.areas], "links": [*grid.links]}
     features = {name: Feature(kind, name, {}) for kind, names in saved.items() for name in names}
     features |= {feature.name: feature for feature in plan.features}
     for each in plan.checks:

@@ -8,7 +8,7 @@ import numpy as np
 
 from navbake.arrays import Floats
 from navbake.checking.collisions import collision_reason
-from navbake.checking.grids import explain_on_grid
+from navbake.checking.grids import corners_of, explain_on_grid
 from navbake.checking.results import Reason, as_point
 from navbake.checking.sweep.body import Body
 from navbake.checking.sweep.walk import Sweeper
@@ -99,7 +99,7 @@ class GridSubject(Subject):
         return point if len(point) == 3 else as_point(np.insert(point, axis, self.surface.origin[axis]))
 
     def box(self) -> Floats:
-        corners = self.surface.center_of([(-0.5, -0.5), np.subtract(self.surface.shape, 0.5)])
+        corners = corners_of(self.surface)
         return np.asarray(corners + np.outer((-1, 1), np.eye(3)["xyz".index(self.surface.up)]) * self.surface.cell_size)
 
     def _explain(self, start: Point, goal: Point | None) -> list[Reason]:

@@ -1,6 +1,7 @@
 """Tables, for a terminal or as Markdown."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from navbake.wording import visible
@@ -10,7 +11,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#@:]")
 
 class Table(NamedTuple):
     columns: tuple[str, ...]
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
 
 
 def plain_table(table: Table) -> list[str]:

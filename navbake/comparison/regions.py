@@ -17,6 +17,8 @@ from navbake.settings import Point
 Shapes = NDArray[Any]
 _CRACK = 1e-3
 """Share of the least width that closes the cracks of rounding."""
+_MOST_AT_ONCE = 500
+"""One buffer unites a few shapes quickly, but takes quadratic time."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,12 @@ def _united(shapes: Shapes, groups: Longs, growth: float) -> Shapes:
         return shapes
     order = np.argsort(groups, kind="stable")
     collections = shapely.geometrycollections(shapes[order], indices=groups[order])
-    return np.asarray(shapely.buffer(collections, growth, join_style="bevel"))
+    is_large = np.bincount(groups) > _MOST_AT_ONCE
+    collections[~is_large] = shapely.buffer(collections[~is_large], growth, join_style="bevel")
+    for group in np.flatnonzero(is_large):
+        parts = shapely.get_parts(collections[group])
+        collections[group] = shapely.union_all(shapely.buffer(parts, growth, join_style="bevel"))
+    return np.asarray(collections)
 
 
 def _wide_parts(shapes: Shapes, width: float) -> tuple[Shapes, Longs]:

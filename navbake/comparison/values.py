@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from navbake.grid.navgrid import NavGrid
+from navbake.shapes import Faces
 from navbake.surface.handles import Area, Link, Obstacle
 from navbake.surface.surface import Surface
 
@@ -80,6 +81,8 @@ def _changes(kind: str, old: list[Any], new: list[Any]) -> Iterator[FeatureChang
 
 def _values(kind: str, handle: Obstacle | Area | Link) -> dict[str, Any]:
     values = {name: getattr(handle, name) for name in _ATTRIBUTES[kind]}
+    if isinstance(values.get("shape"), Faces):  # The order of a level's triangles means nothing.
+        values["shape"] = Faces(sorted(map(sorted, values["shape"].triangles)))
     return values | {end: tuple(values[end].tolist()) for end in ("start", "end") if end in values}
 
 

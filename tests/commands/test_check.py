@@ -138,7 +138,7 @@ def test_a_stale_file_is_told_and_left_alone(navbake, project, more, told):
 
 
 def test_an_edit_to_the_level_makes_it_stale_but_a_reordering_does_not(navbake, project, write_level):
-    project("up_to_date = true")
+    project("up_to_date = true", "[areas.all]\nfaces = '*'")
     navbake("bake")
     write_level("level.obj", dict(reversed(cases.doorway(1).items())))
     assert causes() == []

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from navbake.settings import Agent
 
-_SIDEWAYS_SLACK = 0.01
+_SIDEWAYS_SLACK = 0.003
 """Share of its radius by which a body may graze a wall."""
 _UPRIGHT_SLACK = 0.002
 """Share of its height by which a step or a ceiling may be past the limit. It covers the rounding of float32 files."""

@@ -35,7 +35,7 @@ class Stride:
         self.grade = float(end[2] - start[2]) / self.length if self.length else 0.0
 
     def at(self, ahead: float) -> Floats:
-        return self.start + ahead * np.array([*self.heading, self.grade])
+        return np.asarray(self.start + ahead * np.array([*self.heading, self.grade]))
 
     def nearest(self, point: Floats) -> Floats:
         return self.at(min(max(float((point - self.start)[:2] @ self.heading), 0.0), self.length))

@@ -15,7 +15,7 @@ from navbake.checking.sweep.gates import find_gate
 from navbake.checking.sweep.stride import Contact, Stride
 from navbake.geometry.frame import to_inner, to_level
 from navbake.level.level import Level
-from navbake.mesh.routing.path import Path
+from navbake.queries.path import Path
 from navbake.settings import Agent
 
 _STRIDES_AT_ONCE = 16

@@ -1,0 +1,54 @@
+"""Counts the alarms of the body sweep for the baked agent itself, and times the sweep and the diff.
+
+    python -m benchmarks.checks [FOLDER] [--routes N]
+
+FOLDER holds levels and their levels.json; by default, the public ones beside the checkout. Without it, a town is
+generated. The diff is against a bake for a radius a fifth larger, which moves every edge.
+"""
+
+import argparse
+import json
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import navbake as nb
+from benchmarks.town import town
+from navbake.checking.sweep.body import Body
+from navbake.checking.sweep.walk import Sweeper
+
+LEVELS = Path(__file__).resolve().parents[2] / "shared" / "data" / "levels"
+
+
+def levels(folder: Path) -> Iterator[tuple[str, nb.Level, nb.Agent]]:
+    if folder == LEVELS and not folder.is_dir():
+        yield "town", town(4), nb.Agent()
+        return
+    for name, entry in json.loads((folder / "levels.json").read_text()).items():
+        yield name, nb.load_level(folder / name, entry["up"], entry["scale"]), nb.Agent(**entry["agent"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", nargs="?", type=Path, default=LEVELS)
+    parser.add_argument("--routes", type=int, default=200)
+    options = parser.parse_args()
+    print(f"{'level':22}{'routes':>8}{'length':>9}{'alarms':>8}{'ms a route':>12}{'diff, s':>9}")
+    for name, level, agent in levels(options.folder):
+        mesh, wider = nb.bake(level, agent), nb.bake(level, replace(agent, radius=1.2 * agent.radius))
+        starts = mesh.random_points(options.routes)
+        paths = [mesh.find_path(start, mesh.random_points(1, seed, start)[0]) for seed, start in enumerate(starts)]
+        length = sum(path.length for path in paths)
+        nb.diff(mesh, mesh)  # It loads the kernels.
+
+        started, sweeper = time.process_time(), Sweeper(level, agent)
+        alarms = sum(bool(sweeper.collisions(path, Body(agent.radius, agent.height, agent.climb))) for path in paths)
+        swept = time.process_time()
+        nb.diff(mesh, wider)
+        each, compared = 1e3 * (swept - started) / len(paths), time.process_time() - swept
+        print(f"{name:22}{len(paths):8}{length:9.0f}{alarms:8}{each:12.1f}{compared:9.2f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
