@@ -24,8 +24,11 @@ _MOST_CELLS = 6
 def explain_on_grid(grid: NavGrid, radius: float, start: Point, goal: Point | None) -> list[Reason]:
     if goal is None:
         return _about_point(grid, radius, start)
-    if grid.islands_at([goal])[0] < 0:
-        return _about_point(grid, radius, goal)
+    for point in (start, goal):
+        if grid.islands_at([point])[0] < 0:
+            return _about_point(grid, radius, point)
+    if grid.reachable(start, goal, radius=radius):
+        return []
     if grid.reachable(start, goal):
         return _about_width(grid, radius, start, goal)
     return _about_cells(grid, _fewest_to_open(grid, start, goal))

@@ -80,6 +80,19 @@ def test_a_start_beyond_its_snap_proves_nothing(project):
     assert "proves nothing" in nb.check().failures[0].message
 
 
+def test_a_sweep_in_centimetres_with_z_up(navbake, write_level):
+    write_level(
+        "z.obj", {name: each[..., [0, 2, 1]] * (100, -100, 100) for name, each in cases.ramp_to_platform(0.3).items()}
+    )
+    Path("navbake.toml").write_text(
+        "level = { sources = 'z.obj', up = 'z' }\nagents.person = { radius = 30, height = 180, climb = 40 }\n"
+        "checks.up = { from = [100, -500, 0], to = [1300, -500, 200], body = { step = 10 } }"
+    )
+    [reason] = nb.check().failures[0].reasons
+    assert (reason.cause, reason.objects, reason.measured) == ("step", ("Ramp",), pytest.approx(30, rel=0.01))
+    assert reason.at == pytest.approx((533, -500, 0), abs=5)
+
+
 def test_text_json_and_status(navbake, project):
     project(ACROSS, TANK)
     text, outcome = navbake("check"), navbake("check", "navbake.toml", "--json")

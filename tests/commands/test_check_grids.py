@@ -36,6 +36,7 @@ def reasons():
         ("at = [[0, 0], [4, 1]]", "", "wall", "row 1, column 4 is closed"),
         ("at = [3, 0]", "[agents.cart]\nradius = 0.6", "narrow", "0.5 from a closed cell"),
         ("at = [0, 0]\nwalkable = false", "", "walkable", "island 0"),
+        ("from = [1, 2]\nto = [8.6, 0]\nsnap = 0.01", "", "snap", "raise snap"),
         ("max.islands = 1", "", "statistic", "islands is 2"),
         (ACROSS + "max_length = 10", "[grid]\ncell_size = 0.5\norigin = [40, 0]", "out_of_bounds", "39.75"),
     ],

@@ -1,5 +1,10 @@
 """`nb.diff`, against areas that follow from the geometry."""
 
+import importlib
+import shutil
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 import shapely
@@ -9,8 +14,9 @@ from PIL import Image
 import navbake as nb
 from fixtures import cases
 from fixtures.placement import Placement
-from fixtures.scene import soup_level, triangles
+from fixtures.scene import obj_text, soup_level, triangles
 from fixtures.shapes import box, plane
+from tests.needs import need
 
 PERSON = nb.Agent(0.3, 1.8, 0.4)
 FLOOR = {"Floor": plane((0, 20), 0, (0, 20))}
@@ -97,6 +103,22 @@ def test_a_mesh_made_elsewhere_may_float():
     assert nb.diff(slab((0.3, 18.7), 0.45, (0.3, 19.7)), mesh).gained == pytest.approx(19.4, rel=0.001)
     assert nb.diff(mesh, slab((0.3, 19.7), 0.45, (0.3, 19.7)), height_tolerance=0.1).changed
     assert nb.diff(slab((0, 9), 0, (0, 9)), slab((0, 9), 0.1, (0, 9))).lost == pytest.approx(81)
+
+
+def test_against_recast_only_the_rims_differ(shared, monkeypatch, tmp_path):
+    need(shutil.which("g++") and Path("/usr/include/recastnavigation").is_dir(), "g++ and librecast-dev")
+    monkeypatch.syspath_prepend(shared / "tools")
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    level = soup_level(triangles(cases.bridge()))
+    peer = importlib.import_module("recast_peer").RecastMesh(
+        level.vertices, level.faces, **vars(PERSON), cell_size=0.15, cell_height=0.2
+    )
+    (tmp_path / "recast.obj").write_text(obj_text({"Mesh": peer.triangles()}))
+    mesh = nb.bake(level, PERSON)
+    change = nb.diff(tmp_path / "recast.obj", mesh)
+    assert 0 < change.gained < 0.1 * change.new_area
+    assert change.gained - change.lost == pytest.approx(change.new_area - change.old_area, abs=0.5)
+    assert max(mesh.wall_distance(region.at) for region in change.gained_regions) < 0.5
 
 
 def test_settings_and_features():
