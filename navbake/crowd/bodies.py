@@ -62,6 +62,7 @@ _TEMPER = {
     "anchor_x": "f8",
     "anchor_y": "f8",
     "boost": "f8",  # Seconds for which it keeps the right of way that being cornered gave it.
+    "care": "f8",  # Seconds for which it stops at each corner, since walls alone have held it up.
     "opposed": "f8",  # The width that it needs to pass an oncoming agent that it touches, or 0.
     "search_radius": "f8",
 }

@@ -102,6 +102,10 @@ class Crowd:
         }
 
     @property
+    def obstacles(self) -> tuple[MovingObstacle, ...]:
+        return tuple(self._run.movers)
+
+    @property
     def repaths(self) -> BudgetReport:
         """The searches of the last step, and those that wait."""
         return self._run.planner.budget.report

@@ -18,6 +18,8 @@ _STRAY = 8.0
 """An agent is off its route at this many radii from it."""
 _DRIFT = 0.1
 """A target has moved far enough for a search at this share of the way that is left."""
+_AT, _BY = 0.01, 0.5
+"""An agent is at a place, or by it, within these shares of its radius."""
 _LEASH = 0.5
 """An arrived agent lets itself be pushed this share of its radius further from its goal."""
 
@@ -103,7 +105,9 @@ def pass_corners(bodies: Records, plans: Records, route: Records, rows: Ints, st
         body, plan, stride = bodies[rows[index]], plans[rows[index]], strides[index]
         corner, following = route[body.next], route[body.next + 1]
         leg_gap = segment_gap((corner.x - body.x, corner.y - body.y), (following.x - body.x, following.y - body.y))
-        if _sees(body, stride, following) or (not stride.plain and leg_gap < size_of(body) / 2):
+        if _sees(body, stride, following) or (
+            not stride.plain and leg_gap < size_of(body) * (_AT if body.care else _BY)
+        ):
             body.next, plan.from_x, plan.from_y = body.next + 1, body.x, body.y
             rows[count] = rows[index]
             count += 1
@@ -124,7 +128,7 @@ def note_strays(bodies: Records, plans: Records, route: Records, rows: Ints, str
 @helper
 def _is_past(body: Record, corner: Record) -> bool:
     offset = body.x - corner.x, body.y - corner.y
-    return dot(offset, (corner.ahead_x, corner.ahead_y)) >= 0 or norm(offset) < size_of(body) / 100
+    return dot(offset, (corner.ahead_x, corner.ahead_y)) >= 0 or norm(offset) < _AT * size_of(body)
 
 
 @helper

@@ -11,6 +11,7 @@ from navbake.records import Record, Records
 _HELD_BACK = 0.4
 """An agent loses patience while others keep it under this share of its pace."""
 _TIME_TO_ANGER, _TIME_TO_CALM = 0.4, 2.0
+_CARE = 1.0
 _CRAWL = 0.1
 """An agent gets nowhere while it keeps under this share of its top speed."""
 _PACKING = 0.6
@@ -74,7 +75,8 @@ def _keep_score(body: Record, disc: Record, move: Record, dt: float) -> None:
         body.impatience = min(body.impatience + dt / _TIME_TO_ANGER, 1.0)
     else:
         body.impatience = max(body.impatience - dt / _TIME_TO_CALM, 0.0)
-    body.boost = max(body.boost - dt, 0.0)
+    is_stuck_alone = body.impatience == 1 and disc.clearance > body.radius
+    body.boost, body.care = max(body.boost - dt, 0.0), _CARE if is_stuck_alone else max(body.care - dt, 0.0)
     is_trying = body.mode == MOVING or (body.mode == CROSSING and move.stopped)
     if is_trying and norm((body.x - body.anchor_x, body.y - body.anchor_y)) <= _CRAWL * BLOCKED_AFTER * body.max_speed:
         body.stall += dt

@@ -104,9 +104,9 @@ def _pace(body: Record, distance: float, dt: float) -> float:
     """It plans to brake at half its acceleration, and keeps the rest for steering. That is why it cannot orbit."""
     to_stop = max(body.remaining - STOP_WITHIN * body.arrival_radius, 0.0)
     speed = min(body.max_speed, to_stop / dt, math.sqrt(body.acceleration * to_stop))
-    if body.aim_speed < speed:
-        braked = math.sqrt(body.aim_speed**2 + body.acceleration * distance)
-        speed = min(speed, braked, max(distance / dt, body.aim_speed))
+    at_aim = 0.0 if body.care > 0 else body.aim_speed
+    if at_aim < speed:
+        speed = min(speed, math.sqrt(at_aim**2 + body.acceleration * distance), max(distance / dt, at_aim))
     return float(speed)
 
 

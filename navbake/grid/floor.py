@@ -18,7 +18,7 @@ class GridFloor:
     """See `Floor`."""
 
     agent = None
-    margin_share = 0.98
+    margin_share = 0.96
     """A route may lead a body through a gap of just its width, which it could never steer into."""
 
     def __init__(self, world: GridWorld) -> None:

@@ -110,7 +110,7 @@ def _nearest_reached(network: Network, prices: Floats, visits: Visits, stride: R
                 if _is_passable(network, prices, edge, stride.terms):
                     count = _visit(visits, count, corners[corners[edge].twin].polygon)
                 foot = along(tail, head, clamped(dot(minus(move, tail), side) / dot(side, side)))
-                if norm(minus(move, foot)) < miss and norm(foot) <= norm(move):
+                if norm(minus(move, foot)) < miss and norm(foot) <= norm(move) + network.ground.tolerance:
                     best, best_polygon, miss = foot, polygon, norm(minus(move, foot))
             edge = np.int64(corners[edge].next)
             if edge == first:
