@@ -34,6 +34,7 @@ if typing.TYPE_CHECKING:
     from navbake.navmesh.navmesh import NavMesh
     from navbake.pictures.draw import draw
     from navbake.pictures.notes import Marker, Patch
+    from navbake.pictures.recording import Recording
     from navbake.project.explaining import explain
     from navbake.queries.flow import Flow
     from navbake.queries.hit import Hit, Ray
@@ -84,6 +85,7 @@ __all__ = [
     "Probe",
     "QueryError",
     "Ray",
+    "Recording",
     "Repath",
     "RepathBudget",
     "Route",
@@ -133,6 +135,7 @@ _EXPORTS = {
     "level.level": ["Level"],
     "level.load": ["load_level"],
     "pictures.draw": ["draw"],
+    "pictures.recording": ["Recording"],
     "pictures.notes": ["Marker", "Patch"],
     "queries.flow": ["Flow"],
     "queries.hit": ["Hit", "Ray"],

@@ -4,10 +4,13 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from navbake.baker.pipeline import bake
 from navbake.comparison.compare import diff
+from navbake.crowd.crowd import Crowd
 from navbake.errors import FileError
+from navbake.grid.navgrid import NavGrid
 from navbake.jit import cache_folder
 from navbake.level.level import Level
 from navbake.loading import load
@@ -15,6 +18,7 @@ from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent
 from navbake.shapes import Box, Cylinder, Faces, Prism
 from navbake.surface.route import Route
+from navbake.surface.surface import Surface
 from navbake.waypoints.graph import WaypointGraph
 
 _BOX_SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
@@ -48,6 +52,8 @@ def fill_kernel_cache() -> Path:
         _ask(each)
     _change(mesh)
     WaypointGraph([_START, _GOAL], [(0, 1)]).find_path(_START, _GOAL)
+    _walk(mesh, _START, _GOAL)
+    _walk(NavGrid([[True] * 9] * 3), (0, 1), (8, 1))
     diff(loaded, mesh)
     return folder
 
@@ -95,3 +101,12 @@ def _change(mesh: NavMesh) -> None:
         mesh.find_path(_START, goal, avoid={"mud"})
         mesh.reachable(_START, goal, avoid={"mud"})
     mesh.can_place(Cylinder(_GOAL, 1, 2), Route(_START, _GOAL))
+
+
+def _walk(surface: Surface, start: ArrayLike, goal: ArrayLike) -> None:
+    """One agent follows a route, one a field, and one is at rest."""
+    crowd = Crowd(surface)
+    ids = crowd.add(np.array([start, goal, start]))
+    crowd.set_targets(ids, goal)
+    crowd.set_targets(ids[2], surface.flow_field(goal))
+    crowd.step(5.0)
