@@ -24,10 +24,15 @@ class Soup(NamedTuple):
     is_ground: Flags
     faces: Longs
     """Their numbers in the level."""
+    lows: Floats
+    highs: Floats
+    """(3, n): the box round each."""
 
     def within(self, low: Floats, high: Floats) -> "Soup":
-        near = ((self.triangles.max(axis=1) >= low) & (self.triangles.min(axis=1) <= high)).all(axis=1)
-        return Soup(self.triangles[near], self.is_ground[near], self.faces[near])
+        near = np.flatnonzero(((self.highs >= low[:, None]) & (self.lows <= high[:, None])).all(axis=0))
+        return Soup(
+            self.triangles[near], self.is_ground[near], self.faces[near], self.lows[:, near], self.highs[:, near]
+        )
 
 
 class Touch(NamedTuple):

@@ -45,7 +45,8 @@ class Sweeper:
         normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
         upward = np.abs(normals[:, 2]) if two_sided else normals[:, 2]
         least = math.cos(math.radians(min(agent.slope + SLOPE_SLACK, 89.99))) * np.linalg.norm(normals, axis=1)
-        self._soup = Soup(triangles, (upward > least) & ~level.unwalkable, np.arange(len(triangles)))
+        lows, highs = triangles.min(axis=1).T.copy(), triangles.max(axis=1).T.copy()
+        self._soup = Soup(triangles, (upward > least) & ~level.unwalkable, np.arange(len(triangles)), lows, highs)
 
     def collisions(self, path: Path, body: Body) -> list[Collision]:
         """In the order of the route, with gaps that are too narrow first. Links are not swept."""
