@@ -3,6 +3,7 @@
 from argparse import BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING, Any
 
+import navbake as nb
 from navbake.commands.bake_options import add_bake_options
 from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
@@ -57,7 +58,7 @@ def run(options: Namespace) -> int:
 
 
 def _near_misses(result: "Baked") -> list["NearMiss"]:
-    if result.mesh.stats().islands < 2:
+    if result.level is None or not isinstance(result.mesh, nb.NavMesh) or result.mesh.stats().islands < 2:
         return []
     from navbake.diagnosis.near_misses import near_misses
 

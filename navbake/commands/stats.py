@@ -25,13 +25,13 @@ def run(options: Namespace) -> int:
     if options.json and options.markdown:
         raise UsageError("--json and --markdown are two forms of one report. Choose one.")
     surface = nb.load(options.mesh)
+    if options.json:
+        report_json(summary_document(surface))
+        return 0
 
     from navbake.figures import island_points, statistics
 
     figures, points = statistics(surface), island_points(surface).tolist()
-    if options.json:
-        report_json(figures | summary_document(surface) | {"island_points": points})
-        return 0
     tables = [each if options.all else _shortened(each) for each in _tables(surface, points) if each.rows]
     links = f"{figures['links']:,}, of which {figures['unattached_links']:,} unattached" if figures["links"] else "0"
     counts = {name: f"{figures[name]:,}" for name in ("slivers", "obstacles", "areas")} | {"links": links}

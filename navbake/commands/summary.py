@@ -14,9 +14,13 @@ _MOST_LISTED = 8
 
 
 def summary_document(mesh: "nb.NavMesh | nb.NavGrid") -> dict[str, Any]:
+    from navbake.figures import island_points, statistics
+
     own = ("origin", "diagonal", "terrain_names") if isinstance(mesh, nb.NavGrid) else ("agent", "settings")
     return {
+        **statistics(mesh),
         **asdict(mesh.stats()),
+        "island_points": island_points(mesh),
         "up": mesh.up,
         "agent": None,
         "settings": None,

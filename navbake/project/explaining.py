@@ -65,6 +65,8 @@ def explain(
 
 def explain_plan(plan: Plan, ends: Floats, hint: Callable[[str], None], **keywords: Any) -> Explained:
     """For the plan's one agent. Nothing is written."""
+    if plan.grid is not None:
+        raise SettingsError(f"{plan.file} is of a grid, which has no triangles to explain. 'navbake check' does grids.")
     if len(plan.targets) > 1:
         names = ", ".join(repr(target.name) for target in plan.targets)
         raise SettingsError(f"{plan.file} has the agents {names}. Choose one (--agent).")
