@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+
+import navbake as nb
+from tests.crowd.scenes import assert_all_arrive, block, run
+
+DT = 1 / 20
+LINKS = {"jump": ((9, 0, 5), (14, 0, 5)), "ladder": ((9.9, 0, 5), (10, 4, 5))}
+
+
+def two_pads(floors, kind):
+    start, end = LINKS[kind]
+    mesh = floors((0, 0, 10, 10), (end[0] - (kind == "jump"), 0, 24, 10, end[1]))
+    return mesh, mesh.add_link(start, end, name=kind)
+
+
+@pytest.mark.parametrize("by_field", [False, True])
+@pytest.mark.parametrize("kind", LINKS)
+def test_groups_cross_both_ways(floors, kind, by_field):
+    mesh, _ = two_pads(floors, kind)
+    crowd, height = nb.Crowd(mesh), LINKS[kind][1][1]
+    for (x, y), goal in (((4, 0), (20, height, 5)), ((20, height), (4, 0, 5))):
+        ids = crowd.add(np.insert(block(2, 2, 1.3, (x, 5)), 1, y, axis=1))
+        crowd.set_targets(ids, mesh.flow_field(goal) if by_field else goal)
+    trail = assert_all_arrive(crowd, DT, 60).trail
+    assert np.linalg.norm(np.diff(trail, axis=0), axis=2).max() <= 3 * DT + 1e-6
+    assert (np.abs(trail[-1, :, 0] - trail[0, :, 0]) > 12).all()
+
+
+def test_it_crosses_a_link_on_a_grid():
+    grid = nb.NavGrid([[True] * 4 + [False] * 3 + [True] * 4] * 3)
+    grid.add_link((3, 1), (7, 1))
+    crowd, seen = nb.Crowd(grid), []
+    crowd.set_targets(crowd.add((0, 0), radius=0.3), (10, 2))
+    assert_all_arrive(crowd, DT, 10, lambda crowd: seen.extend(crowd.crossings.values()))
+    assert (seen[0].start.tolist(), seen[0].end.tolist()) == ([3, 1], [7, 1])
+
+
+def test_the_game_takes_over_and_the_route_is_kept(floors):
+    mesh, link = two_pads(floors, "jump")
+    crowd = nb.Crowd(mesh)
+    crowd.set_targets(crowd.add((20, 0, 8), manual_links=True), (2, 0, 2))
+    with pytest.raises(nb.QueryError, match="not on a link"):
+        crowd.finish_links(0)
+    run(crowd, DT, 6)
+    crossing = crowd.crossings[0]
+    assert (crowd.states[0], crossing.link, crossing.end.tolist()) == ("on_link", link, [9, 0, 5])
+    assert crowd.positions[0] == pytest.approx(crossing.start, abs=0.13)
+    crowd.place(0, (11.5, 3, 5))
+    crowd.step(DT)
+    assert (crowd.states[0], crowd.positions[0].tolist()) == ("on_link", [11.5, 3, 5])
+    crowd.finish_links(0)
+    searches = []
+    assert_all_arrive(crowd, DT, 5, lambda crowd: searches.append(crowd.repaths.searches))
+    assert sum(searches) == 0
+
+
+def test_a_game_with_its_own_physics_gets_velocities_over_a_link(floors):
+    crowd = nb.Crowd(two_pads(floors, "ladder")[0])
+    crowd.set_targets(crowd.add((2, 0, 2)), (20, 4, 5))
+    for _ in range(200):
+        crowd.step(DT, move=False)
+        crowd.place(0, crowd.positions + DT * crowd.velocities)
+    assert crowd.arrived.all()
+
+
+@pytest.mark.parametrize("target", [(2, 0, 2), None])
+def test_a_crossing_is_finished_whatever_changes(floors, target):
+    mesh, link = two_pads(floors, "jump")
+    crowd = nb.Crowd(mesh)
+    crowd.set_targets(crowd.add((7, 0, 5)), (20, 0, 5))
+    run(crowd, DT, 1.5)
+    assert crowd.states[0] == "on_link"
+    link.remove()
+    crowd.set_targets(0, target)
+    run(crowd, DT, 5)
+    assert crowd.states[0] == ("blocked" if target else "idle")
+    assert 13 - 1e-6 <= crowd.positions[0, 0] <= 14 + 1e-6
+
+
+def test_a_link_that_is_switched_off_is_not_entered(floors):
+    mesh, link = two_pads(floors, "jump")
+    crowd = nb.Crowd(mesh)
+    crowd.set_targets(crowd.add((2, 0, 5)), (20, 0, 5))
+    crowd.step(1.0)
+    link.enabled = False
+    assert run(crowd, DT, 5).trail[..., 0].max() <= 10
+    assert crowd.states[0] == "blocked"
