@@ -1,14 +1,17 @@
 """The page in headless Chromium: by its pixels, and by what a click reads."""
 
+import io
 import re
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import navbake as nb
 from fixtures.scene import obj_text
 from fixtures.shapes import box
 from navbake.pictures import palette
+from tests.pictures.reading import drawn
 from tests.pictures.scenes import AGENT, AWKWARD, decks, point, yard
 
 FIRST, SECOND, THIRD = palette.ISLANDS[:3]
@@ -165,6 +168,19 @@ def test_no_ground_at_all(view):
     viewer = view(mesh, paths=mesh.find_path((1, 0, 1), (2, 0, 2)))
     assert len(viewer.pixels(palette.OBSTACLE)) > 100
     assert viewer.text("#summary").startswith("0 islands")
+
+
+@pytest.mark.parametrize("kind", ["mesh", "grid"])
+def test_a_browser_draws_the_svg_as_the_png_is_drawn(browser, tmp_path, kind):
+    surface = yard() if kind == "mesh" else nb.NavGrid(np.random.default_rng(0).random((8, 14)) > 0.3, 1.5)
+    surface.add_obstacle(nb.Box((18, 1, 2), (1, 1, 1), 20))
+    wanted = drawn(tmp_path, surface, width=480, paths=[(1, 11), (3, 3), (15, 1)], markers=[(9, 9)]).image
+    browser.goto((tmp_path / "picture.svg").as_uri())
+    with Image.open(io.BytesIO(browser.screenshot())) as shot:
+        plan = 0, 50, wanted.width, 300  # Its fonts are the browser's own.
+        found, wanted = (np.array(each.convert("RGB").crop(plan).reduce(5), int) for each in (shot, wanted))
+    assert np.abs(found - wanted).max() < 50
+    assert np.abs(found - wanted).mean() < 2
 
 
 def test_a_real_level(view, shared):

@@ -65,10 +65,13 @@ class SvgCanvas(Canvas):
     def _paths(self, shapes: Floats, close: str, paint: str, opacity: float) -> None:
         if not len(shapes):
             return
-        rows = distinct(shapes, _GRAIN).reshape(-1, 2 * shapes.shape[1])
-        pattern = "M" + " ".join(["%.7g"] * rows.shape[1]) + close
+        corners = distinct(shapes, _GRAIN if len(shapes) < _SHAPES_IN_A_PATH else 10 * _GRAIN)
+        # Steps from corner to corner take fewer digits than places do.
+        rows = np.diff(corners, axis=1, prepend=0).round(2).reshape(len(corners), -1) + 0.0
+        pattern = "M%.7g %.7gl" + " ".join(["%.7g"] * (rows.shape[1] - 2)) + close
         self._elements.append(f"<g {paint}>" if opacity == 1 else f'<g {paint} opacity="{opacity:g}">')
         for first in range(0, len(rows), _SHAPES_IN_A_PATH):
             some = rows[first : first + _SHAPES_IN_A_PATH]
-            self._elements.append(f'<path d="{pattern * len(some) % tuple(some.ravel().tolist())}"/>')
+            steps = pattern * len(some) % tuple(some.ravel().tolist())
+            self._elements.append(f'<path d="{steps.replace(" -", "-")}"/>')
         self._elements.append("</g>")

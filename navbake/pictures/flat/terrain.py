@@ -15,6 +15,7 @@ _LIGHT = np.array([-0.6, 0.8])
 _SHADES = 6
 _LAYERS = 16
 _HATCH = 9
+_MANY = 50_000
 _STEEP = 0.26
 """A face whose unit normal rises less than this is a wall."""
 
@@ -23,14 +24,15 @@ def draw_beneath(canvas: Canvas, window: Window, drawing: Drawing, floor: Floor,
     """The lower floors, and the level round this one. `span` is the heights of the floor's own ground."""
     lower, _ = clip_triangles(drawing.ground.triangles, window.between(high=np.nextafter(floor.low, -np.inf)))
     if np.isfinite(floor.low):
-        canvas.fill(_coarse(window, lower), palette.LOWER_FLOORS)
+        canvas.fill(_coarse(window.pixels(lower)), palette.LOWER_FLOORS)
     room = drawing.headroom
     faces, _ = clip_triangles(drawing.level, window.between(span[0] - room / 20, span[1] + room / 4))
     rises = unit_normals(faces)[:, 2]
-    canvas.fill(_coarse(window, faces[(np.abs(rises) if drawing.two_sided else rises) >= _STEEP]), palette.LEVEL_FLOOR)
+    floors = faces[(np.abs(rises) if drawing.two_sided else rises) >= _STEEP]
+    canvas.fill(_coarse(window.pixels(floors)), palette.LEVEL_FLOOR)
     faces, _ = clip_triangles(drawing.level, window.between(span[0] + room / 20, span[1] + room / 4))
     walls = faces[np.abs(unit_normals(faces)[:, 2]) < _STEEP]
-    canvas.lines(distinct(_longest_sides(window.pixels(walls)), 0.25), palette.LEVEL_WALL, 0.8)
+    canvas.lines(_coarse(_longest_sides(window.pixels(walls))), palette.LEVEL_WALL)
 
 
 def draw_ground(canvas: Canvas, window: Window, ground: Ground, floor: Floor, colour: str) -> None:
@@ -77,8 +79,12 @@ def _hatching(triangles: Floats) -> Floats:
     return np.stack([crossing(0, 2), crossing(short, short + 1)], axis=1)
 
 
-def _coarse(window: Window, triangles: Floats) -> Floats:
-    return distinct(window.pixels(triangles), 0.25)
+def _coarse(shapes: Floats) -> Floats:
+    """A backdrop of very many shapes need only be right to a pixel, and then most are repeats or dots."""
+    if len(shapes) < _MANY:
+        return shapes
+    shapes = distinct(shapes, 1)
+    return np.asarray(shapes[(shapes != np.roll(shapes, 1, axis=1)).any(axis=2).all(axis=1)])
 
 
 def _longest_sides(triangles: Floats) -> Floats:

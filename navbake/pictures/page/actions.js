@@ -2,7 +2,7 @@
 import { pick } from "./picking.js";
 import { scene } from "./scene.js";
 import { change, isInSlice, state } from "./state.js";
-import { clamp } from "./vectors.js";
+import { clamp, corners } from "./vectors.js";
 
 const FROM_THE_TOP = { yaw: 0, pitch: Math.PI / 2 };
 
@@ -11,12 +11,14 @@ export const floorTop = (floor) => scene.floors[floor - 1] ?? scene.heights[1];
 export const showFloor = (floor) => change({ bottom: scene.heights[0], top: floorTop(floor) });
 export const moveTop = (steps) => change({ top: clamp(state.top + (steps * scene.headroom) / 8, state.bottom, scene.heights[1]) });
 
-export function fit(camera, angles = camera) {
-  const [low, high] = scene.box;
-  const within = (height) => clamp(height, state.bottom, state.top);
-  camera.glide(camera.framing([low, high].map(([x, y, z]) => [x, y, within(z)]), angles));
+/** The pose that shows all there is in the slice, apart from the level, which may reach far beyond its ground. */
+export function overview(camera, angles = camera) {
+  const drawn = [...scene.fills.map((fill) => fill.corners), ...scene.strokes.map((stroke) => stroke.ends)];
+  const points = [scene.ground.vertices, ...drawn, ...scene.markers.map(({ at }) => at)];
+  return camera.framing(points, angles, isInSlice) ?? camera.framing([corners(scene.box)], angles);
 }
 
+export const fit = (camera, angles = camera) => camera.glide(overview(camera, angles));
 export const lookFromTop = (camera) => fit(camera, FROM_THE_TOP);
 
 export function read(camera, pixel) {
@@ -43,5 +45,5 @@ export function visitIsland(camera, island) {
   const box = scene.islandBoxes[island];
   if (!isInSlice(box[1][2])) showFloor(0);
   change({ island });
-  camera.glide(camera.framing(box));
+  camera.glide(camera.framing([corners(box)]));
 }

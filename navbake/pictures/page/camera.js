@@ -1,9 +1,10 @@
 // Looks at `target` from `distance`. At yaw 0 it faces plan y, so from the top it agrees with the flat pictures.
 import { scene } from "./scene.js";
 import { change } from "./state.js";
-import { add, clamp, combined, corners, dot, mix, scaled, subtract } from "./vectors.js";
+import { add, clamp, combined, dot, mix, scaled, subtract } from "./vectors.js";
 
 const HALF_VIEW = Math.tan((18 * Math.PI) / 180);
+const MARGIN = 1.15;
 const GLIDE_MS = 350;
 const SIZE = Math.max(Math.hypot(...subtract(...scene.box)), scene.headroom);
 
@@ -81,17 +82,26 @@ export class Camera {
     this.#set({ target: add(this.target, scaled(combined([across, back], [right, -ahead]), this.distance)) });
   }
 
-  /** The pose that just shows a box. */
-  framing(box, { yaw, pitch } = this) {
+  /** The pose that just shows these points, which are flat arrays of coordinates; null if none is `isShown`. */
+  framing(arrays, { yaw, pitch } = this, isShown = () => true) {
     const axes = axesOf({ yaw, pitch });
-    const middle = mix(...box, 0.5);
-    const points = corners(box).map((corner) => axes.map((axis) => dot(subtract(corner, middle), axis)));
-    // For each of x and y, the place across from which both sides of the view touch the box, and how far back it is.
-    const [[x, wide], [y, tall]] = this.focus.map((focus, axis) => {
-      const reach = (side) => Math.max(...points.map((point) => side * point[axis] * focus * 1.06 + point[2]));
-      return [(reach(1) - reach(-1)) / (2 * focus * 1.06), (reach(1) + reach(-1)) / 2];
-    });
-    return { yaw, pitch, target: add(middle, combined(axes, [x, y, 0])), distance: Math.max(wide, tall, scene.headroom) };
+    const slopes = this.focus.map((focus) => focus * MARGIN);
+    const farthest = ([x, y, z]) => {
+      let most = -Infinity;
+      for (const points of arrays) {
+        for (let at = 0; at < points.length; at += 3) {
+          if (isShown(points[at + 2])) most = Math.max(most, x * points[at] + y * points[at + 1] + z * points[at + 2]);
+        }
+      }
+      return most;
+    };
+    // Each side of the view is a plane, which is pushed out until it touches the last point.
+    const sides = slopes.map((slope, axis) => [slope, -slope].map((side) => farthest(add(scaled(axes[axis], side), axes[2]))));
+    if (sides[0][0] === -Infinity) return null;
+    const [x, y] = sides.map(([a, b], axis) => (a - b) / (2 * slopes[axis]));
+    const back = Math.max(...sides.map(([a, b]) => (a + b) / 2)) + scene.headroom;
+    const distance = back - (farthest(axes[2]) - farthest(scaled(axes[2], -1))) / 2;
+    return { yaw, pitch, target: combined(axes, [x, y, back - distance]), distance };
   }
 
   glide(pose) {

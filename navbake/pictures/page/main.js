@@ -1,4 +1,5 @@
 // Starts the page.
+import { overview } from "./actions.js";
 import { Camera } from "./camera.js";
 import { byId } from "./dom.js";
 import { listenToGestures } from "./gestures.js";
@@ -9,6 +10,7 @@ import { buildReadout } from "./readout.js";
 import { Renderer } from "./renderer.js";
 import { scene } from "./scene.js";
 import { change, onChange, tell } from "./state.js";
+import { corners } from "./vectors.js";
 
 function start(canvas) {
   const camera = new Camera(canvas);
@@ -21,7 +23,7 @@ function start(canvas) {
     return tell();
   }
   let renderer = new Renderer(gl, camera);
-  Object.assign(camera, camera.framing(scene.opening));
+  Object.assign(camera, scene.opening ? camera.framing([corners(scene.opening)]) : overview(camera));
   onChange(() => gl.isContextLost() || renderer.draw());
   canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
   canvas.addEventListener("webglcontextrestored", () => {

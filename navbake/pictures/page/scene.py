@@ -6,7 +6,7 @@ import numpy as np
 
 from navbake.arrays import Floats
 from navbake.pictures import palette
-from navbake.pictures.drawing import Drawing
+from navbake.pictures.drawing import Drawing, box_of
 from navbake.pictures.floors import Floor, find_floors
 from navbake.pictures.legend import ground_keys, other_keys
 from navbake.pictures.look import COLOURS, Look, floor_of
@@ -26,11 +26,12 @@ def scene_of(drawing: Drawing, look: Look) -> Json:
     # A marker at a lintel must not go with the ceiling.
     marker_tops = [max(tops[floor_of(floors, pin.at[2] + room / 16)], pin.at[2] + room / 16) for pin in drawing.pins]
     bottom, top = np.clip(_first_slice(drawing, look, floors, tops, marker_tops), *heights)
+    opening = _opening(drawing, look, bottom, top)
     return {
         "up": drawing.up,
         "origin": origin.tolist(),
         "box": (box - origin).tolist(),
-        "opening": (_opening(drawing, look, bottom, top) - origin).tolist(),
+        "opening": None if opening is None else (opening - origin).tolist(),
         "heights": (heights - origin[2]).tolist(),
         "slice": [bottom - origin[2], top - origin[2]],
         "floors": [float(top - origin[2]) for top in tops] if len(tops) > 1 or len(drawing.level) else [],
@@ -76,19 +77,16 @@ def _first_slice(
     return -math.inf, max(walked, default=tops[0] if len(tops) == 1 and len(drawing.level) else math.inf)
 
 
-def _opening(drawing: Drawing, look: Look, bottom: float, top: float) -> Floats:
-    """The box that the first view shows: the region, or else the paths and markers with room round them."""
-    box = drawing.box.copy()
-    box[:, 2] = box[:, 2].clip(bottom, top)
-    points = np.concatenate(
-        [np.empty((0, 3)), *(t.points for t in drawing.trails), *(p.at[None] for p in drawing.pins)]
-    )
+def _opening(drawing: Drawing, look: Look, bottom: float, top: float) -> Floats | None:
+    """The box that the first view shows, unless it shows all: the region, or the paths and markers with room round."""
     if look.region is not None:
-        box[:, :2] = look.plan_box(drawing)
-    elif len(points) and not drawing.stains:
-        margin = np.array([1, 1, 0]) * max(4 * drawing.headroom, 0.15 * np.ptp(points, axis=0).max())
-        box = np.array([points.min(axis=0) - margin, points.max(axis=0) + margin]).clip(*drawing.box)
-    return np.asarray(box + np.array([[-1, -1, 0], [1, 1, 0]]) * drawing.headroom / 2)
+        return np.column_stack([look.plan_box(drawing), drawing.box[:, 2].clip(bottom, top)])
+    parts = [*(trail.points for trail in drawing.trails if len(trail.points)), *(pin.at[None] for pin in drawing.pins)]
+    if drawing.stains or not parts:
+        return None
+    box = box_of(np.concatenate(parts))
+    margin = max(4 * drawing.headroom, 0.1 * np.ptp(box, axis=0).max())
+    return np.asarray((box + np.array([[-1, -1, 0], [1, 1, 0]]) * margin).clip(*drawing.box))
 
 
 def _colouring(drawing: Drawing, colour: str) -> Json:

@@ -10,5 +10,6 @@ export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 /** The sum of the axes, each times its share. */
 export const combined = (axes, shares) => axes.map((axis, nth) => scaled(axis, shares[nth])).reduce(add);
 
+/** Those of a box, in one flat array. */
 export const corners = ([low, high]) =>
-  [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => low.map((value, axis) => (bits & (1 << axis) ? high[axis] : value)));
+  [0, 1, 2, 3, 4, 5, 6, 7].flatMap((bits) => low.map((value, axis) => (bits & (1 << axis) ? high[axis] : value)));
