@@ -109,15 +109,17 @@ def test_areas_by_colour_or_by_hatching(tmp_path):
     assert np.ptp(picture.near(8.7, 2.6)[:, 2]) > 30 > np.ptp(picture.near(18.7, 2.6)[:, 2])
 
 
-def test_a_link_a_path_a_marker_and_a_patch_are_on_their_own_floors(tmp_path):
+def test_what_lies_on_the_ground_is_on_its_own_floor(tmp_path):
     mesh = decks()
     mesh.add_link((17, 0, 3), (11, 3, 3), bidirectional=False, name="lift")
+    mesh.add_obstacle(nb.Box((8, 3.5, 2), (0.5, 0.5, 0.5)))
     lost = nb.Patch([[(1, 6, 7), (1, 6, 11), (5, 6, 7)]], "lost", "black")
     marker = nb.Marker((9, 3, 9), "Too narrow")
     path = mesh.find_path((17, 0, 11), (11, 3, 11))
     picture = drawn(tmp_path, mesh, width=1200, paths=path, markers=[marker], patches=lost)
     for a, b, colour, panels in [
         (15.5, 3, palette.LINK, {0, 1}),
+        (8.5, 2.2, palette.OBSTACLE, {1}),
         (17, 7, palette.PATHS[0], {0}),
         (11, 7, palette.PATHS[0], {1}),
         (9, 9, palette.MARKER, {1}),

@@ -174,12 +174,12 @@ def test_no_ground_at_all(view):
 def test_a_browser_draws_the_svg_as_the_png_is_drawn(browser, tmp_path, kind):
     surface = yard() if kind == "mesh" else nb.NavGrid(np.random.default_rng(0).random((8, 14)) > 0.3, 1.5)
     surface.add_obstacle(nb.Box((18, 1, 2), (1, 1, 1), 20))
-    wanted = drawn(tmp_path, surface, width=480, paths=[(1, 11), (3, 3), (15, 1)], markers=[(9, 9)]).image
+    wanted = drawn(tmp_path, surface, width=480, paths=[(1, 11), (3, 3), (15, 1)]).image
     browser.goto((tmp_path / "picture.svg").as_uri())
     with Image.open(io.BytesIO(browser.screenshot())) as shot:
-        plan = 0, 50, wanted.width, 300  # Its fonts are the browser's own.
+        plan = 55, 70, wanted.width, 290  # Without text, for which the browser has its own fonts.
         found, wanted = (np.array(each.convert("RGB").crop(plan).reduce(5), int) for each in (shot, wanted))
-    assert np.abs(found - wanted).max() < 50
+    assert np.abs(found - wanted).max() < 30
     assert np.abs(found - wanted).mean() < 2
 
 

@@ -8,7 +8,7 @@ from navbake.pictures.clip import chained, clip_segments, clip_triangles
 from navbake.pictures.drawing import Drawing, Jump, Solid
 from navbake.pictures.flat.canvas import Canvas, dashed, text_width
 from navbake.pictures.flat.window import Window
-from navbake.pictures.floors import Floor
+from navbake.pictures.floors import SUNK, Floor
 from navbake.pictures.solids import cap
 from navbake.wording import visible
 
@@ -25,13 +25,11 @@ def draw_stains(canvas: Canvas, window: Window, drawing: Drawing, floor: Floor) 
 
 def draw_features(canvas: Canvas, window: Window, drawing: Drawing, floor: Floor, span: tuple[float, float]) -> None:
     """Obstacles and links, with their names where there is room."""
-    slack = drawing.headroom / 4
-    lowest, highest = min(floor.low, span[0]), max(floor.high, span[1] + drawing.headroom)
-    solids = [solid for solid in drawing.solids if solid.top > lowest and solid.bottom < highest]
-    solids = [solid for solid in solids if solid.bottom < floor.high or solid.top < highest]
+    lowest = span[0] if np.isfinite(floor.low) else floor.low
+    solids = [solid for solid in drawing.solids if solid.top > lowest and solid.bottom < floor.high]
     names = [(solid.name, _draw_solid(canvas, window, solid), palette.OBSTACLE) for solid in solids]
     for jump in drawing.jumps:
-        heights = jump.ends[:, 2] + slack / 4
+        heights = jump.ends[:, 2] + drawing.headroom * SUNK
         if (here := (heights >= floor.low) & (heights < floor.high)).any():
             names.append((jump.name, _draw_jump(canvas, window, jump, here.tolist()), palette.LINK))
     _draw_names(canvas, window, [(visible(name), at, colour) for name, at, colour in names if name and at is not None])
@@ -40,22 +38,24 @@ def draw_features(canvas: Canvas, window: Window, drawing: Drawing, floor: Floor
 def draw_trails(canvas: Canvas, window: Window, drawing: Drawing, floor: Floor) -> None:
     """A path is faint where it is on other floors. It starts at a ring, and ends at a dot."""
     width = 3.0 if len(drawing.trails) <= len(palette.PATHS) else 1.5
-    for index, trail in enumerate(drawing.trails):
-        colour, segments = palette.cycled(palette.PATHS, index), chained(trail.points)
+    for index, colour in enumerate(palette.PATHS[: len(drawing.trails)]):
+        trails = [trail.points for trail in drawing.trails[index :: len(palette.PATHS)]]
+        segments = np.concatenate([chained(points) for points in trails])
         if np.isfinite(floor[:2]).any():
             canvas.lines(window.pixels(clip_segments(segments, window.between())[0]), colour, width / 2, 0.3)
         here = window.pixels(clip_segments(segments, window.between(floor.low, floor.high))[0])
         canvas.lines(here, palette.PAPER, width + 1.5)
         canvas.lines(here, colour, width)
-        for end, middle in zip(trail.points[:: max(1, len(trail.points) - 1)], (palette.PAPER, colour), strict=False):
-            if floor.low <= end[2] < floor.high and window.shows(end):
-                for radius, tone in ((2.2, palette.PAPER), (1.8, colour), (1.0, middle)):
-                    canvas.discs(window.pixels(end[None]), radius * width, tone)
+        for end, middle in ((slice(-1, None), colour), (slice(1), palette.PAPER)):
+            ends = np.concatenate([points[end] for points in trails])
+            ends = window.pixels(ends[(ends[:, 2] >= floor.low) & (ends[:, 2] < floor.high) & window.shows(ends)])
+            for radius, tone in ((2.2, palette.PAPER), (1.8, colour), (1.0, middle)):
+                canvas.discs(ends, radius * width, tone)
 
 
 def draw_pins(canvas: Canvas, window: Window, drawing: Drawing, floor: Floor) -> None:
     """Each number stands a little way off, so that it hides neither its place nor another number."""
-    slack, taken = drawing.headroom / 16, np.empty((0, 2))
+    slack, taken = drawing.headroom * SUNK, np.empty((0, 2))
     turns = np.radians([-60, -120, 0, 180, 60, 120])
     offsets = np.concatenate([reach * np.column_stack([np.cos(turns), np.sin(turns)]) for reach in (24, 46)])
     for number, pin in enumerate(drawing.pins, 1):

@@ -31,7 +31,7 @@ _UNDER_PANEL = 50
 _LEAST_PANEL = 280
 _LEAST_WIDTH = 560
 _SCREEN = 1400, 1000
-_MOST_PIXELS = 400e6
+_MOST_PIXELS = 200e6
 
 
 def draw_sheet(drawing: Drawing, look: Look, kind: type[AnyCanvas]) -> AnyCanvas:

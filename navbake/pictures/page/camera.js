@@ -13,6 +13,7 @@ export class Camera {
   distance = SIZE;
   yaw = scene.cells ? 0 : 0.45;
   pitch = scene.cells ? Math.PI / 2 : 0.9;
+  hasMoved = false;
   #glide = 0;
 
   constructor(canvas) {
@@ -122,7 +123,7 @@ export class Camera {
 
   #set(pose) {
     cancelAnimationFrame(this.#glide);
-    Object.assign(this, pose);
+    Object.assign(this, pose, { hasMoved: true });
     change();
   }
 }

@@ -23,7 +23,6 @@ function start(canvas) {
     return tell();
   }
   let renderer = new Renderer(gl, camera);
-  Object.assign(camera, scene.opening ? camera.framing([corners(scene.opening)]) : overview(camera));
   onChange(() => gl.isContextLost() || renderer.draw());
   canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
   canvas.addEventListener("webglcontextrestored", () => {
@@ -34,7 +33,11 @@ function start(canvas) {
   buildReadout();
   listenToGestures(canvas, camera);
   listenToKeys(camera);
-  new ResizeObserver(tell).observe(canvas);
+  // It is also told of the first size.
+  new ResizeObserver(() => {
+    if (!camera.hasMoved) Object.assign(camera, scene.opening ? camera.framing([corners(scene.opening)]) : overview(camera));
+    tell();
+  }).observe(canvas);
 }
 
 start(byId("view"));

@@ -7,7 +7,7 @@ import numpy as np
 from navbake.arrays import Floats
 from navbake.pictures import palette
 from navbake.pictures.drawing import Drawing, box_of
-from navbake.pictures.floors import Floor, find_floors
+from navbake.pictures.floors import SUNK, Floor, find_floors
 from navbake.pictures.legend import ground_keys, other_keys
 from navbake.pictures.look import COLOURS, Look, floor_of
 from navbake.pictures.page.features import features_of
@@ -23,8 +23,9 @@ def scene_of(drawing: Drawing, look: Look) -> Json:
     floors = find_floors(drawing.floor_triangles(), room)
     heights = _sliceable(drawing)
     tops = [*(floor.high for floor in floors[:-1]), min(box[1, 2] + 0.9 * room, heights[1] - room / 100)]
-    # A marker at a lintel must not go with the ceiling.
-    marker_tops = [max(tops[floor_of(floors, pin.at[2] + room / 16)], pin.at[2] + room / 16) for pin in drawing.pins]
+    marker_tops = [
+        max(tops[floor_of(floors, pin.at[2] + room * SUNK)], pin.at[2] + room * SUNK) for pin in drawing.pins
+    ]
     bottom, top = np.clip(_first_slice(drawing, look, floors, tops, marker_tops), *heights)
     opening = _opening(drawing, look, bottom, top)
     return {
@@ -71,7 +72,7 @@ def _first_slice(
         return look.floors(drawing)[0][0][:2]
     if look.floor is not None or look.floor_at is not None:
         return -math.inf, tops[look.floors(drawing)[1][0]]
-    if marker_tops:
+    if marker_tops and not drawing.stains:
         return -math.inf, marker_tops[0]
     walked = [tops[floor_of(floors, trail.points[:, 2].max())] for trail in drawing.trails if len(trail.points)]
     return -math.inf, max(walked, default=tops[0] if len(tops) == 1 and len(drawing.level) else math.inf)
