@@ -31,6 +31,10 @@ class GridField(FlowField):
         links = tuple(view.scenery.handles.values())
         return _GridSolution(self._ground, view.terms, self._radius, self._snap, floods, links)
 
+    def _keywords(self) -> dict[str, Any]:
+        radius = self._radius * self._ground.scenery.frame.cell_size
+        return {"costs": dict(self._terms.costs), "avoid": self._terms.avoid, "snap": self._snap, "radius": radius}
+
     def _lifted(self, pairs: Floats) -> Floats:
         return self._ground.scenery.frame.lifted(pairs)
 

@@ -19,7 +19,7 @@ Rows = list[list[str]]
 
 _TRUTHS = {"true": 1.0, "false": 0.0}
 _SHORTEST_NUMBERING = 4
-_ADVICE = "A cell must hold its cost, or 0 if it is closed. Leave out headings by skip_rows= (--skip-rows). "
+_ADVICE = "They count from 1, and each holds its cost, or 0 if closed. Leave out headings by skip_rows= (--skip-rows). "
 
 
 def read_table(

@@ -33,6 +33,10 @@ class MeshField(FlowField):
         found = chart(scene, now.prices(self._terms), to_inner(goals, self.surface.up), polygons)
         return _MeshSolution(found, now.handles, world, self._window)
 
+    def _keywords(self) -> dict[str, Any]:
+        snap = None if self._window == self._ground.window else self._window.reach
+        return {"costs": dict(self._terms.costs), "avoid": self._terms.avoid, "snap": snap}
+
 
 class _MeshSolution(NamedTuple):
     chart: Chart

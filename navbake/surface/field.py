@@ -1,5 +1,6 @@
 """A flow field: the way to the cheapest of some goals, from everywhere at once."""
 
+import functools
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -91,6 +92,10 @@ class FlowField(ABC):
         count = len(self._goals)
         return f"<FlowField to {count} goal{'s' * (count != 1)}{', stale' * self.stale}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy searches again, in the copy of the surface that it is to follow."""
+        return functools.partial(type(self._surface).flow_field, **self._keywords()), (self._surface, self._goals)
+
     def _read_placed(self, points: Floats, places: Ints | None) -> tuple[Records, tuple[Any, ...]]:
         """A READING for each of (n, 3) checked, C-contiguous points, and the links that those number.
 
@@ -106,6 +111,10 @@ class FlowField(ABC):
     @abstractmethod
     def _search(self) -> Solution:
         """Searches from `goals`, in the surface as it is now. The lock is held, and the ledger is settled."""
+
+    @abstractmethod
+    def _keywords(self) -> dict[str, Any]:
+        """Those that `flow_field` was given."""
 
     def _lifted(self, pairs: Floats) -> Floats | None:
         """(n, 2) plan pairs as (n, 3) points, on a surface that takes pairs."""

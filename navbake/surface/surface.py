@@ -15,6 +15,7 @@ from navbake.queries.hit import Hit, Ray
 from navbake.queries.path import Path, Paths
 from navbake.settings import Up
 from navbake.shapes import Shape
+from navbake.surface.field import FlowField
 from navbake.surface.floor import Floor
 from navbake.surface.handles import Area, ByName, Handle, Link, Obstacle, new_handle
 from navbake.surface.ledger import Journal, Ledger
@@ -90,6 +91,17 @@ class Surface(ABC):
         snap: float | None = None,
         radius: float | None = None,
     ) -> bool: ...
+
+    @abstractmethod
+    def flow_field(
+        self,
+        goals: ArrayLike,
+        *,
+        costs: Costs = None,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
+    ) -> FlowField: ...
 
     @abstractmethod
     def raycast(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Ray: ...

@@ -11,7 +11,7 @@ import pytest
 import navbake as nb
 
 CHECKOUT = Path(__file__).parents[2]
-COMMANDS = ["bake", "path", "closest", "stats", "export", "warmup"]
+COMMANDS = ["bake", "grid", "path", "closest", "stats", "export", "warmup"]
 
 
 @pytest.mark.parametrize("program", [["-m", "navbake"], [CHECKOUT / "cli.py"]], ids=["module", "launcher"])

@@ -1,4 +1,5 @@
 import math
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -160,6 +161,17 @@ def test_a_field_outlives_its_names_and_all_the_ground(yard):
     assert field.costs((18, 0, 10)) == 16
     yard.add_obstacle(nb.Box((10, 0, 10), (30, 1, 30)))
     assert field.costs(GOAL) == math.inf
+
+
+@pytest.mark.parametrize("is_grid", [False, True])
+def test_a_pickled_field_follows_the_copy_of_its_surface(yard, is_grid):
+    surface = nb.NavGrid(np.ones((11, 11), bool), 2) if is_grid else yard
+    surface.add_area(wall(10, 5), name="mud")
+    field = surface.flow_field(GOAL, avoid={"mud"}, snap=3, radius=0.3)
+    copy = pickle.loads(pickle.dumps(field))
+    assert copy.costs((22, 0, 10)) == field.costs((22, 0, 10)) < math.inf
+    copy.surface.add_obstacle(wall(6))
+    assert (copy.reachable((22, 0, 10)), field.reachable((22, 0, 10))) == (False, True)
 
 
 def test_readers_see_all_of_a_change_or_none(yard):
