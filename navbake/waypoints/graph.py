@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import coo_array, csgraph
 from scipy.spatial import KDTree
 
 from navbake.arrays import Flags, Floats, Ints
@@ -25,7 +24,7 @@ from navbake.waypoints.checks import (
     checked_weights,
 )
 from navbake.waypoints.nearest import nearest_allowed, nearest_among
-from navbake.waypoints.search import build_arcs, explore, trace
+from navbake.waypoints.search import build_arcs, explore, islands, trace
 
 _NO_GOALS = np.empty(0, np.int32)
 
@@ -107,7 +106,9 @@ class WaypointGraph:
         asked, enabled = np.array([checked_point("point", point)]), self._enabled
         distances, indices = self._closest(asked, enabled, reachable_from)
         distance, index = float(distances[0]), int(indices[0])
-        return lazy_hit(self._points[index].copy(), distance, lambda: int(self._islands(enabled)[index]), lambda: index)
+        return lazy_hit(
+            self._points[index].copy(), distance, lambda: int(islands(self._edges, enabled)[index]), lambda: index
+        )
 
     def closest_points(self, points: ArrayLike, reachable_from: ArrayLike | None = None) -> Floats:
         return self._points[self._closest(checked_points("points", points), self._enabled, reachable_from)[1]]
@@ -188,14 +189,6 @@ class WaypointGraph:
         if (indices < 0).any():
             raise QueryError("Every point of the graph is switched off. Enable one.")
         return distances, indices
-
-    def _islands(self, enabled: Flags) -> Ints:
-        """By point. An island is joined by edges in either direction, and island 0 has the most points."""
-        tails, heads = self._edges[enabled[self._edges].all(axis=1)].T
-        joins = coo_array((np.ones(len(tails), bool), (tails, heads)), shape=(len(enabled),) * 2)
-        labels = csgraph.connected_components(joins, directed=False)[1]
-        islands: Ints = np.argsort(np.argsort(-np.bincount(labels, enabled), kind="stable"))[labels]
-        return islands
 
     def _path(self, status: Status, route: Ints, cost: float, goal: int, gap: float) -> Path:
         points = self._points[route]

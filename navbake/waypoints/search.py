@@ -1,9 +1,10 @@
-"""A* over the arcs of a graph."""
+"""A* over the arcs of a graph, and its islands."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array, csgraph
 
 from navbake.arrays import Flags, Floats, Ints
 from navbake.geometry.heap import ENTRY, Heap, pop, push
@@ -49,6 +50,15 @@ def trace(visits: Records, end: int) -> Ints:
     while (parent := parents.item(route[-1])) >= 0:
         route.append(parent)
     return np.array(route[::-1], np.int32)
+
+
+def islands(edges: Ints, enabled: Flags) -> Ints:
+    """By point. An island is joined by edges in either direction, and island 0 has the most points."""
+    tails, heads = edges[enabled[edges].all(axis=1)].T
+    joins = coo_array((np.ones(len(tails), bool), (tails, heads)), shape=(len(enabled),) * 2)
+    labels = csgraph.connected_components(joins, directed=False)[1]
+    ranks: Ints = np.argsort(np.argsort(-np.bincount(labels, enabled), kind="stable"))[labels]
+    return ranks
 
 
 @kernel
