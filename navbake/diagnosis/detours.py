@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from navbake.arrays import Floats
-from navbake.diagnosis.findings import Finding, Rank, rank
+from navbake.diagnosis.findings import Finding
 from navbake.diagnosis.flat import straightened
 from navbake.diagnosis.frontier import Surveyor
 from navbake.diagnosis.scenery import Scenery, grade
-from navbake.diagnosis.survey import Passage, survey, walk_along
+from navbake.diagnosis.survey import Passage, route_rank, survey, walk_along
 from navbake.diagnosis.trials import bake_box, box_round
 from navbake.geometry.frame import to_inner, to_level
 from navbake.navmesh.navmesh import NavMesh
@@ -36,7 +36,7 @@ def with_detours(surveyor: Surveyor, mesh: NavMesh, route: list[Passage], island
 
     `island` is the outline of the smaller of its two islands, and `area` that of the whole mesh.
     """
-    scenery, worst = surveyor.scenery, _rank(route)[0]
+    scenery, worst = surveyor.scenery, route_rank(route)[0]
     if worst < _NEAR_MISS or not scenery.agent.radius:
         return route
     box = box_round(scenery, np.concatenate([island, *(passage.trail for passage in route)]), _MARGIN)
@@ -46,10 +46,6 @@ def with_detours(surveyor: Surveyor, mesh: NavMesh, route: list[Passage], island
     if (whole := _bettered(surveyor, mesh, relaxed, route)) is not route or len(route) == 1:
         return whole
     return [part for passage in route for part in _bettered(surveyor, mesh, relaxed, [passage])]
-
-
-def _rank(route: list[Passage]) -> Rank:
-    return rank(finding for passage in route for finding in passage.findings)
 
 
 def _relaxed(scenery: Scenery, worst: float, box: Floats, ground_area: float) -> dict[str, Any]:
@@ -81,7 +77,7 @@ def _bettered(surveyor: Surveyor, mesh: NavMesh, relaxed: NavMesh, route: list[P
         if not trails or legs > _MOST_LEGS:
             break
         found = [survey(scenery, surveyor.obstacles, trail, walk_along(scenery, trail)) for trail in trails]
-        route = min(route, found, key=_rank)
+        route = min(route, found, key=route_rank)
         worst = max((finding for passage in found for finding in passage.findings), key=lambda each: each.severity)
         plugs.append(relaxed.add_obstacle(_plug(scenery, worst)))
     for plug in plugs:

@@ -21,24 +21,22 @@ Progress = tuple[Rank, Passage | None]
 
 _WALKS, _SURVEYS, _THROATS = 12, 3, 8
 """The most for one pair of islands. Surveys that find only a narrow place are counted apart."""
-_SURVEY_EFFORT = 4
-_HOPE = 0.9
-"""The share of its guessed severity at which a crossing is still worth a walk."""
+_POINTS_PER_WALK, _SURVEY_EFFORT = 10, 4
 
 
 @dataclass
 class Surveyor:
     scenery: Scenery
     obstacles: Obstacles
-    effort: int
-    """Walks that are left. When they run out, each further pair of islands gets only a quick look."""
+    effort: float
+    """What is left, in short walks. When it runs out, each further pair of islands gets only a quick look."""
     ends: Floats | None = None
     """Of crossings that are alike, the one most nearly on the way between these points is taken."""
 
     def best_passage(self, lines: Floats) -> Iterator[Progress]:
         """Yields before each piece of work, so that a search can leave off where another way is better."""
         scenery, guesses = self.scenery, guessed_severities(self.scenery, lines)
-        yield (_HOPE * float(guesses.min()),), None
+        yield (_hope(float(guesses.min()), 0),), None
         sections = cut(scenery, lines)
         guesses = np.maximum(guesses, _barred(scenery, lines, sections))
         pending, walks = self._in_turn(lines, guesses)[::-1], 0
@@ -48,18 +46,18 @@ class Surveyor:
             throats = sum(passage.throat is not None for passage in passages)
             may_survey = not passages or (self.effort > 0 and throats < _THROATS and len(passages) - throats < _SURVEYS)
             may_walk = may_survey and pending and walks < (_WALKS if self.effort > 0 else 2)
-            hope = (_HOPE * float(guesses[pending[-1]]),) if may_walk else (np.inf,)
+            hope = (_hope(float(guesses[pending[-1]]), walks),) if may_walk else (np.inf,)
             ready = walked[0][0] if may_survey and walked else (np.inf,)
-            best = min(passages, key=lambda each: rank(each.findings), default=None)
-            if best and rank(best.findings) <= min(hope, ready):
-                yield rank(best.findings), best
+            best = min(passages, key=lambda each: each.rank, default=None)
+            if best and best.rank <= min(hope, ready):
+                yield best.rank, best
                 return
             yield min(hope, ready), None
             if hope < ready:
                 row, walks = pending.pop(), walks + 1
                 middle = walk(scenery, lines[row], [sections.of(row)])
                 heapq.heappush(walked, (rank(middle.findings), walks, row, middle))
-                self.effort -= 1
+                self.effort -= len(middle.ground) / _POINTS_PER_WALK
                 continue
             _, _, row, middle = heapq.heappop(walked)
             passages.append(survey(scenery, self.obstacles, lines[row], middle))
@@ -81,7 +79,12 @@ class Surveyor:
         for place in np.column_stack([np.floor((middles - middles[0]) / (4 * clearance)), guesses])[order].tolist():
             seen[tuple(place)] += 1
             turns.append(seen[tuple(place)])
-        return list(order[np.lexsort((turns, guesses[order]))].tolist())
+        return list(order[np.lexsort((np.array(turns), guesses[order]))].tolist())
+
+
+def _hope(guess: float, walks: int) -> float:
+    """The least that a line is expected to rate. The first few have the benefit of the doubt."""
+    return 0.9 * guess if walks < 3 and guess != SHUT else round(guess * 1.001, 4)
 
 
 def guessed_severities(scenery: Scenery, lines: Floats) -> Floats:
@@ -106,5 +109,5 @@ def _barred(scenery: Scenery, lines: Floats, sections: Sections) -> Floats:
         rise = agent.climb + share * (agent.height - agent.climb)
         stopped &= sections.crossed(tops + rise, sizes)
         guesses[stopped] = severity(scenery, "step", rise)
-    guesses[stopped] = SHUT / _HOPE
+    guesses[stopped] = SHUT
     return guesses

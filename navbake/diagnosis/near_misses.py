@@ -19,7 +19,7 @@ from navbake.navmesh.navmesh import NavMesh
 _NEAR = 0.35
 """The greatest severity of a near miss: about a third off its limit."""
 _MOST_TOLD = 3
-_MOST_ISLANDS, _MOST_EDGES, _MOST_SAMPLES, _EFFORT = 40, 4000, 3000, 120
+_MOST_ISLANDS, _MOST_EDGES, _MOST_SAMPLES, _EFFORT = 40, 4000, 2000, 80
 """These bound the work on a level of any size."""
 
 
@@ -53,6 +53,8 @@ def near_misses(level: Level, mesh: NavMesh) -> list[NearMiss]:
     crossings, groups = Crossings(crossings.lines[rows], crossings.islands[rows]), _groups(mesh, len(shores.areas))
     misses: list[NearMiss] = []
     for island in np.flatnonzero(groups == np.arange(len(groups)))[1:_MOST_ISLANDS].tolist():
+        if shores.areas[island] < (2 * scenery.clearance) ** 2:  # No more than a place to stand.
+            break
         larger = [lines for other, lines in by_neighbour(crossings, island).items() if groups[other] < island]
         if larger and (passage := _nearly_open(surveyor, np.concatenate(larger))):
             worst = voice.blocker(max(passage.findings, key=lambda finding: finding.severity), None, {})

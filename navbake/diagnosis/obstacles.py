@@ -14,7 +14,7 @@ _QUARTER_SIDES = 16
 
 
 class _Footprint(NamedTuple):
-    index: int
+    place: int
     edges: Floats
 
 

@@ -13,10 +13,10 @@ from navbake.diagnosis.crossings import Crossings, Shores, far_crossings, near_c
 from navbake.diagnosis.findings import SHUT, Rank, rank
 from navbake.diagnosis.frontier import Progress, Surveyor
 from navbake.diagnosis.scenery import Scenery
-from navbake.diagnosis.survey import Passage
+from navbake.diagnosis.survey import Passage, route_rank
 from navbake.navmesh.navmesh import NavMesh
 
-_OVERTIME = 60
+_OVERTIME = 30
 """Walks past its effort, after which a search heads only for the goal."""
 _FAR_NEIGHBOURS = 3
 _LAST_RESORT = 2 * SHUT
@@ -47,7 +47,7 @@ def most_open_route(
         ranked, _, island, route, work = heapq.heappop(heap)
         if island in reached:
             continue
-        so_far = rank(finding for passage in route for finding in passage.findings)
+        so_far = route_rank(route)
         if work is not None:
             least, passage = next(work)
             route, work = ((*route, passage), None) if passage else (route, work)

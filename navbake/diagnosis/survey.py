@@ -1,7 +1,7 @@
 """All that blocks a trail for a body that has a width."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 
 from navbake.arrays import Floats
 from navbake.diagnosis.barriers import barriers_near
-from navbake.diagnosis.findings import SHUT, Finding, found, severity
+from navbake.diagnosis.findings import SHUT, Finding, Rank, found, rank, severity
 from navbake.diagnosis.flat import length, nearest_on, rightward, straightened
 from navbake.diagnosis.obstacles import Obstacles
 from navbake.diagnosis.scenery import Scenery
@@ -39,8 +39,19 @@ class Passage(NamedTuple):
     throat: Floats | None = None
     """(2, 3): the line across its narrowest place, if nothing else blocks it."""
 
+    @property
+    def rank(self) -> Rank:
+        """Blockers of several kinds in one place count as one, which is worse than any of them."""
+        worst = {finding.cause: finding.severity for finding in sorted(self.findings, key=lambda each: each.severity)}
+        shares = [1 - severity for severity in worst.values()]
+        return rank(self.findings, (round(1 - math.prod(shares), 4),) if len(shares) > 1 and min(shares) > 0 else ())
+
     def reversed(self) -> "Passage":
         return Passage(self.trail[::-1], self.findings[::-1], self.throat)
+
+
+def route_rank(route: Iterable[Passage]) -> Rank:
+    return rank((), tuple(severity for passage in route for severity in passage.rank))
 
 
 def walk_along(scenery: Scenery, trail: Floats) -> Walk:

@@ -27,7 +27,7 @@ from navbake.navmesh.navmesh import NavMesh
 from navbake.queries.points import checked_point
 from navbake.settings import Agent, BakeSettings
 
-_LEAST_EFFORT = 100
+_LEAST_EFFORT = 80
 _MOST_TRIALS = 3
 
 
@@ -130,7 +130,7 @@ class Inquiry:
 
     def _blocked(self, mesh: NavMesh, ends: Floats, islands: list[int]) -> Explanation:
         scenery, shores = self._scenery, Shores(mesh)
-        effort = _LEAST_EFFORT + len(shores.edges) // 20
+        effort = _LEAST_EFFORT + len(shores.edges) // 30
         surveyor = Surveyor(scenery, self._obstacles, effort, to_inner(ends, mesh.up))
         route = most_open_route(surveyor, shores, islands, linked_islands(mesh))
         smaller = shores.points(min(islands, key=lambda island: shores.areas[island]))

@@ -7,7 +7,7 @@ ends; the best on each surface goes on.
 import math
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from navbake.settings import Point
 
 SHEER = 80.0
 """A steeper face is the side of a step, not a slope."""
+_Plan = tuple[float, float]
 _AIR = -1
 _WALKERS = 3
 _LASTING = ("slope", "headroom", "winding", "no_ground")
@@ -51,33 +52,34 @@ class _Walker(NamedTuple):
     tread: _Tread
     footing: _Tread
     """The last tread that it could stand on."""
-    peak: _Tread
+    peak: _Tread | None
     """The highest tread since."""
     is_aloft: bool
     """Whether it has been in the air since."""
-    before: Any
+    before: "_Walker | None"
 
 
 def walk(scenery: Scenery, trail: Floats, sections: list[Sections]) -> Walk:
     """Along a polyline whose ends are on the ground, given the section of each leg."""
     points = [(x, y, z) for x, y, z in trail.tolist()]
     outset = _Tread(points[0], points[0], _AIR, 0.0, None)
-    walkers = [_Walker((), (), outset, outset, outset, False, None)]
+    walkers = [_Walker((), (), outset, outset, None, False, None)]
     for (start, end), section in zip(pairwise(points), sections, strict=True):
         size = math.dist(start[:2], end[:2])
         for stretch in stretches(section, size, scenery.touch) if size > scenery.touch else ():
             ends = [_between(start, end, along / size) for along in (stretch.start, stretch.end)]
             walkers = _advance(scenery, walkers, stretch, ends)
     finish = _Tread(points[-1], points[-1], _AIR, 0.0, None)
-    best = min((_stride(scenery, walker, finish, []) for walker in walkers), key=_standing)
-    ground, walker = [], best
+    best = _best_onto(scenery, walkers, finish, [])
+    ground: list[Point] = []
+    walker: _Walker | None = best
     while walker:
         ground += [walker.tread.end, walker.tread.start]
         walker = walker.before
     return Walk(_without_echoes(best.findings), np.array(ground[::-1]))
 
 
-def _between(start: Point, end: Point, share: float) -> tuple[float, float]:
+def _between(start: Point, end: Point, share: float) -> _Plan:
     return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
 
 
@@ -85,12 +87,9 @@ def _standing(walker: _Walker) -> tuple[Rank, float]:
     return walker.rank, abs(walker.tread.end[2] - walker.footing.end[2])
 
 
-def _advance(scenery: Scenery, walkers: list[_Walker], stretch: Stretch, ends: list[Any]) -> list[_Walker]:
+def _advance(scenery: Scenery, walkers: list[_Walker], stretch: Stretch, ends: list[_Plan]) -> list[_Walker]:
     treads = list(_treads(scenery, stretch, ends))
-    ahead = [
-        min((_stride(scenery, walker, tread, stretch.uprights) for walker in walkers), key=_standing)
-        for tread in treads
-    ]
+    ahead = [_best_onto(scenery, walkers, tread, stretch.uprights) for tread in treads]
     for walker in walkers:
         z = walker.tread.end[2]
         if not any(tread.tilt < SHEER and abs(tread.start[2] - z) <= _climb(scenery) for tread in treads):
@@ -100,11 +99,21 @@ def _advance(scenery: Scenery, walkers: list[_Walker], stretch: Stretch, ends: l
     return sorted(ahead, key=_standing)[:_WALKERS]
 
 
+def _best_onto(scenery: Scenery, walkers: list[_Walker], tread: _Tread, uprights: list[Cut]) -> _Walker:
+    """No stride lowers a rank, so after the walker that is nearest in height, few need to try."""
+    first, *rest = sorted(walkers, key=lambda walker: abs(walker.tread.end[2] - tread.start[2]))
+    best = _stride(scenery, first, tread, uprights)
+    for walker in rest:
+        if walker.rank < best.rank:
+            best = min(best, _stride(scenery, walker, tread, uprights), key=_standing)
+    return best
+
+
 def _climb(scenery: Scenery) -> float:
     return scenery.agent.climb + scenery.touch
 
 
-def _treads(scenery: Scenery, stretch: Stretch, ends: list[Any]) -> Iterator[_Tread]:
+def _treads(scenery: Scenery, stretch: Stretch, ends: list[_Plan]) -> Iterator[_Tread]:
     """The surfaces that have no ground lying just over them. A floor that is wound the wrong way is one."""
     climb, touch, limit = _climb(scenery), scenery.touch, steepest(scenery.agent)
     tilts = [scenery.tilts.item(face) for _, _, face in stretch.surfaces]
@@ -133,9 +142,9 @@ def _stride(scenery: Scenery, walker: _Walker, tread: _Tread, uprights: list[Cut
         is_aloft = True
     elif tread.tilt > 90 or tread.tilt <= steepest(scenery.agent) or (tread.tilt < SHEER and run > scenery.bridge):
         new += _landing(scenery, walker, tread)
-        footing, peak, is_aloft = tread, tread._replace(start=tread.end), False
+        footing, peak, is_aloft = tread, None, False
     else:
-        peak = max(peak, tread, key=_top)
+        peak = max(peak or tread, tread, key=_top)
         is_aloft |= tread.end[2] > tread.start[2] and tread.start[2] < footing.end[2] - _climb(scenery)  # A cleft.
     findings = walker.findings
     for finding in new:
@@ -157,7 +166,7 @@ def _landing(scenery: Scenery, walker: _Walker, tread: _Tread) -> list[Finding]:
     # The two ends of the trail are on the mesh, which may lie a little off the ground.
     slack = scenery.settings.cell_height if _AIR in (last.face, tread.face) else 0.0
     low, high = sorted((last.end[2], tread.start[2]))
-    if _top(walker.peak) > high + _climb(scenery):  # A ridge with sheer sides.
+    if walker.peak and _top(walker.peak) > high + _climb(scenery):  # A ridge with sheer sides.
         new.append(_upright(scenery, (*walker.peak.start[:2], low), _top(walker.peak) - low, walker.peak.face))
     elif abs(rise) > _climb(scenery) + slack:
         foot, top = (last, tread) if rise > 0 else (tread, last)

@@ -20,7 +20,7 @@ from navbake.level.hints import level_hints
 from navbake.level.level import Level
 from navbake.level.load import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
-from navbake.project.baking import _add_features, _with_shape
+from navbake.project.baking import add_features, features_of, with_shape
 from navbake.project.features import Feature
 from navbake.project.keys import BAKING
 from navbake.project.plan import Plan, make_plan
@@ -67,13 +67,17 @@ def explain_plan(plan: Plan, ends: Floats, hint: Callable[[str], None], **keywor
     """For the plan's one agent. Nothing is written."""
     if plan.grid is not None:
         raise SettingsError(f"{plan.file} is of a grid, which has no triangles to explain. 'navbake check' does grids.")
+    if plan.grid is not None:
+        raise SettingsError(
+            f"{plan.file} describes a grid, which has no triangles to explain it by. Use 'navbake check'."
+        )
     if len(plan.targets) > 1:
         names = ", ".join(repr(target.name) for target in plan.targets)
         raise SettingsError(f"{plan.file} has the agents {names}. Choose one (--agent).")
     target, level = plan.targets[0], load_level(plan.sources, **plan.reading)
     for text in level_hints(level, target.agent):
         hint(text)
-    features = [_with_shape(each, level) for each in plan.features if each.agents is None or target.name in each.agents]
+    features = [with_shape(feature, level) for feature in features_of(target, plan.features)]
     return _explained(level, target.agent, target.baking | keywords, features, ends)
 
 
@@ -84,7 +88,7 @@ def _explained(
         mesh = bake(level, agent, **keywords)
     except BakeError as error:
         return Explained(_without_mesh(level, agent, keywords, ends, error), level, None)
-    _add_features(mesh, list(features))
+    add_features(mesh, list(features))
     assert mesh.settings
     return Explained(Inquiry(level, agent, mesh.settings, mesh).about(ends), level, mesh)
 
