@@ -39,7 +39,7 @@ def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) -
     started = time.perf_counter()
     with _prefixed(f"{plan.file}: " if plan.file else "", SettingsError):
         level = load_level(plan.sources, **plan.reading)
-        features = [_with_shape(feature, level) for feature in plan.features]
+        features = [with_shape(feature, level) for feature in plan.features]
     # The tallest agent is the best guide to the units: beside a mouse, any level looks huge.
     for text in level_hints(level, max((target.agent for target in plan.targets), key=lambda agent: agent.height)):
         hint(text)
@@ -48,7 +48,7 @@ def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) -
     for target in plan.targets:
         with _prefixed(target.prefix):
             mesh = bake(level, target.agent, progress=progress, **target.baking)
-            _add_features(mesh, _features_of(target, features))
+            add_features(mesh, features_of(target, features))
         baked.append(Baked(target, mesh, {"read": read_seconds, **mesh.timings}, level))
     return baked
 
@@ -60,22 +60,22 @@ def _read_grid(plan: Plan, options: dict[str, Any], target: Target) -> Baked:
         grid = load(source, **plan.reading) if is_saved else load_grid(source, **plan.reading, **options)
         if not isinstance(grid, NavGrid):
             raise SettingsError(f"{source} is a finished mesh. In sources, give the level that it was baked from.")
-        _add_features(grid, _features_of(target, plan.features))
+        add_features(grid, features_of(target, plan.features))
     return Baked(target, grid, {"read": time.perf_counter() - started}, None)
 
 
-def _features_of(target: Target, features: list[Feature]) -> list[Feature]:
+def features_of(target: Target, features: list[Feature]) -> list[Feature]:
     return [each for each in features if each.agents is None or target.name in each.agents]
 
 
-def _with_shape(feature: Feature, level: Level) -> Feature:
+def with_shape(feature: Feature, level: Level) -> Feature:
     values = dict(feature.values)
     if "faces" in values:
         values["shape"] = named_faces(level, values.pop("faces"))
     return feature._replace(values=values)
 
 
-def _add_features(mesh: NavMesh | NavGrid, features: list[Feature]) -> None:
+def add_features(mesh: NavMesh | NavGrid, features: list[Feature]) -> None:
     adders: dict[str, Callable[..., object]] = {
         "obstacles": mesh.add_obstacle,
         "areas": mesh.add_area,

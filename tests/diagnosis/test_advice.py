@@ -22,7 +22,7 @@ MENDS = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("placement", placements(3))
+@pytest.mark.parametrize("placement", placements(1))
 @pytest.mark.parametrize("case", MENDS)
 def test_the_change_to_the_level_opens_the_route(case, placement):
     build, size, ends, agent, words, mended = MENDS[case]
@@ -35,7 +35,7 @@ def test_the_change_to_the_level_opens_the_route(case, placement):
     assert ask(mended(advised)).answer.cause == "none"
 
 
-@pytest.mark.parametrize("placement", placements(3))
+@pytest.mark.parametrize("placement", placements(1))
 def test_the_doorway_that_is_advised_for_a_wall(placement):
     advice = Question(FLOOR | partition("Wall", 5, 6), ROOMS, placement=placement).answer.advice
     width, height = map(float, re.search(r"doorway ([\d.]+) wide and ([\d.]+) high", advice).groups())

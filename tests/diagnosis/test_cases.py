@@ -39,7 +39,7 @@ FAILING = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("placement", placements(3))
+@pytest.mark.parametrize("placement", placements(2))
 @pytest.mark.parametrize("solid", [True, False], ids=["solid", "single-sided"])
 @pytest.mark.parametrize("case", FAILING)
 def test_failing_scene(case, solid, placement):

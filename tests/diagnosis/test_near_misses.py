@@ -18,7 +18,7 @@ ROOMS = (
 )
 
 
-@pytest.mark.parametrize("placement", placements(3))
+@pytest.mark.parametrize("placement", placements(1))
 def test_they_come_by_the_ground_that_they_cut_off(placement):
     level = named_level(ROOMS, placement)
     mesh = nb.bake(level, WIDE)

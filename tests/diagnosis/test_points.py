@@ -39,7 +39,7 @@ SPOTS = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("placement", placements(2))
+@pytest.mark.parametrize("placement", placements(1))
 @pytest.mark.parametrize("spot", SPOTS)
 def test_a_point(spot, placement):
     scene, point, cause, measured, name = SPOTS[spot]

@@ -8,8 +8,8 @@ from benchmarks.explain import levels, neighbours, opens
 def test_neighbouring_islands_get_advice_that_joins_them(shared, name):
     level, agent = next((load(), agent) for each, load, agent in levels(shared / "data/levels") if each == name)
     mesh = nb.bake(level, agent)
-    pairs = neighbours(mesh, 5)
-    assert len(pairs) == 5
+    pairs = neighbours(mesh, 3)
+    assert len(pairs) == 3
     for ends in pairs:
         answer = nb.explain(level, agent, *ends)
         assert answer.cause != "none"

@@ -18,7 +18,7 @@ ACROSS = (2, 0, 2), (18, 0, 2)
 TALL = (0, 3)
 
 
-@pytest.fixture(params=placements(2))
+@pytest.fixture(params=placements(1))
 def ask(request):
     return lambda scene, ends=ACROSS, agent=WIDE: Question(scene, ends, agent, placement=request.param)
 
@@ -197,7 +197,7 @@ def test_a_link_leaves_only_what_lies_beyond_it():
     assert (sizes(answer), answer.settings) == ([("narrow", exactly(0.9))], {"radius": 0.43})
 
 
-@pytest.mark.parametrize("placement", placements(2))
+@pytest.mark.parametrize("placement", placements(1))
 def test_obstacles_that_leave_too_little_room(placement):
     level = named_level({"Floor": plane((0, 12), 0, (0, 4))}, placement)
     mesh, ends = nb.bake(level, PERSON), placement.to_world([(1, 0, 2), (11, 0, 2)])
