@@ -7,6 +7,8 @@ import numpy as np
 import shapely
 
 from navbake.arrays import Flags, Floats
+from navbake.geometry.plan import segment_distance
+from navbake.jit import kernel
 from navbake.settings import Up
 from navbake.shapes import Box, Cylinder, Prism, Shape
 
@@ -47,12 +49,45 @@ def outline_of(shape: Shape, up: Up) -> Outline:
     return Outline(core, 0.0, middle - half, middle + half, up)
 
 
-def trail_of(points: Floats, segments: Floats, up: Up) -> Any:
-    """Points, (n, 3), and segments, (n, 2, 3), as one geometry in plan."""
+class Trail(NamedTuple):
+    """Points and segments in plan."""
+
+    geometry: Any
+    segments: Floats
+    """The same as (n, 2, 2), with each point as a segment of no length."""
+
+    def is_clear_of(self, shape: Shape, up: Up, margin: float) -> bool:
+        """Most blockers are far off, which the circle round them shows without shapely."""
+        x, y, radius = _circle_round(shape, up)
+        return _distance_to(self.segments, x, y) > radius + margin or outline_of(shape, up).misses(self.geometry, margin)
+
+
+@kernel
+def _distance_to(segments: Floats, x: float, y: float) -> float:
+    least = math.inf
+    for each in segments:
+        least = min(least, segment_distance(x, y, each[0, 0], each[0, 1], each[1, 0], each[1, 1]))
+    return least
+
+
+def _circle_round(shape: Shape, up: Up) -> tuple[float, float, float]:
+    across = 3 - _height_axis(up)
+    if isinstance(shape, Cylinder):
+        return shape.base[0], shape.base[across], shape.radius
+    if isinstance(shape, Box):
+        return shape.center[0], shape.center[across], math.hypot(shape.half_extents[0], shape.half_extents[across])
+    assert isinstance(shape, Prism)
+    x, y = shape.outline[0]
+    return x, y, max(math.dist((x, y), corner) for corner in shape.outline)
+
+
+def trail_of(points: Floats, segments: Floats, up: Up) -> Trail:
+    """Of points, (n, 3), and segments, (n, 2, 3)."""
     lines = in_plan(segments, up)
     is_point = (lines[:, 0] == lines[:, 1]).all(axis=1)
     spots = shapely.points(np.concatenate([in_plan(points, up), lines[is_point, 0]]))
-    return shapely.GeometryCollection([*spots, *shapely.linestrings(lines[~is_point])])
+    geometry = shapely.GeometryCollection([*spots, *shapely.linestrings(lines[~is_point])])
+    return Trail(geometry, np.concatenate([lines, np.repeat(in_plan(points, up)[:, None], 2, axis=1)]).copy())
 
 
 def in_plan(points: Floats, up: Up) -> Floats:

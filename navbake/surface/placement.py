@@ -10,9 +10,9 @@ import numpy as np
 from navbake.arrays import Floats
 from navbake.queries.path import Path
 from navbake.settings import Point, Up
-from navbake.shapes import Shape
+from navbake.shapes import Cylinder, Shape
 from navbake.surface.ledger import Ledger
-from navbake.surface.outline import Outline, outline_of, trail_of
+from navbake.surface.outline import Outline, Trail, outline_of, trail_of
 from navbake.surface.route import Cause, Route, Verdict
 from navbake.surface.terms import Avoid, Costs
 from navbake.surface.world import World
@@ -51,7 +51,7 @@ class _Known:
     """The same, snapped."""
     paths: list[Path]
     """Complete paths that prove it. There are none if it does not hold."""
-    trail: Any
+    trail: Trail
     """All of these in plan, and the spawn and goals as given."""
     revision: int | None = None
     """One at which all this is known to be true."""
@@ -71,18 +71,18 @@ class Judge:
         self, shape: Shape, routes: Sequence[Route], trial: Callable[[], contextlib.AbstractContextManager[None]]
     ) -> Verdict:
         """Within `trial()` the blocker is on the surface."""
-        outline = outline_of(shape, self._finder.up)
         known = [self._recall(route) for route in routes]
         while len(self._known) > max(_MOST_KNOWN, len(routes)):
             del self._known[next(iter(self._known))]
-        margin = self._world.margin(outline.radius)
+        up, margin = self._finder.up, self._world.margin(shape.radius if isinstance(shape, Cylinder) else 0.0)
         self._spared = [
             each
             for route, each in zip(routes, known, strict=True)
-            if each.paths and outline.misses(each.trail, margin + (route.radius or 0.0))
+            if each.paths and each.trail.is_clear_of(shape, up, margin + (route.radius or 0.0))
         ]
         if len(self._spared) == len(known):
             return Verdict()
+        outline = outline_of(shape, up)
         with trial():
             causes = [self._cause(route, each, outline) for route, each in zip(routes, known, strict=True)]
         return _verdict(routes, causes, [bool(each.paths) for each in known])

@@ -28,6 +28,10 @@ _CAUTION = 0.5
 """The share of a step that a wave spans. At half, the nodes between a node and its anchor come in earlier waves."""
 _LONGEST_LOOK = 24.0
 """In cells. A longer line is taken only if its neighbours vouch for it. A bend so far along costs next to nothing."""
+FORESIGHT = 4
+"""How many anchors further along a route are tried."""
+_WORTH_A_LOOK = 0.1
+"""In cells, the least that one of those must save."""
 _SAME_COST = 1 + 1e-12
 _LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(256)], np.int8)
 
@@ -161,6 +165,25 @@ def _straighten(flood: Flood, node: int, here: Spot) -> bool:
             cost = cost_of(flood, here, spot) if length <= _LONGEST_LOOK else math.inf
         if rest + cost <= lead.rest * _SAME_COST:
             lead.rest, lead.anchor, plain = rest + cost, anchor, abs(cost - length * fare) <= cost * (_SAME_COST - 1)
+    return _look_beyond(flood, node, here, plain)
+
+
+@helper
+def _look_beyond(flood: Flood, node: int, here: Spot, plain: bool) -> bool:
+    """Among scattered walls, a later anchor of the route may be in sight though no neighbour leads straight to it."""
+    lead = flood.leads[node]
+    anchor = lead.anchor
+    for _ in range(FORESIGHT):
+        if anchor < 0:
+            break
+        anchor = flood.leads[anchor].anchor
+        spot, rest, _ = anchored(flood, anchor)
+        if gap(here, spot) > _LONGEST_LOOK:
+            break
+        if rest + gap(here, spot) * flood.cheapest < lead.rest - _WORTH_A_LOOK * flood.cheapest:
+            total = rest + cost_of(flood, here, spot)
+            if total < lead.rest:
+                lead.rest, lead.anchor, plain = total, anchor, False
     return plain
 
 

@@ -99,9 +99,7 @@ def _approach(board: Board, lattice: Lattice, node: int, spot: Spot) -> Spot:
     """Creeps from a node towards the spot, along each axis and straight, within a cell of the node."""
     centre = spot_of(lattice, node)
     if board.radius == 0:
-        x, y = int(centre[0]), int(centre[1])
-        inside = nearest_in_cell(spot, x, y, board.skin)
-        return (spot[0] if x <= spot[0] < x + 1 else inside[0]), (spot[1] if y <= spot[1] < y + 1 else inside[1])
+        return nearest_in_cell(spot, int(centre[0]), int(centre[1]), board.skin)
     at = _near_node(board, lattice, node % lattice.width, node // lattice.width, spot)
     aim = clamp(spot[0], centre[0] - 1, centre[0] + 1), clamp(spot[1], centre[1] - 1, centre[1] + 1)
     for turn in range(3 * _ROUNDS):

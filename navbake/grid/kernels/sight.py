@@ -32,10 +32,11 @@ def follow(board: Board, a: Spot, b: Spot, cells: Ints | None) -> tuple[float, f
     while columns or rows:
         at_x, at_y = (ahead_x * per_x if columns else math.inf), (ahead_y * per_y if rows else math.inf)
         across, down, share = at_x <= at_y + tie, at_y <= at_x + tie, min(at_x, at_y)
-        total, walked = total + (share - walked) * prices[cell], share
         following = cell + across * step_x + down * step_y
+        if prices[following] != prices[cell]:
+            total, walked = total + (share - walked) * prices[cell], share
         if prices[following] == math.inf or (across and down and not _passes(board, cell + step_x, cell + step_y)):
-            return total, walked, cell, following, count
+            return total, share, cell, following, count
         columns, rows, ahead_x, ahead_y = columns - across, rows - down, ahead_x + across, ahead_y + down
         if cells is not None:
             cells[count] = following
@@ -78,8 +79,8 @@ def charge(board: Board, a: Spot, b: Spot) -> tuple[float, int]:
     total, stop = survey(board, a, b)
     if total == math.inf or price_at(board, a) == price_at(board, b):
         return total, stop
-    share = min(_share_within(a[0], b[0]), _share_within(a[1], b[1]))
-    return total + share * gap(a, b) * (price_at(board, b) - price_at(board, a)), stop
+    within = gap(a, b) * min(_share_within(a[0], b[0]), _share_within(a[1], b[1]))
+    return max(total - within * price_at(board, a), 0.0) + within * price_at(board, b), stop
 
 
 @helper

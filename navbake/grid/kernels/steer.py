@@ -4,9 +4,10 @@ import math
 from typing import NamedTuple
 
 from navbake.arrays import Floats, Longs
-from navbake.geometry.vectors import Triple
-from navbake.grid.kernels.board import NO_NODE, Spot, gap, spot_of, stride
-from navbake.grid.kernels.flood import SETTLED, Flood, anchored, cost_of, leads_plainly
+from navbake.geometry.vectors import Triple, along
+from navbake.grid.kernels.board import NO_NODE, ROUGH, Spot, gap, spot_of, stride
+from navbake.grid.kernels.flood import FORESIGHT, SETTLED, Flood, anchored, cost_of, leads_plainly
+from navbake.grid.kernels.sight import advance
 from navbake.jit import helper, kernel
 from navbake.queries.flow import write_link, write_unreachable, write_walk
 from navbake.records import Record, Records
@@ -15,8 +16,9 @@ Choice = tuple[float, Spot, int]
 """All that is left to pay, the waypoint, and the anchor that it is or is on the way to."""
 
 _BETTER = 1 - 1e-12
-_ON_NODE = 0.3
-"""In cells. A body with width that is this near its node may go on as if it stood there, or it would dither."""
+_NODES_IN_CLUTTER = 3
+_FARTHEST_HIDDEN = 16.0
+"""In cells. Past a hidden anchor this far off, a shortcut would save too little to look for."""
 
 
 class Placing(NamedTuple):
@@ -51,8 +53,12 @@ def _choose(flood: Flood, node: int, spot: Spot) -> Choice:
         best = _try(flood, node, spot, anchor, (math.inf, spot, anchor))
         best = _try_round(flood, node, spot, best)
         best = _try_rejoining(flood, node, spot, best)
-    if best[2] >= 0:  # Anchors are centres, so the next one comes into sight before this one is reached.
-        best = _try(flood, node, spot, int(flood.leads[best[2]].anchor), best)
+    anchor = best[2]
+    for _ in range(2 * FORESIGHT):  # Anchors are centres, so a later one comes into sight before this one is reached.
+        if anchor < 0 or (anchor != best[2] and gap(spot, spot_of(lattice, anchor)) > _FARTHEST_HIDDEN):
+            break
+        anchor = flood.leads[anchor].anchor
+        best = _try(flood, node, spot, anchor, best)
     return best
 
 
@@ -68,37 +74,40 @@ def _try(flood: Flood, node: int, spot: Spot, anchor: int, best: Choice) -> Choi
 
 @helper
 def _try_round(flood: Flood, node: int, spot: Spot, best: Choice) -> Choice:
-    """The neighbours' anchors, and then the neighbours."""
+    """The neighbours' anchors; and then nearby nodes, more of them where walls or prices may hide the anchors."""
+    lattice, reach = flood.lattice, 1
     own = tried = int(flood.leads[node].anchor)
-    for turn in range(16):
-        other = node + stride(flood.lattice, turn & 7)
-        if flood.states[other] & SETTLED:
-            anchor = other if turn >= 8 else int(flood.leads[other].anchor)
-            if anchor != own and anchor != tried:
-                best, tried = _try(flood, node, spot, anchor, best), anchor
+    for direction in range(8):
+        other = node + stride(lattice, direction)
+        if not flood.states[other] & SETTLED or lattice.flags[other] & ROUGH:
+            reach = _NODES_IN_CLUTTER
+        if flood.states[other] & SETTLED and own != flood.leads[other].anchor != tried:
+            tried = flood.leads[other].anchor
+            best = _try(flood, node, spot, tried, best)
+    row, column = divmod(node, lattice.width)
+    for y in range(max(row - reach, 0), min(row + reach + 1, lattice.height)):
+        for x in range(max(column - reach, 0), min(column + reach + 1, lattice.width)):
+            if flood.states[y * lattice.width + x] & SETTLED:
+                best = _try(flood, node, spot, y * lattice.width + x, best)
     return best
 
 
 @helper
 def _try_rejoining(flood: Flood, node: int, spot: Spot, best: Choice) -> Choice:
-    """Points of the node's own line: a node along it, and where it leaves the node's square, which may be a corner."""
-    centre, anchor = spot_of(flood.lattice, node), int(flood.leads[node].anchor)
+    """Points of the node's own line: a node along it, and where it leaves the node's square."""
+    board, centre, anchor = flood.board, spot_of(flood.lattice, node), int(flood.leads[node].anchor)
     target, rest, _ = anchored(flood, anchor)
-    dx, dy = target[0] - centre[0], target[1] - centre[1]
-    for part in (1.0, 0.5):
-        share = part * flood.lattice.spacing / max(abs(dx), abs(dy))
-        ahead = (centre[0] + share * dx, centre[1] + share * dy) if share < 1 else target
-        if gap(spot, ahead) <= 2 * flood.board.skin or (share >= 1 and best[0] < math.inf and best[2] == anchor):
-            continue
-        left = max(flood.leads[node].rest - cost_of(flood, centre, ahead), rest)
-        total = left + cost_of(flood, spot, ahead)
-        if total == math.inf and part < 1 and flood.board.radius > 0 and gap(spot, centre) <= _ON_NODE:
-            total = left + gap(spot, ahead) * flood.lattice.fares[node]
-        if total < best[0] * _BETTER:
-            best = total, ahead, anchor if share >= 1 else node
-    if best[0] == math.inf or (flood.board.radius > 0 and gap(spot, centre) > _ON_NODE):
-        total = flood.leads[node].rest + cost_of(flood, spot, centre)
-        best = (total, centre, node) if total < best[0] * _BETTER else best
+    per_node = flood.lattice.spacing / max(abs(target[0] - centre[0]), abs(target[1] - centre[1]))
+    for part in (1.0, 0.5 - board.skin / 32):  # It may leave by a corner, which may belong to a closed cell.
+        ahead = along(centre, target, part * per_node) if part * per_node < 1 else target
+        if board.radius > 0 and part == 1:
+            ahead = advance(board, spot, centre, ahead)
+        if gap(spot, ahead) > 2 * board.skin:
+            total = max(flood.leads[node].rest - cost_of(flood, centre, ahead), rest) + cost_of(flood, spot, ahead)
+            if total < best[0] * _BETTER:
+                best = total, ahead, anchor if gap(ahead, target) == 0 else node
+    if best[0] == math.inf:
+        return flood.leads[node].rest + cost_of(flood, spot, centre), centre, node
     return best
 
 
