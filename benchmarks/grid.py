@@ -91,6 +91,8 @@ def time_placement(grid: nb.NavGrid, ends: np.ndarray) -> None:
         quick = mean_time(lambda shape, place=place, verdicts=verdicts: verdicts.append(place(shape, routes)), misses)
         assert all(verdicts)
         print(f"{place.__name__}, missing them: {quick * 1e3:.3f} ms, 1/{full / quick:.0f} of the full check")
+    later = mean_time(lambda pair: grid.reachable(*pair), pairs[:1])
+    print(f"the next query, which works out the cells under all {len(misses)}: {later * 1e3:.2f} ms")
 
 
 def main() -> None:

@@ -53,7 +53,7 @@ def fill_kernel_cache() -> Path:
     _change(mesh)
     WaypointGraph([_START, _GOAL], [(0, 1)]).find_path(_START, _GOAL)
     _walk(mesh, _START, _GOAL)
-    _walk(NavGrid([[True] * 9] * 3), (0, 1), (8, 1))
+    _ask_grid(NavGrid([[True] * 9] * 3), (0, 1), (8, 1))
     diff(loaded, mesh)
     return folder
 
@@ -101,6 +101,15 @@ def _change(mesh: NavMesh) -> None:
         mesh.find_path(_START, goal, avoid={"mud"})
         mesh.reachable(_START, goal, avoid={"mud"})
     mesh.can_place(Cylinder(_GOAL, 1, 2), Route(_START, _GOAL))
+
+
+def _ask_grid(grid: NavGrid, start: ArrayLike, goal: ArrayLike) -> None:
+    _walk(grid, start, goal)
+    grid.add_link(start, goal)
+    grid.find_path(start, goal)
+    grid.raycast(start, goal)
+    grid.slide(start, goal)
+    grid.wall_distance(start)
 
 
 def _walk(surface: Surface, start: ArrayLike, goal: ArrayLike) -> None:

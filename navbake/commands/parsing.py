@@ -1,6 +1,7 @@
 """What the commands' parsers have in common."""
 
 import argparse
+import contextlib
 import math
 import re
 from collections.abc import Sequence
@@ -60,5 +61,14 @@ def point(text: str) -> tuple[float, float, float]:
     return x, y, z
 
 
+def place(text: str) -> tuple[float, ...]:
+    """A point, or the plan pair that a grid also takes."""
+    with contextlib.suppress(ValueError):
+        pair = tuple(map(float, text.split(",")))
+        if len(pair) == 2 and all(map(math.isfinite, pair)):
+            return pair
+    return point(text)
+
+
 def add_mesh_argument(parser: Parser) -> None:
-    parser.add_argument("mesh", metavar="NAV", help="a mesh that 'navbake bake' wrote")
+    parser.add_argument("mesh", metavar="NAV", help="a mesh that 'navbake bake' wrote, or a saved grid")

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 import navbake as nb
-from navbake.commands.parsing import Parser, UsageError, add_mesh_argument, pattern, point, priced
+from navbake.commands.parsing import Parser, UsageError, add_mesh_argument, number, pattern, place, priced
 from navbake.commands.printing import coordinates, decimal, report, report_json
 from navbake.commands.summary import link_document
 
@@ -24,39 +24,57 @@ _JSON_KEYS = (
 
 def add_arguments(parser: Parser) -> None:
     add_mesh_argument(parser)
-    parser.add_argument("--from", dest="start", type=point, required=True, metavar="X,Y,Z", help="the start")
-    parser.add_argument("--to", dest="goal", type=point, required=True, metavar="X,Y,Z", help="the goal")
+    parser.add_argument(
+        "--from", dest="start", type=place, required=True, metavar="X,Y,Z", help="the start; on a grid, X,Z too"
+    )
+    parser.add_argument("--to", dest="goal", type=place, required=True, metavar="X,Y,Z", help="the goal")
+    parser.add_argument("--radius", type=number, metavar="R", help="of the body, which a grid keeps from its walls")
+    parser.add_argument(
+        "--method", choices=("smooth", "astar", "theta"), help="how a grid is searched (default: smooth)"
+    )
     names = parser.add_argument_group("by name, for this path alone", "Each flag may be repeated.")
     for flag, meaning in [
         ("--enable", "switch an obstacle, area or link on"),
         ("--disable", "switch it off"),
-        ("--avoid", "keep out of an area, or off a link"),
+        ("--avoid", "keep out of an area or a terrain, or off a link"),
     ]:
         names.add_argument(flag, type=pattern, action="append", default=[], metavar="NAME", help=meaning)
     names.add_argument(
-        "--cost", type=priced, action="append", default=[], metavar="NAME=COST", help="price an area or link"
+        "--cost", type=priced, action="append", default=[], metavar="NAME=COST", help="price a terrain, area or link"
     )
 
 
 def run(options: Namespace) -> int:
     mesh = nb.load(options.mesh)
     _switch(mesh, options.enable, options.disable)
-    path = mesh.find_path(options.start, options.goal, costs=dict(options.cost), avoid=options.avoid)
+    path = _find(mesh, options)
     if options.json:
         links = {segment: link_document(link) for segment, link in path.links.items()}
         report_json({key: getattr(path, key) for key in _JSON_KEYS} | {"links": links})
     elif path.status == "off_surface":
-        hit = mesh.closest_point(options.start)
-        report(
-            f"off_surface: the start is {decimal(hit.distance)} from the mesh, "
-            f"whose closest point is {coordinates(hit.point)}"
-        )
+        report(f"off_surface: {_why_off(mesh, options)}")
     else:
         report(_heading(path), *(_point_line(path, index) for index in range(len(path.points))))
     return 0 if path.complete else 1
 
 
-def _switch(mesh: "nb.NavMesh", on: list[str], off: list[str]) -> None:
+def _find(surface: "nb.Surface", options: Namespace) -> "nb.Path":
+    terms = {"costs": dict(options.cost), "avoid": options.avoid, "radius": options.radius}
+    if options.method is not None:
+        if not isinstance(surface, nb.NavGrid):
+            raise UsageError(f"--method is for grids, and {options.mesh} is a mesh, with one search. Leave it out.")
+        terms["method"] = options.method
+    return surface.find_path(options.start, options.goal, **terms)
+
+
+def _why_off(surface: "nb.Surface", options: Namespace) -> str:
+    hit, kind = surface.closest_point(options.start), "grid" if isinstance(surface, nb.NavGrid) else "mesh"
+    if options.radius and surface.islands_at([options.start])[0] >= 0:
+        return f"a body of radius {options.radius:g} fits nowhere near the start"
+    return f"the start is {decimal(hit.distance)} from the {kind}, whose closest point is {coordinates(hit.point)}"
+
+
+def _switch(mesh: "nb.Surface", on: list[str], off: list[str]) -> None:
     from navbake.surface.names import unknown_name
 
     named = {**mesh.obstacles, **mesh.areas, **mesh.links}

@@ -48,12 +48,12 @@ class Frame:
     def ground(self) -> float:
         return self.origin[self.height_axis]
 
-    @property
+    @cached_property
     def headroom(self) -> float:
         """How far above the ground a shape or a point still counts as on it."""
         return max(Agent().height, self.cell_size)
 
-    @property
+    @cached_property
     def skin(self) -> float:
         return _QUANTA_PER_SKIN * self._quantum
 

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -45,7 +46,7 @@ class NavGrid(GridBase):
     @classmethod
     def from_mesh(cls, mesh: NavMesh, cell_size: float, floor: float | None = None) -> "NavGrid":
         """The cells whose centres are on one floor of a mesh, with its areas and links. `floor` is its height."""
-        from navbake.grid.floors import cells_of_floor  # It loads shapely.
+        from navbake.grid.sampling import cells_of_floor  # It loads shapely.
 
         return cls(**cells_of_floor(mesh, cell_size, floor))
 
@@ -214,6 +215,11 @@ class NavGrid(GridBase):
         if self._last_floor is None or self._last_floor.version != self._world.version:
             self._last_floor = GridFloor(self._world)
         return self._last_floor
+
+    def _proof(self, start: ArrayLike, goal: ArrayLike, **options: Any) -> Path:
+        """A wide body's shortcut may squeeze through a slanted gap that no search would take."""
+        is_wide = (options["radius"] or 0.0) > self.cell_size / 2
+        return self.find_path(start, goal, method="astar" if is_wide else "smooth", **options)
 
     def _ends(self, start: ArrayLike, goal: ArrayLike) -> tuple[Floats, bool]:
         """The start and then the goals, (n, 3); and whether the start was a pair."""

@@ -1,7 +1,7 @@
 """All that lies on a grid at present, and what each cell costs a unit."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 class Scenery:
     def __init__(self, frame: Frame, diagonal: Diagonal, cells: Cells) -> None:
         self.frame, self.diagonal, self.cells = frame, diagonal, cells
+        self.on_cover: Callable[[Block], None] = lambda block: None
+        """Is told of the cells where a shape has come, gone or changed its price."""
         self.blockers = np.zeros(frame.shape, np.int32)
         """How many obstacles cover each cell."""
         self.areas: dict[int, AreaSpec] = {}
@@ -28,23 +30,32 @@ class Scenery:
         self.handles: dict[int, Entry] = {}
         """All three are by serial, oldest first."""
         self._footprints: dict[int, tuple[Footprint, bool]] = {}
+        self._waiting: dict[int, Footing | None] = {}
 
-    def place(self, footings: Mapping[int, Footing | None]) -> None:
-        from navbake.grid.footprint import footprint_of  # It loads shapely.
+    def note_footings(self, footings: Mapping[int, Footing | None]) -> None:
+        self._waiting.update(footings)
 
-        for serial, footing in footings.items():
+    def catch_up(self) -> None:
+        """Finds the cells under the shapes that were noted. All else here needs that done."""
+        for serial, footing in list(self._waiting.items()):
+            from navbake.grid.footprint import footprint_of  # It loads shapely.
+
             footprint = footprint_of(*footing, self.frame) if footing else None
             if serial in self._footprints:
                 self._count(*self._footprints.pop(serial), -1)
             if footing and footprint:
                 self._footprints[serial] = footprint, footing[1]
                 self._count(footprint, footing[1], 1)
+            del self._waiting[serial]
+
+    def footprint(self, serial: int) -> "Footprint | None":
+        return self._footprints[serial][0] if serial in self._footprints else None
 
     def reprice(self, priced: tuple[Entry, ...]) -> None:
         areas = {entry._serial: entry._spec for entry in priced if isinstance(entry._spec, AreaSpec)}
         for serial, area in areas.items():
-            if area is not self.areas.get(serial) and serial in self._footprints:
-                self.cells.on_change(self._footprints[serial][0].block)
+            if area is not self.areas.get(serial) and (footprint := self.footprint(serial)):
+                self.on_cover(footprint.block)
         self.areas = areas
         self.handles = {entry._serial: entry for entry in priced if isinstance(entry._spec, LinkSpec)}
         self.links = {serial: entry._spec for serial, entry in self.handles.items()}
@@ -59,7 +70,7 @@ class Scenery:
         for name in terms.avoid & cells.names:
             closed |= cells.terrain[block] == name
         for serial, price in zip(self.areas, terms.prices(self.areas.values()), strict=True):
-            if serial in self._footprints and (overlap := _overlap(self._footprints[serial][0], block)):
+            if overlap := _overlap(self.footprint(serial), block):
                 (closed if price == math.inf else prices)[overlap.block][overlap.covered] = price
         prices[closed] = math.inf
         return prices
@@ -68,18 +79,20 @@ class Scenery:
         """Those of a cell's terrain and areas."""
         cell, names = (slice(row, row + 1), slice(column, column + 1)), {self.cells.terrain[row, column]}
         for serial, area in self.areas.items():
-            if serial in self._footprints and (overlap := _overlap(self._footprints[serial][0], cell)):
-                names.update([area.name] if overlap.covered.any() else [])
-        return names - {"", None}
+            if area.name and (overlap := _overlap(self.footprint(serial), cell)) and overlap.covered.any():
+                names.add(area.name)
+        return names - {""}
 
     def _count(self, footprint: "Footprint", blocks: bool, change: int) -> None:
-        self.cells.on_change(footprint.block)
+        self.on_cover(footprint.block)
         if blocks:
             self.blockers[footprint.block] += change * footprint.covered
 
 
-def _overlap(footprint: "Footprint", block: Block) -> "Footprint | None":
+def _overlap(footprint: "Footprint | None", block: Block) -> "Footprint | None":
     """The part of a footprint within a block, counted from the block's first cell."""
+    if footprint is None:
+        return None
     within, part = [], []
     for own, other in zip(footprint.block, block, strict=True):
         first, last = max(own.start, other.start), min(own.stop, other.stop)

@@ -37,11 +37,12 @@ class GridWorld:
         self._views: dict[tuple[Terms, float], View] = {}
         """The longest unused first."""
         self._viewing = threading.RLock()
-        scenery.cells.on_change = self._note_change
+        scenery.cells.on_change, scenery.on_cover = self._note_edit, self._tell_views
 
     def view(self, terms: Terms = USUAL, radius: float = 0.0) -> View:
         """It is up to date for as long as the lock is held. The radius is in cells."""
         with self._viewing:
+            self.scenery.catch_up()
             view = self._views.pop((terms, radius), None)
             if view is None:
                 self._make_room()
@@ -63,8 +64,7 @@ class GridWorld:
 
     def rebuild(self, footings: Mapping[int, Footing | None], priced: tuple[Entry, ...] | None) -> None:
         self.version += 1
-        if footings:
-            self.scenery.place(footings)
+        self.scenery.note_footings(footings)
         if priced is not None:
             self.scenery.reprice(priced)
 
@@ -82,8 +82,11 @@ class GridWorld:
     def margin(self, roundness: float) -> float:
         return (math.sqrt(2) + 4 * self._frame.skin) * self._frame.cell_size
 
-    def _note_change(self, block: Block) -> None:
+    def _note_edit(self, block: Block) -> None:
         self.version += 1
+        self._tell_views(block)
+
+    def _tell_views(self, block: Block) -> None:
         for view in self._views.values():
             view.note_change(block)
 

@@ -37,9 +37,10 @@ def _areas(grid: NavGrid) -> tuple[Ints, tuple[Zone, ...]]:
     for name in grid.terrain_names:
         found[terrain == name] = len(zones)
         zones.append(Zone(name, None))
+    scenery = grid._view().scenery
     for area in grid.areas.all():
-        if placed := grid._world.scenery._footprints.get(area._serial):
-            found[placed[0].block][placed[0].covered] = len(zones)
+        if placed := scenery.footprint(area._serial):
+            found[placed.block][placed.covered] = len(zones)
         zones.append(Zone(area.name, area.cost))
     return found, tuple(zones)
 

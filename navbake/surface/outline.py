@@ -59,7 +59,9 @@ class Trail(NamedTuple):
     def is_clear_of(self, shape: Shape, up: Up, margin: float) -> bool:
         """Most blockers are far off, which the circle round them shows without shapely."""
         x, y, radius = _circle_round(shape, up)
-        return _distance_to(self.segments, x, y) > radius + margin or outline_of(shape, up).misses(self.geometry, margin)
+        return _distance_to(self.segments, x, y) > radius + margin or outline_of(shape, up).misses(
+            self.geometry, margin
+        )
 
 
 @kernel

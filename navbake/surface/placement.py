@@ -32,7 +32,7 @@ class Finder(Protocol):
     @property
     def up(self) -> Up: ...
 
-    def find_path(
+    def _proof(
         self, start: Floats, goal: Point, *, costs: Costs, avoid: Avoid, snap: float | None, radius: float | None
     ) -> Path: ...
 
@@ -105,7 +105,7 @@ class Judge:
         standing = self._world.standing(ends, route.snap)
         unmoved = known and known.paths and np.allclose(standing, known.standing, rtol=0, atol=1e-9, equal_nan=True)
         if not (known and unmoved and all(path.valid for path in known.paths)):
-            paths = [self._finder.find_path(ends[0], goal, **_options(route)) for goal in self._needed(route)]
+            paths = [self._finder._proof(ends[0], goal, **_options(route)) for goal in self._needed(route)]
             points = np.concatenate([ends, standing[~np.isnan(standing[:, 0])], *(path.points for path in paths)])
             known = _Known(ends, standing, paths, trail_of(points, _walked(paths), self._finder.up))
         return known

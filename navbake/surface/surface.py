@@ -163,27 +163,16 @@ class Surface(ABC):
 
     def can_place(self, shape: Shape, routes: Route | Iterable[Route]) -> Verdict:
         """Whether an obstacle of this shape would leave every route open, and cover no spawn or goal."""
-        spec, required = self._site.placed(ObstacleSpec(None, True, shape)), _checked_routes(routes)
-
-        @contextlib.contextmanager
-        def trial() -> Iterator[None]:
-            with self._ledger.changes(keep=False):
-                self._add(Obstacle, spec)
-                self._ledger.settle()
-                yield
-
+        spec, required = ObstacleSpec(None, True, shape), _checked_routes(routes)
         with self._lock.writing():
-            self._ledger.settle()
-            for route in required:
-                self._check_names(Terms(route.costs, route.avoid))
-            return self._judge.verdict(cast(ObstacleSpec, spec).shape, required, trial)
+            return self._verdict(spec, required)
 
     def try_place(self, shape: Shape, routes: Route | Iterable[Route], name: str | None = None) -> Verdict:
         """Adds the obstacle if `can_place` allows it. No other change can come between the two."""
         spec, required = ObstacleSpec(name, True, shape), _checked_routes(routes)
         with self._lock.writing():
             self._ledger.check_free(name)
-            verdict = self.can_place(shape, required)
+            verdict = self._verdict(spec, required)
             if verdict.ok:
                 verdict = Verdict(obstacle=self._add(Obstacle, spec))
                 self._judge.note_placed()
@@ -204,6 +193,26 @@ class Surface(ABC):
             handle = kind(self._ledger, self._site.placed(spec))
             self._ledger.add(handle)
         return handle
+
+    def _verdict(self, given: ObstacleSpec, routes: list[Route]) -> Verdict:
+        spec = cast(ObstacleSpec, self._site.placed(given))
+
+        @contextlib.contextmanager
+        def trial() -> Iterator[None]:
+            with self._ledger.changes(keep=False):
+                self._add(Obstacle, spec)
+                self._ledger.settle()
+                yield
+
+        self._ledger.settle()
+        for route in routes:
+            if route.costs or route.avoid:
+                self._check_names(Terms(route.costs, route.avoid))
+        return self._judge.verdict(spec.shape, routes, trial)
+
+    def _proof(self, start: ArrayLike, goal: ArrayLike, **options: Any) -> Path:
+        """A path such that the goal stays `reachable` for as long as nothing comes near it."""
+        return self.find_path(start, goal, **options)
 
     def _specs(self) -> tuple[Spec, ...]:
         return tuple(entry._spec for entry in self._ledger.in_order())

@@ -34,7 +34,7 @@ def test_no_command_points_to_help(navbake):
     assert "navbake --help" in navbake().refusal
 
 
-@pytest.mark.parametrize("text", ["1,2", "1,2,3,4", "a,b,c", "-3,0,b", "nan,0,0", "-inf,0,0", "1e999,0,0", "1;2;3", ""])
+@pytest.mark.parametrize("text", ["1", "1,2,3,4", "a,b,c", "-3,0,b", "nan,0,0", "-inf,0,0", "1e999,0,0", "1;2;3", ""])
 def test_bad_point(navbake, text):
     assert f"{text!r} is not a point" in navbake("closest", "any.nav", "--to", text).refusal
 

@@ -14,6 +14,8 @@ KNOT = layout(x="f8", y="f8", paid="f8", way="i8")
 """A point of a route, the cost up to it, and the way that leaves it, or NO_WAY."""
 
 _SAME_COST = 1 + 1e-12
+_TRIES_WHILE_DEARER = 32
+"""After a shortcut that is open but dearer, the next is shorter by one part in this many. Each is a long walk."""
 
 
 @kernel
@@ -78,11 +80,14 @@ def pull(board: Board, knots: Records, taut: bool) -> Records:
     """Drops the knots where the route runs straight on. If `taut`, it first takes each shortcut that is no dearer."""
     kept = np.empty(len(knots), KNOT)
     kept[0].x, kept[0].y, kept[0].paid, kept[0].way = knots[0].x, knots[0].y, 0.0, knots[0].way
-    count, anchor, leg_end = 1, 0, 0
+    count, anchor, leg_end, pace = 1, 0, 0, 1.0
+    for index in range(1, len(knots)):
+        if knots[index - 1].way == NO_WAY:
+            pace = max(pace, abs(knots[index].x - knots[index - 1].x), abs(knots[index].y - knots[index - 1].y))
     while anchor + 1 < len(knots):
         while leg_end + 1 < len(knots) and (leg_end < anchor or knots[leg_end].way == NO_WAY):
             leg_end += 1
-        target, cost = _farthest(board, knots, anchor, leg_end if taut else anchor)
+        target, cost = _farthest(board, knots, anchor, leg_end if taut else anchor, pace)
         if count > 1 and _runs_on(kept, count, _at(knots, target)):
             count, cost = count - 1, cost + kept[count - 1].paid - kept[count - 2].paid
         count = _add(kept, count, _at(knots, target), cost)
@@ -91,26 +96,33 @@ def pull(board: Board, knots: Records, taut: bool) -> Records:
 
 
 @helper
-def _farthest(board: Board, knots: Records, anchor: int, last: int) -> tuple[int, float]:
+def _farthest(board: Board, knots: Records, anchor: int, last: int, pace: float) -> tuple[int, float]:
     """The farthest knot up to the last that a straight walk reaches for no more than the route, and its cost."""
-    a, wall_x, wall_y = _at(knots, anchor), math.nan, math.nan
-    for target in range(last, anchor + 1, -1):
+    a, wall, target = _at(knots, anchor), (math.nan, math.nan), last
+    while target > anchor + 1:
         b = _at(knots, target)
-        if not _pierces(a, b, (wall_x, wall_y)):  # One wall hides many knots, which spares walking up to it.
-            cost, stop = charge(board, a, b)
-            if cost <= (knots[target].paid - knots[anchor].paid) * _SAME_COST:
-                return target, cost
-            if stop >= 0 and board.prices[stop] == math.inf:
-                wall_x, wall_y = stop % board.width + 0.5, stop // board.width + 0.5
+        depth = _depth_in_shadow(a, b, wall)
+        if depth > 0:  # One wall hides many knots, which spares walking up to it for each.
+            target -= 1 + int(depth / pace)
+            continue
+        cost, stop = charge(board, a, b)
+        if cost <= (knots[target].paid - knots[anchor].paid) * _SAME_COST:
+            return target, cost
+        if stop >= 0 and board.prices[stop] == math.inf:
+            wall = stop % board.width + 0.5, stop // board.width + 0.5
+        target -= 1 if cost == math.inf else 1 + (target - anchor) // _TRIES_WHILE_DEARER
     return anchor + 1, knots[anchor + 1].paid - knots[anchor].paid
 
 
 @helper
-def _pierces(a: Spot, b: Spot, centre: Spot) -> bool:
-    """Whether a line surely passes through the cell with this centre."""
+def _depth_in_shadow(a: Spot, b: Spot, centre: Spot) -> float:
+    """How far b can move along each axis, with the line from a sure to pierce the cell with this centre; or under 0."""
     dx, dy, x, y = b[0] - a[0], b[1] - a[1], centre[0] - a[0], centre[1] - a[1]
-    across = abs(x * dy - y * dx) < 0.499 * (abs(dx) + abs(dy))
-    return across and abs(x - dx / 2) < abs(dx) / 2 + 0.499 and abs(y - dy / 2) < abs(dy) / 2 + 0.499
+    if not x * dx + y * dy > 0 or max(abs(x), abs(y)) < 1:
+        return -1.0
+    aside = (0.499 * (abs(dx) + abs(dy)) - abs(x * dy - y * dx)) / (abs(x) + abs(y) + 1)
+    beyond = (x * dx + y * dy - x * x - y * y) / (abs(x) + abs(y)) - 0.5
+    return min(aside, beyond)
 
 
 @helper
