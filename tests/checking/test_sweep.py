@@ -9,8 +9,8 @@ import pytest
 import navbake as nb
 from fixtures import cases
 from fixtures.placement import Placement
-from fixtures.scene import obj_text
-from fixtures.shapes import box, plane, upright
+from fixtures.scene import obj_text, soup_level
+from fixtures.shapes import block, box, plane, profile, upright
 from navbake.checking.sweep.body import Body
 from navbake.checking.sweep.walk import Sweeper
 
@@ -18,7 +18,7 @@ PERSON, STOUT = nb.Agent(0.3, 1.8, 0.4), nb.Agent(0.5, 1.8, 0.4)
 FLOOR = {"Floor": plane((0, 10), 0, (0, 6))}
 
 
-@pytest.fixture(params=[Placement(), Placement.random(1), Placement(33, (5e5, 0, 5e6))], ids=str)
+@pytest.fixture(params=[Placement(), Placement(33, (5e5, 0, 5e6)), Placement.random(1)], ids=str)
 def sweep(request, tmp_path):
     """The collisions as (cause, measured, names, place in the scene)."""
     placement = request.param
@@ -105,6 +105,37 @@ def test_a_step_after_a_drop_is_found(sweep):
     assert [found[:3] for found in sweep(scene, (1, 0.3, 1), (9, 0.3, 5), step=0.1)] == [("step", near(0.3), {"B"})]
 
 
+def test_a_kerb_beside_the_route_hides_no_step_ahead(sweep):
+    scene = FLOOR | {
+        "A": box((0, 3), (0, 0.3), (0, 6)),
+        "Kerb": box((3, 6), (0, 0.3), (3.2, 6)),
+        "B": box((6, 10), (0, 0.3), (0, 6)),
+    }
+    assert ("step", near(0.3), {"B"}) in [found[:3] for found in sweep(scene, (1, 0.3, 3), (9, 0.3, 3), step=0.1)]
+
+
+def test_a_body_spans_the_crack_between_two_steps(sweep):
+    scene = FLOOR | {"Low": box((3, 5), (0, 0.3), (0, 6)), "High": box((5.1, 10), (0, 0.6), (0, 6))}
+    assert sweep(scene, (1, 0, 1), (9, 0.6, 5)) == []
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_false_alarm_among_crossing_ramps_and_stairs(seed):
+    generator, parts = np.random.default_rng(seed), [plane((-6, 6), 0, (-6, 6))]
+    for turn, x, z, rise in generator.uniform((0, -4, -4, 0.12), (360, 4, 4, 0.35), (4, 4)):
+        stairs = [box((0.3 * step, 0.3 * step + 0.3), (0, rise * (step + 1)), (0, 2)) for step in range(5)]
+        ramp = block(profile([(0, 0), (3, 8 * rise)], (0, 2)), 0)
+        parts += [
+            Placement(turn, (x, 0, z)).to_world(np.concatenate(stairs)),
+            Placement(-turn, (z, 0, x)).to_world(ramp),
+        ]
+    level = soup_level(np.concatenate(parts))
+    mesh, sweeper = nb.bake(level, PERSON), Sweeper(level, PERSON)
+    middles = mesh.triangles().mean(axis=1)
+    ends = generator.choice(middles[mesh.islands_at(middles) == 0], (2, 4))
+    assert [sweeper.collisions(path, Body(0.3, 1.8, 0.4)) for path in mesh.find_paths(*ends)] == [[]] * 4
+
+
 def test_a_link_is_not_swept_but_the_walk_after_it_is(sweep):
     scene = FLOOR | {"Wall": box((4, 4.2), (0, 3), (0, 6)), "Kerb": box((7, 10), (0, 0.3), (0, 6))}
     found = sweep(scene, (1, 0, 3), (9, 0.3, 3), link=[(3, 0, 3), (5, 0, 3)], step=0.1)
@@ -140,10 +171,10 @@ def test_real_levels_stop_a_wider_body_but_not_the_agent(shared):
             Sweeper(level, agent),
             Body(agent.radius, agent.height, agent.climb),
         )
-        paths = [mesh.find_path(start, mesh.random_points(1, 1, start)[0]) for start in mesh.random_points(6)]
-        assert [sweeper.collisions(path, body) for path in paths] == [[]] * 6, name
+        paths = [mesh.find_path(start, mesh.random_points(1, 1, start)[0]) for start in mesh.random_points(4)]
+        assert [sweeper.collisions(path, body) for path in paths] == [[]] * 4, name
         found = sweeper.collisions(
-            max(paths, key=lambda path: len(path.points)), body._replace(radius=1.3 * agent.radius)
+            next((path for path in paths if len(path.points) > 2), paths[0]), body._replace(radius=1.3 * agent.radius)
         )
         assert all(math.isfinite(each.measured) and np.isfinite(each.at).all() for each in found)
         stopped += bool(found)

@@ -60,15 +60,25 @@ class _Cut(NamedTuple):
         return self.near_height + (self.far_height - self.near_height) * (distance - self.near) / (self.far - self.near)
 
 
-def feel(soup: Soup, root: Floats, heading: Floats, length: float, limits: Limits) -> list[Touch]:
-    """The first wall; or else the highest step and the lowest ceiling, if they are past the limits."""
+def feel(
+    soup: Soup, root: Floats, heading: Floats, length: float, limits: Limits, perch: float = -math.inf
+) -> list[Touch]:
+    """The first wall; or else the highest step and the lowest ceiling, if they are past the limits.
+
+    `perch` is the height of other ground that the body rests on, if that is higher than the root.
+    """
     cuts = _cuts(soup, root, heading, length)
     stops = sorted({0.0, length}.union(end for cut in cuts for end in (cut.near, cut.far) if 0 < end < length))
-    ground = support = float(root[2])  # The body rests on the highest ground so far, so it spans cracks.
+    ground = float(root[2])
+    support = max(ground, perch)  # The body rests on the highest ground so far, so it spans cracks.
     steps, ceilings = [], []
     for near, far in itertools.pairwise(stops):
         here = [(cut, cut.at(near), cut.at(far)) for cut in cuts if cut.near <= near and far <= cut.far]
-        floors = [each for each in here if each[0].is_ground and abs(each[1] - support) <= limits.wall_foot]
+        floors = [
+            each
+            for each in here
+            if each[0].is_ground and ground - limits.wall_foot <= each[1] <= support + limits.wall_foot
+        ]
         before = support
         start = max((first for _, first, _ in floors), default=ground)
         ground = max((last for _, _, last in floors), default=ground)

@@ -1,5 +1,6 @@
 """A short, straight part of a route, and what a body touches on it."""
 
+import functools
 import itertools
 import math
 from collections.abc import Iterator
@@ -42,11 +43,16 @@ class Stride:
 
     def contacts(self, soup: Soup, limits: Limits, all_round: bool) -> Iterator[Contact]:
         """What the body meets at its front and sides; with `all_round`, behind its start too."""
+        length = limits.reach * (1 + 1e-3)
+        perch = functools.cache(lambda root: _perch(soup, self.at(root), limits))
         for root, ahead, aside in self._feelers(soup, limits, all_round):
             distance = math.hypot(ahead, aside)
             heading = (ahead * self.heading + aside * self.left) / distance if distance else self.heading
             start = self.at(root)
-            for touch in feel(soup, start, heading, limits.reach * (1 + 1e-3), limits):
+            touches = feel(soup, start, heading, length, limits)
+            if touches and touches[0].kind == "wall" and perch(root) > start[2] + limits.nudge:
+                touches = feel(soup, start, heading, length, limits, perch(root))
+            for touch in touches:
                 point = np.array([*(start[:2] + touch.distance * heading), touch.ground])
                 yield Contact(touch.kind, touch.face, point, touch.height, abs(aside) <= limits.nudge)
 
@@ -87,6 +93,20 @@ class Stride:
             for centre in (0.0, self.length) if all_round else (self.length,):
                 for share in _shares_in_disc(p[0] - centre, p[1], run_x, run_y, reach):
                     yield p[0] + share * run_x, p[1] + share * run_y
+
+
+def _perch(soup: Soup, centre: Floats, limits: Limits) -> float:
+    """The highest ground under a body's rim that is within a step. From there, a low wall may be one more step."""
+    highest = 0.0
+    near = soup.within(
+        centre - (limits.reach, limits.reach, 0), np.add(centre, (limits.reach, limits.reach, limits.wall_foot))
+    )
+    for triangle in (near.triangles[near.is_ground] - centre).tolist():
+        polygon = clipped(triangle, 2, limits.wall_foot, -1)
+        for p, q in itertools.pairwise(polygon + polygon[:1]):
+            for share in _shares_in_disc(p[0], p[1], q[0] - p[0], q[1] - p[1], limits.reach):
+                highest = max(highest, p[2] + share * (q[2] - p[2]))
+    return float(centre[2]) + highest
 
 
 def _shares_in_disc(x: float, y: float, run_x: float, run_y: float, radius: float) -> set[float]:

@@ -58,24 +58,26 @@ class Sweeper:
         return [each._replace(at=to_level(each.at, self._level.up)) for each in _distinct(found, body)]
 
     def _meetings(self, strides: list[Stride], limits: Limits) -> Iterator[_Meeting]:
-        ledge, dropped_at = -math.inf, strides[0].start
+        ledges: list[Floats] = []  # Where the route dropped. A body rides on such a ledge until it is clear of it.
         for index, stride in enumerate(strides):
             if index % _STRIDES_AT_ONCE == 0:
                 near = _around(self._soup, strides[index : index + _STRIDES_AT_ONCE], limits)
             if index and strides[index - 1].end[2] > stride.start[2] + limits.nudge:
-                ledge, dropped_at = max(ledge, strides[index - 1].end[2]), stride.start
-            on_ledge = math.dist(dropped_at[:2], stride.end[:2]) < limits.reach
+                ledges = [*_spanned(ledges, stride.start, limits), strides[index - 1].end]
+            is_riding = False
             for contact in stride.contacts(_around(near, [stride], limits), limits, all_round=index == 0):
-                # A body that walks off a ledge rides on it until it is clear, so that ledge is not in its way.
-                if contact.kind == "step" and self._is_ledge(contact, ledge, limits):
-                    on_ledge = True
+                if contact.kind == "step" and self._is_ridden(contact, ledges, limits):
+                    is_riding = True
                 else:
                     yield _Meeting(index, contact)
-            ledge = ledge if on_ledge else -math.inf
+            ledges = ledges if is_riding else _spanned(ledges, stride.end, limits)
 
-    def _is_ledge(self, contact: Contact, ledge: float, limits: Limits) -> bool:
-        rise = 0.0 if contact.is_ahead else limits.reach * math.tan(math.radians(self._agent.slope))
-        return bool(contact.point[2] + contact.height <= ledge + rise + limits.step)
+    def _is_ridden(self, contact: Contact, ledges: list[Floats], limits: Limits) -> bool:
+        """Beside the route, the ledge may go on and rise. Ahead, the body must span the dip from it."""
+        top = contact.point[2] + contact.height - limits.step
+        if contact.is_ahead:
+            return any(top <= ledge[2] for ledge in _spanned(ledges, contact.point, limits))
+        return any(top <= ledge[2] + limits.reach * math.tan(math.radians(self._agent.slope)) for ledge in ledges)
 
     def _grouped(self, meetings: Iterator[_Meeting]) -> list[list[_Meeting]]:
         """Those of one kind with one object, on strides that follow each other."""
@@ -136,6 +138,10 @@ def _around(soup: Soup, strides: list[Stride], limits: Limits) -> Soup:
     margin = 2 * limits.reach
     low = ends.min(axis=0) - (margin, margin, limits.wall_foot + margin)
     return soup.within(low, np.add(ends.max(axis=0), (margin, margin, limits.height + margin)))
+
+
+def _spanned(ledges: list[Floats], point: Floats, limits: Limits) -> list[Floats]:
+    return [ledge for ledge in ledges if math.dist(ledge[:2], point[:2]) < 2 * limits.reach]
 
 
 def _clearance(meeting: _Meeting, strides: list[Stride]) -> float:
