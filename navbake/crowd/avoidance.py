@@ -3,7 +3,7 @@
 import math
 
 from navbake.arrays import Ints
-from navbake.crowd.bodies import CROSSING, DRIVEN
+from navbake.crowd.bodies import CROSSING, DRIVEN, IDLE, RESTING
 from navbake.crowd.discs import Cells, offset_to
 from navbake.crowd.neighbours import Scratch, choose_neighbours, list_pairs, neighbour
 from navbake.crowd.orca import escape
@@ -54,6 +54,8 @@ def _safe_velocity(discs: Records, disc: Record, walls: Records, dt: float, room
         if is_oncoming & is_close:
             disc.opposed = max(disc.opposed, reach)
             disc.in_standoff |= other.cornered and dot(offset, (disc.heading_x, disc.heading_y)) > 0
+        if _stands(disc) & _stands(other):  # They would pass each push on for ever. Contacts keep them apart.
+            continue
         if disc.presses and disc.rank > other.rank and not (is_oncoming and other.cornered):
             if is_close:
                 speed = min(speed, _PRESS_SPEED * disc.max_speed, _PRESS_STRIDE * disc.radius / dt)
@@ -62,6 +64,11 @@ def _safe_velocity(discs: Records, disc: Record, walls: Records, dt: float, room
         set_plane(planes[end], normal, dot((disc.vx, disc.vy), normal) + share_of(disc, other) * depth)
         end += 1
     return _within_walls(planes, end, walls, disc, speed)
+
+
+@helper
+def _stands(disc: Record) -> bool:
+    return bool((disc.mode == IDLE) | (disc.mode == RESTING))
 
 
 @helper

@@ -35,6 +35,7 @@ _RIGHT_OF_WAY = {
 }
 _OWN = {
     "capped": "?",
+    "overshot": "?",
     "in_standoff": "?",
     "max_neighbours": "i4",
     "first_wall": "i4",

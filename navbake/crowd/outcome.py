@@ -75,8 +75,9 @@ def _keep_score(body: Record, disc: Record, move: Record, dt: float) -> None:
         body.impatience = min(body.impatience + dt / _TIME_TO_ANGER, 1.0)
     else:
         body.impatience = max(body.impatience - dt / _TIME_TO_CALM, 0.0)
-    is_stuck_alone = body.impatience == 1 and disc.clearance > body.radius
-    body.boost, body.care = max(body.boost - dt, 0.0), _CARE if is_stuck_alone else max(body.care - dt, 0.0)
+    # Alone, only walls can hold an agent back, and only missing a corner can turn its aim behind it.
+    is_astray = disc.clearance > body.radius and (body.impatience == 1 or disc.overshot)
+    body.boost, body.care = max(body.boost - dt, 0.0), _CARE if is_astray else max(body.care - dt, 0.0)
     is_trying = body.mode == MOVING or (body.mode == CROSSING and move.stopped)
     if is_trying and norm((body.x - body.anchor_x, body.y - body.anchor_y)) <= _CRAWL * BLOCKED_AFTER * body.max_speed:
         body.stall += dt

@@ -4,7 +4,7 @@ import math
 
 from navbake.arrays import Ints
 from navbake.crowd.bodies import BLOCKED_AFTER, CROSSING, DRIVEN, MOVING
-from navbake.geometry.vectors import Pair, minus, norm
+from navbake.geometry.vectors import Pair, dot, minus, norm
 from navbake.jit import helper, kernel
 from navbake.queries.strides import NOWHERE
 from navbake.records import Record, Records
@@ -83,12 +83,13 @@ def _steer(body: Record, disc: Record, dt: float) -> None:
         # Walls beyond the aim are no concern of an agent that will have turned or stopped there.
         disc.wall_horizon = max(min(body.wall_horizon, distance / body.max_speed), dt)
     disc.heading_x, disc.heading_y = heading
-    body.pace = speed
+    body.pace, velocity = speed, (body.vx, body.vy)
+    disc.overshot = dot(velocity, heading) < 0 and distance < 2 * norm(velocity) * dt
     if body.cornered and body.in_standoff:
         speed = 0.0
     if body.opposed > 0:
         heading = _turned_right(heading, _VEER * body.impatience)
-    change = minus((speed * heading[0], speed * heading[1]), (body.vx, body.vy))
+    change = minus((speed * heading[0], speed * heading[1]), velocity)
     share = min(1.0, body.acceleration * dt / norm(change)) if norm(change) > 0 else 0.0
     want = (body.vx + share * change[0], body.vy + share * change[1]) if body.mode == MOVING else (0.0, 0.0)
     if body.mode == DRIVEN:
