@@ -162,6 +162,15 @@ def test_a_grid(view, up):
     assert viewer.read(viewer.middle(SECOND))[0] == pytest.approx(point(120, 113, 100, up), abs=0.15)
 
 
+def test_an_endless_obstacle_and_a_far_one_leave_the_ground_in_view(view):
+    mesh = yard()
+    mesh.add_obstacle(nb.Box((18, 0, 2), (1, 1e9, 1)))
+    mesh.add_obstacle(nb.Box((1e9, 0, 0), (1, 1, 1)))
+    viewer = view(mesh)
+    assert len(viewer.pixels(FIRST)) > 10_000
+    assert viewer.text("#top-value") == "y = 10.5"
+
+
 def test_no_ground_at_all(view):
     mesh = yard()
     mesh.add_obstacle(nb.Box((10, 0, 6), (30, 1, 30)))

@@ -31,7 +31,7 @@ def draw_features(canvas: Canvas, window: Window, drawing: Drawing, floor: Floor
     for jump in drawing.jumps:
         heights = jump.ends[:, 2] + drawing.headroom * SUNK
         if (here := (heights >= floor.low) & (heights < floor.high)).any():
-            names.append((jump.name, _draw_jump(canvas, window, jump, here.tolist()), palette.LINK))
+            names.append((jump.name, _draw_jump(canvas, window, jump, here.tolist()), palette.link_colour(jump)))
     _draw_names(canvas, window, [(visible(name), at, colour) for name, at, colour in names if name and at is not None])
 
 

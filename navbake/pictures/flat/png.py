@@ -81,13 +81,20 @@ class PngCanvas(Canvas):
 
 
 def _font_for(text: str, size: float) -> tuple[Font, str]:
-    """A font that has every letter. If this machine has none, the others are written as escapes."""
-    if not text.isascii():
-        for font in _wide_fonts(size):
-            missing = font.getmask("\U0010ffff")
-            if not any(list(font.getmask(letter)) == list(missing) for letter in set(text) if not letter.isascii()):
-                return font, text
-    return usual_font(size), text.encode("ascii", "backslashreplace").decode()
+    """The font that has most of the letters, and the text with an escape for each that it lacks."""
+    font, lacking = usual_font(size), {letter for letter in text if not letter.isascii()}
+    unusual = lacking.copy()
+    for other in _wide_fonts(size) if unusual else []:
+        blank = _shape_of(other, "\U0010ffff")
+        if len(missing := {letter for letter in unusual if _shape_of(other, letter) == blank}) < len(lacking):
+            font, lacking = other, missing
+    return font, "".join(ascii(letter)[1:-1] if letter in lacking else letter for letter in text)
+
+
+def _shape_of(font: Font, letter: str) -> bytes:
+    image = Image.new("L", (64, 64))
+    ImageDraw.Draw(image).text((0, 0), letter, 255, font)
+    return image.tobytes()
 
 
 @cache

@@ -11,9 +11,9 @@ export const floorTop = (floor) => scene.floors[floor - 1] ?? scene.heights[1];
 export const showFloor = (floor) => change({ bottom: scene.heights[0], top: floorTop(floor) });
 export const moveTop = (steps) => change({ top: clamp(state.top + (steps * scene.headroom) / 8, state.bottom, scene.heights[1]) });
 
-/** The pose that shows all there is in the slice, apart from the level, which may reach far beyond its ground. */
+/** The pose that shows what is in the slice, apart from the level and obstacles, which may reach far beyond the ground. */
 export function overview(camera, angles = camera) {
-  const drawn = [...scene.fills.map((fill) => fill.corners), ...scene.strokes.map((stroke) => stroke.ends)];
+  const drawn = scene.strokes.filter(({ layer }) => layer !== "Obstacles").map(({ ends }) => ends);
   const points = [scene.ground.vertices, ...drawn, ...scene.markers.map(({ at }) => at)];
   return camera.framing(points, angles, isInSlice) ?? camera.framing([corners(scene.box)], angles);
 }

@@ -39,7 +39,7 @@ void main() {
   float stripe = abs(mod(gl_FragCoord.x - gl_FragCoord.y, 9.0 * pixel) / pixel - 4.5);
   tone = mix(tone, INK, 0.3 * step(base.a, 0.5) * (1.0 - smoothstep(0.3, 1.3, stripe)));
   if (haze.y > 0.0) tone = mix(tone, HAZE, 0.5 * smoothstep(0.0, haze.y, haze.x - place.z));
-  float to_cut = (slice.y - place.z) / max(fwidth(place.z) * pixel, 1e-12);
+  float to_cut = (slice.y - place.z) / clamp(fwidth(place.z) * pixel, 1e-12, 0.003 * length(from_eye) + 1e-12);
   tone = mix(tone, INK, section * (1.0 - smoothstep(1.0, 2.2, to_cut)));
   if (is_sliced(place.z)) discard;
   result = vec4(tone, opacity);

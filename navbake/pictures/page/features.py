@@ -13,8 +13,8 @@ from navbake.pictures.solids import faces_and_edges
 from navbake.wording import visible
 
 
-def features_of(drawing: Drawing, origin: Floats) -> Json:
-    """What looks alike is drawn at one go."""
+def features_of(drawing: Drawing, origin: Floats, heights: Floats) -> Json:
+    """What looks alike is drawn at one go. An obstacle may be endless, so it is cut to `heights`."""
     fills: dict[tuple[str, str, float], list[Floats]] = defaultdict(list)
     strokes: dict[tuple[str, str, float, float, bool], list[Floats]] = defaultdict(list)
     names: list[tuple[str | None, Floats, str, str]] = []
@@ -24,10 +24,18 @@ def features_of(drawing: Drawing, origin: Floats) -> Json:
         sides = np.stack([stain.triangles, np.roll(stain.triangles, 1, axis=1)], axis=2)
         strokes["Patches", stain.colour, 1.5, 0, False].append(sides.reshape(-1, 2, 3))
     for solid in drawing.solids:
-        faces, edges = faces_and_edges(solid)
+        bottom, top = np.clip((solid.bottom, solid.top), *heights).tolist()
+        faces, edges = faces_and_edges(solid._replace(bottom=bottom, top=top))
         fills["Obstacles", palette.OBSTACLE, 0.35 if solid.enabled else 0.06].append(faces)
         strokes["Obstacles", palette.OBSTACLE, 1.5, 0 if solid.enabled else 4, False].append(edges)
-        names.append((solid.name, np.append(solid.rings[0].mean(axis=0), solid.bottom), palette.OBSTACLE, "Obstacles"))
+        names.append(
+            (
+                solid.name,
+                np.append(solid.rings[0].mean(axis=0), max(bottom, min(top, drawing.box[0, 2]))),
+                palette.OBSTACLE,
+                "Obstacles",
+            )
+        )
     for jump in drawing.jumps:
         colour, arc = palette.link_colour(jump), _arc(jump)
         lines = [chained(arc), *([] if jump.two_way else [_arrow(arc, size)])]

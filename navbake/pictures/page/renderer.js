@@ -2,10 +2,10 @@
 import { groundColours, rgb } from "./colours.js";
 import { program, setTexture, shape, strokes } from "./gl.js";
 import { scene } from "./scene.js";
-import { state } from "./state.js";
+import { ENDLESS, sliceBottom, sliceTop, state } from "./state.js";
 
 const SKY = rgb("#e9edf2"), CLAY = rgb("#f1f1ef"), GLASS = rgb("#6b7a90"), INK = rgb("#1b2635"), WHITE = [1, 1, 1];
-const EVERY_HEIGHT = [-1e30, 1e30];
+const EVERY_HEIGHT = [-ENDLESS, ENDLESS];
 const PULL = 0.0005;
 
 export class Renderer {
@@ -54,9 +54,9 @@ export class Renderer {
     const [width, height] = screen.map((size) => Math.round(size * pixel));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const view = { eye: camera.eye, axes: camera.axes.flat(), focus: camera.focus, near: camera.distance / 100 };
-    const floorBottom = scene.floors[scene.floors.indexOf(state.top) - 1];
+    const floorBottom = scene.floors[scene.floors.indexOf(sliceTop()) - 1];
     const haze = floorBottom === undefined ? undefined : [floorBottom, scene.headroom];
-    this.shared = { ...view, haze, screen, pixel, slice: [state.bottom, state.top], opacity: 1 };
+    this.shared = { ...view, haze, screen, pixel, slice: [sliceBottom(), sliceTop()], opacity: 1 };
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.depthMask(true);
     gl.clearColor(...SKY, 1);

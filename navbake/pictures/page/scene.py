@@ -52,16 +52,17 @@ def scene_of(drawing: Drawing, look: Look) -> Json:
             {"at": (pin.at - origin).tolist(), "text": visible(pin.text), "colour": pin.colour, "top": top - origin[2]}
             for pin, top in zip(drawing.pins, marker_tops, strict=True)
         ],
-        **features_of(drawing, origin),
+        **features_of(drawing, origin, heights),
     }
 
 
 def _sliceable(drawing: Drawing) -> Floats:
-    """Heights that hold everything, with a little to spare."""
+    """The ends of the sliders, where nothing is cut. They stay near the ground, however high a sky box may be."""
+    (low, high), room = drawing.box[:, 2], drawing.headroom
     solids = [height for solid in drawing.solids for height in (solid.bottom, solid.top)]
-    heights = np.concatenate([drawing.box[:, 2], drawing.level[..., 2].ravel(), solids])
-    arches = max((float(np.hypot(*np.ptp(jump.ends[:, :2], axis=0))) / 8 for jump in drawing.jumps), default=0)
-    return np.array([heights.min() - drawing.headroom / 4, heights.max() + drawing.headroom / 4 + arches])
+    heights = np.concatenate([(low, high), drawing.level[..., 2].ravel(), solids])
+    reach = max(high - low, 5 * room)
+    return np.array([max(heights.min(), low - reach) - room / 4, min(heights.max(), high + reach) + room / 4])
 
 
 def _first_slice(

@@ -1,6 +1,9 @@
 // What the user has chosen. All else follows from it.
 import { scene } from "./scene.js";
 
+export const ENDLESS = 1e20;
+const SLIDER_SLACK = scene.headroom / 1000;
+
 export const state = {
   colour: scene.colour,
   level: "solid",
@@ -19,7 +22,10 @@ const listeners = [];
 let isDue = false;
 
 export const onChange = (listener) => listeners.push(listener);
-export const isInSlice = (height) => height >= state.bottom && height <= state.top;
+/** A slider at its end cuts nothing. */
+export const sliceBottom = () => (state.bottom > scene.heights[0] + SLIDER_SLACK ? state.bottom : -ENDLESS);
+export const sliceTop = () => (state.top < scene.heights[1] - SLIDER_SLACK ? state.top : ENDLESS);
+export const isInSlice = (height) => height >= sliceBottom() && height <= sliceTop();
 
 /** Listeners hear once for each frame, however much has changed. */
 export function change(values = {}) {
