@@ -9,7 +9,7 @@ from navbake.arrays import Floats, Longs
 
 SUNK = 1 / 16
 """As a share of the headroom: how far under a floor a point may be given, and still belong to it."""
-_SAMPLES = 20_000
+_SAMPLES = 10_000
 _MOST_CUTS = 300
 """The heights that are tried."""
 _SPARE_FLOORS = 2

@@ -38,10 +38,10 @@ ROWS = [(1, 0, 1), (2, 0, 1), (2, 0, 3)]
         ({"format": "jpg"}, ".png, .svg, .html"),
     ],
 )
-@pytest.mark.parametrize("suffix", ["png", "html"])
-def test_bad_input_is_named_and_writes_nothing(tmp_path, options, told, suffix):
-    with pytest.raises(nb.NavbakeError, match=told):
-        nb.draw(decks(), tmp_path / f"a.{suffix}", **options)
+def test_bad_input_is_named_and_writes_nothing(tmp_path, options, told):
+    for suffix in ("png", "html"):
+        with pytest.raises(nb.NavbakeError, match=told):
+            nb.draw(decks(), tmp_path / f"a.{suffix}", **options)
     assert not list(tmp_path.iterdir())
 
 

@@ -32,7 +32,8 @@ def figure_width(box: Floats) -> float:
 
 def draw_axes(canvas: Canvas, window: Window, up: Up) -> None:
     left, top, right, bottom = window.left, window.top, window.right, window.bottom
-    canvas.lines(_rules(window), INK, 0.7, 0.13)
+    for rule in _rules(window):  # One by one, a PNG blends only the pixels under them.
+        canvas.lines(rule[None], INK, 0.7, 0.12)
     corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
     canvas.lines(chained(corners, closed=True), FAINT_INK)
     ticks, (xs, ys) = _ticks(window), _tick_pixels(window)

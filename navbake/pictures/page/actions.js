@@ -9,7 +9,8 @@ const FROM_THE_TOP = { yaw: 0, pitch: Math.PI / 2 };
 /** Floors count from 1, and 0 is all of them. */
 export const floorTop = (floor) => scene.floors[floor - 1] ?? scene.heights[1];
 export const showFloor = (floor) => change({ bottom: scene.heights[0], top: floorTop(floor) });
-export const moveTop = (steps) => change({ top: clamp(state.top + (steps * scene.headroom) / 8, state.bottom, scene.heights[1]) });
+export const moveTop = (steps) =>
+  change({ top: clamp(state.top + (steps * scene.headroom) / 8, state.bottom, scene.heights[1]) });
 
 /** The pose that shows what is in the slice, apart from the level and obstacles, which may reach far beyond the ground. */
 export function overview(camera, angles = camera) {
@@ -30,14 +31,21 @@ export function read(camera, pixel) {
 export const clear = () => change({ picks: [], island: -1, marker: -1 });
 
 export function approach(camera, point) {
-  camera.glide({ target: point, distance: Math.max(Math.min(camera.distance, 4 * scene.headroom), camera.depthOf(point) / 2.5) });
+  camera.glide({
+    target: point,
+    distance: Math.max(Math.min(camera.distance, 4 * scene.headroom), camera.depthOf(point) / 2.5),
+  });
 }
 
 /** Takes away what is over the marker, and goes there. */
 export function visitMarker(camera, marker) {
   const { at, top } = scene.markers[marker];
   change({ marker: -1, top, bottom: scene.heights[0] });
-  camera.glide({ target: at, distance: Math.min(camera.distance, 10 * scene.headroom), pitch: Math.max(camera.pitch, 0.9) });
+  camera.glide({
+    target: at,
+    distance: Math.min(camera.distance, 10 * scene.headroom),
+    pitch: Math.max(camera.pitch, 0.9),
+  });
 }
 
 export function visitIsland(camera, island) {

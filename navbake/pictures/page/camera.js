@@ -97,7 +97,9 @@ export class Camera {
       return most;
     };
     // Each side of the view is a plane, which is pushed out until it touches the last point.
-    const sides = slopes.map((slope, axis) => [slope, -slope].map((side) => farthest(add(scaled(axes[axis], side), axes[2]))));
+    const sides = slopes.map((slope, axis) =>
+      [slope, -slope].map((side) => farthest(add(scaled(axes[axis], side), axes[2]))),
+    );
     if (sides[0][0] === -Infinity) return null;
     const [x, y] = sides.map(([a, b], axis) => (a - b) / (2 * slopes[axis]));
     const back = Math.max(...sides.map(([a, b]) => (a + b) / 2)) + scene.headroom;

@@ -1,12 +1,17 @@
 // The little of WebGL that the renderer needs.
 import { scene } from "./scene.js";
 
-const POSITION = 0, COLOUR = 1, END = 2;
+const POSITION = 0,
+  COLOUR = 1,
+  END = 2;
 
 /** Returns a function that puts the program to use, with these values for its uniforms. Those left out are 0. */
 export function program(gl, name) {
   const linked = gl.createProgram();
-  for (const [kind, stage] of [[gl.VERTEX_SHADER, "vertex"], [gl.FRAGMENT_SHADER, "fragment"]]) {
+  for (const [kind, stage] of [
+    [gl.VERTEX_SHADER, "vertex"],
+    [gl.FRAGMENT_SHADER, "fragment"],
+  ]) {
     const shader = gl.createShader(kind);
     gl.shaderSource(shader, scene.shaders.shared + scene.shaders[`${name}.${stage}`]);
     gl.compileShader(shader);
@@ -65,7 +70,10 @@ export function strokes(gl, ends) {
   const array = gl.createVertexArray();
   gl.bindVertexArray(array);
   upload(gl, gl.ARRAY_BUFFER, ends);
-  for (const [attribute, offset] of [[POSITION, 0], [END, 12]]) {
+  for (const [attribute, offset] of [
+    [POSITION, 0],
+    [END, 12],
+  ]) {
     gl.enableVertexAttribArray(attribute);
     gl.vertexAttribPointer(attribute, 3, gl.FLOAT, false, 24, offset);
     gl.vertexAttribDivisor(attribute, 1);
@@ -84,7 +92,8 @@ export function setTexture(gl, bytes, columns, rows) {
   if (width < columns || height < rows) {
     const whole = new Uint32Array(bytes.buffer);
     const source = (index) =>
-      Math.floor((Math.floor(index / width) * rows) / height) * columns + Math.floor(((index % width) * columns) / width);
+      Math.floor((Math.floor(index / width) * rows) / height) * columns +
+      Math.floor(((index % width) * columns) / width);
     bytes = new Uint8Array(new Uint32Array(width * height).map((_, index) => whole[source(index)]).buffer);
   }
   gl.bindTexture(gl.TEXTURE_2D, gl.getParameter(gl.TEXTURE_BINDING_2D) ?? gl.createTexture());

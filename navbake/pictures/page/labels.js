@@ -79,7 +79,8 @@ function placeNames(camera, labels) {
 }
 
 function drawAxes(camera) {
-  const directions = scene.up === "y" ? { x: [1, 0, 0], y: [0, 0, 1], z: [0, -1, 0] } : { x: [1, 0, 0], y: [0, 1, 0], z: [0, 0, 1] };
+  const directions =
+    scene.up === "y" ? { x: [1, 0, 0], y: [0, 0, 1], z: [0, -1, 0] } : { x: [1, 0, 0], y: [0, 1, 0], z: [0, 0, 1] };
   const [right, up] = camera.axes;
   const marks = Object.entries(directions).map(([name, direction]) => {
     const [x, y] = [dot(direction, right), -dot(direction, up)];

@@ -35,7 +35,8 @@ function start(canvas) {
   listenToKeys(camera);
   // It is also told of the first size.
   new ResizeObserver(() => {
-    if (!camera.hasMoved) Object.assign(camera, scene.opening ? camera.framing([corners(scene.opening)]) : overview(camera));
+    if (!camera.hasMoved)
+      Object.assign(camera, scene.opening ? camera.framing([corners(scene.opening)]) : overview(camera));
     tell();
   }).observe(canvas);
 }

@@ -13,7 +13,11 @@ export function buildPanel(camera) {
   byId("from-top").onclick = () => lookFromTop(camera);
   byId("fold").onclick = () => (byId("panel").hidden = !byId("panel").hidden);
   for (const name of ["colour", "level"]) {
-    bindChoice(name, (value) => change({ [name]: value }), (value) => state[name] === value);
+    bindChoice(
+      name,
+      (value) => change({ [name]: value }),
+      (value) => state[name] === value,
+    );
   }
   buildFloors();
   bindSlider("top", (top) => ({ top, bottom: Math.min(top, state.bottom) }));
@@ -32,9 +36,15 @@ function bindChoice(id, choose, isChosen) {
 
 function buildFloors() {
   const names = ["All", ...scene.floors.map((_, index) => index + 1)];
-  byId("floors").append(...names.map((name, value) => element("button", { value, title: value ? `Floor ${name}` : "" }, name)));
+  byId("floors").append(
+    ...names.map((name, value) => element("button", { value, title: value ? `Floor ${name}` : "" }, name)),
+  );
   byId("floors").hidden = !scene.floors.length;
-  bindChoice("floors", (floor) => showFloor(Number(floor)), (floor) => state.top === floorTop(Number(floor)));
+  bindChoice(
+    "floors",
+    (floor) => showFloor(Number(floor)),
+    (floor) => state.top === floorTop(Number(floor)),
+  );
 }
 
 function bindSlider(id, changes) {
@@ -52,13 +62,20 @@ function buildMarkers(camera) {
   byId("markers-section").hidden = !scene.markers.length;
   scene.markers.forEach(({ at, text, colour }, index) => {
     const onclick = () => visitMarker(camera, index);
-    byId("markers").append(element("button", { className: "row", onclick }, badge(index + 1, colour), text || coordinates(at)));
+    byId("markers").append(
+      element("button", { className: "row", onclick }, badge(index + 1, colour), text || coordinates(at)),
+    );
   });
 }
 
 function buildLegend(camera) {
   const row = ({ sign, colour, text }, onclick) =>
-    element(onclick ? "button" : "div", { className: "row", onclick }, element("i", { className: `sign ${sign}`, style: { color: colour } }), text);
+    element(
+      onclick ? "button" : "div",
+      { className: "row", onclick },
+      element("i", { className: `sign ${sign}`, style: { color: colour } }),
+      text,
+    );
   const [low, high] = scene.ground.heights;
   const byHeight = [
     { sign: "fill", colour: "#fad654", text: heightText(high) },
@@ -75,7 +92,11 @@ function buildLegend(camera) {
 }
 
 function buildLayers() {
-  const layers = ["Ground", ...(scene.cells ? [] : ["Polygons"]), ...[...scene.fills, ...scene.strokes].map(({ layer }) => layer)];
+  const layers = [
+    "Ground",
+    ...(scene.cells ? [] : ["Polygons"]),
+    ...[...scene.fills, ...scene.strokes].map(({ layer }) => layer),
+  ];
   if (scene.markers.length) layers.push("Markers");
   if (scene.names.length) layers.push("Names");
   for (const layer of new Set(layers)) {
@@ -83,6 +104,8 @@ function buildLayers() {
       state.hidden[target.checked ? "delete" : "add"](layer);
       change();
     };
-    byId("layers").append(element("label", {}, element("input", { type: "checkbox", checked: true, autocomplete: "off", onchange }), layer));
+    byId("layers").append(
+      element("label", {}, element("input", { type: "checkbox", checked: true, autocomplete: "off", onchange }), layer),
+    );
   }
 }

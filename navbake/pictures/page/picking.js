@@ -16,13 +16,18 @@ export function pick(camera, pixel) {
 }
 
 function cellAt([x, y]) {
-  const { box: [low, high], columns, rows } = scene.cells;
+  const {
+    box: [low, high],
+    columns,
+    rows,
+  } = scene.cells;
   const column = Math.min(columns - 1, Math.floor(((x - low[0]) / (high[0] - low[0])) * columns));
   const row = Math.min(rows - 1, Math.floor(((high[1] - y) / (high[1] - low[1])) * rows));
   return Math.max(0, row) * columns + Math.max(0, column);
 }
 
 /** Tries every triangle, in scalars: that is quick enough for a million of them. */
+// prettier-ignore
 function firstHit({ vertices, faces }, eye, ray, isTwoSided) {
   const [dx, dy, dz] = ray;
   let depth = Infinity;
@@ -41,7 +46,8 @@ function firstHit({ vertices, faces }, eye, ray, isTwoSided) {
     const qx = ey * uz - ez * uy, qy = ez * ux - ex * uz, qz = ex * uy - ey * ux;
     const alongV = (dx * qx + dy * qy + dz * qz) / facing;
     const reach = (vx * qx + vy * qy + vz * qz) / facing;
-    if (alongV >= -1e-9 && alongU + alongV <= 1 + 1e-9 && reach > 0 && reach < depth && isInSlice(eye[2] + dz * reach)) {
+    if (alongV < -1e-9 || alongU + alongV > 1 + 1e-9) continue;
+    if (reach > 0 && reach < depth && isInSlice(eye[2] + dz * reach)) {
       depth = reach;
       index = corner / 3;
     }

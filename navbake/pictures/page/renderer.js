@@ -4,7 +4,11 @@ import { program, setTexture, shape, strokes } from "./gl.js";
 import { scene } from "./scene.js";
 import { ENDLESS, sliceBottom, sliceTop, state } from "./state.js";
 
-const SKY = rgb("#e9edf2"), CLAY = rgb("#f1f1ef"), GLASS = rgb("#6b7a90"), INK = rgb("#1b2635"), WHITE = [1, 1, 1];
+const SKY = rgb("#e9edf2"),
+  CLAY = rgb("#f1f1ef"),
+  GLASS = rgb("#6b7a90"),
+  INK = rgb("#1b2635"),
+  WHITE = [1, 1, 1];
 const EVERY_HEIGHT = [-ENDLESS, ENDLESS];
 const PULL = 0.0005;
 
@@ -40,9 +44,11 @@ export class Renderer {
     const shown = this.strokes.filter(isShown);
     // What lies behind other things, or outside the slice, still shows faintly.
     gl.disable(gl.DEPTH_TEST);
-    for (const stroke of shown.filter(({ isVital }) => isVital)) this.#stroke(stroke, { opacity: 0.3, slice: EVERY_HEIGHT });
+    for (const stroke of shown.filter(({ isVital }) => isVital))
+      this.#stroke(stroke, { opacity: 0.3, slice: EVERY_HEIGHT });
     gl.enable(gl.DEPTH_TEST);
-    for (const stroke of shown.filter(({ isVital }) => isVital)) this.#stroke(stroke, { ink: WHITE, width: stroke.width + 2 });
+    for (const stroke of shown.filter(({ isVital }) => isVital))
+      this.#stroke(stroke, { ink: WHITE, width: stroke.width + 2 });
     for (const stroke of shown) this.#stroke(stroke);
   }
 
