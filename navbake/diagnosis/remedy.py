@@ -1,8 +1,9 @@
 """The settings that would open a route, each proved by a bake."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+import warnings
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,20 +33,37 @@ _THINNEST = 0.2
 """The least share of the radius that is worth advising."""
 
 
-def route_remedy(scenery: Scenery, mesh: NavMesh, ends: Floats, route: list[Passage]) -> Changes:
-    """Settings that join the ends, once the route's obstacles are gone; empty if none were found."""
-    findings = [finding for passage in route for finding in passage.findings]
-    stops = [point for passage in route for point in to_level(passage.trail[[0, -1]], mesh.up)]
-    gone = {index for finding in findings for index in finding.obstacles}
-    for changes in _attempts(scenery, findings):
-        # A smaller radius bridges smaller cracks, so it may break the route far from what it opens.
-        first, last = ends if "radius" in changes else (stops[0], stops[-1])
-        walks = [mesh.find_path(a, b).points for a, b in list(pairwise([first, *stops, last]))[::2] if a is not b]
-        points = np.concatenate([*(to_inner(walk, mesh.up) for walk in walks), *(each.trail for each in route)])
-        trial = furnished(bake_box(scenery, box_round(scenery, points, _MARGIN), changes), mesh, gone)
-        if trial is not None and trial.reachable(first, last):
-            return changes
-    return {}
+class Remedy(NamedTuple):
+    changes: Changes
+    opened: Collection[int]
+    """The passages of the route that the changes open, once their obstacles are gone. The rest need links."""
+
+
+def route_remedy(scenery: Scenery, mesh: NavMesh, ends: Floats, route: list[Passage]) -> Remedy:
+    """Settings for as much of the route as they can open, or else for its worst passage alone."""
+    rows = [row for row, passage in enumerate(route) if needed(scenery, passage.findings) is not None]
+    for opened in [rows, [max(rows, key=lambda row: route[row].rank)]] if len(rows) > 1 else [rows]:
+        for changes in _attempts(scenery, [finding for row in opened for finding in route[row].findings]):
+            if _joins(scenery, mesh, ends, route, Remedy(changes, opened)):
+                return Remedy(changes, opened)
+    return Remedy({}, ())
+
+
+def _joins(scenery: Scenery, mesh: NavMesh, ends: Floats, route: list[Passage], remedy: Remedy) -> bool:
+    stops = [to_level(passage.trail[[0, -1]], mesh.up) for passage in route]
+    # A smaller radius bridges smaller cracks, so it may break the route far from what it opens.
+    first, last = ends if "radius" in remedy.changes else (stops[0][0], stops[-1][1])
+    legs = np.vstack([first, *stops, last]).reshape(-1, 2, 3)
+    walks = [to_inner(mesh.find_path(start, goal).points, mesh.up) for start, goal in legs]
+    box = box_round(scenery, np.concatenate([*walks, *(passage.trail for passage in route)]), _MARGIN)
+    gone = {index for row in remedy.opened for finding in route[row].findings for index in finding.obstacles}
+    trial = furnished(bake_box(scenery, box, remedy.changes), mesh, gone)
+    if trial is None:
+        return False
+    with warnings.catch_warnings(action="ignore"):  # One that does not attach fails the trial.
+        for row in set(range(len(route))) - set(remedy.opened):
+            trial.add_link(*stops[row], snap=scenery.clearance)
+    return trial.reachable(first, last)
 
 
 def _attempts(scenery: Scenery, findings: Sequence[Finding]) -> Iterator[Changes]:

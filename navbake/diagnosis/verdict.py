@@ -13,7 +13,7 @@ from navbake.diagnosis.detours import with_detours
 from navbake.diagnosis.explanation import Explanation
 from navbake.diagnosis.frontier import Surveyor
 from navbake.diagnosis.obstacles import Obstacles
-from navbake.diagnosis.remedy import Changes, route_remedy
+from navbake.diagnosis.remedy import Remedy, route_remedy
 from navbake.diagnosis.scenery import Scenery
 from navbake.diagnosis.search import linked_islands, most_open_route
 from navbake.diagnosis.spot import Spot, standing_point
@@ -21,14 +21,13 @@ from navbake.diagnosis.survey import Passage
 from navbake.diagnosis.trials import UNTRIMMED, bake_again, furnished
 from navbake.diagnosis.wording import Voice, listed, settings_in_words
 from navbake.errors import SettingsError
-from navbake.geometry.frame import to_inner, to_level
+from navbake.geometry.frame import to_inner
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.queries.points import checked_point
 from navbake.settings import Agent, BakeSettings
 
 _LEAST_EFFORT = 80
-_MOST_TRIALS = 3
 
 
 def explain_mesh(level: Level, mesh: NavMesh, start: ArrayLike, goal: ArrayLike | None = None) -> Explanation:
@@ -135,20 +134,16 @@ class Inquiry:
         route = most_open_route(surveyor, shores, islands, linked_islands(mesh))
         smaller = shores.points(min(islands, key=lambda island: shores.areas[island]))
         route = with_detours(surveyor, mesh, route, smaller, float(shores.areas.sum()))
-        changes = route_remedy(scenery, mesh, ends, route)
-        remedies = [changes] * len(route)
-        if not changes and len(route) > 1:  # Settings may still open a part of it.
-            for row, passage in enumerate(route[:_MOST_TRIALS]):
-                remedies[row] = route_remedy(scenery, mesh, to_level(passage.trail[[0, -1]], mesh.up), [passage])
-        return _in_words(self._voice, route, remedies, changes)
+        return _in_words(self._voice, route, route_remedy(scenery, mesh, ends, route))
 
 
-def _in_words(voice: Voice, route: list[Passage], remedies: list[Changes], changes: Changes) -> Explanation:
+def _in_words(voice: Voice, route: list[Passage], remedy: Remedy) -> Explanation:
     """The worst blocker, with the others in the order that they are met."""
+    changes = remedy.changes if len(remedy.opened) == len(route) else {}
     findings = [finding for passage in route for finding in passage.findings]
     blockers = [
-        replace(voice.blocker(finding, passage.trail, remedy), settings=changes)
-        for passage, remedy in zip(route, remedies, strict=True)
+        replace(voice.blocker(finding, passage.trail, remedy.changes if row in remedy.opened else {}), settings=changes)
+        for row, passage in enumerate(route)
         for finding in passage.findings
     ]
     worst = blockers.pop(max(range(len(findings)), key=lambda row: round(findings[row].severity, 4)))

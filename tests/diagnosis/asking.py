@@ -57,11 +57,12 @@ class Question:
         self.at = self.placement.to_scene(self.answer.at)
 
     def advised_mesh(self):
-        """Baked with the advised settings, or else given the advised links."""
-        settings = self.keywords | self.answer.settings
+        """Baked with the advised settings, and given the advised links."""
+        words = re.findall(r"a (radius|height|climb|slope|cell size) of (\d+\.?\d*)", str(self.answer))
+        settings = self.keywords | {key.replace(" ", "_"): float(value) for key, value in words} | self.answer.settings
         agent = nb.Agent(**{key: settings.pop(key, value) for key, value in asdict(self.agent).items()})
         mesh = nb.bake(self.level, agent, **settings)
-        for blocker in () if self.answer.settings else self.answer.blockers:
+        for blocker in self.answer.blockers:
             if "add a link" in blocker.advice:
                 mesh.add_link(*points_in(blocker.advice))
         return mesh

@@ -1,13 +1,17 @@
 """What the advice says to do to the level opens the route, for the agent as it is."""
 
 import re
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
+import navbake as nb
 from fixtures import cases
-from fixtures.shapes import box
+from fixtures.placement import Placement
+from fixtures.shapes import block, box, plane, profile
 from tests.cases.baked import PERSON, placements
-from tests.diagnosis.asking import WIDE, Question, partition
+from tests.diagnosis.asking import WIDE, Question, named_level, partition
 
 FLOOR = {"Floor": box((0, 10), (-0.2, 0), (0, 6))}
 ROOMS = (2, 0, 3), (8, 0, 3)
@@ -50,3 +54,33 @@ def test_no_setting_is_advised_that_breaks_the_route_elsewhere():
     answer = Question(FLOOR | partition("Wall", 5, 6, (3, 0.4)) | planks, ((2, 0, 3), (15.6, 0, 3)), WIDE).answer
     assert (answer.cause, answer.settings) == ("narrow", {})
     assert "radius" not in answer.advice
+
+
+def heap_of_things(generator):
+    """Boxes, ramps, sheets and loose triangles, through each other and over a floor."""
+    scene = {"Floor": plane((0, 12), 0, (0, 12))}
+    for index in range(8):
+        (width, depth), y, rise = generator.uniform(0.1, 6, 2), generator.choice([0, 0, 1.3]), generator.uniform(0.1, 3)
+        shapes = [
+            box((0, width), (y, y + rise), (0, depth)),
+            block(profile([(0, y), (width, y + rise)], (0, depth)), 0),
+            plane((0, width), y + rise / 2, (0, depth)),
+            generator.uniform(0, 4, (2, 3, 3)),
+        ]
+        placement = Placement(generator.uniform(0, 360), tuple(generator.uniform(0, 12, 3) * (1, 0, 1)))
+        scene[f"Thing_{index}"] = placement.to_world(shapes[generator.integers(4)])
+    return scene
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_advice_joins_any_two_islands(seed):
+    generator = np.random.default_rng(seed)
+    scene = heap_of_things(generator) | {"Raft": plane((14, 17), 0.6, (0, 3))}
+    agent = replace(PERSON, radius=generator.choice([0, 0.3, 0.5]), climb=generator.choice([0, 0.4, 1.2]))
+    mesh = nb.bake(named_level(scene), agent)
+    points = mesh.random_points(200)
+    asked = Question(
+        scene, generator.choice(points[np.unique(mesh.islands_at(points), return_index=True)[1]], 2, False), agent
+    )
+    assert asked.answer.cause != "none"
+    assert asked.is_opened_by_advice()

@@ -78,6 +78,7 @@ def test_a_door_and_then_a_gap(ask):
     assert sizes(asked.answer) == [("gap", exactly(1)), ("narrow", exactly(0.9))]
     assert asked.answer.settings == {}
     assert "radius of 0.43" in asked.answer.others[0].advice
+    assert asked.is_opened_by_advice()
 
 
 def test_one_door_both_narrow_and_low(ask):
