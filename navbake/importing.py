@@ -99,11 +99,11 @@ def _gltf(path: Path, content: bytes, agent: Agent | None, up: Up | None) -> Con
 
 def _obj(path: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
     line, stamp = content.partition(b"\n")[0], None
-    piece = _marked(read_obj(path))
     if line.startswith(OBJ_STAMP.encode()):
         stamp = stamp_from_json(json.loads(line[len(OBJ_STAMP) :]))
-        if len(piece.faces) < stamp.triangles or not content.endswith(b"\n"):
+        if content.count(b"\nf ") < stamp.triangles or not content.endswith(b"\n"):
             raise MeshError(f"it is cut off: its first line tells of {stamp.triangles} whole faces")
+    piece = _marked(read_obj(path))
     axis = stamp.up if stamp else up or facing_axis(piece.vertices, piece.faces)
     return _from_piece(piece, axis, up or axis, agent, stamp)
 

@@ -1,12 +1,12 @@
 """A mesh as it stands, in the terms that every engine format needs."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from navbake.arrays import Floats, Ints
-from navbake.errors import FileError
+from navbake.errors import FileError, QueryError, SettingsError
 from navbake.formats.exporters import Job
 from navbake.geometry.frame import to_inner, to_level
 from navbake.mesh.data import MeshData
@@ -58,7 +58,7 @@ class _Mesh(Protocol):
     def _layout(self) -> Layout: ...
 
 
-def layout_of(job: Job, origin: object = None) -> Layout:
+def layout_of(job: Job, origin: Any = None) -> Layout:
     """With `origin`, a point in the level's frame, moved to (0, 0, 0)."""
     if not isinstance(job.surface, _Mesh):
         raise FileError(f"Cannot export {job.result.output}: only a NavMesh can be written as {job.result.format}.")
@@ -68,7 +68,10 @@ def layout_of(job: Job, origin: object = None) -> Layout:
         raise FileError(f"Cannot export {job.result.output}: obstacles cover all the ground. Switch one off.")
     if origin is None:
         return layout
-    shift = to_inner(np.array(checked_point("origin", origin)), layout.up)
+    try:
+        shift = to_inner(np.array(checked_point("origin", origin), np.float64), layout.up)
+    except QueryError as error:
+        raise SettingsError(str(error)) from None
     return layout._replace(
         data=data._replace(vertices=data.vertices - shift, ground=data.ground - shift),
         links=[link._replace(ends=link.ends - shift) for link in layout.links],

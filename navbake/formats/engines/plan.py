@@ -1,5 +1,6 @@
 """Lines, rings and triangles seen from above."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -57,23 +58,41 @@ def fan(corners: Floats) -> Floats:
     return np.stack(np.broadcast_arrays(corners[:1], corners[1:-1], corners[2:]), axis=1)
 
 
-def clipped(triangles: Floats, start: Place, end: Place, slack: float) -> Floats:
-    """The parts of triangles that lie left of a line. A point within `slack` of it is on it."""
+def clipped(triangles: Floats, starts: Floats, ends: Floats, slack: float) -> Floats:
+    """The parts of triangles that lie left of all these lines. A point within `slack` of a line is on it."""
     if not len(triangles):
         return triangles
-    sides = left_of(np.array([start]), np.array([end]), triangles.reshape(-1, 3)).reshape(-1, 3)
-    sides[np.abs(sides) <= slack] = 0
-    inside, outside = sides.max(axis=1) > 0, sides.min(axis=1) < 0
-    parts = [triangles[inside & ~outside]]
-    for corners, side in zip(triangles[inside & outside], sides[inside & outside].tolist(), strict=True):
-        kept = []
-        for a, b in ((0, 1), (1, 2), (2, 0)):
-            if side[a] >= 0:
-                kept.append(corners[a])
-            if side[a] * side[b] < 0:
-                kept.append(corners[a] + (corners[b] - corners[a]) * (side[a] / (side[a] - side[b])))
-        parts.append(fan(np.array(kept)))
-    return np.concatenate(parts)
+    sides = left_of(starts, ends, triangles.reshape(-1, 3)).T.reshape(len(triangles), 3, -1)
+    meets, crosses = (sides.max(axis=1) > slack).all(axis=1), (sides.min(axis=1) < -slack).any(axis=1)
+    parts = triangles[meets & ~crosses].tolist()
+    for ring in np.concatenate([triangles, sides], axis=2)[meets & crosses].tolist():
+        for column in range(3, 3 + len(starts)):
+            ring = _kept_part(ring, column, slack)
+        parts += [[ring[0][:3], a[:3], b[:3]] for a, b in itertools.pairwise(ring[1:])]
+    return np.array(parts).reshape(-1, 3, 3)
+
+
+def _kept_part(ring: list[list[float]], column: int, slack: float) -> list[list[float]]:
+    """Of a convex ring, the part where one column is not below zero."""
+    kept = []
+    for a, b in zip(ring, ring[1:] + ring[:1], strict=True):
+        if a[column] >= -slack:
+            kept.append(a)
+        if min(a[column], b[column]) < -slack and max(a[column], b[column]) > slack:
+            share = a[column] / (a[column] - b[column])
+            kept.append([one + (other - one) * share for one, other in zip(a, b, strict=True)])
+    return kept
+
+
+def planes_of(triangles: Floats) -> Floats:
+    """(n, 5). A point of each triangle, and its rise along x and y."""
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    return np.column_stack([triangles[:, 0], -normals[:, :2] / np.where(normals[:, 2:] > 0, normals[:, 2:], np.inf)])
+
+
+def heights_on(planes: Floats, points: Floats) -> Floats:
+    """(planes, points)."""
+    return np.asarray(planes[:, 2:3] + ((points[:, :2] - planes[:, None, :2]) * planes[:, None, 3:]).sum(axis=2))
 
 
 def halves(ring: list[int], one: int, other: int) -> tuple[list[int], list[int]]:

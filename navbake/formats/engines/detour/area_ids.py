@@ -1,6 +1,5 @@
 """Numbers areas and links. Detour keeps only the numbers; their costs are for the game's query filter."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from navbake.formats.engines.detour.structs import MOST_AREA
 from navbake.formats.engines.layout import Layout, quoted
 from navbake.formats.exporters import Job
+from navbake.surface.specs import AreaSpec, LinkSpec
 
 
 class AreaIds(NamedTuple):
@@ -18,7 +18,7 @@ class AreaIds(NamedTuple):
 
 def number_areas(job: Job, layout: Layout) -> AreaIds:
     """Each has a number of its own while they last. Then those that cost the same share one."""
-    specs = [*layout.areas, *(link.spec for link in layout.links)]
+    specs: list[AreaSpec | LinkSpec] = [*layout.areas, *(link.spec for link in layout.links)]
     names, first_link = layout.area_names() + layout.link_names(), len(layout.areas)
     chosen = [area for area in np.unique(layout.polygon_area).tolist() if area >= 0]
     chosen += [number for number in range(first_link, len(specs)) if specs[number].name or specs[number].cost != 1]
@@ -33,7 +33,7 @@ def number_areas(job: Job, layout: Layout) -> AreaIds:
     for each, key in keys.items():
         if key not in kinds:
             mispriced.append(names[each])
-            key = min(kinds, key=lambda kind: abs(math.log(kind[0] / specs[each].cost)))
+            key = kinds[np.abs(np.log([cost / key[0] for cost, _ in kinds])).argmin()]
         ids[each] = kinds.index(key)
         table[ids[each]]["names"].append(names[each])
     if mispriced:

@@ -9,7 +9,18 @@ import numpy as np
 from navbake.arrays import Floats
 from navbake.formats.engines.cells import Cells, Ring
 from navbake.formats.engines.detour.structs import MOST_CORNERS, MOST_DETAIL
-from navbake.formats.engines.plan import Place, apart, clipped, fan, halves, ring_turn, turns
+from navbake.formats.engines.plan import (
+    Place,
+    apart,
+    clipped,
+    fan,
+    halves,
+    heights_on,
+    lengths,
+    planes_of,
+    ring_turn,
+    turns,
+)
 from navbake.mesh.data import MeshData
 from navbake.mesh.tolerances import rounding
 
@@ -70,11 +81,12 @@ class Cutter:
             return self._parts(piece, self._halved(piece.ring))
         if _fits(piece.ground):
             return [piece]
-        corners = self.cells.corners(piece.ring)
-        x, y, _ = corners.mean(axis=0).tolist()
-        is_wide = np.ptp(corners[:, 0]) > np.ptp(corners[:, 1])
-        if rings := self.cells.cut(piece.ring, (x, y), (x, y + 1) if is_wide else (x + 1, y)):
-            return self._parts(piece, rings)
+        x, y, _ = self.cells.corners(piece.ring).mean(axis=0).tolist()
+        middles = piece.ground.mean(axis=1)
+        lines = [(x, y + 1), (x + 1, y)]
+        for end in lines if np.ptp(middles[:, 0]) > np.ptp(middles[:, 1]) else lines[::-1]:
+            if rings := self.cells.cut(piece.ring, (x, y), end):
+                return self._parts(piece, rings)
         # Hundreds of triangles meet in a speck, where a few of them give the height as well as all.
         return [piece._replace(ground=piece.ground[np.argsort(-turns(piece.ground))[: _MOST_POINTS // 3]])]
 
@@ -89,12 +101,18 @@ class Cutter:
         return max((halves(ring, one, (one + len(ring) // 2) % len(ring)) for one in range(len(ring))), key=thickness)
 
     def _parts(self, piece: Piece, rings: tuple[Ring, Ring]) -> list[Piece]:
-        """The last edge of each ring is the chord."""
-        parts = []
-        for ring in rings:
-            ground = clipped(piece.ground, self.cells.points[ring[-1]], self.cells.points[ring[0]], self._slack)
-            parts.append(Piece(ring, ground if len(ground) else fan(self.cells.corners(ring)), piece.polygon))
-        return parts
+        return [Piece(ring, self._ground(piece.polygon, self.cells.corners(ring)), piece.polygon) for ring in rings]
+
+    def _ground(self, polygon: int, corners: Floats) -> Floats:
+        """Always cut from the polygon's own triangles: cutting what was cut would double their number each time."""
+        whole = self._data.ground[self._data.ground_start[polygon] : self._data.ground_start[polygon + 1]]
+        plane, points = planes_of(whole[[turns(whole).argmax()]]), whole.reshape(-1, 3)
+        if np.abs(heights_on(plane, points) - points[:, 2]).max() <= self.cells.snap / 100:
+            return fan(np.column_stack([corners[:, :2], heights_on(plane, corners)[0]]))
+        ends = np.roll(corners, -1, axis=0)
+        is_long = lengths(ends - corners) > self.cells.snap / 100  # Rounding tilts the line of a very short edge.
+        ground = clipped(whole, corners[is_long], ends[is_long], self._slack) if is_long.sum() > 1 else whole[:0]
+        return ground if len(ground) else fan(corners)
 
     def _put_on_ground(self, points: list[int], ground: Floats) -> None:
         for point in points:

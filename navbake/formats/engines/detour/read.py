@@ -7,6 +7,7 @@ import numpy as np
 from navbake.arrays import Floats, Longs
 from navbake.errors import MeshError
 from navbake.formats.engines.detour import structs
+from navbake.formats.engines.detour.landing import landed_links
 from navbake.formats.engines.imports.draft import Draft, Face, check_range
 from navbake.formats.engines.imports.finish import finish
 from navbake.formats.engines.imports.seams import facing_edges, sew
@@ -14,10 +15,9 @@ from navbake.formats.engines.plan import components, fan, twin_edges
 from navbake.formats.engines.stamp import nearest_agent
 from navbake.formats.nav import Contents
 from navbake.geometry.frame import to_inner, to_level
-from navbake.records import Record
 from navbake.settings import Agent, Up
 from navbake.shapes import Faces
-from navbake.surface.specs import AreaSpec, LinkSpec, Spec
+from navbake.surface.specs import AreaSpec, Spec
 from navbake.surface.warn import warn
 
 
@@ -44,8 +44,7 @@ def decode_navmesh(content: bytes, agent: Agent | None, up: Up | None) -> Conten
         for area in np.unique(areas).tolist()
         if area != (0 if 0 in areas else structs.MOST_AREA)  # Recast's plain ground is 63, which most games make 0.
     ]
-    links = [(tile, link) for tile in tiles for link in tile.links]
-    specs += [_link(f"link {number}", *each, up) for number, each in enumerate(links)]
+    specs += landed_links(tiles, finished.data, up)
     if unused := sum(int(np.count_nonzero(tile.polygons["flags"][: len(tile.details)] == 0)) for tile in tiles):
         warn(f"{unused} polygons have no flags, so no Detour filter passes them. They are left out.")
     return Contents(finished.data, up, agent, None, None, (*specs, *finished.bridges))
@@ -84,7 +83,9 @@ def _check(tile: structs.Tile, number: int) -> None:
     ):
         raise MeshError(f"tile {number} names a vertex or a polygon that it lacks")
     points = np.concatenate([tile.vertices[polygons["vertices"][grounded][used[grounded]]], tile.detail_vertices])
-    check_range(np.concatenate([points, [low, high]]))
+    check_range(np.concatenate([points, [low, high], *tile.links["ends"]]))
+    if len(tile.tree) and not tile.header["tree_scale"] > 0:
+        raise MeshError(f"the tree of tile {number} has no scale")
     if (np.abs(points - (low + high) / 2) > (high - low).max() + tile.header["climb"]).any():
         raise MeshError(f"tile {number} has a vertex far outside its own bounds")
 
@@ -115,15 +116,3 @@ def _joined(polygons: list[_Polygon], tiles: list[structs.Tile]) -> tuple[Draft,
     pairs = pairs[(places + steps == places[:, ::-1]).all(axis=(1, 2))]
     sew(draft, ends, pairs, draft.rounding)
     return draft, edges.face[np.concatenate([np.column_stack([ones, others]), portals[pairs]])].astype(np.int64)
-
-
-def _link(name: str, tile: structs.Tile, link: Record, up: Up) -> LinkSpec:
-    """Detour takes ground within the radius in plan and the climb in height, but none beyond the next tile."""
-    header, ends = tile.header, link["ends"].astype(np.float64)
-    beyond = np.abs(ends[1] - (header["low"] + header["high"]) / 2) - 1.5 * (header["high"] - header["low"])
-    is_in_reach = beyond[::2].max() <= link["radius"]
-    if not is_in_reach:
-        warn(f"{name!r} reaches beyond the next tile, so Detour cannot use it. It is switched off.")
-    start, end = to_level(to_inner(ends, "y"), up).tolist()
-    snap, has_flags = float(np.hypot(link["radius"], header["climb"])), tile.polygons["flags"][link["polygon"]] != 0
-    return LinkSpec(name, is_in_reach and has_flags, start, end, bool(link["two_way"] & 1), snap, 1.0)

@@ -139,7 +139,7 @@ class _Builder:
 
     def _header(self, place: tuple[int, int], bottom: float, top: float) -> Record:
         layout, grid, header = self._layout, self._tiling.grid, np.zeros((), structs.HEADER)
-        (x, z), (far_x, far_z) = np.add(grid.origin, np.multiply([place, np.add(place, 1)], grid.size))
+        (x, z), (far_x, far_z) = (np.array([[0, 0], [1, 1]]) + place) * grid.size + grid.origin
         header["place"], header["user"] = place, structs.Z_UP if layout.up == "z" else 0
         header["low"], header["high"] = (x, bottom - layout.tolerance, z), (far_x, top + layout.tolerance, far_z)
         header["climb"] = layout.tolerance

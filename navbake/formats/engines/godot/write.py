@@ -15,6 +15,7 @@ from navbake.geometry.frame import to_level
 from navbake.settings import checked_number
 
 _SCALE_SETTING = "the project setting navigation/3d/merge_rasterizer_cell_scale"
+_SMALLER_CELLS = "lower navigation/3d/default_cell_size and default_cell_height, and export with that --cell-size"
 _SCALES = 1.0, 0.1, 0.01, 0.001
 """Values of that setting. The first is the default of older versions, and the second of newer ones."""
 _KEY_RANGE = 1 << 20
@@ -60,8 +61,7 @@ def _for_godot_4(job: Job, layout: Layout, cell: float) -> tuple[Floats, Longs]:
         worst, place = max(errors)
         job.note(
             f"To fit Godot's cells of {cell:g}, heights are off by up to {worst:.2g}, near {_place(layout, place)}. "
-            f"For truer ones, set {_SCALE_SETTING} to 0.1 and the map's cell size to a smaller one, "
-            "and export with that --cell-size."
+            f"For truer ones: {_SMALLER_CELLS}."
         )
     faults = [misjoined(points, triangles, keying) for keying in keyings[:2]]
     if wrong := [each for each in faults if len(each)]:
@@ -69,7 +69,7 @@ def _for_godot_4(job: Job, layout: Layout, cell: float) -> tuple[Floats, Longs]:
         sound = [scale for scale, each in zip(_SCALES, faults, strict=True) if not len(each)]
         advice = f"Set {_SCALE_SETTING} to {sound[0]:g}"
         if not sound:
-            advice = "Lower navigation/3d/default_cell_size and default_cell_height, and export with that --cell-size"
+            advice = f"Only smaller cells help: {_SMALLER_CELLS}"
         job.note(
             f"With cells of {cell:g}, Godot may join {len(wrong[0])} edges wrongly or not at all, "
             f"such as at {_place(layout, wrong[0][0])}. {advice}."

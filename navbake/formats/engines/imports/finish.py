@@ -71,7 +71,7 @@ def _fitted(face: Face, corners: Floats, slack: float) -> Floats:
     if len(ground) and misfit <= min(slack, GROUND_FIT * perimeter) * perimeter:
         spans = [np.concatenate([each.min(axis=0), each.max(axis=0)]) for each in (ground.reshape(-1, 3), corners)]
         if np.abs(spans[0] - spans[1])[[0, 1, 3, 4]].max() <= GROUND_FIT * perimeter / 2:
-            return ground
+            return np.asarray(ground)
     heights = points[distances.argmin(axis=0), 2]
     return _laid_again(np.column_stack([corners[:, :2], heights]), points[~at_corner & (outside | ~on_rim)])
 
@@ -109,7 +109,7 @@ def _bridges(data: MeshData, sources: Longs, joins: Longs, up: Up, snap: float) 
     wanted = components(count, joins[:, 0], joins[:, 1])[sources]
     islands, middles = label_islands(data)[owners(data.ground_start)], data.ground.mean(axis=1)
     kinds, counts = np.unique(np.unique(np.column_stack([wanted, islands]), axis=0)[:, 0], return_counts=True)
-    links = []
+    links: list[LinkSpec] = []
     for kind in kinds[counts > 1]:
         members = np.flatnonzero(wanted == kind)
         reached = islands[members] == islands[members].min()
@@ -118,6 +118,6 @@ def _bridges(data: MeshData, sources: Longs, joins: Longs, up: Up, snap: float) 
             distances, nearest = KDTree(middles[near]).query(middles[far])
             ends = near[nearest[distances.argmin()]], far[distances.argmin()]
             start, end = to_level(middles[list(ends)], up).tolist()
-            links.append(LinkSpec(None, True, start, end, True, snap, 1.0))
+            links.append(LinkSpec(f"join {len(links)}", True, start, end, True, snap, 1.0))
             reached |= islands[members] == islands[ends[1]]
     return links

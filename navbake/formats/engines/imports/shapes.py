@@ -62,7 +62,7 @@ def _split(face: Face, dent: int, points: Floats, slack: float) -> Iterator[Face
         return has_area, min(width(places[-1], places[0], places[other]), width(places[0], places[1], places[other]))
 
     for part in halves(ring, 0, max(range(2, len(ring) - 1), key=merit)):
-        yield Face(part, clipped(face.ground, points[part[-1]], points[part[0]], slack), face.source)
+        yield Face(part, clipped(face.ground, points[part[-1:]], points[part[:1]], slack), face.source)
 
 
 def _close_over(draft: Draft, slivers: list[Face], slack: float) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from navbake.arrays import Floats, Longs
+from navbake.arrays import Floats, Ints, Longs
 from navbake.errors import MeshError
 from navbake.formats.engines.imports.draft import Draft, Face, check_range
 from navbake.formats.engines.imports.finish import finish
@@ -20,7 +20,7 @@ class NotAMeshError(MeshError):
     """A sound file that holds a level."""
 
 
-def facing_axis(vertices: Floats, faces: Longs) -> Up:
+def facing_axis(vertices: Floats, faces: Ints) -> Up:
     """The axis along which triangles show the most area."""
     a, b, c = vertices[faces].transpose(1, 0, 2)
     _, y, z = np.abs(np.cross(b - a, c - a)).sum(axis=0)

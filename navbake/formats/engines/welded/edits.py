@@ -13,15 +13,18 @@ class Edit:
         self.outline = sorted({edge for point in moved for edge in sheet.outline_at(point)})
         self._sheet = sheet
 
-    def ground_lost(self, place: Place, slack: float) -> float | None:
-        """The area given up; None if the outline would move outward by more than `slack`."""
+    def ground_lost(self, place: Place, slack: float, shortest: float = 0.0) -> float | None:
+        """The area given up; None if the outline would move outward by more than `slack`.
+
+        An edge counts as no shorter than `shortest`: a deep dent is a detour for every path, however small its area.
+        """
         lost = 0.0
         for tail, head in self.outline:
             a, b = self._sheet.points[tail], self._sheet.points[head]
             area = turn(a, b, place)
             if area < 0 and width(a, b, place) < -slack:
                 return None
-            lost += area / 2
+            lost += area / 2 * max(1.0, shortest / (apart(a, b) or 1.0))
         return lost
 
     def height(self, place: Place) -> tuple[float, float]:

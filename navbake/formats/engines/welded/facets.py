@@ -6,7 +6,7 @@ import numpy as np
 
 from navbake.arrays import Floats, Longs
 from navbake.formats.engines.cells import Cells, Ring
-from navbake.formats.engines.plan import apart, left_of, lengths, ring_turn, turn, turns
+from navbake.formats.engines.plan import apart, heights_on, left_of, lengths, planes_of, ring_turn, turn, turns
 from navbake.formats.engines.welded.sheet import Plane, Sheet, Triangle
 from navbake.mesh.data import MeshData
 from navbake.settings import Point
@@ -22,7 +22,7 @@ def faceted(data: MeshData, snap: float, flatness: float) -> tuple[Sheet, set[in
 
     Also gives the triangles of the parts that were narrower to begin with, whose planes may be far out.
     """
-    cells, planes, ground = Cells(data, snap), _planes(data.ground), data.ground
+    cells, planes, ground = Cells(data, snap), planes_of(data.ground), data.ground
     widths = turns(ground) / np.maximum(lengths(ground - np.roll(ground, 1, axis=1)).max(axis=1), snap)
     facets: list[tuple[Ring, int]] = []
     for polygon, ring in enumerate(cells.polygons):
@@ -45,11 +45,6 @@ def faceted(data: MeshData, snap: float, flatness: float) -> tuple[Sheet, set[in
         if ring_turn(corners) < snap * max(apart(corners[0], corner) for corner in corners):
             unsure.update(range(first, len(sheet.planes)))
     return sheet, unsure
-
-
-def _planes(triangles: Floats) -> Floats:
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    return np.column_stack([triangles[:, 0], -normals[:, :2] / np.where(normals[:, 2:] > 0, normals[:, 2:], np.inf)])
 
 
 def _as_rings(cells: Cells, ring: Ring, ground: Floats) -> list[Ring] | None:
@@ -77,7 +72,7 @@ def _facets(
         meets = sides.max(axis=2).min(axis=1) > graze
         crosses = np.flatnonzero(meets[:, None] & (sides.min(axis=2) < -cells.snap) & (sides.max(axis=2) > cells.snap))
         parts = None
-        if len(crosses) and _spread(planes[under[meets]], corners) > flatness:
+        if len(crosses) and np.ptp(heights_on(planes[under[meets]], corners), axis=0).max() > flatness:
             line, left, right = _best_line(starts[crosses], ends[crosses], triangles[meets], graze)
             parts = cells.cut(ring, starts[crosses[line]].tolist(), ends[crosses[line]].tolist())
         if parts is None:
@@ -86,12 +81,6 @@ def _facets(
             under = under[meets]
             for part, chosen in zip(parts, (left, right), strict=True):
                 stack.append((part, under[chosen] if len(chosen) else under))
-
-
-def _spread(planes: Floats, corners: Floats) -> float:
-    """The most by which planes differ over a convex polygon."""
-    heights = planes[:, 2:3] + ((corners[:, :2] - planes[:, None, :2]) * planes[:, None, 3:]).sum(axis=2)
-    return float((heights.max(axis=0) - heights.min(axis=0)).max())
 
 
 def _best_line(starts: Floats, ends: Floats, triangles: Floats, graze: float) -> tuple[int, Longs, Longs]:

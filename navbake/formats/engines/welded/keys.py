@@ -36,7 +36,6 @@ def misjoined(points: Floats, triangles: Longs, keying: Keying) -> Floats:
     seconds = np.flatnonzero(ranks == 1)  # The first two edges on a key are joined, and any more are dropped.
     joined = np.full(len(keys), -1)
     joined[order[seconds]], joined[order[seconds - 1]] = order[seconds - 1], order[seconds]
-    joined[joined // 3 == np.arange(len(keys)) // 3] = -1
     wrong = joined != twin_edges(tails, heads)
     return np.asarray((points[tails[wrong]] + points[heads[wrong]]) / 2)
 

@@ -26,6 +26,8 @@ class Price(NamedTuple):
     """The most that one edit may cost."""
 
     height: float
+    lift: float
+    """In height, for an edit that does nothing else."""
     area: float
 
 
@@ -61,7 +63,7 @@ class Mender:
             steps = range(-2, 3) if edit.outline else range(-1, 2)
             places = [((column + x) * cell, (y - row) * cell) for x, y in itertools.product(steps, steps)]
             places.sort(key=lambda place: apart(place, old))
-            any(self._try(edit, place, Price(edit.height(old)[1] + cell / 4, math.inf), True) for place in places)
+            any(self._try(edit, place, Price(edit.height(old)[1] + cell / 4, 0.0, math.inf), True) for place in places)
 
     def _clashes(self, point: int) -> bool:
         """Whether one of its edges has the key of another edge."""
@@ -69,11 +71,8 @@ class Mender:
         if point not in keys or len(self._cells[keys[point]]) == 1:
             return False
         near = {keys[other] for other in sheet.neighbours(point)}
-        for rival in self._cells[keys[point]] - {point}:
-            is_lone = len(sheet.stars[point] | sheet.stars[rival]) == 1
-            if not is_lone and any(keys[other] in near for other in sheet.neighbours(rival)):
-                return True
-        return False
+        rivals = self._cells[keys[point]] - {point}
+        return any(keys[other] in near for rival in rivals for other in sheet.neighbours(rival))
 
     def _merge(self, point: int, price: Price) -> bool:
         sheet, here, reach = self._sheet, self._sheet.points[point], _REACH * self._keying.cell
@@ -108,7 +107,9 @@ class Mender:
         strides = [stride * self._keying.cell for stride in _STRIDES]
         places = [(x + dx * stride, y + dy * stride) for stride in strides for dx, dy in directions]
         if edit.outline:
-            places.sort(key=lambda place: max(edit.ground_lost(place, self._slack) or 0.0, self._slack))
+            places.sort(
+                key=lambda place: max(edit.ground_lost(place, self._slack, self._keying.cell) or 0.0, self._slack)
+            )
         return any(self._try(edit, place, price) for place in places)
 
     def _lift(self, point: int, price: Price) -> bool:
@@ -117,13 +118,13 @@ class Mender:
         (ground, spread), bottom = edit.height((x, y)), self._keys[point][1] - self._keying.offset
         heights = [(bottom + side) * self._keying.cell for side in _LIFTS]
         for error, z in sorted((abs(z - ground) + spread, z) for z in heights):
-            if error <= price.height and not self._cells.get(self._keying.key((x, y, z))):
+            if error <= price.lift and not self._cells.get(self._keying.key((x, y, z))):
                 self._apply(edit, (x, y, z), error)
                 return True
         return False
 
     def _try(self, edit: Edit, place: Place, price: Price, may_stay: bool = False) -> bool:
-        lost = edit.ground_lost(place, self._slack)
+        lost = edit.ground_lost(place, self._slack, self._keying.cell)
         if lost is None or lost > price.area:
             return False
         z, error = edit.height(place)

@@ -1,5 +1,7 @@
 """The steps from a mesh to the triangles that an engine is given."""
 
+from collections.abc import Iterator
+
 from navbake.formats.engines.layout import Layout, float32_step
 from navbake.formats.engines.welded.facets import faceted
 from navbake.formats.engines.welded.keys import Keying
@@ -33,17 +35,14 @@ class Welded:
 
     def tidy(self, keying: Keying) -> None:
         """Mends what can be mended at no cost in height, and next to none in ground."""
-        self._mender(keying).mend(Price(self._error, 4 * keying.cell**2))
+        self._mender(keying).mend(Price(self._error, self._error, keying.cell**2))
 
     def force(self, keying: Keying) -> list[tuple[float, Point]]:
         """Mends all that it can, at the least cost that will do. Returns how far heights moved, and where."""
-        area, most_error, errors = keying.cell**2, 2 * keying.cell, []
-        prices = [Price(self._error, area / 2), Price(self._error, 4 * area)]
-        while prices[-1].height < most_error:
-            prices.append(Price(min(2 * prices[-1].height, most_error), 4 * area))
+        errors = []
         for is_last in (False, True):
             mender = self._mender(keying)
-            for price in prices:
+            for price in _prices(self._error, keying.cell):
                 mender.mend(price)
             errors += mender.errors
             if not is_last:  # A point that has left the ground must not tilt a whole floor.
@@ -56,3 +55,16 @@ class Welded:
 
     def _mender(self, keying: Keying) -> Mender:
         return Mender(self.sheet, keying, self._slack, self._snap, self._error)
+
+
+def _prices(error: float, cell: float) -> Iterator[Price]:
+    """Cheapest first. Smoothing a slope is better than a detour, and a detour than a bump in level ground."""
+    area, true = cell**2, 2 * error
+    yield Price(error, error, area / 64)
+    yield Price(error, error, area / 8)
+    for height in (true, cell / 8, cell / 4):
+        yield Price(max(height, true), true, area / 4)
+    for share in (1, 8):
+        yield Price(true, true, share * area)
+    for height in (cell / 8, cell / 4, cell / 2, cell, 2 * cell):
+        yield Price(max(height, true), max(height, true), 8 * area)

@@ -1,0 +1,64 @@
+"""The engines' own code agrees with navbake on what is reachable, and on heights."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.formats.engines import scenes
+from tests.formats.engines.consumers import DRIVERS
+from tests.formats.engines.truth import check_answers, seeded_pairs, y_up
+
+RAMP = 0.08
+"""How far from a step a welded surface may be off the ground: the ramp, and the engine's rounding."""
+CASES = {
+    "detour": ("detour", "navmesh", {}),
+    "detour in tiles": ("detour", "navmesh", {"tile_size": 7}),
+    "recast-navigation": ("recast_navigation", "navmesh", {"tile_size": 16}),
+    "three-pathfinding": ("three_pathfinding", "glb", {}),
+    "godot 3": ("godot3", "tres", {"godot": 3}),
+}
+
+
+def check(consumers, folder, meshes, count, consumer, suffix, options):
+    """Gives which pairs are joined."""
+    pairs, questions = {name: seeded_pairs(mesh, count) for name, mesh in meshes.items()}, {}
+    for name, mesh in meshes.items():
+        mesh.export(folder / f"{name}.{suffix}", **options)  # A note would be a warning, and so fail the test.
+        questions[folder / f"{name}.{suffix}"] = y_up(pairs[name], mesh.up)
+    results = [
+        check_answers(mesh, pairs[name], answers, name, 0 if suffix == "navmesh" else RAMP)
+        for (name, mesh), answers in zip(meshes.items(), consumers.ask(consumer, questions), strict=True)
+    ]
+    joined, compared = np.concatenate(results, axis=1)
+    assert compared.mean() > 0.75
+    return joined
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_fixtures(consumers, tmp_path, case):
+    joined = check(consumers, tmp_path, scenes.fixtures(), 60, *CASES[case])
+    assert min(joined.sum(), (~joined).sum()) > 100
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_real_levels(consumers, shared, tmp_path, case):
+    meshes = {Path(name).stem: scenes.real(shared, name) for name in scenes.LEVELS}
+    joined = check(consumers, tmp_path, meshes, 300, *CASES[case])
+    assert min(joined.sum(), (~joined).sum()) > 50
+
+
+def test_three_pathfinding_reads_obj(consumers, tmp_path):
+    meshes = {name: scenes.fixtures()[name] for name in ("demo carved", "stairs turned", "bridge")}
+    check(consumers, tmp_path, meshes, 60, "three_pathfinding", "obj", {"up": "y"})
+
+
+def test_the_manual_shows_the_lines_that_are_run():
+    page = (Path(__file__).parents[3] / "docs" / "engines.md").read_text("utf-8")
+    blocks = re.findall(r"```(?:cpp|js|gdscript3)\n(.*?)```", page, re.DOTALL)
+    drivers = [path.read_text() for path in DRIVERS.iterdir() if path.is_file()]
+    assert len(blocks) == 4
+    for block in blocks:
+        lines = {line.strip() for line in block.splitlines()}
+        assert any(lines <= {line.strip() for line in driver.splitlines()} for driver in drivers), block
