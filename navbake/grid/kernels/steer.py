@@ -6,7 +6,16 @@ from typing import NamedTuple
 from navbake.arrays import Floats, Longs
 from navbake.geometry.vectors import Triple, along
 from navbake.grid.kernels.board import NO_NODE, ROUGH, Spot, gap, spot_of, stride
-from navbake.grid.kernels.flood import FORESIGHT, SETTLED, Flood, anchored, cost_of, leads_plainly
+from navbake.grid.kernels.flood import (
+    FORESIGHT,
+    SETTLED,
+    WIDE_LOOK,
+    Flood,
+    anchored,
+    cost_of,
+    is_near_goal,
+    leads_plainly,
+)
 from navbake.grid.kernels.sight import advance
 from navbake.jit import helper, kernel
 from navbake.queries.flow import write_link, write_unreachable, write_walk
@@ -80,7 +89,7 @@ def _try_round(flood: Flood, node: int, spot: Spot, best: Choice) -> Choice:
     for direction in range(8):
         other = node + stride(lattice, direction)
         if not flood.states[other] & SETTLED or lattice.flags[other] & ROUGH:
-            reach = _NODES_IN_CLUTTER
+            reach = WIDE_LOOK if is_near_goal(flood, node) else _NODES_IN_CLUTTER
         if flood.states[other] & SETTLED and own != flood.leads[other].anchor != tried:
             tried = flood.leads[other].anchor
             best = _try(flood, node, spot, tried, best)

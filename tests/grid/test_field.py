@@ -1,0 +1,115 @@
+"""Following a grid's flow field."""
+
+import numpy as np
+import pytest
+import shapely
+
+import navbake as nb
+from tests.grid.boards import RULES, drawn, integral, open_centres, scattered, walls_of
+
+
+def follow(field, points, costs, step=0.1, by_waypoints=False):
+    """Where walkers end, what they paid under their feet, and every step. Links need `by_waypoints`."""
+    at, paid, steps = np.array(points), np.zeros(len(points)), []
+    walking, goals = np.ones(len(at), bool), field.goals[:, ::2]
+    for _ in range(int(120 / step)):
+        flow = field.read(at[walking])
+        here, way = at[walking], np.linalg.norm(flow.waypoints - at[walking], axis=1)
+        lands = (way <= step) & (
+            flow.takes_link | (np.abs(flow.waypoints - goals[flow.goal_indices]) < 1e-6).all(axis=1)
+        )
+        lengths = np.minimum(way, step) if by_waypoints else np.where(lands, way, step)
+        there = here + flow.directions * lengths[:, None]
+        x, y = (
+            np.floor(np.stack([here + (there - here) * share for share in (0.1, 0.3, 0.5, 0.7, 0.9)]) + 0.5)
+            .astype(int)
+            .T
+        )
+        fees = costs[y, x].mean(axis=1) * lengths
+        steps.append(np.stack([here, there], axis=1))
+        for index, link in flow.links.items():
+            if lands[index]:
+                fees[index] += link.cost * np.linalg.norm(flow.link_ends[index] - there[index])
+                there[index] = flow.link_ends[index]
+        at[walking], paid[walking] = there, paid[walking] + fees
+        walking[walking] = ~lands | flow.takes_link
+        if not walking.any():
+            return at, paid, np.concatenate(steps)
+    raise AssertionError(f"The walkers from {np.array(points)[walking]} are stuck at {at[walking]}.")
+
+
+def starts_on(rng, grid, field, count):
+    points = np.concatenate([open_centres(rng, np.array(grid.walkable), count), grid.random_points(count)[:, ::2]])
+    return points[field.reachable(points)]
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("seed", range(4))
+def test_following_arrives_within_5_percent_of_find_path(rule, seed):
+    rng = np.random.default_rng([seed, RULES.index(rule)])
+    walkable, costs = scattered(rng)
+    grid, goals = nb.NavGrid(walkable, diagonal=rule), open_centres(rng, walkable, 1 + seed % 2 * 2) + 0.2 * (seed > 1)
+    field = grid.flow_field(goals)
+    starts = starts_on(rng, grid, field, 40)
+    ends, paid, steps = follow(field, starts, costs, 0.25)
+    paths = [grid.find_path(start, goals) for start in starts]
+    assert all(path.complete for path in paths)
+    assert np.linalg.norm(ends[:, None] - goals, axis=2).min(axis=1).max() < 1e-6
+    assert (np.maximum(paid, field.costs(starts)) <= 1.05 * np.array([path.cost for path in paths]) + 1e-9).all()
+    assert not shapely.intersects(walls_of(walkable).buffer(-1e-6), shapely.linestrings(steps)).any()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_following_honours_costs_and_links(seed):
+    rng = np.random.default_rng(seed)
+    walkable, costs = scattered(rng, priced=True)
+    grid, goal = nb.NavGrid(walkable, costs=costs), open_centres(rng, walkable, 1)[0]
+    for a, b in open_centres(rng, walkable, 6 * (seed % 2)).reshape(-1, 2, 2):
+        grid.add_link(a, b, bidirectional=rng.random() < 0.5, cost=rng.choice([0.05, 1]))
+    field = grid.flow_field(goal)
+    starts = starts_on(rng, grid, field, 25)
+    paid, paths = follow(field, starts, costs, 0.25, by_waypoints=True)[1], grid.find_paths(starts, goal)
+    assert (field.costs(starts) <= 1.05 * paths.costs + 1e-9).all()
+    for walked, path in zip(paid, paths, strict=True):
+        legs = np.split(path.points, np.add(list(path.links), 1).astype(int))
+        fees = [link.cost * np.linalg.norm(path.points[i + 1] - path.points[i]) for i, link in path.links.items()]
+        assert walked <= 1.05 * (sum(integral(leg, costs) for leg in legs) + sum(fees)) + 1e-9
+
+
+@pytest.mark.parametrize("radius", [0.3, 0.5, 0.9, 1.4])
+def test_following_keeps_a_body_clear(radius):
+    rng = np.random.default_rng(int(radius * 10))
+    walkable, costs = scattered(rng, closed=0.2 if radius <= 0.5 else 0.04)
+    grid = nb.NavGrid(walkable)
+    paths = grid.find_paths(open_centres(rng, walkable, 30), (12, 12), radius=radius)
+    goal = max((path for path in paths if len(path.points)), key=lambda path: path.cost).points[-1]
+    starts = np.array([path.points[0] for path in paths if len(path.points)])
+    field, paths = grid.flow_field(goal, radius=radius), grid.find_paths(starts, goal, radius=radius)
+    assert field.reachable(starts).tolist() == paths.complete.tolist()
+    _, paid, steps = follow(field, starts[paths.complete], costs, 0.2, by_waypoints=True)
+    assert (paid <= 1.05 * paths.costs[paths.complete] + 1e-9).all()
+    assert shapely.distance(walls_of(walkable), shapely.linestrings(steps)).min() >= radius - 1e-6
+
+
+def test_on_open_ground_it_points_straight_at_the_goal():
+    grid = nb.NavGrid(np.ones((120, 150), bool), cell_size=0.5)
+    points = grid.random_points(200)
+    offsets = (10.2, 0, 7.1) - points
+    flow = grid.flow_field((10.2, 0, 7.1)).read(points)
+    np.testing.assert_allclose(flow.costs, np.linalg.norm(offsets, axis=1), atol=1e-8)
+    np.testing.assert_allclose(flow.directions, offsets / flow.costs[:, None], atol=1e-8)
+
+
+def test_it_knows_when_cells_have_changed():
+    grid = drawn(".....", terrain={"bog": [[0, 0, 1, 0, 0]]})
+    field, wary = grid.flow_field((4, 0)), grid.flow_field((4, 0), costs={"bog": 5})
+    assert (field.costs((0, 0)), wary.costs((0, 0)), field.stale) == (4, 8, False)
+    grid.costs[0, 1] = 3
+    assert (field.stale, field.costs((0, 0)), field.stale) == (True, 6, False)
+    with grid.changes():
+        grid.walkable[0, 2] = False
+        assert (field.stale, field.costs((0, 0)), field.directions((0, 0)).tolist()) == (True, np.inf, [0, 0])
+        grid.walkable[0, 2] = True
+    assert field.costs((0, 0)) == 6
+    assert not grid.can_place(nb.Box((2, 0), (0.5, 0.5)), nb.Route((0, 0), (4, 0)))
+    assert (field.stale, field.costs((0, 0))) == (False, 6)
