@@ -22,7 +22,7 @@ from scipy.sparse.csgraph import dijkstra
 import navbake as nb
 from benchmarks.moving_ai import read_map, read_scenarios
 
-AGENTS, FIELDS, DIJKSTRAS, ROUTES, BLOCKERS = 10_000, 8, 30, 4, 40
+AGENTS, FIELDS, DIJKSTRAS, ROUTES, BLOCKERS = 10_000, 8, 30, 4, 200
 
 
 def caves() -> np.ndarray:
@@ -79,7 +79,7 @@ def time_placement(grid: nb.NavGrid, ends: np.ndarray) -> None:
     pairs = spaced(ends[len(ends) // 2 :], ROUTES)
     routes = [nb.Route(*pair) for pair in pairs]
     trails = shapely.MultiLineString([grid.find_path(*pair).points for pair in pairs])
-    spots = grid.random_points(50 * BLOCKERS)[:, ::2].round()
+    spots = grid.random_points(10 * BLOCKERS)[:, ::2].round()
     aside = spots[shapely.distance(trails, shapely.points(spots)) > 3][:BLOCKERS]
     on_route = shapely.get_coordinates(trails.interpolate(np.linspace(0.02, 0.98, BLOCKERS), normalized=True)).round()
     misses, hits = ([nb.Box(spot, (0.5, 0.5)) for spot in each] for each in (aside, on_route))

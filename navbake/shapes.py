@@ -24,6 +24,11 @@ class Shape:
         for name, value in values.items():
             object.__setattr__(self, name, value)
 
+    def _with(self, **checked: object) -> "Shape":
+        other = object.__new__(type(self))
+        other._set(**vars(self) | checked)
+        return other
+
 
 @dataclass(frozen=True, init=False)
 class Box(Shape):

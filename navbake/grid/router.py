@@ -8,6 +8,7 @@ import numpy as np
 
 from navbake.arrays import Floats, Longs
 from navbake.errors import QueryError
+from navbake.grid.kernels.bends import ease_bends
 from navbake.grid.kernels.board import NO_NODE, NO_WAY
 from navbake.grid.kernels.search import VISIT, Aim, Search, find_chain
 from navbake.grid.kernels.taut import describe, lay_knots, pull
@@ -124,7 +125,11 @@ class Router:
         end = ends.nodes.tolist().index(chain[-1, 0])
         first, last = tuple(errand.start.spots[0].tolist()), tuple(ends.spots[end].tolist())
         knots = lay_knots(view.board, view.lattice, view.ways, chain, first, last)
-        return pull(view.board, knots, taut), int(errand.goals[end])
+        knots = pull(view.board, knots, taut)
+        if taut and len(knots) > 2:
+            ease_bends(view.board, view.lattice.spacing, view.price_range[0], knots)
+            knots = pull(view.board, knots, taut)
+        return knots, int(errand.goals[end])
 
     def _borrow(self, nodes: int) -> _Workspace:
         try:

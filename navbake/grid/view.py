@@ -20,8 +20,8 @@ from navbake.surface.specs import LinkSpec
 from navbake.surface.terms import Terms
 
 _ANY = np.empty(0, np.int32)
-_MOST_BLOCKS = 32
-"""With more changes waiting, it is quicker to work out every cell again."""
+_CELLS_PER_CHANGE = 2000
+"""To work out one small change takes as long as that many cells of the whole grid."""
 
 
 class Standing(NamedTuple):
@@ -54,8 +54,10 @@ class View:
         self._waiting: list[Block] = [self._whole]
 
     def note_change(self, block: Block) -> None:
-        if self._waiting[:1] != [self._whole]:
-            self._waiting = [self._whole] if len(self._waiting) >= _MOST_BLOCKS else [*self._waiting, block]
+        if len(self._waiting) > self.prices.size // _CELLS_PER_CHANGE:
+            self._waiting = [self._whole]
+        elif self._waiting[:1] != [self._whole]:
+            self._waiting.append(block)
 
     def refresh(self, version: int) -> None:
         for block in self._waiting:

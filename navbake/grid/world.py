@@ -98,13 +98,15 @@ class GridWorld:
             del self._views[next(iter(self._views))]
 
     def _point(self, point: tuple[float, ...], height: float | None = None) -> Point:
-        x, y, z = self._frame.lifted(np.array(point), height).tolist() if len(point) == 2 else point
+        axis, height = self._frame.height_axis, self._frame.ground if height is None else height
+        x, y, z = (*point[:axis], height, *point[axis:]) if len(point) == 2 else point
         return x, y, z
 
     def _solid(self, shape: Shape) -> Shape:
         """A shape that was given in plan stands on the ground."""
         if isinstance(shape, Box) and len(shape.center) == 2:
-            return Box(self._point(shape.center), self._point(shape.half_extents, self._frame.headroom / 2), shape.yaw)
+            halves = self._point(shape.half_extents, self._frame.headroom / 2)
+            return shape._with(center=self._point(shape.center), half_extents=halves)
         if isinstance(shape, Cylinder) and len(shape.base) == 2:
-            return Cylinder(self._point(shape.base), shape.radius, shape.height)
+            return shape._with(base=self._point(shape.base))
         return shape

@@ -12,6 +12,9 @@ from navbake.jit import kernel
 from navbake.settings import Up
 from navbake.shapes import Box, Cylinder, Prism, Shape
 
+Circle = tuple[float, float, float]
+"""Its centre in plan, and its radius."""
+
 
 class Outline(NamedTuple):
     """All that lies within `radius` of a shapely geometry of plan pairs, between two heights."""
@@ -56,9 +59,9 @@ class Trail(NamedTuple):
     segments: Floats
     """The same as (n, 2, 2), with each point as a segment of no length."""
 
-    def is_clear_of(self, shape: Shape, up: Up, margin: float) -> bool:
+    def is_clear_of(self, shape: Shape, circle: Circle, up: Up, margin: float) -> bool:
         """Most blockers are far off, which the circle round them shows without shapely."""
-        x, y, radius = _circle_round(shape, up)
+        x, y, radius = circle
         return _distance_to(self.segments, x, y) > radius + margin or outline_of(shape, up).misses(
             self.geometry, margin
         )
@@ -72,7 +75,7 @@ def _distance_to(segments: Floats, x: float, y: float) -> float:
     return least
 
 
-def _circle_round(shape: Shape, up: Up) -> tuple[float, float, float]:
+def circle_round(shape: Shape, up: Up) -> Circle:
     across = 3 - _height_axis(up)
     if isinstance(shape, Cylinder):
         return shape.base[0], shape.base[across], shape.radius

@@ -12,7 +12,7 @@ from navbake.queries.path import Path
 from navbake.settings import Point, Up
 from navbake.shapes import Cylinder, Shape
 from navbake.surface.ledger import Ledger
-from navbake.surface.outline import Outline, Trail, outline_of, trail_of
+from navbake.surface.outline import Outline, Trail, circle_round, outline_of, trail_of
 from navbake.surface.route import Cause, Route, Verdict
 from navbake.surface.terms import Avoid, Costs
 from navbake.surface.world import World
@@ -75,10 +75,11 @@ class Judge:
         while len(self._known) > max(_MOST_KNOWN, len(routes)):
             del self._known[next(iter(self._known))]
         up, margin = self._finder.up, self._world.margin(shape.radius if isinstance(shape, Cylinder) else 0.0)
+        circle = circle_round(shape, up)
         self._spared = [
             each
             for route, each in zip(routes, known, strict=True)
-            if each.paths and each.trail.is_clear_of(shape, up, margin + (route.radius or 0.0))
+            if each.paths and each.trail.is_clear_of(shape, circle, up, margin + (route.radius or 0.0))
         ]
         if len(self._spared) == len(known):
             return Verdict()

@@ -163,13 +163,13 @@ class Surface(ABC):
 
     def can_place(self, shape: Shape, routes: Route | Iterable[Route]) -> Verdict:
         """Whether an obstacle of this shape would leave every route open, and cover no spawn or goal."""
-        spec, required = ObstacleSpec(None, True, shape), _checked_routes(routes)
+        spec, required = self._blocker(None, shape), _checked_routes(routes)
         with self._lock.writing():
             return self._verdict(spec, required)
 
     def try_place(self, shape: Shape, routes: Route | Iterable[Route], name: str | None = None) -> Verdict:
         """Adds the obstacle if `can_place` allows it. No other change can come between the two."""
-        spec, required = ObstacleSpec(name, True, shape), _checked_routes(routes)
+        spec, required = self._blocker(name, shape), _checked_routes(routes)
         with self._lock.writing():
             self._ledger.check_free(name)
             verdict = self._verdict(spec, required)
@@ -194,21 +194,22 @@ class Surface(ABC):
             self._ledger.add(handle)
         return handle
 
-    def _verdict(self, given: ObstacleSpec, routes: list[Route]) -> Verdict:
-        spec = cast(ObstacleSpec, self._site.placed(given))
-
-        @contextlib.contextmanager
-        def trial() -> Iterator[None]:
-            with self._ledger.changes(keep=False):
-                self._add(Obstacle, spec)
-                self._ledger.settle()
-                yield
-
+    def _verdict(self, spec: ObstacleSpec, routes: list[Route]) -> Verdict:
         self._ledger.settle()
         for route in routes:
             if route.costs or route.avoid:
                 self._check_names(Terms(route.costs, route.avoid))
-        return self._judge.verdict(spec.shape, routes, trial)
+        return self._judge.verdict(spec.shape, routes, lambda: self._trial(spec))
+
+    @contextlib.contextmanager
+    def _trial(self, spec: ObstacleSpec) -> Iterator[None]:
+        with self._ledger.changes(keep=False):
+            self._add(Obstacle, spec)
+            self._ledger.settle()
+            yield
+
+    def _blocker(self, name: str | None, shape: Shape) -> ObstacleSpec:
+        return cast(ObstacleSpec, self._site.placed(ObstacleSpec(name, True, shape)))
 
     def _proof(self, start: ArrayLike, goal: ArrayLike, **options: Any) -> Path:
         """A path such that the goal stays `reachable` for as long as nothing comes near it."""

@@ -103,7 +103,7 @@ def test_a_door_keeps_edits_made_under_it():
 @pytest.mark.parametrize("radius", [0, 0.4, 1.2])
 def test_a_changed_grid_answers_as_a_new_one(radius):
     rng = np.random.default_rng(4)
-    walkable, costs = scattered(rng, closed=0.05, priced=True)
+    walkable, costs = scattered(rng, 120, closed=0.05, priced=True)  # Large enough to be patched, not redone.
     grid = nb.NavGrid(walkable, costs=costs, diagonal="always")
     grid.add_link(*open_centres(rng, walkable, 2), cost=0.1, snap=3)
     mud, door = grid.add_area(nb.Box((9, 9), (3, 2)), 3), grid.add_obstacle(nb.Box((3, 3), (1, 1)))
@@ -112,7 +112,7 @@ def test_a_changed_grid_answers_as_a_new_one(radius):
         grid.walkable[tuple(rng.integers(24, size=2))] ^= True
         grid.costs[rng.integers(24)] = rng.choice([0.5, 1, 2])
         mud.cost, (mud if turn % 2 else door).shape = rng.choice([0.3, 5]), nb.Cylinder(spot, 1.5, 1)
-        ends = rng.uniform(0, 24, (2, 4, 2))
+        ends = rng.uniform(0, 30, (2, 4, 2))
         new, old = (each.find_paths(*ends, radius=radius) for each in (pickle.loads(pickle.dumps(grid)), grid))
         assert [path.points.tolist() for path in new] == [path.points.tolist() for path in old]
 

@@ -103,13 +103,13 @@ def test_on_open_ground_it_points_straight_at_the_goal():
 def test_it_knows_when_cells_have_changed():
     grid = drawn(".....", terrain={"bog": [[0, 0, 1, 0, 0]]})
     field, wary = grid.flow_field((4, 0)), grid.flow_field((4, 0), costs={"bog": 5})
-    assert (field.costs((0, 0)), wary.costs((0, 0)), field.stale) == (4, 8, False)
+    assert (field.costs((0, 0)), wary.costs((0, 0)), field.stale) == (4, pytest.approx(8), False)
     grid.costs[0, 1] = 3
-    assert (field.stale, field.costs((0, 0)), field.stale) == (True, 6, False)
+    assert (field.stale, field.costs((0, 0)), field.stale) == (True, pytest.approx(6), False)
     with grid.changes():
         grid.walkable[0, 2] = False
         assert (field.stale, field.costs((0, 0)), field.directions((0, 0)).tolist()) == (True, np.inf, [0, 0])
         grid.walkable[0, 2] = True
-    assert field.costs((0, 0)) == 6
+    assert field.costs((0, 0)) == pytest.approx(6)
     assert not grid.can_place(nb.Box((2, 0), (0.5, 0.5)), nb.Route((0, 0), (4, 0)))
-    assert (field.stale, field.costs((0, 0))) == (False, 6)
+    assert (field.stale, field.costs((0, 0))) == (False, pytest.approx(6))
