@@ -71,4 +71,4 @@ def place(text: str) -> tuple[float, ...]:
 
 
 def add_mesh_argument(parser: Parser) -> None:
-    parser.add_argument("mesh", metavar="NAV", help="a mesh that 'navbake bake' wrote, or a saved grid")
+    parser.add_argument("mesh", metavar="NAV", help="a baked mesh, a saved grid, or an engine's mesh")
