@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from navbake.arrays import Flags, Floats, Ints, Longs
 from navbake.baker.gauge import BANK_SLOPE, TOUCH, Gauge
@@ -27,6 +28,7 @@ FACE = layout(
     open="3i1",  # Per edge: no face of the same kind carries on beyond it.
     crease="3i1",  # Per edge: no face in the same plane carries on beyond it.
 )
+_BLOCK = 8
 _LEAST_BANK_UPNESS = math.cos(math.radians(BANK_SLOPE))
 
 
@@ -41,10 +43,18 @@ def make_faces(points: Floats, triangles: Ints, barred: Flags, gauge: Gauge, two
     keys = keys[order]
     distinct = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
     turned = turned.take(order[distinct], axis=0)
+    by_place = np.argsort(_blocks(points)[turned[:, 0]], kind="stable")
+    turned = turned.take(by_place, axis=0)
     faces = classified(points, turned, gauge, two_sided)
     if barred.any():
-        faces["kind"][np.logical_or.reduceat(barred[order], distinct) & (faces["kind"] != SPECK)] = BARRED
+        faces["kind"][np.logical_or.reduceat(barred[order], distinct)[by_place] & (faces["kind"] != SPECK)] = BARRED
     return faces, welded[turned]
+
+
+def _blocks(points: Floats) -> NDArray[np.uint16]:
+    """Numbers the blocks of the plan, so that faces that are near each other can be so in memory too."""
+    x, y = (points[:, :2] * (1 / _BLOCK)).astype(np.int64).astype(np.uint8).T
+    return np.asarray(y.astype(np.uint16) << 8 | x)
 
 
 def classified(points: Floats, triangles: Ints, gauge: Gauge, two_sided: bool) -> Records:

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.arrays import Floats, Ints
-from navbake.baker.faces import WALKABLE
 from navbake.baker.gauge import Gauge
-from navbake.baker.headroom import MAYBE, NO_MORE, YES, first_ground, intrudes, intrusion, next_ground
+from navbake.baker.headroom import MAYBE, YES, grounds, intrudes, intrusion
 from navbake.baker.solids import is_buried
-from navbake.baker.voxelize import UNCLAIMED, Voxels
+from navbake.baker.voxelize import Voxels, in_column
 from navbake.geometry.clip import EAST, NORTH, SIDE_X, SIDE_Y, scratch_polygon
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records, layout
@@ -22,7 +21,8 @@ FLOOR = layout(
     low="f8",
     high="f8",
     top_low="f8",  # The low end of its highest fragment. No ground in the cell is lower.
-    top="i4",  # Its highest fragment, which leads to the others.
+    top="i4",  # It has the fragments from this one, the highest, up to `end`.
+    end="i4",
     x="i2",
     y="i2",
     link="4i4",  # Per side, the floor that it joins, or -1.
@@ -94,76 +94,62 @@ def _stack_floors(
         for x in range(gauge.side):
             column = y * gauge.side + x
             start[column] = count
-            first, end = fragment_start[column], fragment_start[column + 1]
-            top = _highest_unclaimed(faces, fragments, first, end)
-            while top >= 0:
+            first, top, end = in_column(fragment_start, column)
+            while top < end:
                 floor = floors[count]
-                count += 1
-                _start_floor(floor, fragments[top], top, x, y)
-                if end - first == 1:
-                    break
-                _gather(faces, fragments, first, end, floor, gauge.climb, gauge.height)
-                if _is_cramped(faces, fragment_start, fragments, floor, gauge, spare, polygon):
+                _start_floor(floor, fragments, top, x, y)
+                _gather(fragments, end, floor, count, gauge.climb, gauge.height)
+                if top > first and _is_cramped(faces, fragment_start, fragments, first, floor, gauge, spare, polygon):
                     floor.state = CRAMPED
-                elif is_buried(faces, fragments, first, end, floor, floor.high + gauge.climb):
+                elif top > first and is_buried(faces, fragments, first, floor, floor.high + gauge.climb):
                     floor.state = BURIED
-                top = _highest_unclaimed(faces, fragments, first, end)
+                top, count = floor.end, count + 1
     start[-1] = count
 
 
 @helper
-def _highest_unclaimed(faces: Records, fragments: Records, first: int, end: int) -> int:
-    best, height = -1, -np.inf
-    for index in range(first, end):
-        fragment = fragments[index]
-        if fragment.next == UNCLAIMED and fragment.high > height and faces[fragment.face].kind == WALKABLE:
-            best, height = index, fragment.high
-    return best
-
-
-@helper
-def _start_floor(floor: Record, fragment: Record, top: int, x: int, y: int) -> None:
-    floor.low = floor.top_low = fragment.low
-    floor.high, floor.top, floor.x, floor.y = fragment.high, top, x, y
+def _start_floor(floor: Record, fragments: Records, top: int, x: int, y: int) -> None:
+    floor.low = floor.top_low = fragments[top].low
+    floor.high, floor.top, floor.end, floor.x, floor.y = fragments[top].high, top, top, x, y
     floor.sheet, floor.state = -1, CLEAR
     for side in range(4):
         floor.link[side] = -1
-    fragment.next = -1
 
 
 @helper
-def _gather(
-    faces: Records, fragments: Records, first: int, end: int, floor: Record, climb: float, height: float
-) -> None:
-    """Adds the walkable fragments that steps lead down to, but not so far down that shelves join two storeys."""
+def _gather(fragments: Records, end: int, floor: Record, index: int, climb: float, height: float) -> None:
+    """Takes the fragments that steps lead down to, but not so far down that shelves join two storeys."""
     deepest = floor.top_low - max(climb, height / 2)
-    low = np.inf
-    while floor.low < low:
-        low = floor.low
-        for index in range(first, end):
-            fragment = fragments[index]
-            near = fragment.next == UNCLAIMED and fragment.high >= max(floor.low - climb, deepest)
-            if near and faces[fragment.face].kind == WALKABLE:
-                fragment.next = fragments[floor.top].next
-                fragments[floor.top].next = index
-                floor.low = min(floor.low, fragment.low)
+    while floor.end < end and fragments[floor.end].high >= max(floor.low - climb, deepest):
+        fragment = fragments[floor.end]
+        fragment.owner, floor.low = index, min(floor.low, fragment.low)
+        floor.end += 1
 
 
 @helper
 def _is_cramped(
-    faces: Records, start: Ints, fragments: Records, floor: Record, gauge: Gauge, spare: Floats, polygon: Floats
+    faces: Records,
+    start: Ints,
+    fragments: Records,
+    first: int,
+    floor: Record,
+    gauge: Gauge,
+    spare: Floats,
+    polygon: Floats,
 ) -> bool:
-    column = floor.y * gauge.side + floor.x
-    for index in range(start[column], start[column + 1]):
-        fragment = fragments[index]
-        verdict = intrudes(faces, fragment, floor, gauge.climb, gauge.height)
+    """Nothing is cut until height ranges alone have failed to tell."""
+    doubt = floor.top
+    for index in range(first, floor.top):
+        verdict = intrudes(faces, fragments[index], floor, gauge.climb, gauge.height)
         if verdict == YES:
             return True
-        ground = first_ground(fragment, floor, gauge.climb) if verdict == MAYBE else NO_MORE
-        while ground != NO_MORE:
-            if intrusion(faces, start, fragments, fragment, floor, ground, gauge, spare, polygon):
-                return True
-            ground = next_ground(fragments, ground)
+        doubt = min(doubt, index) if verdict == MAYBE else doubt
+    for index in range(doubt, floor.top):
+        fragment = fragments[index]
+        if intrudes(faces, fragment, floor, gauge.climb, gauge.height) == MAYBE:
+            for ground in range(*grounds(fragment, floor, gauge.climb, gauge.height)):
+                if intrusion(faces, start, fragments, fragment, floor, ground, gauge, spare, polygon):
+                    return True
     return False
 
 

@@ -108,13 +108,11 @@ def _list_faces(
         west, east = extent(regions[2], kept, 0)
         first, last = cells_between(west, east, TOUCH, side)
         for floor in range(floor_start[row * side + first], floor_start[row * side + last + 1]):
-            member = floors[floor].top if floors[floor].sheet == sheet else -1
-            while member >= 0:
+            for member in range(floors[floor].top, floors[floor].end if floors[floor].sheet == sheet else 0):
                 face = fragments[member].face
                 if seen[face] != visit:
                     seen[face], under[count] = visit, face
                     count += 1
-                member = fragments[member].next
     return count
 
 

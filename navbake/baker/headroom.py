@@ -3,10 +3,11 @@
 import numpy as np
 
 from navbake.arrays import Floats, Ints
-from navbake.baker.faces import BANK, BARRED, CAP, WALKABLE, crossing, height_on, inward_normal
+from navbake.baker.faces import BANK, BARRED, CAP, crossing, height_on, inward_normal
 from navbake.baker.gauge import BANK_FOOT, BARRED_FOOT, TOUCH, Gauge
-from navbake.baker.region import centre
-from navbake.geometry.clip import EAST, TAG, WEST, clip, clip_to_row, load_triangle
+from navbake.baker.region import centre, within
+from navbake.baker.voxelize import in_column
+from navbake.geometry.clip import EAST, NORTH, SOUTH, TAG, WEST, clip, load_triangle
 from navbake.geometry.plan import norm
 from navbake.jit import helper
 from navbake.records import Record, Records
@@ -14,7 +15,7 @@ from navbake.records import Record, Records
 INNER_EDGE, OUTER_EDGE = -1, 4
 """Tags of an obstacle's edges: it carries on beyond the edge, or it ends there. Tags 0 to 3 are sides of the cell."""
 NO, MAYBE, YES = 0, 1, 2
-NO_MORE, WHOLE_FLOOR = -1, -2
+WHOLE_FLOOR = -1
 
 
 @helper
@@ -22,11 +23,12 @@ def ground_at(faces: Records, fragments: Records, floor: Record, x: float, y: fl
     """The floor's height at a point of its cell. Where the cell holds a step, this is its upper side."""
     if floor.top_low == floor.high:
         return float(floor.high)
-    height, member = -np.inf, floor.top
-    while member >= 0:
+    height = -np.inf
+    for member in range(floor.top, floor.end):
         fragment = fragments[member]
+        if fragment.high <= height:
+            break
         height = max(height, min(max(height_on(faces[fragment.face], x, y), fragment.low), fragment.high))
-        member = fragment.next
     return height
 
 
@@ -42,27 +44,29 @@ def _step_over(face: Record, floor: Record, climb: float) -> float:
 
 @helper
 def intrudes(faces: Records, fragment: Record, floor: Record, climb: float, height: float) -> int:
-    """Whether the fragment is in a body's way, as far as height ranges alone can tell."""
+    """Whether a fragment before the floor's own is in a body's way, as far as height ranges alone can tell."""
     if fragment.high <= floor.top_low or fragment.low >= floor.high + height:
         return NO
     face = faces[fragment.face]
     step = _step_over(face, floor, climb)
-    if face.kind == CAP or (face.kind == WALKABLE and fragment.high <= floor.high):
-        return NO
-    if fragment.high <= min(floor.top_low + step, floor.high + TOUCH):
+    if face.kind == CAP or fragment.high <= min(floor.top_low + step, floor.high + TOUCH):
         return NO
     return YES if fragment.high > floor.high + step and fragment.low < floor.low + height else MAYBE
 
 
 @helper
-def first_ground(fragment: Record, floor: Record, climb: float) -> int:
-    """A ceiling over uneven ground is held against each fragment of the floor in turn; all else, against it whole."""
-    return int(floor.top) if floor.low < floor.high and fragment.low > floor.high + climb else WHOLE_FLOOR
+def _is_all_in_the_way(fragment: Record, floor: Record, climb: float, height: float) -> bool:
+    return bool(fragment.low > floor.high + climb and fragment.high < floor.low + height)
 
 
 @helper
-def next_ground(fragments: Records, ground: int) -> int:
-    return NO_MORE if ground == WHOLE_FLOOR else int(fragments[ground].next)
+def grounds(fragment: Record, floor: Record, climb: float, height: float) -> tuple[int, int]:
+    """The range of grounds to hold a fragment against.
+
+    A ceiling over uneven ground is held against each fragment of the floor in turn; all else, against it whole.
+    """
+    ceiling = fragment.low > floor.high + climb and not _is_all_in_the_way(fragment, floor, climb, height)
+    return (floor.top + 0, floor.end + 0) if ceiling and floor.low < floor.high else (WHOLE_FLOOR, WHOLE_FLOOR + 1)
 
 
 @helper
@@ -77,24 +81,44 @@ def intrusion(
     spare: Floats,
     out: Floats,
 ) -> int:
-    """Writes the part of a fragment that is in the way of a body on some ground, with heights over that ground."""
+    """Writes the part of a fragment that is in the way of a body on some ground. Only its plan is of use."""
     face = faces[fragment.face]
+    if ground != WHOLE_FLOOR and fragment.low >= fragments[ground].high + gauge.height:
+        return 0
     load_triangle(face, out)
     for edge in range(3):
         out[edge, TAG] = OUTER_EDGE if face.open[edge] else INNER_EDGE
-    count = clip_to_row(out, 3, floor.y - gauge.pad, floor.y + 1 + gauge.pad, spare, out)
-    count = clip(out, count, 1.0, 0.0, 0.0, floor.x - gauge.pad, WEST, spare)
-    count = clip(spare, count, -1.0, 0.0, 0.0, -(floor.x + 1 + gauge.pad), EAST, out)
+    count = _trim(out, 3, 0.0, 1.0, 0.0, floor.y - gauge.pad, SOUTH, spare)
+    count = _trim(out, count, 0.0, -1.0, 0.0, -(floor.y + 1 + gauge.pad), NORTH, spare)
+    count = _trim(out, count, 1.0, 0.0, 0.0, floor.x - gauge.pad, WEST, spare)
+    count = _trim(out, count, -1.0, 0.0, 0.0, -(floor.x + 1 + gauge.pad), EAST, spare)
+    if count == 0 or _is_all_in_the_way(fragment, floor, gauge.climb, gauge.height):
+        return count
     step = _step_over(face, floor, gauge.climb)
     if ground != WHOLE_FLOOR:
         count = _clip_over(faces[fragments[ground].face], out, count, spare)
-    elif count > 0:
+    else:
         if floor.high + TOUCH < fragment.high <= floor.high + step:
             step = max(step - _drop_beside(faces, start, fragments, face, floor, out, count, gauge), TOUCH)
         for point in range(count):
             out[point, 2] -= ground_at(faces, fragments, floor, out[point, 0], out[point, 1])
-    count = clip(out, count, 0.0, 0.0, 1.0, step, OUTER_EDGE, spare)
-    return clip(spare, count, 0.0, 0.0, -1.0, -gauge.height, OUTER_EDGE, out)
+    count = _trim(out, count, 0.0, 0.0, 1.0, step, OUTER_EDGE, spare)
+    return _trim(out, count, 0.0, 0.0, -1.0, -gauge.height, OUTER_EDGE, spare)
+
+
+@helper
+def _trim(polygon: Floats, count: int, a: float, b: float, c: float, limit: float, tag: int, spare: Floats) -> int:
+    """`clip` in place. Most planes miss the polygon, and then nothing is copied."""
+    inside = 0
+    for point in range(count):
+        inside += a * polygon[point, 0] + b * polygon[point, 1] + c * polygon[point, 2] >= limit
+    if inside == 0 or inside == count:
+        return inside
+    count = clip(polygon, count, a, b, c, limit, tag, spare)
+    for point in range(count):
+        for axis in range(4):
+            polygon[point, axis] = spare[point, axis]
+    return count
 
 
 @helper
@@ -103,13 +127,37 @@ def _clip_over(ground: Record, polygon: Floats, count: int, spare: Floats) -> in
     for edge in range(3):
         a, b = inward_normal(ground, edge)
         limit, tag = a * ground.x[edge] + b * ground.y[edge], OUTER_EDGE if ground.open[edge] else INNER_EDGE
-        count = clip(polygon, count, a, b, 0.0, limit, tag, spare)
-        for point in range(count):
-            for axis in range(4):
-                polygon[point, axis] = spare[point, axis]
+        count = _trim(polygon, count, a, b, 0.0, limit, tag, spare)
     for point in range(count):
         polygon[point, 2] -= height_on(ground, polygon[point, 0], polygon[point, 1])
     return count
+
+
+@helper
+def upright_intrusion(face: Record, floor: Record, gauge: Gauge, out: Floats) -> int:
+    """`intrusion` for the commonest case: an upright face, higher than a step, on a floor with a level top.
+
+    Writes the two ends of the segment that it is from above.
+    """
+    low, high = floor.high + _step_over(face, floor, gauge.climb), floor.high + gauge.height
+    run_x, run_y = face.x[1] - face.x[0], face.y[1] - face.y[0]
+    other_x, other_y = face.x[2] - face.x[0], face.y[2] - face.y[0]
+    if abs(other_x) + abs(other_y) > abs(run_x) + abs(run_y):
+        run_x, run_y = other_x, other_y
+    first, last, scale = np.inf, -np.inf, 1 / (run_x * run_x + run_y * run_y)
+    along, height = (other_x * run_x + other_y * run_y) * scale, face.z[2]
+    for corner in range(3):
+        next_along = ((face.x[corner] - face.x[0]) * run_x + (face.y[corner] - face.y[0]) * run_y) * scale
+        start, end = within(0.0, 1.0, height, face.z[corner] - height, low, high)
+        if start <= end:
+            start, end = along + start * (next_along - along), along + end * (next_along - along)
+            first, last = min(first, start, end), max(last, start, end)
+        along, height = next_along, face.z[corner]
+    first, last = within(first, last, face.x[0], run_x, floor.x - gauge.pad - TOUCH, floor.x + 1 + gauge.pad + TOUCH)
+    first, last = within(first, last, face.y[0], run_y, floor.y - gauge.pad - TOUCH, floor.y + 1 + gauge.pad + TOUCH)
+    out[0, 0], out[0, 1], out[0, TAG] = face.x[0] + first * run_x, face.y[0] + first * run_y, OUTER_EDGE
+    out[1, 0], out[1, 1], out[1, TAG] = face.x[0] + last * run_x, face.y[0] + last * run_y, INNER_EDGE
+    return 2 if first <= last else 0
 
 
 @helper
@@ -149,8 +197,12 @@ def _footing(
     """The highest walkable face at a point that is within a step of the floor, or -1."""
     best, best_height = -1, floor.low - climb
     if 0 <= min(x, y) and max(x, y) < side:
-        for index in range(start[int(y) * side + int(x)], start[int(y) * side + int(x) + 1]):
-            face = fragments[index].face
-            if faces[face].kind == WALKABLE and best_height < crossing(faces[face], x, y) <= floor.high + climb:
-                best, best_height = face, height_on(faces[face], x, y)
+        _, first, end = in_column(start, int(y) * side + int(x))
+        for index in range(first, end):
+            fragment = fragments[index]
+            if fragment.high < best_height - TOUCH:
+                break
+            height = crossing(faces[fragment.face], x, y) if fragment.low <= floor.high + climb + TOUCH else -np.inf
+            if best_height < height <= floor.high + climb:
+                best, best_height = fragment.face, height
     return best

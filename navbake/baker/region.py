@@ -71,3 +71,12 @@ def rise_over(region: Floats, corners: int, face: Record, other: Record) -> tupl
     first, second = a * face.x[0] + b * face.y[0] - c, a * face.x[1] + b * face.y[1] - c
     third = a * face.x[2] + b * face.y[2] - c
     return max(low, min(first, second, third)), min(high, max(first, second, third))
+
+
+@helper
+def within(first: float, last: float, start: float, rate: float, low: float, high: float) -> tuple[float, float]:
+    """The part of a range of t where start + t * rate is from `low` to `high`. With none, the first is greater."""
+    if rate == 0:
+        return (first, last) if low <= start <= high else (np.inf, -np.inf)
+    entering, leaving = (low - start) / rate, (high - start) / rate
+    return max(first, min(entering, leaving)), min(last, max(entering, leaving))

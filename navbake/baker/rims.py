@@ -13,7 +13,8 @@ from navbake.baker.barrier import BARRIER, add_barrier
 from navbake.baker.faces import WALKABLE, height_on, inward_normal
 from navbake.baker.floors import FRINGE, Floors
 from navbake.baker.gauge import ROUNDING, TOUCH, Gauge
-from navbake.baker.voxelize import UNCLAIMED, Voxels, cells_between
+from navbake.baker.region import within
+from navbake.baker.voxelize import Voxels, cells_between, in_column
 from navbake.geometry.clip import SCRATCH_ROWS, clip, clip_to_row, extent
 from navbake.geometry.intervals import END, START, put, subtract
 from navbake.geometry.plan import norm
@@ -34,7 +35,6 @@ _PROBE = layout(
     face="(3,4)f8",  # A nearby face, as (distance along, distance out, step).
     polygon=f"({SCRATCH_ROWS},4)f8",
     spare=f"({SCRATCH_ROWS},4)f8",
-    strip="(4,4)f8",
 )
 
 
@@ -43,7 +43,7 @@ def find_rims(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge) -> R
     bare, bare_far_out = np.empty((2, 3 * len(faces) + 2, 4))
     seen, nearby = np.empty((2, len(faces)), np.int32)
     scratch = probe, bare, bare_far_out, seen, nearby
-    return collect(_find_rims, BARRIER, gauge.side**2, faces, *voxels, *floors, gauge, *scratch)
+    return collect(_find_rims, BARRIER, gauge.side**2, faces, *voxels, floors.floors, gauge, *scratch)
 
 
 @kernel
@@ -51,7 +51,6 @@ def _find_rims(
     faces: Records,
     fragment_start: Ints,
     fragments: Records,
-    floor_start: Ints,
     floors: Records,
     gauge: Gauge,
     probes: Records,
@@ -72,11 +71,8 @@ def _find_rims(
             or not _aim(probe, faces[face], edge % 3, gauge)
         ):
             continue
-        # A trial run: most edges of a detailed level are on floors where nobody can stand.
-        if (
-            _add_by_cell(probe, probe.first, probe.last, face, fragments, floor_start, floors, gauge.side, out, count)
-            == count
-        ):
+        # A trial: most edges of a detailed level are on floors where nobody can stand.
+        if _next_piece(probe, probe.first, probe.last, face, fragment_start, fragments, floors, gauge.side)[0] < 0:
             continue
         seen[face] = edge
         found = _list_nearby(probe, fragment_start, fragments, gauge, seen, edge, nearby)
@@ -85,7 +81,7 @@ def _find_rims(
             if end - start >= gauge.bridge or not _is_crack(
                 probe, (start + end) / 2, faces, nearby, found, gauge, bare_far_out
             ):
-                count = _add_by_cell(probe, start, end, face, fragments, floor_start, floors, gauge.side, out, count)
+                count = _add_by_cell(probe, start, end, face, fragment_start, fragments, floors, gauge.side, out, count)
     return count
 
 
@@ -99,19 +95,10 @@ def _aim(probe: Record, face: Record, edge: int, gauge: Gauge) -> bool:
     probe.along_x, probe.along_y, probe.along_z = run_x / length, run_y / length, (face.z[following] - probe.z) / length
     inward_x, inward_y = inward_normal(face, edge)
     probe.out_x, probe.out_y = -inward_x, -inward_y
-    probe.first, probe.last = 0.0, length
-    _narrow(probe, probe.x, probe.along_x, 1.5 * gauge.bridge, gauge.side - 1.5 * gauge.bridge)
-    _narrow(probe, probe.y, probe.along_y, 1.5 * gauge.bridge, gauge.side - 1.5 * gauge.bridge)
+    low, high = 1.5 * gauge.bridge, gauge.side - 1.5 * gauge.bridge
+    first, last = within(0.0, length, probe.x, probe.along_x, low, high)
+    probe.first, probe.last = within(first, last, probe.y, probe.along_y, low, high)
     return bool(probe.first < probe.last)
-
-
-@helper
-def _narrow(probe: Record, start: float, rate: float, low: float, high: float) -> None:
-    if rate != 0:
-        probe.first = max(probe.first, ((low if rate > 0 else high) - start) / rate)
-        probe.last = min(probe.last, ((high if rate > 0 else low) - start) / rate)
-    elif not low <= start <= high:
-        probe.last = probe.first
 
 
 @helper
@@ -119,27 +106,32 @@ def _list_nearby(
     probe: Record, start: Ints, fragments: Records, gauge: Gauge, seen: Ints, visit: int, nearby: Ints
 ) -> int:
     """Lists the walkable faces in the columns under the strip outside the edge."""
-    for corner in range(4):
-        along = probe.first - gauge.bridge if corner < 2 else probe.last + gauge.bridge
-        out = gauge.bridge if 0 < corner < 3 else -TOUCH
-        probe.strip[corner, 0] = probe.x + along * probe.along_x + out * probe.out_x
-        probe.strip[corner, 1] = probe.y + along * probe.along_y + out * probe.out_y
-        probe.strip[corner, 2] = probe.z + along * probe.along_z
-    count = 0
-    south, north = extent(probe.strip, 4, 1)
-    first_row, last_row = cells_between(south, north, 0.0, gauge.side)
+    count, half = 0, gauge.bridge / 2
+    first, last = probe.first - gauge.bridge, probe.last + gauge.bridge
+    x, y = probe.x + half * probe.out_x, probe.y + half * probe.out_y
+    wide, deep = half * abs(probe.out_x) + TOUCH, half * abs(probe.out_y) + TOUCH
+    south, north = _between(y, probe.along_y, first, last)
+    first_row, last_row = cells_between(south, north, deep, gauge.side)
     for row in range(first_row, last_row + 1):
-        corners = clip_to_row(probe.strip, 4, row + 0.0, row + 1.0, probe.spare, probe.polygon)
-        west, east = extent(probe.polygon, corners, 0)
-        low, high = extent(probe.polygon, corners, 2)
-        first_cell, last_cell = cells_between(west, east, 0.0, gauge.side)
-        for index in range(start[row * gauge.side + first_cell], start[row * gauge.side + last_cell + 1]):
-            fragment = fragments[index]
-            near = fragment.high > low - gauge.height and fragment.low < high + gauge.height
-            if near and fragment.next != UNCLAIMED and seen[fragment.face] != visit:
-                seen[fragment.face], nearby[count] = visit, fragment.face
-                count += 1
+        entering, leaving = within(first, last, y, probe.along_y, row - deep - ROUNDING, row + 1 + deep + ROUNDING)
+        west, east = _between(x, probe.along_x, entering, leaving)
+        low, high = _between(probe.z, probe.along_z, entering, leaving)
+        first_cell, last_cell = cells_between(west, east, wide, gauge.side)
+        for column in range(row * gauge.side + first_cell, row * gauge.side + last_cell + 1):
+            _, top, end = in_column(start, column)
+            for index in range(top, end):
+                fragment = fragments[index]
+                if fragment.high <= low - gauge.height:
+                    break
+                if fragment.low < high + gauge.height and seen[fragment.face] != visit:
+                    seen[fragment.face], nearby[count] = visit, fragment.face
+                    count += 1
     return count
+
+
+@helper
+def _between(start: float, rate: float, first: float, last: float) -> tuple[float, float]:
+    return start + min(rate * first, rate * last), start + max(rate * first, rate * last)
 
 
 @helper
@@ -206,27 +198,39 @@ def _add_by_cell(
     start: float,
     end: float,
     face: int,
+    fragment_start: Ints,
     fragments: Records,
-    floor_start: Ints,
     floors: Records,
     side: int,
     out: Records,
     count: int,
 ) -> int:
     """Gives each cell's piece of a rim to the floor that the face is part of there."""
-    while start < end:
+    while True:
+        floor, start, run = _next_piece(probe, start, end, face, fragment_start, fragments, floors, side)
+        if floor < 0:
+            return count
         x, y, z = probe.x + start * probe.along_x, probe.y + start * probe.along_y, probe.z + start * probe.along_z
-        run = min(end - start, _run_in_cell(x, probe.along_x), _run_in_cell(y, probe.along_y))
-        run_x, run_y = run * probe.along_x, run * probe.along_y
-        column = math.floor(y + run_y / 2) * side + math.floor(x + run_x / 2)
-        for floor in range(floor_start[column], floor_start[column + 1]):
-            member = floors[floor].top if floors[floor].state <= FRINGE else -1
-            while member >= 0 and fragments[member].face != face:
-                member = fragments[member].next
-            if member >= 0:
-                count = add_barrier(out, count, floor, x, y, z, x + run_x, y + run_y, z + run * probe.along_z)
+        far_x, far_y, far_z = x + run * probe.along_x, y + run * probe.along_y, z + run * probe.along_z
+        count = add_barrier(out, count, floor, x, y, z, far_x, far_y, far_z)
         start += max(run, ROUNDING)
-    return count
+
+
+@helper
+def _next_piece(
+    probe: Record, at: float, end: float, face: int, start: Ints, fragments: Records, floors: Records, side: int
+) -> tuple[int, float, float]:
+    """The floor, start and length of the next piece of the edge that a body can come up to; floor -1 with none."""
+    while at < end:
+        x, y = probe.x + at * probe.along_x, probe.y + at * probe.along_y
+        run = min(end - at, _run_in_cell(x, probe.along_x), _run_in_cell(y, probe.along_y))
+        column = math.floor(y + run * probe.along_y / 2) * side + math.floor(x + run * probe.along_x / 2)
+        _, top, bottom = in_column(start, column)
+        for index in range(top, bottom):
+            if fragments[index].face == face and floors[fragments[index].owner].state <= FRINGE:
+                return fragments[index].owner + 0, at, run
+        at += max(run, ROUNDING)
+    return -1, at, 0.0
 
 
 @helper

@@ -82,12 +82,14 @@ def _merge_with(barriers: Records, run: Ints, floors: Records, piece: int, other
 def _absorb(kept: Record, lost: Record, most_drift: float) -> bool:
     """Stretches `kept` over `lost`, if one segment can stand for both."""
     longer, shorter = (kept, lost) if _squared_length(kept) >= _squared_length(lost) else (lost, kept)
-    x, y, length = longer.x[1] - longer.x[0], longer.y[1] - longer.y[0], np.sqrt(_squared_length(longer))
-    x, y = (x / length, y / length) if length > 0 else (1.0, 0.0)
+    x, y = longer.x[1] - longer.x[0], longer.y[1] - longer.y[0]
     x0, y0 = shorter.x[0] - longer.x[0], shorter.y[0] - longer.y[0]
     x1, y1 = shorter.x[1] - longer.x[0], shorter.y[1] - longer.y[0]
-    if max(abs(x0 * y - y0 * x), abs(x1 * y - y1 * x)) > 4 * _MOST_SLACK:
+    aside = max(abs(x0 * y - y0 * x), abs(x1 * y - y1 * x))
+    if aside * aside > (4 * _MOST_SLACK) ** 2 * (x * x + y * y):
         return False
+    length = norm(x, y)
+    x, y = (x / length, y / length) if length > 0 else (1.0, 0.0)
     along0, along1 = x0 * x + y0 * y, x1 * x + y1 * y
     if max(along0, along1) < -TOUCH or min(along0, along1) > length + TOUCH:
         return False

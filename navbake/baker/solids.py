@@ -91,13 +91,13 @@ def _stand_on_bottom(faces: Records, part: Ints, open_parts: Ints, hub: Floats, 
 
 
 @helper
-def is_buried(faces: Records, fragments: Records, first: int, end: int, floor: Record, above: float) -> bool:
+def is_buried(faces: Records, fragments: Records, first: int, floor: Record, above: float) -> bool:
     """Whether the innermost closed part round the floor is a solid. One that faces inwards is a room.
 
     A part is round the floor if a ray going up leaves it more often than it enters, or less often.
     """
     nearest, buried = np.inf, False
-    for index in range(first, end):
+    for index in range(first, floor.top):
         face = faces[fragments[index].face]
         if fragments[index].high <= above or face.solid < 0:
             continue
@@ -105,7 +105,7 @@ def is_buried(faces: Records, fragments: Records, first: int, end: int, floor: R
         if not above < height < nearest:
             continue
         exits = 0
-        for other_index in range(first, end):
+        for other_index in range(first, floor.top):
             other = faces[fragments[other_index].face]
             if other.solid == face.solid and crossing(other, floor.x + 0.5, floor.y + 0.5) > above:
                 exits += other.facing

@@ -5,52 +5,38 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints
+from navbake.arrays import Ints
+from navbake.baker.faces import WALKABLE
 from navbake.baker.gauge import Gauge
-from navbake.geometry.clip import clip_to_row, extent, load_triangle, scratch_polygon
 from navbake.jit import helper, kernel
-from navbake.records import Records, collect, layout
+from navbake.records import Record, Records, collect, layout
 
-UNCLAIMED = -2
 FRAGMENT = layout(
     low="f8",
     high="f8",
     face="i4",
-    next="i4",  # The next fragment of the same floor, -1 after the last; UNCLAIMED if it is part of none.
+    owner="i4",  # For a walkable fragment, its floor. Until there are floors, its list in `Voxels.start`.
 )
-_LOOSE_FRAGMENT = layout(low="f8", high="f8", face="i4", column="i4")
+Point = tuple[float, float, float]
 
 
 class Voxels(NamedTuple):
     start: Ints
-    """Column c has the fragments from start[c] up to start[c + 1]."""
+    """Each column has two lists of fragments: those that cannot be walked on, then the others, highest first."""
     fragments: Records
 
 
 def voxelize(faces: Records, gauge: Gauge) -> Voxels:
-    scratch = scratch_polygon(), scratch_polygon(), scratch_polygon()
-    guess = 6 * gauge.side**2 + 8 * len(faces)
-    loose = collect(_rasterize, _LOOSE_FRAGMENT, guess, faces, gauge.side, gauge.pad, *scratch)
-    voxels = Voxels(np.zeros(gauge.side**2 + 1, np.int32), np.empty(len(loose), FRAGMENT))
+    loose = collect(_rasterize, FRAGMENT, 8 * (gauge.side**2 + len(faces)), faces, gauge.side, gauge.pad)
+    voxels = Voxels(np.zeros(2 * gauge.side**2 + 1, np.int32), np.empty(len(loose), FRAGMENT))
     _sort_by_column(loose, *voxels)
     return voxels
 
 
-@kernel
-def _rasterize(
-    faces: Records, side: int, pad: float, triangle: Floats, spare: Floats, strip: Floats, out: Records
-) -> int:
-    count = 0
-    for face in range(len(faces)):
-        load_triangle(faces[face], triangle)
-        south, north = extent(triangle, 3, 1)
-        first_row, last_row = cells_between(south, north, pad, side)
-        for row in range(first_row, last_row + 1):
-            if count + side >= len(out):
-                return len(out)
-            corners = clip_to_row(triangle, 3, row - pad, row + 1 + pad, spare, strip)
-            count = _rasterize_row(strip, corners, face, row, side, pad, out, count)
-    return count
+@helper
+def in_column(start: Ints, column: int) -> tuple[int, int, int]:
+    """A column's first fragment, its first walkable one, and the end of them all."""
+    return start[2 * column], start[2 * column + 1], start[2 * column + 2]
 
 
 @helper
@@ -59,34 +45,76 @@ def cells_between(low: float, high: float, pad: float, side: int) -> tuple[int, 
     return math.floor(min(max(low - pad, 0.0), side)), math.floor(max(min(high + pad, side - 1.0), -1.0))
 
 
+@kernel
+def _rasterize(faces: Records, side: int, pad: float, out: Records) -> int:
+    count = 0
+    for index in range(len(faces)):
+        south, middle, north = _from_south(faces[index])
+        walkable = faces[index].kind == WALKABLE
+        first_row, last_row = cells_between(south[1], north[1], pad, side)
+        for row in range(first_row, last_row + 1):
+            if count + side >= len(out):
+                return len(out)
+            strip = _strip(south, middle, north, row - pad, row + 1 + pad)
+            count = _add_strip(strip, index, 2 * row * side + walkable, side, pad, out, count)
+    return count
+
+
 @helper
-def _rasterize_row(
-    strip: Floats, corners: int, face: int, row: int, side: int, pad: float, out: Records, count: int
+def _from_south(face: Record) -> tuple[Point, Point, Point]:
+    a, b, c = (face.x[0], face.y[0], face.z[0]), (face.x[1], face.y[1], face.z[1]), (face.x[2], face.y[2], face.z[2])
+    a, b = (a, b) if a[1] <= b[1] else (b, a)
+    return (c, a, b) if c[1] < a[1] else (a, c, b) if c[1] < b[1] else (a, b, c)
+
+
+@helper
+def _strip(south: Point, middle: Point, north: Point, low: float, high: float) -> tuple[Point, ...]:
+    """The part of a triangle between two values of y, as five corners, of which some may coincide."""
+    entering, leaving = south, north
+    if low > south[1]:
+        entering = _at_y(south, middle, low) if low <= middle[1] else _at_y(middle, north, low)
+    if high < north[1]:
+        leaving = _at_y(middle, north, high) if high >= middle[1] else _at_y(south, middle, high)
+    bend = entering if low > middle[1] else leaving if high < middle[1] else middle
+    far_entering = _at_y(south, north, low) if low > south[1] else south
+    return entering, bend, leaving, _at_y(south, north, high) if high < north[1] else north, far_entering
+
+
+@helper
+def _at_y(start: Point, end: Point, y: float) -> Point:
+    share = (y - start[1]) / (end[1] - start[1])
+    return start[0] + share * (end[0] - start[0]), y, start[2] + share * (end[2] - start[2])
+
+
+@helper
+def _add_strip(
+    strip: tuple[Point, ...], face: int, row_list: int, side: int, pad: float, out: Records, count: int
 ) -> int:
-    west, east = extent(strip, corners, 0)
-    low, high = extent(strip, corners, 2)
+    a, b, c, d, e = strip
+    west, east = min(a[0], b[0], c[0], d[0], e[0]), max(a[0], b[0], c[0], d[0], e[0])
+    low, high = min(a[2], b[2], c[2], d[2], e[2]), max(a[2], b[2], c[2], d[2], e[2])
     first, last = cells_between(west, east, pad, side)
-    uniform = low == high or math.floor(west - pad) == math.floor(east + pad)
+    uniform = low == high or west == east or math.floor(west - pad) == math.floor(east + pad)
+    # Turned inside out, the range grows from the edges below.
+    low, high = (low, high) if uniform else (high, low)
     shift = count - first
     for cell in range(first, last + 1):
         fragment = out[shift + cell]
-        fragment.face, fragment.column = face, row * side + cell
-        # Turned inside out, the range grows from the edges below.
-        fragment.low, fragment.high = (low, high) if uniform else (high, low)
+        fragment.low, fragment.high, fragment.face, fragment.owner = low, high, face, row_list + 2 * cell
     if not uniform:
-        for corner in range(corners):
-            _widen_by_edge(strip, corner, corner + 1 if corner + 1 < corners else 0, side, pad, out, shift)
+        for corner in strip:
+            _widen_by_edge(e, corner, side, pad, out, shift)
+            e = corner
     return count + max(last + 1 - first, 0)
 
 
 @helper
-def _widen_by_edge(strip: Floats, start: int, end: int, side: int, pad: float, out: Records, shift: int) -> None:
+def _widen_by_edge(start: Point, end: Point, side: int, pad: float, out: Records, shift: int) -> None:
     """A plane is highest and lowest on the outline of a convex piece, so the edges give each cell's exact range."""
-    if strip[start, 0] > strip[end, 0]:
-        start, end = end, start
-    west, east, height = strip[start, 0], strip[end, 0], strip[start, 2]
-    # Each corner starts one edge, so an edge with no length in x can be taken for a point.
-    gradient = (strip[end, 2] - height) / (east - west) if east > west else 0.0
+    if start[0] == end[0]:  # The edges before and after it have both its ends.
+        return
+    (west, _, height), (east, _, far_height) = (start, end) if start[0] < end[0] else (end, start)
+    gradient = (far_height - height) / (east - west)
     first, last = cells_between(west, east, pad, side)
     for cell in range(first, last + 1):
         entering = height + gradient * (max(west, cell - pad) - west)
@@ -99,11 +127,34 @@ def _widen_by_edge(strip: Floats, start: int, end: int, side: int, pad: float, o
 @kernel
 def _sort_by_column(loose: Records, start: Ints, fragments: Records) -> None:
     for index in range(len(loose)):
-        start[loose[index].column] += 1
-    for column in range(1, len(start)):
-        start[column] += start[column - 1]
+        start[loose[index].owner] += 1
+    for place in range(1, len(start)):
+        start[place] += start[place - 1]
     for index in range(len(loose) - 1, -1, -1):
-        source = loose[index]
-        start[source.column] -= 1
-        fragment = fragments[start[source.column]]
-        fragment.low, fragment.high, fragment.face, fragment.next = source.low, source.high, source.face, UNCLAIMED
+        start[loose[index].owner] -= 1
+        _copy(loose[index], fragments[start[loose[index].owner]])
+    for place in range(1, len(start), 2):
+        if start[place + 1] - start[place] > 1:
+            _sort_by_height(fragments, start[place], start[place + 1], loose[0])
+
+
+@helper
+def _sort_by_height(fragments: Records, first: int, end: int, spare: Record) -> None:
+    """Shell sort, which needs no memory, and is an insertion sort on the few fragments of most columns."""
+    gap = 1
+    while 9 * gap < end - first:
+        gap = 3 * gap + 1
+    while gap > 0:
+        for place in range(first + gap, end):
+            _copy(fragments[place], spare)
+            while place - gap >= first and fragments[place - gap].high < spare.high:
+                _copy(fragments[place - gap], fragments[place])
+                place -= gap
+            _copy(spare, fragments[place])
+        gap //= 3
+
+
+@helper
+def _copy(source: Record, target: Record) -> None:
+    """numba would assign a record byte by byte."""
+    target.low, target.high, target.face, target.owner = source.low, source.high, source.face, source.owner

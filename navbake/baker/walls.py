@@ -12,15 +12,14 @@ from navbake.baker.gauge import ROUNDING, TOUCH, Gauge
 from navbake.baker.headroom import (
     INNER_EDGE,
     NO,
-    NO_MORE,
     OUTER_EDGE,
-    first_ground,
     ground_at,
+    grounds,
     intrudes,
     intrusion,
-    next_ground,
+    upright_intrusion,
 )
-from navbake.baker.voxelize import UNCLAIMED, Voxels
+from navbake.baker.voxelize import Voxels, in_column
 from navbake.geometry.clip import SIDE_X, SIDE_Y, TAG, extent, scratch_polygon
 from navbake.geometry.intervals import END, START, put, subtract
 from navbake.geometry.plan import norm
@@ -62,24 +61,25 @@ def _find_walls(
         if floor.state != FRINGE:
             continue
         covers = raised[: _list_raised(start, fragments, floor, gauge, seen, home, raised)]
-        column = floor.y * gauge.side + floor.x
-        for index in range(start[column], start[column + 1]):
+        for index in range(in_column(start, floor.y * gauge.side + floor.x)[0], floor.top):
             fragment = fragments[index]
-            in_the_way = intrudes(faces, fragment, floor, gauge.climb, gauge.height) != NO
-            ground = first_ground(fragment, floor, gauge.climb) if in_the_way else NO_MORE
+            if intrudes(faces, fragment, floor, gauge.climb, gauge.height) == NO:
+                continue
+            face = faces[fragment.face]
             # Ground counts as raised if it is out of the floor's reach, or if the obstacle is a step from it.
             lowest = floor.high + min(max(fragment.high - gauge.climb - floor.high, TOUCH), gauge.climb)
-            while ground != NO_MORE:
-                corners = intrusion(faces, start, fragments, fragment, floor, ground, gauge, spare, polygon)
-                if faces[fragment.face].facing == 0 and corners > 0:
-                    corners = _flatten(polygon, corners)
+            for ground in range(*grounds(fragment, floor, gauge.climb, gauge.height)):
+                if face.facing == 0 and floor.low == floor.high and fragment.high > floor.high + gauge.climb:
+                    corners = upright_intrusion(face, floor, gauge, polygon)
+                else:
+                    corners = intrusion(faces, start, fragments, fragment, floor, ground, gauge, spare, polygon)
+                    corners = _flatten(polygon, corners) if face.facing == 0 and corners > 0 else corners
                 for corner in range(corners):
                     if _is_outer(int(polygon[corner, TAG]), fragment.low, floor_start, floors, floor, gauge):
                         following = corner + 1 if corner + 1 < corners else 0
                         edge = polygon[corner, 0], polygon[corner, 1], polygon[following, 0], polygon[following, 1]
                         rows = _outer_shares(edge, faces, covers, lowest, gauge.bridge, shares)
                         count = _add_shares(edge, shares[:rows], faces, fragments, floor, home, out, count)
-                ground = next_ground(fragments, ground)
     return count
 
 
@@ -136,10 +136,12 @@ def _list_raised(
         x, y = floor.x + stride * (around % 3 - 1), floor.y + stride * (around % 9 // 3 - 1)
         if min(x, y) < 0 or max(x, y) >= gauge.side:
             continue
-        for index in range(start[y * gauge.side + x], start[y * gauge.side + x + 1]):
+        _, first, end = in_column(start, y * gauge.side + x)
+        for index in range(first, end):
             fragment = fragments[index]
-            in_reach = fragment.next != UNCLAIMED and floor.high < fragment.high < floor.high + gauge.height
-            if in_reach and seen[fragment.face] != visit:
+            if fragment.high <= floor.high:
+                break
+            if fragment.high < floor.high + gauge.height and seen[fragment.face] != visit:
                 seen[fragment.face], raised[count] = visit, fragment.face
                 count += 1
         if count == 0:
