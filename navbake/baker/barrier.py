@@ -1,7 +1,12 @@
 """A barrier: a segment on a floor that the agent's centre must keep its radius from."""
 
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
 from navbake.jit import helper
-from navbake.records import Records, layout
+from navbake.records import Records, joined, layout
 
 BARRIER = layout(
     x="2f8",
@@ -14,6 +19,23 @@ BARRIER = layout(
     next_in_column="i4",
     next_in_run="i4",
 )
+
+
+class Barriers:
+    """A list that kernels append to, so that the pieces of one are not copied to join those of the next."""
+
+    def __init__(self, guess: int) -> None:
+        self._room, self._count = np.empty(guess, BARRIER), 0
+
+    @property
+    def found(self) -> Records:
+        return self._room[: self._count]
+
+    def extend(self, fill: Callable[..., int], *arguments: Any) -> None:
+        """`fill` is as for `records.collect`, and counts all that it would write."""
+        while (count := fill(*arguments, self._room[self._count :])) >= len(self._room) - self._count:
+            self._room = joined(self.found, np.empty(2 * count, BARRIER))
+        self._count += count
 
 
 @helper

@@ -160,7 +160,10 @@ def _part_strangers(start: Ints, floors: Records, side: int) -> None:
             x, y = floor.x + SIDE_X[way], floor.y + SIDE_Y[way]
             if floor.state != CLEAR or x == side or y == side:
                 continue
-            for other in range(start[y * side + x], start[y * side + x + 1]):
+            first, end = start[y * side + x], start[y * side + x + 1]
+            if floor.link[way] >= 0:  # Floors are in order, so any that it touches are next to the one that it joins.
+                first, end = max(first, floor.link[way] - 1), min(end, floor.link[way] + 2)
+            for other in range(first, end):
                 if (
                     other != floor.link[way]
                     and floors[other].state == CLEAR

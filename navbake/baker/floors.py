@@ -9,7 +9,7 @@ from navbake.baker.gauge import Gauge
 from navbake.baker.headroom import MAYBE, YES, grounds, intrudes, intrusion
 from navbake.baker.solids import is_buried
 from navbake.baker.voxelize import Voxels, in_column
-from navbake.geometry.clip import EAST, NORTH, SIDE_X, SIDE_Y, scratch_polygon
+from navbake.geometry.clip import SIDE_X, SIDE_Y, SOUTH, WEST, scratch_polygon
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records, layout
 
@@ -40,7 +40,6 @@ class Floors(NamedTuple):
 def find_floors(faces: Records, voxels: Voxels, gauge: Gauge) -> Floors:
     start, floors = np.empty(gauge.side**2 + 1, np.int32), np.empty(len(voxels.fragments), FLOOR)
     _stack_floors(faces, *voxels, gauge, scratch_polygon(), scratch_polygon(), start, floors)
-    _link_floors(start, floors, gauge.side, gauge.climb)
     _mark_fringe(start, floors, gauge.side, gauge.climb)
     return Floors(start, floors[: start[-1]])
 
@@ -89,11 +88,10 @@ def _stack_floors(
     start: Ints,
     floors: Records,
 ) -> None:
-    count = 0
+    count = start[0] = 0
     for y in range(gauge.side):
         for x in range(gauge.side):
             column = y * gauge.side + x
-            start[column] = count
             first, top, end = in_column(fragment_start, column)
             while top < end:
                 floor = floors[count]
@@ -104,7 +102,11 @@ def _stack_floors(
                 elif top > first and is_buried(faces, fragments, first, floor, floor.high + gauge.climb):
                     floor.state = BURIED
                 top, count = floor.end, count + 1
-    start[-1] = count
+            start[column + 1] = count
+            if x > 0:
+                _link(start, floors, column, WEST, column - 1, gauge.climb)
+            if y > 0:
+                _link(start, floors, column, SOUTH, column - gauge.side, gauge.climb)
 
 
 @helper
@@ -153,18 +155,23 @@ def _is_cramped(
     return False
 
 
-@kernel
-def _link_floors(start: Ints, floors: Records, side: int, climb: float) -> None:
-    for index in range(start[-1]):
+@helper
+def _link(start: Ints, floors: Records, column: int, way: int, beside: int, climb: float) -> None:
+    """Joins the clear floors of two columns that are each other's `floor_beside`.
+
+    Floors are in order, so a search for one can start where the search for the floor above it ended.
+    """
+    other = start[beside]
+    for index in range(start[column], start[column + 1]):
         floor = floors[index]
-        if floor.state != CLEAR:
-            continue
-        for way in range(EAST, NORTH + 1):
-            other = floor_beside(start, floors, floor, SIDE_X[way], SIDE_Y[way], side, climb)
-            if other < 0 or floors[other].state != CLEAR:
-                continue
-            if floor_beside(start, floors, floors[other], -SIDE_X[way], -SIDE_Y[way], side, climb) == index:
-                floor.link[way], floors[other].link[way ^ 2] = other, index
+        while other < start[beside + 1] and floors[other].low - floor.high > climb:
+            other += 1
+        if other == start[beside + 1]:
+            return
+        taken = index > start[column] and within_climb(floors[index - 1], floors[other], climb)
+        taken = taken or floors[other].link[way ^ 2] >= 0
+        if within_climb(floor, floors[other], climb) and not taken and floor.state == floors[other].state == CLEAR:
+            floor.link[way], floors[other].link[way ^ 2] = other, index
 
 
 @kernel

@@ -3,7 +3,8 @@
 import numbers
 import os
 import warnings
-from typing import Any
+from concurrent.futures import Executor
+from typing import Any, cast
 
 import numpy as np
 
@@ -45,6 +46,14 @@ def checked_workers(workers: object) -> int:
     if isinstance(workers, bool) or not isinstance(workers, numbers.Integral) or int(workers) < 1:
         raise SettingsError(f"workers is {workers!r}; it must be a whole number of 1 or more.")
     return int(workers)
+
+
+def checked_executor(executor: Any) -> Executor | None:
+    if hasattr(executor, "get_executor"):  # A Dask client, whose own futures are not those of concurrent.futures.
+        executor = executor.get_executor(pure=False)
+    if executor is not None and not hasattr(executor, "submit"):
+        raise SettingsError(f"executor is {executor!r}; it must be a concurrent.futures executor.")
+    return cast(Executor | None, executor)
 
 
 def _cell_size(agent: Agent, given: object) -> float:

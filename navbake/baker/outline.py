@@ -9,7 +9,7 @@ import numpy as np
 from navbake.arrays import Floats, Ints
 from navbake.baker.erode import CELL_SIDES, Cuts
 from navbake.baker.floors import CLEAR
-from navbake.baker.gauge import Gauge
+from navbake.baker.gauge import ROUNDING, Gauge
 from navbake.geometry.clip import SIDE_X, SIDE_Y
 from navbake.geometry.intervals import END, END_LABEL, START, START_LABEL, copy_row, put, subtract
 from navbake.jit import helper, kernel
@@ -86,7 +86,7 @@ def _outline_side(
     other = floor.link[way]
     carries_on = other >= 0 and floors[other].state == CLEAR
     seam = carries_on and floors[other].sheet != floor.sheet
-    if carries_on and not seam and _has_all_capsules(start, lines, index, other):
+    if carries_on and not seam and _has_all_capsules(start, lines, index, other, floor, way):
         return count
     put(free, 0, -np.inf, np.inf, 0.0, 0.0)
     parts = _cut_away(lines, way, 0, CELL_SIDES, free, 1)
@@ -103,14 +103,27 @@ def _outline_side(
 
 
 @helper
-def _has_all_capsules(start: Ints, lines: Records, floor: int, other: int) -> bool:
-    for theirs in range(start[other], start[other + 1]):
-        mine = start[floor]
-        while mine < start[floor + 1] and lines[mine].capsule != lines[theirs].capsule:
+def _has_all_capsules(start: Ints, lines: Records, index: int, other: int, floor: Record, way: int) -> bool:
+    """Whether a floor is cut by each of the other's capsules that may reach the side between them."""
+    theirs = start[other]
+    while theirs < start[other + 1]:
+        mine = start[index]
+        while mine < start[index + 1] and lines[mine].capsule != lines[theirs].capsule:
             mine = lines[mine].end
-        if mine == start[floor + 1]:
+        if mine == start[index + 1] and not _misses_side(lines, theirs, floor, way):
             return False
+        theirs = lines[theirs].end
     return True
+
+
+@helper
+def _misses_side(lines: Records, first: int, floor: Record, way: int) -> bool:
+    x, y = floor.x + (1 + SIDE_X[way]) / 2, floor.y + (1 + SIDE_Y[way]) / 2
+    for index in range(first, lines[first].end):
+        line = lines[index]
+        if line.a * x + line.b * y - line.c > abs(line.a * SIDE_Y[way] + line.b * SIDE_X[way]) / 2 + ROUNDING:
+            return True
+    return False
 
 
 @helper

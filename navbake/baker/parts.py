@@ -49,29 +49,31 @@ def _join(faces: Records, fellow: Ints, way: Ints, part: Ints, balance: Ints, lo
     # A ring runs in rising order, so its last edge is the only one that leads back.
     for edge in range(len(fellow)):
         if fellow[edge] <= edge and way[edge] != 0:
-            _join_ring(faces, fellow, way, edge, part)
+            loose[edge] = not _join_ring(faces, fellow, way, edge, part)
     for face in range(len(part)):
         part[face] = root(part, face)
     for edge in range(len(fellow)):
-        if fellow[edge] <= edge:
+        if loose[edge]:
+            loose[edge] = False
             _mark_loose(fellow, way, edge, part, balance, loose)
 
 
 @helper
-def _join_ring(faces: Records, fellow: Ints, way: Ints, last: int, part: Ints) -> None:
+def _join_ring(faces: Records, fellow: Ints, way: Ints, last: int, part: Ints) -> bool:
     first = edge = fellow[last]
     total = way[last]
     while edge != last:
         total += way[edge]
         edge = fellow[edge]
     if total != 0:
-        return
+        return False
     if fellow[first] == last:
         _carry_on(faces[first // 3], first % 3, faces[last // 3], last % 3)
     edge = first
     while edge != last:
         unite(part, edge // 3, last // 3)
         edge = fellow[edge]
+    return True
 
 
 @helper

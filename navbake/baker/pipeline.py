@@ -12,16 +12,18 @@ from navbake.baker.areas import checked_areas
 from navbake.baker.diagnose import no_ground_error
 from navbake.baker.faces import make_faces
 from navbake.baker.gauge import Gauge, make_gauge, to_cells
-from navbake.baker.options import checked_agent, checked_settings, checked_workers
+from navbake.baker.options import checked_agent, checked_executor, checked_settings, checked_workers
 from navbake.baker.parts import join_faces
 from navbake.baker.schedule import Progress, bake_tiles
 from navbake.baker.solids import mark_solids
 from navbake.baker.stitch import stitch
 from navbake.baker.stopwatch import Stopwatch
-from navbake.baker.tile import BakedTile
-from navbake.baker.tiles import Tiling
+from navbake.baker.tile import BakedTile, keep_freed_memory
+from navbake.baker.tile_cache import TileCache
+from navbake.baker.tiles import split_in_tiles
 from navbake.baker.trim import trim
 from navbake.errors import BakeError, MeshError, SettingsError
+from navbake.formats.files import FilePath
 from navbake.level.level import Level
 from navbake.level.load import LevelSource, as_level
 from navbake.mesh.checks.validate import validate
@@ -47,6 +49,7 @@ def bake(
     areas: Mapping[str, float] | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
+    tile_cache: TileCache | FilePath | None = None,
     progress: Progress | bool | None = None,
 ) -> NavMesh:
     """Bakes the ground on which the agent's centre can stand.
@@ -62,7 +65,9 @@ def bake(
         two_sided: Walk on faces of either winding.
         areas: Costs by pattern. The faces whose names match become an area, which is named by the pattern.
         workers: Threads to use. By default, one for each core. The mesh does not depend on it.
-        executor: Runs the tiles instead of navbake's own threads. Set `workers` to its size, to keep it busy.
+        executor: Runs the tiles instead of navbake's own threads: any `concurrent.futures` executor, or a Dask client.
+            Set `workers` to its size, so that a small level is split among them all.
+        tile_cache: A folder, or a `TileCache`. Tiles that it holds are not baked again, and new ones are added.
         progress: True for a bar on standard error, or a function of the tiles done and the tiles in all.
 
     Raises:
@@ -70,19 +75,20 @@ def bake(
     """
     agent, workers = checked_agent(agent), checked_workers(workers)
     settings = checked_settings(agent, cell_size, cell_height, bounds, seeds, min_island_area, two_sided)
-    if executor is not None and not hasattr(executor, "submit"):
-        raise SettingsError(f"executor is {executor!r}; it must be a concurrent.futures executor.")
+    executor = checked_executor(executor)
     if not (progress is None or isinstance(progress, bool) or callable(progress)):
         raise SettingsError(f"progress is {progress!r}; it must be True, False or a function of (done, total).")
     level = as_level(level)
+    cache = tile_cache if isinstance(tile_cache, TileCache | None) else TileCache(tile_cache)
     named_areas = checked_areas(level, areas)
     gauge, watch = make_gauge(agent, settings), Stopwatch()
 
-    faces = _prepare_faces(level, settings, gauge)
-    tiling = Tiling(faces, _box(level, settings), gauge)
+    keep_freed_memory()
+    tiling = split_in_tiles(_prepare_faces(level, settings, gauge), _box(level, settings), gauge)
     watch.lap("faces")
     with progress_bar() if progress is True else contextlib.nullcontext(progress or None) as report:
-        tiles = bake_tiles(tiling, workers, executor, report)
+        tiles = bake_tiles(tiling, workers, executor, cache, report)
+    del tiling  # Its faces are most of the memory in use.
     watch.share(_seconds_per_stage(tiles))
     if not any(len(tile.corners) for tile in tiles):
         raise no_ground_error(level, agent, settings)
@@ -128,5 +134,8 @@ def _box(level: Level, settings: BakeSettings) -> Floats:
 
 
 def _seconds_per_stage(tiles: Sequence[BakedTile]) -> dict[str, float]:
-    stages = tiles[0].seconds if tiles else {}
-    return {stage: sum(tile.seconds[stage] for tile in tiles) for stage in stages}
+    seconds: dict[str, float] = {}
+    for tile in tiles:
+        for stage, spent in tile.seconds.items():
+            seconds[stage] = seconds.get(stage, 0.0) + spent
+    return seconds or {"tile cache": 1.0}

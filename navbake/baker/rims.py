@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from navbake.arrays import Floats, Ints
-from navbake.baker.barrier import BARRIER, add_barrier
+from navbake.baker.barrier import Barriers, add_barrier
 from navbake.baker.faces import WALKABLE, height_on, inward_normal
 from navbake.baker.floors import FRINGE, Floors
 from navbake.baker.gauge import ROUNDING, TOUCH, Gauge
@@ -19,7 +19,7 @@ from navbake.geometry.clip import SCRATCH_ROWS, clip, clip_to_row, extent
 from navbake.geometry.intervals import END, START, put, subtract
 from navbake.geometry.plan import norm
 from navbake.jit import helper, kernel
-from navbake.records import Record, Records, collect, layout
+from navbake.records import Record, Records, layout
 
 _PROBE = layout(
     x="f8",
@@ -38,12 +38,12 @@ _PROBE = layout(
 )
 
 
-def find_rims(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge) -> Records:
+def find_rims(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge, barriers: Barriers) -> None:
     probe = np.empty(1, _PROBE)
     bare, bare_far_out = np.empty((2, 3 * len(faces) + 2, 4))
     seen, nearby = np.empty((2, len(faces)), np.int32)
     scratch = probe, bare, bare_far_out, seen, nearby
-    return collect(_find_rims, BARRIER, gauge.side**2, faces, *voxels, floors.floors, gauge, *scratch)
+    barriers.extend(_find_rims, faces, *voxels, floors.floors, gauge, *scratch)
 
 
 @kernel

@@ -18,9 +18,9 @@ _MOST_SLACK = 2 * TOUCH
 
 class Runs(NamedTuple):
     barriers: Records
-    """The first piece of a run has the extent of all of it, and leads to the others through `next_in_run`."""
+    """The first piece of a run has the extent of all of it. Through `next_in_run` it leads to one on each floor."""
     run: Ints
-    """Per piece, the first piece of its run."""
+    """Per piece that a column lists, the first piece of its run. Only such a first piece leads to itself."""
     first_in_column: Ints
     """Leads, through `next_in_column`, to a piece of each run on each floor of the column."""
 
@@ -37,7 +37,10 @@ def _merge(barriers: Records, run: Ints, first_in_column: Ints, floors: Records,
     separate(run)
     for piece in range(len(barriers)):
         floor = floors[barriers[piece].floor]
-        column, sides = floor.y * side + floor.x, _sides_reached(barriers[piece], floor, side)
+        column = floor.y * side + floor.x
+        if _is_covered(barriers, run, piece, first_in_column[column], most_drift):
+            continue
+        sides = _sides_reached(barriers[piece], floor, side)
         listed = _merge_with(barriers, run, floors, piece, first_in_column[column], most_drift)
         for way in range(4):
             if sides >> way & 1:
@@ -45,10 +48,40 @@ def _merge(barriers: Records, run: Ints, first_in_column: Ints, floors: Records,
                 _merge_with(barriers, run, floors, piece, beside, most_drift)
         if not listed:
             barriers[piece].next_in_column, first_in_column[column] = first_in_column[column], piece
-    for piece in range(len(barriers)):
-        first = run[piece] = root(run, piece)
-        if first != piece:
-            barriers[piece].next_in_run, barriers[first].next_in_run = barriers[first].next_in_run, piece
+    for column in range(len(first_in_column)):
+        piece = first_in_column[column]
+        while piece >= 0:
+            first = run[piece] = root(run, piece)
+            if first != piece:
+                barriers[piece].next_in_run, barriers[first].next_in_run = barriers[first].next_in_run, piece
+            piece = barriers[piece].next_in_column
+
+
+@helper
+def _is_covered(barriers: Records, run: Ints, piece: int, other: int, most_drift: float) -> bool:
+    """Puts the piece in a run of its own floor that holds all of it already. Faces that meet give many such pieces."""
+    mine = barriers[piece]
+    while other >= 0:
+        if barriers[other].floor == mine.floor and _holds(barriers[root(run, other)], mine, most_drift):
+            run[piece] = other
+            return True
+        other = barriers[other].next_in_column
+    return False
+
+
+@helper
+def _holds(barrier: Record, piece: Record, most_drift: float) -> bool:
+    x, y = barrier.x[1] - barrier.x[0], barrier.y[1] - barrier.y[0]
+    x0, y0 = piece.x[0] - barrier.x[0], piece.y[0] - barrier.y[0]
+    x1, y1 = piece.x[1] - barrier.x[0], piece.y[1] - barrier.y[0]
+    aside, squared = max(abs(x0 * y - y0 * x), abs(x1 * y - y1 * x)), x * x + y * y
+    if aside * aside >= _MOST_SLACK**2 * squared:
+        return False
+    slack, drift = _stray(piece, barrier, 0, barrier, 1)
+    if slack > _MOST_SLACK or drift > most_drift:
+        return False
+    barrier.slack, barrier.drift = max(barrier.slack, slack), max(barrier.drift, drift)
+    return True
 
 
 @helper

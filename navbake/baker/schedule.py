@@ -1,54 +1,106 @@
-"""Stage 5: runs the tiles on a pool, and gives back their results in order."""
+"""Stage 5: runs the tiles that no cache holds, on threads or on any executor."""
 
 import contextlib
-import itertools
 import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 
-from navbake.baker.tile import BakedTile, bake_tile
+from navbake.baker.tile import BakedTile, bake_tile, baker_version
+from navbake.baker.tile_cache import TileCache
 from navbake.baker.tiles import Tile, Tiling
+from navbake.errors import BakeError
 
 Progress = Callable[[int, int], object]
 """Called with the tiles done and the tiles in all."""
 
-_WAITING_PER_WORKER = 8
+_BATCH_WORK = 250_000
+"""About half a second, beside which a scheduler's milliseconds per task do not show."""
+_BATCHES_PER_WORKER = 4
+"""Fewer would leave workers idle at the end."""
+_MOST_WAITING_FACES = 1 << 20
+"""Each waiting tile holds a copy of its faces. This many take 100 MB, and keep a large cluster busy."""
 _kernels_ready = threading.Event()
 
 
-def bake_tiles(tiling: Tiling, workers: int, executor: Executor | None, progress: Progress | None) -> list[BakedTile]:
-    baked: list[BakedTile] = []
-    with contextlib.closing(_results(iter(tiling), min(workers, len(tiling)), executor)) as results:
-        for result in results:
-            baked.append(result)
-            if progress:
-                progress(len(baked), len(tiling))
-    return baked
+def bake_tiles(
+    tiling: Tiling, workers: int, executor: Executor | None, cache: TileCache | None, progress: Progress | None
+) -> list[BakedTile]:
+    """The results are in the order of the tiles, whichever was done first."""
+    baked: dict[int, BakedTile] = {}
+    keys: dict[int, str] = {}
+
+    def note(index: int, result: BakedTile) -> None:
+        baked[index] = result
+        if progress:
+            progress(len(baked), len(tiling))
+
+    missing = tiling.heaviest_first()
+    if cache is not None:
+        for index in missing:
+            keys[index], kept = cache._find(tiling[index])
+            if kept is not None:
+                note(index, kept)
+        missing = [index for index in missing if index not in baked]
+    with contextlib.closing(_results(tiling, missing, workers, executor)) as results:
+        for index, result in results:
+            if cache is not None:
+                cache._keep(keys[index], result)
+            note(index, result)
+    return [baked[index] for index in range(len(tiling))]
 
 
-def _results(tiles: Iterator[Tile], workers: int, executor: Executor | None) -> Generator[BakedTile, None, None]:
+def _results(
+    tiling: Tiling, indices: list[int], workers: int, executor: Executor | None
+) -> Generator[tuple[int, BakedTile], None, None]:
     if executor is not None:
-        yield from _pooled(tiles, executor, workers)
+        yield from _on_executor(tiling, indices, workers, executor)
         return
     # The first tile compiles the kernels. Only on this thread can Ctrl-C interrupt that.
-    if not _kernels_ready.is_set():
-        yield from map(bake_tile, itertools.islice(tiles, 1))
+    alone = len(indices) if min(workers, len(indices)) <= 1 else 0 if _kernels_ready.is_set() else 1
+    for index in indices[:alone]:
+        yield index, bake_tile(tiling[index])
         _kernels_ready.set()
-    if workers <= 1:
-        yield from map(bake_tile, tiles)
-        return
-    with ThreadPoolExecutor(workers, "navbake") as pool:
-        yield from _pooled(tiles, pool, workers)
+    if indices[alone:]:
+        pool = ThreadPoolExecutor(workers, "navbake")
+        try:
+            yield from pool.map(lambda index: (index, bake_tile(tiling[index])), indices[alone:])
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
-def _pooled(tiles: Iterator[Tile], executor: Executor, workers: int) -> Iterator[BakedTile]:
-    """Keeps only a few tiles waiting, since each holds a copy of its faces."""
-    waiting = deque(executor.submit(bake_tile, tile) for tile in itertools.islice(tiles, _WAITING_PER_WORKER * workers))
+def _on_executor(
+    tiling: Tiling, indices: list[int], workers: int, executor: Executor
+) -> Iterator[tuple[int, BakedTile]]:
+    batches = list(_batches(tiling, indices, workers))[::-1]
+    waiting: dict[Future[list[BakedTile]], list[int]] = {}
+    faces = 0
     try:
-        while waiting:
-            yield waiting.popleft().result()
-            waiting.extend(executor.submit(bake_tile, tile) for tile in itertools.islice(tiles, 1))
+        while batches or waiting:
+            while batches and (faces < _MOST_WAITING_FACES or len(waiting) < 2 * workers):
+                batch = batches.pop()
+                waiting[executor.submit(_bake_batch, [tiling[index] for index in batch], baker_version())] = batch
+                faces += sum(map(tiling.face_count, batch))
+            for future in wait(waiting, return_when=FIRST_COMPLETED).done:
+                batch = waiting.pop(future)
+                faces -= sum(map(tiling.face_count, batch))
+                yield from zip(batch, future.result(), strict=True)
     finally:
         for future in waiting:
             future.cancel()
+
+
+def _batches(tiling: Tiling, indices: list[int], workers: int) -> Iterator[list[int]]:
+    wanted = min(_BATCH_WORK, sum(map(tiling.work, indices)) / (_BATCHES_PER_WORKER * workers))
+    batch, work = [], 0
+    for index in indices:
+        batch.append(index)
+        work += tiling.work(index)
+        if work >= wanted or index == indices[-1]:
+            yield batch
+            batch, work = [], 0
+
+
+def _bake_batch(tiles: list[Tile], version: str) -> list[BakedTile]:
+    if version != baker_version():
+        raise BakeError("A worker has another version of navbake than this process. Install the same one on all.")
+    return [bake_tile(tile) for tile in tiles]

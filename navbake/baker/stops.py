@@ -5,26 +5,27 @@ import math
 import numpy as np
 
 from navbake.arrays import Ints
-from navbake.baker.barrier import BARRIER, add_barrier
+from navbake.baker.barrier import Barriers, add_barrier
 from navbake.baker.floors import CLEAR, Floors, floor_beside
 from navbake.baker.gauge import Gauge
 from navbake.geometry.clip import SIDE_X, SIDE_Y
 from navbake.jit import helper, kernel
-from navbake.records import Record, Records, collect
+from navbake.records import Record, Records
 
 _FAR = 1 << 20
 
 
-def find_stops(floors: Floors, barriers: Records, gauge: Gauge) -> Records:
-    steps = np.full(len(floors.floors), _FAR, np.int32)
-    steps[barriers["floor"]] = 0
-    return collect(_find_stops, BARRIER, 256, *floors, steps, np.empty_like(steps), gauge)
+def find_stops(floors: Floors, gauge: Gauge, barriers: Barriers) -> None:
+    steps, queue = np.empty((2, len(floors.floors)), np.int32)
+    barriers.extend(_find_stops, *floors, barriers.found, steps, queue, gauge)
 
 
 @kernel
-def _find_stops(start: Ints, floors: Records, steps: Ints, queue: Ints, gauge: Gauge, out: Records) -> int:
-    """`steps` is 0 on the floors that hold a barrier. A barrier explains the floors a few steps from it."""
-    _count_steps(floors, steps, queue, 2 + 2 * math.ceil(gauge.pad))
+def _find_stops(
+    start: Ints, floors: Records, barriers: Records, steps: Ints, queue: Ints, gauge: Gauge, out: Records
+) -> int:
+    """A barrier explains the floors a few steps from it."""
+    _count_steps(floors, barriers, steps, queue, 2 + 2 * math.ceil(gauge.pad))
     # Nearer to the edge of the border, rims were not looked for.
     count, margin = 0, math.ceil(1.5 * gauge.bridge) + 1
     for index in range(len(floors)):
@@ -42,11 +43,14 @@ def _find_stops(start: Ints, floors: Records, steps: Ints, queue: Ints, gauge: G
 
 
 @helper
-def _count_steps(floors: Records, steps: Ints, queue: Ints, most: int) -> None:
-    done = queued = 0
+def _count_steps(floors: Records, barriers: Records, steps: Ints, queue: Ints, most: int) -> None:
     for index in range(len(floors)):
-        if steps[index] == 0:
-            queue[queued] = index
+        steps[index] = _FAR
+    done = queued = 0
+    for piece in range(len(barriers)):
+        holder = barriers[piece].floor
+        if steps[holder] != 0:
+            steps[holder], queue[queued] = 0, holder
             queued += 1
     while done < queued and steps[queue[done]] < most:
         for way in range(4):

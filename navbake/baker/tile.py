@@ -1,10 +1,12 @@
 """Bakes one tile, from nothing but its own faces. Any thread or process can run this."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
 
 from navbake.arrays import Floats, Ints
+from navbake.baker.barrier import Barriers
 from navbake.baker.erode import erode
 from navbake.baker.floors import Floors, find_floors
 from navbake.baker.gauge import LATTICE, MARGIN, SIMPLIFY_SHARE, TOUCH, Gauge
@@ -24,7 +26,8 @@ from navbake.geometry.convex import Polygons, merge_convex
 from navbake.geometry.rings import TangledOutlineError
 from navbake.geometry.simplify import simplify
 from navbake.geometry.triangulate import triangulate
-from navbake.records import Records, joined
+from navbake.jit.cache import source_hash
+from navbake.records import Records
 
 _ATTEMPTS = 8
 
@@ -39,8 +42,23 @@ class BakedTile(NamedTuple):
     seconds: dict[str, float]
 
 
+def baker_version() -> str:
+    """A hash of all the code that bakes a tile."""
+    return source_hash("baker.tile")
+
+
+@functools.cache
+def keep_freed_memory() -> None:
+    """glibc gives large blocks back to the system, and the next tile would fault every page in again.
+
+    Once it has seen a block of this size freed, it keeps smaller ones. The block is never touched, so it costs nothing.
+    """
+    np.empty(30 << 20, np.uint8)
+
+
 def bake_tile(tile: Tile) -> BakedTile:
     """Rounding can tangle an outline where lines all but coincide. Another attempt moves them apart."""
+    keep_freed_memory()
     watch = Stopwatch()
     for attempt in range(_ATTEMPTS):
         try:
@@ -76,8 +94,11 @@ def _attempt(tile: Tile, attempt: int, watch: Stopwatch) -> BakedTile:
 
 
 def _find_barriers(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge) -> Runs:
-    exact = joined(find_rims(faces, voxels, floors, gauge), find_walls(faces, voxels, floors, gauge))
-    return merge_runs(joined(exact, find_stops(floors, exact, gauge)), floors.floors, gauge)
+    barriers = Barriers(gauge.side**2 + 4 * len(faces))
+    find_rims(faces, voxels, floors, gauge, barriers)
+    find_walls(faces, voxels, floors, gauge, barriers)
+    find_stops(floors, gauge, barriers)
+    return merge_runs(barriers.found, floors.floors, gauge)
 
 
 def _make_polygons(rings: Records, gauge: Gauge) -> Polygons:

@@ -1,7 +1,6 @@
 """Stage 4: the tiles that hold walkable faces, each with the faces that it needs. Empty space has no tiles."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,8 @@ from navbake.records import Records, collect, layout
 MOST_TILES = 1 << 22
 _ROW = 1 << 32
 """A tile's key is `y * _ROW + x`."""
+_TILE_WORK = 1000
+"""An empty tile takes about as long to bake as this many faces add."""
 _STRETCH = layout(face="i8", first="i8", last="i8")
 
 
@@ -35,34 +36,51 @@ class Tiling:
     """The tiles of a level, row by row. Their faces are copied only as each is asked for."""
 
     def __init__(self, faces: Records, box: Floats, gauge: Gauge) -> None:
-        self._faces, self._box, self._gauge = faces, box, gauge
+        self._faces, self._box, self.gauge = faces, box, gauge
         self._keys = _walkable_tiles(faces, box, gauge)
         stretches = _stretches(faces, faces["kind"] != SPECK, self._rows(), gauge.border + gauge.pad, gauge)
         first = np.searchsorted(self._keys, stretches["first"])
         counts = np.searchsorted(self._keys, stretches["last"], "right") - first
         pairs = np.sort(_ranges(first, counts) * len(faces) + np.repeat(stretches["face"], counts))
-        self._start = np.searchsorted(pairs, np.arange(len(self._keys) + 1) * len(faces))
+        self._start: list[int] = np.searchsorted(pairs, np.arange(len(self._keys) + 1) * len(faces)).tolist()
         self._members = pairs % max(len(faces), 1)
 
     def __len__(self) -> int:
         return len(self._keys)
 
-    def __iter__(self) -> Iterator[Tile]:
-        gauge = self._gauge
-        for index, key in enumerate(self._keys.tolist()):
-            row, column = _place(key)
-            x, y = column * gauge.tile - gauge.border, row * gauge.tile - gauge.border
-            faces = self._faces.take(self._members[self._start[index] : self._start[index + 1]])
-            faces["x"] -= x
-            faces["y"] -= y
-            yield Tile((x, y), faces, self._box - (x, y, 0), gauge)
+    def __getitem__(self, index: int) -> Tile:
+        gauge, (row, column) = self.gauge, _place(int(self._keys[index]))
+        x, y = column * gauge.tile - gauge.border, row * gauge.tile - gauge.border
+        faces = self._faces.take(self._members[self._start[index] : self._start[index + 1]])
+        _move(faces, float(-x), float(-y))
+        return Tile((x, y), faces, self._box - (x, y, 0), gauge)
+
+    def face_count(self, index: int) -> int:
+        return self._start[index + 1] - self._start[index]
+
+    def work(self, index: int) -> int:
+        """A guess at the time that a tile takes, in faces."""
+        return _TILE_WORK + self.face_count(index)
+
+    def heaviest_first(self) -> list[int]:
+        """In this order, no worker is left with a long tile when the others are done."""
+        return sorted(range(len(self)), key=self.work, reverse=True)
 
     def _rows(self) -> Floats:
         """A box round the rows that have tiles, which saves following a long wall through empty space."""
         box = np.array([[-np.inf, 0, 0], [np.inf, -1, 0]])
         if len(self._keys):
-            box[:, 1] = [(_place(int(key))[0] + 0.5) * self._gauge.tile for key in self._keys[[0, -1]]]
+            box[:, 1] = [(_place(int(key))[0] + 0.5) * self.gauge.tile for key in self._keys[[0, -1]]]
         return box
+
+
+def split_in_tiles(faces: Records, box: Floats, gauge: Gauge) -> Tiling:
+    """A small, detailed level gets smaller tiles, or one worker would bake it alone."""
+    tiling = Tiling(faces, box, gauge)
+    work = [tiling.work(index) for index in range(len(tiling))]
+    if work and max(work) > max(3 * _TILE_WORK, 0.6 * sum(work)):
+        return Tiling(faces, box, gauge._replace(tile=gauge.tile // 2, side=gauge.side - gauge.tile // 2))
+    return tiling
 
 
 def _place(key: int) -> tuple[int, int]:
@@ -95,6 +113,14 @@ def _ranges(first: Longs, counts: Longs) -> Longs:
 def _stretches(faces: Records, chosen: Flags, box: Floats, reach: float, gauge: Gauge) -> Records:
     scratch = scratch_polygon(), scratch_polygon(), scratch_polygon()
     return collect(_scan_rows, _STRETCH, 2 * len(faces), faces, chosen, box, reach, gauge.tile, *scratch)
+
+
+@kernel
+def _move(faces: Records, x: float, y: float) -> None:
+    for index in range(len(faces)):
+        for corner in range(3):
+            faces[index].x[corner] += x
+            faces[index].y[corner] += y
 
 
 @kernel

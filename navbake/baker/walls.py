@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from navbake.arrays import Floats, Ints
-from navbake.baker.barrier import BARRIER, add_barrier
+from navbake.baker.barrier import Barriers, add_barrier
 from navbake.baker.faces import height_on, part_over
 from navbake.baker.floors import CLEAR, FRINGE, Floors, floor_beside
 from navbake.baker.gauge import ROUNDING, TOUCH, Gauge
@@ -22,20 +22,19 @@ from navbake.baker.headroom import (
 from navbake.baker.voxelize import Voxels, in_column
 from navbake.geometry.clip import SIDE_X, SIDE_Y, TAG, extent, scratch_polygon
 from navbake.geometry.intervals import END, START, put, subtract
-from navbake.geometry.plan import norm
+from navbake.geometry.plan import norm, turn
 from navbake.jit import helper, kernel
-from navbake.records import Record, Records, collect
+from navbake.records import Record, Records
 
 Segment = tuple[float, float, float, float]
 _MIDDLE = 4
 """Of nine columns in three rows."""
 
 
-def find_walls(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge) -> Records:
-    most_raised = 9 * int(np.diff(voxels.start).max())
-    raised, seen = np.empty(most_raised, np.int32), np.empty(len(faces), np.int32)
-    scratch = scratch_polygon(), scratch_polygon(), raised, seen, np.empty((6 * most_raised + 4, 4))
-    return collect(_find_walls, BARRIER, gauge.side**2, faces, *voxels, *floors, gauge, *scratch)
+def find_walls(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge, barriers: Barriers) -> None:
+    raised, seen = np.empty((2, len(faces)), np.int32)
+    scratch = scratch_polygon(), scratch_polygon(), raised, seen, np.empty((6 * len(faces) + 4, 4))
+    barriers.extend(_find_walls, faces, *voxels, *floors, gauge, *scratch)
 
 
 @kernel
@@ -174,11 +173,23 @@ def _uncovered(edge: Segment, faces: Records, raised: Ints, lowest: float, near:
         face = faces[raised[place]]
         if count == 0 or height_on(face, edge[0] + run_x / 2, edge[1] + run_y / 2) <= lowest:
             continue
+        least, most = _offsets(face, edge)
         # The furthest alone could overshoot a shallow tread, into the gap behind it.
         for offset in (near, far / 2, far):
+            if not least <= offset * (run_x * run_x + run_y * run_y) <= most:
+                continue
             start, end = part_over(face, edge[0] - offset * run_y, edge[1] + offset * run_x, run_x, run_y)
             count = subtract(out, count, start - ROUNDING, end + ROUNDING, 0.0, 0.0)
     return count
+
+
+@helper
+def _offsets(face: Record, edge: Segment) -> tuple[float, float]:
+    """How far the face's corners lie to the left of an edge at least and at most, times the edge's length."""
+    x0, y0, x1, y1 = edge
+    a, b = turn(x0, y0, x1, y1, face.x[0], face.y[0]), turn(x0, y0, x1, y1, face.x[1], face.y[1])
+    c = turn(x0, y0, x1, y1, face.x[2], face.y[2])
+    return min(a, b, c), max(a, b, c)
 
 
 @helper

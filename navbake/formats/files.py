@@ -23,8 +23,11 @@ def checked_path(path: FilePath) -> Path:
     return checked
 
 
-def write_whole(path: FilePath, parts: Iterable[bytes]) -> None:
-    """Writes beside the file, then swaps it in, so that a failed or killed write leaves the old file whole."""
+def write_whole(path: FilePath, parts: Iterable[bytes], durable: bool = True) -> None:
+    """Writes beside the file, then swaps it in, so that a failed or killed write leaves the old file whole.
+
+    Unless it is `durable`, it does not wait for the disk, and a power cut may damage it.
+    """
     named = checked_path(path)
     target = Path(os.path.realpath(named))  # A link stays a link.
     try:
@@ -32,18 +35,19 @@ def write_whole(path: FilePath, parts: Iterable[bytes]) -> None:
             raise FileError(f"Cannot write {named}: it is not a regular file. Give the name of a file.")
         if not target.parent.is_dir():
             raise FileError(f"Cannot write {named}: there is no folder {target.parent}. Make it first.")
-        _replace(target, parts)
+        _replace(target, parts, durable)
     except OSError as error:
         raise FileError(f"Cannot write {named}: {error.strerror or error}.") from error
 
 
-def _replace(target: Path, parts: Iterable[bytes]) -> None:
+def _replace(target: Path, parts: Iterable[bytes], durable: bool) -> None:
     draft = target.with_name(f".navbake-{secrets.token_hex(8)}.tmp")
     try:
         with draft.open("xb") as file:
             file.writelines(parts)
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         with contextlib.suppress(OSError):
             draft.chmod(stat.S_IMODE(target.stat().st_mode))
         os.replace(draft, target)

@@ -46,19 +46,21 @@ def _source(module: str) -> tuple[bytes, tuple[str, ...]]:
     """A module's text, and the navbake modules that it imports from."""
     path = _PACKAGE.joinpath(*module.split("."))
     text = (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_bytes()
-    return text, tuple(name.decode() for name in _IMPORT.findall(text))
+    return text.replace(b"\r\n", b"\n"), tuple(name.decode() for name in _IMPORT.findall(text))
 
 
 @functools.cache
-def _fingerprint(module: str) -> str:
-    """A hash of all that a module's kernels are compiled from. numba alone would miss a change in another file."""
+def source_hash(module: str) -> str:
+    """A hash of a module and all that it imports from navbake. numba alone would miss a change in another file."""
     modules = [module]
     for name in modules:
         modules.extend(sorted(set(_source(name)[1]) - set(modules)))
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for name in modules:
-        digest.update(_source(name)[0])
-    return digest.hexdigest()[:16]
+    return hashlib.sha256(b"".join(_source(name)[0] for name in modules)).hexdigest()
+
+
+def _fingerprint(module: str) -> str:
+    inputs = f"{numba.__version__} {numba.config.BOUNDSCHECK} {source_hash(module)}"
+    return hashlib.sha256(inputs.encode()).hexdigest()[:16]
 
 
 @functools.cache
