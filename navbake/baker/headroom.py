@@ -56,7 +56,9 @@ def intrudes(faces: Records, fragment: Record, floor: Record, climb: float, heig
 
 @helper
 def _is_all_in_the_way(fragment: Record, floor: Record, climb: float, height: float) -> bool:
-    return bool(fragment.low > floor.high + climb and fragment.high < floor.low + height)
+    """Never over a stack of ledges, since the ground beside them may be a lower floor with room to spare."""
+    stacked = floor.high - floor.low > climb / 2
+    return bool(fragment.low > floor.high + climb and fragment.high < floor.low + height and not stacked)
 
 
 @helper
