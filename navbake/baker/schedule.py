@@ -8,7 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExec
 from navbake.baker.tile import BakedTile, bake_tile, baker_version
 from navbake.baker.tile_cache import TileCache
 from navbake.baker.tiles import Tile, Tiling
-from navbake.errors import BakeError
+from navbake.errors import BakeError, NavbakeError
 
 Progress = Callable[[int, int], object]
 """Called with the tiles done and the tiles in all."""
@@ -83,10 +83,22 @@ def _on_executor(
             for future in wait(waiting, return_when=FIRST_COMPLETED).done:
                 batch = waiting.pop(future)
                 faces -= sum(map(tiling.face_count, batch))
-                yield from zip(batch, future.result(), strict=True)
+                yield from zip(batch, _outcome(future), strict=True)
     finally:
         for future in waiting:
             future.cancel()
+
+
+def _outcome(future: Future[list[BakedTile]]) -> list[BakedTile]:
+    try:
+        return future.result()
+    except (NavbakeError, MemoryError):
+        raise
+    except Exception as error:
+        raise BakeError(
+            f"The executor failed on a tile ({type(error).__name__}: {error}). "
+            "Check that it still runs, and that its workers have navbake installed."
+        ) from error
 
 
 def _batches(tiling: Tiling, indices: list[int], workers: int) -> Iterator[list[int]]:

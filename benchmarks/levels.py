@@ -1,0 +1,72 @@
+"""Levels of several kinds, generated or read from a folder, each with its agent."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+import navbake as nb
+from benchmarks.town import town
+from fixtures.placement import Placement
+from fixtures.scene import soup_level
+from fixtures.shapes import box, plane, profile, slab
+
+Named = tuple[str, nb.Level, nb.Agent]
+_PERSON = nb.Agent(radius=0.3, height=1.8, climb=0.4)
+_SUFFIXES = {".obj", ".gltf", ".glb", ".stl", ".ply", ".dae"}
+
+
+def generated() -> Iterator[Named]:
+    yield "village", town(4), nb.Agent()
+    yield "town", town(12), nb.Agent()
+    yield "hills", hills(150, 150), nb.Agent()
+    yield "car park", car_park(6), nb.Agent()
+    yield "office", office(6), _PERSON
+
+
+def in_folder(folder: Path) -> Iterator[Named]:
+    """A levels.json there may give a file its "up", its "scale" and its "agent"."""
+    index = folder / "levels.json"
+    entries = json.loads(index.read_text()) if index.exists() else {}
+    files = [path for path in sorted(folder.glob("*")) if path.suffix.lower() in _SUFFIXES]
+    if not files:
+        raise SystemExit(f"{folder} holds no level files.")
+    for path in files:
+        entry = entries.get(path.name, {})
+        level = nb.load_level(path, up=entry.get("up", "y"), scale=entry.get("scale", 1))
+        yield path.name, level, nb.Agent(**entry.get("agent", {}))
+
+
+def hills(size: float, squares: int) -> nb.Level:
+    """Rolling ground of `squares` by `squares`, which is too steep in places."""
+    x, z = np.meshgrid(*[np.linspace(0, size, squares + 1)] * 2, indexing="ij")
+    y = 5 * np.sin(x / 9) * np.cos(z / 13) + 2 * np.sin(x / 4 + z / 5)
+    ids = np.arange(x.size).reshape(x.shape)
+    a, b, c, d = ids[:-1, :-1], ids[:-1, 1:], ids[1:, 1:], ids[1:, :-1]
+    return nb.Level(np.stack([x, y, z], axis=-1).reshape(-1, 3), np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3))
+
+
+def car_park(storeys: int) -> nb.Level:
+    """Decks on pillars, with a ramp from each to the next."""
+    parts = []
+    for y in 3.0 * np.arange(storeys):
+        parts += [box((0, 60), (y - 0.3, y), (0, 30)), box((0, 8), (y - 0.3, y), (30, 36))]
+        parts.append(box((28, 36), (y - 0.3, y), (30, 36)))
+        if y > 0:
+            parts.append(slab(profile([(8, y - 3), (28, y)], (31, 36)), 0.3))
+            parts += [box((x, x + 0.5), (y - 3, y), (z, z + 0.5)) for x in range(5, 60, 7) for z in range(4, 30, 7)]
+    return soup_level(np.concatenate(parts))
+
+
+def office(rooms: int) -> nb.Level:
+    """`rooms` by `rooms` small rooms with doors, and tables that stand at all angles."""
+    legs = [box((x, x + 0.06), (0, 0.7), (z, z + 0.06)) for x in (-0.7, 0.64) for z in (-0.35, 0.29)]
+    table = np.concatenate([box((-0.7, 0.7), (0.7, 0.75), (-0.35, 0.35)), *legs])
+    wall = [box((0, 2), (0, 3), (0, 0.1)), box((3, 6), (0, 3), (0, 0.1)), box((2, 3), (2.1, 3), (0, 0.1))]
+    walls = np.concatenate([*wall, Placement(turn=-90).to_world(np.concatenate(wall))])
+    rng, parts = np.random.default_rng(0), [plane((0, 6 * rooms), 0, (0, 6 * rooms))]
+    for x, z in np.ndindex(rooms, rooms):
+        tables = [Placement(turn=rng.uniform(0, 360)).to_world(table) + rng.uniform(1.5, 4.5, 3) * (1, 0, 1) for _ in "abc"]
+        parts.append(np.concatenate([walls, *tables]) + np.array([6 * x, 0, 6 * z]))
+    return soup_level(np.concatenate(parts))

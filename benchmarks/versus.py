@@ -1,0 +1,104 @@
+"""Times navbake beside Recast/Detour, on the same triangles and in one run. Linux only.
+
+    python -m benchmarks.versus [FOLDER]
+
+It takes generated levels, or those of a folder. The results are Markdown tables.
+"""
+
+import argparse
+import math
+import os
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import navbake as nb
+from benchmarks.levels import generated, in_folder
+from benchmarks.measure import best_seconds, in_new_process, peak_mebibytes
+from benchmarks.recast import Recast
+from benchmarks.town import town
+
+PAIRS, RUNS = 4000, 7
+Row = dict[str, float]
+
+TABLES = {
+    "Bake, ms": (1e3, "Recast", ["one thread", "all threads", "Recast", "Recast, fine cells"]),
+    "Peak memory of a bake, MiB": (1, "Recast", ["one thread", "all threads", "Recast", "Recast, fine cells"]),
+    "Path, µs": (1e6, "Detour", ["one call", "batch, one thread", "batch, all threads", "Detour"]),
+    "Closest point, µs": (1e6, "Detour", ["batch, one thread", "batch, all threads", "Detour"]),
+}
+"""By title: the factor of its unit, the column that the ratios are to, and the columns."""
+BAKE, MEMORY, PATH, CLOSEST = TABLES
+
+
+def ours(level: nb.Level, agent: nb.Agent, pairs: np.ndarray, joined: np.ndarray, cores: int) -> Row:
+    """Runs in a process of its own. navbake uses as many threads as that process has cores."""
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+    level = nb.Level(level.vertices, level.faces, level.up)
+    nb.bake(town(1), nb.Agent(radius=2))  # Loads the kernels, in one small tile.
+    before = peak_mebibytes()
+    mesh = nb.bake(level, agent)
+    figures = {MEMORY: peak_mebibytes() - before, BAKE: best_seconds(lambda: nb.bake(level, agent), RUNS)}
+    starts, goals, points = pairs[joined, 0], pairs[joined, 1], pairs.reshape(-1, 3)
+    return figures | {
+        PATH: best_seconds(lambda: mesh.find_paths(starts, goals), RUNS) / len(starts),
+        "one call": best_seconds(lambda: list(map(mesh.find_path, starts, goals)), 3) / len(starts),
+        CLOSEST: best_seconds(lambda: mesh.closest_points(points), RUNS) / len(points),
+    }
+
+
+def compare(level: nb.Level, agent: nb.Agent, recast: Recast) -> dict[str, Row] | None:
+    """A row of each table. Paths are timed on pairs that both can join."""
+    mesh = nb.bake(level, agent)
+    pairs = mesh.random_points(20 * PAIRS).reshape(-1, 2, 3)
+    pairs = pairs[mesh.islands_at(pairs[:, 0]) == mesh.islands_at(pairs[:, 1])][:PAIRS]
+    peer = recast.run(level, agent, agent.radius / 2, RUNS, pairs)
+    if not (peer and peer["joined"]):
+        return None
+    fine = recast.run(level, agent, agent.radius / 8, 1) or {"seconds": math.nan, "mebibytes": math.nan}
+    one, every = (in_new_process(ours, level, agent, pairs, peer["joined"], cores) for cores in (1, os.cpu_count()))
+    values = {
+        BAKE: [one[BAKE], every[BAKE], peer["seconds"], fine["seconds"]],
+        MEMORY: [one[MEMORY], every[MEMORY], peer["mebibytes"], fine["mebibytes"]],
+        PATH: [one["one call"], one[PATH], every[PATH], peer["paths"] / len(peer["joined"])],
+        CLOSEST: [one[CLOSEST], every[CLOSEST], peer["closest"] / (2 * len(pairs))],
+    }
+    return {title: dict(zip(TABLES[title][2], row, strict=True)) for title, row in values.items()}
+
+
+def table(title: str, rows: dict[str, Row]) -> str:
+    factor, peer, columns = TABLES[title]
+    lines = [[title, *columns], ["---"] * (1 + len(columns))]
+    lines += [[name, *(_figure(row[column] * factor) for column in columns)] for name, row in rows.items()]
+    ratios = [[row[column] / row[peer] for row in rows.values() if row[column] > 0] for column in columns]
+    means = [f"{statistics.geometric_mean(each):.2f}" if each else "" for each in ratios]
+    lines.append([f"geometric mean, to {peer}", *means])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _figure(value: float) -> str:
+    return "fails" if math.isnan(value) else f"{value:,.{0 if value >= 20 else 1 if value >= 2 else 2}f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", nargs="?", type=Path)
+    folder, results = parser.parse_args().folder, {}
+    with tempfile.TemporaryDirectory() as scratch:
+        recast = Recast(Path(scratch))
+        for name, level, agent in in_folder(folder) if folder else generated():
+            print(f"{name}: {len(level.faces):,} triangles", file=sys.stderr)
+            if rows := compare(level, agent, recast):
+                results[name] = rows
+            else:
+                print("  left out: Recast cannot bake it as one mesh, or finds no path on it", file=sys.stderr)
+    print(f"All threads: {len(os.sched_getaffinity(0))}. Cells are half the radius; fine cells, an eighth.")
+    for title in TABLES:
+        print(f"\n{table(title, {name: rows[title] for name, rows in results.items()})}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+"""Connects to the Dask cluster of `--scheduler`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from navbake.commands.printing import tell
+from navbake.errors import SettingsError
+
+_PATIENCE_SECONDS = 10
+
+
+@contextmanager
+def cluster_keywords(address: str | None) -> Iterator[dict[str, Any]]:
+    """The keywords that make `bake` run its tiles there. With no address, none."""
+    if address is None:
+        yield {}
+        return
+    with _connect(address) as client:
+        if not client.nthreads():
+            tell(f"The cluster at {address} has no workers yet. Waiting for one.")
+            client.wait_for_workers(1)
+        yield {"executor": client, "workers": max(sum(client.nthreads().values()), 1)}
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise SettingsError(
+            "--scheduler needs the extra navbake[dask]. In navbake's folder, run: pip install '.[dask]'"
+        ) from None
+    try:
+        if not address.strip():  # Dask would start a cluster of its own.
+            raise ValueError("the address is empty")
+        return Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise SettingsError(
+            f"Cannot reach a Dask scheduler at {address!r} ({error}). Give its address, such as tcp://HOST:8786."
+        ) from None
