@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint clean
+.PHONY: demo test lint bench clean
 
 demo: .venv/with-navbake
 	@mkdir -p build
@@ -18,6 +18,10 @@ lint: .venv/with-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Needs g++ and librecast-dev. LEVELS=folder takes real levels instead of generated ones.
+bench: .venv/with-navbake
+	$(BIN)/python -m benchmarks.versus $(if $(LEVELS),"$(LEVELS)")
 
 clean:
 	rm -rf .venv build dist navbake.egg-info

@@ -67,6 +67,8 @@ def office(rooms: int) -> nb.Level:
     walls = np.concatenate([*wall, Placement(turn=-90).to_world(np.concatenate(wall))])
     rng, parts = np.random.default_rng(0), [plane((0, 6 * rooms), 0, (0, 6 * rooms))]
     for x, z in np.ndindex(rooms, rooms):
-        tables = [Placement(turn=rng.uniform(0, 360)).to_world(table) + rng.uniform(1.5, 4.5, 3) * (1, 0, 1) for _ in "abc"]
+        tables = [
+            Placement(turn=rng.uniform(0, 360)).to_world(table) + rng.uniform(1.5, 4.5, 3) * (1, 0, 1) for _ in "abc"
+        ]
         parts.append(np.concatenate([walls, *tables]) + np.array([6 * x, 0, 6 * z]))
     return soup_level(np.concatenate(parts))

@@ -26,11 +26,16 @@ def large_town() -> None:
     mesh = nb.bake(level, progress=lambda done, total: tiles.append(total))
     seconds, serial = time.perf_counter() - started, sum(mesh.timings[stage] for stage in _SERIAL)
     print(f"{BLOCKS**2:,} houses on {BLOCKS * PLOT:g} m square, {len(level.faces):,} triangles, {len(tiles):,} tiles:")
-    print(f"  {seconds:.1f} s, of which {serial:.1f} s on one thread; {(seconds - serial) / len(tiles) * 1e3:.1f} ms a tile")
+    print(
+        f"  {seconds:.1f} s, of which {serial:.1f} s on one thread; {(seconds - serial) / len(tiles) * 1e3:.1f} ms a tile"
+    )
     print(f"  {len(mesh.polygons):,} polygons; the process peaks at {peak_mebibytes():,.0f} MiB")
 
     edge, far = np.random.default_rng(0).uniform(1, BLOCKS * PLOT - 1, (2, 20)), BLOCKS * PLOT - 1
-    starts, goals = np.stack([np.ones(20), 0 * edge[0], edge[0]], 1), np.stack([np.full(20, far), 0 * edge[1], edge[1]], 1)
+    starts, goals = (
+        np.stack([np.ones(20), 0 * edge[0], edge[0]], 1),
+        np.stack([np.full(20, far), 0 * edge[1], edge[1]], 1),
+    )
     print(f"  the first query, which builds the index: {best_seconds(lambda: mesh.closest_point(starts[0]), 1):.1f} s")
     times = [best_seconds(lambda a=a, b=b: mesh.find_path(a, b), 2) for a, b in zip(starts, goals, strict=True)]
     there, back = mesh.find_paths(starts, goals), mesh.find_paths(goals, starts)
@@ -44,7 +49,10 @@ def growth() -> None:
         ("the area", town(TENTH), town(BLOCKS), (BLOCKS / TENTH) ** 2),
         ("the triangles", hills(200, 316), hills(200, 1000), (1000 / 316) ** 2),
     ]:
-        first, second = best_seconds(lambda small=small: nb.bake(small), 3), best_seconds(lambda large=large: nb.bake(large), 2)
+        first, second = (
+            best_seconds(lambda small=small: nb.bake(small), 3),
+            best_seconds(lambda large=large: nb.bake(large), 2),
+        )
         print(f"{factor:.1f} times {what}: {first:.2f} s to {second:.2f} s, {second / first:.1f} times as long")
 
 
@@ -56,7 +64,9 @@ def edit() -> None:
         for label, each in ("an empty tile cache", level), ("the cache, after adding a crate", edited):
             cache = nb.TileCache(folder)
             seconds = best_seconds(lambda each=each, cache=cache: nb.bake(each, tile_cache=cache), 1)
-            print(f"{TENTH**2:,} houses with {label}: {seconds:.2f} s, {cache.baked} tiles baked, {cache.reused} reused")
+            print(
+                f"{TENTH**2:,} houses with {label}: {seconds:.2f} s, {cache.baked} tiles baked, {cache.reused} reused"
+            )
 
 
 def cluster() -> None:

@@ -22,7 +22,10 @@ def main() -> None:
             command, environment = [sys.executable, *words], os.environ | {"NAVBAKE_CACHE_DIR": scratch}
             return best_seconds(lambda: subprocess.run(command, env=environment, check=True, capture_output=True), runs)
 
-        imports, bake = seconds(7, "-c", "import numba, trimesh"), ("-m", "navbake", "bake", level, "-o", f"{scratch}/o.nav")
+        imports, bake = (
+            seconds(7, "-c", "import numba, trimesh"),
+            ("-m", "navbake", "bake", level, "-o", f"{scratch}/o.nav"),
+        )
         print(f"import numba, trimesh: {imports:.2f} s")
         for label, runs in ("on an empty kernel cache", 1), ("on a full one", 7):
             taken = seconds(runs, *bake)

@@ -5,6 +5,7 @@ import typing
 
 if typing.TYPE_CHECKING:
     from navbake.baker.pipeline import bake
+    from navbake.baker.tile_cache import TileCache
     from navbake.checking.results import CheckReport
     from navbake.checking.run import check
     from navbake.comparison.compare import diff
@@ -93,6 +94,7 @@ __all__ = [
     "Shape",
     "Stats",
     "Surface",
+    "TileCache",
     "Verdict",
     "WaypointGraph",
     "bake",
@@ -109,6 +111,7 @@ __all__ = [
 # No name may equal that of a submodule, which would replace it on import.
 _EXPORTS = {
     "baker.pipeline": ["bake"],
+    "baker.tile_cache": ["TileCache"],
     "checking.results": ["CheckReport"],
     "checking.run": ["check"],
     "comparison.compare": ["diff"],

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import navbake as nb
 from navbake.commands.bake_options import add_bake_options
+from navbake.commands.cluster import cluster_keywords
 from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser
@@ -29,6 +30,9 @@ def add_arguments(parser: Parser) -> None:
         help="name the places that only just cut ground off (default: on)",
     )
     add_bake_options(parser, "bake only this agent of the TOML file; may be repeated")
+    large = parser.add_argument_group("large worlds")
+    large.add_argument("--tile-cache", metavar="FOLDER", help="keep baked tiles here, and redo only those that change")
+    large.add_argument("--scheduler", metavar="ADDRESS", help="bake the tiles on this Dask cluster")
 
 
 def run(options: Namespace) -> int:
@@ -42,7 +46,11 @@ def run(options: Namespace) -> int:
 
     from navbake.project.baking import bake_plan  # Slow to import, so a slip in the plan is told first.
 
-    results = bake_plan(plan, lambda hint: tell(f"hint: {hint}"), progress=True)
+    cache = None if options.tile_cache is None else nb.TileCache(options.tile_cache)
+    with cluster_keywords(options.scheduler) as running:
+        results = bake_plan(plan, lambda hint: tell(f"hint: {hint}"), progress=True, tile_cache=cache, **running)
+    if cache:
+        tell(f"Tiles: {cache.reused} from the cache, {cache.baked} baked.")
     with writing_output():
         for result in results:
             result.mesh.save(result.target.output)

@@ -29,8 +29,11 @@ class Baked(NamedTuple):
     """None for a grid."""
 
 
-def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) -> list[Baked]:
-    """Reads the level once, and bakes every target. Nothing is written, so a failure leaves no mix of old and new."""
+def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False, **running: Any) -> list[Baked]:
+    """Reads the level once, and bakes every target. Nothing is written, so a failure leaves no mix of old and new.
+
+    `running` has the keywords of `bake` that say where it runs.
+    """
     if plan.grid is not None:
         return [_read_grid(plan, plan.grid, target) for target in plan.targets]
     for target in plan.targets:
@@ -47,7 +50,7 @@ def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) -
     baked = []
     for target in plan.targets:
         with _prefixed(target.prefix):
-            mesh = bake(level, target.agent, progress=progress, **target.baking)
+            mesh = bake(level, target.agent, progress=progress, **target.baking | running)
             add_features(mesh, features_of(target, features))
         baked.append(Baked(target, mesh, {"read": read_seconds, **mesh.timings}, level))
     return baked

@@ -102,3 +102,10 @@ def test_unusable_output_is_found_before_the_level_is_read(navbake, output):
     assert output in message
     assert "Give -o" in message
     assert sorted(os.listdir()) == ["broken.obj", "folder"]
+
+
+def test_a_tile_cache_spares_the_second_bake(navbake, tmp_path):
+    words = "bake", Path(__file__).parents[2] / "fixtures" / "demo.obj", "--tile-cache", "new/tiles", "-o"
+    assert "Tiles: 0 from the cache, 2 baked" in navbake(*words, "first.nav").err
+    assert "Tiles: 2 from the cache, 0 baked" in navbake(*words, "second.nav", "--json").err
+    assert (tmp_path / "first.nav").read_bytes() == (tmp_path / "second.nav").read_bytes()
