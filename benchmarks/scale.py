@@ -26,9 +26,8 @@ def large_town() -> None:
     mesh = nb.bake(level, progress=lambda done, total: tiles.append(total))
     seconds, serial = time.perf_counter() - started, sum(mesh.timings[stage] for stage in _SERIAL)
     print(f"{BLOCKS**2:,} houses on {BLOCKS * PLOT:g} m square, {len(level.faces):,} triangles, {len(tiles):,} tiles:")
-    print(
-        f"  {seconds:.1f} s, of which {serial:.1f} s on one thread; {(seconds - serial) / len(tiles) * 1e3:.1f} ms a tile"
-    )
+    per_tile = (seconds - serial) / len(tiles)
+    print(f"  {seconds:.1f} s: {serial:.1f} s on one thread, and {per_tile * 1e3:.1f} ms a tile on all")
     print(f"  {len(mesh.polygons):,} polygons; the process peaks at {peak_mebibytes():,.0f} MiB")
 
     edge, far = np.random.default_rng(0).uniform(1, BLOCKS * PLOT - 1, (2, 20)), BLOCKS * PLOT - 1

@@ -110,5 +110,5 @@ def test_a_failing_executor_is_named():
         def submit(self, *_):
             return super().submit(importlib.import_module, "navbake_is_missing")
 
-    with Broken() as executor, pytest.raises(nb.BakeError, match="executor failed.*navbake_is_missing"):
+    with Broken() as executor, pytest.raises(nb.BakeError, match=r"executor failed.*navbake_is_missing"):
         nb.bake(TOWN, executor=executor)
