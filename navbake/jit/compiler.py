@@ -1,7 +1,7 @@
 """Has numba optimize each kernel together with its helpers, once, and as one unit.
 
-Left alone, it would optimize and assemble every helper by itself, and again within each of its callers. This is the
-only module that reaches into numba's compiler, which is why `pyproject.toml` bounds numba's version.
+Left alone, it would optimize and assemble every helper by itself, and again within each of its callers.
+This package reaches into numba's compiler, which is why `pyproject.toml` bounds numba's version.
 """
 
 import contextlib
@@ -11,7 +11,9 @@ from typing import Any
 
 from llvmlite.binding import Linkage
 from numba import _dynfunc
-from numba.core import codegen, compiler
+from numba.core import codegen, compiler, typed_passes
+
+from navbake.jit.lowering import ShortLowering
 
 _MANGLED = "_ZN"
 """How the name of a compiled Python function starts. Reference counting and the math library are named otherwise."""
@@ -68,6 +70,13 @@ class KernelCompiler(compiler.Compiler):
         self.state.library.enable_object_caching()
         with _collector_paused():
             return super().compile_extra(function)
+
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        usual = typed_passes.NativeLowering
+        pipeline.passes = [(ShortLowering if step is usual else step, text) for step, text in pipeline.passes]
+        pipeline.finalize()
+        return [pipeline]
 
 
 class HelperCompiler(KernelCompiler):

@@ -6,7 +6,7 @@ import numpy as np
 
 from navbake.arrays import Floats, Ints
 from navbake.geometry.boxtree import MAX_DEPTH, group_bit, next_overlap, squared_gap
-from navbake.geometry.triangles import nearest, nearest_in_plan, nearest_in_plan_between, seen_from
+from navbake.geometry.triangles import Triangle, nearest, nearest_in_plan, nearest_in_plan_between, seen_from
 from navbake.geometry.vectors import Triple, dot3, inner_point, level_point, minus3, norm, plan, plus3, row, set_row
 from navbake.jit import helper, kernel
 from navbake.mesh.network import BASE_ISLAND, Ground, island_of
@@ -71,11 +71,19 @@ def closest(ground: Ground, stack: Ints, point: Triple, island: int, reach: floa
         if gap > best or item < 0:
             continue
         for piece in range(ground.pieces[item, 0], ground.pieces[item, 1]):
-            if island == ANY_ISLAND or island_under(ground, piece) == island:
-                tried = nearest(seen_from(ground.triangles, piece, point))
+            seen = seen_from(ground.triangles, piece, point)
+            if _plan_gap(seen) ** 2 <= best and (island == ANY_ISLAND or island_under(ground, piece) == island):
+                tried = nearest(seen)
                 if dot3(tried, tried) < best:
                     best, triangle, offset = dot3(tried, tried), piece, tried
     return triangle, plus3(point, offset) if best > settled else point
+
+
+@helper
+def _plan_gap(triangle: Triangle) -> float:
+    """The triangle is no nearer to the origin than this. Carving can leave thousands of pieces under one leaf."""
+    a, b, c = triangle
+    return max(min(a[0], b[0], c[0]), -max(a[0], b[0], c[0]), min(a[1], b[1], c[1]), -max(a[1], b[1], c[1]), 0.0)
 
 
 @helper
@@ -136,7 +144,10 @@ def _underfoot(ground: Ground, point: Triple, window: Window) -> Place:
         if index == len(tree):
             break
         for piece in range(ground.pieces[tree[index].item, 0], ground.pieces[tree[index].item, 1]):
-            offset = nearest_in_plan(seen_from(ground.triangles, piece, point))
+            seen = seen_from(ground.triangles, piece, point)
+            if _plan_gap(seen) > slack:
+                continue
+            offset = nearest_in_plan(seen)
             if abs(offset[0]) <= slack and abs(offset[1]) <= slack and -drop <= offset[2] <= rise:
                 rank = abs(offset[2]) if offset[2] <= window.sunk else drop + offset[2]
                 if rank < best:

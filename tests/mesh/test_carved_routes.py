@@ -11,6 +11,7 @@ from fixtures.scene import soup_level
 from fixtures.shapes import plane
 from tests.mesh.carving.terrains import footprint, random_shape
 from tests.mesh.dense import dense_costs
+from tests.mesh.flowing.following import scatter
 from tests.meshes import awkward_points, lifted, mesh_of, rectangle
 from tests.visibility import shortest_length
 
@@ -69,3 +70,14 @@ def test_paths_stay_readable_after_a_change():
     for kept in (path, paths[0]):
         assert np.array_equal(kept.ground_points, expected[0])
         assert np.array_equal(kept.polygons, expected[1])
+
+
+def test_a_start_in_line_with_a_row_of_edges_finds_its_way():
+    """Cuts leave straight rows of short edges. A view along one has no width, and must not turn round."""
+    mesh = mesh_of([rectangle(0, 0, 20, 20)])
+    scatter(mesh, np.random.default_rng(374), 2, obstacles=3, areas=8)
+    edges = np.concatenate([mesh.vertices[np.stack([each, np.roll(each, 1)], axis=1)] for each in mesh.polygons])
+    middles = edges.mean(axis=1)
+    starts, goal = middles[np.linalg.norm(middles - (9.8, 0, 4.5), axis=1) < 0.3], (17.478445168005, 0, 12.030202697164)
+    nudged = mesh.find_paths(starts + np.array([1e-5, 0, 0]), goal)
+    assert mesh.find_paths(starts, goal).costs == pytest.approx(nudged.costs, rel=0.01)

@@ -71,7 +71,9 @@ def look_across(corners: Corners, views: Views, count: int, parent: int, first: 
         facing = cross(a, b)
         in_view = (facing > 0) & ((a_right >= 0) | (b_right > 0)) & ((b_left >= 0) | (a_left > 0))
         if in_view & leads_to(edge, aim.rank) and not (grazes and _doubles_back(corners, view, a, b)):
-            cone_right, cone_left = a if a_right >= 0 else right, b if b_left >= 0 else left
+            # A cone with no width also has what is straight behind it between its sides.
+            cone_right = a if a_right >= 0 and not (grazes and dot(a, right) <= 0) else right
+            cone_left = b if b_left >= 0 and not (grazes and dot(b, left) <= 0) else left
             count = add_view(views, count, parent, CONE, edge.twin, cone_right, cone_left)
         # What lies beyond an edge that faces away, or is seen end on, is reached round its nearer end. In doubt a
         # turn is made: one too many costs a little time, but one too few loses the path.
