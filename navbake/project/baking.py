@@ -11,7 +11,6 @@ from navbake.baker.options import checked_settings, checked_workers
 from navbake.baker.pipeline import bake
 from navbake.errors import NavbakeError, SettingsError
 from navbake.grid.navgrid import NavGrid
-from navbake.importers.load import load_grid
 from navbake.level.hints import level_hints
 from navbake.level.level import Level
 from navbake.level.load import load_level
@@ -57,6 +56,8 @@ def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False, *
 
 
 def _read_grid(plan: Plan, options: dict[str, Any], target: Target) -> Baked:
+    from navbake.importers.load import load_grid  # It loads Pillow and PyYAML, which a mesh can do without.
+
     started, source = time.perf_counter(), plan.sources[0]
     with _prefixed(f"{plan.file}: ", SettingsError):
         is_saved = source.suffix.lower() == ".nav"
