@@ -72,8 +72,16 @@ class Spot:
         below = max(scenery.agent.climb, scenery.settings.cell_size)
         rows = np.flatnonzero((rises <= below) & (rises >= -scenery.agent.height))[::-1]
         tilts = scenery.tilts[self._faces[rows]]
-        chosen = [*rows[tilts < 90], *rows[tilts >= 180 - steepest(scenery.agent)]]
+        flipped = rows[tilts >= 180 - steepest(scenery.agent)]
+        # The top of a shape that is inside out has its own floor under it, and nothing just over it.
+        tops = [row for row in flipped if abs(rises[row]) <= below / 4 and row == rows[0] and self._is_top(row)]
+        chosen = [*tops, *rows[tilts < 90], *flipped]
         return int(chosen[0]) if chosen else None
+
+    def _is_top(self, row: int) -> bool:
+        rises = self._heights - self._heights[row]
+        over = (rises > -self._scenery.touch) & (rises < self._scenery.agent.height)
+        return not (self._scenery.tilts[self._faces[over]] < 90).any()
 
     def _solid_round(self, height: float) -> int | None:
         """A face of the solid that holds the point: one whose backs are all that is seen, upwards and to each side."""

@@ -73,6 +73,7 @@ def survey(scenery: Scenery, obstacles: Obstacles, trail: Floats, middle: Walk) 
         findings += _obstructions(scenery, obstacles, body, leg, findings)
     widest = 2 * _ROUGH * scenery.clearance
     throats = [] if is_shut else [narrowest(barriers_near(scenery, body, leg, widest), leg, widest) for leg in legs]
+    throats = [None if throat and _is_over_gap(scenery, throat, findings) else throat for throat in throats]
     # A gap that is a little wider than the agent may be open, so it is blamed only when nothing else is.
     narrows = _narrows(throats, 2 * scenery.agent.radius) or ([] if findings else _narrows(throats, widest))
     line = narrows[0][0].ends if len(narrows) == 1 and not findings else None
@@ -98,6 +99,12 @@ def _legs(scenery: Scenery, ground: Floats) -> Iterator[Floats]:
         if size > scenery.bridge / 4:
             count = min(math.ceil(size / (_LEG * scenery.clearance)), _MOST_LEGS)
             yield from map(np.array, pairwise(np.linspace(start, end, count + 1)))
+
+
+def _is_over_gap(scenery: Scenery, throat: Throat, findings: list[Finding]) -> bool:
+    """The ledges of a gap run past both sides of the trail, but do not narrow it."""
+    gaps = (each for each in findings if each.cause == "gap" and each.measured)
+    return any(math.dist(gap.at[:2], throat.centre[:2]) < (gap.measured or 0) / 2 + scenery.clearance for gap in gaps)
 
 
 def _narrows(throats: list[Throat | None], widest: float) -> list[tuple[Throat, int]]:

@@ -29,7 +29,8 @@ def narrowest(barriers: Barriers, leg: Floats, widest: float) -> Throat | None:
     if across.any():
         beside = ~np.isin(faces, faces[across])
         segments, faces = segments[beside], faces[beside]
-    starts, ends = segments[:, 0], segments[:, 1]
+    distinct = _distinct(segments, widest * 1e-6)
+    (starts, ends), faces = segments[distinct].transpose(1, 0, 2), faces[distinct]
     # Between parallel walls the closest pair may be anywhere, so points abreast of the leg are tried too.
     points = np.stack(
         [nearest_on(run / 2, starts, ends), starts, ends, *(nearest_on(run * k, starts, ends) for k in (0, 1))]
@@ -49,6 +50,12 @@ def narrowest(barriers: Barriers, leg: Floats, widest: float) -> Throat | None:
         spans.append(np.stack([here[kind, one, 0], there[kind, one, other]], axis=1))
         pairs.append(np.stack([faces[ours[one]], faces[theirs[other]]], axis=1))
     return _least(np.concatenate(spans) + leg[0], np.concatenate(pairs), widest, abs(leg).max() * 1e-14)
+
+
+def _distinct(segments: Floats, grain: float) -> Longs:
+    """A wall of many rows of triangles gives each of its segments many times."""
+    keys = np.sort(np.rint(segments[..., :2] / grain) @ (1.0, np.pi * 1e3), axis=1) @ (1.0, 1j)
+    return np.unique(keys, return_index=True)[1]
 
 
 def _least(spans: Floats, faces: Longs, widest: float, rounding: float) -> Throat | None:

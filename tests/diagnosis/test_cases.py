@@ -55,6 +55,20 @@ def test_failing_scene(case, solid, placement):
     assert asked.is_opened_by_advice()
 
 
+def quartered(shape):
+    a, b, c = shape.transpose(1, 0, 2)
+    d, e, f = (a + b) / 2, (b + c) / 2, (c + a) / 2
+    return np.concatenate([np.stack(corners, 1) for corners in ((a, d, f), (d, b, e), (f, e, c), (d, e, f))])
+
+
+@pytest.mark.parametrize("case", ["doorway", "lip", "lintel", "planks"])
+def test_fine_triangles_change_nothing(case):
+    build, ends, agent, cause, measured, *_ = FAILING[case]
+    scene = {name: quartered(quartered(quartered(shape))) for name, shape in build(True).items()}
+    answer = Question(scene, ends, agent, placement=Placement.random(100)).answer
+    assert (answer.cause, answer.measured, answer.others) == (cause, exactly(measured), ())
+
+
 def test_the_sentence():
     assert str(Question(cases.doorway(0.96), ROOMS, WIDE).answer) == (
         "Too narrow at (5.0, 0.0, 3.0), between Wall_A and Wall_B: 0.96 wide, and the agent needs 1.00. "

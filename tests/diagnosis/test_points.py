@@ -35,6 +35,7 @@ SPOTS = {
     "over nothing": (cases.kerb(), (-3, 0, 3), "no_ground", None, None),
     "high in the air": (cases.kerb(), (2, 5, 3), "no_ground", 5, "Floor"),
     "on a floor that faces down": (FACING_DOWN, (5, 0, 5), "winding", None, "Floor"),
+    "on a crate that is inside out": ({"Crate": cases.crate()["Crate"][:, ::-1]}, (4, 1, 2), "winding", None, "Crate"),
     "on the only floor, too small": (STOOL, (0.25, 1, 0.25), "narrow", 0.5, "Stool"),
 }  # fmt: skip
 
