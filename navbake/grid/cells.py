@@ -36,7 +36,9 @@ class Cells:
     """Callers hold the surface's lock."""
 
     def __init__(self, walkable: Flags, costs: Floats, terrain: Names, names: Iterable[str]) -> None:
-        self.walkable, self.costs, self.terrain = (np.array(each, order="C") for each in (walkable, costs, terrain))
+        self.walkable: Flags = np.array(walkable, order="C")
+        self.costs: Floats = np.array(costs, order="C")
+        self.terrain: Names = np.array(terrain, order="C")
         self.names = frozenset(names)
         """Every terrain name that was ever given, so that a unit's prices outlive the last cell of a kind."""
         self.on_change: Callable[[Block], None] = lambda block: None

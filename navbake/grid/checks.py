@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Mapping
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,7 @@ _MOST_CELLS = 2**28
 def checked_diagonal(diagonal: object) -> Diagonal:
     if not isinstance(diagonal, str) or diagonal not in OPEN_SIDES:
         raise SettingsError(f"diagonal is {reprlib.repr(diagonal)}; it must be one of {', '.join(OPEN_SIDES)}.")
-    return cast(Diagonal, diagonal)
+    return diagonal
 
 
 def checked_flags(name: str, given: object) -> Flags:

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from navbake.arrays import Floats, Ints
 from navbake.grid.kernels.board import NO_NODE
-from navbake.grid.kernels.flood import EXIT, HEAD, LEAD, Flood, spread
+from navbake.grid.kernels.flood import spread
+from navbake.grid.kernels.leads import EXIT, HEAD, LEAD, Flood
 from navbake.grid.kernels.steer import Placing, steer
 from navbake.grid.view import Standing, View
 from navbake.grid.world import GridWorld

@@ -4,9 +4,10 @@ import math
 import reprlib
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from navbake.arrays import Floats
 from navbake.errors import QueryError, SettingsError
@@ -72,7 +73,7 @@ class Frame:
         points[..., self.plan], points[..., self.height_axis] = pairs, self.ground if height is None else height
         return points
 
-    def answer(self, spots: Floats, in_pairs: bool) -> Floats:
+    def answer(self, spots: NDArray[Any], in_pairs: bool) -> Floats:
         return self.pairs(spots) if in_pairs else self.lifted(self.pairs(spots))
 
     def unmoved(self, found: Floats, asked: Floats) -> Floats:
@@ -101,10 +102,10 @@ class Frame:
 
     @cached_property
     def _plan_origin(self) -> Floats:
-        return np.array(self.origin[self.plan])
+        return np.array(self.origin)[self.plan].copy()
 
     @cached_property
     def _quantum(self) -> float:
         """In cells, a power of two that is well above the rounding of any point on the grid."""
-        farthest = max(map(abs, self.origin[self.plan])) / self.cell_size + max(self.shape)
+        farthest = float(np.abs(self._plan_origin).max()) / self.cell_size + max(self.shape)
         return max(_FINEST_QUANTUM, 16 * math.ulp(min(farthest, 1e300)))

@@ -100,4 +100,4 @@ def _overlap(footprint: "Footprint | None", block: Block) -> "Footprint | None":
             return None
         within.append(slice(first - other.start, last - other.start))
         part.append(slice(first - own.start, last - own.start))
-    return footprint._make([tuple(within), footprint.covered[tuple(part)]])
+    return footprint._replace(block=(within[0], within[1]), covered=footprint.covered[part[0], part[1]])

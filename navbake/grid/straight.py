@@ -21,7 +21,9 @@ def cast_ray(view: View, start: Floats, end: Floats, snap: float | None, in_pair
     fraction = 1.0 if arrives else math.dist(first, stop) / math.dist(first, last)
     point, facing = frame.unmoved(frame.pairs(np.array(stop)), end[frame.plan]), np.array(normal)
     clear = arrives and bool(view.level_with(end[None], snap)[0])
-    return Ray(clear, *((point, facing) if in_pairs else (frame.lifted(point), frame.lifted(facing, 0.0))), fraction)
+    if not in_pairs:
+        point, facing = frame.lifted(point), frame.lifted(facing, 0.0)
+    return Ray(clear, point, facing, fraction)
 
 
 def slide(view: View, start: Floats, end: Floats, snap: float | None, in_pairs: bool) -> Floats | None:

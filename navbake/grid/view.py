@@ -157,7 +157,8 @@ class View:
         return costs
 
     def centres(self, nodes: Longs) -> Floats:
-        return 0.5 + np.stack(np.divmod(nodes, self.lattice.width)[::-1], axis=-1) * self.lattice.spacing
+        rows, columns = np.divmod(nodes, self.lattice.width)
+        return np.asarray(0.5 + np.column_stack([columns, rows]) * self.lattice.spacing)
 
     def _reprice(self, block: Block) -> None:
         prices, known = self.scenery.prices(self.terms, block), self.prices[1:-1, 1:-1][block]
@@ -192,4 +193,4 @@ class View:
         ways["fee"] = prices[usable] * np.linalg.norm(ways["end"] - ways["start"], axis=1)
         ways["cost"] = ways["fee"] + self.charges(self.centres(ways["tail"]), ways["start"])
         ways["cost"] += self.charges(ways["end"], self.centres(ways["head"]))
-        return ways[np.argsort(ways["tail"], kind="stable")]
+        return np.asarray(ways[np.argsort(ways["tail"], kind="stable")])

@@ -5,17 +5,9 @@ from typing import NamedTuple
 
 from navbake.arrays import Floats, Longs
 from navbake.geometry.vectors import Triple, along
+from navbake.grid.kernels.anchors import FORESIGHT, WIDE_LOOK, is_near_goal
 from navbake.grid.kernels.board import NO_NODE, ROUGH, Spot, gap, spot_of, stride
-from navbake.grid.kernels.flood import (
-    FORESIGHT,
-    SETTLED,
-    WIDE_LOOK,
-    Flood,
-    anchored,
-    cost_of,
-    is_near_goal,
-    leads_plainly,
-)
+from navbake.grid.kernels.leads import SETTLED, Flood, anchored, cost_of, leads_plainly
 from navbake.grid.kernels.sight import advance
 from navbake.jit import helper, kernel
 from navbake.queries.flow import write_link, write_unreachable, write_walk
