@@ -49,6 +49,7 @@ _AIM = {
     "pace": "f8",  # The speed that it would keep if it were alone.
     "goal_x": "f8",  # Where its way ends.
     "goal_y": "f8",
+    "goal_z": "f8",
     "leash": "f8",  # At rest, it sets off again when it is pushed this far from its goal.
     "read_in": "f8",  # Seconds until it next reads its field.
     "field": "i4",

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints
+from navbake.arrays import Floats, Ints, Longs
 from navbake.crowd.bodies import CROSSING, DRIVEN, IDLE, MOVING, RESTING
 from navbake.jit import kernel
 from navbake.records import Records
@@ -37,7 +37,7 @@ def take_census(bodies: Records, dt: float) -> Census:
 
 @kernel
 def _count(
-    bodies: Records, dt: float, lists: Ints, counts: Ints, points: Floats
+    bodies: Records, dt: float, lists: Ints, counts: Longs, points: Floats
 ) -> tuple[tuple[float, float, float, float], float, int, bool]:
     left, bottom, right, top = math.inf, math.inf, -math.inf, -math.inf
     searched, most_neighbours, any_resting = 0.0, 0, False

@@ -8,14 +8,14 @@ import math
 
 from navbake.arrays import Ints
 from navbake.crowd.avoidance import share_of
-from navbake.crowd.bodies import CROSSING, DRIVEN
+from navbake.crowd.bodies import CROSSING, DRIVEN, RESTING
 from navbake.crowd.discs import offset_to
 from navbake.crowd.walls import wall_in_way
 from navbake.geometry.vectors import Pair, along, clamped, dot, minus, norm
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records, layout
 
-MOVE = layout(x="f8", y="f8", dx="f8", dy="f8", radius="f8", bent_in="i4", stopped="?")
+MOVE = layout(x="f8", y="f8", dx="f8", dy="f8", radius="f8", bent_in="i4", stopped="?", rests="?")
 """A disc's move in this step, and the last round in which that changed."""
 
 NEAREST = 0.96
@@ -31,7 +31,7 @@ def bend_moves(discs: Records, moves: Records, pairs: Ints, walls: Records, dt: 
     for slot in range(len(discs)):
         disc, move = discs[slot], moves[slot]
         move.x, move.y, move.radius, move.bent_in, move.stopped = disc.x, disc.y, disc.radius, 0, False
-        move.dx, move.dy = disc.safe_x * dt, disc.safe_y * dt
+        move.dx, move.dy, move.rests = disc.safe_x * dt, disc.safe_y * dt, disc.mode == RESTING
     for number in range(1, _ROUNDS + 1):
         is_settled = True
         for pair in range(len(pairs)):

@@ -15,7 +15,7 @@ from navbake.crowd.checks import checked_count, checked_setting, checked_surface
 from navbake.crowd.frame import Frame
 from navbake.crowd.links import Crossing
 from navbake.crowd.movers import MovingObstacle
-from navbake.crowd.probe import Probe, probe_of, states_of
+from navbake.crowd.probe import Probe, have_arrived, probe_of, states_of
 from navbake.crowd.simulation import Simulation
 from navbake.errors import QueryError, SettingsError
 from navbake.geometry.frame import to_inner, to_level
@@ -84,8 +84,7 @@ class Crowd:
     @property
     def arrived(self) -> Flags:
         """Whether each is at its target, or among those gathered round it."""
-        bodies = self._roster.bodies
-        return np.asarray((bodies["mode"] == RESTING) & ~bodies["partial"])
+        return have_arrived(self._roster.bodies)
 
     @property
     def states(self) -> NDArray[np.str_]:

@@ -49,7 +49,8 @@ def aim_along_field(bodies: Records, rows: Ints, readings: Records, goals: Float
         goal = row(goals, reading.goal)
         distance = norm((aim[0] - body.x, aim[1] - body.y))
         is_last = norm(minus((aim[0], aim[1]), (goal[0], goal[1]))) + abs(aim[2] - goal[2]) <= body.arrival_radius
-        body.mode, body.partial, body.next, body.end, body.goal_x, body.goal_y = MOVING, False, 0, 0, goal[0], goal[1]
+        body.mode, body.partial, body.next, body.end = MOVING, False, 0, 0
+        body.goal_x, body.goal_y, body.goal_z = goal
         body.remaining, body.aim_speed = distance if is_last else max(distance, reading.cost), math.inf
         take_aim(body, rows[index], aim, reading.link >= 0)
     return lost

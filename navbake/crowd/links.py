@@ -44,7 +44,7 @@ class Links:
 
     def finished(self) -> Ints:
         rows = np.array(list(self.crossings), np.int32)
-        return rows[self._roster.bodies["remaining"][rows] == 0]
+        return rows.compress(self._roster.bodies["remaining"][rows] == 0)
 
     def leave(self, rows: Ints) -> Floats:
         """Moves their routes on past the links, and returns where those end, in the inner frame."""

@@ -55,7 +55,8 @@ class Motion:
         def work(part: int) -> Ints:
             first, end = len(discs) * part // threads, len(discs) * (part + 1) // threads
             planes = np.empty(2 * (MOST_WALL_PLANES + min(most_neighbours, len(discs))), PLANE)
-            room = Scratch(*(np.empty(len(discs) + 1, kind) for kind in (np.int32, np.float64, np.int64)), planes)
+            most = len(discs) + 1
+            room = Scratch(np.empty(most, np.int32), np.empty(most), np.empty(most, np.int64), planes)
             wanted = 8 * (end - first)
             while True:
                 pairs = self._room(part, 2 * (wanted + 1), np.dtype(np.int32), spare=True).reshape(-1, 2)

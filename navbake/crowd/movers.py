@@ -21,7 +21,7 @@ class MovingObstacle:
 
     @property
     def position(self) -> Floats:
-        return self._frame.outward(self._body, "x", "y", "z")[0]
+        return self._frame.outward(self._body, "x", "y", "z").reshape(-1)
 
     @position.setter
     def position(self, position: ArrayLike) -> None:
@@ -29,7 +29,7 @@ class MovingObstacle:
 
     @property
     def velocity(self) -> Floats:
-        return self._frame.outward(self._body, "vx", "vy", "vz")[0]
+        return self._frame.outward(self._body, "vx", "vy", "vz").reshape(-1)
 
     @velocity.setter
     def velocity(self, velocity: ArrayLike) -> None:

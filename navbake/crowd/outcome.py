@@ -90,13 +90,15 @@ def _keep_score(body: Record, disc: Record, move: Record, dt: float) -> None:
 def meet(bodies: Records, discs: Records, moves: Records, pairs: Ints, areas: Floats) -> None:
     """Brings to rest those that join others at their goal. `areas` is 0 for each body at first."""
     for slot in range(len(discs)):
-        if discs[slot].mode == RESTING:
+        if moves[slot].rests:
             areas[bodies[discs[slot].body].host] += discs[slot].radius ** 2
     for pair in range(len(pairs)):
         one, other = moves[pairs[pair, 0]], moves[pairs[pair, 1]]
+        if not (one.rests | other.rests):
+            continue
         distance = norm((other.x + other.dx - one.x - one.dx, other.y + other.dy - one.y - one.dy))
         for side in range(2 if distance < _BESIDE * (one.radius + other.radius) else 0):
-            if discs[pairs[pair, 1 - side]].mode == RESTING:
+            if moves[pairs[pair, 1 - side]].rests:
                 _join(bodies[discs[pairs[pair, side]].body], bodies[discs[pairs[pair, 1 - side]].body], areas)
 
 
@@ -104,7 +106,8 @@ def meet(bodies: Records, discs: Records, moves: Records, pairs: Ints, areas: Fl
 def _join(body: Record, settled: Record, areas: Floats) -> None:
     """An agent is as near its goal as it will get when it stands among those who took it, or cannot get among them."""
     reach = body.radius + settled.radius
-    if norm((body.goal_x - settled.goal_x, body.goal_y - settled.goal_y)) >= reach:
+    apart = norm((body.goal_x - settled.goal_x, body.goal_y - settled.goal_y))
+    if apart >= reach or abs(body.goal_z - settled.goal_z) >= body.height:
         return
     if body.mode == RESTING:
         body.host = min(body.host, settled.host)

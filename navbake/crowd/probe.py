@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from navbake.arrays import Flags, Floats, Ints
-from navbake.crowd.bodies import BLOCKED_AFTER, MOVING, RESTING
+from navbake.crowd.bodies import BLOCKED_AFTER, MOVING, NO_NEED, RESTING, WAITING
 from navbake.crowd.frame import Frame
 from navbake.records import Records
 
@@ -46,4 +46,10 @@ def probe_of(bodies: Records, frame: Frame) -> Probe:
 def states_of(bodies: Records) -> NDArray[np.str_]:
     modes = bodies["mode"]
     is_blocked = ((modes == MOVING) & (bodies["stall"] > BLOCKED_AFTER)) | ((modes == RESTING) & bodies["partial"])
-    return _STATES[np.where(is_blocked, -1, modes)]
+    is_outrun = (modes == RESTING) & ~have_arrived(bodies)
+    return _STATES[np.select([is_blocked, is_outrun], [-1, WAITING], modes)]
+
+
+def have_arrived(bodies: Records) -> Flags:
+    """One that waits for a search has only come to where its target was."""
+    return np.asarray((bodies["mode"] == RESTING) & ~bodies["partial"] & (bodies["need"] == NO_NEED))

@@ -133,6 +133,6 @@ class Roster:
             )
 
 
-def phases(rows: Ints) -> Any:
+def phases(rows: Ints | int) -> Any:
     """A share of a period for each agent, so that they do not all do a thing in the same step."""
     return (rows + 1) * _GOLDEN % 1

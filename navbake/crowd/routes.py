@@ -28,7 +28,7 @@ class Routes:
         _lay(np.array(points, order="C"), self._y_up, starts_link, is_plain, self.waypoints[first : self._used])
         body = bodies[agent]
         body["next"], body["end"] = first + (len(points) > 1 and not starts_link[0]), self._used
-        body["goal_x"], body["goal_y"] = self.waypoints[self._used - 1].tolist()[:2]
+        body["goal_x"], body["goal_y"], body["goal_z"] = self.waypoints[self._used - 1].tolist()[:3]
 
     def ahead(self, body: Records) -> Floats:
         """The points that an agent has still to pass, in the inner frame."""

@@ -3,7 +3,18 @@
 import numpy as np
 
 from navbake.arrays import Floats, Ints
-from navbake.crowd.bodies import BODY, CROSSING, IDLE, MOVING, OFF_ROUTE, OFF_SURFACE, REMOVED, WAITING
+from navbake.crowd.bodies import (
+    BODY,
+    CROSSING,
+    IDLE,
+    MOVING,
+    NO_FIELD,
+    NO_NEED,
+    OFF_ROUTE,
+    OFF_SURFACE,
+    REMOVED,
+    WAITING,
+)
 from navbake.crowd.budget import RepathBudget
 from navbake.crowd.census import take_census
 from navbake.crowd.guide import Guide
@@ -99,7 +110,9 @@ class Simulation:
             is_routed = (bodies["next"][rows] < bodies["end"][rows]) & keeps_route
             bodies["mode"][rows] = np.where(is_routed, MOVING, np.where(bodies["has_target"][rows], WAITING, IDLE))
             bodies["wall_gap"][rows] = 0.0
-            self.planner.stop(rows[~is_routed & bodies["has_target"][rows] & (bodies["field"][rows] < 0)], OFF_ROUTE)
+            unrouted = rows[~is_routed & bodies["has_target"][rows]]
+            self.planner.stop(unrouted, OFF_ROUTE)
+            bodies["need"][unrouted[bodies["field"][unrouted] != NO_FIELD]] = NO_NEED
 
     def _find_footing(self) -> None:
         bodies = self.roster.bodies

@@ -5,6 +5,7 @@ import pytest
 
 import navbake as nb
 from tests.crowd.scenes import assert_all_arrive, block, run
+from tests.meshes import read_polyanya
 
 DT = 1 / 30
 
@@ -190,3 +191,26 @@ def test_off_the_surface_it_waits_for_ground(field_20_by_10):
     rock.remove()
     crowd.place(1, (5, 0, 8))
     assert_all_arrive(crowd, DT, 10)
+
+
+def test_the_end_of_an_old_route_is_no_arrival(yard):
+    starts = np.insert(block(1, 40, 2.0, (0, 0)), 1, 0, axis=1)
+    crowd = nb.Crowd(yard, searches=1)
+    last = crowd.add(starts[0])
+    crowd.set_targets(last, starts[0] + (1, 0, 0))
+    crowd.step(DT)
+    crowd.set_targets(crowd.add(starts[1:]), (40, 0, 0))
+    crowd.set_targets(last, (-40, 0, 0))
+    reasons_in(crowd, 30)
+    assert (crowd.states[0], crowd.arrived[0]) == ("waiting", False)
+    assert crowd.positions[0, 0] == pytest.approx(1, abs=0.2)
+
+
+def test_it_gets_round_every_corner_of_a_real_map_at_a_long_stride(shared):
+    mesh = read_polyanya(shared / "data/paths/aurora-merged.mesh")
+    points = mesh.random_points(150, seed=1)
+    points = points[mesh.islands_at(points) == 0]
+    crowd = walker(mesh, points, points[::-1], radius=0, max_speed=20)
+    for _ in range(round(1.1 * mesh.find_paths(points, points[::-1]).plan_lengths.max() / 2)):
+        crowd.step(0.1)
+    assert crowd.arrived.all()

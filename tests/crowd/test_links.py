@@ -27,11 +27,12 @@ def test_groups_cross_both_ways(floors, kind, by_field):
     assert (np.abs(trail[-1, :, 0] - trail[0, :, 0]) > 12).all()
 
 
-def test_it_crosses_a_link_on_a_grid():
+@pytest.mark.parametrize("by_field", [False, True])
+def test_it_crosses_a_link_on_a_grid(by_field):
     grid = nb.NavGrid([[True] * 4 + [False] * 3 + [True] * 4] * 3)
     grid.add_link((3, 1), (7, 1))
     crowd, seen = nb.Crowd(grid), []
-    crowd.set_targets(crowd.add((0, 0), radius=0.3), (10, 2))
+    crowd.set_targets(crowd.add((0, 0), radius=0.3), grid.flow_field((10, 2)) if by_field else (10, 2))
     assert_all_arrive(crowd, DT, 10, lambda crowd: seen.extend(crowd.crossings.values()))
     assert (seen[0].start.tolist(), seen[0].end.tolist()) == ([3, 1], [7, 1])
 

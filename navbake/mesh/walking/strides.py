@@ -73,10 +73,10 @@ def list_walls(network: Network, prices: Floats, visits: Visits, strides: Record
             first = edge = np.int64(network.ground.polygons[visits[_WAITING, done]].corner)
             done += 1
             while True:
-                tail, head = _edge_from(network, edge, stride)
+                tail, head = _edge_from(network, int(edge), stride)
                 gap = segment_gap(tail, head)
                 if gap <= max(stride.share, stride.reach):
-                    if _is_passable(network, prices, edge, stride.terms):
+                    if _is_passable(network, prices, int(edge), stride.terms):
                         count = _visit(visits, count, corners[corners[edge].twin].polygon)
                     else:
                         stride.share = min(stride.share, gap)
@@ -97,17 +97,17 @@ def _nearest_reached(network: Network, prices: Floats, visits: Visits, stride: R
     corners, move, home = network.corners, (stride.dx, stride.dy), np.int64(network.ground.owner[stride.place])
     middle, reach = (move[0] / 2, move[1] / 2), norm(move) / 2 + slack_of(network)
     best, best_polygon, miss = (0.0, 0.0), home, norm(move)
-    done, count = 0, _begin(visits, home)
+    done, count = 0, _begin(visits, int(home))
     while done < count:
         polygon, is_inside = visits[_WAITING, done], True
         first = edge = np.int64(network.ground.polygons[polygon].corner)
         done += 1
         while True:
-            tail, head = _edge_from(network, edge, stride)
+            tail, head = _edge_from(network, int(edge), stride)
             side = minus(head, tail)
             is_inside = is_inside and cross(side, minus(move, tail)) >= 0
             if segment_gap(minus(tail, middle), minus(head, middle)) <= reach:
-                if _is_passable(network, prices, edge, stride.terms):
+                if _is_passable(network, prices, int(edge), stride.terms):
                     count = _visit(visits, count, corners[corners[edge].twin].polygon)
                 foot = along(tail, head, clamped(dot(minus(move, tail), side) / dot(side, side)))
                 if norm(minus(move, foot)) < miss and norm(foot) <= norm(move) + network.ground.tolerance:
