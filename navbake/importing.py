@@ -41,7 +41,8 @@ def import_mesh(path: Path, agent: Agent | None, up: Up | None) -> Contents | No
         validate(contents.data)
         return contents
     except NotAMeshError as error:
-        raise FileError(f"{path} looks like a level, not a finished mesh: {error}. Bake it first.") from None
+        advice = "Bake it first, with `navbake bake`."
+        raise FileError(f"{path} looks like a level, not a finished mesh: {error}. {advice}") from None
     except LevelError as error:
         raise FileError(f"Cannot import {path}: {error}") from error
     except (MeshError, SettingsError, QueryError) as error:
