@@ -3,6 +3,7 @@
 import pytest
 
 import navbake as nb
+from navbake.project.viewing import source_of
 
 ROUTE = ("--from", "-4,0,-5", "--to", "1,0,0", "--json")
 
@@ -17,6 +18,7 @@ def test_every_command_takes_an_export(navbake, corner, suffix):
     assert navbake("stats", name, "--json").document["islands"] == 2
     assert navbake("diff", corner, name).status == 0
     assert navbake("export", name, "-o", "again.png").status == 0
+    assert source_of([name], [], {}, []).file == name, "view would bake it again"
 
 
 def test_notes_and_the_area_table(navbake, corner):

@@ -7,7 +7,7 @@ import numpy as np
 from navbake.arrays import Floats, Longs
 from navbake.formats.engines.imports.draft import Draft, Face
 from navbake.formats.engines.imports.shapes import mend_shapes
-from navbake.formats.engines.plan import components, cross, fan, left_of, lengths, turns
+from navbake.formats.engines.plan import components, fan, left_of, lengths, turns
 from navbake.geometry.frame import to_level
 from navbake.mesh.checks.overlaps import clashes
 from navbake.mesh.checks.polygons import check_shapes
@@ -57,35 +57,41 @@ def _fitted(face: Face, corners: Floats, slack: float) -> Floats:
     if points.shape == corners.shape and (points[:, :2] == corners[:, :2]).all():
         return face.ground
     ends = np.roll(corners, -1, axis=0)
-    along, depths = (ends - corners)[:, :2], left_of(corners, ends, points)
-    edge, on_rim = depths.argmin(axis=0), depths.min(axis=0) <= slack
-    shares = ((points[:, :2] - corners[edge, :2]) * along[edge]).sum(axis=1) / lengths(along[edge]) ** 2
-    outside = on_rim & (shares >= 0) & (shares <= 1) | (depths.min(axis=0) < -slack)
-    points[outside, :2] = (corners[edge, :2] + shares.clip(0, 1)[:, None] * along[edge])[outside]
+    along, offsets = (ends - corners)[:, :2], points[:, None, :2] - corners[:, :2]
+    feet = ((offsets * along).sum(axis=2) / lengths(along) ** 2).clip(0, 1)[..., None] * along
+    gaps = lengths(offsets - feet)
+    on_rim = (gaps.min(axis=1) <= slack) | (left_of(corners, ends, points).min(axis=0) < -slack)
+    points[on_rim, :2] = (corners[:, :2] + feet)[on_rim, gaps.argmin(axis=1)[on_rim]]
     distances = lengths(points[:, None] - corners)
     at_corner = distances.min(axis=1) <= slack
     points[at_corner, :2] = corners[distances.argmin(axis=1)[at_corner], :2]
-    ground, perimeter = points.reshape(-1, 3, 3), lengths(along).sum()
-    ground = ground[turns(ground) > 1e-12 * perimeter**2]
-    misfit = abs(turns(ground).sum() - cross(corners - corners[0], along).sum())
-    if len(ground) and misfit <= min(slack, GROUND_FIT * perimeter) * perimeter:
-        spans = [np.concatenate([each.min(axis=0), each.max(axis=0)]) for each in (ground.reshape(-1, 3), corners)]
-        if np.abs(spans[0] - spans[1])[[0, 1, 3, 4]].max() <= GROUND_FIT * perimeter / 2:
-            return np.asarray(ground)
-    heights = points[distances.argmin(axis=0), 2]
-    return _laid_again(np.column_stack([corners[:, :2], heights]), points[~at_corner & (outside | ~on_rim)])
+    ground = points.reshape(-1, 3, 3)
+    ground = ground[turns(ground) > 1e-12 * lengths(along).sum() ** 2]
+    if _covers(ground, corners, slack):
+        return np.asarray(ground)
+    corners = np.column_stack([corners[:, :2], points[distances.argmin(axis=0), 2]])
+    ground = _laid_again(np.concatenate([corners, points[~at_corner]]))
+    return ground if _covers(ground, corners, slack) else fan(corners)
 
 
-def _laid_again(corners: Floats, others: Floats) -> Floats:
+def _covers(ground: Floats, corners: Floats, slack: float) -> bool:
+    if not len(ground):
+        return False
+    perimeter, points = lengths(np.roll(corners, -1, axis=0) - corners).sum(), ground.reshape(-1, 3)
+    allowed, misfit = GROUND_FIT * perimeter / 2, abs(turns(ground).sum() - turns(fan(corners)).sum())
+    gaps = [np.abs(end(points, axis=0) - end(corners, axis=0))[:2].max() for end in (np.min, np.max)]
+    return bool(misfit <= min(slack, allowed) * perimeter and max(gaps) <= allowed)
+
+
+def _laid_again(points: Floats) -> Floats:
     """New triangles through the same points, where the file's own overlap or leave a hole."""
     from scipy.spatial import Delaunay, QhullError
 
-    points = np.concatenate([corners, others])
     try:
         ground = points[Delaunay(points[:, :2] - points[0, :2]).simplices]
     except QhullError:  # The face is a sliver.
-        return fan(corners)
-    return np.asarray(ground[turns(ground) > 0]) if (turns(ground) > 0).any() else fan(corners)
+        return np.empty((0, 3, 3))
+    return np.asarray(ground[turns(ground) > 0])
 
 
 def _set_apart(data: MeshData) -> None:
