@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from navbake.diagnosis.explanation import Explanation
 from navbake.diagnosis.verdict import explain_mesh
 from navbake.errors import SettingsError
+from navbake.importing import is_export
 from navbake.level.level import Level
 from navbake.level.load import load_level
 from navbake.level.readers import LEVEL_SUFFIXES
@@ -55,7 +56,8 @@ class Answer(NamedTuple):
 
 def source_of(inputs: Sequence[str], levels: Sequence[str], flags: Mapping[str, Any], agents: Sequence[str]) -> Source:
     flags = {key: value for key, value in flags.items() if value is not None and key != "output"}
-    finished = [name for name in inputs if Path(name).suffix.lower() not in (*LEVEL_SUFFIXES, ".toml")]
+    to_bake = (*LEVEL_SUFFIXES, ".toml")
+    finished = [name for name in inputs if Path(name).suffix.lower() not in to_bake or is_export(Path(name))]
     if not finished:
         if levels:
             raise SettingsError("--level goes with a .nav file. A level that is baked here is drawn anyway.")
