@@ -80,7 +80,7 @@ def _exits(view: View, ways: Records, goals: Standing) -> Records:
     exits = np.zeros(len(ways) + len(standing), EXIT)
     doors, ends = exits[: len(ways)], exits[len(ways) :]
     doors["spot"], doors["node"], doors["end"], doors["fee"] = ways["start"], ways["tail"], ways["end"], ways["fee"]
-    doors["link"] = np.searchsorted(list(view.scenery.links), ways["link"])
+    doors["rest"], doors["link"] = np.inf, np.searchsorted(list(view.scenery.links), ways["link"])
     ends["spot"], ends["node"], ends["goal"], ends["link"] = (
         goals.spots[standing],
         goals.nodes[standing],

@@ -65,11 +65,14 @@ class Router:
                 goal_distance=float(distances.min()),
                 goal_index=int(distances.argmin()),
             )
-        knots, goal = self._search(errand, any_angle=False, taut=method != "astar")
-        if method == "theta":
-            rival = self._search(errand, any_angle=True, taut=True)
-            knots, goal = min(rival, (knots, goal), key=lambda found: found[0]["paid"][-1])
-        return self._path(errand, charged, knots, points, goal, in_pairs)
+        # Theta* can miss what pulling finds, and a shortcut that leaves a lifted ban sooner can cost more.
+        rivals = [
+            method,
+            *["smooth"] * (method == "theta"),
+            *["astar"] * (method != "astar" and charged is not searched),
+        ]
+        paths = (self._path(errand, charged, *self._search(errand, each), points, in_pairs) for each in rivals)
+        return min(paths, key=lambda path: path.cost)
 
     def reachable(self, view: View, points: Floats, snap: float | None) -> bool:
         return self._errand(self._views_from(view, points[0])[0], points, snap, partial=False) is not None
@@ -111,10 +114,10 @@ class Router:
             goals = np.linalg.norm(self._frame.answer(ends.spots, False) - points[1:], axis=1).argmin(keepdims=True)
         return Errand(view, start, Standing(ends.spots[goals], ends.nodes[goals]), goals, complete)
 
-    def _search(self, errand: Errand, *, any_angle: bool, taut: bool) -> tuple[Records, int]:
+    def _search(self, errand: Errand, method: str) -> tuple[Records, int]:
         """The knots of a route, and the index of its goal."""
         view, ends, count = errand.view, errand.ends, len(errand.view.lattice.flags)
-        space = self._borrow(count)
+        space, any_angle, taut = self._borrow(count), method == "theta", method != "astar"
         space.is_goal[ends.nodes] = True
         search = Search(
             view.lattice, _aim(view, ends.nodes.tolist(), any_angle), space.visits, space.is_goal, space.mark
@@ -141,7 +144,7 @@ class Router:
         return space
 
     def _path(
-        self, errand: Errand, charged: View, knots: Records, asked: Floats, goal: int, in_pairs: bool
+        self, errand: Errand, charged: View, knots: Records, goal: int, asked: Floats, in_pairs: bool
     ) -> PlainPath:
         view, frame = errand.view, self._frame
         spots, cells, length = describe(view.board, knots)
@@ -153,7 +156,8 @@ class Router:
             costs[taken] = [way["fee"] for way in ways.values()]
             cost = float(costs.sum())
         pairs = frame.pairs(spots)
-        pairs[[-1, 0]] = frame.unmoved(pairs[[-1, 0]], asked[[goal + 1, 0], frame.plan])
+        pairs[-1] = frame.unmoved(pairs[-1], asked[goal + 1, frame.plan])
+        pairs[0] = frame.unmoved(pairs[0], asked[0, frame.plan])
         points = frame.lifted(pairs)
         serials = {segment: int(way["link"]) for segment, way in ways.items()}
         return PlainPath(

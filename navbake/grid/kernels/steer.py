@@ -17,7 +17,7 @@ Choice = tuple[float, Spot, int]
 """All that is left to pay, the waypoint, and the anchor that it is or is on the way to."""
 
 _BETTER = 1 - 1e-12
-_NODES_IN_CLUTTER = 3
+_NODES_IN_CLUTTER, _FEW_EXITS = 3, 64
 _FARTHEST_HIDDEN = 16.0
 """In cells. Past a hidden anchor this far off, a shortcut would save too little to look for."""
 
@@ -54,6 +54,9 @@ def _choose(flood: Flood, node: int, spot: Spot) -> Choice:
         best = _try(flood, node, spot, anchor, (math.inf, spot, anchor))
         best = _try_round(flood, node, spot, best)
         best = _try_rejoining(flood, node, spot, best)
+    if is_near_goal(flood, node) and len(flood.exits) <= _FEW_EXITS:  # Another exit may be in sight, and nearer.
+        for index in range(len(flood.exits)):
+            best = _try(flood, node, spot, ~index, best)
     anchor = best[2]
     for _ in range(2 * FORESIGHT):  # Anchors are centres, so a later one comes into sight before this one is reached.
         if anchor < 0 or (anchor != best[2] and gap(spot, spot_of(lattice, anchor)) > _FARTHEST_HIDDEN):

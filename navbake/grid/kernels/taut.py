@@ -105,7 +105,8 @@ def _farthest(board: Board, knots: Records, anchor: int, last: int, pace: float)
         if depth > 0:  # One wall hides many knots, which spares walking up to it for each.
             target -= 1 + int(depth / pace)
             continue
-        cost, stop = charge(board, a, b)
+        stop = follow(board, a, b, None)[3]  # From the anchor, since the nearest wall hides the most.
+        cost, stop = charge(board, a, b) if stop < 0 else (math.inf, stop)
         if cost <= (knots[target].paid - knots[anchor].paid) * _SAME_COST:
             return target, cost
         if stop >= 0 and board.prices[stop] == math.inf:
