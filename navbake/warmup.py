@@ -105,6 +105,8 @@ def _change(mesh: NavMesh) -> None:
 
 def _ask_grid(grid: NavGrid, start: ArrayLike, goal: ArrayLike) -> None:
     _walk(grid, start, goal)
+    grid.walkable[1, 4] = False  # A path with no bend would skip a kernel.
+    grid.find_path(start, goal)
     grid.add_link(start, goal)
     grid.find_path(start, goal)
     grid.raycast(start, goal)
