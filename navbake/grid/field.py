@@ -18,6 +18,9 @@ from navbake.surface.field import FlowField
 from navbake.surface.surface import Surface
 from navbake.surface.terms import Terms
 
+_ON_THE_BORDER = 0.01
+"""In cells. A point no deeper in avoided ground is read as if it were beside it."""
+
 
 class GridField(FlowField):
     def __init__(self, surface: Surface, world: GridWorld, goals: ArrayLike, view: View, snap: float | None) -> None:
@@ -54,15 +57,40 @@ class _GridSolution(NamedTuple):
 
     def read(self, points: Floats, places: Ints | None, readings: Records) -> None:
         view = self.world.view(self.terms, self.radius)  # It catches up with any change that was undone.
-        frame, (spots, nodes) = view.frame, view.standing(points, self.snap)
+        standing = view.standing(points, self.snap)
+        self._steer(view, standing, readings)
+        if self.terms.avoid:
+            self._lead_off_bans(view, points, standing, readings)
+
+    def _steer(self, view: View, standing: Standing, readings: Records) -> None:
+        frame = view.frame
         x, y = frame.pairs(np.zeros(2)).tolist()
         placing = Placing((x, y), frame.cell_size, frame.ground, frame.up == "y")
         first, *others = (flood._replace(board=view.board, lattice=view.lattice) for flood in self.floods)
-        steer(first, placing, spots, nodes, readings)
+        steer(first, placing, *standing, readings)
         for flood in others:
             charged = np.empty_like(readings)
-            steer(flood, placing, spots, nodes, charged)
+            steer(flood, placing, *standing, charged)
             readings["cost"] = charged["cost"]
+
+    def _lead_off_bans(self, view: View, points: Floats, standing: Standing, readings: Records) -> None:
+        """A point on avoided ground heads for the nearest place that leads to a goal, if it can walk straight there."""
+        frame, exits = view.frame, self.floods[0].exits
+        moved = np.linalg.norm(standing.spots - frame.spots(points[:, frame.plan]), axis=1)
+        rows = np.flatnonzero((standing.nodes == NO_NODE) | (moved > _ON_THE_BORDER))
+        if not len(rows) or not (labels := np.unique(view.labels[exits["node"][exits["rest"] < np.inf]]).tolist()):
+            return
+        unbanned = self.world.view(Terms(self.terms.costs), self.radius)
+        spots, nodes = unbanned.standing(points[rows], self.snap)
+        banned = (nodes != NO_NODE) & (view.closest(spots, _ON_THE_BORDER).nodes == NO_NODE)
+        rows, spots = rows[banned], spots[banned]
+        ways_out, beyond = view.closest(spots, labels=labels), np.empty(len(rows), readings.dtype)
+        self._steer(view, ways_out, beyond)
+        offsets = ways_out.spots - spots
+        beyond["cost"] += unbanned.charges(spots, ways_out.spots) * frame.cell_size
+        beyond["direction"] = frame.lifted(offsets / np.linalg.norm(offsets, axis=1, keepdims=True), 0.0)
+        beyond["waypoint"], beyond["link"], beyond["link_end"] = frame.answer(ways_out.spots, False), NO_LINK, np.nan
+        readings[rows[beyond["cost"] < np.inf]] = beyond[beyond["cost"] < np.inf]
 
 
 def _flood(view: View, goals: Standing, on_entering: bool) -> Flood:

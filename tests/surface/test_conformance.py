@@ -252,6 +252,12 @@ def test_flow_fields(surface, at):
     )
 
 
+def test_a_field_leads_off_avoided_ground(surface, at):
+    surface.add_area(at.block(12, 0, 16, 10), name="mud")
+    flow = surface.flow_field(at(EAST), avoid={"mud"}).read(at((14, 2), WEST))
+    assert (flow.costs.tolist(), flow.directions) == ([about(4), math.inf], close(at((1, 0), (0, 0))))
+
+
 def test_copies_keep_everything(surface, at, tmp_path):
     surface.add_obstacle(at.block(9, 5, 11, 11), name="door")
     surface.add_area(at.block(0, 0, 4, 4), 2, "mud")
