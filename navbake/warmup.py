@@ -48,6 +48,7 @@ def fill_kernel_cache() -> Path:
         mesh.export(Path(scratch.name, "mesh.obj"))
         mesh.save(Path(scratch.name, "mesh.nav"))
         loaded = load(Path(scratch.name, "mesh.nav"))
+    assert isinstance(loaded, NavMesh)
     for each in (mesh, loaded, NavMesh.from_polygons(mesh.vertices, mesh.polygons)):
         _ask(each)
     _change(mesh)
