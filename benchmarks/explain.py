@@ -76,7 +76,8 @@ def main() -> None:
         level = load()
         if not (pairs := neighbours(nb.bake(level, agent), options.pairs)):
             continue
-        nb.explain(level, agent, *pairs[0])
+        for ends in pairs:  # Each may be the first to need a kernel.
+            nb.explain(level, agent, *ends)
         bake = float(np.median([timed(clock, nb.bake, level, agent)[0] for _ in range(5)]))
         seconds, answers = zip(*(timed(clock, nb.explain, level, agent, *ends) for ends in pairs), strict=True)
         opened = [opens(level, agent, e, a.settings) for e, a in zip(pairs, answers, strict=True) if a.settings]

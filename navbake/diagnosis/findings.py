@@ -1,5 +1,6 @@
 """One thing that is in the way, and how far it is from being open."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ _SLIGHT = 1e-3
 _UNMEASURED = 0.9
 _LONGEST_LEAP = 2.0
 """In agent heights. A longer gap is further from open than a wall is."""
+_LASTING = ("slope", "headroom", "winding", "no_ground")
+"""Causes that go on from one stretch to the next, and are told once."""
 
 Rank = tuple[float, ...]
 
@@ -60,3 +63,29 @@ def severity(scenery: Scenery, cause: Cause, measured: float | None) -> float:
 def rank(findings: Iterable[Finding], before: Rank = ()) -> Rank:
     """Sorts routes by their worst blocker, then by their next. Rounding keeps noise from deciding."""
     return tuple(sorted((*before, *(round(finding.severity, 4) for finding in findings)), reverse=True))
+
+
+def midway(a: Point, b: Point) -> Point:
+    return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2, (a[2] + b[2]) / 2
+
+
+def merged(
+    findings: tuple[Finding, ...], new: Finding, span: tuple[Point, Point], clearance: float
+) -> tuple[Finding, ...]:
+    """Adds what was met over a span. Of two that are one thing, as the faces of a wall are, it keeps the worse."""
+    is_lasting = new.cause in _LASTING
+    since, until, reach = (*span, 2 * clearance) if is_lasting else (new.at, new.at, clearance / 3)
+    for index, old in enumerate(findings):
+        if old.cause == new.cause and (new.cause == "wall" or math.dist((old.until or old.at)[:2], since[:2]) < reach):
+            worse = new if new.severity > old.severity + 1e-6 or (new.measured and not old.measured) else old
+            if new.cause == "slope" and abs(new.severity - old.severity) <= 1e-6:  # One plane, so tell its middle.
+                worse = old._replace(at=midway(old.at, new.at))
+            return (*findings[:index], worse._replace(until=until), *findings[index + 1 :])
+    return (*findings, new._replace(until=until))
+
+
+def without_echoes(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    """Inside a wall there may be no floor and no headroom, which is no news."""
+    if any(finding.cause == "wall" for finding in findings):
+        return tuple(each for each in findings if each.cause in ("wall", "step") or each.severity > 1)
+    return findings

@@ -62,7 +62,7 @@ def _joins(scenery: Scenery, mesh: NavMesh, ends: Floats, route: list[Passage], 
         return False
     with warnings.catch_warnings(action="ignore"):  # One that does not attach fails the trial.
         for row in set(range(len(route))) - set(remedy.opened):
-            trial.add_link(*stops[row], snap=scenery.clearance)
+            trial.add_link(stops[row][0], stops[row][1], snap=scenery.clearance)
     return trial.reachable(first, last)
 
 

@@ -129,7 +129,7 @@ class Inquiry:
 
     def _blocked(self, mesh: NavMesh, ends: Floats, islands: list[int]) -> Explanation:
         scenery, shores = self._scenery, Shores(mesh)
-        effort = _LEAST_EFFORT + len(shores.edges) // 30
+        effort = _LEAST_EFFORT + len(shores.edges) // 30 + len(self._level.faces) // 250  # As a bake's time grows.
         surveyor = Surveyor(scenery, self._obstacles, effort, to_inner(ends, mesh.up))
         route = most_open_route(surveyor, shores, islands, linked_islands(mesh))
         smaller = shores.points(min(islands, key=lambda island: shores.areas[island]))

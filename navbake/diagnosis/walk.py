@@ -13,7 +13,7 @@ import numpy as np
 
 from navbake.arrays import Floats
 from navbake.diagnosis.explanation import Cause
-from navbake.diagnosis.findings import SHUT, Finding, Rank, found, rank
+from navbake.diagnosis.findings import SHUT, Finding, Rank, found, merged, midway, rank, without_echoes
 from navbake.diagnosis.scenery import Scenery, steepest
 from navbake.diagnosis.section import Cut, Sections, Stretch, stretches
 from navbake.settings import Point
@@ -23,8 +23,6 @@ SHEER = 80.0
 _Plan = tuple[float, float]
 _AIR = -1
 _WALKERS = 3
-_LASTING = ("slope", "headroom", "winding", "no_ground")
-"""Causes that go on from one stretch to the next, and are told once."""
 
 
 class Walk(NamedTuple):
@@ -76,7 +74,7 @@ def walk(scenery: Scenery, trail: Floats, sections: list[Sections]) -> Walk:
     while walker:
         ground += [walker.tread.end, walker.tread.start]
         walker = walker.before
-    return Walk(_without_echoes(best.findings), np.array(ground[::-1]))
+    return Walk(without_echoes(best.findings), np.array(ground[::-1]))
 
 
 def _between(start: Point, end: Point, share: float) -> _Plan:
@@ -148,7 +146,7 @@ def _stride(scenery: Scenery, walker: _Walker, tread: _Tread, uprights: list[Cut
         is_aloft |= tread.end[2] > tread.start[2] and tread.start[2] < footing.end[2] - _climb(scenery)  # A cleft.
     findings = walker.findings
     for finding in new:
-        findings = _with(findings, finding, tread, scenery.clearance)
+        findings = merged(findings, finding, (tread.start, tread.end), scenery.clearance)
     return _Walker(rank(findings) if new else walker.rank, findings, tread, footing, peak, is_aloft, walker)
 
 
@@ -173,7 +171,7 @@ def _landing(scenery: Scenery, walker: _Walker, tread: _Tread) -> list[Finding]:
         new.append(found(scenery, "step", left if rise > 0 else tread.start, abs(rise), top.face, foot.face))
     span = math.dist(left[:2], tread.start[:2])
     if walker.is_aloft and span > scenery.bridge + scenery.touch:
-        gap = found(scenery, "gap", _middle(left, tread.start), span, last.face, tread.face)
+        gap = found(scenery, "gap", midway(left, tread.start), span, last.face, tread.face)
         # To fly along over the ground, and then come down on it, is no way to make a step look lower.
         is_flight = new and any(abs(z - tread.start[2]) <= _climb(scenery) for z in walker.tread.passed)
         new.append(gap._replace(severity=2 * SHUT) if is_flight else gap)
@@ -182,7 +180,7 @@ def _landing(scenery: Scenery, walker: _Walker, tread: _Tread) -> list[Finding]:
         cause = "no_ground"
     if cause:
         measured = tread.tilt if cause == "slope" else None
-        new.append(found(scenery, cause, _middle(tread.start, tread.end), measured, tread.face))
+        new.append(found(scenery, cause, midway(tread.start, tread.end), measured, tread.face))
     return new
 
 
@@ -208,27 +206,3 @@ def _overhead(scenery: Scenery, last: _Tread, tread: _Tread, uprights: list[Cut]
 
 def _upright(scenery: Scenery, foot: Point, height: float, face: int) -> Finding:
     return found(scenery, "step" if height < scenery.agent.height else "wall", foot, height, face)
-
-
-def _middle(a: Point, b: Point) -> Point:
-    return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2, (a[2] + b[2]) / 2
-
-
-def _with(findings: tuple[Finding, ...], new: Finding, tread: _Tread, clearance: float) -> tuple[Finding, ...]:
-    """Keeps the worse of two that are the same thing. So are the two faces of a wall, however far apart."""
-    is_lasting = new.cause in _LASTING
-    since, until, reach = (tread.start, tread.end, 2 * clearance) if is_lasting else (new.at, new.at, clearance / 3)
-    for index, old in enumerate(findings):
-        if old.cause == new.cause and (new.cause == "wall" or math.dist((old.until or old.at)[:2], since[:2]) < reach):
-            worse = new if new.severity > old.severity + 1e-6 or (new.measured and not old.measured) else old
-            if new.cause == "slope" and abs(new.severity - old.severity) <= 1e-6:  # One plane, so tell its middle.
-                worse = old._replace(at=_middle(old.at, new.at))
-            return (*findings[:index], worse._replace(until=until), *findings[index + 1 :])
-    return (*findings, new._replace(until=until))
-
-
-def _without_echoes(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-    """Inside a wall there may be no floor and no headroom, which is no news."""
-    if any(finding.cause == "wall" for finding in findings):
-        return tuple(each for each in findings if each.cause in ("wall", "step") or each.severity > 1)
-    return findings
