@@ -167,3 +167,16 @@ def test_polygons_with_no_flags_are_left_out(tmp_path):
     (tmp_path / "a.navmesh").write_bytes(content)
     with pytest.warns(nb.NavbakeWarning, match="have no flags"):
         assert nb.load(tmp_path / "a.navmesh").stats().area == 16
+
+
+def test_imported_areas_on_rough_ground_have_no_cheap_cracks(shared, tmp_path):
+    mesh = nb.bake(*scenes.level(shared, "gdquest_terrain.glb"))
+    with mesh.changes():
+        for number, place in enumerate(mesh.random_points(12, 3)):
+            mesh.add_area(nb.Cylinder(place - (0, 1, 0), 4, 2), 2 + number)
+    table = mesh.export(tmp_path / "a.navmesh").areas
+    back, costs = nb.load(tmp_path / "a.navmesh"), {f"area {row['id']}": row["cost"] for row in table}
+    back.validate()
+    pairs = mesh.random_points(400, 1).reshape(2, -1, 3)
+    ours, theirs = mesh.find_paths(*pairs), back.find_paths(*pairs, costs=costs)
+    assert theirs.costs[ours.complete] == pytest.approx(ours.costs[ours.complete], rel=0.01)

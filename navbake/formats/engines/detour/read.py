@@ -8,6 +8,7 @@ from navbake.arrays import Floats, Longs
 from navbake.errors import MeshError
 from navbake.formats.engines.detour import structs
 from navbake.formats.engines.detour.landing import landed_links
+from navbake.formats.engines.imports.cracks import without_cracks
 from navbake.formats.engines.imports.draft import Draft, Face, check_range
 from navbake.formats.engines.imports.finish import finish
 from navbake.formats.engines.imports.seams import facing_edges, sew
@@ -15,6 +16,7 @@ from navbake.formats.engines.plan import components, fan, twin_edges
 from navbake.formats.engines.stamp import nearest_agent
 from navbake.formats.nav import Contents
 from navbake.geometry.frame import to_inner, to_level
+from navbake.mesh.topology import owners
 from navbake.settings import Agent, Up
 from navbake.shapes import Faces
 from navbake.surface.specs import AreaSpec, Spec
@@ -38,16 +40,18 @@ def decode_navmesh(content: bytes, agent: Agent | None, up: Up | None) -> Conten
     height, radius, climb = (float(str(header[name])) for name in ("height", "radius", "climb"))  # 0.3, as typed.
     agent, up = agent or nearest_agent(radius, height, climb), up or ("z" if header["user"] == structs.Z_UP else "y")
     finished = finish(*_joined(polygons, tiles), up)
-    areas = np.array([polygon.area for polygon in polygons])[finished.sources]
+    areas = np.array([polygon.area for polygon in polygons])[finished.sources[finished.data.ground_start[:-1]]]
+    is_marked = areas != (0 if 0 in areas else structs.MOST_AREA)  # Recast's plain ground is 63; most games make it 0.
+    data = without_cracks(finished.data, is_marked)
+    under = areas[owners(data.ground_start)]
     specs: list[Spec] = [
-        AreaSpec(f"area {area}", True, Faces(to_level(finished.data.ground[areas == area], up)), 1.0)
-        for area in np.unique(areas).tolist()
-        if area != (0 if 0 in areas else structs.MOST_AREA)  # Recast's plain ground is 63, which most games make 0.
+        AreaSpec(f"area {area}", True, Faces(to_level(data.ground[under == area], up)), 1.0)
+        for area in np.unique(areas[is_marked]).tolist()
     ]
-    specs += landed_links(tiles, finished.data, up)
+    specs += landed_links(tiles, data, up)
     if unused := sum(int(np.count_nonzero(tile.polygons["flags"][: len(tile.details)] == 0)) for tile in tiles):
         warn(f"{unused} polygons have no flags, so no Detour filter passes them. They are left out.")
-    return Contents(finished.data, up, agent, None, None, (*specs, *finished.bridges))
+    return Contents(data, up, agent, None, None, (*specs, *finished.bridges))
 
 
 def _polygons(tile: structs.Tile, number: int) -> list[_Polygon]:
