@@ -7,8 +7,9 @@ import numpy as np
 
 from navbake.arrays import Floats, Ints, Longs
 from navbake.crowd.bodies import CROSSING, DRIVEN, IDLE, MOVING, RESTING
-from navbake.jit import kernel
-from navbake.records import Records
+from navbake.crowd.prefetch import fetch_ahead
+from navbake.jit import helper, kernel
+from navbake.records import Record, Records
 
 _ALL, _BY_WALLS, _AT_LINKS, _FACING = range(4)
 
@@ -50,7 +51,7 @@ def _count(
         searched += max(min(body.search_radius, body.neighbour_distance), 2 * body.radius)
         most_neighbours, any_resting = max(most_neighbours, body.max_neighbours), any_resting or body.mode == RESTING
         is_walking = body.mode != CROSSING and body.mode != DRIVEN
-        is_by_wall = is_walking and body.wall_gap <= body.margin + body.max_speed * max(body.wall_horizon, dt)
+        is_by_wall = is_walking and body.wall_gap <= _wall_reach(body, dt)
         is_facing = body.mode == MOVING and body.wall_gap < body.margin + body.opposed and body.opposed > 0
         body.cornered = False
         for kind, is_listed in enumerate((True, is_by_wall, body.mode == MOVING and body.at_link, is_facing)):
@@ -58,3 +59,17 @@ def _count(
                 lists[kind, counts[kind]] = index
                 counts[kind] += 1
     return (left, bottom, right, top), searched / max(counts[_ALL], 1), most_neighbours, any_resting
+
+
+@kernel
+def ask_for_walls(bodies: Records, rows: Ints, dt: float, strides: Records) -> None:
+    for index in range(len(rows)):
+        fetch_ahead(bodies, rows, index)
+        body, stride = bodies[rows[index]], strides[index]
+        stride.x, stride.y, stride.z, stride.place, stride.terms = body.x, body.y, body.z, body.place, body.terms
+        stride.reach = _wall_reach(body, dt)
+
+
+@helper
+def _wall_reach(body: Record, dt: float) -> float:
+    return float(body.margin + body.max_speed * max(body.wall_horizon, dt))

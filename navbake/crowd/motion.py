@@ -8,7 +8,7 @@ import numpy as np
 
 from navbake.arrays import Floats, Ints
 from navbake.crowd.avoidance import MOST_WALL_PLANES, avoid
-from navbake.crowd.census import Census
+from navbake.crowd.census import Census, ask_for_walls
 from navbake.crowd.contacts import MOVE, bend_moves, stop_offenders
 from navbake.crowd.discs import DISC, Cells, sort_into
 from navbake.crowd.neighbours import Scratch
@@ -44,7 +44,7 @@ class Motion:
         floor.walk(strides, terms)
         unload_strides(moves, slots, strides)
         stop_offenders(discs, moves, pairs)
-        commit(bodies, discs, moves, slots, strides, dt, go)
+        commit(bodies, census.rows, discs, moves, slots, strides, dt, go)
         if census.any_resting:
             meet(bodies, discs, moves, pairs, np.zeros(len(bodies)))
 
@@ -79,9 +79,7 @@ class Motion:
 
 def _near_walls(floor: Floor, terms: list[Terms], bodies: Records, rows: Ints, dt: float) -> tuple[Records, Ints]:
     asked = np.empty(len(rows), STRIDE)
-    for name in ("x", "y", "z", "place", "terms"):
-        asked[name] = bodies[name][rows]
-    asked["reach"] = bodies["margin"][rows] + bodies["max_speed"][rows] * np.maximum(bodies["wall_horizon"][rows], dt)
+    ask_for_walls(bodies, rows, dt, asked)
     walls, bounds = floor.walls(asked, terms)
     bodies["wall_gap"][rows] = asked["reach"]
     return walls, bounds

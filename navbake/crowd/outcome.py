@@ -4,6 +4,7 @@ import math
 
 from navbake.arrays import Floats, Ints
 from navbake.crowd.bodies import BLOCKED_AFTER, CROSSING, DRIVEN, MOVING, RESTING
+from navbake.crowd.prefetch import fetch_ahead
 from navbake.geometry.vectors import dot, norm
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records
@@ -36,11 +37,16 @@ def unload_strides(moves: Records, slots: Ints, strides: Records) -> None:
 
 
 @kernel
-def commit(bodies: Records, discs: Records, moves: Records, slots: Ints, strides: Records, dt: float, go: bool) -> None:
+def commit(
+    bodies: Records, rows: Ints, discs: Records, moves: Records, slots: Ints, strides: Records, dt: float, go: bool
+) -> None:
     """Sets the velocities, and with `go` the positions too."""
     for index in range(len(slots)):
+        fetch_ahead(discs, slots, index)
+        fetch_ahead(moves, slots, index)
+        fetch_ahead(bodies, rows, index)
         disc, move, stride = discs[slots[index]], moves[slots[index]], strides[index]
-        body = bodies[disc.body]
+        body = bodies[rows[index]]
         if body.mode == DRIVEN:
             continue
         body.vx, body.vy, body.vz = move.dx / dt, move.dy / dt, 0.0

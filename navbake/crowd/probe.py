@@ -47,7 +47,7 @@ def states_of(bodies: Records) -> NDArray[np.str_]:
     modes = bodies["mode"]
     is_blocked = ((modes == MOVING) & (bodies["stall"] > BLOCKED_AFTER)) | ((modes == RESTING) & bodies["partial"])
     is_outrun = (modes == RESTING) & ~have_arrived(bodies)
-    return _STATES[np.select([is_blocked, is_outrun], [-1, WAITING], modes)]
+    return np.asarray(_STATES[np.select([is_blocked, is_outrun], [-1, WAITING], modes)])
 
 
 def have_arrived(bodies: Records) -> Flags:

@@ -4,6 +4,7 @@ import math
 
 from navbake.arrays import Ints
 from navbake.crowd.bodies import BLOCKED_AFTER, CROSSING, DRIVEN, MOVING
+from navbake.crowd.prefetch import fetch_ahead
 from navbake.geometry.vectors import Pair, dot, minus, norm
 from navbake.jit import helper, kernel
 from navbake.queries.strides import NOWHERE
@@ -31,6 +32,8 @@ def fill_discs(
     """`by_walls` is those of the rows that have walls listed, and `bounds` is where each one's begin."""
     walled = 0
     for index in range(len(rows)):
+        fetch_ahead(discs, slots, index)
+        fetch_ahead(bodies, rows, index)
         body, disc, stride = bodies[rows[index]], discs[slots[index]], strides[index]
         disc.body, disc.mode, disc.first_wall = rows[index], body.mode, bounds[walled]
         walled += walled < len(by_walls) and by_walls[walled] == rows[index]
