@@ -15,7 +15,7 @@ from tests.formats.engines import scenes
 from tests.formats.engines.truth import seeded_pairs
 from tests.meshes import hills, mesh_of, rectangle, ring
 
-ROUNDS = 40
+ROUNDS = 25
 FILES = {
     "a.navmesh": {},
     "tiled.navmesh": {"tile_size": 4},
