@@ -27,7 +27,7 @@ _NEIGHBOURLY = 6
 
 def levels(folder: Path | None) -> Iterator[tuple[str, Callable[[], nb.Level], nb.Agent]]:
     if folder is None:
-        yield "town", lambda: town(4), nb.Agent(radius=0.7)
+        yield "town", lambda: town(4), nb.Agent(radius=0.85)  # Too wide for the doors.
         return
     for name, entry in json.loads((folder / "levels.json").read_text()).items():
         reading = {"up": entry["up"], "scale": entry["scale"]}
