@@ -1,5 +1,6 @@
 """Tile stage 6: for each floor, whether anything is left of it, and the lines that cut its cell."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ CUT = layout(
     end="i4",  # The index after the last line of the same capsule in this cell.
 )
 CELL_SIDES = 4
+_NO_FENCES = np.zeros(0, CAPSULE)
 
 
 class Cuts(NamedTuple):
@@ -33,18 +35,18 @@ class Cuts(NamedTuple):
 
 def erode(runs: Runs, floors: Floors, box: Floats, gauge: Gauge, attempt: int) -> Cuts:
     """Also marks the floors that have nothing left. Each `attempt` moves the lines a little."""
-    cells = floors.floors
+    cells, bounded = floors.floors, math.isfinite(box[0, 0])
     touched = flood_runs(runs, floors, gauge) if gauge.radius else np.empty(0, TOUCHED)
     if gauge.radius < EXACT_RADIUS:
         # The radius is too small to clear the part of a cell that hangs over a rim.
         holders = runs.barriers["floor"]
         cells["state"][holders[cells["state"][holders] == CLEAR]] = ERODED
-    if np.isfinite(box).all():
+    if bounded:
         cells["state"][(cells["state"] == CLEAR) & _leaves(cells, box)] = ERODED
     first, following = np.full(len(cells), -1, np.int32), np.empty(len(touched), np.int32)
     slot = np.full(len(runs.run), -1, np.int32)
     used = _list_by_floor(touched, cells, gauge, first, following, slot)
-    fences = _fences(box, attempt)
+    fences = _fences(box, attempt) if bounded else _NO_FENCES
     capsules = np.empty(used, CAPSULE)
     _grow_used(*runs, cells, gauge.side, slot, gauge.radius + MARGIN * (1 + attempt), attempt, capsules)
     start = np.empty(len(cells) + 1, np.int32)
@@ -59,7 +61,7 @@ def _leaves(floors: Records, box: Floats) -> Flags:
 
 def _fences(box: Floats, attempt: int) -> Records:
     """What lies beyond each side of the bounds, as a capsule of one line."""
-    fences = np.zeros(4 if np.isfinite(box).all() else 0, CAPSULE)
+    fences = np.zeros(4, CAPSULE)
     for way, fence in enumerate(fences):
         a, b = -SIDE_X[way], -SIDE_Y[way]
         fence["a"][0], fence["b"][0], fence["lines"] = a, b, 1

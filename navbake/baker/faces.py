@@ -9,6 +9,7 @@ from navbake.arrays import Flags, Floats, Ints, Longs
 from navbake.baker.gauge import BANK_SLOPE, TOUCH, Gauge
 from navbake.geometry.hashing import mix
 from navbake.geometry.plan import turn
+from navbake.geometry.vectors import Triple
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records, layout
 
@@ -62,6 +63,11 @@ def classified(points: Floats, triangles: Ints, gauge: Gauge, two_sided: bool) -
     faces = np.zeros(len(triangles), FACE)
     _fill_faces(points, triangles, gauge.least_upness, two_sided, faces)
     return faces
+
+
+@helper
+def corner_of(face: Record, corner: int) -> Triple:
+    return face.x[corner], face.y[corner], face.z[corner]
 
 
 @helper

@@ -26,7 +26,7 @@ _PARALLEL = 1e-12
 
 
 def outline_sheets(floors: Records, cuts: Cuts, gauge: Gauge) -> Records:
-    room = 2 * int(np.diff(cuts.start).max(initial=0)) + 4
+    room = 2 * len(cuts.lines) + 4
     return collect(_outline, EDGE, gauge.side**2 // 2, floors, *cuts, np.empty((2 * room, 4)), np.empty((room, 4)))
 
 

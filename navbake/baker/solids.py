@@ -1,12 +1,15 @@
 """Stage 3: the parts that are closed, so that nothing is baked inside them."""
 
+import math
+
 import numpy as np
 
 from navbake.arrays import Flags, Floats, Ints, Longs
-from navbake.baker.faces import CAP, WALKABLE, classified, crossing
+from navbake.baker.faces import CAP, WALKABLE, classified, corner_of, crossing
 from navbake.baker.gauge import TOUCH, Gauge
-from navbake.jit import helper
-from navbake.records import Record, Records, joined
+from navbake.geometry.vectors import cross3, dot3, minus3, plus3
+from navbake.jit import helper, kernel
+from navbake.records import Record, Records, joined, layout
 
 _FLAT_RIM = 0.05
 """Cells by which the rim of an open bottom may stray from its plane."""
@@ -15,27 +18,41 @@ _LEVEL = 0.01
 _LEAST_BOTTOM_UPNESS = 0.7
 """An opening tilted by more than about 45 degrees is a side, and lets agents in."""
 
+_OPENING = layout(
+    hub="3f8",  # A point of the rim, from which all else is measured.
+    swept="3f8",  # Twice the area that the rim goes round, as a vector.
+    moment="(3,3)f8",  # Of that area, about each axis.
+    length="f8",
+    walkable_excess="f8",  # How much more of the length is on walkable faces than on others.
+    size="f8",
+    warp="f8",  # How far the rim strays from its plane. Like the next two, it is times the length of `swept`.
+    rise="f8",  # How far the part stands over that plane,
+    dip="f8",  # and under it.
+    hilly="?",
+)
+"""The loose edges of one part, summed up."""
+
 
 def mark_solids(faces: Records, part: Ints, loose: Flags, gauge: Gauge) -> Records:
     """The faces, with `solid` set on closed parts, and caps added to the parts that lack only their bottom."""
     face, edge = np.divmod(np.flatnonzero(loose), 3)
-    open_parts, first, owner = np.unique(part[face], return_index=True, return_inverse=True)
-    start, end = _corners(faces, face, edge), _corners(faces, face, (edge + 1) % 3)
-    hub = start[first]
-    normal = _bottom_normals(start - hub[owner], end - hub[owner], owner, len(hub))
-    normal[_is_terrain(faces, part, face, np.linalg.norm(end - start, axis=1))[open_parts]] = 0
-    capped = _stand_on_bottom(faces, part, open_parts, hub, normal, gauge)
-    seamed = _cancel_out(start - hub[owner], end - hub[owner], owner, len(hub))
+    is_open = np.zeros(len(faces), np.bool_)
+    is_open[part[face]] = True
+    opening_of = np.where(is_open, np.cumsum(is_open) - 1, -1)[part]
+    openings = np.zeros(np.count_nonzero(is_open), _OPENING)
+    _measure_openings(faces, opening_of, face, edge, openings)
+    capped = _are_bottoms(openings, gauge)
+    closed = np.append(capped | _cancel_out(openings), True)
+    faces["solid"] = np.where(closed[opening_of], part, -1)
 
-    closed = np.ones(len(faces), np.bool_)
-    closed[open_parts[~(capped | seamed)]] = False
-    faces["solid"] = np.where(closed[part], part, -1)
-    rim = capped[owner]
+    rim = capped[opening_of[face]]
     if not rim.any():
         return faces
-    points = np.stack([hub[owner[rim]], end[rim], start[rim]], axis=1).reshape(-1, 3)
+    face, edge = face[rim], edge[rim]
+    corners = openings["hub"][opening_of[face]], _corners(faces, face, (edge + 1) % 3), _corners(faces, face, edge)
+    points = np.stack(corners, axis=1).reshape(-1, 3)
     caps = classified(points, np.arange(len(points), dtype=np.int32).reshape(-1, 3), gauge, False)
-    caps["kind"], caps["solid"] = CAP, open_parts[owner[rim]]
+    caps["kind"], caps["solid"] = CAP, part[face]
     return joined(faces, caps)
 
 
@@ -43,51 +60,64 @@ def _corners(faces: Records, face: Longs, corner: Longs) -> Floats:
     return np.stack([faces[axis][face, corner] for axis in "xyz"], axis=-1)
 
 
-def _is_terrain(faces: Records, part: Ints, rim_faces: Longs, rim_lengths: Floats) -> Flags:
-    """Per part, whether it is hills within a border of walkable ground. Those may have tunnels under them."""
-    walkable = faces["kind"] == WALKABLE
-    hilly = np.zeros(len(faces), np.bool_)
-    hilly[part[walkable & (np.abs(faces["slope_x"]) + np.abs(faces["slope_y"]) > _LEVEL)]] = True
-    return hilly & (np.bincount(part[rim_faces], np.where(walkable[rim_faces], 1, -1) * rim_lengths, len(faces)) > 0)
+def _are_bottoms(openings: Records, gauge: Gauge) -> Flags:
+    """Whether each is flat and faces down, with its part rising from it by more than a step, and nowhere under it.
+
+    Hills within a border of walkable ground have no bottom, since there may be tunnels under them.
+    """
+    scale = np.linalg.norm(openings["swept"], axis=1)
+    flat = (openings["swept"][:, 2] >= _LEAST_BOTTOM_UPNESS * scale) & (openings["warp"] <= _FLAT_RIM * scale)
+    stands = (openings["rise"] > gauge.climb * scale) & (openings["dip"] <= _FLAT_RIM * scale)
+    return np.asarray(flat & stands & ~(openings["hilly"] & (openings["walkable_excess"] > 0)))
 
 
-def _cancel_out(start: Floats, end: Floats, owner: Longs, parts: int) -> Flags:
-    """Per part, whether its loose edges run along each other, as at T-junctions, and so leave no hole.
+def _cancel_out(openings: Records) -> Flags:
+    """Whether the loose edges run along each other, as at T-junctions, and so leave no hole.
 
     Then they sweep no area, and no moment of area, which the two ends of a tube would.
     """
-    swept, length = np.cross(start, end), np.bincount(owner, np.linalg.norm(end - start, axis=1), parts)
-    size = np.zeros(parts)
-    np.maximum.at(size, owner, np.abs(start).max(axis=1, initial=0))
-    weights = [np.ones(len(owner)), *((start + end) / size[owner, None]).T]
-    sums = [np.bincount(owner, swept[:, axis] * weight, parts) for axis in range(3) for weight in weights]
-    return np.asarray(np.abs(sums).max(axis=0) <= 4 * TOUCH * length)
+    area, moment = np.abs(openings["swept"]).max(axis=1), np.abs(openings["moment"]).max(axis=(1, 2))
+    most = 4 * TOUCH * openings["length"]
+    return np.asarray((area <= most) & (moment <= most * openings["size"]))
 
 
-def _bottom_normals(start: Floats, end: Floats, owner: Longs, parts: int) -> Floats:
-    """Per part, the unit normal of the plane that holds its loose edges; zero unless they could be a bottom's rim."""
-    swept = np.cross(start, end)
-    normal = np.stack([np.bincount(owner, swept[:, axis], parts) for axis in range(3)], axis=-1)
-    normal = normal / np.maximum(np.linalg.norm(normal, axis=1, keepdims=True), np.finfo(float).tiny)
-    bottom = normal[:, 2] >= _LEAST_BOTTOM_UPNESS
-    bottom[owner[np.abs((start * normal[owner]).sum(axis=1)) > _FLAT_RIM]] = False
-    return np.where(bottom[:, None], normal, 0.0)
+@kernel
+def _measure_openings(faces: Records, opening_of: Longs, rim_faces: Longs, rim_edges: Longs, openings: Records) -> None:
+    for index in range(len(rim_faces)):
+        _add_edge(openings[opening_of[rim_faces[index]]], faces[rim_faces[index]], rim_edges[index])
+    for index in range(len(rim_faces)):
+        opening = openings[opening_of[rim_faces[index]]]
+        opening.warp = max(opening.warp, abs(_over_plane(opening, faces[rim_faces[index]], rim_edges[index])))
+    for index in range(len(faces)):
+        if opening_of[index] >= 0:
+            opening, face = openings[opening_of[index]], faces[index]
+            opening.hilly |= face.kind == WALKABLE and abs(face.slope_x) + abs(face.slope_y) > _LEVEL
+            for corner in range(3):
+                height = _over_plane(opening, face, corner)
+                opening.rise, opening.dip = max(opening.rise, height), max(opening.dip, -height)
 
 
-def _stand_on_bottom(faces: Records, part: Ints, open_parts: Ints, hub: Floats, normal: Floats, gauge: Gauge) -> Flags:
-    """Per open part, whether it rises from its bottom by more than a step, and nowhere dips under it."""
-    candidates = np.flatnonzero(normal[:, 2])
-    owner_of_part = np.full(len(faces), -1)
-    owner_of_part[open_parts[candidates]] = candidates
-    face = np.flatnonzero(owner_of_part[part] >= 0)
-    owner = owner_of_part[part[face]]
-    rise = sum(
-        (faces[name][face] - hub[owner, axis, None]) * normal[owner, axis, None] for axis, name in enumerate("xyz")
-    )
-    stands = np.zeros(len(open_parts), np.bool_)
-    stands[owner[np.any(rise > gauge.climb, axis=1)]] = True
-    stands[owner[np.any(rise < -_FLAT_RIM, axis=1)]] = False
-    return stands
+@helper
+def _add_edge(opening: Record, face: Record, edge: int) -> None:
+    if opening.length == 0:
+        opening.hub[0], opening.hub[1], opening.hub[2] = corner_of(face, edge)
+    hub = opening.hub[0], opening.hub[1], opening.hub[2]
+    start, end = minus3(corner_of(face, edge), hub), minus3(corner_of(face, (edge + 1) % 3), hub)
+    swept, middle, run = cross3(start, end), plus3(start, end), minus3(end, start)
+    length = math.sqrt(dot3(run, run))
+    opening.length += length
+    opening.walkable_excess += length if face.kind == WALKABLE else -length
+    for axis in range(3):
+        opening.swept[axis] += swept[axis]
+        opening.size = max(opening.size, abs(start[axis]))
+        for about in range(3):
+            opening.moment[axis, about] += swept[axis] * middle[about]
+
+
+@helper
+def _over_plane(opening: Record, face: Record, corner: int) -> float:
+    offset = minus3(corner_of(face, corner), (opening.hub[0], opening.hub[1], opening.hub[2]))
+    return dot3(offset, (opening.swept[0], opening.swept[1], opening.swept[2]))
 
 
 @helper

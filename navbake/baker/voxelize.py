@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.arrays import Ints
-from navbake.baker.faces import WALKABLE
+from navbake.baker.faces import WALKABLE, corner_of
 from navbake.baker.gauge import Gauge
+from navbake.geometry.vectors import Triple
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records, collect, layout
 
@@ -17,7 +18,6 @@ FRAGMENT = layout(
     face="i4",
     owner="i4",  # For a walkable fragment, its floor. Until there are floors, its list in `Voxels.start`.
 )
-Point = tuple[float, float, float]
 
 
 class Voxels(NamedTuple):
@@ -61,14 +61,14 @@ def _rasterize(faces: Records, side: int, pad: float, out: Records) -> int:
 
 
 @helper
-def _from_south(face: Record) -> tuple[Point, Point, Point]:
-    a, b, c = (face.x[0], face.y[0], face.z[0]), (face.x[1], face.y[1], face.z[1]), (face.x[2], face.y[2], face.z[2])
+def _from_south(face: Record) -> tuple[Triple, Triple, Triple]:
+    a, b, c = corner_of(face, 0), corner_of(face, 1), corner_of(face, 2)
     a, b = (a, b) if a[1] <= b[1] else (b, a)
     return (c, a, b) if c[1] < a[1] else (a, c, b) if c[1] < b[1] else (a, b, c)
 
 
 @helper
-def _strip(south: Point, middle: Point, north: Point, low: float, high: float) -> tuple[Point, ...]:
+def _strip(south: Triple, middle: Triple, north: Triple, low: float, high: float) -> tuple[Triple, ...]:
     """The part of a triangle between two values of y, as five corners, of which some may coincide."""
     entering, leaving = south, north
     if low > south[1]:
@@ -81,14 +81,14 @@ def _strip(south: Point, middle: Point, north: Point, low: float, high: float) -
 
 
 @helper
-def _at_y(start: Point, end: Point, y: float) -> Point:
+def _at_y(start: Triple, end: Triple, y: float) -> Triple:
     share = (y - start[1]) / (end[1] - start[1])
     return start[0] + share * (end[0] - start[0]), y, start[2] + share * (end[2] - start[2])
 
 
 @helper
 def _add_strip(
-    strip: tuple[Point, ...], face: int, row_list: int, side: int, pad: float, out: Records, count: int
+    strip: tuple[Triple, ...], face: int, row_list: int, side: int, pad: float, out: Records, count: int
 ) -> int:
     a, b, c, d, e = strip
     west, east = min(a[0], b[0], c[0], d[0], e[0]), max(a[0], b[0], c[0], d[0], e[0])
@@ -109,7 +109,7 @@ def _add_strip(
 
 
 @helper
-def _widen_by_edge(start: Point, end: Point, side: int, pad: float, out: Records, shift: int) -> None:
+def _widen_by_edge(start: Triple, end: Triple, side: int, pad: float, out: Records, shift: int) -> None:
     """A plane is highest and lowest on the outline of a convex piece, so the edges give each cell's exact range."""
     if start[0] == end[0]:  # The edges before and after it have both its ends.
         return
