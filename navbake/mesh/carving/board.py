@@ -41,7 +41,7 @@ def tick_count(corners: Records, base: int, width: float) -> int:
 
 
 @helper
-def _is_turned(corners: Records, base: int) -> bool:
+def is_turned(corners: Records, base: int) -> bool:
     """Both sides of a baked edge measure from the same end."""
     return bool(0 <= corners[base].twin < base)
 
@@ -49,15 +49,10 @@ def _is_turned(corners: Records, base: int) -> bool:
 @helper
 def place_of_tick(corners: Records, base: int, tick: int, width: float) -> tuple[float, float]:
     ticks = tick_count(corners, base, width)
-    if _is_turned(corners, base):
+    if is_turned(corners, base):
         base, tick = corners[base].twin, ticks - tick
     start, end = corners[base], corners[corners[base].next]
     return start.x + (end.x - start.x) * (tick / ticks), start.y + (end.y - start.y) * (tick / ticks)
-
-
-@helper
-def depth(line: Record, x: float, y: float) -> float:
-    return float(line.a * x + line.b * y - line.c)
 
 
 @helper
@@ -91,90 +86,3 @@ def claim(edges: Records, faces: Records, face: int, first: int) -> None:
         here.face, edge = face, here.next
         if edge == first:
             return
-
-
-@helper
-def split_face(
-    corners: Records, edges: Records, faces: Records, tally: Record, face: int, line: Record, width: float
-) -> bool:
-    """Moves what lies outside the line into a new face. False, with no change, if that is all of it."""
-    inner = outer = -1
-    edge = faces[face].edge
-    while True:
-        inside = depth(line, edges[edge].x, edges[edge].y)
-        inner, outer = (edge if inside > width else inner), (edge if inside < -width else outer)
-        edge = edges[edge].next
-        if edge == faces[face].edge:
-            break
-    if inner < 0 or outer < 0:
-        return outer < 0
-    leaving = _crossing(corners, edges, tally, inner, line, 1.0, width)
-    entering = _crossing(corners, edges, tally, outer, line, -1.0, width)
-    chord, back = tally.edges, tally.edges + 1
-    _add_chord(edges, chord, leaving, entering, back)
-    _add_chord(edges, back, entering, leaving, chord)
-    edges[entering].previous, edges[leaving].previous = chord, back
-    faces[tally.faces].zone = faces[face].zone
-    claim(edges, faces, face, chord)
-    claim(edges, faces, tally.faces, back)
-    tally.edges, tally.faces = tally.edges + 2, tally.faces + 1
-    return True
-
-
-@helper
-def _add_chord(edges: Records, index: int, start: int, end: int, twin: int) -> None:
-    edge, source = edges[index], edges[start]
-    edge.x, edge.y, edge.base, edge.next, edge.previous, edge.twin = source.x, source.y, -1, end, source.previous, twin
-    edges[source.previous].next = index
-
-
-@helper
-def _crossing(
-    corners: Records, edges: Records, tally: Record, edge: int, line: Record, sign: float, width: float
-) -> int:
-    """Going on from an edge that starts on one side of the line, the edge that starts on the line."""
-    while True:
-        following = edges[edges[edge].next]
-        beyond = sign * depth(line, following.x, following.y)
-        if abs(beyond) <= width:
-            return int(edges[edge].next)
-        if beyond < 0:
-            return _split_edge(corners, edges, tally, edge, line, width)
-        edge = edges[edge].next
-
-
-@helper
-def _split_edge(corners: Records, edges: Records, tally: Record, edge: int, line: Record, width: float) -> int:
-    start, end, twin = edges[edge], edges[edges[edge].next], edges[edge].twin
-    if start.base >= 0:
-        tick = _tick_on_line(corners, start.base, line, width)
-        x, y = place_of_tick(corners, start.base, tick, width)
-        return _insert_after(edges, tally, edge, x, y, tick)
-    share = depth(line, start.x, start.y) / (depth(line, start.x, start.y) - depth(line, end.x, end.y))
-    x, y = start.x + share * (end.x - start.x), start.y + share * (end.y - start.y)
-    added, twin_added = _insert_after(edges, tally, edge, x, y, -1), _insert_after(edges, tally, twin, x, y, -1)
-    start.twin, edges[twin_added].twin, edges[twin].twin, edges[added].twin = twin_added, edge, added, twin
-    return added
-
-
-@helper
-def _tick_on_line(corners: Records, base: int, line: Record, width: float) -> int:
-    turned = _is_turned(corners, base)
-    start = corners[corners[base].twin if turned else base]
-    at_start, at_end = depth(line, start.x, start.y), depth(line, corners[start.next].x, corners[start.next].y)
-    ticks = tick_count(corners, base, width)
-    tick = math.floor(ticks * at_start / (at_start - at_end) + 0.5)
-    return ticks - tick if turned else tick
-
-
-@helper
-def _insert_after(edges: Records, tally: Record, edge: int, x: float, y: float, tick: int) -> int:
-    index, before = int(tally.edges), edges[edge]
-    added = edges[index]
-    added.x, added.y, added.base, added.face = x, y, before.base, before.face
-    added.tick[0], added.tick[1], before.tick[1] = tick, before.tick[1], tick
-    added.next, added.previous, added.twin = before.next, edge, -1
-    edges[before.next].previous = index
-    before.next = index
-    tally.edges += 1
-    return index

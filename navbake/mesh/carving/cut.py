@@ -6,9 +6,10 @@ from navbake.arrays import Flags, Floats
 from navbake.geometry.clip import TAG, clip
 from navbake.geometry.plan import norm, turn
 from navbake.jit import helper, kernel
-from navbake.mesh.carving.board import EDGE, FACE, GONE, TALLY, ZONE, claim, lay_out, split_face
+from navbake.mesh.carving.board import EDGE, FACE, GONE, TALLY, ZONE, claim, lay_out
 from navbake.mesh.carving.measures import STRAIGHT_ANGLE, Measures
 from navbake.mesh.carving.parts import OBSTACLE
+from navbake.mesh.carving.split import split_face
 from navbake.records import Record, Records
 
 _EDGES_PER_CUT = 6

@@ -14,6 +14,8 @@ ROUNDNESS = 1e-3
 """Share of its radius by which the polygon that stands for a cylinder may exceed it."""
 STRAIGHT_ANGLE = 1e-7
 """Radians by which a line may bend through rounding, and still count as straight when pieces are merged."""
+FLAT_SHARE = 2.0**-10
+"""A piece that is thinner than this share of the width has no area: a few float steps, at the least."""
 TICKS_PER_WIDTH = 4
 """A baked edge is cut only at whole ticks, so that both its polygons pick the very same points."""
 
@@ -33,15 +35,18 @@ class Measures(NamedTuple):
     rounding: float
 
 
-def make_measures(data: MeshData, agent: Agent | None, settings: BakeSettings | None) -> Measures:
-    """With no agent, shapes are not grown, and reach as far as a point snaps, but never to another floor."""
+def make_measures(data: MeshData, agent: Agent | None, settings: BakeSettings | None, dent: float) -> Measures:
+    """With no agent, shapes are not grown, and reach as far as a point snaps, but never to another floor.
+
+    `dent` is the deepest in the sides of the polygons. A piece that was no wider would not be convex.
+    """
     vertices = data.vertices
     if agent is None:
         reach = SNAP_SHARE * float(np.linalg.norm(np.ptp(vertices, axis=0)))
         radius, height, climb, slope = 0.0, reach, reach, 45.0
     else:
         radius, height, climb, slope = agent.radius, agent.height, agent.climb, agent.slope
-    width = max(16 * rounding(vertices), 1e-6 * height)
+    width = max(16 * rounding(vertices), 1e-6 * height, 4 * dent)
     flush = max(2e-4 * height, width)
     error = 2 * settings.cell_height if settings else 0.01 * height
     if agent is None:

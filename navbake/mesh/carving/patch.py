@@ -14,6 +14,7 @@ from navbake.mesh.carving.cut import cut_polygon
 from navbake.mesh.carving.cutters import make_cutters
 from navbake.mesh.carving.measures import Measures
 from navbake.mesh.data import MeshData
+from navbake.mesh.tolerances import GROUND_FIT
 from navbake.records import Records, collect, layout
 
 PATCH_CORNER = layout(x="f8", y="f8", z="f8", tick="2i8", base="i4", twin="i4", piece="i4")
@@ -99,11 +100,47 @@ def _lay_ground(
             nearest, nearest_gap = (source, gap) if gap < nearest_gap else (nearest, nearest_gap)
             _load(corners, first, size, polygon)
             count = _add_fan(ground, source, piece, spare, _clip_to(ground[source], polygon, size, spare), out, count)
-        if count == had:
-            # So thin that it fell between two baked triangles.
-            _load(corners, first, size, polygon)
-            count = _add_fan(ground, nearest, piece, polygon, size, out, count)
+        _load(corners, first, size, polygon)
+        if count < len(out) and not _is_tiled(polygon, size, box, out, had, count):
+            # So thin that it lies in a crack between the baked triangles, or where they overlap.
+            count = _add_fan(ground, nearest, piece, polygon, size, out, had)
+            _lift_to_corners(corners, first, size, out, had, min(count, len(out)))
     return count
+
+
+@helper
+def _is_tiled(polygon: Floats, size: int, box: Floats, triangles: Records, first: int, end: int) -> bool:
+    """Whether the triangles have the polygon's area and fill its box, well within what validation allows."""
+    excess, west, south, east, north = 0.0, np.inf, np.inf, -np.inf, -np.inf
+    for index in range(first, end):
+        points = triangles[index].corners
+        excess += _doubled_area(points, 3)
+        for place in range(3):
+            x, y = points[place, 0], points[place, 1]
+            west, south, east, north = min(west, x), min(south, y), max(east, x), max(north, y)
+    excess -= _doubled_area(polygon, size)
+    span = max(box[2] - box[0], box[3] - box[1])
+    gap = max(west - box[0], south - box[1], box[2] - east, box[3] - north)
+    return bool(gap <= GROUND_FIT * span and abs(excess) <= GROUND_FIT * span * span)
+
+
+@helper
+def _doubled_area(polygon: Floats, size: int) -> float:
+    area, x, y = 0.0, polygon[0, 0], polygon[0, 1]
+    for last in range(2, size):
+        area += turn(x, y, polygon[last - 1, 0], polygon[last - 1, 1], polygon[last, 0], polygon[last, 1])
+    return area
+
+
+@helper
+def _lift_to_corners(corners: Records, first: int, size: int, triangles: Records, start: int, end: int) -> None:
+    """A long piece runs beside many baked triangles, and each corner has the height of its own."""
+    for index in range(start, end):
+        points = triangles[index].corners
+        for place in range(3):
+            for corner in range(first, first + size):
+                if corners[corner].x == points[place, 0] and corners[corner].y == points[place, 1]:
+                    points[place, 2] = corners[corner].z
 
 
 @helper

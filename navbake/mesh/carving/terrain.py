@@ -57,7 +57,7 @@ class Terrain:
 
     @cached_property
     def measures(self) -> Measures:
-        return make_measures(self._data, self._agent, self._settings)
+        return make_measures(self._data, self._agent, self._settings, self._base.dent)
 
     def _place(self, key: int, stamp: Stamp | None) -> dict[int, Records]:
         if stamp is None:
