@@ -28,6 +28,7 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument(
         "--level", action="append", default=[], metavar="FILE", help="the level or TOML file that a NAV was baked from"
     )
+    parser.add_argument("--no-bake", action="store_true", help="the OBJ or glTF file is a finished mesh, not a level")
     parser.add_argument("-o", "--output", metavar="OUT", help=".html, .png or .svg (default: the input's name, .html)")
     parser.add_argument("--open", action=BooleanOptionalAction, default=True, help="in the browser (default: yes)")
     question = parser.add_argument_group("a question", "With the level at hand, markers say what blocks.")
@@ -37,7 +38,7 @@ def add_arguments(parser: Parser) -> None:
     look = parser.add_argument_group("the picture")
     for option in _LOOK:
         flag = f"--{option.name.replace('_', '-')}"
-        look.add_argument(flag, type=option.parse or str, metavar=option.metavar, default=SUPPRESS, help=option.help)
+        look.add_argument(flag, type=option.parse, metavar=option.metavar, default=SUPPRESS, help=option.help)
     add_bake_options(parser, "the agent of the TOML file, if it has several")
 
 

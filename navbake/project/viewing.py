@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from navbake.diagnosis.explanation import Explanation
 from navbake.diagnosis.verdict import explain_mesh
 from navbake.errors import SettingsError
@@ -58,9 +60,13 @@ def source_of(inputs: Sequence[str], levels: Sequence[str], flags: Mapping[str, 
     flags = {key: value for key, value in flags.items() if value is not None and key != "output"}
     to_bake = (*LEVEL_SUFFIXES, ".toml")
     finished = [name for name in inputs if Path(name).suffix.lower() not in to_bake or is_export(Path(name))]
+    if flags.pop("no_bake", False):
+        finished = list(inputs)
     if not finished:
         if levels:
-            raise SettingsError("--level goes with a .nav file. A level that is baked here is drawn anyway.")
+            raise SettingsError(
+                "--level goes with a .nav file, or --no-bake. A level that is baked here is drawn anyway."
+            )
         plan = make_plan(inputs, flags, agents)
         if len(plan.targets) > 1:
             names = ", ".join(repr(target.name) for target in plan.targets)
@@ -79,6 +85,8 @@ def subject_of(source: Source, hint: Callable[[str], None], asks_why: bool) -> S
     if source.file is None:
         assert source.plan
         (baked,) = bake_plan(source.plan, hint, progress=True)
+        if source.plan.file is None and len(source.plan.sources) == 1 and _is_all_floor(baked.level):
+            hint("this file has no walls. If it is a finished mesh, and no level, give --no-bake to see it as it is.")
         return Subject(baked.mesh, baked.level, True)
     surface = load(source.file)
     if source.plan is None:
@@ -92,6 +100,13 @@ def subject_of(source: Source, hint: Callable[[str], None], asks_why: bool) -> S
             "flags that it was baked with, such as --scale and --exclude."
         )
     return Subject(surface, level, is_its_own)
+
+
+def _is_all_floor(level: Level) -> bool:
+    a, b, c = level.vertices[level.faces].transpose(1, 0, 2)
+    normals = np.cross(b - a, c - a)
+    rises, areas = np.abs(normals[:, "xyz".index(level.up)]), np.linalg.norm(normals, axis=1)
+    return bool(areas[rises < areas / 2].sum() < areas.sum() / 100)
 
 
 def answer(subject: Subject, start: Place, goal: Place | None) -> Answer:

@@ -1,8 +1,11 @@
 """`navbake export` with the engines' formats, and the other commands on what it wrote."""
 
+from pathlib import Path
+
 import pytest
 
 import navbake as nb
+from fixtures.scene import obj_text
 from navbake.project.viewing import source_of
 
 ROUTE = ("--from", "-4,0,-5", "--to", "1,0,0", "--json")
@@ -19,6 +22,17 @@ def test_every_command_takes_an_export(navbake, corner, suffix):
     assert navbake("diff", corner, name).status == 0
     assert navbake("export", name, "-o", "again.png").status == 0
     assert source_of([name], [], {}, []).file == name, "view would bake it again"
+
+
+def test_view_of_another_programs_mesh(navbake, corner):
+    Path("theirs.obj").write_text(obj_text({"paths": nb.load(corner).triangles()}))
+    words = "view", "theirs.obj", "--no-open", "--from", "-4,0,-5", "--to", "1,0,0", "--json"
+    baked, as_it_is = navbake(*words), navbake(*words, "--no-bake")
+    assert "--no-bake" in baked.err
+    assert as_it_is.err == ""
+    length = navbake("path", corner, *ROUTE).document["length"]
+    assert as_it_is.document["path"]["length"] == pytest.approx(length)
+    assert baked.document["path"]["length"] != pytest.approx(length)
 
 
 def test_notes_and_the_area_table(navbake, corner):
