@@ -26,6 +26,7 @@ if typing.TYPE_CHECKING:
         QueryError,
         SettingsError,
     )
+    from navbake.formats.exporters import Exported
     from navbake.grid.navgrid import NavGrid
     from navbake.importers.load import load_grid
     from navbake.level.level import Level
@@ -63,6 +64,7 @@ __all__ = [
     "Cylinder",
     "Diff",
     "Explanation",
+    "Exported",
     "Faces",
     "FileError",
     "Flow",
@@ -133,6 +135,7 @@ _EXPORTS = {
         "QueryError",
         "SettingsError",
     ],
+    "formats.exporters": ["Exported"],
     "grid.navgrid": ["NavGrid"],
     "importers.load": ["load_grid"],
     "level.level": ["Level"],

@@ -105,7 +105,7 @@ def _gltf(path: Path, content: bytes, agent: Agent | None, up: Up | None) -> Con
     stamp = stamp_from_json(extras["navbake"]) if isinstance(extras, dict) and "navbake" in extras else None
     piece = _marked(read_gltf(path))
     axis = facing_axis(piece.vertices, piece.faces) if up != "y" and not stamp else "y"
-    return _from_piece(piece, axis, up or (stamp.up if stamp else axis), agent, stamp)
+    return _from_piece(piece, axis, up, agent, stamp)
 
 
 def _obj(path: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
@@ -115,8 +115,8 @@ def _obj(path: Path, content: bytes, agent: Agent | None, up: Up | None) -> Cont
         if content.count(b"\nf ") < stamp.triangles or not content.endswith(b"\n"):
             raise MeshError(f"it is cut off: its first line tells of {stamp.triangles} whole faces")
     piece = _marked(read_obj(path))
-    axis = stamp.up if stamp else up or facing_axis(piece.vertices, piece.faces)
-    return _from_piece(piece, axis, up or axis, agent, stamp)
+    axis = stamp.axis if stamp else up or facing_axis(piece.vertices, piece.faces)
+    return _from_piece(piece, axis, up, agent, stamp)
 
 
 def _marked(piece: Piece) -> Piece:
@@ -125,7 +125,8 @@ def _marked(piece: Piece) -> Piece:
     return chosen(piece, marked) if marked[piece.face_labels].any() else piece
 
 
-def _from_piece(piece: Piece, axis: Up, up: Up, agent: Agent | None, stamp: Stamp | None) -> Contents:
-    agent = agent or (stamp.agent if stamp else None)
+def _from_piece(piece: Piece, axis: Up, up: Up | None, agent: Agent | None, stamp: Stamp | None) -> Contents:
+    if stamp:
+        agent, up = agent or stamp.agent, up or stamp.up
     is_own = stamp is not None and stamp.triangles == len(piece.faces)
-    return from_triangles(piece.vertices, piece.faces.astype(np.int64), axis, up, agent, is_own)
+    return from_triangles(piece.vertices, piece.faces.astype(np.int64), axis, up or axis, agent, is_own)

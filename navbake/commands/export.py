@@ -21,10 +21,7 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument("--format", help=f"instead of the suffix: {', '.join(FORMATS)}")
     for name, option in _OPTIONS.items():
         flag, text = f"--{name.replace('_', '-')}", f"{option.help} ({', '.join(formats_with(name))})"
-        if option.parse:
-            parser.add_argument(flag, type=option.parse, metavar=option.metavar, default=SUPPRESS, help=text)
-        else:
-            parser.add_argument(flag, action="store_true", default=SUPPRESS, help=text)
+        parser.add_argument(flag, type=option.parse, metavar=option.metavar, default=SUPPRESS, help=text)
 
 
 def run(options: Namespace) -> int:

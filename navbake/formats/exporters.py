@@ -19,9 +19,9 @@ class Option:
 
     name: str
     help: str
-    parse: Callable[[str], object] | None = None
-    """Turns the flag's text into the value. A switch has none."""
-    metavar: str | None = None
+    parse: Callable[[str], object]
+    """Turns the flag's text into the value."""
+    metavar: str
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ PICTURE_OPTIONS = (
 _PICTURE = Format("navbake.pictures.draw:encode_picture", PICTURE_OPTIONS)
 
 _ORIGIN = Option("origin", "the point of the level to write as 0,0,0", numbers, "X,Y,Z")
-_UP = Option("up", "the file's up axis; by default the level's own", str, "y|z")
+_UP = Option("up", "the file's up axis; by default y", str, "y|z")
 _GODOT = Option("godot", "the version of Godot; by default 4", int, "4|3")
 _CELL_SIZE = Option("cell_size", "the cell size of the Godot 4 map; by default 0.25", float, "N")
 _TILE_SIZE = Option("tile_size", "the side of a Detour tile; by default one tile, if the mesh fits", float, "N")

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import navbake as nb
+from fixtures.demo import demo
+from fixtures.placement import Placement
 from navbake.errors import FileError, NavbakeWarning, SettingsError
 from tests.formats.engines import scenes
 from tests.meshes import mesh_of, rectangle, ring
@@ -56,7 +58,7 @@ def test_what_a_format_cannot_hold_is_named(tmp_path, suffix):
     assert ["'mud'" in notes[0], "'rope'" in notes[1]] == [True, True]
 
 
-@pytest.mark.parametrize("suffix", ["glb", "gltf", "tres", "navmesh"])
+@pytest.mark.parametrize("suffix", ["obj", "glb", "gltf", "tres", "navmesh"])
 def test_far_off_coordinates_warn_and_the_advice_works(tmp_path, suffix):
     mesh, path = mesh_of([rectangle(0.1, 0.1, 7.9, 7.9) + np.array([5e6, 0, -3e6])]), tmp_path / f"a.{suffix}"
     with pytest.warns(NavbakeWarning) as caught:
@@ -64,6 +66,23 @@ def test_far_off_coordinates_warn_and_the_advice_works(tmp_path, suffix):
     assert re.search("float32.*--origin 5000004,0,-2999996", str(caught[0].message))
     mesh.export(path, origin=(5000004, 0, -2999996))
     assert np.abs(nb.load(path).vertices[:, ::2]) == pytest.approx(3.9)
+
+
+@pytest.mark.parametrize("godot", [4, 3])
+def test_far_off_edges_that_no_setting_of_godot_parts(tmp_path, godot):
+    mesh = scenes.bake(demo(), Placement(13, (5e5, 0, 4e6)))
+    notes = scenes.export(mesh, tmp_path / "a.tres", godot=godot)
+    assert ["--origin" in note for note in notes] == [True, True]
+
+
+def test_a_note_counts_what_it_does_not_name(tmp_path):
+    mesh = mesh_of([rectangle(0, 0, 9, 9)])
+    mesh.add_area(nb.Box((2, 0, 2), (1, 1, 1)), 3)
+    for number in range(30):
+        mesh.add_link((1, 0, 1), (8, 0, 8), name=f"rope {number}")
+    areas, links = scenes.export(mesh, tmp_path / "a.glb")
+    assert "leaves out 1 area." in areas
+    assert re.search("30 links: 'rope 0', .*'rope 9' and 20 more", links)
 
 
 @pytest.mark.parametrize("suffix", ENGINE_FORMATS)

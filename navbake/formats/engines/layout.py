@@ -1,9 +1,10 @@
 """A mesh as it stands, in the terms that every engine format needs."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from navbake.arrays import Floats, Ints
 from navbake.errors import FileError, QueryError, SettingsError
@@ -13,6 +14,9 @@ from navbake.mesh.data import MeshData
 from navbake.queries.points import checked_point
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.surface.specs import AreaSpec, LinkSpec
+from navbake.wording import counted, decimal
+
+_MOST_NAMED = 10
 
 
 class PlacedLink(NamedTuple):
@@ -46,23 +50,29 @@ class Layout(NamedTuple):
         """How far heights may be off."""
         return self.settings.cell_height if self.settings else self.scale / 200
 
+    @property
+    def is_far_off(self) -> bool:
+        """Whether float32 spoils its coordinates."""
+        return float32_step(self.data.vertices) > self.tolerance / 4
+
+    def place(self, point: ArrayLike) -> str:
+        """A point of the inner frame, as the user would type it."""
+        return ",".join(map(decimal, to_level(np.array(point), self.up)))
+
     def area_names(self) -> list[str]:
-        return [label(spec, "area", number) for number, spec in enumerate(self.areas)]
+        return [_label(spec, "area", number) for number, spec in enumerate(self.areas)]
 
     def link_names(self) -> list[str]:
-        return [label(link.spec, "link", number) for number, link in enumerate(self.links)]
+        return [_label(link.spec, "link", number) for number, link in enumerate(self.links)]
 
 
-@runtime_checkable
 class _Mesh(Protocol):
     def _layout(self) -> Layout: ...
 
 
 def layout_of(job: Job, origin: Any = None) -> Layout:
     """With `origin`, a point in the level's frame, moved to (0, 0, 0)."""
-    if not isinstance(job.surface, _Mesh):
-        raise FileError(f"Cannot export {job.result.output}: only a NavMesh can be written as {job.result.format}.")
-    layout = job.surface._layout()
+    layout = cast(_Mesh, job.surface)._layout()  # A grid hands over its mesh.
     data = layout.data
     if not len(data.ground):
         raise FileError(f"Cannot export {job.result.output}: obstacles cover all the ground. Switch one off.")
@@ -78,7 +88,7 @@ def layout_of(job: Job, origin: Any = None) -> Layout:
     )
 
 
-def label(spec: AreaSpec | LinkSpec, kind: str, number: int) -> str:
+def _label(spec: AreaSpec | LinkSpec, kind: str, number: int) -> str:
     return spec.name or f"unnamed {kind} {number}"
 
 
@@ -92,25 +102,30 @@ def float32_step(points: Floats) -> float:
 
 
 def note_float32(job: Job, layout: Layout) -> None:
+    if not layout.is_far_off:
+        return
     points = layout.data.vertices
     step = float32_step(points)
-    if step <= layout.tolerance / 4:
-        return
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     advice = "Bake the level in smaller parts."
     if float32_step(points - middle) < step:
         origin = ",".join(f"{value:z.0f}" for value in to_level(middle, layout.up))
         advice = f"Move the level nearer the origin, or export with --origin {origin}."
     job.note(
-        f"Coordinates reach {np.abs(points).max():,.0f}, where this format's float32 numbers are {step:.2g} apart, "
+        f"Coordinates reach {np.abs(points).max():,.0f}, where an engine's float32 numbers are {step:.2g} apart, "
         f"which spoils clearance and heights. {advice}"
     )
 
 
 def note_areas_and_links(job: Job, layout: Layout, format_name: str) -> None:
     """For a format that holds only triangles."""
-    names = layout.area_names()
-    areas = [names[area] for area in np.unique(layout.polygon_area) if area >= 0]
-    for kind, lost in (("areas", areas), ("links", layout.link_names())):
+    areas = [layout.areas[area] for area in np.unique(layout.polygon_area) if area >= 0]
+    for kind, lost in (("area", areas), ("link", [link.spec for link in layout.links])):
         if lost:
-            job.note(f"{format_name} holds no {kind}, so these are left out: {quoted(lost)}. A .json export has them.")
+            names = [spec.name for spec in lost if spec.name][:_MOST_NAMED]
+            others = f" and {len(lost) - len(names):,} more" if len(names) < len(lost) else ""
+            listed = f": {quoted(names)}{others}" if names else ""
+            job.note(
+                f"{format_name} holds no {kind}s, so it leaves out {counted(len(lost), kind)}{listed}. "
+                f"A .json or .navmesh export keeps {kind}s."
+            )

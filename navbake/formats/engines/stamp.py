@@ -11,17 +11,20 @@ OBJ_STAMP = "# navbake: "
 
 class Stamp(NamedTuple):
     up: Up
+    """Of the level."""
+    axis: Up
+    """What is up in the file."""
     agent: Agent | None
     triangles: int
 
 
-def stamp_to_json(layout: Layout, triangles: int) -> dict[str, Any]:
-    return {"up": layout.up, "agent": layout.agent and asdict(layout.agent), "triangles": triangles}
+def stamp_to_json(layout: Layout, axis: Up, triangles: int) -> dict[str, Any]:
+    return {"up": layout.up, "axis": axis, "agent": layout.agent and asdict(layout.agent), "triangles": triangles}
 
 
 def stamp_from_json(values: Any) -> Stamp:
-    agent = values["agent"]
-    return Stamp(checked_up(values["up"]), None if agent is None else Agent(**agent), int(values["triangles"]))
+    agent = None if values["agent"] is None else Agent(**values["agent"])
+    return Stamp(checked_up(values["up"]), checked_up(values["axis"]), agent, int(values["triangles"]))
 
 
 def nearest_agent(radius: float, height: float, climb: float, slope: float = Agent.slope) -> Agent | None:

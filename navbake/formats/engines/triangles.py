@@ -22,13 +22,12 @@ _THREE_WELDING = 1e-4
 _FLOAT, _UNSIGNED_INT, _VERTICES, _INDICES = 5126, 5125, 34962, 34963
 
 
-def encode_obj(job: Job, origin: object = None, up: object = None) -> Iterator[bytes]:
-    """OBJ has no axes of its own, so it keeps the level's unless `up` is given. Coordinates read back exactly."""
-    layout = layout_of(job, origin)
-    layout = layout._replace(up=layout.up if up is None else checked_up(up))
+def encode_obj(job: Job, origin: object = None, up: object = "y") -> Iterator[bytes]:
+    """Y-up, as Blender and three.js take an OBJ to be. Coordinates read back exactly, but those two hold float32."""
+    axis, layout = checked_up(up), layout_of(job, origin)
     points, triangles = _surface(job, layout, "OBJ")
-    yield f"{OBJ_STAMP}{json.dumps(stamp_to_json(layout, len(triangles)))}\no navmesh\n".encode()
-    yield "".join(f"v {x!r} {y!r} {z!r}\n" for x, y, z in (to_level(points, layout.up) + 0.0).tolist()).encode()
+    yield f"{OBJ_STAMP}{json.dumps(stamp_to_json(layout, axis, len(triangles)))}\no navmesh\n".encode()
+    yield "".join(f"v {x!r} {y!r} {z!r}\n" for x, y, z in (to_level(points, axis) + 0.0).tolist()).encode()
     yield "".join(f"f {a} {b} {c}\n" for a, b, c in (triangles + 1).tolist()).encode()
 
 
@@ -47,6 +46,7 @@ def encode_glb(job: Job, origin: object = None) -> Iterator[bytes]:
 
 
 def _surface(job: Job, layout: Layout, format_name: str) -> tuple[Floats, Longs]:
+    note_float32(job, layout)
     note_areas_and_links(job, layout, format_name)
     welded = Welded(layout)
     if float32_step(layout.data.vertices) > _THREE_ROUNDING.cell:
@@ -69,11 +69,10 @@ def _surface(job: Job, layout: Layout, format_name: str) -> tuple[Floats, Longs]
 
 def _gltf(job: Job, origin: object) -> tuple[dict[str, Any], bytes]:
     layout = layout_of(job, origin)
-    note_float32(job, layout)
     points, triangles = _surface(job, layout, "glTF")
     positions, indices = to_level(points, "y").astype("<f4") + np.float32(0), triangles.astype("<u4")
     box = {"min": positions.min(axis=0).tolist(), "max": positions.max(axis=0).tolist()}
-    stamp = stamp_to_json(layout, len(triangles))
+    stamp = stamp_to_json(layout, "y", len(triangles))
     document = {
         "asset": {"version": "2.0", "generator": "navbake", "extras": {"navbake": stamp}},
         "scene": 0,

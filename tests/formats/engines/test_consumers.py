@@ -51,7 +51,7 @@ def test_real_levels(consumers, shared, tmp_path, case):
 
 def test_three_pathfinding_reads_obj(consumers, tmp_path):
     meshes = {name: scenes.fixtures()[name] for name in ("demo carved", "stairs turned", "bridge")}
-    check(consumers, tmp_path, meshes, 60, "three_pathfinding", "obj", {"up": "y"})
+    check(consumers, tmp_path, meshes, 60, "three_pathfinding", "obj", {})
 
 
 def test_the_manual_shows_the_lines_that_are_run():

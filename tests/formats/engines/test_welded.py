@@ -18,11 +18,20 @@ from tests.meshes import mesh_of, rectangle, spiral
 @pytest.mark.parametrize(("up", "axes"), [("y", [0, 1, 2]), ("z", [0, 2, 1])])
 def test_obj_holds_the_exact_ground(tmp_path, up, axes):
     mesh = mesh_of([polygon[:, axes] + 5e6 for polygon in spiral()], up=up)
-    mesh.export(tmp_path / "mesh.OBJ")
+    scenes.export(mesh, tmp_path / "mesh.OBJ", up=up)
     read = trimesh.load_mesh(tmp_path / "mesh.OBJ", process=False)
     assert (read.triangles == mesh.triangles()).all()
     assert len(read.vertices) == len(mesh.vertices)
     assert (read.face_normals[:, "xyz".index(up)] > 0).all()
+
+
+@pytest.mark.parametrize("options", [{}, {"up": "z"}])
+def test_obj_is_y_up_unless_told_and_comes_back_in_the_frame_of_its_level(tmp_path, options):
+    mesh = mesh_of([polygon[:, (0, 2, 1)] for polygon in spiral()], up="z")
+    mesh.export(tmp_path / "a.obj", **options)
+    read, back = trimesh.load_mesh(tmp_path / "a.obj", process=False), nb.load(tmp_path / "a.obj")
+    assert (read.triangles == (mesh.triangles() if options else y_up(mesh.triangles(), "z"))).all()
+    assert (back.up, back.stats().bounds) == ("z", mesh.stats().bounds)
 
 
 def check_surface(mesh, path, name):

@@ -31,11 +31,10 @@ def encode_navmesh(job: Job, origin: object = None, tile_size: object = None) ->
     note_float32(job, layout)
     tiling = choose_tiling(layout, size)
     if tiling.cut_off:
-        place = to_level(tiling.cells.corners(tiling.pieces[tiling.cut_off[0]].ring).mean(axis=0), layout.up)
+        place = layout.place(tiling.cells.corners(tiling.pieces[tiling.cut_off[0]].ring).mean(axis=0))
         job.note(
             f"Detour joins tiles only by edges over {2 * structs.PORTAL_SLACK:g} long, which cuts off an area of "
-            f"{sum(map(tiling.area, tiling.cut_off)):.2g}, such as at {','.join(f'{each:z.2f}' for each in place)}. "
-            "Use another --tile-size."
+            f"{sum(map(tiling.area, tiling.cut_off)):.2g}, such as at {place}. Use another --tile-size."
         )
     builder = _Builder(job, layout, tiling)
     tiles = [builder.tile(place) for place in sorted(tiling.members)]

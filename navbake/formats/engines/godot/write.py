@@ -13,9 +13,11 @@ from navbake.formats.engines.welded.weld import Welded
 from navbake.formats.exporters import Job
 from navbake.geometry.frame import to_level
 from navbake.settings import checked_number
+from navbake.wording import counted
 
 _SCALE_SETTING = "the project setting navigation/3d/merge_rasterizer_cell_scale"
 _SMALLER_CELLS = "lower navigation/3d/default_cell_size and default_cell_height, and export with that --cell-size"
+_NEARER = "Export with an --origin in the level"
 _SCALES = 1.0, 0.1, 0.01, 0.001
 """Values of that setting. The first is the default of older versions, and the second of newer ones."""
 _KEY_RANGE = 1 << 20
@@ -60,19 +62,20 @@ def _for_godot_4(job: Job, layout: Layout, cell: float) -> tuple[Floats, Longs]:
     if errors := [each for each in errors if each[0] > layout.tolerance]:
         worst, place = max(errors)
         job.note(
-            f"To fit Godot's cells of {cell:g}, heights are off by up to {worst:.2g}, near {_place(layout, place)}. "
-            f"For truer ones: {_SMALLER_CELLS}."
+            f"The ground is finer than Godot's cells of {cell:g}, so heights are off at "
+            f"{counted(len(errors), 'point')}, by {worst:.2g} at most (at {layout.place(place)}). "
+            f"If that matters, {_SMALLER_CELLS}."
         )
     faults = [misjoined(points, triangles, keying) for keying in keyings[:2]]
     if wrong := [each for each in faults if len(each)]:
         faults += [misjoined(points, triangles, keying) for keying in keyings[2:]]
         sound = [scale for scale, each in zip(_SCALES, faults, strict=True) if not len(each)]
-        advice = f"Set {_SCALE_SETTING} to {sound[0]:g}"
-        if not sound:
-            advice = f"Only smaller cells help: {_SMALLER_CELLS}"
+        advice = _NEARER if layout.is_far_off else f"Only smaller cells help: {_SMALLER_CELLS}"
+        if sound:
+            advice = f"Set {_SCALE_SETTING} to {sound[0]:g}"
         job.note(
             f"With cells of {cell:g}, Godot may join {len(wrong[0])} edges wrongly or not at all, "
-            f"such as at {_place(layout, wrong[0][0])}. {advice}."
+            f"such as at {layout.place(wrong[0][0])}. {advice}."
         )
     return points, triangles
 
@@ -85,13 +88,15 @@ def _for_godot_3(job: Job, layout: Layout, cell: float) -> tuple[Floats, Longs]:
         welded.settle(keying)
     points, triangles = welded.sheet.arrays()
     wrong = misjoined(points, triangles, keying)
-    if len(wrong):
+    if np.abs(points).max() >= _KEY_RANGE * cell:
+        is_wide = np.ptp(points, axis=0).max() >= 2 * _KEY_RANGE * cell
+        advice = "Bake with a smaller --scale, or in parts" if is_wide else _NEARER
+        job.note(f"Godot 3 holds no coordinate beyond {_KEY_RANGE * cell:,.0f}. {advice}.")
+    elif len(wrong):
         job.note(
             f"Godot 3 rounds vertices to {cell:g}, and may join {len(wrong)} edges wrongly or not at all, such as at "
-            f"{_place(layout, wrong[0])}. It has no setting for that: bake with a larger --scale."
+            f"{layout.place(wrong[0])}. It has no setting for that: bake with a larger --scale."
         )
-    if np.abs(points).max() >= _KEY_RANGE * cell:
-        job.note(f"Godot 3 holds no coordinate beyond {_KEY_RANGE * cell:,.0f}. Export with an --origin in the level.")
     x, y, z = np.array([keying.key(point) for point in points.tolist()], np.float64).T * cell
     inset = min(max(4 * float32_step(points), cell / 1000), cell / 2)
     return np.column_stack([x + inset, -(z + inset), y + inset]), triangles
@@ -109,7 +114,3 @@ def _agent_lines(layout: Layout, dialect: Dialect) -> list[str]:
 def _number(value: float) -> str:
     """The shortest text that gives the same float32."""
     return np.format_float_positional(np.float32(value) + np.float32(0), trim="-")
-
-
-def _place(layout: Layout, point: object) -> str:
-    return ",".join(f"{value:z.2f}" for value in to_level(np.array(point), layout.up))
