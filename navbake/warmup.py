@@ -14,6 +14,7 @@ from navbake.grid.navgrid import NavGrid
 from navbake.jit import cache_folder
 from navbake.level.level import Level
 from navbake.loading import load
+from navbake.mesh.routing.landmarks import measure_guide
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent
 from navbake.shapes import Box, Cylinder, Faces, Prism
@@ -51,6 +52,7 @@ def fill_kernel_cache() -> Path:
     assert isinstance(loaded, NavMesh)
     for each in (mesh, loaded, NavMesh.from_polygons(mesh.vertices, mesh.polygons)):
         _ask(each)
+    measure_guide(mesh._world.base, fewest_corners=1)
     _change(mesh)
     WaypointGraph([_START, _GOAL], [(0, 1)]).find_path(_START, _GOAL)
     _walk(mesh, _START, _GOAL)

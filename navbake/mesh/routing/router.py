@@ -8,9 +8,10 @@ from navbake.errors import MeshError, QueryError
 from navbake.mesh.locate import ANY_ISLAND, are_joined, find_closest, find_islands, new_stack
 from navbake.mesh.routing.batches import in_chunks
 from navbake.mesh.routing.journeys.reach import find_closest_reached
+from navbake.mesh.routing.landmarks import Landmarks
 from navbake.mesh.routing.path import MeshPath, MeshPaths
 from navbake.mesh.routing.scene import Prices, Scene
-from navbake.mesh.routing.trails import BAD_POINT, COMPLETE, LOST, STATUS, SUMMARY_SIZE
+from navbake.mesh.routing.trails import BAD_POINT, COMPLETE, LOST, STATUS, SUMMARY_SIZE, WASTE
 from navbake.mesh.routing.ways import WAY, attach
 from navbake.mesh.routing.workspace import Block, Workspace
 from navbake.mesh.window import Window
@@ -21,13 +22,15 @@ __all__ = ["WAY", "Prices", "Router", "Scene", "attach"]
 
 _ROUTES_PER_THREAD = 64
 _POINTS_PER_THREAD = 1024
+_SAMPLE = 32
 
 
 class Router:
-    """Finds routes in any scene, from any number of threads. It holds only working memory."""
+    """Finds routes in the scenes of one mesh, from any number of threads. It holds only what it can make again."""
 
     def __init__(self) -> None:
         self._idle: list[Workspace] = []
+        self.landmarks = Landmarks()
 
     def __reduce__(self) -> tuple[type["Router"], tuple[()]]:
         return Router, ()
@@ -46,6 +49,8 @@ class Router:
         self._idle.append(space)
         if summary[STATUS] >= BAD_POINT:
             raise _lost(checked_point("start", first), checked_point("goal", last) if last.ndim == 1 else "any goal")
+        if summary[WASTE] and not self.landmarks.is_settled:
+            self.landmarks.note(summary[WASTE], scene.base)
         return path
 
     def routes(self, scene: Scene, ends: Floats, window: Window, prices: Prices) -> MeshPaths:
@@ -59,7 +64,14 @@ class Router:
             chunks[rows.start] = space.run_all(scene, ends[rows], window, prices, summaries[rows])
             self._idle.append(space)
 
-        in_chunks(len(ends), _ROUTES_PER_THREAD, work)
+        # The first routes of a long batch tell whether the rest would gain by landmarks.
+        sampled = 0 if self.landmarks.is_settled or len(ends) < 8 * _SAMPLE else _SAMPLE
+        if sampled:
+            work(slice(0, sampled))
+            self.landmarks.note(summaries[:sampled, WASTE].mean() * len(ends), scene.base)
+        in_chunks(len(ends) - sampled, _ROUTES_PER_THREAD, lambda rows: work(_shifted(rows, sampled)))
+        if not (sampled or self.landmarks.is_settled):
+            self.landmarks.note(summaries[:, WASTE].sum(), scene.base)
         lost = ends[summaries[:, STATUS] == LOST]
         if len(lost):
             raise _lost(*lost[0].tolist())
@@ -115,7 +127,11 @@ class Router:
         try:
             return self._idle.pop()
         except IndexError:
-            return Workspace()
+            return Workspace(self.landmarks)
+
+
+def _shifted(rows: slice, by: int) -> slice:
+    return slice(rows.start + by, rows.stop + by)
 
 
 def _one_or_more(goals: ArrayLike) -> Floats:

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navbake.arrays import Floats
 from navbake.geometry.heap import Heap, pop, push
 from navbake.geometry.vectors import Pair, cross, minus, segment_gap
 from navbake.jit import helper
 from navbake.mesh.graph import Corners, clockwise, counter_clockwise, leads_to
+from navbake.mesh.routing.guide import guided_length
 from navbake.mesh.routing.views import (
     CONE,
     RIGHT_TURN,
@@ -49,15 +51,20 @@ class Query(NamedTuple):
 
 
 @helper
-def search(corners: Corners, views: Views, heap: Heap, arrivals: Arrivals, query: Query) -> int:
-    """The view that ends the shortest path, or OUT_OF_ROOM, or NO_WAY. Its parents lead back to the start."""
+def search(
+    corners: Corners, views: Views, heap: Heap, arrivals: Arrivals, query: Query, table: Floats, bearings: Floats
+) -> tuple[int, int]:
+    """The view that ends the shortest path, or OUT_OF_ROOM, or NO_WAY; and how many views were made.
+
+    The view's parents lead back to the start. `table` and `bearings` are those of a `Guide`.
+    """
     goal_polygon = corners[query.goal_corner].polygon
     aim = Aim(int(np.int64(corners[query.goal_corner].rank)), query.tolerance + DENTS_IN_A_ROW * query.dent)
     goal_slack = 2 * (aim.slack + distance_outside(corners, query.goal_corner, query.goal))
-    fresh, count = _look_from_start(corners, views, query, aim)
+    fresh, count = look_from_start(corners, views, query.start, query.start_corner, query.tolerance, aim)
     for index in range(fresh):
         if corners[views[index].corner].polygon == goal_polygon:
-            return index
+            return index, count
     waiting, number, tolerance = 0, query.number, query.tolerance
     while has_room(views, count):
         if count == fresh + 1 and views[fresh].kind == CONE and corners[views[fresh].corner].polygon != goal_polygon:
@@ -65,23 +72,26 @@ def search(corners: Corners, views: Views, heap: Heap, arrivals: Arrivals, query
         else:
             for index in range(fresh, count):
                 if views[index].kind == CONE or is_new_arrival(corners, views[index], arrivals, number, tolerance):
-                    push(heap, waiting, least_length(corners, views[index], query.goal, goal_slack), index)
+                    least = least_length(corners, views[index], query.goal, goal_slack)
+                    if len(table):
+                        least = max(least, guided_length(corners, views[index], table, bearings) - 4 * goal_slack)
+                    push(heap, waiting, least, index)
                     waiting += 1
             if waiting == 0:
-                return NO_WAY
+                return NO_WAY, count
             index = pop(heap, waiting)
             waiting -= 1
         view, fresh = views[index], count
         if corners[view.corner].polygon == goal_polygon and sees(view, query.goal, goal_slack):
-            return index
+            return index, count
         if view.root >= 0 and view.walked > arrivals[corners[view.root].fan].walked + tolerance:
             continue
         if view.kind != CONE:
-            index, count = _open_fan(corners, views, count, index, corners[query.goal_corner])
+            index, count = open_fan(corners, views, count, index, goal_polygon, aim.rank)
             if corners[views[index].corner].polygon == goal_polygon:
-                return index
-        fresh, count = count, _look_on(corners, views, count, index, aim)
-    return NO_WAY if is_circling(views, count - 1, len(corners)) else OUT_OF_ROOM
+                return index, count
+        fresh, count = count, look_on(corners, views, count, index, aim)
+    return NO_WAY if is_circling(views, count - 1, len(corners)) else OUT_OF_ROOM, count
 
 
 @helper
@@ -105,11 +115,13 @@ def is_new_arrival(corners: Corners, turn: Record, arrivals: Arrivals, number: i
 
 
 @helper
-def _open_fan(corners: Corners, views: Views, count: int, index: int, goal: Record) -> tuple[int, int]:
+def open_fan(
+    corners: Corners, views: Views, count: int, index: int, goal_polygon: int, goal_rank: int
+) -> tuple[int, int]:
     """Carries a turn on round its corner, up to the wall or the goal's polygon. Returns its last view and the count."""
     kind, corner = views[index].kind, views[index].corner
-    while corners[corner].polygon != goal.polygon and has_room(views, count):
-        if not leads_to(corners[corner if kind == RIGHT_TURN else corners[corner].previous], goal.rank):
+    while corners[corner].polygon != goal_polygon and has_room(views, count):
+        if not leads_to(corners[corner if kind == RIGHT_TURN else corners[corner].previous], goal_rank):
             break
         corner = clockwise(corners, corner) if kind == RIGHT_TURN else counter_clockwise(corners, corner)
         index, count = count, add_view(views, count, index, kind, corner, UNBOUNDED, UNBOUNDED)
@@ -117,7 +129,7 @@ def _open_fan(corners: Corners, views: Views, count: int, index: int, goal: Reco
 
 
 @helper
-def _look_on(corners: Corners, views: Views, count: int, index: int, aim: Aim) -> int:
+def look_on(corners: Corners, views: Views, count: int, index: int, aim: Aim) -> int:
     """Adds what a cone leads to, or each view of the fan that ends with this one."""
     while has_room(views, count):
         view = views[index]
@@ -131,19 +143,21 @@ def _look_on(corners: Corners, views: Views, count: int, index: int, aim: Aim) -
 
 
 @helper
-def _look_from_start(corners: Corners, views: Views, query: Query, aim: Aim) -> tuple[int, int]:
+def look_from_start(
+    corners: Corners, views: Views, start: Pair, start_corner: int, tolerance: float, aim: Aim
+) -> tuple[int, int]:
     """Adds a view for each polygon that the start touches, then what those lead to. Returns both counts."""
     first = views[0]
-    first.root_x, first.root_y, first.walked, first.root = query.start[0], query.start[1], 0.0, -1
-    add_view(views, 0, 0, START, query.start_corner, UNBOUNDED, UNBOUNDED)
+    first.root_x, first.root_y, first.walked, first.root = start[0], start[1], 0.0, -1
+    add_view(views, 0, 0, START, start_corner, UNBOUNDED, UNBOUNDED)
     first.parent = -1
-    reach = query.tolerance + distance_outside(corners, query.start_corner, query.start)
+    reach = tolerance + distance_outside(corners, start_corner, start)
     count = touched = _spread_start(corners, views, reach, aim.rank)
     for index in range(touched):
         corner = views[index].corner
         while has_room(views, count):
             following = corners[corner].next
-            if not touches(corners, corner, query.start, reach):
+            if not touches(corners, corner, start, reach):
                 count = look_across(corners, views, count, index, corner, following, aim)
             corner = following
             if corner == views[index].corner:

@@ -14,9 +14,10 @@ from navbake.mesh.routing.views import Views
 
 COMPLETE, PARTIAL, OFF_SURFACE, BAD_POINT, LOST = range(5)
 
-STATUS, PLAN_LENGTH, COST, GOAL_DISTANCE, GOAL_INDEX, KNOTS_END, STEPS_END = range(7)
-"""The columns of a route's summary. Its knots and steps begin where those of the route before it end."""
-SUMMARY_SIZE = 7
+STATUS, PLAN_LENGTH, COST, GOAL_DISTANCE, GOAL_INDEX, KNOTS_END, STEPS_END, WASTE = range(8)
+"""The columns of a route's summary. Its knots and steps begin where those of the route before it end. WASTE counts
+the views that a `Guide` might have spared."""
+SUMMARY_SIZE = 8
 
 FIRST_STEP, LINK = 3, 4
 """The columns of a knot, after its point: the first step of the leg that leaves it, and that leg's link or WALK."""

@@ -11,6 +11,7 @@ from navbake.jit import Function
 from navbake.mesh.routing.journeys.board import Board, fitted_board
 from navbake.mesh.routing.journeys.plan import find_journeys
 from navbake.mesh.routing.journeys.reach import find_reach
+from navbake.mesh.routing.landmarks import Landmarks
 from navbake.mesh.routing.routes import find_routes, new_scratch
 from navbake.mesh.routing.scene import Prices, Scene
 from navbake.mesh.routing.trails import KNOTS_END, STEPS_END, SUMMARY_SIZE
@@ -25,7 +26,8 @@ Block = tuple[int, Floats, Ints]
 class Workspace:
     """What one search at a time needs. It outlives changes, and grows only when the network outgrows it."""
 
-    def __init__(self) -> None:
+    def __init__(self, landmarks: Landmarks) -> None:
+        self._landmarks = landmarks
         self.scratch = new_scratch(0, _FIRST_ROOM, np.zeros(1, np.int64))
         self.ends, self.summaries = np.empty((1, 2, 3)), np.empty((1, SUMMARY_SIZE))
         self.start, self.goal = self.ends[0]
@@ -63,7 +65,8 @@ class Workspace:
 
     def _try(self, scene: Scene, ends: Floats, window: Window, prices: Prices, summaries: Floats) -> int:
         if prices.is_even and not prices.has_links and ends.shape[1] == 2:
-            return self._call("routes", find_routes, scene.network, self.scratch, ends, window, prices.plain, summaries)
+            guided = scene.network, self._landmarks.guide, self.scratch
+            return self._call("routes", find_routes, *guided, ends, window, prices.plain, summaries)
         board = self._fit_board(scene, prices, ends.shape[1])
         arguments = scene.network, self.scratch, board, scene.ways, prices.links, ends, window, summaries
         if prices.is_even:

@@ -29,6 +29,7 @@ from navbake.mesh.routing.trails import (
     PLAN_LENGTH,
     STATUS,
     STEPS_END,
+    WASTE,
     Trail,
     add_knot,
     distance,
@@ -81,7 +82,7 @@ def find_journeys(
         summary[GOAL_DISTANCE] = distance(inner_point(row(points, 1 + int(summary[GOAL_INDEX])), ground.y_up), end)
         summary[STATUS], summary[PLAN_LENGTH] = status, finish_knots(trail.knots, state.knots, ground.y_up)
         knots_end, steps_end = knots_end + state.knots, steps_end + steps
-        summary[KNOTS_END], summary[STEPS_END] = knots_end, steps_end
+        summary[KNOTS_END], summary[STEPS_END], summary[WASTE] = knots_end, steps_end, 0
     return len(ends)
 
 
