@@ -6,7 +6,8 @@ import numpy as np
 
 from navbake.arrays import Floats, Ints
 from navbake.baker.gauge import Gauge
-from navbake.baker.headroom import MAYBE, YES, grounds, intrudes, intrusion
+from navbake.baker.headroom import MAYBE, YES, grounds, intrudes
+from navbake.baker.intrusion import intrusion
 from navbake.baker.solids import is_buried
 from navbake.baker.voxelize import Voxels, in_column
 from navbake.geometry.clip import SIDE_X, SIDE_Y, SOUTH, WEST, scratch_polygon
