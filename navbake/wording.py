@@ -1,15 +1,17 @@
 """Numbers, places and names as they appear in reports."""
 
+import math
 from collections.abc import Iterable
 
 
-def decimal(value: float) -> str:
-    """To a thousandth, however large: six significant digits would lose metres far from the origin."""
-    return f"{value:z.3f}".rstrip("0").rstrip(".")
+def decimal(value: float, step: float = 0.001) -> str:
+    """Exact to about a step, however large: six significant digits would lose metres far from the origin."""
+    text = f"{value:z.{max(0, math.ceil(-math.log10(step) - 1e-9))}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def percent(share: float) -> str:
-    return f"{100 * share:.2g}%" if share < 0.01 else f"{100 * share:.2f}".rstrip("0").rstrip(".") + "%"
+    return f"{100 * share:.2g}%" if share < 0.01 else f"{decimal(100 * share, 0.01)}%"
 
 
 def place(point: Iterable[float]) -> str:

@@ -1,23 +1,19 @@
 """Says what a swept body ran into, and what would mend it."""
 
-import math
-
 from navbake.checking.results import Reason, as_point
-from navbake.checking.sweep.body import Body
+from navbake.checking.sweep.body import Body, step_for
 from navbake.checking.sweep.walk import Collision
-from navbake.level.level import Level
 from navbake.wording import decimal, place
 
 
-def collision_reason(collision: Collision, body: Body, level: Level) -> Reason:
-    names = [next(iter(level.label(face).names()), "") for face in collision.faces]
-    objects = tuple(dict.fromkeys(filter(None, names)))
+def collision_reason(collision: Collision, body: Body) -> Reason:
+    objects = collision.objects
     at, measured, limit = place(collision.at), decimal(collision.measured), decimal(collision.limit)
     on = f", at {objects[0]}" if objects else ""
     excess, radius = decimal(abs(collision.measured - collision.limit)), f"{body.radius:g}"
     if collision.cause == "step":
         problem = f"Step too high at {at}{on}: {measured} high, and the body steps {limit}."
-        step = decimal(math.ceil(1000 * collision.measured - 1e-3) / 1000)
+        step = decimal(step_for(collision.measured))
         advice = f"Lower it by {excess}, let the body step {step}, or bake with a climb of {limit}."
     elif collision.cause == "headroom":
         problem = f"Too low at {at}{on}: {measured} of headroom, and the body is {limit} tall."

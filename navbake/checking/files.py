@@ -22,7 +22,7 @@ def check_baseline(path: Path, baseline: NavMesh | NavGrid, max_drift: float, su
     message = f"Against {path}, it has {change.summary()}."
     # A doorway can close for the loss of a hair of ground.
     if change.drift <= max_drift and (max_drift > 0 or not change.islands):
-        return Outcome(message)
+        return Outcome(" ".join([message, *change.lines(_MOST_LINES)]) if change.islands else message)
     problem = " ".join([f"max_drift is {percent(max_drift)}.", *change.lines(_MOST_LINES)])
     largest = max((*change.lost_regions, *change.gained_regions), key=lambda region: region.area, default=None)
     at = largest.at if largest else change.islands[0].at

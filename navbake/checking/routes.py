@@ -46,7 +46,10 @@ def check_points(check: PointCheck, subject: Subject) -> Outcome:
     message = f"{points} {'is' if len(shown) == 1 else 'are'} {state}."
     if check.walkable:
         return Outcome(message, tuple(each for point in wrong for each in subject.explain(point)))
-    return Outcome(message, tuple(_walkable(subject, point) for point in wrong))
+    strays = [reason for point in check.at if point not in wrong and (reason := _outside(subject, point, in_plan=True))]
+    if strays and not wrong:
+        message = f"{message[:-1]}, but a point outside the level proves nothing."
+    return Outcome(message, (*(_walkable(subject, point) for point in wrong), *strays))
 
 
 @contextmanager
@@ -70,15 +73,25 @@ def _must_not_exist(route: RouteCheck, path: Path, subject: Subject) -> Outcome:
         problem = f"It is {decimal(path.length)} long, and {_course(path)}."
         found = Reason("reachable", problem, "Close that way.", as_point(path.points[len(path.points) // 2]))
         return Outcome(f"There is a route {ends}, and there must be none.", (found,))
-    low, high = subject.box()
-    if not all(least <= value <= most for least, value, most in zip(low, route.goal, high, strict=True)):
-        problem = f"The level lies within {place(low)} to {place(high)}."
-        found = Reason("out_of_bounds", problem, "Check the goal's coordinates, and their order.", route.goal)
-        return Outcome(
-            f"The goal {place(route.goal)} is outside the level, so the lack of a route proves nothing.", (found,)
-        )
+    proof = "so the lack of a route proves nothing"
+    if outside := _outside(subject, route.goal):
+        return Outcome(f"The goal {place(route.goal)} is outside the level, {proof}.", (outside,))
     is_off = subject.surface.islands_at([route.goal], snap=route.snap)[0] < 0
+    if is_off and subject.is_plumb(path.points[-1], route.goal) and not subject.has_floor_at(route.goal):
+        problem = f"A route does reach {place(path.points[-1])}, straight under or over it."
+        found = Reason("no_ground", problem, "Check the goal's height.", route.goal)
+        return Outcome(f"The level has no floor at the goal {place(route.goal)}, {proof}.", (found,))
     return Outcome(f"There is no route {ends}{', which is off the surface' if is_off else ''}.")
+
+
+def _outside(subject: Subject, point: Point, *, in_plan: bool = False) -> Reason | None:
+    """A slip in the coordinates of what must not be reached, or stood on, would pass for ever."""
+    low, high = subject.box()
+    within = (low <= point) & (point <= high)
+    if (within | [in_plan and axis == subject.surface.up for axis in "xyz"]).all():
+        return None
+    problem = f"The level lies within {place(low)} to {place(high)}, and {place(point)} does not."
+    return Reason("out_of_bounds", problem, "Check the coordinates, and their order.", point)
 
 
 def _must_be_good(route: RouteCheck, path: Path, subject: Subject) -> Outcome:
@@ -94,6 +107,7 @@ def _must_be_good(route: RouteCheck, path: Path, subject: Subject) -> Outcome:
         collisions = subject.sweep(path, body)
         reasons += collisions
         fate = f"is stopped in {counted(len(collisions), 'place')}" if collisions else "walks it"
+        fate += ", apart from its links, which are not swept" if path.links and not collisions else ""
         message += f", and a body of radius {body.radius:g}, height {body.height:g} and step {body.step:g} {fate}"
     return Outcome(f"{message}.", tuple(reasons))
 

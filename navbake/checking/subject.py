@@ -2,7 +2,6 @@
 
 import math
 from abc import ABC, abstractmethod
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from navbake.checking.results import Reason, as_point
 from navbake.checking.sweep.body import Body
 from navbake.checking.sweep.walk import Sweeper
 from navbake.diagnosis.verdict import explain_mesh
+from navbake.geometry.frame import to_inner
 from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
@@ -20,6 +20,7 @@ from navbake.project.baking import Baked
 from navbake.project.plan import Target
 from navbake.queries.path import Path
 from navbake.settings import Point
+from navbake.surface.solids import solid_of
 from navbake.wording import place
 
 _TOUCH = 1e-3
@@ -35,6 +36,10 @@ class Subject(ABC):
     @abstractmethod
     def box(self) -> Floats:
         """The lowest and highest corner of the level, with room for an agent on it."""
+
+    @abstractmethod
+    def has_floor_at(self, point: Point) -> bool:
+        """Whether the level has something there to stand on, walkable or not."""
 
     @abstractmethod
     def _explain(self, start: Point, goal: Point | None) -> list[Reason]: ...
@@ -54,7 +59,11 @@ class Subject(ABC):
         path = self.surface.find_path(point, point, snap=snap, radius=self.radius)
         if path.status == "off_surface" or snap is not None:
             return path.status != "off_surface"
-        sideways = np.delete(path.points[0] - point, "xyz".index(self.surface.up))
+        return self.is_plumb(path.points[0], point)
+
+    def is_plumb(self, ground: Floats, point: Point) -> bool:
+        """Whether the point is straight over or under this ground."""
+        sideways = np.delete(ground - point, "xyz".index(self.surface.up))
         return math.hypot(*sideways) <= _TOUCH * self._cell_size()
 
     def _cell_size(self) -> float:
@@ -68,23 +77,40 @@ class MeshSubject(Subject):
     def __init__(self, target: Target, mesh: NavMesh, level: Level) -> None:
         super().__init__(target)
         self.surface, self._level = mesh, level
+        self._sweepers: dict[tuple[str | None, ...], Sweeper] = {}
 
     def box(self) -> Floats:
         vertices, margin = self._level.vertices, self.target.agent.height
         return np.array([vertices.min(axis=0) - margin, vertices.max(axis=0) + margin])
 
     def sweep(self, path: Path, body: Body) -> list[Reason]:
-        return [collision_reason(each, body, self._level) for each in self._sweeper.collisions(path, body)]
+        """Against the level, and the obstacles that are on at this moment."""
+        obstacles = [each for each in self.surface.obstacles.all() if each.enabled]
+        names = tuple(each.name for each in obstacles)
+        if names not in self._sweepers:
+            solids = [solid_of(each, self.surface.up) for each in obstacles]
+            self._sweepers = {names: Sweeper(self._level, self.target.agent, self._is_two_sided(), solids)}
+        return [collision_reason(each, body) for each in self._sweepers[names].collisions(path, body)]
+
+    def has_floor_at(self, point: Point) -> bool:
+        corners = to_inner(self._level.vertices - point, self._level.up)[self._level.faces]
+        after, before = (np.roll(corners, shift, axis=1) for shift in (-1, 1))
+        weights = after[..., 0] * before[..., 1] - after[..., 1] * before[..., 0]  # Barycentric, of the point in plan.
+        totals = weights.sum(axis=1)
+        if self._is_two_sided():
+            weights, totals = weights * np.sign(totals)[:, None], np.abs(totals)
+        across = (weights >= 0).all(axis=1) & (totals > 0)
+        heights = (weights * corners[..., 2]).sum(axis=1)[across] / totals[across]
+        return bool(((-self.target.agent.height <= heights) & (heights <= self.target.agent.climb)).any())
+
+    def _is_two_sided(self) -> bool:
+        return bool(self.target.baking.get("two_sided"))
 
     def _explain(self, start: Point, goal: Point | None) -> list[Reason]:
         return [
             Reason(each.cause, each.problem, each.advice, as_point(each.at), each.measured, each.limit, each.objects)
             for each in explain_mesh(self._level, self.surface, start, goal).blockers
         ]
-
-    @cached_property
-    def _sweeper(self) -> Sweeper:
-        return Sweeper(self._level, self.target.agent, self.target.baking.get("two_sided", False))
 
 
 class GridSubject(Subject):
@@ -101,6 +127,9 @@ class GridSubject(Subject):
     def box(self) -> Floats:
         corners = corners_of(self.surface)
         return np.asarray(corners + np.outer((-1, 1), np.eye(3)["xyz".index(self.surface.up)]) * self.surface.cell_size)
+
+    def has_floor_at(self, point: Point) -> bool:
+        return bool(self.surface.islands_at([point])[0] >= 0)
 
     def _explain(self, start: Point, goal: Point | None) -> list[Reason]:
         return explain_on_grid(self.surface, self.radius, start, goal)

@@ -40,6 +40,7 @@ def add_arguments(parser: Parser) -> None:
         flag = f"--{option.name.replace('_', '-')}"
         look.add_argument(flag, type=option.parse, metavar=option.metavar, default=SUPPRESS, help=option.help)
     add_bake_options(parser, "the agent of the TOML file, if it has several")
+    parser.epilog = "Exit status: 0 fine, 1 the path is not complete, 2 bad input."
 
 
 def run(options: Namespace) -> int:
@@ -68,7 +69,7 @@ def run(options: Namespace) -> int:
     if options.open and not opened:
         tell(f"hint: no browser could be started. Open {os.path.abspath(output)} in one; it needs no network.")
     _report(found, output, opened, options.json)
-    return 0
+    return 1 if found.path and not found.path.complete else 0
 
 
 def _unclaimed(output: str) -> str:
@@ -90,3 +91,5 @@ def _report(found: "Answer", output: str, opened: bool, as_json: bool) -> None:
     if path:
         report(f"The path is {path.status}" + (f": {decimal(path.length)} long." if len(path.points) else "."))
     report(*(explanation.lines() if explanation else ()))
+    if not (path or explanation):
+        report(*(marker.text for marker in found.markers))

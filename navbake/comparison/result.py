@@ -51,7 +51,7 @@ class Diff:
             return "the same ground" if self.changed else "no change"
         text = f"{decimal(self.gained)} gained and {decimal(self.lost)} lost of {decimal(self.old_area)}"
         moved = f" ({decimal(self.moved)} only moved up or down)" if decimal(self.moved) != "0" else ""
-        return f"{text}{moved}, a drift of {percent(self.drift)}"
+        return f"{text}{moved}, a drift of {percent(self.drift)}" if self.old_area else text
 
     def lines(self, most: int = 10) -> list[str]:
         """A sentence for each change. After about `most` of one kind, the rest are counted."""

@@ -21,13 +21,14 @@ from navbake.pictures.drawing import Drawing, box_of
 from navbake.pictures.flat.png import PngCanvas
 from navbake.pictures.flat.sheet import draw_sheet
 from navbake.pictures.flat.svg import SvgCanvas
-from navbake.pictures.gather import jump_of, pins_of, solid_of, stains_of, trails_of
+from navbake.pictures.gather import jump_of, pins_of, stains_of, trails_of
 from navbake.pictures.ground import mesh_ground
 from navbake.pictures.look import Look
 from navbake.pictures.notes import Marker, Patch, checked_text
 from navbake.pictures.page.assemble import encode_page
 from navbake.queries.path import Path
 from navbake.settings import Up
+from navbake.surface.solids import solid_of
 from navbake.surface.surface import Surface
 from navbake.surface.warn import warn
 

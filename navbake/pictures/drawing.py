@@ -8,6 +8,7 @@ import numpy as np
 
 from navbake.arrays import Flags, Floats, Ints
 from navbake.settings import Agent, Up
+from navbake.surface.solids import Solid
 
 NO_AREA = -1
 
@@ -59,16 +60,6 @@ class Ground(NamedTuple):
             steps = np.array([(columns.min(), -rows.max() - 1, 0), (columns.max() + 1, -rows.min(), 0)])
             return np.asarray(steps * self.cells.size + (self.cells.box[0, 0], *self.triangles.max(axis=(0, 1))[1:]))
         return box_of(self.triangles[self.islands == island].reshape(-1, 3))
-
-
-class Solid(NamedTuple):
-    """An obstacle: an outline and its holes, each (n, 2), between two heights."""
-
-    name: str | None
-    enabled: bool
-    rings: list[Floats]
-    bottom: float
-    top: float
 
 
 class Jump(NamedTuple):

@@ -1,6 +1,5 @@
 """Gathers a drawing from a surface and what users add to it."""
 
-import math
 import reprlib
 from typing import Any
 
@@ -9,33 +8,13 @@ import numpy as np
 from navbake.arrays import Floats
 from navbake.errors import SettingsError
 from navbake.geometry.frame import to_inner
-from navbake.pictures.drawing import Jump, Pin, Solid, Stain, Trail
+from navbake.pictures.drawing import Jump, Pin, Stain, Trail
 from navbake.pictures.notes import Marker, Patch, checked_array
-from navbake.pictures.words import figure
 from navbake.queries.path import Path
 from navbake.queries.points import as_numbers
 from navbake.settings import Up
-from navbake.shapes import Box, Cylinder, Prism
-from navbake.surface.handles import Link, Obstacle
-
-_CIRCLE = np.exp(2j * np.pi * np.arange(48) / 48)
-
-
-def solid_of(obstacle: Obstacle, up: Up) -> Solid:
-    shape = obstacle.shape
-    if isinstance(shape, Box):
-        centre, half = to_inner(np.array([shape.center, shape.half_extents]), up)
-        corners = np.array([1, -1, -1, 1]) * half[0] + np.array([1j, 1j, -1j, -1j]) * abs(half[1])
-        rings = [_around(centre, corners * np.exp(1j * math.radians(shape.yaw)))]
-        bottom, top = centre[2] - half[2], centre[2] + half[2]
-    elif isinstance(shape, Cylinder):
-        base = to_inner(np.array(shape.base), up)
-        rings, bottom, top = [_around(base, shape.radius * _CIRCLE)], base[2], base[2] + shape.height
-    else:
-        assert isinstance(shape, Prism)
-        rings = [np.array(ring) * (1, -1 if up == "y" else 1) for ring in (shape.outline, *shape.holes)]
-        bottom, top = shape.bottom, shape.top
-    return Solid(obstacle.name, obstacle.enabled, rings, float(bottom), float(top))
+from navbake.surface.handles import Link
+from navbake.wording import decimal
 
 
 def jump_of(link: Link, up: Up) -> Jump:
@@ -67,10 +46,6 @@ def stains_of(patches: Any, up: Up) -> tuple[Stain, ...]:
     return tuple(Stain(to_inner(patch.triangles, up), patch.text, patch.colour) for patch in made)
 
 
-def _around(centre: Floats, offsets: Any) -> Floats:
-    return np.asarray(centre[:2] + np.column_stack([offsets.real, offsets.imag]))
-
-
 def _has_axes(value: object, count: int) -> bool:
     """Whether it is numbers, nested this deep."""
     numbers = as_numbers(value) if isinstance(value, list | tuple | np.ndarray) else None
@@ -90,5 +65,5 @@ def _inner(points: Floats, up: Up, height: float) -> Floats:
 def _path_text(path: Path) -> str:
     if path.status == "off_surface":
         return "its start is off the surface"
-    length = f"{figure(path.length)} long"
-    return length if path.complete else f"{length}, ends {figure(path.goal_distance)} short"
+    length = f"{decimal(path.length, 0.01)} long"
+    return length if path.complete else f"{length}, ends {decimal(path.goal_distance, 0.01)} short"

@@ -6,8 +6,8 @@ import numpy as np
 
 from navbake.pictures import palette
 from navbake.pictures.drawing import NO_AREA, Cells, Drawing
-from navbake.pictures.words import figure, zone_text
-from navbake.wording import counted, visible
+from navbake.pictures.words import zone_text
+from navbake.wording import counted, decimal, visible
 
 
 class Key(NamedTuple):
@@ -59,7 +59,7 @@ def _cell_keys(cells: Cells, colour: str) -> list[Key]:
 def _island_keys(drawing: Drawing) -> list[Key]:
     areas = drawing.ground.island_areas().tolist()
     keys = [
-        Key("fill", colour, f"island {index}, area {figure(area, min(1, area / 100) or 1)}")
+        Key("fill", colour, f"island {index}, area {decimal(area, min(1, area / 100) or 1)}")
         for index, (colour, area) in enumerate(zip(palette.ISLANDS, areas, strict=False))
     ]
     return _first(keys, len(keys), "island", len(areas))

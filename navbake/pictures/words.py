@@ -3,13 +3,7 @@
 import math
 
 from navbake.pictures.drawing import Drawing, Zone
-from navbake.wording import counted
-
-
-def figure(value: float, step: float = 0.01) -> str:
-    """Exact to about a step, however far from zero, and with no zeros at its end."""
-    text = f"{value:z.{max(0, math.ceil(-math.log10(step) - 1e-9))}f}"
-    return text.rstrip("0").rstrip(".") if "." in text else text
+from navbake.wording import counted, decimal
 
 
 def round_step(least: float) -> float:
@@ -19,7 +13,7 @@ def round_step(least: float) -> float:
 
 
 def units(step: float) -> str:
-    return f"{figure(step, step)} unit{'' if step == 1 else 's'}"
+    return f"{decimal(step, step)} unit{'' if step == 1 else 's'}"
 
 
 def zone_text(zone: Zone) -> str:

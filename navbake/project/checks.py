@@ -148,8 +148,8 @@ def check_names(route: RouteCheck, features: Collection[Feature], terrain: Colle
     for key, known in ("avoid", priced), ("costs", priced), ("enable", switches), ("disable", switches):
         for name in getattr(route, key):
             if name not in known:
-                choices = ", ".join(map(repr, known)) or "none that this file declares"
-                raise SettingsError(f"has {name!r} in {key}, but the names that can go there are {choices}.")
+                choices = f"Choose among {', '.join(map(repr, known))}" if known else "Declare it, or remove it"
+                raise SettingsError(f"has {name!r} in {key}, but nothing that can go there has that name. {choices}.")
     for name in set(route.enable) & set(route.disable):
         raise SettingsError(f"has {name!r} in both enable and disable. Choose one.")
 

@@ -23,6 +23,7 @@ from navbake.project.plan import Plan, make_plan
 from navbake.queries.path import Path as Route
 from navbake.surface.surface import Surface
 from navbake.surface.warn import warn
+from navbake.wording import decimal
 
 Place = Sequence[float]
 
@@ -120,9 +121,16 @@ def answer(subject: Subject, start: Place, goal: Place | None) -> Answer:
         explanation = explain_mesh(subject.level, surface, start, goal)
         markers = [Marker(each.at, each.lines()[0]) for each in explanation.blockers or (explanation,)]
     elif goal is None:
-        island = int(surface.islands_at([start])[0])
-        markers = [Marker(start, "Off the surface." if island < 0 else f"On island {island}.")]
+        markers = [Marker(start, _whereabouts(surface, start))]
     if path and goal is not None:
         markers += [Marker(start, "The start, which is off the surface.", FAINT_INK)] * (path.status == "off_surface")
         markers.append(Marker(goal, "The goal.", FAINT_INK))
     return Answer(path, explanation, markers)
+
+
+def _whereabouts(surface: Surface, point: Place) -> str:
+    if surface.islands_at([point])[0] < 0:
+        return "Off the surface."
+    hit = surface.closest_point(point)
+    distance = decimal(hit.distance)
+    return f"On island {hit.island}." if distance == "0" else f"{distance} from the ground of island {hit.island}."

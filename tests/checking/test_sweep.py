@@ -11,7 +11,7 @@ from fixtures import cases
 from fixtures.placement import Placement
 from fixtures.scene import obj_text, soup_level
 from fixtures.shapes import block, box, plane, profile, upright
-from navbake.checking.sweep.body import Body
+from navbake.checking.sweep.body import Body, step_for
 from navbake.checking.sweep.walk import Sweeper
 
 PERSON, STOUT = nb.Agent(0.3, 1.8, 0.4), nb.Agent(0.5, 1.8, 0.4)
@@ -32,10 +32,7 @@ def sweep(request, tmp_path):
         path = mesh.find_path(*placement.to_world([start, goal]))
         assert path.complete
         found = Sweeper(level, agent).collisions(path, Body(agent.radius, agent.height, agent.climb)._replace(**body))
-        return [
-            (each.cause, each.measured, {level.label(face).node for face in each.faces}, placement.to_scene(each.at))
-            for each in found
-        ]
+        return [(each.cause, each.measured, set(each.objects), placement.to_scene(each.at)) for each in found]
 
     return run
 
@@ -63,6 +60,13 @@ def test_the_side_of_a_ramp(sweep):
     assert measured == pytest.approx(0.4, rel=0.03)
     assert sweep(cases.wedge(), top, beside, step=0.1) == []
     assert sweep(cases.wedge(), beside, top, nb.Agent(0.3, 1.8, 0.1)) == [], "the advice to bake for its step is true"
+
+
+@pytest.mark.parametrize("start", [(1.8595, 0, 2.0693), (2.587, 0, 1.9195)])
+def test_a_body_with_the_advised_step_is_not_stopped(sweep, start):
+    scene, top = cases.ramp_to_platform(0.2), (12.2848, 2, 5.9022)
+    highest = max(measured for _, measured, _, _ in sweep(scene, start, top, step=0.1))
+    assert sweep(scene, start, top, step=step_for(highest)) == []
 
 
 @pytest.mark.parametrize("ends", [((1, 0, 3), (9, 0, 3)), ((1, 0, 1), (9, 0, 5)), ((4, 0, 5), (6, 0, 5))])

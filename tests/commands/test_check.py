@@ -56,6 +56,9 @@ def causes():
         ("from = [1, 0, 3]\nto = [90, 0, 3]\nreachable = false", DOOR, ["out_of_bounds"]),
         ("from = [1, 0, 3]\nto = [5, 3, 1]\nreachable = false", "", []),
         ("from = [1, 0, 3]\nto = [9.9, 0, 3]\nsnap = 0.01", "", ["snap"]),
+        ("from = [1, 0, 3]\nto = [9, 2.5, 3]\nreachable = false", "", ["no_ground"]),
+        ("from = [1, 0, 3]\nto = [9, -0.8, 3]\nreachable = false", "", ["no_ground"]),
+        ("at = [[5, 0, 1], [50, 0, 1]]\nwalkable = false", "", ["out_of_bounds"]),
         ("at = [[1, 0, 1], [5, 1, 3]]", "", []),
         ("at = [4.8, 0, 1]\nsnap = 0.5", "", []),
         ("at = [[5, 0, 1], [4.8, 0, 1], [1, 9, 1]]\nwalkable = false", "", []),
@@ -67,6 +70,33 @@ def causes():
 def test_each_assertion_passes_and_fails(project, check, more, expected):
     project(check, more)
     assert causes() == expected
+
+
+@pytest.mark.parametrize(
+    ("shape", "body", "cause", "measured"),
+    [
+        ("box = { center = [3, 1, 3.9], half_extents = [0.5, 1, 0.5] }", "radius = 0.45", "wall", 0.4),
+        ("cylinder = { base = [3, 0, 2.1], radius = 0.5, height = 2 }", "radius = 0.45", "wall", 0.4),
+        ("prism = { outline = [[2, 2], [3, 3], [2, 4]], bottom = 1.9, top = 3 }", "height = 2", "headroom", 1.9),
+    ],
+)
+def test_a_body_runs_into_the_obstacles_that_are_on(project, shape, body, cause, measured):
+    route = f"{ACROSS}body.{body}\n"
+    project(
+        f"{route}[checks.off]\n{route}disable = 'crate'\n[checks.own]\n{ACROSS}body = true",
+        f"[obstacles.crate]\n{shape}",
+    )
+    on, off, own = nb.check().results
+    [reason] = on.reasons
+    assert (reason.cause, reason.objects, reason.measured) == (cause, ("crate",), pytest.approx(measured, rel=0.01))
+    assert (off.passed, own.passed) == (True, True)
+
+
+def test_an_unwalkable_deck_over_open_ground_is_out_of_reach(project, write_level):
+    write_level("level.obj", cases.doorway(1) | {"Deck": box((6, 9), (2.5, 2.6), (1, 5))})
+    project("from = [1, 0, 3]\nto = [7.5, 2.6, 3]\nreachable = false")
+    Path("navbake.toml").write_text(Path("navbake.toml").read_text().replace("[level]", "[level]\nunwalkable = 'Deck'"))
+    assert causes() == []
 
 
 def test_a_point_beside_a_wall_is_not_walkable(project):
@@ -157,6 +187,14 @@ def test_an_edit_to_the_level_makes_it_stale_but_a_reordering_does_not(navbake, 
     assert causes() == []
     write_level("level.obj", cases.doorway(1) | {"Lamp": box((1, 1.1), (2.5, 2.6), (1, 1.1))})
     assert "level has changed" in navbake("check").out
+
+
+def test_a_split_within_the_drift_is_told(navbake, project):
+    project("baseline = 'person.nav'\nmax_drift = 0.1")
+    navbake("bake")
+    project("baseline = 'person.nav'\nmax_drift = 0.1", DOOR)
+    [result] = nb.check().results
+    assert (result.passed, "An island split" in result.message) == (True, True)
 
 
 def test_drift(navbake, project, write_level):

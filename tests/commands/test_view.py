@@ -58,7 +58,7 @@ def test_a_level_is_baked_and_a_path_drawn(navbake):
 def test_markers_say_what_blocks_if_the_level_is_the_meshes_own(navbake):
     navbake("bake", "demo.obj", "--radius", 0.6, "--exclude", "*Lintel")
     done = navbake("view", "demo.nav", "--level", "demo.obj", "--exclude", "*Lintel", *ROUTE, "--json")
-    assert (done.status, done.document["explanation"]["cause"]) == (0, "narrow")
+    assert (done.status, done.document["explanation"]["cause"]) == (1, "narrow")
     scene = scene_in("demo.html")
     blocker, goal = scene["markers"]
     assert np.add(blocker["at"], scene["origin"]) == pytest.approx((7, -8.55, 0), abs=0.15)
@@ -76,6 +76,11 @@ def test_a_project_file_and_a_point(navbake, tmp_path):
     assert "Wall_West" in navbake("view", "two.toml", "--agent", "cow", "--at", "0.4,0,5").out
     assert "Wall_West" in scene_in("two.html")["markers"][0]["text"]
     assert not list(tmp_path.glob("*.nav"))
+
+
+def test_a_point_with_no_level_is_told_by_its_distance(navbake, corner):
+    told = [navbake("view", corner, "--at", at).out.splitlines()[1] for at in ("6,0,1", "7.02,0,1", "50,0,1")]
+    assert told == ["On island 1.", "0.02 from the ground of island 1.", "Off the surface."]
 
 
 def test_a_grid_with_pairs_as_a_png(navbake):

@@ -171,3 +171,8 @@ def test_bad_input():
         nb.diff(baked(FLOOR), baked(FLOOR), min_width=-1)
     with pytest.raises(nb.FileError, match="None"):
         nb.diff(None, baked(FLOOR))
+
+
+def test_from_no_ground_there_is_no_share_to_tell():
+    empty, full = (nb.NavGrid(np.full((2, 2), is_open)) for is_open in (False, True))
+    assert nb.diff(empty, full).summary() == "4 gained and 0 lost of 0"

@@ -1,5 +1,6 @@
 """The body that is swept, and the limits that it is held to."""
 
+import math
 from typing import NamedTuple
 
 from navbake.settings import Agent
@@ -30,6 +31,11 @@ class Limits(NamedTuple):
     """What stays further than this above the ground is a ceiling."""
     nudge: float
     """A length too small to matter."""
+
+
+def step_for(height: float) -> float:
+    """The step to advise for something so high: a round thousandth, and never under it."""
+    return math.ceil(1000 * height - 1e-3) / 1000
 
 
 def limits_of(body: Body, agent: Agent) -> Limits:

@@ -23,7 +23,7 @@ class Soup(NamedTuple):
     triangles: Floats
     is_ground: Flags
     faces: Longs
-    """Their numbers in the level."""
+    """Their numbers: first the level's, then those of obstacles."""
     lows: Floats
     highs: Floats
     """(3, n): the box round each."""

@@ -2,21 +2,23 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from navbake.arrays import Floats
 from navbake.baker.gauge import SLOPE_SLACK
-from navbake.checking.sweep.body import Body, Limits, limits_of
+from navbake.checking.sweep.body import Body, Limits, limits_of, step_for
 from navbake.checking.sweep.feeler import Soup
 from navbake.checking.sweep.gates import find_gate
 from navbake.checking.sweep.stride import Contact, Stride
 from navbake.geometry.frame import to_inner, to_level
 from navbake.level.level import Level
+from navbake.level.names import Label
 from navbake.queries.path import Path
 from navbake.settings import Agent
+from navbake.surface.solids import Solid
 
 _STRIDES_AT_ONCE = 16
 """They share one search through the triangles."""
@@ -28,7 +30,7 @@ class Collision(NamedTuple):
     measured: float
     """The height of a step or a ceiling, the width of a gap, or the distance from the route to a wall."""
     limit: float
-    faces: tuple[int, ...]
+    objects: tuple[str, ...]
 
 
 class _Meeting(NamedTuple):
@@ -37,19 +39,38 @@ class _Meeting(NamedTuple):
 
 
 class Sweeper:
-    """A level, ready for bodies to walk the routes of one agent."""
+    """A level and its obstacles, ready for bodies to walk the routes of one agent."""
 
-    def __init__(self, level: Level, agent: Agent, two_sided: bool = False) -> None:
+    def __init__(self, level: Level, agent: Agent, two_sided: bool = False, obstacles: Sequence[Solid] = ()) -> None:
         self._level, self._agent = level, agent
         triangles = to_inner(level.vertices, level.up)[level.faces]
         normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
         upward = np.abs(normals[:, 2]) if two_sided else normals[:, 2]
         least = math.cos(math.radians(min(agent.slope + SLOPE_SLACK, 89.99))) * np.linalg.norm(normals, axis=1)
+        solids = [obstacle.faces(underside=True) for obstacle in obstacles]
+        self._obstacle_labels = [
+            Label(obstacle.name or "") for obstacle, faces in zip(obstacles, solids, strict=True) for _ in faces
+        ]
+        triangles = np.concatenate([triangles, *solids])
+        is_ground = np.pad((upward > least) & ~level.unwalkable, (0, len(self._obstacle_labels)))
         lows, highs = triangles.min(axis=1).T.copy(), triangles.max(axis=1).T.copy()
-        self._soup = Soup(triangles, (upward > least) & ~level.unwalkable, np.arange(len(triangles)), lows, highs)
+        self._soup = Soup(triangles, is_ground, np.arange(len(triangles)), lows, highs)
 
     def collisions(self, path: Path, body: Body) -> list[Collision]:
         """In the order of the route, with gaps that are too narrow first. Links are not swept."""
+        found = self._swept(path, body)
+        # Feelers aim at where a face passes the body's step, so a higher step can find a higher part of that face.
+        while steps := [index for index, each in enumerate(found) if each.cause == "step"]:
+            nimble = body._replace(step=step_for(max(found[index].measured for index in steps)))
+            higher = [each for each in self._swept(path, nimble) if each.cause == "step"]
+            if not higher:
+                break
+            highest = max(higher, key=lambda each: each.measured)
+            gaps = [math.dist(found[index].at, highest.at) for index in steps]
+            found[steps[int(np.argmin(gaps))]] = highest._replace(limit=body.step)
+        return found
+
+    def _swept(self, path: Path, body: Body) -> list[Collision]:
         limits, found = limits_of(body, self._agent), []
         for walk in _walks(path):
             strides = list(_strides(to_inner(walk, self._level.up), max(2 * body.radius, body.height / 2), limits))
@@ -84,7 +105,7 @@ class Sweeper:
         groups: list[list[_Meeting]] = []
         latest: dict[object, list[_Meeting]] = {}
         for meeting in meetings:
-            key = meeting.contact.kind, self._level.label(meeting.contact.face)
+            key = meeting.contact.kind, self._label(meeting.contact.face)
             if key not in latest or meeting.stride > latest[key][-1].stride + 1:
                 latest[key] = []
                 groups.append(latest[key])
@@ -99,7 +120,8 @@ class Sweeper:
         worst = max(contact.height for contact in contacts) if is_step else min(each.height for each in contacts)
         as_bad = [meeting for meeting in group if abs(meeting.contact.height - worst) <= limits.nudge]
         contact = min(as_bad, key=lambda meeting: _clearance(meeting, strides)).contact
-        return Collision(contact.kind, contact.point, worst, body.step if is_step else body.height, (contact.face,))
+        limit = body.step if is_step else body.height
+        return Collision(contact.kind, contact.point, worst, limit, self._names(contact.face))
 
     def _at_wall(self, group: list[_Meeting], strides: list[Stride], body: Body, limits: Limits) -> Collision:
         nearest_first = sorted(group, key=lambda meeting: _clearance(meeting, strides))
@@ -108,10 +130,19 @@ class Sweeper:
         for index, post in posts.values():
             beside = [each for each in strides if math.dist(each.nearest(post.point), post.point) < 3 * limits.reach]
             if gate := find_gate(self._soup, post.point, beside or [strides[index]], limits):
-                gaps.append(Collision("narrow", gate.middle, gate.width, 2 * body.radius, (post.face, gate.face)))
-        contact = nearest_first[0].contact
-        graze = Collision("wall", contact.point, _clearance(nearest_first[0], strides), body.radius, (contact.face,))
+                names = self._names(post.face, gate.face)
+                gaps.append(Collision("narrow", gate.middle, gate.width, 2 * body.radius, names))
+        contact, clearance = nearest_first[0].contact, _clearance(nearest_first[0], strides)
+        graze = Collision("wall", contact.point, clearance, body.radius, self._names(contact.face))
         return min(gaps, key=lambda gap: gap.measured, default=graze)
+
+    def _label(self, face: int) -> Label:
+        beyond = face - len(self._level.faces)
+        return self._level.label(face) if beyond < 0 else self._obstacle_labels[beyond]
+
+    def _names(self, *faces: int) -> tuple[str, ...]:
+        names = (next(iter(self._label(face).names()), "") for face in faces)
+        return tuple(dict.fromkeys(filter(None, names)))
 
 
 def _walks(path: Path) -> Iterator[Floats]:

@@ -10,8 +10,9 @@ from navbake.pictures.clip import chained
 from navbake.pictures.flat.canvas import Canvas, text_width
 from navbake.pictures.flat.window import Window
 from navbake.pictures.palette import FAINT_INK, INK
-from navbake.pictures.words import figure, round_step, units
+from navbake.pictures.words import round_step, units
 from navbake.settings import Up
+from navbake.wording import decimal
 
 _SIZE = 12
 _TICK = 4
@@ -27,7 +28,7 @@ class Ticks(NamedTuple):
 def figure_width(box: Floats) -> float:
     """Room for the longest figure that an axis of this plan box can have."""
     step = round_step(float(np.ptp(box, axis=0).max()) / 40)
-    return text_width(figure(-math.ceil(np.abs(box).max()) - step, step), _SIZE)
+    return text_width(decimal(-math.ceil(np.abs(box).max()) - step, step), _SIZE)
 
 
 def draw_axes(canvas: Canvas, window: Window, up: Up) -> None:
@@ -40,10 +41,10 @@ def draw_axes(canvas: Canvas, window: Window, up: Up) -> None:
     marks = [((x, bottom), (x, bottom + _TICK)) for x in xs] + [((left - _TICK, y), (left, y)) for y in ys]
     canvas.lines(np.array(marks).reshape(-1, 2, 2), FAINT_INK)
     for x, value in zip(xs, ticks.xs, strict=True):
-        canvas.text(x, bottom + 14, figure(value, ticks.step), FAINT_INK, _SIZE, "middle")
+        canvas.text(x, bottom + 14, decimal(value, ticks.step), FAINT_INK, _SIZE, "middle")
     for y, value in zip(ys, -ticks.ys if up == "y" else ticks.ys, strict=True):
         if y > top + 22:  # The name of the axis is there.
-            canvas.text(left - 8, y, figure(value, ticks.step), FAINT_INK, _SIZE, "end")
+            canvas.text(left - 8, y, decimal(value, ticks.step), FAINT_INK, _SIZE, "end")
     canvas.text(right, bottom + 31, "x", INK, _SIZE + 2, "end")
     canvas.text(left - 8, top + 6, "z" if up == "y" else "y", INK, _SIZE + 2, "end")
     _draw_scale_bar(canvas, left, bottom + 32, ticks.step * window.scale, units(ticks.step))

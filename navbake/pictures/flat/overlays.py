@@ -5,11 +5,11 @@ import numpy as np
 from navbake.arrays import Floats
 from navbake.pictures import palette
 from navbake.pictures.clip import chained, clip_segments, clip_triangles
-from navbake.pictures.drawing import Drawing, Jump, Solid
+from navbake.pictures.drawing import Drawing, Jump
 from navbake.pictures.flat.canvas import Canvas, dashed, text_width
 from navbake.pictures.flat.window import Window
 from navbake.pictures.floors import SUNK, Floor
-from navbake.pictures.solids import cap
+from navbake.surface.solids import Solid
 from navbake.wording import visible
 
 _NAME_SIZE = 11
@@ -79,7 +79,7 @@ def draw_badge(canvas: Canvas, at: Floats, number: int, colour: str) -> None:
 
 def _draw_solid(canvas: Canvas, window: Window, solid: Solid) -> Floats | None:
     """Returns where its name goes, if it is in view."""
-    top = window.pixels(clip_triangles(cap(solid), window.box)[0])
+    top = window.pixels(clip_triangles(solid.cap(), window.box)[0])
     edges = np.concatenate([chained(ring, closed=True) for ring in solid.rings])
     edges = window.pixels(clip_segments(edges, window.box)[0])
     if solid.enabled:

@@ -20,8 +20,8 @@ from navbake.pictures.flat.window import Window
 from navbake.pictures.floors import Floor
 from navbake.pictures.legend import Key, ground_keys, other_keys
 from navbake.pictures.look import Look
-from navbake.pictures.words import figure, summary
-from navbake.wording import visible
+from navbake.pictures.words import summary
+from navbake.wording import decimal, visible
 
 AnyCanvas = TypeVar("AnyCanvas", bound=Canvas)
 
@@ -114,7 +114,7 @@ def _span(drawing: Drawing, floor: Floor) -> tuple[float, float] | None:
 def _details(drawing: Drawing, floor: Floor, span: tuple[float, float] | None) -> str:
     if span is None:
         return "no ground" + (f" from {drawing.up} = {floor.low:g} to {floor.high:g}" if floor.low > -math.inf else "")
-    low, high = (figure(height, drawing.headroom / 100) for height in span)
+    low, high = (decimal(height, drawing.headroom / 100) for height in span)
     heights = f"{drawing.up} = {low}" + ("" if low == high else f" to {high}")
     return f"{heights}; {math.ceil(100 * floor.hidden)}% is under other ground" if floor.hidden else heights
 

@@ -9,7 +9,7 @@ from navbake.pictures import palette
 from navbake.pictures.clip import chained
 from navbake.pictures.drawing import Drawing, Jump
 from navbake.pictures.page.packing import Json, packed
-from navbake.pictures.solids import faces_and_edges
+from navbake.surface.solids import Solid
 from navbake.wording import visible
 
 
@@ -25,7 +25,7 @@ def features_of(drawing: Drawing, origin: Floats, heights: Floats) -> Json:
         strokes["Patches", stain.colour, 1.5, 0, False].append(sides.reshape(-1, 2, 3))
     for solid in drawing.solids:
         bottom, top = np.clip((solid.bottom, solid.top), *heights).tolist()
-        faces, edges = faces_and_edges(solid._replace(bottom=bottom, top=top))
+        faces, edges = _faces_and_edges(solid._replace(bottom=bottom, top=top))
         fills["Obstacles", palette.OBSTACLE, 0.35 if solid.enabled else 0.06].append(faces)
         strokes["Obstacles", palette.OBSTACLE, 1.5, 0 if solid.enabled else 4, False].append(edges)
         names.append(
@@ -83,3 +83,9 @@ def _arrow(arc: Floats, size: float) -> Floats:
     axes = np.linalg.svd(back[None])[2]
     back = axes[0] * np.sign(axes[0] @ back)
     return np.array([(tip, tip + size * (3 * back + 1.2 * side)) for side in (*axes[1:], *-axes[1:])])
+
+
+def _faces_and_edges(solid: Solid) -> tuple[Floats, Floats]:
+    sides = solid.sides()
+    posts = sides[:: max(1, len(sides) // 8), [0, 3]]
+    return solid.faces(underside=False), np.concatenate([sides[:, :2], sides[:, 2:], posts])

@@ -6,13 +6,13 @@ import numpy as np
 
 from navbake.arrays import Floats
 from navbake.pictures import palette
+from navbake.pictures.clip import unit_normals
 from navbake.pictures.drawing import Drawing, box_of
 from navbake.pictures.floors import SUNK, Floor, find_floors
 from navbake.pictures.legend import ground_keys, other_keys
 from navbake.pictures.look import COLOURS, Look, floor_of
 from navbake.pictures.page.features import features_of
 from navbake.pictures.page.packing import Json, creases, packed, packed_runs, welded
-from navbake.pictures.solids import unit_normals
 from navbake.pictures.words import round_step, summary, units, zone_text
 from navbake.wording import visible
 

@@ -1,0 +1,49 @@
+"""An obstacle as faces in the inner frame, for drawing it and for bodies to run into."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from navbake.arrays import Floats
+from navbake.settings import Up
+from navbake.surface.handles import Obstacle
+from navbake.surface.outline import outline_of
+
+_SIDES_OF_A_CYLINDER = 48
+
+
+class Solid(NamedTuple):
+    """An outline and its holes, each (n, 2), between two heights."""
+
+    name: str | None
+    enabled: bool
+    rings: list[Floats]
+    bottom: float
+    top: float
+
+    def cap(self) -> Floats:
+        """Triangles in plan, (n, 3, 2), that cover it."""
+        from mapbox_earcut import triangulate_float64
+
+        points, ends = np.concatenate(self.rings), np.cumsum([len(ring) for ring in self.rings]).astype(np.uint32)
+        return np.asarray(points[triangulate_float64(points - points[0], ends)].reshape(-1, 3, 2))
+
+    def sides(self) -> Floats:
+        """(n, 4, 3): two corners along the bottom, then two back along the top."""
+        edges = np.concatenate([np.stack([ring, np.roll(ring, -1, axis=0)], axis=1) for ring in self.rings])
+        low, high = (np.insert(edges, 2, height, axis=2) for height in (self.bottom, self.top))
+        return np.concatenate([low, high[:, ::-1]], axis=1)
+
+    def faces(self, *, underside: bool) -> Floats:
+        """(n, 3, 3), of either winding."""
+        sides, heights = self.sides(), (self.top, self.bottom) if underside else (self.top,)
+        caps = [np.insert(self.cap(), 2, height, axis=2) for height in heights]
+        return np.concatenate([*caps, sides[:, :3], sides[:, [0, 2, 3]]])
+
+
+def solid_of(obstacle: Obstacle, up: Up) -> Solid:
+    outline = outline_of(obstacle.shape, up)
+    plan = outline.core.buffer(outline.radius, _SIDES_OF_A_CYLINDER // 4) if outline.radius else outline.core
+    rings = [shapely.get_coordinates(ring)[:-1] * (1, -1 if up == "y" else 1) for ring in shapely.get_rings(plan)]
+    return Solid(obstacle.name, obstacle.enabled, rings, float(outline.bottom), float(outline.top))
