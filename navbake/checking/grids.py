@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -32,6 +33,12 @@ def explain_on_grid(grid: NavGrid, radius: float, start: Point, goal: Point | No
     if grid.reachable(start, goal):
         return _about_width(grid, radius, start, goal)
     return _about_cells(grid, _fewest_to_open(grid, start, goal))
+
+
+def placed_on(grid: NavGrid, point: Sequence[float]) -> Point:
+    """A plan pair is put at the grid's height."""
+    axis = "xyz".index(grid.up)
+    return as_point(np.insert(point, axis, grid.origin[axis]) if len(point) == 2 else point)
 
 
 def corners_of(grid: NavGrid) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from navbake.arrays import Floats
 from navbake.checking.collisions import collision_reason
-from navbake.checking.grids import corners_of, explain_on_grid
+from navbake.checking.grids import corners_of, explain_on_grid, placed_on
 from navbake.checking.results import Reason, as_point
 from navbake.checking.sweep.body import Body
 from navbake.checking.sweep.walk import Sweeper
@@ -78,6 +78,7 @@ class MeshSubject(Subject):
         super().__init__(target)
         self.surface, self._level = mesh, level
         self._sweepers: dict[tuple[str | None, ...], Sweeper] = {}
+        """Only the latest, by the names of its obstacles. Each holds a copy of the level."""
 
     def box(self) -> Floats:
         vertices, margin = self._level.vertices, self.target.agent.height
@@ -121,8 +122,7 @@ class GridSubject(Subject):
         self.surface = grid
 
     def placed(self, point: Point) -> Point:
-        axis = "xyz".index(self.surface.up)
-        return point if len(point) == 3 else as_point(np.insert(point, axis, self.surface.origin[axis]))
+        return placed_on(self.surface, point)
 
     def box(self) -> Floats:
         corners = corners_of(self.surface)

@@ -15,7 +15,7 @@ from navbake.formats.exporters import PICTURE_OPTIONS, numbers
 from navbake.wording import decimal
 
 if TYPE_CHECKING:
-    from navbake.project.viewing import Answer
+    from navbake.commands.viewing import Answer
 
 SUMMARY = "Show a mesh, a grid or a level's bake in the browser, in 3D."
 
@@ -48,9 +48,9 @@ def run(options: Namespace) -> int:
         raise UsageError("give both --from X,Y,Z and --to X,Y,Z, or else --at X,Y,Z.")
     look = {option.name: getattr(options, option.name) for option in _LOOK if option.name in options}
 
+    from navbake.commands.viewing import Answer, answer, source_of, subject_of
     from navbake.pictures.draw import picture_format
     from navbake.pictures.look import Look
-    from navbake.project.viewing import Answer, answer, source_of, subject_of
 
     Look(**{name: value for name, value in look.items() if name != "title"})  # A slip must not wait for a bake.
     source = source_of(options.levels, options.level, vars(options), options.agents)
@@ -59,7 +59,7 @@ def run(options: Namespace) -> int:
     check_destination(output, source.files())
     picture_format(output)
     subject = subject_of(source, lambda hint: tell(f"hint: {hint}"), start is not None)
-    found = answer(subject, start, options.goal) if start else Answer(None, None, [])
+    found = answer(subject, start, options.goal) if start else Answer(None, None, [], [])
     paths, look = [found.path] if found.path else [], {"title": source.title(), **look}
     with writing_output():
         nb.draw(subject.surface, output, level=subject.level, paths=paths, markers=found.markers, **look)
@@ -90,6 +90,4 @@ def _report(found: "Answer", output: str, opened: bool, as_json: bool) -> None:
     report(f"Wrote {output}")
     if path:
         report(f"The path is {path.status}" + (f": {decimal(path.length)} long." if len(path.points) else "."))
-    report(*(explanation.lines() if explanation else ()))
-    if not (path or explanation):
-        report(*(marker.text for marker in found.markers))
+    report(*found.lines)

@@ -34,11 +34,6 @@ def chained(points: Floats, *, closed: bool = False) -> Floats:
     return segments if closed else segments[:-1]
 
 
-def unit_normals(triangles: Floats) -> Floats:
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(min=np.finfo(float).tiny))
-
-
 def _inside(triangles: Floats, depth: Floats) -> tuple[Floats, Longs]:
     count = (depth >= 0).sum(axis=1)
     whole, tips, stumps = (np.flatnonzero(count == corners) for corners in (3, 1, 2))

@@ -91,6 +91,17 @@ def test_a_grid_with_pairs_as_a_png(navbake):
         assert image.width == 400
 
 
+def test_on_a_grid_markers_say_which_cells_block(navbake):
+    nb.NavGrid(np.array([[1, 1, 0, 1]], bool), origin=(0, 2, 0)).save("grid.nav")
+    done = navbake("view", "grid.nav", "--from", "0,0", "--to", "3,0")
+    assert (done.status, "row 0, column 2 is closed" in done.out) == (1, True)
+    assert "column 2" in scene_in("grid.html")["markers"][0]["text"]
+    assert "column 2" in navbake("view", "grid.nav", "--at", "2,0").out
+    assert "On island 0" in navbake("view", "grid.nav", "--at", "1,0").out
+    for bad in ("1", "1,2,3,4", "nan,0"):
+        assert navbake("view", "grid.nav", "--at", bad).refusal
+
+
 def test_export_takes_the_same_options(navbake, corner):
     assert (
         navbake("export", corner, "-o", "a.svg", "--region", "-6,-6,0,0", "--floor-at", "-1", "--title", "Hi").status

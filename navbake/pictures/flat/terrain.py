@@ -4,8 +4,8 @@ import numpy as np
 
 from navbake.arrays import Floats, Longs
 from navbake.pictures import palette
-from navbake.pictures.clip import clip_segments, clip_triangles, unit_normals
-from navbake.pictures.drawing import NO_AREA, Drawing, Ground
+from navbake.pictures.clip import clip_segments, clip_triangles
+from navbake.pictures.drawing import NO_AREA, Drawing, Ground, unit_normals
 from navbake.pictures.flat.canvas import Canvas, distinct
 from navbake.pictures.flat.window import Window
 from navbake.pictures.floors import Floor

@@ -6,8 +6,7 @@ import numpy as np
 
 from navbake.arrays import Floats
 from navbake.pictures import palette
-from navbake.pictures.clip import unit_normals
-from navbake.pictures.drawing import Drawing, box_of
+from navbake.pictures.drawing import Drawing, box_of, unit_normals
 from navbake.pictures.floors import SUNK, Floor, find_floors
 from navbake.pictures.legend import ground_keys, other_keys
 from navbake.pictures.look import COLOURS, Look, floor_of

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from navbake.checking.grids import explain_on_grid, placed_on
 from navbake.diagnosis.explanation import Explanation
 from navbake.diagnosis.verdict import explain_mesh
 from navbake.errors import SettingsError
+from navbake.grid.navgrid import NavGrid
 from navbake.importing import is_export
 from navbake.level.level import Level
 from navbake.level.load import load_level
@@ -55,6 +57,7 @@ class Answer(NamedTuple):
     path: Route | None
     explanation: Explanation | None
     markers: list[Marker]
+    lines: list[str]
 
 
 def source_of(inputs: Sequence[str], levels: Sequence[str], flags: Mapping[str, Any], agents: Sequence[str]) -> Source:
@@ -112,20 +115,29 @@ def _is_all_floor(level: Level) -> bool:
 
 def answer(subject: Subject, start: Place, goal: Place | None) -> Answer:
     """The route between two points, with what blocks it; or why one point is walkable or not."""
+    if goal is None:
+        text = _whereabouts(subject.surface, start)
+        return _why(subject, start, None) or Answer(None, None, [Marker(start, text)], [text])
+    path = subject.surface.find_path(start, goal)
+    if path.complete:
+        return Answer(path, None, [], [])
+    found = _why(subject, start, goal) or Answer(None, None, [], [])
+    ends = [Marker(start, "The start, which is off the surface.", FAINT_INK)] if path.status == "off_surface" else []
+    return found._replace(path=path, markers=[*found.markers, *ends, Marker(goal, "The goal.", FAINT_INK)])
+
+
+def _why(subject: Subject, start: Place, goal: Place | None) -> Answer | None:
     surface = subject.surface
-    path = None if goal is None else surface.find_path(start, goal)
-    if path and path.complete:
-        return Answer(path, None, [])
-    explanation, markers = None, []
     if subject.is_explainable and subject.level and isinstance(surface, NavMesh):
         explanation = explain_mesh(subject.level, surface, start, goal)
         markers = [Marker(each.at, each.lines()[0]) for each in explanation.blockers or (explanation,)]
-    elif goal is None:
-        markers = [Marker(start, _whereabouts(surface, start))]
-    if path and goal is not None:
-        markers += [Marker(start, "The start, which is off the surface.", FAINT_INK)] * (path.status == "off_surface")
-        markers.append(Marker(goal, "The goal.", FAINT_INK))
-    return Answer(path, explanation, markers)
+        return Answer(None, explanation, markers, list(explanation.lines()))
+    if isinstance(surface, NavGrid):
+        end = None if goal is None else placed_on(surface, goal)
+        if reasons := explain_on_grid(surface, 0.0, placed_on(surface, start), end):
+            markers = [Marker(each.at or start, str(each)) for each in reasons]
+            return Answer(None, None, markers, list(map(str, reasons)))
+    return None
 
 
 def _whereabouts(surface: Surface, point: Place) -> str:
