@@ -89,7 +89,7 @@ def subject_of(source: Source, hint: Callable[[str], None], asks_why: bool) -> S
     if source.file is None:
         assert source.plan
         (baked,) = bake_plan(source.plan, hint, progress=True)
-        if source.plan.file is None and len(source.plan.sources) == 1 and _is_all_floor(baked.level):
+        if baked.level and not source.plan.file and len(source.plan.sources) == 1 and _is_all_floor(baked.level):
             hint("this file has no walls. If it is a finished mesh, and no level, give --no-bake to see it as it is.")
         return Subject(baked.mesh, baked.level, True)
     surface = load(source.file)
