@@ -31,7 +31,8 @@ class GridField(FlowField):
         view = self._ground.view(self._terms, self._radius)
         goals, (cheapest, dearest) = view.standing(np.array(self.goals), self._snap), view.price_range
         # A walker steers by the price under its feet. Paths are charged on entering, which differs where prices do.
-        floods = tuple(_flood(view, goals, on_entering) for on_entering in (False, True)[: 1 + (cheapest < dearest)])
+        differs = cheapest < dearest and not view.board.is_wide
+        floods = tuple(_flood(view, goals, on_entering) for on_entering in (False, True)[: 1 + differs])
         links = tuple(view.scenery.handles.values())
         return _GridSolution(self._ground, view.terms, self._radius, self._snap, floods, links)
 

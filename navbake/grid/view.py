@@ -38,14 +38,13 @@ class View:
         height, width = (count + 2 for count in self.frame.shape)
         self.prices = np.full((height, width), math.inf)
         radius = min(radius, float(min(height, width)))  # No more fits than at that.
-        self.board = Board(
-            self.prices.reshape(-1), width, height, OPEN_SIDES[scenery.diagonal], radius, self.frame.skin
-        )
+        sides, skin = OPEN_SIDES[scenery.diagonal], self.frame.skin
         # Centres alone would keep a wide body out of a gap of two cells, though it fits in the middle.
-        self._is_wide = radius > 0.5 + self.frame.skin / 16
-        self._fares = np.full((2 * height - 1, 2 * width - 1), math.inf) if self._is_wide else self.prices
+        is_wide = bool(radius > 0.5 + skin / 16)
+        self.board = Board(self.prices.reshape(-1), width, height, sides, radius, skin, is_wide)
+        self._fares = np.full((2 * height - 1, 2 * width - 1), math.inf) if is_wide else self.prices
         flags, (rows, columns) = np.zeros(self._fares.size, np.uint16), self._fares.shape
-        self.lattice = Lattice(flags, self._fares.reshape(-1), columns, rows, 0.5 if self._is_wide else 1.0)
+        self.lattice = Lattice(flags, self._fares.reshape(-1), columns, rows, 0.5 if is_wide else 1.0)
         self.ways: Records = np.empty(0, WAY)
         """Those that this unit can take, sorted by their `tails`. A way's `link` is a serial."""
         self.tails: Longs = np.empty(0, np.int64)
@@ -169,12 +168,12 @@ class View:
         known[...] = prices
 
     def _rechart(self, block: Block) -> None:
-        reach, split = math.ceil(self.board.radius) + 1, 2 if self._is_wide else 1
+        reach, split = math.ceil(self.board.radius) + 1, 2 if self.board.is_wide else 1
         rows, columns = (
             range(max(span.start + 1 - reach, 0), min(span.stop + 1 + reach, count))
             for span, count in zip(block, self.prices.shape, strict=True)
         )
-        if self._is_wide:
+        if self.board.is_wide:
             fit_fares(self._fares, self.prices, self.board.radius - self.frame.skin / 16, rows, columns)
         bounds = split * rows.start - 1, split * rows.stop, split * columns.start - 1, split * columns.stop
         chart(self.board, self.lattice, self.scenery.diagonal != "never", *bounds)

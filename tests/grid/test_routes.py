@@ -189,3 +189,16 @@ def test_terrain_is_priced_and_banned_for_each_unit():
     assert grid.find_path((1, 0), (3, 0), avoid={"swamp"}).cost == 2
     with pytest.raises(nb.QueryError, match="nearest name is 'swamp'"):
         grid.find_path((0, 0), (3, 0), costs={"swomp": 3})
+
+
+@pytest.mark.parametrize("method", ["astar", "smooth", "theta"])
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_wide_body_pays_for_a_river_once(method, turned):
+    costs = np.ones((11, 15))
+    costs[:, 7], costs[7:, 7] = 5, 1  # The ford is a little too far off.
+    ends = np.array([(5, 3), (9, 3)])
+    grid, ends = nb.NavGrid(np.ones((15, 11) if turned else (11, 15))), ends[:, ::-1] if turned else ends
+    grid.costs = costs.T if turned else costs
+    for start, goal in (ends, ends[::-1]):
+        assert grid.find_path(start, goal, radius=0.8, method=method).cost == pytest.approx(8)
+        assert grid.flow_field(goal, radius=0.8).costs(start) == pytest.approx(8)

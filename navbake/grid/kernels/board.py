@@ -43,6 +43,8 @@ class Board(NamedTuple):
     radius: float
     skin: float
     """How far inside its cell a snapped point lies. It is far more than any rounding."""
+    is_wide: bool
+    """Whether the body also steps on the sides and corners of cells."""
 
 
 class Lattice(NamedTuple):

@@ -8,8 +8,9 @@ import math
 
 from navbake.arrays import Ints
 from navbake.grid.kernels.anchors import settle
-from navbake.grid.kernels.board import MOUTH, first_at, spot_of, step_length, stride
+from navbake.grid.kernels.board import MOUTH, ROUGH, first_at, spot_of, step_length, stride
 from navbake.grid.kernels.leads import HEAD, LOWEST_BIT, REACHED, SETTLED, Flood, anchored, cost_of, fare_of, neighbours
+from navbake.grid.kernels.sight import step_fare
 from navbake.jit import helper, kernel
 
 _CAUTION = 0.5
@@ -41,7 +42,11 @@ def spread(flood: Flood, front: Ints, wave: Ints) -> None:
 @helper
 def _least_step(flood: Flood, node: int) -> float:
     linked = len(flood.heads) > 0 and (flood.states[node] & HEAD or flood.lattice.flags[node] & MOUTH)
-    return 0.0 if linked else _CAUTION * flood.lattice.spacing * fare_of(flood, node)
+    fare = fare_of(flood, node)
+    if flood.board.is_wide and flood.lattice.flags[node] & ROUGH:
+        for diagonal in range(4, 8):
+            fare = min(fare, step_fare(flood.board, flood.lattice, node, diagonal))
+    return 0.0 if linked else _CAUTION * flood.lattice.spacing * fare
 
 
 @helper
@@ -69,6 +74,8 @@ def _step_back(flood: Flood, front: Ints, size: int, node: int, share: float) ->
         direction, others = LOWEST_BIT[others], others & (others - 1)
         other = node + stride(lattice, direction)
         fare = share * fare_of(flood, node) + (1 - share) * fare_of(flood, other)
+        if flood.board.is_wide:
+            fare = step_fare(flood.board, lattice, node, direction)
         size = _offer(flood, front, size, other, rest + fare * step_length(lattice, direction), node)
     return size
 

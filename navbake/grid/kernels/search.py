@@ -27,7 +27,7 @@ from navbake.grid.kernels.board import (
     step_length,
     stride,
 )
-from navbake.grid.kernels.sight import charge
+from navbake.grid.kernels.sight import charge, step_fare
 from navbake.jit import helper, kernel
 from navbake.records import Records, layout
 
@@ -81,7 +81,7 @@ def find_chain(board: Board, search: Search, ways: Records, tails: Longs, start:
         if search.aim.any_angle:
             size = _look_round(board, search, heap, size, node, cheapest)
         else:
-            size = _jump_on(search, heap, size, node)
+            size = _jump_on(board, search, heap, size, node)
         if lattice.flags[node] & MOUTH:
             for way in range(first_at(tails, node), first_at(tails, node + 1)):
                 size = _reach(search, heap, size, ways[way].head, NO_NODE - 1 - way, visits[node].cost + ways[way].cost)
@@ -125,7 +125,7 @@ def _reach(search: Search, heap: Records, size: int, node: int, parent: int, cos
 
 
 @helper
-def _jump_on(search: Search, heap: Records, size: int, node: int) -> int:
+def _jump_on(board: Board, search: Search, heap: Records, size: int, node: int) -> int:
     lattice, visit = search.lattice, search.visits[node]
     moves = _worth_trying(lattice, node, visit.parent)
     for direction in range(8):
@@ -134,7 +134,8 @@ def _jump_on(search: Search, heap: Records, size: int, node: int) -> int:
             if steps:
                 end = node + steps * stride(lattice, direction)
                 # Only a jump's first step can change the fare, as it leaves a ROUGH node for another.
-                cost = visit.cost + steps * step_length(lattice, direction) * lattice.fares[end]
+                fare = step_fare(board, lattice, node, direction) if steps == 1 else lattice.fares[end]
+                cost = visit.cost + steps * step_length(lattice, direction) * fare
                 size = _reach(search, heap, size, end, node, cost)
     return size
 
@@ -201,7 +202,8 @@ def _look_round(board: Board, search: Search, heap: Records, size: int, node: in
         other = node + stride(lattice, direction)
         if not lattice.flags[node] >> direction & 1 or visits[other].mark > search.mark:
             continue
-        source, cost = node, visits[node].cost + step_length(lattice, direction) * lattice.fares[other]
+        fare = step_fare(board, lattice, node, direction)
+        source, cost = node, visits[node].cost + step_length(lattice, direction) * fare
         if parent >= 0:
             a, b = spot_of(lattice, parent), spot_of(lattice, other)
             if visits[other].mark < search.mark or visits[parent].cost + gap(a, b) * cheapest < visits[other].cost:

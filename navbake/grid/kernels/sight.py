@@ -7,7 +7,7 @@ may touch a closed cell, but not overlap it.
 import math
 
 from navbake.arrays import Ints
-from navbake.grid.kernels.board import Board, Spot, clamp, gap
+from navbake.grid.kernels.board import STEP_X, STEP_Y, Board, Lattice, Spot, clamp, gap, spot_of, stride
 from navbake.jit import helper
 
 _TIE = 1 / 8
@@ -75,12 +75,24 @@ def sees(board: Board, a: Spot, b: Spot) -> bool:
 
 @helper
 def charge(board: Board, a: Spot, b: Spot) -> tuple[float, int]:
-    """As `survey`, but the length in the first cell pays the price of the last. So a step pays for what it enters."""
+    """As `survey`, but the length in the first cell pays the price of the last. So a step pays for what it enters.
+
+    Not so for a wide body. It turns on the sides of cells, and from there would cross a whole cell without paying.
+    """
     total, stop = survey(board, a, b)
-    if total == math.inf or price_at(board, a) == price_at(board, b):
+    if total == math.inf or board.is_wide or price_at(board, a) == price_at(board, b):
         return total, stop
     within = gap(a, b) * min(_share_within(a[0], b[0]), _share_within(a[1], b[1]))
     return max(total - within * price_at(board, a), 0.0) + within * price_at(board, b), stop
+
+
+@helper
+def step_fare(board: Board, lattice: Lattice, node: int, direction: int) -> float:
+    """What `charge` asks for a move, by length. A wide body's lies in one cell, often cheaper than its ends' fares."""
+    if not board.is_wide:
+        return float(lattice.fares[node + stride(lattice, direction)])
+    x, y = spot_of(lattice, node)
+    return float(board.prices[int(y + STEP_Y[direction] / 4) * board.width + int(x + STEP_X[direction] / 4)])
 
 
 @helper

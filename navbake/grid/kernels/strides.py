@@ -64,7 +64,7 @@ def look_all(site: Site, strides: Records) -> None:
         start, end = _ends(site, stride)
         board = site.board if price_at(site.board, start) < math.inf else site.unbanned
         radius = _GRAZE * _nearest_wall(board, start, stride.margin / site.cell_x)[0]
-        body = Board(board.prices, board.width, board.height, board.sides, radius, board.skin)
+        body = Board(board.prices, board.width, board.height, board.sides, radius, board.skin, board.is_wide)
         cost = survey(body, start, end)[0]
         is_clear = cost <= gap(start, end) * (1 + 1e-9) if stride.plain else cost < math.inf
         stride.share = 1.0 if is_clear else 0.0
