@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.arrays import Floats, Ints
+from navbake.grid.goals import Ends, ends_of
 from navbake.grid.kernels.board import NO_NODE
 from navbake.grid.kernels.flood import spread
 from navbake.grid.kernels.leads import EXIT, HEAD, LEAD, Flood
@@ -29,7 +30,7 @@ class GridField(FlowField):
 
     def _search(self) -> "_GridSolution":
         view = self._ground.view(self._terms, self._radius)
-        goals, (cheapest, dearest) = view.standing(np.array(self.goals), self._snap), view.price_range
+        goals, (cheapest, dearest) = ends_of(view, np.array(self.goals), self._snap), view.price_range
         # A walker steers by the price under its feet. Paths are charged on entering, which differs where prices do.
         differs = cheapest < dearest and not view.board.is_wide
         floods = tuple(_flood(view, goals, on_entering) for on_entering in (False, True)[: 1 + differs])
@@ -94,7 +95,7 @@ class _GridSolution(NamedTuple):
         readings[rows[beyond["cost"] < np.inf]] = beyond[beyond["cost"] < np.inf]
 
 
-def _flood(view: View, goals: Standing, on_entering: bool) -> Flood:
+def _flood(view: View, goals: Ends, on_entering: bool) -> Flood:
     ways, count = view.ways[np.argsort(view.ways["head"], kind="stable")], len(view.lattice.flags)
     states = np.zeros(count, np.uint8)
     states[ways["head"]] = HEAD
@@ -104,16 +105,10 @@ def _flood(view: View, goals: Standing, on_entering: bool) -> Flood:
     return flood
 
 
-def _exits(view: View, ways: Records, goals: Standing) -> Records:
-    standing = np.flatnonzero(goals.nodes != NO_NODE)
-    exits = np.zeros(len(ways) + len(standing), EXIT)
+def _exits(view: View, ways: Records, goals: Ends) -> Records:
+    exits = np.zeros(len(ways) + len(goals.nodes), EXIT)
     doors, ends = exits[: len(ways)], exits[len(ways) :]
     doors["spot"], doors["node"], doors["end"], doors["fee"] = ways["start"], ways["tail"], ways["end"], ways["fee"]
     doors["rest"], doors["link"] = np.inf, np.searchsorted(list(view.scenery.links), ways["link"])
-    ends["spot"], ends["node"], ends["goal"], ends["link"] = (
-        goals.spots[standing],
-        goals.nodes[standing],
-        standing,
-        NO_LINK,
-    )
+    ends["spot"], ends["node"], ends["goal"], ends["link"] = *goals, NO_LINK
     return exits

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats, Longs
+from navbake.arrays import Floats
 from navbake.errors import QueryError
+from navbake.grid.goals import Ends, ends_of
 from navbake.grid.kernels.bends import ease_bends
 from navbake.grid.kernels.board import NO_NODE, NO_WAY
 from navbake.grid.kernels.search import VISIT, Aim, Search, find_chain
@@ -31,9 +32,7 @@ class Errand(NamedTuple):
     view: View
     start: Standing
     """One row."""
-    ends: Standing
-    goals: Longs
-    """For each end, the index of its goal."""
+    ends: Ends
     complete: bool
 
 
@@ -96,23 +95,18 @@ class Router:
 
     def _errand(self, view: View, points: Floats, snap: float | None, *, partial: bool) -> Errand | None:
         """None if the start is off the surface; unless `partial`, also if no goal can be reached."""
-        spots, nodes = view.standing(points, snap)
-        if nodes[0] == NO_NODE:
+        start = view.standing(points[:1], snap)
+        if start.nodes[0] == NO_NODE:
             return None
-        start, labels, stands = Standing(spots[:1], nodes[:1]), view.labels_from(nodes[0]), nodes[1:] != NO_NODE
-        goals = np.flatnonzero(stands & [label in labels for label in view.labels[nodes[1:]].tolist()])
-        if len(goals):
-            return Errand(view, start, Standing(spots[goals + 1], nodes[goals + 1]), goals, True)
-        # A goal in a thin wall is as near to one side as to the other, and only one may be reachable.
-        asked = self._frame.spots(points[1:, self._frame.plan])
-        ends = view.closest(asked, math.inf if partial else view.reach(snap), labels)
-        gaps = np.where(ends.nodes == NO_NODE, math.inf, np.linalg.norm(ends.spots - asked, axis=1))
-        goals = np.flatnonzero(stands & (gaps <= np.linalg.norm(spots[1:] - asked, axis=1) + 4 * view.board.skin))
-        if not (complete := len(goals) > 0):
-            if not partial:
-                return None
-            goals = np.linalg.norm(self._frame.answer(ends.spots, False) - points[1:], axis=1).argmin(keepdims=True)
-        return Errand(view, start, Standing(ends.spots[goals], ends.nodes[goals]), goals, complete)
+        ends, labels = ends_of(view, points[1:], snap), view.labels_from(start.nodes[0])
+        reached = [row for row, label in enumerate(view.labels[ends.nodes].tolist()) if label in labels]
+        if reached:
+            return Errand(view, start, ends if len(reached) == len(ends.nodes) else ends.only(reached), True)
+        if not partial:
+            return None
+        spots, nodes = view.closest(self._frame.spots(points[1:, self._frame.plan]), labels=labels)
+        goal = np.linalg.norm(self._frame.answer(spots, False) - points[1:], axis=1).argmin(keepdims=True)
+        return Errand(view, start, Ends(spots[goal], nodes[goal], goal), False)
 
     def _search(self, errand: Errand, method: str) -> tuple[Records, int]:
         """The knots of a route, and the index of its goal."""
@@ -132,7 +126,7 @@ class Router:
         if taut and len(knots) > 2:
             ease_bends(view.board, view.lattice.spacing, view.price_range[0], knots)
             knots = pull(view.board, knots, taut)
-        return knots, int(errand.goals[end])
+        return knots, int(ends.goals[end])
 
     def _borrow(self, nodes: int) -> _Workspace:
         try:

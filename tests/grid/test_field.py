@@ -113,3 +113,14 @@ def test_it_knows_when_cells_have_changed():
     assert field.costs((0, 0)) == pytest.approx(6)
     assert not grid.can_place(nb.Box((2, 0), (0.5, 0.5)), nb.Route((0, 0), (4, 0)))
     assert (field.stale, field.costs((0, 0))) == (False, pytest.approx(6))
+
+
+@pytest.mark.parametrize("radius", [0, 0.3, 0.8])
+def test_a_goal_in_a_closed_cell_is_met_on_the_near_side(radius):
+    grid = nb.NavGrid(np.ones((9, 9), bool))
+    grid.walkable[4, 4] = False
+    starts = [(4, 1), (4, 7), (1, 4), (7, 4)]
+    np.testing.assert_allclose(grid.find_paths(starts, (4, 4), radius=radius).costs, 2.5 - radius, atol=1e-6)
+    np.testing.assert_allclose(grid.flow_field((4, 4), radius=radius).costs(starts), 2.5 - radius, atol=1e-6)
+    grid.walkable[4] = False
+    assert grid.flow_field((4, 4), radius=radius).reachable(starts[:2]).all()
