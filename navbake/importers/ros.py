@@ -13,12 +13,14 @@ from navbake.importers.images import Pixels, read_pixels
 from navbake.importers.references import referenced
 from navbake.importers.sheet import Codes, Kind, Layer, Sheet
 from navbake.level.files import decoded, plain_bytes, read_file
+from navbake.surface.warn import warn
 
 _MODES = ("trinary", "scale", "raw")
 _KEYS = ("image", "resolution", "origin", "occupied_thresh", "free_thresh")
 _MOST_BYTES = 1 << 16
 _OCCUPIED, _UNKNOWN = 100, 101
 """The codes below these are the percentage of the way from free to occupied."""
+_UNKNOWN_GREY = 205
 _KINDS = [
     Kind("free", ("free",), 1.0),
     *(Kind(f"an occupancy of {share}%", (), 1 + share / 10) for share in range(1, _OCCUPIED)),
@@ -90,6 +92,11 @@ def _occupancy(pixels: Pixels, settings: dict[Any, Any]) -> Codes:
     between = np.rint(100 * (chance - free) / (occupied - free or 1)).clip(0, _OCCUPIED - 1).astype(np.uint8)
     codes = np.full(chance.shape, _UNKNOWN, np.uint8) if mode.lower() == "trinary" else between
     codes[chance < free], codes[chance > occupied], codes[is_unknown] = 0, _OCCUPIED, _UNKNOWN
+    if mode.lower() == "trinary" and not int(negate) and ((shade == _UNKNOWN_GREY) & (codes == 0)).any():
+        warn(
+            f"free_thresh is {free:g}, so the grey that map_saver writes for unknown cells is open, as it is in ROS. "
+            "To close it, set free_thresh to 0.196."
+        )
     return codes
 
 

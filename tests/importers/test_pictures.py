@@ -135,3 +135,8 @@ def test_the_ros_sample(shared):
     assert grid.find_path((-2, 0), (2, 0.5), radius=0.1).complete
     with pytest.warns(nb.NavbakeWarning, match="load its .yaml"):
         nb.load_grid(shared / "data/engine/map.pgm")
+
+
+def test_a_threshold_that_opens_the_unknown_is_not_silent(ros):
+    with pytest.warns(nb.NavbakeWarning, match="free_thresh is 0.25"):
+        assert ros([[254, 205, 0]], ROS.replace("0.196", "0.25")).prices().tolist() == [[1, 1, CLOSED]]
