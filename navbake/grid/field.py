@@ -1,5 +1,7 @@
 """The flow field of a grid."""
 
+import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,14 +15,16 @@ from navbake.grid.kernels.leads import EXIT, HEAD, LEAD, Flood
 from navbake.grid.kernels.steer import Placing, steer
 from navbake.grid.view import Standing, View
 from navbake.grid.world import GridWorld
-from navbake.queries.flow import NO_LINK
-from navbake.records import Records
+from navbake.queries.flow import NO_GOAL, NO_LINK, READING
+from navbake.queries.path import Path
+from navbake.records import Record, Records
 from navbake.surface.field import FlowField
 from navbake.surface.surface import Surface
 from navbake.surface.terms import Terms
 
 _ON_THE_BORDER = 0.01
 """In cells. A point no deeper in avoided ground is read as if it were beside it."""
+_UNREACHABLE = np.array((np.inf, 0, np.nan, np.nan, NO_LINK, NO_GOAL), READING)
 
 
 class GridField(FlowField):
@@ -35,7 +39,8 @@ class GridField(FlowField):
         differs = cheapest < dearest and not view.board.is_wide
         floods = tuple(_flood(view, goals, on_entering) for on_entering in (False, True)[: 1 + differs])
         links = tuple(view.scenery.handles.values())
-        return _GridSolution(self._ground, view.terms, self._radius, self._snap, floods, links)
+        route = functools.partial(self.surface.find_path, goal=self.goals, **self._keywords())
+        return _GridSolution(self._ground, view.terms, self._radius, self._snap, floods, links, route)
 
     def _keywords(self) -> dict[str, Any]:
         radius = self._radius * self._ground.scenery.frame.cell_size
@@ -56,6 +61,8 @@ class _GridSolution(NamedTuple):
     floods: tuple[Flood, ...]
     """The first gives directions, and the last costs."""
     links: tuple[Any, ...]
+    route: Callable[[Floats], Path]
+    """From a point to the goals."""
 
     def read(self, points: Floats, places: Ints | None, readings: Records) -> None:
         view = self.world.view(self.terms, self.radius)  # It catches up with any change that was undone.
@@ -76,23 +83,46 @@ class _GridSolution(NamedTuple):
             readings["cost"] = charged["cost"]
 
     def _lead_off_bans(self, view: View, points: Floats, standing: Standing, readings: Records) -> None:
-        """A point on avoided ground heads for the nearest place that leads to a goal, if it can walk straight there."""
-        frame, exits = view.frame, self.floods[0].exits
+        """A point on avoided ground heads for the nearest place that leads to a goal; round walls, by its own path."""
+        frame = view.frame
         moved = np.linalg.norm(standing.spots - frame.spots(points[:, frame.plan]), axis=1)
         rows = np.flatnonzero((standing.nodes == NO_NODE) | (moved > _ON_THE_BORDER))
-        if not len(rows) or not (labels := np.unique(view.labels[exits["node"][exits["rest"] < np.inf]]).tolist()):
+        if not len(rows):
             return
         unbanned = self.world.view(Terms(self.terms.costs), self.radius)
         spots, nodes = unbanned.standing(points[rows], self.snap)
         banned = (nodes != NO_NODE) & (view.closest(spots, _ON_THE_BORDER).nodes == NO_NODE)
         rows, spots = rows[banned], spots[banned]
-        ways_out, beyond = view.closest(spots, labels=labels), np.empty(len(rows), readings.dtype)
+        if not len(rows):
+            return
+        readings[rows] = self._straight_out(view, unbanned, spots)
+        for row in rows[readings["cost"][rows] == np.inf].tolist():
+            self._write_path(self.route(points[row]), readings[row])
+
+    def _straight_out(self, view: View, unbanned: View, spots: Floats) -> Records:
+        frame, exits, beyond = view.frame, self.floods[0].exits, np.empty(len(spots), READING)
+        labels = np.unique(view.labels[exits["node"][exits["rest"] < np.inf]]).tolist()
+        if not labels:
+            beyond[:] = _UNREACHABLE
+            return beyond
+        ways_out = view.closest(spots, labels=labels)
         self._steer(view, ways_out, beyond)
         offsets = ways_out.spots - spots
         beyond["cost"] += unbanned.charges(spots, ways_out.spots) * frame.cell_size
         beyond["direction"] = frame.lifted(offsets / np.linalg.norm(offsets, axis=1, keepdims=True), 0.0)
         beyond["waypoint"], beyond["link"], beyond["link_end"] = frame.answer(ways_out.spots, False), NO_LINK, np.nan
-        readings[rows[beyond["cost"] < np.inf]] = beyond[beyond["cost"] < np.inf]
+        beyond[beyond["cost"] == np.inf] = _UNREACHABLE
+        return beyond
+
+    def _write_path(self, path: Path, reading: Record) -> None:
+        if not path.complete:
+            return
+        ahead = 0 if 0 in path.links else min(1, len(path.points) - 1)
+        offset = path.points[min(1, len(path.points) - 1)] - path.points[0]
+        reading["cost"], reading["goal"], reading["waypoint"] = path.cost, path.goal_index, path.points[ahead]
+        reading["direction"] = offset / (np.linalg.norm(offset) or 1.0)
+        if ahead in path.links:
+            reading["link"], reading["link_end"] = self.links.index(path.links[ahead]), path.points[ahead + 1]
 
 
 def _flood(view: View, goals: Ends, on_entering: bool) -> Flood:

@@ -124,3 +124,15 @@ def test_a_goal_in_a_closed_cell_is_met_on_the_near_side(radius):
     np.testing.assert_allclose(grid.flow_field((4, 4), radius=radius).costs(starts), 2.5 - radius, atol=1e-6)
     grid.walkable[4] = False
     assert grid.flow_field((4, 4), radius=radius).reachable(starts[:2]).all()
+
+
+def test_it_leads_out_of_an_avoided_maze():
+    grid = drawn(".#...", ".#.#.", "...#.", "####.")
+    grid.terrain[:3, 1:] = "gas"
+    field = grid.flow_field((0, 0), avoid="gas")
+    assert field.costs((4, 2)) == pytest.approx(grid.find_path((4, 2), (0, 0), avoid="gas").cost)
+    np.testing.assert_allclose(follow(field, [(4.0, 2.0), (2.2, 0.1)], np.array(grid.costs), 0.25)[0], 0, atol=1e-6)
+    grid.walkable[0, 3] = False
+    assert not field.reachable((4, 2))
+    link = grid.add_link((4, 0), (0, 1))
+    assert field.read([(4, 2), (4, 0)]).links == {0: link, 1: link}
