@@ -1,6 +1,6 @@
 """Where the routes to some goals may end."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,5 +34,6 @@ def ends_of(view: View, goals: Floats, snap: float | None) -> Ends:
     owners = ends.goals[moved].repeat(2 * len(_SIGNS))
     mirrored = np.stack([offsets[moved], offsets[moved, ::-1]], axis=1)[:, :, None] * _SIGNS
     others = Ends(*view.closest(asked[owners] + mirrored.reshape(-1, 2), tie), owners)
-    ends = Ends(*map(np.concatenate, zip(ends, others.only(np.flatnonzero(others.nodes != NO_NODE)), strict=True)))
+    parts: list[Any] = [ends, others.only(np.flatnonzero(others.nodes != NO_NODE))]
+    ends = Ends._make(map(np.concatenate, zip(*parts, strict=True)))
     return ends.only(np.sort(np.unique(np.column_stack([ends.goals, ends.nodes]), axis=0, return_index=True)[1]))

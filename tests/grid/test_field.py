@@ -136,3 +136,21 @@ def test_it_leads_out_of_an_avoided_maze():
     assert not field.reachable((4, 2))
     link = grid.add_link((4, 0), (0, 1))
     assert field.read([(4, 2), (4, 0)]).links == {0: link, 1: link}
+
+
+def test_a_wide_body_does_not_dither_on_the_borders_between_prices():
+    rng = np.random.default_rng(0)
+    costs = rng.uniform(0.5, 4, (24, 24))
+    grid = nb.NavGrid(np.ones(costs.shape, bool), costs=costs)
+    starts = rng.uniform(1, 22, (60, 2))
+    for goal in [(3, 4), (20, 12), (11, 21)]:
+        np.testing.assert_allclose(
+            follow(grid.flow_field(goal, radius=0.8), starts, costs, 0.2)[0] - goal, 0, atol=1e-6
+        )
+
+
+def test_a_wide_body_is_not_stranded_in_a_slanted_gap_that_it_just_fits():
+    grid = nb.NavGrid(np.ones((14, 14), bool))
+    grid.walkable[5, 5] = grid.walkable[8, 7] = False
+    assert grid.reachable((6, 6.5), (2, 11), radius=1.1)
+    assert grid.flow_field((2, 11), radius=1.1).reachable((6, 6.5))

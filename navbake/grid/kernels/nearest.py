@@ -3,11 +3,13 @@
 import math
 
 from navbake.arrays import Floats, Ints, Longs
-from navbake.grid.kernels.board import NO_NODE, Board, Lattice, Spot, clamp, gap, spot_of
+from navbake.grid.kernels.board import MOVES, NO_NODE, Board, Lattice, Spot, clamp, gap, spot_of
 from navbake.grid.kernels.sight import advance, nearest_in_cell, sees
 from navbake.jit import helper, kernel
 
 _ROUNDS = 3
+_NODES_ROUND = 4
+"""How far a wide body looks for a node to start from."""
 
 
 @kernel
@@ -33,7 +35,12 @@ def stand(board: Board, lattice: Lattice, labels: Ints, allowed: Ints, reach: fl
     if node == NO_NODE:
         return spot, node
     found = _approach(board, lattice, node, spot)
-    return (found, node) if gap(found, spot) <= reach + 2 * board.skin else (spot, NO_NODE)
+    if gap(found, spot) > reach + 2 * board.skin:
+        return spot, NO_NODE
+    if board.is_wide and not lattice.flags[node] & MOVES:
+        better = _node_in_sight(board, lattice, labels, allowed, found)
+        node = node if better == NO_NODE else better
+    return found, node
 
 
 @helper
@@ -53,16 +60,21 @@ def _closest_index(lattice: Lattice, coordinate: float, count: int) -> int:
 
 @helper
 def _node_in_sight(board: Board, lattice: Lattice, labels: Ints, allowed: Ints, spot: Spot) -> int:
-    own = _closest_index(lattice, spot[1], lattice.height) * lattice.width
-    own += _closest_index(lattice, spot[0], lattice.width)
+    """Lines pass slanted gaps that moves do not, so a node with no move is taken only if no other is in sight."""
+    column, row = _closest_index(lattice, spot[0], lattice.width), _closest_index(lattice, spot[1], lattice.height)
+    own = row * lattice.width + column
     if _admits(lattice, labels, allowed, own) and sees(board, spot, spot_of(lattice, own)):
-        return own
+        if not board.is_wide or lattice.flags[own] & MOVES:
+            return own
+    if not board.is_wide or not sees(board, spot, spot):
+        return NO_NODE
     best, least = NO_NODE, math.inf
-    for index in range(9 if lattice.spacing < 1 else 0):
-        node = own + (index // 3 - 1) * lattice.width + index % 3 - 1
-        centre = spot_of(lattice, node)
-        if _admits(lattice, labels, allowed, node) and gap(spot, centre) < least and sees(board, spot, centre):
-            best, least = node, gap(spot, centre)
+    for y in range(max(row - _NODES_ROUND, 0), min(row + _NODES_ROUND + 1, lattice.height)):
+        for x in range(max(column - _NODES_ROUND, 0), min(column + _NODES_ROUND + 1, lattice.width)):
+            node = y * lattice.width + x
+            rank = gap(spot, spot_of(lattice, node)) + (0 if lattice.flags[node] & MOVES else _NODES_ROUND)
+            if _admits(lattice, labels, allowed, node) and rank < least and sees(board, spot, spot_of(lattice, node)):
+                best, least = node, rank
     return best
 
 

@@ -72,6 +72,8 @@ def _try(flood: Flood, node: int, spot: Spot, anchor: int, best: Choice) -> Choi
     target, rest, _ = anchored(flood, anchor)
     if anchor == node or rest + gap(spot, target) * flood.cheapest >= best[0] * _BETTER:
         return best
+    if flood.board.is_wide and anchor >= 0 and rest >= flood.leads[node].rest:
+        return best  # Its way may lead back over this node, whose square has several prices.
     total = rest + cost_of(flood, spot, target)
     return (total, target, anchor) if total < best[0] * _BETTER else best
 
