@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from navbake.arrays import Floats
+from navbake.arrays import Floats, Longs
 from navbake.queries.path import Path
 from navbake.settings import Point, Up
 from navbake.shapes import Cylinder, Shape
@@ -18,6 +18,7 @@ from navbake.surface.terms import Avoid, Costs
 from navbake.surface.world import World
 
 _MOST_KNOWN = 256
+_AS_NEAR = 1 + 1e-6
 _FAULTS = {
     "covers_spawn": "It covers the spawn of {}.",
     "covers_goal": "It covers a goal of {}.",
@@ -119,12 +120,21 @@ class Judge:
         return reached if len(reached) == len(route.goals) else []
 
     def _cause(self, route: Route, before: _Known, outline: Outline) -> Cause:
-        stood = ~np.isnan(before.standing[:, 0])
         covered = outline.holds(before.ends)
-        covered[stood] |= ~self._world.still_ground(before.standing[stood])
+        covered[self._displaced(route, before)] = True
         if covered.any():
             return "covers_spawn" if covered[0] else "covers_goal"
         return "none" if self._needed(route) else "blocks" if before.paths else "already_broken"
+
+    def _displaced(self, route: Route, before: _Known) -> Longs:
+        """The ends that have lost the ground where they stood, and have no other as near."""
+        stood = np.flatnonzero(~np.isnan(before.standing[:, 0]))
+        lost = stood[~self._world.still_ground(before.standing[stood])]
+        if not len(lost):
+            return lost
+        ends = before.ends[lost]
+        old, new = np.linalg.norm([before.standing[lost] - ends, self._world.standing(ends, route.snap) - ends], axis=2)
+        return np.asarray(lost[~(new < old * _AS_NEAR)])
 
 
 def _options(route: Route) -> dict[str, Any]:

@@ -156,3 +156,11 @@ def test_a_grid_with_no_ground():
     for ask in (lambda: grid.closest_point((0, 0)), lambda: grid.random_points(1), grid.to_mesh):
         with pytest.raises(nb.NavbakeError, match=r"no (ground|open cell)"):
             ask()
+
+
+@pytest.mark.parametrize("last", range(4))
+def test_a_base_may_be_built_round_on_all_sides_but_one(last):
+    grid = nb.NavGrid(np.ones((7, 7), bool))
+    grid.walkable[3, 3] = False
+    route, sides = nb.Route((0, 0), (3, 3)), np.roll([(3, 2), (4, 3), (3, 4), (2, 3)], last, axis=0)
+    assert [grid.try_place(nb.Box(side, (0.5, 0.5)), route).ok for side in sides] == [True, True, True, False]
