@@ -24,7 +24,8 @@ def stamp_to_json(layout: Layout, axis: Up, triangles: int) -> dict[str, Any]:
 
 def stamp_from_json(values: Any) -> Stamp:
     agent = None if values["agent"] is None else Agent(**values["agent"])
-    return Stamp(checked_up(values["up"]), checked_up(values["axis"]), agent, int(values["triangles"]))
+    up = checked_up(values["up"])
+    return Stamp(up, checked_up(values.get("axis", up)), agent, int(values["triangles"]))
 
 
 def nearest_agent(radius: float, height: float, climb: float, slope: float = Agent.slope) -> Agent | None:
