@@ -3,7 +3,7 @@
 import math
 
 from navbake.arrays import Ints
-from navbake.crowd.bodies import CROSSING, DRIVEN, IDLE, RESTING
+from navbake.crowd.bodies import BOOSTED, CROSSING, DRIVEN, IDLE, RESTING
 from navbake.crowd.discs import Cells, offset_to
 from navbake.crowd.neighbours import Scratch, choose_neighbours, list_pairs, neighbour
 from navbake.crowd.orca import escape
@@ -51,19 +51,28 @@ def _safe_velocity(discs: Records, disc: Record, walls: Records, dt: float, room
         disc.clearance = min(disc.clearance, distance - reach)
         is_close = distance < (1 + _CLOSE) * reach
         is_oncoming = dot((disc.heading_x, disc.heading_y), (other.heading_x, other.heading_y)) < _ONCOMING
-        if is_oncoming & is_close:
-            disc.opposed = max(disc.opposed, reach)
-            disc.in_standoff |= other.cornered and dot(offset, (disc.heading_x, disc.heading_y)) > 0
+        is_ahead = dot(offset, (disc.heading_x, disc.heading_y)) > 0
+        if is_close:
+            _note_contest(disc, other, offset, is_oncoming, is_ahead)
         if _stands(disc) & _stands(other):  # They would pass each push on for ever. Contacts keep them apart.
             continue
         if disc.presses and disc.rank > other.rank and not (is_oncoming and other.cornered):
-            if is_close:
+            if is_close and is_ahead:
                 speed = min(speed, _PRESS_SPEED * disc.max_speed, _PRESS_STRIDE * disc.radius / dt)
             continue
         normal, depth = escape(offset, (disc.vx - other.vx, disc.vy - other.vy), reach, disc.horizon, dt)
         set_plane(planes[end], normal, dot((disc.vx, disc.vy), normal) + share_of(disc, other) * depth)
         end += 1
     return _within_walls(planes, end, walls, disc, speed)
+
+
+@helper
+def _note_contest(disc: Record, other: Record, offset: Pair, is_oncoming: bool, is_ahead: bool) -> None:
+    if is_oncoming:
+        disc.opposed = max(disc.opposed, disc.radius + other.radius)
+        disc.in_standoff |= other.cornered and is_ahead
+    if disc.stuck and other.stuck and is_ahead and disc.rank < other.rank < BOOSTED:
+        disc.wedged |= dot(offset, (other.heading_x, other.heading_y)) < 0
 
 
 @helper

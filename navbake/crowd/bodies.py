@@ -13,6 +13,11 @@ NO_FIELD = -1
 BLOCKED_AFTER = 1.0
 """An agent that has got nowhere for this many seconds says that it is blocked."""
 
+BOOST = 3.0
+"""Seconds for which an agent that could not give way keeps the right of way, or else two would push to and fro."""
+BOOSTED = 3.0
+"""The least rank of such an agent."""
+
 _SETTINGS = {
     "radius": "f8",
     "height": "f8",
@@ -62,7 +67,8 @@ _TEMPER = {
     "stall": "f8",  # Seconds since it was last far from its anchor.
     "anchor_x": "f8",
     "anchor_y": "f8",
-    "boost": "f8",  # Seconds for which it keeps the right of way that being cornered gave it.
+    "away": "f8",  # Seconds since it was pushed from a goal that it had reached, or 0.
+    "boost": "f8",  # Seconds for which it keeps the right of way that being cornered or wedged gave it.
     "care": "f8",  # Seconds for which it stops at each corner, since walls alone have held it up.
     "opposed": "f8",  # The width that it needs to pass an oncoming agent that it touches, or 0.
     "search_radius": "f8",
@@ -75,7 +81,6 @@ _FLAGS = dict.fromkeys(
         "to_link",  # Its aim is the start of a link,
         "at_link",  # and it is there.
         "partial",  # Its way ends short of its target.
-        "returning",  # It had arrived, and was pushed away.
         "cornered",  # It has no room to let an oncoming agent by.
         "in_standoff",  # Nor has that agent.
         "queued",

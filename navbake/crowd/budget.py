@@ -107,8 +107,7 @@ class RepathBudget:
 
         `start` and `goal` are points, or functions that give them when the search runs.
         """
-        if not isinstance(agent, Hashable):
-            raise QueryError(f"agent is {reprlib.repr(agent)}; it must be a key, such as a number or a name.")
+        _check_key(agent)
         terms = checked_terms(costs, avoid)
         with self._surface._lock:
             self._surface._check_names(terms)
@@ -121,6 +120,7 @@ class RepathBudget:
 
     def cancel(self, agent: Hashable) -> None:
         """Drops an agent's request, if it has one."""
+        _check_key(agent)
         self._waiting.pop(agent, None)
         if not self._waiting:
             self._queue.clear()
@@ -177,3 +177,10 @@ class RepathBudget:
 
     def _is_priced(self, name: str) -> bool:
         return name in self._surface.areas or name in self._surface.links
+
+
+def _check_key(agent: Hashable) -> None:
+    try:
+        hash(agent)
+    except TypeError:
+        raise QueryError(f"agent is {reprlib.repr(agent)}; it must be a key, such as a number or a name.") from None

@@ -36,8 +36,8 @@ def checked_setting(name: str, value: Any, count: int) -> NDArray[Any]:
     if name not in SETTINGS:
         raise SettingsError(f"An agent has no setting {name!r}. It has {', '.join(sorted(SETTINGS))}.")
     if name == "manual_links":
-        values, wanted = np.asarray(value), "True or False"
-        is_good = np.full(values.shape, values.dtype.kind == "b")
+        values, wanted = np.asarray(value, object), "True or False"
+        is_good = np.reshape([isinstance(each, bool | np.bool_) for each in values.flat], values.shape)
     else:
         numbers = as_numbers(value)
         values = np.array(np.nan) if numbers is None else numbers

@@ -63,7 +63,7 @@ def stop_offenders(discs: Records, moves: Records, pairs: Ints) -> None:
 @helper
 def _fault(disc: Record, other: Record, advance: float) -> float:
     """How far a disc advances on another, if it can be stopped for that."""
-    passes = disc.mode == CROSSING and other.mode == CROSSING and (disc.ghost or other.ghost)
+    passes = disc.mode == CROSSING and other.mode == CROSSING and (disc.stuck or other.stuck)
     return 0.0 if disc.mode == DRIVEN or (disc.mask & other.layers) == 0 or passes else advance
 
 

@@ -64,7 +64,7 @@ class Crowd:
 
     @property
     def ids(self) -> Ints:
-        """Those in use. The row of a removed agent holds NaN, until `add` gives it to another."""
+        """Those in use. A removed agent's position is NaN, until `add` gives its row to another."""
         return np.flatnonzero(self._roster.bodies["mode"] != REMOVED).astype(np.int32)
 
     @property

@@ -31,12 +31,13 @@ _RIGHT_OF_WAY = {
     "opposed": "f8",
     "cornered": "?",
     "presses": "?",
-    "ghost": "?",
+    "stuck": "?",
 }
 _OWN = {
     "capped": "?",
     "overshot": "?",
     "in_standoff": "?",
+    "wedged": "?",  # One that outranks it has long pressed on it in vain.
     "max_neighbours": "i4",
     "first_wall": "i4",
     "end_wall": "i4",

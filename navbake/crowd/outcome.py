@@ -3,7 +3,7 @@
 import math
 
 from navbake.arrays import Floats, Ints
-from navbake.crowd.bodies import BLOCKED_AFTER, CROSSING, DRIVEN, MOVING, RESTING
+from navbake.crowd.bodies import BLOCKED_AFTER, BOOST, CROSSING, DRIVEN, MOVING, RESTING
 from navbake.crowd.prefetch import fetch_ahead
 from navbake.geometry.vectors import dot, norm
 from navbake.jit import helper, kernel
@@ -17,6 +17,8 @@ _CRAWL = 0.1
 """An agent gets nowhere while it keeps under this share of its top speed."""
 _PACKING = 0.6
 """The share of the ground round a goal that those gathered there are taken to cover."""
+_SAME_GOAL = 0.9
+"""Two goals are one within this share of the radii of those sent there. Further apart, each can stand at its own."""
 _BESIDE = 1.2
 """Two bodies stand together within this share of their radii."""
 
@@ -83,7 +85,8 @@ def _keep_score(body: Record, disc: Record, move: Record, dt: float) -> None:
         body.impatience = max(body.impatience - dt / _TIME_TO_CALM, 0.0)
     # Alone, only walls can hold an agent back, and only missing a corner can turn its aim behind it.
     is_astray = disc.clearance > body.radius and (body.impatience == 1 or disc.overshot)
-    body.boost, body.care = max(body.boost - dt, 0.0), _CARE if is_astray else max(body.care - dt, 0.0)
+    body.boost = BOOST if disc.wedged else max(body.boost - dt, 0.0)
+    body.care = _CARE if is_astray else max(body.care - dt, 0.0)
     is_trying = body.mode == MOVING or (body.mode == CROSSING and move.stopped)
     if is_trying and norm((body.x - body.anchor_x, body.y - body.anchor_y)) <= _CRAWL * BLOCKED_AFTER * body.max_speed:
         body.stall += dt
@@ -113,7 +116,7 @@ def _join(body: Record, settled: Record, areas: Floats) -> None:
     """An agent is as near its goal as it will get when it stands among those who took it, or cannot get among them."""
     reach = body.radius + settled.radius
     apart = norm((body.goal_x - settled.goal_x, body.goal_y - settled.goal_y))
-    if apart >= reach or abs(body.goal_z - settled.goal_z) >= body.height:
+    if apart >= _SAME_GOAL * reach or abs(body.goal_z - settled.goal_z) >= body.height:
         return
     if body.mode == RESTING:
         body.host = min(body.host, settled.host)

@@ -1,6 +1,5 @@
 """Keeps each agent's route in step with its target and with the surface."""
 
-import math
 from functools import partial
 
 import numpy as np
@@ -20,9 +19,10 @@ from navbake.crowd.bodies import (
     WAITING,
 )
 from navbake.crowd.budget import Repath, RepathBudget
+from navbake.crowd.following import LOOK_EVERY
 from navbake.crowd.roster import Roster, phases
 from navbake.crowd.routes import Routes, is_plain
-from navbake.geometry.frame import to_level
+from navbake.geometry.frame import to_inner, to_level
 from navbake.queries.path import Path
 from navbake.records import Record
 from navbake.surface.surface import Surface
@@ -38,6 +38,8 @@ _URGENCY = {NEW_TARGET: 2, BROKEN: 2, OFF_ROUTE: 1, TARGET_MOVED: 1, INTERVAL: 0
 """Added to the agent's priority. One that cannot walk on goes before one that might walk a better way."""
 _CLEAR_GAIN = 0.9
 """An agent turns to another way only if that costs under this share of the one that it is on."""
+_ALIKE = 0.9
+"""The cosine between first legs above which a new route is no turn to another way."""
 
 
 class Planner:
@@ -72,7 +74,7 @@ class Planner:
         """Drops the routes of agents, which then wait for new ones."""
         bodies = self._roster.bodies
         bodies["need"][rows] = need
-        for name in ("next", "end", "partial", "returning", "at_link", "unchecked"):
+        for name in ("next", "end", "partial", "away", "at_link", "unchecked"):
             bodies[name][rows] = 0
         bodies["mode"][rows[np.isin(bodies["mode"][rows], (IDLE, MOVING, RESTING))]] = WAITING
 
@@ -129,37 +131,45 @@ class Planner:
             self.routes.lay(self._roster.bodies, row, self._position(row)[None], [], True)
             self.paths[row] = path
         elif body["need"] in (INTERVAL, TARGET_MOVED) and (kept := self._old_way(row, body, path)) is not None:
-            self.routes.lay(self._roster.bodies, row, kept, [], is_plain(self.paths[row]))
+            self.routes.lay(self._roster.bodies, row, *kept, is_plain(self.paths[row]))
         else:
             self.routes.lay(self._roster.bodies, row, path.points, list(path.links), is_plain(path))
             self.paths[row] = path
         if body["need"] == TARGET_MOVED:
-            body["returning"] = False
+            body["away"] = 0.0
         body["mode"], body["need"], body["partial"] = MOVING, NO_NEED, not path.complete
         body["queued"] = body["outdated"] = body["unchecked"] = False
         plan["planned"], plan["from_x"], plan["from_y"] = plan["target"], body["x"], body["y"]
-        plan["replan_in"], plan["look_in"] = self.interval * (0.5 + phases(row)), 0.15 * phases(row)
+        plan["replan_in"], plan["look_in"] = self.interval * (0.5 + phases(row)), LOOK_EVERY * phases(row)
 
-    def _old_way(self, row: int, body: Record, new: Path) -> Floats | None:
-        """The route that an agent is on, led on to the new end, if the new route turns away for little gain."""
+    def _old_way(self, row: int, body: Record, new: Path) -> tuple[Floats, list[int]] | None:
+        """The route that an agent is on and its links, led on to the new end, if turning away gains little."""
         if body["mode"] != MOVING or body["end"] - body["next"] < 2 or len(new.points) < 2:
             return None
-        old, here = self.paths[row], self._position(row)
-        ahead = to_level(self.routes.ahead(body), self._surface.up)
-        if (
-            old.links
-            or old.complete != new.complete
-            or (ahead[0] - here) @ (new.points[1] - here)
-            > 0.9 * (math.dist(ahead[0], here) * math.dist(new.points[1], here))
-        ):
+        old, here, up = self.paths[row], self._position(row), self._surface.up
+        way = np.vstack([here, to_level(self.routes.ahead(body), up)])
+        if old.complete != new.complete or _set_out_alike(way, new.points) or not old.valid:
             return None
-        if not is_plain(old) and body["outdated"]:  # What it costs now is not known.
+        if body["outdated"] and not is_plain(old):  # What it costs now is not known.
             return None
-        # Ending from the last corner keeps a target that wanders from leaving a trail of old ends.
-        is_seen = self._surface.raycast(ahead[-2], new.points[-1]).clear
-        kept = np.vstack([here, ahead[:-1] if is_seen else ahead, new.points[-1]])
-        legs = np.delete(np.diff(kept, axis=0), "xyz".index(self._surface.up), axis=1)
-        cost = np.linalg.norm(legs, axis=1).sum() * (old.cost / old.plan_length if old.plan_length else 1.0)
-        if new.cost < _CLEAR_GAIN * cost or not old.valid or (is_plain(old) and not is_plain(new)):
+        links = (1 + np.flatnonzero(self.routes.waypoints["link"][body["next"] : body["end"]])).tolist()
+        kept = self._led_on(way, links, new.points[-1])
+        if kept is None or (is_plain(old) and not is_plain(new)):
             return None
-        return kept if is_seen or self._surface.raycast(ahead[-1], new.points[-1]).clear else None
+        legs = to_inner(np.diff(kept, axis=0), up)
+        lengths = np.hypot(legs[:, 0], legs[:, 1])
+        lengths[links] = np.linalg.norm(legs[links], axis=1)
+        cost = lengths.sum() * (old.cost / old.plan_length if old.plan_length else 1.0)
+        return (kept, links) if new.cost >= _CLEAR_GAIN * cost else None
+
+    def _led_on(self, way: Floats, links: list[int], end: Floats) -> Floats | None:
+        """Ending from the last corner keeps a target that wanders from leaving a trail of old ends."""
+        if len(way) - 2 not in links and self._surface.raycast(way[-2], end).clear:
+            return np.vstack([way[:-1], end])
+        # A route's links are counted from its end, so one with links may not grow.
+        return np.vstack([way, end]) if not links and self._surface.raycast(way[-1], end).clear else None
+
+
+def _set_out_alike(way: Floats, other: Floats) -> bool:
+    leg, other_leg = way[1] - way[0], other[1] - way[0]
+    return bool(leg @ other_leg > _ALIKE * np.linalg.norm(leg) * np.linalg.norm(other_leg))

@@ -44,7 +44,7 @@ def probe_of(bodies: Records, frame: Frame) -> Probe:
 
 
 def states_of(bodies: Records) -> NDArray[np.str_]:
-    modes = bodies["mode"]
+    modes = _modes_of(bodies)
     is_blocked = ((modes == MOVING) & (bodies["stall"] > BLOCKED_AFTER)) | ((modes == RESTING) & bodies["partial"])
     is_outrun = (modes == RESTING) & ~have_arrived(bodies)
     return np.asarray(_STATES[np.select([is_blocked, is_outrun], [-1, WAITING], modes)])
@@ -52,4 +52,12 @@ def states_of(bodies: Records) -> NDArray[np.str_]:
 
 def have_arrived(bodies: Records) -> Flags:
     """One that waits for a search has only come to where its target was."""
-    return np.asarray((bodies["mode"] == RESTING) & ~bodies["partial"] & (bodies["need"] == NO_NEED))
+    return np.asarray((_modes_of(bodies) == RESTING) & ~bodies["partial"] & (bodies["need"] == NO_NEED))
+
+
+def _modes_of(bodies: Records) -> Ints:
+    """One that has been pushed or placed away from its goal sets off in the next step, and counts as moving already."""
+    modes, resting = bodies["mode"].copy(), np.flatnonzero(bodies["mode"] == RESTING)
+    distances = np.hypot(*(bodies[axis][resting] - bodies[f"goal_{axis}"][resting] for axis in "xy"))
+    modes[resting[distances > bodies["leash"][resting]]] = MOVING
+    return modes

@@ -3,7 +3,7 @@
 import numpy as np
 
 from navbake.arrays import Floats, Ints
-from navbake.crowd.bodies import IDLE
+from navbake.crowd.bodies import BOOST, IDLE
 from navbake.crowd.roster import Roster
 from navbake.queries.strides import NOWHERE, STRIDE
 from navbake.records import Records
@@ -13,8 +13,6 @@ _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 _AROUND = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _BACK_OFF = 2.5
 """An agent backs off by about this many widths to let another by, and no further."""
-_BOOST = 3.0
-"""Seconds for which an agent keeps the right of way after it was cornered, or else the two would push to and fro."""
 _RINGS = np.arange(1, 7)
 """How many radii from the nearest ground a displaced agent may be put, to be clear of the others."""
 
@@ -30,7 +28,7 @@ def find_cornered(floor: Floor, roster: Roster, rows: Ints) -> None:
     floor.look(rays.reshape(-1), roster.terms)
     is_cornered = _least_widths(ends * rays["share"][..., None]) < bodies["opposed"]
     roster.bodies["cornered"][rows] = is_cornered
-    roster.bodies["boost"][rows[is_cornered]] = _BOOST
+    roster.bodies["boost"][rows[is_cornered]] = BOOST
 
 
 def _least_widths(outlines: Floats) -> Floats:

@@ -99,8 +99,8 @@ class Roster:
         self.bodies["terms"][rows] = self.terms.index(terms)
 
     def remove(self, rows: Ints) -> None:
-        for name in ("x", "y", "z"):
-            self.bodies[name][rows] = np.nan
+        for axis in "xyz":
+            self.bodies[axis][rows], self.bodies[f"v{axis}"][rows] = np.nan, 0.0
         self.bodies["mode"][rows] = REMOVED
         self._free, self._largest = sorted({*self._free, *rows.tolist()}), None
 

@@ -13,6 +13,7 @@ from navbake.crowd.bodies import (
     OFF_ROUTE,
     OFF_SURFACE,
     REMOVED,
+    RESTING,
     WAITING,
 )
 from navbake.crowd.budget import RepathBudget
@@ -93,9 +94,10 @@ class Simulation:
         # Another storey may have walls anywhere.
         bodies["wall_gap"][rows] = np.where(jumps < bodies["radius"][rows], bodies["wall_gap"][rows] - jumps, 0.0)
         bodies["read_in"][rows[~(jumps < bodies["radius"][rows])]] = 0.0
+        left_storey = (modes == RESTING) & (np.abs(found[:, 2] - bodies["z"][rows]) > bodies["height"][rows] / 2)
         bodies["x"][rows], bodies["y"][rows], bodies["z"][rows], bodies["place"][rows] = *found.T, places
         self._strand(rows[~is_on & ~is_crossing])
-        self._resume(rows[is_on & (modes == OFF_SURFACE)], keeps_route)
+        self._resume(rows[is_on & ((modes == OFF_SURFACE) | left_storey)], keeps_route)
 
     def _strand(self, rows: Ints) -> None:
         if len(rows):

@@ -3,7 +3,7 @@
 import math
 
 from navbake.arrays import Ints
-from navbake.crowd.bodies import BLOCKED_AFTER, CROSSING, DRIVEN, MOVING
+from navbake.crowd.bodies import BLOCKED_AFTER, BOOSTED, CROSSING, DRIVEN, MOVING
 from navbake.crowd.prefetch import fetch_ahead
 from navbake.geometry.vectors import Pair, dot, minus, norm
 from navbake.jit import helper, kernel
@@ -59,21 +59,23 @@ def _describe(body: Record, disc: Record, dt: float) -> None:
     disc.search_radius, disc.neighbours, disc.capped, disc.opposed = body.search_radius, 0, False, 0.0
     disc.horizon = max(body.horizon * (1 - _HORIZON_LOST * body.impatience), dt)
     disc.wall_horizon, disc.clearance = max(body.wall_horizon, dt), math.inf
-    disc.in_standoff = False
+    disc.in_standoff = disc.wedged = False
     disc.presses = body.mode == MOVING and body.impatience >= PRESSES_FROM
-    disc.cornered, disc.ghost, disc.rank = body.cornered, body.stall > 2 * BLOCKED_AFTER, _rank(body)
+    disc.cornered, disc.stuck, disc.rank = body.cornered, body.stall > 2 * BLOCKED_AFTER, _rank(body)
 
 
 @helper
 def _rank(body: Record) -> float:
-    """Grows with the right of way: by class, then by priority, then by nearness to the goal. It is above 0."""
+    """Grows with the right of way: by class, by priority, then by nearness to the goal or time away from it."""
     if body.mode == CROSSING or body.mode == DRIVEN:
         return 6.0
     if body.mode != MOVING:
         return 0.5
-    standing = 4.0 if body.cornered else 3.0 if body.boost > 0 else 1.0 if body.returning else 2.0
-    nearness = body.max_speed / (body.max_speed + body.remaining) if body.remaining > 0 else 1.0
-    return float(standing + 0.9 * body.priority / (1 + body.priority) + 1e-4 * nearness)
+    standing = 4.0 if body.cornered else BOOSTED if body.boost > 0 else 1.0 if body.away > 0 else 2.0
+    claim = body.max_speed / (body.max_speed + body.remaining) if body.remaining > 0 else 1.0
+    if body.away > 0:  # By nearness, whoever it nudged on its way back would push it out again, for ever.
+        claim = body.away / (1 + body.away)
+    return float(standing + 0.9 * body.priority / (1 + body.priority) + 1e-4 * claim)
 
 
 @helper

@@ -22,6 +22,8 @@ HERE = (0, 0, 0)
         (lambda crowd: crowd.add(HERE, wall_horizon=-1), "wall_horizon is -1"),
         (lambda crowd: crowd.add(HERE, max_neighbours=2.5), "whole number"),
         (lambda crowd: crowd.add(HERE, manual_links="yes"), "True or False"),
+        (lambda crowd: crowd.add(HERE, manual_links=[[True], [True, False]]), "manual_links"),
+        (lambda crowd: nb.RepathBudget(crowd.surface).request(([],), HERE, HERE), "must be a key"),
         (lambda crowd: crowd.add(HERE, speed=2), "no setting 'speed'.*max_speed"),
         (lambda crowd: crowd.add(HERE, avoid={"lava"}), "lava"),
         (lambda crowd: crowd.configure(0, radius="wide"), "radius is 'wide'"),

@@ -75,6 +75,23 @@ def test_a_near_tie_between_routes_does_not_make_it_shiver(yard):
     assert len(set(sides)) == 1
 
 
+@pytest.mark.parametrize("storey", [0, 5])
+def test_one_that_is_placed_away_from_its_target_has_not_arrived(floors, storey):
+    crowd = walker(floors((0, 0, 10, 10), (0, 0, 10, 10, 5)), (1, 0, 1), (2, 0, 2))
+    assert_all_arrive(crowd, DT, 3)
+    crowd.place(0, (2, 5, 2) if storey else (8, 0, 8))
+    assert not crowd.arrived[0]
+    crowd.step(5)
+    assert crowd.states[0] == ("blocked" if storey else "arrived")
+
+
+def test_a_removed_agent_keeps_no_velocity(yard):
+    crowd = walker(yard, (0, 0, 0), (10, 0, 0))
+    crowd.step(1)
+    crowd.remove(0)
+    assert not crowd.velocities.any()
+
+
 def test_a_target_that_moves_in_every_frame_is_caught_with_few_searches(yard):
     crowd = walker(yard, (-20, 0, 0), (10, 0, 0))
     reasons = reasons_in(crowd, 450, lambda: crowd.set_targets(0, (10, 0, min(crowd.time, 8))))

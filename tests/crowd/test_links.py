@@ -37,6 +37,21 @@ def test_it_crosses_a_link_on_a_grid(by_field):
     assert (seen[0].start.tolist(), seen[0].end.tolist()) == ([3, 1], [7, 1])
 
 
+def test_a_near_tie_between_links_does_not_make_it_shiver(floors):
+    mesh = floors((0, 0, 10, 10), (13, 0, 24, 10))
+    for z in (1, 9):
+        mesh.add_link((9, 0, z), (14, 0, z))
+    crowd, sides = nb.Crowd(mesh, replan_interval=0.2), set()
+    agent = crowd.add((6, 0, 5), max_speed=0.1)
+    for step in range(60):
+        crowd.set_targets(agent, (20, 0, 5 + 0.5 * (-1) ** (step // 7)))
+        crowd.step(DT)
+        sides.add(crowd.route(agent)[0, 2])
+    assert len(sides) == 1
+    crowd.configure(agent, max_speed=3, acceleration=18)
+    assert_all_arrive(crowd, DT, 10)
+
+
 def test_the_game_takes_over_and_the_route_is_kept(floors):
     mesh, link = two_pads(floors, "jump")
     crowd = nb.Crowd(mesh)

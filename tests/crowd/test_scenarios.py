@@ -103,6 +103,29 @@ def test_those_at_rest_let_others_by_and_go_back():
     assert np.linalg.norm(ends - world.scene.targets, axis=1).max() < 0.3
 
 
+@pytest.mark.parametrize(("spacing", "seed"), [(0.6, 0), (0.62, 1), (0.65, 2)])
+def test_each_finds_its_own_place_in_a_close_formation(spacing, seed):
+    scene = scenes.doorway(rng := np.random.default_rng(seed))
+    scene.targets = rng.permutation(block(3, 5, spacing, (5, 0)))
+    world = World(scene)
+    ends = world.plan(assert_all_arrive(world.crowd(max_speed=1.4), 1 / 20, 40).trail[-1])
+    assert np.linalg.norm(ends - scene.targets, axis=1).max() < scene.radius
+
+
+def test_one_that_is_pressed_into_a_corner_gets_out(floors):
+    crowd = nb.Crowd(floors((0, 0, 10, 10)))
+    ids = crowd.add([(0, 0, 0), (0.7, 0, 0.8)], priority=[1, 2])
+    crowd.set_targets(ids, [(1, 0, 6), (0.1, 0, 0.2)])
+    assert_all_arrive(crowd, 1 / 20, 10)
+
+
+def test_a_huddle_gets_up_to_speed_at_a_long_step(yard):
+    crowd = nb.Crowd(yard)
+    crowd.set_targets(crowd.add([(5, 0, 5)] * 12, radius=0.3), (45, 0, 5))
+    crowd.step(10)
+    assert crowd.positions[:, 0].min() > 25
+
+
 def test_a_narrow_flight_of_stairs():
     mesh = nb.bake(soup_level(triangles(cases.stairs())), nb.Agent(0.3, 1.8, 0.4))
     points = mesh.random_points(500)
