@@ -89,7 +89,7 @@ def subject_of(source: Source, hint: Callable[[str], None], asks_why: bool) -> S
     if source.file is None:
         assert source.plan
         (baked,) = bake_plan(source.plan, hint, progress=True)
-        if baked.level and not source.plan.file and len(source.plan.sources) == 1 and _is_all_floor(baked.level):
+        if baked.level and _may_be_a_mesh(source.files(), baked.level):
             hint("this file has no walls. If it is a finished mesh, and no level, give --no-bake to see it as it is.")
         return Subject(baked.mesh, baked.level, True)
     surface = load(source.file)
@@ -106,7 +106,9 @@ def subject_of(source: Source, hint: Callable[[str], None], asks_why: bool) -> S
     return Subject(surface, level, is_its_own)
 
 
-def _is_all_floor(level: Level) -> bool:
+def _may_be_a_mesh(files: list[Path], level: Level) -> bool:
+    if len(files) > 1 or files[0].suffix.lower() not in (".obj", ".glb", ".gltf"):
+        return False
     a, b, c = level.vertices[level.faces].transpose(1, 0, 2)
     normals = np.cross(b - a, c - a)
     rises, areas = np.abs(normals[:, "xyz".index(level.up)]), np.linalg.norm(normals, axis=1)
