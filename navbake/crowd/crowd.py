@@ -101,7 +101,7 @@ class Crowd:
         }
 
     @property
-    def obstacles(self) -> tuple[MovingObstacle, ...]:
+    def moving_obstacles(self) -> tuple[MovingObstacle, ...]:
         return tuple(self._run.movers)
 
     @property
@@ -197,7 +197,7 @@ class Crowd:
             self._run.floor()
             self._run.land(rows)
 
-    def add_obstacle(
+    def add_moving_obstacle(
         self,
         position: ArrayLike,
         radius: float,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from navbake.arrays import Ints
-from navbake.crowd.bodies import NEW_TARGET, NO_FIELD, NO_NEED
+from navbake.arrays import Floats, Ints
+from navbake.crowd.bodies import NEW_TARGET, NO_FIELD, NO_NEED, RESTING
 from navbake.crowd.flowing import aim_along_field, list_followers
 from navbake.crowd.following import (
     LOOK_EVERY,
@@ -18,7 +18,6 @@ from navbake.crowd.planner import Planner
 from navbake.crowd.roster import Roster, phases
 from navbake.geometry.frame import to_inner
 from navbake.queries.strides import STRIDE
-from navbake.records import Records
 from navbake.surface.field import FlowField
 from navbake.surface.floor import Floor
 
@@ -35,13 +34,25 @@ class Guide:
 
     def follow(self, rows: Ints, field: FlowField) -> None:
         bodies = self._roster.bodies
-        number = next((key for key, known in self.fields.items() if known is field), max(self.fields, default=-1) + 1)
+        unused = min(set(range(len(self.fields) + 1)) - set(self.fields))
+        number = next((key for key, known in self.fields.items() if known is field), unused)
         self.fields[number] = field
         rows = rows[bodies["field"][rows] != number]
-        self._planner.forget(rows)
-        self._planner.stop(rows, NO_NEED)
+        setting_off = np.setdiff1d(rows, self._at_goals(rows, field))
+        self._planner.forget(setting_off)
+        self._planner.stop(setting_off, NO_NEED)
         bodies["field"][rows], bodies["has_target"][rows] = number, True
         bodies["read_in"][rows] = LOOK_EVERY * phases(rows)
+
+    def _at_goals(self, rows: Ints, field: FlowField) -> Ints:
+        """Those that another field has brought to a goal of this one. A game may make a new field in every frame."""
+        bodies = self._roster.bodies
+        rows = rows.compress((bodies["mode"][rows] == RESTING) & (bodies["next"][rows] == bodies["end"][rows]))
+        if not len(rows):
+            return rows
+        reached = np.column_stack([bodies[f"goal_{axis}"][rows] for axis in "xyz"])
+        distances, _ = _nearest(to_inner(field.goals, field.surface.up), reached)
+        return rows.compress(distances <= bodies["arrival_radius"][rows])
 
     def _drop_unused_fields(self) -> None:
         self.may_have_unused = False
@@ -90,13 +101,18 @@ class Guide:
             if aim_along_field(bodies, rows[:count], readings, goals, up == "y"):
                 self._route_lost(rows[:count][readings["cost"] == np.inf], goals)
 
-    def _route_lost(self, rows: Ints, goals: Records) -> None:
+    def _route_lost(self, rows: Ints, goals: Floats) -> None:
         """Where a field leads nowhere, an agent walks as near as it can to the nearest goal."""
         bodies = self._roster.bodies
         rows = rows[(bodies["next"][rows] == bodies["end"][rows]) & (bodies["need"][rows] == NO_NEED)]
         if len(rows):
-            from scipy.spatial import KDTree
-
             points = np.column_stack([bodies[axis][rows] for axis in "xyz"])
-            self._roster.plans["target"][rows] = goals[KDTree(goals).query(points)[1]]
+            self._roster.plans["target"][rows] = goals[_nearest(goals, points)[1]]
             self._planner.stop(rows, NEW_TARGET)
+
+
+def _nearest(goals: Floats, points: Floats) -> tuple[Floats, Ints]:
+    from scipy.spatial import KDTree
+
+    distances, indices = KDTree(goals).query(points)
+    return distances, indices

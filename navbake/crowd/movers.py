@@ -12,7 +12,7 @@ from navbake.crowd.frame import Frame
 
 
 class MovingObstacle:
-    """A disc that each step moves on by its velocity. Assign to its attributes. From `Crowd.add_obstacle`."""
+    """A disc that each step moves on by its velocity. Assign to its attributes. From `Crowd.add_moving_obstacle`."""
 
     def __init__(self, frame: Frame, on_remove: Callable[["MovingObstacle"], None]) -> None:
         self._frame, self._on_remove = frame, on_remove

@@ -96,12 +96,10 @@ class Recording:
         crowd = self._crowd
         if crowd.surface.revision != self._revision:
             self._revision, self._drawing = crowd.surface.revision, drawing_of(crowd.surface)
-        ids = crowd.ids
-        bodies = np.concatenate([crowd._roster.bodies[ids], *(obstacle._body for obstacle in crowd.obstacles)])
+        ids, movers = crowd.ids, crowd.moving_obstacles
+        bodies = np.concatenate([crowd._roster.bodies[ids], *(obstacle._body for obstacle in movers)])
         discs = np.column_stack([bodies[name] for name in ("x", "y", "z", "vx", "vy", "radius")])
-        return _Still(
-            crowd.time, self._drawing, discs, np.append(crowd.states[ids], ["obstacle"] * len(crowd.obstacles))
-        )
+        return _Still(crowd.time, self._drawing, discs, np.append(crowd.states[ids], ["obstacle"] * len(movers)))
 
 
 def _frames(stills: list[_Still], look: Look) -> Iterator[Image.Image]:

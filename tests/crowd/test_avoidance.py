@@ -125,14 +125,14 @@ def test_it_brakes_for_a_wall_by_its_horizon(field_20_by_10, horizon):
 def test_a_moving_obstacle_is_dodged_and_gives_no_way(yard):
     crowd = nb.Crowd(yard)
     crowd.set_targets(crowd.add([(-5, 0, 0), (0, 0, 0.5)])[0], (12, 0, 0))
-    cart = crowd.add_obstacle((8, 0, 0), 1.5, (-2, 0, 0))
+    cart = crowd.add_moving_obstacle((8, 0, 0), 1.5, (-2, 0, 0))
     run(crowd, DT, 8)
     assert crowd.arrived[0]
     assert 0.5 > crowd.probe().least_clearance.min() > -0.05
     assert cart.position == pytest.approx((8 - 2 * crowd.time, 0, 0))
     cart.remove()
     cart.remove()
-    assert crowd.obstacles == ()
+    assert crowd.moving_obstacles == ()
 
 
 def test_bodies_stay_apart_even_with_no_neighbours_to_avoid(yard):

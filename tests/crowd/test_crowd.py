@@ -34,7 +34,7 @@ HERE = (0, 0, 0)
         (lambda crowd: crowd.set_targets(0, nb.NavGrid([[True]]).to_mesh().flow_field(HERE)), "another surface"),
         (lambda crowd: crowd.step(-1), "dt is -1"),
         (lambda crowd: crowd.step(1e9), "seconds"),
-        (lambda crowd: crowd.add_obstacle(HERE, -1), "radius is -1"),
+        (lambda crowd: crowd.add_moving_obstacle(HERE, -1), "radius is -1"),
         (lambda crowd: nb.Recording(crowd, rate=100), "rate is 100"),
         (lambda crowd: nb.Recording(crowd).save("run.mp4"), r"\.gif"),
     ],
@@ -45,7 +45,7 @@ def test_bad_input_is_named_and_changes_nothing(yard, call, message):
     with pytest.raises(nb.NavbakeError, match=message):
         call(crowd)
     crowd.step(0.1)
-    assert (list(crowd.states), crowd.obstacles) == (["idle"], ())
+    assert (list(crowd.states), crowd.moving_obstacles) == (["idle"], ())
 
 
 def test_an_empty_crowd_steps(field_20_by_10):

@@ -85,6 +85,17 @@ def test_one_that_is_placed_away_from_its_target_has_not_arrived(floors, storey)
     assert crowd.states[0] == ("blocked" if storey else "arrived")
 
 
+def test_a_crowd_settles_though_its_field_is_made_anew_in_every_frame(field_20_by_10):
+    surface = field_20_by_10
+    crowd = walker(surface, np.insert(block(2, 4, 0.8, (8, 5)), 1, 0, axis=1), None, radius=0.3)
+    for x in (12, 5):
+        for _ in range(60):
+            crowd.set_targets(crowd.ids, surface.flow_field((x, 0, 5)))
+            crowd.step(0.1)
+        assert crowd.arrived.all()
+        assert np.linalg.norm(crowd.positions - (x, 0, 5), axis=1).max() < 1.6
+
+
 def test_a_removed_agent_keeps_no_velocity(yard):
     crowd = walker(yard, (0, 0, 0), (10, 0, 0))
     crowd.step(1)
