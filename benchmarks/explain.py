@@ -3,7 +3,8 @@
     python -m benchmarks.explain [FOLDER] [--pairs N] [--only NAME] [--show]
 
 FOLDER holds levels and a levels.json that gives each its up axis, scale and agent. Without it, a town is generated.
-Times are wall-clock, or with --cpu those of the process.
+Each time is the wall-clock of a whole call to `explain`, its own bake included, over that of a default bake. Both are
+the least of a few runs that take turns, so that a busy moment counts against neither.
 """
 
 import argparse
@@ -52,40 +53,44 @@ def opens(level: nb.Level, agent: nb.Agent, ends: Floats, settings: dict[str, fl
     return nb.bake(level, nb.Agent(**body), **keywords).reachable(*ends)
 
 
-def timed(clock: Callable[[], float], work: Callable[..., object], *arguments: object) -> tuple[float, object]:
-    started = clock()
-    result = work(*arguments)
-    return clock() - started, result
+def timed(work: Callable[..., object], *arguments: object) -> float:
+    started = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", nargs="?", type=Path)
-    parser.add_argument("--pairs", type=int, default=20)
+    parser.add_argument("--pairs", type=int, default=50)
     parser.add_argument("--only", default="", help="the levels whose names hold this")
     parser.add_argument("--show", action="store_true", help="print each explanation")
-    parser.add_argument("--cpu", action="store_true")
+    parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
-    clock = time.process_time if options.cpu else time.perf_counter
 
-    print("| level | pairs | median, bakes | worst, bakes | measured | with a setting | which opens it | causes |")
-    print("|---" * 8 + "|")
+    print("| level | pairs | bake, ms | median, bakes | worst, bakes | measured | settings | which open | causes |")
+    print("|---" * 9 + "|")
     for name, load, agent in levels(options.folder):
         if options.only not in name:
             continue
         level = load()
         if not (pairs := neighbours(nb.bake(level, agent), options.pairs)):
             continue
-        for ends in pairs:  # Each may be the first to need a kernel.
-            nb.explain(level, agent, *ends)
-        bake = float(np.median([timed(clock, nb.bake, level, agent)[0] for _ in range(5)]))
-        seconds, answers = zip(*(timed(clock, nb.explain, level, agent, *ends) for ends in pairs), strict=True)
+        answers = [nb.explain(level, agent, *ends) for ends in pairs]  # Each may be the first to need a kernel.
+        runs = np.array(
+            [
+                [(timed(nb.bake, level, agent), timed(nb.explain, level, agent, *ends)) for ends in pairs]
+                for _ in range(options.runs)
+            ]
+        )
+        bakes, seconds = runs.min(axis=0).T
+        bake = float(np.median(bakes))
         opened = [opens(level, agent, e, a.settings) for e, a in zip(pairs, answers, strict=True) if a.settings]
         for ends, took, answer in zip(pairs, seconds, answers, strict=True) if options.show else ():
             print(f"{ends.round(2).tolist()} in {took / bake:.1f} bakes: {answer}")
         causes = ", ".join(f"{count} {cause}" for cause, count in Counter(a.cause for a in answers).most_common())
         measured = sum(answer.measured is not None for answer in answers)
-        times = f"{np.median(seconds) / bake:.1f} | {max(seconds) / bake:.1f}"
+        times = f"{bake * 1e3:.0f} | {np.median(seconds) / bake:.1f} | {max(seconds) / bake:.1f}"
         print(
             f"| {name} | {len(pairs)} | {times} | {measured} | {len(opened)} | {sum(opened)} | {causes} |", flush=True
         )

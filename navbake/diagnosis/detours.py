@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from navbake.arrays import Floats
-from navbake.diagnosis.findings import Finding
+from navbake.diagnosis.findings import Finding, burden
 from navbake.diagnosis.flat import straightened
 from navbake.diagnosis.frontier import Surveyor
 from navbake.diagnosis.scenery import Scenery, grade
@@ -77,7 +77,7 @@ def _bettered(surveyor: Surveyor, mesh: NavMesh, relaxed: NavMesh, route: list[P
         if not trails or legs > _MOST_LEGS:
             break
         found = [survey(scenery, surveyor.obstacles, trail, walk_along(scenery, trail)) for trail in trails]
-        route = min(route, found, key=route_rank)
+        route = min(route, found, key=lambda each: (burden(route_rank(each)), route_rank(each)))
         worst = max((finding for passage in found for finding in passage.findings), key=lambda each: each.severity)
         plugs.append(relaxed.add_obstacle(_plug(scenery, worst)))
     for plug in plugs:

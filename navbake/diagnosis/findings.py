@@ -13,6 +13,7 @@ SHUT = 1.0
 _FIXED: dict[Cause, float] = {"wall": SHUT, "winding": 0.02, "no_ground": 0.3}
 _SLIGHT = 1e-3
 _UNMEASURED = 0.9
+_OTHERS_SHARE, _OTHERS_COUNTED = 0.05, 4
 _LONGEST_LEAP = 2.0
 """In agent heights. A longer gap is further from open than a wall is."""
 _LASTING = ("slope", "headroom", "winding", "no_ground")
@@ -62,7 +63,15 @@ def severity(scenery: Scenery, cause: Cause, measured: float | None) -> float:
 
 def rank(findings: Iterable[Finding], before: Rank = ()) -> Rank:
     """Sorts routes by their worst blocker, then by their next. Rounding keeps noise from deciding."""
-    return tuple(sorted((*before, *(round(finding.severity, 4) for finding in findings)), reverse=True))
+    severities = [round(finding.severity * 1e4) / 1e4 for finding in findings]
+    severities += before
+    severities.sort(reverse=True)
+    return tuple(severities)
+
+
+def burden(ranked: Rank) -> float:
+    """The worst blocker, and a little for the next few: nobody mends a row of things to gain a hair on the worst."""
+    return ranked[0] + _OTHERS_SHARE * sum(ranked[1 : 1 + _OTHERS_COUNTED]) if ranked else 0.0
 
 
 def midway(a: Point, b: Point) -> Point:
@@ -80,8 +89,8 @@ def merged(
             worse = new if new.severity > old.severity + 1e-6 or (new.measured and not old.measured) else old
             if new.cause == "slope" and abs(new.severity - old.severity) <= 1e-6:  # One plane, so tell its middle.
                 worse = old._replace(at=midway(old.at, new.at))
-            return (*findings[:index], worse._replace(until=until), *findings[index + 1 :])
-    return (*findings, new._replace(until=until))
+            return (*findings[:index], Finding(*worse[:-1], until), *findings[index + 1 :])
+    return (*findings, Finding(*new[:-1], until))
 
 
 def without_echoes(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:

@@ -5,6 +5,8 @@ import numpy as np
 from navbake.arrays import Flags, Floats, Longs
 
 _MOST_COMPARISONS = 60_000
+_MANY = 5000
+"""Among this many boxes, it pays to sift by one axis at a time."""
 TINY = 1e-300
 
 
@@ -57,7 +59,12 @@ def boxes_round(shapes: Floats, margin: Floats | float = 0.0) -> Floats:
 
 def within(boxes: Floats, low: Floats, high: Floats) -> Longs:
     """The boxes that touch one box."""
-    return np.flatnonzero(((boxes[0] <= high[:, None]) & (boxes[1] >= low[:, None])).all(axis=0))
+    if boxes.shape[2] < _MANY:
+        return np.flatnonzero(((boxes[0] <= high[:, None]) & (boxes[1] >= low[:, None])).all(axis=0))
+    rows = np.flatnonzero((boxes[0, 0] <= high[0]) & (boxes[1, 0] >= low[0]))
+    for axis in 1, 2:
+        rows = rows[(boxes[0, axis].take(rows) <= high[axis]) & (boxes[1, axis].take(rows) >= low[axis])]
+    return rows
 
 
 def touching(first: Floats, second: Floats) -> tuple[Longs, Longs]:

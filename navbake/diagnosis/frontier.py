@@ -4,24 +4,36 @@ import heapq
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from navbake.arrays import Floats
-from navbake.diagnosis.findings import SHUT, Rank, rank, severity
+from navbake.diagnosis.chinks import past_corners
+from navbake.diagnosis.findings import SHUT, Rank, rank
 from navbake.diagnosis.flat import intersect, length
+from navbake.diagnosis.guesses import barred, guessed_severities
 from navbake.diagnosis.obstacles import Obstacles
 from navbake.diagnosis.scenery import Scenery
-from navbake.diagnosis.section import Sections, cut
+from navbake.diagnosis.section import cut
 from navbake.diagnosis.survey import Passage, survey
-from navbake.diagnosis.walk import SHEER, Walk, walk
+from navbake.diagnosis.walk import Walk, walk
 
-Progress = tuple[Rank, Passage | None]
-"""The least rank that the best passage is now expected to have; with the passage, once that is known."""
+
+class Progress(NamedTuple):
+    least: Rank
+    """The least rank that the best passage is now expected to have."""
+    seen: Rank = ()
+    """That of the best walk so far that has not been surveyed. Empty if there is none, or it met nothing."""
+    passage: Passage | None = None
+    """The best, once it is known."""
+
 
 _WALKS, _SURVEYS, _THROATS = 12, 3, 8
 """The most for one pair of islands. Surveys that find only a narrow place are counted apart."""
-_POINTS_PER_WALK, _SURVEY_EFFORT = 10, 4
+_POINTS_PER_WALK, _CUTS_PER_WALK = 14, 1500
+_CUT_EFFORT, _THROAT_EFFORT, _SURVEY_EFFORT = 1.2, 3, 9
+"""In short walks. A survey that has only a width to find is the quicker."""
 
 
 @dataclass
@@ -35,12 +47,40 @@ class Surveyor:
 
     def best_passage(self, lines: Floats) -> Iterator[Progress]:
         """Yields before each piece of work, so that a search can leave off where another way is better."""
+        may_have_slot = True
+        for progress in self._along(lines):
+            if may_have_slot and progress.least >= (SHUT,):
+                yield Progress((SHUT,))
+                may_have_slot = False
+                if self.effort > 0 and (slot := self._through_slot(lines)):
+                    yield Progress(slot.rank, slot.rank, slot)
+                    return
+            yield progress
+
+    def _through_slot(self, lines: Floats) -> Passage | None:
+        scenery = self.scenery
+        lines = lines[guessed_severities(scenery, lines) < SHUT]
+        if not len(lines) or not len(moved := past_corners(scenery, lines)):
+            return None
+        walks = _Walks(self, moved)
+        rows = np.flatnonzero(barred(scenery, moved, walks.sections) < SHUT)[:_WALKS].tolist()
+        if not (rows := [row for row in rows if not walks.rank(row)]):  # Past the end of a wall there may be no floor.
+            return None
+        for least, _, passage in self._along(moved[rows]):
+            if least >= (SHUT,):
+                break
+            if passage:  # Its own ends may have moved off the mesh.
+                return passage._replace(trail=lines[np.square(lines - passage.trail).sum(axis=(1, 2)).argmin()])
+        return None
+
+    def _along(self, lines: Floats) -> Iterator[Progress]:
         scenery, guesses = self.scenery, guessed_severities(self.scenery, lines)
-        yield (_hope(float(guesses.min()), 0),), None
-        sections = cut(scenery, lines)
-        guesses = np.maximum(guesses, _barred(scenery, lines, sections))
+        yield Progress((_hope(float(guesses.min()), 0),))
+        trails = _Walks(self, lines)
+        guesses = np.maximum(guesses, barred(scenery, lines, trails.sections))
+        yield Progress((_hope(float(guesses.min()), 0),))
         pending, walks = self._in_turn(lines, guesses)[::-1], 0
-        walked: list[tuple[Rank, int, int, Walk]] = []
+        walked: list[tuple[Rank, int, int]] = []
         passages: list[Passage] = []
         while True:
             throats = sum(passage.throat is not None for passage in passages)
@@ -50,18 +90,16 @@ class Surveyor:
             ready = walked[0][0] if may_survey and walked else (np.inf,)
             best = min(passages, key=lambda each: each.rank, default=None)
             if best and best.rank <= min(hope, ready):
-                yield best.rank, best
+                yield Progress(best.rank, best.rank, best)
                 return
-            yield min(hope, ready), None
+            yield Progress(min(hope, ready), ready if walked and not passages else ())
             if hope < ready:
                 row, walks = pending.pop(), walks + 1
-                middle = walk(scenery, lines[row], [sections.of(row)])
-                heapq.heappush(walked, (rank(middle.findings), walks, row, middle))
-                self.effort -= len(middle.ground) / _POINTS_PER_WALK
+                heapq.heappush(walked, (trails.rank(row), walks, row))
                 continue
-            _, _, row, middle = heapq.heappop(walked)
-            passages.append(survey(scenery, self.obstacles, lines[row], middle))
-            self.effort -= _SURVEY_EFFORT
+            row = heapq.heappop(walked)[2]
+            passages.append(survey(scenery, self.obstacles, lines[row], trails.along(row)))
+            self.effort -= _SURVEY_EFFORT if trails.along(row).findings else _THROAT_EFFORT
             if (throat := passages[-1].throat) is not None:  # All other lines through it would measure the same.
                 same = intersect(lines[:, 0], lines[:, 1], throat[0], throat[1])
                 pending = [row for row in pending if not same[row]]
@@ -82,32 +120,31 @@ class Surveyor:
         return list(order[np.lexsort((np.array(turns), guesses[order]))].tolist())
 
 
+class _Walks:
+    """Along the lines between two islands. Most lines over a straight edge are alike, and one walk rates them all."""
+
+    def __init__(self, surveyor: Surveyor, lines: Floats) -> None:
+        self._surveyor, self._lines, self.sections = surveyor, lines, cut(surveyor.scenery, lines)
+        surveyor.effort -= _CUT_EFFORT + len(self.sections.face) / _CUTS_PER_WALK
+        self._walks: dict[int, Walk] = {}
+        self._ranks: dict[frozenset[float], Rank] = {}
+
+    def along(self, row: int) -> Walk:
+        if row not in self._walks:
+            self._walks[row] = walk(self._surveyor.scenery, self._lines[row], [self.sections.of(row)])
+            self._surveyor.effort -= len(self._walks[row].ground) / _POINTS_PER_WALK
+        return self._walks[row]
+
+    def rank(self, row: int) -> Rank:
+        likeness = self.sections.of(row).likeness(self._surveyor.scenery)
+        if likeness in self._ranks:
+            return self._ranks[likeness]
+        findings = self.along(row).findings
+        if all(finding.cause != "gap" for finding in findings):  # Heights say nothing of its width.
+            self._ranks[likeness] = rank(findings)
+        return rank(findings)
+
+
 def _hope(guess: float, walks: int) -> float:
     """The least that a line is expected to rate. The first few have the benefit of the doubt."""
     return 0.9 * guess if walks < 3 and guess != SHUT else round(guess * 1.001, 4)
-
-
-def guessed_severities(scenery: Scenery, lines: Floats) -> Floats:
-    """What the difference in height along each line suggests, as one step or as one slope."""
-    agent, runs = scenery.agent, lines[:, 1] - lines[:, 0]
-    rises = np.abs(runs[:, 2])
-    slopes = np.degrees(np.arctan2(rises, np.maximum(length(runs) - 2 * scenery.clearance, 0)))
-    guesses = np.zeros(len(lines))
-    rows = np.flatnonzero((rises > agent.climb) & (slopes > agent.slope))
-    guesses[rows] = [
-        min(severity(scenery, "step", rise), severity(scenery, "slope", slope) if slope < SHEER else np.inf)
-        for rise, slope in zip(rises[rows].tolist(), slopes[rows].tolist(), strict=True)
-    ]
-    return guesses
-
-
-def _barred(scenery: Scenery, lines: Floats, sections: Sections) -> Floats:
-    """The severity of what stands on each line, going by how many level rays it stops, from the knees up."""
-    agent, tops, sizes = scenery.agent, lines[:, :, 2].max(axis=1), length(lines[:, 1] - lines[:, 0])
-    stopped, guesses = np.ones(len(lines), np.bool_), np.zeros(len(lines))
-    for share in (0.02, 0.5, 0.98):
-        rise = agent.climb + share * (agent.height - agent.climb)
-        stopped &= sections.crossed(tops + rise, sizes)
-        guesses[stopped] = severity(scenery, "step", rise)
-    guesses[stopped] = SHUT
-    return guesses

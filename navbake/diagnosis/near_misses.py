@@ -7,10 +7,11 @@ import numpy as np
 from navbake.arrays import Floats, Longs
 from navbake.diagnosis.crossings import Crossings, Shores, near_crossings
 from navbake.diagnosis.explanation import Cause
-from navbake.diagnosis.frontier import Surveyor, guessed_severities
+from navbake.diagnosis.frontier import Surveyor
+from navbake.diagnosis.guesses import guessed_severities
+from navbake.diagnosis.neighbours import by_neighbour, linked_islands
 from navbake.diagnosis.obstacles import Obstacles
 from navbake.diagnosis.scenery import Scenery
-from navbake.diagnosis.search import by_neighbour, linked_islands
 from navbake.diagnosis.survey import Passage
 from navbake.diagnosis.wording import Voice
 from navbake.level.level import Level
@@ -19,7 +20,7 @@ from navbake.navmesh.navmesh import NavMesh
 _NEAR = 0.35
 """The greatest severity of a near miss: about a third off its limit."""
 _MOST_TOLD = 3
-_MOST_ISLANDS, _MOST_EDGES, _MOST_SAMPLES, _EFFORT = 40, 4000, 2000, 80
+_MOST_ISLANDS, _MOST_EDGES, _MOST_SAMPLES, _EFFORT = 40, 4000, 2000, 100
 """These bound the work on a level of any size."""
 
 
@@ -83,7 +84,7 @@ def _groups(mesh: NavMesh, count: int) -> Longs:
 
 def _nearly_open(surveyor: Surveyor, lines: Floats) -> Passage | None:
     """An obstacle is there on purpose, so it is no near miss."""
-    for least, passage in surveyor.best_passage(lines):
+    for least, _, passage in surveyor.best_passage(lines):
         if least and least[0] > _NEAR:
             break
         if passage and not any(finding.obstacles for finding in passage.findings):

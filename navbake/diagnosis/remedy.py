@@ -79,8 +79,9 @@ def needed(scenery: Scenery, findings: Sequence[Finding], allowance: float = 1.0
     agent, changes = scenery.agent, Changes()
     sizes: dict[str, list[float]] = {}
     for finding in findings:
-        sizes.setdefault(finding.cause, []).append(finding.measured or 2 * agent.radius / 1.2)
-    if not sizes.keys() <= {*KEYS, "obstacle"}:
+        size = 2 * agent.radius / 1.2 if finding.measured is None else finding.measured
+        sizes.setdefault(finding.cause, []).append(size)
+    if not sizes.keys() <= {*KEYS, "obstacle"} or any(finding.measured == 0 for finding in findings):
         return None
     if "narrow" in sizes:
         changes |= _slimmer(scenery, min(sizes["narrow"]) / allowance)

@@ -23,6 +23,8 @@ class Scenery:
         self.tilts = _tilts(self.triangles, settings.two_sided)
         """Degrees from level; over 90 for a face that looks down."""
         self.touch = TOUCH * settings.cell_size
+        self.climb, self.steepest = agent.climb + self.touch, steepest(agent)
+        """The agent's limits, with the bake's slack."""
         self.bridge = make_gauge(agent, settings).bridge * settings.cell_size
         """The widest crack or steep strip that is stepped over."""
         self.coarse = agent.radius < EXACT_RADIUS * settings.cell_size

@@ -2,35 +2,46 @@
 
 import heapq
 import itertools
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats
-from navbake.diagnosis.crossings import Crossings, Shores, far_crossings, near_crossings
-from navbake.diagnosis.findings import SHUT, Rank, rank
+from navbake.diagnosis.crossings import Shores, far_crossings
+from navbake.diagnosis.findings import SHUT, Rank, burden, rank
 from navbake.diagnosis.frontier import Progress, Surveyor
-from navbake.diagnosis.scenery import Scenery
-from navbake.diagnosis.survey import Passage, route_rank
-from navbake.navmesh.navmesh import NavMesh
+from navbake.diagnosis.neighbours import Neighbours, nearest_islands
+from navbake.diagnosis.survey import Passage
 
-_OVERTIME = 30
-"""Walks past its effort, after which a search heads only for the goal."""
-_FAR_NEIGHBOURS = 3
+_OVERTIME = 20
+"""Effort past its end, after which a search heads only for the goal."""
+_ISLAND_EFFORT, _FAR_EFFORT, _LAST_HOP_EFFORT = 3, 2, 25
+_GLANCE = 4
+"""The pieces of work that bring a hop to the end of its first walk."""
+_FEW_EDGES = 80
+"""An island with no more than these is quick to look round."""
 _LAST_RESORT = 2 * SHUT
-_FAR = 0.5
+_FAR = 0.75
 """Crossings that are out of reach are tried when no route is less severe than this."""
 
 
+class _Hop:
+    """From one island to another, measured only as far as the search has asked."""
+
+    def __init__(self, island: int, work: Iterator[Progress], floor: float = 0.0) -> None:
+        self.island, self._work = island, work
+        self.progress = Progress((floor,) if floor else ())
+
+    def advance(self) -> None:
+        self.progress = next(self._work)
+
+
 class _Step(NamedTuple):
+    burden: float
     rank: Rank
     turn: int
-    island: int
-    route: tuple[Passage, ...]
-    work: Iterator[Progress] | None
-    """What is still to be measured to get there; None once the route does."""
+    before: Rank
+    route: tuple[_Hop, ...]
 
 
 def most_open_route(
@@ -40,87 +51,110 @@ def most_open_route(
     if shores.areas[ends[0]] > shores.areas[ends[1]]:  # The smaller has fewer neighbours to try.
         back = most_open_route(surveyor, shores, ends[::-1], [(head, tail) for tail, head in links])
         return [passage.reversed() for passage in back[::-1]]
-    start, goal = ends
-    neighbours, turns = _Neighbours(surveyor.scenery, shores), itertools.count()
-    heap, reached = [_Step((), next(turns), start, (), None)], set()
+    search = _Search(surveyor, shores, ends, links)
     while True:
-        ranked, _, island, route, work = heapq.heappop(heap)
-        if island in reached:
-            continue
-        so_far = route_rank(route)
-        if work is not None:
-            least, passage = next(work)
-            route, work = ((*route, passage), None) if passage else (route, work)
-            heapq.heappush(heap, _Step(rank((), so_far + least), next(turns), island, route, work))
-            continue
-        if island == goal:
-            return list(route)
-        reached.add(island)
-        for other in (head for tail, head in links if tail == island):
-            heapq.heappush(heap, _Step(ranked, next(turns), other, route, None))
-        near = neighbours.of(island)
-        for other, lines in near.items():
-            if other == goal or (other not in reached and surveyor.effort > -_OVERTIME):
-                work = surveyor.best_passage(lines)
-                heapq.heappush(heap, _Step(ranked, next(turns), other, route, work))
-        for other in {goal, *(_nearest(shores, island) if surveyor.effort > 0 else ())} - near.keys() - reached:
-            work = _from_afar(surveyor, shores, island, other)
-            heapq.heappush(heap, _Step(rank((), (*ranked, _FAR * (other != goal))), next(turns), other, route, work))
+        route = search.likeliest_route()
+        if not (unsure := [hop for hop in route if not hop.progress.passage]):
+            return [hop.progress.passage for hop in route if hop.progress.passage]
+        hop = max(unsure, key=lambda hop: hop.progress.seen)
+        while not hop.progress.passage:
+            hop.advance()
 
 
-def linked_islands(mesh: NavMesh) -> list[tuple[int, int]]:
-    """The islands that each link leads from and to."""
-    joined = []
-    for link in mesh.links.all():
-        if link.enabled and link.attached:
-            tail, head = mesh.islands_at([link.start, link.end], snap=link.snap).tolist()
-            joined += [(tail, head), (head, tail)][: 1 + link.bidirectional] if min(tail, head) >= 0 else []
-    return joined
+class _Search:
+    """Most hops lead nowhere. So one that looks good enough is taken on trust, until it is on a route to the goal."""
+
+    def __init__(
+        self, surveyor: Surveyor, shores: Shores, ends: Sequence[int], links: Sequence[tuple[int, int]]
+    ) -> None:
+        self._surveyor, self._shores, self._links, (self._start, self._goal) = surveyor, shores, links, ends
+        self._neighbours = Neighbours(surveyor.scenery, shores)
+        self._hops: dict[int, list[_Hop]] = {}
+        self._to_beat = self._glance()
+        is_small = np.count_nonzero(shores.edge_islands == self._goal) <= _FEW_EDGES
+        self._last = self._least_last_hop() if self._to_beat and is_small and not links else ()
+
+    def _glance(self) -> float:
+        """The worst blocker on the first walk straight to the goal; 0 if that is no guide."""
+        direct = next(hop for hop in self._hops_from(self._start) if hop.island == self._goal)
+        for _ in range(_GLANCE):
+            if not direct.progress.passage and direct.progress.least < (SHUT,):
+                direct.advance()
+        seen = direct.progress.seen
+        return seen[0] if seen and seen[0] < SHUT else 0.0
+
+    def _least_last_hop(self) -> Rank:
+        """What any way but the direct one must still pass, to get onto the goal's island."""
+        hops = self._hops_from(self._goal)
+        enough = self._surveyor.effort - _LAST_HOP_EFFORT
+        while hop := min((hop for hop in hops if hop.island != self._start), key=_least, default=None):
+            least, seen, _ = hop.progress
+            if (seen and seen[0] <= least[0]) or least >= (self._to_beat,) or self._surveyor.effort < enough:
+                return least[:1]
+            hop.advance()
+        return ()
+
+    def likeliest_route(self) -> tuple[_Hop, ...]:
+        heap: list[_Step] = []
+        turns, reached = itertools.count(), set[int]()
+
+        def offer(before: Rank, route: tuple[_Hop, ...]) -> None:
+            ranked = rank((), before + route[-1].progress.least)
+            whole = ranked if route[-1].island == self._goal else rank((), ranked + self._last)
+            heapq.heappush(heap, _Step(burden(whole), ranked, next(turns), before, route))
+
+        island, ranked, route = self._start, Rank(), tuple[_Hop, ...]()
+        while True:
+            linked = self._linked(island) - reached
+            if self._goal in linked:
+                return route
+            reached |= linked
+            for hop in (hop for each in sorted(linked) for hop in self._hops_from(each) if hop.island not in reached):
+                offer(ranked, (*route, hop))
+            while island in reached:
+                _, ranked, _, before, route = heapq.heappop(heap)
+                hop = route[-1]
+                is_late = self._surveyor.effort <= -_OVERTIME and hop.island != self._goal
+                if hop.island in reached or (is_late and hop.island not in self._hops):
+                    continue
+                if self._is_trusted(hop):
+                    island = hop.island
+                elif not is_late:
+                    hop.advance()
+                    offer(before, route)
+
+    def _is_trusted(self, hop: _Hop) -> bool:
+        least, seen, passage = hop.progress
+        return bool(passage or (hop.island != self._goal and seen and (seen == least or seen[0] < self._to_beat)))
+
+    def _linked(self, island: int) -> set[int]:
+        """The island, and those that links lead to from it."""
+        found = {island}
+        while more := {head for tail, head in self._links if tail in found} - found:
+            found |= more
+        return found
+
+    def _hops_from(self, island: int) -> list[_Hop]:
+        if island not in self._hops:
+            surveyor, shores, goal = self._surveyor, self._shores, self._goal
+            near = self._neighbours.of(island)
+            surveyor.effort -= _ISLAND_EFFORT
+            hops = [_Hop(other, surveyor.best_passage(lines)) for other, lines in near.items()]
+            for other in {goal, *(nearest_islands(shores, island) if surveyor.effort > 0 else ())} - {island, *near}:
+                floor = 0.0 if goal in (island, other) else _FAR
+                hops.append(_Hop(other, _from_afar(surveyor, shores, island, other), floor))
+            self._hops[island] = hops
+        return self._hops[island]
 
 
-def by_neighbour(crossings: Crossings, island: int) -> dict[int, Floats]:
-    """The lines that have an end on an island, leading away from it, by the island at their other end."""
-    parts = defaultdict(list)
-    for end, way in ((0, 1), (1, -1)):
-        rows = np.flatnonzero(crossings.islands[:, end] == island)
-        others = crossings.islands[rows, 1 - end]
-        for other in set(others.tolist()):
-            parts[other].append(crossings.lines[rows[others == other], ::way])
-    return {other: np.concatenate(parts[other]) for other in sorted(parts)}
-
-
-class _Neighbours:
-    """Finds crossings as the search comes to them. Those down from a ledge are found from the ledge."""
-
-    def __init__(self, scenery: Scenery, shores: Shores) -> None:
-        self._scenery, self._shores = scenery, shores
-        self._sampled = np.zeros(len(shores.edges), np.bool_)
-        self._found = Crossings(np.empty((0, 2, 3)), np.empty((0, 2), np.int64))
-
-    def of(self, island: int) -> dict[int, Floats]:
-        points, margin = self._shores.points(island), 8 * self._scenery.clearance
-        low, high = points.min(axis=0) - margin, points.max(axis=0) + margin
-        boxes = self._shores.edge_boxes[:, :2]
-        wanted = ((boxes[0] <= high[:2, None]) & (boxes[1] >= low[:2, None])).all(axis=0) & ~self._sampled
-        if wanted.any():
-            self._sampled |= wanted
-            new = near_crossings(self._scenery, self._shores, np.flatnonzero(wanted))
-            self._found = Crossings._make(map(np.concatenate, zip(self._found, new, strict=True)))
-        return by_neighbour(self._found, island)
-
-
-def _nearest(shores: Shores, island: int) -> list[int]:
-    points = shores.points(island)
-    low, high = points.min(axis=0)[:, None], points.max(axis=0)[:, None]
-    gaps = np.maximum(np.maximum(shores.edge_boxes[0] - high, low - shores.edge_boxes[1]), 0)
-    distances = np.full(len(shores.areas), np.inf)
-    np.minimum.at(distances, shores.edge_islands, np.square(gaps).sum(axis=0))
-    return list(np.argsort(distances, kind="stable")[: _FAR_NEIGHBOURS + 1].tolist())
+def _least(hop: _Hop) -> Rank:
+    return hop.progress.least
 
 
 def _from_afar(surveyor: Surveyor, shores: Shores, home: int, other: int) -> Iterator[Progress]:
     lines = far_crossings(shores, home, other)
+    surveyor.effort -= _FAR_EFFORT
     clear = ~shores.crossed(lines, (home, other), surveyor.scenery.agent.climb + surveyor.scenery.clearance)
     if not clear.any():  # The way by the island between says more.
-        yield (_LAST_RESORT,), None
+        yield Progress((_LAST_RESORT,))
     yield from surveyor.best_passage(lines[clear] if clear.any() else lines)

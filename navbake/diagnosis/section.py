@@ -1,5 +1,6 @@
 """Cuts the level along upright planes."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import combinations, pairwise
 from typing import NamedTuple
@@ -27,15 +28,26 @@ class Sections(NamedTuple):
     """(n, 2)."""
 
     def of(self, line: int) -> "Sections":
-        first, last = np.searchsorted(self.line, (line, line + 1))
-        return Sections._make(array[first:last] for array in self)
+        rows = slice(*self.line.searchsorted((line, line + 1)).tolist())
+        return Sections(self.line[rows], self.face[rows], self.along[rows], self.heights[rows])
 
     def crossed(self, heights: Floats, lengths: Floats) -> Flags:
-        """Whether a level ray along each line, at its own height, meets a face."""
-        first, last = (self.heights - heights[self.line, None]).T
-        along = self.along[:, 0] + np.ptp(self.along, axis=1) * np.abs(first) / (np.abs(first) + np.abs(last) + TINY)
-        meets = (first * last < 0) & (along > 0) & (along < lengths[self.line])
-        return np.bincount(self.line[meets], minlength=len(heights)) > 0
+        """Whether level rays along each line, at (rays, lines) heights, meet a face."""
+        first, last = self.heights.T[:, None] - heights[:, self.line]
+        ray, row = np.nonzero(first * last < 0)
+        (start, end), line = self.along[row].T, self.line[row]
+        along = start + (end - start) * first[ray, row] / (first[ray, row] - last[ray, row])
+        meets, crossed = (along > 0) & (along < lengths[line]), np.zeros(heights.shape, np.bool_)
+        crossed[ray[meets], line[meets]] = True
+        return crossed
+
+    def likeness(self, scenery: Scenery) -> frozenset[float]:
+        """Equal for two sections that have the same kinds of face at the same heights, however those are divided."""
+        tilts = scenery.tilts[self.face]
+        is_upright = np.abs(tilts - 90) < 1e-3
+        heights = np.where(is_upright[:, None], scenery.boxes[:, 2, self.face].T, self.heights)
+        kinds = np.rint(tilts * 100) + scenery.level.unwalkable[self.face] / 2
+        return frozenset((np.rint(heights / scenery.touch) @ (np.pi * 1e4, np.e * 1e4) + kinds).tolist())
 
 
 class Stretch(NamedTuple):
@@ -77,18 +89,22 @@ def stretches(section: Sections, size: float, touch: float) -> Iterator[Stretch]
         if places[-1] + touch < place < size - touch:
             places.append(place)
     parts = [Stretch(start, end, [], []) for start, end in pairwise([*places, size])]
-    indices = np.searchsorted([*places, size - touch], section.along, side="right") - 1
-    for (first, last), (t0, t1), (z0, z1), face in zip(
-        indices.tolist(), section.along.tolist(), section.heights.tolist(), section.face.tolist(), strict=True
+    places.append(size - touch)
+    for (t0, t1), (z0, z1), face in zip(
+        section.along.tolist(), section.heights.tolist(), section.face.tolist(), strict=True
     ):
-        if first == last and 0 <= first < len(parts):
-            parts[first].uprights.append((min(z0, z1), max(z0, z1), face))
-        rate = (z1 - z0) / (t1 - t0 + TINY)
-        for start, end, surfaces, _ in parts[max(first, 0) : max(last, 0)]:
+        first, last = bisect(places, t0) - 1, bisect(places, t1) - 1
+        if first == last:
+            if 0 <= first < len(parts):
+                parts[first].uprights.append((z0, z1, face) if z0 < z1 else (z1, z0, face))
+            continue
+        rate = (z1 - z0) / (t1 - t0)
+        for start, end, surfaces, _ in parts[max(first, 0) : last]:
             surfaces.append((z0 + rate * max(start - t0, 0), z0 + rate * (min(end, t1) - t0), face))
     for part in parts:
-        part.uprights[:] = _stacked(part.uprights, touch)
-        yield from _uncrossed(part, touch)
+        if len(part.uprights) > 1:
+            part.uprights[:] = _stacked(part.uprights, touch)
+        yield from _uncrossed(part, touch) if len(part.surfaces) > 1 else (part,)
 
 
 def _stacked(uprights: list[Cut], touch: float) -> list[Cut]:

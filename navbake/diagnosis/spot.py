@@ -176,7 +176,7 @@ class Spot:
         face, distance = int(barriers.faces[row]), float(distances[row])
         if finding := self._beyond(ground, ways[row]):
             said = self._blocked(finding, ground)
-            return replace(said, problem=f"The point is within the agent's radius of this. {said.problem}")
+            return replace(said, problem=f"{said.problem} The point is within the agent's radius of it.")
         name = scenery.name(face)
         what = f"the edge of {name or 'the floor'}" if is_ledge[row] else name or "a wall"
         problem = f"is {self._voice.number(distance, radius)} from {what}, and the agent keeps {radius:g} away"

@@ -8,14 +8,16 @@ from numpy.typing import ArrayLike
 
 from navbake.arrays import Floats
 from navbake.baker.gauge import TOUCH
+from navbake.diagnosis.chinks import pinch
 from navbake.diagnosis.crossings import Shores
 from navbake.diagnosis.detours import with_detours
 from navbake.diagnosis.explanation import Explanation
 from navbake.diagnosis.frontier import Surveyor
+from navbake.diagnosis.neighbours import linked_islands
 from navbake.diagnosis.obstacles import Obstacles
 from navbake.diagnosis.remedy import Remedy, route_remedy
 from navbake.diagnosis.scenery import Scenery
-from navbake.diagnosis.search import linked_islands, most_open_route
+from navbake.diagnosis.search import most_open_route
 from navbake.diagnosis.spot import Spot, standing_point
 from navbake.diagnosis.survey import Passage
 from navbake.diagnosis.trials import UNTRIMMED, bake_again, furnished
@@ -27,7 +29,7 @@ from navbake.navmesh.navmesh import NavMesh
 from navbake.queries.points import checked_point
 from navbake.settings import Agent, BakeSettings
 
-_LEAST_EFFORT = 80
+_LEAST_EFFORT = 90
 
 
 def explain_mesh(level: Level, mesh: NavMesh, start: ArrayLike, goal: ArrayLike | None = None) -> Explanation:
@@ -129,12 +131,20 @@ class Inquiry:
 
     def _blocked(self, mesh: NavMesh, ends: Floats, islands: list[int]) -> Explanation:
         scenery, shores = self._scenery, Shores(mesh)
-        effort = _LEAST_EFFORT + len(shores.edges) // 30 + len(self._level.faces) // 250  # As a bake's time grows.
+        effort = _LEAST_EFFORT + len(shores.edges) // 40 + len(self._level.faces) // 350  # As a bake's time grows.
         surveyor = Surveyor(scenery, self._obstacles, effort, to_inner(ends, mesh.up))
         route = most_open_route(surveyor, shores, islands, linked_islands(mesh))
         smaller = shores.points(min(islands, key=lambda island: shores.areas[island]))
         route = with_detours(surveyor, mesh, route, smaller, float(shores.areas.sum()))
+        route = [_pinched(scenery, passage) for passage in route]
         return _in_words(self._voice, route, route_remedy(scenery, mesh, ends, route))
+
+
+def _pinched(scenery: Scenery, passage: Passage) -> Passage:
+    """Where corners touch, a walk finds a wall, and a person sees an opening of no width."""
+    is_walled = len(passage.trail) == 2 and {finding.cause for finding in passage.findings} == {"wall"}
+    finding = pinch(scenery, passage.trail) if is_walled else None
+    return Passage(passage.trail, (finding,)) if finding else passage
 
 
 def _in_words(voice: Voice, route: list[Passage], remedy: Remedy) -> Explanation:

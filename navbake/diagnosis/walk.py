@@ -14,7 +14,7 @@ import numpy as np
 from navbake.arrays import Floats
 from navbake.diagnosis.explanation import Cause
 from navbake.diagnosis.findings import SHUT, Finding, Rank, found, merged, midway, rank, without_echoes
-from navbake.diagnosis.scenery import Scenery, steepest
+from navbake.diagnosis.scenery import Scenery
 from navbake.diagnosis.section import Cut, Sections, Stretch, stretches
 from navbake.settings import Point
 
@@ -88,10 +88,13 @@ def _standing(walker: _Walker) -> tuple[Rank, float]:
 def _advance(scenery: Scenery, walkers: list[_Walker], stretch: Stretch, ends: list[_Plan]) -> list[_Walker]:
     treads = list(_treads(scenery, stretch, ends))
     ahead = [_best_onto(scenery, walkers, tread, stretch.uprights) for tread in treads]
+    floors = [tread for tread in treads if tread.tilt < SHEER]
     for walker in walkers:
         z = walker.tread.end[2]
-        if not any(tread.tilt < SHEER and abs(tread.start[2] - z) <= _climb(scenery) for tread in treads):
-            roof, passed = _roof(scenery, stretch, z, z), tuple(tread.end[2] for tread in treads if tread.tilt < SHEER)
+        if not [tread for tread in floors if abs(tread.start[2] - z) <= scenery.climb]:
+            if len(ahead) >= _WALKERS and sum(other.rank < walker.rank for other in ahead) >= _WALKERS:
+                continue
+            roof, passed = _roof(scenery, stretch, z, z), tuple([tread.end[2] for tread in floors])
             air = _Tread((*ends[0], z), (*ends[1], z), _AIR, math.inf, roof, passed)
             ahead.append(_stride(scenery, walker, air, stretch.uprights))
     return sorted(ahead, key=_standing)[:_WALKERS]
@@ -99,7 +102,8 @@ def _advance(scenery: Scenery, walkers: list[_Walker], stretch: Stretch, ends: l
 
 def _best_onto(scenery: Scenery, walkers: list[_Walker], tread: _Tread, uprights: list[Cut]) -> _Walker:
     """No stride lowers a rank, so after the walker that is nearest in height, few need to try."""
-    first, *rest = sorted(walkers, key=lambda walker: abs(walker.tread.end[2] - tread.start[2]))
+    height = tread.start[2]
+    first, *rest = sorted(walkers, key=lambda walker: abs(walker.tread.end[2] - height)) if walkers[1:] else walkers
     best = _stride(scenery, first, tread, uprights)
     for walker in rest:
         if walker.rank < best.rank:
@@ -107,13 +111,9 @@ def _best_onto(scenery: Scenery, walkers: list[_Walker], tread: _Tread, uprights
     return best
 
 
-def _climb(scenery: Scenery) -> float:
-    return scenery.agent.climb + scenery.touch
-
-
 def _treads(scenery: Scenery, stretch: Stretch, ends: list[_Plan]) -> Iterator[_Tread]:
     """The surfaces that have no ground lying just over them. A floor that is wound the wrong way is one."""
-    climb, touch, limit = _climb(scenery), scenery.touch, steepest(scenery.agent)
+    climb, touch, limit = scenery.climb, scenery.touch, scenery.steepest
     tilts = [scenery.tilts.item(face) for _, _, face in stretch.surfaces]
     for (z0, z1, face), tilt in zip(stretch.surfaces, tilts, strict=True):
         if 90 <= tilt < 180 - limit:
@@ -127,27 +127,42 @@ def _treads(scenery: Scenery, stretch: Stretch, ends: list[_Plan]) -> Iterator[_
 
 
 def _roof(scenery: Scenery, stretch: Stretch, z0: float, z1: float) -> Cut | None:
-    climb = _climb(scenery)
-    over = [cut for cut in stretch.surfaces if cut[0] - z0 > climb or cut[1] - z1 > climb]
-    return min(over, key=lambda cut: min(cut[0] - z0, cut[1] - z1)) if over else None
+    climb = scenery.climb
+    lowest, least = None, math.inf
+    for cut in stretch.surfaces:
+        first, last = cut[0] - z0, cut[1] - z1
+        if (first > climb or last > climb) and (first < least or last < least):
+            lowest, least = cut, min(first, last)
+    return lowest
 
 
 def _stride(scenery: Scenery, walker: _Walker, tread: _Tread, uprights: list[Cut]) -> _Walker:
     footing, peak, is_aloft = walker.footing, walker.peak, walker.is_aloft
+    if not uprights and footing is walker.tread and _is_plain(scenery, footing, tread):
+        return _Walker(walker.rank, walker.findings, tread, tread, None, False, walker)
     new = _overhead(scenery, walker.tread, tread, uprights)
     run = math.dist(footing.end[:2], tread.end[:2])
     if tread.tilt == math.inf:
         is_aloft = True
-    elif tread.tilt > 90 or tread.tilt <= steepest(scenery.agent) or (tread.tilt < SHEER and run > scenery.bridge):
+    elif tread.tilt > 90 or tread.tilt <= scenery.steepest or (tread.tilt < SHEER and run > scenery.bridge):
         new += _landing(scenery, walker, tread)
         footing, peak, is_aloft = tread, None, False
     else:
         peak = max(peak or tread, tread, key=_top)
-        is_aloft |= tread.end[2] > tread.start[2] and tread.start[2] < footing.end[2] - _climb(scenery)  # A cleft.
+        is_aloft |= tread.end[2] > tread.start[2] and tread.start[2] < footing.end[2] - scenery.climb  # A cleft.
     findings = walker.findings
     for finding in new:
         findings = merged(findings, finding, (tread.start, tread.end), scenery.clearance)
     return _Walker(rank(findings) if new else walker.rank, findings, tread, footing, peak, is_aloft, walker)
+
+
+def _is_plain(scenery: Scenery, last: _Tread, tread: _Tread) -> bool:
+    """Whether good ground just goes on, as it does for most strides."""
+    if tread.tilt > scenery.steepest or abs(tread.start[2] - last.end[2]) > scenery.touch or tread.face == _AIR:
+        return False
+    roof, height = tread.roof, scenery.agent.height
+    is_clear = roof is None or (roof[0] - tread.start[2] > height and roof[1] - tread.end[2] > height)
+    return is_clear and not scenery.level.unwalkable[tread.face]
 
 
 def _top(tread: _Tread) -> float:
@@ -156,7 +171,7 @@ def _top(tread: _Tread) -> float:
 
 def _landing(scenery: Scenery, walker: _Walker, tread: _Tread) -> list[Finding]:
     """What it takes to get from the last footing onto a tread, and to stand there."""
-    last, limit, new = walker.footing, steepest(scenery.agent), []
+    last, limit, new = walker.footing, scenery.steepest, []
     is_slope = limit < tread.tilt < 90
     # The foot of a slope is part of the slope, though it was too short to count until now.
     left = walker.tread.end if is_slope and limit < walker.tread.tilt < SHEER else last.end
@@ -164,16 +179,16 @@ def _landing(scenery: Scenery, walker: _Walker, tread: _Tread) -> list[Finding]:
     # The two ends of the trail are on the mesh, which may lie a little off the ground.
     slack = scenery.settings.cell_height if _AIR in (last.face, tread.face) else 0.0
     low, high = sorted((last.end[2], tread.start[2]))
-    if walker.peak and _top(walker.peak) > high + _climb(scenery):  # A ridge with sheer sides.
+    if walker.peak and _top(walker.peak) > high + scenery.climb:  # A ridge with sheer sides.
         new.append(_upright(scenery, (*walker.peak.start[:2], low), _top(walker.peak) - low, walker.peak.face))
-    elif abs(rise) > _climb(scenery) + slack:
+    elif abs(rise) > scenery.climb + slack:
         foot, top = (last, tread) if rise > 0 else (tread, last)
         new.append(found(scenery, "step", left if rise > 0 else tread.start, abs(rise), top.face, foot.face))
     span = math.dist(left[:2], tread.start[:2])
     if walker.is_aloft and span > scenery.bridge + scenery.touch:
         gap = found(scenery, "gap", midway(left, tread.start), span, last.face, tread.face)
         # To fly along over the ground, and then come down on it, is no way to make a step look lower.
-        is_flight = new and any(abs(z - tread.start[2]) <= _climb(scenery) for z in walker.tread.passed)
+        is_flight = new and any(abs(z - tread.start[2]) <= scenery.climb for z in walker.tread.passed)
         new.append(gap._replace(severity=2 * SHUT) if is_flight else gap)
     cause: Cause | None = "slope" if is_slope else "winding" if tread.tilt > 90 else None
     if tread.face != _AIR and scenery.level.unwalkable[tread.face]:
@@ -186,7 +201,7 @@ def _landing(scenery: Scenery, walker: _Walker, tread: _Tread) -> list[Finding]:
 
 def _overhead(scenery: Scenery, last: _Tread, tread: _Tread, uprights: list[Cut]) -> list[Finding]:
     """What is within the body's height, where two treads meet and along the second."""
-    climb, height = _climb(scenery), scenery.agent.height - scenery.touch
+    climb, height = scenery.climb, scenery.agent.height - scenery.touch
     low, high = sorted((last.end[2], tread.start[2]))
     edge, new = (tread.start[0], tread.start[1], high), []
     rooms = [(last.roof[1] - high, edge, last.roof[2])] if last.roof and high > last.end[2] + scenery.touch else []

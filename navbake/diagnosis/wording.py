@@ -9,7 +9,7 @@ from navbake.diagnosis.explanation import Explanation
 from navbake.diagnosis.findings import Finding
 from navbake.diagnosis.obstacles import Obstacles
 from navbake.diagnosis.remedy import KEYS, Changes, decimals, rounded_down, rounded_up
-from navbake.diagnosis.scenery import SPARE, Scenery
+from navbake.diagnosis.scenery import SPARE, Scenery, grade
 from navbake.geometry.frame import to_level
 
 _SETTINGS = {
@@ -41,11 +41,8 @@ class Voice:
 
     def place(self, point: Iterable[float]) -> str:
         """Of a point in the inner frame."""
-        return (
-            "("
-            + ", ".join(str(round(value, max(self._decimals, 1)) + 0.0) for value in self.outer(point).tolist())
-            + ")"
-        )
+        rounded = (round(value, max(self._decimals, 1)) + 0.0 for value in self.outer(point).tolist())
+        return f"({', '.join(map(str, rounded))})"
 
     def outer(self, point: Iterable[float]) -> Floats:
         return to_level(np.array(tuple(point)), self._scenery.level.up)
@@ -76,7 +73,9 @@ class Voice:
         if finding.measured is None:
             return need, f"{where}: the ground is too broken to leave the agent a clear way.", "smooth the ground there"
         problem = f"{where}: {self.number(finding.measured, need)} wide, and the agent needs {self.number(need)}"
-        if finding.measured >= need and scenery.coarse:
+        if finding.measured == 0:
+            problem = f"{where}: the two sides touch, and leave no width at all"
+        elif finding.measured >= need and scenery.coarse:
             problem += f", but cells of {scenery.settings.cell_size:g} are too coarse to find the way through"
         elif finding.measured >= need:
             problem += ", with 4% to spare"
@@ -90,7 +89,9 @@ class Voice:
             f"{self.number(height, climb)} high, and the agent climbs {self.number(climb)}."
         )
         if height >= self._agent.height:
-            return climb, problem, "build stairs or a ramp there"
+            slope = self._agent.slope
+            ramp = f" or a ramp at least {self._at_least(height / grade(slope))} long" if slope else ""
+            return climb, problem, f"build stairs{ramp} there"
         return climb, problem, f"lower it by {self._at_least(height - climb)}"
 
     def _slope(self, finding: Finding, place: str, names: Sequence[str]) -> _Words:

@@ -27,7 +27,7 @@ from navbake.project.plan import Plan, make_plan
 from navbake.project.table import suggestion
 from navbake.settings import Agent
 
-_KEYWORDS = (*BAKING, "areas", "executor", "progress")
+_KEYWORDS = (*BAKING, "areas", "executor", "tile_cache", "progress")
 _UNSET = {"cell_size": None, "cell_height": None, "bounds": None, "two_sided": False, **UNTRIMMED}
 
 
@@ -65,8 +65,6 @@ def explain(
 
 def explain_plan(plan: Plan, ends: Floats, hint: Callable[[str], None], **keywords: Any) -> Explained:
     """For the plan's one agent. Nothing is written."""
-    if plan.grid is not None:
-        raise SettingsError(f"{plan.file} is of a grid, which has no triangles to explain. 'navbake check' does grids.")
     if plan.grid is not None:
         raise SettingsError(
             f"{plan.file} describes a grid, which has no triangles to explain it by. Use 'navbake check'."

@@ -84,3 +84,9 @@ def test_the_advice_joins_any_two_islands(seed):
     )
     assert asked.answer.cause != "none"
     assert asked.is_opened_by_advice()
+
+
+def test_the_ramp_that_is_advised_for_a_cliff():
+    scene, ends, agent = FLOOR | {"Cliff": box((8, 10), (0, 3), (0, 6))}, ((1, 0, 3), (9, 3, 3)), nb.Agent(slope=30)
+    run = float(re.search(r"ramp at least ([\d.]+) long", Question(scene, ends, agent).answer.advice)[1])
+    assert run == pytest.approx(3 / np.tan(np.radians(30)), abs=0.01)

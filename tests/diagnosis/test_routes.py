@@ -225,3 +225,13 @@ def test_a_shut_door_in_a_narrow_frame():
     mesh = nb.bake(level, WIDE)
     mesh.add_obstacle(nb.Box((10, 1, 15), (0.1, 1, 0.45)), "door")
     assert sizes(explain_mesh(level, mesh, *ACROSS)) == [("narrow", exactly(0.9)), ("obstacle", None)]
+
+
+@pytest.mark.parametrize(("width", "told"), [(0.605, [0.6]), (0.65, [0.65, 0.65])])
+def test_two_doors_must_beat_one_by_more_than_a_hair(width, told):
+    """One door leads straight to the goal, and two lead there through a side room."""
+    scene = {"Floor": box((0, 12), (-0.2, 0), (0, 12))}
+    scene |= partition("Wall", 6, 12, (3, 0.6), (9, width))
+    scene["Side"], scene["Jamb"] = box((6, 9), (0, 3), (5.9, 6.1)), box((9 + width, 12), (0, 3), (5.9, 6.1))
+    answer = Question(scene, ((2, 0, 3), (10, 0, 2)), WIDE).answer
+    assert [blocker.measured for blocker in answer.blockers] == exactly(told)
