@@ -38,8 +38,6 @@ def wake(bodies: Records, plans: Records, dt: float, interval: float, needy: Int
         body = bodies[index]
         if body.mode == RESTING and norm((body.x - body.goal_x, body.y - body.goal_y)) > body.leash:
             body.mode, body.away = MOVING, dt
-        elif body.away > 0:
-            body.away += dt
         if body.next < body.end and (body.mode == MOVING or body.mode == RESTING):
             _reconsider(body, plans[index], dt, interval)
         if body.need != NO_NEED and not body.queued and body.mode >= WAITING and body.mode != CROSSING:

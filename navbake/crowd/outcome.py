@@ -86,6 +86,7 @@ def _keep_score(body: Record, disc: Record, move: Record, dt: float) -> None:
     # Alone, only walls can hold an agent back, and only missing a corner can turn its aim behind it.
     is_astray = disc.clearance > body.radius and (body.impatience == 1 or disc.overshot)
     body.boost = BOOST if disc.wedged else max(body.boost - dt, 0.0)
+    body.away += dt if body.away > 0 else 0.0
     body.care = _CARE if is_astray else max(body.care - dt, 0.0)
     is_trying = body.mode == MOVING or (body.mode == CROSSING and move.stopped)
     if is_trying and norm((body.x - body.anchor_x, body.y - body.anchor_y)) <= _CRAWL * BLOCKED_AFTER * body.max_speed:
