@@ -68,6 +68,10 @@ def check_project(path):
     _or_refusal(lambda path: make_plan([str(path)], {}), path, nb.SettingsError)
 
 
+def _two_points(surface):
+    return surface.vertices[[0, -1]] if isinstance(surface, nb.NavMesh) else surface.random_points(2)
+
+
 def check_mesh(path):
     """The checksum is put right first, or nothing behind it would be tried. A mesh that loads must answer queries."""
     body = bytearray(path.read_bytes()[:-32].ljust(24))
@@ -77,7 +81,7 @@ def check_mesh(path):
     if mesh:
         mesh.stats()
         with contextlib.suppress(nb.QueryError):
-            assert np.isfinite(mesh.find_path(mesh.vertices[0], mesh.vertices[-1]).ground_points).all()
+            assert np.isfinite(mesh.find_path(*_two_points(mesh)).ground_points).all()
 
 
 def _or_refusal(read, path, kind):
