@@ -11,7 +11,7 @@ import numpy as np
 from navbake.arrays import Floats
 from navbake.diagnosis.chinks import past_corners
 from navbake.diagnosis.findings import SHUT, Rank, rank
-from navbake.diagnosis.flat import intersect, length
+from navbake.diagnosis.flat import TINY, intersect, length
 from navbake.diagnosis.guesses import barred, guessed_severities
 from navbake.diagnosis.obstacles import Obstacles
 from navbake.diagnosis.scenery import Scenery
@@ -69,7 +69,8 @@ class Surveyor:
         for least, _, passage in self._along(moved[rows]):
             if least >= (SHUT,):
                 break
-            if passage:  # Its own ends may have moved off the mesh.
+            if passage and all(each.cause == "narrow" and each.measured for each in passage.findings):
+                # Its own ends may have moved off the mesh.
                 return passage._replace(trail=lines[np.square(lines - passage.trail).sum(axis=(1, 2)).argmin()])
         return None
 
@@ -124,6 +125,9 @@ class _Walks:
     """Along the lines between two islands. Most lines over a straight edge are alike, and one walk rates them all."""
 
     def __init__(self, surveyor: Surveyor, lines: Floats) -> None:
+        if not surveyor.scenery.agent.radius:  # An end may lie right on a wall, which a walk must not stop short of.
+            runs = lines - lines[:, ::-1]
+            lines = lines + runs * (1, 1, 0) * 4 * surveyor.scenery.touch / (length(runs)[..., None] + TINY)
         self._surveyor, self._lines, self.sections = surveyor, lines, cut(surveyor.scenery, lines)
         surveyor.effort -= _CUT_EFFORT + len(self.sections.face) / _CUTS_PER_WALK
         self._walks: dict[int, Walk] = {}

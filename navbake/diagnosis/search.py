@@ -16,6 +16,8 @@ from navbake.diagnosis.survey import Passage
 _OVERTIME = 20
 """Effort past its end, after which a search heads only for the goal."""
 _ISLAND_EFFORT, _FAR_EFFORT, _LAST_HOP_EFFORT = 3, 2, 25
+_PROMISING, _ROOM_EFFORT = 0.55, 15
+"""On the way to a distant goal, each island that is reached with less severity than this earns more effort."""
 _GLANCE = 4
 """The pieces of work that bring a hop to the end of its first walk."""
 _FEW_EDGES = 80
@@ -70,6 +72,7 @@ class _Search:
         self._surveyor, self._shores, self._links, (self._start, self._goal) = surveyor, shores, links, ends
         self._neighbours = Neighbours(surveyor.scenery, shores)
         self._hops: dict[int, list[_Hop]] = {}
+        self._are_neighbours = self._goal in self._neighbours.of(self._start)
         self._to_beat = self._glance()
         is_small = np.count_nonzero(shores.edge_islands == self._goal) <= _FEW_EDGES
         self._last = self._least_last_hop() if self._to_beat and is_small and not links else ()
@@ -119,6 +122,8 @@ class _Search:
                     continue
                 if self._is_trusted(hop):
                     island = hop.island
+                    if island not in self._hops and ranked < (_PROMISING,) and not self._are_neighbours:
+                        self._surveyor.effort += _ROOM_EFFORT
                 elif not is_late:
                     hop.advance()
                     offer(before, route)

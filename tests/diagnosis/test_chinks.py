@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from fixtures.placement import Placement
 from fixtures.shapes import box
 from tests.cases.baked import PERSON, placements
 from tests.diagnosis.asking import WIDE, Question, exactly, partition
@@ -44,3 +46,11 @@ def test_corners_that_touch_have_no_width(agent, placement):
 @pytest.mark.parametrize("agent", [WIDE, POINT_SIZED])
 def test_the_seam_and_the_ends_of_a_wall_are_no_openings(agent):
     assert Question(FLOOR | partition("Wall", 5, 10, (3, 0)), ACROSS, agent).answer.cause == "wall"
+
+
+@pytest.mark.parametrize("seed", [1, 11, 19])
+def test_a_sheet_is_a_wall_at_radius_0(seed):
+    """The mesh may reach right up to it, and the air past its ends is no opening."""
+    sheet = np.array([[(2, 0, 0), (2, 3, 0), (2, 3, 2)], [(2, 0, 0), (2, 3, 2), (2, 0, 2)]], float)
+    scene = {"Floor": box((0, 4), (-0.2, 0), (0, 2)), "Sheet": sheet}
+    assert Question(scene, ((1, 0, 1), (3, 0, 1)), POINT_SIZED, placement=Placement.random(seed)).answer.cause == "wall"

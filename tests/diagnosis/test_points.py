@@ -139,3 +139,9 @@ def test_what_cuts_off_a_dropped_island_comes_first():
 def test_bad_input(arguments, keywords, words):
     with pytest.raises(nb.NavbakeError, match=words):
         nb.explain(named_level(cases.kerb()), *arguments, **keywords)
+
+
+def test_it_takes_a_tile_cache_as_a_bake_does(tmp_path):
+    level = named_level({"Floor": box((0, 4), (-0.2, 0), (0, 4))})
+    assert nb.explain(level, WIDE, (2, 0, 2), tile_cache=tmp_path).cause == "none"
+    assert any(tmp_path.iterdir())

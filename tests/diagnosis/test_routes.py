@@ -235,3 +235,17 @@ def test_two_doors_must_beat_one_by_more_than_a_hair(width, told):
     scene["Side"], scene["Jamb"] = box((6, 9), (0, 3), (5.9, 6.1)), box((9 + width, 12), (0, 3), (5.9, 6.1))
     answer = Question(scene, ((2, 0, 3), (10, 0, 2)), WIDE).answer
     assert [blocker.measured for blocker in answer.blockers] == exactly(told)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_widest_way_through_many_rooms(seed):
+    """Five rooms by five, with a door in every wall. One winding way has doors of 0.9 and the rest are narrower."""
+    generator, scene = np.random.default_rng(seed), {"Floor": box((0, 25), (-0.2, 0), (0, 25))}
+    for wall in range(1, 5):
+        doors = [(5 * room + 2.5, 0.9) for room in range(5)]
+        scene |= partition(f"Across{wall}", 5 * wall, 25, *doors)
+        doors = [(middle, generator.uniform(0.5, 0.7)) for middle, _ in doors]
+        doors[4 * (wall % 2)] = (2.5 + 20 * (wall % 2), 0.9)
+        turned = partition(f"Along{wall}", 5 * wall, 25, *doors)
+        scene |= {name: shape[:, ::-1, ::-1] for name, shape in turned.items()}
+    assert Question(scene, ((2, 0, 2), (23, 0, 23)), WIDE).answer.measured == exactly(0.9)
