@@ -22,6 +22,8 @@ SEAM_STEPS = 1 << 10
 """Steps per cell at which an opening in a seam may end, so that both sides of it pick the same point."""
 TOUCH = 1e-3
 """Source geometry nearer than this is taken to meet. It absorbs the rounding of float32 files."""
+FLAT = TOUCH / 4
+"""Heights within this count as one. An export that turns the up axis leaves no floor exactly level."""
 ROUNDING = 1e-6
 """More than the error of any length that is computed within a tile."""
 MARGIN = 1e-4

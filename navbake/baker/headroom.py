@@ -3,7 +3,7 @@
 import numpy as np
 
 from navbake.baker.faces import BANK, BARRED, CAP, height_on
-from navbake.baker.gauge import BANK_FOOT, BARRED_FOOT, TOUCH
+from navbake.baker.gauge import BANK_FOOT, BARRED_FOOT, FLAT, TOUCH
 from navbake.jit import helper
 from navbake.records import Record, Records
 
@@ -12,9 +12,14 @@ WHOLE_FLOOR = -1
 
 
 @helper
+def is_level(floor: Record) -> bool:
+    return bool(floor.high - floor.low < FLAT)
+
+
+@helper
 def ground_at(faces: Records, fragments: Records, floor: Record, x: float, y: float) -> float:
     """The floor's height at a point of its cell. Where the cell holds a step, this is its upper side."""
-    if floor.top_low == floor.high:
+    if floor.high - floor.top_low < FLAT:
         return float(floor.high)
     height = -np.inf
     for member in range(floor.top, floor.end):
@@ -61,4 +66,4 @@ def grounds(fragment: Record, floor: Record, climb: float, height: float) -> tup
     A ceiling over uneven ground is held against each fragment of the floor in turn; all else, against it whole.
     """
     ceiling = fragment.low > floor.high + climb and not is_all_in_the_way(fragment, floor, climb, height)
-    return (floor.top + 0, floor.end + 0) if ceiling and floor.low < floor.high else (WHOLE_FLOOR, WHOLE_FLOOR + 1)
+    return (floor.top + 0, floor.end + 0) if ceiling and not is_level(floor) else (WHOLE_FLOOR, WHOLE_FLOOR + 1)

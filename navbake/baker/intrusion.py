@@ -5,7 +5,7 @@ import numpy as np
 from navbake.arrays import Floats, Ints
 from navbake.baker.faces import crossing, height_on, inward_normal
 from navbake.baker.gauge import TOUCH, Gauge
-from navbake.baker.headroom import WHOLE_FLOOR, ground_at, is_all_in_the_way, step_over
+from navbake.baker.headroom import WHOLE_FLOOR, ground_at, is_all_in_the_way, is_level, step_over
 from navbake.baker.region import centre, within
 from navbake.baker.voxelize import in_column
 from navbake.geometry.clip import EAST, NORTH, SOUTH, TAG, WEST, clip, extent, load_triangle
@@ -31,7 +31,7 @@ def plan_of_intrusion(
 ) -> int:
     """`intrusion`, but that of an upright face is the one segment that it is from above."""
     face = faces[fragment.face]
-    if face.facing == 0 and floor.low == floor.high and fragment.high > floor.high + gauge.climb:
+    if face.facing == 0 and is_level(floor) and fragment.high > floor.high + gauge.climb:
         return _upright_intrusion(face, floor, gauge, out)
     corners = intrusion(faces, start, fragments, fragment, floor, ground, gauge, spare, out)
     return _flatten(out, corners) if face.facing == 0 and corners > 0 else corners

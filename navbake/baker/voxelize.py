@@ -7,7 +7,7 @@ import numpy as np
 
 from navbake.arrays import Ints
 from navbake.baker.faces import WALKABLE, corner_of
-from navbake.baker.gauge import Gauge
+from navbake.baker.gauge import FLAT, Gauge
 from navbake.geometry.vectors import Triple
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records, collect, layout
@@ -94,7 +94,7 @@ def _add_strip(
     west, east = min(a[0], b[0], c[0], d[0], e[0]), max(a[0], b[0], c[0], d[0], e[0])
     low, high = min(a[2], b[2], c[2], d[2], e[2]), max(a[2], b[2], c[2], d[2], e[2])
     first, last = cells_between(west, east, pad, side)
-    uniform = low == high or west == east or math.floor(west - pad) == math.floor(east + pad)
+    uniform = high - low < FLAT or west == east or math.floor(west - pad) == math.floor(east + pad)
     # Turned inside out, the range grows from the edges below.
     low, high = (low, high) if uniform else (high, low)
     shift = count - first
