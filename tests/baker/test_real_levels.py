@@ -37,12 +37,13 @@ def levels(scoreboard):
 def test_quality(scoreboard, levels):
     polygon_ratios = []
     for name, triangles, agent in levels:
-        figures = scoreboard.quality(triangles, agent)
-        assert figures["unsafe"][0] <= 0.001, name
-        assert figures["edge"][0] <= 0.01, name
-        assert figures["coverage"][0] >= 0.998, name
-        assert figures["height"][0] <= 0.10, name
-        polygon_ratios.append(np.divide(*figures["polygons"]))
+        ours, theirs = (bake() for bake in scoreboard._bakers(triangles, agent))
+        figures = scoreboard.Judge(triangles, **agent, samples=8000).score(ours.triangles())
+        assert figures["unsafe"] <= 0.001, name
+        assert figures["edge"] <= 0.01, name
+        assert figures["coverage"] >= 0.998, name
+        assert figures["height"] <= 0.10, name
+        polygon_ratios.append(ours.stats().polygons / theirs.polygons)
     assert len(polygon_ratios) == 7
     assert np.exp(np.log(polygon_ratios).mean()) <= 4
 
