@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 
@@ -61,11 +62,28 @@ def _results(
         yield index, bake_tile(tiling[index])
         _kernels_ready.set()
     if indices[alone:]:
-        pool = ThreadPoolExecutor(workers, "navbake")
-        try:
-            yield from pool.map(lambda index: (index, bake_tile(tiling[index])), indices[alone:])
-        finally:
-            pool.shutdown(cancel_futures=True)
+        yield from _on_threads(tiling, indices[alone:], workers)
+
+
+def _on_threads(tiling: Tiling, indices: list[int], workers: int) -> Iterator[tuple[int, BakedTile]]:
+    """This thread is one of the workers. Were it to wait instead, two new ones could start out on the same core."""
+
+    def work(index: int) -> tuple[int, BakedTile]:
+        return index, bake_tile(tiling[index])
+
+    pool = ThreadPoolExecutor(workers - 1, "navbake")
+    try:
+        taken: deque[Future[tuple[int, BakedTile]]] = deque()
+        for index, future in [(index, pool.submit(work, index)) for index in indices]:
+            if future.cancel():
+                yield work(index)
+            else:
+                taken.append(future)
+            while taken and taken[0].done():
+                yield taken.popleft().result()
+        yield from (future.result() for future in taken)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _on_executor(

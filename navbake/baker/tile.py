@@ -83,7 +83,7 @@ def _attempt(tile: Tile, attempt: int, watch: Stopwatch) -> BakedTile:
     assign_sheets(floors.floors, gauge)
     rings = trace_rings(outline_sheets(floors.floors, cuts, gauge), gauge.side)
     watch.lap("erode")
-    polygons = _make_polygons(rings, gauge)
+    polygons = make_polygons(rings, gauge)
     watch.lap("polygons")
     ground_start, ground = lay_ground(polygons, faces, voxels.fragments, floors, gauge)
     watch.lap("heights")
@@ -101,7 +101,7 @@ def _find_barriers(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge)
     return merge_runs(barriers.found, floors.floors, gauge)
 
 
-def _make_polygons(rings: Records, gauge: Gauge) -> Polygons:
+def make_polygons(rings: Records, gauge: Gauge) -> Polygons:
     tolerance = SIMPLIFY_SHARE * gauge.radius
     simplify(rings, MARGIN / 4, 4 * TOUCH, tolerance, 2 * tolerance * gauge.radius)
     return merge_convex(*triangulate(rings, LATTICE))

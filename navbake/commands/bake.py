@@ -7,6 +7,7 @@ import navbake as nb
 from navbake.commands.bake_options import add_bake_options
 from navbake.commands.cluster import cluster_keywords
 from navbake.commands.destination import check_destination
+from navbake.commands.head_start import head_start
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser
 from navbake.commands.printing import report, report_json, tell
@@ -47,7 +48,7 @@ def run(options: Namespace) -> int:
     from navbake.project.baking import bake_plan  # Slow to import, so a slip in the plan is told first.
 
     cache = None if options.tile_cache is None else nb.TileCache(options.tile_cache)
-    with cluster_keywords(options.scheduler) as running:
+    with cluster_keywords(options.scheduler) as running, head_start():
         results = bake_plan(plan, lambda hint: tell(f"hint: {hint}"), progress=True, tile_cache=cache, **running)
     if cache:
         tell(f"Tiles: {cache.reused} from the cache, {cache.baked} baked.")

@@ -63,6 +63,15 @@ def _fingerprint(module: str) -> str:
     return hashlib.sha256(inputs.encode()).hexdigest()[:16]
 
 
+def _folder_of(module: str) -> Path:
+    return cache_folder() / f"{module}-{_fingerprint(module)}"
+
+
+def awaits_kernels(module: str) -> bool:
+    """Whether there is a cache, and it has none of a module's kernels yet."""
+    return cache_folder().is_dir() and not any(_folder_of(module).glob("*.nbc"))
+
+
 @functools.cache
 def _announce_compiling() -> None:
     logging.getLogger("navbake").warning("Compiling navbake's kernels. Later runs take them from the cache.")
@@ -76,7 +85,7 @@ class _Locator(caching._CacheLocator):
         self._module = function.__module__.removeprefix("navbake.")
 
     def get_cache_path(self) -> str:
-        return str(cache_folder() / f"{self._module}-{_fingerprint(self._module)}")
+        return str(_folder_of(self._module))
 
     def get_source_stamp(self) -> str:
         return _fingerprint(self._module)
