@@ -14,8 +14,8 @@ from navbake.errors import BakeError, NavbakeError
 Progress = Callable[[int, int], object]
 """Called with the tiles done and the tiles in all."""
 
-_BATCH_WORK = 250_000
-"""About half a second, beside which a scheduler's milliseconds per task do not show."""
+_BATCH_WORK = 80_000
+"""A fifth of a second or more, beside which a scheduler's milliseconds do not show, and under Dask's 10 MB a task."""
 _BATCHES_PER_WORKER = 4
 """Fewer would leave workers idle at the end."""
 _MOST_WAITING_FACES = 1 << 20
