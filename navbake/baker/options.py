@@ -1,7 +1,6 @@
 """Checks the keywords of `bake`, and fills in their defaults."""
 
 import numbers
-import os
 import warnings
 from concurrent.futures import Executor
 from typing import Any, cast
@@ -11,6 +10,7 @@ import numpy as np
 from navbake.arrays import Floats
 from navbake.baker.gauge import EXACT_RADIUS
 from navbake.errors import NavbakeWarning, SettingsError
+from navbake.mesh.routing.batches import usable_cores
 from navbake.settings import Agent, BakeSettings, Point, checked_number
 
 _MOST_CELLS_PER_RADIUS = 100
@@ -42,7 +42,7 @@ def checked_settings(
 
 def checked_workers(workers: object) -> int:
     if workers is None:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return usable_cores()
     if isinstance(workers, bool) or not isinstance(workers, numbers.Integral) or int(workers) < 1:
         raise SettingsError(f"workers is {workers!r}; it must be a whole number of 1 or more.")
     return int(workers)

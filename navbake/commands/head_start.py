@@ -15,10 +15,10 @@ rehearse_last_stages()"""
 @contextmanager
 def head_start() -> Iterator[None]:
     """They meet only in the kernel cache. If the other fails or is late, this one compiles as it would have."""
-    from navbake.baker.options import checked_workers
     from navbake.jit.cache import awaits_kernels
+    from navbake.mesh.routing.batches import usable_cores
 
-    other = _start() if awaits_kernels("baker.voxelize") and checked_workers(None) > 1 else None
+    other = _start() if awaits_kernels("baker.voxelize") and usable_cores() > 1 else None
     try:
         yield
     finally:

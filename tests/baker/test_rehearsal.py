@@ -24,7 +24,7 @@ def test_a_second_process_starts_only_on_an_empty_cache(monkeypatch, tmp_path):
     nb.bake("fixtures/demo.obj")
     started, start = [], head_start._start
     monkeypatch.setattr(head_start, "_start", lambda: started.append(start()) or started[-1])
-    monkeypatch.setattr("navbake.baker.options.checked_workers", lambda _: 2)
+    monkeypatch.setattr("navbake.mesh.routing.batches.usable_cores", lambda: 2)
     with head_start.head_start():
         assert not started
     monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)

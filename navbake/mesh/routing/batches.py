@@ -12,7 +12,7 @@ _LARGEST_CHUNK = 32
 
 def in_chunks(count: int, smallest: int, worker: Callable[[slice], None]) -> None:
     """Calls the worker on every slice of `count` rows. `smallest` is the fewest rows worth a thread."""
-    threads = max(1, min(_cores(), count // smallest))
+    threads = max(1, min(usable_cores(), count // smallest))
     size = min(max(smallest, -(-count // (threads * _CHUNKS_PER_THREAD))), _LARGEST_CHUNK * smallest)
     starts, stopped = iter(range(0, count, size)), threading.Event()
     lock = threading.Lock()
@@ -39,5 +39,5 @@ def in_chunks(count: int, smallest: int, worker: Callable[[slice], None]) -> Non
             other.result()
 
 
-def _cores() -> int:
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
