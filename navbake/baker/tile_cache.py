@@ -1,16 +1,19 @@
 """Keeps baked tiles on disk, each named by a hash of all that it was baked from."""
 
+import contextlib
 import hashlib
 import struct
 from pathlib import Path
 
 import numpy as np
 
-from navbake.baker.tile import BakedTile, baker_version
+from navbake.baker.tile import BakedTile
 from navbake.baker.tiles import Tile
 from navbake.errors import FileError
 from navbake.formats.files import FilePath, checked_path, write_whole
 from navbake.geometry.convex import CORNER
+from navbake.jit.cache import source_hash
+from navbake.surface.warn import warn
 
 _COUNTS = struct.Struct("<3q")
 """Polygons and one, corners, ground triangles."""
@@ -24,9 +27,12 @@ class TileCache:
     """
 
     def __init__(self, folder: FilePath) -> None:
-        self._folder = checked_path(folder)
+        if isinstance(folder, str) and not folder:  # An unset shell variable would fill the current folder with tiles.
+            raise FileError("The tile cache's name is empty. Name a folder.")
+        self._folder, self._has_warned = checked_path(folder), False
         self.reused = self.baked = 0
         try:
+            self._folder = self._folder.absolute()
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise FileError(f"Cannot keep tiles in {self._folder}: {error.strerror}. Name a folder.") from error
@@ -48,11 +54,19 @@ class TileCache:
         return key, _decoded(body)
 
     def _keep(self, key: str, tile: BakedTile) -> None:
+        """A full disk or a read-only folder costs the next bake its time, and this one nothing."""
         arrays = tile.corner_start, tile.ground_start, tile.corners, tile.ground
         counts = _COUNTS.pack(len(tile.corner_start), len(tile.corners), len(tile.ground))
         body = counts + b"".join(array.tobytes() for array in arrays)
-        write_whole(self._path(key), [_checksum(key, body), body], durable=False)
         self.baked += 1
+        with contextlib.suppress(OSError):  # Deleting the folder is the way to empty it, at any time.
+            self._folder.mkdir(parents=True, exist_ok=True)
+        try:
+            write_whole(self._path(key), [_checksum(key, body), body], durable=False)
+        except FileError as error:
+            if not self._has_warned:
+                self._has_warned = True
+                warn(f"Not all tiles are kept, so the next bake will redo them. {error}")
 
     def _path(self, key: str) -> Path:
         return self._folder / f"{key}.tile"
@@ -62,7 +76,8 @@ def _key(tile: Tile) -> str:
     # Solids are numbered across the level, so an edit anywhere renumbers them. Only their order matters here.
     solid = tile.faces["solid"]
     solid[:] = np.where(solid < 0, -1, np.unique(solid, return_inverse=True)[1])
-    digest = hashlib.sha256(repr((baker_version(), tile.origin, tile.box.tolist(), tile.gauge)).encode())
+    code = source_hash("baker.tile_cache")  # The layout of a file, and through the imports all that bakes a tile.
+    digest = hashlib.sha256(repr((code, tile.origin, tile.box.tolist(), tile.gauge)).encode())
     digest.update(tile.faces.view(np.uint8).data)
     return digest.hexdigest()[:32]
 

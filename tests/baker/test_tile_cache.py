@@ -1,5 +1,9 @@
 """A bake with a tile cache is the same as one without, and redoes only what it must."""
 
+import errno
+import os
+import shutil
+
 import numpy as np
 import pytest
 
@@ -7,6 +11,8 @@ import navbake as nb
 from benchmarks.town import town
 from fixtures.scene import soup_level
 from fixtures.shapes import box
+from navbake.baker import tile_cache
+from navbake.jit import cache as kernel_cache
 
 TOWN = town(5)
 SOUP = TOWN.vertices[TOWN.faces]
@@ -50,6 +56,27 @@ def test_other_settings_take_no_tile_of_the_old_ones(bake, options):
     assert bake(TOWN, nb.Agent(climb=0.1), **options) == TILES
 
 
+def test_moving_a_solid_with_an_open_bottom_redoes_only_its_new_tile(bake):
+    """The baker adds faces of its own to close it."""
+
+    def with_shed(x):
+        shed = box((x, x + 3), (0, 3), (0.5, 3.5))
+        return soup_level(np.concatenate([SOUP, shed[shed[..., 1].any(axis=1)]]))
+
+    assert [bake(with_shed(x)) for x in (1, 5, 1)] == [TILES, 1, 0]
+
+
+@pytest.mark.parametrize("edited", ["baker.erode", "baker.tile_cache"])
+def test_other_code_takes_no_tile_of_the_old(bake, monkeypatch, edited):
+    bake(TOWN)
+    source = kernel_cache._source
+    monkeypatch.setattr(tile_cache, "source_hash", kernel_cache.source_hash.__wrapped__)
+    monkeypatch.setattr(
+        kernel_cache, "_source", lambda module: (source(module)[0] + b"#" * (module == edited), source(module)[1])
+    )
+    assert bake(TOWN) == TILES
+
+
 def test_a_bake_that_was_stopped_resumes(bake, tmp_path):
     def stop_at_five(done, total):
         if done == 5:
@@ -76,3 +103,36 @@ def test_a_file_is_no_folder(tmp_path):
     with pytest.raises(nb.FileError, match="Cannot keep tiles in"):
         nb.bake(TOWN, tile_cache=tmp_path / "tiles")
     assert (tmp_path / "tiles").read_text() == "mine"
+
+
+def test_an_empty_name_is_not_the_current_folder():
+    with pytest.raises(nb.FileError, match="name is empty"):
+        nb.TileCache("")
+
+
+@pytest.mark.parametrize("fault", [errno.EROFS, errno.ENOSPC])
+def test_a_cache_that_cannot_be_written_is_read_and_warns_once(bake, tmp_path, monkeypatch, fault):
+    bake(TOWN)
+    for file in sorted((tmp_path / "tiles").iterdir())[:3]:
+        file.unlink()
+    replace = os.replace
+
+    def refuse_tiles(draft, target):
+        if str(target).endswith(".tile"):
+            raise OSError(fault, os.strerror(fault))
+        replace(draft, target)
+
+    monkeypatch.setattr(os, "replace", refuse_tiles)  # Permissions would not stop root.
+    with pytest.warns(nb.NavbakeWarning, match=f"Not all tiles are kept.*{os.strerror(fault)}") as told:
+        assert bake(TOWN) == 3
+    assert len(told) == 1
+    assert len(os.listdir(tmp_path / "tiles")) == TILES - 3
+
+
+def test_a_cache_outlives_its_folder_and_a_change_of_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cache = nb.TileCache("tiles")
+    shutil.rmtree("tiles")
+    monkeypatch.chdir(tmp_path.parent)
+    nb.bake(TOWN, tile_cache=cache)
+    assert len(os.listdir(tmp_path / "tiles")) == TILES
