@@ -49,6 +49,8 @@ def checked_workers(workers: object) -> int:
 
 
 def checked_executor(executor: Any) -> Executor | None:
+    if isinstance(executor, type):
+        raise SettingsError(f"executor is the class {executor.__name__}; give an instance, as {executor.__name__}().")
     if hasattr(executor, "get_executor"):  # A Dask client, whose own futures are not those of concurrent.futures.
         executor = executor.get_executor(pure=False)
     if executor is not None and not hasattr(executor, "submit"):

@@ -1,6 +1,7 @@
 """`navbake bake`."""
 
 from argparse import BooleanOptionalAction, Namespace
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import navbake as nb
@@ -48,7 +49,8 @@ def run(options: Namespace) -> int:
     from navbake.project.baking import bake_plan  # Slow to import, so a slip in the plan is told first.
 
     cache = None if options.tile_cache is None else nb.TileCache(options.tile_cache)
-    with cluster_keywords(options.scheduler) as running, head_start():
+    bakes_tiles_here = options.scheduler is None and plan.grid is None
+    with cluster_keywords(options.scheduler) as running, head_start() if bakes_tiles_here else nullcontext():
         results = bake_plan(plan, lambda hint: tell(f"hint: {hint}"), progress=True, tile_cache=cache, **running)
     if cache:
         tell(f"Tiles: {cache.reused} from the cache, {cache.baked} baked.")

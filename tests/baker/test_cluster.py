@@ -12,8 +12,9 @@ import navbake as nb
 from benchmarks.town import town
 from fixtures.scene import obj_text
 from navbake.baker import schedule
-from navbake.commands import cluster
+from navbake.commands import cluster, head_start
 from navbake.commands.main import main
+from navbake.jit import cache
 from tests.needs import need
 
 TOWN = town(8)
@@ -54,6 +55,15 @@ def test_the_command_writes_the_bytes_of_a_local_bake(dask, tmp_path):
     assert main([*words, str(tmp_path / "near.nav")]) == 0
     assert (tmp_path / "far.nav").read_bytes() == (tmp_path / "near.nav").read_bytes()
     assert list(client.run(lambda: "navbake.baker.tile" in __import__("sys").modules).values()) == [True, True]
+
+
+def test_the_caller_starts_no_process_for_kernels_that_only_workers_run(dask, tmp_path, monkeypatch):
+    client, _ = dask
+    monkeypatch.setattr(cache, "awaits_kernels", lambda module: True)
+    monkeypatch.setattr("navbake.mesh.routing.batches.usable_cores", lambda: 2)
+    monkeypatch.setattr(head_start, "_start", lambda: pytest.fail("It started one."))
+    words = ["bake", "fixtures/demo.obj", "-o", str(tmp_path / "o.nav")]
+    assert main([*words, "--scheduler", client.scheduler.address]) == 0
 
 
 def test_a_worker_that_is_killed_halfway_changes_nothing(dask, tmp_path, monkeypatch):
@@ -112,3 +122,8 @@ def test_a_failing_executor_is_named():
 
     with Broken() as executor, pytest.raises(nb.BakeError, match=r"executor failed.*navbake_is_missing"):
         nb.bake(TOWN, executor=executor)
+
+
+def test_the_class_of_an_executor_is_bad_input():
+    with pytest.raises(nb.SettingsError, match=r"give an instance, as ThreadPoolExecutor\(\)"):
+        nb.bake(TOWN, executor=ThreadPoolExecutor)
