@@ -1,7 +1,6 @@
 """The crowd, as users see it."""
 
 import math
-import os
 import reprlib
 from typing import Any
 
@@ -19,6 +18,7 @@ from navbake.crowd.probe import Probe, have_arrived, probe_of, states_of
 from navbake.crowd.simulation import Simulation
 from navbake.errors import QueryError, SettingsError
 from navbake.geometry.frame import to_inner, to_level
+from navbake.mesh.routing.batches import usable_cores
 from navbake.settings import checked_number
 from navbake.surface.field import FlowField
 from navbake.surface.surface import Surface
@@ -47,7 +47,7 @@ class Crowd:
     ) -> None:
         self._surface = checked_surface(surface)
         budget, interval = RepathBudget(surface, searches, scans), checked_number("replan_interval", replan_interval)
-        workers = os.cpu_count() or 1 if workers is None else checked_count("workers", workers)
+        workers = usable_cores() if workers is None else checked_count("workers", workers)
         with surface._lock:
             self._run = Simulation(surface, budget, interval, workers)
             self._frame = Frame(surface.up, self._run.floor().plane)

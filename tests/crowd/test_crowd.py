@@ -120,3 +120,9 @@ def test_a_run_is_drawn_in_real_time(field_20_by_10, tmp_path):
     assert milliseconds == pytest.approx(1000 * (crowd.time + 1), abs=30)
     assert len(columns) >= 15
     assert (np.diff(columns) > 0).all()
+
+
+def test_it_uses_only_the_cores_that_the_process_may(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 64)
+    monkeypatch.setattr("os.sched_getaffinity", lambda process: {0, 1, 2}, raising=False)
+    assert nb.Crowd(nb.NavGrid([[True]]))._run._motion._workers == 3
