@@ -8,10 +8,12 @@ import numpy as np
 
 from navbake.arrays import Floats
 from navbake.errors import SettingsError
-from navbake.pictures.drawing import Drawing
+from navbake.pictures.clip import clip_triangles
+from navbake.pictures.drawing import Drawing, box_of
 from navbake.pictures.floors import Floor, find_floors
 from navbake.pictures.notes import checked_array
-from navbake.wording import counted
+from navbake.surface.warn import warn
+from navbake.wording import counted, decimal
 
 COLOURS = ("island", "area", "plain")
 _WIDTHS = 320, 8000
@@ -65,7 +67,13 @@ class Look:
             corners = corners[:, [0, 2 if drawing.up == "y" else 1]]
         if not (np.ptp(corners, axis=0) > 1e-12 * np.abs(corners).max()).all():
             raise SettingsError(f"region is {corners.tolist()} in plan, which has no area. Give two opposite corners.")
-        return np.sort(corners * (1, -1 if drawing.up == "y" else 1), axis=0)
+        mirror = 1, -1 if drawing.up == "y" else 1
+        box, ground = np.sort(corners * mirror, axis=0), drawing.floor_triangles()[..., :2]
+        if len(ground) and not len(clip_triangles(ground, box)[0]):
+            whole = np.sort(box_of(ground.reshape(-1, 2)) * mirror, axis=0)
+            asked, within = (",".join(map(decimal, each.ravel().tolist())) for each in (corners, whole))
+            warn(f"The region {asked} holds no ground. In plan, the ground lies within {within}.")
+        return box
 
 
 def floor_of(floors: list[Floor], height: float) -> int:

@@ -69,3 +69,16 @@ def test_a_level_that_lies_elsewhere_warns(tmp_path):
     with pytest.warns(nb.NavbakeWarning, match="scale"):
         yard().export(tmp_path / "a.svg", level=tmp_path / "level.obj")
     yard().export(tmp_path / "a.svg", level=tmp_path / "level.obj", level_scale=10)
+
+
+@pytest.mark.parametrize("suffix", ["png", "svg", "html"])
+@pytest.mark.parametrize("up", ["y", "z"])
+def test_a_region_with_no_ground_warns(tmp_path, suffix, up):
+    corners = np.insert([(1, 2), (9, 2), (1, 8)], "xyz".index(up), 0, axis=1)
+    mesh, file = nb.NavMesh.from_polygons(corners, [(0, 1, 2)], up=up), tmp_path / f"a.{suffix}"
+    for region in "1,-8,9,-2", "7,6,9,8":
+        with pytest.warns(nb.NavbakeWarning, match=f"region {region} holds no ground.* within 1,2,9,8") as told:
+            nb.draw(mesh, file, region=list(map(float, region.split(","))))
+        assert len(told) == 1
+    assert file.exists()
+    nb.draw(mesh, file, region=(2, 3, 2.5, 3.5))  # No corner of the ground is in it.
