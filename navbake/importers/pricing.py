@@ -14,8 +14,8 @@ from navbake.level.files import quoted
 from navbake.surface.specs import COST_RANGE, checked_cost
 from navbake.surface.warn import warn
 
-_MOST_KINDS, _MOST_CELLS = 8, 3
-"""How many of each a message lists."""
+_MOST_KINDS, _MOST_CELLS, _MOST_KEYS = 3, 3, 40
+"""How many of each a message lists. Further kinds are named by their keys alone, which the options take."""
 _MOST_MASKED_CELLS = 1 << 31
 _NO_COST = "has no cost"
 
@@ -126,8 +126,9 @@ def _refuse_faults(sheet: Sheet, kinds: list[Kind]) -> None:
         for index in faulty[:_MOST_KINDS]
     ]
     if others := faulty[_MOST_KINDS:]:
-        labels = ", ".join(kinds[index].label for index in others[: 5 * _MOST_KINDS])
-        listed.append(f"{len(others):,} more cannot be used: {labels}{', ...' * (len(others) > 5 * _MOST_KINDS)}")
+        names = [next(map(_shown, kinds[index].keys), kinds[index].label) for index in others[:_MOST_KEYS]]
+        more = " and so on" * (len(others) > _MOST_KEYS)
+        listed.append(f"{len(others):,} more cannot be used: {', '.join(names)}{more}")
     key = next((_shown(key) for index in faulty for key in kinds[index].keys), "'name'")
     rest = ", or price the rest by default_cost= (--default-cost)" * any(kinds[i].fault == _NO_COST for i in faulty)
     raise LevelError(

@@ -113,6 +113,13 @@ def test_a_bad_tile_is_listed_with_its_cells(load, tile, fault):
             load(document, default_cost=1)
 
 
+def test_many_bad_tiles_are_listed_by_their_numbers(load):
+    document = tiled(layer([range(1, 61)]), tilesets=[tileset([{}] * 60, firstgid=1)])
+    with pytest.raises(nb.LevelError, match=r"tile 3 .*; 57 more cannot be used: 4, 5, .*, 43 and so on\.") as refusal:
+        load(document)
+    assert str(refusal.value).count("'land'") == 3
+
+
 def test_the_minimum_is_declared_by_the_caller_or_the_map(load):
     for document, options in [(tiled(), {"min_cost": 2}), (tiled(properties=properties({"min_cost": 2})), {})]:
         with pytest.raises(nb.LevelError, match=r"tile 1 .* costs 1, which is under the minimum of 2"):
