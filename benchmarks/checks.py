@@ -7,13 +7,12 @@ generated. The diff is against a bake for a radius a fifth larger, which moves e
 """
 
 import argparse
-import json
 import time
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import navbake as nb
+from benchmarks.levels import in_folder
 from benchmarks.town import town
 from navbake.checking.sweep.body import Body
 from navbake.checking.sweep.walk import Sweeper
@@ -21,21 +20,13 @@ from navbake.checking.sweep.walk import Sweeper
 LEVELS = Path(__file__).resolve().parents[2] / "shared" / "data" / "levels"
 
 
-def levels(folder: Path) -> Iterator[tuple[str, nb.Level, nb.Agent]]:
-    if folder == LEVELS and not folder.is_dir():
-        yield "town", town(4), nb.Agent()
-        return
-    for name, entry in json.loads((folder / "levels.json").read_text()).items():
-        yield name, nb.load_level(folder / name, entry["up"], entry["scale"]), nb.Agent(**entry["agent"])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", nargs="?", type=Path, default=LEVELS)
+    parser.add_argument("folder", nargs="?", type=Path, default=LEVELS if LEVELS.is_dir() else None)
     parser.add_argument("--routes", type=int, default=200)
     options = parser.parse_args()
     print(f"{'level':22}{'routes':>8}{'length':>9}{'alarms':>8}{'ms a route':>12}{'diff, s':>9}")
-    for name, level, agent in levels(options.folder):
+    for name, level, agent in in_folder(options.folder) if options.folder else [("town", town(4), nb.Agent())]:
         mesh, wider = nb.bake(level, agent), nb.bake(level, replace(agent, radius=1.2 * agent.radius))
         starts = mesh.random_points(options.routes)
         paths = [mesh.find_path(start, mesh.random_points(1, seed, start)[0]) for seed, start in enumerate(starts)]

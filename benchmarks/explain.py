@@ -8,10 +8,9 @@ the least of a few runs that take turns, so that a busy moment counts against ne
 """
 
 import argparse
-import json
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -19,20 +18,13 @@ import numpy as np
 from scipy.spatial import KDTree
 
 import navbake as nb
+from benchmarks.levels import in_folder
 from benchmarks.town import town
 from navbake.arrays import Floats
 
 _NEIGHBOURLY = 6
 """In radii: islands that come this close are neighbours."""
-
-
-def levels(folder: Path | None) -> Iterator[tuple[str, Callable[[], nb.Level], nb.Agent]]:
-    if folder is None:
-        yield "town", lambda: town(4), nb.Agent(radius=0.85)  # Too wide for the doors.
-        return
-    for name, entry in json.loads((folder / "levels.json").read_text()).items():
-        reading = {"up": entry["up"], "scale": entry["scale"]}
-        yield name, lambda n=name, r=reading: nb.load_level(folder / n, **r), nb.Agent(**entry["agent"])
+_WIDER_THAN_DOORS = nb.Agent(radius=0.85)
 
 
 def neighbours(mesh: nb.NavMesh, count: int) -> list[Floats]:
@@ -70,10 +62,8 @@ def main() -> None:
 
     print("| level | pairs | bake, ms | median, bakes | worst, bakes | measured | settings | which open | causes |")
     print("|---" * 9 + "|")
-    for name, load, agent in levels(options.folder):
-        if options.only not in name:
-            continue
-        level = load()
+    levels = in_folder(options.folder, options.only) if options.folder else [("town", town(4), _WIDER_THAN_DOORS)]
+    for name, level, agent in levels:
         if not (pairs := neighbours(nb.bake(level, agent), options.pairs)):
             continue
         answers = [nb.explain(level, agent, *ends) for ends in pairs]  # Each may be the first to need a kernel.

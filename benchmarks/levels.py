@@ -25,14 +25,14 @@ def generated() -> Iterator[Named]:
     yield "office", office(6), _PERSON
 
 
-def in_folder(folder: Path) -> Iterator[Named]:
-    """A levels.json there may give a file its "up", its "scale" and its "agent"."""
+def in_folder(folder: Path, only: str = "") -> Iterator[Named]:
+    """Those whose names hold `only`. A levels.json there may give a file its "up", its "scale" and its "agent"."""
     index = folder / "levels.json"
     entries = json.loads(index.read_text()) if index.exists() else {}
     files = [path for path in sorted(folder.glob("*")) if path.suffix.lower() in _SUFFIXES]
     if not files:
         raise SystemExit(f"{folder} holds no level files.")
-    for path in files:
+    for path in (each for each in files if only in each.name):
         entry = entries.get(path.name, {})
         level = nb.load_level(path, up=entry.get("up", "y"), scale=entry.get("scale", 1))
         yield path.name, level, nb.Agent(**entry.get("agent", {}))

@@ -73,7 +73,8 @@ def table(title: str, rows: dict[str, Row]) -> str:
     factor, peer, columns = TABLES[title]
     lines = [[title, *columns], ["---"] * (1 + len(columns))]
     lines += [[name, *(_figure(row[column] * factor) for column in columns)] for name, row in rows.items()]
-    ratios = [[row[column] / row[peer] for row in rows.values() if row[column] > 0] for column in columns]
+    measurable = [row for row in rows.values() if row[peer] > 0]  # A tiny bake adds nothing to a process's peak.
+    ratios = [[row[column] / row[peer] for row in measurable if row[column] > 0] for column in columns]
     means = [f"{statistics.geometric_mean(each):.2f}" if each else "" for each in ratios]
     lines.append([f"geometric mean, to {peer}", *means])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
@@ -91,7 +92,12 @@ def main() -> None:
         recast = Recast(Path(scratch))
         for name, level, agent in in_folder(folder) if folder else generated():
             print(f"{name}: {len(level.faces):,} triangles", file=sys.stderr)
-            if rows := compare(level, agent, recast):
+            try:
+                rows = compare(level, agent, recast)
+            except nb.BakeError as error:  # One prop among the levels must not cost the figures of all the others.
+                print(f"  left out: {error}", file=sys.stderr)
+                continue
+            if rows:
                 results[name] = rows
             else:
                 print("  left out: Recast cannot bake it as one mesh, or finds no path on it", file=sys.stderr)

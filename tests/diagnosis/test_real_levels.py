@@ -1,12 +1,13 @@
 import pytest
 
 import navbake as nb
-from benchmarks.explain import levels, neighbours, opens
+from benchmarks.explain import neighbours, opens
+from benchmarks.levels import in_folder
 
 
 @pytest.mark.parametrize("name", ["nav_test.obj", "gdquest_terrain.glb"])
 def test_neighbouring_islands_get_advice_that_joins_them(shared, name):
-    level, agent = next((load(), agent) for each, load, agent in levels(shared / "data/levels") if each == name)
+    ((_, level, agent),) = in_folder(shared / "data/levels", name)
     mesh = nb.bake(level, agent)
     pairs = neighbours(mesh, 3)
     assert len(pairs) == 3

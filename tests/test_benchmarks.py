@@ -1,0 +1,24 @@
+"""The tables of `make bench` survive what a folder of real levels may hold."""
+
+import math
+
+from benchmarks import versus
+from fixtures.scene import obj_text
+from fixtures.shapes import box
+
+
+def test_a_level_with_no_ground_is_left_out(tmp_path, monkeypatch, capsys):
+    (tmp_path / "post.obj").write_text(obj_text({"Post": box((0, 0.1), (0, 2), (0, 0.1))}))
+    monkeypatch.setattr(versus, "Recast", lambda folder: None)
+    monkeypatch.setattr("sys.argv", ["versus", str(tmp_path)])
+    versus.main()
+    out, err = capsys.readouterr()
+    assert "left out: The level has no walkable ground" in err
+    assert versus.BAKE in out
+
+
+def test_the_mean_leaves_out_what_was_not_measured():
+    columns = versus.TABLES[versus.MEMORY][2]
+    figures = {"tiny": (1, 1, 0, 1), "small": (2, 0, 1, 3), "large": (16, 10, 2, math.nan)}
+    table = versus.table(versus.MEMORY, {name: dict(zip(columns, row, strict=True)) for name, row in figures.items()})
+    assert table.endswith("| geometric mean, to Recast | 4.00 | 5.00 | 1.00 | 3.00 |")
