@@ -68,9 +68,10 @@ def test_change_in_an_imported_file_compiles_again(project, tmp_path):
     assert outcome(run(project, tmp_path / "cache")) == (63, 1)
 
 
-def test_bounds_checks_are_not_lost_to_the_cache(project, tmp_path):
+def test_bounds_checks_catch_both_ends_and_are_not_lost_to_the_cache(project, tmp_path):
     assert outcome(run(project, tmp_path / "cache")) == (42, 1)
-    assert "IndexError" in run(project, tmp_path / "cache", index=30, NUMBA_BOUNDSCHECK="1").stderr
+    for index in 30, -1:
+        assert "IndexError" in run(project, tmp_path / "cache", index=index, NUMBA_BOUNDSCHECK="1").stderr
 
 
 @pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"], ids=["index", "code"])

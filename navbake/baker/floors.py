@@ -179,7 +179,7 @@ def _link(start: Ints, floors: Records, column: int, way: int, beside: int, clim
 def _mark_fringe(start: Ints, floors: Records, side: int, climb: float) -> None:
     """Looks across corners, since a slanting wall touches cells that have no clear floor at any side. Looks two cells
     deep, since what blocks the first may be no more than a post in front of the wall."""
-    for index in range(start[-1]):
+    for index in range(start[side * side]):
         floor = floors[index]
         for way in range(4):
             if floor.state != CLEAR or floor.link[way] >= 0:

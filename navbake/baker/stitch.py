@@ -118,7 +118,7 @@ def _height(x: float, y: float, ground: Floats, first: int, end: int) -> float:
     nearest, height = np.inf, 0.0
     for triangle in range(first, end):
         for corner in range(3):
-            a, b = ground[triangle, corner], ground[triangle, corner - 1]
+            a, b = ground[triangle, corner], ground[triangle, (corner + 2) % 3]
             distance = segment_distance(x, y, a[0], a[1], b[0], b[1])
             if distance < nearest:
                 nearest, height = distance, a[2] + share_along(x, y, a[0], a[1], b[0], b[1]) * (b[2] - a[2])

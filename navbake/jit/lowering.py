@@ -1,11 +1,12 @@
 """Short LLVM code for the commonest step of a kernel: reading or writing one element of an array.
 
 numba's own goes through its general indexing, which takes dozens of instructions, only for LLVM to remove them again.
+Unlike numba's, an index here never counts from the end: allowing for that costs a tenth of a bake.
 """
 
 from typing import Any
 
-from numba.core import compiler_machinery, config, lowering, typed_passes, types
+from numba.core import cgutils, compiler_machinery, config, lowering, typed_passes, types
 from numba.np.arrayobj import load_item, store_item
 
 
@@ -26,7 +27,7 @@ class _Lower(lowering.Lower):
 
     def _is_one_element(self, array: Any, index: Any) -> bool:
         kind, parts = self.typeof(array.name), _parts(self.typeof(index.name))
-        plain = isinstance(kind, types.Array) and kind.layout == "C" and not config.BOUNDSCHECK
+        plain = isinstance(kind, types.Array) and kind.layout == "C"
         return plain and len(parts) == kind.ndim and all(isinstance(part, types.Integer) for part in parts)
 
     def _address(self, array: Any, index: Any) -> Any:
@@ -36,10 +37,10 @@ class _Lower(lowering.Lower):
         for axis, part in enumerate(_parts(index_type)):
             place = builder.extract_value(given, axis) if isinstance(index_type, types.BaseTuple) else given
             place, size = self.context.cast(builder, place, part, types.intp), builder.extract_value(shape, axis)
-            if part.signed:  # As in Python, a negative index counts from the end.
-                place = builder.select(builder.icmp_signed("<", place, place.type(0)), builder.add(place, size), place)
+            if config.BOUNDSCHECK:
+                cgutils.do_boundscheck(self.context, builder, place, size, axis)
             offset = place if offset is None else builder.add(builder.mul(offset, size), place)
-        return builder.gep(model.get(builder, fields, "data"), [offset])
+        return builder.gep(model.get(builder, fields, "data"), [offset], inbounds=True)
 
 
 def _parts(index_type: Any) -> tuple[Any, ...]:

@@ -104,7 +104,7 @@ def _unwind(visits: Records, ways: Records, node: int, chain: Longs | None) -> i
     while node != NO_NODE:
         count += 1
         if chain is not None:
-            chain[-count, 0], chain[-count, 1] = node, way
+            chain[len(chain) - count, 0], chain[len(chain) - count, 1] = node, way
         parent = visits[node].parent
         way = NO_NODE - 1 - parent if parent < NO_NODE else NO_WAY
         node = parent if way == NO_WAY else ways[way].tail

@@ -128,7 +128,8 @@ def _is_near(parts: Records, first: int, box: Box, reach: float, triangle: Float
     if west >= box[2] or east <= box[0] or south >= box[3] or north <= box[1] or _doubled_area(triangle) <= 0:
         return False
     for corner in range(3):
-        x, y, to_x, to_y = triangle[corner - 1, 0], triangle[corner - 1, 1], triangle[corner, 0], triangle[corner, 1]
+        before = (corner + 2) % 3
+        x, y, to_x, to_y = triangle[before, 0], triangle[before, 1], triangle[corner, 0], triangle[corner, 1]
         deepest = -np.inf
         for index in range(first, first + parts[first].size):
             deepest = max(deepest, turn(x, y, to_x, to_y, parts[index].x, parts[index].y))
@@ -184,7 +185,7 @@ def _add_line(out: Records, count: int, a: float, b: float, x: float, y: float, 
 @helper
 def _add_sides(triangle: Floats, out: Records, count: int) -> int:
     for corner in range(3):
-        x, y = triangle[corner - 1, 0], triangle[corner - 1, 1]
+        x, y = triangle[(corner + 2) % 3, 0], triangle[(corner + 2) % 3, 1]
         a, b = y - triangle[corner, 1], triangle[corner, 0] - x
         count = _add_line(out, count, a / norm(a, b), b / norm(a, b), x, y, 0.0)
     return count

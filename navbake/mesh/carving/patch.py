@@ -170,7 +170,8 @@ def _clip_to(triangle: Floats, polygon: Floats, size: int, out: Floats) -> int:
         polygon[place, 0], polygon[place, 1] = polygon[place, 0] - x, polygon[place, 1] - y
     source, target = polygon, out
     for corner in range(3):
-        a, b = triangle[corner - 1, 1] - triangle[corner, 1], triangle[corner, 0] - triangle[corner - 1, 0]
+        before = (corner + 2) % 3
+        a, b = triangle[before, 1] - triangle[corner, 1], triangle[corner, 0] - triangle[before, 0]
         size = clip(source, size, a, b, 0.0, a * (triangle[corner, 0] - x) + b * (triangle[corner, 1] - y), 0, target)
         source, target = target, source
     for place in range(size):

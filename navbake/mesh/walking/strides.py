@@ -164,13 +164,14 @@ def _is_passable(network: Network, prices: Floats, edge: int, terms: int) -> boo
 
 @helper
 def _begin(visits: Visits, polygon: int) -> int:
-    visits[_SEEN, -1] += 1
+    visits[_SEEN, visits.shape[1] - 1] += 1
     return _visit(visits, 0, polygon)
 
 
 @helper
 def _visit(visits: Visits, count: int, polygon: int) -> int:
-    if visits[_SEEN, polygon] == visits[_SEEN, -1]:
+    newest = visits[_SEEN, visits.shape[1] - 1]
+    if visits[_SEEN, polygon] == newest:
         return count
-    visits[_SEEN, polygon], visits[_WAITING, count] = visits[_SEEN, -1], polygon
+    visits[_SEEN, polygon], visits[_WAITING, count] = newest, polygon
     return count + 1
