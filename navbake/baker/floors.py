@@ -1,4 +1,4 @@
-"""Tile stage 2: every floor of every column, whether a body fits on it, and which floors join."""
+"""Tile stage 2a: every floor of every column, whether a body fits on it, and which floors join."""
 
 from typing import NamedTuple
 
@@ -10,13 +10,13 @@ from navbake.baker.headroom import MAYBE, YES, grounds, intrudes
 from navbake.baker.intrusion import intrusion
 from navbake.baker.solids import is_buried
 from navbake.baker.voxelize import Voxels, in_column
-from navbake.geometry.clip import SIDE_X, SIDE_Y, SOUTH, WEST, scratch_polygon
+from navbake.geometry.clip import SOUTH, WEST, scratch_polygon
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records, layout
 
-CLEAR, ERODED, FRINGE, CRAMPED, BURIED = 0, 1, 2, 3, 4
+CLEAR, ERODED, FRINGE, CRAMPED, BURIED, NARROW = 0, 1, 2, 3, 4, 5
 """States of a floor. A body fits on the first two, but the mesh keeps no part of an eroded one. A fringe floor is a
-cramped one near a clear one, so it may hold the face of an obstacle."""
+cramped one near a clear one, so it may hold the face of an obstacle. A narrow one is part of a ledge."""
 
 FLOOR = layout(
     low="f8",
@@ -41,7 +41,6 @@ class Floors(NamedTuple):
 def find_floors(faces: Records, voxels: Voxels, gauge: Gauge) -> Floors:
     start, floors = np.empty(gauge.side**2 + 1, np.int32), np.empty(len(voxels.fragments), FLOOR)
     _stack_floors(faces, *voxels, gauge, scratch_polygon(), scratch_polygon(), start, floors)
-    _mark_fringe(start, floors, gauge.side, gauge.climb)
     return Floors(start, floors[: start[-1]])
 
 
@@ -173,30 +172,3 @@ def _link(start: Ints, floors: Records, column: int, way: int, beside: int, clim
         taken = taken or floors[other].link[way ^ 2] >= 0
         if within_climb(floor, floors[other], climb) and not taken and floor.state == floors[other].state == CLEAR:
             floor.link[way], floors[other].link[way ^ 2] = other, index
-
-
-@kernel
-def _mark_fringe(start: Ints, floors: Records, side: int, climb: float) -> None:
-    """Looks across corners, since a slanting wall touches cells that have no clear floor at any side. Looks two cells
-    deep, since what blocks the first may be no more than a post in front of the wall."""
-    for index in range(start[side * side]):
-        floor = floors[index]
-        for way in range(4):
-            if floor.state != CLEAR or floor.link[way] >= 0:
-                continue
-            x, y, following = SIDE_X[way], SIDE_Y[way], (way + 1) % 4
-            beside = _to_fringe(start, floors, floor, x, y, side, climb)
-            if beside >= 0:
-                _to_fringe(start, floors, floors[beside], x, y, side, climb)
-            if floor.link[following] < 0:
-                _to_fringe(start, floors, floor, x + SIDE_X[following], y + SIDE_Y[following], side, climb)
-
-
-@helper
-def _to_fringe(start: Ints, floors: Records, floor: Record, x: int, y: int, side: int, climb: float) -> int:
-    """Makes the floor beside this one part of the fringe, and returns it; -1 unless it is cramped."""
-    other = floor_beside(start, floors, floor, x, y, side, climb)
-    if other < 0 or not FRINGE <= floors[other].state <= CRAMPED:
-        return -1
-    floors[other].state = FRINGE
-    return other

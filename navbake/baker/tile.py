@@ -9,6 +9,7 @@ from navbake.arrays import Floats, Ints
 from navbake.baker.barrier import Barriers
 from navbake.baker.erode import erode
 from navbake.baker.floors import Floors, find_floors
+from navbake.baker.fringe import mark_fringe
 from navbake.baker.gauge import LATTICE, MARGIN, SIMPLIFY_SHARE, TOUCH, Gauge
 from navbake.baker.ground import lay_ground
 from navbake.baker.outline import outline_sheets
@@ -76,6 +77,7 @@ def _attempt(tile: Tile, attempt: int, watch: Stopwatch) -> BakedTile:
     voxels = voxelize(faces, gauge)
     watch.lap("voxelize")
     floors = find_floors(faces, voxels, gauge)
+    mark_fringe(floors, gauge)
     watch.lap("floors")
     runs = _find_barriers(faces, voxels, floors, gauge)
     watch.lap("barriers")

@@ -1,0 +1,65 @@
+"""Finds the joined floors that are nowhere wide enough for a body: sills, beams, rails and the tops of walls.
+
+Erosion would remove them, but only after finding their barriers, which on a detailed level are half of all there are.
+"""
+
+import math
+
+from navbake.arrays import Flags, Ints
+from navbake.baker.floors import CLEAR, NARROW, floor_beside
+from navbake.baker.gauge import Gauge
+from navbake.geometry.clip import SIDE_X, SIDE_Y
+from navbake.jit import helper
+from navbake.records import Records
+
+
+@helper
+def leads_to_room(start: Ints, floors: Records, first: int, gauge: Gauge, roomy: Flags, queue: Ints) -> bool:
+    """Whether a clear floor is joined to one of the tile that may hold a body. If not, all that it joins are narrow.
+
+    `roomy` remembers the floors for which the answer is yes.
+    """
+    floors[first].state, queue[0] = NARROW, first
+    done, queued, found = 0, 1, False
+    while done < queued and not found:
+        found = roomy[queue[done]] or _may_hold_body(start, floors, queue[done], gauge)
+        for way in range(0 if found else 4):
+            other = floors[queue[done]].link[way]
+            if other >= 0 and floors[other].state != NARROW:
+                floors[other].state, queue[queued] = NARROW, other
+                queued += 1
+        done += 1
+    for place in range(queued if found else 0):
+        floors[queue[place]].state, roomy[queue[place]] = CLEAR, True
+    return found
+
+
+@helper
+def _may_hold_body(start: Ints, floors: Records, index: int, gauge: Gauge) -> bool:
+    """Wherever in the cell a body stands, each cell that it touches has a floor, and each that it covers is clear."""
+    floor = floors[index]
+    if min(floor.x, floor.y) < gauge.border - 1 or max(floor.x, floor.y) > gauge.border + gauge.tile:
+        return False
+    chord = 2 * math.sqrt(max(gauge.radius**2 - (1 + gauge.pad) ** 2, 0.0))
+    covered = math.floor(chord - 2 * gauge.pad) - 1
+    for way in range(2):
+        ahead, behind = _joined(start, floors, index, way, gauge), _joined(start, floors, index, way ^ 2, gauge)
+        if min(ahead, behind) < 0 or ahead + 1 + behind < covered:
+            return False
+    return True
+
+
+@helper
+def _joined(start: Ints, floors: Records, index: int, way: int, gauge: Gauge) -> int:
+    """How many of the cells within a radius to one side are joined to a floor; -1 if the ground ends sooner."""
+    count = 0
+    for step in range(math.floor(gauge.radius)):
+        floor = floors[index]
+        index = floor.link[way]
+        if index < 0:
+            index = floor_beside(start, floors, floor, SIDE_X[way], SIDE_Y[way], gauge.side, gauge.climb)
+        elif count == step:
+            count += 1
+        if index < 0:
+            return -1
+    return count
