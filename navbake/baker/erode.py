@@ -8,7 +8,7 @@ import numpy as np
 from navbake.arrays import Flags, Floats, Ints
 from navbake.baker.capsules import CAPSULE, MOST_LINES, grow
 from navbake.baker.floors import CLEAR, ERODED, Floors, within_climb
-from navbake.baker.gauge import EXACT_RADIUS, MARGIN, TOUCH, Gauge
+from navbake.baker.gauge import EXACT_RADIUS, MARGIN, ROUNDING, TOUCH, Gauge
 from navbake.baker.reach import TOUCHED, flood_runs
 from navbake.baker.runs import Runs
 from navbake.geometry.clip import EAST, NORTH, SIDE_X, SIDE_Y
@@ -127,8 +127,7 @@ def _cut_cells(
             if count + 1 >= len(out):
                 return len(out)
             count = _cut_cell(floor, fences[fence], len(capsules) + fence, out, count)
-        if floor.state != CLEAR:
-            count = start[index]
+        count = _drop_hidden(floor, out, start[index], count) if floor.state == CLEAR else start[index]
     start[len(floors)] = count
     return count
 
@@ -151,6 +150,38 @@ def _cut_cell(floor: Record, capsule: Record, name: int, out: Records, first: in
     if count == first:
         floor.state = ERODED
     return count
+
+
+@helper
+def _drop_hidden(floor: Record, lines: Records, first: int, end: int) -> int:
+    """Drops each capsule whose part of the cell lies within another's, as a wall's does behind its skirting board."""
+    capsule = first
+    while capsule < end:
+        other, size = first, lines[capsule].end - capsule
+        while other < end and (other == capsule or not _hides(floor, lines, other, capsule)):
+            other = lines[other].end
+        if other == end:
+            capsule += size
+            continue
+        end -= size
+        for index in range(capsule, end):
+            line, moved = lines[index], lines[index + size]
+            line.a, line.b, line.c, line.capsule, line.end = moved.a, moved.b, moved.c, moved.capsule, moved.end - size
+    return end
+
+
+@helper
+def _hides(floor: Record, lines: Records, outer: int, inner: int) -> bool:
+    """Whether each line of one capsule lies beyond some line of another, all through the cell."""
+    for index in range(outer, lines[outer].end):
+        line, beyond = lines[index], False
+        for inner_index in range(inner, lines[inner].end):
+            other = lines[inner_index]
+            a, b, c = line.a - other.a, line.b - other.b, line.c - other.c
+            beyond |= a * (floor.x + 0.5) + b * (floor.y + 0.5) + (abs(a) + abs(b)) / 2 < c - ROUNDING
+        if not beyond:
+            return False
+    return True
 
 
 @kernel

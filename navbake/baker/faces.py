@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from navbake.arrays import Flags, Floats, Ints, Longs
 from navbake.baker.gauge import BANK_SLOPE, TOUCH, Gauge
@@ -38,24 +37,16 @@ def make_faces(points: Floats, triangles: Ints, barred: Flags, gauge: Gauge, two
     exact = _hash_rows((points + 0.0).view(np.int64))
     welded = _hash_rows(np.rint(points / TOUCH).astype(np.int64))
     turned = np.array(triangles, np.int32)
-    _turn_to_least(turned, exact)
-    keys = _hash_rows(exact[turned])
-    order = np.argsort(keys)
-    keys = keys[order]
-    distinct = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+    hashes, ranks = np.empty((2, len(turned)), np.int64)
+    _rank(points, exact, turned, hashes, ranks)
+    order = np.argsort(ranks)
+    hashes = hashes[order]
+    distinct = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1]))
     turned = turned.take(order[distinct], axis=0)
-    by_place = np.argsort(_blocks(points)[turned[:, 0]], kind="stable")
-    turned = turned.take(by_place, axis=0)
     faces = classified(points, turned, gauge, two_sided)
     if barred.any():
-        faces["kind"][np.logical_or.reduceat(barred[order], distinct)[by_place] & (faces["kind"] != SPECK)] = BARRED
-    return faces, welded[turned]
-
-
-def _blocks(points: Floats) -> NDArray[np.uint16]:
-    """Numbers the blocks of the plan, so that faces that are near each other can be so in memory too."""
-    x, y = (points[:, :2] * (1 / _BLOCK)).astype(np.int64).astype(np.uint8).T
-    return np.asarray(y.astype(np.uint16) << 8 | x)
+        faces["kind"][np.logical_or.reduceat(barred[order], distinct) & (faces["kind"] != SPECK)] = BARRED
+    return faces, welded.take(turned)
 
 
 def classified(points: Floats, triangles: Ints, gauge: Gauge, two_sided: bool) -> Records:
@@ -124,13 +115,19 @@ def _hash_rows(rows: Longs) -> Longs:
 
 
 @kernel
-def _turn_to_least(triangles: Ints, rank: Longs) -> None:
-    """Starts each triangle at its corner of least rank, keeping its winding."""
+def _rank(points: Floats, keys: Longs, triangles: Ints, hashes: Longs, ranks: Longs) -> None:
+    """Starts each triangle at its corner of least key, keeping its winding, and hashes it.
+
+    Ranks go by block of the plan first, so that faces that are near each other can be so in memory too.
+    """
     for row in range(len(triangles)):
         a, b, c = triangles[row, 0], triangles[row, 1], triangles[row, 2]
-        while rank[a] > min(rank[b], rank[c]):
+        while keys[a] > min(keys[b], keys[c]):
             a, b, c = b, c, a
         triangles[row, 0], triangles[row, 1], triangles[row, 2] = a, b, c
+        hashes[row] = mix(mix(mix(0, keys[a]), keys[b]), keys[c])
+        x, y = int(points[a, 0] / _BLOCK) & 0xFF, int(points[a, 1] / _BLOCK) & 0xFF
+        ranks[row] = (y << 55 | x << 47) + (hashes[row] >> 17)
 
 
 @kernel

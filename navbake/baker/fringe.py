@@ -11,21 +11,23 @@ from navbake.jit import helper, kernel
 from navbake.records import Record, Records
 
 
-def mark_fringe(floors: Floors, gauge: Gauge) -> None:
-    """Also marks the narrow floors."""
-    _mark_fringe(*floors, gauge, np.zeros(len(floors.floors), np.bool_), np.empty(len(floors.floors), np.int32))
+def mark_fringe(floors: Floors, gauge: Gauge) -> bool:
+    """Also marks the narrow floors. False if that leaves no clear one."""
+    return _mark_fringe(*floors, gauge, np.zeros(len(floors.floors), np.bool_), np.empty(len(floors.floors), np.int32))
 
 
 @kernel
-def _mark_fringe(start: Ints, floors: Records, gauge: Gauge, roomy: Flags, queue: Ints) -> None:
+def _mark_fringe(start: Ints, floors: Records, gauge: Gauge, roomy: Flags, queue: Ints) -> bool:
     """Looks across corners, since a slanting wall touches cells that have no clear floor at any side. Looks two cells
     deep, since what blocks the first may be no more than a post in front of the wall."""
+    any_room = False
     for index in range(len(floors)):
         floor = floors[index]
         if floor.state != CLEAR or min(floor.link[0], floor.link[1], floor.link[2], floor.link[3]) >= 0:
             continue
         if not leads_to_room(start, floors, index, gauge, roomy, queue):
             continue
+        any_room = True
         for way in range(4):
             if floor.link[way] >= 0:
                 continue
@@ -35,6 +37,7 @@ def _mark_fringe(start: Ints, floors: Records, gauge: Gauge, roomy: Flags, queue
                 _to_fringe(start, floors, floors[beside], x, y, gauge)
             if floor.link[following] < 0:
                 _to_fringe(start, floors, floor, x + SIDE_X[following], y + SIDE_Y[following], gauge)
+    return any_room
 
 
 @helper

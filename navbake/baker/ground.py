@@ -32,8 +32,8 @@ def lay_ground(
     polygons: Polygons, faces: Records, fragments: Records, floors: Floors, gauge: Gauge
 ) -> tuple[Ints, Floats]:
     """Where each polygon's ground triangles start, and the triangles."""
-    most_corners = 2 * (int(np.diff(polygons.start).max(initial=0)) + _DEEPEST)
-    regions, pieces = np.zeros((_DEEPEST + 3, most_corners, 4)), np.empty(_DEEPEST + 2, _PIECE)
+    most_corners = 2 * (int((polygons.start[1:] - polygons.start[:-1]).max(initial=0)) + _DEEPEST)
+    regions, pieces = np.empty((_DEEPEST + 3, most_corners, 4)), np.empty(_DEEPEST + 2, _PIECE)
     under, seen = np.empty(len(faces), np.int32), np.empty(len(faces), np.int32)
     start = np.zeros(len(polygons.start), np.int32)
     guess = 8 * len(polygons.corners) + 2 * len(faces)
@@ -67,7 +67,8 @@ def _lay(
         whole.corners, whole.depth = corner_start[polygon + 1] - corner_start[polygon], 0
         for place in range(whole.corners):
             corner = corners[corner_start[polygon] + place]
-            regions[0, place, 0], regions[0, place, 1] = corner.x / LATTICE, corner.y / LATTICE
+            point = regions[0, place]
+            point[0], point[1], point[2] = corner.x / LATTICE, corner.y / LATTICE, 0.0
         whole.faces = _list_faces(
             regions, whole.corners, sheet[polygon], fragments, floor_start, floors, gauge.side, polygon, seen, under
         )
@@ -254,7 +255,8 @@ def _split(regions: Floats, pieces: Records, top: int, a: float, b: float, c: fl
     other.corners = clip(regions[top], piece.corners, a, b, 0.0, c, 0, regions[top + 1])
     piece.corners = clip(regions[top], piece.corners, -a, -b, 0.0, -c, 0, spare)
     for corner in range(piece.corners):
-        regions[top, corner, 0], regions[top, corner, 1] = spare[corner, 0], spare[corner, 1]
+        for axis in range(3):
+            regions[top, corner, axis] = spare[corner, axis]
     piece.depth += 1
     other.faces, other.depth = piece.faces, piece.depth
 

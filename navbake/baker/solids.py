@@ -121,17 +121,18 @@ def _over_plane(opening: Record, face: Record, corner: int) -> float:
 
 
 @helper
-def is_buried(faces: Records, fragments: Records, first: int, floor: Record, above: float) -> bool:
+def is_buried(faces: Records, fragments: Records, first: int, end: int, floor: Record, above: float) -> bool:
     """Whether the innermost closed part round the floor is a solid. One that faces inwards is a room.
 
     A part is round the floor if a ray going up leaves it more often than it enters, or less often.
     """
-    nearest, buried = np.inf, False
+    nearest, buried, under = np.inf, False, -1
     for index in range(first, floor.top):
         face = faces[fragments[index].face]
         if fragments[index].high <= above or face.solid < 0:
             continue
-        height = crossing(face, floor.x + 0.5, floor.y + 0.5)
+        under = _solids_under(faces, fragments, first, end, above) if under < 0 else under
+        height = crossing(face, floor.x + 0.5, floor.y + 0.5) if under & _bit_of(face) else -np.inf
         if not above < height < nearest:
             continue
         exits = 0
@@ -142,3 +143,18 @@ def is_buried(faces: Records, fragments: Records, first: int, floor: Record, abo
         if exits != 0:
             nearest, buried = height, exits > 0
     return buried
+
+
+@helper
+def _solids_under(faces: Records, fragments: Records, first: int, end: int, height: float) -> int:
+    """A bit for each closed part that reaches down to a height in the column. No other can be round a point there."""
+    bits = 0
+    for index in range(first, end):
+        bits |= _bit_of(faces[fragments[index].face]) if fragments[index].low <= height else 0
+    return bits
+
+
+@helper
+def _bit_of(face: Record) -> int:
+    """Parts share bits, which costs only a needless test."""
+    return int(1 << (face.solid & 31)) if face.solid >= 0 else 0

@@ -10,7 +10,8 @@ class Stopwatch:
 
     def lap(self, stage: str) -> None:
         """Books the time since the last lap to a stage."""
-        self.share({stage: 1.0})
+        before, self._last = self._last, time.perf_counter()
+        self.seconds[stage] = self.seconds.get(stage, 0.0) + self._last - before
 
     def share(self, weights: dict[str, float]) -> None:
         """Books the time since the last lap to stages that ran side by side, in proportion to their weights."""

@@ -23,7 +23,7 @@ from navbake.baker.trace import trace_rings
 from navbake.baker.voxelize import Voxels, voxelize
 from navbake.baker.walls import find_walls
 from navbake.errors import BakeError
-from navbake.geometry.convex import Polygons, merge_convex
+from navbake.geometry.convex import CORNER, Polygons, merge_convex
 from navbake.geometry.rings import TangledOutlineError
 from navbake.geometry.simplify import simplify
 from navbake.geometry.triangulate import triangulate
@@ -77,8 +77,11 @@ def _attempt(tile: Tile, attempt: int, watch: Stopwatch) -> BakedTile:
     voxels = voxelize(faces, gauge)
     watch.lap("voxelize")
     floors = find_floors(faces, voxels, gauge)
-    mark_fringe(floors, gauge)
+    has_room = mark_fringe(floors, gauge)
     watch.lap("floors")
+    if not has_room:
+        start = np.zeros(1, np.int32)
+        return BakedTile(start, np.empty(0, CORNER), start, np.empty((0, 3, 3)), watch.seconds)
     runs = _find_barriers(faces, voxels, floors, gauge)
     watch.lap("barriers")
     cuts = erode(runs, floors, tile.box, gauge, attempt)

@@ -10,7 +10,7 @@ from navbake.baker.faces import SPECK, WALKABLE
 from navbake.baker.gauge import TOUCH, Gauge
 from navbake.errors import BakeError
 from navbake.geometry.clip import clip_to_row, extent, load_triangle, scratch_polygon
-from navbake.jit import kernel
+from navbake.jit import helper, kernel
 from navbake.records import Records, collect, layout
 
 MOST_TILES = 1 << 22
@@ -39,11 +39,9 @@ class Tiling:
         self._faces, self._box, self.gauge = faces, box, gauge
         self._keys = _walkable_tiles(faces, box, gauge)
         stretches = _stretches(faces, faces["kind"] != SPECK, self._rows(), gauge.border + gauge.pad, gauge)
-        first = np.searchsorted(self._keys, stretches["first"])
-        counts = np.searchsorted(self._keys, stretches["last"], "right") - first
-        pairs = np.sort(_ranges(first, counts) * len(faces) + np.repeat(stretches["face"], counts))
-        self._start: list[int] = np.searchsorted(pairs, np.arange(len(self._keys) + 1) * len(faces)).tolist()
-        self._members = pairs % max(len(faces), 1)
+        start = np.zeros(len(self._keys) + 1, np.int64)
+        self._members = _list_members(stretches, self._keys, start)
+        self._start: list[int] = start.tolist()
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -102,17 +100,42 @@ def _walkable_tiles(faces: Records, box: Floats, gauge: Gauge) -> Longs:
             f"The level needs {counts.sum():,} tiles of {gauge.tile} cells a side, and the limit is {MOST_TILES:,}. "
             "Check its units (scale=, --scale), or set bounds or a larger cell size."
         )
-    return _ranges(first, counts)
-
-
-def _ranges(first: Longs, counts: Longs) -> Longs:
-    """Runs of consecutive integers, one after another."""
     return np.asarray(np.repeat(first - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum()))
 
 
 def _stretches(faces: Records, chosen: Flags, box: Floats, reach: float, gauge: Gauge) -> Records:
     scratch = scratch_polygon(), scratch_polygon(), scratch_polygon()
     return collect(_scan_rows, _STRETCH, 2 * len(faces), faces, chosen, box, reach, gauge.tile, *scratch)
+
+
+@kernel
+def _list_members(stretches: Records, keys: Longs, start: Longs) -> Longs:
+    """The faces of each tile in turn, and in `start` where each tile's begin. The stretches' keys become indices."""
+    for index in range(len(stretches)):
+        stretch = stretches[index]
+        tile = stretch.first = _count_below(keys, stretch.first)
+        while tile < len(keys) and keys[tile] <= stretch.last:
+            start[tile] += 1
+            tile += 1
+        stretch.last = tile - 1
+    for tile in range(len(keys)):
+        start[tile + 1] += start[tile]
+    members = np.empty(start[len(keys)], np.int64)
+    for index in range(len(stretches) - 1, -1, -1):
+        for tile in range(stretches[index].first, stretches[index].last + 1):
+            start[tile] -= 1
+            members[start[tile]] = stretches[index].face
+    return members
+
+
+@helper
+def _count_below(keys: Longs, key: int) -> int:
+    """`np.searchsorted`, which is slow to compile."""
+    low, high = 0, len(keys)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
+    return low
 
 
 @kernel
@@ -140,13 +163,14 @@ def _scan_rows(
     for face in range(len(faces)):
         if not chosen[face]:
             continue
-        load_triangle(faces[face], triangle)
-        south, north = extent(triangle, 3, 1)
-        west, east = extent(triangle, 3, 0)
+        x, y = faces[face].x, faces[face].y
+        west, east = min(x[0], x[1], x[2]), max(x[0], x[1], x[2])
+        south, north = min(y[0], y[1], y[2]), max(y[0], y[1], y[2])
         first_row = math.floor(max(south - reach, box[0, 1]) / tile)
         last_row = math.floor(min(north + reach, box[1, 1]) / tile)
         for row in range(first_row, last_row + 1):
             if first_row < last_row:
+                load_triangle(faces[face], triangle)
                 corners = clip_to_row(triangle, 3, row * tile - reach, (row + 1) * tile + reach, spare, strip)
                 west, east = extent(strip, corners, 0)
             low, high = max(west - reach, box[0, 0]), min(east + reach, box[1, 0])

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from navbake.arrays import Ints
+from navbake.arrays import Ints, Longs
 from navbake.baker.gauge import SEAM_STEPS
 from navbake.geometry.rings import RING_VERTEX, TangledOutlineError
 from navbake.jit import helper, kernel
@@ -14,12 +14,11 @@ _ROUNDING = 1e-9
 
 
 def trace_rings(edges: Records, side: int) -> Records:
-    edges = edges.take(np.argsort(edges["sheet"], kind="stable"))
     successor = np.empty(len(edges), np.int32)
     if not _chain(edges, side, np.full(side * side, -1, np.int32), np.empty(len(edges), np.int32), successor):
         raise TangledOutlineError
     rings = np.empty(3 * len(edges), RING_VERTEX)
-    return rings[: _trace(edges, successor, rings)]
+    return rings[: _trace(edges, edges["sheet"].argsort(kind="stable"), successor, rings)]
 
 
 @kernel
@@ -60,10 +59,11 @@ def _continues(edge: Record, other: Record) -> bool:
 
 
 @kernel
-def _trace(edges: Records, successor: Ints, rings: Records) -> int:
+def _trace(edges: Records, order: Longs, successor: Ints, rings: Records) -> int:
     """Sets `successor` to -1 on the edges that it has used."""
     count = 0
-    for before in range(len(edges)):
+    for place in range(len(order)):
+        before = order[place]
         index = successor[before]
         if index < 0 or _continues(edges[before], edges[index]):
             continue

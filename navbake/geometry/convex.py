@@ -26,24 +26,40 @@ class Polygons(NamedTuple):
 
 def merge_convex(edges: Records, points: Records) -> Polygons:
     """Changes `edges`."""
-    inner = 2 * np.flatnonzero((edges["role"][::2] == FREE) & (edges["sheet"][::2] >= 0))
-    first, second = edges["origin"][inner], edges["origin"][inner + 1]
-    squared = sum((points[axis][first] - points[axis][second]) ** 2 for axis in "xy")
-    _remove_edges(edges, points, inner[np.argsort(-squared, kind="stable")])
-    corners = np.empty(np.count_nonzero(edges["sheet"] >= 0), CORNER)
+    inner, ranks = np.empty(len(edges), np.int64), np.empty(len(edges), np.int64)
+    order = ranks[: _list_inner(edges, points, inner, ranks)].argsort(kind="stable")
+    corners = np.empty(_remove_edges(edges, points, inner[order]), CORNER)
     start, sheet = np.zeros(len(corners) + 1, np.int32), np.empty(len(corners), np.int32)
-    count = _list_polygons(edges, points, np.full(len(edges), -1, np.int32), start, corners, sheet)
+    count = _list_polygons(edges, points, np.empty(len(edges), np.int32), start, corners, sheet)
     return Polygons(start[: count + 1], corners, sheet[:count])
 
 
 @kernel
-def _remove_edges(edges: Records, points: Records, order: Longs) -> None:
+def _list_inner(edges: Records, points: Records, inner: Longs, ranks: Longs) -> int:
+    """Lists the edges that may be removed. The longest has the least rank."""
+    count = 0
+    for edge in range(0, len(edges), 2):
+        if edges[edge].role == FREE and edges[edge].sheet >= 0:
+            start, end = points[edges[edge].origin], points[edges[edge + 1].origin]
+            x, y = end.x - start.x, end.y - start.y
+            inner[count], ranks[count] = edge, -(x * x + y * y)
+            count += 1
+    return count
+
+
+@kernel
+def _remove_edges(edges: Records, points: Records, order: Longs) -> int:
+    """Returns the number of half-edges that are left in polygons."""
     for place in range(len(order)):
         edge = order[place]
         before, twin_before = previous(edges, edge), previous(edges, edge ^ 1)
         if _stays_convex(edges, points, before, edge ^ 1) and _stays_convex(edges, points, twin_before, edge):
             edges[before].next, edges[twin_before].next = edges[edge ^ 1].next, edges[edge].next
             edges[edge].sheet = edges[edge ^ 1].sheet = -1
+    left = 0
+    for edge in range(len(edges)):
+        left += edges[edge].sheet >= 0
+    return left
 
 
 @helper
@@ -53,6 +69,8 @@ def _stays_convex(edges: Records, points: Records, arriving: int, removed: int) 
 
 @kernel
 def _list_polygons(edges: Records, points: Records, corner_of: Ints, start: Ints, corners: Records, sheet: Ints) -> int:
+    for edge in range(len(edges)):
+        corner_of[edge] = -1
     polygons = count = 0
     for first in range(len(edges)):
         if edges[first].sheet < 0 or corner_of[first] >= 0:

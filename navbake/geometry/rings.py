@@ -8,7 +8,7 @@ RING_VERTEX = layout(
     error="f8",  # How far the edge that leaves it has retreated from the outline as it was traced.
     next="i4",  # -1 once it has been removed.
     previous="i4",
-    sheet="i4",  # Rings of one sheet lie in one plane and never cross. A sheet's vertices are stored together.
+    sheet="i4",  # Rings of one sheet lie in one plane and never cross. Vertices are stored in order of sheet.
     seam="?",  # The edge that leaves it must stay as it is.
 )
 

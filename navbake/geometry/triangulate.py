@@ -20,7 +20,7 @@ _FAR = 1 << 29
 
 def triangulate(rings: Records, lattice: int) -> tuple[Records, Records]:
     """Half-edges and points for all sheets, with `lattice` steps to a unit of the rings."""
-    most_points = len(rings) + 3 * (int(rings["sheet"].max(initial=0)) + 1)
+    most_points = len(rings) + 3 * (int(rings["sheet"][-1]) + 1 if len(rings) else 0)
     edges, points = np.empty(6 * most_points, HALF_EDGE), np.empty(most_points, POINT)
     point_of, work = np.empty(len(rings), np.int32), np.empty(len(edges), np.int32)
     used = _triangulate(rings, lattice, edges, points, point_of, work)
