@@ -22,6 +22,7 @@ FACE = layout(
     z="3f8",
     slope_x="f8",
     slope_y="f8",
+    bottom="f8",  # How low its closed part reaches in the tile; infinite without one.
     solid="i4",  # The closed part that it belongs to, or -1.
     kind="i1",
     facing="i1",  # 1 up, -1 down, 0 upright.

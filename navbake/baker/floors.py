@@ -99,7 +99,7 @@ def _stack_floors(
                 _gather(fragments, end, floor, count, gauge.climb, gauge.height)
                 if top > first and _is_cramped(faces, fragment_start, fragments, first, floor, gauge, spare, polygon):
                     floor.state = CRAMPED
-                elif top > first and is_buried(faces, fragments, first, end, floor, floor.high + gauge.climb):
+                elif top > first and is_buried(faces, fragments, first, floor, floor.high + gauge.climb):
                     floor.state = BURIED
                 top, count = floor.end, count + 1
             start[column + 1] = count

@@ -23,26 +23,37 @@ _HALF_DIAGONAL = math.sqrt(0.5) + 4 * TOUCH
 
 def flood_runs(runs: Runs, floors: Floors, gauge: Gauge) -> Records:
     """Marks the floors that a run covers whole as eroded, and returns those that it may cover in part."""
-    seen, queue = np.empty(len(floors.floors), np.int32), np.empty(len(floors.floors), _VISIT)
-    return collect(_flood_runs, TOUCHED, 4 * gauge.side**2, runs.barriers, runs.run, *floors, gauge, seen, queue)
+    count = len(floors.floors)
+    scratch = np.empty(count, np.int32), np.empty((count, 1 + 9), np.int32), np.empty(count, _VISIT)
+    return collect(_flood_runs, TOUCHED, 4 * gauge.side**2, runs.barriers, runs.run, *floors, gauge, *scratch)
 
 
 @kernel
 def _flood_runs(
-    barriers: Records, run: Ints, start: Ints, floors: Records, gauge: Gauge, seen: Ints, queue: Records, out: Records
+    barriers: Records,
+    run: Ints,
+    start: Ints,
+    floors: Records,
+    gauge: Gauge,
+    seen: Ints,
+    nearest: Ints,
+    queue: Records,
+    out: Records,
 ) -> int:
     for index in range(len(seen)):
         seen[index] = -1
     count = 0
     for index in range(len(barriers)):
         if run[index] == index:
-            seeds = _seed(barriers, index, start, floors, gauge, seen, queue)
+            seeds = _seed(barriers, index, start, floors, gauge, seen, nearest, queue)
             count = _spread(barriers[index], index, floors, gauge.radius, seen, queue, seeds, out, count)
     return count
 
 
 @helper
-def _seed(barriers: Records, run: int, start: Ints, floors: Records, gauge: Gauge, seen: Ints, queue: Records) -> int:
+def _seed(
+    barriers: Records, run: int, start: Ints, floors: Records, gauge: Gauge, seen: Ints, nearest: Ints, queue: Records
+) -> int:
     """Queues the floors that hold a piece of the run; for a piece on the fringe, the nearest floors round it."""
     queued, piece = 0, run
     while piece >= 0:
@@ -50,18 +61,20 @@ def _seed(barriers: Records, run: int, start: Ints, floors: Records, gauge: Gaug
         if floors[home].state <= ERODED:
             queued = _enqueue(home, 0, run, seen, queue, queued)
         elif seen[home] != run:
+            if seen[home] < 0:
+                _find_nearest(home, start, floors, gauge, nearest)
             seen[home] = run
-            queued = _seed_around(home, run, start, floors, gauge, seen, queue, queued)
+            for place in range(nearest[home, 0]):
+                queued = _enqueue(nearest[home, 1 + place], 0, run, seen, queue, queued)
         piece = barriers[piece].next_in_run
     return queued
 
 
 @helper
-def _seed_around(
-    home: int, run: int, start: Ints, floors: Records, gauge: Gauge, seen: Ints, queue: Records, queued: int
-) -> int:
-    """Looks a second cell away only if the first has none, and only by way of a floor in it."""
-    found = False
+def _find_nearest(home: int, start: Ints, floors: Records, gauge: Gauge, nearest: Ints) -> None:
+    """Notes how many there are, and which. Looks a second cell away only if the first has none, and only by way of a
+    floor in it."""
+    found = 0
     for steps in (1, 2):
         for around in range(0 if found else 9):
             x, y = around % 3 - 1, around // 3 - 1
@@ -69,8 +82,9 @@ def _seed_around(
             if steps == 2 and other >= 0:
                 other = facing_floor(start, floors, other, x, y, gauge.side, gauge.climb)
             if other >= 0 and floors[other].state <= ERODED:
-                queued, found = _enqueue(other, 0, run, seen, queue, queued), True
-    return queued
+                found += 1
+                nearest[home, found] = other
+    nearest[home, 0] = found
 
 
 @helper

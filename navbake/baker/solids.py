@@ -120,19 +120,35 @@ def _over_plane(opening: Record, face: Record, corner: int) -> float:
     return dot3(offset, (opening.swept[0], opening.swept[1], opening.swept[2]))
 
 
+def note_bottoms(faces: Records) -> None:
+    """Sets `bottom` on the faces of a tile. Were it measured on the whole level, an edit would reach other tiles."""
+    _note_bottoms(faces, np.empty(int(faces["solid"].max(initial=-1)) + 2))
+
+
+@kernel
+def _note_bottoms(faces: Records, bottoms: Floats) -> None:
+    for index in range(len(faces)):
+        bottoms[faces[index].solid + 1] = np.inf
+    for index in range(len(faces)):
+        face = faces[index]
+        if face.solid >= 0:
+            bottoms[face.solid + 1] = min(bottoms[face.solid + 1], face.z[0], face.z[1], face.z[2])
+    for index in range(len(faces)):
+        faces[index].bottom = bottoms[faces[index].solid + 1]
+
+
 @helper
-def is_buried(faces: Records, fragments: Records, first: int, end: int, floor: Record, above: float) -> bool:
+def is_buried(faces: Records, fragments: Records, first: int, floor: Record, above: float) -> bool:
     """Whether the innermost closed part round the floor is a solid. One that faces inwards is a room.
 
     A part is round the floor if a ray going up leaves it more often than it enters, or less often.
     """
-    nearest, buried, under = np.inf, False, -1
+    nearest, buried = np.inf, False
     for index in range(first, floor.top):
         face = faces[fragments[index].face]
-        if fragments[index].high <= above or face.solid < 0:
+        if fragments[index].high <= above or face.bottom > above:
             continue
-        under = _solids_under(faces, fragments, first, end, above) if under < 0 else under
-        height = crossing(face, floor.x + 0.5, floor.y + 0.5) if under & _bit_of(face) else -np.inf
+        height = crossing(face, floor.x + 0.5, floor.y + 0.5)
         if not above < height < nearest:
             continue
         exits = 0
@@ -143,18 +159,3 @@ def is_buried(faces: Records, fragments: Records, first: int, end: int, floor: R
         if exits != 0:
             nearest, buried = height, exits > 0
     return buried
-
-
-@helper
-def _solids_under(faces: Records, fragments: Records, first: int, end: int, height: float) -> int:
-    """A bit for each closed part that reaches down to a height in the column. No other can be round a point there."""
-    bits = 0
-    for index in range(first, end):
-        bits |= _bit_of(faces[fragments[index].face]) if fragments[index].low <= height else 0
-    return bits
-
-
-@helper
-def _bit_of(face: Record) -> int:
-    """Parts share bits, which costs only a needless test."""
-    return int(1 << (face.solid & 31)) if face.solid >= 0 else 0

@@ -7,7 +7,7 @@ import numpy as np
 
 from navbake.arrays import Ints
 from navbake.baker.faces import WALKABLE, corner_of
-from navbake.baker.gauge import FLAT, Gauge
+from navbake.baker.gauge import FLAT, ROUNDING, Gauge
 from navbake.geometry.vectors import Triple
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records, collect, layout
@@ -18,6 +18,8 @@ FRAGMENT = layout(
     face="i4",
     owner="i4",  # For a walkable fragment, its floor. Until there are floors, its list in `Voxels.start`.
 )
+_GROUND = layout(low="f8", high="f8")
+"""The heights between which a column has walkable faces."""
 
 
 class Voxels(NamedTuple):
@@ -27,7 +29,9 @@ class Voxels(NamedTuple):
 
 
 def voxelize(faces: Records, gauge: Gauge) -> Voxels:
-    loose = collect(_rasterize, FRAGMENT, 8 * (gauge.side**2 + len(faces)), faces, gauge.side, gauge.pad)
+    """May leave out what is under all of a column's ground, or too far over it to block or bury any."""
+    grounds = np.empty(gauge.side**2, _GROUND)
+    loose = collect(_rasterize, FRAGMENT, 8 * (gauge.side**2 + len(faces)), faces, gauge, grounds)
     voxels = Voxels(np.zeros(2 * gauge.side**2 + 1, np.int32), np.empty(len(loose), FRAGMENT))
     _sort_by_column(loose, *voxels)
     return voxels
@@ -46,17 +50,51 @@ def cells_between(low: float, high: float, pad: float, side: int) -> tuple[int, 
 
 
 @kernel
-def _rasterize(faces: Records, side: int, pad: float, out: Records) -> int:
-    count = 0
+def _rasterize(faces: Records, gauge: Gauge, grounds: Records, out: Records) -> int:
+    """Walkable faces go first, and then tell at which heights the others matter."""
+    for column in range(len(grounds)):
+        grounds[column].low, grounds[column].high = np.inf, -np.inf
+    count = _add_faces(faces, True, gauge, grounds, out, 0)
+    if count == len(out):
+        return count
+    for index in range(count):
+        fragment = out[index]
+        ground = grounds[fragment.owner >> 1]
+        ground.low, ground.high = min(ground.low, fragment.low), max(ground.high, fragment.high)
+    return _add_faces(faces, False, gauge, grounds, out, count)
+
+
+@helper
+def _add_faces(faces: Records, walkable: bool, gauge: Gauge, grounds: Records, out: Records, count: int) -> int:
+    side, pad = gauge.side, gauge.pad
     for index in range(len(faces)):
-        south, middle, north = _from_south(faces[index])
-        walkable = faces[index].kind == WALKABLE
+        face = faces[index]
+        if (face.kind == WALKABLE) != walkable:
+            continue
+        south, middle, north = _from_south(face)
         first_row, last_row = cells_between(south[1], north[1], pad, side)
         for row in range(first_row, last_row + 1):
             if count + side >= len(out):
                 return len(out)
             strip = _strip(south, middle, north, row - pad, row + 1 + pad)
-            count = _add_strip(strip, index, 2 * row * side + walkable, side, pad, out, count)
+            (west, east), (low, high) = _extent(strip, 0), _extent(strip, 2)
+            first, last = cells_between(west, east, pad, side)
+            if not walkable:
+                reach = min(low - gauge.height, face.bottom - gauge.climb) - ROUNDING
+                first, last = _near_ground(grounds, row * side, first, last, reach, high + ROUNDING)
+            if first > last:
+                continue
+            uniform = high - low < FLAT or west == east or math.floor(west - pad) == math.floor(east + pad)
+            # Turned inside out, the range grows from the edges below.
+            low, high = (low, high) if uniform else (high, low)
+            shift = count - first
+            for cell in range(first, last + 1):
+                fragment = out[shift + cell]
+                fragment.low, fragment.high, fragment.face = low, high, index
+                fragment.owner = 2 * (row * side + cell) + walkable
+            if not uniform:
+                _widen(strip, first, last, pad, out, shift)
+            count += last + 1 - first
     return count
 
 
@@ -87,35 +125,36 @@ def _at_y(start: Triple, end: Triple, y: float) -> Triple:
 
 
 @helper
-def _add_strip(
-    strip: tuple[Triple, ...], face: int, row_list: int, side: int, pad: float, out: Records, count: int
-) -> int:
-    a, b, c, d, e = strip
-    west, east = min(a[0], b[0], c[0], d[0], e[0]), max(a[0], b[0], c[0], d[0], e[0])
-    low, high = min(a[2], b[2], c[2], d[2], e[2]), max(a[2], b[2], c[2], d[2], e[2])
-    first, last = cells_between(west, east, pad, side)
-    uniform = high - low < FLAT or west == east or math.floor(west - pad) == math.floor(east + pad)
-    # Turned inside out, the range grows from the edges below.
-    low, high = (low, high) if uniform else (high, low)
-    shift = count - first
-    for cell in range(first, last + 1):
-        fragment = out[shift + cell]
-        fragment.low, fragment.high, fragment.face, fragment.owner = low, high, face, row_list + 2 * cell
-    if not uniform:
-        for corner in strip:
-            _widen_by_edge(e, corner, side, pad, out, shift)
-            e = corner
-    return count + max(last + 1 - first, 0)
+def _extent(strip: tuple[Triple, ...], axis: int) -> tuple[float, float]:
+    a, b, c, d, e = strip[0][axis], strip[1][axis], strip[2][axis], strip[3][axis], strip[4][axis]
+    return min(a, b, c, d, e), max(a, b, c, d, e)
 
 
 @helper
-def _widen_by_edge(start: Triple, end: Triple, side: int, pad: float, out: Records, shift: int) -> None:
+def _near_ground(grounds: Records, row_start: int, first: int, last: int, low: float, high: float) -> tuple[int, int]:
+    """Leaves out the cells at both ends of a strip that have no ground between two heights."""
+    while first <= last and (grounds[row_start + first].low > high or grounds[row_start + first].high < low):
+        first += 1
+    while first < last and (grounds[row_start + last].low > high or grounds[row_start + last].high < low):
+        last -= 1
+    return first, last
+
+
+@helper
+def _widen(strip: tuple[Triple, ...], first: int, last: int, pad: float, out: Records, shift: int) -> None:
     """A plane is highest and lowest on the outline of a convex piece, so the edges give each cell's exact range."""
-    if start[0] == end[0]:  # The edges before and after it have both its ends.
-        return
+    before = strip[4]
+    for corner in strip:
+        if before[0] != corner[0]:  # Else the edges before and after it have both its ends.
+            _widen_by_edge(before, corner, first, last, pad, out, shift)
+        before = corner
+
+
+@helper
+def _widen_by_edge(start: Triple, end: Triple, first: int, last: int, pad: float, out: Records, shift: int) -> None:
     (west, _, height), (east, _, far_height) = (start, end) if start[0] < end[0] else (end, start)
     gradient = (far_height - height) / (east - west)
-    first, last = cells_between(west, east, pad, side)
+    first, last = max(first, math.floor(west - pad)), min(last, math.floor(east + pad))
     for cell in range(first, last + 1):
         entering = height + gradient * (max(west, cell - pad) - west)
         leaving = height + gradient * (min(east, cell + 1 + pad) - west)
