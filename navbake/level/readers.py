@@ -15,6 +15,12 @@ from navbake.settings import Up
 _OWN_READERS = {".obj": read_obj, ".glb": read_gltf, ".gltf": read_gltf, ".ply": read_ply}
 _LIBRARY_FORMATS = {".stl": "STL", ".dae": "COLLADA"}
 LEVEL_SUFFIXES = (*_OWN_READERS, *_LIBRARY_FORMATS)
+_NOT_LEVELS = {
+    **dict.fromkeys((".nav", ".navmesh"), "it is baked already. Give the level that it was baked from."),
+    ".tres": "it is a Godot resource, not a level. For a navigation mesh, give the level that it was baked from.",
+    ".toml": "it holds settings, not a level. Give the level files that its sources name.",
+}
+"""Files that are easily given for a level, and that no export would make one of."""
 
 
 def read_piece(path: Path, up: Up, scale: float) -> Piece:
@@ -35,6 +41,8 @@ def _read(path: Path, up: Up, scale: float) -> Piece:
     suffix = path.suffix.lower()
     if suffix in _OWN_READERS:
         return _OWN_READERS[suffix](path)
+    if suffix in _NOT_LEVELS:
+        raise LevelError(_NOT_LEVELS[suffix])
     if suffix not in _LIBRARY_FORMATS:
         raise LevelError(f"a level file must end in one of {', '.join(LEVEL_SUFFIXES)}. Export it as GLB.")
     try:

@@ -4,20 +4,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from navbake.errors import SettingsError
+from navbake.errors import LevelError, SettingsError
 from navbake.importers.formats import FORMATS
 from navbake.level.readers import LEVEL_SUFFIXES
 from navbake.project.keys import AGENT_TABLE, BAKING, GRID_TABLE, HOMES, READING
 from navbake.project.table import Table
 
-_SUFFIXES = {".nav", *(suffix for suffixes in FORMATS.values() for suffix in suffixes)}
+_SUFFIXES = {suffix for suffixes in FORMATS.values() for suffix in suffixes}
 _NOT_FOR_GRIDS = {*READING, *AGENT_TABLE, *BAKING, "faces", "areas"} - {"up", "radius", "output"}
 
 
 def read_grid_options(root: Table, sources: list[Path]) -> dict[str, Any] | None:
     """Keywords of `load_grid`; None if the level is triangles."""
     options, suffix = root.table("grid").checked(GRID_TABLE, HOMES), sources[0].suffix.lower()
-    if not any(source.suffix.lower() in _SUFFIXES for source in sources):
+    if not any(source.suffix.lower() in {".nav", *_SUFFIXES} for source in sources):
         if "grid" not in root.values:
             return None
         if suffix in LEVEL_SUFFIXES:
@@ -34,6 +34,11 @@ def read_grid_options(root: Table, sources: list[Path]) -> dict[str, Any] | None
     if suffix == ".nav" and options:
         raise root.fault("grid", f"{sources[0].name} holds its own settings. Remove [grid].")
     return options
+
+
+def refuse_grid_files(sources: list[Path]) -> None:
+    for source in (source for source in sources if source.suffix.lower() in _SUFFIXES):
+        raise LevelError(f"{source} is not a level of triangles. If it is a grid, read it with 'navbake grid'.")
 
 
 def refuse_flags(flags: Mapping[str, Any]) -> None:

@@ -10,7 +10,7 @@ from navbake.errors import NavbakeWarning, SettingsError
 from navbake.project.checks import BaselineCheck, FileCheck, NamedCheck
 from navbake.project.features import Feature
 from navbake.project.file import ProjectFile, read_project
-from navbake.project.grids import refuse_flags
+from navbake.project.grids import refuse_flags, refuse_grid_files
 from navbake.project.keys import BAKING, BODY, READING
 from navbake.settings import Agent
 
@@ -51,6 +51,7 @@ def make_plan(inputs: Sequence[str], flags: Mapping[str, Any], agent_names: Sequ
         raise SettingsError(f"--agent chooses among the agents of a {USUAL_FILE}. Give that file, not the level.")
     else:
         sources = list(map(Path, inputs))
+        refuse_grid_files(sources)
         project = ProjectFile(sources, {}, {"default": {"output": f"{sources[0].stem}.nav"}}, [], [])
     for name in agent_names:
         if name not in project.agents:

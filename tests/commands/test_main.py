@@ -69,3 +69,10 @@ def test_reader_that_left_early_causes_no_traceback(corner, tmp_path):
         done = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, text=True)
     assert done.returncode == 141
     assert "Error" not in done.stderr
+
+
+@pytest.mark.parametrize("words", [("bake", "-o", "o.nav"), ("explain", "--at", "2,0,2")], ids=lambda words: words[0])
+def test_what_is_no_level_is_not_sent_to_be_exported(navbake, corner, tmp_path, words):
+    (tmp_path / "a.csv").write_text("1,1\n")
+    assert "Give the level that it was baked from" in navbake(*words, corner).refusal
+    assert "'navbake grid'" in navbake(*words, "a.csv").refusal

@@ -79,6 +79,10 @@ def test_needs_no_materials_textures_or_pillow(tmp_path):
     [
         ("gone.obj", None, "No such file"),
         ("level.fbx", b"FBX", r"must end in one of \.obj"),
+        ("mesh.NAV", b"", "the level that it was baked from"),
+        ("mesh.navmesh", b"", "the level that it was baked from"),
+        ("mesh.tres", b"", "the level that it was baked from"),
+        ("navbake.toml", b"", "the level files that its sources name"),
         ("empty.obj", b"", "is empty"),
         ("points.obj", b"v 0 0 0\nv 1 0 0\n", "no triangles"),
         ("nan.obj", TRIANGLE.replace("0 0 1", "0 nan 1"), "NaN"),
