@@ -28,6 +28,13 @@ def run(options: Namespace) -> int:
     check_destination(options.output, [options.mesh])
     mesh = nb.load(options.mesh)
     given = {name: value for name, value in vars(options).items() if name in _OPTIONS}
+    if given.get("level", "").lower().endswith(".toml"):
+        from navbake.project.baking import level_to_draw
+        from navbake.project.plan import make_plan
+
+        plan = make_plan([given["level"]], {"scale": given.pop("level_scale", None)})
+        check_destination(options.output, [given["level"], *plan.sources])
+        given["level"] = level_to_draw(plan, mesh.up)
     with writing_output():
         exported = mesh.export(options.output, options.format, **given)
     if options.json:

@@ -13,13 +13,12 @@ from navbake.errors import SettingsError
 from navbake.grid.navgrid import NavGrid
 from navbake.importing import is_export
 from navbake.level.level import Level
-from navbake.level.load import load_level
 from navbake.level.readers import LEVEL_SUFFIXES
 from navbake.loading import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.pictures.notes import Marker
 from navbake.pictures.palette import FAINT_INK
-from navbake.project.baking import bake_plan
+from navbake.project.baking import bake_plan, level_to_draw
 from navbake.project.keys import BAKING, BODY, READING
 from navbake.project.plan import Plan, make_plan
 from navbake.queries.path import Path as Route
@@ -95,7 +94,7 @@ def subject_of(source: Source, hint: Callable[[str], None], asks_why: bool) -> S
     surface = load(source.file)
     if source.plan is None:
         return Subject(surface, None, False)
-    level = load_level(source.plan.sources, **{"up": surface.up, **source.plan.reading})
+    level = level_to_draw(source.plan, surface.up)
     baked_from = surface.source_hash if isinstance(surface, NavMesh) else None
     is_its_own = asks_why and baked_from == level.source_hash()
     if asks_why and baked_from and not is_its_own:

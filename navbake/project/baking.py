@@ -18,6 +18,7 @@ from navbake.loading import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.features import Feature
 from navbake.project.plan import Plan, Target
+from navbake.settings import Up
 
 
 class Baked(NamedTuple):
@@ -53,6 +54,13 @@ def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False, *
             add_features(mesh, features_of(target, features))
         baked.append(Baked(target, mesh, {"read": read_seconds, **mesh.timings}, level))
     return baked
+
+
+def level_to_draw(plan: Plan, up: Up) -> Level:
+    """The level beneath a finished surface, with that surface's up axis unless the plan has its own."""
+    if plan.grid is not None:
+        raise SettingsError(f"{plan.file} is for a grid, so it has no level to draw. Leave out --level.")
+    return load_level(plan.sources, **{"up": up, **plan.reading})
 
 
 def _read_grid(plan: Plan, options: dict[str, Any], target: Target) -> Baked:

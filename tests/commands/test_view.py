@@ -111,6 +111,18 @@ def test_export_takes_the_same_options(navbake, corner):
     assert "1 floor" in navbake("export", corner, "-o", "a.png", "--floor", 2).refusal
 
 
+@pytest.mark.parametrize(("command", "scale"), [("view", "--scale"), ("export", "--level-scale")])
+def test_the_level_may_be_that_of_a_project_file(navbake, corner, command, scale):
+    def level(*words):
+        assert navbake(command, corner, "-o", "a.html", "--level", *words).status == 0
+        return scene_in("a.html")["level"]
+
+    Path("x.toml").write_text('[level]\nsources = ["demo.obj"]\nscale = 2\n')
+    assert level("x.toml") == level("demo.obj", scale, 2) != level("demo.obj") == level("x.toml", scale, 1)
+    Path("x.toml").write_text('[level]\nsources = ["a.csv"]\n')
+    assert "no level to draw" in navbake(command, corner, "-o", "a.html", "--level", "x.toml").refusal
+
+
 @pytest.mark.parametrize(
     ("words", "told"),
     [
