@@ -24,6 +24,8 @@ _SLIPS = {
     r"=\s*[A-Za-z*]": "Put text in quotes.",
 }
 _SYNONYMS = {"start": "from", "goal": "to", "end": "to", "point": "at", "points": "at", "climb": "step"}
+_ONLY_FLAGS = ("tile-cache", "scheduler", "near-misses")
+"""Most flags of `navbake bake` are keys too, so a user may well try these."""
 
 
 class Table:
@@ -54,7 +56,9 @@ class Table:
     def refuse_unknown(self, known: Collection[str], homes: Mapping[str, str]) -> None:
         for key in self.values:
             if key not in known:
-                raise self.fault(key, f"unknown key {quoted(key)}. {suggestion(key, known, homes)}")
+                flag = key.replace("_", "-")
+                as_flag = f"It is only a flag: give --{flag} to 'navbake bake'." if flag in _ONLY_FLAGS else ""
+                raise self.fault(key, f"unknown key {quoted(key)}. {as_flag or suggestion(key, known, homes)}")
 
     def fault(self, key: str, message: str) -> SettingsError:
         line = self._line(key)
@@ -103,7 +107,8 @@ def suggestion(key: str, known: Collection[str], homes: Mapping[str, str]) -> st
         return f"Did you mean {_SYNONYMS[spelt]!r}?"
     names = [*known, *homes]
     nearest = difflib.get_close_matches(spelt, names, n=1, cutoff=0.85)
-    nearest = nearest or difflib.get_close_matches(spelt.removeprefix("max_"), names, n=1, cutoff=0.5)
+    nearest = nearest or difflib.get_close_matches(spelt.removeprefix("max_"), names, n=1, cutoff=0.7)
+    nearest = nearest or [name for name in known if name in spelt.split("_") or spelt in name.split("_")]
     if not nearest:
         return f"The keys here are {', '.join(known)}."
     if nearest[0] in known:
