@@ -3,12 +3,12 @@
 import reprlib
 from pathlib import Path
 
-from navbake.errors import SettingsError
+from navbake.errors import FileError, SettingsError
 from navbake.formats.container import MAGIC, damaged
 from navbake.formats.files import FilePath, checked_path
 from navbake.formats.nav import Contents, read_nav
 from navbake.grid.navgrid import NavGrid
-from navbake.importers.formats import is_grid_file
+from navbake.importers.formats import FORMATS, is_grid_file
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent, Up, checked_up
 
@@ -30,6 +30,11 @@ def load(path: FilePath, *, agent: Agent | None = None, up: Up | None = None) ->
 
         if contents := import_mesh(path, agent, up):
             return NavMesh(**contents._asdict())
+        if path.suffix.lower() in FORMATS["csv"]:
+            raise FileError(
+                f"{path} is not a .nav file. If it is a table of a grid's cells, read it by load_grid, or by "
+                "'navbake grid FILE -o OUT.nav'."
+            )
     surface = _load_nav(path)
     for name, given in (("agent", agent), ("up", up)):
         if given is not None and given != getattr(surface, name, None):

@@ -23,3 +23,9 @@ def test_nothing_is_written_for_a_map_with_a_fault(navbake, tmp_path):
     assert "'navbake grid'" in navbake("stats", "town.tmx").refusal
     assert "is also the input" in navbake("grid", "town.tmx", "-o", "town.tmx").refusal
     assert (tmp_path / "town.nav").read_text() == "old"
+
+
+def test_a_table_in_a_text_file_is_sent_to_the_command_that_reads_it(navbake, tmp_path):
+    (tmp_path / "a.txt").write_text("1,1\n1,1\n")
+    assert "'navbake grid FILE -o OUT.nav'" in navbake("stats", "a.txt").refusal
+    assert navbake("grid", "a.txt", "-o", "a.nav").status == navbake("stats", "a.nav").status == 0
