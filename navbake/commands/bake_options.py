@@ -5,15 +5,12 @@ from argparse import BooleanOptionalAction
 import navbake as nb
 from navbake.commands.parsing import Parser, number, pattern, point, priced
 
+LEVELS_HELP = "OBJ, glTF, GLB, STL, PLY or COLLADA; several bake as one. Or one TOML file (default: navbake.toml)"
 
-def add_bake_options(parser: Parser, agent_help: str) -> None:
+
+def add_bake_options(parser: Parser, agent_help: str, metavar: str = "LEVEL", levels_help: str = LEVELS_HELP) -> None:
     """No flag has a default here: one that is left out must not win over navbake.toml."""
-    parser.add_argument(
-        "levels",
-        nargs="*",
-        metavar="LEVEL",
-        help="OBJ, glTF, GLB, STL, PLY or COLLADA; several bake as one. Or one TOML file (default: navbake.toml)",
-    )
+    parser.add_argument("levels", nargs="*", metavar=metavar, help=levels_help)
     parser.add_argument("--workers", type=int, metavar="N", help="threads (default: one for each core)")
     parser.add_argument("--agent", action="append", default=[], dest="agents", metavar="NAME", help=agent_help)
     _add_agent_flags(parser)

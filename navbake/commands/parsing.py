@@ -9,6 +9,8 @@ from typing import Any, NoReturn
 
 from navbake.errors import NavbakeError
 
+MESH_HELP = "a baked mesh, a saved grid, or an engine's mesh"
+
 _NEGATIVE = re.compile(r"-(\d|\.\d|inf|nan)([\d.e+-]*|.*,.*)", re.IGNORECASE)
 
 
@@ -71,4 +73,4 @@ def place(text: str) -> tuple[float, ...]:
 
 
 def add_mesh_argument(parser: Parser) -> None:
-    parser.add_argument("mesh", metavar="NAV", help="a baked mesh, a saved grid, or an engine's mesh")
+    parser.add_argument("mesh", metavar="NAV", help=MESH_HELP)

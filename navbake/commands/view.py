@@ -5,11 +5,11 @@ from argparse import SUPPRESS, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING
 
 import navbake as nb
-from navbake.commands.bake_options import add_bake_options
+from navbake.commands.bake_options import LEVELS_HELP, add_bake_options
 from navbake.commands.browser import open_in_browser
 from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
-from navbake.commands.parsing import Parser, UsageError
+from navbake.commands.parsing import MESH_HELP, Parser, UsageError
 from navbake.commands.printing import report, report_json, tell
 from navbake.formats.exporters import PICTURE_OPTIONS, numbers
 from navbake.wording import decimal
@@ -39,7 +39,8 @@ def add_arguments(parser: Parser) -> None:
     for option in _LOOK:
         flag = f"--{option.name.replace('_', '-')}"
         look.add_argument(flag, type=option.parse, metavar=option.metavar, default=SUPPRESS, help=option.help)
-    add_bake_options(parser, "the agent of the TOML file, if it has several")
+    inputs = f"{MESH_HELP}. Or a level: {LEVELS_HELP}"
+    add_bake_options(parser, "the agent of the TOML file, if it has several", "NAV | LEVEL", inputs)
     parser.epilog = "Exit status: 0 fine, 1 the path is not complete, 2 bad input."
 
 

@@ -149,3 +149,8 @@ def test_a_page_of_the_users_is_not_replaced_unasked(navbake, corner):
     Path("corner.html").write_text("mine")
     assert "-o" in navbake("view", corner).refusal
     assert Path("corner.html").read_text() == "mine"
+
+
+def test_the_help_tells_of_every_kind_of_input(navbake):
+    words = " ".join(navbake("view", "--help").out.split())
+    assert re.search(r"positional arguments: NAV \| LEVEL a baked mesh.*OBJ.*TOML.* options:", words)
