@@ -23,6 +23,13 @@ class Parser(argparse.ArgumentParser):
         # An abbreviation that works today would break when a like option is added.
         super().__init__(allow_abbrev=False, **settings)
 
+    def parse_known_args(self, *arguments: Any, **keywords: Any) -> tuple[Any, list[str]]:
+        """argparse would hand a command's unknown words up to the program, whose help lists none of its flags."""
+        options, unknown = super().parse_known_args(*arguments, **keywords)
+        if unknown:
+            self.error(f"unrecognized arguments: {' '.join(word.strip() for word in unknown)}")
+        return options, unknown
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message.rstrip('.')}. See '{self.prog} --help'.")
 

@@ -34,6 +34,18 @@ def test_no_command_points_to_help(navbake):
     assert "navbake --help" in navbake().refusal
 
 
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("explain a.obj --at 2,0,2 --tile-cache t", "--tile-cache t. See 'navbake explain --help'"),
+        ("stats a.nav b.nav", "b.nav. See 'navbake stats --help'"),
+        ("--quiet stats a.nav", "--quiet. See 'navbake --help'"),
+    ],
+)
+def test_an_unknown_word_points_to_the_help_of_its_command(navbake, line, told):
+    assert told in navbake(*line.split()).refusal
+
+
 @pytest.mark.parametrize("text", ["1", "1,2,3,4", "a,b,c", "-3,0,b", "nan,0,0", "-inf,0,0", "1e999,0,0", "1;2;3", ""])
 def test_bad_point(navbake, text):
     assert f"{text!r} is not a point" in navbake("closest", "any.nav", "--to", text).refusal
