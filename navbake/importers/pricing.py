@@ -122,7 +122,7 @@ def _refuse_faults(sheet: Sheet, kinds: list[Kind]) -> None:
     if not faulty:
         return
     listed = [
-        f"{kinds[index].label} {kinds[index].fault} at {_cells_with(sheet, index, int(counts[index]))}"
+        f"{kinds[index].label} {_closed(kinds[index].fault)} at {_cells_with(sheet, index, int(counts[index]))}"
         for index in faulty[:_MOST_KINDS]
     ]
     if others := faulty[_MOST_KINDS:]:
@@ -135,6 +135,11 @@ def _refuse_faults(sheet: Sheet, kinds: list[Kind]) -> None:
         f"{'; '.join(listed)}. Cells are (column, row). {sheet.advice}With load_grid or 'navbake grid', price each as "
         f"in costs={{{key}: 2}} (--cost {key}=2) or close it as in blocked=[{key}] (--blocked {key}){rest}."
     )
+
+
+def _closed(fault: str) -> str:
+    """A clause that a comma opens needs one at its end, or the cells would read as part of it."""
+    return f"{fault}," if ", " in fault else fault
 
 
 def _shown(key: Key) -> str:

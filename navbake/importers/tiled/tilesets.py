@@ -96,7 +96,8 @@ def value_of(node: Node, name: str, types: tuple[str, ...]) -> Any:
     kind = text(found[0], "type", "string")
     value: Any = found[0].get("value")
     if kind not in types:
-        raise _PropertyError(f"has the {kind[:20]} {reprlib.repr(value)} for {name!r}, whose type must be {types[0]}")
+        wanted = " or ".join(types)
+        raise _PropertyError(f"has the {kind[:20]} {reprlib.repr(value)} for {name!r}, whose type must be {wanted}")
     if type(value) not in _PYTHON_TYPES[kind]:
         raise _PropertyError(f"has {reprlib.repr(value)} for {name!r}, which is no {kind}")
     try:
