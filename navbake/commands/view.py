@@ -58,7 +58,7 @@ def run(options: Namespace) -> int:
     stem, start = source.files()[0].stem, options.at or options.start
     output = _unclaimed(f"{stem}.html") if options.output is None else options.output
     check_destination(output, source.files())
-    picture_format(output)
+    is_page = picture_format(output) == "html"
     subject = subject_of(source, lambda hint: tell(f"hint: {hint}"), start is not None)
     found = answer(subject, start, options.goal) if start else Answer(None, None, [], [])
     paths, look = [found.path] if found.path else [], {"title": source.title(), **look}
@@ -67,7 +67,7 @@ def run(options: Namespace) -> int:
     if found.markers and subject.level is None and getattr(subject.surface, "source_hash", None):
         tell("hint: give the level with --level, and markers will say why.")
     opened = options.open and open_in_browser(output)
-    if options.open and not opened:
+    if is_page and options.open and not opened:
         tell(f"hint: no browser could be started. Open {os.path.abspath(output)} in one; it needs no network.")
     _report(found, output, opened, options.json)
     return 1 if found.path and not found.path.complete else 0

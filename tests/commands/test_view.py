@@ -33,6 +33,12 @@ def test_with_no_screen_it_says_where_the_page_is(navbake, corner, tmp_path):
         assert str(tmp_path / "corner.html") in done.err
 
 
+@pytest.mark.parametrize("name", ["a.png", "a.SVG"])
+def test_a_flat_picture_needs_no_browser(navbake, corner, name):
+    done = navbake("view", corner, "-o", name)
+    assert (done.status, done.out, done.err) == (0, f"Wrote {name}\n", "")
+
+
 @pytest.mark.parametrize(("flags", "opened"), [((), True), (("--no-open",), False)])
 def test_it_opens_the_browser_unless_told_not_to(navbake, corner, monkeypatch, tmp_path, flags, opened):
     (tmp_path / "browser.py").write_text("import sys; print('chatter'); open('asked', 'w').write(sys.argv[1])")
