@@ -4,7 +4,8 @@ import contextlib
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from queue import SimpleQueue
 
 from navbake.baker.tile import BakedTile, bake_tile, baker_version
 from navbake.baker.tile_cache import TileCache
@@ -91,27 +92,37 @@ def _on_executor(
 ) -> Iterator[tuple[int, BakedTile]]:
     batches = list(_batches(tiling, indices, workers))[::-1]
     waiting: dict[Future[list[BakedTile]], list[int]] = {}
+    done: SimpleQueue[Future[list[BakedTile]]] = SimpleQueue()  # `wait` misses what a shutdown cancels.
     faces = 0
     try:
         while batches or waiting:
             while batches and (faces < _MOST_WAITING_FACES or len(waiting) < 2 * workers):
                 batch = batches.pop()
-                waiting[executor.submit(_bake_batch, [tiling[index] for index in batch], baker_version())] = batch
+                tiles = [tiling[index] for index in batch]
+                with _executor_blamed():
+                    future = executor.submit(_bake_batch, tiles, baker_version())
+                    future.add_done_callback(done.put)
+                waiting[future] = batch
                 faces += sum(map(tiling.face_count, batch))
-            for future in wait(waiting, return_when=FIRST_COMPLETED).done:
-                batch = waiting.pop(future)
-                faces -= sum(map(tiling.face_count, batch))
-                yield from zip(batch, _outcome(future), strict=True)
+            future = done.get()
+            batch = waiting.pop(future)
+            faces -= sum(map(tiling.face_count, batch))
+            with _executor_blamed():
+                results = future.result()
+            yield from zip(batch, results, strict=True)
     finally:
         for future in waiting:
             future.cancel()
 
 
-def _outcome(future: Future[list[BakedTile]]) -> list[BakedTile]:
+@contextlib.contextmanager
+def _executor_blamed() -> Iterator[None]:
     try:
-        return future.result()
+        yield
     except (NavbakeError, MemoryError):
         raise
+    except CancelledError as error:
+        raise BakeError("The executor cancelled a tile. Keep it running until the bake is done.") from error
     except Exception as error:
         raise BakeError(
             f"The executor failed on a tile ({type(error).__name__}: {error}). "

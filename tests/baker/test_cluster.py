@@ -4,6 +4,7 @@ import importlib.util
 import socket
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -122,6 +123,39 @@ def test_a_failing_executor_is_named():
 
     with Broken() as executor, pytest.raises(nb.BakeError, match=r"executor failed.*navbake_is_missing"):
         nb.bake(TOWN, executor=executor)
+
+
+def test_an_executor_that_takes_no_work_is_named():
+    executor = ThreadPoolExecutor(1)
+    executor.shutdown()
+    with pytest.raises(nb.BakeError, match=r"executor failed.*after shutdown"):
+        nb.bake(TOWN, executor=executor)
+
+
+def test_a_shutdown_that_cancels_tiles_ends_the_bake():
+    shut_down = threading.Event()
+
+    class Stalled(ThreadPoolExecutor):
+        def submit(self, *task):
+            future = super().submit(*task)
+            super().submit(shut_down.wait)  # So the later tasks are sure to be waiting still.
+            return future
+
+    def shut(done, total):
+        executor.shutdown(wait=False, cancel_futures=True)
+        shut_down.set()
+
+    with Stalled(1) as executor:
+        try:
+            with pytest.raises(nb.BakeError, match="executor cancelled a tile"):
+                nb.bake(TOWN, executor=executor, progress=shut)
+        finally:
+            shut_down.set()
+
+
+def test_an_error_of_the_caller_is_not_laid_on_the_executor():
+    with ThreadPoolExecutor(1) as executor, pytest.raises(ZeroDivisionError):
+        nb.bake(TOWN, executor=executor, progress=lambda *_: 1 // 0)
 
 
 def test_the_class_of_an_executor_is_bad_input():
