@@ -3,6 +3,10 @@
 import errno
 import os
 import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,6 +21,13 @@ from navbake.jit import cache as kernel_cache
 TOWN = town(5)
 SOUP = TOWN.vertices[TOWN.faces]
 TILES = 16
+KILLED_AT_FIVE = """
+import os, signal, sys
+import navbake as nb
+from benchmarks.town import town
+
+nb.bake(town(5), tile_cache=sys.argv[1], progress=lambda done, _: done == 5 and os.kill(os.getpid(), signal.SIGKILL))
+"""
 
 
 @pytest.fixture
@@ -84,6 +95,14 @@ def test_a_bake_that_was_stopped_resumes(bake, tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         nb.bake(TOWN, tile_cache=tmp_path / "tiles", progress=stop_at_five)
+    assert bake(TOWN) == TILES - 5
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_a_bake_that_was_killed_resumes(bake, tmp_path):
+    command = [sys.executable, "-c", KILLED_AT_FIVE, tmp_path / "tiles"]
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True)
+    assert done.returncode == -signal.SIGKILL, done.stderr
     assert bake(TOWN) == TILES - 5
 
 
