@@ -20,6 +20,7 @@ from benchmarks.levels import generated, in_folder
 from benchmarks.measure import best_seconds, in_new_process, peak_mebibytes
 from benchmarks.recast import Recast
 from benchmarks.town import town
+from navbake.mesh.routing.landmarks import Landmarks
 
 PAIRS, RUNS = 4000, 7
 Row = dict[str, float]
@@ -32,6 +33,7 @@ TABLES = {
 }
 """By title: the factor of its unit, the column that the ratios are to, and the columns."""
 BAKE, MEMORY, PATH, CLOSEST = TABLES
+LANDMARKS = "Landmarks"
 
 
 def ours(level: nb.Level, agent: nb.Agent, pairs: np.ndarray, joined: np.ndarray, cores: int) -> Row:
@@ -50,6 +52,14 @@ def ours(level: nb.Level, agent: nb.Agent, pairs: np.ndarray, joined: np.ndarray
     }
 
 
+def landmarks(mesh: nb.NavMesh) -> Row:
+    """The one pause that measures them, and the memory that they keep."""
+    base, measured = mesh._world.base, Landmarks()
+    measured.note(math.inf, base)
+    seconds = best_seconds(lambda: Landmarks().note(math.inf, base), RUNS)
+    return {"corners": len(base.corners), "seconds": seconds, "bytes": sum(each.nbytes for each in measured.guide)}
+
+
 def compare(level: nb.Level, agent: nb.Agent, recast: Recast) -> dict[str, Row] | None:
     """A row of each table. Paths are timed on pairs that both can join."""
     mesh = nb.bake(level, agent)
@@ -66,7 +76,8 @@ def compare(level: nb.Level, agent: nb.Agent, recast: Recast) -> dict[str, Row] 
         PATH: [one["one call"], one[PATH], every[PATH], peer["paths"] / len(peer["joined"])],
         CLOSEST: [one[CLOSEST], every[CLOSEST], peer["closest"] / (2 * len(pairs))],
     }
-    return {title: dict(zip(TABLES[title][2], row, strict=True)) for title, row in values.items()}
+    rows = {title: dict(zip(TABLES[title][2], row, strict=True)) for title, row in values.items()}
+    return rows | {LANDMARKS: landmarks(mesh)}
 
 
 def table(title: str, rows: dict[str, Row]) -> str:
@@ -77,6 +88,19 @@ def table(title: str, rows: dict[str, Row]) -> str:
     ratios = [[row[column] / row[peer] for row in measurable if row[column] > 0] for column in columns]
     means = [f"{statistics.geometric_mean(each):.2f}" if each else "" for each in ratios]
     lines.append([f"geometric mean, to {peer}", *means])
+    return _markdown(lines)
+
+
+def landmarks_table(rows: dict[str, Row]) -> str:
+    lines = [[LANDMARKS, "corners", "ms", "µs a corner", "KiB", "bytes a corner"], ["---"] * 6]
+    for name, row in rows.items():
+        corners, seconds, size = row["corners"], row["seconds"], row["bytes"]
+        figures = seconds * 1e3, seconds * 1e6 / corners, size / 1024, size / corners
+        lines.append([name, f"{corners:,}", *(map(_figure, figures) if size else ["none"] * len(figures))])
+    return _markdown(lines)
+
+
+def _markdown(lines: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
@@ -104,6 +128,7 @@ def main() -> None:
     print(f"All threads: {len(os.sched_getaffinity(0))}. Cells are half the radius; fine cells, an eighth.")
     for title in TABLES:
         print(f"\n{table(title, {name: rows[title] for name, rows in results.items()})}")
+    print(f"\n{landmarks_table({name: rows[LANDMARKS] for name, rows in results.items()})}")
 
 
 if __name__ == "__main__":

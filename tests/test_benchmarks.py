@@ -2,7 +2,9 @@
 
 import math
 
+import navbake as nb
 from benchmarks import versus
+from benchmarks.town import town
 from fixtures.scene import obj_text
 from fixtures.shapes import box
 
@@ -22,3 +24,12 @@ def test_the_mean_leaves_out_what_was_not_measured():
     figures = {"tiny": (1, 1, 0, 1), "small": (2, 0, 1, 3), "large": (16, 10, 2, math.nan)}
     table = versus.table(versus.MEMORY, {name: dict(zip(columns, row, strict=True)) for name, row in figures.items()})
     assert table.endswith("| geometric mean, to Recast | 4.00 | 5.00 | 1.00 | 3.00 |")
+
+
+def test_the_cost_of_landmarks_is_told_for_each_level(monkeypatch):
+    mesh = nb.bake(town(2))
+    rows = {"small": versus.landmarks(mesh)}
+    monkeypatch.setattr("navbake.mesh.routing.landmarks._MOST_CORNERS", 10)
+    *_, small, huge = versus.landmarks_table(rows | {"huge": versus.landmarks(mesh)}).splitlines()
+    assert 80 <= float(small.split("|")[-2]) <= 82
+    assert huge.endswith("| none | none | none | none |")
