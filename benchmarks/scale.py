@@ -12,11 +12,14 @@ import numpy as np
 import navbake as nb
 from benchmarks.levels import hills
 from benchmarks.measure import best_seconds, in_new_process, peak_mebibytes
+from benchmarks.shortest import worst_excess
 from benchmarks.town import PLOT, town
 from fixtures.shapes import box
 
 BLOCKS, TENTH = 100, 32
 _SERIAL = ("faces", "stitch", "validate")
+_PROVEN = 8
+"""The paths that are held against a visibility graph, which takes several seconds for each."""
 
 
 def large_town() -> None:
@@ -41,6 +44,9 @@ def large_town() -> None:
     assert there.complete.all()
     assert np.allclose(there.plan_lengths, back.plan_lengths, rtol=1e-9)
     print(f"  20 paths from side to side: median {np.median(times) * 1e3:.1f} ms, longest {max(times) * 1e3:.1f} ms")
+    excess = worst_excess(mesh, starts[:_PROVEN], goals[:_PROVEN], there.plan_lengths[:_PROVEN])
+    print(f"  the worst excess of the first {_PROVEN} over the shortest on a visibility graph: {excess:.1e} m")
+    assert excess < 1e-6
 
 
 def growth() -> None:
