@@ -7,14 +7,12 @@ the same level in metres.
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from navbake.arrays import Floats
 from navbake.geometry.arcs import ARC_REACH
 from navbake.geometry.frame import to_inner
 from navbake.settings import Agent, BakeSettings, Up
 
-GRID_SHIFT = np.array([64.381966, 64.414214, 0.0])
+GRID_SHIFT = (64.381966, 64.414214)
 """Where the level's origin lies on the grid: mid-tile, and off the round numbers that walls are built on."""
 LATTICE = 1 << 16
 """Steps per cell of the lattice that vertices lie on. Integers on it make the triangulation exact."""
@@ -92,9 +90,20 @@ def make_gauge(agent: Agent, settings: BakeSettings) -> Gauge:
 
 def to_cells(points: Floats, up: Up, cell_size: float) -> Floats:
     """Points of a level, on the grid."""
-    return np.asarray(to_inner(points, up) / cell_size + GRID_SHIFT)
+    cells = to_inner(points, up)
+    cells /= cell_size
+    return shifted(cells, *GRID_SHIFT)
 
 
 def from_cells(points: Floats, cell_size: float) -> Floats:
     """Points on the grid, in the inner frame and the level's units."""
-    return np.asarray((points - GRID_SHIFT) * cell_size)
+    inner = shifted(points.copy(), -GRID_SHIFT[0], -GRID_SHIFT[1])
+    inner *= cell_size
+    return inner
+
+
+def shifted(points: Floats, x: float, y: float) -> Floats:
+    """Moves them in place, an axis at a time: numpy is slow to broadcast over rows of three."""
+    points[..., 0] += x
+    points[..., 1] += y
+    return points

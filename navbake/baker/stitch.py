@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from navbake.arrays import Floats, Ints, Longs
-from navbake.baker.gauge import LATTICE, TOUCH, Gauge, from_cells
+from navbake.baker.gauge import LATTICE, ROUNDING, TOUCH, Gauge, from_cells
 from navbake.baker.tile import BakedTile
 from navbake.geometry.plan import segment_distance, share_along
 from navbake.geometry.sets import root, separate, unite
@@ -118,10 +118,16 @@ def _height(x: float, y: float, ground: Floats, first: int, end: int) -> float:
     nearest, height = np.inf, 0.0
     for triangle in range(first, end):
         for corner in range(3):
-            a, b = ground[triangle, corner], ground[triangle, (corner + 2) % 3]
-            distance = segment_distance(x, y, a[0], a[1], b[0], b[1])
+            before = corner - 1 if corner > 0 else 2
+            ax, ay, az = ground[triangle, corner, 0], ground[triangle, corner, 1], ground[triangle, corner, 2]
+            bx, by, bz = ground[triangle, before, 0], ground[triangle, before, 1], ground[triangle, before, 2]
+            if max(min(ax, bx) - x, x - max(ax, bx), min(ay, by) - y, y - max(ay, by)) >= nearest:
+                continue
+            distance = segment_distance(x, y, ax, ay, bx, by)
             if distance < nearest:
-                nearest, height = distance, a[2] + share_along(x, y, a[0], a[1], b[0], b[1]) * (b[2] - a[2])
+                nearest, height = distance, az + share_along(x, y, ax, ay, bx, by) * (bz - az)
+        if nearest < ROUNDING:
+            break
     return height
 
 

@@ -10,7 +10,7 @@ from navbake.baker.barrier import Barriers
 from navbake.baker.erode import erode
 from navbake.baker.floors import Floors, find_floors
 from navbake.baker.fringe import mark_fringe
-from navbake.baker.gauge import LATTICE, MARGIN, SIMPLIFY_SHARE, TOUCH, Gauge
+from navbake.baker.gauge import LATTICE, MARGIN, SIMPLIFY_SHARE, TOUCH, Gauge, shifted
 from navbake.baker.ground import lay_ground
 from navbake.baker.outline import outline_sheets
 from navbake.baker.rims import find_rims
@@ -97,7 +97,7 @@ def _attempt(tile: Tile, attempt: int, watch: Stopwatch) -> BakedTile:
     x, y = tile.origin
     polygons.corners["x"] += x * LATTICE
     polygons.corners["y"] += y * LATTICE
-    return BakedTile(polygons.start, polygons.corners, ground_start, ground + np.array([x, y, 0]), watch.seconds)
+    return BakedTile(polygons.start, polygons.corners, ground_start, shifted(ground.copy(), x, y), watch.seconds)
 
 
 def _find_barriers(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge) -> Runs:
