@@ -16,6 +16,7 @@ from navbake.level.level import Level
 from navbake.loading import load
 from navbake.mesh.routing.landmarks import measure_guide
 from navbake.navmesh.navmesh import NavMesh
+from navbake.rehearsal import rehearse_last_stages
 from navbake.settings import Agent
 from navbake.shapes import Box, Cylinder, Faces, Prism
 from navbake.surface.route import Route
@@ -44,6 +45,7 @@ def fill_kernel_cache() -> Path:
 
     level = _level()
     mesh = bake(level)
+    rehearse_last_stages()
     bake(level, Agent(radius=0), bounds=((-10, -1, -5), (10, 5, 5)), seeds=[_START], min_island_area=1, two_sided=True)
     with scratch:
         mesh.export(Path(scratch.name, "mesh.obj"))

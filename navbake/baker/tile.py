@@ -76,7 +76,7 @@ def bake_tile(tile: Tile) -> BakedTile:
 def _attempt(tile: Tile, attempt: int, watch: Stopwatch) -> BakedTile:
     faces, gauge = tile.faces, tile.gauge
     note_bottoms(faces)
-    voxels = voxelize(faces, gauge)
+    voxels = voxelize(faces, tile.box, gauge)
     watch.lap("voxelize")
     floors = find_floors(faces, voxels, gauge)
     has_room = mark_fringe(floors, gauge)
@@ -86,9 +86,7 @@ def _attempt(tile: Tile, attempt: int, watch: Stopwatch) -> BakedTile:
         return BakedTile(start, np.empty(0, CORNER), start, np.empty((0, 3, 3)), watch.seconds)
     runs = _find_barriers(faces, voxels, floors, gauge)
     watch.lap("barriers")
-    cuts = erode(runs, floors, tile.box, gauge, attempt)
-    assign_sheets(floors.floors, gauge)
-    rings = trace_rings(outline_sheets(floors.floors, cuts, gauge), gauge.side)
+    rings = make_rings(runs, floors, tile.box, gauge, attempt)
     watch.lap("erode")
     polygons = make_polygons(rings, gauge)
     watch.lap("polygons")
@@ -106,6 +104,12 @@ def _find_barriers(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge)
     find_walls(faces, voxels, floors, gauge, barriers)
     find_stops(floors, gauge, barriers)
     return merge_runs(barriers.found, floors.floors, gauge)
+
+
+def make_rings(runs: Runs, floors: Floors, box: Floats, gauge: Gauge, attempt: int) -> Records:
+    cuts = erode(runs, floors, box, gauge, attempt)
+    assign_sheets(floors.floors, gauge)
+    return trace_rings(outline_sheets(floors.floors, cuts, gauge), gauge.side)
 
 
 def make_polygons(rings: Records, gauge: Gauge) -> Polygons:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Ints
+from navbake.arrays import Floats, Ints
 from navbake.baker.faces import WALKABLE, corner_of
 from navbake.baker.gauge import FLAT, ROUNDING, Gauge
 from navbake.geometry.vectors import Triple
@@ -28,10 +28,11 @@ class Voxels(NamedTuple):
     fragments: Records
 
 
-def voxelize(faces: Records, gauge: Gauge) -> Voxels:
-    """May leave out what is under all of a column's ground, or too far over it to block or bury any."""
+def voxelize(faces: Records, box: Floats, gauge: Gauge) -> Voxels:
+    """Leaves out what is more than a border beyond the box. It may also leave out what is under all of a column's
+    ground, or too far over it to block or bury any."""
     grounds = np.empty(gauge.side**2, _GROUND)
-    loose = collect(_rasterize, FRAGMENT, 8 * (gauge.side**2 + len(faces)), faces, gauge, grounds)
+    loose = collect(_rasterize, FRAGMENT, 8 * (gauge.side**2 + len(faces)), faces, box, gauge, grounds)
     voxels = Voxels(np.zeros(2 * gauge.side**2 + 1, np.int32), np.empty(len(loose), FRAGMENT))
     _sort_by_column(loose, *voxels)
     return voxels
@@ -50,35 +51,40 @@ def cells_between(low: float, high: float, pad: float, side: int) -> tuple[int, 
 
 
 @kernel
-def _rasterize(faces: Records, gauge: Gauge, grounds: Records, out: Records) -> int:
+def _rasterize(faces: Records, box: Floats, gauge: Gauge, grounds: Records, out: Records) -> int:
     """Walkable faces go first, and then tell at which heights the others matter."""
     for column in range(len(grounds)):
         grounds[column].low, grounds[column].high = np.inf, -np.inf
-    count = _add_faces(faces, True, gauge, grounds, out, 0)
+    count = _add_faces(faces, True, box, gauge, grounds, out, 0)
     if count == len(out):
         return count
     for index in range(count):
         fragment = out[index]
         ground = grounds[fragment.owner >> 1]
         ground.low, ground.high = min(ground.low, fragment.low), max(ground.high, fragment.high)
-    return _add_faces(faces, False, gauge, grounds, out, count)
+    return _add_faces(faces, False, box, gauge, grounds, out, count)
 
 
 @helper
-def _add_faces(faces: Records, walkable: bool, gauge: Gauge, grounds: Records, out: Records, count: int) -> int:
+def _add_faces(
+    faces: Records, walkable: bool, box: Floats, gauge: Gauge, grounds: Records, out: Records, count: int
+) -> int:
     side, pad = gauge.side, gauge.pad
+    least_x, most_x = cells_between(box[0, 0], box[1, 0], gauge.border + pad, side)
+    least_y, most_y = cells_between(box[0, 1], box[1, 1], gauge.border + pad, side)
     for index in range(len(faces)):
         face = faces[index]
         if (face.kind == WALKABLE) != walkable:
             continue
         south, middle, north = _from_south(face)
         first_row, last_row = cells_between(south[1], north[1], pad, side)
-        for row in range(first_row, last_row + 1):
+        for row in range(max(first_row, least_y), min(last_row, most_y) + 1):
             if count + side >= len(out):
                 return len(out)
             strip = _strip(south, middle, north, row - pad, row + 1 + pad)
             (west, east), (low, high) = _extent(strip, 0), _extent(strip, 2)
             first, last = cells_between(west, east, pad, side)
+            first, last = max(first, least_x), min(last, most_x)
             if not walkable:
                 reach = min(low - gauge.height, face.bottom - gauge.climb) - ROUNDING
                 first, last = _near_ground(grounds, row * side, first, last, reach, high + ROUNDING)

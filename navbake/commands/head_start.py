@@ -8,7 +8,7 @@ from pathlib import Path
 
 _SCRIPT = """import sys
 sys.path.insert(0, sys.argv[1])
-from navbake.baker.rehearsal import rehearse_last_stages
+from navbake.rehearsal import rehearse_last_stages
 rehearse_last_stages()"""
 
 

@@ -6,12 +6,13 @@ import numpy as np
 
 from navbake.arrays import Floats, Longs
 from navbake.baker.gauge import BANK_SLOPE
-from navbake.diagnosis.flat import TINY, boxes_round, cross, dot, length, rightward, within
+from navbake.diagnosis.boxes import boxes_round, within
+from navbake.diagnosis.flat import TINY, cross, dot, rightward
+from navbake.diagnosis.footing import without_footing
 from navbake.diagnosis.scenery import Scenery, steepest
 from navbake.settings import Agent
 
 _NEXT = [1, 2, 0]
-_MOST_PAIRS = 200_000
 
 
 class Barriers(NamedTuple):
@@ -39,7 +40,7 @@ def barriers_near(scenery: Scenery, body: Agent, leg: Floats, reach: float) -> B
     chosen = _unshared(edges, scenery.touch, within(boxes_round(edges), low, high))
     floors = triangles[ground]
     outward = rightward(edges[chosen, 1] - edges[chosen, 0]) * _windings(floors)[rows[chosen], None]
-    rims, rim_rows = _without_footing(scenery, edges[chosen], outward, floors, climb)
+    rims, rim_rows = without_footing(edges[chosen], np.ascontiguousarray(outward), floors, climb, scenery.bridge)
     sources = faces[solid][wall_rows], faces[ground][rows[chosen][rim_rows]]
     return Barriers(np.concatenate([walls, rims]), np.concatenate(sources))
 
@@ -76,47 +77,3 @@ def _unshared(edges: Floats, touch: float, chosen: Longs) -> Longs:
     keys = np.rint((edges[chosen] - edges[chosen[0], 0]) / touch) @ (1.0, np.pi * 1e3, np.e * 1e6)
     present = set(map(tuple, keys.tolist()))
     return chosen[[(end, start) not in present for start, end in keys.tolist()]]
-
-
-def _without_footing(
-    scenery: Scenery, edges: Floats, outward: Floats, floors: Floats, climb: float
-) -> tuple[Floats, Longs]:
-    """The parts of the edges with no floor within a step, just outside them or a crack away; and their edges."""
-    covers: list[list[tuple[float, float]]] = [[] for _ in edges]
-    batch = max(_MOST_PAIRS // max(len(floors), 1), 1)
-    for first in range(0, len(edges), batch):
-        some = slice(first, first + batch)
-        for edge, start, end in _covers(scenery, edges[some], outward[some], floors, climb):
-            covers[first + edge].append((start, end))
-    rows, shares = [], []
-    for row, size in enumerate(length(edges[:, 1] - edges[:, 0]).tolist()):
-        reached = 0.0
-        for start, end in [*sorted(covers[row]), (1.0, 1.0)]:
-            if (start - reached) * size > scenery.bridge or start - reached == 1:
-                rows.append(row)
-                shares.append((reached, start))
-            reached = max(reached, end)
-    bare = edges[rows]
-    return bare[:, :1] + np.reshape(shares, (-1, 2, 1)) * (bare[:, 1:] - bare[:, :1]), np.array(rows, np.int64)
-
-
-def _covers(
-    scenery: Scenery, edges: Floats, outward: Floats, floors: Floats, climb: float
-) -> list[tuple[int, float, float]]:
-    """Each edge that has a floor beside it, and the shares of it between which it has."""
-    ours, theirs = boxes_round(edges, np.array([scenery.bridge, scenery.bridge, 2 * climb])), boxes_round(floors)
-    near = ((ours[0, :, :, None] <= theirs[1, :, None]) & (ours[1, :, :, None] >= theirs[0, :, None])).all(axis=0)
-    edge, floor = np.nonzero(near)
-    corners, runs = floors[floor] - edges[edge, :1], edges[edge, 1] - edges[edge, 0]
-    sides = (corners[:, _NEXT] - corners) * _windings(corners)[:, None, None]
-    offsets = np.multiply.outer(np.array([0.25, 1.0]) * scenery.bridge, outward[edge])
-    depths, rates = cross(sides, offsets[:, :, None] - corners), cross(sides, runs[:, None])
-    limits = -depths / np.where(np.abs(rates) < 1e-30, 1e-30, rates)
-    starts = np.where(rates > -1e-30, limits, 0).max(axis=2, initial=0)
-    ends = np.where(rates > -1e-30, 1, limits).min(axis=2, initial=1)
-    middles = np.clip((starts + ends) / 2, 0, 1)[..., None] * runs - corners[:, 0]
-    first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-    rises = cross(middles, second) * first[:, 2] + cross(first, middles) * second[:, 2]
-    areas = cross(first, second)
-    offset, pair = np.nonzero((starts < ends) & (np.abs(rises - middles[..., 2] * areas) <= climb * np.abs(areas)))
-    return list(zip(edge[pair].tolist(), starts[offset, pair].tolist(), ends[offset, pair].tolist(), strict=True))

@@ -6,8 +6,9 @@ import numpy as np
 
 from navbake.arrays import Flags, Floats, Longs
 from navbake.diagnosis.barriers import barriers_near
+from navbake.diagnosis.boxes import boxes_round, touching
 from navbake.diagnosis.findings import Finding, found
-from navbake.diagnosis.flat import boxes_round, cross, dot, intersect, length, nearest_on, rightward, touching
+from navbake.diagnosis.flat import cross, dot, intersect, length, nearest_on, rightward
 from navbake.diagnosis.scenery import Scenery
 from navbake.diagnosis.survey import as_point
 from navbake.diagnosis.walk import SHEER

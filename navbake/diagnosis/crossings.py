@@ -5,18 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.arrays import Flags, Floats, Ints, Longs
-from navbake.diagnosis.flat import (
-    TINY,
-    boxes_round,
-    dot,
-    heights_at,
-    intersect,
-    length,
-    nearest_on,
-    rightward,
-    touching,
-)
+from navbake.diagnosis.boxes import boxes_round, touching
+from navbake.diagnosis.flat import TINY, foot_on, heights_at, intersect, length, nearest_on, rightward
 from navbake.diagnosis.scenery import Scenery
+from navbake.geometry.vectors import cross, dot, minus, norm, plan, row, set_row
+from navbake.jit import kernel
 from navbake.mesh.select import plan_areas
 from navbake.mesh.topology import next_corners, owners
 from navbake.navmesh.navmesh import NavMesh
@@ -58,12 +51,12 @@ class Shores:
         """Points on these edges, at the height of the ground, which may bend along an edge."""
         first, last = self._ground_start[self._polygons[edges]], self._ground_start[self._polygons[edges] + 1]
         uneven = np.flatnonzero(self._is_uneven[self._polygons[edges]])
-        row, place = _runs((last - first)[uneven])
-        row = uneven[row]
+        owner, place = _runs((last - first)[uneven])
+        owner = uneven[owner]
         inward = -1e-5 * (self.edges[edges, 1] - self.edges[edges, 0])[:, [1, 0, 2]] * (1, -1, 0)
-        heights = heights_at((points + inward)[row], self.ground[first[row] + place])
+        heights = heights_at((points + inward)[owner], self.ground, first[owner] + place)
         draped, over = points.copy(), ~np.isnan(heights)
-        draped[row[over], 2] = heights[over]
+        draped[owner[over], 2] = heights[over]
         return draped
 
     def crossed(self, lines: Floats, islands: tuple[int, int], height: float) -> Flags:
@@ -78,8 +71,8 @@ class Shores:
 
 def _runs(counts: Longs) -> tuple[Longs, Longs]:
     """For runs of these lengths laid end to end, the run of each item and its place in it."""
-    row = np.repeat(np.arange(len(counts)), counts)
-    return row, np.arange(len(row)) - (np.cumsum(counts) - counts)[row]
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
 
 
 def near_crossings(scenery: Scenery, shores: Shores, edges: Longs, most_samples: float = np.inf) -> Crossings:
@@ -87,9 +80,9 @@ def near_crossings(scenery: Scenery, shores: Shores, edges: Longs, most_samples:
     runs = shores.edges[edges, 1] - shores.edges[edges, 0]
     spacing = max(_SPACING * scenery.clearance, float(length(runs).sum()) / most_samples)
     counts = np.ceil(length(runs) / spacing).astype(np.int64)
-    row, place = _runs(counts)
-    points = shores.draped(shores.edges[edges[row], 0] + (place / counts[row])[:, None] * runs[row], edges[row])
-    outward, homes = rightward(runs)[row], shores.edge_islands[edges[row]]
+    owner, place = _runs(counts)
+    points = shores.draped(shores.edges[edges[owner], 0] + (place / counts[owner])[:, None] * runs[owner], edges[owner])
+    outward, homes = rightward(runs)[owner], shores.edge_islands[edges[owner]]
     parts = [find(scenery, shores, points, outward, homes) for find in (_to_outlines, _past_ledges)]
     sample, ends, islands = map(np.concatenate, zip(*parts, strict=True))
     return Crossings(np.stack([points[sample], ends], axis=1), np.stack([homes[sample], islands], axis=1))
@@ -103,18 +96,39 @@ def _to_outlines(
     sample, edge = touching(boxes_round((points + 0.4 * reach * outward)[:, None], margin), shores.edge_boxes)
     abroad = homes[sample] != shores.edge_islands[edge]
     sample, edge = sample[abroad], edge[abroad]
-    starts, ends = shores.edges[edge, 0], shores.edges[edge, 1]
-    feet = nearest_on(points[sample], starts, ends)
-    runs = feet - points[sample]
-    sizes = length(runs)
-    facing = (dot(runs, outward[sample]) > 0.2 * sizes) & (dot(runs, rightward(ends - starts)) < 0)
-    # Outlines that are closer than this at different heights are on floors that overlap.
-    apart = (np.abs(runs[:, 2]) <= scenery.agent.climb + sizes) | (sizes > scenery.clearance)
-    rows = np.flatnonzero(facing & apart & (sizes <= reach) & (sizes > 2 * scenery.touch))
+    feet, costs = np.empty((len(edge), 3)), np.empty(len(edge))
+    limits = 2 * scenery.touch, reach, scenery.clearance, scenery.agent.climb
+    _rate_feet(points, np.ascontiguousarray(outward), shores.edges, sample, edge, limits, feet, costs)
+    rows = np.flatnonzero(costs < np.inf)
     keys = sample[rows] * len(shores.areas) + shores.edge_islands[edge[rows]]
-    order = np.lexsort((sizes[rows] + np.abs(runs[rows, 2]), keys))
+    order = np.lexsort((costs[rows], keys))
     rows = rows[order[np.diff(keys[order], prepend=-1) != 0]]
     return sample[rows], shores.draped(feet[rows], edge[rows]), shores.edge_islands[edge[rows]]
+
+
+@kernel
+def _rate_feet(
+    points: Floats,
+    outward: Floats,
+    edges: Floats,
+    sample: Longs,
+    edge: Longs,
+    limits: tuple[float, float, float, float],
+    feet: Floats,
+    costs: Floats,
+) -> None:
+    """For each sample and its edge, the edge's nearest point and the way there; infinite if that is no crossing."""
+    shortest, longest, clearance, climb = limits
+    for pair in range(len(sample)):
+        point, start, end = row(points, sample[pair]), row(edges[edge[pair]], 0), row(edges[edge[pair]], 1)
+        foot = foot_on(point, start, end)
+        run, rise = minus(plan(foot), plan(point)), abs(foot[2] - point[2])
+        size, ahead = norm(run), dot(run, plan(row(outward, sample[pair])))
+        facing = ahead > 0.2 * size and cross(run, minus(plan(end), plan(start))) < 0
+        # Outlines that are closer than this at different heights are on floors that overlap.
+        apart = rise <= climb + size or size > clearance
+        set_row(feet, pair, foot)
+        costs[pair] = size + rise if facing and apart and shortest < size <= longest else np.inf
 
 
 def _past_ledges(
@@ -125,7 +139,7 @@ def _past_ledges(
     boxes = boxes_round(beyond[:, None])
     boxes[0, 2] = -np.inf
     sample, triangle = touching(boxes, shores.ground_boxes)
-    heights = heights_at(beyond[sample], shores.ground[triangle])
+    heights = heights_at(beyond[sample], shores.ground, triangle)
     rows = np.flatnonzero(heights < points[sample, 2])
     rows = rows[np.lexsort((-heights[rows], sample[rows]))]
     rows = rows[np.diff(sample[rows], prepend=-1) != 0]

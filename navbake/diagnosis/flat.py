@@ -1,12 +1,12 @@
-"""Points, segments and boxes seen from above, many at a time. Heights may come along as a third coordinate."""
+"""Points and segments seen from above, many at a time. Heights may come along as a third coordinate."""
 
 import numpy as np
 
 from navbake.arrays import Flags, Floats, Longs
+from navbake.geometry.plan import share_along, turn
+from navbake.geometry.vectors import Triple, along3, row
+from navbake.jit import helper, kernel
 
-_MOST_COMPARISONS = 60_000
-_MANY = 5000
-"""Among this many boxes, it pays to sift by one axis at a time."""
 TINY = 1e-300
 
 
@@ -34,58 +34,35 @@ def nearest_on(points: Floats, starts: Floats, ends: Floats) -> Floats:
     return np.asarray(starts + shares[..., None] * runs)
 
 
+@helper
+def foot_on(point: Triple, start: Triple, end: Triple) -> Triple:
+    """`nearest_on`, for one point in a kernel."""
+    return along3(start, end, share_along(point[0], point[1], start[0], start[1], end[0], end[1]))
+
+
 def intersect(a: Floats, b: Floats, c: Floats, d: Floats) -> Flags:
     """Whether the segment from a to b has its ends on either side of that from c to d, and meets it."""
     ab, cd, ac = b - a, d - c, c - a
-    turn, first, second = cross(ab, cd), cross(ac, cd), cross(ac, ab)
-    return np.asarray((first * (first - turn) < 0) & (second * (second - turn) <= 0))
+    across, first, second = cross(ab, cd), cross(ac, cd), cross(ac, ab)
+    return np.asarray((first * (first - across) < 0) & (second * (second - across) <= 0))
 
 
-def heights_at(points: Floats, triangles: Floats) -> Floats:
-    """The height of each triangle over its point; NaN where it is not over it."""
-    corners = triangles - points[..., None, :]
-    weights = cross(corners[..., [1, 2, 0], :], corners[..., [2, 0, 1], :])
-    total = weights.sum(axis=-1)
-    weights = weights / np.where(total == 0, np.nan, total)[..., None]
-    return np.where((weights >= -1e-9).all(axis=-1), (weights * triangles[..., 2]).sum(axis=-1), np.nan)
+def heights_at(points: Floats, triangles: Floats, which: Longs) -> Floats:
+    """The height of one of the triangles over each point; NaN where it is not over it."""
+    heights = np.empty(len(points))
+    _fill_heights(np.ascontiguousarray(points), triangles, which, heights)
+    return heights
 
 
-def boxes_round(shapes: Floats, margin: Floats | float = 0.0) -> Floats:
-    """(2, 3, n): the lowest and the highest corner of each of (n, corners, 3) shapes."""
-    corners = np.ascontiguousarray(shapes.transpose(1, 2, 0))
-    grown = np.reshape(margin, (-1, 1))
-    return np.stack([corners.min(axis=0) - grown, corners.max(axis=0) + grown])
-
-
-def within(boxes: Floats, low: Floats, high: Floats) -> Longs:
-    """The boxes that touch one box."""
-    if boxes.shape[2] < _MANY:
-        return np.flatnonzero(((boxes[0] <= high[:, None]) & (boxes[1] >= low[:, None])).all(axis=0))
-    rows = np.flatnonzero((boxes[0, 0] <= high[0]) & (boxes[1, 0] >= low[0]))
-    for axis in 1, 2:
-        rows = rows[(boxes[0, axis].take(rows) <= high[axis]) & (boxes[1, axis].take(rows) >= low[axis])]
-    return rows
-
-
-def touching(first: Floats, second: Floats) -> tuple[Longs, Longs]:
-    """The pairs of boxes that touch, in order of the first. It halves the first set until few are left to compare."""
-    found = [np.empty((2, 0), np.int64)]
-    pending = [(np.arange(first.shape[2]), np.arange(second.shape[2]), second)] if first.size else []
-    while pending:
-        ours, theirs, others = pending.pop()
-        low, high = first.take(ours, axis=2)
-        near = within(others, low.min(axis=1), high.max(axis=1))
-        theirs, others = theirs[near], others.take(near, axis=2)
-        if len(ours) == 1 or len(ours) * len(theirs) <= _MOST_COMPARISONS:
-            meet = ((low[:, :, None] <= others[1][:, None]) & (high[:, :, None] >= others[0][:, None])).all(axis=0)
-            row, column = np.divmod(np.flatnonzero(meet), max(len(theirs), 1))
-            found.append(np.stack([ours[row], theirs[column]]))
-        else:
-            order = np.argsort(low[np.argmax(np.ptp(low[:2], axis=1))])
-            pending += [(ours[half], theirs, others) for half in (order[: len(order) // 2], order[len(order) // 2 :])]
-    pairs = np.concatenate(found, axis=1)
-    order = np.argsort(pairs[0], kind="stable")
-    return pairs[0, order], pairs[1, order]
+@kernel
+def _fill_heights(points: Floats, triangles: Floats, which: Longs, heights: Floats) -> None:
+    for index in range(len(points)):
+        x, y, triangle = points[index, 0], points[index, 1], triangles[which[index]]
+        (ax, ay, az), (bx, by, bz), (cx, cy, cz) = row(triangle, 0), row(triangle, 1), row(triangle, 2)
+        a, b, c = turn(x, y, bx, by, cx, cy), turn(x, y, cx, cy, ax, ay), turn(x, y, ax, ay, bx, by)
+        total = a + b + c
+        a, b, c = a / total, b / total, c / total
+        heights[index] = a * az + b * bz + c * cz if total != 0 and min(a, b, c) >= -1e-9 else np.nan
 
 
 def straightened(points: Floats, tolerance: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""The places where an island is all but joined to a larger one. It is quick: it bakes nothing, and has no kernel."""
+"""The places where an island is all but joined to a larger one. It is quick, as it bakes nothing."""
 
 from dataclasses import dataclass
 

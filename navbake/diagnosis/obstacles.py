@@ -6,7 +6,8 @@ import numpy as np
 
 from navbake.arrays import Floats
 from navbake.diagnosis.barriers import Barriers
-from navbake.diagnosis.flat import TINY, boxes_round, intersect, length, nearest_on, within
+from navbake.diagnosis.boxes import boxes_round, within
+from navbake.diagnosis.flat import TINY, intersect, length, nearest_on
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent
 

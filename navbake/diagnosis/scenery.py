@@ -6,7 +6,8 @@ import numpy as np
 
 from navbake.arrays import Floats, Longs
 from navbake.baker.gauge import EXACT_RADIUS, SLOPE_SLACK, TOUCH, make_gauge
-from navbake.diagnosis.flat import TINY, boxes_round, within
+from navbake.diagnosis.boxes import boxes_round, within
+from navbake.diagnosis.flat import TINY
 from navbake.geometry.frame import to_inner
 from navbake.level.level import Level
 from navbake.settings import Agent, BakeSettings

@@ -8,8 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.arrays import Flags, Floats, Longs
-from navbake.diagnosis.flat import TINY, boxes_round, cross, dot, length, touching
+from navbake.diagnosis.boxes import boxes_round, touching
+from navbake.diagnosis.flat import TINY
 from navbake.diagnosis.scenery import Scenery
+from navbake.geometry.vectors import along3, cross, dot, minus, minus3, norm, plan, row
+from navbake.jit import kernel
 
 Cut = tuple[float, float, int]
 """Two heights and a face: the ends of a surface over a stretch, or the bottom and top of an upright."""
@@ -34,9 +37,9 @@ class Sections(NamedTuple):
     def crossed(self, heights: Floats, lengths: Floats) -> Flags:
         """Whether level rays along each line, at (rays, lines) heights, meet a face."""
         first, last = self.heights.T[:, None] - heights[:, self.line]
-        ray, row = np.nonzero(first * last < 0)
-        (start, end), line = self.along[row].T, self.line[row]
-        along = start + (end - start) * first[ray, row] / (first[ray, row] - last[ray, row])
+        ray, cuts = np.nonzero(first * last < 0)
+        (start, end), line = self.along[cuts].T, self.line[cuts]
+        along = start + (end - start) * first[ray, cuts] / (first[ray, cuts] - last[ray, cuts])
         meets, crossed = (along > 0) & (along < lengths[line]), np.zeros(heights.shape, np.bool_)
         crossed[ray[meets], line[meets]] = True
         return crossed
@@ -66,20 +69,35 @@ def cut(scenery: Scenery, lines: Floats) -> Sections:
     boxes[0, 2] -= scenery.agent.height
     boxes[1, 2] += 2 * scenery.agent.height
     line, face = touching(boxes, scenery.boxes)
-    runs = lines[:, 1] - lines[:, 0]
-    lengths = length(runs)
-    ways = (runs / (lengths[:, None] + TINY))[line, None]
-    corners = scenery.triangles[face] - lines[line, :1] * (1, 1, 0)
-    aside = cross(ways, corners) + scenery.touch / 7  # Off the round numbers that edges lie on.
-    left = aside > 0
-    row, edge = np.nonzero(left != left[:, [1, 2, 0]])
-    here, there = aside[row, edge], aside[row, (edge + 1) % 3]
-    points = corners[row, edge] + (corners[row, (edge + 1) % 3] - corners[row, edge]) * (here / (here - there))[:, None]
-    along, heights, row = dot(points, ways[row, 0]).reshape(-1, 2), points[:, 2].reshape(-1, 2), row[::2]
-    backwards = along[:, 0] > along[:, 1]
-    along[backwards], heights[backwards] = along[backwards, ::-1], heights[backwards, ::-1]
-    keep = (along[:, 1] >= 0) & (along[:, 0] <= lengths[line[row]])
-    return Sections(line[row[keep]], face[row[keep]], along[keep], heights[keep])
+    along, heights = np.empty((2, len(line), 2))
+    count = _cut(scenery.triangles, np.ascontiguousarray(lines), scenery.touch, line, face, along, heights)
+    return Sections(line[:count], face[:count], along[:count], heights[:count])
+
+
+@kernel
+def _cut(
+    triangles: Floats, lines: Floats, touch: float, line: Longs, face: Longs, along: Floats, heights: Floats
+) -> int:
+    """Moves the pairs of a line and a face that meet to the front, and writes where they do."""
+    count, nudge = 0, touch / 7  # Off the round numbers that edges lie on.
+    for pair in range(len(line)):
+        start, triangle = row(lines[line[pair]], 0), triangles[face[pair]]
+        run = minus(plan(row(lines[line[pair]], 1)), plan(start))
+        way, origin = (run[0] / (norm(run) + TINY), run[1] / (norm(run) + TINY)), (start[0], start[1], 0.0)
+        met, first, last = 0, (0.0, 0.0), (0.0, 0.0)
+        for edge in range(3):
+            a, b = minus3(row(triangle, edge), origin), minus3(row(triangle, (edge + 1) % 3), origin)
+            here, there = cross(way, plan(a)) + nudge, cross(way, plan(b)) + nudge
+            if (here > 0) != (there > 0):
+                point = along3(a, b, here / (here - there))
+                met, first, last = met + 1, last, (dot(plan(point), way), point[2])
+        first, last = (last, first) if first[0] > last[0] else (first, last)
+        if met and last[0] >= 0 and first[0] <= norm(run):
+            line[count], face[count] = line[pair], face[pair]
+            along[count, 0], heights[count, 0] = first
+            along[count, 1], heights[count, 1] = last
+            count += 1
+    return count
 
 
 def stretches(section: Sections, size: float, touch: float) -> Iterator[Stretch]:

@@ -36,7 +36,7 @@ def standing_point(mesh: NavMesh, point: Floats, touch: float) -> Floats | None:
 def _column(scenery: Scenery, point: Floats) -> tuple[Longs, Floats]:
     """The faces over and under a point, and their heights there, rising."""
     faces = scenery.near(point - _UPRIGHT, point + _UPRIGHT)
-    heights = heights_at(point + _ASIDE * scenery.touch, scenery.triangles[faces])
+    heights = heights_at(np.tile(point + _ASIDE * scenery.touch, (len(faces), 1)), scenery.triangles, faces)
     order = np.argsort(heights)[: np.count_nonzero(~np.isnan(heights))]
     return faces[order], heights[order]
 

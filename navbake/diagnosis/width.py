@@ -6,10 +6,14 @@ import numpy as np
 
 from navbake.arrays import Floats, Longs
 from navbake.diagnosis.barriers import Barriers
-from navbake.diagnosis.flat import cross, intersect, length, nearest_on
+from navbake.diagnosis.flat import foot_on, intersect, length, nearest_on
+from navbake.geometry.vectors import Pair, cross, minus, norm, plan, row
+from navbake.jit import helper, kernel
+from navbake.records import Records, collect, layout
 
 _NEAREST = 40
 """Barriers that are compared on each side."""
+_SPAN = layout(ends="(2,3)f8", barriers="2i8")
 
 
 class Throat(NamedTuple):
@@ -35,21 +39,45 @@ def narrowest(barriers: Barriers, leg: Floats, widest: float) -> Throat | None:
     points = np.stack(
         [nearest_on(run / 2, starts, ends), starts, ends, *(nearest_on(run * k, starts, ends) for k in (0, 1))]
     )
-    distances, sides = length(points - nearest_on(points, origin, run)), cross(run, points)
+    distances, sides = length(points - nearest_on(points, origin, run)), points @ (-run[1], run[0], 0.0)
     nearest = distances.argmin(axis=0), np.arange(len(faces))
     order = np.argsort(distances[nearest])
     order = order[distances[nearest][order] < widest]
     left, right = (order[sign * sides[nearest][order] > 0][:_NEAREST] for sign in (1, -1))
     if not (len(left) and len(right)):
         return None
-    spans, pairs = [], []
-    for ours, theirs in (left, right), (right, left):
-        here = points[:, ours, None]
-        there = nearest_on(here, starts[theirs], ends[theirs])
-        kind, one, other = np.nonzero(intersect(here, there, origin, run))
-        spans.append(np.stack([here[kind, one, 0], there[kind, one, other]], axis=1))
-        pairs.append(np.stack([faces[ours[one]], faces[theirs[other]]], axis=1))
-    return _least(np.concatenate(spans) + leg[0], np.concatenate(pairs), widest, abs(leg).max() * 1e-14)
+    points, segments = np.ascontiguousarray(points), segments[distinct]
+    guess = 2 * len(points) * len(left) * len(right) + 1
+    spans = collect(_list_spans, _SPAN, guess, points, segments, left, right, (run[0], run[1]), widest)
+    return _least(spans["ends"] + leg[0], faces[spans["barriers"]], widest, abs(leg).max() * 1e-14)
+
+
+@kernel
+def _list_spans(
+    points: Floats, segments: Floats, left: Longs, right: Longs, run: Pair, widest: float, out: Records
+) -> int:
+    """From each point of a barrier to each barrier on the other side, where that crosses the run and is short."""
+    count = 0
+    for ours, theirs in ((left, right), (right, left)):
+        for kind in range(len(points)):
+            for one in ours:
+                here = row(points[kind], one)
+                for other in theirs:
+                    there = foot_on(here, row(segments[other], 0), row(segments[other], 1))
+                    if norm(minus(plan(there), plan(here))) < widest and _crosses(plan(here), plan(there), run):
+                        span = out[count]
+                        span.barriers[0], span.barriers[1] = one, other
+                        for axis in range(3):
+                            span.ends[0, axis], span.ends[1, axis] = here[axis], there[axis]
+                        count += 1
+    return count
+
+
+@helper
+def _crosses(a: Pair, b: Pair, run: Pair) -> bool:
+    """`intersect`, for a run from the origin."""
+    turn, first, second = cross(minus(b, a), run), cross(run, a), cross(minus(b, a), a)
+    return first * (first - turn) < 0 and second * (second - turn) <= 0
 
 
 def _distinct(segments: Floats, grain: float) -> Longs:
@@ -66,5 +94,5 @@ def _least(spans: Floats, faces: Longs, widest: float, rounding: float) -> Throa
     ties = np.flatnonzero(widths <= widths.min() + widest * 1e-6 + rounding)
     middles = spans[ties].mean(axis=1)
     centre = (middles.min(axis=0) + middles.max(axis=0)) / 2
-    row = ties[length(middles - centre).argmin()]
-    return Throat(float(widths.min()), spans[row], centre, (int(faces[row, 0]), int(faces[row, 1])))
+    best = ties[length(middles - centre).argmin()]
+    return Throat(float(widths.min()), spans[best], centre, (int(faces[best, 0]), int(faces[best, 1])))

@@ -47,19 +47,23 @@ def test_a_link_or_a_shut_door_is_on_purpose():
     assert near_misses(level, mesh) == []
 
 
-def test_they_need_no_further_kernel_or_library(tmp_path):
+def test_they_need_no_library_and_only_kernels_that_the_head_start_compiles(tmp_path):
     (tmp_path / "rooms.obj").write_text(obj_text(ROOMS))
     script = """
 import gc, sys, numba
 from navbake.commands.main import main
 def loaded():
     kernels = [each for each in gc.get_objects() if isinstance(each, numba.core.dispatcher.Dispatcher)]
-    libraries = {name for name in sys.modules if name.startswith(("scipy", "trimesh", "shapely"))}
-    return {repr(each) for each in kernels if each.signatures} | libraries
+    return {f"{each} {signature}" for each in kernels for signature in each.signatures}
+def libraries():
+    return {name for name in sys.modules if name.startswith(("scipy", "trimesh", "shapely"))}
 main([*sys.argv[1:], "--no-near-misses"])
-before = loaded()
+before = libraries()
+from navbake.rehearsal import rehearse_last_stages
+rehearse_last_stages()
+before |= loaded()
 main(sys.argv[1:])
-print("new:", sorted(loaded() - before))
+print("new:", sorted((loaded() | libraries()) - before))
 """
     words = ["bake", tmp_path / "rooms.obj", "-o", tmp_path / "rooms.nav"]
     out = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True, check=True).stdout

@@ -18,6 +18,8 @@ from navbake.mesh.routing.trails import KNOTS_END, STEPS_END, SUMMARY_SIZE
 from navbake.mesh.window import Window
 
 _FIRST_ROOM = 4096
+_compiled: dict[str, Callable[..., int]] = {}
+"""Every mesh gives a kernel the same types."""
 
 Block = tuple[int, Floats, Ints]
 """How many routes were found in one go, and their knots and steps."""
@@ -33,7 +35,6 @@ class Workspace:
         self.start, self.goal = self.ends[0]
         self.summary = self.summaries[0]
         self._board: Board | None = None
-        self._compiled: dict[str, Callable[..., int]] = {}
 
     def run(self, scene: Scene, ends: Floats, window: Window, prices: Prices, summaries: Floats) -> int:
         """Finds the first routes, and returns their count. Both arrays must be C-contiguous float64."""
@@ -61,27 +62,28 @@ class Workspace:
         """See `find_reach`. The board holds its marks until this workspace is used again."""
         board, scratch = self._fit_board(scene, prices, len(ends)), self.scratch
         arguments = scene.network.ground, scratch.stack, scratch.searches, board, scene.ways, prices.links, ends, window
-        return self._call("reach", find_reach, *arguments), board
+        return _call("reach", find_reach, *arguments), board
 
     def _try(self, scene: Scene, ends: Floats, window: Window, prices: Prices, summaries: Floats) -> int:
         if prices.is_even and not prices.has_links and ends.shape[1] == 2:
             guided = scene.network, self._landmarks.guide, self.scratch
-            return self._call("routes", find_routes, *guided, ends, window, prices.plain, summaries)
+            return _call("routes", find_routes, *guided, ends, window, prices.plain, summaries)
         board = self._fit_board(scene, prices, ends.shape[1])
         arguments = scene.network, self.scratch, board, scene.ways, prices.links, ends, window, summaries
         if prices.is_even:
-            return self._call("even journeys", find_journeys, *arguments, None)
-        return self._call("weighted journeys", find_journeys, *arguments, True)
+            return _call("even journeys", find_journeys, *arguments, None)
+        return _call("weighted journeys", find_journeys, *arguments, True)
 
     def _fit_board(self, scene: Scene, prices: Prices, goals: int) -> Board:
         stops = 2 * len(scene.ways) + goals
         self._board = fitted_board(self._board, scene.network, prices.zones, self.scratch.views, stops)
         return self._board
 
-    def _call(self, name: str, kernel: Callable[..., int], *arguments: object) -> int:
-        if name not in self._compiled:
-            self._compiled[name] = _compiled_for(kernel, *arguments)
-        return self._compiled[name](*arguments)
+
+def _call(name: str, kernel: Callable[..., int], *arguments: object) -> int:
+    if name not in _compiled:
+        _compiled[name] = _compiled_for(kernel, *arguments)
+    return _compiled[name](*arguments)
 
 
 def _compiled_for(kernel: Function, *arguments: object) -> Function:

@@ -1,21 +1,34 @@
 import navbake as nb
-from navbake.baker import ground
-from navbake.baker.rehearsal import rehearse_last_stages
+from navbake.baker import erode, ground, outline, reach, trace
 from navbake.commands import head_start
+from navbake.diagnosis import boxes, crossings, flat, footing, section, width
 from navbake.geometry import convex, simplify, triangulate
 from navbake.jit import cache
 from navbake.mesh.checks import overlaps
+from navbake.rehearsal import rehearse_last_stages
 
 
 def test_it_compiles_the_very_kernels_that_a_bake_calls():
     rehearse_last_stages()
-    nb.bake("fixtures/demo.obj")
+    nb.explain("fixtures/demo.obj", nb.Agent(radius=0.8), (2, 0, 2), (18, 1.5, 6))
     for kernel in (
+        reach._flood_runs,
+        erode._cut_cells,
+        outline._outline,
+        trace._trace,
         ground._lay,
         simplify.simplify,
         triangulate._triangulate,
         convex._list_polygons,
         overlaps._first_fault,
+        boxes._fit,
+        boxes._list_within,
+        boxes._list_pairs,
+        crossings._rate_feet,
+        flat._fill_heights,
+        footing._list_covers,
+        section._cut,
+        width._list_spans,
     ):
         assert len(kernel.signatures) == 1, kernel
 
