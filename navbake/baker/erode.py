@@ -7,7 +7,7 @@ import numpy as np
 
 from navbake.arrays import Flags, Floats, Ints
 from navbake.baker.capsules import CAPSULE, MOST_LINES, grow
-from navbake.baker.floors import CLEAR, ERODED, Floors, within_climb
+from navbake.baker.floors import CLEAR, ERODED, Floors, is_by_tile, within_climb
 from navbake.baker.gauge import EXACT_RADIUS, MARGIN, ROUNDING, TOUCH, Gauge
 from navbake.baker.reach import TOUCHED, flood_runs
 from navbake.baker.runs import Runs
@@ -76,8 +76,7 @@ def _list_by_floor(touched: Records, floors: Records, gauge: Gauge, first: Ints,
     for index in range(len(touched)):
         entry = touched[index]
         floor = floors[entry.floor]
-        inside = min(floor.x, floor.y) >= gauge.border - 1 and max(floor.x, floor.y) <= gauge.border + gauge.tile
-        if floor.state == CLEAR and inside:
+        if floor.state == CLEAR and is_by_tile(floor, gauge):
             following[index], first[entry.floor] = first[entry.floor], index
             if slot[entry.run] < 0:
                 slot[entry.run] = used

@@ -119,7 +119,8 @@ def _hash_rows(rows: Longs) -> Longs:
 def _rank(points: Floats, keys: Longs, triangles: Ints, hashes: Longs, ranks: Longs) -> None:
     """Starts each triangle at its corner of least key, keeping its winding, and hashes it.
 
-    Ranks go by block of the plan first, so that faces that are near each other can be so in memory too.
+    Ranks go by block of the plan first, so that faces that are near each other can be so in memory too. They keep 47
+    bits of the hash: ten million faces have one chance in ten thousand of a tie, whose order is then not fixed.
     """
     for row in range(len(triangles)):
         a, b, c = triangles[row, 0], triangles[row, 1], triangles[row, 2]

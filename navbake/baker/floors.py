@@ -51,6 +51,12 @@ def within_climb(floor: Record, other: Record, climb: float) -> bool:
 
 
 @helper
+def is_by_tile(floor: Record, gauge: Gauge) -> bool:
+    """Whether a floor is in the tile, or in the ring of cells round it, which its seams depend on."""
+    return bool(min(floor.x, floor.y) >= gauge.border - 1 and max(floor.x, floor.y) <= gauge.border + gauge.tile)
+
+
+@helper
 def floor_beside(start: Ints, floors: Records, floor: Record, x: int, y: int, side: int, climb: float) -> int:
     """The highest floor within a step of this one, in the column that is (x, y) away; or -1."""
     x, y = floor.x + x, floor.y + y

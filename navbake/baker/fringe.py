@@ -5,7 +5,7 @@ import numpy as np
 from navbake.arrays import Flags, Ints
 from navbake.baker.floors import CLEAR, CRAMPED, FRINGE, Floors, floor_beside
 from navbake.baker.gauge import Gauge
-from navbake.baker.ledges import leads_to_room
+from navbake.baker.ledges import keep_if_roomy
 from navbake.geometry.clip import SIDE_X, SIDE_Y
 from navbake.jit import helper, kernel
 from navbake.records import Record, Records
@@ -25,7 +25,7 @@ def _mark_fringe(start: Ints, floors: Records, gauge: Gauge, roomy: Flags, queue
         floor = floors[index]
         if floor.state != CLEAR or min(floor.link[0], floor.link[1], floor.link[2], floor.link[3]) >= 0:
             continue
-        if not leads_to_room(start, floors, index, gauge, roomy, queue):
+        if not keep_if_roomy(start, floors, index, gauge, roomy, queue):
             continue
         any_room = True
         for way in range(4):

@@ -1,12 +1,13 @@
 """Finds the joined floors that are nowhere wide enough for a body: sills, beams, rails and the tops of walls.
 
 Erosion would remove them, but only after finding their barriers, which on a detailed level are half of all there are.
+Steps so steep that a cell holds more than one floor of them count too, unless they lead to a landing.
 """
 
 import math
 
 from navbake.arrays import Flags, Ints
-from navbake.baker.floors import CLEAR, NARROW, floor_beside
+from navbake.baker.floors import CLEAR, NARROW, floor_beside, is_by_tile
 from navbake.baker.gauge import Gauge
 from navbake.geometry.clip import SIDE_X, SIDE_Y
 from navbake.jit import helper
@@ -14,10 +15,10 @@ from navbake.records import Records
 
 
 @helper
-def leads_to_room(start: Ints, floors: Records, first: int, gauge: Gauge, roomy: Flags, queue: Ints) -> bool:
-    """Whether a clear floor is joined to one of the tile that may hold a body. If not, all that it joins are narrow.
+def keep_if_roomy(start: Ints, floors: Records, first: int, gauge: Gauge, roomy: Flags, queue: Ints) -> bool:
+    """Marks a clear floor and all that it joins as narrow, and returns False, unless one of them may hold a body.
 
-    `roomy` remembers the floors for which the answer is yes.
+    The flood marks floors as it goes, and takes that back if it finds room. `roomy` remembers those.
     """
     floors[first].state, queue[0] = NARROW, first
     done, queued, found = 0, 1, False
@@ -37,9 +38,10 @@ def leads_to_room(start: Ints, floors: Records, first: int, gauge: Gauge, roomy:
 @helper
 def _may_hold_body(start: Ints, floors: Records, index: int, gauge: Gauge) -> bool:
     """Wherever in the cell a body stands, each cell that it touches has a floor, and each that it covers is clear."""
-    floor = floors[index]
-    if min(floor.x, floor.y) < gauge.border - 1 or max(floor.x, floor.y) > gauge.border + gauge.tile:
+    if not is_by_tile(floors[index], gauge):
         return False
+    # Cells are grown by `pad`, so the far side of the body's own row is up to 1 + pad from its centre. Its chord there
+    # covers this many cells whole, however it lies against their sides.
     chord = 2 * math.sqrt(max(gauge.radius**2 - (1 + gauge.pad) ** 2, 0.0))
     covered = math.floor(chord - 2 * gauge.pad) - 1
     for way in range(2):

@@ -18,13 +18,14 @@ from navbake.records import Record, Records, collect, layout
 
 TOUCHED = layout(floor="i4", run="i4")
 _VISIT = layout(floor="i4", steps="i4")
+_NEAREST = layout(count="i4", floors="9i4")
 _HALF_DIAGONAL = math.sqrt(0.5) + 4 * TOUCH
 
 
 def flood_runs(runs: Runs, floors: Floors, gauge: Gauge) -> Records:
     """Marks the floors that a run covers whole as eroded, and returns those that it may cover in part."""
     count = len(floors.floors)
-    scratch = np.empty(count, np.int32), np.empty((count, 1 + 9), np.int32), np.empty(count, _VISIT)
+    scratch = np.empty(count, np.int32), np.empty(count, _NEAREST), np.empty(count, _VISIT)
     return collect(_flood_runs, TOUCHED, 4 * gauge.side**2, runs.barriers, runs.run, *floors, gauge, *scratch)
 
 
@@ -36,7 +37,7 @@ def _flood_runs(
     floors: Records,
     gauge: Gauge,
     seen: Ints,
-    nearest: Ints,
+    nearest: Records,
     queue: Records,
     out: Records,
 ) -> int:
@@ -52,7 +53,14 @@ def _flood_runs(
 
 @helper
 def _seed(
-    barriers: Records, run: int, start: Ints, floors: Records, gauge: Gauge, seen: Ints, nearest: Ints, queue: Records
+    barriers: Records,
+    run: int,
+    start: Ints,
+    floors: Records,
+    gauge: Gauge,
+    seen: Ints,
+    nearest: Records,
+    queue: Records,
 ) -> int:
     """Queues the floors that hold a piece of the run; for a piece on the fringe, the nearest floors round it."""
     queued, piece = 0, run
@@ -62,29 +70,27 @@ def _seed(
             queued = _enqueue(home, 0, run, seen, queue, queued)
         elif seen[home] != run:
             if seen[home] < 0:
-                _find_nearest(home, start, floors, gauge, nearest)
+                _find_nearest(home, start, floors, gauge, nearest[home])
             seen[home] = run
-            for place in range(nearest[home, 0]):
-                queued = _enqueue(nearest[home, 1 + place], 0, run, seen, queue, queued)
+            for place in range(nearest[home].count):
+                queued = _enqueue(nearest[home].floors[place], 0, run, seen, queue, queued)
         piece = barriers[piece].next_in_run
     return queued
 
 
 @helper
-def _find_nearest(home: int, start: Ints, floors: Records, gauge: Gauge, nearest: Ints) -> None:
-    """Notes how many there are, and which. Looks a second cell away only if the first has none, and only by way of a
-    floor in it."""
-    found = 0
+def _find_nearest(home: int, start: Ints, floors: Records, gauge: Gauge, nearest: Record) -> None:
+    """Looks a second cell away only if the first has none, and only by way of a floor in it."""
+    nearest.count = 0
     for steps in (1, 2):
-        for around in range(0 if found else 9):
+        for around in range(0 if nearest.count else 9):
             x, y = around % 3 - 1, around // 3 - 1
             other = facing_floor(start, floors, home, x, y, gauge.side, gauge.climb)
             if steps == 2 and other >= 0:
                 other = facing_floor(start, floors, other, x, y, gauge.side, gauge.climb)
             if other >= 0 and floors[other].state <= ERODED:
-                found += 1
-                nearest[home, found] = other
-    nearest[home, 0] = found
+                nearest.floors[nearest.count] = other
+                nearest.count += 1
 
 
 @helper

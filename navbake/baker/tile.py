@@ -1,4 +1,4 @@
-"""Bakes one tile, from nothing but its own faces. Any thread or process can run this."""
+"""Bakes one tile, from nothing but its own faces. Any thread or process can run this, and the tile is only read."""
 
 import functools
 from typing import NamedTuple
@@ -16,7 +16,6 @@ from navbake.baker.outline import outline_sheets
 from navbake.baker.rims import find_rims
 from navbake.baker.runs import Runs, merge_runs
 from navbake.baker.sheets import assign_sheets
-from navbake.baker.solids import note_bottoms
 from navbake.baker.stops import find_stops
 from navbake.baker.stopwatch import Stopwatch
 from navbake.baker.tiles import Tile
@@ -75,7 +74,6 @@ def bake_tile(tile: Tile) -> BakedTile:
 
 def _attempt(tile: Tile, attempt: int, watch: Stopwatch) -> BakedTile:
     faces, gauge = tile.faces, tile.gauge
-    note_bottoms(faces)
     voxels = voxelize(faces, tile.box, gauge)
     watch.lap("voxelize")
     floors = find_floors(faces, voxels, gauge)

@@ -8,9 +8,11 @@ import numpy as np
 from navbake.arrays import Flags, Floats, Longs
 from navbake.baker.faces import SPECK, WALKABLE
 from navbake.baker.gauge import TOUCH, Gauge
+from navbake.baker.solids import note_bottoms
 from navbake.errors import BakeError
 from navbake.geometry.clip import clip_to_row, extent, load_triangle, scratch_polygon
-from navbake.jit import helper, kernel
+from navbake.geometry.ordered import first_at
+from navbake.jit import kernel
 from navbake.records import Records, collect, layout
 
 MOST_TILES = 1 << 22
@@ -51,6 +53,7 @@ class Tiling:
         x, y = column * gauge.tile - gauge.border, row * gauge.tile - gauge.border
         faces = self._faces.take(self._members[self._start[index] : self._start[index + 1]])
         _move(faces, float(-x), float(-y))
+        note_bottoms(faces)
         return Tile((x, y), faces, self._box - (x, y, 0), gauge)
 
     def face_count(self, index: int) -> int:
@@ -113,7 +116,7 @@ def _list_members(stretches: Records, keys: Longs, start: Longs) -> Longs:
     """The faces of each tile in turn, and in `start` where each tile's begin. The stretches' keys become indices."""
     for index in range(len(stretches)):
         stretch = stretches[index]
-        tile = stretch.first = _count_below(keys, stretch.first)
+        tile = stretch.first = first_at(keys, stretch.first)
         while tile < len(keys) and keys[tile] <= stretch.last:
             start[tile] += 1
             tile += 1
@@ -126,16 +129,6 @@ def _list_members(stretches: Records, keys: Longs, start: Longs) -> Longs:
             start[tile] -= 1
             members[start[tile]] = stretches[index].face
     return members
-
-
-@helper
-def _count_below(keys: Longs, key: int) -> int:
-    """`np.searchsorted`, which is slow to compile."""
-    low, high = 0, len(keys)
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
-    return low
 
 
 @kernel

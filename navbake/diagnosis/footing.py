@@ -7,7 +7,7 @@ from navbake.diagnosis.boxes import boxes_round, touching
 from navbake.diagnosis.flat import length
 from navbake.geometry.vectors import Pair, Triple, cross, minus, minus3, plan, row
 from navbake.jit import helper, kernel
-from navbake.records import Records, collect, layout
+from navbake.records import Records, layout
 
 _COVER = layout(edge="i8", start="f8", end="f8")
 """The shares of an edge between which it has a floor beside it."""
@@ -19,7 +19,8 @@ def without_footing(
 ) -> tuple[Floats, Longs]:
     """The parts of the edges with no floor within a step, just outside them or a crack away; and their edges."""
     edge, floor = touching(boxes_round(edges, np.array([bridge, bridge, 2 * climb])), boxes_round(floors))
-    found = collect(_list_covers, _COVER, 2 * len(edge) + 1, edges, outward, floors, edge, floor, climb, bridge)
+    found = np.empty(2 * len(edge), _COVER)
+    found = found[: _list_covers(edges, outward, floors, edge, floor, climb, bridge, found)]
     covers: list[list[tuple[float, float]]] = [[] for _ in edges]
     for index, start, end in found.tolist():
         covers[index].append((start, end))

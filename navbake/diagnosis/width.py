@@ -9,7 +9,7 @@ from navbake.diagnosis.barriers import Barriers
 from navbake.diagnosis.flat import foot_on, intersect, length, nearest_on
 from navbake.geometry.vectors import Pair, cross, minus, norm, plan, row
 from navbake.jit import helper, kernel
-from navbake.records import Records, collect, layout
+from navbake.records import Records, layout
 
 _NEAREST = 40
 """Barriers that are compared on each side."""
@@ -47,8 +47,8 @@ def narrowest(barriers: Barriers, leg: Floats, widest: float) -> Throat | None:
     if not (len(left) and len(right)):
         return None
     points, segments = np.ascontiguousarray(points), segments[distinct]
-    guess = 2 * len(points) * len(left) * len(right) + 1
-    spans = collect(_list_spans, _SPAN, guess, points, segments, left, right, (run[0], run[1]), widest)
+    spans = np.empty(2 * len(points) * len(left) * len(right), _SPAN)
+    spans = spans[: _list_spans(points, segments, left, right, (run[0], run[1]), widest, spans)]
     return _least(spans["ends"] + leg[0], faces[spans["barriers"]], widest, abs(leg).max() * 1e-14)
 
 

@@ -71,3 +71,17 @@ def test_what_lies_beyond_the_bounds_still_erodes(seed, radius, cell_size):
     assert window.contains(plan)
     assert plan.distance(free.boundary) >= 0.999 * radius
     assert ((free.buffer(-1.07 * radius, quad_segs=32) & window.buffer(-0.03 * radius)) - plan).area < 1e-6
+
+
+def test_a_tile_is_only_read(monkeypatch):
+    """An executor may hand it over in memory that cannot be written, which a kernel would not notice."""
+    unchanged = []
+
+    def watched(given):
+        before, baked = given.faces.tobytes(), tile.bake_tile(given)
+        unchanged.append(given.faces.tobytes() == before)
+        return baked
+
+    monkeypatch.setattr("navbake.baker.schedule.bake_tile", watched)
+    nb.bake(soup_level(random_yard(0)[0]))
+    assert set(unchanged) == {True}

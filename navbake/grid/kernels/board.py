@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from navbake.arrays import Floats, Longs
+from navbake.arrays import Floats
 from navbake.jit import helper
 from navbake.records import layout
 
@@ -68,15 +68,6 @@ def spot_of(lattice: Lattice, node: int) -> Spot:
 @helper
 def stride(lattice: Lattice, direction: int) -> int:
     return int(STEP_X[direction] + STEP_Y[direction] * lattice.width)
-
-
-@helper
-def first_at(rising: Longs, value: int) -> int:
-    low, high = 0, len(rising)
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if rising[middle] < value else (low, middle)
-    return low
 
 
 @helper

@@ -7,8 +7,9 @@ no heap: a wave takes each node that no other on the front could still make chea
 import math
 
 from navbake.arrays import Ints
+from navbake.geometry.ordered import first_at
 from navbake.grid.kernels.anchors import settle
-from navbake.grid.kernels.board import MOUTH, ROUGH, first_at, spot_of, step_length, stride
+from navbake.grid.kernels.board import MOUTH, ROUGH, spot_of, step_length, stride
 from navbake.grid.kernels.leads import HEAD, LOWEST_BIT, REACHED, SETTLED, Flood, anchored, cost_of, fare_of, neighbours
 from navbake.grid.kernels.sight import step_fare
 from navbake.jit import helper, kernel

@@ -12,6 +12,7 @@ import numpy as np
 
 from navbake.arrays import Flags, Longs
 from navbake.geometry.heap import ENTRY, pop, push
+from navbake.geometry.ordered import first_at
 from navbake.grid.kernels.board import (
     FORCED,
     MOUTH,
@@ -21,7 +22,6 @@ from navbake.grid.kernels.board import (
     ROUGH,
     Board,
     Lattice,
-    first_at,
     gap,
     spot_of,
     step_length,
