@@ -1,6 +1,6 @@
 """Finds the joined floors that are nowhere wide enough for a body: sills, beams, rails and the tops of walls.
 
-Erosion would remove them, but only after finding their barriers, which on a detailed level are half of all there are.
+Erosion would remove them, but only after finding their barriers, which on a detailed level can be half of them all.
 Steps so steep that a cell holds more than one floor of them count too, unless they lead to a landing.
 """
 

@@ -88,19 +88,9 @@ def _add_faces(
             if not walkable:
                 reach = min(low - gauge.height, face.bottom - gauge.climb) - ROUNDING
                 first, last = _near_ground(grounds, row * side, first, last, reach, high + ROUNDING)
-            if first > last:
-                continue
-            uniform = high - low < FLAT or west == east or math.floor(west - pad) == math.floor(east + pad)
-            # Turned inside out, the range grows from the edges below.
-            low, high = (low, high) if uniform else (high, low)
-            shift = count - first
-            for cell in range(first, last + 1):
-                fragment = out[shift + cell]
-                fragment.low, fragment.high, fragment.face = low, high, index
-                fragment.owner = 2 * (row * side + cell) + walkable
-            if not uniform:
-                _widen(strip, first, last, pad, out, shift)
-            count += last + 1 - first
+            if first <= last:
+                _add_strip(strip, index, 2 * row * side + walkable, first, last, pad, out, count - first)
+                count += last + 1 - first
     return count
 
 
@@ -147,8 +137,19 @@ def _near_ground(grounds: Records, row_start: int, first: int, last: int, low: f
 
 
 @helper
-def _widen(strip: tuple[Triple, ...], first: int, last: int, pad: float, out: Records, shift: int) -> None:
-    """A plane is highest and lowest on the outline of a convex piece, so the edges give each cell's exact range."""
+def _add_strip(
+    strip: tuple[Triple, ...], face: int, row_list: int, first: int, last: int, pad: float, out: Records, shift: int
+) -> None:
+    """Writes the fragment of each cell at `shift + cell`."""
+    (west, east), (low, high) = _extent(strip, 0), _extent(strip, 2)
+    uniform = high - low < FLAT or west == east or math.floor(west - pad) == math.floor(east + pad)
+    # Turned inside out, the range grows from the edges below.
+    low, high = (low, high) if uniform else (high, low)
+    for cell in range(first, last + 1):
+        fragment = out[shift + cell]
+        fragment.low, fragment.high, fragment.face, fragment.owner = low, high, face, row_list + 2 * cell
+    if uniform:
+        return
     before = strip[4]
     for corner in strip:
         if before[0] != corner[0]:  # Else the edges before and after it have both its ends.
@@ -158,6 +159,7 @@ def _widen(strip: tuple[Triple, ...], first: int, last: int, pad: float, out: Re
 
 @helper
 def _widen_by_edge(start: Triple, end: Triple, first: int, last: int, pad: float, out: Records, shift: int) -> None:
+    """A plane is highest and lowest on the outline of a convex piece, so the edges give each cell's exact range."""
     (west, _, height), (east, _, far_height) = (start, end) if start[0] < end[0] else (end, start)
     gradient = (far_height - height) / (east - west)
     first, last = max(first, math.floor(west - pad)), min(last, math.floor(east + pad))
