@@ -5,13 +5,13 @@ import numpy as np
 from navbake.arrays import Floats, Longs
 from navbake.diagnosis.boxes import boxes_round, touching
 from navbake.diagnosis.flat import length
-from navbake.geometry.vectors import Pair, Triple, cross, minus, minus3, plan, row
+from navbake.geometry.triangles import seen_from
+from navbake.geometry.vectors import Pair, Triple, cross, minus, minus3, narrowed, plan, row
 from navbake.jit import helper, kernel
 from navbake.records import Records, layout
 
 _COVER = layout(edge="i8", start="f8", end="f8")
 """The shares of an edge between which it has a floor beside it."""
-_PARALLEL = 1e-30
 
 
 def without_footing(
@@ -43,9 +43,9 @@ def _list_covers(
     """`out` has room for two covers of each pair of an edge and a floor."""
     count = 0
     for pair in range(len(edge)):
-        origin, corners = row(edges[edge[pair]], 0), floors[floor[pair]]
+        origin = row(edges[edge[pair]], 0)
         run = minus3(row(edges[edge[pair]], 1), origin)
-        a, b, c = minus3(row(corners, 0), origin), minus3(row(corners, 1), origin), minus3(row(corners, 2), origin)
+        a, b, c = seen_from(floors, floor[pair], origin)
         for reach in (bridge / 4, bridge):
             offset = reach * outward[edge[pair], 0], reach * outward[edge[pair], 1]
             start, end = _part_over(plan(a), plan(b), plan(c), offset, plan(run))
@@ -64,8 +64,7 @@ def _part_over(a: Pair, b: Pair, c: Pair, start: Pair, run: Pair) -> Pair:
     for corner, following in ((a, b), (b, c), (c, a)):
         side = minus(following, corner)
         depth, rate = winding * cross(side, minus(start, corner)), winding * cross(side, run)
-        limit = -depth / (rate if abs(rate) >= _PARALLEL else _PARALLEL)
-        low, high = (max(low, limit), high) if rate > -_PARALLEL else (low, min(high, limit))
+        low, high = narrowed(low, high, depth, depth + rate)
     return low, high
 
 

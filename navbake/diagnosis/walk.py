@@ -165,10 +165,6 @@ def _is_plain(scenery: Scenery, last: _Tread, tread: _Tread) -> bool:
     return is_clear and not scenery.level.unwalkable[tread.face]
 
 
-def _in_order(a: float, b: float) -> tuple[float, float]:
-    return (a, b) if a <= b else (b, a)
-
-
 def _top(tread: _Tread) -> float:
     return max(tread.start[2], tread.end[2])
 
@@ -182,7 +178,7 @@ def _landing(scenery: Scenery, walker: _Walker, tread: _Tread) -> list[Finding]:
     rise = tread.start[2] - left[2]
     # The two ends of the trail are on the mesh, which may lie a little off the ground.
     slack = scenery.settings.cell_height if _AIR in (last.face, tread.face) else 0.0
-    low, high = _in_order(last.end[2], tread.start[2])
+    low, high = sorted((last.end[2], tread.start[2]))
     if walker.peak and _top(walker.peak) > high + scenery.climb:  # A ridge with sheer sides.
         new.append(_upright(scenery, (*walker.peak.start[:2], low), _top(walker.peak) - low, walker.peak.face))
     elif abs(rise) > scenery.climb + slack:
@@ -206,7 +202,7 @@ def _landing(scenery: Scenery, walker: _Walker, tread: _Tread) -> list[Finding]:
 def _overhead(scenery: Scenery, last: _Tread, tread: _Tread, uprights: list[Cut]) -> list[Finding]:
     """What is within the body's height, where two treads meet and along the second."""
     climb, height = scenery.climb, scenery.agent.height - scenery.touch
-    low, high = _in_order(last.end[2], tread.start[2])
+    low, high = sorted((last.end[2], tread.start[2]))
     edge, new = (tread.start[0], tread.start[1], high), []
     rooms = [(last.roof[1] - high, edge, last.roof[2])] if last.roof and high > last.end[2] + scenery.touch else []
     if tread.roof:
