@@ -4,7 +4,7 @@ import numpy as np
 
 from navbake.arrays import Floats, Longs
 from navbake.comparison.ground import Fineness, Ground
-from navbake.geometry.clip import clip, scratch_polygon
+from navbake.geometry.clip import clip, doubled_area, scratch_polygon
 from navbake.jit import helper, kernel
 from navbake.records import Records, collect, layout
 
@@ -41,14 +41,15 @@ def _overlay(
         first, second = pairs[pair, 0], pairs[pair, 1]
         corners = _common_part(old[first], new[second], grades[second], spare, polygon)
         corners = _within(polygon, corners, storey, spare)
-        floor_area = _area(polygon, corners)
+        floor_area = doubled_area(polygon, corners) / 2
         if floor_area <= 0:
             continue
         if count == len(out):
             break
         corners = min(_within(polygon, corners, tolerance, spare), MOST_CORNERS)
         shared = out[count]
-        shared.old, shared.new, shared.area, shared.floor_area = first, second, _area(polygon, corners), floor_area
+        shared.old, shared.new = first, second
+        shared.area, shared.floor_area = doubled_area(polygon, corners) / 2, floor_area
         for corner in range(MOST_CORNERS):
             last = max(min(corner, corners - 1), 0)
             shared.x[corner], shared.y[corner] = polygon[last, 0], polygon[last, 1]
@@ -78,12 +79,3 @@ def _inside(polygon: Floats, count: int, start: Floats, end: Floats, out: Floats
 def _within(polygon: Floats, count: int, height: float, spare: Floats) -> int:
     count = clip(polygon, count, 0.0, 0.0, 1.0, -height, 0, spare)
     return clip(spare, count, 0.0, 0.0, -1.0, -height, 0, polygon)
-
-
-@helper
-def _area(polygon: Floats, count: int) -> float:
-    twice = 0.0
-    for corner in range(2, count):
-        ax, ay = polygon[corner - 1, 0] - polygon[0, 0], polygon[corner - 1, 1] - polygon[0, 1]
-        twice += ax * (polygon[corner, 1] - polygon[0, 1]) - ay * (polygon[corner, 0] - polygon[0, 0])
-    return twice / 2

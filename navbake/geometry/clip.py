@@ -6,6 +6,7 @@ A polygon is the first rows of a (rows, 4) array: x, y, z, and a tag for the edg
 import numpy as np
 
 from navbake.arrays import Floats
+from navbake.geometry.plan import turn
 from navbake.jit import helper
 from navbake.records import Record
 
@@ -67,3 +68,12 @@ def extent(polygon: Floats, count: int, axis: int) -> tuple[float, float]:
     for point in range(count):
         low, high = min(low, polygon[point, axis]), max(high, polygon[point, axis])
     return low, high
+
+
+@helper
+def doubled_area(polygon: Floats, count: int) -> float:
+    """In plan; positive if the points run counter-clockwise."""
+    area, x, y = 0.0, polygon[0, 0], polygon[0, 1]
+    for last in range(2, count):
+        area += turn(x, y, polygon[last - 1, 0], polygon[last - 1, 1], polygon[last, 0], polygon[last, 1])
+    return area

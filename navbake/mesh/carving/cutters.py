@@ -11,7 +11,7 @@ import numpy as np
 from navbake.arrays import Floats, Ints
 from navbake.geometry.arcs import ARC_REACH, ARC_STEP
 from navbake.geometry.boxtree import Tree, next_overlap
-from navbake.geometry.clip import clip, extent
+from navbake.geometry.clip import clip, doubled_area, extent
 from navbake.geometry.plan import norm, turn
 from navbake.jit import helper, kernel
 from navbake.mesh.carving.measures import Measures
@@ -125,7 +125,7 @@ def _is_near(parts: Records, first: int, box: Box, reach: float, triangle: Float
     """False if the triangle surely lies further than `reach` from the part, or has no area."""
     west, east = extent(triangle, 3, 0)
     south, north = extent(triangle, 3, 1)
-    if west >= box[2] or east <= box[0] or south >= box[3] or north <= box[1] or _doubled_area(triangle) <= 0:
+    if west >= box[2] or east <= box[0] or south >= box[3] or north <= box[1] or doubled_area(triangle, 3) <= 0:
         return False
     for corner in range(3):
         before = (corner + 2) % 3
@@ -139,11 +139,6 @@ def _is_near(parts: Records, first: int, box: Box, reach: float, triangle: Float
 
 
 @helper
-def _doubled_area(triangle: Floats) -> float:
-    return turn(triangle[0, 0], triangle[0, 1], triangle[1, 0], triangle[1, 1], triangle[2, 0], triangle[2, 1])
-
-
-@helper
 def _clip_by_height(
     parts: Records, first: int, triangle: Floats, reach: float, footprint: Floats, spare: Floats
 ) -> tuple[int, int]:
@@ -152,7 +147,7 @@ def _clip_by_height(
     part = parts[first]
     ax, ay, az = triangle[1, 0] - triangle[0, 0], triangle[1, 1] - triangle[0, 1], triangle[1, 2] - triangle[0, 2]
     bx, by, bz = triangle[2, 0] - triangle[0, 0], triangle[2, 1] - triangle[0, 1], triangle[2, 2] - triangle[0, 2]
-    slope_x, slope_y = (az * by - bz * ay) / _doubled_area(triangle), (bz * ax - az * bx) / _doubled_area(triangle)
+    slope_x, slope_y = (az * by - bz * ay) / doubled_area(triangle, 3), (bz * ax - az * bx) / doubled_area(triangle, 3)
     for place in range(part.size):
         point = parts[first + place]
         height = triangle[0, 2] + slope_x * (point.x - triangle[0, 0]) + slope_y * (point.y - triangle[0, 1])

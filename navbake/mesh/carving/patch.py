@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.arrays import Floats, Ints
-from navbake.geometry.clip import clip, extent
+from navbake.geometry.clip import clip, doubled_area, extent
 from navbake.geometry.plan import turn
 from navbake.geometry.triangles import nearest_in_plan, seen_from
 from navbake.jit import helper, kernel
@@ -114,22 +114,14 @@ def _is_tiled(polygon: Floats, size: int, box: Floats, triangles: Records, first
     excess, west, south, east, north = 0.0, np.inf, np.inf, -np.inf, -np.inf
     for index in range(first, end):
         points = triangles[index].corners
-        excess += _doubled_area(points, 3)
+        excess += doubled_area(points, 3)
         for place in range(3):
             x, y = points[place, 0], points[place, 1]
             west, south, east, north = min(west, x), min(south, y), max(east, x), max(north, y)
-    excess -= _doubled_area(polygon, size)
+    excess -= doubled_area(polygon, size)
     span = max(box[2] - box[0], box[3] - box[1])
     gap = max(west - box[0], south - box[1], box[2] - east, box[3] - north)
     return bool(gap <= GROUND_FIT * span and abs(excess) <= GROUND_FIT * span * span)
-
-
-@helper
-def _doubled_area(polygon: Floats, size: int) -> float:
-    area, x, y = 0.0, polygon[0, 0], polygon[0, 1]
-    for last in range(2, size):
-        area += turn(x, y, polygon[last - 1, 0], polygon[last - 1, 1], polygon[last, 0], polygon[last, 1])
-    return area
 
 
 @helper
