@@ -7,8 +7,8 @@ import itertools
 
 import numpy as np
 
-from tests.mesh.dense import dense_costs
-from tests.mesh.test_costs import lifted, random_scene
+from tests.polymesh.dense import dense_costs
+from tests.polymesh.test_costs import lifted, random_scene
 
 SCENES = 60
 

@@ -20,7 +20,7 @@ from scipy.spatial import KDTree
 import navbake as nb
 from benchmarks.levels import in_folder
 from benchmarks.town import town
-from navbake.arrays import Floats
+from navbake.support.arrays import Floats
 
 _NEIGHBOURLY = 6
 """In radii: islands that come this close are neighbours."""

@@ -13,8 +13,8 @@ import numpy as np
 
 import navbake as nb
 from benchmarks.town import town
-from tests.mesh.flowing.following import scatter
 from tests.meshes import read_polyanya
+from tests.polymesh.flow_field.following import scatter
 
 AGENTS, SEARCHES, GOALS = 10_000, 100, 5
 PATHS = Path(__file__).resolve().parents[2] / "shared" / "data" / "paths"

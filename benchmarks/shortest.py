@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 import navbake as nb
-from navbake.arrays import Floats
+from navbake.support.arrays import Floats
 
 _SLACK = 1e-7
 """A line along a wall must count as clear, whichever way its ends were rounded."""

@@ -20,7 +20,7 @@ from benchmarks.levels import generated, in_folder
 from benchmarks.measure import best_seconds, in_new_process, peak_mebibytes
 from benchmarks.recast import Recast
 from benchmarks.town import town
-from navbake.mesh.routing.landmarks import Landmarks
+from navbake.polymesh.search.alt_tables import Landmarks
 
 PAIRS, RUNS = 4000, 7
 Row = dict[str, float]

@@ -4,18 +4,18 @@ import importlib
 import typing
 
 if typing.TYPE_CHECKING:
+    from navbake.analysis.diff.compare import diff
+    from navbake.analysis.diff.result import Diff
+    from navbake.analysis.explain.explanation import Explanation
     from navbake.baker.pipeline import bake
-    from navbake.baker.tile_cache import TileCache
+    from navbake.baker.tiling.cache import TileCache
     from navbake.checking.results import CheckReport
     from navbake.checking.run import check
-    from navbake.comparison.compare import diff
-    from navbake.comparison.result import Diff
     from navbake.crowd.budget import BudgetReport, Repath, RepathBudget
     from navbake.crowd.crowd import Crowd
     from navbake.crowd.links import Crossing
-    from navbake.crowd.movers import MovingObstacle
+    from navbake.crowd.moving_obstacles import MovingObstacle
     from navbake.crowd.probe import Probe
-    from navbake.diagnosis.explanation import Explanation
     from navbake.errors import (
         BakeError,
         FileError,
@@ -28,24 +28,24 @@ if typing.TYPE_CHECKING:
     )
     from navbake.formats.exporters import Exported
     from navbake.grid.navgrid import NavGrid
-    from navbake.importers.load import load_grid
     from navbake.level.level import Level
     from navbake.level.load import load_level
-    from navbake.loading import load
-    from navbake.mesh.stats import Stats
+    from navbake.loading.load import load
+    from navbake.loading.load_grid import load_grid
     from navbake.navmesh.navmesh import NavMesh
     from navbake.pictures.draw import draw
     from navbake.pictures.notes import Marker, Patch
     from navbake.pictures.recording import Recording
+    from navbake.polymesh.stats import Stats
     from navbake.project.explaining import explain
     from navbake.queries.flow import Flow
     from navbake.queries.hit import Hit, Ray
     from navbake.queries.path import Path, Paths
     from navbake.settings import Agent, BakeSettings
     from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
-    from navbake.surface.field import FlowField
+    from navbake.surface.flow_field import FlowField
     from navbake.surface.handles import Area, Link, Obstacle
-    from navbake.surface.route import Route, Verdict
+    from navbake.surface.required_route import Route, Verdict
     from navbake.surface.surface import Surface
     from navbake.waypoints.graph import WaypointGraph
 
@@ -113,17 +113,17 @@ __all__ = [
 # No name may equal that of a submodule, which would replace it on import.
 _EXPORTS = {
     "baker.pipeline": ["bake"],
-    "baker.tile_cache": ["TileCache"],
+    "baker.tiling.cache": ["TileCache"],
     "checking.results": ["CheckReport"],
     "checking.run": ["check"],
-    "comparison.compare": ["diff"],
-    "comparison.result": ["Diff"],
+    "analysis.diff.compare": ["diff"],
+    "analysis.diff.result": ["Diff"],
     "crowd.budget": ["BudgetReport", "Repath", "RepathBudget"],
     "crowd.crowd": ["Crowd"],
     "crowd.links": ["Crossing"],
-    "crowd.movers": ["MovingObstacle"],
+    "crowd.moving_obstacles": ["MovingObstacle"],
     "crowd.probe": ["Probe"],
-    "diagnosis.explanation": ["Explanation"],
+    "analysis.explain.explanation": ["Explanation"],
     "project.explaining": ["explain"],
     "errors": [
         "BakeError",
@@ -137,7 +137,7 @@ _EXPORTS = {
     ],
     "formats.exporters": ["Exported"],
     "grid.navgrid": ["NavGrid"],
-    "importers.load": ["load_grid"],
+    "loading.load_grid": ["load_grid"],
     "level.level": ["Level"],
     "level.load": ["load_level"],
     "pictures.draw": ["draw"],
@@ -145,15 +145,15 @@ _EXPORTS = {
     "pictures.notes": ["Marker", "Patch"],
     "queries.flow": ["Flow"],
     "queries.hit": ["Hit", "Ray"],
-    "loading": ["load"],
+    "loading.load": ["load"],
     "navmesh.navmesh": ["NavMesh"],
     "queries.path": ["Path", "Paths"],
-    "mesh.stats": ["Stats"],
+    "polymesh.stats": ["Stats"],
     "settings": ["Agent", "BakeSettings"],
     "shapes": ["Box", "Cylinder", "Faces", "Prism", "Shape"],
-    "surface.field": ["FlowField"],
+    "surface.flow_field": ["FlowField"],
     "surface.handles": ["Area", "Link", "Obstacle"],
-    "surface.route": ["Route", "Verdict"],
+    "surface.required_route": ["Route", "Verdict"],
     "surface.surface": ["Surface"],
     "waypoints.graph": ["WaypointGraph"],
 }

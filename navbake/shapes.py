@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.arrays import Floats
 from navbake.errors import SettingsError
 from navbake.settings import Point, checked_number
+from navbake.support.arrays import Floats
 
 Ring = tuple[tuple[float, float], ...]
 _FARTHEST = 1e15

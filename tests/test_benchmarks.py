@@ -35,7 +35,7 @@ def test_the_mean_leaves_out_what_was_not_measured():
 def test_the_cost_of_landmarks_is_told_for_each_level(monkeypatch):
     mesh = nb.bake(town(2))
     rows = {"small": versus.landmarks(mesh)}
-    monkeypatch.setattr("navbake.mesh.routing.landmarks._MOST_CORNERS", 10)
+    monkeypatch.setattr("navbake.polymesh.search.alt_tables._MOST_CORNERS", 10)
     *_, small, huge = versus.landmarks_table(rows | {"huge": versus.landmarks(mesh)}).splitlines()
     assert 80 <= float(small.split("|")[-2]) <= 82
     assert huge.endswith("| none | none | none | none |")

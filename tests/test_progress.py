@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from navbake import progress
+from navbake.support import progress
 
 
 class Terminal(io.StringIO):

@@ -7,11 +7,11 @@ from typing import Any, cast
 
 import numpy as np
 
-from navbake.arrays import Floats
-from navbake.baker.gauge import EXACT_RADIUS
+from navbake.baker.config import EXACT_RADIUS
 from navbake.errors import NavbakeWarning, SettingsError
-from navbake.mesh.routing.batches import usable_cores
 from navbake.settings import Agent, BakeSettings, Point, checked_number
+from navbake.support.arrays import Floats
+from navbake.support.threads import usable_cores
 
 _MOST_CELLS_PER_RADIUS = 100
 """Beyond this a tile, which grows with its border, outgrows exact arithmetic on the lattice."""

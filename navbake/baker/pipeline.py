@@ -7,31 +7,31 @@ from concurrent.futures import Executor
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.arrays import Floats
-from navbake.baker.areas import checked_areas
-from navbake.baker.diagnose import no_ground_error
-from navbake.baker.faces import make_faces
-from navbake.baker.gauge import Gauge, make_gauge, to_cells
+from navbake.baker.config import Gauge, make_gauge, to_cells
+from navbake.baker.filter_islands import trim
+from navbake.baker.input.areas import checked_areas
+from navbake.baker.input.components import join_faces
+from navbake.baker.input.faces import make_faces
+from navbake.baker.input.solids import mark_solids
+from navbake.baker.no_ground import no_ground_error
 from navbake.baker.options import checked_agent, checked_executor, checked_settings, checked_workers
-from navbake.baker.parts import join_faces
-from navbake.baker.schedule import Progress, bake_tiles
-from navbake.baker.solids import mark_solids
 from navbake.baker.stitch import stitch
 from navbake.baker.stopwatch import Stopwatch
 from navbake.baker.tile import BakedTile, keep_freed_memory
-from navbake.baker.tile_cache import TileCache
-from navbake.baker.tiles import split_in_tiles
-from navbake.baker.trim import trim
+from navbake.baker.tiling.cache import TileCache
+from navbake.baker.tiling.schedule import Progress, bake_tiles
+from navbake.baker.tiling.split import split_in_tiles
 from navbake.errors import BakeError, MeshError, SettingsError
-from navbake.formats.files import FilePath
+from navbake.jit.records import Records
 from navbake.level.level import Level
 from navbake.level.load import LevelSource, as_level
-from navbake.mesh.checks.validate import validate
-from navbake.mesh.data import MeshData
 from navbake.navmesh.navmesh import NavMesh
-from navbake.progress import progress_bar
-from navbake.records import Records
+from navbake.polymesh.data import MeshData
+from navbake.polymesh.validate.validate import validate
 from navbake.settings import Agent, BakeSettings
+from navbake.support.arrays import Floats
+from navbake.support.atomic_write import FilePath
+from navbake.support.progress import progress_bar
 
 _FARTHEST_CELL = 1 << 30
 

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints, Longs
-from navbake.baker.gauge import LATTICE, ROUNDING, TOUCH, Gauge, from_cells
+from navbake.baker.config import LATTICE, ROUNDING, TOUCH, Gauge, from_cells
 from navbake.baker.tile import BakedTile
 from navbake.geometry.plan import segment_distance, share_along
-from navbake.geometry.sets import root, separate, unite
+from navbake.geometry.union_find import root, separate, unite
 from navbake.jit import helper, kernel
-from navbake.mesh.data import MeshData
-from navbake.mesh.select import starts
-from navbake.mesh.topology import next_corners, owners
-from navbake.records import Record, Records, collect, joined, layout
+from navbake.jit.records import Record, Records, collect, joined, layout
+from navbake.polymesh.data import MeshData
+from navbake.polymesh.select import starts
+from navbake.polymesh.topology import next_corners, owners
+from navbake.support.arrays import Floats, Ints, Longs
 
 _SEAM = layout(
     line="i8",  # Twice the coordinate that is fixed along it, plus the axis that it runs along.

@@ -5,30 +5,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints
-from navbake.baker.barrier import Barriers
-from navbake.baker.erode import erode
-from navbake.baker.floors import Floors, find_floors
-from navbake.baker.fringe import mark_fringe
-from navbake.baker.gauge import LATTICE, MARGIN, SIMPLIFY_SHARE, TOUCH, Gauge, shifted
-from navbake.baker.ground import lay_ground
-from navbake.baker.outline import outline_sheets
-from navbake.baker.rims import find_rims
-from navbake.baker.runs import Runs, merge_runs
-from navbake.baker.sheets import assign_sheets
-from navbake.baker.stops import find_stops
+from navbake.baker.boundaries.cell_edges import find_stops
+from navbake.baker.boundaries.ledge_edges import find_rims
+from navbake.baker.boundaries.merge import Runs, merge_runs
+from navbake.baker.boundaries.segment import Barriers
+from navbake.baker.boundaries.wall_edges import find_walls
+from navbake.baker.config import LATTICE, MARGIN, SIMPLIFY_SHARE, TOUCH, Gauge, shifted
+from navbake.baker.contours.edges import outline_sheets
+from navbake.baker.contours.layers import assign_sheets
+from navbake.baker.contours.trace import trace_rings
+from navbake.baker.detail_mesh import lay_ground
+from navbake.baker.erosion.erode import erode
+from navbake.baker.heightfield.mark_blocked_border import mark_fringe
+from navbake.baker.heightfield.rasterize import Voxels, voxelize
+from navbake.baker.heightfield.spans import Floors, find_floors
 from navbake.baker.stopwatch import Stopwatch
-from navbake.baker.tiles import Tile
-from navbake.baker.trace import trace_rings
-from navbake.baker.voxelize import Voxels, voxelize
-from navbake.baker.walls import find_walls
+from navbake.baker.tiling.split import Tile
 from navbake.errors import BakeError
-from navbake.geometry.convex import CORNER, Polygons, merge_convex
+from navbake.geometry.hertel_mehlhorn import CORNER, Polygons, merge_convex
 from navbake.geometry.rings import TangledOutlineError
 from navbake.geometry.simplify import simplify
 from navbake.geometry.triangulate import triangulate
 from navbake.jit.cache import source_hash
-from navbake.records import Records
+from navbake.jit.records import Records
+from navbake.support.arrays import Floats, Ints
 
 _ATTEMPTS = 8
 

@@ -3,7 +3,7 @@
 from navbake.checking.results import Reason, as_point
 from navbake.checking.sweep.body import Body, step_for
 from navbake.checking.sweep.walk import Collision
-from navbake.wording import decimal, place
+from navbake.support.text import decimal, place
 
 
 def collision_reason(collision: Collision, body: Body) -> Reason:

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from navbake.analysis.diff.compare import diff
+from navbake.analysis.diff.result import Diff
 from navbake.checking.results import Outcome, Reason
 from navbake.checking.subject import Subject
-from navbake.comparison.compare import diff
-from navbake.comparison.result import Diff
 from navbake.errors import FileError
 from navbake.grid.navgrid import NavGrid
-from navbake.loading import load
+from navbake.loading.load import load
 from navbake.navmesh.navmesh import NavMesh
-from navbake.wording import percent
+from navbake.support.text import percent
 
 _MOST_LINES = 3
 _BAKE_AGAIN = "Run 'navbake bake', and commit the file."

@@ -8,12 +8,12 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
-from navbake.arrays import Floats, Longs
 from navbake.checking.results import Reason, as_point
 from navbake.errors import QueryError
 from navbake.grid.navgrid import NavGrid
 from navbake.settings import Point
-from navbake.wording import counted, decimal, place
+from navbake.support.arrays import Floats, Longs
+from navbake.support.text import counted, decimal, place
 
 Cell = tuple[int, int]
 _OPEN, _COVERED, _CLOSED = 1e-6, 1e-2, 1.0

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from navbake.formats.files import FilePath, write_whole
 from navbake.settings import Point
-from navbake.wording import visible
+from navbake.support.atomic_write import FilePath, write_whole
+from navbake.support.text import visible
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from navbake.checking.results import Outcome, Reason, as_point
 from navbake.checking.subject import MeshSubject, Subject
 from navbake.checking.sweep.body import Body
-from navbake.project.checks import PointCheck, RouteCheck
+from navbake.project.check_specs import PointCheck, RouteCheck
 from navbake.queries.path import Path
 from navbake.settings import Point
+from navbake.support.text import counted, decimal, place
 from navbake.surface.surface import Surface
-from navbake.wording import counted, decimal, place
 
 _ROUNDING = 1e-9
 _MOST_CORNERS = 12

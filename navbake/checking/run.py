@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from navbake.checking.figures import check_stats
 from navbake.checking.files import check_baseline, check_up_to_date
 from navbake.checking.results import CheckReport, CheckResult, Outcome
 from navbake.checking.routes import check_points, check_route
+from navbake.checking.statistics import check_stats
 from navbake.checking.subject import Subject, subject_of
 from navbake.errors import FileError, SettingsError
-from navbake.formats.files import FilePath, checked_path
 from navbake.grid.navgrid import NavGrid
-from navbake.loading import load
+from navbake.loading.load import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.baking import bake_plan
-from navbake.project.checks import BaselineCheck, NamedCheck, PointCheck, RouteCheck, StatsCheck, check_names
+from navbake.project.check_specs import BaselineCheck, NamedCheck, PointCheck, RouteCheck, StatsCheck, check_names
 from navbake.project.features import Feature
 from navbake.project.plan import USUAL_FILE, Plan, baseline_paths, make_check_plan
+from navbake.support.atomic_write import FilePath, checked_path
 
 
 def check(path: FilePath = USUAL_FILE, agents: str | Iterable[str] = ()) -> CheckReport:

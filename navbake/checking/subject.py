@@ -5,14 +5,13 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from navbake.arrays import Floats
+from navbake.analysis.explain.pipeline import explain_mesh
 from navbake.checking.collisions import collision_reason
 from navbake.checking.grids import corners_of, explain_on_grid, placed_on
 from navbake.checking.results import Reason, as_point
 from navbake.checking.sweep.body import Body
 from navbake.checking.sweep.walk import Sweeper
-from navbake.diagnosis.verdict import explain_mesh
-from navbake.geometry.frame import to_inner
+from navbake.geometry.up_axis import to_inner
 from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
@@ -20,8 +19,9 @@ from navbake.project.baking import Baked
 from navbake.project.plan import Target
 from navbake.queries.path import Path
 from navbake.settings import Point
+from navbake.support.arrays import Floats
+from navbake.support.text import place
 from navbake.surface.solids import solid_of
-from navbake.wording import place
 
 _TOUCH = 1e-3
 """Share of a cell within which a point is right over the ground."""

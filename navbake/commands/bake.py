@@ -8,14 +8,14 @@ import navbake as nb
 from navbake.commands.bake_options import add_bake_options
 from navbake.commands.cluster import cluster_keywords
 from navbake.commands.destination import check_destination
-from navbake.commands.head_start import head_start
 from navbake.commands.interrupt import writing_output
+from navbake.commands.parallel_compile import head_start
 from navbake.commands.parsing import Parser
 from navbake.commands.printing import report, report_json, tell
 from navbake.commands.summary import near_miss_lines, summary_document, summary_lines
 
 if TYPE_CHECKING:
-    from navbake.diagnosis.near_misses import NearMiss
+    from navbake.analysis.explain.near_misses import NearMiss
     from navbake.project.baking import Baked
 
 SUMMARY = "Bake a level into a navigation mesh."
@@ -71,7 +71,7 @@ def run(options: Namespace) -> int:
 def _near_misses(result: "Baked") -> list["NearMiss"]:
     if result.level is None or not isinstance(result.mesh, nb.NavMesh) or result.mesh.stats().islands < 2:
         return []
-    from navbake.diagnosis.near_misses import near_misses
+    from navbake.analysis.explain.near_misses import near_misses
 
     return near_misses(result.level, result.mesh)
 

@@ -8,7 +8,7 @@ from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser
 from navbake.commands.printing import report, report_json, tell
-from navbake.wording import counted
+from navbake.support.text import counted
 
 SUMMARY = "Bake a navbake.toml in memory, and run its checks."
 

@@ -42,7 +42,7 @@ def run(options: Namespace) -> int:
         check_destination(options.picture, [*plan.sources, *filter(None, [plan.file])], "--picture")
         picture_format(options.picture)
 
-    from navbake.diagnosis.verdict import checked_ends  # Slow to import, so a slip in the plan is told first.
+    from navbake.analysis.explain.pipeline import checked_ends  # Slow to import, so a slip in the plan is told first.
     from navbake.project.explaining import explain_plan
 
     ends = checked_ends(options.at or options.start, options.goal)

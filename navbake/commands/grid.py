@@ -9,7 +9,7 @@ from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, number, pattern, point, priced
 from navbake.commands.printing import report, report_json
 from navbake.commands.summary import summary_document, summary_lines
-from navbake.importers.formats import FORMATS
+from navbake.formats.gridmaps.suffixes import FORMATS
 
 SUMMARY = "Read a Tiled, Moving AI or ROS map, an image or a CSV table as a grid."
 

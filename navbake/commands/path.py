@@ -75,7 +75,7 @@ def _why_off(surface: "nb.Surface", options: Namespace) -> str:
 
 
 def _switch(mesh: "nb.Surface", on: list[str], off: list[str]) -> None:
-    from navbake.surface.names import unknown_name
+    from navbake.support.suggest import unknown_name
 
     named = {**mesh.obstacles, **mesh.areas, **mesh.links}
     with mesh.changes():

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from navbake.wording import counted as counted
-from navbake.wording import decimal as decimal
-from navbake.wording import visible
+from navbake.support.text import counted as counted
+from navbake.support.text import decimal as decimal
+from navbake.support.text import visible
 
 
 def report(*lines: str) -> None:

@@ -8,7 +8,7 @@ from navbake.commands.parsing import Parser, UsageError, add_mesh_argument
 from navbake.commands.printing import coordinates, report, report_json
 from navbake.commands.summary import summary_document, summary_lines, summary_rows
 from navbake.commands.tables import Table, markdown_table, markdown_text, plain_table
-from navbake.wording import decimal, percent
+from navbake.support.text import decimal, percent
 
 SUMMARY = "Show the size, islands, links, areas and settings of a mesh or a grid."
 
@@ -29,7 +29,7 @@ def run(options: Namespace) -> int:
         report_json(summary_document(surface))
         return 0
 
-    from navbake.figures import island_points, statistics
+    from navbake.analysis.statistics import island_points, statistics
 
     figures, points = statistics(surface), island_points(surface).tolist()
     tables = [each if options.all else _shortened(each) for each in _tables(surface, points) if each.rows]

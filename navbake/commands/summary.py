@@ -8,13 +8,13 @@ import navbake as nb
 from navbake.commands.printing import coordinates, counted, decimal
 
 if TYPE_CHECKING:
-    from navbake.diagnosis.near_misses import NearMiss
+    from navbake.analysis.explain.near_misses import NearMiss
 
 _MOST_LISTED = 8
 
 
 def summary_document(mesh: "nb.NavMesh | nb.NavGrid") -> dict[str, Any]:
-    from navbake.figures import island_points, statistics
+    from navbake.analysis.statistics import island_points, statistics
 
     own = ("origin", "diagonal", "terrain_names") if isinstance(mesh, nb.NavGrid) else ("agent", "settings")
     return {

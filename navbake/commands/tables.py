@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from navbake.wording import visible
+from navbake.support.text import visible
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#@:]")
 

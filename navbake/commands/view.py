@@ -12,10 +12,10 @@ from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import MESH_HELP, Parser, UsageError
 from navbake.commands.printing import report, report_json, tell
 from navbake.formats.exporters import PICTURE_OPTIONS, numbers
-from navbake.wording import decimal
+from navbake.support.text import decimal
 
 if TYPE_CHECKING:
-    from navbake.commands.viewing import Answer
+    from navbake.commands.view_subject import Answer
 
 SUMMARY = "Show a mesh, a grid or a level's bake in the browser, in 3D."
 
@@ -49,7 +49,7 @@ def run(options: Namespace) -> int:
         raise UsageError("give both --from X,Y,Z and --to X,Y,Z, or else --at X,Y,Z.")
     look = {option.name: getattr(options, option.name) for option in _LOOK if option.name in options}
 
-    from navbake.commands.viewing import Answer, answer, source_of, subject_of
+    from navbake.commands.view_subject import Answer, answer, source_of, subject_of
     from navbake.pictures.draw import picture_format
     from navbake.pictures.look import Look
 

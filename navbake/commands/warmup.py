@@ -13,7 +13,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from navbake.warmup import fill_kernel_cache
+    from navbake.precompile.warmup import fill_kernel_cache
 
     folder = fill_kernel_cache()
     if options.json:

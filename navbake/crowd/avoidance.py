@@ -2,16 +2,16 @@
 
 import math
 
-from navbake.arrays import Ints
-from navbake.crowd.bodies import BOOSTED, CROSSING, DRIVEN, IDLE, RESTING
-from navbake.crowd.discs import Cells, offset_to
+from navbake.crowd.agent_record import BOOSTED, CROSSING, DRIVEN, IDLE, RESTING
+from navbake.crowd.linear_program import best_velocity, set_plane
 from navbake.crowd.neighbours import Scratch, choose_neighbours, list_pairs, neighbour
 from navbake.crowd.orca import escape
-from navbake.crowd.program import best_velocity, set_plane
+from navbake.crowd.proximity_grid import Cells, offset_to
 from navbake.crowd.walls import wall_in_way
 from navbake.geometry.vectors import Pair, dot, norm
 from navbake.jit import helper, kernel
-from navbake.records import Record, Records
+from navbake.jit.records import Record, Records
+from navbake.support.arrays import Ints
 
 MOST_WALL_PLANES = 4
 """More walls than this are left to the surface, which lets no move through any."""

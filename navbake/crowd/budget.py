@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 
 from numpy.typing import ArrayLike
 
-from navbake.crowd.checks import checked_count, checked_surface, plan_or_point
+from navbake.crowd.arguments import checked_count, checked_surface, plan_or_point
 from navbake.errors import QueryError
+from navbake.queries.arguments import checked_length
 from navbake.queries.path import Path
-from navbake.queries.points import checked_length
 from navbake.settings import checked_number
+from navbake.surface.query_filter import Avoid, Costs, Terms, checked_terms
 from navbake.surface.surface import Surface
-from navbake.surface.terms import Avoid, Costs, Terms, checked_terms
 
 Where = ArrayLike | Callable[[], ArrayLike]
 

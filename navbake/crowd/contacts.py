@@ -6,14 +6,14 @@ surface has had its say, whoever would still come too near stays where it is. Th
 
 import math
 
-from navbake.arrays import Ints
+from navbake.crowd.agent_record import CROSSING, DRIVEN, RESTING
 from navbake.crowd.avoidance import share_of
-from navbake.crowd.bodies import CROSSING, DRIVEN, RESTING
-from navbake.crowd.discs import offset_to
+from navbake.crowd.proximity_grid import offset_to
 from navbake.crowd.walls import wall_in_way
 from navbake.geometry.vectors import Pair, along, clamped, dot, minus, norm
 from navbake.jit import helper, kernel
-from navbake.records import Record, Records, layout
+from navbake.jit.records import Record, Records, layout
+from navbake.support.arrays import Ints
 
 MOVE = layout(x="f8", y="f8", dx="f8", dy="f8", radius="f8", bent_in="i4", stopped="?", rests="?")
 """A disc's move in this step, and the last round in which that changed."""

@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from navbake.arrays import Flags, Floats, Ints
-from navbake.crowd.bodies import BROKEN, CROSSING, REMOVED, RESTING
+from navbake.crowd.agent_record import BROKEN, CROSSING, REMOVED, RESTING
+from navbake.crowd.arguments import checked_count, checked_setting, checked_surface, checked_vectors
 from navbake.crowd.budget import BudgetReport, RepathBudget
-from navbake.crowd.checks import checked_count, checked_setting, checked_surface, checked_vectors
 from navbake.crowd.frame import Frame
 from navbake.crowd.links import Crossing
-from navbake.crowd.movers import MovingObstacle
+from navbake.crowd.moving_obstacles import MovingObstacle
 from navbake.crowd.probe import Probe, have_arrived, probe_of, states_of
 from navbake.crowd.simulation import Simulation
 from navbake.errors import QueryError, SettingsError
-from navbake.geometry.frame import to_inner, to_level
-from navbake.mesh.routing.batches import usable_cores
+from navbake.geometry.up_axis import to_inner, to_level
 from navbake.settings import checked_number
-from navbake.surface.field import FlowField
+from navbake.support.arrays import Flags, Floats, Ints
+from navbake.support.threads import usable_cores
+from navbake.surface.flow_field import FlowField
+from navbake.surface.query_filter import Avoid, Costs, Terms, checked_terms
 from navbake.surface.surface import Surface
-from navbake.surface.terms import Avoid, Costs, Terms, checked_terms
 
 _LONGEST_STEP = 0.25
 """A longer step is taken in parts."""

@@ -2,11 +2,11 @@
 
 import math
 
-from navbake.arrays import Ints
-from navbake.crowd.bodies import CROSSING, INTERVAL, MOVING, NO_NEED, OFF_ROUTE, RESTING, TARGET_MOVED, WAITING
+from navbake.crowd.agent_record import CROSSING, INTERVAL, MOVING, NO_NEED, OFF_ROUTE, RESTING, TARGET_MOVED, WAITING
 from navbake.geometry.vectors import Triple, dot, norm, segment_gap
 from navbake.jit import helper, kernel
-from navbake.records import Record, Records, layout
+from navbake.jit.records import Record, Records, layout
+from navbake.support.arrays import Ints
 
 WAYPOINT = layout(x="f8", y="f8", z="f8", left="f8", turn="f8", ahead_x="f8", ahead_y="f8", link="?", plain="?")
 """`left` is the length of the route after it. `turn` is how much the unit heading changes there, and `ahead` is half

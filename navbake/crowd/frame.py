@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.arrays import Floats
-from navbake.crowd.checks import checked_vectors, one_each
-from navbake.geometry.frame import to_inner, to_level
-from navbake.records import Records
+from navbake.crowd.arguments import checked_vectors, one_each
+from navbake.geometry.up_axis import to_inner, to_level
+from navbake.jit.records import Records
 from navbake.settings import Up
+from navbake.support.arrays import Floats
 
 
 class Frame:

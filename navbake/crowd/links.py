@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints
-from navbake.crowd.bodies import BROKEN, CROSSING, NO_FIELD
-from navbake.crowd.guide import Guide
+from navbake.crowd.agent_record import BROKEN, CROSSING, NO_FIELD
+from navbake.crowd.agent_table import Roster
 from navbake.crowd.planner import Planner
-from navbake.crowd.roster import Roster
-from navbake.geometry.frame import to_inner, to_level
-from navbake.records import Record
+from navbake.crowd.steering_targets import Guide
+from navbake.geometry.up_axis import to_inner, to_level
+from navbake.jit.records import Record
 from navbake.settings import Up
+from navbake.support.arrays import Floats, Ints
 from navbake.surface.handles import Link
 
 

@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints
+from navbake.crowd.apply_step import commit, load_strides, meet, unload_strides
 from navbake.crowd.avoidance import MOST_WALL_PLANES, avoid
-from navbake.crowd.census import Census, ask_for_walls
 from navbake.crowd.contacts import MOVE, bend_moves, stop_offenders
-from navbake.crowd.discs import DISC, Cells, sort_into
+from navbake.crowd.linear_program import PLANE
 from navbake.crowd.neighbours import Scratch
-from navbake.crowd.outcome import commit, load_strides, meet, unload_strides
-from navbake.crowd.program import PLANE
+from navbake.crowd.proximity_grid import DISC, Cells, sort_into
 from navbake.crowd.steering import fill_discs
-from navbake.queries.strides import STRIDE
-from navbake.records import Records
-from navbake.surface.floor import Floor
-from navbake.surface.terms import Terms
+from navbake.crowd.step_lists import Census, ask_for_walls
+from navbake.jit.records import Records
+from navbake.queries.motion_records import STRIDE
+from navbake.support.arrays import Floats, Ints
+from navbake.surface.motion_queries import Floor
+from navbake.surface.query_filter import Terms
 
 _CELLS_PER_DISC = 4
 _DISCS_PER_THREAD = 1000

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints, Longs
-from navbake.crowd.discs import Cells, gather, minds
+from navbake.crowd.proximity_grid import Cells, gather, minds
 from navbake.jit import helper
-from navbake.records import Record, Records
+from navbake.jit.records import Record, Records
+from navbake.support.arrays import Floats, Ints, Longs
 
 _SEARCH_SLACK = 1.1
 """The next search starts this much wider than the last one needed to be."""

@@ -4,8 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints
-from navbake.crowd.bodies import (
+from navbake.crowd.agent_record import (
     BROKEN,
     IDLE,
     INTERVAL,
@@ -18,13 +17,14 @@ from navbake.crowd.bodies import (
     TARGET_MOVED,
     WAITING,
 )
+from navbake.crowd.agent_table import Roster, phases
 from navbake.crowd.budget import Repath, RepathBudget
 from navbake.crowd.following import LOOK_EVERY
-from navbake.crowd.roster import Roster, phases
 from navbake.crowd.routes import Routes, is_plain
-from navbake.geometry.frame import to_inner, to_level
+from navbake.geometry.up_axis import to_inner, to_level
+from navbake.jit.records import Record
 from navbake.queries.path import Path
-from navbake.records import Record
+from navbake.support.arrays import Floats, Ints
 from navbake.surface.surface import Surface
 
 _REASONS = {

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from navbake.arrays import Flags, Floats, Ints
-from navbake.crowd.bodies import BLOCKED_AFTER, MOVING, NO_NEED, RESTING, WAITING
+from navbake.crowd.agent_record import BLOCKED_AFTER, MOVING, NO_NEED, RESTING, WAITING
 from navbake.crowd.frame import Frame
-from navbake.records import Records
+from navbake.jit.records import Records
+from navbake.support.arrays import Flags, Floats, Ints
 
 _STATES = np.array(["removed", "off_surface", "idle", "waiting", "moving", "on_link", "arrived", "blocked"])
 """By mode, and then the one that is no mode."""

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.crowd.following import WAYPOINT
 from navbake.geometry.vectors import inner_point, minus, norm, row
 from navbake.jit import kernel
+from navbake.jit.records import Records
 from navbake.queries.path import Path
-from navbake.records import Records
+from navbake.support.arrays import Floats
 
 
 class Routes:

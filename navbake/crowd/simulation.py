@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints
-from navbake.crowd.bodies import (
+from navbake.crowd.agent_record import (
     BODY,
     CROSSING,
     IDLE,
@@ -16,18 +15,19 @@ from navbake.crowd.bodies import (
     RESTING,
     WAITING,
 )
+from navbake.crowd.agent_table import Roster
 from navbake.crowd.budget import RepathBudget
-from navbake.crowd.census import take_census
-from navbake.crowd.guide import Guide
+from navbake.crowd.free_space import find_cornered, step_clear
 from navbake.crowd.links import Links
 from navbake.crowd.motion import Motion
-from navbake.crowd.movers import MovingObstacle
+from navbake.crowd.moving_obstacles import MovingObstacle
 from navbake.crowd.planner import Planner
-from navbake.crowd.room import find_cornered, step_clear
-from navbake.crowd.roster import Roster
-from navbake.queries.strides import NOWHERE
-from navbake.records import joined
-from navbake.surface.floor import Floor
+from navbake.crowd.steering_targets import Guide
+from navbake.crowd.step_lists import take_census
+from navbake.jit.records import joined
+from navbake.queries.motion_records import NOWHERE
+from navbake.support.arrays import Floats, Ints
+from navbake.surface.motion_queries import Floor
 from navbake.surface.surface import Surface
 
 _NO_GUESTS = np.zeros(0, BODY)

@@ -2,13 +2,13 @@
 
 import math
 
-from navbake.arrays import Ints
-from navbake.crowd.bodies import BLOCKED_AFTER, BOOSTED, CROSSING, DRIVEN, MOVING
-from navbake.crowd.prefetch import fetch_ahead
+from navbake.crowd.agent_record import BLOCKED_AFTER, BOOSTED, CROSSING, DRIVEN, MOVING
 from navbake.geometry.vectors import Pair, dot, minus, norm
 from navbake.jit import helper, kernel
-from navbake.queries.strides import NOWHERE
-from navbake.records import Record, Records
+from navbake.jit.prefetch import fetch_ahead
+from navbake.jit.records import Record, Records
+from navbake.queries.motion_records import NOWHERE
+from navbake.support.arrays import Ints
 
 STOP_WITHIN = 0.8
 """An agent brakes for this share of its arrival radius, so that it enters that radius slowly."""

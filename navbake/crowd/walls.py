@@ -4,7 +4,7 @@ import math
 
 from navbake.geometry.vectors import Pair, along, clamped, cross, dot, minus, norm, segment_gap
 from navbake.jit import helper
-from navbake.records import Record, Records
+from navbake.jit.records import Record, Records
 
 _GRAZE = 1e-6
 """A move that passes a wall's end or its line by less than this share of its own length only grazes it."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from navbake.errors import FileError, SettingsError
-from navbake.formats.files import FilePath, checked_path, write_whole
+from navbake.support.atomic_write import FilePath, checked_path, write_whole
 
 if TYPE_CHECKING:
     from navbake.surface.surface import Surface
@@ -78,10 +78,10 @@ _CELL_SIZE = Option("cell_size", "the cell size of the Godot 4 map; by default 0
 _TILE_SIZE = Option("tile_size", "the side of a Detour tile; by default one tile, if the mesh fits", float, "N")
 
 FORMATS: dict[str, Format] = {
-    "obj": Format("navbake.formats.engines.triangles:encode_obj", (_ORIGIN, _UP)),
-    "glb": Format("navbake.formats.engines.triangles:encode_glb", (_ORIGIN,)),
-    "gltf": Format("navbake.formats.engines.triangles:encode_gltf", (_ORIGIN,)),
-    "json": Format("navbake.formats.engines.document:encode_json", (_ORIGIN,)),
+    "obj": Format("navbake.formats.engines.obj_gltf:encode_obj", (_ORIGIN, _UP)),
+    "glb": Format("navbake.formats.engines.obj_gltf:encode_glb", (_ORIGIN,)),
+    "gltf": Format("navbake.formats.engines.obj_gltf:encode_gltf", (_ORIGIN,)),
+    "json": Format("navbake.formats.engines.json_mesh:encode_json", (_ORIGIN,)),
     "tres": Format("navbake.formats.engines.godot.write:encode_tres", (_ORIGIN, _GODOT, _CELL_SIZE)),
     "navmesh": Format("navbake.formats.engines.detour.write:encode_navmesh", (_ORIGIN, _TILE_SIZE)),
     "png": _PICTURE,
@@ -92,7 +92,7 @@ FORMATS: dict[str, Format] = {
 
 
 def export(surface: "Surface", path: FilePath, format: str | None, options: Mapping[str, object]) -> Exported:
-    from navbake.surface.warn import warn
+    from navbake.support.warn import warn
 
     path = checked_path(path)
     name = _format_name(path, format)

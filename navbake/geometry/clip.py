@@ -5,10 +5,10 @@ A polygon is the first rows of a (rows, 4) array: x, y, z, and a tag for the edg
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.geometry.plan import turn
 from navbake.jit import helper
-from navbake.records import Record
+from navbake.jit.records import Record
+from navbake.support.arrays import Floats
 
 TAG = 3
 WEST, SOUTH, EAST, NORTH = 0, 1, 2, 3

@@ -1,7 +1,7 @@
 """A binary min-heap in an array of `ENTRY` records, for use inside kernels. The caller keeps its size."""
 
 from navbake.jit import helper
-from navbake.records import Records, layout
+from navbake.jit.records import Records, layout
 
 ENTRY = layout(key="f8", item="i8")
 Heap = Records

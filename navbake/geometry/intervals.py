@@ -3,8 +3,8 @@
 A set is the first rows of a (rows, 4) array, in no order: start, end, and a label for each that says what cut it.
 """
 
-from navbake.arrays import Floats
 from navbake.jit import helper
+from navbake.support.arrays import Floats
 
 START, END, START_LABEL, END_LABEL = 0, 1, 2, 3
 

@@ -1,6 +1,6 @@
 """Closed outlines as linked vertices, with the ground on the left of each edge."""
 
-from navbake.records import layout
+from navbake.jit.records import layout
 
 RING_VERTEX = layout(
     x="f8",

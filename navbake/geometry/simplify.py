@@ -5,7 +5,7 @@ Library simplifiers cut corners on both sides of a line, which would eat into th
 
 from navbake.geometry.plan import norm, segment_distance, share_along, turn
 from navbake.jit import helper, kernel
-from navbake.records import Record, Records
+from navbake.jit.records import Record, Records
 
 _ROUNDS = 12
 

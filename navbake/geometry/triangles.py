@@ -3,9 +3,9 @@
 Callers move the point that they ask about to the origin first, which keeps far-off levels precise.
 """
 
-from navbake.arrays import Floats
 from navbake.geometry.vectors import Triple, along3, clamped, cross, cross3, dot, dot3, minus, minus3, plan
 from navbake.jit import helper
+from navbake.support.arrays import Floats
 
 Triangle = tuple[Triple, Triple, Triple]
 

@@ -7,12 +7,12 @@ import math
 
 import numpy as np
 
-from navbake.arrays import Ints
-from navbake.geometry.halfedges import FREE, HALF_EDGE, OUTLINE, OUTSIDE, POINT, SEAM, orientation, side_of
+from navbake.geometry.half_edges import FREE, HALF_EDGE, OUTLINE, OUTSIDE, POINT, SEAM, orientation, side_of
 from navbake.geometry.hashing import mix
 from navbake.geometry.rings import TangledOutlineError
 from navbake.jit import helper, kernel
-from navbake.records import Record, Records
+from navbake.jit.records import Record, Records
+from navbake.support.arrays import Ints
 
 _FAR = 1 << 29
 """Where the triangle that encloses a sheet has its corners. Ring coordinates stay under a quarter of it."""

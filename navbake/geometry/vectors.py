@@ -2,8 +2,8 @@
 
 import math
 
-from navbake.arrays import Floats
 from navbake.jit import helper
+from navbake.support.arrays import Floats
 
 Pair = tuple[float, float]
 Triple = tuple[float, float, float]
@@ -103,11 +103,11 @@ def along3(a: Triple, b: Triple, share: float) -> Triple:
 
 @helper
 def inner_point(point: Triple, y_up: bool) -> Triple:
-    """`navbake.geometry.frame.to_inner`, for one point."""
+    """`navbake.geometry.up_axis.to_inner`, for one point."""
     return (point[0], 0.0 - point[2], point[1]) if y_up else point
 
 
 @helper
 def level_point(point: Triple, y_up: bool) -> Triple:
-    """`navbake.geometry.frame.to_level`, for one point."""
+    """`navbake.geometry.up_axis.to_level`, for one point."""
     return (point[0], point[2], 0.0 - point[1]) if y_up else point

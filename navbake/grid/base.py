@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from navbake.arrays import Flags, Floats, Longs
 from navbake.errors import QueryError
-from navbake.formats.grids import GridContents
+from navbake.formats.nav.grid import GridContents
+from navbake.grid.arguments import Diagonal, Names, checked_costs, checked_diagonal, checked_mask, checked_terrain
+from navbake.grid.backend import GridWorld
 from navbake.grid.cells import Cells, Kind
-from navbake.grid.checks import Diagonal, Names, checked_costs, checked_diagonal, checked_mask, checked_terrain
+from navbake.grid.filtered_grid import View
 from navbake.grid.frame import Frame
 from navbake.grid.layer import layer_of
-from navbake.grid.scenery import Scenery
-from navbake.grid.view import View
-from navbake.grid.world import GridWorld
-from navbake.queries.points import as_numbers, checked_length
+from navbake.grid.overlays import Scenery
+from navbake.queries.arguments import as_numbers, checked_length
 from navbake.settings import Point, Up, checked_number, checked_up
+from navbake.support.arrays import Flags, Floats, Longs
+from navbake.surface.query_filter import USUAL, Avoid, Costs, checked_terms
 from navbake.surface.specs import Spec, checked_place
 from navbake.surface.surface import Surface
-from navbake.surface.terms import USUAL, Avoid, Costs, checked_terms
 
 
 class GridBase(Surface):

@@ -8,9 +8,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from navbake.arrays import Flags, Floats, Ints
 from navbake.errors import SettingsError
-from navbake.grid.checks import Names, checked_costs, checked_flags, checked_names
+from navbake.grid.arguments import Names, checked_costs, checked_flags, checked_names
+from navbake.support.arrays import Flags, Floats, Ints
 
 Block = tuple[slice, slice]
 """Rows and columns."""

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from navbake.arrays import Flags, Floats
 from navbake.grid.cells import Block
 from navbake.grid.frame import Frame
 from navbake.shapes import Faces, Shape
-from navbake.surface.outline import outline_of
+from navbake.support.arrays import Flags, Floats
+from navbake.surface.footprint import outline_of
 
 _TOUCH = 1e-6
 """In cells. It lets a shape with rounded coordinates lie flush against a cell."""

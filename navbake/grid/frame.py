@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from navbake.arrays import Floats
 from navbake.errors import QueryError, SettingsError
-from navbake.queries.points import as_numbers, checked_point, checked_points
+from navbake.queries.arguments import as_numbers, checked_point, checked_points
 from navbake.settings import Agent, Point, Up
+from navbake.support.arrays import Floats
 
 _FIRST_CENTRE = 1.5
 """Where the centre of cell (0, 0) is among the kernels' cells, which have a closed ring round them."""

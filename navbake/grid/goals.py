@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats, Longs
-from navbake.grid.kernels.board import NO_NODE
-from navbake.grid.view import View
+from navbake.grid.filtered_grid import View
+from navbake.grid.kernels.arrays import NO_NODE
+from navbake.support.arrays import Floats, Longs
 
 _SIGNS = np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)])
 _SKINS_OF_A_TIE = 8

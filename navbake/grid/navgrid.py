@@ -7,27 +7,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.arrays import Floats, Ints
 from navbake.errors import QueryError
 from navbake.formats.exporters import Exported, export
-from navbake.formats.files import FilePath
-from navbake.formats.grids import write_grid
+from navbake.formats.nav.grid import write_grid
 from navbake.grid import straight
 from navbake.grid.base import GridBase
-from navbake.grid.field import GridField
-from navbake.grid.floor import GridFloor
-from navbake.grid.kernels.board import NO_NODE
-from navbake.grid.meshes import mesh_of_cells
+from navbake.grid.filtered_grid import Standing, View
+from navbake.grid.flow_field import GridField
+from navbake.grid.kernels.arrays import NO_NODE
+from navbake.grid.motion_queries import GridFloor
 from navbake.grid.router import Method, Router, checked_method
 from navbake.grid.stats import GridStats, measure
-from navbake.grid.view import Standing, View
-from navbake.mesh.routing.batches import in_chunks
+from navbake.grid.to_mesh import mesh_of_cells
 from navbake.navmesh.navmesh import NavMesh
+from navbake.queries.arguments import checked_count, checked_length, off_surface, paired
 from navbake.queries.hit import Hit, Ray
 from navbake.queries.path import Path, Paths, PlainPaths
-from navbake.queries.points import checked_count, checked_length, off_surface, paired
-from navbake.surface.field import FlowField
-from navbake.surface.terms import Avoid, Costs
+from navbake.support.arrays import Floats, Ints
+from navbake.support.atomic_write import FilePath
+from navbake.support.threads import in_chunks
+from navbake.surface.flow_field import FlowField
+from navbake.surface.query_filter import Avoid, Costs
 
 _ROUTES_PER_THREAD = 16
 _NO_GROUND = "The grid has no ground: every cell is closed. Open one, or remove an obstacle."
@@ -46,7 +46,7 @@ class NavGrid(GridBase):
     @classmethod
     def from_mesh(cls, mesh: NavMesh, cell_size: float, floor: float | None = None) -> "NavGrid":
         """The cells whose centres are on one floor of a mesh, with its areas and links. `floor` is its height."""
-        from navbake.grid.sampling import cells_of_floor  # It loads shapely.
+        from navbake.grid.from_mesh import cells_of_floor  # It loads shapely.
 
         return cls(**cells_of_floor(mesh, cell_size, floor))
 

@@ -6,21 +6,21 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.errors import QueryError
+from navbake.grid.backend import GridWorld
+from navbake.grid.filtered_grid import Standing, View
 from navbake.grid.goals import Ends, ends_of
+from navbake.grid.kernels.arrays import NO_NODE, NO_WAY
 from navbake.grid.kernels.bends import ease_bends
-from navbake.grid.kernels.board import NO_NODE, NO_WAY
-from navbake.grid.kernels.search import VISIT, Aim, Search, find_chain
-from navbake.grid.kernels.taut import describe, lay_knots, pull
-from navbake.grid.validity import Validity
-from navbake.grid.view import Standing, View
-from navbake.grid.world import GridWorld
-from navbake.mesh.tolerances import LIFTED_BAN
+from navbake.grid.kernels.jps_theta import VISIT, Aim, Search, find_chain
+from navbake.grid.kernels.string_pull import describe, lay_knots, pull
+from navbake.grid.path_validity import Validity
+from navbake.jit.records import Records
+from navbake.polymesh.tolerances import LIFTED_BAN
 from navbake.queries.path import PlainPath
-from navbake.records import Records
-from navbake.surface.ledger import Ledger
-from navbake.surface.terms import Terms
+from navbake.support.arrays import Floats
+from navbake.surface.change_log import Ledger
+from navbake.surface.query_filter import Terms
 
 Method = Literal["smooth", "astar", "theta"]
 METHODS: tuple[Method, ...] = ("smooth", "astar", "theta")

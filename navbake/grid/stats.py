@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from navbake.grid.view import View
-from navbake.mesh.stats import Stats
+from navbake.grid.filtered_grid import View
+from navbake.polymesh.stats import Stats
 
 
 @dataclass(frozen=True, kw_only=True)

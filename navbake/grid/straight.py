@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from navbake.arrays import Floats
-from navbake.grid.kernels import walking
-from navbake.grid.kernels.board import NO_NODE, Spot
-from navbake.grid.view import View
+from navbake.grid.filtered_grid import View
+from navbake.grid.kernels import raycast as walking
+from navbake.grid.kernels.arrays import NO_NODE, Spot
 from navbake.queries.hit import Ray
+from navbake.support.arrays import Floats
 
 
 def cast_ray(view: View, start: Floats, end: Floats, snap: float | None, in_pairs: bool) -> Ray:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from navbake.arrays import Floats
+from navbake.support.arrays import Floats
 
 _ROWS_AT_ONCE = 256
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from navbake.arrays import Flags, Floats, Ints, Longs
 from navbake.geometry.hashing import mix
 from navbake.jit import kernel
 from navbake.settings import Up
+from navbake.support.arrays import Flags, Floats, Ints, Longs
 
 _NEGATIVE_ZERO = -(1 << 63)
 

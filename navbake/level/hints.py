@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.level.collision import colliding, collision_names
 from navbake.level.level import Level, labels_of
 from navbake.level.names import listed
 from navbake.settings import Agent
+from navbake.support.arrays import Floats
 
 _FACES_AT_ONCE = 1 << 15
 _FLAT = 0.8

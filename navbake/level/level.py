@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from navbake.arrays import Flags, Floats, Ints
 from navbake.errors import LevelError
 from navbake.level.names import Label, checked_patterns, matching_labels
 from navbake.settings import Up, checked_up
+from navbake.support.arrays import Flags, Floats, Ints
 
 
 class Level:

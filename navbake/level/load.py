@@ -10,12 +10,12 @@ import numpy as np
 
 from navbake.errors import LevelError
 from navbake.level.level import Level, checked_faces, checked_vertices
-from navbake.level.limits import check_limit
 from navbake.level.names import Label
 from navbake.level.pieces import Piece, joined, placed
 from navbake.level.readers import read_piece
 from navbake.level.selection import Selection, checked_selection, selected_level
 from navbake.settings import checked_number, checked_up
+from navbake.support.size_limits import check_limit
 
 if TYPE_CHECKING:
     import trimesh

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from navbake.arrays import Flags, Floats, Ints
 from navbake.errors import LevelError
-from navbake.level.limits import check_limit
 from navbake.level.names import Label
+from navbake.support.arrays import Flags, Floats, Ints
+from navbake.support.size_limits import check_limit
 
 
 class Piece(NamedTuple):

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from navbake.errors import LevelError
-from navbake.level.files import decoded, plain_bytes, quoted, read_file
 from navbake.level.level import checked_vertices
-from navbake.level.limits import check_limit
 from navbake.level.names import Label
 from navbake.level.pieces import Piece, joined, placed
+from navbake.support.size_limits import check_limit
+from navbake.support.text_files import decoded, plain_bytes, quoted, read_file
 
 _HEADER_BYTES, _FACET_BYTES = 84, 50
 _SOLID = re.compile(rb"^[ \t]*solid\b(.*)", re.MULTILINE | re.IGNORECASE)

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints
-from navbake.geometry.frame import to_level
-from navbake.mesh.data import MeshData
-from navbake.mesh.islands import label_islands
-from navbake.mesh.topology import owners
+from navbake.geometry.up_axis import to_level
+from navbake.polymesh.data import MeshData
+from navbake.polymesh.islands import label_islands
+from navbake.polymesh.topology import owners
 from navbake.settings import Up
+from navbake.support.arrays import Floats, Ints
 
 
 class Carved:

@@ -8,39 +8,39 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.arrays import Floats, Ints
 from navbake.errors import QueryError, SettingsError
-from navbake.formats.engines.layout import Layout
+from navbake.formats.engines.export_mesh import Layout
 from navbake.formats.exporters import Exported, export
-from navbake.formats.files import FilePath
-from navbake.formats.nav import Contents, write_nav
-from navbake.geometry.frame import to_level
-from navbake.mesh.assemble import assemble
-from navbake.mesh.checks.validate import validate
-from navbake.mesh.data import MeshData
-from navbake.mesh.locate import ANY_ISLAND, find_closest, new_stack
-from navbake.mesh.routing.router import Router
-from navbake.mesh.routing.scene import Scene
-from navbake.mesh.stats import Stats, measure
-from navbake.mesh.walking.clearance import wall_distance
-from navbake.mesh.walking.rays import cast_ray, slide
-from navbake.mesh.window import Window
+from navbake.formats.nav.mesh import Contents, write_nav
+from navbake.geometry.up_axis import to_level
+from navbake.navmesh.backend import MeshWorld
 from navbake.navmesh.carved import Carved
-from navbake.navmesh.field import MeshField
-from navbake.navmesh.floor import MeshFloor
-from navbake.navmesh.layout import lay_out
-from navbake.navmesh.moment import Moment, View
-from navbake.navmesh.validity import Validity
-from navbake.navmesh.world import MeshWorld
+from navbake.navmesh.export_mesh import lay_out
+from navbake.navmesh.flow_field import MeshField
+from navbake.navmesh.motion_queries import MeshFloor
+from navbake.navmesh.path_validity import Validity
+from navbake.navmesh.revision import Moment, View
+from navbake.polymesh.assemble import assemble
+from navbake.polymesh.data import MeshData
+from navbake.polymesh.local.raycast import cast_ray, slide
+from navbake.polymesh.local.wall_distance import wall_distance
+from navbake.polymesh.nearest import ANY_ISLAND, find_closest, new_stack
+from navbake.polymesh.search.context import Scene
+from navbake.polymesh.search.router import Router
+from navbake.polymesh.snap_extents import Window
+from navbake.polymesh.stats import Stats, measure
+from navbake.polymesh.validate.validate import validate
+from navbake.queries.arguments import checked_count, checked_length, checked_point, checked_points, off_surface, paired
 from navbake.queries.hit import Hit, Ray, lazy_hit
 from navbake.queries.path import Path, Paths
-from navbake.queries.points import checked_count, checked_length, checked_point, checked_points, off_surface, paired
 from navbake.settings import Agent, BakeSettings, Up, checked_up
-from navbake.surface.field import FlowField
+from navbake.support.arrays import Floats, Ints
+from navbake.support.atomic_write import FilePath
+from navbake.support.warn import warn
+from navbake.surface.flow_field import FlowField
+from navbake.surface.query_filter import USUAL, Avoid, Costs, Terms, checked_terms
 from navbake.surface.specs import Spec
 from navbake.surface.surface import Surface
-from navbake.surface.terms import USUAL, Avoid, Costs, Terms, checked_terms
-from navbake.surface.warn import warn
 
 _MOST_VIEWS = 256
 _NO_BANS = np.empty(0)

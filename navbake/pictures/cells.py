@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from navbake.arrays import Flags, Floats, Ints
-from navbake.geometry.frame import to_inner
+from navbake.geometry.up_axis import to_inner
 from navbake.grid.navgrid import NavGrid
 from navbake.pictures.drawing import NO_AREA, Cells, Ground, Zone
+from navbake.support.arrays import Flags, Floats, Ints
 
 _MOST_BORDERS = 100_000
 """Beyond this they would hide the cells."""

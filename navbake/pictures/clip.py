@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from navbake.arrays import Floats, Longs
+from navbake.support.arrays import Floats, Longs
 
 
 def clip_triangles(triangles: Floats, box: Floats) -> tuple[Floats, Longs]:

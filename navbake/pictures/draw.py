@@ -10,27 +10,27 @@ from numpy.typing import ArrayLike
 
 from navbake.errors import FileError, SettingsError
 from navbake.formats.exporters import Job
-from navbake.formats.files import FilePath, checked_path, write_whole
-from navbake.geometry.frame import to_inner
+from navbake.geometry.up_axis import to_inner
 from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level, labels_of
 from navbake.level.load import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.pictures.cells import grid_ground
 from navbake.pictures.drawing import Drawing, box_of
-from navbake.pictures.flat.png import PngCanvas
-from navbake.pictures.flat.sheet import draw_sheet
-from navbake.pictures.flat.svg import SvgCanvas
 from navbake.pictures.gather import jump_of, pins_of, stains_of, trails_of
 from navbake.pictures.ground import mesh_ground
 from navbake.pictures.look import Look
 from navbake.pictures.notes import Marker, Patch, checked_text
-from navbake.pictures.page.assemble import encode_page
+from navbake.pictures.plan_view.page_layout import draw_sheet
+from navbake.pictures.plan_view.png import PngCanvas
+from navbake.pictures.plan_view.svg import SvgCanvas
+from navbake.pictures.web.assemble import encode_page
 from navbake.queries.path import Path
 from navbake.settings import Up
+from navbake.support.atomic_write import FilePath, checked_path, write_whole
+from navbake.support.warn import warn
 from navbake.surface.solids import solid_of
 from navbake.surface.surface import Surface
-from navbake.surface.warn import warn
 
 ENCODERS: dict[str, Callable[[Drawing, Look], bytes]] = {
     "png": lambda drawing, look: draw_sheet(drawing, look, PngCanvas).encoded(),

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Flags, Floats, Ints
 from navbake.settings import Agent, Up
+from navbake.support.arrays import Flags, Floats, Ints
 from navbake.surface.solids import Solid
 
 NO_AREA = -1

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats, Longs
+from navbake.support.arrays import Floats, Longs
 
 SUNK = 1 / 16
 """As a share of the headroom: how far under a floor a point may be given, and still belong to it."""

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.errors import SettingsError
-from navbake.geometry.frame import to_inner
+from navbake.geometry.up_axis import to_inner
 from navbake.pictures.drawing import Jump, Pin, Stain, Trail
 from navbake.pictures.notes import Marker, Patch, checked_array
+from navbake.queries.arguments import as_numbers
 from navbake.queries.path import Path
-from navbake.queries.points import as_numbers
 from navbake.settings import Up
+from navbake.support.arrays import Floats
+from navbake.support.text import decimal
 from navbake.surface.handles import Link
-from navbake.wording import decimal
 
 
 def jump_of(link: Link, up: Up) -> Jump:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints, Longs
-from navbake.mesh.data import MeshData
-from navbake.mesh.topology import next_corners, owners
 from navbake.navmesh.navmesh import NavMesh
 from navbake.pictures.drawing import Ground, Zone
+from navbake.polymesh.data import MeshData
+from navbake.polymesh.topology import next_corners, owners
+from navbake.support.arrays import Floats, Ints, Longs
 
 _PAIRS_AT_ONCE = 1 << 18
 _ON_EDGE = 1e-6

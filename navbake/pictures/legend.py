@@ -7,7 +7,7 @@ import numpy as np
 from navbake.pictures import palette
 from navbake.pictures.drawing import NO_AREA, Cells, Drawing
 from navbake.pictures.words import zone_text
-from navbake.wording import counted, decimal, visible
+from navbake.support.text import counted, decimal, visible
 
 
 class Key(NamedTuple):

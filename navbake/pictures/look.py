@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.errors import SettingsError
 from navbake.pictures.clip import clip_triangles
 from navbake.pictures.drawing import Drawing, box_of
 from navbake.pictures.floors import Floor, find_floors
 from navbake.pictures.notes import checked_array
-from navbake.surface.warn import warn
-from navbake.wording import counted, decimal
+from navbake.support.arrays import Floats
+from navbake.support.text import counted, decimal
+from navbake.support.warn import warn
 
 COLOURS = ("island", "area", "plain")
 _WIDTHS = 320, 8000

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.arrays import Floats
 from navbake.errors import SettingsError
 from navbake.pictures.palette import MARKER
-from navbake.queries.points import LARGEST_COORDINATE, as_numbers
+from navbake.queries.arguments import LARGEST_COORDINATE, as_numbers
+from navbake.support.arrays import Floats
 
 
 @dataclass(frozen=True, init=False, eq=False)

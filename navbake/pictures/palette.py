@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from navbake.arrays import Longs
 from navbake.pictures.drawing import NO_AREA, Cells, Ground, Jump
+from navbake.support.arrays import Longs
 
 ISLANDS = ("#6db7e8", "#f2cf5b", "#7fd0a0", "#eda3c7", "#b5a6ee", "#c3d66b")
 """Those of the largest, which the legend names. No other island has one of them."""

@@ -10,22 +10,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw
 
-from navbake.arrays import Floats
 from navbake.crowd.crowd import Crowd
 from navbake.errors import FileError, SettingsError
-from navbake.formats.files import FilePath, checked_path, write_whole
 from navbake.pictures import palette
 from navbake.pictures.draw import drawing_of
 from navbake.pictures.drawing import Drawing
-from navbake.pictures.flat.canvas import usual_font
-from navbake.pictures.flat.footer import Footer
-from navbake.pictures.flat.png import PngCanvas
-from navbake.pictures.flat.sheet import draw_panel, lay_out
-from navbake.pictures.flat.window import Window
 from navbake.pictures.floors import Floor
 from navbake.pictures.legend import Key
 from navbake.pictures.look import Look
+from navbake.pictures.plan_view.canvas import usual_font
+from navbake.pictures.plan_view.footer import Footer
+from navbake.pictures.plan_view.page_layout import draw_panel, lay_out
+from navbake.pictures.plan_view.png import PngCanvas
+from navbake.pictures.plan_view.window import Window
 from navbake.settings import checked_number
+from navbake.support.arrays import Floats
+from navbake.support.atomic_write import FilePath, checked_path, write_whole
 
 _COLOURS = {
     "moving": "#1c4fd6",

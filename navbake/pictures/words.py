@@ -3,7 +3,7 @@
 import math
 
 from navbake.pictures.drawing import Drawing, Zone
-from navbake.wording import counted, decimal
+from navbake.support.text import counted, decimal
 
 
 def round_step(least: float) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from navbake.baker.areas import named_faces
+from navbake.baker.input.areas import named_faces
 from navbake.baker.options import checked_settings, checked_workers
 from navbake.baker.pipeline import bake
 from navbake.errors import NavbakeError, SettingsError
@@ -14,7 +14,7 @@ from navbake.grid.navgrid import NavGrid
 from navbake.level.hints import level_hints
 from navbake.level.level import Level
 from navbake.level.load import load_level
-from navbake.loading import load
+from navbake.loading.load import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.features import Feature
 from navbake.project.plan import Plan, Target
@@ -64,7 +64,7 @@ def level_to_draw(plan: Plan, up: Up) -> Level:
 
 
 def _read_grid(plan: Plan, options: dict[str, Any], target: Target) -> Baked:
-    from navbake.importers.load import load_grid  # It loads Pillow and PyYAML, which a mesh can do without.
+    from navbake.loading.load_grid import load_grid  # It loads Pillow and PyYAML, which a mesh can do without.
 
     started, source = time.perf_counter(), plan.sources[0]
     with _prefixed(f"{plan.file}: ", SettingsError):

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
-from navbake.arrays import Floats
-from navbake.baker.diagnose import no_ground_error
+from navbake.analysis.explain.explanation import Explanation
+from navbake.analysis.explain.pipeline import Inquiry, checked_ends
+from navbake.analysis.explain.rebake import UNTRIMMED
+from navbake.baker.no_ground import no_ground_error
 from navbake.baker.options import checked_agent, checked_settings
 from navbake.baker.pipeline import bake
-from navbake.diagnosis.explanation import Explanation
-from navbake.diagnosis.trials import UNTRIMMED
-from navbake.diagnosis.verdict import Inquiry, checked_ends
 from navbake.errors import BakeError, SettingsError
 from navbake.level.hints import level_hints
 from navbake.level.level import Level
@@ -24,8 +23,9 @@ from navbake.project.baking import add_features, features_of, with_shape
 from navbake.project.features import Feature
 from navbake.project.keys import BAKING
 from navbake.project.plan import Plan, make_plan
-from navbake.project.table import suggestion
+from navbake.project.toml_table import suggestion
 from navbake.settings import Agent
+from navbake.support.arrays import Floats
 
 _KEYWORDS = (*BAKING, "areas", "executor", "tile_cache", "progress")
 _UNSET = {"cell_size": None, "cell_height": None, "bounds": None, "two_sided": False, **UNTRIMMED}

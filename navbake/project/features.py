@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from navbake.errors import SettingsError
 from navbake.project.keys import AREA_TABLE, HOMES, LINK_TABLE, OBSTACLE_TABLE, SHAPES
-from navbake.project.table import Check, Table
+from navbake.project.toml_table import Check, Table
 
 KINDS: dict[str, dict[str, Check]] = {"obstacles": OBSTACLE_TABLE, "areas": AREA_TABLE, "links": LINK_TABLE}
 

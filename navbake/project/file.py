@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from navbake.project.checks import NamedCheck, read_checks
+from navbake.project.check_specs import NamedCheck, read_checks
 from navbake.project.features import KINDS, Feature, read_features
 from navbake.project.grids import read_grid_options
 from navbake.project.keys import AGENT_TABLE, BAKING, HOMES, LEVEL_TABLE
-from navbake.project.table import Table, read_table
+from navbake.project.toml_table import Table, read_table
 
 _AGENT_NAME = re.compile(r"\w[\w .-]*")
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from navbake.errors import LevelError, SettingsError
-from navbake.importers.formats import FORMATS
+from navbake.formats.gridmaps.suffixes import FORMATS
 from navbake.level.readers import LEVEL_SUFFIXES
 from navbake.project.keys import AGENT_TABLE, BAKING, GRID_TABLE, HOMES, READING
-from navbake.project.table import Table
+from navbake.project.toml_table import Table
 
 _SUFFIXES = {suffix for suffixes in FORMATS.values() for suffix in suffixes}
 _NOT_FOR_GRIDS = {*READING, *AGENT_TABLE, *BAKING, "faces", "areas"} - {"up", "radius", "output"}

@@ -8,7 +8,7 @@ from typing import Any
 
 from navbake.errors import SettingsError
 from navbake.level.names import checked_patterns
-from navbake.project.table import Check, suggestion
+from navbake.project.toml_table import Check, suggestion
 from navbake.settings import Point, checked_number, checked_up
 from navbake.shapes import Box, Cylinder, Prism, Shape
 

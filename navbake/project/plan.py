@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from navbake.errors import NavbakeWarning, SettingsError
-from navbake.project.checks import BaselineCheck, FileCheck, NamedCheck
+from navbake.project.check_specs import BaselineCheck, FileCheck, NamedCheck
 from navbake.project.features import Feature
 from navbake.project.file import ProjectFile, read_project
 from navbake.project.grids import refuse_flags, refuse_grid_files

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from navbake.arrays import Flags, Floats, Ints
 from navbake.geometry.vectors import Triple, dot3, minus3
 from navbake.jit import helper
-from navbake.records import Record, Records, layout
+from navbake.jit.records import Record, Records, layout
+from navbake.support.arrays import Flags, Floats, Ints
 
 READING = layout(cost="f8", direction="3f8", waypoint="3f8", link_end="3f8", link="i4", goal="i4")
 """One point of a `Flow`, in the level's frame. `link` is an index into the field's links, or NO_LINK."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import astuple, dataclass
 from typing import Any
 
-from navbake.arrays import Floats
+from navbake.support.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol, SupportsIndex, TypeVar
 
 import numpy as np
 
-from navbake.arrays import Flags, Floats, Ints
+from navbake.support.arrays import Flags, Floats, Ints
 
 Status = Literal["complete", "partial", "off_surface"]
 Array = TypeVar("Array", Floats, Ints)

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.arrays import Floats
 from navbake.settings import Point
 from navbake.shapes import Shape
-from navbake.surface.ledger import Entry, Ledger
-from navbake.surface.names import unknown_name
+from navbake.support.arrays import Floats
+from navbake.support.suggest import unknown_name
+from navbake.surface.change_log import Entry, Ledger
 from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
 
 

@@ -7,15 +7,15 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from navbake.arrays import Floats, Longs
 from navbake.queries.path import Path
 from navbake.settings import Point, Up
 from navbake.shapes import Cylinder, Shape
-from navbake.surface.ledger import Ledger
-from navbake.surface.outline import Outline, Trail, circle_round, outline_of, trail_of
-from navbake.surface.route import Cause, Route, Verdict
-from navbake.surface.terms import Avoid, Costs
-from navbake.surface.world import World
+from navbake.support.arrays import Floats, Longs
+from navbake.surface.backend import World
+from navbake.surface.change_log import Ledger
+from navbake.surface.footprint import Outline, Trail, circle_round, outline_of, trail_of
+from navbake.surface.query_filter import Avoid, Costs
+from navbake.surface.required_route import Cause, Route, Verdict
 
 _MOST_KNOWN = 256
 _AS_NEAR = 1 + 1e-6

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from navbake.arrays import Floats
 from navbake.settings import Up
+from navbake.support.arrays import Floats
+from navbake.surface.footprint import outline_of
 from navbake.surface.handles import Obstacle
-from navbake.surface.outline import outline_of
 
 _SIDES_OF_A_CYLINDER = 48
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError, SettingsError
-from navbake.queries import points
+from navbake.queries import arguments as points
 from navbake.settings import Point, checked_number
 from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
 

@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from numpy.typing import ArrayLike
 
-from navbake.arrays import Floats, Ints
 from navbake.errors import QueryError
 from navbake.queries.hit import Hit, Ray
 from navbake.queries.path import Path, Paths
 from navbake.settings import Up
 from navbake.shapes import Shape
-from navbake.surface.field import FlowField
-from navbake.surface.floor import Floor
+from navbake.support.arrays import Floats, Ints
+from navbake.support.suggest import unknown_name
+from navbake.surface.backend import World
+from navbake.surface.change_log import Journal, Ledger
+from navbake.surface.flow_field import FlowField
 from navbake.surface.handles import Area, ByName, Handle, Link, Obstacle, new_handle
-from navbake.surface.ledger import Journal, Ledger
-from navbake.surface.names import unknown_name
-from navbake.surface.route import Route, Verdict
+from navbake.surface.motion_queries import Floor
+from navbake.surface.query_filter import Avoid, Costs, Terms
+from navbake.surface.required_route import Route, Verdict
 from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
-from navbake.surface.terms import Avoid, Costs, Terms
-from navbake.surface.world import World
 
 if TYPE_CHECKING:
     from navbake.surface.placement import Judge

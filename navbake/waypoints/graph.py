@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial import KDTree
 
-from navbake.arrays import Flags, Floats, Ints
 from navbake.errors import QueryError
-from navbake.geometry.frame import to_inner
+from navbake.geometry.up_axis import to_inner
+from navbake.queries.arguments import checked_length, checked_point, checked_points, paired
 from navbake.queries.hit import Hit, lazy_hit
 from navbake.queries.path import Path, Paths, PlainPath, PlainPaths, Status
-from navbake.queries.points import checked_length, checked_point, checked_points, paired
 from navbake.settings import Up, checked_up
-from navbake.waypoints.checks import (
+from navbake.support.arrays import Flags, Floats, Ints
+from navbake.waypoints.arguments import (
     checked_directions,
     checked_edges,
     checked_indices,

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from navbake.arrays import Flags, Floats, Ints, Longs
+from navbake.support.arrays import Flags, Floats, Ints, Longs
 
 _NEIGHBOURS = 8
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import coo_array, csgraph
 
-from navbake.arrays import Flags, Floats, Ints
 from navbake.geometry.heap import ENTRY, Heap, pop, push
 from navbake.geometry.vectors import dot3, minus3, row
 from navbake.jit import helper, kernel
-from navbake.records import Records, layout
+from navbake.jit.records import Records, layout
+from navbake.support.arrays import Flags, Floats, Ints
 
 _VISIT = layout(cost="f8", parent="i4", is_seen="?", is_settled="?", is_goal="?")
 _MOST_AIMED_AT = 16

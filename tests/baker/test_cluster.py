@@ -12,8 +12,9 @@ import pytest
 import navbake as nb
 from benchmarks.town import town
 from fixtures.scene import obj_text
-from navbake.baker import schedule
-from navbake.commands import cluster, head_start
+from navbake.baker.tiling import schedule
+from navbake.commands import cluster
+from navbake.commands import parallel_compile as head_start
 from navbake.commands.main import main
 from navbake.jit import cache
 from tests.needs import need
@@ -61,7 +62,7 @@ def test_the_command_writes_the_bytes_of_a_local_bake(dask, tmp_path):
 def test_the_caller_starts_no_process_for_kernels_that_only_workers_run(dask, tmp_path, monkeypatch):
     client, _ = dask
     monkeypatch.setattr(cache, "awaits_kernels", lambda module: True)
-    monkeypatch.setattr("navbake.mesh.routing.batches.usable_cores", lambda: 2)
+    monkeypatch.setattr("navbake.support.threads.usable_cores", lambda: 2)
     monkeypatch.setattr(head_start, "_start", lambda: pytest.fail("It started one."))
     words = ["bake", "fixtures/demo.obj", "-o", str(tmp_path / "o.nav")]
     assert main([*words, "--scheduler", client.scheduler.address]) == 0

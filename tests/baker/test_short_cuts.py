@@ -82,6 +82,6 @@ def test_a_tile_is_only_read(monkeypatch):
         unchanged.append(given.faces.tobytes() == before)
         return baked
 
-    monkeypatch.setattr("navbake.baker.schedule.bake_tile", watched)
+    monkeypatch.setattr("navbake.baker.tiling.schedule.bake_tile", watched)
     nb.bake(soup_level(random_yard(0)[0]))
     assert set(unchanged) == {True}

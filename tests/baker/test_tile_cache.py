@@ -15,7 +15,7 @@ import navbake as nb
 from benchmarks.town import town
 from fixtures.scene import soup_level
 from fixtures.shapes import box
-from navbake.baker import tile_cache
+from navbake.baker.tiling import cache as tile_cache
 from navbake.jit import cache as kernel_cache
 
 TOWN = town(5)

@@ -1,5 +1,5 @@
 import navbake as nb
-from tests.importers.maps import FLOWER, GRASS, SWAMP, layer, tiled, write
+from tests.formats.gridmaps.maps import FLOWER, GRASS, SWAMP, layer, tiled, write
 
 
 def test_a_map_goes_straight_to_a_path(navbake, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import navbake as nb
-from navbake.figures import statistics
+from navbake.analysis.statistics import statistics
 from navbake.project.keys import STATISTICS
 
 NAME = r"a|b\|c <img src=x> *d* `e` [f](g) &amp; ~~h~~ _i_"

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import navbake as nb
-from navbake.formats.container import pack, unpack
-from navbake.mesh.data import MeshData
+from navbake.formats.nav.container import pack, unpack
+from navbake.polymesh.data import MeshData
 from tests.surface.yard import EAST, WEST, form, wall, yard
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import navbake as nb
-from navbake.formats.container import pack, unpack
-from navbake.formats.grids import GRID_SECTIONS
+from navbake.formats.nav.container import pack, unpack
+from navbake.formats.nav.grid import GRID_SECTIONS
 
 KEPT = Path(__file__).with_name("version1_grid.nav")
 """Never write it again: it shows that old files still open."""

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import shapely
 
-from navbake.geometry.convex import merge_convex
+from navbake.geometry.hertel_mehlhorn import merge_convex
 from navbake.geometry.rings import RING_VERTEX, TangledOutlineError
 from navbake.geometry.simplify import simplify
 from navbake.geometry.triangulate import triangulate

@@ -11,8 +11,8 @@ from fixtures import cases
 from fixtures.demo import DEMO_FILE, demo
 from fixtures.placement import Placement
 from fixtures.scene import gltf_text, triangles
-from navbake.level.limits import LIMITS
 from navbake.level.load import as_level
+from navbake.support.size_limits import LIMITS
 
 TRIANGLE = "v 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n"
 

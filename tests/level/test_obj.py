@@ -6,8 +6,8 @@ import pytest
 
 import navbake as nb
 from fixtures.demo import DEMO_FILE
-from navbake.level.limits import LIMITS
 from navbake.level.obj import block
+from navbake.support.size_limits import LIMITS
 
 VERTICES = "v 0 0 0\nv 0 0 1\nv 1 0 0\n"
 TRIANGLE = VERTICES + "f 1 2 3\n"

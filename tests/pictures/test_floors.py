@@ -6,7 +6,7 @@ import shapely
 
 import navbake as nb
 from benchmarks.town import town
-from navbake.geometry.frame import to_inner
+from navbake.geometry.up_axis import to_inner
 from navbake.pictures.clip import clip_triangles
 from navbake.pictures.floors import find_floors
 from tests.meshes import hills, mesh_of, spiral

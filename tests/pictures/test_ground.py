@@ -6,7 +6,7 @@ import navbake as nb
 from benchmarks.town import town
 from fixtures.placement import Placement
 from fixtures.scene import soup_level
-from navbake.geometry.frame import to_inner, to_level
+from navbake.geometry.up_axis import to_inner, to_level
 from navbake.pictures.draw import drawing_of
 
 

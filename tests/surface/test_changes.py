@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import navbake as nb
-from navbake.mesh.carving.terrain import Terrain
+from navbake.polymesh.carving.carver import Terrain
 from tests.meshes import mesh_of, rectangle
 from tests.surface.yard import EAST, WEST, block, form, random_shape, wall, yard
 
@@ -285,7 +285,7 @@ def test_an_interrupted_change_is_undone(monkeypatch):
 def test_carving_and_asking_number_no_world(monkeypatch):
     mesh = yard()
     mesh.closest_point(WEST)
-    monkeypatch.setattr("navbake.mesh.carving.snapshot.compose", None)
+    monkeypatch.setattr("navbake.polymesh.carving.snapshot.compose", None)
     monkeypatch.setattr("navbake.navmesh.carved.label_islands", None)
     mesh.add_obstacle(block(9, 2, 11, 8))
     assert len(mesh.find_path(WEST, EAST).polygons) > 1

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import navbake as nb
-from navbake.mesh.carving.terrain import Terrain
+from navbake.polymesh.carving.carver import Terrain
 from tests.meshes import AGENT
 from tests.surface.yard import EAST, WEST, block, form, random_shape, wall, yard
 

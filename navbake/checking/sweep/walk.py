@@ -7,17 +7,17 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats
-from navbake.baker.gauge import SLOPE_SLACK
+from navbake.baker.config import SLOPE_SLACK
 from navbake.checking.sweep.body import Body, Limits, limits_of, step_for
-from navbake.checking.sweep.feeler import Soup
-from navbake.checking.sweep.gates import find_gate
-from navbake.checking.sweep.stride import Contact, Stride
-from navbake.geometry.frame import to_inner, to_level
+from navbake.checking.sweep.gap_width import find_gate
+from navbake.checking.sweep.ground_probe import Soup
+from navbake.checking.sweep.segment import Contact, Stride
+from navbake.geometry.up_axis import to_inner, to_level
 from navbake.level.level import Level
 from navbake.level.names import Label
 from navbake.queries.path import Path
 from navbake.settings import Agent
+from navbake.support.arrays import Floats
 from navbake.surface.solids import Solid
 
 _STRIDES_AT_ONCE = 16

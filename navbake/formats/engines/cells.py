@@ -4,11 +4,11 @@ import itertools
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.formats.engines.plan import Place, apart, components, halves, turn
-from navbake.mesh.data import MeshData
-from navbake.mesh.topology import next_corners, twin_corners
+from navbake.polymesh.data import MeshData
+from navbake.polymesh.topology import next_corners, twin_corners
 from navbake.settings import Point
+from navbake.support.arrays import Floats
 
 Ring = list[int]
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.arrays import Floats, Ints, Longs
+from navbake.support.arrays import Floats, Ints, Longs
 
 Place = Sequence[float]
 """x and y; a height may follow."""

@@ -3,10 +3,10 @@
 import math
 
 from navbake.geometry.vectors import along
-from navbake.grid.kernels.board import NO_WAY, Board, Spot, gap
-from navbake.grid.kernels.sight import charge
+from navbake.grid.kernels.arrays import NO_WAY, Board, Spot, gap
+from navbake.grid.kernels.line_of_sight import charge
 from navbake.jit import helper, kernel
-from navbake.records import Records
+from navbake.jit.records import Records
 
 _MOST_MOVES = 8
 _LEAST_GAIN = 1e-3

@@ -2,10 +2,10 @@
 
 import math
 
-from navbake.arrays import Floats, Ints, Longs
-from navbake.grid.kernels.board import MOVES, NO_NODE, Board, Lattice, Spot, clamp, gap, spot_of
-from navbake.grid.kernels.sight import advance, nearest_in_cell, sees
+from navbake.grid.kernels.arrays import MOVES, NO_NODE, Board, Lattice, Spot, clamp, gap, spot_of
+from navbake.grid.kernels.line_of_sight import advance, nearest_in_cell, sees
 from navbake.jit import helper, kernel
+from navbake.support.arrays import Floats, Ints, Longs
 
 _ROUNDS = 3
 _NODES_ROUND = 4

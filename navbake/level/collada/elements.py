@@ -4,9 +4,9 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.errors import LevelError
-from navbake.level.files import quoted
+from navbake.support.arrays import Floats
+from navbake.support.text_files import quoted
 
 
 def tag_of(element: Element) -> str:

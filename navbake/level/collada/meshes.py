@@ -7,10 +7,10 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.errors import LevelError
 from navbake.level.collada.elements import numbers, tag_of, whole
-from navbake.level.files import quoted
+from navbake.support.arrays import Floats
+from navbake.support.text_files import quoted
 
 _NO_FACES = ("source", "vertices", "lines", "linestrips")
 

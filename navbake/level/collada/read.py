@@ -11,18 +11,18 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints
 from navbake.errors import LevelError, NavbakeWarning
 from navbake.level.collada.elements import tag_of, title
 from navbake.level.collada.meshes import simplify_mesh
 from navbake.level.collada.transforms import take_matrix
-from navbake.level.files import decoded, plain_bytes, read_file
-from navbake.level.limits import check_limit
 from navbake.level.names import Label
 from navbake.level.optional import decoder
 from navbake.level.pieces import Piece, joined, placed
 from navbake.level.polygons import triangulated
 from navbake.settings import Up
+from navbake.support.arrays import Floats, Ints
+from navbake.support.size_limits import check_limit
+from navbake.support.text_files import decoded, plain_bytes, read_file
 
 _NOT_GEOMETRY = re.compile(
     r"library_(images|effects|materials|animations|cameras|lights)|bind_material|instance_(camera|light)|extra"

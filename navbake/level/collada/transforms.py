@@ -4,9 +4,9 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.errors import LevelError
 from navbake.level.collada.elements import numbers, tag_of
+from navbake.support.arrays import Floats
 
 _LENGTHS = {"matrix": 16, "translate": 3, "scale": 3, "rotate": 4, "lookat": 9}
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
 from navbake.errors import LevelError
-from navbake.level.files import quoted, read_file
 from navbake.level.gltf.entry import Entry
-from navbake.level.limits import check_limit
 from navbake.level.optional import decoder
+from navbake.support.size_limits import check_limit
+from navbake.support.text_files import quoted, read_file
 
 # One letter before a colon is a Windows drive. Two slashes name a host.
 _NOT_LOCAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|[/\\]{2}")

@@ -5,8 +5,8 @@ import re
 import struct
 
 from navbake.errors import LevelError
-from navbake.level.files import decoded, plain_bytes, quoted
 from navbake.level.gltf.entry import Entry
+from navbake.support.text_files import decoded, plain_bytes, quoted
 
 _HEADER = struct.Struct("<4sII")
 _CHUNK = struct.Struct("<I4s")

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.errors import LevelError
+from navbake.support.arrays import Floats
 
 _LARGEST_INTEGER = 1 << 53
 

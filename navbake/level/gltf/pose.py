@@ -4,11 +4,11 @@ import itertools
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.level.gltf.accessors import Accessors
 from navbake.level.gltf.entry import Entry
 from navbake.level.gltf.nodes import Node
 from navbake.level.gltf.primitive import Primitive
+from navbake.support.arrays import Floats
 
 
 def morphed(vertices: Floats, primitive: Primitive, weighted: Entry, accessors: Accessors) -> Floats:

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from navbake.arrays import Floats, Ints, Longs
 from navbake.level.gltf.accessors import Accessors, as_floats
 from navbake.level.gltf.entry import Entry
 from navbake.level.optional import decoder
+from navbake.support.arrays import Floats, Ints, Longs
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from navbake.errors import LevelError
-from navbake.level.files import read_file
 from navbake.level.gltf.accessors import Accessors
 from navbake.level.gltf.buffers import Buffers
 from navbake.level.gltf.document import open_document
@@ -14,9 +13,10 @@ from navbake.level.gltf.entry import Entry
 from navbake.level.gltf.nodes import Node, instance_count, instance_matrices, scene_nodes
 from navbake.level.gltf.pose import joint_matrices, morphed, skinned
 from navbake.level.gltf.primitive import Primitive, triangle_count
-from navbake.level.limits import check_limit
 from navbake.level.names import Label
 from navbake.level.pieces import Piece, joined, placed
+from navbake.support.size_limits import check_limit
+from navbake.support.text_files import read_file
 
 
 def read_gltf(path: Path) -> Piece:

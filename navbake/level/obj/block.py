@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from navbake.arrays import Flags, Longs
 from navbake.errors import LevelError
-from navbake.level.files import quoted
-from navbake.level.limits import check_limit
+from navbake.support.arrays import Flags, Longs
+from navbake.support.size_limits import check_limit
+from navbake.support.text_files import quoted
 
 BLOCK_BYTES = 1 << 18
 

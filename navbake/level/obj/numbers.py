@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from navbake.arrays import Flags, Floats, Longs
 from navbake.errors import LevelError
-from navbake.level.files import quoted
 from navbake.level.obj.block import Block
+from navbake.support.arrays import Flags, Floats, Longs
+from navbake.support.text_files import quoted
 
 _MOST_DIGITS = 18
 _STRAY_COMMA = re.compile(rb"(?<!\d),|,(?!\d)")

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from navbake.arrays import Flags, Floats, Ints, Longs
 from navbake.errors import LevelError, NavbakeWarning
-from navbake.level.files import decoded, plain_bytes, quoted, read_file
-from navbake.level.limits import check_limit
 from navbake.level.names import Label
 from navbake.level.obj.block import Block, blocks
 from navbake.level.obj.numbers import Commas, corner_numbers, positions
 from navbake.level.pieces import Piece
 from navbake.level.polygons import triangulated
+from navbake.support.arrays import Flags, Floats, Ints, Longs
+from navbake.support.size_limits import check_limit
+from navbake.support.text_files import decoded, plain_bytes, quoted, read_file
 
 _NO_SURFACE = re.compile(
     rb"v[tnpcw]|[slpt]|mg|mtllib|usemap|maplib|bevel|[cd]_interp|lod|shadow_obj|trace_obj|[cs]tech"

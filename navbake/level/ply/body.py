@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from navbake.arrays import Longs
 from navbake.errors import LevelError
-from navbake.level.files import quoted
 from navbake.level.ply.header import Element, Header, Property
+from navbake.support.arrays import Longs
+from navbake.support.text_files import quoted
 
 _WORD = re.compile(rb"\S+")
 _LINE = re.compile(rb"\S.*")

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from navbake.errors import LevelError
-from navbake.level.files import decoded, quoted
+from navbake.support.text_files import decoded, quoted
 
 _END = re.compile(rb"\nend_header[ \t]*\r?\n")
 _ORDERS = {"ascii": None, "binary_little_endian": "<", "binary_big_endian": ">"}

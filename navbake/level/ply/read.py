@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.errors import LevelError
-from navbake.level.files import plain_bytes, read_file
 from navbake.level.level import checked_vertices
 from navbake.level.names import Label
 from navbake.level.pieces import Piece, joined
 from navbake.level.ply.body import Column, read_body
 from navbake.level.ply.header import read_header
 from navbake.level.polygons import triangulated
+from navbake.support.arrays import Floats
+from navbake.support.text_files import plain_bytes, read_file
 
 _BINARY = re.compile(rb"\nformat[ \t]+binary_")
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from navbake.formats.engines.detour.structs import MOST_AREA
-from navbake.formats.engines.layout import Layout, quoted
+from navbake.formats.engines.export_mesh import Layout, quoted
 from navbake.formats.exporters import Job
 from navbake.surface.specs import AreaSpec, LinkSpec
 

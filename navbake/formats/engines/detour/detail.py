@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.formats.engines.detour.structs import NODE
 from navbake.formats.engines.plan import left_of
-from navbake.geometry.frame import to_level
-from navbake.records import Records
+from navbake.geometry.up_axis import to_level
+from navbake.jit.records import Records
+from navbake.support.arrays import Floats
 
 _LARGEST = 0xFFFF
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.formats.engines.cells import Cells, Ring
 from navbake.formats.engines.detour.structs import MOST_CORNERS, MOST_DETAIL
 from navbake.formats.engines.plan import (
@@ -21,8 +20,9 @@ from navbake.formats.engines.plan import (
     ring_turn,
     turns,
 )
-from navbake.mesh.data import MeshData
-from navbake.mesh.tolerances import rounding
+from navbake.polymesh.data import MeshData
+from navbake.polymesh.tolerances import rounding
+from navbake.support.arrays import Floats
 
 _MOST_POINTS = MOST_DETAIL - MOST_CORNERS
 

@@ -4,23 +4,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats, Longs
 from navbake.errors import MeshError
 from navbake.formats.engines.detour import structs
-from navbake.formats.engines.detour.landing import landed_links
-from navbake.formats.engines.imports.cracks import without_cracks
-from navbake.formats.engines.imports.draft import Draft, Face, check_range
-from navbake.formats.engines.imports.finish import finish
-from navbake.formats.engines.imports.seams import facing_edges, sew
+from navbake.formats.engines.detour.off_mesh_ends import landed_links
+from navbake.formats.engines.metadata import nearest_agent
 from navbake.formats.engines.plan import components, fan, twin_edges
-from navbake.formats.engines.stamp import nearest_agent
-from navbake.formats.nav import Contents
-from navbake.geometry.frame import to_inner, to_level
-from navbake.mesh.topology import owners
+from navbake.formats.engines.repair.cracks import without_cracks
+from navbake.formats.engines.repair.draft import Draft, Face, check_range
+from navbake.formats.engines.repair.finish import finish
+from navbake.formats.engines.repair.seams import facing_edges, sew
+from navbake.formats.nav.mesh import Contents
+from navbake.geometry.up_axis import to_inner, to_level
+from navbake.polymesh.topology import owners
 from navbake.settings import Agent, Up
 from navbake.shapes import Faces
+from navbake.support.arrays import Floats, Longs
+from navbake.support.warn import warn
 from navbake.surface.specs import AreaSpec, Spec
-from navbake.surface.warn import warn
 
 
 class _Polygon(NamedTuple):

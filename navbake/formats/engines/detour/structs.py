@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.errors import MeshError
-from navbake.records import Record, Records, layout
+from navbake.jit.records import Record, Records, layout
 
 MAGIC = b"TESM"
 _TILE_MAGIC, _VERSION, _TILE_VERSION = b"VAND", 1, 7

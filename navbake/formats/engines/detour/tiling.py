@@ -9,7 +9,7 @@ import numpy as np
 from navbake.errors import FileError
 from navbake.formats.engines.detour import structs
 from navbake.formats.engines.detour.pieces import Cutter, Grid, Piece
-from navbake.formats.engines.layout import Layout, PlacedLink, float32_step
+from navbake.formats.engines.export_mesh import Layout, PlacedLink, float32_step
 from navbake.formats.engines.plan import apart, components, left_of, ring_turn
 
 _SHIFTS = 0.0, 0.382, 0.764, 0.146, 0.528, 0.910, 0.292, 0.674

@@ -10,10 +10,10 @@ from navbake.formats.engines.detour import structs
 from navbake.formats.engines.detour.area_ids import number_areas
 from navbake.formats.engines.detour.detail import box_tree, detail
 from navbake.formats.engines.detour.tiling import Tiling, check_references, choose_tiling, edges
-from navbake.formats.engines.layout import Layout, layout_of, note_float32, quoted
+from navbake.formats.engines.export_mesh import Layout, layout_of, note_float32, quoted
 from navbake.formats.exporters import Job
-from navbake.geometry.frame import to_level
-from navbake.records import Record, Records
+from navbake.geometry.up_axis import to_level
+from navbake.jit.records import Record, Records
 from navbake.settings import checked_number
 
 _WALKABLE = 1

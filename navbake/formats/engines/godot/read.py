@@ -4,14 +4,14 @@ import re
 
 import numpy as np
 
-from navbake.arrays import Floats
 from navbake.errors import MeshError
 from navbake.formats.engines.godot.dialects import AGENT_KEYS, GODOT, NAME, NO_AGENT, Dialect
-from navbake.formats.engines.imports.soup import from_rings
-from navbake.formats.engines.stamp import nearest_agent
-from navbake.formats.nav import Contents
-from navbake.geometry.frame import to_inner
+from navbake.formats.engines.metadata import nearest_agent
+from navbake.formats.engines.repair.soup import from_rings
+from navbake.formats.nav.mesh import Contents
+from navbake.geometry.up_axis import to_inner
 from navbake.settings import Agent, Up
+from navbake.support.arrays import Floats
 
 
 def decode_tres(content: bytes, agent: Agent | None, up: Up | None) -> Contents:

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from navbake.arrays import Floats, Longs
 from navbake.errors import SettingsError
+from navbake.formats.engines.export_mesh import Layout, float32_step, layout_of, note_areas_and_links, note_float32
 from navbake.formats.engines.godot.dialects import AGENT_KEYS, GODOT, NAME, NO_AGENT, Dialect
-from navbake.formats.engines.layout import Layout, float32_step, layout_of, note_areas_and_links, note_float32
 from navbake.formats.engines.welded.keys import Keying, misjoined
 from navbake.formats.engines.welded.weld import Welded
 from navbake.formats.exporters import Job
-from navbake.geometry.frame import to_level
+from navbake.geometry.up_axis import to_level
 from navbake.settings import checked_number
-from navbake.wording import counted
+from navbake.support.arrays import Floats, Longs
+from navbake.support.text import counted
 
 _SCALE_SETTING = "the project setting navigation/3d/merge_rasterizer_cell_scale"
 _SMALLER_CELLS = "lower navigation/3d/default_cell_size and default_cell_height, and export with that --cell-size"

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from navbake.arrays import Floats, Longs
 from navbake.formats.engines.cells import Cells, Ring
 from navbake.formats.engines.plan import apart, heights_on, left_of, lengths, planes_of, ring_turn, turn, turns
 from navbake.formats.engines.welded.sheet import Plane, Sheet, Triangle
-from navbake.mesh.data import MeshData
+from navbake.polymesh.data import MeshData
 from navbake.settings import Point
+from navbake.support.arrays import Floats, Longs
 
 _MOST_LINES = 128
 """So many of the longest edges are tried as the next cut."""

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.arrays import Floats, Longs
 from navbake.formats.engines.plan import components, twin_edges
 from navbake.settings import Point
+from navbake.support.arrays import Floats, Longs
 
 Key = tuple[int, int, int]
 

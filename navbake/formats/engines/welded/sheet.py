@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from navbake.arrays import Floats, Longs
 from navbake.formats.engines.plan import Place
 from navbake.settings import Point
+from navbake.support.arrays import Floats, Longs
 
 Triangle = tuple[int, int, int]
 Plane = tuple[float, float, float, float, float]

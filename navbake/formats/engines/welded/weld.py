@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from navbake.formats.engines.layout import Layout, float32_step
+from navbake.formats.engines.export_mesh import Layout, float32_step
 from navbake.formats.engines.welded.facets import faceted
 from navbake.formats.engines.welded.keys import Keying
 from navbake.formats.engines.welded.mend import Mender, Price

@@ -1,0 +1,62 @@
+"""Compares two surfaces."""
+
+import math
+
+from navbake.analysis.diff.ground import fineness_of, frame_of, ground_of
+from navbake.analysis.diff.islands import island_changes
+from navbake.analysis.diff.overlay import shared_ground
+from navbake.analysis.diff.regions import find_regions
+from navbake.analysis.diff.result import Diff
+from navbake.analysis.diff.values import changed_cells, feature_changes, setting_changes
+from navbake.grid.navgrid import NavGrid
+from navbake.loading.load import load
+from navbake.navmesh.navmesh import NavMesh
+from navbake.support.atomic_write import FilePath
+
+
+def diff(
+    old: NavMesh | NavGrid | FilePath,
+    new: NavMesh | NavGrid | FilePath,
+    *,
+    min_width: float | None = None,
+    height_tolerance: float | None = None,
+) -> Diff:
+    """The ground that was gained and lost, floor by floor, and all else that changed. Polygons do not matter.
+
+    Args:
+        old: A surface, or a file that `load` reads.
+        new: Likewise.
+        min_width: A strip narrower than this is no change. By default, a twentieth of the agent's radius.
+        height_tolerance: Ground that moved up or down by less is no change. By default, the sum of the two cell
+            heights; or 0.45 of the agent's height if just one mesh was made elsewhere, since those float.
+    """
+    old, new = (each if isinstance(each, NavMesh | NavGrid) else load(each) for each in (old, new))
+    fineness, frame = fineness_of(old, new, min_width, height_tolerance), frame_of(old, new)
+    before, after = ground_of(old, frame), ground_of(new, frame)
+    shared = shared_ground(before, after, fineness)
+    lost = find_regions(before, shared["old"], shared, fineness, frame)
+    gained = find_regions(after, shared["new"], shared, fineness, frame)
+    islands = island_changes(before, after, shared, lost, gained, fineness, frame)
+    settings, features, cells = setting_changes(old, new), feature_changes(old, new), changed_cells(old, new)
+    hashes = [getattr(each, "source_hash", None) for each in (old, new)]
+    old_area = float(before.areas.sum())
+    lost_area, gained_area = (math.fsum(region.area for region in regions) for regions in (lost, gained))
+    return Diff(
+        changed=bool(lost or gained or islands or settings or features or cells),
+        old_area=old_area,
+        new_area=float(after.areas.sum()),
+        gained=gained_area,
+        lost=lost_area,
+        moved=min(float((shared["floor_area"] - shared["area"]).sum()), lost_area, gained_area),
+        drift=(gained_area + lost_area) / old_area if old_area else math.inf if gained else 0.0,
+        gained_regions=tuple(gained),
+        lost_regions=tuple(lost),
+        islands=tuple(islands),
+        settings=tuple(settings),
+        features=tuple(features),
+        cells=cells,
+        source_changed=hashes[0] != hashes[1] if all(hashes) else None,
+        min_width=fineness.min_width,
+        height_tolerance=fineness.height_tolerance,
+        _new=new,
+    )

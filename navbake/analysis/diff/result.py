@@ -1,0 +1,85 @@
+"""The answer of `diff`."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from navbake.analysis.diff.islands import IslandChange
+from navbake.analysis.diff.regions import Region
+from navbake.analysis.diff.values import FeatureChange, SettingChange
+from navbake.analysis.diff.words import feature_line, island_line, region_line, setting_line
+from navbake.pictures.draw import draw
+from navbake.pictures.notes import Marker, Patch
+from navbake.support.atomic_write import FilePath
+from navbake.support.text import counted, decimal, percent
+from navbake.surface.surface import Surface
+
+_LOST, _GAINED, _ISLAND = "#d81e3f", "#12924f", "#1b2635"
+_MOST_PINS = 8
+
+
+@dataclass(frozen=True)
+class Diff:
+    """What changed from an old surface to a new one. Areas are in plan, and points in the new one's frame."""
+
+    changed: bool
+    """Whether ground, islands, settings, features or cells differ."""
+    old_area: float
+    new_area: float
+    gained: float
+    lost: float
+    moved: float
+    """Ground that is a little higher or lower than it was. It counts as both gained and lost."""
+    drift: float
+    """Gained plus lost, as a share of the old area."""
+    gained_regions: tuple[Region, ...]
+    lost_regions: tuple[Region, ...]
+    islands: tuple[IslandChange, ...]
+    settings: tuple[SettingChange, ...]
+    features: tuple[FeatureChange, ...]
+    cells: int | None
+    """Between two grids of one shape: how many cells differ in their mask, cost or terrain."""
+    source_changed: bool | None
+    """Whether they were baked from different triangles; None if either does not say."""
+    min_width: float
+    height_tolerance: float
+    _new: Surface = field(repr=False, compare=False)
+
+    def summary(self) -> str:
+        """The change of ground, in a few words."""
+        if not self.drift:
+            return "the same ground" if self.changed else "no change"
+        text = f"{decimal(self.gained)} gained and {decimal(self.lost)} lost of {decimal(self.old_area)}"
+        moved = f" ({decimal(self.moved)} only moved up or down)" if decimal(self.moved) != "0" else ""
+        return f"{text}{moved}, a drift of {percent(self.drift)}" if self.old_area else text
+
+    def lines(self, most: int = 10) -> list[str]:
+        """A sentence for each change. After about `most` of one kind, the rest are counted."""
+        groups = {
+            "changes to islands": list(map(island_line, self.islands)),
+            "losses": [region_line("Lost", region) for region in self.lost_regions],
+            "gains": [region_line("Gained", region) for region in self.gained_regions],
+            "changes to obstacles, areas and links": list(map(feature_line, self.features)),
+        }
+        lines = []
+        for kind, group in groups.items():
+            rest = len(group) - most
+            lines += [*group[:most], f"There are {rest:,} more {kind}."] if rest > 1 else group
+        lines += map(setting_line, self.settings)
+        if self.cells:
+            lines.append(f"The mask, cost or terrain is different in {counted(self.cells, 'cell')}.")
+        return lines
+
+    def draw(self, path: FilePath) -> None:
+        """Writes a .png, .svg or .html of the new surface, with lost ground in red and gained ground in green."""
+        sides = [("lost", self.lost, self.lost_regions, _LOST), ("gained", self.gained, self.gained_regions, _GAINED)]
+        patches = [
+            Patch(np.concatenate([region.triangles for region in regions]), f"{verb} {decimal(area)}", colour)
+            for verb, area, regions, colour in sides
+            if regions
+        ]
+        pins = [Marker(change.at, island_line(change), _ISLAND) for change in self.islands[: _MOST_PINS // 2]]
+        places = [(each.area, each.at, verb, colour) for verb, _, regions, colour in sides for each in regions]
+        for area, at, verb, colour in sorted(places, reverse=True)[: _MOST_PINS - len(pins)]:
+            pins.append(Marker(at, f"{verb} {decimal(area)}", colour))
+        draw(self._new, path, patches=patches, markers=pins, colour="plain", title=self.summary().capitalize())

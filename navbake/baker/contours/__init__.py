@@ -1,0 +1,1 @@
+"""Phase 5: sorts the eroded spans into layers, and traces the contours of each."""

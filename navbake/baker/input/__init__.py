@@ -1,0 +1,1 @@
+"""Phase 1: classifies the level's triangles, and finds its closed solids."""

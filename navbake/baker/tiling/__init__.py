@@ -1,0 +1,1 @@
+"""Splits a bake into tiles, schedules them on workers, and caches the baked ones."""

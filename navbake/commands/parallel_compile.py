@@ -1,0 +1,35 @@
+"""On a first run, has a second process compile the last stages of the bake while this one compiles the first."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+_SCRIPT = """import sys
+sys.path.insert(0, sys.argv[1])
+from navbake.precompile.late_stages import rehearse_last_stages
+rehearse_last_stages()"""
+
+
+@contextmanager
+def head_start() -> Iterator[None]:
+    """They meet only in the kernel cache. If the other fails or is late, this one compiles as it would have."""
+    from navbake.jit.cache import awaits_kernels
+    from navbake.support.threads import usable_cores
+
+    other = _start() if awaits_kernels("baker.heightfield.rasterize") and usable_cores() > 1 else None
+    try:
+        yield
+    finally:
+        if other:
+            other.kill()
+            other.wait()
+
+
+def _start() -> subprocess.Popen[bytes] | None:
+    command, quiet = [sys.executable, "-P", "-c", _SCRIPT, str(Path(__file__).parents[2])], subprocess.DEVNULL
+    try:
+        return subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+    except OSError:
+        return None

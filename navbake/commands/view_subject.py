@@ -1,0 +1,149 @@
+"""What `navbake view` shows: a surface, its level, and the answer to a question about them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from navbake.analysis.explain.explanation import Explanation
+from navbake.analysis.explain.pipeline import explain_mesh
+from navbake.checking.grids import explain_on_grid, placed_on
+from navbake.errors import SettingsError
+from navbake.grid.navgrid import NavGrid
+from navbake.level.level import Level
+from navbake.level.readers import LEVEL_SUFFIXES
+from navbake.loading.engine_mesh import is_export
+from navbake.loading.load import load
+from navbake.navmesh.navmesh import NavMesh
+from navbake.pictures.notes import Marker
+from navbake.pictures.palette import FAINT_INK
+from navbake.project.baking import bake_plan, level_to_draw
+from navbake.project.keys import BAKING, BODY, READING
+from navbake.project.plan import Plan, make_plan
+from navbake.queries.path import Path as Route
+from navbake.support.text import decimal
+from navbake.support.warn import warn
+from navbake.surface.surface import Surface
+
+Place = Sequence[float]
+
+
+class Source(NamedTuple):
+    """A file of a finished surface, a plan whose level is to be read, or both. A plan alone is baked."""
+
+    file: str | None
+    plan: Plan | None
+
+    def files(self) -> list[Path]:
+        """The one that names it comes first."""
+        named = [self.file, *((self.plan.file, *self.plan.sources) if self.plan else ())]
+        return [Path(name) for name in named if name]
+
+    def title(self) -> str:
+        if self.file is None and self.plan and self.plan.file:
+            return f"{self.plan.sources[0].name}: {self.plan.targets[0].name}"
+        return self.files()[0].name
+
+
+class Subject(NamedTuple):
+    surface: Surface
+    level: Level | None
+    is_explainable: bool
+
+
+class Answer(NamedTuple):
+    path: Route | None
+    explanation: Explanation | None
+    markers: list[Marker]
+    lines: list[str]
+
+
+def source_of(inputs: Sequence[str], levels: Sequence[str], flags: Mapping[str, Any], agents: Sequence[str]) -> Source:
+    flags = {key: value for key, value in flags.items() if value is not None and key != "output"}
+    to_bake = (*LEVEL_SUFFIXES, ".toml")
+    finished = [name for name in inputs if Path(name).suffix.lower() not in to_bake or is_export(Path(name))]
+    if flags.pop("no_bake", False):
+        finished = list(inputs)
+    if not finished:
+        if levels:
+            raise SettingsError(
+                "--level goes with a .nav file, or --no-bake. A level that is baked here is drawn anyway."
+            )
+        plan = make_plan(inputs, flags, agents)
+        if len(plan.targets) > 1:
+            names = ", ".join(repr(target.name) for target in plan.targets)
+            raise SettingsError(f"{plan.file} has the agents {names}. Choose one with --agent.")
+        return Source(None, plan)
+    if len(inputs) > 1:
+        raise SettingsError(f"{finished[0]} must be given alone. To draw its level too, give that with --level.")
+    useless = [key for key in (*BODY, *BAKING, "areas", *(() if levels else READING)) if key in flags]
+    if useless or agents:
+        flag = "--" + (useless or ["agent"])[0].replace("_", "-").replace("seeds", "seed").replace("areas", "area")
+        raise SettingsError(f"{flag} is for a level, but {finished[0]} is baked already. Give the level, or drop it.")
+    return Source(finished[0], make_plan(levels, flags) if levels else None)
+
+
+def subject_of(source: Source, hint: Callable[[str], None], asks_why: bool) -> Subject:
+    if source.file is None:
+        assert source.plan
+        (baked,) = bake_plan(source.plan, hint, progress=True)
+        if baked.level and _may_be_a_mesh(source.files(), baked.level):
+            hint("this file has no walls. If it is a finished mesh, and no level, give --no-bake to see it as it is.")
+        return Subject(baked.mesh, baked.level, True)
+    surface = load(source.file)
+    if source.plan is None:
+        return Subject(surface, None, False)
+    level = level_to_draw(source.plan, surface.up)
+    baked_from = surface.source_hash if isinstance(surface, NavMesh) else None
+    is_its_own = asks_why and baked_from == level.source_hash()
+    if asks_why and baked_from and not is_its_own:
+        warn(
+            f"{source.file} was baked from other triangles, so these cannot explain it. Bake it again, or give the "
+            "flags that it was baked with, such as --scale and --exclude."
+        )
+    return Subject(surface, level, is_its_own)
+
+
+def _may_be_a_mesh(files: list[Path], level: Level) -> bool:
+    if len(files) > 1 or files[0].suffix.lower() not in (".obj", ".glb", ".gltf"):
+        return False
+    a, b, c = level.vertices[level.faces].transpose(1, 0, 2)
+    normals = np.cross(b - a, c - a)
+    rises, areas = np.abs(normals[:, "xyz".index(level.up)]), np.linalg.norm(normals, axis=1)
+    return bool(areas[rises < areas / 2].sum() < areas.sum() / 100)
+
+
+def answer(subject: Subject, start: Place, goal: Place | None) -> Answer:
+    """The route between two points, with what blocks it; or why one point is walkable or not."""
+    if goal is None:
+        text = _whereabouts(subject.surface, start)
+        return _why(subject, start, None) or Answer(None, None, [Marker(start, text)], [text])
+    path = subject.surface.find_path(start, goal)
+    if path.complete:
+        return Answer(path, None, [], [])
+    found = _why(subject, start, goal) or Answer(None, None, [], [])
+    ends = [Marker(start, "The start, which is off the surface.", FAINT_INK)] if path.status == "off_surface" else []
+    return found._replace(path=path, markers=[*found.markers, *ends, Marker(goal, "The goal.", FAINT_INK)])
+
+
+def _why(subject: Subject, start: Place, goal: Place | None) -> Answer | None:
+    surface = subject.surface
+    if subject.is_explainable and subject.level and isinstance(surface, NavMesh):
+        explanation = explain_mesh(subject.level, surface, start, goal)
+        markers = [Marker(each.at, each.lines()[0]) for each in explanation.blockers or (explanation,)]
+        return Answer(None, explanation, markers, list(explanation.lines()))
+    if isinstance(surface, NavGrid):
+        end = None if goal is None else placed_on(surface, goal)
+        if reasons := explain_on_grid(surface, 0.0, placed_on(surface, start), end):
+            markers = [Marker(each.at or start, str(each)) for each in reasons]
+            return Answer(None, None, markers, list(map(str, reasons)))
+    return None
+
+
+def _whereabouts(surface: Surface, point: Place) -> str:
+    if surface.islands_at([point])[0] < 0:
+        return "Off the surface."
+    hit = surface.closest_point(point)
+    distance = decimal(hit.distance)
+    return f"On island {hit.island}." if distance == "0" else f"{distance} from the ground of island {hit.island}."

@@ -1,0 +1,131 @@
+"""A mesh as it stands, in the terms that every engine format needs."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Protocol, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navbake.errors import FileError, QueryError, SettingsError
+from navbake.formats.exporters import Job
+from navbake.geometry.up_axis import to_inner, to_level
+from navbake.polymesh.data import MeshData
+from navbake.queries.arguments import checked_point
+from navbake.settings import Agent, BakeSettings, Up
+from navbake.support.arrays import Floats, Ints
+from navbake.support.text import counted, decimal
+from navbake.surface.specs import AreaSpec, LinkSpec
+
+_MOST_NAMED = 10
+
+
+class PlacedLink(NamedTuple):
+    spec: LinkSpec
+    ends: Floats
+    """(2, 3), in the inner frame. On the ground, where there is any."""
+    polygons: tuple[int, int]
+    """-1 for an end that has no ground."""
+
+
+class Layout(NamedTuple):
+    data: MeshData
+    """As carved."""
+    up: Up
+    agent: Agent | None
+    settings: BakeSettings | None
+    areas: list[AreaSpec]
+    polygon_area: Ints
+    """The one of `areas` that prices each polygon, or -1."""
+    links: list[PlacedLink]
+
+    @property
+    def scale(self) -> float:
+        """The agent's height, or a likely one. Tolerances are shares of it."""
+        if self.agent:
+            return self.agent.height
+        return min(2.0, 0.1 * float(np.linalg.norm(np.ptp(self.data.vertices, axis=0))))
+
+    @property
+    def tolerance(self) -> float:
+        """How far heights may be off."""
+        return self.settings.cell_height if self.settings else self.scale / 200
+
+    @property
+    def is_far_off(self) -> bool:
+        """Whether float32 spoils its coordinates."""
+        return float32_step(self.data.vertices) > self.tolerance / 4
+
+    def place(self, point: ArrayLike) -> str:
+        """A point of the inner frame, as the user would type it."""
+        return ",".join(map(decimal, to_level(np.array(point), self.up)))
+
+    def area_names(self) -> list[str]:
+        return [_label(spec, "area", number) for number, spec in enumerate(self.areas)]
+
+    def link_names(self) -> list[str]:
+        return [_label(link.spec, "link", number) for number, link in enumerate(self.links)]
+
+
+class _Mesh(Protocol):
+    def _layout(self) -> Layout: ...
+
+
+def layout_of(job: Job, origin: Any = None) -> Layout:
+    """With `origin`, a point in the level's frame, moved to (0, 0, 0)."""
+    layout = cast(_Mesh, job.surface)._layout()  # A grid hands over its mesh.
+    data = layout.data
+    if not len(data.ground):
+        raise FileError(f"Cannot export {job.result.output}: obstacles cover all the ground. Switch one off.")
+    if origin is None:
+        return layout
+    try:
+        shift = to_inner(np.array(checked_point("origin", origin), np.float64), layout.up)
+    except QueryError as error:
+        raise SettingsError(str(error)) from None
+    return layout._replace(
+        data=data._replace(vertices=data.vertices - shift, ground=data.ground - shift),
+        links=[link._replace(ends=link.ends - shift) for link in layout.links],
+    )
+
+
+def _label(spec: AreaSpec | LinkSpec, kind: str, number: int) -> str:
+    return spec.name or f"unnamed {kind} {number}"
+
+
+def quoted(names: Iterable[str]) -> str:
+    return ", ".join(map(repr, names))
+
+
+def float32_step(points: Floats) -> float:
+    """The gap between 32-bit floats at the largest coordinate."""
+    return float(np.spacing(np.float32(np.abs(points).max())))
+
+
+def note_float32(job: Job, layout: Layout) -> None:
+    if not layout.is_far_off:
+        return
+    points = layout.data.vertices
+    step = float32_step(points)
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    advice = "Bake the level in smaller parts."
+    if float32_step(points - middle) < step:
+        origin = ",".join(f"{value:z.0f}" for value in to_level(middle, layout.up))
+        advice = f"Move the level nearer the origin, or export with --origin {origin}."
+    job.note(
+        f"Coordinates reach {np.abs(points).max():,.0f}, where an engine's float32 numbers are {step:.2g} apart, "
+        f"which spoils clearance and heights. {advice}"
+    )
+
+
+def note_areas_and_links(job: Job, layout: Layout, format_name: str) -> None:
+    """For a format that holds only triangles."""
+    areas = [layout.areas[area] for area in np.unique(layout.polygon_area) if area >= 0]
+    for kind, lost in (("area", areas), ("link", [link.spec for link in layout.links])):
+        if lost:
+            names = [spec.name for spec in lost if spec.name][:_MOST_NAMED]
+            others = f" and {len(lost) - len(names):,} more" if len(names) < len(lost) else ""
+            listed = f": {quoted(names)}{others}" if names else ""
+            job.note(
+                f"{format_name} holds no {kind}s, so it leaves out {counted(len(lost), kind)}{listed}. "
+                f"A .json or .navmesh export keeps {kind}s."
+            )

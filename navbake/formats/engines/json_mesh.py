@@ -1,0 +1,98 @@
+"""The mesh as JSON, out and in. See docs/engines.md."""
+
+import itertools
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from navbake.errors import MeshError
+from navbake.formats.engines.export_mesh import layout_of
+from navbake.formats.exporters import Job
+from navbake.formats.nav.mesh import Contents
+from navbake.geometry.up_axis import to_inner, to_level
+from navbake.polymesh.data import MeshData
+from navbake.polymesh.islands import label_islands
+from navbake.polymesh.select import starts
+from navbake.polymesh.topology import owners
+from navbake.settings import Agent, checked_up
+from navbake.shapes import Faces
+from navbake.support.arrays import Floats, Ints
+from navbake.surface.specs import AreaSpec, LinkSpec, Spec
+
+_FORMAT, _VERSION = "navbake-mesh", 1
+
+
+def encode_json(job: Job, origin: object = None) -> Iterator[bytes]:
+    layout = layout_of(job, origin)
+    data = layout.data
+
+    def points(inner: Floats) -> Any:
+        return (to_level(inner, layout.up) + 0.0).tolist()
+
+    links = [
+        asdict(link.spec)
+        | dict(zip(("start", "end"), points(link.ends), strict=True))
+        | {"polygons": list(link.polygons)}
+        for link in layout.links
+    ]
+    document = {
+        "format": _FORMAT,
+        "version": _VERSION,
+        "up": layout.up,
+        "agent": layout.agent and asdict(layout.agent),
+        "vertices": points(data.vertices),
+        "polygons": _runs(data.corner_vertex.tolist(), data.corner_start),
+        "neighbours": _runs(data.corner_neighbour.tolist(), data.corner_start),
+        "ground": _runs(points(data.ground), data.ground_start),
+        "islands": label_islands(data).tolist(),
+        "polygon_areas": layout.polygon_area.tolist(),
+        "areas": [{"name": area.name, "cost": area.cost} for area in layout.areas],
+        "links": links,
+    }
+    yield json.dumps(document, separators=(",", ":"), allow_nan=False).encode() + b"\n"
+
+
+def decode_json(document: Any) -> Contents:
+    """Not yet validated. What is of the wrong type raises whatever Python makes of it."""
+    if not isinstance(document, dict) or document.get("format") != _FORMAT:
+        raise MeshError(f'its "format" is not "{_FORMAT}"')
+    if document["version"] != _VERSION:
+        raise MeshError(f"it has version {document['version']!r:.20}, and only {_VERSION} is known")
+    up, agent = checked_up(document["up"]), document["agent"]
+    (corner_start, corner_vertex), (ground_start, ground) = _flat(document["polygons"]), _flat(document["ground"])
+    data = MeshData(
+        vertices=to_inner(np.array(document["vertices"], np.float64), up),
+        corner_start=corner_start,
+        corner_vertex=_integers(corner_vertex),
+        corner_neighbour=_integers(_flat(document["neighbours"])[1]),
+        ground_start=ground_start,
+        ground=to_inner(np.array(ground, np.float64), up),
+    )
+    triangle_area = _integers(document["polygon_areas"])[owners(ground_start)]
+    if not -1 <= triangle_area.min() <= triangle_area.max() < len(document["areas"]):
+        raise MeshError('"polygon_areas" names an area that is not in "areas"')
+    specs: list[Spec] = [
+        AreaSpec(area["name"], True, Faces(to_level(data.ground[triangle_area == number], up)), area["cost"])
+        for number, area in enumerate(document["areas"])
+        if number in triangle_area
+    ]
+    keys = "name", "enabled", "start", "end", "bidirectional", "snap", "cost"
+    specs += [LinkSpec(*(link[key] for key in keys)) for link in document["links"]]
+    return Contents(data, up, None if agent is None else Agent(**agent), None, None, tuple(specs))
+
+
+def _runs(items: list[Any], start: Ints) -> list[list[Any]]:
+    return [items[first:last] for first, last in itertools.pairwise(start.tolist())]
+
+
+def _flat(runs: Any) -> tuple[Ints, list[Any]]:
+    return starts(np.array([len(run) for run in runs], np.int32)), [item for run in runs for item in run]
+
+
+def _integers(values: Any) -> Ints:
+    if not all(isinstance(value, int) for value in values):
+        raise MeshError("an index is no whole number")
+    return np.array(values, np.int32)

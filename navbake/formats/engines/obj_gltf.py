@@ -1,0 +1,92 @@
+"""Writes OBJ, glTF and GLB: one welded object, with its faces looking up."""
+
+import base64
+import json
+import struct
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from navbake.formats.engines.export_mesh import Layout, float32_step, layout_of, note_areas_and_links, note_float32
+from navbake.formats.engines.metadata import OBJ_STAMP, stamp_to_json
+from navbake.formats.engines.welded.keys import Keying, welding_changes_islands
+from navbake.formats.engines.welded.weld import Welded
+from navbake.formats.exporters import Job
+from navbake.geometry.up_axis import to_level
+from navbake.settings import checked_up
+from navbake.support.arrays import Floats, Longs
+
+_THREE_ROUNDING = Keying(0.01, 0.5)
+_THREE_WELDING = 1e-4
+_FLOAT, _UNSIGNED_INT, _VERTICES, _INDICES = 5126, 5125, 34962, 34963
+
+
+def encode_obj(job: Job, origin: object = None, up: object = "y") -> Iterator[bytes]:
+    """Y-up, as Blender and three.js take an OBJ to be. Coordinates read back exactly, but those two hold float32."""
+    axis, layout = checked_up(up), layout_of(job, origin)
+    points, triangles = _surface(job, layout, "OBJ")
+    yield f"{OBJ_STAMP}{json.dumps(stamp_to_json(layout, axis, len(triangles)))}\no navmesh\n".encode()
+    yield "".join(f"v {x!r} {y!r} {z!r}\n" for x, y, z in (to_level(points, axis) + 0.0).tolist()).encode()
+    yield "".join(f"f {a} {b} {c}\n" for a, b, c in (triangles + 1).tolist()).encode()
+
+
+def encode_gltf(job: Job, origin: object = None) -> Iterator[bytes]:
+    document, buffer = _gltf(job, origin)
+    document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64.b64encode(buffer).decode()
+    yield json.dumps(document).encode()
+
+
+def encode_glb(job: Job, origin: object = None) -> Iterator[bytes]:
+    document, buffer = _gltf(job, origin)
+    text = json.dumps(document, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(buffer), b"BIN") + buffer
+    yield struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+
+
+def _surface(job: Job, layout: Layout, format_name: str) -> tuple[Floats, Longs]:
+    note_float32(job, layout)
+    note_areas_and_links(job, layout, format_name)
+    welded = Welded(layout)
+    if float32_step(layout.data.vertices) > _THREE_ROUNDING.cell:
+        return welded.sheet.arrays()
+    if _THREE_ROUNDING.cell <= layout.scale / 50:
+        welded.tidy(_THREE_ROUNDING)
+    elif layout.agent:
+        job.note(
+            f"three-pathfinding rounds vertices to 0.01, which is coarse for an agent {layout.scale:g} high. "
+            "For that library, bake with a larger --scale."
+        )
+    points, triangles = welded.sheet.arrays()
+    if welding_changes_islands(points, triangles, _THREE_WELDING):
+        job.note(
+            "Some vertices are so close that three-pathfinding would weld them, and change what is reachable. "
+            "Give createZone a smaller tolerance, such as 1e-7."
+        )
+    return points, triangles
+
+
+def _gltf(job: Job, origin: object) -> tuple[dict[str, Any], bytes]:
+    layout = layout_of(job, origin)
+    points, triangles = _surface(job, layout, "glTF")
+    positions, indices = to_level(points, "y").astype("<f4") + np.float32(0), triangles.astype("<u4")
+    box = {"min": positions.min(axis=0).tolist(), "max": positions.max(axis=0).tolist()}
+    stamp = stamp_to_json(layout, "y", len(triangles))
+    document = {
+        "asset": {"version": "2.0", "generator": "navbake", "extras": {"navbake": stamp}},
+        "scene": 0,
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"name": "navmesh", "mesh": 0}],
+        "meshes": [{"name": "navmesh", "primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
+        "accessors": [
+            {"bufferView": 0, "componentType": _FLOAT, "type": "VEC3", "count": len(positions)} | box,
+            {"bufferView": 1, "componentType": _UNSIGNED_INT, "type": "SCALAR", "count": indices.size},
+        ],
+        "bufferViews": [
+            {"buffer": 0, "byteLength": positions.nbytes, "target": _VERTICES},
+            {"buffer": 0, "byteOffset": positions.nbytes, "byteLength": indices.nbytes, "target": _INDICES},
+        ],
+        "buffers": [{"byteLength": positions.nbytes + indices.nbytes}],
+    }
+    return document, positions.tobytes() + indices.tobytes()

@@ -1,0 +1,107 @@
+"""Reads a Tiled file of either syntax into the shape of its JSON, and takes values from that with care."""
+
+import json
+import reprlib
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from navbake.errors import LevelError
+from navbake.support.text_files import decoded, plain_bytes, read_file
+
+Node = dict[str, Any]
+
+_LARGEST = 1 << 32
+
+
+def read_document(path: Path, kind: str) -> Node:
+    """`kind` is "map" or "tileset"."""
+    text = decoded(plain_bytes(read_file(path))).lstrip()
+    try:
+        document = _from_xml(_parsed(text)) if text.startswith("<") else json.loads(text)
+    except LevelError:
+        raise
+    except RecursionError:
+        raise LevelError("it is nested too deeply. Save it again from Tiled.") from None
+    except (expat.ExpatError, ValueError) as error:
+        raise LevelError(f"it is neither valid XML nor JSON ({error}). Save it again from Tiled.") from None
+    if not isinstance(document, dict) or document.get("type", kind) != kind:
+        found = document["type"] if isinstance(document, dict) else document
+        raise LevelError(f"it holds {reprlib.repr(found)}, not a Tiled {kind}. Give the file of a {kind}.")
+    return document
+
+
+def whole(node: Node, key: str, default: int | None = None) -> int:
+    value: Any = node.get(key, default)
+    try:
+        number = int(value) if type(value) in (int, str) else _LARGEST
+    except ValueError:
+        number = _LARGEST
+    if abs(number) >= _LARGEST:
+        raise _wrong(key, value, "a whole number of 32 bits")
+    return number
+
+
+def text(node: Node, key: str, default: str = "") -> str:
+    value = node.get(key, default)
+    if not isinstance(value, str):
+        raise _wrong(key, value, "text")
+    return value
+
+
+def children(node: Node, key: str) -> list[Node]:
+    value = node.get(key, [])
+    if not isinstance(value, list) or not all(isinstance(child, dict) for child in value):
+        raise _wrong(key, value, "a list of objects")
+    return value
+
+
+def _wrong(key: str, value: object, wanted: str) -> LevelError:
+    found = "missing" if value is None else reprlib.repr(value)
+    return LevelError(f"a value for {key!r} is {found}; it must be {wanted}. Save it again, from Tiled 1.2 or later.")
+
+
+def _parsed(xml: str) -> Element:
+    def refuse(*_: object) -> None:
+        raise LevelError("it declares XML entities or defaults, which could grow without bound. Save it from Tiled.")
+
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler, parser.buffer_text = builder.data, True
+    parser.EntityDeclHandler = parser.AttlistDeclHandler = parser.SkippedEntityHandler = refuse
+    parser.Parse(xml, True)
+    return builder.close()
+
+
+def _from_xml(element: Element) -> Node:
+    node: Node = {**element.attrib, "properties": [_property(each) for each in element.findall("properties/property")]}
+    if element.tag != "tile":  # The type of a tile is its class.
+        node["type"] = "tilelayer" if element.tag == "layer" else element.tag
+    for key, tags in (("tilesets", ["tileset"]), ("tiles", ["tile"]), ("layers", ["layer", "group"])):
+        node[key] = [_from_xml(child) for child in element if child.tag in tags]
+    if (data := element.find("data")) is not None:
+        node |= {key: data.get(key, "") for key in ("encoding", "compression")}
+        chunks = [{**chunk.attrib, "data": _data(chunk, data)} for chunk in data.findall("chunk")]
+        node |= {"chunks": chunks, "data": _data(data, data)}
+    return node
+
+
+def _property(element: Element) -> Node:
+    kind, written = element.get("type", "string"), element.get("value", element.text or "")
+    value: object = written
+    if kind == "bool":
+        value = {"true": True, "false": False}.get(written, written)
+    elif kind in ("int", "float") and "_" not in written:
+        try:
+            value = float(written)
+        except ValueError:
+            pass
+    return {"name": element.get("name", ""), "type": kind, "value": value}
+
+
+def _data(holder: Element, data: Element) -> str:
+    """Tiles that are elements become CSV."""
+    return (
+        holder.text or "" if data.get("encoding") else ",".join(tile.get("gid", "0") for tile in holder.findall("tile"))
+    )

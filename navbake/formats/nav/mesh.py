@@ -1,0 +1,122 @@
+"""What the sections of a .nav file hold. See docs/nav-format.md."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from navbake.errors import MeshError, SettingsError
+from navbake.formats.nav.changes import SECTION, decode_changes, encode_changes
+from navbake.formats.nav.container import damaged, pack, unpack
+from navbake.formats.nav.grid import GRID_SECTIONS, GridContents, decode_grid
+from navbake.polymesh.data import MeshData
+from navbake.polymesh.validate.validate import validate
+from navbake.settings import Agent, BakeSettings, Point, Up, checked_number, checked_up
+from navbake.support.atomic_write import FilePath, checked_path, write_whole
+from navbake.surface.specs import Spec
+
+_ARRAYS = {
+    "vertices": ("<f8", (3,)),
+    "corner_start": ("<i4", ()),
+    "corner_vertex": ("<i4", ()),
+    "corner_neighbour": ("<i4", ()),
+    "ground_start": ("<i4", ()),
+    "ground": ("<f8", (3, 3)),
+}
+_AGENT_KEYS = ("radius", "height", "climb", "slope")
+
+
+class Contents(NamedTuple):
+    """All that a file holds."""
+
+    data: MeshData
+    up: Up
+    agent: Agent | None
+    settings: BakeSettings | None
+    source_hash: str | None
+    specs: tuple[Spec, ...] = ()
+    """Obstacles, areas and links, in the order they were added. In a file, `data` is not carved by them."""
+
+
+def write_nav(path: FilePath, contents: Contents) -> None:
+    agent = contents.agent
+    meta = {
+        "up": contents.up,
+        "agent": agent and {key: getattr(agent, key) for key in _AGENT_KEYS},
+        "settings": contents.settings and vars(_checked_settings(vars(contents.settings))),
+        "source_hash": contents.source_hash,
+    }
+    sections = {"meta": json.dumps(meta, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()}
+    for name, (dtype, _) in _ARRAYS.items():
+        # Adding zero turns -0.0 into 0.0, so that equal meshes give equal bytes.
+        sections[name] = (getattr(contents.data, name) + 0).astype(dtype, copy=False).tobytes()
+    if contents.specs:
+        sections[SECTION] = encode_changes(contents.specs)
+    write_whole(path, pack(sections))
+
+
+def read_nav(path: FilePath) -> Contents | GridContents:
+    """A file's contents. A mesh's are validated."""
+    path = checked_path(path)
+    names = ["meta", *_ARRAYS]
+    sections = unpack(path, [*names, *GRID_SECTIONS, SECTION])
+    if "grid" in sections:
+        return decode_grid(path, sections)
+    for name in names:
+        if name not in sections:
+            raise damaged(path, f"it lacks the section {name!r}")
+    data = MeshData(**{name: _array(path, name, sections[name]) for name in _ARRAYS})
+    specs = decode_changes(path, sections[SECTION]) if SECTION in sections else ()
+    try:
+        validate(data)
+        return _with_meta(data, json.loads(bytes(sections["meta"])))._replace(specs=specs)
+    except (MeshError, SettingsError) as error:
+        raise damaged(path, str(error).partition(";")[0].rstrip(".")) from error
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
+        raise damaged(path, f"its section 'meta' cannot be read ({type(error).__name__}: {error})") from error
+
+
+def _array(path: Path, name: str, content: memoryview) -> NDArray[Any]:
+    dtype, row = _ARRAYS[name]
+    if len(content) % (np.dtype(dtype).itemsize * math.prod(row)):
+        raise damaged(path, f"its section {name!r} ends within a row")
+    return np.frombuffer(content, dtype).reshape(-1, *row).astype(dtype[1:])
+
+
+def _with_meta(data: MeshData, meta: Any) -> Contents:
+    agent, settings, source_hash = meta["agent"], meta["settings"], meta["source_hash"]
+    if not isinstance(source_hash, str | None):
+        raise TypeError("source_hash is not text")
+    return Contents(
+        data,
+        checked_up(meta["up"]),
+        None if agent is None else Agent(*(agent[key] for key in _AGENT_KEYS)),
+        None if settings is None else _checked_settings(settings),
+        source_hash,
+    )
+
+
+def _checked_settings(values: Any) -> BakeSettings:
+    """Settings with every number a float. Keys that a later version added are skipped."""
+    bounds = None
+    if values["bounds"] is not None:
+        low, high = values["bounds"]
+        bounds = _point(low), _point(high)
+    return BakeSettings(
+        cell_size=checked_number("cell_size", values["cell_size"]),
+        cell_height=checked_number("cell_height", values["cell_height"]),
+        bounds=bounds,
+        seeds=tuple(map(_point, values["seeds"])),
+        min_island_area=checked_number("min_island_area", values["min_island_area"], allow_zero=True),
+        two_sided=bool(values["two_sided"]),
+    )
+
+
+def _point(value: Any) -> Point:
+    x, y, z = map(float, value)
+    if not all(map(math.isfinite, (x, y, z))):
+        raise SettingsError(f"The settings hold the point {(x, y, z)}; it must be finite.")
+    return x, y, z

@@ -1,0 +1,73 @@
+"""Finds the boxes that touch. A set of them is (2, 3, n): the lowest corners, and the highest."""
+
+import numpy as np
+
+from navbake.geometry.bvh import Tree, build_tree, next_overlap
+from navbake.geometry.vectors import Triple
+from navbake.jit import kernel
+from navbake.jit.records import Records, collect, layout
+from navbake.support.arrays import Floats, Longs
+
+_PAIR = layout(first="i8", second="i8")
+
+
+def boxes_round(shapes: Floats, margin: Floats | float = 0.0) -> Floats:
+    """Round each of (n, corners, 3) shapes."""
+    boxes = np.empty((2, 3, len(shapes)))
+    _fit(np.ascontiguousarray(shapes, np.float64), np.zeros(3) + margin, boxes)
+    return boxes
+
+
+def within(boxes: Floats, low: Floats, high: Floats) -> Longs:
+    """The boxes that touch one box."""
+    rows = np.empty(boxes.shape[2], np.int64)
+    return rows[: _list_within(boxes, tuple(low.tolist()), tuple(high.tolist()), rows)]
+
+
+def touching(first: Floats, second: Floats) -> tuple[Longs, Longs]:
+    """The pairs of boxes that touch, in order of the first and then of the second."""
+    count = first.shape[2]
+    if not count:
+        return np.empty(0, np.int64), np.empty(0, np.int64)
+    near = within(second, first[0].min(axis=1), first[1].max(axis=1))
+    tree = build_tree(first.reshape(6, count).T.copy(), np.zeros(count, np.int32))
+    pairs = collect(_list_pairs, _PAIR, 64 * count + 4 * len(near), tree, second, near)
+    order = pairs["first"].astype(np.min_scalar_type(count)).argsort(kind="stable")  # numpy sorts short keys by radix.
+    return pairs["first"][order], pairs["second"][order]
+
+
+@kernel
+def _fit(shapes: Floats, margin: Floats, boxes: Floats) -> None:
+    for index in range(len(shapes)):
+        for axis in range(3):
+            low, high = np.inf, -np.inf
+            for corner in range(shapes.shape[1]):
+                low, high = min(low, shapes[index, corner, axis]), max(high, shapes[index, corner, axis])
+            boxes[0, axis, index], boxes[1, axis, index] = low - margin[axis], high + margin[axis]
+
+
+@kernel
+def _list_within(boxes: Floats, low: Triple, high: Triple, rows: Longs) -> int:
+    """Sifts by one axis at a time, without a branch to mispredict."""
+    count = len(rows)
+    for axis in range(3):
+        kept, least, most = 0, low[axis], high[axis]
+        for place in range(count):
+            row = rows[kept] = rows[place] if axis else place
+            kept += (boxes[0, axis, row] <= most) & (boxes[1, axis, row] >= least)
+        count = kept
+    return count
+
+
+@kernel
+def _list_pairs(tree: Tree, boxes: Floats, rows: Longs, out: Records) -> int:
+    count = 0
+    for place in range(len(rows)):
+        row = rows[place]
+        box = boxes[0, 0, row], boxes[0, 1, row], boxes[0, 2, row], boxes[1, 0, row], boxes[1, 1, row], boxes[1, 2, row]
+        leaf = next_overlap(tree, 0, box)
+        while leaf < len(tree):
+            pair = out[min(count, len(out) - 1)]
+            pair.first, pair.second = tree[leaf].item, row
+            leaf, count = next_overlap(tree, leaf + 1, box), count + 1
+    return count

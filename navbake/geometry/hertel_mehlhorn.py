@@ -1,0 +1,94 @@
+"""Merges the triangles of a triangulation into convex polygons (Hertel and Mehlhorn), longest edges first."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from navbake.geometry.half_edges import FREE, SEAM, previous, side_of
+from navbake.jit import helper, kernel
+from navbake.jit.records import Records, layout
+from navbake.support.arrays import Ints, Longs
+
+CORNER = layout(
+    x="i8",
+    y="i8",
+    twin="i4",  # The corner that starts the same edge in the neighbouring polygon, or -1.
+    seam="?",
+)
+
+
+class Polygons(NamedTuple):
+    start: Ints
+    """Polygon p has the corners from start[p] up to start[p + 1]."""
+    corners: Records
+    sheet: Ints
+
+
+def merge_convex(edges: Records, points: Records) -> Polygons:
+    """Changes `edges`."""
+    inner, ranks = np.empty(len(edges), np.int64), np.empty(len(edges), np.int64)
+    order = ranks[: _list_inner(edges, points, inner, ranks)].argsort(kind="stable")
+    corners = np.empty(_remove_edges(edges, points, inner[order]), CORNER)
+    start, sheet = np.zeros(len(corners) + 1, np.int32), np.empty(len(corners), np.int32)
+    count = _list_polygons(edges, points, np.empty(len(edges), np.int32), start, corners, sheet)
+    return Polygons(start[: count + 1], corners, sheet[:count])
+
+
+@kernel
+def _list_inner(edges: Records, points: Records, inner: Longs, ranks: Longs) -> int:
+    """Lists the edges that may be removed. The longest has the least rank."""
+    count = 0
+    for edge in range(0, len(edges), 2):
+        if edges[edge].role == FREE and edges[edge].sheet >= 0:
+            start, end = points[edges[edge].origin], points[edges[edge + 1].origin]
+            x, y = end.x - start.x, end.y - start.y
+            inner[count], ranks[count] = edge, -(x * x + y * y)
+            count += 1
+    return count
+
+
+@kernel
+def _remove_edges(edges: Records, points: Records, order: Longs) -> int:
+    """Returns the number of half-edges that are left in polygons."""
+    for place in range(len(order)):
+        edge = order[place]
+        before, twin_before = previous(edges, edge), previous(edges, edge ^ 1)
+        if _stays_convex(edges, points, before, edge ^ 1) and _stays_convex(edges, points, twin_before, edge):
+            edges[before].next, edges[twin_before].next = edges[edge ^ 1].next, edges[edge].next
+            edges[edge].sheet = edges[edge ^ 1].sheet = -1
+    left = 0
+    for edge in range(len(edges)):
+        left += edges[edge].sheet >= 0
+    return left
+
+
+@helper
+def _stays_convex(edges: Records, points: Records, arriving: int, removed: int) -> bool:
+    return side_of(edges, points, arriving, edges[edges[removed].next ^ 1].origin) >= 0
+
+
+@kernel
+def _list_polygons(edges: Records, points: Records, corner_of: Ints, start: Ints, corners: Records, sheet: Ints) -> int:
+    for edge in range(len(edges)):
+        corner_of[edge] = -1
+    polygons = count = 0
+    for first in range(len(edges)):
+        if edges[first].sheet < 0 or corner_of[first] >= 0:
+            continue
+        edge = first
+        while corner_of[edge] < 0:
+            corner, point = corners[count], points[edges[edge].origin]
+            corner.x, corner.y, corner.twin, corner.seam = (
+                point.x,
+                point.y,
+                corner_of[edge ^ 1],
+                edges[edge].role == SEAM,
+            )
+            if corner.twin >= 0:
+                corners[corner.twin].twin = count
+            corner_of[edge] = count
+            edge, count = edges[edge].next, count + 1
+        sheet[polygons] = edges[first].sheet
+        polygons += 1
+        start[polygons] = count
+    return polygons

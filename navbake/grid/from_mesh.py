@@ -1,0 +1,157 @@
+"""Turns a floor of a mesh into the cells of a grid."""
+
+import math
+import reprlib
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import shapely
+
+from navbake.errors import SettingsError
+from navbake.grid.footprint import footprint_of
+from navbake.grid.frame import Frame
+from navbake.navmesh.navmesh import NavMesh
+from navbake.settings import Agent, checked_number
+from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
+from navbake.support.arrays import Flags, Floats, Longs
+from navbake.support.warn import warn
+from navbake.surface.footprint import in_plan, outline_of
+from navbake.surface.specs import AreaSpec, LinkSpec, Spec
+
+_MOST_CELLS = 2**26
+_CELLS_AT_ONCE = 2**16
+
+
+def cells_of_floor(mesh: NavMesh, cell_size: float, floor: float | None) -> dict[str, Any]:
+    """The arguments of a `NavGrid`. A floor is the ground within half the agent's height of a given height."""
+    if not isinstance(mesh, NavMesh):
+        raise SettingsError(f"mesh is {reprlib.repr(mesh)}; it must be a navbake.NavMesh.")
+    cell_size, agent = checked_number("cell_size", cell_size), mesh.agent or Agent()
+    with mesh._lock:
+        triangles, axis = mesh.triangles(), 1 if mesh.up == "y" else 2
+        low, high = _band(floor, agent)
+        triangles = triangles[(triangles[..., axis].max(axis=1) >= low) & (triangles[..., axis].min(axis=1) <= high)]
+        if not len(triangles):
+            raise SettingsError(f"floor is {floor}; the mesh has no ground within {agent.height / 2:g} of that height.")
+        frame = _frame(mesh, triangles, cell_size, floor)
+        heights, owners = _sample(frame, triangles, (low, high), None if floor is not None else agent.height / 2)
+        walkable = _without_leaks(mesh, frame, heights, owners)
+        specs = list(_carried(mesh, frame, np.where(walkable, heights, math.nan), agent))
+    return {"walkable": walkable, "cell_size": cell_size, "origin": frame.origin, "up": mesh.up, "specs": specs}
+
+
+def _band(floor: object, agent: Agent) -> tuple[float, float]:
+    if floor is None:
+        return -math.inf, math.inf
+    if isinstance(floor, bool) or not isinstance(floor, int | float | np.number) or not math.isfinite(floor):
+        raise SettingsError(f"floor is {reprlib.repr(floor)}; it must be the height of a floor, or None.")
+    return float(floor) - agent.height / 2, float(floor) + agent.height / 2
+
+
+def _frame(mesh: NavMesh, triangles: Floats, cell_size: float, floor: float | None) -> Frame:
+    corners = in_plan(triangles, mesh.up).reshape(-1, 2)
+    columns, rows = np.maximum(np.ceil(np.ptp(corners, axis=0) / cell_size - 1e-6), 1).tolist()
+    if rows * columns > _MOST_CELLS:
+        raise SettingsError(f"cell_size is {cell_size:g}, which gives {rows * columns:.3g} cells. Use a larger one.")
+    first, second = (corners.min(axis=0) + cell_size / 2).tolist()
+    height = float(np.median(triangles[..., 1 if mesh.up == "y" else 2]) if floor is None else floor)
+    origin = (first, height, second) if mesh.up == "y" else (first, second, height)
+    return Frame((int(rows), int(columns)), cell_size, origin, mesh.up)
+
+
+def _centres(frame: Frame, cells: Longs) -> Floats:
+    return frame.pairs(np.column_stack(np.divmod(cells, frame.shape[1])[::-1]) + 1.5)
+
+
+def _sample(frame: Frame, triangles: Floats, band: tuple[float, float], storey: float | None) -> tuple[Floats, Longs]:
+    """The height of the floor at each centre, and its triangle; NaN and -1 if there is none."""
+    plans, count = triangles[..., frame.plan], math.prod(frame.shape)
+    tree, heights, owners = shapely.STRtree(shapely.polygons(plans)), np.full(count, math.nan), np.full(count, -1)
+    for first in range(0, count, _CELLS_AT_ONCE):
+        centres = _centres(frame, np.arange(first, min(first + _CELLS_AT_ONCE, count)))
+        cells, found = tree.query(shapely.points(centres), "dwithin", frame.skin * frame.cell_size)
+        levels = _heights(frame, triangles[found], centres[cells])
+        kept = np.flatnonzero((band[0] <= levels) & (levels <= band[1]))
+        kept = kept[np.argsort(-np.abs(levels[kept] - frame.ground), kind="stable")]  # The nearest is written last.
+        heights[first + cells[kept]], owners[first + cells[kept]] = levels[kept], found[kept]
+        if storey is not None and (apart := np.abs(levels - heights[first + cells]) > storey).any():
+            one, other = sorted((levels[apart][0], heights[first + cells[apart][0]]))
+            raise SettingsError(
+                f"The mesh has one floor over another, such as at the heights {one:.3g} and {other:.3g}, and a grid "
+                "holds only one. Give its height as floor=."
+            )
+    return heights.reshape(frame.shape), owners.reshape(frame.shape)
+
+
+def _heights(frame: Frame, triangles: Floats, pairs: Floats) -> Floats:
+    a, b, c = triangles.transpose(1, 0, 2)
+    normals, axis = np.cross(b - a, c - a), frame.height_axis
+    with np.errstate(divide="ignore", invalid="ignore"):
+        levels = a[:, axis] - (normals[:, frame.plan] * (pairs - a[:, frame.plan])).sum(axis=1) / normals[:, axis]
+    return np.asarray(levels.clip(triangles[..., axis].min(axis=1), triangles[..., axis].max(axis=1)))
+
+
+def _without_leaks(mesh: NavMesh, frame: Frame, heights: Floats, owners: Longs) -> Flags:
+    """Of two neighbours with a wall or a drop between their centres, one is closed."""
+    walkable, numbers = (owners >= 0).ravel(), np.arange(owners.size).reshape(frame.shape)
+    firsts = np.concatenate([numbers[:, :-1].ravel(), numbers[:-1].ravel()])
+    pairs = np.column_stack([firsts, np.concatenate([numbers[:, 1:].ravel(), numbers[1:].ravel()])])
+    pairs = pairs[walkable[pairs].all(axis=1) & (owners.flat[pairs[:, 0]] != owners.flat[pairs[:, 1]])]
+    points = frame.lifted(_centres(frame, pairs.ravel())).reshape(-1, 2, 3)
+    points[..., frame.height_axis] = heights.flat[pairs]
+    for (one, other), (start, end) in zip(pairs.tolist(), points, strict=True):
+        if walkable[one] and walkable[other] and not mesh.raycast(start, end).clear:
+            walkable[one if mesh.wall_distance(start) < mesh.wall_distance(end) else other] = False
+    return walkable.reshape(frame.shape)
+
+
+def _carried(mesh: NavMesh, frame: Frame, heights: Floats, agent: Agent) -> Iterator[Spec]:
+    """The areas and links that are on this floor, brought to the grid's height."""
+    dropped = 0
+    for spec in mesh._specs():
+        if isinstance(spec, AreaSpec):
+            shape, bottom, top = _flattened(spec.shape, frame, heights, agent)
+            cover = shape and footprint_of(shape, False, frame)
+            under = heights[cover.block][cover.covered] if cover else np.empty(0)
+            if shape and ((bottom - agent.climb <= under) & (under <= top + agent.climb)).any():
+                yield replace(spec, shape=shape)
+        elif isinstance(spec, LinkSpec):
+            ends = np.array([spec.start, spec.end])
+            on_floor = _on_floor(frame, heights, ends, agent.climb + spec.snap, spec.snap)
+            if on_floor.all():
+                start, end = frame.lifted(ends[:, frame.plan]).tolist()
+                yield replace(spec, start=start, end=end, snap=spec.snap + frame.cell_size)
+            dropped += int(on_floor.sum() == 1)
+    if dropped:
+        warn(f"The grid leaves out the links that lead off its floor: {dropped} of them.")
+
+
+def _on_floor(frame: Frame, heights: Floats, points: Floats, rise: float, reach: float) -> Flags:
+    """Whether each point is level with some cell within reach."""
+    near, cells = [], math.ceil(reach / frame.cell_size) + 1
+    for (x, y), height in zip(frame.spots(points[:, frame.plan]).tolist(), points[:, frame.height_axis], strict=True):
+        rows, columns = (slice(max(int(at) - 1 - cells, 0), max(int(at) + cells, 0)) for at in (y, x))
+        near.append((np.abs(heights[rows, columns] - height) <= rise).any())
+    return np.array(near, bool)
+
+
+def _flattened(shape: Shape, frame: Frame, heights: Floats, agent: Agent) -> tuple[Shape | None, float, float]:
+    """The shape standing on the grid, and the heights that it had."""
+    if isinstance(shape, Faces):
+        triangles = np.array(shape.triangles)
+        levels = triangles[..., frame.height_axis]
+        known = heights[~np.isnan(heights)]
+        low, high = known.min(initial=math.inf) - agent.climb, known.max(initial=-math.inf) + agent.climb
+        kept = triangles[(levels.max(axis=1) >= low) & (levels.min(axis=1) <= high)]
+        return Faces(frame.lifted(kept[..., frame.plan])) if len(kept) else None, levels.min(), levels.max()
+    outline = outline_of(shape, frame.up)
+    flat: Shape
+    if isinstance(shape, Box):
+        flat = Box(frame.lifted(np.array(shape.center)[frame.plan]), shape.half_extents, shape.yaw)
+    elif isinstance(shape, Cylinder):
+        flat = Cylinder(frame.lifted(np.array(shape.base)[frame.plan]), shape.radius, shape.height)
+    else:
+        flat = Prism(outline.core, frame.ground, frame.ground + frame.headroom)
+    return flat, outline.bottom, outline.top

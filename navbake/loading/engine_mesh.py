@@ -1,0 +1,132 @@
+"""Reads a finished mesh that is in another program's format."""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from navbake.errors import FileError, LevelError, MeshError, QueryError, SettingsError
+from navbake.formats.engines.detour import structs
+from navbake.formats.engines.detour.read import decode_navmesh
+from navbake.formats.engines.godot.read import decode_tres
+from navbake.formats.engines.json_mesh import decode_json
+from navbake.formats.engines.metadata import OBJ_STAMP, Stamp, stamp_from_json
+from navbake.formats.engines.repair.soup import NotAMeshError, facing_axis, from_triangles
+from navbake.formats.nav.mesh import Contents
+from navbake.level.collision import is_navmesh
+from navbake.level.gltf.document import open_document
+from navbake.level.gltf.read import read_gltf
+from navbake.level.obj.read import read_obj
+from navbake.level.pieces import Piece, chosen
+from navbake.polymesh.validate.validate import validate
+from navbake.settings import Agent, Up
+
+Reader = Callable[[Path, bytes, Agent | None, Up | None], Contents]
+
+
+def import_mesh(path: Path, agent: Agent | None, up: Up | None) -> Contents | None:
+    """Validated. None if neither the content nor the suffix is that of a format that can be imported."""
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise FileError(f"Cannot read {path}: {error.strerror or error}.") from error
+    read = _reader(path, content)
+    if read is None:
+        return None
+    try:
+        with np.errstate(all="ignore"):  # What overflows is refused for being out of range.
+            contents = read(path, content, agent, up)
+        validate(contents.data)
+        return contents
+    except NotAMeshError as error:
+        advice = "Bake it first, with `navbake bake`."
+        raise FileError(f"{path} looks like a level, not a finished mesh: {error}. {advice}") from None
+    except LevelError as error:
+        raise FileError(f"Cannot import {path}: {error}") from error
+    except (MeshError, SettingsError, QueryError) as error:
+        raise _damaged(path, str(error).partition(";")[0].rstrip(".")) from error
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
+        raise _damaged(path, f"a value is missing or malformed ({type(error).__name__}: {error!s:.80})") from error
+
+
+def is_export(path: Path) -> bool:
+    """Whether an OBJ or glTF file is a mesh that navbake wrote, and so no level."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(200)
+    except OSError:
+        return False
+    return head.startswith(OBJ_STAMP.encode()) or re.search(rb'"extras": ?\{"navbake"', head) is not None
+
+
+def _damaged(path: Path, fault: str) -> FileError:
+    return FileError(f"Cannot import {path}: {fault}. Export it again.")
+
+
+def _reader(path: Path, content: bytes) -> Reader | None:
+    head = content[:200]
+    for mark, read in (
+        (re.escape(structs.MAGIC), _detour),
+        (rb"\W*\[gd_resource", _godot),
+        (rb"glTF", _gltf),
+        (re.escape(OBJ_STAMP.encode()), _obj),
+        (rb'\s*\{\s*"format"\s*:\s*"navbake', _json),
+        (rb'\s*\{\s*"asset"', _gltf),
+    ):
+        if re.match(mark, head):
+            return read
+    by_suffix = {".navmesh": _detour, ".tres": _godot, ".glb": _gltf, ".gltf": _gltf, ".obj": _obj, ".json": _json}
+    return by_suffix.get(path.suffix.lower())
+
+
+def _detour(_: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
+    return decode_navmesh(content, agent, up)
+
+
+def _godot(_: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
+    return decode_tres(content, agent, up)
+
+
+def _json(_: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
+    try:
+        contents = decode_json(json.loads(content))
+    except json.JSONDecodeError as error:
+        raise MeshError(f"its JSON is cut off or broken at line {error.lineno}, column {error.colno}") from None
+    if up not in (None, contents.up):
+        raise FileError(f"up is {up!r}, but the file is {contents.up.upper()}-up. Leave it out.")
+    return contents._replace(agent=agent or contents.agent)
+
+
+def _gltf(path: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
+    """glTF is Y-up, but a program that works in Z may have written it unturned."""
+    extras = open_document(content)[0].child("asset").raw("extras")
+    stamp = stamp_from_json(extras["navbake"]) if isinstance(extras, dict) and "navbake" in extras else None
+    piece = _marked(read_gltf(path))
+    axis = facing_axis(piece.vertices, piece.faces) if up != "y" and not stamp else "y"
+    return _from_piece(piece, axis, up, agent, stamp)
+
+
+def _obj(path: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
+    line, stamp = content.partition(b"\n")[0], None
+    if line.startswith(OBJ_STAMP.encode()):
+        stamp = stamp_from_json(json.loads(line[len(OBJ_STAMP) :]))
+        if content.count(b"\nf ") < stamp.triangles or not content.endswith(b"\n"):
+            raise MeshError(f"it is cut off: its first line tells of {stamp.triangles} whole faces")
+    piece = _marked(read_obj(path))
+    axis = stamp.axis if stamp else up or facing_axis(piece.vertices, piece.faces)
+    return _from_piece(piece, axis, up, agent, stamp)
+
+
+def _marked(piece: Piece) -> Piece:
+    """A level may hold its own mesh, under a name that ends in -navmesh."""
+    marked = np.array(list(map(is_navmesh, piece.labels)))
+    return chosen(piece, marked) if marked[piece.face_labels].any() else piece
+
+
+def _from_piece(piece: Piece, axis: Up, up: Up | None, agent: Agent | None, stamp: Stamp | None) -> Contents:
+    if stamp:
+        agent, up = agent or stamp.agent, up or stamp.up
+    is_own = stamp is not None and stamp.triangles == len(piece.faces)
+    return from_triangles(piece.vertices, piece.faces.astype(np.int64), axis, up or axis, agent, is_own)

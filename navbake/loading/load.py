@@ -1,0 +1,71 @@
+"""Reads a surface from a file, whatever its format."""
+
+import reprlib
+from pathlib import Path
+
+from navbake.errors import FileError, SettingsError
+from navbake.formats.gridmaps.suffixes import FORMATS, is_grid_file
+from navbake.formats.nav.container import MAGIC, damaged
+from navbake.formats.nav.mesh import Contents, read_nav
+from navbake.grid.navgrid import NavGrid
+from navbake.navmesh.navmesh import NavMesh
+from navbake.settings import Agent, Up, checked_up
+from navbake.support.atomic_write import FilePath, checked_path
+
+
+def load(path: FilePath, *, agent: Agent | None = None, up: Up | None = None) -> NavMesh | NavGrid:
+    """Reads a .nav file, or imports a finished mesh: Detour, Godot, glTF, GLB, OBJ or navbake's JSON.
+
+    A Tiled, Moving AI or ROS map, or a CSV table, goes to `load_grid` with its defaults.
+    An import takes its `agent` and the `up` axis of its points from the file, unless they are given.
+    A file that is damaged, or from a newer navbake, raises a FileError.
+    """
+    if not isinstance(agent, Agent | None):
+        raise SettingsError(f"agent is {reprlib.repr(agent)}; it must be a navbake.Agent, or None.")
+    path, up = checked_path(path), None if up is None else checked_up(up)
+    if not _is_nav(path):
+        if is_grid_file(path):
+            return _load_grid(path, agent, up)
+        from navbake.loading.engine_mesh import import_mesh  # A .nav file needs none of what it loads.
+
+        if contents := import_mesh(path, agent, up):
+            return NavMesh(**contents._asdict())
+        if path.suffix.lower() in FORMATS["csv"]:
+            raise FileError(
+                f"{path} is not a .nav file. If it is a table of a grid's cells, read it by load_grid, or by "
+                "'navbake grid FILE -o OUT.nav'."
+            )
+    surface = _load_nav(path)
+    for name, given in (("agent", agent), ("up", up)):
+        if given is not None and given != getattr(surface, name, None):
+            raise SettingsError(f"{name} is {given!r}, but {path} holds its own. Leave it out.")
+    return surface
+
+
+def _is_nav(path: Path) -> bool:
+    """Also what is no regular file: a pipe can be read only once, and the reader of .nav files explains the rest."""
+    try:
+        if not path.is_file():
+            return True
+        with path.open("rb") as file:
+            return file.read(len(MAGIC)) == MAGIC
+    except OSError:
+        return True
+
+
+def _load_grid(path: Path, agent: Agent | None, up: Up | None) -> NavGrid:
+    from navbake.loading.load_grid import load_grid
+
+    if agent is not None:
+        raise SettingsError(f"agent is {agent!r}, but {path} is a grid, which has none. Give its queries a radius.")
+    return load_grid(path, up=up)
+
+
+def _load_nav(path: FilePath) -> NavMesh | NavGrid:
+    contents = read_nav(path)
+    if isinstance(contents, Contents):
+        return NavMesh(**contents._asdict())
+    try:
+        return NavGrid(**contents._asdict())
+    except SettingsError as error:
+        raise damaged(checked_path(path), str(error).partition(";")[0].rstrip(".")) from error

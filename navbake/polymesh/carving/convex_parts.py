@@ -1,0 +1,104 @@
+"""A shape as convex parts in plan, each with the heights of ground that it applies to."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from navbake.geometry.arcs import ARC_REACH
+from navbake.geometry.up_axis import to_inner
+from navbake.jit.records import Records, layout
+from navbake.polymesh.carving.tolerances import ROUNDNESS, Measures
+from navbake.settings import Up
+from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
+from navbake.support.arrays import Floats
+
+OBSTACLE = -1
+PART_POINT = layout(
+    x="f8",
+    y="f8",
+    low="f8",  # The part applies to ground between these heights, here.
+    high="f8",
+    slope_x="f8",  # How both rise across the part.
+    slope_y="f8",
+    area="i8",  # The key of the area, or OBSTACLE.
+    size="i8",  # The number of points in its part. They follow each other, counter-clockwise.
+)
+
+
+class Stamp(NamedTuple):
+    """A shape that is cut into the mesh: an obstacle if it blocks, and an area if not."""
+
+    shape: Shape
+    blocks: bool
+
+
+def make_parts(stamp: Stamp, key: int, up: Up, measures: Measures) -> Records:
+    shape, radius = stamp.shape, measures.radius if stamp.blocks else 0.0
+    if isinstance(shape, Faces):
+        parts = _face_parts(to_inner(np.array(shape.triangles), up), measures, stamp.blocks)
+    else:
+        outlines, bottom, top = _upright_parts(shape, up, radius)
+        sizes = [len(outline) for outline in outlines]
+        parts = np.zeros(sum(sizes), PART_POINT)
+        parts["x"], parts["y"] = np.concatenate(outlines).T
+        parts["low"], parts["high"], parts["size"] = bottom, top, np.repeat(sizes, sizes)
+    parts["area"] = OBSTACLE if stamp.blocks else key
+    if stamp.blocks:
+        under, over = measures.height - measures.flush, -measures.flush
+    elif isinstance(shape, Faces):
+        under = over = measures.ground_error
+    else:
+        under, over = measures.climb + measures.flush, measures.flush
+    parts["low"] -= under
+    parts["high"] += over
+    return parts
+
+
+def _upright_parts(shape: Shape, up: Up, radius: float) -> tuple[list[Floats], float, float]:
+    """Convex outlines, and the heights of the bottom and the top."""
+    if isinstance(shape, Box):
+        centre, half = to_inner(np.array([shape.center, shape.half_extents]), up)
+        cos, sin = math.cos(math.radians(shape.yaw)), math.sin(math.radians(shape.yaw))
+        corners = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) * np.abs(half[:2])
+        return [centre[:2] + corners @ np.array([[cos, sin], [-sin, cos]])], centre[2] - half[2], centre[2] + half[2]
+    if isinstance(shape, Cylinder):
+        base = to_inner(np.array(shape.base), up)
+        return [base[:2] + _round_outline(shape.radius, radius)], base[2], base[2] + shape.height
+    if isinstance(shape, Prism):
+        rings = [np.array(ring) * (1, -1 if up == "y" else 1) for ring in (shape.outline, *shape.holes)]
+        return _convex_pieces(rings), shape.bottom, shape.top
+    raise TypeError(f"{shape!r} is no known shape.")
+
+
+def _round_outline(radius: float, clearance: float) -> Floats:
+    """A polygon round the circle, fine enough that once grown it is as true as any other round corner."""
+    excess = max((ARC_REACH - 1) * clearance, ROUNDNESS * radius) / (radius + clearance)
+    sides = 4 * math.ceil(math.pi / math.acos(1 / (1 + excess)) / 4)
+    angles = (np.arange(sides) + 0.5) * 2 * math.pi / sides
+    corner = radius / math.cos(math.pi / sides)
+    return np.column_stack([corner * np.cos(angles), corner * np.sin(angles)])
+
+
+def _convex_pieces(rings: list[Floats]) -> list[Floats]:
+    import shapely
+
+    polygon = shapely.Polygon(rings[0], rings[1:])
+    hull = polygon.convex_hull
+    pieces = hull if hull.area <= polygon.area * (1 + 1e-12) else shapely.constrained_delaunay_triangles(polygon)
+    outlines = shapely.get_exterior_ring(shapely.orient_polygons(shapely.get_parts(pieces)))
+    return [shapely.get_coordinates(outline)[:-1] for outline in outlines]
+
+
+def _face_parts(triangles: Floats, measures: Measures, blocks: bool) -> Records:
+    """An upright face has no ground on it, but blocks between its lowest and highest point."""
+    normal = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    triangles = np.where(normal[:, 2, None, None] < 0, triangles[:, ::-1], triangles)
+    upright = np.abs(normal[:, 2]) <= measures.width * np.ptp(triangles, axis=1).max(axis=1)
+    parts = np.zeros(triangles.shape[:2], PART_POINT)
+    parts["x"], parts["y"], heights = triangles.transpose(2, 0, 1)
+    parts["low"] = np.where(upright[:, None], heights.min(axis=1, keepdims=True), heights)
+    parts["high"] = np.where(upright[:, None], heights.max(axis=1, keepdims=True), heights)
+    slopes = -normal[:, :2] / np.where(upright, np.inf, normal[:, 2])[:, None]
+    parts["slope_x"], parts["slope_y"], parts["size"] = slopes[:, :1], slopes[:, 1:], 3
+    return parts.compress(blocks | ~upright, axis=0).ravel()

@@ -1,0 +1,26 @@
+"""The arrays that make up a navigation mesh."""
+
+from typing import NamedTuple
+
+from navbake.support.arrays import Floats, Ints
+
+
+class MeshData(NamedTuple):
+    """Convex polygons and the ground under them, in the inner frame (Z up). Never changed once built.
+
+    Adjacency is in plan. A polygon may have corners in a straight line, where its neighbour changes. Heights come
+    from `ground`, which may jump at a step, within a polygon or between two.
+    """
+
+    vertices: Floats
+    """(vertices, 3). At a step, the height is that of one of the polygons that meet there."""
+    corner_start: Ints
+    """(polygons + 1,). Polygon p has the corners from corner_start[p] up to corner_start[p + 1]."""
+    corner_vertex: Ints
+    """(corners,). Vertex ids, counter-clockwise from above."""
+    corner_neighbour: Ints
+    """(corners,). The polygon across the edge from this corner to the next, or -1 at the outline."""
+    ground_start: Ints
+    """(polygons + 1,). Polygon p has the ground triangles from ground_start[p] up to ground_start[p + 1]."""
+    ground: Floats
+    """(triangles, 3, 3), counter-clockwise from above. A polygon's triangles tile it in plan, up to rounding."""

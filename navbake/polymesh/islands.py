@@ -1,0 +1,31 @@
+"""Finds the parts of a mesh that no path joins."""
+
+import numpy as np
+
+from navbake.geometry.union_find import root, separate, unite
+from navbake.jit import kernel
+from navbake.polymesh.data import MeshData
+from navbake.polymesh.select import plan_areas
+from navbake.support.arrays import Ints
+
+
+def label_islands(data: MeshData) -> Ints:
+    """The island of each polygon. Islands are numbered from 0, by falling area in plan."""
+    lowest = np.empty(len(data.corner_start) - 1, np.int32)
+    _find_lowest_joined(data.corner_start, data.corner_neighbour, lowest)
+    firsts = np.flatnonzero(lowest == np.arange(len(lowest)))
+    areas = np.bincount(lowest, plan_areas(data))[firsts]
+    labels = np.empty(len(lowest), np.int32)
+    labels[firsts[np.argsort(-areas, kind="stable")]] = np.arange(len(firsts))
+    return labels[lowest]
+
+
+@kernel
+def _find_lowest_joined(corner_start: Ints, corner_neighbour: Ints, lowest: Ints) -> None:
+    separate(lowest)
+    for polygon in range(len(lowest)):
+        for corner in range(corner_start[polygon], corner_start[polygon + 1]):
+            if corner_neighbour[corner] > polygon:
+                unite(lowest, polygon, corner_neighbour[corner])
+    for polygon in range(len(lowest)):
+        lowest[polygon] = root(lowest, polygon)

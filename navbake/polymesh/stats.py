@@ -1,0 +1,59 @@
+"""A mesh in a few figures."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from navbake.geometry.up_axis import to_level
+from navbake.polymesh.data import MeshData
+from navbake.polymesh.select import plan_areas
+from navbake.polymesh.topology import next_corners
+from navbake.settings import Point, Up
+from navbake.support.arrays import Floats, Ints
+
+_SLIVER = 400
+
+
+@dataclass(frozen=True)
+class Stats:
+    """The size of a mesh."""
+
+    polygons: int
+    vertices: int
+    triangles: int
+    """Ground triangles, as `NavMesh.triangles` gives them."""
+    islands: int
+    area: float
+    """In plan, with every floor counted."""
+    island_areas: tuple[float, ...]
+    """The area of each island, largest first."""
+    bounds: tuple[Point, Point]
+    """Lowest and highest corner of the box round the ground, in the level's own frame."""
+    slivers: int = field(default=0, kw_only=True)
+    """Polygons so thin that the square of their perimeter is over 400 times their area: a strip of about 100 to 1."""
+
+
+def measure(data: MeshData, islands: Ints, up: Up) -> Stats:
+    if not len(islands):
+        return Stats(0, 0, 0, 0, 0.0, (), ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0)))
+    polygon_areas = plan_areas(data)
+    areas = np.bincount(islands, polygon_areas)
+    points = data.ground.reshape(-1, 3)
+    box = np.array([[points[:, axis].min(), points[:, axis].max()] for axis in range(3)]).T
+    low, high = np.sort(to_level(box, up), axis=0).tolist()
+    return Stats(
+        polygons=len(islands),
+        vertices=len(data.vertices),
+        triangles=len(data.ground),
+        islands=len(areas),
+        area=float(areas.sum()),
+        island_areas=tuple(areas.tolist()),
+        bounds=(tuple(low), tuple(high)),
+        slivers=int((_perimeters(data) ** 2 > _SLIVER * polygon_areas).sum()),
+    )
+
+
+def _perimeters(data: MeshData) -> Floats:
+    corners = data.vertices[data.corner_vertex, :2]
+    lengths = np.linalg.norm(corners[next_corners(data.corner_start)] - corners, axis=1)
+    return np.add.reduceat(lengths, data.corner_start[:-1])

@@ -1,0 +1,49 @@
+"""How the corners of polygons follow each other, and meet across edges."""
+
+import numpy as np
+
+from navbake.jit import helper, kernel
+from navbake.polymesh.data import MeshData
+from navbake.support.arrays import Ints
+
+
+def owners(start: Ints) -> Ints:
+    """The polygon of each corner or ground triangle, given where each polygon's share starts."""
+    return np.repeat(np.arange(len(start) - 1, dtype=np.int32), np.diff(start))
+
+
+def next_corners(corner_start: Ints) -> Ints:
+    """The corner that follows each one, counter-clockwise."""
+    following = np.arange(1, corner_start[-1] + 1, dtype=np.int32)
+    following[corner_start[1:] - 1] = corner_start[:-1]
+    return following
+
+
+def twin_corners(data: MeshData) -> Ints:
+    """The corner whose edge is each corner's edge reversed; -1 at the outline, or where the two sides disagree."""
+    twins = np.full(len(data.corner_vertex), -1, np.int32)
+    _pair_edges(data, twins)
+    return twins
+
+
+@helper
+def following(corner_start: Ints, polygon: int, corner: int) -> int:
+    return corner + 1 if corner + 1 < corner_start[polygon + 1] else corner_start[polygon]
+
+
+@kernel
+def _pair_edges(data: MeshData, twins: Ints) -> None:
+    start, vertex, neighbour = data.corner_start, data.corner_vertex, data.corner_neighbour
+    for polygon in range(len(start) - 1):
+        for corner in range(start[polygon], start[polygon + 1]):
+            other = neighbour[corner]
+            if other < 0 or other == polygon or twins[corner] >= 0:
+                continue
+            if start[other + 1] - start[other] > start[polygon + 1] - start[polygon]:
+                continue  # Searching only the smaller of the two keeps the whole linear.
+            end = vertex[following(start, polygon, corner)]
+            for twin in range(start[other], start[other + 1]):
+                is_reversed = vertex[twin] == end and vertex[following(start, other, twin)] == vertex[corner]
+                if is_reversed and neighbour[twin] == polygon and twins[twin] < 0:
+                    twins[corner], twins[twin] = twin, corner
+                    break

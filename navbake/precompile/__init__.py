@@ -1,0 +1,1 @@
+"""Fills the kernel cache ahead of use."""

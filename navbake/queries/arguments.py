@@ -1,0 +1,99 @@
+"""Checks the points and options that queries are given."""
+
+import reprlib
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navbake.errors import QueryError, SettingsError
+from navbake.settings import checked_number
+from navbake.support.arrays import Floats
+
+LARGEST_COORDINATE = 1e15
+"""Beyond this, floats cannot tell places apart that are a tenth of a unit from each other."""
+_FLOAT = np.dtype(np.float64)
+_RANGE = f"coordinates must be finite, and within {LARGEST_COORDINATE:g}"
+
+
+def as_numbers(value: object) -> Floats | None:
+    """The value as an array of floats, or None if it holds anything else, such as text."""
+    try:
+        array = np.asarray(value)
+        return array.astype(np.float64, copy=False) if array.dtype.kind in "fiuO" else None
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def three_numbers(name: str, value: ArrayLike) -> Floats:
+    """A point whose range is still to be checked."""
+    point = value if type(value) is np.ndarray and value.dtype is _FLOAT else as_numbers(value)
+    if point is None or point.shape != (3,):
+        raise QueryError(f"{name} is {reprlib.repr(value)}; it must be three numbers, such as (0, 0, 0).")
+    return point
+
+
+def checked_point(name: str, value: ArrayLike) -> tuple[float, float, float]:
+    x, y, z = three_numbers(name, value).tolist()
+    if not (abs(x) <= LARGEST_COORDINATE and abs(y) <= LARGEST_COORDINATE and abs(z) <= LARGEST_COORDINATE):
+        raise QueryError(f"{name} is {(x, y, z)}; {_RANGE}.")
+    return x, y, z
+
+
+def checked_points(name: str, value: ArrayLike, *, allow_one: bool = False) -> Floats:
+    """A new (n, 3) array. Where one bare point is allowed, it stays (3,)."""
+    points = as_numbers(value)
+    if points is None:
+        raise QueryError(f"{name} is {reprlib.repr(value)}; it must be rows of three numbers.")
+    if points.shape == (0,):
+        return np.empty((0, 3))
+    if allow_one and points.shape == (3,):
+        return np.array(checked_point(name, points))
+    if points.ndim != 2 or points.shape[1] != 3:
+        raise QueryError(f"{name} has shape {points.shape}; it must be (n, 3): rows of three numbers.")
+    if not np.abs(points).max(initial=0.0) <= LARGEST_COORDINATE:
+        index = int(np.argmin((np.abs(points) <= LARGEST_COORDINATE).all(axis=1)))
+        raise QueryError(f"{name}[{index}] is {tuple(points[index].tolist())}; {_RANGE}.")
+    return np.array(points, order="C")
+
+
+def paired(starts: Floats, goals: Floats) -> Floats:
+    """Checked starts and goals as (n, 2, 3). Either may be one bare point that all share."""
+    if starts.ndim == goals.ndim == 2 and len(starts) != len(goals):
+        raise QueryError(f"There are {len(starts)} starts and {len(goals)} goals; give as many of each.")
+    return np.stack(np.broadcast_arrays(np.atleast_2d(starts), np.atleast_2d(goals)), axis=1)
+
+
+def checked_places(name: str, value: ArrayLike) -> Floats:
+    """One or more points as (n, 3), or plan pairs as (n, 2). Only a grid takes pairs."""
+    points = as_numbers(value)
+    if points is None or points.ndim not in (1, 2) or points.shape[-1] != 2:
+        return checked_points(name, value, allow_one=True).reshape(-1, 3)
+    if not np.abs(points).max(initial=0.0) <= LARGEST_COORDINATE:
+        raise QueryError(f"{name} is {reprlib.repr(value)}; {_RANGE}.")
+    return np.array(points).reshape(-1, 2)
+
+
+def checked_place(name: str, value: ArrayLike) -> tuple[float, ...]:
+    """A point, or a plan pair."""
+    point = as_numbers(value)
+    if point is None or point.shape != (2,):
+        return checked_point(name, value)
+    return tuple(checked_places(name, value)[0].tolist())
+
+
+def checked_count(name: str, value: object) -> int:
+    if not isinstance(value, int | np.integer) or isinstance(value, bool) or value < 0:
+        raise QueryError(f"{name} is {reprlib.repr(value)}; it must be a whole number, 0 or more.")
+    return int(value)
+
+
+def off_surface(name: str, point: ArrayLike) -> QueryError:
+    shown = tuple(np.asarray(point).tolist())
+    return QueryError(f"{name} is {shown}, which is off the surface; take its closest_point first.")
+
+
+def checked_length(name: str, value: object) -> float:
+    try:
+        return min(checked_number(name, value, allow_zero=True), 4 * LARGEST_COORDINATE)
+    except SettingsError as error:
+        raise QueryError(str(error)) from None

@@ -1,0 +1,1 @@
+"""Utilities that know nothing of navigation: files, text, threads, warnings and progress."""

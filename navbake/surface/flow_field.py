@@ -1,0 +1,142 @@
+"""A flow field: the way to the cheapest of some goals, from everywhere at once."""
+
+import functools
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from navbake.errors import QueryError
+from navbake.jit.records import Records
+from navbake.queries.arguments import as_numbers, checked_points
+from navbake.queries.flow import READING, Flow
+from navbake.support.arrays import Flags, Floats, Ints
+
+if TYPE_CHECKING:
+    from navbake.surface.surface import Surface
+
+_PLAN_AXES = {"y": slice(0, 3, 2), "z": slice(0, 2)}
+
+
+class Solution(Protocol):
+    """The result of one search. It is read with the surface's lock held, and only in the world that it was made for."""
+
+    @property
+    def links(self) -> tuple[Any, ...]:
+        """The handles that a reading's `link` is an index into."""
+
+    def read(self, points: Floats, places: Ints | None, readings: Records) -> None:
+        """Fills in a READING for each of (n, 3) points. See `FlowField._read_placed` for `places`."""
+
+
+class _Search(NamedTuple):
+    world: object
+    solution: Solution
+
+
+class FlowField(ABC):
+    """The way to the cheapest goal from every point of a surface. Get one from `Surface.flow_field`.
+
+    It follows its surface: the first read after a change searches again. It is safe from any number of threads.
+    """
+
+    def __init__(self, surface: "Surface", goals: ArrayLike) -> None:
+        """Searches at once, so a subclass calls this last."""
+        self._surface = surface
+        self._goals = self._checked("goals", goals)[0].reshape(-1, 3)
+        if not len(self._goals):
+            raise QueryError("goals is empty; give one point, or (n, 3) points to reach the cheapest of.")
+        self._goals.setflags(write=False)
+        self._last: _Search | None = None
+        self.refresh()
+
+    @property
+    def surface(self) -> "Surface":
+        return self._surface
+
+    @property
+    def goals(self) -> Floats:
+        """(n, 3), as they were asked for; read-only. Nothing leads to one while it is off the surface."""
+        return self._goals
+
+    @property
+    def stale(self) -> bool:
+        """Whether the surface has changed since the last search, so that the next read will search again."""
+        with self._surface._lock:
+            return self._last is None or self._last.world != self._world()
+
+    def refresh(self) -> None:
+        """Searches now if the field is stale, which spares the next read the time."""
+        with self._surface._lock:
+            self._solution()
+
+    def read(self, points: ArrayLike) -> Flow:
+        """All that the field says at one point, or at each of (n, 3)."""
+        asked, in_pairs = self._checked("points", points)
+        readings, links = self._read_placed(asked.reshape(-1, 3), None)
+        return Flow(readings.reshape(asked.shape[:-1]), links, _PLAN_AXES[self._surface.up] if in_pairs else slice(3))
+
+    def directions(self, points: ArrayLike) -> Floats:
+        """The unit vector to walk along from each point. It is zero at a goal, and where none can be reached."""
+        return self.read(points).directions
+
+    def costs(self, points: ArrayLike) -> Floats:
+        """The cost from each point to its cheapest goal. It is infinite where none can be reached."""
+        return self.read(points).costs
+
+    def reachable(self, points: ArrayLike) -> Flags:
+        return self.read(points).reachable
+
+    def __repr__(self) -> str:
+        count = len(self._goals)
+        return f"<FlowField to {count} goal{'s' * (count != 1)}{', stale' * self.stale}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy searches again, in the copy of the surface that it is to follow."""
+        return functools.partial(type(self._surface).flow_field, **self._keywords()), (self._surface, self._goals)
+
+    def _read_placed(self, points: Floats, places: Ints | None) -> tuple[Records, tuple[Any, ...]]:
+        """A READING for each of (n, 3) checked, C-contiguous points, and the links that those number.
+
+        `places` spares looking the points up. It has the live polygon of each on a mesh, or -1 where that is not
+        known. Hold the surface's lock from finding them until this returns.
+        """
+        readings = np.empty(len(points), READING)
+        with self._surface._lock:
+            solution = self._solution()
+            solution.read(points, places, readings)
+        return readings, solution.links
+
+    @abstractmethod
+    def _search(self) -> Solution:
+        """Searches from `goals`, in the surface as it is now. The lock is held, and the ledger is settled."""
+
+    @abstractmethod
+    def _keywords(self) -> dict[str, Any]:
+        """Those that `flow_field` was given."""
+
+    def _lifted(self, pairs: Floats) -> Floats | None:
+        """(n, 2) plan pairs as (n, 3) points, on a surface that takes pairs."""
+        return None
+
+    def _world(self) -> object:
+        """Equal for as long as the surface is the same. An open block's edits count, though they have no revision."""
+        ledger = self._surface._ledger
+        return self._surface.revision, [(entry, entry._spec, old) for entry, old in ledger._journal]
+
+    def _solution(self) -> Solution:
+        self._surface._ledger.settle()
+        last, world = self._last, self._world()
+        if last is None or last.world != world:
+            last = self._last = _Search(world, self._search())
+        return last.solution
+
+    def _checked(self, name: str, value: ArrayLike) -> tuple[Floats, bool]:
+        """(n, 3) points or one bare point, and whether they were given as pairs."""
+        numbers = as_numbers(value)
+        if numbers is not None and numbers.ndim in (1, 2) and numbers.shape[-1] == 2:
+            lifted = self._lifted(numbers.reshape(-1, 2))
+            if lifted is not None:
+                return checked_points(name, lifted.reshape(*numbers.shape[:-1], 3), allow_one=True), True
+        return checked_points(name, value if numbers is None else numbers, allow_one=True), False

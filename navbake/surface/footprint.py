@@ -1,0 +1,103 @@
+"""A blocker seen from above, for the checks that need no carving."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from navbake.geometry.plan import segment_distance
+from navbake.jit import kernel
+from navbake.settings import Up
+from navbake.shapes import Box, Cylinder, Prism, Shape
+from navbake.support.arrays import Flags, Floats
+
+Circle = tuple[float, float, float]
+"""Its centre in plan, and its radius."""
+
+
+class Outline(NamedTuple):
+    """All that lies within `radius` of a shapely geometry of plan pairs, between two heights."""
+
+    core: Any
+    radius: float
+    bottom: float
+    top: float
+    up: Up
+
+    def holds(self, points: Floats) -> Flags:
+        heights = points[:, _height_axis(self.up)]
+        within = shapely.dwithin(self.core, shapely.points(in_plan(points, self.up)), self.radius)
+        return np.asarray(within & (self.bottom <= heights) & (heights <= self.top))
+
+    def misses(self, trail: Any, margin: float) -> bool:
+        return not shapely.dwithin(trail, self.core, self.radius + margin)
+
+
+def outline_of(shape: Shape, up: Up) -> Outline:
+    axis = _height_axis(up)
+    if isinstance(shape, Cylinder):
+        bottom = shape.base[axis]
+        return Outline(
+            shapely.Point(in_plan(np.array(shape.base), up)), shape.radius, bottom, bottom + shape.height, up
+        )
+    if isinstance(shape, Prism):
+        return Outline(shapely.Polygon(shape.outline, shape.holes), 0.0, shape.bottom, shape.top, up)
+    assert isinstance(shape, Box)
+    angle = math.radians(-shape.yaw if up == "y" else shape.yaw)  # About Y, a turn takes z towards x.
+    turn = np.array([(math.cos(angle), math.sin(angle)), (-math.sin(angle), math.cos(angle))])
+    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * in_plan(np.array(shape.half_extents), up)
+    middle, half = shape.center[axis], shape.half_extents[axis]
+    core = shapely.Polygon(corners @ turn + in_plan(np.array(shape.center), up))
+    return Outline(core, 0.0, middle - half, middle + half, up)
+
+
+class Trail(NamedTuple):
+    """Points and segments in plan."""
+
+    geometry: Any
+    segments: Floats
+    """The same as (n, 2, 2), with each point as a segment of no length."""
+
+    def is_clear_of(self, shape: Shape, circle: Circle, up: Up, margin: float) -> bool:
+        """Most blockers are far off, which the circle round them shows without shapely."""
+        x, y, radius = circle
+        return _distance_to(self.segments, x, y) > radius + margin or outline_of(shape, up).misses(
+            self.geometry, margin
+        )
+
+
+@kernel
+def _distance_to(segments: Floats, x: float, y: float) -> float:
+    least = math.inf
+    for each in segments:
+        least = min(least, segment_distance(x, y, each[0, 0], each[0, 1], each[1, 0], each[1, 1]))
+    return least
+
+
+def circle_round(shape: Shape, up: Up) -> Circle:
+    across = 3 - _height_axis(up)
+    if isinstance(shape, Cylinder):
+        return shape.base[0], shape.base[across], shape.radius
+    if isinstance(shape, Box):
+        return shape.center[0], shape.center[across], math.hypot(shape.half_extents[0], shape.half_extents[across])
+    assert isinstance(shape, Prism)
+    x, y = shape.outline[0]
+    return x, y, max(math.dist((x, y), corner) for corner in shape.outline)
+
+
+def trail_of(points: Floats, segments: Floats, up: Up) -> Trail:
+    """Of points, (n, 3), and segments, (n, 2, 3)."""
+    lines = in_plan(segments, up)
+    is_point = (lines[:, 0] == lines[:, 1]).all(axis=1)
+    spots = shapely.points(np.concatenate([in_plan(points, up), lines[is_point, 0]]))
+    geometry = shapely.GeometryCollection([*spots, *shapely.linestrings(lines[~is_point])])
+    return Trail(geometry, np.concatenate([lines, np.repeat(in_plan(points, up)[:, None], 2, axis=1)]).copy())
+
+
+def in_plan(points: Floats, up: Up) -> Floats:
+    return points[..., ::2] if up == "y" else points[..., :2]
+
+
+def _height_axis(up: Up) -> int:
+    return 1 if up == "y" else 2

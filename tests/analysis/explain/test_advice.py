@@ -1,0 +1,92 @@
+"""What the advice says to do to the level opens the route, for the agent as it is."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import navbake as nb
+from fixtures import cases
+from fixtures.placement import Placement
+from fixtures.shapes import block, box, plane, profile
+from tests.analysis.explain.asking import WIDE, Question, named_level, partition
+from tests.cases.baked import PERSON, placements
+
+FLOOR = {"Floor": box((0, 10), (-0.2, 0), (0, 6))}
+ROOMS = (2, 0, 3), (8, 0, 3)
+UP_THE_RAMP = (2, 0, 5), (13, 2, 5)
+# The scene for a size, the size that fails, the ends, the agent, the advice, and the size that follows from it.
+MENDS = {
+    "door": (cases.doorway, 0.96, ROOMS, WIDE, r"Widen it by ([\d.]+)", lambda by: 0.96 + by),
+    "lip": (cases.ramp_to_platform, 0.453, UP_THE_RAMP, PERSON, r"Lower it by ([\d.]+)", lambda by: 0.453 - by),
+    "lintel": (cases.lintel, 1.747, ((1, 0, 1), (9, 0, 1)), PERSON, r"Raise it by ([\d.]+)", lambda by: 1.747 + by),
+    "ramp": (cases.steep_ramp, 50, None, PERSON, r"Flatten it to ([\d.]+)", float),
+    "gap": (cases.planks, 0.35, ((1, 0, 2), (10, 0, 2)), PERSON, r"Close it to ([\d.]+)", float),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("placement", placements(1))
+@pytest.mark.parametrize("case", MENDS)
+def test_the_change_to_the_level_opens_the_route(case, placement):
+    build, size, ends, agent, words, mended = MENDS[case]
+
+    def ask(size):
+        scene = build(size)
+        return Question(scene, ends or ((2, 0, 2), (11, scene["Ramp"][..., 1].max(), 2)), agent, placement=placement)
+
+    advised = float(re.search(words, ask(size).answer.advice)[1])
+    assert ask(mended(advised)).answer.cause == "none"
+
+
+@pytest.mark.parametrize("placement", placements(1))
+def test_the_doorway_that_is_advised_for_a_wall(placement):
+    advice = Question(FLOOR | partition("Wall", 5, 6), ROOMS, placement=placement).answer.advice
+    width, height = map(float, re.search(r"doorway ([\d.]+) wide and ([\d.]+) high", advice).groups())
+    assert (
+        Question(FLOOR | partition("Wall", 5, 6, (3, width, height)), ROOMS, placement=placement).answer.cause == "none"
+    )
+
+
+def test_no_setting_is_advised_that_breaks_the_route_elsewhere():
+    """The door needs a radius under 0.2, which no longer bridges the cracks between the planks."""
+    planks = {f"Plank_{n}": box((10.2 + n, 11 + n), (-0.2, 0), (0, 6)) for n in range(6)}
+    answer = Question(FLOOR | partition("Wall", 5, 6, (3, 0.4)) | planks, ((2, 0, 3), (15.6, 0, 3)), WIDE).answer
+    assert (answer.cause, answer.settings) == ("narrow", {})
+    assert "radius" not in answer.advice
+
+
+def heap_of_things(generator):
+    """Boxes, ramps, sheets and loose triangles, through each other and over a floor."""
+    scene = {"Floor": plane((0, 12), 0, (0, 12))}
+    for index in range(8):
+        (width, depth), y, rise = generator.uniform(0.1, 6, 2), generator.choice([0, 0, 1.3]), generator.uniform(0.1, 3)
+        shapes = [
+            box((0, width), (y, y + rise), (0, depth)),
+            block(profile([(0, y), (width, y + rise)], (0, depth)), 0),
+            plane((0, width), y + rise / 2, (0, depth)),
+            generator.uniform(0, 4, (2, 3, 3)),
+        ]
+        placement = Placement(generator.uniform(0, 360), tuple(generator.uniform(0, 12, 3) * (1, 0, 1)))
+        scene[f"Thing_{index}"] = placement.to_world(shapes[generator.integers(4)])
+    return scene
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_advice_joins_any_two_islands(seed):
+    generator = np.random.default_rng(seed)
+    scene = heap_of_things(generator) | {"Raft": plane((14, 17), 0.6, (0, 3))}
+    agent = replace(PERSON, radius=generator.choice([0, 0.3, 0.5]), climb=generator.choice([0, 0.4, 1.2]))
+    mesh = nb.bake(named_level(scene), agent)
+    points = mesh.random_points(200)
+    asked = Question(
+        scene, generator.choice(points[np.unique(mesh.islands_at(points), return_index=True)[1]], 2, False), agent
+    )
+    assert asked.answer.cause != "none"
+    assert asked.is_opened_by_advice()
+
+
+def test_the_ramp_that_is_advised_for_a_cliff():
+    scene, ends, agent = FLOOR | {"Cliff": box((8, 10), (0, 3), (0, 6))}, ((1, 0, 3), (9, 3, 3)), nb.Agent(slope=30)
+    run = float(re.search(r"ramp at least ([\d.]+) long", Question(scene, ends, agent).answer.advice)[1])
+    assert run == pytest.approx(3 / np.tan(np.radians(30)), abs=0.01)

@@ -1,0 +1,190 @@
+"""Carving against plane geometry and against baking, and the live network against one that is built afresh."""
+
+import itertools
+
+import numpy as np
+import pytest
+import shapely
+
+import navbake as nb
+from fixtures.placement import Placement
+from fixtures.scene import soup_level
+from fixtures.shapes import box, plane, profile
+from navbake.polymesh.carving import carver as terrain_module
+from navbake.polymesh.carving.carver import Stamp
+from navbake.polymesh.carving.compose import compose
+from navbake.polymesh.islands import label_islands
+from navbake.polymesh.select import plan_areas
+from navbake.polymesh.validate.validate import validate
+from navbake.shapes import Box, Cylinder, Faces, Prism
+from tests.baker.soups import random_soup
+from tests.baker.yards import random_yard
+from tests.polymesh.carving.terrains import footprint, plan_of, random_shape, terrain_of, under
+
+PERSON = nb.Agent(0.3, 1.8, 0.4)
+
+
+def carved(mesh, obstacles=(), areas=()):
+    terrain = terrain_of(mesh)
+    stamps = [Stamp(shape, False) for shape in areas] + [Stamp(shape, True) for shape in obstacles]
+    terrain.apply(dict(enumerate(stamps)))
+    snapshot = terrain.snapshot()
+    validate(snapshot.data)
+    return snapshot
+
+
+def scattered_shapes(seed, count, size=36):
+    generator = np.random.default_rng(seed)
+    return [random_shape(generator, x, 0, z) for x, z in generator.uniform(0, size, (count, 2))]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_obstacles_take_the_radius_and_little_more(seed):
+    mesh, shapes = nb.bake(soup_level(random_yard(seed)[0]), PERSON), scattered_shapes(seed, 25)
+    data = carved(mesh, shapes).data
+    before, after = plan_of(mesh._data, under(mesh._data, 0.5)), plan_of(data, under(data, 0.5))
+    taken = shapely.union_all([footprint(shape) for shape in shapes])
+    assert after.distance(taken) >= 0.3
+    assert (after - before).area < 1e-6
+    assert (before - taken.buffer(1.04 * 0.3, quad_segs=64) - after).area < 1e-6
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_area_borders_are_exact(seed):
+    mesh = nb.bake(soup_level(random_yard(seed)[0]), PERSON)
+    shapes = [shape for shape in scattered_shapes(seed, 30) if not isinstance(shape, Cylinder)]
+    snapshot = carved(mesh, areas=shapes)
+    ground = plan_of(mesh._data, under(mesh._data, 0.5))
+    assert plan_areas(snapshot.data).sum() == pytest.approx(mesh.stats().area)
+    for key, shape in enumerate(shapes):
+        covered = plan_of(snapshot.data, under(snapshot.data, 0.5) & [key in areas for areas in snapshot.areas])
+        assert covered.symmetric_difference(ground & footprint(shape)).area < 1e-4
+
+
+def test_a_round_area_and_one_with_a_hole():
+    mesh = nb.bake(soup_level(plane((0, 20), 0, (0, 20))))
+    frame = shapely.box(10, 10, 16, 18) - shapely.box(12, 12, 14, 14)
+    snapshot = carved(mesh, areas=[Cylinder((5, 0, 5), 3, 1), Prism(frame, 0, 1)])
+    areas = np.bincount([(*areas, 2)[0] for areas in snapshot.areas], plan_areas(snapshot.data))
+    assert areas[:2] == pytest.approx([9 * np.pi, 44], rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("bottom", "top", "floors"),
+    [(0, 0.05, [0]), (1.7, 2, [0]), (1.8, 3, []), (-1, 0, []), (3, 4, [3]), (1, 3.1, [0, 3]), (4.8, 6, [])],
+)
+def test_an_obstacle_takes_only_the_floors_whose_headroom_it_touches(bottom, top, floors):
+    mesh = nb.bake(soup_level(np.concatenate([plane((0, 9), height, (0, 9)) for height in (0, 3)])), PERSON)
+    data = carved(mesh, [Prism([(3, 3), (6, 3), (6, 6), (3, 6)], bottom, top)]).data
+    areas = np.bincount(~under(data, 1), plan_areas(data))
+    assert [height for height, area in zip((0, 3), areas, strict=True) if area < 70] == floors
+
+
+def ramp_and_bridge():
+    """A floor, a ramp that rises over it to a deck, and the height of the ramp by x."""
+    knots = [(4, 0), (14, 4), (24, 4)]
+    return np.concatenate([plane((0, 24), 0, (0, 12)), profile(knots, (3, 9))]), np.transpose(knots)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_carving_leaves_the_ground_that_baking_the_shape_in_does(seed):
+    generator, placement = np.random.default_rng(seed), Placement.random(seed)
+    level, ramp = ramp_and_bridge()
+    x, z, half = generator.uniform(2, 22), generator.uniform(2, 10), generator.uniform(0.2, 2, 3)
+    y = generator.choice([0, np.interp(x, *ramp)]) + generator.uniform(-0.1, 3)
+    solid = box(*((middle - size, middle + size) for middle, size in zip((x, y, z), half, strict=True)))
+    soup = placement.to_world(np.concatenate([level, solid]))
+    faces, barred = np.arange(3 * len(soup)).reshape(-1, 3), np.arange(len(soup)) >= len(level)
+    baked_in = nb.bake(nb.Level(soup.reshape(-1, 3), faces, unwalkable=barred), PERSON)
+    plain = nb.bake(soup_level(soup[~barred]), PERSON)
+    data = carved(plain, [Box(placement.to_world((x, y, z)), half, placement.turn)]).data
+    carved_out = nb.NavMesh(data, up="y", agent=PERSON, settings=plain.settings)
+    for one, other in (baked_in, carved_out), (carved_out, baked_in):
+        corners = one.triangles().reshape(-1, 3)
+        # Round corners and simplifying are each allowed 3.5% of the radius; a narrow wedge moves further.
+        assert np.quantile(np.linalg.norm(other.closest_points(corners) - corners, axis=1), 0.95) < 0.07 * 0.3
+    assert carved_out.stats().area == pytest.approx(baked_in.stats().area, abs=0.1)
+
+
+def test_faces_mark_only_the_ground_that_lies_on_them():
+    mud = profile([(8, 0), (10, 1), (12, 0)], (0, 10))
+    level = np.concatenate([plane((0, 8), 0, (0, 10)), mud, plane((12, 20), 0, (0, 10)), plane((0, 20), 4, (0, 10))])
+    snapshot = carved(nb.bake(soup_level(level)), areas=[Faces(mud)])
+    assert plan_areas(snapshot.data)[[bool(areas) for areas in snapshot.areas]].sum() == pytest.approx(36, abs=0.01)
+
+
+def same_mesh(one, other):
+    return all(np.array_equal(mine, theirs) for mine, theirs in zip(one, other, strict=True))
+
+
+def live_islands(network):
+    """The live island of each polygon, in the order of `compose`."""
+    ground = network.ground
+    live = np.unique(np.concatenate([ground.owner[first:end] for first, end in ground.pieces]))
+    polygons = np.sort(ground.polygons[live], order=["base", "ordinal"])
+    islands = polygons["label"]
+    while (ground.labels[islands, 0] != islands).any():
+        islands = ground.labels[islands, 0]
+    return islands
+
+
+def churn(mesh, seed, changes):
+    """Makes random changes, and checks after each that the live network is as a fresh one."""
+    generator, terrain, stamps = np.random.default_rng(seed), terrain_of(mesh), {}
+    spots = mesh.triangles().mean(axis=1)
+    for _ in range(changes):
+        batch = {}
+        for key in generator.integers(12, size=generator.integers(1, 4)).tolist():
+            shape = random_shape(generator, *spots[generator.integers(len(spots))])
+            batch[key] = None if generator.random() < 0.3 else Stamp(shape, key % 3 > 0)
+        terrain.apply(batch)
+        stamps |= batch
+        data = compose(terrain.network)
+        if len(data.ground):
+            validate(data)
+            pairs = set(zip(label_islands(data).tolist(), live_islands(terrain.network).tolist(), strict=True))
+            assert len(pairs) == len(dict(pairs)) == len({island for _, island in pairs})
+    direct = terrain_of(mesh)
+    direct.apply(dict(sorted(stamps.items(), reverse=True)))
+    assert same_mesh(compose(terrain.network), compose(direct.network))
+    terrain.apply(dict.fromkeys(stamps))
+    assert same_mesh(compose(terrain.network), compose(terrain_of(mesh).network))
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3, 4, 6, 7, 8, 9])
+@pytest.mark.parametrize("radius", [0.0, 0.3])
+def test_any_history_ends_in_the_same_network(seed, radius):
+    churn(nb.bake(soup_level(random_soup(seed)), nb.Agent(radius=radius), cell_size=0.2), seed, 15)
+
+
+def test_far_from_the_origin():
+    churn(nb.bake(soup_level(random_yard(0)[0] + np.array([5e5, 0, 5e6])), PERSON), 0, 25)
+
+
+def test_waste_is_cleared_away(monkeypatch):
+    monkeypatch.setattr(terrain_module, "_LEAST_WASTE", 0)
+    mesh = nb.bake(soup_level(plane((0, 10), 0, (0, 10))))
+    churn(mesh, 0, 30)
+    terrain = terrain_of(mesh)
+    for step in range(400):
+        terrain.apply({0: Stamp(Box((5 + step / 400, 0, 5), (1, 1, 1)), True)})
+    assert len(terrain.network.corners) < 5000
+
+
+def test_towers_on_a_grid_share_edges_exactly():
+    mesh = nb.NavMesh.from_polygons([(0, 0, 0), (12, 0, 0), (12, 0, 12), (0, 0, 12)], [[0, 1, 2], [0, 2, 3]])
+    cells = np.argwhere(np.random.default_rng(0).random((12, 12)) < 0.45)
+    data = carved(mesh, [Box((x + 0.5, 0.5, z + 0.5), (0.5, 0.5, 0.5)) for x, z in cells]).data
+    free = shapely.box(0, 0, 12, 12) - shapely.union_all(shapely.box(*cells.T, *(cells + 1).T))
+    assert plan_areas(data).sum() == pytest.approx(free.area, abs=1e-3)
+    assert label_islands(data).max() + 1 == len(shapely.get_parts(free))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_path_along_a_shape_has_no_point_where_that_crosses_a_seam(seed):
+    place = Placement.random(seed)
+    mesh = nb.bake(soup_level(place.to_world(plane((0, 60), 0, (0, 10)))), PERSON)
+    mesh.add_area(Box(place.to_world((30, 0, 3)), (22, 1, 5), place.turn), cost=10)
+    path = mesh.find_path(*place.to_world([(2, 0, 4), (58, 0, 4)]))
+    assert place.to_scene(path.points)[:, ::2] == pytest.approx(np.array([(2, 4), (8, 8), (52, 8), (58, 4)]), abs=1e-4)
+    assert all(mesh.raycast(start, end).clear for start, end in itertools.pairwise(path.points))

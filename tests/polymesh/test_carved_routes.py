@@ -1,0 +1,83 @@
+"""Routes on baked meshes with obstacles and areas, against brute force on the polygons that result."""
+
+import itertools
+
+import numpy as np
+import pytest
+import shapely
+
+import navbake as nb
+from fixtures.scene import soup_level
+from fixtures.shapes import plane
+from tests.meshes import awkward_points, lifted, mesh_of, rectangle
+from tests.polymesh.carving.terrains import footprint, random_shape
+from tests.polymesh.dense import dense_costs
+from tests.polymesh.flow_field.following import scatter
+from tests.visibility import shortest_length
+
+
+def carved_floor(rng, obstacles):
+    mesh = nb.bake(soup_level(plane((0, 24), 0, (0, 24))), nb.Agent(0.3, 1.8, 0.4))
+    for x, z in rng.uniform(0, 24, (obstacles, 2)):
+        mesh.add_obstacle(random_shape(rng, x, 0, z))
+    return mesh
+
+
+def plans_of(mesh):
+    return [mesh.vertices[polygon[::-1], ::2] for polygon in mesh.polygons]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_paths_round_obstacles_are_shortest(seed):
+    rng = np.random.default_rng(seed)
+    mesh = carved_floor(rng, 8)
+    plans = plans_of(mesh)
+    region = shapely.union_all([shapely.Polygon(plan) for plan in plans])
+    for a, b in awkward_points(plans, rng, 12).reshape(-1, 2, 2):
+        truth = shortest_length(region, a, b)
+        for path in (mesh.find_path(lifted(a), lifted(b)), mesh.find_path(lifted(a), lifted([b, b]))):
+            assert (path.plan_length if path.complete else np.inf) == pytest.approx(truth, abs=1e-7)
+
+
+def test_a_path_goes_through_a_dead_end_to_pass_an_obstacle():
+    mesh = mesh_of([rectangle(0, 0, 4, 10), rectangle(4, 0, 8, 10)], agent=None)
+    mesh.add_obstacle(nb.Box((2, 0, 5), (3, 1, 1)))
+    assert mesh.find_path((2, 0, 0), (2, 0, 10)).plan_length == pytest.approx(12, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_areas_against_a_dense_graph(seed):
+    rng = np.random.default_rng(seed)
+    mesh, areas = carved_floor(rng, 3), []
+    for x, z in itertools.product((6, 18), repeat=2):
+        shape = nb.Box((x, 0, z), (rng.uniform(0.1, 4), 1, 4), rng.uniform(0, 90))
+        areas.append((footprint(shape), mesh.add_area(shape, cost=rng.choice([0.4, 2, 10])).cost))
+    plans, points = plans_of(mesh), mesh.random_points(8, seed=seed)
+    costs = [next((c for area, c in areas if area.contains(shapely.Point(plan.mean(axis=0)))), 1) for plan in plans]
+    truth = dense_costs(plans, costs, points[:, ::2]).ravel()
+    paths, joined = mesh.find_paths(points.repeat(8, axis=0), np.tile(points, (8, 1))), np.isfinite(truth)
+    assert paths.complete.tolist() == joined.tolist()
+    assert paths.costs[joined] == pytest.approx(truth[joined], rel=0.03)
+    assert (paths.costs[joined] <= 1.01 * truth[joined]).all()
+
+
+def test_paths_stay_readable_after_a_change():
+    mesh = carved_floor(np.random.default_rng(0), 0)
+    block = mesh.add_obstacle(nb.Box((12, 0, 12), (2, 1, 2)))
+    known, path = (mesh.find_path((2, 0, 11), (22, 0, 11)) for _ in range(2))
+    paths, expected = mesh.find_paths([(2, 0, 11)], [(22, 0, 11)]), (known.ground_points, known.polygons)
+    block.shape = nb.Box((8, 0, 9), (2, 1, 4))
+    for kept in (path, paths[0]):
+        assert np.array_equal(kept.ground_points, expected[0])
+        assert np.array_equal(kept.polygons, expected[1])
+
+
+def test_a_start_in_line_with_a_row_of_edges_finds_its_way():
+    """Cuts leave straight rows of short edges. A view along one has no width, and must not turn round."""
+    mesh = mesh_of([rectangle(0, 0, 20, 20)])
+    scatter(mesh, np.random.default_rng(374), 2, obstacles=3, areas=8)
+    edges = np.concatenate([mesh.vertices[np.stack([each, np.roll(each, 1)], axis=1)] for each in mesh.polygons])
+    middles = edges.mean(axis=1)
+    starts, goal = middles[np.linalg.norm(middles - (9.8, 0, 4.5), axis=1) < 0.3], (17.478445168005, 0, 12.030202697164)
+    nudged = mesh.find_paths(starts + np.array([1e-5, 0, 0]), goal)
+    assert mesh.find_paths(starts, goal).costs == pytest.approx(nudged.costs, rel=0.01)
