@@ -21,6 +21,7 @@ from benchmarks.measure import best_seconds, in_new_process, peak_mebibytes
 from benchmarks.recast import Recast
 from benchmarks.town import town
 from navbake.polymesh.search.alt_tables import Landmarks
+from navbake.surface.backend import backend_of
 
 PAIRS, RUNS = 4000, 7
 Row = dict[str, float]
@@ -54,10 +55,10 @@ def ours(level: nb.Level, agent: nb.Agent, pairs: np.ndarray, joined: np.ndarray
 
 def landmarks(mesh: nb.NavMesh) -> Row:
     """The one pause that measures them, and the memory that they keep."""
-    base, measured = mesh._world.base, Landmarks()
+    base, measured = backend_of(mesh).base, Landmarks()
     measured.note(math.inf, base)
     seconds = best_seconds(lambda: Landmarks().note(math.inf, base), RUNS)
-    return {"corners": len(base.corners), "seconds": seconds, "bytes": sum(each.nbytes for each in measured.guide)}
+    return {"corners": len(base.edges), "seconds": seconds, "bytes": sum(each.nbytes for each in measured.guide)}
 
 
 def compare(level: nb.Level, agent: nb.Agent, recast: Recast) -> dict[str, Row] | None:

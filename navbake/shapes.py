@@ -3,7 +3,7 @@
 import math
 import reprlib
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,10 +24,19 @@ class Shape:
         for name, value in values.items():
             object.__setattr__(self, name, value)
 
-    def _with(self, **checked: object) -> "Shape":
-        other = object.__new__(type(self))
-        other._set(**vars(self) | checked)
-        return other
+
+def with_values(shape: Shape, **checked: object) -> Shape:
+    """A copy with some fields replaced. The values are not checked again."""
+    other = object.__new__(type(shape))
+    vars(other).update(vars(shape), **checked)
+    return other
+
+
+class CarveShape(NamedTuple):
+    """A shape that is carved into a surface: an obstacle if it blocks, and an area if not."""
+
+    shape: Shape
+    blocks: bool
 
 
 @dataclass(frozen=True, init=False)

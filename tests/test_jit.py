@@ -57,7 +57,7 @@ def outcome(done):
 
 def test_compiles_once_and_the_cache_outlives_a_move(project, tmp_path):
     assert outcome(run(project, tmp_path / "cache")) == (42, 1)
-    assert sorted(path.suffix for path in project.rglob("*") if path.is_file()) == [".py"] * 7
+    assert {path.suffix for path in project.rglob("*") if path.is_file()} == {".py"}
     reinstalled = shutil.copytree(project, tmp_path / "reinstalled", copy_function=shutil.copy)
     assert outcome(run(reinstalled, (tmp_path / "cache").rename(tmp_path / "moved"))) == (42, 0)
 

@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from navbake.geometry.arcs import ARC_REACH
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.support.arrays import Floats
 
@@ -90,7 +90,7 @@ def make_gauge(agent: Agent, settings: BakeSettings) -> Gauge:
 
 def to_cells(points: Floats, up: Up, cell_size: float) -> Floats:
     """Points of a level, on the grid."""
-    cells = to_inner(points, up)
+    cells = to_z_up(points, up)
     cells /= cell_size
     return shifted(cells, *GRID_SHIFT)
 

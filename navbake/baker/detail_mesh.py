@@ -13,7 +13,7 @@ from navbake.baker.heightfield.spans import Floors
 from navbake.baker.input.faces import crossing, height_on
 from navbake.geometry.clip import clip, clip_to_row, extent
 from navbake.geometry.hertel_mehlhorn import Polygons
-from navbake.geometry.plan import norm, turn
+from navbake.geometry.vectors import norm, orient2d, row_xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, layout
 from navbake.support.arrays import Floats, Ints
@@ -222,7 +222,7 @@ def _cut_score(region: Floats, corners: int, face: Record, edge: int) -> float:
     low, high = straddle(region, corners, a, b, c)
     if min(-low, high) <= TOUCH:
         return 0.0
-    length = norm(face.x[edge] - face.x[(edge + 1) % 3], face.y[edge] - face.y[(edge + 1) % 3])
+    length = norm((face.x[edge] - face.x[(edge + 1) % 3], face.y[edge] - face.y[(edge + 1) % 3]))
     return min(-low, high) / (high - low) * length * (1.0 if face.crease[edge] else TOUCH)
 
 
@@ -264,9 +264,7 @@ def _split(regions: Floats, pieces: Records, top: int, a: float, b: float, c: fl
 @helper
 def _add_fan(region: Floats, corners: int, plane: Record, out: Records, count: int) -> int:
     for last in range(2, corners):
-        area = turn(
-            region[0, 0], region[0, 1], region[last - 1, 0], region[last - 1, 1], region[last, 0], region[last, 1]
-        )
+        area = orient2d(row_xy(region, 0), row_xy(region, last - 1), row_xy(region, last))
         if area > 0.25 / LATTICE**2:
             points = out[min(count, len(out) - 1)].corners
             for place in range(3):

@@ -4,7 +4,7 @@ import numpy as np
 
 from navbake.baker.config import TOUCH
 from navbake.baker.input.faces import height_on, inward_normal
-from navbake.geometry.plan import norm
+from navbake.geometry.vectors import norm
 from navbake.jit import helper
 from navbake.jit.records import Record
 from navbake.support.arrays import Floats
@@ -43,7 +43,7 @@ def overlaps(region: Floats, corners: int, face: Record) -> bool:
         x, y = region[corner, 0], region[corner, 1]
         a, b = region[before, 1] - y, x - region[before, 0]
         depth = max(a * face.x[0] + b * face.y[0], a * face.x[1] + b * face.y[1], a * face.x[2] + b * face.y[2])
-        length = norm(a, b)
+        length = norm((a, b))
         if length > TOUCH * TOUCH and depth - a * x - b * y <= TOUCH * length:
             return False
     for edge in range(3):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from navbake.errors import BakeError
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
 from navbake.level.level import Level
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.support.arrays import Floats
@@ -39,9 +39,9 @@ def _likely_cause(level: Level, agent: Agent, settings: BakeSettings) -> str:
 def _misreading(level: Level, normals: Floats, agent: Agent, settings: BakeSettings) -> str | None:
     """A wrong up axis or winding, or a slope limit that nothing meets."""
     other_up: Up = "z" if level.up == "y" else "y"
-    upward, downward = _flat_areas(to_inner(normals, level.up), agent)
+    upward, downward = _flat_areas(to_z_up(normals, level.up), agent)
     upward += downward if settings.two_sided else 0.0
-    turned, turned_downward = _flat_areas(to_inner(normals, other_up), agent)
+    turned, turned_downward = _flat_areas(to_z_up(normals, other_up), agent)
     # Walls face up about as often as down when a level lies on its side; floors do not.
     if turned > _CLEARLY_MORE * max(upward, downward) and turned >= turned_downward:
         otherwise = " If the axis is right, its floors are too small for the agent's size." if upward else ""

@@ -9,8 +9,8 @@ import numpy as np
 
 from navbake.baker.config import LATTICE, ROUNDING, TOUCH, Gauge, from_cells
 from navbake.baker.tile import BakedTile
-from navbake.geometry.plan import segment_distance, share_along
-from navbake.geometry.union_find import root, separate, unite
+from navbake.geometry.union_find import find_root, make_sets, union
+from navbake.geometry.vectors import closest_t, segment_distance
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, joined, layout
 from navbake.polymesh.data import MeshData
@@ -35,7 +35,7 @@ _ALONG_BITS = 28
 
 def stitch(tiles: Sequence[BakedTile], gauge: Gauge, cell_size: float) -> MeshData:
     corner_start = starts(np.concatenate([np.diff(tile.corner_start) for tile in tiles]))
-    ground_start = starts(np.concatenate([np.diff(tile.ground_start) for tile in tiles]))
+    detail_start = starts(np.concatenate([np.diff(tile.detail_start) for tile in tiles]))
     ground = np.concatenate([tile.ground for tile in tiles])
     corners = joined(*(tile.corners for tile in tiles))
     sizes = [len(tile.corners) for tile in tiles]
@@ -44,15 +44,15 @@ def stitch(tiles: Sequence[BakedTile], gauge: Gauge, cell_size: float) -> MeshDa
 
     seams = _list_seams(plan, corners, corner_start, gauge)
     taken = np.empty(len(seams), np.int64)
-    contacts = collect(_find_contacts, _CONTACT, len(seams), seams, ground_start, ground, taken)
+    contacts = collect(_find_contacts, _CONTACT, len(seams), seams, detail_start, ground, taken)
     plan, twin, corner_start = _split_edges(plan, twin, corner_start, contacts)
 
     polygon = owners(corner_start)
     corner_vertex, vertices = np.empty(len(plan), np.int32), np.empty((len(plan), 3))
-    count = _weld(plan, twin, next_corners(corner_start), polygon, ground_start, ground, corner_vertex, vertices)
+    count = _weld(plan, twin, next_corners(corner_start), polygon, detail_start, ground, corner_vertex, vertices)
     neighbour = np.where(twin < 0, -1, polygon[twin]).astype(np.int32)
     vertices, ground = from_cells(vertices[:count], cell_size), from_cells(ground, cell_size)
-    return MeshData(vertices, corner_start, corner_vertex, neighbour, ground_start, ground)
+    return MeshData(vertices, corner_start, corner_vertex, neighbour, detail_start, ground)
 
 
 def _list_seams(plan: Longs, corners: Records, corner_start: Ints, gauge: Gauge) -> Records:
@@ -80,7 +80,7 @@ def _list_seams(plan: Longs, corners: Records, corner_start: Ints, gauge: Gauge)
 
 
 @kernel
-def _find_contacts(seams: Records, ground_start: Ints, ground: Floats, taken: Longs, out: Records) -> int:
+def _find_contacts(seams: Records, detail_start: Ints, ground: Floats, taken: Longs, out: Records) -> int:
     """Pairs the seams that overlap from opposite sides, on the same floor. `taken` is how far each is paired."""
     for index in range(len(seams)):
         taken[index] = seams[index].low
@@ -95,7 +95,7 @@ def _find_contacts(seams: Records, ground_start: Ints, ground: Floats, taken: Lo
             if other.rising == seam.rising or low < max(taken[index], taken[other_index]):
                 continue
             middle = (low + high) / 2
-            step = _seam_height(seam, middle, ground_start, ground) - _seam_height(other, middle, ground_start, ground)
+            step = _seam_height(seam, middle, detail_start, ground) - _seam_height(other, middle, detail_start, ground)
             if abs(step) < min(seam.reach, other.reach):
                 taken[index] = taken[other_index] = high
                 contact = out[min(count, len(out) - 1)]
@@ -107,9 +107,9 @@ def _find_contacts(seams: Records, ground_start: Ints, ground: Floats, taken: Lo
 
 
 @helper
-def _seam_height(seam: Record, along: float, ground_start: Ints, ground: Floats) -> float:
+def _seam_height(seam: Record, along: float, detail_start: Ints, ground: Floats) -> float:
     x, y = (float(seam.line >> 1), along) if seam.line & 1 else (along, float(seam.line >> 1))
-    return _height(x / LATTICE, y / LATTICE, ground, ground_start[seam.polygon], ground_start[seam.polygon + 1])
+    return _height(x / LATTICE, y / LATTICE, ground, detail_start[seam.polygon], detail_start[seam.polygon + 1])
 
 
 @helper
@@ -123,9 +123,9 @@ def _height(x: float, y: float, ground: Floats, first: int, end: int) -> float:
             bx, by, bz = ground[triangle, before, 0], ground[triangle, before, 1], ground[triangle, before, 2]
             if max(min(ax, bx) - x, x - max(ax, bx), min(ay, by) - y, y - max(ay, by)) >= nearest:
                 continue
-            distance = segment_distance(x, y, ax, ay, bx, by)
+            distance = segment_distance((x, y), (ax, ay), (bx, by))
             if distance < nearest:
-                nearest, height = distance, az + share_along(x, y, ax, ay, bx, by) * (bz - az)
+                nearest, height = distance, az + closest_t((x, y), (ax, ay), (bx, by)) * (bz - az)
         if nearest < ROUNDING:
             break
     return height
@@ -154,26 +154,26 @@ def _weld(
     twin: Longs,
     following: Ints,
     polygon: Ints,
-    ground_start: Ints,
+    detail_start: Ints,
     ground: Floats,
     corner_vertex: Ints,
     vertices: Floats,
 ) -> int:
     """Gives one vertex to the corners that neighbours lead round to, so ground that only touches is not joined."""
     same = np.empty(len(plan), np.int32)
-    separate(same)
+    make_sets(same)
     for corner in range(len(plan)):
         if twin[corner] >= 0:
-            unite(same, corner, following[twin[corner]])
+            union(same, corner, following[twin[corner]])
     count = 0
     for corner in range(len(plan)):
-        first = root(same, corner)
+        first = find_root(same, corner)
         if first < corner:
             corner_vertex[corner] = corner_vertex[first]
             continue
         x, y = plan[corner, 0] / LATTICE, plan[corner, 1] / LATTICE
         vertices[count, 0], vertices[count, 1] = x, y
-        vertices[count, 2] = _height(x, y, ground, ground_start[polygon[corner]], ground_start[polygon[corner] + 1])
+        vertices[count, 2] = _height(x, y, ground, detail_start[polygon[corner]], detail_start[polygon[corner] + 1])
         corner_vertex[corner] = count
         count += 1
     return count

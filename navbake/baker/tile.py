@@ -38,7 +38,7 @@ class BakedTile(NamedTuple):
 
     corner_start: Ints
     corners: Records
-    ground_start: Ints
+    detail_start: Ints
     ground: Floats
     seconds: dict[str, float]
 
@@ -88,12 +88,12 @@ def _attempt(tile: Tile, attempt: int, watch: Stopwatch) -> BakedTile:
     watch.lap("erode")
     polygons = make_polygons(rings, gauge)
     watch.lap("polygons")
-    ground_start, ground = lay_ground(polygons, faces, voxels.fragments, floors, gauge)
+    detail_start, ground = lay_ground(polygons, faces, voxels.fragments, floors, gauge)
     watch.lap("heights")
     x, y = tile.origin
     polygons.corners["x"] += x * LATTICE
     polygons.corners["y"] += y * LATTICE
-    return BakedTile(polygons.start, polygons.corners, ground_start, shifted(ground.copy(), x, y), watch.seconds)
+    return BakedTile(polygons.start, polygons.corners, detail_start, shifted(ground.copy(), x, y), watch.seconds)
 
 
 def _find_barriers(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge) -> Runs:

@@ -11,7 +11,7 @@ from navbake.checking.grids import corners_of, explain_on_grid, placed_on
 from navbake.checking.results import Reason, as_point
 from navbake.checking.sweep.body import Body
 from navbake.checking.sweep.walk import Sweeper
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
 from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
@@ -94,7 +94,7 @@ class MeshSubject(Subject):
         return [collision_reason(each, body) for each in self._sweepers[names].collisions(path, body)]
 
     def has_floor_at(self, point: Point) -> bool:
-        corners = to_inner(self._level.vertices - point, self._level.up)[self._level.faces]
+        corners = to_z_up(self._level.vertices - point, self._level.up)[self._level.faces]
         after, before = (np.roll(corners, shift, axis=1) for shift in (-1, 1))
         weights = after[..., 0] * before[..., 1] - after[..., 1] * before[..., 0]  # Barycentric, of the point in plan.
         totals = weights.sum(axis=1)

@@ -31,7 +31,7 @@ _SETTINGS = {
     "max_neighbours": "i4",
     "layers": "u4",
     "mask": "u4",
-    "terms": "i4",
+    "filter": "i4",
 }
 _PLACE = {
     "x": "f8",
@@ -42,7 +42,7 @@ _PLACE = {
     "vz": "f8",
     "margin": "f8",
     "wall_gap": "f8",  # No wall is nearer than this.
-    "place": "i4",
+    "location": "i4",
     "mode": "i4",
 }
 _AIM = {

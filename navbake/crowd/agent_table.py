@@ -13,7 +13,7 @@ from navbake.jit.records import Records, joined
 from navbake.settings import Agent
 from navbake.support.arrays import Ints
 from navbake.support.warn import warn
-from navbake.surface.query_filter import USUAL, Terms
+from navbake.surface.query_filter import DEFAULT_FILTER, QueryFilter
 
 _DEFAULTS = {
     "max_speed": 3.0,
@@ -31,7 +31,7 @@ _GOLDEN = 0.6180339887498949
 class Roster:
     def __init__(self) -> None:
         self._bodies, self._plans, self.count = np.zeros(0, BODY), np.zeros(0, PLAN), 0
-        self.terms: list[Terms] = [USUAL]
+        self.terms: list[QueryFilter] = [DEFAULT_FILTER]
         self._free: list[int] = []
         self._largest: tuple[float, float] | None = None
         """The radius and the speed of moving obstacles that neighbour distances allow for; None if they are stale."""
@@ -93,10 +93,10 @@ class Roster:
             self.bodies["own_distance"][rows] = True
         self._largest = None
 
-    def set_terms(self, rows: Ints, terms: Terms) -> None:
+    def set_terms(self, rows: Ints, terms: QueryFilter) -> None:
         if terms not in self.terms:
             self.terms.append(terms)
-        self.bodies["terms"][rows] = self.terms.index(terms)
+        self.bodies["filter"][rows] = self.terms.index(terms)
 
     def remove(self, rows: Ints) -> None:
         for axis in "xyz":

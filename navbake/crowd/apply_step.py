@@ -34,7 +34,7 @@ def unload_strides(moves: Records, slots: Ints, strides: Records) -> None:
     for index in range(len(slots)):
         move, stride = moves[slots[index]], strides[index]
         move.bent_in = 0
-        if stride.place >= 0:
+        if stride.location >= 0:
             move.dx, move.dy = stride.x - move.x, stride.y - move.y
 
 
@@ -59,7 +59,7 @@ def commit(
         if body.mode == CROSSING:
             _cross(body, move, dt, go)
         elif go and not move.stopped:
-            body.x, body.y, body.z, body.place = stride.x, stride.y, stride.z, stride.place
+            body.x, body.y, body.z, body.location = stride.x, stride.y, stride.z, stride.location
             body.wall_gap -= norm((move.dx, move.dy))
         _keep_score(body, disc, move, dt)
 

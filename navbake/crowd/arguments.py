@@ -10,6 +10,7 @@ from navbake.errors import QueryError, SettingsError
 from navbake.queries.arguments import as_numbers, checked_points
 from navbake.settings import Up
 from navbake.support.arrays import Floats
+from navbake.surface.backend import backend_of
 from navbake.surface.surface import Surface
 
 _LARGEST = 1e15
@@ -66,8 +67,8 @@ def checked_vectors(name: str, value: ArrayLike, up: Up, plane: float | None) ->
 
 def plan_or_point(surface: Surface, name: str, value: ArrayLike) -> Floats:
     """A copy of a start or of goals, checked, and still in pairs if it was."""
-    with surface._lock:
-        points, in_pairs = checked_vectors(name, value, surface.up, surface._floor().plane)
+    with backend_of(surface).lock:
+        points, in_pairs = checked_vectors(name, value, surface.up, backend_of(surface).motion_queries().plane)
     if points.ndim != 1 and (name == "start" or not len(points)):
         raise QueryError(f"{name} has shape {np.shape(value)}; it must be one point.")
     return np.delete(points, "xyz".index(surface.up), axis=-1) if in_pairs else points

@@ -14,7 +14,8 @@ from navbake.errors import QueryError
 from navbake.queries.arguments import checked_length
 from navbake.queries.path import Path
 from navbake.settings import checked_number
-from navbake.surface.query_filter import Avoid, Costs, Terms, checked_terms
+from navbake.surface.backend import backend_of
+from navbake.surface.query_filter import Avoid, Costs, QueryFilter, checked_filter
 from navbake.surface.surface import Surface
 
 Where = ArrayLike | Callable[[], ArrayLike]
@@ -54,7 +55,7 @@ class BudgetReport:
 class _Request:
     start: Where
     goal: Where
-    terms: Terms
+    terms: QueryFilter
     radius: float | None
     reason: str
     made: int
@@ -108,9 +109,9 @@ class RepathBudget:
         `start` and `goal` are points, or functions that give them when the search runs.
         """
         _check_key(agent)
-        terms = checked_terms(costs, avoid)
-        with self._surface._lock:
-            self._surface._check_names(terms)
+        terms = checked_filter(costs, avoid)
+        with backend_of(self._surface).lock:
+            backend_of(self._surface).check_filter(terms)
         start, goal = (
             where if callable(where) else plan_or_point(self._surface, name, where)
             for name, where in (("start", start), ("goal", goal))
@@ -153,7 +154,14 @@ class RepathBudget:
         return f"<RepathBudget: {self._searches} searches a tick, {len(self)} waiting>"
 
     def _submit(
-        self, agent: Hashable, start: Where, goal: Where, terms: Terms, radius: float | None, priority: float, why: str
+        self,
+        agent: Hashable,
+        start: Where,
+        goal: Where,
+        terms: QueryFilter,
+        radius: float | None,
+        priority: float,
+        why: str,
     ) -> None:
         old = self._waiting.get(agent)
         made = old.made if old else self._ticks
@@ -168,7 +176,7 @@ class RepathBudget:
     def _search(self, agent: Hashable, request: _Request) -> Repath:
         start, goal = (where() if callable(where) else where for where in (request.start, request.goal))
         surface = self._surface
-        with surface._lock:
+        with backend_of(surface).lock:
             # An area or a link that has been removed since has no price to change.
             costs = {name: cost for name, cost in request.terms.costs if self._is_priced(name)}
             avoid = {name for name in request.terms.avoid if self._is_priced(name)}

@@ -10,12 +10,12 @@ from navbake.crowd.agent_record import CROSSING, DRIVEN, RESTING
 from navbake.crowd.avoidance import share_of
 from navbake.crowd.proximity_grid import offset_to
 from navbake.crowd.walls import wall_in_way
-from navbake.geometry.vectors import Pair, along, clamped, dot, minus, norm
+from navbake.geometry.vectors import Pair, clamp01, dot, lerp, minus, norm
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Ints
 
-MOVE = layout(x="f8", y="f8", dx="f8", dy="f8", radius="f8", bent_in="i4", stopped="?", rests="?")
+DISPLACEMENT = layout(x="f8", y="f8", dx="f8", dy="f8", radius="f8", bent_in="i4", stopped="?", rests="?")
 """A disc's move in this step, and the last round in which that changed."""
 
 NEAREST = 0.96
@@ -71,7 +71,7 @@ def _fault(disc: Record, other: Record, advance: float) -> float:
 def _comes_within(one: Record, other: Record, share: float) -> bool:
     """Whether two are nearer than this share of their radii at any time in the step."""
     start, shift = (other.x - one.x, other.y - one.y), (one.dx - other.dx, one.dy - other.dy)
-    nearest = along(start, minus(start, shift), clamped(dot(start, shift) / dot(shift, shift)))
+    nearest = lerp(start, minus(start, shift), clamp01(dot(start, shift) / dot(shift, shift)))
     return bool(dot(nearest, nearest) < (share * (one.radius + other.radius)) ** 2)
 
 

@@ -16,12 +16,13 @@ from navbake.crowd.moving_obstacles import MovingObstacle
 from navbake.crowd.probe import Probe, have_arrived, probe_of, states_of
 from navbake.crowd.simulation import Simulation
 from navbake.errors import QueryError, SettingsError
-from navbake.geometry.up_axis import to_inner, to_level
+from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.settings import checked_number
 from navbake.support.arrays import Flags, Floats, Ints
 from navbake.support.threads import usable_cores
+from navbake.surface.backend import backend_of
 from navbake.surface.flow_field import FlowField
-from navbake.surface.query_filter import Avoid, Costs, Terms, checked_terms
+from navbake.surface.query_filter import Avoid, Costs, QueryFilter, checked_filter
 from navbake.surface.surface import Surface
 
 _LONGEST_STEP = 0.25
@@ -48,7 +49,7 @@ class Crowd:
         self._surface = checked_surface(surface)
         budget, interval = RepathBudget(surface, searches, scans), checked_number("replan_interval", replan_interval)
         workers = usable_cores() if workers is None else checked_count("workers", workers)
-        with surface._lock:
+        with backend_of(surface).lock:
             self._run = Simulation(surface, budget, interval, workers)
             self._frame = Frame(surface.up, self._run.floor().plane)
         self._roster, self._time = self._run.roster, 0.0
@@ -117,8 +118,8 @@ class Crowd:
         `priority`, `layers`, `mask` and `manual_links`.
         """
         points, in_pairs = checked_vectors("positions", positions, self._frame.up, self._frame.plane)
-        points = to_inner(points.reshape(-1, 3), self._frame.up)
-        with self._surface._lock:
+        points = to_z_up(points.reshape(-1, 3), self._frame.up)
+        with backend_of(self._surface).lock:
             floor = self._run.floor()
             values, terms = self._checked(settings, costs, avoid, len(points))
             if not self._roster.count:
@@ -132,7 +133,7 @@ class Crowd:
     def configure(self, ids: ArrayLike, *, costs: Costs = None, avoid: Avoid = None, **settings: Any) -> None:
         """Changes settings of `add`. Giving `costs` or `avoid` replaces both."""
         rows, bodies = self._roster.rows(ids), self._roster.bodies
-        with self._surface._lock:
+        with backend_of(self._surface).lock:
             values, terms = self._checked(settings, costs, avoid, len(rows))
             self._roster.configure(rows, values)
             if costs is not None or avoid is not None:
@@ -172,7 +173,7 @@ class Crowd:
         parts = math.ceil(dt / _LONGEST_STEP) if move else int(dt > 0)
         if parts > _MOST_PARTS:
             raise SettingsError(f"dt is {dt:g}; it is in seconds, and must be at most {_LONGEST_STEP * _MOST_PARTS:g}.")
-        with self._surface._lock:
+        with backend_of(self._surface).lock:
             for _ in range(parts):
                 self._run.step(dt / parts, bool(move))
         self._time += dt
@@ -184,7 +185,7 @@ class Crowd:
         if velocities is not None:
             bodies, given = self._roster.bodies, self._frame.vectors("velocities", velocities, len(rows))
             bodies["vx"][rows], bodies["vy"][rows], bodies["vz"][rows] = given.T
-        with self._surface._lock:
+        with backend_of(self._surface).lock:
             self._run.floor()
             self._run.place(rows, points)
 
@@ -193,7 +194,7 @@ class Crowd:
         rows = np.unique(self._roster.rows(ids))
         for row in rows[self._roster.bodies["mode"][rows] != CROSSING]:
             raise QueryError(f"Agent {row} is not on a link; `crossings` has those that are.")
-        with self._surface._lock:
+        with backend_of(self._surface).lock:
             self._run.floor()
             self._run.land(rows)
 
@@ -210,7 +211,7 @@ class Crowd:
         movers = self._run.movers
         mover = MovingObstacle(self._frame, lambda gone: movers.remove(gone) if gone in movers else None)
         mover.position, mover.radius, mover.velocity = position, radius, velocity
-        with self._surface._lock:
+        with backend_of(self._surface).lock:
             agent = self._run.floor().agent
         usual = agent.height if agent else 2 * mover.radius or 1.0
         mover._body["height"] = checked_setting("height", usual if height is None else height, 1)
@@ -223,7 +224,9 @@ class Crowd:
         rows = self._roster.rows(id)
         if len(rows) != 1:
             raise QueryError(f"id is {reprlib.repr(id)}; it must be that of one agent.")
-        return self._frame.shown(to_level(self._run.planner.routes.ahead(self._roster.bodies[rows[0]]), self._frame.up))
+        return self._frame.shown(
+            from_z_up(self._run.planner.routes.ahead(self._roster.bodies[rows[0]]), self._frame.up)
+        )
 
     def probe(self, ids: ArrayLike | None = None) -> Probe:
         """Why some agents, or all, moved as they did."""
@@ -238,16 +241,16 @@ class Crowd:
 
     def _checked(
         self, settings: dict[str, Any], costs: Costs, avoid: Avoid, count: int
-    ) -> tuple[dict[str, Any], Terms]:
-        terms = checked_terms(costs, avoid)
-        self._surface._check_names(terms)
+    ) -> tuple[dict[str, Any], QueryFilter]:
+        terms = checked_filter(costs, avoid)
+        backend_of(self._surface).check_filter(terms)
         return {
             name: checked_setting(name, value, count) for name, value in settings.items() if value is not None
         }, terms
 
     def _fit(self, rows: Ints) -> None:
         bodies, floor = self._roster.bodies, self._run.floor()
-        bodies["margin"][rows], bodies["wall_gap"][rows] = floor.margin_share * bodies["radius"][rows], 0.0
+        bodies["margin"][rows], bodies["wall_gap"][rows] = floor.margin_fraction * bodies["radius"][rows], 0.0
         if floor.agent and (widest := bodies["radius"][rows].max(initial=0.0)) > floor.agent.radius:
             self._surface.reachable((0, 0, 0), (0, 0, 0), radius=widest)  # The surface warns of that, once.
         if bodies["own_distance"][rows].any():

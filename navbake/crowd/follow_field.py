@@ -4,7 +4,7 @@ import math
 
 from navbake.crowd.agent_record import MOVING, RESTING, WAITING
 from navbake.crowd.following import LOOK_EVERY, take_aim
-from navbake.geometry.vectors import inner_point, level_point, minus, norm, row, set_row
+from navbake.geometry.vectors import minus, norm, point_from_z_up, point_to_z_up, row, set_row
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Floats, Ints
@@ -17,8 +17,8 @@ def list_followers(bodies: Records, field: int, dt: float, y_up: bool, rows: Int
     for index in range(len(bodies)):
         body = bodies[index]
         if body.field == field and _is_due(body, dt):
-            rows[count], places[count] = index, body.place
-            set_row(points, count, level_point((body.x, body.y, body.z), y_up))
+            rows[count], places[count] = index, body.location
+            set_row(points, count, point_from_z_up((body.x, body.y, body.z), y_up))
             count += 1
     return count
 
@@ -45,7 +45,7 @@ def aim_along_field(bodies: Records, rows: Ints, readings: Records, goals: Float
         if reading.cost == math.inf:
             lost += 1
             continue
-        aim = inner_point((reading.waypoint[0], reading.waypoint[1], reading.waypoint[2]), y_up)
+        aim = point_to_z_up((reading.waypoint[0], reading.waypoint[1], reading.waypoint[2]), y_up)
         goal = row(goals, reading.goal)
         distance = norm((aim[0] - body.x, aim[1] - body.y))
         is_last = norm(minus((aim[0], aim[1]), (goal[0], goal[1]))) + abs(aim[2] - goal[2]) <= body.arrival_radius

@@ -3,7 +3,7 @@
 import math
 
 from navbake.crowd.agent_record import CROSSING, INTERVAL, MOVING, NO_NEED, OFF_ROUTE, RESTING, TARGET_MOVED, WAITING
-from navbake.geometry.vectors import Triple, dot, norm, segment_gap
+from navbake.geometry.vectors import Triple, dot, norm, origin_distance
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Ints
@@ -84,14 +84,14 @@ def ask_ahead(bodies: Records, plans: Records, route: Records, rows: Ints, skip:
         is_past = skip == 1 and _is_past(body, corner)
         if is_past or (plans[rows[index]].look_in <= 0 and (corner.plain or not skip)):
             seen = route[body.next + skip]
-            stride.x, stride.y, stride.z, stride.place = body.x, body.y, body.z, body.place
-            stride.dx, stride.dy, stride.margin, stride.terms = (
+            stride.x, stride.y, stride.z, stride.location = body.x, body.y, body.z, body.location
+            stride.dx, stride.dy, stride.margin, stride.filter = (
                 seen.x - body.x,
                 seen.y - body.y,
                 body.margin,
-                body.terms,
+                body.filter,
             )
-            stride.plain = skip == 1 and not is_past
+            stride.avoids_costs = skip == 1 and not is_past
             rows[count] = rows[index]
             count += 1
     return count
@@ -104,9 +104,9 @@ def pass_corners(bodies: Records, plans: Records, route: Records, rows: Ints, st
     for index in range(len(rows)):
         body, plan, stride = bodies[rows[index]], plans[rows[index]], strides[index]
         corner, following = route[body.next], route[body.next + 1]
-        leg_gap = segment_gap((corner.x - body.x, corner.y - body.y), (following.x - body.x, following.y - body.y))
+        leg_gap = origin_distance((corner.x - body.x, corner.y - body.y), (following.x - body.x, following.y - body.y))
         if _sees(body, stride, following) or (
-            not stride.plain and leg_gap < size_of(body) * (_AT if body.care else _BY)
+            not stride.avoids_costs and leg_gap < size_of(body) * (_AT if body.care else _BY)
         ):
             body.next, plan.from_x, plan.from_y = body.next + 1, body.x, body.y
             rows[count] = rows[index]
@@ -119,7 +119,7 @@ def note_strays(bodies: Records, plans: Records, route: Records, rows: Ints, str
     for index in range(len(rows)):
         body, plan, aim = bodies[rows[index]], plans[rows[index]], route[bodies[rows[index]].next]
         plan.look_in = LOOK_EVERY
-        stray = segment_gap((plan.from_x - body.x, plan.from_y - body.y), (aim.x - body.x, aim.y - body.y))
+        stray = origin_distance((plan.from_x - body.x, plan.from_y - body.y), (aim.x - body.x, aim.y - body.y))
         body.outdated = body.outdated or stray > 2 * size_of(body)
         if body.need == NO_NEED and (stray > _STRAY * size_of(body) or not _sees(body, strides[index], aim)):
             body.need = OFF_ROUTE
@@ -134,7 +134,7 @@ def _is_past(body: Record, corner: Record) -> bool:
 @helper
 def _sees(body: Record, stride: Record, waypoint: Record) -> bool:
     """A clear line in plan may lead to the storey above or below."""
-    return bool(stride.share == 1 and abs(stride.z - waypoint.z) <= body.height / 2)
+    return bool(stride.fraction == 1 and abs(stride.z - waypoint.z) <= body.height / 2)
 
 
 @kernel

@@ -9,7 +9,7 @@ from navbake.crowd.agent_record import BROKEN, CROSSING, NO_FIELD
 from navbake.crowd.agent_table import Roster
 from navbake.crowd.planner import Planner
 from navbake.crowd.steering_targets import Guide
-from navbake.geometry.up_axis import to_inner, to_level
+from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.jit.records import Record
 from navbake.settings import Up
 from navbake.support.arrays import Floats, Ints
@@ -39,7 +39,7 @@ class Links:
                 self._planner.cancel(np.array([row], np.int32))
                 self.crossings[row] = crossing
                 body["mode"], body["remaining"], body["at_link"], body["stall"] = CROSSING, math.inf, False, 0.0
-                body["aim_x"], body["aim_y"], body["aim_z"] = to_inner(crossing.end, self._up)
+                body["aim_x"], body["aim_y"], body["aim_z"] = to_z_up(crossing.end, self._up)
                 body["next"] += body["next"] < body["end"]
 
     def finished(self) -> Ints:
@@ -49,7 +49,7 @@ class Links:
     def leave(self, rows: Ints) -> Floats:
         """Moves their routes on past the links, and returns where those end, in the inner frame."""
         bodies, plans = self._roster.bodies, self._roster.plans
-        ends = to_inner(np.array([self.crossings.pop(row).end for row in rows.tolist()]).reshape(-1, 3), self._up)
+        ends = to_z_up(np.array([self.crossings.pop(row).end for row in rows.tolist()]).reshape(-1, 3), self._up)
         plans["from_x"][rows], plans["from_y"][rows] = ends[:, 0], ends[:, 1]
         routed = rows[bodies["next"][rows] + 1 < bodies["end"][rows]]
         bodies["next"][routed] += ~self._planner.routes.waypoints["link"][bodies["next"][routed]]
@@ -67,7 +67,7 @@ class Links:
     def _on_field(self, body: Record) -> Crossing | None:
         if body["field"] == NO_FIELD:
             return None
-        here = to_level(np.array([[body["x"], body["y"], body["z"]]]), self._up)
+        here = from_z_up(np.array([[body["x"], body["y"], body["z"]]]), self._up)
         flow = self._guide.fields[int(body["field"])].read(here)
         return Crossing(flow.links[0], flow.waypoints[0], flow.link_ends[0]) if flow.takes_link[0] else None
 

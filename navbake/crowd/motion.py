@@ -8,17 +8,17 @@ import numpy as np
 
 from navbake.crowd.apply_step import commit, load_strides, meet, unload_strides
 from navbake.crowd.avoidance import MOST_WALL_PLANES, avoid
-from navbake.crowd.contacts import MOVE, bend_moves, stop_offenders
+from navbake.crowd.contacts import DISPLACEMENT, bend_moves, stop_offenders
 from navbake.crowd.linear_program import PLANE
 from navbake.crowd.neighbours import Scratch
 from navbake.crowd.proximity_grid import DISC, Cells, sort_into
 from navbake.crowd.steering import fill_discs
 from navbake.crowd.step_lists import Census, ask_for_walls
 from navbake.jit.records import Records
-from navbake.queries.motion_records import STRIDE
+from navbake.queries.motion_records import MOVE
 from navbake.support.arrays import Floats, Ints
-from navbake.surface.motion_queries import Floor
-from navbake.surface.query_filter import Terms
+from navbake.surface.motion_queries import MotionQueries
+from navbake.surface.query_filter import QueryFilter
 
 _CELLS_PER_DISC = 4
 _DISCS_PER_THREAD = 1000
@@ -31,9 +31,11 @@ class Motion:
         self._workers = workers
         self._arrays: dict[object, Records] = {}
 
-    def step(self, floor: Floor, terms: list[Terms], bodies: Records, census: Census, dt: float, go: bool) -> None:
+    def step(
+        self, floor: MotionQueries, terms: list[QueryFilter], bodies: Records, census: Census, dt: float, go: bool
+    ) -> None:
         count = len(census.rows)
-        discs, moves, strides = (self._room(kind, count, kind) for kind in (DISC, MOVE, STRIDE))
+        discs, moves, strides = (self._room(kind, count, kind) for kind in (DISC, DISPLACEMENT, MOVE))
         cells, slots = _cells_for(census), np.empty(count, np.int32)
         sort_into(cells, census.points, slots)
         walls, bounds = _near_walls(floor, terms, bodies, census.by_walls, dt)
@@ -41,7 +43,7 @@ class Motion:
         pairs = self._avoid(discs, cells, walls, dt, census.most_neighbours)
         bend_moves(discs, moves, pairs, walls, dt)
         load_strides(moves, slots, strides)
-        floor.walk(strides, terms)
+        floor.move_along_surface(strides, terms)
         unload_strides(moves, slots, strides)
         stop_offenders(discs, moves, pairs)
         commit(bodies, census.rows, discs, moves, slots, strides, dt, go)
@@ -77,11 +79,13 @@ class Motion:
         return self._arrays[key] if spare else self._arrays[key][:count]
 
 
-def _near_walls(floor: Floor, terms: list[Terms], bodies: Records, rows: Ints, dt: float) -> tuple[Records, Ints]:
-    asked = np.empty(len(rows), STRIDE)
+def _near_walls(
+    floor: MotionQueries, terms: list[QueryFilter], bodies: Records, rows: Ints, dt: float
+) -> tuple[Records, Ints]:
+    asked = np.empty(len(rows), MOVE)
     ask_for_walls(bodies, rows, dt, asked)
     walls, bounds = floor.walls(asked, terms)
-    bodies["wall_gap"][rows] = asked["reach"]
+    bodies["wall_gap"][rows] = asked["wall_range"]
     return walls, bounds
 
 

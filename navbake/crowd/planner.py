@@ -21,7 +21,7 @@ from navbake.crowd.agent_table import Roster, phases
 from navbake.crowd.budget import Repath, RepathBudget
 from navbake.crowd.following import LOOK_EVERY
 from navbake.crowd.routes import Routes, is_plain
-from navbake.geometry.up_axis import to_inner, to_level
+from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.jit.records import Record
 from navbake.queries.path import Path
 from navbake.support.arrays import Floats, Ints
@@ -110,7 +110,7 @@ class Planner:
             body = bodies[row]
             ends = partial(self._position, row), partial(self._target, row)
             priority = body["priority"] + _URGENCY[body["need"]]
-            terms = self._roster.terms[body["terms"]]
+            terms = self._roster.terms[body["filter"]]
             self.budget._submit(row, *ends, terms, body["radius"], priority, _REASONS[body["need"]])
             body["queued"] = True
         for repath in self.budget.tick():
@@ -118,10 +118,10 @@ class Planner:
 
     def _position(self, row: int) -> Floats:
         body = self._roster.bodies[row]
-        return to_level(np.array([body["x"], body["y"], body["z"]]), self._surface.up)
+        return from_z_up(np.array([body["x"], body["y"], body["z"]]), self._surface.up)
 
     def _target(self, row: int) -> Floats:
-        return to_level(self._roster.plans["target"][row], self._surface.up)
+        return from_z_up(self._roster.plans["target"][row], self._surface.up)
 
     def _take(self, repath: Repath) -> None:
         row, path = repath.agent, repath.path
@@ -147,7 +147,7 @@ class Planner:
         if body["mode"] != MOVING or body["end"] - body["next"] < 2 or len(new.points) < 2:
             return None
         old, here, up = self.paths[row], self._position(row), self._surface.up
-        way = np.vstack([here, to_level(self.routes.ahead(body), up)])
+        way = np.vstack([here, from_z_up(self.routes.ahead(body), up)])
         if old.complete != new.complete or _set_out_alike(way, new.points) or not old.valid:
             return None
         if body["outdated"] and not is_plain(old):  # What it costs now is not known.
@@ -156,7 +156,7 @@ class Planner:
         kept = self._led_on(way, links, new.points[-1])
         if kept is None or (is_plain(old) and not is_plain(new)):
             return None
-        legs = to_inner(np.diff(kept, axis=0), up)
+        legs = to_z_up(np.diff(kept, axis=0), up)
         lengths = np.hypot(legs[:, 0], legs[:, 1])
         lengths[links] = np.linalg.norm(legs[links], axis=1)
         cost = lengths.sum() * (old.cost / old.plan_length if old.plan_length else 1.0)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from navbake.crowd.following import WAYPOINT
-from navbake.geometry.vectors import inner_point, minus, norm, row
+from navbake.geometry.vectors import minus, norm, point_to_z_up, row
 from navbake.jit import kernel
 from navbake.jit.records import Records
 from navbake.queries.path import Path
@@ -54,7 +54,7 @@ def is_plain(path: Path) -> bool:
 def _lay(points: Floats, y_up: bool, starts_link: Records, plain: bool, out: Records) -> None:
     left, leaving = 0.0, (0.0, 0.0)
     for index in range(len(points) - 1, -1, -1):
-        here, before = inner_point(row(points, index), y_up), inner_point(row(points, max(index - 1, 0)), y_up)
+        here, before = point_to_z_up(row(points, index), y_up), point_to_z_up(row(points, max(index - 1, 0)), y_up)
         leg = here[0] - before[0], here[1] - before[1]
         length = norm(leg)
         coming = (leg[0] / length, leg[1] / length) if length > 0 else leaving

@@ -25,9 +25,10 @@ from navbake.crowd.planner import Planner
 from navbake.crowd.steering_targets import Guide
 from navbake.crowd.step_lists import take_census
 from navbake.jit.records import joined
-from navbake.queries.motion_records import NOWHERE
+from navbake.queries.motion_records import NO_LOCATION
 from navbake.support.arrays import Floats, Ints
-from navbake.surface.motion_queries import Floor
+from navbake.surface.backend import backend_of
+from navbake.surface.motion_queries import MotionQueries
 from navbake.surface.surface import Surface
 
 _NO_GUESTS = np.zeros(0, BODY)
@@ -41,11 +42,11 @@ class Simulation:
         self.links = Links(self.roster, self.planner, self.guide, surface.up)
         self.movers: list[MovingObstacle] = []
         self._surface, self._motion = surface, Motion(workers)
-        self._floor, self._revision, self._has_unchecked = surface._floor(), surface.revision, False
+        self._floor, self._revision, self._has_unchecked = backend_of(surface).motion_queries(), surface.revision, False
 
-    def floor(self) -> Floor:
+    def floor(self) -> MotionQueries:
         """The surface as it is now. If that has changed, everyone finds their place on it again."""
-        floor = self._surface._floor()
+        floor = backend_of(self._surface).motion_queries()
         if floor is not self._floor:
             self._floor = floor
             self._find_footing()
@@ -88,14 +89,14 @@ class Simulation:
         """Stands agents on the ground at these points. One that finds none, or is on a link, stays at its point."""
         bodies, (found, places) = self.roster.bodies, self._floor.locate(points)
         modes = bodies["mode"][rows]
-        is_on, is_crossing = places != NOWHERE, modes == CROSSING
+        is_on, is_crossing = places != NO_LOCATION, modes == CROSSING
         found = np.where((is_on & ~is_crossing)[:, None], found, points)
         jumps = np.linalg.norm(found - np.column_stack([bodies[axis][rows] for axis in "xyz"]), axis=1)
         # Another storey may have walls anywhere.
         bodies["wall_gap"][rows] = np.where(jumps < bodies["radius"][rows], bodies["wall_gap"][rows] - jumps, 0.0)
         bodies["read_in"][rows[~(jumps < bodies["radius"][rows])]] = 0.0
         left_storey = (modes == RESTING) & (np.abs(found[:, 2] - bodies["z"][rows]) > bodies["height"][rows] / 2)
-        bodies["x"][rows], bodies["y"][rows], bodies["z"][rows], bodies["place"][rows] = *found.T, places
+        bodies["x"][rows], bodies["y"][rows], bodies["z"][rows], bodies["location"][rows] = *found.T, places
         self._strand(rows[~is_on & ~is_crossing])
         self._resume(rows[is_on & ((modes == OFF_SURFACE) | left_storey)], keeps_route)
 

@@ -7,7 +7,7 @@ from navbake.geometry.vectors import Pair, dot, minus, norm
 from navbake.jit import helper, kernel
 from navbake.jit.prefetch import fetch_ahead
 from navbake.jit.records import Record, Records
-from navbake.queries.motion_records import NOWHERE
+from navbake.queries.motion_records import NO_LOCATION
 from navbake.support.arrays import Ints
 
 STOP_WITHIN = 0.8
@@ -41,8 +41,11 @@ def fill_discs(
         _describe(body, disc, dt)
         _steer(body, disc, dt)
         stride.x, stride.y, stride.z, stride.margin = body.x, body.y, body.z, body.margin
-        stride.reach = body.wall_gap
-        stride.place, stride.terms = NOWHERE if body.mode == CROSSING or body.mode == DRIVEN else body.place, body.terms
+        stride.wall_range = body.wall_gap
+        stride.location, stride.filter = (
+            NO_LOCATION if body.mode == CROSSING or body.mode == DRIVEN else body.location,
+            body.filter,
+        )
 
 
 @helper

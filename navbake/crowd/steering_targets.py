@@ -15,11 +15,11 @@ from navbake.crowd.following import (
     wake,
 )
 from navbake.crowd.planner import Planner
-from navbake.geometry.up_axis import to_inner
-from navbake.queries.motion_records import STRIDE
+from navbake.geometry.up_axis import to_z_up
+from navbake.queries.motion_records import MOVE
 from navbake.support.arrays import Floats, Ints
-from navbake.surface.flow_field import FlowField
-from navbake.surface.motion_queries import Floor
+from navbake.surface.flow_field import FlowField, sample_located
+from navbake.surface.motion_queries import MotionQueries
 
 _MOST_CORNERS = 8
 """An agent passes at most this many corners in one step, and the rest in the next."""
@@ -51,7 +51,7 @@ class Guide:
         if not len(rows):
             return rows
         reached = np.column_stack([bodies[f"goal_{axis}"][rows] for axis in "xyz"])
-        distances, _ = _nearest(to_inner(field.goals, field.surface.up), reached)
+        distances, _ = _nearest(to_z_up(field.goals, field.surface.up), reached)
         return rows.compress(distances <= bodies["arrival_radius"][rows])
 
     def _drop_unused_fields(self) -> None:
@@ -60,7 +60,7 @@ class Guide:
             is_used = np.bincount(self._roster.bodies["field"] - NO_FIELD, minlength=max(self.fields) + 2)[1:] > 0
             self.fields = {number: field for number, field in self.fields.items() if is_used[number]}
 
-    def aim(self, floor: Floor, dt: float) -> None:
+    def aim(self, floor: MotionQueries, dt: float) -> None:
         bodies, plans, planner = self._roster.bodies, self._roster.plans, self._planner
         rows = np.empty(len(bodies), np.int32)
         planner.tick(rows[: wake(bodies, plans, dt, planner.interval, rows)])
@@ -71,23 +71,23 @@ class Guide:
         for number, field in self.fields.items():
             self._along_field(floor, number, field, dt)
 
-    def _along_routes(self, floor: Floor, routed: Ints) -> None:
+    def _along_routes(self, floor: MotionQueries, routed: Ints) -> None:
         shared = self._roster.bodies, self._roster.plans, self._planner.routes.waypoints
-        strides, rows = np.empty(len(routed), STRIDE), routed.copy()
+        strides, rows = np.empty(len(routed), MOVE), routed.copy()
         for _ in range(_MOST_CORNERS):
             rows = rows[: ask_ahead(*shared, rows, 1, strides)]
             if not len(rows):
                 break
-            floor.look(strides[: len(rows)], self._roster.terms)
+            floor.raycast(strides[: len(rows)], self._roster.terms)
             rows = rows[: pass_corners(*shared, rows, strides)]
         rows = routed.copy()
         rows = rows[: ask_ahead(*shared, rows, 0, strides)]
         if len(rows):
-            floor.look(strides[: len(rows)], self._roster.terms)
+            floor.raycast(strides[: len(rows)], self._roster.terms)
             note_strays(*shared, rows, strides)
         aim_along_routes(shared[0], shared[2], routed)
 
-    def _along_field(self, floor: Floor, number: int, field: FlowField, dt: float) -> None:
+    def _along_field(self, floor: MotionQueries, number: int, field: FlowField, dt: float) -> None:
         bodies, up = self._roster.bodies, field.surface.up
         rows, places, points = (
             np.empty(len(bodies), np.int32),
@@ -96,8 +96,8 @@ class Guide:
         )
         count = list_followers(bodies, number, dt, up == "y", rows, points, places)
         if count:
-            readings, _ = field._read_placed(points[:count], floor.field_places(places[:count]))
-            goals = to_inner(field.goals, up)
+            readings, _ = sample_located(field, points[:count], floor.field_locations(places[:count]))
+            goals = to_z_up(field.goals, up)
             if aim_along_field(bodies, rows[:count], readings, goals, up == "y"):
                 self._route_lost(rows[:count][readings["cost"] == np.inf], goals)
 

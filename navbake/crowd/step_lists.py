@@ -66,8 +66,14 @@ def ask_for_walls(bodies: Records, rows: Ints, dt: float, strides: Records) -> N
     for index in range(len(rows)):
         fetch_ahead(bodies, rows, index)
         body, stride = bodies[rows[index]], strides[index]
-        stride.x, stride.y, stride.z, stride.place, stride.terms = body.x, body.y, body.z, body.place, body.terms
-        stride.reach = _wall_reach(body, dt)
+        stride.x, stride.y, stride.z, stride.location, stride.filter = (
+            body.x,
+            body.y,
+            body.z,
+            body.location,
+            body.filter,
+        )
+        stride.wall_range = _wall_reach(body, dt)
 
 
 @helper

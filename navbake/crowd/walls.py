@@ -2,7 +2,7 @@
 
 import math
 
-from navbake.geometry.vectors import Pair, along, clamped, cross, dot, minus, norm, segment_gap
+from navbake.geometry.vectors import Pair, clamp01, cross, dot, lerp, minus, norm, origin_distance
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
 
@@ -20,7 +20,7 @@ def wall_in_way(walls: Records, disc: Record, move: Pair) -> tuple[Pair, float]:
     for index in range(disc.first_wall, disc.end_wall):
         a, b = (walls[index].ax, walls[index].ay), (walls[index].bx, walls[index].by)
         side = minus(b, a)
-        foot = along(a, b, clamped(-dot(a, side) / dot(side, side)))
+        foot = lerp(a, b, clamp01(-dot(a, side) / dot(side, side)))
         gap = norm(foot)
         towards = (foot[0] / gap, foot[1] / gap) if gap > slack else (side[1] / norm(side), -side[0] / norm(side))
         room = max(gap - disc.margin, 0.0)
@@ -36,5 +36,5 @@ def _touches(a: Pair, b: Pair, move: Pair, margin: float, slack: float) -> bool:
         return True
     if margin == 0:
         return False
-    past_ends = min(segment_gap(a, minus(a, move)), segment_gap(b, minus(b, move)))
-    return min(past_ends, segment_gap(minus(a, move), minus(b, move))) < margin
+    past_ends = min(origin_distance(a, minus(a, move)), origin_distance(b, minus(b, move)))
+    return min(past_ends, origin_distance(minus(a, move), minus(b, move))) < margin

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from navbake.geometry.bvh import Tree, build_tree, next_overlap
+from navbake.geometry.bvh import Bvh, build_bvh, next_overlap
 from navbake.geometry.vectors import Triple
 from navbake.jit import kernel
 from navbake.jit.records import Records, collect, layout
@@ -30,7 +30,7 @@ def touching(first: Floats, second: Floats) -> tuple[Longs, Longs]:
     if not count:
         return np.empty(0, np.int64), np.empty(0, np.int64)
     near = within(second, first[0].min(axis=1), first[1].max(axis=1))
-    tree = build_tree(first.reshape(6, count).T.copy(), np.zeros(count, np.int32))
+    tree = build_bvh(first.reshape(6, count).T.copy(), np.zeros(count, np.int32))
     pairs = collect(_list_pairs, _PAIR, 64 * count + 4 * len(near), tree, second, near)
     order = pairs["first"].astype(np.min_scalar_type(count)).argsort(kind="stable")  # numpy sorts short keys by radix.
     return pairs["first"][order], pairs["second"][order]
@@ -60,7 +60,7 @@ def _list_within(boxes: Floats, low: Triple, high: Triple, rows: Longs) -> int:
 
 
 @kernel
-def _list_pairs(tree: Tree, boxes: Floats, rows: Longs, out: Records) -> int:
+def _list_pairs(tree: Bvh, boxes: Floats, rows: Longs, out: Records) -> int:
     count = 0
     for place in range(len(rows)):
         row = rows[place]

@@ -5,7 +5,7 @@ from navbake.support.arrays import Longs
 
 
 @helper
-def first_at(rising: Longs, value: int) -> int:
+def lower_bound(rising: Longs, value: int) -> int:
     """The index of the first item that is no less than the value."""
     low, high = 0, len(rising)
     while low < high:

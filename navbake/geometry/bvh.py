@@ -10,8 +10,8 @@ from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Floats, Ints
 
-Tree = Records
-Box = tuple[float, float, float, float, float, float]
+Bvh = Records
+Aabb = tuple[float, float, float, float, float, float]
 """Lowest x, y, z, then highest x, y, z."""
 
 _NODE = layout(x0="f8", y0="f8", z0="f8", x1="f8", y1="f8", z1="f8", groups="i8", after="i4", item="i4")
@@ -20,7 +20,7 @@ MAX_DEPTH = _UNEVEN_DEPTH + 32
 """Below the uneven splits, each level halves a count that fits in 32 bits."""
 
 
-def build_tree(boxes: Floats, groups: Ints) -> Tree:
+def build_bvh(boxes: Floats, groups: Ints) -> Bvh:
     """A tree over one or more boxes, (n, 6). Each node notes which groups it may hold; see `group_bit`."""
     tree = np.empty(2 * len(boxes) - 1, _NODE)
     centres = boxes[:, :3] + boxes[:, 3:]
@@ -35,7 +35,7 @@ def group_bit(group: int) -> int:
 
 
 @helper
-def next_overlap(tree: Tree, index: int, box: Box) -> int:
+def next_overlap(tree: Bvh, index: int, box: Aabb) -> int:
     """The first leaf from `index` on that touches the box, or the size of the tree when there is none."""
     x0, y0, z0, x1, y1, z1 = box
     while index < len(tree):
@@ -51,7 +51,7 @@ def next_overlap(tree: Tree, index: int, box: Box) -> int:
 
 
 @helper
-def squared_gap(node: Record, x: float, y: float, z: float) -> float:
+def squared_distance(node: Record, x: float, y: float, z: float) -> float:
     """The squared distance from a point to a node's box."""
     dx, dy, dz = _gap(node.x0, node.x1, x), _gap(node.y0, node.y1, y), _gap(node.z0, node.z1, z)
     return dx * dx + dy * dy + dz * dz
@@ -64,7 +64,7 @@ def _gap(low: float, high: float, value: float) -> float:
 
 
 @kernel
-def _build(tree: Tree, boxes: Floats, groups: Ints, centres: Floats, order: Ints, spans: Ints) -> None:
+def _build(tree: Bvh, boxes: Floats, groups: Ints, centres: Floats, order: Ints, spans: Ints) -> None:
     """Row n of `spans` is node n's part of `order`, and its depth."""
     spans[0, 0], spans[0, 1], spans[0, 2] = 0, len(order), 0
     for index in range(len(tree)):
@@ -99,7 +99,7 @@ def _split(centres: Floats, order: Ints, first: int, last: int) -> int:
 
 
 @helper
-def _fit_boxes(tree: Tree, boxes: Floats, groups: Ints) -> None:
+def _fit_boxes(tree: Bvh, boxes: Floats, groups: Ints) -> None:
     for index in range(len(tree) - 1, -1, -1):
         node = tree[index]
         item = node.item

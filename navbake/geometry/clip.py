@@ -5,7 +5,7 @@ A polygon is the first rows of a (rows, 4) array: x, y, z, and a tag for the edg
 
 import numpy as np
 
-from navbake.geometry.plan import turn
+from navbake.geometry.vectors import orient2d, row_xy
 from navbake.jit import helper
 from navbake.jit.records import Record
 from navbake.support.arrays import Floats
@@ -75,5 +75,5 @@ def doubled_area(polygon: Floats, count: int) -> float:
     """In plan; positive if the points run counter-clockwise."""
     area, x, y = 0.0, polygon[0, 0], polygon[0, 1]
     for last in range(2, count):
-        area += turn(x, y, polygon[last - 1, 0], polygon[last - 1, 1], polygon[last, 0], polygon[last, 1])
+        area += orient2d((x, y), row_xy(polygon, last - 1), row_xy(polygon, last))
     return area

@@ -3,7 +3,7 @@
 Library simplifiers cut corners on both sides of a line, which would eat into the clearance.
 """
 
-from navbake.geometry.plan import norm, segment_distance, share_along, turn
+from navbake.geometry.vectors import closest_t, norm, orient2d, position, segment_distance
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 
@@ -40,7 +40,7 @@ def _is_affordable(depth: float, error: float, area: float, fine: float, limit: 
 
 @helper
 def _turn_at(before: Record, vertex: Record, after: Record) -> float:
-    return turn(before.x, before.y, vertex.x, vertex.y, after.x, after.y)
+    return orient2d(position(before), position(vertex), position(after))
 
 
 @helper
@@ -56,7 +56,7 @@ def _cut_corner(
     """Joins a vertex's neighbours directly, if the ground has a corner there."""
     vertex = rings[index]
     before, after = rings[vertex.previous], rings[vertex.next]
-    depth = segment_distance(vertex.x, vertex.y, before.x, before.y, after.x, after.y)
+    depth = segment_distance(position(vertex), position(before), position(after))
     area, error = _turn_at(before, vertex, after) / 2, max(before.error, vertex.error)
     if depth > noise:
         if area <= 0 or not _is_affordable(depth, error, area, fine, limit, most_area):
@@ -80,8 +80,8 @@ def _crowds_cut(other: Record, before: Record, vertex: Record, after: Record, ga
         return False
     if _turn_at(after, before, other) >= 0:
         return True
-    beside = 0 < share_along(other.x, other.y, before.x, before.y, after.x, after.y) < 1
-    return beside and segment_distance(other.x, other.y, before.x, before.y, after.x, after.y) < gap
+    beside = 0 < closest_t(position(other), position(before), position(after)) < 1
+    return beside and segment_distance(position(other), position(before), position(after)) < gap
 
 
 @helper
@@ -97,11 +97,11 @@ def _drop_edge(rings: Records, first: int, end: int, index: int, fine: float, li
     in_x, in_y, out_x, out_y = start.x - before.x, start.y - before.y, after.x - finish.x, after.y - finish.y
     share = ((finish.x - before.x) * out_y - (finish.y - before.y) * out_x) / (in_x * out_y - in_y * out_x)
     x, y = before.x + share * in_x, before.y + share * in_y
-    area = turn(start.x, start.y, finish.x, finish.y, x, y) / 2
+    area = orient2d(position(start), position(finish), (x, y)) / 2
     if not (share > 0 and area > 0 and (after.x - x) * out_x + (after.y - y) * out_y > 0):
         return
-    depth = 2 * area / norm(finish.x - start.x, finish.y - start.y)
-    depth = max(depth, segment_distance(x, y, start.x, start.y, finish.x, finish.y))
+    depth = 2 * area / norm((finish.x - start.x, finish.y - start.y))
+    depth = max(depth, segment_distance((x, y), position(start), position(finish)))
     if not _is_affordable(depth, start.error, area, fine, limit, most_area):
         return
     for other_index in range(first, end):
@@ -117,9 +117,10 @@ def _drop_edge(rings: Records, first: int, end: int, index: int, fine: float, li
 @helper
 def _crowds_tip(other: Record, beyond: Record, start: Record, finish: Record, x: float, y: float, depth: float) -> bool:
     """Whether an edge starts in the triangle that would be lost, or passes near its tip."""
-    if segment_distance(x, y, other.x, other.y, beyond.x, beyond.y) < 2 * depth:
+    if segment_distance((x, y), position(other), position(beyond)) < 2 * depth:
         return True
     past_sides = (
-        turn(finish.x, finish.y, x, y, other.x, other.y) < 0 or turn(x, y, start.x, start.y, other.x, other.y) < 0
+        orient2d(position(finish), (x, y), position(other)) < 0
+        or orient2d((x, y), position(start), position(other)) < 0
     )
     return not past_sides and _turn_at(start, finish, other) >= 0

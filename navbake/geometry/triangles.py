@@ -3,7 +3,7 @@
 Callers move the point that they ask about to the origin first, which keeps far-off levels precise.
 """
 
-from navbake.geometry.vectors import Triple, along3, clamped, cross, cross3, dot, dot3, minus, minus3, plan
+from navbake.geometry.vectors import Triple, clamp01, cross, cross3, dot, dot3, lerp3, minus, minus3, xy
 from navbake.jit import helper
 from navbake.support.arrays import Floats
 
@@ -11,7 +11,7 @@ Triangle = tuple[Triple, Triple, Triple]
 
 
 @helper
-def seen_from(ground: Floats, index: int, point: Triple) -> Triangle:
+def relative_triangle(ground: Floats, index: int, point: Triple) -> Triangle:
     x, y, z = point
     return (
         (ground[index, 0, 0] - x, ground[index, 0, 1] - y, ground[index, 0, 2] - z),
@@ -21,12 +21,12 @@ def seen_from(ground: Floats, index: int, point: Triple) -> Triangle:
 
 
 @helper
-def nearest(triangle: Triangle) -> Triple:
+def closest_on_triangle(triangle: Triangle) -> Triple:
     a, b, c = triangle
     ab, bc, ca = minus3(b, a), minus3(c, b), minus3(a, c)
-    best = along3(a, b, clamped(-dot3(a, ab) / dot3(ab, ab)))
-    second = along3(b, c, clamped(-dot3(b, bc) / dot3(bc, bc)))
-    third = along3(c, a, clamped(-dot3(c, ca) / dot3(ca, ca)))
+    best = lerp3(a, b, clamp01(-dot3(a, ab) / dot3(ab, ab)))
+    second = lerp3(b, c, clamp01(-dot3(b, bc) / dot3(bc, bc)))
+    third = lerp3(c, a, clamp01(-dot3(c, ca) / dot3(ca, ca)))
     best = second if dot3(second, second) < dot3(best, best) else best
     best = third if dot3(third, third) < dot3(best, best) else best
     normal = cross3(ab, bc)
@@ -38,18 +38,18 @@ def nearest(triangle: Triangle) -> Triple:
 
 
 @helper
-def nearest_in_plan(triangle: Triangle) -> Triple:
+def closest_in_xy(triangle: Triangle) -> Triple:
     a, b, c = triangle
-    at_a, at_b, at_c = cross(plan(b), plan(c)), cross(plan(c), plan(a)), cross(plan(a), plan(b))
+    at_a, at_b, at_c = cross(xy(b), xy(c)), cross(xy(c), xy(a)), cross(xy(a), xy(b))
     if at_a > 0 and at_b > 0 and at_c > 0:
         return 0.0, 0.0, a[2] + (at_b * (b[2] - a[2]) + at_c * (c[2] - a[2])) / (at_a + at_b + at_c)
-    return _nearer_in_plan(_nearer_in_plan(_edge_in_plan(a, b), _edge_in_plan(b, c)), _edge_in_plan(c, a))
+    return _closer_in_xy(_closer_in_xy(_closest_on_edge(a, b), _closest_on_edge(b, c)), _closest_on_edge(c, a))
 
 
 @helper
-def nearest_in_plan_between(triangle: Triangle, low: float, high: float) -> Triple:
+def closest_in_xy_between(triangle: Triangle, low: float, high: float) -> Triple:
     """The nearest in plan of the points with a height from low to high. The triangle must have some."""
-    point = nearest_in_plan(triangle)
+    point = closest_in_xy(triangle)
     if low <= point[2] <= high:
         return point
     # The answer now lies on the contour line of the limit that was passed.
@@ -59,17 +59,17 @@ def nearest_in_plan_between(triangle: Triangle, low: float, high: float) -> Trip
         a, b = triangle[corner], triangle[(corner + 1) % 3]
         a_within, b_within = side * (a[2] - level) >= 0, side * (b[2] - level) >= 0
         if a_within != b_within:
-            crossing = along3(a, b, (level - a[2]) / (b[2] - a[2]))
+            crossing = lerp3(a, b, (level - a[2]) / (b[2] - a[2]))
             entry, leaving = (entry, crossing) if a_within else (crossing, leaving)
-    return _edge_in_plan(entry, leaving)
+    return _closest_on_edge(entry, leaving)
 
 
 @helper
-def _edge_in_plan(a: Triple, b: Triple) -> Triple:
-    edge = minus(plan(b), plan(a))
-    return along3(a, b, clamped(-dot(plan(a), edge) / dot(edge, edge)))
+def _closest_on_edge(a: Triple, b: Triple) -> Triple:
+    edge = minus(xy(b), xy(a))
+    return lerp3(a, b, clamp01(-dot(xy(a), edge) / dot(edge, edge)))
 
 
 @helper
-def _nearer_in_plan(a: Triple, b: Triple) -> Triple:
-    return b if dot(plan(b), plan(b)) < dot(plan(a), plan(a)) else a
+def _closer_in_xy(a: Triple, b: Triple) -> Triple:
+    return b if dot(xy(b), xy(b)) < dot(xy(a), xy(a)) else a

@@ -5,14 +5,14 @@ from navbake.support.arrays import Ints
 
 
 @helper
-def separate(parents: Ints) -> None:
+def make_sets(parents: Ints) -> None:
     """Puts every item in a set of its own."""
     for item in range(len(parents)):
         parents[item] = item
 
 
 @helper
-def root(parents: Ints, item: int) -> int:
+def find_root(parents: Ints, item: int) -> int:
     """The lowest item of the set that holds this one."""
     while parents[item] != item:
         parents[item] = parents[parents[item]]
@@ -21,6 +21,6 @@ def root(parents: Ints, item: int) -> int:
 
 
 @helper
-def unite(parents: Ints, first: int, second: int) -> None:
-    first, second = root(parents, first), root(parents, second)
+def union(parents: Ints, first: int, second: int) -> None:
+    first, second = find_root(parents, first), find_root(parents, second)
     parents[max(first, second)] = min(first, second)

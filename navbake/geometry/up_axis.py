@@ -9,7 +9,7 @@ from navbake.settings import Up
 from navbake.support.arrays import Floats
 
 
-def to_inner(points: Floats, up: Up) -> Floats:
+def to_z_up(points: Floats, up: Up) -> Floats:
     """A new array of any shape (..., 3), as (plan x, plan y, height)."""
     inner = np.array(points, np.float64, order="C")
     if up == "y":
@@ -17,8 +17,8 @@ def to_inner(points: Floats, up: Up) -> Floats:
     return inner
 
 
-def to_level(points: Floats, up: Up) -> Floats:
-    """The inverse of `to_inner`."""
+def from_z_up(points: Floats, up: Up) -> Floats:
+    """The inverse of `to_z_up`."""
     outer = np.array(points, np.float64, order="C")
     if up == "y":
         outer[..., 1], outer[..., 2] = points[..., 2], 0.0 - points[..., 1]

@@ -1,8 +1,12 @@
-"""Arithmetic on pairs and triples of floats, for use inside kernels."""
+"""Vector arithmetic for kernels, on tuples of two or three floats.
+
+A `t` is a position along a segment: 0 at its start, and 1 at its end. `vectors_numpy` works on whole arrays instead.
+"""
 
 import math
 
 from navbake.jit import helper
+from navbake.jit.records import Record
 from navbake.support.arrays import Floats
 
 Pair = tuple[float, float]
@@ -16,7 +20,7 @@ def minus(a: Pair, b: Pair) -> Pair:
 
 @helper
 def cross(a: Pair, b: Pair) -> float:
-    """Above zero when b points to the left of a."""
+    """Positive when b points to the left of a."""
     return a[0] * b[1] - a[1] * b[0]
 
 
@@ -27,24 +31,52 @@ def dot(a: Pair, b: Pair) -> float:
 
 @helper
 def norm(a: Pair) -> float:
+    """The length of a vector; several times faster than `math.hypot`."""
     return math.sqrt(a[0] * a[0] + a[1] * a[1])
 
 
 @helper
-def along(a: Pair, b: Pair, share: float) -> Pair:
-    """The point that lies this share of the way from a to b."""
-    return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])
+def orient2d(a: Pair, b: Pair, c: Pair) -> float:
+    """Twice the signed area of a triangle: positive if c lies left of the line from a to b."""
+    return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 
 
 @helper
-def clamped(share: float) -> float:
+def lerp(a: Pair, b: Pair, t: float) -> Pair:
+    return a[0] + t * (b[0] - a[0]), a[1] + t * (b[1] - a[1])
+
+
+@helper
+def clamp01(t: float) -> float:
     """The nearest value from 0 to 1. The NaN of 0 / 0 gives 0."""
-    return (share if share < 1.0 else 1.0) if share > 0.0 else 0.0
+    return (t if t < 1.0 else 1.0) if t > 0.0 else 0.0
 
 
 @helper
-def narrowed(low: float, high: float, at_start: float, at_end: float) -> Pair:
-    """The part of a range of shares where a value is 0 or more, given the value at share 0 and at share 1."""
+def closest_t(point: Pair, a: Pair, b: Pair) -> float:
+    """Where the segment from a to b comes closest to a point."""
+    edge = minus(b, a)
+    along, squared = dot(minus(point, a), edge), dot(edge, edge)
+    return 0.0 if along <= 0 else 1.0 if along >= squared else along / squared
+
+
+@helper
+def segment_distance(point: Pair, a: Pair, b: Pair) -> float:
+    return norm(minus(lerp(a, b, closest_t(point, a, b)), point))
+
+
+@helper
+def origin_distance(a: Pair, b: Pair) -> float:
+    """`segment_distance` from (0, 0), for a caller that has moved its point there."""
+    return segment_distance((0.0, 0.0), a, b)
+
+
+@helper
+def clip_interval(low: float, high: float, at_start: float, at_end: float) -> Pair:
+    """Clips an interval of t to where a linear function is 0 or more: one step of Liang-Barsky.
+
+    The function is given by its values at t = 0 and t = 1. If nothing is left, the result has low > high.
+    """
     if at_start < 0 and at_end < 0:
         return 1.0, 0.0
     if at_start < 0:
@@ -55,15 +87,18 @@ def narrowed(low: float, high: float, at_start: float, at_end: float) -> Pair:
 
 
 @helper
-def segment_gap(a: Pair, b: Pair) -> float:
-    """The distance from the origin to a segment."""
-    edge = minus(b, a)
-    return norm(along(a, b, clamped(-dot(a, edge) / dot(edge, edge))))
+def xy(a: Triple) -> Pair:
+    return a[0], a[1]
 
 
 @helper
-def plan(a: Triple) -> Pair:
-    return a[0], a[1]
+def position(record: Record) -> Pair:
+    return record.x, record.y
+
+
+@helper
+def row_xy(points: Floats, index: int) -> Pair:
+    return points[index, 0], points[index, 1]
 
 
 @helper
@@ -97,17 +132,17 @@ def dot3(a: Triple, b: Triple) -> float:
 
 
 @helper
-def along3(a: Triple, b: Triple, share: float) -> Triple:
-    return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1]), a[2] + share * (b[2] - a[2])
+def lerp3(a: Triple, b: Triple, t: float) -> Triple:
+    return a[0] + t * (b[0] - a[0]), a[1] + t * (b[1] - a[1]), a[2] + t * (b[2] - a[2])
 
 
 @helper
-def inner_point(point: Triple, y_up: bool) -> Triple:
-    """`navbake.geometry.up_axis.to_inner`, for one point."""
+def point_to_z_up(point: Triple, y_up: bool) -> Triple:
+    """`up_axis.to_z_up`, for one point."""
     return (point[0], 0.0 - point[2], point[1]) if y_up else point
 
 
 @helper
-def level_point(point: Triple, y_up: bool) -> Triple:
-    """`navbake.geometry.up_axis.to_level`, for one point."""
+def point_from_z_up(point: Triple, y_up: bool) -> Triple:
+    """`up_axis.from_z_up`, for one point."""
     return (point[0], point[2], 0.0 - point[1]) if y_up else point

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from navbake.geometry.plan import share_along, turn
-from navbake.geometry.vectors import Triple, along3, row
+from navbake.geometry.vectors import Triple, closest_t, lerp3, orient2d, row
 from navbake.jit import helper, kernel
 from navbake.support.arrays import Flags, Floats, Longs
 
@@ -22,22 +21,35 @@ def length(a: Floats) -> Floats:
     return np.asarray(np.sqrt(dot(a, a)))
 
 
-def rightward(runs: Floats) -> Floats:
+def doubled_areas(triangles: Floats) -> Floats:
+    return cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+
+
+def signed_distances(starts: Floats, ends: Floats, points: Floats) -> Floats:
+    """(lines, points). How far each point is to the left of each line."""
+    along = ends - starts
+    normals = along[:, 1::-1] * (-1, 1) / np.maximum(length(along), TINY)[:, None]
+    origin = points[0, :2]  # Far-off places stay precise.
+    offsets = ((starts[:, :2] - origin) * normals).sum(axis=1)
+    return np.asarray(normals @ (points[:, :2] - origin).T - offsets[:, None])
+
+
+def right_normals(runs: Floats) -> Floats:
     """Level unit vectors, which point out of a counter-clockwise ring."""
     turned = runs[..., [1, 0, 2]] * (1.0, -1.0, 0.0)
     return np.asarray(turned / (length(runs)[..., None] + TINY))
 
 
-def nearest_on(points: Floats, starts: Floats, ends: Floats) -> Floats:
+def closest_on_segments(points: Floats, starts: Floats, ends: Floats) -> Floats:
     runs = ends - starts
     shares = np.minimum(np.maximum(dot(points - starts, runs) / (dot(runs, runs) + TINY), 0.0), 1.0)
     return np.asarray(starts + shares[..., None] * runs)
 
 
 @helper
-def foot_on(point: Triple, start: Triple, end: Triple) -> Triple:
-    """`nearest_on`, for one point in a kernel."""
-    return along3(start, end, share_along(point[0], point[1], start[0], start[1], end[0], end[1]))
+def closest_on_segment(point: Triple, start: Triple, end: Triple) -> Triple:
+    """`closest_on_segments`, for one point in a kernel."""
+    return lerp3(start, end, closest_t((point[0], point[1]), (start[0], start[1]), (end[0], end[1])))
 
 
 def intersect(a: Floats, b: Floats, c: Floats, d: Floats) -> Flags:
@@ -59,13 +71,17 @@ def _fill_heights(points: Floats, triangles: Floats, which: Longs, heights: Floa
     for index in range(len(points)):
         x, y, triangle = points[index, 0], points[index, 1], triangles[which[index]]
         (ax, ay, az), (bx, by, bz), (cx, cy, cz) = row(triangle, 0), row(triangle, 1), row(triangle, 2)
-        a, b, c = turn(x, y, bx, by, cx, cy), turn(x, y, cx, cy, ax, ay), turn(x, y, ax, ay, bx, by)
+        a, b, c = (
+            orient2d((x, y), (bx, by), (cx, cy)),
+            orient2d((x, y), (cx, cy), (ax, ay)),
+            orient2d((x, y), (ax, ay), (bx, by)),
+        )
         total = a + b + c
         a, b, c = a / total, b / total, c / total
         heights[index] = a * az + b * bz + c * cz if total != 0 and min(a, b, c) >= -1e-9 else np.nan
 
 
-def straightened(points: Floats, tolerance: Floats) -> Floats:
+def douglas_peucker(points: Floats, tolerance: Floats) -> Floats:
     """A polyline without the points that it can lose, given a tolerance for each axis."""
     scaled, keep = (points - points[0]) / tolerance, {0, len(points) - 1}
     pending = [(0, len(points) - 1)]

@@ -11,12 +11,14 @@ from numpy.typing import ArrayLike
 from navbake.grid.cells import Block
 from navbake.grid.filtered_grid import View
 from navbake.grid.kernels.arrays import NO_NODE
+from navbake.grid.motion_queries import GridMotionQueries
 from navbake.grid.overlays import Scenery
 from navbake.settings import Point
-from navbake.shapes import Box, Cylinder, Shape
+from navbake.shapes import Box, CarveShape, Cylinder, Shape, with_values
 from navbake.support.arrays import Flags, Floats
-from navbake.surface.change_log import Entry, Footing
-from navbake.surface.query_filter import USUAL, Terms
+from navbake.surface.backend import Backend
+from navbake.surface.change_log import Entry
+from navbake.surface.query_filter import DEFAULT_FILTER, QueryFilter
 from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
 
 _MOST_VIEWS, _FEWEST_VIEWS = 64, 4
@@ -24,22 +26,24 @@ _MOST_NODES = 2**25
 """Beyond the fewest, views are kept while they have no more nodes than this in all."""
 
 
-class GridWorld:
+class GridBackend(Backend):
     """A change only notes where it was: the next query that needs those cells works them out.
 
     Callers hold the surface's lock.
     """
 
     def __init__(self, scenery: Scenery) -> None:
+        super().__init__(scenery.cells)
+        self._motion: GridMotionQueries | None = None
         self.scenery, self._frame = scenery, scenery.frame
         self.version = 0
         """Grows with every change, also with one that is undone."""
-        self._views: dict[tuple[Terms, float], View] = {}
+        self._views: dict[tuple[QueryFilter, float], View] = {}
         """The longest unused first."""
         self._viewing = threading.RLock()
         scenery.cells.on_change, scenery.on_cover = self._note_edit, self._tell_views
 
-    def view(self, terms: Terms = USUAL, radius: float = 0.0) -> View:
+    def view(self, terms: QueryFilter = DEFAULT_FILTER, radius: float = 0.0) -> View:
         """It is up to date for as long as the lock is held. The radius is in cells."""
         with self._viewing:
             self.scenery.catch_up()
@@ -52,34 +56,43 @@ class GridWorld:
             self._views[terms, radius] = view
             return view
 
-    def placed(self, spec: Spec) -> Spec:
+    def motion_queries(self) -> GridMotionQueries:
+        self.log.flush()
+        if self._motion is None or self._motion.version != self.version:
+            self._motion = GridMotionQueries(self._frame, self.view, self.version)
+        return self._motion
+
+    def terrain_names(self) -> frozenset[str]:
+        return self.scenery.cells.names
+
+    def spec_in_3d(self, spec: Spec) -> Spec:
         if isinstance(spec, LinkSpec):
             return replace(spec, start=self._point(spec.start), end=self._point(spec.end))
         assert isinstance(spec, ObstacleSpec | AreaSpec)
         shape = self._solid(spec.shape)
         return spec if shape is spec.shape else replace(spec, shape=shape)
 
-    def lifted(self, name: str, points: ArrayLike) -> Floats:
+    def points_in_3d(self, name: str, points: ArrayLike) -> Floats:
         return self._frame.points(name, points)[0]
 
-    def rebuild(self, footings: Mapping[int, Footing | None], priced: tuple[Entry, ...] | None) -> None:
+    def rebuild(self, shapes: Mapping[int, CarveShape | None], weighted: tuple[Entry, ...] | None) -> None:
         self.version += 1
-        self.scenery.note_footings(footings)
-        if priced is not None:
-            self.scenery.reprice(priced)
+        self.scenery.note_shapes(shapes)
+        if weighted is not None:
+            self.scenery.reprice(weighted)
 
     def loose_ends(self, serial: int) -> list[str]:
         nodes = self.view().landings([self.scenery.links[serial]]).nodes
         return [end for end, node in zip(("start", "end"), nodes, strict=True) if node == NO_NODE]
 
-    def standing(self, points: Floats, snap: float | None) -> Floats:
+    def snap_points(self, points: Floats, snap: float | None) -> Floats:
         spots, nodes = self.view().standing(points, snap)
         return np.where((nodes == NO_NODE)[:, None], math.nan, self._frame.answer(spots, False))
 
-    def still_ground(self, points: Floats) -> Flags:
+    def still_walkable(self, points: Floats) -> Flags:
         return np.asarray(self.view().standing(points, 0.0).nodes != NO_NODE)
 
-    def margin(self, roundness: float) -> float:
+    def carve_margin(self, roundness: float) -> float:
         return (math.sqrt(2) + 4 * self._frame.skin) * self._frame.cell_size
 
     def _note_edit(self, block: Block) -> None:
@@ -106,7 +119,7 @@ class GridWorld:
         """A shape that was given in plan stands on the ground."""
         if isinstance(shape, Box) and len(shape.center) == 2:
             halves = self._point(shape.half_extents, self._frame.headroom / 2)
-            return shape._with(center=self._point(shape.center), half_extents=halves)
+            return with_values(shape, center=self._point(shape.center), half_extents=halves)
         if isinstance(shape, Cylinder) and len(shape.base) == 2:
-            return shape._with(base=self._point(shape.base))
+            return with_values(shape, base=self._point(shape.base))
         return shape

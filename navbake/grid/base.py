@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from navbake.errors import QueryError
 from navbake.formats.nav.grid import GridContents
 from navbake.grid.arguments import Diagonal, Names, checked_costs, checked_diagonal, checked_mask, checked_terrain
-from navbake.grid.backend import GridWorld
+from navbake.grid.backend import GridBackend
 from navbake.grid.cells import Cells, Kind
 from navbake.grid.filtered_grid import View
 from navbake.grid.frame import Frame
@@ -19,12 +19,14 @@ from navbake.grid.overlays import Scenery
 from navbake.queries.arguments import as_numbers, checked_length
 from navbake.settings import Point, Up, checked_number, checked_up
 from navbake.support.arrays import Flags, Floats, Longs
-from navbake.surface.query_filter import USUAL, Avoid, Costs, checked_terms
+from navbake.surface.query_filter import DEFAULT_FILTER, Avoid, Costs, checked_filter
 from navbake.surface.specs import Spec, checked_place
 from navbake.surface.surface import Surface
 
 
 class GridBase(Surface):
+    _backend: GridBackend
+
     def __init__(
         self,
         walkable: ArrayLike,
@@ -42,8 +44,7 @@ class GridBase(Surface):
         self._frame = Frame((rows, columns), checked_number("cell_size", cell_size), _checked_origin(origin, up), up)
         prices = checked_costs(1.0 if costs is None else costs, mask)
         self._cells = Cells(mask, prices, *checked_terrain(terrain, mask.shape))
-        self._world = GridWorld(Scenery(self._frame, checked_diagonal(diagonal), self._cells))
-        super().__init__(self._world, specs, self._cells)
+        super().__init__(GridBackend(Scenery(self._frame, checked_diagonal(diagonal), self._cells)), specs)
 
     @property
     def up(self) -> Up:
@@ -65,7 +66,7 @@ class GridBase(Surface):
 
     @property
     def diagonal(self) -> Diagonal:
-        return self._world.scenery.diagonal
+        return self._backend.scenery.diagonal
 
     @property
     def walkable(self) -> Flags:
@@ -132,23 +133,22 @@ class GridBase(Surface):
         with self.changes():
             self._cells.write(kind, pick, values)
 
-    def _ground_names(self) -> frozenset[str]:
-        return self._cells.names
-
     def _view(self, costs: Costs = None, avoid: Avoid = None, radius: float | None = None) -> View:
         """It needs the lock held."""
-        terms = checked_terms(costs, avoid)
-        self._ledger.settle()
-        if terms is not USUAL:
-            self._check_names(terms)
-        return self._world.view(terms, 0.0 if radius is None else checked_length("radius", radius) / self.cell_size)
+        query_filter = checked_filter(costs, avoid)
+        self._log.flush()
+        if query_filter is not DEFAULT_FILTER:
+            self._backend.check_filter(query_filter)
+        return self._backend.view(
+            query_filter, 0.0 if radius is None else checked_length("radius", radius) / self.cell_size
+        )
 
     def _saved(self) -> GridContents:
         with self._lock:
             cells, frame = self._cells, self._frame
             terrain = {name: cells.terrain == name for name in sorted(cells.names)}
             layers = cells.walkable.copy(), frame.cell_size, frame.origin, cells.costs.copy()
-            return GridContents(*layers, self.diagonal, terrain, frame.up, self._specs())
+            return GridContents(*layers, self.diagonal, terrain, frame.up, self._backend.specs())
 
     def __getstate__(self) -> dict[str, Any]:
         return self._saved()._asdict()

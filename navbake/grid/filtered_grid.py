@@ -16,7 +16,7 @@ from navbake.grid.overlays import Scenery
 from navbake.grid.widths import fit_fares
 from navbake.jit.records import Records
 from navbake.support.arrays import Flags, Floats, Ints, Longs
-from navbake.surface.query_filter import Terms
+from navbake.surface.query_filter import QueryFilter
 from navbake.surface.specs import LinkSpec
 
 _ANY = np.empty(0, np.int32)
@@ -33,7 +33,7 @@ class Standing(NamedTuple):
 class View:
     """It catches up with the scenery in `refresh`, in place, and only where that has changed."""
 
-    def __init__(self, scenery: Scenery, terms: Terms, radius: float) -> None:
+    def __init__(self, scenery: Scenery, terms: QueryFilter, radius: float) -> None:
         self.scenery, self.terms, self.frame = scenery, terms, scenery.frame
         height, width = (count + 2 for count in self.frame.shape)
         self.prices = np.full((height, width), math.inf)
@@ -185,7 +185,7 @@ class View:
         spots, nodes = self.landings(list(links.values()))
         ways, other_end = np.empty(len(nodes), WAY), np.arange(len(nodes)) ^ 1
         ways["tail"], ways["head"], ways["start"], ways["end"] = nodes, nodes[other_end], spots, spots[other_end]
-        ways["link"], prices = np.repeat(list(links), 2), np.repeat(self.terms.prices(links.values()), 2)
+        ways["link"], prices = np.repeat(list(links), 2), np.repeat(self.terms.costs_of(links.values()), 2)
         usable = (prices < math.inf) & (ways["tail"] != NO_NODE) & (ways["head"] != NO_NODE)
         usable[1::2] &= [link.bidirectional for link in links.values()]
         ways = ways[usable]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.grid.backend import GridWorld
+from navbake.grid.backend import GridBackend
 from navbake.grid.filtered_grid import Standing, View
 from navbake.grid.goals import Ends, ends_of
 from navbake.grid.kernels.arrays import NO_NODE
@@ -15,20 +15,20 @@ from navbake.grid.kernels.flow_build import spread
 from navbake.grid.kernels.flow_nodes import EXIT, HEAD, LEAD, Flood
 from navbake.grid.kernels.flow_sample import Placing, steer
 from navbake.jit.records import Record, Records
-from navbake.queries.flow import NO_GOAL, NO_LINK, READING
+from navbake.queries.flow import FLOW_SAMPLE, NO_GOAL, NO_LINK
 from navbake.queries.path import Path
 from navbake.support.arrays import Floats, Ints
 from navbake.surface.flow_field import FlowField
-from navbake.surface.query_filter import Terms
+from navbake.surface.query_filter import QueryFilter
 from navbake.surface.surface import Surface
 
 _ON_THE_BORDER = 0.01
 """In cells. A point no deeper in avoided ground is read as if it were beside it."""
-_UNREACHABLE = np.array((np.inf, 0, np.nan, np.nan, NO_LINK, NO_GOAL), READING)
+_UNREACHABLE = np.array((np.inf, 0, np.nan, np.nan, NO_LINK, NO_GOAL), FLOW_SAMPLE)
 
 
 class GridField(FlowField):
-    def __init__(self, surface: Surface, world: GridWorld, goals: ArrayLike, view: View, snap: float | None) -> None:
+    def __init__(self, surface: Surface, world: GridBackend, goals: ArrayLike, view: View, snap: float | None) -> None:
         self._ground, self._terms, self._radius, self._snap = world, view.terms, view.board.radius, snap
         super().__init__(surface, goals)
 
@@ -49,13 +49,13 @@ class GridField(FlowField):
     def _lifted(self, pairs: Floats) -> Floats:
         return self._ground.scenery.frame.lifted(pairs)
 
-    def _world(self) -> object:
-        return super()._world(), [edit.serial for edit in self._ground.scenery.cells.open_edits]
+    def _surface_state(self) -> object:
+        return super()._surface_state(), [edit.serial for edit in self._ground.scenery.cells.open_edits]
 
 
 class _GridSolution(NamedTuple):
-    world: GridWorld
-    terms: Terms
+    world: GridBackend
+    terms: QueryFilter
     radius: float
     snap: float | None
     floods: tuple[Flood, ...]
@@ -89,7 +89,7 @@ class _GridSolution(NamedTuple):
         rows = np.flatnonzero((standing.nodes == NO_NODE) | (moved > _ON_THE_BORDER))
         if not len(rows):
             return
-        unbanned = self.world.view(Terms(self.terms.costs), self.radius)
+        unbanned = self.world.view(QueryFilter(self.terms.costs), self.radius)
         spots, nodes = unbanned.standing(points[rows], self.snap)
         banned = (nodes != NO_NODE) & (view.closest(spots, _ON_THE_BORDER).nodes == NO_NODE)
         rows, spots = rows[banned], spots[banned]
@@ -100,7 +100,7 @@ class _GridSolution(NamedTuple):
             self._write_path(self.route(points[row]), readings[row])
 
     def _straight_out(self, view: View, unbanned: View, spots: Floats) -> Records:
-        frame, exits, beyond = view.frame, self.floods[0].exits, np.empty(len(spots), READING)
+        frame, exits, beyond = view.frame, self.floods[0].exits, np.empty(len(spots), FLOW_SAMPLE)
         labels = np.unique(view.labels[exits["node"][exits["rest"] < np.inf]]).tolist()
         if not labels:
             beyond[:] = _UNREACHABLE

@@ -17,6 +17,7 @@ from navbake.settings import Agent, checked_number
 from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
 from navbake.support.arrays import Flags, Floats, Longs
 from navbake.support.warn import warn
+from navbake.surface.backend import backend_of
 from navbake.surface.footprint import in_plan, outline_of
 from navbake.surface.specs import AreaSpec, LinkSpec, Spec
 
@@ -29,7 +30,7 @@ def cells_of_floor(mesh: NavMesh, cell_size: float, floor: float | None) -> dict
     if not isinstance(mesh, NavMesh):
         raise SettingsError(f"mesh is {reprlib.repr(mesh)}; it must be a navbake.NavMesh.")
     cell_size, agent = checked_number("cell_size", cell_size), mesh.agent or Agent()
-    with mesh._lock:
+    with backend_of(mesh).lock:
         triangles, axis = mesh.triangles(), 1 if mesh.up == "y" else 2
         low, high = _band(floor, agent)
         triangles = triangles[(triangles[..., axis].max(axis=1) >= low) & (triangles[..., axis].min(axis=1) <= high)]
@@ -110,7 +111,7 @@ def _without_leaks(mesh: NavMesh, frame: Frame, heights: Floats, owners: Longs) 
 def _carried(mesh: NavMesh, frame: Frame, heights: Floats, agent: Agent) -> Iterator[Spec]:
     """The areas and links that are on this floor, brought to the grid's height."""
     dropped = 0
-    for spec in mesh._specs():
+    for spec in backend_of(mesh).specs():
         if isinstance(spec, AreaSpec):
             shape, bottom, top = _flattened(spec.shape, frame, heights, agent)
             cover = shape and footprint_of(shape, False, frame)

@@ -15,7 +15,6 @@ from navbake.grid.base import GridBase
 from navbake.grid.filtered_grid import Standing, View
 from navbake.grid.flow_field import GridField
 from navbake.grid.kernels.arrays import NO_NODE
-from navbake.grid.motion_queries import GridFloor
 from navbake.grid.router import Method, Router, checked_method
 from navbake.grid.stats import GridStats, measure
 from navbake.grid.to_mesh import mesh_of_cells
@@ -41,8 +40,6 @@ class NavGrid(GridBase):
     cell, or a mask for each name. Every query also takes plan pairs, and then answers in pairs.
     """
 
-    _last_floor: GridFloor | None = None
-
     @classmethod
     def from_mesh(cls, mesh: NavMesh, cell_size: float, floor: float | None = None) -> "NavGrid":
         """The cells whose centres are on one floor of a mesh, with its areas and links. `floor` is its height."""
@@ -53,7 +50,7 @@ class NavGrid(GridBase):
     def to_mesh(self) -> NavMesh:
         """A mesh of the cells that are open now, with the links, and with costs and terrain as areas."""
         with self._lock:
-            return mesh_of_cells(self._view(), self._specs())
+            return mesh_of_cells(self._view(), self._backend.specs())
 
     def stats(self) -> GridStats:
         with self._lock:
@@ -154,7 +151,7 @@ class NavGrid(GridBase):
     ) -> FlowField:
         """The way to the cheapest of the goals from everywhere, in one search. Keywords are as for `find_path`."""
         with self._lock:
-            return GridField(self, self._world, goals, self._view(costs, avoid, radius), _checked_snap(snap))
+            return GridField(self, self._backend, goals, self._view(costs, avoid, radius), _checked_snap(snap))
 
     def raycast(
         self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None, radius: float | None = None
@@ -208,15 +205,9 @@ class NavGrid(GridBase):
 
     @cached_property
     def _router(self) -> Router:
-        return Router(self._world, self._ledger)
+        return Router(self._backend, self._log)
 
-    def _floor(self) -> GridFloor:
-        self._ledger.settle()
-        if self._last_floor is None or self._last_floor.version != self._world.version:
-            self._last_floor = GridFloor(self._world)
-        return self._last_floor
-
-    def _proof(self, start: ArrayLike, goal: ArrayLike, **options: Any) -> Path:
+    def _witness_path(self, start: ArrayLike, goal: ArrayLike, **options: Any) -> Path:
         """A wide body's shortcut may squeeze through a slanted gap that no search would take."""
         is_wide = (options["radius"] or 0.0) > self.cell_size / 2
         return self.find_path(start, goal, method="astar" if is_wide else "smooth", **options)

@@ -9,9 +9,11 @@ import numpy as np
 from navbake.grid.arguments import Diagonal
 from navbake.grid.cells import Block, Cells
 from navbake.grid.frame import Frame
+from navbake.shapes import CarveShape
 from navbake.support.arrays import Floats
-from navbake.surface.change_log import Entry, Footing
-from navbake.surface.query_filter import Terms
+from navbake.surface.change_log import Entry
+from navbake.surface.handles import Link
+from navbake.surface.query_filter import QueryFilter
 from navbake.surface.specs import AreaSpec, LinkSpec
 
 if TYPE_CHECKING:
@@ -27,13 +29,13 @@ class Scenery:
         """How many obstacles cover each cell."""
         self.areas: dict[int, AreaSpec] = {}
         self.links: dict[int, LinkSpec] = {}
-        self.handles: dict[int, Entry] = {}
+        self.handles: dict[int, Link] = {}
         """All three are by serial, oldest first."""
         self._footprints: dict[int, tuple[Footprint, bool]] = {}
-        self._waiting: dict[int, Footing | None] = {}
+        self._waiting: dict[int, CarveShape | None] = {}
 
-    def note_footings(self, footings: Mapping[int, Footing | None]) -> None:
-        self._waiting.update(footings)
+    def note_shapes(self, shapes: Mapping[int, CarveShape | None]) -> None:
+        self._waiting.update(shapes)
 
     def catch_up(self) -> None:
         """Finds the cells under the shapes that were noted. All else here needs that done."""
@@ -51,16 +53,16 @@ class Scenery:
     def footprint(self, serial: int) -> "Footprint | None":
         return self._footprints[serial][0] if serial in self._footprints else None
 
-    def reprice(self, priced: tuple[Entry, ...]) -> None:
-        areas = {entry._serial: entry._spec for entry in priced if isinstance(entry._spec, AreaSpec)}
+    def reprice(self, weighted: tuple[Entry, ...]) -> None:
+        areas = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, AreaSpec)}
         for serial, area in areas.items():
             if area is not self.areas.get(serial) and (footprint := self.footprint(serial)):
                 self.on_cover(footprint.block)
         self.areas = areas
-        self.handles = {entry._serial: entry for entry in priced if isinstance(entry._spec, LinkSpec)}
-        self.links = {serial: entry._spec for serial, entry in self.handles.items()}
+        self.links = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, LinkSpec)}
+        self.handles = {entry.serial: entry.handle for entry in weighted if entry.serial in self.links}
 
-    def prices(self, terms: Terms, block: Block) -> Floats:
+    def prices(self, terms: QueryFilter, block: Block) -> Floats:
         """An area's price replaces a cell's, and a newer area's an older one's. Any ban holds, and is infinite."""
         cells = self.cells
         prices, closed = cells.costs[block].copy(), ~cells.walkable[block] | (self.blockers[block] > 0)
@@ -69,7 +71,7 @@ class Scenery:
                 prices[cells.terrain[block] == name] = cost
         for name in terms.avoid & cells.names:
             closed |= cells.terrain[block] == name
-        for serial, price in zip(self.areas, terms.prices(self.areas.values()), strict=True):
+        for serial, price in zip(self.areas, terms.costs_of(self.areas.values()), strict=True):
             if overlap := _overlap(self.footprint(serial), block):
                 (closed if price == math.inf else prices)[overlap.block][overlap.covered] = price
         prices[closed] = math.inf

@@ -5,27 +5,27 @@ from typing import Any
 
 import numpy as np
 
-from navbake.grid.backend import GridWorld
+from navbake.grid.backend import GridBackend
 from navbake.grid.filtered_grid import View
 from navbake.grid.kernels.arrays import NO_NODE
 from navbake.support.arrays import Floats
-from navbake.surface.change_log import Ledger
+from navbake.surface.change_log import ChangeLog
 from navbake.surface.specs import LinkSpec
 
 
 class Validity:
     """Watches one path, which is given as spots, with the serial of each segment that is a link."""
 
-    __slots__ = ("_holds_at", "_ledger", "_links", "_radius", "_spots", "_terms", "_world")
+    __slots__ = ("_holds_at", "_links", "_log", "_radius", "_spots", "_terms", "_world")
 
-    def __init__(self, ledger: Ledger, world: GridWorld, view: View, spots: Floats, links: dict[int, int]) -> None:
-        self._ledger, self._world, self._spots = ledger, world, spots
+    def __init__(self, log: ChangeLog, world: GridBackend, view: View, spots: Floats, links: dict[int, int]) -> None:
+        self._log, self._world, self._spots = log, world, spots
         self._terms, self._radius, self._holds_at = view.terms, view.board.radius, world.version
         self._links = {segment: (serial, world.scenery.links[serial]) for segment, serial in links.items()}
 
     def is_valid(self, path: object) -> bool:
-        with self._ledger.lock:
-            self._ledger.settle()
+        with self._log.lock:
+            self._log.flush()
             if self._holds_at != self._world.version and self._holds(self._world.view(self._terms, self._radius)):
                 self._holds_at = self._world.version
             return self._holds_at == self._world.version

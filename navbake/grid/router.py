@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from navbake.errors import QueryError
-from navbake.grid.backend import GridWorld
+from navbake.grid.backend import GridBackend
 from navbake.grid.filtered_grid import Standing, View
 from navbake.grid.goals import Ends, ends_of
 from navbake.grid.kernels.arrays import NO_NODE, NO_WAY
@@ -19,8 +19,8 @@ from navbake.jit.records import Records
 from navbake.polymesh.tolerances import LIFTED_BAN
 from navbake.queries.path import PlainPath
 from navbake.support.arrays import Floats
-from navbake.surface.change_log import Ledger
-from navbake.surface.query_filter import Terms
+from navbake.surface.change_log import ChangeLog
+from navbake.surface.query_filter import QueryFilter
 
 Method = Literal["smooth", "astar", "theta"]
 METHODS: tuple[Method, ...] = ("smooth", "astar", "theta")
@@ -44,8 +44,8 @@ class _Workspace:
 class Router:
     """Safe from any number of threads, while the surface's lock is held."""
 
-    def __init__(self, world: GridWorld, ledger: Ledger) -> None:
-        self._world, self._ledger, self._frame = world, ledger, world.scenery.frame
+    def __init__(self, world: GridBackend, log: ChangeLog) -> None:
+        self._world, self._log, self._frame = world, log, world.scenery.frame
         self._idle: dict[int, list[_Workspace]] = {}
         """By their number of nodes."""
 
@@ -89,7 +89,7 @@ class Router:
 
         def priced(cost: float) -> View:
             costs = tuple(sorted((dict(terms.costs) | dict.fromkeys(lifted, cost)).items()))
-            return self._world.view(Terms(costs, terms.avoid - lifted), view.board.radius)
+            return self._world.view(QueryFilter(costs, terms.avoid - lifted), view.board.radius)
 
         return priced(LIFTED_BAN * max(view.price_range[1], 1.0)), priced(1.0)
 
@@ -163,7 +163,7 @@ class Router:
             goal_distance=math.dist(points[-1].tolist(), asked[goal + 1].tolist()),
             goal_index=goal,
             links={segment: view.scenery.handles[serial] for segment, serial in serials.items()},
-            watcher=Validity(self._ledger, self._world, charged, spots, serials),
+            watcher=Validity(self._log, self._world, charged, spots, serials),
         )
 
 

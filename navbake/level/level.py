@@ -86,6 +86,11 @@ def labels_of(level: Level) -> Sequence[Label]:
     return level._labels
 
 
+def face_labels_of(level: Level) -> Ints:
+    """The row of `labels_of` for each face."""
+    return level._face_labels
+
+
 def checked_vertices(vertices: ArrayLike) -> Floats:
     """A read-only copy, every coordinate finite."""
     points = np.array(_rows_of_three("vertices", vertices, "x, y and z"), np.float64, order="C")

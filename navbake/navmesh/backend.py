@@ -1,113 +1,137 @@
-"""Carries the changes of a surface over to a mesh."""
+"""The state behind a `NavMesh`: its baked arrays, the carver that changes them, and its snapped links."""
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from navbake.formats.engines.export_mesh import ExportMesh
+from navbake.formats.nav.mesh import Contents
 from navbake.geometry.arcs import ARC_REACH
 from navbake.navmesh.carved import Carved
-from navbake.navmesh.revision import Moment
-from navbake.polymesh.carving.carver import Stamp, Terrain
-from navbake.polymesh.carving.tolerances import Measures
-from navbake.polymesh.data import MeshData
+from navbake.navmesh.export_mesh import make_export_mesh
+from navbake.navmesh.motion_queries import MeshMotionQueries
+from navbake.navmesh.state import MeshState
+from navbake.polymesh.carving.carver import Carver
+from navbake.polymesh.carving.tolerances import CarveConfig
 from navbake.polymesh.local.raycast import find_standing
 from navbake.polymesh.nearest import new_stack
-from navbake.polymesh.query_mesh import Network, build_network
-from navbake.polymesh.search.off_mesh_links import attach
-from navbake.polymesh.snap_extents import Window, default_window
+from navbake.polymesh.query_mesh import QueryMesh, build_query_mesh
+from navbake.polymesh.search.off_mesh_links import snap_links
+from navbake.polymesh.snap_extents import SnapExtents, default_extents
 from navbake.queries.arguments import checked_length, checked_points
-from navbake.settings import Agent, BakeSettings, Up
+from navbake.shapes import CarveShape
 from navbake.support.arrays import Flags, Floats, Ints
-from navbake.surface.change_log import Entry, Footing
+from navbake.surface.backend import Backend
+from navbake.surface.change_log import Entry
 from navbake.surface.specs import AreaSpec, LinkSpec, Spec, in_space
 
 _STRAY = 8
-"""In units of `Measures.width`: how far carving may move ground that it does not take."""
+"""In units of `CarveConfig.width`: how far carving may move ground that it does not take."""
 
 
-class MeshWorld:
-    """Nothing is indexed before the first query or change. Callers hold the surface's lock."""
+class MeshBackend(Backend):
+    """Nothing is indexed before the first query or change."""
 
-    def __init__(self, data: MeshData, up: Up, agent: Agent | None, settings: BakeSettings | None) -> None:
-        self._data, self._up, self._agent, self._settings = data, up, agent, settings
-        self._baked = self._carved = Carved(lambda: data, _baked_ids, up)
+    def __init__(self, contents: Contents) -> None:
+        super().__init__()
+        self.contents = contents
+        """The mesh as it was baked, without obstacles, areas or links."""
+        self._data, self._up, self._agent, self._settings = contents[:4]
+        self._baked = self._carved = Carved(lambda: contents.data, _baked_ids, contents.up)
         self._areas: dict[int, AreaSpec] = {}
         self._links: dict[int, LinkSpec] = {}
-        self._handles: tuple[Entry, ...] = ()
+        self._handles: tuple[Any, ...] = ()
+        self._motion: MeshMotionQueries | None = None
 
-    @property
     def carved(self) -> Carved:
-        return self._carved
+        """The whole mesh as it is now. It takes the lock itself, and the result needs none."""
+        with self.lock:
+            self.log.flush()
+            return self._carved
+
+    def state(self) -> MeshState:
+        """What queries run on now. It is the same object until the next change."""
+        if self.log.dirty:
+            self.log.flush()
+        return self._state
+
+    def motion_queries(self) -> MeshMotionQueries:
+        state, motion = self.state(), self._motion
+        if motion is None or motion.state is not state:
+            motion = self._motion = MeshMotionQueries(state, self._data.detail_start, self.extents, self._agent)
+        return motion
+
+    def export_mesh(self) -> ExportMesh:
+        return make_export_mesh(self.state(), self.contents)
 
     @cached_property
-    def moment(self) -> Moment:
-        network, links = self._terrain.network, self._links.values()
-        ends, radii = [(link.start, link.end) for link in links], [link.snap for link in links]
-        ways = attach(network, ends, radii, [link.bidirectional for link in links])
-        return Moment(network, self._carved, tuple(self._terrain.zones), self._areas, self._links, self._handles, ways)
+    def _state(self) -> MeshState:
+        mesh, specs = self._carver.mesh, self._links.values()
+        ends, radii = [(link.start, link.end) for link in specs], [link.snap for link in specs]
+        links = snap_links(mesh, ends, radii, [link.bidirectional for link in specs])
+        return MeshState(mesh, self._carved, tuple(self._carver.zones), self._areas, self._links, self._handles, links)
 
     @cached_property
-    def base(self) -> Network:
-        return build_network(self._data, self._baked.islands, self._up == "y")
+    def base(self) -> QueryMesh:
+        return build_query_mesh(self._data, self._baked.islands, self._up == "y")
 
     @cached_property
-    def window(self) -> Window:
-        return default_window(self._data.vertices, self._agent, self._settings)
+    def extents(self) -> SnapExtents:
+        return default_extents(self._data.vertices, self._agent, self._settings)
 
     @property
-    def measures(self) -> Measures:
-        return self._terrain.measures
+    def config(self) -> CarveConfig:
+        return self._carver.config
 
-    def window_for(self, snap: float | None) -> Window:
-        return self.window if snap is None else self.window.resized(checked_length("snap", snap))
+    def extents_for(self, snap: float | None) -> SnapExtents:
+        return self.extents if snap is None else self.extents.resized(checked_length("snap", snap))
 
-    def placed(self, spec: Spec) -> Spec:
+    def spec_in_3d(self, spec: Spec) -> Spec:
         return in_space(spec)
 
-    def lifted(self, name: str, points: ArrayLike) -> Floats:
+    def points_in_3d(self, name: str, points: ArrayLike) -> Floats:
         return checked_points(name, points)
 
-    def rebuild(self, footings: Mapping[int, Footing | None], priced: tuple[Entry, ...] | None) -> None:
-        vars(self).pop("moment", None)
-        if footings:
-            self._terrain.apply({serial: Stamp(*each) if each else None for serial, each in footings.items()})
-            snapshot = self._terrain.snapshot()
+    def rebuild(self, shapes: Mapping[int, CarveShape | None], weighted: tuple[Entry, ...] | None) -> None:
+        vars(self).pop("_state", None)
+        if shapes:
+            self._carver.apply(shapes)
+            snapshot = self._carver.snapshot()
             self._carved = Carved(lambda: snapshot.data, snapshot.number, self._up)
-        if priced is not None:
-            self._areas = {entry._serial: entry._spec for entry in priced if isinstance(entry._spec, AreaSpec)}
-            self._handles = tuple(entry for entry in priced if isinstance(entry._spec, LinkSpec))
-            self._links = {entry._serial: entry._spec for entry in self._handles}
+        if weighted is not None:
+            self._areas = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, AreaSpec)}
+            self._links = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, LinkSpec)}
+            self._handles = tuple(entry.handle for entry in weighted if entry.serial in self._links)
 
     def loose_ends(self, serial: int) -> list[str]:
         link = self._links[serial]
-        way = attach(self._terrain.network, [(link.start, link.end)], [link.snap])[0]
-        return [end for end in ("start", "end") if way[f"{end}_polygon"] < 0]
+        snapped = snap_links(self._carver.mesh, [(link.start, link.end)], [link.snap])[0]
+        return [end for end in ("start", "end") if snapped[f"{end}_polygon"] < 0]
 
-    def standing(self, points: Floats, snap: float | None) -> Floats:
-        return self.snapped(points, self.window_for(snap))[0]
+    def snap_points(self, points: Floats, snap: float | None) -> Floats:
+        return self.snapped(points, self.extents_for(snap))[0]
 
-    def still_ground(self, points: Floats) -> Flags:
-        return self.snapped(points, Window(*[_STRAY * self.measures.width] * len(Window._fields)))[1] >= 0
+    def still_walkable(self, points: Floats) -> Flags:
+        return self.snapped(points, SnapExtents(*[_STRAY * self.config.width] * len(SnapExtents._fields)))[1] >= 0
 
-    def margin(self, roundness: float) -> float:
+    def carve_margin(self, roundness: float) -> float:
         return (
-            self.measures.radius
-            + 2 * (ARC_REACH - 1) * (self.measures.radius + roundness)
-            + 2 * _STRAY * self.measures.width
+            self.config.radius + 2 * (ARC_REACH - 1) * (self.config.radius + roundness) + 2 * _STRAY * self.config.width
         )
 
-    def snapped(self, points: Floats, window: Window) -> tuple[Floats, Ints]:
+    def snapped(self, points: Floats, extents: SnapExtents) -> tuple[Floats, Ints]:
         """Where each point stands, and in which live polygon; NaN and -1 off the surface."""
-        ground = self._terrain.network.ground
+        detail = self._carver.mesh.detail
         found, triangles = np.empty_like(points), np.empty(len(points), np.int32)
-        find_standing(ground, new_stack(), points, window, found, triangles)
-        return found, np.where(triangles >= 0, ground.owner[triangles], np.int32(-1))
+        find_standing(detail, new_stack(), points, extents, found, triangles)
+        return found, np.where(triangles >= 0, detail.owner[triangles], np.int32(-1))
 
     @cached_property
-    def _terrain(self) -> Terrain:
-        return Terrain(self._data, self.base, self._up, self._agent, self._settings)
+    def _carver(self) -> Carver:
+        return Carver(self._data, self.base, self._up, self._agent, self._settings)
 
 
 def _baked_ids(base: Ints, ordinal: Ints) -> Ints:

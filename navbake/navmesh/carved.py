@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from navbake.geometry.up_axis import to_level
+from navbake.geometry.up_axis import from_z_up
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
 from navbake.polymesh.topology import owners
@@ -28,11 +28,11 @@ class Carved:
 
     @cached_property
     def islands(self) -> Ints:
-        return label_islands(self.data) if len(self.data.ground) else np.zeros(0, np.int32)
+        return label_islands(self.data) if len(self.data.detail_triangles) else np.zeros(0, np.int32)
 
     @cached_property
     def vertices(self) -> Floats:
-        vertices = to_level(self.data.vertices, self._up)
+        vertices = from_z_up(self.data.vertices, self._up)
         vertices.setflags(write=False)
         return vertices
 
@@ -48,15 +48,15 @@ class Carved:
         totals = np.cumsum(areas if islands is None else areas * np.isin(self._triangle_islands, islands))
         draws = np.random.default_rng(seed).random((count, 3))
         chosen = np.searchsorted(totals, draws[:, 0] * totals[-1], side="right")
-        a, b, c = self.data.ground[chosen.clip(max=np.searchsorted(totals, totals[-1]))].transpose(1, 0, 2)
+        a, b, c = self.data.detail_triangles[chosen.clip(max=np.searchsorted(totals, totals[-1]))].transpose(1, 0, 2)
         shares = np.where(draws[:, 1:].sum(axis=1, keepdims=True) > 1, 1 - draws[:, 1:], draws[:, 1:])
-        return to_level(a + shares[:, :1] * (b - a) + shares[:, 1:] * (c - a), self._up)
+        return from_z_up(a + shares[:, :1] * (b - a) + shares[:, 1:] * (c - a), self._up)
 
     @cached_property
     def _triangle_areas(self) -> Floats:
-        a, b, c = self.data.ground.transpose(1, 0, 2)
+        a, b, c = self.data.detail_triangles.transpose(1, 0, 2)
         return np.asarray(np.abs(np.cross(b - a, c - a)[:, 2]) / 2)
 
     @cached_property
     def _triangle_islands(self) -> Ints:
-        return self.islands[owners(self.data.ground_start)]
+        return self.islands[owners(self.data.detail_start)]

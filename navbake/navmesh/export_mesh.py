@@ -2,30 +2,30 @@
 
 import numpy as np
 
-from navbake.formats.engines.export_mesh import Layout, PlacedLink
+from navbake.formats.engines.export_mesh import ExportMesh, PlacedLink
 from navbake.formats.nav.mesh import Contents
-from navbake.geometry.up_axis import to_inner
-from navbake.navmesh.revision import Moment
+from navbake.geometry.up_axis import to_z_up
+from navbake.navmesh.state import MeshState
 from navbake.polymesh.select import starts
 
 
-def lay_out(now: Moment, contents: Contents) -> Layout:
+def make_export_mesh(now: MeshState, contents: Contents) -> ExportMesh:
     """It needs the lock held."""
-    data, ground = now.carved.data, now.network.ground
+    data, detail = now.carved.data, now.mesh.detail
     areas = {serial: spec for serial, spec in sorted(now.areas.items()) if spec.enabled}
     numbers = {serial: number for number, serial in enumerate(areas)}
     newest = [max((numbers[serial] for serial in zone if serial in numbers), default=-1) for zone in now.zones]
-    counts = ground.pieces[:, 1] - ground.pieces[:, 0]
+    counts = detail.pieces[:, 1] - detail.pieces[:, 0]
     live = np.unique(
-        ground.owner[np.repeat(ground.pieces[:, 0] - starts(counts)[:-1], counts) + np.arange(counts.sum())]
+        detail.owner[np.repeat(detail.pieces[:, 0] - starts(counts)[:-1], counts) + np.arange(counts.sum())]
     )
     polygon_area = np.full(len(data.corner_start) - 1, -1, np.int32)
-    polygon_area[now.public(live)] = np.array(newest)[ground.polygons["zone"][live]]
+    polygon_area[now.public(live)] = np.array(newest)[detail.polygons["zone"][live]]
 
     links = []
     for spec, way in zip(now.links.values(), now.ways, strict=True):
         under = np.array([way["start_polygon"], way["end_polygon"]], np.int32)
-        asked = to_inner(np.array([spec.start, spec.end]), contents.up)
+        asked = to_z_up(np.array([spec.start, spec.end]), contents.up)
         start, end = np.where(under < 0, -1, now.public(under.clip(min=0))).tolist()
         links.append(PlacedLink(spec, np.where(under[:, None] < 0, asked, [way["start"], way["end"]]), (start, end)))
-    return Layout(data, contents.up, contents.agent, contents.settings, list(areas.values()), polygon_area, links)
+    return ExportMesh(data, contents.up, contents.agent, contents.settings, list(areas.values()), polygon_area, links)

@@ -5,46 +5,48 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
 from navbake.jit.records import Records
-from navbake.navmesh.backend import MeshWorld
-from navbake.polymesh.flow_field.build import chart
-from navbake.polymesh.flow_field.sample import Chart, read_chart
+from navbake.navmesh.backend import MeshBackend
+from navbake.polymesh.flow_field.build import build_field
+from navbake.polymesh.flow_field.sample import FieldData, sample_field
 from navbake.polymesh.nearest import new_stack
-from navbake.polymesh.search.context import Scene
-from navbake.polymesh.snap_extents import Window
+from navbake.polymesh.search.context import SearchContext
+from navbake.polymesh.snap_extents import SnapExtents
 from navbake.support.arrays import Floats, Ints
 from navbake.surface.flow_field import FlowField
-from navbake.surface.query_filter import Terms
+from navbake.surface.query_filter import QueryFilter
 from navbake.surface.surface import Surface
 
 _NO_PLACES = np.empty(0, np.int32)
 
 
 class MeshField(FlowField):
-    def __init__(self, surface: Surface, world: MeshWorld, goals: ArrayLike, terms: Terms, window: Window) -> None:
-        self._ground, self._terms, self._window = world, terms, window
+    def __init__(
+        self, surface: Surface, backend: MeshBackend, goals: ArrayLike, query_filter: QueryFilter, extents: SnapExtents
+    ) -> None:
+        self._backend, self._filter, self._extents = backend, query_filter, extents
         super().__init__(surface, goals)
 
     def _search(self) -> "_MeshSolution":
-        world, now = self._ground, self._ground.moment
-        scene = Scene(now.network, world.base, now.ways, now.handles, now.carved.number)
-        goals, polygons = world.snapped(np.array(self.goals), self._window)
-        found = chart(scene, now.prices(self._terms), to_inner(goals, self.surface.up), polygons)
-        return _MeshSolution(found, now.handles, world, self._window)
+        backend, now = self._backend, self._backend.state()
+        context = SearchContext(now.mesh, backend.base, now.ways, now.handles, now.carved.number)
+        goals, polygons = backend.snapped(np.array(self.goals), self._extents)
+        found = build_field(context, now.prices(self._filter), to_z_up(goals, self.surface.up), polygons)
+        return _MeshSolution(found, now.handles, backend, self._extents)
 
     def _keywords(self) -> dict[str, Any]:
-        snap = None if self._window == self._ground.window else self._window.reach
-        return {"costs": dict(self._terms.costs), "avoid": self._terms.avoid, "snap": snap}
+        snap = None if self._extents == self._backend.extents else self._extents.reach
+        return {"costs": dict(self._filter.costs), "avoid": self._filter.avoid, "snap": snap}
 
 
 class _MeshSolution(NamedTuple):
-    chart: Chart
+    data: FieldData
     links: tuple[Any, ...]
-    world: MeshWorld
-    window: Window
+    backend: MeshBackend
+    extents: SnapExtents
 
     def read(self, points: Floats, places: Ints | None, readings: Records) -> None:
         known = _NO_PLACES if places is None else np.require(places, np.int32, ["C", "W"])
-        live = self.world.moment.network.ground.polygons
-        read_chart(self.chart, new_stack(), self.window, points, known, live, readings)
+        live = self.backend.state().mesh.detail.polygons
+        sample_field(self.data, new_stack(), self.extents, points, known, live, readings)

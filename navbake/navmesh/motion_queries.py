@@ -6,61 +6,61 @@ from collections.abc import Sequence
 import numpy as np
 
 from navbake.jit.records import Records, collect
-from navbake.navmesh.revision import Moment
+from navbake.navmesh.state import MeshState
 from navbake.polymesh.local.move_along_surface import list_walls, look_all, walk_all
 from navbake.polymesh.local.raycast import find_standing
 from navbake.polymesh.nearest import new_stack
-from navbake.polymesh.snap_extents import Window
-from navbake.queries.motion_records import NOWHERE, WALL
+from navbake.polymesh.snap_extents import SnapExtents
+from navbake.queries.motion_records import NO_LOCATION, WALL
 from navbake.settings import Agent
 from navbake.support.arrays import Floats, Ints, Longs
-from navbake.surface.query_filter import Terms
+from navbake.surface.query_filter import QueryFilter
 
 
-class MeshFloor:
+class MeshMotionQueries:
     """See `Floor`."""
 
-    margin_share = 0.0
+    margin_fraction = 0.0
     plane = None
 
-    def __init__(self, moment: Moment, ground_start: Ints, window: Window, agent: Agent | None) -> None:
-        self.moment, self.agent = moment, agent
-        self._network, self._ground_start, self._window = moment.network, ground_start, window
-        self._known_prices: dict[tuple[Terms, ...], Floats] = {}
+    def __init__(self, state: MeshState, detail_start: Ints, extents: SnapExtents, agent: Agent | None) -> None:
+        self.state, self.agent = state, agent
+        self._mesh, self._detail_start, self._extents = state.mesh, detail_start, extents
+        self._known_prices: dict[tuple[QueryFilter, ...], Floats] = {}
         self._thread = threading.local()
 
     def locate(self, points: Floats) -> tuple[Floats, Ints]:
-        found, places = np.empty_like(points), np.empty(len(points), np.int32)
-        find_standing(self._network.ground._replace(y_up=False), new_stack(), points, self._window, found, places)
-        return found, places
+        found, locations = np.empty_like(points), np.empty(len(points), np.int32)
+        find_standing(self._mesh.detail._replace(y_up=False), new_stack(), points, self._extents, found, locations)
+        return found, locations
 
-    def field_places(self, places: Ints) -> Ints:
-        return np.where(places == NOWHERE, places, self._network.ground.owner[places])
+    def field_locations(self, locations: Ints) -> Ints:
+        return np.where(locations == NO_LOCATION, locations, self._mesh.detail.owner[locations])
 
-    def walk(self, strides: Records, terms: Sequence[Terms]) -> None:
-        walk_all(self._network, self._ground_start, self._prices(terms), self._visits(), strides)
+    def move_along_surface(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
+        walk_all(self._mesh, self._detail_start, self._prices(filters), self._visits(), moves)
 
-    def look(self, strides: Records, terms: Sequence[Terms]) -> None:
-        prices = self._prices(terms)
-        look_all(self._network, self._ground_start, prices, np.where(prices > 1, np.inf, prices), strides)
+    def raycast(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
+        prices = self._prices(filters)
+        look_all(self._mesh, self._detail_start, prices, np.where(prices > 1, np.inf, prices), moves)
 
-    def walls(self, strides: Records, terms: Sequence[Terms]) -> tuple[Records, Ints]:
-        bounds = np.empty(len(strides) + 1, np.int32)
+    def walls(self, moves: Records, filters: Sequence[QueryFilter]) -> tuple[Records, Ints]:
+        bounds = np.empty(len(moves) + 1, np.int32)
         walls = collect(
-            list_walls, WALL, 8 * len(strides), self._network, self._prices(terms), self._visits(), strides, bounds
+            list_walls, WALL, 8 * len(moves), self._mesh, self._prices(filters), self._visits(), moves, bounds
         )
-        strides["reach"] = strides["share"]
+        moves["wall_range"] = moves["fraction"]
         return walls, bounds
 
-    def _prices(self, terms: Sequence[Terms]) -> Floats:
-        key = tuple(terms)
+    def _prices(self, filters: Sequence[QueryFilter]) -> Floats:
+        key = tuple(filters)
         if key not in self._known_prices:
-            self._known_prices[key] = np.array([self.moment.prices(each).zones for each in terms])
+            self._known_prices[key] = np.array([self.state.prices(each).zones for each in filters])
         return self._known_prices[key]
 
     def _visits(self) -> Longs:
         """Crowds on other threads share this floor."""
         if not hasattr(self._thread, "visits"):
-            self._thread.visits = np.zeros((2, len(self._network.ground.polygons) + 1), np.int64)
+            self._thread.visits = np.zeros((2, len(self._mesh.detail.polygons) + 1), np.int64)
         visits: Longs = self._thread.visits
         return visits

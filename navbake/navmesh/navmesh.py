@@ -9,25 +9,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError, SettingsError
-from navbake.formats.engines.export_mesh import Layout
 from navbake.formats.exporters import Exported, export
 from navbake.formats.nav.mesh import Contents, write_nav
-from navbake.geometry.up_axis import to_level
-from navbake.navmesh.backend import MeshWorld
-from navbake.navmesh.carved import Carved
-from navbake.navmesh.export_mesh import lay_out
+from navbake.geometry.up_axis import from_z_up
+from navbake.navmesh.backend import MeshBackend
 from navbake.navmesh.flow_field import MeshField
-from navbake.navmesh.motion_queries import MeshFloor
-from navbake.navmesh.path_validity import Validity
-from navbake.navmesh.revision import Moment, View
+from navbake.navmesh.path_validity import MeshPathValidity
+from navbake.navmesh.state import View
 from navbake.polymesh.assemble import assemble
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.local.raycast import cast_ray, slide
 from navbake.polymesh.local.wall_distance import wall_distance
 from navbake.polymesh.nearest import ANY_ISLAND, find_closest, new_stack
-from navbake.polymesh.search.context import Scene
+from navbake.polymesh.search.context import SearchContext
 from navbake.polymesh.search.router import Router
-from navbake.polymesh.snap_extents import Window
+from navbake.polymesh.snap_extents import SnapExtents
 from navbake.polymesh.stats import Stats, measure
 from navbake.polymesh.validate.validate import validate
 from navbake.queries.arguments import checked_count, checked_length, checked_point, checked_points, off_surface, paired
@@ -38,7 +34,7 @@ from navbake.support.arrays import Floats, Ints
 from navbake.support.atomic_write import FilePath
 from navbake.support.warn import warn
 from navbake.surface.flow_field import FlowField
-from navbake.surface.query_filter import USUAL, Avoid, Costs, Terms, checked_terms
+from navbake.surface.query_filter import DEFAULT_FILTER, Avoid, Costs, QueryFilter, checked_filter
 from navbake.surface.specs import Spec
 from navbake.surface.surface import Surface
 
@@ -53,6 +49,8 @@ class NavMesh(Surface):
     Points go in and come out in the level's own frame. All that it shows of itself is as carved.
     """
 
+    _backend: MeshBackend
+
     def __init__(
         self,
         data: MeshData,
@@ -65,13 +63,12 @@ class NavMesh(Surface):
         specs: Iterable[Spec] = (),
     ) -> None:
         # Kernels would be compiled again for an array that is strided or read-only.
-        self._data = MeshData._make(np.require(array, requirements=["C", "A", "W"]) for array in data)
-        self._contents = Contents(self._data, up, agent, settings, source_hash)
+        data = MeshData._make(np.require(array, requirements=["C", "A", "W"]) for array in data)
+        self._contents = Contents(data, up, agent, settings, source_hash)
         self._timings = dict(timings or {})
         self._warned_of_radius = False
-        self._last_floor: MeshFloor | None = None
-        self._world, self._router = MeshWorld(self._data, up, agent, settings), Router()
-        super().__init__(self._world, specs)
+        self._router = Router()
+        super().__init__(MeshBackend(self._contents), specs)
 
     @classmethod
     def from_polygons(
@@ -115,25 +112,25 @@ class NavMesh(Surface):
     @property
     def vertices(self) -> Floats:
         """(n, 3), read-only."""
-        return self._carved().vertices
+        return self._backend.carved().vertices
 
     @property
     def polygons(self) -> tuple[Ints, ...]:
         """Each polygon's vertex indices, counter-clockwise from above; read-only."""
-        return self._carved().polygons
+        return self._backend.carved().polygons
 
     def triangles(self) -> Floats:
         """A new (n, 3, 3) array of triangles that follow the ground, and face up."""
-        return to_level(self._carved().data.ground, self.up)
+        return from_z_up(self._backend.carved().data.detail_triangles, self.up)
 
     def stats(self) -> Stats:
-        carved = self._carved()
+        carved = self._backend.carved()
         return measure(carved.data, carved.islands, self.up)
 
     def validate(self) -> None:
         """Raises a MeshError that names the polygon, if the mesh has a fault."""
-        data = self._carved().data
-        if data is self._data or len(data.ground):
+        data = self._backend.carved().data
+        if data is self._contents.data or len(data.detail_triangles):
             validate(data)
 
     def closest_point(self, point: ArrayLike, reachable_from: ArrayLike | None = None) -> Hit:
@@ -141,7 +138,7 @@ class NavMesh(Surface):
         asked = checked_point("point", point)
         with self._lock:
             found, live = self._closest(np.array([asked]), reachable_from)
-            carved, piece = self._world.carved, self._world.moment.network.ground.polygons.take(live)
+            carved, piece = self._backend.carved(), self._backend.state().mesh.detail.polygons.take(live)
 
         def polygon() -> int:
             return int(carved.number(piece["base"], piece["ordinal"])[0])
@@ -156,9 +153,9 @@ class NavMesh(Surface):
 
     def islands_at(self, points: ArrayLike, *, snap: float | None = None) -> Ints:
         """The island that each of (n, 3) points stands on, or -1 where it is off the surface. Links join no islands."""
-        asked, window = checked_points("points", points), self._world.window_for(snap)
+        asked, extents = checked_points("points", points), self._backend.extents_for(snap)
         with self._lock:
-            now, live = self._now(), self._world.snapped(asked, window)[1]
+            now, live = self._backend.state(), self._backend.snapped(asked, extents)[1]
             polygons = now.public(live[live >= 0])
         live[live >= 0] = now.carved.islands[polygons]
         return live
@@ -179,11 +176,11 @@ class NavMesh(Surface):
         `avoid` bans them. `snap` is how far from the ground the start and the goal may be: sideways, above and below.
         A `radius` above the baked one warns, once, and is routed as the baked one.
         """
-        window = self._world.window if snap is None and radius is None else self._route_window(snap, radius)
-        terms = USUAL if costs is None and avoid is None else checked_terms(costs, avoid)
+        extents = self._backend.extents if snap is None and radius is None else self._route_extents(snap, radius)
+        query_filter = DEFAULT_FILTER if costs is None and avoid is None else checked_filter(costs, avoid)
         with self._lock:
-            scene, prices = self._view(terms)
-            return self._router.route(scene, start, goal, window, prices)
+            context, prices = self._view(query_filter)
+            return self._router.route(context, start, goal, extents, prices)
 
     def find_paths(
         self,
@@ -198,10 +195,10 @@ class NavMesh(Surface):
         """`find_path` for (n, 3) starts and goals, on every core. Either may be one point that all routes share."""
         first, last = checked_points("starts", starts, allow_one=True), checked_points("goals", goals, allow_one=True)
         ends = paired(first, last)
-        window, terms = self._route_window(snap, radius), checked_terms(costs, avoid)
+        extents, query_filter = self._route_extents(snap, radius), checked_filter(costs, avoid)
         with self._lock:
-            scene, prices = self._view(terms)
-            return self._router.routes(scene, np.ascontiguousarray(ends), window, prices)
+            context, prices = self._view(query_filter)
+            return self._router.routes(context, np.ascontiguousarray(ends), extents, prices)
 
     def reachable(
         self,
@@ -214,10 +211,10 @@ class NavMesh(Surface):
         radius: float | None = None,
     ) -> bool:
         """Whether `find_path` would be complete, to one goal or any of (n, 3). It searches for no path."""
-        window, terms = self._route_window(snap, radius), checked_terms(costs, avoid)
+        extents, query_filter = self._route_extents(snap, radius), checked_filter(costs, avoid)
         with self._lock:
-            scene, prices = self._view(terms)
-            return self._router.reachable(scene, start, goal, window, prices)
+            context, prices = self._view(query_filter)
+            return self._router.reachable(context, start, goal, extents, prices)
 
     def flow_field(
         self,
@@ -229,23 +226,25 @@ class NavMesh(Surface):
         radius: float | None = None,
     ) -> FlowField:
         """The way to the cheapest of the goals from everywhere, in one search. Keywords are as for `find_path`."""
-        window, terms = self._route_window(snap, radius), checked_terms(costs, avoid)
+        extents, query_filter = self._route_extents(snap, radius), checked_filter(costs, avoid)
         with self._lock:
-            self._check_names(terms)
-            return MeshField(self, self._world, goals, terms, window)
+            self._backend.check_filter(query_filter)
+            return MeshField(self, self._backend, goals, query_filter, extents)
 
     def raycast(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Ray:
         """Walks straight in plan from where the start stands. It takes no link, and ignores areas."""
-        first, last, window = checked_point("start", start), checked_point("end", end), self._world.window_for(snap)
+        first, last, extents = checked_point("start", start), checked_point("end", end), self._backend.extents_for(snap)
         with self._lock:
-            clear, point, normal, fraction = cast_ray(self._now().network, new_stack(), first, last, window, _NO_BANS)
+            clear, point, normal, fraction = cast_ray(
+                self._backend.state().mesh, new_stack(), first, last, extents, _NO_BANS
+            )
         return Ray(bool(clear), np.array(point), np.array(normal), fraction)
 
     def slide(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Floats:
         """Where a body gets to that heads for the end, and slides along walls while that brings it nearer in plan."""
-        first, last, window = checked_point("start", start), checked_point("end", end), self._world.window_for(snap)
+        first, last, extents = checked_point("start", start), checked_point("end", end), self._backend.extents_for(snap)
         with self._lock:
-            started, point = slide(self._now().network, new_stack(), first, last, window, _NO_BANS)
+            started, point = slide(self._backend.state().mesh, new_stack(), first, last, extents, _NO_BANS)
         if not started:
             raise off_surface("start", first)
         return np.array(point)
@@ -255,28 +254,28 @@ class NavMesh(Surface):
 
         The mesh already keeps the agent's radius from walls, so add that for the distance to the wall itself.
         """
-        asked, window = checked_point("point", point), self._world.window_for(snap)
+        asked, extents = checked_point("point", point), self._backend.extents_for(snap)
         with self._lock:
-            return float(wall_distance(self._now().network, new_stack(), asked, window))
+            return float(wall_distance(self._backend.state().mesh, new_stack(), asked, extents))
 
     def random_points(self, n: int, seed: int = 0, reachable_from: ArrayLike | None = None) -> Floats:
         """(n, 3) points on the ground, uniform by area in plan. One seed and one mesh always give the same."""
         n, seed = checked_count("n", n), checked_count("seed", seed)
         origin = None if reachable_from is None else checked_point("reachable_from", reachable_from)
         with self._lock:
-            carved, islands = self._carved(), None
+            carved, islands = self._backend.carved(), None
             if origin is not None:
-                polygon = int(self._world.snapped(np.array([origin]), self._world.window)[1][0])
+                polygon = int(self._backend.snapped(np.array([origin]), self._backend.extents)[1][0])
                 if polygon < 0:
                     raise off_surface("reachable_from", origin)
-                islands = self._world.moment.islands_from(polygon)
-        if not len(carved.data.ground):
+                islands = self._backend.state().islands_from(polygon)
+        if not len(carved.data.detail_triangles):
             raise QueryError(_NO_GROUND)
         return carved.random_points(n, seed, islands)
 
     def save(self, path: FilePath) -> None:
         """Writes a .nav file for `load`, with the obstacles, areas and links. If it fails, an old file stays whole."""
-        write_nav(path, self._contents._replace(specs=self._specs()))
+        write_nav(path, self._contents._replace(specs=self._backend.specs()))
 
     def export(self, path: FilePath, format: str | None = None, **options: object) -> Exported:
         """Writes the mesh for other programs. The format comes from the suffix, and has options of its own."""
@@ -284,61 +283,41 @@ class NavMesh(Surface):
             return export(self, path, format, options)
 
     def __repr__(self) -> str:
-        return f"<NavMesh: {len(self._carved().data.corner_start) - 1} polygons, {self.up.upper()} up, {self.agent}>"
+        count = len(self._backend.carved().data.corner_start) - 1
+        return f"<NavMesh: {count} polygons, {self.up.upper()} up, {self.agent}>"
 
     def __getstate__(self) -> dict[str, Any]:
         """Indexes and carving are left out: they are quicker to build than to send."""
-        return self._contents._replace(specs=self._specs())._asdict() | {"timings": self._timings}
+        return self._contents._replace(specs=self._backend.specs())._asdict() | {"timings": self._timings}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         NavMesh.__init__(self, **state)
 
-    def _carved(self) -> Carved:
-        with self._lock:
-            self._ledger.settle()
-            return self._world.carved
-
-    def _floor(self) -> MeshFloor:
-        now, floor = self._now(), self._last_floor
-        if floor is None or floor.moment is not now:
-            floor = self._last_floor = MeshFloor(now, self._data.ground_start, self._world.window, self.agent)
-        return floor
-
-    def _layout(self) -> Layout:
-        with self._lock:
-            return lay_out(self._now(), self._contents)
-
-    def _now(self) -> Moment:
-        """Like the two below, it needs the lock held."""
-        if self._ledger.unbuilt:
-            self._ledger.settle()
-        return self._world.moment
-
-    def _view(self, terms: Terms) -> View:
-        now = self._now()
-        view = now.views.get(terms)
+    def _view(self, query_filter: QueryFilter) -> View:
+        now = self._backend.state()
+        view = now.views.get(query_filter)
         if view is None:
-            self._check_names(terms)
+            self._backend.check_filter(query_filter)
             if len(now.views) >= _MOST_VIEWS:
                 now.views.clear()
-            validity = Validity(self._ledger, self._world, terms.avoid)
-            scene = Scene(now.network, self._world.base, now.ways, now.handles, now.carved.number, validity)
-            view = now.views[terms] = scene, now.prices(terms)
+            validity = MeshPathValidity(self._backend, query_filter.avoid)
+            context = SearchContext(now.mesh, self._backend.base, now.ways, now.handles, now.carved.number, validity)
+            view = now.views[query_filter] = context, now.prices(query_filter)
         return view
 
     def _closest(self, points: Floats, reachable_from: ArrayLike | None) -> tuple[Floats, Ints]:
-        scene, prices = self._view(USUAL)
+        context, prices = self._view(DEFAULT_FILTER)
         if len(points) == 1 and reachable_from is None:  # Setting up a batch would take longer than the query.
-            found, triangles, ground = np.empty((1, 3)), np.empty(1, np.int32), scene.network.ground
-            find_closest(ground, new_stack(), points, ANY_ISLAND, found, triangles)
-            polygons = ground.owner[triangles] if triangles[0] >= 0 else triangles
+            found, triangles, detail = np.empty((1, 3)), np.empty(1, np.int32), context.mesh.detail
+            find_closest(detail, new_stack(), points, ANY_ISLAND, found, triangles)
+            polygons = detail.owner[triangles] if triangles[0] >= 0 else triangles
         else:
-            found, polygons = self._router.closest(scene, points, reachable_from, self._world.window, prices)
+            found, polygons = self._router.closest(context, points, reachable_from, self._backend.extents, prices)
         if len(polygons) and polygons[0] < 0:
             raise QueryError(_NO_GROUND)
         return found, polygons
 
-    def _route_window(self, snap: float | None, radius: float | None) -> Window:
+    def _route_extents(self, snap: float | None, radius: float | None) -> SnapExtents:
         if radius is not None:
             radius, agent = checked_length("radius", radius), self.agent
             if agent and radius > agent.radius and not self._warned_of_radius:
@@ -347,4 +326,4 @@ class NavMesh(Surface):
                     f"A body of radius {radius:g} is wider than the {agent.radius:g} that this mesh was baked for, so "
                     f"its routes may be too tight. Bake a mesh for radius {radius:g}."
                 )
-        return self._world.window_for(snap)
+        return self._backend.extents_for(snap)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
 from navbake.grid.navgrid import NavGrid
 from navbake.pictures.drawing import NO_AREA, Cells, Ground, Zone
 from navbake.support.arrays import Flags, Floats, Ints
+from navbake.surface.backend import backend_of
 
 _MOST_BORDERS = 100_000
 """Beyond this they would hide the cells."""
@@ -17,7 +18,7 @@ def grid_ground(grid: NavGrid) -> Ground:
     is_open, islands = np.isfinite(costs), np.full(grid.shape, -1, np.int32)
     islands[is_open] = grid.islands_at(grid.center_of(np.argwhere(is_open)), snap=0)
     areas[~is_open] = NO_AREA
-    low, high = np.sort(to_inner(grid.center_of(np.array([(0, 0), grid.shape]) - 0.5), grid.up), axis=0)
+    low, high = np.sort(to_z_up(grid.center_of(np.array([(0, 0), grid.shape]) - 0.5), grid.up), axis=0)
     corners = np.array([low, (high[0], *low[1:]), high, (low[0], *high[1:])])
     rows = slice(None, None, 1 if grid.up == "y" else -1)
     cells = Cells(
@@ -37,9 +38,9 @@ def _areas(grid: NavGrid) -> tuple[Ints, tuple[Zone, ...]]:
     for name in grid.terrain_names:
         found[terrain == name] = len(zones)
         zones.append(Zone(name, None))
-    scenery = grid._view().scenery
-    for area in grid.areas.all():
-        if placed := scenery.footprint(area._serial):
+    scenery = backend_of(grid).view().scenery
+    for serial, area in scenery.areas.items():
+        if placed := scenery.footprint(serial):
             found[placed.block][placed.covered] = len(zones)
         zones.append(Zone(area.name, area.cost))
     return found, tuple(zones)

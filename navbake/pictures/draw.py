@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from navbake.errors import FileError, SettingsError
 from navbake.formats.exporters import Job
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
 from navbake.grid.navgrid import NavGrid
-from navbake.level.level import Level, labels_of
+from navbake.level.level import Level, face_labels_of, labels_of
 from navbake.level.load import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.pictures.cells import grid_ground
@@ -29,6 +29,7 @@ from navbake.queries.path import Path
 from navbake.settings import Up
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.support.warn import warn
+from navbake.surface.backend import backend_of
 from navbake.surface.solids import solid_of
 from navbake.surface.surface import Surface
 
@@ -104,7 +105,7 @@ def drawing_of(
     if not isinstance(surface, NavMesh | NavGrid):
         raise SettingsError(f"surface is {reprlib.repr(surface)}; it must be a mesh or a grid, as from navbake.load.")
     up = surface.up
-    with surface._lock:
+    with backend_of(surface).lock:
         ground = mesh_ground(surface) if isinstance(surface, NavMesh) else grid_ground(surface)
         solids = tuple(solid_of(obstacle, up) for obstacle in surface.obstacles.all())
         jumps = tuple(jump_of(link, up) for link in surface.links.all())
@@ -139,7 +140,7 @@ def _level_parts(source: Any, up: Up) -> dict[str, Any]:
     if isinstance(source, Level) and level.up != up:
         raise SettingsError(f"The level has {level.up} up, but the surface has {up} up. Load it with up={up!r}.")
     return {
-        "level": to_inner(level.vertices, up)[level.faces],
-        "level_labels": level._face_labels,
+        "level": to_z_up(level.vertices, up)[level.faces],
+        "level_labels": face_labels_of(level),
         "level_names": tuple(next(iter(label.names()), "") for label in labels_of(level)),
     }

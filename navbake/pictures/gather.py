@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from navbake.errors import SettingsError
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
 from navbake.pictures.drawing import Jump, Pin, Stain, Trail
 from navbake.pictures.notes import Marker, Patch, checked_array
 from navbake.queries.arguments import as_numbers
@@ -19,7 +19,7 @@ from navbake.surface.handles import Link
 
 def jump_of(link: Link, up: Up) -> Jump:
     return Jump(
-        link.name, link.enabled, link.attached, link.bidirectional, to_inner(np.array([link.start, link.end]), up)
+        link.name, link.enabled, link.attached, link.bidirectional, to_z_up(np.array([link.start, link.end]), up)
     )
 
 
@@ -43,7 +43,7 @@ def pins_of(markers: Any, up: Up, height: float) -> tuple[Pin, ...]:
 def stains_of(patches: Any, up: Up) -> tuple[Stain, ...]:
     listed = [patches] if isinstance(patches, Patch) else _listed("patches", patches)
     made = [patch if isinstance(patch, Patch) else Patch(patch) for patch in listed]
-    return tuple(Stain(to_inner(patch.triangles, up), patch.text, patch.colour) for patch in made)
+    return tuple(Stain(to_z_up(patch.triangles, up), patch.text, patch.colour) for patch in made)
 
 
 def _has_axes(value: object, count: int) -> bool:
@@ -59,7 +59,7 @@ def _listed(name: str, given: Any) -> list[Any]:
 
 
 def _inner(points: Floats, up: Up, height: float) -> Floats:
-    return to_inner(points if points.shape[-1] == 3 else np.insert(points, "xyz".index(up), height, axis=-1), up)
+    return to_z_up(points if points.shape[-1] == 3 else np.insert(points, "xyz".index(up), height, axis=-1), up)
 
 
 def _path_text(path: Path) -> str:

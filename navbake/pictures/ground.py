@@ -7,6 +7,7 @@ from navbake.pictures.drawing import Ground, Zone
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.topology import next_corners, owners
 from navbake.support.arrays import Floats, Ints, Longs
+from navbake.surface.backend import backend_of
 
 _PAIRS_AT_ONCE = 1 << 18
 _ON_EDGE = 1e-6
@@ -15,15 +16,15 @@ _ON_EDGE = 1e-6
 
 def mesh_ground(mesh: NavMesh) -> Ground:
     """The caller holds the mesh's lock."""
-    layout, islands = mesh._layout(), mesh._carved().islands
+    layout, islands = backend_of(mesh).export_mesh(), backend_of(mesh).carved().islands
     data = layout.data
-    owner, corner_owner = owners(data.ground_start), owners(data.corner_start)
+    owner, corner_owner = owners(data.detail_start), owners(data.corner_start)
     outline, seams = (
         _draped(data, np.flatnonzero(chosen), corner_owner)
         for chosen in (data.corner_neighbour < 0, data.corner_neighbour > corner_owner)
     )
     zones = tuple(Zone(area.name, area.cost) for area in layout.areas)
-    return Ground(data.ground, islands[owner], layout.polygon_area[owner], outline, seams, zones)
+    return Ground(data.detail_triangles, islands[owner], layout.polygon_area[owner], outline, seams, zones)
 
 
 def _draped(data: MeshData, corners: Longs, corner_owner: Ints) -> Floats:
@@ -32,13 +33,13 @@ def _draped(data: MeshData, corners: Longs, corner_owner: Ints) -> Floats:
         return np.empty((0, 2, 3))
     ends = data.corner_vertex[np.column_stack([corners, next_corners(data.corner_start)[corners]])]
     edges, polygons = data.vertices[ends, :2], corner_owner[corners]
-    first, counts = data.ground_start[polygons], np.diff(data.ground_start)[polygons]
+    first, counts = data.detail_start[polygons], np.diff(data.detail_start)[polygons]
     batches = np.split(np.arange(len(edges)), np.flatnonzero(np.diff(np.cumsum(counts) // _PAIRS_AT_ONCE)) + 1)
     pieces = []
     for batch in batches:
         edge = np.repeat(batch, counts[batch])
         nth = np.arange(len(edge)) - np.searchsorted(edge, edge)
-        pieces.append(_sides_along(edges[edge], data.ground[first[edge] + nth]))
+        pieces.append(_sides_along(edges[edge], data.detail_triangles[first[edge] + nth]))
     return np.concatenate(pieces)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import MeshError, QueryError
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.select import plan_areas, starts
 from navbake.polymesh.tolerances import STRAIGHT, rounding
@@ -24,7 +24,7 @@ def assemble(vertices: ArrayLike, polygons: Iterable[ArrayLike], up: Up) -> Mesh
     Polygons keep their order, and so do vertices, apart from the repeats.
     """
     try:
-        points = to_inner(checked_points("vertices", vertices), up)
+        points = to_z_up(checked_points("vertices", vertices), up)
     except QueryError as error:
         raise MeshError(str(error)) from None
     corner_start, corner_vertex = _flattened(polygons, len(points))
@@ -86,7 +86,7 @@ def _with_ground(data: MeshData) -> MeshData:
     middles = np.add.reduceat(offsets, data.corner_start[:-1]) / sizes[:, None] * from_middle[:, None]
     used = from_middle[polygon] | ((np.arange(len(first)) != first) & (following != first))
     ground = np.stack([points[first] + middles[polygon], points, points[following]], axis=1)[used]
-    return data._replace(ground_start=starts(np.where(from_middle, sizes, sizes - 2)), ground=ground)
+    return data._replace(detail_start=starts(np.where(from_middle, sizes, sizes - 2)), detail_triangles=ground)
 
 
 def _ends_straight(points: Floats, following: Ints) -> Flags:

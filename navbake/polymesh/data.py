@@ -9,7 +9,7 @@ class MeshData(NamedTuple):
     """Convex polygons and the ground under them, in the inner frame (Z up). Never changed once built.
 
     Adjacency is in plan. A polygon may have corners in a straight line, where its neighbour changes. Heights come
-    from `ground`, which may jump at a step, within a polygon or between two.
+    from `detail_triangles`, which may jump at a step, within a polygon or between two.
     """
 
     vertices: Floats
@@ -20,7 +20,7 @@ class MeshData(NamedTuple):
     """(corners,). Vertex ids, counter-clockwise from above."""
     corner_neighbour: Ints
     """(corners,). The polygon across the edge from this corner to the next, or -1 at the outline."""
-    ground_start: Ints
-    """(polygons + 1,). Polygon p has the ground triangles from ground_start[p] up to ground_start[p + 1]."""
-    ground: Floats
+    detail_start: Ints
+    """(polygons + 1,). Polygon p has the ground triangles from detail_start[p] up to detail_start[p + 1]."""
+    detail_triangles: Floats
     """(triangles, 3, 3), counter-clockwise from above. A polygon's triangles tile it in plan, up to rounding."""

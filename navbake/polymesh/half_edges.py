@@ -8,7 +8,7 @@ from navbake.polymesh.data import MeshData
 from navbake.polymesh.topology import next_corners, owners, twin_corners
 from navbake.support.arrays import Ints
 
-Corners = Records
+HalfEdges = Records
 
 EVERY_RANK = 2**31 - 1
 """As a `rank_count`, it makes an edge lead to every goal. It also masks ranks, so that their ranges wrap round."""
@@ -17,18 +17,18 @@ ANY_RANK = -1
 """As the rank of a goal, it is one that every edge but a wall leads to."""
 
 
-def link_corners(data: MeshData, corners: Corners) -> None:
+def link_half_edges(data: MeshData, corners: HalfEdges) -> None:
     """Fills in a zeroed record for each corner."""
     corners["x"], corners["y"], corners["z"] = data.vertices[data.corner_vertex].T
     corners["polygon"] = owners(data.corner_start)
     corners["next"] = next_corners(data.corner_start)
     corners["previous"][corners["next"]] = np.arange(len(corners))
     corners["twin"] = twin_corners(data)
-    corners["fan"] = -1
+    corners["vertex_id"] = -1
     _link(corners, data.corner_start, data.corner_neighbour, np.full((5, len(data.corner_start) - 1), -1, np.int32))
 
 
-def deepest_dent(corners: Corners) -> float:
+def max_concavity(corners: HalfEdges) -> float:
     """How far any corner lies inside the line between the two beside it. In truly convex polygons it is 0."""
     x, y, before, after = corners["x"], corners["y"], corners["previous"], corners["next"]
     ax, ay, bx, by = x[before] - x, y[before] - y, x[after] - x, y[after] - y
@@ -38,20 +38,20 @@ def deepest_dent(corners: Corners) -> float:
 
 
 @helper
-def leads_to(corner: Record, rank: int) -> bool:
+def may_reach(corner: Record, rank: int) -> bool:
     """False for a wall, and for the only way into a part of the mesh that lacks the polygon of this rank."""
     return bool((rank - corner.first_rank) & (0 if rank == ANY_RANK else EVERY_RANK) < corner.rank_count)
 
 
 @helper
-def clockwise(corners: Corners, corner: int) -> int:
+def clockwise(corners: HalfEdges, corner: int) -> int:
     """The next corner of the fan, across this corner's own edge; -1 at a wall."""
     twin = corners[corner].twin
     return corners[twin].next if twin >= 0 else -1
 
 
 @helper
-def counter_clockwise(corners: Corners, corner: int) -> int:
+def counter_clockwise(corners: HalfEdges, corner: int) -> int:
     twin: int = corners[corners[corner].previous].twin
     return twin
 
@@ -60,7 +60,7 @@ _RANK, _LOWEST, _END, _PARENT, _CURSOR = range(5)
 
 
 @kernel
-def _link(corners: Corners, start: Ints, neighbour: Ints, walk: Ints) -> None:
+def _link(corners: HalfEdges, start: Ints, neighbour: Ints, walk: Ints) -> None:
     _number_fans(corners)
     ranked = 0
     for polygon in range(len(start) - 1):
@@ -81,13 +81,13 @@ def _link(corners: Corners, start: Ints, neighbour: Ints, walk: Ints) -> None:
 
 
 @helper
-def _number_fans(corners: Corners) -> None:
+def _number_fans(corners: HalfEdges) -> None:
     for on_outline in (True, False):  # A fan on the outline must be walked from its wall.
         for first in range(len(corners)):
-            if corners[first].fan < 0 and (corners[first].twin < 0) == on_outline:
+            if corners[first].vertex_id < 0 and (corners[first].twin < 0) == on_outline:
                 corner = first
-                while corner >= 0 and corners[corner].fan < 0:
-                    corners[corner].fan, corners[corner].on_outline = first, on_outline
+                while corner >= 0 and corners[corner].vertex_id < 0:
+                    corners[corner].vertex_id, corners[corner].on_outline = first, on_outline
                     corner = counter_clockwise(corners, corner)
 
 

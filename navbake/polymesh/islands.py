@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from navbake.geometry.union_find import root, separate, unite
+from navbake.geometry.union_find import find_root, make_sets, union
 from navbake.jit import kernel
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.select import plan_areas
@@ -22,10 +22,10 @@ def label_islands(data: MeshData) -> Ints:
 
 @kernel
 def _find_lowest_joined(corner_start: Ints, corner_neighbour: Ints, lowest: Ints) -> None:
-    separate(lowest)
+    make_sets(lowest)
     for polygon in range(len(lowest)):
         for corner in range(corner_start[polygon], corner_start[polygon + 1]):
             if corner_neighbour[corner] > polygon:
-                unite(lowest, polygon, corner_neighbour[corner])
+                union(lowest, polygon, corner_neighbour[corner])
     for polygon in range(len(lowest)):
-        lowest[polygon] = root(lowest, polygon)
+        lowest[polygon] = find_root(lowest, polygon)

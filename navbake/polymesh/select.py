@@ -20,7 +20,7 @@ def plan_areas(data: MeshData) -> Floats:
 
 def keep_polygons(data: MeshData, keep: Flags) -> MeshData:
     """The chosen polygons and the vertices that they use, in their order. Edges to the rest become outline."""
-    corner_counts, ground_counts = np.diff(data.corner_start), np.diff(data.ground_start)
+    corner_counts, ground_counts = np.diff(data.corner_start), np.diff(data.detail_start)
     kept_corners = np.repeat(keep, corner_counts)
     corner_vertex = data.corner_vertex[kept_corners]
     used = np.zeros(len(data.vertices), bool)
@@ -30,8 +30,8 @@ def keep_polygons(data: MeshData, keep: Flags) -> MeshData:
         corner_start=starts(corner_counts[keep]),
         corner_vertex=_new_ids(used)[corner_vertex],
         corner_neighbour=_new_ids(keep)[data.corner_neighbour[kept_corners]],
-        ground_start=starts(ground_counts[keep]),
-        ground=data.ground[np.repeat(keep, ground_counts)],
+        detail_start=starts(ground_counts[keep]),
+        detail_triangles=data.detail_triangles[np.repeat(keep, ground_counts)],
     )
 
 

@@ -9,7 +9,7 @@ from navbake.settings import Agent, BakeSettings
 from navbake.support.arrays import Floats
 
 
-class Window(NamedTuple):
+class SnapExtents(NamedTuple):
     reach: float
     """How far the point may be from the ground in plan."""
     above: float
@@ -23,14 +23,14 @@ class Window(NamedTuple):
     sunk: float
     """Ground further than this above the point is overhead, and gives way to a floor below."""
 
-    def resized(self, snap: float) -> "Window":
+    def resized(self, snap: float) -> "SnapExtents":
         """A window of one size in every direction. Making it larger does not make a far floor count as underfoot."""
-        return Window(snap, snap, snap, min(self.drop, snap), min(self.rise, snap), min(self.sunk, snap))
+        return SnapExtents(snap, snap, snap, min(self.drop, snap), min(self.rise, snap), min(self.sunk, snap))
 
 
-def default_window(vertices: Floats, agent: Agent | None, settings: BakeSettings | None) -> Window:
+def default_extents(vertices: Floats, agent: Agent | None, settings: BakeSettings | None) -> SnapExtents:
     if agent is None:
-        return Window(*[SNAP_SHARE * float(np.linalg.norm(np.ptp(vertices, axis=0)))] * 6)
+        return SnapExtents(*[SNAP_SHARE * float(np.linalg.norm(np.ptp(vertices, axis=0)))] * 6)
     cell = float(settings.cell_size) if settings else agent.radius / 2 or agent.height / 20
     above, below = max(agent.height, cell), max(agent.climb, cell)
-    return Window(max(2 * agent.radius, cell), above, below, above, below, cell)
+    return SnapExtents(max(2 * agent.radius, cell), above, below, above, below, cell)

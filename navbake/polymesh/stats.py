@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from navbake.geometry.up_axis import to_level
+from navbake.geometry.up_axis import from_z_up
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.select import plan_areas
 from navbake.polymesh.topology import next_corners
@@ -38,13 +38,13 @@ def measure(data: MeshData, islands: Ints, up: Up) -> Stats:
         return Stats(0, 0, 0, 0, 0.0, (), ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0)))
     polygon_areas = plan_areas(data)
     areas = np.bincount(islands, polygon_areas)
-    points = data.ground.reshape(-1, 3)
+    points = data.detail_triangles.reshape(-1, 3)
     box = np.array([[points[:, axis].min(), points[:, axis].max()] for axis in range(3)]).T
-    low, high = np.sort(to_level(box, up), axis=0).tolist()
+    low, high = np.sort(from_z_up(box, up), axis=0).tolist()
     return Stats(
         polygons=len(islands),
         vertices=len(data.vertices),
-        triangles=len(data.ground),
+        triangles=len(data.detail_triangles),
         islands=len(areas),
         area=float(areas.sum()),
         island_areas=tuple(areas.tolist()),

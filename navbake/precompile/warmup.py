@@ -19,6 +19,7 @@ from navbake.polymesh.search.alt_tables import measure_guide
 from navbake.precompile.late_stages import rehearse_last_stages
 from navbake.settings import Agent
 from navbake.shapes import Box, Cylinder, Faces, Prism
+from navbake.surface.backend import backend_of
 from navbake.surface.required_route import Route
 from navbake.surface.surface import Surface
 from navbake.waypoints.graph import WaypointGraph
@@ -54,7 +55,7 @@ def fill_kernel_cache() -> Path:
     assert isinstance(loaded, NavMesh)
     for each in (mesh, loaded, NavMesh.from_polygons(mesh.vertices, mesh.polygons)):
         _ask(each)
-    measure_guide(mesh._world.base, fewest_corners=1)
+    measure_guide(backend_of(mesh).base, fewest_corners=1)
     _change(mesh)
     WaypointGraph([_START, _GOAL], [(0, 1)]).find_path(_START, _GOAL)
     _walk(mesh, _START, _GOAL)

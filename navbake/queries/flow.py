@@ -11,7 +11,7 @@ from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Flags, Floats, Ints
 
-READING = layout(cost="f8", direction="3f8", waypoint="3f8", link_end="3f8", link="i4", goal="i4")
+FLOW_SAMPLE = layout(cost="f8", direction="3f8", waypoint="3f8", link_end="3f8", link="i4", goal="i4")
 """One point of a `Flow`, in the level's frame. `link` is an index into the field's links, or NO_LINK."""
 
 NO_LINK = NO_GOAL = -1

@@ -1,22 +1,92 @@
-"""What a kind of surface provides, so that the rest of `Surface` can be shared."""
+"""The internal interface of a surface: all that other packages may use of it, beyond its public methods."""
 
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Protocol, TypeVar
 
 from numpy.typing import ArrayLike
 
+from navbake.errors import QueryError
+from navbake.shapes import CarveShape
 from navbake.support.arrays import Flags, Floats
-from navbake.surface.change_log import Builder
+from navbake.support.suggest import unknown_name
+from navbake.surface.change_log import ChangeLog, Entry, Journal
+from navbake.surface.motion_queries import MotionQueries
+from navbake.surface.query_filter import QueryFilter
+from navbake.surface.specs import ObstacleSpec, Spec
 
 
-class World(Builder, Protocol):
-    def lifted(self, name: str, points: ArrayLike) -> Floats:
-        """Rows of points, or of plan pairs if it takes those, as (n, 3)."""
+class Backend(ABC):
+    """The state behind a `Surface`. Each kind of surface has a subclass. Get one from `backend_of`.
 
-    def standing(self, points: Floats, snap: float | None) -> Floats:
+    Hold `lock` while calling a method, and for as long as what it returned is in use.
+    """
+
+    def __init__(self, journal: Journal | None = None) -> None:
+        self.log = ChangeLog(self, journal)
+        self.lock = self.log.lock
+
+    def specs(self) -> tuple[Spec, ...]:
+        """Every obstacle, area and link, in the order they were added."""
+        return tuple(entry.spec for entry in self.log.in_order())
+
+    def terrain_names(self) -> frozenset[str]:
+        """The names that a query filter may use, besides those of areas and links."""
+        return frozenset()
+
+    def check_filter(self, query_filter: QueryFilter) -> None:
+        """Raises a QueryError unless each name in the filter is that of a terrain, an area or a link."""
+        terrain, named = self.terrain_names(), self.log.named
+        for name in query_filter.names():
+            if name in terrain:
+                continue
+            if name not in named:
+                known = [other for other, entry in named.items() if not isinstance(entry.spec, ObstacleSpec)]
+                raise unknown_name("terrain, area or link" if terrain else "area or link", name, [*terrain, *known])
+            if isinstance(named[name].spec, ObstacleSpec):
+                raise QueryError(f"{name!r} is an obstacle, which blocks all alike. To block only some, add an area.")
+
+    @abstractmethod
+    def motion_queries(self) -> MotionQueries:
+        """The queries that a crowd moves by. It is the same object until the next change."""
+
+    @abstractmethod
+    def spec_in_3d(self, spec: Spec) -> Spec:
+        """The spec with three numbers to each point. A surface that takes no plan pairs refuses them here."""
+
+    @abstractmethod
+    def points_in_3d(self, name: str, points: ArrayLike) -> Floats:
+        """Checks the argument `name`, and gives it as (n, 3). It may hold plan pairs, if the surface takes those."""
+
+    @abstractmethod
+    def rebuild(self, shapes: Mapping[int, CarveShape | None], weighted: tuple[Entry, ...] | None) -> None:
+        """Carves, moves or (with None) removes shapes, by serial. `weighted` is every area and link, if any changed."""
+
+    @abstractmethod
+    def loose_ends(self, serial: int) -> list[str]:
+        """Those of a link's "start" and "end" that find no ground."""
+
+    @abstractmethod
+    def snap_points(self, points: Floats, snap: float | None) -> Floats:
         """Where each of (n, 3) points snaps to; NaN where it is off the surface."""
 
-    def still_ground(self, points: Floats) -> Flags:
+    @abstractmethod
+    def still_walkable(self, points: Floats) -> Flags:
         """Whether each point that was on the ground still is."""
 
-    def margin(self, roundness: float) -> float:
-        """How far beyond its outline a blocker may take ground, if that outline has arcs of this radius."""
+    @abstractmethod
+    def carve_margin(self, roundness: float) -> float:
+        """How far beyond its footprint an obstacle may take ground, if the footprint has arcs of this radius."""
+
+
+AnyBackend = TypeVar("AnyBackend", bound=Backend, covariant=True)
+
+
+class _HasBackend(Protocol[AnyBackend]):
+    @property
+    def _backend(self) -> AnyBackend: ...
+
+
+def backend_of(surface: _HasBackend[AnyBackend]) -> AnyBackend:
+    """The one way to a surface's private state. It is no method, so that users do not take it for public."""
+    return surface._backend

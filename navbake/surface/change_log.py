@@ -1,4 +1,4 @@
-"""Keeps a surface's obstacles, areas and links, and turns edits of them into rebuilds that can be undone."""
+"""Keeps a surface's obstacles, areas and links. Edits are grouped in blocks, which commit or roll back as one."""
 
 import contextlib
 import itertools
@@ -8,41 +8,37 @@ from time import monotonic
 from typing import Any, Protocol
 
 from navbake.errors import SettingsError
-from navbake.shapes import Shape
+from navbake.shapes import CarveShape
 from navbake.support.warn import warn
 from navbake.surface.lock import ReadWriteLock
-from navbake.surface.move_rate_warning import Pace
+from navbake.surface.move_rate_warning import MoveRateWarning
 from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
-
-Footing = tuple[Shape, bool]
-"""A shape that is cut into the ground, and whether it blocks."""
 
 
 class Entry:
     """One obstacle, area or link. Serial numbers rise in the order of adding."""
 
-    __slots__ = ("_ledger", "_serial", "_spec")
+    __slots__ = ("handle", "serial", "spec")
 
-    def __init__(self, ledger: "Ledger", spec: Spec) -> None:
-        self._ledger, self._serial = ledger, next(ledger.serials)
-        self._spec: Any = spec
+    def __init__(self, serial: int, spec: Spec) -> None:
+        self.serial = serial
+        self.spec: Any = spec
+        self.handle: Any = None
+        """The `Obstacle`, `Area` or `Link` that users hold for it."""
 
 
-class Builder(Protocol):
-    """What a kind of surface does about a change."""
+class Rebuilder(Protocol):
+    """The part of a `Backend` that the log calls."""
 
-    def placed(self, spec: Spec) -> Spec:
-        """The same with three numbers to each point. A surface that takes no plan pairs refuses them here."""
+    def spec_in_3d(self, spec: Spec) -> Spec: ...
 
-    def rebuild(self, footings: Mapping[int, Footing | None], priced: tuple[Entry, ...] | None) -> None:
-        """Places, moves or removes footings, by serial. `priced` is every area and link, if any of them changed."""
+    def rebuild(self, shapes: Mapping[int, CarveShape | None], weighted: tuple[Entry, ...] | None) -> None: ...
 
-    def loose_ends(self, serial: int) -> list[str]:
-        """Those of a link's "start" and "end" that find no ground."""
+    def loose_ends(self, serial: int) -> list[str]: ...
 
 
 class Journal(Protocol):
-    """Edits of the ground itself, which are kept or undone with the rest of a block."""
+    """Edits of a grid's cells, which are kept or undone with the rest of a block."""
 
     def mark(self) -> int: ...
 
@@ -52,54 +48,56 @@ class Journal(Protocol):
         """Forgets them, and tells whether they left anything different."""
 
 
-class Ledger:
-    def __init__(self, builder: Builder, ground: Journal | None = None) -> None:
+class ChangeLog:
+    """The entries of one surface, and the lock that guards it. Rebuilds wait for the end of a block, or a query."""
+
+    def __init__(self, backend: Rebuilder, cell_journal: Journal | None = None) -> None:
         self.lock = ReadWriteLock()
         self.serials = itertools.count()
         self.revision = 0
         self.entries: dict[int, Entry] = {}
         self.named: dict[str, Entry] = {}
-        self.unbuilt: set[int] = set()
-        """Serials that were edited since the last rebuild. A query that finds any calls `settle` first."""
-        self._builder, self._ground = builder, ground
+        self.dirty: set[int] = set()
+        """Serials that were edited since the last rebuild. A query that finds any calls `flush` first."""
+        self._backend, self._cell_journal = backend, cell_journal
         self._built: dict[int, Spec] = {}
         self._interrupted = False
         """A rebuild did not end, so any part of it may have been done."""
-        self._journal: list[tuple[Entry, Spec | None]] = []
+        self.edits: list[tuple[Entry, Spec | None]] = []
         """Each edit of the open block, with what was there before."""
         self._depth = 0
-        self._pace = Pace()
+        self._move_rate = MoveRateWarning()
 
     def add(self, entry: Entry) -> None:
         with self.changes():
-            self.check_free(entry._spec.name)
-            self._write(entry, entry._spec)
+            self.check_free(entry.spec.name)
+            self._write(entry, entry.spec)
 
     def edit(self, entry: Entry, **values: object) -> None:
         with self.changes():
-            if entry._serial not in self.entries:
-                raise SettingsError(f"{entry!r} was removed, so it cannot be changed. Add a new one.")
-            self._write(entry, self._builder.placed(replace(entry._spec, **values)))
+            if entry.serial not in self.entries:
+                raise SettingsError(f"{entry.handle!r} was removed, so it cannot be changed. Add a new one.")
+            self._write(entry, self._backend.spec_in_3d(replace(entry.spec, **values)))
 
     def remove(self, entry: Entry) -> None:
         with self.changes():
-            if entry._serial in self.entries:
+            if entry.serial in self.entries:
                 self._write(entry, None)
 
     def restore(self, entries: list[Entry]) -> None:
-        """Fills a new ledger with what was saved. That is no change, and warns of nothing."""
+        """Fills a new log with what was saved. That is no change, and warns of nothing."""
         for entry in entries:
-            self._put(entry, entry._spec)
-        self.settle()
+            self._put(entry, entry.spec)
+        self.flush()
 
     @property
-    def at_rest(self) -> int | None:
+    def committed_revision(self) -> int | None:
         """The revision, which says all about the surface; or None within a block, where it does not."""
         return None if self._depth else self.revision
 
     def check_free(self, name: str | None) -> None:
         if name is not None and name in self.named:
-            raise SettingsError(f"name is {name!r}, which {self.named[name]!r} has already. Give another name.")
+            raise SettingsError(f"name is {name!r}, which {self.named[name].handle!r} has already. Give another name.")
 
     def in_order(self) -> list[Entry]:
         with self.lock:
@@ -107,15 +105,15 @@ class Ledger:
 
     def loose_ends(self, serial: int) -> list[str]:
         with self.lock:
-            self.settle()
-            return self._builder.loose_ends(serial)
+            self.flush()
+            return self._backend.loose_ends(serial)
 
     @contextlib.contextmanager
     def changes(self, *, keep: bool = True) -> Iterator[None]:
         """A block of edits. It is undone if it raises, or is not to be kept."""
         with self.lock.writing():
-            mark, began, kept = len(self._journal), monotonic(), False
-            ground_mark = self._ground.mark() if self._ground else 0
+            mark, began, kept = len(self.edits), monotonic(), False
+            cell_mark = self._cell_journal.mark() if self._cell_journal else 0
             self._depth += 1
             try:
                 yield
@@ -125,85 +123,85 @@ class Ledger:
             finally:
                 self._depth -= 1
                 if not kept:
-                    if self._ground:
-                        self._ground.undo(ground_mark)
+                    if self._cell_journal:
+                        self._cell_journal.undo(cell_mark)
                     self._undo(mark)
 
-    def settle(self) -> None:
+    def flush(self) -> None:
         """Rebuilds what was edited."""
-        if not self.unbuilt:
+        if not self.dirty:
             return
         with self.lock.writing():
-            footings, repriced = {}, self._interrupted
-            for serial in sorted(self.unbuilt):
+            shapes, reweighted = {}, self._interrupted
+            for serial in sorted(self.dirty):
                 old, new = self._built.get(serial), self._spec_of(serial)
-                if self._interrupted or _footing(old) != _footing(new):
-                    footings[serial] = _footing(new)
-                repriced |= old != new and not isinstance(old or new, ObstacleSpec)
-            if footings or repriced:
+                if self._interrupted or _carve_shape(old) != _carve_shape(new):
+                    shapes[serial] = _carve_shape(new)
+                reweighted |= old != new and not isinstance(old or new, ObstacleSpec)
+            if shapes or reweighted:
                 self._interrupted = True
-                self._builder.rebuild(footings, self._priced() if repriced else None)
-            for serial in self.unbuilt:
+                self._backend.rebuild(shapes, self._weighted() if reweighted else None)
+            for serial in self.dirty:
                 if spec := self._spec_of(serial):
                     self._built[serial] = spec
                 else:
                     self._built.pop(serial, None)
             self._interrupted = False
-            self.unbuilt.clear()
+            self.dirty.clear()
 
-    def _priced(self) -> tuple[Entry, ...]:
-        return tuple(entry for entry in self.in_order() if not isinstance(entry._spec, ObstacleSpec))
+    def _weighted(self) -> tuple[Entry, ...]:
+        return tuple(entry for entry in self.in_order() if not isinstance(entry.spec, ObstacleSpec))
 
     def _spec_of(self, serial: int) -> Spec | None:
-        return self.entries[serial]._spec if serial in self.entries else None
+        return self.entries[serial].spec if serial in self.entries else None
 
     def _write(self, entry: Entry, spec: Spec | None) -> None:
-        self._journal.append((entry, self._spec_of(entry._serial)))
+        self.edits.append((entry, self._spec_of(entry.serial)))
         self._put(entry, spec)
 
     def _put(self, entry: Entry, spec: Spec | None) -> None:
-        serial, name = entry._serial, entry._spec.name
-        self.unbuilt.add(serial)
+        serial, name = entry.serial, entry.spec.name
+        self.dirty.add(serial)
         if spec is None:
             self.entries.pop(serial, None)
             self.named.pop(name, None)
         else:
-            entry._spec, self.entries[serial] = spec, entry
+            entry.spec, self.entries[serial] = spec, entry
             if name is not None:
                 self.named[name] = entry
 
     def _undo(self, mark: int) -> None:
-        while len(self._journal) > mark:
-            self._put(*self._journal.pop())
+        while len(self.edits) > mark:
+            self._put(*self.edits.pop())
         if self._depth == 0:
-            self.settle()
+            self.flush()
 
     def _commit(self, began: float) -> None:
         """Warnings come before the point of no return, because a filter may turn them into errors."""
-        self.settle()
-        before = dict(reversed(self._journal))
-        changed = {entry: old for entry, old in before.items() if old != self._spec_of(entry._serial)}
+        self.flush()
+        before = dict(reversed(self.edits))
+        changed = {entry: old for entry, old in before.items() if old != self._spec_of(entry.serial)}
         for entry, old in changed.items():
-            new = self._spec_of(entry._serial)
+            new = self._spec_of(entry.serial)
             if isinstance(new, LinkSpec):
                 if not isinstance(old, LinkSpec) or (old.start, old.end) != (new.start, new.end):
                     self._warn_if_loose(entry, new)
             elif isinstance(new, ObstacleSpec) and isinstance(old, ObstacleSpec) and new.shape != old.shape:
-                self._pace.note_move(entry._serial, entry, began)
+                self._move_rate.note_move(entry.serial, entry.handle, began)
             elif new is None:
-                self._pace.forget(entry._serial)
-        self.revision += bool(self._ground and self._ground.commit()) or bool(changed)
-        self._journal.clear()
+                self._move_rate.forget(entry.serial)
+        self.revision += bool(self._cell_journal and self._cell_journal.commit()) or bool(changed)
+        self.edits.clear()
 
     def _warn_if_loose(self, entry: Entry, link: LinkSpec) -> None:
-        if loose := self._builder.loose_ends(entry._serial):
+        if loose := self._backend.loose_ends(entry.serial):
             warn(
-                f"{entry!r} joins nothing: there is no ground within {link.snap:g} of its {' or its '.join(loose)}. "
-                "Move it to a closest_point, or give it a larger snap."
+                f"{entry.handle!r} joins nothing: there is no ground within {link.snap:g} of its "
+                f"{' or its '.join(loose)}. Move it to a closest_point, or give it a larger snap."
             )
 
 
-def _footing(spec: Spec | None) -> Footing | None:
+def _carve_shape(spec: Spec | None) -> CarveShape | None:
     if isinstance(spec, ObstacleSpec | AreaSpec) and spec.enabled:
-        return spec.shape, isinstance(spec, ObstacleSpec)
+        return CarveShape(spec.shape, isinstance(spec, ObstacleSpec))
     return None

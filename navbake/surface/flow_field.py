@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from navbake.errors import QueryError
 from navbake.jit.records import Records
 from navbake.queries.arguments import as_numbers, checked_points
-from navbake.queries.flow import READING, Flow
+from navbake.queries.flow import FLOW_SAMPLE, Flow
 from navbake.support.arrays import Flags, Floats, Ints
+from navbake.surface.backend import backend_of
 
 if TYPE_CHECKING:
     from navbake.surface.surface import Surface
@@ -26,12 +27,12 @@ class Solution(Protocol):
     def links(self) -> tuple[Any, ...]:
         """The handles that a reading's `link` is an index into."""
 
-    def read(self, points: Floats, places: Ints | None, readings: Records) -> None:
-        """Fills in a READING for each of (n, 3) points. See `FlowField._read_placed` for `places`."""
+    def read(self, points: Floats, locations: Ints | None, samples: Records) -> None:
+        """Fills in a FLOW_SAMPLE for each of (n, 3) points. See `sample_located` for `locations`."""
 
 
-class _Search(NamedTuple):
-    world: object
+class _Solved(NamedTuple):
+    state: object
     solution: Solution
 
 
@@ -43,12 +44,12 @@ class FlowField(ABC):
 
     def __init__(self, surface: "Surface", goals: ArrayLike) -> None:
         """Searches at once, so a subclass calls this last."""
-        self._surface = surface
+        self._surface, self._log = surface, backend_of(surface).log
         self._goals = self._checked("goals", goals)[0].reshape(-1, 3)
         if not len(self._goals):
             raise QueryError("goals is empty; give one point, or (n, 3) points to reach the cheapest of.")
         self._goals.setflags(write=False)
-        self._last: _Search | None = None
+        self._last: _Solved | None = None
         self.refresh()
 
     @property
@@ -63,19 +64,19 @@ class FlowField(ABC):
     @property
     def stale(self) -> bool:
         """Whether the surface has changed since the last search, so that the next read will search again."""
-        with self._surface._lock:
-            return self._last is None or self._last.world != self._world()
+        with self._log.lock:
+            return self._last is None or self._last.state != self._surface_state()
 
     def refresh(self) -> None:
         """Searches now if the field is stale, which spares the next read the time."""
-        with self._surface._lock:
+        with self._log.lock:
             self._solution()
 
     def read(self, points: ArrayLike) -> Flow:
         """All that the field says at one point, or at each of (n, 3)."""
         asked, in_pairs = self._checked("points", points)
-        readings, links = self._read_placed(asked.reshape(-1, 3), None)
-        return Flow(readings.reshape(asked.shape[:-1]), links, _PLAN_AXES[self._surface.up] if in_pairs else slice(3))
+        samples, links = self._sample(asked.reshape(-1, 3), None)
+        return Flow(samples.reshape(asked.shape[:-1]), links, _PLAN_AXES[self._surface.up] if in_pairs else slice(3))
 
     def directions(self, points: ArrayLike) -> Floats:
         """The unit vector to walk along from each point. It is zero at a goal, and where none can be reached."""
@@ -96,17 +97,12 @@ class FlowField(ABC):
         """A copy searches again, in the copy of the surface that it is to follow."""
         return functools.partial(type(self._surface).flow_field, **self._keywords()), (self._surface, self._goals)
 
-    def _read_placed(self, points: Floats, places: Ints | None) -> tuple[Records, tuple[Any, ...]]:
-        """A READING for each of (n, 3) checked, C-contiguous points, and the links that those number.
-
-        `places` spares looking the points up. It has the live polygon of each on a mesh, or -1 where that is not
-        known. Hold the surface's lock from finding them until this returns.
-        """
-        readings = np.empty(len(points), READING)
-        with self._surface._lock:
+    def _sample(self, points: Floats, locations: Ints | None) -> tuple[Records, tuple[Any, ...]]:
+        samples = np.empty(len(points), FLOW_SAMPLE)
+        with self._log.lock:
             solution = self._solution()
-            solution.read(points, places, readings)
-        return readings, solution.links
+            solution.read(points, locations, samples)
+        return samples, solution.links
 
     @abstractmethod
     def _search(self) -> Solution:
@@ -120,16 +116,15 @@ class FlowField(ABC):
         """(n, 2) plan pairs as (n, 3) points, on a surface that takes pairs."""
         return None
 
-    def _world(self) -> object:
+    def _surface_state(self) -> object:
         """Equal for as long as the surface is the same. An open block's edits count, though they have no revision."""
-        ledger = self._surface._ledger
-        return self._surface.revision, [(entry, entry._spec, old) for entry, old in ledger._journal]
+        return self._surface.revision, [(entry, entry.spec, old) for entry, old in self._log.edits]
 
     def _solution(self) -> Solution:
-        self._surface._ledger.settle()
-        last, world = self._last, self._world()
-        if last is None or last.world != world:
-            last = self._last = _Search(world, self._search())
+        self._log.flush()
+        last, state = self._last, self._surface_state()
+        if last is None or last.state != state:
+            last = self._last = _Solved(state, self._search())
         return last.solution
 
     def _checked(self, name: str, value: ArrayLike) -> tuple[Floats, bool]:
@@ -140,3 +135,12 @@ class FlowField(ABC):
             if lifted is not None:
                 return checked_points(name, lifted.reshape(*numbers.shape[:-1], 3), allow_one=True), True
         return checked_points(name, value if numbers is None else numbers, allow_one=True), False
+
+
+def sample_located(field: FlowField, points: Floats, locations: Ints | None) -> tuple[Records, tuple[Any, ...]]:
+    """A FLOW_SAMPLE for each of (n, 3) checked, C-contiguous points, and the links that the samples refer to.
+
+    `locations` spares looking the points up. On a mesh it holds the live polygon of each, or -1 where that is not
+    known. Hold the surface's lock from finding them until this returns.
+    """
+    return field._sample(points, locations)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from navbake.geometry.plan import segment_distance
+from navbake.geometry.vectors import row_xy, segment_distance
 from navbake.jit import kernel
 from navbake.settings import Up
 from navbake.shapes import Box, Cylinder, Prism, Shape
@@ -71,7 +71,7 @@ class Trail(NamedTuple):
 def _distance_to(segments: Floats, x: float, y: float) -> float:
     least = math.inf
     for each in segments:
-        least = min(least, segment_distance(x, y, each[0, 0], each[0, 1], each[1, 0], each[1, 1]))
+        least = min(least, segment_distance((x, y), row_xy(each, 0), row_xy(each, 1)))
     return least
 
 

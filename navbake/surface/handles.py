@@ -10,15 +10,22 @@ from navbake.settings import Point
 from navbake.shapes import Shape
 from navbake.support.arrays import Floats
 from navbake.support.suggest import unknown_name
-from navbake.surface.change_log import Entry, Ledger
+from navbake.surface.change_log import ChangeLog, Entry
 from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
 
 
-class Handle(Entry):
+class Handle:
     """Assigning to an attribute changes the surface. Once removed, a handle can only be read."""
 
-    __slots__ = ()
-    _spec: Spec
+    __slots__ = ("_entry", "_log")
+
+    def __init__(self, log: ChangeLog, entry: Entry) -> None:
+        self._log, self._entry = log, entry
+
+    @property
+    def _spec(self) -> Spec:
+        spec: Spec = self._entry.spec
+        return spec
 
     @property
     def name(self) -> str | None:
@@ -30,11 +37,11 @@ class Handle(Entry):
 
     @enabled.setter
     def enabled(self, enabled: bool) -> None:
-        self._ledger.edit(self, enabled=enabled)
+        self._log.edit(self._entry, enabled=enabled)
 
     def remove(self) -> None:
         """Takes it off the surface, and frees its name. Doing so again does nothing."""
-        self._ledger.remove(self)
+        self._log.remove(self._entry)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy belongs to no surface, like one that was removed."""
@@ -57,7 +64,7 @@ class Obstacle(Handle):
 
     @shape.setter
     def shape(self, shape: Shape) -> None:
-        self._ledger.edit(self, shape=shape)
+        self._log.edit(self._entry, shape=shape)
 
     def __repr__(self) -> str:
         return self._described(type(self.shape).__name__)
@@ -75,7 +82,7 @@ class Area(Handle):
 
     @shape.setter
     def shape(self, shape: Shape) -> None:
-        self._ledger.edit(self, shape=shape)
+        self._log.edit(self._entry, shape=shape)
 
     @property
     def cost(self) -> float:
@@ -83,7 +90,7 @@ class Area(Handle):
 
     @cost.setter
     def cost(self, cost: float) -> None:
-        self._ledger.edit(self, cost=cost)
+        self._log.edit(self._entry, cost=cost)
 
     def __repr__(self) -> str:
         return self._described(f"{type(self.shape).__name__} at cost {self.cost:g}")
@@ -102,7 +109,7 @@ class Link(Handle):
 
     @start.setter
     def start(self, start: ArrayLike) -> None:
-        self._ledger.edit(self, start=start)
+        self._log.edit(self._entry, start=start)
 
     @property
     def end(self) -> Floats:
@@ -110,7 +117,7 @@ class Link(Handle):
 
     @end.setter
     def end(self, end: ArrayLike) -> None:
-        self._ledger.edit(self, end=end)
+        self._log.edit(self._entry, end=end)
 
     @property
     def cost(self) -> float:
@@ -118,7 +125,7 @@ class Link(Handle):
 
     @cost.setter
     def cost(self, cost: float) -> None:
-        self._ledger.edit(self, cost=cost)
+        self._log.edit(self._entry, cost=cost)
 
     @property
     def bidirectional(self) -> bool:
@@ -132,8 +139,8 @@ class Link(Handle):
     @property
     def attached(self) -> bool:
         """Whether both ends find ground now, be it enabled or not."""
-        with self._ledger.lock:
-            return self._serial in self._ledger.entries and not self._ledger.loose_ends(self._serial)
+        with self._log.lock:
+            return self._entry.serial in self._log.entries and not self._log.loose_ends(self._entry.serial)
 
     def __repr__(self) -> str:
         return self._described(f"{self._spec.start} {'<->' if self.bidirectional else '->'} {self._spec.end}")
@@ -145,22 +152,23 @@ Kind = TypeVar("Kind", bound=Handle)
 class ByName(Mapping[str, Kind]):
     """A live, read-only view of the named handles of one kind, in the order they were added."""
 
-    def __init__(self, ledger: Ledger, kind: type[Kind]) -> None:
-        self._ledger, self._kind = ledger, kind
+    def __init__(self, log: ChangeLog, kind: type[Kind]) -> None:
+        self._log, self._kind = log, kind
 
     def all(self) -> list[Kind]:
         """Every handle of this kind, named or not."""
-        return [entry for entry in self._ledger.in_order() if isinstance(entry, self._kind)]
+        return [entry.handle for entry in self._log.in_order() if isinstance(entry.handle, self._kind)]
 
     def __getitem__(self, name: str) -> Kind:
-        with self._ledger.lock:
-            if isinstance(entry := self._ledger.named.get(name), self._kind):
-                return entry
+        with self._log.lock:
+            if (entry := self._log.named.get(name)) and isinstance(entry.handle, self._kind):
+                return entry.handle
             raise unknown_name(self._kind.__name__.lower(), name, self)
 
     def __contains__(self, name: object) -> bool:
-        with self._ledger.lock:
-            return isinstance(name, str) and isinstance(self._ledger.named.get(name), self._kind)
+        with self._log.lock:
+            entry = self._log.named.get(name) if isinstance(name, str) else None
+            return entry is not None and isinstance(entry.handle, self._kind)
 
     def __iter__(self) -> Iterator[str]:
         return iter([handle.name for handle in self.all() if handle.name is not None])
@@ -172,22 +180,26 @@ class ByName(Mapping[str, Kind]):
         return repr(dict(self))
 
 
-def new_handle(ledger: Ledger, spec: Spec) -> Handle:
+def new_entry(log: ChangeLog, spec: Spec) -> Entry:
+    """An entry with the next serial, and its handle. It is not in the log yet."""
     kinds: dict[type[Spec], type[Handle]] = {ObstacleSpec: Obstacle, AreaSpec: Area, LinkSpec: Link}
-    return kinds[type(spec)](ledger, spec)
+    entry = Entry(next(log.serials), spec)
+    entry.handle = kinds[type(spec)](log, entry)
+    return entry
 
 
-def _detached(spec: Spec) -> Handle:
-    return new_handle(Ledger(_Nowhere()), spec)
+def _detached(spec: Spec) -> Any:
+    """Pickles name this function."""
+    return new_entry(ChangeLog(_NoSurface()), spec).handle
 
 
-class _Nowhere:
-    """The builder of a ledger that stays empty."""
+class _NoSurface:
+    """The backend of a log that stays empty."""
 
-    def placed(self, spec: Spec) -> Spec:
+    def spec_in_3d(self, spec: Spec) -> Spec:
         return spec
 
-    def rebuild(self, footings: object, priced: object) -> None:
+    def rebuild(self, shapes: object, weighted: object) -> None:
         pass
 
     def loose_ends(self, serial: int) -> list[str]:

@@ -9,7 +9,7 @@ _LONGEST_FRAME = 0.2
 """Seconds from the end of one move to the start of the next."""
 
 
-class Pace:
+class MoveRateWarning:
     def __init__(self) -> None:
         self._runs: dict[int, tuple[int, float]] = {}
         """By serial, the moves in a row, and when the last one ended."""

@@ -11,8 +11,7 @@ from navbake.queries.path import Path
 from navbake.settings import Point, Up
 from navbake.shapes import Cylinder, Shape
 from navbake.support.arrays import Floats, Longs
-from navbake.surface.backend import World
-from navbake.surface.change_log import Ledger
+from navbake.surface.backend import Backend
 from navbake.surface.footprint import Outline, Trail, circle_round, outline_of, trail_of
 from navbake.surface.query_filter import Avoid, Costs
 from navbake.surface.required_route import Cause, Route, Verdict
@@ -27,15 +26,11 @@ _FAULTS = {
 }
 
 
-class Finder(Protocol):
+class PathFinder(Protocol):
     """What a placement check asks of a surface."""
 
     @property
     def up(self) -> Up: ...
-
-    def _proof(
-        self, start: Floats, goal: Point, *, costs: Costs, avoid: Avoid, snap: float | None, radius: float | None
-    ) -> Path: ...
 
     def reachable(
         self, start: Point, goal: Point, *, costs: Costs, avoid: Avoid, snap: float | None, radius: float | None
@@ -58,11 +53,11 @@ class _Known:
     """One at which all this is known to be true."""
 
 
-class Judge:
+class PlacementChecker:
     """Call it with the write lock held."""
 
-    def __init__(self, finder: Finder, world: World, ledger: Ledger) -> None:
-        self._finder, self._world, self._ledger = finder, world, ledger
+    def __init__(self, finder: PathFinder, backend: Backend, witness_path: Callable[..., Path]) -> None:
+        self._finder, self._backend, self._log, self._witness_path = finder, backend, backend.log, witness_path
         self._known: dict[Route, _Known] = {}
         """The longest unused first."""
         self._spared: list[_Known] = []
@@ -75,7 +70,7 @@ class Judge:
         known = [self._recall(route) for route in routes]
         while len(self._known) > max(_MOST_KNOWN, len(routes)):
             del self._known[next(iter(self._known))]
-        up, margin = self._finder.up, self._world.margin(shape.radius if isinstance(shape, Cylinder) else 0.0)
+        up, margin = self._finder.up, self._backend.carve_margin(shape.radius if isinstance(shape, Cylinder) else 0.0)
         circle = circle_round(shape, up)
         self._spared = [
             each
@@ -92,10 +87,10 @@ class Judge:
     def note_placed(self) -> None:
         """The last blocker was added, and nothing else has changed."""
         for known in self._spared:
-            known.revision = self._ledger.at_rest
+            known.revision = self._log.committed_revision
 
     def _recall(self, route: Route) -> _Known:
-        known, revision = self._known.pop(route, None), self._ledger.at_rest
+        known, revision = self._known.pop(route, None), self._log.committed_revision
         if known is None or revision is None or known.revision != revision:
             known = self._proved(route, known)
             known.revision = revision
@@ -103,11 +98,13 @@ class Judge:
         return known
 
     def _proved(self, route: Route, known: _Known | None) -> _Known:
-        ends = np.concatenate([self._world.lifted("spawn", [route.spawn]), self._world.lifted("goals", route.goals)])
-        standing = self._world.standing(ends, route.snap)
+        ends = np.concatenate(
+            [self._backend.points_in_3d("spawn", [route.spawn]), self._backend.points_in_3d("goals", route.goals)]
+        )
+        standing = self._backend.snap_points(ends, route.snap)
         unmoved = known and known.paths and np.allclose(standing, known.standing, rtol=0, atol=1e-9, equal_nan=True)
         if not (known and unmoved and all(path.valid for path in known.paths)):
-            paths = [self._finder._proof(ends[0], goal, **_options(route)) for goal in self._needed(route)]
+            paths = [self._witness_path(ends[0], goal, **_options(route)) for goal in self._needed(route)]
             points = np.concatenate([ends, standing[~np.isnan(standing[:, 0])], *(path.points for path in paths)])
             known = _Known(ends, standing, paths, trail_of(points, _walked(paths), self._finder.up))
         return known
@@ -129,11 +126,13 @@ class Judge:
     def _displaced(self, route: Route, before: _Known) -> Longs:
         """The ends that have lost the ground where they stood, and have no other as near."""
         stood = np.flatnonzero(~np.isnan(before.standing[:, 0]))
-        lost = stood[~self._world.still_ground(before.standing[stood])]
+        lost = stood[~self._backend.still_walkable(before.standing[stood])]
         if not len(lost):
             return lost
         ends = before.ends[lost]
-        old, new = np.linalg.norm([before.standing[lost] - ends, self._world.standing(ends, route.snap) - ends], axis=2)
+        old, new = np.linalg.norm(
+            [before.standing[lost] - ends, self._backend.snap_points(ends, route.snap) - ends], axis=2
+        )
         return np.asarray(lost[~(new < old * _AS_NEAR)])
 
 

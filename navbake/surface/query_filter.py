@@ -12,31 +12,33 @@ Costs = Mapping[str, float] | None
 Avoid = Iterable[str] | None
 
 
-class Terms(NamedTuple):
+class QueryFilter(NamedTuple):
     costs: tuple[tuple[str, float], ...] = ()
     avoid: frozenset[str] = frozenset()
 
     def names(self) -> list[str]:
         return sorted(self.avoid.union(name for name, _ in self.costs))
 
-    def prices(self, specs: Iterable[AreaSpec | LinkSpec]) -> list[float]:
+    def costs_of(self, specs: Iterable[AreaSpec | LinkSpec]) -> list[float]:
         """What each costs on these terms; infinity if it is banned or switched off."""
         own: dict[str | None, float] = dict(self.costs)
         own.update(dict.fromkeys(self.avoid, math.inf))
         return [own.get(spec.name, spec.cost) if spec.enabled else math.inf for spec in specs]
 
 
-USUAL = Terms()
+DEFAULT_FILTER = QueryFilter()
 
 
-def checked_terms(costs: Costs, avoid: Avoid) -> Terms:
+def checked_filter(costs: Costs, avoid: Avoid) -> QueryFilter:
     """Whether the names are known is for the surface to check."""
     if costs is None and avoid is None:
-        return USUAL
-    return Terms(() if costs is None else _checked_costs(costs), frozenset(() if avoid is None else _names(avoid)))
+        return DEFAULT_FILTER
+    return QueryFilter(
+        () if costs is None else _checked_costs(costs), frozenset(() if avoid is None else _names(avoid))
+    )
 
 
-def overlap_price(prices: list[float]) -> float:
+def overlap_cost(prices: list[float]) -> float:
     """The price of a place, given those of the areas over it, oldest first. Any ban holds; or else the newest wins."""
     return math.inf if math.inf in prices else prices[-1] if prices else 1.0
 

@@ -10,7 +10,7 @@ from navbake.errors import QueryError
 from navbake.queries.arguments import checked_length, checked_place, checked_places
 from navbake.settings import Point
 from navbake.surface.handles import Obstacle
-from navbake.surface.query_filter import Avoid, Costs, checked_terms
+from navbake.surface.query_filter import Avoid, Costs, checked_filter
 
 Cause = Literal["none", "covers_spawn", "covers_goal", "blocks", "already_broken"]
 
@@ -58,7 +58,7 @@ class Route:
             "snap": None if snap is None else checked_length("snap", snap),
             "radius": None if radius is None else checked_length("radius", radius),
         }
-        vars(self).update(values, **checked_terms(costs, avoid)._asdict())
+        vars(self).update(values, **checked_filter(costs, avoid)._asdict())
 
     def __repr__(self) -> str:
         name = "" if self.name is None else f" {self.name!r}"

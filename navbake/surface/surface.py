@@ -15,18 +15,15 @@ from navbake.queries.path import Path, Paths
 from navbake.settings import Up
 from navbake.shapes import Shape
 from navbake.support.arrays import Floats, Ints
-from navbake.support.suggest import unknown_name
-from navbake.surface.backend import World
-from navbake.surface.change_log import Journal, Ledger
+from navbake.surface.backend import Backend
 from navbake.surface.flow_field import FlowField
-from navbake.surface.handles import Area, ByName, Handle, Link, Obstacle, new_handle
-from navbake.surface.motion_queries import Floor
-from navbake.surface.query_filter import Avoid, Costs, Terms
+from navbake.surface.handles import Area, ByName, Handle, Link, Obstacle, new_entry
+from navbake.surface.query_filter import Avoid, Costs, QueryFilter
 from navbake.surface.required_route import Route, Verdict
 from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
 
 if TYPE_CHECKING:
-    from navbake.surface.placement import Judge
+    from navbake.surface.placement import PlacementChecker
 
 Added = TypeVar("Added", bound=Handle)
 
@@ -37,11 +34,9 @@ class Surface(ABC):
     Every method is safe from any number of threads. A query sees all of a change, or none of it.
     """
 
-    def __init__(self, world: World, specs: Iterable[Spec] = (), ground: Journal | None = None) -> None:
-        self._site = world
-        self._ledger = Ledger(world, ground)
-        self._lock = self._ledger.lock
-        self._ledger.restore([new_handle(self._ledger, spec) for spec in specs])
+    def __init__(self, backend: Backend, specs: Iterable[Spec] = ()) -> None:
+        self._backend, self._log, self._lock = backend, backend.log, backend.lock
+        self._log.restore([new_entry(self._log, spec) for spec in specs])
 
     @property
     @abstractmethod
@@ -118,19 +113,19 @@ class Surface(ABC):
     @property
     def revision(self) -> int:
         """Grows by one with each change, or block of changes, that leaves something different. It starts at 0."""
-        return self._ledger.revision
+        return self._log.revision
 
     @property
     def obstacles(self) -> ByName[Obstacle]:
-        return ByName(self._ledger, Obstacle)
+        return ByName(self._log, Obstacle)
 
     @property
     def areas(self) -> ByName[Area]:
-        return ByName(self._ledger, Area)
+        return ByName(self._log, Area)
 
     @property
     def links(self) -> ByName[Link]:
-        return ByName(self._ledger, Link)
+        return ByName(self._log, Link)
 
     def add_obstacle(self, shape: Shape, name: str | None = None, *, enabled: bool = True) -> Obstacle:
         """Takes the ground within the agent's radius of the shape, on each floor whose headroom it touches."""
@@ -159,80 +154,57 @@ class Surface(ABC):
 
         Other threads wait for its end. A query within it sees the changes so far, at the price of a rebuild.
         """
-        return self._ledger.changes()
+        return self._log.changes()
 
     def can_place(self, shape: Shape, routes: Route | Iterable[Route]) -> Verdict:
         """Whether an obstacle of this shape would leave every route open, and cover no spawn or goal."""
-        spec, required = self._blocker(None, shape), _checked_routes(routes)
+        spec, required = self._checked_obstacle(None, shape), _checked_routes(routes)
         with self._lock.writing():
             return self._verdict(spec, required)
 
     def try_place(self, shape: Shape, routes: Route | Iterable[Route], name: str | None = None) -> Verdict:
         """Adds the obstacle if `can_place` allows it. No other change can come between the two."""
-        spec, required = self._blocker(name, shape), _checked_routes(routes)
+        spec, required = self._checked_obstacle(name, shape), _checked_routes(routes)
         with self._lock.writing():
-            self._ledger.check_free(name)
+            self._log.check_free(name)
             verdict = self._verdict(spec, required)
             if verdict.ok:
                 verdict = Verdict(obstacle=self._add(Obstacle, spec))
-                self._judge.note_placed()
+                self._placement.note_placed()
             return verdict
 
     @cached_property
-    def _judge(self) -> "Judge":
-        from navbake.surface.placement import Judge  # It loads shapely, which most programs can do without.
+    def _placement(self) -> "PlacementChecker":
+        from navbake.surface.placement import PlacementChecker  # It loads shapely, which most programs can do without.
 
-        return Judge(self, self._site, self._ledger)
-
-    @abstractmethod
-    def _floor(self) -> Floor:
-        """The surface as a crowd moves on it: the same object until the next change. It needs the lock held."""
+        return PlacementChecker(self, self._backend, self._witness_path)
 
     def _add(self, kind: type[Added], spec: Spec) -> Added:
         with self._lock.writing():  # Serials must rise in the order of adding.
-            handle = kind(self._ledger, self._site.placed(spec))
-            self._ledger.add(handle)
-        return handle
+            entry = new_entry(self._log, self._backend.spec_in_3d(spec))
+            self._log.add(entry)
+        return cast(Added, entry.handle)
 
     def _verdict(self, spec: ObstacleSpec, routes: list[Route]) -> Verdict:
-        self._ledger.settle()
+        self._log.flush()
         for route in routes:
             if route.costs or route.avoid:
-                self._check_names(Terms(route.costs, route.avoid))
-        return self._judge.verdict(spec.shape, routes, lambda: self._trial(spec))
+                self._backend.check_filter(QueryFilter(route.costs, route.avoid))
+        return self._placement.verdict(spec.shape, routes, lambda: self._trial(spec))
 
     @contextlib.contextmanager
     def _trial(self, spec: ObstacleSpec) -> Iterator[None]:
-        with self._ledger.changes(keep=False):
+        with self._log.changes(keep=False):
             self._add(Obstacle, spec)
-            self._ledger.settle()
+            self._log.flush()
             yield
 
-    def _blocker(self, name: str | None, shape: Shape) -> ObstacleSpec:
-        return cast(ObstacleSpec, self._site.placed(ObstacleSpec(name, True, shape)))
+    def _checked_obstacle(self, name: str | None, shape: Shape) -> ObstacleSpec:
+        return cast(ObstacleSpec, self._backend.spec_in_3d(ObstacleSpec(name, True, shape)))
 
-    def _proof(self, start: ArrayLike, goal: ArrayLike, **options: Any) -> Path:
+    def _witness_path(self, start: ArrayLike, goal: ArrayLike, **options: Any) -> Path:
         """A path such that the goal stays `reachable` for as long as nothing comes near it."""
         return self.find_path(start, goal, **options)
-
-    def _specs(self) -> tuple[Spec, ...]:
-        return tuple(entry._spec for entry in self._ledger.in_order())
-
-    def _ground_names(self) -> frozenset[str]:
-        """Names that a unit may price or avoid, besides those of areas and links."""
-        return frozenset()
-
-    def _check_names(self, terms: Terms) -> None:
-        ground = self._ground_names()
-        for name in terms.names():
-            if name in ground:
-                continue
-            entry = self._ledger.named.get(name)
-            if isinstance(entry, Obstacle):
-                raise QueryError(f"{name!r} is an obstacle, which blocks all alike. To block only some, add an area.")
-            if entry is None:
-                kind = "terrain, area or link" if ground else "area or link"
-                raise unknown_name(kind, name, [*ground, *self.areas, *self.links])
 
 
 def _checked_routes(routes: object) -> list[Route]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.spatial import KDTree
 
 from navbake.errors import QueryError
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
 from navbake.queries.arguments import checked_length, checked_point, checked_points, paired
 from navbake.queries.hit import Hit, lazy_hit
 from navbake.queries.path import Path, Paths, PlainPath, PlainPaths, Status
@@ -192,7 +192,7 @@ class WaypointGraph:
 
     def _path(self, status: Status, route: Ints, cost: float, goal: int, gap: float) -> Path:
         points = self._points[route]
-        plan_length = float(np.linalg.norm(np.diff(to_inner(points, self._up)[:, :2], axis=0), axis=1).sum())
+        plan_length = float(np.linalg.norm(np.diff(to_z_up(points, self._up)[:, :2], axis=0), axis=1).sum())
         figures: dict[str, Any] = {"plan_length": plan_length, "cost": cost, "goal_index": goal, "goal_distance": gap}
         return PlainPath(status, points, route, watcher=_Watcher(self), **figures)
 

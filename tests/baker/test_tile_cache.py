@@ -77,7 +77,7 @@ def test_moving_a_solid_with_an_open_bottom_redoes_only_its_new_tile(bake):
     assert [bake(with_shed(x)) for x in (1, 5, 1)] == [TILES, 1, 0]
 
 
-@pytest.mark.parametrize("edited", ["baker.erode", "baker.tile_cache"])
+@pytest.mark.parametrize("edited", ["baker.erosion.erode", "baker.tiling.cache"])
 def test_other_code_takes_no_tile_of_the_old(bake, monkeypatch, edited):
     bake(TOWN)
     source = kernel_cache._source

@@ -9,8 +9,9 @@ import pytest
 
 import navbake as nb
 from navbake.formats.nav.container import pack, unpack
-from navbake.polymesh.data import MeshData
 from tests.surface.yard import EAST, WEST, form, wall, yard
+
+MESH_SECTIONS = "vertices", "corner_start", "corner_vertex", "corner_neighbour", "ground_start", "ground"
 
 
 def furnished():
@@ -43,7 +44,7 @@ def test_a_plain_mesh_has_no_such_section(tmp_path):
     for handle in mesh.obstacles.all() + mesh.areas.all() + mesh.links.all():
         handle.remove()
     mesh.save(tmp_path / "a.nav")
-    assert len(unpack(tmp_path / "a.nav", ["meta", *MeshData._fields])) == 7
+    assert len(unpack(tmp_path / "a.nav", ["meta", *MESH_SECTIONS])) == 7
 
 
 def test_exports_are_carved(tmp_path):
@@ -73,7 +74,7 @@ def test_answers_can_be_copied():
 def test_a_bad_section_is_refused(tmp_path, index, values, message):
     path = tmp_path / "a.nav"
     furnished().save(path)
-    sections = {name: bytes(part) for name, part in unpack(path, ["meta", "changes", *MeshData._fields]).items()}
+    sections = {name: bytes(part) for name, part in unpack(path, ["meta", "changes", *MESH_SECTIONS]).items()}
     items = json.loads(sections["changes"])
     items[index] |= values
     path.write_bytes(b"".join(pack(sections | {"changes": json.dumps(items).encode()})))

@@ -15,6 +15,7 @@ from navbake.errors import FileError
 from navbake.loading.load import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import BakeSettings
+from navbake.surface.backend import backend_of
 from tests.meshes import AGENT, mesh_of, ring, spiral
 
 SETTINGS = BakeSettings(0.15, 0.05, ((-1, -2, -3), (4, 5, 6)), ((0.5, 0, 0.5),), 0.25, True)
@@ -22,7 +23,14 @@ VERSION_1 = Path(__file__).with_name("version1.nav")
 
 
 def baked_ring() -> NavMesh:
-    return NavMesh(mesh_of(ring())._data, up="y", agent=AGENT, settings=SETTINGS, source_hash="ab12", timings={"a": 1})
+    return NavMesh(
+        backend_of(mesh_of(ring())).contents.data,
+        up="y",
+        agent=AGENT,
+        settings=SETTINGS,
+        source_hash="ab12",
+        timings={"a": 1},
+    )
 
 
 def sections_of(content: bytes) -> dict[bytes, tuple[int, bytes]]:
@@ -73,7 +81,7 @@ def test_round_trip_is_exact(tmp_path):
     mesh.save(str(tmp_path / "mesh.nav"))
     loaded = load(str(tmp_path / "mesh.nav"))
     assert (loaded.up, loaded.agent, loaded.settings, loaded.source_hash) == ("z", None, None, None)
-    assert all(map(np.array_equal, loaded._data, mesh._data))
+    assert all(map(np.array_equal, backend_of(loaded).contents.data, backend_of(mesh).contents.data))
 
 
 def test_a_changed_byte_or_a_cut_anywhere_is_refused(opened):

@@ -20,24 +20,24 @@ class Viewer:
 
     page: object
 
-    def settle(self):
+    def flush(self):
         self.page.evaluate(_FRAME)
 
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
-        self.settle()
+        self.flush()
 
     def click(self, selector):
         self.page.click(selector)
-        self.settle()
+        self.flush()
 
     def text(self, selector):
         return self.page.inner_text(selector)
 
     def pixels(self, colour, tolerance=10):
         """Where the view has this colour, as rows of x and y."""
-        self.settle()
+        self.flush()
         data = self.page.evaluate("document.getElementById('view').toDataURL()").partition(",")[2]
         with Image.open(io.BytesIO(base64.b64decode(data))) as image:
             found = np.abs(np.array(image.convert("RGB"), int) - ImageColor.getrgb(colour)).max(axis=2) <= tolerance
@@ -49,7 +49,7 @@ class Viewer:
     def read(self, pixel):
         """Clicks, and returns the point and the words that the page gives. It leaves no island picked out."""
         self.page.mouse.click(*map(float, pixel))
-        self.settle()
+        self.flush()
         assert self.page.is_visible("#readout")
         found = np.array(self.page.input_value("#point").split(","), float), self.text("#found")
         self.press("Escape")
@@ -96,7 +96,7 @@ def view(browser, tmp_path):
     def show(surface, **options):
         nb.draw(surface, tmp_path / "page.html", **options)
         browser.goto(address)
-        Viewer(browser).settle()
+        Viewer(browser).flush()
         return Viewer(browser)
 
     yield show

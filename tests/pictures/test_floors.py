@@ -6,7 +6,7 @@ import shapely
 
 import navbake as nb
 from benchmarks.town import town
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
 from navbake.pictures.clip import clip_triangles
 from navbake.pictures.floors import find_floors
 from tests.meshes import hills, mesh_of, spiral
@@ -14,12 +14,12 @@ from tests.pictures.scenes import decks, squares
 
 
 def floors_of(mesh, headroom=2.0):
-    return find_floors(to_inner(mesh.triangles(), mesh.up), headroom)
+    return find_floors(to_z_up(mesh.triangles(), mesh.up), headroom)
 
 
 def hidden_share(mesh, floors):
     """By shapely: the area of each floor's triangles beyond that of their union."""
-    triangles, total, seen = to_inner(mesh.triangles(), mesh.up), 0, 0
+    triangles, total, seen = to_z_up(mesh.triangles(), mesh.up), 0, 0
     for floor in floors:
         pieces = clip_triangles(triangles, np.array([(-np.inf, -np.inf, floor.low), (np.inf, np.inf, floor.high)]))[0]
         polygons = shapely.polygons(pieces[..., :2])

@@ -6,7 +6,7 @@ import navbake as nb
 from benchmarks.town import town
 from fixtures.placement import Placement
 from fixtures.scene import soup_level
-from navbake.geometry.up_axis import to_inner, to_level
+from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.pictures.draw import drawing_of
 
 
@@ -20,9 +20,9 @@ def test_the_outline_is_every_edge_with_no_neighbour_and_lies_on_the_ground(shif
     outline = drawing_of(mesh).ground.outline
 
     edges = {(a, b) for polygon in mesh.polygons for a, b in zip(polygon, np.roll(polygon, -1), strict=True)}
-    lone = to_inner(mesh.vertices - offset, "y")[[edge for edge in edges if edge[::-1] not in edges], :2]
-    wanted, found = (shapely.multilinestrings(each) for each in (lone, (outline - to_inner(offset, "y"))[..., :2]))
+    lone = to_z_up(mesh.vertices - offset, "y")[[edge for edge in edges if edge[::-1] not in edges], :2]
+    wanted, found = (shapely.multilinestrings(each) for each in (lone, (outline - to_z_up(offset, "y"))[..., :2]))
     assert wanted.buffer(1e-4).covers(found)
     assert found.buffer(1e-4).covers(wanted)
-    middles = to_level(outline.mean(axis=1), "y")
+    middles = from_z_up(outline.mean(axis=1), "y")
     assert mesh.closest_points(middles) == pytest.approx(middles, abs=1e-4)

@@ -32,7 +32,7 @@ def test_two_clicks_give_the_flags_of_a_path(view):
     viewer = view(decks())
     for pixel in (viewer.middle(THIRD), viewer.middle(SECOND)):
         viewer.page.mouse.click(*pixel)
-    viewer.settle()
+    viewer.flush()
     assert re.fullmatch(r"--from [\d.]+,6,[\d.]+ --to [\d.]+,3,[\d.]+", viewer.page.input_value("#route"))
     assert len(viewer.pixels(THIRD)) == 0 < len(viewer.pixels(SECOND)), "the other islands fade"
 
@@ -62,7 +62,7 @@ def test_fingers_pinch_and_orbit(view):
     viewer.touch([pixel], [pixel + np.array([70, 0])])
     assert np.linalg.norm(viewer.middle(FIRST) - before) > 15
     viewer.page.touchscreen.tap(*pixel)
-    viewer.settle()
+    viewer.flush()
     assert viewer.text("#found") == "Island 1, area 25"
 
 
@@ -129,7 +129,7 @@ def test_all_that_lies_on_the_ground_is_drawn_and_names_stay_text(view):
     assert "<img src=x>" in viewer.text("#labels")
     assert viewer.page.locator("b, img").count() == 0
     viewer.page.hover(".pin .badge")
-    viewer.settle()
+    viewer.flush()
     assert viewer.text(".pin p") == shown
 
     layers = {"Paths": palette.PATHS[0], "Links": palette.LINK, "Obstacles": palette.OBSTACLE, "Patches": "lime"}

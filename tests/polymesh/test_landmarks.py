@@ -8,6 +8,7 @@ from benchmarks.levels import car_park
 from navbake.polymesh.search.alt_heuristic import LANDMARKS
 from navbake.polymesh.search.alt_tables import measure_guide
 from navbake.polymesh.search.path_buffers import WASTE
+from navbake.surface.backend import backend_of
 from tests.meshes import awkward_points, blocks, boulders, lifted, mesh_of, spiral
 from tests.polymesh.flow_field.following import scatter
 
@@ -22,7 +23,7 @@ def twins(polygons):
     """A mesh that never gets landmarks, and the same with them."""
     plain, guided = mesh_of(polygons), mesh_of(polygons)
     plain._router.landmarks.is_settled = guided._router.landmarks.is_settled = True
-    guided._router.landmarks.guide = measure_guide(guided._world.base, fewest_corners=1)
+    guided._router.landmarks.guide = measure_guide(backend_of(guided).base, fewest_corners=1)
     return plain, guided
 
 

@@ -11,6 +11,7 @@ from navbake.polymesh.islands import label_islands
 from navbake.polymesh.select import keep_polygons, plan_areas
 from navbake.polymesh.stats import Stats
 from navbake.polymesh.validate.validate import validate
+from navbake.surface.backend import backend_of
 from tests.meshes import AGENT, mesh_of, rectangle, ring
 
 ENDS = (0, 0, 1.25), (3, 0, 1.25)
@@ -41,10 +42,10 @@ def test_ground_follows_the_corners_on_a_straight_side():
 
 
 def test_keep_polygons():
-    data = mesh_of(ring())._data
+    data = backend_of(mesh_of(ring())).contents.data
     kept = keep_polygons(data, np.array([1, 0, 0, 0, 0, 1, 1, 1], bool))
     validate(kept)
-    assert (len(kept.vertices), len(kept.ground)) == (12, 8)
+    assert (len(kept.vertices), len(kept.detail_triangles)) == (12, 8)
     assert plan_areas(kept).tolist() == [1] * 4
     assert label_islands(kept).tolist() == [1, 0, 0, 0]
     assert len(label_islands(keep_polygons(data, np.zeros(8, bool)))) == 0

@@ -9,6 +9,7 @@ import pytest
 
 from navbake.errors import NavbakeWarning, QueryError
 from navbake.navmesh.navmesh import NavMesh
+from navbake.surface.backend import backend_of
 from tests.meshes import AGENT, awkward_points, boulders, hills, lifted, mesh_of, rectangle, ring
 
 
@@ -62,9 +63,9 @@ def test_ground_points_bend_only_with_the_ground():
 
 def one_polygon_over(ground: list[np.ndarray], width: float, depth: float) -> NavMesh:
     """A rectangle whose ground is all of these polygons, as a bake gives for stairs and hills."""
-    triangles = np.concatenate([mesh_of([polygon])._data.ground for polygon in ground])
-    data = mesh_of([rectangle(0, 0, width, depth)])._data
-    data = data._replace(ground=triangles, ground_start=np.array([0, len(triangles)], np.int32))
+    triangles = np.concatenate([backend_of(mesh_of([polygon])).contents.data.detail_triangles for polygon in ground])
+    data = backend_of(mesh_of([rectangle(0, 0, width, depth)])).contents.data
+    data = data._replace(detail_triangles=triangles, detail_start=np.array([0, len(triangles)], np.int32))
     mesh = NavMesh(data, up="y", agent=AGENT, settings=None)
     mesh.validate()
     return mesh

@@ -8,6 +8,7 @@ import pytest
 from navbake.errors import MeshError, SettingsError
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.validate.validate import validate
+from navbake.surface.backend import backend_of
 from tests.meshes import lifted, mesh_of, moved, rectangle, ring, spiral
 
 STAR = [(math.cos(angle), math.sin(angle)) for angle in np.arange(5) * 4 * math.pi / 5]
@@ -57,7 +58,7 @@ def test_sound_meshes(polygons, islands):
 
 
 def test_floor_gap_says_what_one_floor_is():
-    data = mesh_of([rectangle(0, 0, 4, 4), rectangle(1, 1, 5, 5, 0.5)])._data
+    data = backend_of(mesh_of([rectangle(0, 0, 4, 4), rectangle(1, 1, 5, 5, 0.5)])).contents.data
     validate(data, floor_gap=0.4)
     with pytest.raises(MeshError, match="Polygon 0 overlaps polygon 1"):
         validate(data, floor_gap=0.6)
@@ -76,28 +77,28 @@ def test_floor_gap_says_what_one_floor_is():
         ("corner_start", 2, 6, "Polygon 1 has 2 corners"),
         ("corner_start", 2, -(2**31), "Polygon 1 has -2147483652 corners"),
         ("corner_start", -1, 33, "corners 0 to 33, but the mesh has 32"),
-        ("ground_start", 2, 2, "Polygon 1 has 0 ground triangles"),
-        ("ground_start", 2, 3, "Polygon 1 is not tiled by its ground"),
-        ("ground", (slice(2, 4), slice(None), 0), 50, "Polygon 1 is not tiled by its ground"),
-        ("ground", (3, 0, 2), math.inf, "Polygon 1 has ground out of range"),
+        ("detail_start", 2, 2, "Polygon 1 has 0 ground triangles"),
+        ("detail_start", 2, 3, "Polygon 1 is not tiled by its ground"),
+        ("detail_triangles", (slice(2, 4), slice(None), 0), 50, "Polygon 1 is not tiled by its ground"),
+        ("detail_triangles", (3, 0, 2), math.inf, "Polygon 1 has ground out of range"),
         ("vertices", (0, 2), math.nan, "Polygon 0 has vertex 0 out of range"),
     ],
 )
 def test_bad_data(name, index, value, message):
-    data = mesh_of(ring())._data
+    data = backend_of(mesh_of(ring())).contents.data
     getattr(data, name)[index] = value
     with pytest.raises(MeshError, match=message):
         validate(data)
 
 
 def test_clockwise_data():
-    data = mesh_of([rectangle(0, 0, 1, 1)])._data
+    data = backend_of(mesh_of([rectangle(0, 0, 1, 1)])).contents.data
     with pytest.raises(MeshError, match="Polygon 0 is clockwise"):
         validate(data._replace(corner_vertex=data.corner_vertex[::-1].copy()))
 
 
 def test_arrays_of_the_wrong_kind():
-    data = mesh_of(ring())._data
+    data = backend_of(mesh_of(ring())).contents.data
     with pytest.raises(MeshError, match="corner_vertex is int64"):
         validate(data._replace(corner_vertex=data.corner_vertex.astype(np.int64)))
     with pytest.raises(MeshError, match="disagree on the number"):

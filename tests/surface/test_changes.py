@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 import navbake as nb
-from navbake.polymesh.carving.carver import Terrain
+from navbake.polymesh.carving.carver import Carver
 from tests.meshes import mesh_of, rectangle
 from tests.surface.yard import EAST, WEST, block, form, random_shape, wall, yard
 
 
 @pytest.fixture
 def carves(monkeypatch):
-    calls, apply = [], Terrain.apply
-    monkeypatch.setattr(Terrain, "apply", lambda self, stamps: calls.append(stamps) or apply(self, stamps))
+    calls, apply = [], Carver.apply
+    monkeypatch.setattr(Carver, "apply", lambda self, stamps: calls.append(stamps) or apply(self, stamps))
     return calls
 
 
@@ -206,7 +206,7 @@ def test_a_link_finds_its_ground_again():
 @pytest.mark.parametrize(("seconds", "count"), [(0.001, 1), (1, 0)])
 def test_one_warning_for_an_obstacle_that_never_rests(monkeypatch, recwarn, seconds, count):
     clock = itertools.count(0, seconds).__next__
-    for module in ("pace", "ledger"):
+    for module in ("move_rate_warning", "change_log"):
         monkeypatch.setattr(f"navbake.surface.{module}.monotonic", clock)
     cart = yard().add_obstacle(block(1, 1, 2, 2))
     for x in np.linspace(2, 15, 45):
@@ -269,14 +269,14 @@ def test_the_nearest_goal_is_the_cheapest_to_reach():
 
 
 def test_an_interrupted_change_is_undone(monkeypatch):
-    mesh, snapshot = yard(), Terrain.snapshot
+    mesh, snapshot = yard(), Carver.snapshot
     before = form(mesh)
 
     def interrupt_once(terrain):
-        monkeypatch.setattr(Terrain, "snapshot", snapshot)
+        monkeypatch.setattr(Carver, "snapshot", snapshot)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Terrain, "snapshot", interrupt_once)
+    monkeypatch.setattr(Carver, "snapshot", interrupt_once)
     with pytest.raises(KeyboardInterrupt):
         mesh.add_obstacle(wall())
     assert (mesh.revision, mesh.reachable(WEST, EAST), form(mesh)) == (0, True, before)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import navbake as nb
-from navbake.polymesh.carving.carver import Terrain
+from navbake.polymesh.carving.carver import Carver
 from tests.meshes import AGENT
 from tests.surface.yard import EAST, WEST, block, form, random_shape, wall, yard
 
@@ -55,7 +55,7 @@ def test_routes_keep_their_bans():
 def test_a_blocker_that_misses_the_routes_needs_no_search_or_carve(monkeypatch):
     mesh = yard()
     assert mesh.try_place(block(3, 8, 4, 9), [ACROSS]).ok
-    for owner, name in [(Terrain, "apply"), (nb.NavMesh, "find_path"), (nb.NavMesh, "reachable")]:
+    for owner, name in [(Carver, "apply"), (nb.NavMesh, "find_path"), (nb.NavMesh, "reachable")]:
         monkeypatch.setattr(owner, name, None)
     assert mesh.can_place(block(9, 1, 11, 4), [ACROSS]).ok
 

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from navbake.analysis.statistics import triangles_of
-from navbake.geometry.up_axis import to_inner, to_level
+from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.grid.navgrid import NavGrid
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Point, Up, checked_number
@@ -52,7 +52,7 @@ class Frame(NamedTuple):
     up: Up
 
     def outward(self, points: Floats) -> Floats:
-        return to_level(points + self.origin, self.up)
+        return from_z_up(points + self.origin, self.up)
 
     def point(self, point: Floats) -> Point:
         x, y, z = self.outward(point).tolist()
@@ -61,7 +61,7 @@ class Frame(NamedTuple):
 
 def frame_of(old: NavMesh | NavGrid, new: NavMesh | NavGrid) -> Frame:
     mesh = new if new.stats().islands else old
-    return Frame(to_inner(np.array(mesh.stats().bounds[0]), mesh.up).round(), new.up)
+    return Frame(to_z_up(np.array(mesh.stats().bounds[0]), mesh.up).round(), new.up)
 
 
 class Ground:
@@ -88,4 +88,4 @@ class Ground:
 
 def ground_of(mesh: NavMesh | NavGrid, frame: Frame) -> Ground:
     triangles = triangles_of(mesh)
-    return Ground(to_inner(triangles, mesh.up) - frame.origin, mesh.islands_at(triangles.mean(axis=1)))
+    return Ground(to_z_up(triangles, mesh.up) - frame.origin, mesh.islands_at(triangles.mean(axis=1)))

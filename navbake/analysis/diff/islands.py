@@ -9,7 +9,7 @@ import shapely
 
 from navbake.analysis.diff.ground import Fineness, Frame, Ground
 from navbake.analysis.diff.regions import Region
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
 from navbake.jit.records import Records
 from navbake.settings import Point
 from navbake.support.arrays import Floats
@@ -81,7 +81,7 @@ def _cut_in(
     region: Region, other: Ground, parts: list[int], fineness: Fineness, frame: Frame
 ) -> tuple[int, Point] | None:
     """If the region touches two of the parts: the smaller of the largest two, and the place between them."""
-    triangles: Floats = to_inner(region.triangles, frame.up) - frame.origin
+    triangles: Floats = to_z_up(region.triangles, frame.up) - frame.origin
     shapes = shapely.polygons(triangles[..., :2])
     tiles, beside = other.tree.query(shapes, predicate="dwithin", distance=2 * fineness.min_width)
     near = other.lows[beside] <= triangles[tiles, :, 2].max(axis=1) + fineness.storey

@@ -8,7 +8,7 @@ from navbake.analysis.explain.ledge_edges import without_footing
 from navbake.analysis.explain.source_geometry import Scenery, steepest
 from navbake.baker.config import BANK_SLOPE
 from navbake.geometry.aabb import boxes_round, within
-from navbake.geometry.vectors_numpy import TINY, cross, dot, rightward
+from navbake.geometry.vectors_numpy import TINY, cross, dot, right_normals
 from navbake.settings import Agent
 from navbake.support.arrays import Floats, Longs
 
@@ -39,7 +39,7 @@ def barriers_near(scenery: Scenery, body: Agent, leg: Floats, reach: float) -> B
     edges, rows = _clipped_edges(triangles[ground], over[ground], np.array(-climb - scenery.bridge), height)
     chosen = _unshared(edges, scenery.touch, within(boxes_round(edges), low, high))
     floors = triangles[ground]
-    outward = rightward(edges[chosen, 1] - edges[chosen, 0]) * _windings(floors)[rows[chosen], None]
+    outward = right_normals(edges[chosen, 1] - edges[chosen, 0]) * _windings(floors)[rows[chosen], None]
     rims, rim_rows = without_footing(edges[chosen], np.ascontiguousarray(outward), floors, climb, scenery.bridge)
     sources = faces[solid][wall_rows], faces[ground][rows[chosen][rim_rows]]
     return Barriers(np.concatenate([walls, rims]), np.concatenate(sources))

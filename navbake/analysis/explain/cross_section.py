@@ -9,7 +9,7 @@ import numpy as np
 
 from navbake.analysis.explain.source_geometry import Scenery
 from navbake.geometry.aabb import boxes_round, touching
-from navbake.geometry.vectors import along3, cross, dot, minus, minus3, norm, plan, row
+from navbake.geometry.vectors import cross, dot, lerp3, minus, minus3, norm, row, xy
 from navbake.geometry.vectors_numpy import TINY
 from navbake.jit import kernel
 from navbake.support.arrays import Flags, Floats, Longs
@@ -82,15 +82,15 @@ def _cut(
     count, nudge = 0, touch / 7  # Off the round numbers that edges lie on.
     for pair in range(len(line)):
         start, triangle = row(lines[line[pair]], 0), triangles[face[pair]]
-        run = minus(plan(row(lines[line[pair]], 1)), plan(start))
+        run = minus(xy(row(lines[line[pair]], 1)), xy(start))
         way, origin = (run[0] / (norm(run) + TINY), run[1] / (norm(run) + TINY)), (start[0], start[1], 0.0)
         met, first, last = 0, (0.0, 0.0), (0.0, 0.0)
         for edge in range(3):
             a, b = minus3(row(triangle, edge), origin), minus3(row(triangle, (edge + 1) % 3), origin)
-            here, there = cross(way, plan(a)) + nudge, cross(way, plan(b)) + nudge
+            here, there = cross(way, xy(a)) + nudge, cross(way, xy(b)) + nudge
             if (here > 0) != (there > 0):
-                point = along3(a, b, here / (here - there))
-                met, first, last = met + 1, last, (dot(plan(point), way), point[2])
+                point = lerp3(a, b, here / (here - there))
+                met, first, last = met + 1, last, (dot(xy(point), way), point[2])
         first, last = (last, first) if first[0] > last[0] else (first, last)
         if met and last[0] >= 0 and first[0] <= norm(run):
             line[count], face[count] = line[pair], face[pair]

@@ -6,13 +6,22 @@ import numpy as np
 
 from navbake.analysis.explain.source_geometry import Scenery
 from navbake.geometry.aabb import boxes_round, touching
-from navbake.geometry.vectors import cross, dot, minus, norm, plan, row, set_row
-from navbake.geometry.vectors_numpy import TINY, foot_on, heights_at, intersect, length, nearest_on, rightward
+from navbake.geometry.vectors import cross, dot, minus, norm, row, set_row, xy
+from navbake.geometry.vectors_numpy import (
+    TINY,
+    closest_on_segment,
+    closest_on_segments,
+    heights_at,
+    intersect,
+    length,
+    right_normals,
+)
 from navbake.jit import kernel
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.select import plan_areas
 from navbake.polymesh.topology import next_corners, owners
 from navbake.support.arrays import Flags, Floats, Ints, Longs
+from navbake.surface.backend import backend_of
 
 _REACH = 7.0
 """In clearances: the longest crossing that is tried from every part of an outline."""
@@ -32,19 +41,19 @@ class Shores:
     """The islands of a mesh, and their outlines."""
 
     def __init__(self, mesh: NavMesh) -> None:
-        carved = mesh._carved()
+        carved = backend_of(mesh).carved()
         data, islands = carved.data, carved.islands
         outer = np.flatnonzero(data.corner_neighbour < 0)
         corners = np.stack([outer, next_corners(data.corner_start)[outer]], axis=1)
         self.edges: Floats = data.vertices[data.corner_vertex[corners]]
-        self._polygons, self._ground_start = owners(data.corner_start)[outer], data.ground_start
+        self._polygons, self._ground_start = owners(data.corner_start)[outer], data.detail_start
         self.edge_islands: Ints = islands[self._polygons]
-        self.ground, self.ground_islands = data.ground, islands[owners(data.ground_start)]
+        self.ground, self.ground_islands = data.detail_triangles, islands[owners(data.detail_start)]
         self.areas = np.bincount(islands, plan_areas(data))
         self.edge_boxes, self.ground_boxes = boxes_round(self.edges), boxes_round(self.ground)
         low, high = self.ground_boxes[:, 2]
-        self._is_uneven = np.maximum.reduceat(high, data.ground_start[:-1]) > np.minimum.reduceat(
-            low, data.ground_start[:-1]
+        self._is_uneven = np.maximum.reduceat(high, data.detail_start[:-1]) > np.minimum.reduceat(
+            low, data.detail_start[:-1]
         )
 
     def draped(self, points: Floats, edges: Longs) -> Floats:
@@ -82,7 +91,7 @@ def near_crossings(scenery: Scenery, shores: Shores, edges: Longs, most_samples:
     counts = np.ceil(length(runs) / spacing).astype(np.int64)
     owner, place = _runs(counts)
     points = shores.draped(shores.edges[edges[owner], 0] + (place / counts[owner])[:, None] * runs[owner], edges[owner])
-    outward, homes = rightward(runs)[owner], shores.edge_islands[edges[owner]]
+    outward, homes = right_normals(runs)[owner], shores.edge_islands[edges[owner]]
     parts = [find(scenery, shores, points, outward, homes) for find in (_to_outlines, _past_ledges)]
     sample, ends, islands = map(np.concatenate, zip(*parts, strict=True))
     return Crossings(np.stack([points[sample], ends], axis=1), np.stack([homes[sample], islands], axis=1))
@@ -121,10 +130,10 @@ def _rate_feet(
     shortest, longest, clearance, climb = limits
     for pair in range(len(sample)):
         point, start, end = row(points, sample[pair]), row(edges[edge[pair]], 0), row(edges[edge[pair]], 1)
-        foot = foot_on(point, start, end)
-        run, rise = minus(plan(foot), plan(point)), abs(foot[2] - point[2])
-        size, ahead = norm(run), dot(run, plan(row(outward, sample[pair])))
-        facing = ahead > 0.2 * size and cross(run, minus(plan(end), plan(start))) < 0
+        foot = closest_on_segment(point, start, end)
+        run, rise = minus(xy(foot), xy(point)), abs(foot[2] - point[2])
+        size, ahead = norm(run), dot(run, xy(row(outward, sample[pair])))
+        facing = ahead > 0.2 * size and cross(run, minus(xy(end), xy(start))) < 0
         # Outlines that are closer than this at different heights are on floors that overlap.
         apart = rise <= climb + size or size > clearance
         set_row(feet, pair, foot)
@@ -161,7 +170,7 @@ def _shortest(shores: Shores, ours: Longs, theirs: Longs) -> Floats:
     nearest = np.argsort(gaps, kind="stable")[: 4 * _FAR_SAMPLES]
     nearest = nearest[:: len(nearest) // _FAR_SAMPLES + 1]
     points, homes = points[nearest], homes[nearest]
-    feet = nearest_on(points[:, None], starts, ends)
+    feet = closest_on_segments(points[:, None], starts, ends)
     distances = np.linalg.norm(feet - points[:, None], axis=2)
     best = np.argsort((distances.min(axis=1) / (distances.min() + TINY)).round(3), kind="stable")[:_FAR_CROSSINGS]
     edges = distances[best].argmin(axis=1)

@@ -15,11 +15,12 @@ from navbake.analysis.explain.frontier import Surveyor
 from navbake.analysis.explain.rebake import bake_box, box_round
 from navbake.analysis.explain.source_geometry import Scenery, grade
 from navbake.analysis.explain.survey import Passage, route_rank, survey, walk_along
-from navbake.geometry.up_axis import to_inner, to_level
-from navbake.geometry.vectors_numpy import straightened
+from navbake.geometry.up_axis import from_z_up, to_z_up
+from navbake.geometry.vectors_numpy import douglas_peucker
 from navbake.navmesh.navmesh import NavMesh
 from navbake.shapes import Cylinder
 from navbake.support.arrays import Floats
+from navbake.surface.backend import backend_of
 
 _NEAR_MISS = 0.03
 """A route that is less severe than this is not worth a bake to better."""
@@ -69,7 +70,7 @@ def _relaxed(scenery: Scenery, worst: float, box: Floats, ground_area: float) ->
 
 def _bettered(surveyor: Surveyor, mesh: NavMesh, relaxed: NavMesh, route: list[Passage]) -> list[Passage]:
     scenery, legs, plugs = surveyor.scenery, 0, []
-    start, goal = to_level(np.array([route[0].trail[0], route[-1].trail[-1]]), mesh.up)
+    start, goal = from_z_up(np.array([route[0].trail[0], route[-1].trail[-1]]), mesh.up)
     for _ in range(_MOST_PATHS):
         path = relaxed.find_path(start, goal)
         trails = _hops(scenery, mesh, path.ground_points) if path.complete else []
@@ -92,17 +93,17 @@ def _hops(scenery: Scenery, mesh: NavMesh, path: Floats) -> list[Floats]:
     points = np.concatenate([*parts, path[-1:]])
     # The path keeps less far from walls than the mesh does, but within a radius it cannot be across one.
     snap = _SNAP * scenery.agent.radius
-    islands, standing = mesh.islands_at(points, snap=snap), to_inner(mesh._world.standing(points, snap), mesh.up)
-    points, hops, row = to_inner(points, mesh.up), [], 0
+    islands, standing = mesh.islands_at(points, snap=snap), to_z_up(backend_of(mesh).snap_points(points, snap), mesh.up)
+    points, hops, row = to_z_up(points, mesh.up), [], 0
     if min(islands[0], islands[-1]) < 0:
         return []
     while (left := int(np.flatnonzero(islands == islands[row])[-1])) < len(points) - 1:
         row = left + 1 + int(np.argmax(islands[left + 1 :] >= 0))
         trail = np.concatenate([standing[[left]], points[left : row + 1], standing[[row]]])
-        hops.append(straightened(trail, np.array([step / 4, step / 4, scenery.agent.height / 2])))
+        hops.append(douglas_peucker(trail, np.array([step / 4, step / 4, scenery.agent.height / 2])))
     return hops
 
 
 def _plug(scenery: Scenery, finding: Finding) -> Cylinder:
-    base = to_level(np.array(finding.at) - (0, 0, scenery.agent.climb), scenery.level.up)
+    base = from_z_up(np.array(finding.at) - (0, 0, scenery.agent.climb), scenery.level.up)
     return Cylinder(base, scenery.clearance, scenery.agent.height + scenery.agent.climb)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from navbake.geometry.aabb import boxes_round, touching
-from navbake.geometry.triangles import seen_from
-from navbake.geometry.vectors import Pair, Triple, cross, minus, minus3, narrowed, plan, row
+from navbake.geometry.triangles import relative_triangle
+from navbake.geometry.vectors import Pair, Triple, clip_interval, cross, minus, minus3, row, xy
 from navbake.geometry.vectors_numpy import length
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records, layout
@@ -45,10 +45,10 @@ def _list_covers(
     for pair in range(len(edge)):
         origin = row(edges[edge[pair]], 0)
         run = minus3(row(edges[edge[pair]], 1), origin)
-        a, b, c = seen_from(floors, floor[pair], origin)
+        a, b, c = relative_triangle(floors, floor[pair], origin)
         for reach in (bridge / 4, bridge):
             offset = reach * outward[edge[pair], 0], reach * outward[edge[pair], 1]
-            start, end = _part_over(plan(a), plan(b), plan(c), offset, plan(run))
+            start, end = _part_over(xy(a), xy(b), xy(c), offset, xy(run))
             middle = (start + end) / 2
             if start < end and _is_within(a, b, c, (middle * run[0], middle * run[1], middle * run[2]), climb):
                 out[count].edge, out[count].start, out[count].end = edge[pair], start, end
@@ -64,7 +64,7 @@ def _part_over(a: Pair, b: Pair, c: Pair, start: Pair, run: Pair) -> Pair:
     for corner, following in ((a, b), (b, c), (c, a)):
         side = minus(following, corner)
         depth, rate = winding * cross(side, minus(start, corner)), winding * cross(side, run)
-        low, high = narrowed(low, high, depth, depth + rate)
+        low, high = clip_interval(low, high, depth, depth + rate)
     return low, high
 
 
@@ -72,6 +72,6 @@ def _part_over(a: Pair, b: Pair, c: Pair, start: Pair, run: Pair) -> Pair:
 def _is_within(a: Triple, b: Triple, c: Triple, point: Triple, height: float) -> bool:
     """Whether a point is within a height of a triangle's plane."""
     first, second, offset = minus3(b, a), minus3(c, a), minus3(point, a)
-    rise = cross(plan(offset), plan(second)) * first[2] + cross(plan(first), plan(offset)) * second[2]
-    area = cross(plan(first), plan(second))
+    rise = cross(xy(offset), xy(second)) * first[2] + cross(xy(first), xy(offset)) * second[2]
+    area = cross(xy(first), xy(second))
     return abs(rise - offset[2] * area) <= height * abs(area)

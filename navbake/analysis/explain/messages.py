@@ -9,7 +9,7 @@ from navbake.analysis.explain.findings import Finding
 from navbake.analysis.explain.obstacles import Obstacles
 from navbake.analysis.explain.remedy import KEYS, Changes, decimals, rounded_down, rounded_up
 from navbake.analysis.explain.source_geometry import SPARE, Scenery, grade
-from navbake.geometry.up_axis import to_level
+from navbake.geometry.up_axis import from_z_up
 from navbake.support.arrays import Floats
 
 _SETTINGS = {
@@ -45,7 +45,7 @@ class Voice:
         return f"({', '.join(map(str, rounded))})"
 
     def outer(self, point: Iterable[float]) -> Floats:
-        return to_level(np.array(tuple(point)), self._scenery.level.up)
+        return from_z_up(np.array(tuple(point)), self._scenery.level.up)
 
     def names(self, finding: Finding) -> tuple[str, ...]:
         faces = [self._scenery.name(face) for face in finding.faces if face >= 0]

@@ -6,7 +6,7 @@ import numpy as np
 
 from navbake.analysis.explain.barriers import Barriers
 from navbake.geometry.aabb import boxes_round, within
-from navbake.geometry.vectors_numpy import TINY, intersect, length, nearest_on
+from navbake.geometry.vectors_numpy import TINY, closest_on_segments, intersect, length
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent
 from navbake.support.arrays import Floats
@@ -75,5 +75,8 @@ def _distance(edges: Floats, leg: Floats) -> float:
     is_inside = np.count_nonzero(a[:, 0] - a[:, 1] * (b[:, 0] - a[:, 0]) / (b[:, 1] - a[:, 1] + TINY) > 0) % 2
     if is_inside or intersect(starts, ends, origin, run).any():
         return 0.0
-    gaps = [starts - nearest_on(starts, origin, run), *(nearest_on(end, starts, ends) - end for end in (origin, run))]
+    gaps = [
+        starts - closest_on_segments(starts, origin, run),
+        *(closest_on_segments(end, starts, ends) - end for end in (origin, run)),
+    ]
     return float(length(np.concatenate(gaps)).min())

@@ -22,7 +22,7 @@ from navbake.analysis.explain.survey import Passage
 from navbake.analysis.explain.thin_gaps import pinch
 from navbake.baker.config import TOUCH
 from navbake.errors import SettingsError
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.queries.arguments import checked_point
@@ -86,7 +86,7 @@ class Inquiry:
         return furnished(whole, self._mesh) if self._mesh else whole
 
     def _off_mesh(self, point: Floats) -> Explanation:
-        return Spot(self._scenery, self._obstacles, self._mesh, to_inner(point, self._level.up)).explained()
+        return Spot(self._scenery, self._obstacles, self._mesh, to_z_up(point, self._level.up)).explained()
 
     def _trimmed(self, point: Floats, *, strictly: bool) -> Explanation | None:
         whole, least = self._untrimmed, self._settings.min_island_area
@@ -95,7 +95,7 @@ class Inquiry:
         if (island := int(whole.islands_at([point])[0])) < 0:
             return None
         area = whole.stats().island_areas[island]
-        where = f"The ground at {self._voice.place(to_inner(point, whole.up))} was baked, and then dropped"
+        where = f"The ground at {self._voice.place(to_z_up(point, whole.up))} was baked, and then dropped"
         if area < least:
             problem = f"{where}: its island has an area of {area:.4g}, and min_island_area is {least:g}."
             return Explanation("out_of_bounds", point, area, least, problem, f"Lower that to {0.99 * area:.3g}.")
@@ -125,14 +125,14 @@ class Inquiry:
         points, margin = path.ground_points, 2 * self._scenery.clearance
         at = points[np.abs(points - points.clip(low, high)).max(axis=1).argmax()]
         corners = np.minimum(low, points.min(axis=0) - margin), np.maximum(high, points.max(axis=0) + margin)
-        at_words, *corner_words = (self._voice.place(to_inner(point, mesh.up)) for point in (at, *corners))
+        at_words, *corner_words = (self._voice.place(to_z_up(point, mesh.up)) for point in (at, *corners))
         problem = f"The route leaves the bounds, and goes as far as {at_words}."
         return Explanation("out_of_bounds", at, None, None, problem, f"Widen them to {listed(corner_words)}.")
 
     def _blocked(self, mesh: NavMesh, ends: Floats, islands: list[int]) -> Explanation:
         scenery, shores = self._scenery, Shores(mesh)
         effort = _LEAST_EFFORT + len(shores.edges) // 40 + len(self._level.faces) // 350  # As a bake's time grows.
-        surveyor = Surveyor(scenery, self._obstacles, effort, to_inner(ends, mesh.up))
+        surveyor = Surveyor(scenery, self._obstacles, effort, to_z_up(ends, mesh.up))
         route = most_open_route(surveyor, shores, islands, linked_islands(mesh))
         smaller = shores.points(min(islands, key=lambda island: shores.areas[island]))
         route = with_detours(surveyor, mesh, route, smaller, float(shores.areas.sum()))

@@ -16,10 +16,11 @@ from navbake.analysis.explain.remedy import needed
 from navbake.analysis.explain.source_geometry import SPARE, Scenery, steepest
 from navbake.analysis.explain.survey import as_point, throat_middle
 from navbake.analysis.explain.width import narrowest
-from navbake.geometry.up_axis import to_inner
-from navbake.geometry.vectors_numpy import TINY, heights_at, length, nearest_on, rightward
+from navbake.geometry.up_axis import to_z_up
+from navbake.geometry.vectors_numpy import TINY, closest_on_segments, heights_at, length, right_normals
 from navbake.navmesh.navmesh import NavMesh
 from navbake.support.arrays import Floats, Longs
+from navbake.surface.backend import backend_of
 
 _RAYS = np.array([(np.cos(angle), np.sin(angle), 0.0) for angle in 0.3 + np.arange(6) * np.pi / 3])
 _UPRIGHT = np.array([0.0, 0.0, np.inf])
@@ -29,8 +30,8 @@ _ASIDE = np.array([0.13, 0.07, 0.0])
 
 def standing_point(mesh: NavMesh, point: Floats, touch: float) -> Floats | None:
     """The ground of the mesh that a point of the level is straight over or just under, if there is any."""
-    ground = mesh._world.standing(point[None], None)[0]
-    return ground if length(to_inner(ground - point, mesh.up)) <= touch else None
+    ground = backend_of(mesh).snap_points(point[None], None)[0]
+    return ground if length(to_z_up(ground - point, mesh.up)) <= touch else None
 
 
 def _column(scenery: Scenery, point: Floats) -> tuple[Longs, Floats]:
@@ -142,8 +143,8 @@ class Spot:
         barriers = barriers_near(scenery, scenery.agent, spot, widest)
         if not len(barriers.faces):
             return None
-        feet = nearest_on(ground, barriers.segments[:, 0], barriers.segments[:, 1]) - ground
-        leg = ground + np.outer([-0.5, 0.5], rightward(feet[length(feet).argmin()])) * scenery.clearance
+        feet = closest_on_segments(ground, barriers.segments[:, 0], barriers.segments[:, 1]) - ground
+        leg = ground + np.outer([-0.5, 0.5], right_normals(feet[length(feet).argmin()])) * scenery.clearance
         throat = narrowest(barriers, leg, widest)
         return found(scenery, "narrow", throat_middle(throat, leg), throat.width, *throat.faces) if throat else None
 
@@ -164,7 +165,7 @@ class Spot:
         """Good ground, but too near a wall or a ledge."""
         scenery, radius = self._scenery, self._scenery.agent.radius
         barriers = barriers_near(scenery, scenery.agent, np.array([ground, ground]), 2 * scenery.clearance)
-        ways = (nearest_on(ground, barriers.segments[:, 0], barriers.segments[:, 1]) - ground) * (1, 1, 0)
+        ways = (closest_on_segments(ground, barriers.segments[:, 0], barriers.segments[:, 1]) - ground) * (1, 1, 0)
         distances = length(ways)
         if not len(distances) or distances.min() > 1.5 * scenery.clearance:
             return self._said("no_ground", "is on ground that is too broken or enclosed to be baked", self._move())
@@ -207,4 +208,4 @@ class Spot:
         if self._mesh is None or not len(self._mesh.vertices):
             return "The mesh has no ground to move it to."
         nearest = self._mesh.closest_point(self._voice.outer(self._point)).point
-        return f"Move it to the nearest walkable ground, at {self._voice.place(to_inner(nearest, self._mesh.up))}."
+        return f"Move it to the nearest walkable ground, at {self._voice.place(to_z_up(nearest, self._mesh.up))}."

@@ -10,7 +10,7 @@ import numpy as np
 from navbake.analysis.explain.source_geometry import Scenery
 from navbake.baker.pipeline import bake
 from navbake.errors import BakeError, SettingsError
-from navbake.geometry.up_axis import to_inner, to_level
+from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent, BakeSettings
@@ -46,12 +46,12 @@ def bake_box(scenery: Scenery, box: Floats, changes: Mapping[str, Any]) -> NavMe
         level = Level(corners, np.arange(len(corners)).reshape(-1, 3), level.up, unwalkable=level.unwalkable[faces])
     if scenery.settings.bounds:
         box = box.clip(*inner_bounds(scenery))
-    bounds = np.sort(to_level(box, level.up), axis=0)
+    bounds = np.sort(from_z_up(box, level.up), axis=0)
     return bake_again(level, agent, scenery.settings, {**UNTRIMMED, "bounds": bounds, **changes})
 
 
 def inner_bounds(scenery: Scenery) -> Floats:
-    return np.sort(to_inner(np.array(scenery.settings.bounds), scenery.level.up), axis=0)
+    return np.sort(to_z_up(np.array(scenery.settings.bounds), scenery.level.up), axis=0)
 
 
 def box_round(scenery: Scenery, points: Floats, clearances: float) -> Floats:

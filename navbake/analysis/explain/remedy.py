@@ -11,7 +11,7 @@ from navbake.analysis.explain.findings import Finding
 from navbake.analysis.explain.rebake import bake_box, box_round, furnished
 from navbake.analysis.explain.source_geometry import SPARE, Scenery
 from navbake.analysis.explain.survey import Passage
-from navbake.geometry.up_axis import to_inner, to_level
+from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.navmesh.navmesh import NavMesh
 from navbake.support.arrays import Floats
 
@@ -50,11 +50,11 @@ def route_remedy(scenery: Scenery, mesh: NavMesh, ends: Floats, route: list[Pass
 
 
 def _joins(scenery: Scenery, mesh: NavMesh, ends: Floats, route: list[Passage], remedy: Remedy) -> bool:
-    stops = [to_level(passage.trail[[0, -1]], mesh.up) for passage in route]
+    stops = [from_z_up(passage.trail[[0, -1]], mesh.up) for passage in route]
     # A smaller radius bridges smaller cracks, so it may break the route far from what it opens.
     first, last = ends if "radius" in remedy.changes else (stops[0][0], stops[-1][1])
     legs = np.vstack([first, *stops, last]).reshape(-1, 2, 3)
-    walks = [to_inner(mesh.find_path(start, goal).points, mesh.up) for start, goal in legs]
+    walks = [to_z_up(mesh.find_path(start, goal).points, mesh.up) for start, goal in legs]
     box = box_round(scenery, np.concatenate([*walks, *(passage.trail for passage in route)]), _MARGIN)
     gone = {index for row in remedy.opened for finding in route[row].findings for index in finding.obstacles}
     trial = furnished(bake_box(scenery, box, remedy.changes), mesh, gone)

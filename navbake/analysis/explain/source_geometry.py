@@ -6,7 +6,7 @@ import numpy as np
 
 from navbake.baker.config import EXACT_RADIUS, SLOPE_SLACK, TOUCH, make_gauge
 from navbake.geometry.aabb import boxes_round, within
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
 from navbake.geometry.vectors_numpy import TINY
 from navbake.level.level import Level
 from navbake.settings import Agent, BakeSettings
@@ -19,7 +19,7 @@ SPARE = 1.04
 class Scenery:
     def __init__(self, level: Level, agent: Agent, settings: BakeSettings) -> None:
         self.level, self.agent, self.settings = level, agent, settings
-        self.triangles = to_inner(level.vertices, level.up).take(level.faces, axis=0)
+        self.triangles = to_z_up(level.vertices, level.up).take(level.faces, axis=0)
         self.boxes = boxes_round(self.triangles)
         self.tilts = _tilts(self.triangles, settings.two_sided)
         """Degrees from level; over 90 for a face that looks down."""

@@ -15,7 +15,7 @@ from navbake.analysis.explain.ground_profile import Walk, walk
 from navbake.analysis.explain.obstacles import Obstacles
 from navbake.analysis.explain.source_geometry import Scenery
 from navbake.analysis.explain.width import Throat, narrowest
-from navbake.geometry.vectors_numpy import length, nearest_on, rightward, straightened
+from navbake.geometry.vectors_numpy import closest_on_segments, douglas_peucker, length, right_normals
 from navbake.settings import Agent, Point
 from navbake.support.arrays import Floats
 
@@ -67,7 +67,7 @@ def survey(scenery: Scenery, obstacles: Obstacles, trail: Floats, middle: Walk) 
         findings = _at_their_worst(scenery, trail, findings)
     findings = _with_clash(findings)
     tolerance = np.array([scenery.clearance / 20] * 2 + [max(scenery.agent.climb / 2, scenery.settings.cell_height)])
-    body, ground = able_body(scenery, findings), straightened(middle.ground, tolerance)
+    body, ground = able_body(scenery, findings), douglas_peucker(middle.ground, tolerance)
     legs = list(_legs(scenery, ground))
     for leg in legs:
         findings += _obstructions(scenery, obstacles, body, leg, findings)
@@ -134,18 +134,22 @@ def as_point(point: Floats) -> Point:
 
 
 def throat_middle(throat: Throat, leg: Floats) -> Point:
-    return float(throat.centre[0]), float(throat.centre[1]), float(nearest_on(throat.centre, leg[0], leg[1])[2])
+    return (
+        float(throat.centre[0]),
+        float(throat.centre[1]),
+        float(closest_on_segments(throat.centre, leg[0], leg[1])[2]),
+    )
 
 
 def _progress(ground: Floats, at: Point) -> float:
-    feet = nearest_on(np.array(at), ground[:-1], ground[1:])
+    feet = closest_on_segments(np.array(at), ground[:-1], ground[1:])
     leg = int(length(feet - at).argmin())
     return float(length(np.diff(ground[: leg + 1], axis=0)).sum() + length(feet[leg] - ground[leg]))
 
 
 def _at_their_worst(scenery: Scenery, trail: Floats, findings: list[Finding]) -> list[Finding]:
     """A step, a slope or a ceiling counts by its worst across the body, which may be under either side."""
-    lines = trail + np.multiply.outer([-1, 1], rightward(trail[1] - trail[0]) * scenery.agent.radius)[:, None]
+    lines = trail + np.multiply.outer([-1, 1], right_normals(trail[1] - trail[0]) * scenery.agent.radius)[:, None]
     sections = cut(scenery, lines)
     for side, line in enumerate(lines):
         beside = walk(scenery, line, [sections.of(side)]).findings

@@ -10,7 +10,7 @@ from navbake.analysis.explain.ground_profile import SHEER
 from navbake.analysis.explain.source_geometry import Scenery
 from navbake.analysis.explain.survey import as_point
 from navbake.geometry.aabb import boxes_round, touching
-from navbake.geometry.vectors_numpy import cross, dot, intersect, length, nearest_on, rightward
+from navbake.geometry.vectors_numpy import closest_on_segments, cross, dot, intersect, length, right_normals
 from navbake.support.arrays import Flags, Floats, Longs
 
 _ASIDE, _GRAZE = 0.8, 0.02
@@ -27,13 +27,13 @@ def past_corners(scenery: Scenery, lines: Floats) -> Floats:
     is_wall = _is_upright(scenery, face)
     line, corners = line[is_wall].repeat(3), scenery.triangles[face[is_wall]].reshape(-1, 3)
     runs, offsets = lines[line, 1] - lines[line, 0], corners - lines[line, 0]
-    aside, along = dot(offsets, rightward(runs)), dot(offsets, runs)
+    aside, along = dot(offsets, right_normals(runs)), dot(offsets, runs)
     rows = np.flatnonzero((np.abs(aside) < reach) & (along > 0) & (along < dot(runs, runs)))
     rows = rows[np.argsort(np.abs(aside[rows]), kind="stable")]
     rows = rows[np.unique(corners[rows, :2] @ (1, 1j), return_index=True)[1]]
     rows = rows[:: len(rows) // _MOST_CORNERS + 1]
     shifts = aside[rows] + np.array([[-_GRAZE], [_GRAZE]]) * scenery.clearance
-    return np.reshape(lines[line[rows]] + (shifts[..., None] * rightward(runs[rows]))[:, :, None], (-1, 2, 3))
+    return np.reshape(lines[line[rows]] + (shifts[..., None] * right_normals(runs[rows]))[:, :, None], (-1, 2, 3))
 
 
 def pinch(scenery: Scenery, line: Floats) -> Finding | None:
@@ -43,9 +43,9 @@ def pinch(scenery: Scenery, line: Floats) -> Finding | None:
     segments, faces = (barriers.segments[is_wall] - line[0]) * (1, 1, 0), barriers.faces[is_wall]
     ends, corners, near = line - line[0], segments.reshape(-1, 3), 4 * scenery.touch
     corners = corners[np.unique(np.rint(corners[:, :2] / near) @ (1, 1j), return_index=True)[1]]
-    corners = corners[length(corners - nearest_on(corners, ends[0], ends[1])) < scenery.clearance]
+    corners = corners[length(corners - closest_on_segments(corners, ends[0], ends[1])) < scenery.clearance]
     for corner in corners[:_MOST_CORNERS]:
-        meets = length(nearest_on(corner, segments[:, 0], segments[:, 1]) - corner) < near
+        meets = length(closest_on_segments(corner, segments[:, 0], segments[:, 1]) - corner) < near
         if intersect(segments[~meets, :1], segments[~meets, 1:], corner, ends).any():
             continue
         arms, owners = segments[meets].reshape(-1, 3) - corner, faces[meets].repeat(2)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.analysis.explain.barriers import Barriers
-from navbake.geometry.vectors import Pair, cross, minus, norm, plan, row
-from navbake.geometry.vectors_numpy import foot_on, intersect, length, nearest_on
+from navbake.geometry.vectors import Pair, cross, minus, norm, row, xy
+from navbake.geometry.vectors_numpy import closest_on_segment, closest_on_segments, intersect, length
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records, layout
 from navbake.support.arrays import Floats, Longs
@@ -37,9 +37,14 @@ def narrowest(barriers: Barriers, leg: Floats, widest: float) -> Throat | None:
     (starts, ends), faces = segments[distinct].transpose(1, 0, 2), faces[distinct]
     # Between parallel walls the closest pair may be anywhere, so points abreast of the leg are tried too.
     points = np.stack(
-        [nearest_on(run / 2, starts, ends), starts, ends, *(nearest_on(run * k, starts, ends) for k in (0, 1))]
+        [
+            closest_on_segments(run / 2, starts, ends),
+            starts,
+            ends,
+            *(closest_on_segments(run * k, starts, ends) for k in (0, 1)),
+        ]
     )
-    distances, sides = length(points - nearest_on(points, origin, run)), points @ (-run[1], run[0], 0.0)
+    distances, sides = length(points - closest_on_segments(points, origin, run)), points @ (-run[1], run[0], 0.0)
     nearest = distances.argmin(axis=0), np.arange(len(faces))
     order = np.argsort(distances[nearest])
     order = order[distances[nearest][order] < widest]
@@ -63,8 +68,8 @@ def _list_spans(
             for one in ours:
                 here = row(points[kind], one)
                 for other in theirs:
-                    there = foot_on(here, row(segments[other], 0), row(segments[other], 1))
-                    if norm(minus(plan(there), plan(here))) < widest and _crosses(plan(here), plan(there), run):
+                    there = closest_on_segment(here, row(segments[other], 0), row(segments[other], 1))
+                    if norm(minus(xy(there), xy(here))) < widest and _crosses(xy(here), xy(there), run):
                         span = out[count]
                         span.barriers[0], span.barriers[1] = one, other
                         for axis in range(3):

@@ -16,7 +16,7 @@ from navbake.baker.heightfield.spans import FRINGE, Floors
 from navbake.baker.input.faces import WALKABLE, height_on, inward_normal
 from navbake.geometry.clip import SCRATCH_ROWS, clip, clip_to_row, extent
 from navbake.geometry.intervals import END, START, put, subtract
-from navbake.geometry.plan import norm
+from navbake.geometry.vectors import norm
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Floats, Ints
@@ -91,7 +91,7 @@ def _aim(probe: Record, face: Record, edge: int, gauge: Gauge) -> bool:
     following = (edge + 1) % 3
     probe.x, probe.y, probe.z = face.x[edge], face.y[edge], face.z[edge]
     run_x, run_y = face.x[following] - probe.x, face.y[following] - probe.y
-    length = norm(run_x, run_y)
+    length = norm((run_x, run_y))
     probe.along_x, probe.along_y, probe.along_z = run_x / length, run_y / length, (face.z[following] - probe.z) / length
     inward_x, inward_y = inward_normal(face, edge)
     probe.out_x, probe.out_y = -inward_x, -inward_y

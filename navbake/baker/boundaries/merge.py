@@ -7,8 +7,8 @@ import numpy as np
 from navbake.baker.config import TOUCH, Gauge
 from navbake.baker.heightfield.spans import within_climb
 from navbake.geometry.clip import SIDE_X, SIDE_Y
-from navbake.geometry.plan import norm, share_along
-from navbake.geometry.union_find import root, separate
+from navbake.geometry.union_find import find_root, make_sets
+from navbake.geometry.vectors import closest_t, norm
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
@@ -34,7 +34,7 @@ def merge_runs(barriers: Records, floors: Records, gauge: Gauge) -> Runs:
 
 @kernel
 def _merge(barriers: Records, run: Ints, first_in_column: Ints, floors: Records, side: int, most_drift: float) -> None:
-    separate(run)
+    make_sets(run)
     for piece in range(len(barriers)):
         floor = floors[barriers[piece].floor]
         column = floor.y * side + floor.x
@@ -51,7 +51,7 @@ def _merge(barriers: Records, run: Ints, first_in_column: Ints, floors: Records,
     for column in range(len(first_in_column)):
         piece = first_in_column[column]
         while piece >= 0:
-            first = run[piece] = root(run, piece)
+            first = run[piece] = find_root(run, piece)
             if first != piece:
                 barriers[piece].next_in_run, barriers[first].next_in_run = barriers[first].next_in_run, piece
             piece = barriers[piece].next_in_column
@@ -62,7 +62,7 @@ def _is_covered(barriers: Records, run: Ints, piece: int, other: int, most_drift
     """Puts the piece in a run of its own floor that holds all of it already. Faces that meet give many such pieces."""
     mine = barriers[piece]
     while other >= 0:
-        if barriers[other].floor == mine.floor and _holds(barriers[root(run, other)], mine, most_drift):
+        if barriers[other].floor == mine.floor and _holds(barriers[find_root(run, other)], mine, most_drift):
             run[piece] = other
             return True
         other = barriers[other].next_in_column
@@ -103,7 +103,7 @@ def _merge_with(barriers: Records, run: Ints, floors: Records, piece: int, other
     listed, floor = False, barriers[piece].floor
     while other >= 0:
         if within_climb(floors[floor], floors[barriers[other].floor], most_drift):
-            mine, theirs = root(run, piece), root(run, other)
+            mine, theirs = find_root(run, piece), find_root(run, other)
             kept, lost = min(mine, theirs), max(mine, theirs)
             if kept == lost or _absorb(barriers[kept], barriers[lost], most_drift):
                 run[lost], listed = kept, listed or barriers[other].floor == floor
@@ -121,7 +121,7 @@ def _absorb(kept: Record, lost: Record, most_drift: float) -> bool:
     aside = max(abs(x0 * y - y0 * x), abs(x1 * y - y1 * x))
     if aside * aside > (4 * _MOST_SLACK) ** 2 * (x * x + y * y):
         return False
-    length = norm(x, y)
+    length = norm((x, y))
     x, y = (x / length, y / length) if length > 0 else (1.0, 0.0)
     along0, along1 = x0 * x + y0 * y, x1 * x + y1 * y
     if max(along0, along1) < -TOUCH or min(along0, along1) > length + TOUCH:
@@ -153,7 +153,7 @@ def _stray(barrier: Record, first: Record, start: int, last: Record, end: int) -
     ax, ay, az, bx, by, bz = first.x[start], first.y[start], first.z[start], last.x[end], last.y[end], last.z[end]
     slack = drift = 0.0
     for tip in range(2):
-        share = share_along(barrier.x[tip], barrier.y[tip], ax, ay, bx, by)
-        slack = max(slack, norm(ax + share * (bx - ax) - barrier.x[tip], ay + share * (by - ay) - barrier.y[tip]))
+        share = closest_t((barrier.x[tip], barrier.y[tip]), (ax, ay), (bx, by))
+        slack = max(slack, norm((ax + share * (bx - ax) - barrier.x[tip], ay + share * (by - ay) - barrier.y[tip])))
         drift = max(drift, abs(az + share * (bz - az) - barrier.z[tip]))
     return barrier.slack + slack, barrier.drift + drift

@@ -6,7 +6,7 @@ from navbake.baker.config import ROUNDING, TOUCH, Gauge
 from navbake.baker.heightfield.rasterize import in_column
 from navbake.baker.input.faces import height_on, part_over
 from navbake.geometry.intervals import END, START, put, subtract
-from navbake.geometry.plan import norm, turn
+from navbake.geometry.vectors import norm, orient2d
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Floats, Ints
@@ -45,7 +45,7 @@ def outer_shares(edge: Segment, faces: Records, raised: Ints, lowest: float, bri
 
     A riser has it on both, seen from the floor beside the stairs. As a barrier it would only narrow them.
     """
-    length = norm(edge[2] - edge[0], edge[3] - edge[1])
+    length = norm((edge[2] - edge[0], edge[3] - edge[1]))
     put(shares, 0, 0.0, 1.0, 0.0, 0.0)
     if len(raised) == 0 or length == 0:
         return 1
@@ -78,6 +78,6 @@ def _uncovered(edge: Segment, faces: Records, raised: Ints, lowest: float, near:
 def _offsets(face: Record, edge: Segment) -> tuple[float, float]:
     """How far the face's corners lie to the left of an edge at least and at most, times the edge's length."""
     x0, y0, x1, y1 = edge
-    a, b = turn(x0, y0, x1, y1, face.x[0], face.y[0]), turn(x0, y0, x1, y1, face.x[1], face.y[1])
-    c = turn(x0, y0, x1, y1, face.x[2], face.y[2])
+    a, b = orient2d((x0, y0), (x1, y1), (face.x[0], face.y[0])), orient2d((x0, y0), (x1, y1), (face.x[1], face.y[1]))
+    c = orient2d((x0, y0), (x1, y1), (face.x[2], face.y[2]))
     return min(a, b, c), max(a, b, c)

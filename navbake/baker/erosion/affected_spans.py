@@ -11,7 +11,7 @@ from navbake.baker.boundaries.merge import Runs
 from navbake.baker.config import TOUCH, Gauge
 from navbake.baker.heightfield.spans import CLEAR, ERODED, Floors, facing_floor
 from navbake.geometry.arcs import ARC_REACH
-from navbake.geometry.plan import segment_distance
+from navbake.geometry.vectors import segment_distance
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, layout
 from navbake.support.arrays import Ints
@@ -121,7 +121,7 @@ def _spread(
         floor = floors[index]
         done += 1
         distance = segment_distance(
-            floor.x + 0.5, floor.y + 0.5, barrier.x[0], barrier.y[0], barrier.x[1], barrier.y[1]
+            (floor.x + 0.5, floor.y + 0.5), (barrier.x[0], barrier.y[0]), (barrier.x[1], barrier.y[1])
         )
         touched = distance < ARC_REACH * radius + _HALF_DIAGONAL
         if distance < radius - _HALF_DIAGONAL:

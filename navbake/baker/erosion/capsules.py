@@ -10,7 +10,7 @@ import math
 from navbake.baker.config import JITTER, TOUCH
 from navbake.geometry.arcs import ARC_STEP
 from navbake.geometry.hashing import mix
-from navbake.geometry.plan import norm, segment_distance
+from navbake.geometry.vectors import norm, segment_distance
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Ints
@@ -39,7 +39,7 @@ def grow(
     barrier = barriers[index]
     radius += barrier.slack
     x, y = barrier.x[1] - barrier.x[0], barrier.y[1] - barrier.y[0]
-    length = norm(x, y)
+    length = norm((x, y))
     x, y = (x / length, y / length) if length > 0 else (1.0, 0.0)
     capsule.lines = 0
     for end in range(2):
@@ -63,12 +63,12 @@ def _round_angles(
         other = barriers[run[piece]]
         beside = run[piece] != index and barriers[piece].floor == barrier.end_floor[end]
         piece = barriers[piece].next_in_column
-        if not beside or segment_distance(at_x, at_y, other.x[0], other.y[0], other.x[1], other.y[1]) > TOUCH:
+        if not beside or segment_distance((at_x, at_y), (other.x[0], other.y[0]), (other.x[1], other.y[1])) > TOUCH:
             continue
         for tip in range(2):
             # Towards the tip, not along the run: two ends that overlap a little must not each leave it to the other.
             way_x, way_y = other.x[tip] - at_x, other.y[tip] - at_y
-            if norm(way_x, way_y) > 4 * TOUCH:
+            if norm((way_x, way_y)) > 4 * TOUCH:
                 angle = math.atan2(x * way_y - y * way_x, x * way_x + y * way_y)
                 right, left = (
                     (right, min(left, angle - _QUARTER)) if angle > 0 else (max(right, angle + _QUARTER), left)

@@ -8,7 +8,7 @@ from navbake.baker.heightfield.headroom import WHOLE_FLOOR, ground_at, is_all_in
 from navbake.baker.heightfield.rasterize import in_column
 from navbake.baker.input.faces import crossing, height_on, inward_normal
 from navbake.geometry.clip import EAST, NORTH, SOUTH, TAG, WEST, clip, extent, load_triangle
-from navbake.geometry.plan import norm
+from navbake.geometry.vectors import norm
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Floats, Ints
@@ -144,7 +144,7 @@ def _drop_beside(
     ax, ay, az = face.x[1] - face.x[0], face.y[1] - face.y[0], face.z[1] - face.z[0]
     bx, by, bz = face.x[2] - face.x[0], face.y[2] - face.y[0], face.z[2] - face.z[0]
     out_x, out_y = ay * bz - az * by, az * bx - ax * bz
-    length, top, drop = norm(out_x, out_y), ground_at(faces, fragments, floor, x, y), 0.0
+    length, top, drop = norm((out_x, out_y)), ground_at(faces, fragments, floor, x, y), 0.0
     for side in range(2 if length > 0 else 0):
         reach = (2 * side - 1) * gauge.tread / length
         footing = _footing(

@@ -5,7 +5,7 @@ import numpy as np
 from navbake.baker.config import CREASE_SLOPE
 from navbake.baker.input.faces import BANK, WALKABLE
 from navbake.geometry.hashing import mix
-from navbake.geometry.union_find import root, separate, unite
+from navbake.geometry.union_find import find_root, make_sets, union
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Flags, Ints, Longs
@@ -45,13 +45,13 @@ def _ring_edges(corner_keys: Longs, table: Ints, keys: Longs, fellow: Ints, way:
 
 @kernel
 def _join(faces: Records, fellow: Ints, way: Ints, part: Ints, balance: Ints, loose: Flags) -> None:
-    separate(part)
+    make_sets(part)
     # A ring runs in rising order, so its last edge is the only one that leads back.
     for edge in range(len(fellow)):
         if fellow[edge] <= edge and way[edge] != 0:
             loose[edge] = not _join_ring(faces, fellow, way, edge, part)
     for face in range(len(part)):
-        part[face] = root(part, face)
+        part[face] = find_root(part, face)
     for edge in range(len(fellow)):
         if loose[edge]:
             loose[edge] = False
@@ -71,7 +71,7 @@ def _join_ring(faces: Records, fellow: Ints, way: Ints, last: int, part: Ints) -
         _carry_on(faces[first // 3], first % 3, faces[last // 3], last % 3)
     edge = first
     while edge != last:
-        unite(part, edge // 3, last // 3)
+        union(part, edge // 3, last // 3)
         edge = fellow[edge]
     return True
 

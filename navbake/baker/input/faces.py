@@ -6,8 +6,7 @@ import numpy as np
 
 from navbake.baker.config import BANK_SLOPE, TOUCH, Gauge
 from navbake.geometry.hashing import mix
-from navbake.geometry.plan import turn
-from navbake.geometry.vectors import Triple
+from navbake.geometry.vectors import Triple, orient2d
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Flags, Floats, Ints, Longs
@@ -74,7 +73,7 @@ def crossing(face: Record, x: float, y: float) -> float:
     for corner in range(3):
         following = (corner + 1) % 3
         ax, ay, bx, by = face.x[corner], face.y[corner], face.x[following], face.y[following]
-        inside = turn(x, y, ax, ay, bx, by) * face.facing
+        inside = orient2d((x, y), (ax, ay), (bx, by)) * face.facing
         if face.facing == 0 or inside < 0 or (inside == 0 and (by - ay if by != ay else bx - ax) * face.facing < 0):
             return -np.inf
     return height_on(face, x, y)

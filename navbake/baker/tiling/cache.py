@@ -55,7 +55,7 @@ class TileCache:
 
     def _keep(self, key: str, tile: BakedTile) -> None:
         """A full disk or a read-only folder costs the next bake its time, and this one nothing."""
-        arrays = tile.corner_start, tile.ground_start, tile.corners, tile.ground
+        arrays = tile.corner_start, tile.detail_start, tile.corners, tile.ground
         counts = _COUNTS.pack(len(tile.corner_start), len(tile.corners), len(tile.ground))
         body = counts + b"".join(array.tobytes() for array in arrays)
         self.baked += 1
@@ -89,6 +89,6 @@ def _checksum(key: str, body: bytes) -> bytes:
 def _decoded(body: bytes) -> BakedTile:
     starts, corners, triangles = _COUNTS.unpack_from(body)
     offsets = _COUNTS.size + np.cumsum([0, 8 * starts, CORNER.itemsize * corners])
-    corner_start, ground_start = np.frombuffer(body, np.int32, 2 * starts, offsets[0]).reshape(2, -1)
+    corner_start, detail_start = np.frombuffer(body, np.int32, 2 * starts, offsets[0]).reshape(2, -1)
     ground = np.frombuffer(body, np.float64, 9 * triangles, offsets[2]).reshape(-1, 3, 3)
-    return BakedTile(corner_start, np.frombuffer(body, CORNER, corners, offsets[1]), ground_start, ground, {})
+    return BakedTile(corner_start, np.frombuffer(body, CORNER, corners, offsets[1]), detail_start, ground, {})

@@ -9,7 +9,7 @@ from navbake.baker.config import TOUCH, Gauge
 from navbake.baker.input.faces import SPECK, WALKABLE
 from navbake.baker.input.solids import note_bottoms
 from navbake.errors import BakeError
-from navbake.geometry.binary_search import first_at
+from navbake.geometry.binary_search import lower_bound
 from navbake.geometry.clip import clip_to_row, extent, load_triangle, scratch_polygon
 from navbake.jit import kernel
 from navbake.jit.records import Records, collect, layout
@@ -116,7 +116,7 @@ def _list_members(stretches: Records, keys: Longs, start: Longs) -> Longs:
     """The faces of each tile in turn, and in `start` where each tile's begin. The stretches' keys become indices."""
     for index in range(len(stretches)):
         stretch = stretches[index]
-        tile = stretch.first = first_at(keys, stretch.first)
+        tile = stretch.first = lower_bound(keys, stretch.first)
         while tile < len(keys) and keys[tile] <= stretch.last:
             start[tile] += 1
             tile += 1

@@ -12,7 +12,7 @@ from navbake.checking.sweep.body import Body, Limits, limits_of, step_for
 from navbake.checking.sweep.gap_width import find_gate
 from navbake.checking.sweep.ground_probe import Soup
 from navbake.checking.sweep.segment import Contact, Stride
-from navbake.geometry.up_axis import to_inner, to_level
+from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.level.level import Level
 from navbake.level.names import Label
 from navbake.queries.path import Path
@@ -43,7 +43,7 @@ class Sweeper:
 
     def __init__(self, level: Level, agent: Agent, two_sided: bool = False, obstacles: Sequence[Solid] = ()) -> None:
         self._level, self._agent = level, agent
-        triangles = to_inner(level.vertices, level.up)[level.faces]
+        triangles = to_z_up(level.vertices, level.up)[level.faces]
         normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
         upward = np.abs(normals[:, 2]) if two_sided else normals[:, 2]
         least = math.cos(math.radians(min(agent.slope + SLOPE_SLACK, 89.99))) * np.linalg.norm(normals, axis=1)
@@ -73,10 +73,10 @@ class Sweeper:
     def _swept(self, path: Path, body: Body) -> list[Collision]:
         limits, found = limits_of(body, self._agent), []
         for walk in _walks(path):
-            strides = list(_strides(to_inner(walk, self._level.up), max(2 * body.radius, body.height / 2), limits))
+            strides = list(_strides(to_z_up(walk, self._level.up), max(2 * body.radius, body.height / 2), limits))
             meetings = self._meetings(strides, limits)
             found += [self._summed_up(group, strides, body, limits) for group in self._grouped(meetings)]
-        return [each._replace(at=to_level(each.at, self._level.up)) for each in _distinct(found, body)]
+        return [each._replace(at=from_z_up(each.at, self._level.up)) for each in _distinct(found, body)]
 
     def _meetings(self, strides: list[Stride], limits: Limits) -> Iterator[_Meeting]:
         ledges: list[Floats] = []  # Where the route dropped. A body rides on such a ledge until it is clear of it.

@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike
 
 from navbake.errors import FileError, QueryError, SettingsError
 from navbake.formats.exporters import Job
-from navbake.geometry.up_axis import to_inner, to_level
+from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.data import MeshData
 from navbake.queries.arguments import checked_point
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.support.arrays import Floats, Ints
 from navbake.support.text import counted, decimal
+from navbake.surface.backend import backend_of
 from navbake.surface.specs import AreaSpec, LinkSpec
 
 _MOST_NAMED = 10
@@ -27,7 +28,7 @@ class PlacedLink(NamedTuple):
     """-1 for an end that has no ground."""
 
 
-class Layout(NamedTuple):
+class ExportMesh(NamedTuple):
     data: MeshData
     """As carved."""
     up: Up
@@ -57,7 +58,7 @@ class Layout(NamedTuple):
 
     def place(self, point: ArrayLike) -> str:
         """A point of the inner frame, as the user would type it."""
-        return ",".join(map(decimal, to_level(np.array(point), self.up)))
+        return ",".join(map(decimal, from_z_up(np.array(point), self.up)))
 
     def area_names(self) -> list[str]:
         return [_label(spec, "area", number) for number, spec in enumerate(self.areas)]
@@ -66,24 +67,24 @@ class Layout(NamedTuple):
         return [_label(link.spec, "link", number) for number, link in enumerate(self.links)]
 
 
-class _Mesh(Protocol):
-    def _layout(self) -> Layout: ...
+class _MeshBackend(Protocol):
+    def export_mesh(self) -> ExportMesh: ...
 
 
-def layout_of(job: Job, origin: Any = None) -> Layout:
+def export_mesh_of(job: Job, origin: Any = None) -> ExportMesh:
     """With `origin`, a point in the level's frame, moved to (0, 0, 0)."""
-    layout = cast(_Mesh, job.surface)._layout()  # A grid hands over its mesh.
+    layout = cast(_MeshBackend, backend_of(job.surface)).export_mesh()  # A grid hands over its mesh.
     data = layout.data
-    if not len(data.ground):
+    if not len(data.detail_triangles):
         raise FileError(f"Cannot export {job.result.output}: obstacles cover all the ground. Switch one off.")
     if origin is None:
         return layout
     try:
-        shift = to_inner(np.array(checked_point("origin", origin), np.float64), layout.up)
+        shift = to_z_up(np.array(checked_point("origin", origin), np.float64), layout.up)
     except QueryError as error:
         raise SettingsError(str(error)) from None
     return layout._replace(
-        data=data._replace(vertices=data.vertices - shift, ground=data.ground - shift),
+        data=data._replace(vertices=data.vertices - shift, detail_triangles=data.detail_triangles - shift),
         links=[link._replace(ends=link.ends - shift) for link in layout.links],
     )
 
@@ -101,7 +102,7 @@ def float32_step(points: Floats) -> float:
     return float(np.spacing(np.float32(np.abs(points).max())))
 
 
-def note_float32(job: Job, layout: Layout) -> None:
+def note_float32(job: Job, layout: ExportMesh) -> None:
     if not layout.is_far_off:
         return
     points = layout.data.vertices
@@ -109,7 +110,7 @@ def note_float32(job: Job, layout: Layout) -> None:
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     advice = "Bake the level in smaller parts."
     if float32_step(points - middle) < step:
-        origin = ",".join(f"{value:z.0f}" for value in to_level(middle, layout.up))
+        origin = ",".join(f"{value:z.0f}" for value in from_z_up(middle, layout.up))
         advice = f"Move the level nearer the origin, or export with --origin {origin}."
     job.note(
         f"Coordinates reach {np.abs(points).max():,.0f}, where an engine's float32 numbers are {step:.2g} apart, "
@@ -117,7 +118,7 @@ def note_float32(job: Job, layout: Layout) -> None:
     )
 
 
-def note_areas_and_links(job: Job, layout: Layout, format_name: str) -> None:
+def note_areas_and_links(job: Job, layout: ExportMesh, format_name: str) -> None:
     """For a format that holds only triangles."""
     areas = [layout.areas[area] for area in np.unique(layout.polygon_area) if area >= 0]
     for kind, lost in (("area", areas), ("link", [link.spec for link in layout.links])):

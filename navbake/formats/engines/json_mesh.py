@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from navbake.errors import MeshError
-from navbake.formats.engines.export_mesh import layout_of
+from navbake.formats.engines.export_mesh import export_mesh_of
 from navbake.formats.exporters import Job
 from navbake.formats.nav.mesh import Contents
-from navbake.geometry.up_axis import to_inner, to_level
+from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
 from navbake.polymesh.select import starts
@@ -26,11 +26,11 @@ _FORMAT, _VERSION = "navbake-mesh", 1
 
 
 def encode_json(job: Job, origin: object = None) -> Iterator[bytes]:
-    layout = layout_of(job, origin)
+    layout = export_mesh_of(job, origin)
     data = layout.data
 
     def points(inner: Floats) -> Any:
-        return (to_level(inner, layout.up) + 0.0).tolist()
+        return (from_z_up(inner, layout.up) + 0.0).tolist()
 
     links = [
         asdict(link.spec)
@@ -46,7 +46,7 @@ def encode_json(job: Job, origin: object = None) -> Iterator[bytes]:
         "vertices": points(data.vertices),
         "polygons": _runs(data.corner_vertex.tolist(), data.corner_start),
         "neighbours": _runs(data.corner_neighbour.tolist(), data.corner_start),
-        "ground": _runs(points(data.ground), data.ground_start),
+        "ground": _runs(points(data.detail_triangles), data.detail_start),
         "islands": label_islands(data).tolist(),
         "polygon_areas": layout.polygon_area.tolist(),
         "areas": [{"name": area.name, "cost": area.cost} for area in layout.areas],
@@ -62,20 +62,20 @@ def decode_json(document: Any) -> Contents:
     if document["version"] != _VERSION:
         raise MeshError(f"it has version {document['version']!r:.20}, and only {_VERSION} is known")
     up, agent = checked_up(document["up"]), document["agent"]
-    (corner_start, corner_vertex), (ground_start, ground) = _flat(document["polygons"]), _flat(document["ground"])
+    (corner_start, corner_vertex), (detail_start, ground) = _flat(document["polygons"]), _flat(document["ground"])
     data = MeshData(
-        vertices=to_inner(np.array(document["vertices"], np.float64), up),
+        vertices=to_z_up(np.array(document["vertices"], np.float64), up),
         corner_start=corner_start,
         corner_vertex=_integers(corner_vertex),
         corner_neighbour=_integers(_flat(document["neighbours"])[1]),
-        ground_start=ground_start,
-        ground=to_inner(np.array(ground, np.float64), up),
+        detail_start=detail_start,
+        detail_triangles=to_z_up(np.array(ground, np.float64), up),
     )
-    triangle_area = _integers(document["polygon_areas"])[owners(ground_start)]
+    triangle_area = _integers(document["polygon_areas"])[owners(detail_start)]
     if not -1 <= triangle_area.min() <= triangle_area.max() < len(document["areas"]):
         raise MeshError('"polygon_areas" names an area that is not in "areas"')
     specs: list[Spec] = [
-        AreaSpec(area["name"], True, Faces(to_level(data.ground[triangle_area == number], up)), area["cost"])
+        AreaSpec(area["name"], True, Faces(from_z_up(data.detail_triangles[triangle_area == number], up)), area["cost"])
         for number, area in enumerate(document["areas"])
         if number in triangle_area
     ]

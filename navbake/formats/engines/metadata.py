@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from navbake.formats.engines.export_mesh import Layout
+from navbake.formats.engines.export_mesh import ExportMesh
 from navbake.settings import Agent, Up, checked_up
 
 OBJ_STAMP = "# navbake: "
@@ -18,7 +18,7 @@ class Stamp(NamedTuple):
     triangles: int
 
 
-def stamp_to_json(layout: Layout, axis: Up, triangles: int) -> dict[str, Any]:
+def stamp_to_json(layout: ExportMesh, axis: Up, triangles: int) -> dict[str, Any]:
     return {"up": layout.up, "axis": axis, "agent": layout.agent and asdict(layout.agent), "triangles": triangles}
 
 

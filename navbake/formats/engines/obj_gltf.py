@@ -8,12 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from navbake.formats.engines.export_mesh import Layout, float32_step, layout_of, note_areas_and_links, note_float32
+from navbake.formats.engines.export_mesh import (
+    ExportMesh,
+    export_mesh_of,
+    float32_step,
+    note_areas_and_links,
+    note_float32,
+)
 from navbake.formats.engines.metadata import OBJ_STAMP, stamp_to_json
 from navbake.formats.engines.welded.keys import Keying, welding_changes_islands
 from navbake.formats.engines.welded.weld import Welded
 from navbake.formats.exporters import Job
-from navbake.geometry.up_axis import to_level
+from navbake.geometry.up_axis import from_z_up
 from navbake.settings import checked_up
 from navbake.support.arrays import Floats, Longs
 
@@ -24,10 +30,10 @@ _FLOAT, _UNSIGNED_INT, _VERTICES, _INDICES = 5126, 5125, 34962, 34963
 
 def encode_obj(job: Job, origin: object = None, up: object = "y") -> Iterator[bytes]:
     """Y-up, as Blender and three.js take an OBJ to be. Coordinates read back exactly, but those two hold float32."""
-    axis, layout = checked_up(up), layout_of(job, origin)
+    axis, layout = checked_up(up), export_mesh_of(job, origin)
     points, triangles = _surface(job, layout, "OBJ")
     yield f"{OBJ_STAMP}{json.dumps(stamp_to_json(layout, axis, len(triangles)))}\no navmesh\n".encode()
-    yield "".join(f"v {x!r} {y!r} {z!r}\n" for x, y, z in (to_level(points, axis) + 0.0).tolist()).encode()
+    yield "".join(f"v {x!r} {y!r} {z!r}\n" for x, y, z in (from_z_up(points, axis) + 0.0).tolist()).encode()
     yield "".join(f"f {a} {b} {c}\n" for a, b, c in (triangles + 1).tolist()).encode()
 
 
@@ -45,7 +51,7 @@ def encode_glb(job: Job, origin: object = None) -> Iterator[bytes]:
     yield struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 
-def _surface(job: Job, layout: Layout, format_name: str) -> tuple[Floats, Longs]:
+def _surface(job: Job, layout: ExportMesh, format_name: str) -> tuple[Floats, Longs]:
     note_float32(job, layout)
     note_areas_and_links(job, layout, format_name)
     welded = Welded(layout)
@@ -68,9 +74,9 @@ def _surface(job: Job, layout: Layout, format_name: str) -> tuple[Floats, Longs]
 
 
 def _gltf(job: Job, origin: object) -> tuple[dict[str, Any], bytes]:
-    layout = layout_of(job, origin)
+    layout = export_mesh_of(job, origin)
     points, triangles = _surface(job, layout, "glTF")
-    positions, indices = to_level(points, "y").astype("<f4") + np.float32(0), triangles.astype("<u4")
+    positions, indices = from_z_up(points, "y").astype("<f4") + np.float32(0), triangles.astype("<u4")
     box = {"min": positions.min(axis=0).tolist(), "max": positions.max(axis=0).tolist()}
     stamp = stamp_to_json(layout, "y", len(triangles))
     document = {

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from navbake.geometry.vectors_numpy import signed_distances
 from navbake.support.arrays import Floats, Ints, Longs
 
 Place = Sequence[float]
@@ -32,27 +33,6 @@ def ring_turn(ring: Sequence[Place]) -> float:
     return sum(turn(ring[0], ring[corner - 1], ring[corner]) for corner in range(2, len(ring)))
 
 
-def cross(a: Floats, b: Floats) -> Floats:
-    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
-
-
-def lengths(offsets: Floats) -> Floats:
-    return np.hypot(offsets[..., 0], offsets[..., 1])
-
-
-def turns(triangles: Floats) -> Floats:
-    return cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-
-
-def left_of(starts: Floats, ends: Floats, points: Floats) -> Floats:
-    """(lines, points). How far each point is to the left of each line."""
-    along = ends - starts
-    normals = along[:, 1::-1] * (-1, 1) / np.maximum(lengths(along), 1e-300)[:, None]
-    origin = points[0, :2]  # Far-off places stay precise.
-    offsets = ((starts[:, :2] - origin) * normals).sum(axis=1)
-    return np.asarray(normals @ (points[:, :2] - origin).T - offsets[:, None])
-
-
 def fan(corners: Floats) -> Floats:
     """Triangles over a convex polygon."""
     return np.stack(np.broadcast_arrays(corners[:1], corners[1:-1], corners[2:]), axis=1)
@@ -62,7 +42,7 @@ def clipped(triangles: Floats, starts: Floats, ends: Floats, slack: float) -> Fl
     """The parts of triangles that lie left of all these lines. A point within `slack` of a line is on it."""
     if not len(triangles):
         return triangles
-    sides = left_of(starts, ends, triangles.reshape(-1, 3)).T.reshape(len(triangles), 3, -1)
+    sides = signed_distances(starts, ends, triangles.reshape(-1, 3)).T.reshape(len(triangles), 3, -1)
     meets, crosses = (sides.max(axis=1) > slack).all(axis=1), (sides.min(axis=1) < -slack).any(axis=1)
     parts = triangles[meets & ~crosses].tolist()
     for ring in np.concatenate([triangles, sides], axis=2)[meets & crosses].tolist():

@@ -26,6 +26,7 @@ _ARRAYS = {
     "ground_start": ("<i4", ()),
     "ground": ("<f8", (3, 3)),
 }
+"""The sections that hold the arrays of a `MeshData`, in the order of its fields."""
 _AGENT_KEYS = ("radius", "height", "climb", "slope")
 
 
@@ -50,9 +51,10 @@ def write_nav(path: FilePath, contents: Contents) -> None:
         "source_hash": contents.source_hash,
     }
     sections = {"meta": json.dumps(meta, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()}
-    for name, (dtype, _) in _ARRAYS.items():
+    arrays: tuple[NDArray[Any], ...] = contents.data
+    for (name, (dtype, _)), array in zip(_ARRAYS.items(), arrays, strict=True):
         # Adding zero turns -0.0 into 0.0, so that equal meshes give equal bytes.
-        sections[name] = (getattr(contents.data, name) + 0).astype(dtype, copy=False).tobytes()
+        sections[name] = (array + 0).astype(dtype, copy=False).tobytes()
     if contents.specs:
         sections[SECTION] = encode_changes(contents.specs)
     write_whole(path, pack(sections))
@@ -68,7 +70,7 @@ def read_nav(path: FilePath) -> Contents | GridContents:
     for name in names:
         if name not in sections:
             raise damaged(path, f"it lacks the section {name!r}")
-    data = MeshData(**{name: _array(path, name, sections[name]) for name in _ARRAYS})
+    data = MeshData._make(_array(path, name, sections[name]) for name in _ARRAYS)
     specs = decode_changes(path, sections[SECTION]) if SECTION in sections else ()
     try:
         validate(data)

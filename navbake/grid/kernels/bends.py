@@ -2,7 +2,7 @@
 
 import math
 
-from navbake.geometry.vectors import along
+from navbake.geometry.vectors import lerp
 from navbake.grid.kernels.arrays import NO_WAY, Board, Spot, gap
 from navbake.grid.kernels.line_of_sight import charge
 from navbake.jit import helper, kernel
@@ -42,7 +42,7 @@ def _better_bend(
         while share * gap(bend, end) > spacing:
             for index in range(4):
                 best = _try(
-                    board, cheapest, a, _node_by(along(bend, end, share), spacing, index & 1, index >> 1), b, best
+                    board, cheapest, a, _node_by(lerp(bend, end, share), spacing, index & 1, index >> 1), b, best
                 )
             share /= 2
     return best

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from navbake.geometry.union_find import root, unite
+from navbake.geometry.union_find import find_root, union
 from navbake.grid.kernels.arrays import FORCED, NO_NODE, OPEN, ROUGH, Board, Lattice, spot_of, stride
 from navbake.grid.kernels.line_of_sight import sees
 from navbake.jit import helper, kernel
@@ -54,13 +54,13 @@ def label(lattice: Lattice) -> Ints:
         parents[node] = parents[node - 1] if moves & _WEST else node if moves else NO_NODE
         if moves & _NORTH:
             if parents[node] != parents[node - width]:
-                unite(parents, node, node - width)
-                parents[node] = root(parents, node)
+                union(parents, node, node - width)
+                parents[node] = find_root(parents, node)
         else:
             if moves & _NORTH_WEST:
-                unite(parents, node, node - width - 1)
+                union(parents, node, node - width - 1)
             if moves & _NORTH_EAST:
-                unite(parents, node, node - width + 1)
+                union(parents, node, node - width + 1)
     for node in range(len(flags)):
         if parents[node] != NO_NODE:
             parents[node] = parents[parents[node]]

@@ -6,7 +6,7 @@ no heap: a wave takes each node that no other on the front could still make chea
 
 import math
 
-from navbake.geometry.binary_search import first_at
+from navbake.geometry.binary_search import lower_bound
 from navbake.grid.kernels.arrays import MOUTH, ROUGH, spot_of, step_length, stride
 from navbake.grid.kernels.flow_nodes import (
     HEAD,
@@ -19,7 +19,7 @@ from navbake.grid.kernels.flow_nodes import (
     fare_of,
     neighbours,
 )
-from navbake.grid.kernels.flow_parents import settle
+from navbake.grid.kernels.flow_parents import flush
 from navbake.grid.kernels.line_of_sight import step_fare
 from navbake.jit import helper, kernel
 from navbake.support.arrays import Ints
@@ -44,7 +44,7 @@ def spread(flood: Flood, front: Ints, wave: Ints) -> None:
             waiting, count = waiting + (not due), count + due
         size = waiting
         for node in wave[:count]:
-            settle(flood, node)
+            flush(flood, node)
             size = _step_back(flood, front, size, node, share)
             if flood.states[node] & HEAD:
                 size = _link_back(flood, front, size, node)
@@ -93,7 +93,7 @@ def _step_back(flood: Flood, front: Ints, size: int, node: int, share: float) ->
 
 @helper
 def _link_back(flood: Flood, front: Ints, size: int, node: int) -> int:
-    for index in range(first_at(flood.heads, node), first_at(flood.heads, node + 1)):
+    for index in range(lower_bound(flood.heads, node), lower_bound(flood.heads, node + 1)):
         door = flood.exits[index]
         door.rest, door.goal = math.inf, flood.leads[node].goal
         for spot, rest, _ in (anchored(flood, node), anchored(flood, flood.leads[node].anchor)):

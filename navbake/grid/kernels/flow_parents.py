@@ -30,7 +30,7 @@ _SAME_COST = 1 + 1e-12
 
 
 @helper
-def settle(flood: Flood, node: int) -> None:
+def flush(flood: Flood, node: int) -> None:
     """Most nodes just take the anchor of the neighbour that they were reached from."""
     lead, here = flood.leads[node], spot_of(flood.lattice, node)
     anchor = flood.leads[lead.anchor].anchor if lead.anchor >= 0 else lead.anchor

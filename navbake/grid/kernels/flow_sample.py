@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from navbake.geometry.vectors import Triple, along
+from navbake.geometry.vectors import Triple, lerp
 from navbake.grid.kernels.arrays import NO_NODE, ROUGH, Spot, gap, spot_of, stride
 from navbake.grid.kernels.flow_nodes import SETTLED, Flood, anchored, cost_of, leads_plainly
 from navbake.grid.kernels.flow_parents import FORESIGHT, WIDE_LOOK, is_near_goal
@@ -105,7 +105,7 @@ def _try_rejoining(flood: Flood, node: int, spot: Spot, best: Choice) -> Choice:
     target, rest, _ = anchored(flood, anchor)
     per_node = flood.lattice.spacing / max(abs(target[0] - centre[0]), abs(target[1] - centre[1]))
     for part in (1.0, 0.5 - board.skin / 32):  # It may leave by a corner, which may belong to a closed cell.
-        ahead = along(centre, target, part * per_node) if part * per_node < 1 else target
+        ahead = lerp(centre, target, part * per_node) if part * per_node < 1 else target
         if board.radius > 0 and part == 1:
             ahead = advance(board, spot, centre, ahead)
         if gap(spot, ahead) > 2 * board.skin:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.geometry.binary_search import first_at
+from navbake.geometry.binary_search import lower_bound
 from navbake.geometry.heap import ENTRY, pop, push
 from navbake.grid.kernels.arrays import (
     FORCED,
@@ -83,7 +83,7 @@ def find_chain(board: Board, search: Search, ways: Records, tails: Longs, start:
         else:
             size = _jump_on(board, search, heap, size, node)
         if lattice.flags[node] & MOUTH:
-            for way in range(first_at(tails, node), first_at(tails, node + 1)):
+            for way in range(lower_bound(tails, node), lower_bound(tails, node + 1)):
                 size = _reach(search, heap, size, ways[way].head, NO_NODE - 1 - way, visits[node].cost + ways[way].cost)
     chain = np.empty((_unwind(visits, ways, node, None), 2), np.int64)
     _unwind(visits, ways, node, chain)

@@ -6,13 +6,13 @@ Each takes the strides that have one set of terms, and leaves the others.
 import math
 from typing import NamedTuple
 
-from navbake.geometry.vectors import along
+from navbake.geometry.vectors import lerp
 from navbake.grid.kernels.arrays import Board, Spot, gap
 from navbake.grid.kernels.line_of_sight import nearest_in_cell, price_at, survey
 from navbake.grid.kernels.raycast import slide_to
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
-from navbake.queries.motion_records import WALL_LOOKOUT
+from navbake.queries.motion_records import WALL_SEARCH_FACTOR
 from navbake.support.arrays import Ints
 
 _PUSHES = 3
@@ -40,15 +40,15 @@ class Site(NamedTuple):
 def walk_all(site: Site, strides: Records) -> None:
     for index in range(len(strides)):
         stride = strides[index]
-        if stride.terms != site.terms or stride.place < 0 or (stride.dx == 0 and stride.dy == 0):
+        if stride.filter != site.terms or stride.location < 0 or (stride.dx == 0 and stride.dy == 0):
             continue
         start, end = _ends(site, stride)
         board = site.board if price_at(site.board, start) < math.inf else site.unbanned
         length, margin = gap(start, end), stride.margin / site.cell_x
-        if stride.reach / site.cell_x <= margin + length:
+        if stride.wall_range / site.cell_x <= margin + length:
             margin = _nearest_wall(board, start, margin)[0]
             end = _pushed_out(board, end, margin)
-            end = slide_to(board, start, along(start, end, min(1.0, length / gap(start, end)) if end != start else 0.0))
+            end = slide_to(board, start, lerp(start, end, min(1.0, length / gap(start, end)) if end != start else 0.0))
             if _nearest_wall(board, end, margin)[0] < margin - board.skin or gap(start, end) > length + board.skin:
                 continue
             end = nearest_in_cell(end, int(end[0]), int(end[1]), board.skin)
@@ -59,19 +59,19 @@ def walk_all(site: Site, strides: Records) -> None:
 def look_all(site: Site, strides: Records) -> None:
     for index in range(len(strides)):
         stride = strides[index]
-        if stride.terms != site.terms:
+        if stride.filter != site.terms:
             continue
         start, end = _ends(site, stride)
         board = site.board if price_at(site.board, start) < math.inf else site.unbanned
         radius = _GRAZE * _nearest_wall(board, start, stride.margin / site.cell_x)[0]
         body = Board(board.prices, board.width, board.height, board.sides, radius, board.skin, board.is_wide)
         cost = survey(body, start, end)[0]
-        is_clear = cost <= gap(start, end) * (1 + 1e-9) if stride.plain else cost < math.inf
-        stride.share = 1.0 if is_clear else 0.0
-        for halving in range(0 if is_clear or stride.plain else _HALVINGS):
-            tried = stride.share + 0.5 ** (halving + 1)
-            if survey(body, start, along(start, end, tried))[0] < math.inf:
-                stride.share = tried
+        is_clear = cost <= gap(start, end) * (1 + 1e-9) if stride.avoids_costs else cost < math.inf
+        stride.fraction = 1.0 if is_clear else 0.0
+        for halving in range(0 if is_clear or stride.avoids_costs else _HALVINGS):
+            tried = stride.fraction + 0.5 ** (halving + 1)
+            if survey(body, start, lerp(start, end, tried))[0] < math.inf:
+                stride.fraction = tried
 
 
 @kernel
@@ -80,16 +80,16 @@ def list_walls(site: Site, strides: Records, counts: Ints, out: Records) -> int:
     listed = 0
     for index in range(len(strides)):
         stride = strides[index]
-        if stride.terms != site.terms:
+        if stride.filter != site.terms:
             continue
         spot = _ends(site, stride)[0]
         board = site.board if price_at(site.board, spot) < math.inf else site.unbanned
-        reach, before = stride.reach / site.cell_x, listed
-        nearest = _nearest_wall(board, spot, WALL_LOOKOUT * reach)[0]
+        reach, before = stride.wall_range / site.cell_x, listed
+        nearest = _nearest_wall(board, spot, WALL_SEARCH_FACTOR * reach)[0]
         if nearest <= reach:
             for axis in range(2):
                 listed = _list_sides(site, board, spot, reach, axis, out, listed)
-        stride.share, counts[index] = nearest * site.cell_x, listed - before
+        stride.fraction, counts[index] = nearest * site.cell_x, listed - before
     return listed
 
 
@@ -119,7 +119,7 @@ def _pushed_out(board: Board, spot: Spot, margin: float) -> Spot:
         distance, wall = _nearest_wall(board, spot, margin)
         if distance == 0 or distance >= margin:
             break
-        spot = along(wall, spot, margin / distance)
+        spot = lerp(wall, spot, margin / distance)
     return spot
 
 

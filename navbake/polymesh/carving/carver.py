@@ -6,28 +6,27 @@ from typing import TypeVar
 
 from navbake.jit.records import Records, joined
 from navbake.polymesh.carving.clip_regions import parts_by_polygon
-from navbake.polymesh.carving.convex_parts import Stamp, make_parts
-from navbake.polymesh.carving.live import LiveNetwork
+from navbake.polymesh.carving.convex_parts import make_parts
+from navbake.polymesh.carving.live import LiveMesh
 from navbake.polymesh.carving.patch import Patch, carve
 from navbake.polymesh.carving.snapshot import Snapshot
-from navbake.polymesh.carving.tolerances import Measures, make_measures
+from navbake.polymesh.carving.tolerances import CarveConfig, make_carve_config
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.query_mesh import Network
+from navbake.polymesh.query_mesh import QueryMesh
 from navbake.settings import Agent, BakeSettings, Up
-
-__all__ = ["Snapshot", "Stamp", "Terrain"]
+from navbake.shapes import CarveShape
 
 _LEAST_WASTE = 1 << 16
 """Rows of waste that are always put up with. Beyond that, as many as are in use."""
 
 
-class Terrain:
+class Carver:
     """The result depends only on the stamps that are there, and the order of the areas' keys. Not thread-safe."""
 
     def __init__(
-        self, data: MeshData, base: Network, up: Up, agent: Agent | None, settings: BakeSettings | None
+        self, data: MeshData, base: QueryMesh, up: Up, agent: Agent | None, settings: BakeSettings | None
     ) -> None:
-        self.network = base
+        self.mesh = base
         """Changed in place, and replaced, by `apply`."""
         self.zones: list[tuple[int, ...]] = [()]
         """By zone, the keys of the areas that cover it, in rising order."""
@@ -36,10 +35,10 @@ class Terrain:
         self._touched: dict[int, list[int]] = {}
         self._parts: dict[int, dict[int, Records]] = {}
         self._patches: dict[int, Patch] = {}
-        self._live: LiveNetwork | None = None
+        self._live: LiveMesh | None = None
         self._most_rows = 0
 
-    def apply(self, stamps: Mapping[int, Stamp | None]) -> None:
+    def apply(self, stamps: Mapping[int, CarveShape | None]) -> None:
         """Places, moves or (with None) removes the stamp with each key. If it raises, nothing has changed."""
         placed = {key: self._place(key, stamp) for key, stamp in stamps.items()}
         changed = {polygon for key in placed for polygon in (*self._touched.get(key, ()), *placed[key])}
@@ -53,17 +52,17 @@ class Terrain:
         _update(self._patches, patches)
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self._data, self._base, self.measures.width if self._patches else 0.0, self._patches)
+        return Snapshot(self._data, self._base, self.config.width if self._patches else 0.0, self._patches)
 
     @cached_property
-    def measures(self) -> Measures:
-        return make_measures(self._data, self._agent, self._settings, self._base.dent)
+    def config(self) -> CarveConfig:
+        return make_carve_config(self._data, self._agent, self._settings, self._base.concavity)
 
-    def _place(self, key: int, stamp: Stamp | None) -> dict[int, Records]:
+    def _place(self, key: int, stamp: CarveShape | None) -> dict[int, Records]:
         if stamp is None:
             return {}
-        parts, ground = make_parts(stamp, key, self._up, self.measures), self._base.ground
-        return parts_by_polygon(parts, ground.tree, ground.owner, self.measures)
+        parts, detail = make_parts(stamp, key, self._up, self.config), self._base.detail
+        return parts_by_polygon(parts, detail.tree, detail.owner, self.config)
 
     def _parts_on(self, polygon: int, placed: Mapping[int, Mapping[int, Records]]) -> dict[int, Records]:
         kept = {key: parts for key, parts in self._parts.get(polygon, {}).items() if key not in placed}
@@ -74,17 +73,17 @@ class Terrain:
             return None
         # Obstacles have no order of their own, so their shapes give them one.
         ordered = sorted(by_key.values(), key=lambda parts: (int(parts[0]["area"]), parts.tobytes()))
-        return carve(self._data, self._base.corners, polygon, joined(*ordered), self.measures)
+        return carve(self._data, self._base.edges, polygon, joined(*ordered), self.config)
 
     def _replace(self, patches: Mapping[int, Patch | None]) -> None:
         live, self._live = self._live, None  # If this is interrupted, the next change starts from a fresh copy.
         if live is None or live.rows > self._most_rows:
-            live = LiveNetwork(self._data, self._base, self.measures.width)
+            live = LiveMesh(self._data, self._base, self.config.width)
             live.replace({**self._patches, **patches}, self._zone_of)
             self._most_rows = 2 * live.rows + _LEAST_WASTE
         else:
             live.replace(patches, self._zone_of)
-        self._live, self.network = live, live.network
+        self._live, self.mesh = live, live.mesh
 
     def _zone_of(self, areas: tuple[int, ...]) -> int:
         if areas not in self._zone_ids:

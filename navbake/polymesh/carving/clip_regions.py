@@ -9,13 +9,13 @@ import math
 import numpy as np
 
 from navbake.geometry.arcs import ARC_REACH, ARC_STEP
-from navbake.geometry.bvh import Tree, next_overlap
+from navbake.geometry.bvh import Bvh, next_overlap
 from navbake.geometry.clip import clip, doubled_area, extent
-from navbake.geometry.plan import norm, turn
+from navbake.geometry.vectors import norm, orient2d, position
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, layout
 from navbake.polymesh.carving.convex_parts import OBSTACLE
-from navbake.polymesh.carving.tolerances import Measures
+from navbake.polymesh.carving.tolerances import CarveConfig
 from navbake.support.arrays import Floats, Ints
 
 LINE = layout(
@@ -33,9 +33,9 @@ _ARC_LINES = 16
 Box = tuple[float, float, float, float]
 
 
-def parts_by_polygon(parts: Records, tree: Tree, owner: Ints, measures: Measures) -> dict[int, Records]:
+def parts_by_polygon(parts: Records, tree: Bvh, owner: Ints, config: CarveConfig) -> dict[int, Records]:
     """The baked polygons that the parts may touch, each with its share of them."""
-    hits = collect(_find_hits, _HIT, 256, parts, tree, owner, measures)
+    hits = collect(_find_hits, _HIT, 256, parts, tree, owner, config)
     starts: dict[int, set[int]] = {}
     for polygon, part in hits.tolist():
         starts.setdefault(polygon, set()).add(part)
@@ -46,14 +46,14 @@ def parts_by_polygon(parts: Records, tree: Tree, owner: Ints, measures: Measures
     }
 
 
-def make_cutters(parts: Records, ground: Floats, measures: Measures) -> Records:
+def make_cutters(parts: Records, detail: Floats, config: CarveConfig) -> Records:
     footprint, spare = np.zeros((2, 2 * int(parts["size"].max()) + 8, 4))
-    return collect(_make_cutters, LINE, 4 * len(parts) + 64, parts, ground, measures, footprint, spare)
+    return collect(_make_cutters, LINE, 4 * len(parts) + 64, parts, detail, config, footprint, spare)
 
 
 @helper
-def _reach(part: Record, measures: Measures) -> float:
-    return ARC_REACH * measures.radius + 4 * measures.width if part.area == OBSTACLE else 0.0
+def _reach(part: Record, config: CarveConfig) -> float:
+    return ARC_REACH * config.radius + 4 * config.width if part.area == OBSTACLE else 0.0
 
 
 @helper
@@ -66,12 +66,12 @@ def _box(parts: Records, first: int, reach: float) -> Box:
 
 
 @kernel
-def _find_hits(parts: Records, tree: Tree, owner: Ints, measures: Measures, out: Records) -> int:
+def _find_hits(parts: Records, tree: Bvh, owner: Ints, config: CarveConfig, out: Records) -> int:
     count = first = 0
     while first < len(parts):
-        reach = _reach(parts[first], measures)
+        reach = _reach(parts[first], config)
         west, south, east, north = _box(parts, first, reach)
-        low, high, rise = np.inf, -np.inf, reach * measures.steepness
+        low, high, rise = np.inf, -np.inf, reach * config.steepness
         for index in range(first, first + parts[first].size):
             low, high = min(low, parts[index].low - rise), max(high, parts[index].high + rise)
         leaf, latest = next_overlap(tree, 0, (west, south, low, east, north, high)), -1
@@ -87,31 +87,29 @@ def _find_hits(parts: Records, tree: Tree, owner: Ints, measures: Measures, out:
 
 @kernel
 def _make_cutters(
-    parts: Records, ground: Floats, measures: Measures, footprint: Floats, spare: Floats, out: Records
+    parts: Records, detail: Floats, config: CarveConfig, footprint: Floats, spare: Floats, out: Records
 ) -> int:
     count = first = 0
     while first < len(parts):
-        part, reach = parts[first], _reach(parts[first], measures)
+        part, reach = parts[first], _reach(parts[first], config)
         box = _box(parts, first, reach)
         least, most = _ALL, _NONE
-        for triangle in range(len(ground)):
-            if _is_near(parts, first, box, reach, ground[triangle]):
-                share = _clip_by_height(parts, first, ground[triangle], reach, footprint, spare)[0]
+        for triangle in range(len(detail)):
+            if _is_near(parts, first, box, reach, detail[triangle]):
+                share = _clip_by_height(parts, first, detail[triangle], reach, footprint, spare)[0]
                 least, most = min(least, share), max(most, share)
-        for triangle in range(len(ground) if most != _NONE else 0):
-            if not _is_near(parts, first, box, reach, ground[triangle]):
+        for triangle in range(len(detail) if most != _NONE else 0):
+            if not _is_near(parts, first, box, reach, detail[triangle]):
                 continue
-            share, corners = _clip_by_height(parts, first, ground[triangle], reach, footprint, spare)
+            share, corners = _clip_by_height(parts, first, detail[triangle], reach, footprint, spare)
             if share == _NONE:
                 continue
             if count + 2 * corners + _ARC_LINES >= len(out):
                 return len(out)
             start = count
-            count = _add_grown(
-                footprint, corners, measures.radius if reach else 0.0, reach > 0, measures.width, out, count
-            )
+            count = _add_grown(footprint, corners, config.radius if reach else 0.0, reach > 0, config.width, out, count)
             if least != _ALL:
-                count = _add_sides(ground[triangle], out, count)
+                count = _add_sides(detail[triangle], out, count)
             out[start].area, out[start].size = part.area, count - start
             out[start].box[0], out[start].box[1], out[start].box[2], out[start].box[3] = box
             if least == _ALL:
@@ -132,8 +130,8 @@ def _is_near(parts: Records, first: int, box: Box, reach: float, triangle: Float
         x, y, to_x, to_y = triangle[before, 0], triangle[before, 1], triangle[corner, 0], triangle[corner, 1]
         deepest = -np.inf
         for index in range(first, first + parts[first].size):
-            deepest = max(deepest, turn(x, y, to_x, to_y, parts[index].x, parts[index].y))
-        if deepest <= -reach * norm(to_x - x, to_y - y):
+            deepest = max(deepest, orient2d((x, y), (to_x, to_y), position(parts[index])))
+        if deepest <= -reach * norm((to_x - x, to_y - y)):
             return False
     return True
 
@@ -152,7 +150,7 @@ def _clip_by_height(
         point = parts[first + place]
         height = triangle[0, 2] + slope_x * (point.x - triangle[0, 0]) + slope_y * (point.y - triangle[0, 1])
         footprint[place, 0], footprint[place, 1], footprint[place, 2] = point.x, point.y, height - point.low
-    thickness, rise = part.high - part.low, reach * norm(slope_x - part.slope_x, slope_y - part.slope_y)
+    thickness, rise = part.high - part.low, reach * norm((slope_x - part.slope_x, slope_y - part.slope_y))
     low, high = extent(footprint, part.size, 2)
     # Only the plane near the triangle itself matters, and a small face on a hill is soon far from the hill.
     near_low, near_high = np.inf, -np.inf
@@ -182,7 +180,7 @@ def _add_sides(triangle: Floats, out: Records, count: int) -> int:
     for corner in range(3):
         x, y = triangle[(corner + 2) % 3, 0], triangle[(corner + 2) % 3, 1]
         a, b = y - triangle[corner, 1], triangle[corner, 0] - x
-        count = _add_line(out, count, a / norm(a, b), b / norm(a, b), x, y, 0.0)
+        count = _add_line(out, count, a / norm((a, b)), b / norm((a, b)), x, y, 0.0)
     return count
 
 
@@ -197,7 +195,7 @@ def _add_grown(
     for step in range(2 * corners):
         x, y = footprint[step % corners, 0], footprint[step % corners, 1]
         next_a, next_b = y - footprint[(step + 1) % corners, 1], footprint[(step + 1) % corners, 0] - x
-        length = norm(next_a, next_b)
+        length = norm((next_a, next_b))
         if length > width:
             next_a, next_b = next_a / length, next_b / length
             if step >= corners:

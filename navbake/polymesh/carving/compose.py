@@ -5,40 +5,40 @@ import numpy as np
 from navbake.jit import kernel
 from navbake.jit.records import Records
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.half_edges import Corners
-from navbake.polymesh.query_mesh import Network
+from navbake.polymesh.half_edges import HalfEdges
+from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.select import starts
 from navbake.support.arrays import Ints
 
 
-def compose(network: Network) -> MeshData:
+def compose(mesh: QueryMesh) -> MeshData:
     """Each baked polygon in turn, or its pieces in their own order."""
-    ground, corners = network.ground, network.corners
-    counts = ground.pieces[:, 1] - ground.pieces[:, 0]
-    triangles = np.repeat(ground.pieces[:, 0] - starts(counts)[:-1], counts) + np.arange(counts.sum())
-    live = np.unique(ground.owner[triangles])
-    live = live[np.lexsort((ground.polygons["ordinal"][live], ground.polygons["base"][live]))]
-    number = np.full(len(ground.polygons), -1, np.int32)
+    detail, corners = mesh.detail, mesh.edges
+    counts = detail.pieces[:, 1] - detail.pieces[:, 0]
+    triangles = np.repeat(detail.pieces[:, 0] - starts(counts)[:-1], counts) + np.arange(counts.sum())
+    live = np.unique(detail.owner[triangles])
+    live = live[np.lexsort((detail.polygons["ordinal"][live], detail.polygons["base"][live]))]
+    number = np.full(len(detail.polygons), -1, np.int32)
     number[live] = np.arange(len(live))
-    owner = number[ground.owner[triangles]]
+    owner = number[detail.owner[triangles]]
 
     corner_start, order = np.zeros(len(live) + 1, np.int32), np.empty(len(corners), np.int32)
-    _walk_rings(corners, ground.polygons, live, corner_start, order)
+    _walk_rings(corners, detail.polygons, live, corner_start, order)
     listed = corners.take(order[: corner_start[-1]])
-    _, first, fan = np.unique(listed["fan"], return_index=True, return_inverse=True)
+    _, first, fan = np.unique(listed["vertex_id"], return_index=True, return_inverse=True)
     kept = np.sort(first)
     return MeshData(
         vertices=np.column_stack([listed[axis][kept] for axis in "xyz"]),
         corner_start=corner_start,
         corner_vertex=np.searchsorted(kept, first[fan]).astype(np.int32),
         corner_neighbour=np.where(listed["twin"] < 0, -1, number[corners["polygon"][listed["twin"]]]).astype(np.int32),
-        ground_start=starts(np.bincount(owner, minlength=len(live)).astype(np.int32)),
-        ground=ground.triangles[triangles[np.argsort(owner, kind="stable")]],
+        detail_start=starts(np.bincount(owner, minlength=len(live)).astype(np.int32)),
+        detail_triangles=detail.triangles[triangles[np.argsort(owner, kind="stable")]],
     )
 
 
 @kernel
-def _walk_rings(corners: Corners, polygons: Records, live: Ints, start: Ints, order: Ints) -> None:
+def _walk_rings(corners: HalfEdges, polygons: Records, live: Ints, start: Ints, order: Ints) -> None:
     count = 0
     for place in range(len(live)):
         corner = polygons[live[place]].corner

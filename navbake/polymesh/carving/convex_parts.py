@@ -1,16 +1,15 @@
 """A shape as convex parts in plan, each with the heights of ground that it applies to."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from navbake.geometry.arcs import ARC_REACH
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
 from navbake.jit.records import Records, layout
-from navbake.polymesh.carving.tolerances import ROUNDNESS, Measures
+from navbake.polymesh.carving.tolerances import ROUNDNESS, CarveConfig
 from navbake.settings import Up
-from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
+from navbake.shapes import Box, CarveShape, Cylinder, Faces, Prism, Shape
 from navbake.support.arrays import Floats
 
 OBSTACLE = -1
@@ -26,17 +25,10 @@ PART_POINT = layout(
 )
 
 
-class Stamp(NamedTuple):
-    """A shape that is cut into the mesh: an obstacle if it blocks, and an area if not."""
-
-    shape: Shape
-    blocks: bool
-
-
-def make_parts(stamp: Stamp, key: int, up: Up, measures: Measures) -> Records:
-    shape, radius = stamp.shape, measures.radius if stamp.blocks else 0.0
+def make_parts(stamp: CarveShape, key: int, up: Up, config: CarveConfig) -> Records:
+    shape, radius = stamp.shape, config.radius if stamp.blocks else 0.0
     if isinstance(shape, Faces):
-        parts = _face_parts(to_inner(np.array(shape.triangles), up), measures, stamp.blocks)
+        parts = _face_parts(to_z_up(np.array(shape.triangles), up), config, stamp.blocks)
     else:
         outlines, bottom, top = _upright_parts(shape, up, radius)
         sizes = [len(outline) for outline in outlines]
@@ -45,11 +37,11 @@ def make_parts(stamp: Stamp, key: int, up: Up, measures: Measures) -> Records:
         parts["low"], parts["high"], parts["size"] = bottom, top, np.repeat(sizes, sizes)
     parts["area"] = OBSTACLE if stamp.blocks else key
     if stamp.blocks:
-        under, over = measures.height - measures.flush, -measures.flush
+        under, over = config.height - config.flush, -config.flush
     elif isinstance(shape, Faces):
-        under = over = measures.ground_error
+        under = over = config.ground_error
     else:
-        under, over = measures.climb + measures.flush, measures.flush
+        under, over = config.climb + config.flush, config.flush
     parts["low"] -= under
     parts["high"] += over
     return parts
@@ -58,12 +50,12 @@ def make_parts(stamp: Stamp, key: int, up: Up, measures: Measures) -> Records:
 def _upright_parts(shape: Shape, up: Up, radius: float) -> tuple[list[Floats], float, float]:
     """Convex outlines, and the heights of the bottom and the top."""
     if isinstance(shape, Box):
-        centre, half = to_inner(np.array([shape.center, shape.half_extents]), up)
+        centre, half = to_z_up(np.array([shape.center, shape.half_extents]), up)
         cos, sin = math.cos(math.radians(shape.yaw)), math.sin(math.radians(shape.yaw))
         corners = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) * np.abs(half[:2])
         return [centre[:2] + corners @ np.array([[cos, sin], [-sin, cos]])], centre[2] - half[2], centre[2] + half[2]
     if isinstance(shape, Cylinder):
-        base = to_inner(np.array(shape.base), up)
+        base = to_z_up(np.array(shape.base), up)
         return [base[:2] + _round_outline(shape.radius, radius)], base[2], base[2] + shape.height
     if isinstance(shape, Prism):
         rings = [np.array(ring) * (1, -1 if up == "y" else 1) for ring in (shape.outline, *shape.holes)]
@@ -90,11 +82,11 @@ def _convex_pieces(rings: list[Floats]) -> list[Floats]:
     return [shapely.get_coordinates(outline)[:-1] for outline in outlines]
 
 
-def _face_parts(triangles: Floats, measures: Measures, blocks: bool) -> Records:
+def _face_parts(triangles: Floats, config: CarveConfig, blocks: bool) -> Records:
     """An upright face has no ground on it, but blocks between its lowest and highest point."""
     normal = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     triangles = np.where(normal[:, 2, None, None] < 0, triangles[:, ::-1], triangles)
-    upright = np.abs(normal[:, 2]) <= measures.width * np.ptp(triangles, axis=1).max(axis=1)
+    upright = np.abs(normal[:, 2]) <= config.width * np.ptp(triangles, axis=1).max(axis=1)
     parts = np.zeros(triangles.shape[:2], PART_POINT)
     parts["x"], parts["y"], heights = triangles.transpose(2, 0, 1)
     parts["low"] = np.where(upright[:, None], heights.min(axis=1, keepdims=True), heights)

@@ -3,20 +3,20 @@
 import numpy as np
 
 from navbake.geometry.clip import TAG, clip
-from navbake.geometry.plan import norm, turn
+from navbake.geometry.vectors import norm, orient2d, position
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.polymesh.carving.convex_parts import OBSTACLE
 from navbake.polymesh.carving.split import split_face
 from navbake.polymesh.carving.subdivision import EDGE, FACE, GONE, TALLY, ZONE, claim, lay_out
-from navbake.polymesh.carving.tolerances import STRAIGHT_ANGLE, Measures
+from navbake.polymesh.carving.tolerances import STRAIGHT_ANGLE, CarveConfig
 from navbake.support.arrays import Flags, Floats
 
 _EDGES_PER_CUT = 6
 
 
 def cut_polygon(
-    corners: Records, first: int, size: int, lines: Records, measures: Measures
+    corners: Records, first: int, size: int, lines: Records, config: CarveConfig
 ) -> tuple[Records, Records, Records]:
     """The edges, faces and zones of the baked polygon whose corners start at `first`."""
     room = size + 16 * len(lines)
@@ -24,9 +24,9 @@ def cut_polygon(
         edges, faces, zones = np.empty(room, EDGE), np.empty(room, FACE), np.empty(room, ZONE)
         tally, (polygon, spare) = np.empty(1, TALLY), np.empty((2, room + 2 * len(lines), 4))
         bounding = np.empty(len(lines), np.bool_)
-        if _cut_all(corners, first, size, lines, measures.width, edges, faces, zones, tally, polygon, spare, bounding):
+        if _cut_all(corners, first, size, lines, config.width, edges, faces, zones, tally, polygon, spare, bounding):
             edge_count, face_count, zone_count = tally[0].item()
-            _tidy(edges[:edge_count], faces, measures.rounding / 4)
+            _tidy(edges[:edge_count], faces, config.rounding / 4)
             return edges[:edge_count], faces[:face_count], zones[:zone_count]
         room *= 4
 
@@ -139,8 +139,8 @@ def _tidy(edges: Records, faces: Records, rounding: float) -> None:
 @helper
 def _bend(before: Record, here: Record, after: Record, rounding: float) -> int:
     """1 for a turn to the left, -1 for one to the right, and 0 for a line that is straight up to rounding."""
-    area = turn(before.x, before.y, here.x, here.y, after.x, after.y)
-    arriving, leaving = norm(here.x - before.x, here.y - before.y), norm(after.x - here.x, after.y - here.y)
+    area = orient2d(position(before), position(here), position(after))
+    arriving, leaving = norm((here.x - before.x, here.y - before.y)), norm((after.x - here.x, after.y - here.y))
     # Beside a very short edge, even a sharp turn strays by no more than rounding.
     slack = min(rounding * (arriving + leaving), STRAIGHT_ANGLE * arriving * leaving)
     return 1 if area > slack else -1 if area < -slack else 0

@@ -4,10 +4,10 @@ Floods spread from all the polygons round the change at once, and merge when the
 spreading, the others have been cut off and get new labels. That one is all the rest, and needs no more looking at.
 """
 
-from navbake.geometry.union_find import root, separate
+from navbake.geometry.union_find import find_root, make_sets
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records
-from navbake.polymesh.half_edges import Corners
+from navbake.polymesh.half_edges import HalfEdges
 from navbake.polymesh.query_mesh import BASE_ISLAND, PARENT
 from navbake.support.arrays import Ints, Longs
 
@@ -17,7 +17,7 @@ _FLOOD, _FRONT, _LABEL = range(3)
 
 @kernel
 def relabel(
-    corners: Corners,
+    corners: HalfEdges,
     polygons: Records,
     labels: Ints,
     used: int,
@@ -34,16 +34,16 @@ def relabel(
     that reached each polygon; older marks are all lower. `work` is (3, seeds).
     """
     flood, front, label = work[_FLOOD], work[_FRONT], work[_LABEL]
-    separate(flood)
+    make_sets(flood)
     for seed in range(seeds):
         seen[queue[seed]], front[seed], label[seed] = first_mark + seed, 1, NO_LABEL
     reached = _spread(corners, polygons, seeds, queue, seen, first_mark, flood, front)
     for place in range(reached):
-        mine, old = root(flood, seen[queue[place]] - first_mark), polygons[queue[place]].label
+        mine, old = find_root(flood, seen[queue[place]] - first_mark), polygons[queue[place]].label
         if front[mine] > 0 and old != NO_LABEL:
             label[mine] = _unite(labels, old if label[mine] == NO_LABEL else label[mine], old)
     for place in range(reached):
-        mine = root(flood, seen[queue[place]] - first_mark)
+        mine = find_root(flood, seen[queue[place]] - first_mark)
         if label[mine] == NO_LABEL:
             label[mine], labels[used, PARENT], labels[used, BASE_ISLAND] = used, used, base_island
             used += 1
@@ -53,7 +53,7 @@ def relabel(
 
 @helper
 def _spread(
-    corners: Corners,
+    corners: HalfEdges,
     polygons: Records,
     queued: int,
     queue: Ints,
@@ -65,14 +65,14 @@ def _spread(
     """`front` counts each flood's polygons that are still queued. Returns how many polygons were reached."""
     done, spreading = 0, queued
     while spreading > 1:
-        mine = root(flood, seen[queue[done]] - first_mark)
+        mine = find_root(flood, seen[queue[done]] - first_mark)
         first = corner = polygons[queue[done]].corner
         while True:
             other = corners[corners[corner].twin].polygon if corners[corner].twin >= 0 else queue[done]
             if seen[other] < first_mark:
                 seen[other], queue[queued] = first_mark + mine, other
                 queued, front[mine] = queued + 1, front[mine] + 1
-            theirs = root(flood, seen[other] - first_mark)
+            theirs = find_root(flood, seen[other] - first_mark)
             if theirs != mine:
                 flood[theirs], front[mine], spreading = mine, front[mine] + front[theirs], spreading - 1
             corner = corners[corner].next

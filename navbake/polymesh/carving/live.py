@@ -12,31 +12,31 @@ from navbake.polymesh.carving.islands import NO_LABEL, relabel
 from navbake.polymesh.carving.patch import Patch
 from navbake.polymesh.carving.splice import STRETCH, join_edges, list_stretches, renew_fans, reset_stretches
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.half_edges import EVERY_RANK, Corners
-from navbake.polymesh.query_mesh import Network
+from navbake.polymesh.half_edges import EVERY_RANK, HalfEdges
+from navbake.polymesh.query_mesh import QueryMesh
 from navbake.support.arrays import Ints
 
 _SPARE_ROWS = 4096
 _INDEX = np.dtype(np.int32)
 
 
-class LiveNetwork:
+class LiveMesh:
     """New rows are only ever added at the ends of the arrays, so what a change replaces is left as waste."""
 
-    def __init__(self, data: MeshData, base: Network, width: float) -> None:
+    def __init__(self, data: MeshData, base: QueryMesh, width: float) -> None:
         self._data, self._base, self._width = data, base, width
-        ground = base.ground
-        self.corners, self._stretches = _Rows(base.corners), _Rows(np.zeros(len(base.corners), STRETCH))
-        self._triangles, self._owner = _Rows(ground.triangles), _Rows(ground.owner)
-        self._polygons, self._seen = _Rows(ground.polygons), _Rows(np.zeros(len(ground.polygons), np.int64))
-        self._labels, self._pieces = _Rows(ground.labels), ground.pieces.copy()
-        self._chains, self._marks = np.empty(len(base.corners), np.int32), 1
-        every_edge = np.arange(len(base.corners), dtype=np.int32)
-        reset_stretches(base.corners, every_edge, width, self._stretches.array, self._chains)
+        detail = base.detail
+        self.corners, self._stretches = _Rows(base.edges), _Rows(np.zeros(len(base.edges), STRETCH))
+        self._triangles, self._owner = _Rows(detail.triangles), _Rows(detail.owner)
+        self._polygons, self._seen = _Rows(detail.polygons), _Rows(np.zeros(len(detail.polygons), np.int64))
+        self._labels, self._pieces = _Rows(detail.labels), detail.pieces.copy()
+        self._chains, self._marks = np.empty(len(base.edges), np.int32), 1
+        every_edge = np.arange(len(base.edges), dtype=np.int32)
+        reset_stretches(base.edges, every_edge, width, self._stretches.array, self._chains)
 
     @property
-    def network(self) -> Network:
-        ground = self._base.ground._replace(
+    def mesh(self) -> QueryMesh:
+        detail = self._base.detail._replace(
             triangles=self._triangles.array,
             owner=self._owner.array,
             pieces=self._pieces,
@@ -44,7 +44,7 @@ class LiveNetwork:
             labels=self._labels.array,
         )
         # A straight side of a shape bends by a part of the width of a cut wherever it crosses a baked edge.
-        return Network(ground, self.corners.array, max(self._base.dent, self._width))
+        return QueryMesh(detail, self.corners.array, max(self._base.concavity, self._width))
 
     @property
     def rows(self) -> int:
@@ -68,9 +68,9 @@ class LiveNetwork:
         return np.arange(*self._data.corner_start[polygon : polygon + 2], dtype=np.int32)
 
     def _restore(self, polygon: int) -> None:
-        reset_stretches(self._base.corners, self._edges_of(polygon), self._width, self._stretches.array, self._chains)
-        sources = slice(*self._data.ground_start[polygon : polygon + 2])
-        self._pieces[sources] = self._base.ground.pieces[sources]
+        reset_stretches(self._base.edges, self._edges_of(polygon), self._width, self._stretches.array, self._chains)
+        sources = slice(*self._data.detail_start[polygon : polygon + 2])
+        self._pieces[sources] = self._base.detail.pieces[sources]
         self._polygons.array[polygon]["label"] = NO_LABEL
 
     def _install(self, polygon: int, patch: Patch, zones: list[int]) -> None:
@@ -78,7 +78,7 @@ class LiveNetwork:
         self.corners.add(len(patch.corners))
         self._stretches.add(len(patch.corners))
         self._chains[self._edges_of(polygon)] = -1
-        rank = int(self._base.corners[self._data.corner_start[polygon]]["rank"])
+        rank = int(self._base.edges[self._data.corner_start[polygon]]["rank"])
         live = self.corners.array, self._stretches.array, self._chains
         _copy_corners(patch.start, patch.corners, first_corner, first_polygon, rank, *live)
 
@@ -89,13 +89,13 @@ class LiveNetwork:
 
         self._triangles.add(len(patch.triangles))[:] = patch.triangles["corners"]
         self._owner.add(len(patch.triangles))[:] = first_polygon + patch.triangles["piece"]
-        first, end = self._data.ground_start[polygon : polygon + 2]
+        first, end = self._data.detail_start[polygon : polygon + 2]
         starts = first_triangle + np.searchsorted(patch.triangles["source"], np.arange(end - first + 1))
         self._pieces[first:end, 0], self._pieces[first:end, 1] = starts[:-1], starts[1:]
 
     def _join(self, edges: Ints) -> Ints:
         """Returns the stretches on both sides of the edges."""
-        base = self._base.corners
+        base = self._base.edges
         twins = base["twin"][edges]
         edges = np.unique(np.where(twins < 0, edges, np.minimum(edges, twins)))
         listed = collect(list_stretches, _INDEX, 8 * len(edges), base, edges, self._stretches.array, self._chains)
@@ -107,7 +107,7 @@ class LiveNetwork:
 
     def _relabel(self, changed: NDArray[Any]) -> None:
         polygons, queue = self._polygons.array, np.empty(self._polygons.used, np.int32)
-        base_islands = self._base.ground.polygons["label"][polygons["base"][changed]]
+        base_islands = self._base.detail.polygons["label"][polygons["base"][changed]]
         for island in set(base_islands.tolist()):
             seeds = changed[base_islands == island]
             queue[: len(seeds)] = seeds
@@ -144,7 +144,7 @@ def _copy_corners(
     first: int,
     first_polygon: int,
     rank: int,
-    corners: Corners,
+    corners: HalfEdges,
     stretches: Records,
     chains: Ints,
 ) -> None:

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.geometry.clip import clip, doubled_area, extent
-from navbake.geometry.plan import turn
-from navbake.geometry.triangles import nearest_in_plan, seen_from
+from navbake.geometry.triangles import closest_in_xy, relative_triangle
+from navbake.geometry.vectors import orient2d, row_xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records, collect, layout
 from navbake.polymesh.carving.clip_regions import make_cutters
 from navbake.polymesh.carving.cut import cut_polygon
 from navbake.polymesh.carving.subdivision import GONE
-from navbake.polymesh.carving.tolerances import Measures
+from navbake.polymesh.carving.tolerances import CarveConfig
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.tolerances import GROUND_FIT
 from navbake.support.arrays import Floats, Ints
@@ -33,22 +33,22 @@ class Patch(NamedTuple):
     """Per piece, the keys of the areas that cover it."""
 
 
-def carve(data: MeshData, corners: Records, polygon: int, parts: Records, measures: Measures) -> Patch | None:
+def carve(data: MeshData, corners: Records, polygon: int, parts: Records, config: CarveConfig) -> Patch | None:
     """None if the parts leave the polygon as it is. `corners` are those of the uncarved network."""
-    ground = data.ground[data.ground_start[polygon] : data.ground_start[polygon + 1]]
-    lines = make_cutters(parts, ground, measures)
+    detail = data.detail_triangles[data.detail_start[polygon] : data.detail_start[polygon + 1]]
+    lines = make_cutters(parts, detail, config)
     if not len(lines):
         return None
     first, end = data.corner_start[polygon : polygon + 2].tolist()
-    edges, faces, zones = cut_polygon(corners, first, end - first, lines, measures)
+    edges, faces, zones = cut_polygon(corners, first, end - first, lines, config)
     if not faces["zone"].any():
         return None
     faces = faces.take(np.flatnonzero(faces["zone"] != GONE))
     start, kept = np.zeros(len(faces) + 1, np.int32), np.empty(np.count_nonzero(edges["face"] != GONE), PATCH_CORNER)
     _list_corners(edges, faces, np.full(len(edges), -1, np.int32), start, kept)
     scratch = np.zeros((2, 2 * len(kept) + 8, 4))
-    guess = 2 * len(kept) + 4 * len(ground)
-    triangles = collect(_lay_ground, PATCH_TRIANGLE, guess, ground, faces, start, kept, *scratch, np.empty(len(kept)))
+    guess = 2 * len(kept) + 4 * len(detail)
+    triangles = collect(_lay_ground, PATCH_TRIANGLE, guess, detail, faces, start, kept, *scratch, np.empty(len(kept)))
     triangles = triangles.take(np.argsort(triangles["source"], kind="stable"))
     areas: list[tuple[int, ...]] = [()]
     for area, within in zones[1:].tolist():
@@ -74,7 +74,7 @@ def _list_corners(edges: Records, faces: Records, corner_of: Ints, start: Ints, 
 
 @kernel
 def _lay_ground(
-    ground: Floats,
+    detail: Floats,
     faces: Records,
     start: Ints,
     corners: Records,
@@ -90,20 +90,20 @@ def _lay_ground(
         size, nearest, nearest_gap = start[piece + 1] - first, 0, np.inf
         for corner in range(first, first + size):
             gaps[corner] = np.inf
-        for source in range(len(ground)):
-            west, east = extent(ground[source], 3, 0)
-            south, north = extent(ground[source], 3, 1)
+        for source in range(len(detail)):
+            west, east = extent(detail[source], 3, 0)
+            south, north = extent(detail[source], 3, 1)
             apart = max(west - box[2], box[0] - east, south - box[3], box[1] - north)
             if apart > 0 and apart * apart > nearest_gap:
                 continue
-            gap = _take_heights(ground, source, corners, first, size, gaps)
+            gap = _take_heights(detail, source, corners, first, size, gaps)
             nearest, nearest_gap = (source, gap) if gap < nearest_gap else (nearest, nearest_gap)
             _load(corners, first, size, polygon)
-            count = _add_fan(ground, source, piece, spare, _clip_to(ground[source], polygon, size, spare), out, count)
+            count = _add_fan(detail, source, piece, spare, _clip_to(detail[source], polygon, size, spare), out, count)
         _load(corners, first, size, polygon)
         if count < len(out) and not _is_tiled(polygon, size, box, out, had, count):
             # So thin that it lies in a crack between the baked triangles, or where they overlap.
-            count = _add_fan(ground, nearest, piece, polygon, size, out, had)
+            count = _add_fan(detail, nearest, piece, polygon, size, out, had)
             _lift_to_corners(corners, first, size, out, had, min(count, len(out)))
     return count
 
@@ -136,12 +136,12 @@ def _lift_to_corners(corners: Records, first: int, size: int, triangles: Records
 
 
 @helper
-def _take_heights(ground: Floats, source: int, corners: Records, first: int, size: int, gaps: Floats) -> float:
+def _take_heights(detail: Floats, source: int, corners: Records, first: int, size: int, gaps: Floats) -> float:
     """Gives the triangle's height to the corners that no triangle so far is nearer. Returns its least squared gap."""
     least = np.inf
     for index in range(first, first + size):
         corner = corners[index]
-        x, y, z = nearest_in_plan(seen_from(ground, source, (corner.x, corner.y, 0.0)))
+        x, y, z = closest_in_xy(relative_triangle(detail, source, (corner.x, corner.y, 0.0)))
         least = min(least, x * x + y * y)
         if x * x + y * y < gaps[index]:
             gaps[index], corner.z = x * x + y * y, z
@@ -172,15 +172,15 @@ def _clip_to(triangle: Floats, polygon: Floats, size: int, out: Floats) -> int:
 
 
 @helper
-def _add_fan(ground: Floats, source: int, piece: int, polygon: Floats, size: int, out: Records, count: int) -> int:
+def _add_fan(detail: Floats, source: int, piece: int, polygon: Floats, size: int, out: Records, count: int) -> int:
     for last in range(2, size):
         x, y = polygon[0, 0], polygon[0, 1]
-        if turn(x, y, polygon[last - 1, 0], polygon[last - 1, 1], polygon[last, 0], polygon[last, 1]) > 0:
+        if orient2d((x, y), row_xy(polygon, last - 1), row_xy(polygon, last)) > 0:
             triangle = out[min(count, len(out) - 1)]
             triangle.source, triangle.piece = source, piece
             for place in range(3):
                 x, y = polygon[last - 2 + place if place else 0, 0], polygon[last - 2 + place if place else 0, 1]
-                height = nearest_in_plan(seen_from(ground, source, (x, y, 0.0)))[2]
+                height = closest_in_xy(relative_triangle(detail, source, (x, y, 0.0)))[2]
                 triangle.corners[place, 0], triangle.corners[place, 1], triangle.corners[place, 2] = x, y, height
             count += 1
     return count

@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.polymesh.carving.compose import compose
-from navbake.polymesh.carving.live import LiveNetwork
+from navbake.polymesh.carving.live import LiveMesh
 from navbake.polymesh.carving.patch import Patch
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.query_mesh import Network
+from navbake.polymesh.query_mesh import QueryMesh
 from navbake.support.arrays import Ints
 
 
 class Snapshot:
-    def __init__(self, uncarved: MeshData, base: Network, width: float, patches: Mapping[int, Patch]) -> None:
+    def __init__(self, uncarved: MeshData, base: QueryMesh, width: float, patches: Mapping[int, Patch]) -> None:
         self._uncarved, self._base, self._width, self._patches = uncarved, base, width, dict(patches)
 
     @cached_property
@@ -23,9 +23,9 @@ class Snapshot:
         """It may have no polygons."""
         if not self._patches:
             return self._uncarved
-        live = LiveNetwork(self._uncarved, self._base, self._width)
+        live = LiveMesh(self._uncarved, self._base, self._width)
         live.replace(self._patches, lambda areas: 0)
-        return compose(live.network)
+        return compose(live.mesh)
 
     @cached_property
     def areas(self) -> list[tuple[int, ...]]:

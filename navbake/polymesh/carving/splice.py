@@ -7,7 +7,7 @@ wherever the other side has one. Extra corners are taken out again whenever the 
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.carving.subdivision import place_of_tick, tick_count
-from navbake.polymesh.half_edges import EVERY_RANK, Corners, clockwise, counter_clockwise
+from navbake.polymesh.half_edges import EVERY_RANK, HalfEdges, clockwise, counter_clockwise
 from navbake.support.arrays import Ints
 
 STRETCH = layout(
@@ -20,7 +20,7 @@ STRETCH = layout(
 
 
 @kernel
-def reset_stretches(base: Corners, edges: Ints, width: float, stretches: Records, chains: Ints) -> None:
+def reset_stretches(base: HalfEdges, edges: Ints, width: float, stretches: Records, chains: Ints) -> None:
     """Makes each of these baked edges its own chain, as when nothing is carved."""
     for place in range(len(edges)):
         edge = edges[place]
@@ -30,7 +30,7 @@ def reset_stretches(base: Corners, edges: Ints, width: float, stretches: Records
 
 
 @kernel
-def list_stretches(base: Corners, edges: Ints, stretches: Records, chains: Ints, out: Ints) -> int:
+def list_stretches(base: HalfEdges, edges: Ints, stretches: Records, chains: Ints, out: Ints) -> int:
     """Lists the stretches on both sides of these baked edges, as far as there is room, and returns their number."""
     count = 0
     for place in range(2 * len(edges)):
@@ -44,11 +44,11 @@ def list_stretches(base: Corners, edges: Ints, stretches: Records, chains: Ints,
 
 @kernel
 def join_edges(
-    base: Corners,
+    base: HalfEdges,
     edges: Ints,
     listed: Ints,
     width: float,
-    corners: Corners,
+    corners: HalfEdges,
     stretches: Records,
     chains: Ints,
     used: int,
@@ -64,7 +64,7 @@ def join_edges(
 
 
 @helper
-def _strip(corners: Corners, stretches: Records, index: int) -> None:
+def _strip(corners: HalfEdges, stretches: Records, index: int) -> None:
     corner = corners[index]
     while stretches[corner.next].extra:
         corner.next = corners[corner.next].next
@@ -73,7 +73,9 @@ def _strip(corners: Corners, stretches: Records, index: int) -> None:
 
 
 @helper
-def _join(base: Corners, edge: int, width: float, corners: Corners, stretches: Records, chains: Ints, used: int) -> int:
+def _join(
+    base: HalfEdges, edge: int, width: float, corners: HalfEdges, stretches: Records, chains: Ints, used: int
+) -> int:
     twin, ticks = base[edge].twin, tick_count(base, edge, width)
     contacts, here, there, index = 0, 0, 0, chains[edge]
     while index >= 0:
@@ -105,13 +107,13 @@ def _lead(corner: Record, twin: int, first_rank: int, rank_count: int) -> None:
 
 @helper
 def _corner_at(
-    base: Corners,
+    base: HalfEdges,
     edge: int,
     index: int,
     tick: int,
     z: float,
     width: float,
-    corners: Corners,
+    corners: HalfEdges,
     stretches: Records,
     used: int,
 ) -> tuple[int, int]:
@@ -133,7 +135,7 @@ def _corner_at(
 
 
 @kernel
-def renew_fans(corners: Corners, stretches: Records, changed: Ints) -> None:
+def renew_fans(corners: HalfEdges, stretches: Records, changed: Ints) -> None:
     """Numbers the fans at these corners again, and at the corners that follow up to the end of their stretch."""
     for place in range(len(changed)):
         index = changed[place]
@@ -146,13 +148,13 @@ def renew_fans(corners: Corners, stretches: Records, changed: Ints) -> None:
 
 
 @helper
-def _renew_fan(corners: Corners, start: int) -> None:
+def _renew_fan(corners: HalfEdges, start: int) -> None:
     first = start
     while corners[first].twin >= 0 and clockwise(corners, first) != start:
         first = clockwise(corners, first)
     index, on_outline = first, corners[first].twin < 0
     while index >= 0:
-        corners[index].fan, corners[index].on_outline = first, on_outline
+        corners[index].vertex_id, corners[index].on_outline = first, on_outline
         index = counter_clockwise(corners, index)
         if index == first:
             break

@@ -2,7 +2,7 @@
 
 import math
 
-from navbake.geometry.plan import norm, turn
+from navbake.geometry.vectors import norm, orient2d, position
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
 from navbake.polymesh.carving.subdivision import claim, is_turned, place_of_tick, tick_count
@@ -53,7 +53,7 @@ def _nearest_on_line(edges: Records, edge: int, goal: Record, line: Record, widt
     """Of several corners in a row on the line, the one whose chord to `goal` runs past no other."""
     while True:
         here, there = edges[edge], edges[edges[edge].next]
-        is_nearer = norm(there.x - goal.x, there.y - goal.y) < norm(here.x - goal.x, here.y - goal.y)
+        is_nearer = norm((there.x - goal.x, there.y - goal.y)) < norm((here.x - goal.x, here.y - goal.y))
         if not is_nearer or abs(_depth(line, there.x, there.y)) > width:
             return edge
         edge = here.next
@@ -65,8 +65,8 @@ def _is_flat(edges: Records, first: int, last: int, width: float) -> bool:
     start, edge, area, reach = edges[first], first, 0.0, 0.0
     while edge != last:
         here, there = edges[edge], edges[edges[edge].next]
-        area += turn(start.x, start.y, here.x, here.y, there.x, there.y)
-        reach, edge = max(reach, norm(there.x - start.x, there.y - start.y)), here.next
+        area += orient2d(position(start), position(here), position(there))
+        reach, edge = max(reach, norm((there.x - start.x, there.y - start.y))), here.next
     return area <= FLAT_SHARE * width * reach
 
 

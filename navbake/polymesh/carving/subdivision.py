@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from navbake.geometry.plan import norm
+from navbake.geometry.vectors import norm
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.carving.tolerances import TICKS_PER_WIDTH
@@ -37,7 +37,7 @@ TALLY = layout(edges="i8", faces="i8", zones="i8")
 @helper
 def tick_count(corners: Records, base: int, width: float) -> int:
     start, end = corners[base], corners[corners[base].next]
-    return max(math.ceil(norm(end.x - start.x, end.y - start.y) * TICKS_PER_WIDTH / width), 1)
+    return max(math.ceil(norm((end.x - start.x, end.y - start.y)) * TICKS_PER_WIDTH / width), 1)
 
 
 @helper

@@ -20,7 +20,7 @@ TICKS_PER_WIDTH = 4
 """A baked edge is cut only at whole ticks, so that both its polygons pick the very same points."""
 
 
-class Measures(NamedTuple):
+class CarveConfig(NamedTuple):
     radius: float
     height: float
     climb: float
@@ -35,10 +35,12 @@ class Measures(NamedTuple):
     rounding: float
 
 
-def make_measures(data: MeshData, agent: Agent | None, settings: BakeSettings | None, dent: float) -> Measures:
+def make_carve_config(
+    data: MeshData, agent: Agent | None, settings: BakeSettings | None, concavity: float
+) -> CarveConfig:
     """With no agent, shapes are not grown, and reach as far as a point snaps, but never to another floor.
 
-    `dent` is the deepest in the sides of the polygons. A piece that was no wider would not be convex.
+    `concavity` is the deepest in the sides of the polygons. A piece that was no wider would not be convex.
     """
     vertices = data.vertices
     if agent is None:
@@ -46,11 +48,11 @@ def make_measures(data: MeshData, agent: Agent | None, settings: BakeSettings | 
         radius, height, climb, slope = 0.0, reach, reach, 45.0
     else:
         radius, height, climb, slope = agent.radius, agent.height, agent.climb, agent.slope
-    width = max(16 * rounding(vertices), 1e-6 * height, 4 * dent)
+    width = max(16 * rounding(vertices), 1e-6 * height, 4 * concavity)
     flush = max(2e-4 * height, width)
     error = 2 * settings.cell_height if settings else 0.01 * height
     if agent is None:
-        height = climb = min(height, least_storey(data.ground, error) / 2)
-    return Measures(
+        height = climb = min(height, least_storey(data.detail_triangles, error) / 2)
+    return CarveConfig(
         radius, height, climb, math.tan(math.radians(slope)), flush, error + flush, width, rounding(vertices)
     )

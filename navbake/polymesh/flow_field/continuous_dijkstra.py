@@ -7,7 +7,7 @@ their rivals at the next edge.
 import math
 
 from navbake.geometry.heap import pop
-from navbake.geometry.vectors import Triple, plan, row
+from navbake.geometry.vectors import Triple, row, xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records, layout
 from navbake.polymesh.flow_field.propagate import light_around, light_front
@@ -126,5 +126,5 @@ def _source_at(wave: Wave, index: int, point: Triple, polygon: int) -> int:
 def _walked_source(wave: Wave, parent: int, point: Triple, polygon: int) -> int:
     """Adds a source that is reached from its parent across this polygon's kind of ground."""
     return add_source(
-        wave, parent, point, polygon, cost_through(wave.sources, parent, plan(point), charge_in(wave, polygon))
+        wave, parent, point, polygon, cost_through(wave.sources, parent, xy(point), charge_in(wave, polygon))
     )

@@ -2,14 +2,13 @@
 
 import math
 
-from navbake.geometry.vectors import Pair, cross, dot, minus, narrowed, norm
+from navbake.geometry.vectors import Pair, clip_interval, cross, dot, minus, norm, position
 from navbake.jit import helper
 from navbake.jit.records import Records
 from navbake.polymesh.flow_field.refraction import refract
 from navbake.polymesh.flow_field.state import NONE, Span, Wave, edge_of, enqueue, may_pass, next_row, point_at, price_in
 from navbake.polymesh.flow_field.trim_windows import add_front
 from navbake.polymesh.flow_field.windows import reach
-from navbake.polymesh.search.nodes import place_of
 from navbake.polymesh.search.polyanya import distance_outside, touches
 
 
@@ -27,7 +26,7 @@ def light_front(wave: Wave, ends: Records, index: int) -> None:
 @helper
 def light_around(wave: Wave, ends: Records, source: int, polygon: int, cost: float) -> None:
     """Lights all of each polygon that a point touches."""
-    corners, at = wave.corners, place_of(wave.sources[source])
+    corners, at = wave.corners, position(wave.sources[source])
     within = wave.state[0].near + distance_outside(corners, wave.polygons[polygon].corner, at)
     wave.queue[0], wave.lit_by[polygon], done, count = polygon, source, 0, 1
     while done < count and not wave.state[0].is_full:
@@ -52,7 +51,7 @@ def light_around(wave: Wave, ends: Records, source: int, polygon: int, cost: flo
 def _run_along(wave: Wave, source: int, corner: int, price: float, cost: float) -> None:
     """From a point on a border, the wave runs along the cheap side and sheds a straight front into the dear one."""
     (start, heading, length), near = edge_of(wave.corners, corner), wave.state[0].near
-    foot = dot(minus(place_of(wave.sources[source]), start), heading)
+    foot = dot(minus(position(wave.sources[source]), start), heading)
     for low, high in ((0.0, foot - near), (foot + near, length)):
         refract(wave, source, corner, price, Span(low, high, foot, 0.0, cost / price), low, high)
 
@@ -62,7 +61,7 @@ def _add_beam(wave: Wave, source: int, polygon: int, lead: float, right: Pair, l
     state = wave.state[0]
     index = next_row(state, state.beams, len(wave.beams))
     beam, state.beams = wave.beams[index], index + 1
-    beam.x, beam.y = place_of(wave.sources[source])
+    beam.x, beam.y = position(wave.sources[source])
     beam.ax, beam.ay = right
     beam.bx, beam.by = left
     beam.lead, beam.least, beam.source, beam.polygon = lead, lead, source, polygon
@@ -76,7 +75,7 @@ def _shine(wave: Wave, ends: Records, index: int, first: int, is_whole: bool) ->
     while True:
         edge = corners[corner]
         if edge.twin >= 0 or corners[edge.previous].twin >= 0:  # No way bends round a corner between two walls.
-            _offer(wave, index, corner, place_of(edge), is_whole)
+            _offer(wave, index, corner, position(edge), is_whole)
         if (
             edge.twin >= 0
             and (is_whole or corner != first)
@@ -88,7 +87,7 @@ def _shine(wave: Wave, ends: Records, index: int, first: int, is_whole: bool) ->
             break
     stop = wave.stops[beam.polygon]
     while stop != NONE:
-        _offer(wave, index, stop, place_of(ends[stop - len(corners)]), False)
+        _offer(wave, index, stop, position(ends[stop - len(corners)]), False)
         stop = wave.spots[stop].next
 
 
@@ -96,7 +95,7 @@ def _shine(wave: Wave, ends: Records, index: int, first: int, is_whole: bool) ->
 def _offer(wave: Wave, index: int, spot_index: int, point: Pair, may_be_source: bool) -> None:
     beam, spot, near = wave.beams[index], wave.spots[spot_index], wave.state[0].near
     price = price_in(wave, beam.polygon)
-    is_source = may_be_source and norm(minus(point, place_of(beam))) <= near
+    is_source = may_be_source and norm(minus(point, position(beam))) <= near
     length, is_bent, bend = reach(beam, point, spot.cost / price + (2 * near if is_source else -near), near)
     if length < math.inf:
         spot.cost, spot.source, spot.is_bent, spot.is_waiting = price * length, beam.source, is_bent, not is_source
@@ -109,12 +108,12 @@ def _offer(wave: Wave, index: int, spot_index: int, point: Pair, may_be_source: 
 def _cast(wave: Wave, index: int, corner: int) -> None:
     """Adds the front that a beam casts on the edge of a neighbour's corner. An edge seen end on is left to its ends."""
     beam, near = wave.beams[index], wave.state[0].near
-    root, (start, heading, length) = place_of(beam), edge_of(wave.corners, corner)
+    root, (start, heading, length) = position(beam), edge_of(wave.corners, corner)
     a = minus(start, root)
     b, gap = point_at(a, heading, length), cross(heading, a)
     right, left = minus((beam.ax, beam.ay), root), minus((beam.bx, beam.by), root)
-    low, high = narrowed(0.0, 1.0, cross(right, a), cross(right, b))
-    low, high = narrowed(low, high, cross(a, left), cross(b, left))
+    low, high = clip_interval(0.0, 1.0, cross(right, a), cross(right, b))
+    low, high = clip_interval(low, high, cross(a, left), cross(b, left))
     if gap > near and (high - low) * length > near:
         span = Span(low * length, high * length, -dot(a, heading), gap, beam.lead)
         add_front(wave, beam.source, corner, price_in(wave, beam.polygon), span)

@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.geometry.heap import ENTRY, Heap, push
-from navbake.geometry.vectors import Pair, Triple, minus, norm
+from navbake.geometry.vectors import Pair, Triple, minus, norm, position
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.flow_field.windows import BEAM, SOURCE
-from navbake.polymesh.half_edges import Corners
-from navbake.polymesh.query_mesh import Network
-from navbake.polymesh.search.nodes import place_of
+from navbake.polymesh.half_edges import HalfEdges
+from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.tolerances import DENTS_IN_A_ROW, LIFTED_BAN
 from navbake.support.arrays import Flags, Floats, Ints
 
@@ -42,7 +41,7 @@ class Span(NamedTuple):
 
 
 class Wave(NamedTuple):
-    corners: Corners
+    corners: HalfEdges
     polygons: Records
     prices: Floats
     """By zone. Banned ground has a steep price: the wave enters it, to lead units off, but never leaves."""
@@ -65,10 +64,10 @@ class Wave(NamedTuple):
     queue: Ints
 
 
-def new_wave(network: Network, prices: Floats, links: int, room: int) -> Wave:
-    corners, polygons, bans = network.corners, network.ground.polygons, prices == math.inf
+def new_wave(mesh: QueryMesh, prices: Floats, links: int, room: int) -> Wave:
+    corners, polygons, bans = mesh.edges, mesh.detail.polygons, prices == math.inf
     state, spots = np.zeros(1, _STATE), np.zeros(len(corners) + 2 * links, SPOT)
-    state["near"], spots["cost"] = network.ground.tolerance + DENTS_IN_A_ROW * network.dent, math.inf
+    state["near"], spots["cost"] = mesh.detail.tolerance + DENTS_IN_A_ROW * mesh.concavity, math.inf
     steep = LIFTED_BAN * prices[~bans].max(initial=1.0)
     growing = (np.empty(room, kind) for kind in (SOURCE, FRONT, BEAM, ENTRY))
     marks = (np.full(len(each), NONE, np.int32) for each in (corners, polygons, polygons, polygons))
@@ -91,10 +90,10 @@ def span_of(front: Record) -> Span:
 
 
 @helper
-def edge_of(corners: Corners, corner: int) -> tuple[Pair, Pair, float]:
+def edge_of(corners: HalfEdges, corner: int) -> tuple[Pair, Pair, float]:
     """The start of a corner's edge, its unit direction, and its length."""
-    start = place_of(corners[corner])
-    x, y = minus(place_of(corners[corners[corner].next]), start)
+    start = position(corners[corner])
+    x, y = minus(position(corners[corners[corner].next]), start)
     length = norm((x, y))
     return start, (x / length, y / length), length
 

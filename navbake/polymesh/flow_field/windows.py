@@ -2,7 +2,7 @@
 
 import math
 
-from navbake.geometry.vectors import Pair, along, clamped, cross, dot, minus, norm
+from navbake.geometry.vectors import Pair, clamp01, cross, dot, lerp, minus, norm
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
 
@@ -65,8 +65,8 @@ def waypoint_of(source: Record, point: Pair) -> Pair:
     side, to_point, to_root = minus(b, a), minus(point, a), minus((source.x, source.y), a)
     # A point that rounding has put behind the border is on it. Its ray could else cross anywhere.
     ahead, behind = max(cross(side, to_point), 0.0), abs(cross(side, to_root))
-    crossing = along(to_point, to_root, clamped(ahead / (ahead + behind)))
-    return along(a, b, clamped(dot(crossing, side) / dot(side, side)))
+    crossing = lerp(to_point, to_root, clamp01(ahead / (ahead + behind)))
+    return lerp(a, b, clamp01(dot(crossing, side) / dot(side, side)))
 
 
 @helper

@@ -3,10 +3,10 @@
 import math
 
 from navbake.geometry.bvh import next_overlap
-from navbake.geometry.triangles import nearest_in_plan, seen_from
-from navbake.geometry.vectors import Pair, Triple, norm, plan
+from navbake.geometry.triangles import closest_in_xy, relative_triangle
+from navbake.geometry.vectors import Pair, Triple, norm, xy
 from navbake.jit import helper
-from navbake.polymesh.query_mesh import Ground
+from navbake.polymesh.query_mesh import DetailMesh
 from navbake.support.arrays import Floats, Ints
 
 Flood = Ints
@@ -37,50 +37,50 @@ def add(flood: Flood, count: int, polygon: int) -> int:
 
 
 @helper
-def add_all_at(ground: Ground, flood: Flood, count: int, point: Triple, slack: float, prices: Floats) -> int:
+def add_all_at(detail: DetailMesh, flood: Flood, count: int, point: Triple, slack: float, prices: Floats) -> int:
     """Adds each polygon that has ground at a point, unless its zone is banned."""
     x, y, z = point
-    index = next_overlap(ground.tree, 0, (x - slack, y - slack, z - slack, x + slack, y + slack, z + slack))
-    while index < len(ground.tree):
-        item = ground.tree[index].item
-        for piece in range(ground.pieces[item, 0], ground.pieces[item, 1]):
-            offset = nearest_in_plan(seen_from(ground.triangles, piece, point))
-            if norm(plan(offset)) <= slack and abs(offset[2]) <= slack and is_open(ground, ground.owner[piece], prices):
-                count = add(flood, count, ground.owner[piece])
-        index = next_overlap(ground.tree, index + 1, (x - slack, y - slack, z - slack, x + slack, y + slack, z + slack))
+    index = next_overlap(detail.tree, 0, (x - slack, y - slack, z - slack, x + slack, y + slack, z + slack))
+    while index < len(detail.tree):
+        item = detail.tree[index].item
+        for piece in range(detail.pieces[item, 0], detail.pieces[item, 1]):
+            offset = closest_in_xy(relative_triangle(detail.triangles, piece, point))
+            if norm(xy(offset)) <= slack and abs(offset[2]) <= slack and is_open(detail, detail.owner[piece], prices):
+                count = add(flood, count, detail.owner[piece])
+        index = next_overlap(detail.tree, index + 1, (x - slack, y - slack, z - slack, x + slack, y + slack, z + slack))
     return count
 
 
 @helper
-def is_open(ground: Ground, polygon: int, prices: Floats) -> bool:
+def is_open(detail: DetailMesh, polygon: int, prices: Floats) -> bool:
     """With no prices, all is open."""
-    return bool(len(prices) == 0 or prices[ground.polygons[polygon].zone] < math.inf)
+    return bool(len(prices) == 0 or prices[detail.polygons[polygon].zone] < math.inf)
 
 
 @helper
-def ground_in(ground: Ground, flood: Flood, place: Pair, height: float, slack: float) -> tuple[int, Triple]:
+def ground_in(detail: DetailMesh, flood: Flood, place: Pair, height: float, slack: float) -> tuple[int, Triple]:
     """The triangle of the flood that is at a place in plan, and the point on it. At a step, the nearer in height."""
-    triangle, point = _ground_within(ground, flood, place, height, slack)
+    triangle, point = _ground_within(detail, flood, place, height, slack)
     while triangle < 0 and 0 < slack < math.inf:  # Triangles tile their polygon only nearly.
         slack *= 1024
-        triangle, point = _ground_within(ground, flood, place, height, slack)
+        triangle, point = _ground_within(detail, flood, place, height, slack)
     return triangle, point
 
 
 @helper
-def _ground_within(ground: Ground, flood: Flood, place: Pair, height: float, slack: float) -> tuple[int, Triple]:
+def _ground_within(detail: DetailMesh, flood: Flood, place: Pair, height: float, slack: float) -> tuple[int, Triple]:
     box = place[0] - slack, place[1] - slack, -math.inf, place[0] + slack, place[1] + slack, math.inf
-    triangle, offset, gap, tie = -1, (0.0, 0.0, 0.0), math.inf, ground.tolerance
-    index = next_overlap(ground.tree, 0, box)
-    while index < len(ground.tree):
-        item = ground.tree[index].item
-        for piece in range(ground.pieces[item, 0], ground.pieces[item, 1]):
-            if has(flood, ground.owner[piece]):
-                tried = nearest_in_plan(seen_from(ground.triangles, piece, (place[0], place[1], height)))
-                away = norm(plan(tried))
+    triangle, offset, gap, tie = -1, (0.0, 0.0, 0.0), math.inf, detail.tolerance
+    index = next_overlap(detail.tree, 0, box)
+    while index < len(detail.tree):
+        item = detail.tree[index].item
+        for piece in range(detail.pieces[item, 0], detail.pieces[item, 1]):
+            if has(flood, detail.owner[piece]):
+                tried = closest_in_xy(relative_triangle(detail.triangles, piece, (place[0], place[1], height)))
+                away = norm(xy(tried))
                 if away < gap - tie or (away <= gap + tie and abs(tried[2]) < abs(offset[2])):
                     triangle, offset, gap = piece, tried, away
-        index = next_overlap(ground.tree, index + 1, box)
+        index = next_overlap(detail.tree, index + 1, box)
     if gap <= tie:
         return triangle, (place[0], place[1], height + offset[2])
     return triangle, (place[0] + offset[0], place[1] + offset[1], height + offset[2])

@@ -5,31 +5,31 @@ import math
 import numpy as np
 
 from navbake.geometry.heap import ENTRY, Heap, pop, push
-from navbake.geometry.vectors import Pair, Triple, inner_point, minus, plan, segment_gap
+from navbake.geometry.vectors import Pair, Triple, minus, origin_distance, point_to_z_up, xy
 from navbake.jit import helper, kernel
 from navbake.polymesh.local.visited import FIRST_ROOM, Flood, add, has, is_full
 from navbake.polymesh.nearest import snap
-from navbake.polymesh.query_mesh import Network
-from navbake.polymesh.snap_extents import Window
+from navbake.polymesh.query_mesh import QueryMesh
+from navbake.polymesh.snap_extents import SnapExtents
 from navbake.support.arrays import Ints
 
 
 @kernel
-def wall_distance(network: Network, stack: Ints, point: Triple, window: Window) -> float:
+def wall_distance(mesh: QueryMesh, stack: Ints, point: Triple, extents: SnapExtents) -> float:
     """It is 0 off the surface."""
-    triangle, place = snap(network.ground, stack, inner_point(point, network.ground.y_up), window)
+    triangle, place = snap(mesh.detail, stack, point_to_z_up(point, mesh.detail.y_up), extents)
     room, distance = FIRST_ROOM, -1.0 if triangle >= 0 else 0.0
     while distance < 0:
         flood, heap = np.full((2, room), -1, np.int32), np.empty(room, ENTRY)
-        distance = _spread(network, flood, heap, network.ground.owner[triangle], plan(place))
+        distance = _spread(mesh, flood, heap, mesh.detail.owner[triangle], xy(place))
         room *= 8
     return distance
 
 
 @helper
-def _spread(network: Network, flood: Flood, heap: Heap, polygon: int, place: Pair) -> float:
+def _spread(mesh: QueryMesh, flood: Flood, heap: Heap, polygon: int, place: Pair) -> float:
     """Crosses the nearest edge first, so it never passes a wall to another floor. Returns -1 for no room."""
-    corners, nearest, count, size = network.corners, math.inf, 0, 1
+    corners, nearest, count, size = mesh.edges, math.inf, 0, 1
     push(heap, 0, 0.0, polygon)
     while size > 0 and heap[0].key < nearest:
         polygon = pop(heap, size)
@@ -37,12 +37,12 @@ def _spread(network: Network, flood: Flood, heap: Heap, polygon: int, place: Pai
         if has(flood, polygon):
             continue
         count = add(flood, count, polygon)
-        first = index = np.int64(network.ground.polygons[polygon].corner)
+        first = index = np.int64(mesh.detail.polygons[polygon].corner)
         while True:
             if is_full(flood, count) or size == len(heap):
                 return -1.0
             tail, head = corners[index], corners[corners[index].next]
-            gap = segment_gap(minus((tail.x, tail.y), place), minus((head.x, head.y), place))
+            gap = origin_distance(minus((tail.x, tail.y), place), minus((head.x, head.y), place))
             if tail.twin < 0:
                 nearest = min(nearest, gap)
             elif gap < nearest and not has(flood, corners[tail.twin].polygon):

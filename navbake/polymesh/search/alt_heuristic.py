@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.geometry.vectors import Pair, along, clamped, cross, dot, minus, norm
+from navbake.geometry.vectors import Pair, clamp01, cross, dot, lerp, minus, norm, position
 from navbake.jit import helper
 from navbake.jit.records import Record
-from navbake.polymesh.half_edges import Corners
-from navbake.polymesh.search.nodes import CONE, place_of, root_of
+from navbake.polymesh.half_edges import HalfEdges
+from navbake.polymesh.search.nodes import CONE, root_of
 from navbake.support.arrays import Floats, Ints
 
 LANDMARKS = 8
@@ -50,13 +50,13 @@ def take_bearings(guide: Guide, base_polygon: int, goal: Pair, bearings: Floats)
 
 
 @helper
-def guided_length(corners: Corners, view: Record, table: Floats, bearings: Floats) -> float:
+def guided_length(corners: HalfEdges, view: Record, table: Floats, bearings: Floats) -> float:
     """No path to the goal through this view is shorter, but for rounding."""
     walked: float = view.walked
     if view.kind != CONE:
         return walked + _least_rest(table, bearings, view.root)
     entry = corners[view.corner]
-    b, a = minus(place_of(entry), root_of(view)), minus(place_of(corners[entry.next]), root_of(view))
+    b, a = minus(position(entry), root_of(view)), minus(position(corners[entry.next]), root_of(view))
     from_b, from_a = _least_rest(table, bearings, view.corner), _least_rest(table, bearings, entry.next)
     edge = minus(b, a)
     length = norm(edge)
@@ -64,14 +64,14 @@ def guided_length(corners: Corners, view: Record, table: Floats, bearings: Float
     last = _share_met(a, edge, (view.left_x, view.left_y), 1.0)
     # Along the edge, each end's bound falls faster than the way there can grow. So the least is where the two meet.
     share = min(max((from_a - from_b + length) / (2 * length), min(first, last)), max(first, last))
-    return walked + norm(along(a, b, share)) + max(from_a - share * length, from_b - (1 - share) * length)
+    return walked + norm(lerp(a, b, share)) + max(from_a - share * length, from_b - (1 - share) * length)
 
 
 @helper
 def _share_met(start: Pair, edge: Pair, side: Pair, otherwise: float) -> float:
     """How far along an edge the side of a cone meets it, unless it grazes the edge, where rounding would decide."""
     across = cross(edge, side)
-    return clamped(cross(side, start) / across) if abs(across) > _GRAZING * abs(dot(edge, side)) else otherwise
+    return clamp01(cross(side, start) / across) if abs(across) > _GRAZING * abs(dot(edge, side)) else otherwise
 
 
 @helper

@@ -5,13 +5,13 @@ import threading
 import numpy as np
 
 from navbake.geometry.heap import ENTRY, Heap, pop, push
-from navbake.geometry.vectors import minus, norm
+from navbake.geometry.vectors import minus, norm, position
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record
-from navbake.polymesh.half_edges import ANY_RANK, Corners
-from navbake.polymesh.query_mesh import Network
+from navbake.polymesh.half_edges import ANY_RANK, HalfEdges
+from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.search.alt_heuristic import LANDMARKS, NO_GUIDE, Guide
-from navbake.polymesh.search.nodes import CONE, VIEW, Aim, Views, has_room, place_of, root_of, sees
+from navbake.polymesh.search.nodes import CONE, VIEW, Aim, Views, has_room, root_of, sees
 from navbake.polymesh.search.polyanya import ARRIVAL, Arrivals, is_new_arrival, look_from_start, look_on, open_fan
 from navbake.polymesh.tolerances import DENTS_IN_A_ROW
 from navbake.support.arrays import Floats
@@ -30,22 +30,22 @@ class Landmarks:
         self.guide, self.is_settled = NO_GUIDE, False
         self._waste, self._lock = 0.0, threading.Lock()
 
-    def note(self, waste: float, base: Network) -> None:
+    def note(self, waste: float, base: QueryMesh) -> None:
         """Counts views that a guide might have spared. Other threads carry on without it while it is measured."""
         self._waste += waste
-        if self._waste < _WASTE_PER_CORNER * len(base.corners) or not self._lock.acquire(blocking=False):
+        if self._waste < _WASTE_PER_CORNER * len(base.edges) or not self._lock.acquire(blocking=False):
             return
         try:
-            if not self.is_settled and len(base.corners) <= _MOST_CORNERS:
+            if not self.is_settled and len(base.edges) <= _MOST_CORNERS:
                 self.guide = measure_guide(base)
             self.is_settled = True
         finally:
             self._lock.release()
 
 
-def measure_guide(base: Network, fewest_corners: int = _FEWEST_CORNERS) -> Guide:
+def measure_guide(base: QueryMesh, fewest_corners: int = _FEWEST_CORNERS) -> Guide:
     """Each island's landmarks are the corners farthest from those before them."""
-    corners, polygons = base.corners, base.ground.polygons
+    corners, polygons = base.edges, base.detail.polygons
     table = np.zeros((len(corners), LANDMARKS + 2))
     table[:, LANDMARKS], table[:, LANDMARKS + 1] = corners["x"], corners["y"]
     islands = polygons["label"][corners["polygon"]]
@@ -62,21 +62,28 @@ def measure_guide(base: Network, fewest_corners: int = _FEWEST_CORNERS) -> Guide
     return Guide(table, np.append(polygons["corner"], len(corners)).astype(np.int32))
 
 
-def _distances(base: Network, source: int, views: Views, heap: Heap) -> Floats:
+def _distances(base: QueryMesh, source: int, views: Views, heap: Heap) -> Floats:
     """From one corner to each. They are all infinite if the search runs out of room."""
-    corners, tolerance = base.corners, base.ground.tolerance
-    by_fan, aim = np.full(len(corners), np.inf), Aim(ANY_RANK, tolerance + DENTS_IN_A_ROW * base.dent)
+    corners, tolerance = base.edges, base.detail.tolerance
+    by_fan, aim = np.full(len(corners), np.inf), Aim(ANY_RANK, tolerance + DENTS_IN_A_ROW * base.concavity)
     if not _flood(corners, views, heap, np.zeros(len(corners), ARRIVAL), int(source), tolerance, aim, by_fan):
         by_fan[:] = np.inf
-    return np.asarray(by_fan[corners["fan"]])
+    return np.asarray(by_fan[corners["vertex_id"]])
 
 
 @kernel
 def _flood(
-    corners: Corners, views: Views, heap: Heap, arrivals: Arrivals, source: int, tolerance: float, aim: Aim, out: Floats
+    corners: HalfEdges,
+    views: Views,
+    heap: Heap,
+    arrivals: Arrivals,
+    source: int,
+    tolerance: float,
+    aim: Aim,
+    out: Floats,
 ) -> bool:
     """`search` with no goal, which notes the length of the way to every fan that it sees."""
-    fresh, count = look_from_start(corners, views, place_of(corners[source]), source, tolerance, aim)
+    fresh, count = look_from_start(corners, views, position(corners[source]), source, tolerance, aim)
     for index in range(fresh):
         _note_corners(corners, views[index], aim, out)
     waiting = 0
@@ -90,7 +97,7 @@ def _flood(
         index = pop(heap, waiting)
         waiting -= 1
         view, fresh = views[index], count
-        if view.root >= 0 and view.walked > arrivals[corners[view.root].fan].walked + tolerance:
+        if view.root >= 0 and view.walked > arrivals[corners[view.root].vertex_id].walked + tolerance:
             continue
         _note_corners(corners, view, aim, out)
         if view.kind != CONE:
@@ -102,11 +109,13 @@ def _flood(
 
 
 @helper
-def _note_corners(corners: Corners, view: Record, aim: Aim, out: Floats) -> None:
+def _note_corners(corners: HalfEdges, view: Record, aim: Aim, out: Floats) -> None:
     corner = corners[view.corner]
     while True:
-        if sees(view, place_of(corner), 2 * aim.slack):
-            out[corner.fan] = min(out[corner.fan], view.walked + norm(minus(place_of(corner), root_of(view))))
+        if sees(view, position(corner), 2 * aim.slack):
+            out[corner.vertex_id] = min(
+                out[corner.vertex_id], view.walked + norm(minus(position(corner), root_of(view)))
+            )
         if corner.next == view.corner:
             return
         corner = corners[corner.next]

@@ -7,27 +7,27 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.jit.records import Records
-from navbake.polymesh.query_mesh import Network
+from navbake.polymesh.query_mesh import QueryMesh
 from navbake.support.arrays import Ints
 
 
-class Scene(NamedTuple):
+class SearchContext(NamedTuple):
     """A mesh at one revision."""
 
-    network: Network
+    mesh: QueryMesh
     """Later changes edit it in place, so a path never reads it."""
-    base: Network
+    base: QueryMesh
     """That of the uncarved mesh. It never changes."""
-    ways: Records
-    links: tuple[Any, ...]
+    links: Records
+    handles: tuple[Any, ...]
     """What `path.links` shows for each way."""
     number: Callable[[Ints, Ints], Ints]
     """From base polygons and the ordinals of their pieces to public polygon ids."""
-    context: Any = None
+    validity: Any = None
     """Its `is_valid(path)` answers `path.valid`."""
 
 
-class Prices:
+class CostTable:
     """The cost of each zone and of each link; inf bans it. Neither array may change afterwards."""
 
     __slots__ = ("has_bans", "has_links", "is_even", "links", "plain", "zones")

@@ -6,10 +6,10 @@ vertex, never through a computed point, so no rounding builds up, and cones that
 
 from typing import NamedTuple
 
-from navbake.geometry.vectors import Pair, along, clamped, cross, dot, minus, norm
+from navbake.geometry.vectors import Pair, clamp01, cross, dot, lerp, minus, norm, position
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
-from navbake.polymesh.half_edges import Corners, leads_to
+from navbake.polymesh.half_edges import HalfEdges, may_reach
 from navbake.polymesh.tolerances import GRAZING, OVERLAP_ANGLE
 
 Views = Records
@@ -40,11 +40,6 @@ def root_of(view: Record) -> Pair:
 
 
 @helper
-def place_of(corner: Record) -> Pair:
-    return corner.x, corner.y
-
-
-@helper
 def add_view(views: Views, count: int, parent: int, kind: int, corner: int, right: Pair, left: Pair) -> int:
     """Adds a view with the same root as its parent, and returns the new count."""
     view, source = views[count], views[parent]
@@ -56,21 +51,21 @@ def add_view(views: Views, count: int, parent: int, kind: int, corner: int, righ
 
 
 @helper
-def look_across(corners: Corners, views: Views, count: int, parent: int, first: int, last: int, aim: Aim) -> int:
+def look_across(corners: HalfEdges, views: Views, count: int, parent: int, first: int, last: int, aim: Aim) -> int:
     """Adds what a view leads to at the edges from corner `first` round to corner `last`. Returns the new count."""
     view = views[parent]
     root, right, left = root_of(view), (view.right_x, view.right_y), (view.left_x, view.left_y)
     corner, grazes = first, view.kind == CONE and cross(right, left) < GRAZING * dot(right, left)
     right_edge, left_edge = -aim.slack * _size(right), -aim.slack * _size(left)
-    b = minus(place_of(corners[corner]), root)
+    b = minus(position(corners[corner]), root)
     b_right, b_left = cross(right, b), cross(b, left)  # Both are 0 or more where b is in view.
     while True:
         edge, a, a_right, a_left = corners[corner], b, b_right, b_left
-        b = minus(place_of(corners[edge.next]), root)
+        b = minus(position(corners[edge.next]), root)
         b_right, b_left = cross(right, b), cross(b, left)
         facing = cross(a, b)
         in_view = (facing > 0) & ((a_right >= 0) | (b_right > 0)) & ((b_left >= 0) | (a_left > 0))
-        if in_view & leads_to(edge, aim.rank) and not (grazes and _doubles_back(corners, view, a, b)):
+        if in_view & may_reach(edge, aim.rank) and not (grazes and _doubles_back(corners, view, a, b)):
             # A cone with no width also has what is straight behind it between its sides.
             cone_right = a if a_right >= 0 and not (grazes and dot(a, right) <= 0) else right
             cone_left = b if b_left >= 0 and not (grazes and dot(b, left) <= 0) else left
@@ -104,40 +99,40 @@ def _size(vector: Pair) -> float:
 
 
 @helper
-def _doubles_back(corners: Corners, view: Record, a: Pair, b: Pair) -> bool:
+def _doubles_back(corners: HalfEdges, view: Record, a: Pair, b: Pair) -> bool:
     """Whether a cone would leave by an edge behind the one it came in by. Along a dented side it could, for ever."""
     entry = corners[view.corner]
-    c, d = minus(place_of(entry), root_of(view)), minus(place_of(corners[entry.next]), root_of(view))
+    c, d = minus(position(entry), root_of(view)), minus(position(corners[entry.next]), root_of(view))
     middle = view.right_x + view.left_x, view.right_y + view.left_y
     return max(dot(a, middle), dot(b, middle)) <= min(dot(c, middle), dot(d, middle))
 
 
 @helper
-def _add_turn(corners: Corners, views: Views, count: int, parent: int, kind: int, corner: int) -> int:
+def _add_turn(corners: HalfEdges, views: Views, count: int, parent: int, kind: int, corner: int) -> int:
     """Adds the view of the shadow behind a corner. Only the outline casts one."""
     if not corners[corner].on_outline:
         return count
-    x, y = heading = minus(place_of(corners[corner]), root_of(views[parent]))
+    x, y = heading = minus(position(corners[corner]), root_of(views[parent]))
     if kind == RIGHT_TURN:
         add_view(views, count, parent, kind, corner, UNBOUNDED, (x - OVERLAP_ANGLE * y, y + OVERLAP_ANGLE * x))
     else:
         add_view(views, count, parent, kind, corner, (x + OVERLAP_ANGLE * y, y - OVERLAP_ANGLE * x), UNBOUNDED)
     view = views[count]
-    view.root_x, view.root_y = place_of(corners[corner])
+    view.root_x, view.root_y = position(corners[corner])
     view.root = corner
     view.walked += norm(heading)
     return count + 1
 
 
 @helper
-def least_length(corners: Corners, view: Record, goal: Pair, slack: float) -> float:
+def least_length(corners: HalfEdges, view: Record, goal: Pair, slack: float) -> float:
     """No path to the goal through this view is shorter."""
     walked: float = view.walked
     target = minus(goal, root_of(view))
     if view.kind != CONE:
         return walked + norm(target)
     entry = corners[view.corner]
-    b, a = minus(place_of(entry), root_of(view)), minus(place_of(corners[entry.next]), root_of(view))
+    b, a = minus(position(entry), root_of(view)), minus(position(corners[entry.next]), root_of(view))
     edge = minus(b, a)
     in_front = cross(edge, minus(target, a))
     if in_front > 0:  # The path must cross the edge and come back, which is as far as to the goal's mirror image.
@@ -146,7 +141,7 @@ def least_length(corners: Corners, view: Record, goal: Pair, slack: float) -> fl
     ray = _passed_side(view, target, slack)
     if ray == UNBOUNDED:
         return walked + norm(target)
-    bend = along(a, b, clamped(cross(a, ray) / (cross(a, ray) - cross(b, ray))))
+    bend = lerp(a, b, clamp01(cross(a, ray) / (cross(a, ray) - cross(b, ray))))
     return walked + norm(bend) + norm(minus(target, bend))
 
 

@@ -8,7 +8,7 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from navbake.polymesh.search.context import Prices, Scene
+from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.polymesh.search.path_buffers import (
     BASE,
     COMPLETE,
@@ -25,7 +25,7 @@ from navbake.polymesh.search.path_buffers import (
 )
 from navbake.polymesh.search.path_heights import drape
 from navbake.polymesh.search.workspace import Block
-from navbake.polymesh.snap_extents import Window
+from navbake.polymesh.snap_extents import SnapExtents
 from navbake.queries.path import Path, Paths, Status
 from navbake.support.arrays import Flags, Floats, Ints
 
@@ -33,12 +33,18 @@ _STATUSES: tuple[Status, ...] = ("complete", "partial", "off_surface")
 
 
 class MeshPath(Path):
-    __slots__ = ("_ground_points", "_knots", "_points", "_prices", "_scene", "_steps", "_summary", "_window")
+    __slots__ = ("_context", "_extents", "_ground_points", "_knots", "_points", "_prices", "_steps", "_summary")
 
     def __init__(
-        self, scene: Scene, window: Window, prices: Prices, summary: list[float], knots: Floats, steps: Ints
+        self,
+        context: SearchContext,
+        extents: SnapExtents,
+        prices: CostTable,
+        summary: list[float],
+        knots: Floats,
+        steps: Ints,
     ) -> None:
-        self._scene, self._window, self._prices = scene, window, prices
+        self._context, self._extents, self._prices = context, extents, prices
         self._summary, self._knots, self._steps = summary, knots, steps
         self._points: Floats | None = None
         self._ground_points: Floats | None = None
@@ -62,7 +68,9 @@ class MeshPath(Path):
     @property
     def ground_points(self) -> Floats:
         if self._ground_points is None:
-            self._ground_points = drape(self._scene.base, self._knots, self._steps) if len(self._knots) else self.points
+            self._ground_points = (
+                drape(self._context.base, self._knots, self._steps) if len(self._knots) else self.points
+            )
         self._ground_points.setflags(write=False)
         return self._ground_points
 
@@ -70,17 +78,17 @@ class MeshPath(Path):
     def polygons(self) -> Ints:
         """The corridor, from the start's polygon to the end's. Each shares an edge with the next, or a link."""
         steps = self._steps[np.diff(self._steps, axis=0, prepend=-1).any(axis=1)]
-        corridor = self._scene.number(steps[:, BASE].astype(np.int32), steps[:, ORDINAL].astype(np.int32))
+        corridor = self._context.number(steps[:, BASE].astype(np.int32), steps[:, ORDINAL].astype(np.int32))
         corridor.setflags(write=False)
         return corridor
 
     @property
     def links(self) -> Mapping[int, Any]:
-        return {segment: self._scene.links[way] for segment, way in self._ways.items()}
+        return {segment: self._context.handles[way] for segment, way in self._ways.items()}
 
     @property
     def valid(self) -> bool:
-        return self._context is None or bool(self._context.is_valid(self))
+        return self._context.validity is None or bool(self._context.validity.is_valid(self.points, self._ways))
 
     @property
     def goal_index(self) -> int:
@@ -99,18 +107,16 @@ class MeshPath(Path):
         return self._summary[COST]
 
     @property
-    def _context(self) -> Any:
-        return self._scene.context
-
-    @property
     def _ways(self) -> dict[int, int]:
         """The index in the scene of each segment's link."""
         return {segment: int(way) for segment, way in enumerate(self._knots[:, LINK].tolist()) if way != WALK}
 
 
 class MeshPaths(Paths):
-    def __init__(self, scene: Scene, window: Window, prices: Prices, summaries: Floats, blocks: list[Block]) -> None:
-        self._scene, self._window, self._prices = scene, window, prices
+    def __init__(
+        self, context: SearchContext, extents: SnapExtents, prices: CostTable, summaries: Floats, blocks: list[Block]
+    ) -> None:
+        self._context, self._extents, self._prices = context, extents, prices
         self._summaries, self._blocks = summaries, blocks
         self._firsts = [0, *itertools.accumulate(count for count, _, _ in blocks)]
 
@@ -141,7 +147,7 @@ class MeshPaths(Paths):
         before = self._summaries[route - 1] if route > self._firsts[block] else np.zeros(len(summary))
         knots = knots[int(before[KNOTS_END]) : int(summary[KNOTS_END])].copy()
         steps = steps[int(before[STEPS_END]) : int(summary[STEPS_END])].copy()
-        return MeshPath(self._scene, self._window, self._prices, summary, knots, steps)
+        return MeshPath(self._context, self._extents, self._prices, summary, knots, steps)
 
     def _column(self, column: int) -> Floats:
         values = self._summaries[:, column]

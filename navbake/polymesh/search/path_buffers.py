@@ -6,9 +6,20 @@ Nothing in it refers to the live network, so it stays readable after any change.
 import math
 from typing import NamedTuple
 
-from navbake.geometry.vectors import Triple, dot3, level_point, minus, minus3, norm, plan, row, segment_gap, set_row
+from navbake.geometry.vectors import (
+    Triple,
+    dot3,
+    minus,
+    minus3,
+    norm,
+    origin_distance,
+    point_from_z_up,
+    row,
+    set_row,
+    xy,
+)
 from navbake.jit import helper
-from navbake.polymesh.query_mesh import Network
+from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.search.nodes import Views
 from navbake.support.arrays import Floats, Ints
 
@@ -50,10 +61,10 @@ def list_views(views: Views, last: int, trail: Trail) -> int:
 
 
 @helper
-def name_steps(network: Network, views: Views, steps: Ints, count: int) -> None:
+def name_steps(mesh: QueryMesh, views: Views, steps: Ints, count: int) -> None:
     """Replaces each listed view by its polygon."""
     for step in range(count):
-        polygon = network.ground.polygons[network.corners[views[steps[step, BASE]].corner].polygon]
+        polygon = mesh.detail.polygons[mesh.edges[views[steps[step, BASE]].corner].polygon]
         steps[step, BASE], steps[step, ORDINAL] = polygon.base, polygon.ordinal
 
 
@@ -61,8 +72,8 @@ def name_steps(network: Network, views: Views, steps: Ints, count: int) -> None:
 def add_knot(knots: Floats, count: int, fixed: int, point: Triple, step: int, tolerance: float) -> int:
     """Adds a knot in place of those that no longer bend the route, bar the first `fixed`. Returns the new count."""
     while count > fixed:
-        bend = plan(row(knots, count - 1))
-        if segment_gap(minus(plan(row(knots, count - 2)), bend), minus(plan(point), bend)) > tolerance:
+        bend = xy(row(knots, count - 1))
+        if origin_distance(minus(xy(row(knots, count - 2)), bend), minus(xy(point), bend)) > tolerance:
             break
         count -= 1
     set_row(knots, count, point)
@@ -83,6 +94,6 @@ def finish_knots(knots: Floats, count: int, y_up: bool) -> float:
         point = row(knots, index)
         if index + 1 < count:
             after = row(knots, index + 1)
-            length += norm(minus(plan(after), plan(point))) if knots[index, LINK] == WALK else distance(point, after)
-        set_row(knots, index, level_point(point, y_up))
+            length += norm(minus(xy(after), xy(point))) if knots[index, LINK] == WALK else distance(point, after)
+        set_row(knots, index, point_from_z_up(point, y_up))
     return length

@@ -4,27 +4,27 @@ import math
 
 import numpy as np
 
-from navbake.geometry.bvh import Box
-from navbake.geometry.triangles import Triangle, nearest_in_plan, seen_from
-from navbake.geometry.up_axis import to_inner, to_level
+from navbake.geometry.bvh import Aabb
+from navbake.geometry.triangles import Triangle, closest_in_xy, relative_triangle
+from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.geometry.vectors import (
     Pair,
     Triple,
-    along,
-    along3,
-    clamped,
+    clamp01,
+    clip_interval,
     cross,
     dot3,
+    lerp,
+    lerp3,
     minus,
     minus3,
-    narrowed,
     norm,
-    plan,
     row,
     set_row,
+    xy,
 )
 from navbake.jit import helper, kernel
-from navbake.polymesh.query_mesh import Ground, Network
+from navbake.polymesh.query_mesh import DetailMesh, QueryMesh
 from navbake.polymesh.search.path_buffers import BASE, FIRST_STEP, LINK, WALK
 from navbake.polymesh.tolerances import BLUR
 from navbake.settings import Up
@@ -33,16 +33,16 @@ from navbake.support.arrays import Floats, Ints
 _ENTRY, _EXIT, _TRIANGLE = range(3)
 
 
-def drape(base: Network, knots: Floats, steps: Ints) -> Floats:
+def drape(base: QueryMesh, knots: Floats, steps: Ints) -> Floats:
     """A route's points, with one more wherever the ground bends, and two at a step. Links stay straight."""
-    up: Up = "y" if base.ground.y_up else "z"
+    up: Up = "y" if base.detail.y_up else "z"
     walks = np.split(knots, np.flatnonzero(knots[:, LINK] != WALK) + 1)
     polygons = steps[:, BASE].copy()
-    draped = [_drape_walk(base, to_inner(walk[:, :3], up), walk[:, FIRST_STEP], polygons) for walk in walks]
-    return to_level(np.concatenate(draped), up)
+    draped = [_drape_walk(base, to_z_up(walk[:, :3], up), walk[:, FIRST_STEP], polygons) for walk in walks]
+    return from_z_up(np.concatenate(draped), up)
 
 
-def _drape_walk(base: Network, points: Floats, first_steps: Floats, polygons: Ints) -> Floats:
+def _drape_walk(base: QueryMesh, points: Floats, first_steps: Floats, polygons: Ints) -> Floats:
     room = 256
     while True:
         draped = np.empty((room, 3))
@@ -53,13 +53,13 @@ def _drape_walk(base: Network, points: Floats, first_steps: Floats, polygons: In
 
 
 @kernel
-def _drape(network: Network, knots: Floats, first_steps: Ints, polygons: Ints, pieces: Floats, draped: Floats) -> int:
+def _drape(mesh: QueryMesh, knots: Floats, first_steps: Ints, polygons: Ints, pieces: Floats, draped: Floats) -> int:
     """The number of points put in `draped`, or -1 when either it or `pieces` is too small."""
-    blur, first = BLUR * network.ground.tolerance, 0
+    blur, first = BLUR * mesh.detail.tolerance, 0
     set_row(draped, 0, row(knots, 0))
     for leg in range(len(knots) - 1):
         end, corridor = row(knots, leg + 1), polygons[first_steps[leg] : first_steps[leg + 1]]
-        count = _drape_leg(network, plan(row(knots, leg)), plan(end), corridor, pieces, draped[first:])
+        count = _drape_leg(mesh, xy(row(knots, leg)), xy(end), corridor, pieces, draped[first:])
         if count < 0:
             return -1
         height = draped[first + count - 1, 2]
@@ -71,15 +71,15 @@ def _drape(network: Network, knots: Floats, first_steps: Ints, polygons: Ints, p
 
 
 @helper
-def _drape_leg(network: Network, a: Pair, b: Pair, corridor: Ints, pieces: Floats, draped: Floats) -> int:
+def _drape_leg(mesh: QueryMesh, a: Pair, b: Pair, corridor: Ints, pieces: Floats, draped: Floats) -> int:
     """Adds points after the first one of `draped`. Returns their count with it, or -1 for no room."""
-    ground = network.ground
-    blur = BLUR * ground.tolerance
+    detail = mesh.detail
+    blur = BLUR * detail.tolerance
     count, done, least = 1, 0.0, blur / max(norm(minus(b, a)), blur) / 4
     for step in range(len(corridor)):
         if step > 0 and corridor[step] == corridor[step - 1]:
             continue
-        crossed = _cross_polygon(ground, corridor[step], _column(network, corridor[step], blur), a, b, pieces)
+        crossed = _cross_polygon(detail, corridor[step], _column(mesh, corridor[step], blur), a, b, pieces)
         if crossed < 0 or count + 2 * crossed + 1 > len(draped):
             return -1
         for _ in range(crossed):
@@ -88,18 +88,18 @@ def _drape_leg(network: Network, a: Pair, b: Pair, corridor: Ints, pieces: Float
                 break
             entry, done = max(done, pieces[piece, _ENTRY]), pieces[piece, _EXIT]
             for share in (entry, done):
-                point = _on_triangle(ground, int(pieces[piece, _TRIANGLE]), along(a, b, share))
+                point = _on_triangle(detail, int(pieces[piece, _TRIANGLE]), lerp(a, b, share))
                 count = _extend(draped, count, point, blur)
     return count
 
 
 @helper
-def _column(network: Network, polygon: int, margin: float) -> Box:
+def _column(mesh: QueryMesh, polygon: int, margin: float) -> Aabb:
     """The box round a polygon in plan, at every height."""
     x0, y0, x1, y1 = math.inf, math.inf, -math.inf, -math.inf
-    index = first = network.ground.polygons[polygon].corner
+    index = first = mesh.detail.polygons[polygon].corner
     while True:
-        corner = network.corners[index]
+        corner = mesh.edges[index]
         x0, y0, x1, y1 = min(x0, corner.x), min(y0, corner.y), max(x1, corner.x), max(y1, corner.y)
         index = corner.next
         if index == first:
@@ -107,16 +107,16 @@ def _column(network: Network, polygon: int, margin: float) -> Box:
 
 
 @helper
-def _cross_polygon(ground: Ground, polygon: int, box: Box, a: Pair, b: Pair, pieces: Floats) -> int:
+def _cross_polygon(detail: DetailMesh, polygon: int, box: Aabb, a: Pair, b: Pair, pieces: Floats) -> int:
     """Lists the part of a leg that is over each triangle of a polygon. Returns their count, or -1 for no room."""
-    tree, slack, count, index = ground.tree, ground.tolerance, 0, 0
+    tree, slack, count, index = detail.tree, detail.tolerance, 0, 0
     first, last = _part_within(box, a, b, 0.0, 1.0, 0.0)
     while index < len(tree):
         node = tree[index]
         low, high = _part_within((node.x0, node.y0, node.z0, node.x1, node.y1, node.z1), a, b, first, last, slack)
         index = index + 1 if low <= high else node.after
-        if low <= high and node.item >= 0 and ground.owner[node.item] == polygon:
-            triangle = seen_from(ground.triangles, node.item, (a[0], a[1], 0.0))
+        if low <= high and node.item >= 0 and detail.owner[node.item] == polygon:
+            triangle = relative_triangle(detail.triangles, node.item, (a[0], a[1], 0.0))
             low, high = _part_over(triangle, minus(b, a), low, high, slack)
             if low < high:
                 if count == len(pieces):
@@ -127,23 +127,23 @@ def _cross_polygon(ground: Ground, polygon: int, box: Box, a: Pair, b: Pair, pie
 
 
 @helper
-def _part_within(box: Box, a: Pair, b: Pair, low: float, high: float, slack: float) -> Pair:
+def _part_within(box: Aabb, a: Pair, b: Pair, low: float, high: float, slack: float) -> Pair:
     """Narrows a range of shares of a leg to the part that is within a box, in plan."""
     x0, y0, _, x1, y1, _ = box
-    low, high = narrowed(low, high, a[0] - x0 + slack, b[0] - x0 + slack)
-    low, high = narrowed(low, high, x1 - a[0] + slack, x1 - b[0] + slack)
-    low, high = narrowed(low, high, a[1] - y0 + slack, b[1] - y0 + slack)
-    return narrowed(low, high, y1 - a[1] + slack, y1 - b[1] + slack)
+    low, high = clip_interval(low, high, a[0] - x0 + slack, b[0] - x0 + slack)
+    low, high = clip_interval(low, high, x1 - a[0] + slack, x1 - b[0] + slack)
+    low, high = clip_interval(low, high, a[1] - y0 + slack, b[1] - y0 + slack)
+    return clip_interval(low, high, y1 - a[1] + slack, y1 - b[1] + slack)
 
 
 @helper
 def _part_over(triangle: Triangle, leg: Pair, low: float, high: float, slack: float) -> Pair:
     """Narrows a range of shares of a leg from the origin to the part that is over a triangle."""
     for corner in range(3):
-        start = plan(triangle[corner])
-        edge = minus(plan(triangle[(corner + 1) % 3]), start)
+        start = xy(triangle[corner])
+        edge = minus(xy(triangle[(corner + 1) % 3]), start)
         at_start, at_end, margin = cross(start, edge), cross(edge, minus(leg, start)), slack * norm(edge)
-        low, high = narrowed(low, high, at_start + margin, at_end + margin)
+        low, high = clip_interval(low, high, at_start + margin, at_end + margin)
     return low, high
 
 
@@ -160,8 +160,12 @@ def _next_piece(pieces: Floats, count: int, done: float, least: float) -> int:
 
 
 @helper
-def _on_triangle(ground: Ground, triangle: int, place: Pair) -> Triple:
-    return place[0], place[1], nearest_in_plan(seen_from(ground.triangles, triangle, (place[0], place[1], 0.0)))[2]
+def _on_triangle(detail: DetailMesh, triangle: int, place: Pair) -> Triple:
+    return (
+        place[0],
+        place[1],
+        closest_in_xy(relative_triangle(detail.triangles, triangle, (place[0], place[1], 0.0)))[2],
+    )
 
 
 @helper
@@ -174,7 +178,7 @@ def _extend(points: Floats, count: int, point: Triple, blur: float) -> int:
     if count > 1:
         before = minus3(row(points, count - 2), last)
         chord = minus3(after, before)
-        off_line = along3(before, after, clamped(-dot3(before, chord) / dot3(chord, chord)))
+        off_line = lerp3(before, after, clamp01(-dot3(before, chord) / dot3(chord, chord)))
         count -= dot3(off_line, off_line) <= blur * blur
     set_row(points, count, point)
     return count + 1

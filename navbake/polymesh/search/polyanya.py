@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.geometry.heap import Heap, pop, push
-from navbake.geometry.vectors import Pair, cross, minus, segment_gap
+from navbake.geometry.vectors import Pair, cross, minus, origin_distance, position
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
-from navbake.polymesh.half_edges import Corners, clockwise, counter_clockwise, leads_to
+from navbake.polymesh.half_edges import HalfEdges, clockwise, counter_clockwise, may_reach
 from navbake.polymesh.search.alt_heuristic import guided_length
 from navbake.polymesh.search.nodes import (
     CONE,
@@ -22,7 +22,6 @@ from navbake.polymesh.search.nodes import (
     has_room,
     least_length,
     look_across,
-    place_of,
     root_of,
     sees,
 )
@@ -44,7 +43,7 @@ class Query(NamedTuple):
     goal: Pair
     goal_corner: int
     tolerance: float
-    dent: float
+    concavity: float
     """See `deepest_dent`."""
     number: int
     """Differs from that of every earlier search with the same arrivals."""
@@ -52,14 +51,14 @@ class Query(NamedTuple):
 
 @helper
 def search(
-    corners: Corners, views: Views, heap: Heap, arrivals: Arrivals, query: Query, table: Floats, bearings: Floats
+    corners: HalfEdges, views: Views, heap: Heap, arrivals: Arrivals, query: Query, table: Floats, bearings: Floats
 ) -> tuple[int, int]:
     """The view that ends the shortest path, or OUT_OF_ROOM, or NO_WAY; and how many views were made.
 
     The view's parents lead back to the start. `table` and `bearings` are those of a `Guide`.
     """
     goal_polygon = corners[query.goal_corner].polygon
-    aim = Aim(int(np.int64(corners[query.goal_corner].rank)), query.tolerance + DENTS_IN_A_ROW * query.dent)
+    aim = Aim(int(np.int64(corners[query.goal_corner].rank)), query.tolerance + DENTS_IN_A_ROW * query.concavity)
     goal_slack = 2 * (aim.slack + distance_outside(corners, query.goal_corner, query.goal))
     fresh, count = look_from_start(corners, views, query.start, query.start_corner, query.tolerance, aim)
     for index in range(fresh):
@@ -84,7 +83,7 @@ def search(
         view, fresh = views[index], count
         if corners[view.corner].polygon == goal_polygon and sees(view, query.goal, goal_slack):
             return index, count
-        if view.root >= 0 and view.walked > arrivals[corners[view.root].fan].walked + tolerance:
+        if view.root >= 0 and view.walked > arrivals[corners[view.root].vertex_id].walked + tolerance:
             continue
         if view.kind != CONE:
             index, count = open_fan(corners, views, count, index, goal_polygon, aim.rank)
@@ -103,9 +102,9 @@ def is_circling(views: Views, index: int, edges: int) -> bool:
 
 
 @helper
-def is_new_arrival(corners: Corners, turn: Record, arrivals: Arrivals, number: int, tolerance: float) -> bool:
+def is_new_arrival(corners: HalfEdges, turn: Record, arrivals: Arrivals, number: int, tolerance: float) -> bool:
     """Notes a turn, unless its corner has been reached by a shorter way, or by one as short that turns alike."""
-    arrival, bit = arrivals[corners[turn.root].fan], 1 << turn.kind
+    arrival, bit = arrivals[corners[turn.root].vertex_id], 1 << turn.kind
     if arrival.search != number or turn.walked < arrival.walked - tolerance:
         arrival.search, arrival.walked, arrival.turns = number, turn.walked, 0
     elif turn.walked > arrival.walked + tolerance or arrival.turns & bit:
@@ -116,12 +115,12 @@ def is_new_arrival(corners: Corners, turn: Record, arrivals: Arrivals, number: i
 
 @helper
 def open_fan(
-    corners: Corners, views: Views, count: int, index: int, goal_polygon: int, goal_rank: int
+    corners: HalfEdges, views: Views, count: int, index: int, goal_polygon: int, goal_rank: int
 ) -> tuple[int, int]:
     """Carries a turn on round its corner, up to the wall or the goal's polygon. Returns its last view and the count."""
     kind, corner = views[index].kind, views[index].corner
     while corners[corner].polygon != goal_polygon and has_room(views, count):
-        if not leads_to(corners[corner if kind == RIGHT_TURN else corners[corner].previous], goal_rank):
+        if not may_reach(corners[corner if kind == RIGHT_TURN else corners[corner].previous], goal_rank):
             break
         corner = clockwise(corners, corner) if kind == RIGHT_TURN else counter_clockwise(corners, corner)
         index, count = count, add_view(views, count, index, kind, corner, UNBOUNDED, UNBOUNDED)
@@ -129,7 +128,7 @@ def open_fan(
 
 
 @helper
-def look_on(corners: Corners, views: Views, count: int, index: int, aim: Aim) -> int:
+def look_on(corners: HalfEdges, views: Views, count: int, index: int, aim: Aim) -> int:
     """Adds what a cone leads to, or each view of the fan that ends with this one."""
     while has_room(views, count):
         view = views[index]
@@ -144,7 +143,7 @@ def look_on(corners: Corners, views: Views, count: int, index: int, aim: Aim) ->
 
 @helper
 def look_from_start(
-    corners: Corners, views: Views, start: Pair, start_corner: int, tolerance: float, aim: Aim
+    corners: HalfEdges, views: Views, start: Pair, start_corner: int, tolerance: float, aim: Aim
 ) -> tuple[int, int]:
     """Adds a view for each polygon that the start touches, then what those lead to. Returns both counts."""
     first = views[0]
@@ -166,13 +165,13 @@ def look_from_start(
 
 
 @helper
-def _spread_start(corners: Corners, views: Views, reach: float, goal_rank: int) -> int:
+def _spread_start(corners: HalfEdges, views: Views, reach: float, goal_rank: int) -> int:
     index, count = 0, 1
     while index < count:
         corner = views[index].corner
         while has_room(views, count):
             edge = corners[corner]
-            if leads_to(edge, goal_rank) and touches(corners, corner, root_of(views[0]), reach):
+            if may_reach(edge, goal_rank) and touches(corners, corner, root_of(views[0]), reach):
                 for known in range(count):
                     if corners[views[known].corner].polygon == corners[edge.twin].polygon:
                         break
@@ -186,19 +185,19 @@ def _spread_start(corners: Corners, views: Views, reach: float, goal_rank: int) 
 
 
 @helper
-def touches(corners: Corners, corner: int, point: Pair, reach: float) -> bool:
-    a, b = minus(place_of(corners[corner]), point), minus(place_of(corners[corners[corner].next]), point)
-    return cross(a, b) <= 2 * reach * (abs(b[0] - a[0]) + abs(b[1] - a[1])) and segment_gap(a, b) <= reach
+def touches(corners: HalfEdges, corner: int, point: Pair, reach: float) -> bool:
+    a, b = minus(position(corners[corner]), point), minus(position(corners[corners[corner].next]), point)
+    return cross(a, b) <= 2 * reach * (abs(b[0] - a[0]) + abs(b[1] - a[1])) and origin_distance(a, b) <= reach
 
 
 @helper
-def distance_outside(corners: Corners, first: int, point: Pair) -> float:
+def distance_outside(corners: HalfEdges, first: int, point: Pair) -> float:
     """A point on a polygon's ground may miss the polygon by a little."""
     corner, gap, inside = first, math.inf, False
     while True:
         following = corners[corner].next
-        a, b = minus(place_of(corners[corner]), point), minus(place_of(corners[following]), point)
+        a, b = minus(position(corners[corner]), point), minus(position(corners[following]), point)
         inside ^= (a[1] > 0) != (b[1] > 0) and (cross(a, b) > 0) == (b[1] > 0)  # Counts crossings, as sides may dent.
-        gap, corner = min(gap, segment_gap(a, b)), following
+        gap, corner = min(gap, origin_distance(a, b)), following
         if corner == first:
             return 0.0 if inside else gap

@@ -8,13 +8,13 @@ import numpy as np
 
 from navbake.jit import Function
 from navbake.polymesh.search.alt_tables import Landmarks
-from navbake.polymesh.search.context import Prices, Scene
+from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.polymesh.search.find_paths import find_routes, new_scratch
 from navbake.polymesh.search.path_buffers import KNOTS_END, STEPS_END, SUMMARY_SIZE
 from navbake.polymesh.search.weighted.find_paths import find_journeys
 from navbake.polymesh.search.weighted.reachability import find_reach
 from navbake.polymesh.search.weighted.state import Board, fitted_board
-from navbake.polymesh.snap_extents import Window
+from navbake.polymesh.snap_extents import SnapExtents
 from navbake.support.arrays import Floats, Ints
 
 _FIRST_ROOM = 4096
@@ -36,19 +36,23 @@ class Workspace:
         self.summary = self.summaries[0]
         self._board: Board | None = None
 
-    def run(self, scene: Scene, ends: Floats, window: Window, prices: Prices, summaries: Floats) -> int:
+    def run(
+        self, context: SearchContext, ends: Floats, extents: SnapExtents, prices: CostTable, summaries: Floats
+    ) -> int:
         """Finds the first routes, and returns their count. Both arrays must be C-contiguous float64."""
-        corners = len(scene.network.corners)
+        corners = len(context.mesh.edges)
         if corners > len(self.scratch.arrivals):
             self.scratch = new_scratch(corners, len(self.scratch.views), self.scratch.searches)
-        while not (done := self._try(scene, ends, window, prices, summaries)):
+        while not (done := self._try(context, ends, extents, prices, summaries)):
             self.scratch = new_scratch(corners, 4 * len(self.scratch.views), self.scratch.searches)
         return done
 
-    def run_all(self, scene: Scene, ends: Floats, window: Window, prices: Prices, summaries: Floats) -> list[Block]:
+    def run_all(
+        self, context: SearchContext, ends: Floats, extents: SnapExtents, prices: CostTable, summaries: Floats
+    ) -> list[Block]:
         blocks = []
         while len(ends):
-            done = self.run(scene, ends, window, prices, summaries)
+            done = self.run(context, ends, extents, prices, summaries)
             blocks.append((done, *self.written(summaries[done - 1].tolist())))
             ends, summaries = ends[done:], summaries[done:]
         return blocks
@@ -58,25 +62,36 @@ class Workspace:
         knots, steps = self.scratch.trail
         return knots[: int(summary[KNOTS_END])].copy(), steps[: int(summary[STEPS_END])].copy()
 
-    def reach(self, scene: Scene, ends: Floats, window: Window, prices: Prices) -> tuple[int, Board]:
+    def reach(self, context: SearchContext, ends: Floats, extents: SnapExtents, prices: CostTable) -> tuple[int, Board]:
         """See `find_reach`. The board holds its marks until this workspace is used again."""
-        board, scratch = self._fit_board(scene, prices, len(ends)), self.scratch
-        arguments = scene.network.ground, scratch.stack, scratch.searches, board, scene.ways, prices.links, ends, window
+        board, scratch = self._fit_board(context, prices, len(ends)), self.scratch
+        arguments = (
+            context.mesh.detail,
+            scratch.stack,
+            scratch.searches,
+            board,
+            context.links,
+            prices.links,
+            ends,
+            extents,
+        )
         return _call("reach", find_reach, *arguments), board
 
-    def _try(self, scene: Scene, ends: Floats, window: Window, prices: Prices, summaries: Floats) -> int:
+    def _try(
+        self, context: SearchContext, ends: Floats, extents: SnapExtents, prices: CostTable, summaries: Floats
+    ) -> int:
         if prices.is_even and not prices.has_links and ends.shape[1] == 2:
-            guided = scene.network, self._landmarks.guide, self.scratch
-            return _call("routes", find_routes, *guided, ends, window, prices.plain, summaries)
-        board = self._fit_board(scene, prices, ends.shape[1])
-        arguments = scene.network, self.scratch, board, scene.ways, prices.links, ends, window, summaries
+            guided = context.mesh, self._landmarks.guide, self.scratch
+            return _call("routes", find_routes, *guided, ends, extents, prices.plain, summaries)
+        board = self._fit_board(context, prices, ends.shape[1])
+        arguments = context.mesh, self.scratch, board, context.links, prices.links, ends, extents, summaries
         if prices.is_even:
             return _call("even journeys", find_journeys, *arguments, None)
         return _call("weighted journeys", find_journeys, *arguments, True)
 
-    def _fit_board(self, scene: Scene, prices: Prices, goals: int) -> Board:
-        stops = 2 * len(scene.ways) + goals
-        self._board = fitted_board(self._board, scene.network, prices.zones, self.scratch.views, stops)
+    def _fit_board(self, context: SearchContext, prices: CostTable, goals: int) -> Board:
+        stops = 2 * len(context.links) + goals
+        self._board = fitted_board(self._board, context.mesh, prices.zones, self.scratch.views, stops)
         return self._board
 
 

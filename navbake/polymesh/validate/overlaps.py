@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from navbake.errors import MeshError
-from navbake.geometry.bvh import Tree, build_tree, next_overlap
-from navbake.geometry.triangles import nearest_in_plan, seen_from
-from navbake.geometry.vectors import Pair, along, cross, dot, minus, narrowed, norm, plan
+from navbake.geometry.bvh import Bvh, build_bvh, next_overlap
+from navbake.geometry.triangles import closest_in_xy, relative_triangle
+from navbake.geometry.vectors import Pair, clip_interval, cross, dot, lerp, minus, norm, xy
 from navbake.jit import helper, kernel
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.tolerances import DENT
@@ -31,14 +31,14 @@ def check_overlaps(data: MeshData, boxes: Floats, tolerance: float, floor_gap: f
 
 def clashes(data: MeshData, boxes: Floats, tolerance: float, floor_gap: float) -> Iterator[tuple[int, int, int]]:
     """Bad pairs and their faults; at most one for each first polygon."""
-    tree = build_tree(boxes, np.zeros(len(boxes), np.int32))
+    tree = build_bvh(boxes, np.zeros(len(boxes), np.int32))
     while (found := _first_fault(data, tree, tolerance, float(floor_gap)))[2] != _SOUND:
         yield found
         tree["item"][: np.argmax(tree["item"] == found[0]) + 1] = -1  # The search goes on after that leaf.
 
 
 @kernel
-def _first_fault(data: MeshData, tree: Tree, tolerance: float, floor_gap: float) -> tuple[int, int, int]:
+def _first_fault(data: MeshData, tree: Bvh, tolerance: float, floor_gap: float) -> tuple[int, int, int]:
     for index in range(len(tree)):
         leaf = tree[index]
         if leaf.item < 0:
@@ -107,7 +107,7 @@ def _shared_outline(data: MeshData, one: int, other: int, tolerance: float) -> P
                 c, d = corner_place(data, tried), corner_place(data, following(start, other, tried))
                 share = _shared_stretch(minus(b, a), minus(d, a), minus(c, a), tolerance)
                 if share >= 0:
-                    return along(a, b, share)
+                    return lerp(a, b, share)
     return math.nan, math.nan
 
 
@@ -120,7 +120,7 @@ def _shared_stretch(edge: Pair, a: Pair, b: Pair, tolerance: float) -> float:
         return -1.0
     slack = tolerance * math.sqrt(squared)
     for end in (low, high):
-        if abs(cross(edge, along(a, b, (end - at_a) / (at_b - at_a)))) > slack:
+        if abs(cross(edge, lerp(a, b, (end - at_a) / (at_b - at_a)))) > slack:
             return -1.0
     return (low + high) / (2 * squared) if high - low > 8 * slack else -1.0
 
@@ -134,7 +134,7 @@ def _shared_place(data: MeshData, one: int, other: int, tolerance: float) -> Pai
             a, b = corner_place(data, corner), corner_place(data, following(data.corner_start, inner, corner))
             low, high = _part_inside(data, outer, a, b, tolerance)
             if high > low:
-                middle = along(minus(a, origin), minus(b, origin), (low + high) / 2)
+                middle = lerp(minus(a, origin), minus(b, origin), (low + high) / 2)
                 weight = (high - low) * norm(minus(b, a))
                 x, y, total = x + weight * middle[0], y + weight * middle[1], total + weight
     return (origin[0] + x / total, origin[1] + y / total) if total > 0 else (math.nan, math.nan)
@@ -148,15 +148,15 @@ def _part_inside(data: MeshData, polygon: int, a: Pair, b: Pair, tolerance: floa
         start = corner_place(data, corner)
         edge = minus(corner_place(data, following(data.corner_start, polygon, corner)), start)
         slack = tolerance * norm(edge)
-        low, high = narrowed(low, high, cross(edge, minus(a, start)) + slack, cross(edge, minus(b, start)) + slack)
+        low, high = clip_interval(low, high, cross(edge, minus(a, start)) + slack, cross(edge, minus(b, start)) + slack)
     return low, high
 
 
 @helper
 def _height(data: MeshData, polygon: int, place: Pair) -> float:
     best, height = math.inf, math.nan
-    for triangle in range(data.ground_start[polygon], data.ground_start[polygon + 1]):
-        point = nearest_in_plan(seen_from(data.ground, triangle, (place[0], place[1], 0.0)))
-        if dot(plan(point), plan(point)) < best:
-            best, height = dot(plan(point), plan(point)), point[2]
+    for triangle in range(data.detail_start[polygon], data.detail_start[polygon + 1]):
+        point = closest_in_xy(relative_triangle(data.detail_triangles, triangle, (place[0], place[1], 0.0)))
+        if dot(xy(point), xy(point)) < best:
+            best, height = dot(xy(point), xy(point)), point[2]
     return height

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from navbake.errors import MeshError
-from navbake.geometry.triangles import seen_from
-from navbake.geometry.vectors import Pair, cross, minus, norm, plan, row
+from navbake.geometry.triangles import relative_triangle
+from navbake.geometry.vectors import Pair, cross, minus, norm, row, xy
 from navbake.jit import helper, kernel
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.tolerances import DENT, GROUND_FIT
@@ -97,18 +97,18 @@ def _winds_once(data: MeshData, polygon: int) -> bool:
 @helper
 def _measure_ground(data: MeshData, polygon: int, boxes: Floats) -> float:
     """Notes the box round a polygon's ground, and returns the ground's area in plan."""
-    first, last = data.ground_start[polygon], data.ground_start[polygon + 1]
+    first, last = data.detail_start[polygon], data.detail_start[polygon + 1]
     for axis in range(3):
         low, high = math.inf, -math.inf
         for triangle in range(first, last):
             for corner in range(3):
-                value = data.ground[triangle, corner, axis]
+                value = data.detail_triangles[triangle, corner, axis]
                 low, high = value if value < low else low, value if value > high else high
         boxes[polygon, axis], boxes[polygon, axis + 3] = low, high
     area, origin = 0.0, row(boxes, polygon)
     for triangle in range(first, last):
-        a, b, c = seen_from(data.ground, triangle, origin)
-        area += cross(minus(plan(b), plan(a)), minus(plan(c), plan(a))) / 2
+        a, b, c = relative_triangle(data.detail_triangles, triangle, origin)
+        area += cross(minus(xy(b), xy(a)), minus(xy(c), xy(a))) / 2
     return area
 
 

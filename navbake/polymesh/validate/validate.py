@@ -27,15 +27,15 @@ def validate(data: MeshData, floor_gap: float = 0.0) -> None:
 
 def _check_arrays(data: MeshData) -> None:
     for name, array in data._asdict().items():
-        dtype, tail = {"vertices": ("float64", (3,)), "ground": ("float64", (3, 3))}.get(name, ("int32", ()))
+        dtype, tail = {"vertices": ("float64", (3,)), "detail_triangles": ("float64", (3, 3))}.get(name, ("int32", ()))
         if array.dtype != dtype or array.ndim == 0 or array.shape[1:] != tail:
             raise MeshError(f"{name} is {array.dtype} of shape {array.shape}; it must be {dtype} in rows of {tail}.")
     if len(data.corner_start) < 2:
         raise MeshError("The mesh has no polygons; it needs at least one.")
-    if len(data.ground_start) != len(data.corner_start) or len(data.corner_neighbour) != len(data.corner_vertex):
+    if len(data.detail_start) != len(data.corner_start) or len(data.corner_neighbour) != len(data.corner_vertex):
         raise MeshError("The arrays of the mesh disagree on the number of polygons or corners.")
     _check_runs(data.corner_start, len(data.corner_vertex), 3, "corners")
-    _check_runs(data.ground_start, len(data.ground), 1, "ground triangles")
+    _check_runs(data.detail_start, len(data.detail_triangles), 1, "ground triangles")
 
 
 def _check_runs(start: Ints, total: int, least: int, items: str) -> None:
@@ -65,8 +65,8 @@ def _check_coordinates(data: MeshData) -> None:
             raise MeshError(f"Vertex {np.argmax(bad)} is out of range; {advice}.")
         corner, polygon = _first(data.corner_start, bad[data.corner_vertex])
         raise MeshError(f"Polygon {polygon} has vertex {data.corner_vertex[corner]} out of range; {advice}.")
-    if not (data.ground.min() >= -LARGEST_COORDINATE and data.ground.max() <= LARGEST_COORDINATE):
-        _, polygon = _first(data.ground_start, _out_of_range(data.ground))
+    if not (data.detail_triangles.min() >= -LARGEST_COORDINATE and data.detail_triangles.max() <= LARGEST_COORDINATE):
+        _, polygon = _first(data.detail_start, _out_of_range(data.detail_triangles))
         raise MeshError(f"Polygon {polygon} has ground out of range; {advice}.")
 
 

@@ -4,15 +4,16 @@ import numpy as np
 import shapely
 from shapely import affinity
 
-from navbake.polymesh.carving.carver import Terrain
+from navbake.polymesh.carving.carver import Carver
 from navbake.polymesh.islands import label_islands
-from navbake.polymesh.query_mesh import build_network
+from navbake.polymesh.query_mesh import build_query_mesh
 from navbake.shapes import Box, Cylinder, Prism
+from navbake.surface.backend import backend_of
 
 
 def terrain_of(mesh):
-    data = mesh._data
-    return Terrain(data, build_network(data, label_islands(data), mesh.up == "y"), mesh.up, mesh.agent, mesh.settings)
+    data = backend_of(mesh).contents.data
+    return Carver(data, build_query_mesh(data, label_islands(data), mesh.up == "y"), mesh.up, mesh.agent, mesh.settings)
 
 
 def random_shape(generator, x, y, z, reach=2.5):

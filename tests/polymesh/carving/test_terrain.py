@@ -11,12 +11,12 @@ from fixtures.placement import Placement
 from fixtures.scene import soup_level
 from fixtures.shapes import box, plane, profile
 from navbake.polymesh.carving import carver as terrain_module
-from navbake.polymesh.carving.carver import Stamp
 from navbake.polymesh.carving.compose import compose
 from navbake.polymesh.islands import label_islands
 from navbake.polymesh.select import plan_areas
 from navbake.polymesh.validate.validate import validate
-from navbake.shapes import Box, Cylinder, Faces, Prism
+from navbake.shapes import Box, CarveShape, Cylinder, Faces, Prism
+from navbake.surface.backend import backend_of
 from tests.baker.soups import random_soup
 from tests.baker.yards import random_yard
 from tests.polymesh.carving.terrains import footprint, plan_of, random_shape, terrain_of, under
@@ -26,7 +26,7 @@ PERSON = nb.Agent(0.3, 1.8, 0.4)
 
 def carved(mesh, obstacles=(), areas=()):
     terrain = terrain_of(mesh)
-    stamps = [Stamp(shape, False) for shape in areas] + [Stamp(shape, True) for shape in obstacles]
+    stamps = [CarveShape(shape, False) for shape in areas] + [CarveShape(shape, True) for shape in obstacles]
     terrain.apply(dict(enumerate(stamps)))
     snapshot = terrain.snapshot()
     validate(snapshot.data)
@@ -42,7 +42,10 @@ def scattered_shapes(seed, count, size=36):
 def test_obstacles_take_the_radius_and_little_more(seed):
     mesh, shapes = nb.bake(soup_level(random_yard(seed)[0]), PERSON), scattered_shapes(seed, 25)
     data = carved(mesh, shapes).data
-    before, after = plan_of(mesh._data, under(mesh._data, 0.5)), plan_of(data, under(data, 0.5))
+    before, after = (
+        plan_of(backend_of(mesh).contents.data, under(backend_of(mesh).contents.data, 0.5)),
+        plan_of(data, under(data, 0.5)),
+    )
     taken = shapely.union_all([footprint(shape) for shape in shapes])
     assert after.distance(taken) >= 0.3
     assert (after - before).area < 1e-6
@@ -54,7 +57,7 @@ def test_area_borders_are_exact(seed):
     mesh = nb.bake(soup_level(random_yard(seed)[0]), PERSON)
     shapes = [shape for shape in scattered_shapes(seed, 30) if not isinstance(shape, Cylinder)]
     snapshot = carved(mesh, areas=shapes)
-    ground = plan_of(mesh._data, under(mesh._data, 0.5))
+    ground = plan_of(backend_of(mesh).contents.data, under(backend_of(mesh).contents.data, 0.5))
     assert plan_areas(snapshot.data).sum() == pytest.approx(mesh.stats().area)
     for key, shape in enumerate(shapes):
         covered = plan_of(snapshot.data, under(snapshot.data, 0.5) & [key in areas for areas in snapshot.areas])
@@ -119,7 +122,7 @@ def same_mesh(one, other):
 
 def live_islands(network):
     """The live island of each polygon, in the order of `compose`."""
-    ground = network.ground
+    ground = network.detail
     live = np.unique(np.concatenate([ground.owner[first:end] for first, end in ground.pieces]))
     polygons = np.sort(ground.polygons[live], order=["base", "ordinal"])
     islands = polygons["label"]
@@ -136,19 +139,19 @@ def churn(mesh, seed, changes):
         batch = {}
         for key in generator.integers(12, size=generator.integers(1, 4)).tolist():
             shape = random_shape(generator, *spots[generator.integers(len(spots))])
-            batch[key] = None if generator.random() < 0.3 else Stamp(shape, key % 3 > 0)
+            batch[key] = None if generator.random() < 0.3 else CarveShape(shape, key % 3 > 0)
         terrain.apply(batch)
         stamps |= batch
-        data = compose(terrain.network)
-        if len(data.ground):
+        data = compose(terrain.mesh)
+        if len(data.detail_triangles):
             validate(data)
-            pairs = set(zip(label_islands(data).tolist(), live_islands(terrain.network).tolist(), strict=True))
+            pairs = set(zip(label_islands(data).tolist(), live_islands(terrain.mesh).tolist(), strict=True))
             assert len(pairs) == len(dict(pairs)) == len({island for _, island in pairs})
     direct = terrain_of(mesh)
     direct.apply(dict(sorted(stamps.items(), reverse=True)))
-    assert same_mesh(compose(terrain.network), compose(direct.network))
+    assert same_mesh(compose(terrain.mesh), compose(direct.mesh))
     terrain.apply(dict.fromkeys(stamps))
-    assert same_mesh(compose(terrain.network), compose(terrain_of(mesh).network))
+    assert same_mesh(compose(terrain.mesh), compose(terrain_of(mesh).mesh))
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3, 4, 6, 7, 8, 9])
@@ -167,8 +170,8 @@ def test_waste_is_cleared_away(monkeypatch):
     churn(mesh, 0, 30)
     terrain = terrain_of(mesh)
     for step in range(400):
-        terrain.apply({0: Stamp(Box((5 + step / 400, 0, 5), (1, 1, 1)), True)})
-    assert len(terrain.network.corners) < 5000
+        terrain.apply({0: CarveShape(Box((5 + step / 400, 0, 5), (1, 1, 1)), True)})
+    assert len(terrain.mesh.edges) < 5000
 
 
 def test_towers_on_a_grid_share_edges_exactly():

@@ -8,6 +8,8 @@ from scipy.optimize import minimize_scalar
 
 import navbake as nb
 from navbake.polymesh.flow_field import build as charting
+from navbake.surface.backend import backend_of
+from navbake.surface.flow_field import sample_located
 from tests.meshes import lifted, mesh_of, rectangle, ring, spiral
 from tests.polymesh.flow_field.following import hop, scatter
 
@@ -136,7 +138,7 @@ def test_a_read_after_a_change_searches_again(yard):
 
 def test_a_block_is_seen_while_it_is_open_and_not_once_it_is_undone(yard):
     mud, field = yard.add_area(wall(10), 2), yard.flow_field(GOAL)
-    with yard._ledger.changes(keep=False):
+    with backend_of(yard).log.changes(keep=False):
         for mud.cost in (3, 4):
             assert field.costs((18, 0, 10)) == pytest.approx(14 + 2 * mud.cost, rel=1e-3)
     assert field.costs((18, 0, 10)) == pytest.approx(18, rel=1e-3)
@@ -148,10 +150,10 @@ def test_a_trial_placement_leaves_a_field_as_it_was(yard):
     before = field.costs(points)
     assert not yard.can_place(wall(6), nb.Route((18, 0, 10), GOAL))
     assert not field.stale
-    places = yard._world.snapped(points, yard._world.window)[1]
+    places = backend_of(yard).snapped(points, backend_of(yard).extents)[1]
     places[::5] = -1
     np.testing.assert_array_equal(field.costs(points), before)
-    np.testing.assert_array_equal(field._read_placed(points, places)[0]["cost"], before)
+    np.testing.assert_array_equal(sample_located(field, points, places)[0]["cost"], before)
 
 
 def test_a_field_outlives_its_names_and_all_the_ground(yard):
@@ -195,7 +197,7 @@ def test_a_search_that_runs_out_of_room_gets_more(yard, monkeypatch):
 def test_vertices_in_open_ground_do_not_splinter_the_wave():
     mesh = mesh_of([rectangle(x, z, x + 1, z + 1) for x in range(30) for z in range(30)])
     field = mesh.flow_field((3.3, 0, 7.1))
-    assert len(field._last.solution.chart.beams) < 4 * len(mesh.polygons)
+    assert len(field._last.solution.data.beams) < 4 * len(mesh.polygons)
     assert len(hop(field, lifted([(29, 29)]))[1]) == 1
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from navbake.formats.engines.detour.structs import MOST_AREA
-from navbake.formats.engines.export_mesh import Layout, quoted
+from navbake.formats.engines.export_mesh import ExportMesh, quoted
 from navbake.formats.exporters import Job
 from navbake.surface.specs import AreaSpec, LinkSpec
 
@@ -16,7 +16,7 @@ class AreaIds(NamedTuple):
     links: list[int]
 
 
-def number_areas(job: Job, layout: Layout) -> AreaIds:
+def number_areas(job: Job, layout: ExportMesh) -> AreaIds:
     """Each has a number of its own while they last. Then those that cost the same share one."""
     specs: list[AreaSpec | LinkSpec] = [*layout.areas, *(link.spec for link in layout.links)]
     names, first_link = layout.area_names() + layout.link_names(), len(layout.areas)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from navbake.formats.engines.detour.structs import NODE
-from navbake.formats.engines.plan import left_of
-from navbake.geometry.up_axis import to_level
+from navbake.geometry.up_axis import from_z_up
+from navbake.geometry.vectors_numpy import signed_distances
 from navbake.jit.records import Records
 from navbake.support.arrays import Floats
 
@@ -13,14 +13,14 @@ _LARGEST = 0xFFFF
 
 def detail(corners: Floats, ground: Floats, slack: float) -> tuple[list[tuple[float, ...]], Records]:
     """The vertices that a polygon's triangles need besides its corners, and the triangles. They may jump at a step."""
-    points = to_level(np.concatenate([corners, ground.reshape(-1, 3)]), "y").astype(np.float32) + np.float32(0)
+    points = from_z_up(np.concatenate([corners, ground.reshape(-1, 3)]), "y").astype(np.float32) + np.float32(0)
     listed = list(map(tuple, points.tolist()))
     ids = {point: number for number, point in enumerate(listed[: len(corners)])}
     extra = [point for point in dict.fromkeys(listed) if point not in ids]
     ids |= {point: number for number, point in enumerate(extra, len(corners))}
     triangles = np.array([ids[point] for point in listed[len(corners) :]]).reshape(-1, 3)
     # Detour looks for the nearest point of a polygon only on the edges that are flagged, and crashes if none is.
-    depths = left_of(corners, np.roll(corners, -1, axis=0), ground.reshape(-1, 3)).reshape(len(corners), -1, 3)
+    depths = signed_distances(corners, np.roll(corners, -1, axis=0), ground.reshape(-1, 3)).reshape(len(corners), -1, 3)
     depths = np.maximum(depths, depths[:, :, (1, 2, 0)]).min(axis=0)
     flags = (depths <= max(slack, depths.min())) @ np.array([1, 4, 16])
     return extra, np.column_stack([triangles, flags]).astype(np.uint8)

@@ -4,8 +4,8 @@ import numpy as np
 
 from navbake.formats.engines.detour.structs import Tile
 from navbake.formats.engines.export_mesh import quoted
-from navbake.formats.engines.plan import cross, lengths
-from navbake.geometry.up_axis import to_inner, to_level
+from navbake.geometry.up_axis import from_z_up, to_z_up
+from navbake.geometry.vectors_numpy import cross, length
 from navbake.jit.records import Record
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.topology import owners
@@ -24,12 +24,12 @@ def landed_links(tiles: list[Tile], data: MeshData, up: Up) -> list[LinkSpec]:
     for number, (tile, link) in enumerate((each, link) for each in tiles for link in each.links):
         header, name, radius = tile.header, f"link {number}", float(link["radius"])
         rise = float(header["climb"]) + (_BOX_SLACK / float(header["tree_scale"]) if len(tile.tree) else 0.0)
-        ends = to_inner(link["ends"].astype(np.float64), "y")
+        ends = to_z_up(link["ends"].astype(np.float64), "y")
         landed = [place for end in ends if (place := ground.landing(end, radius, rise)) is not None]
         is_attached = len(landed) == 2 and _is_in_reach(header, link)
         if not is_attached:
             loose.append(name)
-        start, end = to_level(np.array(landed) if is_attached else ends, up).tolist()
+        start, end = from_z_up(np.array(landed) if is_attached else ends, up).tolist()
         has_flags = tile.polygons["flags"][link["polygon"]] != 0
         specs.append(LinkSpec(name, is_attached and has_flags, start, end, bool(link["two_way"] & 1), radius, 1.0))
     if loose:
@@ -44,9 +44,9 @@ def _is_in_reach(header: Record, link: Record) -> bool:
 
 class _Ground:
     def __init__(self, data: MeshData) -> None:
-        self._triangles, self._owners, first = data.ground, owners(data.ground_start), data.ground_start[:-1]
-        self._lows = np.minimum.reduceat(data.ground.min(axis=1), first)
-        self._highs = np.maximum.reduceat(data.ground.max(axis=1), first)
+        self._triangles, self._owners, first = data.detail_triangles, owners(data.detail_start), data.detail_start[:-1]
+        self._lows = np.minimum.reduceat(data.detail_triangles.min(axis=1), first)
+        self._highs = np.maximum.reduceat(data.detail_triangles.max(axis=1), first)
 
     def landing(self, point: Floats, radius: float, rise: float) -> Floats | None:
         """The nearest of the polygons whose boxes are in reach, if it is within the radius in plan."""
@@ -56,18 +56,18 @@ class _Ground:
             return None
         owner = self._owners[near[self._owners]]
         offsets = _nearest_in_plan(self._triangles[near[self._owners]] - point)
-        order = np.lexsort((lengths(offsets), owner))
+        order = np.lexsort((length(offsets), owner))
         offsets = offsets[order[np.unique(owner[order], return_index=True)[1]]]
         nearest: Floats = offsets[np.linalg.norm(offsets, axis=1).argmin()]
-        return point + nearest if lengths(nearest) <= radius else None
+        return point + nearest if length(nearest) <= radius else None
 
 
 def _nearest_in_plan(triangles: Floats) -> Floats:
     """The point of each triangle that is nearest the origin, seen from above."""
     along = np.roll(triangles, -1, axis=1) - triangles
-    shares = -(triangles * along)[..., :2].sum(axis=2) / np.maximum(lengths(along) ** 2, 1e-300)
+    shares = -(triangles * along)[..., :2].sum(axis=2) / np.maximum(length(along) ** 2, 1e-300)
     on_edges = triangles + shares.clip(0, 1)[..., None] * along
-    nearest = on_edges[np.arange(len(triangles)), lengths(on_edges).argmin(axis=1)]
+    nearest = on_edges[np.arange(len(triangles)), length(on_edges).argmin(axis=1)]
     weights = np.roll(cross(triangles, along), -1, axis=1)
     inside = (weights > 0).all(axis=1)
     nearest[inside] = (weights[..., None] * triangles)[inside].sum(axis=1) / weights[inside].sum(axis=1)[:, None]

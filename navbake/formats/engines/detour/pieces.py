@@ -8,18 +8,8 @@ import numpy as np
 
 from navbake.formats.engines.cells import Cells, Ring
 from navbake.formats.engines.detour.structs import MOST_CORNERS, MOST_DETAIL
-from navbake.formats.engines.plan import (
-    Place,
-    apart,
-    clipped,
-    fan,
-    halves,
-    heights_on,
-    lengths,
-    planes_of,
-    ring_turn,
-    turns,
-)
+from navbake.formats.engines.plan import Place, apart, clipped, fan, halves, heights_on, planes_of, ring_turn
+from navbake.geometry.vectors_numpy import doubled_areas, length
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.tolerances import rounding
 from navbake.support.arrays import Floats
@@ -56,7 +46,10 @@ class Cutter:
         self._data, self._slack = data, 4 * rounding(data.vertices)
 
     def pieces(self, grid: Grid) -> list[Piece]:
-        grounds, first_new = np.split(self._data.ground, self._data.ground_start[1:-1]), len(self.cells.points)
+        grounds, first_new = (
+            np.split(self._data.detail_triangles, self._data.detail_start[1:-1]),
+            len(self.cells.points),
+        )
         pieces = [Piece(ring, grounds[number], number) for number, ring in enumerate(self.cells.polygons)]
         for axis in range(2):
             pieces = [part for piece in pieces for part in self._tiled(piece, grid, axis)]
@@ -88,7 +81,7 @@ class Cutter:
             if rings := self.cells.cut(piece.ring, (x, y), end):
                 return self._parts(piece, rings)
         # Hundreds of triangles meet in a speck, where a few of them give the height as well as all.
-        return [piece._replace(ground=piece.ground[np.argsort(-turns(piece.ground))[: _MOST_POINTS // 3]])]
+        return [piece._replace(ground=piece.ground[np.argsort(-doubled_areas(piece.ground))[: _MOST_POINTS // 3]])]
 
     def _halved(self, ring: Ring) -> tuple[Ring, Ring]:
         """By the chord across it that leaves the thinner part widest."""
@@ -105,12 +98,12 @@ class Cutter:
 
     def _ground(self, polygon: int, corners: Floats) -> Floats:
         """Always cut from the polygon's own triangles: cutting what was cut would double their number each time."""
-        whole = self._data.ground[self._data.ground_start[polygon] : self._data.ground_start[polygon + 1]]
-        plane, points = planes_of(whole[[turns(whole).argmax()]]), whole.reshape(-1, 3)
+        whole = self._data.detail_triangles[self._data.detail_start[polygon] : self._data.detail_start[polygon + 1]]
+        plane, points = planes_of(whole[[doubled_areas(whole).argmax()]]), whole.reshape(-1, 3)
         if np.abs(heights_on(plane, points) - points[:, 2]).max() <= self.cells.snap / 100:
             return fan(np.column_stack([corners[:, :2], heights_on(plane, corners)[0]]))
         ends = np.roll(corners, -1, axis=0)
-        is_long = lengths(ends - corners) > self.cells.snap / 100  # Rounding tilts the line of a very short edge.
+        is_long = length(ends - corners) > self.cells.snap / 100  # Rounding tilts the line of a very short edge.
         ground = clipped(whole, corners[is_long], ends[is_long], self._slack) if is_long.sum() > 1 else whole[:0]
         return ground if len(ground) else fan(corners)
 

@@ -14,7 +14,7 @@ from navbake.formats.engines.repair.draft import Draft, Face, check_range
 from navbake.formats.engines.repair.finish import finish
 from navbake.formats.engines.repair.seams import facing_edges, sew
 from navbake.formats.nav.mesh import Contents
-from navbake.geometry.up_axis import to_inner, to_level
+from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.topology import owners
 from navbake.settings import Agent, Up
 from navbake.shapes import Faces
@@ -40,12 +40,12 @@ def decode_navmesh(content: bytes, agent: Agent | None, up: Up | None) -> Conten
     height, radius, climb = (float(str(header[name])) for name in ("height", "radius", "climb"))  # 0.3, as typed.
     agent, up = agent or nearest_agent(radius, height, climb), up or ("z" if header["user"] == structs.Z_UP else "y")
     finished = finish(*_joined(polygons, tiles), up)
-    areas = np.array([polygon.area for polygon in polygons])[finished.sources[finished.data.ground_start[:-1]]]
+    areas = np.array([polygon.area for polygon in polygons])[finished.sources[finished.data.detail_start[:-1]]]
     is_marked = areas != (0 if 0 in areas else structs.MOST_AREA)  # Recast's plain ground is 63; most games make it 0.
     data = without_cracks(finished.data, is_marked)
-    under = areas[owners(data.ground_start)]
+    under = areas[owners(data.detail_start)]
     specs: list[Spec] = [
-        AreaSpec(f"area {area}", True, Faces(to_level(data.ground[under == area], up)), 1.0)
+        AreaSpec(f"area {area}", True, Faces(from_z_up(data.detail_triangles[under == area], up)), 1.0)
         for area in np.unique(areas[is_marked]).tolist()
     ]
     specs += landed_links(tiles, data, up)
@@ -56,7 +56,7 @@ def decode_navmesh(content: bytes, agent: Agent | None, up: Up | None) -> Conten
 
 def _polygons(tile: structs.Tile, number: int) -> list[_Polygon]:
     _check(tile, number)
-    vertices, extras = (to_inner(each.astype(np.float64), "y") for each in (tile.vertices, tile.detail_vertices))
+    vertices, extras = (to_z_up(each.astype(np.float64), "y") for each in (tile.vertices, tile.detail_vertices))
     polygons = []
     for place, (_, ids, neighbours, flags, size, area) in enumerate(tile.polygons.tolist()):
         if flags == 0 or area & structs.IS_LINK:

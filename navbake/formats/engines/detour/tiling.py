@@ -9,8 +9,9 @@ import numpy as np
 from navbake.errors import FileError
 from navbake.formats.engines.detour import structs
 from navbake.formats.engines.detour.pieces import Cutter, Grid, Piece
-from navbake.formats.engines.export_mesh import Layout, PlacedLink, float32_step
-from navbake.formats.engines.plan import apart, components, left_of, ring_turn
+from navbake.formats.engines.export_mesh import ExportMesh, PlacedLink, float32_step
+from navbake.formats.engines.plan import apart, components, ring_turn
+from navbake.geometry.vectors_numpy import signed_distances
 
 _SHIFTS = 0.0, 0.382, 0.764, 0.146, 0.528, 0.910, 0.292, 0.674
 """In tiles: where the grid may start, so that no border cuts off a scrap or runs through a narrow door."""
@@ -18,7 +19,7 @@ _MOST_TILES = 1 << 18
 
 
 class Tiling:
-    def __init__(self, layout: Layout, grid: Grid) -> None:
+    def __init__(self, layout: ExportMesh, grid: Grid) -> None:
         cutter = Cutter(layout.data, min(layout.scale / 2000, structs.PORTAL_SLACK / 4))
         self.grid, self.cells, self.pieces = grid, cutter.cells, cutter.pieces(grid)
         self.places = [grid.tile(self.cells.corners(piece.ring).mean(axis=0)) for piece in self.pieces]
@@ -43,7 +44,7 @@ class Tiling:
 
         def depth(piece: int) -> float:
             corners = self.cells.corners(self.pieces[piece].ring)
-            return float(left_of(corners, np.roll(corners, -1, axis=0), link.ends[end][None]).min())
+            return float(signed_distances(corners, np.roll(corners, -1, axis=0), link.ends[end][None]).min())
 
         return max(self._parts[link.polygons[end]], key=depth)
 
@@ -83,7 +84,7 @@ def edges(piece: Piece) -> list[tuple[int, int]]:
     return list(zip(piece.ring, piece.ring[1:] + piece.ring[:1], strict=True))
 
 
-def choose_tiling(layout: Layout, tile_size: float | None) -> Tiling:
+def choose_tiling(layout: ExportMesh, tile_size: float | None) -> Tiling:
     """Without a size, tiles are as large as they can be, so that links reach furthest."""
     plan = layout.data.vertices[:, :2] * (1, -1)
     margin = layout.scale / 100 + 2 * float32_step(plan)

@@ -10,9 +10,9 @@ from navbake.formats.engines.detour import structs
 from navbake.formats.engines.detour.area_ids import number_areas
 from navbake.formats.engines.detour.detail import box_tree, detail
 from navbake.formats.engines.detour.tiling import Tiling, check_references, choose_tiling, edges
-from navbake.formats.engines.export_mesh import Layout, layout_of, note_float32, quoted
+from navbake.formats.engines.export_mesh import ExportMesh, export_mesh_of, note_float32, quoted
 from navbake.formats.exporters import Job
-from navbake.geometry.up_axis import to_level
+from navbake.geometry.up_axis import from_z_up
 from navbake.jit.records import Record, Records
 from navbake.settings import checked_number
 
@@ -27,7 +27,7 @@ class _Link(NamedTuple):
 
 def encode_navmesh(job: Job, origin: object = None, tile_size: object = None) -> Iterator[bytes]:
     size = None if tile_size is None else checked_number("tile_size", tile_size)
-    layout = layout_of(job, origin)
+    layout = export_mesh_of(job, origin)
     note_float32(job, layout)
     tiling = choose_tiling(layout, size)
     if tiling.cut_off:
@@ -43,7 +43,7 @@ def encode_navmesh(job: Job, origin: object = None, tile_size: object = None) ->
     return structs.pack(tiles, (x, min(tile.header["low"][1] for tile in tiles), z), tiling.grid.size)
 
 
-def _links_by_tile(job: Job, layout: Layout, tiling: Tiling) -> dict[tuple[int, int], list[_Link]]:
+def _links_by_tile(job: Job, layout: ExportMesh, tiling: Tiling) -> dict[tuple[int, int], list[_Link]]:
     """Each is kept in the tile that it starts in."""
     links, loose, long, longest = defaultdict(list), [], [], 0.0
     for number, (link, name) in enumerate(zip(layout.links, layout.link_names(), strict=True)):
@@ -68,7 +68,7 @@ def _links_by_tile(job: Job, layout: Layout, tiling: Tiling) -> dict[tuple[int, 
 
 
 class _Builder:
-    def __init__(self, job: Job, layout: Layout, tiling: Tiling) -> None:
+    def __init__(self, job: Job, layout: ExportMesh, tiling: Tiling) -> None:
         self._layout, self._tiling = layout, tiling
         self._ids, self._links = number_areas(job, layout), _links_by_tile(job, layout, tiling)
 
@@ -78,7 +78,7 @@ class _Builder:
         points = list(dict.fromkeys(point for piece in pieces for point in piece.ring))
         link_polygons, connections = self._connections(links, len(members), len(points))
         polygons = np.concatenate([self._polygons(members, points), link_polygons])
-        vertices = np.concatenate([to_level(tiling.cells.corners(points), "y"), connections["ends"].reshape(-1, 3)])
+        vertices = np.concatenate([from_z_up(tiling.cells.corners(points), "y"), connections["ends"].reshape(-1, 3)])
 
         extras, triangles = zip(
             *(detail(tiling.cells.corners(piece.ring), piece.ground, tiling.cells.snap / 10) for piece in pieces),
@@ -89,7 +89,7 @@ class _Builder:
             details[count] = list(map(len, rows))
             details[first][1:] = np.cumsum(details[count][:-1])
 
-        grounds = [to_level(piece.ground.reshape(-1, 3), "y") for piece in pieces]
+        grounds = [from_z_up(piece.ground.reshape(-1, 3), "y") for piece in pieces]
         lows, highs = (np.array([end(ground, axis=0) for ground in grounds]) for end in (np.min, np.max))
         header = self._header(place, lows[:, 1].min(), highs[:, 1].max())
         tree, header["tree_scale"] = box_tree(lows, highs, header["low"].astype(float), header["high"].astype(float))
@@ -132,7 +132,7 @@ class _Builder:
             polygon["vertices"][:2] = first_vertex + 2 * place, first_vertex + 2 * place + 1
             polygon["corners"], polygon["flags"] = 2, _WALKABLE * link.spec.enabled
             polygon["area"] = structs.IS_LINK | self._ids.links[number]
-            ends = to_level(link.ends, "y") + 0.0
+            ends = from_z_up(link.ends, "y") + 0.0
             connections[place] = ends, radius, first_polygon + place, link.spec.bidirectional, side, number
         return polygons, connections
 

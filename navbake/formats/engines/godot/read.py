@@ -9,7 +9,7 @@ from navbake.formats.engines.godot.dialects import AGENT_KEYS, GODOT, NAME, NO_A
 from navbake.formats.engines.metadata import nearest_agent
 from navbake.formats.engines.repair.soup import from_rings
 from navbake.formats.nav.mesh import Contents
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
 from navbake.settings import Agent, Up
 from navbake.support.arrays import Floats
 
@@ -31,7 +31,7 @@ def decode_tres(content: bytes, agent: Agent | None, up: Up | None) -> Contents:
     if not 1e-9 < cell < 1e9:
         raise MeshError(f"its cell_size is {values['cell_size']:.20}")
     up = up or ("z" if name.startswith(NAME.format("Z")) else "y")
-    return from_rings(to_inner(points, "y"), rings, cell, up, agent)
+    return from_rings(to_z_up(points, "y"), rings, cell, up, agent)
 
 
 def _polygons(values: dict[str, str], dialect: Dialect) -> tuple[Floats, list[list[int]]]:

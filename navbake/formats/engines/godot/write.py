@@ -5,12 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from navbake.errors import SettingsError
-from navbake.formats.engines.export_mesh import Layout, float32_step, layout_of, note_areas_and_links, note_float32
+from navbake.formats.engines.export_mesh import (
+    ExportMesh,
+    export_mesh_of,
+    float32_step,
+    note_areas_and_links,
+    note_float32,
+)
 from navbake.formats.engines.godot.dialects import AGENT_KEYS, GODOT, NAME, NO_AGENT, Dialect
 from navbake.formats.engines.welded.keys import Keying, misjoined
 from navbake.formats.engines.welded.weld import Welded
 from navbake.formats.exporters import Job
-from navbake.geometry.up_axis import to_level
+from navbake.geometry.up_axis import from_z_up
 from navbake.settings import checked_number
 from navbake.support.arrays import Floats, Longs
 from navbake.support.text import counted
@@ -35,11 +41,11 @@ def encode_tres(job: Job, origin: object = None, godot: object = 4, cell_size: o
     cell = dialect.cell if cell_size is None else checked_number("cell_size", cell_size)
     if not 1e-4 <= cell <= 1e4:
         raise SettingsError(f"cell_size is {cell:g}; it must be from 0.0001 to 10000.")
-    layout = layout_of(job, origin)
+    layout = export_mesh_of(job, origin)
     note_float32(job, layout)
     note_areas_and_links(job, layout, "A Godot NavigationMesh")
     points, triangles = _for_godot_3(job, layout, cell) if godot == 3 else _for_godot_4(job, layout, cell)
-    numbers = ", ".join(map(_number, to_level(points, "y").ravel()))
+    numbers = ", ".join(map(_number, from_z_up(points, "y").ravel()))
     polygons = ", ".join(f"{dialect.integers}({a}, {c}, {b})" for a, b, c in triangles.tolist())  # Clockwise.
     lines = [
         f'[gd_resource type="NavigationMesh" format={dialect.format}]\n\n[resource]',
@@ -52,7 +58,7 @@ def encode_tres(job: Job, origin: object = None, godot: object = 4, cell_size: o
     yield "".join(f"{line}\n" for line in lines).encode()
 
 
-def _for_godot_4(job: Job, layout: Layout, cell: float) -> tuple[Floats, Longs]:
+def _for_godot_4(job: Job, layout: ExportMesh, cell: float) -> tuple[Floats, Longs]:
     welded, keyings = Welded(layout), [Keying(cell * scale) for scale in _SCALES]
     errors = []
     for keying in [each for each in keyings if _can_mend(layout, each)][:2]:
@@ -80,7 +86,7 @@ def _for_godot_4(job: Job, layout: Layout, cell: float) -> tuple[Floats, Longs]:
     return points, triangles
 
 
-def _for_godot_3(job: Job, layout: Layout, cell: float) -> tuple[Floats, Longs]:
+def _for_godot_3(job: Job, layout: ExportMesh, cell: float) -> tuple[Floats, Longs]:
     """It moves each vertex down to the corner of its cell, so each is put just inside such a corner."""
     welded, keying = Welded(layout), Keying(cell, 0.5)
     if _can_mend(layout, keying):
@@ -102,11 +108,11 @@ def _for_godot_3(job: Job, layout: Layout, cell: float) -> tuple[Floats, Longs]:
     return np.column_stack([x + inset, -(z + inset), y + inset]), triangles
 
 
-def _can_mend(layout: Layout, keying: Keying) -> bool:
+def _can_mend(layout: ExportMesh, keying: Keying) -> bool:
     return float32_step(layout.data.vertices) < keying.cell <= _COARSEST * layout.scale
 
 
-def _agent_lines(layout: Layout, dialect: Dialect) -> list[str]:
+def _agent_lines(layout: ExportMesh, dialect: Dialect) -> list[str]:
     agent = layout.agent
     return [f"agent{dialect.separator}{key} = {getattr(agent, name)!r}" for name, key in AGENT_KEYS.items() if agent]
 

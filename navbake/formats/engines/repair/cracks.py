@@ -14,19 +14,19 @@ _SNAP = 16
 
 def without_cracks(data: MeshData, chosen: Flags) -> MeshData:
     """The chosen polygons get new ground on the same planes, which tiles them exactly."""
-    grounds, snap = np.split(data.ground, data.ground_start[1:-1]), _SNAP * float32_step(data.vertices)
+    grounds, snap = np.split(data.detail_triangles, data.detail_start[1:-1]), _SNAP * float32_step(data.vertices)
     for polygon in np.flatnonzero(chosen):
         ring = data.corner_vertex[data.corner_start[polygon] : data.corner_start[polygon + 1]]
         grounds[polygon] = _tiled(data.vertices[ring], grounds[polygon], snap)
     counts = np.array(list(map(len, grounds)), np.int32)
-    return data._replace(ground_start=starts(counts), ground=np.concatenate(grounds))
+    return data._replace(detail_start=starts(counts), detail_triangles=np.concatenate(grounds))
 
 
 def _tiled(corners: Floats, ground: Floats, snap: float) -> Floats:
     size = len(corners)
-    corner_start, ground_start = np.array([[0, size], [0, len(ground)]], np.int32)
+    corner_start, detail_start = np.array([[0, size], [0, len(ground)]], np.int32)
     alone = MeshData(
-        corners, corner_start, np.arange(size, dtype=np.int32), np.full(size, -1, np.int32), ground_start, ground
+        corners, corner_start, np.arange(size, dtype=np.int32), np.full(size, -1, np.int32), detail_start, ground
     )
     sheet, _ = faceted(alone, snap, snap)
     triangles = np.array(

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.formats.engines.plan import components, fan, left_of, lengths, turns
+from navbake.formats.engines.plan import components, fan
 from navbake.formats.engines.repair.draft import Draft, Face
 from navbake.formats.engines.repair.shapes import mend_shapes
-from navbake.geometry.up_axis import to_level
+from navbake.geometry.up_axis import from_z_up
+from navbake.geometry.vectors_numpy import doubled_areas, length, signed_distances
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
 from navbake.polymesh.select import starts
@@ -41,11 +42,11 @@ def finish(draft: Draft, joins: Longs, up: Up) -> Finished:
         corner_start=edges.start,
         corner_vertex=ids.astype(np.int32),
         corner_neighbour=np.where(twins < 0, -1, edges.face[twins]).astype(np.int32),
-        ground_start=starts(np.array(list(map(len, grounds)), np.int32)),
-        ground=np.concatenate(grounds),
+        detail_start=starts(np.array(list(map(len, grounds)), np.int32)),
+        detail_triangles=np.concatenate(grounds),
     )
     _set_apart(data)
-    sources = np.array([face.source for face in draft.faces])[owners(data.ground_start)]
+    sources = np.array([face.source for face in draft.faces])[owners(data.detail_start)]
     return Finished(data, sources, _bridges(data, sources, joins, up, draft.rounding))
 
 
@@ -58,15 +59,15 @@ def _fitted(face: Face, corners: Floats, slack: float) -> Floats:
         return face.ground
     ends = np.roll(corners, -1, axis=0)
     along, offsets = (ends - corners)[:, :2], points[:, None, :2] - corners[:, :2]
-    feet = ((offsets * along).sum(axis=2) / lengths(along) ** 2).clip(0, 1)[..., None] * along
-    gaps = lengths(offsets - feet)
-    on_rim = (gaps.min(axis=1) <= slack) | (left_of(corners, ends, points).min(axis=0) < -slack)
+    feet = ((offsets * along).sum(axis=2) / length(along) ** 2).clip(0, 1)[..., None] * along
+    gaps = length(offsets - feet)
+    on_rim = (gaps.min(axis=1) <= slack) | (signed_distances(corners, ends, points).min(axis=0) < -slack)
     points[on_rim, :2] = (corners[:, :2] + feet)[on_rim, gaps.argmin(axis=1)[on_rim]]
-    distances = lengths(points[:, None] - corners)
+    distances = length(points[:, None] - corners)
     at_corner = distances.min(axis=1) <= slack
     points[at_corner, :2] = corners[distances.argmin(axis=1)[at_corner], :2]
     ground = points.reshape(-1, 3, 3)
-    ground = ground[turns(ground) > 1e-12 * lengths(along).sum() ** 2]
+    ground = ground[doubled_areas(ground) > 1e-12 * length(along).sum() ** 2]
     if _covers(ground, corners, slack):
         return np.asarray(ground)
     corners = np.column_stack([corners[:, :2], points[distances.argmin(axis=0), 2]])
@@ -77,8 +78,8 @@ def _fitted(face: Face, corners: Floats, slack: float) -> Floats:
 def _covers(ground: Floats, corners: Floats, slack: float) -> bool:
     if not len(ground):
         return False
-    perimeter, points = lengths(np.roll(corners, -1, axis=0) - corners).sum(), ground.reshape(-1, 3)
-    allowed, misfit = GROUND_FIT * perimeter / 2, abs(turns(ground).sum() - turns(fan(corners)).sum())
+    perimeter, points = length(np.roll(corners, -1, axis=0) - corners).sum(), ground.reshape(-1, 3)
+    allowed, misfit = GROUND_FIT * perimeter / 2, abs(doubled_areas(ground).sum() - doubled_areas(fan(corners)).sum())
     gaps = [np.abs(end(points, axis=0) - end(corners, axis=0))[:2].max() for end in (np.min, np.max)]
     return bool(misfit <= min(slack, allowed) * perimeter and max(gaps) <= allowed)
 
@@ -91,7 +92,7 @@ def _laid_again(points: Floats) -> Floats:
         ground = points[Delaunay(points[:, :2] - points[0, :2]).simplices]
     except QhullError:  # The face is a sliver.
         return np.empty((0, 3, 3))
-    return np.asarray(ground[turns(ground) > 0])
+    return np.asarray(ground[doubled_areas(ground) > 0])
 
 
 def _set_apart(data: MeshData) -> None:
@@ -103,7 +104,7 @@ def _set_apart(data: MeshData) -> None:
             size = max((boxes[each, 3:5] - boxes[each, :2]).sum() for each in (one, other))
             lifted, is_sound = max(one, other), False
             lift = (2.5 + round_number) * (DENT * size + tolerance)
-            data.ground[data.ground_start[lifted] : data.ground_start[lifted + 1], :, 2] += lift
+            data.detail_triangles[data.detail_start[lifted] : data.detail_start[lifted + 1], :, 2] += lift
         if is_sound:
             return
 
@@ -113,7 +114,7 @@ def _bridges(data: MeshData, sources: Longs, joins: Longs, up: Up, snap: float) 
 
     count = int(max(sources.max(), joins.max(initial=0))) + 1
     wanted = components(count, joins[:, 0], joins[:, 1])[sources]
-    islands, middles = label_islands(data)[owners(data.ground_start)], data.ground.mean(axis=1)
+    islands, middles = label_islands(data)[owners(data.detail_start)], data.detail_triangles.mean(axis=1)
     kinds, counts = np.unique(np.unique(np.column_stack([wanted, islands]), axis=0)[:, 0], return_counts=True)
     links: list[LinkSpec] = []
     for kind in kinds[counts > 1]:
@@ -123,7 +124,7 @@ def _bridges(data: MeshData, sources: Longs, joins: Longs, up: Up, snap: float) 
             near, far = members[reached], members[~reached]
             distances, nearest = KDTree(middles[near]).query(middles[far])
             ends = near[nearest[distances.argmin()]], far[distances.argmin()]
-            start, end = to_level(middles[list(ends)], up).tolist()
+            start, end = from_z_up(middles[list(ends)], up).tolist()
             links.append(LinkSpec(f"join {len(links)}", True, start, end, True, snap, 1.0))
             reached |= islands[members] == islands[ends[1]]
     return links

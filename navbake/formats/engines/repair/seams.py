@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from navbake.formats.engines.plan import cross, lengths
 from navbake.formats.engines.repair.draft import Draft
+from navbake.geometry.vectors_numpy import cross, length
 from navbake.support.arrays import Floats, Longs
 
 
@@ -18,19 +18,19 @@ def facing_edges(points: Floats, edges: Longs, gap: float, least_overlap: float,
     pairs = shapely.STRtree(boxes).query(boxes).T
     ones, others = ends[pairs[:, 0]], ends[pairs[:, 1]]
     along = ones[:, 1] - ones[:, 0]
-    length = np.maximum(lengths(along), 1e-300)[:, None]
+    edge_length = np.maximum(length(along), 1e-300)[:, None]
     offsets = others - ones[:, :1]
-    reach = (offsets[..., :2] * along[:, None, :2]).sum(axis=2) / length
-    shared = reach.clip(0, length)
+    reach = (offsets[..., :2] * along[:, None, :2]).sum(axis=2) / edge_length
+    shared = reach.clip(0, edge_length)
     kept = (pairs[:, 0] < pairs[:, 1]) & (shared[:, 0] - shared[:, 1] >= least_overlap)
 
-    pairs, along, length, offsets, reach, shared = (
-        each[kept] for each in (pairs, along, length, offsets, reach, shared)
+    pairs, along, edge_length, offsets, reach, shared = (
+        each[kept] for each in (pairs, along, edge_length, offsets, reach, shared)
     )
     shares = (shared - reach[:, :1]) / (reach[:, 1:] - reach[:, :1])
     there = offsets[:, :1] + shares[..., None] * (offsets[:, 1:] - offsets[:, :1])
-    above = there[..., 2] - along[:, 2:] * shared / length
-    is_near = (np.abs(cross(along[:, None], there) / length) <= gap).all(axis=1)
+    above = there[..., 2] - along[:, 2:] * shared / edge_length
+    is_near = (np.abs(cross(along[:, None], there) / edge_length) <= gap).all(axis=1)
     is_level = (np.abs(above).min(axis=1) <= rise) | (above.prod(axis=1) < 0)
     found = pairs[is_near & is_level]
     return np.asarray(found[np.lexsort(found.T[::-1])], np.int64)
@@ -43,11 +43,11 @@ def sew(draft: Draft, edges: Longs, pairs: Longs, slack: float) -> None:
     for one, other in edges[pairs].tolist():
         for (tail, head), ends in ((one, other), (other, one)):
             along = plan[head] - plan[tail]
-            length = float(lengths(along))
-            for point, reach in zip(ends, ((plan[ends] - plan[tail]) @ along / length).tolist(), strict=True):
-                if min(abs(reach), abs(reach - length)) <= slack:
+            edge_length = float(length(along))
+            for point, reach in zip(ends, ((plan[ends] - plan[tail]) @ along / edge_length).tolist(), strict=True):
+                if min(abs(reach), abs(reach - edge_length)) <= slack:
                     same.append((point, tail if abs(reach) <= slack else head))
-                elif 0 < reach < length:
+                elif 0 < reach < edge_length:
                     additions[tail, head].add(point)
     draft.insert(additions)
     draft.unite(*np.array(same, np.int64).reshape(-1, 2).T)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from navbake.formats.engines.plan import clipped, cross, halves, lengths, ring_turn, width
+from navbake.formats.engines.plan import clipped, halves, ring_turn, width
 from navbake.formats.engines.repair.draft import Draft, Edges, Face
 from navbake.formats.engines.repair.seams import facing_edges, sew
+from navbake.geometry.vectors_numpy import cross, length
 from navbake.polymesh.tolerances import DENT, rounding
 from navbake.support.arrays import Floats
 
@@ -21,7 +22,7 @@ def mend_shapes(draft: Draft) -> None:
     for rounds_left in reversed(range(_MOST_ROUNDS)):
         edges = draft.edges()
         along = draft.points[edges.heads] - draft.points[edges.tails]
-        empty = lengths(along) <= thinnest
+        empty = length(along) <= thinnest
         if empty.any():
             draft.unite(edges.tails[empty], edges.heads[empty])
             continue
@@ -43,10 +44,10 @@ def mend_shapes(draft: Draft) -> None:
 
 def _measure(points: Floats, edges: Edges, along: Floats) -> tuple[Floats, dict[int, int]]:
     """The width of each face, and the place of a dent in the ring of each that has one."""
-    first, length, following = edges.start[:-1], lengths(along), edges.following
+    first, edge_length, following = edges.start[:-1], length(along), edges.following
     offsets = points[edges.tails] - points[edges.tails[first[edges.face]]]
-    widths = np.add.reduceat(cross(offsets, along), first) / np.add.reduceat(length, first)
-    allowed = DENT / 2 * np.minimum(length, length[following]) * (length + length[following])
+    widths = np.add.reduceat(cross(offsets, along), first) / np.add.reduceat(edge_length, first)
+    allowed = DENT / 2 * np.minimum(edge_length, edge_length[following]) * (edge_length + edge_length[following])
     corners = following[cross(along, along[following]) < -allowed]
     faces = edges.face[corners]
     return widths, dict(zip(faces.tolist(), (corners - first[faces]).tolist(), strict=True))

@@ -3,12 +3,13 @@
 import numpy as np
 
 from navbake.errors import MeshError
-from navbake.formats.engines.plan import components, fan, lengths, turns, twin_edges
+from navbake.formats.engines.plan import components, fan, twin_edges
 from navbake.formats.engines.repair.draft import Draft, Face, check_range
 from navbake.formats.engines.repair.finish import finish
 from navbake.formats.engines.repair.seams import facing_edges, sew
 from navbake.formats.nav.mesh import Contents
-from navbake.geometry.up_axis import to_inner
+from navbake.geometry.up_axis import to_z_up
+from navbake.geometry.vectors_numpy import doubled_areas, length
 from navbake.settings import Agent, Up
 from navbake.support.arrays import Floats, Ints, Longs
 
@@ -30,7 +31,7 @@ def facing_axis(vertices: Floats, faces: Ints) -> Up:
 def from_triangles(vertices: Floats, faces: Longs, axis: Up, up: Up, agent: Agent | None, is_own: bool) -> Contents:
     """`axis` points up in the file. In one of navbake's own, the indices alone say what is joined."""
     check_range(vertices)
-    points = to_inner(vertices, axis)
+    points = to_z_up(vertices, axis)
     if is_own:
         draft = _draft(points, faces)
         return _contents(draft, draft.neighbours(), up, agent)
@@ -86,7 +87,7 @@ def _turn_islands_up(draft: Draft) -> None:
     """Faces that are joined wind alike, so a sliver that rounding has turned over goes with the rest."""
     joins = draft.neighbours()
     islands = components(len(draft.faces), joins[:, 0], joins[:, 1])
-    areas = np.bincount(islands, [turns(face.ground).sum() for face in draft.faces])[islands]
+    areas = np.bincount(islands, [doubled_areas(face.ground).sum() for face in draft.faces])[islands]
     for number in np.flatnonzero(areas < 0):
         face = draft.faces[number]
         face.ring, face.ground = face.ring[::-1], face.ground[:, ::-1]
@@ -101,7 +102,7 @@ def _facing_up(points: Floats, faces: Longs, axis: Up) -> Longs:
     normals = np.cross(b - a, c - a)
     is_down = np.bincount(islands, normals[:, 2])[islands] < 0
     rises, areas = np.where(is_down, -normals[:, 2], normals[:, 2]), np.linalg.norm(normals, axis=1)
-    is_unwalkable = rises <= 1e-4 * lengths(normals)
+    is_unwalkable = rises <= 1e-4 * length(normals)
     if areas[is_unwalkable].sum() > _MOST_UNWALKABLE * areas.sum():
         raise NotAMeshError(
             f"with {axis.upper()} up, {areas[is_unwalkable].sum() / areas.sum():.0%} of it is walls and undersides"

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from navbake.formats.engines.cells import Cells, Ring
-from navbake.formats.engines.plan import apart, heights_on, left_of, lengths, planes_of, ring_turn, turn, turns
+from navbake.formats.engines.plan import apart, heights_on, planes_of, ring_turn, turn
 from navbake.formats.engines.welded.sheet import Plane, Sheet, Triangle
+from navbake.geometry.vectors_numpy import doubled_areas, length, signed_distances
 from navbake.polymesh.data import MeshData
 from navbake.settings import Point
 from navbake.support.arrays import Floats, Longs
@@ -22,11 +23,11 @@ def faceted(data: MeshData, snap: float, flatness: float) -> tuple[Sheet, set[in
 
     Also gives the triangles of the parts that were narrower to begin with, whose planes may be far out.
     """
-    cells, planes, ground = Cells(data, snap), planes_of(data.ground), data.ground
-    widths = turns(ground) / np.maximum(lengths(ground - np.roll(ground, 1, axis=1)).max(axis=1), snap)
+    cells, planes, ground = Cells(data, snap), planes_of(data.detail_triangles), data.detail_triangles
+    widths = doubled_areas(ground) / np.maximum(length(ground - np.roll(ground, 1, axis=1)).max(axis=1), snap)
     facets: list[tuple[Ring, int]] = []
     for polygon, ring in enumerate(cells.polygons):
-        own = np.arange(data.ground_start[polygon], data.ground_start[polygon + 1])
+        own = np.arange(data.detail_start[polygon], data.detail_start[polygon + 1])
         rings = _as_rings(cells, ring, ground[own]) if widths[own].min() > snap else None
         if rings:
             facets += zip(rings, own.tolist(), strict=True)
@@ -68,7 +69,7 @@ def _facets(
             continue
         corners, triangles = cells.corners(ring), ground[under]
         starts, ends = triangles.reshape(-1, 3), triangles[:, (1, 2, 0)].reshape(-1, 3)
-        sides = left_of(starts, ends, corners).reshape(len(under), 3, -1)
+        sides = signed_distances(starts, ends, corners).reshape(len(under), 3, -1)
         meets = sides.max(axis=2).min(axis=1) > graze
         crosses = np.flatnonzero(meets[:, None] & (sides.min(axis=2) < -cells.snap) & (sides.max(axis=2) > cells.snap))
         parts = None
@@ -85,8 +86,8 @@ def _facets(
 
 def _best_line(starts: Floats, ends: Floats, triangles: Floats, graze: float) -> tuple[int, Longs, Longs]:
     """The line that cuts the fewest triangles, and most evenly; and the triangles to its left and its right."""
-    tried = np.argsort(-lengths(ends - starts), kind="stable")[:_MOST_LINES]
-    sides = left_of(starts[tried], ends[tried], triangles.reshape(-1, 3)).reshape(len(tried), -1, 3)
+    tried = np.argsort(-length(ends - starts), kind="stable")[:_MOST_LINES]
+    sides = signed_distances(starts[tried], ends[tried], triangles.reshape(-1, 3)).reshape(len(tried), -1, 3)
     left, right = sides.max(axis=2) > graze, sides.min(axis=2) < -graze
     best = np.argmin((left & right).sum(axis=1) * len(triangles) + np.abs(left.sum(axis=1) - right.sum(axis=1)))
     return int(tried[best]), np.flatnonzero(left[best]), np.flatnonzero(right[best])

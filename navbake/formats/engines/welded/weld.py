@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from navbake.formats.engines.export_mesh import Layout, float32_step
+from navbake.formats.engines.export_mesh import ExportMesh, float32_step
 from navbake.formats.engines.welded.facets import faceted
 from navbake.formats.engines.welded.keys import Keying
 from navbake.formats.engines.welded.mend import Mender, Price
@@ -21,7 +21,7 @@ _OWN_ERROR = 0.45
 class Welded:
     """A mesh as one surface with no T-junctions, in the inner frame."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: ExportMesh) -> None:
         step = min(float32_step(layout.data.vertices), 2 * _SNAP * layout.scale)
         self._error, self._slack = _OWN_ERROR * layout.tolerance, min(step, _SNAP * layout.scale / 10)
         self._snap = max(_SNAP * layout.scale, 4 * step)

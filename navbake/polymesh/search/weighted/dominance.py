@@ -2,10 +2,10 @@
 
 import math
 
-from navbake.geometry.vectors import Pair, clamped, cross, dot, minus, narrowed, norm
+from navbake.geometry.vectors import Pair, clamp01, clip_interval, cross, dot, minus, norm, position
 from navbake.jit import helper
 from navbake.jit.records import Record
-from navbake.polymesh.search.nodes import place_of, root_of
+from navbake.polymesh.search.nodes import root_of
 from navbake.polymesh.search.weighted.state import Board, price_at
 
 
@@ -18,7 +18,7 @@ def is_outdone(board: Board, index: int) -> bool:
     if note.rivals_noted != state.number:
         note.rivals_noted, note.rival = state.number, -1
     root = root_of(cone)
-    _measure(span, cone, minus(place_of(edge), root), minus(place_of(board.corners[edge.next]), root))
+    _measure(span, cone, minus(position(edge), root), minus(position(board.corners[edge.next]), root))
     span.walked = cone.walked / price_at(board, corner)
     low, high, rival = span.low, span.high, note.rival
     while rival >= 0:
@@ -27,7 +27,9 @@ def is_outdone(board: Board, index: int) -> bool:
         length = norm((middle - span.foot, span.gap))
         least = span.walked + length - 4 * state.slack
         rise = (middle - span.foot) / max(length, state.tolerance) * (high - middle)
-        first, last = narrowed(0.0, 1.0, _length_to(other, low) - least + rise, _length_to(other, high) - least - rise)
+        first, last = clip_interval(
+            0.0, 1.0, _length_to(other, low) - least + rise, _length_to(other, high) - least - rise
+        )
         if first > last:
             return True
         low, high, rival = low + first * (high - low), low + last * (high - low), other.next
@@ -41,7 +43,7 @@ def _measure(span: Record, cone: Record, a: Pair, b: Pair) -> None:
     edge = minus(b, a)
     length = norm(edge)
     right, left = (cone.right_x, cone.right_y), (cone.left_x, cone.left_y)
-    one, other = clamped(cross(right, a) / cross(edge, right)), clamped(cross(left, a) / cross(edge, left))
+    one, other = clamp01(cross(right, a) / cross(edge, right)), clamp01(cross(left, a) / cross(edge, left))
     span.low, span.high = length * min(one, other), length * max(one, other)
     span.foot, span.gap = -dot(a, edge) / length, cross(a, edge) / length
 

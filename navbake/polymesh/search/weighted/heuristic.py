@@ -2,9 +2,9 @@
 
 import math
 
-from navbake.geometry.vectors import minus, norm, segment_gap
+from navbake.geometry.vectors import minus, norm, origin_distance, position
 from navbake.jit import helper
-from navbake.polymesh.search.nodes import CONE, least_length, place_of, root_of
+from navbake.polymesh.search.nodes import CONE, least_length, root_of
 from navbake.polymesh.search.weighted.state import Board, price_at
 
 
@@ -17,13 +17,13 @@ def weigh_shortcuts(board: Board) -> None:
     state, places = board.state[0], board.places
     state.least_rate, state.by_shortcut = state.cheapest, math.inf
     for index in range(state.first_goal):
-        toll, end = places[index].toll, place_of(places[index ^ 1])
-        span = norm(minus(end, place_of(places[index])))
+        toll, end = places[index].toll, position(places[index ^ 1])
+        span = norm(minus(end, position(places[index])))
         if toll < state.cheapest * span:
             state.least_rate = min(state.least_rate, toll / span)
             for goal in range(state.first_goal, state.last_goal):
                 if places[goal].polygon >= 0:
-                    onward = state.cheapest * norm(minus(place_of(places[goal]), end))
+                    onward = state.cheapest * norm(minus(position(places[goal]), end))
                     state.by_shortcut = min(state.by_shortcut, toll + onward)
 
 
@@ -34,10 +34,10 @@ def least_cost(board: Board, index: int) -> float:
     length, ahead, price = math.inf, 0.0, price_at(board, view.corner)
     for goal in range(state.first_goal, state.last_goal):
         if board.places[goal].polygon >= 0:
-            length = min(length, least_length(corners, view, place_of(board.places[goal]), 2 * state.slack))
+            length = min(length, least_length(corners, view, position(board.places[goal]), 2 * state.slack))
     if view.kind == CONE and price > state.least_rate:  # The way to the cone's edge is paid in full.
         entry, root = corners[view.corner], root_of(view)
-        ahead = segment_gap(minus(place_of(entry), root), minus(place_of(corners[entry.next]), root))
+        ahead = origin_distance(minus(position(entry), root), minus(position(corners[entry.next]), root))
     beyond = max(length - view.walked - ahead, 0.0)
     rest = max(state.least_rate * beyond, min(state.cheapest * beyond, state.by_shortcut))
     return float(view.walked + price * ahead + rest)

@@ -7,7 +7,7 @@ ground has one price, which leaves the code for borders uncompiled.
 import math
 
 from navbake.geometry.heap import Heap, pop, push
-from navbake.geometry.vectors import minus, norm
+from navbake.geometry.vectors import minus, norm, position
 from navbake.jit import helper
 from navbake.polymesh.half_edges import ANY_RANK, clockwise, counter_clockwise
 from navbake.polymesh.search.nodes import (
@@ -19,7 +19,6 @@ from navbake.polymesh.search.nodes import (
     add_view,
     has_room,
     look_across,
-    place_of,
     root_of,
     sees,
 )
@@ -101,7 +100,7 @@ def _goes_on(board: Board, arrivals: Arrivals, knots: Floats, index: int) -> boo
 def _is_beaten(board: Board, arrivals: Arrivals, index: int) -> bool:
     """Whether the view's root has since been reached more cheaply, or all that it looks through has."""
     view, place = board.views[index], place_at_root(board.views[index].root)
-    if view.root >= 0 and view.walked > arrivals[board.corners[view.root].fan].walked + board.state[0].tolerance:
+    if view.root >= 0 and view.walked > arrivals[board.corners[view.root].vertex_id].walked + board.state[0].tolerance:
         return True
     if place >= 0 and view.walked > board.places[place].best:
         return True
@@ -175,11 +174,11 @@ def _offer_stops(board: Board, index: int) -> None:
     price, stop = price_at(board, view.corner), first_stop(board, board.corners[view.corner].polygon)
     while stop >= 0:
         place = places[stop]
-        cost = view.walked + price * norm(minus(place_of(place), root_of(view)))
+        cost = view.walked + price * norm(minus(position(place), root_of(view)))
         if cost < place.best:
             if place.slack < 0:
-                place.slack = 2 * (state.slack + distance_outside(board.corners, view.corner, place_of(place)))
-            if sees(view, place_of(place), place.slack):
+                place.slack = 2 * (state.slack + distance_outside(board.corners, view.corner, position(place)))
+            if sees(view, position(place), place.slack):
                 if place.kind == GOAL:
                     offer(board, index, stop, view.corner, cost)
                 elif cost < place.best - state.tolerance:

@@ -4,45 +4,47 @@ import math
 
 import numpy as np
 
-from navbake.geometry.bvh import group_bit, next_overlap, squared_gap
-from navbake.geometry.triangles import nearest, seen_from
-from navbake.geometry.vectors import Triple, dot3, inner_point, level_point, plus3, row, set_row
+from navbake.geometry.bvh import group_bit, next_overlap, squared_distance
+from navbake.geometry.triangles import closest_on_triangle, relative_triangle
+from navbake.geometry.vectors import Triple, dot3, plus3, point_from_z_up, point_to_z_up, row, set_row
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records
 from navbake.polymesh.nearest import Place, snap, snap_ends
-from navbake.polymesh.query_mesh import BASE_ISLAND, Ground, island_of
+from navbake.polymesh.query_mesh import BASE_ISLAND, DetailMesh, island_of
 from navbake.polymesh.search.path_buffers import COMPLETE, OFF_SURFACE, PARTIAL, distance
 from navbake.polymesh.search.weighted.state import GOAL, LINK_END, Board, price_at, set_place
-from navbake.polymesh.snap_extents import Window
+from navbake.polymesh.snap_extents import SnapExtents
 from navbake.polymesh.tolerances import LIFTED_BAN
 from navbake.support.arrays import Floats, Ints, Longs
 
 
 @kernel
 def find_reach(
-    ground: Ground,
+    detail: DetailMesh,
     stack: Ints,
     numbers: Longs,
     board: Board,
     ways: Records,
     costs: Floats,
     ends: Floats,
-    window: Window,
+    extents: SnapExtents,
 ) -> int:
     """The status of the route from the first of `ends` to the others. Unless it is COMPLETE, all in reach is marked."""
     lay_links(board, ways, costs)
-    return survey(ground, stack, numbers, board, ends, window)[0]
+    return survey(detail, stack, numbers, board, ends, extents)[0]
 
 
 @kernel
 def find_closest_reached(
-    ground: Ground, stack: Ints, board: Board, points: Floats, found: Floats, triangles: Ints
+    detail: DetailMesh, stack: Ints, board: Board, points: Floats, found: Floats, triangles: Ints
 ) -> None:
     """`find_closest`, among what `find_reach` marked."""
     for index in range(len(points)):
-        triangle, point = closest_reached(ground, stack, board, inner_point(row(points, index), ground.y_up), math.inf)
+        triangle, point = closest_reached(
+            detail, stack, board, point_to_z_up(row(points, index), detail.y_up), math.inf
+        )
         triangles[index] = triangle
-        set_row(found, index, level_point(point, ground.y_up))
+        set_row(found, index, point_from_z_up(point, detail.y_up))
 
 
 @helper
@@ -62,49 +64,49 @@ def lay_links(board: Board, ways: Records, costs: Floats) -> None:
 
 @helper
 def survey(
-    ground: Ground, stack: Ints, numbers: Longs, board: Board, ends: Floats, window: Window
+    detail: DetailMesh, stack: Ints, numbers: Longs, board: Board, ends: Floats, extents: SnapExtents
 ) -> tuple[int, Place]:
     """Snaps a start and its goals, and lays the goals as places. Returns the route's status, and where it starts."""
-    state, start = board.state[0], inner_point(row(ends, 0), ground.y_up)
+    state, start = board.state[0], point_to_z_up(row(ends, 0), detail.y_up)
     if len(ends) > 1:
-        first = snap_ends(ground, stack, start, inner_point(row(ends, 1), ground.y_up), window)[0]
+        first = snap_ends(detail, stack, start, point_to_z_up(row(ends, 1), detail.y_up), extents)[0]
     else:
-        first = snap(ground, stack, start, window)
+        first = snap(detail, stack, start, extents)
     if first[0] < 0:
         return OFF_SURFACE, first
-    first = _off_banned(ground, board, first)
-    _lift_ban(board, board.polygons[ground.owner[first[0]]].zone)
+    first = _off_banned(detail, board, first)
+    _lift_ban(board, board.polygons[detail.owner[first[0]]].zone)
     state.last_goal = state.first_goal + len(ends) - 1
     for goal in range(1, len(ends)):
-        last = _off_banned(ground, board, snap(ground, stack, inner_point(row(ends, goal), ground.y_up), window))
-        set_goal(ground, board, state.first_goal + goal - 1, last)
+        last = _off_banned(detail, board, snap(detail, stack, point_to_z_up(row(ends, goal), detail.y_up), extents))
+        set_goal(detail, board, state.first_goal + goal - 1, last)
     numbers[0] += 1
     state.number = numbers[0]
-    if _flood(ground, board, ground.owner[first[0]]):
+    if _flood(detail, board, detail.owner[first[0]]):
         return COMPLETE, first
     status = PARTIAL
     for goal in range(state.first_goal, state.last_goal):  # A point where two islands touch belongs to both.
         place = board.places[goal]
         if place.polygon >= 0:
-            last = closest_reached(ground, stack, board, (place.x, place.y, place.z), ground.tolerance)
-            set_goal(ground, board, goal, last)
+            last = closest_reached(detail, stack, board, (place.x, place.y, place.z), detail.tolerance)
+            set_goal(detail, board, goal, last)
             status = COMPLETE if last[0] >= 0 else status
     return status, first
 
 
 @helper
-def set_goal(ground: Ground, board: Board, index: int, at: Place) -> None:
-    set_place(board.places, index, GOAL, ground.owner[at[0]] if at[0] >= 0 else -1, at[1])
+def set_goal(detail: DetailMesh, board: Board, index: int, at: Place) -> None:
+    set_place(board.places, index, GOAL, detail.owner[at[0]] if at[0] >= 0 else -1, at[1])
 
 
 @helper
-def list_stops(ground: Ground, board: Board, by_polygon: bool) -> None:
+def list_stops(detail: DetailMesh, board: Board, by_polygon: bool) -> None:
     """Chains the link ends and the goals of each polygon, or else of each island."""
     state = board.state[0]
     for index in range(state.last_goal):
         place = board.places[index]
         if place.polygon >= 0:
-            region = board.regions[place.polygon if by_polygon else island_of(ground, place.polygon)]
+            region = board.regions[place.polygon if by_polygon else island_of(detail, place.polygon)]
             place.next = region.head if region.listed == state.number else -1
             region.listed, region.head, place.best = state.number, index, math.inf
 
@@ -115,29 +117,29 @@ def first_stop(board: Board, region: int) -> int:
 
 
 @helper
-def closest_reached(ground: Ground, stack: Ints, board: Board, point: Triple, reach: float) -> Place:
+def closest_reached(detail: DetailMesh, stack: Ints, board: Board, point: Triple, reach: float) -> Place:
     """The nearest ground within reach that the last flood came to."""
-    tree, state, (x, y, z) = ground.tree, board.state[0], point
+    tree, state, (x, y, z) = detail.tree, board.state[0], point
     best, triangle, offset = reach * reach, -1, (0.0, 0.0, 0.0)
     stack[0], waiting = 0, 1
     while waiting > 0:
         waiting -= 1
         index = stack[waiting]
         node = tree[index]
-        if squared_gap(node, x, y, z) > best or not node.groups & state.groups:
+        if squared_distance(node, x, y, z) > best or not node.groups & state.groups:
             continue
         if node.item < 0:
             near, far = index + 1, tree[index + 1].after
-            is_nearer = squared_gap(tree[near], x, y, z) <= squared_gap(tree[far], x, y, z)
+            is_nearer = squared_distance(tree[near], x, y, z) <= squared_distance(tree[far], x, y, z)
             stack[waiting], stack[waiting + 1] = (far, near) if is_nearer else (near, far)
             waiting += 2
             continue
-        for piece in range(ground.pieces[node.item, 0], ground.pieces[node.item, 1]):
-            if board.regions[_region_of(ground, board, ground.owner[piece])].reached == state.number:
-                tried = nearest(seen_from(ground.triangles, piece, point))
+        for piece in range(detail.pieces[node.item, 0], detail.pieces[node.item, 1]):
+            if board.regions[_region_of(detail, board, detail.owner[piece])].reached == state.number:
+                tried = closest_on_triangle(relative_triangle(detail.triangles, piece, point))
                 if dot3(tried, tried) < best:
                     best, triangle, offset = dot3(tried, tried), piece, tried
-    return triangle, plus3(point, offset) if best > ground.tolerance * ground.tolerance else point
+    return triangle, plus3(point, offset) if best > detail.tolerance * detail.tolerance else point
 
 
 @helper
@@ -146,17 +148,17 @@ def _is_banned(board: Board, polygon: int) -> bool:
 
 
 @helper
-def _off_banned(ground: Ground, board: Board, at: Place) -> Place:
+def _off_banned(detail: DetailMesh, board: Board, at: Place) -> Place:
     """A point on the border of banned ground stands on the other side."""
-    if at[0] < 0 or not _is_banned(board, ground.owner[at[0]]):
+    if at[0] < 0 or not _is_banned(board, detail.owner[at[0]]):
         return at
-    tree, slack, (x, y, z) = ground.tree, ground.tolerance, at[1]
+    tree, slack, (x, y, z) = detail.tree, detail.tolerance, at[1]
     box = x - slack, y - slack, z - slack, x + slack, y + slack, z + slack
     index = next_overlap(tree, 0, box)
     while index < len(tree):
-        for piece in range(ground.pieces[tree[index].item, 0], ground.pieces[tree[index].item, 1]):
-            offset = nearest(seen_from(ground.triangles, piece, at[1]))
-            if dot3(offset, offset) <= slack * slack and not _is_banned(board, ground.owner[piece]):
+        for piece in range(detail.pieces[tree[index].item, 0], detail.pieces[tree[index].item, 1]):
+            offset = closest_on_triangle(relative_triangle(detail.triangles, piece, at[1]))
+            if dot3(offset, offset) <= slack * slack and not _is_banned(board, detail.owner[piece]):
                 return piece, at[1]
         index = next_overlap(tree, index + 1, box)
     return at
@@ -182,17 +184,17 @@ def _lift_ban(board: Board, zone: int) -> None:
 
 
 @helper
-def _region_of(ground: Ground, board: Board, polygon: int) -> int:
-    return polygon if board.state[0].by_polygon else island_of(ground, polygon)
+def _region_of(detail: DetailMesh, board: Board, polygon: int) -> int:
+    return polygon if board.state[0].by_polygon else island_of(detail, polygon)
 
 
 @helper
-def _flood(ground: Ground, board: Board, polygon: int) -> bool:
+def _flood(detail: DetailMesh, board: Board, polygon: int) -> bool:
     """Marks the regions in reach of a polygon, until one holds a goal. Returns whether one did."""
     state, corners, places = board.state[0], board.corners, board.places
-    list_stops(ground, board, state.by_polygon)
+    list_stops(detail, board, state.by_polygon)
     state.groups = 0
-    done, count = 0, _enter(ground, board, polygon, 0)
+    done, count = 0, _enter(detail, board, polygon, 0)
     while done < count:
         region, done = board.queue[done], done + 1
         stop = first_stop(board, region)
@@ -200,24 +202,24 @@ def _flood(ground: Ground, board: Board, polygon: int) -> bool:
             if places[stop].kind == GOAL:
                 return True
             if places[stop].toll < math.inf and not _is_banned(board, places[stop ^ 1].polygon):
-                count = _enter(ground, board, places[stop ^ 1].polygon, count)
+                count = _enter(detail, board, places[stop ^ 1].polygon, count)
             stop = places[stop].next
         if state.by_polygon:
             corner = board.polygons[region].corner
             while True:
                 twin, corner = corners[corner].twin, corners[corner].next
                 if twin >= 0 and price_at(board, twin) < math.inf:
-                    count = _enter(ground, board, corners[twin].polygon, count)
+                    count = _enter(detail, board, corners[twin].polygon, count)
                 if corner == board.polygons[region].corner:
                     break
     return False
 
 
 @helper
-def _enter(ground: Ground, board: Board, polygon: int, count: int) -> int:
-    state, region = board.state[0], _region_of(ground, board, polygon)
+def _enter(detail: DetailMesh, board: Board, polygon: int, count: int) -> int:
+    state, region = board.state[0], _region_of(detail, board, polygon)
     if board.regions[region].reached == state.number:
         return count
     board.regions[region].reached, board.queue[count] = state.number, region
-    state.groups |= group_bit(ground.labels[board.polygons[polygon].label, BASE_ISLAND])
+    state.groups |= group_bit(detail.labels[board.polygons[polygon].label, BASE_ISLAND])
     return count + 1

@@ -8,8 +8,8 @@ import numpy as np
 from navbake.geometry.vectors import Triple
 from navbake.jit import helper
 from navbake.jit.records import Records, layout
-from navbake.polymesh.half_edges import Corners
-from navbake.polymesh.query_mesh import Network
+from navbake.polymesh.half_edges import HalfEdges
+from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.search.nodes import START, UNBOUNDED, Views, add_view, has_room
 from navbake.support.arrays import Floats, Ints
 
@@ -47,7 +47,7 @@ FROM_START = -1
 
 
 class Board(NamedTuple):
-    corners: Corners
+    corners: HalfEdges
     polygons: Records
     zones: Floats
     """The price of each zone: a copy, in which a ban may be lifted."""
@@ -60,17 +60,17 @@ class Board(NamedTuple):
     state: Records
 
 
-def fitted_board(old: Board | None, network: Network, zones: Floats, views: Views, stops: int) -> Board:
+def fitted_board(old: Board | None, mesh: QueryMesh, zones: Floats, views: Views, stops: int) -> Board:
     """A board for this network and this many link ends and goals, in the old one's memory where that is enough."""
-    ground = network.ground
-    regions = max(len(ground.polygons), len(ground.labels))
-    sizes = len(views), stops + len(views) // 4, regions, len(network.corners), regions, 1
+    detail = mesh.detail
+    regions = max(len(detail.polygons), len(detail.labels))
+    sizes = len(views), stops + len(views) // 4, regions, len(mesh.edges), regions, 1
     kinds = SPAN, PLACE, REGION, NOTE, np.dtype(np.int32), STATE
     arrays = list(old[-len(sizes) :]) if old else [np.zeros(0, kind) for kind in kinds]
     for index, size in enumerate(sizes):
         if len(arrays[index]) < size:
             arrays[index] = np.zeros(max(size, 2 * len(arrays[index])), kinds[index])
-    return Board(network.corners, ground.polygons, zones.copy(), views, *arrays)
+    return Board(mesh.edges, detail.polygons, zones.copy(), views, *arrays)
 
 
 @helper

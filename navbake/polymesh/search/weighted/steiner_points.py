@@ -6,10 +6,10 @@ has only a few, ever closer together, round the knots of the best route so far. 
 
 import math
 
-from navbake.geometry.vectors import Pair, along3, cross, dot, minus, norm, plan, row, segment_gap
+from navbake.geometry.vectors import Pair, cross, dot, lerp3, minus, norm, origin_distance, position, row, xy
 from navbake.jit import helper
 from navbake.polymesh.half_edges import clockwise, counter_clockwise
-from navbake.polymesh.search.nodes import place_of, root_of, sees
+from navbake.polymesh.search.nodes import root_of, sees
 from navbake.polymesh.search.weighted.state import BORDER_VERTEX, ON_BORDER, Board, offer, price_at, set_place
 from navbake.polymesh.tolerances import BLUR, CROSSINGS_PER_EDGE, ZOOM
 from navbake.support.arrays import Floats
@@ -24,12 +24,12 @@ def offer_crossings(board: Board, knots: Floats, index: int) -> None:
         edge = corners[corner]
         if edge.twin >= 0 and price_at(board, edge.twin) != price:
             for end in (corner, edge.next):
-                if sees(view, place_of(corners[end]), 2 * state.slack):
+                if sees(view, position(corners[end]), 2 * state.slack):
                     _offer_walk(board, index, _vertex_place(board, knots, end), end, price)
             if price_at(board, edge.twin) < math.inf:
                 first, last = _edge_places(board, knots, min(corner, edge.twin))
                 for place in range(first, last):
-                    if sees(view, place_of(board.places[place]), 2 * state.slack):
+                    if sees(view, position(board.places[place]), 2 * state.slack):
                         _offer_walk(board, index, place, edge.twin, price)
         corner = edge.next
         if corner == view.corner:
@@ -48,12 +48,12 @@ def offer_way_out(board: Board, knots: Floats, index: int) -> None:
     _add_on_edge(board, cone.corner, _share_nearest(board, cone.corner, root_of(cone)))
     if state.places == added:
         return
-    foot = place_of(board.places[added])
+    foot = position(board.places[added])
     gap = norm(minus(foot, root_of(cone)))
     cost, is_useful = cone.walked + dear * gap, gap < ZOOM * state.step and sees(cone, foot, state.slack)
     for place in range(first, last):
         other = board.places[place]
-        is_useful = is_useful and cost < other.best + cheap * norm(minus(foot, place_of(other))) - state.tolerance
+        is_useful = is_useful and cost < other.best + cheap * norm(minus(foot, position(other))) - state.tolerance
     if is_useful:
         offer(board, cone.parent, added, cone.corner, cost)
     else:
@@ -65,7 +65,7 @@ def _offer_walk(board: Board, index: int, place: int, corner: int, price: float)
     if place >= 0:
         view = board.views[index]
         offer(
-            board, index, place, corner, view.walked + price * norm(minus(place_of(board.places[place]), root_of(view)))
+            board, index, place, corner, view.walked + price * norm(minus(position(board.places[place]), root_of(view)))
         )
 
 
@@ -75,7 +75,7 @@ def _vertex_place(board: Board, knots: Floats, corner: int) -> int:
     corners, state, notes = board.corners, board.state[0], board.notes
     if notes[corner].vertex_noted != state.number:
         at, place = corners[corner], -1
-        if is_near_route(board, knots, place_of(at)) and _has_place(board):
+        if is_near_route(board, knots, position(at)) and _has_place(board):
             place, state.places = state.places, state.places + 1
             set_place(board.places, place, BORDER_VERTEX, at.polygon, (at.x, at.y, at.z))
         notes[corner].vertex_noted, notes[corner].vertex = state.number, place
@@ -95,7 +95,7 @@ def is_near_route(board: Board, knots: Floats, point: Pair) -> bool:
     """Whether refining could move the best route to a point. With no route yet, it could."""
     count, reach = int(board.state[0].knots), ZOOM * board.state[0].step
     for leg in range(count - 1):
-        if segment_gap(minus(plan(row(knots, leg)), point), minus(plan(row(knots, leg + 1)), point)) <= reach:
+        if origin_distance(minus(xy(row(knots, leg)), point), minus(xy(row(knots, leg + 1)), point)) <= reach:
             return True
     return count == 0
 
@@ -106,7 +106,7 @@ def _edge_places(board: Board, knots: Floats, corner: int) -> tuple[int, int]:
     state, note = board.state[0], board.notes[corner]
     if note.edge_noted != state.number:
         note.edge_noted, note.first = state.number, state.places
-        a, b = place_of(board.corners[corner]), place_of(board.corners[board.corners[corner].next])
+        a, b = position(board.corners[corner]), position(board.corners[board.corners[corner].next])
         length = norm(minus(b, a))
         if state.knots == 0:
             parts = max(math.ceil(min(length / state.spacing, CROSSINGS_PER_EDGE)), 1)
@@ -118,11 +118,11 @@ def _edge_places(board: Board, knots: Floats, corner: int) -> tuple[int, int]:
             if across != 0:  # Refining only comes near the straight line, so a route straight across would waver.
                 _add_on_edge(board, corner, cross(minus(goal, start), minus(start, a)) / across)
             for end in (start, goal):
-                if segment_gap(minus(a, end), minus(b, end)) < ZOOM * state.step:
+                if origin_distance(minus(a, end), minus(b, end)) < ZOOM * state.step:
                     _add_on_edge(board, corner, _share_nearest(board, corner, end))
         for index in range(state.knots):
-            knot = plan(row(knots, index))
-            if segment_gap(minus(a, knot), minus(b, knot)) <= ZOOM * state.step:
+            knot = xy(row(knots, index))
+            if origin_distance(minus(a, knot), minus(b, knot)) <= ZOOM * state.step:
                 for shift in range(-ZOOM, ZOOM + 1):
                     _add_on_edge(board, corner, _share_nearest(board, corner, knot) + shift * state.step / length)
         note.last = state.places
@@ -131,8 +131,8 @@ def _edge_places(board: Board, knots: Floats, corner: int) -> tuple[int, int]:
 
 @helper
 def _share_nearest(board: Board, corner: int, point: Pair) -> float:
-    a = place_of(board.corners[corner])
-    edge = minus(place_of(board.corners[board.corners[corner].next]), a)
+    a = position(board.corners[corner])
+    edge = minus(position(board.corners[board.corners[corner].next]), a)
     return dot(minus(point, a), edge) / dot(edge, edge)
 
 
@@ -141,8 +141,8 @@ def _add_on_edge(board: Board, corner: int, share: float) -> None:
     """Adds a place this far along an edge, unless that is at an end or beyond."""
     state, a = board.state[0], board.corners[corner]
     b = board.corners[a.next]
-    if min(share, 1 - share) * norm(minus(place_of(b), place_of(a))) > BLUR * state.tolerance and _has_place(board):
-        set_place(board.places, state.places, ON_BORDER, a.polygon, along3((a.x, a.y, a.z), (b.x, b.y, b.z), share))
+    if min(share, 1 - share) * norm(minus(position(b), position(a))) > BLUR * state.tolerance and _has_place(board):
+        set_place(board.places, state.places, ON_BORDER, a.polygon, lerp3((a.x, a.y, a.z), (b.x, b.y, b.z), share))
         state.places += 1
 
 

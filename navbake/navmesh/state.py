@@ -8,18 +8,18 @@ import numpy as np
 
 from navbake.jit.records import Records
 from navbake.navmesh.carved import Carved
-from navbake.polymesh.query_mesh import Network
-from navbake.polymesh.search.context import Prices, Scene
+from navbake.polymesh.query_mesh import QueryMesh
+from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.support.arrays import Ints
-from navbake.surface.query_filter import Terms, overlap_price
+from navbake.surface.query_filter import QueryFilter, overlap_cost
 from navbake.surface.specs import AreaSpec, LinkSpec
 
-View = tuple[Scene, Prices]
+View = tuple[SearchContext, CostTable]
 
 
 @dataclass(eq=False)
-class Moment:
-    network: Network
+class MeshState:
+    mesh: QueryMesh
     """The next change edits it in place. All else here stays true."""
     carved: Carved
     zones: Sequence[tuple[int, ...]]
@@ -29,20 +29,20 @@ class Moment:
     """By serial, in the order of `ways`."""
     handles: tuple[Any, ...]
     ways: Records
-    views: dict[Terms, View] = field(default_factory=dict)
+    views: dict[QueryFilter, View] = field(default_factory=dict)
     """Those that queries have asked for."""
 
-    def prices(self, terms: Terms) -> Prices:
-        areas = dict(zip(self.areas, terms.prices(self.areas.values()), strict=True))
-        zones = [overlap_price([areas[serial] for serial in zone if serial in areas]) for zone in self.zones]
-        return Prices(zones, terms.prices(self.links.values()))
+    def prices(self, query_filter: QueryFilter) -> CostTable:
+        areas = dict(zip(self.areas, query_filter.costs_of(self.areas.values()), strict=True))
+        zones = [overlap_cost([areas[serial] for serial in zone if serial in areas]) for zone in self.zones]
+        return CostTable(zones, query_filter.costs_of(self.links.values()))
 
     def way(self, serial: int) -> Any:
         return self.ways[list(self.links).index(serial)]
 
     def public(self, polygons: Ints) -> Ints:
         """The ids that users see, of live polygons."""
-        found = self.network.ground.polygons[polygons]
+        found = self.mesh.detail.polygons[polygons]
         return self.carved.number(found["base"], found["ordinal"])
 
     def islands_from(self, polygon: int) -> list[int]:
