@@ -1,1 +1,1 @@
-"""`NavMesh`, and what carries the changes of a `Surface` over to a mesh."""
+"""`NavMesh`, and the backend that joins the `Surface` interface to the arrays and kernels of `polymesh`."""

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from navbake.formats.engines.export_mesh import ExportMesh
 from navbake.formats.nav.mesh import Contents
 from navbake.geometry.arcs import ARC_REACH
-from navbake.navmesh.carved import Carved
+from navbake.navmesh.carved import CarvedMesh
 from navbake.navmesh.export_mesh import make_export_mesh
 from navbake.navmesh.motion_queries import MeshMotionQueries
 from navbake.navmesh.state import MeshState
@@ -19,6 +19,7 @@ from navbake.polymesh.carving.tolerances import CarveConfig
 from navbake.polymesh.local.raycast import find_standing
 from navbake.polymesh.nearest import new_stack
 from navbake.polymesh.query_mesh import QueryMesh, build_query_mesh
+from navbake.polymesh.search.context import SearchContext
 from navbake.polymesh.search.off_mesh_links import snap_links
 from navbake.polymesh.snap_extents import SnapExtents, default_extents
 from navbake.queries.arguments import checked_length, checked_points
@@ -28,7 +29,7 @@ from navbake.surface.backend import Backend
 from navbake.surface.change_log import Entry
 from navbake.surface.specs import AreaSpec, LinkSpec, Spec, in_space
 
-_STRAY = 8
+_DRIFT = 8
 """In units of `CarveConfig.width`: how far carving may move ground that it does not take."""
 
 
@@ -40,13 +41,13 @@ class MeshBackend(Backend):
         self.contents = contents
         """The mesh as it was baked, without obstacles, areas or links."""
         self._data, self._up, self._agent, self._settings = contents[:4]
-        self._baked = self._carved = Carved(lambda: contents.data, _baked_ids, contents.up)
+        self._baked = self._carved = CarvedMesh(lambda: contents.data, _baked_ids, contents.up)
         self._areas: dict[int, AreaSpec] = {}
         self._links: dict[int, LinkSpec] = {}
         self._handles: tuple[Any, ...] = ()
         self._motion: MeshMotionQueries | None = None
 
-    def carved(self) -> Carved:
+    def carved(self) -> CarvedMesh:
         """The whole mesh as it is now. It takes the lock itself, and the result needs none."""
         with self.lock:
             self.log.flush()
@@ -57,6 +58,10 @@ class MeshBackend(Backend):
         if self.log.dirty:
             self.log.flush()
         return self._state
+
+    def search_context(self, validity: Any = None) -> SearchContext:
+        state = self.state()
+        return SearchContext(state.mesh, self.base, state.snapped_links, state.handles, state.carved.number, validity)
 
     def motion_queries(self) -> MeshMotionQueries:
         state, motion = self.state(), self._motion
@@ -76,6 +81,7 @@ class MeshBackend(Backend):
 
     @cached_property
     def base(self) -> QueryMesh:
+        """The query mesh without any carving."""
         return build_query_mesh(self._data, self._baked.islands, self._up == "y")
 
     @cached_property
@@ -100,7 +106,7 @@ class MeshBackend(Backend):
         if shapes:
             self._carver.apply(shapes)
             snapshot = self._carver.snapshot()
-            self._carved = Carved(lambda: snapshot.data, snapshot.number, self._up)
+            self._carved = CarvedMesh(lambda: snapshot.data, snapshot.number, self._up)
         if weighted is not None:
             self._areas = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, AreaSpec)}
             self._links = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, LinkSpec)}
@@ -115,11 +121,11 @@ class MeshBackend(Backend):
         return self.snapped(points, self.extents_for(snap))[0]
 
     def still_walkable(self, points: Floats) -> Flags:
-        return self.snapped(points, SnapExtents(*[_STRAY * self.config.width] * len(SnapExtents._fields)))[1] >= 0
+        return self.snapped(points, SnapExtents(*[_DRIFT * self.config.width] * len(SnapExtents._fields)))[1] >= 0
 
     def carve_margin(self, roundness: float) -> float:
         return (
-            self.config.radius + 2 * (ARC_REACH - 1) * (self.config.radius + roundness) + 2 * _STRAY * self.config.width
+            self.config.radius + 2 * (ARC_REACH - 1) * (self.config.radius + roundness) + 2 * _DRIFT * self.config.width
         )
 
     def snapped(self, points: Floats, extents: SnapExtents) -> tuple[Floats, Ints]:

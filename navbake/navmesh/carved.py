@@ -1,4 +1,4 @@
-"""The whole mesh as it is carved at one moment. Each part is worked out when it is first read."""
+"""A snapshot of the whole carved mesh, with its public ids. Each array is computed when it is first read."""
 
 import itertools
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from navbake.settings import Up
 from navbake.support.arrays import Floats, Ints
 
 
-class Carved:
+class CarvedMesh:
     """It never changes, so it needs no lock."""
 
     def __init__(self, compose: Callable[[], MeshData], number: Callable[[Ints, Ints], Ints], up: Up) -> None:
@@ -49,8 +49,8 @@ class Carved:
         draws = np.random.default_rng(seed).random((count, 3))
         chosen = np.searchsorted(totals, draws[:, 0] * totals[-1], side="right")
         a, b, c = self.data.detail_triangles[chosen.clip(max=np.searchsorted(totals, totals[-1]))].transpose(1, 0, 2)
-        shares = np.where(draws[:, 1:].sum(axis=1, keepdims=True) > 1, 1 - draws[:, 1:], draws[:, 1:])
-        return from_z_up(a + shares[:, :1] * (b - a) + shares[:, 1:] * (c - a), self._up)
+        weights = np.where(draws[:, 1:].sum(axis=1, keepdims=True) > 1, 1 - draws[:, 1:], draws[:, 1:])
+        return from_z_up(a + weights[:, :1] * (b - a) + weights[:, 1:] * (c - a), self._up)
 
     @cached_property
     def _triangle_areas(self) -> Floats:

@@ -1,4 +1,4 @@
-"""A mesh at one moment, as the exporters for engines take it."""
+"""Gathers the `ExportMesh` that the engine formats are written from."""
 
 import numpy as np
 
@@ -9,23 +9,23 @@ from navbake.navmesh.state import MeshState
 from navbake.polymesh.select import starts
 
 
-def make_export_mesh(now: MeshState, contents: Contents) -> ExportMesh:
+def make_export_mesh(state: MeshState, contents: Contents) -> ExportMesh:
     """It needs the lock held."""
-    data, detail = now.carved.data, now.mesh.detail
-    areas = {serial: spec for serial, spec in sorted(now.areas.items()) if spec.enabled}
+    data, detail = state.carved.data, state.mesh.detail
+    areas = {serial: spec for serial, spec in sorted(state.areas.items()) if spec.enabled}
     numbers = {serial: number for number, serial in enumerate(areas)}
-    newest = [max((numbers[serial] for serial in zone if serial in numbers), default=-1) for zone in now.zones]
+    newest = [max((numbers[serial] for serial in zone if serial in numbers), default=-1) for zone in state.zones]
     counts = detail.pieces[:, 1] - detail.pieces[:, 0]
     live = np.unique(
         detail.owner[np.repeat(detail.pieces[:, 0] - starts(counts)[:-1], counts) + np.arange(counts.sum())]
     )
     polygon_area = np.full(len(data.corner_start) - 1, -1, np.int32)
-    polygon_area[now.public(live)] = np.array(newest)[detail.polygons["zone"][live]]
+    polygon_area[state.public_ids(live)] = np.array(newest)[detail.polygons["zone"][live]]
 
     links = []
-    for spec, way in zip(now.links.values(), now.ways, strict=True):
-        under = np.array([way["start_polygon"], way["end_polygon"]], np.int32)
+    for spec, link in zip(state.links.values(), state.snapped_links, strict=True):
+        under = np.array([link["start_polygon"], link["end_polygon"]], np.int32)
         asked = to_z_up(np.array([spec.start, spec.end]), contents.up)
-        start, end = np.where(under < 0, -1, now.public(under.clip(min=0))).tolist()
-        links.append(PlacedLink(spec, np.where(under[:, None] < 0, asked, [way["start"], way["end"]]), (start, end)))
+        start, end = np.where(under < 0, -1, state.public_ids(under.clip(min=0))).tolist()
+        links.append(PlacedLink(spec, np.where(under[:, None] < 0, asked, [link["start"], link["end"]]), (start, end)))
     return ExportMesh(data, contents.up, contents.agent, contents.settings, list(areas.values()), polygon_area, links)

@@ -11,17 +11,16 @@ from navbake.navmesh.backend import MeshBackend
 from navbake.polymesh.flow_field.build import build_field
 from navbake.polymesh.flow_field.sample import FieldData, sample_field
 from navbake.polymesh.nearest import new_stack
-from navbake.polymesh.search.context import SearchContext
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.support.arrays import Floats, Ints
 from navbake.surface.flow_field import FlowField
 from navbake.surface.query_filter import QueryFilter
 from navbake.surface.surface import Surface
 
-_NO_PLACES = np.empty(0, np.int32)
+_NO_LOCATIONS = np.empty(0, np.int32)
 
 
-class MeshField(FlowField):
+class MeshFlowField(FlowField):
     def __init__(
         self, surface: Surface, backend: MeshBackend, goals: ArrayLike, query_filter: QueryFilter, extents: SnapExtents
     ) -> None:
@@ -29,11 +28,12 @@ class MeshField(FlowField):
         super().__init__(surface, goals)
 
     def _search(self) -> "_MeshSolution":
-        backend, now = self._backend, self._backend.state()
-        context = SearchContext(now.mesh, backend.base, now.ways, now.handles, now.carved.number)
+        backend, state = self._backend, self._backend.state()
         goals, polygons = backend.snapped(np.array(self.goals), self._extents)
-        found = build_field(context, now.prices(self._filter), to_z_up(goals, self.surface.up), polygons)
-        return _MeshSolution(found, now.handles, backend, self._extents)
+        found = build_field(
+            backend.search_context(), state.costs(self._filter), to_z_up(goals, self.surface.up), polygons
+        )
+        return _MeshSolution(found, state.handles, backend, self._extents)
 
     def _keywords(self) -> dict[str, Any]:
         snap = None if self._extents == self._backend.extents else self._extents.reach
@@ -46,7 +46,7 @@ class _MeshSolution(NamedTuple):
     backend: MeshBackend
     extents: SnapExtents
 
-    def read(self, points: Floats, places: Ints | None, readings: Records) -> None:
-        known = _NO_PLACES if places is None else np.require(places, np.int32, ["C", "W"])
+    def read(self, points: Floats, locations: Ints | None, samples: Records) -> None:
+        known = _NO_LOCATIONS if locations is None else np.require(locations, np.int32, ["C", "W"])
         live = self.backend.state().mesh.detail.polygons
-        sample_field(self.data, new_stack(), self.extents, points, known, live, readings)
+        sample_field(self.data, new_stack(), self.extents, points, known, live, samples)

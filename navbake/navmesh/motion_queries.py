@@ -1,4 +1,4 @@
-"""A mesh as a crowd moves on it. A body's place is the ground triangle under it."""
+"""`MotionQueries` on a mesh. An agent's location is the index of the detail triangle under it."""
 
 import threading
 from collections.abc import Sequence
@@ -18,15 +18,13 @@ from navbake.surface.query_filter import QueryFilter
 
 
 class MeshMotionQueries:
-    """See `Floor`."""
-
     margin_fraction = 0.0
     plane = None
 
     def __init__(self, state: MeshState, detail_start: Ints, extents: SnapExtents, agent: Agent | None) -> None:
         self.state, self.agent = state, agent
         self._mesh, self._detail_start, self._extents = state.mesh, detail_start, extents
-        self._known_prices: dict[tuple[QueryFilter, ...], Floats] = {}
+        self._cost_tables: dict[tuple[QueryFilter, ...], Floats] = {}
         self._thread = threading.local()
 
     def locate(self, points: Floats) -> tuple[Floats, Ints]:
@@ -38,28 +36,28 @@ class MeshMotionQueries:
         return np.where(locations == NO_LOCATION, locations, self._mesh.detail.owner[locations])
 
     def move_along_surface(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
-        walk_all(self._mesh, self._detail_start, self._prices(filters), self._visits(), moves)
+        walk_all(self._mesh, self._detail_start, self._costs(filters), self._visits(), moves)
 
     def raycast(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
-        prices = self._prices(filters)
-        look_all(self._mesh, self._detail_start, prices, np.where(prices > 1, np.inf, prices), moves)
+        costs = self._costs(filters)
+        look_all(self._mesh, self._detail_start, costs, np.where(costs > 1, np.inf, costs), moves)
 
     def walls(self, moves: Records, filters: Sequence[QueryFilter]) -> tuple[Records, Ints]:
         bounds = np.empty(len(moves) + 1, np.int32)
         walls = collect(
-            list_walls, WALL, 8 * len(moves), self._mesh, self._prices(filters), self._visits(), moves, bounds
+            list_walls, WALL, 8 * len(moves), self._mesh, self._costs(filters), self._visits(), moves, bounds
         )
         moves["wall_range"] = moves["fraction"]
         return walls, bounds
 
-    def _prices(self, filters: Sequence[QueryFilter]) -> Floats:
+    def _costs(self, filters: Sequence[QueryFilter]) -> Floats:
         key = tuple(filters)
-        if key not in self._known_prices:
-            self._known_prices[key] = np.array([self.state.prices(each).zones for each in filters])
-        return self._known_prices[key]
+        if key not in self._cost_tables:
+            self._cost_tables[key] = np.array([self.state.costs(each).zones for each in filters])
+        return self._cost_tables[key]
 
     def _visits(self) -> Longs:
-        """Crowds on other threads share this floor."""
+        """Scratch marks for the polygons, one set for each thread: crowds on other threads share this object."""
         if not hasattr(self._thread, "visits"):
             self._thread.visits = np.zeros((2, len(self._mesh.detail.polygons) + 1), np.int64)
         visits: Longs = self._thread.visits

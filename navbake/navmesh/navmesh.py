@@ -1,4 +1,4 @@
-"""The navigation mesh, as users see it."""
+"""`NavMesh`: the public class. It checks arguments, takes the lock, and calls the kernels of `polymesh`."""
 
 import math
 import reprlib
@@ -13,15 +13,14 @@ from navbake.formats.exporters import Exported, export
 from navbake.formats.nav.mesh import Contents, write_nav
 from navbake.geometry.up_axis import from_z_up
 from navbake.navmesh.backend import MeshBackend
-from navbake.navmesh.flow_field import MeshField
+from navbake.navmesh.flow_field import MeshFlowField
 from navbake.navmesh.path_validity import MeshPathValidity
-from navbake.navmesh.state import View
+from navbake.navmesh.state import FilteredContext
 from navbake.polymesh.assemble import assemble
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.local.raycast import cast_ray, slide
 from navbake.polymesh.local.wall_distance import wall_distance
 from navbake.polymesh.nearest import ANY_ISLAND, find_closest, new_stack
-from navbake.polymesh.search.context import SearchContext
 from navbake.polymesh.search.router import Router
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.polymesh.stats import Stats, measure
@@ -38,15 +37,15 @@ from navbake.surface.query_filter import DEFAULT_FILTER, Avoid, Costs, QueryFilt
 from navbake.surface.specs import Spec
 from navbake.surface.surface import Surface
 
-_MOST_VIEWS = 256
-_NO_BANS = np.empty(0)
+_MOST_CONTEXTS = 256
+_NO_COSTS = np.empty(0)
 _NO_GROUND = "The mesh has no ground: obstacles cover all of it. Remove one, or switch it off."
 
 
 class NavMesh(Surface):
     """Convex polygons that an agent can walk on. Get one from `bake`, `load` or `NavMesh.from_polygons`.
 
-    Points go in and come out in the level's own frame. All that it shows of itself is as carved.
+    Points go in and come out in the level's own frame. Vertices, polygons and statistics are as carved.
     """
 
     _backend: MeshBackend
@@ -155,9 +154,9 @@ class NavMesh(Surface):
         """The island that each of (n, 3) points stands on, or -1 where it is off the surface. Links join no islands."""
         asked, extents = checked_points("points", points), self._backend.extents_for(snap)
         with self._lock:
-            now, live = self._backend.state(), self._backend.snapped(asked, extents)[1]
-            polygons = now.public(live[live >= 0])
-        live[live >= 0] = now.carved.islands[polygons]
+            state, live = self._backend.state(), self._backend.snapped(asked, extents)[1]
+            polygons = state.public_ids(live[live >= 0])
+        live[live >= 0] = state.carved.islands[polygons]
         return live
 
     def find_path(
@@ -170,17 +169,17 @@ class NavMesh(Surface):
         snap: float | None = None,
         radius: float | None = None,
     ) -> Path:
-        """The cheapest path in plan. If the goal cannot be reached, the path to the nearest place that can.
+        """The cheapest path in plan. If the goal cannot be reached, the path to the nearest point that can.
 
-        Given (n, 3) goals, it leads to the cheapest. `costs` prices areas and links by name for this query alone, and
-        `avoid` bans them. `snap` is how far from the ground the start and the goal may be: sideways, above and below.
+        Given (n, 3) goals, it leads to the cheapest. `costs` sets the costs of areas and links by name, for this query
+        alone, and `avoid` excludes them. `snap` is how far from the ground each end may be: sideways, above and below.
         A `radius` above the baked one warns, once, and is routed as the baked one.
         """
-        extents = self._backend.extents if snap is None and radius is None else self._route_extents(snap, radius)
+        extents = self._backend.extents if snap is None and radius is None else self._path_extents(snap, radius)
         query_filter = DEFAULT_FILTER if costs is None and avoid is None else checked_filter(costs, avoid)
         with self._lock:
-            context, prices = self._view(query_filter)
-            return self._router.route(context, start, goal, extents, prices)
+            context, cost_table = self._context(query_filter)
+            return self._router.route(context, start, goal, extents, cost_table)
 
     def find_paths(
         self,
@@ -195,10 +194,10 @@ class NavMesh(Surface):
         """`find_path` for (n, 3) starts and goals, on every core. Either may be one point that all routes share."""
         first, last = checked_points("starts", starts, allow_one=True), checked_points("goals", goals, allow_one=True)
         ends = paired(first, last)
-        extents, query_filter = self._route_extents(snap, radius), checked_filter(costs, avoid)
+        extents, query_filter = self._path_extents(snap, radius), checked_filter(costs, avoid)
         with self._lock:
-            context, prices = self._view(query_filter)
-            return self._router.routes(context, np.ascontiguousarray(ends), extents, prices)
+            context, cost_table = self._context(query_filter)
+            return self._router.routes(context, np.ascontiguousarray(ends), extents, cost_table)
 
     def reachable(
         self,
@@ -211,10 +210,10 @@ class NavMesh(Surface):
         radius: float | None = None,
     ) -> bool:
         """Whether `find_path` would be complete, to one goal or any of (n, 3). It searches for no path."""
-        extents, query_filter = self._route_extents(snap, radius), checked_filter(costs, avoid)
+        extents, query_filter = self._path_extents(snap, radius), checked_filter(costs, avoid)
         with self._lock:
-            context, prices = self._view(query_filter)
-            return self._router.reachable(context, start, goal, extents, prices)
+            context, cost_table = self._context(query_filter)
+            return self._router.reachable(context, start, goal, extents, cost_table)
 
     def flow_field(
         self,
@@ -226,17 +225,17 @@ class NavMesh(Surface):
         radius: float | None = None,
     ) -> FlowField:
         """The way to the cheapest of the goals from everywhere, in one search. Keywords are as for `find_path`."""
-        extents, query_filter = self._route_extents(snap, radius), checked_filter(costs, avoid)
+        extents, query_filter = self._path_extents(snap, radius), checked_filter(costs, avoid)
         with self._lock:
             self._backend.check_filter(query_filter)
-            return MeshField(self, self._backend, goals, query_filter, extents)
+            return MeshFlowField(self, self._backend, goals, query_filter, extents)
 
     def raycast(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Ray:
         """Walks straight in plan from where the start stands. It takes no link, and ignores areas."""
         first, last, extents = checked_point("start", start), checked_point("end", end), self._backend.extents_for(snap)
         with self._lock:
             clear, point, normal, fraction = cast_ray(
-                self._backend.state().mesh, new_stack(), first, last, extents, _NO_BANS
+                self._backend.state().mesh, new_stack(), first, last, extents, _NO_COSTS
             )
         return Ray(bool(clear), np.array(point), np.array(normal), fraction)
 
@@ -244,7 +243,7 @@ class NavMesh(Surface):
         """Where a body gets to that heads for the end, and slides along walls while that brings it nearer in plan."""
         first, last, extents = checked_point("start", start), checked_point("end", end), self._backend.extents_for(snap)
         with self._lock:
-            started, point = slide(self._backend.state().mesh, new_stack(), first, last, extents, _NO_BANS)
+            started, point = slide(self._backend.state().mesh, new_stack(), first, last, extents, _NO_COSTS)
         if not started:
             raise off_surface("start", first)
         return np.array(point)
@@ -288,36 +287,36 @@ class NavMesh(Surface):
 
     def __getstate__(self) -> dict[str, Any]:
         """Indexes and carving are left out: they are quicker to build than to send."""
-        return self._contents._replace(specs=self._backend.specs())._asdict() | {"timings": self._timings}
+        state = self._contents._replace(specs=self._backend.specs())._asdict()
+        return state | {"data": tuple(self._contents.data), "timings": self._timings}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         NavMesh.__init__(self, **state)
 
-    def _view(self, query_filter: QueryFilter) -> View:
-        now = self._backend.state()
-        view = now.views.get(query_filter)
-        if view is None:
+    def _context(self, query_filter: QueryFilter) -> FilteredContext:
+        state = self._backend.state()
+        found = state.contexts.get(query_filter)
+        if found is None:
             self._backend.check_filter(query_filter)
-            if len(now.views) >= _MOST_VIEWS:
-                now.views.clear()
-            validity = MeshPathValidity(self._backend, query_filter.avoid)
-            context = SearchContext(now.mesh, self._backend.base, now.ways, now.handles, now.carved.number, validity)
-            view = now.views[query_filter] = context, now.prices(query_filter)
-        return view
+            if len(state.contexts) >= _MOST_CONTEXTS:
+                state.contexts.clear()
+            context = self._backend.search_context(MeshPathValidity(self._backend, query_filter.avoid))
+            found = state.contexts[query_filter] = context, state.costs(query_filter)
+        return found
 
     def _closest(self, points: Floats, reachable_from: ArrayLike | None) -> tuple[Floats, Ints]:
-        context, prices = self._view(DEFAULT_FILTER)
+        context, cost_table = self._context(DEFAULT_FILTER)
         if len(points) == 1 and reachable_from is None:  # Setting up a batch would take longer than the query.
             found, triangles, detail = np.empty((1, 3)), np.empty(1, np.int32), context.mesh.detail
             find_closest(detail, new_stack(), points, ANY_ISLAND, found, triangles)
             polygons = detail.owner[triangles] if triangles[0] >= 0 else triangles
         else:
-            found, polygons = self._router.closest(context, points, reachable_from, self._backend.extents, prices)
+            found, polygons = self._router.closest(context, points, reachable_from, self._backend.extents, cost_table)
         if len(polygons) and polygons[0] < 0:
             raise QueryError(_NO_GROUND)
         return found, polygons
 
-    def _route_extents(self, snap: float | None, radius: float | None) -> SnapExtents:
+    def _path_extents(self, snap: float | None, radius: float | None) -> SnapExtents:
         if radius is not None:
             radius, agent = checked_length("radius", radius), self.agent
             if agent and radius > agent.radius and not self._warned_of_radius:

@@ -1,8 +1,7 @@
-"""Tells whether a later change has broken a path."""
+"""`path.valid` on a mesh: whether a later change has broken a path."""
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -14,50 +13,46 @@ from navbake.support.arrays import Floats
 
 
 class MeshPathValidity:
-    """The context of the paths that were found at one moment, with one set of bans."""
+    """Shared by the paths that were found in one state of the mesh, with one set of exclusions."""
 
     def __init__(self, backend: MeshBackend, avoid: frozenset[str]) -> None:
         self._backend, self._avoid = backend, avoid
         state = backend.state()
-        self._areas, self._links, self._ways = state.areas, state.links, state.ways
+        self._areas, self._links, self._snapped_links = state.areas, state.links, state.snapped_links
 
-    def is_valid(self, points: Floats, ways: Mapping[int, int]) -> bool:
+    def is_valid(self, points: Floats, links: Mapping[int, int]) -> bool:
+        """`links` gives the index of the link that each segment takes, if it takes one."""
         with self._backend.lock:
-            now, config = self._backend.state(), self._backend.config
-            if now.ways is self._ways or len(points) == 0:
+            state, config = self._backend.state(), self._backend.config
+            if state.snapped_links is self._snapped_links or len(points) == 0:
                 return True
-            if not all(self._link_holds(way, now, config.flush) for way in ways.values()):
+            if not all(self._link_holds(link, state, config.flush) for link in links.values()):
                 return False
             walked = np.ones(len(points) - 1, bool)
-            walked[list(ways)] = False
+            walked[list(links)] = False
             rise = config.climb + config.ground_error
-            return bool(are_walkable(now.mesh, new_stack(), np.array(points), walked, rise, self._new_bans(now)))
+            return bool(
+                are_walkable(state.mesh, new_stack(), np.array(points), walked, rise, self._new_exclusions(state))
+            )
 
-    def __deepcopy__(self, memo: object) -> "MeshPathValidity":
-        return self
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A pickled path has no surface that could change."""
-        return type(None), ()
-
-    def _link_holds(self, way: int, now: MeshState, slack: float) -> bool:
-        serial = list(self._links)[way]
-        old, new = self._links[serial], now.links.get(serial)
+    def _link_holds(self, link: int, state: MeshState, slack: float) -> bool:
+        serial = list(self._links)[link]
+        old, new = self._links[serial], state.links.get(serial)
         if new is None or not new.enabled or (old.start, old.end) != (new.start, new.end):
             return False
-        was, landed = self._ways[way], now.way(serial)
+        before, current = self._snapped_links[link], state.snapped_link(serial)
         return all(
-            landed[f"{end}_polygon"] >= 0 and math.dist(was[end], landed[end]) <= slack for end in ("start", "end")
+            current[f"{end}_polygon"] >= 0 and math.dist(before[end], current[end]) <= slack for end in ("start", "end")
         )
 
-    def _new_bans(self, now: MeshState) -> Floats:
-        """A price for each zone: infinite under an avoided area that was not there when the path was found."""
+    def _new_exclusions(self, state: MeshState) -> Floats:
+        """A cost factor for each zone: infinite under an avoided area that was not there when the path was found."""
         if not self._avoid:
             return np.empty(0)
         before = {serial: area.shape for serial, area in self._areas.items() if area.enabled}
         new = {
             serial
-            for serial, area in now.areas.items()
+            for serial, area in state.areas.items()
             if area.name in self._avoid and before.get(serial) != area.shape
         }
-        return np.array([1.0 if new.isdisjoint(zone) else math.inf for zone in now.zones])
+        return np.array([1.0 if new.isdisjoint(zone) else math.inf for zone in state.zones])

@@ -1,4 +1,4 @@
-"""What a flow field says at each of many points, and how a kernel writes that down."""
+"""`Flow`, the result of sampling a flow field, and the helpers with which kernels fill in its records."""
 
 import math
 from collections.abc import Mapping
@@ -20,14 +20,14 @@ NO_LINK = NO_GOAL = -1
 class Flow:
     """The answer of `FlowField.read`. Each array has a row for each point, or no such axis for one bare point."""
 
-    __slots__ = ("_axes", "_handles", "_readings")
+    __slots__ = ("_axes", "_handles", "_samples")
 
-    def __init__(self, readings: Records, handles: tuple[Any, ...], axes: slice = slice(None)) -> None:
-        self._readings, self._handles, self._axes = readings, handles, axes
+    def __init__(self, samples: Records, handles: tuple[Any, ...], axes: slice = slice(None)) -> None:
+        self._samples, self._handles, self._axes = samples, handles, axes
 
     @property
     def costs(self) -> Floats:
-        """What is left to pay; infinite where no goal can be reached, or the point is off the surface."""
+        """From each point to its goal; infinite where none can be reached, or the point is off the surface."""
         costs: Floats = self._column("cost")
         return costs
 
@@ -48,7 +48,7 @@ class Flow:
     @property
     def takes_link(self) -> Flags:
         """Whether the waypoint is where a link is entered."""
-        return np.asarray(self._readings["link"] != NO_LINK)[()]
+        return np.asarray(self._samples["link"] != NO_LINK)[()]
 
     @property
     def link_ends(self) -> Floats:
@@ -58,8 +58,8 @@ class Flow:
     @property
     def links(self) -> Mapping[int, Any]:
         """Those links, by the index of the point."""
-        ways = self._readings["link"].reshape(-1)
-        return {point: self._handles[ways[point]] for point in np.flatnonzero(ways != NO_LINK).tolist()}
+        links = self._samples["link"].reshape(-1)
+        return {point: self._handles[links[point]] for point in np.flatnonzero(links != NO_LINK).tolist()}
 
     @property
     def goal_indices(self) -> Ints:
@@ -68,43 +68,44 @@ class Flow:
         return indices
 
     def __repr__(self) -> str:
-        return f"<Flow: {np.count_nonzero(self.reachable)} of {self._readings.size} points reach a goal>"
+        return f"<Flow: {np.count_nonzero(self.reachable)} of {self._samples.size} points reach a goal>"
 
     def _column(self, name: str) -> Any:
-        return self._readings[name].copy()[()]
+        return self._samples[name].copy()[()]
 
     def _vectors(self, name: str) -> Floats:
-        return np.ascontiguousarray(self._readings[name][..., self._axes])
+        return np.ascontiguousarray(self._samples[name][..., self._axes])
 
 
 @helper
-def write_unreachable(reading: Record) -> None:
-    reading.cost, reading.link, reading.goal = math.inf, NO_LINK, NO_GOAL
+def write_unreachable(sample: Record) -> None:
+    sample.cost, sample.link, sample.goal = math.inf, NO_LINK, NO_GOAL
     for axis in range(3):
-        reading.direction[axis], reading.waypoint[axis], reading.link_end[axis] = 0.0, math.nan, math.nan
+        sample.direction[axis], sample.waypoint[axis], sample.link_end[axis] = 0.0, math.nan, math.nan
 
 
 @helper
-def write_walk(reading: Record, at: Triple, waypoint: Triple, cost: float, goal: int, y_up: bool, near: float) -> None:
-    """Points are in the level's frame. A waypoint within `near` in plan has been reached, and gives no direction."""
+def write_walk(sample: Record, at: Triple, waypoint: Triple, cost: float, goal: int, y_up: bool, near: float) -> None:
+    """Records a straight walk to a waypoint, in the level's frame. One within `near` in plan gives no direction."""
     x, y, z = minus3(waypoint, at)
-    _aim(reading, (x, 0.0, z) if y_up else (x, y, 0.0), near)
-    reading.cost, reading.link, reading.goal = cost, NO_LINK, goal
+    _set_direction(sample, (x, 0.0, z) if y_up else (x, y, 0.0), near)
+    sample.cost, sample.link, sample.goal = cost, NO_LINK, goal
     for axis in range(3):
-        reading.waypoint[axis], reading.link_end[axis] = waypoint[axis], math.nan
+        sample.waypoint[axis], sample.link_end[axis] = waypoint[axis], math.nan
 
 
 @helper
-def write_link(reading: Record, link: int, end: Triple) -> None:
+def write_link(sample: Record, link: int, end: Triple) -> None:
     """After `write_walk`, marks the waypoint as the start of a link."""
-    reading.link = link
-    reading.link_end[0], reading.link_end[1], reading.link_end[2] = end
-    if reading.direction[0] == reading.direction[1] == reading.direction[2] == 0:
-        _aim(reading, minus3(end, (reading.waypoint[0], reading.waypoint[1], reading.waypoint[2])), 0.0)
+    sample.link = link
+    sample.link_end[0], sample.link_end[1], sample.link_end[2] = end
+    if sample.direction[0] == sample.direction[1] == sample.direction[2] == 0:
+        _set_direction(sample, minus3(end, (sample.waypoint[0], sample.waypoint[1], sample.waypoint[2])), 0.0)
 
 
 @helper
-def _aim(reading: Record, offset: Triple, near: float) -> None:
+def _set_direction(sample: Record, offset: Triple, near: float) -> None:
+    """Sets the direction to the unit vector along an offset, or to zero if that is no longer than `near`."""
     length = math.sqrt(dot3(offset, offset))
     for axis in range(3):
-        reading.direction[axis] = offset[axis] / length if length > near else 0.0
+        sample.direction[axis] = offset[axis] / length if length > near else 0.0

@@ -10,7 +10,7 @@ from navbake.support.arrays import Floats
 
 @dataclass(frozen=True, eq=False)
 class Hit:
-    """The place on a surface that is closest to a point."""
+    """The point on a surface that is closest to a point."""
 
     point: Floats
     """(3,), on the ground."""
@@ -34,7 +34,7 @@ class Hit:
 
 
 def lazy_hit(point: Floats, distance: float, island: Callable[[], int], polygon: Callable[[], int]) -> Hit:
-    """A hit that finds its ids when they are read. After a change, that means numbering the whole world."""
+    """A hit that finds its ids when they are read. After a change, that means numbering every polygon."""
     hit = object.__new__(Hit)
     vars(hit).update(point=point, distance=distance, _find_island=island, _find_polygon=polygon)
     return hit
@@ -51,4 +51,4 @@ class Ray:
     normal: Floats
     """(3,). Of the wall that stops it: level, of length 1, and pointing at the ground. Zero if no wall does."""
     fraction: float
-    """The share of the way that was walked, in plan."""
+    """The fraction of the way that was walked, in plan."""

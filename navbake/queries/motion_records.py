@@ -1,4 +1,4 @@
-"""The records in which a crowd asks a surface about the ground round its bodies. All are in the inner frame."""
+"""The records that `MotionQueries` take and give, in the Z-up frame and the level's units."""
 
 from navbake.jit.records import layout
 
@@ -17,14 +17,14 @@ MOVE = layout(
     filter="i4",
     avoids_costs="?",
 )
-"""A body at (x, y, z), and a straight move by (dx, dy).
+"""An agent at (x, y, z), and a straight move by (dx, dy).
 
-`location` is from `MotionQueries.locate`, or NO_LOCATION. The body's centre keeps `margin` from the edge of the
+`location` is from `MotionQueries.locate`, or NO_LOCATION. The agent's centre keeps `margin` from the edge of the
 ground. `filter` is an index into a list of query filters. `MotionQueries` says which call uses the other fields.
 """
 
 WALL = layout(ax="f8", ay="f8", bx="f8", by="f8")
-"""An edge of the ground from a to b, relative to the body that is near it. The ground lies to its left."""
+"""An edge of the ground from a to b, relative to the agent that is near it. The ground lies to its left."""
 
 WALL_SEARCH_FACTOR = 2.0
-"""The nearest wall is sought this many times further than walls are listed, so that a body need seldom ask."""
+"""The nearest wall is sought this many times further than walls are listed, so that agents need to ask less often."""

@@ -1,9 +1,10 @@
 """The answers to path queries."""
 
+import functools
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Literal, Protocol, SupportsIndex, TypeVar
+from typing import Any, Literal, Protocol, Self, SupportsIndex, TypeVar
 
 import numpy as np
 
@@ -13,7 +14,17 @@ Status = Literal["complete", "partial", "off_surface"]
 Array = TypeVar("Array", Floats, Ints)
 
 
-class Path(ABC):
+class _Immutable:
+    __slots__ = ()
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class Path(_Immutable, ABC):
     """A route, from `find_path`. Its arrays are read-only. With the status "off_surface" they are empty."""
 
     __slots__ = ()
@@ -80,9 +91,15 @@ class Path(ABC):
     def __repr__(self) -> str:
         return f"<Path {self.status}: {len(self.points)} points, plan_length {self.plan_length:.6g}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Every path pickles as a `PlainPath`, which holds nothing of its surface."""
+        names = "ground_points", "links", "plan_length", "cost", "goal_index", "goal_distance"
+        make = functools.partial(PlainPath, **{name: getattr(self, name) for name in names})
+        return make, (self.status, self.points, self.polygons)
 
-class Watcher(Protocol):
-    """Knows whether a path still holds. It should pickle as None, since a pickled path has no surface."""
+
+class PathValidity(Protocol):
+    """Answers `path.valid` for the surface that a path was found on."""
 
     def is_valid(self, path: Any) -> bool: ...
 
@@ -90,7 +107,8 @@ class Watcher(Protocol):
 class PlainPath(Path):
     """A path that is given in full. It keeps the arrays, and makes them read-only."""
 
-    __slots__ = ("_cost", "_goal", "_links", "_plan_length", "_points", "_polygons", "_status", "_watcher")
+    # Old pickles name the slots, and lack `_ground`.
+    __slots__ = ("_cost", "_goal", "_ground", "_links", "_plan_length", "_points", "_polygons", "_status", "_watcher")
 
     def __init__(
         self,
@@ -102,12 +120,14 @@ class PlainPath(Path):
         cost: float,
         goal_distance: float,
         goal_index: int = 0,
+        ground_points: Floats | None = None,
         links: Mapping[int, Any] | None = None,
-        watcher: Watcher | None = None,
+        watcher: PathValidity | None = None,
     ) -> None:
         self._status, self._points, self._polygons = status, points, polygons
         self._plan_length, self._cost, self._goal = plan_length, cost, (goal_index, goal_distance)
         self._links, self._watcher = links or {}, watcher
+        self._ground = points if ground_points is None else ground_points
 
     @property
     def status(self) -> Status:
@@ -116,6 +136,10 @@ class PlainPath(Path):
     @property
     def points(self) -> Floats:
         return read_only(self._points)
+
+    @property
+    def ground_points(self) -> Floats:
+        return read_only(getattr(self, "_ground", self._points))
 
     @property
     def polygons(self) -> Ints:
@@ -146,7 +170,7 @@ class PlainPath(Path):
         return self._cost
 
 
-class Paths(ABC):
+class Paths(_Immutable, ABC):
     """Many routes, from `find_paths`: their figures as arrays, and each one in full as `paths[i]`."""
 
     @property
@@ -176,6 +200,9 @@ class Paths(ABC):
 
     def __repr__(self) -> str:
         return f"<Paths: {self.complete.sum()} of {len(self)} complete>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PlainPaths, (list(self),)
 
 
 class PlainPaths(Paths):

@@ -17,15 +17,15 @@ from navbake.surface.backend import backend_of
 if TYPE_CHECKING:
     from navbake.surface.surface import Surface
 
-_PLAN_AXES = {"y": slice(0, 3, 2), "z": slice(0, 2)}
+_XY_AXES = {"y": slice(0, 3, 2), "z": slice(0, 2)}
 
 
 class Solution(Protocol):
-    """The result of one search. It is read with the surface's lock held, and only in the world that it was made for."""
+    """The result of one search. It is read with the surface's lock held, and only until the surface changes."""
 
     @property
     def links(self) -> tuple[Any, ...]:
-        """The handles that a reading's `link` is an index into."""
+        """The handles that a sample's `link` is an index into."""
 
     def read(self, points: Floats, locations: Ints | None, samples: Records) -> None:
         """Fills in a FLOW_SAMPLE for each of (n, 3) points. See `sample_located` for `locations`."""
@@ -76,7 +76,7 @@ class FlowField(ABC):
         """All that the field says at one point, or at each of (n, 3)."""
         asked, in_pairs = self._checked("points", points)
         samples, links = self._sample(asked.reshape(-1, 3), None)
-        return Flow(samples.reshape(asked.shape[:-1]), links, _PLAN_AXES[self._surface.up] if in_pairs else slice(3))
+        return Flow(samples.reshape(asked.shape[:-1]), links, _XY_AXES[self._surface.up] if in_pairs else slice(3))
 
     def directions(self, points: ArrayLike) -> Floats:
         """The unit vector to walk along from each point. It is zero at a goal, and where none can be reached."""
@@ -106,7 +106,7 @@ class FlowField(ABC):
 
     @abstractmethod
     def _search(self) -> Solution:
-        """Searches from `goals`, in the surface as it is now. The lock is held, and the ledger is settled."""
+        """Searches from `goals`, in the surface as it is now. The lock is held, and the change log is flushed."""
 
     @abstractmethod
     def _keywords(self) -> dict[str, Any]:
@@ -117,7 +117,7 @@ class FlowField(ABC):
         return None
 
     def _surface_state(self) -> object:
-        """Equal for as long as the surface is the same. An open block's edits count, though they have no revision."""
+        """A value that changes whenever the surface does. It includes an open block's edits, which have no revision."""
         return self._surface.revision, [(entry, entry.spec, old) for entry, old in self._log.edits]
 
     def _solution(self) -> Solution:

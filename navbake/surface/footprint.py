@@ -1,4 +1,4 @@
-"""A blocker seen from above, for the checks that need no carving."""
+"""The footprint of an obstacle as a shapely geometry, for tests that need no carving. Lengths are the level's."""
 
 import math
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ Circle = tuple[float, float, float]
 """Its centre in plan, and its radius."""
 
 
-class Outline(NamedTuple):
+class Extrusion(NamedTuple):
     """All that lies within `radius` of a shapely geometry of plan pairs, between two heights."""
 
     core: Any
@@ -25,42 +25,42 @@ class Outline(NamedTuple):
     top: float
     up: Up
 
-    def holds(self, points: Floats) -> Flags:
+    def contains(self, points: Floats) -> Flags:
         heights = points[:, _height_axis(self.up)]
         within = shapely.dwithin(self.core, shapely.points(in_plan(points, self.up)), self.radius)
         return np.asarray(within & (self.bottom <= heights) & (heights <= self.top))
 
-    def misses(self, trail: Any, margin: float) -> bool:
-        return not shapely.dwithin(trail, self.core, self.radius + margin)
+    def misses(self, lines: Any, margin: float) -> bool:
+        return not shapely.dwithin(lines, self.core, self.radius + margin)
 
 
-def outline_of(shape: Shape, up: Up) -> Outline:
+def outline_of(shape: Shape, up: Up) -> Extrusion:
     axis = _height_axis(up)
     if isinstance(shape, Cylinder):
         bottom = shape.base[axis]
-        return Outline(
+        return Extrusion(
             shapely.Point(in_plan(np.array(shape.base), up)), shape.radius, bottom, bottom + shape.height, up
         )
     if isinstance(shape, Prism):
-        return Outline(shapely.Polygon(shape.outline, shape.holes), 0.0, shape.bottom, shape.top, up)
+        return Extrusion(shapely.Polygon(shape.outline, shape.holes), 0.0, shape.bottom, shape.top, up)
     assert isinstance(shape, Box)
     angle = math.radians(-shape.yaw if up == "y" else shape.yaw)  # About Y, a turn takes z towards x.
-    turn = np.array([(math.cos(angle), math.sin(angle)), (-math.sin(angle), math.cos(angle))])
+    rotation = np.array([(math.cos(angle), math.sin(angle)), (-math.sin(angle), math.cos(angle))])
     corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * in_plan(np.array(shape.half_extents), up)
     middle, half = shape.center[axis], shape.half_extents[axis]
-    core = shapely.Polygon(corners @ turn + in_plan(np.array(shape.center), up))
-    return Outline(core, 0.0, middle - half, middle + half, up)
+    core = shapely.Polygon(corners @ rotation + in_plan(np.array(shape.center), up))
+    return Extrusion(core, 0.0, middle - half, middle + half, up)
 
 
-class Trail(NamedTuple):
-    """Points and segments in plan."""
+class RouteLines(NamedTuple):
+    """The end points and path segments of a route, in plan."""
 
     geometry: Any
     segments: Floats
     """The same as (n, 2, 2), with each point as a segment of no length."""
 
     def is_clear_of(self, shape: Shape, circle: Circle, up: Up, margin: float) -> bool:
-        """Most blockers are far off, which the circle round them shows without shapely."""
+        """Whether the shape keeps `margin` away. Its bounding circle settles most cases, and is faster than shapely."""
         x, y, radius = circle
         return _distance_to(self.segments, x, y) > radius + margin or outline_of(shape, up).misses(
             self.geometry, margin
@@ -69,13 +69,14 @@ class Trail(NamedTuple):
 
 @kernel
 def _distance_to(segments: Floats, x: float, y: float) -> float:
+    """The distance in plan from a point to the nearest of (n, 2, 2) segments."""
     least = math.inf
     for each in segments:
         least = min(least, segment_distance((x, y), row_xy(each, 0), row_xy(each, 1)))
     return least
 
 
-def circle_round(shape: Shape, up: Up) -> Circle:
+def bounding_circle(shape: Shape, up: Up) -> Circle:
     across = 3 - _height_axis(up)
     if isinstance(shape, Cylinder):
         return shape.base[0], shape.base[across], shape.radius
@@ -86,13 +87,13 @@ def circle_round(shape: Shape, up: Up) -> Circle:
     return x, y, max(math.dist((x, y), corner) for corner in shape.outline)
 
 
-def trail_of(points: Floats, segments: Floats, up: Up) -> Trail:
+def route_lines(points: Floats, segments: Floats, up: Up) -> RouteLines:
     """Of points, (n, 3), and segments, (n, 2, 3)."""
     lines = in_plan(segments, up)
     is_point = (lines[:, 0] == lines[:, 1]).all(axis=1)
-    spots = shapely.points(np.concatenate([in_plan(points, up), lines[is_point, 0]]))
-    geometry = shapely.GeometryCollection([*spots, *shapely.linestrings(lines[~is_point])])
-    return Trail(geometry, np.concatenate([lines, np.repeat(in_plan(points, up)[:, None], 2, axis=1)]).copy())
+    dots = shapely.points(np.concatenate([in_plan(points, up), lines[is_point, 0]]))
+    geometry = shapely.GeometryCollection([*dots, *shapely.linestrings(lines[~is_point])])
+    return RouteLines(geometry, np.concatenate([lines, np.repeat(in_plan(points, up)[:, None], 2, axis=1)]).copy())
 
 
 def in_plan(points: Floats, up: Up) -> Floats:

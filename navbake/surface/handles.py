@@ -1,4 +1,4 @@
-"""The obstacles, areas and links of a surface, as users hold them."""
+"""The handles that users hold on a surface's obstacles, areas and links."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
@@ -97,7 +97,7 @@ class Area(Handle):
 
 
 class Link(Handle):
-    """A way from one place to another that is not walked, such as a ladder. From `Surface.add_link`."""
+    """An off-mesh link: a connection that is not walked, such as a ladder. From `Surface.add_link`."""
 
     __slots__ = ()
     _spec: LinkSpec

@@ -1,4 +1,4 @@
-"""Lets many threads read at once, or one write."""
+"""A reentrant readers-writer lock: many threads may read at once, or one may write."""
 
 import contextlib
 import threading
@@ -22,7 +22,7 @@ class ReadWriteLock:
         self._changed = threading.Condition(threading.Lock())
 
     def __enter__(self) -> None:
-        # A reader signs in and then looks for writers, and a writer does the reverse, so one always sees the other.
+        # A reader adds itself and then looks for writers, and a writer does the reverse, so one always sees the other.
         self._readers.append(threading.get_ident())
         if self._writers:
             self._give_way()

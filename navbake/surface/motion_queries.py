@@ -1,4 +1,4 @@
-"""What a kind of surface provides, so that a crowd can move on it."""
+"""The batched queries that a crowd moves by, which each kind of surface implements."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -10,10 +10,10 @@ from navbake.surface.query_filter import QueryFilter
 
 
 class MotionQueries(Protocol):
-    """A surface between two changes, asked about many STRIDE records at once. Points are in the inner frame.
+    """Queries on a surface as it is between two changes. Each takes an array of MOVE records, in the Z-up frame.
 
-    Hold the surface's lock from getting it until its last use. Places mean nothing to the next floor.
-    To a stride, the ground that its terms ban is no ground, unless it stands there.
+    Hold the surface's lock from getting it until its last use. A location is valid only for the object that gave it.
+    A move treats the ground that its filter excludes as a wall, unless it starts on that ground.
     """
 
     @property
@@ -22,32 +22,32 @@ class MotionQueries(Protocol):
 
     @property
     def margin_fraction(self) -> float:
-        """The share of its radius that a body keeps from the edge. It is 0 where the ground is eroded already."""
+        """The fraction of its radius that an agent must keep from the edge. It is 0 on ground that is eroded."""
 
     @property
     def plane(self) -> float | None:
-        """The height of a surface that takes plan pairs for points."""
+        """The height of a flat surface, which takes plan pairs for points; otherwise None."""
 
     def locate(self, points: Floats) -> tuple[Floats, Ints]:
-        """Where each of (n, 3) points stands, and its place. Off the surface, that is NO_LOCATION."""
+        """Snaps (n, 3) points to the ground, and gives the location of each. Off the surface, that is NO_LOCATION."""
 
     def field_locations(self, locations: Ints) -> Ints | None:
-        """The places as a flow field takes them."""
+        """The locations in the form that `flow_field.sample_located` takes."""
 
     def move_along_surface(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
-        """Moves each by its stride, or as near to that as walls allow, and never further than the stride is long.
+        """Applies each move to its `x`, `y`, `z` and `location`. It slides along walls, and never gains length.
 
-        No wall is nearer to it than `wall_range`.
+        The caller promises that no wall is within `wall_range` of the start, which spares short moves the search.
         """
 
     def raycast(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
-        """Sets `fraction` to how much of each stride is clear, and `z` to the height at the end of one that all is.
+        """Sets `fraction` to how much of each move is clear. If all of it is, sets `z` to the height at its end.
 
-        A `avoids_costs` stride is also stopped by ground that costs more than 1.
+        With `avoids_costs`, ground that costs more than 1 stops the ray too.
         """
 
     def walls(self, moves: Records, filters: Sequence[QueryFilter]) -> tuple[Records, Ints]:
-        """Each WALL within `wall_range` of each stride's start, and (n + 1,) bounds between those of one and the next.
+        """Each WALL within `wall_range` of the start of each move, and (n + 1,) offsets of each move's walls.
 
-        It sets `wall_range` to the distance of the nearest wall, up to WALL_LOOKOUT times what it was.
+        It sets `wall_range` to the distance of the nearest wall, up to WALL_SEARCH_FACTOR times what it was.
         """

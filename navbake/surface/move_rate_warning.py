@@ -1,4 +1,4 @@
-"""Notices an obstacle that is moved every frame."""
+"""Warns, once, of an obstacle that is moved every frame."""
 
 from time import monotonic
 

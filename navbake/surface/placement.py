@@ -1,4 +1,8 @@
-"""Judges whether a blocker leaves the required routes open."""
+"""Decides whether a new obstacle would leave the required routes open: `can_place` and `try_place`.
+
+Each route keeps witness paths that prove it open. An obstacle that is clear of them all is allowed at once. Any other
+is carved in a block of changes that is then rolled back.
+"""
 
 import contextlib
 from collections.abc import Callable, Sequence
@@ -12,11 +16,11 @@ from navbake.settings import Point, Up
 from navbake.shapes import Cylinder, Shape
 from navbake.support.arrays import Floats, Longs
 from navbake.surface.backend import Backend
-from navbake.surface.footprint import Outline, Trail, circle_round, outline_of, trail_of
+from navbake.surface.footprint import Extrusion, RouteLines, bounding_circle, outline_of, route_lines
 from navbake.surface.query_filter import Avoid, Costs
 from navbake.surface.required_route import Cause, Route, Verdict
 
-_MOST_KNOWN = 256
+_MOST_WITNESSES = 256
 _AS_NEAR = 1 + 1e-6
 _FAULTS = {
     "covers_spawn": "It covers the spawn of {}.",
@@ -38,16 +42,16 @@ class PathFinder(Protocol):
 
 
 @dataclass
-class _Known:
-    """How a route was last seen to hold."""
+class _Witness:
+    """The last proof that a route is open."""
 
     ends: Floats
     """The spawn and the goals, (n, 3)."""
-    standing: Floats
+    snapped: Floats
     """The same, snapped."""
     paths: list[Path]
-    """Complete paths that prove it. There are none if it does not hold."""
-    trail: Trail
+    """Complete paths that prove it. There are none if it is broken."""
+    lines: RouteLines
     """All of these in plan, and the spawn and goals as given."""
     revision: int | None = None
     """One at which all this is known to be true."""
@@ -58,80 +62,80 @@ class PlacementChecker:
 
     def __init__(self, finder: PathFinder, backend: Backend, witness_path: Callable[..., Path]) -> None:
         self._finder, self._backend, self._log, self._witness_path = finder, backend, backend.log, witness_path
-        self._known: dict[Route, _Known] = {}
-        """The longest unused first."""
-        self._spared: list[_Known] = []
-        """Those that the last blocker missed."""
+        self._witnesses: dict[Route, _Witness] = {}
+        """Least recently used first."""
+        self._untouched: list[_Witness] = []
+        """The witnesses that the last obstacle was clear of."""
 
     def verdict(
         self, shape: Shape, routes: Sequence[Route], trial: Callable[[], contextlib.AbstractContextManager[None]]
     ) -> Verdict:
-        """Within `trial()` the blocker is on the surface."""
-        known = [self._recall(route) for route in routes]
-        while len(self._known) > max(_MOST_KNOWN, len(routes)):
-            del self._known[next(iter(self._known))]
+        """Within `trial()` the obstacle is on the surface."""
+        witnesses = [self._current_witness(route) for route in routes]
+        while len(self._witnesses) > max(_MOST_WITNESSES, len(routes)):
+            del self._witnesses[next(iter(self._witnesses))]
         up, margin = self._finder.up, self._backend.carve_margin(shape.radius if isinstance(shape, Cylinder) else 0.0)
-        circle = circle_round(shape, up)
-        self._spared = [
+        circle = bounding_circle(shape, up)
+        self._untouched = [
             each
-            for route, each in zip(routes, known, strict=True)
-            if each.paths and each.trail.is_clear_of(shape, circle, up, margin + (route.radius or 0.0))
+            for route, each in zip(routes, witnesses, strict=True)
+            if each.paths and each.lines.is_clear_of(shape, circle, up, margin + (route.radius or 0.0))
         ]
-        if len(self._spared) == len(known):
+        if len(self._untouched) == len(witnesses):
             return Verdict()
         outline = outline_of(shape, up)
         with trial():
-            causes = [self._cause(route, each, outline) for route, each in zip(routes, known, strict=True)]
-        return _verdict(routes, causes, [bool(each.paths) for each in known])
+            causes = [self._cause(route, each, outline) for route, each in zip(routes, witnesses, strict=True)]
+        return _verdict(routes, causes, [bool(each.paths) for each in witnesses])
 
     def note_placed(self) -> None:
-        """The last blocker was added, and nothing else has changed."""
-        for known in self._spared:
-            known.revision = self._log.committed_revision
+        """The last obstacle was added, and nothing else has changed, so the witnesses that it missed still hold."""
+        for witness in self._untouched:
+            witness.revision = self._log.committed_revision
 
-    def _recall(self, route: Route) -> _Known:
-        known, revision = self._known.pop(route, None), self._log.committed_revision
-        if known is None or revision is None or known.revision != revision:
-            known = self._proved(route, known)
-            known.revision = revision
-        self._known[route] = known
-        return known
+    def _current_witness(self, route: Route) -> _Witness:
+        witness, revision = self._witnesses.pop(route, None), self._log.committed_revision
+        if witness is None or revision is None or witness.revision != revision:
+            witness = self._find_witness(route, witness)
+            witness.revision = revision
+        self._witnesses[route] = witness
+        return witness
 
-    def _proved(self, route: Route, known: _Known | None) -> _Known:
+    def _find_witness(self, route: Route, witness: _Witness | None) -> _Witness:
         ends = np.concatenate(
             [self._backend.points_in_3d("spawn", [route.spawn]), self._backend.points_in_3d("goals", route.goals)]
         )
-        standing = self._backend.snap_points(ends, route.snap)
-        unmoved = known and known.paths and np.allclose(standing, known.standing, rtol=0, atol=1e-9, equal_nan=True)
-        if not (known and unmoved and all(path.valid for path in known.paths)):
-            paths = [self._witness_path(ends[0], goal, **_options(route)) for goal in self._needed(route)]
-            points = np.concatenate([ends, standing[~np.isnan(standing[:, 0])], *(path.points for path in paths)])
-            known = _Known(ends, standing, paths, trail_of(points, _walked(paths), self._finder.up))
-        return known
+        snapped = self._backend.snap_points(ends, route.snap)
+        unmoved = witness and witness.paths and np.allclose(snapped, witness.snapped, rtol=0, atol=1e-9, equal_nan=True)
+        if not (witness and unmoved and all(path.valid for path in witness.paths)):
+            paths = [self._witness_path(ends[0], goal, **_options(route)) for goal in self._reached_goals(route)]
+            points = np.concatenate([ends, snapped[~np.isnan(snapped[:, 0])], *(path.points for path in paths)])
+            witness = _Witness(ends, snapped, paths, route_lines(points, _walked_segments(paths), self._finder.up))
+        return witness
 
-    def _needed(self, route: Route) -> list[Point]:
+    def _reached_goals(self, route: Route) -> list[Point]:
         """Goals that can be reached and are enough for the route to hold; none if it does not."""
         reached = [goal for goal in route.goals if self._finder.reachable(route.spawn, goal, **_options(route))]
         if route.require == "any":
             return reached[:1]
         return reached if len(reached) == len(route.goals) else []
 
-    def _cause(self, route: Route, before: _Known, outline: Outline) -> Cause:
-        covered = outline.holds(before.ends)
-        covered[self._displaced(route, before)] = True
+    def _cause(self, route: Route, before: _Witness, outline: Extrusion) -> Cause:
+        covered = outline.contains(before.ends)
+        covered[self._displaced_ends(route, before)] = True
         if covered.any():
             return "covers_spawn" if covered[0] else "covers_goal"
-        return "none" if self._needed(route) else "blocks" if before.paths else "already_broken"
+        return "none" if self._reached_goals(route) else "blocks" if before.paths else "already_broken"
 
-    def _displaced(self, route: Route, before: _Known) -> Longs:
+    def _displaced_ends(self, route: Route, before: _Witness) -> Longs:
         """The ends that have lost the ground where they stood, and have no other as near."""
-        stood = np.flatnonzero(~np.isnan(before.standing[:, 0]))
-        lost = stood[~self._backend.still_walkable(before.standing[stood])]
+        stood = np.flatnonzero(~np.isnan(before.snapped[:, 0]))
+        lost = stood[~self._backend.still_walkable(before.snapped[stood])]
         if not len(lost):
             return lost
         ends = before.ends[lost]
         old, new = np.linalg.norm(
-            [before.standing[lost] - ends, self._backend.snap_points(ends, route.snap) - ends], axis=2
+            [before.snapped[lost] - ends, self._backend.snap_points(ends, route.snap) - ends], axis=2
         )
         return np.asarray(lost[~(new < old * _AS_NEAR)])
 
@@ -140,7 +144,7 @@ def _options(route: Route) -> dict[str, Any]:
     return {"costs": dict(route.costs), "avoid": route.avoid, "snap": route.snap, "radius": route.radius}
 
 
-def _walked(paths: list[Path]) -> Floats:
+def _walked_segments(paths: list[Path]) -> Floats:
     """The segments that are not links, (n, 2, 3)."""
     segments = [np.empty((0, 2, 3))]
     for path in paths:

@@ -1,4 +1,4 @@
-"""One query's own prices and bans."""
+"""The query filter: the costs and exclusions that one query asks for, by name. Detour calls it dtQueryFilter."""
 
 import math
 import reprlib
@@ -20,7 +20,7 @@ class QueryFilter(NamedTuple):
         return sorted(self.avoid.union(name for name, _ in self.costs))
 
     def costs_of(self, specs: Iterable[AreaSpec | LinkSpec]) -> list[float]:
-        """What each costs on these terms; infinity if it is banned or switched off."""
+        """The cost factor of each under this filter; infinity if it is excluded or switched off."""
         own: dict[str | None, float] = dict(self.costs)
         own.update(dict.fromkeys(self.avoid, math.inf))
         return [own.get(spec.name, spec.cost) if spec.enabled else math.inf for spec in specs]
@@ -30,7 +30,7 @@ DEFAULT_FILTER = QueryFilter()
 
 
 def checked_filter(costs: Costs, avoid: Avoid) -> QueryFilter:
-    """Whether the names are known is for the surface to check."""
+    """Checks the types of the arguments. `Backend.check_filter` checks that the names exist."""
     if costs is None and avoid is None:
         return DEFAULT_FILTER
     return QueryFilter(
@@ -38,9 +38,9 @@ def checked_filter(costs: Costs, avoid: Avoid) -> QueryFilter:
     )
 
 
-def overlap_cost(prices: list[float]) -> float:
-    """The price of a place, given those of the areas over it, oldest first. Any ban holds; or else the newest wins."""
-    return math.inf if math.inf in prices else prices[-1] if prices else 1.0
+def overlap_cost(costs: list[float]) -> float:
+    """The cost factor where areas overlap, given theirs from the oldest on. An exclusion wins; if none, the newest."""
+    return math.inf if math.inf in costs else costs[-1] if costs else 1.0
 
 
 def _checked_costs(costs: object) -> tuple[tuple[str, float], ...]:

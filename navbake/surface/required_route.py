@@ -1,4 +1,4 @@
-"""A route that must stay open, and the answer to whether a blocker leaves it so."""
+"""A route that must stay open, and the answer to whether an obstacle leaves it so."""
 
 import reprlib
 from dataclasses import dataclass
@@ -75,7 +75,7 @@ class Verdict:
     reason: str = ""
     """The same as a sentence, which names the route; empty when `ok`."""
     broken: tuple[Route, ...] = ()
-    """The routes that would not hold with the blocker there."""
+    """The routes that would not hold with the obstacle there."""
     already_broken: tuple[Route, ...] = ()
     """Those of `broken` that do not hold without it either."""
     obstacle: Obstacle | None = None

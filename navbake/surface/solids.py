@@ -1,4 +1,4 @@
-"""An obstacle as faces in the inner frame, for drawing it and for bodies to run into."""
+"""An obstacle as triangles in the Z-up frame, for pictures and for the body sweep."""
 
 from typing import NamedTuple
 

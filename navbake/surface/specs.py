@@ -17,7 +17,7 @@ COST_RANGE = 1e-9, 1e9
 
 @dataclass(frozen=True)
 class Spec:
-    """Its points may be plan pairs, until a surface takes it: see `Builder.placed`."""
+    """Its points may be plan pairs, until a surface takes it: see `Backend.spec_in_3d`."""
 
     name: str | None
     enabled: bool
@@ -86,7 +86,7 @@ def checked_place(name: str, value: ArrayLike) -> tuple[float, ...]:
 
 
 def in_space(spec: Spec) -> Spec:
-    """The same, on a surface that takes no plan pairs."""
+    """Refuses a spec that holds plan pairs, for a surface that takes none."""
     shape = getattr(spec, "shape", None)
     for name in ("start", "end", "center", "base"):
         point = getattr(shape or spec, name, ())

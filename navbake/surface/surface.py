@@ -1,4 +1,4 @@
-"""The interface of every kind of surface, and all of it that does not depend on the kind."""
+"""`Surface`: the public interface of meshes and grids, with the methods that both share."""
 
 import contextlib
 import reprlib
@@ -152,7 +152,7 @@ class Surface(ABC):
     def changes(self) -> contextlib.AbstractContextManager[None]:
         """A block whose changes share one rebuild, and are all undone if it raises. Blocks nest.
 
-        Other threads wait for its end. A query within it sees the changes so far, at the price of a rebuild.
+        Other threads wait for its end. A query within it sees the changes so far, at the cost of a rebuild.
         """
         return self._log.changes()
 
@@ -203,7 +203,7 @@ class Surface(ABC):
         return cast(ObstacleSpec, self._backend.spec_in_3d(ObstacleSpec(name, True, shape)))
 
     def _witness_path(self, start: ArrayLike, goal: ArrayLike, **options: Any) -> Path:
-        """A path such that the goal stays `reachable` for as long as nothing comes near it."""
+        """A path that proves the goal `reachable` for as long as no obstacle comes near it."""
         return self.find_path(start, goal, **options)
 
 

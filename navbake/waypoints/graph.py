@@ -1,4 +1,4 @@
-"""The waypoint graph, as users see it."""
+"""`WaypointGraph`: the public class."""
 
 import math
 import threading
@@ -33,7 +33,7 @@ class WaypointGraph:
     """(n, 3) points, and (m, 2) edges between their indices. An edge costs its length in 3D times its weight.
 
     `weights` and `bidirectional` are one value, or one for each edge. A one-way edge runs from its first point to its
-    second. A query takes a place or the index of a point. Every method is safe from any number of threads.
+    second. A query takes a position or the index of a point. Every method is safe from any number of threads.
     """
 
     def __init__(
@@ -116,7 +116,7 @@ class WaypointGraph:
     def find_path(self, start: ArrayLike, goal: ArrayLike, *, snap: float | None = None) -> Path:
         """The cheapest path to a goal, or to any of (n, 3); if there is none, to the nearest point that has one.
 
-        A place stands for the nearest point that is on, if that is within `snap`. The path's `polygons` are indices.
+        A position snaps to the nearest point that is on, if that is within `snap`. The path's `polygons` are indices.
         """
         enabled, limit = self._enabled, math.inf if snap is None else checked_length("snap", snap)
         (origin, first), (goals, lasts) = (
@@ -132,13 +132,13 @@ class WaypointGraph:
         if is_complete := end >= 0:
             gaps = np.where(lasts == end, np.linalg.norm(goals - self._points[end], axis=1), math.inf)
         else:
-            gaps, lasts = nearest_among(self._points, np.flatnonzero(visits["is_settled"]), goals)
+            gaps, lasts = nearest_among(self._points, np.flatnonzero(visits["is_closed"]), goals)
             end = int(lasts[gaps.argmin()])
         status: Status = "complete" if is_complete else "partial"
         return self._path(status, trace(visits, end), float(visits[end]["cost"]), int(gaps.argmin()), float(gaps.min()))
 
     def find_paths(self, starts: ArrayLike, goals: ArrayLike, *, snap: float | None = None) -> Paths:
-        """`find_path` for (n, 3) starts and goals. Either may be one place that all routes share."""
+        """`find_path` for (n, 3) starts and goals. Either may be one position that all routes share."""
         first, last = checked_points("starts", starts, allow_one=True), checked_points("goals", goals, allow_one=True)
         return PlainPaths(self.find_path(start, goal, snap=snap) for start, goal in paired(first, last))
 
@@ -168,24 +168,24 @@ class WaypointGraph:
             self._enabled = changed
 
     def _ends(self, name: str, given: ArrayLike, enabled: Flags, limit: float) -> tuple[Floats, Ints]:
-        """(n, 3) places, and the point that each stands for, or -1."""
+        """(n, 3) positions, and the point that each snaps to, or -1."""
         if isinstance(given, int | np.integer) and not isinstance(given, bool):
             if not 0 <= given < len(self._points):
                 raise QueryError(f"{name} is {given}; there are {len(self._points)} points, numbered from 0.")
             return self._points[given][None], np.array([given if enabled[given] else -1], np.int32)
-        places = checked_points(name, given, allow_one=True).reshape(-1, 3)
-        if not len(places):
+        positions = checked_points(name, given, allow_one=True).reshape(-1, 3)
+        if not len(positions):
             raise QueryError(f"{name} has no rows; give a place, or the index of a point.")
-        distances, indices = nearest_allowed(self._tree, enabled, places)
-        return places, np.where(distances <= limit, indices, np.int32(-1))
+        distances, indices = nearest_allowed(self._tree, enabled, positions)
+        return positions, np.where(distances <= limit, indices, np.int32(-1))
 
-    def _closest(self, places: Floats, allowed: Flags, reachable_from: ArrayLike | None) -> tuple[Floats, Ints]:
+    def _closest(self, positions: Floats, allowed: Flags, reachable_from: ArrayLike | None) -> tuple[Floats, Ints]:
         if reachable_from is not None:
             origin = self._ends("reachable_from", reachable_from, allowed, math.inf)[1]
             if len(origin) != 1 or origin[0] < 0:
                 raise QueryError("reachable_from must be one place, or the index of a point that is switched on.")
-            allowed = explore(self._points, allowed, self._arcs, int(origin[0]), _NO_GOALS)[1]["is_settled"]
-        distances, indices = nearest_allowed(self._tree, allowed, places)
+            allowed = explore(self._points, allowed, self._arcs, int(origin[0]), _NO_GOALS)[1]["is_closed"]
+        distances, indices = nearest_allowed(self._tree, allowed, positions)
         if (indices < 0).any():
             raise QueryError("Every point of the graph is switched off. Enable one.")
         return distances, indices
@@ -194,22 +194,15 @@ class WaypointGraph:
         points = self._points[route]
         plan_length = float(np.linalg.norm(np.diff(to_z_up(points, self._up)[:, :2], axis=0), axis=1).sum())
         figures: dict[str, Any] = {"plan_length": plan_length, "cost": cost, "goal_index": goal, "goal_distance": gap}
-        return PlainPath(status, points, route, watcher=_Watcher(self), **figures)
+        return PlainPath(status, points, route, watcher=_GraphPathValidity(self), **figures)
 
 
-class _Watcher:
+class _GraphPathValidity:
     def __init__(self, graph: WaypointGraph) -> None:
         self._graph = graph
 
     def is_valid(self, path: Path) -> bool:
         return bool(self._graph.enabled[path.polygons].all())
-
-    def __deepcopy__(self, memo: object) -> "_Watcher":
-        return self
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A pickled path has no graph that could change."""
-        return type(None), ()
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -12,20 +12,20 @@ from navbake.jit import helper, kernel
 from navbake.jit.records import Records, layout
 from navbake.support.arrays import Flags, Floats, Ints
 
-_VISIT = layout(cost="f8", parent="i4", is_seen="?", is_settled="?", is_goal="?")
-_MOST_AIMED_AT = 16
-"""With more goals, the estimate would take longer than it saves."""
+_VISIT = layout(cost="f8", parent="i4", is_seen="?", is_closed="?", is_goal="?")
+_MOST_HEURISTIC_GOALS = 16
+"""With more goals, the heuristic would take longer than it saves."""
 
 
 class Arcs(NamedTuple):
-    """Each way that an edge may be taken, in the order of their tails."""
+    """The directed edges, in compressed rows by their tail. Old pickles name this class."""
 
     start: Ints
     """(points + 1,)."""
     head: Ints
     cost: Floats
     least_weight: float
-    """It scales the estimate, which so stays under the true cost of edges that weigh less than 1."""
+    """It scales the heuristic, which keeps that admissible when edges weigh less than 1."""
 
 
 def build_arcs(points: Floats, edges: Ints, weights: Floats, bidirectional: Flags) -> Arcs:
@@ -37,15 +37,15 @@ def build_arcs(points: Floats, edges: Ints, weights: Floats, bidirectional: Flag
 
 
 def explore(points: Floats, enabled: Flags, arcs: Arcs, start: int, goals: Ints) -> tuple[int, Records]:
-    """The cheapest goal, and a visit for each point. If that is -1, every point in reach `is_settled`."""
-    visits, heap = np.zeros(len(points), _VISIT), np.empty(len(arcs.head) + 1, ENTRY)
+    """The cheapest goal, and a visit for each point. With no goal reached it is -1, and all reachable points close."""
+    visits, open_list = np.zeros(len(points), _VISIT), np.empty(len(arcs.head) + 1, ENTRY)
     visits["is_goal"][goals] = True
-    aims = points[goals if len(goals) <= _MOST_AIMED_AT else goals[:0]]
-    return _search(points, enabled, arcs, start, aims, visits, heap), visits
+    targets = points[goals if len(goals) <= _MOST_HEURISTIC_GOALS else goals[:0]]
+    return _a_star(points, enabled, arcs, start, targets, visits, open_list), visits
 
 
 def trace(visits: Records, end: int) -> Ints:
-    """The points from the start to a settled one."""
+    """The points from the start to a closed one."""
     route, parents = [end], visits["parent"]
     while (parent := parents.item(route[-1])) >= 0:
         route.append(parent)
@@ -62,31 +62,37 @@ def islands(edges: Ints, enabled: Flags) -> Ints:
 
 
 @kernel
-def _search(points: Floats, enabled: Flags, arcs: Arcs, start: int, aims: Floats, visits: Records, heap: Heap) -> int:
-    visits[start].parent, visits[start].is_seen, waiting = -1, True, 1
-    push(heap, 0, 0.0, start)
-    while waiting > 0:
-        tail, waiting = pop(heap, waiting), waiting - 1
+def _a_star(
+    points: Floats, enabled: Flags, arcs: Arcs, start: int, targets: Floats, visits: Records, open_list: Heap
+) -> int:
+    """A* from the start. Returns the first goal that it pops, or -1. The heuristic aims at `targets`."""
+    visits[start].parent, visits[start].is_seen, open_count = -1, True, 1
+    push(open_list, 0, 0.0, start)
+    while open_count > 0:
+        tail, open_count = pop(open_list, open_count), open_count - 1
         here = visits[tail]
         if here.is_goal:
             return tail
-        if here.is_settled:
+        if here.is_closed:
             continue
-        here.is_settled = True
+        here.is_closed = True
         for arc in range(arcs.start[tail], arcs.start[tail + 1]):
             head, cost = arcs.head[arc], here.cost + arcs.cost[arc]
             there = visits[head]
-            if enabled[head] and not there.is_settled and (not there.is_seen or cost < there.cost):
+            if enabled[head] and not there.is_closed and (not there.is_seen or cost < there.cost):
                 there.cost, there.parent, there.is_seen = cost, tail, True
-                push(heap, waiting, cost + arcs.least_weight * _nearest_aim(points, head, aims), head)
-                waiting += 1
+                push(
+                    open_list, open_count, cost + arcs.least_weight * _distance_to_nearest(points, head, targets), head
+                )
+                open_count += 1
     return -1
 
 
 @helper
-def _nearest_aim(points: Floats, point: int, aims: Floats) -> float:
-    least = math.inf if len(aims) else 0.0
-    for aim in range(len(aims)):
-        offset = minus3(row(aims, aim), row(points, point))
+def _distance_to_nearest(points: Floats, point: int, targets: Floats) -> float:
+    """The straight distance from a point of the graph to the nearest target; 0 with no targets."""
+    least = math.inf if len(targets) else 0.0
+    for target in range(len(targets)):
+        offset = minus3(row(targets, target), row(points, point))
         least = min(least, dot3(offset, offset))
     return math.sqrt(least)
