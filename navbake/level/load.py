@@ -14,8 +14,8 @@ from navbake.level.names import Label
 from navbake.level.pieces import Piece, joined, placed
 from navbake.level.readers import read_piece
 from navbake.level.selection import Selection, checked_selection, selected_level
+from navbake.level.size_limits import check_limit
 from navbake.settings import checked_number, checked_up
-from navbake.support.size_limits import check_limit
 
 if TYPE_CHECKING:
     import trimesh

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from navbake.errors import LevelError
 from navbake.level.names import Label
+from navbake.level.size_limits import check_limit
 from navbake.support.arrays import Flags, Floats, Ints
-from navbake.support.size_limits import check_limit
 
 
 class Piece(NamedTuple):

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from navbake.level.size_limits import check_limit
 from navbake.support.arrays import Flags, Floats, Ints, Longs
-from navbake.support.size_limits import check_limit
 
 _TRIANGLES_AT_ONCE = 1 << 15
 

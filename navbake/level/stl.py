@@ -10,7 +10,7 @@ from navbake.errors import LevelError
 from navbake.level.level import checked_vertices
 from navbake.level.names import Label
 from navbake.level.pieces import Piece, joined, placed
-from navbake.support.size_limits import check_limit
+from navbake.level.size_limits import check_limit
 from navbake.support.text_files import decoded, plain_bytes, quoted, read_file
 
 _HEADER_BYTES, _FACET_BYTES = 84, 50

@@ -1,23 +1,29 @@
-"""Reads an input file, and evens out the ways in which people save text."""
+"""Reads input files, and is the one place where their bytes become text.
+
+The standard library tells UTF-8, UTF-16 and UTF-32 apart, with or without a byte order mark. Statistical detectors
+are not used, because they misread short files and single accented names.
+"""
 
 import codecs
+import json
+import re
 import stat
 from pathlib import Path
 
 from navbake.errors import LevelError
-from navbake.support.size_limits import check_limit
 
-# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
-_WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+MAX_FILE_BYTES = 1 << 31
 
 
 def read_file(path: Path) -> bytes:
-    """All of a regular file. The errors leave it to the caller to name the file."""
+    """The whole of a regular file. The caller adds the file's name to any error."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):  # A pipe or a device might never end.
             raise LevelError("it is a folder or a device. Give the path of a file.")
-        check_limit("bytes in one file", status.st_size)
+        if status.st_size > MAX_FILE_BYTES:
+            cause = f"{status.st_size:,} bytes in one file is past the limit of {MAX_FILE_BYTES:,}"
+            raise LevelError(f"{cause}. Export less at once, or something simpler.")
         content = path.read_bytes()
     except LevelError:
         raise
@@ -30,15 +36,23 @@ def read_file(path: Path) -> bytes:
     return content
 
 
+def is_remote(reference: str) -> bool:
+    """Whether it is a URL or a network path. One letter before a colon is a Windows drive."""
+    return bool(re.match(r"[A-Za-z][A-Za-z0-9+.-]+:|[/\\]{2}", reference))
+
+
+def plain_text(content: bytes) -> str:
+    """A file's text, with LF line ends and no byte order mark."""
+    return decoded(plain_bytes(content))
+
+
 def plain_bytes(content: bytes, errors: str = "strict") -> bytes:
-    """Text in which ASCII is one byte a letter and lines end in LF, with no byte order mark."""
-    if encoding := _wide_encoding(content):
-        try:
-            content = content.decode(encoding, errors).encode()
-        except UnicodeDecodeError:
-            raise LevelError(f"its {encoding.upper()} text is cut off or damaged. Save it again.") from None
+    """`plain_text` for parsers that work on bytes: ASCII is one byte a character, and names are left to `decoded`."""
+    encoding = json.detect_encoding(content)
+    if not encoding.startswith("utf-8") and any(content[:4]):  # A file that starts with four zeros is no text.
+        content = decoded(content, encoding, errors).encode()
     if not content.isascii():
-        content = content.replace(codecs.BOM_UTF8, b"")  # Files that were joined have a mark each.
+        content = content.replace(codecs.BOM_UTF8, b"")  # Concatenated files have a mark each.
     if b"\r" in content:
         content = content.replace(b"\r\r\n", b"\n")
         content = content.replace(b"\r\n", b"\n")
@@ -46,24 +60,17 @@ def plain_bytes(content: bytes, errors: str = "strict") -> bytes:
     return content.removesuffix(b"\x1a")  # The end-of-file mark of DOS.
 
 
-def decoded(text: bytes) -> str:
-    """UTF-8, or failing that the Western code page of Windows."""
+def decoded(text: bytes, encoding: str = "utf-8", errors: str = "strict") -> str:
+    """Text that should be UTF-8, and is not, is read as Windows-1252."""
     try:
-        return text.decode()
-    except UnicodeDecodeError:
-        return text.decode("cp1252", "replace")
+        return text.decode(encoding, errors)
+    except UnicodeDecodeError as error:
+        if encoding == "utf-8":
+            return text.decode("cp1252", "replace")
+        raise LevelError(f"its {error.encoding.upper()} text is cut off or damaged. Save it again.") from None
 
 
 def quoted(text: bytes | str) -> str:
-    """The start of some text, for a message."""
+    """The start of some text, in quotes, for a message."""
     start = (text[:200] if isinstance(text, str) else decoded(text[:200])).strip()
     return repr(start if len(start) <= 60 else start[:60] + "...")
-
-
-def _wide_encoding(content: bytes) -> str | None:
-    """Told by the mark, or else by the zeros round a first letter that is ASCII."""
-    for encoding in _WIDE_ENCODINGS:
-        first = content[: len(" ".encode(encoding))].decode(encoding, "replace")
-        if first == "\ufeff" or "\0" < first < "\x80":
-            return encoding
-    return None

@@ -18,8 +18,8 @@ import numpy as np
 import navbake as nb
 from navbake.level.hints import level_hints
 from navbake.level.obj import block
+from navbake.level.size_limits import LIMITS
 from navbake.project.plan import make_plan
-from navbake.support.size_limits import LIMITS
 from tests import documents, gltfs
 
 _TESTS = Path(__file__).parents[1]

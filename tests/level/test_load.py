@@ -12,7 +12,8 @@ from fixtures.demo import DEMO_FILE, demo
 from fixtures.placement import Placement
 from fixtures.scene import gltf_text, triangles
 from navbake.level.load import as_level
-from navbake.support.size_limits import LIMITS
+from navbake.level.size_limits import LIMITS
+from navbake.support.text_files import MAX_FILE_BYTES
 
 TRIANGLE = "v 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n"
 
@@ -141,7 +142,8 @@ def test_obj_and_gltf_need_no_heavy_library(tmp_path):
 
 def test_the_manual_states_every_limit():
     manual = (DEMO_FILE.parents[1] / "docs" / "levels.md").read_text()
-    assert [what for what, most in LIMITS.items() if f"| {what} | {most:,} |" not in manual] == []
+    limits = LIMITS | {"bytes in one file": MAX_FILE_BYTES}
+    assert [what for what, limit in limits.items() if f"| {what} | {limit:,} |" not in manual] == []
 
 
 def test_as_level_takes_several_files():

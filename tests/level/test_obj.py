@@ -7,11 +7,12 @@ import pytest
 import navbake as nb
 from fixtures.demo import DEMO_FILE
 from navbake.level.obj import block
-from navbake.support.size_limits import LIMITS
+from navbake.level.size_limits import LIMITS
+from navbake.support import text_files
 
 VERTICES = "v 0 0 0\nv 0 0 1\nv 1 0 0\n"
 TRIANGLE = VERTICES + "f 1 2 3\n"
-ENCODINGS = ["utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be"]
+ENCODINGS = ["utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
 SAVES = {
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "CR": lambda text: text.replace("\n", "\r"),
@@ -135,14 +136,28 @@ def test_cut_that_leaves_a_valid_face_gives_a_warning(load):
         load("a.obj", (VERTICES * 4 + "f 1 2 3\nf 10 11 12\n")[:-2])
 
 
-def test_cut_off_utf16(refusal):
-    assert "cut off" in refusal("a.obj", TRIANGLE.encode("utf-16")[:-1])
+@pytest.mark.parametrize(("encoding", "named"), [("utf-16", "UTF-16-LE"), ("utf-32-be", "UTF-32-BE")])
+def test_cut_off_wide_text(refusal, encoding, named):
+    assert f"its {named} text is cut off" in refusal("a.obj", TRIANGLE.encode(encoding)[:-1])
+
+
+def test_a_zeroed_start_is_not_taken_for_utf32(refusal):
+    assert refusal("a.obj", bytes(512) + TRIANGLE.encode()).startswith("line 1 holds zero bytes")
+
+
+def test_names_of_one_file_may_differ_in_encoding(load):
+    level = load("a.obj", f"o T\xfcr\n{TRIANGLE}".encode() + f"o Caf\xe9\n{TRIANGLE}".encode("cp1252"))
+    assert (level.label(0).node, level.label(1).node) == ("T\xfcr", "Caf\xe9")
+
+
+def test_file_size_limit(refusal, monkeypatch):
+    monkeypatch.setattr(text_files, "MAX_FILE_BYTES", 20)
+    assert "32 bytes in one file is past the limit of 20" in refusal("a.obj", TRIANGLE)
 
 
 @pytest.mark.parametrize(
     ("what", "tail"),
     [
-        ("bytes in one file", ""),
         ("triangles", "f 1 2 3 1 2 3\n"),
         ("bytes in one line", "#" * 99),
         ("bytes in one line", "f 1 2 3" + " \\\n" * 99),

@@ -13,7 +13,7 @@ from navbake.errors import LevelError, SettingsError
 from navbake.formats.gridmaps.costs import Tariff, as_key
 from navbake.formats.gridmaps.numerals import decimal_mark, number_in
 from navbake.formats.gridmaps.raw_grid import MOST_CELLS, Kind, Layer, Sheet, check_size
-from navbake.support.text_files import decoded, plain_bytes, quoted, read_file
+from navbake.support.text_files import plain_text, quoted, read_file
 
 Rows = list[list[str]]
 
@@ -57,7 +57,7 @@ def _text(path: Path) -> str:
     content = read_file(path)
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise LevelError("it is a workbook, not text. Save its sheet as CSV.")
-    text = decoded(plain_bytes(content))
+    text = plain_text(content)
     if "\0" in text:
         raise LevelError("it is not text. Save it again, as CSV.")
     if sum(map(text.count, ",;\t|\n")) > 2 * MOST_CELLS or text.count(" ") > 4 * MOST_CELLS:

@@ -1,23 +1,19 @@
 """Finds a file that another one names."""
 
 import contextlib
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from navbake.errors import LevelError
-from navbake.support.text_files import quoted
-
-_REMOTE = re.compile(r"[a-z][a-z\d+.-]+:|//", re.IGNORECASE)
+from navbake.support.text_files import is_remote, quoted
 
 
 @contextlib.contextmanager
 def referenced(what: str, source: str, referrer: Path) -> Iterator[Path]:
     """The local file. An error in reading it gets its name."""
     try:
-        slashed = source.replace("\\", "/")
-        if _REMOTE.match(slashed):
+        if is_remote(source):
             raise LevelError("only local files are read. Copy it beside the map, and name it by its path.")
-        yield referrer.parent / slashed
+        yield referrer.parent / source.replace("\\", "/")
     except LevelError as error:
         raise LevelError(f"its {what} {quoted(source)}: {error}") from None

@@ -12,7 +12,7 @@ from navbake.errors import LevelError
 from navbake.formats.gridmaps.images import Pixels, read_pixels
 from navbake.formats.gridmaps.raw_grid import Codes, Kind, Layer, Sheet
 from navbake.formats.gridmaps.references import referenced
-from navbake.support.text_files import decoded, plain_bytes, read_file
+from navbake.support.text_files import plain_text, read_file
 from navbake.support.warn import warn
 
 _MODES = ("trinary", "scale", "raw")
@@ -59,7 +59,7 @@ def read_ros(path: Path, is_placed: bool) -> Sheet:
 
 
 def _settings(path: Path) -> dict[Any, Any]:
-    text = decoded(plain_bytes(read_file(path)))
+    text = plain_text(read_file(path))
     if len(text) > _MOST_BYTES:
         raise LevelError(f"it has {len(text):,} letters, so it is no ROS map. Give the .yaml that map_saver wrote.")
     try:

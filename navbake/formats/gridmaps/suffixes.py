@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from navbake.errors import FileError, LevelError
+from navbake.support.text_files import plain_bytes
 
 FORMATS = {
     "tiled": (".tmx", ".tmj", ".json", ".xml"),
@@ -46,7 +47,7 @@ def is_grid_file(path: Path) -> bool:
     with path.open("rb") as file:  # Tiled sorts its keys, which puts the mark in JSON after the layers.
         head = file.read(_SNIFFED)
         file.seek(max(file.tell(), path.stat().st_size - _SNIFFED))
-        return bool(_TILED_MARK.search(head + file.read()))
+        return bool(_TILED_MARK.search(plain_bytes(head + file.read(), "ignore")))
 
 
 def format_of(path: Path) -> str:

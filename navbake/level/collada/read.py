@@ -19,10 +19,10 @@ from navbake.level.names import Label
 from navbake.level.optional import decoder
 from navbake.level.pieces import Piece, joined, placed
 from navbake.level.polygons import triangulated
+from navbake.level.size_limits import check_limit
 from navbake.settings import Up
 from navbake.support.arrays import Floats, Ints
-from navbake.support.size_limits import check_limit
-from navbake.support.text_files import decoded, plain_bytes, read_file
+from navbake.support.text_files import plain_text, read_file
 
 _NOT_GEOMETRY = re.compile(
     r"library_(images|effects|materials|animations|cameras|lights)|bind_material|instance_(camera|light)|extra"
@@ -34,7 +34,7 @@ _Copies = dict[tuple[str, Any], list[tuple[Label, Floats]]]
 def read_collada(path: Path, up: Up, scale: float) -> Piece:
     """The coordinates as written. `up` and `scale` are only held against what the file declares."""
     collada = decoder("collada", "collada", "COLLADA")
-    root = _parsed(decoded(plain_bytes(read_file(path))))
+    root = _parsed(plain_text(read_file(path)))
     materials = _material_names(root)
     _keep_geometry(root)
     positions = {

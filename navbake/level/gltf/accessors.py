@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from navbake.level.gltf.buffers import Buffers
 from navbake.level.gltf.entry import Entry
+from navbake.level.size_limits import check_limit
 from navbake.support.arrays import Floats, Longs
-from navbake.support.size_limits import check_limit
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5124: "<i4", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}

@@ -2,18 +2,14 @@
 
 import base64
 import os
-import re
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
 from navbake.errors import LevelError
 from navbake.level.gltf.entry import Entry
 from navbake.level.optional import decoder
-from navbake.support.size_limits import check_limit
-from navbake.support.text_files import quoted, read_file
-
-# One letter before a colon is a Windows drive. Two slashes name a host.
-_NOT_LOCAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|[/\\]{2}")
+from navbake.level.size_limits import check_limit
+from navbake.support.text_files import is_remote, quoted, read_file
 
 
 class Buffers:
@@ -80,7 +76,7 @@ class Buffers:
         return content[:size]
 
     def _file(self, buffer: Entry, uri: str) -> bytes:
-        if _NOT_LOCAL.match(uri) or _NOT_LOCAL.match(unquote(uri)):
+        if is_remote(uri) or is_remote(unquote(uri)):
             raise buffer.fault(
                 f"{quoted(uri)} is not a local path, and navbake never uses the network",
                 "Put the buffer beside the file and give its relative path, or export a GLB.",

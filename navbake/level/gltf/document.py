@@ -6,7 +6,7 @@ import struct
 
 from navbake.errors import LevelError
 from navbake.level.gltf.entry import Entry
-from navbake.support.text_files import decoded, plain_bytes, quoted
+from navbake.support.text_files import plain_text, quoted
 
 _HEADER = struct.Struct("<4sII")
 _CHUNK = struct.Struct("<I4s")
@@ -21,7 +21,7 @@ _UNDERSTOOD = re.compile(
 def open_document(content: bytes) -> tuple[Entry, memoryview | None]:
     """The JSON, and the binary chunk of a GLB. The content tells which kind it is, not the suffix."""
     text, binary = _chunks(memoryview(content)) if content.startswith(b"glTF") else (content, None)
-    root = Entry(_parsed(decoded(plain_bytes(text))), "")
+    root = Entry(_parsed(plain_text(text)), "")
     asset = root.child("asset")
     version = asset.text("minVersion", asset.text("version"))
     if version != "2.0" and ("minVersion" in asset or version.split(".")[0] != "2"):

@@ -10,8 +10,8 @@ import numpy as np
 from navbake.errors import LevelError, NavbakeWarning
 from navbake.level.gltf.accessors import Accessors
 from navbake.level.gltf.entry import Entry
+from navbake.level.size_limits import check_limit
 from navbake.support.arrays import Floats
-from navbake.support.size_limits import check_limit
 
 _IDENTITY = np.eye(4)
 _PARTS = {"translation": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0, 1.0), "scale": (1.0, 1.0, 1.0)}

@@ -15,7 +15,7 @@ from navbake.level.gltf.pose import joint_matrices, morphed, skinned
 from navbake.level.gltf.primitive import Primitive, triangle_count
 from navbake.level.names import Label
 from navbake.level.pieces import Piece, joined, placed
-from navbake.support.size_limits import check_limit
+from navbake.level.size_limits import check_limit
 from navbake.support.text_files import read_file
 
 

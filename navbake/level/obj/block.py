@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from navbake.errors import LevelError
+from navbake.level.size_limits import check_limit
 from navbake.support.arrays import Flags, Longs
-from navbake.support.size_limits import check_limit
 from navbake.support.text_files import quoted
 
 BLOCK_BYTES = 1 << 18

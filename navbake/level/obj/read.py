@@ -12,8 +12,8 @@ from navbake.level.obj.block import Block, blocks
 from navbake.level.obj.numbers import Commas, corner_numbers, positions
 from navbake.level.pieces import Piece
 from navbake.level.polygons import triangulated
+from navbake.level.size_limits import check_limit
 from navbake.support.arrays import Flags, Floats, Ints, Longs
-from navbake.support.size_limits import check_limit
 from navbake.support.text_files import decoded, plain_bytes, quoted, read_file
 
 _NO_SURFACE = re.compile(

@@ -55,6 +55,12 @@ def test_load_tells_a_tiled_json_from_a_mesh_and_leaves_images_to_load_grid(tmp_
         nb.load(tmp_path / "maze.png")
 
 
+def test_load_recognises_a_tiled_json_in_utf16(tmp_path):
+    path = write(tmp_path / "town.json", tiled(tiledversion="1.10"))
+    path.write_text(path.read_text(), "utf-16")
+    assert nb.load(path).prices().tolist() == PRICES
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from navbake.errors import LevelError
-from navbake.support.text_files import decoded, plain_bytes, read_file
+from navbake.support.text_files import plain_text, read_file
 
 Node = dict[str, Any]
 
@@ -17,7 +17,7 @@ _LARGEST = 1 << 32
 
 def read_document(path: Path, kind: str) -> Node:
     """`kind` is "map" or "tileset"."""
-    text = decoded(plain_bytes(read_file(path))).lstrip()
+    text = plain_text(read_file(path)).lstrip()
     try:
         document = _from_xml(_parsed(text)) if text.startswith("<") else json.loads(text)
     except LevelError:

@@ -1,9 +1,8 @@
-"""How much a level may hold. Each is checked before the memory is taken. docs/levels.md lists them."""
+"""Limits on the size of a level, each checked before the memory is allocated. docs/levels.md lists them."""
 
 from navbake.errors import LevelError
 
 LIMITS = {
-    "bytes in one file": 1 << 31,
     "bytes of decoded buffers": 1 << 32,
     "glTF accessor rows that no buffer holds": 10_000_000,
     "bytes in one line": 1 << 24,
