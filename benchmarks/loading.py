@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 STYLES = ("plain", "textured", "quads")
-MOST_SHARE_OF_TRIMESH, MOST_MEBIBYTES, MOST_GROWTH = 0.5, 400, 12
+MAX_FRACTION_OF_TRIMESH, MAX_MEBIBYTES, MAX_GROWTH = 0.5, 400, 12
 
 
 def terrain_lines(triangles: int, style: str) -> Iterator[str]:
@@ -70,7 +70,7 @@ def compare(style: str, folder: Path, runs: int) -> bool:
         f"| {peer_seconds:.2f} s, {peer_peak:.0f} MiB | {seconds / peer_seconds:.2f} | {growth:.1f} |",
         flush=True,
     )
-    return seconds <= MOST_SHARE_OF_TRIMESH * peer_seconds and peak < MOST_MEBIBYTES and growth <= MOST_GROWTH
+    return seconds <= MAX_FRACTION_OF_TRIMESH * peer_seconds and peak < MAX_MEBIBYTES and growth <= MAX_GROWTH
 
 
 def main() -> int:

@@ -1,1 +1,4 @@
-"""Files and meshes in, one checked set of triangles out."""
+"""The input of a bake: `Level`, and the readers that make one from files.
+
+A format with several modules has a folder, whose entry point is its read.py.
+"""

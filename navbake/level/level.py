@@ -1,6 +1,7 @@
-"""The triangles that a mesh is baked from."""
+"""`Level`: the triangles that a navigation mesh is baked from, and the checks of its arrays."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +10,12 @@ from navbake.errors import LevelError
 from navbake.level.names import Label, checked_patterns, matching_labels
 from navbake.settings import Up, checked_up
 from navbake.support.arrays import Flags, Floats, Ints
+
+
+@dataclass
+class _LabelTable:
+    labels: Sequence[Label]
+    face_labels: Ints
 
 
 class Level:
@@ -24,8 +31,7 @@ class Level:
         self._vertices = checked_vertices(vertices)
         self._faces = checked_faces(faces, len(self._vertices))
         self._unwalkable = _checked_flags(unwalkable, len(self._faces))
-        self._labels: Sequence[Label] = [Label()]
-        self._face_labels: Ints = np.broadcast_to(np.int32(0), len(self._faces))
+        self._label_table = _LabelTable([Label()], np.broadcast_to(np.int32(0), len(self._faces)))
 
     @property
     def vertices(self) -> Floats:
@@ -49,7 +55,7 @@ class Level:
 
     def label(self, face: int) -> Label:
         """What a face is called in its file: `.node`, `.mesh`, `.material` and `.parents`."""
-        return self._labels[int(self._face_labels[face])]
+        return labels_of(self)[int(face_labels_of(self)[face])]
 
     def matching(self, patterns: str | Sequence[str], *, option: str = "name") -> Flags:
         """(triangles,). The faces whose node, mesh, material or a parent node matches any of the patterns.
@@ -59,36 +65,41 @@ class Level:
         Raises:
             SettingsError: A pattern matches nothing. The message calls it by `option`, and lists the names present.
         """
-        chosen = matching_labels(self._labels, checked_patterns(option, patterns), option)
-        return np.array(chosen, np.bool_)[self._face_labels]
+        matches = matching_labels(labels_of(self), checked_patterns(option, patterns), option)
+        return np.array(matches, np.bool_)[face_labels_of(self)]
 
     def source_hash(self) -> str:
         """A hex digest of the triangles, the up axis and the unwalkable flags.
 
         It does not depend on names, on the order of faces or vertices, or on the corner that a face starts at.
         """
-        from navbake.level.fingerprint import fingerprint  # Reading a level does not need numba.
+        from navbake.level.source_hash import hash_triangles  # Reading a level does not need numba.
 
-        return fingerprint(self._vertices, self._faces, self._unwalkable, self._up)
+        return hash_triangles(self._vertices, self._faces, self._unwalkable, self._up)
 
     def __repr__(self) -> str:
         return f"<Level: {len(self._faces)} triangles, {len(self._vertices)} vertices, {self._up} up>"
 
 
+def _label_table_of(level: Level) -> _LabelTable:
+    return level._label_table  # noqa: SLF001
+
+
 def labelled(level: Level, labels: Sequence[Label], face_labels: Ints) -> Level:
-    """Gives a new level its names: a table, and a row of it for each face."""
-    level._labels, level._face_labels = labels, face_labels
+    """Sets the labels of a level that has just been made, and returns it."""
+    table = _label_table_of(level)
+    table.labels, table.face_labels = labels, face_labels
     return level
 
 
 def labels_of(level: Level) -> Sequence[Label]:
-    """The table of a level's names. Every row is in use."""
-    return level._labels
+    """A level's labels. Each is used by some face."""
+    return _label_table_of(level).labels
 
 
 def face_labels_of(level: Level) -> Ints:
-    """The row of `labels_of` for each face."""
-    return level._face_labels
+    """For each face, its index into `labels_of`."""
+    return _label_table_of(level).face_labels
 
 
 def checked_vertices(vertices: ArrayLike) -> Floats:
@@ -107,11 +118,11 @@ def checked_vertices(vertices: ArrayLike) -> Floats:
 def checked_faces(faces: ArrayLike, vertex_count: int) -> Ints:
     """A read-only copy, every index in range."""
     given = _rows_of_three("faces", faces, "the three vertex indices of a triangle")
-    usable = (given >= 0) & (given < vertex_count)
+    is_valid = (given >= 0) & (given < vertex_count)
     if given.dtype.kind == "f":
-        usable &= given == np.floor(given)
-    if not usable.all():
-        first = int(np.argmin(usable.all(axis=1)))
+        is_valid &= given == np.floor(given)
+    if not is_valid.all():
+        first = int(np.argmin(is_valid.all(axis=1)))
         raise LevelError(
             f"face {first} is {tuple(given[first].tolist())}; "
             f"each index must be a whole number from 0 to {vertex_count - 1}."
@@ -133,15 +144,15 @@ def _checked_flags(unwalkable: ArrayLike | None, face_count: int) -> Flags:
 
 
 def _rows_of_three(name: str, rows: ArrayLike, meaning: str) -> NDArray[np.float64 | np.int64]:
-    wanted = f"it must be an (n, 3) array of numbers, each row {meaning}."
+    requirement = f"it must be an (n, 3) array of numbers, each row {meaning}."
     try:
         array = np.asarray(rows)
     except (TypeError, ValueError):
-        raise LevelError(f"{name} has rows of different lengths; {wanted}") from None
+        raise LevelError(f"{name} has rows of different lengths; {requirement}") from None
     if array.size == 0:
         raise LevelError(f"{name} is empty; a level needs at least one triangle.")
     if array.dtype.kind not in "iuf":
-        raise LevelError(f"{name} holds values of type {array.dtype}; {wanted}")
+        raise LevelError(f"{name} holds values of type {array.dtype}; {requirement}")
     if array.ndim != 2 or array.shape[1] != 3:
-        raise LevelError(f"{name} has shape {array.shape}; {wanted}")
+        raise LevelError(f"{name} has shape {array.shape}; {requirement}")
     return array

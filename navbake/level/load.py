@@ -1,4 +1,4 @@
-"""Makes a level from files, or from a trimesh object."""
+"""`load_level` and `as_level`: make a Level from files or a trimesh object, selecting faces by name."""
 
 import os
 import sys
@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 import numpy as np
 
-from navbake.errors import LevelError
-from navbake.level.level import Level, checked_faces, checked_vertices
-from navbake.level.names import Label
-from navbake.level.pieces import Piece, joined, placed
-from navbake.level.readers import read_piece
-from navbake.level.selection import Selection, checked_selection, selected_level
+from navbake.errors import LevelError, SettingsError
+from navbake.level.collision import colliding, collision_names
+from navbake.level.level import Level, checked_faces, checked_vertices, labelled
+from navbake.level.names import Label, checked_patterns, listed, matching_labels
+from navbake.level.pieces import Piece, chosen, concatenated, transformed_copies
+from navbake.level.readers import read_geometry
 from navbake.level.size_limits import check_limit
-from navbake.settings import checked_number, checked_up
+from navbake.settings import Up, checked_number, checked_up
+from navbake.support.atomic_write import FilePath
 
 if TYPE_CHECKING:
     import trimesh
 
-FilePath: TypeAlias = str | os.PathLike[str]
 LevelSource: TypeAlias = "Level | FilePath | Sequence[FilePath] | trimesh.Trimesh | trimesh.Scene"
 
 
@@ -50,15 +50,18 @@ def load_level(
         SettingsError: An option cannot be used, or a pattern matches nothing.
     """
     up, scale = checked_up(up), checked_number("scale", scale)
-    selection = checked_selection(include, exclude, unwalkable, collision_only)
+    if not isinstance(collision_only, bool | np.bool_):
+        raise SettingsError(f"collision_only is {collision_only!r}; it must be True or False.")
+    given = {"include": include, "exclude": exclude, "unwalkable": unwalkable}
+    patterns = {option: checked_patterns(option, value) for option, value in given.items()}
     if not _are_paths(path):
         raise LevelError(f"path is {path!r}; it must be the path of a level file, or a list of them.")
-    pieces, triangles = [], 0
-    for one in [path] if isinstance(path, str | os.PathLike) else path:
-        pieces.append(read_piece(Path(one), up, scale))
-        triangles += len(pieces[-1].faces)
-        check_limit("triangles", triangles, str(one))
-    return selected_level(joined(pieces), up, selection)
+    parts, triangles = [], 0
+    for file in [path] if isinstance(path, str | os.PathLike) else path:
+        parts.append(read_geometry(Path(file), up, scale))
+        triangles += len(parts[-1].faces)
+        check_limit("triangles", triangles, str(file))
+    return _selected(concatenated(parts), up, patterns, bool(collision_only))
 
 
 def as_level(source: LevelSource) -> Level:
@@ -72,27 +75,55 @@ def as_level(source: LevelSource) -> Level:
     if library and isinstance(source, library.Trimesh):
         return Level(source.vertices, source.faces)
     if library and isinstance(source, library.Scene):
-        return selected_level(_scene_piece(source), "y", Selection())
+        return _selected(_scene_geometry(source), "y", {}, collision_only=False)
     raise LevelError(
         f"level is of type {type(source).__name__}; it must be a Level, a path, or a trimesh Trimesh or Scene. "
         "For arrays, use Level(vertices, faces)."
     )
 
 
+def _selected(geometry: Piece, up: Up, patterns: dict[str, tuple[str, ...]], collision_only: bool) -> Level:
+    """Applies `patterns`, by option. All are matched first, so that one option cannot make another match nothing."""
+    geometry = chosen(geometry, np.ones(len(geometry.labels), np.bool_))  # Drops unused labels and vertices.
+    included, excluded, unwalkable = (
+        np.array(matching_labels(geometry.labels, patterns.get(option, ()), option), np.bool_)
+        for option in ("include", "exclude", "unwalkable")
+    )
+    kept = (included if patterns.get("include") else True) & ~excluded
+    if collision_only:
+        kept &= _checked_colliding(geometry.labels)
+    if not kept.any():
+        options = [name for name in ("include", "exclude") if patterns[name]] + ["collision_only"] * collision_only
+        raise SettingsError(f"no triangles are left after {' and '.join(options)}. Leave out less.")
+    flags = unwalkable[geometry.face_labels][kept[geometry.face_labels]]
+    vertices, faces, labels, face_labels = geometry if kept.all() else chosen(geometry, kept)
+    return labelled(Level(vertices, faces, up, unwalkable=flags), labels, face_labels)
+
+
+def _checked_colliding(labels: Sequence[Label]) -> list[bool]:
+    if not collision_names(labels):
+        names = sorted({name for label in labels for name in (label.node, label.mesh) if name})
+        raise SettingsError(
+            "collision_only matches nothing: no name ends in -col, -convcol, -colonly or -convcolonly, or starts with "
+            f"UCX_, UBX_, USP_ or UCP_. The names present: {listed(names) or 'none'}."
+        )
+    return colliding(labels)
+
+
 def _are_paths(given: object) -> TypeGuard[FilePath | Sequence[FilePath]]:
     paths = [given] if isinstance(given, str | os.PathLike) else given
-    return isinstance(paths, Sequence) and bool(paths) and all(isinstance(one, str | os.PathLike) for one in paths)
+    return isinstance(paths, Sequence) and bool(paths) and all(isinstance(file, str | os.PathLike) for file in paths)
 
 
-def _scene_piece(scene: "trimesh.Scene") -> Piece:
-    pieces = []
+def _scene_geometry(scene: "trimesh.Scene") -> Piece:
+    parts = []
     for node in scene.graph.nodes_geometry:
         transform, name = scene.graph[node]
         mesh = scene.geometry[name]
         if len(getattr(mesh, "faces", ())):
             vertices = checked_vertices(mesh.vertices)
             copy = Label(str(node), str(name)), np.array([transform], np.float64)
-            pieces.append(placed(vertices, checked_faces(mesh.faces, len(vertices)), [copy]))
-    if not pieces:
+            parts.append(transformed_copies(vertices, checked_faces(mesh.faces, len(vertices)), [copy]))
+    if not parts:
         raise LevelError("the trimesh Scene holds no triangles. Add its meshes first.")
-    return joined(pieces)
+    return concatenated(parts)

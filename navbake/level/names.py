@@ -1,13 +1,11 @@
-"""What triangles are called in their files, and the patterns that choose them."""
+"""Labels, which hold the names that faces had in their files, and the wildcard patterns that match them."""
 
-import difflib
 import re
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from navbake.errors import SettingsError
-
-_MOST_LISTED = 30
 
 
 class Label(NamedTuple):
@@ -25,13 +23,17 @@ class Label(NamedTuple):
         return tuple(filter(None, (self.node, self.mesh, self.material, *self.parents)))
 
 
+def all_names(labels: Sequence[Label]) -> set[str]:
+    return {name for label in labels for name in label.names()}
+
+
 def checked_patterns(option: str, given: object) -> tuple[str, ...]:
     """One pattern or several, as a tuple."""
     patterns = (given,) if isinstance(given, str) else () if given is None else given
     if isinstance(patterns, Iterable):
-        listed = tuple(patterns)
-        if all(isinstance(pattern, str) and pattern for pattern in listed):
-            return listed
+        items = tuple(patterns)
+        if all(isinstance(pattern, str) and pattern for pattern in items):
+            return items
     raise SettingsError(f"{option} is {given!r}; it must be a pattern such as 'Wall*', or a list of them.")
 
 
@@ -39,35 +41,31 @@ def matching_labels(labels: Sequence[Label], patterns: Sequence[str], option: st
     """For each label, whether any of its names matches any pattern. Every pattern must match some name."""
     if not patterns:
         return [False] * len(labels)
-    present = {name for label in labels for name in label.names()}
+    present = all_names(labels)
     matched: set[str] = set()
     for pattern in patterns:
         found = set(filter(_compiled(pattern).fullmatch, present))
         if not found:
-            raise SettingsError(f"{option} pattern {pattern!r} matches nothing. {_offer(pattern, present)}")
+            raise SettingsError(f"{option} pattern {pattern!r} matches nothing. {_suggestion(pattern, present)}")
         matched |= found
     return [not matched.isdisjoint(label.names()) for label in labels]
 
 
-def listed(names: Sequence[str], most: int = _MOST_LISTED) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + rest
+def listed(names: Sequence[str], limit: int = 30) -> str:
+    rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(map(repr, names[:limit])) + rest
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:
-    # Not fnmatch's brackets: names such as "Wall [2]" are common. Atomic groups keep many stars from backtracking.
-    first, *pieces = (re.escape(piece).replace(r"\?", ".") for piece in pattern.split("*"))
-    middle = "".join(f"(?>.*?{piece})" for piece in pieces[:-1])
-    return re.compile(first + middle + (f".*{pieces[-1]}" if pieces else ""), re.IGNORECASE | re.DOTALL)
+    # Unlike in fnmatch, brackets are literal, as in "Wall [2]". Atomic groups prevent exponential backtracking.
+    first, *literals = (re.escape(literal).replace(r"\?", ".") for literal in pattern.split("*"))
+    middle = "".join(f"(?>.*?{literal})" for literal in literals[:-1])
+    return re.compile(first + middle + (f".*{literals[-1]}" if literals else ""), re.IGNORECASE | re.DOTALL)
 
 
-def _offer(pattern: str, present: set[str]) -> str:
+def _suggestion(pattern: str, present: set[str]) -> str:
     if not present:
         return "The level has no names: export it with its objects or materials."
-    likeness = difflib.SequenceMatcher(b=pattern.strip("*").lower())
-
-    def unlikeness(name: str) -> tuple[float, str]:
-        likeness.set_seq1(name.lower())
-        return -likeness.quick_ratio(), name
-
-    return f"The names present, the most alike first: {listed(sorted(present, key=unlikeness))}."
+    wanted = pattern.strip("*").lower()
+    ranked = sorted(present, key=lambda name: (-SequenceMatcher(a=name.lower(), b=wanted).quick_ratio(), name))
+    return f"The names present, the most alike first: {listed(ranked)}."

@@ -1,4 +1,4 @@
-"""Chooses the reader for a file, and puts the file's name on whatever goes wrong."""
+"""Chooses the reader for a level file by its suffix, and adds the file's name to any error."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ import numpy as np
 from navbake.errors import LevelError
 from navbake.level.gltf.read import read_gltf
 from navbake.level.obj.read import read_obj
-from navbake.level.pieces import Piece, joined
+from navbake.level.pieces import Piece, concatenated
 from navbake.level.ply.read import read_ply
 from navbake.level.stl import read_stl
 from navbake.settings import Up
@@ -20,19 +20,19 @@ _NOT_LEVELS = {
     ".tres": "it is a Godot resource, not a level. For a navigation mesh, give the level that it was baked from.",
     ".toml": "it holds settings, not a level. Give the level files that its sources name.",
 }
-"""Files that are easily given for a level, and that no export would make one of."""
+"""Suffixes that users often give by mistake, with the advice for each."""
 
 
-def read_piece(path: Path, up: Up, scale: float) -> Piece:
+def read_geometry(path: Path, up: Up, scale: float) -> Piece:
     """A file's triangles, scaled. There is at least one, and every coordinate is finite."""
     try:
-        with np.errstate(all="ignore"):  # What overflows is refused for not being finite.
-            piece = joined([_read(path, up, scale)])
+        with np.errstate(all="ignore"):  # An overflow is reported later, as a coordinate that is not finite.
+            geometry = concatenated([_read(path, up, scale)])
             if scale != 1:
-                piece = piece._replace(vertices=piece.vertices * scale)
-                if not np.isfinite(piece.vertices).all():
+                geometry = geometry._replace(vertices=geometry.vertices * scale)
+                if not np.isfinite(geometry.vertices).all():
                     raise LevelError(f"a scale of {scale:g} makes a coordinate infinite. Use a smaller one.")
-            return piece
+            return geometry
     except LevelError as error:
         raise LevelError(f"{path}: {error}") from error.__cause__
 
@@ -47,7 +47,7 @@ def _read(path: Path, up: Up, scale: float) -> Piece:
         raise LevelError(f"a level file must end in one of {', '.join(LEVEL_SUFFIXES)}. Export it as GLB.")
     try:
         if suffix == ".dae":
-            from navbake.level.collada.read import read_collada  # XML is not worth loading for other formats.
+            from navbake.level.collada.read import read_collada  # Other formats need not import XML.
 
             return read_collada(path, up, scale)
         return read_stl(path)
@@ -55,6 +55,6 @@ def _read(path: Path, up: Up, scale: float) -> Piece:
         raise
     except RecursionError:
         raise LevelError("its nodes form a cycle, or are nested too deeply. Export it as glTF.") from None
-    except Exception as error:  # These libraries let through whatever their parsers trip over.
+    except Exception as error:  # trimesh and pycollada raise all kinds of errors on a damaged file.
         cause = f"{type(error).__name__}: {str(error).removeprefix(type(error).__name__ + ': ')[:200]}"
         raise LevelError(f"it cannot be read as {_LIBRARY_FORMATS[suffix]} ({cause}). Export it again.") from error

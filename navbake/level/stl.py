@@ -1,4 +1,4 @@
-"""STL, through trimesh. It drops a solid that is cut off, so the size and the end are checked here."""
+"""Reads STL through trimesh. trimesh silently drops a solid that is cut off, so the file is checked first."""
 
 import io
 import re
@@ -9,7 +9,7 @@ import numpy as np
 from navbake.errors import LevelError
 from navbake.level.level import checked_vertices
 from navbake.level.names import Label
-from navbake.level.pieces import Piece, joined, placed
+from navbake.level.pieces import Piece, concatenated, transformed_copies
 from navbake.level.size_limits import check_limit
 from navbake.support.text_files import decoded, plain_bytes, quoted, read_file
 
@@ -28,8 +28,8 @@ def read_stl(path: Path) -> Piece:
     # A line end that an editor added is harmless. Other surplus bytes may mean that all the facets have shifted.
     if len(content) >= size and content[size : size + 3] in (b"", b"\n", b"\r\n"):
         check_limit("triangles", count)
-        # trimesh would want to guess the encoding of the header.
-        return joined([_solid(bytes(80) + content[80:size], "")] if count else [])
+        # The header is zeroed, or trimesh would import a detector to guess its encoding.
+        return concatenated([_load_solid(bytes(80) + content[80:size], "")] if count else [])
     text = plain_bytes(content, "replace")
     if b"\0" in text or not _SOLID.search(text):
         cause = "cut off" if len(content) < size else "damaged"
@@ -38,41 +38,43 @@ def read_stl(path: Path) -> Piece:
             f"{size:,}. Export it again."
         )
     starts = list(_SOLID.finditer(text))
-    _check_outside(text, 0, starts[0].start())
+    _check_no_facets(text, 0, starts[0].start())
     ends = [start.start() for start in starts[1:]] + [len(text)]
-    return joined([piece for start, end in zip(starts, ends, strict=True) for piece in _text_solid(text, start, end)])
+    return concatenated(
+        [part for start, end in zip(starts, ends, strict=True) for part in _text_solid(text, start, end)]
+    )
 
 
 def _text_solid(text: bytes, start: re.Match[bytes], limit: int) -> list[Piece]:
     end = _END.search(text, start.end(), limit)
     if not end:
-        raise _fault(text, start.start(), "this solid has no endsolid, so it is cut off")
-    _check_outside(text, end.end(), limit)
+        raise _error_at(text, start.start(), "this solid has no endsolid, so it is cut off")
+    _check_no_facets(text, end.end(), limit)
     if bad := _BAD_VERTEX.search(text, start.end(), end.start()):
-        raise _fault(
+        raise _error_at(
             text, bad.start(), f"{quoted(bad[0])} needs three finite numbers, with decimal points and no commas"
         )
     body = text[start.end() : end.start()].lower()
     if body.count(b"vertex") != 3 * body.count(b"endloop") or b"solid" in body or not body.isascii():
-        raise _fault(text, start.start(), "this solid holds something other than facets of three vertices")
+        raise _error_at(text, start.start(), "this solid holds something other than facets of three vertices")
     # Without the normals: they may be NaN in any spelling, for which trimesh would log a traceback.
     corners = b"".join(re.findall(rb"vertex.*\n", body))
-    return [_solid(b"solid\n" + corners + b"endsolid\n", decoded(start[1]).strip())] if corners else []
+    return [_load_solid(b"solid\n" + corners + b"endsolid\n", decoded(start[1]).strip())] if corners else []
 
 
-def _check_outside(text: bytes, start: int, end: int) -> None:
+def _check_no_facets(text: bytes, start: int, end: int) -> None:
     if stray := _FACET_LINE.search(text, start, end):
-        raise _fault(text, stray.start(), "this facet is outside any solid")
+        raise _error_at(text, stray.start(), "this facet is outside any solid")
 
 
-def _fault(text: bytes, offset: int, cause: str) -> LevelError:
+def _error_at(text: bytes, offset: int, cause: str) -> LevelError:
     line = text.count(b"\n", 0, offset) + 1
     return LevelError(f"line {line}: {cause}. Export the file again.")
 
 
-def _solid(content: bytes, name: str) -> Piece:
+def _load_solid(content: bytes, name: str) -> Piece:
     from trimesh.exchange.stl import load_stl
 
     vertices = checked_vertices(load_stl(io.BytesIO(content))["vertices"])
     faces = np.arange(len(vertices), dtype=np.int32).reshape(-1, 3)
-    return placed(vertices, faces, [(Label(node=name), np.eye(4)[None])])
+    return transformed_copies(vertices, faces, [(Label(node=name), np.eye(4)[None])])

@@ -1,4 +1,4 @@
-"""Reads a surface from a file, whatever its format."""
+"""`load`: reads a NavMesh or a NavGrid from a .nav file, an engine's mesh or a grid map."""
 
 import reprlib
 from pathlib import Path
@@ -26,7 +26,7 @@ def load(path: FilePath, *, agent: Agent | None = None, up: Up | None = None) ->
     if not _is_nav(path):
         if is_grid_file(path):
             return _load_grid(path, agent, up)
-        from navbake.loading.engine_mesh import import_mesh  # A .nav file needs none of what it loads.
+        from navbake.loading.engine_mesh import import_mesh  # A .nav file does not need these imports.
 
         if contents := import_mesh(path, agent, up):
             return NavMesh(**contents._asdict())
@@ -43,7 +43,7 @@ def load(path: FilePath, *, agent: Agent | None = None, up: Up | None = None) ->
 
 
 def _is_nav(path: Path) -> bool:
-    """Also what is no regular file: a pipe can be read only once, and the reader of .nav files explains the rest."""
+    """Also True for pipes and unreadable paths: a pipe can be read only once, and the .nav reader reports errors."""
     try:
         if not path.is_file():
             return True
@@ -61,11 +61,11 @@ def _load_grid(path: Path, agent: Agent | None, up: Up | None) -> NavGrid:
     return load_grid(path, up=up)
 
 
-def _load_nav(path: FilePath) -> NavMesh | NavGrid:
+def _load_nav(path: Path) -> NavMesh | NavGrid:
     contents = read_nav(path)
     if isinstance(contents, Contents):
         return NavMesh(**contents._asdict())
     try:
         return NavGrid(**contents._asdict())
     except SettingsError as error:
-        raise damaged(checked_path(path), str(error).partition(";")[0].rstrip(".")) from error
+        raise damaged(path, str(error).partition(";")[0].rstrip(".")) from error

@@ -1,4 +1,4 @@
-"""`load_grid`: chooses the reader for a file, and builds the grid once all of it has been checked."""
+"""`load_grid`: reads a grid map of another program, resolves its costs, and builds a NavGrid."""
 
 import inspect
 import reprlib
@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import LevelError, SettingsError
-from navbake.formats.gridmaps.costs import Tariff, checked_tariff, priced
-from navbake.formats.gridmaps.csv_table import read_table
+from navbake.formats.gridmaps.costs import CostOptions, checked_cost_options, resolve_costs
+from navbake.formats.gridmaps.csv_table import read_csv
 from navbake.formats.gridmaps.images import read_image
 from navbake.formats.gridmaps.movingai import read_movingai
-from navbake.formats.gridmaps.raw_grid import Sheet
+from navbake.formats.gridmaps.raw_grid import RawGrid
 from navbake.formats.gridmaps.ros import read_ros
 from navbake.formats.gridmaps.suffixes import FORMATS, format_of
 from navbake.formats.gridmaps.tiled.read import read_tiled
@@ -24,12 +24,12 @@ from navbake.queries.arguments import as_numbers
 from navbake.settings import Up, checked_number, checked_up
 from navbake.support.atomic_write import FilePath, checked_path
 
-_READERS: dict[str, Callable[..., Sheet]] = {
+_READERS: dict[str, Callable[..., RawGrid]] = {
     "tiled": read_tiled,
     "movingai": read_movingai,
     "ros": read_ros,
     "image": read_image,
-    "csv": read_table,
+    "csv": read_csv,
 }
 
 
@@ -57,36 +57,37 @@ def load_grid(
     - Images: `threshold`, `invert`.
     - CSV: `decimal`, `skip_rows`, `skip_columns`.
     """
-    file, tariff = checked_path(path), checked_tariff(costs, blocked, default_cost, min_cost)
+    file, cost_options = checked_path(path), checked_cost_options(costs, blocked, default_cost, min_cost)
     if format is not None and (not isinstance(format, str) or format not in FORMATS):
         raise SettingsError(f"format is {reprlib.repr(format)}; it must be one of {', '.join(FORMATS)}.")
     try:
-        sheet = _read(file, format or format_of(file), tariff, origin is not None, options)
-        walkable, prices, terrain = priced(sheet, tariff)
+        raw = _read(file, format or format_of(file), cost_options, origin is not None, options)
+        walkable, cell_costs, terrain = resolve_costs(raw, cost_options)
     except LevelError as error:
         raise LevelError(f"{file}: {error}") from None
-    size = sheet.cell_size if cell_size is None else checked_number("cell_size", cell_size)
-    up = sheet.up if up is None else checked_up(up)
-    return NavGrid(walkable, size, _origin(sheet, origin, size, up), prices, diagonal, terrain=terrain, up=up)
+    size = raw.cell_size if cell_size is None else checked_number("cell_size", cell_size)
+    up = raw.up if up is None else checked_up(up)
+    return NavGrid(walkable, size, _origin(raw, origin, size, up), cell_costs, diagonal, terrain=terrain, up=up)
 
 
-def _read(file: Path, format: str, tariff: Tariff, is_placed: bool, options: dict[str, Any]) -> Sheet:
+def _read(file: Path, format: str, cost_options: CostOptions, has_origin: bool, options: dict[str, Any]) -> RawGrid:
+    """A reader's keyword-only parameters are the options of its format."""
     reader = _READERS[format]
     known = [name for name, each in inspect.signature(reader).parameters.items() if each.kind is each.KEYWORD_ONLY]
     for name in options:
         if name not in known:
             own = f"whose own are {', '.join(known)}" if known else "which has none of its own"
             raise SettingsError(f"{name} is no option of the format {format!r}, {own}.")
-    by_colour = any(str(key).startswith("#") for key in tariff.keys)
-    context: dict[str, list[object]] = {"csv": [tariff], "ros": [is_placed], "image": [by_colour]}
+    by_colour = any(str(key).startswith("#") for key in cost_options.keys)
+    context: dict[str, list[object]] = {"csv": [cost_options], "ros": [has_origin], "image": [by_colour]}
     return reader(file, *context.get(format, []), **options)
 
 
-def _origin(sheet: Sheet, given: ArrayLike | None, size: float, up: Up) -> ArrayLike:
-    """The centre of the grid's first cell, which in an endless Tiled map need not be the file's cell (0, 0)."""
-    height_axis = "xyz".index(up)
-    point = as_numbers(given if given is not None else np.add(sheet.corner, size / 2) if sheet.corner else (0, 0))
+def _origin(raw: RawGrid, given: ArrayLike | None, size: float, up: Up) -> ArrayLike:
+    """The centre of the grid's first cell. In an infinite Tiled map, that need not be the file's cell (0, 0)."""
+    up_axis = "xyz".index(up)
+    point = as_numbers(given if given is not None else np.add(raw.corner_xy, size / 2) if raw.corner_xy else (0, 0))
     if point is None or point.shape not in ((2,), (3,)):
         raise SettingsError(f"origin is {reprlib.repr(given)}; it must be three numbers, or a plan pair.")
-    lifted = point if len(point) == 3 else np.insert(point, height_axis, 0.0)
-    return np.asarray(lifted + np.insert(size * np.array(sheet.first_cell), height_axis, 0.0))
+    point_3d = point if len(point) == 3 else np.insert(point, up_axis, 0.0)
+    return np.asarray(point_3d + np.insert(size * np.array(raw.first_cell), up_axis, 0.0))

@@ -1,1 +1,1 @@
-"""Utilities that know nothing of navigation: files, text, threads, warnings and progress."""
+"""General utilities: files, text, threads, warnings and progress. They import only navbake.errors."""

@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all."""
+"""Checks output paths, and writes a file atomically: whole or not at all."""
 
 import contextlib
 import os
@@ -24,32 +24,32 @@ def checked_path(path: FilePath) -> Path:
 
 
 def write_whole(path: FilePath, parts: Iterable[bytes], durable: bool = True) -> None:
-    """Writes beside the file, then swaps it in, so that a failed or killed write leaves the old file whole.
+    """Writes a temporary file and renames it, so that a failed or killed write leaves the old file intact.
 
-    Unless it is `durable`, it does not wait for the disk, and a power cut may damage it.
+    With `durable` False there is no fsync, so a power cut may damage the file.
     """
-    named = checked_path(path)
-    target = Path(os.path.realpath(named))  # A link stays a link.
+    given = checked_path(path)
+    target = Path(os.path.realpath(given))  # A symbolic link is written through, not replaced.
     try:
         if target.exists() and not target.is_file():
-            raise FileError(f"Cannot write {named}: it is not a regular file. Give the name of a file.")
+            raise FileError(f"Cannot write {given}: it is not a regular file. Give the name of a file.")
         if not target.parent.is_dir():
-            raise FileError(f"Cannot write {named}: there is no folder {target.parent}. Make it first.")
+            raise FileError(f"Cannot write {given}: there is no folder {target.parent}. Make it first.")
         _replace(target, parts, durable)
     except OSError as error:
-        raise FileError(f"Cannot write {named}: {error.strerror or error}.") from error
+        raise FileError(f"Cannot write {given}: {error.strerror or error}.") from error
 
 
 def _replace(target: Path, parts: Iterable[bytes], durable: bool) -> None:
-    draft = target.with_name(f".navbake-{secrets.token_hex(8)}.tmp")
+    temporary = target.with_name(f".navbake-{secrets.token_hex(8)}.tmp")
     try:
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             file.writelines(parts)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
         with contextlib.suppress(OSError):
-            draft.chmod(stat.S_IMODE(target.stat().st_mode))
-        os.replace(draft, target)
+            temporary.chmod(stat.S_IMODE(target.stat().st_mode))
+        os.replace(temporary, target)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

@@ -1,25 +1,25 @@
-"""A progress bar on standard error, for long bakes in a terminal."""
+"""A progress bar on standard error, for long jobs in a terminal."""
 
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-_PATIENCE_SECONDS = 1.0
+_DELAY_SECONDS = 1.0
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """Yields a function of (tiles done, tiles in all). A bar appears once the bake has proved slow."""
+    """Yields a function to call with (done, total). The bar appears only after `_DELAY_SECONDS`."""
     in_terminal = sys.stderr is not None and sys.stderr.isatty()
-    due = time.monotonic() + _PATIENCE_SECONDS
+    show_at = time.monotonic() + _DELAY_SECONDS
     draw: Callable[[int, int], None] | None = None
 
     with ExitStack() as stack:
 
         def report(done: int, total: int) -> None:
             nonlocal draw
-            if draw is None and in_terminal and done < total and time.monotonic() >= due:
+            if draw is None and in_terminal and done < total and time.monotonic() >= show_at:
                 draw = stack.enter_context(_drawn_bar(done, total))
             if draw is not None:
                 draw(done, total)

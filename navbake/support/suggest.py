@@ -1,4 +1,4 @@
-"""Says which name was meant."""
+"""The error for an unknown name, which suggests the most similar known one."""
 
 import difflib
 import reprlib
@@ -8,7 +8,7 @@ from navbake.errors import QueryError
 
 
 class UnknownNameError(QueryError, KeyError):
-    """It is a KeyError too, as mappings promise."""
+    """Also a KeyError, because mappings raise it for a missing key."""
 
     def __str__(self) -> str:
         return str(self.args[0])

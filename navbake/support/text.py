@@ -1,17 +1,17 @@
-"""Numbers, places and names as they appear in reports."""
+"""Formats numbers, points and names for messages and reports."""
 
 import math
 from collections.abc import Iterable
 
 
 def decimal(value: float, step: float = 0.001) -> str:
-    """Exact to about a step, however large: six significant digits would lose metres far from the origin."""
+    """Fixed-point text, exact to about `step`. The `g` format would drop digits from large values."""
     text = f"{value:z.{max(0, math.ceil(-math.log10(step) - 1e-9))}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def percent(share: float) -> str:
-    return f"{100 * share:.2g}%" if share < 0.01 else f"{decimal(100 * share, 0.01)}%"
+def percent(fraction: float) -> str:
+    return f"{100 * fraction:.2g}%" if fraction < 0.01 else f"{decimal(100 * fraction, 0.01)}%"
 
 
 def place(point: Iterable[float]) -> str:
@@ -23,5 +23,5 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def visible(text: str) -> str:
-    """With an escape for each letter that cannot be printed. A terminal would obey some, and XML forbids most."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    """Escapes unprintable characters: a terminal would act on some of them, and XML forbids most."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -1,4 +1,4 @@
-"""Shares the rows of a batch query between threads."""
+"""Splits the rows of a batch between threads."""
 
 import os
 import threading
@@ -6,14 +6,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 _CHUNKS_PER_THREAD = 4
-_LARGEST_CHUNK = 32
-"""In units of the smallest. Ctrl-C is heard only between chunks."""
+_MAX_CHUNK_FACTOR = 32
+"""The largest chunk, as a multiple of `min_rows`. Ctrl-C takes effect only between chunks."""
 
 
-def in_chunks(count: int, smallest: int, worker: Callable[[slice], None]) -> None:
-    """Calls the worker on every slice of `count` rows. `smallest` is the fewest rows worth a thread."""
-    threads = max(1, min(usable_cores(), count // smallest))
-    size = min(max(smallest, -(-count // (threads * _CHUNKS_PER_THREAD))), _LARGEST_CHUNK * smallest)
+def in_chunks(count: int, min_rows: int, worker: Callable[[slice], None]) -> None:
+    """Calls `worker` on slices that cover `count` rows. `min_rows` is the fewest rows that are worth a thread."""
+    threads = max(1, min(usable_cores(), count // min_rows))
+    size = min(max(min_rows, -(-count // (threads * _CHUNKS_PER_THREAD))), _MAX_CHUNK_FACTOR * min_rows)
     starts, stopped = iter(range(0, count, size)), threading.Event()
     lock = threading.Lock()
 
@@ -27,7 +27,7 @@ def in_chunks(count: int, smallest: int, worker: Callable[[slice], None]) -> Non
 
     if threads == 1:
         return work()
-    # A pool that outlived the call would be dead in a forked child.
+    # A new pool for each call: the threads of a lasting one would be missing in a forked child.
     with ThreadPoolExecutor(threads - 1, "navbake") as pool:
         others = [pool.submit(work) for _ in range(threads - 1)]
         try:

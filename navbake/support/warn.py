@@ -1,4 +1,4 @@
-"""Warns at the line of the user's own code."""
+"""Issues a NavbakeWarning that points at the caller's own line, outside navbake."""
 
 import inspect
 import warnings
@@ -7,7 +7,7 @@ from navbake.errors import NavbakeWarning
 
 
 def warn(message: str) -> None:
-    frame, level = inspect.currentframe(), 1
+    frame, depth = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] in ("navbake", "contextlib"):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, NavbakeWarning, stacklevel=level)
+        frame, depth = frame.f_back, depth + 1
+    warnings.warn(message, NavbakeWarning, stacklevel=depth)

@@ -1,4 +1,4 @@
-"""For each parser: files to start from, ways to change them, and what must hold whatever the file is."""
+"""For each parser: seed files, mutations of them, and the checks that every file must pass."""
 
 import base64
 import contextlib
@@ -17,7 +17,7 @@ import numpy as np
 
 import navbake as nb
 from navbake.level.hints import level_hints
-from navbake.level.obj import block
+from navbake.level.obj import tokenize
 from navbake.level.size_limits import LIMITS
 from navbake.project.plan import make_plan
 from tests import documents, gltfs
@@ -47,25 +47,27 @@ end = [1, 1, 1]
 class Target(NamedTuple):
     suffix: str
     seeds: Callable[[], list[bytes]]
-    check: Callable[[Path], None]
+    check: Callable[[Path], bool]
+    """Asserts what must hold for any file, and returns whether this one was accepted."""
 
 
 def check_level(path):
     """A sound level, or an error that names the file."""
     # Small limits, so that a file just under them does not take a second.
     small = {"triangles": 100_000, "placed meshes": 10_000, "bytes of decoded buffers": 1 << 24}
-    with mock.patch.dict(LIMITS, small), mock.patch.object(block, "BLOCK_BYTES", 100), warnings.catch_warnings():
+    with mock.patch.dict(LIMITS, small), mock.patch.object(tokenize, "BLOCK_BYTES", 100), warnings.catch_warnings():
         warnings.simplefilter("error", RuntimeWarning)
         warnings.simplefilter("ignore", nb.NavbakeWarning)
         level = _or_refusal(nb.load_level, path, nb.LevelError)
-        if level:
+        if level is not None:
             assert np.isfinite(level.vertices[level.faces]).all()
             assert all(isinstance(name, str) for name in level.label(len(level.faces) - 1).names())
             level_hints(level, nb.Agent())
+    return level is not None
 
 
 def check_project(path):
-    _or_refusal(lambda path: make_plan([str(path)], {}), path, nb.SettingsError)
+    return _or_refusal(lambda path: make_plan([str(path)], {}), path, nb.SettingsError) is not None
 
 
 def _two_points(surface):
@@ -73,15 +75,17 @@ def _two_points(surface):
 
 
 def check_mesh(path):
-    """The checksum is put right first, or nothing behind it would be tried. A mesh that loads must answer queries."""
+    """Repairs the checksum first, so that the parser is reached. A mesh counts as accepted if it answers a query."""
     body = bytearray(path.read_bytes()[:-32].ljust(24))
     struct.pack_into("<Q", body, 16, len(body) + 32)
     path.write_bytes(body + hashlib.sha256(body).digest())
     mesh = _or_refusal(nb.load, path, nb.FileError)
-    if mesh:
+    if mesh is not None:
         mesh.stats()
         with contextlib.suppress(nb.QueryError):
             assert np.isfinite(mesh.find_path(*_two_points(mesh)).ground_points).all()
+            return True
+    return False
 
 
 def _or_refusal(read, path, kind):
@@ -112,12 +116,12 @@ def mutated(content, rng):
 
 
 def _with_other_values(document, rng):
-    slots, waiting = [], [document]
-    for parent in waiting:
+    slots, queue = [], [document]
+    for parent in queue:
         for key in parent if isinstance(parent, dict) else range(len(parent)):
             slots.append((parent, key))
             if isinstance(parent[key], dict | list):
-                waiting.append(parent[key])
+                queue.append(parent[key])
     for parent, key in rng.sample(slots, min(len(slots), rng.randint(1, 2))):
         donor, donated = rng.choice(slots)
         value = json.loads(json.dumps(rng.choice([donor[donated], rng.choice(_VALUES), rng.randrange(5)])))

@@ -8,11 +8,15 @@ from tests.fuzz.targets import TARGETS, mutated
 
 
 @pytest.mark.parametrize("name", TARGETS)
-def test_a_changed_file_is_read_or_refused(tmp_path, optional, name):
+def test_a_mutated_file_is_read_or_refused(tmp_path, optional, name):
     if name == "collada":
         optional("collada")
     target, rng = TARGETS[name], random.Random(0)
     path, seeds = tmp_path / f"input{target.suffix}", target.seeds()
-    for _ in range(600):
-        path.write_bytes(mutated(rng.choice(seeds), rng))
-        target.check(path)
+
+    def is_accepted(content):
+        path.write_bytes(content)
+        return target.check(path)
+
+    assert any(map(is_accepted, seeds))
+    assert {is_accepted(mutated(rng.choice(seeds), rng)) for _ in range(600)} == {True, False}

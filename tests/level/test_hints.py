@@ -22,7 +22,9 @@ def turned(level):
 
 def test_real_levels(shared):
     folder = shared / "data" / "levels"
-    for name, settings in json.loads((folder / "levels.json").read_text()).items():
+    levels = json.loads((folder / "levels.json").read_text())
+    assert "house.obj" in levels
+    for name, settings in levels.items():
         level, agent = nb.load_level(folder / name, settings["up"], settings["scale"]), nb.Agent(**settings["agent"])
         assert flags_hinted(level, agent) == [], name
         assert flags_hinted(nb.Level(level.vertices * 100, level.faces, level.up), agent) == ["--scale 0.01"], name

@@ -6,7 +6,7 @@ import pytest
 
 import navbake as nb
 from fixtures.demo import DEMO_FILE
-from navbake.level.obj import block
+from navbake.level.obj import tokenize
 from navbake.level.size_limits import LIMITS
 from navbake.support import text_files
 
@@ -67,7 +67,7 @@ def random_file(seed):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_random_files_in_blocks_of_any_size(load, refusal, monkeypatch, seed):
-    monkeypatch.setattr(block, "BLOCK_BYTES", [1, 50, 700, 1 << 18][seed % 4])
+    monkeypatch.setattr(tokenize, "BLOCK_BYTES", [1, 50, 700, 1 << 18][seed % 4])
     text, triangles, names = random_file(seed)
     level = load("a.obj", text)
     assert level.vertices[level.faces].tolist() == triangles
@@ -165,7 +165,7 @@ def test_file_size_limit(refusal, monkeypatch):
     ],
 )
 def test_limits(refusal, monkeypatch, what, tail):
-    monkeypatch.setattr(block, "BLOCK_BYTES", 30)
+    monkeypatch.setattr(tokenize, "BLOCK_BYTES", 30)
     monkeypatch.setitem(LIMITS, what, 20 if "bytes" in what else 4)
     assert f"{what} is past the limit" in refusal("a.obj", TRIANGLE + tail)
 

@@ -1,4 +1,4 @@
-"""Public sample files, held against counts, bounds and areas that other readers gave."""
+"""Public sample files, compared with counts, bounds and areas that other readers gave."""
 
 import csv
 

@@ -82,6 +82,9 @@ def test_patterns_agree_with_fnmatch():
         pattern = "".join(rng.choices("ab.\\**?", k=rng.randint(1, 6)))
         if any(expected := [fnmatch.fnmatchcase(name, pattern) for name in names]):
             assert matching_labels(list(map(Label, names)), [pattern], "include") == expected, pattern
+        else:
+            with pytest.raises(nb.SettingsError, match="matches nothing"):
+                matching_labels(list(map(Label, names)), [pattern], "include")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Images, with a cell for each pixel."""
+"""Reads an image as a grid, with a cell for each pixel."""
 
 import io
 import warnings
@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from navbake.errors import LevelError, SettingsError
-from navbake.formats.gridmaps.raw_grid import MOST_CELLS, Kind, Layer, Sheet, check_size
+from navbake.formats.gridmaps.raw_grid import MAX_CELLS, CellType, RawGrid, RawLayer, check_size
 from navbake.settings import checked_number
 from navbake.support.text_files import read_file
 from navbake.support.warn import warn
 
 _FORMATS = ("PNG", "PPM", "BMP", "GIF", "TIFF", "JPEG", "WEBP", "TGA")
-"""Pillow has more, but some of those start other programs."""
+"""Pillow has more, but some of those run external programs."""
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-_MOST_COLOURS = 4096
-_CLEAR, _BLACK, _WHITE = -1, 0, 0xFFFFFF
+_MAX_COLOURS = 4096
+_TRANSPARENT, _BLACK, _WHITE = -1, 0, 0xFFFFFF
 
 
 class Pixels(NamedTuple):
@@ -29,32 +29,32 @@ class Pixels(NamedTuple):
     alpha: NDArray[np.uint8]
 
 
-def read_image(path: Path, by_colour: bool, *, threshold: float | None = None, invert: bool = False) -> Sheet:
-    """Light pixels are open. `by_colour` makes a kind of each colour instead, for the caller to price."""
+def read_image(path: Path, by_colour: bool, *, threshold: float | None = None, invert: bool = False) -> RawGrid:
+    """Light pixels are open. With `by_colour`, each colour is a cell type instead, whose cost the caller gives."""
     if by_colour and threshold is not None:
         raise SettingsError("threshold and colours both say which pixels are open. Give one or the other.")
-    least = 0.5 if threshold is None else checked_number("threshold", threshold)
-    if least > 1:
-        raise SettingsError(f"threshold is {least:g}; it must be a share of white, above 0 and at most 1.")
+    min_brightness = 0.5 if threshold is None else checked_number("threshold", threshold)
+    if min_brightness > 1:
+        raise SettingsError(f"threshold is {min_brightness:g}; it must be a share of white, above 0 and at most 1.")
     pixels = read_pixels(path)
     if by_colour:
         return _by_colour(pixels, invert)
     if threshold is None and path.suffix.lower() == ".pgm" and path.with_suffix(".yaml").is_file():
         warn(f"{path.name} is read as a plain image, so unknown grey is open. If it is a ROS map, load its .yaml.")
-    is_light = pixels.colours @ _LUMA >= (least - 1e-6) * pixels.white
-    kinds = [
-        Kind("dark", ("dark",), 1.0, "", not invert),
-        Kind("light", ("light",), 1.0, "", invert),
-        _kind(_CLEAR, invert),
+    is_light = pixels.colours @ _LUMA >= (min_brightness - 1e-6) * pixels.white
+    cell_types = [
+        CellType("dark", ("dark",), 1.0, is_blocked=not invert),
+        CellType("light", ("light",), 1.0, is_blocked=invert),
+        _cell_type(_TRANSPARENT, invert),
     ]
-    return Sheet(kinds, [Layer(np.where(pixels.alpha < 128, np.uint8(2), is_light))])
+    return RawGrid(cell_types, [RawLayer(np.where(pixels.alpha < 128, np.uint8(2), is_light))])
 
 
 def read_pixels(path: Path) -> Pixels:
     content = read_file(path)
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Of sizes, which are checked here, and of metadata.
+            warnings.simplefilter("ignore")  # Pillow warns of large sizes, which are checked here, and of metadata.
             with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
                 check_size(*image.size, "the image")
                 if getattr(image, "is_animated", False) and image.format != "MPO":
@@ -63,7 +63,7 @@ def read_pixels(path: Path) -> Pixels:
     except (LevelError, MemoryError):
         raise
     except Image.DecompressionBombError:
-        raise LevelError(f"the image is past the limit of {MOST_CELLS:,} cells. Crop it, or scale it down.") from None
+        raise LevelError(f"the image is past the limit of {MAX_CELLS:,} cells. Crop it, or scale it down.") from None
     except UnidentifiedImageError:
         raise LevelError(f"it is no image in a format that is read ({', '.join(_FORMATS)}). Save it as PNG.") from None
     except Exception as error:  # Pillow's decoders raise nearly anything at a damaged file.
@@ -82,23 +82,24 @@ def _pixels_of(image: Image.Image) -> Pixels:
     return Pixels(np.broadcast_to(grey[..., None], (*grey.shape, 3)), white, alpha)
 
 
-def _by_colour(pixels: Pixels, invert: bool) -> Sheet:
+def _by_colour(pixels: Pixels, invert: bool) -> RawGrid:
     packed = np.zeros(pixels.alpha.shape, np.int32)
     for channel in range(3):
         packed = packed << 8 | np.rint(pixels.colours[..., channel] * np.float32(255 / pixels.white)).astype(np.int32)
-    packed[pixels.alpha < 128] = _CLEAR
+    packed[pixels.alpha < 128] = _TRANSPARENT
     colours = np.unique(packed)
-    if len(colours) > _MOST_COLOURS:
+    if len(colours) > _MAX_COLOURS:
         raise LevelError(
             f"it has {len(colours):,} colours, too many to price one by one. Save it as a PNG in flat colours, or "
             "give a threshold instead."
         )
-    return Sheet([_kind(colour, invert) for colour in colours.tolist()], [Layer(np.searchsorted(colours, packed))])
+    cell_types = [_cell_type(colour, invert) for colour in colours.tolist()]
+    return RawGrid(cell_types, [RawLayer(np.searchsorted(colours, packed))])
 
 
-def _kind(colour: int, invert: bool) -> Kind:
-    if colour == _CLEAR:
-        return Kind("transparent", ("transparent",), is_blocked=True)
-    closed, plain = (_WHITE, _BLACK) if invert else (_BLACK, _WHITE)
+def _cell_type(colour: int, invert: bool) -> CellType:
+    if colour == _TRANSPARENT:
+        return CellType("transparent", ("transparent",), is_blocked=True)
+    wall, ground = (_WHITE, _BLACK) if invert else (_BLACK, _WHITE)
     name = f"#{colour:06x}"
-    return Kind(f"the colour {name}", (name,), 1.0 if colour == plain else None, "", colour == closed)
+    return CellType(f"the colour {name}", (name,), 1.0 if colour == ground else None, is_blocked=colour == wall)

@@ -1,4 +1,4 @@
-"""The `.map` files of the Moving AI benchmarks."""
+"""Reads the `.map` files of the Moving AI pathfinding benchmarks."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from navbake.errors import LevelError
 from navbake.formats.gridmaps.costs import as_key
-from navbake.formats.gridmaps.raw_grid import Kind, Layer, Sheet, check_size
+from navbake.formats.gridmaps.raw_grid import CellType, RawGrid, RawLayer, check_size
 from navbake.support.text_files import plain_bytes, quoted, read_file
 
 _OPEN = {".": "", "G": "", "S": "swamp"}
@@ -14,7 +14,7 @@ _BLOCKED = {"@": "", "O": "", "T": "trees", "W": "water"}
 _HEADER = "The file must begin with the lines 'type octile', 'height H', 'width W' and 'map'."
 
 
-def read_movingai(path: Path) -> Sheet:
+def read_movingai(path: Path) -> RawGrid:
     lines = [line.strip() for line in plain_bytes(read_file(path)).split(b"\n") if line.strip()]
     columns, count, first = _header(lines)
     rows = lines[first:]
@@ -23,8 +23,8 @@ def read_movingai(path: Path) -> Sheet:
     for index, row in enumerate(rows):
         if len(row) != columns:
             raise LevelError(f"its width is {columns}, but row {index} has {len(row)} letters. Mend that row.")
-    codes = np.frombuffer(b"".join(rows), np.uint8).reshape(count, columns)
-    return Sheet([_kind(chr(code)) for code in range(256)], [Layer(codes)])
+    type_indices = np.frombuffer(b"".join(rows), np.uint8).reshape(count, columns)
+    return RawGrid([_cell_type(chr(code)) for code in range(256)], [RawLayer(type_indices)])
 
 
 def _header(lines: list[bytes]) -> tuple[int, int, int]:
@@ -44,7 +44,7 @@ def _header(lines: list[bytes]) -> tuple[int, int, int]:
     raise LevelError(f"its header is not whole. {_HEADER}")
 
 
-def _kind(letter: str) -> Kind:
+def _cell_type(letter: str) -> CellType:
     terrain = (_OPEN | _BLOCKED).get(letter, "")
     keys = (letter, terrain) if terrain else (as_key(letter),)
-    return Kind(f"the letter {letter!r}", keys, 1.0 if letter in _OPEN else None, terrain, letter in _BLOCKED)
+    return CellType(f"the letter {letter!r}", keys, 1.0 if letter in _OPEN else None, terrain, letter in _BLOCKED)

@@ -1,4 +1,4 @@
-"""What a reader makes of a file, before any price is trusted."""
+"""What a grid reader returns: cell types and layers, before costs are resolved and checked."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -8,59 +8,59 @@ from numpy.typing import NDArray
 from navbake.errors import LevelError
 from navbake.settings import Up
 
-Key = str | float
-Codes = NDArray[Any]
+CellKey = str | float
+TypeIndices = NDArray[Any]
 
-MOST_CELLS = 1 << 25
-MOST_CELLS_IN_ALL_LAYERS = 1 << 27
+MAX_CELLS = 1 << 25
+MAX_LAYER_CELLS = 1 << 27
 
 
-class Kind(NamedTuple):
-    """A tile, a letter, a colour or a value: all that the file says of the cells that have it."""
+class CellType(NamedTuple):
+    """A tile, letter, colour or value, with all that the file says about the cells that have it."""
 
     label: str
-    """As a message names it."""
-    keys: tuple[Key, ...] = ()
-    """What the options `costs` and `blocked` may call it, the most particular first. So may they its terrain."""
+    """Its name in messages."""
+    keys: tuple[CellKey, ...] = ()
+    """Its names in the options `costs` and `blocked`, the most specific first. Its terrain is such a name too."""
     cost: float | None = None
     terrain: str = ""
     is_blocked: bool = False
-    fault: str = ""
-    """What is wrong with its description, such as "has a cost of the type bool"."""
-    is_nothing: bool = False
+    problem: str = ""
+    """Why it cannot be used, if so, such as "has a cost of the type bool"."""
+    is_empty: bool = False
     """No tile at all, so the layers below show through."""
 
 
-class Layer(NamedTuple):
-    codes: Codes
-    """By row and column, an index into the kinds."""
+class RawLayer(NamedTuple):
+    type_indices: TypeIndices
+    """(rows, columns). Indices into the grid's `cell_types`."""
     name: str = ""
     is_blocked: bool = False
-    """Whether all that is in it blocks."""
+    """Whether every tile in this layer blocks its cell."""
 
 
-class Sheet(NamedTuple):
-    kinds: Sequence[Kind]
-    layers: Sequence[Layer]
+class RawGrid(NamedTuple):
+    cell_types: Sequence[CellType]
+    layers: Sequence[RawLayer]
     """From the bottom up, and all of one shape."""
     first_cell: tuple[int, int] = (0, 0)
-    """In cells from the origin, the column and the row of the grid's first cell."""
-    counted_from: tuple[int, int] = (0, 0)
-    """What the program that edits the file calls that column and row."""
+    """The column and row of the grid's first cell, counted from the origin."""
+    first_cell_shown: tuple[int, int] = (0, 0)
+    """The same cell as the file's editor numbers it, for messages. Spreadsheets count from 1."""
     cell_size: float = 1.0
-    corner: tuple[float, float] | None = None
-    """In plan, where the file puts the outer corner of cell (0, 0)."""
+    corner_xy: tuple[float, float] | None = None
+    """Where the file puts the outer corner of cell (0, 0), if it says."""
     up: Up = "y"
     min_cost: float | None = None
     advice: str = ""
-    """How to give a cost within this sort of file."""
+    """For messages: how to set a cost in this format."""
 
 
 def check_size(columns: int, rows: int, what: str = "the grid") -> None:
     if columns <= 0 or rows <= 0:
         raise LevelError(f"{what} is {columns} by {rows} cells; it needs at least one. Save it again.")
-    if columns * rows > MOST_CELLS:
+    if columns * rows > MAX_CELLS:
         raise LevelError(
-            f"{what} is {columns:,} by {rows:,} cells, which is past the limit of {MOST_CELLS:,}. Crop it, or use "
+            f"{what} is {columns:,} by {rows:,} cells, which is past the limit of {MAX_CELLS:,}. Crop it, or use "
             "larger cells."
         )

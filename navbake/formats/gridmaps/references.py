@@ -1,4 +1,4 @@
-"""Finds a file that another one names."""
+"""Resolves a path that one file gives for another, such as a map's tileset or image."""
 
 import contextlib
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from navbake.support.text_files import is_remote, quoted
 
 @contextlib.contextmanager
 def referenced(what: str, source: str, referrer: Path) -> Iterator[Path]:
-    """The local file. An error in reading it gets its name."""
+    """Yields the local path, and adds its name to any LevelError that is raised while it is read."""
     try:
         if is_remote(source):
             raise LevelError("only local files are read. Copy it beside the map, and name it by its path.")

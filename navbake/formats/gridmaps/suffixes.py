@@ -6,47 +6,34 @@ from pathlib import Path
 from navbake.errors import FileError, LevelError
 from navbake.support.text_files import plain_bytes
 
+_NETPBM = (".pgm", ".pbm", ".ppm", ".pnm")
 FORMATS = {
     "tiled": (".tmx", ".tmj", ".json", ".xml"),
     "movingai": (".map",),
     "ros": (".yaml", ".yml"),
-    "image": (
-        ".png",
-        ".pgm",
-        ".pbm",
-        ".ppm",
-        ".pnm",
-        ".bmp",
-        ".gif",
-        ".tif",
-        ".tiff",
-        ".jpg",
-        ".jpeg",
-        ".webp",
-        ".tga",
-    ),
+    "image": (".png", *_NETPBM, ".bmp", ".gif", ".tif", ".tiff", ".jpg", ".jpeg", ".webp", ".tga"),
     "csv": (".csv", ".tsv", ".txt"),
 }
 
-_DOUBTFUL = (".json", ".xml", ".txt")
-"""These suffixes are also those of other things."""
+_AMBIGUOUS = (".json", ".xml", ".txt")
+"""Other files have these suffixes too, so their content is searched for `_TILED_MARK`."""
 _TILED_MARK = re.compile(rb'"tiledversion"\s*:|<map\s[^>]*tilewidth')
-_SNIFFED = 1 << 16
+_SNIFF_BYTES = 1 << 16
 
 
 def is_grid_file(path: Path) -> bool:
-    """Whether `load` should take a regular file for a grid. An image raises: it may as well be a picture of a mesh."""
+    """Whether `load` should read a file as a grid. An image raises, because it might be a picture of a mesh."""
     suffix = path.suffix.lower()
     if suffix in FORMATS["image"]:
         raise FileError(
             f"{path} is an image. If its light pixels are the open cells of a grid, read it by load_grid, or by "
             "'navbake grid FILE -o OUT.nav'."
         )
-    if suffix not in _DOUBTFUL:
+    if suffix not in _AMBIGUOUS:
         return any(suffix in suffixes for suffixes in FORMATS.values())
-    with path.open("rb") as file:  # Tiled sorts its keys, which puts the mark in JSON after the layers.
-        head = file.read(_SNIFFED)
-        file.seek(max(file.tell(), path.stat().st_size - _SNIFFED))
+    with path.open("rb") as file:  # Both ends: Tiled sorts JSON keys, which puts the mark after the layers.
+        head = file.read(_SNIFF_BYTES)
+        file.seek(max(file.tell(), path.stat().st_size - _SNIFF_BYTES))
         return bool(_TILED_MARK.search(plain_bytes(head + file.read(), "ignore")))
 
 

@@ -1,1 +1,1 @@
-"""COLLADA, through pycollada. trimesh's wrapper of it loses node names, fans concave faces and skips broken meshes."""
+"""COLLADA, through pycollada. Not through trimesh, which loses names, fans concave faces and skips bad meshes."""

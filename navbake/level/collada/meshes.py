@@ -1,6 +1,6 @@
-"""Checks a <mesh>, and rewrites it in the one layout that pycollada reads rightly.
+"""Checks a <mesh>, and rewrites it in the one layout that pycollada reads correctly.
 
-It ignores an accessor's offset and stride, a second <p> and the declared counts, and wraps large indices round.
+pycollada ignores an accessor's offset and stride, a second <p> and the declared counts, and lets indices overflow.
 """
 
 from xml.etree.ElementTree import Element, SubElement
@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 
 from navbake.errors import LevelError
-from navbake.level.collada.elements import numbers, tag_of, whole
+from navbake.level.collada.elements import get_int, numbers, tag_of
 from navbake.support.arrays import Floats
 from navbake.support.text_files import quoted
 
@@ -16,11 +16,11 @@ _NO_FACES = ("source", "vertices", "lines", "linestrips")
 
 
 def simplify_mesh(mesh: Element) -> Floats:
-    """Leaves only faces and their vertex indices, and returns the positions."""
+    """Strips the element down to faces and their vertex indices, and returns the positions."""
     primitives = [child for child in mesh if tag_of(child) not in _NO_FACES and _has_faces(child)]
-    link = mesh.find("{*}vertices/{*}input[@semantic='POSITION']")
+    position_input = mesh.find("{*}vertices/{*}input[@semantic='POSITION']")
     sources = {f"#{source.get('id')}": source for source in mesh.iterfind("{*}source")}
-    source = None if link is None else sources.get(link.get("source", ""))
+    source = None if position_input is None else sources.get(position_input.get("source", ""))
     if not primitives:
         mesh.clear()
         return np.empty((0, 3))
@@ -29,53 +29,54 @@ def simplify_mesh(mesh: Element) -> Floats:
     positions = _positions(source)
     for primitive in primitives:
         _simplify_primitive(primitive, len(positions))
-    mesh[:] = [*_stand_ins(mesh.tag.removesuffix("mesh"), len(positions)), *primitives]
+    mesh[:] = [*_dummy_positions(mesh.tag.removesuffix("mesh"), len(positions)), *primitives]
     return positions
 
 
 def _has_faces(primitive: Element) -> bool:
-    return whole(primitive, "count", 0) > 0 or any((p.text or "").strip() for p in primitive.iterfind("{*}p"))
+    return get_int(primitive, "count", 0) > 0 or any((p.text or "").strip() for p in primitive.iterfind("{*}p"))
 
 
 def _positions(source: Element) -> Floats:
-    holder = f"source {quoted(source.get('id', ''))}"
-    values, accessor = numbers(source.findtext("{*}float_array"), holder), source.find(".//{*}accessor")
+    owner = f"source {quoted(source.get('id', ''))}"
+    values, accessor = numbers(source.findtext("{*}float_array"), owner), source.find(".//{*}accessor")
     if accessor is None:
-        raise LevelError(f"{holder} has no accessor")
+        raise LevelError(f"{owner} has no accessor")
     # A param with no name stands for a value to skip.
     columns = [column for column, param in enumerate(accessor.iterfind("{*}param")) if param.get("name")][:3]
-    offset, stride = whole(accessor, "offset", 0), whole(accessor, "stride", 3)
+    offset, stride = get_int(accessor, "offset", 0), get_int(accessor, "stride", 3)
     if len(columns) < 3 or stride <= columns[-1]:
-        raise LevelError(f"{holder} does not give x, y and z for each vertex")
-    count = whole(accessor, "count", len(values) // stride)
+        raise LevelError(f"{owner} does not give x, y and z for each vertex")
+    count = get_int(accessor, "count", len(values) // stride)
     if count < 1 or offset + (count - 1) * stride + columns[-1] >= len(values):
-        raise LevelError(f"{holder} is cut short: it has {len(values):,} numbers for {count:,} vertices")
+        raise LevelError(f"{owner} is cut short: it has {len(values):,} numbers for {count:,} vertices")
     return values.take(offset + stride * np.arange(count)[:, None] + columns)
 
 
 def _simplify_primitive(primitive: Element, vertex_count: int) -> None:
-    tag, inputs, lists = tag_of(primitive), primitive.findall("{*}input"), primitive.findall("{*}p")
+    tag, inputs, p_elements = tag_of(primitive), primitive.findall("{*}input"), primitive.findall("{*}p")
     vertex = primitive.find("{*}input[@semantic='VERTEX']")
     if vertex is None:
         raise LevelError(f"its <{tag}> has no VERTEX input")
-    offset, stride = whole(vertex, "offset", 0), 1 + max(whole(entry, "offset", 0) for entry in inputs)
-    texts = [p.text or "" for p in lists]
-    is_one_list = tag in ("triangles", "polylist")
-    runs = [_corners(text, offset, stride, vertex_count) for text in ([" ".join(texts)] if is_one_list else texts)]
+    offset, stride = get_int(vertex, "offset", 0), 1 + max(get_int(each, "offset", 0) for each in inputs)
+    texts = [p.text or "" for p in p_elements]
+    if tag in ("triangles", "polylist"):  # These have one index list, however many <p> hold it.
+        texts = [" ".join(texts)]
+    index_lists = [_vertex_indices(text, offset, stride, vertex_count) for text in texts]
     sizes = primitive.findall("{*}vcount")
-    found = len(runs[0]) // 3 if tag == "triangles" else len(runs)
+    found = len(index_lists[0]) // 3 if tag == "triangles" else len(index_lists)
     if tag == "polylist":
         found = len(numbers(primitive.findtext("{*}vcount"), "<vcount>"))
-    # Exporters disagree on what the count of strips and fans is a count of.
-    if found < whole(primitive, "count", 0) and tag not in ("tristrips", "trifans"):
+    # Exporters disagree on whether `count` means strips and fans, or their triangles.
+    if found < get_int(primitive, "count", 0) and tag not in ("tristrips", "trifans"):
         raise LevelError(f"its <{tag}> is cut short: it has {found:,} of its {primitive.get('count')} faces")
     vertex.attrib |= {"offset": "0", "source": "#vertices"}
     primitive[:] = [vertex, *sizes]
-    for run in runs:
-        SubElement(primitive, primitive.tag.removesuffix(tag) + "p").text = " ".join(map(str, run))
+    for indices in index_lists:
+        SubElement(primitive, primitive.tag.removesuffix(tag) + "p").text = " ".join(map(str, indices))
 
 
-def _corners(text: str, offset: int, stride: int, vertex_count: int) -> list[int]:
+def _vertex_indices(text: str, offset: int, stride: int, vertex_count: int) -> list[int]:
     values = numbers(text, "<p>")
     if len(values) % stride or not len(values):
         raise LevelError("it has a face that is cut short")
@@ -86,8 +87,8 @@ def _corners(text: str, offset: int, stride: int, vertex_count: int) -> list[int
     return indices
 
 
-def _stand_ins(namespace: str, count: int) -> list[Element]:
-    """pycollada wants positions to hold the indices against. Its float32 copy is never used, so zeros do."""
+def _dummy_positions(namespace: str, count: int) -> list[Element]:
+    """A source of `count` zero positions. pycollada checks indices against it; its values are never used."""
     source, vertices = Element(f"{namespace}source", id="positions"), Element(f"{namespace}vertices", id="vertices")
     SubElement(source, f"{namespace}float_array").text = "0 0 0 " * count
     accessor = SubElement(SubElement(source, f"{namespace}technique_common"), f"{namespace}accessor")

@@ -1,4 +1,4 @@
-"""Where a node stands. pycollada stretches a rotation whose axis is not of unit length, and misreads <lookat>."""
+"""Node transforms. pycollada does not normalise the axis of a <rotate>, and misreads <lookat>."""
 
 from xml.etree.ElementTree import Element
 
@@ -11,7 +11,7 @@ from navbake.support.arrays import Floats
 _LENGTHS = {"matrix": 16, "translate": 3, "scale": 3, "rotate": 4, "lookat": 9}
 
 
-def take_matrix(node: Element) -> Floats:
+def pop_transform(node: Element) -> Floats:
     """The product of the node's transforms, which are removed from it."""
     matrix = np.eye(4)
     for child in node:
@@ -39,7 +39,7 @@ def _matrix(tag: str, values: Floats) -> Floats:
         back = _unit(eye - target, tag)
         right = _unit(np.cross(up, back), tag)
         matrix[:3] = np.column_stack([right, np.cross(back, right), back, eye])
-    elif angle := np.radians(values[3]):  # Exporters write no rotation as 0 0 0 0.
+    elif angle := np.radians(values[3]):  # Rodrigues' formula. Exporters write no rotation as 0 0 0 0.
         cross = np.cross(np.eye(3), _unit(values[:3], tag))
         matrix[:3, :3] += np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross
     return matrix

@@ -1,4 +1,4 @@
-"""The bytes of buffers and their views. They come from local files and data URIs, never the network."""
+"""The bytes of glTF buffers and buffer views, from local files and data URIs. Decodes meshopt compression."""
 
 import base64
 import os
@@ -6,8 +6,8 @@ from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
 from navbake.errors import LevelError
-from navbake.level.gltf.entry import Entry
-from navbake.level.optional import decoder
+from navbake.level.extras import import_extra
+from navbake.level.gltf.json_object import GltfObject
 from navbake.level.size_limits import check_limit
 from navbake.support.text_files import is_remote, quoted, read_file
 
@@ -17,67 +17,68 @@ class Buffers:
 
     def __init__(self, folder: Path, binary: memoryview | None) -> None:
         self._folder, self._binary = folder, binary
-        self._known: dict[str, memoryview] = {}
+        self._cache: dict[str, memoryview] = {}
         self._decoded_bytes = 0
 
-    def spend(self, size: int, entry: Entry) -> None:
-        """Call before taking memory that the size of the file does not bound."""
+    def reserve(self, size: int, owner: GltfObject) -> None:
+        """Counts bytes against the limit. Call it before any allocation that the file's size does not bound."""
         self._decoded_bytes += size
-        check_limit("bytes of decoded buffers", self._decoded_bytes, entry.title)
+        check_limit("bytes of decoded buffers", self._decoded_bytes, owner.description)
 
-    def view(self, view: Entry) -> memoryview:
-        packed = view.extension("EXT_meshopt_compression") or view.extension("KHR_meshopt_compression")
-        if packed is None:
-            return self._span(view)
-        if view.place not in self._known:
-            self._known[view.place] = self._unpacked(view, packed)
-        return self._known[view.place]
+    def view(self, view: GltfObject) -> memoryview:
+        compressed = view.extension("EXT_meshopt_compression") or view.extension("KHR_meshopt_compression")
+        if compressed is None:
+            return self._slice(view)
+        if view.path not in self._cache:
+            self._cache[view.path] = self._decompressed(view, compressed)
+        return self._cache[view.path]
 
-    def _span(self, view: Entry) -> memoryview:
+    def _slice(self, view: GltfObject) -> memoryview:
         buffer = view.reference("buffer", "buffers")
-        if buffer.place not in self._known:
-            self._known[buffer.place] = self._content(buffer)
-        content, start = self._known[buffer.place], view.integer("byteOffset", 0)
+        if buffer.path not in self._cache:
+            self._cache[buffer.path] = self._content(buffer)
+        content, start = self._cache[buffer.path], view.integer("byteOffset", 0)
         end = start + view.integer("byteLength")
         if end > len(content):
-            raise view.fault(f"it ends at byte {end:,}, but {buffer.place} has {len(content):,}")
+            raise view.error(f"it ends at byte {end:,}, but {buffer.path} has {len(content):,}")
         return content[start:end]
 
-    def _unpacked(self, view: Entry, packed: Entry) -> memoryview:
+    def _decompressed(self, view: GltfObject, compressed: GltfObject) -> memoryview:
         try:
-            meshopt = decoder("meshopt", "meshopt", "meshopt compression")
+            meshopt = import_extra("meshopt", "meshopt", "meshopt compression")
         except LevelError:
-            if "uri" in view.reference("buffer", "buffers"):  # The file comes with a plain copy.
-                return self._span(view)
+            if "uri" in view.reference("buffer", "buffers"):  # The file has an uncompressed fallback.
+                return self._slice(view)
             raise
-        count, stride = packed.integer("count"), packed.integer("byteStride")
+        count, stride = compressed.integer("count"), compressed.integer("byteStride")
         if not count * stride or count * stride != view.integer("byteLength"):
-            raise packed.fault(f"{count:,} rows of {stride} bytes do not make the view's byteLength")
-        self.spend(count * stride, view)
-        arguments = bytes(self._span(packed)), count, stride, packed.text("mode"), packed.text("filter", "NONE")
+            raise compressed.error(f"{count:,} rows of {stride} bytes do not make the view's byteLength")
+        self.reserve(count * stride, view)
+        data = bytes(self._slice(compressed))
+        mode, filter_name = compressed.text("mode"), compressed.text("filter", "NONE")
         try:
-            return memoryview(meshopt.decode_gltf_buffer(*arguments).tobytes())
+            return memoryview(meshopt.decode_gltf_buffer(data, count, stride, mode, filter_name).tobytes())
         except (ValueError, RuntimeError) as error:
-            raise view.fault(f"its meshopt data is damaged ({error})") from None
+            raise view.error(f"its meshopt data is damaged ({error})") from None
 
-    def _content(self, buffer: Entry) -> memoryview:
+    def _content(self, buffer: GltfObject) -> memoryview:
         size = buffer.integer("byteLength")
-        self.spend(size, buffer)
+        self.reserve(size, buffer)
         if "uri" in buffer:
             uri = buffer.text("uri")
-            content = memoryview(_data(buffer, uri) if uri[:5].lower() == "data:" else self._file(buffer, uri))
-        elif buffer.place == "buffers[0]" and self._binary is not None:
+            content = memoryview(_from_data_uri(buffer, uri) if uri[:5].lower() == "data:" else self._file(buffer, uri))
+        elif buffer.path == "buffers[0]" and self._binary is not None:
             content = self._binary
         else:
-            raise buffer.fault("the buffer is missing: it has no uri, and is not the binary chunk of a GLB")
+            raise buffer.error("the buffer is missing: it has no uri, and is not the binary chunk of a GLB")
         if len(content) < size:
             named = "" if "uri" not in buffer else f" {quoted(buffer.text('uri'))}"
-            raise buffer.fault(f"the buffer{named} is cut off at {len(content):,} of its {size:,} bytes")
+            raise buffer.error(f"the buffer{named} is cut off at {len(content):,} of its {size:,} bytes")
         return content[:size]
 
-    def _file(self, buffer: Entry, uri: str) -> bytes:
+    def _file(self, buffer: GltfObject, uri: str) -> bytes:
         if is_remote(uri) or is_remote(unquote(uri)):
-            raise buffer.fault(
+            raise buffer.error(
                 f"{quoted(uri)} is not a local path, and navbake never uses the network",
                 "Put the buffer beside the file and give its relative path, or export a GLB.",
             )
@@ -87,10 +88,10 @@ class Buffers:
         try:
             return read_file(path)
         except LevelError as error:
-            raise LevelError(f"{buffer.title} is in {path}: {error}") from None
+            raise LevelError(f"{buffer.description} is in {path}: {error}") from None
 
 
-def _data(buffer: Entry, uri: str) -> bytes:
+def _from_data_uri(buffer: GltfObject, uri: str) -> bytes:
     header, _, payload = uri.partition(",")
     try:
         data = unquote_to_bytes(payload)
@@ -99,4 +100,4 @@ def _data(buffer: Entry, uri: str) -> bytes:
         data = b"".join(data.split()).rstrip(b"=")
         return base64.b64decode(data + b"=" * (-len(data) % 4), validate=True)
     except ValueError:
-        raise buffer.fault("its data URI is cut off or damaged") from None
+        raise buffer.error("its data URI is cut off or damaged") from None

@@ -1,16 +1,16 @@
-"""Opens a .gltf or .glb file, and refuses one that needs what navbake does not have."""
+"""Splits a .gltf or .glb file into JSON and binary data, and checks its version and required extensions."""
 
 import json
 import re
 import struct
 
 from navbake.errors import LevelError
-from navbake.level.gltf.entry import Entry
+from navbake.level.gltf.json_object import GltfObject
 from navbake.support.text_files import plain_text, quoted
 
 _HEADER = struct.Struct("<4sII")
 _CHUNK = struct.Struct("<I4s")
-_UNDERSTOOD = re.compile(
+_SUPPORTED_EXTENSION = re.compile(
     r"KHR_draco_mesh_compression|(EXT|KHR)_meshopt_compression|KHR_mesh_quantization|EXT_mesh_gpu_instancing"
     # The rest change how a level looks or moves, never its triangles.
     r"|(KHR|EXT|MSFT|ADOBE)_(materials|texture|lights|packing)_\w+|KHR_techniques_webgl|KHR_animation_pointer"
@@ -18,21 +18,21 @@ _UNDERSTOOD = re.compile(
 )
 
 
-def open_document(content: bytes) -> tuple[Entry, memoryview | None]:
-    """The JSON, and the binary chunk of a GLB. The content tells which kind it is, not the suffix."""
-    text, binary = _chunks(memoryview(content)) if content.startswith(b"glTF") else (content, None)
-    root = Entry(_parsed(plain_text(text)), "")
+def open_document(content: bytes) -> tuple[GltfObject, memoryview | None]:
+    """The JSON's root, and the binary chunk of a GLB. A GLB is recognised by its content, not its suffix."""
+    text, binary = _glb_chunks(memoryview(content)) if content.startswith(b"glTF") else (content, None)
+    root = GltfObject(_parsed(plain_text(text)), "")
     asset = root.child("asset")
     version = asset.text("minVersion", asset.text("version"))
     if version != "2.0" and ("minVersion" in asset or version.split(".")[0] != "2"):
-        raise asset.fault(f"the file needs glTF {quoted(version)}", "Export it as glTF 2.0.")
-    for name in root.items("extensionsRequired"):
-        if not (isinstance(name, str) and _UNDERSTOOD.fullmatch(name)):
+        raise asset.error(f"the file needs glTF {quoted(version)}", "Export it as glTF 2.0.")
+    for name in root.array("extensionsRequired"):
+        if not (isinstance(name, str) and _SUPPORTED_EXTENSION.fullmatch(name)):
             raise LevelError(f"it requires the unknown extension {quoted(str(name))}. Export it without that.")
     return root, binary
 
 
-def _chunks(content: memoryview) -> tuple[bytes, memoryview | None]:
+def _glb_chunks(content: memoryview) -> tuple[bytes, memoryview | None]:
     if len(content) < _HEADER.size + _CHUNK.size:
         raise LevelError(f"the GLB is cut off after {len(content)} bytes. Export it again.")
     _, version, size = _HEADER.unpack_from(content)

@@ -1,48 +1,48 @@
-"""The vertices and triangles of one primitive of a mesh."""
+"""The vertices and triangles of one primitive of a glTF mesh. Decodes Draco compression."""
 
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from navbake.level.extras import import_extra
 from navbake.level.gltf.accessors import Accessors, as_floats
-from navbake.level.gltf.entry import Entry
-from navbake.level.optional import decoder
+from navbake.level.gltf.json_object import GltfObject
 from navbake.support.arrays import Floats, Ints, Longs
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 
 
-def triangle_count(primitive: Entry) -> int:
-    """As the file declares it, with no buffer read. Points and lines have none."""
+def triangle_count(primitive: GltfObject) -> int:
+    """The count that the file declares; no buffer is read. Points and lines have none."""
     mode, attributes = primitive.integer("mode", _TRIANGLES), primitive.child("attributes")
     if mode > _FAN:
-        raise primitive.fault(f"mode {mode} is not one of glTF's")
+        raise primitive.error(f"mode {mode} is not one of glTF's")
     if mode < _TRIANGLES:
         return 0
     if "POSITION" not in attributes:
-        raise primitive.fault("it has no POSITION attribute")
+        raise primitive.error("it has no POSITION attribute")
     owner, key = (primitive, "indices") if "indices" in primitive else (attributes, "POSITION")
     corners = owner.reference(key, "accessors").integer("count")
     if mode == _TRIANGLES and corners % 3:
-        raise primitive.fault(f"its {corners} corners do not make whole triangles")
+        raise primitive.error(f"its {corners} corners do not make whole triangles")
     return corners // 3 if mode == _TRIANGLES else max(corners - 2, 0)
 
 
 class Primitive:
-    def __init__(self, entry: Entry, accessors: Accessors) -> None:
-        self.entry, self._accessors = entry, accessors
-        self.attributes = entry.child("attributes")
+    def __init__(self, primitive: GltfObject, accessors: Accessors) -> None:
+        self.json, self._accessors = primitive, accessors
+        self.attributes = primitive.child("attributes")
         position = self.attributes.reference("POSITION", "accessors")
         self._vertex_count = position.integer("count")
-        # A file may hold a plain copy beside the compressed one.
-        self._draco = None if "bufferView" in position else entry.extension("KHR_draco_mesh_compression")
+        # A file may hold an uncompressed fallback beside the Draco stream.
+        self._draco = None if "bufferView" in position else primitive.extension("KHR_draco_mesh_compression")
         if not (self._draco or "bufferView" in position or "sparse" in position):
-            raise position.fault("it has no bufferView, so the positions are missing")
+            raise position.error("it has no bufferView, so the positions are missing")
 
     @property
     def material(self) -> str:
-        return self.entry.reference("material", "materials").name if "material" in self.entry else ""
+        return self.json.reference("material", "materials").name if "material" in self.json else ""
 
     def attribute(self, name: str, kind: str) -> Floats:
         """A row for each vertex."""
@@ -50,45 +50,43 @@ class Primitive:
         if self._draco and name in self._draco.child("attributes"):
             found = self._decoded.get_attribute_by_unique_id(self._draco.child("attributes").integer(name))
             if found is None or np.shape(found["data"])[1:] != (int(kind[-1]),):
-                raise self._draco.fault(f"the Draco data has no {name} of type {kind}")
+                raise self._draco.error(f"the Draco data has no {name} of type {kind}")
             return as_floats(accessor, np.asarray(found["data"]))
         if self._draco and name == "POSITION":
-            raise self._draco.fault("it does not say which attribute is POSITION")
+            raise self._draco.error("it does not say which attribute is POSITION")
         rows = self._accessors.floats(accessor, kind)
         if len(rows) != self._vertex_count:
-            raise accessor.fault(f"it has {len(rows)} rows for {self._vertex_count} vertices")
+            raise accessor.error(f"it has {len(rows)} rows for {self._vertex_count} vertices")
         return rows
 
     def faces(self, vertex_count: int) -> Ints:
-        mode = self.entry.integer("mode", _TRIANGLES)
+        mode = self.json.integer("mode", _TRIANGLES)
         if self._draco:
             corners, mode = np.asarray(self._decoded.faces, np.int64).ravel(), _TRIANGLES
-        elif "indices" in self.entry:
-            accessor = self.entry.reference("indices", "accessors")
+        elif "indices" in self.json:
+            accessor = self.json.reference("indices", "accessors")
             if "bufferView" not in accessor and "sparse" not in accessor:
-                raise accessor.fault("it has no bufferView, so the indices are missing")
+                raise accessor.error("it has no bufferView, so the indices are missing")
             corners = self._accessors.indices(accessor)
         else:
             corners = np.arange(vertex_count)
         outside = (corners < 0) | (corners >= vertex_count)
         if outside.any():
-            raise self.entry.fault(
-                f"vertex index {corners[outside][0]} is out of range; it has {vertex_count} vertices"
-            )
+            raise self.json.error(f"vertex index {corners[outside][0]} is out of range; it has {vertex_count} vertices")
         return _triangles(corners, mode).astype(np.int32)
 
     @cached_property
     def _decoded(self) -> Any:
         assert self._draco
-        draco = decoder("DracoPy", "draco", "Draco compression")
+        draco = import_extra("DracoPy", "draco", "Draco compression")
         stream = bytes(self._accessors.buffers.view(self._draco.reference("bufferView", "bufferViews")))
         try:
             mesh = draco.decode(stream)
             count = len(mesh.faces)
         except Exception as error:  # DracoPy's errors share no base.
-            raise self.entry.fault(f"its Draco data is damaged ({error})") from None
-        if count > (declared := triangle_count(self.entry)) and "indices" in self.entry:
-            raise self.entry.fault(f"its Draco data holds {count} triangles, where it declares {declared}")
+            raise self.json.error(f"its Draco data is damaged ({error})") from None
+        if count > (declared := triangle_count(self.json)) and "indices" in self.json:
+            raise self.json.error(f"its Draco data holds {count} triangles, where it declares {declared}")
         return mesh
 
 

@@ -1,1 +1,1 @@
-"""Wavefront OBJ. Whole blocks of lines are parsed as arrays, so there is no kernel to compile."""
+"""Wavefront OBJ. Blocks of lines are parsed with numpy, so reading needs no compiled kernel."""

@@ -1,1 +1,1 @@
-"""PLY. trimesh fans its concave faces, accepts cut-off text, and refuses binary faces of mixed sizes."""
+"""PLY. Not through trimesh, which fans concave faces, accepts cut-off text and refuses mixed binary faces."""

@@ -1,4 +1,4 @@
-"""Splits the rows of a PLY file into columns."""
+"""Reads the body of a PLY file, text or binary, into an array for each property."""
 
 import itertools
 import re
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from navbake.errors import LevelError
-from navbake.level.ply.header import Element, Header, Property
+from navbake.level.ply.header import PlyElement, PlyHeader, PlyProperty
 from navbake.support.arrays import Longs
 from navbake.support.text_files import quoted
 
@@ -17,32 +17,33 @@ _WORD = re.compile(rb"\S+")
 _LINE = re.compile(rb"\S.*")
 
 
-class Column(NamedTuple):
+class PlyColumn(NamedTuple):
     values: NDArray[Any]
     """The values of all rows, end to end."""
     lengths: Longs | None
-    """For a list, how many each row has."""
+    """For a list property, the number of values in each row."""
 
 
-def read_body(content: bytes, header: Header) -> dict[str, dict[str, Column]]:
-    """By element and property."""
+def read_body(content: bytes, header: PlyHeader) -> dict[str, dict[str, PlyColumn]]:
+    """The columns, by element name and then by property name."""
     if header.byte_order:
         data, order, elements = memoryview(content)[header.size :], header.byte_order, header.elements
     else:
         # Text becomes binary in which everything is a double, so that one reader serves both.
-        data, order, elements = _doubles(content, header.size), "=", list(map(_of_doubles, header.elements))
-        _check_lines(content, header)
+        data, order, elements = _text_as_doubles(content, header.size), "=", list(map(_double_typed, header.elements))
+        _check_row_widths(content, header)
     columns = {}
     for element in elements:
         if element.rows and element.properties:
-            columns[element.name], size = _even_rows(data, order, element) or _rows(data, order, element, element.rows)
+            uniform = _uniform_rows(data, order, element)
+            columns[element.name], size = uniform or _ragged_rows(data, order, element, element.rows)
             data = data[size:]
     if bytes(data).strip():
         raise LevelError("it holds more than its header declares. Export it again.")
     return columns
 
 
-def _doubles(content: bytes, start: int) -> memoryview:
+def _text_as_doubles(content: bytes, start: int) -> memoryview:
     values = bytearray()
     for word in _WORD.finditer(content, start):
         try:
@@ -53,8 +54,8 @@ def _doubles(content: bytes, start: int) -> memoryview:
     return memoryview(values)
 
 
-def _check_lines(content: bytes, header: Header) -> None:
-    """Where the text has a line to a row, a value too few or too many would shift all the rows after it."""
+def _check_row_widths(content: bytes, header: PlyHeader) -> None:
+    """If the text has one line for each row, checks each line's values: a wrong count would shift all later rows."""
     elements = [element for element in header.elements if element.properties]
     if sum(1 for _ in _LINE.finditer(content, header.size)) != sum(element.rows for element in elements):
         return
@@ -70,34 +71,34 @@ def _check_lines(content: bytes, header: Header) -> None:
                 raise LevelError(f"line {number}, {quoted(line[0])}: this row {cause}. Export the file again.")
 
 
-def _of_doubles(element: Element) -> Element:
-    doubles = {name: Property("d", old.length_code and "d") for name, old in element.properties.items()}
+def _double_typed(element: PlyElement) -> PlyElement:
+    doubles = {name: PlyProperty("d", old.length_code and "d") for name, old in element.properties.items()}
     return element._replace(properties=doubles)
 
 
-def _even_rows(data: memoryview, order: str, element: Element) -> tuple[dict[str, Column], int] | None:
-    """All rows at once, if every list is as long as in the first row."""
-    first, size = _rows(data, order, element, 1)
+def _uniform_rows(data: memoryview, order: str, element: PlyElement) -> tuple[dict[str, PlyColumn], int] | None:
+    """The columns and their size in bytes, read as strided arrays. None unless all rows are laid out as the first."""
+    first, size = _ragged_rows(data, order, element, 1)
     if size * element.rows > len(data):
         return None
     columns, offset = {}, 0
 
     def next_field(code: str, width: int) -> NDArray[Any]:
         nonlocal offset
-        kind = np.dtype(order + code)
-        start, offset = offset, offset + width * kind.itemsize
-        return np.ndarray((element.rows, width), kind, data, start, (size, kind.itemsize)).ravel()
+        dtype = np.dtype(order + code)
+        start, offset = offset, offset + width * dtype.itemsize
+        return np.ndarray((element.rows, width), dtype, data, start, (size, dtype.itemsize)).ravel()
 
     for name, (code, length_code) in element.properties.items():
         width = len(first[name].values)
         if length_code and (next_field(length_code, 1) != width).any():
             return None
-        columns[name] = Column(next_field(code, width), np.full(element.rows, width) if length_code else None)
+        columns[name] = PlyColumn(next_field(code, width), np.full(element.rows, width) if length_code else None)
     return columns, size * element.rows
 
 
-def _rows(data: memoryview, order: str, element: Element, count: int) -> tuple[dict[str, Column], int]:
-    """The first rows, one at a time, and their size in bytes."""
+def _ragged_rows(data: memoryview, order: str, element: PlyElement, count: int) -> tuple[dict[str, PlyColumn], int]:
+    """The columns of the first `count` rows and their size in bytes, read one row at a time."""
     values = {name: bytearray() for name in element.properties}
     lengths: dict[str, list[int]] = {name: [] for name in element.properties}
     offset = 0
@@ -114,6 +115,6 @@ def _rows(data: memoryview, order: str, element: Element, count: int) -> tuple[d
             lengths[name].append(int(length))
             offset += int(size)
     return {
-        name: Column(np.frombuffer(values[name], order + code), np.array(lengths[name]) if length_code else None)
+        name: PlyColumn(np.frombuffer(values[name], order + code), np.array(lengths[name]) if length_code else None)
         for name, (code, length_code) in element.properties.items()
     }, offset

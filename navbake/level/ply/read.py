@@ -1,4 +1,4 @@
-"""Gathers the vertices and faces of a PLY file."""
+"""Reads the vertices and faces of a PLY file."""
 
 import re
 from pathlib import Path
@@ -8,10 +8,10 @@ import numpy as np
 from navbake.errors import LevelError
 from navbake.level.level import checked_vertices
 from navbake.level.names import Label
-from navbake.level.pieces import Piece, joined
-from navbake.level.ply.body import Column, read_body
+from navbake.level.pieces import Piece, concatenated
+from navbake.level.ply.body import PlyColumn, read_body
 from navbake.level.ply.header import read_header
-from navbake.level.polygons import triangulated
+from navbake.level.triangulate import triangulated
 from navbake.support.arrays import Floats
 from navbake.support.text_files import plain_bytes, read_file
 
@@ -26,7 +26,7 @@ def read_ply(path: Path) -> Piece:
     if "tristrips" in elements:
         raise LevelError("its triangle strips cannot be read. Export it with faces.")
     if "face" not in elements:
-        return joined([])
+        return concatenated([])
     vertices = _positions(elements.get("vertex", {}))
     faces = elements["face"].get("vertex_indices") or elements["face"].get("vertex_index")
     if faces is None or faces.lengths is None:
@@ -34,18 +34,18 @@ def read_ply(path: Path) -> Piece:
     corners, sizes = faces.values, faces.lengths
     if sizes.min() < 3:
         raise LevelError(f"face {np.argmin(sizes)} has fewer than three corners. Export the file again.")
-    usable = (corners >= 0) & (corners < len(vertices)) & (corners % 1 == 0)
-    if not usable.all():
-        face = np.searchsorted(np.cumsum(sizes), np.argmin(usable), side="right")
+    is_valid = (corners >= 0) & (corners < len(vertices)) & (corners % 1 == 0)
+    if not is_valid.all():
+        face = np.searchsorted(np.cumsum(sizes), np.argmin(is_valid), side="right")
         raise LevelError(
-            f"face {face}: vertex index {corners[~usable][0]:.15g} is out of range; the file has {len(vertices)} "
+            f"face {face}: vertex index {corners[~is_valid][0]:.15g} is out of range; the file has {len(vertices)} "
             "vertices. Export it again."
         )
     triangles = triangulated(vertices, corners.astype(np.int32), sizes, lambda face: f"face {face}")
     return Piece(vertices, triangles, [Label()], np.zeros(len(triangles), np.int32))
 
 
-def _positions(columns: dict[str, Column]) -> Floats:
+def _positions(columns: dict[str, PlyColumn]) -> Floats:
     if not all(axis in columns and columns[axis].lengths is None for axis in "xyz"):
         raise LevelError("it has no vertices with x, y and z. Export it again.")
     return checked_vertices(np.column_stack([columns[axis].values for axis in "xyz"]))

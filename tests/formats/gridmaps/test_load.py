@@ -100,7 +100,7 @@ def seeds(suffix, folder):
 
 
 @pytest.mark.parametrize("suffix", [".tmx", ".tmj", ".map", ".yaml", ".png", ".csv"])
-def test_a_changed_file_is_read_or_refused(tmp_path, suffix):
+def test_a_mutated_file_is_read_or_refused(tmp_path, suffix):
     path, rng, originals, refusals = tmp_path / f"input{suffix}", random.Random(0), seeds(suffix, tmp_path), []
     for _ in range(ROUNDS):
         path.write_bytes(mutated(rng.choice(originals), rng))

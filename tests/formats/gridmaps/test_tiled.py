@@ -56,7 +56,7 @@ def test_external_tilesets(load, tmp_path, source):
     assert load(tiled(layer([[1, 11, 12, 13]]), tilesets=sets)).prices().tolist() == [[7, 1, 2.5, CLOSED]]
 
 
-def test_terrain_is_priced_at_loading_and_by_each_unit(load):
+def test_terrain_gets_a_cost_at_loading_and_in_each_query(load):
     grid = load(tiled(layer([[GRASS, SWAMP, GRASS]])), costs={"swamp": 4})
     assert grid.find_path((0, 0), (2, 0), method="astar").cost == 5
     assert grid.find_path((0, 0), (2, 0), method="astar", costs={"swamp": 2}).cost == 3
@@ -155,7 +155,7 @@ def test_a_bad_map_is_refused(load, document, message):
         load(document, default_cost=1)
 
 
-def test_no_more_is_unpacked_than_the_layer_holds(load):
+def test_no_more_is_decompressed_than_the_layer_holds(load):
     document = tiled(layer(packing="zlib", data=base64.b64encode(zlib.compress(bytes(20_000_000))).decode()))
     load(tiled())
     tracemalloc.start()

@@ -1,4 +1,4 @@
-"""What the tilesets of a map say about each tile."""
+"""Looks up gids in a map's tilesets, and reads each tile's custom properties."""
 
 import bisect
 import functools
@@ -9,20 +9,15 @@ from typing import Any, NamedTuple
 
 from navbake.errors import LevelError
 from navbake.formats.gridmaps.costs import as_key
-from navbake.formats.gridmaps.raw_grid import Kind
+from navbake.formats.gridmaps.raw_grid import CellType
 from navbake.formats.gridmaps.references import referenced
-from navbake.formats.gridmaps.tiled.document import Node, children, read_document, text, whole
+from navbake.formats.gridmaps.tiled.xml_json import TiledObject, get_int, get_objects, get_text, read_document
 
-NUMBER, TEXT, TRUTH = ("float", "int"), ("string",), ("bool",)
-_PYTHON_TYPES: dict[str, tuple[type, ...]] = {
-    "float": (int, float),
-    "int": (int, float),
-    "string": (str,),
-    "bool": (bool,),
-}
+NUMBER, TEXT, BOOL = ("float", "int"), ("string",), ("bool",)
+_PYTHON_TYPES: dict[str, list[type]] = {"float": [int, float], "int": [int, float], "string": [str], "bool": [bool]}
 
 
-class Properties(NamedTuple):
+class PropertyNames(NamedTuple):
     """The names of the custom properties that are read."""
 
     cost: str
@@ -33,71 +28,70 @@ class Properties(NamedTuple):
 
 class _Tileset(NamedTuple):
     name: str
-    size: float
-    tiles: dict[int, Node]
+    tile_count: float
+    tiles: dict[int, TiledObject]
 
 
 class _PropertyError(LevelError):
-    """Its text goes after the name of what has the property."""
+    """Its message is a predicate, such as "has the property 'cost' twice". The catcher supplies the subject."""
 
 
 class Tilesets:
-    def __init__(self, document: Node, path: Path) -> None:
+    def __init__(self, document: TiledObject, path: Path) -> None:
         @functools.cache
         def external(file: Path) -> _Tileset:
             return _tileset(read_document(file, "tileset"))
 
-        self._by_first: dict[int, _Tileset] = {}
-        for node in children(document, "tilesets"):
-            if source := text(node, "source"):
+        self._by_first_gid: dict[int, _Tileset] = {}
+        for node in get_objects(document, "tilesets"):
+            if source := get_text(node, "source"):
                 with referenced("tileset", source, path) as file:
-                    self._by_first[whole(node, "firstgid")] = external(file)
+                    self._by_first_gid[get_int(node, "firstgid")] = external(file)
             else:
-                self._by_first[whole(node, "firstgid")] = _tileset(node)
-        self._firsts = sorted(self._by_first)
+                self._by_first_gid[get_int(node, "firstgid")] = _tileset(node)
+        self._first_gids = sorted(self._by_first_gid)
 
     def property_names(self) -> list[str]:
-        tilesets = {id(tileset): tileset for tileset in self._by_first.values()}.values()
+        tilesets = {id(tileset): tileset for tileset in self._by_first_gid.values()}.values()
         tiles = [tile for tileset in tilesets for tile in tileset.tiles.values()]
-        return sorted({text(each, "name") for tile in tiles for each in children(tile, "properties")})
+        return sorted({get_text(each, "name") for tile in tiles for each in get_objects(tile, "properties")})
 
-    def described(self) -> list[int]:
-        """The numbers of the tiles that have an entry of their own. A tileset that is named twice counts once."""
-        firsts = {id(tileset): first for first, tileset in sorted(self._by_first.items(), key=lambda each: -each[0])}
-        return [first + own_id for first in firsts.values() for own_id in self._by_first[first].tiles]
+    def described_gids(self) -> list[int]:
+        """The gids of the tiles that their tileset describes. A tileset that is listed twice counts once."""
+        first_gids = {id(self._by_first_gid[first]): first for first in reversed(self._first_gids)}
+        return [first + local_id for first in first_gids.values() for local_id in self._by_first_gid[first].tiles]
 
-    def kind(self, number: int, names: Properties) -> Kind:
-        """The tile that has this number in the map."""
-        if number == 0:
-            return Kind("an empty cell", (0.0,), is_blocked=True, is_nothing=True)
-        place = bisect.bisect_right(self._firsts, number) - 1
-        tileset = self._by_first[self._firsts[place]] if place >= 0 else _Tileset("", 0, {})
-        own_id = number - self._firsts[place] if place >= 0 else 0
-        if own_id >= tileset.size and own_id not in tileset.tiles:
-            return Kind(f"tile {number}", (float(number),), fault="is in no tileset")
-        tile = tileset.tiles.get(own_id, {})
-        keys = (number, f"{tileset.name}:{own_id}", text(tile, "class") or text(tile, "type") or number)
-        kind = Kind(f"tile {number} (ID {own_id} of {reprlib.repr(tileset.name)})", tuple(map(as_key, keys)))
+    def cell_type(self, gid: int, names: PropertyNames) -> CellType:
+        if gid == 0:
+            return CellType("an empty cell", (0.0,), is_blocked=True, is_empty=True)
+        index = bisect.bisect_right(self._first_gids, gid) - 1
+        tileset = self._by_first_gid[self._first_gids[index]] if index >= 0 else _Tileset("", 0, {})
+        local_id = gid - self._first_gids[index] if index >= 0 else 0
+        if local_id >= tileset.tile_count and local_id not in tileset.tiles:
+            return CellType(f"tile {gid}", (float(gid),), problem="is in no tileset")
+        tile = tileset.tiles.get(local_id, {})
+        keys = (gid, f"{tileset.name}:{local_id}", get_text(tile, "class") or get_text(tile, "type") or gid)
+        cell_type = CellType(f"tile {gid} (ID {local_id} of {reprlib.repr(tileset.name)})", tuple(map(as_key, keys)))
         try:
-            is_blocked = value_of(tile, names.walkable, TRUTH) is False or value_of(tile, names.blocked, TRUTH) is True
-            kind = kind._replace(is_blocked=is_blocked, terrain=value_of(tile, names.terrain, TEXT) or "")
-            return kind._replace(cost=value_of(tile, names.cost, NUMBER))
+            is_wall = get_property(tile, names.walkable, BOOL) is False or bool(get_property(tile, names.blocked, BOOL))
+            cell_type = cell_type._replace(is_blocked=is_wall, terrain=get_property(tile, names.terrain, TEXT) or "")
+            return cell_type._replace(cost=get_property(tile, names.cost, NUMBER))
         except _PropertyError as error:
-            return kind._replace(fault=str(error))
+            return cell_type._replace(problem=str(error))
 
 
-def value_of(node: Node, name: str, types: tuple[str, ...]) -> Any:
+def get_property(node: TiledObject, name: str, types: tuple[str, ...]) -> Any:
     """A custom property, which must have one of the types; None if there is none."""
-    found = [each for each in children(node, "properties") if each.get("name") == name]
+    found = [each for each in get_objects(node, "properties") if each.get("name") == name]
     if not found:
         return None
     if len(found) > 1:
         raise _PropertyError(f"has the property {name!r} twice")
-    kind = text(found[0], "type", "string")
+    kind = get_text(found[0], "type", "string")
     value: Any = found[0].get("value")
     if kind not in types:
-        wanted = " or ".join(types)
-        raise _PropertyError(f"has the {kind[:20]} {reprlib.repr(value)} for {name!r}, whose type must be {wanted}")
+        expected = " or ".join(types)
+        raise _PropertyError(f"has the {kind[:20]} {reprlib.repr(value)} for {name!r}, whose type must be {expected}")
     if type(value) not in _PYTHON_TYPES[kind]:
         raise _PropertyError(f"has {reprlib.repr(value)} for {name!r}, which is no {kind}")
     try:
@@ -106,6 +100,6 @@ def value_of(node: Node, name: str, types: tuple[str, ...]) -> Any:
         return math.inf
 
 
-def _tileset(node: Node) -> _Tileset:
-    count = whole(node, "tilecount") if "tilecount" in node else math.inf
-    return _Tileset(text(node, "name"), count, {whole(tile, "id"): tile for tile in children(node, "tiles")})
+def _tileset(node: TiledObject) -> _Tileset:
+    count = get_int(node, "tilecount") if "tilecount" in node else math.inf
+    return _Tileset(get_text(node, "name"), count, {get_int(tile, "id"): tile for tile in get_objects(node, "tiles")})

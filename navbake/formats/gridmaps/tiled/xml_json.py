@@ -1,4 +1,4 @@
-"""Reads a Tiled file of either syntax into the shape of its JSON, and takes values from that with care."""
+"""Parses a Tiled file, XML or JSON, into the structure of its JSON, and gives type-checked access to it."""
 
 import json
 import reprlib
@@ -10,12 +10,12 @@ from xml.parsers import expat
 from navbake.errors import LevelError
 from navbake.support.text_files import plain_text, read_file
 
-Node = dict[str, Any]
+TiledObject = dict[str, Any]
 
-_LARGEST = 1 << 32
+_INTEGER_LIMIT = 1 << 32
 
 
-def read_document(path: Path, kind: str) -> Node:
+def read_document(path: Path, kind: str) -> TiledObject:
     """`kind` is "map" or "tileset"."""
     text = plain_text(read_file(path)).lstrip()
     try:
@@ -32,34 +32,34 @@ def read_document(path: Path, kind: str) -> Node:
     return document
 
 
-def whole(node: Node, key: str, default: int | None = None) -> int:
+def get_int(node: TiledObject, key: str, default: int | None = None) -> int:
     value: Any = node.get(key, default)
     try:
-        number = int(value) if type(value) in (int, str) else _LARGEST
+        number = int(value) if type(value) in (int, str) else _INTEGER_LIMIT
     except ValueError:
-        number = _LARGEST
-    if abs(number) >= _LARGEST:
-        raise _wrong(key, value, "a whole number of 32 bits")
+        number = _INTEGER_LIMIT
+    if abs(number) >= _INTEGER_LIMIT:
+        raise _type_error(key, value, "a whole number of 32 bits")
     return number
 
 
-def text(node: Node, key: str, default: str = "") -> str:
+def get_text(node: TiledObject, key: str, default: str = "") -> str:
     value = node.get(key, default)
     if not isinstance(value, str):
-        raise _wrong(key, value, "text")
+        raise _type_error(key, value, "text")
     return value
 
 
-def children(node: Node, key: str) -> list[Node]:
+def get_objects(node: TiledObject, key: str) -> list[TiledObject]:
     value = node.get(key, [])
     if not isinstance(value, list) or not all(isinstance(child, dict) for child in value):
-        raise _wrong(key, value, "a list of objects")
+        raise _type_error(key, value, "a list of objects")
     return value
 
 
-def _wrong(key: str, value: object, wanted: str) -> LevelError:
+def _type_error(key: str, value: object, expected: str) -> LevelError:
     found = "missing" if value is None else reprlib.repr(value)
-    return LevelError(f"a value for {key!r} is {found}; it must be {wanted}. Save it again, from Tiled 1.2 or later.")
+    return LevelError(f"a value for {key!r} is {found}; it must be {expected}. Save it again, from Tiled 1.2 or later.")
 
 
 def _parsed(xml: str) -> Element:
@@ -74,34 +74,37 @@ def _parsed(xml: str) -> Element:
     return builder.close()
 
 
-def _from_xml(element: Element) -> Node:
-    node: Node = {**element.attrib, "properties": [_property(each) for each in element.findall("properties/property")]}
-    if element.tag != "tile":  # The type of a tile is its class.
+def _from_xml(element: Element) -> TiledObject:
+    node: TiledObject = {
+        **element.attrib,
+        "properties": [_property(each) for each in element.findall("properties/property")],
+    }
+    if element.tag != "tile":  # A tile's `type` attribute is its class, and must be kept.
         node["type"] = "tilelayer" if element.tag == "layer" else element.tag
     for key, tags in (("tilesets", ["tileset"]), ("tiles", ["tile"]), ("layers", ["layer", "group"])):
         node[key] = [_from_xml(child) for child in element if child.tag in tags]
     if (data := element.find("data")) is not None:
         node |= {key: data.get(key, "") for key in ("encoding", "compression")}
-        chunks = [{**chunk.attrib, "data": _data(chunk, data)} for chunk in data.findall("chunk")]
-        node |= {"chunks": chunks, "data": _data(data, data)}
+        chunks = [{**chunk.attrib, "data": _layer_data(chunk, data)} for chunk in data.findall("chunk")]
+        node |= {"chunks": chunks, "data": _layer_data(data, data)}
     return node
 
 
-def _property(element: Element) -> Node:
-    kind, written = element.get("type", "string"), element.get("value", element.text or "")
+def _property(element: Element) -> TiledObject:
+    type_name, written = element.get("type", "string"), element.get("value", element.text or "")
     value: object = written
-    if kind == "bool":
+    if type_name == "bool":
         value = {"true": True, "false": False}.get(written, written)
-    elif kind in ("int", "float") and "_" not in written:
+    elif type_name in ("int", "float") and "_" not in written:
         try:
             value = float(written)
         except ValueError:
             pass
-    return {"name": element.get("name", ""), "type": kind, "value": value}
+    return {"name": element.get("name", ""), "type": type_name, "value": value}
 
 
-def _data(holder: Element, data: Element) -> str:
-    """Tiles that are elements become CSV."""
-    return (
-        holder.text or "" if data.get("encoding") else ",".join(tile.get("gid", "0") for tile in holder.findall("tile"))
-    )
+def _layer_data(container: Element, data: Element) -> str:
+    """The text of a <data> or <chunk>. Tiles that are written as <tile> elements become CSV."""
+    if data.get("encoding"):
+        return container.text or ""
+    return ",".join(tile.get("gid", "0") for tile in container.findall("tile"))

@@ -46,7 +46,7 @@ def test_options(prices):
     assert prices("1,2,3,4\n", skip_rows=0) == [[1, 2, 3, 4]]
 
 
-def test_a_priced_word_is_terrain(tmp_path):
+def test_a_word_with_a_cost_is_terrain(tmp_path):
     (tmp_path / "words.csv").write_text("grass,mud,#\n")
     grid = nb.load_grid(tmp_path / "words.csv", costs={"grass": 1, "mud": 3}, blocked="#")
     assert grid.prices(costs={"mud": 2}).tolist() == [[1, 2, math.inf]]

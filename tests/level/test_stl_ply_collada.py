@@ -18,7 +18,7 @@ def floor_area(level):
 
 
 @pytest.fixture(autouse=True)
-def without_guesser_of_encodings(monkeypatch):
+def without_charset_normalizer(monkeypatch):
     monkeypatch.setitem(sys.modules, "charset_normalizer", None)
 
 
@@ -112,7 +112,7 @@ DOUBLING = "".join(
         (COLLADA[:-30], "cut off"),
         (COLLADA.replace(">2 0 1", ">NaN 0 1"), "source 'p' holds NaN"),
         (COLLADA.replace("3 4 5<", "3 4 -1<"), "out of range"),
-        (COLLADA.replace("3 4 5<", "3 4 6<"), "COLLADA"),
+        (COLLADA.replace("3 4 5<", "3 4 6<"), "vertex index 6 is out of range"),
         (COLLADA.replace('url="#g"', 'url="#lost"'), "lost"),
         (COLLADA.replace("<scale>", '<instance_node url="#tile"/><scale>'), "tile"),
         (

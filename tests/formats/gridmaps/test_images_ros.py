@@ -62,7 +62,7 @@ def test_threshold_and_invert(load):
     np.testing.assert_array_equal(load(image_bytes(GREY), invert=True).walkable, ~OPEN)
 
 
-def test_colours_are_priced_and_none_is_left_to_chance(load):
+def test_every_colour_needs_a_cost(load):
     content = image_bytes(np.array([[(255, 255, 255), (0, 0, 0), (0, 255, 0), (0, 0, 255)]], np.uint8))
     assert load(content, costs={"#00FF00": 3}, blocked="#0000ff").prices().tolist() == [[1, CLOSED, 3, CLOSED]]
     with pytest.raises(nb.LevelError, match=r"#0000ff has no cost at \(3, 0\)"):
@@ -94,7 +94,7 @@ def test_a_ros_map_lies_where_its_origin_says_with_y_up_the_image(ros):
     assert grid.stats().bounds == ((-1, 2.5, 0), (-0.5, 3, 0))
 
 
-def test_unknown_ground_is_closed_unless_it_is_priced(ros):
+def test_unknown_ground_is_closed_unless_it_has_a_cost(ros):
     assert ros([[254, 205, 0]]).prices().tolist() == [[1, CLOSED, CLOSED]]
     grid = ros([[254, 205, 0]], costs={"unknown": 5})
     assert grid.prices().tolist() == [[1, 5, CLOSED]]
