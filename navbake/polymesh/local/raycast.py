@@ -1,26 +1,35 @@
-"""Kernels for walking straight: raycasts, sliding along walls, and whether a path's legs are still there."""
+"""Raycasts along the ground, as in Detour's raycast, and the queries that are made of them.
+
+MOVE records are in the Z-up frame. Other points are in the level's frame; `stack` is scratch for the BVH.
+"""
 
 import math
 
 import numpy as np
 
+from navbake.geometry.bvh import next_overlap
+from navbake.geometry.triangles import closest_in_xy, relative_triangle
 from navbake.geometry.vectors import (
     Pair,
     Triple,
-    clamp01,
-    dot,
+    closest_t,
     lerp,
     minus,
     norm,
-    origin_distance,
     point_from_z_up,
     point_to_z_up,
+    position,
     row,
+    segment_distance,
+    set_row,
     xy,
 )
 from navbake.jit import helper, kernel
-from navbake.polymesh.local.segment_walk import slack_of, sweep
-from navbake.polymesh.local.visited import FIRST_ROOM, Flood, add, add_all_at, ground_in, has, is_full, is_open
+from navbake.jit.records import Records
+from navbake.polymesh.local.edges import edge_ends, neighbour, passes_filter
+from navbake.polymesh.local.heights import offset_to_polygon, project_to_visited
+from navbake.polymesh.local.segment_walk import walk_segment, walk_slack
+from navbake.polymesh.local.visited import INITIAL_CAPACITY, QUEUE, Visited, is_full, is_visited, visit
 from navbake.polymesh.nearest import snap
 from navbake.polymesh.query_mesh import DetailMesh, QueryMesh
 from navbake.polymesh.snap_extents import SnapExtents
@@ -31,128 +40,177 @@ _NO_NORMAL = 0.0, 0.0, 0.0
 
 @kernel
 def cast_ray(
-    mesh: QueryMesh, stack: Ints, start: Triple, end: Triple, extents: SnapExtents, prices: Floats
+    mesh: QueryMesh, stack: Ints, start: Triple, end: Triple, extents: SnapExtents, costs: Floats
 ) -> tuple[bool, Triple, Triple, float]:
-    """The fields of a `Ray`."""
-    detail, slack = mesh.detail, slack_of(mesh)
+    """Walks straight from start towards end. Returns whether it arrives, where it stops, the wall's normal, and t."""
+    detail, slack = mesh.detail, walk_slack(mesh)
     triangle, a = snap(detail, stack, point_to_z_up(start, detail.y_up), extents)
     if triangle < 0:
         return False, start, _NO_NORMAL, 0.0
     b = point_to_z_up(end, detail.y_up)
-    flood, share, wall = _walk(mesh, detail.owner[triangle], a, xy(b), prices, 4 * detail.tolerance)
-    point = ground_in(detail, flood, lerp(xy(a), xy(b), share) if share < 1 else xy(b), b[2], 2 * slack)[1]
-    normal = _NO_NORMAL
-    if wall >= 0:
-        edge = minus(*_wall_ends(mesh, wall))
-        normal = point_from_z_up((edge[1] / norm(edge), (0.0 - edge[0]) / norm(edge), 0.0), detail.y_up)
-    clear = share == 1 and _is_floor_of(detail, stack, flood, point, b, extents, slack)
-    return clear, point_from_z_up(point, detail.y_up), normal, share
+    visited, t, hit_edge = _raycast(mesh, detail.owner[triangle], a, xy(b), costs, 4 * detail.tolerance)
+    x, y = lerp(xy(a), xy(b), t) if t < 1 else xy(b)
+    point, normal = project_to_visited(detail, visited, (x, y, b[2]), 2 * slack)[1], _NO_NORMAL
+    if hit_edge >= 0:
+        tail, head = edge_ends(mesh, hit_edge)
+        wall = minus(tail, head)
+        normal = point_from_z_up((wall[1] / norm(wall), (0.0 - wall[0]) / norm(wall), 0.0), detail.y_up)
+    clear = t == 1 and _is_on_same_floor(detail, stack, visited, point, b, extents, slack)
+    return clear, point_from_z_up(point, detail.y_up), normal, t
 
 
 @kernel
 def slide(
-    mesh: QueryMesh, stack: Ints, start: Triple, end: Triple, extents: SnapExtents, prices: Floats
+    mesh: QueryMesh, stack: Ints, start: Triple, end: Triple, extents: SnapExtents, costs: Floats
 ) -> tuple[bool, Triple]:
-    """Whether the start is on the surface, and where a body gets to that only ever moves nearer to the end."""
-    detail, slack = mesh.detail, slack_of(mesh)
+    """Moves from start towards end, and along each wall that it hits, for as long as that leads nearer.
+
+    Returns whether the start is on the surface, and where the move stops.
+    """
+    detail, slack = mesh.detail, walk_slack(mesh)
     triangle, here = snap(detail, stack, point_to_z_up(start, detail.y_up), extents)
     if triangle < 0:
         return False, start
     b = xy(point_to_z_up(end, detail.y_up))
     while True:
-        flood, share, wall = _walk(mesh, detail.owner[triangle], here, b, prices, 0.0)
-        place, at_corner = lerp(xy(here), b, share) if share < 1 else b, False
-        if wall >= 0:
-            tail, head = _wall_ends(mesh, wall)
-            foot = clamp01(dot(minus(b, tail), minus(head, tail)) / dot(minus(head, tail), minus(head, tail)))
-            place, at_corner = lerp(tail, head, foot), foot == 0 or foot == 1
-        gained = norm(minus(b, xy(here))) - norm(minus(b, place))
-        found, point = ground_in(detail, flood, place, here[2], 2 * slack)
-        if found >= 0 and (gained > 0 or share == 1):
+        visited, t, hit_edge = _raycast(mesh, detail.owner[triangle], here, b, costs, 0.0)
+        stop, at_corner = lerp(xy(here), b, t) if t < 1 else b, False
+        if hit_edge >= 0:
+            tail, head = edge_ends(mesh, hit_edge)
+            wall_t = closest_t(b, tail, head)
+            stop, at_corner = lerp(tail, head, wall_t), wall_t == 0 or wall_t == 1
+        progress = norm(minus(b, xy(here))) - norm(minus(b, stop))
+        found, point = project_to_visited(detail, visited, (stop[0], stop[1], here[2]), 2 * slack)
+        if found >= 0 and (progress > 0 or t == 1):
             triangle, here = found, point
-        if found < 0 or not at_corner or gained <= detail.tolerance:
+        if found < 0 or not at_corner or progress <= detail.tolerance:
             return True, point_from_z_up(here, detail.y_up)
 
 
 @kernel
-def are_walkable(mesh: QueryMesh, stack: Ints, points: Floats, walked: Flags, rise: float, prices: Floats) -> bool:
-    """Whether each segment that is walked has open ground all along, from the floor that it starts on.
-
-    A path's corner may lie off the ground in height, by as much as `rise`.
-    """
-    detail, slack = mesh.detail, slack_of(mesh)
-    extents = SnapExtents(slack, rise, rise, rise, rise, rise)
-    for leg in range(len(walked)):
-        if walked[leg]:
-            triangle, a = snap(detail, stack, point_to_z_up(row(points, leg), detail.y_up), extents)
-            b = point_to_z_up(row(points, leg + 1), detail.y_up)
-            if triangle < 0 or _walk(mesh, detail.owner[triangle], a, xy(b), prices, 4 * detail.tolerance)[1] < 1:
+def are_walkable(mesh: QueryMesh, stack: Ints, points: Floats, walked: Flags, rise: float, costs: Floats) -> bool:
+    """Whether a ray is clear along each `walked` segment of a path. A waypoint may be `rise` off the ground."""
+    detail = mesh.detail
+    extents = SnapExtents(walk_slack(mesh), rise, rise, rise, rise, rise)
+    for index in range(len(walked)):
+        if walked[index]:
+            triangle, a = snap(detail, stack, point_to_z_up(row(points, index), detail.y_up), extents)
+            b = point_to_z_up(row(points, index + 1), detail.y_up)
+            if triangle < 0 or _raycast(mesh, detail.owner[triangle], a, xy(b), costs, 4 * detail.tolerance)[1] < 1:
                 return False
     return True
 
 
 @kernel
-def find_standing(
-    detail: DetailMesh, stack: Ints, points: Floats, extents: SnapExtents, found: Floats, triangles: Ints
-) -> None:
-    """Where each point snaps to, or NaN and -1."""
-    for index in range(len(points)):
-        triangle, point = snap(detail, stack, point_to_z_up(row(points, index), detail.y_up), extents)
-        point = point_from_z_up(point, detail.y_up) if triangle >= 0 else (math.nan, math.nan, math.nan)
-        triangles[index], found[index, 0], found[index, 1], found[index, 2] = triangle, point[0], point[1], point[2]
+def look_all(mesh: QueryMesh, detail_start: Ints, costs: Floats, strict_costs: Floats, moves: Records) -> None:
+    """Casts a ray along each MOVE. Sets `fraction` to its t, and for a clear one `z` to the height at its end.
+
+    A move that `avoids_costs` takes `strict_costs`. Any other that starts on excluded ground is not filtered.
+    """
+    detail, visited, index = mesh.detail, np.empty((2, INITIAL_CAPACITY), np.int32), 0
+    while index < len(moves):
+        move = moves[index]
+        polygon, end = detail.owner[move.location], (move.x + move.dx, move.y + move.dy)
+        own = (strict_costs if move.avoids_costs else costs)[move.filter]
+        is_excluded = not passes_filter(detail, polygon, own)
+        visited.fill(-1)
+        count = 0 if is_excluded and move.avoids_costs else visit(visited, 0, polygon)
+        count, move.fraction, _ = walk_segment(
+            mesh, visited, count, position(move), end, own[:0] if is_excluded else own
+        )
+        if is_full(visited, count):
+            visited = np.empty((2, 4 * visited.shape[1]), np.int32)
+            continue
+        if move.fraction == 1:
+            move.z += _rise_to_end(mesh, detail_start, visited[QUEUE, :count], (end[0], end[1], move.z))
+        index += 1
 
 
 @kernel
-def _walk(mesh: QueryMesh, polygon: int, a: Triple, b: Pair, prices: Floats, pinch: float) -> tuple[Flood, float, int]:
-    """A start may also leave through polygons that only touch it, to within `pinch`, as that of a path may."""
-    detail, room = mesh.detail, FIRST_ROOM
+def find_standing(
+    detail: DetailMesh, stack: Ints, points: Floats, extents: SnapExtents, snapped: Floats, triangles: Ints
+) -> None:
+    """Snaps each point to the ground, and writes that point and its detail triangle; or NaN and -1."""
+    for index in range(len(points)):
+        triangle, point = snap(detail, stack, point_to_z_up(row(points, index), detail.y_up), extents)
+        triangles[index] = triangle
+        set_row(snapped, index, point_from_z_up(point, detail.y_up) if triangle >= 0 else (np.nan, np.nan, np.nan))
+
+
+@kernel
+def _raycast(
+    mesh: QueryMesh, polygon: int, a: Triple, b: Pair, costs: Floats, start_radius: float
+) -> tuple[Visited, float, int]:
+    """Runs `walk_segment` from a, in the Z-up frame, with a set that is large enough. Returns that, t, and the hit.
+
+    Like a path, it may also start in any polygon within `start_radius` of a, such as one that only shares a vertex.
+    """
+    capacity = INITIAL_CAPACITY
     while True:
-        flood, count = np.full((2, room), -1, np.int32), 0
-        if is_open(detail, polygon, prices):
-            count = add(flood, count, polygon)
-        else:
-            count = _add_open_beside(mesh, flood, polygon, xy(a), prices)
-        if pinch > 0:
-            count = add_all_at(detail, flood, count, a, pinch, prices)
-        count, share, wall = sweep(mesh, flood, count, xy(a), b, prices)
-        if not is_full(flood, count):
-            return flood, share, wall
-        room *= 8
+        visited = np.full((2, capacity), -1, np.int32)
+        count = _visit_start(mesh, visited, polygon, xy(a), costs)
+        if start_radius > 0:
+            count = _visit_near(mesh.detail, visited, count, a, start_radius, costs)
+        count, t, hit_edge = walk_segment(mesh, visited, count, xy(a), b, costs)
+        if not is_full(visited, count):
+            return visited, t, hit_edge
+        capacity *= 8
 
 
 @helper
-def _add_open_beside(mesh: QueryMesh, flood: Flood, polygon: int, place: Pair, prices: Floats) -> int:
-    """Starts a flood from a place on the border of a banned polygon, even if there is a step along that border."""
-    detail, slack = mesh.detail, slack_of(mesh)
-    count, first = 0, np.int64(detail.polygons[polygon].corner)
-    index = first
+def _visit_start(mesh: QueryMesh, visited: Visited, polygon: int, point: Pair, costs: Floats) -> int:
+    """Visits the start polygon or, if it is excluded, its neighbours across the portals that the point is on."""
+    if passes_filter(mesh.detail, polygon, costs):
+        return visit(visited, 0, polygon)
+    count, edge = 0, mesh.detail.polygons[polygon].corner
     while True:
-        tail, head = _wall_ends(mesh, int(index))
-        twin = mesh.edges[index].twin
-        if twin >= 0 and origin_distance(minus(tail, place), minus(head, place)) <= slack:
-            if is_open(detail, mesh.edges[twin].polygon, prices):
-                count = add(flood, count, mesh.edges[twin].polygon)
-        index = np.int64(mesh.edges[index].next)
-        if index == first:
+        tail, head = edge_ends(mesh, edge)
+        if mesh.edges[edge].twin >= 0 and segment_distance(point, tail, head) <= walk_slack(mesh):
+            if passes_filter(mesh.detail, neighbour(mesh, edge), costs):
+                count = visit(visited, count, neighbour(mesh, edge))
+        edge = mesh.edges[edge].next
+        if edge == mesh.detail.polygons[polygon].corner:
             return count
 
 
 @helper
-def _wall_ends(mesh: QueryMesh, wall: int) -> tuple[Pair, Pair]:
-    tail = mesh.edges[wall]
-    head = mesh.edges[tail.next]
-    return (tail.x, tail.y), (head.x, head.y)
+def _visit_near(detail: DetailMesh, visited: Visited, count: int, point: Triple, radius: float, costs: Floats) -> int:
+    """Visits each polygon that passes the filter and has ground within `radius` of a point. Returns the new count."""
+    x, y, z = point
+    box = x - radius, y - radius, z - radius, x + radius, y + radius, z + radius
+    node = next_overlap(detail.tree, 0, box)
+    while node < len(detail.tree):
+        item = detail.tree[node].item
+        for piece in range(detail.pieces[item, 0], detail.pieces[item, 1]):
+            offset, polygon = closest_in_xy(relative_triangle(detail.triangles, piece, point)), detail.owner[piece]
+            if norm(xy(offset)) <= radius and abs(offset[2]) <= radius and passes_filter(detail, polygon, costs):
+                count = visit(visited, count, polygon)
+        node = next_overlap(detail.tree, node + 1, box)
+    return count
 
 
 @helper
-def _is_floor_of(
-    detail: DetailMesh, stack: Ints, flood: Flood, arrival: Triple, end: Triple, extents: SnapExtents, slack: float
+def _rise_to_end(mesh: QueryMesh, detail_start: Ints, polygons: Ints, end: Triple) -> float:
+    """The height of the ground above the end of a ray. It tries the ray's polygons from the last to the first."""
+    rise, distance = 0.0, math.inf
+    for index in range(len(polygons) - 1, -1, -1):
+        triangle, offset = offset_to_polygon(mesh.detail, detail_start, polygons[index], end)
+        if triangle >= 0 and norm(xy(offset)) < distance:
+            rise, distance = offset[2], norm(xy(offset))
+        if distance <= walk_slack(mesh):
+            break
+    return rise
+
+
+@helper
+def _is_on_same_floor(
+    detail: DetailMesh, stack: Ints, visited: Visited, arrival: Triple, end: Triple, extents: SnapExtents, slack: float
 ) -> bool:
-    """Whether the end, as it was asked for, stands on the floor that the walk arrived on."""
+    """Whether the end that was asked for snaps to the floor that the ray arrived on, and not one above or below."""
     above = end[2] - arrival[2]
     if abs(above) <= slack:
         return True
     if not -extents.below - slack <= above <= extents.above + slack:
         return False
     triangle, point = snap(detail, stack, end, extents)
-    return triangle < 0 or has(flood, detail.owner[triangle]) or abs(point[2] - arrival[2]) <= slack
+    return triangle < 0 or is_visited(visited, detail.owner[triangle]) or abs(point[2] - arrival[2]) <= slack
