@@ -1,13 +1,15 @@
-"""The table of formats that a surface is exported in. It loads no heavy library, so the command line can list it."""
+"""The export formats and their options. Importing it loads no encoder, so the command line can list them quickly."""
 
-import importlib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from navbake.errors import FileError, SettingsError
+from navbake.formats.export_job import Exported as Exported
+from navbake.formats.export_job import Job as Job
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
+from navbake.support.warn import warn
 
 if TYPE_CHECKING:
     from navbake.surface.surface import Surface
@@ -26,38 +28,14 @@ class Option:
 
 @dataclass(frozen=True)
 class Format:
-    encoder: str
-    """As "module:function". It takes a `Job` and the options that were given, and gives the file's bytes in parts."""
-    options: tuple[Option, ...] = ()
-
-
-@dataclass
-class Exported:
-    """What `export` wrote."""
-
-    output: str
-    format: str
-    notes: list[str] = field(default_factory=list)
-    """What the format cannot hold, and what its reader must be told. Each was also given as a warning."""
-    areas: list[dict[str, Any]] = field(default_factory=list)
-    """For a format that numbers its areas: the `id`, `names` and `cost` of each."""
-
-
-@dataclass(frozen=True)
-class Job:
-    """What an encoder works on."""
-
-    surface: "Surface"
-    result: Exported
-
-    def note(self, message: str) -> None:
-        self.result.notes.append(message)
+    options: tuple[Option, ...]
 
 
 def numbers(text: str) -> tuple[float, ...]:
     return tuple(map(float, text.split(",")))
 
 
+_PICTURES = "png", "svg", "html"
 PICTURE_OPTIONS = (
     Option("level", "draw this level file too", str, "FILE"),
     Option("level_scale", "the scale that the level was baked at", float, "K"),
@@ -69,7 +47,6 @@ PICTURE_OPTIONS = (
     Option("width", "in pixels", int, "N"),
     Option("title", "the heading", str, "TEXT"),
 )
-_PICTURE = Format("navbake.pictures.draw:encode_picture", PICTURE_OPTIONS)
 
 _ORIGIN = Option("origin", "the point of the level to write as 0,0,0", numbers, "X,Y,Z")
 _UP = Option("up", "the file's up axis; by default y", str, "y|z")
@@ -78,32 +55,41 @@ _CELL_SIZE = Option("cell_size", "the cell size of the Godot 4 map; by default 0
 _TILE_SIZE = Option("tile_size", "the side of a Detour tile; by default one tile, if the mesh fits", float, "N")
 
 FORMATS: dict[str, Format] = {
-    "obj": Format("navbake.formats.engines.obj_gltf:encode_obj", (_ORIGIN, _UP)),
-    "glb": Format("navbake.formats.engines.obj_gltf:encode_glb", (_ORIGIN,)),
-    "gltf": Format("navbake.formats.engines.obj_gltf:encode_gltf", (_ORIGIN,)),
-    "json": Format("navbake.formats.engines.json_mesh:encode_json", (_ORIGIN,)),
-    "tres": Format("navbake.formats.engines.godot.write:encode_tres", (_ORIGIN, _GODOT, _CELL_SIZE)),
-    "navmesh": Format("navbake.formats.engines.detour.write:encode_navmesh", (_ORIGIN, _TILE_SIZE)),
-    "png": _PICTURE,
-    "svg": _PICTURE,
-    "html": _PICTURE,
+    "obj": Format((_ORIGIN, _UP)),
+    "glb": Format((_ORIGIN,)),
+    "gltf": Format((_ORIGIN,)),
+    "json": Format((_ORIGIN,)),
+    "tres": Format((_ORIGIN, _GODOT, _CELL_SIZE)),
+    "navmesh": Format((_ORIGIN, _TILE_SIZE)),
+    **dict.fromkeys(_PICTURES, Format(PICTURE_OPTIONS)),
 }
 """By suffix."""
 
 
 def export(surface: "Surface", path: FilePath, format: str | None, options: Mapping[str, object]) -> Exported:
-    from navbake.support.warn import warn
-
     path = checked_path(path)
     name = _format_name(path, format)
     _check_options(name, options)
-    module, _, function = FORMATS[name].encoder.partition(":")
-    encode = getattr(importlib.import_module(module), function)
     job = Job(surface, Exported(str(path), name))
-    write_whole(path, list(encode(job, **options)))
+    write_whole(path, list(_encoder(name)(job, **options)))
     for note in job.result.notes:
         warn(note)
     return job.result
+
+
+def _encoder(name: str) -> Callable[..., Iterable[bytes]]:
+    """A format's encoder, imported on first use. It takes a `Job` and the options, and gives the file in parts."""
+    if name in _PICTURES:
+        from navbake.pictures.draw import encode_picture
+
+        return encode_picture
+    from navbake.formats.engines.detour.write import encode_navmesh
+    from navbake.formats.engines.godot.write import encode_tres
+    from navbake.formats.engines.json_mesh import encode_json
+    from navbake.formats.engines.obj_gltf import encode_glb, encode_gltf, encode_obj
+
+    encoders: dict[str, Callable[..., Iterable[bytes]]] = {"obj": encode_obj, "glb": encode_glb, "gltf": encode_gltf}
+    return (encoders | {"json": encode_json, "tres": encode_tres, "navmesh": encode_navmesh})[name]
 
 
 def formats_with(option: str) -> list[str]:
@@ -123,7 +109,6 @@ def _check_options(name: str, options: Mapping[str, object]) -> None:
     known = [option.name for option in FORMATS[name].options]
     for option in options:
         if option not in known:
-            others = formats_with(option)
+            others, listed = formats_with(option), ", ".join(known)
             elsewhere = f", which is for {', '.join(others)}" if others else ""
-            advice = f"Its options are: {', '.join(known)}" if known else "Leave it out"
-            raise SettingsError(f"The format {name} has no option {option!r}{elsewhere}. {advice}.")
+            raise SettingsError(f"The format {name} has no option {option!r}{elsewhere}. Its options are: {listed}.")

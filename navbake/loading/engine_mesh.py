@@ -1,8 +1,9 @@
-"""Reads a finished mesh that is in another program's format."""
+"""Imports a finished mesh from a Detour, Godot, glTF, OBJ or JSON file."""
 
 import json
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from navbake.formats.engines.detour import structs
 from navbake.formats.engines.detour.read import decode_navmesh
 from navbake.formats.engines.godot.read import decode_tres
 from navbake.formats.engines.json_mesh import decode_json
-from navbake.formats.engines.metadata import OBJ_STAMP, Stamp, stamp_from_json
+from navbake.formats.engines.metadata import OBJ_METADATA_PREFIX, ExportMetadata, metadata_from_json
 from navbake.formats.engines.repair.soup import NotAMeshError, facing_axis, from_triangles
 from navbake.formats.nav.mesh import Contents
 from navbake.level.collision import is_navmesh
@@ -23,11 +24,11 @@ from navbake.level.pieces import Piece, chosen
 from navbake.polymesh.validate.validate import validate
 from navbake.settings import Agent, Up
 
-Reader = Callable[[Path, bytes, Agent | None, Up | None], Contents]
+Reader = Callable[[bytes, Agent | None, Up | None], Contents]
 
 
 def import_mesh(path: Path, agent: Agent | None, up: Up | None) -> Contents | None:
-    """Validated. None if neither the content nor the suffix is that of a format that can be imported."""
+    """The validated mesh; None if neither the content nor the suffix is that of a format that can be imported."""
     try:
         content = path.read_bytes()
     except OSError as error:
@@ -37,7 +38,7 @@ def import_mesh(path: Path, agent: Agent | None, up: Up | None) -> Contents | No
         return None
     try:
         with np.errstate(all="ignore"):  # What overflows is refused for being out of range.
-            contents = read(path, content, agent, up)
+            contents = read(content, agent, up)
         validate(contents.data)
         return contents
     except NotAMeshError as error:
@@ -58,7 +59,7 @@ def is_export(path: Path) -> bool:
             head = file.read(200)
     except OSError:
         return False
-    return head.startswith(OBJ_STAMP.encode()) or re.search(rb'"extras": ?\{"navbake"', head) is not None
+    return head.startswith(OBJ_METADATA_PREFIX.encode()) or re.search(rb'"extras": ?\{"navbake"', head) is not None
 
 
 def _damaged(path: Path, fault: str) -> FileError:
@@ -66,30 +67,20 @@ def _damaged(path: Path, fault: str) -> FileError:
 
 
 def _reader(path: Path, content: bytes) -> Reader | None:
-    head = content[:200]
-    for mark, read in (
-        (re.escape(structs.MAGIC), _detour),
-        (rb"\W*\[gd_resource", _godot),
-        (rb"glTF", _gltf),
-        (re.escape(OBJ_STAMP.encode()), _obj),
-        (rb'\s*\{\s*"format"\s*:\s*"navbake', _json),
-        (rb'\s*\{\s*"asset"', _gltf),
-    ):
-        if re.match(mark, head):
-            return read
-    by_suffix = {".navmesh": _detour, ".tres": _godot, ".glb": _gltf, ".gltf": _gltf, ".obj": _obj, ".json": _json}
-    return by_suffix.get(path.suffix.lower())
+    """The reader for a file's first bytes, or else for its suffix."""
+    formats: list[tuple[bytes, list[str], Reader]] = [
+        (re.escape(structs.MAGIC), [".navmesh"], decode_navmesh),
+        (rb"\W*\[gd_resource", [".tres"], decode_tres),
+        (rb'glTF|\s*\{\s*"asset"', [".glb", ".gltf"], partial(_read_gltf, path)),
+        (re.escape(OBJ_METADATA_PREFIX.encode()), [".obj"], partial(_read_obj, path)),
+        (rb'\s*\{\s*"format"\s*:\s*"navbake', [".json"], _read_json),
+    ]
+    readers = [read for signature, _, read in formats if re.match(signature, content[:200])]
+    readers += [read for _, suffixes, read in formats if path.suffix.lower() in suffixes]
+    return readers[0] if readers else None
 
 
-def _detour(_: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
-    return decode_navmesh(content, agent, up)
-
-
-def _godot(_: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
-    return decode_tres(content, agent, up)
-
-
-def _json(_: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
+def _read_json(content: bytes, agent: Agent | None, up: Up | None) -> Contents:
     try:
         contents = decode_json(json.loads(content))
     except json.JSONDecodeError as error:
@@ -99,34 +90,34 @@ def _json(_: Path, content: bytes, agent: Agent | None, up: Up | None) -> Conten
     return contents._replace(agent=agent or contents.agent)
 
 
-def _gltf(path: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
-    """glTF is Y-up, but a program that works in Z may have written it unturned."""
+def _read_gltf(path: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
+    """glTF is Y-up, but a Z-up program may have written it without converting."""
     extras = open_document(content)[0].child("asset").raw("extras")
-    stamp = stamp_from_json(extras["navbake"]) if isinstance(extras, dict) and "navbake" in extras else None
-    piece = _marked(read_gltf(path))
-    axis = facing_axis(piece.vertices, piece.faces) if up != "y" and not stamp else "y"
-    return _from_piece(piece, axis, up, agent, stamp)
+    meta = metadata_from_json(extras["navbake"]) if isinstance(extras, dict) and "navbake" in extras else None
+    piece = _navmesh_objects(read_gltf(path))
+    axis = facing_axis(piece.vertices, piece.faces) if up != "y" and not meta else "y"
+    return _from_piece(piece, axis, up, agent, meta)
 
 
-def _obj(path: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
-    line, stamp = content.partition(b"\n")[0], None
-    if line.startswith(OBJ_STAMP.encode()):
-        stamp = stamp_from_json(json.loads(line[len(OBJ_STAMP) :]))
-        if content.count(b"\nf ") < stamp.triangles or not content.endswith(b"\n"):
-            raise MeshError(f"it is cut off: its first line tells of {stamp.triangles} whole faces")
-    piece = _marked(read_obj(path))
-    axis = stamp.axis if stamp else up or facing_axis(piece.vertices, piece.faces)
-    return _from_piece(piece, axis, up, agent, stamp)
+def _read_obj(path: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
+    line, meta = content.partition(b"\n")[0], None
+    if line.startswith(OBJ_METADATA_PREFIX.encode()):
+        meta = metadata_from_json(json.loads(line[len(OBJ_METADATA_PREFIX) :]))
+        if content.count(b"\nf ") < meta.triangles or not content.endswith(b"\n"):
+            raise MeshError(f"it is cut off: its first line tells of {meta.triangles} whole faces")
+    piece = _navmesh_objects(read_obj(path))
+    axis = meta.axis if meta else up or facing_axis(piece.vertices, piece.faces)
+    return _from_piece(piece, axis, up, agent, meta)
 
 
-def _marked(piece: Piece) -> Piece:
-    """A level may hold its own mesh, under a name that ends in -navmesh."""
+def _navmesh_objects(piece: Piece) -> Piece:
+    """The objects whose names end in -navmesh, if there are any: a level may hold its own mesh."""
     marked = np.array(list(map(is_navmesh, piece.labels)))
     return chosen(piece, marked) if marked[piece.face_labels].any() else piece
 
 
-def _from_piece(piece: Piece, axis: Up, up: Up | None, agent: Agent | None, stamp: Stamp | None) -> Contents:
-    if stamp:
-        agent, up = agent or stamp.agent, up or stamp.up
-    is_own = stamp is not None and stamp.triangles == len(piece.faces)
+def _from_piece(piece: Piece, axis: Up, up: Up | None, agent: Agent | None, meta: ExportMetadata | None) -> Contents:
+    if meta:
+        agent, up = agent or meta.agent, up or meta.up
+    is_own = meta is not None and meta.triangles == len(piece.faces)
     return from_triangles(piece.vertices, piece.faces.astype(np.int64), axis, up or axis, agent, is_own)

@@ -1,1 +1,1 @@
-"""Meshes in the formats of other programs, out and in."""
+"""Exports and imports meshes in the formats of other programs."""

@@ -1,4 +1,4 @@
-"""A mesh as it stands, in the terms that every engine format needs."""
+"""The snapshot of a mesh that every encoder reads, and the notes that several formats give."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Protocol, cast
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import FileError, QueryError, SettingsError
-from navbake.formats.exporters import Job
+from navbake.formats.export_job import Job
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.data import MeshData
 from navbake.queries.arguments import checked_point
@@ -17,13 +17,13 @@ from navbake.support.text import counted, decimal
 from navbake.surface.backend import backend_of
 from navbake.surface.specs import AreaSpec, LinkSpec
 
-_MOST_NAMED = 10
+_MAX_NAMES = 10
 
 
 class PlacedLink(NamedTuple):
     spec: LinkSpec
     ends: Floats
-    """(2, 3), in the inner frame. On the ground, where there is any."""
+    """(2, 3), in the Z-up frame. Snapped to the ground, where there is any."""
     polygons: tuple[int, int]
     """-1 for an end that has no ground."""
 
@@ -36,61 +36,56 @@ class ExportMesh(NamedTuple):
     settings: BakeSettings | None
     areas: list[AreaSpec]
     polygon_area: Ints
-    """The one of `areas` that prices each polygon, or -1."""
+    """The index of the area that sets each polygon's cost, or -1."""
     links: list[PlacedLink]
 
     @property
-    def scale(self) -> float:
-        """The agent's height, or a likely one. Tolerances are shares of it."""
+    def agent_height(self) -> float:
+        """Or a guess from the mesh's size, if it has no agent. The exporters' tolerances are fractions of it."""
         if self.agent:
             return self.agent.height
         return min(2.0, 0.1 * float(np.linalg.norm(np.ptp(self.data.vertices, axis=0))))
 
     @property
-    def tolerance(self) -> float:
-        """How far heights may be off."""
-        return self.settings.cell_height if self.settings else self.scale / 200
+    def height_tolerance(self) -> float:
+        return self.settings.cell_height if self.settings else self.agent_height / 200
 
     @property
-    def is_far_off(self) -> bool:
-        """Whether float32 spoils its coordinates."""
-        return float32_step(self.data.vertices) > self.tolerance / 4
+    def exceeds_float32(self) -> bool:
+        """Whether it is so far from the origin that float32 spoils its coordinates."""
+        return float32_step(self.data.vertices) > self.height_tolerance / 4
 
-    def place(self, point: ArrayLike) -> str:
-        """A point of the inner frame, as the user would type it."""
+    def format_point(self, point: ArrayLike) -> str:
+        """A point of the Z-up frame, as the user would type it."""
         return ",".join(map(decimal, from_z_up(np.array(point), self.up)))
 
     def area_names(self) -> list[str]:
-        return [_label(spec, "area", number) for number, spec in enumerate(self.areas)]
+        return [spec.name or f"unnamed area {index}" for index, spec in enumerate(self.areas)]
 
     def link_names(self) -> list[str]:
-        return [_label(link.spec, "link", number) for number, link in enumerate(self.links)]
+        return [link.spec.name or f"unnamed link {index}" for index, link in enumerate(self.links)]
 
 
-class _MeshBackend(Protocol):
+class _HasExportMesh(Protocol):
     def export_mesh(self) -> ExportMesh: ...
 
 
 def export_mesh_of(job: Job, origin: Any = None) -> ExportMesh:
-    """With `origin`, a point in the level's frame, moved to (0, 0, 0)."""
-    layout = cast(_MeshBackend, backend_of(job.surface)).export_mesh()  # A grid hands over its mesh.
-    data = layout.data
+    """The job's mesh, moved so that `origin`, a point in the level's frame, is at (0, 0, 0)."""
+    mesh = cast(_HasExportMesh, backend_of(job.surface)).export_mesh()  # A grid hands over its mesh.
+    data = mesh.data
     if not len(data.detail_triangles):
         raise FileError(f"Cannot export {job.result.output}: obstacles cover all the ground. Switch one off.")
     if origin is None:
-        return layout
+        return mesh
     try:
-        shift = to_z_up(np.array(checked_point("origin", origin), np.float64), layout.up)
+        shift = to_z_up(np.array(checked_point("origin", origin), np.float64), mesh.up)
     except QueryError as error:
         raise SettingsError(str(error)) from None
-    return layout._replace(
+    return mesh._replace(
         data=data._replace(vertices=data.vertices - shift, detail_triangles=data.detail_triangles - shift),
-        links=[link._replace(ends=link.ends - shift) for link in layout.links],
+        links=[link._replace(ends=link.ends - shift) for link in mesh.links],
     )
-
-
-def _label(spec: AreaSpec | LinkSpec, kind: str, number: int) -> str:
-    return spec.name or f"unnamed {kind} {number}"
 
 
 def quoted(names: Iterable[str]) -> str:
@@ -102,15 +97,15 @@ def float32_step(points: Floats) -> float:
     return float(np.spacing(np.float32(np.abs(points).max())))
 
 
-def note_float32(job: Job, layout: ExportMesh) -> None:
-    if not layout.is_far_off:
+def note_float32(job: Job, mesh: ExportMesh) -> None:
+    if not mesh.exceeds_float32:
         return
-    points = layout.data.vertices
+    points = mesh.data.vertices
     step = float32_step(points)
-    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    centre = (points.min(axis=0) + points.max(axis=0)) / 2
     advice = "Bake the level in smaller parts."
-    if float32_step(points - middle) < step:
-        origin = ",".join(f"{value:z.0f}" for value in from_z_up(middle, layout.up))
+    if float32_step(points - centre) < step:
+        origin = ",".join(f"{value:z.0f}" for value in from_z_up(centre, mesh.up))
         advice = f"Move the level nearer the origin, or export with --origin {origin}."
     job.note(
         f"Coordinates reach {np.abs(points).max():,.0f}, where an engine's float32 numbers are {step:.2g} apart, "
@@ -118,12 +113,12 @@ def note_float32(job: Job, layout: ExportMesh) -> None:
     )
 
 
-def note_areas_and_links(job: Job, layout: ExportMesh, format_name: str) -> None:
-    """For a format that holds only triangles."""
-    areas = [layout.areas[area] for area in np.unique(layout.polygon_area) if area >= 0]
-    for kind, lost in (("area", areas), ("link", [link.spec for link in layout.links])):
+def note_areas_and_links(job: Job, mesh: ExportMesh, format_name: str) -> None:
+    """Notes the areas and links that are lost in a format that holds only triangles."""
+    areas = [mesh.areas[area] for area in np.unique(mesh.polygon_area) if area >= 0]
+    for kind, lost in (("area", areas), ("link", [link.spec for link in mesh.links])):
         if lost:
-            names = [spec.name for spec in lost if spec.name][:_MOST_NAMED]
+            names = [spec.name for spec in lost if spec.name][:_MAX_NAMES]
             others = f" and {len(lost) - len(names):,} more" if len(names) < len(lost) else ""
             listed = f": {quoted(names)}{others}" if names else ""
             job.note(

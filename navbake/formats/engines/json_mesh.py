@@ -1,4 +1,4 @@
-"""The mesh as JSON, out and in. See docs/engines.md."""
+"""Writes and reads the mesh as JSON. See docs/engines.md."""
 
 import itertools
 import json
@@ -10,7 +10,7 @@ import numpy as np
 
 from navbake.errors import MeshError
 from navbake.formats.engines.export_mesh import export_mesh_of
-from navbake.formats.exporters import Job
+from navbake.formats.export_job import Job
 from navbake.formats.nav.mesh import Contents
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.data import MeshData
@@ -26,70 +26,73 @@ _FORMAT, _VERSION = "navbake-mesh", 1
 
 
 def encode_json(job: Job, origin: object = None) -> Iterator[bytes]:
-    layout = export_mesh_of(job, origin)
-    data = layout.data
+    mesh = export_mesh_of(job, origin)
+    data = mesh.data
 
-    def points(inner: Floats) -> Any:
-        return (from_z_up(inner, layout.up) + 0.0).tolist()
+    def points(z_up: Floats) -> Any:
+        return (from_z_up(z_up, mesh.up) + 0.0).tolist()
 
     links = [
         asdict(link.spec)
         | dict(zip(("start", "end"), points(link.ends), strict=True))
         | {"polygons": list(link.polygons)}
-        for link in layout.links
+        for link in mesh.links
     ]
     document = {
         "format": _FORMAT,
         "version": _VERSION,
-        "up": layout.up,
-        "agent": layout.agent and asdict(layout.agent),
+        "up": mesh.up,
+        "agent": mesh.agent and asdict(mesh.agent),
         "vertices": points(data.vertices),
-        "polygons": _runs(data.corner_vertex.tolist(), data.corner_start),
-        "neighbours": _runs(data.corner_neighbour.tolist(), data.corner_start),
-        "ground": _runs(points(data.detail_triangles), data.detail_start),
+        "polygons": _split_rows(data.corner_vertex.tolist(), data.corner_start),
+        "neighbours": _split_rows(data.corner_neighbour.tolist(), data.corner_start),
+        "ground": _split_rows(points(data.detail_triangles), data.detail_start),
         "islands": label_islands(data).tolist(),
-        "polygon_areas": layout.polygon_area.tolist(),
-        "areas": [{"name": area.name, "cost": area.cost} for area in layout.areas],
+        "polygon_areas": mesh.polygon_area.tolist(),
+        "areas": [{"name": area.name, "cost": area.cost} for area in mesh.areas],
         "links": links,
     }
     yield json.dumps(document, separators=(",", ":"), allow_nan=False).encode() + b"\n"
 
 
 def decode_json(document: Any) -> Contents:
-    """Not yet validated. What is of the wrong type raises whatever Python makes of it."""
+    """The mesh is not yet validated. A value of the wrong type raises a built-in exception."""
     if not isinstance(document, dict) or document.get("format") != _FORMAT:
         raise MeshError(f'its "format" is not "{_FORMAT}"')
     if document["version"] != _VERSION:
         raise MeshError(f"it has version {document['version']!r:.20}, and only {_VERSION} is known")
     up, agent = checked_up(document["up"]), document["agent"]
-    (corner_start, corner_vertex), (detail_start, ground) = _flat(document["polygons"]), _flat(document["ground"])
+    (corner_start, corner_vertex), (detail_start, detail) = (
+        _join_rows(document["polygons"]),
+        _join_rows(document["ground"]),
+    )
     data = MeshData(
         vertices=to_z_up(np.array(document["vertices"], np.float64), up),
         corner_start=corner_start,
         corner_vertex=_integers(corner_vertex),
-        corner_neighbour=_integers(_flat(document["neighbours"])[1]),
+        corner_neighbour=_integers(_join_rows(document["neighbours"])[1]),
         detail_start=detail_start,
-        detail_triangles=to_z_up(np.array(ground, np.float64), up),
+        detail_triangles=to_z_up(np.array(detail, np.float64), up),
     )
     triangle_area = _integers(document["polygon_areas"])[owners(detail_start)]
     if not -1 <= triangle_area.min() <= triangle_area.max() < len(document["areas"]):
         raise MeshError('"polygon_areas" names an area that is not in "areas"')
     specs: list[Spec] = [
-        AreaSpec(area["name"], True, Faces(from_z_up(data.detail_triangles[triangle_area == number], up)), area["cost"])
-        for number, area in enumerate(document["areas"])
-        if number in triangle_area
+        AreaSpec(area["name"], True, Faces(from_z_up(data.detail_triangles[triangle_area == index], up)), area["cost"])
+        for index, area in enumerate(document["areas"])
+        if index in triangle_area
     ]
     keys = "name", "enabled", "start", "end", "bidirectional", "snap", "cost"
     specs += [LinkSpec(*(link[key] for key in keys)) for link in document["links"]]
     return Contents(data, up, None if agent is None else Agent(**agent), None, None, tuple(specs))
 
 
-def _runs(items: list[Any], start: Ints) -> list[list[Any]]:
+def _split_rows(items: list[Any], start: Ints) -> list[list[Any]]:
     return [items[first:last] for first, last in itertools.pairwise(start.tolist())]
 
 
-def _flat(runs: Any) -> tuple[Ints, list[Any]]:
-    return starts(np.array([len(run) for run in runs], np.int32)), [item for run in runs for item in run]
+def _join_rows(rows: Any) -> tuple[Ints, list[Any]]:
+    return starts(np.array([len(row) for row in rows], np.int32)), [item for row in rows for item in row]
 
 
 def _integers(values: Any) -> Ints:

@@ -1,4 +1,4 @@
-"""What navbake writes into a file that has no place of its own for it, so that an import gives the mesh back."""
+"""What navbake adds to an OBJ or glTF file, so that an import restores the mesh's frame and agent."""
 
 from dataclasses import asdict
 from typing import Any, NamedTuple
@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from navbake.formats.engines.export_mesh import ExportMesh
 from navbake.settings import Agent, Up, checked_up
 
-OBJ_STAMP = "# navbake: "
+OBJ_METADATA_PREFIX = "# navbake: "
 
 
-class Stamp(NamedTuple):
+class ExportMetadata(NamedTuple):
     up: Up
     """Of the level."""
     axis: Up
@@ -18,16 +18,16 @@ class Stamp(NamedTuple):
     triangles: int
 
 
-def stamp_to_json(layout: ExportMesh, axis: Up, triangles: int) -> dict[str, Any]:
-    return {"up": layout.up, "axis": axis, "agent": layout.agent and asdict(layout.agent), "triangles": triangles}
+def metadata_to_json(mesh: ExportMesh, axis: Up, triangles: int) -> dict[str, Any]:
+    return {"up": mesh.up, "axis": axis, "agent": mesh.agent and asdict(mesh.agent), "triangles": triangles}
 
 
-def stamp_from_json(values: Any) -> Stamp:
+def metadata_from_json(values: Any) -> ExportMetadata:
     agent = None if values["agent"] is None else Agent(**values["agent"])
     up = checked_up(values["up"])
-    return Stamp(up, checked_up(values.get("axis", up)), agent, int(values["triangles"]))
+    return ExportMetadata(up, checked_up(values.get("axis", up)), agent, int(values["triangles"]))
 
 
-def nearest_agent(radius: float, height: float, climb: float, slope: float = Agent.slope) -> Agent | None:
-    """Engines allow a climb above the height, an upright slope, and no height at all."""
+def clamped_agent(radius: float, height: float, climb: float, slope: float = Agent.slope) -> Agent | None:
+    """An engine's agent as a valid one: engines allow a climb above the height, a slope of 90, and no height."""
     return None if height == 0 else Agent(radius, height, min(climb, 0.99 * height), min(slope, 89.9))

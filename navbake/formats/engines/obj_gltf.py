@@ -1,4 +1,4 @@
-"""Writes OBJ, glTF and GLB: one welded object, with its faces looking up."""
+"""Writes OBJ, glTF and GLB: one welded triangle mesh, with its normals up."""
 
 import base64
 import json
@@ -15,24 +15,25 @@ from navbake.formats.engines.export_mesh import (
     note_areas_and_links,
     note_float32,
 )
-from navbake.formats.engines.metadata import OBJ_STAMP, stamp_to_json
-from navbake.formats.engines.welded.keys import Keying, welding_changes_islands
-from navbake.formats.engines.welded.weld import Welded
-from navbake.formats.exporters import Job
+from navbake.formats.engines.metadata import OBJ_METADATA_PREFIX, metadata_to_json
+from navbake.formats.engines.welded.edge_keys import KeyGrid, welding_changes_islands
+from navbake.formats.engines.welded.weld import WeldedMesh
+from navbake.formats.export_job import Job
 from navbake.geometry.up_axis import from_z_up
 from navbake.settings import checked_up
 from navbake.support.arrays import Floats, Longs
 
-_THREE_ROUNDING = Keying(0.01, 0.5)
+_THREE_ROUNDING = KeyGrid(0.01, 0.5)
 _THREE_WELDING = 1e-4
-_FLOAT, _UNSIGNED_INT, _VERTICES, _INDICES = 5126, 5125, 34962, 34963
+"""three-pathfinding rounds vertices to the first, and by default welds them within the second."""
+_FLOAT, _UNSIGNED_INT, _ARRAY_BUFFER, _ELEMENT_ARRAY_BUFFER = 5126, 5125, 34962, 34963
 
 
 def encode_obj(job: Job, origin: object = None, up: object = "y") -> Iterator[bytes]:
     """Y-up, as Blender and three.js take an OBJ to be. Coordinates read back exactly, but those two hold float32."""
-    axis, layout = checked_up(up), export_mesh_of(job, origin)
-    points, triangles = _surface(job, layout, "OBJ")
-    yield f"{OBJ_STAMP}{json.dumps(stamp_to_json(layout, axis, len(triangles)))}\no navmesh\n".encode()
+    axis, mesh = checked_up(up), export_mesh_of(job, origin)
+    points, triangles = _welded_triangles(job, mesh, "OBJ")
+    yield f"{OBJ_METADATA_PREFIX}{json.dumps(metadata_to_json(mesh, axis, len(triangles)))}\no navmesh\n".encode()
     yield "".join(f"v {x!r} {y!r} {z!r}\n" for x, y, z in (from_z_up(points, axis) + 0.0).tolist()).encode()
     yield "".join(f"f {a} {b} {c}\n" for a, b, c in (triangles + 1).tolist()).encode()
 
@@ -51,20 +52,20 @@ def encode_glb(job: Job, origin: object = None) -> Iterator[bytes]:
     yield struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 
-def _surface(job: Job, layout: ExportMesh, format_name: str) -> tuple[Floats, Longs]:
-    note_float32(job, layout)
-    note_areas_and_links(job, layout, format_name)
-    welded = Welded(layout)
-    if float32_step(layout.data.vertices) > _THREE_ROUNDING.cell:
-        return welded.sheet.arrays()
-    if _THREE_ROUNDING.cell <= layout.scale / 50:
-        welded.tidy(_THREE_ROUNDING)
-    elif layout.agent:
+def _welded_triangles(job: Job, mesh: ExportMesh, format_name: str) -> tuple[Floats, Longs]:
+    note_float32(job, mesh)
+    note_areas_and_links(job, mesh, format_name)
+    welded = WeldedMesh(mesh)
+    if float32_step(mesh.data.vertices) > _THREE_ROUNDING.cell:
+        return welded.mesh.arrays()
+    if _THREE_ROUNDING.cell <= mesh.agent_height / 50:
+        welded.resolve_cheap_clashes(_THREE_ROUNDING)
+    elif mesh.agent:
         job.note(
-            f"three-pathfinding rounds vertices to 0.01, which is coarse for an agent {layout.scale:g} high. "
+            f"three-pathfinding rounds vertices to 0.01, which is coarse for an agent {mesh.agent_height:g} high. "
             "For that library, bake with a larger --scale."
         )
-    points, triangles = welded.sheet.arrays()
+    points, triangles = welded.mesh.arrays()
     if welding_changes_islands(points, triangles, _THREE_WELDING):
         job.note(
             "Some vertices are so close that three-pathfinding would weld them, and change what is reachable. "
@@ -74,13 +75,13 @@ def _surface(job: Job, layout: ExportMesh, format_name: str) -> tuple[Floats, Lo
 
 
 def _gltf(job: Job, origin: object) -> tuple[dict[str, Any], bytes]:
-    layout = export_mesh_of(job, origin)
-    points, triangles = _surface(job, layout, "glTF")
+    mesh = export_mesh_of(job, origin)
+    points, triangles = _welded_triangles(job, mesh, "glTF")
     positions, indices = from_z_up(points, "y").astype("<f4") + np.float32(0), triangles.astype("<u4")
     box = {"min": positions.min(axis=0).tolist(), "max": positions.max(axis=0).tolist()}
-    stamp = stamp_to_json(layout, "y", len(triangles))
+    metadata = metadata_to_json(mesh, "y", len(triangles))
     document = {
-        "asset": {"version": "2.0", "generator": "navbake", "extras": {"navbake": stamp}},
+        "asset": {"version": "2.0", "generator": "navbake", "extras": {"navbake": metadata}},
         "scene": 0,
         "scenes": [{"nodes": [0]}],
         "nodes": [{"name": "navmesh", "mesh": 0}],
@@ -90,8 +91,13 @@ def _gltf(job: Job, origin: object) -> tuple[dict[str, Any], bytes]:
             {"bufferView": 1, "componentType": _UNSIGNED_INT, "type": "SCALAR", "count": indices.size},
         ],
         "bufferViews": [
-            {"buffer": 0, "byteLength": positions.nbytes, "target": _VERTICES},
-            {"buffer": 0, "byteOffset": positions.nbytes, "byteLength": indices.nbytes, "target": _INDICES},
+            {"buffer": 0, "byteLength": positions.nbytes, "target": _ARRAY_BUFFER},
+            {
+                "buffer": 0,
+                "byteOffset": positions.nbytes,
+                "byteLength": indices.nbytes,
+                "target": _ELEMENT_ARRAY_BUFFER,
+            },
         ],
         "buffers": [{"byteLength": positions.nbytes + indices.nbytes}],
     }

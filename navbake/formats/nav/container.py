@@ -1,9 +1,11 @@
-"""The outer layer of a .nav file: a header, named sections and a checksum. See docs/nav-format.md."""
+"""The container of a .nav file: a header, named sections and a SHA-256 checksum. See docs/nav-format.md."""
 
 import hashlib
+import json
 import struct
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import Any
 
 from navbake.errors import FileError
 
@@ -53,6 +55,14 @@ def unpack(path: Path, known: Collection[str]) -> dict[str, memoryview]:
 
 def damaged(path: Path, fault: str) -> FileError:
     return FileError(f"{path} is damaged: {fault}. Restore it, or bake it again.")
+
+
+def unreadable(path: Path, section: str, error: Exception) -> FileError:
+    return damaged(path, f"its section {section!r} cannot be read ({type(error).__name__}: {error})")
+
+
+def canonical_json(value: object, **options: Any) -> bytes:
+    return json.dumps(value, sort_keys=True, separators=(",", ":"), allow_nan=False, **options).encode()
 
 
 def _checked_body(path: Path) -> tuple[memoryview, int]:

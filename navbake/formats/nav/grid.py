@@ -1,4 +1,4 @@
-"""The sections of a .nav file that holds a grid. See docs/nav-format.md."""
+"""Reads and writes the sections of a .nav file that holds a grid. See docs/nav-format.md."""
 
 import json
 from collections.abc import Mapping
@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from navbake.formats.nav.changes import SECTION, decode_changes, encode_changes
-from navbake.formats.nav.container import damaged, pack
+from navbake.formats.nav.changes import CHANGES_SECTION, decode_changes, encode_changes
+from navbake.formats.nav.container import canonical_json, damaged, pack, unreadable
 from navbake.settings import Point, Up
 from navbake.support.arrays import Flags, Floats
 from navbake.support.atomic_write import FilePath, write_whole
 from navbake.surface.specs import Spec
 
 GRID_SECTIONS = ("grid", "walkable", "costs", "terrain")
+_SETTINGS = ("cell_size", "origin", "diagonal", "up")
 
 
 class GridContents(NamedTuple):
@@ -33,49 +34,46 @@ class GridContents(NamedTuple):
 
 def write_grid(path: FilePath, grid: GridContents) -> None:
     rows, columns = grid.walkable.shape
-    meta = {key: getattr(grid, key) for key in ("cell_size", "origin", "diagonal", "up")}
+    meta = {key: getattr(grid, key) for key in _SETTINGS}
     meta |= {"rows": rows, "columns": columns, "terrain": list(grid.terrain)}
-    sections = {
-        "grid": json.dumps(meta, sort_keys=True, separators=(",", ":"), allow_nan=False).encode(),
-        "walkable": np.packbits(grid.walkable, bitorder="little").tobytes(),
-    }
+    sections = {"grid": canonical_json(meta), "walkable": np.packbits(grid.walkable, bitorder="little").tobytes()}
     if grid.costs is not None and (grid.costs != 1).any():
         sections["costs"] = grid.costs.astype("<f8").tobytes()
     if grid.terrain:
-        numbers = np.zeros((rows, columns), "<u4")
-        for number, cells in enumerate(grid.terrain.values(), 1):
-            numbers[cells] = number
-        sections["terrain"] = numbers.tobytes()
+        terrain_ids = np.zeros((rows, columns), "<u4")
+        for terrain_id, cells in enumerate(grid.terrain.values(), 1):
+            terrain_ids[cells] = terrain_id
+        sections["terrain"] = terrain_ids.tobytes()
     if grid.specs:
-        sections[SECTION] = encode_changes(grid.specs)
+        sections[CHANGES_SECTION] = encode_changes(grid.specs)
     write_whole(path, pack(sections))
 
 
 def decode_grid(path: Path, sections: Mapping[str, memoryview]) -> GridContents:
-    specs = decode_changes(path, sections[SECTION]) if SECTION in sections else ()
+    specs = decode_changes(path, sections)
     try:
         meta = json.loads(bytes(sections["grid"]))
         shape, names = (meta["rows"], meta["columns"]), meta["terrain"]
-        settings = {key: meta[key] for key in ("cell_size", "origin", "diagonal", "up")}
+        settings = {key: meta[key] for key in _SETTINGS}
         if not all(type(count) is int and count > 0 for count in shape):
             raise ValueError("rows and columns must be whole numbers above 0")
         if not isinstance(names, list) or len(set(names)) != len(names):
             raise ValueError("terrain must be a list of different names")
     except (ValueError, TypeError, KeyError, RecursionError) as error:
-        raise damaged(path, f"its section 'grid' cannot be read ({type(error).__name__}: {error})") from error
+        raise unreadable(path, "grid", error) from error
 
-    def array(name: str, kind: str, count: int) -> NDArray[Any]:
+    def array(name: str, dtype: str, count: int) -> NDArray[Any]:
         if name not in sections:
             raise damaged(path, f"it lacks the section {name!r}")
-        if len(sections[name]) != count * np.dtype(kind).itemsize:
+        if len(sections[name]) != count * np.dtype(dtype).itemsize:
             raise damaged(path, f"its section {name!r} does not fit {shape[0]} rows of {shape[1]} cells")
-        return np.frombuffer(sections[name], kind)
+        return np.frombuffer(sections[name], dtype)
 
     cells = shape[0] * shape[1]
     walkable = np.unpackbits(array("walkable", "u1", -(-cells // 8)), count=cells, bitorder="little").reshape(shape)
     costs = array("costs", "<f8", cells).reshape(shape) if "costs" in sections else None
-    numbers = array("terrain", "<u4", cells).reshape(shape) if names or "terrain" in sections else np.zeros(1)
-    if numbers.max() > len(names):
+    terrain_ids = array("terrain", "<u4", cells).reshape(shape) if names or "terrain" in sections else np.zeros(1)
+    if terrain_ids.max() > len(names):
         raise damaged(path, "its section 'terrain' has a number with no name")
-    terrain = {name: numbers == number for number, name in enumerate(names, 1)}
+    terrain = {name: terrain_ids == terrain_id for terrain_id, name in enumerate(names, 1)}
     return GridContents(walkable.astype(bool), costs=costs, terrain=terrain, specs=specs, **settings)

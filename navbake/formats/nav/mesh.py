@@ -1,4 +1,4 @@
-"""What the sections of a .nav file hold. See docs/nav-format.md."""
+"""Reads and writes the sections of a .nav file that holds a mesh. See docs/nav-format.md."""
 
 import json
 import math
@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from navbake.errors import MeshError, SettingsError
-from navbake.formats.nav.changes import SECTION, decode_changes, encode_changes
-from navbake.formats.nav.container import damaged, pack, unpack
+from navbake.formats.nav.changes import CHANGES_SECTION, decode_changes, encode_changes
+from navbake.formats.nav.container import canonical_json, damaged, pack, unpack, unreadable
 from navbake.formats.nav.grid import GRID_SECTIONS, GridContents, decode_grid
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.validate.validate import validate
@@ -26,12 +26,12 @@ _ARRAYS = {
     "ground_start": ("<i4", ()),
     "ground": ("<f8", (3, 3)),
 }
-"""The sections that hold the arrays of a `MeshData`, in the order of its fields."""
+"""The sections that hold the arrays of a `MeshData`, in the order of its fields. `ground` is the detail mesh."""
 _AGENT_KEYS = ("radius", "height", "climb", "slope")
 
 
 class Contents(NamedTuple):
-    """All that a file holds."""
+    """A mesh with all that a file says of it."""
 
     data: MeshData
     up: Up
@@ -50,38 +50,38 @@ def write_nav(path: FilePath, contents: Contents) -> None:
         "settings": contents.settings and vars(_checked_settings(vars(contents.settings))),
         "source_hash": contents.source_hash,
     }
-    sections = {"meta": json.dumps(meta, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()}
+    sections = {"meta": canonical_json(meta)}
     arrays: tuple[NDArray[Any], ...] = contents.data
     for (name, (dtype, _)), array in zip(_ARRAYS.items(), arrays, strict=True):
         # Adding zero turns -0.0 into 0.0, so that equal meshes give equal bytes.
         sections[name] = (array + 0).astype(dtype, copy=False).tobytes()
     if contents.specs:
-        sections[SECTION] = encode_changes(contents.specs)
+        sections[CHANGES_SECTION] = encode_changes(contents.specs)
     write_whole(path, pack(sections))
 
 
 def read_nav(path: FilePath) -> Contents | GridContents:
-    """A file's contents. A mesh's are validated."""
+    """The mesh or grid in a file. A mesh is validated."""
     path = checked_path(path)
     names = ["meta", *_ARRAYS]
-    sections = unpack(path, [*names, *GRID_SECTIONS, SECTION])
+    sections = unpack(path, [*names, *GRID_SECTIONS, CHANGES_SECTION])
     if "grid" in sections:
         return decode_grid(path, sections)
     for name in names:
         if name not in sections:
             raise damaged(path, f"it lacks the section {name!r}")
-    data = MeshData._make(_array(path, name, sections[name]) for name in _ARRAYS)
-    specs = decode_changes(path, sections[SECTION]) if SECTION in sections else ()
+    data = MeshData._make(_decode_array(path, name, sections[name]) for name in _ARRAYS)
+    specs = decode_changes(path, sections)
     try:
         validate(data)
         return _with_meta(data, json.loads(bytes(sections["meta"])))._replace(specs=specs)
     except (MeshError, SettingsError) as error:
         raise damaged(path, str(error).partition(";")[0].rstrip(".")) from error
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
-        raise damaged(path, f"its section 'meta' cannot be read ({type(error).__name__}: {error})") from error
+        raise unreadable(path, "meta", error) from error
 
 
-def _array(path: Path, name: str, content: memoryview) -> NDArray[Any]:
+def _decode_array(path: Path, name: str, content: memoryview) -> NDArray[Any]:
     dtype, row = _ARRAYS[name]
     if len(content) % (np.dtype(dtype).itemsize * math.prod(row)):
         raise damaged(path, f"its section {name!r} ends within a row")
@@ -106,18 +106,18 @@ def _checked_settings(values: Any) -> BakeSettings:
     bounds = None
     if values["bounds"] is not None:
         low, high = values["bounds"]
-        bounds = _point(low), _point(high)
+        bounds = _checked_point(low), _checked_point(high)
     return BakeSettings(
         cell_size=checked_number("cell_size", values["cell_size"]),
         cell_height=checked_number("cell_height", values["cell_height"]),
         bounds=bounds,
-        seeds=tuple(map(_point, values["seeds"])),
+        seeds=tuple(map(_checked_point, values["seeds"])),
         min_island_area=checked_number("min_island_area", values["min_island_area"], allow_zero=True),
         two_sided=bool(values["two_sided"]),
     )
 
 
-def _point(value: Any) -> Point:
+def _checked_point(value: Any) -> Point:
     x, y, z = map(float, value)
     if not all(map(math.isfinite, (x, y, z))):
         raise SettingsError(f"The settings hold the point {(x, y, z)}; it must be finite.")

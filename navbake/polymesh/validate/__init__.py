@@ -1,1 +1,1 @@
-"""Validation of mesh data."""
+"""Validates `MeshData`: its arrays, each polygon, and each pair of polygons."""

@@ -1,4 +1,4 @@
-"""Checks each polygon by itself: convex, counter-clockwise, and covered by its ground."""
+"""Checks each polygon by itself: convex, counter-clockwise, and covered by its detail triangles."""
 
 import math
 
@@ -6,115 +6,116 @@ import numpy as np
 
 from navbake.errors import MeshError
 from navbake.geometry.triangles import relative_triangle
-from navbake.geometry.vectors import Pair, cross, minus, norm, row, xy
+from navbake.geometry.vectors import Pair, cross, minus, norm, orient2d, row, row_xy, xy
 from navbake.jit import helper, kernel
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.tolerances import DENT, GROUND_FIT
 from navbake.support.arrays import Floats
 
-_SOUND, _EMPTY_EDGE, _FLAT, _CLOCKWISE, _CONCAVE, _BAD_GROUND = range(6)
+_VALID, _ZERO_EDGE, _ZERO_AREA, _CLOCKWISE, _CONCAVE, _BAD_DETAIL = range(6)
 _FAULTS = {
-    _EMPTY_EDGE: "has two corners in a row at one place in plan; remove one, or check the up axis",
-    _FLAT: "has no area in plan; remove it, or check the up axis and the order of its corners",
+    _ZERO_EDGE: "has two corners in a row at one place in plan; remove one, or check the up axis",
+    _ZERO_AREA: "has no area in plan; remove it, or check the up axis and the order of its corners",
     _CLOCKWISE: "is clockwise from above; reverse its corners",
     _CONCAVE: "is not convex; split it, or check the order of its corners",
-    _BAD_GROUND: "is not tiled by its ground triangles; bake the mesh again",
+    _BAD_DETAIL: "is not tiled by its ground triangles; bake the mesh again",
 }
 
 
 def check_shapes(data: MeshData, tolerance: float) -> Floats:
-    """Raises a MeshError for the first bad polygon. Returns the box round each polygon's ground, (polygons, 6)."""
+    """Raises a MeshError for the first bad polygon. Returns the box of each one's detail triangles, (polygons, 6)."""
     boxes = np.empty((len(data.corner_start) - 1, 6))
     polygon, fault = _first_fault(data, tolerance, boxes)
-    if fault != _SOUND:
+    if fault != _VALID:
         raise MeshError(f"Polygon {polygon} {_FAULTS[fault]}.")
     return boxes
 
 
 @helper
-def corner_place(data: MeshData, corner: int) -> Pair:
-    vertex = data.corner_vertex[corner]
-    return data.vertices[vertex, 0], data.vertices[vertex, 1]
+def corner_xy(data: MeshData, corner: int) -> Pair:
+    return row_xy(data.vertices, data.corner_vertex[corner])
 
 
 @kernel
 def _first_fault(data: MeshData, tolerance: float, boxes: Floats) -> tuple[int, int]:
+    """The first bad polygon and its fault, or (-1, _VALID). Fills in the `boxes` of the polygons before it."""
     for polygon in range(len(boxes)):
-        fault, area, perimeter = _measure_outline(data, polygon, tolerance)
-        if fault != _SOUND:
+        fault, area, perimeter = _measure_polygon(data, polygon, tolerance)
+        if fault != _VALID:
             return polygon, fault
         if not _winds_once(data, polygon):
             return polygon, _CONCAVE
         slack = tolerance + GROUND_FIT * perimeter
-        area_error = abs(_measure_ground(data, polygon, boxes) - area)
+        area_error = abs(_measure_detail(data, polygon, boxes) - area)
         if area_error > slack * perimeter or _box_error(data, polygon, boxes) > slack:
-            return polygon, _BAD_GROUND
-    return -1, _SOUND
+            return polygon, _BAD_DETAIL
+    return -1, _VALID
 
 
 @helper
-def _measure_outline(data: MeshData, polygon: int, tolerance: float) -> tuple[int, float, float]:
-    """A polygon's fault, area and perimeter."""
-    first, last = data.corner_start[polygon], data.corner_start[polygon + 1]
-    origin = here = corner_place(data, last - 1)
-    before = minus(here, corner_place(data, last - 2))
-    area, perimeter, before_length, dented = 0.0, 0.0, norm(before), False
-    for corner in range(first, last):
-        edge = minus(corner_place(data, corner), here)
+def _measure_polygon(data: MeshData, polygon: int, tolerance: float) -> tuple[int, float, float]:
+    """What is wrong with a polygon's edges and corners, if anything; and its area and perimeter in plan."""
+    first, end = data.corner_start[polygon], data.corner_start[polygon + 1]
+    origin = here = corner_xy(data, end - 1)
+    previous_edge = minus(here, corner_xy(data, end - 2))
+    area, perimeter, previous_length, is_concave = 0.0, 0.0, norm(previous_edge), False
+    for corner in range(first, end):
+        edge = minus(corner_xy(data, corner), here)
         length = norm(edge)
         if length == 0:
-            return _EMPTY_EDGE, 0.0, 0.0
-        dented |= cross(before, edge) < -(tolerance + DENT * min(length, before_length)) * (length + before_length)
+            return _ZERO_EDGE, 0.0, 0.0
+        allowed = (tolerance + DENT * min(length, previous_length)) * (length + previous_length)
+        is_concave |= cross(previous_edge, edge) < -allowed
         area += cross(minus(here, origin), edge) / 2
         perimeter += length
-        here, before, before_length = corner_place(data, corner), edge, length
+        here, previous_edge, previous_length = corner_xy(data, corner), edge, length
     if area <= 0:
-        return _FLAT if area >= -tolerance * perimeter else _CLOCKWISE, area, perimeter
-    return _CONCAVE if dented else _SOUND, area, perimeter
+        return _ZERO_AREA if area >= -tolerance * perimeter else _CLOCKWISE, area, perimeter
+    return _CONCAVE if is_concave else _VALID, area, perimeter
 
 
 @helper
 def _winds_once(data: MeshData, polygon: int) -> bool:
-    """A star turns left at every corner too, but it goes round its middle twice."""
-    first, last = data.corner_start[polygon], data.corner_start[polygon + 1]
-    if last - first == 3:
+    """Whether a polygon winds once round its centre. A pentagram turns left at every corner too, but winds twice."""
+    first, end = data.corner_start[polygon], data.corner_start[polygon + 1]
+    if end - first == 3:
         return True
-    origin, x, y = corner_place(data, first), 0.0, 0.0
-    for corner in range(first, last):
-        offset = minus(corner_place(data, corner), origin)
+    origin, x, y = corner_xy(data, first), 0.0, 0.0
+    for corner in range(first, end):
+        offset = minus(corner_xy(data, corner), origin)
         x, y = x + offset[0], y + offset[1]
-    middle = x / (last - first), y / (last - first)
-    before, turns = minus(minus(corner_place(data, last - 1), origin), middle), 0
-    for corner in range(first, last):
-        here = minus(minus(corner_place(data, corner), origin), middle)
-        if cross(before, here) < 0:
+    centre = x / (end - first), y / (end - first)
+    previous, windings = minus(minus(corner_xy(data, end - 1), origin), centre), 0
+    for corner in range(first, end):
+        here = minus(minus(corner_xy(data, corner), origin), centre)
+        if cross(previous, here) < 0:
             return False
-        turns += before[1] < 0 <= here[1]
-        before = here
-    return turns == 1
+        windings += previous[1] < 0 <= here[1]
+        previous = here
+    return windings == 1
 
 
 @helper
-def _measure_ground(data: MeshData, polygon: int, boxes: Floats) -> float:
-    """Notes the box round a polygon's ground, and returns the ground's area in plan."""
-    first, last = data.detail_start[polygon], data.detail_start[polygon + 1]
+def _measure_detail(data: MeshData, polygon: int, boxes: Floats) -> float:
+    """Writes the box of a polygon's detail triangles, and returns their area in plan."""
+    triangles = range(data.detail_start[polygon], data.detail_start[polygon + 1])
     for axis in range(3):
         low, high = math.inf, -math.inf
-        for triangle in range(first, last):
+        for triangle in triangles:
             for corner in range(3):
                 value = data.detail_triangles[triangle, corner, axis]
                 low, high = value if value < low else low, value if value > high else high
         boxes[polygon, axis], boxes[polygon, axis + 3] = low, high
     area, origin = 0.0, row(boxes, polygon)
-    for triangle in range(first, last):
+    for triangle in triangles:
         a, b, c = relative_triangle(data.detail_triangles, triangle, origin)
-        area += cross(minus(xy(b), xy(a)), minus(xy(c), xy(a))) / 2
+        area += orient2d(xy(a), xy(b), xy(c)) / 2
     return area
 
 
 @helper
 def _box_error(data: MeshData, polygon: int, boxes: Floats) -> float:
-    """How far the box round the ground is from the box round the corners, in plan."""
+    """How far the box of a polygon's detail triangles is from that of its corners, in plan."""
     error = 0.0
     for axis in range(2):
         low, high = math.inf, -math.inf

@@ -1,4 +1,4 @@
-"""Checks all that the query kernels take on trust."""
+"""Checks every invariant of `MeshData`, since the query kernels rely on them and check no index."""
 
 import numpy as np
 
@@ -27,24 +27,24 @@ def validate(data: MeshData, floor_gap: float = 0.0) -> None:
 
 def _check_arrays(data: MeshData) -> None:
     for name, array in data._asdict().items():
-        dtype, tail = {"vertices": ("float64", (3,)), "detail_triangles": ("float64", (3, 3))}.get(name, ("int32", ()))
-        if array.dtype != dtype or array.ndim == 0 or array.shape[1:] != tail:
-            raise MeshError(f"{name} is {array.dtype} of shape {array.shape}; it must be {dtype} in rows of {tail}.")
+        dtype, row = {"vertices": ("float64", (3,)), "detail_triangles": ("float64", (3, 3))}.get(name, ("int32", ()))
+        if array.dtype != dtype or array.ndim == 0 or array.shape[1:] != row:
+            raise MeshError(f"{name} is {array.dtype} of shape {array.shape}; it must be {dtype} in rows of {row}.")
     if len(data.corner_start) < 2:
         raise MeshError("The mesh has no polygons; it needs at least one.")
     if len(data.detail_start) != len(data.corner_start) or len(data.corner_neighbour) != len(data.corner_vertex):
         raise MeshError("The arrays of the mesh disagree on the number of polygons or corners.")
-    _check_runs(data.corner_start, len(data.corner_vertex), 3, "corners")
-    _check_runs(data.detail_start, len(data.detail_triangles), 1, "ground triangles")
+    _check_starts(data.corner_start, len(data.corner_vertex), 3, "corners")
+    _check_starts(data.detail_start, len(data.detail_triangles), 1, "ground triangles")
 
 
-def _check_runs(start: Ints, total: int, least: int, items: str) -> None:
+def _check_starts(start: Ints, total: int, minimum: int, items: str) -> None:
     if start[0] != 0 or start[-1] != total:
         raise MeshError(f"The polygons use {items} {start[0]} to {start[-1]}, but the mesh has {total}.")
     counts = np.diff(start.astype(np.int64))
-    if counts.min() < least:
-        polygon = int(np.argmax(counts < least))
-        raise MeshError(f"Polygon {polygon} has {counts[polygon]} {items}; it needs at least {least}.")
+    if counts.min() < minimum:
+        polygon = int(np.argmax(counts < minimum))
+        raise MeshError(f"Polygon {polygon} has {counts[polygon]} {items}; it needs at least {minimum}.")
 
 
 def _check_indices(data: MeshData) -> None:
@@ -53,7 +53,7 @@ def _check_indices(data: MeshData) -> None:
         (data.corner_neighbour, -1, len(data.corner_start) - 1, "neighbour"),
     ):
         if ids.min() < lowest or ids.max() >= count:
-            corner, polygon = _first(data.corner_start, (ids < lowest) | (ids >= count))
+            corner, polygon = _first_faulty(data.corner_start, (ids < lowest) | (ids >= count))
             raise MeshError(f"Polygon {polygon} names {kind} {ids[corner]}; it must be from {lowest} to {count - 1}.")
 
 
@@ -63,10 +63,10 @@ def _check_coordinates(data: MeshData) -> None:
         bad = _out_of_range(data.vertices)
         if not bad[data.corner_vertex].any():
             raise MeshError(f"Vertex {np.argmax(bad)} is out of range; {advice}.")
-        corner, polygon = _first(data.corner_start, bad[data.corner_vertex])
+        corner, polygon = _first_faulty(data.corner_start, bad[data.corner_vertex])
         raise MeshError(f"Polygon {polygon} has vertex {data.corner_vertex[corner]} out of range; {advice}.")
     if not (data.detail_triangles.min() >= -LARGEST_COORDINATE and data.detail_triangles.max() <= LARGEST_COORDINATE):
-        _, polygon = _first(data.detail_start, _out_of_range(data.detail_triangles))
+        _, polygon = _first_faulty(data.detail_start, _out_of_range(data.detail_triangles))
         raise MeshError(f"Polygon {polygon} has ground out of range; {advice}.")
 
 
@@ -77,14 +77,14 @@ def _out_of_range(rows: Floats) -> Flags:
 def _check_neighbours(data: MeshData) -> None:
     one_sided = (twin_corners(data) < 0) & (data.corner_neighbour >= 0)
     if one_sided.any():
-        corner, polygon = _first(data.corner_start, one_sided)
+        corner, polygon = _first_faulty(data.corner_start, one_sided)
         raise MeshError(
             f"Polygon {polygon} has polygon {data.corner_neighbour[corner]} as its neighbour from vertex "
             f"{data.corner_vertex[corner]} on, but not the other way round; neighbours must share a whole edge."
         )
 
 
-def _first(start: Ints, faulty: Flags) -> tuple[int, int]:
+def _first_faulty(start: Ints, faulty: Flags) -> tuple[int, int]:
     """The first faulty corner or triangle, and its polygon."""
     item = int(np.argmax(faulty))
     return item, int(owners(start)[item])

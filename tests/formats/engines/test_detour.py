@@ -10,7 +10,7 @@ import navbake as nb
 from fixtures.shapes import strip
 from navbake.formats.engines.detour import structs
 from tests.formats.engines import scenes
-from tests.formats.engines.truth import check_answers, seeded_pairs, y_up
+from tests.formats.engines.expected import check_answers, seeded_pairs, y_up
 from tests.meshes import lifted, mesh_of, rectangle
 
 
@@ -38,7 +38,7 @@ def test_a_polygon_with_hundreds_of_corners(consumers, tmp_path, waves):
     assert agreed(consumers, mesh, tmp_path / "a.navmesh", seeded_pairs(mesh, 50)).reached.all()
 
 
-def test_a_polygon_with_more_ground_than_detour_can_index(consumers, tmp_path):
+def test_a_polygon_with_more_detail_triangles_than_detour_can_index(consumers, tmp_path):
     heights = np.random.default_rng(0).uniform(0, 0.1, (25, 25))
     rows = [np.column_stack([np.arange(25) / 3, row, np.full(25, z / 3)]) for z, row in enumerate(heights)]
     mesh = scenes.bake({"rough": np.concatenate(list(map(strip, rows, rows[1:])))})
@@ -48,7 +48,7 @@ def test_a_polygon_with_more_ground_than_detour_can_index(consumers, tmp_path):
 
 
 def test_a_mesh_too_large_for_one_tile_is_tiled(consumers, tmp_path, monkeypatch):
-    monkeypatch.setattr(structs, "MOST_POLYGONS", 30)
+    monkeypatch.setattr(structs, "MAX_POLYGONS", 30)
     mesh = scenes.fixtures()["spiral turned"]
     mesh.export(tmp_path / "a.navmesh")
     tiles = structs.unpack((tmp_path / "a.navmesh").read_bytes())
@@ -122,8 +122,8 @@ def test_area_ids_are_those_of_the_table(consumers, tmp_path):
         0,
     ]
     back = nb.load(tmp_path / "a.navmesh")
-    priced = back.find_path((0, 0, 2), (12, 0, 2), costs={"area 1": 3, "area 2": 0.5}, avoid={"link 0"})
-    assert priced.cost == pytest.approx(mesh.find_path((0, 0, 2), (12, 0, 2), avoid={"ferry"}).cost, rel=1e-3)
+    path = back.find_path((0, 0, 2), (12, 0, 2), costs={"area 1": 3, "area 2": 0.5}, avoid={"link 0"})
+    assert path.cost == pytest.approx(mesh.find_path((0, 0, 2), (12, 0, 2), avoid={"ferry"}).cost, rel=1e-3)
 
 
 @pytest.mark.parametrize(("costs", "ids", "named"), [(5, 5, 0), (66, 63, 3)])
@@ -133,7 +133,7 @@ def test_more_areas_than_ids(tmp_path, costs, ids, named):
         for number in range(66):
             mesh.add_area(nb.Box((number + 0.5, 0, 0), (0.4, 1, 2)), 2 + number % costs, f"strip {number}")
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+        warnings.simplefilter("ignore", nb.NavbakeWarning)
         exported = mesh.export(tmp_path / "a.navmesh")
     assert [row["id"] for row in exported.areas] == list(range(1, ids + 1))
     assert sum(len(row["names"]) for row in exported.areas) == 66
@@ -172,11 +172,12 @@ def test_polygons_with_no_flags_are_left_out(tmp_path):
 def test_imported_areas_on_rough_ground_have_no_cheap_cracks(shared, tmp_path):
     mesh = nb.bake(*scenes.level(shared, "gdquest_terrain.glb"))
     with mesh.changes():
-        for number, place in enumerate(mesh.random_points(12, 3)):
-            mesh.add_area(nb.Cylinder(place - (0, 1, 0), 4, 2), 2 + number)
+        for number, point in enumerate(mesh.random_points(12, 3)):
+            mesh.add_area(nb.Cylinder(point - (0, 1, 0), 4, 2), 2 + number)
     table = mesh.export(tmp_path / "a.navmesh").areas
     back, costs = nb.load(tmp_path / "a.navmesh"), {f"area {row['id']}": row["cost"] for row in table}
     back.validate()
     pairs = mesh.random_points(400, 1).reshape(2, -1, 3)
     ours, theirs = mesh.find_paths(*pairs), back.find_paths(*pairs, costs=costs)
+    assert ours.complete.sum() > 40
     assert theirs.costs[ours.complete] == pytest.approx(ours.costs[ours.complete], rel=0.01)

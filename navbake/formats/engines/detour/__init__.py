@@ -1,1 +1,1 @@
-"""The .navmesh file of Detour."""
+"""The .navmesh file: a Detour tile set."""

@@ -1,18 +1,20 @@
-"""Reads a tile set, and joins its tiles as Detour would."""
+"""Reads a Detour tile set, and connects its polygons and tiles as Detour would."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
 
 from navbake.errors import MeshError
+from navbake.formats.engines.adjacency import components, row_ids, twin_pairs
 from navbake.formats.engines.detour import structs
-from navbake.formats.engines.detour.off_mesh_ends import landed_links
-from navbake.formats.engines.metadata import nearest_agent
-from navbake.formats.engines.plan import components, fan, twin_edges
-from navbake.formats.engines.repair.cracks import without_cracks
-from navbake.formats.engines.repair.draft import Draft, Face, check_range
-from navbake.formats.engines.repair.finish import finish
-from navbake.formats.engines.repair.seams import facing_edges, sew
+from navbake.formats.engines.detour.off_mesh_ends import snapped_links
+from navbake.formats.engines.metadata import clamped_agent
+from navbake.formats.engines.polygon_math import triangle_fan
+from navbake.formats.engines.repair.cracks import close_cracks
+from navbake.formats.engines.repair.draft import DraftMesh, check_range
+from navbake.formats.engines.repair.finish import to_mesh_data
+from navbake.formats.engines.repair.t_junctions import overlapping_edges, stitch
 from navbake.formats.nav.mesh import Contents
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.topology import owners
@@ -23,100 +25,97 @@ from navbake.support.warn import warn
 from navbake.surface.specs import AreaSpec, Spec
 
 
-class _Polygon(NamedTuple):
+class _FilePolygon(NamedTuple):
     corners: Floats
-    ground: Floats
+    detail: Floats
     area: int
-    edges: list[tuple[int, int, int]]
-    """For each edge: its tile, its polygon's number there from 1, and its `neighbours` value."""
+    edges: list[tuple[int, int]]
+    """For each edge: its tile, and its `neighbours` value."""
 
 
 def decode_navmesh(content: bytes, agent: Agent | None, up: Up | None) -> Contents:
     tiles = structs.unpack(content)
-    polygons = [polygon for number, tile in enumerate(tiles) for polygon in _polygons(tile, number)]
+    polygons = [polygon for index, tile in enumerate(tiles) for polygon in _polygons(tile, index)]
     if not polygons:
         raise MeshError("it has no polygon with any flags set")
     header = tiles[0].header
-    height, radius, climb = (float(str(header[name])) for name in ("height", "radius", "climb"))  # 0.3, as typed.
-    agent, up = agent or nearest_agent(radius, height, climb), up or ("z" if header["user"] == structs.Z_UP else "y")
-    finished = finish(*_joined(polygons, tiles), up)
-    areas = np.array([polygon.area for polygon in polygons])[finished.sources[finished.data.detail_start[:-1]]]
-    is_marked = areas != (0 if 0 in areas else structs.MOST_AREA)  # Recast's plain ground is 63; most games make it 0.
-    data = without_cracks(finished.data, is_marked)
-    under = areas[owners(data.detail_start)]
+    height, radius, climb = (float(str(header[name])) for name in ("height", "radius", "climb"))  # 0.3, not 0.30000001.
+    agent, up = agent or clamped_agent(radius, height, climb), up or ("z" if header["user"] == structs.Z_UP else "y")
+    repaired = to_mesh_data(*_connect(polygons, tiles), up)
+    areas = np.array([polygon.area for polygon in polygons])[repaired.sources[repaired.data.detail_start[:-1]]]
+    is_marked = areas != (0 if 0 in areas else structs.MAX_AREA)  # Plain ground is 63 in Recast, and 0 in most games.
+    data = close_cracks(repaired.data, is_marked)
+    triangle_areas = areas[owners(data.detail_start)]
     specs: list[Spec] = [
-        AreaSpec(f"area {area}", True, Faces(from_z_up(data.detail_triangles[under == area], up)), 1.0)
+        AreaSpec(f"area {area}", True, Faces(from_z_up(data.detail_triangles[triangle_areas == area], up)), 1.0)
         for area in np.unique(areas[is_marked]).tolist()
     ]
-    specs += landed_links(tiles, data, up)
+    specs += snapped_links(tiles, data, up)
     if unused := sum(int(np.count_nonzero(tile.polygons["flags"][: len(tile.details)] == 0)) for tile in tiles):
         warn(f"{unused} polygons have no flags, so no Detour filter passes them. They are left out.")
-    return Contents(data, up, agent, None, None, (*specs, *finished.bridges))
+    return Contents(data, up, agent, None, None, (*specs, *repaired.links))
 
 
-def _polygons(tile: structs.Tile, number: int) -> list[_Polygon]:
-    _check(tile, number)
+def _polygons(tile: structs.DetourTile, tile_index: int) -> list[_FilePolygon]:
+    _check_tile(tile, tile_index)
     vertices, extras = (to_z_up(each.astype(np.float64), "y") for each in (tile.vertices, tile.detail_vertices))
     polygons = []
-    for place, (_, ids, neighbours, flags, size, area) in enumerate(tile.polygons.tolist()):
-        if flags == 0 or area & structs.IS_LINK:
+    for index, (_, ids, neighbours, flags, size, area) in enumerate(tile.polygons.tolist()):
+        if flags == 0 or area & structs.OFF_MESH_TYPE:
             continue
         corners = vertices[ids[:size]]
-        first_vertex, first_triangle, extra_count, count = tile.details[place].tolist()
+        first_vertex, first_triangle, extra_count, count = tile.details[index].tolist()
         points = np.concatenate([corners, extras[first_vertex : first_vertex + extra_count]])
         triangles = tile.detail_triangles[first_triangle : first_triangle + count, :3]
         if size < 3 or len(triangles) < count or triangles.max(initial=0) >= len(points):
-            raise MeshError(f"polygon {place} of tile {number} names corners or detail that the tile lacks")
-        edges = [(number, place + 1, neighbour) for neighbour in neighbours[:size].tolist()]
-        ground = points[triangles] if count else fan(corners)
-        polygons.append(_Polygon(corners, ground, area & structs.MOST_AREA, edges))
+            raise MeshError(f"polygon {index} of tile {tile_index} names corners or detail that the tile lacks")
+        edges = [(tile_index, neighbour) for neighbour in neighbours[:size].tolist()]
+        detail = points[triangles] if count else triangle_fan(corners)
+        polygons.append(_FilePolygon(corners, detail, area & structs.MAX_AREA, edges))
     return polygons
 
 
-def _check(tile: structs.Tile, number: int) -> None:
-    polygons, low, high = tile.polygons, tile.header["low"].astype(float), tile.header["high"].astype(float)
-    used = np.arange(structs.MOST_CORNERS) < polygons["corners"][:, None]
+def _check_tile(tile: structs.DetourTile, tile_index: int) -> None:
+    polygons, low, high = tile.polygons, tile.header["bmin"].astype(float), tile.header["bmax"].astype(float)
+    used = np.arange(structs.VERTS_PER_POLYGON) < polygons["vertex_count"][:, None]
     neighbours = polygons["neighbours"][used]
-    grounded = np.flatnonzero(polygons["area"] & structs.IS_LINK == 0)
+    on_ground = np.flatnonzero(polygons["area"] & structs.OFF_MESH_TYPE == 0)
     if (
-        polygons["corners"].max(initial=0) > structs.MOST_CORNERS
+        polygons["vertex_count"].max(initial=0) > structs.VERTS_PER_POLYGON
         or polygons["vertices"][used].max(initial=0) >= len(tile.vertices)
-        or neighbours[neighbours < structs.PORTAL].max(initial=0) > len(polygons)
-        or grounded.max(initial=-1) >= len(tile.details)
-        or (tile.links["polygon"] >= len(polygons)).any()
+        or neighbours[neighbours < structs.EXT_LINK].max(initial=0) > len(polygons)
+        or on_ground.max(initial=-1) >= len(tile.details)
+        or (tile.connections["polygon"] >= len(polygons)).any()
     ):
-        raise MeshError(f"tile {number} names a vertex or a polygon that it lacks")
-    points = np.concatenate([tile.vertices[polygons["vertices"][grounded][used[grounded]]], tile.detail_vertices])
-    check_range(np.concatenate([points, [low, high], *tile.links["ends"]]))
-    if len(tile.tree) and not tile.header["tree_scale"] > 0:
-        raise MeshError(f"the tree of tile {number} has no scale")
+        raise MeshError(f"tile {tile_index} names a vertex or a polygon that it lacks")
+    points = np.concatenate([tile.vertices[polygons["vertices"][on_ground][used[on_ground]]], tile.detail_vertices])
+    check_range(np.concatenate([points, [low, high], *tile.connections["ends"]]))
+    if len(tile.bv_tree) and not tile.header["bv_quant_factor"] > 0:
+        raise MeshError(f"the tree of tile {tile_index} has no scale")
     if (np.abs(points - (low + high) / 2) > (high - low).max() + tile.header["climb"]).any():
-        raise MeshError(f"tile {number} has a vertex far outside its own bounds")
+        raise MeshError(f"tile {tile_index} has a vertex far outside its own bounds")
 
 
-def _joined(polygons: list[_Polygon], tiles: list[structs.Tile]) -> tuple[Draft, Longs]:
-    """Each corner starts as a point of its own, so that only what Detour joins is joined."""
-    points, faces = np.concatenate([polygon.corners for polygon in polygons]), []
-    first = 0
-    for number, polygon in enumerate(polygons):
-        faces.append(Face(list(range(first, first + len(polygon.corners))), polygon.ground, number))
-        first += len(polygon.corners)
-    draft = Draft(points, faces)
+def _connect(polygons: list[_FilePolygon], tiles: list[structs.DetourTile]) -> tuple[DraftMesh, Longs]:
+    """The draft, and its pairs of neighbours. Corners are welded only where Detour links their edges."""
+    vertices, ids = np.concatenate([polygon.corners for polygon in polygons]), itertools.count()
+    rings = [[next(ids) for _ in polygon.corners] for polygon in polygons]
+    draft = DraftMesh(vertices, rings, [polygon.detail for polygon in polygons])
     edges = draft.edges()
-    tile, _, neighbour = np.array([edge for polygon in polygons for edge in polygon.edges]).T
+    tile, neighbour = np.array([edge for polygon in polygons for edge in polygon.edges]).T
 
-    inner = np.flatnonzero((neighbour > 0) & (neighbour < structs.PORTAL))
-    ids = np.unique(np.column_stack([tile, points + 0.0]), axis=0, return_inverse=True)[1].ravel()
-    twins = twin_edges(ids[inner], ids[edges.heads[inner]]) if len(inner) else inner
-    ones, others = inner[twins >= 0], inner[twins[twins >= 0]]
-    fans = components(len(points), ones, edges.heads[others])
-    draft.unite(np.arange(len(points)), fans)
+    internal = np.flatnonzero((neighbour > 0) & (neighbour < structs.EXT_LINK))
+    tile_vertex = row_ids(np.column_stack([tile, vertices + 0.0]))
+    ones, others = twin_pairs(internal, tile_vertex, tile_vertex[edges.heads])
+    welded = components(len(vertices), ones, edges.heads[others])
+    draft.weld(np.arange(len(vertices)), welded)
 
-    portals = np.flatnonzero((neighbour >= structs.PORTAL) & (neighbour < structs.PORTAL + len(structs.SIDES)))
-    ends, climb = fans[np.column_stack([portals, edges.heads[portals]])], max(each.header["climb"] for each in tiles)
-    pairs = facing_edges(points, ends, structs.PORTAL_SLACK, 2 * structs.PORTAL_SLACK, 2 * float(climb))
-    places = np.array([each.header["place"] for each in tiles], np.int64)[tile[portals[pairs]]]
-    steps = np.array(structs.SIDES)[neighbour[portals[pairs]] - structs.PORTAL]
-    pairs = pairs[(places + steps == places[:, ::-1]).all(axis=(1, 2))]
-    sew(draft, ends, pairs, draft.rounding)
-    return draft, edges.face[np.concatenate([np.column_stack([ones, others]), portals[pairs]])].astype(np.int64)
+    external = np.flatnonzero((neighbour >= structs.EXT_LINK) & (neighbour < structs.EXT_LINK + len(structs.SIDES)))
+    ends = welded[np.column_stack([external, edges.heads[external]])]
+    climb = float(max(each.header["climb"] for each in tiles))
+    pairs = overlapping_edges(vertices, ends, structs.BORDER_TOLERANCE, 2 * structs.BORDER_TOLERANCE, 2 * climb)
+    xz = np.array([each.header["xz"] for each in tiles], np.int64)[tile[external[pairs]]]
+    steps = np.array(structs.SIDES)[neighbour[external[pairs]] - structs.EXT_LINK]
+    pairs = pairs[(xz + steps == xz[:, ::-1]).all(axis=(1, 2))]
+    stitch(draft, ends, pairs, draft.rounding)
+    return draft, edges.polygon[np.concatenate([np.column_stack([ones, others]), external[pairs]])].astype(np.int64)

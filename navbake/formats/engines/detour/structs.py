@@ -1,4 +1,4 @@
-"""The bytes of a tile set, as RecastDemo writes it. Its axes are Y-up."""
+"""Packs and unpacks a tile set as RecastDemo writes it. The records are Detour's structs, and their axes are Y-up."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -11,110 +11,113 @@ from navbake.jit.records import Record, Records, layout
 MAGIC = b"TESM"
 _TILE_MAGIC, _VERSION, _TILE_VERSION = b"VAND", 1, 7
 
-MOST_CORNERS = 6
-MOST_DETAIL = 255
+VERTS_PER_POLYGON = 6
+MAX_DETAIL = 255
 """Triangles of one polygon; also its corners and detail vertices together."""
-MOST_VERTICES = 0xFFFF
-MOST_POLYGONS = 0x7FFF
-MOST_AREA = 63
+MAX_VERTICES = 0xFFFF
+MAX_POLYGONS = 0x7FFF
+MAX_AREA = 63
 REFERENCE_BITS = 22
-"""For the number of a tile and that of a polygon in it."""
-PORTAL = 0x8000
+"""The bits of a dtPolyRef that the tile index and the polygon index have between them."""
+EXT_LINK = 0x8000
 """Marks an edge on a tile's border. The rest of its `neighbours` value is the side."""
 SIDES = (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)
 """The step to the tile on each side, along x and z."""
 SAME_TILE = 0xFF
-PORTAL_SLACK = 0.01
-"""Edges this near each other meet. They must overlap by twice as much."""
-IS_LINK = 1 << 6
+BORDER_TOLERANCE = 0.01
+"""Detour connects edges on a tile border that are this near each other, and overlap by twice as much."""
+OFF_MESH_TYPE = 1 << 6
 """Marks the `area` of a polygon that stands for an off-mesh connection."""
 Z_UP = int.from_bytes(b"nbZU", "little")
 """The `user` value of tiles that come from a Z-up level."""
 
-SET = layout(magic="S4", version="<i4", tiles="<i4", origin="(3,)<f4", size="(2,)<f4", most="(2,)<i4")
-ENTRY = layout(reference="<u4", size="<i4")
-HEADER = layout(
+SET_HEADER = layout(magic="S4", version="<i4", tiles="<i4", origin="(3,)<f4", size="(2,)<f4", capacities="(2,)<i4")
+TILE_HEADER = layout(reference="<u4", size="<i4")
+MESH_HEADER = layout(
     magic="S4",
     version="<i4",
-    place="(2,)<i4",
+    xz="(2,)<i4",
     layer="<i4",
     user="<u4",
-    **dict.fromkeys(["polygons", "vertices", "joins", "details", "detail_vertices", "detail_triangles"], "<i4"),
-    **dict.fromkeys(["tree", "links", "first_link"], "<i4"),
+    **dict.fromkeys(["polygons", "vertices", "links", "details", "detail_vertices", "detail_triangles"], "<i4"),
+    **dict.fromkeys(["bv_tree", "connections", "off_mesh_base"], "<i4"),
     **dict.fromkeys(["height", "radius", "climb"], "<f4"),
-    low="(3,)<f4",
-    high="(3,)<f4",
-    tree_scale="<f4",
+    bmin="(3,)<f4",
+    bmax="(3,)<f4",
+    bv_quant_factor="<f4",
 )
-POLYGON = layout(join="<u4", vertices="(6,)<u2", neighbours="(6,)<u2", flags="<u2", corners="u1", area="u1")
-DETAIL = layout(first_vertex="<u4", first_triangle="<u4", vertices="u1", triangles="u1")
-NODE = layout(low="(3,)<u2", high="(3,)<u2", item="<i4")
-LINK = layout(ends="(2,3)<f4", radius="<f4", polygon="<u2", two_way="u1", side="u1", user="<u4")
-JOIN = np.dtype("V12")
-"""Room that Detour fills as it loads."""
+POLY = layout(first_link="<u4", vertices="(6,)<u2", neighbours="(6,)<u2", flags="<u2", vertex_count="u1", area="u1")
+POLY_DETAIL = layout(first_vertex="<u4", first_triangle="<u4", vertices="u1", triangles="u1")
+BV_NODE = layout(bmin="(3,)<u2", bmax="(3,)<u2", item="<i4")
+OFF_MESH_CONNECTION = layout(ends="(2,3)<f4", radius="<f4", polygon="<u2", bidirectional="u1", side="u1", user="<u4")
+DT_LINK = np.dtype("V12")
+"""A connection between two polygons, which Detour fills in as it loads. It is no off-mesh link."""
 _POINT, _TRIANGLE = np.dtype(("<f4", 3)), np.dtype(("u1", 4))
 
 
-class Tile(NamedTuple):
+class DetourTile(NamedTuple):
     """The header counts the rows of each array, under the same name."""
 
     header: Record
     vertices: Records
     polygons: Records
-    joins: Records
+    links: Records
     details: Records
     detail_vertices: Records
     detail_triangles: Records
-    tree: Records
-    links: Records
+    bv_tree: Records
+    connections: Records
 
 
-_ROWS = dict(zip(Tile._fields[1:], (_POINT, POLYGON, JOIN, DETAIL, _POINT, _TRIANGLE, NODE, LINK), strict=True))
+_ROW_TYPES = _POINT, POLY, DT_LINK, POLY_DETAIL, _POINT, _TRIANGLE, BV_NODE, OFF_MESH_CONNECTION
+_ROWS = dict(zip(DetourTile._fields[1:], _ROW_TYPES, strict=True))
 
 
-def bits(count: int) -> int:
+def index_bits(count: int) -> int:
     return (count - 1).bit_length()
 
 
-def pack(tiles: Sequence[Tile], origin: Sequence[float], size: Sequence[float]) -> Iterator[bytes]:
-    tile_bits, polygon_bits = bits(len(tiles)), bits(max(len(tile.polygons) for tile in tiles))
-    yield np.array((MAGIC, _VERSION, len(tiles), origin, size, (1 << tile_bits, 1 << polygon_bits)), SET).tobytes()
-    for number, tile in enumerate(tiles):
+def pack(tiles: Sequence[DetourTile], origin: Sequence[float], size: Sequence[float]) -> Iterator[bytes]:
+    tile_bits, polygon_bits = index_bits(len(tiles)), index_bits(max(len(tile.polygons) for tile in tiles))
+    yield np.array(
+        (MAGIC, _VERSION, len(tiles), origin, size, (1 << tile_bits, 1 << polygon_bits)), SET_HEADER
+    ).tobytes()
+    for index, tile in enumerate(tiles):
         tile.header["magic"], tile.header["version"] = _TILE_MAGIC, _TILE_VERSION
         for name in _ROWS:
             tile.header[name] = len(getattr(tile, name))
         data = tile.header.tobytes()
         data += b"".join(getattr(tile, name).astype(row.base, copy=False).tobytes() for name, row in _ROWS.items())
-        salted = 1 << tile_bits | number  # A reference of zero would end the loading.
-        yield np.array((salted << polygon_bits, len(data)), ENTRY).tobytes() + data
+        salted = 1 << tile_bits | index  # A reference of zero would end the loading.
+        yield np.array((salted << polygon_bits, len(data)), TILE_HEADER).tobytes() + data
 
 
-def unpack(content: bytes) -> list[Tile]:
-    """The arrays are views of the content, so no count in it can ask for memory."""
-    if len(content) < SET.itemsize:
+def unpack(content: bytes) -> list[DetourTile]:
+    """The tiles of a file. Their arrays are views of it, so a damaged count cannot cause a large allocation."""
+    if len(content) < SET_HEADER.itemsize:
         raise MeshError(f"it is cut off after {len(content)} bytes")
-    head, offset, tiles = np.frombuffer(content, SET, 1)[0], SET.itemsize, []
+    head, offset, tiles = np.frombuffer(content, SET_HEADER, 1)[0], SET_HEADER.itemsize, []
     if head["magic"] != MAGIC:
         raise MeshError("it does not start as a Detour tile set (MSET) does")
     if head["version"] != _VERSION:
         raise MeshError(f"it is a tile set of version {head['version']}, and only version {_VERSION} is known")
-    for number in range(head["tiles"]):
-        start = offset + ENTRY.itemsize
-        size = int(np.frombuffer(content, ENTRY, 1, offset)[0]["size"]) if start <= len(content) else 0
-        if not HEADER.itemsize <= size <= len(content) - start:
-            raise MeshError(f"tile {number} of {head['tiles']} is cut off, or has 64-bit references")
+    for index in range(head["tiles"]):
+        start = offset + TILE_HEADER.itemsize
+        size = int(np.frombuffer(content, TILE_HEADER, 1, offset)[0]["size"]) if start <= len(content) else 0
+        if not MESH_HEADER.itemsize <= size <= len(content) - start:
+            raise MeshError(f"tile {index} of {head['tiles']} is cut off, or has 64-bit references")
         offset = start + size
-        tiles.append(_tile(memoryview(content)[start:offset], number))
+        tiles.append(_unpack_tile(memoryview(content)[start:offset], index))
     return tiles
 
 
-def _tile(data: memoryview, number: int) -> Tile:
-    header = np.frombuffer(data, HEADER, 1)[0]
+def _unpack_tile(data: memoryview, index: int) -> DetourTile:
+    header = np.frombuffer(data, MESH_HEADER, 1)[0]
     if header["magic"] != _TILE_MAGIC or header["version"] != _TILE_VERSION:
-        raise MeshError(f"tile {number} is no Detour tile of version {_TILE_VERSION}")
+        raise MeshError(f"tile {index} is no Detour tile of version {_TILE_VERSION}")
     sizes = [int(header[name]) * row.itemsize for name, row in _ROWS.items()]
-    if min(sizes) < 0 or HEADER.itemsize + sum(sizes) != len(data):
-        raise MeshError(f"the counts in tile {number} do not fit its size")
-    offsets = np.cumsum([HEADER.itemsize, *sizes])
+    if min(sizes) < 0 or MESH_HEADER.itemsize + sum(sizes) != len(data):
+        raise MeshError(f"the counts in tile {index} do not fit its size")
+    offsets = np.cumsum([MESH_HEADER.itemsize, *sizes])
     parts = zip(_ROWS.values(), offsets, offsets[1:], strict=False)
-    return Tile(header, *(np.frombuffer(data[start:end], row) for row, start, end in parts))
+    return DetourTile(header, *(np.frombuffer(data[start:end], row) for row, start, end in parts))

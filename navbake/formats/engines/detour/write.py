@@ -1,149 +1,144 @@
-"""Writes a tile set."""
+"""Writes a mesh as a Detour tile set."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from navbake.formats.engines.detour import structs
-from navbake.formats.engines.detour.area_ids import number_areas
-from navbake.formats.engines.detour.detail import box_tree, detail
-from navbake.formats.engines.detour.tiling import Tiling, check_references, choose_tiling, edges
+from navbake.formats.engines.detour.area_ids import assign_area_ids
+from navbake.formats.engines.detour.detail import build_bv_tree, detail_mesh
+from navbake.formats.engines.detour.tiling import DetourTiling, check_references, choose_tiling
 from navbake.formats.engines.export_mesh import ExportMesh, export_mesh_of, note_float32, quoted
-from navbake.formats.exporters import Job
+from navbake.formats.engines.polygon_math import ring_edges
+from navbake.formats.export_job import Job
 from navbake.geometry.up_axis import from_z_up
 from navbake.jit.records import Record, Records
 from navbake.settings import checked_number
 
 _WALKABLE = 1
-"""The flags of all that may be used. A filter passes nothing that has none."""
-
-
-class _Link(NamedTuple):
-    number: int
-    side: int
+"""The flags of every usable polygon. A dtQueryFilter passes no polygon without flags."""
 
 
 def encode_navmesh(job: Job, origin: object = None, tile_size: object = None) -> Iterator[bytes]:
     size = None if tile_size is None else checked_number("tile_size", tile_size)
-    layout = export_mesh_of(job, origin)
-    note_float32(job, layout)
-    tiling = choose_tiling(layout, size)
-    if tiling.cut_off:
-        place = layout.place(tiling.cells.corners(tiling.pieces[tiling.cut_off[0]].ring).mean(axis=0))
+    mesh = export_mesh_of(job, origin)
+    note_float32(job, mesh)
+    tiling = choose_tiling(mesh, size)
+    if tiling.disconnected:
+        at = mesh.format_point(tiling.chords.corners(tiling.polygons[tiling.disconnected[0]].ring).mean(axis=0))
         job.note(
-            f"Detour joins tiles only by edges over {2 * structs.PORTAL_SLACK:g} long, which cuts off an area of "
-            f"{sum(map(tiling.area, tiling.cut_off)):.2g}, such as at {place}. Use another --tile-size."
+            f"Detour joins tiles only by edges over {2 * structs.BORDER_TOLERANCE:g} long, which cuts off an area of "
+            f"{sum(map(tiling.area, tiling.disconnected)):.2g}, such as at {at}. Use another --tile-size."
         )
-    builder = _Builder(job, layout, tiling)
-    tiles = [builder.tile(place) for place in sorted(tiling.members)]
+    builder = _DetourTileBuilder(job, mesh, tiling)
+    tiles = [builder.tile(xz) for xz in sorted(tiling.tile_polygons)]
     check_references(tiles)
     x, z = tiling.grid.origin
-    return structs.pack(tiles, (x, min(tile.header["low"][1] for tile in tiles), z), tiling.grid.size)
+    return structs.pack(tiles, (x, min(tile.header["bmin"][1] for tile in tiles), z), tiling.grid.size)
 
 
-def _links_by_tile(job: Job, layout: ExportMesh, tiling: Tiling) -> dict[tuple[int, int], list[_Link]]:
-    """Each is kept in the tile that it starts in."""
-    links, loose, long, longest = defaultdict(list), [], [], 0.0
-    for number, (link, name) in enumerate(zip(layout.links, layout.link_names(), strict=True)):
+def _links_by_tile(job: Job, mesh: ExportMesh, tiling: DetourTiling) -> dict[tuple[int, int], list[tuple[int, int]]]:
+    """The links that start in each tile: the index of each, and the side of the tile that it ends on."""
+    links, unattached, too_long, longest = defaultdict(list), [], [], 0.0
+    for index, (link, name) in enumerate(zip(mesh.links, mesh.link_names(), strict=True)):
         if min(link.polygons) < 0:
-            loose.append(name)
+            unattached.append(name)
             continue
-        start = tiling.under(link, 0)
-        side = tiling.side(start, tiling.under(link, 1))
+        start = tiling.polygon_under(link, 0)
+        side = tiling.side(start, tiling.polygon_under(link, 1))
         if side is None:
-            long.append(name)
+            too_long.append(name)
             longest = max(longest, np.abs(link.ends[1] - link.ends[0])[:2].max())
         else:
-            links[tiling.places[start]].append(_Link(number, side))
-    if loose:
-        job.note(f"These links have no ground at an end, and are left out: {quoted(loose)}.")
-    if long:
+            links[tiling.tile_of[start]].append((index, side))
+    if unattached:
+        job.note(f"These links have no ground at an end, and are left out: {quoted(unattached)}.")
+    if too_long:
         job.note(
-            f"A link in Detour reaches only the next tile, so these are left out: {quoted(long)}. "
+            f"A link in Detour reaches only the next tile, so these are left out: {quoted(too_long)}. "
             f"They need a --tile-size of {np.ceil(longest):g} or more."
         )
     return links
 
 
-class _Builder:
-    def __init__(self, job: Job, layout: ExportMesh, tiling: Tiling) -> None:
-        self._layout, self._tiling = layout, tiling
-        self._ids, self._links = number_areas(job, layout), _links_by_tile(job, layout, tiling)
+class _DetourTileBuilder:
+    """Builds the data of each tile, as dtCreateNavMeshData does."""
 
-    def tile(self, place: tuple[int, int]) -> structs.Tile:
-        tiling, members, links = self._tiling, self._tiling.members[place], self._links[place]
-        pieces = [tiling.pieces[member] for member in members]
-        points = list(dict.fromkeys(point for piece in pieces for point in piece.ring))
-        link_polygons, connections = self._connections(links, len(members), len(points))
-        polygons = np.concatenate([self._polygons(members, points), link_polygons])
-        vertices = np.concatenate([from_z_up(tiling.cells.corners(points), "y"), connections["ends"].reshape(-1, 3)])
+    def __init__(self, job: Job, mesh: ExportMesh, tiling: DetourTiling) -> None:
+        self._mesh, self._tiling = mesh, tiling
+        self._ids, self._links = assign_area_ids(job, mesh), _links_by_tile(job, mesh, tiling)
 
-        extras, triangles = zip(
-            *(detail(tiling.cells.corners(piece.ring), piece.ground, tiling.cells.snap / 10) for piece in pieces),
-            strict=True,
-        )
-        details = np.zeros(len(pieces), structs.DETAIL)
+    def tile(self, xz: tuple[int, int]) -> structs.DetourTile:
+        chords, members, links = self._tiling.chords, self._tiling.tile_polygons[xz], self._links[xz]
+        polygons = [self._tiling.polygons[member] for member in members]
+        vertex_ids = list(dict.fromkeys(vertex for polygon in polygons for vertex in polygon.ring))
+        link_polys, connections = self._connections(links, len(members), len(vertex_ids))
+        polys = np.concatenate([self._polys(members, vertex_ids), link_polys])
+        vertices = np.concatenate([from_z_up(chords.corners(vertex_ids), "y"), connections["ends"].reshape(-1, 3)])
+
+        meshes = [detail_mesh(chords.corners(polygon.ring), polygon.detail, chords.snap / 10) for polygon in polygons]
+        extras, triangles = zip(*meshes, strict=True)
+        details = np.zeros(len(polygons), structs.POLY_DETAIL)
         for rows, count, first in ((extras, "vertices", "first_vertex"), (triangles, "triangles", "first_triangle")):
             details[count] = list(map(len, rows))
             details[first][1:] = np.cumsum(details[count][:-1])
 
-        grounds = [from_z_up(piece.ground.reshape(-1, 3), "y") for piece in pieces]
-        lows, highs = (np.array([end(ground, axis=0) for ground in grounds]) for end in (np.min, np.max))
-        header = self._header(place, lows[:, 1].min(), highs[:, 1].max())
-        tree, header["tree_scale"] = box_tree(lows, highs, header["low"].astype(float), header["high"].astype(float))
-        header["first_link"] = len(members)
-        # Detour drops, in silence, any join that it has no room for.
-        arriving = sum(len(self._links.get((place[0] + x, place[1] + z), ())) for x, z in structs.SIDES)
-        portals = np.count_nonzero(polygons["neighbours"] & structs.PORTAL)
-        joins = np.zeros(int(polygons["corners"].sum()) + 3 * portals + 2 * len(links) + arriving, structs.JOIN)
+        points = [from_z_up(polygon.detail.reshape(-1, 3), "y") for polygon in polygons]
+        lows, highs = (np.array([end(each, axis=0) for each in points]) for end in (np.min, np.max))
+        header = self._header(xz, lows[:, 1].min(), highs[:, 1].max())
+        bmin, bmax = header["bmin"].astype(float), header["bmax"].astype(float)
+        tree, header["bv_quant_factor"] = build_bv_tree(lows, highs, bmin, bmax)
+        header["off_mesh_base"] = len(members)
+        # Detour silently drops any dtLink beyond this capacity.
+        arriving = sum(len(self._links.get((xz[0] + x, xz[1] + z), ())) for x, z in structs.SIDES)
+        portals = np.count_nonzero(polys["neighbours"] & structs.EXT_LINK)
+        dt_links = np.zeros(int(polys["vertex_count"].sum()) + 3 * portals + 2 * len(links) + arriving, structs.DT_LINK)
         detail_vertices = np.array([point for extra in extras for point in extra]).reshape(-1, 3)
-        return structs.Tile(
-            header, vertices + 0.0, polygons, joins, details, detail_vertices, np.vstack(triangles), tree, connections
+        return structs.DetourTile(
+            header, vertices + 0.0, polys, dt_links, details, detail_vertices, np.vstack(triangles), tree, connections
         )
 
-    def _polygons(self, members: list[int], points: list[int]) -> Records:
-        tiling, polygons = self._tiling, np.zeros(len(members), structs.POLYGON)
-        vertex_of, polygon_of = ({each: number for number, each in enumerate(ids)} for ids in (points, members))
+    def _polys(self, members: list[int], vertex_ids: list[int]) -> Records:
+        tiling, polys = self._tiling, np.zeros(len(members), structs.POLY)
+        vertex_index, poly_index = ({each: index for index, each in enumerate(ids)} for ids in (vertex_ids, members))
 
-        def neighbour(piece: int, other: int | None) -> int:
-            if other is None:
-                return 0
-            if other in polygon_of:
-                return polygon_of[other] + 1
-            side = tiling.side(piece, other)
-            return 0 if side is None or side % 2 else structs.PORTAL | side
+        def neighbour(member: int, tail: int, head: int) -> int:
+            other = tiling.polygon_of_edge.get((head, tail))
+            if other in poly_index:
+                return poly_index[other] + 1
+            side = None if other is None else tiling.side(member, other)
+            return 0 if side is None or side % 2 else structs.EXT_LINK | side
 
-        for polygon, member in zip(polygons, members, strict=True):
-            piece = tiling.pieces[member]
-            size = polygon["corners"] = len(piece.ring)
-            polygon["vertices"][:size] = [vertex_of[point] for point in piece.ring]
-            polygon["neighbours"][:size] = [neighbour(member, tiling.owners.get((b, a))) for a, b in edges(piece)]
-            polygon["flags"], polygon["area"] = _WALKABLE, self._ids.areas[self._layout.polygon_area[piece.polygon]]
-        return polygons
+        for poly, member in zip(polys, members, strict=True):
+            polygon = tiling.polygons[member]
+            size = poly["vertex_count"] = len(polygon.ring)
+            poly["vertices"][:size] = [vertex_index[vertex] for vertex in polygon.ring]
+            poly["neighbours"][:size] = [neighbour(member, *edge) for edge in ring_edges(polygon.ring)]
+            poly["flags"], poly["area"] = _WALKABLE, self._ids.areas[self._mesh.polygon_area[polygon.source]]
+        return polys
 
-    def _connections(self, links: list[_Link], first_polygon: int, first_vertex: int) -> tuple[Records, Records]:
-        layout = self._layout
-        polygons, connections = np.zeros(len(links), structs.POLYGON), np.zeros(len(links), structs.LINK)
-        radius = max(layout.agent.radius if layout.agent else 0.0, layout.scale / 20)
-        for place, (number, side) in enumerate(links):
-            link, polygon = layout.links[number], polygons[place]
-            polygon["vertices"][:2] = first_vertex + 2 * place, first_vertex + 2 * place + 1
-            polygon["corners"], polygon["flags"] = 2, _WALKABLE * link.spec.enabled
-            polygon["area"] = structs.IS_LINK | self._ids.links[number]
+    def _connections(self, links: list[tuple[int, int]], first_poly: int, first_vertex: int) -> tuple[Records, Records]:
+        mesh = self._mesh
+        polys, connections = np.zeros(len(links), structs.POLY), np.zeros(len(links), structs.OFF_MESH_CONNECTION)
+        radius = max(mesh.agent.radius if mesh.agent else 0.0, mesh.agent_height / 20)
+        for slot, (index, side) in enumerate(links):
+            link, poly = mesh.links[index], polys[slot]
+            poly["vertices"][:2] = first_vertex + 2 * slot, first_vertex + 2 * slot + 1
+            poly["vertex_count"], poly["flags"] = 2, _WALKABLE * link.spec.enabled
+            poly["area"] = structs.OFF_MESH_TYPE | self._ids.links[index]
             ends = from_z_up(link.ends, "y") + 0.0
-            connections[place] = ends, radius, first_polygon + place, link.spec.bidirectional, side, number
-        return polygons, connections
+            connections[slot] = ends, radius, first_poly + slot, link.spec.bidirectional, side, index
+        return polys, connections
 
-    def _header(self, place: tuple[int, int], bottom: float, top: float) -> Record:
-        layout, grid, header = self._layout, self._tiling.grid, np.zeros((), structs.HEADER)
-        (x, z), (far_x, far_z) = (np.array([[0, 0], [1, 1]]) + place) * grid.size + grid.origin
-        header["place"], header["user"] = place, structs.Z_UP if layout.up == "z" else 0
-        header["low"], header["high"] = (x, bottom - layout.tolerance, z), (far_x, top + layout.tolerance, far_z)
-        header["climb"] = layout.tolerance
-        if agent := layout.agent:
+    def _header(self, xz: tuple[int, int], bottom: float, top: float) -> Record:
+        mesh, grid, header = self._mesh, self._tiling.grid, np.zeros((), structs.MESH_HEADER)
+        (x, z), (far_x, far_z) = (np.array([[0, 0], [1, 1]]) + xz) * grid.size + grid.origin
+        header["xz"], header["user"] = xz, structs.Z_UP if mesh.up == "z" else 0
+        header["climb"] = tolerance = mesh.height_tolerance
+        header["bmin"], header["bmax"] = (x, bottom - tolerance, z), (far_x, top + tolerance, far_z)
+        if agent := mesh.agent:
             header["height"], header["radius"], header["climb"] = agent.height, agent.radius, agent.climb
-            if len(self._tiling.members) > 1:  # Tiles join within twice the climb, which must not reach a floor above.
-                header["climb"] = min(max(agent.climb, layout.tolerance), 0.45 * agent.height)
+            if len(self._tiling.tile_polygons) > 1:  # Tiles connect within twice the climb: keep that below a floor.
+                header["climb"] = min(max(agent.climb, tolerance), 0.45 * agent.height)
         return header

@@ -19,7 +19,7 @@ class Dialect(NamedTuple):
     cell: float
     """The size of the cells that edges are joined by, unless the project says otherwise."""
     agent: Agent
-    """What a file leaves unsaid."""
+    """The defaults of the settings that a file leaves out."""
 
 
 GODOT = {

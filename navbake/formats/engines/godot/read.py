@@ -6,7 +6,7 @@ import numpy as np
 
 from navbake.errors import MeshError
 from navbake.formats.engines.godot.dialects import AGENT_KEYS, GODOT, NAME, NO_AGENT, Dialect
-from navbake.formats.engines.metadata import nearest_agent
+from navbake.formats.engines.metadata import clamped_agent
 from navbake.formats.engines.repair.soup import from_rings
 from navbake.formats.nav.mesh import Contents
 from navbake.geometry.up_axis import to_z_up
@@ -47,9 +47,9 @@ def _polygons(values: dict[str, str], dialect: Dialect) -> tuple[Floats, list[li
     rings = [[int(index) for index in ring.split(",")] for ring in parts[1::2]]
     if len(numbers) % 3:
         raise MeshError(f"its vertices are {len(numbers)} numbers, which is not three for each")
-    for number, ring in enumerate(rings):
+    for index, ring in enumerate(rings):
         if len(ring) < 3 or min(ring) < 0 or max(ring) >= len(numbers) // 3:
-            raise MeshError(f"polygon {number} is not three or more of its {len(numbers) // 3} vertices")
+            raise MeshError(f"polygon {index} is not three or more of its {len(numbers) // 3} vertices")
     return numbers.reshape(-1, 3).astype(np.float32).astype(np.float64), rings
 
 
@@ -58,4 +58,4 @@ def _agent(values: dict[str, str], dialect: Dialect) -> Agent | None:
         name: float(values.get(f"agent{dialect.separator}{key}", getattr(dialect.agent, name)))
         for name, key in AGENT_KEYS.items()
     }
-    return nearest_agent(**sizes)
+    return clamped_agent(**sizes)

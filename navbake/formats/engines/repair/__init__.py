@@ -1,1 +1,1 @@
-"""Turns polygons that other programs made into a valid mesh."""
+"""Repairs the polygons that other programs wrote, until they are a valid mesh."""

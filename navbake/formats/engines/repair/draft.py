@@ -1,15 +1,16 @@
-"""Polygons on their way to being a mesh."""
+"""An imported mesh under repair: its polygons may still be concave, degenerate or unconnected."""
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import MeshError
-from navbake.formats.engines.cells import Ring
+from navbake.formats.engines.adjacency import components, twin_edges
 from navbake.formats.engines.export_mesh import float32_step
-from navbake.formats.engines.plan import components, twin_edges
+from navbake.formats.engines.polygon_math import Ring, ring_edges
 from navbake.polymesh.select import starts
 from navbake.polymesh.tolerances import LARGEST_COORDINATE
 from navbake.polymesh.topology import next_corners, owners
@@ -19,68 +20,69 @@ _ROUNDING_STEPS = 4
 
 
 @dataclass(eq=False)
-class Face:
+class DraftPolygon:
     ring: Ring
-    """Counter-clockwise from above."""
-    ground: Floats
+    detail: Floats
     source: int
     """The file's polygon that it comes from."""
 
 
-class Edges:
-    """All the edges of some faces, in order."""
+class DraftEdges:
+    """The half-edges of some polygons, in order."""
 
-    def __init__(self, faces: list[Face]) -> None:
-        self.start: Ints = starts(np.array([len(face.ring) for face in faces], np.int32))
-        self.face, self.following = owners(self.start), next_corners(self.start)
-        self.tails: Longs = np.fromiter(itertools.chain.from_iterable(face.ring for face in faces), np.int64)
+    def __init__(self, polygons: list[DraftPolygon]) -> None:
+        self.start: Ints = starts(np.array([len(polygon.ring) for polygon in polygons], np.int32))
+        self.polygon, self.following = owners(self.start), next_corners(self.start)
+        self.tails: Longs = np.fromiter(itertools.chain.from_iterable(polygon.ring for polygon in polygons), np.int64)
         self.heads = self.tails[self.following]
 
     def twins(self) -> Longs:
         twins = twin_edges(self.tails, self.heads)
-        return np.where(self.face[twins] == self.face, -1, twins)
+        return np.where(self.polygon[twins] == self.polygon, -1, twins)
 
 
-class Draft:
-    """Faces in the inner frame. Two are neighbours exactly where they have the same two point ids in a row."""
+class DraftMesh:
+    """Polygons in the Z-up frame. Two are neighbours exactly where they share an edge by vertex ids."""
 
-    def __init__(self, points: Floats, faces: list[Face]) -> None:
-        self.points, self.faces = points, faces
-        self.rounding = _ROUNDING_STEPS * float32_step(points)
-        """How far the file's float32 numbers may have moved a point."""
+    def __init__(self, vertices: Floats, rings: list[Ring], details: Iterable[Floats]) -> None:
+        self.vertices = vertices
+        self.polygons = list(map(DraftPolygon, rings, details, itertools.count()))
+        self.rounding = _ROUNDING_STEPS * float32_step(vertices)
+        """How far the file's float32 numbers may have moved a vertex."""
 
-    def edges(self) -> Edges:
-        if not self.faces:
+    def edges(self) -> DraftEdges:
+        if not self.polygons:
             raise MeshError("it has no polygon with any area seen from above")
-        return Edges(self.faces)
+        return DraftEdges(self.polygons)
 
     def neighbours(self) -> Longs:
-        """(joins, 2). The file's polygons that share an edge."""
+        """(pairs, 2). The file's polygons that share an edge."""
         edges = self.edges()
-        twins, source = edges.twins(), np.array([face.source for face in self.faces])[edges.face]
+        twins, source = edges.twins(), np.array([polygon.source for polygon in self.polygons])[edges.polygon]
         return np.column_stack([source, source[twins]])[twins >= 0]
 
-    def unite(self, ones: ArrayLike, others: ArrayLike) -> None:
-        """Makes one point of each pair. A face that is left with no area goes, and its neighbours then meet."""
-        ids = components(len(self.points), ones, others).tolist()
-        for face in self.faces:
-            ring = [ids[point] for point in face.ring]
-            face.ring = [point for place, point in enumerate(ring) if point != ring[place - 1]]
-        self.faces = [face for face in self.faces if len(set(face.ring)) >= 3]
+    def weld(self, ones: ArrayLike, others: ArrayLike) -> None:
+        """Merges each pair of vertices. A polygon with fewer than three left is dropped, and its neighbours meet."""
+        ids = components(len(self.vertices), ones, others).tolist()
+        for polygon in self.polygons:
+            ring = [ids[vertex] for vertex in polygon.ring]
+            polygon.ring = [vertex for index, vertex in enumerate(ring) if vertex != ring[index - 1]]
+        self.polygons = [polygon for polygon in self.polygons if len(set(polygon.ring)) >= 3]
 
     def insert(self, additions: dict[tuple[int, int], set[int]]) -> None:
-        """Puts points on edges, which are given by their ends."""
-        for face in self.faces:
+        """Inserts vertices into half-edges, which are given as (tail, head)."""
+        xy = self.vertices[:, :2]
+        for polygon in self.polygons:
             ring = []
-            for tail, head in zip(face.ring, face.ring[1:] + face.ring[:1], strict=True):
+            for tail, head in ring_edges(polygon.ring):
                 ring.append(tail)
                 if added := additions.get((tail, head)):
-                    new = np.array(sorted(added.difference(face.ring)), np.int64)
-                    along = (self.points[new, :2] - self.points[tail, :2]) @ (self.points[head] - self.points[tail])[:2]
+                    new = np.array(sorted(added.difference(polygon.ring)), np.int64)
+                    along = (xy[new] - xy[tail]) @ (xy[head] - xy[tail])
                     ring += new[np.argsort(along, kind="stable")].tolist()
-            face.ring = ring
+            polygon.ring = ring
 
 
-def check_range(points: Floats) -> None:
-    if not (np.abs(points) <= LARGEST_COORDINATE).all():
+def check_range(vertices: Floats) -> None:
+    if not (np.abs(vertices) <= LARGEST_COORDINATE).all():
         raise MeshError(f"it has a coordinate that is NaN, or beyond {LARGEST_COORDINATE:g}")

@@ -1,130 +1,133 @@
-"""From a draft to mesh data that passes validation, with the file's heights and the file's connectivity."""
+"""Turns a draft into mesh data that passes validation, and keeps the file's heights and connectivity."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from navbake.formats.engines.plan import components, fan
-from navbake.formats.engines.repair.draft import Draft, Face
-from navbake.formats.engines.repair.shapes import mend_shapes
+from navbake.formats.engines.adjacency import components
+from navbake.formats.engines.polygon_math import triangle_fan
+from navbake.formats.engines.repair.draft import DraftMesh, DraftPolygon
+from navbake.formats.engines.repair.make_convex import make_convex
 from navbake.geometry.up_axis import from_z_up
-from navbake.geometry.vectors_numpy import doubled_areas, length, signed_distances
+from navbake.geometry.vectors_numpy import dot, doubled_areas, length, signed_distances
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
 from navbake.polymesh.select import starts
 from navbake.polymesh.tolerances import DENT, GROUND_FIT, rounding
 from navbake.polymesh.topology import owners
-from navbake.polymesh.validate.overlaps import clashes
+from navbake.polymesh.validate.overlaps import faulty_pairs
 from navbake.polymesh.validate.polygons import check_shapes
 from navbake.settings import Up
 from navbake.support.arrays import Floats, Longs
 from navbake.surface.specs import LinkSpec
 
-_MOST_ROUNDS = 20
+_MAX_ROUNDS = 20
 
 
-class Finished(NamedTuple):
+class RepairedMesh(NamedTuple):
     data: MeshData
     sources: Longs
-    """The file's polygon that each ground triangle comes from."""
-    bridges: list[LinkSpec]
-    """Links where the file joins polygons in a way that no edge can: through a point, or a polygon turned over."""
+    """The file's polygon that each detail triangle comes from."""
+    links: list[LinkSpec]
+    """Where the file connects polygons in a way that no edge can: through a vertex, or a flipped polygon."""
 
 
-def finish(draft: Draft, joins: Longs, up: Up) -> Finished:
-    """`joins` pairs the file's polygons that are neighbours."""
-    mend_shapes(draft)
+def to_mesh_data(draft: DraftMesh, neighbours: Longs, up: Up) -> RepairedMesh:
+    """`neighbours` are the pairs of the file's polygons that must stay connected."""
+    make_convex(draft)
     edges = draft.edges()
     twins, (used, ids) = edges.twins(), np.unique(edges.tails, return_inverse=True)
-    grounds = [_fitted(face, draft.points[face.ring], draft.rounding) for face in draft.faces]
+    details = [_fit_detail(polygon, draft.vertices[polygon.ring], draft.rounding) for polygon in draft.polygons]
     data = MeshData(
-        vertices=draft.points[used],
+        vertices=draft.vertices[used],
         corner_start=edges.start,
         corner_vertex=ids.astype(np.int32),
-        corner_neighbour=np.where(twins < 0, -1, edges.face[twins]).astype(np.int32),
-        detail_start=starts(np.array(list(map(len, grounds)), np.int32)),
-        detail_triangles=np.concatenate(grounds),
+        corner_neighbour=np.where(twins < 0, -1, edges.polygon[twins]).astype(np.int32),
+        detail_start=starts(np.array(list(map(len, details)), np.int32)),
+        detail_triangles=np.concatenate(details),
     )
-    _set_apart(data)
-    sources = np.array([face.source for face in draft.faces])[owners(data.detail_start)]
-    return Finished(data, sources, _bridges(data, sources, joins, up, draft.rounding))
+    _separate_overlaps(data)
+    sources = np.array([polygon.source for polygon in draft.polygons])[owners(data.detail_start)]
+    return RepairedMesh(data, sources, _connecting_links(data, sources, neighbours, up, draft.rounding))
 
 
-def _fitted(face: Face, corners: Floats, slack: float) -> Floats:
-    """A face's ground, with its rim put exactly on the face's own."""
-    points = face.ground.reshape(-1, 3).copy()
+def _fit_detail(polygon: DraftPolygon, corners: Floats, slack: float) -> Floats:
+    """A polygon's detail triangles, with their boundary snapped to its edges; or new ones if they do not cover it."""
+    points = polygon.detail.reshape(-1, 3).copy()
     if not len(points):
-        return fan(corners)
+        return triangle_fan(corners)
     if points.shape == corners.shape and (points[:, :2] == corners[:, :2]).all():
-        return face.ground
+        return polygon.detail
     ends = np.roll(corners, -1, axis=0)
     along, offsets = (ends - corners)[:, :2], points[:, None, :2] - corners[:, :2]
-    feet = ((offsets * along).sum(axis=2) / length(along) ** 2).clip(0, 1)[..., None] * along
-    gaps = length(offsets - feet)
-    on_rim = (gaps.min(axis=1) <= slack) | (signed_distances(corners, ends, points).min(axis=0) < -slack)
-    points[on_rim, :2] = (corners[:, :2] + feet)[on_rim, gaps.argmin(axis=1)[on_rim]]
+    closest = (dot(offsets, along) / length(along) ** 2).clip(0, 1)[..., None] * along
+    gaps = length(offsets - closest)
+    on_boundary = (gaps.min(axis=1) <= slack) | (signed_distances(corners, ends, points).min(axis=0) < -slack)
+    points[on_boundary, :2] = (corners[:, :2] + closest)[on_boundary, gaps.argmin(axis=1)[on_boundary]]
     distances = length(points[:, None] - corners)
     at_corner = distances.min(axis=1) <= slack
     points[at_corner, :2] = corners[distances.argmin(axis=1)[at_corner], :2]
-    ground = points.reshape(-1, 3, 3)
-    ground = ground[doubled_areas(ground) > 1e-12 * length(along).sum() ** 2]
-    if _covers(ground, corners, slack):
-        return np.asarray(ground)
+    detail = points.reshape(-1, 3, 3)
+    detail = detail[doubled_areas(detail) > 1e-12 * length(along).sum() ** 2]
+    if _covers(detail, corners, slack):
+        return np.asarray(detail)
     corners = np.column_stack([corners[:, :2], points[distances.argmin(axis=0), 2]])
-    ground = _laid_again(np.concatenate([corners, points[~at_corner]]))
-    return ground if _covers(ground, corners, slack) else fan(corners)
+    detail = _delaunay(np.concatenate([corners, points[~at_corner]]))
+    return detail if _covers(detail, corners, slack) else triangle_fan(corners)
 
 
-def _covers(ground: Floats, corners: Floats, slack: float) -> bool:
-    if not len(ground):
+def _covers(detail: Floats, corners: Floats, slack: float) -> bool:
+    if not len(detail):
         return False
-    perimeter, points = length(np.roll(corners, -1, axis=0) - corners).sum(), ground.reshape(-1, 3)
-    allowed, misfit = GROUND_FIT * perimeter / 2, abs(doubled_areas(ground).sum() - doubled_areas(fan(corners)).sum())
+    perimeter, points = length(np.roll(corners, -1, axis=0) - corners).sum(), detail.reshape(-1, 3)
+    allowed = GROUND_FIT * perimeter / 2
+    misfit = abs(doubled_areas(detail).sum() - doubled_areas(triangle_fan(corners)).sum())
     gaps = [np.abs(end(points, axis=0) - end(corners, axis=0))[:2].max() for end in (np.min, np.max)]
     return bool(misfit <= min(slack, allowed) * perimeter and max(gaps) <= allowed)
 
 
-def _laid_again(points: Floats) -> Floats:
-    """New triangles through the same points, where the file's own overlap or leave a hole."""
+def _delaunay(points: Floats) -> Floats:
+    """New triangles through the same points, for when the file's own overlap or leave a hole."""
     from scipy.spatial import Delaunay, QhullError
 
     try:
-        ground = points[Delaunay(points[:, :2] - points[0, :2]).simplices]
-    except QhullError:  # The face is a sliver.
+        detail = points[Delaunay(points[:, :2] - points[0, :2]).simplices]
+    except QhullError:  # The polygon is a sliver.
         return np.empty((0, 3, 3))
-    return np.asarray(ground[doubled_areas(ground) > 0])
+    return np.asarray(detail[doubled_areas(detail) > 0])
 
 
-def _set_apart(data: MeshData) -> None:
-    """Lifts one of two polygons by a hair, if they overlap or touch on one floor and the file does not join them."""
+def _separate_overlaps(data: MeshData) -> None:
+    """Lifts one of two polygons slightly, if they overlap or touch on one floor without being neighbours."""
     tolerance = rounding(data.vertices)
-    for round_number in range(_MOST_ROUNDS):
-        boxes, is_sound = check_shapes(data, tolerance), True
-        for one, other, _ in clashes(data, boxes, tolerance, 0.0):
+    for attempt in range(_MAX_ROUNDS):
+        boxes, is_valid = check_shapes(data, tolerance), True
+        for one, other, _ in faulty_pairs(data, boxes, tolerance, 0.0):
             size = max((boxes[each, 3:5] - boxes[each, :2]).sum() for each in (one, other))
-            lifted, is_sound = max(one, other), False
-            lift = (2.5 + round_number) * (DENT * size + tolerance)
+            lifted, is_valid = max(one, other), False
+            lift = (2.5 + attempt) * (DENT * size + tolerance)
             data.detail_triangles[data.detail_start[lifted] : data.detail_start[lifted + 1], :, 2] += lift
-        if is_sound:
+        if is_valid:
             return
 
 
-def _bridges(data: MeshData, sources: Longs, joins: Longs, up: Up, snap: float) -> list[LinkSpec]:
+def _connecting_links(data: MeshData, sources: Longs, neighbours: Longs, up: Up, snap: float) -> list[LinkSpec]:
+    """Short links that reconnect the islands which are one in the file, nearest first."""
     from scipy.spatial import KDTree
 
-    count = int(max(sources.max(), joins.max(initial=0))) + 1
-    wanted = components(count, joins[:, 0], joins[:, 1])[sources]
-    islands, middles = label_islands(data)[owners(data.detail_start)], data.detail_triangles.mean(axis=1)
-    kinds, counts = np.unique(np.unique(np.column_stack([wanted, islands]), axis=0)[:, 0], return_counts=True)
+    count = int(max(sources.max(), neighbours.max(initial=0))) + 1
+    file_islands = components(count, neighbours[:, 0], neighbours[:, 1])[sources]
+    islands, centroids = label_islands(data)[owners(data.detail_start)], data.detail_triangles.mean(axis=1)
+    ids, counts = np.unique(np.unique(np.column_stack([file_islands, islands]), axis=0)[:, 0], return_counts=True)
     links: list[LinkSpec] = []
-    for kind in kinds[counts > 1]:
-        members = np.flatnonzero(wanted == kind)
+    for file_island in ids[counts > 1]:
+        members = np.flatnonzero(file_islands == file_island)
         reached = islands[members] == islands[members].min()
         while not reached.all():
             near, far = members[reached], members[~reached]
-            distances, nearest = KDTree(middles[near]).query(middles[far])
+            distances, nearest = KDTree(centroids[near]).query(centroids[far])
             ends = near[nearest[distances.argmin()]], far[distances.argmin()]
-            start, end = from_z_up(middles[list(ends)], up).tolist()
+            start, end = from_z_up(centroids[list(ends)], up).tolist()
             links.append(LinkSpec(f"join {len(links)}", True, start, end, True, snap, 1.0))
             reached |= islands[members] == islands[ends[1]]
     return links

@@ -1,1 +1,1 @@
-"""The ground as one welded surface of triangles, for the formats that have no other way to give heights."""
+"""Converts a mesh to welded triangles, for the formats that have no detail mesh: OBJ, glTF and Godot."""

@@ -1,4 +1,4 @@
-"""How engines join triangles: by the cells that the ends of their edges fall in, whatever their indices."""
+"""Simulates how Godot and three-pathfinding connect triangles: by the grid cells of an edge's ends, not by index."""
 
 import math
 from array import array
@@ -6,28 +6,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.formats.engines.plan import components, twin_edges
+from navbake.formats.engines.adjacency import components, row_ids, twin_edges
 from navbake.settings import Point
 from navbake.support.arrays import Floats, Longs
 
 Key = tuple[int, int, int]
 
 
-class Keying(NamedTuple):
+class KeyGrid(NamedTuple):
     cell: float
     offset: float = 0.0
     """0 for an engine that rounds down, and 0.5 for one that rounds to the nearest."""
 
     def key(self, point: Point) -> Key:
-        """Of a point in the inner frame; along the engine's x, y and z, and in its float32 arithmetic."""
+        """The cell of a point of the Z-up frame, along the engine's x, y and z and in its float32 arithmetic."""
         x, y, z, cell = array("f", (point[0], point[2], -point[1], self.cell))
         x, y, z = array("f", (x / cell, y / cell, z / cell))
         return math.floor(x + self.offset), math.floor(y + self.offset), math.floor(z + self.offset)
 
 
-def misjoined(points: Floats, triangles: Longs, keying: Keying) -> Floats:
-    """The middles of the edges that an engine would join wrongly, or fail to join."""
-    cells = np.unique([keying.key(point) for point in points.tolist()], axis=0, return_inverse=True)[1].ravel()
+def misjoined_edges(points: Floats, triangles: Longs, grid: KeyGrid) -> Floats:
+    """The midpoints of the edges that an engine would connect wrongly, or fail to connect."""
+    cells = row_ids([grid.key(point) for point in points.tolist()])
     tails, heads = triangles.ravel(), triangles[:, (1, 2, 0)].ravel()
     ends = np.sort([cells[tails], cells[heads]], axis=0)
     keys = ends[0] << 32 | ends[1]
@@ -41,9 +41,9 @@ def misjoined(points: Floats, triangles: Longs, keying: Keying) -> Floats:
 
 
 def welding_changes_islands(points: Floats, triangles: Longs, tolerance: float) -> bool:
-    """For an engine that cuts coordinates down to a multiple of `tolerance`, and welds those that are then equal."""
-    cut = np.trunc(points.astype(np.float32).astype(np.float64) / tolerance) + 0.0
-    welded = np.unique(cut, axis=0, return_inverse=True)[1].ravel()[triangles]
+    """Whether the islands change if coordinates are truncated to multiples of `tolerance`, and equal ones welded."""
+    truncated = np.trunc(points.astype(np.float32).astype(np.float64) / tolerance) + 0.0
+    welded = row_ids(truncated)[triangles]
     return not np.array_equal(_islands(triangles), _islands(welded))
 
 

@@ -1,0 +1,30 @@
+"""What `export` gives to an encoder, and what it returns."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from navbake.surface.surface import Surface
+
+
+@dataclass
+class Exported:
+    """What `export` wrote."""
+
+    output: str
+    format: str
+    notes: list[str] = field(default_factory=list)
+    """What the format cannot hold, and what its reader must be told. Each was also given as a warning."""
+    areas: list[dict[str, Any]] = field(default_factory=list)
+    """For a format that numbers its areas: the `id`, `names` and `cost` of each."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """The surface to encode, and the result that the encoder adds to."""
+
+    surface: "Surface"
+    result: Exported
+
+    def note(self, message: str) -> None:
+        self.result.notes.append(message)
