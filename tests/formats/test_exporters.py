@@ -1,6 +1,8 @@
 """Choosing a format, its options, and its notes."""
 
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -13,6 +15,13 @@ from tests.formats.engines import scenes
 from tests.meshes import mesh_of, rectangle, ring
 
 ENGINE_FORMATS = ["obj", "glb", "gltf", "json", "tres", "navmesh"]
+
+
+def test_listing_the_formats_loads_no_encoder():
+    script = "import sys, navbake.formats.exporters; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "navbake.formats.exporters" in modules
+    assert not {"numba", "navbake.formats.engines", "navbake.pictures"} & set(modules)
 
 
 def test_format_overrides_the_suffix(tmp_path):
@@ -69,7 +78,7 @@ def test_far_off_coordinates_warn_and_the_advice_works(tmp_path, suffix):
 
 
 @pytest.mark.parametrize("godot", [4, 3])
-def test_far_off_edges_that_no_setting_of_godot_parts(tmp_path, godot):
+def test_far_off_edges_that_no_setting_of_godot_separates(tmp_path, godot):
     mesh = scenes.bake(demo(), Placement(13, (5e5, 0, 4e6)))
     notes = scenes.export(mesh, tmp_path / "a.tres", godot=godot)
     assert ["--origin" in note for note in notes] == [True, True]

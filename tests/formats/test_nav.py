@@ -183,4 +183,5 @@ def test_load_and_stats_import_no_geometry_library():
         "import navbake; navbake.load(sys.argv[1]).stats(); print(*set(sys.modules) - before)"
     )
     done = subprocess.run([sys.executable, "-c", script, VERSION_1], capture_output=True, text=True, check=True)
+    assert "navbake.formats.nav.mesh" in done.stdout.split()
     assert not {"scipy.sparse", "scipy.spatial", "shapely", "trimesh"} & set(done.stdout.split())

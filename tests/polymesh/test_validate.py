@@ -17,7 +17,7 @@ SQUARE = [(0, 0), (4, 0), (4, 4), (0, 4)]
 
 @pytest.mark.parametrize(("angle", "shift"), [(0, (0, 0)), (0.7, (0, 0)), (2.1, (5e5, 5e6))])
 @pytest.mark.parametrize(
-    ("plans", "message"),
+    ("rings", "message"),
     [
         ([[(0, 0), (4, 0), (4, 4), (2, 3.9), (0, 4)]], "is not convex"),
         ([STAR], "is not convex"),
@@ -31,10 +31,10 @@ SQUARE = [(0, 0), (4, 0), (4, 4), (0, 4)]
         ([SQUARE, [(4, 0), (6, 0), (4, 2)]], "lies along polygon 2 .*T-junction"),
     ],
 )
-def test_bad_polygons(plans, message, angle, shift):
-    plans = [[(20, 20), (21, 20), (20, 21)], *plans]
+def test_bad_polygons(rings, message, angle, shift):
+    rings = [[(20, 20), (21, 20), (20, 21)], *rings]
     with pytest.raises(MeshError, match=f"^Polygon 1 {message}"):
-        mesh_of([lifted(moved(np.array(plan, float), angle, 1, shift)) for plan in plans])
+        mesh_of([lifted(moved(np.array(xy, float), angle, 1, shift)) for xy in rings])
 
 
 def test_polygon_that_stands_on_edge_hints_at_the_up_axis():
@@ -53,7 +53,7 @@ def test_polygon_that_stands_on_edge_hints_at_the_up_axis():
         (spiral(), 1),
     ],
 )
-def test_sound_meshes(polygons, islands):
+def test_valid_meshes(polygons, islands):
     assert mesh_of(polygons).stats().islands == islands
 
 

@@ -47,8 +47,8 @@ def fixtures():
 
 def carved(mesh, seed, count=3):
     with mesh.changes():
-        for number, place in enumerate(mesh.random_points(count, seed)):
-            mesh.add_obstacle(nb.Cylinder(place, 0.3, 1) if number % 2 else nb.Box(place, (0.5, 0.3, 0.3), 20 * seed))
+        for number, point in enumerate(mesh.random_points(count, seed)):
+            mesh.add_obstacle(nb.Cylinder(point, 0.3, 1) if number % 2 else nb.Box(point, (0.5, 0.3, 0.3), 20 * seed))
     return mesh
 
 

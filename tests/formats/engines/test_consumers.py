@@ -8,7 +8,7 @@ import pytest
 
 from tests.formats.engines import scenes
 from tests.formats.engines.consumers import DRIVERS
-from tests.formats.engines.truth import check_answers, seeded_pairs, y_up
+from tests.formats.engines.expected import check_answers, seeded_pairs, y_up
 
 RAMP = 0.08
 """How far from a step a welded surface may be off the ground: the ramp, and the engine's rounding."""

@@ -12,7 +12,7 @@ import navbake as nb
 from fixtures.demo import demo
 from fixtures.scene import obj_text
 from tests.formats.engines import scenes
-from tests.formats.engines.truth import seeded_pairs
+from tests.formats.engines.expected import seeded_pairs
 from tests.meshes import hills, mesh_of, rectangle, ring
 
 ROUNDS = 25
@@ -45,12 +45,13 @@ def test_round_trip(tmp_path, name, scene):
     scenes.export(mesh, tmp_path / name, **FILES[name])
     back = nb.load((tmp_path / name).rename(tmp_path / "told by content"))
     assert (back.up, back.agent, back.stats().islands) == (mesh.up, mesh.agent, mesh.stats().islands)
-    is_mended = name.endswith(".tres")
-    assert back.stats().area == pytest.approx(mesh.stats().area, rel=0.02 if is_mended else 1e-4)
+    is_godot = name.endswith(".tres")
+    assert back.stats().area == pytest.approx(mesh.stats().area, rel=0.02 if is_godot else 1e-4)
     pairs = seeded_pairs(mesh, 60)
     ours, theirs = (each.find_paths(pairs[:, 0], pairs[:, 1]) for each in (mesh, back))
     assert (ours.complete == theirs.complete).all()
-    slack = 0.3 if is_mended else 5e-3
+    assert ours.complete.sum() > 10
+    slack = 0.3 if is_godot else 5e-3
     assert theirs.plan_lengths[ours.complete] == pytest.approx(ours.plan_lengths[ours.complete], abs=slack)
 
 
@@ -169,12 +170,12 @@ def mutated(content, random):
         found = numbers[random.integers(len(numbers))]
         word = random.choice(["0", "1", "-1", "2.5", "7", "1e14", "1e400", "99999999999", "nan", "", "[]", "null"])
         return content[: found.start()] + word.encode() + content[found.end() :]
-    place = random.integers(min(len(content), random.choice([160, 1500, 10**6])))
+    offset = random.integers(min(len(content), random.choice([160, 1500, 10**6])))
     new = [random.bytes(1), b"\0", b"\xff\xff\xff\x7f", b"\xff\xff\xff\xff", b"\0\0\x80\x7f"][random.integers(5)]
-    return content[:place] + new + content[place + len(new) :]
+    return content[:offset] + new + content[offset + len(new) :]
 
 
-def test_a_damaged_file_gives_a_sound_mesh_or_a_clear_error(sample):
+def test_a_damaged_file_gives_a_valid_mesh_or_a_clear_error(sample):
     content, random, refusals = sample.read_bytes(), np.random.default_rng(0), []
     for _ in range(ROUNDS):
         sample.write_bytes(mutated(content, random))
@@ -186,6 +187,7 @@ def test_a_damaged_file_gives_a_sound_mesh_or_a_clear_error(sample):
             except nb.FileError as error:
                 refusals.append(str(error))
                 continue
-        mesh.find_path(*mesh.random_points(2))
+        mesh.validate()
+        assert np.isfinite(mesh.find_path(*mesh.random_points(2)).length)
     assert refusals
     assert all(sample.name in refusal and len(refusal) < 500 for refusal in refusals)

@@ -11,7 +11,7 @@ import navbake as nb
 from fixtures import cases
 from fixtures.shapes import box, plane
 from tests.formats.engines import scenes
-from tests.formats.engines.truth import Ground, y_up
+from tests.formats.engines.expected import HeightLookup, y_up
 from tests.meshes import mesh_of, rectangle, spiral
 
 
@@ -48,8 +48,8 @@ def check_surface(mesh, path, name):
         mesh.stats().islands
     )
     points, tolerance = y_up(mesh.random_points(400), mesh.up), mesh.settings.cell_height
-    smooth = Ground(y_up(mesh.triangles(), mesh.up)).is_smooth(points, 0.06, tolerance / 2)
-    rises = Ground(read.triangles).rises(points, 1e-3)
+    smooth = HeightLookup(y_up(mesh.triangles(), mesh.up)).is_smooth(points, 0.06, tolerance / 2)
+    rises = HeightLookup(read.triangles).rises(points, 1e-3)
     assert np.abs(rises[smooth]).max() <= tolerance / 2, name
     assert np.abs(rises).max() <= mesh.agent.climb + tolerance, name
 

@@ -1,5 +1,7 @@
 """Raycasts, sliding, wall distances and random points, against plane geometry."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import shapely
@@ -27,9 +29,9 @@ def scene(request):
 
 def test_raycast(scene):
     mesh, region, pairs = scene
-    grown = region.buffer(1e-7)
-    for a, b in pairs:
-        ray = mesh.raycast(a, b)
+    grown, rays = region.buffer(1e-7), [mesh.raycast(a, b) for a, b in pairs]
+    assert {ray.clear for ray in rays} == {True, False}
+    for (a, b), ray in zip(pairs, rays, strict=True):
         assert ray.clear == grown.covers(shapely.MultiPoint([a[::2], b[::2]]).convex_hull)
         assert ray.point == pytest.approx(a + ray.fraction * (b - a), abs=1e-6)
         assert grown.covers(shapely.MultiPoint([a[::2], ray.point[::2]]).convex_hull)
@@ -42,10 +44,11 @@ def test_raycast(scene):
 
 def test_every_segment_of_a_path_is_clear(scene):
     mesh, _, pairs = scene
-    for path in mesh.find_paths(pairs[:, 0], pairs[:, 1]):
-        for a, b in zip(path.points, path.points[1:], strict=False):
-            assert mesh.raycast(a, b).clear
-            assert mesh.raycast(b, a).clear
+    segments = [ends for path in mesh.find_paths(pairs[:, 0], pairs[:, 1]) for ends in pairwise(path.points)]
+    assert len(segments) > len(pairs)
+    for a, b in segments:
+        assert mesh.raycast(a, b).clear
+        assert mesh.raycast(b, a).clear
 
 
 def test_slide_ends_where_no_step_leads_nearer(scene):
@@ -103,7 +106,7 @@ def test_a_ray_stays_on_its_turn_of_a_spiral(rise):
     assert mesh.slide(a, above) == pytest.approx(mesh.closest_point(b).point, abs=0.05)
 
 
-def test_walks_over_more_polygons_than_there_was_room_for():
+def test_queries_that_outgrow_the_initial_visited_set():
     mesh = mesh_of([rectangle(x / 10, 0, (x + 1) / 10, 60) for x in range(700)])
     assert mesh.raycast((0, 0, 1), (70, 0, 9)).clear
     assert mesh.wall_distance((35, 0, 30)) == pytest.approx(30)
@@ -123,7 +126,7 @@ def test_random_points_are_seeded_and_uniform_in_plan():
             mesh.random_points(count, seed)
 
 
-def test_reachable_from_follows_links_the_way_they_go():
+def test_reachable_from_follows_the_direction_of_links():
     mesh = yard()
     mesh.add_obstacle(wall())
     link = mesh.add_link(WEST, EAST, bidirectional=False)
