@@ -1,9 +1,9 @@
-"""Times a grid's queries, flow field and placement checks, each against its yardstick.
+"""Times a grid's queries, flow field and placement checks, each against a baseline.
 
     python -m benchmarks.grid [MAP] [--pairs N]
 
 MAP is a Moving AI map, such as aurora.map. Its routes come from MAP.scen if there is one. Without a map it generates
-caves of the same size. Times are of the processor, on one thread.
+caves of the same size. Times are CPU times, on one thread.
 """
 
 import argparse
@@ -39,8 +39,8 @@ def graph_of(walkable: np.ndarray) -> csr_array:
         free = padded[y + dy - 1, x + dx - 1] & padded[y, x + dx - 1] & padded[y + dy - 1, x]
         length = np.full(free.sum(), math.hypot(dx - 1, dy - 1))
         edges.append((length, numbers[y, x][free], numbers[y + dy - 1, x + dx - 1][free]))
-    lengths, tails, heads = map(np.concatenate, zip(*edges, strict=True))
-    return csr_array((lengths, (tails.astype(np.int32), heads.astype(np.int32))), shape=(len(x),) * 2)
+    lengths, sources, targets = map(np.concatenate, zip(*edges, strict=True))
+    return csr_array((lengths, (sources.astype(np.int32), targets.astype(np.int32))), shape=(len(x),) * 2)
 
 
 def mean_time(work: Callable[[Any], object], items: Iterable[Any]) -> float:
@@ -78,11 +78,11 @@ def time_placement(grid: nb.NavGrid, ends: np.ndarray) -> None:
     """The full check is that of a blocker on a route: it is put in, every route is tried, and it is taken out."""
     pairs = spaced(ends[len(ends) // 2 :], ROUTES)
     routes = [nb.Route(*pair) for pair in pairs]
-    trails = shapely.MultiLineString([grid.find_path(*pair).points for pair in pairs])
-    spots = grid.random_points(10 * BLOCKERS)[:, ::2].round()
-    aside = spots[shapely.distance(trails, shapely.points(spots)) > 3][:BLOCKERS]
-    on_route = shapely.get_coordinates(trails.interpolate(np.linspace(0.02, 0.98, BLOCKERS), normalized=True)).round()
-    misses, hits = ([nb.Box(spot, (0.5, 0.5)) for spot in each] for each in (aside, on_route))
+    paths = shapely.MultiLineString([grid.find_path(*pair).points for pair in pairs])
+    points = grid.random_points(10 * BLOCKERS)[:, ::2].round()
+    aside = points[shapely.distance(paths, shapely.points(points)) > 3][:BLOCKERS]
+    on_route = shapely.get_coordinates(paths.interpolate(np.linspace(0.02, 0.98, BLOCKERS), normalized=True)).round()
+    misses, hits = ([nb.Box(point, (0.5, 0.5)) for point in each] for each in (aside, on_route))
     grid.can_place(hits[0], routes)
     full = mean_time(lambda shape: grid.can_place(shape, routes), hits)
     print(f"the full check of {len(routes)} routes: {full * 1e3:.2f} ms")
@@ -104,9 +104,9 @@ def main() -> None:
     if options.map and Path(f"{options.map}.scen").exists():
         ends = np.stack(read_scenarios(Path(f"{options.map}.scen"))[:2], axis=1)
     else:
-        spots = grid.random_points(2000)[:, ::2].round()
-        spots = spots[grid.islands_at(spots) == 0]
-        ends = spots[: len(spots) // 2 * 2].reshape(-1, 2, 2)
+        points = grid.random_points(2000)[:, ::2].round()
+        points = points[grid.islands_at(points) == 0]
+        ends = points[: len(points) // 2 * 2].reshape(-1, 2, 2)
     ends = spaced(ends, options.pairs)
     print(f"{grid}, {grid.stats().polygons:,} open cells, {len(ends):,} pairs")
     time_field(grid, ends, time_queries(grid, ends))

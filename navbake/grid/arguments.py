@@ -1,4 +1,4 @@
-"""Checks what a grid is made of."""
+"""Checks the arguments of a `NavGrid`, and the values that are assigned to its cells."""
 
 import reprlib
 from collections.abc import Mapping
@@ -37,7 +37,7 @@ def checked_flags(name: str, given: object) -> Flags:
         raise SettingsError(f"{name} is {reprlib.repr(given)}; it must hold True and False, or 1 and 0.")
     if array.dtype.kind != "b" and (bad := (array != 0) & (array != 1)).any():
         raise SettingsError(
-            f"{_first(name, array, bad)}; it must be True or False, or 1 or 0. Compare the array, as in `cells > 0`."
+            f"{_culprit(name, array, bad)}; it must be True or False, or 1 or 0. Compare the array, as in `cells > 0`."
         )
     return array.astype(bool)
 
@@ -52,17 +52,17 @@ def checked_mask(walkable: object) -> Flags:
 
 
 def checked_costs(given: object, walkable: Flags | None = None) -> Floats:
-    """With a mask, they take its shape, and a closed cell's cost that could not be used becomes 1."""
+    """Given a mask, the costs are broadcast to its shape, and an invalid cost on a closed cell becomes 1."""
     costs = as_numbers(given)
     if costs is None:
         raise SettingsError(f"costs is {reprlib.repr(given)}; it must be a number, or one for each cell.")
     if walkable is not None:
-        costs = _fitted("costs", costs, walkable.shape)
+        costs = _broadcast("costs", costs, walkable.shape)
     least, most = COST_RANGE
     unusable = ~((least <= costs) & (costs <= most))
     if (bad := unusable if walkable is None else unusable & walkable).any():
         raise SettingsError(
-            f"{_first('costs', costs, bad)}; it must be from {least:g} to {most:g}. To close a cell, use walkable."
+            f"{_culprit('costs', costs, bad)}; it must be from {least:g} to {most:g}. To close a cell, use walkable."
         )
     return np.where(unusable, 1.0, costs)
 
@@ -77,28 +77,28 @@ def checked_names(given: object) -> Names:
 
 
 def checked_terrain(given: Any, shape: tuple[int, ...]) -> tuple[Names, list[str]]:
-    """Each cell's name, from the same or from a mask for each name; and all the names."""
+    """Takes a name for each cell, or a mask for each name. Returns the name of each cell, and all the names."""
     terrain = np.full(shape, "", object)
     if given is None:
         return terrain, []
     if not isinstance(given, Mapping):
-        terrain[...] = _fitted("terrain", checked_names(given), shape)
+        terrain[...] = _broadcast("terrain", checked_names(given), shape)
         return terrain, sorted(set(terrain.flat) - {""})
     for name, cells in given.items():
         if not isinstance(name, str) or not name:
             raise SettingsError(f"terrain has the key {reprlib.repr(name)}; each must be a name.")
         label = f"terrain[{name!r}]"
-        terrain[_fitted(label, checked_flags(label, cells), shape)] = str(name)
+        terrain[_broadcast(label, checked_flags(label, cells), shape)] = str(name)
     return terrain, sorted(map(str, given))
 
 
-def _fitted(name: str, array: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+def _broadcast(name: str, array: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     if array.shape not in ((), shape):
         raise SettingsError(f"{name} has shape {array.shape}; it must have that of walkable, {shape}.")
     return np.broadcast_to(array, shape)
 
 
-def _first(name: str, array: NDArray[Any], bad: Flags) -> str:
+def _culprit(name: str, array: NDArray[Any], bad: Flags) -> str:
     index, count = np.unravel_index(np.argmax(bad), bad.shape), np.count_nonzero(bad)
     others = f", and {count - 1:,} more cannot be used" if count > 1 else ""
     return f"{name}{[int(axis) for axis in index] or ''} is {array[index]}{others}"

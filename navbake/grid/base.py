@@ -1,4 +1,4 @@
-"""What a grid is made of, and how its cells are read and changed."""
+"""The half of `NavGrid` that holds its cells: the constructor, the arrays, and pickling. `navgrid` adds the queries."""
 
 import functools
 from collections.abc import Callable, Iterable
@@ -11,11 +11,11 @@ from navbake.errors import QueryError
 from navbake.formats.nav.grid import GridContents
 from navbake.grid.arguments import Diagonal, Names, checked_costs, checked_diagonal, checked_mask, checked_terrain
 from navbake.grid.backend import GridBackend
-from navbake.grid.cells import Cells, Kind
-from navbake.grid.filtered_grid import View
-from navbake.grid.frame import Frame
-from navbake.grid.layer import layer_of
-from navbake.grid.overlays import Scenery
+from navbake.grid.cells import ArrayName, EditableCells
+from navbake.grid.filtered_grid import FilteredGrid
+from navbake.grid.frame import GridFrame, point_in_3d
+from navbake.grid.live_array import LiveCellArray
+from navbake.grid.overlays import GridOverlays
 from navbake.queries.arguments import as_numbers, checked_length
 from navbake.settings import Point, Up, checked_number, checked_up
 from navbake.support.arrays import Flags, Floats, Longs
@@ -40,11 +40,11 @@ class GridBase(Surface):
         specs: Iterable[Spec] = (),
     ) -> None:
         mask, up = checked_mask(walkable), checked_up(up)
-        rows, columns = mask.shape
-        self._frame = Frame((rows, columns), checked_number("cell_size", cell_size), _checked_origin(origin, up), up)
-        prices = checked_costs(1.0 if costs is None else costs, mask)
-        self._cells = Cells(mask, prices, *checked_terrain(terrain, mask.shape))
-        super().__init__(GridBackend(Scenery(self._frame, checked_diagonal(diagonal), self._cells)), specs)
+        (rows, columns), cell_size = mask.shape, checked_number("cell_size", cell_size)
+        self._frame = GridFrame((rows, columns), cell_size, point_in_3d(checked_place("origin", origin), up, 0.0), up)
+        factors = checked_costs(1.0 if costs is None else costs, mask)
+        self._cells = EditableCells(mask, factors, *checked_terrain(terrain, mask.shape))
+        super().__init__(GridBackend(GridOverlays(self._frame, checked_diagonal(diagonal), self._cells)), specs)
 
     @property
     def up(self) -> Up:
@@ -66,12 +66,12 @@ class GridBase(Surface):
 
     @property
     def diagonal(self) -> Diagonal:
-        return self._backend.scenery.diagonal
+        return self._backend.overlays.diagonal
 
     @property
     def walkable(self) -> Flags:
         """The grid's own mask, by row and column, without obstacles. Assign to it, or to any part of it."""
-        return self._layer("walkable")
+        return self._live_array("walkable")
 
     @walkable.setter
     def walkable(self, walkable: ArrayLike) -> None:
@@ -80,7 +80,7 @@ class GridBase(Surface):
     @property
     def costs(self) -> Floats:
         """What entering each cell costs per unit of length, without areas. Assign to it, or to any part of it."""
-        return self._layer("costs")
+        return self._live_array("costs")
 
     @costs.setter
     def costs(self, costs: ArrayLike) -> None:
@@ -89,7 +89,7 @@ class GridBase(Surface):
     @property
     def terrain(self) -> Names:
         """Each cell's name for `costs=` and `avoid=`, or "". Assign to it, or to any part of it."""
-        return self._layer("terrain")
+        return self._live_array("terrain")
 
     @terrain.setter
     def terrain(self, terrain: ArrayLike) -> None:
@@ -102,19 +102,19 @@ class GridBase(Surface):
             return tuple(sorted(self._cells.names))
 
     def prices(self, *, costs: Costs = None, avoid: Avoid = None) -> Floats:
-        """What each cell costs a unit now, with obstacles and areas; infinite if it is closed. A read-only copy."""
+        """Each cell's cost factor now, with obstacles and areas; infinite if it is closed. A read-only copy."""
         with self._lock:
-            prices = self._view(costs, avoid).prices[1:-1, 1:-1].copy()
+            prices = self._filtered(costs, avoid).factors[1:-1, 1:-1].copy()
         prices.setflags(write=False)
         return prices
 
     def cell_at(self, points: ArrayLike) -> Any:
-        """The (row, column) that a point is in, or an (n, 2) array of them. A border belongs to the later cell."""
-        asked, frame = self._frame.points("points", points, allow_one=True)[0], self._frame
-        cells = np.floor(frame.spots(asked[..., frame.plan]))[..., ::-1] - 1
+        """The (row, column) that a point is in, or an (n, 2) array of them. A border is in the higher cell."""
+        asked, frame = self._frame.checked_points("points", points, allow_one=True)[0], self._frame
+        cells = np.floor(frame.to_grid(asked))[..., ::-1] - 1
         outside = ((cells < 0) | (cells >= frame.shape)).any(axis=-1)
         if outside.any():
-            point = tuple(asked.reshape(-1, 3)[np.argmax(outside), frame.plan].tolist())
+            point = tuple(asked.reshape(-1, 3)[np.argmax(outside), frame.xy_axes].tolist())
             raise QueryError(f"{point} in plan is outside the grid; take its closest_point first.")
         whole: Longs = cells.astype(np.int64)
         return whole if whole.ndim == 2 else tuple(whole.tolist())
@@ -124,41 +124,33 @@ class GridBase(Surface):
         numbers = as_numbers(cells)
         if numbers is None or numbers.ndim not in (1, 2) or numbers.shape[-1] != 2 or not np.isfinite(numbers).all():
             raise QueryError("cells must be a (row, column), or rows of them.")
-        return self._frame.answer(numbers[..., ::-1] + 1.5, False)
+        return self._frame.to_level(numbers[..., ::-1] + 1.5)
 
-    def _layer(self, kind: Kind) -> NDArray[Any]:
-        return layer_of(getattr(self._cells, kind), functools.partial(self._write, kind))
+    def _live_array(self, name: ArrayName) -> NDArray[Any]:
+        return LiveCellArray(getattr(self._cells, name), functools.partial(self._write, name))
 
-    def _write(self, kind: Kind, pick: Callable[[NDArray[Any]], Any], values: object) -> None:
+    def _write(self, name: ArrayName, pick: Callable[[NDArray[Any]], Any], values: object) -> None:
         with self.changes():
-            self._cells.write(kind, pick, values)
+            self._cells.write(name, pick, values)
 
-    def _view(self, costs: Costs = None, avoid: Avoid = None, radius: float | None = None) -> View:
-        """It needs the lock held."""
+    def _filtered(self, costs: Costs = None, avoid: Avoid = None, radius: float | None = None) -> FilteredGrid:
+        """The grid as a query with these arguments sees it. The caller holds the lock."""
         query_filter = checked_filter(costs, avoid)
         self._log.flush()
         if query_filter is not DEFAULT_FILTER:
             self._backend.check_filter(query_filter)
-        return self._backend.view(
-            query_filter, 0.0 if radius is None else checked_length("radius", radius) / self.cell_size
-        )
+        radius = 0.0 if radius is None else checked_length("radius", radius)
+        return self._backend.filtered(query_filter, radius / self.cell_size)
 
-    def _saved(self) -> GridContents:
+    def _contents(self) -> GridContents:
         with self._lock:
             cells, frame = self._cells, self._frame
             terrain = {name: cells.terrain == name for name in sorted(cells.names)}
-            layers = cells.walkable.copy(), frame.cell_size, frame.origin, cells.costs.copy()
-            return GridContents(*layers, self.diagonal, terrain, frame.up, self._backend.specs())
+            arguments = cells.walkable.copy(), frame.cell_size, frame.origin, cells.costs.copy()
+            return GridContents(*arguments, self.diagonal, terrain, frame.up, self._backend.specs())
 
     def __getstate__(self) -> dict[str, Any]:
-        return self._saved()._asdict()
+        return self._contents()._asdict()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         type(self).__init__(self, **state)
-
-
-def _checked_origin(origin: ArrayLike, up: Up) -> Point:
-    first, second, *third = checked_place("origin", origin)
-    if third:
-        return first, second, third[0]
-    return (first, 0.0, second) if up == "y" else (first, second, 0.0)

@@ -1,4 +1,4 @@
-"""A grid's own cells, apart from its obstacles and areas, and the edits of them that can still be undone."""
+"""A grid's own arrays, without its obstacles and areas, and the journal of edits that can still be undone."""
 
 import itertools
 from collections.abc import Callable, Iterable
@@ -12,19 +12,26 @@ from navbake.errors import SettingsError
 from navbake.grid.arguments import Names, checked_costs, checked_flags, checked_names
 from navbake.support.arrays import Flags, Floats, Ints
 
-Block = tuple[slice, slice]
+CellBlock = tuple[slice, slice]
 """Rows and columns."""
-Kind = Literal["walkable", "costs", "terrain"]
+ArrayName = Literal["walkable", "costs", "terrain"]
 
-_CHECKS: dict[Kind, Callable[[object], NDArray[Any]]] = {
+_CHECKS: dict[ArrayName, Callable[[object], NDArray[Any]]] = {
     "walkable": lambda values: checked_flags("walkable", values),
     "costs": checked_costs,
     "terrain": checked_names,
 }
 
 
-class _Edit(NamedTuple):
-    kind: Kind
+class CellFootprint(NamedTuple):
+    """The cells that a shape covers: a mask over a block."""
+
+    block: CellBlock
+    covered: Flags
+
+
+class _CellEdit(NamedTuple):
+    array: ArrayName
     cells: Ints
     before: NDArray[Any]
     names: frozenset[str]
@@ -32,58 +39,60 @@ class _Edit(NamedTuple):
     serial: int
 
 
-class Cells:
-    """Callers hold the surface's lock."""
+class EditableCells:
+    """The `Journal` of a grid's change log. Callers hold the surface's lock."""
 
     def __init__(self, walkable: Flags, costs: Floats, terrain: Names, names: Iterable[str]) -> None:
         self.walkable: Flags = np.array(walkable, order="C")
         self.costs: Floats = np.array(costs, order="C")
         self.terrain: Names = np.array(terrain, order="C")
         self.names = frozenset(names)
-        """Every terrain name that was ever given, so that a unit's prices outlive the last cell of a kind."""
-        self.on_change: Callable[[Block], None] = lambda block: None
-        self.open_edits: list[_Edit] = []
+        """Every terrain name that was ever given, so that a query filter stays valid when a name's last cell goes."""
+        self.on_change: Callable[[CellBlock], None] = lambda block: None
+        self.open_edits: list[_CellEdit] = []
         self._serials = itertools.count()
 
-    def write(self, kind: Kind, pick: Callable[[NDArray[Any]], Any], values: object) -> None:
-        checked = _CHECKS[kind](values)
+    def write(self, array: ArrayName, pick: Callable[[NDArray[Any]], Any], values: object) -> None:
+        """Checks the values, and assigns them to the cells that `pick` selects from an array of the grid's shape."""
+        checked = _CHECKS[array](values)
         try:
-            cells = np.asarray(pick(self._numbers))
+            cells = np.asarray(pick(self._indices))
             checked = np.broadcast_to(checked, cells.shape).ravel()
         except (IndexError, ValueError) as error:
-            raise SettingsError(f"{kind} has shape {self.walkable.shape}, and cannot be set so: {error}") from None
-        cells, flat = cells.ravel(), getattr(self, kind).reshape(-1)
+            raise SettingsError(f"{array} has shape {self.walkable.shape}, and cannot be set so: {error}") from None
+        cells, flat = cells.ravel(), getattr(self, array).reshape(-1)
         differs = flat[cells] != checked
-        if differs.any():
-            self.open_edits.append(_Edit(kind, cells[differs], flat[cells[differs]], self.names, next(self._serials)))
-            if kind == "terrain":
-                self.names = self.names.union(checked[differs].tolist()) - {""}
-            self._put(kind, cells[differs], checked[differs])
+        cells, checked = cells[differs], checked[differs]
+        if len(cells):
+            self.open_edits.append(_CellEdit(array, cells, flat[cells], self.names, next(self._serials)))
+            if array == "terrain":
+                self.names = self.names.union(checked.tolist()) - {""}
+            self._put(array, cells, checked)
 
     def mark(self) -> int:
         return len(self.open_edits)
 
     def undo(self, mark: int) -> None:
         while len(self.open_edits) > mark:
-            kind, cells, before, self.names, _ = self.open_edits[-1]
-            self._put(kind, cells, before)
+            array, cells, before, self.names, _ = self.open_edits[-1]
+            self._put(array, cells, before)
             self.open_edits.pop()
 
     def commit(self) -> bool:
         edits, self.open_edits = self.open_edits, []
-        for kind in {edit.kind for edit in edits}:
-            cells = np.concatenate([edit.cells for edit in edits if edit.kind == kind])
-            before = np.concatenate([edit.before for edit in edits if edit.kind == kind])
+        for array in {edit.array for edit in edits}:
+            cells = np.concatenate([edit.cells for edit in edits if edit.array == array])
+            before = np.concatenate([edit.before for edit in edits if edit.array == array])
             cells, firsts = np.unique(cells, return_index=True)
-            if (getattr(self, kind).reshape(-1)[cells] != before[firsts]).any():
+            if (getattr(self, array).reshape(-1)[cells] != before[firsts]).any():
                 return True
         return False
 
     @cached_property
-    def _numbers(self) -> Ints:
+    def _indices(self) -> Ints:
         return np.arange(self.walkable.size, dtype=np.int32).reshape(self.walkable.shape)
 
-    def _put(self, kind: Kind, cells: Ints, values: NDArray[Any]) -> None:
+    def _put(self, array: ArrayName, cells: Ints, values: NDArray[Any]) -> None:
         rows, columns = np.divmod(cells, self.walkable.shape[1])
         self.on_change((slice(int(rows.min()), int(rows.max()) + 1), slice(int(columns.min()), int(columns.max()) + 1)))
-        getattr(self, kind).reshape(-1)[cells] = values
+        getattr(self, array).reshape(-1)[cells] = values

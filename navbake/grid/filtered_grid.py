@@ -1,4 +1,4 @@
-"""A grid as one unit sees it: with its own prices, bans and width."""
+"""A grid as one kind of agent sees it: the kernels' arrays for one query filter and one radius."""
 
 import math
 from functools import cached_property
@@ -7,79 +7,90 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.grid.arguments import OPEN_SIDES
-from navbake.grid.cells import Block
-from navbake.grid.kernels.arrays import MOUTH, NO_NODE, WAY, Board, Lattice
-from navbake.grid.kernels.connectivity import chart, label, price_range
-from navbake.grid.kernels.nearest import find_standing
-from navbake.grid.kernels.raycast import charge_each
-from navbake.grid.overlays import Scenery
-from navbake.grid.widths import fit_fares
+from navbake.grid.cells import CellBlock
+from navbake.grid.clearance import set_node_factors
+from navbake.grid.kernels.arrays import DIRECTED_LINK, LINK_START, NO_NODE, GridArrays, Lattice
+from navbake.grid.kernels.connectivity import finite_range, label_components, set_flags
+from navbake.grid.kernels.nearest import ComponentFilter, snap_all
+from navbake.grid.kernels.raycast import fill_segment_costs
+from navbake.grid.overlays import GridOverlays
 from navbake.jit.records import Records
 from navbake.support.arrays import Flags, Floats, Ints, Longs
 from navbake.surface.query_filter import QueryFilter
 from navbake.surface.specs import LinkSpec
 
-_ANY = np.empty(0, np.int32)
-_CELLS_PER_CHANGE = 2000
-"""To work out one small change takes as long as that many cells of the whole grid."""
+_ANY_COMPONENT = ComponentFilter(np.empty(0, np.int32), np.empty(0, np.int32))
+_CELLS_PER_BLOCK = 2000
+"""Updating one small dirty block takes as long as this many cells do in an update of the whole grid."""
+_MIRRORS = np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)])
 
 
-class Standing(NamedTuple):
-    spots: Floats
+class GridLocations(NamedTuple):
+    """Snapped points in grid coordinates, each with a node in sight of it, or NO_NODE if it is off the surface."""
+
+    coords: Floats
     nodes: Longs
-    """NO_NODE for a point that is off the surface."""
 
 
-class View:
-    """It catches up with the scenery in `refresh`, in place, and only where that has changed."""
+class GoalLocations(NamedTuple):
+    coords: Floats
+    nodes: Longs
+    goals: Longs
+    """For each location, the index of its goal."""
 
-    def __init__(self, scenery: Scenery, terms: QueryFilter, radius: float) -> None:
-        self.scenery, self.terms, self.frame = scenery, terms, scenery.frame
+    def only(self, rows: Flags | Longs | list[int]) -> "GoalLocations":
+        return GoalLocations(self.coords[rows], self.nodes[rows], self.goals[rows])
+
+
+class FilteredGrid:
+    """Lengths and costs are in cells. `refresh` updates the arrays in place, and only in the dirty blocks."""
+
+    def __init__(self, overlays: GridOverlays, query_filter: QueryFilter, radius: float) -> None:
+        self.overlays, self.query_filter, self.frame = overlays, query_filter, overlays.frame
         height, width = (count + 2 for count in self.frame.shape)
-        self.prices = np.full((height, width), math.inf)
-        radius = min(radius, float(min(height, width)))  # No more fits than at that.
-        sides, skin = OPEN_SIDES[scenery.diagonal], self.frame.skin
-        # Centres alone would keep a wide body out of a gap of two cells, though it fits in the middle.
+        self.factors = np.full((height, width), math.inf)
+        radius = min(radius, float(min(height, width)))  # A body this large already fits nowhere.
+        open_sides, skin = OPEN_SIDES[overlays.diagonal], self.frame.skin
+        # Nodes at the centres alone would keep a wide body out of a gap of two cells, though it fits in the middle.
         is_wide = bool(radius > 0.5 + skin / 16)
-        self.board = Board(self.prices.reshape(-1), width, height, sides, radius, skin, is_wide)
-        self._fares = np.full((2 * height - 1, 2 * width - 1), math.inf) if is_wide else self.prices
-        flags, (rows, columns) = np.zeros(self._fares.size, np.uint16), self._fares.shape
-        self.lattice = Lattice(flags, self._fares.reshape(-1), columns, rows, 0.5 if is_wide else 1.0)
-        self.ways: Records = np.empty(0, WAY)
-        """Those that this unit can take, sorted by their `tails`. A way's `link` is a serial."""
-        self.tails: Longs = np.empty(0, np.int64)
+        self.arrays = GridArrays(self.factors.reshape(-1), width, height, open_sides, radius, skin, is_wide)
+        self._node_factors = np.full((2 * height - 1, 2 * width - 1), math.inf) if is_wide else self.factors
+        flags, (rows, columns) = np.zeros(self._node_factors.size, np.uint16), self._node_factors.shape
+        self.lattice = Lattice(flags, self._node_factors.reshape(-1), columns, rows, 0.5 if is_wide else 1.0)
+        self.links: Records = np.empty(0, DIRECTED_LINK)
+        """The links that the agent can take, sorted by `from_node`. `link_starts` is a copy of that column."""
+        self.link_starts: Longs = np.empty(0, np.int64)
         self.version = -1
         self._whole = slice(0, height - 2), slice(0, width - 2)
-        self._waiting: list[Block] = [self._whole]
+        self._dirty: list[CellBlock] = [self._whole]
 
-    def note_change(self, block: Block) -> None:
-        if len(self._waiting) > self.prices.size // _CELLS_PER_CHANGE:
-            self._waiting = [self._whole]
-        elif self._waiting[:1] != [self._whole]:
-            self._waiting.append(block)
+    def mark_dirty(self, block: CellBlock) -> None:
+        if len(self._dirty) > self.factors.size // _CELLS_PER_BLOCK:
+            self._dirty = [self._whole]
+        elif self._dirty[:1] != [self._whole]:
+            self._dirty.append(block)
 
     def refresh(self, version: int) -> None:
-        for block in self._waiting:
-            self._reprice(block)
-        for block in self._waiting:
-            self._rechart(block)
-        self._waiting = []
-        self.lattice.flags[self.tails] &= ~np.uint16(MOUTH)
-        self.ways = self._ways()
-        self.tails = self.ways["tail"].copy()
-        self.lattice.flags[self.tails] |= MOUTH
-        for name in ("joins", "link_rate"):
-            vars(self).pop(name, None)
+        for block in self._dirty:
+            self._update_factors(block)
+        for block in self._dirty:
+            self._update_lattice(block)
+        self._dirty = []
+        self.lattice.flags[self.link_starts] &= ~np.uint16(LINK_START)
+        self.links = self._usable_links()
+        self.link_starts = self.links["from_node"].copy()
+        self.lattice.flags[self.link_starts] |= LINK_START
+        self._forget("_linked_labels", "least_link_factor")
         self.version = version
 
     @cached_property
     def labels(self) -> Ints:
-        """By node, equal for those that a walk joins."""
-        return label(self.lattice)
+        """The connected component of each node. Links do not count."""
+        return label_components(self.lattice)
 
     @cached_property
     def islands(self) -> tuple[Ints, Longs]:
-        """The labels in use, and the number of nodes with each; the largest first."""
+        """The label of each island and its number of nodes, the largest first."""
         sizes = np.bincount(self.labels[self.labels != NO_NODE])
         labels = np.flatnonzero(sizes).astype(np.int32)
         labels = labels[np.argsort(-sizes[labels], kind="stable")]
@@ -87,109 +98,128 @@ class View:
 
     def islands_of(self, nodes: Longs) -> Ints:
         labels = self.islands[0]
-        order, islands, stands = np.argsort(labels), np.full(len(nodes), -1, np.int32), nodes != NO_NODE
-        islands[stands] = order[np.searchsorted(labels, self.labels[nodes[stands]], sorter=order)]
+        order, islands, found = np.argsort(labels), np.full(len(nodes), -1, np.int32), nodes != NO_NODE
+        islands[found] = order[np.searchsorted(labels, self.labels[nodes[found]], sorter=order)]
         return islands
 
     @cached_property
-    def price_range(self) -> tuple[float, float]:
-        return price_range(self.board.prices)
+    def factor_range(self) -> tuple[float, float]:
+        return finite_range(self.arrays.factors)
 
     @cached_property
-    def link_rate(self) -> float:
-        """The least that a way costs for each straight step that it saves."""
-        (rows, columns), width = np.divmod([self.tails, self.ways["head"]], self.lattice.width), self.lattice.spacing
-        steps = np.abs(rows[0] - rows[1]) + np.abs(columns[0] - columns[1])
-        return float((self.ways["cost"][steps > 0] / (steps[steps > 0] * width)).min(initial=math.inf))
+    def least_link_factor(self) -> float:
+        """The least cost of a link per cell of the Manhattan distance that it covers. It bounds the heuristic."""
+        rows, columns = np.divmod([self.link_starts, self.links["to_node"]], self.lattice.width)
+        lengths = (np.abs(rows[0] - rows[1]) + np.abs(columns[0] - columns[1])) * self.lattice.spacing
+        return float((self.links["cost"][lengths > 0] / lengths[lengths > 0]).min(initial=math.inf))
 
-    @cached_property
-    def joins(self) -> dict[int, set[int]]:
-        """For a label, those that one link leads to."""
-        joins: dict[int, set[int]] = {}
-        for tail, head in self.labels[np.column_stack([self.tails, self.ways["head"]])].tolist():
-            joins.setdefault(tail, set()).add(head)
-        return joins
-
-    def labels_from(self, node: int) -> list[int]:
+    def reachable_labels(self, node: int) -> list[int]:
+        """The node's own component, and all that links lead to from it."""
         reached = [int(self.labels[node])]
-        for each in reached if len(self.ways) else ():
-            reached.extend(self.joins.get(each, set()).difference(reached))
+        for label in reached if len(self.links) else ():
+            reached.extend(self._linked_labels.get(label, set()).difference(reached))
         return reached
 
-    def closest(self, spots: Floats, reach: float = math.inf, labels: list[int] | None = None) -> Standing:
-        """The nearest places that the body fits, within reach, and with one of these labels."""
-        found, nodes = np.array(spots, order="C"), np.empty(len(spots), np.int64)
-        allowed = (_ANY, _ANY) if labels is None else (self.labels, np.array(labels, np.int32))
-        find_standing(self.board, self.lattice, *allowed, reach, found, nodes)
-        return Standing(found, nodes)
+    def closest(self, coords: Floats, limit: float = math.inf, labels: list[int] | None = None) -> GridLocations:
+        """The nearest points where the body fits, no further than `limit`, and in one of these components."""
+        found, nodes = np.array(coords, order="C"), np.empty(len(coords), np.int64)
+        only = _ANY_COMPONENT if labels is None else ComponentFilter(self.labels, np.array(labels, np.int32))
+        snap_all(self.arrays, self.lattice, only, limit, found, nodes)
+        return GridLocations(found, nodes)
 
-    def reach(self, snap: float | None) -> float:
-        """How far, in cells, a point on the surface may be from where it stands."""
-        return max(2 * self.board.radius, 1.0) if snap is None else snap / self.frame.cell_size
-
-    def level_with(self, points: Floats, snap: float | None) -> Flags:
+    def within_height(self, points: Floats, snap: float | None) -> Flags:
         frame = self.frame
         heights = np.abs(points[:, frame.height_axis] - frame.ground)
         return np.asarray(heights <= (frame.headroom if snap is None else snap) + frame.skin * frame.cell_size)
 
-    def standing(self, points: Floats, snap: float | None) -> Standing:
-        """Where each of (n, 3) points snaps to."""
-        standing = self.closest(self.frame.spots(points[:, self.frame.plan]), self.reach(snap))
-        standing.nodes[~self.level_with(points, snap)] = NO_NODE
-        return standing
+    def locate(self, points: Floats, snap: float | None) -> GridLocations:
+        """Snaps (n, 3) points of the level. `snap` is in its units."""
+        limit = max(2 * self.arrays.radius, 1.0) if snap is None else snap / self.frame.cell_size
+        located = self.closest(self.frame.to_grid(points), limit)
+        located.nodes[~self.within_height(points, snap)] = NO_NODE
+        return located
 
-    def landings(self, links: list[LinkSpec]) -> Standing:
-        """Two rows a link. An end finds ground within its snap, in 3D; a wide body may stand further off."""
+    def locate_goals(self, goals: Floats, snap: float | None) -> GoalLocations:
+        """Snaps (n, 3) goals, and drops those that fail.
+
+        A goal in a closed cell may be equally near to several points. Its offset is mirrored eight ways to find them.
+        """
+        asked, tie, (coords, nodes) = self.frame.to_grid(goals), 8 * self.arrays.skin, self.locate(goals, snap)
+        ends = GoalLocations(coords, nodes, np.arange(len(nodes))).only(nodes != NO_NODE)
+        offsets = ends.coords - asked[ends.goals]
+        if not (np.abs(offsets) > tie).any():
+            return ends
+        moved = np.abs(offsets).max(axis=1) > tie
+        owners = ends.goals[moved].repeat(2 * len(_MIRRORS))
+        mirrored = np.stack([offsets[moved], offsets[moved, ::-1]], axis=1)[:, :, None] * _MIRRORS
+        ties = GoalLocations(*self.closest(asked[owners] + mirrored.reshape(-1, 2), tie), owners)
+        ends = GoalLocations._make(map(np.concatenate, zip(ends, ties.only(ties.nodes != NO_NODE), strict=True)))
+        return ends.only(np.sort(np.unique(np.column_stack([ends.goals, ends.nodes]), axis=0, return_index=True)[1]))
+
+    def locate_link_ends(self, links: list[LinkSpec]) -> GridLocations:
+        """Snaps the start and the end of each link, within its `snap` in 3D plus what the body's radius needs."""
         frame, snaps = self.frame, np.repeat([link.snap for link in links], 2) / self.frame.cell_size
         points = np.array([(link.start, link.end) for link in links]).reshape(-1, 3)
-        asked, heights = frame.spots(points[:, frame.plan]), points[:, frame.height_axis] - frame.ground
-        slack = math.sqrt(2) * self.board.radius + 2 * frame.skin
-        landed = self.closest(asked, snaps.max(initial=0.0) + slack)
-        aside = np.maximum(np.linalg.norm(landed.spots - asked, axis=1) - slack, 0)
-        landed.nodes[np.hypot(aside, heights / frame.cell_size) > snaps] = NO_NODE
-        return landed
+        asked, heights = frame.to_grid(points), points[:, frame.height_axis] - frame.ground
+        slack = math.sqrt(2) * self.arrays.radius + 2 * frame.skin
+        located = self.closest(asked, snaps.max(initial=0.0) + slack)
+        moved = np.maximum(np.linalg.norm(located.coords - asked, axis=1) - slack, 0)
+        located.nodes[np.hypot(moved, heights / frame.cell_size) > snaps] = NO_NODE
+        return located
 
-    def charges(self, starts: Floats, ends: Floats) -> Floats:
-        """What each straight walk between two spots costs, in cells; infinity if the body cannot take it."""
+    def segment_costs(self, starts: Floats, ends: Floats) -> Floats:
+        """The cost of each straight walk between grid coordinates; infinity if it has no line of sight."""
         costs = np.empty(len(starts))
-        charge_each(self.board, np.array(starts, order="C"), np.array(ends, order="C"), costs)
+        fill_segment_costs(self.arrays, np.array(starts, order="C"), np.array(ends, order="C"), costs)
         return costs
 
-    def centres(self, nodes: Longs) -> Floats:
+    def node_coords(self, nodes: Longs) -> Floats:
         rows, columns = np.divmod(nodes, self.lattice.width)
         return np.asarray(0.5 + np.column_stack([columns, rows]) * self.lattice.spacing)
 
-    def _reprice(self, block: Block) -> None:
-        prices, known = self.scenery.prices(self.terms, block), self.prices[1:-1, 1:-1][block]
-        if not np.array_equal(np.isinf(prices), np.isinf(known)):
-            vars(self).pop("labels", None)
-            vars(self).pop("islands", None)
-        vars(self).pop("price_range", None)
-        known[...] = prices
+    @cached_property
+    def _linked_labels(self) -> dict[int, set[int]]:
+        """For a component, those that one link leads to."""
+        linked: dict[int, set[int]] = {}
+        for start, end in self.labels[np.column_stack([self.link_starts, self.links["to_node"]])].tolist():
+            linked.setdefault(start, set()).add(end)
+        return linked
 
-    def _rechart(self, block: Block) -> None:
-        reach, split = math.ceil(self.board.radius) + 1, 2 if self.board.is_wide else 1
+    def _forget(self, *cached: str) -> None:
+        for name in cached:
+            vars(self).pop(name, None)
+
+    def _update_factors(self, block: CellBlock) -> None:
+        new, old = self.overlays.factors(self.query_filter, block), self.factors[1:-1, 1:-1][block]
+        if not np.array_equal(np.isinf(new), np.isinf(old)):
+            self._forget("labels", "islands")
+        self._forget("factor_range")
+        old[...] = new
+
+    def _update_lattice(self, block: CellBlock) -> None:
+        """Updates the nodes of a block of cells, and those within the body's radius of it."""
+        margin, per_cell = math.ceil(self.arrays.radius) + 1, 2 if self.arrays.is_wide else 1
         rows, columns = (
-            range(max(span.start + 1 - reach, 0), min(span.stop + 1 + reach, count))
-            for span, count in zip(block, self.prices.shape, strict=True)
+            range(max(interval.start + 1 - margin, 0), min(interval.stop + 1 + margin, count))
+            for interval, count in zip(block, self.factors.shape, strict=True)
         )
-        if self.board.is_wide:
-            fit_fares(self._fares, self.prices, self.board.radius - self.frame.skin / 16, rows, columns)
-        bounds = split * rows.start - 1, split * rows.stop, split * columns.start - 1, split * columns.stop
-        chart(self.board, self.lattice, self.scenery.diagonal != "never", *bounds)
+        if self.arrays.is_wide:
+            set_node_factors(self._node_factors, self.factors, self.arrays.radius - self.frame.skin / 16, rows, columns)
+        nodes = per_cell * rows.start - 1, per_cell * rows.stop, per_cell * columns.start - 1, per_cell * columns.stop
+        set_flags(self.arrays, self.lattice, self.overlays.diagonal != "never", nodes)
 
-    def _ways(self) -> Records:
-        links = self.scenery.links
-        if not links:
-            return np.empty(0, WAY)
-        spots, nodes = self.landings(list(links.values()))
-        ways, other_end = np.empty(len(nodes), WAY), np.arange(len(nodes)) ^ 1
-        ways["tail"], ways["head"], ways["start"], ways["end"] = nodes, nodes[other_end], spots, spots[other_end]
-        ways["link"], prices = np.repeat(list(links), 2), np.repeat(self.terms.costs_of(links.values()), 2)
-        usable = (prices < math.inf) & (ways["tail"] != NO_NODE) & (ways["head"] != NO_NODE)
-        usable[1::2] &= [link.bidirectional for link in links.values()]
-        ways = ways[usable]
-        ways["fee"] = prices[usable] * np.linalg.norm(ways["end"] - ways["start"], axis=1)
-        ways["cost"] = ways["fee"] + self.charges(self.centres(ways["tail"]), ways["start"])
-        ways["cost"] += self.charges(ways["end"], self.centres(ways["head"]))
-        return np.asarray(ways[np.argsort(ways["tail"], kind="stable")])
+    def _usable_links(self) -> Records:
+        specs = self.overlays.links
+        if not specs:
+            return np.empty(0, DIRECTED_LINK)
+        coords, nodes = self.locate_link_ends(list(specs.values()))
+        links, other = np.empty(len(nodes), DIRECTED_LINK), np.arange(len(nodes)) ^ 1
+        links["from_node"], links["to_node"], links["start"], links["end"] = nodes, nodes[other], coords, coords[other]
+        links["serial"], factors = np.repeat(list(specs), 2), np.repeat(self.query_filter.costs_of(specs.values()), 2)
+        usable = (factors < math.inf) & (links["from_node"] != NO_NODE) & (links["to_node"] != NO_NODE)
+        usable[1::2] &= [spec.bidirectional for spec in specs.values()]
+        links = links[usable]
+        links["link_cost"] = factors[usable] * np.linalg.norm(links["end"] - links["start"], axis=1)
+        links["cost"] = links["link_cost"] + self.segment_costs(self.node_coords(links["from_node"]), links["start"])
+        links["cost"] += self.segment_costs(links["end"], self.node_coords(links["to_node"]))
+        return np.asarray(links[np.argsort(links["from_node"], kind="stable")])

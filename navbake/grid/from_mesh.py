@@ -1,4 +1,4 @@
-"""Turns a floor of a mesh into the cells of a grid."""
+"""Turns one floor of a mesh into a grid, by sampling it at the centres of the cells."""
 
 import math
 import reprlib
@@ -11,7 +11,7 @@ import shapely
 
 from navbake.errors import SettingsError
 from navbake.grid.footprint import footprint_of
-from navbake.grid.frame import Frame
+from navbake.grid.frame import GridFrame, point_in_3d
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent, checked_number
 from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
@@ -32,18 +32,18 @@ def cells_of_floor(mesh: NavMesh, cell_size: float, floor: float | None) -> dict
     cell_size, agent = checked_number("cell_size", cell_size), mesh.agent or Agent()
     with backend_of(mesh).lock:
         triangles, axis = mesh.triangles(), 1 if mesh.up == "y" else 2
-        low, high = _band(floor, agent)
+        low, high = _height_band(floor, agent)
         triangles = triangles[(triangles[..., axis].max(axis=1) >= low) & (triangles[..., axis].min(axis=1) <= high)]
         if not len(triangles):
             raise SettingsError(f"floor is {floor}; the mesh has no ground within {agent.height / 2:g} of that height.")
-        frame = _frame(mesh, triangles, cell_size, floor)
-        heights, owners = _sample(frame, triangles, (low, high), None if floor is not None else agent.height / 2)
-        walkable = _without_leaks(mesh, frame, heights, owners)
-        specs = list(_carried(mesh, frame, np.where(walkable, heights, math.nan), agent))
+        frame = _covering_frame(mesh, triangles, cell_size, floor)
+        heights, found = _sample(frame, triangles, (low, high), agent.height / 2 if floor is None else math.inf)
+        walkable = _without_leaks(mesh, frame, heights, found)
+        specs = list(_specs_on_floor(mesh, frame, np.where(walkable, heights, math.nan), agent))
     return {"walkable": walkable, "cell_size": cell_size, "origin": frame.origin, "up": mesh.up, "specs": specs}
 
 
-def _band(floor: object, agent: Agent) -> tuple[float, float]:
+def _height_band(floor: object, agent: Agent) -> tuple[float, float]:
     if floor is None:
         return -math.inf, math.inf
     if isinstance(floor, bool) or not isinstance(floor, int | float | np.number) or not math.isfinite(floor):
@@ -51,56 +51,55 @@ def _band(floor: object, agent: Agent) -> tuple[float, float]:
     return float(floor) - agent.height / 2, float(floor) + agent.height / 2
 
 
-def _frame(mesh: NavMesh, triangles: Floats, cell_size: float, floor: float | None) -> Frame:
+def _covering_frame(mesh: NavMesh, triangles: Floats, cell_size: float, floor: float | None) -> GridFrame:
     corners = in_plan(triangles, mesh.up).reshape(-1, 2)
     columns, rows = np.maximum(np.ceil(np.ptp(corners, axis=0) / cell_size - 1e-6), 1).tolist()
     if rows * columns > _MOST_CELLS:
         raise SettingsError(f"cell_size is {cell_size:g}, which gives {rows * columns:.3g} cells. Use a larger one.")
-    first, second = (corners.min(axis=0) + cell_size / 2).tolist()
     height = float(np.median(triangles[..., 1 if mesh.up == "y" else 2]) if floor is None else floor)
-    origin = (first, height, second) if mesh.up == "y" else (first, second, height)
-    return Frame((int(rows), int(columns)), cell_size, origin, mesh.up)
+    origin = point_in_3d((corners.min(axis=0) + cell_size / 2).tolist(), mesh.up, height)
+    return GridFrame((int(rows), int(columns)), cell_size, origin, mesh.up)
 
 
-def _centres(frame: Frame, cells: Longs) -> Floats:
-    return frame.pairs(np.column_stack(np.divmod(cells, frame.shape[1])[::-1]) + 1.5)
+def _centres(frame: GridFrame, cells: Longs) -> Floats:
+    return frame.to_xy(np.column_stack(np.divmod(cells, frame.shape[1])[::-1]) + 1.5)
 
 
-def _sample(frame: Frame, triangles: Floats, band: tuple[float, float], storey: float | None) -> tuple[Floats, Longs]:
-    """The height of the floor at each centre, and its triangle; NaN and -1 if there is none."""
-    plans, count = triangles[..., frame.plan], math.prod(frame.shape)
-    tree, heights, owners = shapely.STRtree(shapely.polygons(plans)), np.full(count, math.nan), np.full(count, -1)
+def _sample(frame: GridFrame, triangles: Floats, band: tuple[float, float], most_apart: float) -> tuple[Floats, Longs]:
+    """The height and the triangle at each centre; or NaN and -1. Two heights over `most_apart` apart are an error."""
+    tree, count = shapely.STRtree(shapely.polygons(triangles[..., frame.xy_axes])), math.prod(frame.shape)
+    heights, cell_triangles = np.full(count, math.nan), np.full(count, -1)
     for first in range(0, count, _CELLS_AT_ONCE):
         centres = _centres(frame, np.arange(first, min(first + _CELLS_AT_ONCE, count)))
         cells, found = tree.query(shapely.points(centres), "dwithin", frame.skin * frame.cell_size)
-        levels = _heights(frame, triangles[found], centres[cells])
-        kept = np.flatnonzero((band[0] <= levels) & (levels <= band[1]))
-        kept = kept[np.argsort(-np.abs(levels[kept] - frame.ground), kind="stable")]  # The nearest is written last.
-        heights[first + cells[kept]], owners[first + cells[kept]] = levels[kept], found[kept]
-        if storey is not None and (apart := np.abs(levels - heights[first + cells]) > storey).any():
-            one, other = sorted((levels[apart][0], heights[first + cells[apart][0]]))
+        sampled = _heights_on(frame, triangles[found], centres[cells])
+        kept = np.flatnonzero((band[0] <= sampled) & (sampled <= band[1]))
+        kept = kept[np.argsort(-np.abs(sampled[kept] - frame.ground), kind="stable")]  # The nearest is written last.
+        heights[first + cells[kept]], cell_triangles[first + cells[kept]] = sampled[kept], found[kept]
+        if (apart := np.abs(sampled - heights[first + cells]) > most_apart).any():
+            one, other = sorted((sampled[apart][0], heights[first + cells[apart][0]]))
             raise SettingsError(
                 f"The mesh has one floor over another, such as at the heights {one:.3g} and {other:.3g}, and a grid "
                 "holds only one. Give its height as floor=."
             )
-    return heights.reshape(frame.shape), owners.reshape(frame.shape)
+    return heights.reshape(frame.shape), cell_triangles.reshape(frame.shape)
 
 
-def _heights(frame: Frame, triangles: Floats, pairs: Floats) -> Floats:
+def _heights_on(frame: GridFrame, triangles: Floats, xy: Floats) -> Floats:
     a, b, c = triangles.transpose(1, 0, 2)
     normals, axis = np.cross(b - a, c - a), frame.height_axis
     with np.errstate(divide="ignore", invalid="ignore"):
-        levels = a[:, axis] - (normals[:, frame.plan] * (pairs - a[:, frame.plan])).sum(axis=1) / normals[:, axis]
-    return np.asarray(levels.clip(triangles[..., axis].min(axis=1), triangles[..., axis].max(axis=1)))
+        sampled = a[:, axis] - (normals[:, frame.xy_axes] * (xy - a[:, frame.xy_axes])).sum(axis=1) / normals[:, axis]
+    return np.asarray(sampled.clip(triangles[..., axis].min(axis=1), triangles[..., axis].max(axis=1)))
 
 
-def _without_leaks(mesh: NavMesh, frame: Frame, heights: Floats, owners: Longs) -> Flags:
-    """Of two neighbours with a wall or a drop between their centres, one is closed."""
-    walkable, numbers = (owners >= 0).ravel(), np.arange(owners.size).reshape(frame.shape)
-    firsts = np.concatenate([numbers[:, :-1].ravel(), numbers[:-1].ravel()])
-    pairs = np.column_stack([firsts, np.concatenate([numbers[:, 1:].ravel(), numbers[1:].ravel()])])
-    pairs = pairs[walkable[pairs].all(axis=1) & (owners.flat[pairs[:, 0]] != owners.flat[pairs[:, 1]])]
-    points = frame.lifted(_centres(frame, pairs.ravel())).reshape(-1, 2, 3)
+def _without_leaks(mesh: NavMesh, frame: GridFrame, heights: Floats, cell_triangles: Longs) -> Flags:
+    """The walkable mask. Where a wall or a ledge parts two neighbouring centres, the one nearer to it is closed."""
+    walkable, indices = (cell_triangles >= 0).ravel(), np.arange(cell_triangles.size).reshape(frame.shape)
+    firsts = np.concatenate([indices[:, :-1].ravel(), indices[:-1].ravel()])
+    pairs = np.column_stack([firsts, np.concatenate([indices[:, 1:].ravel(), indices[1:].ravel()])])
+    pairs = pairs[walkable[pairs].all(axis=1) & (cell_triangles.flat[pairs[:, 0]] != cell_triangles.flat[pairs[:, 1]])]
+    points = frame.to_3d(_centres(frame, pairs.ravel())).reshape(-1, 2, 3)
     points[..., frame.height_axis] = heights.flat[pairs]
     for (one, other), (start, end) in zip(pairs.tolist(), points, strict=True):
         if walkable[one] and walkable[other] and not mesh.raycast(start, end).clear:
@@ -108,51 +107,51 @@ def _without_leaks(mesh: NavMesh, frame: Frame, heights: Floats, owners: Longs) 
     return walkable.reshape(frame.shape)
 
 
-def _carried(mesh: NavMesh, frame: Frame, heights: Floats, agent: Agent) -> Iterator[Spec]:
+def _specs_on_floor(mesh: NavMesh, frame: GridFrame, heights: Floats, agent: Agent) -> Iterator[Spec]:
     """The areas and links that are on this floor, brought to the grid's height."""
     dropped = 0
     for spec in backend_of(mesh).specs():
         if isinstance(spec, AreaSpec):
             shape, bottom, top = _flattened(spec.shape, frame, heights, agent)
-            cover = shape and footprint_of(shape, False, frame)
-            under = heights[cover.block][cover.covered] if cover else np.empty(0)
+            footprint = shape and footprint_of(shape, False, frame)
+            under = heights[footprint.block][footprint.covered] if footprint else np.empty(0)
             if shape and ((bottom - agent.climb <= under) & (under <= top + agent.climb)).any():
                 yield replace(spec, shape=shape)
         elif isinstance(spec, LinkSpec):
             ends = np.array([spec.start, spec.end])
             on_floor = _on_floor(frame, heights, ends, agent.climb + spec.snap, spec.snap)
             if on_floor.all():
-                start, end = frame.lifted(ends[:, frame.plan]).tolist()
+                start, end = frame.to_3d(ends[:, frame.xy_axes]).tolist()
                 yield replace(spec, start=start, end=end, snap=spec.snap + frame.cell_size)
             dropped += int(on_floor.sum() == 1)
     if dropped:
         warn(f"The grid leaves out the links that lead off its floor: {dropped} of them.")
 
 
-def _on_floor(frame: Frame, heights: Floats, points: Floats, rise: float, reach: float) -> Flags:
-    """Whether each point is level with some cell within reach."""
-    near, cells = [], math.ceil(reach / frame.cell_size) + 1
-    for (x, y), height in zip(frame.spots(points[:, frame.plan]).tolist(), points[:, frame.height_axis], strict=True):
+def _on_floor(frame: GridFrame, heights: Floats, points: Floats, rise: float, radius: float) -> Flags:
+    """Whether each point is within `rise` of the height of some cell within the radius."""
+    near, cells = [], math.ceil(radius / frame.cell_size) + 1
+    for (x, y), height in zip(frame.to_grid(points).tolist(), points[:, frame.height_axis], strict=True):
         rows, columns = (slice(max(int(at) - 1 - cells, 0), max(int(at) + cells, 0)) for at in (y, x))
         near.append((np.abs(heights[rows, columns] - height) <= rise).any())
     return np.array(near, bool)
 
 
-def _flattened(shape: Shape, frame: Frame, heights: Floats, agent: Agent) -> tuple[Shape | None, float, float]:
-    """The shape standing on the grid, and the heights that it had."""
+def _flattened(shape: Shape, frame: GridFrame, heights: Floats, agent: Agent) -> tuple[Shape | None, float, float]:
+    """The shape moved to the grid's height; and the bottom and top that it had."""
     if isinstance(shape, Faces):
         triangles = np.array(shape.triangles)
-        levels = triangles[..., frame.height_axis]
+        z = triangles[..., frame.height_axis]
         known = heights[~np.isnan(heights)]
         low, high = known.min(initial=math.inf) - agent.climb, known.max(initial=-math.inf) + agent.climb
-        kept = triangles[(levels.max(axis=1) >= low) & (levels.min(axis=1) <= high)]
-        return Faces(frame.lifted(kept[..., frame.plan])) if len(kept) else None, levels.min(), levels.max()
+        kept = triangles[(z.max(axis=1) >= low) & (z.min(axis=1) <= high)]
+        return Faces(frame.to_3d(kept[..., frame.xy_axes])) if len(kept) else None, z.min(), z.max()
     outline = outline_of(shape, frame.up)
     flat: Shape
     if isinstance(shape, Box):
-        flat = Box(frame.lifted(np.array(shape.center)[frame.plan]), shape.half_extents, shape.yaw)
+        flat = Box(frame.to_3d(np.array(shape.center)[frame.xy_axes]), shape.half_extents, shape.yaw)
     elif isinstance(shape, Cylinder):
-        flat = Cylinder(frame.lifted(np.array(shape.base)[frame.plan]), shape.radius, shape.height)
+        flat = Cylinder(frame.to_3d(np.array(shape.base)[frame.xy_axes]), shape.radius, shape.height)
     else:
         flat = Prism(outline.core, frame.ground, frame.ground + frame.headroom)
     return flat, outline.bottom, outline.top

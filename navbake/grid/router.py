@@ -1,4 +1,4 @@
-"""Answers the queries that choose a route on a grid."""
+"""Path queries on a grid: snaps the ends, runs the search and the string pulling, and builds the `Path`."""
 
 import math
 import reprlib
@@ -8,175 +8,168 @@ import numpy as np
 
 from navbake.errors import QueryError
 from navbake.grid.backend import GridBackend
-from navbake.grid.filtered_grid import Standing, View
-from navbake.grid.goals import Ends, ends_of
-from navbake.grid.kernels.arrays import NO_NODE, NO_WAY
-from navbake.grid.kernels.bends import ease_bends
-from navbake.grid.kernels.jps_theta import VISIT, Aim, Search, find_chain
-from navbake.grid.kernels.string_pull import describe, lay_knots, pull
-from navbake.grid.path_validity import Validity
+from navbake.grid.filtered_grid import FilteredGrid, GoalLocations, GridLocations
+from navbake.grid.kernels.arrays import NO_NODE
+from navbake.grid.kernels.jps_theta import SEARCH_NODE, GridHeuristic, GridSearch, find_node_path
+from navbake.grid.kernels.string_pull import shift_bends, string_pull, to_waypoints, trace_path
+from navbake.grid.path_validity import GridPathWatcher
 from navbake.jit.records import Records
 from navbake.polymesh.tolerances import LIFTED_BAN
+from navbake.queries.flow import NO_LINK
 from navbake.queries.path import PlainPath
 from navbake.support.arrays import Floats
-from navbake.surface.change_log import ChangeLog
 from navbake.surface.query_filter import QueryFilter
 
 Method = Literal["smooth", "astar", "theta"]
-METHODS: tuple[Method, ...] = ("smooth", "astar", "theta")
+_METHODS: tuple[Method, ...] = ("smooth", "astar", "theta")
 
 
-class Errand(NamedTuple):
-    """Where a route starts, and the places where it may end."""
+class _GridRequest(NamedTuple):
+    """A snapped start (one row), and the locations where its path may end. All are reachable from it."""
 
-    view: View
-    start: Standing
-    """One row."""
-    ends: Ends
+    grid: FilteredGrid
+    start: GridLocations
+    ends: GoalLocations
     complete: bool
 
 
-class _Workspace:
-    def __init__(self, nodes: int) -> None:
-        self.visits, self.is_goal, self.mark = np.zeros(nodes, VISIT), np.zeros(nodes, bool), 0
+class _GridNodePool:
+    def __init__(self, count: int) -> None:
+        self.nodes, self.is_goal, self.stamp = np.zeros(count, SEARCH_NODE), np.zeros(count, bool), 0
 
 
-class Router:
+class GridRouter:
     """Safe from any number of threads, while the surface's lock is held."""
 
-    def __init__(self, world: GridBackend, log: ChangeLog) -> None:
-        self._world, self._log, self._frame = world, log, world.scenery.frame
-        self._idle: dict[int, list[_Workspace]] = {}
+    def __init__(self, backend: GridBackend) -> None:
+        self._backend, self._frame = backend, backend.overlays.frame
+        self._idle_pools: dict[int, list[_GridNodePool]] = {}
         """By their number of nodes."""
 
-    def route(self, view: View, points: Floats, snap: float | None, method: Method, in_pairs: bool) -> PlainPath:
-        """From the first of (n, 3) points to the cheapest of the others."""
-        searched, charged = self._views_from(view, points[0])
-        errand = self._errand(searched, points, snap, partial=True)
-        if errand is None:
+    def route(self, grid: FilteredGrid, points: Floats, snap: float | None, method: Method, is_2d: bool) -> PlainPath:
+        """The path from the first of (n, 3) points to the cheapest of the others."""
+        searched, costed = self._lift_exclusions(grid, points[0])
+        request = self._request(searched, points, snap, partial=True)
+        if request is None:
             distances = np.linalg.norm(points[1:] - points[0], axis=1)
             return PlainPath(
                 "off_surface",
-                np.empty((0, 2 if in_pairs else 3)),
+                np.empty((0, 2 if is_2d else 3)),
                 np.empty(0, np.int32),
                 plan_length=0.0,
                 cost=0.0,
                 goal_distance=float(distances.min()),
                 goal_index=int(distances.argmin()),
             )
-        # Theta* can miss what pulling finds, and a shortcut that leaves a lifted ban sooner can cost more.
-        rivals = [
-            method,
-            *["smooth"] * (method == "theta"),
-            *["astar"] * (method != "astar" and charged is not searched),
-        ]
-        paths = (self._path(errand, charged, *self._search(errand, each), points, in_pairs) for each in rivals)
+        methods = [method, "smooth"] if method == "theta" else [method]  # Theta* can miss what string pulling finds.
+        if method != "astar" and costed is not searched:  # A shortcut that leaves excluded ground sooner can cost more.
+            methods.append("astar")
+        paths = (self._path(request, costed, *self._search(request, each), points, is_2d) for each in methods)
         return min(paths, key=lambda path: path.cost)
 
-    def reachable(self, view: View, points: Floats, snap: float | None) -> bool:
-        return self._errand(self._views_from(view, points[0])[0], points, snap, partial=False) is not None
+    def reachable(self, grid: FilteredGrid, points: Floats, snap: float | None) -> bool:
+        return self._request(self._lift_exclusions(grid, points[0])[0], points, snap, partial=False) is not None
 
-    def _views_from(self, view: View, start: Floats) -> tuple[View, View]:
-        """The view to search in, and the one to pay by. A ban is lifted for a unit that starts under it."""
-        terms, frame = view.terms, self._frame
-        if not terms.avoid:
-            return view, view
-        column, row = (math.floor(each) - 1 for each in frame.spots(start[frame.plan]))
+    def _lift_exclusions(self, grid: FilteredGrid, start: Floats) -> tuple[FilteredGrid, FilteredGrid]:
+        """The grid to search, and the grid that gives the path's cost.
+
+        They differ if the start is on excluded ground. That ground is then open: very costly to search, and of cost 1.
+        """
+        query_filter, frame = grid.query_filter, self._frame
+        if not query_filter.avoid:
+            return grid, grid
+        column, row = (math.floor(each) - 1 for each in frame.to_grid(start))
         on_grid = 0 <= row < frame.shape[0] and 0 <= column < frame.shape[1]
-        lifted = terms.avoid & view.scenery.names_over(row, column) if on_grid else None
+        lifted = query_filter.avoid & grid.overlays.names_at(row, column) if on_grid else None
         if not lifted:
-            return view, view
+            return grid, grid
 
-        def priced(cost: float) -> View:
-            costs = tuple(sorted((dict(terms.costs) | dict.fromkeys(lifted, cost)).items()))
-            return self._world.view(QueryFilter(costs, terms.avoid - lifted), view.board.radius)
+        def opened_at(cost: float) -> FilteredGrid:
+            costs = tuple(sorted((dict(query_filter.costs) | dict.fromkeys(lifted, cost)).items()))
+            return self._backend.filtered(QueryFilter(costs, query_filter.avoid - lifted), grid.arrays.radius)
 
-        return priced(LIFTED_BAN * max(view.price_range[1], 1.0)), priced(1.0)
+        return opened_at(LIFTED_BAN * max(grid.factor_range[1], 1.0)), opened_at(1.0)
 
-    def _errand(self, view: View, points: Floats, snap: float | None, *, partial: bool) -> Errand | None:
+    def _request(self, grid: FilteredGrid, points: Floats, snap: float | None, partial: bool) -> _GridRequest | None:
         """None if the start is off the surface; unless `partial`, also if no goal can be reached."""
-        start = view.standing(points[:1], snap)
+        start = grid.locate(points[:1], snap)
         if start.nodes[0] == NO_NODE:
             return None
-        ends, labels = ends_of(view, points[1:], snap), view.labels_from(start.nodes[0])
-        reached = [row for row, label in enumerate(view.labels[ends.nodes].tolist()) if label in labels]
+        ends, labels = grid.locate_goals(points[1:], snap), grid.reachable_labels(start.nodes[0])
+        reached = [row for row, label in enumerate(grid.labels[ends.nodes].tolist()) if label in labels]
         if reached:
-            return Errand(view, start, ends if len(reached) == len(ends.nodes) else ends.only(reached), True)
+            return _GridRequest(grid, start, ends if len(reached) == len(ends.nodes) else ends.only(reached), True)
         if not partial:
             return None
-        spots, nodes = view.closest(self._frame.spots(points[1:, self._frame.plan]), labels=labels)
-        goal = np.linalg.norm(self._frame.answer(spots, False) - points[1:], axis=1).argmin(keepdims=True)
-        return Errand(view, start, Ends(spots[goal], nodes[goal], goal), False)
+        coords, nodes = grid.closest(self._frame.to_grid(points[1:]), labels=labels)
+        goal = np.linalg.norm(self._frame.to_level(coords) - points[1:], axis=1).argmin(keepdims=True)
+        return _GridRequest(grid, start, GoalLocations(coords[goal], nodes[goal], goal), False)
 
-    def _search(self, errand: Errand, method: str) -> tuple[Records, int]:
-        """The knots of a route, and the index of its goal."""
-        view, ends, count = errand.view, errand.ends, len(errand.view.lattice.flags)
-        space, any_angle, taut = self._borrow(count), method == "theta", method != "astar"
-        space.is_goal[ends.nodes] = True
-        search = Search(
-            view.lattice, _aim(view, ends.nodes.tolist(), any_angle), space.visits, space.is_goal, space.mark
-        )
-        chain = find_chain(view.board, search, view.ways, view.tails, errand.start.nodes[0], view.price_range[0])
-        space.is_goal[ends.nodes] = False
-        self._idle[count].append(space)
-        end = ends.nodes.tolist().index(chain[-1, 0])
-        first, last = tuple(errand.start.spots[0].tolist()), tuple(ends.spots[end].tolist())
-        knots = lay_knots(view.board, view.lattice, view.ways, chain, first, last)
-        knots = pull(view.board, knots, taut)
-        if taut and len(knots) > 2:
-            ease_bends(view.board, view.lattice.spacing, view.price_range[0], knots)
-            knots = pull(view.board, knots, taut)
-        return knots, int(ends.goals[end])
+    def _search(self, request: _GridRequest, method: str) -> tuple[Records, int]:
+        """The WAYPOINT records of a path, and the index of its goal."""
+        grid, start, ends, _ = request
+        arrays, lattice, least_factor = grid.arrays, grid.lattice, grid.factor_range[0]
+        pool, heuristic = self._borrow_pool(len(lattice.flags)), _heuristic(grid, ends.nodes.tolist())
+        pool.is_goal[ends.nodes] = True
+        search = GridSearch(lattice, heuristic, pool.nodes, pool.is_goal, pool.stamp, method == "theta", least_factor)
+        nodes = find_node_path(arrays, search, grid.links, grid.link_starts, start.nodes[0])
+        pool.is_goal[ends.nodes] = False
+        self._idle_pools[len(lattice.flags)].append(pool)
+        end = ends.nodes.tolist().index(nodes[-1, 0])
+        first, last, shortcuts = tuple(start.coords[0].tolist()), tuple(ends.coords[end].tolist()), method != "astar"
+        waypoints = string_pull(arrays, to_waypoints(arrays, lattice, grid.links, nodes, first, last), shortcuts)
+        if shortcuts and len(waypoints) > 2:
+            shift_bends(arrays, lattice.spacing, least_factor, waypoints)
+            waypoints = string_pull(arrays, waypoints, shortcuts)
+        return waypoints, int(ends.goals[end])
 
-    def _borrow(self, nodes: int) -> _Workspace:
+    def _borrow_pool(self, count: int) -> _GridNodePool:
         try:
-            space = self._idle.setdefault(nodes, []).pop()
+            pool = self._idle_pools.setdefault(count, []).pop()
         except IndexError:
-            space = _Workspace(nodes)
-        space = space if space.mark < 2**31 - 4 else _Workspace(nodes)
-        space.mark += 2
-        return space
+            pool = _GridNodePool(count)
+        pool = pool if pool.stamp < 2**31 - 4 else _GridNodePool(count)
+        pool.stamp += 2
+        return pool
 
     def _path(
-        self, errand: Errand, charged: View, knots: Records, goal: int, asked: Floats, in_pairs: bool
+        self, request: _GridRequest, costed: FilteredGrid, waypoints: Records, goal: int, asked: Floats, is_2d: bool
     ) -> PlainPath:
-        view, frame = errand.view, self._frame
-        spots, cells, length = describe(view.board, knots)
-        taken = np.flatnonzero(knots["way"] != NO_WAY).tolist() if len(view.ways) else []
-        ways = {segment: view.ways[knots["way"][segment]] for segment in taken}
-        cost = float(knots["paid"][-1])
-        if charged is not view:
-            costs = charged.charges(spots[:-1], spots[1:])
-            costs[taken] = [way["fee"] for way in ways.values()]
+        grid, frame = request.grid, self._frame
+        coords, cells, length = trace_path(grid.arrays, waypoints)
+        link_segments = np.flatnonzero(waypoints["link"] != NO_LINK).tolist() if len(grid.links) else []
+        links = {segment: grid.links[waypoints["link"][segment]] for segment in link_segments}
+        cost = float(waypoints["g"][-1])
+        if costed is not grid:
+            costs = costed.segment_costs(coords[:-1], coords[1:])
+            costs[link_segments] = [link["link_cost"] for link in links.values()]
             cost = float(costs.sum())
-        pairs = frame.pairs(spots)
-        pairs[-1] = frame.unmoved(pairs[-1], asked[goal + 1, frame.plan])
-        pairs[0] = frame.unmoved(pairs[0], asked[0, frame.plan])
-        points = frame.lifted(pairs)
-        serials = {segment: int(way["link"]) for segment, way in ways.items()}
+        xy = frame.to_xy(coords)
+        xy[-1] = frame.unrounded(xy[-1], asked[goal + 1, frame.xy_axes])
+        xy[0] = frame.unrounded(xy[0], asked[0, frame.xy_axes])
+        points, serials = frame.to_3d(xy), {segment: int(link["serial"]) for segment, link in links.items()}
         return PlainPath(
-            "complete" if errand.complete else "partial",
-            pairs if in_pairs else points,
+            "complete" if request.complete else "partial",
+            xy if is_2d else points,
             cells,
             plan_length=length * frame.cell_size,
             cost=cost * frame.cell_size,
             goal_distance=math.dist(points[-1].tolist(), asked[goal + 1].tolist()),
             goal_index=goal,
-            links={segment: view.scenery.handles[serial] for segment, serial in serials.items()},
-            watcher=Validity(self._log, self._world, charged, spots, serials),
+            links={segment: grid.overlays.handles[serial] for segment, serial in serials.items()},
+            watcher=GridPathWatcher(self._backend, costed, coords, serials),
         )
 
 
 def checked_method(method: object) -> Method:
-    for known in METHODS:
-        if isinstance(method, str) and method == known:
-            return known
-    raise QueryError(f"method is {reprlib.repr(method)}; it must be one of {', '.join(METHODS)}.")
+    if not isinstance(method, str) or method not in _METHODS:
+        raise QueryError(f"method is {reprlib.repr(method)}; it must be one of {', '.join(_METHODS)}.")
+    return method
 
 
-def _aim(view: View, goals: list[int], any_angle: bool) -> Aim:
-    """No cell is cheaper than the rate, and no link, so the estimate is never too high."""
-    rows, columns = zip(*(divmod(goal, view.lattice.width) for goal in goals), strict=True)
-    rate = min(view.price_range[0], view.link_rate if len(view.ways) else math.inf) * view.lattice.spacing
-    slant = 1.0 if view.scenery.diagonal == "never" else math.sqrt(2) - 1
-    return Aim(min(columns), max(columns), min(rows), max(rows), rate, slant, any_angle)
+def _heuristic(grid: FilteredGrid, goals: list[int]) -> GridHeuristic:
+    """It is admissible, since it is scaled by the least cost factor of any cell or link."""
+    rows, columns = zip(*(divmod(goal, grid.lattice.width) for goal in goals), strict=True)
+    factor = min(grid.factor_range[0], grid.least_link_factor if len(grid.links) else math.inf)
+    excess = 1.0 if grid.overlays.diagonal == "never" else math.sqrt(2) - 1
+    return GridHeuristic(min(columns), max(columns), min(rows), max(rows), factor * grid.lattice.spacing, excess)

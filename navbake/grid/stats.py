@@ -1,10 +1,10 @@
-"""A grid in a few figures."""
+"""The statistics of a grid."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from navbake.grid.filtered_grid import View
+from navbake.grid.filtered_grid import FilteredGrid
 from navbake.polymesh.stats import Stats
 
 
@@ -17,15 +17,15 @@ class GridStats(Stats):
     cell_size: float
 
 
-def measure(view: View) -> GridStats:
-    frame, is_open, sizes = view.frame, np.isfinite(view.prices), view.islands[1]
+def measure(filtered: FilteredGrid) -> GridStats:
+    frame, is_open, sizes = filtered.frame, np.isfinite(filtered.factors), filtered.islands[1]
     cells, cell_area = int(sizes.sum()), frame.cell_size**2
     corners = is_open[1:, 1:] | is_open[1:, :-1] | is_open[:-1, 1:] | is_open[:-1, :-1]
     low = high = (0.0, 0.0, 0.0)
     if cells:
         columns, rows = (np.flatnonzero(is_open.any(axis=axis)) for axis in (0, 1))
-        spots = np.array([(columns[0], rows[0]), (columns[-1] + 1, rows[-1] + 1)], float)
-        low, high = map(tuple, frame.answer(spots, False).tolist())
+        coords = np.array([(columns[0], rows[0]), (columns[-1] + 1, rows[-1] + 1)], float)
+        low, high = map(tuple, frame.to_level(coords).tolist())
     return GridStats(
         polygons=cells,
         vertices=int(corners.sum()),

@@ -1,4 +1,4 @@
-"""Writes a picture of a surface."""
+"""`draw`: collects a `Drawing` from a surface, and writes it as PNG, SVG or HTML."""
 
 import os
 import reprlib
@@ -15,13 +15,13 @@ from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level, face_labels_of, labels_of
 from navbake.level.load import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
-from navbake.pictures.cells import grid_ground
-from navbake.pictures.drawing import Drawing, box_of
-from navbake.pictures.gather import jump_of, pins_of, stains_of, trails_of
-from navbake.pictures.ground import mesh_ground
-from navbake.pictures.look import Look
+from navbake.pictures.arguments import checked_markers, checked_patches, checked_paths
+from navbake.pictures.drawing import Drawing, DrawnLink, box_of
+from navbake.pictures.from_grid import grid_ground
+from navbake.pictures.from_mesh import mesh_ground
+from navbake.pictures.look import PictureOptions
 from navbake.pictures.notes import Marker, Patch, checked_text
-from navbake.pictures.plan_view.page_layout import draw_sheet
+from navbake.pictures.plan_view.page_layout import draw_page
 from navbake.pictures.plan_view.png import PngCanvas
 from navbake.pictures.plan_view.svg import SvgCanvas
 from navbake.pictures.web.assemble import encode_page
@@ -30,12 +30,13 @@ from navbake.settings import Up
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.support.warn import warn
 from navbake.surface.backend import backend_of
+from navbake.surface.handles import Link
 from navbake.surface.solids import solid_of
 from navbake.surface.surface import Surface
 
-ENCODERS: dict[str, Callable[[Drawing, Look], bytes]] = {
-    "png": lambda drawing, look: draw_sheet(drawing, look, PngCanvas).encoded(),
-    "svg": lambda drawing, look: draw_sheet(drawing, look, SvgCanvas).encoded(),
+ENCODERS: dict[str, Callable[[Drawing, PictureOptions], bytes]] = {
+    "png": lambda drawing, options: draw_page(drawing, options, PngCanvas).encoded(),
+    "svg": lambda drawing, options: draw_page(drawing, options, SvgCanvas).encoded(),
     "html": encode_page,
 }
 
@@ -76,15 +77,15 @@ def draw(
     """
     file = checked_path(path)
     name = picture_format(file, format)
-    look = Look(colour, floor, floor_at, heights, region, width)
-    write_whole(file, [ENCODERS[name](drawing_of(surface, level, paths, markers, patches, title), look)])
+    options = PictureOptions(colour, floor, floor_at, heights, region, width)
+    write_whole(file, [ENCODERS[name](drawing_of(surface, level, paths, markers, patches, title), options)])
 
 
 def encode_picture(
-    job: Job, *, level: Any = None, level_scale: float | None = None, title: str = "", **look: Any
+    job: Job, *, level: Any = None, level_scale: float | None = None, title: str = "", **options: Any
 ) -> list[bytes]:
-    """For `export`."""
-    checked = Look(**look)
+    """The encoder that `export` calls for a picture."""
+    checked = PictureOptions(**options)
     if level_scale is not None:
         if not isinstance(level, str | os.PathLike):
             raise SettingsError("level_scale multiplies the coordinates of a level file. Give that file as level.")
@@ -107,8 +108,8 @@ def drawing_of(
     up = surface.up
     with backend_of(surface).lock:
         ground = mesh_ground(surface) if isinstance(surface, NavMesh) else grid_ground(surface)
-        solids = tuple(solid_of(obstacle, up) for obstacle in surface.obstacles.all())
-        jumps = tuple(jump_of(link, up) for link in surface.links.all())
+        obstacles = tuple(solid_of(obstacle, up) for obstacle in surface.obstacles.all())
+        links = tuple(_drawn_link(link, up) for link in surface.links.all())
     height, settings = float(Drawing(ground, up).box[0, 2]), getattr(surface, "settings", None)
     drawing = Drawing(
         ground,
@@ -116,19 +117,24 @@ def drawing_of(
         getattr(surface, "agent", None),
         checked_text("title", title),
         two_sided=bool(settings and settings.two_sided),
-        solids=solids,
-        jumps=jumps,
-        trails=trails_of(paths, up, height),
-        pins=pins_of(markers, up, height),
-        stains=stains_of(patches, up),
+        obstacles=obstacles,
+        links=links,
+        paths=checked_paths(paths, up, height),
+        markers=checked_markers(markers, up, height),
+        patches=checked_patches(patches, up),
         **({} if level is None else _level_parts(level, up)),
     )
     _check_overlap(drawing)
     return drawing
 
 
+def _drawn_link(link: Link, up: Up) -> DrawnLink:
+    ends = to_z_up(np.array([link.start, link.end]), up)
+    return DrawnLink(link.name, link.enabled, link.attached, link.bidirectional, ends)
+
+
 def _check_overlap(drawing: Drawing) -> None:
-    """A level at another scale would be drawn out of view."""
+    """Warns if the mesh and the level hardly overlap, as when the level was loaded at another scale."""
     if len(drawing.level) and len(drawing.ground.triangles) and not drawing.ground.cells:
         level, ground = (box_of(each.reshape(-1, 3))[:, :2] for each in (drawing.level, drawing.ground.triangles))
         if (np.minimum(level[1], ground[1]) - np.maximum(level[0], ground[0]) < np.ptp(ground, axis=0) / 2).any():

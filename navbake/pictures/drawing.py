@@ -1,4 +1,4 @@
-"""All that a picture shows, as plain data. Points are in the inner frame, where Z is up."""
+"""All that a picture shows, as plain data that every format is drawn from. Points are in the Z-up frame."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -6,33 +6,30 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navbake.pictures import palette
+from navbake.pictures.notes import Marker, Patch
 from navbake.settings import Agent, Up
-from navbake.support.arrays import Flags, Floats, Ints
+from navbake.support.arrays import Flags, Floats, Ints, Longs
+from navbake.support.text import visible
 from navbake.surface.solids import Solid
 
 NO_AREA = -1
+_COST_SHADES = 12
 
 
-class Zone(NamedTuple):
-    """An area, or a grid's terrain, as the legend names it."""
-
-    name: str | None
-    cost: float | None
-
-
-class Cells(NamedTuple):
-    """What only a grid has. Its rows run as those of a picture do, from the highest plan y down."""
+class DrawnCells(NamedTuple):
+    """What only a grid has. Its rows are in the order of an image's: from the highest y down."""
 
     box: Floats
     """The lowest and highest corner in plan."""
     size: float
     costs: Floats
     """(rows, columns); infinite where a cell is blocked."""
-    taken: Flags
+    under_obstacle: Flags
     """(rows, columns). The cells that only an obstacle blocks."""
 
 
-class Ground(NamedTuple):
+class DrawnGround(NamedTuple):
     """A surface as it is now. Its pieces are the triangles of a mesh, or the cells of a grid row by row."""
 
     triangles: Floats
@@ -40,13 +37,32 @@ class Ground(NamedTuple):
     islands: Ints
     """(pieces,); -1 for a blocked cell."""
     areas: Ints
-    """(pieces,). An index into `zones`, or NO_AREA."""
+    """(pieces,). An index into `area_labels`, or NO_AREA."""
     outline: Floats
     """(edges, 2, 3), where the ground stops."""
-    seams: Floats
-    """(edges, 2, 3), between two polygons."""
-    zones: tuple[Zone, ...] = ()
-    cells: Cells | None = None
+    portals: Floats
+    """(edges, 2, 3), the edges that two polygons share."""
+    area_labels: tuple[str, ...] = ()
+    cells: DrawnCells | None = None
+
+    def colour_table(self, colour: str) -> tuple[list[str], Longs]:
+        """The colours for the option `colour`, and each piece's index into them. Cells are shaded by log cost."""
+        islands, areas = self.islands.astype(np.int64), self.areas.astype(np.int64)
+        colours, rows = [palette.PLAIN], np.zeros_like(islands)
+        if colour == "area":
+            colours, rows = [*colours, *palette.AREAS], np.where(areas == NO_AREA, 0, 1 + areas % len(palette.AREAS))
+        elif colour == "island":
+            colours, large = [*palette.ISLANDS, *palette.SMALL_ISLANDS], len(palette.ISLANDS)
+            rows = np.where(islands < large, islands, large + (islands - large) % len(palette.SMALL_ISLANDS))
+        if not self.cells:
+            return colours, rows
+        is_open, shades = np.isfinite(self.cells.costs.ravel()), np.zeros_like(rows)
+        logs = np.log(self.cells.costs.ravel()[is_open])
+        if len(logs) and (spread := np.ptp(logs)):
+            shades[is_open] = np.ceil((logs - logs.min()) / spread * _COST_SHADES - 1e-9)
+        shaded = [palette.cost_shade(each, n / _COST_SHADES) for each in colours for n in range(_COST_SHADES + 1)]
+        rows = np.where(is_open, 2 + rows * (_COST_SHADES + 1) + shades, self.cells.under_obstacle.ravel())
+        return [palette.BLOCKED, palette.UNDER_OBSTACLE, *shaded], rows
 
     def island_areas(self) -> Floats:
         if self.cells:
@@ -62,42 +78,27 @@ class Ground(NamedTuple):
         return box_of(self.triangles[self.islands == island].reshape(-1, 3))
 
 
-class Jump(NamedTuple):
-    """A link."""
-
+class DrawnLink(NamedTuple):
     name: str | None
     enabled: bool
     attached: bool
-    two_way: bool
+    bidirectional: bool
     ends: Floats
 
+    @property
+    def colour(self) -> str:
+        return palette.SWITCHED_OFF if not self.enabled else palette.LINK if self.attached else palette.MARKER
 
-class Trail(NamedTuple):
-    """A path. It may have no points."""
 
+class DrawnPath(NamedTuple):
     points: Floats
+    """(n, 3). There may be none."""
     text: str
-
-
-class Pin(NamedTuple):
-    """A marker."""
-
-    at: Floats
-    text: str
-    colour: str
-
-
-class Stain(NamedTuple):
-    """A patch."""
-
-    triangles: Floats
-    text: str
-    colour: str
 
 
 @dataclass(frozen=True)
 class Drawing:
-    ground: Ground
+    ground: DrawnGround
     up: Up
     agent: Agent | None = None
     title: str = ""
@@ -107,27 +108,27 @@ class Drawing:
     level_names: tuple[str, ...] = ()
     two_sided: bool = False
     """The level's faces may be wound either way."""
-    solids: tuple[Solid, ...] = ()
-    jumps: tuple[Jump, ...] = ()
-    trails: tuple[Trail, ...] = ()
-    pins: tuple[Pin, ...] = ()
-    stains: tuple[Stain, ...] = ()
+    obstacles: tuple[Solid, ...] = ()
+    links: tuple[DrawnLink, ...] = ()
+    paths: tuple[DrawnPath, ...] = ()
+    markers: tuple[Marker, ...] = ()
+    patches: tuple[Patch, ...] = ()
 
     def floor_triangles(self) -> Floats:
-        """Patches count as ground: they may show what an older mesh had."""
-        return np.concatenate([self.ground.triangles, *(stain.triangles for stain in self.stains)])
+        """What floors are found from: the ground, and the patches, which may show ground of an older mesh."""
+        return np.concatenate([self.ground.triangles, *(patch.triangles for patch in self.patches)])
 
     @cached_property
     def box(self) -> Floats:
-        """The lowest and highest corner of what must be in view. A level may reach far beyond its ground."""
+        """The lowest and highest corner of what must be in view. The level is left out: it may be far larger."""
         parts = [
             self.floor_triangles(),
-            *(jump.ends for jump in self.jumps),
-            *(trail.points for trail in self.trails),
-            *(pin.at for pin in self.pins),
+            *(link.ends for link in self.links),
+            *(path.points for path in self.paths),
+            *(marker.at for marker in self.markers),
         ]
         if not any(part.size for part in parts):
-            rings = [(solid.rings[0], solid.bottom) for solid in self.solids]
+            rings = [(solid.rings[0], solid.bottom) for solid in self.obstacles]
             parts = [self.level, *(np.insert(ring, 2, height, axis=1) for ring, height in rings)]
         return box_of(np.concatenate([part.reshape(-1, 3) for part in parts]))
 
@@ -137,6 +138,10 @@ class Drawing:
         if self.agent:
             return self.agent.height
         return 2 * self.ground.cells.size if self.ground.cells else float(np.ptp(self.box, axis=0).max()) / 25 or 1.0
+
+
+def area_label(name: str | None, cost: float | None = None) -> str:
+    return visible((name or "area") + ("" if cost is None else f", cost {cost:g}"))
 
 
 def box_of(points: Floats) -> Floats:

@@ -1,16 +1,18 @@
-"""What the colours and signs of a picture mean."""
+"""The text of a picture: its legend, its summary line, and the label of its scale."""
 
+import math
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from navbake.pictures import palette
-from navbake.pictures.drawing import NO_AREA, Cells, Drawing
-from navbake.pictures.words import zone_text
+from navbake.pictures.drawing import NO_AREA, Drawing, DrawnCells
 from navbake.support.text import counted, decimal, visible
 
 
 class Key(NamedTuple):
+    """One entry of the legend."""
+
     sign: Literal["fill", "line", "dashes", "hatch", "none"]
     colour: str
     text: str
@@ -18,41 +20,37 @@ class Key(NamedTuple):
 
 def ground_keys(drawing: Drawing, colour: str) -> list[Key]:
     ground = drawing.ground
-    zones = [(index, visible(zone_text(ground.zones[index]))) for index in np.unique(ground.areas) if index != NO_AREA]
+    areas = [(index, ground.area_labels[index]) for index in np.unique(ground.areas) if index != NO_AREA]
     if colour == "area":
-        keys = [Key("fill", palette.cycled(palette.AREAS, index), text) for index, text in zones]
-        keys = [Key("fill", palette.PLAIN, "in no area"), *_first(keys, len(palette.AREAS), "area", len(keys))]
+        keys = [Key("fill", palette.cycled(palette.AREAS, index), text) for index, text in areas]
+        keys = [Key("fill", palette.PLAIN, "in no area"), *_truncated(keys, len(palette.AREAS), "area", len(keys))]
     else:
         keys = _island_keys(drawing) if colour == "island" else [Key("fill", palette.PLAIN, "ground")]
-        if zones and not ground.cells:
-            keys.append(Key("hatch", palette.FAINT_INK, zones[0][1] if len(zones) == 1 else f"{len(zones)} areas"))
+        if areas and not ground.cells:
+            keys.append(Key("hatch", palette.FAINT_INK, areas[0][1] if len(areas) == 1 else f"{len(areas)} areas"))
     return keys + _cell_keys(ground.cells, keys[0].colour if keys else palette.PLAIN) if ground.cells else keys
 
 
 def other_keys(drawing: Drawing) -> list[Key]:
-    solids, jumps = drawing.solids, drawing.jumps
+    obstacles, links, pale = drawing.obstacles, drawing.links, palette.mixed(palette.OBSTACLE, palette.PAPER, 0.4)
     possible = [
         (len(drawing.ground.outline), Key("line", palette.INK, "edge of the ground")),
-        (
-            any(solid.enabled for solid in solids),
-            Key("fill", palette.mixed(palette.OBSTACLE, "#ffffff", 0.4), "obstacle"),
-        ),
-        (any(not solid.enabled for solid in solids), Key("dashes", palette.OBSTACLE, "obstacle, off")),
-        (any(jump.enabled and jump.attached for jump in jumps), Key("line", palette.LINK, "link")),
-        (any(not jump.enabled for jump in jumps), Key("dashes", palette.SWITCHED_OFF, "link, off")),
-        (any(jump.enabled and not jump.attached for jump in jumps), Key("dashes", palette.MARKER, "link, unattached")),
+        (any(solid.enabled for solid in obstacles), Key("fill", pale, "obstacle")),
+        (any(not solid.enabled for solid in obstacles), Key("dashes", palette.OBSTACLE, "obstacle, off")),
+        (any(link.enabled and link.attached for link in links), Key("line", palette.LINK, "link")),
+        (any(not link.enabled for link in links), Key("dashes", palette.SWITCHED_OFF, "link, off")),
+        (any(link.enabled and not link.attached for link in links), Key("dashes", palette.MARKER, "link, unattached")),
     ]
-    stains = [Key("fill", stain.colour, visible(stain.text)) for stain in drawing.stains if stain.text]
-    return [*stains, *(key for is_drawn, key in possible if is_drawn), *_trail_keys(drawing)]
+    patches = [Key("fill", patch.colour, visible(patch.text)) for patch in drawing.patches if patch.text]
+    return [*patches, *(key for is_drawn, key in possible if is_drawn), *_path_keys(drawing)]
 
 
-def _cell_keys(cells: Cells, colour: str) -> list[Key]:
+def _cell_keys(cells: DrawnCells, colour: str) -> list[Key]:
     costs = cells.costs[np.isfinite(cells.costs)]
     keys = [Key("fill", palette.BLOCKED, "blocked")]
     if len(costs) and costs.min() < costs.max():
-        keys.append(
-            Key("fill", palette.dearer(colour, 1), f"darker is dearer: cost {costs.min():g} to {costs.max():g}")
-        )
+        text = f"darker is dearer: cost {costs.min():g} to {costs.max():g}"
+        keys.append(Key("fill", palette.cost_shade(colour, 1), text))
     return keys
 
 
@@ -62,18 +60,37 @@ def _island_keys(drawing: Drawing) -> list[Key]:
         Key("fill", colour, f"island {index}, area {decimal(area, min(1, area / 100) or 1)}")
         for index, (colour, area) in enumerate(zip(palette.ISLANDS, areas, strict=False))
     ]
-    return _first(keys, len(keys), "island", len(areas))
+    return _truncated(keys, len(keys), "island", len(areas))
 
 
-def _trail_keys(drawing: Drawing) -> list[Key]:
-    if len(drawing.trails) > len(palette.PATHS):
-        return [Key("line", palette.PATHS[0], f"{len(drawing.trails):,} paths")]
+def _path_keys(drawing: Drawing) -> list[Key]:
+    if len(drawing.paths) > len(palette.PATHS):
+        return [Key("line", palette.PATHS[0], f"{len(drawing.paths):,} paths")]
     return [
-        Key("line", colour, f"path, {trail.text}" if trail.text else "path")
-        for trail, colour in zip(drawing.trails, palette.PATHS, strict=False)
+        Key("line", colour, f"path, {path.text}" if path.text else "path")
+        for path, colour in zip(drawing.paths, palette.PATHS, strict=False)
     ]
 
 
-def _first(keys: list[Key], most: int, noun: str, total: int) -> list[Key]:
+def _truncated(keys: list[Key], most: int, noun: str, total: int) -> list[Key]:
     rest = [Key("none", palette.INK, f"and {counted(total - most, f'more {noun}')}")] if total > most else []
     return keys[:most] + rest
+
+
+def round_step(least: float) -> float:
+    """Rounds up to 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
+
+
+def units(step: float) -> str:
+    return f"{decimal(step, step)} unit{'' if step == 1 else 's'}"
+
+
+def summary(drawing: Drawing) -> str:
+    islands, agent = counted(int(drawing.ground.islands.max(initial=-1)) + 1, "island"), drawing.agent
+    if cells := drawing.ground.cells:
+        return f"{islands} on {cells.costs.shape[1]:,} by {cells.costs.shape[0]:,} cells of {cells.size:g}"
+    if agent is None:
+        return islands
+    return f"{islands} for " + ", ".join(f"{name} {value:g}" for name, value in vars(agent).items())

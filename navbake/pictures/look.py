@@ -1,4 +1,4 @@
-"""How a drawing is shown."""
+"""The options of a picture, checked: its colouring, its width, and which floors and region it shows."""
 
 import math
 import reprlib
@@ -9,7 +9,7 @@ import numpy as np
 from navbake.errors import SettingsError
 from navbake.pictures.clip import clip_triangles
 from navbake.pictures.drawing import Drawing, box_of
-from navbake.pictures.floors import Floor, find_floors
+from navbake.pictures.floors import FloorBand, find_floors
 from navbake.pictures.notes import checked_array
 from navbake.support.arrays import Floats
 from navbake.support.text import counted, decimal
@@ -20,7 +20,7 @@ _WIDTHS = 320, 8000
 
 
 @dataclass(frozen=True)
-class Look:
+class PictureOptions:
     """The options of `draw` that have these names."""
 
     colour: str = "island"
@@ -41,13 +41,13 @@ class Look:
             least, most = _WIDTHS
             raise SettingsError(f"width is {reprlib.repr(self.width)}; it must be from {least} to {most} pixels.")
 
-    def floors(self, drawing: Drawing) -> tuple[list[Floor], list[int]]:
+    def floors(self, drawing: Drawing) -> tuple[list[FloorBand], list[int]]:
         """All the floors, and the indices of those to show."""
         if self.heights is not None:
             low, high = checked_array("heights", self.heights, [(2,)], "a lowest and a highest height").tolist()
             if low >= high:
                 raise SettingsError(f"heights is {(low, high)}; the first must be under the second.")
-            return [Floor(low, high)], [0]
+            return [FloorBand(low, high)], [0]
         floors = find_floors(drawing.floor_triangles(), drawing.headroom)
         if self.floor_at is not None:
             return floors, [floor_of(floors, float(checked_array("floor_at", self.floor_at, [()], "a height")))]
@@ -56,7 +56,7 @@ class Look:
         return floors, list(range(len(floors))) if self.floor is None else [self.floor - 1]
 
     def plan_box(self, drawing: Drawing) -> Floats:
-        """The lowest and highest corner in plan of what is shown, in the inner frame."""
+        """The lowest and highest corner in plan of what is shown, in the Z-up frame."""
         if self.region is None:
             low, high = drawing.box[:, :2]
             margin = max(0.03 * (high - low).max(), drawing.headroom / 2)
@@ -76,7 +76,10 @@ class Look:
         return box
 
 
-def floor_of(floors: list[Floor], height: float) -> int:
+Look = PictureOptions
+
+
+def floor_of(floors: list[FloorBand], height: float) -> int:
     return sum(height >= floor.high for floor in floors[:-1])
 
 

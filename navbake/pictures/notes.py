@@ -1,4 +1,4 @@
-"""What users add to a picture."""
+"""`Marker` and `Patch`, which users add to a picture."""
 
 import reprlib
 from dataclasses import dataclass

@@ -19,7 +19,7 @@ def drawn(*rows, **options) -> nb.NavGrid:
     return nb.NavGrid(cells != "#", costs=costs, **options)
 
 
-def scattered(rng, size=24, closed=0.25, priced=False):
+def scattered(rng, size=24, closed=0.25, with_costs=False):
     """A mask and costs: single cells or blocks, and patches or noise."""
     walkable, costs = np.ones((size, size + 3), bool), np.ones((size, size + 3))
     if rng.random() < 0.5:
@@ -27,9 +27,9 @@ def scattered(rng, size=24, closed=0.25, priced=False):
     while walkable.mean() > 1 - closed * 0.6:
         (row, column), (rows, columns) = rng.integers(size, size=2), rng.integers(1, 6, 2)
         walkable[row : row + rows, column : column + columns] = False
-    if priced and rng.random() < 0.3:
+    if with_costs and rng.random() < 0.3:
         return walkable, rng.uniform(0.5, 4, costs.shape)
-    for _ in range(6 * priced):
+    for _ in range(6 * with_costs):
         (row, column), (rows, columns) = rng.integers(size, size=2), rng.integers(1, 10, 2)
         costs[row : row + rows, column : column + columns] = rng.choice([0.25, 0.5, 2, 3, 10])
     return walkable, costs
@@ -69,7 +69,7 @@ def line_of(points):
 
 def integral(points, costs):
     """The length in each cell times its cost, by sampling."""
-    points, shares = np.asarray(points), (np.arange(200) + 0.5) / 200
-    samples = points[:-1, None] + shares[:, None] * np.diff(points, axis=0)[:, None]
+    points, t = np.asarray(points), (np.arange(200) + 0.5) / 200
+    samples = points[:-1, None] + t[:, None] * np.diff(points, axis=0)[:, None]
     x, y = np.floor(samples + 0.5).astype(int).transpose(2, 0, 1)
     return float(costs[y, x].mean(axis=1) @ np.linalg.norm(np.diff(points, axis=0), axis=1))

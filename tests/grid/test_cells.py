@@ -46,12 +46,12 @@ def test_cells_and_points():
 
 def test_every_write_counts_or_is_refused():
     mask = np.ones((4, 6), bool)
-    grid, twin = nb.NavGrid(mask), np.ones((4, 6))
+    grid, copy = nb.NavGrid(mask), np.ones((4, 6))
 
     def both(write):
         revision = grid.revision
-        write(grid.costs), write(twin)
-        assert (grid.prices().tolist(), grid.revision) == (twin.tolist(), revision + 1)
+        write(grid.costs), write(copy)
+        assert (grid.prices().tolist(), grid.revision) == (copy.tolist(), revision + 1)
 
     both(lambda costs: costs.__setitem__((1, 2), 3))
     both(lambda costs: costs[2].__setitem__(3, 4))
@@ -68,7 +68,7 @@ def test_every_write_counts_or_is_refused():
             grid.costs[key] = value
     for own in (grid.costs.copy(), grid.costs + 1, grid.costs[[0]], pickle.loads(pickle.dumps(grid.costs)), mask):
         own[0] = 0
-    assert grid.prices().tolist() == twin.tolist()
+    assert grid.prices().tolist() == copy.tolist()
 
 
 def test_flipping_cells_breaks_and_mends_a_path():
@@ -103,17 +103,18 @@ def test_a_door_keeps_edits_made_under_it():
 @pytest.mark.parametrize("radius", [0, 0.4, 1.2])
 def test_a_changed_grid_answers_as_a_new_one(radius):
     rng = np.random.default_rng(4)
-    walkable, costs = scattered(rng, 120, closed=0.05, priced=True)  # Large enough to be patched, not redone.
+    walkable, costs = scattered(rng, 120, closed=0.05, with_costs=True)  # Large enough to be patched, not redone.
     grid = nb.NavGrid(walkable, costs=costs, diagonal="always")
     grid.add_link(*open_centres(rng, walkable, 2), cost=0.1, snap=3)
     mud, door = grid.add_area(nb.Box((9, 9), (3, 2)), 3), grid.add_obstacle(nb.Box((3, 3), (1, 1)))
     for turn in range(18):
-        spot = rng.uniform(0, 24, 2)
+        centre = rng.uniform(0, 24, 2)
         grid.walkable[tuple(rng.integers(24, size=2))] ^= True
         grid.costs[rng.integers(24)] = rng.choice([0.5, 1, 2])
-        mud.cost, (mud if turn % 2 else door).shape = rng.choice([0.3, 5]), nb.Cylinder(spot, 1.5, 1)
+        mud.cost, (mud if turn % 2 else door).shape = rng.choice([0.3, 5]), nb.Cylinder(centre, 1.5, 1)
         ends = rng.uniform(0, 30, (2, 4, 2))
         new, old = (each.find_paths(*ends, radius=radius) for each in (pickle.loads(pickle.dumps(grid)), grid))
+        assert old.complete.any()
         assert [path.points.tolist() for path in new] == [path.points.tolist() for path in old]
 
 
@@ -140,11 +141,11 @@ def test_placement_agrees_with_trying_it(radius):
     rng = np.random.default_rng(2)
     grid, route = nb.NavGrid(np.ones((9, 14))), nb.Route((1, 4), (12, 4), radius=radius)
     refused = 0
-    for spot in rng.uniform((4, 0), (9, 8), (40, 2)):
-        shape, twin = nb.Box(spot, (0.4, 0.4), 20), pickle.loads(pickle.dumps(grid))
-        twin.add_obstacle(shape)
+    for centre in rng.uniform((4, 0), (9, 8), (40, 2)):
+        shape, copy = nb.Box(centre, (0.4, 0.4), 20), pickle.loads(pickle.dumps(grid))
+        copy.add_obstacle(shape)
         verdict = grid.try_place(shape, route)
-        assert verdict.ok == twin.reachable((1, 4), (12, 4), radius=radius)
+        assert verdict.ok == copy.reachable((1, 4), (12, 4), radius=radius)
         refused += not verdict
     assert 0 < refused < 40
 

@@ -1,4 +1,4 @@
-"""Reads a picture as a person would: by its captions, and the figures on its axes."""
+"""Reads a picture as a person would: by its captions, and the labels on its axes."""
 
 import re
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Panel:
     axes: tuple[str, str]
     across: np.ndarray
     down: np.ndarray
-    """Rows of a figure and its place in pixels."""
+    """Rows of a tick's value and its pixel."""
 
     def pixel(self, a, b):
         """Of a plan pair."""
@@ -40,14 +40,14 @@ class Picture:
         """Apart from any thin line that crosses there."""
         return np.median(self.near(a, b, panel, 2), axis=0)
 
-    def near(self, a, b, panel=0, reach=3):
+    def near(self, a, b, panel=0, radius=3):
         """The colours within some pixels."""
         x, y = self.panels[panel].pixel(a, b).astype(int).tolist()
-        return np.array(self.image.crop((x - reach, y - reach, x + reach + 1, y + reach + 1))).reshape(-1, 3)
+        return np.array(self.image.crop((x - radius, y - radius, x + radius + 1, y + radius + 1))).reshape(-1, 3)
 
 
 def drawn(folder, surface, width=640, **options):
-    """The two formats share a layout, so the SVG's figures tell where to look in the PNG."""
+    """The two formats share a layout, so the SVG's tick labels tell where to look in the PNG."""
     for suffix in ("svg", "png"):
         nb.draw(surface, folder / f"picture.{suffix}", width=width, **options)
     root = ElementTree.parse(folder / "picture.svg").getroot()
@@ -57,17 +57,17 @@ def drawn(folder, surface, width=640, **options):
 
 
 def panels_of(root):
-    texts, panels, figures, names = list(root.iter(f"{SVG}text")), [], {"middle": [], "end": []}, []
+    texts, panels, ticks, names = list(root.iter(f"{SVG}text")), [], {"middle": [], "end": []}, []
     for index, text in enumerate(texts):
         anchor = text.get("text-anchor")
         if re.fullmatch(r"-?[\d.]+", text.text) and not names:
-            place = float(text.get("x")) if anchor == "middle" else float(text.get("y")) - 0.35 * 12
-            figures[anchor].append((float(text.text), place))
+            pixel = float(text.get("x")) if anchor == "middle" else float(text.get("y")) - 0.35 * 12
+            ticks[anchor].append((float(text.text), pixel))
         elif text.text in ("x", "y", "z"):
             names.append(text.text)
         elif re.fullmatch(r"From above|Floor \d+ of \d+", text.text):
-            panels.append(Panel(text.text, texts[index + 1].text, tuple(names), *map(np.array, figures.values())))
-            figures, names = {"middle": [], "end": []}, []
+            panels.append(Panel(text.text, texts[index + 1].text, tuple(names), *map(np.array, ticks.values())))
+            ticks, names = {"middle": [], "end": []}, []
     return panels
 
 
@@ -76,6 +76,6 @@ def is_like(colours, wanted, tolerance=8):
     return bool((np.abs(np.atleast_2d(colours)[:, :3] - ImageColor.getrgb(wanted)).max(axis=1) <= tolerance).any())
 
 
-def _between(figures, value):
-    (first, start), (last, end) = figures[0], figures[-1]
+def _between(ticks, value):
+    (first, start), (last, end) = ticks[0], ticks[-1]
     return start + (value - first) * (end - start) / (last - first)

@@ -56,12 +56,12 @@ def test_one_path_or_several_in_any_form():
     mesh = yard()
     path = mesh.find_path((1, 0, 11), (19, 0, 1))
     forms = [path, ROWS, np.array(ROWS), [(1, 1), (2, 1)], [], None, [path, ROWS], np.array([ROWS] * 3), iter([path])]
-    assert [len(drawing_of(mesh, paths=form).trails) for form in forms] == [1, 1, 1, 1, 0, 0, 2, 3, 1]
+    assert [len(drawing_of(mesh, paths=form).paths) for form in forms] == [1, 1, 1, 1, 0, 0, 2, 3, 1]
 
 
 def test_one_marker_or_several_in_any_form():
     forms = [nb.Marker((1, 0, 1)), (1, 0, 1), ROWS, np.array(ROWS), [(1, 1), nb.Marker((2, 2))], []]
-    assert [len(drawing_of(yard(), markers=form).pins) for form in forms] == [1, 1, 3, 3, 2, 0]
+    assert [len(drawing_of(yard(), markers=form).markers) for form in forms] == [1, 1, 3, 3, 2, 0]
 
 
 def test_a_level_that_lies_elsewhere_warns(tmp_path):

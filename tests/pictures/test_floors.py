@@ -17,7 +17,7 @@ def floors_of(mesh, headroom=2.0):
     return find_floors(to_z_up(mesh.triangles(), mesh.up), headroom)
 
 
-def hidden_share(mesh, floors):
+def hidden_fraction(mesh, floors):
     """By shapely: the area of each floor's triangles beyond that of their union."""
     triangles, total, seen = to_z_up(mesh.triangles(), mesh.up), 0, 0
     for floor in floors:
@@ -52,7 +52,7 @@ def test_a_spiral_has_no_flat_storeys_and_still_hides_nothing():
     mesh = mesh_of(spiral(turns=4))
     floors = floors_of(mesh)
     assert 4 <= len(floors) <= 5
-    assert hidden_share(mesh, floors) < 0.02
+    assert hidden_fraction(mesh, floors) < 0.02
 
 
 def test_houses_on_a_hill_give_few_floors_and_say_what_they_hide():
@@ -60,7 +60,8 @@ def test_houses_on_a_hill_give_few_floors_and_say_what_they_hide():
     mesh = squares(*houses)
     floors = floors_of(mesh)
     assert len(floors) <= 4
-    assert min(floor.hidden for floor in floors) <= hidden_share(mesh, floors) <= max(floor.hidden for floor in floors)
+    reported = [floor.hidden for floor in floors]
+    assert min(reported) <= hidden_fraction(mesh, floors) <= max(reported)
 
 
 def test_stairs_go_with_the_floor_that_they_start_from():
@@ -73,4 +74,4 @@ def test_real_levels(shared, name, up, most):
     mesh = nb.bake(nb.load_level(shared / "data/levels" / name, up), nb.Agent(0.3, 1.8, 0.4))
     floors = floors_of(mesh, 1.8)
     assert len(floors) <= most
-    assert hidden_share(mesh, floors) < 0.01
+    assert hidden_fraction(mesh, floors) < 0.01

@@ -26,24 +26,24 @@ def test_ground_is_where_the_axes_say(tmp_path, up, shift):
         (19, 11, palette.PANEL),
     ]:
         assert is_like(picture.colour(a + shift[0], b + shift[1]), wanted), (a, b)
-    assert is_like(picture.near(9 + shift[0], 4 + shift[1], reach=1), palette.INK, 70), "the ground stops here"
+    assert is_like(picture.near(9 + shift[0], 4 + shift[1], radius=1), palette.INK, 70), "the ground stops here"
     assert not is_like(picture.near(4 + shift[0], 2 + shift[1]), palette.INK, 90), "and goes on here"
     assert {"island 0, area 112", "island 1, area 25"} <= set(picture.texts)
 
 
-@pytest.mark.parametrize(("up", "second", "way"), [("y", "z", 1), ("z", "y", -1)])
-def test_it_is_seen_from_above_and_to_scale(tmp_path, up, second, way):
+@pytest.mark.parametrize(("up", "second", "sign"), [("y", "z", 1), ("z", "y", -1)])
+def test_it_is_seen_from_above_and_to_scale(tmp_path, up, second, sign):
     """With x to the right and the up axis towards the reader, the right-hand rule has z run down, or y run up."""
     (panel,) = drawn(tmp_path, yard(up=up)).panels
     across, down = panel.pixel(1, 1) - panel.pixel(0, 0)
     assert panel.axes == ("x", second)
     assert across > 0
-    assert down == pytest.approx(way * across, rel=0.01)
+    assert down == pytest.approx(sign * across, rel=0.01)
 
 
 def test_edges_are_smooth(tmp_path):
     mesh = nb.NavMesh.from_polygons([(0, 0, 0), (20, 0, 3), (1, 0, 12)], [(0, 1, 2)])
-    assert len(np.unique(drawn(tmp_path, mesh).near(10, 1.5, reach=6), axis=0)) > 6
+    assert len(np.unique(drawn(tmp_path, mesh).near(10, 1.5, radius=6), axis=0)) > 6
 
 
 def test_a_panel_for_each_floor(tmp_path):

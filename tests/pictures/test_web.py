@@ -156,7 +156,7 @@ def test_a_grid(view, up):
     walkable[5, 8:] = walkable[5:, 8] = False
     costs[1, 2] = 7
     viewer = view(nb.NavGrid(walkable, 2, (100, 100, 100), costs, up=up))
-    found, words = viewer.read(np.median(viewer.pixels(palette.dearer(FIRST, 1), 1), axis=0))
+    found, words = viewer.read(np.median(viewer.pixels(palette.cost_shade(FIRST, 1), 1), axis=0))
     assert found == pytest.approx(point(104, 102, 100, up), abs=0.15)
     assert words == "Island 0, area 336; cell cost 7"
     assert viewer.read(viewer.middle(SECOND))[0] == pytest.approx(point(120, 113, 100, up), abs=0.15)

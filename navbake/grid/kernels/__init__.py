@@ -1,1 +1,1 @@
-"""The grid's compiled loops. They measure in cells: cell (x, y) runs from x up to x + 1, and from y up to y + 1."""
+"""The grid's compiled loops. All points and lengths are in cells: cell (x, y) covers [x, x + 1) by [y, y + 1)."""

@@ -1,58 +1,56 @@
-"""The arrays that the grid's kernels read."""
+"""The arrays that the grid's kernels read: the cells, and the graph of nodes that searches run on."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from navbake.geometry.vectors import Pair, minus, norm
 from navbake.jit import helper
 from navbake.jit.records import layout
 from navbake.support.arrays import Floats
 
-Spot = tuple[float, float]
-
 STEP_X = np.array([1, 0, -1, 0, 1, -1, -1, 1])
 STEP_Y = np.array([0, 1, 0, -1, 1, 1, -1, -1])
-"""Directions 0 to 3 are straight. Direction 4 + k is the diagonal between k and the next straight one."""
+"""By direction. 0 to 3 are straight, and 4 + k is the diagonal between k and the next straight one."""
 
-MOVES = 0xFF
-"""A node's flags begin with a bit for each direction that it can be left in."""
+STEPS = 0xFF
+"""The low bits of a node's flags: one for each direction in which a step leaves it."""
 FORCED = 1 << 8
-"""Shifted by a straight direction: a wall ends beside a body that arrives that way."""
-ROUGH = 1 << 12
-"""The fare changes next to the node, or its moves are not those of "no_corner_cutting"."""
-MOUTH = 1 << 13
-"""A link starts at it."""
+"""Shifted left by a straight direction: a jump that arrives in that direction has a forced neighbour here."""
+NON_UNIFORM = 1 << 12
+"""A neighbour has another cost factor, or the node's steps are not those of "no_corner_cutting"."""
+LINK_START = 1 << 13
 OPEN = 1 << 14
 
-NO_NODE = NO_WAY = -1
+NO_NODE = -1
 
-WAY = layout(tail="i8", head="i8", start="2f8", end="2f8", fee="f8", cost="f8", link="i8")
-"""A link in one direction, between two nodes. `fee` is its own cost; `cost` adds the walks from and to the nodes."""
+DIRECTED_LINK = layout(from_node="i8", to_node="i8", start="2f8", end="2f8", link_cost="f8", cost="f8", serial="i8")
+"""One direction of an off-mesh link. `cost` is `link_cost` plus the walks between the link's ends and their nodes."""
 
 
-class Board(NamedTuple):
-    """The cells, within a ring of closed ones, as one body sees them."""
+class GridArrays(NamedTuple):
+    """The cells, padded with a ring of closed ones, for one query filter and one radius of body."""
 
-    prices: Floats
-    """By cell, row after row. A closed cell's is infinite."""
+    factors: Floats
+    """The cost factor of each cell, row after row; infinite if it is closed."""
     width: int
     height: int
-    sides: int
+    open_sides: int
     """How many of the two cells beside a corner must be open for a line to pass through it."""
     radius: float
     skin: float
-    """How far inside its cell a snapped point lies. It is far more than any rounding."""
+    """How far inside its cell a snapped point lies. It is far more than any rounding error."""
     is_wide: bool
-    """Whether the body also steps on the sides and corners of cells."""
+    """Whether the radius is over half a cell. Such a body also has nodes on the sides and corners of cells."""
 
 
 class Lattice(NamedTuple):
-    """The places that a search steps between."""
+    """The nodes of the search graph, row after row. Each has steps to up to eight neighbours."""
 
     flags: NDArray[np.uint16]
-    fares: Floats
-    """By node, what a step on to it costs per cell of length. It is infinite where the body does not fit."""
+    factors: Floats
+    """The cost factor of each node; infinite where the body does not fit."""
     width: int
     height: int
     spacing: float
@@ -60,13 +58,14 @@ class Lattice(NamedTuple):
 
 
 @helper
-def spot_of(lattice: Lattice, node: int) -> Spot:
+def node_xy(lattice: Lattice, node: int) -> Pair:
     row = node // lattice.width
     return 0.5 + (node - row * lattice.width) * lattice.spacing, 0.5 + row * lattice.spacing
 
 
 @helper
-def stride(lattice: Lattice, direction: int) -> int:
+def step_offset(lattice: Lattice, direction: int) -> int:
+    """What a step in this direction adds to a node's index."""
     return int(STEP_X[direction] + STEP_Y[direction] * lattice.width)
 
 
@@ -81,5 +80,5 @@ def clamp(value: float, low: float, high: float) -> float:
 
 
 @helper
-def gap(a: Spot, b: Spot) -> float:
-    return float(np.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2))
+def distance(a: Pair, b: Pair) -> float:
+    return norm(minus(a, b))

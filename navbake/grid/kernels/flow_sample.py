@@ -1,133 +1,139 @@
-"""Reads a flow field: for each point, the cheapest straight walk to an anchor near it."""
+"""Samples a flow field between its nodes: from each point, the cheapest straight walk to a nearby node or parent."""
 
 import math
 from typing import NamedTuple
 
-from navbake.geometry.vectors import Triple, lerp
-from navbake.grid.kernels.arrays import NO_NODE, ROUGH, Spot, gap, spot_of, stride
-from navbake.grid.kernels.flow_nodes import SETTLED, Flood, anchored, cost_of, leads_plainly
-from navbake.grid.kernels.flow_parents import FORESIGHT, WIDE_LOOK, is_near_goal
-from navbake.grid.kernels.line_of_sight import advance
+from navbake.geometry.vectors import Pair, Triple, lerp, row_xy
+from navbake.grid.kernels.arrays import NO_NODE, NON_UNIFORM, distance, node_xy, step_offset
+from navbake.grid.kernels.flow_build import (
+    ANCESTORS_TRIED,
+    NEAR_GOAL_WINDOW,
+    SETTLED,
+    GridFieldArrays,
+    has_uniform_line,
+    is_near_goal,
+    line_cost,
+    resolve_parent,
+)
+from navbake.grid.kernels.line_of_sight import farthest_in_sight
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records
+from navbake.jit.records import Records
 from navbake.queries.flow import write_link, write_unreachable, write_walk
 from navbake.support.arrays import Floats, Longs
 
-Choice = tuple[float, Spot, int]
-"""All that is left to pay, the waypoint, and the anchor that it is or is on the way to."""
+Choice = tuple[float, Pair, int]
+"""The cost to the goal, the waypoint, and the parent (a node or an exit) whose route the waypoint is on."""
 
 _BETTER = 1 - 1e-12
-_NODES_IN_CLUTTER, _FEW_EXITS = 3, 64
+_CLUTTER_WINDOW, _FEW_EXITS = 3, 64
 _FARTHEST_HIDDEN = 16.0
-"""In cells. Past a hidden anchor this far off, a shortcut would save too little to look for."""
+"""In cells. Past a hidden ancestor this far off, a shortcut would save too little to look for."""
 
 
-class Placing(NamedTuple):
-    """Where the kernels' cells are in the level."""
+class GridToLevel(NamedTuple):
+    """Maps the kernels' coordinates to the level's frame."""
 
-    corner: Spot
+    corner: Pair
     cell_size: float
-    ground: float
+    height: float
     y_up: bool
 
 
 @kernel
-def steer(flood: Flood, placing: Placing, spots: Floats, nodes: Longs, readings: Records) -> None:
+def sample_field(field: GridFieldArrays, frame: GridToLevel, points: Floats, nodes: Longs, samples: Records) -> None:
+    """Writes a FLOW_SAMPLE, in the level's frame and units, for each of (n, 2) points that has snapped to a node."""
+    arrival = 2 * field.grid.skin * frame.cell_size
     for row in range(len(nodes)):
-        node, spot = nodes[row], (spots[row, 0], spots[row, 1])
-        if node == NO_NODE or not flood.states[node] & SETTLED:
-            write_unreachable(readings[row])
-        else:
-            _write(flood, placing, readings[row], spot, _choose(flood, node, spot))
+        node, point, sample = nodes[row], row_xy(points, row), samples[row]
+        if node == NO_NODE or not field.states[node] & SETTLED:
+            write_unreachable(sample)
+            continue
+        cost, waypoint, parent = _choose_waypoint(field, node, point)
+        here, ahead, goal = _to_level(frame, point), _to_level(frame, waypoint), resolve_parent(field, parent)[2]
+        write_walk(sample, here, ahead, cost * frame.cell_size, goal, frame.y_up, arrival)
+        if parent < 0 and field.exits[~parent].link >= 0:
+            link = field.exits[~parent]
+            write_link(sample, link.link, _to_level(frame, (link.link_end[0], link.link_end[1])))
 
 
 @helper
-def _choose(flood: Flood, node: int, spot: Spot) -> Choice:
-    lattice, anchor = flood.lattice, int(flood.leads[node].anchor)
-    is_plain = leads_plainly(flood, node, anchor)
+def _choose_waypoint(field: GridFieldArrays, node: int, point: Pair) -> Choice:
+    """The best waypoint for a point near this node. In open ground it is the node's parent, with no line to trace."""
+    lattice, parent = field.lattice, int(field.nodes[node].parent)
+    is_uniform = has_uniform_line(field, node, parent)
     for direction in range(8):
-        is_plain = is_plain and leads_plainly(flood, node + stride(lattice, direction), anchor)
-    if is_plain:
-        target, rest, _ = anchored(flood, anchor)
-        best = rest + gap(spot, target) * lattice.fares[node], target, anchor
+        is_uniform = is_uniform and has_uniform_line(field, node + step_offset(lattice, direction), parent)
+    if is_uniform:
+        target, g, _ = resolve_parent(field, parent)
+        best = g + distance(point, target) * lattice.factors[node], target, parent
     else:
-        best = _try(flood, node, spot, anchor, (math.inf, spot, anchor))
-        best = _try_round(flood, node, spot, best)
-        best = _try_rejoining(flood, node, spot, best)
-    if is_near_goal(flood, node) and len(flood.exits) <= _FEW_EXITS:  # Another exit may be in sight, and nearer.
-        for index in range(len(flood.exits)):
-            best = _try(flood, node, spot, ~index, best)
-    anchor = best[2]
-    for _ in range(2 * FORESIGHT):  # Anchors are centres, so a later one comes into sight before this one is reached.
-        if anchor < 0 or (anchor != best[2] and gap(spot, spot_of(lattice, anchor)) > _FARTHEST_HIDDEN):
+        best = _try_waypoint(field, node, point, parent, (math.inf, point, parent))
+        best = _try_surroundings(field, node, point, best)
+        best = _try_joining_line(field, node, point, best)
+    if is_near_goal(field, node) and len(field.exits) <= _FEW_EXITS:  # Another exit may be in sight, and nearer.
+        for index in range(len(field.exits)):
+            best = _try_waypoint(field, node, point, ~index, best)
+    ancestor = best[2]
+    for _ in range(2 * ANCESTORS_TRIED):  # A parent lies past its corner, so the next is in sight before it is reached.
+        if ancestor < 0 or (ancestor != best[2] and distance(point, node_xy(lattice, ancestor)) > _FARTHEST_HIDDEN):
             break
-        anchor = flood.leads[anchor].anchor
-        best = _try(flood, node, spot, anchor, best)
+        ancestor = field.nodes[ancestor].parent
+        best = _try_waypoint(field, node, point, ancestor, best)
     return best
 
 
 @helper
-def _try(flood: Flood, node: int, spot: Spot, anchor: int, best: Choice) -> Choice:
-    """A point's own node is never a waypoint: a walker would step over it, and turn back."""
-    target, rest, _ = anchored(flood, anchor)
-    if anchor == node or rest + gap(spot, target) * flood.cheapest >= best[0] * _BETTER:
+def _try_waypoint(field: GridFieldArrays, node: int, point: Pair, parent: int, best: Choice) -> Choice:
+    """The better of `best` and a walk to this parent. Never the point's own node: an agent would pass it, and turn."""
+    target, g, _ = resolve_parent(field, parent)
+    if parent == node or g + distance(point, target) * field.least_factor >= best[0] * _BETTER:
         return best
-    if flood.board.is_wide and anchor >= 0 and rest >= flood.leads[node].rest:
-        return best  # Its way may lead back over this node, whose square has several prices.
-    total = rest + cost_of(flood, spot, target)
-    return (total, target, anchor) if total < best[0] * _BETTER else best
+    if field.grid.is_wide and parent >= 0 and g >= field.nodes[node].g:
+        return best  # Its route may lead back over this node, round which the cost factor varies.
+    total = g + line_cost(field, point, target)
+    return (total, target, parent) if total < best[0] * _BETTER else best
 
 
 @helper
-def _try_round(flood: Flood, node: int, spot: Spot, best: Choice) -> Choice:
-    """The neighbours' anchors; and then nearby nodes, more of them where walls or prices may hide the anchors."""
-    lattice, reach = flood.lattice, 1
-    own = tried = int(flood.leads[node].anchor)
+def _try_surroundings(field: GridFieldArrays, node: int, point: Pair, best: Choice) -> Choice:
+    """Tries the neighbours' parents, and then a square of nodes, which is larger near walls and changes of cost."""
+    lattice, window = field.lattice, 1
+    own = tried = int(field.nodes[node].parent)
     for direction in range(8):
-        other = node + stride(lattice, direction)
-        if not flood.states[other] & SETTLED or lattice.flags[other] & ROUGH:
-            reach = WIDE_LOOK if is_near_goal(flood, node) else _NODES_IN_CLUTTER
-        if flood.states[other] & SETTLED and own != flood.leads[other].anchor != tried:
-            tried = flood.leads[other].anchor
-            best = _try(flood, node, spot, tried, best)
+        neighbour = node + step_offset(lattice, direction)
+        if not field.states[neighbour] & SETTLED or lattice.flags[neighbour] & NON_UNIFORM:
+            window = NEAR_GOAL_WINDOW if is_near_goal(field, node) else _CLUTTER_WINDOW
+        if field.states[neighbour] & SETTLED and own != field.nodes[neighbour].parent != tried:
+            tried = field.nodes[neighbour].parent
+            best = _try_waypoint(field, node, point, tried, best)
     row, column = divmod(node, lattice.width)
-    for y in range(max(row - reach, 0), min(row + reach + 1, lattice.height)):
-        for x in range(max(column - reach, 0), min(column + reach + 1, lattice.width)):
-            if flood.states[y * lattice.width + x] & SETTLED:
-                best = _try(flood, node, spot, y * lattice.width + x, best)
+    for y in range(max(row - window, 0), min(row + window + 1, lattice.height)):
+        for x in range(max(column - window, 0), min(column + window + 1, lattice.width)):
+            if field.states[y * lattice.width + x] & SETTLED:
+                best = _try_waypoint(field, node, point, y * lattice.width + x, best)
     return best
 
 
 @helper
-def _try_rejoining(flood: Flood, node: int, spot: Spot, best: Choice) -> Choice:
-    """Points of the node's own line: a node along it, and where it leaves the node's square."""
-    board, centre, anchor = flood.board, spot_of(flood.lattice, node), int(flood.leads[node].anchor)
-    target, rest, _ = anchored(flood, anchor)
-    per_node = flood.lattice.spacing / max(abs(target[0] - centre[0]), abs(target[1] - centre[1]))
-    for part in (1.0, 0.5 - board.skin / 32):  # It may leave by a corner, which may belong to a closed cell.
-        ahead = lerp(centre, target, part * per_node) if part * per_node < 1 else target
-        if board.radius > 0 and part == 1:
-            ahead = advance(board, spot, centre, ahead)
-        if gap(spot, ahead) > 2 * board.skin:
-            total = max(flood.leads[node].rest - cost_of(flood, centre, ahead), rest) + cost_of(flood, spot, ahead)
+def _try_joining_line(field: GridFieldArrays, node: int, point: Pair, best: Choice) -> Choice:
+    """Tries to join the line from the node to its parent, one step or half a step along. The node is a last resort."""
+    grid, centre, parent = field.grid, node_xy(field.lattice, node), int(field.nodes[node].parent)
+    target, g, _ = resolve_parent(field, parent)
+    t_per_step = field.lattice.spacing / max(abs(target[0] - centre[0]), abs(target[1] - centre[1]))
+    for steps in (1.0, 0.5 - grid.skin / 32):  # Exactly half a step may be a corner that belongs to a closed cell.
+        ahead = lerp(centre, target, steps * t_per_step) if steps * t_per_step < 1 else target
+        if grid.radius > 0 and steps == 1:
+            ahead = farthest_in_sight(grid, point, centre, ahead)
+        if distance(point, ahead) > 2 * grid.skin:
+            total = max(field.nodes[node].g - line_cost(field, centre, ahead), g) + line_cost(field, point, ahead)
             if total < best[0] * _BETTER:
-                best = total, ahead, anchor if gap(ahead, target) == 0 else node
+                best = total, ahead, parent if distance(ahead, target) == 0 else node
     if best[0] == math.inf:
-        return flood.leads[node].rest + cost_of(flood, spot, centre), centre, node
+        return field.nodes[node].g + line_cost(field, point, centre), centre, node
     return best
 
 
 @helper
-def _write(flood: Flood, placing: Placing, reading: Record, spot: Spot, choice: Choice) -> None:
-    total, waypoint, anchor = choice
-    at, ahead, near = _in_level(placing, spot), _in_level(placing, waypoint), 2 * flood.board.skin * placing.cell_size
-    write_walk(reading, at, ahead, total * placing.cell_size, anchored(flood, anchor)[2], placing.y_up, near)
-    if anchor < 0 and flood.exits[~anchor].link >= 0:
-        door = flood.exits[~anchor]
-        write_link(reading, door.link, _in_level(placing, (door.end[0], door.end[1])))
-
-
-@helper
-def _in_level(placing: Placing, spot: Spot) -> Triple:
-    x, y = placing.corner[0] + spot[0] * placing.cell_size, placing.corner[1] + spot[1] * placing.cell_size
-    return (x, placing.ground, y) if placing.y_up else (x, y, placing.ground)
+def _to_level(frame: GridToLevel, point: Pair) -> Triple:
+    x, y = frame.corner[0] + point[0] * frame.cell_size, frame.corner[1] + point[1] * frame.cell_size
+    return (x, frame.height, y) if frame.y_up else (x, y, frame.height)

@@ -1,8 +1,8 @@
-"""A* over the lattice, and Theta*.
+"""Path search on the lattice: A* with jump point search, or Theta*.
 
-A* jumps over nodes where it can (Harabor and Grastien, AAAI 2011). A move is left out only if another route, no
-dearer, lies within the 3 x 3 nodes round its start. That holds where those have one fare and no corner is cut, so a
-jump ends at any other node (ROUGH), and all the moves of that node are tried.
+Jump point search (Harabor and Grastien, AAAI 2011) prunes a neighbour if another route to it, of no greater cost, lies
+within the 3 x 3 nodes round the current one. Its rules hold where those have one cost factor and no corner is cut. So
+a jump also stops at each NON_UNIFORM node, and none of that node's neighbours is pruned.
 """
 
 import math
@@ -11,87 +11,92 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.geometry.binary_search import lower_bound
-from navbake.geometry.heap import ENTRY, pop, push
+from navbake.geometry.heap import ENTRY, Heap, pop, push
 from navbake.grid.kernels.arrays import (
     FORCED,
-    MOUTH,
-    MOVES,
+    LINK_START,
     NO_NODE,
-    NO_WAY,
-    ROUGH,
-    Board,
+    NON_UNIFORM,
+    STEPS,
+    GridArrays,
     Lattice,
-    gap,
-    spot_of,
+    distance,
+    node_xy,
     step_length,
-    stride,
+    step_offset,
 )
-from navbake.grid.kernels.line_of_sight import charge, step_fare
+from navbake.grid.kernels.line_of_sight import segment_cost, step_factor
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records, layout
+from navbake.queries.flow import NO_LINK
 from navbake.support.arrays import Flags, Longs
 
-VISIT = layout(cost="f8", parent="i4", mark="i4")
-"""`mark` is the search's own once it reaches the node, and one more once it expands it, so nothing is ever cleared.
+SEARCH_NODE = layout(g="f8", parent="i4", stamp="i4")
+"""`stamp` is the search's own while the node is open, and one more once it is closed. So nothing is ever cleared.
 
-A `parent` under NO_NODE stands for a way.
+A node that was reached by link k has the `parent` NO_NODE - 1 - k.
 """
 
 _LONGEST_JUMP = 64
-"""On open ground a longer one would scan far more than A* needs."""
+"""In steps. On open ground a longer jump would scan far more nodes than A* needs."""
 
 
-class Aim(NamedTuple):
-    """The box of nodes round the goals, and what the rest of a route costs at least."""
+class GridHeuristic(NamedTuple):
+    """Estimates the cost to a goal by the distance to the box of nodes round all goals: octile, or else Euclidean."""
 
     left: int
     right: int
     top: int
     bottom: int
-    rate: float
-    """Per node of distance."""
-    slant: float
-    """What a diagonal step adds to a straight one."""
-    any_angle: bool
+    least_step_cost: float
+    diagonal_excess: float
+    """How much longer a diagonal step is than a straight one, as a fraction of that."""
 
 
-class Search(NamedTuple):
+class GridSearch(NamedTuple):
     lattice: Lattice
-    aim: Aim
-    visits: Records
+    heuristic: GridHeuristic
+    nodes: Records
     is_goal: Flags
-    mark: int
+    stamp: int
+    any_angle: bool
+    """Theta* if set, and jump point search if not."""
+    least_factor: float
 
 
 @kernel
-def find_chain(board: Board, search: Search, ways: Records, tails: Longs, start: int, cheapest: float) -> Longs:
-    """The nodes from the start to the cheapest goal, each with the way that leaves it. Ways are sorted by `tails`."""
-    lattice, visits = search.lattice, search.visits
-    heap = np.empty(1024, ENTRY)
-    size, node = _reach(search, heap, 0, start, NO_NODE, 0.0), NO_NODE
+def find_node_path(grid: GridArrays, search: GridSearch, links: Records, link_starts: Longs, start: int) -> Longs:
+    """A* from a node to the cheapest goal, of which one must be reachable. `link_starts` is the links' sorted nodes.
+
+    Returns a row for each node of the path: the node, and the link that leaves it or NO_LINK.
+    """
+    nodes, open_list = search.nodes, np.empty(1024, ENTRY)
+    size, node = _relax(search, open_list, 0, start, NO_NODE, 0.0), NO_NODE
     while size:
-        node, size = pop(heap, size), size - 1
+        node, size = pop(open_list, size), size - 1
         if search.is_goal[node]:
             break
-        if visits[node].mark != search.mark:
+        if nodes[node].stamp != search.stamp:
             continue
-        visits[node].mark += 1
-        while size + 8 + len(ways) > len(heap):
-            heap = _doubled(heap)
-        if search.aim.any_angle:
-            size = _look_round(board, search, heap, size, node, cheapest)
+        nodes[node].stamp += 1
+        while size + 8 + len(links) > len(open_list):
+            open_list = _doubled(open_list)
+        if search.any_angle:
+            size = _expand_theta(grid, search, open_list, size, node)
         else:
-            size = _jump_on(board, search, heap, size, node)
-        if lattice.flags[node] & MOUTH:
-            for way in range(lower_bound(tails, node), lower_bound(tails, node + 1)):
-                size = _reach(search, heap, size, ways[way].head, NO_NODE - 1 - way, visits[node].cost + ways[way].cost)
-    chain = np.empty((_unwind(visits, ways, node, None), 2), np.int64)
-    _unwind(visits, ways, node, chain)
-    return chain
+            size = _expand_jps(grid, search, open_list, size, node)
+        if search.lattice.flags[node] & LINK_START:
+            for link in range(lower_bound(link_starts, node), lower_bound(link_starts, node + 1)):
+                g = nodes[node].g + links[link].cost
+                size = _relax(search, open_list, size, links[link].to_node, NO_NODE - 1 - link, g)
+    path = np.empty((_trace_parents(nodes, links, node, None), 2), np.int64)
+    _trace_parents(nodes, links, node, path)
+    return path
 
 
 @kernel
-def _doubled(heap: Records) -> Records:
+def _doubled(heap: Heap) -> Heap:
+    """A copy of the heap with twice the capacity."""
     larger = np.empty(2 * len(heap), ENTRY)
     for slot in range(len(heap)):
         larger[slot].key, larger[slot].item = heap[slot].key, heap[slot].item
@@ -99,74 +104,80 @@ def _doubled(heap: Records) -> Records:
 
 
 @helper
-def _unwind(visits: Records, ways: Records, node: int, chain: Longs | None) -> int:
-    count, way = 0, NO_WAY
+def _trace_parents(nodes: Records, links: Records, node: int, path: Longs | None) -> int:
+    """Counts the nodes from this one back to the start, and fills `path` with them from its end."""
+    count, link = 0, NO_LINK
     while node != NO_NODE:
         count += 1
-        if chain is not None:
-            chain[len(chain) - count, 0], chain[len(chain) - count, 1] = node, way
-        parent = visits[node].parent
-        way = NO_NODE - 1 - parent if parent < NO_NODE else NO_WAY
-        node = parent if way == NO_WAY else ways[way].tail
+        if path is not None:
+            path[len(path) - count, 0], path[len(path) - count, 1] = node, link
+        parent = nodes[node].parent
+        link = NO_NODE - 1 - parent if parent < NO_NODE else NO_LINK
+        node = parent if link == NO_LINK else links[link].from_node
     return count
 
 
 @helper
-def _reach(search: Search, heap: Records, size: int, node: int, parent: int, cost: float) -> int:
-    visit, aim = search.visits[node], search.aim
-    if visit.mark > search.mark or (visit.mark == search.mark and visit.cost <= cost):
+def _relax(search: GridSearch, open_list: Heap, size: int, node: int, parent: int, g: float) -> int:
+    """Pushes a node on the open list, unless it is closed or has as low a g already. Returns the list's new size."""
+    known, heuristic = search.nodes[node], search.heuristic
+    if known.stamp > search.stamp or (known.stamp == search.stamp and known.g <= g):
         return size
-    visit.cost, visit.parent, visit.mark = cost, parent, search.mark
+    known.g, known.parent, known.stamp = g, parent, search.stamp
     y, x = divmod(node, search.lattice.width)
-    dx, dy = max(aim.left - x, x - aim.right, 0), max(aim.top - y, y - aim.bottom, 0)
-    rest = math.sqrt(dx * dx + dy * dy) if aim.any_angle else max(dx, dy) + aim.slant * min(dx, dy)
-    push(heap, size, cost + aim.rate * rest, node)
+    dx, dy = max(heuristic.left - x, x - heuristic.right, 0), max(heuristic.top - y, y - heuristic.bottom, 0)
+    steps = math.sqrt(dx * dx + dy * dy) if search.any_angle else max(dx, dy) + heuristic.diagonal_excess * min(dx, dy)
+    push(open_list, size, g + heuristic.least_step_cost * steps, node)
     return size + 1
 
 
 @helper
-def _jump_on(board: Board, search: Search, heap: Records, size: int, node: int) -> int:
-    lattice, visit = search.lattice, search.visits[node]
-    moves = _worth_trying(lattice, node, visit.parent)
+def _expand_jps(grid: GridArrays, search: GridSearch, open_list: Heap, size: int, node: int) -> int:
+    """Jumps from a node in each direction that is not pruned, and relaxes the jump points that it finds."""
+    lattice, current = search.lattice, search.nodes[node]
+    directions = _unpruned_directions(lattice, node, current.parent)
     for direction in range(8):
-        if moves >> direction & 1:
-            steps = _jump_straight(search, node, direction) if direction < 4 else _jump_aslant(search, node, direction)
-            if steps:
-                end = node + steps * stride(lattice, direction)
-                # Only a jump's first step can change the fare, as it leaves a ROUGH node for another.
-                fare = step_fare(board, lattice, node, direction) if steps == 1 else lattice.fares[end]
-                cost = visit.cost + steps * step_length(lattice, direction) * fare
-                size = _reach(search, heap, size, end, node, cost)
+        if not directions >> direction & 1:
+            continue
+        steps = _jump_straight(search, node, direction) if direction < 4 else _jump_diagonal(search, node, direction)
+        if steps:
+            jump_point = node + steps * step_offset(lattice, direction)
+            # The factor can change only between two NON_UNIFORM nodes, so only in a jump of one step.
+            factor = step_factor(grid, lattice, node, direction) if steps == 1 else lattice.factors[jump_point]
+            g = current.g + steps * step_length(lattice, direction) * factor
+            size = _relax(search, open_list, size, jump_point, node, g)
     return size
 
 
 @helper
-def _worth_trying(lattice: Lattice, node: int, parent: int) -> int:
+def _unpruned_directions(lattice: Lattice, node: int, parent: int) -> int:
+    """A bit for the direction of each natural and each forced neighbour of a node that is entered from its parent."""
     flags = int(lattice.flags[node])
-    if flags & ROUGH or parent < 0:
-        return flags & MOVES
+    if flags & NON_UNIFORM or parent < 0:
+        return flags & STEPS
     (y, x), (parent_y, parent_x) = divmod(node, lattice.width), divmod(parent, lattice.width)
     if x != parent_x and y != parent_y:
         first = (0 if y > parent_y else 3) if x > parent_x else (1 if y > parent_y else 2)
-        return flags & (1 << first | 1 << ((first + 1) & 3) | 16 << first)
+        return flags & (1 << first | 1 << ((first + 1) & 3) | 16 << first)  # 16 << k is the diagonal after k.
     ahead = (0 if x > parent_x else 2) if y == parent_y else (1 if y > parent_y else 3)
-    left, right, moves = (ahead + 1) & 3, (ahead + 3) & 3, 1 << ahead
-    if not flags & 16 << left:  # The diagonal behind on that side is closed, so the parent could not take it.
-        moves |= 1 << left | 16 << ahead
+    left, right, directions = (ahead + 1) & 3, (ahead + 3) & 3, 1 << ahead
+    if not flags & 16 << left:  # The diagonal behind on this side is closed, so the side's neighbours are forced.
+        directions |= 1 << left | 16 << ahead
     if not flags & 16 << (ahead ^ 2):
-        moves |= 1 << right | 16 << right
-    return flags & moves
+        directions |= 1 << right | 16 << right
+    return flags & directions
 
 
 @helper
-def _jump_straight(search: Search, node: int, direction: int) -> int:
-    """The steps to the next node that must be expanded; 0 at a dead end."""
-    flags, is_goal, step = search.lattice.flags, search.is_goal, stride(search.lattice, direction)
-    stops, onward = FORCED << direction | ROUGH | MOUTH, 1 << direction
-    may_hit = _may_hit_goal(search, node, direction)
+def _jump_straight(search: GridSearch, node: int, direction: int) -> int:
+    """The number of steps along a row or a column to the next jump point; 0 at a dead end."""
+    flags, is_goal, offset = search.lattice.flags, search.is_goal, step_offset(search.lattice, direction)
+    stops, onward = FORCED << direction | NON_UNIFORM | LINK_START, 1 << direction
+    (y, x), goals = divmod(node, search.lattice.width), search.heuristic
+    may_hit_goal = goals.left <= x <= goals.right if direction & 1 else goals.top <= y <= goals.bottom
     for steps in range(1, _LONGEST_JUMP):
-        node += step
-        if flags[node] & stops or (may_hit and is_goal[node]):
+        node += offset
+        if flags[node] & stops or (may_hit_goal and is_goal[node]):
             return steps
         if not flags[node] & onward:
             return 0
@@ -174,17 +185,12 @@ def _jump_straight(search: Search, node: int, direction: int) -> int:
 
 
 @helper
-def _may_hit_goal(search: Search, node: int, direction: int) -> bool:
-    (y, x), aim = divmod(node, search.lattice.width), search.aim
-    return aim.left <= x <= aim.right if direction & 1 else aim.top <= y <= aim.bottom
-
-
-@helper
-def _jump_aslant(search: Search, node: int, direction: int) -> int:
-    flags, step = search.lattice.flags, stride(search.lattice, direction)
+def _jump_diagonal(search: GridSearch, node: int, direction: int) -> int:
+    """The same along a diagonal. There, a node is also a jump point if a straight jump from it finds one."""
+    flags, offset = search.lattice.flags, step_offset(search.lattice, direction)
     for steps in range(1, _LONGEST_JUMP):
-        node += step
-        if flags[node] & (ROUGH | MOUTH) or search.is_goal[node]:
+        node += offset
+        if flags[node] & (NON_UNIFORM | LINK_START) or search.is_goal[node]:
             return steps
         for side in (direction & 3, (direction + 1) & 3):
             if flags[node] >> side & 1 and _jump_straight(search, node, side):
@@ -195,20 +201,19 @@ def _jump_aslant(search: Search, node: int, direction: int) -> int:
 
 
 @helper
-def _look_round(board: Board, search: Search, heap: Records, size: int, node: int, cheapest: float) -> int:
-    """Theta*: each neighbour is reached by a step, or straight from this node's parent if that is no dearer."""
-    lattice, visits, parent = search.lattice, search.visits, search.visits[node].parent
+def _expand_theta(grid: GridArrays, search: GridSearch, open_list: Heap, size: int, node: int) -> int:
+    """Theta*: relaxes each neighbour from the node's parent if that line costs no more, and else from the node."""
+    lattice, nodes, parent = search.lattice, search.nodes, search.nodes[node].parent
     for direction in range(8):
-        other = node + stride(lattice, direction)
-        if not lattice.flags[node] >> direction & 1 or visits[other].mark > search.mark:
+        neighbour = node + step_offset(lattice, direction)
+        if not lattice.flags[node] >> direction & 1 or nodes[neighbour].stamp > search.stamp:
             continue
-        fare = step_fare(board, lattice, node, direction)
-        source, cost = node, visits[node].cost + step_length(lattice, direction) * fare
+        source, g = node, nodes[node].g + step_length(lattice, direction) * step_factor(grid, lattice, node, direction)
         if parent >= 0:
-            a, b = spot_of(lattice, parent), spot_of(lattice, other)
-            if visits[other].mark < search.mark or visits[parent].cost + gap(a, b) * cheapest < visits[other].cost:
-                straight = visits[parent].cost + charge(board, a, b)[0]
-                if straight <= cost * (1 + 1e-12):
-                    source, cost = parent, straight
-        size = _reach(search, heap, size, other, source, cost)
+            a, b, known = node_xy(lattice, parent), node_xy(lattice, neighbour), nodes[neighbour]
+            if known.stamp < search.stamp or nodes[parent].g + distance(a, b) * search.least_factor < known.g:
+                direct = nodes[parent].g + segment_cost(grid, a, b)[0]
+                if direct <= g * (1 + 1e-12):
+                    source, g = parent, direct
+        size = _relax(search, open_list, size, neighbour, source, g)
     return size

@@ -1,152 +1,155 @@
-"""Kernels that move and sight many bodies on a grid, whose walls no bake has drawn back.
+"""A crowd's motion queries on a grid: move along the surface, raycast, and list walls. See `MotionQueries`.
 
-Each takes the strides that have one set of terms, and leaves the others.
+A grid is not eroded, so these keep each body's margin from the walls themselves. MOVE records are in the Z-up frame.
+Each kernel handles the moves of one query filter, and skips the others.
 """
 
 import math
 from typing import NamedTuple
 
-from navbake.geometry.vectors import lerp
-from navbake.grid.kernels.arrays import Board, Spot, gap
-from navbake.grid.kernels.line_of_sight import nearest_in_cell, price_at, survey
-from navbake.grid.kernels.raycast import slide_to
+from navbake.geometry.vectors import Pair, lerp
+from navbake.grid.kernels.arrays import GridArrays, distance
+from navbake.grid.kernels.line_of_sight import factor_at, line_integral, nearest_in_cell
+from navbake.grid.kernels.raycast import slide
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.queries.motion_records import WALL_SEARCH_FACTOR
 from navbake.support.arrays import Ints
 
 _PUSHES = 3
-_HALVINGS = 7
-_GRAZE = 0.98
-"""A line is in sight if it keeps this share of the margin, or else a body on a wall could see nowhere along it."""
+_BISECTIONS = 7
+_RAY_MARGIN = 0.98
+"""The fraction of the margin that a ray must keep. With all of it, a body at a wall could cast no ray along it."""
 
 
-class Site(NamedTuple):
-    """A grid on one set of terms, and where it lies in the inner frame."""
+class MotionGrid(NamedTuple):
+    """A grid under one query filter, and where it lies in the Z-up frame."""
 
-    terms: int
-    board: Board
-    unbanned: Board
-    """For a body that stands on banned ground."""
+    filter: int
+    filtered: GridArrays
+    unexcluded: GridArrays
+    """The same with nothing excluded, for a body that stands on excluded ground."""
     x: float
     y: float
-    """The point at spot (0, 0)."""
+    """Where the kernels' (0, 0) is."""
     cell_x: float
     cell_y: float
-    """From one column and one row to the next. The second is negative where Y is up."""
+    """From one column and one row to the next. The second is negative if the level has Y up."""
 
 
 @kernel
-def walk_all(site: Site, strides: Records) -> None:
-    for index in range(len(strides)):
-        stride = strides[index]
-        if stride.filter != site.terms or stride.location < 0 or (stride.dx == 0 and stride.dy == 0):
+def move_all(motion: MotionGrid, moves: Records) -> None:
+    """Moves each body. Near a wall its end is pushed out to the margin and slid to; if that fails, the body stays."""
+    for index in range(len(moves)):
+        move = moves[index]
+        if move.filter != motion.filter or move.location < 0 or (move.dx == 0 and move.dy == 0):
             continue
-        start, end = _ends(site, stride)
-        board = site.board if price_at(site.board, start) < math.inf else site.unbanned
-        length, margin = gap(start, end), stride.margin / site.cell_x
-        if stride.wall_range / site.cell_x <= margin + length:
-            margin = _nearest_wall(board, start, margin)[0]
-            end = _pushed_out(board, end, margin)
-            end = slide_to(board, start, lerp(start, end, min(1.0, length / gap(start, end)) if end != start else 0.0))
-            if _nearest_wall(board, end, margin)[0] < margin - board.skin or gap(start, end) > length + board.skin:
+        start, end = _ends(motion, move)
+        grid = motion.filtered if factor_at(motion.filtered, start) < math.inf else motion.unexcluded
+        length, margin = distance(start, end), move.margin / motion.cell_x
+        if move.wall_range / motion.cell_x <= margin + length:
+            margin = _wall_within(grid, start, margin)[0]
+            end = _pushed_out(grid, end, margin)
+            end = slide(grid, start, lerp(start, end, min(1.0, length / distance(start, end)) if end != start else 0.0))
+            if _wall_within(grid, end, margin)[0] < margin - grid.skin or distance(start, end) > length + grid.skin:
                 continue
-            end = nearest_in_cell(end, int(end[0]), int(end[1]), board.skin)
-        stride.x, stride.y = site.x + end[0] * site.cell_x, site.y + end[1] * site.cell_y
+            end = nearest_in_cell(end, int(end[0]), int(end[1]), grid.skin)
+        move.x, move.y = motion.x + end[0] * motion.cell_x, motion.y + end[1] * motion.cell_y
 
 
 @kernel
-def look_all(site: Site, strides: Records) -> None:
-    for index in range(len(strides)):
-        stride = strides[index]
-        if stride.filter != site.terms:
+def raycast_all(motion: MotionGrid, moves: Records) -> None:
+    """Sets each move's `fraction` to how much of it has line of sight for the body, found by bisection."""
+    for index in range(len(moves)):
+        move = moves[index]
+        if move.filter != motion.filter:
             continue
-        start, end = _ends(site, stride)
-        board = site.board if price_at(site.board, start) < math.inf else site.unbanned
-        radius = _GRAZE * _nearest_wall(board, start, stride.margin / site.cell_x)[0]
-        body = Board(board.prices, board.width, board.height, board.sides, radius, board.skin, board.is_wide)
-        cost = survey(body, start, end)[0]
-        is_clear = cost <= gap(start, end) * (1 + 1e-9) if stride.avoids_costs else cost < math.inf
-        stride.fraction = 1.0 if is_clear else 0.0
-        for halving in range(0 if is_clear or stride.avoids_costs else _HALVINGS):
-            tried = stride.fraction + 0.5 ** (halving + 1)
-            if survey(body, start, lerp(start, end, tried))[0] < math.inf:
-                stride.fraction = tried
+        start, end = _ends(motion, move)
+        grid = motion.filtered if factor_at(motion.filtered, start) < math.inf else motion.unexcluded
+        radius = _RAY_MARGIN * _wall_within(grid, start, move.margin / motion.cell_x)[0]
+        for_body = GridArrays(grid.factors, grid.width, grid.height, grid.open_sides, radius, grid.skin, grid.is_wide)
+        cost = line_integral(for_body, start, end)[0]
+        is_clear = cost <= distance(start, end) * (1 + 1e-9) if move.avoids_costs else cost < math.inf
+        move.fraction = 1.0 if is_clear else 0.0
+        for bisection in range(0 if is_clear or move.avoids_costs else _BISECTIONS):
+            t = move.fraction + 0.5 ** (bisection + 1)
+            if line_integral(for_body, start, lerp(start, end, t))[0] < math.inf:
+                move.fraction = t
 
 
 @kernel
-def list_walls(site: Site, strides: Records, counts: Ints, out: Records) -> int:
-    """For `records.collect`. It counts each one's walls, and leaves the distance to the nearest in `share`."""
+def list_walls(motion: MotionGrid, moves: Records, counts: Ints, out: Records) -> int:
+    """Writes and counts each move's WALLs, for `records.collect`. The distance to the nearest goes in `fraction`."""
     listed = 0
-    for index in range(len(strides)):
-        stride = strides[index]
-        if stride.filter != site.terms:
+    for index in range(len(moves)):
+        move = moves[index]
+        if move.filter != motion.filter:
             continue
-        spot = _ends(site, stride)[0]
-        board = site.board if price_at(site.board, spot) < math.inf else site.unbanned
-        reach, before = stride.wall_range / site.cell_x, listed
-        nearest = _nearest_wall(board, spot, WALL_SEARCH_FACTOR * reach)[0]
-        if nearest <= reach:
+        point = _ends(motion, move)[0]
+        grid = motion.filtered if factor_at(motion.filtered, point) < math.inf else motion.unexcluded
+        radius, before = move.wall_range / motion.cell_x, listed
+        nearest = _wall_within(grid, point, WALL_SEARCH_FACTOR * radius)[0]
+        if nearest <= radius:
             for axis in range(2):
-                listed = _list_sides(site, board, spot, reach, axis, out, listed)
-        stride.fraction, counts[index] = nearest * site.cell_x, listed - before
+                listed = _list_walls_along(motion, grid, point, radius, axis, out, listed)
+        move.fraction, counts[index] = nearest * motion.cell_x, listed - before
     return listed
 
 
 @helper
-def _ends(site: Site, stride: Record) -> tuple[Spot, Spot]:
-    start = (stride.x - site.x) / site.cell_x, (stride.y - site.y) / site.cell_y
-    end = start[0] + stride.dx / site.cell_x, start[1] + stride.dy / site.cell_y
-    return start, end
+def _ends(motion: MotionGrid, move: Record) -> tuple[Pair, Pair]:
+    start = (move.x - motion.x) / motion.cell_x, (move.y - motion.y) / motion.cell_y
+    return start, (start[0] + move.dx / motion.cell_x, start[1] + move.dy / motion.cell_y)
 
 
 @helper
-def _nearest_wall(board: Board, spot: Spot, reach: float) -> tuple[float, Spot]:
-    """The distance to the nearest closed cell, up to the reach, and the nearest point of that cell."""
-    best = spot
-    for y in range(int(max(spot[1] - reach, 0.0)), int(min(spot[1] + reach, board.height - 1.0)) + 1):
-        for x in range(int(max(spot[0] - reach, 0.0)), int(min(spot[0] + reach, board.width - 1.0)) + 1):
-            if board.prices[y * board.width + x] == math.inf:
-                wall = nearest_in_cell(spot, x, y, 0.0)
-                if gap(spot, wall) < reach:
-                    best, reach = wall, gap(spot, wall)
-    return reach, best
+def _wall_within(grid: GridArrays, point: Pair, radius: float) -> tuple[float, Pair]:
+    """The distance to the nearest closed cell and its closest point; or, if none is nearer, the radius and `point`."""
+    best = point
+    for y in range(int(max(point[1] - radius, 0.0)), int(min(point[1] + radius, grid.height - 1.0)) + 1):
+        for x in range(int(max(point[0] - radius, 0.0)), int(min(point[0] + radius, grid.width - 1.0)) + 1):
+            if grid.factors[y * grid.width + x] == math.inf:
+                wall = nearest_in_cell(point, x, y, 0.0)
+                if distance(point, wall) < radius:
+                    best, radius = wall, distance(point, wall)
+    return radius, best
 
 
 @helper
-def _pushed_out(board: Board, spot: Spot, margin: float) -> Spot:
+def _pushed_out(grid: GridArrays, point: Pair, margin: float) -> Pair:
+    """Pushes a point away from the nearest wall to the margin, several times over for the sake of corners."""
     for _ in range(_PUSHES):
-        distance, wall = _nearest_wall(board, spot, margin)
-        if distance == 0 or distance >= margin:
+        clearance, wall = _wall_within(grid, point, margin)
+        if clearance == 0 or clearance >= margin:
             break
-        spot = lerp(wall, spot, margin / distance)
-    return spot
+        point = lerp(wall, point, margin / clearance)
+    return point
 
 
 @helper
-def _list_sides(site: Site, board: Board, spot: Spot, reach: float, axis: int, out: Records, listed: int) -> int:
-    """Lists the runs of cell sides that lie along an axis and face the spot."""
-    at, across = spot[axis], spot[1 - axis]
-    length, lines = (board.width, board.height) if axis == 0 else (board.height, board.width)
-    step, line_step = (1, board.width) if axis == 0 else (board.width, 1)
-    first, end = int(max(at - reach, 0.0)), int(min(at + reach, length - 1.0)) + 1
-    for line in range(int(max(across - reach, 0.0)) + 1, int(min(across + reach, lines - 1.0)) + 1):
+def _list_walls_along(
+    motion: MotionGrid, grid: GridArrays, point: Pair, radius: float, axis: int, out: Records, listed: int
+) -> int:
+    """Writes a WALL for each run of cell sides along one axis that faces the point. Returns the new count."""
+    along, across = point[axis], point[1 - axis]
+    length, lines = (grid.width, grid.height) if axis == 0 else (grid.height, grid.width)
+    step, line_step = (1, grid.width) if axis == 0 else (grid.width, 1)
+    first, end = int(max(along - radius, 0.0)), int(min(along + radius, length - 1.0)) + 1
+    for line in range(int(max(across - radius, 0.0)) + 1, int(min(across + radius, lines - 1.0)) + 1):
         near, far = (line, line - 1) if line <= across else (line - 1, line)
-        run = -1
+        run_start = -1
         for cell in range(first, end + 1):
-            is_wall = cell < end and board.prices[far * line_step + cell * step] == math.inf
-            is_wall = is_wall and board.prices[near * line_step + cell * step] < math.inf
-            if run >= 0 and not is_wall:
-                _write_wall(site, axis, run - at, cell - at, line - across, out[min(listed, len(out) - 1)])
-                listed += 1
-            run = -1 if not is_wall else run if run >= 0 else cell
+            is_wall = cell < end and grid.factors[far * line_step + cell * step] == math.inf
+            is_wall = is_wall and grid.factors[near * line_step + cell * step] < math.inf
+            if run_start >= 0 and not is_wall:
+                wall, listed = out[min(listed, len(out) - 1)], listed + 1
+                _write_wall(motion, axis, run_start - along, cell - along, line - across, wall)
+            run_start = -1 if not is_wall else run_start if run_start >= 0 else cell
     return listed
 
 
 @helper
-def _write_wall(site: Site, axis: int, low: float, high: float, across: float, wall: Record) -> None:
+def _write_wall(motion: MotionGrid, axis: int, low: float, high: float, across: float, wall: Record) -> None:
     a, b = ((low, across), (high, across)) if axis == 0 else ((across, low), (across, high))
-    a, b = (a[0] * site.cell_x, a[1] * site.cell_y), (b[0] * site.cell_x, b[1] * site.cell_y)
-    if a[0] * b[1] < a[1] * b[0]:  # The body must be to its left.
-        a, b = b, a
-    wall.ax, wall.ay, wall.bx, wall.by = a[0], a[1], b[0], b[1]
+    a, b = (a[0] * motion.cell_x, a[1] * motion.cell_y), (b[0] * motion.cell_x, b[1] * motion.cell_y)
+    (wall.ax, wall.ay), (wall.bx, wall.by) = (b, a) if a[0] * b[1] < a[1] * b[0] else (a, b)  # The body is to its left.

@@ -1,56 +1,62 @@
-"""Finds the nearest place where a body can stand."""
+"""Snaps points to a grid: finds the nearest point where the body fits, and a node to start a search from."""
 
 import math
+from typing import NamedTuple
 
-from navbake.grid.kernels.arrays import MOVES, NO_NODE, Board, Lattice, Spot, clamp, gap, spot_of
-from navbake.grid.kernels.line_of_sight import advance, nearest_in_cell, sees
+from navbake.geometry.vectors import Pair, row_xy
+from navbake.grid.kernels.arrays import NO_NODE, STEPS, GridArrays, Lattice, clamp, distance, node_xy
+from navbake.grid.kernels.line_of_sight import farthest_in_sight, line_of_sight, nearest_in_cell
 from navbake.jit import helper, kernel
 from navbake.support.arrays import Floats, Ints, Longs
 
-_ROUNDS = 3
-_NODES_ROUND = 4
-"""How far a wide body looks for a node to start from."""
+_APPROACH_ROUNDS = 3
+_NODE_WINDOW = 4
+"""How many rows and columns away a wide body looks for a node in sight."""
+
+
+class ComponentFilter(NamedTuple):
+    """Limits snapping to the nodes whose label is in `allowed`, unless that is empty."""
+
+    labels: Ints
+    allowed: Ints
 
 
 @kernel
-def find_standing(
-    board: Board, lattice: Lattice, labels: Ints, allowed: Ints, reach: float, spots: Floats, nodes: Longs
+def snap_all(
+    grid: GridArrays, lattice: Lattice, only: ComponentFilter, limit: float, points: Floats, nodes: Longs
 ) -> None:
-    """Moves each spot to where it stands, and notes the node that it starts from. See `stand`."""
-    for row in range(len(spots)):
-        spot, nodes[row] = stand(board, lattice, labels, allowed, reach, (spots[row, 0], spots[row, 1]))
-        spots[row, 0], spots[row, 1] = spot
+    """Snaps (n, 2) points in place, by at most `limit`, and writes a node in sight of each; NO_NODE if it cannot."""
+    for row in range(len(points)):
+        point, nodes[row] = _snap(grid, lattice, only, limit, row_xy(points, row))
+        points[row, 0], points[row, 1] = point
 
 
 @helper
-def stand(board: Board, lattice: Lattice, labels: Ints, allowed: Ints, reach: float, spot: Spot) -> tuple[Spot, int]:
-    """The nearest place that the body fits, and a node in sight of it; or NO_NODE, if none is within reach.
-
-    Unless `allowed` is empty, the node's label must be in it.
-    """
-    node = _node_in_sight(board, lattice, labels, allowed, spot)
+def _snap(grid: GridArrays, lattice: Lattice, only: ComponentFilter, limit: float, point: Pair) -> tuple[Pair, int]:
+    """A point with a node in sight stays. Any other goes to the nearest node, and from there back towards itself."""
+    node = _node_in_sight(grid, lattice, only, point)
     if node != NO_NODE:
-        return spot, node
-    node = _nearest_node(board, lattice, labels, allowed, reach + (board.radius > 0), spot)
+        return point, node
+    node = _nearest_node(grid, lattice, only, limit + (grid.radius > 0), point)
     if node == NO_NODE:
-        return spot, node
-    found = _approach(board, lattice, node, spot)
-    if gap(found, spot) > reach + 2 * board.skin:
-        return spot, NO_NODE
-    if board.is_wide and not lattice.flags[node] & MOVES:
-        better = _node_in_sight(board, lattice, labels, allowed, found)
+        return point, node
+    found = _approach(grid, lattice, node, point)
+    if distance(found, point) > limit + 2 * grid.skin:
+        return point, NO_NODE
+    if grid.is_wide and not lattice.flags[node] & STEPS:
+        better = _node_in_sight(grid, lattice, only, found)
         node = node if better == NO_NODE else better
     return found, node
 
 
 @helper
-def _admits(lattice: Lattice, labels: Ints, allowed: Ints, node: int) -> bool:
-    if lattice.flags[node] == 0 or len(allowed) == 0:
-        return bool(lattice.flags[node] != 0)
-    for label in allowed:
-        if label == labels[node]:
+def _is_allowed(lattice: Lattice, only: ComponentFilter, node: int) -> bool:
+    if lattice.flags[node] == 0:
+        return False
+    for label in only.allowed:
+        if label == only.labels[node]:
             return True
-    return False
+    return len(only.allowed) == 0
 
 
 @helper
@@ -59,63 +65,66 @@ def _closest_index(lattice: Lattice, coordinate: float, count: int) -> int:
 
 
 @helper
-def _node_in_sight(board: Board, lattice: Lattice, labels: Ints, allowed: Ints, spot: Spot) -> int:
-    """Lines pass slanted gaps that moves do not, so a node with no move is taken only if no other is in sight."""
-    column, row = _closest_index(lattice, spot[0], lattice.width), _closest_index(lattice, spot[1], lattice.height)
+def _node_in_sight(grid: GridArrays, lattice: Lattice, only: ComponentFilter, point: Pair) -> int:
+    """A nearby node with line of sight to the point, or NO_NODE.
+
+    A node with no steps is the last choice: a line can pass a slanted gap that no step passes.
+    """
+    column, row = _closest_index(lattice, point[0], lattice.width), _closest_index(lattice, point[1], lattice.height)
     own = row * lattice.width + column
-    if _admits(lattice, labels, allowed, own) and sees(board, spot, spot_of(lattice, own)):
-        if not board.is_wide or lattice.flags[own] & MOVES:
+    if _is_allowed(lattice, only, own) and line_of_sight(grid, point, node_xy(lattice, own)):
+        if not grid.is_wide or lattice.flags[own] & STEPS:
             return own
-    if not board.is_wide or not sees(board, spot, spot):
+    if not grid.is_wide or not line_of_sight(grid, point, point):
         return NO_NODE
     best, least = NO_NODE, math.inf
-    for y in range(max(row - _NODES_ROUND, 0), min(row + _NODES_ROUND + 1, lattice.height)):
-        for x in range(max(column - _NODES_ROUND, 0), min(column + _NODES_ROUND + 1, lattice.width)):
+    for y in range(max(row - _NODE_WINDOW, 0), min(row + _NODE_WINDOW + 1, lattice.height)):
+        for x in range(max(column - _NODE_WINDOW, 0), min(column + _NODE_WINDOW + 1, lattice.width)):
             node = y * lattice.width + x
-            rank = gap(spot, spot_of(lattice, node)) + (0 if lattice.flags[node] & MOVES else _NODES_ROUND)
-            if _admits(lattice, labels, allowed, node) and rank < least and sees(board, spot, spot_of(lattice, node)):
+            rank = distance(point, node_xy(lattice, node)) + (0 if lattice.flags[node] & STEPS else _NODE_WINDOW)
+            if _is_allowed(lattice, only, node) and rank < least and line_of_sight(grid, point, node_xy(lattice, node)):
                 best, least = node, rank
     return best
 
 
 @helper
-def _nearest_node(board: Board, lattice: Lattice, labels: Ints, allowed: Ints, reach: float, spot: Spot) -> int:
-    """Searches square rings, from the node closest to the spot outwards."""
-    column, row = _closest_index(lattice, spot[0], lattice.width), _closest_index(lattice, spot[1], lattice.height)
-    outside = gap(spot, (clamp(spot[0], 1.0, board.width - 1.0), clamp(spot[1], 1.0, board.height - 1.0)))
-    best, least = NO_NODE, reach + 2 * board.skin
+def _nearest_node(grid: GridArrays, lattice: Lattice, only: ComponentFilter, limit: float, point: Pair) -> int:
+    """The node whose ground is nearest to a point, within `limit`, or NO_NODE. It searches square rings outwards."""
+    column, row = _closest_index(lattice, point[0], lattice.width), _closest_index(lattice, point[1], lattice.height)
+    outside = distance(point, (clamp(point[0], 1.0, grid.width - 1.0), clamp(point[1], 1.0, grid.height - 1.0)))
+    best, least = NO_NODE, limit + 2 * grid.skin
     for ring in range(max(lattice.width, lattice.height)):
         if math.hypot(outside, max(ring - 1, 0) * lattice.spacing) > least:
             break
         for y in range(max(row - ring, 0), min(row + ring + 1, lattice.height)):
-            whole = abs(y - row) == ring
-            first, last = max(column - ring, 0) if whole else column - ring, min(column + ring, lattice.width - 1)
-            for x in range(first, last + 1, 1 if whole else 2 * ring):
-                if x >= 0 and _admits(lattice, labels, allowed, y * lattice.width + x):
-                    distance = gap(spot, _near_node(board, lattice, x, y, spot))
-                    if distance < least:
-                        best, least = y * lattice.width + x, distance
+            whole_row = abs(y - row) == ring
+            first, last = max(column - ring, 0) if whole_row else column - ring, min(column + ring, lattice.width - 1)
+            for x in range(first, last + 1, 1 if whole_row else 2 * ring):
+                if x >= 0 and _is_allowed(lattice, only, y * lattice.width + x):
+                    away = distance(point, _closest_at_node(grid, lattice, x, y, point))
+                    if away < least:
+                        best, least = y * lattice.width + x, away
     return best
 
 
 @helper
-def _near_node(board: Board, lattice: Lattice, x: int, y: int, spot: Spot) -> Spot:
-    """The closest point to the spot that the body is sure to fit, given that it fits this node."""
+def _closest_at_node(grid: GridArrays, lattice: Lattice, x: int, y: int, point: Pair) -> Pair:
+    """The closest point to `point` where the body surely fits, given only that it fits at node (x, y)."""
     if lattice.spacing < 1:
-        return spot_of(lattice, y * lattice.width + x)
-    return nearest_in_cell(spot, x, y, max(board.radius, board.skin))
+        return node_xy(lattice, y * lattice.width + x)
+    return nearest_in_cell(point, x, y, max(grid.radius, grid.skin))
 
 
 @helper
-def _approach(board: Board, lattice: Lattice, node: int, spot: Spot) -> Spot:
-    """Creeps from a node towards the spot, along each axis and straight, within a cell of the node."""
-    centre = spot_of(lattice, node)
-    if board.radius == 0:
-        return nearest_in_cell(spot, int(centre[0]), int(centre[1]), board.skin)
-    at = _near_node(board, lattice, node % lattice.width, node // lattice.width, spot)
-    aim = clamp(spot[0], centre[0] - 1, centre[0] + 1), clamp(spot[1], centre[1] - 1, centre[1] + 1)
-    for turn in range(3 * _ROUNDS):
-        further = advance(board, centre, at, (at[0] if turn % 3 == 0 else aim[0], at[1] if turn % 3 == 1 else aim[1]))
-        if gap(at, further) > 2 * board.skin:
+def _approach(grid: GridArrays, lattice: Lattice, node: int, point: Pair) -> Pair:
+    """Moves up to a cell from a node towards the point, while the node stays in sight: by turns in y, x and both."""
+    centre = node_xy(lattice, node)
+    if grid.radius == 0:
+        return nearest_in_cell(point, int(centre[0]), int(centre[1]), grid.skin)
+    at = _closest_at_node(grid, lattice, node % lattice.width, node // lattice.width, point)
+    x, y = clamp(point[0], centre[0] - 1, centre[0] + 1), clamp(point[1], centre[1] - 1, centre[1] + 1)
+    for turn in range(3 * _APPROACH_ROUNDS):
+        further = farthest_in_sight(grid, centre, at, (at[0] if turn % 3 == 0 else x, at[1] if turn % 3 == 1 else y))
+        if distance(at, further) > 2 * grid.skin:
             at = further
     return at

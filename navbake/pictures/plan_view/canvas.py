@@ -57,18 +57,19 @@ def usual_font(size: float) -> Font:
 
 
 def text_width(text: str, size: float) -> float:
-    """With some to spare, as the reader of an SVG chooses the font."""
+    """In pixels, with some to spare, since the viewer of an SVG chooses the font."""
     plain = text.encode("ascii", "ignore").decode()
     return size * (1.06 * usual_font(64).getlength(plain) / 64 + len(text) - len(plain))
 
 
 def dashed(segments: Floats, dash: float = 5.0) -> Floats:
+    """Splits segments into dashes of about this many pixels, with a dash at both ends."""
     run = segments[:, 1] - segments[:, 0]
     counts = np.round(np.hypot(*run.T) / (2 * dash)).astype(np.int64) + 1
     source = np.repeat(np.arange(len(segments)), counts)
     nth = np.arange(len(source)) - np.searchsorted(source, source)
-    shares = (2 * nth[:, None] + np.array([0, 1])) / (2 * counts[source, None] - 1)
-    return np.asarray(segments[source, :1] + shares[..., None] * run[source, None])
+    t = (2 * nth[:, None] + np.array([0, 1])) / (2 * counts[source, None] - 1)
+    return np.asarray(segments[source, :1] + t[..., None] * run[source, None])
 
 
 def distinct(shapes: Floats, grain: float) -> Floats:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from navbake.pictures.drawing import Pin
 from navbake.pictures.legend import Key
+from navbake.pictures.notes import Marker
 from navbake.pictures.palette import INK
 from navbake.pictures.plan_view.canvas import Canvas, dashed, text_width
 from navbake.pictures.plan_view.overlays import draw_badge
@@ -20,7 +20,7 @@ _GAP = 18
 class Footer:
     """It is laid out first, since the canvas must be made tall enough for it."""
 
-    def __init__(self, keys: list[Key], pins: tuple[Pin, ...], width: float) -> None:
+    def __init__(self, keys: list[Key], markers: tuple[Marker, ...], width: float) -> None:
         self._keys: list[tuple[float, float, Key]] = []
         self._lines: list[tuple[float, float, str]] = []
         self._badges: list[tuple[float, int, str]] = []
@@ -34,11 +34,11 @@ class Footer:
                 self._keys += [] if nth else [(x, y, key)]
                 self._lines.append((x + indent, y, line))
                 x += length + _GAP
-        for number, pin in enumerate(pins, 1):
-            if pin.text:
+        for number, marker in enumerate(markers, 1):
+            if marker.text:
                 y += 5
-                self._badges.append((y + _ROW, number, pin.colour))
-                for nth, line in enumerate(wrapped(visible(pin.text), _SIZE, width - _SIGN)):
+                self._badges.append((y + _ROW, number, marker.colour))
+                for nth, line in enumerate(wrapped(visible(marker.text), _SIZE, width - _SIGN)):
                     y += _ROW - 4 * bool(nth)
                     self._lines.append((_SIGN, y, line))
         self.height = y + _ROW / 2

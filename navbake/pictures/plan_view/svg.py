@@ -48,10 +48,10 @@ class SvgCanvas(Canvas):
     def text(
         self, x: float, y: float, text: str, colour: str, size: float, anchor: Anchor = "start", halo: str | None = None
     ) -> None:
-        rim = f' stroke="{halo}" stroke-width="4" paint-order="stroke"' if halo else ""
+        outline = f' stroke="{halo}" stroke-width="4" paint-order="stroke"' if halo else ""
         self._elements.append(
             f'<text x="{x:.1f}" y="{y + 0.35 * size:.1f}" font-size="{size:g}" text-anchor="{anchor}" '
-            f'fill="{colour}"{rim}>{html.escape(text, quote=False)}</text>'
+            f'fill="{colour}"{outline}>{html.escape(text, quote=False)}</text>'
         )
 
     def encoded(self) -> bytes:
@@ -66,7 +66,7 @@ class SvgCanvas(Canvas):
         if not len(shapes):
             return
         corners = distinct(shapes, _GRAIN if len(shapes) < _SHAPES_IN_A_PATH else 10 * _GRAIN)
-        # Steps from corner to corner take fewer digits than places do.
+        # Relative coordinates take fewer digits than absolute ones.
         rows = np.diff(corners, axis=1, prepend=0).round(2).reshape(len(corners), -1) + 0.0
         pattern = "M%.7g %.7gl" + " ".join(["%.7g"] * (rows.shape[1] - 2)) + close
         self._elements.append(f"<g {paint}>" if opacity == 1 else f'<g {paint} opacity="{opacity:g}">')

@@ -8,7 +8,7 @@ from importlib.resources import files
 from string import Template
 
 from navbake.pictures.drawing import Drawing
-from navbake.pictures.look import Look
+from navbake.pictures.look import PictureOptions
 from navbake.pictures.web.scene import scene_of
 from navbake.support.text import visible
 
@@ -16,8 +16,8 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
 _SHADERS = "shared", "face.vertex", "face.fragment", "line.vertex", "line.fragment"
 
 
-def encode_page(drawing: Drawing, look: Look) -> bytes:
-    scene = scene_of(drawing, look) | {"shaders": {name: _read(f"{name}.glsl") for name in _SHADERS}}
+def encode_page(drawing: Drawing, options: PictureOptions) -> bytes:
+    scene = scene_of(drawing, options) | {"shaders": {name: _read(f"{name}.glsl") for name in _SHADERS}}
     page = Template(_read("page.html")).substitute(
         title=html.escape(visible(drawing.title) or "Navigation mesh"),
         style=_read("panel.css") + _read("stage.css"),
@@ -29,7 +29,7 @@ def encode_page(drawing: Drawing, look: Look) -> bytes:
 
 
 def _modules(name: str, seen: set[str]) -> Iterator[str]:
-    """Each after those that it imports. They come to share one scope, so no two may declare the same name."""
+    """Bundles JS modules, each after its imports. They share one scope, so no two may declare the same name."""
     if name not in seen:
         seen.add(name)
         text = _read(name)

@@ -1,4 +1,4 @@
-// Looks at `target` from `distance`. At yaw 0 it faces plan y, so from the top it agrees with the flat pictures.
+// Looks at `target` from `distance`. At yaw 0 it faces plan y, so from the top it agrees with the plan view.
 import { scene } from "./scene.js";
 import { change } from "./state.js";
 import { add, clamp, combined, dot, mix, scaled, subtract } from "./vectors.js";
@@ -77,7 +77,7 @@ export class Camera {
     this.#set({ target: add(this.target, combined(this.axes, [-x * unit, y * unit, 0])) });
   }
 
-  /** Level with the ground, in shares of the distance. */
+  /** Level with the ground, in fractions of the distance. */
   walk(right, ahead) {
     const [across, , back] = axesOf({ yaw: this.yaw, pitch: 0 });
     this.#set({ target: add(this.target, scaled(combined([across, back], [right, -ahead]), this.distance)) });
@@ -115,9 +115,9 @@ export class Camera {
     const started = performance.now();
     const step = () => {
       const time = Math.min(1, (performance.now() - started) / GLIDE_MS);
-      const share = time * time * (3 - 2 * time);
-      const [distance, yaw, pitch] = mix([from.distance, from.yaw, from.pitch], [to.distance, to.yaw, to.pitch], share);
-      this.#set({ target: mix(from.target, to.target, share), distance, yaw, pitch });
+      const t = time * time * (3 - 2 * time);
+      const [distance, yaw, pitch] = mix([from.distance, from.yaw, from.pitch], [to.distance, to.yaw, to.pitch], t);
+      this.#set({ target: mix(from.target, to.target, t), distance, yaw, pitch });
       if (time < 1) this.#glide = requestAnimationFrame(step);
     };
     step();

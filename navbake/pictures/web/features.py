@@ -6,7 +6,7 @@ import numpy as np
 
 from navbake.pictures import palette
 from navbake.pictures.clip import chained
-from navbake.pictures.drawing import Drawing, Jump
+from navbake.pictures.drawing import Drawing, DrawnLink
 from navbake.pictures.web.packing import Json, packed
 from navbake.support.arrays import Floats
 from navbake.support.text import visible
@@ -14,49 +14,45 @@ from navbake.surface.solids import Solid
 
 
 def features_of(drawing: Drawing, origin: Floats, heights: Floats) -> Json:
-    """What looks alike is drawn at one go. An obstacle may be endless, so it is cut to `heights`."""
+    """Shapes of one style are batched. An obstacle may be of any height, so it is clipped to `heights`."""
     fills: dict[tuple[str, str, float], list[Floats]] = defaultdict(list)
     strokes: dict[tuple[str, str, float, float, bool], list[Floats]] = defaultdict(list)
     names: list[tuple[str | None, Floats, str, str]] = []
     size = drawing.headroom / 10
-    for stain in drawing.stains:
-        fills["Patches", stain.colour, 1].append(stain.triangles)
-        sides = np.stack([stain.triangles, np.roll(stain.triangles, 1, axis=1)], axis=2)
-        strokes["Patches", stain.colour, 1.5, 0, False].append(sides.reshape(-1, 2, 3))
-    for solid in drawing.solids:
+    for patch in drawing.patches:
+        fills["Patches", patch.colour, 1].append(patch.triangles)
+        sides = np.stack([patch.triangles, np.roll(patch.triangles, 1, axis=1)], axis=2)
+        strokes["Patches", patch.colour, 1.5, 0, False].append(sides.reshape(-1, 2, 3))
+    for solid in drawing.obstacles:
         bottom, top = np.clip((solid.bottom, solid.top), *heights).tolist()
         faces, edges = _faces_and_edges(solid._replace(bottom=bottom, top=top))
         fills["Obstacles", palette.OBSTACLE, 0.35 if solid.enabled else 0.06].append(faces)
         strokes["Obstacles", palette.OBSTACLE, 1.5, 0 if solid.enabled else 4, False].append(edges)
-        names.append(
-            (
-                solid.name,
-                np.append(solid.rings[0].mean(axis=0), max(bottom, min(top, drawing.box[0, 2]))),
-                palette.OBSTACLE,
-                "Obstacles",
-            )
-        )
-    for jump in drawing.jumps:
-        colour, arc = palette.link_colour(jump), _arc(jump)
-        lines = [chained(arc), *([] if jump.two_way else [_arrow(arc, size)])]
-        strokes["Links", colour, 2.5, 0 if jump.enabled and jump.attached else 4, True] += lines
-        strokes["Links", colour, 11, 0, True].append(_dots(jump.ends))
-        names.append((jump.name, arc[len(arc) // 2], colour, "Links"))
-    for index, trail in enumerate(drawing.trails):
+        middle = np.append(solid.rings[0].mean(axis=0), max(bottom, min(top, drawing.box[0, 2])))
+        names.append((solid.name, middle, palette.OBSTACLE, "Obstacles"))
+    for link in drawing.links:
+        colour, arc = link.colour, _arc(link)
+        lines = [chained(arc), *([] if link.bidirectional else [_arrow(arc, size)])]
+        strokes["Links", colour, 2.5, 0 if link.enabled and link.attached else 4, True] += lines
+        strokes["Links", colour, 11, 0, True].append(_dots(link.ends))
+        names.append((link.name, arc[len(arc) // 2], colour, "Links"))
+    for index, path in enumerate(drawing.paths):
         colour = palette.cycled(palette.PATHS, index)
-        strokes["Paths", colour, 3.5, 0, True].append(chained(trail.points))
-        strokes["Paths", colour, 14, 0, True].append(_dots(np.concatenate([trail.points[:1], trail.points[-1:]])))
-    if drawing.trails:  # A path starts at a ring, as in the flat pictures.
-        strokes["Paths", palette.PAPER, 7, 0, False] += [_dots(trail.points[:1]) for trail in drawing.trails]
+        strokes["Paths", colour, 3.5, 0, True].append(chained(path.points))
+        strokes["Paths", colour, 14, 0, True].append(_dots(np.concatenate([path.points[:1], path.points[-1:]])))
+    if drawing.paths:  # A path starts at a ring, as in the plan view.
+        strokes["Paths", palette.PAPER, 7, 0, False] += [_dots(path.points[:1]) for path in drawing.paths]
     return {
         "fills": [
-            dict(zip(("layer", "colour", "opacity"), look, strict=True), corners=packed(np.concatenate(parts) - origin))
-            for look, parts in fills.items()
+            dict(
+                zip(("layer", "colour", "opacity"), style, strict=True), corners=packed(np.concatenate(parts) - origin)
+            )
+            for style, parts in fills.items()
         ],
         "strokes": [
-            dict(zip(("layer", "colour", "width", "dash", "isVital"), look, strict=True))
+            dict(zip(("layer", "colour", "width", "dash", "isVital"), style, strict=True))
             | {"ends": packed(np.concatenate(parts) - origin)}
-            for look, parts in strokes.items()
+            for style, parts in strokes.items()
         ],
         "names": [
             {"text": visible(name), "at": (at - origin).tolist(), "colour": colour, "layer": layer}
@@ -70,15 +66,15 @@ def _dots(points: Floats) -> Floats:
     return np.stack([points, points], axis=1)
 
 
-def _arc(jump: Jump) -> Floats:
-    """A low arch, which cannot be taken for a walk."""
-    (start, end), shares = jump.ends, np.linspace(0, 1, 13)[:, None]
+def _arc(link: DrawnLink) -> Floats:
+    """A link is drawn as a low parabola, so that it does not look like a path."""
+    (start, end), t = link.ends, np.linspace(0, 1, 13)[:, None]
     rise = np.array([0, 0, 0.5 * np.hypot(*(end - start)[:2])])
-    return np.asarray(start + shares * (end - start) + shares * (1 - shares) * rise)
+    return np.asarray(start + t * (end - start) + t * (1 - t) * rise)
 
 
 def _arrow(arc: Floats, size: float) -> Floats:
-    """Four barbs, so that it shows from every side."""
+    """An arrowhead of four lines, so that it shows from every side."""
     tip, back = arc[8], arc[7] - arc[8]
     axes = np.linalg.svd(back[None])[2]
     back = axes[0] * np.sign(axes[0] @ back)

@@ -3,7 +3,7 @@ import { clear, fit, lookFromTop, moveTop, showFloor } from "./actions.js";
 import { change, state } from "./state.js";
 
 const TURN = Math.PI / 36;
-const STRIDE = 0.03;
+const PAN_STEP = 0.03;
 const ZOOM = 1.2;
 
 export function listenToKeys(camera) {
@@ -12,10 +12,10 @@ export function listenToKeys(camera) {
     arrowright: () => camera.orbit(TURN, 0),
     arrowup: () => camera.orbit(0, TURN),
     arrowdown: () => camera.orbit(0, -TURN),
-    w: () => camera.walk(0, STRIDE),
+    w: () => camera.walk(0, PAN_STEP),
     s: () => camera.walk(0, -STRIDE),
     a: () => camera.walk(-STRIDE, 0),
-    d: () => camera.walk(STRIDE, 0),
+    d: () => camera.walk(PAN_STEP, 0),
     "+": () => camera.zoom(1 / ZOOM),
     "=": () => camera.zoom(1 / ZOOM),
     "-": () => camera.zoom(ZOOM),

@@ -12,7 +12,7 @@ export function buildLabels(camera) {
   const made = (className, colour, ...children) =>
     byId("labels").appendChild(element("div", { className, style: { color: colour } }, ...children));
   const names = scene.names.slice(0, MOST_NAMES).map(() => made("name", "", element("span")));
-  const spots = ["#1c6fd6", "#8fb4e6"].map((colour) => made("spot", colour));
+  const picked = ["#1c6fd6", "#8fb4e6"].map((colour) => made("spot", colour));
   const pins = scene.markers.map(({ text, colour }, marker) => {
     const number = Object.assign(badge(marker + 1, colour), {
       onpointerenter: () => change({ marker }),
@@ -23,7 +23,7 @@ export function buildLabels(camera) {
   byId("grid-step").textContent = scene.cells ? "" : scene.grid.text;
 
   onChange(() => {
-    spots.forEach((spot, index) => place(spot, state.picks[index] && onScreen(camera, state.picks[index].point)));
+    picked.forEach((label, index) => place(label, state.picks[index] && onScreen(camera, state.picks[index].point)));
     const taken = [];
     pins.forEach((pin, index) => placePin(camera, pin, index, taken));
     placeNames(camera, names);
@@ -67,7 +67,7 @@ function placeNames(camera, labels) {
   for (const { at, text, colour, layer } of state.hidden.has("Names") ? [] : scene.names) {
     const pixel = isInSlice(at[2]) && !state.hidden.has(layer) && onScreen(camera, at);
     const half = 3.2 * text.length + 6;
-    const isClear = ([x, y, reach]) => Math.abs(pixel[0] - x) > half + reach || Math.abs(pixel[1] - y) > 16;
+    const isClear = ([x, y, otherHalf]) => Math.abs(pixel[0] - x) > half + otherHalf || Math.abs(pixel[1] - y) > 16;
     if (!pixel || !taken.every(isClear)) continue;
     const label = labels[taken.length];
     label.firstChild.textContent = text;

@@ -9,7 +9,7 @@ import { buildPanel } from "./panel.js";
 import { buildReadout } from "./readout.js";
 import { Renderer } from "./renderer.js";
 import { scene } from "./scene.js";
-import { change, onChange, tell } from "./state.js";
+import { change, notify, onChange } from "./state.js";
 import { corners } from "./vectors.js";
 
 function start(canvas) {
@@ -20,7 +20,7 @@ function start(canvas) {
   if (!gl) {
     byId("trouble").hidden = false;
     byId("hint").hidden = true;
-    return tell();
+    return notify();
   }
   let renderer = new Renderer(gl, camera);
   onChange(() => gl.isContextLost() || renderer.draw());
@@ -33,11 +33,11 @@ function start(canvas) {
   buildReadout();
   listenToGestures(canvas, camera);
   listenToKeys(camera);
-  // It is also told of the first size.
+  // It also fires for the first size.
   new ResizeObserver(() => {
     if (!camera.hasMoved)
       Object.assign(camera, scene.opening ? camera.framing([corners(scene.opening)]) : overview(camera));
-    tell();
+    notify();
   }).observe(canvas);
 }
 

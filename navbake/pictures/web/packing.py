@@ -1,4 +1,4 @@
-"""Arrays as the page reads them."""
+"""Encodes arrays for the page, as base64 in JSON, and prepares indexed meshes for it."""
 
 import base64
 from typing import Any
@@ -20,7 +20,7 @@ def packed(values: ArrayLike, dtype: str = "float32") -> Json:
 
 
 def packed_runs(values: ArrayLike, dtype: str) -> Json:
-    """With each run of equal values given once, and where it ends, if that is shorter."""
+    """The same with run-length encoding, if that is shorter."""
     flat = np.ravel(values)
     ends = np.append(np.flatnonzero(flat[1:] != flat[:-1]) + 1, len(flat))
     if 5 * len(ends) > len(flat):
@@ -29,7 +29,7 @@ def packed_runs(values: ArrayLike, dtype: str) -> Json:
 
 
 def welded(triangles: Floats) -> tuple[Floats, Longs]:
-    """Vertices, rounded as the page will have them, and faces."""
+    """Vertices and faces, with the corners that are equal in 32 bits merged."""
     points = np.ascontiguousarray(triangles, np.float32).reshape(-1, 3) + np.float32(0)
     order = np.lexsort((points[:, 2], np.ascontiguousarray(points[:, :2]).view(np.int64).ravel()))
     is_new = np.ones(len(points), bool)

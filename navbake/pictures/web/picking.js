@@ -45,10 +45,10 @@ function firstHit({ vertices, faces }, eye, ray, isTwoSided) {
     if (alongU < -1e-9 || alongU > 1 + 1e-9) continue;
     const qx = ey * uz - ez * uy, qy = ez * ux - ex * uz, qz = ex * uy - ey * ux;
     const alongV = (dx * qx + dy * qy + dz * qz) / facing;
-    const reach = (vx * qx + vy * qy + vz * qz) / facing;
+    const t = (vx * qx + vy * qy + vz * qz) / facing;
     if (alongV < -1e-9 || alongU + alongV > 1 + 1e-9) continue;
-    if (reach > 0 && reach < depth && isInSlice(eye[2] + dz * reach)) {
-      depth = reach;
+    if (t > 0 && t < depth && isInSlice(eye[2] + dz * t)) {
+      depth = t;
       index = corner / 3;
     }
   }

@@ -6,27 +6,29 @@ import numpy as np
 
 from navbake.pictures import palette
 from navbake.pictures.drawing import Drawing, box_of, unit_normals
-from navbake.pictures.floors import SUNK, Floor, find_floors
-from navbake.pictures.legend import ground_keys, other_keys
-from navbake.pictures.look import COLOURS, Look, floor_of
+from navbake.pictures.floors import FLOOR_TOLERANCE, FloorBand, find_floors
+from navbake.pictures.legend import ground_keys, other_keys, round_step, summary, units
+from navbake.pictures.look import COLOURS, PictureOptions, floor_of
 from navbake.pictures.web.features import features_of
 from navbake.pictures.web.packing import Json, creases, packed, packed_runs, welded
-from navbake.pictures.words import round_step, summary, units, zone_text
 from navbake.support.arrays import Floats
 from navbake.support.text import visible
 
 
-def scene_of(drawing: Drawing, look: Look) -> Json:
-    box, room = drawing.box, drawing.headroom
+def scene_of(drawing: Drawing, options: PictureOptions) -> Json:
+    box, headroom = drawing.box, drawing.headroom
     origin = box.mean(axis=0)
-    floors = find_floors(drawing.floor_triangles(), room)
-    heights = _sliceable(drawing)
-    tops = [*(floor.high for floor in floors[:-1]), min(box[1, 2] + 0.9 * room, heights[1] - room / 100)]
+    floors = find_floors(drawing.floor_triangles(), headroom)
+    heights = _slider_range(drawing)
+    tops = [*(floor.high for floor in floors[:-1]), min(box[1, 2] + 0.9 * headroom, heights[1] - headroom / 100)]
     marker_tops = [
-        max(tops[floor_of(floors, pin.at[2] + room * SUNK)], pin.at[2] + room * SUNK) for pin in drawing.pins
+        max(
+            tops[floor_of(floors, marker.at[2] + headroom * FLOOR_TOLERANCE)], marker.at[2] + headroom * FLOOR_TOLERANCE
+        )
+        for marker in drawing.markers
     ]
-    bottom, top = np.clip(_first_slice(drawing, look, floors, tops, marker_tops), *heights)
-    opening = _opening(drawing, look, bottom, top)
+    bottom, top = np.clip(_first_slice(drawing, options, floors, tops, marker_tops), *heights)
+    opening = _first_view(drawing, options, bottom, top)
     return {
         "up": drawing.up,
         "origin": origin.tolist(),
@@ -35,55 +37,63 @@ def scene_of(drawing: Drawing, look: Look) -> Json:
         "heights": (heights - origin[2]).tolist(),
         "slice": [bottom - origin[2], top - origin[2]],
         "floors": [float(top - origin[2]) for top in tops] if len(tops) > 1 or len(drawing.level) else [],
-        "headroom": room,
-        "lift": room / 100,
-        "decimals": int(np.clip(3 - math.floor(math.log10(room)), 0, 12)),
+        "headroom": headroom,
+        "lift": headroom / 100,
+        "decimals": int(np.clip(3 - math.floor(math.log10(headroom)), 0, 12)),
         "summary": summary(drawing),
-        "colour": look.colour,
+        "colour": options.colour,
         "colourings": {colour: _colouring(drawing, colour) for colour in COLOURS},
         "keys": [key._asdict() for key in other_keys(drawing)],
         "ground": _ground(drawing, origin),
         "islandBoxes": [(drawing.ground.island_box(island) - origin).tolist() for island in _named_islands(drawing)],
         "cells": _cells(drawing, origin),
         "level": _level(drawing, origin),
-        "grid": _grid(box, origin, room),
+        "grid": _reference_grid(box, origin, headroom),
         "markers": [
-            {"at": (pin.at - origin).tolist(), "text": visible(pin.text), "colour": pin.colour, "top": top - origin[2]}
-            for pin, top in zip(drawing.pins, marker_tops, strict=True)
+            {
+                "at": (marker.at - origin).tolist(),
+                "text": visible(marker.text),
+                "colour": marker.colour,
+                "top": top - origin[2],
+            }
+            for marker, top in zip(drawing.markers, marker_tops, strict=True)
         ],
         **features_of(drawing, origin, heights),
     }
 
 
-def _sliceable(drawing: Drawing) -> Floats:
-    """The ends of the sliders, where nothing is cut. They stay near the ground, however high a sky box may be."""
-    (low, high), room = drawing.box[:, 2], drawing.headroom
-    solids = [height for solid in drawing.solids for height in (solid.bottom, solid.top)]
-    heights = np.concatenate([(low, high), drawing.level[..., 2].ravel(), solids])
-    reach = max(high - low, 5 * room)
-    return np.array([max(heights.min(), low - reach) - room / 4, min(heights.max(), high + reach) + room / 4])
+def _slider_range(drawing: Drawing) -> Floats:
+    """The lowest and highest height of the slice's sliders. They stay near the ground, however high a sky box is."""
+    (low, high), headroom = drawing.box[:, 2], drawing.headroom
+    obstacles = [height for solid in drawing.obstacles for height in (solid.bottom, solid.top)]
+    heights = np.concatenate([(low, high), drawing.level[..., 2].ravel(), obstacles])
+    margin = max(high - low, 5 * headroom)
+    return np.array([max(heights.min(), low - margin) - headroom / 4, min(heights.max(), high + margin) + headroom / 4])
 
 
 def _first_slice(
-    drawing: Drawing, look: Look, floors: list[Floor], tops: list[float], marker_tops: list[float]
+    drawing: Drawing, options: PictureOptions, floors: list[FloorBand], tops: list[float], marker_tops: list[float]
 ) -> tuple[float, float]:
-    """What was asked for; or else without what would hide the first marker, the paths, or the only floor."""
-    if look.heights is not None:
-        return look.floors(drawing)[0][0][:2]
-    if look.floor is not None or look.floor_at is not None:
-        return -math.inf, tops[look.floors(drawing)[1][0]]
-    if marker_tops and not drawing.stains:
+    """The heights shown at first: as asked, or else cut off above the first marker, the paths, or the only floor."""
+    if options.heights is not None:
+        return options.floors(drawing)[0][0][:2]
+    if options.floor is not None or options.floor_at is not None:
+        return -math.inf, tops[options.floors(drawing)[1][0]]
+    if marker_tops and not drawing.patches:
         return -math.inf, marker_tops[0]
-    walked = [tops[floor_of(floors, trail.points[:, 2].max())] for trail in drawing.trails if len(trail.points)]
+    walked = [tops[floor_of(floors, path.points[:, 2].max())] for path in drawing.paths if len(path.points)]
     return -math.inf, max(walked, default=tops[0] if len(tops) == 1 and len(drawing.level) else math.inf)
 
 
-def _opening(drawing: Drawing, look: Look, bottom: float, top: float) -> Floats | None:
-    """The box that the first view shows, unless it shows all: the region, or the paths and markers with room round."""
-    if look.region is not None:
-        return np.column_stack([look.plan_box(drawing), drawing.box[:, 2].clip(bottom, top)])
-    parts = [*(trail.points for trail in drawing.trails if len(trail.points)), *(pin.at[None] for pin in drawing.pins)]
-    if drawing.stains or not parts:
+def _first_view(drawing: Drawing, options: PictureOptions, bottom: float, top: float) -> Floats | None:
+    """The box that the camera frames at first: the region, or the paths and markers with a margin. None is all."""
+    if options.region is not None:
+        return np.column_stack([options.plan_box(drawing), drawing.box[:, 2].clip(bottom, top)])
+    parts = [
+        *(path.points for path in drawing.paths if len(path.points)),
+        *(marker.at[None] for marker in drawing.markers),
+    ]
+    if drawing.patches or not parts:
         return None
     box = box_of(np.concatenate(parts))
     margin = max(4 * drawing.headroom, 0.1 * np.ptp(box, axis=0).max())
@@ -91,7 +101,7 @@ def _opening(drawing: Drawing, look: Look, bottom: float, top: float) -> Floats 
 
 
 def _colouring(drawing: Drawing, colour: str) -> Json:
-    colours, rows = palette.table(drawing.ground, colour)
+    colours, rows = drawing.ground.colour_table(colour)
     keys = [key._asdict() for key in ground_keys(drawing, colour)]
     return {"colours": colours, "rows": packed_runs(rows, "uint8"), "keys": keys}
 
@@ -110,9 +120,9 @@ def _ground(drawing: Drawing, origin: Floats) -> Json:
         "islands": packed_runs(ground.islands, "int32"),
         "areas": packed_runs(ground.areas, "int32"),
         "islandAreas": packed(areas),
-        "zones": [visible(zone_text(zone)) for zone in ground.zones],
+        "zones": ground.area_labels,
         "outline": packed(ground.outline - origin),
-        "seams": packed(ground.seams - origin),
+        "seams": packed(ground.portals - origin),
         "heights": [vertices[:, 2].min(), vertices[:, 2].max()] if len(vertices) else [0, 0],
         "detail": float(areas.sum() / (edge_length or 1)),
     }
@@ -138,12 +148,12 @@ def _level(drawing: Drawing, origin: Floats) -> Json:
     }
 
 
-def _grid(box: Floats, origin: Floats, room: float) -> Json:
-    """Squares under it all, which give the eye a scale and a horizontal."""
-    step = round_step(max(np.ptp(box[:, :2], axis=0).max(), room) / 20)
+def _reference_grid(box: Floats, origin: Floats, headroom: float) -> Json:
+    """Grid lines under the scene, which show its scale and the horizontal."""
+    step = round_step(max(np.ptp(box[:, :2], axis=0).max(), headroom) / 20)
     xs, ys = (np.arange(np.floor(low / step) - 1, np.ceil(high / step) + 2) * step for low, high in box.T[:2])
     ends = [((x, ys[0]), (x, ys[-1])) for x in xs] + [((xs[0], y), (xs[-1], y)) for y in ys]
     return {
-        "ends": packed(np.insert(ends, 2, box[0, 2] - room / 8, axis=2) - origin),
+        "ends": packed(np.insert(ends, 2, box[0, 2] - headroom / 8, axis=2) - origin),
         "text": f"squares of {units(step)}",
     }

@@ -7,11 +7,11 @@ uniform vec2 focus;
 uniform float near;
 uniform vec2 slice;
 uniform float lift;
-uniform float pull;  // Towards the eye, so that of two things in one place this one shows.
+uniform float pull;  // Depth bias: the fraction of its distance that a vertex moves towards the eye.
 uniform float opacity;
 uniform float pixel;  // A CSS pixel, in those of the device.
 
-vec3 seen(vec3 point) {
+vec3 to_view(vec3 point) {
   return (point + vec3(0.0, 0.0, lift) - eye) * axes * (1.0 - pull);
 }
 

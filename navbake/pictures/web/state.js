@@ -32,10 +32,10 @@ export function change(values = {}) {
   Object.assign(state, values);
   if (isDue) return;
   isDue = true;
-  requestAnimationFrame(tell);
+  requestAnimationFrame(notify);
 }
 
-export function tell() {
+export function notify() {
   isDue = false;
   for (const listener of listeners) listener();
 }

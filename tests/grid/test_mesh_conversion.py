@@ -10,7 +10,7 @@ from tests.grid.boards import drawn, open_centres, scattered
 @pytest.mark.parametrize("up", ["y", "z"])
 def test_there_and_back(up):
     rng = np.random.default_rng(3)
-    walkable, costs = scattered(rng, priced=True)
+    walkable, costs = scattered(rng, with_costs=True)
     walkable[[0, -1], [0, -1]], costs = True, np.ceil(costs)
     grid = nb.NavGrid(walkable, 0.3, (10, -4, 7), costs, up=up)
     mesh = grid.to_mesh()
@@ -27,6 +27,7 @@ def test_the_mesh_joins_what_the_grid_does_by_no_longer_paths():
     ends = np.insert(open_centres(rng, walkable, 60), 1, 0, axis=1).reshape(2, -1, 3)
     on_grid, on_mesh = grid.find_paths(*ends), grid.to_mesh().find_paths(*ends)
     assert on_grid.complete.tolist() == on_mesh.complete.tolist()
+    assert on_grid.complete.any()
     assert (on_mesh.costs <= on_grid.costs + 1e-9)[on_grid.complete].all()
 
 

@@ -1,4 +1,4 @@
-"""Routes on a grid, against Dijkstra, geometry and published lengths."""
+"""Paths on a grid, against Dijkstra, geometry and published lengths."""
 
 import itertools
 import math
@@ -27,7 +27,7 @@ def test_every_published_optimum(shared, name):
 @pytest.mark.parametrize("seed", range(9))
 def test_astar_is_dijkstra(rule, seed):
     rng = np.random.default_rng(seed)
-    walkable, costs = scattered(rng, priced=seed % 3 > 0)
+    walkable, costs = scattered(rng, with_costs=seed % 3 > 0)
     grid, links = nb.NavGrid(walkable, costs=costs, diagonal=rule), []
     for a, b in open_centres(rng, walkable, 6 * (seed % 2)).reshape(-1, 2, 2):
         link = grid.add_link(a, b, bidirectional=rng.random() < 0.5, cost=rng.choice([0.05, 1, 2]))
@@ -37,9 +37,10 @@ def test_astar_is_dijkstra(rule, seed):
     paths = grid.find_paths(start, goals, method="astar")
     assert paths.complete.tolist() == np.isfinite(truth).tolist() == [grid.reachable(start, goal) for goal in goals]
     np.testing.assert_allclose(paths.costs[paths.complete], truth[paths.complete], rtol=1e-12)
-    if paths.complete[:5].any():
-        several = grid.find_path(start, goals[:5], method="astar")
-        assert several.cost == pytest.approx(truth[:5].min()) == truth[several.goal_index]
+    first = int(paths.complete.argmax())
+    several, truth = grid.find_path(start, goals[: first + 5], method="astar"), truth[: first + 5]
+    assert several.complete
+    assert several.cost == pytest.approx(truth.min()) == truth[several.goal_index]
 
 
 def test_jumps_see_a_road_far_from_the_straight_line():
@@ -51,13 +52,14 @@ def test_jumps_see_a_road_far_from_the_straight_line():
 
 @pytest.mark.parametrize("radius", [0, 0.3, 0.5, 0.8, 1.3])
 @pytest.mark.parametrize("rule", RULES)
-def test_every_segment_is_in_sight_and_no_shortcut_is_dearer(rule, radius):
+def test_every_segment_has_line_of_sight_and_no_shortcut_costs_more(rule, radius):
     for seed in range(3):
         rng = np.random.default_rng([seed, RULES.index(rule), int(radius * 10)])
-        walkable, costs = scattered(rng, closed=0.25 if radius <= 0.5 else 0.05, priced=seed > 0)
+        walkable, costs = scattered(rng, closed=0.25 if radius <= 0.5 else 0.05, with_costs=seed > 0)
         grid, walls = nb.NavGrid(walkable, costs=costs, diagonal=rule), walls_of(walkable)
         inner = walls.buffer(-1e-6)
         ends = np.concatenate([open_centres(rng, walkable, 6), rng.uniform(-1, 25, (8, 2))]).reshape(-1, 2, 2)
+        assert grid.find_paths(ends[:, 0], ends[:, 1], radius=radius).complete.any()
         for start, goal in ends:
             astar, smooth, theta = paths = [grid.find_path(start, goal, radius=radius, method=m) for m in METHODS]
             assert astar.status == smooth.status == theta.status
@@ -72,7 +74,7 @@ def test_every_segment_is_in_sight_and_no_shortcut_is_dearer(rule, radius):
 
 @pytest.mark.parametrize("radius", [0, 0.25, 0.5, 1.2])
 @pytest.mark.parametrize("rule", RULES)
-def test_sight_is_symmetric_and_true_to_geometry(rule, radius):
+def test_line_of_sight_is_symmetric_and_true_to_geometry(rule, radius):
     rng = np.random.default_rng([RULES.index(rule), int(radius * 100)])
     walkable = rng.random((12, 12)) > (0.15 if radius < 1 else 0.01)
     walkable[6, 6] = False
@@ -107,7 +109,7 @@ def test_a_line_through_a_corner_obeys_the_rule(rows, passes):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_a_cost_is_charged_on_entering(method):
+def test_a_step_costs_the_cell_that_it_enters(method):
     grid = drawn("9.3", cell_size=2)
     assert grid.find_path((0, 0), (4, 0), method=method).cost == 2 * (1 + 3)
     assert grid.find_path((4, 0), (0, 0), method=method).cost == 2 * (1 + 9)
@@ -124,17 +126,19 @@ def test_smooth_leaves_no_waypoint_that_could_be_skipped():
     rng = np.random.default_rng(1)
     walkable, _ = scattered(rng, 40)
     grid = nb.NavGrid(walkable)
-    for path in grid.find_paths(*open_centres(rng, walkable, 30).reshape(2, -1, 2)):
+    paths = grid.find_paths(*open_centres(rng, walkable, 30).reshape(2, -1, 2))
+    assert max(len(path.points) for path in paths) > 3
+    for path in paths:
         for first, last in itertools.combinations(range(len(path.points)), 2):
             assert grid.raycast(path.points[first], path.points[last]).clear == (last == first + 1)
 
 
 def test_theta_takes_the_other_side_of_an_obstacle():
-    """Eight directions overrate the way below the wall, which is the shorter in straight lines."""
+    """Eight directions overrate the path below the wall, which is the shorter in straight lines."""
     walkable = np.ones((41, 41), bool)
     walkable[1:18, 20] = False
-    grid, ends = nb.NavGrid(walkable), [(0, 0), (40, 20)]
-    smooth, theta = (grid.find_path(*ends, method=method) for method in ("smooth", "theta"))
+    theta = nb.NavGrid(walkable).find_path((0, 0), (40, 20), method="theta")
+    assert theta.complete
     above, below = 21 + math.hypot(19, 20), math.hypot(19, 18) + math.hypot(21, 2)
     assert theta.cost <= min(above, below) + 1e-9
     rng = np.random.default_rng(0)
@@ -182,7 +186,7 @@ def test_a_goal_in_a_thin_wall_is_reached_from_either_side():
     assert grid.find_path((0, 0), (3, 0)).status == "partial"
 
 
-def test_terrain_is_priced_and_banned_for_each_unit():
+def test_each_query_has_its_own_terrain_costs_and_exclusions():
     grid = nb.NavGrid(np.ones((1, 4), bool), terrain=[["", "swamp", "swamp", None]])
     assert [grid.find_path((0, 0), (3, 0), costs=costs).cost for costs in (None, {"swamp": 3})] == pytest.approx([3, 7])
     assert not grid.reachable((0, 0), (3, 0), avoid={"swamp"})

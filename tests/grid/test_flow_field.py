@@ -14,24 +14,20 @@ def follow(field, points, costs, step=0.1, by_waypoints=False):
     walking, goals = np.ones(len(at), bool), field.goals[:, ::2]
     for _ in range(int(120 / step)):
         flow = field.read(at[walking])
-        here, way = at[walking], np.linalg.norm(flow.waypoints - at[walking], axis=1)
-        lands = (way <= step) & (
+        here, remaining = at[walking], np.linalg.norm(flow.waypoints - at[walking], axis=1)
+        lands = (remaining <= step) & (
             flow.takes_link | (np.abs(flow.waypoints - goals[flow.goal_indices]) < 1e-6).all(axis=1)
         )
-        lengths = np.minimum(way, step) if by_waypoints else np.where(lands, way, step)
+        lengths = np.minimum(remaining, step) if by_waypoints else np.where(lands, remaining, step)
         there = here + flow.directions * lengths[:, None]
-        x, y = (
-            np.floor(np.stack([here + (there - here) * share for share in (0.1, 0.3, 0.5, 0.7, 0.9)]) + 0.5)
-            .astype(int)
-            .T
-        )
-        fees = costs[y, x].mean(axis=1) * lengths
+        x, y = np.floor(np.stack([here + (there - here) * t for t in (0.1, 0.3, 0.5, 0.7, 0.9)]) + 0.5).astype(int).T
+        step_costs = costs[y, x].mean(axis=1) * lengths
         steps.append(np.stack([here, there], axis=1))
         for index, link in flow.links.items():
             if lands[index]:
-                fees[index] += link.cost * np.linalg.norm(flow.link_ends[index] - there[index])
+                step_costs[index] += link.cost * np.linalg.norm(flow.link_ends[index] - there[index])
                 there[index] = flow.link_ends[index]
-        at[walking], paid[walking] = there, paid[walking] + fees
+        at[walking], paid[walking] = there, paid[walking] + step_costs
         walking[walking] = ~lands | flow.takes_link
         if not walking.any():
             return at, paid, np.concatenate(steps)
@@ -40,7 +36,9 @@ def follow(field, points, costs, step=0.1, by_waypoints=False):
 
 def starts_on(rng, grid, field, count):
     points = np.concatenate([open_centres(rng, np.array(grid.walkable), count), grid.random_points(count)[:, ::2]])
-    return points[field.reachable(points)]
+    starts = points[field.reachable(points)]
+    assert len(starts)
+    return starts
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -62,7 +60,7 @@ def test_following_arrives_within_5_percent_of_find_path(rule, seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_following_honours_costs_and_links(seed):
     rng = np.random.default_rng(seed)
-    walkable, costs = scattered(rng, priced=True)
+    walkable, costs = scattered(rng, with_costs=True)
     grid, goal = nb.NavGrid(walkable, costs=costs), open_centres(rng, walkable, 1)[0]
     for a, b in open_centres(rng, walkable, 6 * (seed % 2)).reshape(-1, 2, 2):
         grid.add_link(a, b, bidirectional=rng.random() < 0.5, cost=rng.choice([0.05, 1]))
@@ -72,8 +70,8 @@ def test_following_honours_costs_and_links(seed):
     assert (field.costs(starts) <= 1.05 * paths.costs + 1e-9).all()
     for walked, path in zip(paid, paths, strict=True):
         legs = np.split(path.points, np.add(list(path.links), 1).astype(int))
-        fees = [link.cost * np.linalg.norm(path.points[i + 1] - path.points[i]) for i, link in path.links.items()]
-        assert walked <= 1.05 * (sum(integral(leg, costs) for leg in legs) + sum(fees)) + 1e-9
+        link_costs = [link.cost * np.linalg.norm(path.points[i + 1] - path.points[i]) for i, link in path.links.items()]
+        assert walked <= 1.05 * (sum(integral(leg, costs) for leg in legs) + sum(link_costs)) + 1e-9
 
 
 @pytest.mark.parametrize("radius", [0.3, 0.5, 0.9, 1.4])
@@ -86,6 +84,7 @@ def test_following_keeps_a_body_clear(radius):
     starts = np.array([path.points[0] for path in paths if len(path.points)])
     field, paths = grid.flow_field(goal, radius=radius), grid.find_paths(starts, goal, radius=radius)
     assert field.reachable(starts).tolist() == paths.complete.tolist()
+    assert paths.complete.sum() > 1
     _, paid, steps = follow(field, starts[paths.complete], costs, 0.2, by_waypoints=True)
     assert (paid <= 1.05 * paths.costs[paths.complete] + 1e-9).all()
     assert shapely.distance(walls_of(walkable), shapely.linestrings(steps)).min() >= radius - 1e-6
@@ -102,8 +101,8 @@ def test_on_open_ground_it_points_straight_at_the_goal():
 
 def test_it_knows_when_cells_have_changed():
     grid = drawn(".....", terrain={"bog": [[0, 0, 1, 0, 0]]})
-    field, wary = grid.flow_field((4, 0)), grid.flow_field((4, 0), costs={"bog": 5})
-    assert (field.costs((0, 0)), wary.costs((0, 0)), field.stale) == (4, pytest.approx(8), False)
+    field, filtered = grid.flow_field((4, 0)), grid.flow_field((4, 0), costs={"bog": 5})
+    assert (field.costs((0, 0)), filtered.costs((0, 0)), field.stale) == (4, pytest.approx(8), False)
     grid.costs[0, 1] = 3
     assert (field.stale, field.costs((0, 0)), field.stale) == (True, pytest.approx(6), False)
     with grid.changes():
@@ -138,7 +137,7 @@ def test_it_leads_out_of_an_avoided_maze():
     assert field.read([(4, 2), (4, 0)]).links == {0: link, 1: link}
 
 
-def test_a_wide_body_does_not_dither_on_the_borders_between_prices():
+def test_a_wide_body_does_not_dither_on_the_borders_between_costs():
     rng = np.random.default_rng(0)
     costs = rng.uniform(0.5, 4, (24, 24))
     grid = nb.NavGrid(np.ones(costs.shape, bool), costs=costs)

@@ -30,7 +30,7 @@ def test_islands_costs_obstacles_edges_and_a_path_in_pairs(tmp_path):
     picture = drawn(tmp_path, grid, paths=grid.find_path((1, 6), (6, 6)), markers=[(10, 5)])
     assert is_like(picture.colour(10.2, 2.2), palette.ISLANDS[1])
     assert picture.colour(5.2, 1.2).sum() > picture.colour(1.2, 1.2).sum() + 30 > picture.colour(3.2, 1.2).sum() + 60
-    assert is_like(picture.colour(5.35, 3.35), palette.TAKEN)
+    assert is_like(picture.colour(5.35, 3.35), palette.UNDER_OBSTACLE)
     assert is_like(picture.near(7.5, 2.2), palette.INK, 70)
     assert is_like(picture.near(3.3, 6), palette.PATHS[0])
     assert is_like(picture.near(10, 5), palette.MARKER)
