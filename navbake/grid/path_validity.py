@@ -40,9 +40,8 @@ class GridPathWatcher:
     def _is_walkable(self, grid: FilteredGrid) -> bool:
         costs = grid.segment_costs(self._coords, np.concatenate([self._coords[1:], self._coords[-1:]]))
         costs[list(self._links)] = 0
-        return bool((costs < math.inf).all()) and all(
-            self._link_is_intact(grid, segment, *link) for segment, link in self._links.items()
-        )
+        intact = (self._link_is_intact(grid, segment, *link) for segment, link in self._links.items())
+        return bool((costs < math.inf).all()) and all(intact)
 
     def _link_is_intact(self, grid: FilteredGrid, segment: int, serial: int, old: LinkSpec) -> bool:
         new = grid.overlays.links.get(serial)

@@ -23,10 +23,8 @@ def mesh_ground(mesh: NavMesh) -> DrawnGround:
         _on_detail_mesh(data, np.flatnonzero(chosen), corner_polygon)
         for chosen in (data.corner_neighbour < 0, data.corner_neighbour > corner_polygon)
     )
-    labels = tuple(area_label(area.name, area.cost) for area in exported.areas)
-    return DrawnGround(
-        data.detail_triangles, islands[polygon], exported.polygon_area[polygon], outline, portals, labels
-    )
+    areas, labels = exported.polygon_area[polygon], tuple(area_label(area.name, area.cost) for area in exported.areas)
+    return DrawnGround(data.detail_triangles, islands[polygon], areas, outline, portals, labels)
 
 
 def _on_detail_mesh(data: MeshData, corners: Longs, corner_polygon: Ints) -> Floats:
