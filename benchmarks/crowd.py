@@ -17,41 +17,42 @@ from fixtures.scene import soup_level
 from fixtures.shapes import box, plane
 
 DT, RADIUS, SPEED, NEIGHBOURS, HORIZON = 1 / 30, 0.5, 3.0, 10, 1.0
-DISTANCE = 2 * RADIUS + 2 * SPEED * HORIZON
+NEIGHBOUR_DISTANCE = 2 * RADIUS + 2 * SPEED * HORIZON
 SPACING, PILLAR_SPACING = 1.5, 30.0
-SETTLING, ROUNDS = 30, 20
+WARMUP_STEPS, ROUNDS = 30, 20
 
 
 def walking_crowd(count: int, workers: int) -> nb.Crowd:
     side = 1.1 * SPACING * math.sqrt(count)
-    places = np.arange(PILLAR_SPACING / 2, side, PILLAR_SPACING)
-    pillars = [box((x - 1, x + 1), (0, 3), (z - 1, z + 1)) for x in places for z in places]
+    pillar_centres = np.arange(PILLAR_SPACING / 2, side, PILLAR_SPACING)
+    pillars = [box((x - 1, x + 1), (0, 3), (z - 1, z + 1)) for x in pillar_centres for z in pillar_centres]
     hall = soup_level(np.concatenate([plane((-2, side + 40), 0, (-2, side + 2)), *pillars]))
     mesh = nb.bake(hall, nb.Agent(radius=RADIUS))
     generator = np.random.default_rng(0)
-    spots = np.mgrid[0:side:SPACING, 0:1, 0:side:SPACING].reshape(3, -1).T
-    spots += generator.uniform(-0.2, 0.2, spots.shape) * (1, 0, 1)
-    spots = spots[np.linalg.norm(mesh.closest_points(spots) - spots, axis=1) < 1e-6][:count]
+    starts = np.mgrid[0:side:SPACING, 0:1, 0:side:SPACING].reshape(3, -1).T
+    starts += generator.uniform(-0.2, 0.2, starts.shape) * (1, 0, 1)
+    starts = starts[np.linalg.norm(mesh.closest_points(starts) - starts, axis=1) < 1e-6][:count]
     crowd = nb.Crowd(mesh, workers=workers)
     # Shuffled, since a game's agents are in no order that helps the caches.
-    ids = crowd.add(generator.permutation(spots), radius=RADIUS, max_speed=SPEED, max_neighbours=NEIGHBOURS)
+    ids = crowd.add(generator.permutation(starts), radius=RADIUS, max_speed=SPEED, max_neighbours=NEIGHBOURS)
     crowd.set_targets(ids, mesh.flow_field((side + 35, 0, side / 2)))
-    for _ in range(SETTLING):
+    for _ in range(WARMUP_STEPS):
         crowd.step(DT)
     return crowd
 
 
 def timed(step, *arguments) -> tuple[float, float]:
-    """Milliseconds on the clock, and of CPU time on all threads."""
+    """Wall-clock milliseconds, and CPU milliseconds on all threads."""
     clock, cpu = time.perf_counter(), time.process_time()
     step(*arguments)
     return 1e3 * (time.perf_counter() - clock), 1e3 * (time.process_time() - cpu)
 
 
 def beside_rvo2(crowd: nb.Crowd) -> tuple[np.ndarray, np.ndarray]:
+    """The median step time of the crowd, and that of RVO2 on the same states."""
     import pyrvo
 
-    peer = pyrvo.RVOSimulator(DT, DISTANCE, NEIGHBOURS, HORIZON, HORIZON, RADIUS, SPEED)
+    peer = pyrvo.RVOSimulator(DT, NEIGHBOUR_DISTANCE, NEIGHBOURS, HORIZON, HORIZON, RADIUS, SPEED)
     for position in crowd.positions[:, ::2].tolist():
         peer.add_agent(tuple(position))
     ours, theirs = [], []
@@ -68,7 +69,7 @@ def beside_rvo2(crowd: nb.Crowd) -> tuple[np.ndarray, np.ndarray]:
 
 
 def in_turns(crowds: list[nb.Crowd]) -> list[np.ndarray]:
-    """A few steps of each at a time, so that all meet the same machine, and each has its own data in the caches."""
+    """Median step times. Crowds take turns of five steps, so that all see the same load and each has warm caches."""
     times = [[[timed(crowd.step, DT) for _ in range(5)] for crowd in crowds] for _ in range(ROUNDS // 5)]
     return [np.median(each.reshape(-1, 2), axis=0) for each in np.swapaxes(times, 0, 1)]
 
@@ -79,8 +80,8 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=1)
     options = parser.parse_args()
 
-    def show(label: str, figures: np.ndarray) -> None:
-        print(f"{label:<44}{figures[0]:>9.2f}{figures[1]:>9.2f}")
+    def show(label: str, milliseconds: np.ndarray) -> None:
+        print(f"{label:<44}{milliseconds[0]:>9.2f}{milliseconds[1]:>9.2f}")
 
     print(f"{f'median step in ms, {options.workers} thread(s)':<44}{'clock':>9}{'CPU':>9}")
     ours, theirs = beside_rvo2(walking_crowd(options.agents, options.workers))

@@ -1,1 +1,5 @@
-"""Agents that follow routes and give way to each other. It knows only `Surface`."""
+"""Crowds: agents that follow routes or flow fields on any `Surface`, and avoid each other by ORCA.
+
+`crowd` is the public class, and `simulation` lists the stages of a step. Lengths are in the level's units, times are in
+seconds, and everything behind the public classes is in the Z-up frame.
+"""

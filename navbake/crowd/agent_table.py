@@ -1,4 +1,4 @@
-"""The agents of a crowd, in rows that keep their numbers."""
+"""The agents of a crowd, as parallel arrays of AGENT and ROUTE records. An agent's id is its row."""
 
 import reprlib
 from collections.abc import Mapping
@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.crowd.agent_record import BODY, IDLE, NO_FIELD, PLAN, REMOVED
+from navbake.crowd.agent_record import AGENT, IDLE, NO_FIELD, REMOVED
+from navbake.crowd.routes import ROUTE
 from navbake.errors import QueryError
 from navbake.jit.records import Records, joined
 from navbake.settings import Agent
-from navbake.support.arrays import Ints
+from navbake.support.arrays import Flags, Floats, Ints
 from navbake.support.warn import warn
 from navbake.surface.query_filter import DEFAULT_FILTER, QueryFilter
 
@@ -24,115 +25,117 @@ _DEFAULTS = {
     "layers": 1,
     "mask": 2**32 - 1,
 }
-_GOLDEN = 0.6180339887498949
-"""Its multiples spread evenly over a period, however many there are."""
+_GOLDEN_RATIO = 0.6180339887498949
 
 
-class Roster:
+class AgentTable:
+    """`agents` and `routes` are views of buffers that move when they grow: fetch them again after rows are added."""
+
     def __init__(self) -> None:
-        self._bodies, self._plans, self.count = np.zeros(0, BODY), np.zeros(0, PLAN), 0
-        self.terms: list[QueryFilter] = [DEFAULT_FILTER]
-        self._free: list[int] = []
-        self._largest: tuple[float, float] | None = None
-        """The radius and the speed of moving obstacles that neighbour distances allow for; None if they are stale."""
+        self.agents = self._agent_buffer = np.zeros(0, AGENT)
+        self.routes = self._route_buffer = np.zeros(0, ROUTE)
+        self.filters: list[QueryFilter] = [DEFAULT_FILTER]
+        self._free_rows: list[int] = []
+        self._fitted_for: tuple[float, float] | None = None
+        """The arguments of the last `fit_neighbour_distances`, or None if the agents have changed since."""
         self._has_warned = False
 
-    @property
-    def bodies(self) -> Records:
-        return self._bodies[: self.count]
+    def points(self, rows: Ints, prefix: str = "") -> Floats:
+        """(n, 3): the agents' positions, or with the prefix "goal_" their goals."""
+        return np.column_stack([self.agents[prefix + axis][rows] for axis in "xyz"])
 
-    @property
-    def plans(self) -> Records:
-        return self._plans[: self.count]
+    def has_route(self, rows: Ints | slice) -> Flags:
+        return np.asarray(self.agents["next"][rows] < self.agents["end"][rows])
 
-    def with_guests(self, guests: Records) -> Records:
-        """The bodies, and after them some that last for one step."""
-        self._reserve(len(guests))
-        self._bodies[self.count : self.count + len(guests)] = guests
-        return self._bodies[: self.count + len(guests)]
+    def with_obstacles(self, obstacles: list[Records]) -> Records:
+        """The agents, followed by copies of the moving obstacles' records, which last for one step."""
+        count = len(self.agents)
+        if obstacles:
+            self._resize(count, spare=len(obstacles))
+            self._agent_buffer[count : count + len(obstacles)] = joined(*obstacles)
+        return self._agent_buffer[: count + len(obstacles)]
 
-    def rows(self, ids: ArrayLike) -> Ints:
-        """Checks ids, or a mask of rows."""
+    def checked_rows(self, ids: ArrayLike) -> Ints:
+        """The rows for a user's ids, or for a boolean mask of rows."""
         try:
             given = np.atleast_1d(np.asarray(ids))
         except ValueError:
             given = np.array([None])
-        if given.dtype.kind == "b" and given.shape == (self.count,):
+        if given.dtype.kind == "b" and given.shape == self.agents.shape:
             given = np.flatnonzero(given)
         if given.ndim != 1 or (given.dtype.kind not in "iu" and len(given)):
             raise QueryError(f"ids is {reprlib.repr(ids)}; it must be the numbers that `add` returned.")
-        is_known = (given >= 0) & (given < self.count)
-        is_known[is_known] = self.bodies["mode"][given[is_known].astype(np.int32)] != REMOVED
+        is_known = (given >= 0) & (given < len(self.agents))
+        is_known[is_known] = self.agents["state"][given[is_known].astype(np.int32)] != REMOVED
         if not is_known.all():
             raise QueryError(f"There is no agent {given[np.argmin(is_known)]}: it was removed, or never added.")
         return given.astype(np.int32)
 
-    def add(self, count: int, settings: Mapping[str, Any], agent: Agent | None) -> Ints:
-        """Rows for idle agents that are still to be placed. What `settings` leaves out follows from the rest."""
-        reused, self._free = self._free[:count], self._free[count:]
-        fresh = count - len(reused)
-        self._reserve(fresh)
-        rows = np.array([*reused, *range(self.count, self.count + fresh)], np.int32)
-        self.count += fresh
-        new = np.zeros(count, BODY)
-        for name, values in {**_DEFAULTS, "radius": (agent or Agent()).radius, **settings}.items():
+    def add(self, count: int, settings: Mapping[str, Any], baked: Agent | None) -> Ints:
+        """Adds idle agents with no position yet. Missing settings are derived from the given ones and from `baked`."""
+        reused, self._free_rows = self._free_rows[:count], self._free_rows[count:]
+        first = len(self.agents)
+        self._resize(first + count - len(reused))
+        rows = np.array([*reused, *range(first, len(self.agents))], np.int32)
+        new = np.zeros(count, AGENT)
+        for name, values in {**_DEFAULTS, "radius": (baked or Agent()).radius, **settings}.items():
             new[name] = values
-        size = np.maximum(new["radius"], new["max_speed"] / 30)
-        derived = {"acceleration": 6 * new["max_speed"], "arrival_radius": size / 4}
-        for name, values in {**derived, "height": agent.height if agent else 4 * size, **settings}.items():
-            new[name] = values
-        new["mode"], new["field"], new["least_clearance"], new["search_radius"] = IDLE, NO_FIELD, np.inf, 4 * size
-        self._bodies[rows], self._plans[rows] = new, np.zeros(1, PLAN)
+        scale = np.maximum(new["radius"], new["max_speed"] / 30)
+        new["acceleration"], new["arrival_radius"] = 6 * new["max_speed"], scale / 4
+        new["height"] = baked.height if baked else 4 * scale
+        new["state"], new["field"], new["least_clearance"], new["query_radius"] = IDLE, NO_FIELD, np.inf, 4 * scale
+        self.agents[rows], self.routes[rows] = new, np.zeros(1, ROUTE)
         self.configure(rows, settings)
         return rows
 
     def configure(self, rows: Ints, settings: Mapping[str, Any]) -> None:
         for name, values in settings.items():
-            self.bodies[name][rows] = values
+            self.agents[name][rows] = values
         if "neighbour_distance" in settings:
-            self.bodies["own_distance"][rows] = True
-        self._largest = None
+            self.agents["has_own_distance"][rows] = True
+        self._fitted_for = None
 
-    def set_terms(self, rows: Ints, terms: QueryFilter) -> None:
-        if terms not in self.terms:
-            self.terms.append(terms)
-        self.bodies["filter"][rows] = self.terms.index(terms)
+    def set_filter(self, rows: Ints, query_filter: QueryFilter) -> None:
+        if query_filter not in self.filters:
+            self.filters.append(query_filter)
+        self.agents["filter"][rows] = self.filters.index(query_filter)
+
+    def set_velocities(self, rows: Ints, velocities: Floats) -> None:
+        self.agents["vx"][rows], self.agents["vy"][rows], self.agents["vz"][rows] = velocities.T
 
     def remove(self, rows: Ints) -> None:
-        for axis in "xyz":
-            self.bodies[axis][rows], self.bodies[f"v{axis}"][rows] = np.nan, 0.0
-        self.bodies["mode"][rows] = REMOVED
-        self._free, self._largest = sorted({*self._free, *rows.tolist()}), None
+        self.agents["x"][rows] = self.agents["y"][rows] = self.agents["z"][rows] = np.nan
+        self.set_velocities(rows, np.zeros(3))
+        self.agents["state"][rows] = REMOVED
+        self._free_rows, self._fitted_for = sorted({*self._free_rows, *rows.tolist()}), None
 
-    def fit_distances(self, radius: float, speed: float) -> None:
-        """Lets each agent see any conflict within its horizon, given the largest and fastest moving obstacle."""
-        if self._largest == (radius, speed):
+    def fit_neighbour_distances(self, obstacle_radius: float, obstacle_speed: float) -> None:
+        """Sets each `neighbour_distance` to cover any collision within the agent's time horizon, or warns if the user
+        set a shorter one. The arguments are the largest among the moving obstacles."""
+        if self._fitted_for == (obstacle_radius, obstacle_speed):
             return
-        self._largest, bodies = (radius, speed), self.bodies
-        is_solid = (bodies["mode"] != REMOVED) & (bodies["radius"] > 0)
-        radius, speed = (
-            bodies["radius"].max(initial=radius, where=is_solid),
-            bodies["max_speed"].max(initial=speed, where=is_solid),
-        )
-        needed = bodies["radius"] + radius + (bodies["max_speed"] + speed) * bodies["horizon"]
-        np.copyto(bodies["neighbour_distance"], needed, where=~bodies["own_distance"])
-        is_short = is_solid & (bodies["neighbour_distance"] < needed * (1 - 1e-9))
+        self._fitted_for, agents = (obstacle_radius, obstacle_speed), self.agents
+        is_solid = (agents["state"] != REMOVED) & (agents["radius"] > 0)
+        radius = agents["radius"].max(initial=obstacle_radius, where=is_solid)
+        speed = agents["max_speed"].max(initial=obstacle_speed, where=is_solid)
+        needed = agents["radius"] + radius + (agents["max_speed"] + speed) * agents["horizon"]
+        np.copyto(agents["neighbour_distance"], needed, where=~agents["has_own_distance"])
+        is_short = is_solid & (agents["neighbour_distance"] < needed * (1 - 1e-9))
         if is_short.any() and not self._has_warned:
             self._has_warned, row = True, int(np.argmax(is_short))
             warn(
-                f"Agent {row} has a neighbour_distance of {bodies['neighbour_distance'][row]:g}, but a conflict within "
+                f"Agent {row} has a neighbour_distance of {agents['neighbour_distance'][row]:g}, but a conflict within "
                 f"its horizon can start {needed[row]:g} away. Raise it to that, or shorten the horizon."
             )
 
-    def _reserve(self, count: int) -> None:
-        if self.count + count > len(self._bodies):
-            more = max(count, self.count // 2) + 8
-            self._bodies, self._plans = (
-                joined(self._bodies, np.zeros(more, BODY)),
-                joined(self._plans, np.zeros(more, PLAN)),
-            )
+    def _resize(self, count: int, spare: int = 0) -> None:
+        if count + spare > len(self._agent_buffer):
+            more = max(count + spare - len(self.agents), len(self.agents) // 2) + 8
+            self._agent_buffer = joined(self._agent_buffer, np.zeros(more, AGENT))
+            self._route_buffer = joined(self._route_buffer, np.zeros(more, ROUTE))
+        self.agents, self.routes = self._agent_buffer[:count], self._route_buffer[:count]
 
 
-def phases(rows: Ints | int) -> Any:
-    """A share of a period for each agent, so that they do not all do a thing in the same step."""
-    return (rows + 1) * _GOLDEN % 1
+def stagger(rows: Ints | int) -> Any:
+    """A fraction from 0 to 1 for each agent, evenly spread, so that their timers do not all run out in one step."""
+    return (rows + 1) * _GOLDEN_RATIO % 1

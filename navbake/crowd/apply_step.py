@@ -1,129 +1,118 @@
-"""Carries the result of a step back to the agents: where they are, how they fared, and who has arrived."""
+"""Writes the result of a step back to the agents: velocities, positions, deadlock timers, and who has arrived."""
 
 import math
 
-from navbake.crowd.agent_record import BLOCKED_AFTER, BOOST, CROSSING, DRIVEN, MOVING, RESTING
+from navbake.crowd.agent_record import AT_GOAL, BLOCKED_AFTER, BOOST_TIME, MOVING, OBSTACLE, ON_LINK, goal_distance
 from navbake.geometry.vectors import dot, norm
 from navbake.jit import helper, kernel
-from navbake.jit.prefetch import fetch_ahead
+from navbake.jit.prefetch import prefetch_ahead
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Floats, Ints
 
 _HELD_BACK = 0.4
-"""An agent loses patience while others keep it under this share of its pace."""
-_TIME_TO_ANGER, _TIME_TO_CALM = 0.4, 2.0
-_CARE = 1.0
-_CRAWL = 0.1
-"""An agent gets nowhere while it keeps under this share of its top speed."""
+"""An agent grows impatient while avoidance keeps it under this fraction of its free speed."""
+_IMPATIENCE_RISE, _IMPATIENCE_FALL, _CAREFUL_TIME = 0.4, 2.0, 1.0
+"""Seconds for impatience to go from 0 to 1 and back, and for which `careful_timer` runs."""
+_STALL_SPEED = 0.1
+"""An agent stalls while its mean speed is under this fraction of its maximum."""
 _PACKING = 0.6
-"""The share of the ground round a goal that those gathered there are taken to cover."""
-_SAME_GOAL = 0.9
-"""Two goals are one within this share of the radii of those sent there. Further apart, each can stand at its own."""
-_BESIDE = 1.2
-"""Two bodies stand together within this share of their radii."""
+"""The fraction of the ground that a cluster of agents round a goal is taken to cover."""
+_SAME_GOAL, _ADJACENT = 0.9, 1.2
+"""As fractions of the sum of two agents' radii: goals nearer than the first are too near for each to stand on its own,
+and agents nearer than the second stand side by side."""
 
 
 @kernel
-def load_strides(moves: Records, slots: Ints, strides: Records) -> None:
-    for index in range(len(slots)):
-        strides[index].dx, strides[index].dy = moves[slots[index]].dx, moves[slots[index]].dy
-
-
-@kernel
-def unload_strides(moves: Records, slots: Ints, strides: Records) -> None:
-    for index in range(len(slots)):
-        move, stride = moves[slots[index]], strides[index]
-        move.bent_in = 0
-        if stride.location >= 0:
-            move.dx, move.dy = stride.x - move.x, stride.y - move.y
-
-
-@kernel
-def commit(
-    bodies: Records, rows: Ints, discs: Records, moves: Records, slots: Ints, strides: Records, dt: float, go: bool
+def update_agents(
+    agents: Records, rows: Ints, discs: Records, deltas: Records, slots: Ints, moves: Records, dt: float, advance: bool
 ) -> None:
-    """Sets the velocities, and with `go` the positions too."""
+    """Sets each agent's velocity, probe values and timers from its disc, and with `advance` its position too."""
     for index in range(len(slots)):
-        fetch_ahead(discs, slots, index)
-        fetch_ahead(moves, slots, index)
-        fetch_ahead(bodies, rows, index)
-        disc, move, stride = discs[slots[index]], moves[slots[index]], strides[index]
-        body = bodies[rows[index]]
-        if body.mode == DRIVEN:
+        prefetch_ahead(discs, slots, index)
+        prefetch_ahead(deltas, slots, index)
+        prefetch_ahead(agents, rows, index)
+        agent, disc, delta, move = agents[rows[index]], discs[slots[index]], deltas[slots[index]], moves[index]
+        if agent.state == OBSTACLE:
             continue
-        body.vx, body.vy, body.vz = move.dx / dt, move.dy / dt, 0.0
-        body.safe_x, body.safe_y, body.opposed = disc.safe_x, disc.safe_y, disc.opposed
-        body.search_radius, body.neighbours, body.capped = disc.search_radius, disc.neighbours, disc.capped
-        body.in_standoff = disc.in_standoff
-        body.least_clearance = min(body.least_clearance, disc.clearance)
-        if body.mode == CROSSING:
-            _cross(body, move, dt, go)
-        elif go and not move.stopped:
-            body.x, body.y, body.z, body.location = stride.x, stride.y, stride.z, stride.location
-            body.wall_gap -= norm((move.dx, move.dy))
-        _keep_score(body, disc, move, dt)
+        agent.vx, agent.vy, agent.vz = delta.dx / dt, delta.dy / dt, 0.0
+        agent.safe_x, agent.safe_y, agent.passing_width = disc.safe_x, disc.safe_y, disc.passing_width
+        agent.query_radius, agent.neighbours, agent.capped = disc.query_radius, disc.neighbours, disc.capped
+        agent.in_standoff, agent.least_clearance = disc.in_standoff, min(agent.least_clearance, disc.clearance)
+        if agent.state == ON_LINK:
+            _move_along_link(agent, delta, dt, advance)
+        elif advance and not delta.stopped:
+            agent.x, agent.y, agent.z, agent.location = move.x, move.y, move.z, move.location
+            agent.wall_distance -= norm((delta.dx, delta.dy))
+        _update_timers(agent, disc, delta, dt)
 
 
 @helper
-def _cross(body: Record, move: Record, dt: float, go: bool) -> None:
-    if body.manual_links or move.stopped:
+def _move_along_link(agent: Record, delta: Record, dt: float, advance: bool) -> None:
+    """Moves an agent straight towards its link's end at its maximum speed, in 3D. `remaining` is 0 once it is there."""
+    if agent.manual_links or delta.stopped:
         return
-    length = norm((norm((body.aim_x - body.x, body.aim_y - body.y)), body.aim_z - body.z))
-    share = min(body.max_speed * dt / length, 1.0) if length > 0 else 1.0
-    body.vz, body.remaining = share * (body.aim_z - body.z) / dt, (1 - share) * length if go else length
-    if go:
-        body.x, body.y, body.z = body.x + move.dx, body.y + move.dy, body.z + body.vz * dt
+    length = norm((norm((agent.steer_x - agent.x, agent.steer_y - agent.y)), agent.steer_z - agent.z))
+    t = min(agent.max_speed * dt / length, 1.0) if length > 0 else 1.0
+    agent.vz, agent.remaining = t * (agent.steer_z - agent.z) / dt, (1 - t) * length if advance else length
+    if advance:
+        agent.x, agent.y, agent.z = agent.x + delta.dx, agent.y + delta.dy, agent.z + agent.vz * dt
 
 
 @helper
-def _keep_score(body: Record, disc: Record, move: Record, dt: float) -> None:
-    progress = dot((body.vx, body.vy), (disc.heading_x, disc.heading_y))
-    is_hindered = norm((body.vx - disc.want_x, body.vy - disc.want_y)) > 1e-3 * body.pace
-    if body.pace > 0 and is_hindered and progress < _HELD_BACK * body.pace:
-        body.impatience = min(body.impatience + dt / _TIME_TO_ANGER, 1.0)
+def _update_timers(agent: Record, disc: Record, delta: Record, dt: float) -> None:
+    """Updates the fields that break deadlocks, by how much progress the agent made in this step."""
+    progress = dot((agent.vx, agent.vy), (disc.heading_x, disc.heading_y))
+    is_deflected = norm((agent.vx - disc.preferred_x, agent.vy - disc.preferred_y)) > 1e-3 * agent.free_speed
+    if agent.free_speed > 0 and is_deflected and progress < _HELD_BACK * agent.free_speed:
+        agent.impatience = min(agent.impatience + dt / _IMPATIENCE_RISE, 1.0)
     else:
-        body.impatience = max(body.impatience - dt / _TIME_TO_CALM, 0.0)
-    # Alone, only walls can hold an agent back, and only missing a corner can turn its aim behind it.
-    is_astray = disc.clearance > body.radius and (body.impatience == 1 or disc.overshot)
-    body.boost = BOOST if disc.wedged else max(body.boost - dt, 0.0)
-    body.away += dt if body.away > 0 else 0.0
-    body.care = _CARE if is_astray else max(body.care - dt, 0.0)
-    is_trying = body.mode == MOVING or (body.mode == CROSSING and move.stopped)
-    if is_trying and norm((body.x - body.anchor_x, body.y - body.anchor_y)) <= _CRAWL * BLOCKED_AFTER * body.max_speed:
-        body.stall += dt
-        body.longest_stall = max(body.longest_stall, body.stall)
-    elif body.mode != CROSSING:
-        body.stall, body.anchor_x, body.anchor_y = 0.0, body.x, body.y
+        agent.impatience = max(agent.impatience - dt / _IMPATIENCE_FALL, 0.0)
+    # With no neighbour near, impatience means that a wall is in the way, and overshooting that it missed a corner.
+    needs_care = disc.clearance > agent.radius and (agent.impatience == 1 or disc.overshot)
+    agent.careful_timer = _CAREFUL_TIME if needs_care else max(agent.careful_timer - dt, 0.0)
+    agent.boost_timer = BOOST_TIME if disc.wedged else max(agent.boost_timer - dt, 0.0)
+    agent.displaced_time += dt if agent.displaced_time > 0 else 0.0
+    is_trying = agent.state == MOVING or (agent.state == ON_LINK and delta.stopped)
+    stall_radius = _STALL_SPEED * BLOCKED_AFTER * agent.max_speed
+    if is_trying and norm((agent.x - agent.stall_x, agent.y - agent.stall_y)) <= stall_radius:
+        agent.stall_time += dt
+        agent.longest_stall = max(agent.longest_stall, agent.stall_time)
+    elif agent.state != ON_LINK:
+        agent.stall_time, agent.stall_x, agent.stall_y = 0.0, agent.x, agent.y
 
 
 @kernel
-def meet(bodies: Records, discs: Records, moves: Records, pairs: Ints, areas: Floats) -> None:
-    """Brings to rest those that join others at their goal. `areas` is 0 for each body at first."""
+def gather_at_goals(agents: Records, discs: Records, deltas: Records, pairs: Ints, sizes: Floats) -> None:
+    """Lets agents arrive by joining a cluster that stands round their goal, since only one can stand on the point.
+
+    `sizes` must be 0 for each agent. It takes the sum of the squared radii in each cluster.
+    """
     for slot in range(len(discs)):
-        if moves[slot].rests:
-            areas[bodies[discs[slot].body].host] += discs[slot].radius ** 2
+        if deltas[slot].at_goal:
+            sizes[agents[discs[slot].agent].cluster] += discs[slot].radius ** 2
     for pair in range(len(pairs)):
-        one, other = moves[pairs[pair, 0]], moves[pairs[pair, 1]]
-        if not (one.rests | other.rests):
+        a, b = deltas[pairs[pair, 0]], deltas[pairs[pair, 1]]
+        if not (a.at_goal | b.at_goal):
             continue
-        distance = norm((other.x + other.dx - one.x - one.dx, other.y + other.dy - one.y - one.dy))
-        for side in range(2 if distance < _BESIDE * (one.radius + other.radius) else 0):
-            if moves[pairs[pair, 1 - side]].rests:
-                _join(bodies[discs[pairs[pair, side]].body], bodies[discs[pairs[pair, 1 - side]].body], areas)
+        distance = norm((b.x + b.dx - a.x - a.dx, b.y + b.dy - a.y - a.dy))
+        for side in range(2 if distance < _ADJACENT * (a.radius + b.radius) else 0):
+            if deltas[pairs[pair, 1 - side]].at_goal:
+                _join_cluster(agents[discs[pairs[pair, side]].agent], agents[discs[pairs[pair, 1 - side]].agent], sizes)
 
 
 @helper
-def _join(body: Record, settled: Record, areas: Floats) -> None:
-    """An agent is as near its goal as it will get when it stands among those who took it, or cannot get among them."""
-    reach = body.radius + settled.radius
-    apart = norm((body.goal_x - settled.goal_x, body.goal_y - settled.goal_y))
-    if apart >= _SAME_GOAL * reach or abs(body.goal_z - settled.goal_z) >= body.height:
+def _join_cluster(agent: Record, member: Record, sizes: Floats) -> None:
+    """Stops an agent beside one that has arrived at the same goal, if it is within their cluster or is blocked."""
+    radii = agent.radius + member.radius
+    goals_apart = norm((agent.goal_x - member.goal_x, agent.goal_y - member.goal_y))
+    if goals_apart >= _SAME_GOAL * radii or abs(agent.goal_z - member.goal_z) >= agent.height:
         return
-    if body.mode == RESTING:
-        body.host = min(body.host, settled.host)
-    elif body.mode == MOVING and not body.to_link:
-        distance = norm((body.goal_x - body.x, body.goal_y - body.y))
-        gathering = math.sqrt((areas[settled.host] + body.radius**2) / _PACKING) + body.radius / 2
-        if (distance <= gathering and body.remaining <= 2 * gathering) or body.stall > BLOCKED_AFTER:
-            body.mode, body.host, body.leash, body.stall = RESTING, settled.host, distance + reach / 2, 0.0
-            areas[settled.host] += body.radius**2
+    if agent.state == AT_GOAL:
+        agent.cluster = min(agent.cluster, member.cluster)
+    elif agent.state == MOVING and not agent.link_ahead:
+        distance = goal_distance(agent)
+        cluster_radius = math.sqrt((sizes[member.cluster] + agent.radius**2) / _PACKING) + agent.radius / 2
+        if (distance <= cluster_radius and agent.remaining <= 2 * cluster_radius) or agent.stall_time > BLOCKED_AFTER:
+            agent.state, agent.cluster = AT_GOAL, member.cluster
+            agent.wake_distance, agent.stall_time = distance + radii / 2, 0.0
+            sizes[member.cluster] += agent.radius**2

@@ -1,105 +1,111 @@
-"""Gives each disc its safe velocity. Each depends only on the state before the step, so threads cannot change it."""
+"""Local avoidance by ORCA: gives each disc the safe velocity nearest to its preferred one.
+
+Each result depends only on the state before the step, so it is the same for any number of threads.
+"""
 
 import math
 
-from navbake.crowd.agent_record import BOOSTED, CROSSING, DRIVEN, IDLE, RESTING
-from navbake.crowd.linear_program import best_velocity, set_plane
-from navbake.crowd.neighbours import Scratch, choose_neighbours, list_pairs, neighbour
-from navbake.crowd.orca import escape
-from navbake.crowd.proximity_grid import Cells, offset_to
-from navbake.crowd.walls import wall_in_way
+from navbake.crowd.agent_record import AT_GOAL, IDLE, is_kinematic
+from navbake.crowd.discs import BOOSTED_RANK, offset_to
+from navbake.crowd.linear_program import set_half_plane, solve_velocity
+from navbake.crowd.orca import orca_half_plane
+from navbake.crowd.proximity_grid import ProximityGrid, ThreadBuffers, find_neighbours, list_pairs, neighbour_slot
+from navbake.crowd.walls import blocking_wall
 from navbake.geometry.vectors import Pair, dot, norm
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
 
-MOST_WALL_PLANES = 4
-"""More walls than this are left to the surface, which lets no move through any."""
-
-_CLOSE = 0.5
-"""Two bodies are at close quarters when their gap is under this share of their radii."""
-_PRESS_SPEED, _PRESS_STRIDE = 0.6, 0.5
-"""Pressing through, a body keeps under this share of its top speed, and moves this share of its radius in a step."""
+MAX_WALL_PLANES = 4
+"""The first rows of half-planes are for walls, and fill backwards. Further walls are left to `move_along_surface`."""
+_CLOSE_GAP = 0.5
+"""Two discs are close when the gap between them is under this fraction of the sum of their radii."""
+_PUSH_SPEED, _PUSH_STEP = 0.6, 0.5
+"""While it pushes, a disc keeps under this fraction of its maximum speed, and of its radius in each step."""
 _ONCOMING = -0.3
-"""The cosine between headings that are opposed."""
+"""Two discs are oncoming if the cosine between their headings is below this."""
 
 
 @kernel
 def avoid(
-    discs: Records, cells: Cells, walls: Records, first: int, end: int, dt: float, room: Scratch, pairs: Ints
+    discs: Records,
+    grid: ProximityGrid,
+    walls: Records,
+    first: int,
+    end: int,
+    dt: float,
+    buffers: ThreadBuffers,
+    pairs: Ints,
 ) -> int:
-    """Steers a range of discs, and lists the pairs that may touch. Returns their count, even if they did not fit."""
+    """Sets the safe velocity of the slots from `first` up to `end`, and lists the pairs that may touch in the step.
+
+    Returns the number of pairs, including any that did not fit.
+    """
     listed = 0
     for slot in range(first, end):
         disc = discs[slot]
         if disc.radius > 0:
-            listed = list_pairs(discs, slot, room, choose_neighbours(discs, cells, disc, room), pairs, listed)
-        if disc.mode != CROSSING and disc.mode != DRIVEN:
-            disc.safe_x, disc.safe_y = _safe_velocity(discs, disc, walls, dt, room)
+            listed = list_pairs(discs, slot, buffers, find_neighbours(discs, grid, disc, buffers), pairs, listed)
+        if is_kinematic(disc):
+            disc.safe_x, disc.safe_y = disc.preferred_x, disc.preferred_y
         else:
-            disc.safe_x, disc.safe_y = disc.want_x, disc.want_y
+            planes_end, speed = _add_neighbour_planes(discs, disc, dt, buffers)
+            disc.safe_x, disc.safe_y = _solve_with_walls(buffers.planes, planes_end, walls, disc, speed)
     return listed
 
 
 @helper
-def _safe_velocity(discs: Records, disc: Record, walls: Records, dt: float, room: Scratch) -> Pair:
-    planes, end, speed = room.planes, MOST_WALL_PLANES, disc.max_speed
+def _add_neighbour_planes(discs: Records, disc: Record, dt: float, buffers: ThreadBuffers) -> tuple[int, float]:
+    """Writes a half-plane for each neighbour that a disc gives way to. Returns their end, and its speed limit."""
+    end, speed, heading = MAX_WALL_PLANES, disc.max_speed, (disc.heading_x, disc.heading_y)
     for index in range(disc.neighbours):
-        other = discs[neighbour(room, index)]
-        offset, reach = offset_to(disc, other), disc.radius + other.radius
+        other = discs[neighbour_slot(buffers, index)]
+        offset, radii = offset_to(disc, other), disc.radius + other.radius
         distance = norm(offset)
-        disc.clearance = min(disc.clearance, distance - reach)
-        is_close = distance < (1 + _CLOSE) * reach
-        is_oncoming = dot((disc.heading_x, disc.heading_y), (other.heading_x, other.heading_y)) < _ONCOMING
-        is_ahead = dot(offset, (disc.heading_x, disc.heading_y)) > 0
+        disc.clearance = min(disc.clearance, distance - radii)
+        is_close, is_ahead = distance < (1 + _CLOSE_GAP) * radii, dot(offset, heading) > 0
+        is_oncoming = dot(heading, (other.heading_x, other.heading_y)) < _ONCOMING
         if is_close:
-            _note_contest(disc, other, offset, is_oncoming, is_ahead)
-        if _stands(disc) & _stands(other):  # They would pass each push on for ever. Contacts keep them apart.
+            _note_deadlock(disc, other, offset, is_oncoming, is_ahead)
+        if _is_standing(disc) & _is_standing(other):  # ORCA would pass a push round for ever. `contacts` parts them.
             continue
-        if disc.presses and disc.rank > other.rank and not (is_oncoming and other.cornered):
+        if disc.pushes and disc.rank > other.rank and not (is_oncoming and other.cornered):
             if is_close and is_ahead:
-                speed = min(speed, _PRESS_SPEED * disc.max_speed, _PRESS_STRIDE * disc.radius / dt)
+                speed = min(speed, _PUSH_SPEED * disc.max_speed, _PUSH_STEP * disc.radius / dt)
             continue
-        normal, depth = escape(offset, (disc.vx - other.vx, disc.vy - other.vy), reach, disc.horizon, dt)
-        set_plane(planes[end], normal, dot((disc.vx, disc.vy), normal) + share_of(disc, other) * depth)
+        orca_half_plane(disc, other, offset, dt, buffers.planes[end])
         end += 1
-    return _within_walls(planes, end, walls, disc, speed)
+    return end, speed
 
 
 @helper
-def _note_contest(disc: Record, other: Record, offset: Pair, is_oncoming: bool, is_ahead: bool) -> None:
+def _note_deadlock(disc: Record, other: Record, offset: Pair, is_oncoming: bool, is_ahead: bool) -> None:
+    """Records how a close neighbour blocks a disc, for the rules that break deadlocks in the next step."""
     if is_oncoming:
-        disc.opposed = max(disc.opposed, disc.radius + other.radius)
+        disc.passing_width = max(disc.passing_width, disc.radius + other.radius)
         disc.in_standoff |= other.cornered and is_ahead
-    if disc.stuck and other.stuck and is_ahead and disc.rank < other.rank < BOOSTED:
+    if disc.stalled and other.stalled and is_ahead and disc.rank < other.rank < BOOSTED_RANK:
         disc.wedged |= dot(offset, (other.heading_x, other.heading_y)) < 0
 
 
 @helper
-def _stands(disc: Record) -> bool:
-    return bool((disc.mode == IDLE) | (disc.mode == RESTING))
+def _is_standing(disc: Record) -> bool:
+    return bool((disc.state == IDLE) | (disc.state == AT_GOAL))
 
 
 @helper
-def share_of(disc: Record, other: Record) -> float:
-    """How much of the avoiding falls to one of two discs."""
-    if disc.mode == CROSSING or disc.mode == DRIVEN or (disc.mask & other.layers) == 0:
-        return 0.0
-    if other.mode == CROSSING or other.mode == DRIVEN or (other.mask & disc.layers) == 0:
-        return 1.0
-    return float(other.priority / (disc.priority + other.priority))
+def _solve_with_walls(planes: Records, end: int, walls: Records, disc: Record, speed: float) -> Pair:
+    """Solves the linear program, and again with a hard half-plane for each wall that the result would hit.
 
-
-@helper
-def _within_walls(planes: Records, end: int, walls: Records, disc: Record, speed: float) -> Pair:
-    """A wall gets its half-plane only once the velocity would hit it, or else agents would creep round each corner."""
-    first = MOST_WALL_PLANES
+    With a half-plane for every wall in range, agents would creep round corners.
+    """
+    first, horizon = MAX_WALL_PLANES, disc.wall_horizon
     while True:
-        velocity = best_velocity(planes, first, MOST_WALL_PLANES, end, speed, (disc.want_x, disc.want_y))
+        velocity = solve_velocity(planes, first, MAX_WALL_PLANES, end, speed, (disc.preferred_x, disc.preferred_y))
         if first == 0 or disc.first_wall == disc.end_wall or norm(velocity) == 0:
             return velocity
-        towards, gap = wall_in_way(walls, disc, (velocity[0] * disc.wall_horizon, velocity[1] * disc.wall_horizon))
-        if gap == math.inf:
+        towards, clearance = blocking_wall(walls, disc, (velocity[0] * horizon, velocity[1] * horizon))
+        if clearance == math.inf:
             return velocity
         first -= 1
-        set_plane(planes[first], (-towards[0], -towards[1]), -gap / disc.wall_horizon)
+        set_half_plane(planes[first], (-towards[0], -towards[1]), -clearance / horizon)

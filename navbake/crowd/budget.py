@@ -1,4 +1,4 @@
-"""Spreads path searches over ticks."""
+"""A priority queue of path requests that runs a limited number in each tick, like Detour's `dtPathQueue`."""
 
 import heapq
 import itertools
@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.crowd.arguments import checked_count, checked_surface, plan_or_point
-from navbake.errors import QueryError
+from navbake.crowd.arguments import checked_count, checked_vectors
+from navbake.errors import QueryError, SettingsError
 from navbake.queries.arguments import checked_length
 from navbake.queries.path import Path
 from navbake.settings import checked_number
@@ -18,7 +19,7 @@ from navbake.surface.backend import backend_of
 from navbake.surface.query_filter import Avoid, Costs, QueryFilter, checked_filter
 from navbake.surface.surface import Surface
 
-Where = ArrayLike | Callable[[], ArrayLike]
+Endpoint = ArrayLike | Callable[[], ArrayLike]
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Repath:
     age: int
     """The ticks that it waited."""
     revision: int
-    """That of the surface when it ran."""
+    """The surface's revision when it ran."""
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,10 @@ class BudgetReport:
     """One tick of a `RepathBudget`."""
 
     requests: int = 0
-    """Made since the tick before."""
+    """Those made since the previous tick."""
     searches: int = 0
     scanned: int = 0
-    """Entries taken off the queue, with those that were cancelled or had moved up."""
+    """Entries taken off the queue, including those of cancelled requests and of requests that moved up."""
     depth: int = 0
     """Requests that still wait."""
     oldest_age: int = 0
@@ -52,51 +53,103 @@ class BudgetReport:
 
 
 @dataclass
-class _Request:
-    start: Where
-    goal: Where
-    terms: QueryFilter
+class PathRequest:
+    start: Endpoint
+    goal: Endpoint
+    query_filter: QueryFilter
     radius: float | None
     reason: str
-    made: int
+    first_tick: int = 0
     """The tick at which the agent began to wait."""
-    place: tuple[float, int]
-    """Where it is in the queue. An entry with another place is out of date."""
+    key: tuple[float, int] = (0.0, 0)
+    """Its sort key in the heap. A heap entry for the same agent with another key is stale."""
+
+
+class RepathQueue:
+    """The queue behind a `RepathBudget`. A crowd uses it directly, since its own requests need no checks."""
+
+    def __init__(self, surface: Surface, searches: int, scans: int | None, patience: float = 30.0) -> None:
+        if not isinstance(surface, Surface):
+            raise SettingsError(f"surface is {reprlib.repr(surface)}; it must be a NavMesh or a NavGrid.")
+        self.surface, self.searches = surface, checked_count("searches", searches)
+        self.scans = 4 * self.searches if scans is None else checked_count("scans", scans)
+        self._patience, self.report = checked_number("patience", patience), BudgetReport()
+        self.waiting: dict[Hashable, PathRequest] = {}
+        """By agent, oldest first."""
+        self._heap: list[tuple[tuple[float, int], Hashable]] = []
+        self._done: list[Repath] = []
+        self._ticks, self._serials, self._reasons = 0, itertools.count(), Counter[str]()
+
+    def submit(self, agent: Hashable, request: PathRequest, priority: float) -> None:
+        old = self.waiting.get(agent)
+        request.first_tick = old.first_tick if old else self._ticks
+        request.key = request.first_tick - priority * self._patience, next(self._serials)
+        if old and old.key < request.key:
+            request.key = old.key
+        else:
+            heapq.heappush(self._heap, (request.key, agent))
+        self.waiting[agent] = request
+        self._reasons[request.reason] += 1
+
+    def cancel(self, agent: Hashable) -> None:
+        self.waiting.pop(agent, None)
+        if not self.waiting:
+            self._heap.clear()
+
+    def tick(self) -> list[Repath]:
+        searches = scanned = 0
+        while self._heap and searches < self.searches and scanned < self.scans:
+            key, agent = heapq.heappop(self._heap)
+            scanned += 1
+            request = self.waiting.get(agent)
+            if request is not None and request.key == key:
+                self.cancel(agent)
+                searches += 1
+                self._done.append(self._search(agent, request))
+        self._ticks += 1
+        oldest = self._ticks - next(iter(self.waiting.values())).first_tick if self.waiting else 0
+        reasons, self._reasons = self._reasons, Counter()
+        self.report = BudgetReport(reasons.total(), searches, scanned, len(self.waiting), oldest, dict(reasons))
+        done, self._done = self._done, []
+        return done
+
+    def _search(self, agent: Hashable, request: PathRequest) -> Repath:
+        start, goal = (end() if callable(end) else end for end in (request.start, request.goal))
+        surface, query_filter = self.surface, request.query_filter
+        with backend_of(surface).lock:
+            # The filter may name an area or a link that has been removed since the request.
+            known = {name for name in query_filter.names() if name in surface.areas or name in surface.links}
+            costs = {name: cost for name, cost in query_filter.costs if name in known}
+            avoid = known.intersection(query_filter.avoid)
+            path = surface.find_path(start, goal, costs=costs or None, avoid=avoid or None, radius=request.radius)
+            return Repath(agent, path, request.reason, self._ticks - request.first_tick, surface.revision)
 
 
 class RepathBudget:
-    """A queue of path requests, one to an agent, that runs at most `searches` of them in a tick.
+    """A queue of path requests, one for each agent, that runs at most `searches` of them in a tick.
 
-    A tick also takes at most `scans` entries off the queue, by default four to a search. Each unit of priority counts
-    as `patience` ticks of waiting, so whatever has waited long enough goes first. Use it from one thread at a time.
+    A tick also takes at most `scans` entries off the queue, by default four for each search. Each unit of priority
+    counts as `patience` ticks of waiting, so no request starves. Use it from one thread at a time.
     """
 
     def __init__(self, surface: Surface, searches: int = 64, scans: int | None = None, patience: float = 30.0) -> None:
-        self._surface, self._searches = checked_surface(surface), checked_count("searches", searches)
-        self._scans = 4 * self._searches if scans is None else checked_count("scans", scans)
-        self._patience = checked_number("patience", patience)
-        self._waiting: dict[Hashable, _Request] = {}
-        """Oldest first."""
-        self._queue: list[tuple[tuple[float, int], Hashable]] = []
-        self._done: list[Repath] = []
-        self._ticks, self._serials, self._reasons = 0, itertools.count(), Counter[str]()
-        self._report = BudgetReport()
+        self._queue = RepathQueue(surface, searches, scans, patience)
 
     @property
     def report(self) -> BudgetReport:
-        """That of the last tick."""
-        return self._report
+        """The report of the last tick."""
+        return self._queue.report
 
     @property
     def waiting(self) -> dict[Hashable, str]:
         """The reason of each request that waits, by agent, oldest first."""
-        return {agent: request.reason for agent, request in self._waiting.items()}
+        return {agent: request.reason for agent, request in self._queue.waiting.items()}
 
     def request(
         self,
         agent: Hashable,
-        start: Where,
-        goal: Where,
+        start: Endpoint,
+        goal: Endpoint,
         *,
         priority: float = 0.0,
         reason: str = "asked",
@@ -109,82 +162,42 @@ class RepathBudget:
         `start` and `goal` are points, or functions that give them when the search runs.
         """
         _check_key(agent)
-        terms = checked_filter(costs, avoid)
-        with backend_of(self._surface).lock:
-            backend_of(self._surface).check_filter(terms)
-        start, goal = (
-            where if callable(where) else plan_or_point(self._surface, name, where)
-            for name, where in (("start", start), ("goal", goal))
-        )
+        query_filter, surface = checked_filter(costs, avoid), self._queue.surface
+        with backend_of(surface).lock:
+            backend_of(surface).check_filter(query_filter)
+        start, goal = _checked_endpoint(surface, "start", start), _checked_endpoint(surface, "goal", goal)
         radius = None if radius is None else checked_length("radius", radius)
-        self._submit(agent, start, goal, terms, radius, checked_length("priority", priority), str(reason))
+        priority = checked_length("priority", priority)
+        self._queue.submit(agent, PathRequest(start, goal, query_filter, radius, str(reason)), priority)
 
     def cancel(self, agent: Hashable) -> None:
         """Drops an agent's request, if it has one."""
         _check_key(agent)
-        self._waiting.pop(agent, None)
-        if not self._waiting:
-            self._queue.clear()
+        self._queue.cancel(agent)
 
     def tick(self) -> list[Repath]:
         """Runs the searches whose turn it is, on the surface as it is now.
 
         If one raises, that request is dropped, and the next tick returns those that had run.
         """
-        searches = scanned = 0
-        while self._queue and searches < self._searches and scanned < self._scans:
-            place, agent = heapq.heappop(self._queue)
-            scanned += 1
-            request = self._waiting.get(agent)
-            if request is not None and request.place == place:
-                self.cancel(agent)
-                searches += 1
-                self._done.append(self._search(agent, request))
-        self._ticks += 1
-        oldest = self._ticks - next(iter(self._waiting.values())).made if self._waiting else 0
-        self._report = BudgetReport(self._reasons.total(), searches, scanned, len(self), oldest, dict(self._reasons))
-        self._reasons.clear()
-        done, self._done = self._done, []
-        return done
+        return self._queue.tick()
 
     def __len__(self) -> int:
-        return len(self._waiting)
+        return len(self._queue.waiting)
 
     def __repr__(self) -> str:
-        return f"<RepathBudget: {self._searches} searches a tick, {len(self)} waiting>"
+        return f"<RepathBudget: {self._queue.searches} searches a tick, {len(self)} waiting>"
 
-    def _submit(
-        self,
-        agent: Hashable,
-        start: Where,
-        goal: Where,
-        terms: QueryFilter,
-        radius: float | None,
-        priority: float,
-        why: str,
-    ) -> None:
-        old = self._waiting.get(agent)
-        made = old.made if old else self._ticks
-        place = made - priority * self._patience, next(self._serials)
-        if old and old.place < place:
-            place = old.place
-        else:
-            heapq.heappush(self._queue, (place, agent))
-        self._waiting[agent] = _Request(start, goal, terms, radius, why, made, place)
-        self._reasons[why] += 1
 
-    def _search(self, agent: Hashable, request: _Request) -> Repath:
-        start, goal = (where() if callable(where) else where for where in (request.start, request.goal))
-        surface = self._surface
-        with backend_of(surface).lock:
-            # An area or a link that has been removed since has no price to change.
-            costs = {name: cost for name, cost in request.terms.costs if self._is_priced(name)}
-            avoid = {name for name in request.terms.avoid if self._is_priced(name)}
-            path = surface.find_path(start, goal, costs=costs or None, avoid=avoid or None, radius=request.radius)
-            return Repath(agent, path, request.reason, self._ticks - request.made, surface.revision)
-
-    def _is_priced(self, name: str) -> bool:
-        return name in self._surface.areas or name in self._surface.links
+def _checked_endpoint(surface: Surface, name: str, value: Endpoint) -> Endpoint:
+    """A checked copy of a start or of goals. 2D pairs stay pairs, so that the path comes back in pairs."""
+    if callable(value):
+        return value
+    with backend_of(surface).lock:
+        points, in_pairs = checked_vectors(name, value, surface.up, backend_of(surface).motion_queries().plane)
+    if points.ndim != 1 and (name == "start" or not len(points)):
+        raise QueryError(f"{name} has shape {np.shape(value)}; it must be one point.")
+    return np.delete(points, "xyz".index(surface.up), axis=-1) if in_pairs else points
 
 
 def _check_key(agent: Hashable) -> None:

@@ -1,112 +1,129 @@
-"""Keeps bodies apart where ORCA cannot: in a jam it finds no safe velocity, and it sees only so many neighbours.
+"""Keeps discs apart where ORCA cannot: in a jam no velocity is safe, and it sees only `max_neighbours`.
 
-First the moves of bodies that would touch are bent, which is also how one presses through others. Then, once the
-surface has had its say, whoever would still come too near stays where it is. That alone is the guarantee.
+`resolve_contacts` pushes displacements apart, like Detour's collision passes; an agent pushes through others this way.
+After the surface has clipped the displacements, `stop_colliding` cancels any that would still overlap. Only that second
+pass is a guarantee.
 """
 
 import math
 
-from navbake.crowd.agent_record import CROSSING, DRIVEN, RESTING
-from navbake.crowd.avoidance import share_of
-from navbake.crowd.proximity_grid import offset_to
-from navbake.crowd.walls import wall_in_way
-from navbake.geometry.vectors import Pair, clamp01, dot, lerp, minus, norm
+from navbake.crowd.agent_record import AT_GOAL, OBSTACLE, ON_LINK
+from navbake.crowd.discs import offset_to, responsibility
+from navbake.crowd.walls import blocking_wall
+from navbake.geometry.vectors import Pair, clamp01, dot, lerp, minus, norm, position
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Ints
 
-DISPLACEMENT = layout(x="f8", y="f8", dx="f8", dy="f8", radius="f8", bent_in="i4", stopped="?", rests="?")
-"""A disc's move in this step, and the last round in which that changed."""
+DISPLACEMENT = layout(x="f8", y="f8", dx="f8", dy="f8", radius="f8", changed_in="i4", stopped="?", at_goal="?")
+"""A disc's start and its motion in this step, and the last iteration that changed it. Arrays of them are `deltas`."""
 
-NEAREST = 0.96
-"""No two bodies come nearer than this share of their radii."""
-_TOUCHING = 0.995
-_ROUNDS = 16
-_GIVE = 0.9
-"""The share of a push that the body without the right of way takes. In later rounds it may be wedged, so they halve."""
+_MIN_SEPARATION, _CONTACT_SEPARATION = 0.96, 0.995
+"""As fractions of the sum of two radii: the distance that is guaranteed, and the one below which discs are pushed."""
+_ITERATIONS = 16
+_YIELD = 0.9
+"""The fraction of a push that the disc of lower rank takes. It may be jammed, so later iterations split evenly."""
 
 
 @kernel
-def bend_moves(discs: Records, moves: Records, pairs: Ints, walls: Records, dt: float) -> None:
+def resolve_contacts(
+    discs: Records, deltas: Records, pairs: Ints, walls: Records, dt: float, slots: Ints, moves: Records
+) -> None:
+    """Turns safe velocities into displacements, pushes apart by Gauss-Seidel those that touch, and fills `moves`."""
     for slot in range(len(discs)):
-        disc, move = discs[slot], moves[slot]
-        move.x, move.y, move.radius, move.bent_in, move.stopped = disc.x, disc.y, disc.radius, 0, False
-        move.dx, move.dy, move.rests = disc.safe_x * dt, disc.safe_y * dt, disc.mode == RESTING
-    for number in range(1, _ROUNDS + 1):
-        is_settled = True
+        disc, delta = discs[slot], deltas[slot]
+        delta.x, delta.y, delta.radius, delta.changed_in, delta.stopped = disc.x, disc.y, disc.radius, 0, False
+        delta.dx, delta.dy, delta.at_goal = disc.safe_x * dt, disc.safe_y * dt, disc.state == AT_GOAL
+    for iteration in range(1, _ITERATIONS + 1):
+        has_converged = True
         for pair in range(len(pairs)):
-            one, other = moves[pairs[pair, 0]], moves[pairs[pair, 1]]
-            if max(one.bent_in, other.bent_in) >= number - 1 and _comes_within(one, other, _TOUCHING):
-                if _push_apart(discs[pairs[pair, 0]], discs[pairs[pair, 1]], one, other, walls, dt, number):
-                    one.bent_in, other.bent_in, is_settled = number, number, False
-        if is_settled:
+            a, b = deltas[pairs[pair, 0]], deltas[pairs[pair, 1]]
+            if max(a.changed_in, b.changed_in) >= iteration - 1 and _comes_within(a, b, _CONTACT_SEPARATION):
+                if _push_apart(discs[pairs[pair, 0]], discs[pairs[pair, 1]], a, b, walls, dt, iteration):
+                    a.changed_in, b.changed_in, has_converged = iteration, iteration, False
+        if has_converged:
             break
+    for index in range(len(slots)):
+        moves[index].dx, moves[index].dy = deltas[slots[index]].dx, deltas[slots[index]].dy
 
 
 @kernel
-def stop_offenders(discs: Records, moves: Records, pairs: Ints) -> None:
-    """Each round stops at least one more, and bodies that all stand still come no nearer, so this ends."""
-    number, is_settled = 0, False
-    while not is_settled:
-        number, is_settled = number + 1, True
+def stop_colliding(discs: Records, deltas: Records, pairs: Ints, slots: Ints, moves: Records) -> None:
+    """Reads back the clipped `moves`. Of each pair that would still come too near, stops the disc that advances more.
+
+    It ends, since each iteration stops at least one more disc, and discs that stand still come no nearer.
+    """
+    for index in range(len(slots)):
+        delta, move = deltas[slots[index]], moves[index]
+        delta.changed_in = 0
+        if move.location >= 0:
+            delta.dx, delta.dy = move.x - delta.x, move.y - delta.y
+    iteration, has_converged = 0, False
+    while not has_converged:
+        iteration, has_converged = iteration + 1, True
         for pair in range(len(pairs)):
-            one, other = moves[pairs[pair, 0]], moves[pairs[pair, 1]]
-            if max(one.bent_in, other.bent_in) >= number - 1 and _comes_within(one, other, NEAREST):
-                offset = other.x - one.x, other.y - one.y
-                fault = _fault(discs[pairs[pair, 0]], discs[pairs[pair, 1]], dot((one.dx, one.dy), offset))
-                other_fault = _fault(discs[pairs[pair, 1]], discs[pairs[pair, 0]], -dot((other.dx, other.dy), offset))
-                if max(fault, other_fault) > 0 and dot((one.dx - other.dx, one.dy - other.dy), offset) > 0:
-                    move = one if fault >= other_fault else other
-                    move.dx, move.dy, move.stopped, move.bent_in, is_settled = 0.0, 0.0, True, number, False
+            a, b = deltas[pairs[pair, 0]], deltas[pairs[pair, 1]]
+            if max(a.changed_in, b.changed_in) >= iteration - 1 and _comes_within(a, b, _MIN_SEPARATION):
+                disc_a, disc_b, offset = discs[pairs[pair, 0]], discs[pairs[pair, 1]], minus(position(b), position(a))
+                advance_a = dot((a.dx, a.dy), offset) if _stops_for(disc_a, disc_b) else 0.0
+                advance_b = -dot((b.dx, b.dy), offset) if _stops_for(disc_b, disc_a) else 0.0
+                if max(advance_a, advance_b) > 0 and dot((a.dx - b.dx, a.dy - b.dy), offset) > 0:
+                    delta, has_converged = a if advance_a >= advance_b else b, False
+                    delta.dx, delta.dy, delta.stopped, delta.changed_in = 0.0, 0.0, True, iteration
 
 
 @helper
-def _fault(disc: Record, other: Record, advance: float) -> float:
-    """How far a disc advances on another, if it can be stopped for that."""
-    passes = disc.mode == CROSSING and other.mode == CROSSING and (disc.stuck or other.stuck)
-    return 0.0 if disc.mode == DRIVEN or (disc.mask & other.layers) == 0 or passes else advance
+def _stops_for(disc: Record, other: Record) -> bool:
+    """Whether a disc may be stopped to keep it off another. Two that have stalled on links pass through each other."""
+    passes = disc.state == ON_LINK and other.state == ON_LINK and (disc.stalled or other.stalled)
+    return not (disc.state == OBSTACLE or (disc.mask & other.layers) == 0 or passes)
 
 
 @helper
-def _comes_within(one: Record, other: Record, share: float) -> bool:
-    """Whether two are nearer than this share of their radii at any time in the step."""
-    start, shift = (other.x - one.x, other.y - one.y), (one.dx - other.dx, one.dy - other.dy)
-    nearest = lerp(start, minus(start, shift), clamp01(dot(start, shift) / dot(shift, shift)))
-    return bool(dot(nearest, nearest) < (share * (one.radius + other.radius)) ** 2)
+def _comes_within(a: Record, b: Record, fraction: float) -> bool:
+    """Whether two displacements bring their discs within this fraction of the sum of their radii, at any time."""
+    start, closing = minus(position(b), position(a)), (a.dx - b.dx, a.dy - b.dy)
+    nearest = lerp(start, minus(start, closing), clamp01(dot(start, closing) / dot(closing, closing)))
+    return bool(dot(nearest, nearest) < (fraction * (a.radius + b.radius)) ** 2)
 
 
 @helper
-def _push_apart(a: Record, b: Record, one: Record, other: Record, walls: Records, dt: float, number: int) -> bool:
-    offset, reach = offset_to(a, b), a.radius + b.radius
+def _push_apart(
+    disc_a: Record, disc_b: Record, a: Record, b: Record, walls: Records, dt: float, iteration: int
+) -> bool:
+    """Separates two displacements along the line between their discs. Returns whether it pushed."""
+    offset, radii = offset_to(disc_a, disc_b), disc_a.radius + disc_b.radius
     distance = norm(offset)
     normal = offset[0] / distance, offset[1] / distance
-    depth = reach - distance + dot((one.dx - other.dx, one.dy - other.dy), normal)
-    share, other_share = share_of(a, b), share_of(b, a)
-    if depth <= (1 - _TOUCHING) * reach or share + other_share == 0:
+    depth = radii - distance + dot((a.dx - b.dx, a.dy - b.dy), normal)
+    fraction_a, fraction_b = responsibility(disc_a, disc_b), responsibility(disc_b, disc_a)
+    if depth <= (1 - _CONTACT_SEPARATION) * radii or fraction_a + fraction_b == 0:
         return False
-    if share > 0 and other_share > 0:
-        share = 0.5 if 2 * number > _ROUNDS or a.rank == b.rank else _GIVE if a.rank < b.rank else 1 - _GIVE
-        other_share = 1 - share
-    # Whoever is pushed must be able to push on those behind.
-    highest = max(a.rank, b.rank)
+    if fraction_a > 0 and fraction_b > 0:
+        is_even = 2 * iteration > _ITERATIONS or disc_a.rank == disc_b.rank
+        fraction_a = 0.5 if is_even else _YIELD if disc_a.rank < disc_b.rank else 1 - _YIELD
+        fraction_b = 1 - fraction_a
+    # The pushed disc inherits nearly the pusher's rank, so that it can push those behind it in turn.
+    highest = max(disc_a.rank, disc_b.rank)
     inherited = highest - 1e-9 * abs(highest)
-    a.rank, b.rank = max(a.rank, inherited), max(b.rank, inherited)
-    _shift(a, one, normal, -share * depth, walls, dt)
-    _shift(b, other, normal, other_share * depth, walls, dt)
+    disc_a.rank, disc_b.rank = max(disc_a.rank, inherited), max(disc_b.rank, inherited)
+    _push(disc_a, a, normal, -fraction_a * depth, walls, dt)
+    _push(disc_b, b, normal, fraction_b * depth, walls, dt)
     return True
 
 
 @helper
-def _shift(disc: Record, move: Record, normal: Pair, distance: float, walls: Records, dt: float) -> None:
+def _push(disc: Record, delta: Record, normal: Pair, distance: float, walls: Records, dt: float) -> None:
+    """Adds `distance` along `normal` to a displacement, within the disc's maximum speed, and slides it along walls."""
     if distance == 0:
         return
-    shifted = move.dx + distance * normal[0], move.dy + distance * normal[1]
-    scale = min(1.0, disc.max_speed * dt / norm(shifted)) if norm(shifted) > 0 else 1.0
-    shifted = scale * shifted[0], scale * shifted[1]
+    pushed = delta.dx + distance * normal[0], delta.dy + distance * normal[1]
+    scale = min(1.0, disc.max_speed * dt / norm(pushed)) if norm(pushed) > 0 else 1.0
+    pushed = scale * pushed[0], scale * pushed[1]
     for _ in range(2):  # Sliding along one wall may lead into another.
-        towards, room = wall_in_way(walls, disc, shifted)
-        if room == math.inf:
+        towards, clearance = blocking_wall(walls, disc, pushed)
+        if clearance == math.inf:
             break
-        excess = dot(towards, shifted) - room
-        shifted = shifted[0] - excess * towards[0], shifted[1] - excess * towards[1]
-    move.dx, move.dy = shifted
+        excess = dot(towards, pushed) - clearance
+        pushed = pushed[0] - excess * towards[0], pushed[1] - excess * towards[1]
+    delta.dx, delta.dy = pushed

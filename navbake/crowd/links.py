@@ -1,14 +1,14 @@
-"""Takes agents onto links and off them."""
+"""Takes agents onto off-mesh links and off them. While on one, they move in `steering` and `apply_step`."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from navbake.crowd.agent_record import BROKEN, CROSSING, NO_FIELD
-from navbake.crowd.agent_table import Roster
-from navbake.crowd.planner import Planner
-from navbake.crowd.steering_targets import Guide
+from navbake.crowd.agent_record import NO_FIELD, ON_LINK
+from navbake.crowd.agent_table import AgentTable
+from navbake.crowd.follow_field import FieldFollower
+from navbake.crowd.planner import ROUTE_BROKEN, RoutePlanner
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.jit.records import Record
 from navbake.settings import Up
@@ -18,71 +18,69 @@ from navbake.surface.handles import Link
 
 @dataclass(frozen=True, eq=False)
 class Crossing:
-    """An agent's way over a link. `start` and `end` are on the ground, in the order that it travels."""
+    """An agent's crossing of a link. `start` and `end` are on the ground, in the order that it travels."""
 
     link: Link
     start: Floats
     end: Floats
 
 
-class Links:
-    def __init__(self, roster: Roster, planner: Planner, guide: Guide, up: Up) -> None:
-        self._roster, self._planner, self._guide, self._up = roster, planner, guide, up
+class LinkTraversal:
+    def __init__(self, table: AgentTable, planner: RoutePlanner, field_follower: FieldFollower, up: Up) -> None:
+        self._table, self._planner, self._field_follower, self._up = table, planner, field_follower, up
         self.crossings: dict[int, Crossing] = {}
+        """By agent id, in the level's frame."""
 
-    def board(self, rows: Ints) -> None:
-        """Lets agents that stand at links onto them, if those are free."""
+    def enter(self, rows: Ints) -> None:
+        """Puts agents that stand at the starts of links onto them, if those are free."""
         for row in rows.tolist():
-            body = self._roster.bodies[row]
-            crossing = self._on_route(row, body) if body["next"] < body["end"] else self._on_field(body)
-            if crossing is not None and self._is_free(crossing, body):
+            agent = self._table.agents[row]
+            has_route = agent["next"] < agent["end"]
+            crossing = self._route_crossing(row, agent) if has_route else self._field_crossing(agent)
+            if crossing is not None and self._is_free(crossing, agent):
                 self._planner.cancel(np.array([row], np.int32))
                 self.crossings[row] = crossing
-                body["mode"], body["remaining"], body["at_link"], body["stall"] = CROSSING, math.inf, False, 0.0
-                body["aim_x"], body["aim_y"], body["aim_z"] = to_z_up(crossing.end, self._up)
-                body["next"] += body["next"] < body["end"]
+                agent["state"], agent["remaining"], agent["at_link"], agent["stall_time"] = ON_LINK, math.inf, False, 0
+                agent["steer_x"], agent["steer_y"], agent["steer_z"] = to_z_up(crossing.end, self._up)
+                agent["next"] += has_route
 
     def finished(self) -> Ints:
         rows = np.array(list(self.crossings), np.int32)
-        return rows.compress(self._roster.bodies["remaining"][rows] == 0)
+        return rows.compress(self._table.agents["remaining"][rows] == 0)
 
     def leave(self, rows: Ints) -> Floats:
-        """Moves their routes on past the links, and returns where those end, in the inner frame."""
-        bodies, plans = self._roster.bodies, self._roster.plans
+        """Advances the agents' routes past their links, and returns the links' ends in the Z-up frame."""
+        agents, routes = self._table.agents, self._table.routes
         ends = to_z_up(np.array([self.crossings.pop(row).end for row in rows.tolist()]).reshape(-1, 3), self._up)
-        plans["from_x"][rows], plans["from_y"][rows] = ends[:, 0], ends[:, 1]
-        routed = rows[bodies["next"][rows] + 1 < bodies["end"][rows]]
-        bodies["next"][routed] += ~self._planner.routes.waypoints["link"][bodies["next"][routed]]
+        routes["leg_x"][rows], routes["leg_y"][rows] = ends[:, 0], ends[:, 1]
+        routed = rows[agents["next"][rows] + 1 < agents["end"][rows]]
+        agents["next"][routed] += ~self._planner.store.waypoints["starts_link"][agents["next"][routed]]
         return ends
 
-    def _on_route(self, row: int, body: Record) -> Crossing | None:
+    def _route_crossing(self, row: int, agent: Record) -> Crossing | None:
         path = self._planner.paths[row]
-        segment = len(path.points) - int(body["end"] - body["next"])
-        link = path.links[segment]
-        if body["need"] == BROKEN or ((body["unchecked"] or not link.enabled) and not path.valid):
-            body["need"] = BROKEN
+        start = len(path.points) - int(agent["end"] - agent["next"])
+        link = path.links[start]
+        if agent["repath"] == ROUTE_BROKEN or ((agent["unchecked"] or not link.enabled) and not path.valid):
+            agent["repath"] = ROUTE_BROKEN
             return None
-        return Crossing(link, path.points[segment], path.points[segment + 1])
+        return Crossing(link, path.points[start], path.points[start + 1])
 
-    def _on_field(self, body: Record) -> Crossing | None:
-        if body["field"] == NO_FIELD:
+    def _field_crossing(self, agent: Record) -> Crossing | None:
+        if agent["field"] == NO_FIELD:
             return None
-        here = from_z_up(np.array([[body["x"], body["y"], body["z"]]]), self._up)
-        flow = self._guide.fields[int(body["field"])].read(here)
+        here = from_z_up(np.array([[agent["x"], agent["y"], agent["z"]]]), self._up)
+        flow = self._field_follower.fields[int(agent["field"])].read(here)
         return Crossing(flow.links[0], flow.waypoints[0], flow.link_ends[0]) if flow.takes_link[0] else None
 
-    def _is_free(self, crossing: Crossing, body: Record) -> bool:
-        """A link takes agents one way at a time, each when the one before is clear of its start in plan."""
+    def _is_free(self, crossing: Crossing, agent: Record) -> bool:
+        """A link takes agents in one direction at a time, each once the one before is clear of its start in plan."""
         for row, taken in self.crossings.items():
-            other = self._roster.bodies[row]
-            if (
-                taken.link is crossing.link
-                and body["radius"] > 0
-                and other["radius"] > 0
-                and body["mask"] & other["layers"]
-            ):
-                is_opposed = (taken.end - taken.start) @ (crossing.end - crossing.start) < 0
-                gap = math.hypot(other["x"] - body["x"], other["y"] - body["y"])
-                if is_opposed or gap < 0.9 * (body["radius"] + other["radius"]):
+            other = self._table.agents[row]
+            is_solid = agent["radius"] > 0 and other["radius"] > 0
+            if taken.link is crossing.link and is_solid and agent["mask"] & other["layers"]:
+                is_oncoming = (taken.end - taken.start) @ (crossing.end - crossing.start) < 0
+                distance = math.hypot(other["x"] - agent["x"], other["y"] - agent["y"])
+                if is_oncoming or distance < 0.9 * (agent["radius"] + other["radius"]):
                     return False
         return True

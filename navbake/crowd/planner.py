@@ -1,175 +1,203 @@
-"""Keeps each agent's route in step with its target and with the surface."""
+"""Keeps routes up to date: decides when each agent needs a path search, queues it, and makes a route of the path."""
 
 from functools import partial
 
 import numpy as np
 
-from navbake.crowd.agent_record import (
-    BROKEN,
-    IDLE,
-    INTERVAL,
-    MOVING,
-    NEW_TARGET,
-    NO_FIELD,
-    NO_NEED,
-    OFF_ROUTE,
-    RESTING,
-    TARGET_MOVED,
-    WAITING,
-)
-from navbake.crowd.agent_table import Roster, phases
-from navbake.crowd.budget import Repath, RepathBudget
-from navbake.crowd.following import LOOK_EVERY
-from navbake.crowd.routes import Routes, is_plain
+from navbake.crowd.agent_record import AT_GOAL, IDLE, MOVING, NO_FIELD, ON_LINK, WAITING, goal_distance
+from navbake.crowd.agent_table import AgentTable, stagger
+from navbake.crowd.budget import PathRequest, RepathQueue
+from navbake.crowd.routes import LOOK_INTERVAL, WaypointStore, has_unit_cost
 from navbake.geometry.up_axis import from_z_up, to_z_up
-from navbake.jit.records import Record
+from navbake.geometry.vectors import norm
+from navbake.jit import helper, kernel
+from navbake.jit.records import Record, Records
 from navbake.queries.path import Path
 from navbake.support.arrays import Floats, Ints
 from navbake.surface.surface import Surface
 
-_REASONS = {
-    NEW_TARGET: "new_target",
-    TARGET_MOVED: "target_moved",
-    BROKEN: "route_broken",
-    OFF_ROUTE: "off_route",
-    INTERVAL: "interval",
-}
-_URGENCY = {NEW_TARGET: 2, BROKEN: 2, OFF_ROUTE: 1, TARGET_MOVED: 1, INTERVAL: 0}
-"""Added to the agent's priority. One that cannot walk on goes before one that might walk a better way."""
-_CLEAR_GAIN = 0.9
-"""An agent turns to another way only if that costs under this share of the one that it is on."""
-_ALIKE = 0.9
-"""The cosine between first legs above which a new route is no turn to another way."""
+NO_REPATH, NEW_TARGET, TARGET_MOVED, ROUTE_BROKEN, OFF_ROUTE, INTERVAL = range(6)
+"""An agent's `repath`: why it needs a path search."""
+_REASON_NAMES = ("", "new_target", "target_moved", "route_broken", "off_route", "interval")
+_URGENCY = {NEW_TARGET: 2, ROUTE_BROKEN: 2, OFF_ROUTE: 1, TARGET_MOVED: 1, INTERVAL: 0}
+"""What each reason adds to a request's priority: most if the agent cannot walk on."""
+_TARGET_DRIFT = 0.1
+"""A target needs a new search once it has moved by this fraction of the agent's remaining distance."""
+_SWITCH_COST = 0.9
+"""Hysteresis: an agent switches to a route in another direction only if that costs under this fraction of its own."""
+_SAME_DIRECTION = 0.9
+"""Two routes go in the same direction if the cosine between their first legs is above this."""
 
 
-class Planner:
-    def __init__(self, surface: Surface, roster: Roster, budget: RepathBudget, interval: float) -> None:
-        self._surface, self._roster, self.budget, self.interval = surface, roster, budget, interval
-        self.routes = Routes(surface.up == "y")
+class RoutePlanner:
+    def __init__(self, surface: Surface, table: AgentTable, queue: RepathQueue, replan_interval: float) -> None:
+        self._surface, self._table, self.queue, self._replan_interval = surface, table, queue, replan_interval
+        self.store, self._has_unchecked = WaypointStore(surface.up == "y"), False
         self.paths: dict[int, Path] = {}
-        """What each route was laid from. The route's last point may have moved on since."""
+        """The path that each agent's route was made from. The route's last point may have moved since."""
 
     def set_targets(self, rows: Ints, targets: Floats) -> None:
-        """Asks for no search itself, so it is cheap to call in every frame."""
-        bodies, plans = self._roster.bodies, self._roster.plans
-        self.forget(rows[bodies["field"][rows] != NO_FIELD])
-        plans["target"][rows] = targets
-        has_moved = np.linalg.norm(targets - plans["planned"][rows], axis=1) > bodies["arrival_radius"][rows]
-        is_new = ~bodies["has_target"][rows]
-        self.stop(rows[is_new], NEW_TARGET)
-        self.stop(rows[has_moved & (bodies["mode"][rows] == RESTING)], TARGET_MOVED)
-        bodies["has_target"][rows] = True
+        """Stores the targets. Only `update` asks for searches, so this is cheap to call in every frame."""
+        agents, routes = self._table.agents, self._table.routes
+        self.clear_targets(rows[agents["field"][rows] != NO_FIELD])
+        routes["target"][rows] = targets
+        has_moved = np.linalg.norm(targets - routes["planned_target"][rows], axis=1) > agents["arrival_radius"][rows]
+        self.drop_routes(rows[~agents["has_target"][rows]], NEW_TARGET)
+        self.drop_routes(rows[has_moved & (agents["state"][rows] == AT_GOAL)], TARGET_MOVED)
+        agents["has_target"][rows] = True
 
-    def forget(self, rows: Ints) -> None:
-        """Leaves agents with no target. One that is on a link finishes it."""
-        bodies = self._roster.bodies
+    def clear_targets(self, rows: Ints) -> None:
+        """Leaves agents with no target and no flow field. One that is on a link still finishes it."""
+        agents = self._table.agents
         self.cancel(rows)
-        self.stop(rows, NO_NEED)
-        bodies["has_target"][rows], bodies["field"][rows] = False, NO_FIELD
-        bodies["mode"][rows[bodies["mode"][rows] == WAITING]] = IDLE
+        self.drop_routes(rows, NO_REPATH)
+        agents["has_target"][rows], agents["field"][rows] = False, NO_FIELD
+        agents["state"][rows[agents["state"][rows] == WAITING]] = IDLE
         for row in rows.tolist() if self.paths else ():
             self.paths.pop(row, None)
 
-    def stop(self, rows: Ints, need: int) -> None:
-        """Drops the routes of agents, which then wait for new ones."""
-        bodies = self._roster.bodies
-        bodies["need"][rows] = need
-        for name in ("next", "end", "partial", "away", "at_link", "unchecked"):
-            bodies[name][rows] = 0
-        bodies["mode"][rows[np.isin(bodies["mode"][rows], (IDLE, MOVING, RESTING))]] = WAITING
+    def drop_routes(self, rows: Ints, reason: int) -> None:
+        """Stops agents, which then wait for new routes."""
+        agents = self._table.agents
+        agents["repath"][rows] = reason
+        for name in ("next", "end", "partial", "displaced_time", "at_link", "unchecked"):
+            agents[name][rows] = 0
+        agents["state"][rows[np.isin(agents["state"][rows], (IDLE, MOVING, AT_GOAL))]] = WAITING
 
     def cancel(self, rows: Ints) -> None:
-        bodies = self._roster.bodies
-        for row in rows[bodies["queued"][rows]].tolist():
-            self.budget.cancel(row)
-        bodies["queued"][rows] = False
+        """Takes these agents' requests off the queue."""
+        agents = self._table.agents
+        for row in rows[agents["queued"][rows]].tolist():
+            self.queue.cancel(row)
+        agents["queued"][rows] = False
+
+    def invalidate(self, rows: Ints) -> None:
+        """Has agents search again, unless they have arrived, because their radius or query filter has changed."""
+        agents, routed = self._table.agents, rows[self._table.has_route(rows)]
+        self.cancel(rows)
+        agents["repath"][routed[(agents["state"][routed] != AT_GOAL) | agents["partial"][routed]]] = ROUTE_BROKEN
 
     def surface_changed(self) -> None:
-        bodies = self._roster.bodies
-        is_routed = bodies["next"] < bodies["end"]
-        bodies["outdated"] |= is_routed
-        bodies["unchecked"] |= is_routed & (bodies["mode"] != RESTING)
-        # The change may have opened the way for those that stopped short.
-        bodies["need"][is_routed & bodies["partial"] & (bodies["mode"] == RESTING)] = INTERVAL
+        agents, has_route, self._has_unchecked = self._table.agents, self._table.has_route(slice(None)), True
+        agents["outdated"] |= has_route
+        agents["unchecked"] |= has_route & (agents["state"] != AT_GOAL)
+        # The change may have opened the way for those that stopped short of their targets.
+        agents["repath"][has_route & agents["partial"] & (agents["state"] == AT_GOAL)] = INTERVAL
 
-    def check_routes(self) -> bool:
-        """Looks for broken routes, at as many as the budget may scan. Returns whether any are left to look at."""
-        bodies = self._roster.bodies
-        rows = np.flatnonzero(bodies["unchecked"])
-        first = np.argsort(-bodies["wait"][rows], kind="stable")[: self.budget._scans]
-        bodies["wait"][rows] += 1
-        bodies["wait"][rows[first]], bodies["unchecked"][rows[first]] = 0, False
-        for row in rows[first].tolist():
-            if bodies["next"][row] < bodies["end"][row] and not self.paths[row].valid:
-                bodies["need"][row] = BROKEN
-        return len(first) < len(rows)
+    def update(self, dt: float) -> None:
+        """Queues a request for each agent that needs a search, and runs one tick of the queue."""
+        if self._has_unchecked:
+            self._check_routes()
+        agents, rows = self._table.agents, np.empty(len(self._table.agents), np.int32)
+        for row in rows[: _list_repaths(agents, self._table.routes, dt, self._replan_interval, rows)].tolist():
+            agent, ends = agents[row], (partial(self._position, row), partial(self._target, row))
+            query_filter, reason = self._table.filters[agent["filter"]], agent["repath"]
+            request = PathRequest(*ends, query_filter, agent["radius"], _REASON_NAMES[reason])
+            self.queue.submit(row, request, agent["priority"] + _URGENCY[reason])
+            agent["queued"] = True
+        for repath in self.queue.tick():
+            assert isinstance(repath.agent, int)
+            self._accept(repath.agent, repath.path)
 
-    def tick(self, needy: Ints) -> None:
-        bodies = self._roster.bodies
-        for row in needy.tolist():
-            body = bodies[row]
-            ends = partial(self._position, row), partial(self._target, row)
-            priority = body["priority"] + _URGENCY[body["need"]]
-            terms = self._roster.terms[body["filter"]]
-            self.budget._submit(row, *ends, terms, body["radius"], priority, _REASONS[body["need"]])
-            body["queued"] = True
-        for repath in self.budget.tick():
-            self._take(repath)
+    def _check_routes(self) -> None:
+        """Marks the routes that a change has broken. It checks at most `scans` in a step, longest unchecked first."""
+        agents = self._table.agents
+        rows = np.flatnonzero(agents["unchecked"]).astype(np.int32)
+        due = rows[np.argsort(-agents["unchecked_steps"][rows], kind="stable")[: self.queue.scans]]
+        agents["unchecked_steps"][rows] += 1
+        agents["unchecked_steps"][due], agents["unchecked"][due] = 0, False
+        for row in due[self._table.has_route(due)].tolist():
+            if not self.paths[row].valid:
+                agents["repath"][row] = ROUTE_BROKEN
+        self._has_unchecked = len(due) < len(rows)
 
     def _position(self, row: int) -> Floats:
-        body = self._roster.bodies[row]
-        return from_z_up(np.array([body["x"], body["y"], body["z"]]), self._surface.up)
+        agent = self._table.agents[row]
+        return from_z_up(np.array([agent["x"], agent["y"], agent["z"]]), self._surface.up)
 
     def _target(self, row: int) -> Floats:
-        return from_z_up(self._roster.plans["target"][row], self._surface.up)
+        return from_z_up(self._table.routes["target"][row], self._surface.up)
 
-    def _take(self, repath: Repath) -> None:
-        row, path = repath.agent, repath.path
-        assert isinstance(row, int)
-        body, plan = self._roster.bodies[row], self._roster.plans[row]
-        if path.status == "off_surface":  # A grid has ground that is too tight for this body to set out from.
-            self.routes.lay(self._roster.bodies, row, self._position(row)[None], [], True)
+    def _accept(self, row: int, path: Path) -> None:
+        """Sets an agent off along the result of its search."""
+        agents, agent, route = self._table.agents, self._table.agents[row], self._table.routes[row]
+        if path.status == "off_surface":  # On a grid, the ground where it stands may be too narrow for its radius.
+            self.store.assign(agents, row, self._position(row)[None], [], True)
             self.paths[row] = path
-        elif body["need"] in (INTERVAL, TARGET_MOVED) and (kept := self._old_way(row, body, path)) is not None:
-            self.routes.lay(self._roster.bodies, row, *kept, is_plain(self.paths[row]))
+        elif agent["repath"] in (INTERVAL, TARGET_MOVED) and (kept := self._route_to_keep(row, agent, path)):
+            self.store.assign(agents, row, *kept, has_unit_cost(self.paths[row]))
         else:
-            self.routes.lay(self._roster.bodies, row, path.points, list(path.links), is_plain(path))
+            self.store.assign(agents, row, path.points, list(path.links), has_unit_cost(path))
             self.paths[row] = path
-        if body["need"] == TARGET_MOVED:
-            body["away"] = 0.0
-        body["mode"], body["need"], body["partial"] = MOVING, NO_NEED, not path.complete
-        body["queued"] = body["outdated"] = body["unchecked"] = False
-        plan["planned"], plan["from_x"], plan["from_y"] = plan["target"], body["x"], body["y"]
-        plan["replan_in"], plan["look_in"] = self.interval * (0.5 + phases(row)), LOOK_EVERY * phases(row)
+        if agent["repath"] == TARGET_MOVED:
+            agent["displaced_time"] = 0.0
+        agent["state"], agent["repath"], agent["partial"] = MOVING, NO_REPATH, not path.complete
+        agent["queued"] = agent["outdated"] = agent["unchecked"] = False
+        route["planned_target"], route["leg_x"], route["leg_y"] = route["target"], agent["x"], agent["y"]
+        route["replan_timer"] = self._replan_interval * (0.5 + stagger(row))
+        route["look_timer"] = LOOK_INTERVAL * stagger(row)
 
-    def _old_way(self, row: int, body: Record, new: Path) -> tuple[Floats, list[int]] | None:
-        """The route that an agent is on and its links, led on to the new end, if turning away gains little."""
-        if body["mode"] != MOVING or body["end"] - body["next"] < 2 or len(new.points) < 2:
+    def _route_to_keep(self, row: int, agent: Record, new: Path) -> tuple[Floats, list[int]] | None:
+        """The points and links of the current route, ending where `new` ends; or None to switch to `new`."""
+        if agent["state"] != MOVING or agent["end"] - agent["next"] < 2 or len(new.points) < 2:
             return None
-        old, here, up = self.paths[row], self._position(row), self._surface.up
-        way = np.vstack([here, from_z_up(self.routes.ahead(body), up)])
-        if old.complete != new.complete or _set_out_alike(way, new.points) or not old.valid:
+        old, up = self.paths[row], self._surface.up
+        points = np.vstack([self._position(row), from_z_up(self.store.points_ahead(agent), up)])
+        if old.complete != new.complete or _same_direction(points, new.points) or not old.valid:
             return None
-        if body["outdated"] and not is_plain(old):  # What it costs now is not known.
+        if agent["outdated"] and not has_unit_cost(old):  # Its cost may have changed.
             return None
-        links = (1 + np.flatnonzero(self.routes.waypoints["link"][body["next"] : body["end"]])).tolist()
-        kept = self._led_on(way, links, new.points[-1])
-        if kept is None or (is_plain(old) and not is_plain(new)):
+        links = (1 + np.flatnonzero(self.store.waypoints["starts_link"][agent["next"] : agent["end"]])).tolist()
+        kept = self._with_end(points, links, new.points[-1])
+        if kept is None or (has_unit_cost(old) and not has_unit_cost(new)):
             return None
         legs = to_z_up(np.diff(kept, axis=0), up)
         lengths = np.hypot(legs[:, 0], legs[:, 1])
         lengths[links] = np.linalg.norm(legs[links], axis=1)
         cost = lengths.sum() * (old.cost / old.plan_length if old.plan_length else 1.0)
-        return (kept, links) if new.cost >= _CLEAR_GAIN * cost else None
+        return (kept, links) if new.cost >= _SWITCH_COST * cost else None
 
-    def _led_on(self, way: Floats, links: list[int], end: Floats) -> Floats | None:
-        """Ending from the last corner keeps a target that wanders from leaving a trail of old ends."""
-        if len(way) - 2 not in links and self._surface.raycast(way[-2], end).clear:
-            return np.vstack([way[:-1], end])
-        # A route's links are counted from its end, so one with links may not grow.
-        return np.vstack([way, end]) if not links and self._surface.raycast(way[-1], end).clear else None
+    def _with_end(self, points: Floats, links: list[int], end: Floats) -> Floats | None:
+        """Replaces a route's last point by `end`, or failing that appends it. None if walls block both."""
+        if len(points) - 2 not in links and self._surface.raycast(points[-2], end).clear:
+            return np.vstack([points[:-1], end])
+        # A route's links are matched to its path's by counting from the end, so a route with links may not grow.
+        return np.vstack([points, end]) if not links and self._surface.raycast(points[-1], end).clear else None
 
 
-def _set_out_alike(way: Floats, other: Floats) -> bool:
-    leg, other_leg = way[1] - way[0], other[1] - way[0]
-    return bool(leg @ other_leg > _ALIKE * np.linalg.norm(leg) * np.linalg.norm(other_leg))
+def _same_direction(points: Floats, other: Floats) -> bool:
+    leg, other_leg = points[1] - points[0], other[1] - other[0]
+    return bool(leg @ other_leg > _SAME_DIRECTION * np.linalg.norm(leg) * np.linalg.norm(other_leg))
+
+
+@kernel
+def _list_repaths(agents: Records, routes: Records, dt: float, replan_interval: float, out: Ints) -> int:
+    """Lists the agents that need a search and are not yet queued. It also wakes those pushed off their goals."""
+    count = 0
+    for index in range(len(agents)):
+        agent = agents[index]
+        if agent.state == AT_GOAL and goal_distance(agent) > agent.wake_distance:
+            agent.state, agent.displaced_time = MOVING, dt
+        if agent.next < agent.end and (agent.state == MOVING or agent.state == AT_GOAL):
+            _run_timers(agent, routes[index], dt, replan_interval)
+        if agent.repath != NO_REPATH and not agent.queued and agent.state >= WAITING and agent.state != ON_LINK:
+            out[count] = index
+            count += 1
+    return count
+
+
+@helper
+def _run_timers(agent: Record, route: Record, dt: float, replan_interval: float) -> None:
+    """Counts down a route's timers, and gives the agent the reason TARGET_MOVED or INTERVAL if one applies."""
+    route.look_timer -= dt
+    route.replan_timer -= dt
+    target, planned, reason = route.target, route.planned_target, NO_REPATH
+    drift = norm((norm((target[0] - planned[0], target[1] - planned[1])), target[2] - planned[2]))
+    if route.replan_timer <= 0:
+        route.replan_timer = route.replan_timer % replan_interval
+        if agent.state == MOVING and (agent.outdated or drift > 0):
+            reason = INTERVAL
+    if drift > max(agent.arrival_radius, _TARGET_DRIFT * agent.remaining if agent.state == MOVING else 0.0):
+        reason = TARGET_MOVED
+    if agent.repath == NO_REPATH:
+        agent.repath = reason

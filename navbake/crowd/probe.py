@@ -1,17 +1,18 @@
-"""Tells what each agent is doing, and why it moves as it does."""
+"""Reports each agent's public state, and the velocities behind its last step."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from navbake.crowd.agent_record import BLOCKED_AFTER, MOVING, NO_NEED, RESTING, WAITING
-from navbake.crowd.frame import Frame
+from navbake.crowd.agent_record import AT_GOAL, BLOCKED_AFTER, MOVING, WAITING
+from navbake.crowd.arguments import CrowdFrame
+from navbake.crowd.planner import NO_REPATH
 from navbake.jit.records import Records
 from navbake.support.arrays import Flags, Floats, Ints
 
-_STATES = np.array(["removed", "off_surface", "idle", "waiting", "moving", "on_link", "arrived", "blocked"])
-"""By mode, and then the one that is no mode."""
+_STATE_NAMES = np.array(["removed", "off_surface", "idle", "waiting", "moving", "on_link", "arrived", "blocked"])
+"""By `state`, except the last: "blocked" is derived."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,45 +20,45 @@ class Probe:
     """The last step of some agents, with a row for each. From `Crowd.probe`."""
 
     preferred: Floats
-    """The velocity that it asked for: along its way, within its acceleration."""
+    """Its preferred velocity: towards its next corner, within its acceleration."""
     safe: Floats
-    """The nearest to that which avoidance allowed."""
+    """The velocity nearest to that which ORCA allowed."""
     executed: Floats
-    """What it did, after contacts and the edge of the ground."""
+    """The velocity that it moved at, after contacts with agents and walls."""
     least_clearance: Floats
     """The smallest gap that it has had to a neighbour, below 0 if they overlapped; infinite if it has had none."""
     longest_stall: Floats
-    """The most seconds in a row in which it tried to move and got nowhere."""
+    """The most seconds in a row in which it tried to move and made no progress."""
     neighbours: Ints
     """How many it avoided."""
     capped: Flags
     """Whether `max_neighbours` cut off others that were in range."""
 
 
-def probe_of(bodies: Records, frame: Frame) -> Probe:
+def probe_of(agents: Records, frame: CrowdFrame) -> Probe:
     return Probe(
-        frame.outward(bodies, "preferred_x", "preferred_y"),
-        frame.outward(bodies, "safe_x", "safe_y"),
-        frame.outward(bodies, "vx", "vy", "vz"),
-        *(bodies[name].copy() for name in ("least_clearance", "longest_stall", "neighbours", "capped")),
+        frame.user_fields(agents, "preferred_x", "preferred_y"),
+        frame.user_fields(agents, "safe_x", "safe_y"),
+        frame.user_fields(agents, "vx", "vy", "vz"),
+        *(agents[name].copy() for name in ("least_clearance", "longest_stall", "neighbours", "capped")),
     )
 
 
-def states_of(bodies: Records) -> NDArray[np.str_]:
-    modes = _modes_of(bodies)
-    is_blocked = ((modes == MOVING) & (bodies["stall"] > BLOCKED_AFTER)) | ((modes == RESTING) & bodies["partial"])
-    is_outrun = (modes == RESTING) & ~have_arrived(bodies)
-    return np.asarray(_STATES[np.select([is_blocked, is_outrun], [-1, WAITING], modes)])
+def states_of(agents: Records) -> NDArray[np.str_]:
+    states = _current_states(agents)
+    is_stalled, at_goal = (states == MOVING) & (agents["stall_time"] > BLOCKED_AFTER), states == AT_GOAL
+    is_blocked, is_waiting = is_stalled | (at_goal & agents["partial"]), at_goal & (agents["repath"] != NO_REPATH)
+    return np.asarray(_STATE_NAMES[np.select([is_blocked, is_waiting], [-1, WAITING], states)])
 
 
-def have_arrived(bodies: Records) -> Flags:
-    """One that waits for a search has only come to where its target was."""
-    return np.asarray((_modes_of(bodies) == RESTING) & ~bodies["partial"] & (bodies["need"] == NO_NEED))
+def have_arrived(agents: Records) -> Flags:
+    """An agent at its goal has not arrived while it needs a search: its target has moved on."""
+    return np.asarray((_current_states(agents) == AT_GOAL) & ~agents["partial"] & (agents["repath"] == NO_REPATH))
 
 
-def _modes_of(bodies: Records) -> Ints:
-    """One that has been pushed or placed away from its goal sets off in the next step, and counts as moving already."""
-    modes, resting = bodies["mode"].copy(), np.flatnonzero(bodies["mode"] == RESTING)
-    distances = np.hypot(*(bodies[axis][resting] - bodies[f"goal_{axis}"][resting] for axis in "xy"))
-    modes[resting[distances > bodies["leash"][resting]]] = MOVING
-    return modes
+def _current_states(agents: Records) -> Ints:
+    """Each `state`, but MOVING for an agent that is pushed or placed off its goal, and will wake in the next step."""
+    states, rows = agents["state"].copy(), np.flatnonzero(agents["state"] == AT_GOAL)
+    distances = np.hypot(*(agents[axis][rows] - agents[f"goal_{axis}"][rows] for axis in "xy"))
+    states[rows[distances > agents["wake_distance"][rows]]] = MOVING
+    return states

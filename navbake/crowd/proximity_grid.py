@@ -1,140 +1,179 @@
-"""What one step needs of each body, sorted by place so that neighbours lie together in memory."""
+"""The proximity grid, like Detour's `dtProximityGrid`, and the search for a disc's nearest neighbours in it.
+
+The inner loops are branch-free, because the processor could not predict their tests.
+"""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
+from navbake.crowd.discs import avoids
+from navbake.crowd.step_lists import StepLists
+from navbake.geometry.vectors import Pair, position
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, layout
-from navbake.support.arrays import Floats, Ints
+from navbake.jit.records import Record, Records
+from navbake.support.arrays import Floats, Ints, Longs
 
-_SEEN_BY_OTHERS = {
-    "x": "f8",
-    "y": "f8",
-    "vx": "f8",
-    "vy": "f8",
-    "radius": "f8",
-    "low": "f8",  # It meets the discs whose heights overlap its own.
-    "high": "f8",
-    "priority": "f8",
-    "span": "f8",  # It touches nothing further than this from its centre during the step.
-    "layers": "u4",
-    "mask": "u4",
-    "mode": "i4",
-    "body": "i4",
-}
-_RIGHT_OF_WAY = {
-    "rank": "f8",
-    "heading_x": "f8",
-    "heading_y": "f8",
-    "opposed": "f8",
-    "cornered": "?",
-    "presses": "?",
-    "stuck": "?",
-}
-_OWN = {
-    "capped": "?",
-    "overshot": "?",
-    "in_standoff": "?",
-    "wedged": "?",  # One that outranks it has long pressed on it in vain.
-    "max_neighbours": "i4",
-    "first_wall": "i4",
-    "end_wall": "i4",
-    "neighbours": "i4",
-    "max_speed": "f8",
-    "margin": "f8",
-    "sight": "f8",
-    "search_radius": "f8",
-    "horizon": "f8",
-    "wall_horizon": "f8",
-    "clearance": "f8",
-    "want_x": "f8",  # The preferred velocity.
-    "want_y": "f8",
-    "safe_x": "f8",
-    "safe_y": "f8",
-}
-DISC = layout(**_SEEN_BY_OTHERS, **_RIGHT_OF_WAY, **_OWN)
+_MAX_CELLS_PER_DISC = 4
+_QUERY_SLACK = 1.1
+"""A disc's next query starts this many times wider than the last one needed to be."""
+_SLOT_BITS = 31
+_NO_KEY = 2**63 - 1
 
 
-class Cells(NamedTuple):
-    """Square cells that wrap round, so that a crowd in parts that lie far apart needs no more of them."""
+class ProximityGrid(NamedTuple):
+    """Square cells that wrap round at the edges, so that groups that lie far apart need no more of them."""
 
-    left: float
-    bottom: float
-    per_unit: float
+    min_x: float
+    min_y: float
+    cells_per_unit: float
     columns: int
     rows: int
     starts: Ints
-    """The discs of cell c are those from starts[c] up to starts[c + 1]. Cells are numbered along the rows."""
+    """Cell c has the slots from starts[c] up to starts[c + 1]. Cells are numbered along the rows."""
     points: Floats
-    """(discs, 2). The centres again, so that a search reads little memory."""
+    """(discs, 2). A copy of the centres, so that a query reads little memory."""
+
+
+class ThreadBuffers(NamedTuple):
+    """What one thread of avoidance knows of the disc that it is working on."""
+
+    found: Ints
+    """The slots within the query radius, in no order."""
+    squared_distances: Floats
+    nearest: Longs
+    """Sorted keys of the nearest neighbours: a quantised squared distance, and below it `_SLOT_BITS` of slot."""
+    planes: Records
+    """The HALF_PLANE records that `avoidance` makes of those neighbours and of walls."""
+
+
+def build_grid(lists: StepLists) -> tuple[ProximityGrid, Ints]:
+    """A grid with cells about as wide as a query's radius, and the slot of each active agent."""
+    min_x, min_y, max_x, max_y = lists.bounds
+    size = max(0.7 * lists.mean_query_radius, 1e-9 * max(max_x - min_x, max_y - min_y)) or 1.0
+    max_cells, slots = _MAX_CELLS_PER_DISC * len(lists.active), np.empty_like(lists.active)
+    columns, rows = int((max_x - min_x) / size) + 1, int((max_y - min_y) / size) + 1
+    rows = min(rows, max(math.isqrt(max_cells), max_cells // columns))
+    columns = min(columns, max_cells // rows)
+    starts = np.zeros(columns * rows + 2, np.int32)
+    grid = ProximityGrid(min_x, min_y, 1 / size, columns, rows, starts, np.empty_like(lists.points))
+    _sort_by_cell(grid, lists.points, slots)
+    return grid, slots
 
 
 @kernel
-def sort_into(cells: Cells, points: Floats, slots: Ints) -> None:
-    """Fills in the cells, whose `starts` are 0, and gives each point its slot among the discs."""
-    starts = cells.starts
+def _sort_by_cell(grid: ProximityGrid, points: Floats, slots: Ints) -> None:
+    """A counting sort of points by cell. It fills in the grid, whose `starts` must be 0, and each point's slot."""
+    starts = grid.starts
     for index in range(len(points)):
-        column = int((points[index, 0] - cells.left) * cells.per_unit) % cells.columns
-        row = int((points[index, 1] - cells.bottom) * cells.per_unit) % cells.rows
-        slots[index] = row * cells.columns + column
+        column = int((points[index, 0] - grid.min_x) * grid.cells_per_unit) % grid.columns
+        row = int((points[index, 1] - grid.min_y) * grid.cells_per_unit) % grid.rows
+        slots[index] = row * grid.columns + column
         starts[slots[index] + 2] += 1
     for cell in range(2, len(starts)):
         starts[cell] += starts[cell - 1]
     for index in range(len(points)):
         slot = starts[slots[index] + 1]
         starts[slots[index] + 1] += 1
-        slots[index], cells.points[slot, 0], cells.points[slot, 1] = slot, points[index, 0], points[index, 1]
+        slots[index], grid.points[slot, 0], grid.points[slot, 1] = slot, points[index, 0], points[index, 1]
 
 
 @helper
-def gather(cells: Cells, x: float, y: float, radius: float, found: Ints, squares: Floats) -> int:
-    """Lists the discs whose centres are within the radius, with their squared distances. Returns their count."""
-    column, width = _covered(x - cells.left, radius, cells.per_unit, cells.columns)
-    row, height = _covered(y - cells.bottom, radius, cells.per_unit, cells.rows)
-    count, wrapped = 0, column + width - cells.columns
-    for _ in range(height):
-        first = row * cells.columns
-        last = first + min(column + width, cells.columns)
-        count = _scan(cells, first + column, last, x, y, radius, found, squares, count)
-        if wrapped > 0:
-            count = _scan(cells, first, first + wrapped, x, y, radius, found, squares, count)
-        row = row + 1 if row + 1 < cells.rows else 0
+def find_neighbours(discs: Records, grid: ProximityGrid, disc: Record, buffers: ThreadBuffers) -> int:
+    """Finds the `max_neighbours` nearest discs within `neighbour_distance`. Returns how many slots are in `found`.
+
+    It widens the query until it has one more than that, which tells whether the limit cut any off.
+    """
+    radius = max(min(disc.query_radius, disc.neighbour_distance), 2 * disc.swept_radius)
+    wanted = min(disc.max_neighbours + 1, len(discs))
+    while True:
+        count = _query(grid, position(disc), radius, buffers)
+        kept = _keep_nearest(discs, disc, buffers, count, wanted, (1 << _SLOT_BITS) / (radius * radius))
+        if kept >= wanted or radius >= disc.neighbour_distance:
+            break
+        radius = min(1.5 * radius, disc.neighbour_distance)
+    disc.capped, disc.neighbours = kept > disc.max_neighbours, min(kept, disc.max_neighbours)
+    disc.query_radius = disc.neighbour_distance
+    if disc.capped:
+        fraction_needed = math.sqrt((buffers.nearest[wanted - 1] >> _SLOT_BITS) / 2**_SLOT_BITS)
+        disc.query_radius = _QUERY_SLACK * radius * fraction_needed
     return count
 
 
 @helper
-def _covered(middle: float, radius: float, per_unit: float, cells: int) -> tuple[int, int]:
-    """The first cell that a range covers along one axis, and how many."""
-    low, high = max(middle - radius, 0.0) * per_unit, (middle + radius) * per_unit
+def neighbour_slot(buffers: ThreadBuffers, index: int) -> int:
+    return int(buffers.nearest[index] & ((1 << _SLOT_BITS) - 1))
+
+
+@helper
+def _query(grid: ProximityGrid, centre: Pair, radius: float, buffers: ThreadBuffers) -> int:
+    """Lists the discs whose centres are within a circle in `found`, and returns their count."""
+    column, width = _cell_range(centre[0] - grid.min_x, radius, grid.cells_per_unit, grid.columns)
+    row, height = _cell_range(centre[1] - grid.min_y, radius, grid.cells_per_unit, grid.rows)
+    count, wrapped = 0, column + width - grid.columns
+    for _ in range(height):
+        first = row * grid.columns
+        end = first + min(column + width, grid.columns)
+        count = _scan_cells(grid, first + column, end, centre, radius, buffers, count)
+        if wrapped > 0:
+            count = _scan_cells(grid, first, first + wrapped, centre, radius, buffers, count)
+        row = row + 1 if row + 1 < grid.rows else 0
+    return count
+
+
+@helper
+def _cell_range(middle: float, radius: float, cells_per_unit: float, cells: int) -> tuple[int, int]:
+    """The first cell that an interval covers along one axis, and how many it covers."""
+    low, high = max(middle - radius, 0.0) * cells_per_unit, (middle + radius) * cells_per_unit
     first = int(low)
     return first if first < cells else first % cells, min(int(min(high, low + cells)) - first + 1, cells)
 
 
 @helper
-def _scan(
-    cells: Cells, first: int, end: int, x: float, y: float, radius: float, found: Ints, squares: Floats, count: int
+def _scan_cells(
+    grid: ProximityGrid, first: int, end: int, centre: Pair, radius: float, buffers: ThreadBuffers, count: int
 ) -> int:
-    for slot in range(np.uint32(cells.starts[first]), np.uint32(cells.starts[end])):
-        dx, dy = cells.points[slot, 0] - x, cells.points[slot, 1] - y
-        # Every disc is written and only the count depends on it, since a branch here could not be predicted.
-        found[np.uint64(count)], squares[np.uint64(count)] = slot, dx * dx + dy * dy
+    """Appends the discs within a circle from a run of cells. It writes every disc, and counts only those within."""
+    for slot in range(np.uint32(grid.starts[first]), np.uint32(grid.starts[end])):
+        dx, dy = grid.points[slot, 0] - centre[0], grid.points[slot, 1] - centre[1]
+        buffers.found[np.uint64(count)], buffers.squared_distances[np.uint64(count)] = slot, dx * dx + dy * dy
         count += dx * dx + dy * dy <= radius * radius
     return count
 
 
 @helper
-def minds(disc: Record, other: Record) -> bool:
-    """Whether one keeps clear of another."""
-    return bool(((disc.mask & other.layers) != 0) & (disc.low < other.high) & (other.low < disc.high))
+def _keep_nearest(discs: Records, disc: Record, buffers: ThreadBuffers, count: int, wanted: int, scale: float) -> int:
+    """Counts the found discs that this one must avoid, and insertion-sorts the nearest `wanted` into `nearest`."""
+    nearest, kept = buffers.nearest, 0
+    for at in range(wanted):
+        nearest[at] = _NO_KEY
+    for index in range(count):
+        slot, squared = np.uint32(buffers.found[index]), buffers.squared_distances[index]
+        other, in_range = discs[slot], squared < disc.neighbour_distance * disc.neighbour_distance
+        if avoids(disc, other) & (other.agent != disc.agent) & in_range:
+            key = int(squared * scale) << _SLOT_BITS | np.int64(slot)
+            kept += 1
+            for at in range(min(kept, wanted)):
+                nearest[at], key = min(nearest[at], key), max(nearest[at], key)
+    return kept
 
 
 @helper
-def offset_to(disc: Record, other: Record) -> tuple[float, float]:
-    """From one centre to the other. Two on one spot get a tiny offset, and the opposite one the other way round."""
-    if disc.x != other.x or disc.y != other.y:
-        return other.x - disc.x, other.y - disc.y
-    angle, length = float(disc.body + other.body), 1e-9 * (disc.radius + other.radius)
-    length = length if disc.body < other.body else -length
-    return length * math.cos(angle), length * math.sin(angle)
+def list_pairs(discs: Records, slot: int, buffers: ThreadBuffers, count: int, pairs: Ints, listed: int) -> int:
+    """Appends to `pairs` the found discs that this one may touch in the step. The count includes any that did not fit.
+
+    The disc with the larger swept radius lists a pair, since only its query is sure to have found the other.
+    """
+    disc, found, squared, near = discs[slot], buffers.found, buffers.squared_distances, 0
+    for index in range(count):
+        found[near], squared[near] = found[index], squared[index]
+        near += (squared[index] < 4 * disc.swept_radius * disc.swept_radius) & (found[index] != slot)
+    for index in range(near):
+        other, pair = discs[found[index]], min(listed, len(pairs) - 1)
+        wins_tie = (disc.swept_radius == other.swept_radius) & (slot < found[index])
+        pairs[pair, 0], pairs[pair, 1] = slot, found[index]
+        is_near = squared[index] < (disc.swept_radius + other.swept_radius) ** 2
+        is_larger = (disc.swept_radius > other.swept_radius) | wins_tie
+        listed += is_larger & is_near & (avoids(disc, other) | avoids(other, disc))
+    return listed

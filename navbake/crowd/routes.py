@@ -1,67 +1,87 @@
-"""The waypoints of every agent's route, in one array."""
+"""Routes: the waypoints that agents have still to pass, all in one array.
+
+A route does the job of Detour's path corridor. It holds the corners of the path and not its polygons, so it is the same
+on a mesh and on a grid. A leg is the straight line from one waypoint to the next.
+"""
 
 import math
 
 import numpy as np
 
-from navbake.crowd.following import WAYPOINT
-from navbake.geometry.vectors import minus, norm, point_to_z_up, row
+from navbake.geometry.vectors import minus, norm, point_to_z_up, row, xy
 from navbake.jit import kernel
-from navbake.jit.records import Records
+from navbake.jit.records import Record, Records, layout
 from navbake.queries.path import Path
-from navbake.support.arrays import Floats
+from navbake.support.arrays import Flags, Floats
+
+LOOK_INTERVAL = 0.15
+"""Seconds between an agent's raycasts along its route, or between its samples of a flow field."""
+
+WAYPOINT = layout(
+    **dict.fromkeys("xyz", "f8"),
+    remaining="f8",  # The length of the route after it.
+    turn="f8",  # The length of the difference between the unit headings before and after it, from 0 to 2.
+    tangent_x="f8",  # The sum of those headings.
+    tangent_y="f8",
+    starts_link="?",
+    unit_cost="?",  # See `has_unit_cost`. The same for the whole route.
+)
+
+ROUTE = layout(target="3f8", planned_target="3f8", leg_x="f8", leg_y="f8", look_timer="f8", replan_timer="f8")
+"""The part of an agent that only a route needs: its target now and at the last search, where its current leg began,
+and the seconds until its next raycasts and its next chance of an INTERVAL search."""
 
 
-class Routes:
-    """New routes are added at the end. When that is reached, those in use are moved to a new array."""
+class WaypointStore:
+    """A bump allocator of WAYPOINT records. When it is full, the waypoints still in use are copied to a new array."""
 
     def __init__(self, y_up: bool) -> None:
         self.waypoints, self._used, self._y_up = np.zeros(0, WAYPOINT), 0, y_up
 
-    def lay(self, bodies: Records, agent: int, points: Floats, links: list[int], is_plain: bool) -> None:
-        """Gives an agent a route through points in the level's frame. `links` are the segments that are not walked."""
+    def assign(self, agents: Records, index: int, points: Floats, links: list[int], unit_cost: bool) -> None:
+        """Gives one agent a route through points in the level's frame. `links` are the indices at which links start."""
         if self._used + len(points) > len(self.waypoints):
-            self._compact(bodies, len(points))
+            self._compact(agents, len(points))
         first, self._used = self._used, self._used + len(points)
-        starts_link = np.zeros(len(points), bool)
+        starts_link, out = np.zeros(len(points), bool), self.waypoints[first : self._used]
         starts_link[links] = True
-        _lay(np.array(points, order="C"), self._y_up, starts_link, is_plain, self.waypoints[first : self._used])
-        body = bodies[agent]
-        body["next"], body["end"] = first + (len(points) > 1 and not starts_link[0]), self._used
-        body["goal_x"], body["goal_y"], body["goal_z"] = self.waypoints[self._used - 1].tolist()[:3]
+        _write_waypoints(np.array(points, order="C"), self._y_up, starts_link, unit_cost, out)
+        agent = agents[index]
+        agent["next"], agent["end"] = first + (len(points) > 1 and not starts_link[0]), self._used
+        agent["goal_x"], agent["goal_y"], agent["goal_z"] = out[-1].tolist()[:3]
 
-    def ahead(self, body: Records) -> Floats:
-        """The points that an agent has still to pass, in the inner frame."""
-        waypoints = self.waypoints[body["next"] : body["end"]]
-        return np.column_stack([waypoints["x"], waypoints["y"], waypoints["z"]])
+    def points_ahead(self, agent: Record) -> Floats:
+        """(n, 3): the waypoints that an agent has still to pass."""
+        return np.column_stack([self.waypoints[axis][agent["next"] : agent["end"]] for axis in "xyz"])
 
-    def _compact(self, bodies: Records, room: int) -> None:
-        counts = bodies["end"] - bodies["next"]
+    def _compact(self, agents: Records, extra: int) -> None:
+        counts = agents["end"] - agents["next"]
         ends = np.cumsum(counts)
-        kept = np.repeat(bodies["end"] - ends, counts) + np.arange(ends[-1])
-        waypoints = np.zeros(2 * (len(kept) + room) + len(bodies) + 256, WAYPOINT)
+        kept = np.repeat(agents["end"] - ends, counts) + np.arange(ends[-1])
+        waypoints = np.zeros(2 * (len(kept) + extra) + len(agents) + 256, WAYPOINT)
         waypoints[: len(kept)] = self.waypoints[kept]
         self.waypoints, self._used = waypoints, len(kept)
-        bodies["next"], bodies["end"] = ends - counts, ends
+        agents["next"], agents["end"] = ends - counts, ends
 
 
-def is_plain(path: Path) -> bool:
-    """Whether all of a path costs its length, so that any straight cut over plain ground is cheaper."""
+def has_unit_cost(path: Path) -> bool:
+    """Whether a path's cost equals its length, so that any shortcut over ground of cost 1 is cheaper."""
     return math.isclose(path.cost, path.plan_length, rel_tol=1e-6)
 
 
 @kernel
-def _lay(points: Floats, y_up: bool, starts_link: Records, plain: bool, out: Records) -> None:
-    left, leaving = 0.0, (0.0, 0.0)
+def _write_waypoints(points: Floats, y_up: bool, starts_link: Flags, unit_cost: bool, out: Records) -> None:
+    """Fills a WAYPOINT for each point, last to first. Walked legs are measured in plan, and links in 3D."""
+    remaining, outgoing = 0.0, (0.0, 0.0)
     for index in range(len(points) - 1, -1, -1):
         here, before = point_to_z_up(row(points, index), y_up), point_to_z_up(row(points, max(index - 1, 0)), y_up)
-        leg = here[0] - before[0], here[1] - before[1]
+        leg = minus(xy(here), xy(before))
         length = norm(leg)
-        coming = (leg[0] / length, leg[1] / length) if length > 0 else leaving
+        incoming = (leg[0] / length, leg[1] / length) if length > 0 else outgoing
         waypoint = out[index]
         waypoint.x, waypoint.y, waypoint.z = here
-        waypoint.left, waypoint.link, waypoint.plain = left, starts_link[index], plain
-        waypoint.turn = norm(minus(leaving, coming)) if left > 0 else 0.0
-        waypoint.ahead_x, waypoint.ahead_y = coming[0] + leaving[0], coming[1] + leaving[1]
-        left += norm((length, here[2] - before[2])) if starts_link[max(index - 1, 0)] else length
-        leaving = coming
+        waypoint.remaining, waypoint.starts_link, waypoint.unit_cost = remaining, starts_link[index], unit_cost
+        waypoint.turn = norm(minus(outgoing, incoming)) if remaining > 0 else 0.0
+        waypoint.tangent_x, waypoint.tangent_y = incoming[0] + outgoing[0], incoming[1] + outgoing[1]
+        remaining += norm((length, here[2] - before[2])) if starts_link[max(index - 1, 0)] else length
+        outgoing = incoming

@@ -1,128 +1,131 @@
-"""The parts of a crowd, and the order in which a step runs them. Callers hold the surface's lock."""
+"""The state behind a `Crowd`, and the stages of one step in order, like Detour's `dtCrowd::update`."""
 
 import numpy as np
 
-from navbake.crowd.agent_record import (
-    BODY,
-    CROSSING,
-    IDLE,
-    MOVING,
-    NO_FIELD,
-    NO_NEED,
-    OFF_ROUTE,
-    OFF_SURFACE,
-    REMOVED,
-    RESTING,
-    WAITING,
-)
-from navbake.crowd.agent_table import Roster
-from navbake.crowd.budget import RepathBudget
-from navbake.crowd.free_space import find_cornered, step_clear
-from navbake.crowd.links import Links
-from navbake.crowd.motion import Motion
+from navbake.crowd.agent_record import AT_GOAL, IDLE, MOVING, NO_FIELD, OFF_SURFACE, ON_LINK, REMOVED, WAITING
+from navbake.crowd.agent_table import AgentTable
+from navbake.crowd.budget import RepathQueue
+from navbake.crowd.follow_field import FieldFollower
+from navbake.crowd.follow_route import follow_routes
+from navbake.crowd.free_space import mark_cornered, move_clear_of_others
+from navbake.crowd.links import LinkTraversal
+from navbake.crowd.motion import MotionSolver
 from navbake.crowd.moving_obstacles import MovingObstacle
-from navbake.crowd.planner import Planner
-from navbake.crowd.steering_targets import Guide
-from navbake.crowd.step_lists import take_census
-from navbake.jit.records import joined
+from navbake.crowd.planner import NO_REPATH, OFF_ROUTE, RoutePlanner
+from navbake.crowd.step_lists import make_step_lists
+from navbake.jit.records import Records, joined
 from navbake.queries.motion_records import NO_LOCATION
 from navbake.support.arrays import Floats, Ints
 from navbake.surface.backend import backend_of
 from navbake.surface.motion_queries import MotionQueries
 from navbake.surface.surface import Surface
 
-_NO_GUESTS = np.zeros(0, BODY)
-
 
 class Simulation:
-    def __init__(self, surface: Surface, budget: RepathBudget, interval: float, workers: int) -> None:
-        self.roster = Roster()
-        self.planner = Planner(surface, self.roster, budget, interval)
-        self.guide = Guide(self.roster, self.planner)
-        self.links = Links(self.roster, self.planner, self.guide, surface.up)
-        self.movers: list[MovingObstacle] = []
-        self._surface, self._motion = surface, Motion(workers)
-        self._floor, self._revision, self._has_unchecked = backend_of(surface).motion_queries(), surface.revision, False
+    """Hold the surface's lock while calling any method but `snapshot`. Other packages get one from `simulation_of`."""
 
-    def floor(self) -> MotionQueries:
-        """The surface as it is now. If that has changed, everyone finds their place on it again."""
-        floor = backend_of(self._surface).motion_queries()
-        if floor is not self._floor:
-            self._floor = floor
-            self._find_footing()
+    def __init__(self, surface: Surface, queue: RepathQueue, replan_interval: float, workers: int) -> None:
+        self.table = AgentTable()
+        self.planner = RoutePlanner(surface, self.table, queue, replan_interval)
+        self.field_follower = FieldFollower(self.table, self.planner)
+        self.links = LinkTraversal(self.table, self.planner, self.field_follower, surface.up)
+        self.obstacles: dict[MovingObstacle, Records] = {}
+        self._surface, self._solver = surface, MotionSolver(workers)
+        self._queries, self._revision = backend_of(surface).motion_queries(), surface.revision
+
+    def sync(self) -> MotionQueries:
+        """Catches up with any change to the surface, and returns its current motion queries."""
+        queries = backend_of(self._surface).motion_queries()
+        if queries is not self._queries:
+            self._queries = queries
+            self._relocate_all()
         if self._revision != self._surface.revision:
-            self._revision, self._has_unchecked = self._surface.revision, True
+            self._revision = self._surface.revision
             self.planner.surface_changed()
-        return floor
+        return queries
 
-    def step(self, dt: float, go: bool) -> None:
-        floor, roster = self.floor(), self.roster
-        self.fit_distances()
-        if self._has_unchecked:
-            self._has_unchecked = self.planner.check_routes()
-        self.guide.aim(floor, dt)
-        bodies = roster.with_guests(joined(_NO_GUESTS, *(mover._body for mover in self.movers)))
-        census = take_census(bodies, dt)
-        self.links.board(census.at_links)
-        if len(census.facing):
-            find_cornered(floor, roster, census.facing)
-        if len(census.rows):
-            self._motion.step(floor, roster.terms, bodies, census, dt, go)
+    def step(self, dt: float, advance: bool) -> None:
+        """Plans, steers and avoids for `dt` seconds. Without `advance`, it sets velocities and moves nothing."""
+        queries, table = self.sync(), self.table
+        self._fit_neighbour_distances()
+        self.planner.update(dt)
+        if self.planner.paths:
+            follow_routes(queries, table, self.planner.store.waypoints)
+        self.field_follower.update(queries, dt)
+        agents = table.with_obstacles(list(self.obstacles.values()))
+        lists = make_step_lists(agents, dt)
+        self.links.enter(lists.at_links)
+        if len(lists.opposed):
+            mark_cornered(queries, table, lists.opposed)
+        if len(lists.active):
+            self._solver.step(queries, table, agents, lists, dt, advance)
         if self.links.crossings:
-            self.land(self.links.finished())
-        for mover in self.movers if go else ():
-            mover._advance(dt)
+            self.finish_links(self.links.finished())
+        for record in self.obstacles.values() if advance else ():
+            for axis in "xyz":
+                record[axis] += record[f"v{axis}"] * dt
 
-    def fit_distances(self) -> None:
-        largest = (
-            max((float(each._body[name][0]) for each in self.movers), default=0.0) for name in ("radius", "max_speed")
-        )
-        self.roster.fit_distances(*largest)
+    def snapshot(self) -> Floats:
+        """(n, 6): x, y, z, vx, vy and radius of each agent in the order of its id, and then of each moving obstacle."""
+        records = joined(self.table.agents[self.table.agents["state"] != REMOVED], *self.obstacles.values())
+        return np.column_stack([records[name] for name in ("x", "y", "z", "vx", "vy", "radius")])
 
-    def land(self, rows: Ints) -> None:
+    def settings_changed(self, rows: Ints) -> None:
+        """Updates what follows from these agents' settings, and gives the warnings about them."""
+        agents, queries = self.table.agents, self.sync()
+        agents["margin"][rows], agents["wall_distance"][rows] = queries.margin_fraction * agents["radius"][rows], 0.0
+        if queries.agent and (widest := agents["radius"][rows].max(initial=0.0)) > queries.agent.radius:
+            self._surface.reachable((0, 0, 0), (0, 0, 0), radius=widest)  # Any query warns of such a radius, once.
+        if agents["has_own_distance"][rows].any():
+            self._fit_neighbour_distances()
+
+    def finish_links(self, rows: Ints) -> None:
         """Puts agents at the ends of the links that they are on."""
         if len(rows):
-            self.roster.bodies["mode"][rows] = OFF_SURFACE
-            self.place(rows, self.links.leave(rows), keeps_route=True)
+            self.table.agents["state"][rows] = OFF_SURFACE
+            self.place(rows, self.links.leave(rows), keep_routes=True)
 
-    def place(self, rows: Ints, points: Floats, keeps_route: bool = False) -> None:
-        """Stands agents on the ground at these points. One that finds none, or is on a link, stays at its point."""
-        bodies, (found, places) = self.roster.bodies, self._floor.locate(points)
-        modes = bodies["mode"][rows]
-        is_on, is_crossing = places != NO_LOCATION, modes == CROSSING
-        found = np.where((is_on & ~is_crossing)[:, None], found, points)
-        jumps = np.linalg.norm(found - np.column_stack([bodies[axis][rows] for axis in "xyz"]), axis=1)
-        # Another storey may have walls anywhere.
-        bodies["wall_gap"][rows] = np.where(jumps < bodies["radius"][rows], bodies["wall_gap"][rows] - jumps, 0.0)
-        bodies["read_in"][rows[~(jumps < bodies["radius"][rows])]] = 0.0
-        left_storey = (modes == RESTING) & (np.abs(found[:, 2] - bodies["z"][rows]) > bodies["height"][rows] / 2)
-        bodies["x"][rows], bodies["y"][rows], bodies["z"][rows], bodies["location"][rows] = *found.T, places
-        self._strand(rows[~is_on & ~is_crossing])
-        self._resume(rows[is_on & ((modes == OFF_SURFACE) | left_storey)], keeps_route)
+    def place(self, rows: Ints, points: Floats, keep_routes: bool = False) -> None:
+        """Snaps agents to the ground at these points. One that finds none, or is on a link, takes its point as is."""
+        agents, (snapped, locations) = self.table.agents, self._queries.locate(points)
+        states = agents["state"][rows]
+        has_ground, on_link = locations != NO_LOCATION, states == ON_LINK
+        points = np.where((has_ground & ~on_link)[:, None], snapped, points)
+        moved = np.linalg.norm(points - self.table.points(rows), axis=1)
+        # After a longer move it may be on another floor, so what it knew of walls and of its field is void.
+        is_near = moved < agents["radius"][rows]
+        agents["wall_distance"][rows] = np.where(is_near, agents["wall_distance"][rows] - moved, 0.0)
+        agents["field_timer"][rows[~is_near]] = 0.0
+        left_floor = (states == AT_GOAL) & (np.abs(points[:, 2] - agents["z"][rows]) > agents["height"][rows] / 2)
+        agents["x"][rows], agents["y"][rows], agents["z"][rows], agents["location"][rows] = *points.T, locations
+        if len(stranded := rows[~has_ground & ~on_link]):
+            self.planner.cancel(stranded)
+            self.table.set_velocities(stranded, np.zeros(3))
+            agents["state"][stranded] = OFF_SURFACE
+        if len(landed := rows[has_ground & ((states == OFF_SURFACE) | left_floor)]):
+            self._resume(landed, keep_routes)
 
-    def _strand(self, rows: Ints) -> None:
-        if len(rows):
-            self.planner.cancel(rows)
-            self.roster.bodies["mode"][rows] = OFF_SURFACE
-            for name in ("vx", "vy", "vz"):
-                self.roster.bodies[name][rows] = 0.0
+    def _resume(self, rows: Ints, keep_routes: bool) -> None:
+        """Sets off agents that are back on the ground. Those with a target and no route or field ask for a search."""
+        agents, has_route = self.table.agents, self.table.has_route(rows) & keep_routes
+        agents["state"][rows] = np.where(has_route, MOVING, np.where(agents["has_target"][rows], WAITING, IDLE))
+        agents["wall_distance"][rows] = 0.0
+        unrouted = rows[~has_route & agents["has_target"][rows]]
+        self.planner.drop_routes(unrouted, OFF_ROUTE)
+        agents["repath"][unrouted[agents["field"][unrouted] != NO_FIELD]] = NO_REPATH
 
-    def _resume(self, rows: Ints, keeps_route: bool) -> None:
-        if len(rows):
-            bodies = self.roster.bodies
-            is_routed = (bodies["next"][rows] < bodies["end"][rows]) & keeps_route
-            bodies["mode"][rows] = np.where(is_routed, MOVING, np.where(bodies["has_target"][rows], WAITING, IDLE))
-            bodies["wall_gap"][rows] = 0.0
-            unrouted = rows[~is_routed & bodies["has_target"][rows]]
-            self.planner.stop(unrouted, OFF_ROUTE)
-            bodies["need"][unrouted[bodies["field"][unrouted] != NO_FIELD]] = NO_NEED
-
-    def _find_footing(self) -> None:
-        bodies = self.roster.bodies
-        rows = np.flatnonzero(bodies["mode"] != REMOVED).astype(np.int32)
-        before = np.column_stack([bodies[axis][rows] for axis in "xyz"])
+    def _relocate_all(self) -> None:
+        """Snaps every agent to a changed surface. Those that an obstacle displaced are moved clear of the others."""
+        agents = self.table.agents
+        rows = np.flatnonzero(agents["state"] != REMOVED).astype(np.int32)
+        before = self.table.points(rows)
         self.place(rows, before)
-        bodies["wall_gap"] = 0.0
-        shifts = np.hypot(bodies["x"][rows] - before[:, 0], bodies["y"][rows] - before[:, 1])
-        for row in rows[(shifts > bodies["radius"][rows] / 100) & (bodies["radius"][rows] > 0)].tolist():
-            step_clear(self._floor, self.roster, row)
+        agents["wall_distance"] = 0.0
+        moved = np.hypot(agents["x"][rows] - before[:, 0], agents["y"][rows] - before[:, 1])
+        for row in rows[(moved > agents["radius"][rows] / 100) & (agents["radius"][rows] > 0)].tolist():
+            move_clear_of_others(self._queries, self.table, row)
+
+    def _fit_neighbour_distances(self) -> None:
+        records = self.obstacles.values()
+        largest = (max((float(each[name][0]) for each in records), default=0.0) for name in ("radius", "max_speed"))
+        self.table.fit_neighbour_distances(*largest)

@@ -1,40 +1,62 @@
-"""Tells which wall a move runs into."""
+"""The walls near each agent, like Detour's `dtLocalBoundary`, and the test of a move against them.
+
+A WALL record is relative to its agent, so here the agent is always at the origin.
+"""
 
 import math
 
-from navbake.geometry.vectors import Pair, clamp01, cross, dot, lerp, minus, norm, origin_distance
-from navbake.jit import helper
+from navbake.crowd.agent_record import start_move
+from navbake.geometry.vectors import Pair, closest_t, cross, dot, lerp, minus, norm, origin_distance
+from navbake.jit import helper, kernel
+from navbake.jit.prefetch import prefetch_ahead
 from navbake.jit.records import Record, Records
+from navbake.support.arrays import Ints
 
 _GRAZE = 1e-6
-"""A move that passes a wall's end or its line by less than this share of its own length only grazes it."""
+"""A move that crosses a wall's end or its line by less than this fraction of its own length only grazes it."""
 
 
 @helper
-def wall_in_way(walls: Records, disc: Record, move: Pair) -> tuple[Pair, float]:
-    """The unit vector to the nearest wall that the move would hit, and the room left that way: inf if it hits none.
+def wall_query_range(agent: Record, dt: float) -> float:
+    """The distance within which an agent could hit a wall during its wall horizon."""
+    return float(agent.margin + agent.max_speed * max(agent.wall_horizon, dt))
 
-    A route that is pulled taut grazes walls and their ends, so those must not count.
+
+@kernel
+def write_wall_queries(agents: Records, rows: Ints, dt: float, moves: Records) -> None:
+    """Writes a MOVE record for each of these agents, with which `MotionQueries.walls` finds the walls near it."""
+    for index in range(len(rows)):
+        prefetch_ahead(agents, rows, index)
+        start_move(moves[index], agents[rows[index]])
+        moves[index].wall_range = wall_query_range(agents[rows[index]], dt)
+
+
+@helper
+def blocking_wall(walls: Records, disc: Record, delta: Pair) -> tuple[Pair, float]:
+    """The unit vector to the nearest wall that a move by `delta` would hit, and the clearance to it: inf if none.
+
+    Grazing is no hit, since a shortest path runs along walls and touches their ends.
     """
-    best, least, slack = (0.0, 0.0), math.inf, _GRAZE * norm(move)
+    direction, least, tolerance = (0.0, 0.0), math.inf, _GRAZE * norm(delta)
     for index in range(disc.first_wall, disc.end_wall):
         a, b = (walls[index].ax, walls[index].ay), (walls[index].bx, walls[index].by)
-        side = minus(b, a)
-        foot = lerp(a, b, clamp01(-dot(a, side) / dot(side, side)))
-        gap = norm(foot)
-        towards = (foot[0] / gap, foot[1] / gap) if gap > slack else (side[1] / norm(side), -side[0] / norm(side))
-        room = max(gap - disc.margin, 0.0)
-        if room < least and dot(towards, move) > room + slack and _touches(a, b, move, disc.margin, slack):
-            best, least = towards, room
-    return best, least
+        edge, closest = minus(b, a), lerp(a, b, closest_t((0.0, 0.0), a, b))
+        distance = norm(closest)
+        outward, length = (closest, distance) if distance > tolerance else ((edge[1], -edge[0]), norm(edge))
+        towards, clearance = (outward[0] / length, outward[1] / length), max(distance - disc.margin, 0.0)
+        is_nearer = clearance < least and dot(towards, delta) > clearance + tolerance
+        if is_nearer and _hits(a, b, delta, disc.margin, tolerance):
+            direction, least = towards, clearance
+    return direction, least
 
 
 @helper
-def _touches(a: Pair, b: Pair, move: Pair, margin: float, slack: float) -> bool:
-    bound = slack * norm(move)
-    if cross(move, a) < -bound and cross(move, b) > bound and cross(minus(b, a), minus(move, a)) < 0:
+def _hits(a: Pair, b: Pair, delta: Pair, margin: float, tolerance: float) -> bool:
+    """Whether a move by `delta` crosses the wall from a to b, or comes within `margin` of it."""
+    bound = tolerance * norm(delta)
+    if cross(delta, a) < -bound and cross(delta, b) > bound and cross(minus(b, a), minus(delta, a)) < 0:
         return True
     if margin == 0:
         return False
-    past_ends = min(origin_distance(a, minus(a, move)), origin_distance(b, minus(b, move)))
-    return min(past_ends, origin_distance(minus(a, move), minus(b, move))) < margin
+    to_wall_ends = min(origin_distance(a, minus(a, delta)), origin_distance(b, minus(b, delta)))
+    return min(to_wall_ends, origin_distance(minus(a, delta), minus(b, delta))) < margin

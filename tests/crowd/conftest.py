@@ -22,8 +22,8 @@ def yard(floors):
 
 
 @pytest.fixture(params=["mesh", "grid"])
-def field_20_by_10(request, floors):
-    """x from 0 to 20, and z from 0 to 10."""
+def hall(request, floors):
+    """An open floor with x from 0 to 20 and z from 0 to 10, as a mesh and as a grid."""
     if request.param == "mesh":
         return floors((0, 0, 20, 10))
     return nb.NavGrid([[True] * 80] * 40, 0.25, origin=(0.125, 0, 0.125))

@@ -1,4 +1,4 @@
-"""Scenes for crowds, and a run of one that is judged from outside."""
+"""Scenes for crowds, and a runner that measures them through the public API."""
 
 from dataclasses import dataclass, field
 
@@ -13,7 +13,7 @@ from fixtures.shapes import box, plane
 
 @dataclass
 class Scene:
-    """A floor round the origin, walls on it as (x span, z span), and each agent's start and target, all in plan."""
+    """A floor round the origin, its walls as (x interval, z interval), and each agent's start and target, in plan."""
 
     half_size: tuple
     starts: np.ndarray
@@ -68,7 +68,7 @@ def corridor(width):
 
 
 class World:
-    """A scene baked in a placement. It takes plan points of the scene, and gives them back."""
+    """A scene baked in a placement. `from_xy` and `to_xy` convert between the scene's 2D points and the level's."""
 
     def __init__(self, scene, placement=None, up="y"):
         self.scene, self._placement, self._up = scene, placement or Placement(), up
@@ -77,17 +77,17 @@ class World:
         level = soup_level(self._placed(soup))
         self.surface = nb.bake(nb.Level(level.vertices, level.faces, up=up), nb.Agent(scene.radius, 1.8, 0.4))
 
-    def at(self, plan):
-        return self._placed(np.insert(np.asarray(plan, float), 1, 0.0, axis=-1))
+    def from_xy(self, xy):
+        return self._placed(np.insert(np.asarray(xy, float), 1, 0.0, axis=-1))
 
-    def plan(self, points):
+    def to_xy(self, points):
         upright = points[..., [0, 2, 1]] * (1, 1, -1) if self._up == "z" else points
         return self._placement.to_scene(upright)[..., ::2]
 
     def crowd(self, **settings):
         crowd = nb.Crowd(self.surface)
-        ids = crowd.add(self.at(self.scene.starts), **{"radius": self.scene.radius, **settings})
-        crowd.set_targets(ids, self.at(self.scene.targets))
+        ids = crowd.add(self.from_xy(self.scene.starts), **{"radius": self.scene.radius, **settings})
+        crowd.set_targets(ids, self.from_xy(self.scene.targets))
         return crowd
 
     def _placed(self, points):
@@ -96,7 +96,7 @@ class World:
 
 
 class GridWorld(World):
-    """The scene as cells, asked in pairs."""
+    """The scene as a grid, which takes 2D pairs."""
 
     def __init__(self, scene, cell=0.2):
         self.scene = scene
@@ -104,47 +104,49 @@ class GridWorld(World):
         walkable = np.ones((len(z), len(x)), bool)
         for xs, zs in scene.walls:
             rows, columns = (
-                np.abs(at - np.mean(span)) < np.ptp(span) / 2 + 0.49 * cell for at, span in ((z, zs), (x, xs))
+                np.abs(axis - np.mean(interval)) < np.ptp(interval) / 2 + 0.49 * cell
+                for axis, interval in ((z, zs), (x, xs))
             )
             walkable[np.ix_(rows, columns)] = False
         self.surface = nb.NavGrid(walkable, cell, origin=(x[0], 0, z[0]))
 
-    def at(self, plan):
-        return np.asarray(plan, float)
+    def from_xy(self, xy):
+        return np.asarray(xy, float)
 
-    def plan(self, points):
+    def to_xy(self, points):
         return points
 
 
 @dataclass
 class Run:
-    trail: np.ndarray
+    trajectory: np.ndarray
     """(steps + 1, agents, 3 or 2)."""
-    nearest: float
-    """The least distance between two agents, as a share of their radii."""
-    furthest_off: float
+    min_separation: float
+    """The least distance between two agents, as a fraction of the sum of their radii."""
+    max_off_surface: float
     seconds: float
 
 
 def run(crowd, dt, limit=60.0, each_step=None):
     """Steps until all have arrived, or for `limit` seconds."""
-    trail, nearest, furthest_off, began = [crowd.positions], np.inf, 0.0, crowd.time
-    reach = pdist(crowd.radii[:, None], lambda a, b: a[0] + b[0])
+    trajectory, min_separation, max_off_surface, began = [crowd.positions], np.inf, 0.0, crowd.time
+    radii = pdist(crowd.radii[:, None], lambda a, b: a[0] + b[0])
     while crowd.time - began < limit and not crowd.arrived.all():
         if each_step:
             each_step(crowd)
         crowd.step(dt)
         points = crowd.positions
-        trail.append(points)
+        trajectory.append(points)
         walking = points[crowd.states != "on_link"]
-        furthest_off = max(furthest_off, np.abs(crowd.surface.closest_points(walking) - walking).max(initial=0))
-        nearest = min(nearest, (pdist(points) / reach).min(initial=np.inf))
-    return Run(np.array(trail), nearest, furthest_off, crowd.time - began)
+        max_off_surface = max(max_off_surface, np.abs(crowd.surface.closest_points(walking) - walking).max(initial=0))
+        min_separation = min(min_separation, (pdist(points) / radii).min(initial=np.inf))
+    return Run(np.array(trajectory), min_separation, max_off_surface, crowd.time - began)
 
 
 def assert_all_arrive(crowd, dt, limit=60.0, each_step=None):
     result = run(crowd, dt, limit, each_step)
+    assert result.seconds > 0  # Or else nothing below was measured.
     assert set(crowd.states) == {"arrived"}
-    assert result.nearest >= 0.95
-    assert result.furthest_off < 1e-6
+    assert result.min_separation >= 0.95
+    assert result.max_off_surface < 1e-6
     return result

@@ -22,9 +22,9 @@ def swerves(surface, ends=ENDS, **settings):
     """How far each of two that swap ends leaves the line."""
     crowd = nb.Crowd(surface)
     crowd.set_targets(crowd.add(ends, **settings), ends * (-1, 1, 1))
-    trail = run(crowd, DT, 6).trail
+    trajectory = run(crowd, DT, 6).trajectory
     assert crowd.arrived.all()
-    return np.abs(trail[..., 2]).max(axis=0)
+    return np.abs(trajectory[..., 2]).max(axis=0)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -52,13 +52,13 @@ def test_safe_velocities_agree_with_rvo2(yard, seed):
     peer.do_step()
     theirs = np.array([(each.x, each.y) for each in map(peer.get_agent_velocity, ids.tolist())])
 
-    offsets, closing = points[None] - points[:, None], velocities[:, None] - velocities[None]
-    distances, approach = np.linalg.norm(offsets, axis=2), (offsets * closing).sum(axis=2)
+    offsets, relative = points[None] - points[:, None], velocities[:, None] - velocities[None]
+    distances, approach = np.linalg.norm(offsets, axis=2), (offsets * relative).sum(axis=2)
     is_neighbour = distances <= np.sort(distances)[:, most, None]
-    has_tie = (is_neighbour & (np.abs(np.cross(offsets, closing)[..., 1]) < 0.01 * approach)).any(axis=1)
-    assert has_tie.mean() < 0.15
+    is_head_on = (is_neighbour & (np.abs(np.cross(offsets, relative)[..., 1]) < 0.01 * approach)).any(axis=1)
+    assert is_head_on.mean() < 0.15
     assert (np.linalg.norm(probe.safe - probe.preferred, axis=1) > 0.1).mean() > 0.2
-    assert np.abs(probe.safe[:, ::2] - theirs)[~has_tie].max() < 1e-3  # RVO2 works in float32.
+    assert np.abs(probe.safe[:, ::2] - theirs)[~is_head_on].max() < 1e-3  # RVO2 works in float32.
 
 
 def test_neighbours_are_those_in_range_up_to_the_cap(yard):
@@ -72,6 +72,8 @@ def test_neighbours_are_those_in_range_up_to_the_cap(yard):
     assert probe.neighbours.tolist() == np.minimum(in_range, caps).tolist()
     assert probe.capped.tolist() == (in_range > caps).tolist()
     seen = probe.neighbours > 0
+    assert 0 < probe.capped.sum() < len(points)
+    assert seen.sum() > len(points) / 2
     assert probe.least_clearance[seen] == pytest.approx(distances.min(axis=1)[seen] - 1)
 
 
@@ -82,16 +84,16 @@ def test_parts_of_a_crowd_that_lie_far_apart_still_avoid(floors):
     assert_all_arrive(crowd, DT, 5)
 
 
-def test_priority_shares_out_the_avoiding(yard):
+def test_priority_divides_the_avoiding(yard):
     high, low = swerves(yard, priority=[9, 1])
     assert low > 4 * high > 0
 
 
 def test_layers_and_masks(yard):
     assert swerves(yard, layers=[1, 2], mask=[1, 2]).max() < 1e-9
-    minding, heedless = swerves(yard, layers=[1, 2], mask=[2, 0])
-    assert minding > 0.95
-    assert heedless < 1e-9
+    avoiding, ignoring = swerves(yard, layers=[1, 2], mask=[2, 0])
+    assert avoiding > 0.95
+    assert ignoring < 1e-9
 
 
 def test_radius_0_neither_gives_nor_gets_way(yard):
@@ -99,22 +101,22 @@ def test_radius_0_neither_gives_nor_gets_way(yard):
 
 
 def test_agents_on_different_floors_ignore_each_other(floors):
-    storeys = floors((-9, -9, 9, 9), (-9, -9, 9, 9, 2.0))
-    assert swerves(storeys, ENDS + np.array([(0, 0, 0), (0, 2, 0)])).max() < 1e-9
+    two_floors = floors((-9, -9, 9, 9), (-9, -9, 9, 9, 2.0))
+    assert swerves(two_floors, ENDS + np.array([(0, 0, 0), (0, 2, 0)])).max() < 1e-9
 
 
 def test_a_longer_horizon_turns_aside_sooner(yard):
     def first_swerve(horizon):
         crowd = nb.Crowd(yard)
         crowd.set_targets(crowd.add(3 * ENDS, horizon=horizon), -3 * ENDS)
-        return np.argmax(np.abs(run(crowd, DT, 6).trail[:, 0, 2]) > 1e-6) * DT
+        return np.flatnonzero(np.abs(run(crowd, DT, 6).trajectory[:, 0, 2]) > 1e-6)[0] * DT
 
     assert first_swerve(0.5) - first_swerve(2.5) == pytest.approx(2, abs=0.1)
 
 
 @pytest.mark.parametrize("horizon", [0.5, 1.0])
-def test_it_brakes_for_a_wall_by_its_horizon(field_20_by_10, horizon):
-    crowd = nb.Crowd(field_20_by_10)
+def test_it_brakes_for_a_wall_by_its_horizon(hall, horizon):
+    crowd = nb.Crowd(hall)
     crowd.set_targets(crowd.add((5, 0, 1), radius=0, wall_horizon=horizon), (18, 0, 1))
     crowd.place(0, (5, 0, 1), (0, 0, -3))
     crowd.step(DT)
@@ -135,16 +137,16 @@ def test_a_moving_obstacle_is_dodged_and_gives_no_way(yard):
     assert crowd.moving_obstacles == ()
 
 
-def test_bodies_stay_apart_even_with_no_neighbours_to_avoid(yard):
+def test_agents_stay_apart_even_with_no_neighbours_to_avoid(yard):
     generator = np.random.default_rng(0)
     points = scattered(generator, 60, 20, 1.1)
     crowd = nb.Crowd(yard)
     ids = crowd.add(points, radius=generator.uniform(0.1, 0.5, len(points)), max_speed=9, max_neighbours=0)
     crowd.set_targets(ids, -points)
-    assert run(crowd, 1 / 10, 8).nearest >= 0.96 - 1e-9
+    assert run(crowd, 1 / 10, 8).min_separation >= 0.96 - 1e-9
 
 
-def test_agents_added_on_one_spot_move_apart(yard):
+def test_agents_added_at_one_point_move_apart(yard):
     crowd = nb.Crowd(yard)
     crowd.add(np.zeros((40, 3)))
     run(crowd, DT, 6)
@@ -174,4 +176,5 @@ def test_a_run_is_the_same_on_any_number_of_threads(floors):
         crowd.step(3.0)
         ends.append(crowd.positions.tobytes())
     assert len(set(ends)) == 1
+    assert np.median(np.linalg.norm(crowd.positions - starts, axis=1)[::2]) > 0.5
     assert pdist(crowd.positions).min() >= 0.95 * 0.9

@@ -74,6 +74,14 @@ def test_a_search_that_raises_loses_no_other(yard):
     assert agents_run(budget) == [0, 2]
 
 
+def test_a_request_outlives_an_area_that_it_names(yard):
+    budget, mud = nb.RepathBudget(yard), yard.add_area(nb.Box((0, 0, 0), (1, 1, 1)), name="mud")
+    yard.add_area(nb.Box((3, 0, 0), (1, 1, 50)), name="sand")
+    budget.request(0, START, GOAL, costs={"sand": 2}, avoid={"mud"})
+    mud.remove()
+    assert budget.tick()[0].path.cost == pytest.approx(12)
+
+
 def test_a_grid_answers_in_pairs():
     budget = nb.RepathBudget(nb.NavGrid([[True] * 5]))
     budget.request(0, (0, 0), (4, 0))

@@ -48,15 +48,15 @@ def test_bad_input_is_named_and_changes_nothing(yard, call, message):
     assert (list(crowd.states), crowd.moving_obstacles) == (["idle"], ())
 
 
-def test_an_empty_crowd_steps(field_20_by_10):
-    crowd = nb.Crowd(field_20_by_10)
+def test_an_empty_crowd_steps(hall):
+    crowd = nb.Crowd(hall)
     crowd.set_targets(crowd.add([]), HERE)
     crowd.step(0.1)
     crowd.step(0)
     assert crowd.positions.shape == crowd.probe().safe.shape == (0, 3)
 
 
-def test_a_body_wider_than_the_bake_warns_once(yard):
+def test_an_agent_wider_than_the_bake_warns_once(yard):
     crowd = nb.Crowd(yard)
     with pytest.warns(nb.NavbakeWarning, match=r"radius 0\.55 is wider") as caught:
         crowd.add(HERE, radius=0.55)
@@ -92,7 +92,7 @@ def test_settings_and_targets_change_on_the_way(yard):
     assert (crowd.states[0], crowd.velocities.any()) == ("idle", False)
 
 
-def test_many_routes_outlive_the_moving_of_their_store(yard):
+def test_many_routes_survive_compaction_of_the_waypoint_store(yard):
     yard.add_obstacle(nb.Cylinder(HERE, 8, 2))
     starts = np.insert(block(1, 30, 1.5, (-14, 0)), 1, 0, axis=1)
     crowd = nb.Crowd(yard, searches=7)
@@ -100,11 +100,11 @@ def test_many_routes_outlive_the_moving_of_their_store(yard):
     for x in (30, 20, 40, 14):
         crowd.set_targets(ids, starts * (0, 0, 1) + (x, 0, 0))
         crowd.step(1.0)
-    assert assert_all_arrive(crowd, 0.1).trail[-1] == pytest.approx(starts * (-1, 0, 1), abs=0.5)
+    assert assert_all_arrive(crowd, 0.1).trajectory[-1] == pytest.approx(starts * (-1, 0, 1), abs=0.5)
 
 
-def test_a_run_is_drawn_in_real_time(field_20_by_10, tmp_path):
-    crowd = nb.Crowd(field_20_by_10)
+def test_a_run_is_drawn_in_real_time(hall, tmp_path):
+    crowd = nb.Crowd(hall)
     crowd.set_targets(crowd.add((2, 0, 5)), (12, 0, 5))
     recording = nb.Recording(crowd, rate=5)
     run(crowd, 1 / 30, 6, lambda crowd: recording.capture())
@@ -125,4 +125,4 @@ def test_a_run_is_drawn_in_real_time(field_20_by_10, tmp_path):
 def test_it_uses_only_the_cores_that_the_process_may(monkeypatch):
     monkeypatch.setattr("os.cpu_count", lambda: 64)
     monkeypatch.setattr("os.sched_getaffinity", lambda process: {0, 1, 2}, raising=False)
-    assert nb.Crowd(nb.NavGrid([[True]]))._run._motion._workers == 3
+    assert nb.Crowd(nb.NavGrid([[True]]))._simulation._solver.workers == 3

@@ -16,8 +16,8 @@ def walker(surface, start, target, **settings):
     return crowd
 
 
-def length_of(trail):
-    return np.linalg.norm(np.diff(trail[:, 0], axis=0), axis=1).sum()
+def length_of(trajectory):
+    return np.linalg.norm(np.diff(trajectory[:, 0], axis=0), axis=1).sum()
 
 
 def reasons_in(crowd, steps, each_step=lambda: None):
@@ -32,7 +32,7 @@ def reasons_in(crowd, steps, each_step=lambda: None):
 def test_it_keeps_to_its_speed_and_acceleration_and_then_asks_for_nothing(yard):
     crowd = walker(yard, (0, 0, 0), (10, 0, 0), max_speed=2, acceleration=1.5)
     assert crowd.states[0] == "waiting"
-    speeds = np.diff(assert_all_arrive(crowd, DT, 10).trail[:, 0, 0]) / DT
+    speeds = np.diff(assert_all_arrive(crowd, DT, 10).trajectory[:, 0, 0]) / DT
     assert speeds.max() == pytest.approx(2)
     assert speeds.min() >= 0
     assert np.abs(np.diff(speeds[:-1], prepend=0)).max() <= 1.5 * DT + 1e-9
@@ -43,28 +43,28 @@ def test_it_keeps_to_its_speed_and_acceleration_and_then_asks_for_nothing(yard):
 
 def test_it_stops_at_the_arrival_radius(yard):
     crowd = walker(yard, (0, 0, 0), (10, 0, 0), arrival_radius=2)
-    assert 8 <= assert_all_arrive(crowd, DT).trail[-1, 0, 0] < 8.4
+    assert 8 <= assert_all_arrive(crowd, DT).trajectory[-1, 0, 0] < 8.4
 
 
 @pytest.mark.parametrize("dt", [1 / 60, 1 / 10, 0.6])
 def test_it_does_not_orbit_a_target_beside_it(yard, dt):
     crowd = walker(yard, (0, 0, 0), (0, 0, 1), max_speed=8, acceleration=6)
     crowd.place(0, (0, 0, 0), (8, 0, 0))
-    offsets = assert_all_arrive(crowd, dt, 8).trail[:, 0] - (0, 0, 1)
+    offsets = assert_all_arrive(crowd, dt, 8).trajectory[:, 0] - (0, 0, 1)
     assert np.ptp(np.unwrap(np.arctan2(offsets[:, 2], offsets[:, 0]))) < 2 * np.pi
 
 
 @pytest.mark.parametrize("dt", [1 / 60, 1 / 10])
-def test_it_never_steps_back_to_a_corner(field_20_by_10, dt):
+def test_it_never_steps_back_to_a_corner(hall, dt):
     for x, z in ((5, 3), (10, 7), (15, 3)):
-        field_20_by_10.add_obstacle(nb.Box((x, 0, z), (0.2, 1, 3.5)))
+        hall.add_obstacle(nb.Box((x, 0, z), (0.2, 1, 3.5)))
     start, goal = (1, 0, 1), (19, 0, 1)
-    trail = assert_all_arrive(walker(field_20_by_10, start, goal), dt).trail
-    assert (np.diff(trail[:, 0, 0]) >= 0).all()
-    assert length_of(trail) < 1.05 * field_20_by_10.find_path(start, goal, radius=0.5).plan_length
+    trajectory = assert_all_arrive(walker(hall, start, goal), dt).trajectory
+    assert (np.diff(trajectory[:, 0, 0]) >= 0).all()
+    assert length_of(trajectory) < 1.05 * hall.find_path(start, goal, radius=0.5).plan_length
 
 
-def test_a_near_tie_between_routes_does_not_make_it_shiver(yard):
+def test_a_near_tie_between_routes_does_not_make_it_oscillate(yard):
     yard.add_obstacle(nb.Box((0, 0, 0), (1, 1, 3)))
     crowd, sides = walker(yard, (-4, 0, 0), (4, 0, 0.6), max_speed=0.3), []
     for step in range(90):
@@ -72,21 +72,21 @@ def test_a_near_tie_between_routes_does_not_make_it_shiver(yard):
         crowd.step(DT)
         sides.append(np.sign(crowd.route(0)[0, 2]))
     assert crowd.repaths.searches == 1
-    assert len(set(sides)) == 1
+    assert set(sides) in ({1}, {-1})
 
 
-@pytest.mark.parametrize("storey", [0, 5])
-def test_one_that_is_placed_away_from_its_target_has_not_arrived(floors, storey):
+@pytest.mark.parametrize("height", [0, 5])
+def test_one_that_is_placed_away_from_its_target_has_not_arrived(floors, height):
     crowd = walker(floors((0, 0, 10, 10), (0, 0, 10, 10, 5)), (1, 0, 1), (2, 0, 2))
     assert_all_arrive(crowd, DT, 3)
-    crowd.place(0, (2, 5, 2) if storey else (8, 0, 8))
+    crowd.place(0, (2, 5, 2) if height else (8, 0, 8))
     assert not crowd.arrived[0]
     crowd.step(5)
-    assert crowd.states[0] == ("blocked" if storey else "arrived")
+    assert crowd.states[0] == ("blocked" if height else "arrived")
 
 
-def test_a_crowd_settles_though_its_field_is_made_anew_in_every_frame(field_20_by_10):
-    surface = field_20_by_10
+def test_a_crowd_settles_though_its_field_is_made_anew_in_every_frame(hall):
+    surface = hall
     crowd = walker(surface, np.insert(block(2, 4, 0.8, (8, 5)), 1, 0, axis=1), None, radius=0.3)
     for x in (12, 5):
         for _ in range(60):
@@ -99,6 +99,7 @@ def test_a_crowd_settles_though_its_field_is_made_anew_in_every_frame(field_20_b
 def test_a_removed_agent_keeps_no_velocity(yard):
     crowd = walker(yard, (0, 0, 0), (10, 0, 0))
     crowd.step(1)
+    assert crowd.velocities.any()
     crowd.remove(0)
     assert not crowd.velocities.any()
 
@@ -145,9 +146,9 @@ def test_a_crowd_keeps_to_its_budget_and_drops_removed_agents(yard):
 
 
 @pytest.mark.parametrize("by_field", [False, True])
-def test_with_no_route_it_goes_as_near_as_it_can_until_the_way_opens(field_20_by_10, by_field):
-    wall = field_20_by_10.add_obstacle(nb.Box((10, 0, 5), (0.5, 1, 6)))
-    crowd = walker(field_20_by_10, (2, 0, 2), field_20_by_10.flow_field((14, 0, 7)) if by_field else (14, 0, 7))
+def test_with_no_route_it_goes_as_near_as_it_can_until_the_way_opens(hall, by_field):
+    wall = hall.add_obstacle(nb.Box((10, 0, 5), (0.5, 1, 6)))
+    crowd = walker(hall, (2, 0, 2), hall.flow_field((14, 0, 7)) if by_field else (14, 0, 7))
     run(crowd, DT, 5)
     assert crowd.states[0] == "blocked"
     assert crowd.positions[0] == pytest.approx((9, 0, 7), abs=0.3)
@@ -162,57 +163,57 @@ def test_mud(floors, depth, cost, by_field):
     mesh = floors((0, 0, 20, 10))
     mesh.add_area(nb.Box((10, 0, depth / 2), (2, 1, depth / 2)), 10, "mud")
     goal = mesh.flow_field((18, 0, 4)) if by_field else (18, 0, 4)
-    trail = assert_all_arrive(walker(mesh, (2, 0, 4), goal, radius=0.3), 1 / 60).trail[:, 0]
-    trail = np.linspace(trail[:-1], trail[1:], 20, axis=1).reshape(-1, 3)
-    middles = (trail[1:] + trail[:-1]) / 2
-    prices = np.where((np.abs(middles[:, 0] - 10) < 2) & (middles[:, 2] < depth - 1e-3), 10, 1)
-    assert np.linalg.norm(np.diff(trail, axis=0), axis=1) @ prices == pytest.approx(cost, rel=0.01)
+    trajectory = assert_all_arrive(walker(mesh, (2, 0, 4), goal, radius=0.3), 1 / 60).trajectory[:, 0]
+    trajectory = np.linspace(trajectory[:-1], trajectory[1:], 20, axis=1).reshape(-1, 3)
+    middles = (trajectory[1:] + trajectory[:-1]) / 2
+    cost_factors = np.where((np.abs(middles[:, 0] - 10) < 2) & (middles[:, 2] < depth - 1e-3), 10, 1)
+    assert np.linalg.norm(np.diff(trajectory, axis=0), axis=1) @ cost_factors == pytest.approx(cost, rel=0.01)
 
 
 def test_it_goes_out_to_the_road(floors):
     mesh = floors((0, 0, 40, 10))
     mesh.add_area(nb.Box((20, 0, 9), (20, 1, 1)), 0.5)
-    trail = assert_all_arrive(walker(mesh, (2, 0, 4), (38, 0, 4)), DT).trail[:, 0]
-    assert trail[np.abs(trail[:, 0] - 20) < 14, 2].min() > 7.99
+    trajectory = assert_all_arrive(walker(mesh, (2, 0, 4), (38, 0, 4)), DT).trajectory[:, 0]
+    assert trajectory[np.abs(trajectory[:, 0] - 20) < 14, 2].min() > 7.99
 
 
-def test_each_has_its_own_prices_and_bans(field_20_by_10):
-    mud = field_20_by_10.add_area(nb.Box((10, 0, 4), (2, 1, 4)), 10, "mud")
-    crowd = nb.Crowd(field_20_by_10)
+def test_each_has_its_own_costs_and_exclusions(hall):
+    mud = hall.add_area(nb.Box((10, 0, 4), (2, 1, 4)), 10, "mud")
+    crowd = nb.Crowd(hall)
     wader = crowd.add((2, 0, 1), radius=0.3, costs={"mud": 1})
     dry = crowd.add(np.insert(block(3, 3, 0.8, (3, 5)), 1, 0, axis=1), radius=0.3, avoid={"mud"})
     crowd.set_targets(wader, (18, 0, 1))
     crowd.set_targets(dry, (18, 0, 6))
-    trail = assert_all_arrive(crowd, DT, 20).trail
-    in_mud = ((np.abs(trail[..., 0] - 10) < 2 - 1e-6) & (trail[..., 2] < 8 - 1e-6)).any(axis=0)
+    trajectory = assert_all_arrive(crowd, DT, 20).trajectory
+    in_mud = ((np.abs(trajectory[..., 0] - 10) < 2 - 1e-6) & (trajectory[..., 2] < 8 - 1e-6)).any(axis=0)
     assert in_mud.tolist() == [True] + [False] * 9
     mud.remove()
     crowd.set_targets(dry, (2, 0, 5))
     assert_all_arrive(crowd, DT, 20)
 
 
-def test_it_walks_out_of_banned_ground(field_20_by_10):
-    field_20_by_10.add_area(nb.Box((10, 0, 4), (2, 1, 4)), 10, "mud")
-    assert_all_arrive(walker(field_20_by_10, (10, 0, 4), (18, 0, 4), avoid={"mud"}), DT, 10)
+def test_it_walks_out_of_excluded_ground(hall):
+    hall.add_area(nb.Box((10, 0, 4), (2, 1, 4)), 10, "mud")
+    assert_all_arrive(walker(hall, (10, 0, 4), (18, 0, 4), avoid={"mud"}), DT, 10)
 
 
-def test_a_game_moves_the_bodies_itself(field_20_by_10):
-    field_20_by_10.add_obstacle(nb.Cylinder((10, 0, 5), 2, 2))
-    bodies = np.array([(2.0, 0, 5), (18, 0, 5.5)])
-    crowd = walker(field_20_by_10, bodies, bodies[::-1])
+def test_a_game_moves_the_agents_itself(hall):
+    hall.add_obstacle(nb.Cylinder((10, 0, 5), 2, 2))
+    game_positions = np.array([(2.0, 0, 5), (18, 0, 5.5)])
+    crowd = walker(hall, game_positions, game_positions[::-1])
     for _ in range(300):
-        crowd.place(crowd.ids, bodies)
+        crowd.place(crowd.ids, game_positions)
         before = crowd.positions
         crowd.step(DT, move=False)
         assert np.array_equal(crowd.positions, before)
-        bodies = bodies + 0.9 * DT * crowd.velocities
+        game_positions = game_positions + 0.9 * DT * crowd.velocities
     assert crowd.arrived.all()
-    assert bodies == pytest.approx(np.array([(18, 0, 5.5), (2, 0, 5)]), abs=0.3)
+    assert game_positions == pytest.approx(np.array([(18, 0, 5.5), (2, 0, 5)]), abs=0.3)
 
 
-def test_off_the_surface_it_waits_for_ground(field_20_by_10):
-    crowd = walker(field_20_by_10, [(5, 0, 5), (5, 0, 30)], (18, 0, 5))
-    rock = field_20_by_10.add_obstacle(nb.Cylinder((5, 0, 5), 3, 2))
+def test_off_the_surface_it_waits_for_ground(hall):
+    crowd = walker(hall, [(5, 0, 5), (5, 0, 30)], (18, 0, 5))
+    rock = hall.add_obstacle(nb.Cylinder((5, 0, 5), 3, 2))
     crowd.step(DT)
     assert list(crowd.states) == ["off_surface"] * 2
     assert crowd.positions == pytest.approx(np.array([(5, 0, 5), (5, 0, 30)]))
@@ -234,10 +235,11 @@ def test_the_end_of_an_old_route_is_no_arrival(yard):
     assert crowd.positions[0, 0] == pytest.approx(1, abs=0.2)
 
 
-def test_it_gets_round_every_corner_of_a_real_map_at_a_long_stride(shared):
+def test_it_gets_round_every_corner_of_a_real_map_at_a_long_step(shared):
     mesh = read_polyanya(shared / "data/paths/aurora-merged.mesh")
     points = mesh.random_points(150, seed=1)
     points = points[mesh.islands_at(points) == 0]
+    assert len(points) > 100
     crowd = walker(mesh, points, points[::-1], radius=0, max_speed=20)
     for _ in range(round(1.1 * mesh.find_paths(points, points[::-1]).plan_lengths.max() / 2)):
         crowd.step(0.1)

@@ -22,9 +22,9 @@ def test_groups_cross_both_ways(floors, kind, by_field):
     for (x, y), goal in (((4, 0), (20, height, 5)), ((20, height), (4, 0, 5))):
         ids = crowd.add(np.insert(block(2, 2, 1.3, (x, 5)), 1, y, axis=1))
         crowd.set_targets(ids, mesh.flow_field(goal) if by_field else goal)
-    trail = assert_all_arrive(crowd, DT, 60).trail
-    assert np.linalg.norm(np.diff(trail, axis=0), axis=2).max() <= 3 * DT + 1e-6
-    assert (np.abs(trail[-1, :, 0] - trail[0, :, 0]) > 12).all()
+    trajectory = assert_all_arrive(crowd, DT, 60).trajectory
+    assert np.linalg.norm(np.diff(trajectory, axis=0), axis=2).max() <= 3 * DT + 1e-6
+    assert (np.abs(trajectory[-1, :, 0] - trajectory[0, :, 0]) > 12).all()
 
 
 @pytest.mark.parametrize("by_field", [False, True])
@@ -37,7 +37,7 @@ def test_it_crosses_a_link_on_a_grid(by_field):
     assert (seen[0].start.tolist(), seen[0].end.tolist()) == ([3, 1], [7, 1])
 
 
-def test_a_near_tie_between_links_does_not_make_it_shiver(floors):
+def test_a_near_tie_between_links_does_not_make_it_oscillate(floors):
     mesh = floors((0, 0, 10, 10), (13, 0, 24, 10))
     for z in (1, 9):
         mesh.add_link((9, 0, z), (14, 0, z))
@@ -47,7 +47,7 @@ def test_a_near_tie_between_links_does_not_make_it_shiver(floors):
         crowd.set_targets(agent, (20, 0, 5 + 0.5 * (-1) ** (step // 7)))
         crowd.step(DT)
         sides.add(crowd.route(agent)[0, 2])
-    assert len(sides) == 1
+    assert sides in ({1}, {9})
     crowd.configure(agent, max_speed=3, acceleration=18)
     assert_all_arrive(crowd, DT, 10)
 
@@ -100,5 +100,5 @@ def test_a_link_that_is_switched_off_is_not_entered(floors):
     crowd.set_targets(crowd.add((2, 0, 5)), (20, 0, 5))
     crowd.step(1.0)
     link.enabled = False
-    assert run(crowd, DT, 5).trail[..., 0].max() <= 10
+    assert run(crowd, DT, 5).trajectory[..., 0].max() <= 10
     assert crowd.states[0] == "blocked"

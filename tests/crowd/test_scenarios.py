@@ -26,7 +26,7 @@ in_every_world = pytest.mark.parametrize(("build", "dt"), WORLDS.values(), ids=W
 )
 def test_each_gets_to_its_own_target(make, build, dt):
     world = build(make(np.random.default_rng(round(1 / dt))))
-    ends = world.plan(assert_all_arrive(world.crowd(), dt, 45).trail[-1])
+    ends = world.to_xy(assert_all_arrive(world.crowd(), dt, 45).trajectory[-1])
     assert np.linalg.norm(ends - world.scene.targets, axis=1).max() < world.scene.radius
 
 
@@ -34,10 +34,10 @@ def test_each_gets_to_its_own_target(make, build, dt):
 def test_head_on_each_keeps_right(build, dt):
     world = build(scenes.head_on())
     result = assert_all_arrive(world.crowd(), dt, 5)
-    trail = world.plan(result.trail)
-    eastward, westward = trail[np.abs(trail[:, 0, 0]).argmin(), :, 1]
+    trajectory = world.to_xy(result.trajectory)
+    eastward, westward = trajectory[np.abs(trajectory[:, 0, 0]).argmin(), :, 1]
     assert eastward > 0.4 > -0.4 > westward  # With Y up, z is to the right of x.
-    assert result.nearest >= 1 - 1e-9
+    assert result.min_separation >= 1 - 1e-9
 
 
 @in_every_world
@@ -49,7 +49,7 @@ def test_a_crowd_settles_round_one_point(build, dt):
         crowd.step(dt)
     assert crowd.arrived.all()
     assert np.abs(crowd.velocities).max() < 1e-3
-    assert np.linalg.norm(world.plan(crowd.positions) - (6, 0), axis=1).max() < 1.7 * 0.3 * np.sqrt(15)
+    assert np.linalg.norm(world.to_xy(crowd.positions) - (6, 0), axis=1).max() < 1.7 * 0.3 * np.sqrt(15)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -61,9 +61,9 @@ def test_a_door_for_one_is_passed_both_ways(seed):
 @in_every_world
 @pytest.mark.parametrize("shuts_at", [0.3, 1.6], ids=["ahead", "on-them"])
 def test_a_door_shuts_on_the_way(shuts_at, build, dt):
-    walls = [((-0.2, 0.2), span) for span in ((-6, -0.8), (0.8, 3.6), (5.2, 6))]
+    walls = [((-0.2, 0.2), interval) for interval in ((-6, -0.8), (0.8, 3.6), (5.2, 6))]
     world = build(Scene((10, 6), block(2, 4, 0.9, (-4, 0)), block(2, 4, 1.0, (6, 0)), walls=walls))
-    outline = world.at([(-0.19, -0.8), (0.19, -0.8), (0.19, 0.8), (-0.19, 0.8)])
+    outline = world.from_xy([(-0.19, -0.8), (0.19, -0.8), (0.19, 0.8), (-0.19, 0.8)])
     height = 0.0
     if outline.shape[1] == 3:
         up = "xyz".index(world.surface.up)
@@ -73,8 +73,8 @@ def test_a_door_shuts_on_the_way(shuts_at, build, dt):
     def shut(crowd):
         door.enabled = bool(crowd.time >= shuts_at)
 
-    trail = world.plan(assert_all_arrive(world.crowd(), dt, 30, shut).trail)
-    by_the_other_door = trail[..., 1].max(axis=0) > 3.6
+    trajectory = world.to_xy(assert_all_arrive(world.crowd(), dt, 30, shut).trajectory)
+    by_the_other_door = trajectory[..., 1].max(axis=0) > 3.6
     assert by_the_other_door.all() if shuts_at < 1 else by_the_other_door.any()
 
 
@@ -84,10 +84,10 @@ def test_two_too_wide_to_pass_wait_and_say_so(build, dt):
     crowd = world.crowd()
     result = run(crowd, dt, 8)
     assert list(crowd.states) == ["blocked", "blocked"]
-    assert result.nearest >= 0.95
-    assert np.ptp(result.trail[round(5 / dt) :], axis=0).max() < 1e-3
+    assert result.min_separation >= 0.95
+    assert np.ptp(result.trajectory[round(5 / dt) :], axis=0).max() < 1e-3
     assert crowd.probe().longest_stall.min() > 3
-    crowd.set_targets(1, world.at((9, 3)))
+    crowd.set_targets(1, world.from_xy((9, 3)))
     assert_all_arrive(crowd, dt, 10)
 
 
@@ -99,16 +99,16 @@ def test_those_at_rest_let_others_by_and_go_back():
     line = block(1, 5, 0.65, (0, 0))
     walls = [((-4, 4), (-6, -1.7)), ((-4, 4), (1.7, 6))]
     world = World(Scene((10, 6), np.vstack([line, (-7, 0.2)]), np.vstack([line, (7, 0.2)]), walls=walls))
-    ends = world.plan(assert_all_arrive(world.crowd(), 1 / 30, 15).trail[-1])
+    ends = world.to_xy(assert_all_arrive(world.crowd(), 1 / 30, 15).trajectory[-1])
     assert np.linalg.norm(ends - world.scene.targets, axis=1).max() < 0.3
 
 
 @pytest.mark.parametrize(("spacing", "seed"), [(0.6, 0), (0.62, 1), (0.65, 2)])
-def test_each_finds_its_own_place_in_a_close_formation(spacing, seed):
+def test_each_finds_its_own_target_in_a_close_formation(spacing, seed):
     scene = scenes.doorway(rng := np.random.default_rng(seed))
     scene.targets = rng.permutation(block(3, 5, spacing, (5, 0)))
     world = World(scene)
-    ends = world.plan(assert_all_arrive(world.crowd(max_speed=1.4), 1 / 20, 40).trail[-1])
+    ends = world.to_xy(assert_all_arrive(world.crowd(max_speed=1.4), 1 / 20, 40).trajectory[-1])
     assert np.linalg.norm(ends - scene.targets, axis=1).max() < scene.radius
 
 
@@ -132,8 +132,8 @@ def test_a_narrow_flight_of_stairs():
     low, high = points[points[:, 0].argmin()], points[points[:, 0].argmax()]
     crowd = nb.Crowd(mesh)
     crowd.set_targets(crowd.add(low), high)
-    trail = assert_all_arrive(crowd, 1 / 10, 10).trail
-    assert np.ptp(trail[..., 1]) == pytest.approx(1.8)
+    trajectory = assert_all_arrive(crowd, 1 / 10, 10).trajectory
+    assert np.ptp(trajectory[..., 1]) == pytest.approx(1.8)
 
 
 def test_stairs_of_a_real_level_in_both_directions(shared):
@@ -147,7 +147,7 @@ def test_stairs_of_a_real_level_in_both_directions(shared):
     assert np.linalg.norm(crowd.positions - np.vstack([top, foot]), axis=1).max() < 0.3
 
 
-def test_up_the_storeys_of_a_real_garage_by_a_flow_field(shared):
+def test_up_the_floors_of_a_real_garage_by_a_flow_field(shared):
     mesh = nb.bake(nb.load_level(shared / "data/levels/parking_garage.obj", up="z"))
     points = mesh.random_points(300)
     points = points[mesh.islands_at(points) == 0]
@@ -159,18 +159,18 @@ def test_up_the_storeys_of_a_real_garage_by_a_flow_field(shared):
     ]
     crowd = nb.Crowd(mesh)
     crowd.set_targets(crowd.add(starts[:12]), mesh.flow_field(points[-1]))
-    trail = assert_all_arrive(crowd, 1 / 10, 90).trail
-    assert (trail[-1, :, 2] - trail[0, :, 2]).min() > 2
+    trajectory = assert_all_arrive(crowd, 1 / 10, 90).trajectory
+    assert (trajectory[-1, :, 2] - trajectory[0, :, 2]).min() > 2
 
 
 @pytest.mark.parametrize("radius", [0.3, 0.5])
-def test_bodies_thread_a_maze_of_gaps_as_wide_as_they_are(radius):
+def test_agents_thread_a_maze_of_gaps_as_wide_as_they_are(radius):
     generator = np.random.default_rng(0)
     grid = nb.NavGrid(generator.random((20, 20)) > 0.2, origin=(-7.3, 4, 11.1), up="z")
     cells = np.argwhere(np.ones((20, 20)))[:, ::-1] + (-7.3, 4)
     cells = generator.permutation(cells[grid.islands_at(cells, snap=0) == 0])
     crowd = nb.Crowd(grid)
     crowd.set_targets(crowd.add(cells[:8], radius=radius), cells[8])
-    trail = assert_all_arrive(crowd, 1 / 20, 40).trail
-    assert trail.shape[2] == 2
-    assert min(grid.wall_distance(point) for point in trail[::3].reshape(-1, 2)) >= 0.95 * radius
+    trajectory = assert_all_arrive(crowd, 1 / 20, 40).trajectory
+    assert trajectory.shape[2] == 2
+    assert min(grid.wall_distance(point) for point in trajectory[::3].reshape(-1, 2)) >= 0.95 * radius
