@@ -9,13 +9,14 @@ from navbake.crowd.agent_record import AT_GOAL, IDLE, is_kinematic
 from navbake.crowd.discs import BOOSTED_RANK, offset_to
 from navbake.crowd.linear_program import set_half_plane, solve_velocity
 from navbake.crowd.orca import orca_half_plane
-from navbake.crowd.proximity_grid import ProximityGrid, ThreadBuffers, find_neighbours, list_pairs, neighbour_slot
+from navbake.crowd.proximity_grid import OrcaBuffers, ProximityGrid, find_neighbours, list_pairs, neighbour_slot
 from navbake.crowd.walls import blocking_wall
 from navbake.geometry.vectors import Pair, dot, norm
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
 
+_SlotRange = tuple[int, int]
 MAX_WALL_PLANES = 4
 """The first rows of half-planes are for walls, and fill backwards. Further walls are left to `move_along_surface`."""
 _CLOSE_GAP = 0.5
@@ -28,21 +29,14 @@ _ONCOMING = -0.3
 
 @kernel
 def avoid(
-    discs: Records,
-    grid: ProximityGrid,
-    walls: Records,
-    first: int,
-    end: int,
-    dt: float,
-    buffers: ThreadBuffers,
-    pairs: Ints,
+    discs: Records, grid: ProximityGrid, walls: Records, slots: _SlotRange, dt: float, buffers: OrcaBuffers, pairs: Ints
 ) -> int:
-    """Sets the safe velocity of the slots from `first` up to `end`, and lists the pairs that may touch in the step.
+    """Sets the safe velocity of each disc in a range of slots, and lists the pairs that may touch in the step.
 
     Returns the number of pairs, including any that did not fit.
     """
     listed = 0
-    for slot in range(first, end):
+    for slot in range(slots[0], slots[1]):
         disc = discs[slot]
         if disc.radius > 0:
             listed = list_pairs(discs, slot, buffers, find_neighbours(discs, grid, disc, buffers), pairs, listed)
@@ -55,7 +49,7 @@ def avoid(
 
 
 @helper
-def _add_neighbour_planes(discs: Records, disc: Record, dt: float, buffers: ThreadBuffers) -> tuple[int, float]:
+def _add_neighbour_planes(discs: Records, disc: Record, dt: float, buffers: OrcaBuffers) -> tuple[int, float]:
     """Writes a half-plane for each neighbour that a disc gives way to. Returns their end, and its speed limit."""
     end, speed, heading = MAX_WALL_PLANES, disc.max_speed, (disc.heading_x, disc.heading_y)
     for index in range(disc.neighbours):
@@ -67,8 +61,8 @@ def _add_neighbour_planes(discs: Records, disc: Record, dt: float, buffers: Thre
         is_oncoming = dot(heading, (other.heading_x, other.heading_y)) < _ONCOMING
         if is_close:
             _note_deadlock(disc, other, offset, is_oncoming, is_ahead)
-        if _is_standing(disc) & _is_standing(other):  # ORCA would pass a push round for ever. `contacts` parts them.
-            continue
+        if _is_standing(disc) & _is_standing(other):
+            continue  # Under ORCA they would nudge each other for ever. `contacts` keeps them apart.
         if disc.pushes and disc.rank > other.rank and not (is_oncoming and other.cornered):
             if is_close and is_ahead:
                 speed = min(speed, _PUSH_SPEED * disc.max_speed, _PUSH_STEP * disc.radius / dt)

@@ -36,8 +36,7 @@ DISC = layout(
     overshot="?",  # It has just run past its steer point.
     in_standoff="?",
     wedged="?",  # It and a disc of higher rank have stalled face to face.
-    first_wall="i4",  # Its walls are those from `first_wall` up to `end_wall`.
-    end_wall="i4",
+    **dict.fromkeys(("first_wall", "end_wall"), "i4"),  # The range of its walls.
     **dict.fromkeys(("max_neighbours", "neighbours"), "i4"),
     **dict.fromkeys(("max_speed", "margin", "neighbour_distance", "query_radius", "horizon", "wall_horizon"), "f8"),
     clearance="f8",  # The smallest gap to a neighbour.

@@ -10,7 +10,7 @@ from navbake.crowd.avoidance import MAX_WALL_PLANES, avoid
 from navbake.crowd.contacts import DISPLACEMENT, resolve_contacts, stop_colliding
 from navbake.crowd.discs import DISC
 from navbake.crowd.linear_program import HALF_PLANE
-from navbake.crowd.proximity_grid import ProximityGrid, ThreadBuffers, build_grid
+from navbake.crowd.proximity_grid import OrcaBuffers, ProximityGrid, build_grid
 from navbake.crowd.steering import fill_discs
 from navbake.crowd.step_lists import StepLists
 from navbake.crowd.walls import write_wall_queries
@@ -60,9 +60,9 @@ class MotionSolver:
         def work(part: int) -> Ints:
             first, end = len(discs) * part // threads, len(discs) * (part + 1) // threads
             planes = np.empty(2 * (MAX_WALL_PLANES + min(max_neighbours, len(discs))), HALF_PLANE)
-            buffers = ThreadBuffers(np.empty(size, np.int32), np.empty(size), np.empty(size, np.int64), planes)
+            buffers = OrcaBuffers(np.empty(size, np.int32), np.empty(size), np.empty(size, np.int64), planes)
             capacity = 8 * (end - first) + self._pair_count
-            return collect(avoid, _PAIR, capacity, discs, grid, walls, first, end, dt, buffers)
+            return collect(avoid, _PAIR, capacity, discs, grid, walls, (first, end), dt, buffers)
 
         if threads == 1:
             return work(0)

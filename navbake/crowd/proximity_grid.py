@@ -36,7 +36,7 @@ class ProximityGrid(NamedTuple):
     """(discs, 2). A copy of the centres, so that a query reads little memory."""
 
 
-class ThreadBuffers(NamedTuple):
+class OrcaBuffers(NamedTuple):
     """What one thread of avoidance knows of the disc that it is working on."""
 
     found: Ints
@@ -80,7 +80,7 @@ def _sort_by_cell(grid: ProximityGrid, points: Floats, slots: Ints) -> None:
 
 
 @helper
-def find_neighbours(discs: Records, grid: ProximityGrid, disc: Record, buffers: ThreadBuffers) -> int:
+def find_neighbours(discs: Records, grid: ProximityGrid, disc: Record, buffers: OrcaBuffers) -> int:
     """Finds the `max_neighbours` nearest discs within `neighbour_distance`. Returns how many slots are in `found`.
 
     It widens the query until it has one more than that, which tells whether the limit cut any off.
@@ -102,12 +102,12 @@ def find_neighbours(discs: Records, grid: ProximityGrid, disc: Record, buffers: 
 
 
 @helper
-def neighbour_slot(buffers: ThreadBuffers, index: int) -> int:
+def neighbour_slot(buffers: OrcaBuffers, index: int) -> int:
     return int(buffers.nearest[index] & ((1 << _SLOT_BITS) - 1))
 
 
 @helper
-def _query(grid: ProximityGrid, centre: Pair, radius: float, buffers: ThreadBuffers) -> int:
+def _query(grid: ProximityGrid, centre: Pair, radius: float, buffers: OrcaBuffers) -> int:
     """Lists the discs whose centres are within a circle in `found`, and returns their count."""
     column, width = _cell_range(centre[0] - grid.min_x, radius, grid.cells_per_unit, grid.columns)
     row, height = _cell_range(centre[1] - grid.min_y, radius, grid.cells_per_unit, grid.rows)
@@ -132,7 +132,7 @@ def _cell_range(middle: float, radius: float, cells_per_unit: float, cells: int)
 
 @helper
 def _scan_cells(
-    grid: ProximityGrid, first: int, end: int, centre: Pair, radius: float, buffers: ThreadBuffers, count: int
+    grid: ProximityGrid, first: int, end: int, centre: Pair, radius: float, buffers: OrcaBuffers, count: int
 ) -> int:
     """Appends the discs within a circle from a run of cells. It writes every disc, and counts only those within."""
     for slot in range(np.uint32(grid.starts[first]), np.uint32(grid.starts[end])):
@@ -143,7 +143,7 @@ def _scan_cells(
 
 
 @helper
-def _keep_nearest(discs: Records, disc: Record, buffers: ThreadBuffers, count: int, wanted: int, scale: float) -> int:
+def _keep_nearest(discs: Records, disc: Record, buffers: OrcaBuffers, count: int, wanted: int, scale: float) -> int:
     """Counts the found discs that this one must avoid, and insertion-sorts the nearest `wanted` into `nearest`."""
     nearest, kept = buffers.nearest, 0
     for at in range(wanted):
@@ -160,7 +160,7 @@ def _keep_nearest(discs: Records, disc: Record, buffers: ThreadBuffers, count: i
 
 
 @helper
-def list_pairs(discs: Records, slot: int, buffers: ThreadBuffers, count: int, pairs: Ints, listed: int) -> int:
+def list_pairs(discs: Records, slot: int, buffers: OrcaBuffers, count: int, pairs: Ints, listed: int) -> int:
     """Appends to `pairs` the found discs that this one may touch in the step. The count includes any that did not fit.
 
     The disc with the larger swept radius lists a pair, since only its query is sure to have found the other.
