@@ -1,4 +1,4 @@
-"""Counts the alarms of the body sweep for the baked agent itself, and times the sweep and the diff.
+"""Counts the body sweep's false alarms (collisions of the baked agent itself), and times the sweep and the diff.
 
     python -m benchmarks.checks [FOLDER] [--routes N]
 
@@ -15,7 +15,7 @@ import navbake as nb
 from benchmarks.levels import in_folder
 from benchmarks.town import town
 from navbake.checking.sweep.body import Body
-from navbake.checking.sweep.walk import Sweeper
+from navbake.checking.sweep.sweeper import Sweeper
 
 LEVELS = Path(__file__).resolve().parents[2] / "shared" / "data" / "levels"
 
@@ -31,7 +31,7 @@ def main() -> None:
         starts = mesh.random_points(options.routes)
         paths = [mesh.find_path(start, mesh.random_points(1, seed, start)[0]) for seed, start in enumerate(starts)]
         length = sum(path.length for path in paths)
-        nb.diff(mesh, mesh)  # It loads the kernels.
+        nb.diff(mesh, mesh)  # Loads the kernels before the timing.
 
         started, sweeper = time.process_time(), Sweeper(level, agent)
         alarms = sum(bool(sweeper.collisions(path, Body(agent.radius, agent.height, agent.climb))) for path in paths)

@@ -1,10 +1,10 @@
-"""Explains pairs of neighbouring islands, times that against a bake, and tries the advice on the whole level.
+"""Times `explain` on pairs of neighbouring islands, and tests its advice by baking the whole level with it.
 
     python -m benchmarks.explain [FOLDER] [--pairs N] [--only NAME] [--show]
 
 FOLDER holds levels and a levels.json that gives each its up axis, scale and agent. Without it, a town is generated.
-Each time is the wall-clock of a whole call to `explain`, its own bake included, over that of a default bake. Both are
-the least of a few runs that take turns, so that a busy moment counts against neither.
+Times are in bakes: the wall-clock time of `explain`, its own bake included, divided by that of a default bake. Each is
+the least of a few interleaved runs, so that a busy machine skews neither.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from benchmarks.levels import in_folder
 from benchmarks.town import town
 from navbake.support.arrays import Floats
 
-_NEIGHBOURLY = 6
+_NEIGHBOUR_DISTANCE = 6
 """In radii: islands that come this close are neighbours."""
 _WIDER_THAN_DOORS = nb.Agent(radius=0.85)
 
@@ -33,13 +33,14 @@ def neighbours(mesh: nb.NavMesh, count: int) -> list[Floats]:
     radius, areas = mesh.agent.radius, np.array(mesh.stats().island_areas)
     points = mesh.random_points(int(min(areas.sum() / radius**2, 60_000)))
     islands = mesh.islands_at(points)
-    near = islands[KDTree(points).query_pairs(_NEIGHBOURLY * radius, output_type="ndarray")]
+    near = islands[KDTree(points).query_pairs(_NEIGHBOUR_DISTANCE * radius, output_type="ndarray")]
     near = near[(near[:, 0] != near[:, 1]) & (areas[near].min(axis=1) > 4 * radius**2)]
     pairs = np.random.default_rng(0).permutation(np.unique(np.sort(near), axis=0))[:count]
     return [points[[np.argmax(islands == island) for island in pair]] for pair in pairs]
 
 
 def opens(level: nb.Level, agent: nb.Agent, ends: Floats, settings: dict[str, float | bool]) -> bool:
+    """Whether a bake with the advised settings joins the ends."""
     body = {key: settings.get(key, value) for key, value in asdict(agent).items()}
     keywords = {key: value for key, value in settings.items() if key not in body}
     return nb.bake(level, nb.Agent(**body), **keywords).reachable(*ends)

@@ -1,4 +1,4 @@
-"""Figures of a mesh or a grid, beyond its `Stats`."""
+"""Statistics of a mesh or a grid, beyond those in its `Stats`."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from navbake.support.arrays import Floats
 
 
 def statistics(surface: NavMesh | NavGrid) -> dict[str, float]:
-    """Every figure that a check can bound."""
+    """Every statistic that a check can bound, by name."""
     stats, links = surface.stats(), surface.links.all()
     largest = max(stats.island_areas, default=0.0)
     return {

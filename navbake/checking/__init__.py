@@ -1,1 +1,1 @@
-"""Holds a bake to the checks of its navbake.toml."""
+"""Runs the checks of a navbake.toml on a fresh bake."""

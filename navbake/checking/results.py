@@ -1,6 +1,6 @@
 """What the checks found."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -26,12 +26,7 @@ class Reason:
         return f"{self.problem} {self.advice}".strip()
 
 
-def as_point(point: Iterable[float]) -> Point:
-    x, y, z = map(float, point)
-    return x, y, z
-
-
-class Outcome(NamedTuple):
+class CheckOutcome(NamedTuple):
     """A check fails if it has reasons."""
 
     message: str

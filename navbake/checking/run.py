@@ -5,23 +5,23 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from navbake.checking.files import check_baseline, check_up_to_date
-from navbake.checking.results import CheckReport, CheckResult, Outcome
-from navbake.checking.routes import check_points, check_route
-from navbake.checking.statistics import check_stats
-from navbake.checking.subject import Subject, subject_of
+from navbake.checking.file_checks import check_baseline, check_up_to_date
+from navbake.checking.results import CheckOutcome, CheckReport, CheckResult
+from navbake.checking.route_checks import check_points, check_route
+from navbake.checking.stats_checks import check_stats
+from navbake.checking.subject import CheckSubject, subject_of
 from navbake.errors import FileError, SettingsError
 from navbake.grid.navgrid import NavGrid
 from navbake.loading.load import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.baking import bake_plan
 from navbake.project.check_specs import BaselineCheck, NamedCheck, PointCheck, RouteCheck, StatsCheck, check_names
-from navbake.project.features import Feature
-from navbake.project.plan import USUAL_FILE, Plan, baseline_paths, make_check_plan
+from navbake.project.features import FeatureSpec
+from navbake.project.plan import DEFAULT_FILE, BakePlan, baseline_paths, make_check_plan
 from navbake.support.atomic_write import FilePath, checked_path
 
 
-def check(path: FilePath = USUAL_FILE, agents: str | Iterable[str] = ()) -> CheckReport:
+def check(path: FilePath = DEFAULT_FILE, agents: str | Iterable[str] = ()) -> CheckReport:
     """Bakes the level of a navbake.toml in memory, and runs its checks for these agents, or all. Nothing is written.
 
     A check that fails is in the report. Only bad input raises, such as a file with no checks.
@@ -30,7 +30,7 @@ def check(path: FilePath = USUAL_FILE, agents: str | Iterable[str] = ()) -> Chec
     return run_plan(make_check_plan(str(checked_path(path)), names), lambda _: None)
 
 
-def run_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) -> CheckReport:
+def run_plan(plan: BakePlan, hint: Callable[[str], None], progress: bool = False) -> CheckReport:
     baselines = {key: (path, _baseline(key[0], path)) for key, path in baseline_paths(plan).items()}
     results = []
     for subject in map(subject_of, bake_plan(plan, hint, progress)):
@@ -41,18 +41,19 @@ def run_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False) ->
             started = time.perf_counter()
             message, reasons = _outcome(each, subject, baselines)
             seconds = time.perf_counter() - started
-            results.append(CheckResult(each.name, agent, each.claim.kind, not reasons, message, reasons, seconds))
+            results.append(CheckResult(each.name, agent, each.spec.kind, not reasons, message, reasons, seconds))
     return CheckReport(str(plan.file), all(result.passed for result in results), tuple(results))
 
 
-def _check_names_on(grid: NavGrid, plan: Plan) -> None:
+def _check_names_on(grid: NavGrid, plan: BakePlan) -> None:
+    """Checks the names in a grid's route checks. Its terrain and saved features are known only once it is read."""
     saved = {"obstacles": [*grid.obstacles], "areas": [*grid.areas], "links": [*grid.links]}
-    features = {name: Feature(kind, name, {}) for kind, names in saved.items() for name in names}
+    features = {name: FeatureSpec(kind, name, {}) for kind, names in saved.items() for name in names}
     features |= {feature.name: feature for feature in plan.features}
     for each in plan.checks:
         try:
-            if isinstance(each.claim, RouteCheck):
-                check_names(each.claim, features.values(), grid.terrain_names)
+            if isinstance(each.spec, RouteCheck):
+                check_names(each.spec, features.values(), grid.terrain_names)
         except SettingsError as error:
             raise SettingsError(f"{plan.file}: the check {each.name!r} {error}") from None
 
@@ -65,16 +66,16 @@ def _baseline(name: str, path: Path) -> NavMesh | NavGrid:
 
 
 def _outcome(
-    named: NamedCheck, subject: Subject, baselines: Mapping[tuple[str, str], tuple[Path, NavMesh | NavGrid]]
-) -> Outcome:
-    match named.claim:
+    named: NamedCheck, subject: CheckSubject, baselines: Mapping[tuple[str, str], tuple[Path, NavMesh | NavGrid]]
+) -> CheckOutcome:
+    match named.spec:
         case RouteCheck():
-            start, goal = map(subject.placed, (named.claim.start, named.claim.goal))
-            return check_route(replace(named.claim, start=start, goal=goal), subject)
+            start, goal = map(subject.in_3d, (named.spec.start, named.spec.goal))
+            return check_route(replace(named.spec, start=start, goal=goal), subject)
         case PointCheck():
-            return check_points(replace(named.claim, at=list(map(subject.placed, named.claim.at))), subject)
+            return check_points(replace(named.spec, at=list(map(subject.in_3d, named.spec.at))), subject)
         case StatsCheck():
-            return check_stats(named.claim, subject)
+            return check_stats(named.spec, subject)
         case BaselineCheck():
-            return check_baseline(*baselines[named.name, subject.target.name], named.claim.max_drift, subject)
+            return check_baseline(*baselines[named.name, subject.target.name], named.spec.max_drift, subject)
     return check_up_to_date(subject)

@@ -1,41 +1,42 @@
-"""What one agent's checks are held against: a mesh with its level, or a grid."""
+"""What one agent's checks run on: a mesh with its level, or a grid."""
 
 import math
 from abc import ABC, abstractmethod
 
 import numpy as np
 
+from navbake.analysis.explain.explanation import as_point
 from navbake.analysis.explain.pipeline import explain_mesh
-from navbake.checking.collisions import collision_reason
-from navbake.checking.grids import corners_of, explain_on_grid, placed_on
-from navbake.checking.results import Reason, as_point
+from navbake.checking.collision_reasons import collision_reason
+from navbake.checking.grid_reasons import corners_of, explain_on_grid, point_on_grid
+from navbake.checking.results import Reason
 from navbake.checking.sweep.body import Body
-from navbake.checking.sweep.walk import Sweeper
+from navbake.checking.sweep.sweeper import Sweeper
 from navbake.geometry.up_axis import to_z_up
 from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.baking import Baked
-from navbake.project.plan import Target
+from navbake.project.plan import BakeTarget
 from navbake.queries.path import Path
 from navbake.settings import Point
 from navbake.support.arrays import Floats
 from navbake.support.text import place
 from navbake.surface.solids import solid_of
 
-_TOUCH = 1e-3
-"""Share of a cell within which a point is right over the ground."""
+_TOLERANCE = 1e-3
+"""The fraction of a cell within which a point is straight over the ground."""
 
 
-class Subject(ABC):
+class CheckSubject(ABC):
     surface: NavMesh | NavGrid
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: BakeTarget) -> None:
         self.target, self.radius = target, target.agent.radius
 
     @abstractmethod
     def box(self) -> Floats:
-        """The lowest and highest corner of the level, with room for an agent on it."""
+        """The lowest and highest corner of the level, with a margin for an agent on it."""
 
     @abstractmethod
     def has_floor_at(self, point: Point) -> bool:
@@ -44,8 +45,8 @@ class Subject(ABC):
     @abstractmethod
     def _explain(self, start: Point, goal: Point | None) -> list[Reason]: ...
 
-    def placed(self, point: Point) -> Point:
-        """A point of the file, as three numbers."""
+    def in_3d(self, point: Point) -> Point:
+        """A point from the file, as three numbers. A grid also takes plan pairs."""
         return point
 
     def explain(self, start: Point, goal: Point | None = None) -> tuple[Reason, ...]:
@@ -55,30 +56,27 @@ class Subject(ABC):
         return tuple(self._explain(start, goal) or [Reason("snap", problem, "Move it, or raise snap.", point)])
 
     def is_walkable(self, point: Point, snap: float | None) -> bool:
-        """A query would move a point out of a wall. With no `snap`, this asks for ground right under it."""
+        """With no `snap`, the ground must be straight under or over the point: a query would move it out of a wall."""
         path = self.surface.find_path(point, point, snap=snap, radius=self.radius)
         if path.status == "off_surface" or snap is not None:
             return path.status != "off_surface"
-        return self.is_plumb(path.points[0], point)
+        return self.is_straight_over(path.points[0], point)
 
-    def is_plumb(self, ground: Floats, point: Point) -> bool:
+    def is_straight_over(self, ground: Floats, point: Point) -> bool:
         """Whether the point is straight over or under this ground."""
         sideways = np.delete(ground - point, "xyz".index(self.surface.up))
-        return math.hypot(*sideways) <= _TOUCH * self._cell_size()
-
-    def _cell_size(self) -> float:
-        owner = self.surface if isinstance(self.surface, NavGrid) else self.surface.settings
-        return owner.cell_size if owner else 0.0
+        cells = self.surface if isinstance(self.surface, NavGrid) else self.surface.settings
+        return math.hypot(*sideways) <= _TOLERANCE * (cells.cell_size if cells else 0.0)
 
 
-class MeshSubject(Subject):
+class MeshSubject(CheckSubject):
     surface: NavMesh
 
-    def __init__(self, target: Target, mesh: NavMesh, level: Level) -> None:
+    def __init__(self, target: BakeTarget, mesh: NavMesh, level: Level) -> None:
         super().__init__(target)
-        self.surface, self._level = mesh, level
+        self.surface, self._level, self._two_sided = mesh, level, bool(target.bake_keywords.get("two_sided"))
         self._sweepers: dict[tuple[str | None, ...], Sweeper] = {}
-        """Only the latest, by the names of its obstacles. Each holds a copy of the level."""
+        """Only the latest is kept, by the names of its obstacles, because each holds a copy of the level."""
 
     def box(self) -> Floats:
         vertices, margin = self._level.vertices, self.target.agent.height
@@ -90,7 +88,7 @@ class MeshSubject(Subject):
         names = tuple(each.name for each in obstacles)
         if names not in self._sweepers:
             solids = [solid_of(each, self.surface.up) for each in obstacles]
-            self._sweepers = {names: Sweeper(self._level, self.target.agent, self._is_two_sided(), solids)}
+            self._sweepers = {names: Sweeper(self._level, self.target.agent, self._two_sided, solids)}
         return [collision_reason(each, body) for each in self._sweepers[names].collisions(path, body)]
 
     def has_floor_at(self, point: Point) -> bool:
@@ -98,14 +96,11 @@ class MeshSubject(Subject):
         after, before = (np.roll(corners, shift, axis=1) for shift in (-1, 1))
         weights = after[..., 0] * before[..., 1] - after[..., 1] * before[..., 0]  # Barycentric, of the point in plan.
         totals = weights.sum(axis=1)
-        if self._is_two_sided():
+        if self._two_sided:
             weights, totals = weights * np.sign(totals)[:, None], np.abs(totals)
         across = (weights >= 0).all(axis=1) & (totals > 0)
         heights = (weights * corners[..., 2]).sum(axis=1)[across] / totals[across]
         return bool(((-self.target.agent.height <= heights) & (heights <= self.target.agent.climb)).any())
-
-    def _is_two_sided(self) -> bool:
-        return bool(self.target.baking.get("two_sided"))
 
     def _explain(self, start: Point, goal: Point | None) -> list[Reason]:
         return [
@@ -114,15 +109,15 @@ class MeshSubject(Subject):
         ]
 
 
-class GridSubject(Subject):
+class GridSubject(CheckSubject):
     surface: NavGrid
 
-    def __init__(self, target: Target, grid: NavGrid) -> None:
+    def __init__(self, target: BakeTarget, grid: NavGrid) -> None:
         super().__init__(target)
         self.surface = grid
 
-    def placed(self, point: Point) -> Point:
-        return placed_on(self.surface, point)
+    def in_3d(self, point: Point) -> Point:
+        return point_on_grid(self.surface, point)
 
     def box(self) -> Floats:
         corners = corners_of(self.surface)
@@ -135,7 +130,7 @@ class GridSubject(Subject):
         return explain_on_grid(self.surface, self.radius, start, goal)
 
 
-def subject_of(baked: Baked) -> Subject:
+def subject_of(baked: Baked) -> CheckSubject:
     if isinstance(baked.mesh, NavGrid):
         return GridSubject(baked.target, baked.mesh)
     assert baked.level

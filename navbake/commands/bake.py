@@ -11,7 +11,7 @@ from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parallel_compile import head_start
 from navbake.commands.parsing import Parser
-from navbake.commands.printing import report, report_json, tell
+from navbake.commands.printing import hint, report, report_json, to_stderr
 from navbake.commands.summary import near_miss_lines, summary_document, summary_lines
 
 if TYPE_CHECKING:
@@ -41,30 +41,29 @@ def run(options: Namespace) -> int:
     from navbake.project.plan import make_plan
 
     plan = make_plan(options.levels, vars(options), options.agents)
-    inputs = [*plan.sources, *filter(None, [plan.file])]
     for target in plan.targets:
         is_from_file = plan.file and options.output is None
-        check_destination(target.output, inputs, f"the agent {target.name!r}" if is_from_file else "-o")
+        check_destination(target.output, plan.inputs(), f"the agent {target.name!r}" if is_from_file else "-o")
 
-    from navbake.project.baking import bake_plan  # Slow to import, so a slip in the plan is told first.
+    from navbake.project.baking import bake_plan  # Slow to import, so mistakes in the plan are reported first.
 
     cache = None if options.tile_cache is None else nb.TileCache(options.tile_cache)
     bakes_tiles_here = options.scheduler is None and plan.grid is None
-    with cluster_keywords(options.scheduler) as running, head_start() if bakes_tiles_here else nullcontext():
-        results = bake_plan(plan, lambda hint: tell(f"hint: {hint}"), progress=True, tile_cache=cache, **running)
+    with cluster_keywords(options.scheduler) as execution, head_start() if bakes_tiles_here else nullcontext():
+        results = bake_plan(plan, hint, progress=True, tile_cache=cache, **execution)
     if cache:
-        tell(f"Tiles: {cache.reused} from the cache, {cache.baked} baked.")
+        to_stderr(f"Tiles: {cache.reused} from the cache, {cache.baked} baked.")
     with writing_output():
         for result in results:
             result.mesh.save(result.target.output)
 
-    told = [(result, _near_misses(result) if options.near_misses else None) for result in results]
+    with_misses = [(result, _near_misses(result) if options.near_misses else None) for result in results]
     if not options.json:
-        report(*(line for result, misses in told for line in _lines(result, misses or [])))
+        report(*(line for result, misses in with_misses for line in _lines(result, misses or [])))
     elif plan.file:
-        report_json({"agents": {result.target.name: _document(result, misses) for result, misses in told}})
+        report_json({"agents": {result.target.name: _document(result, misses) for result, misses in with_misses}})
     else:
-        report_json(_document(*told[0]))
+        report_json(_document(*with_misses[0]))
     return 0
 
 

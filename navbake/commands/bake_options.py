@@ -3,7 +3,7 @@
 from argparse import BooleanOptionalAction
 
 import navbake as nb
-from navbake.commands.parsing import Parser, number, pattern, point, priced
+from navbake.commands.parsing import Parser, add_agent_argument, name_cost, number, pattern, point
 
 LEVELS_HELP = "OBJ, glTF, GLB, STL, PLY or COLLADA; several bake as one. Or one TOML file (default: navbake.toml)"
 
@@ -12,26 +12,22 @@ def add_bake_options(parser: Parser, agent_help: str, metavar: str = "LEVEL", le
     """No flag has a default here: one that is left out must not win over navbake.toml."""
     parser.add_argument("levels", nargs="*", metavar=metavar, help=levels_help)
     parser.add_argument("--workers", type=int, metavar="N", help="threads (default: one for each core)")
-    parser.add_argument("--agent", action="append", default=[], dest="agents", metavar="NAME", help=agent_help)
+    add_agent_argument(parser, agent_help)
     _add_agent_flags(parser)
     _add_level_flags(parser)
     _add_mesh_flags(parser)
 
 
 def _add_agent_flags(parser: Parser) -> None:
-    agent, usual = parser.add_argument_group("the agent, in the level's units after --scale"), nb.Agent()
+    agent, default = parser.add_argument_group("the agent, in the level's units after --scale"), nb.Agent()
     for name, meaning in [
         ("radius", "clearance from walls and ledges"),
         ("height", "headroom needed"),
         ("climb", "highest step, up or down"),
         ("slope", "steepest ground, in degrees"),
     ]:
-        agent.add_argument(
-            f"--{name}",
-            type=number,
-            metavar=name[0].upper(),
-            help=f"{meaning} (default: {getattr(usual, name):g})",
-        )
+        text = f"{meaning} (default: {getattr(default, name):g})"
+        agent.add_argument(f"--{name}", type=number, metavar=name[0].upper(), help=text)
 
 
 def _add_level_flags(parser: Parser) -> None:
@@ -50,14 +46,8 @@ def _add_level_flags(parser: Parser) -> None:
         ("unwalkable", "what matches blocks, but is never stood on"),
     ]:
         names.add_argument(f"--{name}", type=pattern, action="append", metavar="PATTERN", help=meaning)
-    names.add_argument(
-        "--area",
-        type=priced,
-        action="append",
-        dest="areas",
-        metavar="PATTERN=COST",
-        help="ground on what matches has this cost",
-    )
+    text = "ground on what matches has this cost"
+    names.add_argument("--area", type=name_cost, action="append", dest="areas", metavar="PATTERN=COST", help=text)
     names.add_argument(
         "--collision-only", action=BooleanOptionalAction, help="bake what Godot (-col) or Unreal (UCX_) collides with"
     )
@@ -70,12 +60,6 @@ def _add_mesh_flags(parser: Parser) -> None:
     mesh.add_argument(
         "--bounds", type=point, nargs=2, metavar="X,Y,Z", help="keep what lies between a lowest and a highest corner"
     )
-    mesh.add_argument(
-        "--seed",
-        type=point,
-        action="append",
-        dest="seeds",
-        metavar="X,Y,Z",
-        help="keep only the ground that this point reaches; may be repeated",
-    )
+    text = "keep only the ground that this point reaches; may be repeated"
+    mesh.add_argument("--seed", type=point, action="append", dest="seeds", metavar="X,Y,Z", help=text)
     mesh.add_argument("--min-island-area", type=number, metavar="A", help="drop smaller islands")

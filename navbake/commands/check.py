@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import navbake as nb
 from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
-from navbake.commands.parsing import Parser
-from navbake.commands.printing import report, report_json, tell
+from navbake.commands.parsing import Parser, add_agent_argument
+from navbake.commands.printing import hint, report, report_json
 from navbake.support.text import counted
 
 SUMMARY = "Bake a navbake.toml in memory, and run its checks."
@@ -16,28 +16,21 @@ SUMMARY = "Bake a navbake.toml in memory, and run its checks."
 def add_arguments(parser: Parser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE.toml", help="default: navbake.toml")
     parser.add_argument("--junit", metavar="FILE", help="also write the results as JUnit XML")
-    parser.add_argument(
-        "--agent",
-        action="append",
-        default=[],
-        dest="agents",
-        metavar="NAME",
-        help="check only this agent; may be repeated",
-    )
+    add_agent_argument(parser, "check only this agent; may be repeated")
     parser.epilog = "Exit status: 0 all passed, 1 a check failed, 2 bad input."
 
 
 def run(options: Namespace) -> int:
-    from navbake.project.plan import USUAL_FILE, files_of, make_check_plan
+    from navbake.project.plan import DEFAULT_FILE, files_of, make_check_plan
 
-    file = USUAL_FILE if options.file is None else options.file
+    file = DEFAULT_FILE if options.file is None else options.file
     plan = make_check_plan(file, options.agents)
     if options.junit is not None:
         check_destination(options.junit, files_of(file), "--junit")
 
-    from navbake.checking.run import run_plan  # Slow to import, so a slip in the file is told first.
+    from navbake.checking.run import run_plan  # Slow to import, so mistakes in the file are reported first.
 
-    results = run_plan(plan, lambda hint: tell(f"hint: {hint}"), progress=True)
+    results = run_plan(plan, hint, progress=True)
     if options.junit is not None:
         with writing_output():
             results.save_junit(options.junit)

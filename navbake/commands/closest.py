@@ -4,21 +4,17 @@ from argparse import Namespace
 from dataclasses import asdict
 
 import navbake as nb
-from navbake.commands.parsing import Parser, add_mesh_argument, place
-from navbake.commands.printing import coordinates, decimal, report, report_json
+from navbake.commands.parsing import Parser, add_mesh_argument, point_or_pair
+from navbake.commands.printing import coordinates, report, report_json
+from navbake.support.text import decimal
 
 SUMMARY = "Find the point of a mesh or a grid that is closest to a given one."
 
 
 def add_arguments(parser: Parser) -> None:
     add_mesh_argument(parser)
-    parser.add_argument(
-        "--to",
-        type=place,
-        required=True,
-        metavar="X,Y,Z",
-        help="any point, on the ground or off it; on a grid, X,Z too",
-    )
+    text = "any point, on the ground or off it; on a grid, X,Z too"
+    parser.add_argument("--to", type=point_or_pair, required=True, metavar="X,Y,Z", help=text)
 
 
 def run(options: Namespace) -> int:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from navbake.commands.printing import tell
+from navbake.commands.printing import to_stderr
 from navbake.errors import SettingsError
 
-_PATIENCE_SECONDS = 10
+_TIMEOUT_SECONDS = 10
 
 
 @contextmanager
@@ -18,7 +18,7 @@ def cluster_keywords(address: str | None) -> Iterator[dict[str, Any]]:
         return
     with _connect(address) as client:
         if not client.nthreads():
-            tell(f"The cluster at {address} has no workers yet. Waiting for one.")
+            to_stderr(f"The cluster at {address} has no workers yet. Waiting for one.")
             client.wait_for_workers(1)
         yield {"executor": client, "workers": max(sum(client.nthreads().values()), 1)}
 
@@ -33,7 +33,7 @@ def _connect(address: str) -> Any:
     try:
         if not address.strip():  # Dask would start a cluster of its own.
             raise ValueError("the address is empty")
-        return Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        return Client(address, timeout=_TIMEOUT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise SettingsError(
             f"Cannot reach a Dask scheduler at {address!r} ({error}). Give its address, such as tcp://HOST:8786."

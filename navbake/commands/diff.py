@@ -18,15 +18,11 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument("new", metavar="NEW", help="likewise")
     parser.add_argument("-o", "--output", metavar="OUT.png", help="also draw it, as .png, .svg or .html")
     parser.add_argument("--fail-on-change", action="store_true", help="exit with status 1 if anything changed")
-    parser.add_argument(
-        "--min-width", type=number, metavar="N", help="a narrower strip is no change (default: radius / 20)"
-    )
-    parser.add_argument(
-        "--height-tolerance",
-        type=number,
-        metavar="N",
-        help="ground that moved up or down by less is no change (default: from the meshes)",
-    )
+    for flag, meaning in [
+        ("--min-width", "a narrower strip is no change (default: radius / 20)"),
+        ("--height-tolerance", "ground that moved up or down by less is no change (default: from the meshes)"),
+    ]:
+        parser.add_argument(flag, type=number, metavar="N", help=meaning)
 
 
 def run(options: Namespace) -> int:

@@ -7,7 +7,7 @@ from navbake.commands.bake_options import add_bake_options
 from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, UsageError, point
-from navbake.commands.printing import report, report_json, tell
+from navbake.commands.printing import hint, report, report_json, to_stderr
 
 if TYPE_CHECKING:
     from navbake.project.explaining import Explained
@@ -39,14 +39,14 @@ def run(options: Namespace) -> int:
     if options.picture is not None:
         from navbake.pictures.draw import picture_format
 
-        check_destination(options.picture, [*plan.sources, *filter(None, [plan.file])], "--picture")
+        check_destination(options.picture, plan.inputs(), "--picture")
         picture_format(options.picture)
 
-    from navbake.analysis.explain.pipeline import checked_ends  # Slow to import, so a slip in the plan is told first.
+    from navbake.analysis.explain.pipeline import checked_ends  # Slow to import, so the plan is checked first.
     from navbake.project.explaining import explain_plan
 
     ends = checked_ends(options.at or options.start, options.goal)
-    result = explain_plan(plan, ends, lambda hint: tell(f"hint: {hint}"), progress=True)
+    result = explain_plan(plan, ends, hint, progress=True)
     explanation = result.explanation
     if options.picture is not None:
         _draw(result, options)
@@ -63,13 +63,13 @@ def _draw(result: "Explained", options: Namespace) -> None:
 
     explanation, level, mesh = result
     if mesh is None:
-        tell(f"warning: {options.picture} was not written, since there is no mesh to draw.")
+        to_stderr(f"warning: {options.picture} was not written, since there is no mesh to draw.")
         return
     markers = [Marker(each.at, each.problem) for each in explanation.blockers]
     paths = []
     if options.at is None:
         markers += [Marker(options.start, "Start", _END_COLOUR), Marker(options.goal, "Goal", _END_COLOUR)]
-        # Where the route is blocked, each end's part of it leads as near to the worst blocker as it can.
+        # If the route is blocked, draw a path from each end towards the worst blocker.
         ends = (options.start, options.goal) if explanation.blockers else (options.start,)
         paths = [path for end in ends if (path := mesh.find_path(end, explanation.at)).status != "off_surface"]
     elif not markers:

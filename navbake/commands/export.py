@@ -33,7 +33,7 @@ def run(options: Namespace) -> int:
         from navbake.project.plan import make_plan
 
         plan = make_plan([given["level"]], {"scale": given.pop("level_scale", None)})
-        check_destination(options.output, [given["level"], *plan.sources])
+        check_destination(options.output, plan.inputs())
         given["level"] = level_to_draw(plan, mesh.up)
     with writing_output():
         exported = mesh.export(options.output, options.format, **given)

@@ -6,7 +6,7 @@ from typing import Any
 import navbake as nb
 from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
-from navbake.commands.parsing import Parser, number, pattern, point, priced
+from navbake.commands.parsing import Parser, name_cost, number, pattern, point
 from navbake.commands.printing import report, report_json
 from navbake.commands.summary import summary_document, summary_lines
 from navbake.formats.gridmaps.suffixes import FORMATS
@@ -25,7 +25,13 @@ _FLAGS: dict[str, dict[str, dict[str, Any]]] = {
         "--up": {"choices": ("y", "z"), "help": "default: y, or z for a ROS map"},
     },
     "costs (a KEY is a tile's number or class, a letter, a colour such as '#00ff00', a value or a terrain)": {
-        "--cost": {"dest": "costs", "type": priced, "action": "append", "metavar": "KEY=COST", "help": "price cells"},
+        "--cost": {
+            "dest": "costs",
+            "type": name_cost,
+            "action": "append",
+            "metavar": "KEY=COST",
+            "help": "price cells",
+        },
         "--blocked": {**_NAMES, "metavar": "KEY", "help": "close cells; both flags may be repeated"},
         "--default-cost": {"type": number, "metavar": "COST", "help": "for cells that have none"},
         "--min-cost": {"type": number, "metavar": "COST", "help": "refuse any cost under this"},

@@ -1,7 +1,7 @@
-"""Ends the process on Ctrl-C, at once, whatever it is doing.
+"""Ends the process at once on Ctrl-C, whatever it is doing.
 
 KeyboardInterrupt alone would not: it waits for the compiler or a kernel to return, numba can swallow it, and the
-interpreter then waits for its worker threads. So a thread of our own hears the signal and exits.
+interpreter then waits for its worker threads. So a separate thread reads the signal from a wakeup socket, and exits.
 """
 
 import os
@@ -19,11 +19,11 @@ _must_unwind = False
 
 def exit_on_interrupt() -> None:
     """Call once, from the main thread."""
-    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # A shell's background job is meant not to hear Ctrl-C.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # A shell's background job must ignore Ctrl-C.
         return
-    listener, speaker = socket.socketpair()
-    speaker.setblocking(False)
-    signal.set_wakeup_fd(speaker.detach())
+    listener, wakeup = socket.socketpair()
+    wakeup.setblocking(False)
+    signal.set_wakeup_fd(wakeup.detach())
     signal.signal(signal.SIGINT, _unwind_a_write)
     threading.Thread(target=_listen, args=(listener,), name="interrupt", daemon=True).start()
 

@@ -9,7 +9,7 @@ import navbake as nb
 from navbake.commands import bake, check, closest, diff, explain, export, grid, path, stats, view, warmup
 from navbake.commands.interrupt import exit_on_interrupt
 from navbake.commands.parsing import Parser, with_negatives_as_values
-from navbake.commands.printing import plain_warnings, tell
+from navbake.commands.printing import plain_warnings, to_stderr
 
 _COMMANDS = {
     "bake": bake,
@@ -28,7 +28,7 @@ _BAD_INPUT, _INTERNAL_ERROR, _CLOSED_PIPE = 2, 70, 141
 
 
 def run() -> NoReturn:
-    """The whole life of the process."""
+    """The entry point: runs the command line, and exits with its status."""
     exit_on_interrupt()
     try:
         status = main(sys.argv[1:])
@@ -36,7 +36,7 @@ def run() -> NoReturn:
     except OSError as error:
         closed_pipe = isinstance(error, BrokenPipeError)
         if not closed_pipe:
-            tell(f"error: {error}")
+            to_stderr(f"error: {error}")
         os._exit(_CLOSED_PIPE if closed_pipe else _BAD_INPUT)  # An ordinary exit would flush, and fail, again.
     sys.exit(status)
 
@@ -50,15 +50,15 @@ def main(words: Sequence[str]) -> int:
     except SystemExit as stop:  # --help and --version
         return int(stop.code or 0)
     except nb.NavbakeError as error:
-        tell(f"error: {error}")
+        to_stderr(f"error: {error}")
         return _BAD_INPUT
     except MemoryError:
-        tell("error: out of memory. For a bake, use a larger --cell-size, smaller --bounds or fewer --workers.")
+        to_stderr("error: out of memory. For a bake, use a larger --cell-size, smaller --bounds or fewer --workers.")
         return _BAD_INPUT
     except Exception as error:
         if isinstance(error, OSError) or sys.flags.dev_mode:
             raise
-        tell(f"error: a bug in navbake ({type(error).__name__}: {error}). PYTHONDEVMODE=1 shows the traceback.")
+        to_stderr(f"error: a bug in navbake ({type(error).__name__}: {error}). PYTHONDEVMODE=1 shows the traceback.")
         return _INTERNAL_ERROR
 
 

@@ -14,7 +14,7 @@ rehearse_last_stages()"""
 
 @contextmanager
 def head_start() -> Iterator[None]:
-    """They meet only in the kernel cache. If the other fails or is late, this one compiles as it would have."""
+    """The two processes share only the kernel cache. If the second fails or is late, this one compiles it all."""
     from navbake.jit.cache import awaits_kernels
     from navbake.support.threads import usable_cores
 

@@ -20,11 +20,11 @@ class UsageError(NavbakeError):
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
-        # An abbreviation that works today would break when a like option is added.
+        # An abbreviation that works today would break when a similar option is added.
         super().__init__(allow_abbrev=False, **settings)
 
     def parse_known_args(self, *arguments: Any, **keywords: Any) -> tuple[Any, list[str]]:
-        """argparse would hand a command's unknown words up to the program, whose help lists none of its flags."""
+        """Reports unknown words here. argparse would report them with the program's help, not the command's."""
         options, unknown = super().parse_known_args(*arguments, **keywords)
         if unknown:
             self.error(f"unrecognized arguments: {' '.join(word.strip() for word in unknown)}")
@@ -51,7 +51,7 @@ def pattern(text: str) -> str:
     return text[1:] if text[:1] == " " and _NEGATIVE.fullmatch(text[1:]) else text
 
 
-def priced(text: str) -> tuple[str, float]:
+def name_cost(text: str) -> tuple[str, float]:
     name, _, cost = text.rpartition("=")
     if not name or not 0 < number(cost) < math.inf:
         raise argparse.ArgumentTypeError(f"{text!r} is not a name and a cost above 0, such as mud=4")
@@ -70,13 +70,17 @@ def point(text: str) -> tuple[float, float, float]:
     return x, y, z
 
 
-def place(text: str) -> tuple[float, ...]:
+def point_or_pair(text: str) -> tuple[float, ...]:
     """A point, or the plan pair that a grid also takes."""
     with contextlib.suppress(ValueError):
         pair = tuple(map(float, text.split(",")))
         if len(pair) == 2 and all(map(math.isfinite, pair)):
             return pair
     return point(text)
+
+
+def add_agent_argument(parser: Parser, help_text: str) -> None:
+    parser.add_argument("--agent", action="append", default=[], dest="agents", metavar="NAME", help=help_text)
 
 
 def add_mesh_argument(parser: Parser) -> None:

@@ -3,31 +3,23 @@
 from argparse import Namespace
 
 import navbake as nb
-from navbake.commands.parsing import Parser, UsageError, add_mesh_argument, number, pattern, place, priced
-from navbake.commands.printing import coordinates, decimal, report, report_json
+from navbake.commands.parsing import Parser, UsageError, add_mesh_argument, name_cost, number, pattern, point_or_pair
+from navbake.commands.printing import coordinates, report, report_json
 from navbake.commands.summary import link_document
+from navbake.support.text import decimal
 
 SUMMARY = "Find the shortest path between two points."
 
-_JSON_KEYS = (
-    "status",
-    "complete",
-    "plan_length",
-    "length",
-    "cost",
-    "goal_distance",
-    "points",
-    "ground_points",
-    "polygons",
-)
+_SCALAR_KEYS = ("status", "complete", "plan_length", "length", "cost", "goal_distance")
+_JSON_KEYS = (*_SCALAR_KEYS, "points", "ground_points", "polygons")
 
 
 def add_arguments(parser: Parser) -> None:
     add_mesh_argument(parser)
     parser.add_argument(
-        "--from", dest="start", type=place, required=True, metavar="X,Y,Z", help="the start; on a grid, X,Z too"
+        "--from", dest="start", type=point_or_pair, required=True, metavar="X,Y,Z", help="the start; on a grid, X,Z too"
     )
-    parser.add_argument("--to", dest="goal", type=place, required=True, metavar="X,Y,Z", help="the goal")
+    parser.add_argument("--to", dest="goal", type=point_or_pair, required=True, metavar="X,Y,Z", help="the goal")
     parser.add_argument("--radius", type=number, metavar="R", help="of the body, which a grid keeps from its walls")
     parser.add_argument(
         "--method", choices=("smooth", "astar", "theta"), help="how a grid is searched (default: smooth)"
@@ -40,7 +32,12 @@ def add_arguments(parser: Parser) -> None:
     ]:
         names.add_argument(flag, type=pattern, action="append", default=[], metavar="NAME", help=meaning)
     names.add_argument(
-        "--cost", type=priced, action="append", default=[], metavar="NAME=COST", help="price a terrain, area or link"
+        "--cost",
+        type=name_cost,
+        action="append",
+        default=[],
+        metavar="NAME=COST",
+        help="price a terrain, area or link",
     )
 
 
@@ -59,12 +56,12 @@ def run(options: Namespace) -> int:
 
 
 def _find(surface: "nb.Surface", options: Namespace) -> "nb.Path":
-    terms = {"costs": dict(options.cost), "avoid": options.avoid, "radius": options.radius}
+    keywords = {"costs": dict(options.cost), "avoid": options.avoid, "radius": options.radius}
     if options.method is not None:
         if not isinstance(surface, nb.NavGrid):
             raise UsageError(f"--method is for grids, and {options.mesh} is a mesh, with one search. Leave it out.")
-        terms["method"] = options.method
-    return surface.find_path(options.start, options.goal, **terms)
+        keywords["method"] = options.method
+    return surface.find_path(options.start, options.goal, **keywords)
 
 
 def _why_off(surface: "nb.Surface", options: Namespace) -> str:

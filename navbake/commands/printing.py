@@ -10,9 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from navbake.support.text import counted as counted
-from navbake.support.text import decimal as decimal
-from navbake.support.text import visible
+from navbake.support.text import decimal, visible
 
 
 def report(*lines: str) -> None:
@@ -24,9 +22,13 @@ def report_json(document: Mapping[str, Any]) -> None:
     report(json.dumps(_plain(document), allow_nan=False))
 
 
-def tell(message: str) -> None:
+def to_stderr(message: str) -> None:
     """One line on standard error."""
     _print(" ".join(message.splitlines()), sys.stderr)
+
+
+def hint(message: str) -> None:
+    to_stderr(f"hint: {message}")
 
 
 @contextmanager
@@ -37,7 +39,7 @@ def plain_warnings() -> Iterator[None]:
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("default", category=UserWarning)
-            warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
+            warnings.showwarning = lambda message, *_, **__: to_stderr(f"warning: {message}")
             yield
     finally:
         logging.getLogger().removeHandler(handler)
@@ -50,7 +52,7 @@ def coordinates(point: Iterable[float]) -> str:
 
 class _LineHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        tell(record.getMessage())
+        to_stderr(record.getMessage())
 
 
 def _print(line: str, stream: TextIO | None) -> None:

@@ -5,12 +5,13 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import navbake as nb
-from navbake.commands.printing import coordinates, counted, decimal
+from navbake.commands.printing import coordinates
+from navbake.support.text import counted, decimal
 
 if TYPE_CHECKING:
     from navbake.analysis.explain.near_misses import NearMiss
 
-_MOST_LISTED = 8
+_MAX_LISTED = 8
 
 
 def summary_document(mesh: "nb.NavMesh | nb.NavGrid") -> dict[str, Any]:
@@ -80,17 +81,15 @@ def _ground(stats: "nb.Stats") -> str:
 
 
 def near_miss_lines(misses: Sequence["NearMiss"]) -> list[str]:
-    lines = ["Near misses, by the ground that they cut off. 'navbake explain' says what would open each:"] * bool(
-        misses
-    )
+    lines = ["Near misses, by the ground that they cut off. 'navbake explain' says what would open each:"]
     for miss in misses:
         lines.append(f"  area {decimal(miss.area)}: {miss.problem}")
         lines.append(f"    --from {coordinates(miss.start)} --to {coordinates(miss.goal)}")
-    return lines
+    return lines if misses else []
 
 
 def _listed(handles: Sequence["nb.Obstacle | nb.Area | nb.Link"]) -> str:
-    words = [_described(handle) for handle in handles[:_MOST_LISTED]]
+    words = [_described(handle) for handle in handles[:_MAX_LISTED]]
     return ", ".join(words) + (f" and {len(handles) - len(words):,} more" if len(handles) > len(words) else "")
 
 

@@ -9,18 +9,18 @@ from navbake.support.text import visible
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#@:]")
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     columns: tuple[str, ...]
     rows: Sequence[tuple[str, ...]]
 
 
-def plain_table(table: Table) -> list[str]:
+def plain_table(table: TextTable) -> list[str]:
     rows = [[visible(cell) for cell in row] for row in (table.columns, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
-def markdown_table(table: Table) -> list[str]:
+def markdown_table(table: TextTable) -> list[str]:
     lines = ["| " + " | ".join(map(markdown_text, row)) + " |" for row in (table.columns, *table.rows)]
     return [lines[0], "|" + "---|" * len(table.columns), *lines[1:]]
 

@@ -10,16 +10,16 @@ from navbake.commands.browser import open_in_browser
 from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import MESH_HELP, Parser, UsageError
-from navbake.commands.printing import report, report_json, tell
+from navbake.commands.printing import hint, report, report_json
 from navbake.formats.exporters import PICTURE_OPTIONS, numbers
 from navbake.support.text import decimal
 
 if TYPE_CHECKING:
-    from navbake.commands.view_subject import Answer
+    from navbake.commands.view_subject import ViewAnswer
 
 SUMMARY = "Show a mesh, a grid or a level's bake in the browser, in 3D."
 
-_LOOK = [option for option in PICTURE_OPTIONS if not option.name.startswith("level")]
+_LOOK_OPTIONS = [option for option in PICTURE_OPTIONS if not option.name.startswith("level")]
 _OUR_PAGE = b'<meta name="generator" content="navbake">'
 
 
@@ -36,7 +36,7 @@ def add_arguments(parser: Parser) -> None:
     question.add_argument("--to", dest="goal", type=numbers, metavar="X,Y,Z", help="its goal")
     question.add_argument("--at", type=numbers, metavar="X,Y,Z", help="is this point walkable?")
     look = parser.add_argument_group("the picture")
-    for option in _LOOK:
+    for option in _LOOK_OPTIONS:
         flag = f"--{option.name.replace('_', '-')}"
         look.add_argument(flag, type=option.parse, metavar=option.metavar, default=SUPPRESS, help=option.help)
     inputs = f"{MESH_HELP}. Or a level: {LEVELS_HELP}"
@@ -47,34 +47,34 @@ def add_arguments(parser: Parser) -> None:
 def run(options: Namespace) -> int:
     if (options.start is None) != (options.goal is None) or (options.at and options.start):
         raise UsageError("give both --from X,Y,Z and --to X,Y,Z, or else --at X,Y,Z.")
-    look = {option.name: getattr(options, option.name) for option in _LOOK if option.name in options}
+    look = {option.name: getattr(options, option.name) for option in _LOOK_OPTIONS if option.name in options}
 
-    from navbake.commands.view_subject import Answer, answer, source_of, subject_of
+    from navbake.commands.view_subject import ViewAnswer, answer, source_of, subject_of
     from navbake.pictures.draw import picture_format
     from navbake.pictures.look import Look
 
-    Look(**{name: value for name, value in look.items() if name != "title"})  # A slip must not wait for a bake.
+    Look(**{name: value for name, value in look.items() if name != "title"})  # Checks them before the bake.
     source = source_of(options.levels, options.level, vars(options), options.agents)
     stem, start = source.files()[0].stem, options.at or options.start
-    output = _unclaimed(f"{stem}.html") if options.output is None else options.output
+    output = _checked_default(f"{stem}.html") if options.output is None else options.output
     check_destination(output, source.files())
     is_page = picture_format(output) == "html"
-    subject = subject_of(source, lambda hint: tell(f"hint: {hint}"), start is not None)
-    found = answer(subject, start, options.goal) if start else Answer(None, None, [], [])
+    subject = subject_of(source, hint, start is not None)
+    found = answer(subject, start, options.goal) if start else ViewAnswer(None, None, [], [])
     paths, look = [found.path] if found.path else [], {"title": source.title(), **look}
     with writing_output():
         nb.draw(subject.surface, output, level=subject.level, paths=paths, markers=found.markers, **look)
     if found.markers and subject.level is None and getattr(subject.surface, "source_hash", None):
-        tell("hint: give the level with --level, and markers will say why.")
+        hint("give the level with --level, and markers will say why.")
     opened = options.open and open_in_browser(output)
     if is_page and options.open and not opened:
-        tell(f"hint: no browser could be started. Open {os.path.abspath(output)} in one; it needs no network.")
+        hint(f"no browser could be started. Open {os.path.abspath(output)} in one; it needs no network.")
     _report(found, output, opened, options.json)
     return 1 if found.path and not found.path.complete else 0
 
 
-def _unclaimed(output: str) -> str:
-    """A name that the user did not choose must not replace a page of theirs."""
+def _checked_default(output: str) -> str:
+    """The default output name, unless a page that navbake did not write already has it."""
     if os.path.isfile(output):
         with open(output, "rb") as file:
             if _OUR_PAGE not in file.read(1000):
@@ -82,7 +82,7 @@ def _unclaimed(output: str) -> str:
     return output
 
 
-def _report(found: "Answer", output: str, opened: bool, as_json: bool) -> None:
+def _report(found: "ViewAnswer", output: str, opened: bool, as_json: bool) -> None:
     path, explanation = found.path, found.explanation
     if as_json:
         figures = path and {key: getattr(path, key) for key in ("status", "complete", "length", "goal_distance")}

@@ -8,7 +8,7 @@ import numpy as np
 
 from navbake.analysis.explain.explanation import Explanation
 from navbake.analysis.explain.pipeline import explain_mesh
-from navbake.checking.grids import explain_on_grid, placed_on
+from navbake.checking.grid_reasons import explain_on_grid, point_on_grid
 from navbake.errors import SettingsError
 from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level
@@ -19,25 +19,25 @@ from navbake.navmesh.navmesh import NavMesh
 from navbake.pictures.notes import Marker
 from navbake.pictures.palette import FAINT_INK
 from navbake.project.baking import bake_plan, level_to_draw
-from navbake.project.keys import BAKING, BODY, READING
-from navbake.project.plan import Plan, make_plan
-from navbake.queries.path import Path as Route
+from navbake.project.keys import AGENT_KEYS, BAKE_KEYS, LEVEL_KEYS
+from navbake.project.plan import BakePlan, make_plan
+from navbake.queries.path import Path as FoundPath
 from navbake.support.text import decimal
 from navbake.support.warn import warn
 from navbake.surface.surface import Surface
 
-Place = Sequence[float]
+Coordinates = Sequence[float]
 
 
-class Source(NamedTuple):
+class ViewInput(NamedTuple):
     """A file of a finished surface, a plan whose level is to be read, or both. A plan alone is baked."""
 
     file: str | None
-    plan: Plan | None
+    plan: BakePlan | None
 
     def files(self) -> list[Path]:
-        """The one that names it comes first."""
-        named = [self.file, *((self.plan.file, *self.plan.sources) if self.plan else ())]
+        """The files that are read. The first gives the picture its name."""
+        named = [self.file, *(self.plan.inputs() if self.plan else ())]
         return [Path(name) for name in named if name]
 
     def title(self) -> str:
@@ -46,20 +46,22 @@ class Source(NamedTuple):
         return self.files()[0].name
 
 
-class Subject(NamedTuple):
+class ViewSubject(NamedTuple):
     surface: Surface
     level: Level | None
     is_explainable: bool
 
 
-class Answer(NamedTuple):
-    path: Route | None
+class ViewAnswer(NamedTuple):
+    path: FoundPath | None
     explanation: Explanation | None
     markers: list[Marker]
     lines: list[str]
 
 
-def source_of(inputs: Sequence[str], levels: Sequence[str], flags: Mapping[str, Any], agents: Sequence[str]) -> Source:
+def source_of(
+    inputs: Sequence[str], levels: Sequence[str], flags: Mapping[str, Any], agents: Sequence[str]
+) -> ViewInput:
     flags = {key: value for key, value in flags.items() if value is not None and key != "output"}
     to_bake = (*LEVEL_SUFFIXES, ".toml")
     finished = [name for name in inputs if Path(name).suffix.lower() not in to_bake or is_export(Path(name))]
@@ -74,38 +76,39 @@ def source_of(inputs: Sequence[str], levels: Sequence[str], flags: Mapping[str, 
         if len(plan.targets) > 1:
             names = ", ".join(repr(target.name) for target in plan.targets)
             raise SettingsError(f"{plan.file} has the agents {names}. Choose one with --agent.")
-        return Source(None, plan)
+        return ViewInput(None, plan)
     if len(inputs) > 1:
         raise SettingsError(f"{finished[0]} must be given alone. To draw its level too, give that with --level.")
-    useless = [key for key in (*BODY, *BAKING, "areas", *(() if levels else READING)) if key in flags]
+    useless = [key for key in (*AGENT_KEYS, *BAKE_KEYS, "areas", *(() if levels else LEVEL_KEYS)) if key in flags]
     if useless or agents:
         flag = "--" + (useless or ["agent"])[0].replace("_", "-").replace("seeds", "seed").replace("areas", "area")
         raise SettingsError(f"{flag} is for a level, but {finished[0]} is baked already. Give the level, or drop it.")
-    return Source(finished[0], make_plan(levels, flags) if levels else None)
+    return ViewInput(finished[0], make_plan(levels, flags) if levels else None)
 
 
-def subject_of(source: Source, hint: Callable[[str], None], asks_why: bool) -> Subject:
+def subject_of(source: ViewInput, hint: Callable[[str], None], asks_why: bool) -> ViewSubject:
     if source.file is None:
         assert source.plan
         (baked,) = bake_plan(source.plan, hint, progress=True)
         if baked.level and _may_be_a_mesh(source.files(), baked.level):
             hint("this file has no walls. If it is a finished mesh, and no level, give --no-bake to see it as it is.")
-        return Subject(baked.mesh, baked.level, True)
+        return ViewSubject(baked.mesh, baked.level, True)
     surface = load(source.file)
     if source.plan is None:
-        return Subject(surface, None, False)
+        return ViewSubject(surface, None, False)
     level = level_to_draw(source.plan, surface.up)
     baked_from = surface.source_hash if isinstance(surface, NavMesh) else None
-    is_its_own = asks_why and baked_from == level.source_hash()
-    if asks_why and baked_from and not is_its_own:
+    is_same_level = asks_why and baked_from == level.source_hash()
+    if asks_why and baked_from and not is_same_level:
         warn(
             f"{source.file} was baked from other triangles, so these cannot explain it. Bake it again, or give the "
             "flags that it was baked with, such as --scale and --exclude."
         )
-    return Subject(surface, level, is_its_own)
+    return ViewSubject(surface, level, is_same_level)
 
 
 def _may_be_a_mesh(files: list[Path], level: Level) -> bool:
+    """Whether the level looks like an exported navmesh: one file, with under 1% of its area in steep faces."""
     if len(files) > 1 or files[0].suffix.lower() not in (".obj", ".glb", ".gltf"):
         return False
     a, b, c = level.vertices[level.faces].transpose(1, 0, 2)
@@ -114,34 +117,34 @@ def _may_be_a_mesh(files: list[Path], level: Level) -> bool:
     return bool(areas[rises < areas / 2].sum() < areas.sum() / 100)
 
 
-def answer(subject: Subject, start: Place, goal: Place | None) -> Answer:
+def answer(subject: ViewSubject, start: Coordinates, goal: Coordinates | None) -> ViewAnswer:
     """The route between two points, with what blocks it; or why one point is walkable or not."""
     if goal is None:
-        text = _whereabouts(subject.surface, start)
-        return _why(subject, start, None) or Answer(None, None, [Marker(start, text)], [text])
+        text = _location_text(subject.surface, start)
+        return _why(subject, start, None) or ViewAnswer(None, None, [Marker(start, text)], [text])
     path = subject.surface.find_path(start, goal)
     if path.complete:
-        return Answer(path, None, [], [])
-    found = _why(subject, start, goal) or Answer(None, None, [], [])
+        return ViewAnswer(path, None, [], [])
+    found = _why(subject, start, goal) or ViewAnswer(None, None, [], [])
     ends = [Marker(start, "The start, which is off the surface.", FAINT_INK)] if path.status == "off_surface" else []
     return found._replace(path=path, markers=[*found.markers, *ends, Marker(goal, "The goal.", FAINT_INK)])
 
 
-def _why(subject: Subject, start: Place, goal: Place | None) -> Answer | None:
+def _why(subject: ViewSubject, start: Coordinates, goal: Coordinates | None) -> ViewAnswer | None:
     surface = subject.surface
     if subject.is_explainable and subject.level and isinstance(surface, NavMesh):
         explanation = explain_mesh(subject.level, surface, start, goal)
         markers = [Marker(each.at, each.lines()[0]) for each in explanation.blockers or (explanation,)]
-        return Answer(None, explanation, markers, list(explanation.lines()))
+        return ViewAnswer(None, explanation, markers, list(explanation.lines()))
     if isinstance(surface, NavGrid):
-        end = None if goal is None else placed_on(surface, goal)
-        if reasons := explain_on_grid(surface, 0.0, placed_on(surface, start), end):
+        end = None if goal is None else point_on_grid(surface, goal)
+        if reasons := explain_on_grid(surface, 0.0, point_on_grid(surface, start), end):
             markers = [Marker(each.at or start, str(each)) for each in reasons]
-            return Answer(None, None, markers, list(map(str, reasons)))
+            return ViewAnswer(None, None, markers, list(map(str, reasons)))
     return None
 
 
-def _whereabouts(surface: Surface, point: Place) -> str:
+def _location_text(surface: Surface, point: Coordinates) -> str:
     if surface.islands_at([point])[0] < 0:
         return "Off the surface."
     hit = surface.closest_point(point)

@@ -1,4 +1,4 @@
-"""Fills the kernel cache, by baking a small level and asking it one question of each kind."""
+"""Fills the kernel cache, by baking a small level and running one query of each kind on it."""
 
 import tempfile
 from pathlib import Path
@@ -54,12 +54,12 @@ def fill_kernel_cache() -> Path:
         loaded = load(Path(scratch.name, "mesh.nav"))
     assert isinstance(loaded, NavMesh)
     for each in (mesh, loaded, NavMesh.from_polygons(mesh.vertices, mesh.polygons)):
-        _ask(each)
+        _run_queries(each)
     measure_guide(backend_of(mesh).base, fewest_corners=1)
-    _change(mesh)
+    _run_changes(mesh)
     WaypointGraph([_START, _GOAL], [(0, 1)]).find_path(_START, _GOAL)
-    _walk(mesh, _START, _GOAL)
-    _ask_grid(NavGrid([[True] * 9] * 3), (0, 1), (8, 1))
+    _run_crowd(mesh, _START, _GOAL)
+    _run_grid_queries(NavGrid([[True] * 9] * 3), (0, 1), (8, 1))
     diff(loaded, mesh)
     return folder
 
@@ -70,7 +70,7 @@ def _level() -> Level:
     return Level(vertices, np.concatenate([faces + 8 * box for box in range(len(_BOXES))]))
 
 
-def _ask(mesh: NavMesh) -> None:
+def _run_queries(mesh: NavMesh) -> None:
     goals = [_GOAL, _ROOF, _NOWHERE]
     mesh.validate()
     mesh.stats()
@@ -91,26 +91,26 @@ def _ask(mesh: NavMesh) -> None:
         _ = path.ground_points, path.polygons, path.length  # These are worked out when first read.
 
 
-def _change(mesh: NavMesh) -> None:
-    """Asks again after each kind of change, since each may bring in a search of its own."""
+def _run_changes(mesh: NavMesh) -> None:
+    """Repeats the queries after each kind of change, since each may need kernels of its own."""
     path = mesh.find_path(_START, _GOAL)
     wall = mesh.add_obstacle(Box((-4, 0, 0), (0.5, 1, 40)))
     _ = path.valid
-    _ask(mesh)
+    _run_queries(mesh)
     wall.shape = Cylinder((-4, 0, 8), 1, 2)
     mesh.add_link((-3, 0, 0), _ROOF)
-    _ask(mesh)
+    _run_queries(mesh)
     mesh.add_area(Prism([(3, -9), (5, -9), (5, 9), (3, 9)], -1, 1), 2, "mud")
     mesh.add_area(Faces([[(20, 0, 20), (20, 0, 25), (25, 0, 20)]]), 0.5)
-    _ask(mesh)
+    _run_queries(mesh)
     for goal in (_GOAL, _ROOF, _NOWHERE, (4, 0, 0)):
         mesh.find_path(_START, goal, avoid={"mud"})
         mesh.reachable(_START, goal, avoid={"mud"})
     mesh.can_place(Cylinder(_GOAL, 1, 2), Route(_START, _GOAL))
 
 
-def _ask_grid(grid: NavGrid, start: ArrayLike, goal: ArrayLike) -> None:
-    _walk(grid, start, goal)
+def _run_grid_queries(grid: NavGrid, start: ArrayLike, goal: ArrayLike) -> None:
+    _run_crowd(grid, start, goal)
     grid.walkable[1, 4] = False  # A path with no bend would skip a kernel.
     grid.find_path(start, goal)
     grid.add_link(start, goal)
@@ -120,7 +120,7 @@ def _ask_grid(grid: NavGrid, start: ArrayLike, goal: ArrayLike) -> None:
     grid.wall_distance(start)
 
 
-def _walk(surface: Surface, start: ArrayLike, goal: ArrayLike) -> None:
+def _run_crowd(surface: Surface, start: ArrayLike, goal: ArrayLike) -> None:
     """One agent follows a route, one a field, and one is at rest."""
     crowd = Crowd(surface)
     ids = crowd.add(np.array([start, goal, start]))

@@ -1,8 +1,8 @@
-"""Carries out a plan."""
+"""Bakes the meshes of a plan, and adds their obstacles, areas and links."""
 
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -16,32 +16,35 @@ from navbake.level.level import Level
 from navbake.level.load import load_level
 from navbake.loading.load import load
 from navbake.navmesh.navmesh import NavMesh
-from navbake.project.features import Feature
-from navbake.project.plan import Plan, Target
-from navbake.settings import Up
+from navbake.project.features import FeatureSpec
+from navbake.project.plan import BakePlan, BakeTarget
+from navbake.settings import Agent, BakeSettings, Up
+
+_UNSET = {"cell_size": None, "cell_height": None, "bounds": None, "seeds": (), "min_island_area": 0, "two_sided": False}
 
 
 class Baked(NamedTuple):
-    target: Target
+    target: BakeTarget
     mesh: NavMesh | NavGrid
     timings: dict[str, float]
     level: Level | None
     """None for a grid."""
 
 
-def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False, **running: Any) -> list[Baked]:
+def bake_plan(plan: BakePlan, hint: Callable[[str], None], progress: bool = False, **execution: Any) -> list[Baked]:
     """Reads the level once, and bakes every target. Nothing is written, so a failure leaves no mix of old and new.
 
     `running` has the keywords of `bake` that say where it runs.
     """
     if plan.grid is not None:
         return [_read_grid(plan, plan.grid, target) for target in plan.targets]
-    for target in plan.targets:
+    for target in plan.targets:  # A mistake in the last agent must not wait for the bakes of all the others.
         with _prefixed(target.prefix):
-            _check_settings(target)
+            checked_workers(target.bake_keywords.get("workers"))
+            settings_of(target.agent, target.bake_keywords)
     started = time.perf_counter()
     with _prefixed(f"{plan.file}: " if plan.file else "", SettingsError):
-        level = load_level(plan.sources, **plan.reading)
+        level = load_level(plan.sources, **plan.level_keywords)
         features = [with_shape(feature, level) for feature in plan.features]
     # The tallest agent is the best guide to the units: beside a mouse, any level looks huge.
     for text in level_hints(level, max((target.agent for target in plan.targets), key=lambda agent: agent.height)):
@@ -50,61 +53,56 @@ def bake_plan(plan: Plan, hint: Callable[[str], None], progress: bool = False, *
     baked = []
     for target in plan.targets:
         with _prefixed(target.prefix):
-            mesh = bake(level, target.agent, progress=progress, **target.baking | running)
+            mesh = bake(level, target.agent, progress=progress, **target.bake_keywords | execution)
             add_features(mesh, features_of(target, features))
         baked.append(Baked(target, mesh, {"read": read_seconds, **mesh.timings}, level))
     return baked
 
 
-def level_to_draw(plan: Plan, up: Up) -> Level:
+def level_to_draw(plan: BakePlan, up: Up) -> Level:
     """The level beneath a finished surface, with that surface's up axis unless the plan has its own."""
     if plan.grid is not None:
         raise SettingsError(f"{plan.file} is for a grid, so it has no level to draw. Leave out --level.")
-    return load_level(plan.sources, **{"up": up, **plan.reading})
+    return load_level(plan.sources, **{"up": up, **plan.level_keywords})
 
 
-def _read_grid(plan: Plan, options: dict[str, Any], target: Target) -> Baked:
+def _read_grid(plan: BakePlan, options: dict[str, Any], target: BakeTarget) -> Baked:
     from navbake.loading.load_grid import load_grid  # It loads Pillow and PyYAML, which a mesh can do without.
 
     started, source = time.perf_counter(), plan.sources[0]
     with _prefixed(f"{plan.file}: ", SettingsError):
         is_saved = source.suffix.lower() == ".nav"
-        grid = load(source, **plan.reading) if is_saved else load_grid(source, **plan.reading, **options)
+        grid = load(source, **plan.level_keywords) if is_saved else load_grid(source, **plan.level_keywords, **options)
         if not isinstance(grid, NavGrid):
             raise SettingsError(f"{source} is a finished mesh. In sources, give the level that it was baked from.")
         add_features(grid, features_of(target, plan.features))
     return Baked(target, grid, {"read": time.perf_counter() - started}, None)
 
 
-def features_of(target: Target, features: list[Feature]) -> list[Feature]:
+def features_of(target: BakeTarget, features: list[FeatureSpec]) -> list[FeatureSpec]:
     return [each for each in features if each.agents is None or target.name in each.agents]
 
 
-def with_shape(feature: Feature, level: Level) -> Feature:
+def with_shape(feature: FeatureSpec, level: Level) -> FeatureSpec:
+    """The feature with its `faces` patterns, if any, replaced by the shape of the faces that match."""
     values = dict(feature.values)
     if "faces" in values:
         values["shape"] = named_faces(level, values.pop("faces"))
     return feature._replace(values=values)
 
 
-def add_features(mesh: NavMesh | NavGrid, features: list[Feature]) -> None:
-    adders: dict[str, Callable[..., object]] = {
-        "obstacles": mesh.add_obstacle,
-        "areas": mesh.add_area,
-        "links": mesh.add_link,
-    }
+def add_features(mesh: NavMesh | NavGrid, features: list[FeatureSpec]) -> None:
+    adders: dict[str, Callable[..., object]]
+    adders = {"obstacles": mesh.add_obstacle, "areas": mesh.add_area, "links": mesh.add_link}
     with mesh.changes():
         for feature in features:
             adders[feature.kind](name=feature.name, **feature.values)
 
 
-def _check_settings(target: Target) -> None:
-    """A slip in the last agent must not wait for the bakes of all the others."""
-    unset = {"cell_size": None, "cell_height": None, "bounds": None, "seeds": (), "min_island_area": 0}
-    given = unset | {"two_sided": False} | target.baking
-    checked_workers(given.pop("workers", None))
+def settings_of(agent: Agent, keywords: Mapping[str, Any]) -> BakeSettings:
+    """The settings that `bake` would use with these keywords, checked."""
     with warnings.catch_warnings(action="ignore"):  # The bake gives them.
-        checked_settings(target.agent, **given)
+        return checked_settings(agent, **{key: keywords.get(key, unset) for key, unset in _UNSET.items()})
 
 
 @contextmanager

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from navbake.errors import SettingsError
-from navbake.project.features import Feature, checked_agents
-from navbake.project.keys import BASELINE_CHECK, CHECK_TABLE, FILE_CHECK, HOMES, POINT_CHECK, ROUTE_CHECK, STATS_CHECK
-from navbake.project.toml_table import Table
+from navbake.project.features import FeatureSpec, checked_agents
+from navbake.project.keys import BASELINE_CHECK, CHECK_TABLE, FILE_CHECK, POINT_CHECK, ROUTE_CHECK, STATS_CHECK
+from navbake.project.toml_table import TomlTable
 from navbake.settings import Point
 
 
@@ -17,7 +17,7 @@ class RouteCheck:
     kind: ClassVar[str] = "route"
     start: Point
     goal: Point
-    """On a grid, each may be a plan pair until it is placed."""
+    """On a grid, each may be a plan pair."""
     reachable: bool = True
     max_length: float | None = None
     body: Mapping[str, float] | None = None
@@ -60,37 +60,40 @@ class FileCheck:
     kind: ClassVar[str] = "up_to_date"
 
 
-Claim = RouteCheck | PointCheck | StatsCheck | BaselineCheck | FileCheck
+CheckSpec = RouteCheck | PointCheck | StatsCheck | BaselineCheck | FileCheck
 
 
 @dataclass(frozen=True)
 class NamedCheck:
     name: str
-    claim: Claim
+    spec: CheckSpec
     agents: tuple[str, ...]
 
 
-def read_checks(root: Table, agents: Collection[str], features: Collection[Feature], on_grid: bool) -> list[NamedCheck]:
+def read_checks(
+    root: TomlTable, agents: Collection[str], features: Collection[FeatureSpec], on_grid: bool
+) -> list[NamedCheck]:
     group, checks = root.table("checks"), []
     for name, given in group.values.items():
         if name in CHECK_TABLE and not isinstance(given, dict):
-            raise group.fault(name, f"{name} belongs to a named check. Head it [checks.NAME].")
-        values = group.table(name).checked(CHECK_TABLE, HOMES)
+            raise group.error(name, f"{name} belongs to a named check. Head it [checks.NAME].")
+        values = group.table(name).checked(CHECK_TABLE)
         try:
             chosen = checked_agents(values, agents)
             if chosen == ():
                 raise SettingsError("is for no agent, so it would never run. Name some, or leave out agents for all.")
-            claim = _claim({key: value for key, value in values.items() if key != "agents"})
-            _check_suits(claim, on_grid)
-            if isinstance(claim, RouteCheck) and not on_grid:  # A grid's terrain is known only once it is read.
-                check_names(claim, features)
+            spec = _spec({key: value for key, value in values.items() if key != "agents"})
+            _check_level_kind(spec, on_grid)
+            if isinstance(spec, RouteCheck) and not on_grid:  # A grid's terrain is known only once it is read.
+                check_names(spec, features)
         except SettingsError as error:
-            raise group.fault(name, f"the check {name!r} {error}") from None
-        checks.append(NamedCheck(name, claim, chosen or tuple(agents)))
+            raise group.error(name, f"the check {name!r} {error}") from None
+        checks.append(NamedCheck(name, spec, chosen or tuple(agents)))
     return checks
 
 
-def _claim(values: dict[str, Any]) -> Claim:
+def _spec(values: dict[str, Any]) -> CheckSpec:
+    """The check of the kind whose keys these are. `snap` is shared by two kinds, so it alone decides nothing."""
     for keys, make in _KINDS:
         if values.keys() <= keys.keys() and values.keys() - {"snap"}:
             return make(values)
@@ -134,18 +137,18 @@ def _file(values: dict[str, Any]) -> FileCheck:
     return FileCheck()
 
 
-def _check_suits(claim: Claim, on_grid: bool) -> None:
-    places = [claim.start, claim.goal] if isinstance(claim, RouteCheck) else getattr(claim, "at", [])
-    if not on_grid and any(len(place) == 2 for place in places):
+def _check_level_kind(spec: CheckSpec, on_grid: bool) -> None:
+    points = [spec.start, spec.goal] if isinstance(spec, RouteCheck) else getattr(spec, "at", [])
+    if not on_grid and any(len(point) == 2 for point in points):
         raise SettingsError("has a point of two numbers, which only a grid takes. Write [x, y, z].")
-    if on_grid and getattr(claim, "body", None) is not None:
+    if on_grid and getattr(spec, "body", None) is not None:
         raise SettingsError("has a body, but a grid has no triangles to sweep it against. Give the agent a radius.")
 
 
-def check_names(route: RouteCheck, features: Collection[Feature], terrain: Collection[str] = ()) -> None:
+def check_names(route: RouteCheck, features: Collection[FeatureSpec], terrain: Collection[str] = ()) -> None:
     switches = [feature.name for feature in features]
-    priced = [feature.name for feature in features if feature.kind != "obstacles"] + list(terrain)
-    for key, known in ("avoid", priced), ("costs", priced), ("enable", switches), ("disable", switches):
+    with_cost = [feature.name for feature in features if feature.kind != "obstacles"] + list(terrain)
+    for key, known in ("avoid", with_cost), ("costs", with_cost), ("enable", switches), ("disable", switches):
         for name in getattr(route, key):
             if name not in known:
                 choices = f"Choose among {', '.join(map(repr, known))}" if known else "Declare it, or remove it"
@@ -154,7 +157,7 @@ def check_names(route: RouteCheck, features: Collection[Feature], terrain: Colle
         raise SettingsError(f"has {name!r} in both enable and disable. Choose one.")
 
 
-_KINDS: list[tuple[Mapping[str, object], Callable[[dict[str, Any]], Claim]]] = [
+_KINDS: list[tuple[Mapping[str, object], Callable[[dict[str, Any]], CheckSpec]]] = [
     (ROUTE_CHECK, _route),
     (POINT_CHECK, _points),
     (STATS_CHECK, _stats),

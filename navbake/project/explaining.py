@@ -2,33 +2,32 @@
 
 import os
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
 from navbake.analysis.explain.explanation import Explanation
-from navbake.analysis.explain.pipeline import Inquiry, checked_ends
-from navbake.analysis.explain.rebake import UNTRIMMED
+from navbake.analysis.explain.pipeline import BakeExplainer, checked_ends
+from navbake.analysis.explain.rebake import NO_ISLAND_FILTERS
 from navbake.baker.no_ground import no_ground_error
-from navbake.baker.options import checked_agent, checked_settings
+from navbake.baker.options import checked_agent
 from navbake.baker.pipeline import bake
 from navbake.errors import BakeError, SettingsError
 from navbake.level.hints import level_hints
 from navbake.level.level import Level
 from navbake.level.load import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
-from navbake.project.baking import add_features, features_of, with_shape
-from navbake.project.features import Feature
-from navbake.project.keys import BAKING
-from navbake.project.plan import Plan, make_plan
+from navbake.project.baking import add_features, features_of, settings_of, with_shape
+from navbake.project.features import FeatureSpec
+from navbake.project.keys import BAKE_KEYS
+from navbake.project.plan import BakePlan, make_plan
 from navbake.project.toml_table import suggestion
 from navbake.settings import Agent
 from navbake.support.arrays import Floats
 
-_KEYWORDS = (*BAKING, "areas", "executor", "tile_cache", "progress")
-_UNSET = {"cell_size": None, "cell_height": None, "bounds": None, "two_sided": False, **UNTRIMMED}
+_KEYWORDS = (*BAKE_KEYS, "areas", "executor", "tile_cache", "progress")
 
 
 class Explained(NamedTuple):
@@ -63,7 +62,7 @@ def explain(
     return _explained(as_level(level), checked_agent(agent), keywords, [], ends).explanation
 
 
-def explain_plan(plan: Plan, ends: Floats, hint: Callable[[str], None], **keywords: Any) -> Explained:
+def explain_plan(plan: BakePlan, ends: Floats, hint: Callable[[str], None], **keywords: Any) -> Explained:
     """For the plan's one agent. Nothing is written."""
     if plan.grid is not None:
         raise SettingsError(
@@ -72,32 +71,32 @@ def explain_plan(plan: Plan, ends: Floats, hint: Callable[[str], None], **keywor
     if len(plan.targets) > 1:
         names = ", ".join(repr(target.name) for target in plan.targets)
         raise SettingsError(f"{plan.file} has the agents {names}. Choose one (--agent).")
-    target, level = plan.targets[0], load_level(plan.sources, **plan.reading)
+    target, level = plan.targets[0], load_level(plan.sources, **plan.level_keywords)
     for text in level_hints(level, target.agent):
         hint(text)
     features = [with_shape(feature, level) for feature in features_of(target, plan.features)]
-    return _explained(level, target.agent, target.baking | keywords, features, ends)
+    return _explained(level, target.agent, target.bake_keywords | keywords, features, ends)
 
 
 def _explained(
-    level: Level, agent: Agent, keywords: Mapping[str, Any], features: Sequence[Feature], ends: Floats
+    level: Level, agent: Agent, keywords: Mapping[str, Any], features: list[FeatureSpec], ends: Floats
 ) -> Explained:
     try:
         mesh = bake(level, agent, **keywords)
     except BakeError as error:
         return Explained(_without_mesh(level, agent, keywords, ends, error), level, None)
-    add_features(mesh, list(features))
+    add_features(mesh, features)
     assert mesh.settings
-    return Explained(Inquiry(level, agent, mesh.settings, mesh).about(ends), level, mesh)
+    return Explained(BakeExplainer(level, agent, mesh.settings, mesh).explain(ends), level, mesh)
 
 
 def _without_mesh(
     level: Level, agent: Agent, keywords: Mapping[str, Any], ends: Floats, error: BakeError
 ) -> Explanation:
     """A bake that found no ground, or dropped it all, can be explained. Any other failure is raised again."""
+    settings = settings_of(agent, keywords)
     with warnings.catch_warnings(action="ignore"):  # The bake gave them.
-        settings = checked_settings(agent, **{key: keywords.get(key, unset) for key, unset in _UNSET.items()})
         if str(error) != str(no_ground_error(level, agent, settings)):
-            bake(level, agent, **{**keywords, **UNTRIMMED})
-    answer = Inquiry(level, agent, settings, None).about(ends)
+            bake(level, agent, **{**keywords, **NO_ISLAND_FILTERS})
+    answer = BakeExplainer(level, agent, settings, None).explain(ends)
     return answer if answer.settings else replace(answer, advice=f"{answer.advice} {error}".strip())

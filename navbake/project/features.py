@@ -1,16 +1,16 @@
 """The obstacles, areas and links that navbake.toml declares."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from navbake.errors import SettingsError
-from navbake.project.keys import AREA_TABLE, HOMES, LINK_TABLE, OBSTACLE_TABLE, SHAPES
-from navbake.project.toml_table import Check, Table
+from navbake.project.keys import AREA_TABLE, LINK_TABLE, OBSTACLE_TABLE, SHAPES
+from navbake.project.toml_table import TomlTable, Validator
 
-KINDS: dict[str, dict[str, Check]] = {"obstacles": OBSTACLE_TABLE, "areas": AREA_TABLE, "links": LINK_TABLE}
+KINDS: dict[str, dict[str, Validator]] = {"obstacles": OBSTACLE_TABLE, "areas": AREA_TABLE, "links": LINK_TABLE}
 
 
-class Feature(NamedTuple):
+class FeatureSpec(NamedTuple):
     kind: str
     name: str
     values: dict[str, Any]
@@ -19,21 +19,21 @@ class Feature(NamedTuple):
     """The agents whose meshes have it; None for all."""
 
 
-def read_features(root: Table, agents: Collection[str]) -> list[Feature]:
+def read_features(root: TomlTable, agents: Collection[str]) -> list[FeatureSpec]:
     """Areas keep the order of the file, which decides their overlaps."""
-    features: dict[str, Feature] = {}
-    for kind, checks in KINDS.items():
+    features: dict[str, FeatureSpec] = {}
+    for kind, validators in KINDS.items():
         group = root.table(kind)
         for name, given in group.values.items():
-            if name in checks and not isinstance(given, dict):
-                raise group.fault(name, f"{name} belongs to one of the {kind}. Head it [{kind}.NAME].")
+            if name in validators and not isinstance(given, dict):
+                raise group.error(name, f"{name} belongs to one of the {kind}. Head it [{kind}.NAME].")
             if name in features:
-                raise group.fault(name, f"{name!r} already names one of the {features[name].kind}. Give each its own.")
-            values = group.table(name).checked(checks, HOMES)
+                raise group.error(name, f"{name!r} already names one of the {features[name].kind}. Give each its own.")
+            values = group.table(name).checked(validators)
             try:
-                features[name] = Feature(kind, name, _COMPLETE[kind](values), checked_agents(values, agents))
+                features[name] = FeatureSpec(kind, name, _keywords(kind, values), checked_agents(values, agents))
             except SettingsError as error:
-                raise group.fault(name, f"{name!r} {error}") from None
+                raise group.error(name, f"{name!r} {error}") from None
     return list(features.values())
 
 
@@ -44,20 +44,11 @@ def checked_agents(values: Mapping[str, Any], known: Collection[str]) -> tuple[s
     return values.get("agents")
 
 
-def _with_one_shape(values: Mapping[str, Any], choices: Collection[str]) -> dict[str, Any]:
-    if sum(choice in values for choice in choices) != 1:
+def _keywords(kind: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    """A table's values as keywords of the method that adds the feature. Raises if a required one is missing."""
+    choices = [*SHAPES, "faces"] if kind == "areas" else [*SHAPES]
+    if kind != "links" and sum(choice in values for choice in choices) != 1:
         raise SettingsError(f"needs exactly one of {', '.join(choices)}.")
-    return {"shape" if key in SHAPES else key: value for key, value in values.items() if key != "agents"}
-
-
-def _with_both_ends(values: Mapping[str, Any]) -> dict[str, Any]:
-    if "start" not in values or "end" not in values:
+    if kind == "links" and not ("start" in values and "end" in values):
         raise SettingsError("needs a start and an end.")
-    return {key: value for key, value in values.items() if key != "agents"}
-
-
-_COMPLETE: dict[str, Callable[[Mapping[str, Any]], dict[str, Any]]] = {
-    "obstacles": lambda values: _with_one_shape(values, SHAPES),
-    "areas": lambda values: _with_one_shape(values, [*SHAPES, "faces"]),
-    "links": _with_both_ends,
-}
+    return {"shape" if key in SHAPES else key: value for key, value in values.items() if key != "agents"}

@@ -5,35 +5,35 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from navbake.project.check_specs import NamedCheck, read_checks
-from navbake.project.features import KINDS, Feature, read_features
-from navbake.project.grids import read_grid_options
-from navbake.project.keys import AGENT_TABLE, BAKING, HOMES, LEVEL_TABLE
-from navbake.project.toml_table import Table, read_table
+from navbake.project.features import KINDS, FeatureSpec, read_features
+from navbake.project.grid_options import read_grid_options
+from navbake.project.keys import AGENT_TABLE, BAKE_KEYS, HOMES, LEVEL_TABLE
+from navbake.project.toml_table import TomlTable, read_table
 
 _AGENT_NAME = re.compile(r"\w[\w .-]*")
 
 
 class ProjectFile(NamedTuple):
-    """What the file says, each value checked by itself. Paths lead from the current folder."""
+    """What the file says, with each value validated on its own. Paths are relative to the current folder."""
 
     sources: list[Path]
     level: dict[str, Any]
     agents: dict[str, dict[str, Any]]
     """By name, each with the settings of [bake] filled in, and an output."""
-    features: list[Feature]
+    features: list[FeatureSpec]
     checks: list[NamedCheck]
     grid: dict[str, Any] | None = None
     """Keywords of `load_grid`, if the level is a grid."""
 
 
 def read_project(path: Path) -> ProjectFile:
-    root = read_table(path)
-    root.refuse_unknown(["level", "bake", "agents", "grid", *KINDS, "checks"], HOMES)
-    level = root.table("level").checked(LEVEL_TABLE, HOMES)
-    shared = root.table("bake").checked(BAKING, HOMES)
+    root = read_table(path, HOMES)
+    root.refuse_unknown(["level", "bake", "agents", "grid", *KINDS, "checks"])
+    level = root.table("level").checked(LEVEL_TABLE)
+    shared = root.table("bake").checked(BAKE_KEYS)
     sources = [path.parent / source for source in level.pop("sources", ())]
     if not sources:
-        raise root.fault("level", 'it names no level. Under [level], write sources = ["level.glb"].')
+        raise root.error("level", 'it names no level. Under [level], write sources = ["level.glb"].')
     agents = _agents(root.table("agents")) or {"default": {"output": f"{sources[0].stem}.nav"}}
     for name, own in agents.items():
         agents[name] = shared | own | {"output": path.parent / own.get("output", f"{name}.nav")}
@@ -42,10 +42,10 @@ def read_project(path: Path) -> ProjectFile:
     return ProjectFile(sources, level, agents, features, read_checks(root, agents, features, grid is not None), grid)
 
 
-def _agents(table: Table) -> dict[str, dict[str, Any]]:
+def _agents(table: TomlTable) -> dict[str, dict[str, Any]]:
     for name, value in table.values.items():
         if name in AGENT_TABLE and not isinstance(value, dict):
-            raise table.fault(name, f"{name} belongs to a named agent. Head it [agents.person], for example.")
+            raise table.error(name, f"{name} belongs to a named agent. Head it [agents.person], for example.")
         if not _AGENT_NAME.fullmatch(name):
-            raise table.fault(name, f"{name!r} cannot name an agent and its file. Use letters, digits, - and _.")
-    return {name: table.table(name).checked(AGENT_TABLE, HOMES) for name in table.values}
+            raise table.error(name, f"{name!r} cannot name an agent and its file. Use letters, digits, - and _.")
+    return {name: table.table(name).checked(AGENT_TABLE) for name in table.values}

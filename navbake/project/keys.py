@@ -1,4 +1,4 @@
-"""The keys of navbake.toml, and what each may hold. A flag or keyword of the same name means the same."""
+"""The keys of navbake.toml, each with its validator. A flag or keyword of the same name means the same."""
 
 import inspect
 import reprlib
@@ -8,11 +8,11 @@ from typing import Any
 
 from navbake.errors import SettingsError
 from navbake.level.names import checked_patterns
-from navbake.project.toml_table import Check, suggestion
+from navbake.project.toml_table import Validator, suggestion
 from navbake.settings import Point, checked_number, checked_up
 from navbake.shapes import Box, Cylinder, Prism, Shape
 
-_FARTHEST = 1e15
+_MAX_COORDINATE = 1e15
 
 
 def _wrong(key: str, value: Any, wanted: str) -> SettingsError:
@@ -25,7 +25,7 @@ def _number(key: str, value: Any, allow_zero: bool = False) -> float:
     return checked_number(key, value, allow_zero=allow_zero)
 
 
-def _switch(key: str, value: Any) -> bool:
+def _boolean(key: str, value: Any) -> bool:
     if not isinstance(value, bool):
         raise _wrong(key, value, "true or false, without quotes")
     return value
@@ -92,31 +92,32 @@ def _shape(kind: type[Shape], key: str, value: Any) -> Shape:
     return kind(**value)
 
 
-def _place(key: str, value: Any) -> tuple[float, ...]:
+def _point_or_pair(key: str, value: Any) -> tuple[float, ...]:
     """A point, or a plan pair."""
     is_pair = isinstance(value, list) and _is_point([*value, 0])
-    place = tuple(map(float, value)) if is_pair else _point(key, value)
-    if max(map(abs, place)) > _FARTHEST:
-        raise _wrong(key, value, f"within {_FARTHEST:g} of the origin")
-    return place
+    point = tuple(map(float, value)) if is_pair else _point(key, value)
+    if max(map(abs, point)) > _MAX_COORDINATE:
+        raise _wrong(key, value, f"within {_MAX_COORDINATE:g} of the origin")
+    return point
 
 
-def _places(key: str, value: Any) -> list[tuple[float, ...]]:
+def _points_or_pairs(key: str, value: Any) -> list[tuple[float, ...]]:
     is_several = isinstance(value, list) and all(isinstance(each, list) for each in value)
-    return [_place(key, each) for each in (value if is_several else [value])]
+    return [_point_or_pair(key, each) for each in (value if is_several else [value])]
 
 
 def _as_given(_: str, value: Any) -> Any:
     return value
 
 
-def _share(key: str, value: Any) -> float:
-    if (share := _number(key, value, allow_zero=True)) >= 1:
+def _fraction(key: str, value: Any) -> float:
+    if (fraction := _number(key, value, allow_zero=True)) >= 1:
         raise _wrong(key, value, "a share under 1, such as 0.02 for 2%")
-    return share
+    return fraction
 
 
-def _figures(known: Mapping[str, Check], key: str, value: Any) -> dict[str, float]:
+def _named_numbers(known: Mapping[str, Validator], key: str, value: Any) -> dict[str, float]:
+    """A table of named numbers."""
     if not isinstance(value, dict) or not value:
         raise _wrong(key, value, f"a table with some of the keys {', '.join(known)}")
     for name in value:
@@ -128,7 +129,7 @@ def _figures(known: Mapping[str, Check], key: str, value: Any) -> dict[str, floa
 def _body(key: str, value: Any) -> dict[str, float] | None:
     if isinstance(value, bool) or value == {}:
         return None if value is False else {}
-    return _figures({"radius": _zero_or_more, "height": _number, "step": _zero_or_more}, key, value)
+    return _named_numbers({"radius": _zero_or_more, "height": _number, "step": _zero_or_more}, key, value)
 
 
 def _costs(key: str, value: Any) -> dict[str, float]:
@@ -139,43 +140,48 @@ def _costs(key: str, value: Any) -> dict[str, float]:
 
 _zero_or_more = partial(_number, allow_zero=True)
 
-READING: dict[str, Check] = {
+LEVEL_KEYS: dict[str, Validator] = {
     "up": lambda _, value: checked_up(value),
     "scale": _number,
     "include": _patterns,
     "exclude": _patterns,
     "unwalkable": _patterns,
-    "collision_only": _switch,
+    "collision_only": _boolean,
 }
 """The keywords of `load_level`."""
-BAKING: dict[str, Check] = {
+BAKE_KEYS: dict[str, Validator] = {
     "cell_size": _number,
     "cell_height": _number,
     "bounds": _points,
     "seeds": _points,
     "min_island_area": _zero_or_more,
-    "two_sided": _switch,
+    "two_sided": _boolean,
     "workers": _count,
 }
 """The keywords of `bake`."""
-BODY: dict[str, Check] = {"radius": _zero_or_more, "height": _number, "climb": _zero_or_more, "slope": _zero_or_more}
+AGENT_KEYS: dict[str, Validator] = {
+    "radius": _zero_or_more,
+    "height": _number,
+    "climb": _zero_or_more,
+    "slope": _zero_or_more,
+}
 """The fields of `Agent`."""
 
-LEVEL_TABLE: dict[str, Check] = {"sources": _paths, **READING}
-AGENT_TABLE: dict[str, Check] = {**BODY, "output": _path, **BAKING}
-SHAPES: dict[str, Check] = {kind.__name__.lower(): partial(_shape, kind) for kind in (Box, Cylinder, Prism)}
-OBSTACLE_TABLE: dict[str, Check] = {**SHAPES, "enabled": _switch, "agents": _names}
-AREA_TABLE: dict[str, Check] = {**OBSTACLE_TABLE, "faces": _patterns, "cost": _number}
-LINK_TABLE: dict[str, Check] = {
+LEVEL_TABLE: dict[str, Validator] = {"sources": _paths, **LEVEL_KEYS}
+AGENT_TABLE: dict[str, Validator] = {**AGENT_KEYS, "output": _path, **BAKE_KEYS}
+SHAPES: dict[str, Validator] = {kind.__name__.lower(): partial(_shape, kind) for kind in (Box, Cylinder, Prism)}
+OBSTACLE_TABLE: dict[str, Validator] = {**SHAPES, "enabled": _boolean, "agents": _names}
+AREA_TABLE: dict[str, Validator] = {**OBSTACLE_TABLE, "faces": _patterns, "cost": _number}
+LINK_TABLE: dict[str, Validator] = {
     "start": _point,
     "end": _point,
-    "bidirectional": _switch,
+    "bidirectional": _boolean,
     "snap": _zero_or_more,
     "cost": _number,
-    "enabled": _switch,
+    "enabled": _boolean,
     "agents": _names,
 }
-GRID_TABLE: dict[str, Check] = {
+GRID_TABLE: dict[str, Validator] = {
     **dict.fromkeys(("cell_size", "default_cost", "min_cost"), _number),
     **dict.fromkeys(("format", "origin", "diagonal", "blocked", "threshold", "invert"), _as_given),
     **dict.fromkeys(("layers", "blocked_layers", "decimal", "skip_rows", "skip_columns"), _as_given),
@@ -187,22 +193,21 @@ STATISTICS = (
     *("polygons", "vertices", "triangles", "area", "islands", "largest_island", "smallest_island"),
     *("largest_island_share", "slivers", "obstacles", "areas", "links", "unattached_links"),
 )
-ROUTE_CHECK: dict[str, Check] = {
-    "from": _place,
-    "to": _place,
-    "reachable": _switch,
+ROUTE_CHECK: dict[str, Validator] = {
+    "from": _point_or_pair,
+    "to": _point_or_pair,
+    "reachable": _boolean,
     "max_length": _number,
     "body": _body,
     "snap": _zero_or_more,
     "costs": _costs,
     **dict.fromkeys(("avoid", "enable", "disable"), _names),
 }
-POINT_CHECK: dict[str, Check] = {"at": _places, "walkable": _switch, "snap": _zero_or_more}
-STATS_CHECK: dict[str, Check] = dict.fromkeys(
-    ("min", "max"), partial(_figures, dict.fromkeys(STATISTICS, _zero_or_more))
-)
-BASELINE_CHECK: dict[str, Check] = {"baseline": _path, "max_drift": _share}
-FILE_CHECK: dict[str, Check] = {"up_to_date": _switch}
+POINT_CHECK: dict[str, Validator] = {"at": _points_or_pairs, "walkable": _boolean, "snap": _zero_or_more}
+_statistics = partial(_named_numbers, dict.fromkeys(STATISTICS, _zero_or_more))
+STATS_CHECK: dict[str, Validator] = {"min": _statistics, "max": _statistics}
+BASELINE_CHECK: dict[str, Validator] = {"baseline": _path, "max_drift": _fraction}
+FILE_CHECK: dict[str, Validator] = {"up_to_date": _boolean}
 CHECK_TABLE = ROUTE_CHECK | POINT_CHECK | STATS_CHECK | BASELINE_CHECK | FILE_CHECK | {"agents": _names}
 HOMES = {
     **dict.fromkeys(GRID_TABLE, "[grid]"),
@@ -211,6 +216,7 @@ HOMES = {
     **dict.fromkeys(AREA_TABLE, "[areas.NAME]"),
     **dict.fromkeys(OBSTACLE_TABLE, "[obstacles.NAME]"),
     **dict.fromkeys(AGENT_TABLE, "[agents.NAME]"),
-    **dict.fromkeys(BAKING, "[bake]"),
+    **dict.fromkeys(BAKE_KEYS, "[bake]"),
     **dict.fromkeys(LEVEL_TABLE, "[level]"),
 }
+"""The table that each key belongs in, for error messages. Later entries win."""

@@ -1,4 +1,4 @@
-"""Works out what to bake from level files or navbake.toml, and the flags that win over it."""
+"""Works out what to bake, from level files or a navbake.toml, and from the flags that override it."""
 
 import os
 import warnings
@@ -8,47 +8,51 @@ from typing import Any, NamedTuple
 
 from navbake.errors import NavbakeWarning, SettingsError
 from navbake.project.check_specs import BaselineCheck, FileCheck, NamedCheck
-from navbake.project.features import Feature
+from navbake.project.features import FeatureSpec
 from navbake.project.file import ProjectFile, read_project
-from navbake.project.grids import refuse_flags, refuse_grid_files
-from navbake.project.keys import BAKING, BODY, READING
+from navbake.project.grid_options import refuse_flags, refuse_grid_files
+from navbake.project.keys import AGENT_KEYS, BAKE_KEYS, LEVEL_KEYS
 from navbake.settings import Agent
 
-USUAL_FILE = "navbake.toml"
+DEFAULT_FILE = "navbake.toml"
 
 
-class Target(NamedTuple):
+class BakeTarget(NamedTuple):
     """One mesh to bake."""
 
     name: str
     agent: Agent
-    baking: dict[str, Any]
+    bake_keywords: dict[str, Any]
     """Keywords of `bake`."""
     output: str
     prefix: str
     """Starts a message about it. Empty when there is no project file."""
 
 
-class Plan(NamedTuple):
+class BakePlan(NamedTuple):
     file: Path | None
     sources: list[Path]
-    reading: dict[str, Any]
+    level_keywords: dict[str, Any]
     """Keywords of `load_level`."""
-    targets: list[Target]
-    features: list[Feature]
+    targets: list[BakeTarget]
+    features: list[FeatureSpec]
     checks: list[NamedCheck]
     grid: dict[str, Any] | None
     """Keywords of `load_grid`, if the level is a grid."""
 
+    def inputs(self) -> list[Path]:
+        """The TOML file, if there is one, and then the level's files."""
+        return [*filter(None, [self.file]), *self.sources]
 
-def make_plan(inputs: Sequence[str], flags: Mapping[str, Any], agent_names: Sequence[str] = ()) -> Plan:
+
+def make_plan(inputs: Sequence[str], flags: Mapping[str, Any], agent_names: Sequence[str] = ()) -> BakePlan:
     """`inputs` is level files, one TOML file, or nothing for navbake.toml. A flag that is None was not given."""
     flags = {key: value for key, value in flags.items() if value is not None}
     file = _project_path(inputs)
     if file:
         project = read_project(file)
     elif agent_names:
-        raise SettingsError(f"--agent chooses among the agents of a {USUAL_FILE}. Give that file, not the level.")
+        raise SettingsError(f"--agent chooses among the agents of a {DEFAULT_FILE}. Give that file, not the level.")
     else:
         sources = list(map(Path, inputs))
         refuse_grid_files(sources)
@@ -59,27 +63,27 @@ def make_plan(inputs: Sequence[str], flags: Mapping[str, Any], agent_names: Sequ
     names = [name for name in project.agents if name in agent_names or not agent_names]
     if len(names) > 1 and "output" in flags:
         raise SettingsError(f"-o names one file, but there are {len(names)} agents to bake. Choose one with --agent.")
-    usual = {}
+    defaults = {}
     if project.grid is not None:
         refuse_flags(flags)
-        usual = {"radius": 0.0}  # As in a query on a grid.
-    targets = [_target(file, name, usual | project.agents[name] | flags) for name in names]
-    _check_apart(targets)
-    reading = _only(project.level | flags, READING)
-    return Plan(file, project.sources, reading, targets, _features(project, flags), project.checks, project.grid)
+        defaults = {"radius": 0.0}  # As in a query on a grid.
+    targets = [_target(file, name, defaults | project.agents[name] | flags) for name in names]
+    _check_outputs_differ(targets)
+    level_keywords, features = _only(project.level | flags, LEVEL_KEYS), _features(project, flags)
+    return BakePlan(file, project.sources, level_keywords, targets, features, project.checks, project.grid)
 
 
-def make_check_plan(file: str, agent_names: Sequence[str] = ()) -> Plan:
+def make_check_plan(file: str, agent_names: Sequence[str] = ()) -> BakePlan:
     """The plan for those agents that have checks. To have none at all is an error, since it would pass for ever."""
     if not file.lower().endswith(".toml"):
-        raise SettingsError(f"{file!r} is not a TOML file. Checks are declared in a {USUAL_FILE}; give that.")
+        raise SettingsError(f"{file!r} is not a TOML file. Checks are declared in a {DEFAULT_FILE}; give that.")
     plan = make_plan([file], {}, agent_names)
     checked = {agent for check in plan.checks for agent in check.agents}
     targets = [target for target in plan.targets if target.name in checked]
     if not targets:
         whose = f" for {', '.join(map(repr, agent_names))}" if plan.checks else ""
         raise SettingsError(f"{file} has no checks{whose}. Add a table such as [checks.exit], with from and to.")
-    for check in (check for check in plan.checks if isinstance(check.claim, FileCheck)):
+    for check in (check for check in plan.checks if isinstance(check.spec, FileCheck)):
         for target in (each for each in targets if each.name in check.agents and Path(each.output) in plan.sources):
             raise SettingsError(f"{target.prefix}{check.name!r} would hold {target.output} against itself. Remove it.")
     if unchecked := [repr(target.name) for target in plan.targets if target.name not in checked]:
@@ -87,13 +91,13 @@ def make_check_plan(file: str, agent_names: Sequence[str] = ()) -> Plan:
     return plan._replace(targets=targets)
 
 
-def baseline_paths(plan: Plan) -> dict[tuple[str, str], Path]:
+def baseline_paths(plan: BakePlan) -> dict[tuple[str, str], Path]:
     """By the names of the check and the agent."""
     return {
-        (check.name, target.name): check.claim.path(plan.file.parent, target.name)
+        (check.name, target.name): check.spec.path(plan.file.parent, target.name)
         for check in plan.checks
         for target in plan.targets
-        if plan.file and isinstance(check.claim, BaselineCheck) and target.name in check.agents
+        if plan.file and isinstance(check.spec, BaselineCheck) and target.name in check.agents
     }
 
 
@@ -101,34 +105,35 @@ def files_of(file: str) -> list[Path]:
     """A navbake.toml and every file that it names, for any agent."""
     plan = make_plan([file], {})
     outputs = [Path(target.output) for target in plan.targets]
-    return [Path(file), *plan.sources, *outputs, *baseline_paths(plan).values()]
+    return [*plan.inputs(), *outputs, *baseline_paths(plan).values()]
 
 
-def _features(project: ProjectFile, flags: Mapping[str, Any]) -> list[Feature]:
+def _features(project: ProjectFile, flags: Mapping[str, Any]) -> list[FeatureSpec]:
     """The areas of `--area` come last, so that they win overlaps. Each replaces whatever has its name."""
     costs = dict(flags.get("areas", ()))
-    flagged = [Feature("areas", pattern, {"faces": pattern, "cost": cost}) for pattern, cost in costs.items()]
+    flagged = [FeatureSpec("areas", pattern, {"faces": pattern, "cost": cost}) for pattern, cost in costs.items()]
     return [feature for feature in project.features if feature.name not in costs] + flagged
 
 
 def _project_path(inputs: Sequence[str]) -> Path | None:
-    if not inputs and not os.path.exists(USUAL_FILE):
-        raise SettingsError(f"there is no {USUAL_FILE} in this folder. Give a LEVEL file, or the path of one.")
-    files = [Path(name) for name in inputs or [USUAL_FILE] if name.lower().endswith(".toml")]
+    if not inputs and not os.path.exists(DEFAULT_FILE):
+        raise SettingsError(f"there is no {DEFAULT_FILE} in this folder. Give a LEVEL file, or the path of one.")
+    files = [Path(name) for name in inputs or [DEFAULT_FILE] if name.lower().endswith(".toml")]
     if files and len(inputs) > 1:
         raise SettingsError(f"{files[0]} must be given alone. List the level files in its sources.")
     return files[0] if files else None
 
 
-def _target(file: Path | None, name: str, values: dict[str, Any]) -> Target:
+def _target(file: Path | None, name: str, values: dict[str, Any]) -> BakeTarget:
     prefix = f"{file}, agent {name!r}: " if file else ""
     try:
-        return Target(name, Agent(**_only(values, BODY)), _only(values, BAKING), str(values["output"]), prefix)
+        agent = Agent(**_only(values, AGENT_KEYS))
     except SettingsError as error:
         raise SettingsError(f"{prefix}{error}") from None
+    return BakeTarget(name, agent, _only(values, BAKE_KEYS), str(values["output"]), prefix)
 
 
-def _check_apart(targets: list[Target]) -> None:
+def _check_outputs_differ(targets: list[BakeTarget]) -> None:
     owners: dict[str, str] = {}
     for target in targets:
         # Names that differ only in case are one file on Windows and macOS.

@@ -1,20 +1,21 @@
-"""Checked access to a TOML file. Every fault names the file, the key and, where it can be found, the line."""
+"""Validated access to a TOML file. Every error names the file, the key and, where it can be found, the line."""
 
 import difflib
 import re
 import reprlib
 import tomllib
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from navbake.errors import LevelError, SettingsError
 from navbake.support.text_files import decoded, plain_bytes, quoted, read_file
 
-Check = Callable[[str, Any], Any]
+Validator = Callable[[str, Any], Any]
 """Takes a key and its value, and returns the value to use. It raises SettingsError."""
 
-_SLIPS = {
+_TYPOS = {
     r"\xa0": "Put a plain space for the no-break space.",
     r"[\u2018\u2019\u201c\u201d]": "Write straight quotes.",
     r'"[^"]*\\': "Write paths with forward slashes.",
@@ -28,47 +29,51 @@ _ONLY_FLAGS = ("tile-cache", "scheduler", "near-misses")
 """Most flags of `navbake bake` are keys too, so a user may well try these."""
 
 
-class Table:
-    """One table of the file, such as [agents.tank]."""
+@dataclass(frozen=True)
+class TomlTable:
+    """One table of the file, such as [agents.tank]. `homes` maps each key of the format to the table it belongs in."""
 
-    def __init__(self, path: Path, text: str, keys: tuple[str, ...], values: dict[str, Any]) -> None:
-        self._path, self._text, self._keys, self.values = path, text, keys, values
+    path: Path
+    text: str
+    homes: Mapping[str, str]
+    keys: tuple[str, ...]
+    values: dict[str, Any]
 
-    def table(self, key: str) -> "Table":
-        """An empty one if it is absent."""
+    def table(self, key: str) -> "TomlTable":
+        """The sub-table under a key; an empty one if it is absent."""
         values = self.values.get(key, {})
         if not isinstance(values, dict):
-            header = ".".join((*self._keys, key))
-            raise self.fault(key, f"{key} is {reprlib.repr(values)}; it must be a table, headed [{header}].")
-        return Table(self._path, self._text, (*self._keys, key), values)
+            header = ".".join((*self.keys, key))
+            raise self.error(key, f"{key} is {reprlib.repr(values)}; it must be a table, headed [{header}].")
+        return replace(self, keys=(*self.keys, key), values=values)
 
-    def checked(self, checks: Mapping[str, Check], homes: Mapping[str, str]) -> dict[str, Any]:
-        """The values that are given. `homes` says in which table each key of the whole file belongs."""
-        self.refuse_unknown(checks, homes)
+    def checked(self, validators: Mapping[str, Validator]) -> dict[str, Any]:
+        """The table's values, each passed through the validator of its key."""
+        self.refuse_unknown(validators)
         checked = {}
         for key, value in self.values.items():
             try:
-                checked[key] = checks[key](key, value)
+                checked[key] = validators[key](key, value)
             except SettingsError as error:
-                raise self.fault(key, str(error)) from None
+                raise self.error(key, str(error)) from None
         return checked
 
-    def refuse_unknown(self, known: Collection[str], homes: Mapping[str, str]) -> None:
+    def refuse_unknown(self, known: Collection[str]) -> None:
         for key in self.values:
             if key not in known:
                 flag = key.replace("_", "-")
                 as_flag = f"It is only a flag: give --{flag} to 'navbake bake'." if flag in _ONLY_FLAGS else ""
-                raise self.fault(key, f"unknown key {quoted(key)}. {as_flag or suggestion(key, known, homes)}")
+                raise self.error(key, f"unknown key {quoted(key)}. {as_flag or suggestion(key, known, self.homes)}")
 
-    def fault(self, key: str, message: str) -> SettingsError:
+    def error(self, key: str, message: str) -> SettingsError:
         line = self._line(key)
-        places = [str(self._path), line and f"line {line}", self._keys and f"[{'.'.join(self._keys)}]"]
-        return SettingsError(f"{', '.join(str(place) for place in places if place)}: {message}")
+        parts = [str(self.path), line and f"line {line}", self.keys and f"[{'.'.join(self.keys)}]"]
+        return SettingsError(f"{', '.join(str(part) for part in parts if part)}: {message}")
 
     def _line(self, key: str) -> int | None:
-        """tomllib keeps no positions, so this knows only the plain layout: a header, then a key to a line."""
-        wanted, header = ".".join((*self._keys, key)), ""
-        for number, line in enumerate(self._text.split("\n"), 1):
+        """The key's line number. tomllib keeps no positions, so this knows only headers and one key to a line."""
+        wanted, header = ".".join((*self.keys, key)), ""
+        for number, line in enumerate(self.text.split("\n"), 1):
             bare = re.sub(r"""[\s"']""", "", line)
             if bare.startswith("["):
                 name = header = bare.lstrip("[").partition("]")[0]
@@ -79,29 +84,30 @@ class Table:
         return None
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path, homes: Mapping[str, str]) -> TomlTable:
     try:
         text = decoded(plain_bytes(read_file(path)))
-        return Table(path, text, (), tomllib.loads(text))
+        return TomlTable(path, text, homes, (), tomllib.loads(text))
     except LevelError as error:
         raise SettingsError(f"{path}: {error}") from None
     except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"{path}{_syntax_fault(str(error), text)}") from None
+        raise SettingsError(f"{path}{_syntax_error(str(error), text)}") from None
     except (RecursionError, ValueError):
         raise SettingsError(f"{path}: it is nested too deeply, or holds a number of thousands of digits.") from None
 
 
-def _syntax_fault(message: str, text: str) -> str:
-    cause, _, place = message.rpartition(" (at ")
-    found = re.match(r"line (\d+)", place)
+def _syntax_error(message: str, text: str) -> str:
+    cause, _, position = message.rpartition(" (at ")
+    found = re.match(r"line (\d+)", position)
     if not found:
         return f": it is cut off, or a quote or bracket is not closed ({cause})."
     line = text.split("\n")[int(found[1]) - 1]
-    advice = next((advice for slip, advice in _SLIPS.items() if re.search(slip, line[:200])), "Mend that line.")
+    advice = next((advice for typo, advice in _TYPOS.items() if re.search(typo, line[:200])), "Mend that line.")
     return f", line {found[1]}, {quoted(line)}: this is not TOML ({cause}). {advice}"
 
 
 def suggestion(key: str, known: Collection[str], homes: Mapping[str, str]) -> str:
+    """Advice for an unknown key: the nearest known one, the table that it belongs in, or the list of keys."""
     spelt = key[:100].lower().replace("-", "_").removeprefix("agent_")
     if _SYNONYMS.get(spelt, "") in known:
         return f"Did you mean {_SYNONYMS[spelt]!r}?"

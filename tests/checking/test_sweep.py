@@ -12,15 +12,15 @@ from fixtures.placement import Placement
 from fixtures.scene import obj_text, soup_level
 from fixtures.shapes import block, box, plane, profile, upright
 from navbake.checking.sweep.body import Body, step_for
-from navbake.checking.sweep.walk import Sweeper
+from navbake.checking.sweep.sweeper import Sweeper
 
-PERSON, STOUT = nb.Agent(0.3, 1.8, 0.4), nb.Agent(0.5, 1.8, 0.4)
+PERSON, WIDE = nb.Agent(0.3, 1.8, 0.4), nb.Agent(0.5, 1.8, 0.4)
 FLOOR = {"Floor": plane((0, 10), 0, (0, 6))}
 
 
 @pytest.fixture(params=[Placement(), Placement(33, (5e5, 0, 5e6)), Placement.random(1)], ids=str)
 def sweep(request, tmp_path):
-    """The collisions as (cause, measured, names, place in the scene)."""
+    """The collisions as (cause, measured, names, point in the scene)."""
     placement = request.param
 
     def run(scene, start, goal, agent=PERSON, link=None, **body):
@@ -71,16 +71,16 @@ def test_a_body_with_the_advised_step_is_not_stopped(sweep, start):
 
 @pytest.mark.parametrize("ends", [((1, 0, 3), (9, 0, 3)), ((1, 0, 1), (9, 0, 5)), ((4, 0, 5), (6, 0, 5))])
 def test_a_body_wider_than_the_bake(sweep, ends):
-    [(cause, measured, names, at)] = sweep(cases.doorway(1.04), *ends, STOUT, radius=0.55)
+    [(cause, measured, names, at)] = sweep(cases.doorway(1.04), *ends, WIDE, radius=0.55)
     assert (cause, measured, names) == ("narrow", near(1.04), {"Wall_A", "Wall_B"})
     assert at == pytest.approx((5, 0, 3), abs=0.15)
-    assert sweep(cases.doorway(1.04), *ends, STOUT) == []
+    assert sweep(cases.doorway(1.04), *ends, WIDE) == []
 
 
-def test_a_corner_with_room_across_from_it(sweep):
-    [(cause, measured, names, _)] = sweep(cases.doorway(2), (1, 0, 1), (9, 0, 1), STOUT, radius=0.55)
+def test_a_corner_with_open_ground_across_from_it(sweep):
+    [(cause, measured, names, _)] = sweep(cases.doorway(2), (1, 0, 1), (9, 0, 1), WIDE, radius=0.55)
     assert (cause, measured, names) == ("wall", near(0.5), {"Wall_A"})
-    assert sweep(cases.doorway(2), (1, 0, 3), (9, 0, 3), STOUT, radius=0.95) == []
+    assert sweep(cases.doorway(2), (1, 0, 3), (9, 0, 3), WIDE, radius=0.95) == []
 
 
 def test_a_tall_body(sweep):

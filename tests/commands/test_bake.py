@@ -99,7 +99,7 @@ def test_unusable_output_is_found_before_the_level_is_read(navbake, output):
     Path("broken.obj").write_text("no triangles")
     Path("folder").mkdir()
     message = navbake("bake", "broken.obj", "-o", output).refusal
-    assert output in message
+    assert (output or "''") in message
     assert "Give -o" in message
     assert sorted(os.listdir()) == ["broken.obj", "folder"]
 

@@ -33,7 +33,9 @@ def project(navbake, write_level):
 
 
 def causes():
-    return [reason.cause for result in nb.check().results for reason in result.reasons]
+    results = nb.check().results
+    assert results
+    return [reason.cause for result in results for reason in result.reasons]
 
 
 @pytest.mark.parametrize(
@@ -160,7 +162,7 @@ def test_junit_overwrites_no_input(navbake, project, name):
 
 
 @pytest.mark.parametrize(
-    ("more", "told"),
+    ("more", "expected"),
     [
         ("climb = 0.2", "climb was 0.5, and is 0.2"),
         ("cell_size = 0.1", "cell_size was 0.15"),
@@ -169,7 +171,7 @@ def test_junit_overwrites_no_input(navbake, project, name):
         ("[links.hop]\nstart = [1, 0, 1]\nend = [2, 0, 2]", "'hop' was added"),
     ],
 )
-def test_a_stale_file_is_told_and_left_alone(navbake, project, more, told):
+def test_a_stale_file_is_reported_and_left_alone(navbake, project, more, expected):
     project("up_to_date = true")
     assert causes() == ["missing"]
     navbake("bake")
@@ -177,7 +179,7 @@ def test_a_stale_file_is_told_and_left_alone(navbake, project, more, told):
     before = Path("person.nav").read_bytes()
     project("up_to_date = true", more)
     outcome = navbake("check")
-    assert (outcome.status, told in outcome.out, Path("person.nav").read_bytes()) == (1, True, before)
+    assert (outcome.status, expected in outcome.out, Path("person.nav").read_bytes()) == (1, True, before)
 
 
 def test_an_edit_to_the_level_makes_it_stale_but_a_reordering_does_not(navbake, project, write_level):
@@ -189,7 +191,7 @@ def test_an_edit_to_the_level_makes_it_stale_but_a_reordering_does_not(navbake, 
     assert "level has changed" in navbake("check").out
 
 
-def test_a_split_within_the_drift_is_told(navbake, project):
+def test_a_split_within_the_drift_is_reported(navbake, project):
     project("baseline = 'person.nav'\nmax_drift = 0.1")
     navbake("bake")
     project("baseline = 'person.nav'\nmax_drift = 0.1", DOOR)
@@ -211,7 +213,7 @@ def test_drift(navbake, project, write_level):
 
 
 @pytest.mark.parametrize(
-    ("check", "told"),
+    ("check", "expected"),
     [
         ("", "asserts nothing"),
         ("up_to_date = false", "asserts nothing"),
@@ -235,9 +237,9 @@ def test_drift(navbake, project, write_level):
         ("baseline = 'a.nav'\nmax_drift = 5", "0.02 for 2%"),
     ],
 )
-def test_a_bad_check_is_refused(navbake, project, check, told):
+def test_a_bad_check_is_refused(navbake, project, check, expected):
     project(check)
-    assert told in navbake("check").refusal
+    assert expected in navbake("check").refusal
 
 
 def test_no_checks_never_pass_in_silence(navbake, project):

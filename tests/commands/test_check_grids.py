@@ -27,7 +27,7 @@ def reasons():
 
 
 @pytest.mark.parametrize(
-    ("check", "more", "cause", "told"),
+    ("check", "more", "cause", "expected"),
     [
         (ACROSS, DOOR, "obstacle", "door, covers the cell in row 2, column 4"),
         ("from = [1, 2]\nto = [8, 5]", "", "wall", "Open 1 cell"),
@@ -41,10 +41,10 @@ def reasons():
         (ACROSS + "max_length = 10", "[grid]\ncell_size = 0.5\norigin = [40, 0]", "out_of_bounds", "39.75"),
     ],
 )
-def test_a_failure_is_told_in_cells(project, check, more, cause, told):
+def test_a_failure_is_reported_in_cells(project, check, more, cause, expected):
     project(check, more)
     [reason] = reasons()
-    assert (reason.cause, told in str(reason)) == (cause, True), str(reason)
+    assert (reason.cause, expected in str(reason)) == (cause, True), str(reason)
 
 
 def test_a_gap_that_is_too_narrow(project):
@@ -71,7 +71,7 @@ def test_a_saved_grid_is_checked_and_goes_stale(navbake, project):
 
 
 @pytest.mark.parametrize(
-    ("check", "more", "told"),
+    ("check", "more", "expected"),
     [
         (ACROSS + "body = true", "", "no triangles"),
         (ACROSS + "avoid = 'swmp'", "", "'swmp' in avoid"),
@@ -81,9 +81,9 @@ def test_a_saved_grid_is_checked_and_goes_stale(navbake, project):
         (ACROSS, "[grid]\ndiagonal = 3", "diagonal is 3"),
     ],
 )
-def test_bad_input(navbake, project, check, more, told):
+def test_bad_input(navbake, project, check, more, expected):
     project(check, more)
-    assert told in navbake("check").refusal
+    assert expected in navbake("check").refusal
 
 
 def test_a_finished_mesh_is_no_level(navbake, project, corner):

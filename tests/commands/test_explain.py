@@ -75,7 +75,7 @@ def test_the_picture_has_the_marker(navbake, door, suffix):
 
 
 @pytest.mark.parametrize(
-    ("words", "told"),
+    ("words", "expected"),
     [
         ((), "--at"),
         (("--from", "1,0,1"), "--to"),
@@ -87,8 +87,8 @@ def test_the_picture_has_the_marker(navbake, door, suffix):
         (("--at", "1,0,1", "--picture", "door.obj"), "also the input"),
     ],
 )
-def test_bad_input(navbake, door, words, told):
-    assert told in navbake("explain", door, *words).refusal
+def test_bad_input(navbake, door, words, expected):
+    assert expected in navbake("explain", door, *words).refusal
 
 
 def test_the_bake_names_its_near_miss_and_how_to_ask_about_it(navbake, door):

@@ -52,7 +52,7 @@ def test_the_summary_lists_them(project):
     assert all(words in out for words in ("gate (off)", "mud (cost 10), boards", "links     ladder"))
 
 
-def test_the_later_area_wins_and_a_path_can_set_its_own_price(navbake, project):
+def test_the_later_area_wins_and_a_path_can_set_its_own_cost(navbake, project):
     project(FEATURES)
     assert navbake("path", "cart.nav", *ACROSS, "--json").document["cost"] == pytest.approx(13 + 30)
     assert navbake("path", "cart.nav", *ACROSS, "--cost", "mud=2", "--json").document["cost"] == pytest.approx(13 + 6)
@@ -60,7 +60,7 @@ def test_the_later_area_wins_and_a_path_can_set_its_own_price(navbake, project):
     assert "cost" not in navbake("path", "cart.nav", *ACROSS, "--disable", "mud").out
 
 
-def test_switches_and_bans_leave_the_file_alone(navbake, project):
+def test_enable_and_avoid_leave_the_file_alone(navbake, project):
     project(FEATURES)
     before = Path("cart.nav").read_bytes()
     flags = [(), ("--enable", "gate"), ("--avoid", "mud")]
@@ -106,7 +106,7 @@ def test_the_area_flag_wins_over_the_file(navbake, project):
         ("[areas.a]\nfaces = 'mud*'\nagents = ['tank']", "the agents are 'person', 'cart'"),
     ],
 )
-def test_a_slip_in_the_file_is_named(project, features, message):
+def test_a_mistake_in_the_file_is_named(project, features, message):
     assert message in project(features).refusal
 
 
@@ -120,6 +120,6 @@ def test_a_slip_in_the_file_is_named(project, features, message):
         (("--cost", "mud=0"), "above 0"),
     ],
 )
-def test_a_slip_in_a_flag_is_named(navbake, project, flags, message):
+def test_a_mistake_in_a_flag_is_named(navbake, project, flags, message):
     project(FEATURES)
     assert message in navbake("path", "cart.nav", *ACROSS, *flags).refusal

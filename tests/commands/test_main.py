@@ -11,7 +11,7 @@ import pytest
 import navbake as nb
 
 CHECKOUT = Path(__file__).parents[2]
-COMMANDS = ["bake", "grid", "path", "closest", "stats", "export", "warmup"]
+COMMANDS = ["bake", "grid", "path", "closest", "stats", "check", "explain", "export", "warmup"]
 
 
 @pytest.mark.parametrize("program", [["-m", "navbake"], [CHECKOUT / "cli.py"]], ids=["module", "launcher"])
@@ -27,7 +27,8 @@ def test_the_manual_names_every_flag(navbake, command):
     manual, done = (CHECKOUT / "docs" / "command-line.md").read_text(), navbake(command, "--help")
     assert done.status == 0
     assert f"navbake {command}" in manual
-    assert set(re.findall(r"--[a-z-]+[a-z]\b(?!-)", done.out)) <= set(re.findall(r"--[a-z-]+", manual))
+    flags = set(re.findall(r"--[a-z-]+[a-z]\b(?!-)", done.out))
+    assert {"--json"} <= flags <= set(re.findall(r"--[a-z-]+", manual))
 
 
 def test_no_command_points_to_help(navbake):
@@ -35,15 +36,15 @@ def test_no_command_points_to_help(navbake):
 
 
 @pytest.mark.parametrize(
-    ("line", "told"),
+    ("line", "expected"),
     [
         ("explain a.obj --at 2,0,2 --tile-cache t", "--tile-cache t. See 'navbake explain --help'"),
         ("stats a.nav b.nav", "b.nav. See 'navbake stats --help'"),
         ("--quiet stats a.nav", "--quiet. See 'navbake --help'"),
     ],
 )
-def test_an_unknown_word_points_to_the_help_of_its_command(navbake, line, told):
-    assert told in navbake(*line.split()).refusal
+def test_an_unknown_word_points_to_the_help_of_its_command(navbake, line, expected):
+    assert expected in navbake(*line.split()).refusal
 
 
 @pytest.mark.parametrize("text", ["1", "1,2,3,4", "a,b,c", "-3,0,b", "nan,0,0", "-inf,0,0", "1e999,0,0", "1;2;3", ""])

@@ -43,7 +43,7 @@ def test_a_flat_picture_needs_no_browser(navbake, corner, name):
 def test_it_opens_the_browser_unless_told_not_to(navbake, corner, monkeypatch, tmp_path, flags, opened):
     (tmp_path / "browser.py").write_text("import sys; print('chatter'); open('asked', 'w').write(sys.argv[1])")
     monkeypatch.setenv("BROWSER", f"{sys.executable} browser.py %s")
-    monkeypatch.setattr("navbake.commands.browser._PATIENCE", 60)
+    monkeypatch.setattr("navbake.commands.browser._TIMEOUT", 60)
     done = navbake("view", corner, "-o", "a b.html", "--json", *flags)
     assert (done.document, done.err) == (
         {"output": "a b.html", "opened": opened, "path": None, "explanation": None},
@@ -70,10 +70,10 @@ def test_markers_say_what_blocks_if_the_level_is_the_meshes_own(navbake):
     assert np.add(blocker["at"], scene["origin"]) == pytest.approx((7, -8.55, 0), abs=0.15)
     assert (blocker["text"][:10], goal["text"]) == ("Too narrow", "The goal.")
 
-    for words, told in [(("--level", "demo.obj"), "other triangles"), ((), "--level")]:
+    for words, expected in [(("--level", "demo.obj"), "other triangles"), ((), "--level")]:
         done = navbake("view", "demo.nav", *words, *ROUTE, "--json")
         assert done.document["explanation"] is None
-        assert told in done.err
+        assert expected in done.err
 
 
 def test_a_project_file_and_a_point(navbake, tmp_path):
@@ -84,9 +84,9 @@ def test_a_project_file_and_a_point(navbake, tmp_path):
     assert not list(tmp_path.glob("*.nav"))
 
 
-def test_a_point_with_no_level_is_told_by_its_distance(navbake, corner):
-    told = [navbake("view", corner, "--at", at).out.splitlines()[1] for at in ("6,0,1", "7.02,0,1", "50,0,1")]
-    assert told == ["On island 1.", "0.02 from the ground of island 1.", "Off the surface."]
+def test_a_point_with_no_level_is_reported_by_its_distance(navbake, corner):
+    lines = [navbake("view", corner, "--at", at).out.splitlines()[1] for at in ("6,0,1", "7.02,0,1", "50,0,1")]
+    assert lines == ["On island 1.", "0.02 from the ground of island 1.", "Off the surface."]
 
 
 def test_a_grid_with_pairs_as_a_png(navbake):
@@ -130,7 +130,7 @@ def test_the_level_may_be_that_of_a_project_file(navbake, corner, command, scale
 
 
 @pytest.mark.parametrize(
-    ("words", "told"),
+    ("words", "expected"),
     [
         (("missing.nav",), "missing.nav"),
         (("corner.nav", "--from", "1,2,3"), "--to"),
@@ -146,8 +146,8 @@ def test_the_level_may_be_that_of_a_project_file(navbake, corner, command, scale
         (("demo.obj", "--level", "demo.obj"), "--level"),
     ],
 )
-def test_bad_input(navbake, corner, tmp_path, words, told):
-    assert told in navbake("view", *words).refusal
+def test_bad_input(navbake, corner, tmp_path, words, expected):
+    assert expected in navbake("view", *words).refusal
     assert not list(tmp_path.glob("*.html"))
 
 

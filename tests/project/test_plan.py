@@ -46,8 +46,8 @@ def plan(tmp_path, monkeypatch):
 def test_a_file_saved_in_any_way(plan, encoding, line_end):
     made = plan(FULL.replace("\n", line_end).encode(encoding))
     assert made.sources == [Path("game/a.obj"), Path("game/../parts/b.glb")]
-    assert made.reading == {"up": "z", "exclude": ("Sky*",), "collision_only": True}
-    assert [(target.name, target.agent, target.baking, Path(target.output)) for target in made.targets] == [
+    assert made.level_keywords == {"up": "z", "exclude": ("Sky*",), "collision_only": True}
+    assert [(target.name, target.agent, target.bake_keywords, Path(target.output)) for target in made.targets] == [
         ("person", nb.Agent(radius=0.3), {"cell_size": 0.1, "two_sided": True}, Path("game/person.nav")),
         ("tank", nb.Agent(), {"cell_size": 0.4, "two_sided": True, "seeds": [(1, 2, 3.5)]}, Path("game/out/heavy.nav")),
     ]
@@ -55,9 +55,9 @@ def test_a_file_saved_in_any_way(plan, encoding, line_end):
 
 def test_flags_win_even_when_they_are_zero_or_false(plan):
     made = plan(FULL, "person", radius=0.0, two_sided=False, exclude=["Fog"], up=None, output="here.nav")
-    assert made.reading == {"up": "z", "exclude": ["Fog"], "collision_only": True}
+    assert made.level_keywords == {"up": "z", "exclude": ["Fog"], "collision_only": True}
     (target,) = made.targets
-    assert (target.agent.radius, target.baking["two_sided"], target.output) == (0, False, "here.nav")
+    assert (target.agent.radius, target.bake_keywords["two_sided"], target.output) == (0, False, "here.nav")
 
 
 def test_file_with_no_agents(plan):

@@ -1,4 +1,4 @@
-"""Cuts the level along upright planes."""
+"""Cross-sections of the level: the segments in which its triangles meet the vertical plane through a line."""
 
 from bisect import bisect
 from collections.abc import Iterator
@@ -7,90 +7,93 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.analysis.explain.source_geometry import Scenery
+from navbake.analysis.explain.source_geometry import SourceGeometry
 from navbake.geometry.aabb import boxes_round, touching
 from navbake.geometry.vectors import cross, dot, lerp3, minus, minus3, norm, row, xy
 from navbake.geometry.vectors_numpy import TINY
 from navbake.jit import kernel
 from navbake.support.arrays import Flags, Floats, Longs
 
-Cut = tuple[float, float, int]
-"""Two heights and a face: the ends of a surface over a stretch, or the bottom and top of an upright."""
-_MOST_CROSSED = 12
-"""With more surfaces than this over a stretch, it is not split where they pass through each other."""
+FaceCut = tuple[float, float, int]
+"""Two heights and a face: a surface's heights at both ends of an interval, or a vertical face's bottom and top."""
+_MAX_SURFACES = 12
+"""An interval with more surfaces than this is not split where they cross each other."""
 
 
-class Sections(NamedTuple):
-    """Where faces meet the planes through some lines, in order of line."""
+class CrossSections(NamedTuple):
+    """One row for each segment in which a face meets the plane of a line, sorted by line."""
 
     line: Longs
     face: Longs
     along: Floats
-    """(n, 2): rising distances from the line's start. They may run past its ends."""
+    """(n, 2): the xy distances of the segment's ends from the line's start, rising. They may lie beyond the line."""
     heights: Floats
-    """(n, 2)."""
+    """(n, 2): the heights of those ends."""
 
-    def of(self, line: int) -> "Sections":
+    def of(self, line: int) -> "CrossSections":
         rows = slice(*self.line.searchsorted((line, line + 1)).tolist())
-        return Sections(self.line[rows], self.face[rows], self.along[rows], self.heights[rows])
+        return CrossSections(self.line[rows], self.face[rows], self.along[rows], self.heights[rows])
 
-    def crossed(self, heights: Floats, lengths: Floats) -> Flags:
-        """Whether level rays along each line, at (rays, lines) heights, meet a face."""
+    def rays_hit(self, heights: Floats, lengths: Floats) -> Flags:
+        """Whether each horizontal ray along a line meets a face. `heights` and the result are (rays, lines)."""
         first, last = self.heights.T[:, None] - heights[:, self.line]
         ray, cuts = np.nonzero(first * last < 0)
         (start, end), line = self.along[cuts].T, self.line[cuts]
         along = start + (end - start) * first[ray, cuts] / (first[ray, cuts] - last[ray, cuts])
-        meets, crossed = (along > 0) & (along < lengths[line]), np.zeros(heights.shape, np.bool_)
-        crossed[ray[meets], line[meets]] = True
-        return crossed
+        meets, hit = (along > 0) & (along < lengths[line]), np.zeros(heights.shape, np.bool_)
+        hit[ray[meets], line[meets]] = True
+        return hit
 
-    def likeness(self, scenery: Scenery) -> frozenset[float]:
+    def signature(self, source: SourceGeometry) -> frozenset[object]:
         """Equal for two sections that have the same kinds of face at the same heights, however those are divided."""
-        tilts = scenery.tilts[self.face]
-        is_upright = np.abs(tilts - 90) < 1e-3
-        heights = np.where(is_upright[:, None], scenery.boxes[:, 2, self.face].T, self.heights)
-        kinds = np.rint(tilts * 100) + scenery.level.unwalkable[self.face] / 2
-        return frozenset((np.rint(heights / scenery.touch) @ (np.pi * 1e4, np.e * 1e4) + kinds).tolist())
+        tilts = source.tilts[self.face]
+        is_vertical = np.abs(tilts - 90) < 1e-3
+        heights = np.where(is_vertical[:, None], source.boxes[:, 2, self.face].T, self.heights)
+        keys = np.rint([*(heights.T / source.epsilon), tilts * 100]).astype(np.int64).tolist()
+        return frozenset(zip(*keys, source.level.unwalkable[self.face].tolist(), strict=True))
 
 
-class Stretch(NamedTuple):
-    """A part of a section in which no surface starts or ends."""
+class SectionInterval(NamedTuple):
+    """A part of a cross-section, by distance along its line, in which no surface starts or ends."""
 
     start: float
     end: float
-    surfaces: list[Cut]
-    uprights: list[Cut]
-    """Those at its start. Any that stand on each other are one."""
+    surfaces: list[FaceCut]
+    verticals: list[FaceCut]
+    """The vertical faces at its start. Those that are stacked on each other are merged."""
 
 
-def cut(scenery: Scenery, lines: Floats) -> Sections:
-    """Along (n, 2, 3) lines, as far over and under them as an agent could go."""
-    boxes = boxes_round(lines, scenery.touch)
-    boxes[0, 2] -= scenery.agent.height
-    boxes[1, 2] += 2 * scenery.agent.height
-    line, face = touching(boxes, scenery.boxes)
+def cross_sections(source: SourceGeometry, lines: Floats) -> CrossSections:
+    """The cross-sections along (n, 2, 3) lines, from one agent height below each to two above."""
+    boxes = boxes_round(lines, source.epsilon)
+    boxes[0, 2] -= source.agent.height
+    boxes[1, 2] += 2 * source.agent.height
+    line, face = touching(boxes, source.boxes)
     along, heights = np.empty((2, len(line), 2))
-    count = _cut(scenery.triangles, np.ascontiguousarray(lines), scenery.touch, line, face, along, heights)
-    return Sections(line[:count], face[:count], along[:count], heights[:count])
+    count = _intersect_planes(source.triangles, np.ascontiguousarray(lines), source.epsilon, line, face, along, heights)
+    return CrossSections(line[:count], face[:count], along[:count], heights[:count])
 
 
 @kernel
-def _cut(
-    triangles: Floats, lines: Floats, touch: float, line: Longs, face: Longs, along: Floats, heights: Floats
+def _intersect_planes(
+    triangles: Floats, lines: Floats, epsilon: float, line: Longs, face: Longs, along: Floats, heights: Floats
 ) -> int:
-    """Moves the pairs of a line and a face that meet to the front, and writes where they do."""
-    count, nudge = 0, touch / 7  # Off the round numbers that edges lie on.
+    """Intersects the triangle of each (line, face) pair with the line's vertical plane, and returns how many meet.
+
+    Those pairs are compacted to the front of `line` and `face`, and their segments written to `along` and `heights`.
+    """
+    count, nudge = 0, epsilon / 7  # Shifts the plane off the round coordinates that edges lie on.
     for pair in range(len(line)):
         start, triangle = row(lines[line[pair]], 0), triangles[face[pair]]
         run = minus(xy(row(lines[line[pair]], 1)), xy(start))
-        way, origin = (run[0] / (norm(run) + TINY), run[1] / (norm(run) + TINY)), (start[0], start[1], 0.0)
+        direction, origin = (run[0] / (norm(run) + TINY), run[1] / (norm(run) + TINY)), (start[0], start[1], 0.0)
         met, first, last = 0, (0.0, 0.0), (0.0, 0.0)
         for edge in range(3):
             a, b = minus3(row(triangle, edge), origin), minus3(row(triangle, (edge + 1) % 3), origin)
-            here, there = cross(way, xy(a)) + nudge, cross(way, xy(b)) + nudge
+            here, there = cross(direction, xy(a)) + nudge, cross(direction, xy(b)) + nudge
             if (here > 0) != (there > 0):
                 point = lerp3(a, b, here / (here - there))
-                met, first, last = met + 1, last, (dot(xy(point), way), point[2])
+                met, first, last = met + 1, last, (dot(xy(point), direction), point[2])
         first, last = (last, first) if first[0] > last[0] else (first, last)
         if met and last[0] >= 0 and first[0] <= norm(run):
             line[count], face[count] = line[pair], face[pair]
@@ -100,35 +103,35 @@ def _cut(
     return count
 
 
-def stretches(section: Sections, size: float, touch: float) -> Iterator[Stretch]:
-    """The section along one line of this size, from its start."""
-    places = [0.0]
-    for place in np.sort(section.along, axis=None).tolist():
-        if places[-1] + touch < place < size - touch:
-            places.append(place)
-    parts = [Stretch(start, end, [], []) for start, end in pairwise([*places, size])]
-    places.append(size - touch)
-    for (t0, t1), (z0, z1), face in zip(
-        section.along.tolist(), section.heights.tolist(), section.face.tolist(), strict=True
-    ):
-        first, last = bisect(places, t0) - 1, bisect(places, t1) - 1
+def section_intervals(section: CrossSections, length: float, epsilon: float) -> Iterator[SectionInterval]:
+    """Splits the cross-section of one line into intervals, in order from its start."""
+    breaks = [0.0]
+    for distance in np.sort(section.along, axis=None).tolist():
+        if breaks[-1] + epsilon < distance < length - epsilon:
+            breaks.append(distance)
+    parts = [SectionInterval(start, end, [], []) for start, end in pairwise([*breaks, length])]
+    breaks.append(length - epsilon)
+    cuts = zip(section.along.tolist(), section.heights.tolist(), section.face.tolist(), strict=True)
+    for (t0, t1), (z0, z1), face in cuts:
+        first, last = bisect(breaks, t0) - 1, bisect(breaks, t1) - 1
         if first == last:
             if 0 <= first < len(parts):
-                parts[first].uprights.append((z0, z1, face) if z0 < z1 else (z1, z0, face))
+                parts[first].verticals.append((z0, z1, face) if z0 < z1 else (z1, z0, face))
             continue
-        rate = (z1 - z0) / (t1 - t0)
+        gradient = (z1 - z0) / (t1 - t0)
         for start, end, surfaces, _ in parts[max(first, 0) : last]:
-            surfaces.append((z0 + rate * max(start - t0, 0), z0 + rate * (min(end, t1) - t0), face))
+            surfaces.append((z0 + gradient * max(start - t0, 0), z0 + gradient * (min(end, t1) - t0), face))
     for part in parts:
-        if len(part.uprights) > 1:
-            part.uprights[:] = _stacked(part.uprights, touch)
-        yield from _uncrossed(part, touch) if len(part.surfaces) > 1 else (part,)
+        if len(part.verticals) > 1:
+            part.verticals[:] = _stacked(part.verticals, epsilon)
+        yield from _split_at_crossings(part, epsilon) if len(part.surfaces) > 1 else (part,)
 
 
-def _stacked(uprights: list[Cut], touch: float) -> list[Cut]:
-    stacks: list[Cut] = []
-    for bottom, top, face in sorted(uprights):
-        if not stacks or bottom > stacks[-1][1] + touch:
+def _stacked(verticals: list[FaceCut], epsilon: float) -> list[FaceCut]:
+    """Merges vertical faces that touch or overlap in height. Each stack is named by its taller part."""
+    stacks: list[FaceCut] = []
+    for bottom, top, face in sorted(verticals):
+        if not stacks or bottom > stacks[-1][1] + epsilon:
             stacks.append((bottom, top, face))
         elif top > stacks[-1][1]:
             lowest, height, named = stacks[-1]
@@ -136,16 +139,18 @@ def _stacked(uprights: list[Cut], touch: float) -> list[Cut]:
     return stacks
 
 
-def _uncrossed(part: Stretch, touch: float) -> Iterator[Stretch]:
-    shares = {
+def _split_at_crossings(part: SectionInterval, epsilon: float) -> Iterator[SectionInterval]:
+    """Splits an interval where two surfaces cross, so that their order in height is fixed within each part."""
+    splits = {
         (a0 - b0) / (a0 - b0 - a1 + b1)
-        for (a0, a1, _), (b0, b1, _) in combinations(part.surfaces if len(part.surfaces) <= _MOST_CROSSED else (), 2)
-        if (a0 - b0) * (a1 - b1) < 0 and min(abs(a0 - b0), abs(a1 - b1)) > touch
+        for (a0, a1, _), (b0, b1, _) in combinations(part.surfaces if len(part.surfaces) <= _MAX_SURFACES else (), 2)
+        if (a0 - b0) * (a1 - b1) < 0 and min(abs(a0 - b0), abs(a1 - b1)) > epsilon
     }
-    if not shares:
+    if not splits:
         yield part
         return
-    size = part.end - part.start
-    for low, high in pairwise([0.0, *sorted(shares), 1.0]):
+    length = part.end - part.start
+    for low, high in pairwise([0.0, *sorted(splits), 1.0]):
         surfaces = [(z0 + (z1 - z0) * low, z0 + (z1 - z0) * high, face) for z0, z1, face in part.surfaces]
-        yield Stretch(part.start + size * low, part.start + size * high, surfaces, [] if low else part.uprights)
+        verticals = [] if low else part.verticals
+        yield SectionInterval(part.start + length * low, part.start + length * high, surfaces, verticals)

@@ -1,8 +1,10 @@
 """The answer of `explain`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from navbake.settings import Point
 from navbake.support.arrays import Floats
 
 Cause = Literal[
@@ -27,7 +29,7 @@ class Explanation:
 
     cause: Cause
     at: Floats
-    """The place, in the level's own frame."""
+    """Where it is, in the level's own frame."""
     measured: float | None = None
     """A width, a height or an angle in degrees; None where the cause has no size."""
     limit: float | None = None
@@ -54,3 +56,8 @@ class Explanation:
 
     def __str__(self) -> str:
         return "\n".join(self.lines())
+
+
+def as_point(point: Iterable[float]) -> Point:
+    x, y, z = map(float, point)
+    return x, y, z

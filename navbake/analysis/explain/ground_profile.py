@@ -1,7 +1,7 @@
-"""Follows the ground through a section, by the way that is most nearly open, and notes what blocks it.
+"""Traces the most nearly open way along the ground through a cross-section, and finds what blocks it.
 
-A few walkers set out together. At each stretch, every one of them tries every surface, and the air where the ground
-ends; the best on each surface goes on.
+It is a beam search over the section's intervals. In each, every state tries every surface, and the air where its ground
+ends. The best state on each surface is kept, and the best few of those go on. The body's width is ignored.
 """
 
 import math
@@ -11,213 +11,251 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.analysis.explain.cross_section import Cut, Sections, Stretch, stretches
+from navbake.analysis.explain.cross_section import CrossSections, FaceCut, SectionInterval, section_intervals
 from navbake.analysis.explain.explanation import Cause
-from navbake.analysis.explain.findings import SHUT, Finding, Rank, found, merged, midway, rank, without_echoes
-from navbake.analysis.explain.source_geometry import Scenery
+from navbake.analysis.explain.findings import WALL_SEVERITY, Finding, Findings, Rank, make_finding, rank
+from navbake.analysis.explain.source_geometry import SourceGeometry
 from navbake.settings import Point
 from navbake.support.arrays import Floats
 
-SHEER = 80.0
-"""A steeper face is the side of a step, not a slope."""
-_Plan = tuple[float, float]
-_AIR = -1
-_WALKERS = 3
+SHEER_TILT = 80.0
+"""Degrees. A steeper face is the side of a step, not a slope."""
+_XY = tuple[float, float]
+_Beam = list["_BeamState"]
+_NO_FACE = -1
+_BEAM_WIDTH = 3
+_EXTENDED_CAUSES = ("slope", "headroom", "winding", "no_ground")
+"""Causes that extend over adjacent intervals, and are reported once."""
 
 
-class Walk(NamedTuple):
-    findings: tuple[Finding, ...]
-    ground: Floats
-    """(n, 3): the way that was taken."""
+class GroundProfile(NamedTuple):
+    findings: Findings
+    points: Floats
+    """(n, 3): the polyline that was traced."""
 
 
-class _Tread(NamedTuple):
-    """What a walker may be on for one stretch."""
+class _Underfoot(NamedTuple):
+    """What the body is on over one interval: a face, or the air, whose tilt is infinite."""
 
     start: Point
     end: Point
     face: int
     tilt: float
-    roof: Cut | None
+    ceiling: FaceCut | None
     """The lowest surface over it that is too high to step over."""
-    passed: tuple[float, ...] = ()
-    """In the air: the heights of the treads that it has not taken, at its end."""
+    passed_floors: tuple[float, ...] = ()
+    """In the air: the heights, at the interval's end, of the floors that it passes over or under."""
 
 
-class _Walker(NamedTuple):
+class _BeamState(NamedTuple):
     rank: Rank
-    findings: tuple[Finding, ...]
-    tread: _Tread
-    footing: _Tread
-    """The last tread that it could stand on."""
-    peak: _Tread | None
-    """The highest tread since."""
-    is_aloft: bool
-    """Whether it has been in the air since."""
-    before: "_Walker | None"
+    findings: Findings
+    support: _Underfoot
+    last_ground: _Underfoot
+    """The last support that it could stand on."""
+    peak: _Underfoot | None
+    """The highest support since `last_ground`."""
+    was_airborne: bool
+    """Whether it has been in the air since `last_ground`."""
+    parent: "_BeamState | None"
 
 
-def walk(scenery: Scenery, trail: Floats, sections: list[Sections]) -> Walk:
-    """Along a polyline whose ends are on the ground, given the section of each leg."""
-    points = [(x, y, z) for x, y, z in trail.tolist()]
-    outset = _Tread(points[0], points[0], _AIR, 0.0, None)
-    walkers = [_Walker((), (), outset, outset, None, False, None)]
+def trace_profile(source: SourceGeometry, polyline: Floats, sections: list[CrossSections]) -> GroundProfile:
+    """The profile along a polyline whose ends are on the ground, given the cross-section of each of its lines."""
+    points = [(x, y, z) for x, y, z in polyline.tolist()]
+    first = _Underfoot(points[0], points[0], _NO_FACE, 0.0, None)
+    beam = [_BeamState((), (), first, first, None, False, None)]
     for (start, end), section in zip(pairwise(points), sections, strict=True):
-        size = math.dist(start[:2], end[:2])
-        for stretch in stretches(section, size, scenery.touch) if size > scenery.touch else ():
-            ends = [_between(start, end, along / size) for along in (stretch.start, stretch.end)]
-            walkers = _advance(scenery, walkers, stretch, ends)
-    finish = _Tread(points[-1], points[-1], _AIR, 0.0, None)
-    best = _best_onto(scenery, walkers, finish, [])
-    ground: list[Point] = []
-    walker: _Walker | None = best
-    while walker:
-        ground += [walker.tread.end, walker.tread.start]
-        walker = walker.before
-    return Walk(without_echoes(best.findings), np.array(ground[::-1]))
+        length = math.dist(start[:2], end[:2])
+        for interval in section_intervals(section, length, source.epsilon) if length > source.epsilon else ():
+            ends = [_lerp_xy(start, end, along / length) for along in (interval.start, interval.end)]
+            beam = _advance(source, beam, interval, ends)
+    finish = _Underfoot(points[-1], points[-1], _NO_FACE, 0.0, None)
+    best = _best_onto(source, beam, finish, [])
+    traced: list[Point] = []
+    state: _BeamState | None = best
+    while state:
+        traced += [state.support.end, state.support.start]
+        state = state.parent
+    return GroundProfile(_without_wall_interior(best.findings), np.array(traced[::-1]))
 
 
-def _between(start: Point, end: Point, share: float) -> _Plan:
-    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
+def _without_wall_interior(findings: Findings) -> Findings:
+    """If there is a wall, drops the missing floor and headroom that are found inside it."""
+    if any(finding.cause == "wall" for finding in findings):
+        return tuple(each for each in findings if each.cause in ("wall", "step") or each.severity > 1)
+    return findings
 
 
-def _standing(walker: _Walker) -> tuple[Rank, float]:
-    return walker.rank, abs(walker.tread.end[2] - walker.footing.end[2])
+def _with_finding(findings: Findings, new: Finding, support: _Underfoot, clearance: float) -> Findings:
+    """Adds a finding met on a support. Of two for one thing, such as a wall's two faces, it keeps the worse."""
+    is_extended = new.cause in _EXTENDED_CAUSES
+    since, until, radius = (
+        (support.start, support.end, 2 * clearance) if is_extended else (new.at, new.at, clearance / 3)
+    )
+    for index, old in enumerate(findings):
+        if old.cause == new.cause and (new.cause == "wall" or math.dist((old.until or old.at)[:2], since[:2]) < radius):
+            worse = new if new.severity > old.severity + 1e-6 or (new.measured and not old.measured) else old
+            if new.cause == "slope" and abs(new.severity - old.severity) <= 1e-6:  # One plane: report its middle.
+                worse = old._replace(at=_midway(old.at, new.at))
+            return (*findings[:index], Finding(*worse[:-1], until), *findings[index + 1 :])
+    return (*findings, Finding(*new[:-1], until))
 
 
-def _advance(scenery: Scenery, walkers: list[_Walker], stretch: Stretch, ends: list[_Plan]) -> list[_Walker]:
-    treads = list(_treads(scenery, stretch, ends))
-    ahead = [_best_onto(scenery, walkers, tread, stretch.uprights) for tread in treads]
-    floors = [tread for tread in treads if tread.tilt < SHEER]
-    for walker in walkers:
-        z = walker.tread.end[2]
-        if not [tread for tread in floors if abs(tread.start[2] - z) <= scenery.climb]:
-            if len(ahead) >= _WALKERS and sum(other.rank < walker.rank for other in ahead) >= _WALKERS:
+def _midway(a: Point, b: Point) -> Point:
+    return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2, (a[2] + b[2]) / 2
+
+
+def _lerp_xy(start: Point, end: Point, t: float) -> _XY:
+    return start[0] + t * (end[0] - start[0]), start[1] + t * (end[1] - start[1])
+
+
+def _beam_order(state: _BeamState) -> tuple[Rank, float]:
+    return state.rank, abs(state.support.end[2] - state.last_ground.end[2])
+
+
+def _advance(source: SourceGeometry, beam: _Beam, interval: SectionInterval, ends: list[_XY]) -> _Beam:
+    """The beam after one more interval, whose ends in plan are `ends`."""
+    supports = list(_supports(source, interval, ends))
+    ahead = [_best_onto(source, beam, support, interval.verticals) for support in supports]
+    floors = [support for support in supports if support.tilt < SHEER_TILT]
+    for state in beam:
+        z = state.support.end[2]
+        if not [support for support in floors if abs(support.start[2] - z) <= source.climb]:
+            if len(ahead) >= _BEAM_WIDTH and sum(other.rank < state.rank for other in ahead) >= _BEAM_WIDTH:
                 continue
-            roof, passed = _roof(scenery, stretch, z, z), tuple([tread.end[2] for tread in floors])
-            air = _Tread((*ends[0], z), (*ends[1], z), _AIR, math.inf, roof, passed)
-            ahead.append(_stride(scenery, walker, air, stretch.uprights))
-    return sorted(ahead, key=_standing)[:_WALKERS]
+            ceiling, passed_floors = _ceiling(source, interval, z, z), tuple([support.end[2] for support in floors])
+            air = _Underfoot((*ends[0], z), (*ends[1], z), _NO_FACE, math.inf, ceiling, passed_floors)
+            ahead.append(_moved_onto(source, state, air, interval.verticals))
+    return sorted(ahead, key=_beam_order)[:_BEAM_WIDTH]
 
 
-def _best_onto(scenery: Scenery, walkers: list[_Walker], tread: _Tread, uprights: list[Cut]) -> _Walker:
-    """No stride lowers a rank, so after the walker that is nearest in height, few need to try."""
-    height = tread.start[2]
-    first, *rest = sorted(walkers, key=lambda walker: abs(walker.tread.end[2] - height)) if walkers[1:] else walkers
-    best = _stride(scenery, first, tread, uprights)
-    for walker in rest:
-        if walker.rank < best.rank:
-            best = min(best, _stride(scenery, walker, tread, uprights), key=_standing)
+def _best_onto(source: SourceGeometry, beam: _Beam, support: _Underfoot, verticals: list[FaceCut]) -> _BeamState:
+    """The best state on a support. No move lowers a rank, so after the state nearest in height few need to try."""
+    height = support.start[2]
+    first, *rest = sorted(beam, key=lambda state: abs(state.support.end[2] - height)) if beam[1:] else beam
+    best = _moved_onto(source, first, support, verticals)
+    for state in rest:
+        if state.rank < best.rank:
+            best = min(best, _moved_onto(source, state, support, verticals), key=_beam_order)
     return best
 
 
-def _treads(scenery: Scenery, stretch: Stretch, ends: list[_Plan]) -> Iterator[_Tread]:
-    """The surfaces that have no ground lying just over them. A floor that is wound the wrong way is one."""
-    climb, touch, limit = scenery.climb, scenery.touch, scenery.steepest
-    tilts = [scenery.tilts.item(face) for _, _, face in stretch.surfaces]
-    for (z0, z1, face), tilt in zip(stretch.surfaces, tilts, strict=True):
+def _supports(source: SourceGeometry, interval: SectionInterval, ends: list[_XY]) -> Iterator[_Underfoot]:
+    """The interval's surfaces, except those buried just under other ground. A floor with reversed winding counts."""
+    climb, epsilon, limit = source.climb, source.epsilon, source.max_slope
+    tilts = [source.tilts.item(face) for _, _, face in interval.surfaces]
+    for (z0, z1, face), tilt in zip(interval.surfaces, tilts, strict=True):
         if 90 <= tilt < 180 - limit:
             continue
-        for (top0, top1, _), other in zip(stretch.surfaces, tilts, strict=True):
+        for (top0, top1, _), other in zip(interval.surfaces, tilts, strict=True):
             rise = max(top0 - z0, top1 - z1)
-            if (other < 90 and -touch < rise) if tilt > 90 else (other <= limit and touch < rise <= climb):
+            if (other < 90 and -epsilon < rise) if tilt > 90 else (other <= limit and epsilon < rise <= climb):
                 break
         else:
-            yield _Tread((*ends[0], z0), (*ends[1], z1), face, tilt, _roof(scenery, stretch, z0, z1))
+            yield _Underfoot((*ends[0], z0), (*ends[1], z1), face, tilt, _ceiling(source, interval, z0, z1))
 
 
-def _roof(scenery: Scenery, stretch: Stretch, z0: float, z1: float) -> Cut | None:
-    climb = scenery.climb
+def _ceiling(source: SourceGeometry, interval: SectionInterval, z0: float, z1: float) -> FaceCut | None:
+    """The lowest surface that is more than the climb above a support with these end heights."""
+    climb = source.climb
     lowest, least = None, math.inf
-    for cut in stretch.surfaces:
-        first, last = cut[0] - z0, cut[1] - z1
+    for surface in interval.surfaces:
+        first, last = surface[0] - z0, surface[1] - z1
         if (first > climb or last > climb) and (first < least or last < least):
-            lowest, least = cut, min(first, last)
+            lowest, least = surface, min(first, last)
     return lowest
 
 
-def _stride(scenery: Scenery, walker: _Walker, tread: _Tread, uprights: list[Cut]) -> _Walker:
-    footing, peak, is_aloft = walker.footing, walker.peak, walker.is_aloft
-    if not uprights and footing is walker.tread and _is_plain(scenery, footing, tread):
-        return _Walker(walker.rank, walker.findings, tread, tread, None, False, walker)
-    new = _overhead(scenery, walker.tread, tread, uprights)
-    run = math.dist(footing.end[:2], tread.end[:2])
-    if tread.tilt == math.inf:
-        is_aloft = True
-    elif tread.tilt > 90 or tread.tilt <= scenery.steepest or (tread.tilt < SHEER and run > scenery.bridge):
-        new += _landing(scenery, walker, tread)
-        footing, peak, is_aloft = tread, None, False
+def _moved_onto(source: SourceGeometry, state: _BeamState, support: _Underfoot, verticals: list[FaceCut]) -> _BeamState:
+    """The state after moving onto a support of the next interval, with the findings of that move."""
+    last_ground, peak, was_airborne = state.last_ground, state.peak, state.was_airborne
+    if not verticals and last_ground is state.support and _is_clear_ground(source, last_ground, support):
+        return _BeamState(state.rank, state.findings, support, support, None, False, state)
+    new = _overhead(source, state.support, support, verticals)
+    run = math.dist(last_ground.end[:2], support.end[:2])
+    if support.tilt == math.inf:
+        was_airborne = True
+    elif support.tilt > 90 or support.tilt <= source.max_slope or (support.tilt < SHEER_TILT and run > source.max_gap):
+        new += _landing(source, state, support)
+        last_ground, peak, was_airborne = support, None, False
     else:
-        peak = max(peak or tread, tread, key=_top)
-        is_aloft |= tread.end[2] > tread.start[2] and tread.start[2] < footing.end[2] - scenery.climb  # A cleft.
-    findings = walker.findings
+        peak = max(peak or support, support, key=_top)
+        # A sheer face that rises from more than a step below is the far side of a gap.
+        was_airborne |= support.end[2] > support.start[2] and support.start[2] < last_ground.end[2] - source.climb
+    findings = state.findings
     for finding in new:
-        findings = merged(findings, finding, (tread.start, tread.end), scenery.clearance)
-    return _Walker(rank(findings) if new else walker.rank, findings, tread, footing, peak, is_aloft, walker)
+        findings = _with_finding(findings, finding, support, source.clearance)
+    return _BeamState(rank(findings) if new else state.rank, findings, support, last_ground, peak, was_airborne, state)
 
 
-def _is_plain(scenery: Scenery, last: _Tread, tread: _Tread) -> bool:
-    """Whether good ground just goes on, as it does for most strides."""
-    if tread.tilt > scenery.steepest or abs(tread.start[2] - last.end[2]) > scenery.touch or tread.face == _AIR:
+def _is_clear_ground(source: SourceGeometry, last: _Underfoot, support: _Underfoot) -> bool:
+    """The fast path: whether walkable ground simply continues, with enough headroom."""
+    rise = support.start[2] - last.end[2]
+    if support.tilt > source.max_slope or abs(rise) > source.epsilon or support.face == _NO_FACE:
         return False
-    roof, height = tread.roof, scenery.agent.height
-    is_clear = roof is None or (roof[0] - tread.start[2] > height and roof[1] - tread.end[2] > height)
-    return is_clear and not scenery.level.unwalkable[tread.face]
+    ceiling, height = support.ceiling, source.agent.height
+    is_clear = ceiling is None or (ceiling[0] - support.start[2] > height and ceiling[1] - support.end[2] > height)
+    return is_clear and not source.level.unwalkable[support.face]
 
 
-def _top(tread: _Tread) -> float:
-    return max(tread.start[2], tread.end[2])
+def _top(support: _Underfoot) -> float:
+    return max(support.start[2], support.end[2])
 
 
-def _landing(scenery: Scenery, walker: _Walker, tread: _Tread) -> list[Finding]:
-    """What it takes to get from the last footing onto a tread, and to stand there."""
-    last, limit, new = walker.footing, scenery.steepest, []
-    is_slope = limit < tread.tilt < 90
+def _landing(source: SourceGeometry, state: _BeamState, support: _Underfoot) -> list[Finding]:
+    """The findings of getting from the last ground onto a support (a step or a gap), and of standing there."""
+    last, limit, new = state.last_ground, source.max_slope, []
+    is_slope = limit < support.tilt < 90
     # The foot of a slope is part of the slope, though it was too short to count until now.
-    left = walker.tread.end if is_slope and limit < walker.tread.tilt < SHEER else last.end
-    rise = tread.start[2] - left[2]
-    # The two ends of the trail are on the mesh, which may lie a little off the ground.
-    slack = scenery.settings.cell_height if _AIR in (last.face, tread.face) else 0.0
-    low, high = sorted((last.end[2], tread.start[2]))
-    if walker.peak and _top(walker.peak) > high + scenery.climb:  # A ridge with sheer sides.
-        new.append(_upright(scenery, (*walker.peak.start[:2], low), _top(walker.peak) - low, walker.peak.face))
-    elif abs(rise) > scenery.climb + slack:
-        foot, top = (last, tread) if rise > 0 else (tread, last)
-        new.append(found(scenery, "step", left if rise > 0 else tread.start, abs(rise), top.face, foot.face))
-    span = math.dist(left[:2], tread.start[:2])
-    if walker.is_aloft and span > scenery.bridge + scenery.touch:
-        gap = found(scenery, "gap", midway(left, tread.start), span, last.face, tread.face)
-        # To fly along over the ground, and then come down on it, is no way to make a step look lower.
-        is_flight = new and any(abs(z - tread.start[2]) <= scenery.climb for z in walker.tread.passed)
-        new.append(gap._replace(severity=2 * SHUT) if is_flight else gap)
-    cause: Cause | None = "slope" if is_slope else "winding" if tread.tilt > 90 else None
-    if tread.face != _AIR and scenery.level.unwalkable[tread.face]:
+    takeoff = state.support.end if is_slope and limit < state.support.tilt < SHEER_TILT else last.end
+    rise = support.start[2] - takeoff[2]
+    # The two ends of the polyline are on the mesh, which may lie a little off the ground.
+    slack = source.settings.cell_height if _NO_FACE in (last.face, support.face) else 0.0
+    low, high = sorted((last.end[2], support.start[2]))
+    if state.peak and _top(state.peak) > high + source.climb:  # A ridge with sheer sides.
+        new.append(_vertical_finding(source, (*state.peak.start[:2], low), _top(state.peak) - low, state.peak.face))
+    elif abs(rise) > source.climb + slack:
+        foot, top = (last, support) if rise > 0 else (support, last)
+        new.append(make_finding(source, "step", takeoff if rise > 0 else support.start, abs(rise), top.face, foot.face))
+    distance = math.dist(takeoff[:2], support.start[:2])
+    if state.was_airborne and distance > source.max_gap + source.epsilon:
+        gap = make_finding(source, "gap", _midway(takeoff, support.start), distance, last.face, support.face)
+        # Penalise staying in the air over a floor and landing on it later, which would understate a step.
+        is_flight = new and any(abs(z - support.start[2]) <= source.climb for z in state.support.passed_floors)
+        new.append(gap._replace(severity=2 * WALL_SEVERITY) if is_flight else gap)
+    cause: Cause | None = "slope" if is_slope else "winding" if support.tilt > 90 else None
+    if support.face != _NO_FACE and source.level.unwalkable[support.face]:
         cause = "no_ground"
     if cause:
-        measured = tread.tilt if cause == "slope" else None
-        new.append(found(scenery, cause, midway(tread.start, tread.end), measured, tread.face))
+        measured = support.tilt if cause == "slope" else None
+        new.append(make_finding(source, cause, _midway(support.start, support.end), measured, support.face))
     return new
 
 
-def _overhead(scenery: Scenery, last: _Tread, tread: _Tread, uprights: list[Cut]) -> list[Finding]:
-    """What is within the body's height, where two treads meet and along the second."""
-    climb, height = scenery.climb, scenery.agent.height - scenery.touch
-    low, high = sorted((last.end[2], tread.start[2]))
-    edge, new = (tread.start[0], tread.start[1], high), []
-    rooms = [(last.roof[1] - high, edge, last.roof[2])] if last.roof and high > last.end[2] + scenery.touch else []
-    if tread.roof:
-        rooms += [(tread.roof[0] - high, edge, tread.roof[2]), (tread.roof[1] - tread.end[2], tread.end, tread.roof[2])]
-    for bottom, top, face in uprights:
+def _overhead(source: SourceGeometry, last: _Underfoot, support: _Underfoot, verticals: list[FaceCut]) -> list[Finding]:
+    """The walls, steps and ceilings within the body's height, where two supports meet and along the second."""
+    climb, height = source.climb, source.agent.height - source.epsilon
+    low, high = sorted((last.end[2], support.start[2]))
+    edge, new = (support.start[0], support.start[1], high), []
+    headrooms = []
+    if last.ceiling and high > last.end[2] + source.epsilon:
+        headrooms.append((last.ceiling[1] - high, edge, last.ceiling[2]))
+    if support.ceiling:
+        z0, z1, face = support.ceiling
+        headrooms += [(z0 - high, edge, face), (z1 - support.end[2], support.end, face)]
+    for bottom, top, face in verticals:
         if bottom > high + climb:
-            rooms.append((bottom - high, edge, face))
+            headrooms.append((bottom - high, edge, face))
         elif top > high + climb:
-            new.append(_upright(scenery, (*edge[:2], low), top - low, face))
-    if rooms and min(rooms)[0] < height:
-        room, at, face = min(rooms)
-        is_low = room > climb
-        new.append(found(scenery, "headroom" if is_low else "wall", at, room if is_low else None, face))
+            new.append(_vertical_finding(source, (*edge[:2], low), top - low, face))
+    if headrooms and min(headrooms)[0] < height:
+        headroom, at, face = min(headrooms)
+        is_low = headroom > climb
+        new.append(make_finding(source, "headroom" if is_low else "wall", at, headroom if is_low else None, face))
     return new
 
 
-def _upright(scenery: Scenery, foot: Point, height: float, face: int) -> Finding:
-    return found(scenery, "step" if height < scenery.agent.height else "wall", foot, height, face)
+def _vertical_finding(source: SourceGeometry, foot: Point, height: float, face: int) -> Finding:
+    """A vertical face is a step if it is lower than the agent, and otherwise a wall."""
+    return make_finding(source, "step" if height < source.agent.height else "wall", foot, height, face)

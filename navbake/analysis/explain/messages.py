@@ -1,4 +1,4 @@
-"""Puts what was found into words."""
+"""Puts findings into words."""
 
 from collections.abc import Iterable, Sequence
 
@@ -6,9 +6,9 @@ import numpy as np
 
 from navbake.analysis.explain.explanation import Explanation
 from navbake.analysis.explain.findings import Finding
-from navbake.analysis.explain.obstacles import Obstacles
-from navbake.analysis.explain.remedy import KEYS, Changes, decimals, rounded_down, rounded_up
-from navbake.analysis.explain.source_geometry import SPARE, Scenery, grade
+from navbake.analysis.explain.obstacles import ObstacleFootprints
+from navbake.analysis.explain.remedy import SETTINGS_BY_CAUSE, Changes, decimals, rounded_down, rounded_up
+from navbake.analysis.explain.source_geometry import WIDTH_MARGIN, SourceGeometry, grade
 from navbake.geometry.up_axis import from_z_up
 from navbake.support.arrays import Floats
 
@@ -20,72 +20,72 @@ _SETTINGS = {
     "cell_size": "a cell size of {:g}",
     "two_sided": "two_sided=True (--two-sided)",
 }
-_Words = tuple[float | None, str, str]
+_Wording = tuple[float | None, str, str]
 """The limit, the problem, and what to do to the level."""
 
 
-class Voice:
-    """Speaks in the level's frame, to as many decimals as suit the agent's size."""
+class MessageWriter:
+    """Writes in the level's frame, to as many decimals as suit the agent's size. Each cause has a method."""
 
-    def __init__(self, scenery: Scenery, obstacles: Obstacles) -> None:
-        self._scenery, self._obstacles, self._agent = scenery, obstacles, scenery.agent
-        self._size = min(scenery.agent.height, 10 * scenery.clearance)
+    def __init__(self, source: SourceGeometry, obstacles: ObstacleFootprints) -> None:
+        self._source, self._obstacles, self._agent = source, obstacles, source.agent
+        self._size = min(source.agent.height, 10 * source.clearance)
         self._decimals = max(decimals(self._size), 0)
 
-    def number(self, value: float, beside: float | None = None) -> str:
-        """With more decimals, if it would look the same as a limit that it misses."""
-        places = self._decimals
-        while beside and places < self._decimals + 2 and f"{value:.{places}f}" == f"{beside:.{places}f}":
-            places += 1
-        return f"{value:z.{places if value != beside else self._decimals}f}"
+    def number(self, value: float, limit: float | None = None) -> str:
+        """The value as text, with more decimals if it would otherwise look equal to the `limit` that it misses."""
+        digits = self._decimals
+        while limit and digits < self._decimals + 2 and f"{value:.{digits}f}" == f"{limit:.{digits}f}":
+            digits += 1
+        return f"{value:z.{digits if value != limit else self._decimals}f}"
 
-    def place(self, point: Iterable[float]) -> str:
-        """Of a point in the inner frame."""
-        rounded = (round(value, max(self._decimals, 1)) + 0.0 for value in self.outer(point).tolist())
+    def point_text(self, point: Iterable[float]) -> str:
+        """A point of the Z-up frame as text."""
+        rounded = (round(value, max(self._decimals, 1)) + 0.0 for value in self.to_level_frame(point).tolist())
         return f"({', '.join(map(str, rounded))})"
 
-    def outer(self, point: Iterable[float]) -> Floats:
-        return from_z_up(np.array(tuple(point)), self._scenery.level.up)
+    def to_level_frame(self, point: Iterable[float]) -> Floats:
+        return from_z_up(np.array(tuple(point)), self._source.level.up)
 
     def names(self, finding: Finding) -> tuple[str, ...]:
-        faces = [self._scenery.name(face) for face in finding.faces if face >= 0]
+        faces = [self._source.name(face) for face in finding.faces if face >= 0]
         faces = sorted(faces) if finding.cause in ("narrow", "gap") else faces
         return tuple(filter(None, dict.fromkeys([*map(self._obstacles.name, finding.obstacles), *faces])))
 
-    def blocker(self, finding: Finding, trail: Floats | None, changes: Changes) -> Explanation:
-        """`trail` is the passage that it blocks, and `changes` opens the whole of the route."""
-        names, place = self.names(finding), self.place(finding.at)
-        link = "" if trail is None else f"add a link from {self.place(trail[0])} to {self.place(trail[-1])}"
-        limit, problem, mend = getattr(self, f"_{finding.cause}")(finding, place, names)
-        own = {key: changes[key] for key in KEYS.get(finding.cause, ()) if key in changes}
+    def blocker(self, finding: Finding, polyline: Floats | None, changes: Changes) -> Explanation:
+        """`polyline` is that of the passage that the finding blocks, and `changes` are settings that open the route."""
+        names, at_text = self.names(finding), self.point_text(finding.at)
+        link = "" if polyline is None else "add a link from {} to {}".format(*map(self.point_text, polyline[[0, -1]]))
+        limit, problem, fix = getattr(self, f"_{finding.cause}")(finding, at_text, names)
+        own = {key: changes[key] for key in SETTINGS_BY_CAUSE.get(finding.cause, ()) if key in changes}
         if own.keys() == {"cell_size"}:  # The level is not at fault.
-            mend = ""
+            fix = ""
         otherwise = f"bake with {settings_in_words(own)}" if own else "" if finding.cause == "obstacle" else link
-        advice = ", or ".join(filter(None, [mend, otherwise]))
+        advice = ", or ".join(filter(None, [fix, otherwise]))
         advice = f"{advice[:1].upper()}{advice[1:]}."
-        return Explanation(
-            finding.cause, self.outer(finding.at), finding.measured, limit, problem, advice, names, changes
-        )
+        at = self.to_level_frame(finding.at)
+        return Explanation(finding.cause, at, finding.measured, limit, problem, advice, names, changes)
 
-    def _narrow(self, finding: Finding, place: str, names: Sequence[str]) -> _Words:
-        need, scenery = 2 * self._agent.radius, self._scenery
-        where = f"Too narrow at {place}{_between(names)}"
+    def _narrow(self, finding: Finding, at_text: str, names: Sequence[str]) -> _Wording:
+        need, source = 2 * self._agent.radius, self._source
+        where = f"Too narrow at {at_text}{_between(names)}"
         if finding.measured is None:
             return need, f"{where}: the ground is too broken to leave the agent a clear way.", "smooth the ground there"
         problem = f"{where}: {self.number(finding.measured, need)} wide, and the agent needs {self.number(need)}"
         if finding.measured == 0:
             problem = f"{where}: the two sides touch, and leave no width at all"
-        elif finding.measured >= need and scenery.coarse:
-            problem += f", but cells of {scenery.settings.cell_size:g} are too coarse to find the way through"
+        elif finding.measured >= need and source.is_coarse:
+            problem += f", but cells of {source.settings.cell_size:g} are too coarse to find the way through"
         elif finding.measured >= need:
             problem += ", with 4% to spare"
-        wanted = 2 * scenery.clearance * (SPARE if finding.measured < 2 * scenery.clearance * SPARE else 1.1)
+        width = 2 * source.clearance
+        wanted = width * (WIDTH_MARGIN if finding.measured < width * WIDTH_MARGIN else 1.1)
         return need, f"{problem}.", f"widen it by {self._at_least(wanted - finding.measured)}"
 
-    def _step(self, finding: Finding, place: str, names: Sequence[str]) -> _Words:
+    def _step(self, finding: Finding, at_text: str, names: Sequence[str]) -> _Wording:
         climb, height = self._agent.climb, finding.measured or 0.0
         problem = (
-            f"A step too high at {place}{_named(', at the edge of {}', names[:1])}: "
+            f"A step too high at {at_text}{_named(', at the edge of {}', names[:1])}: "
             f"{self.number(height, climb)} high, and the agent climbs {self.number(climb)}."
         )
         if height >= self._agent.height:
@@ -94,59 +94,51 @@ class Voice:
             return climb, problem, f"build stairs{ramp} there"
         return climb, problem, f"lower it by {self._at_least(height - climb)}"
 
-    def _slope(self, finding: Finding, place: str, names: Sequence[str]) -> _Words:
+    def _slope(self, finding: Finding, at_text: str, names: Sequence[str]) -> _Wording:
         limit = self._agent.slope
-        problem = f"Too steep at {place}{_named(', on {}', names)}: {finding.measured:.1f} degrees"
+        problem = f"Too steep at {at_text}{_named(', on {}', names)}: {finding.measured:.1f} degrees"
         return limit, f"{problem}, and the agent walks up to {limit:g}.", f"flatten it to {limit:g} degrees"
 
-    def _headroom(self, finding: Finding, place: str, names: Sequence[str]) -> _Words:
-        need, room = self._agent.height, finding.measured or 0.0
-        problem = f"Too low at {place}{_named(', under {}', names)}: {self.number(room, need)} of headroom"
-        return (
-            need,
-            f"{problem}, and the agent needs {self.number(need)}.",
-            f"raise it by {self._at_least(need - room)}",
-        )
+    def _headroom(self, finding: Finding, at_text: str, names: Sequence[str]) -> _Wording:
+        need, headroom = self._agent.height, finding.measured or 0.0
+        problem = f"Too low at {at_text}{_named(', under {}', names)}: {self.number(headroom, need)} of headroom"
+        fix = f"raise it by {self._at_least(need - headroom)}"
+        return need, f"{problem}, and the agent needs {self.number(need)}.", fix
 
-    def _gap(self, finding: Finding, place: str, names: Sequence[str]) -> _Words:
-        limit, width = self._scenery.bridge, finding.measured or 0.0
-        problem = f"A gap at {place}{_between(names)}: {self.number(width, limit)} across"
+    def _gap(self, finding: Finding, at_text: str, names: Sequence[str]) -> _Wording:
+        limit, width = self._source.max_gap, finding.measured or 0.0
+        problem = f"A gap at {at_text}{_between(names)}: {self.number(width, limit)} across"
         enough = self.number(rounded_down(0.95 * limit, self._size))
         return limit, f"{problem}, and the agent steps over {self.number(limit)}.", f"close it to {enough}"
 
-    def _wall(self, finding: Finding, place: str, names: Sequence[str]) -> _Words:
-        problem, limit = f"A wall at {place}{_named(', {}', names)}", None
+    def _wall(self, finding: Finding, at_text: str, names: Sequence[str]) -> _Wording:
+        problem, limit = f"A wall at {at_text}{_named(', {}', names)}", None
         if finding.measured is not None:
             limit = self._agent.climb
             problem += f": {self.number(finding.measured)} high, and the agent climbs {self.number(limit)}"
-        door = (
-            f"{self._at_least(2 * SPARE * self._scenery.clearance)} wide and {self._at_least(self._agent.height)} high"
-        )
-        return limit, f"{problem}.", f"cut a doorway {door}"
+        width, height = self._at_least(2 * WIDTH_MARGIN * self._source.clearance), self._at_least(self._agent.height)
+        return limit, f"{problem}.", f"cut a doorway {width} wide and {height} high"
 
-    def _obstacle(self, finding: Finding, place: str, names: Sequence[str]) -> _Words:
-        mend = "switch it off or move it" if len(finding.obstacles) == 1 else "switch them off or move them"
+    def _obstacle(self, finding: Finding, at_text: str, names: Sequence[str]) -> _Wording:
+        fix = "switch it off or move it" if len(finding.obstacles) == 1 else "switch them off or move them"
         if finding.measured is None:
-            return None, f"An obstacle at {place}{_named(', {},', names)} is in the way.", mend
+            return None, f"An obstacle at {at_text}{_named(', {},', names)} is in the way.", fix
         need = 2 * self._agent.radius
         subject = "An obstacle leaves" if len(finding.obstacles) == 1 else "Obstacles leave"
         sizes = f"{self.number(finding.measured, need)} wide, and the agent needs {self.number(need)}"
         spare = ", with 4% to spare" if finding.measured >= need else ""
-        return need, f"{subject} too little room at {place}{_between(names)}: {sizes}{spare}.", mend
+        return need, f"{subject} too little room at {at_text}{_between(names)}: {sizes}{spare}.", fix
 
-    def _winding(self, _: Finding, place: str, names: Sequence[str]) -> _Words:
-        return (
-            None,
-            f"The floor at {place}{_named(', {},', names)} faces down: its winding is reversed.",
-            "flip its faces",
-        )
+    def _winding(self, _: Finding, at_text: str, names: Sequence[str]) -> _Wording:
+        problem = f"The floor at {at_text}{_named(', {},', names)} faces down: its winding is reversed."
+        return None, problem, "flip its faces"
 
-    def _no_ground(self, _: Finding, place: str, names: Sequence[str]) -> _Words:
-        problem = f"The floor at {place}{_named(', {},', names)} is marked as unwalkable."
+    def _no_ground(self, _: Finding, at_text: str, names: Sequence[str]) -> _Wording:
+        problem = f"The floor at {at_text}{_named(', {},', names)} is marked as unwalkable."
         return None, problem, "take it out of the unwalkable patterns"
 
     def _at_least(self, value: float) -> str:
-        return self.number(rounded_up(value - self._scenery.touch / 4, self._size))
+        return self.number(rounded_up(value - self._source.epsilon / 4, self._size))
 
 
 def settings_in_words(changes: Changes) -> str:

@@ -1,82 +1,77 @@
-"""The obstacles of a mesh, as barriers."""
-
-from typing import NamedTuple
+"""The footprints of a mesh's obstacles, as boundary segments."""
 
 import numpy as np
 
-from navbake.analysis.explain.barriers import Barriers
+from navbake.analysis.explain.nearby_boundary import NearbyBoundary
 from navbake.geometry.aabb import boxes_round, within
 from navbake.geometry.vectors_numpy import TINY, closest_on_segments, intersect, length
 from navbake.navmesh.navmesh import NavMesh
-from navbake.settings import Agent
+from navbake.settings import Agent, Up
+from navbake.shapes import Shape
 from navbake.support.arrays import Floats
 
-_QUARTER_SIDES = 16
+_SEGMENTS_PER_QUADRANT = 16
 
 
-class _Footprint(NamedTuple):
-    place: int
-    edges: Floats
-
-
-class Obstacles:
-    """Those that are switched on. Each is known by its place among all of the mesh's."""
+class ObstacleFootprints:
+    """The enabled obstacles. Each is known by its index in `mesh.obstacles.all()`."""
 
     def __init__(self, mesh: NavMesh | None) -> None:
         self.handles = mesh.obstacles.all() if mesh else []
-        self._footprints: list[_Footprint] = []
-        spans = []
+        self._footprints: list[tuple[int, Floats]] = []
+        corners = []
         for index, handle in enumerate(self.handles):
             if mesh and handle.enabled:
-                edges, bottom, top = _footprint(mesh, index)
-                self._footprints.append(_Footprint(index, edges))
-                spans.append([(*edges[..., :2].min(axis=(0, 1)), bottom), (*edges[..., :2].max(axis=(0, 1)), top)])
-        self._boxes = boxes_round(np.reshape(spans, (-1, 2, 3)))
+                edges, bottom, top = _footprint(handle.shape, mesh.up)
+                self._footprints.append((index, edges))
+                corners.append([(*edges[..., :2].min(axis=(0, 1)), bottom), (*edges[..., :2].max(axis=(0, 1)), top)])
+        self._boxes = boxes_round(np.reshape(corners, (-1, 2, 3)))
 
     def name(self, index: int) -> str:
         return self.handles[index].name or ""
 
-    def near(self, leg: Floats, agent: Agent, reach: float) -> dict[int, float]:
-        """The distance in plan of each that is within reach of a leg, and in the body's height; 0 if they meet."""
-        distances = {index: _distance(edges, leg) for index, edges in self._round(leg, agent, reach)}
-        return {index: distance for index, distance in distances.items() if distance <= reach}
+    def near(self, line: Floats, agent: Agent, radius: float) -> dict[int, float]:
+        """The xy distance to each obstacle within `radius` of the line, at the agent's height; 0 if they meet."""
+        distances = {index: _distance(edges, line) for index, edges in self._overlapping(line, agent, radius)}
+        return {index: distance for index, distance in distances.items() if distance <= radius}
 
-    def added_to(self, barriers: Barriers, leg: Floats, agent: Agent, reach: float) -> Barriers:
-        """The edges of an obstacle have the complement of its index for their face."""
-        near = self._round(leg, agent, reach)
-        segments = np.concatenate([barriers.segments, *(edges for _, edges in near)])
-        return Barriers(segments, np.concatenate([barriers.faces, *([~index] * len(edges) for index, edges in near)]))
+    def added_to(self, boundary: NearbyBoundary, line: Floats, agent: Agent, radius: float) -> NearbyBoundary:
+        """The boundary plus the edges of the obstacles near the line. Their face is `~index`, which is negative."""
+        near = self._overlapping(line, agent, radius)
+        segments = np.concatenate([boundary.segments, *(edges for _, edges in near)])
+        faces = np.concatenate([boundary.faces, *([~index] * len(edges) for index, edges in near)])
+        return NearbyBoundary(segments, faces)
 
-    def _round(self, leg: Floats, agent: Agent, reach: float) -> list[_Footprint]:
+    def _overlapping(self, line: Floats, agent: Agent, radius: float) -> list[tuple[int, Floats]]:
         if not self._footprints:
             return []
-        low = leg.min(axis=0) - np.array([reach, reach, 0])
-        high = leg.max(axis=0) + np.array([reach, reach, agent.height])
+        low = line.min(axis=0) - np.array([radius, radius, 0])
+        high = line.max(axis=0) + np.array([radius, radius, agent.height])
         return [self._footprints[row] for row in within(self._boxes, low, high)]
 
 
-def _footprint(mesh: NavMesh, index: int) -> tuple[Floats, float, float]:
+def _footprint(obstacle: Shape, up: Up) -> tuple[Floats, float, float]:
+    """The shape's edges in plan, as (n, 2, 3), and the heights of its bottom and top."""
     import shapely
 
     from navbake.surface.footprint import outline_of
 
-    outline = outline_of(mesh.obstacles.all()[index].shape, mesh.up)
-    shape = outline.core.buffer(outline.radius, quad_segs=_QUARTER_SIDES) if outline.radius else outline.core
-    rings = [shapely.get_coordinates(ring) * (1, -1 if mesh.up == "y" else 1) for ring in shapely.get_rings(shape)]
+    outline = outline_of(obstacle, up)
+    shape = outline.core.buffer(outline.radius, quad_segs=_SEGMENTS_PER_QUADRANT) if outline.radius else outline.core
+    rings = [shapely.get_coordinates(ring) * (1, -1 if up == "y" else 1) for ring in shapely.get_rings(shape)]
     edges = np.concatenate([np.stack([ring[:-1], ring[1:]], axis=1) for ring in rings])
     return np.pad(edges, ((0, 0), (0, 0), (0, 1))), outline.bottom, outline.top
 
 
-def _distance(edges: Floats, leg: Floats) -> float:
-    starts, ends = (edges - leg[0]).transpose(1, 0, 2)
-    origin, run = np.zeros(3), leg[1] - leg[0]
+def _distance(edges: Floats, line: Floats) -> float:
+    """The xy distance from a line to a footprint; 0 if it crosses an edge or starts inside (even-odd rule)."""
+    starts, ends = (edges - line[0]).transpose(1, 0, 2)
+    origin, run = np.zeros(3), line[1] - line[0]
     straddles = (starts[:, 1] > 0) != (ends[:, 1] > 0)
     a, b = starts[straddles], ends[straddles]
     is_inside = np.count_nonzero(a[:, 0] - a[:, 1] * (b[:, 0] - a[:, 0]) / (b[:, 1] - a[:, 1] + TINY) > 0) % 2
     if is_inside or intersect(starts, ends, origin, run).any():
         return 0.0
-    gaps = [
-        starts - closest_on_segments(starts, origin, run),
-        *(closest_on_segments(end, starts, ends) - end for end in (origin, run)),
-    ]
+    gaps = [closest_on_segments(end, starts, ends) - end for end in (origin, run)]
+    gaps.append(starts - closest_on_segments(starts, origin, run))
     return float(length(np.concatenate(gaps)).min())

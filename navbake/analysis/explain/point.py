@@ -1,211 +1,211 @@
-"""Why one point is not walkable."""
+"""Says why one point is not walkable, by testing each cause in turn on the triangles around it."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from navbake.analysis.explain.barriers import barriers_near
-from navbake.analysis.explain.cross_section import cut
-from navbake.analysis.explain.explanation import Cause, Explanation
-from navbake.analysis.explain.findings import Finding, found
-from navbake.analysis.explain.ground_profile import SHEER
-from navbake.analysis.explain.messages import Voice, listed
-from navbake.analysis.explain.obstacles import Obstacles
-from navbake.analysis.explain.rebake import bake_box, box_round, furnished, inner_bounds
-from navbake.analysis.explain.remedy import needed
-from navbake.analysis.explain.source_geometry import SPARE, Scenery, steepest
-from navbake.analysis.explain.survey import as_point, throat_middle
-from navbake.analysis.explain.width import narrowest
+from navbake.analysis.explain.cross_section import cross_sections
+from navbake.analysis.explain.explanation import Cause, Explanation, as_point
+from navbake.analysis.explain.findings import Finding, make_finding
+from navbake.analysis.explain.ground_profile import SHEER_TILT
+from navbake.analysis.explain.messages import MessageWriter, listed
+from navbake.analysis.explain.nearby_boundary import boundary_near
+from navbake.analysis.explain.obstacles import ObstacleFootprints
+from navbake.analysis.explain.rebake import bake_box, grown_box, with_features_of, z_up_bounds
+from navbake.analysis.explain.remedy import needed_settings
+from navbake.analysis.explain.source_geometry import WIDTH_MARGIN, SourceGeometry, max_slope
+from navbake.analysis.explain.width import find_chokepoint
 from navbake.geometry.up_axis import to_z_up
-from navbake.geometry.vectors_numpy import TINY, closest_on_segments, heights_at, length, right_normals
+from navbake.geometry.vectors_numpy import TINY, closest_on_segments, doubled_areas, heights_at, length, right_normals
 from navbake.navmesh.navmesh import NavMesh
 from navbake.support.arrays import Floats, Longs
 from navbake.surface.backend import backend_of
 
 _RAYS = np.array([(np.cos(angle), np.sin(angle), 0.0) for angle in 0.3 + np.arange(6) * np.pi / 3])
-_UPRIGHT = np.array([0.0, 0.0, np.inf])
-_ASIDE = np.array([0.13, 0.07, 0.0])
-"""In touches: moves an upright ray off the edges that round coordinates lie on."""
+_VERTICAL = np.array([0.0, 0.0, np.inf])
+_RAY_OFFSET = np.array([0.13, 0.07, 0.0])
+"""In epsilons: shifts a vertical ray off the edges that lie on round coordinates."""
 
 
-def standing_point(mesh: NavMesh, point: Floats, touch: float) -> Floats | None:
-    """The ground of the mesh that a point of the level is straight over or just under, if there is any."""
+def standing_point(mesh: NavMesh, point: Floats, epsilon: float) -> Floats | None:
+    """The mesh's ground straight under or just over a point, or None. Both points are in the level's frame."""
     ground = backend_of(mesh).snap_points(point[None], None)[0]
-    return ground if length(to_z_up(ground - point, mesh.up)) <= touch else None
+    return ground if length(to_z_up(ground - point, mesh.up)) <= epsilon else None
 
 
-def _column(scenery: Scenery, point: Floats) -> tuple[Longs, Floats]:
+def _column(source: SourceGeometry, point: Floats) -> tuple[Longs, Floats]:
     """The faces over and under a point, and their heights there, rising."""
-    faces = scenery.near(point - _UPRIGHT, point + _UPRIGHT)
-    heights = heights_at(np.tile(point + _ASIDE * scenery.touch, (len(faces), 1)), scenery.triangles, faces)
+    faces = source.faces_in_box(point - _VERTICAL, point + _VERTICAL)
+    heights = heights_at(np.tile(point + _RAY_OFFSET * source.epsilon, (len(faces), 1)), source.triangles, faces)
     order = np.argsort(heights)[: np.count_nonzero(~np.isnan(heights))]
     return faces[order], heights[order]
 
 
-class Spot:
-    """A point that is not on the mesh, in the inner frame."""
+class PointExplainer:
+    """Explains a point that is not on the mesh. The point is in the Z-up frame."""
 
-    def __init__(self, scenery: Scenery, obstacles: Obstacles, mesh: NavMesh | None, point: Floats) -> None:
-        self._scenery, self._obstacles, self._mesh, self._point = scenery, obstacles, mesh, point
-        self._voice = Voice(scenery, obstacles)
-        self._faces, self._heights = _column(scenery, point)
+    def __init__(
+        self, source: SourceGeometry, obstacles: ObstacleFootprints, mesh: NavMesh | None, point: Floats
+    ) -> None:
+        self._source, self._obstacles, self._mesh, self._point = source, obstacles, mesh, point
+        self._writer = MessageWriter(source, obstacles)
+        self._faces, self._heights = _column(source, point)
 
-    def explained(self) -> Explanation:
-        scenery, point = self._scenery, self._point
-        if scenery.settings.bounds and (point.clip(*inner_bounds(scenery)) != point).any():
-            corners = listed([str(corner) for corner in scenery.settings.bounds])
-            return self._said(
-                "out_of_bounds", f"is outside the bounds, whose corners are {corners}", "Widen the bounds."
-            )
+    def explain(self) -> Explanation:
+        source, point = self._source, self._point
+        if source.settings.bounds and (point.clip(*z_up_bounds(source)) != point).any():
+            corners = listed([str(corner) for corner in source.settings.bounds])
+            problem = f"is outside the bounds, whose corners are {corners}"
+            return self._answer("out_of_bounds", problem, advice="Widen the bounds.")
         floor = self._floor()
         ground = point if floor is None else np.array([*point[:2], self._heights[floor]])
-        if (solid := self._solid_round(max(ground[2], point[2]))) is not None:
-            name = scenery.name(solid)
-            return self._said("inside_solid", f"is inside {name or 'a closed solid'}", self._move(), solid)
+        if (solid := self._enclosing_solid(max(ground[2], point[2]))) is not None:
+            name = source.name(solid)
+            return self._answer("inside_solid", f"is inside {name or 'a closed solid'}", solid)
         if floor is None:
-            return self._groundless()
-        finding = self._underfoot(ground, int(self._faces[floor])) or self._overhead(ground) or self._cramped(ground)
-        return self._blocked(finding, ground) if finding else self._beside(ground)
+            return self._no_floor()
+        face = int(self._faces[floor])
+        finding = self._bad_floor(ground, face) or self._low_ceiling(ground) or self._no_clearance(ground)
+        return self._blocked(finding, ground) if finding else self._near_boundary(ground)
 
     def _floor(self) -> int | None:
-        """The face that an agent at the point would stand on. One that faces up comes before one that faces down."""
-        scenery, rises = self._scenery, self._heights - self._point[2]
-        below = max(scenery.agent.climb, scenery.settings.cell_size)
-        rows = np.flatnonzero((rises <= below) & (rises >= -scenery.agent.height))[::-1]
-        tilts = scenery.tilts[self._faces[rows]]
-        flipped = rows[tilts >= 180 - steepest(scenery.agent)]
-        # The top of a shape that is inside out has its own floor under it, and nothing just over it.
+        """The row in the point's column of the face that an agent would stand on. Faces that face up are preferred."""
+        source, rises = self._source, self._heights - self._point[2]
+        below = max(source.agent.climb, source.settings.cell_size)
+        rows = np.flatnonzero((rises <= below) & (rises >= -source.agent.height))[::-1]
+        tilts = source.tilts[self._faces[rows]]
+        flipped = rows[tilts >= 180 - max_slope(source.agent)]
+        # But the top of an inside-out solid wins over that solid's bottom, which faces up.
         tops = [row for row in flipped if abs(rises[row]) <= below / 4 and row == rows[0] and self._is_top(row)]
         chosen = [*tops, *rows[tilts < 90], *flipped]
         return int(chosen[0]) if chosen else None
 
     def _is_top(self, row: int) -> bool:
+        """Whether no upward face lies within the agent's height above this row of the column."""
         rises = self._heights - self._heights[row]
-        over = (rises > -self._scenery.touch) & (rises < self._scenery.agent.height)
-        return not (self._scenery.tilts[self._faces[over]] < 90).any()
+        over = (rises > -self._source.epsilon) & (rises < self._source.agent.height)
+        return not (self._source.tilts[self._faces[over]] < 90).any()
 
-    def _solid_round(self, height: float) -> int | None:
-        """A face of the solid that holds the point: one whose backs are all that is seen, upwards and to each side."""
-        scenery = self._scenery
-        over = self._heights > height + 4 * scenery.touch
+    def _enclosing_solid(self, height: float) -> int | None:
+        """A face of the closed solid that holds the point, or None. Rays upward and sideways must all exit a solid."""
+        source = self._source
+        over = self._heights > height + 4 * source.epsilon
         faces, heights = self._faces[over], self._heights[over]
-        corners = scenery.triangles[faces]
-        exits = np.cumsum(np.sign(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 2]))
+        exits = np.cumsum(np.sign(doubled_areas(source.triangles[faces])))
         if not (exits > 0).any():
             return None
         top = int(np.argmax(exits > 0))
-        eye = np.array([*self._point[:2], height + min((heights[0] - height) / 2, scenery.agent.height / 10)])
-        reach = float(np.abs(scenery.boxes[:, :2] - eye[:2, None]).max()) * 1.5
-        sections = cut(scenery, np.stack([np.broadcast_to(eye, _RAYS.shape), eye + reach * _RAYS], axis=1))
+        origin = np.array([*self._point[:2], height + min((heights[0] - height) / 2, source.agent.height / 10)])
+        ray_length = float(np.abs(source.boxes[:, :2] - origin[:2, None]).max()) * 1.5
+        lines = np.stack([np.broadcast_to(origin, _RAYS.shape), origin + ray_length * _RAYS], axis=1)
+        sections = cross_sections(source, lines)
         for row, ray in enumerate(_RAYS):
             section = sections.of(row)
-            first, last = (section.heights - eye[2]).T
+            first, last = (section.heights - origin[2]).T
             along = section.along[:, 0] + np.ptp(section.along, axis=1) * np.abs(first) / (np.abs(first - last) + TINY)
             met = np.flatnonzero((first * last < 0) & (along > 0))
-            corners = scenery.triangles[section.face[met[np.argsort(along[met])]]]
+            corners = source.triangles[section.face[met[np.argsort(along[met])]]]
             outward = np.sign(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) @ ray)
             if outward.sum() <= 0:
                 return None
         return int(faces[top])
 
-    def _groundless(self) -> Explanation:
-        facing_up = self._scenery.tilts[self._faces] < SHEER
+    def _no_floor(self) -> Explanation:
+        facing_up = self._source.tilts[self._faces] < SHEER_TILT
         rises, faces = self._heights[facing_up] - self._point[2], self._faces[facing_up]
         if not len(rises):
-            return self._said("no_ground", "has no floor over or under it", self._move())
+            return self._answer("no_ground", "has no floor over or under it")
         row = int(np.abs(rises).argmin())
-        name, distance = self._scenery.name(int(faces[row])) or "a floor", abs(float(rises[row]))
-        way, limit = ("under", self._scenery.agent.climb) if rises[row] > 0 else ("over", self._scenery.agent.height)
-        problem = f"is not on the ground: it is {self._voice.number(distance)} {way} {name}"
-        return replace(self._said("no_ground", problem, self._move(), int(faces[row])), measured=distance, limit=limit)
+        name, distance = self._source.name(int(faces[row])) or "a floor", abs(float(rises[row]))
+        side, limit = ("under", self._source.agent.climb) if rises[row] > 0 else ("over", self._source.agent.height)
+        problem = f"is not on the ground: it is {self._writer.number(distance)} {side} {name}"
+        return replace(self._answer("no_ground", problem, int(faces[row])), measured=distance, limit=limit)
 
-    def _underfoot(self, ground: Floats, face: int) -> Finding | None:
-        scenery, tilt = self._scenery, float(self._scenery.tilts[face])
+    def _bad_floor(self, ground: Floats, face: int) -> Finding | None:
+        source, tilt = self._source, float(self._source.tilts[face])
         if tilt > 90:
-            return found(scenery, "winding", as_point(ground), None, face)
-        if scenery.level.unwalkable[face]:
-            return found(scenery, "no_ground", as_point(ground), None, face)
-        return found(scenery, "slope", as_point(ground), tilt, face) if tilt > steepest(scenery.agent) else None
+            return make_finding(source, "winding", as_point(ground), None, face)
+        if source.level.unwalkable[face]:
+            return make_finding(source, "no_ground", as_point(ground), None, face)
+        return make_finding(source, "slope", as_point(ground), tilt, face) if tilt > max_slope(source.agent) else None
 
-    def _overhead(self, ground: Floats) -> Finding | None:
-        scenery, rooms = self._scenery, self._heights - ground[2]
-        rows = np.flatnonzero((rooms > scenery.agent.climb) & (rooms < scenery.agent.height - scenery.touch))
+    def _low_ceiling(self, ground: Floats) -> Finding | None:
+        source, headrooms = self._source, self._heights - ground[2]
+        rows = np.flatnonzero((headrooms > source.agent.climb) & (headrooms < source.agent.height - source.epsilon))
         if not len(rows):
             return None
-        return found(scenery, "headroom", as_point(ground), float(rooms[rows[0]]), int(self._faces[rows[0]]))
+        return make_finding(source, "headroom", as_point(ground), float(headrooms[rows[0]]), int(self._faces[rows[0]]))
 
-    def _cramped(self, ground: Floats) -> Finding | None:
-        """An obstacle on the point, or barriers on both sides of it."""
-        scenery, spot = self._scenery, np.array([ground, ground])
-        if near := self._obstacles.near(spot, scenery.agent, SPARE * scenery.agent.radius + scenery.touch):
+    def _no_clearance(self, ground: Floats) -> Finding | None:
+        """An obstacle on the point, or boundary segments too close on both sides of it."""
+        source, at_point = self._source, np.array([ground, ground])
+        if near := self._obstacles.near(at_point, source.agent, WIDTH_MARGIN * source.agent.radius + source.epsilon):
             return Finding("obstacle", 0.0, as_point(ground), None, (), tuple(near))
-        widest = 2 * SPARE * scenery.clearance
-        barriers = barriers_near(scenery, scenery.agent, spot, widest)
-        if not len(barriers.faces):
+        max_width = 2 * WIDTH_MARGIN * source.clearance
+        boundary = boundary_near(source, source.agent, at_point, max_width)
+        if not len(boundary.faces):
             return None
-        feet = closest_on_segments(ground, barriers.segments[:, 0], barriers.segments[:, 1]) - ground
-        leg = ground + np.outer([-0.5, 0.5], right_normals(feet[length(feet).argmin()])) * scenery.clearance
-        throat = narrowest(barriers, leg, widest)
-        return found(scenery, "narrow", throat_middle(throat, leg), throat.width, *throat.faces) if throat else None
+        offsets = closest_on_segments(ground, boundary.segments[:, 0], boundary.segments[:, 1]) - ground
+        line = ground + np.outer([-0.5, 0.5], right_normals(offsets[length(offsets).argmin()])) * source.clearance
+        chokepoint = find_chokepoint(boundary, line, max_width)
+        return chokepoint and make_finding(source, "narrow", chokepoint.centre, chokepoint.width, *chokepoint.faces)
 
     def _blocked(self, finding: Finding, ground: Floats) -> Explanation:
-        scenery, changes = self._scenery, needed(self._scenery, [finding])
+        """Explains a finding. It advises settings only if a trial bake with them makes the point walkable."""
+        source, changes = self._source, needed_settings(self._source, [finding])
         if changes:
-            trial = bake_box(scenery, box_round(scenery, ground[None], 6), changes)
-            trial = furnished(trial, self._mesh) if self._mesh else trial
-            # Only the middle of a narrow place becomes walkable.
-            place, reach = (
-                (finding.at, scenery.clearance / 10) if finding.cause == "narrow" else (ground, scenery.touch)
-            )
-            if trial is None or standing_point(trial, self._voice.outer(place), reach) is None:
+            trial = with_features_of(bake_box(source, grown_box(source, ground[None], 6), changes), self._mesh)
+            is_narrow = finding.cause == "narrow"  # Then only the chokepoint's centre becomes walkable.
+            point, tolerance = (finding.at, source.clearance / 10) if is_narrow else (ground, source.epsilon)
+            if trial is None or standing_point(trial, self._writer.to_level_frame(point), tolerance) is None:
                 changes = None
-        return self._voice.blocker(finding, None, changes or {})
+        return self._writer.blocker(finding, None, changes or {})
 
-    def _beside(self, ground: Floats) -> Explanation:
-        """Good ground, but too near a wall or a ledge."""
-        scenery, radius = self._scenery, self._scenery.agent.radius
-        barriers = barriers_near(scenery, scenery.agent, np.array([ground, ground]), 2 * scenery.clearance)
-        ways = (closest_on_segments(ground, barriers.segments[:, 0], barriers.segments[:, 1]) - ground) * (1, 1, 0)
-        distances = length(ways)
-        if not len(distances) or distances.min() > 1.5 * scenery.clearance:
-            return self._said("no_ground", "is on ground that is too broken or enclosed to be baked", self._move())
-        # The edge of a wall's own top is as near as the wall is.
-        is_ledge = (scenery.tilts[barriers.faces] <= steepest(scenery.agent)) & ~scenery.level.unwalkable[
-            barriers.faces
-        ]
-        row = int(np.argmin(distances + is_ledge * scenery.touch))
-        face, distance = int(barriers.faces[row]), float(distances[row])
-        if finding := self._beyond(ground, ways[row]):
-            said = self._blocked(finding, ground)
-            return replace(said, problem=f"{said.problem} The point is within the agent's radius of it.")
-        name = scenery.name(face)
+    def _near_boundary(self, ground: Floats) -> Explanation:
+        """Explains a point on good ground that erosion removed, being too near a wall or a ledge."""
+        source, radius = self._source, self._source.agent.radius
+        boundary = boundary_near(source, source.agent, np.array([ground, ground]), 2 * source.clearance)
+        offsets = (closest_on_segments(ground, boundary.segments[:, 0], boundary.segments[:, 1]) - ground) * (1, 1, 0)
+        distances = length(offsets)
+        if not len(distances) or distances.min() > 1.5 * source.clearance:
+            return self._answer("no_ground", "is on ground that is too broken or enclosed to be baked")
+        faces = boundary.faces
+        is_ledge = (source.tilts[faces] <= max_slope(source.agent)) & ~source.level.unwalkable[faces]
+        row = int(np.argmin(distances + is_ledge * source.epsilon))  # A wall wins a tie with the ledge on its own top.
+        face, distance = int(faces[row]), float(distances[row])
+        if finding := self._step_or_slope(ground, offsets[row]):
+            explanation = self._blocked(finding, ground)
+            return replace(explanation, problem=f"{explanation.problem} The point is within the agent's radius of it.")
+        name = source.name(face)
         what = f"the edge of {name or 'the floor'}" if is_ledge[row] else name or "a wall"
-        problem = f"is {self._voice.number(distance, radius)} from {what}, and the agent keeps {radius:g} away"
+        problem = f"is {self._writer.number(distance, radius)} from {what}, and the agent keeps {radius:g} away"
         problem += ", and a little more at corners" if distance >= radius else ""
-        said = self._said("gap" if is_ledge[row] else "wall", problem, self._move(), face)
-        return replace(said, measured=distance, limit=radius)
+        explanation = self._answer("gap" if is_ledge[row] else "wall", problem, face)
+        return replace(explanation, measured=distance, limit=radius)
 
-    def _beyond(self, ground: Floats, way: Floats) -> Finding | None:
-        """The step or the slope at the end of a way from the point, if that is what stops the agent there."""
-        scenery, agent = self._scenery, self._scenery.agent
-        past = way * 8 * scenery.touch / (length(way) + TINY)
-        (_, near), (faces, far) = _column(scenery, ground + way - past), _column(scenery, ground + way + past)
+    def _step_or_slope(self, ground: Floats, offset: Floats) -> Finding | None:
+        """The step or the slope at `ground + offset`, if that is what stops the agent there."""
+        source, agent = self._source, self._source.agent
+        past = offset * 8 * source.epsilon / (length(offset) + TINY)
+        (_, near), (faces, far) = _column(source, ground + offset - past), _column(source, ground + offset + past)
         foot = near[np.abs(near - ground[2]).argmin()] if len(near) else ground[2]
-        rows = np.flatnonzero((np.abs(far - foot) < agent.height) & (scenery.tilts[faces] < SHEER))
+        rows = np.flatnonzero((np.abs(far - foot) < agent.height) & (source.tilts[faces] < SHEER_TILT))
         if not len(rows):
             return None
-        face, rise, at = int(faces[rows[-1]]), abs(float(far[rows[-1]] - foot)), as_point(ground + way)
-        if scenery.tilts[face] > steepest(agent):
-            return found(scenery, "slope", at, float(scenery.tilts[face]), face)
-        return found(scenery, "step", at, rise, face) if rise > agent.climb + scenery.touch else None
+        face, rise, at = int(faces[rows[-1]]), abs(float(far[rows[-1]] - foot)), as_point(ground + offset)
+        if source.tilts[face] > max_slope(agent):
+            return make_finding(source, "slope", at, float(source.tilts[face]), face)
+        return make_finding(source, "step", at, rise, face) if rise > agent.climb + source.epsilon else None
 
-    def _said(self, cause: Cause, problem: str, advice: str, *faces: int) -> Explanation:
-        names = tuple(filter(None, map(self._scenery.name, faces)))
-        problem = f"The point {self._voice.place(self._point)} {problem}."
-        return Explanation(cause, self._voice.outer(self._point), None, None, problem, advice, names)
+    def _answer(self, cause: Cause, problem: str, *faces: int, advice: str = "") -> Explanation:
+        """An explanation at the point itself. The advice is to move it, unless another is given."""
+        advice = advice or self._move_advice()
+        names = tuple(filter(None, map(self._source.name, faces)))
+        problem = f"The point {self._writer.point_text(self._point)} {problem}."
+        return Explanation(cause, self._writer.to_level_frame(self._point), None, None, problem, advice, names)
 
-    def _move(self) -> str:
+    def _move_advice(self) -> str:
         if self._mesh is None or not len(self._mesh.vertices):
             return "The mesh has no ground to move it to."
-        nearest = self._mesh.closest_point(self._voice.outer(self._point)).point
-        return f"Move it to the nearest walkable ground, at {self._voice.place(to_z_up(nearest, self._mesh.up))}."
+        nearest = self._mesh.closest_point(self._writer.to_level_frame(self._point)).point
+        return f"Move it to the nearest walkable ground, at {self._writer.point_text(to_z_up(nearest, self._mesh.up))}."

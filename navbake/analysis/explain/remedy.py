@@ -1,4 +1,4 @@
-"""The settings that would open a route, each proved by a bake."""
+"""Finds settings that would open a route, and proves them by a trial bake."""
 
 import math
 import warnings
@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.analysis.explain.findings import Finding
-from navbake.analysis.explain.rebake import bake_box, box_round, furnished
-from navbake.analysis.explain.source_geometry import SPARE, Scenery
-from navbake.analysis.explain.survey import Passage
+from navbake.analysis.explain.passage import Passage
+from navbake.analysis.explain.rebake import bake_box, grown_box, with_features_of
+from navbake.analysis.explain.source_geometry import WIDTH_MARGIN, SourceGeometry
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.navmesh.navmesh import NavMesh
 from navbake.support.arrays import Floats
 
 Changes = dict[str, float | bool]
 
-KEYS = {
+SETTINGS_BY_CAUSE = {
     "narrow": ("radius", "cell_size"),
     "step": ("climb",),
     "slope": ("slope",),
@@ -26,11 +26,11 @@ KEYS = {
 }
 """The settings that bear on each cause."""
 _ALLOWANCES = (1.0, 1.15, 1.5)
-"""Uneven ground may need more than its measures say, so wider margins are tried in turn."""
+"""Factors on the measurements, tried in turn. Uneven ground may need more than was measured."""
 _MARGIN = 6.0
 """In clearances: how far from the route a trial bake goes."""
-_THINNEST = 0.2
-"""The least share of the radius that is worth advising."""
+_MIN_RADIUS_FRACTION = 0.2
+"""A smaller radius than this is not worth advising."""
 
 
 class Remedy(NamedTuple):
@@ -39,69 +39,71 @@ class Remedy(NamedTuple):
     """The passages of the route that the changes open, once their obstacles are gone. The rest need links."""
 
 
-def route_remedy(scenery: Scenery, mesh: NavMesh, ends: Floats, route: list[Passage]) -> Remedy:
+def route_remedy(source: SourceGeometry, mesh: NavMesh, ends: Floats, route: list[Passage]) -> Remedy:
     """Settings for as much of the route as they can open, or else for its worst passage alone."""
-    rows = [row for row, passage in enumerate(route) if needed(scenery, passage.findings) is not None]
+    rows = [row for row, passage in enumerate(route) if needed_settings(source, passage.findings) is not None]
     for opened in [rows, [max(rows, key=lambda row: route[row].rank)]] if len(rows) > 1 else [rows]:
-        for changes in _attempts(scenery, [finding for row in opened for finding in route[row].findings]):
-            if _joins(scenery, mesh, ends, route, Remedy(changes, opened)):
+        for changes in _attempts(source, [finding for row in opened for finding in route[row].findings]):
+            if _joins(source, mesh, ends, route, Remedy(changes, opened)):
                 return Remedy(changes, opened)
     return Remedy({}, ())
 
 
-def _joins(scenery: Scenery, mesh: NavMesh, ends: Floats, route: list[Passage], remedy: Remedy) -> bool:
-    stops = [from_z_up(passage.trail[[0, -1]], mesh.up) for passage in route]
-    # A smaller radius bridges smaller cracks, so it may break the route far from what it opens.
+def _joins(source: SourceGeometry, mesh: NavMesh, ends: Floats, route: list[Passage], remedy: Remedy) -> bool:
+    """Whether a trial bake around the route, with the remedy and with links over the other passages, joins its ends."""
+    stops = [from_z_up(passage.polyline[[0, -1]], mesh.up) for passage in route]
+    # A smaller radius has a smaller max_gap, so it may break the route far from what it opens.
     first, last = ends if "radius" in remedy.changes else (stops[0][0], stops[-1][1])
-    legs = np.vstack([first, *stops, last]).reshape(-1, 2, 3)
-    walks = [to_z_up(mesh.find_path(start, goal).points, mesh.up) for start, goal in legs]
-    box = box_round(scenery, np.concatenate([*walks, *(passage.trail for passage in route)]), _MARGIN)
+    pairs = np.vstack([first, *stops, last]).reshape(-1, 2, 3)
+    paths = [to_z_up(mesh.find_path(start, goal).points, mesh.up) for start, goal in pairs]
+    box = grown_box(source, np.concatenate([*paths, *(passage.polyline for passage in route)]), _MARGIN)
     gone = {index for row in remedy.opened for finding in route[row].findings for index in finding.obstacles}
-    trial = furnished(bake_box(scenery, box, remedy.changes), mesh, gone)
+    trial = with_features_of(bake_box(source, box, remedy.changes), mesh, gone)
     if trial is None:
         return False
     with warnings.catch_warnings(action="ignore"):  # One that does not attach fails the trial.
         for row in set(range(len(route))) - set(remedy.opened):
-            trial.add_link(stops[row][0], stops[row][1], snap=scenery.clearance)
+            trial.add_link(stops[row][0], stops[row][1], snap=source.clearance)
     return trial.reachable(first, last)
 
 
-def _attempts(scenery: Scenery, findings: Sequence[Finding]) -> Iterator[Changes]:
+def _attempts(source: SourceGeometry, findings: Sequence[Finding]) -> Iterator[Changes]:
     tried: list[Changes | None] = [None, {}]
     for allowance in _ALLOWANCES:
-        if (changes := needed(scenery, findings, allowance)) not in tried and changes:
+        if (changes := needed_settings(source, findings, allowance)) not in tried and changes:
             tried.append(changes)
             yield changes
 
 
-def needed(scenery: Scenery, findings: Sequence[Finding], allowance: float = 1.0) -> Changes | None:
-    """What the measures call for, rounded to the safe side; None if no setting clears one of them."""
-    agent, changes = scenery.agent, Changes()
+def needed_settings(source: SourceGeometry, findings: Sequence[Finding], allowance: float = 1.0) -> Changes | None:
+    """The settings that the findings call for, rounded to the safe side; None if no setting clears one of them."""
+    agent, changes = source.agent, Changes()
     sizes: dict[str, list[float]] = {}
     for finding in findings:
         size = 2 * agent.radius / 1.2 if finding.measured is None else finding.measured
         sizes.setdefault(finding.cause, []).append(size)
-    if not sizes.keys() <= {*KEYS, "obstacle"} or any(finding.measured == 0 for finding in findings):
+    if not sizes.keys() <= {*SETTINGS_BY_CAUSE, "obstacle"} or any(finding.measured == 0 for finding in findings):
         return None
     if "narrow" in sizes:
-        changes |= _slimmer(scenery, min(sizes["narrow"]) / allowance)
+        changes |= _settings_for_width(source, min(sizes["narrow"]) / allowance)
     if "step" in sizes:
-        changes["climb"] = rounded_up(max(sizes["step"]) * allowance - scenery.touch / 2, agent.height)
+        changes["climb"] = rounded_up(max(sizes["step"]) * allowance - source.epsilon / 2, agent.height)
     if "slope" in sizes:
         changes["slope"] = math.ceil(90 - (90 - max(sizes["slope"])) / allowance - 0.02)
     if "headroom" in sizes:
-        changes["height"] = rounded_down(min(sizes["headroom"]) / allowance + scenery.touch / 2, agent.height)
+        changes["height"] = rounded_down(min(sizes["headroom"]) / allowance + source.epsilon / 2, agent.height)
     if "winding" in sizes:
         changes["two_sided"] = True
-    is_body = changes.get("climb", agent.climb) < changes.get("height", agent.height)
-    return changes if is_body and changes.get("radius", agent.radius) >= _THINNEST * agent.radius else None
+    is_valid = changes.get("climb", agent.climb) < changes.get("height", agent.height)
+    return changes if is_valid and changes.get("radius", agent.radius) >= _MIN_RADIUS_FRACTION * agent.radius else None
 
 
-def _slimmer(scenery: Scenery, width: float) -> Changes:
-    agent, cell = scenery.agent, scenery.settings.cell_size
+def _settings_for_width(source: SourceGeometry, width: float) -> Changes:
+    """The radius and the cell size with which the agent passes an opening of this width."""
+    agent, cell = source.agent, source.settings.cell_size
     if not agent.radius:
         return {"cell_size": rounded_down(min(width / 4, cell / 2), cell * 5)}
-    radius = min(rounded_down(width / 2 / SPARE, agent.radius * 5), agent.radius)
+    radius = min(rounded_down(width / 2 / WIDTH_MARGIN, agent.radius * 5), agent.radius)
     changes: Changes = {"radius": radius} if radius < agent.radius else {}
     if cell != agent.radius / 2 and cell > radius / 1.5:
         changes["cell_size"] = radius / 2
@@ -109,7 +111,7 @@ def _slimmer(scenery: Scenery, width: float) -> Changes:
 
 
 def decimals(size: float) -> int:
-    """The places after the point at which lengths beside one of this size are given."""
+    """The number of decimals for lengths that are reported beside one of this size."""
     return 2 - math.floor(math.log10(size))
 
 

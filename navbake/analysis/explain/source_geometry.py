@@ -1,4 +1,4 @@
-"""The source triangles as the diagnosis sees them: in the inner frame (Z up), and in the level's units."""
+"""The source triangles in the Z-up frame, with the limits that the bake held them to."""
 
 import math
 
@@ -12,36 +12,37 @@ from navbake.level.level import Level
 from navbake.settings import Agent, BakeSettings
 from navbake.support.arrays import Floats, Longs
 
-SPARE = 1.04
-"""The bake may close a gap that is not this many times as wide as the agent."""
+WIDTH_MARGIN = 1.04
+"""The bake may close an opening that is less than this many times the agent's width."""
 
 
-class Scenery:
+class SourceGeometry:
     def __init__(self, level: Level, agent: Agent, settings: BakeSettings) -> None:
         self.level, self.agent, self.settings = level, agent, settings
         self.triangles = to_z_up(level.vertices, level.up).take(level.faces, axis=0)
         self.boxes = boxes_round(self.triangles)
         self.tilts = _tilts(self.triangles, settings.two_sided)
-        """Degrees from level; over 90 for a face that looks down."""
-        self.touch = TOUCH * settings.cell_size
-        self.climb, self.steepest = agent.climb + self.touch, steepest(agent)
-        """The agent's limits, with the bake's slack."""
-        self.bridge = make_gauge(agent, settings).bridge * settings.cell_size
+        """Each face's angle from horizontal, in degrees; over 90 if it faces down."""
+        self.epsilon = TOUCH * settings.cell_size
+        """Geometry that is closer than this counts as touching."""
+        self.climb, self.max_slope = agent.climb + self.epsilon, max_slope(agent)
+        """The agent's climb and slope, plus the bake's tolerances."""
+        self.max_gap = make_gauge(agent, settings).bridge * settings.cell_size
         """The widest crack or steep strip that is stepped over."""
-        self.coarse = agent.radius < EXACT_RADIUS * settings.cell_size
-        """Whether the outline of the mesh follows the cells."""
-        self.clearance = agent.radius + self.coarse * 1.5 * settings.cell_size
+        self.is_coarse = agent.radius < EXACT_RADIUS * settings.cell_size
+        """Whether the cells are so large that the mesh's outline follows them, and not the exact walls."""
+        self.clearance = agent.radius + self.is_coarse * 1.5 * settings.cell_size
         """About how far the mesh keeps from a wall."""
 
-    def near(self, low: Floats, high: Floats) -> Longs:
+    def faces_in_box(self, low: Floats, high: Floats) -> Longs:
         return within(self.boxes, low, high)
 
     def name(self, face: int) -> str:
-        """Empty if the file gives none."""
+        """The name of the face's object; empty if the file gives none."""
         return next(iter(self.level.label(face).names()), "")
 
 
-def steepest(agent: Agent) -> float:
+def max_slope(agent: Agent) -> float:
     return agent.slope + SLOPE_SLACK
 
 

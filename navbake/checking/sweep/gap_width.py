@@ -1,62 +1,64 @@
-"""Measures the gap between a wall that a body touches and whatever is across the route from it."""
+"""Measures the gap between a wall that a body touches and the wall across the route from it."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from navbake.checking.sweep.body import Limits
-from navbake.checking.sweep.ground_probe import Soup, feel
-from navbake.checking.sweep.segment import Stride, clipped
+from navbake.checking.sweep.body import SweepLimits
+from navbake.checking.sweep.ground_probe import SweepSoup, cast_probe
+from navbake.checking.sweep.segment import RouteSegment, clipped
 from navbake.support.arrays import Floats
 
 
-class Gate(NamedTuple):
+class WallGap(NamedTuple):
     width: float
     middle: Floats
     face: int
-    """On the far side."""
+    """The face on the far side."""
 
 
-def find_gate(soup: Soup, post: Floats, strides: list[Stride], limits: Limits) -> Gate | None:
-    """The narrowest gap from a point of a wall across these strides, if the body does not fit through it."""
-    widest = 2 * limits.reach
-    near = soup.within(post - (widest, widest, limits.height), np.add(post, (widest, widest, 2 * limits.height)))
-    gates = []
-    for aim in _nearest_walls(near, post, limits):
-        width = math.hypot(*aim)
-        root = _crossing(post, aim, strides) if 0 < width < widest else None
-        if root is None:
+def find_gap(soup: SweepSoup, point: Floats, segments: list[RouteSegment], limits: SweepLimits) -> WallGap | None:
+    """The narrowest gap from a point on a wall across these segments, if the body does not fit through it."""
+    max_width = 2 * limits.radius
+    low, high = point - (max_width, max_width, limits.height), np.add(point, (max_width, max_width, 2 * limits.height))
+    near = soup.within(low, high)
+    gaps = []
+    for offset in _nearest_walls(near, point, limits):
+        width = math.hypot(*offset)
+        origin = _route_crossing(point, offset, segments) if 0 < width < max_width else None
+        if origin is None:
             continue
-        done = math.dist(root[:2], post[:2])
-        for touch in feel(near, root, aim / width, widest - done, limits):
-            if touch.kind == "wall":
-                across = done + touch.distance
-                gates.append(Gate(across, np.array([*(post[:2] + aim / width * across / 2), root[2]]), touch.face))
-    return min(gates, key=lambda gate: gate.width, default=None)
+        covered = math.dist(origin[:2], point[:2])
+        for hit in cast_probe(near, origin, offset / width, max_width - covered, limits):
+            if hit.kind == "wall":
+                across = covered + hit.distance
+                middle = np.array([*(point[:2] + offset / width * across / 2), origin[2]])
+                gaps.append(WallGap(across, middle, hit.face))
+    return min(gaps, key=lambda gap: gap.width, default=None)
 
 
-def _nearest_walls(soup: Soup, post: Floats, limits: Limits) -> list[Floats]:
-    """The way in plan from the post to the nearest point of each triangle at a body's height."""
-    aims = []
-    for triangle in (soup.triangles - post).tolist():
+def _nearest_walls(soup: SweepSoup, point: Floats, limits: SweepLimits) -> list[Floats]:
+    """The xy offsets from the point to the nearest point of each triangle, within the heights of a wall."""
+    offsets = []
+    for triangle in (soup.triangles - point).tolist():
         if polygon := clipped(clipped(triangle, 2, limits.wall_foot, 1), 2, limits.wall_top, -1):
             corners = np.array(polygon)[:, :2]
             runs = np.roll(corners, -1, axis=0) - corners
-            shares = -(corners * runs).sum(axis=1) / np.maximum((runs**2).sum(axis=1), np.finfo(float).tiny)
-            points = corners + shares.clip(0, 1)[:, None] * runs
+            t = -(corners * runs).sum(axis=1) / np.maximum((runs**2).sum(axis=1), np.finfo(float).tiny)
+            points = corners + t.clip(0, 1)[:, None] * runs
             nearest = points[np.argmin((points**2).sum(axis=1))]
-            inwards = corners.mean(axis=0) - nearest  # A feeler that aims at the very edge may miss it.
-            aims.append(nearest + inwards * min(1.0, limits.nudge / max(math.hypot(*inwards), limits.nudge)))
-    return aims
+            inwards = corners.mean(axis=0) - nearest  # A probe that aims at the very edge may miss it.
+            offsets.append(nearest + inwards * min(1.0, limits.epsilon / max(math.hypot(*inwards), limits.epsilon)))
+    return offsets
 
 
-def _crossing(post: Floats, aim: Floats, strides: list[Stride]) -> Floats | None:
-    """Where the route crosses the line from the post to its aim."""
-    for stride in strides:
-        aside, run = float((post - stride.start)[:2] @ stride.left), float(aim @ stride.left)
+def _route_crossing(point: Floats, offset: Floats, segments: list[RouteSegment]) -> Floats | None:
+    """Where the route crosses the line from `point` to `point + offset`."""
+    for segment in segments:
+        aside, run = float((point - segment.start)[:2] @ segment.left), float(offset @ segment.left)
         if run != 0 and 0 <= -aside / run <= 1:
-            ahead = float((post[:2] - aside / run * aim - stride.start[:2]) @ stride.heading)
-            if 0 <= ahead <= stride.length:
-                return stride.at(ahead)
+            ahead = float((point[:2] - aside / run * offset - segment.start[:2]) @ segment.heading)
+            if 0 <= ahead <= segment.length:
+                return segment.at(ahead)
     return None

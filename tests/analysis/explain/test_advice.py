@@ -10,14 +10,14 @@ import navbake as nb
 from fixtures import cases
 from fixtures.placement import Placement
 from fixtures.shapes import block, box, plane, profile
-from tests.analysis.explain.asking import WIDE, Question, named_level, partition
+from tests.analysis.explain.questions import WIDE, Question, named_level, partition
 from tests.cases.baked import PERSON, placements
 
 FLOOR = {"Floor": box((0, 10), (-0.2, 0), (0, 6))}
 ROOMS = (2, 0, 3), (8, 0, 3)
 UP_THE_RAMP = (2, 0, 5), (13, 2, 5)
 # The scene for a size, the size that fails, the ends, the agent, the advice, and the size that follows from it.
-MENDS = {
+FIXES = {
     "door": (cases.doorway, 0.96, ROOMS, WIDE, r"Widen it by ([\d.]+)", lambda by: 0.96 + by),
     "lip": (cases.ramp_to_platform, 0.453, UP_THE_RAMP, PERSON, r"Lower it by ([\d.]+)", lambda by: 0.453 - by),
     "lintel": (cases.lintel, 1.747, ((1, 0, 1), (9, 0, 1)), PERSON, r"Raise it by ([\d.]+)", lambda by: 1.747 + by),
@@ -27,9 +27,9 @@ MENDS = {
 
 
 @pytest.mark.parametrize("placement", placements(1))
-@pytest.mark.parametrize("case", MENDS)
+@pytest.mark.parametrize("case", FIXES)
 def test_the_change_to_the_level_opens_the_route(case, placement):
-    build, size, ends, agent, words, mended = MENDS[case]
+    build, size, ends, agent, words, mended = FIXES[case]
 
     def ask(size):
         scene = build(size)
@@ -49,7 +49,7 @@ def test_the_doorway_that_is_advised_for_a_wall(placement):
 
 
 def test_no_setting_is_advised_that_breaks_the_route_elsewhere():
-    """The door needs a radius under 0.2, which no longer bridges the cracks between the planks."""
+    """The door needs a radius under 0.2, whose max_gap no longer spans the cracks between the planks."""
     planks = {f"Plank_{n}": box((10.2 + n, 11 + n), (-0.2, 0), (0, 6)) for n in range(6)}
     answer = Question(FLOOR | partition("Wall", 5, 6, (3, 0.4)) | planks, ((2, 0, 3), (15.6, 0, 3)), WIDE).answer
     assert (answer.cause, answer.settings) == ("narrow", {})

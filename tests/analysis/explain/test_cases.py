@@ -9,17 +9,17 @@ import navbake as nb
 from fixtures import cases
 from fixtures.placement import Placement
 from fixtures.shapes import box
-from tests.analysis.explain.asking import WIDE, Question, exactly, named_level
+from tests.analysis.explain.questions import WIDE, Question, exactly, named_level
 from tests.cases.baked import PERSON, placements
 
 ROOMS = (2, 0, 3), (8, 0, 3)
 UP_THE_RAMP = (2, 0, 5), (13, 2, 5)
 ALONG = (1, 0, 1), (9, 0, 1)
-BANKS = (1, 0, 2), (10, 0, 2)
+OVER_THE_PLANKS = (1, 0, 2), (10, 0, 2)
 TIMID = replace(PERSON, climb=0.1)
 
 
-def pinch(solid):
+def corner_blocks(solid):
     """Blocks that meet at a corner, and leave no way round."""
     blocks = {"Block_A": box((0, 5), (0, 3), (0, 5)), "Block_B": box((5, 10), (0, 3), (5, 10))}
     return cases.touching_corners(solid) | blocks
@@ -32,7 +32,7 @@ FAILING = {
     "steep": (lambda s: cases.steep_ramp(50, s), ((2, 0, 2), (11, 5.96, 2)), TIMID, "slope", 50, 45, "Ramp", (4, 9)),
     "cliff": (cases.cliff, ((2, 0, 10), (10, 2, 10)), PERSON, "slope", 60, 45, "Plateau", (5.8, 7)),
     "lintel": (lambda s: cases.lintel(1.75, s), ALONG, PERSON, "headroom", 1.75, 1.8, "Lintel", (4.8, 5.2)),
-    "planks": (lambda s: cases.planks(0.35, s), BANKS, PERSON, "gap", 0.35, 0.15, "Plank_7", (5.1, 5.45)),
+    "planks": (lambda s: cases.planks(0.35, s), OVER_THE_PLANKS, PERSON, "gap", 0.35, 0.15, "Plank_7", (5.1, 5.45)),
     "roof": (lambda s: cases.closed_box(0, s), ((2, 0, 10), (10, 4, 10)), PERSON, "step", 4, 0.4, "Box", (7, 7)),
     "balcony": (cases.balcony, ((8, 0, 10), (8, 3, 10)), PERSON, "step", 3, 0.4, "Balcony", (7, 7)),
     "thin wall": (cases.thin_wall, ((-5, 0, 2), (5, 0, 2)), PERSON, "wall", 3, 0.4, "Wall", (0, 0)),
@@ -85,7 +85,7 @@ def test_a_route_that_exists(placement):
 @pytest.mark.parametrize("placement", placements(2))
 @pytest.mark.parametrize("radius", [0.3, 0])
 def test_corners_that_touch(radius, placement):
-    asked = Question(pinch(True), ((2, 0, 8), (8, 0, 2)), replace(PERSON, radius=radius), placement=placement)
+    asked = Question(corner_blocks(True), ((2, 0, 8), (8, 0, 2)), replace(PERSON, radius=radius), placement=placement)
     assert asked.answer.cause in ("wall", "narrow")
     assert asked.at == pytest.approx((5, 0, 5), abs=0.5)
     assert asked.is_opened_by_advice()
@@ -114,7 +114,7 @@ def test_z_up():
 
 def test_a_gap_with_too_little_to_spare():
     aslant = 5 + 1.004 / 2**0.5
-    scene = pinch(True) | {"Block_B": box((aslant, 10), (0, 3), (aslant, 10))}
+    scene = corner_blocks(True) | {"Block_B": box((aslant, 10), (0, 3), (aslant, 10))}
     doors = (Question(scene, ((2, 0, 8), (8, 0, 2)), WIDE, placement=Placement.random(seed)) for seed in range(4))
     closed = [asked for asked in doors if asked.answer.cause != "none"]
     assert closed

@@ -8,7 +8,7 @@ from fixtures import cases
 from fixtures.scene import obj_text
 from fixtures.shapes import box
 from navbake.analysis.explain.near_misses import near_misses
-from tests.analysis.explain.asking import WIDE, exactly, named_level, partition
+from tests.analysis.explain.questions import WIDE, exactly, named_level, partition
 from tests.cases.baked import placements
 
 ROOMS = (
@@ -23,8 +23,8 @@ def test_they_come_by_the_ground_that_they_cut_off(placement):
     level = named_level(ROOMS, placement)
     mesh = nb.bake(level, WIDE)
     misses = near_misses(level, mesh)
-    told = [(miss.cause, miss.measured) for miss in misses]
-    assert told == [("narrow", exactly(0.95)), ("headroom", exactly(1.7)), ("step", exactly(0.5))]
+    found = [(miss.cause, miss.measured) for miss in misses]
+    assert found == [("narrow", exactly(0.95)), ("headroom", exactly(1.7)), ("step", exactly(0.5))]
     assert [miss.area for miss in misses] == pytest.approx([9.8 * 9, 7.9 * 9, 3 * 9], rel=0.01)
     assert [mesh.islands_at([miss.start, miss.goal]).tolist() for miss in misses] == [[0, 1], [1, 2], [2, 3]]
 
@@ -47,7 +47,7 @@ def test_a_link_or_a_shut_door_is_on_purpose():
     assert near_misses(level, mesh) == []
 
 
-def test_they_need_no_library_and_only_kernels_that_the_head_start_compiles(tmp_path):
+def test_they_need_no_library_and_only_kernels_that_the_second_process_compiles(tmp_path):
     (tmp_path / "rooms.obj").write_text(obj_text(ROOMS))
     script = """
 import gc, sys, numba

@@ -7,14 +7,14 @@ import navbake as nb
 from fixtures import cases
 from fixtures.shapes import box, plane
 from navbake.analysis.explain.pipeline import explain_mesh
-from tests.analysis.explain.asking import WIDE, Question, exactly, named_level, points_in
+from tests.analysis.explain.questions import WIDE, Question, exactly, named_level, points_in
 from tests.cases.baked import PERSON, placements
 
 FACING_DOWN = {"Floor": plane((0, 10), 0, (0, 10))[:, ::-1]}
 SHELF = {"Floor": plane((0, 9), 0, (0, 9)), "Shelf": plane((2, 7), 1, (2, 7))}
 STOOL = {"Stool": box((0, 0.5), (0, 1), (0, 0.5))}
 ROOMS = (2, 0, 3), (8, 0, 3)
-SPOTS = {
+POINTS = {
     "open floor": (cases.closed_box(), (3, 0, 3), "none", None, None),
     "at head height": (cases.closed_box(), (3, 1.5, 3), "none", None, None),
     "under a single-sided deck": (cases.balcony(False), (10, 0, 10), "none", None, None),
@@ -41,20 +41,25 @@ SPOTS = {
 
 
 @pytest.mark.parametrize("placement", placements(1))
-@pytest.mark.parametrize("spot", SPOTS)
-def test_a_point(spot, placement):
-    scene, point, cause, measured, name = SPOTS[spot]
+@pytest.mark.parametrize("case", POINTS)
+def test_a_point(case, placement):
+    scene, point, cause, measured, name = POINTS[case]
     asked = Question(scene, [point], placement=placement)
     answer = asked.answer
     assert (answer.cause, answer.measured) == (cause, measured and exactly(measured))
     assert name in answer.objects if name else answer.objects == ()
-    if answer.settings:
+    if scene is STOOL and not answer.settings:  # Turned, its top is too small for the trial bake to keep.
+        assert placement.turn
+        assert "Widen it by 0.13" in answer.advice
+    elif cause in ("narrow", "step", "slope", "headroom", "winding"):
+        assert answer.settings
         assert asked.advised_mesh().closest_point(answer.at if cause == "narrow" else asked.points[0]).distance < 0.05
-    elif "Move it" in answer.advice:
+    elif cause != "none":
+        assert "Move it" in answer.advice
         assert nb.bake(asked.level, PERSON).closest_point(points_in(answer.advice)[0]).distance < 0.01
 
 
-def test_an_end_off_the_mesh_is_told_as_that():
+def test_an_end_off_the_mesh_is_reported_as_that():
     answer = Question(cases.closed_box(), ((10, 0, 10), (30, 0, 3))).answer
     assert [blocker.cause for blocker in answer.blockers] == ["inside_solid", "no_ground"]
     assert answer.problem.startswith("The start is off the mesh.")

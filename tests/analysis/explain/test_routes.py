@@ -10,7 +10,7 @@ from fixtures import cases
 from fixtures.placement import Placement
 from fixtures.shapes import block, box, plane, profile
 from navbake.analysis.explain.pipeline import explain_mesh
-from tests.analysis.explain.asking import WIDE, Question, exactly, named_level, partition
+from tests.analysis.explain.questions import WIDE, Question, exactly, named_level, partition
 from tests.cases.baked import PERSON, placements
 
 HALL = {"Floor": box((0, 20), (-0.2, 0), (0, 20))}
@@ -199,7 +199,7 @@ def test_a_link_leaves_only_what_lies_beyond_it():
 
 
 @pytest.mark.parametrize("placement", placements(1))
-def test_obstacles_that_leave_too_little_room(placement):
+def test_obstacles_that_leave_too_little_clearance(placement):
     level = named_level({"Floor": plane((0, 12), 0, (0, 4))}, placement)
     mesh, ends = nb.bake(level, PERSON), placement.to_world([(1, 0, 2), (11, 0, 2)])
     for name, z in ("left", 0.725), ("right", 3.275):
@@ -227,14 +227,14 @@ def test_a_shut_door_in_a_narrow_frame():
     assert sizes(explain_mesh(level, mesh, *ACROSS)) == [("narrow", exactly(0.9)), ("obstacle", None)]
 
 
-@pytest.mark.parametrize(("width", "told"), [(0.605, [0.6]), (0.65, [0.65, 0.65])])
-def test_two_doors_must_beat_one_by_more_than_a_hair(width, told):
+@pytest.mark.parametrize(("width", "expected"), [(0.605, [0.6]), (0.65, [0.65, 0.65])])
+def test_two_doors_must_beat_one_by_a_clear_margin(width, expected):
     """One door leads straight to the goal, and two lead there through a side room."""
     scene = {"Floor": box((0, 12), (-0.2, 0), (0, 12))}
     scene |= partition("Wall", 6, 12, (3, 0.6), (9, width))
     scene["Side"], scene["Jamb"] = box((6, 9), (0, 3), (5.9, 6.1)), box((9 + width, 12), (0, 3), (5.9, 6.1))
     answer = Question(scene, ((2, 0, 3), (10, 0, 2)), WIDE).answer
-    assert [blocker.measured for blocker in answer.blockers] == exactly(told)
+    assert [blocker.measured for blocker in answer.blockers] == exactly(expected)
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -7,7 +7,7 @@ import pytest
 
 from fixtures.placement import Placement
 from fixtures.shapes import box
-from tests.analysis.explain.asking import WIDE, Question, exactly, partition
+from tests.analysis.explain.questions import WIDE, Question, exactly, partition
 from tests.cases.baked import PERSON, placements
 
 FLOOR = {"Floor": box((0, 10), (-0.2, 0), (0, 10))}

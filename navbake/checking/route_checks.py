@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from navbake.checking.results import Outcome, Reason, as_point
-from navbake.checking.subject import MeshSubject, Subject
+from navbake.analysis.explain.explanation import as_point
+from navbake.checking.results import CheckOutcome, Reason
+from navbake.checking.subject import CheckSubject, MeshSubject
 from navbake.checking.sweep.body import Body
 from navbake.project.check_specs import PointCheck, RouteCheck
 from navbake.queries.path import Path
@@ -13,47 +14,49 @@ from navbake.support.text import counted, decimal, place
 from navbake.surface.surface import Surface
 
 _ROUNDING = 1e-9
-_MOST_CORNERS = 12
+_MAX_CORNERS = 12
 
 
-def check_route(route: RouteCheck, subject: Subject) -> Outcome:
+def check_route(route: RouteCheck, subject: CheckSubject) -> CheckOutcome:
     surface = subject.surface
-    priced = {*surface.areas, *surface.links, *getattr(surface, "terrain_names", ())}  # Some may be for other agents.
-    costs, avoid = {name: cost for name, cost in route.costs.items() if name in priced}, priced & set(route.avoid)
+    known = {*surface.areas, *surface.links, *getattr(surface, "terrain_names", ())}  # Other agents may have more.
+    costs, avoid = {name: cost for name, cost in route.costs.items() if name in known}, known & set(route.avoid)
     with _switched(surface, dict.fromkeys(route.enable, True) | dict.fromkeys(route.disable, False)):
         path = surface.find_path(
             route.start, route.goal, costs=costs, avoid=avoid, snap=route.snap, radius=subject.radius
         )
         if path.status == "off_surface":
             proof = "" if route.reachable else ", so the lack of a route proves nothing"
-            return Outcome(f"The start {place(route.start)} is off the surface{proof}.", subject.explain(route.start))
+            message = f"The start {place(route.start)} is off the surface{proof}."
+            return CheckOutcome(message, subject.explain(route.start))
         if not route.reachable:
-            return _must_not_exist(route, path, subject)
+            return _check_unreachable(route, path, subject)
         if path.complete:
-            return _must_be_good(route, path, subject)
+            return _check_length_and_body(route, path, subject)
         message = f"There is no route from {place(route.start)} to {place(route.goal)}."
         if avoid and surface.reachable(route.start, route.goal, snap=route.snap, radius=subject.radius):
             problem = f"Every route takes what is to be avoided: {', '.join(sorted(avoid))}."
-            return Outcome(message, (Reason("avoided", problem, "Add another way.", as_point(path.points[-1])),))
-        return Outcome(message, subject.explain(route.start, route.goal))
+            return CheckOutcome(message, (Reason("avoided", problem, "Add another way.", as_point(path.points[-1])),))
+        return CheckOutcome(message, subject.explain(route.start, route.goal))
 
 
-def check_points(check: PointCheck, subject: Subject) -> Outcome:
+def check_points(check: PointCheck, subject: CheckSubject) -> CheckOutcome:
     wrong = [point for point in check.at if subject.is_walkable(point, check.snap) != check.walkable]
     shown = wrong or check.at
     points = place(shown[0]) if len(check.at) == 1 else f"{len(shown)} of {len(check.at)} points"
     state = "walkable" if check.walkable != bool(wrong) else "not walkable"
     message = f"{points} {'is' if len(shown) == 1 else 'are'} {state}."
     if check.walkable:
-        return Outcome(message, tuple(each for point in wrong for each in subject.explain(point)))
-    strays = [reason for point in check.at if point not in wrong and (reason := _outside(subject, point, in_plan=True))]
-    if strays and not wrong:
+        return CheckOutcome(message, tuple(each for point in wrong for each in subject.explain(point)))
+    outside = [each for point in check.at if point not in wrong and (each := _outside(subject, point, xy_only=True))]
+    if outside and not wrong:
         message = f"{message[:-1]}, but a point outside the level proves nothing."
-    return Outcome(message, (*(_walkable(subject, point) for point in wrong), *strays))
+    return CheckOutcome(message, (*(_walkable_reason(subject, point) for point in wrong), *outside))
 
 
 @contextmanager
 def _switched(surface: Surface, states: dict[str, bool]) -> Iterator[None]:
+    """Enables or disables the named obstacles, areas and links, for the length of the block."""
     handles = {**surface.obstacles, **surface.areas, **surface.links}
     before = {name: handles[name].enabled for name in states if name in handles}
     try:
@@ -67,34 +70,34 @@ def _switched(surface: Surface, states: dict[str, bool]) -> Iterator[None]:
                 handles[name].enabled = enabled
 
 
-def _must_not_exist(route: RouteCheck, path: Path, subject: Subject) -> Outcome:
+def _check_unreachable(route: RouteCheck, path: Path, subject: CheckSubject) -> CheckOutcome:
     ends = f"from {place(route.start)} to {place(route.goal)}"
     if path.complete:
         problem = f"It is {decimal(path.length)} long, and {_course(path)}."
         found = Reason("reachable", problem, "Close that way.", as_point(path.points[len(path.points) // 2]))
-        return Outcome(f"There is a route {ends}, and there must be none.", (found,))
+        return CheckOutcome(f"There is a route {ends}, and there must be none.", (found,))
     proof = "so the lack of a route proves nothing"
     if outside := _outside(subject, route.goal):
-        return Outcome(f"The goal {place(route.goal)} is outside the level, {proof}.", (outside,))
+        return CheckOutcome(f"The goal {place(route.goal)} is outside the level, {proof}.", (outside,))
     is_off = subject.surface.islands_at([route.goal], snap=route.snap)[0] < 0
-    if is_off and subject.is_plumb(path.points[-1], route.goal) and not subject.has_floor_at(route.goal):
+    if is_off and subject.is_straight_over(path.points[-1], route.goal) and not subject.has_floor_at(route.goal):
         problem = f"A route does reach {place(path.points[-1])}, straight under or over it."
         found = Reason("no_ground", problem, "Check the goal's height.", route.goal)
-        return Outcome(f"The level has no floor at the goal {place(route.goal)}, {proof}.", (found,))
-    return Outcome(f"There is no route {ends}{', which is off the surface' if is_off else ''}.")
+        return CheckOutcome(f"The level has no floor at the goal {place(route.goal)}, {proof}.", (found,))
+    return CheckOutcome(f"There is no route {ends}{', which is off the surface' if is_off else ''}.")
 
 
-def _outside(subject: Subject, point: Point, *, in_plan: bool = False) -> Reason | None:
-    """A slip in the coordinates of what must not be reached, or stood on, would pass for ever."""
+def _outside(subject: CheckSubject, point: Point, *, xy_only: bool = False) -> Reason | None:
+    """A reason if the point is outside the level's box. A typo there would make a negative check pass for ever."""
     low, high = subject.box()
     within = (low <= point) & (point <= high)
-    if (within | [in_plan and axis == subject.surface.up for axis in "xyz"]).all():
+    if (within | [xy_only and axis == subject.surface.up for axis in "xyz"]).all():
         return None
     problem = f"The level lies within {place(low)} to {place(high)}, and {place(point)} does not."
     return Reason("out_of_bounds", problem, "Check the coordinates, and their order.", point)
 
 
-def _must_be_good(route: RouteCheck, path: Path, subject: Subject) -> Outcome:
+def _check_length_and_body(route: RouteCheck, path: Path, subject: CheckSubject) -> CheckOutcome:
     message, reasons = f"The route is {decimal(path.length)} long", []
     if route.max_length is not None and path.length > route.max_length * (1 + _ROUNDING):
         problem = f"It is {decimal(path.length - route.max_length)} over its max_length of {route.max_length:g}, and"
@@ -106,22 +109,23 @@ def _must_be_good(route: RouteCheck, path: Path, subject: Subject) -> Outcome:
         assert isinstance(subject, MeshSubject)  # The file's reader refuses a body on a grid.
         collisions = subject.sweep(path, body)
         reasons += collisions
-        fate = f"is stopped in {counted(len(collisions), 'place')}" if collisions else "walks it"
-        fate += ", apart from its links, which are not swept" if path.links and not collisions else ""
-        message += f", and a body of radius {body.radius:g}, height {body.height:g} and step {body.step:g} {fate}"
-    return Outcome(f"{message}.", tuple(reasons))
+        result = f"is stopped in {counted(len(collisions), 'place')}" if collisions else "walks it"
+        result += ", apart from its links, which are not swept" if path.links and not collisions else ""
+        message += f", and a body of radius {body.radius:g}, height {body.height:g} and step {body.step:g} {result}"
+    return CheckOutcome(f"{message}.", tuple(reasons))
 
 
 def _course(path: Path) -> str:
+    """The path's corners and links, in words."""
     corners = [place(point) for point in path.points[1:-1]]
-    if len(corners) > _MOST_CORNERS:
-        corners[_MOST_CORNERS:] = [counted(len(corners) - _MOST_CORNERS, "more corner")]
+    if len(corners) > _MAX_CORNERS:
+        corners[_MAX_CORNERS:] = [counted(len(corners) - _MAX_CORNERS, "more corner")]
     links = [f"the link {link.name!r}" if link.name else "a link" for link in path.links.values()]
     course = f"goes by {', '.join(corners)}" if corners else "runs straight"
     return f"{course}, taking {' and '.join(links)}" if links else course
 
 
-def _walkable(subject: Subject, point: Point) -> Reason:
+def _walkable_reason(subject: CheckSubject, point: Point) -> Reason:
     hit = subject.surface.closest_point(point)
     area = subject.surface.stats().island_areas[hit.island]
     problem = f"{place(point)} has ground at {place(hit.point)}, on island {hit.island} of area {decimal(area)}."

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
-from navbake.checking.results import Reason, as_point
+from navbake.analysis.explain.explanation import as_point
+from navbake.checking.results import Reason
 from navbake.errors import QueryError
 from navbake.grid.navgrid import NavGrid
 from navbake.settings import Point
@@ -17,26 +18,26 @@ from navbake.support.text import counted, decimal, place
 
 Cell = tuple[int, int]
 _OPEN, _COVERED, _CLOSED = 1e-6, 1e-2, 1.0
-"""What it takes to get into a cell. An obstacle is sooner moved than a wall."""
-_HALVINGS = 14
-_MOST_CELLS = 6
+"""The cost of entering an island, a cell under an obstacle, and a closed cell. An obstacle is easier to move."""
+_BISECTIONS = 14
+_MAX_CELLS = 6
 
 
 def explain_on_grid(grid: NavGrid, radius: float, start: Point, goal: Point | None) -> list[Reason]:
     if goal is None:
-        return _about_point(grid, radius, start)
+        return _point_reasons(grid, radius, start)
     for point in (start, goal):
         if grid.islands_at([point])[0] < 0:
-            return _about_point(grid, radius, point)
+            return _point_reasons(grid, radius, point)
     if grid.reachable(start, goal, radius=radius):
         return []
     if grid.reachable(start, goal):
-        return _about_width(grid, radius, start, goal)
-    return _about_cells(grid, _fewest_to_open(grid, start, goal))
+        return _width_reasons(grid, radius, start, goal)
+    return _cell_reasons(grid, _fewest_to_open(grid, start, goal))
 
 
-def placed_on(grid: NavGrid, point: Sequence[float]) -> Point:
-    """A plan pair is put at the grid's height."""
+def point_on_grid(grid: NavGrid, point: Sequence[float]) -> Point:
+    """The point as three numbers. A plan pair is put at the grid's height."""
     axis = "xyz".index(grid.up)
     return as_point(np.insert(point, axis, grid.origin[axis]) if len(point) == 2 else point)
 
@@ -45,7 +46,7 @@ def corners_of(grid: NavGrid) -> Floats:
     return grid.center_of(np.array([(0, 0), grid.shape]) - 0.5)
 
 
-def _about_point(grid: NavGrid, radius: float, point: Point) -> list[Reason]:
+def _point_reasons(grid: NavGrid, radius: float, point: Point) -> list[Reason]:
     try:
         cell = grid.cell_at(point)
     except QueryError:
@@ -53,31 +54,33 @@ def _about_point(grid: NavGrid, radius: float, point: Point) -> list[Reason]:
         problem = f"{place(point)} is outside the grid, which reaches from {place(low)} to {place(high)}."
         return [Reason("out_of_bounds", problem, "Check the point, and the grid's origin and cell size.", point)]
     if not math.isfinite(grid.prices()[cell]):
-        return _about_cells(grid, [cell])
+        return _cell_reasons(grid, [cell])
     if grid.islands_at([point])[0] < 0:
         problem = f"{place(point)} is too far over or under the grid, whose origin is {place(grid.origin)}."
         return [Reason("no_ground", problem, "Give the point the grid's height.", point)]
-    room = grid.wall_distance(point)
-    if room >= radius:
+    distance = grid.wall_distance(point)
+    if distance >= radius:
         return []
-    problem = f"{place(point)} is {decimal(room)} from a closed cell or the edge, and the agent's radius is {radius:g}."
-    return [Reason("narrow", problem, "Move the point, or open the cells round it.", point, room, radius)]
+    problem = (
+        f"{place(point)} is {decimal(distance)} from a closed cell or the edge, and the agent's radius is {radius:g}."
+    )
+    return [Reason("narrow", problem, "Move the point, or open the cells round it.", point, distance, radius)]
 
 
-def _about_width(grid: NavGrid, radius: float, start: Point, goal: Point) -> list[Reason]:
-    fits, sticks = 0.0, radius
-    for _ in range(_HALVINGS):
-        middle = (fits + sticks) / 2
-        fits, sticks = (middle, sticks) if grid.reachable(start, goal, radius=middle) else (fits, middle)
+def _width_reasons(grid: NavGrid, radius: float, start: Point, goal: Point) -> list[Reason]:
+    """Finds the widest body that passes by bisection, and reports the narrowest point of its path."""
+    fits, too_wide = 0.0, radius
+    for _ in range(_BISECTIONS):
+        middle = (fits + too_wide) / 2
+        fits, too_wide = (middle, too_wide) if grid.reachable(start, goal, radius=middle) else (fits, middle)
     corners = grid.find_path(start, goal, radius=fits).points
     points = [corners[0]]
     for first, last in itertools.pairwise(corners):
         points += list(np.linspace(first, last, math.ceil(2 * math.dist(first, last) / grid.cell_size) + 1)[1:])
-    # A hair wider, the body follows that path up to its tightest place.
-    reached = (
-        point for point in reversed(points) if grid.reachable(start, point, radius=sticks, snap=grid.cell_size / 4)
-    )
-    at, width = as_point(next(reached, points[0])), 2 * sticks
+    # A slightly wider body can follow that path only as far as its narrowest point.
+    snap = grid.cell_size / 4
+    reached = (point for point in reversed(points) if grid.reachable(start, point, radius=too_wide, snap=snap))
+    at, width = as_point(next(reached, points[0])), 2 * too_wide
     sizes = f"{width:.3g} wide, and the agent needs {2 * radius:g}"
     problem = f"Too narrow at {place(at)}, by {_listed([grid.cell_at(at)])}: {sizes}."
     advice = f"Open more cells there, or use a radius under {width / 2:.3g}."
@@ -85,15 +88,15 @@ def _about_width(grid: NavGrid, radius: float, start: Point, goal: Point) -> lis
 
 
 def _fewest_to_open(grid: NavGrid, start: Point, goal: Point) -> list[Cell]:
-    """The closed cells on the cheapest way through. Each island is one node, and so is each closed cell."""
+    """The closed cells on the cheapest way through, by Dijkstra. Each island is one node, as is each closed cell."""
     is_open = np.isfinite(grid.prices())
     islands, closed = grid.stats().islands, np.argwhere(~is_open)
     nodes = np.empty(grid.shape, np.int64)
     nodes[is_open] = grid.islands_at(grid.center_of(np.argwhere(is_open)))
     nodes[~is_open] = islands + np.arange(len(closed))
-    prices = np.concatenate([np.full(islands, _OPEN), np.where(np.asarray(grid.walkable)[~is_open], _COVERED, _CLOSED)])
-    tails, heads = np.divmod(np.unique(_steps(grid, nodes) @ (len(prices), 1)), len(prices))
-    graph = coo_array((prices[heads], (tails, heads)), shape=(len(prices),) * 2)
+    costs = np.concatenate([np.full(islands, _OPEN), np.where(np.asarray(grid.walkable)[~is_open], _COVERED, _CLOSED)])
+    tails, heads = np.divmod(np.unique(_graph_edges(grid, nodes) @ (len(costs), 1)), len(costs))
+    graph = coo_array((costs[heads], (tails, heads)), shape=(len(costs),) * 2)
     first, node = grid.islands_at([start, goal]).tolist()
     before, cells = dijkstra(graph, indices=first, return_predecessors=True)[1], []
     while (node := before[node]) >= 0:
@@ -101,19 +104,19 @@ def _fewest_to_open(grid: NavGrid, start: Point, goal: Point) -> list[Cell]:
     return cells[::-1]
 
 
-def _steps(grid: NavGrid, nodes: Longs) -> Longs:
-    """(n, 2): from node to node, across the sides of cells and along links."""
+def _graph_edges(grid: NavGrid, nodes: Longs) -> Longs:
+    """(n, 2): the graph's directed edges, across the sides of cells and along links."""
     sides = [np.stack(pair, axis=2).reshape(-1, 2) for pair in ((nodes[1:], nodes[:-1]), (nodes[:, 1:], nodes[:, :-1]))]
-    steps = [each[:, ::way] for each in sides for way in (1, -1)]
+    edges = [each[:, ::order] for each in sides for order in (1, -1)]
     for link in grid.links.all():
         if link.enabled and link.attached:
             ends = grid.islands_at(grid.closest_points([link.start, link.end]))
-            steps.append(np.array([ends, ends[::-1]] if link.bidirectional else [ends]))
-    joined = np.concatenate(steps)
+            edges.append(np.array([ends, ends[::-1]] if link.bidirectional else [ends]))
+    joined = np.concatenate(edges)
     return np.asarray(joined[joined[:, 0] != joined[:, 1]])
 
 
-def _about_cells(grid: NavGrid, cells: list[Cell]) -> list[Reason]:
+def _cell_reasons(grid: NavGrid, cells: list[Cell]) -> list[Reason]:
     reasons = []
     for is_covered, group in itertools.groupby(cells, lambda cell: bool(grid.walkable[cell])):
         run = list(group)
@@ -129,11 +132,12 @@ def _about_cells(grid: NavGrid, cells: list[Cell]) -> list[Reason]:
 
 
 def _obstacles_on(grid: NavGrid, cells: list[Cell]) -> tuple[str, ...]:
-    bare, names = NavGrid(np.ones(grid.shape, bool), grid.cell_size, grid.origin, up=grid.up), []
+    """The names of the obstacles that cover any of these cells, found by carving each into an empty grid."""
+    empty, names = NavGrid(np.ones(grid.shape, bool), grid.cell_size, grid.origin, up=grid.up), []
     rows, columns = np.transpose(cells)
     for obstacle in (each for each in grid.obstacles.all() if each.enabled):
-        copy = bare.add_obstacle(obstacle.shape)
-        names += [] if np.isfinite(bare.prices()[rows, columns]).all() else [obstacle.name or "unnamed"]
+        copy = empty.add_obstacle(obstacle.shape)
+        names += [] if np.isfinite(empty.prices()[rows, columns]).all() else [obstacle.name or "unnamed"]
         copy.remove()
     return tuple(names)
 
@@ -141,5 +145,5 @@ def _obstacles_on(grid: NavGrid, cells: list[Cell]) -> tuple[str, ...]:
 def _listed(cells: list[Cell]) -> str:
     if len(cells) == 1:
         return "the cell in row {}, column {}".format(*cells[0])
-    rest = f" and {len(cells) - _MOST_CELLS:,} more" if len(cells) > _MOST_CELLS else ""
-    return f"the cells (row, column) {', '.join(map(str, cells[:_MOST_CELLS]))}{rest}"
+    rest = f" and {len(cells) - _MAX_CELLS:,} more" if len(cells) > _MAX_CELLS else ""
+    return f"the cells (row, column) {', '.join(map(str, cells[:_MAX_CELLS]))}{rest}"

@@ -1,18 +1,18 @@
 """Checks of a surface's statistics."""
 
 from navbake.analysis.statistics import island_points, statistics
-from navbake.checking.results import Outcome, Reason
-from navbake.checking.subject import Subject
+from navbake.checking.results import CheckOutcome, Reason
+from navbake.checking.subject import CheckSubject
 from navbake.grid.navgrid import NavGrid
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.check_specs import StatsCheck
 from navbake.support.text import decimal, place
 
 _ROUNDING = 1e-9
-_MOST_ISLANDS = 5
+_MAX_ISLANDS = 5
 
 
-def check_stats(bounds: StatsCheck, subject: Subject) -> Outcome:
+def check_stats(bounds: StatsCheck, subject: CheckSubject) -> CheckOutcome:
     values = statistics(subject.surface)
     reasons = [
         _out_of_range(name, values[name], limit, subject.surface)
@@ -21,23 +21,23 @@ def check_stats(bounds: StatsCheck, subject: Subject) -> Outcome:
         if side * (values[name] - limit) > _ROUNDING * limit
     ]
     message = ", ".join(f"{name} {decimal(values[name])}" for name in {**bounds.min, **bounds.max})
-    return Outcome(f"It has {message}.", tuple(reasons))
+    return CheckOutcome(f"It has {message}.", tuple(reasons))
 
 
 def _out_of_range(name: str, value: float, limit: float, surface: NavMesh | NavGrid) -> Reason:
     problem = f"{name} is {decimal(value)}, and must be at {'most' if value > limit else 'least'} {limit:g}."
     advice = "If that is meant, change the bound."
     if name == "unattached_links" and value > limit:
-        loose = [repr(link.name) for link in surface.links.all() if not link.attached]
-        problem += f" These find no ground: {', '.join(loose)}."
+        unattached = [repr(link.name) for link in surface.links.all() if not link.attached]
+        problem += f" These find no ground: {', '.join(unattached)}."
         advice = "Move their ends onto the mesh, or raise their snap."
     elif "island" in name and surface.stats().islands > 1 and (value > limit) == (name == "islands"):
-        problem += f" Apart from the largest island lie {_lesser_islands(surface)}."
+        problem += f" Apart from the largest island lie {_smaller_islands(surface)}."
         advice = "'navbake explain' tells why two do not join; min_island_area and seeds drop unwanted ones."
     return Reason("statistic", problem, advice, None, value, limit)
 
 
-def _lesser_islands(surface: NavMesh | NavGrid) -> str:
+def _smaller_islands(surface: NavMesh | NavGrid) -> str:
     areas, points = surface.stats().island_areas[1:], island_points(surface)[1:]
-    words = [f"{decimal(area)} at {place(point)}" for area, point in zip(areas[:_MOST_ISLANDS], points, strict=False)]
+    words = [f"{decimal(area)} at {place(point)}" for area, point in zip(areas[:_MAX_ISLANDS], points, strict=False)]
     return ", ".join(words) + (f" and {len(areas) - len(words):,} more" if len(areas) > len(words) else "")

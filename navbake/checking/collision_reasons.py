@@ -1,8 +1,9 @@
-"""Says what a swept body ran into, and what would mend it."""
+"""Puts a collision of the body sweep into words, with advice."""
 
-from navbake.checking.results import Reason, as_point
+from navbake.analysis.explain.explanation import as_point
+from navbake.checking.results import Reason
 from navbake.checking.sweep.body import Body, step_for
-from navbake.checking.sweep.walk import Collision
+from navbake.checking.sweep.sweeper import Collision
 from navbake.support.text import decimal, place
 
 
@@ -11,6 +12,7 @@ def collision_reason(collision: Collision, body: Body) -> Reason:
     at, measured, limit = place(collision.at), decimal(collision.measured), decimal(collision.limit)
     on = f", at {objects[0]}" if objects else ""
     excess, radius = decimal(abs(collision.measured - collision.limit)), f"{body.radius:g}"
+    or_else = "or use a body no wider than the bake."
     if collision.cause == "step":
         problem = f"Step too high at {at}{on}: {measured} high, and the body steps {limit}."
         step = decimal(step_for(collision.measured))
@@ -21,12 +23,9 @@ def collision_reason(collision: Collision, body: Body) -> Reason:
     elif collision.cause == "narrow":
         between = f", between {' and '.join(sorted(objects))}" if len(objects) > 1 else on
         problem = f"Too narrow at {at}{between}: {measured} wide, and the body needs {limit}."
-        advice = (
-            f"Widen it by more than {excess} and bake with a radius of {radius}, or use a body no wider than the bake."
-        )
+        advice = f"Widen it by more than {excess} and bake with a radius of {radius}, {or_else}"
     else:
         problem = f"Too near a wall at {at}{on}: the route passes {measured} from it, and the body's radius is {limit}."
-        advice = f"Bake with a radius of {radius}, or use a body no wider than the bake."
-    return Reason(
-        collision.cause, problem, advice, as_point(collision.at), collision.measured, collision.limit, objects
-    )
+        advice = f"Bake with a radius of {radius}, {or_else}"
+    point = as_point(collision.at)
+    return Reason(collision.cause, problem, advice, point, collision.measured, collision.limit, objects)
