@@ -1,7 +1,7 @@
-"""The agent and the grid as the baker sees them, and every tolerance of the bake.
+"""The bake's settings in cells, like Recast's rcConfig, and all of its tolerances.
 
-The baker works in the inner frame (Z up), and measures all lengths in cells. So a level in centimetres bakes like
-the same level in metres.
+The baker works in the Z-up frame and measures all lengths in cells, so a level in centimetres bakes like the same level
+in metres.
 """
 
 import math
@@ -12,6 +12,9 @@ from navbake.geometry.up_axis import to_z_up
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.support.arrays import Floats
 
+WEST, SOUTH, EAST, NORTH = 0, 1, 2, 3
+"""The directions from a cell to its neighbours, counter-clockwise. The opposite of `direction` is `direction ^ 2`."""
+DX, DY = (-1, 0, 1, 0), (0, -1, 0, 1)
 GRID_SHIFT = (64.381966, 64.414214)
 """Where the level's origin lies on the grid: mid-tile, and off the round numbers that walls are built on."""
 LATTICE = 1 << 16
@@ -27,83 +30,86 @@ ROUNDING = 1e-6
 MARGIN = 1e-4
 """Added to the radius, so that no rounding to the lattice eats into it."""
 JITTER = 4e-6
-"""Each line of a grown barrier moves out by up to this much, so that no three lines meet in one point."""
-SIMPLIFY_SHARE = 0.03
-"""Share of the radius by which the outline may retreat to lose a vertex."""
+"""Each line of a capsule moves out by up to this much, so that no three lines meet in one point."""
+SIMPLIFY_FRACTION = 0.03
+"""Fraction of the radius by which simplification may move a contour inwards."""
 EXACT_RADIUS = 1.5 - TOUCH
 """From this radius up, erosion removes every cell that is only partly ground."""
 SLOPE_SLACK = 0.05
 """Degrees by which ground built at the slope limit may exceed it."""
 BANK_SLOPE = 70.0
-"""A face that is too steep to walk on, but flatter than this, blocks from its foot and not from the climb up."""
-BANK_FOOT = 0.05
-"""Height over the floor at which a bank starts to block."""
-BARRED_FOOT = 2 * TOUCH
+"""Degrees. A face that is too steep to walk on, but flatter than this, is STEEP and not a WALL."""
+STEEP_STEP = 0.05
+"""A STEEP face that rises beyond the climb blocks from this height over a span, and not from the climb up."""
+UNWALKABLE_STEP = 2 * TOUCH
 """The same for unwalkable geometry, which is never stepped on but may be flush with the floor."""
 CREASE_SLOPE = 1e-4
 """Change of gradient above which two faces are no longer one plane."""
 
 
-class Gauge(NamedTuple):
-    """Lengths in cells."""
+class BakeConfig(NamedTuple):
+    """The agent and the grid, in cells."""
 
     radius: float
     height: float
     climb: float
-    least_upness: float
-    """Least upward part of the unit normal of walkable ground."""
-    bridge: float
-    """Widest crack or steep strip that is stepped over."""
-    tread: float
-    """Narrowest ledge that gives footing for a step."""
+    min_normal_z: float
+    """The cosine of the slope limit."""
+    max_gap: float
+    """Widest crack or steep strip that the agent steps over."""
+    min_step_depth: float
+    """Narrowest ground that the agent can step onto."""
     pad: float
-    """Each cell is grown by this much when voxelized, so that a crack never holds a whole cell."""
-    ground_error: float
-    """How far the surface may lie from the ground."""
-    tile: int
-    """Cells along the side of a tile."""
+    """Each cell is grown by this much when rasterized, so that a crack never holds a whole cell."""
+    detail_error: float
+    """How far the detail mesh may lie above or below the level's faces."""
+    tile_size: int
     border: int
-    """Cells that are voxelized round a tile, to see the barriers that reach into it."""
-    side: int
-    """Cells along the side of a tile with its border. Column `y * side + x` is the cell at (x, y)."""
+    """Cells that are rasterized round a tile, to find the boundary segments that erode it from outside."""
+    width: int
+    """The side of a tile with its border. Column `y * width + x` is the cell at (x, y)."""
+
+    @property
+    def bridge(self) -> float:
+        return self.max_gap
 
 
-def make_gauge(agent: Agent, settings: BakeSettings) -> Gauge:
+def make_gauge(agent: Agent, settings: BakeSettings) -> BakeConfig:
     radius = agent.radius / settings.cell_size
-    bridge = radius / 2 if radius else 0.5
-    border = math.ceil(ARC_REACH * radius) + math.ceil(bridge) + 3
-    tile = 128 * math.ceil(border / 16)
-    return Gauge(
+    max_gap = radius / 2 if radius else 0.5
+    border = math.ceil(ARC_REACH * radius) + math.ceil(max_gap) + 3
+    tile_size = 128 * math.ceil(border / 16)
+    return BakeConfig(
         radius=radius,
         height=agent.height / settings.cell_size - TOUCH,
         climb=agent.climb / settings.cell_size + TOUCH,
-        least_upness=math.cos(math.radians(min(agent.slope + SLOPE_SLACK, 89.99))),
-        bridge=max(bridge, 8 * TOUCH),
-        tread=max(bridge / 4, 2 * TOUCH),
-        pad=max(0.0, (bridge - 1) / 2),
-        ground_error=max(settings.cell_height / settings.cell_size, TOUCH),
-        tile=tile,
+        min_normal_z=math.cos(math.radians(min(agent.slope + SLOPE_SLACK, 89.99))),
+        max_gap=max(max_gap, 8 * TOUCH),
+        min_step_depth=max(max_gap / 4, 2 * TOUCH),
+        pad=max(0.0, (max_gap - 1) / 2),
+        detail_error=max(settings.cell_height / settings.cell_size, TOUCH),
+        tile_size=tile_size,
         border=border,
-        side=tile + 2 * border,
+        width=tile_size + 2 * border,
     )
 
 
 def to_cells(points: Floats, up: Up, cell_size: float) -> Floats:
-    """Points of a level, on the grid."""
+    """Converts points from the level's frame and units to the Z-up frame, in cells."""
     cells = to_z_up(points, up)
     cells /= cell_size
     return shifted(cells, *GRID_SHIFT)
 
 
 def from_cells(points: Floats, cell_size: float) -> Floats:
-    """Points on the grid, in the inner frame and the level's units."""
-    inner = shifted(points.copy(), -GRID_SHIFT[0], -GRID_SHIFT[1])
-    inner *= cell_size
-    return inner
+    """Converts points from cells to the level's units. They stay in the Z-up frame."""
+    scaled = shifted(points.copy(), -GRID_SHIFT[0], -GRID_SHIFT[1])
+    scaled *= cell_size
+    return scaled
 
 
 def shifted(points: Floats, x: float, y: float) -> Floats:
-    """Moves them in place, an axis at a time: numpy is slow to broadcast over rows of three."""
+    """Moves points in place, an axis at a time: numpy is slow to broadcast over rows of three."""
     points[..., 0] += x
     points[..., 1] += y
     return points

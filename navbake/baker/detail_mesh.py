@@ -1,19 +1,23 @@
-"""Tile stage 12: heights. Each polygon is split along the creases of the faces under it, until every piece lies on
-one plane. So steps are sharp, and flat ground costs no more triangles than the polygon itself.
+"""Phase 7: builds the detail mesh, the triangles that give each polygon its heights. Lengths are in cells.
+
+Recast samples heights from the heightfield. Here each polygon is split along the creases of the faces under it, as in a
+BSP tree, until every piece lies on one plane. So steps are sharp, and flat ground needs no extra triangles.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from navbake.baker.config import LATTICE, TOUCH, Gauge
-from navbake.baker.face_overlap import centre, edge_line, meeting_line, overlaps, rise_over, straddle
-from navbake.baker.heightfield.rasterize import cells_between
-from navbake.baker.heightfield.spans import Floors
-from navbake.baker.input.faces import crossing, height_on
-from navbake.geometry.clip import clip, clip_to_row, extent
-from navbake.geometry.hertel_mehlhorn import Polygons
-from navbake.geometry.vectors import norm, orient2d, row_xy
+from navbake.baker.config import LATTICE, TOUCH, BakeConfig
+from navbake.baker.detail_cuts import choose_cut, halving_line, overlaps
+from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
+from navbake.baker.heightfield.rasterize import Heightfield, cells_between
+from navbake.baker.heightfield.spans import CompactHeightfield
+from navbake.baker.input.faces import plane_height, vertical_hit
+from navbake.geometry.clip import NO_TAG, VERTEX, X, Y, centroid, clip, clip_in_place, clip_to_slab, extent, set_vertex
+from navbake.geometry.hertel_mehlhorn import ConvexPolygons
+from navbake.geometry.vectors import orient2d, position, set_row
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, layout
 from navbake.support.arrays import Floats, Ints
@@ -21,254 +25,184 @@ from navbake.support.arrays import Floats, Ints
 _TRIANGLE = layout(corners="(3,3)f8")
 _PIECE = layout(
     corners="i8",
-    faces="i8",  # The faces that may lie under it are the first so many of the list.
+    faces="i8",  # How many faces, from the front of the list, may lie under it.
     depth="i8",
 )
-_DEEPEST = 64
-_SMALLEST_PIECE = 1.5
+_MAX_DEPTH = 64
 
 
-def lay_ground(
-    polygons: Polygons, faces: Records, fragments: Records, floors: Floors, gauge: Gauge
+class _PieceStack(NamedTuple):
+    pieces: Records
+    outlines: Records
+    """Row n is piece n as a polygon of `geometry.clip`. Rows above the top of the stack are scratch."""
+
+
+def build_detail_triangles(
+    polygons: ConvexPolygons, heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig
 ) -> tuple[Ints, Floats]:
-    """Where each polygon's ground triangles start, and the triangles."""
-    most_corners = 2 * (int((polygons.start[1:] - polygons.start[:-1]).max(initial=0)) + _DEEPEST)
-    regions, pieces = np.empty((_DEEPEST + 3, most_corners, 4)), np.empty(_DEEPEST + 2, _PIECE)
-    under, seen = np.empty(len(faces), np.int32), np.empty(len(faces), np.int32)
-    start = np.zeros(len(polygons.start), np.int32)
-    guess = 8 * len(polygons.corners) + 2 * len(faces)
-    scratch = regions, pieces, under, seen
-    triangles = collect(_lay, _TRIANGLE, guess, *polygons, faces, fragments, *floors, gauge, *scratch, start)
+    """Where each polygon's detail triangles start, and the triangles."""
+    capacity = 2 * (int((polygons.start[1:] - polygons.start[:-1]).max(initial=0)) + _MAX_DEPTH)
+    stack = _PieceStack(np.empty(_MAX_DEPTH + 2, _PIECE), np.empty((_MAX_DEPTH + 3, capacity), VERTEX))
+    under, start = new_face_set(heightfield.faces), np.zeros(len(polygons.start), np.int32)
+    guess = 8 * len(polygons.corners) + 2 * len(heightfield.faces)
+    triangles = collect(_build, _TRIANGLE, guess, polygons, heightfield, compact, config, under, stack, start)
     return start, triangles["corners"]
 
 
 @kernel
-def _lay(
-    corner_start: Ints,
-    corners: Records,
-    sheet: Ints,
-    faces: Records,
-    fragments: Records,
-    floor_start: Ints,
-    floors: Records,
-    gauge: Gauge,
-    regions: Floats,
-    pieces: Records,
-    under: Ints,
-    seen: Ints,
+def _build(
+    polygons: ConvexPolygons,
+    heightfield: Heightfield,
+    compact: CompactHeightfield,
+    config: BakeConfig,
+    under: FaceSet,
+    stack: _PieceStack,
     start: Ints,
     out: Records,
 ) -> int:
-    for face in range(len(faces)):
-        seen[face] = -1
-    count = 0
-    for polygon in range(len(sheet)):
-        whole = pieces[0]
+    """Writes the detail triangles of each polygon in turn, and in `start` where they begin. Returns their number."""
+    clear_face_set(under)
+    (corner_start, corners, layers), whole, outline, count = polygons, stack.pieces[0], stack.outlines[0], 0
+    for polygon in range(len(layers)):
         whole.corners, whole.depth = corner_start[polygon + 1] - corner_start[polygon], 0
-        for place in range(whole.corners):
-            corner = corners[corner_start[polygon] + place]
-            point = regions[0, place]
-            point[0], point[1], point[2] = corner.x / LATTICE, corner.y / LATTICE, 0.0
-        whole.faces = _list_faces(
-            regions, whole.corners, sheet[polygon], fragments, floor_start, floors, gauge.side, polygon, seen, under
-        )
-        count = _split_all(
-            regions, pieces, under, faces, fragments, floor_start, floors, sheet[polygon], gauge, out, count
-        )
-        start[polygon + 1] = count
+        for index in range(whole.corners):
+            corner = corners[corner_start[polygon] + index]
+            set_vertex(outline[index], corner.x / LATTICE, corner.y / LATTICE, 0.0, NO_TAG)
+        layer = layers[polygon]
+        whole.faces = _list_faces(stack.outlines, whole.corners, layer, heightfield.raw_spans, compact, polygon, under)
+        count = start[polygon + 1] = _triangulate(stack, under.members, heightfield, compact, layer, config, out, count)
     return count
 
 
 @helper
-def _floor_at(x: int, y: int, sheet: int, floor_start: Ints, floors: Records, side: int) -> int:
-    for floor in range(floor_start[y * side + x], floor_start[y * side + x + 1]):
-        if floors[floor].sheet == sheet:
-            return floor
+def _span_at(compact: CompactHeightfield, x: float, y: float, layer: int) -> int:
+    """The span of a layer at a point, or -1."""
+    column = math.floor(y) * compact.width + math.floor(x)
+    for index in range(compact.start[column], compact.start[column + 1]):
+        if compact.spans[index].layer == layer:
+            return index
     return -1
 
 
 @helper
 def _list_faces(
-    regions: Floats,
+    outlines: Records,
     corners: int,
-    sheet: int,
-    fragments: Records,
-    floor_start: Ints,
-    floors: Records,
-    side: int,
+    layer: int,
+    raw_spans: Records,
+    compact: CompactHeightfield,
     visit: int,
-    seen: Ints,
-    under: Ints,
+    under: FaceSet,
 ) -> int:
-    """Lists the faces of the sheet's floors under the first region."""
-    count = 0
-    south, north = extent(regions[0], corners, 1)
-    first_row, last_row = cells_between(south, north, TOUCH, side)
+    """Lists the faces of the layer's spans in the cells that the first outline touches. Returns their number."""
+    count, width, strip = 0, compact.width, outlines[2]
+    south, north = extent(outlines[0], corners, Y)
+    first_row, last_row = cells_between(south, north, TOUCH, width)
     for row in range(first_row, last_row + 1):
-        kept = clip_to_row(regions[0], corners, row - TOUCH, row + 1 + TOUCH, regions[1], regions[2])
-        west, east = extent(regions[2], kept, 0)
-        first, last = cells_between(west, east, TOUCH, side)
-        for floor in range(floor_start[row * side + first], floor_start[row * side + last + 1]):
-            for member in range(floors[floor].top, floors[floor].end if floors[floor].sheet == sheet else 0):
-                face = fragments[member].face
-                if seen[face] != visit:
-                    seen[face], under[count] = visit, face
-                    count += 1
+        kept = clip_to_slab(outlines[0], corners, Y, row - TOUCH, row + 1 + TOUCH, outlines[1], strip)
+        west, east = extent(strip, kept, X)
+        first, last = cells_between(west, east, TOUCH, width)
+        for index in range(compact.start[row * width + first], compact.start[row * width + last + 1]):
+            span = compact.spans[index]
+            for raw in range(span.first_raw, span.end_raw if span.layer == layer else 0):
+                count = add_face(under, count, raw_spans[raw].face, visit)
     return count
 
 
 @helper
-def _split_all(
-    regions: Floats,
-    pieces: Records,
+def _triangulate(
+    stack: _PieceStack,
     under: Ints,
-    faces: Records,
-    fragments: Records,
-    floor_start: Ints,
-    floors: Records,
-    sheet: int,
-    gauge: Gauge,
+    heightfield: Heightfield,
+    compact: CompactHeightfield,
+    layer: int,
+    config: BakeConfig,
     out: Records,
     count: int,
 ) -> int:
-    """Works through a stack of pieces. The piece at each place has its corners at the same place in `regions`."""
-    top, plane = 0, int(under[0])
+    """Splits the piece on the stack until each part lies on the plane of one face, and appends their triangles."""
+    faces, spans, top, best = heightfield.faces, compact.spans, 0, int(under[0])
     while top >= 0:
-        piece, region = pieces[top], regions[top]
+        piece, outline = stack.pieces[top], stack.outlines[top]
         if piece.corners < 3:
             top -= 1
             continue
-        piece.faces = _keep_overlapping(region, piece.corners, faces, under, piece.faces)
-        x, y = centre(region, piece.corners)
-        floor = _floor_at(math.floor(x), math.floor(y), sheet, floor_start, floors, gauge.side)
-        ground = _drop_overhead(x, y, floors[floor].high + TOUCH if floor >= 0 else np.inf, faces, under, piece.faces)
-        highest = _highest_at(x, y, faces, under, ground)
-        plane = highest if highest >= 0 else fragments[floors[floor].top].face if floor >= 0 else plane
-        a, b, c = _choose_cut(
-            region, piece.corners, faces, under, ground, faces[plane], highest < 0, gauge.ground_error
-        )
-        if (
-            a == 0
-            and b == 0
-            and not _keeps_to_floors(region, piece.corners, faces[plane], sheet, floor_start, floors, gauge)
-        ):
-            a, b, c = _halving_line(region, piece.corners)
-        if (a == 0 and b == 0) or piece.depth == _DEEPEST:
-            count = _add_fan(region, piece.corners, faces[plane], out, count)
+        piece.faces = _keep_overlapping(outline, piece.corners, faces, under, piece.faces)
+        x, y = centroid(outline, piece.corners)
+        span = _span_at(compact, x, y, layer)
+        kept = _drop_overhead(x, y, spans[span].high + TOUCH if span >= 0 else np.inf, faces, under, piece.faces)
+        highest = _highest_at(x, y, faces, under, kept)
+        best = highest if highest >= 0 else heightfield.raw_spans[spans[span].first_raw].face if span >= 0 else best
+        plane = faces[best]
+        a, b, c = choose_cut(outline, piece.corners, faces, under, kept, plane, highest < 0, config.detail_error)
+        if a == 0 and b == 0 and not _stays_near_spans(outline, piece.corners, plane, layer, compact, config):
+            a, b, c = halving_line(outline, piece.corners)
+        if (a == 0 and b == 0) or piece.depth == _MAX_DEPTH:
+            count = _add_fan(outline, piece.corners, plane, out, count)
             top -= 1
         else:
-            _split(regions, pieces, top, a, b, c)
-            top += 1
+            other, spare = stack.pieces[top + 1], stack.outlines[top + 2]
+            other.corners = clip(outline, piece.corners, a, b, 0.0, c, NO_TAG, stack.outlines[top + 1])
+            piece.corners = clip_in_place(outline, piece.corners, -a, -b, 0.0, -c, NO_TAG, spare)
+            piece.depth += 1
+            other.faces, other.depth, top = piece.faces, piece.depth, top + 1
     return count
 
 
 @helper
-def _keep_overlapping(region: Floats, corners: int, faces: Records, under: Ints, count: int) -> int:
-    """Moves the faces that overlap the region to the front, which leaves every longer list whole."""
+def _keep_overlapping(outline: Records, corners: int, faces: Records, under: Ints, count: int) -> int:
+    """Moves the faces that overlap a piece to the front, and counts them. Pieces lower on the stack keep theirs."""
     kept = 0
-    for place in range(count):
-        if overlaps(region, corners, faces[under[place]]):
-            under[kept], under[place] = under[place], under[kept]
+    for index in range(count):
+        if overlaps(outline, corners, faces[under[index]]):
+            under[kept], under[index] = under[index], under[kept]
             kept += 1
     return kept
 
 
 @helper
 def _drop_overhead(x: float, y: float, ceiling: float, faces: Records, under: Ints, count: int) -> int:
-    """Moves to the back the faces that pass over the floor at a point, though they are part of it elsewhere."""
-    for place in range(count - 1, -1, -1):
-        if height_on(faces[under[place]], x, y) > ceiling and crossing(faces[under[place]], x, y) > ceiling:
+    """Moves to the back the faces that are above `ceiling` at a point, and counts the rest."""
+    for index in range(count - 1, -1, -1):
+        if plane_height(faces[under[index]], x, y) > ceiling and vertical_hit(faces[under[index]], x, y) > ceiling:
             count -= 1
-            under[count], under[place] = under[place], under[count]
+            under[count], under[index] = under[index], under[count]
     return count
 
 
 @helper
 def _highest_at(x: float, y: float, faces: Records, under: Ints, count: int) -> int:
+    """The highest listed face at a point; -1 if the point is in a crack."""
     best, best_height = -1, -np.inf
-    for place in range(count):
-        height = crossing(faces[under[place]], x, y)
+    for index in range(count):
+        height = vertical_hit(faces[under[index]], x, y)
         if height > best_height:
-            best, best_height = under[place], height
+            best, best_height = under[index], height
     return best
 
 
 @helper
-def _choose_cut(
-    region: Floats, corners: int, faces: Records, under: Ints, count: int, plane: Record, in_crack: bool, error: float
-) -> tuple[float, float, float]:
-    """The line to split a piece on, as in `edge_line`; all zero if `plane` is its ground throughout."""
-    best_score, best_face, best_edge = 0.0, -1, 0
-    above, below, creased = -1, False, in_crack
-    for place in range(count):
-        face = faces[under[place]]
-        low, high = rise_over(region, corners, face, plane)
-        above, below = (under[place] if high > error else above), below or low < -error
-        # A lower face is hidden, until a crease of the ground over it shows otherwise.
-        for edge in range(3 if high >= -error or in_crack else 0):
-            score = _cut_score(region, corners, face, edge)
-            creased = creased or (score > 0 and face.crease[edge])
-            if score > best_score:
-                best_score, best_face, best_edge = score, under[place], edge
-    if best_face >= 0 and (above >= 0 or (below and creased)):
-        return edge_line(faces[best_face], best_edge)
-    return meeting_line(faces[above], plane) if above >= 0 else (0.0, 0.0, 0.0)
-
-
-@helper
-def _cut_score(region: Floats, corners: int, face: Record, edge: int) -> float:
-    """Highest for a long crease through the middle of the region, and zero for an edge that misses it."""
-    a, b, c = edge_line(face, edge)
-    low, high = straddle(region, corners, a, b, c)
-    if min(-low, high) <= TOUCH:
-        return 0.0
-    length = norm((face.x[edge] - face.x[(edge + 1) % 3], face.y[edge] - face.y[(edge + 1) % 3]))
-    return min(-low, high) / (high - low) * length * (1.0 if face.crease[edge] else TOUCH)
-
-
-@helper
-def _keeps_to_floors(
-    region: Floats, corners: int, plane: Record, sheet: int, floor_start: Ints, floors: Records, gauge: Gauge
+def _stays_near_spans(
+    outline: Records, corners: int, plane: Record, layer: int, compact: CompactHeightfield, config: BakeConfig
 ) -> bool:
-    """False where a plane is carried along a crack, far from the ground on both sides of it."""
-    slack = gauge.climb / 2 + 2 * gauge.ground_error
+    """Whether the plane is near the span at each corner. Along a crack up a staircase, it may be far from them."""
+    spans, tolerance = compact.spans, config.climb / 2 + 2 * config.detail_error
     for corner in range(corners):
-        x, y = region[corner, 0], region[corner, 1]
-        index = _floor_at(math.floor(x), math.floor(y), sheet, floor_start, floors, gauge.side)
-        if index >= 0 and not floors[index].low - slack <= height_on(plane, x, y) <= floors[index].high + slack:
+        x, y = position(outline[corner])
+        span = _span_at(compact, x, y, layer)
+        if span >= 0 and not spans[span].low - tolerance <= plane_height(plane, x, y) <= spans[span].high + tolerance:
             return False
     return True
 
 
 @helper
-def _halving_line(region: Floats, corners: int) -> tuple[float, float, float]:
-    west, east = extent(region, corners, 0)
-    south, north = extent(region, corners, 1)
-    if max(east - west, north - south) < _SMALLEST_PIECE:
-        return 0.0, 0.0, 0.0
-    return (1.0, 0.0, (west + east) / 2) if east - west > north - south else (0.0, 1.0, (south + north) / 2)
-
-
-@helper
-def _split(regions: Floats, pieces: Records, top: int, a: float, b: float, c: float) -> None:
-    piece, other, spare = pieces[top], pieces[top + 1], regions[top + 2]
-    other.corners = clip(regions[top], piece.corners, a, b, 0.0, c, 0, regions[top + 1])
-    piece.corners = clip(regions[top], piece.corners, -a, -b, 0.0, -c, 0, spare)
-    for corner in range(piece.corners):
-        for axis in range(3):
-            regions[top, corner, axis] = spare[corner, axis]
-    piece.depth += 1
-    other.faces, other.depth = piece.faces, piece.depth
-
-
-@helper
-def _add_fan(region: Floats, corners: int, plane: Record, out: Records, count: int) -> int:
+def _add_fan(outline: Records, corners: int, plane: Record, out: Records, count: int) -> int:
+    """Appends a piece as a triangle fan on the plane of a face, without the triangles that have no area."""
     for last in range(2, corners):
-        area = orient2d(row_xy(region, 0), row_xy(region, last - 1), row_xy(region, last))
-        if area > 0.25 / LATTICE**2:
-            points = out[min(count, len(out) - 1)].corners
-            for place in range(3):
-                x, y = region[last - 2 + place if place else 0, 0], region[last - 2 + place if place else 0, 1]
-                points[place, 0], points[place, 1], points[place, 2] = x, y, height_on(plane, x, y)
+        fan = position(outline[0]), position(outline[last - 1]), position(outline[last])
+        if orient2d(fan[0], fan[1], fan[2]) > 0.25 / LATTICE**2:
+            for corner in range(3):
+                x, y = fan[corner]
+                set_row(out[min(count, len(out) - 1)].corners, corner, (x, y, plane_height(plane, x, y)))
             count += 1
     return count

@@ -1,4 +1,4 @@
-"""Stage 7: drops the islands that are too small, or that no seed reaches."""
+"""Phase 9: drops the islands that are too small, or that hold no seed."""
 
 import warnings
 
@@ -13,7 +13,7 @@ from navbake.settings import Agent, BakeSettings, Up
 from navbake.support.arrays import Flags
 
 
-def trim(data: MeshData, up: Up, agent: Agent, settings: BakeSettings) -> MeshData:
+def filter_islands(data: MeshData, up: Up, agent: Agent, settings: BakeSettings) -> MeshData:
     if settings.min_island_area:
         data = keep_polygons(data, _large_enough(data, settings.min_island_area))
     if settings.seeds:
@@ -34,7 +34,9 @@ def _large_enough(data: MeshData, least: float) -> Flags:
 def _seeded(data: MeshData, up: Up, agent: Agent, settings: BakeSettings) -> Flags:
     mesh = NavMesh(data, up=up, agent=agent, settings=settings)
     reached = mesh.islands_at(np.array(settings.seeds))
-    lost = [_lost_seed(mesh, seed) for seed, island in zip(settings.seeds, reached, strict=True) if island < 0]
+    lost = [
+        _nearest_ground_text(mesh, seed) for seed, island in zip(settings.seeds, reached, strict=True) if island < 0
+    ]
     if len(lost) == len(reached):
         raise BakeError(f"No seed is on walkable ground. {lost[0]}")
     for message in lost:
@@ -42,6 +44,6 @@ def _seeded(data: MeshData, up: Up, agent: Agent, settings: BakeSettings) -> Fla
     return np.isin(label_islands(data), reached)
 
 
-def _lost_seed(mesh: NavMesh, seed: tuple[float, ...]) -> str:
+def _nearest_ground_text(mesh: NavMesh, seed: tuple[float, ...]) -> str:
     nearest = ", ".join(f"{value:.7g}" for value in mesh.closest_point(seed).point.round(3) + 0.0)
     return f"The nearest ground to {seed} is at ({nearest})."

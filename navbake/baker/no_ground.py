@@ -11,7 +11,7 @@ from navbake.settings import Agent, BakeSettings, Up
 from navbake.support.arrays import Floats
 
 _CLEARLY_MORE = 2.0
-"""How many times more floor another reading of the level must give, to be the likely one."""
+"""How many times more walkable area another up axis or winding must give, to be the likely one."""
 
 
 def no_ground_error(level: Level, agent: Agent, settings: BakeSettings) -> BakeError:
@@ -27,23 +27,23 @@ def _likely_cause(level: Level, agent: Agent, settings: BakeSettings) -> str:
         return "All of it is marked as unwalkable."
     low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
     if settings.bounds and ((low > settings.bounds[1]) | (high < settings.bounds[0])).any():
-        return f"The bounds miss the level, which runs from {_listed(low)} to {_listed(high)}."
+        return f"The bounds miss the level, which runs from {_point_text(low)} to {_point_text(high)}."
     if (high - low).max() < max(4 * agent.radius, agent.height / 2):
         return (
             f"It is only {(high - low).max():.3g} across, and the agent is {2 * agent.radius:g} wide and "
             f"{agent.height:g} high. Check its units (scale=, --scale) and the agent's size."
         )
-    return _misreading(level, normals, agent, settings) or _misfit(agent, settings)
+    return _orientation_cause(level, normals, agent, settings) or _size_cause(agent, settings)
 
 
-def _misreading(level: Level, normals: Floats, agent: Agent, settings: BakeSettings) -> str | None:
+def _orientation_cause(level: Level, normals: Floats, agent: Agent, settings: BakeSettings) -> str | None:
     """A wrong up axis or winding, or a slope limit that nothing meets."""
     other_up: Up = "z" if level.up == "y" else "y"
     upward, downward = _flat_areas(to_z_up(normals, level.up), agent)
     upward += downward if settings.two_sided else 0.0
-    turned, turned_downward = _flat_areas(to_z_up(normals, other_up), agent)
+    other_upward, other_downward = _flat_areas(to_z_up(normals, other_up), agent)
     # Walls face up about as often as down when a level lies on its side; floors do not.
-    if turned > _CLEARLY_MORE * max(upward, downward) and turned >= turned_downward:
+    if other_upward > _CLEARLY_MORE * max(upward, downward) and other_upward >= other_downward:
         otherwise = " If the axis is right, its floors are too small for the agent's size." if upward else ""
         return f"Its up axis looks like {other_up.upper()}: try up='{other_up}' (--up {other_up}).{otherwise}"
     if downward > _CLEARLY_MORE * upward:
@@ -65,7 +65,7 @@ def _flat_areas(normals: Floats, agent: Agent) -> tuple[float, float]:
     return float(area[normals[:, 2] >= least].sum()), float(area[-normals[:, 2] >= least].sum())
 
 
-def _misfit(agent: Agent, settings: BakeSettings) -> str:
+def _size_cause(agent: Agent, settings: BakeSettings) -> str:
     where, bounds = (" within the bounds", "the bounds, ") if settings.bounds else ("", "")
     coarse = f", the cell size of {settings.cell_size:g}" if settings.cell_size > agent.radius / 2 else ""
     return (
@@ -74,5 +74,5 @@ def _misfit(agent: Agent, settings: BakeSettings) -> str:
     )
 
 
-def _listed(point: Floats) -> str:
+def _point_text(point: Floats) -> str:
     return "(" + ", ".join(f"{value:.7g}" for value in point) + ")"

@@ -13,7 +13,7 @@ from navbake.settings import Agent, BakeSettings, Point, checked_number
 from navbake.support.arrays import Floats
 from navbake.support.threads import usable_cores
 
-_MOST_CELLS_PER_RADIUS = 100
+_MAX_CELLS_PER_RADIUS = 100
 """Beyond this a tile, which grows with its border, outgrows exact arithmetic on the lattice."""
 
 
@@ -62,9 +62,9 @@ def _cell_size(agent: Agent, given: object) -> float:
     if given is None:
         return agent.radius / 2 if agent.radius else agent.height / 20
     size = checked_number("cell_size", given)
-    if agent.radius > _MOST_CELLS_PER_RADIUS * size:
+    if agent.radius > _MAX_CELLS_PER_RADIUS * size:
         raise SettingsError(
-            f"cell_size is {size:g}; it must be at least {agent.radius / _MOST_CELLS_PER_RADIUS:g}, a hundredth of "
+            f"cell_size is {size:g}; it must be at least {agent.radius / _MAX_CELLS_PER_RADIUS:g}, a hundredth of "
             f"the radius. The radius is already exact at {agent.radius / 2:g}."
         )
     if 0 < agent.radius / size < EXACT_RADIUS:

@@ -1,4 +1,4 @@
-"""The bake, as the list of its stages."""
+"""The whole bake: `bake_tiles` runs phases 1 to 7, `stitch` joins its tiles, and `bake` wraps both for users."""
 
 import contextlib
 from collections.abc import Mapping, Sequence
@@ -7,10 +7,10 @@ from concurrent.futures import Executor
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.baker.config import Gauge, make_gauge, to_cells
-from navbake.baker.filter_islands import trim
+from navbake.baker.config import BakeConfig, make_gauge, to_cells
+from navbake.baker.filter_islands import filter_islands
 from navbake.baker.input.areas import checked_areas
-from navbake.baker.input.components import join_faces
+from navbake.baker.input.components import find_components
 from navbake.baker.input.faces import make_faces
 from navbake.baker.input.solids import mark_solids
 from navbake.baker.no_ground import no_ground_error
@@ -19,7 +19,7 @@ from navbake.baker.stitch import stitch
 from navbake.baker.stopwatch import Stopwatch
 from navbake.baker.tile import BakedTile, keep_freed_memory
 from navbake.baker.tiling.cache import TileCache
-from navbake.baker.tiling.schedule import Progress, bake_tiles
+from navbake.baker.tiling.schedule import Progress, run_tiles
 from navbake.baker.tiling.split import split_in_tiles
 from navbake.errors import BakeError, MeshError, SettingsError
 from navbake.jit.records import Records
@@ -81,18 +81,11 @@ def bake(
     level = as_level(level)
     cache = tile_cache if isinstance(tile_cache, TileCache | None) else TileCache(tile_cache)
     named_areas = checked_areas(level, areas)
-    gauge, watch = make_gauge(agent, settings), Stopwatch()
-
-    keep_freed_memory()
-    tiling = split_in_tiles(_prepare_faces(level, settings, gauge), _box(level, settings), gauge)
-    watch.lap("faces")
-    with progress_bar() if progress is True else contextlib.nullcontext(progress or None) as report:
-        tiles = bake_tiles(tiling, workers, executor, cache, report)
-    del tiling  # Its faces are most of the memory in use.
-    watch.share(_seconds_per_stage(tiles))
+    watch = Stopwatch()
+    tiles = bake_tiles(level, agent, settings, workers, executor, cache, progress, watch)
     if not any(len(tile.corners) for tile in tiles):
         raise no_ground_error(level, agent, settings)
-    data = trim(stitch(tiles, gauge, settings.cell_size), level.up, agent, settings)
+    data = filter_islands(stitch(tiles, agent, settings), level.up, agent, settings)
     watch.lap("stitch")
     _check(data)
     watch.lap("validate")
@@ -105,7 +98,28 @@ def bake(
     return mesh
 
 
-def _prepare_faces(level: Level, settings: BakeSettings, gauge: Gauge) -> Records:
+def bake_tiles(
+    level: Level,
+    agent: Agent,
+    settings: BakeSettings,
+    workers: int = 1,
+    executor: Executor | None = None,
+    cache: TileCache | None = None,
+    progress: Progress | bool | None = None,
+    watch: Stopwatch | None = None,
+) -> list[BakedTile]:
+    """Bakes every tile that has walkable faces, in the order that `stitch` takes. The arguments are not checked."""
+    config, watch = make_gauge(agent, settings), watch or Stopwatch()
+    keep_freed_memory()
+    tiles = split_in_tiles(_prepare_faces(level, settings, config), _bounds_in_cells(level, settings), config)
+    watch.lap("faces")
+    with progress_bar() if progress is True else contextlib.nullcontext(progress or None) as report:
+        baked = run_tiles(tiles, workers, executor, cache, report)
+    watch.lap_parallel(_seconds_per_stage(baked))
+    return baked
+
+
+def _prepare_faces(level: Level, settings: BakeSettings, config: BakeConfig) -> Records:
     farthest = float(np.abs(level.vertices).max(initial=0))
     if farthest > _FARTHEST_CELL * settings.cell_size:
         raise BakeError(
@@ -113,8 +127,8 @@ def _prepare_faces(level: Level, settings: BakeSettings, gauge: Gauge) -> Record
             f"limit is {_FARTHEST_CELL * settings.cell_size:.3g}. Check its units, or remove the stray vertex."
         )
     points = to_cells(level.vertices, level.up, settings.cell_size)
-    faces, corner_keys = make_faces(points, level.faces, level.unwalkable, gauge, settings.two_sided)
-    return mark_solids(faces, *join_faces(faces, corner_keys), gauge)
+    faces, corner_keys = make_faces(points, level.faces, level.unwalkable, config, settings.two_sided)
+    return mark_solids(faces, *find_components(faces, corner_keys), config)
 
 
 def _check(data: MeshData) -> None:
@@ -127,7 +141,7 @@ def _check(data: MeshData) -> None:
         ) from error
 
 
-def _box(level: Level, settings: BakeSettings) -> Floats:
+def _bounds_in_cells(level: Level, settings: BakeSettings) -> Floats:
     if settings.bounds is None:
         return np.array([[-np.inf] * 3, [np.inf] * 3])
     return np.sort(to_cells(np.array(settings.bounds), level.up, settings.cell_size), axis=0)

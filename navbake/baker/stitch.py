@@ -1,21 +1,23 @@
-"""Stage 6: joins the polygons of all sheets and tiles along their seams, into one mesh.
+"""Phase 8: joins the polygons of all layers and tiles into one mesh, along their seams.
 
-Both sides of a seam get a corner wherever either has one, so there are no T-junctions.
+A seam is a polygon edge on a cell side, with ground of another layer or tile beyond it. Both sides of a seam get a
+corner wherever either has one, so there are no T-junctions. Positions are in lattice steps, and heights in cells.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from navbake.baker.config import LATTICE, ROUNDING, TOUCH, Gauge, from_cells
+from navbake.baker.config import LATTICE, ROUNDING, TOUCH, BakeConfig, from_cells, make_gauge
 from navbake.baker.tile import BakedTile
 from navbake.geometry.union_find import find_root, make_sets, union
-from navbake.geometry.vectors import closest_t, segment_distance
+from navbake.geometry.vectors import closest_t, segment_distance, set_row
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, joined, layout
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.select import starts
 from navbake.polymesh.topology import next_corners, owners
+from navbake.settings import Agent, BakeSettings
 from navbake.support.arrays import Floats, Ints, Longs
 
 _SEAM = layout(
@@ -24,66 +26,63 @@ _SEAM = layout(
     high="i8",
     corner="i8",
     polygon="i8",
-    reach="f8",  # How far in height the ground across it may be.
-    rising="?",  # It runs from low to high.
+    max_step="f8",  # How far in height the ground across it may be.
+    ascending="?",  # It runs from low to high.
 )
 _CONTACT = layout(corner="2i8", start="2i8", length="i8")
-"""A stretch that two seams share. `start` is how far along each corner's edge it begins."""
+"""An interval that two seams share. `start` is how far along each corner's edge it begins."""
 _ALONG_BITS = 28
-"""A place on a polygon's outline is its edge's corner, shifted by this, plus the distance along the edge."""
+"""The sort key of a point on an edge is the edge's corner, shifted by this, plus the distance along the edge."""
 
 
-def stitch(tiles: Sequence[BakedTile], gauge: Gauge, cell_size: float) -> MeshData:
+def stitch(tiles: Sequence[BakedTile], agent: Agent, settings: BakeSettings) -> MeshData:
+    """The mesh of one or more tiles that were baked with these settings, in the level's units."""
     corner_start = starts(np.concatenate([np.diff(tile.corner_start) for tile in tiles]))
     detail_start = starts(np.concatenate([np.diff(tile.detail_start) for tile in tiles]))
-    ground = np.concatenate([tile.ground for tile in tiles])
+    detail = np.concatenate([tile.detail_triangles for tile in tiles])
     corners = joined(*(tile.corners for tile in tiles))
     sizes = [len(tile.corners) for tile in tiles]
     twin = np.where(corners["twin"] < 0, -1, corners["twin"] + np.repeat(np.cumsum(sizes) - sizes, sizes))
-    plan = np.stack([corners["x"], corners["y"]], axis=1)
+    points = np.stack([corners["x"], corners["y"]], axis=1)
 
-    seams = _list_seams(plan, corners, corner_start, gauge)
-    taken = np.empty(len(seams), np.int64)
-    contacts = collect(_find_contacts, _CONTACT, len(seams), seams, detail_start, ground, taken)
-    plan, twin, corner_start = _split_edges(plan, twin, corner_start, contacts)
+    seams = _list_seams(points, corners, corner_start, make_gauge(agent, settings))
+    paired_to = np.empty(len(seams), np.int64)
+    contacts = collect(_find_contacts, _CONTACT, len(seams), seams, detail_start, detail, paired_to)
+    points, twin, corner_start = _split_edges(points, twin, corner_start, contacts)
 
     polygon = owners(corner_start)
-    corner_vertex, vertices = np.empty(len(plan), np.int32), np.empty((len(plan), 3))
-    count = _weld(plan, twin, next_corners(corner_start), polygon, detail_start, ground, corner_vertex, vertices)
+    corner_vertex, vertices = np.empty(len(points), np.int32), np.empty((len(points), 3))
+    count = _weld(points, twin, next_corners(corner_start), polygon, detail_start, detail, corner_vertex, vertices)
     neighbour = np.where(twin < 0, -1, polygon[twin]).astype(np.int32)
-    vertices, ground = from_cells(vertices[:count], cell_size), from_cells(ground, cell_size)
-    return MeshData(vertices, corner_start, corner_vertex, neighbour, detail_start, ground)
+    vertices, detail = from_cells(vertices[:count], settings.cell_size), from_cells(detail, settings.cell_size)
+    return MeshData(vertices, corner_start, corner_vertex, neighbour, detail_start, detail)
 
 
-def _list_seams(plan: Longs, corners: Records, corner_start: Ints, gauge: Gauge) -> Records:
-    """In order along each line.
+def _list_seams(points: Longs, corners: Records, corner_start: Ints, config: BakeConfig) -> Records:
+    """The seams, sorted along each grid line.
 
-    Any other outline along a cell side is listed too, but joins only ground at its very height. Such are the scraps
-    cut from the ends of a seam, and stretches where each of two tiles took the other's side for eroded.
+    Every other boundary edge on a cell side is listed too, but joins only ground of the same height. These are the ends
+    that tracing cut from a seam, and the edges where each of two tiles took the other's side to be eroded.
     """
-    ahead = plan[next_corners(corner_start)]
-    corner = np.flatnonzero(((plan == ahead) & (plan % LATTICE == 0)).any(axis=1) & (corners["twin"] < 0))
-    start, end = plan[corner], ahead[corner]
+    ahead = points[next_corners(corner_start)]
+    corner = np.flatnonzero(((points == ahead) & (points % LATTICE == 0)).any(axis=1) & (corners["twin"] < 0))
+    start, end = points[corner], ahead[corner]
     axis, row = (start[:, 0] == end[:, 0]).astype(np.int64), np.arange(len(corner))
     seams = np.empty(len(corner), _SEAM)
-    seams["line"], seams["corner"], seams["polygon"] = (
-        2 * start[row, 1 - axis] + axis,
-        corner,
-        owners(corner_start)[corner],
-    )
+    seams["line"] = 2 * start[row, 1 - axis] + axis
+    seams["corner"], seams["polygon"] = corner, owners(corner_start)[corner]
     seams["low"], seams["high"] = np.minimum(start, end)[row, axis], np.maximum(start, end)[row, axis]
-    seams["reach"] = np.where(
-        corners["seam"][corner], (gauge.climb + gauge.height) / 2, min(4 * gauge.ground_error, gauge.climb + 4 * TOUCH)
-    )
-    seams["rising"] = start[row, axis] == seams["low"]
+    same_height = min(4 * config.detail_error, config.climb + 4 * TOUCH)
+    seams["max_step"] = np.where(corners["seam"][corner], (config.climb + config.height) / 2, same_height)
+    seams["ascending"] = start[row, axis] == seams["low"]
     return seams.take(np.lexsort((seams["low"], seams["line"])))
 
 
 @kernel
-def _find_contacts(seams: Records, detail_start: Ints, ground: Floats, taken: Longs, out: Records) -> int:
-    """Pairs the seams that overlap from opposite sides, on the same floor. `taken` is how far each is paired."""
+def _find_contacts(seams: Records, detail_start: Ints, detail: Floats, paired_to: Longs, out: Records) -> int:
+    """Writes the overlaps of seams that face each other on the same floor. No part of a seam is paired twice."""
     for index in range(len(seams)):
-        taken[index] = seams[index].low
+        paired_to[index] = seams[index].low
     count = 0
     for index in range(len(seams)):
         seam = seams[index]
@@ -92,35 +91,35 @@ def _find_contacts(seams: Records, detail_start: Ints, ground: Floats, taken: Lo
             if other.line != seam.line or other.low >= seam.high:
                 break
             low, high = other.low, min(seam.high, other.high)
-            if other.rising == seam.rising or low < max(taken[index], taken[other_index]):
+            if other.ascending == seam.ascending or low < max(paired_to[index], paired_to[other_index]):
                 continue
             middle = (low + high) / 2
-            step = _seam_height(seam, middle, detail_start, ground) - _seam_height(other, middle, detail_start, ground)
-            if abs(step) < min(seam.reach, other.reach):
-                taken[index] = taken[other_index] = high
+            step = _seam_height(seam, middle, detail_start, detail) - _seam_height(other, middle, detail_start, detail)
+            if abs(step) < min(seam.max_step, other.max_step):
+                paired_to[index] = paired_to[other_index] = high
                 contact = out[min(count, len(out) - 1)]
                 contact.corner[0], contact.corner[1], contact.length = seam.corner, other.corner, high - low
-                contact.start[0] = low - seam.low if seam.rising else seam.high - high
-                contact.start[1] = low - other.low if other.rising else other.high - high
+                contact.start[0] = low - seam.low if seam.ascending else seam.high - high
+                contact.start[1] = low - other.low if other.ascending else other.high - high
                 count += 1
     return count
 
 
 @helper
-def _seam_height(seam: Record, along: float, detail_start: Ints, ground: Floats) -> float:
+def _seam_height(seam: Record, along: float, detail_start: Ints, detail: Floats) -> float:
     x, y = (float(seam.line >> 1), along) if seam.line & 1 else (along, float(seam.line >> 1))
-    return _height(x / LATTICE, y / LATTICE, ground, detail_start[seam.polygon], detail_start[seam.polygon + 1])
+    return _height(x / LATTICE, y / LATTICE, detail, detail_start[seam.polygon], detail_start[seam.polygon + 1])
 
 
 @helper
-def _height(x: float, y: float, ground: Floats, first: int, end: int) -> float:
-    """The height of a polygon's ground at a point of its outline, from the nearest edge of any of its triangles."""
+def _height(x: float, y: float, detail: Floats, first: int, end: int) -> float:
+    """The height of a polygon at a point of its boundary, from the nearest edge of its detail triangles."""
     nearest, height = np.inf, 0.0
     for triangle in range(first, end):
         for corner in range(3):
             before = corner - 1 if corner > 0 else 2
-            ax, ay, az = ground[triangle, corner, 0], ground[triangle, corner, 1], ground[triangle, corner, 2]
-            bx, by, bz = ground[triangle, before, 0], ground[triangle, before, 1], ground[triangle, before, 2]
+            ax, ay, az = detail[triangle, corner, 0], detail[triangle, corner, 1], detail[triangle, corner, 2]
+            bx, by, bz = detail[triangle, before, 0], detail[triangle, before, 1], detail[triangle, before, 2]
             if max(min(ax, bx) - x, x - max(ax, bx), min(ay, by) - y, y - max(ay, by)) >= nearest:
                 continue
             distance = segment_distance((x, y), (ax, ay), (bx, by))
@@ -131,49 +130,44 @@ def _height(x: float, y: float, ground: Floats, first: int, end: int) -> float:
     return height
 
 
-def _split_edges(plan: Longs, twin: Longs, corner_start: Ints, contacts: Records) -> tuple[Longs, Longs, Ints]:
+def _split_edges(points: Longs, twin: Longs, corner_start: Ints, contacts: Records) -> tuple[Longs, Longs, Ints]:
     """Adds a corner at both ends of each contact, and makes twins of the edges in it."""
-    step = plan[next_corners(corner_start)] - plan
+    step = points[next_corners(corner_start)] - points
     begins = (contacts["corner"] << _ALONG_BITS) + contacts["start"]
     ends = begins + contacts["length"][:, None]
     short = contacts["start"] + contacts["length"][:, None] < np.abs(step).max(axis=1)[contacts["corner"]]
-    old = np.arange(len(plan) + 1) << _ALONG_BITS
-    places = np.sort(np.concatenate([old[:-1], begins.ravel(), ends[short]]))
-    places = places[np.diff(places, prepend=-1) > 0]
-    source, along = np.divmod(places, 1 << _ALONG_BITS)
-    moved = np.searchsorted(places, old)
+    old = np.arange(len(points) + 1) << _ALONG_BITS
+    keys = np.sort(np.concatenate([old[:-1], begins.ravel(), ends[short]]))
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    source, along = np.divmod(keys, 1 << _ALONG_BITS)
+    moved = np.searchsorted(keys, old)
     new_twin = np.where(twin[source] < 0, -1, moved[twin[source]])
-    pairs = np.searchsorted(places, begins)
+    pairs = np.searchsorted(keys, begins)
     new_twin[pairs] = pairs[:, ::-1]
-    return plan[source] + np.sign(step[source]) * along[:, None], new_twin, moved[corner_start].astype(np.int32)
+    return points[source] + np.sign(step[source]) * along[:, None], new_twin, moved[corner_start].astype(np.int32)
 
 
 @kernel
 def _weld(
-    plan: Longs,
-    twin: Longs,
-    following: Ints,
-    polygon: Ints,
-    detail_start: Ints,
-    ground: Floats,
-    corner_vertex: Ints,
-    vertices: Floats,
+    points: Longs, twin: Longs, following: Ints, polygon: Ints, start: Ints, detail: Floats, ids: Ints, out: Floats
 ) -> int:
-    """Gives one vertex to the corners that neighbours lead round to, so ground that only touches is not joined."""
-    same = np.empty(len(plan), np.int32)
-    make_sets(same)
-    for corner in range(len(plan)):
+    """Welds into one vertex the corners that twin edges join, by union-find. Ground that only touches stays apart.
+
+    Writes the vertices, and in `ids` each corner's, and returns their number. `start` indexes `detail` by polygon.
+    """
+    parents = np.empty(len(points), np.int32)
+    make_sets(parents)
+    for corner in range(len(points)):
         if twin[corner] >= 0:
-            union(same, corner, following[twin[corner]])
+            union(parents, corner, following[twin[corner]])
     count = 0
-    for corner in range(len(plan)):
-        first = find_root(same, corner)
+    for corner in range(len(points)):
+        first = find_root(parents, corner)
         if first < corner:
-            corner_vertex[corner] = corner_vertex[first]
+            ids[corner] = ids[first]
             continue
-        x, y = plan[corner, 0] / LATTICE, plan[corner, 1] / LATTICE
-        vertices[count, 0], vertices[count, 1] = x, y
-        vertices[count, 2] = _height(x, y, ground, detail_start[polygon[corner]], detail_start[polygon[corner] + 1])
-        corner_vertex[corner] = count
+        x, y = points[corner, 0] / LATTICE, points[corner, 1] / LATTICE
+        set_row(out, count, (x, y, _height(x, y, detail, start[polygon[corner]], start[polygon[corner] + 1])))
+        ids[corner] = count
         count += 1
     return count

@@ -9,12 +9,12 @@ class Stopwatch:
         self._last = time.perf_counter()
 
     def lap(self, stage: str) -> None:
-        """Books the time since the last lap to a stage."""
+        """Adds the time since the last lap to a stage."""
         before, self._last = self._last, time.perf_counter()
         self.seconds[stage] = self.seconds.get(stage, 0.0) + self._last - before
 
-    def share(self, weights: dict[str, float]) -> None:
-        """Books the time since the last lap to stages that ran side by side, in proportion to their weights."""
+    def lap_parallel(self, weights: dict[str, float]) -> None:
+        """Adds the time since the last lap to stages that ran side by side, in proportion to their weights."""
         now = time.perf_counter()
         total = sum(weights.values()) or 1.0
         for stage, weight in weights.items():

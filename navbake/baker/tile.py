@@ -1,29 +1,29 @@
-"""Bakes one tile, from nothing but its own faces. Any thread or process can run this, and the tile is only read."""
+"""Phases 2 to 7 for one tile. It only reads the tile's own faces, so any thread or process can run it."""
 
 import functools
 from typing import NamedTuple
 
 import numpy as np
 
-from navbake.baker.boundaries.cell_edges import find_stops
-from navbake.baker.boundaries.ledge_edges import find_rims
-from navbake.baker.boundaries.merge import Runs, merge_runs
-from navbake.baker.boundaries.segment import Barriers
+from navbake.baker.boundaries.cell_edges import find_cell_edges
+from navbake.baker.boundaries.ledge_edges import find_ledges
+from navbake.baker.boundaries.merge import MergedSegments, merge_segments
+from navbake.baker.boundaries.segment import BoundarySegmentList
 from navbake.baker.boundaries.wall_edges import find_walls
-from navbake.baker.config import LATTICE, MARGIN, SIMPLIFY_SHARE, TOUCH, Gauge, shifted
-from navbake.baker.contours.edges import outline_sheets
-from navbake.baker.contours.layers import assign_sheets
-from navbake.baker.contours.trace import trace_rings
-from navbake.baker.detail_mesh import lay_ground
+from navbake.baker.config import LATTICE, MARGIN, SIMPLIFY_FRACTION, TOUCH, BakeConfig, shifted
+from navbake.baker.contours.edges import find_contour_edges
+from navbake.baker.contours.layers import assign_layers
+from navbake.baker.contours.trace import trace_contours
+from navbake.baker.detail_mesh import build_detail_triangles
 from navbake.baker.erosion.erode import erode
-from navbake.baker.heightfield.mark_blocked_border import mark_fringe
-from navbake.baker.heightfield.rasterize import Voxels, voxelize
-from navbake.baker.heightfield.spans import Floors, find_floors
+from navbake.baker.heightfield.mark_blocked_border import mark_blocked_border
+from navbake.baker.heightfield.rasterize import Heightfield, rasterize
+from navbake.baker.heightfield.spans import CompactHeightfield, build_compact_heightfield
 from navbake.baker.stopwatch import Stopwatch
-from navbake.baker.tiling.split import Tile
+from navbake.baker.tiling.split import TileInput
 from navbake.errors import BakeError
-from navbake.geometry.hertel_mehlhorn import CORNER, Polygons, merge_convex
-from navbake.geometry.rings import TangledOutlineError
+from navbake.geometry.contours import TangledContourError
+from navbake.geometry.hertel_mehlhorn import CORNER, ConvexPolygons, merge_convex
 from navbake.geometry.simplify import simplify
 from navbake.geometry.triangulate import triangulate
 from navbake.jit.cache import source_hash
@@ -34,12 +34,12 @@ _ATTEMPTS = 8
 
 
 class BakedTile(NamedTuple):
-    """Polygons in steps of the lattice, and ground in cells, both on the whole grid."""
+    """Polygons in lattice steps, and detail triangles in cells, both measured on the whole grid."""
 
     corner_start: Ints
     corners: Records
     detail_start: Ints
-    ground: Floats
+    detail_triangles: Floats
     seconds: dict[str, float]
 
 
@@ -50,21 +50,21 @@ def baker_version() -> str:
 
 @functools.cache
 def keep_freed_memory() -> None:
-    """glibc gives large blocks back to the system, and the next tile would fault every page in again.
+    """Stops glibc from giving large blocks back to the system, which makes each tile fault every page in again.
 
-    Once it has seen a block of this size freed, it keeps smaller ones. The block is never touched, so it costs nothing.
+    Freeing a block raises its mmap threshold to that size. The block is never touched, so it costs nothing.
     """
     np.empty(30 << 20, np.uint8)
 
 
-def bake_tile(tile: Tile) -> BakedTile:
-    """Rounding can tangle an outline where lines all but coincide. Another attempt moves them apart."""
+def bake_tile(tile: TileInput) -> BakedTile:
+    """Retries with other jitter if rounding tangles a contour, as it can where lines almost coincide."""
     keep_freed_memory()
     watch = Stopwatch()
     for attempt in range(_ATTEMPTS):
         try:
             return _attempt(tile, attempt, watch)
-        except TangledOutlineError:
+        except TangledContourError:
             continue
     raise BakeError(
         f"The outline of the tile at cell {tile.origin} could not be traced. This is a fault in navbake; "
@@ -72,45 +72,50 @@ def bake_tile(tile: Tile) -> BakedTile:
     )
 
 
-def _attempt(tile: Tile, attempt: int, watch: Stopwatch) -> BakedTile:
-    faces, gauge = tile.faces, tile.gauge
-    voxels = voxelize(faces, tile.box, gauge)
+def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
+    config = tile.config
+    heightfield = rasterize(tile.faces, tile.box, config)
     watch.lap("voxelize")
-    floors = find_floors(faces, voxels, gauge)
-    has_room = mark_fringe(floors, gauge)
+    compact = build_compact_heightfield(heightfield, config)
+    has_ground = mark_blocked_border(compact, config)
     watch.lap("floors")
-    if not has_room:
+    if not has_ground:
         start = np.zeros(1, np.int32)
         return BakedTile(start, np.empty(0, CORNER), start, np.empty((0, 3, 3)), watch.seconds)
-    runs = _find_barriers(faces, voxels, floors, gauge)
+    merged = _find_boundaries(heightfield, compact, config)
     watch.lap("barriers")
-    rings = make_rings(runs, floors, tile.box, gauge, attempt)
+    contours = make_contours(merged, compact, tile.box, config, attempt)
     watch.lap("erode")
-    polygons = make_polygons(rings, gauge)
+    polygons = make_polygons(contours, config)
     watch.lap("polygons")
-    detail_start, ground = lay_ground(polygons, faces, voxels.fragments, floors, gauge)
+    detail_start, detail = build_detail_triangles(polygons, heightfield, compact, config)
     watch.lap("heights")
     x, y = tile.origin
     polygons.corners["x"] += x * LATTICE
     polygons.corners["y"] += y * LATTICE
-    return BakedTile(polygons.start, polygons.corners, detail_start, shifted(ground.copy(), x, y), watch.seconds)
+    return BakedTile(polygons.start, polygons.corners, detail_start, shifted(detail.copy(), x, y), watch.seconds)
 
 
-def _find_barriers(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge) -> Runs:
-    barriers = Barriers(gauge.side**2 + 4 * len(faces))
-    find_rims(faces, voxels, floors, gauge, barriers)
-    find_walls(faces, voxels, floors, gauge, barriers)
-    find_stops(floors, gauge, barriers)
-    return merge_runs(barriers.found, floors.floors, gauge)
+def _find_boundaries(heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig) -> MergedSegments:
+    """Phase 3."""
+    segments = BoundarySegmentList(config.width**2 + 4 * len(heightfield.faces))
+    find_ledges(heightfield, compact, config, segments)
+    find_walls(heightfield, compact, config, segments)
+    find_cell_edges(compact, config, segments)
+    return merge_segments(segments.found, compact.spans, config)
 
 
-def make_rings(runs: Runs, floors: Floors, box: Floats, gauge: Gauge, attempt: int) -> Records:
-    cuts = erode(runs, floors, box, gauge, attempt)
-    assign_sheets(floors.floors, gauge)
-    return trace_rings(outline_sheets(floors.floors, cuts, gauge), gauge.side)
+def make_contours(
+    merged: MergedSegments, compact: CompactHeightfield, box: Floats, config: BakeConfig, attempt: int
+) -> Records:
+    """Phases 4 and 5."""
+    cuts = erode(merged, compact, box, config, attempt)
+    assign_layers(compact.spans, config)
+    return trace_contours(find_contour_edges(compact.spans, cuts, config), config.width)
 
 
-def make_polygons(rings: Records, gauge: Gauge) -> Polygons:
-    tolerance = SIMPLIFY_SHARE * gauge.radius
-    simplify(rings, MARGIN / 4, 4 * TOUCH, tolerance, 2 * tolerance * gauge.radius)
-    return merge_convex(*triangulate(rings, LATTICE))
+def make_polygons(contours: Records, config: BakeConfig) -> ConvexPolygons:
+    """Phase 6: simplifies the contours, triangulates them, and merges the triangles into convex polygons."""
+    tolerance = SIMPLIFY_FRACTION * config.radius
+    simplify(contours, MARGIN / 4, 4 * TOUCH, tolerance, 2 * tolerance * config.radius)
+    return merge_convex(*triangulate(contours, LATTICE))

@@ -1,4 +1,4 @@
-"""Finds the boxes that touch. A set of them is (2, 3, n): the lowest corners, and the highest."""
+"""Overlap tests on sets of axis-aligned boxes. A set is a (2, 3, n) array: the lowest corners, then the highest."""
 
 import numpy as np
 
@@ -12,20 +12,20 @@ _PAIR = layout(first="i8", second="i8")
 
 
 def boxes_round(shapes: Floats, margin: Floats | float = 0.0) -> Floats:
-    """Round each of (n, corners, 3) shapes."""
+    """The bounding box of each of (n, corners, 3) shapes, grown by a margin."""
     boxes = np.empty((2, 3, len(shapes)))
     _fit(np.ascontiguousarray(shapes, np.float64), np.zeros(3) + margin, boxes)
     return boxes
 
 
 def within(boxes: Floats, low: Floats, high: Floats) -> Longs:
-    """The boxes that touch one box."""
+    """The indices of the boxes that touch the box from `low` to `high`."""
     rows = np.empty(boxes.shape[2], np.int64)
     return rows[: _list_within(boxes, tuple(low.tolist()), tuple(high.tolist()), rows)]
 
 
 def touching(first: Floats, second: Floats) -> tuple[Longs, Longs]:
-    """The pairs of boxes that touch, in order of the first and then of the second."""
+    """The index pairs of the boxes that touch, sorted by the first index and then by the second."""
     count = first.shape[2]
     if not count:
         return np.empty(0, np.int64), np.empty(0, np.int64)
@@ -38,6 +38,7 @@ def touching(first: Floats, second: Floats) -> tuple[Longs, Longs]:
 
 @kernel
 def _fit(shapes: Floats, margin: Floats, boxes: Floats) -> None:
+    """Writes the bounding box of each shape, grown by a margin per axis."""
     for index in range(len(shapes)):
         for axis in range(3):
             low, high = np.inf, -np.inf
@@ -48,12 +49,12 @@ def _fit(shapes: Floats, margin: Floats, boxes: Floats) -> None:
 
 @kernel
 def _list_within(boxes: Floats, low: Triple, high: Triple, rows: Longs) -> int:
-    """Sifts by one axis at a time, without a branch to mispredict."""
+    """Lists the boxes that touch one box. It filters by one axis at a time, without a branch to mispredict."""
     count = len(rows)
     for axis in range(3):
         kept, least, most = 0, low[axis], high[axis]
-        for place in range(count):
-            row = rows[kept] = rows[place] if axis else place
+        for slot in range(count):
+            row = rows[kept] = rows[slot] if axis else slot
             kept += (boxes[0, axis, row] <= most) & (boxes[1, axis, row] >= least)
         count = kept
     return count
@@ -61,9 +62,10 @@ def _list_within(boxes: Floats, low: Triple, high: Triple, rows: Longs) -> int:
 
 @kernel
 def _list_pairs(tree: Bvh, boxes: Floats, rows: Longs, out: Records) -> int:
+    """Pairs each of the boxes in `rows` with the items of the tree that it touches. Returns the number of pairs."""
     count = 0
-    for place in range(len(rows)):
-        row = rows[place]
+    for slot in range(len(rows)):
+        row = rows[slot]
         box = boxes[0, 0, row], boxes[0, 1, row], boxes[0, 2, row], boxes[1, 0, row], boxes[1, 1, row], boxes[1, 2, row]
         leaf = next_overlap(tree, 0, box)
         while leaf < len(tree):

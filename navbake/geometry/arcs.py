@@ -1,4 +1,4 @@
-"""How finely a round corner is drawn, by the baker and by carving alike. Its edges are tangents to the true arc."""
+"""How finely the baker and carving approximate a round corner, by edges that are tangent to the true arc."""
 
 import math
 

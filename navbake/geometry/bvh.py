@@ -1,6 +1,6 @@
-"""A tree of nested boxes, with one item in each leaf.
+"""A bounding volume hierarchy of axis-aligned boxes, with one item in each leaf.
 
-Nodes lie in depth-first order: a branch is followed by its first child, and `after` is the node that follows all
+Nodes are stored in depth-first order: a branch is followed by its first child, and `after` is the node that follows all
 of its descendants. So a search for overlaps needs no stack.
 """
 
@@ -40,8 +40,8 @@ def next_overlap(tree: Bvh, index: int, box: Aabb) -> int:
     x0, y0, z0, x1, y1, z1 = box
     while index < len(tree):
         node = tree[index]
-        in_plan = (node.x0 <= x1) & (node.x1 >= x0) & (node.y0 <= y1) & (node.y1 >= y0)
-        if not (in_plan & (node.z0 <= z1) & (node.z1 >= z0)):
+        in_xy = (node.x0 <= x1) & (node.x1 >= x0) & (node.y0 <= y1) & (node.y1 >= y0)
+        if not (in_xy & (node.z0 <= z1) & (node.z1 >= z0)):
             index = node.after
         elif node.item < 0:
             index += 1
@@ -64,24 +64,24 @@ def _gap(low: float, high: float, value: float) -> float:
 
 
 @kernel
-def _build(tree: Bvh, boxes: Floats, groups: Ints, centres: Floats, order: Ints, spans: Ints) -> None:
-    """Row n of `spans` is node n's part of `order`, and its depth."""
-    spans[0, 0], spans[0, 1], spans[0, 2] = 0, len(order), 0
+def _build(tree: Bvh, boxes: Floats, groups: Ints, centres: Floats, order: Ints, ranges: Ints) -> None:
+    """Builds the tree top-down. Row n of `ranges` is node n's range of `order`, and its depth."""
+    ranges[0, 0], ranges[0, 1], ranges[0, 2] = 0, len(order), 0
     for index in range(len(tree)):
-        first, last, depth = spans[index, 0], spans[index, 1], spans[index, 2]
+        first, last, depth = ranges[index, 0], ranges[index, 1], ranges[index, 2]
         tree[index].after = index + 2 * (last - first) - 1
         tree[index].item = order[first] if last - first == 1 else -1
         if last - first > 1:
             middle = _split(centres, order, first, last) if depth < _UNEVEN_DEPTH else (first + last) // 2
             second = index + 2 * (middle - first)
-            spans[index + 1, 0], spans[index + 1, 1], spans[index + 1, 2] = first, middle, depth + 1
-            spans[second, 0], spans[second, 1], spans[second, 2] = middle, last, depth + 1
+            ranges[index + 1, 0], ranges[index + 1, 1], ranges[index + 1, 2] = first, middle, depth + 1
+            ranges[second, 0], ranges[second, 1], ranges[second, 2] = middle, last, depth + 1
     _fit_boxes(tree, boxes, groups)
 
 
 @helper
 def _split(centres: Floats, order: Ints, first: int, last: int) -> int:
-    """Parts the items at the middle of their widest spread, and returns where the second part begins."""
+    """Partitions the items at the midpoint of their widest axis, and returns where the second part begins."""
     widest, axis, cut = -1.0, 0, 0.0
     for tried in range(3):
         low, high = np.inf, -np.inf
@@ -100,6 +100,7 @@ def _split(centres: Floats, order: Ints, first: int, last: int) -> int:
 
 @helper
 def _fit_boxes(tree: Bvh, boxes: Floats, groups: Ints) -> None:
+    """Sets the box and the groups of every node, bottom-up."""
     for index in range(len(tree) - 1, -1, -1):
         node = tree[index]
         item = node.item

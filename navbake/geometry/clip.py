@@ -1,79 +1,152 @@
-"""Cuts convex polygons with planes, inside kernels.
+"""Clips convex polygons (Sutherland-Hodgman) and segments (Liang-Barsky), inside kernels.
 
-A polygon is the first rows of a (rows, 4) array: x, y, z, and a tag for the edge that leaves the point.
+A polygon is the first `count` records of a `VERTEX` array. `spare` is a second such array, used as scratch.
 """
 
 import numpy as np
 
-from navbake.geometry.vectors import orient2d, row_xy
+from navbake.geometry.vectors import Pair, cross, lerp3, minus, norm, orient2d, position, row_xy
 from navbake.jit import helper
-from navbake.jit.records import Record
+from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Floats
 
-TAG = 3
-WEST, SOUTH, EAST, NORTH = 0, 1, 2, 3
-"""The sides of a box, counter-clockwise. The side opposite `side` is `side ^ 2`."""
-SIDE_X = (-1, 0, 1, 0)
-SIDE_Y = (0, -1, 0, 1)
-SCRATCH_ROWS = 96
-"""Room for a triangle after nine cuts, even if rounding has left it not quite convex."""
+VERTEX = layout(x="f8", y="f8", z="f8", tag="i8")
+"""`tag` labels the edge that leaves the vertex, so that a caller can tell which plane made each edge."""
+NO_TAG = -1
+X, Y, Z = 0, 1, 2
 
 
-def scratch_polygon() -> Floats:
-    return np.empty((SCRATCH_ROWS, 4))
-
-
-@helper
-def load_triangle(triangle: Record, out: Floats) -> None:
-    """Makes a polygon of a record with three `x`, `y` and `z`."""
-    for corner in range(3):
-        out[corner, 0] = triangle.x[corner]
-        out[corner, 1] = triangle.y[corner]
-        out[corner, 2] = triangle.z[corner]
-        out[corner, TAG] = -1.0
+def scratch_polygons(count: int, capacity: int = 96) -> Records:
+    """The default capacity holds a triangle after nine cuts, even if rounding has left it not quite convex."""
+    return np.zeros((count, capacity), VERTEX)
 
 
 @helper
-def clip(polygon: Floats, count: int, a: float, b: float, c: float, limit: float, tag: int, out: Floats) -> int:
-    """Writes the part where a x + b y + c z >= limit, and returns its number of points. The cut edge gets `tag`."""
+def set_vertex(vertex: Record, x: float, y: float, z: float, tag: int) -> None:
+    vertex.x, vertex.y, vertex.z, vertex.tag = x, y, z, tag
+
+
+@helper
+def copy_polygon(polygon: Records, count: int, out: Records) -> None:
+    for index in range(count):
+        vertex = polygon[index]
+        set_vertex(out[index], vertex.x, vertex.y, vertex.z, vertex.tag)
+
+
+@helper
+def clip(polygon: Records, count: int, a: float, b: float, c: float, limit: float, tag: int, out: Records) -> int:
+    """Writes the part where a x + b y + c z >= limit, and returns its vertex count. The new edge gets `tag`."""
     kept = 0
-    for here in range(count):
-        there = here + 1 if here + 1 < count else 0
-        depth = a * polygon[here, 0] + b * polygon[here, 1] + c * polygon[here, 2] - limit
-        next_depth = a * polygon[there, 0] + b * polygon[there, 1] + c * polygon[there, 2] - limit
+    for index in range(count):
+        here, there = polygon[index], polygon[index + 1 if index + 1 < count else 0]
+        x, y, z = here.x, here.y, here.z
+        depth, next_depth = a * x + b * y + c * z - limit, a * there.x + b * there.y + c * there.z - limit
         if depth >= 0:
-            for axis in range(4):
-                out[kept, axis] = polygon[here, axis]
+            set_vertex(out[kept], x, y, z, here.tag)
             kept += 1
         if (depth >= 0) != (next_depth >= 0):
-            share = depth / (depth - next_depth)
-            for axis in range(3):
-                out[kept, axis] = polygon[here, axis] + share * (polygon[there, axis] - polygon[here, axis])
-            out[kept, TAG] = tag if depth >= 0 else polygon[here, TAG]
+            x, y, z = lerp3((x, y, z), (there.x, there.y, there.z), depth / (depth - next_depth))
+            set_vertex(out[kept], x, y, z, tag if depth >= 0 else here.tag)
             kept += 1
     return kept
 
 
 @helper
-def clip_to_row(polygon: Floats, count: int, south: float, north: float, spare: Floats, out: Floats) -> int:
-    """Writes the part between two values of y. `out` may be `polygon`."""
-    count = clip(polygon, count, 0.0, 1.0, 0.0, south, SOUTH, spare)
-    return clip(spare, count, 0.0, -1.0, 0.0, -north, NORTH, out)
+def clip_in_place(
+    polygon: Records, count: int, a: float, b: float, c: float, limit: float, tag: int, spare: Records
+) -> int:
+    """`clip`, with the result in `polygon`. Nothing is copied if the plane misses it."""
+    inside = 0
+    for index in range(count):
+        vertex = polygon[index]
+        inside += a * vertex.x + b * vertex.y + c * vertex.z >= limit
+    if inside == 0 or inside == count:
+        return inside
+    count = clip(polygon, count, a, b, c, limit, tag, spare)
+    copy_polygon(spare, count, polygon)
+    return count
 
 
 @helper
-def extent(polygon: Floats, count: int, axis: int) -> tuple[float, float]:
-    """The least and greatest coordinate on one axis; (inf, -inf) for no points."""
+def clip_to_slab(polygon: Records, count: int, axis: int, low: float, high: float, spare: Records, out: Records) -> int:
+    """Writes the part from `low` to `high` on one axis, and returns its vertex count. `out` may be `polygon`."""
+    a, b, c = 1.0 if axis == X else 0.0, 1.0 if axis == Y else 0.0, 1.0 if axis == Z else 0.0
+    count = clip(polygon, count, a, b, c, low, NO_TAG, spare)
+    return clip(spare, count, -a, -b, -c, -high, NO_TAG, out)
+
+
+@helper
+def clip_to_left(polygon: Records, count: int, point: Pair, direction: Pair, spare: Records) -> int:
+    """Keeps the part to the left of a line in plan, in place. Returns its vertex count."""
+    a, b = -direction[1], direction[0]
+    return clip_in_place(polygon, count, a, b, 0.0, a * point[0] + b * point[1], NO_TAG, spare)
+
+
+@helper
+def extent(polygon: Records, count: int, axis: int) -> Pair:
+    """The least and greatest coordinate on one axis; (inf, -inf) for no vertices."""
     low, high = np.inf, -np.inf
-    for point in range(count):
-        low, high = min(low, polygon[point, axis]), max(high, polygon[point, axis])
+    for index in range(count):
+        vertex = polygon[index]
+        value = vertex.x if axis == X else vertex.y if axis == Y else vertex.z
+        low, high = min(low, value), max(high, value)
     return low, high
 
 
 @helper
-def doubled_area(polygon: Floats, count: int) -> float:
-    """In plan; positive if the points run counter-clockwise."""
-    area, x, y = 0.0, polygon[0, 0], polygon[0, 1]
+def centroid(polygon: Records, count: int) -> Pair:
+    """The mean of the vertices in plan."""
+    x = y = 0.0
+    for index in range(count):
+        x, y = x + polygon[index].x, y + polygon[index].y
+    return x / count, y / count
+
+
+@helper
+def doubled_area(polygon: Records, count: int) -> float:
+    """Twice the area in plan; positive if the vertices run counter-clockwise."""
+    area = 0.0
     for last in range(2, count):
-        area += orient2d((x, y), row_xy(polygon, last - 1), row_xy(polygon, last))
+        area += orient2d(position(polygon[0]), position(polygon[last - 1]), position(polygon[last]))
     return area
+
+
+@helper
+def doubled_area_xy(triangle: Floats) -> float:
+    """`doubled_area`, for a (3, 3) array."""
+    return orient2d(row_xy(triangle, 0), row_xy(triangle, 1), row_xy(triangle, 2))
+
+
+@helper
+def box_xy(triangle: Floats) -> tuple[float, float, float, float]:
+    """The west, south, east and north bounds of a (3, 3) array."""
+    (ax, ay), (bx, by), (cx, cy) = row_xy(triangle, 0), row_xy(triangle, 1), row_xy(triangle, 2)
+    return min(ax, bx, cx), min(ay, by, cy), max(ax, bx, cx), max(ay, by, cy)
+
+
+@helper
+def clip_line_to_slab(first: float, last: float, start: float, slope: float, low: float, high: float) -> Pair:
+    """Narrows a range of s to where `start + s * slope` is from `low` to `high`. If nothing is left, first > last.
+
+    Unlike the t of `clip_interval`, s may lie outside 0 to 1.
+    """
+    if slope == 0:
+        return (first, last) if low <= start <= high else (np.inf, -np.inf)
+    entering, leaving = (low - start) / slope, (high - start) / slope
+    return max(first, min(entering, leaving)), min(last, max(entering, leaving))
+
+
+@helper
+def clip_segment_to_triangle(
+    low: float, high: float, start: Pair, step: Pair, a: Pair, b: Pair, c: Pair, margin: float
+) -> Pair:
+    """Narrows a range of t to where `start + t * step` is inside a triangle. If nothing is left, low > high.
+
+    The triangle may have either winding. Each of its edges is first moved out by `margin`.
+    """
+    winding = -1.0 if orient2d(a, b, c) < 0 else 1.0
+    for tail, head in ((a, b), (b, c), (c, a)):
+        edge = minus(head, tail)
+        depth = winding * cross(edge, minus(start, tail)) + (margin * norm(edge) if margin else 0.0)
+        low, high = clip_line_to_slab(low, high, depth, winding * cross(edge, step), 0.0, np.inf)
+    return low, high

@@ -9,7 +9,7 @@ Heap = Records
 
 @helper
 def push(heap: Heap, size: int, key: float, item: int) -> None:
-    """Adds an item to a heap that holds `size` of them, and has room for one more."""
+    """Adds an item to a heap that holds `size` of them, and has the capacity for one more."""
     slot = size
     while slot > 0:
         parent = (slot - 1) >> 1

@@ -1,41 +1,41 @@
-"""Sets of intervals on a line, inside kernels.
-
-A set is the first rows of a (rows, 4) array, in no order: start, end, and a label for each that says what cut it.
-"""
+"""Subtraction of intervals on a line, inside kernels. A set is the first `count` records of an array, in no order."""
 
 from navbake.jit import helper
-from navbake.support.arrays import Floats
+from navbake.jit.records import Record, Records, layout
 
-START, END, START_LABEL, END_LABEL = 0, 1, 2, 3
-
-
-@helper
-def put(intervals: Floats, row: int, start: float, end: float, start_label: float, end_label: float) -> None:
-    intervals[row, START], intervals[row, END] = start, end
-    intervals[row, START_LABEL], intervals[row, END_LABEL] = start_label, end_label
+INTERVAL = layout(start="f8", end="f8", start_label="i4", end_label="i4")
+"""A label is the caller's id for whatever made that end."""
+UNLABELLED = (0, 0)
 
 
 @helper
-def copy_row(source: Floats, row: int, target: Floats, target_row: int) -> None:
-    for field in range(4):
-        target[target_row, field] = source[row, field]
+def set_interval(interval: Record, start: float, end: float, labels: tuple[int, int]) -> None:
+    interval.start, interval.end = start, end
+    interval.start_label, interval.end_label = labels
 
 
 @helper
-def subtract(intervals: Floats, count: int, start: float, end: float, start_label: float, end_label: float) -> int:
-    """Takes one interval out of the set, and returns the new count. That is at most one more."""
+def copy_interval(source: Record, target: Record) -> None:
+    target.start, target.end = source.start, source.end
+    target.start_label, target.end_label = source.start_label, source.end_label
+
+
+@helper
+def subtract(intervals: Records, count: int, start: float, end: float, labels: tuple[int, int]) -> int:
+    """Takes one interval out of the set, and returns the new count, which is at most one more."""
     if start >= end:
         return count
-    for row in range(count - 1, -1, -1):
-        low, high = intervals[row, START], intervals[row, END]
-        if end <= low or start >= high:
+    for index in range(count - 1, -1, -1):
+        interval = intervals[index]
+        if end <= interval.start or start >= interval.end:
             continue
-        if end < high:
-            put(intervals, count, end, high, end_label, intervals[row, END_LABEL])
+        if end < interval.end:
+            copy_interval(interval, intervals[count])
+            intervals[count].start, intervals[count].start_label = end, labels[1]
             count += 1
-        if start > low:
-            intervals[row, END], intervals[row, END_LABEL] = start, start_label
+        if start > interval.start:
+            interval.end, interval.end_label = start, labels[0]
         else:
             count -= 1
-            copy_row(intervals, count, intervals, row)
+            copy_interval(intervals[count], interval)
     return count

@@ -1,9 +1,9 @@
-"""Removes vertices from rings by giving up thin strips of ground. It never adds ground, and never closes a gap.
+"""Simplifies contours by greedy vertex removal, on one side only: it gives up thin strips of ground, and adds none.
 
-Library simplifiers cut corners on both sides of a line, which would eat into the clearance.
+Douglas-Peucker cuts corners on both sides of a line, which would eat into the agent's clearance. No gap is closed.
 """
 
-from navbake.geometry.vectors import closest_t, norm, orient2d, position, segment_distance
+from navbake.geometry.vectors import Pair, closest_t, norm, orient2d, position, segment_distance
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 
@@ -11,116 +11,116 @@ _ROUNDS = 12
 
 
 @kernel
-def simplify(rings: Records, noise: float, fine: float, tolerance: float, most_area: float) -> None:
-    """Changes the rings in place, the smallest changes first.
+def simplify(contours: Records, noise: float, fine: float, tolerance: float, max_area: float) -> None:
+    """Removes vertices in place, in rounds with a growing limit, so that the smallest changes come first.
 
-    A bump up to `noise` is removed whichever way it points. An edge retreats by up to `tolerance` in all; by more
-    than `fine` only if that loses under `most_area`, so that long walls stay exact.
+    A bump up to `noise` is removed whichever way it points. An edge moves inwards by up to `tolerance` in all; by more
+    than `fine` only if that loses under `max_area`, so that long walls stay exact.
     """
     first = 0
-    while first < len(rings):
+    while first < len(contours):
         end = first + 1
-        while end < len(rings) and rings[end].sheet == rings[first].sheet:
+        while end < len(contours) and contours[end].layer == contours[first].layer:
             end += 1
-        for done in range(_ROUNDS):
-            limit = noise if done < 2 else fine if done < 4 else max(fine, tolerance * min(1.0, (done - 3) / 6))
+        for step in range(_ROUNDS):
+            limit = noise if step < 2 else fine if step < 4 else max(fine, tolerance * min(1.0, (step - 3) / 6))
             for index in range(first, end):
-                vertex = rings[index]
-                if vertex.next < 0 or vertex.seam or rings[vertex.previous].seam:
+                vertex = contours[index]
+                if vertex.next < 0 or vertex.seam or contours[vertex.previous].seam:
                     continue
-                if not _cut_corner(rings, first, end, index, noise, fine, limit, most_area):
-                    _drop_edge(rings, first, end, index, fine, limit, most_area)
+                if not _cut_corner(contours, first, end, index, noise, fine, limit, max_area):
+                    _collapse_edge(contours, first, end, index, fine, limit, max_area)
         first = end
 
 
 @helper
-def _is_affordable(depth: float, error: float, area: float, fine: float, limit: float, most_area: float) -> bool:
-    return (depth <= min(fine, limit) and error <= limit + fine) or (error + depth <= limit and area <= most_area)
+def _is_within_limits(depth: float, error: float, area: float, fine: float, limit: float, max_area: float) -> bool:
+    return (depth <= min(fine, limit) and error <= limit + fine) or (error + depth <= limit and area <= max_area)
 
 
 @helper
-def _turn_at(before: Record, vertex: Record, after: Record) -> float:
+def _orient(before: Record, vertex: Record, after: Record) -> float:
     return orient2d(position(before), position(vertex), position(after))
 
 
 @helper
-def _remove(rings: Records, vertex: Record) -> None:
-    rings[vertex.previous].next, rings[vertex.next].previous = vertex.next, vertex.previous
+def _remove(contours: Records, vertex: Record) -> None:
+    contours[vertex.previous].next, contours[vertex.next].previous = vertex.next, vertex.previous
     vertex.next = -1
 
 
 @helper
 def _cut_corner(
-    rings: Records, first: int, end: int, index: int, noise: float, fine: float, limit: float, most_area: float
+    contours: Records, first: int, end: int, index: int, noise: float, fine: float, limit: float, max_area: float
 ) -> bool:
-    """Joins a vertex's neighbours directly, if the ground has a corner there."""
-    vertex = rings[index]
-    before, after = rings[vertex.previous], rings[vertex.next]
+    """Removes a convex vertex by joining its neighbours, if the limits and the other contours allow. True if so."""
+    vertex = contours[index]
+    before, after = contours[vertex.previous], contours[vertex.next]
     depth = segment_distance(position(vertex), position(before), position(after))
-    area, error = _turn_at(before, vertex, after) / 2, max(before.error, vertex.error)
+    area, error = _orient(before, vertex, after) / 2, max(before.error, vertex.error)
     if depth > noise:
-        if area <= 0 or not _is_affordable(depth, error, area, fine, limit, most_area):
+        if area <= 0 or not _is_within_limits(depth, error, area, fine, limit, max_area):
             return False
         for other_index in range(first, end):
-            other = rings[other_index]
+            other = contours[other_index]
             involved = other_index == index or other_index == vertex.previous or other_index == vertex.next
-            if other.next >= 0 and not involved and _crowds_cut(other, before, vertex, after, depth - fine):
+            if other.next >= 0 and not involved and _blocks_cut(other, before, vertex, after, depth - fine):
                 return False
     before.error = error + (depth if depth > noise else 0.0)
-    _remove(rings, vertex)
+    _remove(contours, vertex)
     if after.next == after.previous:
         before.next = after.next = -1
     return True
 
 
 @helper
-def _crowds_cut(other: Record, before: Record, vertex: Record, after: Record, gap: float) -> bool:
-    """Whether a vertex lies in the corner, or would be left less than `gap` from the cut."""
-    if _turn_at(before, vertex, other) < 0 or _turn_at(vertex, after, other) < 0:
+def _blocks_cut(other: Record, before: Record, vertex: Record, after: Record, gap: float) -> bool:
+    """Whether a vertex lies in the corner that would be cut off, or less than `gap` from the new edge."""
+    if _orient(before, vertex, other) < 0 or _orient(vertex, after, other) < 0:
         return False
-    if _turn_at(after, before, other) >= 0:
+    if _orient(after, before, other) >= 0:
         return True
     beside = 0 < closest_t(position(other), position(before), position(after)) < 1
     return beside and segment_distance(position(other), position(before), position(after)) < gap
 
 
 @helper
-def _drop_edge(rings: Records, first: int, end: int, index: int, fine: float, limit: float, most_area: float) -> None:
-    """Moves both ends of the edge that leaves a vertex to where the edges before and after it would meet."""
-    start = rings[index]
-    before, finish = rings[start.previous], rings[start.next]
-    after = rings[finish.next]
+def _collapse_edge(
+    contours: Records, first: int, end: int, index: int, fine: float, limit: float, max_area: float
+) -> None:
+    """Replaces the edge that leaves a vertex by the point where the edges before and after it would meet."""
+    start = contours[index]
+    before, finish = contours[start.previous], contours[start.next]
+    after = contours[finish.next]
     if finish.seam or finish.next == start.previous:
         return
-    if _turn_at(before, start, finish) >= 0 and _turn_at(start, finish, after) >= 0:
+    if _orient(before, start, finish) >= 0 and _orient(start, finish, after) >= 0:
         return
     in_x, in_y, out_x, out_y = start.x - before.x, start.y - before.y, after.x - finish.x, after.y - finish.y
-    share = ((finish.x - before.x) * out_y - (finish.y - before.y) * out_x) / (in_x * out_y - in_y * out_x)
-    x, y = before.x + share * in_x, before.y + share * in_y
+    t = ((finish.x - before.x) * out_y - (finish.y - before.y) * out_x) / (in_x * out_y - in_y * out_x)
+    x, y = before.x + t * in_x, before.y + t * in_y
     area = orient2d(position(start), position(finish), (x, y)) / 2
-    if not (share > 0 and area > 0 and (after.x - x) * out_x + (after.y - y) * out_y > 0):
+    if not (t > 0 and area > 0 and (after.x - x) * out_x + (after.y - y) * out_y > 0):
         return
     depth = 2 * area / norm((finish.x - start.x, finish.y - start.y))
     depth = max(depth, segment_distance((x, y), position(start), position(finish)))
-    if not _is_affordable(depth, start.error, area, fine, limit, most_area):
+    if not _is_within_limits(depth, start.error, area, fine, limit, max_area):
         return
     for other_index in range(first, end):
-        other = rings[other_index]
+        other = contours[other_index]
         involved = other_index == index or other_index == start.previous or other_index == start.next
-        if other.next >= 0 and not involved and _crowds_tip(other, rings[other.next], start, finish, x, y, depth):
+        if other.next >= 0 and not involved and _blocks_tip(other, contours[other.next], start, finish, (x, y), depth):
             return
     before.error, start.error = max(before.error, start.error + depth), max(finish.error, start.error + depth)
     start.x, start.y = x, y
-    _remove(rings, finish)
+    _remove(contours, finish)
 
 
 @helper
-def _crowds_tip(other: Record, beyond: Record, start: Record, finish: Record, x: float, y: float, depth: float) -> bool:
-    """Whether an edge starts in the triangle that would be lost, or passes near its tip."""
-    if segment_distance((x, y), position(other), position(beyond)) < 2 * depth:
+def _blocks_tip(other: Record, beyond: Record, start: Record, finish: Record, tip: Pair, depth: float) -> bool:
+    """Whether the edge from `other` to `beyond` starts in the triangle that would be lost, or passes near its tip."""
+    point = position(other)
+    if segment_distance(tip, point, position(beyond)) < 2 * depth:
         return True
-    past_sides = (
-        orient2d(position(finish), (x, y), position(other)) < 0
-        or orient2d((x, y), position(start), position(other)) < 0
-    )
-    return not past_sides and _turn_at(start, finish, other) >= 0
+    outside = orient2d(position(finish), tip, point) < 0 or orient2d(tip, position(start), point) < 0
+    return not outside and _orient(start, finish, other) >= 0

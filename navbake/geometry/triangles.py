@@ -1,6 +1,6 @@
-"""The points of a ground triangle that are nearest to the origin.
+"""Closest points on a triangle, in 3D and in plan.
 
-Callers move the point that they ask about to the origin first, which keeps far-off levels precise.
+The query point is always the origin: callers subtract it first, which keeps far-off levels precise.
 """
 
 from navbake.geometry.vectors import Triple, clamp01, cross, cross3, dot, dot3, lerp3, minus, minus3, xy
@@ -11,17 +11,19 @@ Triangle = tuple[Triple, Triple, Triple]
 
 
 @helper
-def relative_triangle(ground: Floats, index: int, point: Triple) -> Triangle:
+def relative_triangle(triangles: Floats, index: int, point: Triple) -> Triangle:
+    """One of (n, 3, 3) triangles, moved so that `point` is the origin."""
     x, y, z = point
     return (
-        (ground[index, 0, 0] - x, ground[index, 0, 1] - y, ground[index, 0, 2] - z),
-        (ground[index, 1, 0] - x, ground[index, 1, 1] - y, ground[index, 1, 2] - z),
-        (ground[index, 2, 0] - x, ground[index, 2, 1] - y, ground[index, 2, 2] - z),
+        (triangles[index, 0, 0] - x, triangles[index, 0, 1] - y, triangles[index, 0, 2] - z),
+        (triangles[index, 1, 0] - x, triangles[index, 1, 1] - y, triangles[index, 1, 2] - z),
+        (triangles[index, 2, 0] - x, triangles[index, 2, 1] - y, triangles[index, 2, 2] - z),
     )
 
 
 @helper
 def closest_on_triangle(triangle: Triangle) -> Triple:
+    """The point of a triangle that is nearest to the origin in 3D."""
     a, b, c = triangle
     ab, bc, ca = minus3(b, a), minus3(c, b), minus3(a, c)
     best = lerp3(a, b, clamp01(-dot3(a, ab) / dot3(ab, ab)))
@@ -32,13 +34,14 @@ def closest_on_triangle(triangle: Triangle) -> Triple:
     normal = cross3(ab, bc)
     if dot3(cross3(a, ab), normal) > 0 and dot3(cross3(b, bc), normal) > 0 and dot3(cross3(c, ca), normal) > 0:
         # A thin triangle's normal is rough, so its plane is measured from the nearest edge, not from a far corner.
-        share = dot3(best, normal) / dot3(normal, normal)
-        return share * normal[0], share * normal[1], share * normal[2]
+        scale = dot3(best, normal) / dot3(normal, normal)
+        return scale * normal[0], scale * normal[1], scale * normal[2]
     return best
 
 
 @helper
 def closest_in_xy(triangle: Triangle) -> Triple:
+    """The point of a counter-clockwise triangle that is nearest to the origin in plan, with its height."""
     a, b, c = triangle
     at_a, at_b, at_c = cross(xy(b), xy(c)), cross(xy(c), xy(a)), cross(xy(a), xy(b))
     if at_a > 0 and at_b > 0 and at_c > 0:
@@ -52,7 +55,7 @@ def closest_in_xy_between(triangle: Triangle, low: float, high: float) -> Triple
     point = closest_in_xy(triangle)
     if low <= point[2] <= high:
         return point
-    # The answer now lies on the contour line of the limit that was passed.
+    # The answer now lies on the line where the triangle has the height of the limit that was passed.
     level, side = (low, 1.0) if point[2] < low else (high, -1.0)
     entry = leaving = point
     for corner in range(3):

@@ -1,4 +1,4 @@
-"""Constrained Delaunay triangulation of rings: points go in one by one, then flips bring in the ring edges.
+"""Constrained Delaunay triangulation of contours, by incremental insertion (Lawson) and edge flips (Sloan).
 
 It is a kernel because it must be exact on the lattice, give adjacency, and run without the GIL.
 """
@@ -7,51 +7,52 @@ import math
 
 import numpy as np
 
-from navbake.geometry.half_edges import FREE, HALF_EDGE, OUTLINE, OUTSIDE, POINT, SEAM, orientation, side_of
+from navbake.geometry.contours import TangledContourError
 from navbake.geometry.hashing import mix
-from navbake.geometry.rings import TangledOutlineError
+from navbake.geometry.lattice_mesh import CONTOUR, FREE, LATTICE_EDGE, OUTSIDE, POINT, SEAM, orientation, side_of
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
 
 _FAR = 1 << 29
-"""Where the triangle that encloses a sheet has its corners. Ring coordinates stay under a quarter of it."""
+"""Where the triangle that encloses a layer has its corners. Contour coordinates stay under a quarter of it."""
 
 
-def triangulate(rings: Records, lattice: int) -> tuple[Records, Records]:
-    """Half-edges and points for all sheets, with `lattice` steps to a unit of the rings."""
-    most_points = len(rings) + 3 * (int(rings["sheet"][-1]) + 1 if len(rings) else 0)
-    edges, points = np.empty(6 * most_points, HALF_EDGE), np.empty(most_points, POINT)
-    point_of, work = np.empty(len(rings), np.int32), np.empty(len(edges), np.int32)
-    used = _triangulate(rings, lattice, edges, points, point_of, work)
+def triangulate(contours: Records, lattice: int) -> tuple[Records, Records]:
+    """The half-edges and points of all layers. Coordinates are scaled by `lattice` and rounded to integers."""
+    capacity = len(contours) + 3 * (int(contours["layer"][-1]) + 1 if len(contours) else 0)
+    edges, points = np.empty(6 * capacity, LATTICE_EDGE), np.empty(capacity, POINT)
+    point_of, work = np.empty(len(contours), np.int32), np.empty(len(edges), np.int32)
+    used = _triangulate(contours, lattice, edges, points, point_of, work)
     if used < 0:
-        raise TangledOutlineError
+        raise TangledContourError
     return edges[:used], points
 
 
 @kernel
-def _triangulate(rings: Records, lattice: int, edges: Records, points: Records, point_of: Ints, work: Ints) -> int:
-    """Returns the number of half-edges, or -1 if rings cross."""
+def _triangulate(contours: Records, lattice: int, edges: Records, points: Records, point_of: Ints, work: Ints) -> int:
+    """Triangulates each layer in turn. Returns the number of half-edges, or -1 if contours cross."""
     first = edge_count = point_count = 0
-    while first < len(rings):
-        end, first_edge, sheet = first, edge_count, rings[first].sheet
+    while first < len(contours):
+        end, first_edge, layer = first, edge_count, contours[first].layer
         _enclose(edges, edge_count, points, point_count)
         edge_count, point_count = edge_count + 6, point_count + 3
-        while end < len(rings) and rings[end].sheet == sheet:
-            if rings[end].next >= 0:
+        while end < len(contours) and contours[end].layer == layer:
+            if contours[end].next >= 0:
                 point = points[point_count]
-                point.x, point.y = math.floor(rings[end].x * lattice + 0.5), math.floor(rings[end].y * lattice + 0.5)
+                point.x = math.floor(contours[end].x * lattice + 0.5)
+                point.y = math.floor(contours[end].y * lattice + 0.5)
                 point_of[end] = _insert(edges, edge_count, points, point_count, work)
                 if point_of[end] == point_count:
                     edge_count, point_count = edge_count + 6, point_count + 1
             end += 1
         for index in range(first, end):
-            vertex = rings[index]
+            vertex = contours[index]
             if vertex.next >= 0 and point_of[index] != point_of[vertex.next]:
-                role = SEAM if vertex.seam else OUTLINE
+                role = SEAM if vertex.seam else CONTOUR
                 if not _constrain(edges, points, point_of[index], point_of[vertex.next], role, work):
                     return -1
-        if not _fill(edges, points, first_edge, edge_count, sheet, work):
+        if not _flood_ground(edges, points, first_edge, edge_count, layer, work):
             return -1
         first = end
     return edge_count
@@ -60,11 +61,12 @@ def _triangulate(rings: Records, lattice: int, edges: Records, points: Records, 
 @helper
 def _set(edges: Records, index: int, origin: int, following: int, role: int) -> None:
     edge = edges[index]
-    edge.origin, edge.next, edge.role, edge.sheet, edge.queued = origin, following, role, -1, False
+    edge.origin, edge.next, edge.role, edge.layer, edge.queued = origin, following, role, -1, False
 
 
 @helper
 def _enclose(edges: Records, first_edge: int, points: Records, first_point: int) -> None:
+    """Starts a layer with one triangle that holds all of its points."""
     for corner in range(3):
         point = points[first_point + corner]
         point.x, point.y = (corner - 1) * _FAR, (-_FAR if corner == 1 else _FAR)
@@ -75,21 +77,21 @@ def _enclose(edges: Records, first_edge: int, points: Records, first_point: int)
 
 @helper
 def _locate(edges: Records, points: Records, edge: int, point: int) -> int:
-    """An edge of the triangle that holds a point. The walk picks its turns by chance, so that it cannot cycle."""
-    chance, passed = point, 0
+    """An edge of the triangle that holds a point, by a stochastic walk, which cannot cycle."""
+    random_bits, passed = point, 0
     while passed < 3:
         if side_of(edges, points, edge, point) >= 0:
             edge, passed = edges[edge].next, passed + 1
         else:
-            chance = mix(chance, edge)
+            random_bits = mix(random_bits, edge)
             edge, passed = edges[edge ^ 1].next, 0
-            edge = edges[edge].next if chance & 1 else edge
+            edge = edges[edge].next if random_bits & 1 else edge
     return edge
 
 
 @helper
 def _insert(edges: Records, first_new: int, points: Records, point: int, work: Ints) -> int:
-    """Splits the triangle that holds the point in three. Returns the point, or an earlier one in the same place."""
+    """Splits the triangle that holds the point in three. Returns the point, or an earlier one at the same position."""
     edge = _locate(edges, points, points[point - 1].edge, point)
     for _ in range(3):
         corner = points[edges[edge].origin]
@@ -167,8 +169,8 @@ def _flip(edges: Records, points: Records, edge: int) -> bool:
 
 
 @helper
-def _facing(edges: Records, points: Records, start: int, end: int) -> int:
-    """The edge from `start` that leads to `end`, or else the right side of the triangle that the way there enters."""
+def _edge_towards(edges: Records, points: Records, start: int, end: int) -> int:
+    """The edge from `start` to `end`, or else the right edge of the triangle that a line between them enters."""
     edge = int(points[start].edge)
     while True:
         following = edges[edges[edge].next].next ^ 1
@@ -179,26 +181,23 @@ def _facing(edges: Records, points: Records, start: int, end: int) -> int:
 
 @helper
 def _constrain(edges: Records, points: Records, start: int, end: int, role: int, work: Ints) -> bool:
-    """Makes the segment between two points an edge. False if a ring's edge or point is in the way."""
-    edge = _facing(edges, points, start, end)
+    """Makes the segment between two points an edge. False if a contour's edge or point is in the way."""
+    edge = _edge_towards(edges, points, start, end)
     if edges[edge ^ 1].origin != end:
         crossed = _list_crossed(edges, points, edges[edge].next, start, end, work)
         if crossed < 0:
             return False
         while crossed > 0:
             kept = 0
-            for place in range(crossed):
-                edge = work[place]
+            for slot in range(crossed):
+                edge = work[slot]
                 _flip(edges, points, edge)
-                if (
-                    np.sign(_side(points, start, end, edges[edge].origin))
-                    * _side(points, start, end, edges[edge ^ 1].origin)
-                    < 0
-                ):
+                tail, head = edges[edge].origin, edges[edge ^ 1].origin
+                if np.sign(_side(points, start, end, tail)) * _side(points, start, end, head) < 0:
                     work[kept] = edge
                     kept += 1
             crossed = kept
-        edge = _facing(edges, points, start, end)
+        edge = _edge_towards(edges, points, start, end)
     if edges[edge].role != FREE:
         return False
     edges[edge].role, edges[edge ^ 1].role = role, OUTSIDE
@@ -225,12 +224,12 @@ def _list_crossed(edges: Records, points: Records, edge: int, start: int, end: i
 
 
 @helper
-def _fill(edges: Records, points: Records, first: int, end: int, sheet: int, work: Ints) -> bool:
-    """Marks the triangles that the rings enclose, and makes them Delaunay. False if they spill round a ring."""
+def _flood_ground(edges: Records, points: Records, first: int, end: int, layer: int, work: Ints) -> bool:
+    """Gives the triangles inside the contours their layer, and makes them Delaunay. False if the flood leaks out."""
     queued = 0
     for edge in range(first, end):
-        if edges[edge].role == OUTLINE or edges[edge].role == SEAM:
-            edges[edge].sheet, work[queued] = sheet, edge
+        if edges[edge].role == CONTOUR or edges[edge].role == SEAM:
+            edges[edge].layer, work[queued] = layer, edge
             queued += 1
     while queued > 0:
         queued -= 1
@@ -238,11 +237,11 @@ def _fill(edges: Records, points: Records, first: int, end: int, sheet: int, wor
         if edges[edge].role == OUTSIDE:
             return False
         for other in (edges[edge].next + 0, edge ^ 1 if edges[edge].role == FREE else edge + 0):
-            if edges[other].sheet < 0:
-                edges[other].sheet, work[queued] = sheet, other
+            if edges[other].layer < 0:
+                edges[other].layer, work[queued] = layer, other
                 queued += 1
     for edge in range(first, end, 2):
-        if edges[edge].sheet >= 0:
+        if edges[edge].layer >= 0:
             queued = _queue(edges, edge, work, queued)
     _legalize(edges, points, work, queued)
     return True

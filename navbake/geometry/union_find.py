@@ -1,4 +1,4 @@
-"""Disjoint sets over an array of parents, for use inside kernels."""
+"""Union-find with path halving, over an array of parents, for use inside kernels."""
 
 from navbake.jit import helper
 from navbake.support.arrays import Ints

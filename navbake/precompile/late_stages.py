@@ -1,4 +1,4 @@
-"""Runs the last stages of `navbake bake` on next to nothing, which compiles them without the stages before."""
+"""Compiles the last stages of `navbake bake` by running them on tiny inputs, without the earlier stages."""
 
 import numpy as np
 
@@ -6,14 +6,14 @@ from navbake.analysis.explain.crossings import Shores, near_crossings
 from navbake.analysis.explain.obstacles import Obstacles
 from navbake.analysis.explain.source_geometry import Scenery
 from navbake.analysis.explain.survey import survey, walk_along
-from navbake.baker.boundaries.merge import Runs
-from navbake.baker.boundaries.segment import BARRIER
+from navbake.baker.boundaries.merge import MergedSegments
+from navbake.baker.boundaries.segment import BOUNDARY_SEGMENT
 from navbake.baker.config import make_gauge
-from navbake.baker.detail_mesh import lay_ground
-from navbake.baker.heightfield.rasterize import FRAGMENT
-from navbake.baker.heightfield.spans import FLOOR, Floors
+from navbake.baker.detail_mesh import build_detail_triangles
+from navbake.baker.heightfield.rasterize import RAW_SPAN, Heightfield
+from navbake.baker.heightfield.spans import SPAN, CompactHeightfield
 from navbake.baker.input.faces import FACE
-from navbake.baker.tile import make_polygons, make_rings
+from navbake.baker.tile import make_contours, make_polygons
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent, BakeSettings
@@ -23,11 +23,12 @@ _STRIP, _ALONG_IT = [(0, -0.3, 0), (9, 0, 0), (0, 0.3, 0)], [(1.0, 0, 0), (2.0, 
 
 def rehearse_last_stages() -> None:
     agent, settings = Agent(), BakeSettings(cell_size=0.25, cell_height=0.01)
-    gauge = make_gauge(agent, settings)
-    floors = Floors(np.zeros(1, np.int32), np.empty(0, FLOOR))
-    runs = Runs(np.empty(0, BARRIER), np.empty(0, np.int32), np.empty(0, np.int32))
-    polygons = make_polygons(make_rings(runs, floors, np.full((2, 3), np.inf), gauge, 0), gauge)
-    lay_ground(polygons, np.empty(0, FACE), np.empty(0, FRAGMENT), floors, gauge)
+    config = make_gauge(agent, settings)
+    heightfield = Heightfield(np.empty(0, FACE), np.zeros(1, np.int32), np.empty(0, RAW_SPAN))
+    compact = CompactHeightfield(np.zeros(1, np.int32), np.empty(0, SPAN), config.width, config.climb)
+    merged = MergedSegments(np.empty(0, BOUNDARY_SEGMENT), np.empty(0, np.int32), np.empty(0, np.int32))
+    polygons = make_polygons(make_contours(merged, compact, np.full((2, 3), np.inf), config, 0), config)
+    build_detail_triangles(polygons, heightfield, compact, config)
     mesh = NavMesh.from_polygons(_STRIP, [(0, 1, 2)], up="z")
     mesh.stats()
     # The near misses.

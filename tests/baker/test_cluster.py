@@ -13,8 +13,7 @@ import navbake as nb
 from benchmarks.town import town
 from fixtures.scene import obj_text
 from navbake.baker.tiling import schedule
-from navbake.commands import cluster
-from navbake.commands import parallel_compile as head_start
+from navbake.commands import cluster, parallel_compile
 from navbake.commands.main import main
 from navbake.jit import cache
 from tests.needs import need
@@ -63,7 +62,7 @@ def test_the_caller_starts_no_process_for_kernels_that_only_workers_run(dask, tm
     client, _ = dask
     monkeypatch.setattr(cache, "awaits_kernels", lambda module: True)
     monkeypatch.setattr("navbake.support.threads.usable_cores", lambda: 2)
-    monkeypatch.setattr(head_start, "_start", lambda: pytest.fail("It started one."))
+    monkeypatch.setattr(parallel_compile, "_start", lambda: pytest.fail("It started one."))
     words = ["bake", "fixtures/demo.obj", "-o", str(tmp_path / "o.nav")]
     assert main([*words, "--scheduler", client.scheduler.address]) == 0
 
@@ -109,7 +108,7 @@ def test_tasks_are_batches_of_tiles_with_only_their_own_faces():
     for tile in tiles:
         for axis in "xy":
             assert (tile.faces[axis].max(axis=1) >= 0).all()
-            assert (tile.faces[axis].min(axis=1) <= tile.gauge.side).all()
+            assert (tile.faces[axis].min(axis=1) <= tile.config.width).all()
 
 
 def test_a_worker_with_other_code_is_refused():

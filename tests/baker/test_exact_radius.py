@@ -43,8 +43,9 @@ def test_paths_match_a_visibility_graph(seed):
     triangles, _ = random_yard(seed, size=24)
     mesh = nb.bake(soup_level(triangles), nb.Agent(radius=0.3))
     plan = ground_plan(mesh)
-    spots = np.random.default_rng(seed).uniform(0, 24, (200, 2))
-    for start, goal in spots[shapely.contains_xy(plan, *spots.T)][:8].reshape(-1, 2, 2):
+    points = np.random.default_rng(seed).uniform(0, 24, (200, 2))
+    ends = points[shapely.contains_xy(plan, *points.T)][:8]
+    for start, goal in ends.reshape(4, 2, 2):
         path = mesh.find_path(np.insert(start, 1, 0), np.insert(goal, 1, 0), snap=1e-6)
         assert (path.plan_length if path.complete else np.inf) == pytest.approx(shortest_length(plan, start, goal))
 

@@ -11,7 +11,10 @@ import navbake as nb
 from fixtures.scene import soup_level
 from fixtures.shapes import box, plane, profile
 from navbake.baker import tile
-from navbake.geometry.rings import TangledOutlineError
+from navbake.baker.pipeline import bake_tiles
+from navbake.baker.stitch import stitch
+from navbake.geometry.contours import TangledContourError
+from navbake.surface.backend import backend_of
 
 PADS = soup_level(np.concatenate([plane((0, 10), 0, (0, 10)), plane((12, 16), 0, (0, 4)), plane((0, 6), 5, (0, 6))]))
 FIELD = soup_level(plane((0, 200), 0, (0, 200)))
@@ -118,6 +121,14 @@ def test_a_bad_setting_is_named(option):
         nb.bake(PADS, **option)
 
 
+def test_baking_tiles_and_stitching_them_are_the_whole_bake():
+    mesh = nb.bake(FIELD)
+    tiles = bake_tiles(FIELD, mesh.agent, mesh.settings)
+    assert len(tiles) == 49
+    for stitched, baked in zip(stitch(tiles, mesh.agent, mesh.settings), backend_of(mesh).contents.data, strict=True):
+        assert np.array_equal(stitched, baked)
+
+
 def test_progress_counts_every_tile_on_the_calling_thread():
     calls = []
     nb.bake(FIELD, progress=lambda done, total: calls.append((done, total, threading.current_thread())))
@@ -142,11 +153,11 @@ def test_an_interrupt_cancels_the_waiting_tiles(monkeypatch):
     def interrupt(done, total):
         raise KeyboardInterrupt
 
-    started, voxelize = [], tile.voxelize
-    monkeypatch.setattr(tile, "voxelize", lambda *given: started.append(1) or voxelize(*given))
+    started, rasterize = [], tile.rasterize
+    monkeypatch.setattr(tile, "rasterize", lambda *given: started.append(1) or rasterize(*given))
     with pytest.raises(KeyboardInterrupt):
         nb.bake(FIELD, workers=2, progress=interrupt)
-    assert len(started) < 20
+    assert 0 < len(started) < 20
     assert not any(thread.name.startswith("navbake_") for thread in threading.enumerate())
 
 
@@ -157,8 +168,8 @@ def test_any_executor_gives_the_same_mesh(pool):
         assert np.array_equal(nb.bake(PADS, cell_size=0.1, executor=executor).triangles(), expected)
 
 
-def test_a_tangled_outline_is_traced_again(monkeypatch):
-    failures, triangulate = [TangledOutlineError] * 2, tile.triangulate
+def test_a_tangled_contour_is_traced_again(monkeypatch):
+    failures, triangulate = [TangledContourError] * 2, tile.triangulate
 
     def flaky(*given):
         if failures:
@@ -167,6 +178,6 @@ def test_a_tangled_outline_is_traced_again(monkeypatch):
 
     monkeypatch.setattr(tile, "triangulate", flaky)
     assert area(soup_level(ROOM[:2])) == 81
-    failures += [TangledOutlineError] * 100
+    failures += [TangledContourError] * 100
     with pytest.raises(nb.BakeError, match="could not be traced"):
         nb.bake(soup_level(ROOM[:2]))

@@ -2,7 +2,7 @@
 
 import math
 
-from navbake.analysis.diff.ground import fineness_of, frame_of, ground_of
+from navbake.analysis.diff.ground import IndexedGround, choose_tolerances, frame_of
 from navbake.analysis.diff.islands import island_changes
 from navbake.analysis.diff.overlay import shared_ground
 from navbake.analysis.diff.regions import find_regions
@@ -31,12 +31,12 @@ def diff(
             heights; or 0.45 of the agent's height if just one mesh was made elsewhere, since those float.
     """
     old, new = (each if isinstance(each, NavMesh | NavGrid) else load(each) for each in (old, new))
-    fineness, frame = fineness_of(old, new, min_width, height_tolerance), frame_of(old, new)
-    before, after = ground_of(old, frame), ground_of(new, frame)
-    shared = shared_ground(before, after, fineness)
-    lost = find_regions(before, shared["old"], shared, fineness, frame)
-    gained = find_regions(after, shared["new"], shared, fineness, frame)
-    islands = island_changes(before, after, shared, lost, gained, fineness, frame)
+    tolerances, frame = choose_tolerances(old, new, min_width, height_tolerance), frame_of(old, new)
+    before, after = IndexedGround(old, frame), IndexedGround(new, frame)
+    shared = shared_ground(before, after, tolerances)
+    lost = find_regions(before, shared["old"], shared, tolerances)
+    gained = find_regions(after, shared["new"], shared, tolerances)
+    islands = island_changes(before, after, shared, lost, gained, tolerances)
     settings, features, cells = setting_changes(old, new), feature_changes(old, new), changed_cells(old, new)
     hashes = [getattr(each, "source_hash", None) for each in (old, new)]
     old_area = float(before.areas.sum())
@@ -56,7 +56,7 @@ def diff(
         features=tuple(features),
         cells=cells,
         source_changed=hashes[0] != hashes[1] if all(hashes) else None,
-        min_width=fineness.min_width,
-        height_tolerance=fineness.height_tolerance,
+        min_width=tolerances.min_width,
+        height_tolerance=tolerances.height_tolerance,
         _new=new,
     )

@@ -1,13 +1,13 @@
-"""The answer of `diff`."""
+"""`Diff`, the result of `diff`."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from navbake.analysis.diff.islands import IslandChange
+from navbake.analysis.diff.messages import feature_line, island_line, region_line, setting_line
 from navbake.analysis.diff.regions import Region
 from navbake.analysis.diff.values import FeatureChange, SettingChange
-from navbake.analysis.diff.words import feature_line, island_line, region_line, setting_line
 from navbake.pictures.draw import draw
 from navbake.pictures.notes import Marker, Patch
 from navbake.support.atomic_write import FilePath
@@ -15,7 +15,7 @@ from navbake.support.text import counted, decimal, percent
 from navbake.surface.surface import Surface
 
 _LOST, _GAINED, _ISLAND = "#d81e3f", "#12924f", "#1b2635"
-_MOST_PINS = 8
+_MAX_MARKERS = 8
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Diff:
     moved: float
     """Ground that is a little higher or lower than it was. It counts as both gained and lost."""
     drift: float
-    """Gained plus lost, as a share of the old area."""
+    """Gained plus lost, as a fraction of the old area."""
     gained_regions: tuple[Region, ...]
     lost_regions: tuple[Region, ...]
     islands: tuple[IslandChange, ...]
@@ -78,8 +78,8 @@ class Diff:
             for verb, area, regions, colour in sides
             if regions
         ]
-        pins = [Marker(change.at, island_line(change), _ISLAND) for change in self.islands[: _MOST_PINS // 2]]
-        places = [(each.area, each.at, verb, colour) for verb, _, regions, colour in sides for each in regions]
-        for area, at, verb, colour in sorted(places, reverse=True)[: _MOST_PINS - len(pins)]:
-            pins.append(Marker(at, f"{verb} {decimal(area)}", colour))
-        draw(self._new, path, patches=patches, markers=pins, colour="plain", title=self.summary().capitalize())
+        markers = [Marker(change.at, island_line(change), _ISLAND) for change in self.islands[: _MAX_MARKERS // 2]]
+        candidates = [(each.area, each.at, verb, colour) for verb, _, regions, colour in sides for each in regions]
+        for area, at, verb, colour in sorted(candidates, reverse=True)[: _MAX_MARKERS - len(markers)]:
+            markers.append(Marker(at, f"{verb} {decimal(area)}", colour))
+        draw(self._new, path, patches=patches, markers=markers, colour="plain", title=self.summary().capitalize())

@@ -32,7 +32,7 @@ class FeatureChange:
     """One of "obstacle", "area" and "link"."""
     name: str | None
     change: str
-    """One of "added", "removed", "changed" and, for an area whose turn in overlaps is another, "reordered"."""
+    """One of "added", "removed", "changed" and, for an area whose priority in overlaps changed, "reordered"."""
     settings: tuple[SettingChange, ...] = ()
 
 
@@ -54,8 +54,8 @@ def feature_changes(old: Surface, new: Surface) -> list[FeatureChange]:
 def changed_cells(old: Surface, new: Surface) -> int | None:
     if not (isinstance(old, NavGrid) and isinstance(new, NavGrid) and old.shape == new.shape):
         return None
-    is_repriced = np.asarray(old.costs != new.costs) | np.asarray(old.terrain != new.terrain)
-    return int(np.count_nonzero((old.walkable != new.walkable) | (is_repriced & new.walkable)))
+    cost_differs = np.asarray(old.costs != new.costs) | np.asarray(old.terrain != new.terrain)
+    return int(np.count_nonzero((old.walkable != new.walkable) | (cost_differs & new.walkable)))
 
 
 def _settings(surface: Surface) -> dict[str, Any]:

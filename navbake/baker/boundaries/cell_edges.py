@@ -1,13 +1,12 @@
-"""Tile stage 3c: cell sides as barriers, where floors fail to join and the triangles showed no exact cause."""
+"""Phase 3c: a fallback. Where spans do not connect and no ledge or wall is near, the cell's side is the boundary."""
 
 import math
 
 import numpy as np
 
-from navbake.baker.boundaries.segment import Barriers, add_barrier
-from navbake.baker.config import Gauge
-from navbake.baker.heightfield.spans import CLEAR, Floors, floor_beside
-from navbake.geometry.clip import SIDE_X, SIDE_Y
+from navbake.baker.boundaries.segment import BoundarySegmentList, add_segment
+from navbake.baker.config import DX, DY, BakeConfig
+from navbake.baker.heightfield.spans import CLEAR, CompactHeightfield, span_beside
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
@@ -15,46 +14,46 @@ from navbake.support.arrays import Ints
 _FAR = 1 << 20
 
 
-def find_stops(floors: Floors, gauge: Gauge, barriers: Barriers) -> None:
-    steps, queue = np.empty((2, len(floors.floors)), np.int32)
-    barriers.extend(_find_stops, *floors, barriers.found, steps, queue, gauge)
+def find_cell_edges(compact: CompactHeightfield, config: BakeConfig, segments: BoundarySegmentList) -> None:
+    steps, queue = np.empty((2, len(compact.spans)), np.int32)
+    segments.extend(_find_cell_edges, compact, segments.found, steps, queue, config)
 
 
 @kernel
-def _find_stops(
-    start: Ints, floors: Records, barriers: Records, steps: Ints, queue: Ints, gauge: Gauge, out: Records
+def _find_cell_edges(
+    compact: CompactHeightfield, segments: Records, steps: Ints, queue: Ints, config: BakeConfig, out: Records
 ) -> int:
-    """A barrier explains the floors a few steps from it."""
-    _count_steps(floors, barriers, steps, queue, 2 + 2 * math.ceil(gauge.pad))
-    # Nearer to the edge of the border, rims were not looked for.
-    count, margin = 0, math.ceil(1.5 * gauge.bridge) + 1
-    for index in range(len(floors)):
-        floor = floors[index]
-        if floor.state != CLEAR or steps[index] < _FAR:
+    """Writes a segment for each unconnected side of a clear span, unless one of `segments` is a few steps away."""
+    spans = compact.spans
+    _count_steps(spans, segments, steps, queue, 2 + 2 * math.ceil(config.pad))
+    count, margin = 0, math.ceil(1.5 * config.max_gap) + 1  # Ledges were not looked for nearer to the grid's edge.
+    for index in range(len(spans)):
+        span = spans[index]
+        if span.state != CLEAR or steps[index] < _FAR:
             continue
-        for way in range(4):
-            if floor.link[way] >= 0 or min(floor.x, floor.y) < margin or max(floor.x, floor.y) >= gauge.side - margin:
-                continue
-            if not _faces_a_wall(start, floors, steps, floor, gauge.side, gauge.climb):
-                x, y = floor.x + (1 + SIDE_X[way]) / 2, floor.y + (1 + SIDE_Y[way]) / 2
-                half_x, half_y, z = SIDE_Y[way] / 2, SIDE_X[way] / 2, floor.high
-                count = add_barrier(out, count, index, x - half_x, y - half_y, z, x + half_x, y + half_y, z)
+        inside = min(span.x, span.y) >= margin and max(span.x, span.y) < config.width - margin
+        for direction in range(4):
+            if inside and span.neighbour[direction] < 0 and not _is_beside_wall(compact, steps, span):
+                x, y = span.x + (1 + DX[direction]) / 2, span.y + (1 + DY[direction]) / 2
+                half_x, half_y, z = DY[direction] / 2, DX[direction] / 2, span.high
+                count = add_segment(out, count, index, (x - half_x, y - half_y, z), (x + half_x, y + half_y, z))
     return count
 
 
 @helper
-def _count_steps(floors: Records, barriers: Records, steps: Ints, queue: Ints, most: int) -> None:
-    for index in range(len(floors)):
+def _count_steps(spans: Records, segments: Records, steps: Ints, queue: Ints, max_steps: int) -> None:
+    """Breadth-first search: the steps from each span to one that holds a segment, or _FAR beyond `max_steps`."""
+    for index in range(len(spans)):
         steps[index] = _FAR
     done = queued = 0
-    for piece in range(len(barriers)):
-        holder = barriers[piece].floor
+    for segment in range(len(segments)):
+        holder = segments[segment].span
         if steps[holder] != 0:
             steps[holder], queue[queued] = 0, holder
             queued += 1
-    while done < queued and steps[queue[done]] < most:
-        for way in range(4):
-            other = floors[queue[done]].link[way]
+    while done < queued and steps[queue[done]] < max_steps:
+        for direction in range(4):
+            other = spans[queue[done]].neighbour[direction]
             if other >= 0 and steps[other] > steps[queue[done]] + 1:
                 steps[other], queue[queued] = steps[queue[done]] + 1, other
                 queued += 1
@@ -62,9 +61,10 @@ def _count_steps(floors: Records, barriers: Records, steps: Ints, queue: Ints, m
 
 
 @helper
-def _faces_a_wall(start: Ints, floors: Records, steps: Ints, floor: Record, side: int, climb: float) -> bool:
+def _is_beside_wall(compact: CompactHeightfield, steps: Ints, span: Record) -> bool:
+    """Whether a blocked span in the 3 by 3 cells round this one holds a segment."""
     for around in range(9):
-        other = floor_beside(start, floors, floor, around % 3 - 1, around // 3 - 1, side, climb)
-        if other >= 0 and steps[other] == 0 and floors[other].state > CLEAR:
+        other = span_beside(compact, span, around % 3 - 1, around // 3 - 1)
+        if other >= 0 and steps[other] == 0 and compact.spans[other].state > CLEAR:
             return True
     return False

@@ -1,242 +1,243 @@
-"""Tile stage 3a: barriers where the ground ends.
+"""Phase 3a: finds the ledges, the parts of a walkable face's edges that have no ground just outside them.
 
-A rim is the part of a walkable face's edge with no footing just outside it. Every open edge is tested, not only
-those where floors fail to join, so the voxels cannot step over a gap or a ledge.
+Each open edge starts as one interval, and what nearby faces support is subtracted from it. Every open edge is tested,
+not only those where spans fail to connect, so a drop or a gap cannot hide within a cell. Lengths are in cells.
 """
 
 import math
 
 import numpy as np
 
-from navbake.baker.boundaries.segment import Barriers, add_barrier
-from navbake.baker.config import ROUNDING, TOUCH, Gauge
-from navbake.baker.face_overlap import within
-from navbake.baker.heightfield.rasterize import Voxels, cells_between, in_column
-from navbake.baker.heightfield.spans import FRINGE, Floors
-from navbake.baker.input.faces import WALKABLE, height_on, inward_normal
-from navbake.geometry.clip import SCRATCH_ROWS, clip, clip_to_row, extent
-from navbake.geometry.intervals import END, START, put, subtract
-from navbake.geometry.vectors import norm
+from navbake.baker.boundaries.segment import BoundarySegmentList, add_segment
+from navbake.baker.config import ROUNDING, TOUCH, BakeConfig
+from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
+from navbake.baker.heightfield.rasterize import Heightfield, cells_between, in_column
+from navbake.baker.heightfield.spans import BLOCKED_BORDER, CompactHeightfield
+from navbake.baker.input.faces import WALKABLE, corner_of, edge_line, plane_height
+from navbake.geometry.clip import NO_TAG, X, Y, Z, clip_line_to_slab, clip_to_slab, extent, scratch_polygons, set_vertex
+from navbake.geometry.intervals import INTERVAL, UNLABELLED, set_interval, subtract
+from navbake.geometry.vectors import Pair, minus3, norm
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
-from navbake.support.arrays import Floats, Ints
+from navbake.support.arrays import Ints
 
-_PROBE = layout(
-    x="f8",
+_EDGE_FRAME = layout(
+    x="f8",  # The start of the edge that is being tested.
     y="f8",
     z="f8",
-    along_x="f8",
+    along_x="f8",  # Its direction, of length 1 in plan.
     along_y="f8",
     along_z="f8",
-    out_x="f8",
+    out_x="f8",  # Its outward normal.
     out_y="f8",
-    first="f8",  # The stretch of the edge that is tested, as distances in plan from its start.
+    first="f8",  # The interval to test, as distances in plan from its start.
     last="f8",
-    face="(3,4)f8",  # A nearby face, as (distance along, distance out, step).
-    polygon=f"({SCRATCH_ROWS},4)f8",
-    spare=f"({SCRATCH_ROWS},4)f8",
 )
 
 
-def find_rims(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge, barriers: Barriers) -> None:
-    probe = np.empty(1, _PROBE)
-    bare, bare_far_out = np.empty((2, 3 * len(faces) + 2, 4))
-    seen, nearby = np.empty((2, len(faces)), np.int32)
-    scratch = probe, bare, bare_far_out, seen, nearby
-    barriers.extend(_find_rims, faces, *voxels, floors.floors, gauge, *scratch)
+def find_ledges(
+    heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig, segments: BoundarySegmentList
+) -> None:
+    intervals = np.empty((2, 3 * len(heightfield.faces) + 2), INTERVAL)
+    scratch = np.empty(1, _EDGE_FRAME), new_face_set(heightfield.faces), scratch_polygons(3), intervals
+    segments.extend(_find_ledges, heightfield, compact.spans, config, *scratch)
 
 
 @kernel
-def _find_rims(
-    faces: Records,
-    fragment_start: Ints,
-    fragments: Records,
-    floors: Records,
-    gauge: Gauge,
-    probes: Records,
-    bare: Floats,
-    bare_far_out: Floats,
-    seen: Ints,
-    nearby: Ints,
+def _find_ledges(
+    heightfield: Heightfield,
+    spans: Records,
+    config: BakeConfig,
+    frames: Records,
+    nearby: FaceSet,
+    polygons: Records,
+    intervals: Records,
     out: Records,
 ) -> int:
-    probe, count = probes[0], 0
-    for index in range(len(faces)):
-        seen[index] = -1
+    """Writes the unsupported parts of the open edges of walkable faces, cell by cell. Returns their number."""
+    faces, members, frame, count = heightfield.faces, nearby.members, frames[0], 0
+    ledges, spare = intervals[0], intervals[1]
+    clear_face_set(nearby)
     for edge in range(3 * len(faces)):
-        face = edge // 3
-        if (
-            faces[face].kind != WALKABLE
-            or not faces[face].open[edge % 3]
-            or not _aim(probe, faces[face], edge % 3, gauge)
-        ):
+        index, face = edge // 3, faces[edge // 3]
+        if face.kind != WALKABLE or not face.open[edge % 3] or not _set_frame(frame, face, edge % 3, config):
             continue
-        # A trial: most edges of a detailed level are on floors where nobody can stand.
-        if _next_piece(probe, probe.first, probe.last, face, fragment_start, fragments, floors, gauge.side)[0] < 0:
+        # An early out: most edges of a detailed level are on spans where nobody can stand.
+        if _next_piece(frame, frame.first, frame.last, index, heightfield, spans, config.width)[0] < 0:
             continue
-        seen[face] = edge
-        found = _list_nearby(probe, fragment_start, fragments, gauge, seen, edge, nearby)
-        for row in range(_without_footing(probe, faces, nearby, found, gauge, bare)):
-            start, end = bare[row, START], bare[row, END]
-            if end - start >= gauge.bridge or not _is_crack(
-                probe, (start + end) / 2, faces, nearby, found, gauge, bare_far_out
-            ):
-                count = _add_by_cell(probe, start, end, face, fragment_start, fragments, floors, gauge.side, out, count)
+        add_face(nearby, 0, index, edge)  # Marks the edge's own face as seen, which keeps it off the list.
+        found = _list_nearby(frame, heightfield, config, nearby, edge)
+        for ledge in range(_find_unsupported(frame, faces, members, found, config, polygons, ledges)):
+            start, end = ledges[ledge].start, ledges[ledge].end
+            is_short = end - start < config.max_gap
+            if not (is_short and _is_crack(frame, (start + end) / 2, faces, members, found, config, polygons, spare)):
+                count = _add_by_cell(frame, ledges[ledge], index, heightfield, spans, config.width, out, count)
     return count
 
 
 @helper
-def _aim(probe: Record, face: Record, edge: int, gauge: Gauge) -> bool:
-    """Lays the probe along an edge. False if no part of it is far enough inside the border to be judged."""
-    following = (edge + 1) % 3
-    probe.x, probe.y, probe.z = face.x[edge], face.y[edge], face.z[edge]
-    run_x, run_y = face.x[following] - probe.x, face.y[following] - probe.y
-    length = norm((run_x, run_y))
-    probe.along_x, probe.along_y, probe.along_z = run_x / length, run_y / length, (face.z[following] - probe.z) / length
-    inward_x, inward_y = inward_normal(face, edge)
-    probe.out_x, probe.out_y = -inward_x, -inward_y
-    low, high = 1.5 * gauge.bridge, gauge.side - 1.5 * gauge.bridge
-    first, last = within(0.0, length, probe.x, probe.along_x, low, high)
-    probe.first, probe.last = within(first, last, probe.y, probe.along_y, low, high)
-    return bool(probe.first < probe.last)
+def _set_frame(frame: Record, face: Record, edge: int, config: BakeConfig) -> bool:
+    """Lays the frame along an edge. False if no part of the edge is far enough inside the grid to be tested."""
+    frame.x, frame.y, frame.z = corner_of(face, edge)
+    dx, dy, dz = minus3(corner_of(face, (edge + 1) % 3), corner_of(face, edge))
+    length, (inward_x, inward_y, _) = norm((dx, dy)), edge_line(face, edge)
+    frame.along_x, frame.along_y, frame.along_z = dx / length, dy / length, dz / length
+    frame.out_x, frame.out_y = -inward_x, -inward_y
+    low, high = 1.5 * config.max_gap, config.width - 1.5 * config.max_gap
+    first, last = clip_line_to_slab(0.0, length, frame.x, frame.along_x, low, high)
+    frame.first, frame.last = clip_line_to_slab(first, last, frame.y, frame.along_y, low, high)
+    return bool(frame.first < frame.last)
 
 
 @helper
-def _list_nearby(
-    probe: Record, start: Ints, fragments: Records, gauge: Gauge, seen: Ints, visit: int, nearby: Ints
-) -> int:
-    """Lists the walkable faces in the columns under the strip outside the edge."""
-    count, half = 0, gauge.bridge / 2
-    first, last = probe.first - gauge.bridge, probe.last + gauge.bridge
-    x, y = probe.x + half * probe.out_x, probe.y + half * probe.out_y
-    wide, deep = half * abs(probe.out_x) + TOUCH, half * abs(probe.out_y) + TOUCH
-    south, north = _between(y, probe.along_y, first, last)
-    first_row, last_row = cells_between(south, north, deep, gauge.side)
+def _list_nearby(frame: Record, heightfield: Heightfield, config: BakeConfig, nearby: FaceSet, visit: int) -> int:
+    """Lists the walkable faces near the strip, `max_gap` wide, outside the edge. Returns their number."""
+    count, half = 0, config.max_gap / 2
+    first, last = frame.first - config.max_gap, frame.last + config.max_gap
+    x, y = frame.x + half * frame.out_x, frame.y + half * frame.out_y
+    pad_x, pad_y = half * abs(frame.out_x) + TOUCH, half * abs(frame.out_y) + TOUCH
+    south, north = _value_range(y, frame.along_y, first, last)
+    first_row, last_row = cells_between(south, north, pad_y, config.width)
     for row in range(first_row, last_row + 1):
-        entering, leaving = within(first, last, y, probe.along_y, row - deep - ROUNDING, row + 1 + deep + ROUNDING)
-        west, east = _between(x, probe.along_x, entering, leaving)
-        low, high = _between(probe.z, probe.along_z, entering, leaving)
-        first_cell, last_cell = cells_between(west, east, wide, gauge.side)
-        for column in range(row * gauge.side + first_cell, row * gauge.side + last_cell + 1):
-            _, top, end = in_column(start, column)
+        south, north = row - pad_y - ROUNDING, row + 1 + pad_y + ROUNDING
+        entering, leaving = clip_line_to_slab(first, last, y, frame.along_y, south, north)
+        west, east = _value_range(x, frame.along_x, entering, leaving)
+        low, high = _value_range(frame.z, frame.along_z, entering, leaving)
+        first_cell, last_cell = cells_between(west, east, pad_x, config.width)
+        for column in range(row * config.width + first_cell, row * config.width + last_cell + 1):
+            _, top, end = in_column(heightfield.start, column)
             for index in range(top, end):
-                fragment = fragments[index]
-                if fragment.high <= low - gauge.height:
+                raw = heightfield.raw_spans[index]
+                if raw.high <= low - config.height:
                     break
-                if fragment.low < high + gauge.height and seen[fragment.face] != visit:
-                    seen[fragment.face], nearby[count] = visit, fragment.face
-                    count += 1
+                if raw.low < high + config.height:
+                    count = add_face(nearby, count, raw.face, visit)
     return count
 
 
 @helper
-def _between(start: float, rate: float, first: float, last: float) -> tuple[float, float]:
-    return start + min(rate * first, rate * last), start + max(rate * first, rate * last)
+def _value_range(start: float, slope: float, first: float, last: float) -> Pair:
+    return start + min(slope * first, slope * last), start + max(slope * first, slope * last)
 
 
 @helper
-def _without_footing(probe: Record, faces: Records, nearby: Ints, found: int, gauge: Gauge, bare: Floats) -> int:
-    """Writes the intervals of the edge that no nearby face covers."""
-    put(bare, 0, probe.first, probe.last, 0.0, 0.0)
-    count, flush = 1, gauge.climb / 4 + TOUCH
-    for place in range(found):
-        _measure(probe, faces[nearby[place]])
-        count = _cover(probe, gauge.tread, gauge.bridge, -gauge.climb, gauge.climb, bare, count)
-        # A step needs a tread, but ground that carries on counts however narrow it is.
-        count = _cover(probe, 2 * TOUCH, gauge.tread, -flush, flush, bare, count)
+def _find_unsupported(
+    frame: Record, faces: Records, nearby: Ints, found: int, config: BakeConfig, polygons: Records, out: Records
+) -> int:
+    """Writes the intervals of the edge that no nearby face supports, and returns their number."""
+    set_interval(out[0], frame.first, frame.last, UNLABELLED)
+    count, climb, level = 1, config.climb, config.climb / 4 + TOUCH
+    for index in range(found):
+        _to_edge_frame(frame, faces[nearby[index]], polygons[0])
+        count = _subtract_face(polygons, config.min_step_depth, config.max_gap, -climb, climb, out, count)
+        # A step must have some depth, but ground that continues almost level counts however narrow it is.
+        count = _subtract_face(polygons, 2 * TOUCH, config.min_step_depth, -level, level, out, count)
         # An edge that lies under other ground is not one that the agent walks up to.
-        count = _cover(probe, -TOUCH, -TOUCH / 2, 4 * TOUCH, gauge.height, bare, count)
+        count = _subtract_face(polygons, -TOUCH, -TOUCH / 2, 4 * TOUCH, config.height, out, count)
         if count == 0:
             break
     return count
 
 
 @helper
-def _is_crack(probe: Record, at: float, faces: Records, nearby: Ints, found: int, gauge: Gauge, bare: Floats) -> bool:
-    """Whether a short stretch without footing is only the mouth of a crack, which is as narrow further out."""
-    put(bare, 0, at - gauge.bridge, at + gauge.bridge, 0.0, 0.0)
-    count = 1
-    for place in range(found):
-        _measure(probe, faces[nearby[place]])
-        count = _cover(probe, gauge.bridge / 2, gauge.bridge, -gauge.climb, gauge.climb, bare, count)
-    for row in range(count):
-        if bare[row, START] <= at < bare[row, END]:
-            return bool(bare[row, END] - bare[row, START] < gauge.bridge)
+def _is_crack(
+    frame: Record,
+    at: float,
+    faces: Records,
+    nearby: Ints,
+    found: int,
+    config: BakeConfig,
+    polygons: Records,
+    gaps: Records,
+) -> bool:
+    """Whether a short unsupported interval round `at` is only the mouth of a crack, which is as narrow further out."""
+    count, max_gap = 1, config.max_gap
+    set_interval(gaps[0], at - max_gap, at + max_gap, UNLABELLED)
+    for index in range(found):
+        _to_edge_frame(frame, faces[nearby[index]], polygons[0])
+        count = _subtract_face(polygons, max_gap / 2, max_gap, -config.climb, config.climb, gaps, count)
+    for index in range(count):
+        if gaps[index].start <= at < gaps[index].end:
+            return bool(gaps[index].end - gaps[index].start < max_gap)
     return False
 
 
 @helper
-def _measure(probe: Record, face: Record) -> None:
-    """The step is measured to the face's plane at the edge itself, so that the slope beyond does not count."""
+def _to_edge_frame(frame: Record, face: Record, out: Records) -> None:
+    """Writes a face with x along the edge, y out from it, and z the step from the edge to the face's plane.
+
+    The step is measured at the edge itself, so that the slope beyond does not count.
+    """
     for corner in range(3):
-        x, y = face.x[corner] - probe.x, face.y[corner] - probe.y
-        along = x * probe.along_x + y * probe.along_y
-        beside = height_on(face, probe.x + along * probe.along_x, probe.y + along * probe.along_y)
-        probe.face[corner, 0], probe.face[corner, 1] = along, x * probe.out_x + y * probe.out_y
-        probe.face[corner, 2] = beside - probe.z - along * probe.along_z
+        x, y = face.x[corner] - frame.x, face.y[corner] - frame.y
+        along = x * frame.along_x + y * frame.along_y
+        height = plane_height(face, frame.x + along * frame.along_x, frame.y + along * frame.along_y)
+        step = height - frame.z - along * frame.along_z
+        set_vertex(out[corner], along, x * frame.out_x + y * frame.out_y, step, NO_TAG)
 
 
 @helper
-def _cover(probe: Record, near: float, far: float, low: float, high: float, bare: Floats, count: int) -> int:
-    """Covers the stretch where the face is between `near` and `far` out, and the step to it from `low` to `high`."""
-    inmost, outmost = extent(probe.face, 3, 1)
-    least, most = extent(probe.face, 3, 2)
-    if count == 0 or outmost < near or inmost > far or most < low or least > high:
+def _subtract_face(
+    polygons: Records, near: float, far: float, low: float, high: float, out: Records, count: int
+) -> int:
+    """Subtracts the interval where the face `polygons[0]` is from `near` to `far` out, a step of `low` to `high` up."""
+    face, part, spare = polygons[0], polygons[1], polygons[2]
+    (min_y, max_y), (min_z, max_z) = extent(face, 3, Y), extent(face, 3, Z)
+    if count == 0 or max_y < near or min_y > far or max_z < low or min_z > high:
         return count
-    corners = clip_to_row(probe.face, 3, near, far, probe.spare, probe.polygon)
-    if least < low or most > high:
-        corners = clip(probe.polygon, corners, 0.0, 0.0, 1.0, low, 0, probe.spare)
-        corners = clip(probe.spare, corners, 0.0, 0.0, -1.0, -high, 0, probe.polygon)
-    start, end = extent(probe.polygon, corners, 0)
-    # Faces that meet must leave nothing bare between them, whatever the rounding.
-    return subtract(bare, count, start - ROUNDING, end + ROUNDING, 0.0, 0.0)
+    corners = clip_to_slab(face, 3, Y, near, far, spare, part)
+    if min_z < low or max_z > high:
+        corners = clip_to_slab(part, corners, Z, low, high, spare, part)
+    start, end = extent(part, corners, X)
+    # Faces that meet must leave no gap between them, whatever the rounding.
+    return subtract(out, count, start - ROUNDING, end + ROUNDING, UNLABELLED)
 
 
 @helper
 def _add_by_cell(
-    probe: Record,
-    start: float,
-    end: float,
+    frame: Record,
+    ledge: Record,
     face: int,
-    fragment_start: Ints,
-    fragments: Records,
-    floors: Records,
-    side: int,
+    heightfield: Heightfield,
+    spans: Records,
+    width: int,
     out: Records,
     count: int,
 ) -> int:
-    """Gives each cell's piece of a rim to the floor that the face is part of there."""
+    """Appends a ledge as one segment for each cell, on the span that the face is part of there."""
+    start = ledge.start
     while True:
-        floor, start, run = _next_piece(probe, start, end, face, fragment_start, fragments, floors, side)
-        if floor < 0:
+        span, start, length = _next_piece(frame, start, ledge.end, face, heightfield, spans, width)
+        if span < 0:
             return count
-        x, y, z = probe.x + start * probe.along_x, probe.y + start * probe.along_y, probe.z + start * probe.along_z
-        far_x, far_y, far_z = x + run * probe.along_x, y + run * probe.along_y, z + run * probe.along_z
-        count = add_barrier(out, count, floor, x, y, z, far_x, far_y, far_z)
-        start += max(run, ROUNDING)
+        x, y, z = frame.x + start * frame.along_x, frame.y + start * frame.along_y, frame.z + start * frame.along_z
+        end = x + length * frame.along_x, y + length * frame.along_y, z + length * frame.along_z
+        count = add_segment(out, count, span, (x, y, z), end)
+        start += max(length, ROUNDING)
 
 
 @helper
 def _next_piece(
-    probe: Record, at: float, end: float, face: int, start: Ints, fragments: Records, floors: Records, side: int
+    frame: Record, at: float, end: float, face: int, heightfield: Heightfield, spans: Records, width: int
 ) -> tuple[int, float, float]:
-    """The floor, start and length of the next piece of the edge that a body can come up to; floor -1 with none."""
+    """The span, start and length of the edge's next one-cell piece on a clear or border span; span -1 with none."""
+    raw_spans = heightfield.raw_spans
     while at < end:
-        x, y = probe.x + at * probe.along_x, probe.y + at * probe.along_y
-        run = min(end - at, _run_in_cell(x, probe.along_x), _run_in_cell(y, probe.along_y))
-        column = math.floor(y + run * probe.along_y / 2) * side + math.floor(x + run * probe.along_x / 2)
-        _, top, bottom = in_column(start, column)
+        x, y = frame.x + at * frame.along_x, frame.y + at * frame.along_y
+        length = min(end - at, _distance_to_next_cell(x, frame.along_x), _distance_to_next_cell(y, frame.along_y))
+        column = math.floor(y + length * frame.along_y / 2) * width + math.floor(x + length * frame.along_x / 2)
+        _, top, bottom = in_column(heightfield.start, column)
         for index in range(top, bottom):
-            if fragments[index].face == face and floors[fragments[index].owner].state <= FRINGE:
-                return fragments[index].owner + 0, at, run
-        at += max(run, ROUNDING)
+            if raw_spans[index].face == face and spans[raw_spans[index].owner].state <= BLOCKED_BORDER:
+                return raw_spans[index].owner + 0, at, length
+        at += max(length, ROUNDING)
     return -1, at, 0.0
 
 
 @helper
-def _run_in_cell(position: float, rate: float) -> float:
-    """How far a line goes before it next crosses a cell border on one axis."""
-    if rate == 0:
+def _distance_to_next_cell(start: float, slope: float) -> float:
+    """How far a line goes before it next crosses a cell side on one axis."""
+    if slope == 0:
         return np.inf
-    ahead = position if rate > 0 else -position
-    return (math.floor(ahead + ROUNDING) + 1 - ahead) / abs(rate)
+    ahead = start if slope > 0 else -start
+    return (math.floor(ahead + ROUNDING) + 1 - ahead) / abs(slope)

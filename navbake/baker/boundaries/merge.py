@@ -1,159 +1,164 @@
-"""Tile stage 4: merges the pieces of a straight barrier into one run, whatever faces they came from."""
+"""Phase 3d: merges collinear boundary segments that touch, by union-find, whatever faces they came from.
+
+A piece is a segment as it was found, within one cell. A group of merged pieces is named by its root, its first piece.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from navbake.baker.config import TOUCH, Gauge
+from navbake.baker.boundaries.segment import direction_and_length, end_xy
+from navbake.baker.config import DX, DY, TOUCH, BakeConfig
 from navbake.baker.heightfield.spans import within_climb
-from navbake.geometry.clip import SIDE_X, SIDE_Y
 from navbake.geometry.union_find import find_root, make_sets
-from navbake.geometry.vectors import closest_t, norm
+from navbake.geometry.vectors import closest_t, dot, minus, norm, orient2d
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
 
-_MOST_SLACK = 2 * TOUCH
+_MAX_XY_ERROR = 2 * TOUCH
 
 
-class Runs(NamedTuple):
-    barriers: Records
-    """The first piece of a run has the extent of all of it. Through `next_in_run` it leads to one on each floor."""
-    run: Ints
-    """Per piece that a column lists, the first piece of its run. Only such a first piece leads to itself."""
+class MergedSegments(NamedTuple):
+    segments: Records
+    """A root is extended over its whole group. Its `next_in_group` list has a piece on each of the group's spans."""
+    root: Ints
+    """The root of each piece that a column lists. Only a root is its own."""
     first_in_column: Ints
-    """Leads, through `next_in_column`, to a piece of each run on each floor of the column."""
+    """Starts each column's `next_in_column` list, which has a piece of each group on each of its spans."""
 
 
-def merge_runs(barriers: Records, floors: Records, gauge: Gauge) -> Runs:
-    runs = Runs(barriers, np.empty(len(barriers), np.int32), np.full(gauge.side**2, -1, np.int32))
-    # A run must be straight in height too, or a deck's rim would join the wall under its ramp.
-    _merge(*runs, floors, gauge.side, gauge.height / 4)
-    return runs
+def merge_segments(segments: Records, spans: Records, config: BakeConfig) -> MergedSegments:
+    merged = MergedSegments(segments, np.empty(len(segments), np.int32), np.full(config.width**2, -1, np.int32))
+    # A group must be straight in height too, or a deck's ledge would join the wall under its ramp.
+    _merge(*merged, spans, config.width, config.height / 4)
+    return merged
 
 
 @kernel
-def _merge(barriers: Records, run: Ints, first_in_column: Ints, floors: Records, side: int, most_drift: float) -> None:
-    make_sets(run)
-    for piece in range(len(barriers)):
-        floor = floors[barriers[piece].floor]
-        column = floor.y * side + floor.x
-        if _is_covered(barriers, run, piece, first_in_column[column], most_drift):
+def _merge(
+    segments: Records, root: Ints, first_in_column: Ints, spans: Records, width: int, max_z_error: float
+) -> None:
+    """Merges each piece with those in its own column and in the columns that it touches, then links up each group."""
+    make_sets(root)
+    for piece in range(len(segments)):
+        span = spans[segments[piece].span]
+        column = span.y * width + span.x
+        if _is_covered(segments, root, piece, first_in_column[column], max_z_error):
             continue
-        sides = _sides_reached(barriers[piece], floor, side)
-        listed = _merge_with(barriers, run, floors, piece, first_in_column[column], most_drift)
-        for way in range(4):
-            if sides >> way & 1:
-                beside = first_in_column[column + SIDE_Y[way] * side + SIDE_X[way]]
-                _merge_with(barriers, run, floors, piece, beside, most_drift)
+        sides = _sides_reached(segments[piece], span, width)
+        listed = _merge_with(segments, root, spans, piece, first_in_column[column], max_z_error)
+        for direction in range(4):
+            if sides >> direction & 1:
+                beside = first_in_column[column + DY[direction] * width + DX[direction]]
+                _merge_with(segments, root, spans, piece, beside, max_z_error)
         if not listed:
-            barriers[piece].next_in_column, first_in_column[column] = first_in_column[column], piece
+            segments[piece].next_in_column, first_in_column[column] = first_in_column[column], piece
     for column in range(len(first_in_column)):
         piece = first_in_column[column]
         while piece >= 0:
-            first = run[piece] = find_root(run, piece)
+            first = root[piece] = find_root(root, piece)
             if first != piece:
-                barriers[piece].next_in_run, barriers[first].next_in_run = barriers[first].next_in_run, piece
-            piece = barriers[piece].next_in_column
+                segments[piece].next_in_group, segments[first].next_in_group = segments[first].next_in_group, piece
+            piece = segments[piece].next_in_column
 
 
 @helper
-def _is_covered(barriers: Records, run: Ints, piece: int, other: int, most_drift: float) -> bool:
-    """Puts the piece in a run of its own floor that holds all of it already. Faces that meet give many such pieces."""
-    mine = barriers[piece]
+def _is_covered(segments: Records, root: Ints, piece: int, other: int, max_z_error: float) -> bool:
+    """Puts the piece in a group on its own span that already contains it. Faces that meet give many such pieces."""
+    mine = segments[piece]
     while other >= 0:
-        if barriers[other].floor == mine.floor and _holds(barriers[find_root(run, other)], mine, most_drift):
-            run[piece] = other
+        if segments[other].span == mine.span and _contains(segments[find_root(root, other)], mine, max_z_error):
+            root[piece] = other
             return True
-        other = barriers[other].next_in_column
+        other = segments[other].next_in_column
     return False
 
 
 @helper
-def _holds(barrier: Record, piece: Record, most_drift: float) -> bool:
-    x, y = barrier.x[1] - barrier.x[0], barrier.y[1] - barrier.y[0]
-    x0, y0 = piece.x[0] - barrier.x[0], piece.y[0] - barrier.y[0]
-    x1, y1 = piece.x[1] - barrier.x[0], piece.y[1] - barrier.y[0]
-    aside, squared = max(abs(x0 * y - y0 * x), abs(x1 * y - y1 * x)), x * x + y * y
-    if aside * aside >= _MOST_SLACK**2 * squared:
+def _contains(segment: Record, piece: Record, max_z_error: float) -> bool:
+    """Whether a piece lies on a segment, within the limits. If so, the segment's errors grow to cover it."""
+    if _scaled_offset(piece, segment) ** 2 >= _MAX_XY_ERROR**2 * _squared_length(segment):
         return False
-    slack, drift = _stray(piece, barrier, 0, barrier, 1)
-    if slack > _MOST_SLACK or drift > most_drift:
+    xy_error, z_error = _errors_against(piece, segment, 0, segment, 1)
+    if xy_error > _MAX_XY_ERROR or z_error > max_z_error:
         return False
-    barrier.slack, barrier.drift = max(barrier.slack, slack), max(barrier.drift, drift)
+    segment.xy_error, segment.z_error = max(segment.xy_error, xy_error), max(segment.z_error, z_error)
     return True
 
 
 @helper
-def _sides_reached(piece: Record, floor: Record, side: int) -> int:
+def _scaled_offset(segment: Record, line: Record) -> float:
+    """How far the ends of a segment lie to the side of another, at most, times the length of that other."""
+    a, b = end_xy(line, 0), end_xy(line, 1)
+    return max(abs(orient2d(a, b, end_xy(segment, 0))), abs(orient2d(a, b, end_xy(segment, 1))))
+
+
+@helper
+def _sides_reached(piece: Record, span: Record, width: int) -> int:
     """A bit for each side of its cell that a piece reaches, and that has a column beyond it."""
     sides = 0
-    for way in range(4):
-        x, y = SIDE_X[way], SIDE_Y[way]
+    for direction in range(4):
+        x, y = DX[direction], DY[direction]
         out = max(x * piece.x[0] + y * piece.y[0], x * piece.x[1] + y * piece.y[1])
-        reached = out - x * (floor.x + 0.5) - y * (floor.y + 0.5) > 0.5 - TOUCH
-        if reached and min(floor.x + x, floor.y + y) >= 0 and max(floor.x + x, floor.y + y) < side:
-            sides |= 1 << way
+        reached = out - x * (span.x + 0.5) - y * (span.y + 0.5) > 0.5 - TOUCH
+        if reached and min(span.x + x, span.y + y) >= 0 and max(span.x + x, span.y + y) < width:
+            sides |= 1 << direction
     return sides
 
 
 @helper
-def _merge_with(barriers: Records, run: Ints, floors: Records, piece: int, other: int, most_drift: float) -> bool:
-    """Tries the piece against a column's list. True if a listed piece on its own floor is now in its run."""
-    listed, floor = False, barriers[piece].floor
+def _merge_with(segments: Records, root: Ints, spans: Records, piece: int, other: int, max_z_error: float) -> bool:
+    """Tries to merge the piece with each in a column's list. True if one on its own span is now in its group."""
+    listed, span = False, segments[piece].span
     while other >= 0:
-        if within_climb(floors[floor], floors[barriers[other].floor], most_drift):
-            mine, theirs = find_root(run, piece), find_root(run, other)
+        if within_climb(spans[span], spans[segments[other].span], max_z_error):
+            mine, theirs = find_root(root, piece), find_root(root, other)
             kept, lost = min(mine, theirs), max(mine, theirs)
-            if kept == lost or _absorb(barriers[kept], barriers[lost], most_drift):
-                run[lost], listed = kept, listed or barriers[other].floor == floor
-        other = barriers[other].next_in_column
+            if kept == lost or _absorb(segments[kept], segments[lost], max_z_error):
+                root[lost], listed = kept, listed or segments[other].span == span
+        other = segments[other].next_in_column
     return listed
 
 
 @helper
-def _absorb(kept: Record, lost: Record, most_drift: float) -> bool:
-    """Stretches `kept` over `lost`, if one segment can stand for both."""
+def _absorb(kept: Record, lost: Record, max_z_error: float) -> bool:
+    """Extends `kept` over `lost` and returns True, if one segment can stand for both within the limits."""
     longer, shorter = (kept, lost) if _squared_length(kept) >= _squared_length(lost) else (lost, kept)
-    x, y = longer.x[1] - longer.x[0], longer.y[1] - longer.y[0]
-    x0, y0 = shorter.x[0] - longer.x[0], shorter.y[0] - longer.y[0]
-    x1, y1 = shorter.x[1] - longer.x[0], shorter.y[1] - longer.y[0]
-    aside = max(abs(x0 * y - y0 * x), abs(x1 * y - y1 * x))
-    if aside * aside > (4 * _MOST_SLACK) ** 2 * (x * x + y * y):
+    if _scaled_offset(shorter, longer) ** 2 > (4 * _MAX_XY_ERROR) ** 2 * _squared_length(longer):
         return False
-    length = norm((x, y))
-    x, y = (x / length, y / length) if length > 0 else (1.0, 0.0)
-    along0, along1 = x0 * x + y0 * y, x1 * x + y1 * y
+    origin, (ahead, length) = end_xy(longer, 0), direction_and_length(longer)
+    along0, along1 = dot(minus(end_xy(shorter, 0), origin), ahead), dot(minus(end_xy(shorter, 1), origin), ahead)
     if max(along0, along1) < -TOUCH or min(along0, along1) > length + TOUCH:
         return False
     behind = 0 if along0 < along1 else 1
     first, start = (shorter, behind) if min(along0, along1) < 0 else (longer, 0)
     last, end = (shorter, 1 - behind) if max(along0, along1) > length else (longer, 1)
-    kept_slack, kept_drift = _stray(kept, first, start, last, end)
-    lost_slack, lost_drift = _stray(lost, first, start, last, end)
-    if max(kept_slack, lost_slack) > _MOST_SLACK or max(kept_drift, lost_drift) > most_drift:
+    kept_xy, kept_z = _errors_against(kept, first, start, last, end)
+    lost_xy, lost_z = _errors_against(lost, first, start, last, end)
+    if max(kept_xy, lost_xy) > _MAX_XY_ERROR or max(kept_z, lost_z) > max_z_error:
         return False
-    kept.slack, kept.drift = max(kept_slack, lost_slack), max(kept_drift, lost_drift)
+    kept.xy_error, kept.z_error = max(kept_xy, lost_xy), max(kept_z, lost_z)
     kept.x[0], kept.x[1] = first.x[start], last.x[end]
     kept.y[0], kept.y[1] = first.y[start], last.y[end]
     kept.z[0], kept.z[1] = first.z[start], last.z[end]
-    kept.end_floor[0], kept.end_floor[1] = first.end_floor[start], last.end_floor[end]
+    kept.end_span[0], kept.end_span[1] = first.end_span[start], last.end_span[end]
     return True
 
 
 @helper
-def _squared_length(barrier: Record) -> float:
-    x, y = barrier.x[1] - barrier.x[0], barrier.y[1] - barrier.y[0]
+def _squared_length(segment: Record) -> float:
+    x, y = segment.x[1] - segment.x[0], segment.y[1] - segment.y[0]
     return float(x * x + y * y)
 
 
 @helper
-def _stray(barrier: Record, first: Record, start: int, last: Record, end: int) -> tuple[float, float]:
-    """The barrier's slack and drift, were it replaced by the segment from an end of `first` to an end of `last`."""
+def _errors_against(segment: Record, first: Record, start: int, last: Record, end: int) -> tuple[float, float]:
+    """A segment's errors in plan and height, were it replaced by one from an end of `first` to an end of `last`."""
     ax, ay, az, bx, by, bz = first.x[start], first.y[start], first.z[start], last.x[end], last.y[end], last.z[end]
-    slack = drift = 0.0
+    xy_error = z_error = 0.0
     for tip in range(2):
-        share = closest_t((barrier.x[tip], barrier.y[tip]), (ax, ay), (bx, by))
-        slack = max(slack, norm((ax + share * (bx - ax) - barrier.x[tip], ay + share * (by - ay) - barrier.y[tip])))
-        drift = max(drift, abs(az + share * (bz - az) - barrier.z[tip]))
-    return barrier.slack + slack, barrier.drift + drift
+        t = closest_t((segment.x[tip], segment.y[tip]), (ax, ay), (bx, by))
+        xy_error = max(xy_error, norm((ax + t * (bx - ax) - segment.x[tip], ay + t * (by - ay) - segment.y[tip])))
+        z_error = max(z_error, abs(az + t * (bz - az) - segment.z[tip]))
+    return segment.xy_error + xy_error, segment.z_error + z_error

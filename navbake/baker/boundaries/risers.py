@@ -1,83 +1,77 @@
-"""Tells a wall from the riser of a step, which has raised ground on both sides and is no barrier."""
+"""Tells walls from the risers of stairs, for phase 3b. Lengths are in cells.
+
+Seen from the floor beside a staircase, a riser has raised ground on both sides. As a wall it would narrow the stairs.
+"""
 
 import math
 
-from navbake.baker.config import ROUNDING, TOUCH, Gauge
-from navbake.baker.heightfield.rasterize import in_column
-from navbake.baker.input.faces import height_on, part_over
-from navbake.geometry.intervals import END, START, put, subtract
-from navbake.geometry.vectors import norm, orient2d
+import numpy as np
+
+from navbake.baker.config import ROUNDING, TOUCH, BakeConfig
+from navbake.baker.face_set import FaceSet, add_face
+from navbake.baker.heightfield.rasterize import Heightfield, in_column
+from navbake.baker.input.faces import corner_of, plane_height
+from navbake.geometry.clip import clip_segment_to_triangle
+from navbake.geometry.intervals import UNLABELLED, set_interval, subtract
+from navbake.geometry.vectors import Pair, minus, norm, orient2d, xy
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
-from navbake.support.arrays import Floats, Ints
+from navbake.support.arrays import Ints
 
-Segment = tuple[float, float, float, float]
 _MIDDLE = 4
-"""Of nine columns in three rows."""
+"""The index of the middle one of 3 by 3 columns."""
 
 
 @helper
-def list_raised(
-    start: Ints, fragments: Records, floor: Record, gauge: Gauge, seen: Ints, visit: int, raised: Ints
-) -> int:
-    """Lists the walkable faces that are over the floor but too low to pass under; if any, also those a crack away."""
-    count, stride = 0, math.ceil(gauge.bridge - gauge.pad)
+def list_raised(heightfield: Heightfield, span: Record, config: BakeConfig, raised: FaceSet, visit: int) -> int:
+    """Lists the walkable faces that are over a span but too low to pass under; if any, also those `max_gap` away."""
+    count, stride = 0, math.ceil(config.max_gap - config.pad)
     for around in range(_MIDDLE, _MIDDLE + 9):
-        x, y = floor.x + stride * (around % 3 - 1), floor.y + stride * (around % 9 // 3 - 1)
-        if min(x, y) < 0 or max(x, y) >= gauge.side:
+        x, y = span.x + stride * (around % 3 - 1), span.y + stride * (around % 9 // 3 - 1)
+        if min(x, y) < 0 or max(x, y) >= config.width:
             continue
-        _, first, end = in_column(start, y * gauge.side + x)
+        _, first, end = in_column(heightfield.start, y * config.width + x)
         for index in range(first, end):
-            fragment = fragments[index]
-            if fragment.high <= floor.high:
+            raw = heightfield.raw_spans[index]
+            if raw.high <= span.high:
                 break
-            if fragment.high < floor.high + gauge.height and seen[fragment.face] != visit:
-                seen[fragment.face], raised[count] = visit, fragment.face
-                count += 1
+            if raw.high < span.high + config.height:
+                count = add_face(raised, count, raw.face, visit)
         if count == 0:
             break
     return count
 
 
 @helper
-def outer_shares(edge: Segment, faces: Records, raised: Ints, lowest: float, bridge: float, shares: Floats) -> int:
-    """Writes the shares of an edge that do not have raised ground on both sides.
-
-    A riser has it on both, seen from the floor beside the stairs. As a barrier it would only narrow them.
-    """
-    length = norm((edge[2] - edge[0], edge[3] - edge[1]))
-    put(shares, 0, 0.0, 1.0, 0.0, 0.0)
+def wall_intervals(a: Pair, b: Pair, faces: Records, raised: Ints, lowest: float, max_gap: float, out: Records) -> int:
+    """Writes the intervals of t where edge ab lacks ground above `lowest` on one side. Returns their number."""
+    length = norm(minus(b, a))
+    set_interval(out[0], 0.0, 1.0, UNLABELLED)
     if len(raised) == 0 or length == 0:
         return 1
-    count = _uncovered(edge, faces, raised, lowest, 4 * TOUCH / length, bridge / length, shares)
-    if count == 1 and shares[0, END] - shares[0, START] == 1:
+    count = _uncovered(a, b, faces, raised, lowest, 4 * TOUCH / length, max_gap / length, out)
+    if count == 1 and out[0].end - out[0].start == 1:
         return 1
-    return count + _uncovered(edge, faces, raised, lowest, -4 * TOUCH / length, -bridge / length, shares[count:])
+    return count + _uncovered(a, b, faces, raised, lowest, -4 * TOUCH / length, -max_gap / length, out[count:])
 
 
 @helper
-def _uncovered(edge: Segment, faces: Records, raised: Ints, lowest: float, near: float, far: float, out: Floats) -> int:
-    """Writes the shares of an edge with no raised face from `near` to `far` on its left, in edge lengths."""
-    put(out, 0, 0.0, 1.0, 0.0, 0.0)
-    count, run_x, run_y = 1, edge[2] - edge[0], edge[3] - edge[1]
-    for place in range(len(raised)):
-        face = faces[raised[place]]
-        if count == 0 or height_on(face, edge[0] + run_x / 2, edge[1] + run_y / 2) <= lowest:
+def _uncovered(
+    a: Pair, b: Pair, faces: Records, raised: Ints, lowest: float, near: float, far: float, out: Records
+) -> int:
+    """Writes the intervals of t with no raised face from `near` to `far` on the left of edge ab, in edge lengths."""
+    set_interval(out[0], 0.0, 1.0, UNLABELLED)
+    count, (dx, dy) = 1, minus(b, a)
+    for index in range(len(raised)):
+        face = faces[raised[index]]
+        if count == 0 or plane_height(face, a[0] + dx / 2, a[1] + dy / 2) <= lowest:
             continue
-        least, most = _offsets(face, edge)
-        # The furthest alone could overshoot a shallow tread, into the gap behind it.
+        p, q, r = xy(corner_of(face, 0)), xy(corner_of(face, 1)), xy(corner_of(face, 2))
+        at_p, at_q, at_r = orient2d(a, b, p), orient2d(a, b, q), orient2d(a, b, r)
+        # The furthest offset alone could overshoot a shallow tread, into the gap behind it.
         for offset in (near, far / 2, far):
-            if not least <= offset * (run_x * run_x + run_y * run_y) <= most:
-                continue
-            start, end = part_over(face, edge[0] - offset * run_y, edge[1] + offset * run_x, run_x, run_y)
-            count = subtract(out, count, start - ROUNDING, end + ROUNDING, 0.0, 0.0)
+            if min(at_p, at_q, at_r) <= offset * (dx * dx + dy * dy) <= max(at_p, at_q, at_r):
+                shifted = a[0] - offset * dy, a[1] + offset * dx
+                start, end = clip_segment_to_triangle(-np.inf, np.inf, shifted, (dx, dy), p, q, r, 0.0)
+                count = subtract(out, count, start - ROUNDING, end + ROUNDING, UNLABELLED)
     return count
-
-
-@helper
-def _offsets(face: Record, edge: Segment) -> tuple[float, float]:
-    """How far the face's corners lie to the left of an edge at least and at most, times the edge's length."""
-    x0, y0, x1, y1 = edge
-    a, b = orient2d((x0, y0), (x1, y1), (face.x[0], face.y[0])), orient2d((x0, y0), (x1, y1), (face.x[1], face.y[1]))
-    c = orient2d((x0, y0), (x1, y1), (face.x[2], face.y[2]))
-    return min(a, b, c), max(a, b, c)

@@ -1,52 +1,64 @@
-"""A barrier: a segment on a floor that the agent's centre must keep its radius from."""
+"""The boundary segment: a piece of a ledge or a wall, which the agent's centre must keep its radius from."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from navbake.geometry.vectors import Pair, Triple, minus, norm
 from navbake.jit import helper
-from navbake.jit.records import Records, joined, layout
+from navbake.jit.records import Record, Records, joined, layout
 
-BARRIER = layout(
+BOUNDARY_SEGMENT = layout(
     x="2f8",
     y="2f8",
     z="2f8",  # Height of the ground.
-    slack="f8",  # How far in plan the pieces that were merged into it may stray from it.
-    drift="f8",  # The same, in height.
-    floor="i4",  # Where it was found. Merging leaves this as it is.
-    end_floor="2i4",
+    xy_error="f8",  # How far in plan the pieces that were merged into it may lie from it.
+    z_error="f8",  # The same, in height.
+    span="i4",  # The span where it was found. Merging leaves this as it is.
+    end_span="2i4",  # The span at each end.
     next_in_column="i4",
-    next_in_run="i4",
+    next_in_group="i4",
 )
 
 
-class Barriers:
-    """A list that kernels append to, so that the pieces of one are not copied to join those of the next."""
+class BoundarySegmentList:
+    """A growing array that several kernels append to in turn, without a copy to join their results."""
 
     def __init__(self, guess: int) -> None:
-        self._room, self._count = np.empty(guess, BARRIER), 0
+        self._buffer, self._count = np.empty(guess, BOUNDARY_SEGMENT), 0
 
     @property
     def found(self) -> Records:
-        return self._room[: self._count]
+        return self._buffer[: self._count]
 
     def extend(self, fill: Callable[..., int], *arguments: Any) -> None:
         """`fill` is as for `records.collect`, and counts all that it would write."""
-        while (count := fill(*arguments, self._room[self._count :])) >= len(self._room) - self._count:
-            self._room = joined(self.found, np.empty(2 * count, BARRIER))
+        while (count := fill(*arguments, self._buffer[self._count :])) >= len(self._buffer) - self._count:
+            self._buffer = joined(self.found, np.empty(2 * count, BOUNDARY_SEGMENT))
         self._count += count
 
 
 @helper
-def add_barrier(
-    out: Records, count: int, floor: int, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float
-) -> int:
-    """Appends a piece that lies in one cell, and returns the new count, which may exceed the room in `out`."""
-    piece = out[min(count, len(out) - 1)]
-    piece.x[0], piece.y[0], piece.z[0] = x0, y0, z0
-    piece.x[1], piece.y[1], piece.z[1] = x1, y1, z1
-    piece.slack = piece.drift = 0.0
-    piece.floor = piece.end_floor[0] = piece.end_floor[1] = floor
-    piece.next_in_column = piece.next_in_run = -1
+def end_xy(segment: Record, end: int) -> Pair:
+    return segment.x[end], segment.y[end]
+
+
+@helper
+def direction_and_length(segment: Record) -> tuple[Pair, float]:
+    """In plan. A segment with no length points east."""
+    x, y = minus(end_xy(segment, 1), end_xy(segment, 0))
+    length = norm((x, y))
+    return (x / length, y / length) if length > 0 else (1.0, 0.0), length
+
+
+@helper
+def add_segment(out: Records, count: int, span: int, start: Triple, end: Triple) -> int:
+    """Appends a segment that lies in one cell, and returns the new count, which may exceed the capacity of `out`."""
+    segment = out[min(count, len(out) - 1)]
+    segment.x[0], segment.y[0], segment.z[0] = start
+    segment.x[1], segment.y[1], segment.z[1] = end
+    segment.xy_error = segment.z_error = 0.0
+    segment.span = segment.end_span[0] = segment.end_span[1] = span
+    segment.next_in_column = segment.next_in_group = -1
     return count + 1

@@ -1,94 +1,76 @@
-"""Tile stage 3b: barriers where something stands in the way, as the outline of what is in a body's height."""
+"""Phase 3b: finds the walls, as the outline in plan of all that is within a body's height. Lengths are in cells."""
 
 import numpy as np
 
-from navbake.baker.boundaries.risers import Segment, list_raised, outer_shares
-from navbake.baker.boundaries.segment import Barriers, add_barrier
-from navbake.baker.config import TOUCH, Gauge
-from navbake.baker.heightfield.headroom import NO, ground_at, grounds, intrudes
-from navbake.baker.heightfield.intrusion import INNER_EDGE, OUTER_EDGE, plan_of_intrusion
-from navbake.baker.heightfield.rasterize import Voxels, in_column
-from navbake.baker.heightfield.spans import CLEAR, FRINGE, Floors, floor_beside
-from navbake.geometry.clip import SIDE_X, SIDE_Y, TAG, scratch_polygon
-from navbake.geometry.intervals import END, START
+from navbake.baker.boundaries.risers import list_raised, wall_intervals
+from navbake.baker.boundaries.segment import BoundarySegmentList, add_segment
+from navbake.baker.config import DX, DY, TOUCH, BakeConfig
+from navbake.baker.face_set import FaceSet, clear_face_set, new_face_set
+from navbake.baker.heightfield.headroom import NO, ground_at, ground_range, intrudes
+from navbake.baker.heightfield.intrusion import INNER_EDGE, OUTER_EDGE, intrusion_xy
+from navbake.baker.heightfield.rasterize import Heightfield, in_column
+from navbake.baker.heightfield.spans import BLOCKED_BORDER, CLEAR, CompactHeightfield, span_beside
+from navbake.geometry.clip import scratch_polygons
+from navbake.geometry.intervals import INTERVAL
+from navbake.geometry.vectors import Pair, Triple, lerp, position
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
-from navbake.support.arrays import Floats, Ints
 
 
-def find_walls(faces: Records, voxels: Voxels, floors: Floors, gauge: Gauge, barriers: Barriers) -> None:
-    raised, seen = np.empty((2, len(faces)), np.int32)
-    scratch = scratch_polygon(), scratch_polygon(), raised, seen, np.empty((6 * len(faces) + 4, 4))
-    barriers.extend(_find_walls, faces, *voxels, *floors, gauge, *scratch)
+def find_walls(
+    heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig, segments: BoundarySegmentList
+) -> None:
+    raised, intervals = new_face_set(heightfield.faces), np.empty(6 * len(heightfield.faces) + 4, INTERVAL)
+    segments.extend(_find_walls, heightfield, compact, config, raised, *scratch_polygons(2), intervals)
 
 
 @kernel
 def _find_walls(
-    faces: Records,
-    start: Ints,
-    fragments: Records,
-    floor_start: Ints,
-    floors: Records,
-    gauge: Gauge,
-    spare: Floats,
-    polygon: Floats,
-    raised: Ints,
-    seen: Ints,
-    shares: Floats,
+    heightfield: Heightfield,
+    compact: CompactHeightfield,
+    config: BakeConfig,
+    raised: FaceSet,
+    spare: Records,
+    polygon: Records,
+    intervals: Records,
     out: Records,
 ) -> int:
-    for face in range(len(faces)):
-        seen[face] = -1
-    count = 0
-    for home in range(len(floors)):
-        floor = floors[home]
-        if floor.state != FRINGE:
+    """Writes the outer edges of each intrusion on a BLOCKED_BORDER span, but for risers. Returns their number."""
+    (faces, raw_start, raw_spans), spans, count = heightfield, compact.spans, 0
+    clear_face_set(raised)
+    for index in range(len(spans)):
+        span = spans[index]
+        if span.state != BLOCKED_BORDER:
             continue
-        covers = raised[: list_raised(start, fragments, floor, gauge, seen, home, raised)]
-        for index in range(in_column(start, floor.y * gauge.side + floor.x)[0], floor.top):
-            fragment = fragments[index]
-            if intrudes(faces, fragment, floor, gauge.climb, gauge.height) == NO:
+        treads = raised.members[: list_raised(heightfield, span, config, raised, index)]
+        for raw_index in range(in_column(raw_start, span.y * config.width + span.x)[0], span.first_raw):
+            raw = raw_spans[raw_index]
+            if intrudes(faces, raw, span, config.climb, config.height) == NO:
                 continue
-            # Ground counts as raised if it is out of the floor's reach, or if the obstacle is a step from it.
-            lowest = floor.high + min(max(fragment.high - gauge.climb - floor.high, TOUCH), gauge.climb)
-            for ground in range(*grounds(fragment, floor, gauge.climb, gauge.height)):
-                corners = plan_of_intrusion(faces, start, fragments, fragment, floor, ground, gauge, spare, polygon)
+            # Ground counts as raised if it is beyond the climb from the span, or within the climb of the obstacle.
+            lowest = span.high + min(max(raw.high - config.climb - span.high, TOUCH), config.climb)
+            for ground in range(*ground_range(raw, span, config.climb, config.height)):
+                corners = intrusion_xy(heightfield, raw, span, ground, config, spare, polygon)
                 for corner in range(corners):
-                    if _is_outer(int(polygon[corner, TAG]), fragment.low, floor_start, floors, floor, gauge):
-                        following = corner + 1 if corner + 1 < corners else 0
-                        edge = polygon[corner, 0], polygon[corner, 1], polygon[following, 0], polygon[following, 1]
-                        rows = outer_shares(edge, faces, covers, lowest, gauge.bridge, shares)
-                        count = _add_shares(edge, shares[:rows], faces, fragments, floor, home, out, count)
+                    if not _is_outer(polygon[corner].tag, raw.low, compact, span):
+                        continue
+                    a, b = position(polygon[corner]), position(polygon[corner + 1 if corner + 1 < corners else 0])
+                    for part in range(wall_intervals(a, b, faces, treads, lowest, config.max_gap, intervals)):
+                        start = _on_ground(heightfield, span, lerp(a, b, intervals[part].start))
+                        end = _on_ground(heightfield, span, lerp(a, b, intervals[part].end))
+                        count = add_segment(out, count, index, start, end)
     return count
 
 
 @helper
-def _add_shares(
-    edge: Segment,
-    shares: Floats,
-    faces: Records,
-    fragments: Records,
-    floor: Record,
-    home: int,
-    out: Records,
-    count: int,
-) -> int:
-    for row in range(len(shares)):
-        (x0, y0), (x1, y1) = _along(edge, shares[row, START]), _along(edge, shares[row, END])
-        z0, z1 = ground_at(faces, fragments, floor, x0, y0), ground_at(faces, fragments, floor, x1, y1)
-        count = add_barrier(out, count, home, x0, y0, z0, x1, y1, z1)
-    return count
+def _on_ground(heightfield: Heightfield, span: Record, point: Pair) -> Triple:
+    return point[0], point[1], ground_at(heightfield, span, point[0], point[1])
 
 
 @helper
-def _is_outer(tag: int, underside: float, floor_start: Ints, floors: Records, floor: Record, gauge: Gauge) -> bool:
+def _is_outer(tag: int, underside: float, compact: CompactHeightfield, span: Record) -> bool:
     """Whether an edge bounds the obstacle. A side of the cell does, if the same ceiling is high enough beyond it."""
     if tag == OUTER_EDGE or tag == INNER_EDGE:
         return tag == OUTER_EDGE
-    beside = floor_beside(floor_start, floors, floor, SIDE_X[tag], SIDE_Y[tag], gauge.side, gauge.climb)
-    return bool(beside >= 0 and floors[beside].state == CLEAR and underside > floors[beside].high + gauge.climb)
-
-
-@helper
-def _along(edge: Segment, share: float) -> tuple[float, float]:
-    return edge[0] + share * (edge[2] - edge[0]), edge[1] + share * (edge[3] - edge[1])
+    spans, beside = compact.spans, span_beside(compact, span, DX[tag], DY[tag])
+    return bool(beside >= 0 and spans[beside].state == CLEAR and underside > spans[beside].high + compact.climb)

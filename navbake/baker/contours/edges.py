@@ -1,172 +1,168 @@
-"""Tile stage 8: the edges of what erosion leaves of each sheet, cell by cell, with the ground on their left.
+"""Phase 5b: subtracts the capsules from each cell, and writes the edges of what is left, with ground on their left.
 
-Each end of an edge is where two lines meet, computed in a way that gives the same bits from either line and from
-either side of a cell border. So edges chain up with no tolerance.
+Each line of a capsule and each side of a cell starts as one interval, and whatever covers it is subtracted. An end of
+an edge is computed from its two lines, to the same bits from either line and either cell. So edges chain up exactly.
 """
 
 import numpy as np
 
-from navbake.baker.config import ROUNDING, Gauge
-from navbake.baker.erosion.erode import CELL_SIDES, Cuts
+from navbake.baker.config import DX, DY, ROUNDING, BakeConfig
+from navbake.baker.erosion.erode import CELL_SIDES, CellCuts
 from navbake.baker.heightfield.spans import CLEAR
-from navbake.geometry.clip import SIDE_X, SIDE_Y
-from navbake.geometry.intervals import END, END_LABEL, START, START_LABEL, copy_row, put, subtract
+from navbake.geometry.intervals import INTERVAL, UNLABELLED, copy_interval, set_interval, subtract
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, layout
-from navbake.support.arrays import Floats, Ints
+from navbake.support.arrays import Ints
 
 EDGE = layout(
     x="2f8",
     y="2f8",
     line="3f8",  # The line that it lies on.
-    sheet="i4",
-    seam="?",  # The ground carries on, in another sheet or tile.
+    layer="i4",
+    seam="?",  # The ground continues, in another layer or tile.
 )
 _PARALLEL = 1e-12
 
 
-def outline_sheets(floors: Records, cuts: Cuts, gauge: Gauge) -> Records:
-    room = 2 * len(cuts.lines) + 4
-    return collect(_outline, EDGE, gauge.side**2 // 2, floors, *cuts, np.empty((2 * room, 4)), np.empty((room, 4)))
+def find_contour_edges(spans: Records, cuts: CellCuts, config: BakeConfig) -> Records:
+    capacity = 2 * len(cuts.lines) + 4
+    scratch = np.empty(2 * capacity, INTERVAL), np.empty(capacity, INTERVAL)
+    return collect(_find_edges, EDGE, config.width**2 // 2, spans, cuts, *scratch)
 
 
 @kernel
-def _outline(floors: Records, start: Ints, lines: Records, free: Floats, shared: Floats, out: Records) -> int:
-    count = 0
-    for index in range(len(floors)):
-        floor = floors[index]
-        if floor.sheet < 0 or (start[index] == start[index + 1] and _is_inland(floors, start, floor)):
+def _find_edges(spans: Records, cuts: CellCuts, free: Records, shared: Records, out: Records) -> int:
+    """Writes the contour edges in the cell of each span that has a layer: on its capsules, then on its sides."""
+    (start, lines), count = cuts, 0
+    for index in range(len(spans)):
+        span = spans[index]
+        if span.layer < 0 or (start[index] == start[index + 1] and _is_interior(spans, start, span)):
             continue
-        _set_sides(lines, floor)
+        _set_sides(lines, span)
         first = start[index]
         for line in range(start[index], start[index + 1]):
             first = line if line == lines[first].end else first
-            low, high, low_line, high_line = _inside(lines, line, first)
-            put(free, 0, low, high, low_line, high_line)
-            parts = _cut_away(lines, line, 0, CELL_SIDES, free, 1 if low < high else 0)
-            parts = _cut_away(lines, line, start[index], start[index + 1], free, parts)
-            count = _add_edges(lines, line, free, parts, floor.sheet, False, out, count)
-        for way in range(CELL_SIDES):
-            count = _outline_side(floors, start, lines, index, way, free, shared, out, count)
+            low, high, end_lines = _clip_to_capsule(lines, line, first)
+            set_interval(free[0], low, high, end_lines)
+            parts = _subtract_capsules(lines, line, 0, CELL_SIDES, free, 1 if low < high else 0)
+            parts = _subtract_capsules(lines, line, start[index], start[index + 1], free, parts)
+            count = _add_edges(lines, line, free, parts, span.layer, False, out, count)
+        for direction in range(CELL_SIDES):
+            count = _add_side_edges(spans, cuts, index, direction, free, shared, out, count)
     return count
 
 
 @helper
-def _is_inland(floors: Records, start: Ints, floor: Record) -> bool:
-    for way in range(4):
-        other = floor.link[way]
-        if other < 0 or floors[other].sheet != floor.sheet or start[other] != start[other + 1]:
+def _is_interior(spans: Records, start: Ints, span: Record) -> bool:
+    """Whether a span has four uncut neighbours in its own layer."""
+    for direction in range(4):
+        other = span.neighbour[direction]
+        if other < 0 or spans[other].layer != span.layer or start[other] != start[other + 1]:
             return False
     return True
 
 
 @helper
-def _set_sides(lines: Records, floor: Record) -> None:
-    """What lies beyond a side of the cell is cut away like a capsule of one line."""
-    for way in range(CELL_SIDES):
-        line = lines[way]
-        line.a, line.b, line.end = -SIDE_X[way], -SIDE_Y[way], way + 1
-        line.c = line.a * (floor.x + 0.5) + line.b * (floor.y + 0.5) - 0.5
+def _set_sides(lines: Records, span: Record) -> None:
+    """Writes the sides of a cell as the first lines. What lies beyond each is subtracted like a capsule."""
+    for direction in range(CELL_SIDES):
+        line = lines[direction]
+        line.a, line.b, line.end = -DX[direction], -DY[direction], direction + 1
+        line.c = line.a * (span.x + 0.5) + line.b * (span.y + 0.5) - 0.5
 
 
 @helper
-def _outline_side(
-    floors: Records,
-    start: Ints,
-    lines: Records,
-    index: int,
-    way: int,
-    free: Floats,
-    shared: Floats,
-    out: Records,
-    count: int,
+def _add_side_edges(
+    spans: Records, cuts: CellCuts, index: int, direction: int, free: Records, shared: Records, out: Records, count: int
 ) -> int:
-    """A side is outline where the next cell's ground is missing, and a seam where it is in another sheet."""
-    floor = floors[index]
-    other = floor.link[way]
-    carries_on = other >= 0 and floors[other].state == CLEAR
-    seam = carries_on and floors[other].sheet != floor.sheet
-    if carries_on and not seam and _has_all_capsules(start, lines, index, other, floor, way):
+    """Appends the parts of a cell's side with no ground beyond, and as seams those with ground of another layer."""
+    (start, lines), span = cuts, spans[index]
+    other = span.neighbour[direction]
+    continues = other >= 0 and spans[other].state == CLEAR
+    seam = continues and spans[other].layer != span.layer
+    if continues and not seam and _has_all_capsules(start, lines, index, other, span, direction):
         return count
-    put(free, 0, -np.inf, np.inf, 0.0, 0.0)
-    parts = _cut_away(lines, way, 0, CELL_SIDES, free, 1)
-    parts = _cut_away(lines, way, start[index], start[index + 1], free, parts)
-    if carries_on:
-        for row in range(parts):
-            copy_row(free, row, shared, row)
-        both = _cut_away(lines, way, start[other], start[other + 1], shared, parts)
-        count = _add_edges(lines, way, shared, both if seam else 0, floor.sheet, True, out, count)
-        for row in range(both):
-            low, high = shared[row, START], shared[row, END]
-            parts = subtract(free, parts, low, high, shared[row, START_LABEL], shared[row, END_LABEL])
-    return _add_edges(lines, way, free, parts, floor.sheet, False, out, count)
+    set_interval(free[0], -np.inf, np.inf, UNLABELLED)
+    parts = _subtract_capsules(lines, direction, 0, CELL_SIDES, free, 1)
+    parts = _subtract_capsules(lines, direction, start[index], start[index + 1], free, parts)
+    if continues:
+        for part in range(parts):
+            copy_interval(free[part], shared[part])
+        shared_parts = _subtract_capsules(lines, direction, start[other], start[other + 1], shared, parts)
+        count = _add_edges(lines, direction, shared, shared_parts if seam else 0, span.layer, True, out, count)
+        for part in range(shared_parts):
+            both = shared[part]
+            parts = subtract(free, parts, both.start, both.end, (both.start_label + 0, both.end_label + 0))
+    return _add_edges(lines, direction, free, parts, span.layer, False, out, count)
 
 
 @helper
-def _has_all_capsules(start: Ints, lines: Records, index: int, other: int, floor: Record, way: int) -> bool:
-    """Whether a floor is cut by each of the other's capsules that may reach the side between them."""
+def _has_all_capsules(start: Ints, lines: Records, index: int, other: int, span: Record, direction: int) -> bool:
+    """Whether a span is cut by each of the other's capsules that may touch the side between them."""
     theirs = start[other]
     while theirs < start[other + 1]:
         mine = start[index]
         while mine < start[index + 1] and lines[mine].capsule != lines[theirs].capsule:
             mine = lines[mine].end
-        if mine == start[index + 1] and not _misses_side(lines, theirs, floor, way):
+        if mine == start[index + 1] and not _misses_side(lines, theirs, span, direction):
             return False
         theirs = lines[theirs].end
     return True
 
 
 @helper
-def _misses_side(lines: Records, first: int, floor: Record, way: int) -> bool:
-    x, y = floor.x + (1 + SIDE_X[way]) / 2, floor.y + (1 + SIDE_Y[way]) / 2
+def _misses_side(lines: Records, first: int, span: Record, direction: int) -> bool:
+    """Whether one of a capsule's lines separates it from a side of the cell."""
+    x, y = span.x + (1 + DX[direction]) / 2, span.y + (1 + DY[direction]) / 2
     for index in range(first, lines[first].end):
         line = lines[index]
-        if line.a * x + line.b * y - line.c > abs(line.a * SIDE_Y[way] + line.b * SIDE_X[way]) / 2 + ROUNDING:
+        if line.a * x + line.b * y - line.c > abs(line.a * DY[direction] + line.b * DX[direction]) / 2 + ROUNDING:
             return True
     return False
 
 
 @helper
-def _cut_away(lines: Records, carrier: int, first: int, end: int, free: Floats, parts: int) -> int:
-    """Takes what a range of capsules covers out of the intervals on a line, but for the line's own capsule."""
+def _subtract_capsules(lines: Records, target: int, first: int, end: int, free: Records, parts: int) -> int:
+    """Subtracts a range of capsules from the intervals on the line `target`, but for that line's own capsule."""
     while first < end and parts > 0:
-        if not first <= carrier < lines[first].end:
-            low, high, low_line, high_line = _inside(lines, carrier, first)
-            parts = subtract(free, parts, low, high, low_line, high_line)
+        if not first <= target < lines[first].end:
+            low, high, end_lines = _clip_to_capsule(lines, target, first)
+            parts = subtract(free, parts, low, high, end_lines)
         first = lines[first].end
     return parts
 
 
 @helper
-def _inside(lines: Records, carrier: int, first: int) -> tuple[float, float, float, float]:
-    """The interval of a line that lies within the capsule that starts at `first`, and the lines that end it."""
-    a, b, c = lines[carrier].a, lines[carrier].b, lines[carrier].c
-    low, high, low_line, high_line = -np.inf, np.inf, 0.0, 0.0
+def _clip_to_capsule(lines: Records, target: int, first: int) -> tuple[float, float, tuple[int, int]]:
+    """The interval of a line within the capsule that starts at `first` (Cyrus-Beck), and the lines that end it."""
+    a, b, c = lines[target].a, lines[target].b, lines[target].c
+    low, high, low_line, high_line = -np.inf, np.inf, 0, 0
     for index in range(first, lines[first].end):
-        if index == carrier:
+        if index == target:
             continue
         line = lines[index]
-        rate, room = line.a * b - line.b * a, line.c - c * (line.a * a + line.b * b)
-        if abs(rate) < _PARALLEL:
-            if room <= 0:
-                return 0.0, 0.0, 0.0, 0.0
-        elif rate > 0 and room / rate < high:
-            high, high_line = room / rate, float(index)
-        elif rate < 0 and room / rate > low:
-            low, low_line = room / rate, float(index)
-    return low, high, low_line, high_line
+        slope, depth = line.a * b - line.b * a, line.c - c * (line.a * a + line.b * b)
+        if abs(slope) < _PARALLEL:
+            if depth <= 0:
+                return 0.0, 0.0, (low_line, high_line)
+        elif slope > 0 and depth / slope < high:
+            high, high_line = depth / slope, index
+        elif slope < 0 and depth / slope > low:
+            low, low_line = depth / slope, index
+    return low, high, (low_line, high_line)
 
 
 @helper
 def _add_edges(
-    lines: Records, carrier: int, intervals: Floats, parts: int, sheet: int, seam: bool, out: Records, count: int
+    lines: Records, target: int, intervals: Records, parts: int, layer: int, seam: bool, out: Records, count: int
 ) -> int:
-    line = lines[carrier]
-    for row in range(parts):
-        edge = out[min(count + row, len(out) - 1)]
-        edge.line[0], edge.line[1], edge.line[2], edge.sheet, edge.seam = line.a, line.b, line.c, sheet, seam
+    """Appends an edge for each interval on a line. Its ends are where the lines in its labels cross that line."""
+    line = lines[target]
+    for part in range(parts):
+        edge = out[min(count + part, len(out) - 1)]
+        edge.line[0], edge.line[1], edge.line[2], edge.layer, edge.seam = line.a, line.b, line.c, layer, seam
         for end in range(2):
-            other = lines[int(intervals[row, START_LABEL + end])]
+            other = lines[intervals[part].end_label if end else intervals[part].start_label]
             determinant = line.a * other.b - other.a * line.b
             edge.x[end] = (line.c * other.b - other.c * line.b) / determinant
             edge.y[end] = (line.a * other.c - other.a * line.c) / determinant

@@ -1,11 +1,11 @@
-"""Tile stage 9: chains the edges into rings, with one vertex for each straight stretch."""
+"""Phase 5c: chains the edges into closed contours, and merges those on one line. Lengths are in cells."""
 
 import math
 
 import numpy as np
 
 from navbake.baker.config import SEAM_STEPS
-from navbake.geometry.rings import RING_VERTEX, TangledOutlineError
+from navbake.geometry.contours import CONTOUR_VERTEX, TangledContourError
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints, Longs
@@ -13,22 +13,22 @@ from navbake.support.arrays import Ints, Longs
 _ROUNDING = 1e-9
 
 
-def trace_rings(edges: Records, side: int) -> Records:
+def trace_contours(edges: Records, width: int) -> Records:
     successor = np.empty(len(edges), np.int32)
-    if not _chain(edges, side, np.full(side * side, -1, np.int32), np.empty(len(edges), np.int32), successor):
-        raise TangledOutlineError
-    rings = np.empty(3 * len(edges), RING_VERTEX)
-    return rings[: _trace(edges, edges["sheet"].argsort(kind="stable"), successor, rings)]
+    if not _chain(edges, width, np.full(width * width, -1, np.int32), np.empty(len(edges), np.int32), successor):
+        raise TangledContourError
+    contours = np.empty(3 * len(edges), CONTOUR_VERTEX)
+    return contours[: _trace(edges, edges["layer"].argsort(kind="stable"), successor, contours)]
 
 
 @kernel
-def _chain(edges: Records, side: int, first_in_cell: Ints, next_in_cell: Ints, successor: Ints) -> bool:
-    """Gives each edge one of those that start where it ends, and each only once."""
+def _chain(edges: Records, width: int, first_in_cell: Ints, next_in_cell: Ints, successor: Ints) -> bool:
+    """Gives each edge a distinct successor that starts where it ends, hashed by cell. False if one has none."""
     for index in range(len(edges)):
-        cell = _cell(edges[index], 0, side)
+        cell = _cell(edges[index], 0, width)
         next_in_cell[index], first_in_cell[cell] = first_in_cell[cell], index
     for index in range(len(edges)):
-        edge, cell = edges[index], _cell(edges[index], 1, side)
+        edge, cell = edges[index], _cell(edges[index], 1, width)
         before, other = -1, first_in_cell[cell]
         while other >= 0 and not _follows(edge, edges[other]):
             before, other = other, next_in_cell[other]
@@ -43,13 +43,13 @@ def _chain(edges: Records, side: int, first_in_cell: Ints, next_in_cell: Ints, s
 
 
 @helper
-def _cell(edge: Record, end: int, side: int) -> int:
-    return int((math.floor(edge.y[end]) * side + math.floor(edge.x[end])) % (side * side))
+def _cell(edge: Record, end: int, width: int) -> int:
+    return int((math.floor(edge.y[end]) * width + math.floor(edge.x[end])) % (width * width))
 
 
 @helper
 def _follows(edge: Record, other: Record) -> bool:
-    return bool(other.x[0] == edge.x[1] and other.y[0] == edge.y[1] and other.sheet == edge.sheet)
+    return bool(other.x[0] == edge.x[1] and other.y[0] == edge.y[1] and other.layer == edge.layer)
 
 
 @helper
@@ -59,53 +59,53 @@ def _continues(edge: Record, other: Record) -> bool:
 
 
 @kernel
-def _trace(edges: Records, order: Longs, successor: Ints, rings: Records) -> int:
-    """Sets `successor` to -1 on the edges that it has used."""
+def _trace(edges: Records, order: Longs, successor: Ints, contours: Records) -> int:
+    """Follows the successors round each contour, and writes a vertex at each bend. Returns their number."""
     count = 0
-    for place in range(len(order)):
-        before = order[place]
+    for slot in range(len(order)):
+        before = order[slot]
         index = successor[before]
         if index < 0 or _continues(edges[before], edges[index]):
             continue
-        first, stretch = count, index
+        first, straight_from = count, index
         while successor[index] >= 0:
             following = successor[index]
-            successor[index] = -1
+            successor[index] = -1  # Marks the edge as used.
             if not _continues(edges[index], edges[following]):
-                count = _add_stretch(edges[stretch], edges[index], rings, count)
-                stretch = following
+                count = _add_straight(edges[straight_from], edges[index], contours, count)
+                straight_from = following
             index = following
-        rings[first].previous, rings[count - 1].next = count - 1, first
+        contours[first].previous, contours[count - 1].next = count - 1, first
     return count
 
 
 @helper
-def _add_stretch(first: Record, last: Record, rings: Records, count: int) -> int:
-    """Adds the start of a straight stretch. A seam is cut back at both ends to where the other side will cut it."""
+def _add_straight(first: Record, last: Record, contours: Records, count: int) -> int:
+    """Appends the start of a row of collinear edges. A seam is shortened to whole SEAM_STEPS, as its other side is."""
     x0, y0, x1, y1 = first.x[0], first.y[0], last.x[1], last.y[1]
-    way_x, way_y = first.line[1], -first.line[0]
-    from_x, from_y, to_x, to_y = _onward(x0, way_x), _onward(y0, way_y), _onward(x1, -way_x), _onward(y1, -way_y)
-    if not first.seam or (to_x - from_x) * way_x + (to_y - from_y) * way_y <= 0:
-        return _add_vertex(rings, count, x0, y0, first.sheet, False)
+    dx, dy = first.line[1], -first.line[0]
+    from_x, from_y, to_x, to_y = _snap(x0, dx), _snap(y0, dy), _snap(x1, -dx), _snap(y1, -dy)
+    if not first.seam or (to_x - from_x) * dx + (to_y - from_y) * dy <= 0:
+        return _add_vertex(contours, count, x0, y0, first.layer, False)
     if abs(from_x - x0) + abs(from_y - y0) > _ROUNDING:
-        count = _add_vertex(rings, count, x0, y0, first.sheet, False)
-    count = _add_vertex(rings, count, from_x, from_y, first.sheet, True)
+        count = _add_vertex(contours, count, x0, y0, first.layer, False)
+    count = _add_vertex(contours, count, from_x, from_y, first.layer, True)
     if abs(to_x - x1) + abs(to_y - y1) > _ROUNDING:
-        count = _add_vertex(rings, count, to_x, to_y, first.sheet, False)
+        count = _add_vertex(contours, count, to_x, to_y, first.layer, False)
     return count
 
 
 @helper
-def _onward(position: float, way: float) -> float:
-    """The next step of a seam in one direction, or the nearest if the seam does not run along this axis."""
-    if way == 0:
-        return math.floor(position + 0.5)
-    return way * math.ceil((way * position - _ROUNDING / 2) * SEAM_STEPS) / SEAM_STEPS
+def _snap(value: float, direction: float) -> float:
+    """Rounds a coordinate to SEAM_STEPS in a direction; or to a cell side, if the seam does not run along this axis."""
+    if direction == 0:
+        return math.floor(value + 0.5)
+    return direction * math.ceil((direction * value - _ROUNDING / 2) * SEAM_STEPS) / SEAM_STEPS
 
 
 @helper
-def _add_vertex(rings: Records, count: int, x: float, y: float, sheet: int, seam: bool) -> int:
-    vertex = rings[count]
-    vertex.x, vertex.y, vertex.error, vertex.sheet, vertex.seam = x, y, 0.0, sheet, seam
+def _add_vertex(contours: Records, count: int, x: float, y: float, layer: int, seam: bool) -> int:
+    vertex = contours[count]
+    vertex.x, vertex.y, vertex.error, vertex.layer, vertex.seam = x, y, 0.0, layer, seam
     vertex.previous, vertex.next = count - 1, count + 1
     return count + 1

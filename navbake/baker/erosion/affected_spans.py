@@ -1,137 +1,111 @@
-"""Tile stage 5: the floors that each run erodes.
+"""Phase 4a: finds the spans that are within the radius of each merged segment. Lengths are in cells.
 
-They are found by a short flood over joined floors, so a deck's rim leaves the road under it alone.
+It uses a short breadth-first flood over connected spans, so that the ledge of a deck does not erode the road under it.
 """
 
 import math
 
 import numpy as np
 
-from navbake.baker.boundaries.merge import Runs
-from navbake.baker.config import TOUCH, Gauge
-from navbake.baker.heightfield.spans import CLEAR, ERODED, Floors, facing_floor
+from navbake.baker.boundaries.merge import MergedSegments
+from navbake.baker.boundaries.segment import end_xy
+from navbake.baker.config import TOUCH, BakeConfig
+from navbake.baker.heightfield.spans import CLEAR, ERODED, CompactHeightfield, facing_span
 from navbake.geometry.arcs import ARC_REACH
 from navbake.geometry.vectors import segment_distance
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, layout
 from navbake.support.arrays import Ints
 
-TOUCHED = layout(floor="i4", run="i4")
-_VISIT = layout(floor="i4", steps="i4")
-_NEAREST = layout(count="i4", floors="9i4")
+TOUCHED = layout(span="i4", root="i4", next="i4")
+"""A span, and a merged segment that may erode part of it. `erode` lists those of one span through `next`."""
+_VISIT = layout(span="i4", steps="i4")
+_NEAREST = layout(count="i4", spans="9i4")
 _HALF_DIAGONAL = math.sqrt(0.5) + 4 * TOUCH
 
 
-def flood_runs(runs: Runs, floors: Floors, gauge: Gauge) -> Records:
-    """Marks the floors that a run covers whole as eroded, and returns those that it may cover in part."""
-    count = len(floors.floors)
+def find_affected_spans(merged: MergedSegments, compact: CompactHeightfield, config: BakeConfig) -> Records:
+    """Marks as ERODED the spans whose whole cell is within the radius, and returns those that may be so in part."""
+    count = len(compact.spans)
     scratch = np.empty(count, np.int32), np.empty(count, _NEAREST), np.empty(count, _VISIT)
-    return collect(_flood_runs, TOUCHED, 4 * gauge.side**2, runs.barriers, runs.run, *floors, gauge, *scratch)
+    return collect(_flood, TOUCHED, 4 * config.width**2, merged, compact, config.radius, *scratch)
 
 
 @kernel
-def _flood_runs(
-    barriers: Records,
-    run: Ints,
-    start: Ints,
-    floors: Records,
-    gauge: Gauge,
+def _flood(
+    merged: MergedSegments,
+    compact: CompactHeightfield,
+    radius: float,
     seen: Ints,
     nearest: Records,
     queue: Records,
     out: Records,
 ) -> int:
+    """Floods from each merged segment in turn: erodes the spans well within the radius, and lists those near it."""
     for index in range(len(seen)):
         seen[index] = -1
-    count = 0
-    for index in range(len(barriers)):
-        if run[index] == index:
-            seeds = _seed(barriers, index, start, floors, gauge, seen, nearest, queue)
-            count = _spread(barriers[index], index, floors, gauge.radius, seen, queue, seeds, out, count)
+    (segments, roots, _), spans = merged, compact.spans
+    count, max_steps = 0, math.ceil(math.sqrt(2) * ARC_REACH * radius) + 3
+    for root in range(len(segments)):
+        if roots[root] != root:
+            continue
+        segment, done, queued = segments[root], 0, _seed(segments, root, compact, seen, nearest, queue)
+        start, end = end_xy(segment, 0), end_xy(segment, 1)
+        while done < queued:
+            index, steps = queue[done].span, queue[done].steps
+            span, done = spans[index], done + 1
+            distance = segment_distance((span.x + 0.5, span.y + 0.5), start, end)
+            touched = distance < ARC_REACH * radius + _HALF_DIAGONAL
+            if distance < radius - _HALF_DIAGONAL:
+                span.state = ERODED
+            elif touched and span.state == CLEAR:
+                entry = out[min(count, len(out) - 1)]
+                entry.span, entry.root, count = index, root, count + 1
+            if steps == 0 or (touched and steps < max_steps):
+                for direction in range(4):
+                    if span.neighbour[direction] >= 0:
+                        queued = _enqueue(span.neighbour[direction], steps + 1, root, seen, queue, queued)
     return count
 
 
 @helper
 def _seed(
-    barriers: Records,
-    run: int,
-    start: Ints,
-    floors: Records,
-    gauge: Gauge,
-    seen: Ints,
-    nearest: Records,
-    queue: Records,
+    segments: Records, root: int, compact: CompactHeightfield, seen: Ints, nearest: Records, queue: Records
 ) -> int:
-    """Queues the floors that hold a piece of the run; for a piece on the fringe, the nearest floors round it."""
-    queued, piece = 0, run
+    """Queues the spans that hold a piece of a merged segment; for a blocked one, the nearest with headroom instead."""
+    queued, piece = 0, root
     while piece >= 0:
-        home = barriers[piece].floor
-        if floors[home].state <= ERODED:
-            queued = _enqueue(home, 0, run, seen, queue, queued)
-        elif seen[home] != run:
-            if seen[home] < 0:
-                _find_nearest(home, start, floors, gauge, nearest[home])
-            seen[home] = run
-            for place in range(nearest[home].count):
-                queued = _enqueue(nearest[home].floors[place], 0, run, seen, queue, queued)
-        piece = barriers[piece].next_in_run
+        span = segments[piece].span
+        if compact.spans[span].state <= ERODED:
+            queued = _enqueue(span, 0, root, seen, queue, queued)
+        elif seen[span] != root:
+            if seen[span] < 0:
+                _find_nearest(compact, span, nearest[span])
+            seen[span] = root
+            for index in range(nearest[span].count):
+                queued = _enqueue(nearest[span].spans[index], 0, root, seen, queue, queued)
+        piece = segments[piece].next_in_group
     return queued
 
 
 @helper
-def _find_nearest(home: int, start: Ints, floors: Records, gauge: Gauge, nearest: Record) -> None:
-    """Looks a second cell away only if the first has none, and only by way of a floor in it."""
+def _find_nearest(compact: CompactHeightfield, span: int, nearest: Record) -> None:
+    """Lists the spans with headroom one cell from a blocked span; if there are none, those two cells from it."""
     nearest.count = 0
     for steps in (1, 2):
         for around in range(0 if nearest.count else 9):
-            x, y = around % 3 - 1, around // 3 - 1
-            other = facing_floor(start, floors, home, x, y, gauge.side, gauge.climb)
+            dx, dy = around % 3 - 1, around // 3 - 1
+            other = facing_span(compact, span, dx, dy)
             if steps == 2 and other >= 0:
-                other = facing_floor(start, floors, other, x, y, gauge.side, gauge.climb)
-            if other >= 0 and floors[other].state <= ERODED:
-                nearest.floors[nearest.count] = other
+                other = facing_span(compact, other, dx, dy)
+            if other >= 0 and compact.spans[other].state <= ERODED:
+                nearest.spans[nearest.count] = other
                 nearest.count += 1
 
 
 @helper
-def _enqueue(floor: int, steps: int, run: int, seen: Ints, queue: Records, queued: int) -> int:
-    if seen[floor] == run:
+def _enqueue(span: int, steps: int, root: int, seen: Ints, queue: Records, queued: int) -> int:
+    if seen[span] == root:
         return queued
-    seen[floor] = run
-    queue[queued].floor, queue[queued].steps = floor, steps
+    seen[span], queue[queued].span, queue[queued].steps = root, span, steps
     return queued + 1
-
-
-@helper
-def _spread(
-    barrier: Record,
-    run: int,
-    floors: Records,
-    radius: float,
-    seen: Ints,
-    queue: Records,
-    queued: int,
-    out: Records,
-    count: int,
-) -> int:
-    most_steps = math.ceil(math.sqrt(2) * ARC_REACH * radius) + 3
-    done = 0
-    while done < queued:
-        index, steps = queue[done].floor, queue[done].steps
-        floor = floors[index]
-        done += 1
-        distance = segment_distance(
-            (floor.x + 0.5, floor.y + 0.5), (barrier.x[0], barrier.y[0]), (barrier.x[1], barrier.y[1])
-        )
-        touched = distance < ARC_REACH * radius + _HALF_DIAGONAL
-        if distance < radius - _HALF_DIAGONAL:
-            floor.state = ERODED
-        elif touched and floor.state == CLEAR:
-            entry = out[min(count, len(out) - 1)]
-            entry.floor, entry.run = index, run
-            count += 1
-        if steps == 0 or (touched and steps < most_steps):
-            for way in range(4):
-                if floor.link[way] >= 0:
-                    queued = _enqueue(floor.link[way], steps + 1, run, seen, queue, queued)
-    return count

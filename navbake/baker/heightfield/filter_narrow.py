@@ -1,65 +1,65 @@
-"""Finds the joined floors that are nowhere wide enough for a body: sills, beams, rails and the tops of walls.
+"""Phase 2c: drops connected spans that are nowhere wide enough for the agent: sills, beams, rails and wall tops.
 
-Erosion would remove them, but only after finding their barriers, which on a detailed level can be half of them all.
-Steps so steep that a cell holds more than one floor of them count too, unless they lead to a landing.
+Erosion would remove them too, but only after finding their boundary segments, which can be half of all those in a
+detailed level. Stairs so steep that one cell holds several of their spans are dropped too, unless they have a landing.
 """
 
 import math
 
-from navbake.baker.config import Gauge
-from navbake.baker.heightfield.spans import CLEAR, NARROW, floor_beside, is_by_tile
-from navbake.geometry.clip import SIDE_X, SIDE_Y
+from navbake.baker.config import DX, DY, BakeConfig
+from navbake.baker.heightfield.spans import CLEAR, NARROW, CompactHeightfield, is_near_tile, span_beside
 from navbake.jit import helper
-from navbake.jit.records import Records
 from navbake.support.arrays import Flags, Ints
 
 
 @helper
-def keep_if_roomy(start: Ints, floors: Records, first: int, gauge: Gauge, roomy: Flags, queue: Ints) -> bool:
-    """Marks a clear floor and all that it joins as narrow, and returns False, unless one of them may hold a body.
+def keep_if_wide(compact: CompactHeightfield, first: int, config: BakeConfig, wide: Flags, queue: Ints) -> bool:
+    """Marks a clear span and all that it connects to as NARROW, and returns False, unless one of them may hold a body.
 
-    The flood marks floors as it goes, and takes that back if it finds room. `roomy` remembers those.
+    A breadth-first flood marks spans as it goes, and undoes that if it finds a wide one. `wide` remembers those.
     """
-    floors[first].state, queue[0] = NARROW, first
+    spans = compact.spans
+    spans[first].state, queue[0] = NARROW, first
     done, queued, found = 0, 1, False
     while done < queued and not found:
-        found = roomy[queue[done]] or _may_hold_body(start, floors, queue[done], gauge)
-        for way in range(0 if found else 4):
-            other = floors[queue[done]].link[way]
-            if other >= 0 and floors[other].state != NARROW:
-                floors[other].state, queue[queued] = NARROW, other
+        found = wide[queue[done]] or _may_hold_body(compact, queue[done], config)
+        for direction in range(0 if found else 4):
+            other = spans[queue[done]].neighbour[direction]
+            if other >= 0 and spans[other].state != NARROW:
+                spans[other].state, queue[queued] = NARROW, other
                 queued += 1
         done += 1
-    for place in range(queued if found else 0):
-        floors[queue[place]].state, roomy[queue[place]] = CLEAR, True
+    for slot in range(queued if found else 0):
+        spans[queue[slot]].state, wide[queue[slot]] = CLEAR, True
     return found
 
 
 @helper
-def _may_hold_body(start: Ints, floors: Records, index: int, gauge: Gauge) -> bool:
-    """Wherever in the cell a body stands, each cell that it touches has a floor, and each that it covers is clear."""
-    if not is_by_tile(floors[index], gauge):
+def _may_hold_body(compact: CompactHeightfield, index: int, config: BakeConfig) -> bool:
+    """False if no body fits in the cell: along both axes, each cell that it touches needs a span."""
+    if not is_near_tile(compact.spans[index], config):
         return False
     # Cells are grown by `pad`, so the far side of the body's own row is up to 1 + pad from its centre. Its chord there
-    # covers this many cells whole, however it lies against their sides.
-    chord = 2 * math.sqrt(max(gauge.radius**2 - (1 + gauge.pad) ** 2, 0.0))
-    covered = math.floor(chord - 2 * gauge.pad) - 1
-    for way in range(2):
-        ahead, behind = _joined(start, floors, index, way, gauge), _joined(start, floors, index, way ^ 2, gauge)
+    # covers this many cells whole, however it lies against their sides, and those must be clear.
+    chord = 2 * math.sqrt(max(config.radius**2 - (1 + config.pad) ** 2, 0.0))
+    covered, steps = math.floor(chord - 2 * config.pad) - 1, math.floor(config.radius)
+    for direction in range(2):
+        ahead = _count_connected(compact, index, direction, steps)
+        behind = _count_connected(compact, index, direction ^ 2, steps)
         if min(ahead, behind) < 0 or ahead + 1 + behind < covered:
             return False
     return True
 
 
 @helper
-def _joined(start: Ints, floors: Records, index: int, way: int, gauge: Gauge) -> int:
-    """How many of the cells within a radius to one side are joined to a floor; -1 if the ground ends sooner."""
+def _count_connected(compact: CompactHeightfield, index: int, direction: int, steps: int) -> int:
+    """How many of the next `steps` cells in one direction are connected to a span; -1 if the ground ends sooner."""
     count = 0
-    for step in range(math.floor(gauge.radius)):
-        floor = floors[index]
-        index = floor.link[way]
+    for step in range(steps):
+        span = compact.spans[index]
+        index = span.neighbour[direction]
         if index < 0:
-            index = floor_beside(start, floors, floor, SIDE_X[way], SIDE_Y[way], gauge.side, gauge.climb)
+            index = span_beside(compact, span, DX[direction], DY[direction])
         elif count == step:
             count += 1
         if index < 0:

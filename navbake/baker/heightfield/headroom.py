@@ -1,69 +1,70 @@
-"""Whether a fragment stands in the way of a body on one floor, judged by their height ranges."""
+"""The quick headroom test of phase 2b: whether a raw span blocks a body on a span, from their height ranges alone."""
 
 import numpy as np
 
-from navbake.baker.config import BANK_FOOT, BARRED_FOOT, FLAT, TOUCH
-from navbake.baker.input.faces import BANK, BARRED, CAP, height_on
+from navbake.baker.config import FLAT, STEEP_STEP, TOUCH, UNWALKABLE_STEP
+from navbake.baker.heightfield.rasterize import Heightfield
+from navbake.baker.input.faces import CAP, STEEP, UNWALKABLE, plane_height
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
 
 NO, MAYBE, YES = 0, 1, 2
-WHOLE_FLOOR = -1
+WHOLE_SPAN = -1
 
 
 @helper
-def is_level(floor: Record) -> bool:
-    return bool(floor.high - floor.low < FLAT)
+def is_level(span: Record) -> bool:
+    return bool(span.high - span.low < FLAT)
 
 
 @helper
-def ground_at(faces: Records, fragments: Records, floor: Record, x: float, y: float) -> float:
-    """The floor's height at a point of its cell. Where the cell holds a step, this is its upper side."""
-    if floor.high - floor.top_low < FLAT:
-        return float(floor.high)
+def ground_at(heightfield: Heightfield, span: Record, x: float, y: float) -> float:
+    """The height of a span at a point of its cell. Where the cell holds a step, this is its upper side."""
+    if span.high - span.top_low < FLAT:
+        return float(span.high)
     height = -np.inf
-    for member in range(floor.top, floor.end):
-        fragment = fragments[member]
-        if fragment.high <= height:
+    for index in range(span.first_raw, span.end_raw):
+        raw = heightfield.raw_spans[index]
+        if raw.high <= height:
             break
-        height = max(height, min(max(height_on(faces[fragment.face], x, y), fragment.low), fragment.high))
+        height = max(height, min(max(plane_height(heightfield.faces[raw.face], x, y), raw.low), raw.high))
     return height
 
 
 @helper
-def step_over(face: Record, floor: Record, climb: float) -> float:
-    """The height over the floor up to which the face is no obstacle."""
-    if face.kind == BARRED:
-        return BARRED_FOOT
-    if face.kind == BANK and max(face.z[0], face.z[1], face.z[2]) > floor.high + climb:
-        return min(climb, BANK_FOOT)
+def free_height(face: Record, span: Record, climb: float) -> float:
+    """The height over a span up to which a face is no obstacle: the climb, for most faces."""
+    if face.kind == UNWALKABLE:
+        return UNWALKABLE_STEP
+    if face.kind == STEEP and max(face.z[0], face.z[1], face.z[2]) > span.high + climb:
+        return min(climb, STEEP_STEP)
     return climb
 
 
 @helper
-def intrudes(faces: Records, fragment: Record, floor: Record, climb: float, height: float) -> int:
-    """Whether a fragment before the floor's own is in a body's way, as far as height ranges alone can tell."""
-    if fragment.high <= floor.top_low or fragment.low >= floor.high + height:
+def intrudes(faces: Records, raw: Record, span: Record, climb: float, height: float) -> int:
+    """Whether a raw span that is not part of a span blocks a body on it: YES, NO, or MAYBE if that takes clipping."""
+    if raw.high <= span.top_low or raw.low >= span.high + height:
         return NO
-    face = faces[fragment.face]
-    step = step_over(face, floor, climb)
-    if face.kind == CAP or fragment.high <= min(floor.top_low + step, floor.high + TOUCH):
+    face = faces[raw.face]
+    step = free_height(face, span, climb)
+    if face.kind == CAP or raw.high <= min(span.top_low + step, span.high + TOUCH):
         return NO
-    return YES if fragment.high > floor.high + step and fragment.low < floor.low + height else MAYBE
+    return YES if raw.high > span.high + step and raw.low < span.low + height else MAYBE
 
 
 @helper
-def is_all_in_the_way(fragment: Record, floor: Record, climb: float, height: float) -> bool:
-    """Never over a stack of ledges, since the ground beside them may be a lower floor with room to spare."""
-    stacked = floor.high - floor.low > climb / 2
-    return bool(fragment.low > floor.high + climb and fragment.high < floor.low + height and not stacked)
+def blocks_entirely(raw: Record, span: Record, climb: float, height: float) -> bool:
+    """Whether all of a raw span is within the body's height. Never over stacked steps, whose lowest may be clear."""
+    stacked = span.high - span.low > climb / 2
+    return bool(raw.low > span.high + climb and raw.high < span.low + height and not stacked)
 
 
 @helper
-def grounds(fragment: Record, floor: Record, climb: float, height: float) -> tuple[int, int]:
-    """The range of grounds to hold a fragment against.
+def ground_range(raw: Record, span: Record, climb: float, height: float) -> tuple[int, int]:
+    """The range of the span's raw spans to measure an obstacle from, or a range that holds only WHOLE_SPAN.
 
-    A ceiling over uneven ground is held against each fragment of the floor in turn; all else, against it whole.
+    A ceiling over uneven ground is tested against each of them in turn; anything else, against the span as a whole.
     """
-    ceiling = fragment.low > floor.high + climb and not is_all_in_the_way(fragment, floor, climb, height)
-    return (floor.top + 0, floor.end + 0) if ceiling and not is_level(floor) else (WHOLE_FLOOR, WHOLE_FLOOR + 1)
+    ceiling = raw.low > span.high + climb and not blocks_entirely(raw, span, climb, height)
+    return (span.first_raw + 0, span.end_raw + 0) if ceiling and not is_level(span) else (WHOLE_SPAN, WHOLE_SPAN + 1)

@@ -1,189 +1,146 @@
-"""The part of a face that stands in the way of a body, within one cell."""
+"""The exact headroom test of phase 2b: clips a face to the space that a body on a span would fill, within one cell.
+
+What is left is the face's intrusion, as a polygon of `geometry.clip`. Phase 3b makes walls of its edges.
+"""
 
 import numpy as np
 
-from navbake.baker.config import TOUCH, Gauge
-from navbake.baker.face_overlap import centre, within
-from navbake.baker.heightfield.headroom import WHOLE_FLOOR, ground_at, is_all_in_the_way, is_level, step_over
-from navbake.baker.heightfield.rasterize import in_column
-from navbake.baker.input.faces import crossing, height_on, inward_normal
-from navbake.geometry.clip import EAST, NORTH, SOUTH, TAG, WEST, clip, extent, load_triangle
-from navbake.geometry.vectors import norm
+from navbake.baker.config import EAST, NORTH, SOUTH, TOUCH, WEST, BakeConfig
+from navbake.baker.heightfield.headroom import WHOLE_SPAN, blocks_entirely, free_height, ground_at, is_level
+from navbake.baker.heightfield.rasterize import Heightfield, in_column
+from navbake.baker.input.faces import corner_of, edge_line, load_face, plane_height, vertical_hit
+from navbake.geometry.clip import X, Y, centroid, clip_in_place, clip_line_to_slab, extent, set_vertex
+from navbake.geometry.vectors import Pair, cross3, minus3, norm, position, xy
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
-from navbake.support.arrays import Floats, Ints
 
 INNER_EDGE, OUTER_EDGE = -1, 4
-"""Tags of an obstacle's edges: it carries on beyond the edge, or it ends there. Tags 0 to 3 are sides of the cell."""
+"""Tags of an intrusion's edges: the obstacle continues beyond, or it ends there. Tags 0 to 3 are sides of the cell."""
 
 
 @helper
-def plan_of_intrusion(
-    faces: Records,
-    start: Ints,
-    fragments: Records,
-    fragment: Record,
-    floor: Record,
-    ground: int,
-    gauge: Gauge,
-    spare: Floats,
-    out: Floats,
+def intrusion_xy(
+    heightfield: Heightfield, raw: Record, span: Record, ground: int, config: BakeConfig, spare: Records, out: Records
 ) -> int:
-    """`intrusion`, but that of an upright face is the one segment that it is from above."""
-    face = faces[fragment.face]
-    if face.facing == 0 and is_level(floor) and fragment.high > floor.high + gauge.climb:
-        return _upright_intrusion(face, floor, gauge, out)
-    corners = intrusion(faces, start, fragments, fragment, floor, ground, gauge, spare, out)
+    """`intrusion`, but that of a vertical face is reduced to the segment that it is from above."""
+    face = heightfield.faces[raw.face]
+    if face.facing == 0 and is_level(span) and raw.high > span.high + config.climb:
+        return _vertical_intrusion(face, span, config, out)
+    corners = intrusion(heightfield, raw, span, ground, config, spare, out)
     return _flatten(out, corners) if face.facing == 0 and corners > 0 else corners
 
 
 @helper
 def intrusion(
-    faces: Records,
-    start: Ints,
-    fragments: Records,
-    fragment: Record,
-    floor: Record,
-    ground: int,
-    gauge: Gauge,
-    spare: Floats,
-    out: Floats,
+    heightfield: Heightfield, raw: Record, span: Record, ground: int, config: BakeConfig, spare: Records, out: Records
 ) -> int:
-    """Writes the part of a fragment that is in the way of a body on some ground. Only its plan is of use."""
-    face = faces[fragment.face]
-    if ground != WHOLE_FLOOR and fragment.low >= fragments[ground].high + gauge.height:
+    """Writes the part of a raw span's face that blocks a body, and returns its vertex count. Ignore its heights.
+
+    The body stands on `ground`, which is one of the span's own raw spans, or WHOLE_SPAN.
+    """
+    faces, _, raw_spans = heightfield
+    face = faces[raw.face]
+    if ground != WHOLE_SPAN and raw.low >= raw_spans[ground].high + config.height:
         return 0
-    load_triangle(face, out)
+    load_face(face, out)
     for edge in range(3):
-        out[edge, TAG] = OUTER_EDGE if face.open[edge] else INNER_EDGE
-    count = _trim(out, 3, 0.0, 1.0, 0.0, floor.y - gauge.pad, SOUTH, spare)
-    count = _trim(out, count, 0.0, -1.0, 0.0, -(floor.y + 1 + gauge.pad), NORTH, spare)
-    count = _trim(out, count, 1.0, 0.0, 0.0, floor.x - gauge.pad, WEST, spare)
-    count = _trim(out, count, -1.0, 0.0, 0.0, -(floor.x + 1 + gauge.pad), EAST, spare)
-    if count == 0 or is_all_in_the_way(fragment, floor, gauge.climb, gauge.height):
+        out[edge].tag = OUTER_EDGE if face.open[edge] else INNER_EDGE
+    count = clip_in_place(out, 3, 0.0, 1.0, 0.0, span.y - config.pad, SOUTH, spare)
+    count = clip_in_place(out, count, 0.0, -1.0, 0.0, -(span.y + 1 + config.pad), NORTH, spare)
+    count = clip_in_place(out, count, 1.0, 0.0, 0.0, span.x - config.pad, WEST, spare)
+    count = clip_in_place(out, count, -1.0, 0.0, 0.0, -(span.x + 1 + config.pad), EAST, spare)
+    if count == 0 or blocks_entirely(raw, span, config.climb, config.height):
         return count
-    step = step_over(face, floor, gauge.climb)
-    if ground != WHOLE_FLOOR:
-        count = _clip_over(faces[fragments[ground].face], out, count, spare)
+    step = free_height(face, span, config.climb)
+    if ground != WHOLE_SPAN:
+        count = _clip_over(faces[raw_spans[ground].face], out, count, spare)
     else:
-        if floor.high + TOUCH < fragment.high <= floor.high + step:
-            step = max(step - _drop_beside(faces, start, fragments, face, floor, out, count, gauge), TOUCH)
-        for point in range(count):
-            out[point, 2] -= ground_at(faces, fragments, floor, out[point, 0], out[point, 1])
-    count = _trim(out, count, 0.0, 0.0, 1.0, step, OUTER_EDGE, spare)
-    return _trim(out, count, 0.0, 0.0, -1.0, -gauge.height, OUTER_EDGE, spare)
+        if span.high + TOUCH < raw.high <= span.high + step:
+            step = max(step - _drop_beside(heightfield, face, span, centroid(out, count), config), TOUCH)
+        for index in range(count):
+            out[index].z -= ground_at(heightfield, span, out[index].x, out[index].y)
+    count = clip_in_place(out, count, 0.0, 0.0, 1.0, step, OUTER_EDGE, spare)
+    return clip_in_place(out, count, 0.0, 0.0, -1.0, -config.height, OUTER_EDGE, spare)
 
 
 @helper
-def _trim(polygon: Floats, count: int, a: float, b: float, c: float, limit: float, tag: int, spare: Floats) -> int:
-    """`clip` in place. Most planes miss the polygon, and then nothing is copied."""
-    inside = 0
-    for point in range(count):
-        inside += a * polygon[point, 0] + b * polygon[point, 1] + c * polygon[point, 2] >= limit
-    if inside == 0 or inside == count:
-        return inside
-    count = clip(polygon, count, a, b, c, limit, tag, spare)
-    for point in range(count):
-        for axis in range(4):
-            polygon[point, axis] = spare[point, axis]
-    return count
-
-
-@helper
-def _clip_over(ground: Record, polygon: Floats, count: int, spare: Floats) -> int:
-    """Keeps what is over a face, with heights from it."""
+def _clip_over(ground: Record, polygon: Records, count: int, spare: Records) -> int:
+    """Keeps the part of a polygon that is over a face, and makes its heights relative to that face."""
     for edge in range(3):
-        a, b = inward_normal(ground, edge)
-        limit, tag = a * ground.x[edge] + b * ground.y[edge], OUTER_EDGE if ground.open[edge] else INNER_EDGE
-        count = _trim(polygon, count, a, b, 0.0, limit, tag, spare)
-    for point in range(count):
-        polygon[point, 2] -= height_on(ground, polygon[point, 0], polygon[point, 1])
+        a, b, limit = edge_line(ground, edge)
+        count = clip_in_place(polygon, count, a, b, 0.0, limit, OUTER_EDGE if ground.open[edge] else INNER_EDGE, spare)
+    for index in range(count):
+        polygon[index].z -= plane_height(ground, polygon[index].x, polygon[index].y)
     return count
 
 
 @helper
-def _upright_intrusion(face: Record, floor: Record, gauge: Gauge, out: Floats) -> int:
-    """A short cut for the commonest case: an upright face, higher than a step, on a level floor."""
-    low, high = floor.high + step_over(face, floor, gauge.climb), floor.high + gauge.height
-    run_x, run_y = face.x[1] - face.x[0], face.y[1] - face.y[0]
-    other_x, other_y = face.x[2] - face.x[0], face.y[2] - face.y[0]
-    if abs(other_x) + abs(other_y) > abs(run_x) + abs(run_y):
-        run_x, run_y = other_x, other_y
-    first, last, scale = np.inf, -np.inf, 1 / (run_x * run_x + run_y * run_y)
-    along, height = (other_x * run_x + other_y * run_y) * scale, face.z[2]
+def _vertical_intrusion(face: Record, span: Record, config: BakeConfig, out: Records) -> int:
+    """A fast path for the commonest case: a vertical face, higher than a step, on a level span."""
+    low, high = span.high + free_height(face, span, config.climb), span.high + config.height
+    x, y, pad = face.x[0], face.y[0], config.pad
+    dx, dy, other_x, other_y = face.x[1] - x, face.y[1] - y, face.x[2] - x, face.y[2] - y
+    if abs(other_x) + abs(other_y) > abs(dx) + abs(dy):
+        dx, dy = other_x, other_y
+    first, last, scale = np.inf, -np.inf, 1 / (dx * dx + dy * dy)
+    along, height = (other_x * dx + other_y * dy) * scale, face.z[2]
     for corner in range(3):
-        next_along = ((face.x[corner] - face.x[0]) * run_x + (face.y[corner] - face.y[0]) * run_y) * scale
-        start, end = within(0.0, 1.0, height, face.z[corner] - height, low, high)
+        next_along = ((face.x[corner] - x) * dx + (face.y[corner] - y) * dy) * scale
+        start, end = clip_line_to_slab(0.0, 1.0, height, face.z[corner] - height, low, high)
         if start <= end:
             start, end = along + start * (next_along - along), along + end * (next_along - along)
             first, last = min(first, start, end), max(last, start, end)
         along, height = next_along, face.z[corner]
-    first, last = within(first, last, face.x[0], run_x, floor.x - gauge.pad - TOUCH, floor.x + 1 + gauge.pad + TOUCH)
-    first, last = within(first, last, face.y[0], run_y, floor.y - gauge.pad - TOUCH, floor.y + 1 + gauge.pad + TOUCH)
-    out[0, 0], out[0, 1], out[0, TAG] = face.x[0] + first * run_x, face.y[0] + first * run_y, OUTER_EDGE
-    out[1, 0], out[1, 1], out[1, TAG] = face.x[0] + last * run_x, face.y[0] + last * run_y, INNER_EDGE
+    first, last = clip_line_to_slab(first, last, x, dx, span.x - pad - TOUCH, span.x + 1 + pad + TOUCH)
+    first, last = clip_line_to_slab(first, last, y, dy, span.y - pad - TOUCH, span.y + 1 + pad + TOUCH)
+    set_vertex(out[0], x + first * dx, y + first * dy, 0.0, OUTER_EDGE)
+    set_vertex(out[1], x + last * dx, y + last * dy, 0.0, INNER_EDGE)
     return 2 if first <= last else 0
 
 
 @helper
-def _drop_beside(
-    faces: Records,
-    start: Ints,
-    fragments: Records,
-    face: Record,
-    floor: Record,
-    polygon: Floats,
-    count: int,
-    gauge: Gauge,
-) -> float:
-    """How far under the floor's top the ground lies, a tread away on either side of a low face.
+def _drop_beside(heightfield: Heightfield, face: Record, span: Record, point: Pair, config: BakeConfig) -> float:
+    """How far under the span's top the ground lies, `min_step_depth` away on either side of a low face.
 
-    A fence is as high as it is from there, even if a skirting board runs along its foot.
+    A fence's height counts from there, even if a skirting board runs along its foot.
     """
-    x, y = centre(polygon, count)
-    ax, ay, az = face.x[1] - face.x[0], face.y[1] - face.y[0], face.z[1] - face.z[0]
-    bx, by, bz = face.x[2] - face.x[0], face.y[2] - face.y[0], face.z[2] - face.z[0]
-    out_x, out_y = ay * bz - az * by, az * bx - ax * bz
-    length, top, drop = norm((out_x, out_y)), ground_at(faces, fragments, floor, x, y), 0.0
+    (x, y), origin = point, corner_of(face, 0)
+    normal = xy(cross3(minus3(corner_of(face, 1), origin), minus3(corner_of(face, 2), origin)))
+    length, top, drop = norm(normal), ground_at(heightfield, span, x, y), 0.0
     for side in range(2 if length > 0 else 0):
-        reach = (2 * side - 1) * gauge.tread / length
-        footing = _footing(
-            faces, start, fragments, x + reach * out_x, y + reach * out_y, floor, gauge.climb, gauge.side
-        )
-        if footing >= 0:
-            drop = max(drop, top - height_on(faces[footing], x, y))
+        scale = (2 * side - 1) * config.min_step_depth / length
+        ground = _face_within_climb(heightfield, x + scale * normal[0], y + scale * normal[1], span, config)
+        if ground >= 0:
+            drop = max(drop, top - plane_height(heightfield.faces[ground], x, y))
     return drop
 
 
 @helper
-def _footing(
-    faces: Records, start: Ints, fragments: Records, x: float, y: float, floor: Record, climb: float, side: int
-) -> int:
-    """The highest walkable face at a point that is within a step of the floor, or -1."""
-    best, best_height = -1, floor.low - climb
-    if 0 <= min(x, y) and max(x, y) < side:
-        _, first, end = in_column(start, int(y) * side + int(x))
+def _face_within_climb(heightfield: Heightfield, x: float, y: float, span: Record, config: BakeConfig) -> int:
+    """The highest walkable face at a point that is within the climb of a span, or -1."""
+    best, best_height, limit = -1, span.low - config.climb, span.high + config.climb
+    if 0 <= min(x, y) and max(x, y) < config.width:
+        _, first, end = in_column(heightfield.start, int(y) * config.width + int(x))
         for index in range(first, end):
-            fragment = fragments[index]
-            if fragment.high < best_height - TOUCH:
+            raw = heightfield.raw_spans[index]
+            if raw.high < best_height - TOUCH:
                 break
-            height = crossing(faces[fragment.face], x, y) if fragment.low <= floor.high + climb + TOUCH else -np.inf
-            if best_height < height <= floor.high + climb:
-                best, best_height = fragment.face, height
+            height = vertical_hit(heightfield.faces[raw.face], x, y) if raw.low <= limit + TOUCH else -np.inf
+            if best_height < height <= limit:
+                best, best_height = raw.face, height
     return best
 
 
 @helper
-def _flatten(polygon: Floats, corners: int) -> int:
-    """Makes an upright polygon the one segment that it is from above."""
-    west, east = extent(polygon, corners, 0)
-    south, north = extent(polygon, corners, 1)
-    axis = 0 if east - west > north - south else 1
-    low = high = 0
+def _flatten(polygon: Records, corners: int) -> int:
+    """Reduces a vertical polygon to the segment that it is from above."""
+    west, east = extent(polygon, corners, X)
+    south, north = extent(polygon, corners, Y)
+    axis = X if east - west > north - south else Y
+    low = high = position(polygon[0])
     for corner in range(1, corners):
-        low = corner if polygon[corner, axis] < polygon[low, axis] else low
-        high = corner if polygon[corner, axis] > polygon[high, axis] else high
-    for coordinate in range(2):
-        polygon[0, coordinate], polygon[1, coordinate] = polygon[low, coordinate], polygon[high, coordinate]
-    polygon[0, TAG], polygon[1, TAG] = OUTER_EDGE, INNER_EDGE
+        point = position(polygon[corner])
+        low, high = point if point[axis] < low[axis] else low, point if point[axis] > high[axis] else high
+    set_vertex(polygon[0], low[0], low[1], 0.0, OUTER_EDGE)
+    set_vertex(polygon[1], high[0], high[1], 0.0, INNER_EDGE)
     return 2

@@ -1,50 +1,51 @@
-"""Tile stage 2b: the cramped floors that border on ground worth eroding. Walls are looked for only there."""
+"""Phase 2d: marks the blocked spans that border on clear ones. Phase 3b looks for walls only there."""
 
 import numpy as np
 
-from navbake.baker.config import Gauge
-from navbake.baker.heightfield.filter_narrow import keep_if_roomy
-from navbake.baker.heightfield.spans import CLEAR, CRAMPED, FRINGE, Floors, floor_beside
-from navbake.geometry.clip import SIDE_X, SIDE_Y
+from navbake.baker.config import DX, DY, BakeConfig
+from navbake.baker.heightfield.filter_narrow import keep_if_wide
+from navbake.baker.heightfield.spans import BLOCKED, BLOCKED_BORDER, CLEAR, CompactHeightfield, span_beside
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records
+from navbake.jit.records import Record
 from navbake.support.arrays import Flags, Ints
 
 
-def mark_fringe(floors: Floors, gauge: Gauge) -> bool:
-    """Also marks the narrow floors. False if that leaves no clear one."""
-    return _mark_fringe(*floors, gauge, np.zeros(len(floors.floors), np.bool_), np.empty(len(floors.floors), np.int32))
+def mark_blocked_border(compact: CompactHeightfield, config: BakeConfig) -> bool:
+    """Also runs phase 2c, on each clear span that lacks a neighbour. False if that leaves no clear span."""
+    return _mark(compact, config, np.zeros(len(compact.spans), np.bool_), np.empty(len(compact.spans), np.int32))
 
 
 @kernel
-def _mark_fringe(start: Ints, floors: Records, gauge: Gauge, roomy: Flags, queue: Ints) -> bool:
-    """Looks across corners, since a slanting wall touches cells that have no clear floor at any side. Looks two cells
-    deep, since what blocks the first may be no more than a post in front of the wall."""
-    any_room = False
-    for index in range(len(floors)):
-        floor = floors[index]
-        if floor.state != CLEAR or min(floor.link[0], floor.link[1], floor.link[2], floor.link[3]) >= 0:
+def _mark(compact: CompactHeightfield, config: BakeConfig, wide: Flags, queue: Ints) -> bool:
+    """Marks the blocked spans up to two cells from a clear one, or diagonally next to it.
+
+    A slanting wall touches cells with no clear span at any side, and a post may block the cell in front of a wall.
+    """
+    spans, any_clear = compact.spans, False
+    for index in range(len(spans)):
+        span = spans[index]
+        if span.state != CLEAR or min(span.neighbour[0], span.neighbour[1], span.neighbour[2], span.neighbour[3]) >= 0:
             continue
-        if not keep_if_roomy(start, floors, index, gauge, roomy, queue):
+        if not keep_if_wide(compact, index, config, wide, queue):
             continue
-        any_room = True
-        for way in range(4):
-            if floor.link[way] >= 0:
+        any_clear = True
+        for direction in range(4):
+            if span.neighbour[direction] >= 0:
                 continue
-            x, y, following = SIDE_X[way], SIDE_Y[way], (way + 1) % 4
-            beside = _to_fringe(start, floors, floor, x, y, gauge)
+            dx, dy, following = DX[direction], DY[direction], (direction + 1) % 4
+            beside = _mark_beside(compact, span, dx, dy)
             if beside >= 0:
-                _to_fringe(start, floors, floors[beside], x, y, gauge)
-            if floor.link[following] < 0:
-                _to_fringe(start, floors, floor, x + SIDE_X[following], y + SIDE_Y[following], gauge)
-    return any_room
+                _mark_beside(compact, spans[beside], dx, dy)
+            if span.neighbour[following] < 0:
+                _mark_beside(compact, span, dx + DX[following], dy + DY[following])
+    return any_clear
 
 
 @helper
-def _to_fringe(start: Ints, floors: Records, floor: Record, x: int, y: int, gauge: Gauge) -> int:
-    """Makes the floor beside this one part of the fringe, and returns it; -1 unless it is cramped."""
-    other = floor_beside(start, floors, floor, x, y, gauge.side, gauge.climb)
-    if other < 0 or not FRINGE <= floors[other].state <= CRAMPED:
+def _mark_beside(compact: CompactHeightfield, span: Record, dx: int, dy: int) -> int:
+    """Marks the span that is (dx, dy) away as BLOCKED_BORDER, and returns it; -1 unless it is blocked."""
+    other = span_beside(compact, span, dx, dy)
+    if other < 0 or not BLOCKED_BORDER <= compact.spans[other].state <= BLOCKED:
         return -1
-    floors[other].state = FRINGE
+    compact.spans[other].state = BLOCKED_BORDER
     return other

@@ -1,101 +1,107 @@
-"""Tile stage 1: the faces that touch each column, with the unrounded heights between which they do."""
+"""Phase 2a: conservative rasterization of a tile's faces into a heightfield, row by row. Lengths are in cells.
+
+A raw span is the height range of one face in one column. Unlike Recast's, these are neither rounded nor merged, and
+each keeps its face, so that later phases can go back to the exact triangle.
+"""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from navbake.baker.config import FLAT, ROUNDING, Gauge
+from navbake.baker.config import FLAT, ROUNDING, BakeConfig
 from navbake.baker.input.faces import WALKABLE, corner_of
 from navbake.geometry.vectors import Triple
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, layout
 from navbake.support.arrays import Floats, Ints
 
-FRAGMENT = layout(
+RAW_SPAN = layout(
     low="f8",
     high="f8",
     face="i4",
-    owner="i4",  # For a walkable fragment, its floor. Until there are floors, its list in `Voxels.start`.
+    owner="i4",  # If walkable, the span that it is part of. Until phase 2b, its list in `Heightfield.start`.
 )
-_GROUND = layout(low="f8", high="f8")
+_HEIGHT_RANGE = layout(low="f8", high="f8")
 """The heights between which a column has walkable faces."""
 
 
-class Voxels(NamedTuple):
+class Heightfield(NamedTuple):
+    faces: Records
     start: Ints
-    """Each column has two lists of fragments: those that cannot be walked on, then the others, highest first."""
-    fragments: Records
+    """Each column has two lists of raw spans: the unwalkable ones, then the walkable ones, highest first."""
+    raw_spans: Records
 
 
-def voxelize(faces: Records, box: Floats, gauge: Gauge) -> Voxels:
-    """Leaves out what is more than a border beyond the box. It may also leave out what is under all of a column's
-    ground, or too far over it to block or bury any."""
-    grounds = np.empty(gauge.side**2, _GROUND)
-    loose = collect(_rasterize, FRAGMENT, 8 * (gauge.side**2 + len(faces)), faces, box, gauge, grounds)
-    voxels = Voxels(np.zeros(2 * gauge.side**2 + 1, np.int32), np.empty(len(loose), FRAGMENT))
-    _sort_by_column(loose, *voxels)
-    return voxels
+def rasterize(faces: Records, box: Floats, config: BakeConfig) -> Heightfield:
+    """Skips what is more than a border beyond the box, and may skip what is too far from any ground to affect it."""
+    columns = config.width**2
+    ranges = np.empty(columns, _HEIGHT_RANGE)
+    unsorted = collect(_rasterize, RAW_SPAN, 8 * (columns + len(faces)), faces, box, config, ranges)
+    start, raw_spans = np.zeros(2 * columns + 1, np.int32), np.empty(len(unsorted), RAW_SPAN)
+    _sort_by_column(unsorted, start, raw_spans)
+    return Heightfield(faces, start, raw_spans)
 
 
 @helper
 def in_column(start: Ints, column: int) -> tuple[int, int, int]:
-    """A column's first fragment, its first walkable one, and the end of them all."""
+    """A column's first raw span, its first walkable one, and the end of them all."""
     return start[2 * column], start[2 * column + 1], start[2 * column + 2]
 
 
 @helper
-def cells_between(low: float, high: float, pad: float, side: int) -> tuple[int, int]:
+def cells_between(low: float, high: float, pad: float, width: int) -> tuple[int, int]:
     """The first and last cell on one axis that an interval touches, once grown by `pad`."""
-    return math.floor(min(max(low - pad, 0.0), side)), math.floor(max(min(high + pad, side - 1.0), -1.0))
+    return math.floor(min(max(low - pad, 0.0), width)), math.floor(max(min(high + pad, width - 1.0), -1.0))
 
 
 @kernel
-def _rasterize(faces: Records, box: Floats, gauge: Gauge, grounds: Records, out: Records) -> int:
-    """Walkable faces go first, and then tell at which heights the others matter."""
-    for column in range(len(grounds)):
-        grounds[column].low, grounds[column].high = np.inf, -np.inf
-    count = _add_faces(faces, True, box, gauge, grounds, out, 0)
+def _rasterize(faces: Records, box: Floats, config: BakeConfig, ranges: Records, out: Records) -> int:
+    """Writes the raw spans of all faces. Walkable faces go first, since they tell at which heights others matter."""
+    for column in range(len(ranges)):
+        ranges[column].low, ranges[column].high = np.inf, -np.inf
+    count = _add_faces(faces, True, box, config, ranges, out, 0)
     if count == len(out):
         return count
     for index in range(count):
-        fragment = out[index]
-        ground = grounds[fragment.owner >> 1]
-        ground.low, ground.high = min(ground.low, fragment.low), max(ground.high, fragment.high)
-    return _add_faces(faces, False, box, gauge, grounds, out, count)
+        raw = out[index]
+        walkable = ranges[raw.owner >> 1]
+        walkable.low, walkable.high = min(walkable.low, raw.low), max(walkable.high, raw.high)
+    return _add_faces(faces, False, box, config, ranges, out, count)
 
 
 @helper
 def _add_faces(
-    faces: Records, walkable: bool, box: Floats, gauge: Gauge, grounds: Records, out: Records, count: int
+    faces: Records, walkable: bool, box: Floats, config: BakeConfig, ranges: Records, out: Records, count: int
 ) -> int:
-    side, pad = gauge.side, gauge.pad
-    least_x, most_x = cells_between(box[0, 0], box[1, 0], gauge.border + pad, side)
-    least_y, most_y = cells_between(box[0, 1], box[1, 1], gauge.border + pad, side)
+    """Appends the raw spans of either the walkable faces or the others. Returns the new count."""
+    width, pad = config.width, config.pad
+    min_x, max_x = cells_between(box[0, 0], box[1, 0], config.border + pad, width)
+    min_y, max_y = cells_between(box[0, 1], box[1, 1], config.border + pad, width)
     for index in range(len(faces)):
         face = faces[index]
         if (face.kind == WALKABLE) != walkable:
             continue
-        south, middle, north = _from_south(face)
-        first_row, last_row = cells_between(south[1], north[1], pad, side)
-        for row in range(max(first_row, least_y), min(last_row, most_y) + 1):
-            if count + side >= len(out):
+        south, middle, north = _sorted_by_y(face)
+        first_row, last_row = cells_between(south[1], north[1], pad, width)
+        for row in range(max(first_row, min_y), min(last_row, max_y) + 1):
+            if count + width >= len(out):
                 return len(out)
             strip = _strip(south, middle, north, row - pad, row + 1 + pad)
             (west, east), (low, high) = _extent(strip, 0), _extent(strip, 2)
-            first, last = cells_between(west, east, pad, side)
-            first, last = max(first, least_x), min(last, most_x)
+            first, last = cells_between(west, east, pad, width)
+            first, last = max(first, min_x), min(last, max_x)
             if not walkable:
-                reach = min(low - gauge.height, face.bottom - gauge.climb) - ROUNDING
-                first, last = _near_ground(grounds, row * side, first, last, reach, high + ROUNDING)
+                lowest = min(low - config.height, face.bottom - config.climb) - ROUNDING
+                first, last = _trim_to_ground(ranges, row * width, first, last, lowest, high + ROUNDING)
             if first <= last:
-                _add_strip(strip, index, 2 * row * side + walkable, first, last, pad, out, count - first)
+                _add_strip(strip, index, 2 * row * width + walkable, first, last, pad, out, count - first)
                 count += last + 1 - first
     return count
 
 
 @helper
-def _from_south(face: Record) -> tuple[Triple, Triple, Triple]:
+def _sorted_by_y(face: Record) -> tuple[Triple, Triple, Triple]:
     a, b, c = corner_of(face, 0), corner_of(face, 1), corner_of(face, 2)
     a, b = (a, b) if a[1] <= b[1] else (b, a)
     return (c, a, b) if c[1] < a[1] else (a, c, b) if c[1] < b[1] else (a, b, c)
@@ -116,8 +122,8 @@ def _strip(south: Triple, middle: Triple, north: Triple, low: float, high: float
 
 @helper
 def _at_y(start: Triple, end: Triple, y: float) -> Triple:
-    share = (y - start[1]) / (end[1] - start[1])
-    return start[0] + share * (end[0] - start[0]), y, start[2] + share * (end[2] - start[2])
+    t = (y - start[1]) / (end[1] - start[1])
+    return start[0] + t * (end[0] - start[0]), y, start[2] + t * (end[2] - start[2])
 
 
 @helper
@@ -127,11 +133,11 @@ def _extent(strip: tuple[Triple, ...], axis: int) -> tuple[float, float]:
 
 
 @helper
-def _near_ground(grounds: Records, row_start: int, first: int, last: int, low: float, high: float) -> tuple[int, int]:
-    """Leaves out the cells at both ends of a strip that have no ground between two heights."""
-    while first <= last and (grounds[row_start + first].low > high or grounds[row_start + first].high < low):
+def _trim_to_ground(ranges: Records, row_start: int, first: int, last: int, low: float, high: float) -> tuple[int, int]:
+    """Narrows a range of cells in a row, past those at both ends that have no ground from `low` to `high`."""
+    while first <= last and (ranges[row_start + first].low > high or ranges[row_start + first].high < low):
         first += 1
-    while first < last and (grounds[row_start + last].low > high or grounds[row_start + last].high < low):
+    while first < last and (ranges[row_start + last].low > high or ranges[row_start + last].high < low):
         last -= 1
     return first, last
 
@@ -140,14 +146,14 @@ def _near_ground(grounds: Records, row_start: int, first: int, last: int, low: f
 def _add_strip(
     strip: tuple[Triple, ...], face: int, row_list: int, first: int, last: int, pad: float, out: Records, shift: int
 ) -> None:
-    """Writes the fragment of each cell at `shift + cell`."""
+    """Writes the raw span of each cell of a strip, at `shift + cell`."""
     (west, east), (low, high) = _extent(strip, 0), _extent(strip, 2)
     uniform = high - low < FLAT or west == east or math.floor(west - pad) == math.floor(east + pad)
-    # Turned inside out, the range grows from the edges below.
+    # Otherwise each range starts inverted, and the strip's edges widen it.
     low, high = (low, high) if uniform else (high, low)
     for cell in range(first, last + 1):
-        fragment = out[shift + cell]
-        fragment.low, fragment.high, fragment.face, fragment.owner = low, high, face, row_list + 2 * cell
+        raw = out[shift + cell]
+        raw.low, raw.high, raw.face, raw.owner = low, high, face, row_list + 2 * cell
     if uniform:
         return
     before = strip[4]
@@ -159,45 +165,46 @@ def _add_strip(
 
 @helper
 def _widen_by_edge(start: Triple, end: Triple, first: int, last: int, pad: float, out: Records, shift: int) -> None:
-    """A plane is highest and lowest on the outline of a convex piece, so the edges give each cell's exact range."""
+    """Widens each cell's range to hold an edge. The extremes of a convex piece lie on its edges, so that is exact."""
     (west, _, height), (east, _, far_height) = (start, end) if start[0] < end[0] else (end, start)
     gradient = (far_height - height) / (east - west)
     first, last = max(first, math.floor(west - pad)), min(last, math.floor(east + pad))
     for cell in range(first, last + 1):
         entering = height + gradient * (max(west, cell - pad) - west)
         leaving = height + gradient * (min(east, cell + 1 + pad) - west)
-        fragment = out[shift + cell]
-        fragment.low = min(fragment.low, entering, leaving)
-        fragment.high = max(fragment.high, entering, leaving)
+        raw = out[shift + cell]
+        raw.low = min(raw.low, entering, leaving)
+        raw.high = max(raw.high, entering, leaving)
 
 
 @kernel
-def _sort_by_column(loose: Records, start: Ints, fragments: Records) -> None:
-    for index in range(len(loose)):
-        start[loose[index].owner] += 1
-    for place in range(1, len(start)):
-        start[place] += start[place - 1]
-    for index in range(len(loose) - 1, -1, -1):
-        start[loose[index].owner] -= 1
-        _copy(loose[index], fragments[start[loose[index].owner]])
-    for place in range(1, len(start), 2):
-        if start[place + 1] - start[place] > 1:
-            _sort_by_height(fragments, start[place], start[place + 1], loose[0])
+def _sort_by_column(unsorted: Records, start: Ints, raw_spans: Records) -> None:
+    """Sorts raw spans into their columns' lists by counting sort, and then each walkable list by height."""
+    for index in range(len(unsorted)):
+        start[unsorted[index].owner] += 1
+    for slot in range(1, len(start)):
+        start[slot] += start[slot - 1]
+    for index in range(len(unsorted) - 1, -1, -1):
+        start[unsorted[index].owner] -= 1
+        _copy(unsorted[index], raw_spans[start[unsorted[index].owner]])
+    for slot in range(1, len(start), 2):
+        if start[slot + 1] - start[slot] > 1:
+            _sort_by_height(raw_spans, start[slot], start[slot + 1], unsorted[0])
 
 
 @helper
-def _sort_by_height(fragments: Records, first: int, end: int, spare: Record) -> None:
-    """Shell sort, which needs no memory, and is an insertion sort on the few fragments of most columns."""
+def _sort_by_height(raw_spans: Records, first: int, end: int, spare: Record) -> None:
+    """Shell sort, which needs no memory, and is an insertion sort on the few raw spans of most columns."""
     gap = 1
     while 9 * gap < end - first:
         gap = 3 * gap + 1
     while gap > 0:
-        for place in range(first + gap, end):
-            _copy(fragments[place], spare)
-            while place - gap >= first and fragments[place - gap].high < spare.high:
-                _copy(fragments[place - gap], fragments[place])
-                place -= gap
-            _copy(spare, fragments[place])
+        for slot in range(first + gap, end):
+            _copy(raw_spans[slot], spare)
+            while slot - gap >= first and raw_spans[slot - gap].high < spare.high:
+                _copy(raw_spans[slot - gap], raw_spans[slot])
+                slot -= gap
+            _copy(spare, raw_spans[slot])
         gap //= 3
 
 

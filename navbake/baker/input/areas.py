@@ -1,4 +1,4 @@
-"""Areas that come from the names in a level."""
+"""Turns the faces whose names match a pattern into an area, for `bake(areas=)`."""
 
 import reprlib
 from collections.abc import Mapping, Sequence

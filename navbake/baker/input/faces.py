@@ -1,19 +1,23 @@
-"""Stage 1: the level's triangles, classified, and in an order that depends on nothing but their coordinates."""
+"""Phase 1a: classifies the level's triangles by slope, drops duplicates, and sorts them. Lengths are in cells.
+
+The order depends only on their coordinates, so the order of a level's triangles never changes its mesh.
+"""
 
 import math
 
 import numpy as np
 
-from navbake.baker.config import BANK_SLOPE, TOUCH, Gauge
+from navbake.baker.config import BANK_SLOPE, TOUCH, BakeConfig
+from navbake.geometry.clip import NO_TAG, set_vertex
 from navbake.geometry.hashing import mix
-from navbake.geometry.vectors import Triple, orient2d
+from navbake.geometry.vectors import Triple, norm, orient2d
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Flags, Floats, Ints, Longs
 
-SPECK, WALKABLE, BANK, SOLID, BARRED, CAP = 0, 1, 2, 3, 4, 5
-"""Kinds of face. A speck has no area. A bank is too steep, but faces up. A barred face was marked as unwalkable.
-A cap closes the open bottom of a solid, and blocks nothing."""
+DEGENERATE, WALKABLE, STEEP, WALL, UNWALKABLE, CAP = 0, 1, 2, 3, 4, 5
+"""Kinds of face. STEEP faces up, but is over the slope limit. WALL is steeper still, or faces down. UNWALKABLE was
+marked so by the user. A CAP closes the open bottom of a solid, and blocks nothing."""
 
 FACE = layout(
     x="3f8",
@@ -21,38 +25,40 @@ FACE = layout(
     z="3f8",
     slope_x="f8",
     slope_y="f8",
-    bottom="f8",  # How low its closed part reaches in the tile; infinite without one.
-    solid="i4",  # The closed part that it belongs to, or -1.
+    bottom="f8",  # The lowest point of its solid in the tile; infinite without one.
+    solid="i4",  # The closed component that it belongs to, or -1.
     kind="i1",
-    facing="i1",  # 1 up, -1 down, 0 upright.
-    open="3i1",  # Per edge: no face of the same kind carries on beyond it.
-    crease="3i1",  # Per edge: no face in the same plane carries on beyond it.
+    facing="i1",  # 1 up, -1 down, 0 vertical.
+    open="3i1",  # Per edge: no face of the same kind continues beyond it.
+    crease="3i1",  # Per edge: no face in the same plane continues beyond it.
 )
 _BLOCK = 8
-_LEAST_BANK_UPNESS = math.cos(math.radians(BANK_SLOPE))
+_MIN_STEEP_NORMAL_Z = math.cos(math.radians(BANK_SLOPE))
 
 
-def make_faces(points: Floats, triangles: Ints, barred: Flags, gauge: Gauge, two_sided: bool) -> tuple[Records, Longs]:
+def make_faces(
+    points: Floats, triangles: Ints, unwalkable: Flags, config: BakeConfig, two_sided: bool
+) -> tuple[Records, Longs]:
     """The distinct faces, and for each of their corners a key that is equal where corners meet."""
     exact = _hash_rows((points + 0.0).view(np.int64))
     welded = _hash_rows(np.rint(points / TOUCH).astype(np.int64))
-    turned = np.array(triangles, np.int32)
-    hashes, ranks = np.empty((2, len(turned)), np.int64)
-    _rank(points, exact, turned, hashes, ranks)
-    order = np.argsort(ranks)
+    rotated = np.array(triangles, np.int32)
+    hashes, sort_keys = np.empty((2, len(rotated)), np.int64)
+    _make_sort_keys(points, exact, rotated, hashes, sort_keys)
+    order = np.argsort(sort_keys)
     hashes = hashes[order]
     distinct = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1]))
-    turned = turned.take(order[distinct], axis=0)
-    faces = classified(points, turned, gauge, two_sided)
-    if barred.any():
-        faces["kind"][np.logical_or.reduceat(barred[order], distinct) & (faces["kind"] != SPECK)] = BARRED
-    return faces, welded.take(turned)
+    rotated = rotated.take(order[distinct], axis=0)
+    faces = classify_triangles(points, rotated, config, two_sided)
+    if unwalkable.any():
+        faces["kind"][np.logical_or.reduceat(unwalkable[order], distinct) & (faces["kind"] != DEGENERATE)] = UNWALKABLE
+    return faces, welded.take(rotated)
 
 
-def classified(points: Floats, triangles: Ints, gauge: Gauge, two_sided: bool) -> Records:
+def classify_triangles(points: Floats, triangles: Ints, config: BakeConfig, two_sided: bool) -> Records:
     """A face for each triangle, not yet joined to any other."""
     faces = np.zeros(len(triangles), FACE)
-    _fill_faces(points, triangles, gauge.least_upness, two_sided, faces)
+    _fill_faces(points, triangles, config.min_normal_z, two_sided, faces)
     return faces
 
 
@@ -62,52 +68,43 @@ def corner_of(face: Record, corner: int) -> Triple:
 
 
 @helper
-def height_on(face: Record, x: float, y: float) -> float:
+def load_face(face: Record, out: Records) -> None:
+    """Writes a face as a polygon of `geometry.clip`."""
+    for corner in range(3):
+        set_vertex(out[corner], face.x[corner], face.y[corner], face.z[corner], NO_TAG)
+
+
+@helper
+def plane_height(face: Record, x: float, y: float) -> float:
     """The height of the face's plane."""
     return float(face.z[0] + face.slope_x * (x - face.x[0]) + face.slope_y * (y - face.y[0]))
 
 
 @helper
-def crossing(face: Record, x: float, y: float) -> float:
-    """The height at which an upright line meets the face, or -inf. Of two faces on one edge, only one is met."""
+def vertical_hit(face: Record, x: float, y: float) -> float:
+    """The height at which a vertical line hits the face, or -inf. On a shared edge, it hits only one face."""
     for corner in range(3):
         following = (corner + 1) % 3
         ax, ay, bx, by = face.x[corner], face.y[corner], face.x[following], face.y[following]
         inside = orient2d((x, y), (ax, ay), (bx, by)) * face.facing
         if face.facing == 0 or inside < 0 or (inside == 0 and (by - ay if by != ay else bx - ax) * face.facing < 0):
             return -np.inf
-    return height_on(face, x, y)
+    return plane_height(face, x, y)
 
 
 @helper
-def part_over(face: Record, x: float, y: float, run_x: float, run_y: float) -> tuple[float, float]:
-    """The multiples of a run between which a line from (x, y) lies over the face; the first is greater if it misses."""
-    low, high = -np.inf, np.inf
-    for corner in range(3):
-        following = (corner + 1) % 3
-        edge_x, edge_y = face.x[following] - face.x[corner], face.y[following] - face.y[corner]
-        depth = (edge_x * (y - face.y[corner]) - edge_y * (x - face.x[corner])) * face.facing
-        rate = (edge_x * run_y - edge_y * run_x) * face.facing
-        if rate > 0:
-            low = max(low, -depth / rate)
-        elif rate < 0:
-            high = min(high, -depth / rate)
-        elif depth < 0:
-            return np.inf, -np.inf
-    return low, high
-
-
-@helper
-def inward_normal(face: Record, edge: int) -> tuple[float, float]:
-    """The unit vector in plan from an edge into a face that is not upright."""
+def edge_line(face: Record, edge: int) -> Triple:
+    """(a, b, c) such that a x + b y - c is the distance in plan from an edge into a face that is not vertical."""
     following = (edge + 1) % 3
     x, y = face.y[edge] - face.y[following], face.x[following] - face.x[edge]
-    scale = face.facing / math.sqrt(x * x + y * y)
-    return x * scale, y * scale
+    scale = face.facing / norm((x, y))
+    a, b = x * scale, y * scale
+    return a, b, a * face.x[edge] + b * face.y[edge]
 
 
 @kernel
 def _hash_rows(rows: Longs) -> Longs:
+    """A 64-bit hash of each row of three integers."""
     hashes = np.empty(len(rows), np.int64)
     for row in range(len(rows)):
         hashes[row] = mix(mix(mix(0, rows[row, 0]), rows[row, 1]), rows[row, 2])
@@ -115,11 +112,11 @@ def _hash_rows(rows: Longs) -> Longs:
 
 
 @kernel
-def _rank(points: Floats, keys: Longs, triangles: Ints, hashes: Longs, ranks: Longs) -> None:
-    """Starts each triangle at its corner of least key, keeping its winding, and hashes it.
+def _make_sort_keys(points: Floats, keys: Longs, triangles: Ints, hashes: Longs, sort_keys: Longs) -> None:
+    """Rotates each triangle to start at its corner of least key, hashes it, and gives it a sort key.
 
-    Ranks go by block of the plan first, so that faces that are near each other can be so in memory too. They keep 47
-    bits of the hash: ten million faces have one chance in ten thousand of a tie, whose order is then not fixed.
+    The key's high bits are a block of cells, so that nearby faces are near in memory. It keeps 47 bits of the hash: ten
+    million faces have one chance in ten thousand of a tie, whose order is then not fixed.
     """
     for row in range(len(triangles)):
         a, b, c = triangles[row, 0], triangles[row, 1], triangles[row, 2]
@@ -128,11 +125,12 @@ def _rank(points: Floats, keys: Longs, triangles: Ints, hashes: Longs, ranks: Lo
         triangles[row, 0], triangles[row, 1], triangles[row, 2] = a, b, c
         hashes[row] = mix(mix(mix(0, keys[a]), keys[b]), keys[c])
         x, y = int(points[a, 0] / _BLOCK) & 0xFF, int(points[a, 1] / _BLOCK) & 0xFF
-        ranks[row] = (y << 55 | x << 47) + (hashes[row] >> 17)
+        sort_keys[row] = (y << 55 | x << 47) + (hashes[row] >> 17)
 
 
 @kernel
-def _fill_faces(points: Floats, triangles: Ints, least_upness: float, two_sided: bool, faces: Records) -> None:
+def _fill_faces(points: Floats, triangles: Ints, min_normal_z: float, two_sided: bool, faces: Records) -> None:
+    """Writes a classified face for each triangle, with all of its edges open."""
     for row in range(len(triangles)):
         face = faces[row]
         face.solid = -1
@@ -140,22 +138,23 @@ def _fill_faces(points: Floats, triangles: Ints, least_upness: float, two_sided:
             point = triangles[row, corner]
             face.x[corner], face.y[corner], face.z[corner] = points[point, 0], points[point, 1], points[point, 2]
             face.open[corner] = face.crease[corner] = True
-        _classify(face, least_upness, two_sided)
+        _classify(face, min_normal_z, two_sided)
 
 
 @helper
-def _classify(face: Record, least_upness: float, two_sided: bool) -> None:
+def _classify(face: Record, min_normal_z: float, two_sided: bool) -> None:
+    """Sets a face's kind, facing and slopes from its normal."""
     ax, ay, az = face.x[1] - face.x[0], face.y[1] - face.y[0], face.z[1] - face.z[0]
     bx, by, bz = face.x[2] - face.x[0], face.y[2] - face.y[0], face.z[2] - face.z[0]
     nx, ny, nz = ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
     area = math.sqrt(nx * nx + ny * ny + nz * nz)
-    plan_size = math.sqrt(max(ax * ax + ay * ay, bx * bx + by * by))
-    if area <= TOUCH * TOUCH * max(plan_size, abs(az), abs(bz)):
-        face.kind = SPECK
-    elif abs(nz) <= TOUCH * min(plan_size, area):
-        face.kind = SOLID
+    xy_size = math.sqrt(max(ax * ax + ay * ay, bx * bx + by * by))
+    if area <= TOUCH * TOUCH * max(xy_size, abs(az), abs(bz)):
+        face.kind = DEGENERATE
+    elif abs(nz) <= TOUCH * min(xy_size, area):
+        face.kind = WALL
     else:
         face.facing = 1 if nz > 0 else -1
         face.slope_x, face.slope_y = -nx / nz, -ny / nz
-        upness = (abs(nz) if two_sided else nz) / area
-        face.kind = WALKABLE if upness >= least_upness else BANK if upness >= _LEAST_BANK_UPNESS else SOLID
+        normal_z = (abs(nz) if two_sided else nz) / area
+        face.kind = WALKABLE if normal_z >= min_normal_z else STEEP if normal_z >= _MIN_STEEP_NORMAL_Z else WALL

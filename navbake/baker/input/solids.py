@@ -1,58 +1,58 @@
-"""Stage 3: the parts that are closed, so that nothing is baked inside them."""
+"""Phase 1c: finds the components that are closed solids, so that nothing is baked inside them. Lengths are in cells."""
 
 import math
 
 import numpy as np
 
-from navbake.baker.config import TOUCH, Gauge
-from navbake.baker.input.faces import CAP, WALKABLE, classified, corner_of, crossing
+from navbake.baker.config import TOUCH, BakeConfig
+from navbake.baker.input.faces import CAP, WALKABLE, classify_triangles, corner_of, vertical_hit
 from navbake.geometry.vectors import cross3, dot3, minus3, plus3
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, joined, layout
 from navbake.support.arrays import Flags, Floats, Ints, Longs
 
-_FLAT_RIM = 0.05
-"""Cells by which the rim of an open bottom may stray from its plane."""
-_LEVEL = 0.01
+_MAX_WARP = 0.05
+"""How far the edges of an open bottom may lie from one plane."""
+_MAX_LEVEL_GRADIENT = 0.01
 """Greatest gradient of a floor or a flat roof."""
-_LEAST_BOTTOM_UPNESS = 0.7
+_MIN_BOTTOM_NORMAL_Z = 0.7
 """An opening tilted by more than about 45 degrees is a side, and lets agents in."""
 
 _OPENING = layout(
-    hub="3f8",  # A point of the rim, from which all else is measured.
-    swept="3f8",  # Twice the area that the rim goes round, as a vector.
+    origin="3f8",  # A point on the edges, from which all else is measured.
+    vector_area="3f8",  # Twice the area that the edges enclose, along its normal.
     moment="(3,3)f8",  # Of that area, about each axis.
     length="f8",
     walkable_excess="f8",  # How much more of the length is on walkable faces than on others.
     size="f8",
-    warp="f8",  # How far the rim strays from its plane. Like the next two, it is times the length of `swept`.
-    rise="f8",  # How far the part stands over that plane,
+    warp="f8",  # How far the edges lie from their plane. This and the next two are scaled by |vector_area|.
+    rise="f8",  # How far the component rises over that plane,
     dip="f8",  # and under it.
-    hilly="?",
+    hilly="?",  # The component has sloping walkable faces.
 )
-"""The loose edges of one part, summed up."""
+"""Sums over the unmatched edges of one component."""
 
 
-def mark_solids(faces: Records, part: Ints, loose: Flags, gauge: Gauge) -> Records:
-    """The faces, with `solid` set on closed parts, and caps added to the parts that lack only their bottom."""
-    face, edge = np.divmod(np.flatnonzero(loose), 3)
+def mark_solids(faces: Records, component: Ints, unmatched: Flags, config: BakeConfig) -> Records:
+    """The faces, with `solid` set on closed components, and caps added to those that lack only their bottom."""
+    face, edge = np.divmod(np.flatnonzero(unmatched), 3)
     is_open = np.zeros(len(faces), np.bool_)
-    is_open[part[face]] = True
-    opening_of = np.where(is_open, np.cumsum(is_open) - 1, -1)[part]
+    is_open[component[face]] = True
+    opening_of = np.where(is_open, np.cumsum(is_open) - 1, -1)[component]
     openings = np.zeros(np.count_nonzero(is_open), _OPENING)
     _measure_openings(faces, opening_of, face, edge, openings)
-    capped = _are_bottoms(openings, gauge)
+    capped = _are_bottoms(openings, config)
     closed = np.append(capped | _cancel_out(openings), True)
-    faces["solid"] = np.where(closed[opening_of], part, -1)
+    faces["solid"] = np.where(closed[opening_of], component, -1)
 
-    rim = capped[opening_of[face]]
-    if not rim.any():
+    on_cap = capped[opening_of[face]]
+    if not on_cap.any():
         return faces
-    face, edge = face[rim], edge[rim]
-    corners = openings["hub"][opening_of[face]], _corners(faces, face, (edge + 1) % 3), _corners(faces, face, edge)
+    face, edge = face[on_cap], edge[on_cap]
+    corners = openings["origin"][opening_of[face]], _corners(faces, face, (edge + 1) % 3), _corners(faces, face, edge)
     points = np.stack(corners, axis=1).reshape(-1, 3)
-    caps = classified(points, np.arange(len(points), dtype=np.int32).reshape(-1, 3), gauge, False)
-    caps["kind"], caps["solid"] = CAP, part[face]
+    caps = classify_triangles(points, np.arange(len(points), dtype=np.int32).reshape(-1, 3), config, False)
+    caps["kind"], caps["solid"] = CAP, component[face]
     return joined(faces, caps)
 
 
@@ -60,38 +60,39 @@ def _corners(faces: Records, face: Longs, corner: Longs) -> Floats:
     return np.stack([faces[axis][face, corner] for axis in "xyz"], axis=-1)
 
 
-def _are_bottoms(openings: Records, gauge: Gauge) -> Flags:
-    """Whether each is flat and faces down, with its part rising from it by more than a step, and nowhere under it.
+def _are_bottoms(openings: Records, config: BakeConfig) -> Flags:
+    """Whether each opening is flat and faces down, with its component more than a step above it and nowhere below.
 
-    Hills within a border of walkable ground have no bottom, since there may be tunnels under them.
+    Hills within a border of walkable ground get no bottom, since there may be tunnels under them.
     """
-    scale = np.linalg.norm(openings["swept"], axis=1)
-    flat = (openings["swept"][:, 2] >= _LEAST_BOTTOM_UPNESS * scale) & (openings["warp"] <= _FLAT_RIM * scale)
-    stands = (openings["rise"] > gauge.climb * scale) & (openings["dip"] <= _FLAT_RIM * scale)
+    scale = np.linalg.norm(openings["vector_area"], axis=1)
+    flat = (openings["vector_area"][:, 2] >= _MIN_BOTTOM_NORMAL_Z * scale) & (openings["warp"] <= _MAX_WARP * scale)
+    stands = (openings["rise"] > config.climb * scale) & (openings["dip"] <= _MAX_WARP * scale)
     return np.asarray(flat & stands & ~(openings["hilly"] & (openings["walkable_excess"] > 0)))
 
 
 def _cancel_out(openings: Records) -> Flags:
-    """Whether the loose edges run along each other, as at T-junctions, and so leave no hole.
+    """Whether the unmatched edges run along each other, as at T-junctions, and so leave no hole.
 
-    Then they sweep no area, and no moment of area, which the two ends of a tube would.
+    Then they enclose no area, and no moment of area, which the two ends of a tube would.
     """
-    area, moment = np.abs(openings["swept"]).max(axis=1), np.abs(openings["moment"]).max(axis=(1, 2))
-    most = 4 * TOUCH * openings["length"]
-    return np.asarray((area <= most) & (moment <= most * openings["size"]))
+    area, moment = np.abs(openings["vector_area"]).max(axis=1), np.abs(openings["moment"]).max(axis=(1, 2))
+    tolerance = 4 * TOUCH * openings["length"]
+    return np.asarray((area <= tolerance) & (moment <= tolerance * openings["size"]))
 
 
 @kernel
-def _measure_openings(faces: Records, opening_of: Longs, rim_faces: Longs, rim_edges: Longs, openings: Records) -> None:
-    for index in range(len(rim_faces)):
-        _add_edge(openings[opening_of[rim_faces[index]]], faces[rim_faces[index]], rim_edges[index])
-    for index in range(len(rim_faces)):
-        opening = openings[opening_of[rim_faces[index]]]
-        opening.warp = max(opening.warp, abs(_over_plane(opening, faces[rim_faces[index]], rim_edges[index])))
+def _measure_openings(faces: Records, opening_of: Longs, edge_faces: Longs, edges: Longs, openings: Records) -> None:
+    """Sums up each component's unmatched edges, then measures the edges and the faces against their plane."""
+    for index in range(len(edge_faces)):
+        _add_edge(openings[opening_of[edge_faces[index]]], faces[edge_faces[index]], edges[index])
+    for index in range(len(edge_faces)):
+        opening = openings[opening_of[edge_faces[index]]]
+        opening.warp = max(opening.warp, abs(_over_plane(opening, faces[edge_faces[index]], edges[index])))
     for index in range(len(faces)):
         if opening_of[index] >= 0:
             opening, face = openings[opening_of[index]], faces[index]
-            opening.hilly |= face.kind == WALKABLE and abs(face.slope_x) + abs(face.slope_y) > _LEVEL
+            opening.hilly |= face.kind == WALKABLE and abs(face.slope_x) + abs(face.slope_y) > _MAX_LEVEL_GRADIENT
             for corner in range(3):
                 height = _over_plane(opening, face, corner)
                 opening.rise, opening.dip = max(opening.rise, height), max(opening.dip, -height)
@@ -100,33 +101,34 @@ def _measure_openings(faces: Records, opening_of: Longs, rim_faces: Longs, rim_e
 @helper
 def _add_edge(opening: Record, face: Record, edge: int) -> None:
     if opening.length == 0:
-        opening.hub[0], opening.hub[1], opening.hub[2] = corner_of(face, edge)
-    hub = opening.hub[0], opening.hub[1], opening.hub[2]
-    start, end = minus3(corner_of(face, edge), hub), minus3(corner_of(face, (edge + 1) % 3), hub)
-    swept, middle, run = cross3(start, end), plus3(start, end), minus3(end, start)
-    length = math.sqrt(dot3(run, run))
+        opening.origin[0], opening.origin[1], opening.origin[2] = corner_of(face, edge)
+    origin = opening.origin[0], opening.origin[1], opening.origin[2]
+    start, end = minus3(corner_of(face, edge), origin), minus3(corner_of(face, (edge + 1) % 3), origin)
+    vector_area, middle, along = cross3(start, end), plus3(start, end), minus3(end, start)
+    length = math.sqrt(dot3(along, along))
     opening.length += length
     opening.walkable_excess += length if face.kind == WALKABLE else -length
     for axis in range(3):
-        opening.swept[axis] += swept[axis]
+        opening.vector_area[axis] += vector_area[axis]
         opening.size = max(opening.size, abs(start[axis]))
         for about in range(3):
-            opening.moment[axis, about] += swept[axis] * middle[about]
+            opening.moment[axis, about] += vector_area[axis] * middle[about]
 
 
 @helper
 def _over_plane(opening: Record, face: Record, corner: int) -> float:
-    offset = minus3(corner_of(face, corner), (opening.hub[0], opening.hub[1], opening.hub[2]))
-    return dot3(offset, (opening.swept[0], opening.swept[1], opening.swept[2]))
+    offset = minus3(corner_of(face, corner), (opening.origin[0], opening.origin[1], opening.origin[2]))
+    return dot3(offset, (opening.vector_area[0], opening.vector_area[1], opening.vector_area[2]))
 
 
-def note_bottoms(faces: Records) -> None:
-    """Sets `bottom` on the faces of a tile. Were it measured on the whole level, an edit would reach other tiles."""
-    _note_bottoms(faces, np.empty(int(faces["solid"].max(initial=-1)) + 2))
+def set_solid_bottoms(faces: Records) -> None:
+    """Sets `bottom` on the faces of a tile. Were it measured on the whole level, an edit would change other tiles."""
+    _set_bottoms(faces, np.empty(int(faces["solid"].max(initial=-1)) + 2))
 
 
 @kernel
-def _note_bottoms(faces: Records, bottoms: Floats) -> None:
+def _set_bottoms(faces: Records, bottoms: Floats) -> None:
+    """Gives each face the lowest height of its solid. `bottoms[0]` stands for the faces with no solid."""
     for index in range(len(faces)):
         bottoms[faces[index].solid + 1] = np.inf
     for index in range(len(faces)):
@@ -138,24 +140,24 @@ def _note_bottoms(faces: Records, bottoms: Floats) -> None:
 
 
 @helper
-def is_buried(faces: Records, fragments: Records, first: int, floor: Record, above: float) -> bool:
-    """Whether the innermost closed part round the floor is a solid. One that faces inwards is a room.
+def is_in_solid(faces: Records, raw_spans: Records, first: int, span: Record, above: float) -> bool:
+    """Whether the innermost closed component round a span faces outwards. One that faces inwards is a room.
 
-    A part is round the floor if a ray going up leaves it more often than it enters, or less often.
+    It takes winding numbers along a ray that goes up from the height `above`, through the raw spans from `first` on.
     """
-    nearest, buried = np.inf, False
-    for index in range(first, floor.top):
-        face = faces[fragments[index].face]
-        if fragments[index].high <= above or face.bottom > above:
+    nearest, inside = np.inf, False
+    for index in range(first, span.first_raw):
+        face = faces[raw_spans[index].face]
+        if raw_spans[index].high <= above or face.bottom > above:
             continue
-        height = crossing(face, floor.x + 0.5, floor.y + 0.5)
+        height = vertical_hit(face, span.x + 0.5, span.y + 0.5)
         if not above < height < nearest:
             continue
         exits = 0
-        for other_index in range(first, floor.top):
-            other = faces[fragments[other_index].face]
-            if other.solid == face.solid and crossing(other, floor.x + 0.5, floor.y + 0.5) > above:
+        for other_index in range(first, span.first_raw):
+            other = faces[raw_spans[other_index].face]
+            if other.solid == face.solid and vertical_hit(other, span.x + 0.5, span.y + 0.5) > above:
                 exits += other.facing
         if exits != 0:
-            nearest, buried = height, exits > 0
-    return buried
+            nearest, inside = height, exits > 0
+    return inside

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from navbake.baker.tile import BakedTile
-from navbake.baker.tiling.split import Tile
+from navbake.baker.tiling.split import TileInput
 from navbake.errors import FileError
 from navbake.geometry.hertel_mehlhorn import CORNER
 from navbake.jit.cache import source_hash
@@ -16,7 +16,7 @@ from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.support.warn import warn
 
 _COUNTS = struct.Struct("<3q")
-"""Polygons and one, corners, ground triangles."""
+"""The lengths of the arrays: polygon starts, corners, detail triangles."""
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 
@@ -29,55 +29,58 @@ class TileCache:
     def __init__(self, folder: FilePath) -> None:
         if isinstance(folder, str) and not folder:  # An unset shell variable would fill the current folder with tiles.
             raise FileError("The tile cache's name is empty. Name a folder.")
-        self._folder, self._has_warned = checked_path(folder), False
+        self._files = TileFiles(checked_path(folder))
         self.reused = self.baked = 0
-        try:
-            self._folder = self._folder.absolute()
-            self._folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise FileError(f"Cannot keep tiles in {self._folder}: {error.strerror}. Name a folder.") from error
 
     def __repr__(self) -> str:
-        return f"<TileCache {str(self._folder)!r}: {self.reused} tiles reused, {self.baked} baked>"
+        return f"<TileCache {str(self._files.folder)!r}: {self.reused} tiles reused, {self.baked} baked>"
 
-    def _find(self, tile: Tile) -> tuple[str, BakedTile | None]:
-        """The tile's key, and its result if that is here. A damaged file is as good as none."""
-        key = _key(tile)
+
+class TileFiles:
+    """Reads and writes the files of a `TileCache`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._has_warned = folder, False
         try:
-            content = self._path(key).read_bytes()
+            self.folder = folder.absolute()
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise FileError(f"Cannot keep tiles in {self.folder}: {error.strerror}. Name a folder.") from error
+
+    def read(self, key: str) -> BakedTile | None:
+        """None if the file is missing or damaged."""
+        try:
+            content = (self.folder / f"{key}.tile").read_bytes()
         except OSError:
-            return key, None
+            return None
         checksum, body = content[:_CHECKSUM_SIZE], content[_CHECKSUM_SIZE:]
-        if checksum != _checksum(key, body):
-            return key, None
-        self.reused += 1
-        return key, _decoded(body)
+        return _decoded(body) if checksum == _checksum(key, body) else None
 
-    def _keep(self, key: str, tile: BakedTile) -> None:
-        """A full disk or a read-only folder costs the next bake its time, and this one nothing."""
-        arrays = tile.corner_start, tile.detail_start, tile.corners, tile.ground
-        counts = _COUNTS.pack(len(tile.corner_start), len(tile.corners), len(tile.ground))
+    def write(self, key: str, tile: BakedTile) -> None:
+        """A full disk or a read-only folder gives one warning, and does not fail the bake."""
+        arrays = tile.corner_start, tile.detail_start, tile.corners, tile.detail_triangles
+        counts = _COUNTS.pack(len(tile.corner_start), len(tile.corners), len(tile.detail_triangles))
         body = counts + b"".join(array.tobytes() for array in arrays)
-        self.baked += 1
         with contextlib.suppress(OSError):  # Deleting the folder is the way to empty it, at any time.
-            self._folder.mkdir(parents=True, exist_ok=True)
+            self.folder.mkdir(parents=True, exist_ok=True)
         try:
-            write_whole(self._path(key), [_checksum(key, body), body], durable=False)
+            write_whole(self.folder / f"{key}.tile", [_checksum(key, body), body], durable=False)
         except FileError as error:
             if not self._has_warned:
                 self._has_warned = True
                 warn(f"Not all tiles are kept, so the next bake will redo them. {error}")
 
-    def _path(self, key: str) -> Path:
-        return self._folder / f"{key}.tile"
+
+def files_of(cache: TileCache) -> TileFiles:
+    return cache._files  # noqa: SLF001
 
 
-def _key(tile: Tile) -> str:
+def tile_key(tile: TileInput) -> str:
     # Solids are numbered across the level, so an edit anywhere renumbers them. Only their order matters here.
     solid = tile.faces["solid"]
     solid[:] = np.where(solid < 0, -1, np.unique(solid, return_inverse=True)[1])
     code = source_hash("baker.tiling.cache")  # The layout of a file, and through the imports all that bakes a tile.
-    digest = hashlib.sha256(repr((code, tile.origin, tile.box.tolist(), tile.gauge)).encode())
+    digest = hashlib.sha256(repr((code, tile.origin, tile.box.tolist(), tile.config)).encode())
     digest.update(tile.faces.view(np.uint8).data)
     return digest.hexdigest()[:32]
 
@@ -90,5 +93,5 @@ def _decoded(body: bytes) -> BakedTile:
     starts, corners, triangles = _COUNTS.unpack_from(body)
     offsets = _COUNTS.size + np.cumsum([0, 8 * starts, CORNER.itemsize * corners])
     corner_start, detail_start = np.frombuffer(body, np.int32, 2 * starts, offsets[0]).reshape(2, -1)
-    ground = np.frombuffer(body, np.float64, 9 * triangles, offsets[2]).reshape(-1, 3, 3)
-    return BakedTile(corner_start, np.frombuffer(body, CORNER, corners, offsets[1]), detail_start, ground, {})
+    detail = np.frombuffer(body, np.float64, 9 * triangles, offsets[2]).reshape(-1, 3, 3)
+    return BakedTile(corner_start, np.frombuffer(body, CORNER, corners, offsets[1]), detail_start, detail, {})

@@ -1,4 +1,4 @@
-"""Stage 5: runs the tiles that no cache holds, on threads or on any executor."""
+"""Bakes the tiles that no cache holds, the slowest first, on threads or on any executor."""
 
 import contextlib
 import threading
@@ -8,69 +8,72 @@ from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecu
 from queue import SimpleQueue
 
 from navbake.baker.tile import BakedTile, bake_tile, baker_version
-from navbake.baker.tiling.cache import TileCache
-from navbake.baker.tiling.split import Tile, Tiling
+from navbake.baker.tiling.cache import TileCache, files_of, tile_key
+from navbake.baker.tiling.split import LevelTiles, TileInput
 from navbake.errors import BakeError, NavbakeError
 
 Progress = Callable[[int, int], object]
 """Called with the tiles done and the tiles in all."""
 
 _BATCH_WORK = 80_000
-"""A fifth of a second or more, beside which a scheduler's milliseconds do not show, and under Dask's 10 MB a task."""
+"""Work per task, in faces: 0.2 s or more, which hides a scheduler's overhead, and under Dask's 10 MB a task."""
 _BATCHES_PER_WORKER = 4
 """Fewer would leave workers idle at the end."""
-_MOST_WAITING_FACES = 1 << 20
+_MAX_WAITING_FACES = 1 << 20
 """Each waiting tile holds a copy of its faces. This many take 100 MB, and keep a large cluster busy."""
 _kernels_ready = threading.Event()
 
 
-def bake_tiles(
-    tiling: Tiling, workers: int, executor: Executor | None, cache: TileCache | None, progress: Progress | None
+def run_tiles(
+    tiles: LevelTiles, workers: int, executor: Executor | None, cache: TileCache | None, progress: Progress | None
 ) -> list[BakedTile]:
     """The results are in the order of the tiles, whichever was done first."""
     baked: dict[int, BakedTile] = {}
     keys: dict[int, str] = {}
 
-    def note(index: int, result: BakedTile) -> None:
+    def finish(index: int, result: BakedTile) -> None:
         baked[index] = result
         if progress:
-            progress(len(baked), len(tiling))
+            progress(len(baked), len(tiles))
 
-    missing = tiling.heaviest_first()
+    missing = tiles.heaviest_first()
     if cache is not None:
         for index in missing:
-            keys[index], kept = cache._find(tiling[index])
+            keys[index] = tile_key(tiles[index])
+            kept = files_of(cache).read(keys[index])
             if kept is not None:
-                note(index, kept)
+                cache.reused += 1
+                finish(index, kept)
         missing = [index for index in missing if index not in baked]
-    with contextlib.closing(_results(tiling, missing, workers, executor)) as results:
+    with contextlib.closing(_results(tiles, missing, workers, executor)) as results:
         for index, result in results:
             if cache is not None:
-                cache._keep(keys[index], result)
-            note(index, result)
-    return [baked[index] for index in range(len(tiling))]
+                cache.baked += 1
+                files_of(cache).write(keys[index], result)
+            finish(index, result)
+    return [baked[index] for index in range(len(tiles))]
 
 
 def _results(
-    tiling: Tiling, indices: list[int], workers: int, executor: Executor | None
+    tiles: LevelTiles, indices: list[int], workers: int, executor: Executor | None
 ) -> Generator[tuple[int, BakedTile], None, None]:
     if executor is not None:
-        yield from _on_executor(tiling, indices, workers, executor)
+        yield from _on_executor(tiles, indices, workers, executor)
         return
     # The first tile compiles the kernels. Only on this thread can Ctrl-C interrupt that.
     alone = len(indices) if min(workers, len(indices)) <= 1 else 0 if _kernels_ready.is_set() else 1
     for index in indices[:alone]:
-        yield index, bake_tile(tiling[index])
+        yield index, bake_tile(tiles[index])
         _kernels_ready.set()
     if indices[alone:]:
-        yield from _on_threads(tiling, indices[alone:], workers)
+        yield from _on_threads(tiles, indices[alone:], workers)
 
 
-def _on_threads(tiling: Tiling, indices: list[int], workers: int) -> Iterator[tuple[int, BakedTile]]:
+def _on_threads(tiles: LevelTiles, indices: list[int], workers: int) -> Iterator[tuple[int, BakedTile]]:
     """This thread is one of the workers. Were it to wait instead, two new ones could start out on the same core."""
 
     def work(index: int) -> tuple[int, BakedTile]:
-        return index, bake_tile(tiling[index])
+        return index, bake_tile(tiles[index])
 
     pool = ThreadPoolExecutor(workers - 1, "navbake")
     try:
@@ -88,26 +91,26 @@ def _on_threads(tiling: Tiling, indices: list[int], workers: int) -> Iterator[tu
 
 
 def _on_executor(
-    tiling: Tiling, indices: list[int], workers: int, executor: Executor
+    tiles: LevelTiles, indices: list[int], workers: int, executor: Executor
 ) -> Iterator[tuple[int, BakedTile]]:
-    batches = list(_batches(tiling, indices, workers))[::-1]
+    batches = list(_batches(tiles, indices, workers))[::-1]
     waiting: dict[Future[list[BakedTile]], list[int]] = {}
     done: SimpleQueue[Future[list[BakedTile]]] = SimpleQueue()  # `wait` misses what a shutdown cancels.
     faces = 0
     try:
         while batches or waiting:
-            while batches and (faces < _MOST_WAITING_FACES or len(waiting) < 2 * workers):
+            while batches and (faces < _MAX_WAITING_FACES or len(waiting) < 2 * workers):
                 batch = batches.pop()
-                tiles = [tiling[index] for index in batch]
-                with _executor_blamed():
-                    future = executor.submit(_bake_batch, tiles, baker_version())
+                inputs = [tiles[index] for index in batch]
+                with _executor_errors_wrapped():
+                    future = executor.submit(_bake_batch, inputs, baker_version())
                     future.add_done_callback(done.put)
                 waiting[future] = batch
-                faces += sum(map(tiling.face_count, batch))
+                faces += sum(map(tiles.face_count, batch))
             future = done.get()
             batch = waiting.pop(future)
-            faces -= sum(map(tiling.face_count, batch))
-            with _executor_blamed():
+            faces -= sum(map(tiles.face_count, batch))
+            with _executor_errors_wrapped():
                 results = future.result()
             yield from zip(batch, results, strict=True)
     finally:
@@ -116,7 +119,7 @@ def _on_executor(
 
 
 @contextlib.contextmanager
-def _executor_blamed() -> Iterator[None]:
+def _executor_errors_wrapped() -> Iterator[None]:
     try:
         yield
     except (NavbakeError, MemoryError):
@@ -130,18 +133,18 @@ def _executor_blamed() -> Iterator[None]:
         ) from error
 
 
-def _batches(tiling: Tiling, indices: list[int], workers: int) -> Iterator[list[int]]:
-    wanted = min(_BATCH_WORK, sum(map(tiling.work, indices)) / (_BATCHES_PER_WORKER * workers))
+def _batches(tiles: LevelTiles, indices: list[int], workers: int) -> Iterator[list[int]]:
+    wanted = min(_BATCH_WORK, sum(map(tiles.work, indices)) / (_BATCHES_PER_WORKER * workers))
     batch, work = [], 0
     for index in indices:
         batch.append(index)
-        work += tiling.work(index)
+        work += tiles.work(index)
         if work >= wanted or index == indices[-1]:
             yield batch
             batch, work = [], 0
 
 
-def _bake_batch(tiles: list[Tile], version: str) -> list[BakedTile]:
+def _bake_batch(tiles: list[TileInput], version: str) -> list[BakedTile]:
     if version != baker_version():
         raise BakeError("A worker has another version of navbake than this process. Install the same one on all.")
     return [bake_tile(tile) for tile in tiles]

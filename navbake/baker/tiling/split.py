@@ -1,29 +1,30 @@
-"""Stage 4: the tiles that hold walkable faces, each with the faces that it needs. Empty space has no tiles."""
+"""Lists the tiles that hold walkable faces, each with the faces that touch it or its border. Lengths are in cells."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from navbake.baker.config import TOUCH, Gauge
-from navbake.baker.input.faces import SPECK, WALKABLE
-from navbake.baker.input.solids import note_bottoms
+from navbake.baker.config import TOUCH, BakeConfig
+from navbake.baker.input.faces import DEGENERATE, WALKABLE, load_face
+from navbake.baker.input.solids import set_solid_bottoms
 from navbake.errors import BakeError
 from navbake.geometry.binary_search import lower_bound
-from navbake.geometry.clip import clip_to_row, extent, load_triangle, scratch_polygon
+from navbake.geometry.clip import X, Y, clip_to_slab, extent, scratch_polygons
 from navbake.jit import kernel
 from navbake.jit.records import Records, collect, layout
 from navbake.support.arrays import Flags, Floats, Longs
 
-MOST_TILES = 1 << 22
+MAX_TILES = 1 << 22
 _ROW = 1 << 32
 """A tile's key is `y * _ROW + x`."""
 _TILE_WORK = 1000
 """An empty tile takes about as long to bake as this many faces add."""
-_STRETCH = layout(face="i8", first="i8", last="i8")
+_TILE_RANGE = layout(face="i8", first="i8", last="i8")
+"""The keys of the first and last tile that a face touches in one row of tiles."""
 
 
-class Tile(NamedTuple):
+class TileInput(NamedTuple):
     """All that is needed to bake one tile, measured from the corner of its border."""
 
     origin: tuple[int, int]
@@ -31,30 +32,30 @@ class Tile(NamedTuple):
     faces: Records
     box: Floats
     """(2, 3). The lowest and highest corner of the bounds; infinite without any."""
-    gauge: Gauge
+    config: BakeConfig
 
 
-class Tiling:
+class LevelTiles:
     """The tiles of a level, row by row. Their faces are copied only as each is asked for."""
 
-    def __init__(self, faces: Records, box: Floats, gauge: Gauge) -> None:
-        self._faces, self._box, self.gauge = faces, box, gauge
-        self._keys = _walkable_tiles(faces, box, gauge)
-        stretches = _stretches(faces, faces["kind"] != SPECK, self._rows(), gauge.border + gauge.pad, gauge)
+    def __init__(self, faces: Records, box: Floats, config: BakeConfig) -> None:
+        self._faces, self._box, self.config = faces, box, config
+        self._keys = _walkable_tiles(faces, box, config)
+        ranges = _tile_ranges(faces, faces["kind"] != DEGENERATE, self._rows(), config.border + config.pad, config)
         start = np.zeros(len(self._keys) + 1, np.int64)
-        self._members = _list_members(stretches, self._keys, start)
+        self._members = _list_members(ranges, self._keys, start)
         self._start: list[int] = start.tolist()
 
     def __len__(self) -> int:
         return len(self._keys)
 
-    def __getitem__(self, index: int) -> Tile:
-        gauge, (row, column) = self.gauge, _place(int(self._keys[index]))
-        x, y = column * gauge.tile - gauge.border, row * gauge.tile - gauge.border
+    def __getitem__(self, index: int) -> TileInput:
+        config, (row, column) = self.config, _row_and_column(int(self._keys[index]))
+        x, y = column * config.tile_size - config.border, row * config.tile_size - config.border
         faces = self._faces.take(self._members[self._start[index] : self._start[index + 1]])
         _move(faces, float(-x), float(-y))
-        note_bottoms(faces)
-        return Tile((x, y), faces, self._box - (x, y, 0), gauge)
+        set_solid_bottoms(faces)
+        return TileInput((x, y), faces, self._box - (x, y, 0), config)
 
     def face_count(self, index: int) -> int:
         return self._start[index + 1] - self._start[index]
@@ -71,68 +72,71 @@ class Tiling:
         """A box round the rows that have tiles, which saves following a long wall through empty space."""
         box = np.array([[-np.inf, 0, 0], [np.inf, -1, 0]])
         if len(self._keys):
-            box[:, 1] = [(_place(int(key))[0] + 0.5) * self.gauge.tile for key in self._keys[[0, -1]]]
+            box[:, 1] = [(_row_and_column(int(key))[0] + 0.5) * self.config.tile_size for key in self._keys[[0, -1]]]
         return box
 
 
-def split_in_tiles(faces: Records, box: Floats, gauge: Gauge) -> Tiling:
+def split_in_tiles(faces: Records, box: Floats, config: BakeConfig) -> LevelTiles:
     """A small, detailed level gets smaller tiles, or one worker would bake it alone."""
-    tiling = Tiling(faces, box, gauge)
-    work = [tiling.work(index) for index in range(len(tiling))]
+    tiles = LevelTiles(faces, box, config)
+    work = [tiles.work(index) for index in range(len(tiles))]
     if work and max(work) > max(3 * _TILE_WORK, 0.6 * sum(work)):
-        return Tiling(faces, box, gauge._replace(tile=gauge.tile // 2, side=gauge.side - gauge.tile // 2))
-    return tiling
+        half = config.tile_size // 2
+        return LevelTiles(faces, box, config._replace(tile_size=half, width=config.width - half))
+    return tiles
 
 
-def _place(key: int) -> tuple[int, int]:
+def _row_and_column(key: int) -> tuple[int, int]:
     row = (key + _ROW // 2) // _ROW
     return row, key - row * _ROW
 
 
-def _walkable_tiles(faces: Records, box: Floats, gauge: Gauge) -> Longs:
+def _walkable_tiles(faces: Records, box: Floats, config: BakeConfig) -> Longs:
+    """The sorted keys of the tiles within the box that a walkable face touches."""
     chosen = faces["kind"] == WALKABLE
     if np.isfinite(box).all():
         chosen &= (faces["z"] >= box[0, 2] - TOUCH).any(axis=1) & (faces["z"] <= box[1, 2] + TOUCH).any(axis=1)
-    stretches = _stretches(faces, chosen, box, gauge.pad + 1, gauge)
-    order = np.argsort(stretches["first"])
-    first, reached = stretches["first"][order], np.maximum.accumulate(stretches["last"][order])
+    ranges = _tile_ranges(faces, chosen, box, config.pad + 1, config)
+    order = np.argsort(ranges["first"])
+    first, reached = ranges["first"][order], np.maximum.accumulate(ranges["last"][order])
     first[1:] = np.maximum(first[1:], reached[:-1] + 1)
     counts = np.maximum(reached - first + 1, 0)
-    if counts.sum() > MOST_TILES:
+    if counts.sum() > MAX_TILES:
         raise BakeError(
-            f"The level needs {counts.sum():,} tiles of {gauge.tile} cells a side, and the limit is {MOST_TILES:,}. "
-            "Check its units (scale=, --scale), or set bounds or a larger cell size."
+            f"The level needs {counts.sum():,} tiles of {config.tile_size} cells a side, and the limit is "
+            f"{MAX_TILES:,}. Check its units (scale=, --scale), or set bounds or a larger cell size."
         )
     return np.asarray(np.repeat(first - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum()))
 
 
-def _stretches(faces: Records, chosen: Flags, box: Floats, reach: float, gauge: Gauge) -> Records:
-    scratch = scratch_polygon(), scratch_polygon(), scratch_polygon()
-    return collect(_scan_rows, _STRETCH, 2 * len(faces), faces, chosen, box, reach, gauge.tile, *scratch)
+def _tile_ranges(faces: Records, chosen: Flags, box: Floats, margin: float, config: BakeConfig) -> Records:
+    scratch = scratch_polygons(2)
+    return collect(_scan_rows, _TILE_RANGE, 2 * len(faces), faces, chosen, box, margin, config.tile_size, *scratch)
 
 
 @kernel
-def _list_members(stretches: Records, keys: Longs, start: Longs) -> Longs:
-    """The faces of each tile in turn, and in `start` where each tile's begin. The stretches' keys become indices."""
-    for index in range(len(stretches)):
-        stretch = stretches[index]
-        tile = stretch.first = lower_bound(keys, stretch.first)
-        while tile < len(keys) and keys[tile] <= stretch.last:
+def _list_members(ranges: Records, keys: Longs, start: Longs) -> Longs:
+    """The faces of each tile in turn, by counting sort. Fills in `start`, and turns the ranges' keys into indices."""
+    for index in range(len(ranges)):
+        tile_range = ranges[index]
+        tile = tile_range.first = lower_bound(keys, tile_range.first)
+        while tile < len(keys) and keys[tile] <= tile_range.last:
             start[tile] += 1
             tile += 1
-        stretch.last = tile - 1
+        tile_range.last = tile - 1
     for tile in range(len(keys)):
         start[tile + 1] += start[tile]
     members = np.empty(start[len(keys)], np.int64)
-    for index in range(len(stretches) - 1, -1, -1):
-        for tile in range(stretches[index].first, stretches[index].last + 1):
+    for index in range(len(ranges) - 1, -1, -1):
+        for tile in range(ranges[index].first, ranges[index].last + 1):
             start[tile] -= 1
-            members[start[tile]] = stretches[index].face
+            members[start[tile]] = ranges[index].face
     return members
 
 
 @kernel
 def _move(faces: Records, x: float, y: float) -> None:
+    """Translates the faces in plan."""
     for index in range(len(faces)):
         for corner in range(3):
             faces[index].x[corner] += x
@@ -141,17 +145,9 @@ def _move(faces: Records, x: float, y: float) -> None:
 
 @kernel
 def _scan_rows(
-    faces: Records,
-    chosen: Flags,
-    box: Floats,
-    reach: float,
-    tile: int,
-    triangle: Floats,
-    spare: Floats,
-    strip: Floats,
-    out: Records,
+    faces: Records, chosen: Flags, box: Floats, margin: float, size: int, strip: Records, spare: Records, out: Records
 ) -> int:
-    """For each face and row of tiles, the first and last tile of the box that it comes within `reach` of."""
+    """Scan-converts the chosen faces, grown by `margin`, to ranges of tiles within the box. Returns their number."""
     count = 0
     for face in range(len(faces)):
         if not chosen[face]:
@@ -159,17 +155,17 @@ def _scan_rows(
         x, y = faces[face].x, faces[face].y
         west, east = min(x[0], x[1], x[2]), max(x[0], x[1], x[2])
         south, north = min(y[0], y[1], y[2]), max(y[0], y[1], y[2])
-        first_row = math.floor(max(south - reach, box[0, 1]) / tile)
-        last_row = math.floor(min(north + reach, box[1, 1]) / tile)
+        first_row = math.floor(max(south - margin, box[0, 1]) / size)
+        last_row = math.floor(min(north + margin, box[1, 1]) / size)
         for row in range(first_row, last_row + 1):
             if first_row < last_row:
-                load_triangle(faces[face], triangle)
-                corners = clip_to_row(triangle, 3, row * tile - reach, (row + 1) * tile + reach, spare, strip)
-                west, east = extent(strip, corners, 0)
-            low, high = max(west - reach, box[0, 0]), min(east + reach, box[1, 0])
+                load_face(faces[face], strip)
+                corners = clip_to_slab(strip, 3, Y, row * size - margin, (row + 1) * size + margin, spare, strip)
+                west, east = extent(strip, corners, X)
+            low, high = max(west - margin, box[0, 0]), min(east + margin, box[1, 0])
             if low <= high:
-                stretch = out[min(count, len(out) - 1)]
-                stretch.face = face
-                stretch.first, stretch.last = row * _ROW + math.floor(low / tile), row * _ROW + math.floor(high / tile)
+                tile_range = out[min(count, len(out) - 1)]
+                tile_range.face, tile_range.first = face, row * _ROW + math.floor(low / size)
+                tile_range.last = row * _ROW + math.floor(high / size)
                 count += 1
     return count

@@ -1,1 +1,5 @@
-"""Cuts obstacles and areas into a mesh, one baked polygon at a time. `terrain` ties the steps together."""
+"""Cuts obstacles and areas into a mesh, one baked polygon at a time. Lengths are in the level's units, with Z up.
+
+`carver` runs the steps: `convex_parts` and `clip_regions` turn shapes into half-planes, `cut` and `patch` cut a polygon
+by them, and `live`, `splice` and `islands` put its pieces into the arrays that queries read.
+"""

@@ -1,4 +1,4 @@
-"""A baked mesh with obstacles and areas cut into it."""
+"""Keeps a baked mesh carved as shapes come and go, by carving again only the polygons that a change touches."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -8,7 +8,7 @@ from navbake.jit.records import Records, joined
 from navbake.polymesh.carving.clip_regions import parts_by_polygon
 from navbake.polymesh.carving.convex_parts import make_parts
 from navbake.polymesh.carving.live import LiveMesh
-from navbake.polymesh.carving.patch import Patch, carve
+from navbake.polymesh.carving.patch import PolygonPatch, carve
 from navbake.polymesh.carving.snapshot import Snapshot
 from navbake.polymesh.carving.tolerances import CarveConfig, make_carve_config
 from navbake.polymesh.data import MeshData
@@ -16,12 +16,12 @@ from navbake.polymesh.query_mesh import QueryMesh
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.shapes import CarveShape
 
-_LEAST_WASTE = 1 << 16
-"""Rows of waste that are always put up with. Beyond that, as many as are in use."""
+_MIN_GARBAGE = 1 << 16
+"""The live mesh is rebuilt when it has grown by its own size, plus this many rows."""
 
 
 class Carver:
-    """The result depends only on the stamps that are there, and the order of the areas' keys. Not thread-safe."""
+    """The result depends only on the shapes that are there, and the order of the areas' keys. Not thread-safe."""
 
     def __init__(
         self, data: MeshData, base: QueryMesh, up: Up, agent: Agent | None, settings: BakeSettings | None
@@ -29,18 +29,18 @@ class Carver:
         self.mesh = base
         """Changed in place, and replaced, by `apply`."""
         self.zones: list[tuple[int, ...]] = [()]
-        """By zone, the keys of the areas that cover it, in rising order."""
+        """A zone is a set of overlapping areas. This has their keys for each, in ascending order."""
         self._data, self._base, self._up, self._agent, self._settings = data, base, up, agent, settings
         self._zone_ids: dict[tuple[int, ...], int] = {(): 0}
         self._touched: dict[int, list[int]] = {}
         self._parts: dict[int, dict[int, Records]] = {}
-        self._patches: dict[int, Patch] = {}
+        self._patches: dict[int, PolygonPatch] = {}
         self._live: LiveMesh | None = None
-        self._most_rows = 0
+        self._max_rows = 0
 
-    def apply(self, stamps: Mapping[int, CarveShape | None]) -> None:
-        """Places, moves or (with None) removes the stamp with each key. If it raises, nothing has changed."""
-        placed = {key: self._place(key, stamp) for key, stamp in stamps.items()}
+    def apply(self, shapes: Mapping[int, CarveShape | None]) -> None:
+        """Places, moves or (with None) removes the shape with each key. If it raises, nothing has changed."""
+        placed = {key: self._place(key, shape) for key, shape in shapes.items()}
         changed = {polygon for key in placed for polygon in (*self._touched.get(key, ()), *placed[key])}
         parts = {polygon: self._parts_on(polygon, placed) for polygon in sorted(changed)}
         patches = {polygon: self._carve(polygon, by_key) for polygon, by_key in parts.items()}
@@ -58,29 +58,29 @@ class Carver:
     def config(self) -> CarveConfig:
         return make_carve_config(self._data, self._agent, self._settings, self._base.concavity)
 
-    def _place(self, key: int, stamp: CarveShape | None) -> dict[int, Records]:
-        if stamp is None:
+    def _place(self, key: int, shape: CarveShape | None) -> dict[int, Records]:
+        if shape is None:
             return {}
-        parts, detail = make_parts(stamp, key, self._up, self.config), self._base.detail
+        parts, detail = make_parts(shape, key, self._up, self.config), self._base.detail
         return parts_by_polygon(parts, detail.tree, detail.owner, self.config)
 
     def _parts_on(self, polygon: int, placed: Mapping[int, Mapping[int, Records]]) -> dict[int, Records]:
         kept = {key: parts for key, parts in self._parts.get(polygon, {}).items() if key not in placed}
         return kept | {key: by_polygon[polygon] for key, by_polygon in placed.items() if polygon in by_polygon}
 
-    def _carve(self, polygon: int, by_key: Mapping[int, Records]) -> Patch | None:
+    def _carve(self, polygon: int, by_key: Mapping[int, Records]) -> PolygonPatch | None:
         if not by_key:
             return None
-        # Obstacles have no order of their own, so their shapes give them one.
+        # Obstacles have no order of their own, so they are sorted by their bytes.
         ordered = sorted(by_key.values(), key=lambda parts: (int(parts[0]["area"]), parts.tobytes()))
         return carve(self._data, self._base.edges, polygon, joined(*ordered), self.config)
 
-    def _replace(self, patches: Mapping[int, Patch | None]) -> None:
+    def _replace(self, patches: Mapping[int, PolygonPatch | None]) -> None:
         live, self._live = self._live, None  # If this is interrupted, the next change starts from a fresh copy.
-        if live is None or live.rows > self._most_rows:
+        if live is None or live.rows > self._max_rows:
             live = LiveMesh(self._data, self._base, self.config.width)
             live.replace({**self._patches, **patches}, self._zone_of)
-            self._most_rows = 2 * live.rows + _LEAST_WASTE
+            self._max_rows = 2 * live.rows + _MIN_GARBAGE
         else:
             live.replace(patches, self._zone_of)
         self._live, self.mesh = live, live.mesh

@@ -1,7 +1,7 @@
-"""What the parts take from one baked polygon, as convex regions that are given by their lines.
+"""Turns convex parts into the regions to cut from one baked polygon, each an intersection of half-planes.
 
-An obstacle takes the ground within the radius of where it is in a body's way. Where that is not the same for all of
-the polygon, as on a ramp, each ground triangle is judged by its own plane.
+An obstacle's region is where it is within a body's height, grown by the radius. If that is not the same for the whole
+polygon, as on a ramp, each detail triangle gets a region of its own.
 """
 
 import math
@@ -10,8 +10,8 @@ import numpy as np
 
 from navbake.geometry.arcs import ARC_REACH, ARC_STEP
 from navbake.geometry.bvh import Bvh, next_overlap
-from navbake.geometry.clip import clip, doubled_area, extent
-from navbake.geometry.vectors import norm, orient2d, position
+from navbake.geometry.clip import NO_TAG, Z, box_xy, clip_to_slab, doubled_area_xy, extent, scratch_polygons, set_vertex
+from navbake.geometry.vectors import Pair, cross3, dot, minus, minus3, norm, orient2d, position, row, row_xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, layout
 from navbake.polymesh.carving.convex_parts import OBSTACLE
@@ -30,48 +30,51 @@ _HIT = layout(polygon="i8", part="i8")
 _NONE, _SOME, _ALL = range(3)
 _ARC_LINES = 16
 
-Box = tuple[float, float, float, float]
+Rectangle = tuple[float, float, float, float]
 
 
 def parts_by_polygon(parts: Records, tree: Bvh, owner: Ints, config: CarveConfig) -> dict[int, Records]:
-    """The baked polygons that the parts may touch, each with its share of them."""
-    hits = collect(_find_hits, _HIT, 256, parts, tree, owner, config)
-    starts: dict[int, set[int]] = {}
+    """The baked polygons that the parts may touch, each with those parts."""
+    hits = collect(_find_polygons, _HIT, 256, parts, tree, owner, config)
+    parts_of: dict[int, set[int]] = {}
     for polygon, part in hits.tolist():
-        starts.setdefault(polygon, set()).add(part)
+        parts_of.setdefault(polygon, set()).add(part)
     sizes = parts["size"].tolist()
     return {
         polygon: parts.take([point for part in sorted(found) for point in range(part, part + sizes[part])])
-        for polygon, found in starts.items()
+        for polygon, found in parts_of.items()
     }
 
 
-def make_cutters(parts: Records, detail: Floats, config: CarveConfig) -> Records:
-    footprint, spare = np.zeros((2, 2 * int(parts["size"].max()) + 8, 4))
-    return collect(_make_cutters, LINE, 4 * len(parts) + 64, parts, detail, config, footprint, spare)
+def make_clip_regions(parts: Records, detail: Floats, config: CarveConfig) -> Records:
+    """The lines of the regions that the parts cover, on a polygon with these detail triangles."""
+    footprint, spare = scratch_polygons(2, 2 * int(parts["size"].max()) + 8)
+    return collect(_make_regions, LINE, 4 * len(parts) + 64, parts, detail, config, footprint, spare)
 
 
 @helper
-def _reach(part: Record, config: CarveConfig) -> float:
+def _margin(part: Record, config: CarveConfig) -> float:
+    """How far from a part its region may extend."""
     return ARC_REACH * config.radius + 4 * config.width if part.area == OBSTACLE else 0.0
 
 
 @helper
-def _box(parts: Records, first: int, reach: float) -> Box:
+def _box(parts: Records, first: int, margin: float) -> Rectangle:
     west, south, east, north = np.inf, np.inf, -np.inf, -np.inf
     for index in range(first, first + parts[first].size):
         point = parts[index]
         west, south, east, north = min(west, point.x), min(south, point.y), max(east, point.x), max(north, point.y)
-    return west - reach, south - reach, east + reach, north + reach
+    return west - margin, south - margin, east + margin, north + margin
 
 
 @kernel
-def _find_hits(parts: Records, tree: Bvh, owner: Ints, config: CarveConfig, out: Records) -> int:
+def _find_polygons(parts: Records, tree: Bvh, owner: Ints, config: CarveConfig, out: Records) -> int:
+    """Queries the BVH with each part's grown box, and writes a (polygon, part) pair for the hits."""
     count = first = 0
     while first < len(parts):
-        reach = _reach(parts[first], config)
-        west, south, east, north = _box(parts, first, reach)
-        low, high, rise = np.inf, -np.inf, reach * config.steepness
+        margin = _margin(parts[first], config)
+        west, south, east, north = _box(parts, first, margin)
+        low, high, rise = np.inf, -np.inf, margin * config.max_gradient
         for index in range(first, first + parts[first].size):
             low, high = min(low, parts[index].low - rise), max(high, parts[index].high + rise)
         leaf, latest = next_overlap(tree, 0, (west, south, low, east, north, high)), -1
@@ -86,30 +89,31 @@ def _find_hits(parts: Records, tree: Bvh, owner: Ints, config: CarveConfig, out:
 
 
 @kernel
-def _make_cutters(
-    parts: Records, detail: Floats, config: CarveConfig, footprint: Floats, spare: Floats, out: Records
+def _make_regions(
+    parts: Records, detail: Floats, config: CarveConfig, footprint: Records, spare: Records, out: Records
 ) -> int:
+    """Writes one region for a part whose heights hold all the ground near it, or else one per detail triangle."""
     count = first = 0
     while first < len(parts):
-        part, reach = parts[first], _reach(parts[first], config)
-        box = _box(parts, first, reach)
+        part, margin = parts[first], _margin(parts[first], config)
+        box = _box(parts, first, margin)
         least, most = _ALL, _NONE
         for triangle in range(len(detail)):
-            if _is_near(parts, first, box, reach, detail[triangle]):
-                share = _clip_by_height(parts, first, detail[triangle], reach, footprint, spare)[0]
-                least, most = min(least, share), max(most, share)
+            if _is_near(parts, first, box, margin, detail[triangle]):
+                coverage = _clip_by_height(parts, first, detail[triangle], margin, footprint, spare)[0]
+                least, most = min(least, coverage), max(most, coverage)
         for triangle in range(len(detail) if most != _NONE else 0):
-            if not _is_near(parts, first, box, reach, detail[triangle]):
+            if not _is_near(parts, first, box, margin, detail[triangle]):
                 continue
-            share, corners = _clip_by_height(parts, first, detail[triangle], reach, footprint, spare)
-            if share == _NONE:
+            coverage, corners = _clip_by_height(parts, first, detail[triangle], margin, footprint, spare)
+            if coverage == _NONE:
                 continue
             if count + 2 * corners + _ARC_LINES >= len(out):
                 return len(out)
             start = count
-            count = _add_grown(footprint, corners, config.radius if reach else 0.0, reach > 0, config.width, out, count)
+            count = _add_grown(footprint, corners, margin > 0, config, out, count)
             if least != _ALL:
-                count = _add_sides(detail[triangle], out, count)
+                count = _add_triangle_sides(detail[triangle], out, count)
             out[start].area, out[start].size = part.area, count - start
             out[start].box[0], out[start].box[1], out[start].box[2], out[start].box[3] = box
             if least == _ALL:
@@ -119,40 +123,38 @@ def _make_cutters(
 
 
 @helper
-def _is_near(parts: Records, first: int, box: Box, reach: float, triangle: Floats) -> bool:
-    """False if the triangle surely lies further than `reach` from the part, or has no area."""
-    west, east = extent(triangle, 3, 0)
-    south, north = extent(triangle, 3, 1)
-    if west >= box[2] or east <= box[0] or south >= box[3] or north <= box[1] or doubled_area(triangle, 3) <= 0:
+def _is_near(parts: Records, first: int, box: Rectangle, margin: float, triangle: Floats) -> bool:
+    """False if the triangle has no area, or a separating axis puts it further than `margin` from the part."""
+    west, south, east, north = box_xy(triangle)
+    if west >= box[2] or east <= box[0] or south >= box[3] or north <= box[1] or doubled_area_xy(triangle) <= 0:
         return False
     for corner in range(3):
-        before = (corner + 2) % 3
-        x, y, to_x, to_y = triangle[before, 0], triangle[before, 1], triangle[corner, 0], triangle[corner, 1]
-        deepest = -np.inf
+        start, end, deepest = row_xy(triangle, (corner + 2) % 3), row_xy(triangle, corner), -np.inf
         for index in range(first, first + parts[first].size):
-            deepest = max(deepest, orient2d((x, y), (to_x, to_y), position(parts[index])))
-        if deepest <= -reach * norm((to_x - x, to_y - y)):
+            deepest = max(deepest, orient2d(start, end, position(parts[index])))
+        if deepest <= -margin * norm(minus(end, start)):
             return False
     return True
 
 
 @helper
 def _clip_by_height(
-    parts: Records, first: int, triangle: Floats, reach: float, footprint: Floats, spare: Floats
+    parts: Records, first: int, triangle: Floats, margin: float, footprint: Records, spare: Records
 ) -> tuple[int, int]:
-    """Writes the footprint where the triangle's plane is at the part's heights. Returns how much that is of it, and
-    its number of corners."""
+    """Writes the footprint of a part, clipped to where the triangle's plane is within the part's heights.
+
+    Returns how much of it is left (_NONE, _SOME or _ALL), and its vertex count.
+    """
     part = parts[first]
-    ax, ay, az = triangle[1, 0] - triangle[0, 0], triangle[1, 1] - triangle[0, 1], triangle[1, 2] - triangle[0, 2]
-    bx, by, bz = triangle[2, 0] - triangle[0, 0], triangle[2, 1] - triangle[0, 1], triangle[2, 2] - triangle[0, 2]
-    slope_x, slope_y = (az * by - bz * ay) / doubled_area(triangle, 3), (bz * ax - az * bx) / doubled_area(triangle, 3)
-    for place in range(part.size):
-        point = parts[first + place]
+    normal = cross3(minus3(row(triangle, 1), row(triangle, 0)), minus3(row(triangle, 2), row(triangle, 0)))
+    slope_x, slope_y = -normal[0] / normal[2], -normal[1] / normal[2]
+    for slot in range(part.size):
+        point = parts[first + slot]
         height = triangle[0, 2] + slope_x * (point.x - triangle[0, 0]) + slope_y * (point.y - triangle[0, 1])
-        footprint[place, 0], footprint[place, 1], footprint[place, 2] = point.x, point.y, height - point.low
-    thickness, rise = part.high - part.low, reach * norm((slope_x - part.slope_x, slope_y - part.slope_y))
-    low, high = extent(footprint, part.size, 2)
-    # Only the plane near the triangle itself matters, and a small face on a hill is soon far from the hill.
+        set_vertex(footprint[slot], point.x, point.y, height - point.low, NO_TAG)
+    thickness, rise = part.high - part.low, margin * norm((slope_x - part.slope_x, slope_y - part.slope_y))
+    low, high = extent(footprint, part.size, Z)
+    # Only the plane near the triangle counts: carried further, it may be far from the ground.
     near_low, near_high = np.inf, -np.inf
     for corner in range(3):
         x, y = triangle[corner, 0] - part.x, triangle[corner, 1] - part.y
@@ -163,57 +165,54 @@ def _clip_by_height(
         return _NONE, 0
     if low >= 0 and high <= thickness:
         return _ALL, part.size
-    corners = clip(footprint, part.size, 0.0, 0.0, 1.0, 0.0, 0, spare)
-    corners = clip(spare, corners, 0.0, 0.0, -1.0, -thickness, 0, footprint)
+    corners = clip_to_slab(footprint, part.size, Z, 0.0, thickness, spare, footprint)
     return (_SOME if corners else _NONE), corners
 
 
 @helper
-def _add_line(out: Records, count: int, a: float, b: float, x: float, y: float, clearance: float) -> int:
-    line = out[count]
-    line.a, line.b, line.c = a, b, a * x + b * y - clearance
+def _add_line(out: Records, count: int, normal: Pair, point: Pair, clearance: float) -> int:
+    """Appends the half-plane with this inward normal that holds a point, with `clearance` to spare."""
+    out[count].a, out[count].b, out[count].c = normal[0], normal[1], dot(normal, point) - clearance
     return count + 1
 
 
 @helper
-def _add_sides(triangle: Floats, out: Records, count: int) -> int:
+def _add_triangle_sides(triangle: Floats, out: Records, count: int) -> int:
     for corner in range(3):
-        x, y = triangle[(corner + 2) % 3, 0], triangle[(corner + 2) % 3, 1]
+        x, y = row_xy(triangle, (corner + 2) % 3)
         a, b = y - triangle[corner, 1], triangle[corner, 0] - x
-        count = _add_line(out, count, a / norm((a, b)), b / norm((a, b)), x, y, 0.0)
+        count = _add_line(out, count, (a / norm((a, b)), b / norm((a, b))), (x, y), 0.0)
     return count
 
 
 @helper
-def _add_grown(
-    footprint: Floats, corners: int, radius: float, blocks: bool, width: float, out: Records, count: int
-) -> int:
-    """Adds the footprint's sides moved out by the radius, and tangents that enclose the arcs between them."""
-    first, clearance = count, radius + 2 * width if blocks else 0.0
-    a = b = 0.0
-    # The first round only finds the side before the first.
+def _add_grown(footprint: Records, corners: int, blocks: bool, config: CarveConfig, out: Records, count: int) -> int:
+    """Appends the footprint's sides as lines. An obstacle's are moved out by the radius, with tangents between."""
+    first, clearance, before = count, config.radius + 2 * config.width if blocks else 0.0, (0.0, 0.0)
+    # The first lap only finds the normal of the last side.
     for step in range(2 * corners):
-        x, y = footprint[step % corners, 0], footprint[step % corners, 1]
-        next_a, next_b = y - footprint[(step + 1) % corners, 1], footprint[(step + 1) % corners, 0] - x
-        length = norm((next_a, next_b))
-        if length > width:
-            next_a, next_b = next_a / length, next_b / length
+        point, following = position(footprint[step % corners]), position(footprint[(step + 1) % corners])
+        a, b = point[1] - following[1], following[0] - point[0]
+        length = norm((a, b))
+        if length > config.width:
+            normal = a / length, b / length
             if step >= corners:
-                angle = math.acos(min(max(a * next_a + b * next_b, -1.0), 1.0))
-                count = _add_arc(out, count, a, b, angle if blocks and (radius or angle > 3) else 0.0, x, y, clearance)
-                count = _add_line(out, count, next_a, next_b, x, y, clearance)
-            a, b = next_a, next_b
+                angle = math.acos(min(max(dot(before, normal), -1.0), 1.0))
+                if blocks and (config.radius or angle > 3):
+                    count = _add_arc(out, count, before, angle, point, clearance)
+                count = _add_line(out, count, normal, point, clearance)
+            before = normal
     if count == first:
-        count = _add_line(out, count, 1.0, 0.0, footprint[0, 0], footprint[0, 1], clearance)
-        count = _add_arc(out, count, 1.0, 0.0, 2 * math.pi, footprint[0, 0], footprint[0, 1], clearance)
+        count = _add_line(out, count, (1.0, 0.0), position(footprint[0]), clearance)
+        count = _add_arc(out, count, (1.0, 0.0), 2 * math.pi, position(footprint[0]), clearance)
     return count
 
 
 @helper
-def _add_arc(out: Records, count: int, a: float, b: float, angle: float, x: float, y: float, clearance: float) -> int:
-    """Adds the tangents between the direction (a, b) and that one turned left by `angle`."""
-    steps = math.ceil(angle / ARC_STEP)
+def _add_arc(out: Records, count: int, normal: Pair, angle: float, centre: Pair, clearance: float) -> int:
+    """Appends the tangents between one normal and that normal turned left by `angle`."""
+    (a, b), steps = normal, math.ceil(angle / ARC_STEP)
     for step in range(1, steps):
         cos, sin = math.cos(angle * step / steps), math.sin(angle * step / steps)
-        count = _add_line(out, count, a * cos - b * sin, a * sin + b * cos, x, y, clearance)
+        count = _add_line(out, count, (a * cos - b * sin, a * sin + b * cos), centre, clearance)
     return count

@@ -1,4 +1,4 @@
-"""A shape as convex parts in plan, each with the heights of ground that it applies to."""
+"""Decomposes a shape into parts that are convex in plan, each with the range of ground heights that it applies to."""
 
 import math
 
@@ -25,18 +25,19 @@ PART_POINT = layout(
 )
 
 
-def make_parts(stamp: CarveShape, key: int, up: Up, config: CarveConfig) -> Records:
-    shape, radius = stamp.shape, config.radius if stamp.blocks else 0.0
+def make_parts(carve_shape: CarveShape, key: int, up: Up, config: CarveConfig) -> Records:
+    """An obstacle applies to ground up to a body's height below it, and an area to ground up to a step below it."""
+    shape, blocks, radius = carve_shape.shape, carve_shape.blocks, config.radius if carve_shape.blocks else 0.0
     if isinstance(shape, Faces):
-        parts = _face_parts(to_z_up(np.array(shape.triangles), up), config, stamp.blocks)
+        parts = _face_parts(to_z_up(np.array(shape.triangles), up), config, blocks)
     else:
-        outlines, bottom, top = _upright_parts(shape, up, radius)
+        outlines, bottom, top = _prism_parts(shape, up, radius)
         sizes = [len(outline) for outline in outlines]
         parts = np.zeros(sum(sizes), PART_POINT)
         parts["x"], parts["y"] = np.concatenate(outlines).T
         parts["low"], parts["high"], parts["size"] = bottom, top, np.repeat(sizes, sizes)
-    parts["area"] = OBSTACLE if stamp.blocks else key
-    if stamp.blocks:
+    parts["area"] = OBSTACLE if blocks else key
+    if blocks:
         under, over = config.height - config.flush, -config.flush
     elif isinstance(shape, Faces):
         under = over = config.ground_error
@@ -47,7 +48,7 @@ def make_parts(stamp: CarveShape, key: int, up: Up, config: CarveConfig) -> Reco
     return parts
 
 
-def _upright_parts(shape: Shape, up: Up, radius: float) -> tuple[list[Floats], float, float]:
+def _prism_parts(shape: Shape, up: Up, radius: float) -> tuple[list[Floats], float, float]:
     """Convex outlines, and the heights of the bottom and the top."""
     if isinstance(shape, Box):
         centre, half = to_z_up(np.array([shape.center, shape.half_extents]), up)
@@ -64,7 +65,7 @@ def _upright_parts(shape: Shape, up: Up, radius: float) -> tuple[list[Floats], f
 
 
 def _round_outline(radius: float, clearance: float) -> Floats:
-    """A polygon round the circle, fine enough that once grown it is as true as any other round corner."""
+    """A polygon round a circle, with enough sides that, once grown, its error is that of any other round corner."""
     excess = max((ARC_REACH - 1) * clearance, ROUNDNESS * radius) / (radius + clearance)
     sides = 4 * math.ceil(math.pi / math.acos(1 / (1 + excess)) / 4)
     angles = (np.arange(sides) + 0.5) * 2 * math.pi / sides
@@ -83,14 +84,14 @@ def _convex_pieces(rings: list[Floats]) -> list[Floats]:
 
 
 def _face_parts(triangles: Floats, config: CarveConfig, blocks: bool) -> Records:
-    """An upright face has no ground on it, but blocks between its lowest and highest point."""
+    """A vertical face has no ground on it, but blocks between its lowest and highest point."""
     normal = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     triangles = np.where(normal[:, 2, None, None] < 0, triangles[:, ::-1], triangles)
-    upright = np.abs(normal[:, 2]) <= config.width * np.ptp(triangles, axis=1).max(axis=1)
+    vertical = np.abs(normal[:, 2]) <= config.width * np.ptp(triangles, axis=1).max(axis=1)
     parts = np.zeros(triangles.shape[:2], PART_POINT)
     parts["x"], parts["y"], heights = triangles.transpose(2, 0, 1)
-    parts["low"] = np.where(upright[:, None], heights.min(axis=1, keepdims=True), heights)
-    parts["high"] = np.where(upright[:, None], heights.max(axis=1, keepdims=True), heights)
-    slopes = -normal[:, :2] / np.where(upright, np.inf, normal[:, 2])[:, None]
+    parts["low"] = np.where(vertical[:, None], heights.min(axis=1, keepdims=True), heights)
+    parts["high"] = np.where(vertical[:, None], heights.max(axis=1, keepdims=True), heights)
+    slopes = -normal[:, :2] / np.where(vertical, np.inf, normal[:, 2])[:, None]
     parts["slope_x"], parts["slope_y"], parts["size"] = slopes[:, :1], slopes[:, 1:], 3
-    return parts.compress(blocks | ~upright, axis=0).ravel()
+    return parts.compress(blocks | ~vertical, axis=0).ravel()

@@ -1,8 +1,10 @@
-"""Keeps the islands right after a change, at a cost that depends on what it cut off and not on the world.
+"""Updates the island labels after a change, at a cost that depends on what it cut off and not on the whole mesh.
 
-Floods spread from all the polygons round the change at once, and merge when they meet. When only one is still
-spreading, the others have been cut off and get new labels. That one is all the rest, and needs no more looking at.
+Breadth-first floods spread from all the polygons round the change at once, and merge by union-find when they meet. A
+flood that runs out is a new island. The last one still spreading is the rest of the old island, so it can stop.
 """
+
+from typing import NamedTuple
 
 from navbake.geometry.union_find import find_root, make_sets
 from navbake.jit import helper, kernel
@@ -12,79 +14,69 @@ from navbake.polymesh.query_mesh import BASE_ISLAND, PARENT
 from navbake.support.arrays import Ints, Longs
 
 NO_LABEL = -1
-_FLOOD, _FRONT, _LABEL = range(3)
+
+
+class Floods(NamedTuple):
+    """Scratch for `relabel`. Flood n starts from the polygon `queue[n]`."""
+
+    queue: Ints
+    seen: Longs
+    """Per polygon, `first_mark` plus the flood that reached it. Marks from earlier calls are all lower."""
+    first_mark: int
+    parent: Ints
+    """Per flood, as the next two are: its parent for union-find, how many polygons it has queued, and its label."""
+    pending: Ints
+    label: Ints
 
 
 @kernel
-def relabel(
-    corners: HalfEdges,
-    polygons: Records,
-    labels: Ints,
-    used: int,
-    base_island: int,
-    seeds: int,
-    queue: Ints,
-    seen: Longs,
-    first_mark: int,
-    work: Ints,
-) -> int:
-    """Returns how many labels are now in use.
-
-    The first `seeds` of the queue are distinct polygons of one base island. `seen` holds `first_mark` plus the flood
-    that reached each polygon; older marks are all lower. `work` is (3, seeds).
-    """
-    flood, front, label = work[_FLOOD], work[_FRONT], work[_LABEL]
-    make_sets(flood)
-    for seed in range(seeds):
-        seen[queue[seed]], front[seed], label[seed] = first_mark + seed, 1, NO_LABEL
-    reached = _spread(corners, polygons, seeds, queue, seen, first_mark, flood, front)
-    for place in range(reached):
-        mine, old = find_root(flood, seen[queue[place]] - first_mark), polygons[queue[place]].label
-        if front[mine] > 0 and old != NO_LABEL:
-            label[mine] = _unite(labels, old if label[mine] == NO_LABEL else label[mine], old)
-    for place in range(reached):
-        mine = find_root(flood, seen[queue[place]] - first_mark)
-        if label[mine] == NO_LABEL:
-            label[mine], labels[used, PARENT], labels[used, BASE_ISLAND] = used, used, base_island
+def relabel(edges: HalfEdges, polygons: Records, labels: Ints, used: int, base_island: int, floods: Floods) -> int:
+    """Floods from distinct polygons of one base island, and labels all that it reaches. Returns the labels in use."""
+    queue, seen, first_mark, parent, pending, label = floods
+    make_sets(parent)
+    for seed in range(len(parent)):
+        seen[queue[seed]], pending[seed], label[seed] = first_mark + seed, 1, NO_LABEL
+    reached = _spread(edges, polygons, floods)
+    for slot in range(reached):
+        flood, old = find_root(parent, seen[queue[slot]] - first_mark), polygons[queue[slot]].label
+        if pending[flood] > 0 and old != NO_LABEL:
+            label[flood] = _unite(labels, old if label[flood] == NO_LABEL else label[flood], old)
+    for slot in range(reached):
+        flood = find_root(parent, seen[queue[slot]] - first_mark)
+        if label[flood] == NO_LABEL:
+            label[flood], labels[used, PARENT], labels[used, BASE_ISLAND] = used, used, base_island
             used += 1
-        polygons[queue[place]].label = label[mine]
+        polygons[queue[slot]].label = label[flood]
     return used
 
 
 @helper
-def _spread(
-    corners: HalfEdges,
-    polygons: Records,
-    queued: int,
-    queue: Ints,
-    seen: Longs,
-    first_mark: int,
-    flood: Ints,
-    front: Ints,
-) -> int:
-    """`front` counts each flood's polygons that are still queued. Returns how many polygons were reached."""
-    done, spreading = 0, queued
+def _spread(edges: HalfEdges, polygons: Records, floods: Floods) -> int:
+    """Runs the floods until at most one is still spreading. Returns how many polygons they reached."""
+    queue, seen, first_mark, parent, pending, _ = floods
+    done, queued, spreading = 0, len(parent), len(parent)
     while spreading > 1:
-        mine = find_root(flood, seen[queue[done]] - first_mark)
-        first = corner = polygons[queue[done]].corner
+        mine = find_root(parent, seen[queue[done]] - first_mark)
+        first = edge = polygons[queue[done]].corner
         while True:
-            other = corners[corners[corner].twin].polygon if corners[corner].twin >= 0 else queue[done]
+            other = edges[edges[edge].twin].polygon if edges[edge].twin >= 0 else queue[done]
             if seen[other] < first_mark:
                 seen[other], queue[queued] = first_mark + mine, other
-                queued, front[mine] = queued + 1, front[mine] + 1
-            theirs = find_root(flood, seen[other] - first_mark)
+                queued, pending[mine] = queued + 1, pending[mine] + 1
+            theirs = find_root(parent, seen[other] - first_mark)
             if theirs != mine:
-                flood[theirs], front[mine], spreading = mine, front[mine] + front[theirs], spreading - 1
-            corner = corners[corner].next
-            if corner == first:
+                parent[theirs], pending[mine], spreading = mine, pending[mine] + pending[theirs], spreading - 1
+            edge = edges[edge].next
+            if edge == first:
                 break
-        done, front[mine] = done + 1, front[mine] - 1
-        spreading -= front[mine] == 0
+        done, pending[mine] = done + 1, pending[mine] - 1
+        spreading -= pending[mine] == 0
     return queued
 
 
 @helper
 def _unite(labels: Ints, one: int, other: int) -> int:
+    """Makes two labels one island, and returns its root label."""
     while labels[one, PARENT] != one:
         one = labels[one, PARENT]
     while labels[other, PARENT] != other:

@@ -1,4 +1,4 @@
-"""A copy of the uncarved network, in which baked polygons are replaced by patches and restored, in place."""
+"""A copy of the uncarved query mesh, in which baked polygons are replaced by patches and restored, in place."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -8,11 +8,18 @@ from numpy.typing import NDArray
 
 from navbake.jit import kernel
 from navbake.jit.records import Records, collect
-from navbake.polymesh.carving.islands import NO_LABEL, relabel
-from navbake.polymesh.carving.patch import Patch
-from navbake.polymesh.carving.splice import STRETCH, join_edges, list_stretches, renew_fans, reset_stretches
+from navbake.polymesh.carving.islands import NO_LABEL, Floods, relabel
+from navbake.polymesh.carving.patch import PolygonPatch
+from navbake.polymesh.carving.splice import (
+    EDGE_INTERVAL,
+    SplicedEdges,
+    list_intervals,
+    renumber_vertices,
+    reset_intervals,
+    splice,
+)
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.half_edges import EVERY_RANK, HalfEdges
+from navbake.polymesh.half_edges import EVERY_RANK
 from navbake.polymesh.query_mesh import QueryMesh
 from navbake.support.arrays import Ints
 
@@ -21,18 +28,17 @@ _INDEX = np.dtype(np.int32)
 
 
 class LiveMesh:
-    """New rows are only ever added at the ends of the arrays, so what a change replaces is left as waste."""
+    """New rows are only ever added at the ends of the arrays, so what a change replaces is left as garbage."""
 
     def __init__(self, data: MeshData, base: QueryMesh, width: float) -> None:
         self._data, self._base, self._width = data, base, width
         detail = base.detail
-        self.corners, self._stretches = _Rows(base.edges), _Rows(np.zeros(len(base.edges), STRETCH))
-        self._triangles, self._owner = _Rows(detail.triangles), _Rows(detail.owner)
-        self._polygons, self._seen = _Rows(detail.polygons), _Rows(np.zeros(len(detail.polygons), np.int64))
-        self._labels, self._pieces = _Rows(detail.labels), detail.pieces.copy()
-        self._chains, self._marks = np.empty(len(base.edges), np.int32), 1
-        every_edge = np.arange(len(base.edges), dtype=np.int32)
-        reset_stretches(base.edges, every_edge, width, self._stretches.array, self._chains)
+        self._edges, self._intervals = _RowBuffer(base.edges), _RowBuffer(np.zeros(len(base.edges), EDGE_INTERVAL))
+        self._triangles, self._owner = _RowBuffer(detail.triangles), _RowBuffer(detail.owner)
+        self._polygons, self._seen = _RowBuffer(detail.polygons), _RowBuffer(np.zeros(len(detail.polygons), np.int64))
+        self._labels, self._pieces = _RowBuffer(detail.labels), detail.pieces.copy()
+        self._first_interval, self._marks = np.empty(len(base.edges), np.int32), 1
+        reset_intervals(base.edges, np.arange(len(base.edges), dtype=np.int32), width, self._spliced)
 
     @property
     def mesh(self) -> QueryMesh:
@@ -43,48 +49,51 @@ class LiveMesh:
             polygons=self._polygons.array,
             labels=self._labels.array,
         )
-        # A straight side of a shape bends by a part of the width of a cut wherever it crosses a baked edge.
-        return QueryMesh(detail, self.corners.array, max(self._base.concavity, self._width))
+        # Where a straight side of a shape crosses a baked edge, it is moved to a tick, and so bends a little.
+        return QueryMesh(detail, self._edges.array, max(self._base.concavity, self._width))
+
+    @property
+    def _spliced(self) -> SplicedEdges:
+        return SplicedEdges(self._edges.array, self._intervals.array, self._first_interval)
 
     @property
     def rows(self) -> int:
-        """How many rows are in use, waste included."""
-        return self.corners.used + self._triangles.used + self._labels.used
+        """How many rows are in use, garbage included."""
+        return self._edges.used + self._triangles.used + self._labels.used
 
-    def replace(self, patches: Mapping[int, Patch | None], zone_of: Callable[[tuple[int, ...]], int]) -> None:
+    def replace(self, patches: Mapping[int, PolygonPatch | None], zone_of: Callable[[tuple[int, ...]], int]) -> None:
         """Puts each patch in place of its baked polygon. None brings the baked polygon back."""
-        first_corner, first_polygon = self.corners.used, self._polygons.used
+        first_edge, first_polygon = self._edges.used, self._polygons.used
         for polygon, patch in patches.items():
             if patch is None:
                 self._restore(polygon)
             else:
                 self._install(polygon, patch, [zone_of(areas) for areas in patch.areas])
-        added = np.arange(first_corner, self.corners.used, dtype=np.int32)
-        listed = self._join(np.concatenate([self._edges_of(polygon) for polygon in patches]))
-        renew_fans(self.corners.array, self._stretches.array, np.concatenate([listed, added]))
-        self._relabel(np.union1d(self.corners.array["polygon"][listed], np.arange(first_polygon, self._polygons.used)))
+        added = np.arange(first_edge, self._edges.used, dtype=np.int32)
+        listed = self._splice(np.concatenate([self._base_edges_of(polygon) for polygon in patches]))
+        renumber_vertices(self._edges.array, self._intervals.array, np.concatenate([listed, added]))
+        self._relabel(np.union1d(self._edges.array["polygon"][listed], np.arange(first_polygon, self._polygons.used)))
 
-    def _edges_of(self, polygon: int) -> Ints:
+    def _base_edges_of(self, polygon: int) -> Ints:
         return np.arange(*self._data.corner_start[polygon : polygon + 2], dtype=np.int32)
 
     def _restore(self, polygon: int) -> None:
-        reset_stretches(self._base.edges, self._edges_of(polygon), self._width, self._stretches.array, self._chains)
+        reset_intervals(self._base.edges, self._base_edges_of(polygon), self._width, self._spliced)
         sources = slice(*self._data.detail_start[polygon : polygon + 2])
         self._pieces[sources] = self._base.detail.pieces[sources]
         self._polygons.array[polygon]["label"] = NO_LABEL
 
-    def _install(self, polygon: int, patch: Patch, zones: list[int]) -> None:
-        first_corner, first_polygon, first_triangle = self.corners.used, self._polygons.used, self._triangles.used
-        self.corners.add(len(patch.corners))
-        self._stretches.add(len(patch.corners))
-        self._chains[self._edges_of(polygon)] = -1
+    def _install(self, polygon: int, patch: PolygonPatch, zones: list[int]) -> None:
+        first_edge, first_polygon, first_triangle = self._edges.used, self._polygons.used, self._triangles.used
+        self._edges.add(len(patch.corners))
+        self._intervals.add(len(patch.corners))
+        self._first_interval[self._base_edges_of(polygon)] = -1
         rank = int(self._base.edges[self._data.corner_start[polygon]]["rank"])
-        live = self.corners.array, self._stretches.array, self._chains
-        _copy_corners(patch.start, patch.corners, first_corner, first_polygon, rank, *live)
+        _add_half_edges(patch.start, patch.corners, first_edge, first_polygon, rank, self._spliced)
 
         self._seen.add(len(zones))[:] = 0
         pieces = self._polygons.add(len(zones))
-        pieces["corner"], pieces["ordinal"] = first_corner + patch.start[:-1], np.arange(len(zones))
+        pieces["corner"], pieces["ordinal"] = first_edge + patch.start[:-1], np.arange(len(zones))
         pieces["base"], pieces["zone"], pieces["label"] = polygon, zones, NO_LABEL
 
         self._triangles.add(len(patch.triangles))[:] = patch.triangles["corners"]
@@ -93,16 +102,15 @@ class LiveMesh:
         starts = first_triangle + np.searchsorted(patch.triangles["source"], np.arange(end - first + 1))
         self._pieces[first:end, 0], self._pieces[first:end, 1] = starts[:-1], starts[1:]
 
-    def _join(self, edges: Ints) -> Ints:
-        """Returns the stretches on both sides of the edges."""
-        base = self._base.edges
+    def _splice(self, edges: Ints) -> Ints:
+        """Splices both sides of these baked edges, and returns the half-edges that lie on them."""
+        base, used = self._base.edges, self._edges.used
         twins = base["twin"][edges]
         edges = np.unique(np.where(twins < 0, edges, np.minimum(edges, twins)))
-        listed = collect(list_stretches, _INDEX, 8 * len(edges), base, edges, self._stretches.array, self._chains)
-        for rows in (self.corners, self._stretches):
+        listed = collect(list_intervals, _INDEX, 8 * len(edges), base, edges, self._spliced)
+        for rows in (self._edges, self._intervals):
             rows.reserve(2 * len(listed))
-        live = self.corners.array, self._stretches.array, self._chains, self.corners.used
-        self.corners.used = self._stretches.used = join_edges(base, edges, listed, self._width, *live)
+        self._edges.used = self._intervals.used = splice(base, edges, listed, self._width, self._spliced, used)
         return listed
 
     def _relabel(self, changed: NDArray[Any]) -> None:
@@ -112,14 +120,14 @@ class LiveMesh:
             seeds = changed[base_islands == island]
             queue[: len(seeds)] = seeds
             self._labels.reserve(len(seeds))
-            labels = self._labels.array, self._labels.used, island
-            work = self._seen.array, self._marks, np.empty((3, len(seeds)), np.int32)
-            self._labels.used = relabel(self.corners.array, polygons, *labels, len(seeds), queue, *work)
+            floods = Floods(queue, self._seen.array, self._marks, *np.empty((3, len(seeds)), np.int32))
+            labels = self._labels
+            labels.used = relabel(self._edges.array, polygons, labels.array, labels.used, island, floods)
             self._marks += len(seeds)
 
 
-class _Rows:
-    """An array with room to grow at its end."""
+class _RowBuffer:
+    """An array with spare capacity at its end."""
 
     def __init__(self, first: NDArray[Any]) -> None:
         self.array, self.used = first, len(first)
@@ -138,24 +146,19 @@ class _Rows:
 
 
 @kernel
-def _copy_corners(
-    start: Ints,
-    source: Records,
-    first: int,
-    first_polygon: int,
-    rank: int,
-    corners: HalfEdges,
-    stretches: Records,
-    chains: Ints,
+def _add_half_edges(
+    start: Ints, corners: Records, first: int, first_polygon: int, rank: int, live: SplicedEdges
 ) -> None:
-    for index in range(len(source)):
-        given, corner, stretch = source[index], corners[first + index], stretches[first + index]
-        following = index + 1 if index + 1 < start[given.piece + 1] else start[given.piece] + 0
-        corner.x, corner.y, corner.z, corner.polygon = given.x, given.y, given.z, first_polygon + given.piece
-        corner.next, corners[first + following].previous = first + following, first + index
-        corner.twin = first + given.twin if given.twin >= 0 else -1
-        corner.rank, corner.first_rank, corner.rank_count = rank, 0, EVERY_RANK if given.twin >= 0 else 0
-        stretch.tick[0], stretch.tick[1] = given.tick[0], given.tick[1]
-        stretch.end_z, stretch.extra = source[following].z, False
-        if given.base >= 0:
-            stretch.following, chains[given.base] = chains[given.base], first + index
+    """Writes a patch's corners as half-edges from index `first` on, and lists each on the baked edge it lies on."""
+    edges, intervals, first_interval = live
+    for index in range(len(corners)):
+        corner, edge, interval = corners[index], edges[first + index], intervals[first + index]
+        following = index + 1 if index + 1 < start[corner.piece + 1] else start[corner.piece] + 0
+        edge.x, edge.y, edge.z, edge.polygon = corner.x, corner.y, corner.z, first_polygon + corner.piece
+        edge.next, edges[first + following].previous = first + following, first + index
+        edge.twin = first + corner.twin if corner.twin >= 0 else -1
+        edge.rank, edge.first_rank, edge.rank_count = rank, 0, EVERY_RANK if corner.twin >= 0 else 0
+        interval.tick[0], interval.tick[1] = corner.tick[0], corner.tick[1]
+        interval.end_z, interval.extra = corners[following].z, False
+        if corner.base >= 0:
+            interval.next, first_interval[corner.base] = first_interval[corner.base], first + index

@@ -1,29 +1,33 @@
-"""The pieces that are left of one baked polygon. They depend on nothing but that polygon and the parts on it."""
+"""Carves one baked polygon into a patch: convex pieces with their detail triangles.
+
+A patch depends on nothing but that polygon and the parts on it, so a mesh has no history and an undo is exact.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from navbake.geometry.clip import clip, doubled_area, extent
+from navbake.geometry.clip import box_xy, clip_to_left, doubled_area, doubled_area_xy, scratch_polygons
 from navbake.geometry.triangles import closest_in_xy, relative_triangle
-from navbake.geometry.vectors import orient2d, row_xy
+from navbake.geometry.vectors import Pair, minus, orient2d, position, row_xy, set_row
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records, collect, layout
-from navbake.polymesh.carving.clip_regions import make_cutters
+from navbake.polymesh.carving.clip_regions import make_clip_regions
 from navbake.polymesh.carving.cut import cut_polygon
-from navbake.polymesh.carving.subdivision import GONE
+from navbake.polymesh.carving.subdivision import REMOVED
 from navbake.polymesh.carving.tolerances import CarveConfig
 from navbake.polymesh.data import MeshData
+from navbake.polymesh.half_edges import HalfEdges
 from navbake.polymesh.tolerances import GROUND_FIT
 from navbake.support.arrays import Floats, Ints
 
 PATCH_CORNER = layout(x="f8", y="f8", z="f8", tick="2i8", base="i4", twin="i4", piece="i4")
-"""As an edge of the board. `twin` counts within the patch."""
+"""Its fields are those of `subdivision.EDGE`. `twin` counts within the patch."""
 PATCH_TRIANGLE = layout(corners="(3,3)f8", source="i4", piece="i4")
 """`source` is the baked triangle that it is part of, counted within the polygon."""
 
 
-class Patch(NamedTuple):
+class PolygonPatch(NamedTuple):
     start: Ints
     """Piece p has the corners from start[p] up to start[p + 1]."""
     corners: Records
@@ -33,31 +37,33 @@ class Patch(NamedTuple):
     """Per piece, the keys of the areas that cover it."""
 
 
-def carve(data: MeshData, corners: Records, polygon: int, parts: Records, config: CarveConfig) -> Patch | None:
-    """None if the parts leave the polygon as it is. `corners` are those of the uncarved network."""
+def carve(data: MeshData, base: HalfEdges, polygon: int, parts: Records, config: CarveConfig) -> PolygonPatch | None:
+    """None if the parts leave the polygon as it is. `base` is the uncarved mesh's half-edges."""
     detail = data.detail_triangles[data.detail_start[polygon] : data.detail_start[polygon + 1]]
-    lines = make_cutters(parts, detail, config)
+    lines = make_clip_regions(parts, detail, config)
     if not len(lines):
         return None
     first, end = data.corner_start[polygon : polygon + 2].tolist()
-    edges, faces, zones = cut_polygon(corners, first, end - first, lines, config)
+    edges, faces, zones = cut_polygon(base, first, end - first, lines, config)
     if not faces["zone"].any():
         return None
-    faces = faces.take(np.flatnonzero(faces["zone"] != GONE))
-    start, kept = np.zeros(len(faces) + 1, np.int32), np.empty(np.count_nonzero(edges["face"] != GONE), PATCH_CORNER)
-    _list_corners(edges, faces, np.full(len(edges), -1, np.int32), start, kept)
-    scratch = np.zeros((2, 2 * len(kept) + 8, 4))
-    guess = 2 * len(kept) + 4 * len(detail)
-    triangles = collect(_lay_ground, PATCH_TRIANGLE, guess, detail, faces, start, kept, *scratch, np.empty(len(kept)))
+    faces = faces.take(np.flatnonzero(faces["zone"] != REMOVED))
+    start = np.zeros(len(faces) + 1, np.int32)
+    corners = np.empty(np.count_nonzero(edges["face"] != REMOVED), PATCH_CORNER)
+    _list_corners(edges, faces, np.full(len(edges), -1, np.int32), start, corners)
+    scratch = *scratch_polygons(2, 2 * len(corners) + 8), np.empty(len(corners))
+    guess = 2 * len(corners) + 4 * len(detail)
+    triangles = collect(_clip_detail, PATCH_TRIANGLE, guess, detail, faces, start, corners, *scratch)
     triangles = triangles.take(np.argsort(triangles["source"], kind="stable"))
     areas: list[tuple[int, ...]] = [()]
-    for area, within in zones[1:].tolist():
-        areas.append((*areas[within], area))
-    return Patch(start, kept, triangles, [areas[zone] for zone in faces["zone"].tolist()])
+    for area, parent in zones[1:].tolist():
+        areas.append((*areas[parent], area))
+    return PolygonPatch(start, corners, triangles, [areas[zone] for zone in faces["zone"].tolist()])
 
 
 @kernel
 def _list_corners(edges: Records, faces: Records, corner_of: Ints, start: Ints, corners: Records) -> None:
+    """Walks round each face of the subdivision, and writes its edges as the corners of one piece."""
     count = 0
     for piece in range(len(faces)):
         index = faces[piece].edge
@@ -73,114 +79,107 @@ def _list_corners(edges: Records, faces: Records, corner_of: Ints, start: Ints, 
 
 
 @kernel
-def _lay_ground(
+def _clip_detail(
     detail: Floats,
     faces: Records,
     start: Ints,
     corners: Records,
-    polygon: Floats,
-    spare: Floats,
-    gaps: Floats,
+    polygon: Records,
+    spare: Records,
+    distances: Floats,
     out: Records,
 ) -> int:
-    """Cuts the baked triangles to each piece, and gives its corners their heights."""
+    """Clips the baked detail triangles to each piece, and gives its corners their heights. Returns their number."""
     count = 0
     for piece in range(len(faces)):
-        first, box, had = start[piece], faces[piece].box, count
-        size, nearest, nearest_gap = start[piece + 1] - first, 0, np.inf
+        first, box, first_triangle = start[piece], faces[piece].box, count
+        size, nearest, nearest_squared = start[piece + 1] - first, 0, np.inf
         for corner in range(first, first + size):
-            gaps[corner] = np.inf
+            distances[corner] = np.inf
         for source in range(len(detail)):
-            west, east = extent(detail[source], 3, 0)
-            south, north = extent(detail[source], 3, 1)
+            west, south, east, north = box_xy(detail[source])
             apart = max(west - box[2], box[0] - east, south - box[3], box[1] - north)
-            if apart > 0 and apart * apart > nearest_gap:
+            if apart > 0 and apart * apart > nearest_squared:
                 continue
-            gap = _take_heights(detail, source, corners, first, size, gaps)
-            nearest, nearest_gap = (source, gap) if gap < nearest_gap else (nearest, nearest_gap)
-            _load(corners, first, size, polygon)
-            count = _add_fan(detail, source, piece, spare, _clip_to(detail[source], polygon, size, spare), out, count)
-        _load(corners, first, size, polygon)
-        if count < len(out) and not _is_tiled(polygon, size, box, out, had, count):
-            # So thin that it lies in a crack between the baked triangles, or where they overlap.
-            count = _add_fan(detail, nearest, piece, polygon, size, out, had)
-            _lift_to_corners(corners, first, size, out, had, min(count, len(out)))
+            squared = _update_heights(detail, source, corners, first, size, distances)
+            nearest, nearest_squared = (source, squared) if squared < nearest_squared else (nearest, nearest_squared)
+            kept = _clip_to_triangle(detail[source], corners, first, size, spare, polygon)
+            count = _add_fan(detail, source, piece, polygon, kept, out, count)
+        _load_piece(corners, first, size, (0.0, 0.0), polygon)
+        if count < len(out) and not _is_tiled(polygon, size, box, out, first_triangle, count):
+            # The piece is so thin that it lies in a crack between the baked triangles, or where they overlap.
+            count = _add_fan(detail, nearest, piece, polygon, size, out, first_triangle)
+            _copy_corner_heights(corners, first, size, out, first_triangle, min(count, len(out)))
     return count
 
 
 @helper
-def _is_tiled(polygon: Floats, size: int, box: Floats, triangles: Records, first: int, end: int) -> bool:
+def _is_tiled(polygon: Records, size: int, box: Floats, triangles: Records, first: int, end: int) -> bool:
     """Whether the triangles have the polygon's area and fill its box, well within what validation allows."""
-    excess, west, south, east, north = 0.0, np.inf, np.inf, -np.inf, -np.inf
+    area, west, south, east, north = 0.0, np.inf, np.inf, -np.inf, -np.inf
     for index in range(first, end):
-        points = triangles[index].corners
-        excess += doubled_area(points, 3)
-        for place in range(3):
-            x, y = points[place, 0], points[place, 1]
-            west, south, east, north = min(west, x), min(south, y), max(east, x), max(north, y)
-    excess -= doubled_area(polygon, size)
-    span = max(box[2] - box[0], box[3] - box[1])
+        area += doubled_area_xy(triangles[index].corners)
+        x0, y0, x1, y1 = box_xy(triangles[index].corners)
+        west, south, east, north = min(west, x0), min(south, y0), max(east, x1), max(north, y1)
+    scale = max(box[2] - box[0], box[3] - box[1])
     gap = max(west - box[0], south - box[1], box[2] - east, box[3] - north)
-    return bool(gap <= GROUND_FIT * span and abs(excess) <= GROUND_FIT * span * span)
+    return bool(gap <= GROUND_FIT * scale and abs(area - doubled_area(polygon, size)) <= GROUND_FIT * scale * scale)
 
 
 @helper
-def _lift_to_corners(corners: Records, first: int, size: int, triangles: Records, start: int, end: int) -> None:
-    """A long piece runs beside many baked triangles, and each corner has the height of its own."""
+def _copy_corner_heights(corners: Records, first: int, size: int, triangles: Records, start: int, end: int) -> None:
+    """Gives a fan the heights of the piece's corners, which may come from different baked triangles."""
     for index in range(start, end):
         points = triangles[index].corners
-        for place in range(3):
+        for point in range(3):
             for corner in range(first, first + size):
-                if corners[corner].x == points[place, 0] and corners[corner].y == points[place, 1]:
-                    points[place, 2] = corners[corner].z
+                if corners[corner].x == points[point, 0] and corners[corner].y == points[point, 1]:
+                    points[point, 2] = corners[corner].z
 
 
 @helper
-def _take_heights(detail: Floats, source: int, corners: Records, first: int, size: int, gaps: Floats) -> float:
-    """Gives the triangle's height to the corners that no triangle so far is nearer. Returns its least squared gap."""
+def _update_heights(detail: Floats, source: int, corners: Records, first: int, size: int, distances: Floats) -> float:
+    """Gives a triangle's height to the corners that it is nearest to so far. Returns its least squared distance."""
     least = np.inf
     for index in range(first, first + size):
         corner = corners[index]
         x, y, z = closest_in_xy(relative_triangle(detail, source, (corner.x, corner.y, 0.0)))
         least = min(least, x * x + y * y)
-        if x * x + y * y < gaps[index]:
-            gaps[index], corner.z = x * x + y * y, z
+        if x * x + y * y < distances[index]:
+            distances[index], corner.z = x * x + y * y, z
     return least
 
 
 @helper
-def _load(corners: Records, first: int, size: int, polygon: Floats) -> None:
-    for place in range(size):
-        polygon[place, 0], polygon[place, 1] = corners[first + place].x, corners[first + place].y
+def _load_piece(corners: Records, first: int, size: int, origin: Pair, out: Records) -> None:
+    for index in range(size):
+        out[index].x, out[index].y = minus(position(corners[first + index]), origin)
 
 
 @helper
-def _clip_to(triangle: Floats, polygon: Floats, size: int, out: Floats) -> int:
-    """Uses up `polygon`. Works from a corner of the triangle, which keeps far-off levels precise."""
-    x, y = triangle[0, 0], triangle[0, 1]
-    for place in range(size):
-        polygon[place, 0], polygon[place, 1] = polygon[place, 0] - x, polygon[place, 1] - y
-    source, target = polygon, out
+def _clip_to_triangle(triangle: Floats, corners: Records, first: int, size: int, spare: Records, out: Records) -> int:
+    """Writes the part of a piece that is in a triangle. Working from its corner keeps far-off levels precise."""
+    origin = row_xy(triangle, 0)
+    _load_piece(corners, first, size, origin, out)
     for corner in range(3):
-        before = (corner + 2) % 3
-        a, b = triangle[before, 1] - triangle[corner, 1], triangle[corner, 0] - triangle[before, 0]
-        size = clip(source, size, a, b, 0.0, a * (triangle[corner, 0] - x) + b * (triangle[corner, 1] - y), 0, target)
-        source, target = target, source
-    for place in range(size):
-        out[place, 0], out[place, 1] = out[place, 0] + x, out[place, 1] + y
+        start, end = row_xy(triangle, (corner + 2) % 3), row_xy(triangle, corner)
+        size = clip_to_left(out, size, minus(end, origin), minus(end, start), spare)
+    for index in range(size):
+        out[index].x, out[index].y = out[index].x + origin[0], out[index].y + origin[1]
     return size
 
 
 @helper
-def _add_fan(detail: Floats, source: int, piece: int, polygon: Floats, size: int, out: Records, count: int) -> int:
+def _add_fan(detail: Floats, source: int, piece: int, polygon: Records, size: int, out: Records, count: int) -> int:
+    """Appends a polygon as a triangle fan, with the heights of the baked triangle `source`."""
     for last in range(2, size):
-        x, y = polygon[0, 0], polygon[0, 1]
-        if orient2d((x, y), row_xy(polygon, last - 1), row_xy(polygon, last)) > 0:
+        fan = position(polygon[0]), position(polygon[last - 1]), position(polygon[last])
+        if orient2d(fan[0], fan[1], fan[2]) > 0:
             triangle = out[min(count, len(out) - 1)]
             triangle.source, triangle.piece = source, piece
-            for place in range(3):
-                x, y = polygon[last - 2 + place if place else 0, 0], polygon[last - 2 + place if place else 0, 1]
-                height = closest_in_xy(relative_triangle(detail, source, (x, y, 0.0)))[2]
-                triangle.corners[place, 0], triangle.corners[place, 1], triangle.corners[place, 2] = x, y, height
+            for corner in range(3):
+                x, y = fan[corner]
+                z = closest_in_xy(relative_triangle(detail, source, (x, y, 0.0)))[2]
+                set_row(triangle.corners, corner, (x, y, z))
             count += 1
     return count

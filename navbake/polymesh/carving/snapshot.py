@@ -1,4 +1,4 @@
-"""The carved mesh at one moment. What takes time in proportion to the world is worked out only when asked for."""
+"""The carved mesh at one revision. Its plain arrays take time in proportion to the whole mesh, so they are lazy."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -6,16 +6,19 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.polymesh.carving.compose import compose
+from navbake.jit import kernel
+from navbake.jit.records import Records
 from navbake.polymesh.carving.live import LiveMesh
-from navbake.polymesh.carving.patch import Patch
+from navbake.polymesh.carving.patch import PolygonPatch
 from navbake.polymesh.data import MeshData
+from navbake.polymesh.half_edges import HalfEdges
 from navbake.polymesh.query_mesh import QueryMesh
+from navbake.polymesh.select import starts
 from navbake.support.arrays import Ints
 
 
 class Snapshot:
-    def __init__(self, uncarved: MeshData, base: QueryMesh, width: float, patches: Mapping[int, Patch]) -> None:
+    def __init__(self, uncarved: MeshData, base: QueryMesh, width: float, patches: Mapping[int, PolygonPatch]) -> None:
         self._uncarved, self._base, self._width, self._patches = uncarved, base, width, dict(patches)
 
     @cached_property
@@ -45,3 +48,41 @@ class Snapshot:
         carved = sorted(self._patches)
         added = np.cumsum([0, *(len(self._patches[base].areas) - 1 for base in carved)])
         return np.array(carved, np.int32), added.astype(np.int32)
+
+
+def compose(mesh: QueryMesh) -> MeshData:
+    """A live mesh as plain data: each baked polygon in turn, or its pieces, whatever the history of changes."""
+    detail, edges = mesh.detail, mesh.edges
+    counts = detail.pieces[:, 1] - detail.pieces[:, 0]
+    triangles = np.repeat(detail.pieces[:, 0] - starts(counts)[:-1], counts) + np.arange(counts.sum())
+    live = np.unique(detail.owner[triangles])
+    live = live[np.lexsort((detail.polygons["ordinal"][live], detail.polygons["base"][live]))]
+    number = np.full(len(detail.polygons), -1, np.int32)
+    number[live] = np.arange(len(live))
+    owner = number[detail.owner[triangles]]
+
+    corner_start, order = np.zeros(len(live) + 1, np.int32), np.empty(len(edges), np.int32)
+    _list_edges(edges, detail.polygons, live, corner_start, order)
+    listed = edges.take(order[: corner_start[-1]])
+    _, first, vertex = np.unique(listed["vertex_id"], return_index=True, return_inverse=True)
+    kept = np.sort(first)
+    return MeshData(
+        vertices=np.column_stack([listed[axis][kept] for axis in "xyz"]),
+        corner_start=corner_start,
+        corner_vertex=np.searchsorted(kept, first[vertex]).astype(np.int32),
+        corner_neighbour=np.where(listed["twin"] < 0, -1, number[edges["polygon"][listed["twin"]]]).astype(np.int32),
+        detail_start=starts(np.bincount(owner, minlength=len(live)).astype(np.int32)),
+        detail_triangles=detail.triangles[triangles[np.argsort(owner, kind="stable")]],
+    )
+
+
+@kernel
+def _list_edges(edges: HalfEdges, polygons: Records, live: Ints, start: Ints, order: Ints) -> None:
+    """Lists the half-edges round each live polygon in `order`, and in `start` where each polygon's begin."""
+    count = 0
+    for slot in range(len(live)):
+        corner = polygons[live[slot]].corner
+        while count == start[slot] or corner != polygons[live[slot]].corner:
+            order[count] = corner
+            corner, count = edges[corner].next, count + 1
+        start[slot + 1] = count

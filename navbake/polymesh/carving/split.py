@@ -1,12 +1,13 @@
-"""Splits a face of a board by a line."""
+"""Splits a convex face of a subdivision by a line. A vertex within `width` of the line counts as on it."""
 
 import math
 
 from navbake.geometry.vectors import norm, orient2d, position
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
-from navbake.polymesh.carving.subdivision import claim, is_turned, place_of_tick, tick_count
-from navbake.polymesh.carving.tolerances import FLAT_SHARE
+from navbake.polymesh.carving.subdivision import assign_face, is_reversed, tick_count, tick_position
+from navbake.polymesh.carving.tolerances import SLIVER_FRACTION
+from navbake.polymesh.half_edges import HalfEdges
 
 
 @helper
@@ -16,7 +17,7 @@ def _depth(line: Record, x: float, y: float) -> float:
 
 @helper
 def split_face(
-    corners: Records, edges: Records, faces: Records, tally: Record, face: int, line: Record, width: float
+    base: HalfEdges, edges: Records, faces: Records, counts: Record, face: int, line: Record, width: float
 ) -> bool:
     """Moves what lies outside the line into a new face. False, with no new face, if that is all of it."""
     inner = outer = -1
@@ -29,22 +30,22 @@ def split_face(
             break
     if inner < 0 or outer < 0:
         return outer < 0
-    leaving = _crossing(corners, edges, tally, inner, line, 1.0, width)
-    entering = _crossing(corners, edges, tally, outer, line, -1.0, width)
+    leaving = _crossing(base, edges, counts, inner, line, 1.0, width)
+    entering = _crossing(base, edges, counts, outer, line, -1.0, width)
     leaving = _nearest_on_line(edges, leaving, edges[entering], line, width)
     entering = _nearest_on_line(edges, entering, edges[leaving], line, width)
-    if _is_flat(edges, entering, leaving, width):
+    if _is_sliver(edges, entering, leaving, width):
         return False
-    if _is_flat(edges, leaving, entering, width):
+    if _is_sliver(edges, leaving, entering, width):
         return True
-    chord, back = tally.edges, tally.edges + 1
+    chord, back = counts.edges, counts.edges + 1
     _add_chord(edges, chord, leaving, entering, back)
     _add_chord(edges, back, entering, leaving, chord)
     edges[entering].previous, edges[leaving].previous = chord, back
-    faces[tally.faces].zone = faces[face].zone
-    claim(edges, faces, face, chord)
-    claim(edges, faces, tally.faces, back)
-    tally.edges, tally.faces = tally.edges + 2, tally.faces + 1
+    faces[counts.faces].zone = faces[face].zone
+    assign_face(edges, faces, face, chord)
+    assign_face(edges, faces, counts.faces, back)
+    counts.edges, counts.faces = counts.edges + 2, counts.faces + 1
     return True
 
 
@@ -60,14 +61,14 @@ def _nearest_on_line(edges: Records, edge: int, goal: Record, line: Record, widt
 
 
 @helper
-def _is_flat(edges: Records, first: int, last: int, width: float) -> bool:
-    """Whether a chord would cut off no area. Along a side that rounding has dented, it may even run outside."""
-    start, edge, area, reach = edges[first], first, 0.0, 0.0
+def _is_sliver(edges: Records, first: int, last: int, width: float) -> bool:
+    """Whether a chord would cut off no area. Along a side that rounding has made concave, it may even run outside."""
+    start, edge, area, size = edges[first], first, 0.0, 0.0
     while edge != last:
         here, there = edges[edge], edges[edges[edge].next]
         area += orient2d(position(start), position(here), position(there))
-        reach, edge = max(reach, norm((there.x - start.x, there.y - start.y))), here.next
-    return area <= FLAT_SHARE * width * reach
+        size, edge = max(size, norm((there.x - start.x, there.y - start.y))), here.next
+    return area <= SLIVER_FRACTION * width * size
 
 
 @helper
@@ -79,51 +80,52 @@ def _add_chord(edges: Records, index: int, start: int, end: int, twin: int) -> N
 
 @helper
 def _crossing(
-    corners: Records, edges: Records, tally: Record, edge: int, line: Record, sign: float, width: float
+    base: HalfEdges, edges: Records, counts: Record, edge: int, line: Record, sign: float, width: float
 ) -> int:
-    """Going on from an edge that starts on one side of the line, the edge that starts on the line."""
+    """Walks on from an edge to where the face's boundary crosses the line. Returns the edge that starts there."""
     while True:
         following = edges[edges[edge].next]
         beyond = sign * _depth(line, following.x, following.y)
         if abs(beyond) <= width:
             return int(edges[edge].next)
         if beyond < 0:
-            return _split_edge(corners, edges, tally, edge, line, width)
+            return _split_edge(base, edges, counts, edge, line, width)
         edge = edges[edge].next
 
 
 @helper
-def _split_edge(corners: Records, edges: Records, tally: Record, edge: int, line: Record, width: float) -> int:
+def _split_edge(base: HalfEdges, edges: Records, counts: Record, edge: int, line: Record, width: float) -> int:
+    """Splits an edge and its twin where a line crosses them; a baked edge, at a tick. Returns the new edge."""
     start, end, twin = edges[edge], edges[edges[edge].next], edges[edge].twin
     if start.base >= 0:
-        tick = _tick_on_line(corners, start.base, line, width)
-        x, y = place_of_tick(corners, start.base, tick, width)
-        return _insert_after(edges, tally, edge, x, y, tick)
-    share = _depth(line, start.x, start.y) / (_depth(line, start.x, start.y) - _depth(line, end.x, end.y))
-    x, y = start.x + share * (end.x - start.x), start.y + share * (end.y - start.y)
-    added, twin_added = _insert_after(edges, tally, edge, x, y, -1), _insert_after(edges, tally, twin, x, y, -1)
+        tick = _tick_on_line(base, start.base, line, width)
+        x, y = tick_position(base, start.base, tick, width)
+        return _insert_after(edges, counts, edge, x, y, tick)
+    t = _depth(line, start.x, start.y) / (_depth(line, start.x, start.y) - _depth(line, end.x, end.y))
+    x, y = start.x + t * (end.x - start.x), start.y + t * (end.y - start.y)
+    added, twin_added = _insert_after(edges, counts, edge, x, y, -1), _insert_after(edges, counts, twin, x, y, -1)
     start.twin, edges[twin_added].twin, edges[twin].twin, edges[added].twin = twin_added, edge, added, twin
     return added
 
 
 @helper
-def _tick_on_line(corners: Records, base: int, line: Record, width: float) -> int:
-    turned = is_turned(corners, base)
-    start = corners[corners[base].twin if turned else base]
-    at_start, at_end = _depth(line, start.x, start.y), _depth(line, corners[start.next].x, corners[start.next].y)
-    ticks = tick_count(corners, base, width)
+def _tick_on_line(base: HalfEdges, edge: int, line: Record, width: float) -> int:
+    backwards = is_reversed(base, edge)
+    start = base[base[edge].twin if backwards else edge]
+    at_start, at_end = _depth(line, start.x, start.y), _depth(line, base[start.next].x, base[start.next].y)
+    ticks = tick_count(base, edge, width)
     tick = math.floor(ticks * at_start / (at_start - at_end) + 0.5)
-    return ticks - tick if turned else tick
+    return ticks - tick if backwards else tick
 
 
 @helper
-def _insert_after(edges: Records, tally: Record, edge: int, x: float, y: float, tick: int) -> int:
-    index, before = int(tally.edges), edges[edge]
+def _insert_after(edges: Records, counts: Record, edge: int, x: float, y: float, tick: int) -> int:
+    index, before = int(counts.edges), edges[edge]
     added = edges[index]
     added.x, added.y, added.base, added.face = x, y, before.base, before.face
     added.tick[0], added.tick[1], before.tick[1] = tick, before.tick[1], tick
     added.next, added.previous, added.twin = before.next, edge, -1
     edges[before.next].previous = index
     before.next = index
-    tally.edges += 1
+    counts.edges += 1
     return index

@@ -46,7 +46,7 @@ def test_other_triangles_are_no_change(placement):
     assert (change.changed, change.drift, change.source_changed, change.lines()) == (False, 0, True, [])
 
 
-def test_a_hair_is_no_change_but_a_strip_is():
+def test_a_sliver_is_no_change_but_a_strip_is():
     old = baked(FLOOR)
     assert not nb.diff(old, baked({"Floor": plane((0, 20.01), 0, (0, 20))})).changed
     wider = baked({"Floor": plane((0, 20.05), 0, (0, 20))})
@@ -105,7 +105,7 @@ def test_a_mesh_made_elsewhere_may_float():
     assert nb.diff(slab((0, 9), 0, (0, 9)), slab((0, 9), 0.1, (0, 9))).lost == pytest.approx(81)
 
 
-def test_against_recast_only_the_rims_differ(shared, monkeypatch, tmp_path):
+def test_against_recast_only_the_edges_differ(shared, monkeypatch, tmp_path):
     need(shutil.which("g++") and Path("/usr/include/recastnavigation").is_dir(), "g++ and librecast-dev")
     monkeypatch.syspath_prepend(shared / "tools")
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
@@ -173,6 +173,6 @@ def test_bad_input():
         nb.diff(None, baked(FLOOR))
 
 
-def test_from_no_ground_there_is_no_share_to_tell():
+def test_from_no_ground_there_is_no_drift_to_tell():
     empty, full = (nb.NavGrid(np.full((2, 2), is_open)) for is_open in (False, True))
     assert nb.diff(empty, full).summary() == "4 gained and 0 lost of 0"

@@ -1,4 +1,4 @@
-"""Terrains to carve, shapes to carve them with, and what shapely makes of both."""
+"""Carvers, shapes to carve with, and what shapely makes of both."""
 
 import numpy as np
 import shapely
@@ -11,21 +11,21 @@ from navbake.shapes import Box, Cylinder, Prism
 from navbake.surface.backend import backend_of
 
 
-def terrain_of(mesh):
+def carver_of(mesh):
     data = backend_of(mesh).contents.data
     return Carver(data, build_query_mesh(data, label_islands(data), mesh.up == "y"), mesh.up, mesh.agent, mesh.settings)
 
 
-def random_shape(generator, x, y, z, reach=2.5):
+def random_shape(generator, x, y, z, size=2.5):
     """A shape that stands at a point."""
     height, kind = generator.uniform(0.1, 3), generator.integers(3)
     if kind == 0:
-        wide, deep = generator.uniform(0.02, reach, 2)
+        wide, deep = generator.uniform(0.02, size, 2)
         return Box((x, y + height / 2, z), (wide, height / 2, deep), generator.choice([0, generator.uniform(0, 360)]))
     if kind == 1:
-        return Cylinder((x, y, z), generator.uniform(0.02, reach), height)
+        return Cylinder((x, y, z), generator.uniform(0.02, size), height)
     angles = (np.arange(7) + generator.uniform(0, 0.9, 7)) * 2 * np.pi / 7
-    star = np.column_stack([np.cos(angles), np.sin(angles)]) * generator.uniform(0.1, 1, (7, 1)) * reach
+    star = np.column_stack([np.cos(angles), np.sin(angles)]) * generator.uniform(0.1, 1, (7, 1)) * size
     return Prism(star + np.array([x, z]), y, y + height)
 
 

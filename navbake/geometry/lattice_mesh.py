@@ -1,4 +1,4 @@
-"""A planar subdivision on an integer lattice, as half-edges. The twin of half-edge e is e ^ 1."""
+"""A half-edge mesh on an integer lattice, shared by `triangulate` and `hertel_mehlhorn`. Edge e has the twin e ^ 1."""
 
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
@@ -6,13 +6,13 @@ from navbake.jit.records import Record, Records, layout
 POINT = layout(x="i8", y="i8", edge="i4")
 """`edge` is one of those that leave it. Coordinates stay under 2**30, so that `orientation` is exact."""
 
-FREE, OUTLINE, SEAM, OUTSIDE = 0, 1, 2, 3
-"""What a half-edge is: one that may be flipped, part of a ring, or the back of a ring."""
+FREE, CONTOUR, SEAM, OUTSIDE = 0, 1, 2, 3
+"""Roles of a half-edge: unconstrained; on a contour; on a contour along a seam; the twin of one of those two."""
 
-HALF_EDGE = layout(
+LATTICE_EDGE = layout(
     origin="i4",
     next="i4",  # Counter-clockwise round the face on its left.
-    sheet="i4",  # -1 unless there is ground on its left.
+    layer="i4",  # -1 unless there is ground on its left.
     role="i1",
     queued="?",
 )

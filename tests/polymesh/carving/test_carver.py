@@ -1,4 +1,4 @@
-"""Carving against plane geometry and against baking, and the live network against one that is built afresh."""
+"""Carving against plane geometry and against baking, and the live mesh against one that is built afresh."""
 
 import itertools
 
@@ -10,8 +10,8 @@ import navbake as nb
 from fixtures.placement import Placement
 from fixtures.scene import soup_level
 from fixtures.shapes import box, plane, profile
-from navbake.polymesh.carving import carver as terrain_module
-from navbake.polymesh.carving.compose import compose
+from navbake.polymesh.carving import carver as carver_module
+from navbake.polymesh.carving.snapshot import compose
 from navbake.polymesh.islands import label_islands
 from navbake.polymesh.select import plan_areas
 from navbake.polymesh.validate.validate import validate
@@ -19,16 +19,16 @@ from navbake.shapes import Box, CarveShape, Cylinder, Faces, Prism
 from navbake.surface.backend import backend_of
 from tests.baker.soups import random_soup
 from tests.baker.yards import random_yard
-from tests.polymesh.carving.terrains import footprint, plan_of, random_shape, terrain_of, under
+from tests.polymesh.carving.terrains import carver_of, footprint, plan_of, random_shape, under
 
 PERSON = nb.Agent(0.3, 1.8, 0.4)
 
 
 def carved(mesh, obstacles=(), areas=()):
-    terrain = terrain_of(mesh)
-    stamps = [CarveShape(shape, False) for shape in areas] + [CarveShape(shape, True) for shape in obstacles]
-    terrain.apply(dict(enumerate(stamps)))
-    snapshot = terrain.snapshot()
+    carver = carver_of(mesh)
+    shapes = [CarveShape(shape, False) for shape in areas] + [CarveShape(shape, True) for shape in obstacles]
+    carver.apply(dict(enumerate(shapes)))
+    snapshot = carver.snapshot()
     validate(snapshot.data)
     return snapshot
 
@@ -97,9 +97,9 @@ def test_carving_leaves_the_ground_that_baking_the_shape_in_does(seed):
     y = generator.choice([0, np.interp(x, *ramp)]) + generator.uniform(-0.1, 3)
     solid = box(*((middle - size, middle + size) for middle, size in zip((x, y, z), half, strict=True)))
     soup = placement.to_world(np.concatenate([level, solid]))
-    faces, barred = np.arange(3 * len(soup)).reshape(-1, 3), np.arange(len(soup)) >= len(level)
-    baked_in = nb.bake(nb.Level(soup.reshape(-1, 3), faces, unwalkable=barred), PERSON)
-    plain = nb.bake(soup_level(soup[~barred]), PERSON)
+    faces, unwalkable = np.arange(3 * len(soup)).reshape(-1, 3), np.arange(len(soup)) >= len(level)
+    baked_in = nb.bake(nb.Level(soup.reshape(-1, 3), faces, unwalkable=unwalkable), PERSON)
+    plain = nb.bake(soup_level(soup[~unwalkable]), PERSON)
     data = carved(plain, [Box(placement.to_world((x, y, z)), half, placement.turn)]).data
     carved_out = nb.NavMesh(data, up="y", agent=PERSON, settings=plain.settings)
     for one, other in (baked_in, carved_out), (carved_out, baked_in):
@@ -120,43 +120,43 @@ def same_mesh(one, other):
     return all(np.array_equal(mine, theirs) for mine, theirs in zip(one, other, strict=True))
 
 
-def live_islands(network):
+def live_islands(mesh):
     """The live island of each polygon, in the order of `compose`."""
-    ground = network.detail
-    live = np.unique(np.concatenate([ground.owner[first:end] for first, end in ground.pieces]))
-    polygons = np.sort(ground.polygons[live], order=["base", "ordinal"])
+    detail = mesh.detail
+    live = np.unique(np.concatenate([detail.owner[first:end] for first, end in detail.pieces]))
+    polygons = np.sort(detail.polygons[live], order=["base", "ordinal"])
     islands = polygons["label"]
-    while (ground.labels[islands, 0] != islands).any():
-        islands = ground.labels[islands, 0]
+    while (detail.labels[islands, 0] != islands).any():
+        islands = detail.labels[islands, 0]
     return islands
 
 
 def churn(mesh, seed, changes):
-    """Makes random changes, and checks after each that the live network is as a fresh one."""
-    generator, terrain, stamps = np.random.default_rng(seed), terrain_of(mesh), {}
-    spots = mesh.triangles().mean(axis=1)
+    """Makes random changes, and checks after each that the live mesh is as a fresh one."""
+    generator, carver, shapes = np.random.default_rng(seed), carver_of(mesh), {}
+    points = mesh.triangles().mean(axis=1)
     for _ in range(changes):
         batch = {}
         for key in generator.integers(12, size=generator.integers(1, 4)).tolist():
-            shape = random_shape(generator, *spots[generator.integers(len(spots))])
+            shape = random_shape(generator, *points[generator.integers(len(points))])
             batch[key] = None if generator.random() < 0.3 else CarveShape(shape, key % 3 > 0)
-        terrain.apply(batch)
-        stamps |= batch
-        data = compose(terrain.mesh)
+        carver.apply(batch)
+        shapes |= batch
+        data = compose(carver.mesh)
         if len(data.detail_triangles):
             validate(data)
-            pairs = set(zip(label_islands(data).tolist(), live_islands(terrain.mesh).tolist(), strict=True))
+            pairs = set(zip(label_islands(data).tolist(), live_islands(carver.mesh).tolist(), strict=True))
             assert len(pairs) == len(dict(pairs)) == len({island for _, island in pairs})
-    direct = terrain_of(mesh)
-    direct.apply(dict(sorted(stamps.items(), reverse=True)))
-    assert same_mesh(compose(terrain.mesh), compose(direct.mesh))
-    terrain.apply(dict.fromkeys(stamps))
-    assert same_mesh(compose(terrain.mesh), compose(terrain_of(mesh).mesh))
+    direct = carver_of(mesh)
+    direct.apply(dict(sorted(shapes.items(), reverse=True)))
+    assert same_mesh(compose(carver.mesh), compose(direct.mesh))
+    carver.apply(dict.fromkeys(shapes))
+    assert same_mesh(compose(carver.mesh), compose(carver_of(mesh).mesh))
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3, 4, 6, 7, 8, 9])
 @pytest.mark.parametrize("radius", [0.0, 0.3])
-def test_any_history_ends_in_the_same_network(seed, radius):
+def test_any_history_ends_in_the_same_mesh(seed, radius):
     churn(nb.bake(soup_level(random_soup(seed)), nb.Agent(radius=radius), cell_size=0.2), seed, 15)
 
 
@@ -164,14 +164,14 @@ def test_far_from_the_origin():
     churn(nb.bake(soup_level(random_yard(0)[0] + np.array([5e5, 0, 5e6])), PERSON), 0, 25)
 
 
-def test_waste_is_cleared_away(monkeypatch):
-    monkeypatch.setattr(terrain_module, "_LEAST_WASTE", 0)
+def test_garbage_is_cleared_away(monkeypatch):
+    monkeypatch.setattr(carver_module, "_MIN_GARBAGE", 0)
     mesh = nb.bake(soup_level(plane((0, 10), 0, (0, 10))))
     churn(mesh, 0, 30)
-    terrain = terrain_of(mesh)
+    carver = carver_of(mesh)
     for step in range(400):
-        terrain.apply({0: CarveShape(Box((5 + step / 400, 0, 5), (1, 1, 1)), True)})
-    assert len(terrain.mesh.edges) < 5000
+        carver.apply({0: CarveShape(Box((5 + step / 400, 0, 5), (1, 1, 1)), True)})
+    assert len(carver.mesh.edges) < 5000
 
 
 def test_towers_on_a_grid_share_edges_exactly():
@@ -185,9 +185,11 @@ def test_towers_on_a_grid_share_edges_exactly():
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_path_along_a_shape_has_no_point_where_that_crosses_a_seam(seed):
-    place = Placement.random(seed)
-    mesh = nb.bake(soup_level(place.to_world(plane((0, 60), 0, (0, 10)))), PERSON)
-    mesh.add_area(Box(place.to_world((30, 0, 3)), (22, 1, 5), place.turn), cost=10)
-    path = mesh.find_path(*place.to_world([(2, 0, 4), (58, 0, 4)]))
-    assert place.to_scene(path.points)[:, ::2] == pytest.approx(np.array([(2, 4), (8, 8), (52, 8), (58, 4)]), abs=1e-4)
+    placement = Placement.random(seed)
+    mesh = nb.bake(soup_level(placement.to_world(plane((0, 60), 0, (0, 10)))), PERSON)
+    mesh.add_area(Box(placement.to_world((30, 0, 3)), (22, 1, 5), placement.turn), cost=10)
+    path = mesh.find_path(*placement.to_world([(2, 0, 4), (58, 0, 4)]))
+    assert placement.to_scene(path.points)[:, ::2] == pytest.approx(
+        np.array([(2, 4), (8, 8), (52, 8), (58, 4)]), abs=1e-4
+    )
     assert all(mesh.raycast(start, end).clear for start, end in itertools.pairwise(path.points))

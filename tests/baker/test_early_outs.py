@@ -13,7 +13,7 @@ from tests.baker.yards import ground_plan, pillar, random_yard, sheet
 
 PERSON = nb.Agent(0.3, 1.8, 0.4)
 CELL_SIZES = [None, 0.19, 0.13, 0.1, 0.055]
-SPOTS = np.random.default_rng(0).uniform(-0.5, 0.5, (100, 2)) + 3.0 * np.mgrid[:10, :10].reshape(2, -1).T
+CENTRES = np.random.default_rng(0).uniform(-0.5, 0.5, (100, 2)) + 3.0 * np.mgrid[:10, :10].reshape(2, -1).T
 """At every offset from the cells, and in several tiles."""
 
 
@@ -26,33 +26,34 @@ def pedestal(centre):
 
 
 def well(centre):
-    """Its floor goes on under its wall, so the cells round it are cramped, not missing."""
+    """Its floor goes on under its wall, so the cells round it are blocked, not missing."""
     return np.concatenate([sheet(disc(centre, 0.6), 1.0), pillar(disc(centre, 0.5) - disc(centre, 0.34), 4.0)])
 
 
 @pytest.mark.parametrize("cell_size", CELL_SIZES)
-@pytest.mark.parametrize("place", [pedestal, well])
-def test_a_place_that_only_just_holds_a_body_is_no_ledge(place, cell_size):
-    mesh = nb.bake(soup_level(np.concatenate([place(spot) for spot in SPOTS])), PERSON, cell_size=cell_size)
-    middles = np.insert(SPOTS, 1, 1.0, axis=1)
+@pytest.mark.parametrize("platform", [pedestal, well])
+def test_a_platform_that_only_just_holds_a_body_is_not_narrow(platform, cell_size):
+    mesh = nb.bake(soup_level(np.concatenate([platform(centre) for centre in CENTRES])), PERSON, cell_size=cell_size)
+    middles = np.insert(CENTRES, 1, 1.0, axis=1)
     assert (mesh.islands_at(middles, snap=0.01) >= 0).all()
 
 
 @pytest.mark.parametrize("cell_size", CELL_SIZES)
-def test_a_plank_with_no_landing_is_no_ledge(cell_size):
+def test_a_plank_with_no_landing_is_not_narrow(cell_size):
     for placement in [Placement(), Placement(45), *map(Placement.random, range(6))]:
         plank = placement.to_world(plane((-20, 20), 0, (-0.312, 0.312)))
         mesh = nb.bake(soup_level(plank), PERSON, cell_size=cell_size)
         assert mesh.reachable(*placement.to_world([(-19.5, 0, 0), (19.5, 0, 0)]))
 
 
-def test_ledges_get_no_barriers(monkeypatch):
-    counts, merge = [], tile.merge_runs
-    monkeypatch.setattr(tile, "merge_runs", lambda found, *rest: counts.append(len(found)) or merge(found, *rest))
+def test_narrow_spans_get_no_boundary_segments(monkeypatch):
+    counts, merge = [], tile.merge_segments
+    monkeypatch.setattr(tile, "merge_segments", lambda found, *rest: counts.append(len(found)) or merge(found, *rest))
     floor, beams = plane((-4, 4), 0, (-4, 4)), [box((-4, 4), (3, 3.2), (z, z + 0.4)) for z in range(-4, 4)]
     for parts in [floor], [floor, *beams]:
         nb.bake(soup_level(np.concatenate(parts)), PERSON)
-    assert counts == [counts[0]] * 2
+    assert len(counts) == 2
+    assert counts[0] == counts[1] > 0
 
 
 @pytest.mark.parametrize("bottom", [-30, 0, 0.39])

@@ -1,0 +1,101 @@
+"""Phase 7: chooses the lines on which `detail_mesh` splits a convex piece of a polygon. Lengths are in cells.
+
+A line is a triple (a, b, c), whose value at a point is a x + b y - c.
+"""
+
+import numpy as np
+
+from navbake.baker.config import TOUCH
+from navbake.baker.input.faces import edge_line, plane_height
+from navbake.geometry.clip import X, Y, extent
+from navbake.geometry.vectors import Pair, Triple, norm, position
+from navbake.jit import helper
+from navbake.jit.records import Record, Records
+from navbake.support.arrays import Ints
+
+_MIN_PIECE_SIZE = 1.5
+
+
+@helper
+def _line_range(polygon: Records, corners: int, line: Triple) -> Pair:
+    """The least and greatest value of a line in the polygon."""
+    low, high = np.inf, -np.inf
+    for corner in range(corners):
+        value = line[0] * polygon[corner].x + line[1] * polygon[corner].y - line[2]
+        low, high = min(low, value), max(high, value)
+    return low, high
+
+
+@helper
+def overlaps(polygon: Records, corners: int, face: Record) -> bool:
+    """Whether the two overlap by more than TOUCH, by the separating axis test."""
+    for corner in range(corners):
+        before, (x, y) = polygon[corner - 1 if corner > 0 else corners - 1], position(polygon[corner])
+        a, b = before.y - y, x - before.x
+        depth = max(a * face.x[0] + b * face.y[0], a * face.x[1] + b * face.y[1], a * face.x[2] + b * face.y[2])
+        length = norm((a, b))
+        if length > TOUCH * TOUCH and depth - a * x - b * y <= TOUCH * length:
+            return False
+    for edge in range(3):
+        if _line_range(polygon, corners, edge_line(face, edge))[1] <= TOUCH:
+            return False
+    return True
+
+
+@helper
+def _intersection_line(face: Record, other: Record) -> Triple:
+    """The line where two faces' planes meet. Its value is how far the plane of `face` lies above the other."""
+    offset = plane_height(other, 0.0, 0.0) - plane_height(face, 0.0, 0.0)
+    return face.slope_x - other.slope_x, face.slope_y - other.slope_y, offset
+
+
+@helper
+def _height_range_over(polygon: Records, corners: int, face: Record, other: Record) -> Pair:
+    """Bounds on how far the part of `face` in the polygon lies above the plane of `other`."""
+    a, b, c = _intersection_line(face, other)
+    low, high = _line_range(polygon, corners, (a, b, c))
+    first, second = a * face.x[0] + b * face.y[0] - c, a * face.x[1] + b * face.y[1] - c
+    third = a * face.x[2] + b * face.y[2] - c
+    return max(low, min(first, second, third)), min(high, max(first, second, third))
+
+
+@helper
+def choose_cut(
+    polygon: Records, corners: int, faces: Records, under: Ints, count: int, plane: Record, in_crack: bool, error: float
+) -> Triple:
+    """The line a x + b y = c to split a piece on; all zero if the face `plane` is its ground to within `error`."""
+    best_score, best_face, best_edge = 0.0, -1, 0
+    above, below, creased = -1, False, in_crack
+    for index in range(count):
+        face = faces[under[index]]
+        low, high = _height_range_over(polygon, corners, face, plane)
+        above, below = (under[index] if high > error else above), below or low < -error
+        # A lower face matters only if the ground above it has a crease in this piece.
+        for edge in range(3 if high >= -error or in_crack else 0):
+            score = _cut_score(polygon, corners, face, edge)
+            creased = creased or (score > 0 and face.crease[edge])
+            if score > best_score:
+                best_score, best_face, best_edge = score, under[index], edge
+    if best_face >= 0 and (above >= 0 or (below and creased)):
+        return edge_line(faces[best_face], best_edge)
+    return _intersection_line(faces[above], plane) if above >= 0 else (0.0, 0.0, 0.0)
+
+
+@helper
+def _cut_score(polygon: Records, corners: int, face: Record, edge: int) -> float:
+    """Rates an edge as a cut: highest for a long crease through the middle of the piece, and zero if it misses it."""
+    low, high = _line_range(polygon, corners, edge_line(face, edge))
+    if min(-low, high) <= TOUCH:
+        return 0.0
+    length = norm((face.x[edge] - face.x[(edge + 1) % 3], face.y[edge] - face.y[(edge + 1) % 3]))
+    return min(-low, high) / (high - low) * length * (1.0 if face.crease[edge] else TOUCH)
+
+
+@helper
+def halving_line(polygon: Records, corners: int) -> Triple:
+    """The line that halves the longer side of a piece's box; all zero if the piece is too small to split."""
+    west, east = extent(polygon, corners, X)
+    south, north = extent(polygon, corners, Y)
+    if max(east - west, north - south) < _MIN_PIECE_SIZE:
+        return 0.0, 0.0, 0.0
+    return (1.0, 0.0, (west + east) / 2) if east - west > north - south else (0.0, 1.0, (south + north) / 2)
