@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import navbake as nb
 from navbake.analysis.explain import cross_section, crossings, ledge_edges, width
 from navbake.baker import detail_mesh
@@ -11,8 +14,20 @@ from navbake.precompile.late_stages import rehearse_last_stages
 
 
 def test_it_compiles_the_very_kernels_that_a_bake_calls():
+    """In a fresh process, since in this one an earlier bake may have compiled them all."""
+    script = "from tests.test_precompile import precompile_and_bake; precompile_and_bake()"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def precompile_and_bake():
     rehearse_last_stages()
+    assert_each_is_compiled_once()
     nb.explain("fixtures/demo.obj", nb.Agent(radius=0.8), (2, 0, 2), (18, 1.5, 6))
+    assert_each_is_compiled_once()
+
+
+def assert_each_is_compiled_once():
     for kernel in (
         affected_spans._flood,
         capsules.make_capsules,

@@ -148,8 +148,5 @@ def _bounds_in_cells(level: Level, settings: BakeSettings) -> Floats:
 
 
 def _seconds_per_stage(tiles: Sequence[BakedTile]) -> dict[str, float]:
-    seconds: dict[str, float] = {}
-    for tile in tiles:
-        for stage, spent in tile.seconds.items():
-            seconds[stage] = seconds.get(stage, 0.0) + spent
-    return seconds or {"tile cache": 1.0}
+    stages = dict.fromkeys(stage for tile in tiles for stage in tile.seconds)
+    return {stage: sum(tile.seconds.get(stage, 0.0) for tile in tiles) for stage in stages} or {"tile cache": 1.0}

@@ -31,7 +31,9 @@ def scoreboard(shared, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def levels(scoreboard):
-    return list(scoreboard.levels(scoreboard.LEVELS))
+    found = list(scoreboard.levels(scoreboard.LEVELS))
+    assert len(found) == 7
+    return found
 
 
 def test_quality(scoreboard, levels):
@@ -44,7 +46,6 @@ def test_quality(scoreboard, levels):
         assert figures["coverage"] >= 0.998, name
         assert figures["height"] <= 0.10, name
         polygon_ratios.append(ours.stats().polygons / theirs.polygons)
-    assert len(polygon_ratios) == 7
     assert np.exp(np.log(polygon_ratios).mean()) <= 4
 
 

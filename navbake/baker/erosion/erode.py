@@ -17,13 +17,8 @@ from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, layout
 from navbake.support.arrays import Flags, Floats, Ints
 
-CUT = layout(
-    a="f8",
-    b="f8",
-    c="f8",
-    capsule="i4",
-    end="i4",  # The index after the last line of the same capsule in this cell.
-)
+CUT = layout(a="f8", b="f8", c="f8", capsule="i4", end="i4")
+"""A line of a capsule, as in CAPSULE. `end` is the index after the last line of the same capsule in this cell."""
 CELL_SIDES = 4
 _NO_BOUNDS = np.zeros(0, CAPSULE)
 

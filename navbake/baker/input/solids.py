@@ -100,6 +100,7 @@ def _measure_openings(faces: Records, opening_of: Longs, edge_faces: Longs, edge
 
 @helper
 def _add_edge(opening: Record, face: Record, edge: int) -> None:
+    """Adds an unmatched edge to the sums, as one triangle of a fan from the opening's origin."""
     if opening.length == 0:
         opening.origin[0], opening.origin[1], opening.origin[2] = corner_of(face, edge)
     origin = opening.origin[0], opening.origin[1], opening.origin[2]

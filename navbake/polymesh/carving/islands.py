@@ -16,7 +16,7 @@ from navbake.support.arrays import Ints, Longs
 NO_LABEL = -1
 
 
-class Floods(NamedTuple):
+class IslandFloods(NamedTuple):
     """Scratch for `relabel`. Flood n starts from the polygon `queue[n]`."""
 
     queue: Ints
@@ -30,7 +30,9 @@ class Floods(NamedTuple):
 
 
 @kernel
-def relabel(edges: HalfEdges, polygons: Records, labels: Ints, used: int, base_island: int, floods: Floods) -> int:
+def relabel(
+    edges: HalfEdges, polygons: Records, labels: Ints, used: int, base_island: int, floods: IslandFloods
+) -> int:
     """Floods from distinct polygons of one base island, and labels all that it reaches. Returns the labels in use."""
     queue, seen, first_mark, parent, pending, label = floods
     make_sets(parent)
@@ -51,7 +53,7 @@ def relabel(edges: HalfEdges, polygons: Records, labels: Ints, used: int, base_i
 
 
 @helper
-def _spread(edges: HalfEdges, polygons: Records, floods: Floods) -> int:
+def _spread(edges: HalfEdges, polygons: Records, floods: IslandFloods) -> int:
     """Runs the floods until at most one is still spreading. Returns how many polygons they reached."""
     queue, seen, first_mark, parent, pending, _ = floods
     done, queued, spreading = 0, len(parent), len(parent)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from navbake.jit import kernel
 from navbake.jit.records import Records, collect
-from navbake.polymesh.carving.islands import NO_LABEL, Floods, relabel
+from navbake.polymesh.carving.islands import NO_LABEL, IslandFloods, relabel
 from navbake.polymesh.carving.patch import PolygonPatch
 from navbake.polymesh.carving.splice import (
     EDGE_INTERVAL,
@@ -120,7 +120,7 @@ class LiveMesh:
             seeds = changed[base_islands == island]
             queue[: len(seeds)] = seeds
             self._labels.reserve(len(seeds))
-            floods = Floods(queue, self._seen.array, self._marks, *np.empty((3, len(seeds)), np.int32))
+            floods = IslandFloods(queue, self._seen.array, self._marks, *np.empty((3, len(seeds)), np.int32))
             labels = self._labels
             labels.used = relabel(self._edges.array, polygons, labels.array, labels.used, island, floods)
             self._marks += len(seeds)

@@ -110,6 +110,7 @@ def _split_edge(base: HalfEdges, edges: Records, counts: Record, edge: int, line
 
 @helper
 def _tick_on_line(base: HalfEdges, edge: int, line: Record, width: float) -> int:
+    """The tick of a baked edge that is nearest to where a line crosses it."""
     backwards = is_reversed(base, edge)
     start = base[base[edge].twin if backwards else edge]
     at_start, at_end = _depth(line, start.x, start.y), _depth(line, base[start.next].x, base[start.next].y)
@@ -120,6 +121,7 @@ def _tick_on_line(base: HalfEdges, edge: int, line: Record, width: float) -> int
 
 @helper
 def _insert_after(edges: Records, counts: Record, edge: int, x: float, y: float, tick: int) -> int:
+    """Splits one half-edge at a point, and returns its second part, which has no twin yet."""
     index, before = int(counts.edges), edges[edge]
     added = edges[index]
     added.x, added.y, added.base, added.face = x, y, before.base, before.face

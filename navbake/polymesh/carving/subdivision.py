@@ -25,7 +25,7 @@ EDGE = layout(
     next="i4",
     previous="i4",
     twin="i4",
-    face="i4",  # REMOVED once it has been removed.
+    face="i4",  # Or REMOVED.
 )
 FACE = layout(
     box="4f8",

@@ -134,7 +134,7 @@ def live_islands(mesh):
 def churn(mesh, seed, changes):
     """Makes random changes, and checks after each that the live mesh is as a fresh one."""
     generator, carver, shapes = np.random.default_rng(seed), carver_of(mesh), {}
-    points = mesh.triangles().mean(axis=1)
+    points, checked = mesh.triangles().mean(axis=1), 0
     for _ in range(changes):
         batch = {}
         for key in generator.integers(12, size=generator.integers(1, 4)).tolist():
@@ -147,6 +147,8 @@ def churn(mesh, seed, changes):
             validate(data)
             pairs = set(zip(label_islands(data).tolist(), live_islands(carver.mesh).tolist(), strict=True))
             assert len(pairs) == len(dict(pairs)) == len({island for _, island in pairs})
+            checked += 1
+    assert checked
     direct = carver_of(mesh)
     direct.apply(dict(sorted(shapes.items(), reverse=True)))
     assert same_mesh(compose(carver.mesh), compose(direct.mesh))
