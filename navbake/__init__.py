@@ -26,15 +26,15 @@ if typing.TYPE_CHECKING:
         QueryError,
         SettingsError,
     )
-    from navbake.formats.exporters import Exported
+    from navbake.formats.export_job import Exported
     from navbake.grid.navgrid import NavGrid
     from navbake.level.level import Level
-    from navbake.level.load import load_level
-    from navbake.loading.load import load
+    from navbake.level.load_level import load_level
     from navbake.loading.load_grid import load_grid
+    from navbake.loading.load_surface import load
     from navbake.navmesh.navmesh import NavMesh
     from navbake.pictures.draw import draw
-    from navbake.pictures.notes import Marker, Patch
+    from navbake.pictures.markers import Marker, Patch
     from navbake.pictures.recording import Recording
     from navbake.polymesh.stats import Stats
     from navbake.project.explaining import explain
@@ -135,17 +135,17 @@ _EXPORTS = {
         "QueryError",
         "SettingsError",
     ],
-    "formats.exporters": ["Exported"],
+    "formats.export_job": ["Exported"],
     "grid.navgrid": ["NavGrid"],
     "loading.load_grid": ["load_grid"],
     "level.level": ["Level"],
-    "level.load": ["load_level"],
+    "level.load_level": ["load_level"],
     "pictures.draw": ["draw"],
     "pictures.recording": ["Recording"],
-    "pictures.notes": ["Marker", "Patch"],
+    "pictures.markers": ["Marker", "Patch"],
     "queries.flow": ["Flow"],
     "queries.hit": ["Hit", "Ray"],
-    "loading.load": ["load"],
+    "loading.load_surface": ["load"],
     "navmesh.navmesh": ["NavMesh"],
     "queries.path": ["Path", "Paths"],
     "polymesh.stats": ["Stats"],

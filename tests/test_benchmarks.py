@@ -11,7 +11,7 @@ from benchmarks.shortest import Streets, hulls_of, worst_excess
 from benchmarks.town import town
 from fixtures.scene import obj_text
 from fixtures.shapes import box
-from tests.baker.yards import ground_plan
+from tests.baker.yards import ground_xy
 from tests.visibility import shortest_length
 
 
@@ -44,7 +44,7 @@ def test_the_cost_of_landmarks_is_told_for_each_level(monkeypatch):
 def test_the_check_of_paths_across_a_town_agrees_with_brute_force_and_can_fail():
     mesh = nb.bake(town(2))
     starts, goals = np.array([[1.0, 0, 9], [1, 0, 3], [1, 0, 20]]), np.array([[39.0, 0, 12], [39, 0, 36], [39, 0, 20]])
-    least = np.array([shortest_length(ground_plan(mesh), a[::2], b[::2]) for a, b in zip(starts, goals, strict=True)])
+    least = np.array([shortest_length(ground_xy(mesh), a[::2], b[::2]) for a, b in zip(starts, goals, strict=True)])
     streets = Streets(hulls_of(mesh))
     assert [streets.shortest(a, b, 100) for a, b in zip(starts, goals, strict=True)] == pytest.approx(least, abs=1e-9)
     assert worst_excess(mesh, starts, goals, mesh.find_paths(starts, goals).plan_lengths) < 1e-9

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import navbake as nb
-from navbake.analysis.explain import cross_section, crossings, ledge_edges, width
+from navbake.analysis.explain import candidate_lines, cross_section, ledge_edges, width
 from navbake.baker import detail_mesh
 from navbake.baker.contours import edges, trace
 from navbake.baker.erosion import affected_spans, capsules, erode
@@ -10,7 +10,7 @@ from navbake.commands import parallel_compile
 from navbake.geometry import aabb, hertel_mehlhorn, simplify, triangulate, vectors_numpy
 from navbake.jit import cache
 from navbake.polymesh.validate import overlaps
-from navbake.precompile.late_stages import rehearse_last_stages
+from navbake.precompile.late_stages import compile_late_stages
 
 
 def test_it_compiles_the_very_kernels_that_a_bake_calls():
@@ -21,7 +21,7 @@ def test_it_compiles_the_very_kernels_that_a_bake_calls():
 
 
 def precompile_and_bake():
-    rehearse_last_stages()
+    compile_late_stages()
     assert_each_is_compiled_once()
     nb.explain("fixtures/demo.obj", nb.Agent(radius=0.8), (2, 0, 2), (18, 1.5, 6))
     assert_each_is_compiled_once()
@@ -42,11 +42,11 @@ def assert_each_is_compiled_once():
         aabb._fit,
         aabb._list_within,
         aabb._list_pairs,
-        crossings._rate_feet,
+        candidate_lines._closest_on_edges,
         vectors_numpy._fill_heights,
         ledge_edges._list_covers,
-        cross_section._cut,
-        width._list_spans,
+        cross_section._intersect_planes,
+        width._list_chords,
     ):
         assert len(kernel.signatures) == 1, kernel
 
@@ -56,8 +56,8 @@ def test_a_second_process_starts_only_on_an_empty_cache(monkeypatch, tmp_path):
     started, start = [], parallel_compile._start
     monkeypatch.setattr(parallel_compile, "_start", lambda: started.append(start()) or started[-1])
     monkeypatch.setattr("navbake.support.threads.usable_cores", lambda: 2)
-    with parallel_compile.head_start():
+    with parallel_compile.compiling_in_parallel():
         assert not started
     monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
-    with parallel_compile.head_start():
+    with parallel_compile.compiling_in_parallel():
         assert started[0].wait(300) == 0

@@ -7,7 +7,7 @@ in metres.
 import math
 from typing import NamedTuple
 
-from navbake.geometry.arcs import ARC_REACH
+from navbake.geometry.arcs import ARC_VERTEX_RADIUS
 from navbake.geometry.up_axis import to_z_up
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.support.arrays import Floats
@@ -37,7 +37,7 @@ EXACT_RADIUS = 1.5 - TOUCH
 """From this radius up, erosion removes every cell that is only partly ground."""
 SLOPE_SLACK = 0.05
 """Degrees by which ground built at the slope limit may exceed it."""
-BANK_SLOPE = 70.0
+STEEP_SLOPE = 70.0
 """Degrees. A face that is too steep to walk on, but flatter than this, is STEEP and not a WALL."""
 STEEP_STEP = 0.05
 """A STEEP face that rises beyond the climb blocks from this height over a span, and not from the climb up."""
@@ -69,15 +69,11 @@ class BakeConfig(NamedTuple):
     width: int
     """The side of a tile with its border. Column `y * width + x` is the cell at (x, y)."""
 
-    @property
-    def bridge(self) -> float:
-        return self.max_gap
 
-
-def make_gauge(agent: Agent, settings: BakeSettings) -> BakeConfig:
+def make_bake_config(agent: Agent, settings: BakeSettings) -> BakeConfig:
     radius = agent.radius / settings.cell_size
     max_gap = radius / 2 if radius else 0.5
-    border = math.ceil(ARC_REACH * radius) + math.ceil(max_gap) + 3
+    border = math.ceil(ARC_VERTEX_RADIUS * radius) + math.ceil(max_gap) + 3
     tile_size = 128 * math.ceil(border / 16)
     return BakeConfig(
         radius=radius,

@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.baker.config import BakeConfig, make_gauge, to_cells
+from navbake.baker.config import BakeConfig, make_bake_config, to_cells
 from navbake.baker.filter_islands import filter_islands
 from navbake.baker.input.areas import checked_areas
 from navbake.baker.input.components import find_components
@@ -24,7 +24,7 @@ from navbake.baker.tiling.split import split_in_tiles
 from navbake.errors import BakeError, MeshError, SettingsError
 from navbake.jit.records import Records
 from navbake.level.level import Level
-from navbake.level.load import LevelSource, as_level
+from navbake.level.load_level import LevelSource, as_level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.validate.validate import validate
@@ -109,7 +109,7 @@ def bake_tiles(
     watch: Stopwatch | None = None,
 ) -> list[BakedTile]:
     """Bakes every tile that has walkable faces, in the order that `stitch` takes. The arguments are not checked."""
-    config, watch = make_gauge(agent, settings), watch or Stopwatch()
+    config, watch = make_bake_config(agent, settings), watch or Stopwatch()
     keep_freed_memory()
     tiles = split_in_tiles(_prepare_faces(level, settings, config), _bounds_in_cells(level, settings), config)
     watch.lap("faces")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from navbake.baker.config import LATTICE, ROUNDING, TOUCH, BakeConfig, from_cells, make_gauge
+from navbake.baker.config import LATTICE, ROUNDING, TOUCH, BakeConfig, from_cells, make_bake_config
 from navbake.baker.tile import BakedTile
 from navbake.geometry.union_find import find_root, make_sets, union
 from navbake.geometry.vectors import closest_t, segment_distance, set_row
@@ -45,7 +45,7 @@ def stitch(tiles: Sequence[BakedTile], agent: Agent, settings: BakeSettings) -> 
     twin = np.where(corners["twin"] < 0, -1, corners["twin"] + np.repeat(np.cumsum(sizes) - sizes, sizes))
     points = np.stack([corners["x"], corners["y"]], axis=1)
 
-    seams = _list_seams(points, corners, corner_start, make_gauge(agent, settings))
+    seams = _list_seams(points, corners, corner_start, make_bake_config(agent, settings))
     paired_to = np.empty(len(seams), np.int64)
     contacts = collect(_find_contacts, _CONTACT, len(seams), seams, detail_start, detail, paired_to)
     points, twin, corner_start = _split_edges(points, twin, corner_start, contacts)

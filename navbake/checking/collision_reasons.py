@@ -4,12 +4,12 @@ from navbake.analysis.explain.explanation import as_point
 from navbake.checking.results import Reason
 from navbake.checking.sweep.body import Body, step_for
 from navbake.checking.sweep.sweeper import Collision
-from navbake.support.text import decimal, place
+from navbake.support.formatting import decimal, point_text
 
 
 def collision_reason(collision: Collision, body: Body) -> Reason:
     objects = collision.objects
-    at, measured, limit = place(collision.at), decimal(collision.measured), decimal(collision.limit)
+    at, measured, limit = point_text(collision.at), decimal(collision.measured), decimal(collision.limit)
     on = f", at {objects[0]}" if objects else ""
     excess, radius = decimal(abs(collision.measured - collision.limit)), f"{body.radius:g}"
     or_else = "or use a body no wider than the bake."

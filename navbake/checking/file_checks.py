@@ -9,9 +9,9 @@ from navbake.checking.results import CheckOutcome, Reason
 from navbake.checking.subject import CheckSubject
 from navbake.errors import FileError
 from navbake.grid.navgrid import NavGrid
-from navbake.loading.load import load
+from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
-from navbake.support.text import percent
+from navbake.support.formatting import percent
 
 _MAX_LINES = 3
 _BAKE_AGAIN = "Run 'navbake bake', and commit the file."

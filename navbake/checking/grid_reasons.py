@@ -14,7 +14,7 @@ from navbake.errors import QueryError
 from navbake.grid.navgrid import NavGrid
 from navbake.settings import Point
 from navbake.support.arrays import Floats, Longs
-from navbake.support.text import counted, decimal, place
+from navbake.support.formatting import counted, decimal, point_text
 
 Cell = tuple[int, int]
 _OPEN, _COVERED, _CLOSED = 1e-6, 1e-2, 1.0
@@ -51,19 +51,20 @@ def _point_reasons(grid: NavGrid, radius: float, point: Point) -> list[Reason]:
         cell = grid.cell_at(point)
     except QueryError:
         low, high = corners_of(grid)
-        problem = f"{place(point)} is outside the grid, which reaches from {place(low)} to {place(high)}."
+        problem = (
+            f"{point_text(point)} is outside the grid, which reaches from {point_text(low)} to {point_text(high)}."
+        )
         return [Reason("out_of_bounds", problem, "Check the point, and the grid's origin and cell size.", point)]
     if not math.isfinite(grid.prices()[cell]):
         return _cell_reasons(grid, [cell])
     if grid.islands_at([point])[0] < 0:
-        problem = f"{place(point)} is too far over or under the grid, whose origin is {place(grid.origin)}."
+        problem = f"{point_text(point)} is too far over or under the grid, whose origin is {point_text(grid.origin)}."
         return [Reason("no_ground", problem, "Give the point the grid's height.", point)]
     distance = grid.wall_distance(point)
     if distance >= radius:
         return []
-    problem = (
-        f"{place(point)} is {decimal(distance)} from a closed cell or the edge, and the agent's radius is {radius:g}."
-    )
+    clearance = f"{decimal(distance)} from a closed cell or the edge"
+    problem = f"{point_text(point)} is {clearance}, and the agent's radius is {radius:g}."
     return [Reason("narrow", problem, "Move the point, or open the cells round it.", point, distance, radius)]
 
 
@@ -82,7 +83,7 @@ def _width_reasons(grid: NavGrid, radius: float, start: Point, goal: Point) -> l
     reached = (point for point in reversed(points) if grid.reachable(start, point, radius=too_wide, snap=snap))
     at, width = as_point(next(reached, points[0])), 2 * too_wide
     sizes = f"{width:.3g} wide, and the agent needs {2 * radius:g}"
-    problem = f"Too narrow at {place(at)}, by {_listed([grid.cell_at(at)])}: {sizes}."
+    problem = f"Too narrow at {point_text(at)}, by {_listed([grid.cell_at(at)])}: {sizes}."
     advice = f"Open more cells there, or use a radius under {width / 2:.3g}."
     return [Reason("narrow", problem, advice, at, width, 2 * radius)]
 
@@ -123,10 +124,10 @@ def _cell_reasons(grid: NavGrid, cells: list[Cell]) -> list[Reason]:
         at = as_point(grid.center_of(run[0]))
         if is_covered:
             names = _obstacles_on(grid, run)
-            problem = f"An obstacle at {place(at)}, {' and '.join(names)}, covers {_listed(run)}."
+            problem = f"An obstacle at {point_text(at)}, {' and '.join(names)}, covers {_listed(run)}."
             reasons.append(Reason("obstacle", problem, "Switch it off, or move it.", at, objects=names))
         else:
-            problem = f"A wall at {place(at)}: {_listed(run)} {'is' if len(run) == 1 else 'are'} closed."
+            problem = f"A wall at {point_text(at)}: {_listed(run)} {'is' if len(run) == 1 else 'are'} closed."
             reasons.append(Reason("wall", problem, f"Open {counted(len(run), 'cell')} there.", at, len(run)))
     return reasons
 

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from navbake.settings import Point
 from navbake.support.atomic_write import FilePath, write_whole
-from navbake.support.text import visible
+from navbake.support.formatting import visible
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from navbake.checking.sweep.body import Body
 from navbake.project.check_specs import PointCheck, RouteCheck
 from navbake.queries.path import Path
 from navbake.settings import Point
-from navbake.support.text import counted, decimal, place
+from navbake.support.formatting import counted, decimal, point_text
 from navbake.surface.surface import Surface
 
 _ROUNDING = 1e-9
@@ -27,13 +27,13 @@ def check_route(route: RouteCheck, subject: CheckSubject) -> CheckOutcome:
         )
         if path.status == "off_surface":
             proof = "" if route.reachable else ", so the lack of a route proves nothing"
-            message = f"The start {place(route.start)} is off the surface{proof}."
+            message = f"The start {point_text(route.start)} is off the surface{proof}."
             return CheckOutcome(message, subject.explain(route.start))
         if not route.reachable:
             return _check_unreachable(route, path, subject)
         if path.complete:
             return _check_length_and_body(route, path, subject)
-        message = f"There is no route from {place(route.start)} to {place(route.goal)}."
+        message = f"There is no route from {point_text(route.start)} to {point_text(route.goal)}."
         if avoid and surface.reachable(route.start, route.goal, snap=route.snap, radius=subject.radius):
             problem = f"Every route takes what is to be avoided: {', '.join(sorted(avoid))}."
             return CheckOutcome(message, (Reason("avoided", problem, "Add another way.", as_point(path.points[-1])),))
@@ -43,7 +43,7 @@ def check_route(route: RouteCheck, subject: CheckSubject) -> CheckOutcome:
 def check_points(check: PointCheck, subject: CheckSubject) -> CheckOutcome:
     wrong = [point for point in check.at if subject.is_walkable(point, check.snap) != check.walkable]
     shown = wrong or check.at
-    points = place(shown[0]) if len(check.at) == 1 else f"{len(shown)} of {len(check.at)} points"
+    points = point_text(shown[0]) if len(check.at) == 1 else f"{len(shown)} of {len(check.at)} points"
     state = "walkable" if check.walkable != bool(wrong) else "not walkable"
     message = f"{points} {'is' if len(shown) == 1 else 'are'} {state}."
     if check.walkable:
@@ -71,19 +71,19 @@ def _switched(surface: Surface, states: dict[str, bool]) -> Iterator[None]:
 
 
 def _check_unreachable(route: RouteCheck, path: Path, subject: CheckSubject) -> CheckOutcome:
-    ends = f"from {place(route.start)} to {place(route.goal)}"
+    ends = f"from {point_text(route.start)} to {point_text(route.goal)}"
     if path.complete:
         problem = f"It is {decimal(path.length)} long, and {_course(path)}."
         found = Reason("reachable", problem, "Close that way.", as_point(path.points[len(path.points) // 2]))
         return CheckOutcome(f"There is a route {ends}, and there must be none.", (found,))
     proof = "so the lack of a route proves nothing"
     if outside := _outside(subject, route.goal):
-        return CheckOutcome(f"The goal {place(route.goal)} is outside the level, {proof}.", (outside,))
+        return CheckOutcome(f"The goal {point_text(route.goal)} is outside the level, {proof}.", (outside,))
     is_off = subject.surface.islands_at([route.goal], snap=route.snap)[0] < 0
     if is_off and subject.is_straight_over(path.points[-1], route.goal) and not subject.has_floor_at(route.goal):
-        problem = f"A route does reach {place(path.points[-1])}, straight under or over it."
+        problem = f"A route does reach {point_text(path.points[-1])}, straight under or over it."
         found = Reason("no_ground", problem, "Check the goal's height.", route.goal)
-        return CheckOutcome(f"The level has no floor at the goal {place(route.goal)}, {proof}.", (found,))
+        return CheckOutcome(f"The level has no floor at the goal {point_text(route.goal)}, {proof}.", (found,))
     return CheckOutcome(f"There is no route {ends}{', which is off the surface' if is_off else ''}.")
 
 
@@ -93,7 +93,7 @@ def _outside(subject: CheckSubject, point: Point, *, xy_only: bool = False) -> R
     within = (low <= point) & (point <= high)
     if (within | [xy_only and axis == subject.surface.up for axis in "xyz"]).all():
         return None
-    problem = f"The level lies within {place(low)} to {place(high)}, and {place(point)} does not."
+    problem = f"The level lies within {point_text(low)} to {point_text(high)}, and {point_text(point)} does not."
     return Reason("out_of_bounds", problem, "Check the coordinates, and their order.", point)
 
 
@@ -117,7 +117,7 @@ def _check_length_and_body(route: RouteCheck, path: Path, subject: CheckSubject)
 
 def _course(path: Path) -> str:
     """The path's corners and links, in words."""
-    corners = [place(point) for point in path.points[1:-1]]
+    corners = [point_text(point) for point in path.points[1:-1]]
     if len(corners) > _MAX_CORNERS:
         corners[_MAX_CORNERS:] = [counted(len(corners) - _MAX_CORNERS, "more corner")]
     links = [f"the link {link.name!r}" if link.name else "a link" for link in path.links.values()]
@@ -128,6 +128,8 @@ def _course(path: Path) -> str:
 def _walkable_reason(subject: CheckSubject, point: Point) -> Reason:
     hit = subject.surface.closest_point(point)
     area = subject.surface.stats().island_areas[hit.island]
-    problem = f"{place(point)} has ground at {place(hit.point)}, on island {hit.island} of area {decimal(area)}."
+    problem = (
+        f"{point_text(point)} has ground at {point_text(hit.point)}, on island {hit.island} of area {decimal(area)}."
+    )
     advice = "Make its object unwalkable, cover it with an obstacle, or drop its island with seeds or min_island_area."
     return Reason("walkable", problem, advice, as_point(hit.point))

@@ -12,7 +12,7 @@ from navbake.checking.stats_checks import check_stats
 from navbake.checking.subject import CheckSubject, subject_of
 from navbake.errors import FileError, SettingsError
 from navbake.grid.navgrid import NavGrid
-from navbake.loading.load import load
+from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.baking import bake_plan
 from navbake.project.check_specs import BaselineCheck, NamedCheck, PointCheck, RouteCheck, StatsCheck, check_names

@@ -21,7 +21,7 @@ from navbake.project.plan import BakeTarget
 from navbake.queries.path import Path
 from navbake.settings import Point
 from navbake.support.arrays import Floats
-from navbake.support.text import place
+from navbake.support.formatting import point_text
 from navbake.surface.solids import solid_of
 
 _TOLERANCE = 1e-3
@@ -52,7 +52,7 @@ class CheckSubject(ABC):
     def explain(self, start: Point, goal: Point | None = None) -> tuple[Reason, ...]:
         """Why a point is off the surface, or a route is missing. There is always a reason, so the check fails."""
         point = start if goal is None else goal
-        problem = f"{place(point)} is near the ground, but not within the check's snap of it."
+        problem = f"{point_text(point)} is near the ground, but not within the check's snap of it."
         return tuple(self._explain(start, goal) or [Reason("snap", problem, "Move it, or raise snap.", point)])
 
     def is_walkable(self, point: Point, snap: float | None) -> bool:

@@ -9,7 +9,7 @@ from navbake.commands.bake_options import add_bake_options
 from navbake.commands.cluster import cluster_keywords
 from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
-from navbake.commands.parallel_compile import head_start
+from navbake.commands.parallel_compile import compiling_in_parallel
 from navbake.commands.parsing import Parser
 from navbake.commands.printing import hint, report, report_json, to_stderr
 from navbake.commands.summary import near_miss_lines, summary_document, summary_lines
@@ -49,7 +49,10 @@ def run(options: Namespace) -> int:
 
     cache = None if options.tile_cache is None else nb.TileCache(options.tile_cache)
     bakes_tiles_here = options.scheduler is None and plan.grid is None
-    with cluster_keywords(options.scheduler) as execution, head_start() if bakes_tiles_here else nullcontext():
+    with (
+        cluster_keywords(options.scheduler) as execution,
+        compiling_in_parallel() if bakes_tiles_here else nullcontext(),
+    ):
         results = bake_plan(plan, hint, progress=True, tile_cache=cache, **execution)
     if cache:
         to_stderr(f"Tiles: {cache.reused} from the cache, {cache.baked} baked.")

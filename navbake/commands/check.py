@@ -8,7 +8,7 @@ from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, add_agent_argument
 from navbake.commands.printing import hint, report, report_json
-from navbake.support.text import counted
+from navbake.support.formatting import counted
 
 SUMMARY = "Bake a navbake.toml in memory, and run its checks."
 

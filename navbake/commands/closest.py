@@ -6,7 +6,7 @@ from dataclasses import asdict
 import navbake as nb
 from navbake.commands.parsing import Parser, add_mesh_argument, point_or_pair
 from navbake.commands.printing import coordinates, report, report_json
-from navbake.support.text import decimal
+from navbake.support.formatting import decimal
 
 SUMMARY = "Find the point of a mesh or a grid that is closest to a given one."
 

@@ -7,7 +7,7 @@ from typing import Any
 from navbake.commands.printing import to_stderr
 from navbake.errors import SettingsError
 
-_PATIENCE_SECONDS = 10
+_TIMEOUT_SECONDS = 10
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def _connect(address: str) -> Any:
     try:
         if not address.strip():  # Dask would start a cluster of its own.
             raise ValueError("the address is empty")
-        return Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        return Client(address, timeout=_TIMEOUT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise SettingsError(
             f"Cannot reach a Dask scheduler at {address!r} ({error}). Give its address, such as tcp://HOST:8786."

@@ -8,7 +8,7 @@ from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, number
 from navbake.commands.printing import report, report_json
-from navbake.support.text import decimal
+from navbake.support.formatting import decimal
 
 SUMMARY = "Show the ground gained and lost between two meshes, and what else changed."
 

@@ -59,7 +59,7 @@ def run(options: Namespace) -> int:
 
 def _draw(result: "Explained", options: Namespace) -> None:
     from navbake.pictures.draw import draw
-    from navbake.pictures.notes import Marker
+    from navbake.pictures.markers import Marker
 
     explanation, level, mesh = result
     if mesh is None:

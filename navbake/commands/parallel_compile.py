@@ -8,12 +8,12 @@ from pathlib import Path
 
 _SCRIPT = """import sys
 sys.path.insert(0, sys.argv[1])
-from navbake.precompile.late_stages import rehearse_last_stages
-rehearse_last_stages()"""
+from navbake.precompile.late_stages import compile_late_stages
+compile_late_stages()"""
 
 
 @contextmanager
-def head_start() -> Iterator[None]:
+def compiling_in_parallel() -> Iterator[None]:
     """The two processes share only the kernel cache. If the second fails or is late, this one compiles it all."""
     from navbake.jit.cache import awaits_kernels
     from navbake.support.threads import usable_cores

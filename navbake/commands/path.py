@@ -6,7 +6,7 @@ import navbake as nb
 from navbake.commands.parsing import Parser, UsageError, add_mesh_argument, name_cost, number, pattern, point_or_pair
 from navbake.commands.printing import coordinates, report, report_json
 from navbake.commands.summary import link_document
-from navbake.support.text import decimal
+from navbake.support.formatting import decimal
 
 SUMMARY = "Find the shortest path between two points."
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from navbake.support.text import decimal, visible
+from navbake.support.formatting import decimal, visible
 
 
 def report(*lines: str) -> None:

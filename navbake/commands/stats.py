@@ -8,7 +8,7 @@ from navbake.commands.parsing import Parser, UsageError, add_mesh_argument
 from navbake.commands.printing import coordinates, report, report_json
 from navbake.commands.summary import summary_document, summary_lines, summary_rows
 from navbake.commands.tables import TextTable, markdown_table, markdown_text, plain_table
-from navbake.support.text import decimal, percent
+from navbake.support.formatting import decimal, percent
 
 SUMMARY = "Show the size, islands, links, areas and settings of a mesh or a grid."
 

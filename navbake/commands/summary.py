@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import navbake as nb
 from navbake.commands.printing import coordinates
-from navbake.support.text import counted, decimal
+from navbake.support.formatting import counted, decimal
 
 if TYPE_CHECKING:
     from navbake.analysis.explain.near_misses import NearMiss

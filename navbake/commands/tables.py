@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from navbake.support.text import visible
+from navbake.support.formatting import visible
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#@:]")
 

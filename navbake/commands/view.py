@@ -12,7 +12,7 @@ from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import MESH_HELP, Parser, UsageError
 from navbake.commands.printing import hint, report, report_json
 from navbake.formats.exporters import PICTURE_OPTIONS, numbers
-from navbake.support.text import decimal
+from navbake.support.formatting import decimal
 
 if TYPE_CHECKING:
     from navbake.commands.view_subject import ViewAnswer
@@ -51,9 +51,9 @@ def run(options: Namespace) -> int:
 
     from navbake.commands.view_subject import ViewAnswer, answer, source_of, subject_of
     from navbake.pictures.draw import picture_format
-    from navbake.pictures.look import Look
+    from navbake.pictures.options import PictureOptions
 
-    Look(**{name: value for name, value in look.items() if name != "title"})  # Checks them before the bake.
+    PictureOptions(**{name: value for name, value in look.items() if name != "title"})  # Checks them before the bake.
     source = source_of(options.levels, options.level, vars(options), options.agents)
     stem, start = source.files()[0].stem, options.at or options.start
     output = _checked_default(f"{stem}.html") if options.output is None else options.output

@@ -14,15 +14,15 @@ from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level
 from navbake.level.readers import LEVEL_SUFFIXES
 from navbake.loading.engine_mesh import is_export
-from navbake.loading.load import load
+from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
-from navbake.pictures.notes import Marker
+from navbake.pictures.markers import Marker
 from navbake.pictures.palette import FAINT_INK
 from navbake.project.baking import bake_plan, level_to_draw
 from navbake.project.keys import AGENT_KEYS, BAKE_KEYS, LEVEL_KEYS
 from navbake.project.plan import BakePlan, make_plan
 from navbake.queries.path import Path as FoundPath
-from navbake.support.text import decimal
+from navbake.support.formatting import decimal
 from navbake.support.warn import warn
 from navbake.surface.surface import Surface
 

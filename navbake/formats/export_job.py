@@ -20,7 +20,7 @@ class Exported:
 
 
 @dataclass(frozen=True)
-class Job:
+class ExportJob:
     """The surface to encode, and the result that the encoder adds to."""
 
     surface: "Surface"

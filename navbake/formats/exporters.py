@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from navbake.errors import FileError, SettingsError
-from navbake.formats.export_job import Exported as Exported
-from navbake.formats.export_job import Job as Job
+from navbake.formats.export_job import Exported, ExportJob
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.support.warn import warn
 
@@ -70,7 +69,7 @@ def export(surface: "Surface", path: FilePath, format: str | None, options: Mapp
     path = checked_path(path)
     name = _format_name(path, format)
     _check_options(name, options)
-    job = Job(surface, Exported(str(path), name))
+    job = ExportJob(surface, Exported(str(path), name))
     write_whole(path, list(_encoder(name)(job, **options)))
     for note in job.result.notes:
         warn(note)
@@ -78,7 +77,7 @@ def export(surface: "Surface", path: FilePath, format: str | None, options: Mapp
 
 
 def _encoder(name: str) -> Callable[..., Iterable[bytes]]:
-    """A format's encoder, imported on first use. It takes a `Job` and the options, and gives the file in parts."""
+    """A format's encoder, imported on first use. It takes an `ExportJob` and options, and gives the file in parts."""
     if name in _PICTURES:
         from navbake.pictures.draw import encode_picture
 

@@ -11,25 +11,25 @@ from navbake.support.arrays import Floats, Longs
 _PAIR = layout(first="i8", second="i8")
 
 
-def boxes_round(shapes: Floats, margin: Floats | float = 0.0) -> Floats:
+def bounding_boxes(shapes: Floats, margin: Floats | float = 0.0) -> Floats:
     """The bounding box of each of (n, corners, 3) shapes, grown by a margin."""
     boxes = np.empty((2, 3, len(shapes)))
     _fit(np.ascontiguousarray(shapes, np.float64), np.zeros(3) + margin, boxes)
     return boxes
 
 
-def within(boxes: Floats, low: Floats, high: Floats) -> Longs:
+def touching_box(boxes: Floats, low: Floats, high: Floats) -> Longs:
     """The indices of the boxes that touch the box from `low` to `high`."""
     rows = np.empty(boxes.shape[2], np.int64)
     return rows[: _list_within(boxes, tuple(low.tolist()), tuple(high.tolist()), rows)]
 
 
-def touching(first: Floats, second: Floats) -> tuple[Longs, Longs]:
+def touching_pairs(first: Floats, second: Floats) -> tuple[Longs, Longs]:
     """The index pairs of the boxes that touch, sorted by the first index and then by the second."""
     count = first.shape[2]
     if not count:
         return np.empty(0, np.int64), np.empty(0, np.int64)
-    near = within(second, first[0].min(axis=1), first[1].max(axis=1))
+    near = touching_box(second, first[0].min(axis=1), first[1].max(axis=1))
     tree = build_bvh(first.reshape(6, count).T.copy(), np.zeros(count, np.int32))
     pairs = collect(_list_pairs, _PAIR, 64 * count + 4 * len(near), tree, second, near)
     order = pairs["first"].astype(np.min_scalar_type(count)).argsort(kind="stable")  # numpy sorts short keys by radix.

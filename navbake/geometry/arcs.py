@@ -4,5 +4,5 @@ import math
 
 ARC_STEP = math.radians(30.01)
 """Greatest turn between two edges."""
-ARC_REACH = 1 / math.cos(ARC_STEP / 2)
+ARC_VERTEX_RADIUS = 1 / math.cos(ARC_STEP / 2)
 """How far out the vertices lie, as a multiple of the radius."""

@@ -20,7 +20,7 @@ from navbake.queries.arguments import as_numbers, checked_length
 from navbake.settings import Point, Up, checked_number, checked_up
 from navbake.support.arrays import Flags, Floats, Longs
 from navbake.surface.query_filter import DEFAULT_FILTER, Avoid, Costs, checked_filter
-from navbake.surface.specs import Spec, checked_place
+from navbake.surface.specs import Spec, checked_position
 from navbake.surface.surface import Surface
 
 
@@ -41,7 +41,9 @@ class GridBase(Surface):
     ) -> None:
         mask, up = checked_mask(walkable), checked_up(up)
         (rows, columns), cell_size = mask.shape, checked_number("cell_size", cell_size)
-        self._frame = GridFrame((rows, columns), cell_size, point_in_3d(checked_place("origin", origin), up, 0.0), up)
+        self._frame = GridFrame(
+            (rows, columns), cell_size, point_in_3d(checked_position("origin", origin), up, 0.0), up
+        )
         factors = checked_costs(1.0 if costs is None else costs, mask)
         self._cells = EditableCells(mask, factors, *checked_terrain(terrain, mask.shape))
         super().__init__(GridBackend(GridOverlays(self._frame, checked_diagonal(diagonal), self._cells)), specs)

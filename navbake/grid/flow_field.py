@@ -47,7 +47,7 @@ class GridField(FlowField):
         (costs, avoid), radius = self._query_filter, self._radius * self._backend.overlays.frame.cell_size
         return {"costs": dict(costs), "avoid": avoid, "snap": self._snap, "radius": radius}
 
-    def _lifted(self, pairs: Floats) -> Floats:
+    def _to_3d(self, pairs: Floats) -> Floats:
         return self._backend.overlays.frame.to_3d(pairs)
 
     def _surface_state(self) -> object:

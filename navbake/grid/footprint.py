@@ -9,7 +9,7 @@ from navbake.grid.cells import CellFootprint
 from navbake.grid.frame import GridFrame
 from navbake.shapes import Faces, Shape
 from navbake.support.arrays import Flags, Floats
-from navbake.surface.footprint import outline_of
+from navbake.surface.footprint import extrusion_of
 
 _TOUCH = 1e-6
 """In cells. It lets a shape with rounded coordinates lie flush against a cell."""
@@ -37,7 +37,7 @@ def _outline_xy(shape: Shape, blocks: bool, frame: GridFrame) -> tuple[Any, floa
         near = np.abs(triangles[..., frame.height_axis] - frame.ground).min(axis=1) <= frame.headroom / 4
         polygons = shapely.polygons(triangles[near][..., frame.xy_axes])
         return shapely.union_all(polygons[shapely.area(polygons) > 0]), 0.0
-    outline = outline_of(shape, frame.up)
+    outline = extrusion_of(shape, frame.up)
     reaches = outline.top > frame.ground + (tolerance if blocks else -tolerance)
     if not (reaches and outline.bottom < frame.ground + frame.headroom - tolerance):
         return None, 0.0

@@ -18,7 +18,7 @@ from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
 from navbake.support.arrays import Flags, Floats, Longs
 from navbake.support.warn import warn
 from navbake.surface.backend import backend_of
-from navbake.surface.footprint import in_plan, outline_of
+from navbake.surface.footprint import extrusion_of, to_xy
 from navbake.surface.specs import AreaSpec, LinkSpec, Spec
 
 _MOST_CELLS = 2**26
@@ -52,7 +52,7 @@ def _height_band(floor: object, agent: Agent) -> tuple[float, float]:
 
 
 def _covering_frame(mesh: NavMesh, triangles: Floats, cell_size: float, floor: float | None) -> GridFrame:
-    corners = in_plan(triangles, mesh.up).reshape(-1, 2)
+    corners = to_xy(triangles, mesh.up).reshape(-1, 2)
     columns, rows = np.maximum(np.ceil(np.ptp(corners, axis=0) / cell_size - 1e-6), 1).tolist()
     if rows * columns > _MOST_CELLS:
         raise SettingsError(f"cell_size is {cell_size:g}, which gives {rows * columns:.3g} cells. Use a larger one.")
@@ -146,7 +146,7 @@ def _flattened(shape: Shape, frame: GridFrame, heights: Floats, agent: Agent) ->
         low, high = known.min(initial=math.inf) - agent.climb, known.max(initial=-math.inf) + agent.climb
         kept = triangles[(z.max(axis=1) >= low) & (z.min(axis=1) <= high)]
         return Faces(frame.to_3d(kept[..., frame.xy_axes])) if len(kept) else None, z.min(), z.max()
-    outline = outline_of(shape, frame.up)
+    outline = extrusion_of(shape, frame.up)
     flat: Shape
     if isinstance(shape, Box):
         flat = Box(frame.to_3d(np.array(shape.center)[frame.xy_axes]), shape.half_extents, shape.yaw)

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError
-from navbake.formats.exporters import Exported, export
+from navbake.formats.export_job import Exported
+from navbake.formats.exporters import export
 from navbake.formats.nav.grid import write_grid
 from navbake.geometry.vectors import Pair
 from navbake.grid.base import GridBase

@@ -1,7 +1,6 @@
 """Tells whether a later change has broken a path on a grid."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from navbake.support.arrays import Floats
 from navbake.surface.specs import LinkSpec
 
 
-class GridPathWatcher:
+class GridPathValidity:
     """Watches one path, in grid coordinates. `links` has the serial of the link at each segment that is one."""
 
     __slots__ = ("_backend", "_coords", "_links", "_query_filter", "_radius", "_valid_at")
@@ -30,12 +29,6 @@ class GridPathWatcher:
             if is_stale and self._is_walkable(backend.filtered(self._query_filter, self._radius)):
                 self._valid_at = backend.version
             return self._valid_at == backend.version
-
-    def __deepcopy__(self, memo: object) -> "GridPathWatcher":
-        return self
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(None), ()
 
     def _is_walkable(self, grid: FilteredGrid) -> bool:
         costs = grid.segment_costs(self._coords, np.concatenate([self._coords[1:], self._coords[-1:]]))

@@ -12,7 +12,7 @@ from navbake.grid.filtered_grid import FilteredGrid, GoalLocations, GridLocation
 from navbake.grid.kernels.arrays import NO_NODE
 from navbake.grid.kernels.jps_theta import SEARCH_NODE, GridHeuristic, GridSearch, find_node_path
 from navbake.grid.kernels.string_pull import shift_bends, string_pull, to_waypoints, trace_path
-from navbake.grid.path_validity import GridPathWatcher
+from navbake.grid.path_validity import GridPathValidity
 from navbake.jit.records import Records
 from navbake.polymesh.tolerances import LIFTED_BAN
 from navbake.queries.flow import NO_LINK
@@ -157,7 +157,7 @@ class GridRouter:
             goal_distance=math.dist(points[-1].tolist(), asked[goal + 1].tolist()),
             goal_index=goal,
             links={segment: grid.overlays.handles[serial] for segment, serial in serials.items()},
-            watcher=GridPathWatcher(self._backend, costed, coords, serials),
+            watcher=GridPathValidity(self._backend, costed, coords, serials),
         )
 
 

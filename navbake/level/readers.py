@@ -6,8 +6,8 @@ import numpy as np
 
 from navbake.errors import LevelError
 from navbake.level.gltf.read import read_gltf
+from navbake.level.labelled_geometry import LabelledGeometry, concatenated
 from navbake.level.obj.read import read_obj
-from navbake.level.pieces import Piece, concatenated
 from navbake.level.ply.read import read_ply
 from navbake.level.stl import read_stl
 from navbake.settings import Up
@@ -23,7 +23,7 @@ _NOT_LEVELS = {
 """Suffixes that users often give by mistake, with the advice for each."""
 
 
-def read_geometry(path: Path, up: Up, scale: float) -> Piece:
+def read_geometry(path: Path, up: Up, scale: float) -> LabelledGeometry:
     """A file's triangles, scaled. There is at least one, and every coordinate is finite."""
     try:
         with np.errstate(all="ignore"):  # An overflow is reported later, as a coordinate that is not finite.
@@ -37,7 +37,7 @@ def read_geometry(path: Path, up: Up, scale: float) -> Piece:
         raise LevelError(f"{path}: {error}") from error.__cause__
 
 
-def _read(path: Path, up: Up, scale: float) -> Piece:
+def _read(path: Path, up: Up, scale: float) -> LabelledGeometry:
     suffix = path.suffix.lower()
     if suffix in _OWN_READERS:
         return _OWN_READERS[suffix](path)

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from navbake.errors import LevelError
+from navbake.level.labelled_geometry import LabelledGeometry, concatenated, transformed_copies
 from navbake.level.level import checked_vertices
 from navbake.level.names import Label
-from navbake.level.pieces import Piece, concatenated, transformed_copies
 from navbake.level.size_limits import check_limit
 from navbake.support.text_files import decoded, plain_bytes, quoted, read_file
 
@@ -21,7 +21,7 @@ _NUMBER = rb"[ \t]+[-+]?(?:\d++\.?\d*+|\.\d++)(?:e[-+]?\d+)?"
 _BAD_VERTEX = re.compile(rb"vertex(?!(?:%s){3}[ \t]*\n).*" % _NUMBER, re.IGNORECASE)
 
 
-def read_stl(path: Path) -> Piece:
+def read_stl(path: Path) -> LabelledGeometry:
     content = read_file(path)
     count = int.from_bytes(content[_HEADER_BYTES - 4 : _HEADER_BYTES], "little")
     size = _HEADER_BYTES + _FACET_BYTES * count
@@ -45,7 +45,7 @@ def read_stl(path: Path) -> Piece:
     )
 
 
-def _text_solid(text: bytes, start: re.Match[bytes], limit: int) -> list[Piece]:
+def _text_solid(text: bytes, start: re.Match[bytes], limit: int) -> list[LabelledGeometry]:
     end = _END.search(text, start.end(), limit)
     if not end:
         raise _error_at(text, start.start(), "this solid has no endsolid, so it is cut off")
@@ -72,7 +72,7 @@ def _error_at(text: bytes, offset: int, cause: str) -> LevelError:
     return LevelError(f"line {line}: {cause}. Export the file again.")
 
 
-def _load_solid(content: bytes, name: str) -> Piece:
+def _load_solid(content: bytes, name: str) -> LabelledGeometry:
     from trimesh.exchange.stl import load_stl
 
     vertices = checked_vertices(load_stl(io.BytesIO(content))["vertices"])

@@ -15,19 +15,20 @@ from navbake.formats.engines.godot.read import decode_tres
 from navbake.formats.engines.json_mesh import decode_json
 from navbake.formats.engines.metadata import OBJ_METADATA_PREFIX, ExportMetadata, metadata_from_json
 from navbake.formats.engines.repair.soup import NotAMeshError, facing_axis, from_triangles
-from navbake.formats.nav.mesh import Contents
+from navbake.formats.nav.mesh import MeshContents
 from navbake.level.collision import is_navmesh
-from navbake.level.gltf.document import open_document
+from navbake.level.gltf.container import open_document
 from navbake.level.gltf.read import read_gltf
+from navbake.level.labelled_geometry import LabelledGeometry, with_labels
 from navbake.level.obj.read import read_obj
-from navbake.level.pieces import Piece, chosen
 from navbake.polymesh.validate.validate import validate
 from navbake.settings import Agent, Up
+from navbake.support.text_files import plain_text
 
-Reader = Callable[[bytes, Agent | None, Up | None], Contents]
+Reader = Callable[[bytes, Agent | None, Up | None], MeshContents]
 
 
-def import_mesh(path: Path, agent: Agent | None, up: Up | None) -> Contents | None:
+def import_mesh(path: Path, agent: Agent | None, up: Up | None) -> MeshContents | None:
     """The validated mesh; None if neither the content nor the suffix is that of a format that can be imported."""
     try:
         content = path.read_bytes()
@@ -80,9 +81,9 @@ def _reader(path: Path, content: bytes) -> Reader | None:
     return readers[0] if readers else None
 
 
-def _read_json(content: bytes, agent: Agent | None, up: Up | None) -> Contents:
+def _read_json(content: bytes, agent: Agent | None, up: Up | None) -> MeshContents:
     try:
-        contents = decode_json(json.loads(content))
+        contents = decode_json(json.loads(plain_text(content)))
     except json.JSONDecodeError as error:
         raise MeshError(f"its JSON is cut off or broken at line {error.lineno}, column {error.colno}") from None
     if up not in (None, contents.up):
@@ -90,7 +91,7 @@ def _read_json(content: bytes, agent: Agent | None, up: Up | None) -> Contents:
     return contents._replace(agent=agent or contents.agent)
 
 
-def _read_gltf(path: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
+def _read_gltf(path: Path, content: bytes, agent: Agent | None, up: Up | None) -> MeshContents:
     """glTF is Y-up, but a Z-up program may have written it without converting."""
     extras = open_document(content)[0].child("asset").raw("extras")
     meta = metadata_from_json(extras["navbake"]) if isinstance(extras, dict) and "navbake" in extras else None
@@ -99,7 +100,7 @@ def _read_gltf(path: Path, content: bytes, agent: Agent | None, up: Up | None) -
     return _from_piece(piece, axis, up, agent, meta)
 
 
-def _read_obj(path: Path, content: bytes, agent: Agent | None, up: Up | None) -> Contents:
+def _read_obj(path: Path, content: bytes, agent: Agent | None, up: Up | None) -> MeshContents:
     line, meta = content.partition(b"\n")[0], None
     if line.startswith(OBJ_METADATA_PREFIX.encode()):
         meta = metadata_from_json(json.loads(line[len(OBJ_METADATA_PREFIX) :]))
@@ -110,13 +111,15 @@ def _read_obj(path: Path, content: bytes, agent: Agent | None, up: Up | None) ->
     return _from_piece(piece, axis, up, agent, meta)
 
 
-def _navmesh_objects(piece: Piece) -> Piece:
+def _navmesh_objects(piece: LabelledGeometry) -> LabelledGeometry:
     """The objects whose names end in -navmesh, if there are any: a level may hold its own mesh."""
     marked = np.array(list(map(is_navmesh, piece.labels)))
-    return chosen(piece, marked) if marked[piece.face_labels].any() else piece
+    return with_labels(piece, marked) if marked[piece.face_labels].any() else piece
 
 
-def _from_piece(piece: Piece, axis: Up, up: Up | None, agent: Agent | None, meta: ExportMetadata | None) -> Contents:
+def _from_piece(
+    piece: LabelledGeometry, axis: Up, up: Up | None, agent: Agent | None, meta: ExportMetadata | None
+) -> MeshContents:
     if meta:
         agent, up = agent or meta.agent, up or meta.up
     is_own = meta is not None and meta.triangles == len(piece.faces)

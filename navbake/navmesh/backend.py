@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.formats.engines.export_mesh import ExportMesh
-from navbake.formats.nav.mesh import Contents
-from navbake.geometry.arcs import ARC_REACH
+from navbake.formats.nav.mesh import MeshContents
+from navbake.geometry.arcs import ARC_VERTEX_RADIUS
 from navbake.navmesh.carved import CarvedMesh
 from navbake.navmesh.export_mesh import make_export_mesh
 from navbake.navmesh.motion_queries import MeshMotionQueries
 from navbake.navmesh.state import MeshState
 from navbake.polymesh.carving.carver import Carver
 from navbake.polymesh.carving.tolerances import CarveConfig
-from navbake.polymesh.local.raycast import find_standing
+from navbake.polymesh.local.raycast import snap_to_ground
 from navbake.polymesh.nearest import new_stack
 from navbake.polymesh.query_mesh import QueryMesh, build_query_mesh
 from navbake.polymesh.search.context import SearchContext
@@ -27,16 +27,16 @@ from navbake.shapes import CarveShape
 from navbake.support.arrays import Flags, Floats, Ints
 from navbake.surface.backend import Backend
 from navbake.surface.change_log import Entry
-from navbake.surface.specs import AreaSpec, LinkSpec, Spec, in_space
+from navbake.surface.specs import AreaSpec, LinkSpec, Spec, checked_3d
 
 _DRIFT = 8
-"""In units of `CarveConfig.width`: how far carving may move ground that it does not take."""
+"""In units of `CarveConfig.epsilon`: how far carving may move ground that it does not take."""
 
 
 class MeshBackend(Backend):
     """Nothing is indexed before the first query or change."""
 
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: MeshContents) -> None:
         super().__init__()
         self.contents = contents
         """The mesh as it was baked, without obstacles, areas or links."""
@@ -96,7 +96,7 @@ class MeshBackend(Backend):
         return self.extents if snap is None else self.extents.resized(checked_length("snap", snap))
 
     def spec_in_3d(self, spec: Spec) -> Spec:
-        return in_space(spec)
+        return checked_3d(spec)
 
     def points_in_3d(self, name: str, points: ArrayLike) -> Floats:
         return checked_points(name, points)
@@ -121,18 +121,17 @@ class MeshBackend(Backend):
         return self.snapped(points, self.extents_for(snap))[0]
 
     def still_walkable(self, points: Floats) -> Flags:
-        return self.snapped(points, SnapExtents(*[_DRIFT * self.config.width] * len(SnapExtents._fields)))[1] >= 0
+        return self.snapped(points, SnapExtents(*[_DRIFT * self.config.epsilon] * len(SnapExtents._fields)))[1] >= 0
 
     def carve_margin(self, roundness: float) -> float:
-        return (
-            self.config.radius + 2 * (ARC_REACH - 1) * (self.config.radius + roundness) + 2 * _DRIFT * self.config.width
-        )
+        radius, drift = self.config.radius, _DRIFT * self.config.epsilon
+        return radius + 2 * (ARC_VERTEX_RADIUS - 1) * (radius + roundness) + 2 * drift
 
     def snapped(self, points: Floats, extents: SnapExtents) -> tuple[Floats, Ints]:
         """Where each point stands, and in which live polygon; NaN and -1 off the surface."""
         detail = self._carver.mesh.detail
         found, triangles = np.empty_like(points), np.empty(len(points), np.int32)
-        find_standing(detail, new_stack(), points, extents, found, triangles)
+        snap_to_ground(detail, new_stack(), points, extents, found, triangles)
         return found, np.where(triangles >= 0, detail.owner[triangles], np.int32(-1))
 
     @cached_property

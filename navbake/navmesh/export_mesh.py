@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from navbake.formats.engines.export_mesh import ExportMesh, PlacedLink
-from navbake.formats.nav.mesh import Contents
+from navbake.formats.engines.export_mesh import ExportMesh, SnappedLink
+from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.up_axis import to_z_up
 from navbake.navmesh.state import MeshState
 from navbake.polymesh.select import starts
 
 
-def make_export_mesh(state: MeshState, contents: Contents) -> ExportMesh:
+def make_export_mesh(state: MeshState, contents: MeshContents) -> ExportMesh:
     """It needs the lock held."""
     data, detail = state.carved.data, state.mesh.detail
     areas = {serial: spec for serial, spec in sorted(state.areas.items()) if spec.enabled}
@@ -27,5 +27,5 @@ def make_export_mesh(state: MeshState, contents: Contents) -> ExportMesh:
         under = np.array([link["start_polygon"], link["end_polygon"]], np.int32)
         asked = to_z_up(np.array([spec.start, spec.end]), contents.up)
         start, end = np.where(under < 0, -1, state.public_ids(under.clip(min=0))).tolist()
-        links.append(PlacedLink(spec, np.where(under[:, None] < 0, asked, [link["start"], link["end"]]), (start, end)))
+        links.append(SnappedLink(spec, np.where(under[:, None] < 0, asked, [link["start"], link["end"]]), (start, end)))
     return ExportMesh(data, contents.up, contents.agent, contents.settings, list(areas.values()), polygon_area, links)

@@ -7,8 +7,9 @@ import numpy as np
 
 from navbake.jit.records import Records, collect
 from navbake.navmesh.state import MeshState
-from navbake.polymesh.local.move_along_surface import list_walls, look_all, walk_all
-from navbake.polymesh.local.raycast import find_standing
+from navbake.polymesh.local.move_along_surface import move_along_surface
+from navbake.polymesh.local.raycast import raycast_moves, snap_to_ground
+from navbake.polymesh.local.wall_distance import list_walls
 from navbake.polymesh.nearest import new_stack
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.queries.motion_records import NO_LOCATION, WALL
@@ -29,18 +30,18 @@ class MeshMotionQueries:
 
     def locate(self, points: Floats) -> tuple[Floats, Ints]:
         found, locations = np.empty_like(points), np.empty(len(points), np.int32)
-        find_standing(self._mesh.detail._replace(y_up=False), new_stack(), points, self._extents, found, locations)
+        snap_to_ground(self._mesh.detail._replace(y_up=False), new_stack(), points, self._extents, found, locations)
         return found, locations
 
     def field_locations(self, locations: Ints) -> Ints:
         return np.where(locations == NO_LOCATION, locations, self._mesh.detail.owner[locations])
 
     def move_along_surface(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
-        walk_all(self._mesh, self._detail_start, self._costs(filters), self._visits(), moves)
+        move_along_surface(self._mesh, self._detail_start, self._costs(filters), self._visits(), moves)
 
     def raycast(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
         costs = self._costs(filters)
-        look_all(self._mesh, self._detail_start, costs, np.where(costs > 1, np.inf, costs), moves)
+        raycast_moves(self._mesh, self._detail_start, costs, np.where(costs > 1, np.inf, costs), moves)
 
     def walls(self, moves: Records, filters: Sequence[QueryFilter]) -> tuple[Records, Ints]:
         bounds = np.empty(len(moves) + 1, np.int32)

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError, SettingsError
-from navbake.formats.exporters import Exported, export
-from navbake.formats.nav.mesh import Contents, write_nav
+from navbake.formats.export_job import Exported
+from navbake.formats.exporters import export
+from navbake.formats.nav.mesh import MeshContents, write_nav
 from navbake.geometry.up_axis import from_z_up
 from navbake.navmesh.backend import MeshBackend
 from navbake.navmesh.flow_field import MeshFlowField
@@ -18,7 +19,7 @@ from navbake.navmesh.path_validity import MeshPathValidity
 from navbake.navmesh.state import FilteredContext
 from navbake.polymesh.assemble import assemble
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.local.raycast import cast_ray, slide
+from navbake.polymesh.local.raycast import raycast, slide
 from navbake.polymesh.local.wall_distance import wall_distance
 from navbake.polymesh.nearest import ANY_ISLAND, find_closest, new_stack
 from navbake.polymesh.search.router import Router
@@ -63,7 +64,7 @@ class NavMesh(Surface):
     ) -> None:
         # Kernels would be compiled again for an array that is strided or read-only.
         data = MeshData._make(np.require(array, requirements=["C", "A", "W"]) for array in data)
-        self._contents = Contents(data, up, agent, settings, source_hash)
+        self._contents = MeshContents(data, up, agent, settings, source_hash)
         self._timings = dict(timings or {})
         self._warned_of_radius = False
         self._router = Router()
@@ -234,7 +235,7 @@ class NavMesh(Surface):
         """Walks straight in plan from where the start stands. It takes no link, and ignores areas."""
         first, last, extents = checked_point("start", start), checked_point("end", end), self._backend.extents_for(snap)
         with self._lock:
-            clear, point, normal, fraction = cast_ray(
+            clear, point, normal, fraction = raycast(
                 self._backend.state().mesh, new_stack(), first, last, extents, _NO_COSTS
             )
         return Ray(bool(clear), np.array(point), np.array(normal), fraction)

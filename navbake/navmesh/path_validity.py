@@ -26,11 +26,11 @@ class MeshPathValidity:
             state, config = self._backend.state(), self._backend.config
             if state.snapped_links is self._snapped_links or len(points) == 0:
                 return True
-            if not all(self._link_holds(link, state, config.flush) for link in links.values()):
+            if not all(self._link_holds(link, state, config.touch_tolerance) for link in links.values()):
                 return False
             walked = np.ones(len(points) - 1, bool)
             walked[list(links)] = False
-            rise = config.climb + config.ground_error
+            rise = config.climb + config.detail_error
             return bool(
                 are_walkable(state.mesh, new_stack(), np.array(points), walked, rise, self._new_exclusions(state))
             )

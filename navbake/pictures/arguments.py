@@ -8,12 +8,12 @@ import numpy as np
 from navbake.errors import SettingsError
 from navbake.geometry.up_axis import to_z_up
 from navbake.pictures.drawing import DrawnPath
-from navbake.pictures.notes import Marker, Patch, checked_array
+from navbake.pictures.markers import Marker, Patch, checked_array
 from navbake.queries.arguments import as_numbers
 from navbake.queries.path import Path
 from navbake.settings import Up
 from navbake.support.arrays import Floats
-from navbake.support.text import decimal
+from navbake.support.formatting import decimal
 
 
 def checked_paths(paths: Any, up: Up, height: float) -> tuple[DrawnPath, ...]:

@@ -9,18 +9,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import FileError, SettingsError
-from navbake.formats.exporters import Job
+from navbake.formats.export_job import ExportJob
 from navbake.geometry.up_axis import to_z_up
 from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level, face_labels_of, labels_of
-from navbake.level.load import LevelSource, as_level, load_level
+from navbake.level.load_level import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.pictures.arguments import checked_markers, checked_patches, checked_paths
 from navbake.pictures.drawing import Drawing, DrawnLink, box_of
 from navbake.pictures.from_grid import grid_ground
 from navbake.pictures.from_mesh import mesh_ground
-from navbake.pictures.look import PictureOptions
-from navbake.pictures.notes import Marker, Patch, checked_text
+from navbake.pictures.markers import Marker, Patch, checked_text
+from navbake.pictures.options import PictureOptions
 from navbake.pictures.plan_view.page_layout import draw_page
 from navbake.pictures.plan_view.png import PngCanvas
 from navbake.pictures.plan_view.svg import SvgCanvas
@@ -82,7 +82,7 @@ def draw(
 
 
 def encode_picture(
-    job: Job, *, level: Any = None, level_scale: float | None = None, title: str = "", **options: Any
+    job: ExportJob, *, level: Any = None, level_scale: float | None = None, title: str = "", **options: Any
 ) -> list[bytes]:
     """The encoder that `export` calls for a picture."""
     checked = PictureOptions(**options)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.pictures import palette
-from navbake.pictures.notes import Marker, Patch
+from navbake.pictures.markers import Marker, Patch
 from navbake.settings import Agent, Up
 from navbake.support.arrays import Flags, Floats, Ints, Longs
-from navbake.support.text import visible
+from navbake.support.formatting import visible
 from navbake.surface.solids import Solid
 
 NO_AREA = -1

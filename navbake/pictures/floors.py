@@ -30,9 +30,6 @@ class FloorBand(NamedTuple):
     """The fraction of it that lies under other ground of the same floor."""
 
 
-Floor = FloorBand
-
-
 def find_floors(triangles: Floats, headroom: float) -> list[FloorBand]:
     """From the lowest up. Ground that is nowhere over other ground is one floor, however hilly."""
     least_gap = headroom / 4

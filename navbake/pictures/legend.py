@@ -7,7 +7,7 @@ import numpy as np
 
 from navbake.pictures import palette
 from navbake.pictures.drawing import NO_AREA, Drawing, DrawnCells
-from navbake.support.text import counted, decimal, visible
+from navbake.support.formatting import counted, decimal, visible
 
 
 class Key(NamedTuple):

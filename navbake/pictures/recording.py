@@ -15,14 +15,14 @@ from navbake.errors import FileError, SettingsError
 from navbake.pictures import palette
 from navbake.pictures.draw import drawing_of
 from navbake.pictures.drawing import Drawing
-from navbake.pictures.floors import Floor
+from navbake.pictures.floors import FloorBand
 from navbake.pictures.legend import Key
-from navbake.pictures.look import Look
+from navbake.pictures.options import PictureOptions
 from navbake.pictures.plan_view.canvas import usual_font
 from navbake.pictures.plan_view.footer import Footer
 from navbake.pictures.plan_view.page_layout import draw_panel, lay_out
 from navbake.pictures.plan_view.png import PngCanvas
-from navbake.pictures.plan_view.window import Window
+from navbake.pictures.plan_view.window import PanelWindow
 from navbake.settings import checked_number
 from navbake.support.arrays import Floats
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
@@ -83,7 +83,7 @@ class Recording:
         snapshots = self._snapshots if self._newest is self._snapshots[-1] else [*self._snapshots, self._newest]
         # A GIF counts in hundredths of a second, so rounding each duration alone would drift.
         ticks = np.round(100 * np.array([*(each.time for each in snapshots), snapshots[-1].time + _LAST_FRAME_SECONDS]))
-        frames = _frames(snapshots, Look("area", floor, region=region, width=width))
+        frames = _frames(snapshots, PictureOptions("area", floor, region=region, width=width))
         durations = (10 * np.diff(ticks).clip(min=2)).tolist()
         encoded = io.BytesIO()
         next(frames).save(encoded, "GIF", save_all=True, append_images=frames, duration=durations, loop=0)
@@ -100,10 +100,10 @@ class Recording:
         return _CrowdSnapshot(crowd.time, self._drawing, simulation_of(crowd).snapshot(), states)
 
 
-def _frames(snapshots: list[_CrowdSnapshot], look: Look) -> Iterator[Image.Image]:
+def _frames(snapshots: list[_CrowdSnapshot], look: PictureOptions) -> Iterator[Image.Image]:
     """An image for each snapshot. The backdrop is drawn again only when the surface has changed."""
     floors, shown = look.floors(snapshots[0].drawing)
-    width, windows = lay_out(look.plan_box(snapshots[0].drawing), len(shown), look.width)
+    width, windows = lay_out(look.xy_box(snapshots[0].drawing), len(shown), look.width)
     panels = [(window, floors[index]) for window, index in zip(windows, shown, strict=True)]
     seen = set[Any]().union(*(snapshot.states.tolist() for snapshot in snapshots))
     keys = [Key("fill", colour, state.replace("_", " ")) for state, colour in _COLOURS.items() if state in seen]
@@ -121,7 +121,7 @@ def _frames(snapshots: list[_CrowdSnapshot], look: Look) -> Iterator[Image.Image
         yield image.reduce(_ZOOM).quantize(palette=colours, dither=Image.Dither.NONE)
 
 
-def _backdrop(drawing: Drawing, panels: list[tuple[Window, Floor]], footer: Footer, width: int) -> Image.Image:
+def _backdrop(drawing: Drawing, panels: list[tuple[PanelWindow, FloorBand]], footer: Footer, width: int) -> Image.Image:
     footer_top = panels[-1][0].bottom + _FOOTER_GAP
     canvas = PngCanvas(width, math.ceil(footer_top + footer.height + _MARGIN / 2))
     for window, floor in panels:
@@ -130,7 +130,7 @@ def _backdrop(drawing: Drawing, panels: list[tuple[Window, Floor]], footer: Foot
     return canvas.flattened()
 
 
-def _draw_discs(pen: ImageDraw.ImageDraw, snapshot: _CrowdSnapshot, window: Window, floor: Floor) -> None:
+def _draw_discs(pen: ImageDraw.ImageDraw, snapshot: _CrowdSnapshot, window: PanelWindow, floor: FloorBand) -> None:
     is_shown = window.shows(snapshot.discs) & (snapshot.discs[:, 2] >= floor.low) & (snapshot.discs[:, 2] < floor.high)
     discs = snapshot.discs[is_shown]
     centres, tips = (_ZOOM * window.pixels(discs[:, :2] + ahead * discs[:, 3:5]) for ahead in (0, _VELOCITY_SECONDS))

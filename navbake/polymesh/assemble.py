@@ -12,7 +12,7 @@ from navbake.polymesh.data import MeshData
 from navbake.polymesh.select import plan_areas, starts
 from navbake.polymesh.tolerances import STRAIGHT, rounding
 from navbake.polymesh.topology import next_corners, owners
-from navbake.polymesh.validate.polygons import check_shapes
+from navbake.polymesh.validate.polygons import check_polygons
 from navbake.queries.arguments import checked_points
 from navbake.settings import Up
 from navbake.support.arrays import Flags, Floats, Ints, Longs
@@ -32,7 +32,7 @@ def assemble(vertices: ArrayLike, polygons: Iterable[ArrayLike], up: Up) -> Mesh
     outline = np.full(len(corner_vertex), -1, np.int32)
     data = MeshData(points, corner_start, new_ids[corner_vertex], outline, corner_start, np.empty((0, 3, 3)))
     data = _with_ground(data._replace(corner_vertex=_counter_clockwise(data)))
-    check_shapes(data, rounding(points))  # A bad shape explains more than the clash of edges that it causes.
+    check_polygons(data, rounding(points))  # A bad shape explains more than the clash of edges that it causes.
     return data._replace(corner_neighbour=_neighbours(data))
 
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from navbake.analysis.explain.crossings import Shores, near_crossings
-from navbake.analysis.explain.obstacles import Obstacles
-from navbake.analysis.explain.source_geometry import Scenery
-from navbake.analysis.explain.survey import survey, walk_along
+from navbake.analysis.explain.candidate_lines import IslandOutlines, near_lines
+from navbake.analysis.explain.obstacles import ObstacleFootprints
+from navbake.analysis.explain.passage import measure_passage, profile_along
+from navbake.analysis.explain.source_geometry import SourceGeometry
 from navbake.baker.boundaries.merge import MergedSegments
 from navbake.baker.boundaries.segment import BOUNDARY_SEGMENT
-from navbake.baker.config import make_gauge
+from navbake.baker.config import make_bake_config
 from navbake.baker.detail_mesh import build_detail_triangles
 from navbake.baker.heightfield.rasterize import RAW_SPAN, Heightfield
 from navbake.baker.heightfield.spans import SPAN, CompactHeightfield
@@ -21,9 +21,9 @@ from navbake.settings import Agent, BakeSettings
 _STRIP, _ALONG_IT = [(0, -0.3, 0), (9, 0, 0), (0, 0.3, 0)], [(1.0, 0, 0), (2.0, 0, 0)]
 
 
-def rehearse_last_stages() -> None:
+def compile_late_stages() -> None:
     agent, settings = Agent(), BakeSettings(cell_size=0.25, cell_height=0.01)
-    config = make_gauge(agent, settings)
+    config = make_bake_config(agent, settings)
     heightfield = Heightfield(np.empty(0, FACE), np.zeros(1, np.int32), np.empty(0, RAW_SPAN))
     compact = CompactHeightfield(np.zeros(1, np.int32), np.empty(0, SPAN), config.width, config.climb)
     merged = MergedSegments(np.empty(0, BOUNDARY_SEGMENT), np.empty(0, np.int32), np.empty(0, np.int32))
@@ -32,6 +32,6 @@ def rehearse_last_stages() -> None:
     mesh = NavMesh.from_polygons(_STRIP, [(0, 1, 2)], up="z")
     mesh.stats()
     # The near misses.
-    scenery, trail = Scenery(Level(_STRIP, [(0, 1, 2)], "z"), agent, settings), np.array(_ALONG_IT)
-    near_crossings(scenery, Shores(mesh), np.arange(3))
-    survey(scenery, Obstacles(None), trail, walk_along(scenery, trail))
+    source, line = SourceGeometry(Level(_STRIP, [(0, 1, 2)], "z"), agent, settings), np.array(_ALONG_IT)
+    near_lines(source, IslandOutlines(mesh), np.arange(3))
+    measure_passage(source, ObstacleFootprints(None), line, profile_along(source, line))

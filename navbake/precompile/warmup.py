@@ -13,10 +13,10 @@ from navbake.errors import FileError
 from navbake.grid.navgrid import NavGrid
 from navbake.jit import cache_folder
 from navbake.level.level import Level
-from navbake.loading.load import load
+from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.search.alt_tables import measure_guide
-from navbake.precompile.late_stages import rehearse_last_stages
+from navbake.precompile.late_stages import compile_late_stages
 from navbake.settings import Agent
 from navbake.shapes import Box, Cylinder, Faces, Prism
 from navbake.surface.backend import backend_of
@@ -46,7 +46,7 @@ def fill_kernel_cache() -> Path:
 
     level = _level()
     mesh = bake(level)
-    rehearse_last_stages()
+    compile_late_stages()
     bake(level, Agent(radius=0), bounds=((-10, -1, -5), (10, 5, 5)), seeds=[_START], min_island_area=1, two_sided=True)
     with scratch:
         mesh.export(Path(scratch.name, "mesh.obj"))

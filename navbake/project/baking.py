@@ -13,8 +13,8 @@ from navbake.errors import NavbakeError, SettingsError
 from navbake.grid.navgrid import NavGrid
 from navbake.level.hints import level_hints
 from navbake.level.level import Level
-from navbake.level.load import load_level
-from navbake.loading.load import load
+from navbake.level.load_level import load_level
+from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.features import FeatureSpec
 from navbake.project.plan import BakePlan, BakeTarget

@@ -17,7 +17,7 @@ from navbake.baker.pipeline import bake
 from navbake.errors import BakeError, SettingsError
 from navbake.level.hints import level_hints
 from navbake.level.level import Level
-from navbake.level.load import LevelSource, as_level, load_level
+from navbake.level.load_level import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.baking import add_features, features_of, settings_of, with_shape
 from navbake.project.features import FeatureSpec

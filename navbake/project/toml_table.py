@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from navbake.errors import LevelError, SettingsError
-from navbake.support.text_files import decoded, plain_bytes, quoted, read_file
+from navbake.support.text_files import plain_text, quoted, read_file
 
 Validator = Callable[[str, Any], Any]
 """Takes a key and its value, and returns the value to use. It raises SettingsError."""
@@ -86,7 +86,7 @@ class TomlTable:
 
 def read_table(path: Path, homes: Mapping[str, str]) -> TomlTable:
     try:
-        text = decoded(plain_bytes(read_file(path)))
+        text = plain_text(read_file(path))
         return TomlTable(path, text, homes, (), tomllib.loads(text))
     except LevelError as error:
         raise SettingsError(f"{path}: {error}") from None

@@ -63,7 +63,7 @@ def paired(starts: Floats, goals: Floats) -> Floats:
     return np.stack(np.broadcast_arrays(np.atleast_2d(starts), np.atleast_2d(goals)), axis=1)
 
 
-def checked_places(name: str, value: ArrayLike) -> Floats:
+def checked_points_or_pairs(name: str, value: ArrayLike) -> Floats:
     """One or more points as (n, 3), or plan pairs as (n, 2). Only a grid takes pairs."""
     points = as_numbers(value)
     if points is None or points.ndim not in (1, 2) or points.shape[-1] != 2:
@@ -73,12 +73,12 @@ def checked_places(name: str, value: ArrayLike) -> Floats:
     return np.array(points).reshape(-1, 2)
 
 
-def checked_place(name: str, value: ArrayLike) -> tuple[float, ...]:
+def checked_point_or_pair(name: str, value: ArrayLike) -> tuple[float, ...]:
     """A point, or a plan pair."""
     point = as_numbers(value)
     if point is None or point.shape != (2,):
         return checked_point(name, value)
-    return tuple(checked_places(name, value)[0].tolist())
+    return tuple(checked_points_or_pairs(name, value)[0].tolist())
 
 
 def checked_count(name: str, value: object) -> int:

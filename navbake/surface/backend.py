@@ -89,4 +89,4 @@ class _HasBackend(Protocol[AnyBackend]):
 
 def backend_of(surface: _HasBackend[AnyBackend]) -> AnyBackend:
     """The one way to a surface's private state. It is no method, so that users do not take it for public."""
-    return surface._backend
+    return surface._backend  # noqa: SLF001

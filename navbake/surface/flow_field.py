@@ -112,7 +112,7 @@ class FlowField(ABC):
     def _keywords(self) -> dict[str, Any]:
         """Those that `flow_field` was given."""
 
-    def _lifted(self, pairs: Floats) -> Floats | None:
+    def _to_3d(self, pairs: Floats) -> Floats | None:
         """(n, 2) plan pairs as (n, 3) points, on a surface that takes pairs."""
         return None
 
@@ -131,7 +131,7 @@ class FlowField(ABC):
         """(n, 3) points or one bare point, and whether they were given as pairs."""
         numbers = as_numbers(value)
         if numbers is not None and numbers.ndim in (1, 2) and numbers.shape[-1] == 2:
-            lifted = self._lifted(numbers.reshape(-1, 2))
+            lifted = self._to_3d(numbers.reshape(-1, 2))
             if lifted is not None:
                 return checked_points(name, lifted.reshape(*numbers.shape[:-1], 3), allow_one=True), True
         return checked_points(name, value if numbers is None else numbers, allow_one=True), False
@@ -143,4 +143,4 @@ def sample_located(field: FlowField, points: Floats, locations: Ints | None) -> 
     `locations` spares looking the points up. On a mesh it holds the live polygon of each, or -1 where that is not
     known. Hold the surface's lock from finding them until this returns.
     """
-    return field._sample(points, locations)
+    return field._sample(points, locations)  # noqa: SLF001

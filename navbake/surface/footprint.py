@@ -27,28 +27,28 @@ class Extrusion(NamedTuple):
 
     def contains(self, points: Floats) -> Flags:
         heights = points[:, _height_axis(self.up)]
-        within = shapely.dwithin(self.core, shapely.points(in_plan(points, self.up)), self.radius)
+        within = shapely.dwithin(self.core, shapely.points(to_xy(points, self.up)), self.radius)
         return np.asarray(within & (self.bottom <= heights) & (heights <= self.top))
 
     def misses(self, lines: Any, margin: float) -> bool:
         return not shapely.dwithin(lines, self.core, self.radius + margin)
 
 
-def outline_of(shape: Shape, up: Up) -> Extrusion:
+def extrusion_of(shape: Shape, up: Up) -> Extrusion:
     axis = _height_axis(up)
     if isinstance(shape, Cylinder):
         bottom = shape.base[axis]
         return Extrusion(
-            shapely.Point(in_plan(np.array(shape.base), up)), shape.radius, bottom, bottom + shape.height, up
+            shapely.Point(to_xy(np.array(shape.base), up)), shape.radius, bottom, bottom + shape.height, up
         )
     if isinstance(shape, Prism):
         return Extrusion(shapely.Polygon(shape.outline, shape.holes), 0.0, shape.bottom, shape.top, up)
     assert isinstance(shape, Box)
     angle = math.radians(-shape.yaw if up == "y" else shape.yaw)  # About Y, a turn takes z towards x.
     rotation = np.array([(math.cos(angle), math.sin(angle)), (-math.sin(angle), math.cos(angle))])
-    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * in_plan(np.array(shape.half_extents), up)
+    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * to_xy(np.array(shape.half_extents), up)
     middle, half = shape.center[axis], shape.half_extents[axis]
-    core = shapely.Polygon(corners @ rotation + in_plan(np.array(shape.center), up))
+    core = shapely.Polygon(corners @ rotation + to_xy(np.array(shape.center), up))
     return Extrusion(core, 0.0, middle - half, middle + half, up)
 
 
@@ -62,7 +62,7 @@ class RouteLines(NamedTuple):
     def is_clear_of(self, shape: Shape, circle: Circle, up: Up, margin: float) -> bool:
         """Whether the shape keeps `margin` away. Its bounding circle settles most cases, and is faster than shapely."""
         x, y, radius = circle
-        return _distance_to(self.segments, x, y) > radius + margin or outline_of(shape, up).misses(
+        return _distance_to(self.segments, x, y) > radius + margin or extrusion_of(shape, up).misses(
             self.geometry, margin
         )
 
@@ -89,14 +89,14 @@ def bounding_circle(shape: Shape, up: Up) -> Circle:
 
 def route_lines(points: Floats, segments: Floats, up: Up) -> RouteLines:
     """Of points, (n, 3), and segments, (n, 2, 3)."""
-    lines = in_plan(segments, up)
+    lines = to_xy(segments, up)
     is_point = (lines[:, 0] == lines[:, 1]).all(axis=1)
-    dots = shapely.points(np.concatenate([in_plan(points, up), lines[is_point, 0]]))
+    dots = shapely.points(np.concatenate([to_xy(points, up), lines[is_point, 0]]))
     geometry = shapely.GeometryCollection([*dots, *shapely.linestrings(lines[~is_point])])
-    return RouteLines(geometry, np.concatenate([lines, np.repeat(in_plan(points, up)[:, None], 2, axis=1)]).copy())
+    return RouteLines(geometry, np.concatenate([lines, np.repeat(to_xy(points, up)[:, None], 2, axis=1)]).copy())
 
 
-def in_plan(points: Floats, up: Up) -> Floats:
+def to_xy(points: Floats, up: Up) -> Floats:
     return points[..., ::2] if up == "y" else points[..., :2]
 
 

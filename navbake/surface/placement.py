@@ -16,7 +16,7 @@ from navbake.settings import Point, Up
 from navbake.shapes import Cylinder, Shape
 from navbake.support.arrays import Floats, Longs
 from navbake.surface.backend import Backend
-from navbake.surface.footprint import Extrusion, RouteLines, bounding_circle, outline_of, route_lines
+from navbake.surface.footprint import Extrusion, RouteLines, bounding_circle, extrusion_of, route_lines
 from navbake.surface.query_filter import Avoid, Costs
 from navbake.surface.required_route import Cause, Route, Verdict
 
@@ -83,7 +83,7 @@ class PlacementChecker:
         ]
         if len(self._untouched) == len(witnesses):
             return Verdict()
-        outline = outline_of(shape, up)
+        outline = extrusion_of(shape, up)
         with trial():
             causes = [self._cause(route, each, outline) for route, each in zip(routes, witnesses, strict=True)]
         return _verdict(routes, causes, [bool(each.paths) for each in witnesses])

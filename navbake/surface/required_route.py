@@ -7,7 +7,7 @@ from typing import Any, Literal
 from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError
-from navbake.queries.arguments import checked_length, checked_place, checked_places
+from navbake.queries.arguments import checked_length, checked_point_or_pair, checked_points_or_pairs
 from navbake.settings import Point
 from navbake.surface.handles import Obstacle
 from navbake.surface.query_filter import Avoid, Costs, checked_filter
@@ -43,7 +43,7 @@ class Route:
         snap: float | None = None,
         radius: float | None = None,
     ) -> None:
-        points = checked_places("goals", goals)
+        points = checked_points_or_pairs("goals", goals)
         if not len(points):
             raise QueryError("goals is empty; a route needs at least one.")
         if not isinstance(require, str) or require not in ("any", "all"):
@@ -51,7 +51,7 @@ class Route:
         if not isinstance(name, str | None):
             raise QueryError(f"name is {reprlib.repr(name)}; it must be text, or None.")
         values: dict[str, Any] = {
-            "spawn": checked_place("spawn", spawn),
+            "spawn": checked_point_or_pair("spawn", spawn),
             "goals": tuple(map(tuple, points.tolist())),
             "require": require,
             "name": name,

@@ -7,7 +7,7 @@ import shapely
 
 from navbake.settings import Up
 from navbake.support.arrays import Floats
-from navbake.surface.footprint import outline_of
+from navbake.surface.footprint import extrusion_of
 from navbake.surface.handles import Obstacle
 
 _SIDES_OF_A_CYLINDER = 48
@@ -43,7 +43,7 @@ class Solid(NamedTuple):
 
 
 def solid_of(obstacle: Obstacle, up: Up) -> Solid:
-    outline = outline_of(obstacle.shape, up)
+    outline = extrusion_of(obstacle.shape, up)
     plan = outline.core.buffer(outline.radius, _SIDES_OF_A_CYLINDER // 4) if outline.radius else outline.core
     rings = [shapely.get_coordinates(ring)[:-1] * (1, -1 if up == "y" else 1) for ring in shapely.get_rings(plan)]
     return Solid(obstacle.name, obstacle.enabled, rings, float(outline.bottom), float(outline.top))

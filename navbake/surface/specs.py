@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError, SettingsError
-from navbake.queries import arguments as points
+from navbake.queries import arguments
 from navbake.settings import Point, checked_number
 from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
 
@@ -64,8 +64,8 @@ class LinkSpec(Spec):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._set(
-            start=checked_place("start", self.start),
-            end=checked_place("end", self.end),
+            start=checked_position("start", self.start),
+            end=checked_position("end", self.end),
             bidirectional=_checked_flag("bidirectional", self.bidirectional),
             snap=checked_number("snap", self.snap, allow_zero=True),
             cost=checked_cost("cost", self.cost),
@@ -78,14 +78,14 @@ def checked_name(name: object) -> str | None:
     raise SettingsError(f"name is {reprlib.repr(name)}; it must be some text, or None.")
 
 
-def checked_place(name: str, value: ArrayLike) -> tuple[float, ...]:
+def checked_position(name: str, value: ArrayLike) -> tuple[float, ...]:
     try:
-        return points.checked_place(name, value)
+        return arguments.checked_point_or_pair(name, value)
     except QueryError as error:
         raise SettingsError(str(error)) from None
 
 
-def in_space(spec: Spec) -> Spec:
+def checked_3d(spec: Spec) -> Spec:
     """Refuses a spec that holds plan pairs, for a surface that takes none."""
     shape = getattr(spec, "shape", None)
     for name in ("start", "end", "center", "base"):

@@ -82,7 +82,7 @@ def test_a_worker_that_is_killed_halfway_changes_nothing(dask, tmp_path, monkeyp
 
 def test_a_scheduler_that_is_not_there_is_bad_input(monkeypatch, capsys, tmp_path):
     need(importlib.util.find_spec("distributed"), "the extra navbake[dask]")
-    monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(cluster, "_TIMEOUT_SECONDS", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         for address in f"tcp://127.0.0.1:{deaf.getsockname()[1]}", "", "pigeon://127.0.0.1:1":

@@ -9,7 +9,7 @@ from fixtures.placement import Placement
 from fixtures.scene import soup_level
 from fixtures.shapes import box, plane
 from navbake.baker import tile
-from tests.baker.yards import ground_plan, pillar, random_yard, sheet
+from tests.baker.yards import ground_xy, pillar, random_yard, sheet
 
 PERSON = nb.Agent(0.3, 1.8, 0.4)
 CELL_SIZES = [None, 0.19, 0.13, 0.1, 0.055]
@@ -68,7 +68,7 @@ def test_what_lies_beyond_the_bounds_still_erodes(seed, radius, cell_size):
     triangles, free = random_yard(seed)
     (west, south), (east, north) = np.random.default_rng(seed).uniform([[2], [20]], [[12], [34]], (2, 2))
     bounds, window = ((west, -1, south), (east, 2, north)), shapely.box(west, south, east, north)
-    plan = ground_plan(nb.bake(soup_level(triangles), nb.Agent(radius=radius), cell_size=cell_size, bounds=bounds))
+    plan = ground_xy(nb.bake(soup_level(triangles), nb.Agent(radius=radius), cell_size=cell_size, bounds=bounds))
     assert window.contains(plan)
     assert plan.distance(free.boundary) >= 0.999 * radius
     assert ((free.buffer(-1.07 * radius, quad_segs=32) & window.buffer(-0.03 * radius)) - plan).area < 1e-6

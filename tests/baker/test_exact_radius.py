@@ -9,7 +9,7 @@ import navbake as nb
 from fixtures.placement import Placement
 from fixtures.scene import soup_level
 from fixtures.shapes import box, plane
-from tests.baker.yards import ground_plan, pillar, random_yard, sheet
+from tests.baker.yards import ground_xy, pillar, random_yard, sheet
 from tests.visibility import shortest_length
 
 FARTHEST = 1.07
@@ -20,7 +20,7 @@ FARTHEST = 1.07
 @pytest.mark.parametrize("seed", range(4))
 def test_outline_keeps_the_radius_and_little_more(seed, radius, cell_size):
     triangles, free = random_yard(seed)
-    plan = ground_plan(nb.bake(soup_level(triangles), nb.Agent(radius=radius), cell_size=cell_size))
+    plan = ground_xy(nb.bake(soup_level(triangles), nb.Agent(radius=radius), cell_size=cell_size))
     assert free.contains(plan)
     assert plan.distance(free.boundary) >= 0.999 * radius
     assert (free.buffer(-FARTHEST * radius, quad_segs=32) - plan).area < 1e-6
@@ -31,7 +31,7 @@ def test_outline_keeps_the_radius_and_little_more(seed, radius, cell_size):
 @pytest.mark.filterwarnings("ignore:A cell size of:navbake.errors.NavbakeWarning")
 def test_coarse_cells_are_safe_and_good_to_a_cell(seed, radius, cell_size):
     triangles, free = random_yard(seed)
-    plan = ground_plan(nb.bake(soup_level(triangles), nb.Agent(radius=radius), cell_size=cell_size))
+    plan = ground_xy(nb.bake(soup_level(triangles), nb.Agent(radius=radius), cell_size=cell_size))
     assert free.contains(plan)
     assert plan.distance(free.boundary) >= 0.999 * radius
     diagonal = 1.001 * np.sqrt(2) * cell_size
@@ -42,7 +42,7 @@ def test_coarse_cells_are_safe_and_good_to_a_cell(seed, radius, cell_size):
 def test_paths_match_a_visibility_graph(seed):
     triangles, _ = random_yard(seed, size=24)
     mesh = nb.bake(soup_level(triangles), nb.Agent(radius=0.3))
-    plan = ground_plan(mesh)
+    plan = ground_xy(mesh)
     points = np.random.default_rng(seed).uniform(0, 24, (200, 2))
     ends = points[shapely.contains_xy(plan, *points.T)][:8]
     for start, goal in ends.reshape(4, 2, 2):
@@ -93,7 +93,7 @@ def test_paving_with_staggered_joints_has_no_holes(seed):
     ]
     placement = Placement.random(seed)
     mesh = nb.bake(soup_level(placement.to_world(np.concatenate(slabs))), nb.Agent(radius=0.3))
-    plan = ground_plan(mesh, below=np.inf)
+    plan = ground_xy(mesh, below=np.inf)
     assert plan.geom_type == "Polygon"
     assert not plan.interiors
 
@@ -120,5 +120,5 @@ def test_a_skirting_board_is_no_step():
 def test_pillars_that_barely_poke_out_of_each_other_are_kept_clear_of(seed):
     triangles, free = random_yard(seed)
     radius = (0.3, 0.5, 0.8, 0.2)[seed % 4]
-    plan = ground_plan(nb.bake(soup_level(triangles), nb.Agent(radius=radius)))
+    plan = ground_xy(nb.bake(soup_level(triangles), nb.Agent(radius=radius)))
     assert plan.distance(free.boundary) >= 0.999 * radius

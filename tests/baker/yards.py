@@ -34,7 +34,7 @@ def random_yard(seed, size=36.0):
     return np.concatenate([sheet(floor), *map(pillar, outlines)]), floor - shapely.union_all(outlines)
 
 
-def ground_plan(mesh, below=0.5):
+def ground_xy(mesh, below=0.5):
     """The part of a mesh that lies under a height, in plan."""
     corners = [mesh.vertices[polygon] for polygon in mesh.polygons]
     return shapely.union_all([shapely.Polygon(ring[:, ::2]) for ring in corners if ring[:, 1].max() < below])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.grid.boards import drawn
+from tests.grid.grids import drawn
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from navbake.errors import FileError
-from navbake.loading.load import load
+from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import BakeSettings
 from navbake.surface.backend import backend_of

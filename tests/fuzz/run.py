@@ -17,7 +17,7 @@ import atheris
 # As plain Python, the kernels that check a mesh guide the fuzzer too, and an index out of range raises.
 os.environ["NUMBA_DISABLE_JIT"] = "1"
 with atheris.instrument_imports(include=["navbake", "collada"]):
-    for module in ("navbake.level.load", "navbake.level.collada.read", "navbake.navmesh.navmesh"):
+    for module in ("navbake.level.load_level", "navbake.level.collada.read", "navbake.navmesh.navmesh"):
         importlib.import_module(module)
     from tests.fuzz.targets import TARGETS, mutated
 

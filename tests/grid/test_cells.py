@@ -9,7 +9,7 @@ import pytest
 import shapely
 
 import navbake as nb
-from tests.grid.boards import drawn, open_centres, scattered
+from tests.grid.grids import drawn, open_centres, scattered
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 import navbake as nb
-from tests.grid.boards import RULES, drawn, integral, open_centres, scattered, walls_of
+from tests.grid.grids import RULES, drawn, integral, open_centres, scattered, walls_of
 
 
 def follow(field, points, costs, step=0.1, by_waypoints=False):

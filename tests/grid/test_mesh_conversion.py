@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import navbake as nb
-from tests.grid.boards import drawn, open_centres, scattered
+from tests.grid.grids import drawn, open_centres, scattered
 
 
 @pytest.mark.parametrize("up", ["y", "z"])

@@ -9,7 +9,7 @@ import shapely
 
 import navbake as nb
 from benchmarks.moving_ai import read_map, read_scenarios
-from tests.grid.boards import RULES, cheapest_from, drawn, integral, line_of, open_centres, scattered, walls_of
+from tests.grid.grids import RULES, cheapest_from, drawn, integral, line_of, open_centres, scattered, walls_of
 
 METHODS = ("astar", "smooth", "theta")
 

@@ -11,7 +11,7 @@ from fixtures import cases
 from fixtures.demo import DEMO_FILE, demo
 from fixtures.placement import Placement
 from fixtures.scene import gltf_text, triangles
-from navbake.level.load import as_level
+from navbake.level.load_level import as_level
 from navbake.level.size_limits import LIMITS
 from navbake.support.text_files import MAX_FILE_BYTES
 

@@ -9,7 +9,7 @@ from navbake.analysis.diff.regions import find_regions
 from navbake.analysis.diff.result import Diff
 from navbake.analysis.diff.values import changed_cells, feature_changes, setting_changes
 from navbake.grid.navgrid import NavGrid
-from navbake.loading.load import load
+from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.support.atomic_write import FilePath
 

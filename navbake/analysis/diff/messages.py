@@ -6,7 +6,7 @@ from typing import Any
 from navbake.analysis.diff.islands import IslandChange
 from navbake.analysis.diff.regions import Region
 from navbake.analysis.diff.values import FeatureChange, SettingChange
-from navbake.support.text import decimal, place
+from navbake.support.formatting import decimal, point_text
 
 
 def setting_line(change: SettingChange) -> str:
@@ -32,12 +32,12 @@ def _value(value: Any) -> str:
 
 
 def region_line(verb: str, region: Region) -> str:
-    low, high = map(place, region.bounds)
-    return f"{verb} {decimal(region.area)} at {place(region.at)}, from {low} to {high}."
+    low, high = map(point_text, region.bounds)
+    return f"{verb} {decimal(region.area)} at {point_text(region.at)}, from {low} to {high}."
 
 
 def island_line(change: IslandChange) -> str:
-    at, areas = place(change.at), _listed(change.areas)
+    at, areas = point_text(change.at), _listed(change.areas)
     return {
         "split": f"An island split at {at}, into parts of {areas}.",
         "joined": f"Islands of {areas} joined at {at}.",

@@ -9,9 +9,9 @@ from navbake.analysis.diff.messages import feature_line, island_line, region_lin
 from navbake.analysis.diff.regions import Region
 from navbake.analysis.diff.values import FeatureChange, SettingChange
 from navbake.pictures.draw import draw
-from navbake.pictures.notes import Marker, Patch
+from navbake.pictures.markers import Marker, Patch
 from navbake.support.atomic_write import FilePath
-from navbake.support.text import counted, decimal, percent
+from navbake.support.formatting import counted, decimal, percent
 from navbake.surface.surface import Surface
 
 _LOST, _GAINED, _ISLAND = "#d81e3f", "#12924f", "#1b2635"

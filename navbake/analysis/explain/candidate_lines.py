@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.analysis.explain.source_geometry import SourceGeometry
-from navbake.geometry.aabb import boxes_round, touching
+from navbake.geometry.aabb import bounding_boxes, touching_pairs
 from navbake.geometry.vectors import cross, dot, minus, norm, row, set_row, xy
 from navbake.geometry.vectors_numpy import (
     TINY,
@@ -51,7 +51,7 @@ class IslandOutlines:
         self.edge_islands: Ints = islands[self._polygons]
         self.triangles, self.triangle_islands = data.detail_triangles, islands[owners(data.detail_start)]
         self.areas = np.bincount(islands, plan_areas(data))
-        self.edge_boxes, self.triangle_boxes = boxes_round(self.edges), boxes_round(self.triangles)
+        self.edge_boxes, self.triangle_boxes = bounding_boxes(self.edges), bounding_boxes(self.triangles)
         low, high = self.triangle_boxes[:, 2]
         firsts = data.detail_start[:-1]
         self._is_uneven = np.maximum.reduceat(high, firsts) > np.minimum.reduceat(low, firsts)
@@ -70,7 +70,7 @@ class IslandOutlines:
 
     def crosses_other_island(self, lines: Floats, islands: tuple[int, int], height: float) -> Flags:
         """Whether each line crosses the outline of a third island, within `height` above or below it."""
-        line, edge = touching(boxes_round(lines, np.array([0, 0, height])), self.edge_boxes)
+        line, edge = touching_pairs(bounding_boxes(lines, np.array([0, 0, height])), self.edge_boxes)
         meets = intersect(lines[line, 0], lines[line, 1], self.edges[edge, 0], self.edges[edge, 1])
         return np.bincount(line[meets & ~np.isin(self.edge_islands[edge], islands)], minlength=len(lines)) > 0
 
@@ -106,7 +106,9 @@ def _to_outlines(
     """The nearest point of each other island to each sample. Returns the samples, those points and their islands."""
     max_length = _MAX_LENGTH * source.clearance
     margin = np.array([0.6 * max_length, 0.6 * max_length, max_length + 2 * source.agent.height])
-    sample, edge = touching(boxes_round((points + 0.4 * max_length * outward)[:, None], margin), outlines.edge_boxes)
+    sample, edge = touching_pairs(
+        bounding_boxes((points + 0.4 * max_length * outward)[:, None], margin), outlines.edge_boxes
+    )
     is_other = own_islands[sample] != outlines.edge_islands[edge]
     sample, edge = sample[is_other], edge[is_other]
     closest, distances = np.empty((len(edge), 3)), np.empty(len(edge))
@@ -152,9 +154,9 @@ def _below_ledges(
 ) -> tuple[Longs, Floats, Ints]:
     """The same for the ground just beyond and below each sample, since a floor has no outline under a balcony."""
     beyond = points + 2.2 * source.clearance * outward
-    boxes = boxes_round(beyond[:, None])
+    boxes = bounding_boxes(beyond[:, None])
     boxes[0, 2] = -np.inf
-    sample, triangle = touching(boxes, outlines.triangle_boxes)
+    sample, triangle = touching_pairs(boxes, outlines.triangle_boxes)
     heights = heights_at(beyond[sample], outlines.triangles, triangle)
     rows = np.flatnonzero(heights < points[sample, 2])
     rows = rows[np.lexsort((-heights[rows], sample[rows]))]

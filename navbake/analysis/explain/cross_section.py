@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.analysis.explain.source_geometry import SourceGeometry
-from navbake.geometry.aabb import boxes_round, touching
+from navbake.geometry.aabb import bounding_boxes, touching_pairs
 from navbake.geometry.vectors import cross, dot, lerp3, minus, minus3, norm, row, xy
 from navbake.geometry.vectors_numpy import TINY
 from navbake.jit import kernel
@@ -65,10 +65,10 @@ class SectionInterval(NamedTuple):
 
 def cross_sections(source: SourceGeometry, lines: Floats) -> CrossSections:
     """The cross-sections along (n, 2, 3) lines, from one agent height below each to two above."""
-    boxes = boxes_round(lines, source.epsilon)
+    boxes = bounding_boxes(lines, source.epsilon)
     boxes[0, 2] -= source.agent.height
     boxes[1, 2] += 2 * source.agent.height
-    line, face = touching(boxes, source.boxes)
+    line, face = touching_pairs(boxes, source.boxes)
     along, heights = np.empty((2, len(line), 2))
     count = _intersect_planes(source.triangles, np.ascontiguousarray(lines), source.epsilon, line, face, along, heights)
     return CrossSections(line[:count], face[:count], along[:count], heights[:count])

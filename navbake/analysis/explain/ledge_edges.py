@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from navbake.geometry.aabb import boxes_round, touching
+from navbake.geometry.aabb import bounding_boxes, touching_pairs
 from navbake.geometry.triangles import relative_triangle
 from navbake.geometry.vectors import Pair, Triple, clip_interval, cross, minus, minus3, row, xy
 from navbake.geometry.vectors_numpy import length
@@ -16,7 +16,7 @@ _COVER = layout(edge="i8", start="f8", end="f8")
 
 def ledge_parts(edges: Floats, outward: Floats, ground: Floats, climb: float, max_gap: float) -> tuple[Floats, Longs]:
     """The parts of the edges that have no ground within `climb` beside them, and the edge of each part."""
-    edge, face = touching(boxes_round(edges, np.array([max_gap, max_gap, 2 * climb])), boxes_round(ground))
+    edge, face = touching_pairs(bounding_boxes(edges, np.array([max_gap, max_gap, 2 * climb])), bounding_boxes(ground))
     records = np.empty(2 * len(edge), _COVER)
     records = records[: _list_covers(edges, outward, ground, edge, face, climb, max_gap, records)]
     covers: list[list[tuple[float, float]]] = [[] for _ in edges]

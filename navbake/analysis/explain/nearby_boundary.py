@@ -9,8 +9,8 @@ import numpy as np
 
 from navbake.analysis.explain.ledge_edges import ledge_parts
 from navbake.analysis.explain.source_geometry import SourceGeometry, max_slope
-from navbake.baker.config import BANK_SLOPE
-from navbake.geometry.aabb import boxes_round, within
+from navbake.baker.config import STEEP_SLOPE
+from navbake.geometry.aabb import bounding_boxes, touching_box
 from navbake.geometry.vectors_numpy import TINY, dot, doubled_areas, right_normals
 from navbake.settings import Agent
 from navbake.support.arrays import Floats, Longs
@@ -35,13 +35,13 @@ def boundary_near(source: SourceGeometry, agent: Agent, line: Floats, radius: fl
     is_ground = (tilts <= max_slope(agent)) & ~unwalkable
     climb, height = agent.climb + 2 * source.epsilon, agent.height - 2 * source.epsilon
     # Unwalkable faces and steep slopes block from their foot, and other faces only from the climb up.
-    is_steep = (tilts < BANK_SLOPE) & (heights.max(axis=1) > climb)
+    is_steep = (tilts < STEEP_SLOPE) & (heights.max(axis=1) > climb)
     blocks_from = np.where(unwalkable | is_steep, 4 * source.epsilon, climb)
     is_wall = ~is_ground & (heights.max(axis=1) > blocks_from) & (heights.min(axis=1) < height)
     walls, wall_rows = _slab_outlines(triangles[is_wall], heights[is_wall], blocks_from[is_wall, None], height)
 
     edges, rows = _clipped_edges(triangles[is_ground], heights[is_ground], np.array(-climb - source.max_gap), height)
-    chosen = _unshared(edges, source.epsilon, within(boxes_round(edges), low, high))
+    chosen = _unshared(edges, source.epsilon, touching_box(bounding_boxes(edges), low, high))
     floors = triangles[is_ground]
     outward = right_normals(edges[chosen, 1] - edges[chosen, 0]) * np.sign(doubled_areas(floors))[rows[chosen], None]
     ledges, ledge_rows = ledge_parts(edges[chosen], np.ascontiguousarray(outward), floors, climb, source.max_gap)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from navbake.analysis.explain.nearby_boundary import NearbyBoundary
-from navbake.geometry.aabb import boxes_round, within
+from navbake.geometry.aabb import bounding_boxes, touching_box
 from navbake.geometry.vectors_numpy import TINY, closest_on_segments, intersect, length
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent, Up
@@ -25,7 +25,7 @@ class ObstacleFootprints:
                 edges, bottom, top = _footprint(handle.shape, mesh.up)
                 self._footprints.append((index, edges))
                 corners.append([(*edges[..., :2].min(axis=(0, 1)), bottom), (*edges[..., :2].max(axis=(0, 1)), top)])
-        self._boxes = boxes_round(np.reshape(corners, (-1, 2, 3)))
+        self._boxes = bounding_boxes(np.reshape(corners, (-1, 2, 3)))
 
     def name(self, index: int) -> str:
         return self.handles[index].name or ""
@@ -47,16 +47,16 @@ class ObstacleFootprints:
             return []
         low = line.min(axis=0) - np.array([radius, radius, 0])
         high = line.max(axis=0) + np.array([radius, radius, agent.height])
-        return [self._footprints[row] for row in within(self._boxes, low, high)]
+        return [self._footprints[row] for row in touching_box(self._boxes, low, high)]
 
 
 def _footprint(obstacle: Shape, up: Up) -> tuple[Floats, float, float]:
     """The shape's edges in plan, as (n, 2, 3), and the heights of its bottom and top."""
     import shapely
 
-    from navbake.surface.footprint import outline_of
+    from navbake.surface.footprint import extrusion_of
 
-    outline = outline_of(obstacle, up)
+    outline = extrusion_of(obstacle, up)
     shape = outline.core.buffer(outline.radius, quad_segs=_SEGMENTS_PER_QUADRANT) if outline.radius else outline.core
     rings = [shapely.get_coordinates(ring) * (1, -1 if up == "y" else 1) for ring in shapely.get_rings(shape)]
     edges = np.concatenate([np.stack([ring[:-1], ring[1:]], axis=1) for ring in rings])

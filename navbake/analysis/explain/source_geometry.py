@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from navbake.baker.config import EXACT_RADIUS, SLOPE_SLACK, TOUCH, make_gauge
-from navbake.geometry.aabb import boxes_round, within
+from navbake.baker.config import EXACT_RADIUS, SLOPE_SLACK, TOUCH, make_bake_config
+from navbake.geometry.aabb import bounding_boxes, touching_box
 from navbake.geometry.up_axis import to_z_up
 from navbake.geometry.vectors_numpy import TINY
 from navbake.level.level import Level
@@ -20,14 +20,14 @@ class SourceGeometry:
     def __init__(self, level: Level, agent: Agent, settings: BakeSettings) -> None:
         self.level, self.agent, self.settings = level, agent, settings
         self.triangles = to_z_up(level.vertices, level.up).take(level.faces, axis=0)
-        self.boxes = boxes_round(self.triangles)
+        self.boxes = bounding_boxes(self.triangles)
         self.tilts = _tilts(self.triangles, settings.two_sided)
         """Each face's angle from horizontal, in degrees; over 90 if it faces down."""
         self.epsilon = TOUCH * settings.cell_size
         """Geometry that is closer than this counts as touching."""
         self.climb, self.max_slope = agent.climb + self.epsilon, max_slope(agent)
         """The agent's climb and slope, plus the bake's tolerances."""
-        self.max_gap = make_gauge(agent, settings).bridge * settings.cell_size
+        self.max_gap = make_bake_config(agent, settings).max_gap * settings.cell_size
         """The widest crack or steep strip that is stepped over."""
         self.is_coarse = agent.radius < EXACT_RADIUS * settings.cell_size
         """Whether the cells are so large that the mesh's outline follows them, and not the exact walls."""
@@ -35,7 +35,7 @@ class SourceGeometry:
         """About how far the mesh keeps from a wall."""
 
     def faces_in_box(self, low: Floats, high: Floats) -> Longs:
-        return within(self.boxes, low, high)
+        return touching_box(self.boxes, low, high)
 
     def name(self, face: int) -> str:
         """The name of the face's object; empty if the file gives none."""

@@ -9,7 +9,7 @@ from navbake.analysis.explain.findings import Finding, make_finding
 from navbake.analysis.explain.ground_profile import SHEER_TILT
 from navbake.analysis.explain.nearby_boundary import boundary_near
 from navbake.analysis.explain.source_geometry import SourceGeometry
-from navbake.geometry.aabb import boxes_round, touching
+from navbake.geometry.aabb import bounding_boxes, touching_pairs
 from navbake.geometry.vectors_numpy import closest_on_segments, cross, dot, intersect, length, right_normals
 from navbake.support.arrays import Flags, Floats, Longs
 
@@ -23,7 +23,7 @@ def lines_past_corners(source: SourceGeometry, lines: Floats) -> Floats:
     """The lines, shifted sideways to pass each side of nearby wall corners. If there is a slot, one goes through it."""
     max_shift = _MAX_SHIFT * source.clearance
     raised = lines + np.array([0, 0, source.climb])
-    line, face = touching(boxes_round(raised, np.array([max_shift, max_shift, 0])), source.boxes)
+    line, face = touching_pairs(bounding_boxes(raised, np.array([max_shift, max_shift, 0])), source.boxes)
     is_wall = _is_vertical(source, face)
     line, corners = line[is_wall].repeat(3), source.triangles[face[is_wall]].reshape(-1, 3)
     runs, offsets = lines[line, 1] - lines[line, 0], corners - lines[line, 0]

@@ -11,7 +11,7 @@ from navbake.baker.boundaries.merge import MergedSegments
 from navbake.baker.boundaries.segment import end_xy
 from navbake.baker.config import TOUCH, BakeConfig
 from navbake.baker.heightfield.spans import CLEAR, ERODED, CompactHeightfield, facing_span
-from navbake.geometry.arcs import ARC_REACH
+from navbake.geometry.arcs import ARC_VERTEX_RADIUS
 from navbake.geometry.vectors import segment_distance
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, layout
@@ -45,7 +45,7 @@ def _flood(
     for index in range(len(seen)):
         seen[index] = -1
     (segments, roots, _), spans = merged, compact.spans
-    count, max_steps = 0, math.ceil(math.sqrt(2) * ARC_REACH * radius) + 3
+    count, max_steps = 0, math.ceil(math.sqrt(2) * ARC_VERTEX_RADIUS * radius) + 3
     for root in range(len(segments)):
         if roots[root] != root:
             continue
@@ -55,7 +55,7 @@ def _flood(
             index, steps = queue[done].span, queue[done].steps
             span, done = spans[index], done + 1
             distance = segment_distance((span.x + 0.5, span.y + 0.5), start, end)
-            touched = distance < ARC_REACH * radius + _HALF_DIAGONAL
+            touched = distance < ARC_VERTEX_RADIUS * radius + _HALF_DIAGONAL
             if distance < radius - _HALF_DIAGONAL:
                 span.state = ERODED
             elif touched and span.state == CLEAR:

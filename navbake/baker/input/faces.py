@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from navbake.baker.config import BANK_SLOPE, TOUCH, BakeConfig
+from navbake.baker.config import STEEP_SLOPE, TOUCH, BakeConfig
 from navbake.geometry.clip import NO_TAG, set_vertex
 from navbake.geometry.hashing import mix
 from navbake.geometry.vectors import Triple, norm, orient2d
@@ -33,7 +33,7 @@ FACE = layout(
     crease="3i1",  # Per edge: no face in the same plane continues beyond it.
 )
 _BLOCK = 8
-_MIN_STEEP_NORMAL_Z = math.cos(math.radians(BANK_SLOPE))
+_MIN_STEEP_NORMAL_Z = math.cos(math.radians(STEEP_SLOPE))
 
 
 def make_faces(

@@ -7,20 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import FileError, QueryError, SettingsError
-from navbake.formats.export_job import Job
+from navbake.formats.export_job import ExportJob
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.data import MeshData
 from navbake.queries.arguments import checked_point
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.support.arrays import Floats, Ints
-from navbake.support.text import counted, decimal
+from navbake.support.formatting import counted, decimal
 from navbake.surface.backend import backend_of
 from navbake.surface.specs import AreaSpec, LinkSpec
 
 _MAX_NAMES = 10
 
 
-class PlacedLink(NamedTuple):
+class SnappedLink(NamedTuple):
     spec: LinkSpec
     ends: Floats
     """(2, 3), in the Z-up frame. Snapped to the ground, where there is any."""
@@ -37,7 +37,7 @@ class ExportMesh(NamedTuple):
     areas: list[AreaSpec]
     polygon_area: Ints
     """The index of the area that sets each polygon's cost, or -1."""
-    links: list[PlacedLink]
+    links: list[SnappedLink]
 
     @property
     def agent_height(self) -> float:
@@ -70,7 +70,7 @@ class _HasExportMesh(Protocol):
     def export_mesh(self) -> ExportMesh: ...
 
 
-def export_mesh_of(job: Job, origin: Any = None) -> ExportMesh:
+def export_mesh_of(job: ExportJob, origin: Any = None) -> ExportMesh:
     """The job's mesh, moved so that `origin`, a point in the level's frame, is at (0, 0, 0)."""
     mesh = cast(_HasExportMesh, backend_of(job.surface)).export_mesh()  # A grid hands over its mesh.
     data = mesh.data
@@ -97,7 +97,7 @@ def float32_step(points: Floats) -> float:
     return float(np.spacing(np.float32(np.abs(points).max())))
 
 
-def note_float32(job: Job, mesh: ExportMesh) -> None:
+def note_float32(job: ExportJob, mesh: ExportMesh) -> None:
     if not mesh.exceeds_float32:
         return
     points = mesh.data.vertices
@@ -113,7 +113,7 @@ def note_float32(job: Job, mesh: ExportMesh) -> None:
     )
 
 
-def note_areas_and_links(job: Job, mesh: ExportMesh, format_name: str) -> None:
+def note_areas_and_links(job: ExportJob, mesh: ExportMesh, format_name: str) -> None:
     """Notes the areas and links that are lost in a format that holds only triangles."""
     areas = [mesh.areas[area] for area in np.unique(mesh.polygon_area) if area >= 0]
     for kind, lost in (("area", areas), ("link", [link.spec for link in mesh.links])):

@@ -10,8 +10,8 @@ import numpy as np
 
 from navbake.errors import MeshError
 from navbake.formats.engines.export_mesh import export_mesh_of
-from navbake.formats.export_job import Job
-from navbake.formats.nav.mesh import Contents
+from navbake.formats.export_job import ExportJob
+from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
@@ -25,7 +25,7 @@ from navbake.surface.specs import AreaSpec, LinkSpec, Spec
 _FORMAT, _VERSION = "navbake-mesh", 1
 
 
-def encode_json(job: Job, origin: object = None) -> Iterator[bytes]:
+def encode_json(job: ExportJob, origin: object = None) -> Iterator[bytes]:
     mesh = export_mesh_of(job, origin)
     data = mesh.data
 
@@ -55,7 +55,7 @@ def encode_json(job: Job, origin: object = None) -> Iterator[bytes]:
     yield json.dumps(document, separators=(",", ":"), allow_nan=False).encode() + b"\n"
 
 
-def decode_json(document: Any) -> Contents:
+def decode_json(document: Any) -> MeshContents:
     """The mesh is not yet validated. A value of the wrong type raises a built-in exception."""
     if not isinstance(document, dict) or document.get("format") != _FORMAT:
         raise MeshError(f'its "format" is not "{_FORMAT}"')
@@ -84,7 +84,7 @@ def decode_json(document: Any) -> Contents:
     ]
     keys = "name", "enabled", "start", "end", "bidirectional", "snap", "cost"
     specs += [LinkSpec(*(link[key] for key in keys)) for link in document["links"]]
-    return Contents(data, up, None if agent is None else Agent(**agent), None, None, tuple(specs))
+    return MeshContents(data, up, None if agent is None else Agent(**agent), None, None, tuple(specs))
 
 
 def _split_rows(items: list[Any], start: Ints) -> list[list[Any]]:

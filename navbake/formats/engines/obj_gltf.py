@@ -18,7 +18,7 @@ from navbake.formats.engines.export_mesh import (
 from navbake.formats.engines.metadata import OBJ_METADATA_PREFIX, metadata_to_json
 from navbake.formats.engines.welded.edge_keys import KeyGrid, welding_changes_islands
 from navbake.formats.engines.welded.weld import WeldedMesh
-from navbake.formats.export_job import Job
+from navbake.formats.export_job import ExportJob
 from navbake.geometry.up_axis import from_z_up
 from navbake.settings import checked_up
 from navbake.support.arrays import Floats, Longs
@@ -29,7 +29,7 @@ _THREE_WELDING = 1e-4
 _FLOAT, _UNSIGNED_INT, _ARRAY_BUFFER, _ELEMENT_ARRAY_BUFFER = 5126, 5125, 34962, 34963
 
 
-def encode_obj(job: Job, origin: object = None, up: object = "y") -> Iterator[bytes]:
+def encode_obj(job: ExportJob, origin: object = None, up: object = "y") -> Iterator[bytes]:
     """Y-up, as Blender and three.js take an OBJ to be. Coordinates read back exactly, but those two hold float32."""
     axis, mesh = checked_up(up), export_mesh_of(job, origin)
     points, triangles = _welded_triangles(job, mesh, "OBJ")
@@ -38,13 +38,13 @@ def encode_obj(job: Job, origin: object = None, up: object = "y") -> Iterator[by
     yield "".join(f"f {a} {b} {c}\n" for a, b, c in (triangles + 1).tolist()).encode()
 
 
-def encode_gltf(job: Job, origin: object = None) -> Iterator[bytes]:
+def encode_gltf(job: ExportJob, origin: object = None) -> Iterator[bytes]:
     document, buffer = _gltf(job, origin)
     document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64.b64encode(buffer).decode()
     yield json.dumps(document).encode()
 
 
-def encode_glb(job: Job, origin: object = None) -> Iterator[bytes]:
+def encode_glb(job: ExportJob, origin: object = None) -> Iterator[bytes]:
     document, buffer = _gltf(job, origin)
     text = json.dumps(document, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
@@ -52,7 +52,7 @@ def encode_glb(job: Job, origin: object = None) -> Iterator[bytes]:
     yield struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 
-def _welded_triangles(job: Job, mesh: ExportMesh, format_name: str) -> tuple[Floats, Longs]:
+def _welded_triangles(job: ExportJob, mesh: ExportMesh, format_name: str) -> tuple[Floats, Longs]:
     note_float32(job, mesh)
     note_areas_and_links(job, mesh, format_name)
     welded = WeldedMesh(mesh)
@@ -74,7 +74,7 @@ def _welded_triangles(job: Job, mesh: ExportMesh, format_name: str) -> tuple[Flo
     return points, triangles
 
 
-def _gltf(job: Job, origin: object) -> tuple[dict[str, Any], bytes]:
+def _gltf(job: ExportJob, origin: object) -> tuple[dict[str, Any], bytes]:
     mesh = export_mesh_of(job, origin)
     points, triangles = _welded_triangles(job, mesh, "glTF")
     positions, indices = from_z_up(points, "y").astype("<f4") + np.float32(0), triangles.astype("<u4")

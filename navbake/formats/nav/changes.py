@@ -9,7 +9,7 @@ from typing import Any
 from navbake.errors import SettingsError
 from navbake.formats.nav.container import canonical_json, damaged, unreadable
 from navbake.shapes import shape_from_json, shape_to_json
-from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec, in_space
+from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec, checked_3d
 
 CHANGES_SECTION = "changes"
 _KINDS: dict[str, type[Spec]] = {"obstacle": ObstacleSpec, "area": AreaSpec, "link": LinkSpec}
@@ -45,4 +45,4 @@ def _decode_spec(item: Any) -> Spec:
     values = {field.name: item[field.name] for field in fields(kind)}
     if "shape" in values:
         values["shape"] = shape_from_json(values["shape"])
-    return in_space(kind(**values))
+    return checked_3d(kind(**values))

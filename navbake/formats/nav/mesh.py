@@ -30,7 +30,7 @@ _ARRAYS = {
 _AGENT_KEYS = ("radius", "height", "climb", "slope")
 
 
-class Contents(NamedTuple):
+class MeshContents(NamedTuple):
     """A mesh with all that a file says of it."""
 
     data: MeshData
@@ -42,7 +42,7 @@ class Contents(NamedTuple):
     """Obstacles, areas and links, in the order they were added. In a file, `data` is not carved by them."""
 
 
-def write_nav(path: FilePath, contents: Contents) -> None:
+def write_nav(path: FilePath, contents: MeshContents) -> None:
     agent = contents.agent
     meta = {
         "up": contents.up,
@@ -60,7 +60,7 @@ def write_nav(path: FilePath, contents: Contents) -> None:
     write_whole(path, pack(sections))
 
 
-def read_nav(path: FilePath) -> Contents | GridContents:
+def read_nav(path: FilePath) -> MeshContents | GridContents:
     """The mesh or grid in a file. A mesh is validated."""
     path = checked_path(path)
     names = ["meta", *_ARRAYS]
@@ -88,11 +88,11 @@ def _decode_array(path: Path, name: str, content: memoryview) -> NDArray[Any]:
     return np.frombuffer(content, dtype).reshape(-1, *row).astype(dtype[1:])
 
 
-def _with_meta(data: MeshData, meta: Any) -> Contents:
+def _with_meta(data: MeshData, meta: Any) -> MeshContents:
     agent, settings, source_hash = meta["agent"], meta["settings"], meta["source_hash"]
     if not isinstance(source_hash, str | None):
         raise TypeError("source_hash is not text")
-    return Contents(
+    return MeshContents(
         data,
         checked_up(meta["up"]),
         None if agent is None else Agent(*(agent[key] for key in _AGENT_KEYS)),

@@ -16,8 +16,8 @@ from navbake.level.collada.elements import describe, tag_of
 from navbake.level.collada.meshes import simplify_mesh
 from navbake.level.collada.transforms import pop_transform
 from navbake.level.extras import import_extra
+from navbake.level.labelled_geometry import LabelledGeometry, concatenated, transformed_copies
 from navbake.level.names import Label
-from navbake.level.pieces import Piece, concatenated, transformed_copies
 from navbake.level.size_limits import check_limit
 from navbake.level.triangulate import triangulated
 from navbake.settings import Up
@@ -31,7 +31,7 @@ _NOT_GEOMETRY = re.compile(
 _UNSUPPORTED = {"ph": "faces with holes", "skew": "skewed nodes", "instance_controller": "skinned or morphed meshes"}
 
 
-def read_collada(path: Path, up: Up, scale: float) -> Piece:
+def read_collada(path: Path, up: Up, scale: float) -> LabelledGeometry:
     """The coordinates as written. `up` and `scale` serve only to warn if the file declares otherwise."""
     collada = import_extra("collada", "collada", "COLLADA")
     root = _parsed(plain_text(read_file(path)))

@@ -8,17 +8,17 @@ import numpy as np
 from navbake.errors import LevelError
 from navbake.level.gltf.accessors import Accessors
 from navbake.level.gltf.buffers import Buffers
-from navbake.level.gltf.document import open_document
+from navbake.level.gltf.container import open_document
 from navbake.level.gltf.nodes import SceneNode, instance_count, instance_matrices, scene_nodes
 from navbake.level.gltf.pose import joint_matrices, morphed, skinned
 from navbake.level.gltf.primitive import Primitive, triangle_count
+from navbake.level.labelled_geometry import LabelledGeometry, concatenated, transformed_copies
 from navbake.level.names import Label
-from navbake.level.pieces import Piece, concatenated, transformed_copies
 from navbake.level.size_limits import check_limit
 from navbake.support.text_files import read_file
 
 
-def read_gltf(path: Path) -> Piece:
+def read_gltf(path: Path) -> LabelledGeometry:
     root, binary = open_document(read_file(path))
     nodes = scene_nodes(root, path)
     groups = _group_by_mesh(nodes)
@@ -58,7 +58,7 @@ def _check_size(groups: list[list[SceneNode]]) -> None:
             check_limit("triangles", triangles, node.json.description)
 
 
-def _read_group(group: list[SceneNode], nodes: dict[int, SceneNode], accessors: Accessors) -> list[Piece]:
+def _read_group(group: list[SceneNode], nodes: dict[int, SceneNode], accessors: Accessors) -> list[LabelledGeometry]:
     first = group[0].json
     mesh = first.reference("mesh", "meshes")
     sources = [source for source in mesh.objects("primitives") if triangle_count(source)]

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from navbake.errors import LevelError
+from navbake.level.labelled_geometry import LabelledGeometry
 from navbake.level.names import Label
 from navbake.level.obj.numbers import DecimalCommas, positions, vertex_numbers
 from navbake.level.obj.tokenize import StatementBlock, blocks
-from navbake.level.pieces import Piece
 from navbake.level.size_limits import check_limit
 from navbake.level.triangulate import triangulated
 from navbake.support.arrays import Flags, Floats, Ints, Longs
@@ -25,7 +25,7 @@ _UNSUPPORTED = {b"surf": "free-form surfaces", b"call": "calls to other files"}
 _SKIPPABLE_KEYWORD = re.compile(rb"(?![vVfF](?![A-Za-z]))[A-Za-z][\w.:-]*")
 
 
-def read_obj(path: Path) -> Piece:
+def read_obj(path: Path) -> LabelledGeometry:
     reader = _ObjReader(path)
     reader.read(plain_bytes(read_file(path)))
     return reader.geometry()
@@ -64,12 +64,12 @@ class _ObjReader:
                 f"{self._vertex_count} vertices. Export it again."
             )
 
-    def geometry(self) -> Piece:
+    def geometry(self) -> LabelledGeometry:
         vertices, corners = np.concatenate(self._vertices), np.concatenate(self._corners)
         sizes, labels, lines = np.concatenate(self._faces).T
         del self._vertices[:], self._corners[:], self._faces[:]
         faces = triangulated(vertices, corners, sizes.astype(np.int64), lambda face: f"line {lines[face]}")
-        return Piece(vertices, faces, list(self._label_indices), np.repeat(labels, sizes - 2))
+        return LabelledGeometry(vertices, faces, list(self._label_indices), np.repeat(labels, sizes - 2))
 
     def _warn_if_cut_off(self) -> None:
         """A cut inside an index leaves a valid face. The sign of it is that no face uses the last vertex."""

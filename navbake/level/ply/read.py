@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from navbake.errors import LevelError
+from navbake.level.labelled_geometry import LabelledGeometry, concatenated
 from navbake.level.level import checked_vertices
 from navbake.level.names import Label
-from navbake.level.pieces import Piece, concatenated
 from navbake.level.ply.body import PlyColumn, read_body
 from navbake.level.ply.header import read_header
 from navbake.level.triangulate import triangulated
@@ -18,7 +18,7 @@ from navbake.support.text_files import plain_bytes, read_file
 _BINARY = re.compile(rb"\nformat[ \t]+binary_")
 
 
-def read_ply(path: Path) -> Piece:
+def read_ply(path: Path) -> LabelledGeometry:
     content = read_file(path)
     if not _BINARY.search(content):
         content = plain_bytes(content)
@@ -42,7 +42,7 @@ def read_ply(path: Path) -> Piece:
             "vertices. Export it again."
         )
     triangles = triangulated(vertices, corners.astype(np.int32), sizes, lambda face: f"face {face}")
-    return Piece(vertices, triangles, [Label()], np.zeros(len(triangles), np.int32))
+    return LabelledGeometry(vertices, triangles, [Label()], np.zeros(len(triangles), np.int32))
 
 
 def _positions(columns: dict[str, PlyColumn]) -> Floats:

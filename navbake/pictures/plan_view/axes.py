@@ -11,7 +11,7 @@ from navbake.pictures.plan_view.canvas import Canvas, text_width
 from navbake.pictures.plan_view.window import PanelWindow
 from navbake.settings import Up
 from navbake.support.arrays import Floats
-from navbake.support.text import decimal
+from navbake.support.formatting import decimal
 
 _SIZE = 12
 _TICK = 4

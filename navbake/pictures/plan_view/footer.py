@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from navbake.pictures.legend import Key
-from navbake.pictures.notes import Marker
+from navbake.pictures.markers import Marker
 from navbake.pictures.palette import INK
 from navbake.pictures.plan_view.canvas import Canvas, dashed, text_width
 from navbake.pictures.plan_view.overlays import draw_badge
-from navbake.support.text import visible
+from navbake.support.formatting import visible
 
 _SIZE = 13
 _ROW = 22

@@ -9,7 +9,7 @@ from navbake.pictures.floors import FLOOR_TOLERANCE, FloorBand
 from navbake.pictures.plan_view.canvas import Canvas, dashed, text_width
 from navbake.pictures.plan_view.window import PanelWindow
 from navbake.support.arrays import Floats
-from navbake.support.text import visible
+from navbake.support.formatting import visible
 from navbake.surface.solids import Solid
 
 _NAME_SIZE = 11

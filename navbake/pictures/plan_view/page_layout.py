@@ -12,14 +12,14 @@ from navbake.pictures.clip import clip_triangles
 from navbake.pictures.drawing import Drawing
 from navbake.pictures.floors import FloorBand
 from navbake.pictures.legend import Key, ground_keys, other_keys, summary
-from navbake.pictures.look import PictureOptions
+from navbake.pictures.options import PictureOptions
 from navbake.pictures.plan_view import ground, overlays
 from navbake.pictures.plan_view.axes import draw_axes, label_width
 from navbake.pictures.plan_view.canvas import Canvas, text_width
 from navbake.pictures.plan_view.footer import Footer, wrapped
 from navbake.pictures.plan_view.window import PanelWindow
 from navbake.support.arrays import Floats
-from navbake.support.text import decimal, visible
+from navbake.support.formatting import decimal, visible
 
 AnyCanvas = TypeVar("AnyCanvas", bound=Canvas)
 
@@ -34,7 +34,7 @@ _MOST_PIXELS = 200e6
 
 def draw_page(drawing: Drawing, options: PictureOptions, canvas_class: type[AnyCanvas]) -> AnyCanvas:
     floors, shown = options.floors(drawing)
-    width, windows = lay_out(_not_too_thin(options.plan_box(drawing)), len(shown), options.width)
+    width, windows = lay_out(_not_too_thin(options.xy_box(drawing)), len(shown), options.width)
     heading = [(line, 20, palette.INK) for line in wrapped(visible(drawing.title), 20, width - 2 * _MARGIN)]
     heading += [(line, 13, palette.FAINT_INK) for line in wrapped(summary(drawing), 13, width - 2 * _MARGIN)]
     baselines = _MARGIN - 8 + np.cumsum([size + 6 for _, size, _ in heading])

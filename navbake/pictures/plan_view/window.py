@@ -36,6 +36,3 @@ class PanelWindow:
 
     def shows(self, points: Floats) -> Flags:
         return np.asarray(((points[..., :2] >= self.box[0]) & (points[..., :2] <= self.box[1])).all(axis=-1))
-
-
-Window = PanelWindow

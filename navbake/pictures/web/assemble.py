@@ -8,9 +8,9 @@ from importlib.resources import files
 from string import Template
 
 from navbake.pictures.drawing import Drawing
-from navbake.pictures.look import PictureOptions
+from navbake.pictures.options import PictureOptions
 from navbake.pictures.web.scene import scene_of
-from navbake.support.text import visible
+from navbake.support.formatting import visible
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
 _SHADERS = "shared", "face.vertex", "face.fragment", "line.vertex", "line.fragment"

@@ -9,7 +9,7 @@ from navbake.pictures.clip import chained
 from navbake.pictures.drawing import Drawing, DrawnLink
 from navbake.pictures.web.packing import Json, packed
 from navbake.support.arrays import Floats
-from navbake.support.text import visible
+from navbake.support.formatting import visible
 from navbake.surface.solids import Solid
 
 

@@ -8,11 +8,11 @@ from navbake.pictures import palette
 from navbake.pictures.drawing import Drawing, box_of, unit_normals
 from navbake.pictures.floors import FLOOR_TOLERANCE, FloorBand, find_floors
 from navbake.pictures.legend import ground_keys, other_keys, round_step, summary, units
-from navbake.pictures.look import COLOURS, PictureOptions, floor_of
+from navbake.pictures.options import COLOURS, PictureOptions, floor_of
 from navbake.pictures.web.features import features_of
 from navbake.pictures.web.packing import Json, creases, packed, packed_runs, welded
 from navbake.support.arrays import Floats
-from navbake.support.text import visible
+from navbake.support.formatting import visible
 
 
 def scene_of(drawing: Drawing, options: PictureOptions) -> Json:
@@ -88,7 +88,7 @@ def _first_slice(
 def _first_view(drawing: Drawing, options: PictureOptions, bottom: float, top: float) -> Floats | None:
     """The box that the camera frames at first: the region, or the paths and markers with a margin. None is all."""
     if options.region is not None:
-        return np.column_stack([options.plan_box(drawing), drawing.box[:, 2].clip(bottom, top)])
+        return np.column_stack([options.xy_box(drawing), drawing.box[:, 2].clip(bottom, top)])
     parts = [
         *(path.points for path in drawing.paths if len(path.points)),
         *(marker.at[None] for marker in drawing.markers),

@@ -52,7 +52,7 @@ class Carver:
         _update(self._patches, patches)
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self._data, self._base, self.config.width if self._patches else 0.0, self._patches)
+        return Snapshot(self._data, self._base, self.config.epsilon if self._patches else 0.0, self._patches)
 
     @cached_property
     def config(self) -> CarveConfig:
@@ -78,7 +78,7 @@ class Carver:
     def _replace(self, patches: Mapping[int, PolygonPatch | None]) -> None:
         live, self._live = self._live, None  # If this is interrupted, the next change starts from a fresh copy.
         if live is None or live.rows > self._max_rows:
-            live = LiveMesh(self._data, self._base, self.config.width)
+            live = LiveMesh(self._data, self._base, self.config.epsilon)
             live.replace({**self._patches, **patches}, self._zone_of)
             self._max_rows = 2 * live.rows + _MIN_GARBAGE
         else:

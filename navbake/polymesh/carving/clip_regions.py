@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from navbake.geometry.arcs import ARC_REACH, ARC_STEP
+from navbake.geometry.arcs import ARC_STEP, ARC_VERTEX_RADIUS
 from navbake.geometry.bvh import Bvh, next_overlap
 from navbake.geometry.clip import NO_TAG, Z, box_xy, clip_to_slab, doubled_area_xy, extent, scratch_polygons, set_vertex
 from navbake.geometry.vectors import Pair, cross3, dot, minus, minus3, norm, orient2d, position, row, row_xy
@@ -55,7 +55,7 @@ def make_clip_regions(parts: Records, detail: Floats, config: CarveConfig) -> Re
 @helper
 def _margin(part: Record, config: CarveConfig) -> float:
     """How far from a part its region may extend."""
-    return ARC_REACH * config.radius + 4 * config.width if part.area == OBSTACLE else 0.0
+    return ARC_VERTEX_RADIUS * config.radius + 4 * config.epsilon if part.area == OBSTACLE else 0.0
 
 
 @helper
@@ -188,13 +188,13 @@ def _add_triangle_sides(triangle: Floats, out: Records, count: int) -> int:
 @helper
 def _add_grown(footprint: Records, corners: int, blocks: bool, config: CarveConfig, out: Records, count: int) -> int:
     """Appends the footprint's sides as lines. An obstacle's are moved out by the radius, with tangents between."""
-    first, clearance, before = count, config.radius + 2 * config.width if blocks else 0.0, (0.0, 0.0)
+    first, clearance, before = count, config.radius + 2 * config.epsilon if blocks else 0.0, (0.0, 0.0)
     # The first lap only finds the normal of the last side.
     for step in range(2 * corners):
         point, following = position(footprint[step % corners]), position(footprint[(step + 1) % corners])
         a, b = point[1] - following[1], following[0] - point[0]
         length = norm((a, b))
-        if length > config.width:
+        if length > config.epsilon:
             normal = a / length, b / length
             if step >= corners:
                 angle = math.acos(min(max(dot(before, normal), -1.0), 1.0))

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from navbake.geometry.arcs import ARC_REACH
+from navbake.geometry.arcs import ARC_VERTEX_RADIUS
 from navbake.geometry.up_axis import to_z_up
 from navbake.jit.records import Records, layout
 from navbake.polymesh.carving.tolerances import ROUNDNESS, CarveConfig
@@ -38,11 +38,11 @@ def make_parts(carve_shape: CarveShape, key: int, up: Up, config: CarveConfig) -
         parts["low"], parts["high"], parts["size"] = bottom, top, np.repeat(sizes, sizes)
     parts["area"] = OBSTACLE if blocks else key
     if blocks:
-        under, over = config.height - config.flush, -config.flush
+        under, over = config.height - config.touch_tolerance, -config.touch_tolerance
     elif isinstance(shape, Faces):
-        under = over = config.ground_error
+        under = over = config.detail_error
     else:
-        under, over = config.climb + config.flush, config.flush
+        under, over = config.climb + config.touch_tolerance, config.touch_tolerance
     parts["low"] -= under
     parts["high"] += over
     return parts
@@ -66,7 +66,7 @@ def _prism_parts(shape: Shape, up: Up, radius: float) -> tuple[list[Floats], flo
 
 def _round_outline(radius: float, clearance: float) -> Floats:
     """A polygon round a circle, with enough sides that, once grown, its error is that of any other round corner."""
-    excess = max((ARC_REACH - 1) * clearance, ROUNDNESS * radius) / (radius + clearance)
+    excess = max((ARC_VERTEX_RADIUS - 1) * clearance, ROUNDNESS * radius) / (radius + clearance)
     sides = 4 * math.ceil(math.pi / math.acos(1 / (1 + excess)) / 4)
     angles = (np.arange(sides) + 0.5) * 2 * math.pi / sides
     corner = radius / math.cos(math.pi / sides)
@@ -87,7 +87,7 @@ def _face_parts(triangles: Floats, config: CarveConfig, blocks: bool) -> Records
     """A vertical face has no ground on it, but blocks between its lowest and highest point."""
     normal = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     triangles = np.where(normal[:, 2, None, None] < 0, triangles[:, ::-1], triangles)
-    vertical = np.abs(normal[:, 2]) <= config.width * np.ptp(triangles, axis=1).max(axis=1)
+    vertical = np.abs(normal[:, 2]) <= config.epsilon * np.ptp(triangles, axis=1).max(axis=1)
     parts = np.zeros(triangles.shape[:2], PART_POINT)
     parts["x"], parts["y"], heights = triangles.transpose(2, 0, 1)
     parts["low"] = np.where(vertical[:, None], heights.min(axis=1, keepdims=True), heights)

@@ -24,7 +24,7 @@ def cut_polygon(
     while True:
         edges, faces, zones, counts = result = new_subdivision(capacity)
         polygons, bounding = np.empty((2, capacity + 2 * len(lines)), VERTEX), np.empty(len(lines), np.bool_)
-        if _cut_all(base, first, size, lines, config.width, result, polygons, bounding):
+        if _cut_all(base, first, size, lines, config.epsilon, result, polygons, bounding):
             edge_count, face_count, zone_count = counts[0].item()
             _merge_all(edges[:edge_count], faces, config.rounding / 4)
             return edges[:edge_count], faces[:face_count], zones[:zone_count]
@@ -37,14 +37,14 @@ def _cut_all(
     first: int,
     size: int,
     lines: Records,
-    width: float,
+    epsilon: float,
     result: Subdivision,
     polygons: Records,
     bounding: Flags,
 ) -> bool:
     """Splits each face by each region that overlaps it, and removes or rezones the inside. False if out of capacity."""
     edges, faces, zones, counts, start = result.edges, result.faces, result.zones, result.counts[0], 0
-    init_subdivision(base, first, size, width, edges, faces, counts)
+    init_subdivision(base, first, size, epsilon, edges, faces, counts)
     zones[0].area, zones[0].parent = OBSTACLE, -1  # No area has this key.
     while start < len(lines):
         region = lines[start]
@@ -54,10 +54,10 @@ def _cut_all(
                 continue
             if counts.edges + _EDGES_PER_CUT * region.size >= len(edges):
                 return False
-            inside = _find_bounding(edges, face.edge, lines, start, width / 2, polygons, bounding)
+            inside = _find_bounding(edges, face.edge, lines, start, epsilon / 2, polygons, bounding)
             for line in range(start, start + region.size):
                 if inside and bounding[line]:
-                    inside = split_face(base, edges, faces, counts, index, lines[line], width)
+                    inside = split_face(base, edges, faces, counts, index, lines[line], epsilon)
             if inside:
                 face.zone = REMOVED if region.area == OBSTACLE else _child_zone(zones, counts, face.zone, region.area)
             if counts.zones == len(zones):

@@ -30,15 +30,15 @@ _INDEX = np.dtype(np.int32)
 class LiveMesh:
     """New rows are only ever added at the ends of the arrays, so what a change replaces is left as garbage."""
 
-    def __init__(self, data: MeshData, base: QueryMesh, width: float) -> None:
-        self._data, self._base, self._width = data, base, width
+    def __init__(self, data: MeshData, base: QueryMesh, epsilon: float) -> None:
+        self._data, self._base, self._epsilon = data, base, epsilon
         detail = base.detail
         self._edges, self._intervals = _RowBuffer(base.edges), _RowBuffer(np.zeros(len(base.edges), EDGE_INTERVAL))
         self._triangles, self._owner = _RowBuffer(detail.triangles), _RowBuffer(detail.owner)
         self._polygons, self._seen = _RowBuffer(detail.polygons), _RowBuffer(np.zeros(len(detail.polygons), np.int64))
         self._labels, self._pieces = _RowBuffer(detail.labels), detail.pieces.copy()
         self._first_interval, self._marks = np.empty(len(base.edges), np.int32), 1
-        reset_intervals(base.edges, np.arange(len(base.edges), dtype=np.int32), width, self._spliced)
+        reset_intervals(base.edges, np.arange(len(base.edges), dtype=np.int32), epsilon, self._spliced)
 
     @property
     def mesh(self) -> QueryMesh:
@@ -50,7 +50,7 @@ class LiveMesh:
             labels=self._labels.array,
         )
         # Where a straight side of a shape crosses a baked edge, it is moved to a tick, and so bends a little.
-        return QueryMesh(detail, self._edges.array, max(self._base.concavity, self._width))
+        return QueryMesh(detail, self._edges.array, max(self._base.concavity, self._epsilon))
 
     @property
     def _spliced(self) -> SplicedEdges:
@@ -78,7 +78,7 @@ class LiveMesh:
         return np.arange(*self._data.corner_start[polygon : polygon + 2], dtype=np.int32)
 
     def _restore(self, polygon: int) -> None:
-        reset_intervals(self._base.edges, self._base_edges_of(polygon), self._width, self._spliced)
+        reset_intervals(self._base.edges, self._base_edges_of(polygon), self._epsilon, self._spliced)
         sources = slice(*self._data.detail_start[polygon : polygon + 2])
         self._pieces[sources] = self._base.detail.pieces[sources]
         self._polygons.array[polygon]["label"] = NO_LABEL
@@ -110,7 +110,7 @@ class LiveMesh:
         listed = collect(list_intervals, _INDEX, 8 * len(edges), base, edges, self._spliced)
         for rows in (self._edges, self._intervals):
             rows.reserve(2 * len(listed))
-        self._edges.used = self._intervals.used = splice(base, edges, listed, self._width, self._spliced, used)
+        self._edges.used = self._intervals.used = splice(base, edges, listed, self._epsilon, self._spliced, used)
         return listed
 
     def _relabel(self, changed: NDArray[Any]) -> None:

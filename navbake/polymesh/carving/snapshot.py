@@ -18,15 +18,17 @@ from navbake.support.arrays import Ints
 
 
 class Snapshot:
-    def __init__(self, uncarved: MeshData, base: QueryMesh, width: float, patches: Mapping[int, PolygonPatch]) -> None:
-        self._uncarved, self._base, self._width, self._patches = uncarved, base, width, dict(patches)
+    def __init__(
+        self, uncarved: MeshData, base: QueryMesh, epsilon: float, patches: Mapping[int, PolygonPatch]
+    ) -> None:
+        self._uncarved, self._base, self._epsilon, self._patches = uncarved, base, epsilon, dict(patches)
 
     @cached_property
     def data(self) -> MeshData:
         """It may have no polygons."""
         if not self._patches:
             return self._uncarved
-        live = LiveMesh(self._uncarved, self._base, self._width)
+        live = LiveMesh(self._uncarved, self._base, self._epsilon)
         live.replace(self._patches, lambda areas: 0)
         return compose(live.mesh)
 

@@ -29,13 +29,13 @@ class SplicedEdges(NamedTuple):
 
 
 @kernel
-def reset_intervals(base: HalfEdges, chosen: Ints, width: float, live: SplicedEdges) -> None:
+def reset_intervals(base: HalfEdges, chosen: Ints, epsilon: float, live: SplicedEdges) -> None:
     """Gives each chosen baked edge a single interval, itself, as when nothing is carved."""
     _, intervals, first_interval = live
     for slot in range(len(chosen)):
         edge = chosen[slot]
         interval, first_interval[edge] = intervals[edge], edge
-        interval.tick[0], interval.tick[1] = 0, tick_count(base, edge, width)
+        interval.tick[0], interval.tick[1] = 0, tick_count(base, edge, epsilon)
         interval.end_z, interval.next, interval.extra = base[base[edge].next].z, -1, False
 
 
@@ -53,13 +53,13 @@ def list_intervals(base: HalfEdges, chosen: Ints, live: SplicedEdges, out: Ints)
 
 
 @kernel
-def splice(base: HalfEdges, chosen: Ints, listed: Ints, width: float, live: SplicedEdges, used: int) -> int:
+def splice(base: HalfEdges, chosen: Ints, listed: Ints, epsilon: float, live: SplicedEdges, used: int) -> int:
     """Splices the chosen baked edges, whose intervals are `listed`. Returns how many half-edges are now in use."""
     for slot in range(len(listed)):
         _disconnect(live.edges, live.intervals, listed[slot])
     for slot in range(len(chosen)):
         if base[chosen[slot]].twin >= 0:
-            used = _join(base, chosen[slot], width, live, used)
+            used = _join(base, chosen[slot], epsilon, live, used)
     return used
 
 
@@ -74,9 +74,9 @@ def _disconnect(edges: HalfEdges, intervals: Records, index: int) -> None:
 
 
 @helper
-def _join(base: HalfEdges, edge: int, width: float, live: SplicedEdges, used: int) -> int:
+def _join(base: HalfEdges, edge: int, epsilon: float, live: SplicedEdges, used: int) -> int:
     """Makes a portal of each overlap between an interval of a baked edge and one of its twin."""
-    (edges, intervals, first_interval), twin, ticks = live, base[edge].twin, tick_count(base, edge, width)
+    (edges, intervals, first_interval), twin, ticks = live, base[edge].twin, tick_count(base, edge, epsilon)
     portals, here, there, index = 0, 0, 0, first_interval[edge]
     while index >= 0:
         mine, other = intervals[index], first_interval[twin]
@@ -84,10 +84,10 @@ def _join(base: HalfEdges, edge: int, width: float, live: SplicedEdges, used: in
             theirs = intervals[other]
             low, high = max(mine.tick[0], ticks - theirs.tick[1]), min(mine.tick[1], ticks - theirs.tick[0])
             if low < high:
-                here, used = _split_at(base, edge, index, low, theirs.end_z, width, live, used)
-                _, used = _split_at(base, edge, index, high, edges[other].z, width, live, used)
-                there, used = _split_at(base, twin, other, ticks - high, mine.end_z, width, live, used)
-                _, used = _split_at(base, twin, other, ticks - low, edges[index].z, width, live, used)
+                here, used = _split_at(base, edge, index, low, theirs.end_z, epsilon, live, used)
+                _, used = _split_at(base, edge, index, high, edges[other].z, epsilon, live, used)
+                there, used = _split_at(base, twin, other, ticks - high, mine.end_z, epsilon, live, used)
+                _, used = _split_at(base, twin, other, ticks - low, edges[index].z, epsilon, live, used)
                 _set_twin(edges[here], there, 0, EVERY_RANK)
                 _set_twin(edges[there], here, 0, EVERY_RANK)
                 portals += 1
@@ -107,7 +107,7 @@ def _set_twin(edge: Record, twin: int, first_rank: int, rank_count: int) -> None
 
 @helper
 def _split_at(
-    base: HalfEdges, edge: int, index: int, tick: int, z: float, width: float, live: SplicedEdges, used: int
+    base: HalfEdges, edge: int, index: int, tick: int, z: float, epsilon: float, live: SplicedEdges, used: int
 ) -> tuple[int, int]:
     """The half-edge that starts at a tick of an interval, added if need be, or -1 at its end; and the new `used`."""
     edges, intervals, _ = live
@@ -118,7 +118,7 @@ def _split_at(
     if intervals[index].tick[0] == tick:
         return index, used
     before, added = edges[index], edges[used]
-    added.x, added.y = tick_position(base, edge, tick, width)
+    added.x, added.y = tick_position(base, edge, tick, epsilon)
     added.z, added.polygon, added.rank, added.next, added.previous = z, before.polygon, before.rank, before.next, index
     _set_twin(added, -1, 0, 0)
     edges[before.next].previous = used

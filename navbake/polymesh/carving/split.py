@@ -1,4 +1,4 @@
-"""Splits a convex face of a subdivision by a line. A vertex within `width` of the line counts as on it."""
+"""Splits a convex face of a subdivision by a line. A vertex within `epsilon` of the line counts as on it."""
 
 import math
 
@@ -17,26 +17,26 @@ def _depth(line: Record, x: float, y: float) -> float:
 
 @helper
 def split_face(
-    base: HalfEdges, edges: Records, faces: Records, counts: Record, face: int, line: Record, width: float
+    base: HalfEdges, edges: Records, faces: Records, counts: Record, face: int, line: Record, epsilon: float
 ) -> bool:
     """Moves what lies outside the line into a new face. False, with no new face, if that is all of it."""
     inner = outer = -1
     edge = faces[face].edge
     while True:
         inside = _depth(line, edges[edge].x, edges[edge].y)
-        inner, outer = (edge if inside > width else inner), (edge if inside < -width else outer)
+        inner, outer = (edge if inside > epsilon else inner), (edge if inside < -epsilon else outer)
         edge = edges[edge].next
         if edge == faces[face].edge:
             break
     if inner < 0 or outer < 0:
         return outer < 0
-    leaving = _crossing(base, edges, counts, inner, line, 1.0, width)
-    entering = _crossing(base, edges, counts, outer, line, -1.0, width)
-    leaving = _nearest_on_line(edges, leaving, edges[entering], line, width)
-    entering = _nearest_on_line(edges, entering, edges[leaving], line, width)
-    if _is_sliver(edges, entering, leaving, width):
+    leaving = _crossing(base, edges, counts, inner, line, 1.0, epsilon)
+    entering = _crossing(base, edges, counts, outer, line, -1.0, epsilon)
+    leaving = _nearest_on_line(edges, leaving, edges[entering], line, epsilon)
+    entering = _nearest_on_line(edges, entering, edges[leaving], line, epsilon)
+    if _is_sliver(edges, entering, leaving, epsilon):
         return False
-    if _is_sliver(edges, leaving, entering, width):
+    if _is_sliver(edges, leaving, entering, epsilon):
         return True
     chord, back = counts.edges, counts.edges + 1
     _add_chord(edges, chord, leaving, entering, back)
@@ -50,25 +50,25 @@ def split_face(
 
 
 @helper
-def _nearest_on_line(edges: Records, edge: int, goal: Record, line: Record, width: float) -> int:
+def _nearest_on_line(edges: Records, edge: int, goal: Record, line: Record, epsilon: float) -> int:
     """Of several corners in a row on the line, the one whose chord to `goal` runs past no other."""
     while True:
         here, there = edges[edge], edges[edges[edge].next]
         is_nearer = norm((there.x - goal.x, there.y - goal.y)) < norm((here.x - goal.x, here.y - goal.y))
-        if not is_nearer or abs(_depth(line, there.x, there.y)) > width:
+        if not is_nearer or abs(_depth(line, there.x, there.y)) > epsilon:
             return edge
         edge = here.next
 
 
 @helper
-def _is_sliver(edges: Records, first: int, last: int, width: float) -> bool:
+def _is_sliver(edges: Records, first: int, last: int, epsilon: float) -> bool:
     """Whether a chord would cut off no area. Along a side that rounding has made concave, it may even run outside."""
     start, edge, area, size = edges[first], first, 0.0, 0.0
     while edge != last:
         here, there = edges[edge], edges[edges[edge].next]
         area += orient2d(position(start), position(here), position(there))
         size, edge = max(size, norm((there.x - start.x, there.y - start.y))), here.next
-    return area <= SLIVER_FRACTION * width * size
+    return area <= SLIVER_FRACTION * epsilon * size
 
 
 @helper
@@ -80,26 +80,26 @@ def _add_chord(edges: Records, index: int, start: int, end: int, twin: int) -> N
 
 @helper
 def _crossing(
-    base: HalfEdges, edges: Records, counts: Record, edge: int, line: Record, sign: float, width: float
+    base: HalfEdges, edges: Records, counts: Record, edge: int, line: Record, sign: float, epsilon: float
 ) -> int:
     """Walks on from an edge to where the face's boundary crosses the line. Returns the edge that starts there."""
     while True:
         following = edges[edges[edge].next]
         beyond = sign * _depth(line, following.x, following.y)
-        if abs(beyond) <= width:
+        if abs(beyond) <= epsilon:
             return int(edges[edge].next)
         if beyond < 0:
-            return _split_edge(base, edges, counts, edge, line, width)
+            return _split_edge(base, edges, counts, edge, line, epsilon)
         edge = edges[edge].next
 
 
 @helper
-def _split_edge(base: HalfEdges, edges: Records, counts: Record, edge: int, line: Record, width: float) -> int:
+def _split_edge(base: HalfEdges, edges: Records, counts: Record, edge: int, line: Record, epsilon: float) -> int:
     """Splits an edge and its twin where a line crosses them; a baked edge, at a tick. Returns the new edge."""
     start, end, twin = edges[edge], edges[edges[edge].next], edges[edge].twin
     if start.base >= 0:
-        tick = _tick_on_line(base, start.base, line, width)
-        x, y = tick_position(base, start.base, tick, width)
+        tick = _tick_on_line(base, start.base, line, epsilon)
+        x, y = tick_position(base, start.base, tick, epsilon)
         return _insert_after(edges, counts, edge, x, y, tick)
     t = _depth(line, start.x, start.y) / (_depth(line, start.x, start.y) - _depth(line, end.x, end.y))
     x, y = start.x + t * (end.x - start.x), start.y + t * (end.y - start.y)
@@ -109,12 +109,12 @@ def _split_edge(base: HalfEdges, edges: Records, counts: Record, edge: int, line
 
 
 @helper
-def _tick_on_line(base: HalfEdges, edge: int, line: Record, width: float) -> int:
+def _tick_on_line(base: HalfEdges, edge: int, line: Record, epsilon: float) -> int:
     """The tick of a baked edge that is nearest to where a line crosses it."""
     backwards = is_reversed(base, edge)
     start = base[base[edge].twin if backwards else edge]
     at_start, at_end = _depth(line, start.x, start.y), _depth(line, base[start.next].x, base[start.next].y)
-    ticks = tick_count(base, edge, width)
+    ticks = tick_count(base, edge, epsilon)
     tick = math.floor(ticks * at_start / (at_start - at_end) + 0.5)
     return ticks - tick if backwards else tick
 

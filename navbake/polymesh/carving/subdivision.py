@@ -50,9 +50,9 @@ def new_subdivision(size: int) -> Subdivision:
 
 
 @helper
-def tick_count(base: HalfEdges, edge: int, width: float) -> int:
+def tick_count(base: HalfEdges, edge: int, epsilon: float) -> int:
     start, end = base[edge], base[base[edge].next]
-    return max(math.ceil(norm((end.x - start.x, end.y - start.y)) * TICKS_PER_WIDTH / width), 1)
+    return max(math.ceil(norm((end.x - start.x, end.y - start.y)) * TICKS_PER_WIDTH / epsilon), 1)
 
 
 @helper
@@ -62,8 +62,8 @@ def is_reversed(base: HalfEdges, edge: int) -> bool:
 
 
 @helper
-def tick_position(base: HalfEdges, edge: int, tick: int, width: float) -> tuple[float, float]:
-    ticks = tick_count(base, edge, width)
+def tick_position(base: HalfEdges, edge: int, tick: int, epsilon: float) -> tuple[float, float]:
+    ticks = tick_count(base, edge, epsilon)
     if is_reversed(base, edge):
         edge, tick = base[edge].twin, ticks - tick
     start, end = base[edge], base[base[edge].next]
@@ -72,13 +72,13 @@ def tick_position(base: HalfEdges, edge: int, tick: int, width: float) -> tuple[
 
 @helper
 def init_subdivision(
-    base: HalfEdges, first: int, size: int, width: float, edges: Records, faces: Records, counts: Record
+    base: HalfEdges, first: int, size: int, epsilon: float, edges: Records, faces: Records, counts: Record
 ) -> None:
     """Starts with the whole baked polygon as the only face."""
     for index in range(size):
         edge = edges[index]
         edge.x, edge.y, edge.base = base[first + index].x, base[first + index].y, first + index
-        edge.tick[0], edge.tick[1] = 0, tick_count(base, first + index, width)
+        edge.tick[0], edge.tick[1] = 0, tick_count(base, first + index, epsilon)
         edge.next, edge.previous, edge.twin = (index + 1) % size, (index - 1) % size, -1
     faces[0].zone = 0
     assign_face(edges, faces, 0, 0)

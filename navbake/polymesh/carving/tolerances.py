@@ -15,9 +15,9 @@ ROUNDNESS = 1e-3
 STRAIGHT_ANGLE = 1e-7
 """Radians by which a line may bend through rounding, and still count as straight when pieces are merged."""
 SLIVER_FRACTION = 2.0**-10
-"""A piece that is thinner than this fraction of `width` has no area: a few float steps, at the least."""
+"""A piece that is thinner than this fraction of `epsilon` has no area: a few float steps, at the least."""
 TICKS_PER_WIDTH = 4
-"""A baked edge is cut only at whole ticks, which are about `width` divided by this."""
+"""A baked edge is cut only at whole ticks, which are about `epsilon` divided by this."""
 
 
 class CarveConfig(NamedTuple):
@@ -26,11 +26,11 @@ class CarveConfig(NamedTuple):
     climb: float
     max_gradient: float
     """Greatest gradient of the ground."""
-    flush: float
+    touch_tolerance: float
     """A shape whose top or bottom is this near the ground, or the headroom, only touches it."""
-    ground_error: float
+    detail_error: float
     """How far the ground may lie from the faces that it was baked from."""
-    width: float
+    epsilon: float
     """The epsilon of a cut: a point this near a line is on it. So no piece is thinner."""
     rounding: float
 
@@ -48,13 +48,20 @@ def make_carve_config(
         radius, height, climb, slope = 0.0, snap, snap, 45.0
     else:
         radius, height, climb, slope = agent.radius, agent.height, agent.climb, agent.slope
-    width = max(16 * rounding(vertices), 1e-6 * height, 4 * concavity)
-    flush = max(2e-4 * height, width)
+    epsilon = max(16 * rounding(vertices), 1e-6 * height, 4 * concavity)
+    touch_tolerance = max(2e-4 * height, epsilon)
     error = 2 * settings.cell_height if settings else 0.01 * height
     if agent is None:
         height = climb = min(height, _min_floor_spacing(data.detail_triangles, error) / 2)
     return CarveConfig(
-        radius, height, climb, math.tan(math.radians(slope)), flush, error + flush, width, rounding(vertices)
+        radius,
+        height,
+        climb,
+        math.tan(math.radians(slope)),
+        touch_tolerance,
+        error + touch_tolerance,
+        epsilon,
+        rounding(vertices),
     )
 
 

@@ -6,16 +6,14 @@ from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.polymesh.local.edges import can_cross, neighbour, relative_edge
 from navbake.polymesh.local.heights import offset_to_polygon
-from navbake.polymesh.local.raycast import look_all as look_all
 from navbake.polymesh.local.segment_walk import walk_slack
 from navbake.polymesh.local.visited import QUEUE, VisitMarks, mark, restart_marks
-from navbake.polymesh.local.wall_distance import list_walls as list_walls
 from navbake.polymesh.query_mesh import QueryMesh
 from navbake.support.arrays import Floats, Ints
 
 
 @kernel
-def walk_all(mesh: QueryMesh, detail_start: Ints, costs: Floats, marks: VisitMarks, moves: Records) -> None:
+def move_along_surface(mesh: QueryMesh, detail_start: Ints, costs: Floats, marks: VisitMarks, moves: Records) -> None:
     """Takes each MOVE as near to its target as walls allow, and updates its point and its detail triangle."""
     detail = mesh.detail
     for index in range(len(moves)):

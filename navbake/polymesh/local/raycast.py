@@ -39,7 +39,7 @@ _NO_NORMAL = 0.0, 0.0, 0.0
 
 
 @kernel
-def cast_ray(
+def raycast(
     mesh: QueryMesh, stack: Ints, start: Triple, end: Triple, extents: SnapExtents, costs: Floats
 ) -> tuple[bool, Triple, Triple, float]:
     """Walks straight from start towards end. Returns whether it arrives, where it stops, the wall's normal, and t."""
@@ -102,7 +102,7 @@ def are_walkable(mesh: QueryMesh, stack: Ints, points: Floats, walked: Flags, ri
 
 
 @kernel
-def look_all(mesh: QueryMesh, detail_start: Ints, costs: Floats, strict_costs: Floats, moves: Records) -> None:
+def raycast_moves(mesh: QueryMesh, detail_start: Ints, costs: Floats, strict_costs: Floats, moves: Records) -> None:
     """Casts a ray along each MOVE. Sets `fraction` to its t, and for a clear one `z` to the height at its end.
 
     A move that `avoids_costs` takes `strict_costs`. Any other that starts on excluded ground is not filtered.
@@ -127,7 +127,7 @@ def look_all(mesh: QueryMesh, detail_start: Ints, costs: Floats, strict_costs: F
 
 
 @kernel
-def find_standing(
+def snap_to_ground(
     detail: DetailMesh, stack: Ints, points: Floats, extents: SnapExtents, snapped: Floats, triangles: Ints
 ) -> None:
     """Snaps each point to the ground, and writes that point and its detail triangle; or NaN and -1."""

@@ -22,7 +22,7 @@ _FAULTS = {
 }
 
 
-def check_shapes(data: MeshData, tolerance: float) -> Floats:
+def check_polygons(data: MeshData, tolerance: float) -> Floats:
     """Raises a MeshError for the first bad polygon. Returns the box of each one's detail triangles, (polygons, 6)."""
     boxes = np.empty((len(data.corner_start) - 1, 6))
     polygon, fault = _first_fault(data, tolerance, boxes)

@@ -7,7 +7,7 @@ from navbake.polymesh.data import MeshData
 from navbake.polymesh.tolerances import LARGEST_COORDINATE, rounding
 from navbake.polymesh.topology import owners, twin_corners
 from navbake.polymesh.validate.overlaps import check_overlaps
-from navbake.polymesh.validate.polygons import check_shapes
+from navbake.polymesh.validate.polygons import check_polygons
 from navbake.support.arrays import Flags, Floats, Ints
 
 
@@ -20,7 +20,7 @@ def validate(data: MeshData, floor_gap: float = 0.0) -> None:
     _check_indices(data)
     _check_coordinates(data)
     tolerance = rounding(data.vertices)
-    boxes = check_shapes(data, tolerance)
+    boxes = check_polygons(data, tolerance)
     _check_neighbours(data)
     check_overlaps(data, boxes, tolerance, floor_gap)
 

@@ -59,8 +59,8 @@ def libraries():
     return {name for name in sys.modules if name.startswith(("scipy", "trimesh", "shapely"))}
 main([*sys.argv[1:], "--no-near-misses"])
 before = libraries()
-from navbake.precompile.late_stages import rehearse_last_stages
-rehearse_last_stages()
+from navbake.precompile.late_stages import compile_late_stages
+compile_late_stages()
 before |= loaded()
 main(sys.argv[1:])
 print("new:", sorted((loaded() | libraries()) - before))

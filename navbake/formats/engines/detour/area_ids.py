@@ -6,7 +6,7 @@ import numpy as np
 
 from navbake.formats.engines.detour.structs import MAX_AREA
 from navbake.formats.engines.export_mesh import ExportMesh, quoted
-from navbake.formats.export_job import Job
+from navbake.formats.export_job import ExportJob
 from navbake.surface.specs import AreaSpec, LinkSpec
 
 
@@ -16,7 +16,7 @@ class AreaIds(NamedTuple):
     links: list[int]
 
 
-def assign_area_ids(job: Job, mesh: ExportMesh) -> AreaIds:
+def assign_area_ids(job: ExportJob, mesh: ExportMesh) -> AreaIds:
     """Each gets its own id if there are enough. Otherwise links of equal cost share one, and then areas too."""
     specs: list[AreaSpec | LinkSpec] = [*mesh.areas, *(link.spec for link in mesh.links)]
     names, first_link = mesh.area_names() + mesh.link_names(), len(mesh.areas)

@@ -15,7 +15,7 @@ from navbake.formats.engines.repair.cracks import close_cracks
 from navbake.formats.engines.repair.draft import DraftMesh, check_range
 from navbake.formats.engines.repair.finish import to_mesh_data
 from navbake.formats.engines.repair.t_junctions import overlapping_edges, stitch
-from navbake.formats.nav.mesh import Contents
+from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.topology import owners
 from navbake.settings import Agent, Up
@@ -33,7 +33,7 @@ class _FilePolygon(NamedTuple):
     """For each edge: its tile, and its `neighbours` value."""
 
 
-def decode_navmesh(content: bytes, agent: Agent | None, up: Up | None) -> Contents:
+def decode_navmesh(content: bytes, agent: Agent | None, up: Up | None) -> MeshContents:
     tiles = structs.unpack(content)
     polygons = [polygon for index, tile in enumerate(tiles) for polygon in _polygons(tile, index)]
     if not polygons:
@@ -53,7 +53,7 @@ def decode_navmesh(content: bytes, agent: Agent | None, up: Up | None) -> Conten
     specs += snapped_links(tiles, data, up)
     if unused := sum(int(np.count_nonzero(tile.polygons["flags"][: len(tile.details)] == 0)) for tile in tiles):
         warn(f"{unused} polygons have no flags, so no Detour filter passes them. They are left out.")
-    return Contents(data, up, agent, None, None, (*specs, *repaired.links))
+    return MeshContents(data, up, agent, None, None, (*specs, *repaired.links))
 
 
 def _polygons(tile: structs.DetourTile, tile_index: int) -> list[_FilePolygon]:

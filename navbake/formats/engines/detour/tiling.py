@@ -10,7 +10,7 @@ from navbake.errors import FileError
 from navbake.formats.engines.adjacency import components
 from navbake.formats.engines.detour import structs
 from navbake.formats.engines.detour.cut_polygons import DetourCutter, DetourTileGrid
-from navbake.formats.engines.export_mesh import ExportMesh, PlacedLink, float32_step
+from navbake.formats.engines.export_mesh import ExportMesh, SnappedLink, float32_step
 from navbake.formats.engines.polygon_math import distance_xy, ring_edges
 from navbake.geometry.vectors_numpy import signed_distances
 
@@ -39,7 +39,7 @@ class DetourTiling:
         step = other_x - x, other_z - z
         return structs.SIDES.index(step) if step in structs.SIDES else structs.SAME_TILE if step == (0, 0) else None
 
-    def polygon_under(self, link: PlacedLink, end: int) -> int:
+    def polygon_under(self, link: SnappedLink, end: int) -> int:
         """The polygon that an end of a link stands on."""
 
         def depth(polygon: int) -> float:

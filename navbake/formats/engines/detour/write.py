@@ -11,7 +11,7 @@ from navbake.formats.engines.detour.detail import build_bv_tree, detail_mesh
 from navbake.formats.engines.detour.tiling import DetourTiling, check_references, choose_tiling
 from navbake.formats.engines.export_mesh import ExportMesh, export_mesh_of, note_float32, quoted
 from navbake.formats.engines.polygon_math import ring_edges
-from navbake.formats.export_job import Job
+from navbake.formats.export_job import ExportJob
 from navbake.geometry.up_axis import from_z_up
 from navbake.jit.records import Record, Records
 from navbake.settings import checked_number
@@ -20,7 +20,7 @@ _WALKABLE = 1
 """The flags of every usable polygon. A dtQueryFilter passes no polygon without flags."""
 
 
-def encode_navmesh(job: Job, origin: object = None, tile_size: object = None) -> Iterator[bytes]:
+def encode_navmesh(job: ExportJob, origin: object = None, tile_size: object = None) -> Iterator[bytes]:
     size = None if tile_size is None else checked_number("tile_size", tile_size)
     mesh = export_mesh_of(job, origin)
     note_float32(job, mesh)
@@ -38,7 +38,9 @@ def encode_navmesh(job: Job, origin: object = None, tile_size: object = None) ->
     return structs.pack(tiles, (x, min(tile.header["bmin"][1] for tile in tiles), z), tiling.grid.size)
 
 
-def _links_by_tile(job: Job, mesh: ExportMesh, tiling: DetourTiling) -> dict[tuple[int, int], list[tuple[int, int]]]:
+def _links_by_tile(
+    job: ExportJob, mesh: ExportMesh, tiling: DetourTiling
+) -> dict[tuple[int, int], list[tuple[int, int]]]:
     """The links that start in each tile: the index of each, and the side of the tile that it ends on."""
     links, unattached, too_long, longest = defaultdict(list), [], [], 0.0
     for index, (link, name) in enumerate(zip(mesh.links, mesh.link_names(), strict=True)):
@@ -65,7 +67,7 @@ def _links_by_tile(job: Job, mesh: ExportMesh, tiling: DetourTiling) -> dict[tup
 class _DetourTileBuilder:
     """Builds the data of each tile, as dtCreateNavMeshData does."""
 
-    def __init__(self, job: Job, mesh: ExportMesh, tiling: DetourTiling) -> None:
+    def __init__(self, job: ExportJob, mesh: ExportMesh, tiling: DetourTiling) -> None:
         self._mesh, self._tiling = mesh, tiling
         self._ids, self._links = assign_area_ids(job, mesh), _links_by_tile(job, mesh, tiling)
 

@@ -8,14 +8,15 @@ from navbake.errors import MeshError
 from navbake.formats.engines.godot.dialects import AGENT_KEYS, GODOT, NAME, NO_AGENT, Dialect
 from navbake.formats.engines.metadata import clamped_agent
 from navbake.formats.engines.repair.soup import from_rings
-from navbake.formats.nav.mesh import Contents
+from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.up_axis import to_z_up
 from navbake.settings import Agent, Up
 from navbake.support.arrays import Floats
+from navbake.support.text_files import plain_text
 
 
-def decode_tres(content: bytes, agent: Agent | None, up: Up | None) -> Contents:
-    text = content.decode("utf-8-sig", "replace")
+def decode_tres(content: bytes, agent: Agent | None, up: Up | None) -> MeshContents:
+    text = plain_text(content)
     header = re.match(r'\s*\[gd_resource type="(\w+)"[^\]]*?format=(\d)', text)
     if not header or header[1] != "NavigationMesh":
         raise MeshError(f"it holds a {header[1]}, not a NavigationMesh" if header else "it is no Godot text resource")

@@ -15,11 +15,11 @@ from navbake.formats.engines.export_mesh import (
 from navbake.formats.engines.godot.dialects import AGENT_KEYS, GODOT, NAME, NO_AGENT, Dialect
 from navbake.formats.engines.welded.edge_keys import KeyGrid, misjoined_edges
 from navbake.formats.engines.welded.weld import WeldedMesh
-from navbake.formats.export_job import Job
+from navbake.formats.export_job import ExportJob
 from navbake.geometry.up_axis import from_z_up
 from navbake.settings import checked_number
 from navbake.support.arrays import Floats, Longs
-from navbake.support.text import counted
+from navbake.support.formatting import counted
 
 _SCALE_SETTING = "the project setting navigation/3d/merge_rasterizer_cell_scale"
 _SMALLER_CELLS = "lower navigation/3d/default_cell_size and default_cell_height, and export with that --cell-size"
@@ -32,7 +32,7 @@ _COARSEST = 0.25
 """The largest cell whose clashes are resolved, as a fraction of the agent's height. A larger one erodes too much."""
 
 
-def encode_tres(job: Job, origin: object = None, godot: object = 4, cell_size: object = None) -> Iterator[bytes]:
+def encode_tres(job: ExportJob, origin: object = None, godot: object = 4, cell_size: object = None) -> Iterator[bytes]:
     if godot not in (3, 4):
         raise SettingsError(f"godot is {godot!r}; it must be 4 or 3.")
     if godot == 3 and cell_size is not None:
@@ -58,7 +58,7 @@ def encode_tres(job: Job, origin: object = None, godot: object = 4, cell_size: o
     yield "".join(f"{line}\n" for line in lines).encode()
 
 
-def _for_godot_4(job: Job, mesh: ExportMesh, cell: float) -> tuple[Floats, Longs]:
+def _for_godot_4(job: ExportJob, mesh: ExportMesh, cell: float) -> tuple[Floats, Longs]:
     welded, grids = WeldedMesh(mesh), [KeyGrid(cell * scale) for scale in _SCALES]
     errors = []
     for grid in [each for each in grids if _can_resolve(mesh, each)][:2]:
@@ -86,7 +86,7 @@ def _for_godot_4(job: Job, mesh: ExportMesh, cell: float) -> tuple[Floats, Longs
     return points, triangles
 
 
-def _for_godot_3(job: Job, mesh: ExportMesh, cell: float) -> tuple[Floats, Longs]:
+def _for_godot_3(job: ExportJob, mesh: ExportMesh, cell: float) -> tuple[Floats, Longs]:
     """Godot 3 rounds each vertex down to the corner of its cell, so this puts each just inside such a corner."""
     welded, grid = WeldedMesh(mesh), KeyGrid(cell, 0.5)
     if _can_resolve(mesh, grid):

@@ -16,7 +16,7 @@ from navbake.polymesh.select import starts
 from navbake.polymesh.tolerances import DENT, GROUND_FIT, rounding
 from navbake.polymesh.topology import owners
 from navbake.polymesh.validate.overlaps import faulty_pairs
-from navbake.polymesh.validate.polygons import check_shapes
+from navbake.polymesh.validate.polygons import check_polygons
 from navbake.settings import Up
 from navbake.support.arrays import Floats, Longs
 from navbake.surface.specs import LinkSpec
@@ -101,7 +101,7 @@ def _separate_overlaps(data: MeshData) -> None:
     """Lifts one of two polygons slightly, if they overlap or touch on one floor without being neighbours."""
     tolerance = rounding(data.vertices)
     for attempt in range(_MAX_ROUNDS):
-        boxes, is_valid = check_shapes(data, tolerance), True
+        boxes, is_valid = check_polygons(data, tolerance), True
         for one, other, _ in faulty_pairs(data, boxes, tolerance, 0.0):
             size = max((boxes[each, 3:5] - boxes[each, :2]).sum() for each in (one, other))
             lifted, is_valid = max(one, other), False

@@ -8,7 +8,7 @@ from navbake.formats.engines.polygon_math import triangle_fan
 from navbake.formats.engines.repair.draft import DraftMesh, check_range
 from navbake.formats.engines.repair.finish import to_mesh_data
 from navbake.formats.engines.repair.t_junctions import overlapping_edges, stitch
-from navbake.formats.nav.mesh import Contents
+from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.up_axis import to_z_up
 from navbake.geometry.vectors_numpy import doubled_areas, length
 from navbake.settings import Agent, Up
@@ -29,7 +29,7 @@ def facing_axis(vertices: Floats, faces: Ints) -> Up:
     return "y" if y >= z else "z"
 
 
-def from_triangles(points: Floats, faces: Longs, axis: Up, up: Up, agent: Agent | None, is_own: bool) -> Contents:
+def from_triangles(points: Floats, faces: Longs, axis: Up, up: Up, agent: Agent | None, is_own: bool) -> MeshContents:
     """Welds triangles and stitches T-junctions, unless navbake wrote the file. `axis` is up in the file."""
     check_range(points)
     vertices = to_z_up(points, axis)
@@ -51,7 +51,7 @@ def from_triangles(points: Floats, faces: Longs, axis: Up, up: Up, agent: Agent 
     return _contents(draft, np.concatenate([neighbours, sources[pairs]]), up, agent)
 
 
-def from_rings(vertices: Floats, rings: list[list[int]], cell: float, up: Up, agent: Agent | None) -> Contents:
+def from_rings(vertices: Floats, rings: list[list[int]], cell: float, up: Up, agent: Agent | None) -> MeshContents:
     """Connects polygons as Godot does: where two edges have equal ends, or ends in the same cells. Either winding."""
     check_range(vertices)
     ids = _weld_equal(vertices)
@@ -69,9 +69,9 @@ def from_rings(vertices: Floats, rings: list[list[int]], cell: float, up: Up, ag
     return _contents(draft, draft.neighbours(), up, agent)
 
 
-def _contents(draft: DraftMesh, neighbours: Longs, up: Up, agent: Agent | None) -> Contents:
+def _contents(draft: DraftMesh, neighbours: Longs, up: Up, agent: Agent | None) -> MeshContents:
     repaired = to_mesh_data(draft, neighbours, up)
-    return Contents(repaired.data, up, agent, None, None, tuple(repaired.links))
+    return MeshContents(repaired.data, up, agent, None, None, tuple(repaired.links))
 
 
 def _weld_equal(vertices: Floats) -> Longs:

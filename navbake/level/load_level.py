@@ -10,9 +10,9 @@ import numpy as np
 
 from navbake.errors import LevelError, SettingsError
 from navbake.level.collision import colliding, collision_names
+from navbake.level.labelled_geometry import LabelledGeometry, concatenated, transformed_copies, with_labels
 from navbake.level.level import Level, checked_faces, checked_vertices, labelled
 from navbake.level.names import Label, checked_patterns, listed, matching_labels
-from navbake.level.pieces import Piece, chosen, concatenated, transformed_copies
 from navbake.level.readers import read_geometry
 from navbake.level.size_limits import check_limit
 from navbake.settings import Up, checked_number, checked_up
@@ -82,9 +82,9 @@ def as_level(source: LevelSource) -> Level:
     )
 
 
-def _selected(geometry: Piece, up: Up, patterns: dict[str, tuple[str, ...]], collision_only: bool) -> Level:
+def _selected(geometry: LabelledGeometry, up: Up, patterns: dict[str, tuple[str, ...]], collision_only: bool) -> Level:
     """Applies `patterns`, by option. All are matched first, so that one option cannot make another match nothing."""
-    geometry = chosen(geometry, np.ones(len(geometry.labels), np.bool_))  # Drops unused labels and vertices.
+    geometry = with_labels(geometry, np.ones(len(geometry.labels), np.bool_))  # Drops unused labels and vertices.
     included, excluded, unwalkable = (
         np.array(matching_labels(geometry.labels, patterns.get(option, ()), option), np.bool_)
         for option in ("include", "exclude", "unwalkable")
@@ -96,7 +96,7 @@ def _selected(geometry: Piece, up: Up, patterns: dict[str, tuple[str, ...]], col
         options = [name for name in ("include", "exclude") if patterns[name]] + ["collision_only"] * collision_only
         raise SettingsError(f"no triangles are left after {' and '.join(options)}. Leave out less.")
     flags = unwalkable[geometry.face_labels][kept[geometry.face_labels]]
-    vertices, faces, labels, face_labels = geometry if kept.all() else chosen(geometry, kept)
+    vertices, faces, labels, face_labels = geometry if kept.all() else with_labels(geometry, kept)
     return labelled(Level(vertices, faces, up, unwalkable=flags), labels, face_labels)
 
 
@@ -115,7 +115,7 @@ def _are_paths(given: object) -> TypeGuard[FilePath | Sequence[FilePath]]:
     return isinstance(paths, Sequence) and bool(paths) and all(isinstance(file, str | os.PathLike) for file in paths)
 
 
-def _scene_geometry(scene: "trimesh.Scene") -> Piece:
+def _scene_geometry(scene: "trimesh.Scene") -> LabelledGeometry:
     parts = []
     for node in scene.graph.nodes_geometry:
         transform, name = scene.graph[node]

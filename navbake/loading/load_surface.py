@@ -6,7 +6,7 @@ from pathlib import Path
 from navbake.errors import FileError, SettingsError
 from navbake.formats.gridmaps.suffixes import FORMATS, is_grid_file
 from navbake.formats.nav.container import MAGIC, damaged
-from navbake.formats.nav.mesh import Contents, read_nav
+from navbake.formats.nav.mesh import MeshContents, read_nav
 from navbake.grid.navgrid import NavGrid
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent, Up, checked_up
@@ -63,7 +63,7 @@ def _load_grid(path: Path, agent: Agent | None, up: Up | None) -> NavGrid:
 
 def _load_nav(path: Path) -> NavMesh | NavGrid:
     contents = read_nav(path)
-    if isinstance(contents, Contents):
+    if isinstance(contents, MeshContents):
         return NavMesh(**contents._asdict())
     try:
         return NavGrid(**contents._asdict())

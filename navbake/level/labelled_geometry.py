@@ -12,7 +12,7 @@ from navbake.level.size_limits import check_limit
 from navbake.support.arrays import Flags, Floats, Ints
 
 
-class Piece(NamedTuple):
+class LabelledGeometry(NamedTuple):
     """Triangles with a label each, not yet checked as a Level. Every index is in range."""
 
     vertices: Floats
@@ -22,7 +22,7 @@ class Piece(NamedTuple):
     """For each face, its index into `labels`."""
 
 
-def transformed_copies(vertices: Floats, faces: Ints, copies: Sequence[tuple[Label, Floats]]) -> Piece:
+def transformed_copies(vertices: Floats, faces: Ints, copies: Sequence[tuple[Label, Floats]]) -> LabelledGeometry:
     """Instances a mesh. Each of `copies` is a label and its (n, 4, 4) matrices. Mirrored copies are rewound."""
     vertices, faces = _without_unused(vertices, faces)
     matrices = np.concatenate([matrices for _, matrices in copies])
@@ -37,10 +37,10 @@ def transformed_copies(vertices: Floats, faces: Ints, copies: Sequence[tuple[Lab
     starts = np.arange(len(matrices), dtype=np.int32) * len(vertices)
     copied = np.where(mirrored[:, None, None], faces[:, ::-1], faces) + starts[:, None, None]
     labels = [label for label, _ in copies]
-    return Piece(points.reshape(-1, 3), copied.reshape(-1, 3), labels, np.repeat(label_of_copy, len(faces)))
+    return LabelledGeometry(points.reshape(-1, 3), copied.reshape(-1, 3), labels, np.repeat(label_of_copy, len(faces)))
 
 
-def concatenated(parts: Sequence[Piece]) -> Piece:
+def concatenated(parts: Sequence[LabelledGeometry]) -> LabelledGeometry:
     count = sum(len(geometry.faces) for geometry in parts)
     if not count:
         raise LevelError("it holds no triangles. Points and lines are not baked: export the level with its meshes.")
@@ -55,15 +55,15 @@ def concatenated(parts: Sequence[Piece]) -> Piece:
         vertex_count += len(geometry.vertices)
         labels += geometry.labels
     vertices = np.concatenate([geometry.vertices for geometry in parts])
-    return Piece(vertices, np.concatenate(faces), labels, np.concatenate(face_labels))
+    return LabelledGeometry(vertices, np.concatenate(faces), labels, np.concatenate(face_labels))
 
 
-def chosen(geometry: Piece, kept_labels: Flags) -> Piece:
+def with_labels(geometry: LabelledGeometry, kept_labels: Flags) -> LabelledGeometry:
     """The faces that have these labels, with only the vertices and labels that they use."""
     kept = slice(None) if kept_labels.all() else kept_labels[geometry.face_labels]
     vertices, faces = _without_unused(geometry.vertices, geometry.faces[kept])
     rows, face_labels = _without_unused(np.arange(len(geometry.labels)), geometry.face_labels[kept])
-    return Piece(vertices, faces, [geometry.labels[row] for row in rows.tolist()], face_labels)
+    return LabelledGeometry(vertices, faces, [geometry.labels[row] for row in rows.tolist()], face_labels)
 
 
 def _without_unused(rows: NDArray[Any], indices: Ints) -> tuple[NDArray[Any], Ints]:

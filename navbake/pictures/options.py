@@ -10,9 +10,9 @@ from navbake.errors import SettingsError
 from navbake.pictures.clip import clip_triangles
 from navbake.pictures.drawing import Drawing, box_of
 from navbake.pictures.floors import FloorBand, find_floors
-from navbake.pictures.notes import checked_array
+from navbake.pictures.markers import checked_array
 from navbake.support.arrays import Floats
-from navbake.support.text import counted, decimal
+from navbake.support.formatting import counted, decimal
 from navbake.support.warn import warn
 
 COLOURS = ("island", "area", "plain")
@@ -55,7 +55,7 @@ class PictureOptions:
             raise SettingsError(f"floor is {self.floor}, but this ground has {counted(len(floors), 'floor')}.")
         return floors, list(range(len(floors))) if self.floor is None else [self.floor - 1]
 
-    def plan_box(self, drawing: Drawing) -> Floats:
+    def xy_box(self, drawing: Drawing) -> Floats:
         """The lowest and highest corner in plan of what is shown, in the Z-up frame."""
         if self.region is None:
             low, high = drawing.box[:, :2]
@@ -74,9 +74,6 @@ class PictureOptions:
             asked, within = (",".join(map(decimal, each.ravel().tolist())) for each in (corners, whole))
             warn(f"The region {asked} holds no ground. In plan, the ground lies within {within}.")
         return box
-
-
-Look = PictureOptions
 
 
 def floor_of(floors: list[FloorBand], height: float) -> int:

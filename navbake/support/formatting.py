@@ -14,7 +14,7 @@ def percent(fraction: float) -> str:
     return f"{100 * fraction:.2g}%" if fraction < 0.01 else f"{decimal(100 * fraction, 0.01)}%"
 
 
-def place(point: Iterable[float]) -> str:
+def point_text(point: Iterable[float]) -> str:
     return f"({', '.join(map(decimal, point))})"
 
 
