@@ -20,7 +20,7 @@ from benchmarks.levels import generated, in_folder
 from benchmarks.measure import best_seconds, in_new_process, peak_mebibytes
 from benchmarks.recast import Recast
 from benchmarks.town import town
-from navbake.polymesh.search.alt_tables import Landmarks
+from navbake.polymesh.search.alt_tables import LazyLandmarks
 from navbake.surface.backend import backend_of
 
 PAIRS, RUNS = 4000, 7
@@ -54,11 +54,11 @@ def ours(level: nb.Level, agent: nb.Agent, pairs: np.ndarray, joined: np.ndarray
 
 
 def landmarks(mesh: nb.NavMesh) -> Row:
-    """The one pause that measures them, and the memory that they keep."""
-    base, measured = backend_of(mesh).base, Landmarks()
-    measured.note(math.inf, base)
-    seconds = best_seconds(lambda: Landmarks().note(math.inf, base), RUNS)
-    return {"corners": len(base.edges), "seconds": seconds, "bytes": sum(each.nbytes for each in measured.guide)}
+    """The one pause that builds the ALT table, and the memory that it keeps."""
+    base, measured = backend_of(mesh).base, LazyLandmarks()
+    measured.count_excess(math.inf, base)
+    seconds = best_seconds(lambda: LazyLandmarks().count_excess(math.inf, base), RUNS)
+    return {"corners": len(base.edges), "seconds": seconds, "bytes": sum(each.nbytes for each in measured.table)}
 
 
 def compare(level: nb.Level, agent: nb.Agent, recast: Recast) -> dict[str, Row] | None:

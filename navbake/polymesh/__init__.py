@@ -1,1 +1,1 @@
-"""Mesh data, and the kernels that check, query and carve it."""
+"""The polygon mesh as arrays, and the kernels that validate, query and carve it."""

@@ -10,12 +10,15 @@ from navbake.errors import MeshError, QueryError
 from navbake.geometry.up_axis import to_z_up
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.select import plan_areas, starts
-from navbake.polymesh.tolerances import STRAIGHT, rounding
+from navbake.polymesh.tolerances import rounding
 from navbake.polymesh.topology import next_corners, owners
 from navbake.polymesh.validate.polygons import check_polygons
 from navbake.queries.arguments import checked_points
 from navbake.settings import Up
 from navbake.support.arrays import Flags, Floats, Ints, Longs
+
+_STRAIGHT = 1e-3
+"""A corner that turns by fewer radians than this is straight."""
 
 
 def assemble(vertices: ArrayLike, polygons: Iterable[ArrayLike], up: Up) -> MeshData:
@@ -29,9 +32,9 @@ def assemble(vertices: ArrayLike, polygons: Iterable[ArrayLike], up: Up) -> Mesh
         raise MeshError(str(error)) from None
     corner_start, corner_vertex = _flattened(polygons, len(points))
     points, new_ids = _welded(points)
-    outline = np.full(len(corner_vertex), -1, np.int32)
-    data = MeshData(points, corner_start, new_ids[corner_vertex], outline, corner_start, np.empty((0, 3, 3)))
-    data = _with_ground(data._replace(corner_vertex=_counter_clockwise(data)))
+    no_neighbours = np.full(len(corner_vertex), -1, np.int32)
+    data = MeshData(points, corner_start, new_ids[corner_vertex], no_neighbours, corner_start, np.empty((0, 3, 3)))
+    data = _with_detail_mesh(data._replace(corner_vertex=_counter_clockwise(data)))
     check_polygons(data, rounding(points))  # A bad shape explains more than the clash of edges that it causes.
     return data._replace(corner_neighbour=_neighbours(data))
 
@@ -70,13 +73,13 @@ def _welded(points: Floats) -> tuple[Floats, Ints]:
 def _counter_clockwise(data: MeshData) -> Ints:
     polygon, corner = owners(data.corner_start), np.arange(len(data.corner_vertex))
     first, last = data.corner_start[polygon], data.corner_start[polygon + 1]
-    # The first corner stays first, so that either winding gives the same ground.
+    # The first corner stays first, so that either winding gives the same detail triangles.
     return data.corner_vertex[
         np.where((plan_areas(data)[polygon] < 0) & (corner > first), first + last - corner, corner)
     ]
 
 
-def _with_ground(data: MeshData) -> MeshData:
+def _with_detail_mesh(data: MeshData) -> MeshData:
     """A fan of triangles over each polygon: from its first corner, or from its middle if it has a straight corner."""
     polygon, following, sizes = owners(data.corner_start), next_corners(data.corner_start), np.diff(data.corner_start)
     first, points = data.corner_start[polygon], data.vertices[data.corner_vertex]
@@ -85,18 +88,19 @@ def _with_ground(data: MeshData) -> MeshData:
     from_middle = np.logical_or.reduceat(_ends_straight(points, following), data.corner_start[:-1]) & (sizes > 3)
     middles = np.add.reduceat(offsets, data.corner_start[:-1]) / sizes[:, None] * from_middle[:, None]
     used = from_middle[polygon] | ((np.arange(len(first)) != first) & (following != first))
-    ground = np.stack([points[first] + middles[polygon], points, points[following]], axis=1)[used]
-    return data._replace(detail_start=starts(np.where(from_middle, sizes, sizes - 2)), detail_triangles=ground)
+    triangles = np.stack([points[first] + middles[polygon], points, points[following]], axis=1)[used]
+    return data._replace(detail_start=starts(np.where(from_middle, sizes, sizes - 2)), detail_triangles=triangles)
 
 
 def _ends_straight(points: Floats, following: Ints) -> Flags:
-    """Whether each edge runs on into the next one, in plan."""
+    """Whether each edge is collinear with the next one, in plan."""
     x, y = (points[following] - points)[:, :2].T
-    straight: Flags = x * y[following] - y * x[following] <= STRAIGHT * (x * x[following] + y * y[following])
+    straight: Flags = x * y[following] - y * x[following] <= _STRAIGHT * (x * x[following] + y * y[following])
     return straight
 
 
 def _neighbours(data: MeshData) -> Ints:
+    """The polygon across each edge, or -1: looks its reverse up among the sorted edges."""
     polygon = owners(data.corner_start)
     tails = data.corner_vertex.astype(np.int64)
     heads = tails[next_corners(data.corner_start)]

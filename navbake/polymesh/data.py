@@ -6,7 +6,7 @@ from navbake.support.arrays import Floats, Ints
 
 
 class MeshData(NamedTuple):
-    """Convex polygons and the ground under them, in the inner frame (Z up). Never changed once built.
+    """Convex polygons and their detail mesh, in the Z-up frame. Never changed once built.
 
     Adjacency is in plan. A polygon may have corners in a straight line, where its neighbour changes. Heights come
     from `detail_triangles`, which may jump at a step, within a polygon or between two.
@@ -19,8 +19,8 @@ class MeshData(NamedTuple):
     corner_vertex: Ints
     """(corners,). Vertex ids, counter-clockwise from above."""
     corner_neighbour: Ints
-    """(corners,). The polygon across the edge from this corner to the next, or -1 at the outline."""
+    """(corners,). The polygon across the edge from this corner to the next, or -1 at a wall."""
     detail_start: Ints
-    """(polygons + 1,). Polygon p has the ground triangles from detail_start[p] up to detail_start[p + 1]."""
+    """(polygons + 1,). Polygon p has the detail triangles from detail_start[p] up to detail_start[p + 1]."""
     detail_triangles: Floats
     """(triangles, 3, 3), counter-clockwise from above. A polygon's triangles tile it in plan, up to rounding."""

@@ -1,114 +1,153 @@
-"""Joins the corners of a mesh into a graph, and steps through it. `navbake.polymesh.query_mesh` has their layout."""
+"""Builds the half-edge structure of a mesh, and steps through it."""
+
+import math
 
 import numpy as np
 
+from navbake.geometry.vectors import Pair, cross, minus, origin_distance, position
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records
+from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.topology import next_corners, owners, twin_corners
 from navbake.support.arrays import Ints
 
 HalfEdges = Records
+_INDICES = ["polygon", "next", "previous", "twin", "vertex_id", "rank", "first_rank", "rank_count", "on_outline"]
+HALF_EDGE = layout(x="f8", y="f8", z="f8", **dict.fromkeys(_INDICES, "i4"))
+"""The edge of a live `polygon` that starts at (x, y, z). `next` follows it counter-clockwise, anywhere in the array.
+
+`twin` is the same edge in the neighbour, or -1 at a wall. A half-edge with a twin is a portal. Half-edges that start at
+one vertex, and are joined round it by portals, share a `vertex_id`, which is the index of one of them. Polygons that
+only touch at a vertex have different ids there, and no path passes between them. `on_outline`: a wall meets the vertex.
+
+`rank` is the depth-first number of the base polygon. The goals that can lie beyond a half-edge have the `rank_count`
+ranks from `first_rank` on: none for a wall, and EVERY_RANK unless it is the only portal of a dead end. The parts of a
+portal that an obstacle has cut in two need EVERY_RANK: a path may enter a dead end by one, and leave by the other.
+"""
 
 EVERY_RANK = 2**31 - 1
-"""As a `rank_count`, it makes an edge lead to every goal. It also masks ranks, so that their ranges wrap round."""
+"""As a `rank_count`, it admits every goal. It also masks ranks, so that their ranges wrap round."""
 
 ANY_RANK = -1
-"""As the rank of a goal, it is one that every edge but a wall leads to."""
+"""As the rank of a goal, it can lie beyond every portal."""
+
+_VISIT = layout(rank="i4", lowest="i4", end="i4", parent="i4", next_edge="i4")
+"""A polygon in the depth-first search. Its subtree has the ranks up to `end`, and a portal to the rank `lowest`."""
 
 
-def link_half_edges(data: MeshData, corners: HalfEdges) -> None:
-    """Fills in a zeroed record for each corner."""
-    corners["x"], corners["y"], corners["z"] = data.vertices[data.corner_vertex].T
-    corners["polygon"] = owners(data.corner_start)
-    corners["next"] = next_corners(data.corner_start)
-    corners["previous"][corners["next"]] = np.arange(len(corners))
-    corners["twin"] = twin_corners(data)
-    corners["vertex_id"] = -1
-    _link(corners, data.corner_start, data.corner_neighbour, np.full((5, len(data.corner_start) - 1), -1, np.int32))
+def build_half_edges(data: MeshData) -> HalfEdges:
+    """One half-edge for each corner of `data`, at the same index."""
+    edges = np.zeros(len(data.corner_vertex), HALF_EDGE)
+    edges["x"], edges["y"], edges["z"] = data.vertices[data.corner_vertex].T
+    edges["polygon"] = owners(data.corner_start)
+    edges["next"] = next_corners(data.corner_start)
+    edges["previous"][edges["next"]] = np.arange(len(edges))
+    edges["twin"] = twin_corners(data)
+    edges["vertex_id"] = -1
+    _set_ids_and_ranks(edges, data.corner_start, data.corner_neighbour, np.full(len(data.corner_start) - 1, -1, _VISIT))
+    return edges
 
 
-def max_concavity(corners: HalfEdges) -> float:
+def max_concavity(edges: HalfEdges) -> float:
     """How far any corner lies inside the line between the two beside it. In truly convex polygons it is 0."""
-    x, y, before, after = corners["x"], corners["y"], corners["previous"], corners["next"]
+    x, y, before, after = edges["x"], edges["y"], edges["previous"], edges["next"]
     ax, ay, bx, by = x[before] - x, y[before] - y, x[after] - x, y[after] - y
-    dents = ax * by - ay * bx
-    dented = (dents > 0) & (ax * bx + ay * by < 0)
-    return float((dents[dented] / np.hypot(bx - ax, by - ay)[dented]).max(initial=0.0))
+    turns = ax * by - ay * bx
+    concave = (turns > 0) & (ax * bx + ay * by < 0)
+    return float((turns[concave] / np.hypot(bx - ax, by - ay)[concave]).max(initial=0.0))
 
 
 @helper
-def may_reach(corner: Record, rank: int) -> bool:
-    """False for a wall, and for the only way into a part of the mesh that lacks the polygon of this rank."""
-    return bool((rank - corner.first_rank) & (0 if rank == ANY_RANK else EVERY_RANK) < corner.rank_count)
+def may_reach(edge: Record, rank: int) -> bool:
+    """Dead-end pruning. False for a wall, and for the only portal into a part of the mesh that lacks this rank."""
+    return bool((rank - edge.first_rank) & (0 if rank == ANY_RANK else EVERY_RANK) < edge.rank_count)
 
 
 @helper
-def clockwise(corners: HalfEdges, corner: int) -> int:
-    """The next corner of the fan, across this corner's own edge; -1 at a wall."""
-    twin = corners[corner].twin
-    return corners[twin].next if twin >= 0 else -1
+def clockwise(edges: HalfEdges, edge: int) -> int:
+    """The next half-edge clockwise that starts at the same vertex; -1 at a wall."""
+    twin = edges[edge].twin
+    return edges[twin].next if twin >= 0 else -1
 
 
 @helper
-def counter_clockwise(corners: HalfEdges, corner: int) -> int:
-    twin: int = corners[corners[corner].previous].twin
+def counter_clockwise(edges: HalfEdges, edge: int) -> int:
+    twin: int = edges[edges[edge].previous].twin
     return twin
 
 
-_RANK, _LOWEST, _END, _PARENT, _CURSOR = range(5)
+@helper
+def edge_from(edges: HalfEdges, edge: int, origin: Pair) -> tuple[Pair, Pair]:
+    """The start and the end of a half-edge in plan, relative to a point."""
+    return minus(position(edges[edge]), origin), minus(position(edges[edges[edge].next]), origin)
+
+
+@helper
+def touches(edges: HalfEdges, edge: int, point: Pair, radius: float) -> bool:
+    """Whether a half-edge is within a radius of a point, in plan. The first test is a cheap rejection."""
+    a, b = edge_from(edges, edge, point)
+    return cross(a, b) <= 2 * radius * (abs(b[0] - a[0]) + abs(b[1] - a[1])) and origin_distance(a, b) <= radius
+
+
+@helper
+def distance_outside(edges: HalfEdges, first: int, point: Pair) -> float:
+    """How far a point is outside the polygon of a half-edge, in plan. One on its detail triangles may be, slightly."""
+    edge, distance, is_inside = first, math.inf, False
+    while True:
+        a, b = edge_from(edges, edge, point)
+        is_inside ^= (a[1] > 0) != (b[1] > 0) and (cross(a, b) > 0) == (b[1] > 0)  # Even-odd, as sides may be concave.
+        distance, edge = min(distance, origin_distance(a, b)), edges[edge].next
+        if edge == first:
+            return 0.0 if is_inside else distance
 
 
 @kernel
-def _link(corners: HalfEdges, start: Ints, neighbour: Ints, walk: Ints) -> None:
-    _number_fans(corners)
+def _set_ids_and_ranks(edges: HalfEdges, start: Ints, neighbour: Ints, visits: Records) -> None:
+    """Fills in the vertex ids, and the ranks for dead-end pruning, by finding the polygon graph's bridges (Tarjan)."""
+    _set_vertex_ids(edges)
     ranked = 0
     for polygon in range(len(start) - 1):
-        if walk[_RANK, polygon] < 0:
-            ranked = _rank_island(start, neighbour, walk, polygon, ranked)
-    for index in range(len(corners)):
-        corner, other = corners[index], neighbour[index]
-        here = corner.polygon
-        corner.rank = walk[_RANK, here]
-        if other < 0:
+        if visits[polygon].rank < 0:
+            ranked = _rank_island(start, neighbour, visits, polygon, ranked)
+    for index in range(len(edges)):
+        edge, here = edges[index], visits[edges[index].polygon]
+        edge.rank = here.rank
+        if neighbour[index] < 0:
             continue
-        corner.rank_count = EVERY_RANK
-        if walk[_PARENT, other] == here and walk[_LOWEST, other] == walk[_RANK, other]:
-            corner.first_rank, corner.rank_count = walk[_RANK, other], walk[_END, other] - walk[_RANK, other]
-        elif walk[_PARENT, here] == other and walk[_LOWEST, here] == corner.rank:
-            # The range wraps round, to hold all but the dead end that this edge leaves.
-            corner.first_rank, corner.rank_count = walk[_END, here], EVERY_RANK - (walk[_END, here] - corner.rank) + 1
+        edge.rank_count, beyond = EVERY_RANK, visits[neighbour[index]]
+        if beyond.parent == edge.polygon and beyond.lowest == beyond.rank:
+            edge.first_rank, edge.rank_count = beyond.rank, beyond.end - beyond.rank
+        elif here.parent == neighbour[index] and here.lowest == here.rank:
+            # The range wraps round, to hold all but the dead end that this portal leaves.
+            edge.first_rank, edge.rank_count = here.end, EVERY_RANK - (here.end - here.rank) + 1
 
 
 @helper
-def _number_fans(corners: HalfEdges) -> None:
-    for on_outline in (True, False):  # A fan on the outline must be walked from its wall.
-        for first in range(len(corners)):
-            if corners[first].vertex_id < 0 and (corners[first].twin < 0) == on_outline:
-                corner = first
-                while corner >= 0 and corners[corner].vertex_id < 0:
-                    corners[corner].vertex_id, corners[corner].on_outline = first, on_outline
-                    corner = counter_clockwise(corners, corner)
+def _set_vertex_ids(edges: HalfEdges) -> None:
+    for on_outline in (True, False):  # The walk round a vertex on a wall must start at that wall.
+        for first in range(len(edges)):
+            if edges[first].vertex_id < 0 and (edges[first].twin < 0) == on_outline:
+                edge = first
+                while edge >= 0 and edges[edge].vertex_id < 0:
+                    edges[edge].vertex_id, edges[edge].on_outline = first, on_outline
+                    edge = counter_clockwise(edges, edge)
 
 
 @helper
-def _rank_island(start: Ints, neighbour: Ints, walk: Ints, polygon: int, ranked: int) -> int:
-    """Ranks polygons depth first. A branch whose lowest reachable rank is its own has one way in (Tarjan, 1974)."""
+def _rank_island(start: Ints, neighbour: Ints, visits: Records, polygon: int, ranked: int) -> int:
+    """Ranks an island's polygons depth first, from `ranked` on. Returns the next free rank."""
     while polygon >= 0:
-        if walk[_RANK, polygon] < 0:
-            walk[_RANK, polygon], walk[_LOWEST, polygon], walk[_CURSOR, polygon] = ranked, ranked, start[polygon]
-            ranked += 1
-        parent, corner = walk[_PARENT, polygon], walk[_CURSOR, polygon]
-        if corner == start[polygon + 1]:
-            walk[_END, polygon] = ranked
-            if parent >= 0:
-                walk[_LOWEST, parent] = min(walk[_LOWEST, parent], walk[_LOWEST, polygon])
-            polygon = parent
+        visit = visits[polygon]
+        if visit.rank < 0:
+            visit.rank, visit.lowest, visit.next_edge, ranked = ranked, ranked, start[polygon], ranked + 1
+        if visit.next_edge == start[polygon + 1]:
+            visit.end, polygon = ranked, visit.parent
+            if polygon >= 0:
+                visits[polygon].lowest = min(visits[polygon].lowest, visit.lowest)
             continue
-        walk[_CURSOR, polygon] += 1
-        other = neighbour[corner]
-        if other >= 0 and walk[_RANK, other] < 0:
-            walk[_PARENT, other], polygon = polygon, other
-        elif other >= 0 and other != parent:
-            walk[_LOWEST, polygon] = min(walk[_LOWEST, polygon], walk[_RANK, other])
+        other, visit.next_edge = neighbour[visit.next_edge], visit.next_edge + 1
+        if other >= 0 and visits[other].rank < 0:
+            visits[other].parent, polygon = polygon, other
+        elif other >= 0 and other != visit.parent:
+            visit.lowest = min(visit.lowest, visits[other].rank)
     return ranked

@@ -1,4 +1,4 @@
-"""Finds the parts of a mesh that no path joins."""
+"""Finds the islands of a mesh: the connected components of its polygons, without links."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from navbake.support.arrays import Ints
 def label_islands(data: MeshData) -> Ints:
     """The island of each polygon. Islands are numbered from 0, by falling area in plan."""
     lowest = np.empty(len(data.corner_start) - 1, np.int32)
-    _find_lowest_joined(data.corner_start, data.corner_neighbour, lowest)
+    _find_components(data.corner_start, data.corner_neighbour, lowest)
     firsts = np.flatnonzero(lowest == np.arange(len(lowest)))
     areas = np.bincount(lowest, plan_areas(data))[firsts]
     labels = np.empty(len(lowest), np.int32)
@@ -21,7 +21,8 @@ def label_islands(data: MeshData) -> Ints:
 
 
 @kernel
-def _find_lowest_joined(corner_start: Ints, corner_neighbour: Ints, lowest: Ints) -> None:
+def _find_components(corner_start: Ints, corner_neighbour: Ints, lowest: Ints) -> None:
+    """Writes the lowest polygon id on each polygon's island, by union-find."""
     make_sets(lowest)
     for polygon in range(len(lowest)):
         for corner in range(corner_start[polygon], corner_start[polygon + 1]):

@@ -1,10 +1,10 @@
-"""Measures polygons, and keeps some of them."""
+"""Takes a subset of a mesh's polygons, and measures the areas that it may be chosen by."""
 
 import numpy as np
 
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.topology import next_corners
-from navbake.support.arrays import Flags, Floats, Ints
+from navbake.support.arrays import Flags, Floats, Ints, Longs
 
 
 def plan_areas(data: MeshData) -> Floats:
@@ -19,8 +19,8 @@ def plan_areas(data: MeshData) -> Floats:
 
 
 def keep_polygons(data: MeshData, keep: Flags) -> MeshData:
-    """The chosen polygons and the vertices that they use, in their order. Edges to the rest become outline."""
-    corner_counts, ground_counts = np.diff(data.corner_start), np.diff(data.detail_start)
+    """The chosen polygons and the vertices that they use, in their order. Edges to the rest become walls."""
+    corner_counts, detail_counts = np.diff(data.corner_start), np.diff(data.detail_start)
     kept_corners = np.repeat(keep, corner_counts)
     corner_vertex = data.corner_vertex[kept_corners]
     used = np.zeros(len(data.vertices), bool)
@@ -30,13 +30,13 @@ def keep_polygons(data: MeshData, keep: Flags) -> MeshData:
         corner_start=starts(corner_counts[keep]),
         corner_vertex=_new_ids(used)[corner_vertex],
         corner_neighbour=_new_ids(keep)[data.corner_neighbour[kept_corners]],
-        detail_start=starts(ground_counts[keep]),
-        detail_triangles=data.detail_triangles[np.repeat(keep, ground_counts)],
+        detail_start=starts(detail_counts[keep]),
+        detail_triangles=data.detail_triangles[np.repeat(keep, detail_counts)],
     )
 
 
-def starts(counts: Ints) -> Ints:
-    """Where each run of these lengths starts, and where the last one ends."""
+def starts(counts: Ints | Longs) -> Ints:
+    """The offsets of consecutive ranges of these lengths, and then the end of the last."""
     return np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
 
 

@@ -1,4 +1,4 @@
-"""How near the ground a start or a goal must be to count as on it."""
+"""How near the ground a start or a goal must be to count as on it. Detour's counterpart is `halfExtents`."""
 
 from typing import NamedTuple
 
@@ -16,16 +16,16 @@ class SnapExtents(NamedTuple):
     """How far the point may be above the ground."""
     below: float
     """How far the point may be below the ground."""
-    drop: float
+    straight_down: float
     """Ground this far straight below the point is taken before any ground to the side."""
-    rise: float
+    straight_up: float
     """So is ground this far straight above it."""
-    sunk: float
-    """Ground further than this above the point is overhead, and gives way to a floor below."""
+    overhead: float
+    """Ground further than this above the point is taken only if there is none straight below."""
 
     def resized(self, snap: float) -> "SnapExtents":
-        """A window of one size in every direction. Making it larger does not make a far floor count as underfoot."""
-        return SnapExtents(snap, snap, snap, min(self.drop, snap), min(self.rise, snap), min(self.sunk, snap))
+        """Extents of one size in every direction. The last three never grow, or a far floor would be preferred."""
+        return SnapExtents(snap, snap, snap, *(min(limit, snap) for limit in self[3:]))
 
 
 def default_extents(vertices: Floats, agent: Agent | None, settings: BakeSettings | None) -> SnapExtents:

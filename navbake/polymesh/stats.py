@@ -1,4 +1,4 @@
-"""A mesh in a few figures."""
+"""The counts, areas and bounds that `NavMesh.stats` reports."""
 
 from dataclasses import dataclass, field
 
@@ -11,7 +11,7 @@ from navbake.polymesh.topology import next_corners
 from navbake.settings import Point, Up
 from navbake.support.arrays import Floats, Ints
 
-_SLIVER = 400
+_SLIVER_RATIO = 400
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def measure(data: MeshData, islands: Ints, up: Up) -> Stats:
         area=float(areas.sum()),
         island_areas=tuple(areas.tolist()),
         bounds=(tuple(low), tuple(high)),
-        slivers=int((_perimeters(data) ** 2 > _SLIVER * polygon_areas).sum()),
+        slivers=int((_perimeters(data) ** 2 > _SLIVER_RATIO * polygon_areas).sum()),
     )
 
 

@@ -1,4 +1,4 @@
-"""How the corners of polygons follow each other, and meet across edges."""
+"""Adjacency in `MeshData`: the polygon of each corner, the corner after it, and its twin in the neighbour."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from navbake.support.arrays import Ints
 
 
 def owners(start: Ints) -> Ints:
-    """The polygon of each corner or ground triangle, given where each polygon's share starts."""
+    """The polygon of each corner or detail triangle, given `corner_start` or `detail_start`."""
     return np.repeat(np.arange(len(start) - 1, dtype=np.int32), np.diff(start))
 
 
@@ -20,19 +20,21 @@ def next_corners(corner_start: Ints) -> Ints:
 
 
 def twin_corners(data: MeshData) -> Ints:
-    """The corner whose edge is each corner's edge reversed; -1 at the outline, or where the two sides disagree."""
+    """The corner whose edge is each corner's edge reversed; -1 at a wall, or where the two sides disagree."""
     twins = np.full(len(data.corner_vertex), -1, np.int32)
-    _pair_edges(data, twins)
+    _find_twins(data, twins)
     return twins
 
 
 @helper
 def following(corner_start: Ints, polygon: int, corner: int) -> int:
+    """`next_corners`, for one corner."""
     return corner + 1 if corner + 1 < corner_start[polygon + 1] else corner_start[polygon]
 
 
 @kernel
-def _pair_edges(data: MeshData, twins: Ints) -> None:
+def _find_twins(data: MeshData, twins: Ints) -> None:
+    """Pairs each edge with the one between the same vertices in the neighbour that it names."""
     start, vertex, neighbour = data.corner_start, data.corner_vertex, data.corner_neighbour
     for polygon in range(len(start) - 1):
         for corner in range(start[polygon], start[polygon + 1]):

@@ -7,7 +7,6 @@ import navbake as nb
 from benchmarks.levels import car_park
 from navbake.polymesh.search.alt_heuristic import LANDMARKS
 from navbake.polymesh.search.alt_tables import measure_guide
-from navbake.polymesh.search.path_buffers import WASTE
 from navbake.surface.backend import backend_of
 from tests.meshes import awkward_points, blocks, boulders, lifted, mesh_of, spiral
 from tests.polymesh.flow_field.following import scatter
@@ -21,10 +20,11 @@ KINDS = {
 
 def twins(polygons):
     """A mesh that never gets landmarks, and the same with them."""
-    plain, guided = mesh_of(polygons), mesh_of(polygons)
-    plain._router.landmarks.is_settled = guided._router.landmarks.is_settled = True
-    guided._router.landmarks.guide = measure_guide(backend_of(guided).base, fewest_corners=1)
-    return plain, guided
+    plain, with_alt = mesh_of(polygons), mesh_of(polygons)
+    plain._router.landmarks.is_final = with_alt._router.landmarks.is_final = True
+    with_alt._router.landmarks.table = measure_guide(backend_of(with_alt).base, fewest_corners=1)
+    assert with_alt._router.landmarks.table.distances[:, :LANDMARKS].any()
+    return plain, with_alt
 
 
 @pytest.mark.parametrize("obstacles", [0, 6])
@@ -32,19 +32,19 @@ def twins(polygons):
 @pytest.mark.parametrize("kind", KINDS)
 def test_paths_are_as_short_with_them_and_after_carving(kind, seed, obstacles):
     rng = np.random.default_rng(seed)
-    plain, guided = twins(KINDS[kind](rng))
-    for mesh in plain, guided:
+    plain, with_alt = twins(KINDS[kind](rng))
+    for mesh in plain, with_alt:
         scatter(mesh, np.random.default_rng(seed), 0.5, obstacles=obstacles)
     corners = [plain.vertices[polygon] for polygon in plain.polygons]
     points = np.concatenate([plain.random_points(30, seed), awkward_points(corners, rng, 30)])
     starts, goals = points.repeat(len(points), axis=0), np.tile(points, (len(points), 1))
     expected = plain.find_paths(starts, goals).plan_lengths
-    assert guided.find_paths(starts, goals).plan_lengths == pytest.approx(expected, abs=1e-7)
+    assert with_alt.find_paths(starts, goals).plan_lengths == pytest.approx(expected, abs=1e-7)
 
 
 def test_the_table_holds_the_lengths_of_shortest_paths():
-    plain, guided = twins(spiral())
-    table, corners = guided._router.landmarks.guide.table, np.concatenate(plain.polygons)
+    plain, with_alt = twins(spiral())
+    table, corners = with_alt._router.landmarks.table.distances, np.concatenate(plain.polygons)
     for distances in table.T[:LANDMARKS]:
         landmark = plain.vertices[corners[np.argmin(distances)]]
         assert plain.find_paths(landmark, plain.vertices[corners]).plan_lengths == pytest.approx(distances, abs=1e-7)
@@ -55,7 +55,7 @@ def test_they_come_only_after_long_searches_and_then_shorten_them(in_one_batch):
     mesh = nb.bake(car_park(4))
     starts, goals = mesh.random_points(600).reshape(2, -1, 3)
     first = mesh.find_paths(starts[:4], goals[:4])
-    assert not len(mesh._router.landmarks.guide.table)
+    assert not len(mesh._router.landmarks.table.distances)
     if in_one_batch:
         many = mesh.find_paths(starts, goals)
         assert [path.plan_length for path in many] == pytest.approx(mesh.find_paths(goals, starts).plan_lengths)
@@ -63,4 +63,4 @@ def test_they_come_only_after_long_searches_and_then_shorten_them(in_one_batch):
         list(map(mesh.find_path, starts, goals))
     again = mesh.find_paths(starts[:4], goals[:4])
     assert again.plan_lengths == pytest.approx(first.plan_lengths, abs=1e-9)
-    assert again._summaries[:, WASTE].sum() < first._summaries[:, WASTE].sum() / 3
+    assert again._summaries["excess_nodes"].sum() < first._summaries["excess_nodes"].sum() / 3

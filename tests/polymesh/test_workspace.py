@@ -31,13 +31,13 @@ def ask(mesh):
 
 
 def test_every_mesh_gives_each_kernel_the_same_types(monkeypatch, tmp_path):
-    types, call = defaultdict(set), workspace._call
+    types, call = defaultdict(set), workspace.call_direct
 
     def watched(name, kernel, *arguments):
         types[name].add(tuple(map(numba.typeof, arguments)))
         return call(name, kernel, *arguments)
 
-    monkeypatch.setattr(workspace, "_call", watched)
+    monkeypatch.setattr(workspace, "call_direct", watched)
     for mesh in meshes_of_every_origin(tmp_path):
         ask(mesh)
         mesh.add_link(START, GOAL)

@@ -1,1 +1,1 @@
-"""The flow field of a mesh: a wave that spreads from the goals, and the beams that it leaves in each polygon."""
+"""The flow field of a mesh, by continuous Dijkstra. `build` runs the search, and `sample` reads its result."""

@@ -1,7 +1,7 @@
-"""The search: Dijkstra's, over stretches of edges (Mitchell, Mount and Papadimitriou, 1987), from the goals outward.
+"""Continuous Dijkstra (Mitchell, Mount and Papadimitriou, 1987): propagates windows from the goals, cheapest first.
 
-Every corner becomes a source once it is reached, and shines all round. Where that was needless, its fronts lose to
-their rivals at the next edge.
+Unlike in the paper, every corner becomes a pseudo-source once it is reached, and sends windows all round. Those that
+were needless are trimmed away at the next edge.
 """
 
 import math
@@ -9,122 +9,111 @@ import math
 from navbake.geometry.heap import pop
 from navbake.geometry.vectors import Triple, row, xy
 from navbake.jit import helper, kernel
-from navbake.jit.records import Records, layout
-from navbake.polymesh.flow_field.propagate import light_around, light_front
-from navbake.polymesh.flow_field.refraction import refract, steep_part
+from navbake.polymesh.edge_window import distance_at, window_of
+from navbake.polymesh.flow_field.propagate import propagate_source, propagate_window
+from navbake.polymesh.flow_field.refraction import refract, within_critical_angle
 from navbake.polymesh.flow_field.state import (
     NONE,
-    Wave,
+    Wavefront,
     add_source,
-    charge_in,
-    edge_of,
+    cost_factor_in,
+    edge_axis,
     enqueue,
-    length_at,
-    may_pass,
+    may_spread,
     point_at,
-    price_in,
-    span_of,
 )
 from navbake.polymesh.flow_field.trim_windows import trim
-from navbake.polymesh.flow_field.windows import cost_through
+from navbake.polymesh.flow_field.wedges import cost_via
 from navbake.support.arrays import Floats, Ints
-
-LINK_END = layout(x="f8", y="f8", z="f8", toll="f8", polygon="i4")
-"""Two in a row make a link. `toll` is the cost of arriving at this end from the other; infinite if none may."""
 
 
 @kernel
-def spread(wave: Wave, ends: Records, goals: Floats, goal_polygons: Ints) -> None:
-    """Goals are in the inner frame, on the ground. One with the polygon -1 is left out."""
-    state, corners = wave.state[0], len(wave.corners)
+def run_continuous_dijkstra(front: Wavefront, goals: Floats, goal_polygons: Ints) -> None:
+    """Fills in the sources and wedges of goals on the ground, in the Z-up frame. One in the polygon -1 is left out."""
+    state, ends = front.state[0], front.link_ends
     for index in range(len(ends)):
-        polygon = ends[index].polygon
-        if ends[index].toll < math.inf and may_pass(wave, polygon, ends[index ^ 1].polygon):
-            wave.spots[corners + index].next, wave.stops[polygon] = wave.stops[polygon], corners + index
+        polygon, candidate = ends[index].polygon, len(front.edges) + index
+        if ends[index].link_cost < math.inf and may_spread(front, polygon, ends[index ^ 1].polygon):
+            front.candidates[candidate].next, front.first_link_end[polygon] = front.first_link_end[polygon], candidate
     for index in range(len(goals)):
         if goal_polygons[index] >= 0:
-            source = add_source(wave, NONE, row(goals, index), goal_polygons[index], 0.0)
-            wave.sources[source].goal = index
-            light_around(wave, ends, source, goal_polygons[index], 0.0)
-    while state.waiting > 0 and not state.is_full:
-        key, item = wave.heap[0].key, pop(wave.heap, state.waiting)
-        state.waiting -= 1
+            source = add_source(front, NONE, row(goals, index), goal_polygons[index], 0.0)
+            front.sources[source].goal = index
+            propagate_source(front, source, goal_polygons[index], 0.0)
+    while state.open_count > 0 and not state.is_full:
+        key, item = front.open_list[0].key, pop(front.open_list, state.open_count)
+        state.open_count -= 1
         if item >= 0:
-            _advance(wave, ends, item, key)
-        elif wave.spots[~item].is_waiting:
-            _settle(wave, ends, ~item)
+            _close_window(front, item, key)
+        elif front.candidates[~item].is_open:
+            _close_candidate(front, ~item)
 
 
 @helper
-def _advance(wave: Wave, ends: Records, index: int, key: float) -> None:
-    front = wave.fronts[index]
-    if not front.is_waiting or front.key != key:
+def _close_window(front: Wavefront, index: int, key: float) -> None:
+    """Trims a window that was popped with this key, and propagates what is left."""
+    window = front.windows[index]
+    if not window.is_open or window.key != key:
         return
-    is_left = trim(wave, index)
-    if is_left and front.key > key and wave.state[0].waiting > 0 and front.key > wave.heap[0].key:
-        enqueue(wave, front.key, index)  # What beats the rest of it may yet come.
+    is_left = trim(front, index)
+    if is_left and window.key > key and front.state[0].open_count > 0 and window.key > front.open_list[0].key:
+        enqueue(front, window.key, index)  # Its key has risen, and cheaper windows may yet trim it further.
         return
-    front.is_waiting = False
-    if is_left and front.price == price_in(wave, wave.corners[front.corner].polygon):
-        light_front(wave, ends, index)
+    window.is_open = False
+    if is_left and window.factor == cost_factor_in(front, front.edges[window.edge].polygon):
+        propagate_window(front, index)
     elif is_left:
-        _cross_border(wave, ends, index)
+        _cross_border(front, index)
 
 
 @helper
-def _cross_border(wave: Wave, ends: Records, index: int) -> None:
-    """Rays too flat to enter cheaper ground lose to the way along the border, from the last ray that can."""
-    front, near = wave.fronts[index], wave.state[0].near
-    span, polygon = span_of(front), wave.corners[front.corner].polygon
-    low, high = steep_part(span, front.price / price_in(wave, polygon))
-    refract(wave, front.source, front.corner, front.price, span, max(low, span.low), min(high, span.high))
-    start, heading, _ = edge_of(wave.corners, front.corner)
-    before = wave.corners[wave.corners[front.corner].twin].polygon
-    for at, is_needed in ((min(low, span.high), span.low < low + near), (max(high, span.low), span.high > high - near)):
+def _cross_border(front: Wavefront, index: int) -> None:
+    """Refracts a window on a cost border. Beyond the critical angle, a source at the last entering ray is used."""
+    record, slack = front.windows[index], front.state[0].slack
+    window, polygon = window_of(record), front.edges[record.edge].polygon
+    low, high = within_critical_angle(window, record.factor / cost_factor_in(front, polygon))
+    refract(front, record.source, record.edge, record.factor, window, max(low, window.low), min(high, window.high))
+    start, heading, _ = edge_axis(front.edges, record.edge)
+    before = front.edges[front.edges[record.edge].twin].polygon
+    passes_low, passes_high = window.low < low + slack, window.high > high - slack
+    for at, is_needed in ((min(low, window.high), passes_low), (max(high, window.low), passes_high)):
         if is_needed:
             x, y = point_at(start, heading, at)
-            source = _walked_source(wave, front.source, (x, y, math.nan), before)
-            light_around(wave, ends, source, polygon, front.price * length_at(span, at))
+            source = _add_walked_source(front, record.source, (x, y, math.nan), before)
+            propagate_source(front, source, polygon, record.factor * distance_at(window, at))
 
 
 @helper
-def _settle(wave: Wave, ends: Records, index: int) -> None:
-    """Makes a source of a corner, or of the place where a link is entered."""
-    spot, end_index = wave.spots[index], index - len(wave.corners)
-    spot.is_waiting = False
+def _close_candidate(front: Wavefront, index: int) -> None:
+    """Makes a source of a corner, or of both ends of a link, and propagates it."""
+    candidate, end_index = front.candidates[index], index - len(front.edges)
+    candidate.is_open = False
     if end_index < 0:
-        corner = wave.corners[index]
-        source = _source_at(wave, index, (corner.x, corner.y, corner.z), corner.polygon)
-        light_around(wave, ends, source, corner.polygon, spot.cost)
+        edge = front.edges[index]
+        source = _add_candidate_source(front, index, (edge.x, edge.y, edge.z), edge.polygon)
+        propagate_source(front, source, edge.polygon, candidate.cost)
         return
-    end, start = ends[end_index], ends[end_index ^ 1]
-    landing = _source_at(wave, index, (end.x, end.y, end.z), end.polygon)
-    source = add_source(
-        wave, landing, (start.x, start.y, start.z), start.polygon, wave.sources[landing].cost + end.toll
-    )
-    entrance = wave.sources[source]
-    entrance.link, entrance.link_end[0], entrance.link_end[1], entrance.link_end[2] = (
-        end_index // 2,
-        end.x,
-        end.y,
-        end.z,
-    )
-    light_around(wave, ends, source, start.polygon, spot.cost + end.toll)
+    end, start = front.link_ends[end_index], front.link_ends[end_index ^ 1]
+    landing = _add_candidate_source(front, index, (end.x, end.y, end.z), end.polygon)
+    cost = front.sources[landing].cost + end.link_cost
+    source = add_source(front, landing, (start.x, start.y, start.z), start.polygon, cost)
+    front.sources[source].link, link_end = end_index // 2, front.sources[source].link_end
+    link_end[0], link_end[1], link_end[2] = end.x, end.y, end.z
+    propagate_source(front, source, start.polygon, candidate.cost + end.link_cost)
 
 
 @helper
-def _source_at(wave: Wave, index: int, point: Triple, polygon: int) -> int:
-    """Adds the source at a spot, after one for the bend in its way, if there is any."""
-    spot = wave.spots[index]
-    parent = spot.source + 0
-    if spot.is_bent:
-        parent = _walked_source(wave, parent, (spot.bend[0], spot.bend[1], math.nan), polygon)
-    return _walked_source(wave, parent, point, polygon)
+def _add_candidate_source(front: Wavefront, index: int, point: Triple, polygon: int) -> int:
+    """Appends the source at a candidate, after one for the bend in its path, if there is any."""
+    candidate = front.candidates[index]
+    parent = candidate.source + 0
+    if candidate.is_bent:
+        parent = _add_walked_source(front, parent, (candidate.bend[0], candidate.bend[1], math.nan), polygon)
+    return _add_walked_source(front, parent, point, polygon)
 
 
 @helper
-def _walked_source(wave: Wave, parent: int, point: Triple, polygon: int) -> int:
-    """Adds a source that is reached from its parent across this polygon's kind of ground."""
-    return add_source(
-        wave, parent, point, polygon, cost_through(wave.sources, parent, xy(point), charge_in(wave, polygon))
-    )
+def _add_walked_source(front: Wavefront, parent: int, point: Triple, polygon: int) -> int:
+    """Appends a source that sees its parent across this polygon's zone. As on a path, an excluded zone reports 1."""
+    factor = 1.0 if front.zone_excluded[front.polygons[polygon].zone] else cost_factor_in(front, polygon)
+    return add_source(front, parent, point, polygon, cost_via(front.sources, parent, xy(point), factor))

@@ -1,78 +1,82 @@
-"""Bends the wave at a border between prices, by Snell's law.
+"""Refracts windows at a cost border, by Snell's law.
 
-A bent front is no longer a circle, but each narrow piece of it nearly is: that round the point where its two outer rays
-meet. A piece's cost is raised by what the circle misses, so a field never promises less than its way costs.
+Refracted rays have no common source, but those of a narrow window nearly do: the point where its two outer rays meet.
+So a window is split until such a virtual source fits each part. Its sigma is raised by the error of the fit, so that
+the search never underestimates a path.
 """
 
 import math
 
 from navbake.geometry.vectors import norm
 from navbake.jit import helper
-from navbake.polymesh.flow_field.state import Span, Wave, add_source, edge_of, length_at, point_at, price_in
-from navbake.polymesh.flow_field.trim_windows import add_front
+from navbake.polymesh.edge_window import EdgeWindow, distance_at
+from navbake.polymesh.flow_field.state import Wavefront, add_source, cost_factor_in, edge_axis, point_at
+from navbake.polymesh.flow_field.trim_windows import add_window
 
-_FIT = 5e-4
-"""The share of its cost by which a piece may miss its circle."""
+_MAX_FIT_ERROR = 5e-4
+"""As a fraction of the cost."""
 _FAR = 1e6
-"""A straight front is taken for a circle this many times wider than itself."""
-_GRAZING = 0.9995
-"""The sine of the flattest ray that enters cheaper ground. Flatter ones would have their root on the border."""
-_FLATTEST = 0.999999
+"""Parallel rays get a virtual source that is this many times as far away as their window is wide."""
+_MAX_ENTRY_SINE = 0.9995
+"""Of the flattest ray that is refracted into cheaper ground. Flatter ones would have their source on the border."""
+_MAX_SINE = 0.999999
 
 
 @helper
-def steep_part(span: Span, ratio: float) -> tuple[float, float]:
-    """The stretch of an edge whose rays can cross it. `ratio` is the price before it over the price beyond."""
+def within_critical_angle(window: EdgeWindow, ratio: float) -> tuple[float, float]:
+    """The interval of an edge whose rays can cross it. `ratio` is the cost factor before it over that beyond."""
     if ratio <= 1:
         return -math.inf, math.inf
-    half = span.gap * _tangent(_GRAZING / ratio)
-    return span.foot - half, span.foot + half
+    half = window.depth * _tangent(_MAX_ENTRY_SINE / ratio)
+    return window.foot - half, window.foot + half
 
 
 @helper
-def refract(wave: Wave, parent: int, corner: int, price: float, span: Span, low: float, high: float) -> None:
-    """Carries a stretch of a front that has crossed ground of this price into the polygon of `corner`."""
-    polygon, near = wave.corners[corner].polygon, wave.state[0].near
-    beyond, (start, heading, _) = price_in(wave, polygon), edge_of(wave.corners, corner)
-    while high - low > near and not wave.state[0].is_full:
+def refract(
+    front: Wavefront, parent: int, edge: int, factor: float, window: EdgeWindow, low: float, high: float
+) -> None:
+    """Refracts part of a window, from ground of this cost factor into the polygon of `edge`, as new windows."""
+    polygon, slack = front.edges[edge].polygon, front.state[0].slack
+    beyond, (start, heading, _) = cost_factor_in(front, polygon), edge_axis(front.edges, edge)
+    while high - low > slack and not front.state[0].is_full:
         end = high
         while True:
-            piece, miss = _fitted(span, price / beyond, low, end)
-            allowed = _FIT * price / beyond * min(length_at(span, low), length_at(span, end)) + (end - low) / _FAR
-            if miss <= allowed + near or _bisected(span, low, end) - low <= near:
+            part, error = _fit_source(window, factor / beyond, low, end)
+            allowed = _MAX_FIT_ERROR * factor / beyond * min(distance_at(window, low), distance_at(window, end))
+            if error <= allowed + (end - low) / _FAR + slack or _bisector(window, low, end) - low <= slack:
                 break
-            end = _bisected(span, low, end)
-        x, y = point_at(point_at(start, heading, piece.foot), (heading[1], -heading[0]), piece.gap)
-        index = add_source(wave, parent, (x, y, math.nan), polygon, price * span.lead)
-        source = wave.sources[index]
+            end = _bisector(window, low, end)
+        x, y = point_at(point_at(start, heading, part.foot), (heading[1], -heading[0]), part.depth)
+        index = add_source(front, parent, (x, y, math.nan), polygon, factor * window.sigma)
+        source = front.sources[index]
         source.ax, source.ay = point_at(start, heading, low)
         source.bx, source.by = point_at(start, heading, end)
-        source.on_border, source.price, low = True, price, end
-        add_front(wave, index, corner, beyond, piece)
+        source.is_refracted, source.factor, low = True, factor, end
+        add_window(front, index, edge, beyond, part)
 
 
 @helper
-def _fitted(span: Span, ratio: float, low: float, high: float) -> tuple[Span, float]:
-    """The circle for a stretch beyond the border, and by how much it misses."""
-    first = _tangent(ratio * (low - span.foot) / norm((low - span.foot, span.gap)))
-    last = _tangent(ratio * (high - span.foot) / norm((high - span.foot, span.gap)))
+def _fit_source(window: EdgeWindow, ratio: float, low: float, high: float) -> tuple[EdgeWindow, float]:
+    """The refracted window from `low` to `high`, with its virtual source; and the error of its distances."""
+    first = _tangent(ratio * (low - window.foot) / norm((low - window.foot, window.depth)))
+    last = _tangent(ratio * (high - window.foot) / norm((high - window.foot, window.depth)))
     middle, slope = (low + high) / 2, (first + last) / 2
-    gap = (high - low) / max(last - first, norm((1.0, slope)) / _FAR)
-    circle, least, most = Span(low, high, middle - gap * slope, gap, 0.0), math.inf, -math.inf
-    for at in (low, _bisected(span, low, high), middle, high):
-        lead = ratio * length_at(span, at) - length_at(circle, at)
-        least, most = min(least, lead), max(most, lead)
-    return Span(low, high, circle.foot, gap, most + (most - least) / 4), most - least
+    depth = (high - low) / max(last - first, norm((1.0, slope)) / _FAR)
+    fitted, least, most = EdgeWindow(low, high, middle - depth * slope, depth, 0.0), math.inf, -math.inf
+    for at in (low, _bisector(window, low, high), middle, high):
+        sigma = ratio * distance_at(window, at) - distance_at(fitted, at)
+        least, most = min(least, sigma), max(most, sigma)
+    return EdgeWindow(low, high, fitted.foot, depth, most + (most - least) / 4), most - least
 
 
 @helper
-def _bisected(span: Span, low: float, high: float) -> float:
-    """Where the ray falls that halves the angle between those to `low` and `high`."""
-    to_low, to_high = norm((low - span.foot, span.gap)), norm((high - span.foot, span.gap))
+def _bisector(window: EdgeWindow, low: float, high: float) -> float:
+    """Where the ray that halves the angle between those to `low` and `high` meets the edge."""
+    to_low, to_high = norm((low - window.foot, window.depth)), norm((high - window.foot, window.depth))
     return low + (high - low) * to_low / (to_low + to_high)
 
 
 @helper
 def _tangent(sine: float) -> float:
-    sine = min(max(sine, -_FLATTEST), _FLATTEST)
+    sine = min(max(sine, -_MAX_SINE), _MAX_SINE)
     return sine / math.sqrt(1 - sine * sine)

@@ -1,1 +1,1 @@
-"""Paths: the exact search at one price, and the router that also calls on `journeys`."""
+"""Path search: Polyanya with an ALT heuristic. `router` is the entry point, and `polyanya` has the search loop."""

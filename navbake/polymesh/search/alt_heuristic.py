@@ -1,84 +1,82 @@
-"""Bounds on the rest of a path, from each corner's distance to a few landmarks (Goldberg and Harrelson, SODA 2005).
+"""The ALT heuristic (A*, landmarks and the triangle inequality: Goldberg and Harrelson, SODA 2005), for Polyanya.
 
-The straight line says nothing of a goal on another floor, so a search would flood each floor on its way. The distances
-are those of the uncarved mesh. Carving only makes ways longer, so they still give bounds; its new corners have none.
+The Euclidean heuristic knows nothing of floors, so a search to another floor would flood all between. Landmark
+distances are those of the uncarved mesh. Carving only lengthens paths, so the bounds hold; its new vertices have none.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from navbake.geometry.vectors import Pair, clamp01, cross, dot, lerp, minus, norm, position
+from navbake.geometry.vectors import Pair, clamp01, cross, dot, lerp, minus, norm
 from navbake.jit import helper
 from navbake.jit.records import Record
-from navbake.polymesh.half_edges import HalfEdges
-from navbake.polymesh.search.nodes import CONE, root_of
+from navbake.polymesh.half_edges import HalfEdges, edge_from
+from navbake.polymesh.search.nodes import OBSERVABLE, root_of
+from navbake.polymesh.tolerances import GRAZING
 from navbake.support.arrays import Floats, Ints
 
 LANDMARKS = 8
 _X, _Y = LANDMARKS, LANDMARKS + 1
-_LEAST, _MOST = range(2)
-_GRAZING = 1e-3
+_LOWER, _UPPER = range(2)
 
 
-class Guide(NamedTuple):
-    table: Floats
-    """For each base corner, its distance to each landmark of its island, and then its x and y."""
+class LandmarkTable(NamedTuple):
+    distances: Floats
+    """For the start of each base half-edge: its path length to each landmark of its island, and then its x and y."""
     corner_start: Ints
-    """Of the base polygons."""
+    """As in `MeshData`."""
 
 
-NO_GUIDE = Guide(np.empty((0, LANDMARKS + 2)), np.empty(0, np.int32))
-
-
-def new_bearings() -> Floats:
-    """Room for the least and the most that one goal can be from each landmark."""
-    return np.empty((2, LANDMARKS))
+NO_LANDMARKS = LandmarkTable(np.empty((0, LANDMARKS + 2)), np.empty(0, np.int32))
 
 
 @helper
-def take_bearings(guide: Guide, base_polygon: int, goal: Pair, bearings: Floats) -> None:
-    if len(guide.table) == 0:
+def set_goal_bounds(table: LandmarkTable, base_polygon: int, goal: Pair, bounds: Floats) -> None:
+    """Fills `bounds`, (2, LANDMARKS), with a lower and an upper bound of the goal's distance to each landmark."""
+    distances = table.distances
+    if len(distances) == 0:
         return
     for landmark in range(LANDMARKS):
-        bearings[_LEAST, landmark], bearings[_MOST, landmark] = -np.inf, np.inf
-    for corner in range(guide.corner_start[base_polygon], guide.corner_start[base_polygon + 1]):
-        gap = norm(minus((guide.table[corner, _X], guide.table[corner, _Y]), goal))
+        bounds[_LOWER, landmark], bounds[_UPPER, landmark] = -np.inf, np.inf
+    for corner in range(table.corner_start[base_polygon], table.corner_start[base_polygon + 1]):
+        to_goal = norm(minus((distances[corner, _X], distances[corner, _Y]), goal))
         for landmark in range(LANDMARKS):
-            bearings[_LEAST, landmark] = max(bearings[_LEAST, landmark], guide.table[corner, landmark] - gap)
-            bearings[_MOST, landmark] = min(bearings[_MOST, landmark], guide.table[corner, landmark] + gap)
+            bounds[_LOWER, landmark] = max(bounds[_LOWER, landmark], distances[corner, landmark] - to_goal)
+            bounds[_UPPER, landmark] = min(bounds[_UPPER, landmark], distances[corner, landmark] + to_goal)
 
 
 @helper
-def guided_length(corners: HalfEdges, view: Record, table: Floats, bearings: Floats) -> float:
-    """No path to the goal through this view is shorter, but for rounding."""
-    walked: float = view.walked
-    if view.kind != CONE:
-        return walked + _least_rest(table, bearings, view.root)
-    entry = corners[view.corner]
-    b, a = minus(position(entry), root_of(view)), minus(position(corners[entry.next]), root_of(view))
-    from_b, from_a = _least_rest(table, bearings, view.corner), _least_rest(table, bearings, entry.next)
-    edge = minus(b, a)
-    length = norm(edge)
-    first = _share_met(a, edge, (view.right_x, view.right_y), 0.0)
-    last = _share_met(a, edge, (view.left_x, view.left_y), 1.0)
-    # Along the edge, each end's bound falls faster than the way there can grow. So the least is where the two meet.
-    share = min(max((from_a - from_b + length) / (2 * length), min(first, last)), max(first, last))
-    return walked + norm(lerp(a, b, share)) + max(from_a - share * length, from_b - (1 - share) * length)
+def alt_f_value(edges: HalfEdges, node: Record, distances: Floats, bounds: Floats) -> float:
+    """g + h, where h comes from the ALT bounds at the ends of the node's portal. Admissible up to rounding."""
+    g: float = node.g
+    if node.kind != OBSERVABLE:
+        return g + _vertex_h(distances, bounds, node.root)
+    b, a = edge_from(edges, node.edge, root_of(node))
+    h_b, h_a = _vertex_h(distances, bounds, node.edge), _vertex_h(distances, bounds, edges[node.edge].next)
+    portal = minus(b, a)
+    length = norm(portal)
+    first = _crossing_t(a, portal, (node.right_x, node.right_y), 0.0)
+    last = _crossing_t(a, portal, (node.left_x, node.left_y), 1.0)
+    # Along the portal, each end's bound falls faster than the distance from the root can grow. So f is lowest where
+    # the two bounds are equal, or as near to that as the interval allows.
+    t = min(max((h_a - h_b + length) / (2 * length), min(first, last)), max(first, last))
+    return g + norm(lerp(a, b, t)) + max(h_a - t * length, h_b - (1 - t) * length)
 
 
 @helper
-def _share_met(start: Pair, edge: Pair, side: Pair, otherwise: float) -> float:
-    """How far along an edge the side of a cone meets it, unless it grazes the edge, where rounding would decide."""
-    across = cross(edge, side)
-    return clamp01(cross(side, start) / across) if abs(across) > _GRAZING * abs(dot(edge, side)) else otherwise
+def _crossing_t(start: Pair, portal: Pair, ray: Pair, if_parallel: float) -> float:
+    """Where a ray from the origin crosses a portal. If they are nearly parallel, rounding would decide that."""
+    across = cross(portal, ray)
+    return clamp01(cross(ray, start) / across) if abs(across) > GRAZING * abs(dot(portal, ray)) else if_parallel
 
 
 @helper
-def _least_rest(table: Floats, bearings: Floats, corner: int) -> float:
-    rest = 0.0
-    if corner < len(table):
+def _vertex_h(distances: Floats, bounds: Floats, edge: int) -> float:
+    """A lower bound of the distance from the start of a half-edge to the goal, by the triangle inequality."""
+    h = 0.0
+    if edge < len(distances):
         for landmark in range(LANDMARKS):
-            distance = table[corner, landmark]
-            rest = max(rest, max(distance - bearings[_MOST, landmark], bearings[_LEAST, landmark] - distance))
-    return rest
+            distance = distances[edge, landmark]
+            h = max(h, max(distance - bounds[_UPPER, landmark], bounds[_LOWER, landmark] - distance))
+    return h

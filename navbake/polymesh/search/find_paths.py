@@ -1,88 +1,93 @@
-"""The path kernel for one goal, one price and no links: snaps both ends, searches, and writes the route down."""
+"""The plain path kernel, for one goal, one cost factor and no links: snaps both ends, searches, and writes the path."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from navbake.geometry.heap import ENTRY, Heap
+from navbake.geometry.heap import ENTRY
 from navbake.geometry.vectors import Triple, minus, norm, point_to_z_up, row, xy
 from navbake.jit import helper, kernel
-from navbake.polymesh.nearest import closest, island_under, new_stack, snap_ends
-from navbake.polymesh.query_mesh import QueryMesh
-from navbake.polymesh.search.alt_heuristic import Guide, new_bearings, take_bearings
-from navbake.polymesh.search.nodes import VIEW, Views
+from navbake.jit.records import Records
+from navbake.polymesh.half_edges import distance_outside
+from navbake.polymesh.nearest import closest, distance3, island_under, new_stack, snap_ends
+from navbake.polymesh.query_mesh import QueryMesh, collinear_slack
+from navbake.polymesh.search.alt_heuristic import LANDMARKS, LandmarkTable, set_goal_bounds
+from navbake.polymesh.search.nodes import NODE, Nodes, PolyanyaQuery
 from navbake.polymesh.search.path_buffers import (
     BAD_POINT,
-    BASE,
     COMPLETE,
-    COST,
-    GOAL_DISTANCE,
-    GOAL_INDEX,
-    KNOT_SIZE,
-    KNOTS_END,
-    LOST,
     OFF_SURFACE,
     PARTIAL,
-    PLAN_LENGTH,
-    STATUS,
-    STEPS_END,
-    WASTE,
-    Trail,
-    add_knot,
-    distance,
-    finish_knots,
-    list_views,
-    name_steps,
+    SEARCH_FAILED,
+    SEARCH_NODE,
+    WAYPOINT,
+    PathBuffers,
+    add_waypoint,
+    finish_waypoints,
+    nodes_to_polygons,
+    trace_back,
+    xyz,
 )
-from navbake.polymesh.search.polyanya import ARRIVAL, NO_WAY, OUT_OF_ROOM, Arrivals, Query, search
+from navbake.polymesh.search.polyanya import (
+    NO_PATH,
+    OUT_OF_CAPACITY,
+    ROOT_BEST,
+    PolyanyaArrays,
+    SingleGoal,
+    run_polyanya,
+)
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.polymesh.tolerances import LARGEST_COORDINATE
 from navbake.support.arrays import Floats, Ints, Longs
 
 _SHORT_SEARCH, _DETOUR = 150, 1.1
-"""A guide gains nothing on a search of so few views, nor on a path that is about as long as the straight line."""
+"""Landmarks gain nothing on a search of so few nodes, nor on a path that is about as long as the straight line."""
 
 
-class Scratch(NamedTuple):
+class PathScratch(NamedTuple):
     """One thread's working memory."""
 
     stack: Ints
-    views: Views
-    heap: Heap
-    arrivals: Arrivals
-    searches: Longs
-    """The last number given to a search."""
-    trail: Trail
-    bearings: Floats
+    arrays: PolyanyaArrays
+    last_search_id: Longs
+    """One element."""
+    out: PathBuffers
+    landmark_bounds: Floats
 
 
-def new_scratch(corners: int, room: int, searches: Longs) -> Scratch:
-    """Memory for searches of up to `room` views, in a network of up to this many corners."""
-    trail = Trail(np.empty((2 * room + 2, KNOT_SIZE)), np.empty((4 * room, 2), np.int32))
-    views, heap = np.empty(room, VIEW), np.empty(room, ENTRY)
-    return Scratch(new_stack(), views, heap, np.zeros(corners, ARRIVAL), searches, trail, new_bearings())
+def new_scratch(edges: int, capacity: int, last_search_id: Longs) -> PathScratch:
+    """Memory for searches of up to `capacity` nodes, in a mesh of up to this many half-edges."""
+    arrays = PolyanyaArrays(np.empty(capacity, NODE), np.empty(capacity, ENTRY), np.zeros(edges, ROOT_BEST))
+    out = PathBuffers(np.empty(2 * capacity + 2, WAYPOINT), np.empty((4 * capacity, 2), np.int32))
+    return PathScratch(new_stack(), arrays, last_search_id, out, np.empty((2, LANDMARKS)))
 
 
 @kernel
-def find_routes(
-    mesh: QueryMesh, guide: Guide, scratch: Scratch, ends: Floats, extents: SnapExtents, price: float, summaries: Floats
+def find_plain_paths(
+    mesh: QueryMesh,
+    landmarks: LandmarkTable,
+    scratch: PathScratch,
+    ends: Floats,
+    extents: SnapExtents,
+    cost_factor: float,
+    summaries: Records,
 ) -> int:
-    """Writes down a route for each start and goal, (routes, 2, 3). Returns how many were done before room ran out."""
-    y_up, knots_end, steps_end = mesh.detail.y_up, 0, 0
+    """Finds the path for each start and goal, (paths, 2, 3) in the level's frame. Returns how many fitted `scratch`."""
+    y_up, waypoints_end, corridor_end = mesh.detail.y_up, 0, 0
     for index in range(len(ends)):
         start, goal = point_to_z_up(row(ends[index], 0), y_up), point_to_z_up(row(ends[index], 1), y_up)
-        trail, summary = Trail(scratch.trail.knots[knots_end:], scratch.trail.steps[steps_end:]), summaries[index]
-        status, end, knots, steps, views = _find_route(mesh, guide, scratch, start, goal, extents, trail)
-        if status == OUT_OF_ROOM:
+        out = PathBuffers(scratch.out.waypoints[waypoints_end:], scratch.out.corridor[corridor_end:])
+        status, end, waypoints, steps, nodes = _find_path(mesh, landmarks, scratch, start, goal, extents, out)
+        if status == OUT_OF_CAPACITY:
             return index
-        length = finish_knots(trail.knots, knots, y_up)
-        knots_end, steps_end = knots_end + knots, steps_end + steps
-        summary[STATUS], summary[PLAN_LENGTH], summary[COST] = status, length, price * length
-        summary[GOAL_DISTANCE], summary[GOAL_INDEX] = distance(goal, end), 0
-        summary[KNOTS_END], summary[STEPS_END] = knots_end, steps_end
+        summary, length = summaries[index], finish_waypoints(out.waypoints, waypoints, y_up)
+        waypoints_end, corridor_end = waypoints_end + waypoints, corridor_end + steps
+        summary.status, summary.plan_length, summary.cost = status, length, cost_factor * length
+        summary.goal_distance, summary.goal_index = distance3(goal, end), 0
+        summary.waypoints_end, summary.corridor_end = waypoints_end, corridor_end
         is_detour = length > _DETOUR * norm(minus(xy(end), xy(start)))
-        summary[WASTE] = max(views - _SHORT_SEARCH, 0) if is_detour else 0
+        summary.excess_nodes = max(nodes - _SHORT_SEARCH, 0) if is_detour else 0
     return len(ends)
 
 
@@ -93,49 +98,54 @@ def is_in_range(point: Triple) -> bool:
 
 
 @helper
-def next_number(scratch: Scratch) -> int:
-    """A number that no earlier search had. What is marked with it need not be cleared afterwards."""
-    scratch.searches[0] += 1
-    return int(scratch.searches[0])
+def next_search_id(last_search_id: Longs) -> int:
+    last_search_id[0] += 1
+    return int(last_search_id[0])
 
 
 @helper
-def _find_route(
-    mesh: QueryMesh, guide: Guide, scratch: Scratch, start: Triple, goal: Triple, extents: SnapExtents, trail: Trail
+def _find_path(
+    mesh: QueryMesh,
+    landmarks: LandmarkTable,
+    scratch: PathScratch,
+    start: Triple,
+    goal: Triple,
+    extents: SnapExtents,
+    out: PathBuffers,
 ) -> tuple[int, Triple, int, int, int]:
-    """The route's status, its end, and its counts of knots, of steps and of views."""
-    detail, corners = mesh.detail, mesh.edges
+    """Writes one path. Returns its status, its last point, and its counts of waypoints, corridor rows and nodes."""
+    detail, edges, nodes = mesh.detail, mesh.edges, scratch.arrays.nodes
     if not (is_in_range(start) and is_in_range(goal)):
         return BAD_POINT, start, 0, 0, 0
-    first, last, joined = snap_ends(detail, scratch.stack, start, goal, extents)
+    first, last, is_connected = snap_ends(detail, scratch.stack, start, goal, extents)
     if first[0] < 0:
         return OFF_SURFACE, start, 0, 0, 0
-    if not joined:
-        last = closest(detail, scratch.stack, goal, island_under(detail, first[0]), math.inf)
-    start_corner = int(np.int64(detail.polygons[detail.owner[first[0]]].corner))
-    goal_corner = int(np.int64(detail.polygons[detail.owner[last[0]]].corner))
-    number = next_number(scratch)
-    query = Query(xy(first[1]), start_corner, xy(last[1]), goal_corner, detail.tolerance, mesh.concavity, number)
-    take_bearings(guide, detail.polygons[detail.owner[last[0]]].base, query.goal, scratch.bearings)
-    found, views = search(corners, scratch.views, scratch.heap, scratch.arrivals, query, guide.table, scratch.bearings)
-    if found < 0:
-        return LOST if found == NO_WAY else OUT_OF_ROOM, start, 0, 0, 0
-    steps = list_views(scratch.views, found, trail)
+    if not is_connected:
+        last = closest(detail, scratch.stack, goal, math.inf, island_under(detail, first[0]), None)
+    start_edge = int(np.int64(detail.polygons[detail.owner[first[0]]].corner))
+    goal_polygon, target = int(np.int64(detail.owner[last[0]])), xy(last[1])
+    goal_edge, slack = detail.polygons[goal_polygon].corner, collinear_slack(mesh)
+    rank, search_id = int(np.int64(edges[goal_edge].rank)), next_search_id(scratch.last_search_id)
+    query = PolyanyaQuery(xy(first[1]), start_edge, goal_polygon, rank, detail.tolerance, slack, search_id)
+    set_goal_bounds(landmarks, detail.polygons[goal_polygon].base, target, scratch.landmark_bounds)
+    goal_slack = 2 * (slack + distance_outside(edges, goal_edge, target))
+    single = SingleGoal(target, goal_slack, landmarks.distances, scratch.landmark_bounds)
+    final, node_count = run_polyanya(edges, scratch.arrays, query, single, None, None, None)
+    steps = trace_back(nodes, final, out) if final >= 0 else -1
     if steps < 0:
-        return OUT_OF_ROOM, start, 0, 0, 0
-    knots = _list_knots(mesh, scratch.views, trail, steps, first[1], last[1])
-    name_steps(mesh, scratch.views, trail.steps, steps)
-    return COMPLETE if joined else PARTIAL, last[1], knots, steps, views
+        return SEARCH_FAILED if final == NO_PATH else OUT_OF_CAPACITY, start, 0, 0, 0
+    waypoints = _write_waypoints(mesh, nodes, out, steps, first[1], last[1])
+    nodes_to_polygons(mesh, nodes, out.corridor, steps)
+    return COMPLETE if is_connected else PARTIAL, last[1], waypoints, steps, node_count
 
 
 @helper
-def _list_knots(mesh: QueryMesh, views: Views, trail: Trail, steps: int, start: Triple, end: Triple) -> int:
-    """The start, the corners where the route really bends, and the end."""
+def _write_waypoints(mesh: QueryMesh, nodes: Nodes, out: PathBuffers, steps: int, start: Triple, end: Triple) -> int:
+    """Writes the start, each root that the traced path really bends at, and the end. Returns their count."""
     tolerance = max(mesh.detail.tolerance, mesh.concavity)
-    count = add_knot(trail.knots, 0, 1, start, 0, tolerance)
+    count = add_waypoint(out.waypoints, 0, 1, start, 0, tolerance)
     for step in range(1, steps):
-        root = views[trail.steps[step, BASE]].root
-        if root != views[trail.steps[step - 1, BASE]].root:
-            corner = mesh.edges[root]
-            count = add_knot(trail.knots, count, 1, (corner.x, corner.y, corner.z), step, tolerance)
-    return add_knot(trail.knots, count, 1, end, steps, tolerance)
+        root = nodes[out.corridor[step, SEARCH_NODE]].root
+        if root != nodes[out.corridor[step - 1, SEARCH_NODE]].root:
+            count = add_waypoint(out.waypoints, count, 1, xyz(mesh.edges[root]), step, tolerance)
+    return add_waypoint(out.waypoints, count, 1, end, steps, tolerance)

@@ -1,7 +1,8 @@
-"""The nodes of the interval search: what can be seen of one polygon from one root, and what that leads to.
+"""Polyanya's search nodes: their layout, their successors and their f-values. All geometry is in plan.
 
-A root is the start, or a corner that the path bends at. The sides of a cone always run from the root through a
-vertex, never through a computed point, so no rounding builds up, and cones that share a side agree about it.
+A node is a root, and an interval of an edge that is visible from it. The root is the start or a vertex that the path
+bends at. Unlike the paper, a node stores its interval as two rays from the root. Each passes through a vertex, never
+through a computed point, so no rounding builds up, and nodes that share a ray agree about it.
 """
 
 from typing import NamedTuple
@@ -9,152 +10,163 @@ from typing import NamedTuple
 from navbake.geometry.vectors import Pair, clamp01, cross, dot, lerp, minus, norm, position
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
-from navbake.polymesh.half_edges import HalfEdges, may_reach
+from navbake.polymesh.half_edges import HalfEdges, edge_from, may_reach
 from navbake.polymesh.tolerances import GRAZING, OVERLAP_ANGLE
 
-Views = Records
+Nodes = Records
 
-CONE, START, RIGHT_TURN, LEFT_TURN = range(4)
+OBSERVABLE, INITIAL, NON_OBSERVABLE_RIGHT, NON_OBSERVABLE_LEFT = range(4)
+"""The kinds of node. An observable successor keeps its parent's root. A non-observable one turns right or left round a
+vertex, which is its root. An initial node has its root in or on its polygon, and sees all of it."""
+
 UNBOUNDED = (0.0, 0.0)
-"""As the side of a view, it hides nothing."""
+"""As a node's right or left ray: no limit on that side."""
+START_ROOT = -1
+"""As a node's `root`. A weighted search also has lower values; see `extra_root`."""
 
-_FLOATS = ["root_x", "root_y", "walked", "right_x", "right_y", "left_x", "left_y"]
-VIEW = layout(**dict.fromkeys(_FLOATS, "f8"), kind="i4", corner="i4", root="i4", parent="i4")
-"""`root` is the root's corner, or -1 for the start, and `walked` the length of the path up to it. `right` and `left`
-are the directions of the view's sides. `corner` is in the polygon that is seen: for a CONE, it has the edge that the
-cone enters by; for a turn, it is the root."""
+_FLOATS = ["root_x", "root_y", "g", "right_x", "right_y", "left_x", "left_y"]
+NODE = layout(**dict.fromkeys(_FLOATS, "f8"), kind="i4", edge="i4", root="i4", parent="i4")
+"""`root` is a half-edge that starts at the root, or START_ROOT, and `g` the cost of the path up to the root. `right`
+and `left` are the directions of the rays. `edge` is a half-edge of the polygon that the node looks into: the portal
+that holds the interval of an observable node, or the half-edge that starts at the root of a non-observable one."""
 
 
-class Aim(NamedTuple):
-    """What all the views of one search share."""
+class PolyanyaQuery(NamedTuple):
+    """What stays the same through one search."""
 
-    rank: int
-    """That of the goal's polygon."""
+    start: Pair
+    start_edge: int
+    """Any half-edge of the start's polygon."""
+    goal_polygon: int
+    """-1 unless the search is for a single goal."""
+    goal_rank: int
+    """For `may_reach`. ANY_RANK prunes no dead ends."""
+    tolerance: float
     slack: float
-    """How far a corner may be from a line, and yet be meant to lie on it."""
+    """See `collinear_slack`."""
+    search_id: int
+    """Differs from that of every earlier search in the same memory, so old marks need no clearing."""
 
 
 @helper
-def root_of(view: Record) -> Pair:
-    return view.root_x, view.root_y
+def root_of(node: Record) -> Pair:
+    return node.root_x, node.root_y
 
 
 @helper
-def add_view(views: Views, count: int, parent: int, kind: int, corner: int, right: Pair, left: Pair) -> int:
-    """Adds a view with the same root as its parent, and returns the new count."""
-    view, source = views[count], views[parent]
-    view.root_x, view.root_y, view.walked, view.root = source.root_x, source.root_y, source.walked, source.root
-    view.right_x, view.right_y = right
-    view.left_x, view.left_y = left
-    view.kind, view.corner, view.parent = kind, corner, parent
+def has_capacity(nodes: Nodes, count: int) -> bool:
+    """Whether the successors at one more edge would fit."""
+    return count + 2 <= len(nodes)
+
+
+@helper
+def add_node(nodes: Nodes, count: int, parent: int, kind: int, edge: int, right: Pair, left: Pair) -> int:
+    """Appends a node with its parent's root and g. Like all that append nodes, it returns the new count."""
+    node, source = nodes[count], nodes[parent]
+    node.root_x, node.root_y, node.g, node.root = source.root_x, source.root_y, source.g, source.root
+    node.right_x, node.right_y = right
+    node.left_x, node.left_y = left
+    node.kind, node.edge, node.parent = kind, edge, parent
     return count + 1
 
 
 @helper
-def look_across(corners: HalfEdges, views: Views, count: int, parent: int, first: int, last: int, aim: Aim) -> int:
-    """Adds what a view leads to at the edges from corner `first` round to corner `last`. Returns the new count."""
-    view = views[parent]
-    root, right, left = root_of(view), (view.right_x, view.right_y), (view.left_x, view.left_y)
-    corner, grazes = first, view.kind == CONE and cross(right, left) < GRAZING * dot(right, left)
-    right_edge, left_edge = -aim.slack * _size(right), -aim.slack * _size(left)
-    b = minus(position(corners[corner]), root)
-    b_right, b_left = cross(right, b), cross(b, left)  # Both are 0 or more where b is in view.
-    while True:
-        edge, a, a_right, a_left = corners[corner], b, b_right, b_left
-        b = minus(position(corners[edge.next]), root)
+def add_successors(
+    edges: HalfEdges, nodes: Nodes, count: int, parent: int, first: int, end: int, query: PolyanyaQuery
+) -> int:
+    """Appends a node's successors at the half-edges of its polygon from `first` up to, but not including, `end`."""
+    node = nodes[parent]
+    root, right, left = root_of(node), (node.right_x, node.right_y), (node.left_x, node.left_y)
+    index, is_thin = first, node.kind == OBSERVABLE and cross(right, left) < GRAZING * dot(right, left)
+    right_min, left_min = -query.slack * _l1_norm(right), -query.slack * _l1_norm(left)
+    b = minus(position(edges[index]), root)
+    b_right, b_left = cross(right, b), cross(b, left)  # Both are 0 or more if b is between the rays.
+    while has_capacity(nodes, count):
+        edge, a, a_right, a_left = edges[index], b, b_right, b_left
+        b = minus(position(edges[edge.next]), root)
         b_right, b_left = cross(right, b), cross(b, left)
         facing = cross(a, b)
-        in_view = (facing > 0) & ((a_right >= 0) | (b_right > 0)) & ((b_left >= 0) | (a_left > 0))
-        if in_view & may_reach(edge, aim.rank) and not (grazes and _doubles_back(corners, view, a, b)):
-            # A cone with no width also has what is straight behind it between its sides.
-            cone_right = a if a_right >= 0 and not (grazes and dot(a, right) <= 0) else right
-            cone_left = b if b_left >= 0 and not (grazes and dot(b, left) <= 0) else left
-            count = add_view(views, count, parent, CONE, edge.twin, cone_right, cone_left)
-        # What lies beyond an edge that faces away, or is seen end on, is reached round its nearer end. In doubt a
-        # turn is made: one too many costs a little time, but one too few loses the path.
-        a_seen, b_seen = (
-            (a_right >= right_edge) & (a_left >= left_edge),
-            (b_right >= right_edge) & (b_left >= left_edge),
-        )
-        if (facing <= aim.slack * (_size(a) + _size(b))) & (a_seen | b_seen):
-            if a_seen and not (b_seen and dot(b, b) < dot(a, a)):
-                count = _add_turn(corners, views, count, parent, RIGHT_TURN, corner)
+        is_observable = (facing > 0) & ((a_right >= 0) | (b_right > 0)) & ((b_left >= 0) | (a_left > 0))
+        if is_observable & may_reach(edge, query.goal_rank) and not (is_thin and _doubles_back(edges, node, a, b)):
+            # If the rays coincide, points straight behind the root also test as between them.
+            new_right = a if a_right >= 0 and not (is_thin and dot(a, right) <= 0) else right
+            new_left = b if b_left >= 0 and not (is_thin and dot(b, left) <= 0) else left
+            count = add_node(nodes, count, parent, OBSERVABLE, edge.twin, new_right, new_left)
+        # An edge that faces away from the root, or is collinear with it, is reached by turning at its nearer end.
+        # The tests err towards turning: a needless successor costs a little time, but a missing one loses the path.
+        sees_a, sees_b = (a_right >= right_min) & (a_left >= left_min), (b_right >= right_min) & (b_left >= left_min)
+        if (facing <= query.slack * (_l1_norm(a) + _l1_norm(b))) & (sees_a | sees_b):
+            if sees_a and not (sees_b and dot(b, b) < dot(a, a)):
+                count = _add_non_observable(edges, nodes, count, parent, NON_OBSERVABLE_RIGHT, index)
             else:
-                count = _add_turn(corners, views, count, parent, LEFT_TURN, edge.next)
-        corner = edge.next
-        if corner == last or not has_room(views, count):
-            return count
+                count = _add_non_observable(edges, nodes, count, parent, NON_OBSERVABLE_LEFT, edge.next)
+        index = edge.next
+        if index == end:
+            break
+    return count
 
 
 @helper
-def has_room(views: Views, count: int) -> bool:
-    """Whether one more edge can be looked at. Once this is false, it stays so."""
-    return count + 2 <= len(views)
-
-
-@helper
-def _size(vector: Pair) -> float:
-    """A cheap stand-in for the length, and never below it."""
+def _l1_norm(vector: Pair) -> float:
+    """A cheap upper bound of the length."""
     return abs(vector[0]) + abs(vector[1])
 
 
 @helper
-def _doubles_back(corners: HalfEdges, view: Record, a: Pair, b: Pair) -> bool:
-    """Whether a cone would leave by an edge behind the one it came in by. Along a dented side it could, for ever."""
-    entry = corners[view.corner]
-    c, d = minus(position(entry), root_of(view)), minus(position(corners[entry.next]), root_of(view))
-    middle = view.right_x + view.left_x, view.right_y + view.left_y
+def _doubles_back(edges: HalfEdges, node: Record, a: Pair, b: Pair) -> bool:
+    """Whether the edge a-b is nearer to the root than the node's portal. Along a concave side, that could cycle."""
+    c, d = edge_from(edges, node.edge, root_of(node))
+    middle = node.right_x + node.left_x, node.right_y + node.left_y
     return max(dot(a, middle), dot(b, middle)) <= min(dot(c, middle), dot(d, middle))
 
 
 @helper
-def _add_turn(corners: HalfEdges, views: Views, count: int, parent: int, kind: int, corner: int) -> int:
-    """Adds the view of the shadow behind a corner. Only the outline casts one."""
-    if not corners[corner].on_outline:
+def _add_non_observable(edges: HalfEdges, nodes: Nodes, count: int, parent: int, kind: int, edge: int) -> int:
+    """Appends the successor that turns round the start of a half-edge. Paths bend only at vertices on a wall."""
+    if not edges[edge].on_outline:
         return count
-    x, y = heading = minus(position(corners[corner]), root_of(views[parent]))
-    if kind == RIGHT_TURN:
-        add_view(views, count, parent, kind, corner, UNBOUNDED, (x - OVERLAP_ANGLE * y, y + OVERLAP_ANGLE * x))
+    x, y = heading = minus(position(edges[edge]), root_of(nodes[parent]))
+    if kind == NON_OBSERVABLE_RIGHT:
+        add_node(nodes, count, parent, kind, edge, UNBOUNDED, (x - OVERLAP_ANGLE * y, y + OVERLAP_ANGLE * x))
     else:
-        add_view(views, count, parent, kind, corner, (x + OVERLAP_ANGLE * y, y - OVERLAP_ANGLE * x), UNBOUNDED)
-    view = views[count]
-    view.root_x, view.root_y = position(corners[corner])
-    view.root = corner
-    view.walked += norm(heading)
+        add_node(nodes, count, parent, kind, edge, (x + OVERLAP_ANGLE * y, y - OVERLAP_ANGLE * x), UNBOUNDED)
+    node = nodes[count]
+    node.root_x, node.root_y = position(edges[edge])
+    node.root = edge
+    node.g += norm(heading)
     return count + 1
 
 
 @helper
-def least_length(corners: HalfEdges, view: Record, goal: Pair, slack: float) -> float:
-    """No path to the goal through this view is shorter."""
-    walked: float = view.walked
-    target = minus(goal, root_of(view))
-    if view.kind != CONE:
-        return walked + norm(target)
-    entry = corners[view.corner]
-    b, a = minus(position(entry), root_of(view)), minus(position(corners[entry.next]), root_of(view))
-    edge = minus(b, a)
-    in_front = cross(edge, minus(target, a))
-    if in_front > 0:  # The path must cross the edge and come back, which is as far as to the goal's mirror image.
-        scale = 2 * in_front / dot(edge, edge)
-        target = target[0] + scale * edge[1], target[1] - scale * edge[0]
-    ray = _passed_side(view, target, slack)
+def f_value(edges: HalfEdges, node: Record, goal: Pair, slack: float) -> float:
+    """g + h, where h is the Euclidean distance from the root, through the interval, to the goal."""
+    g: float = node.g
+    target = minus(goal, root_of(node))
+    if node.kind != OBSERVABLE:
+        return g + norm(target)
+    b, a = edge_from(edges, node.edge, root_of(node))
+    portal = minus(b, a)
+    root_side = cross(portal, minus(target, a))
+    if root_side > 0:  # The path must cross the portal and come back, so mirror the goal in it.
+        scale = 2 * root_side / dot(portal, portal)
+        target = target[0] + scale * portal[1], target[1] - scale * portal[0]
+    ray = _occluding_ray(node, target, slack)
     if ray == UNBOUNDED:
-        return walked + norm(target)
+        return g + norm(target)
     bend = lerp(a, b, clamp01(cross(a, ray) / (cross(a, ray) - cross(b, ray))))
-    return walked + norm(bend) + norm(minus(target, bend))
+    return g + norm(bend) + norm(minus(target, bend))
 
 
 @helper
-def sees(view: Record, point: Pair, slack: float) -> bool:
-    """Whether a point of the view's polygon is in a straight line from its root."""
-    return view.kind != CONE or _passed_side(view, minus(point, root_of(view)), slack) == UNBOUNDED
+def is_visible(node: Record, point: Pair, slack: float) -> bool:
+    """Whether a point of the node's polygon is visible from its root."""
+    return node.kind != OBSERVABLE or _occluding_ray(node, minus(point, root_of(node)), slack) == UNBOUNDED
 
 
 @helper
-def _passed_side(view: Record, target: Pair, slack: float) -> Pair:
-    """The side of a cone that a point beyond its edge lies outside of, or UNBOUNDED."""
-    right, left = (view.right_x, view.right_y), (view.left_x, view.left_y)
-    if cross(target, right) > slack * _size(right):
+def _occluding_ray(node: Record, target: Pair, slack: float) -> Pair:
+    """The ray that a point, given relative to the root, lies outside of; UNBOUNDED if it is between the two."""
+    right, left = (node.right_x, node.right_y), (node.left_x, node.left_y)
+    if cross(target, right) > slack * _l1_norm(right):
         return right
-    return left if cross(left, target) > slack * _size(left) else UNBOUNDED
+    return left if cross(left, target) > slack * _l1_norm(left) else UNBOUNDED

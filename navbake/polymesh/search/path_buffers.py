@@ -1,99 +1,106 @@
-"""How kernels write down a route: a row of figures, its knots, and the polygons that it steps through.
+"""The output of the path kernels: for each path a summary, its waypoints and its corridor.
 
-Nothing in it refers to the live network, so it stays readable after any change.
+Nothing in it refers to the live mesh, so it stays readable after any change.
 """
 
-import math
 from typing import NamedTuple
 
-from navbake.geometry.vectors import (
-    Triple,
-    dot3,
-    minus,
-    minus3,
-    norm,
-    origin_distance,
-    point_from_z_up,
-    row,
-    set_row,
-    xy,
-)
+from navbake.geometry.vectors import Triple, minus, norm, origin_distance, point_from_z_up, xy
 from navbake.jit import helper
+from navbake.jit.records import Record, Records, layout
+from navbake.polymesh.nearest import distance3
 from navbake.polymesh.query_mesh import QueryMesh
-from navbake.polymesh.search.nodes import Views
-from navbake.support.arrays import Floats, Ints
+from navbake.polymesh.search.nodes import Nodes
+from navbake.support.arrays import Ints
 
-COMPLETE, PARTIAL, OFF_SURFACE, BAD_POINT, LOST = range(5)
+COMPLETE, PARTIAL, OFF_SURFACE, BAD_POINT, SEARCH_FAILED = range(5)
 
-STATUS, PLAN_LENGTH, COST, GOAL_DISTANCE, GOAL_INDEX, KNOTS_END, STEPS_END, WASTE = range(8)
-"""The columns of a route's summary. Its knots and steps begin where those of the route before it end. WASTE counts
-the views that a `Guide` might have spared."""
-SUMMARY_SIZE = 8
 
-FIRST_STEP, LINK = 3, 4
-"""The columns of a knot, after its point: the first step of the leg that leaves it, and that leg's link or WALK."""
-KNOT_SIZE = 5
-WALK = -1
+class PathSummary(NamedTuple):
+    """A SUMMARY record as a tuple, which Python reads several times faster."""
+
+    plan_length: float
+    cost: float
+    goal_distance: float
+    status: int
+    goal_index: int
+    waypoints_end: int
+    corridor_end: int
+    """A path's waypoints and corridor begin where those of the path before it end."""
+    excess_nodes: int
+    """The search nodes that landmarks might have spared."""
+
+
+SUMMARY = layout(**{name: "f8" if kind is float else "i8" for name, kind in PathSummary.__annotations__.items()})
+
+WAYPOINT = layout(point="3f8", corridor_start="i4", link="i4")
+"""The segment that leaves a waypoint starts in row `corridor_start` of its path's corridor. It is `link` or NO_LINK."""
+NO_LINK = -1
 
 BASE, ORDINAL = range(2)
-"""The columns of a step."""
+"""The columns of a corridor, which name a polygon as POLYGON does. Consecutive rows may repeat one."""
+SEARCH_NODE = 0
+"""The column that holds search nodes, from `trace_back` until `nodes_to_polygons`."""
 
 
-class Trail(NamedTuple):
-    """Room to write routes in."""
-
-    knots: Floats
-    steps: Ints
+class PathBuffers(NamedTuple):
+    waypoints: Records
+    corridor: Ints
 
 
 @helper
-def list_views(views: Views, last: int, trail: Trail) -> int:
-    """Lists the views that lead to `last` in the steps, for `name_steps`. Returns their count, or -1 for no room."""
-    count, index = 0, last
+def xyz(record: Record) -> Triple:
+    return record.x, record.y, record.z
+
+
+@helper
+def point_of(waypoint: Record) -> Triple:
+    return waypoint.point[0], waypoint.point[1], waypoint.point[2]
+
+
+@helper
+def trace_back(nodes: Nodes, final: int, out: PathBuffers) -> int:
+    """Lists the nodes from the start to `final` in the corridor. Returns their count, or -1 if `out` is too small."""
+    count, index = 0, final
     while index >= 0:
-        count, index = count + 1, views[index].parent
-    if count > len(trail.steps) or 2 * count + 2 > len(trail.knots):
+        count, index = count + 1, nodes[index].parent
+    if count > len(out.corridor) or 2 * count + 2 > len(out.waypoints):
         return -1
-    index = last
+    index = final
     for step in range(count - 1, -1, -1):
-        trail.steps[step, BASE], index = index, views[index].parent
+        out.corridor[step, SEARCH_NODE], index = index, nodes[index].parent
     return count
 
 
 @helper
-def name_steps(mesh: QueryMesh, views: Views, steps: Ints, count: int) -> None:
-    """Replaces each listed view by its polygon."""
+def nodes_to_polygons(mesh: QueryMesh, nodes: Nodes, corridor: Ints, count: int) -> None:
     for step in range(count):
-        polygon = mesh.detail.polygons[mesh.edges[views[steps[step, BASE]].corner].polygon]
-        steps[step, BASE], steps[step, ORDINAL] = polygon.base, polygon.ordinal
+        polygon = mesh.detail.polygons[mesh.edges[nodes[corridor[step, SEARCH_NODE]].edge].polygon]
+        corridor[step, BASE], corridor[step, ORDINAL] = polygon.base, polygon.ordinal
 
 
 @helper
-def add_knot(knots: Floats, count: int, fixed: int, point: Triple, step: int, tolerance: float) -> int:
-    """Adds a knot in place of those that no longer bend the route, bar the first `fixed`. Returns the new count."""
+def add_waypoint(waypoints: Records, count: int, fixed: int, point: Triple, step: int, tolerance: float) -> int:
+    """Appends a waypoint, dropping those that it makes collinear, except the first `fixed`. Returns the new count."""
     while count > fixed:
-        bend = xy(row(knots, count - 1))
-        if origin_distance(minus(xy(row(knots, count - 2)), bend), minus(xy(point), bend)) > tolerance:
+        bend = xy(point_of(waypoints[count - 1]))
+        if origin_distance(minus(xy(point_of(waypoints[count - 2])), bend), minus(xy(point), bend)) > tolerance:
             break
         count -= 1
-    set_row(knots, count, point)
-    knots[count, FIRST_STEP], knots[count, LINK] = step, WALK
+    waypoint = waypoints[count]
+    waypoint.point[0], waypoint.point[1], waypoint.point[2] = point
+    waypoint.corridor_start, waypoint.link = step, NO_LINK
     return count + 1
 
 
 @helper
-def distance(a: Triple, b: Triple) -> float:
-    return math.sqrt(dot3(minus3(a, b), minus3(a, b)))
-
-
-@helper
-def finish_knots(knots: Floats, count: int, y_up: bool) -> float:
-    """Turns the knots into the level's frame. Returns their length in plan, in which a link counts in full."""
+def finish_waypoints(waypoints: Records, count: int, y_up: bool) -> float:
+    """Converts waypoints to the level's frame. Returns the path's length in plan, in which a link has its 3D length."""
     length = 0.0
     for index in range(count):
-        point = row(knots, index)
+        waypoint, point = waypoints[index], point_of(waypoints[index])
         if index + 1 < count:
-            after = row(knots, index + 1)
-            length += norm(minus(xy(after), xy(point))) if knots[index, LINK] == WALK else distance(point, after)
-        set_row(knots, index, point_from_z_up(point, y_up))
+            after = point_of(waypoints[index + 1])
+            length += norm(minus(xy(after), xy(point))) if waypoint.link == NO_LINK else distance3(point, after)
+        waypoint.point[0], waypoint.point[1], waypoint.point[2] = point_from_z_up(point, y_up)
     return length

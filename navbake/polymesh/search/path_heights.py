@@ -1,4 +1,4 @@
-"""Lays a route on the ground triangles of its corridor."""
+"""Gives a path its heights: clips each segment to the detail triangles of its corridor, and follows those."""
 
 import math
 
@@ -20,115 +20,119 @@ from navbake.geometry.vectors import (
     minus3,
     norm,
     row,
+    row_xy,
     set_row,
     xy,
 )
 from navbake.jit import helper, kernel
+from navbake.jit.records import Records, layout
 from navbake.polymesh.query_mesh import DetailMesh, QueryMesh
-from navbake.polymesh.search.path_buffers import BASE, FIRST_STEP, LINK, WALK
+from navbake.polymesh.search.path_buffers import BASE, NO_LINK
 from navbake.polymesh.tolerances import BLUR
 from navbake.settings import Up
 from navbake.support.arrays import Floats, Ints
 
-_ENTRY, _EXIT, _TRIANGLE = range(3)
+_CROSSING = layout(entry="f8", exit="f8", triangle="i8")
+"""The interval of t in which a segment is over a detail triangle."""
 
 
-def drape(base: QueryMesh, knots: Floats, steps: Ints) -> Floats:
-    """A route's points, with one more wherever the ground bends, and two at a step. Links stay straight."""
+def ground_points(base: QueryMesh, waypoints: Records, corridor: Ints) -> Floats:
+    """A path's points, with one more wherever the ground bends, and two at a step. Links stay straight.
+
+    `base` is the uncarved mesh. The one or more waypoints, and the result, are in the level's frame.
+    """
     up: Up = "y" if base.detail.y_up else "z"
-    walks = np.split(knots, np.flatnonzero(knots[:, LINK] != WALK) + 1)
-    polygons = steps[:, BASE].copy()
-    draped = [_drape_walk(base, to_z_up(walk[:, :3], up), walk[:, FIRST_STEP], polygons) for walk in walks]
-    return from_z_up(np.concatenate(draped), up)
-
-
-def _drape_walk(base: QueryMesh, points: Floats, first_steps: Floats, polygons: Ints) -> Floats:
-    room = 256
-    while True:
-        draped = np.empty((room, 3))
-        count = _drape(base, points, first_steps.astype(np.int32), polygons, np.empty((room, 3)), draped)
-        if count >= 0:
-            return draped[:count]
-        room *= 4
+    polygons, parts, capacity = corridor[:, BASE].copy(), [], 256
+    for walk in np.split(waypoints, np.flatnonzero(waypoints["link"] != NO_LINK) + 1):
+        points, starts, count = to_z_up(walk["point"], up), walk["corridor_start"].copy(), -1
+        while count < 0:
+            out = np.empty((capacity, 3))
+            count = _follow_ground(base, points, starts, polygons, np.empty(capacity, _CROSSING), out)
+            capacity *= 4 if count < 0 else 1
+        parts.append(out[:count])
+    return from_z_up(np.concatenate(parts), up)
 
 
 @kernel
-def _drape(mesh: QueryMesh, knots: Floats, first_steps: Ints, polygons: Ints, pieces: Floats, draped: Floats) -> int:
-    """The number of points put in `draped`, or -1 when either it or `pieces` is too small."""
-    blur, first = BLUR * mesh.detail.tolerance, 0
-    set_row(draped, 0, row(knots, 0))
-    for leg in range(len(knots) - 1):
-        end, corridor = row(knots, leg + 1), polygons[first_steps[leg] : first_steps[leg + 1]]
-        count = _drape_leg(mesh, xy(row(knots, leg)), xy(end), corridor, pieces, draped[first:])
+def _follow_ground(
+    mesh: QueryMesh, points: Floats, corridor_starts: Ints, polygons: Ints, crossings: Records, out: Floats
+) -> int:
+    """Writes the ground points of a path with no links. Returns their count, or -1 if a buffer is too small."""
+    tolerance, first = BLUR * mesh.detail.tolerance, 0
+    set_row(out, 0, row(points, 0))
+    for segment in range(len(points) - 1):
+        end, corridor = row(points, segment + 1), polygons[corridor_starts[segment] : corridor_starts[segment + 1]]
+        count = _follow_segment(mesh, row_xy(points, segment), xy(end), corridor, crossings, out[first:])
         if count < 0:
             return -1
-        height = draped[first + count - 1, 2]
-        if leg < len(knots) - 2 and count > 1 and abs(height - end[2]) > blur:
-            end = end[0], end[1], height  # At a step, a corner may have the height of a floor that is not walked on.
-        first += max(_extend(draped[first:], count, end, blur) - 1, 1)
-        set_row(draped, first, end)
+        height = out[first + count - 1, 2]
+        if segment < len(points) - 2 and count > 1 and abs(height - end[2]) > tolerance:
+            end = end[0], end[1], height  # At a step, a vertex may have the height of the side that is not walked on.
+        first += max(_append(out[first:], count, end, tolerance) - 1, 1)
+        set_row(out, first, end)
     return first + 1
 
 
 @helper
-def _drape_leg(mesh: QueryMesh, a: Pair, b: Pair, corridor: Ints, pieces: Floats, draped: Floats) -> int:
-    """Adds points after the first one of `draped`. Returns their count with it, or -1 for no room."""
+def _follow_segment(mesh: QueryMesh, a: Pair, b: Pair, corridor: Ints, crossings: Records, out: Floats) -> int:
+    """Appends the ground points from a to b after `out[0]`. Returns their count with it, or -1 for a full buffer."""
     detail = mesh.detail
-    blur = BLUR * detail.tolerance
-    count, done, least = 1, 0.0, blur / max(norm(minus(b, a)), blur) / 4
+    tolerance = BLUR * detail.tolerance
+    count, done_t, min_advance = 1, 0.0, tolerance / max(norm(minus(b, a)), tolerance) / 4
     for step in range(len(corridor)):
         if step > 0 and corridor[step] == corridor[step - 1]:
             continue
-        crossed = _cross_polygon(detail, corridor[step], _column(mesh, corridor[step], blur), a, b, pieces)
-        if crossed < 0 or count + 2 * crossed + 1 > len(draped):
+        listed = _list_crossings(detail, corridor[step], _xy_bounds(mesh, corridor[step], tolerance), a, b, crossings)
+        if listed < 0 or count + 2 * listed + 1 > len(out):
             return -1
-        for _ in range(crossed):
-            piece = _next_piece(pieces, crossed, done, least)
-            if piece < 0:
+        for _ in range(listed):
+            index = _next_crossing(crossings, listed, done_t, min_advance)
+            if index < 0:
                 break
-            entry, done = max(done, pieces[piece, _ENTRY]), pieces[piece, _EXIT]
-            for share in (entry, done):
-                point = _on_triangle(detail, int(pieces[piece, _TRIANGLE]), lerp(a, b, share))
-                count = _extend(draped, count, point, blur)
+            entry, done_t = max(done_t, crossings[index].entry), crossings[index].exit
+            for t in (entry, done_t):
+                x, y = lerp(a, b, t)
+                z = closest_in_xy(relative_triangle(detail.triangles, crossings[index].triangle, (x, y, 0.0)))[2]
+                count = _append(out, count, (x, y, z), tolerance)
     return count
 
 
 @helper
-def _column(mesh: QueryMesh, polygon: int, margin: float) -> Aabb:
+def _xy_bounds(mesh: QueryMesh, polygon: int, margin: float) -> Aabb:
     """The box round a polygon in plan, at every height."""
     x0, y0, x1, y1 = math.inf, math.inf, -math.inf, -math.inf
     index = first = mesh.detail.polygons[polygon].corner
     while True:
-        corner = mesh.edges[index]
-        x0, y0, x1, y1 = min(x0, corner.x), min(y0, corner.y), max(x1, corner.x), max(y1, corner.y)
-        index = corner.next
+        edge = mesh.edges[index]
+        x0, y0, x1, y1 = min(x0, edge.x), min(y0, edge.y), max(x1, edge.x), max(y1, edge.y)
+        index = edge.next
         if index == first:
             return x0 - margin, y0 - margin, -math.inf, x1 + margin, y1 + margin, math.inf
 
 
 @helper
-def _cross_polygon(detail: DetailMesh, polygon: int, box: Aabb, a: Pair, b: Pair, pieces: Floats) -> int:
-    """Lists the part of a leg that is over each triangle of a polygon. Returns their count, or -1 for no room."""
+def _list_crossings(detail: DetailMesh, polygon: int, box: Aabb, a: Pair, b: Pair, crossings: Records) -> int:
+    """Lists where the segment a-b crosses each triangle of a polygon. Returns their count, or -1 for a full buffer."""
     tree, slack, count, index = detail.tree, detail.tolerance, 0, 0
-    first, last = _part_within(box, a, b, 0.0, 1.0, 0.0)
+    first, last = _clip_to_box(box, a, b, 0.0, 1.0, 0.0)
     while index < len(tree):
         node = tree[index]
-        low, high = _part_within((node.x0, node.y0, node.z0, node.x1, node.y1, node.z1), a, b, first, last, slack)
+        low, high = _clip_to_box((node.x0, node.y0, node.z0, node.x1, node.y1, node.z1), a, b, first, last, slack)
         index = index + 1 if low <= high else node.after
         if low <= high and node.item >= 0 and detail.owner[node.item] == polygon:
             triangle = relative_triangle(detail.triangles, node.item, (a[0], a[1], 0.0))
-            low, high = _part_over(triangle, minus(b, a), low, high, slack)
+            low, high = _clip_to_triangle(triangle, minus(b, a), low, high, slack)
             if low < high:
-                if count == len(pieces):
+                if count == len(crossings):
                     return -1
-                set_row(pieces, count, (low, high, float(node.item)))
+                crossings[count].entry, crossings[count].exit, crossings[count].triangle = low, high, node.item
                 count += 1
     return count
 
 
 @helper
-def _part_within(box: Aabb, a: Pair, b: Pair, low: float, high: float, slack: float) -> Pair:
-    """Narrows a range of shares of a leg to the part that is within a box, in plan."""
+def _clip_to_box(box: Aabb, a: Pair, b: Pair, low: float, high: float, slack: float) -> Pair:
+    """Clips an interval of t on the segment a-b to a box, in plan."""
     x0, y0, _, x1, y1, _ = box
     low, high = clip_interval(low, high, a[0] - x0 + slack, b[0] - x0 + slack)
     low, high = clip_interval(low, high, x1 - a[0] + slack, x1 - b[0] + slack)
@@ -137,48 +141,38 @@ def _part_within(box: Aabb, a: Pair, b: Pair, low: float, high: float, slack: fl
 
 
 @helper
-def _part_over(triangle: Triangle, leg: Pair, low: float, high: float, slack: float) -> Pair:
-    """Narrows a range of shares of a leg from the origin to the part that is over a triangle."""
+def _clip_to_triangle(triangle: Triangle, end: Pair, low: float, high: float, slack: float) -> Pair:
+    """Clips an interval of t on the segment from the origin to `end` to a triangle, in plan."""
     for corner in range(3):
         start = xy(triangle[corner])
         edge = minus(xy(triangle[(corner + 1) % 3]), start)
-        at_start, at_end, margin = cross(start, edge), cross(edge, minus(leg, start)), slack * norm(edge)
+        at_start, at_end, margin = cross(start, edge), cross(edge, minus(end, start)), slack * norm(edge)
         low, high = clip_interval(low, high, at_start + margin, at_end + margin)
     return low, high
 
 
 @helper
-def _next_piece(pieces: Floats, count: int, done: float, least: float) -> int:
-    """Of the pieces that lead on from `done`, the one that starts first, and then reaches furthest; or -1."""
+def _next_crossing(crossings: Records, count: int, done_t: float, min_advance: float) -> int:
+    """Of the crossings that go beyond `done_t`, the one that starts first, and then ends last; or -1."""
     best, best_entry = -1, math.inf
-    for piece in range(count):
-        entry = max(pieces[piece, _ENTRY], done)
-        if pieces[piece, _EXIT] > entry + least:
-            if entry < best_entry or (entry == best_entry and pieces[piece, _EXIT] > pieces[best, _EXIT]):
-                best, best_entry = piece, entry
+    for index in range(count):
+        entry, end = max(crossings[index].entry, done_t), crossings[index].exit
+        if end > entry + min_advance and (entry < best_entry or (entry == best_entry and end > crossings[best].exit)):
+            best, best_entry = index, entry
     return best
 
 
 @helper
-def _on_triangle(detail: DetailMesh, triangle: int, place: Pair) -> Triple:
-    return (
-        place[0],
-        place[1],
-        closest_in_xy(relative_triangle(detail.triangles, triangle, (place[0], place[1], 0.0)))[2],
-    )
-
-
-@helper
-def _extend(points: Floats, count: int, point: Triple, blur: float) -> int:
-    """Adds a point, unless it is the last one again. It replaces the last one if that does not bend the line."""
+def _append(points: Floats, count: int, point: Triple, tolerance: float) -> int:
+    """Appends a point unless it repeats the last one, which it replaces if that is collinear. Returns the new count."""
     last = row(points, count - 1)
     after = minus3(point, last)
-    if dot3(after, after) <= blur * blur:
+    if dot3(after, after) <= tolerance * tolerance:
         return count
     if count > 1:
         before = minus3(row(points, count - 2), last)
         chord = minus3(after, before)
         off_line = lerp3(before, after, clamp01(-dot3(before, chord) / dot3(chord, chord)))
-        count -= dot3(off_line, off_line) <= blur * blur
+        count -= dot3(off_line, off_line) <= tolerance * tolerance
     set_row(points, count, point)
     return count + 1

@@ -1,104 +1,95 @@
-"""Answers the queries that choose a route."""
+"""The entry point of path and reachability queries: checks their points, and shares batches out among threads."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import MeshError, QueryError
-from navbake.polymesh.nearest import ANY_ISLAND, are_joined, find_closest, find_islands, new_stack
-from navbake.polymesh.search.alt_tables import Landmarks
+from navbake.polymesh.nearest import ANY_ISLAND, are_connected, find_closest, find_island, new_stack
+from navbake.polymesh.search.alt_tables import LazyLandmarks
 from navbake.polymesh.search.context import CostTable, SearchContext
-from navbake.polymesh.search.path import MeshPath, MeshPaths
-from navbake.polymesh.search.path_buffers import BAD_POINT, COMPLETE, LOST, STATUS, SUMMARY_SIZE, WASTE
+from navbake.polymesh.search.path import MeshPath, MeshPaths, PathBlock
+from navbake.polymesh.search.path_buffers import BAD_POINT, COMPLETE, SEARCH_FAILED, SUMMARY, PathSummary
 from navbake.polymesh.search.weighted.reachability import find_closest_reached
-from navbake.polymesh.search.workspace import Block, Workspace
+from navbake.polymesh.search.workspace import PolyanyaWorkspace
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.queries.arguments import as_numbers, checked_point, checked_points, three_numbers
-from navbake.settings import Point
 from navbake.support.arrays import Floats, Ints
 from navbake.support.threads import in_chunks
 
-_ROUTES_PER_THREAD = 64
+_PATHS_PER_THREAD = 64
 _POINTS_PER_THREAD = 1024
-_SAMPLE = 32
+_SAMPLE_PATHS = 32
 
 
 class Router:
-    """Finds routes in the scenes of one mesh, from any number of threads. It holds only what it can make again."""
+    """Searches any revision of one mesh, from any number of threads. It holds only landmarks and working memory."""
 
     def __init__(self) -> None:
-        self._idle: list[Workspace] = []
-        self.landmarks = Landmarks()
-
-    def __reduce__(self) -> tuple[type["Router"], tuple[()]]:
-        return Router, ()
+        self._idle: list[PolyanyaWorkspace] = []
+        self.landmarks = LazyLandmarks()
 
     def route(
-        self, context: SearchContext, start: ArrayLike, goals: ArrayLike, extents: SnapExtents, prices: CostTable
+        self, context: SearchContext, start: ArrayLike, goals: ArrayLike, extents: SnapExtents, costs: CostTable
     ) -> MeshPath:
-        """The cheapest route to one goal, or to any of (n, 3). It checks the points."""
+        """The cheapest path to one goal, or to any of (n, 3). It checks the points."""
         first, last = three_numbers("start", start), _one_or_more(goals)
-        space = self._borrow()
+        workspace = self._borrow()
         if last.ndim == 1:
-            space.start[...], space.goal[...], ends = first, last, space.ends
+            workspace.start[...], workspace.goal[...], ends = first, last, workspace.ends
         else:
             ends = np.vstack([first, last])[None]
-        space.run(context, ends, extents, prices, space.summaries)
-        summary = space.summary.tolist()
-        path = MeshPath(context, extents, prices, summary, *space.written(summary))
-        self._idle.append(space)
-        if summary[STATUS] >= BAD_POINT:
-            raise _lost(checked_point("start", first), checked_point("goal", last) if last.ndim == 1 else "any goal")
-        if summary[WASTE] and not self.landmarks.is_settled:
-            self.landmarks.note(summary[WASTE], context.base)
+        workspace.run(context, ends, extents, costs, workspace.summaries)
+        summary = PathSummary._make(workspace.summaries.item())
+        path = MeshPath(context, summary, *workspace.copy_output(summary))
+        self._idle.append(workspace)
+        if summary.status >= BAD_POINT:  # For a bad point, `checked_point` raises first.
+            raise _failure(checked_point("start", first), checked_point("goal", last) if last.ndim == 1 else "any goal")
+        if summary.excess_nodes and not self.landmarks.is_final:
+            self.landmarks.count_excess(summary.excess_nodes, context.base)
         return path
 
-    def routes(self, context: SearchContext, ends: Floats, extents: SnapExtents, prices: CostTable) -> MeshPaths:
-        """A route for each checked start and goal, (routes, 2, 3). The batch keeps them all, through any change."""
+    def routes(self, context: SearchContext, ends: Floats, extents: SnapExtents, costs: CostTable) -> MeshPaths:
+        """A path for each checked start and goal, (paths, 2, 3). The batch keeps them all, through any change."""
         ends = np.ascontiguousarray(ends, np.float64)
-        summaries = np.empty((len(ends), SUMMARY_SIZE))
-        chunks: dict[int, list[Block]] = {}
+        summaries, blocks = np.empty(len(ends), SUMMARY), []
 
-        def work(rows: slice) -> None:
-            space = self._borrow()
-            chunks[rows.start] = space.run_all(context, ends[rows], extents, prices, summaries[rows])
-            self._idle.append(space)
+        def work(rows: slice, offset: int) -> None:
+            workspace, first, end = self._borrow(), offset + rows.start, min(offset + rows.stop, len(ends))
+            while first < end:
+                done = workspace.run(context, ends[first:end], extents, costs, summaries[first:end])
+                last = PathSummary._make(summaries.item(first + done - 1))
+                blocks.append(PathBlock(first, *workspace.copy_output(last)))
+                first += done
+            self._idle.append(workspace)
 
-        # The first routes of a long batch tell whether the rest would gain by landmarks.
-        sampled = 0 if self.landmarks.is_settled or len(ends) < 8 * _SAMPLE else _SAMPLE
+        # The first paths of a long batch tell whether the rest would gain by landmarks.
+        sampled = 0 if self.landmarks.is_final or len(ends) < 8 * _SAMPLE_PATHS else _SAMPLE_PATHS
         if sampled:
-            work(slice(0, sampled))
-            self.landmarks.note(summaries[:sampled, WASTE].mean() * len(ends), context.base)
-        in_chunks(len(ends) - sampled, _ROUTES_PER_THREAD, lambda rows: work(_shifted(rows, sampled)))
-        if not (sampled or self.landmarks.is_settled):
-            self.landmarks.note(summaries[:, WASTE].sum(), context.base)
-        lost = ends[summaries[:, STATUS] == LOST]
-        if len(lost):
-            raise _lost(*lost[0].tolist())
-        blocks = [block for first in sorted(chunks) for block in chunks[first]]
-        return MeshPaths(context, extents, prices, summaries, blocks)
+            work(slice(0, sampled), 0)
+            self.landmarks.count_excess(summaries["excess_nodes"][:sampled].mean() * len(ends), context.base)
+        in_chunks(len(ends) - sampled, _PATHS_PER_THREAD, lambda rows: work(rows, sampled))
+        if not (sampled or self.landmarks.is_final):
+            self.landmarks.count_excess(summaries["excess_nodes"].sum(), context.base)
+        failed = ends[summaries["status"] == SEARCH_FAILED]
+        if len(failed):
+            raise _failure(*failed[0].tolist())
+        return MeshPaths(context, summaries, blocks)
 
     def reachable(
-        self, context: SearchContext, start: ArrayLike, goal: ArrayLike, extents: SnapExtents, prices: CostTable
+        self, context: SearchContext, start: ArrayLike, goal: ArrayLike, extents: SnapExtents, costs: CostTable
     ) -> bool:
-        """Whether the route would be complete. It checks the points."""
+        """Whether the path would be complete. It checks the points."""
         first, goals = checked_point("start", start), _one_or_more(goal)
         if goals.ndim == 1:
-            return self._reaches(context, first, checked_point("goal", goals), extents, prices)
-        return self._floods_to(context, np.vstack([first, goals]), extents, prices)
-
-    def _reaches(
-        self, context: SearchContext, first: Point, last: Point, extents: SnapExtents, prices: CostTable
-    ) -> bool:
-        if not prices.has_bans:
-            is_joined = bool(are_joined(context.mesh.detail, new_stack(), first, last, extents))
-            if is_joined or not prices.has_links:
-                return is_joined
-        return self._floods_to(context, np.array([first, last]), extents, prices)
-
-    def _floods_to(self, context: SearchContext, ends: Floats, extents: SnapExtents, prices: CostTable) -> bool:
-        space = self._borrow()
-        status, _ = space.reach(context, ends, extents, prices)
-        self._idle.append(space)
+            last = checked_point("goal", goals)
+            if not costs.has_excluded:
+                is_connected = bool(are_connected(context.mesh.detail, new_stack(), first, last, extents))
+                if is_connected or not costs.has_links:
+                    return is_connected
+        workspace = self._borrow()
+        ends = np.array([first, last]) if goals.ndim == 1 else np.vstack([first, goals])
+        status, _ = workspace.flood(context, ends, extents, costs)
+        self._idle.append(workspace)
         return status == COMPLETE
 
     def closest(
@@ -107,39 +98,35 @@ class Router:
         points: Floats,
         reachable_from: ArrayLike | None,
         extents: SnapExtents,
-        prices: CostTable,
+        costs: CostTable,
     ) -> tuple[Floats, Ints]:
         """The nearest ground to each checked point, and its live polygon. With no ground: the point itself, and -1."""
-        detail, island = context.mesh.detail, np.array([ANY_ISLAND], np.int32)
+        detail, island = context.mesh.detail, ANY_ISLAND
         found, triangles = np.empty_like(points), np.empty(len(points), np.int32)
-        space, board = self._borrow(), None
+        workspace, flooded = self._borrow(), None
         if reachable_from is not None:
             origin = checked_point("reachable_from", reachable_from)
-            find_islands(detail, new_stack(), np.array([origin]), extents, island)
-            if island[0] < 0:
+            island = find_island(detail, new_stack(), origin, extents)
+            if island < 0:
                 raise QueryError(f"reachable_from is {origin}, which is off the surface; take its closest_point first.")
-            if prices.has_links or prices.has_bans:
-                _, board = space.reach(context, np.array([origin]), extents, prices)
+            if costs.has_links or costs.has_excluded:
+                _, flooded = workspace.flood(context, np.array([origin]), extents, costs)
 
         def work(rows: slice) -> None:
-            if board is None:
-                find_closest(detail, new_stack(), points[rows], int(island[0]), found[rows], triangles[rows])
+            if flooded is None:
+                find_closest(detail, new_stack(), points[rows], island, found[rows], triangles[rows])
             else:
-                find_closest_reached(detail, new_stack(), board, points[rows], found[rows], triangles[rows])
+                find_closest_reached(detail, new_stack(), flooded, points[rows], found[rows], triangles[rows])
 
         in_chunks(len(points), _POINTS_PER_THREAD, work)
-        self._idle.append(space)
+        self._idle.append(workspace)
         return found, np.where(triangles >= 0, detail.owner[triangles], np.int32(-1))
 
-    def _borrow(self) -> Workspace:
+    def _borrow(self) -> PolyanyaWorkspace:
         try:
             return self._idle.pop()
         except IndexError:
-            return Workspace(self.landmarks)
-
-
-def _shifted(rows: slice, by: int) -> slice:
-    return slice(rows.start + by, rows.stop + by)
+            return PolyanyaWorkspace(self.landmarks)
 
 
 def _one_or_more(goals: ArrayLike) -> Floats:
@@ -152,7 +139,7 @@ def _one_or_more(goals: ArrayLike) -> Floats:
     return checked_points("goal", points)
 
 
-def _lost(start: object, goal: object) -> MeshError:
+def _failure(start: object, goal: object) -> MeshError:
     return MeshError(
         f"No route was found from {start} to {goal}, though there is one. If mesh.validate() finds no "
         "fault, this is a bug in navbake: please report it with the mesh."

@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import minimize_scalar
 
 import navbake as nb
-from navbake.polymesh.flow_field import build as charting
+from navbake.polymesh.flow_field import build
 from navbake.surface.backend import backend_of
 from navbake.surface.flow_field import sample_located
 from tests.meshes import lifted, mesh_of, rectangle, ring, spiral
@@ -51,7 +51,7 @@ def test_each_point_goes_to_its_cheapest_goal(yard):
     assert (flow.goal_indices.tolist(), flow.costs.tolist()) == ([1, 2], [3, 7])
 
 
-def test_stacked_floors_have_their_own_ways():
+def test_stacked_floors_have_their_own_directions():
     mesh = mesh_of(spiral())
     low, high = mesh.flow_field((2, 3, 0.01)).directions([(-2, 1.5, 0), (-2, 4.5, 0)])
     assert (low[2], high[2]) == pytest.approx((-0.5, 0.5))  # Each grazes the inner rim.
@@ -77,14 +77,14 @@ def test_snap_is_for_goals_and_points_alike(yard):
     assert yard.flow_field((-2, 0, 10), snap=3).costs((22, 0, 10)) == pytest.approx(20)
 
 
-@pytest.mark.parametrize("price", [0.01, 0.5, 1.001, 3, 1000])
-def test_a_border_bends_the_way_by_snells_law(yard, price):
-    yard.add_area(nb.Box((20, 0, 10), (10, 1, 20)), price)
+@pytest.mark.parametrize("factor", [0.01, 0.5, 1.001, 3, 1000])
+def test_a_border_bends_the_path_by_snells_law(yard, factor):
+    yard.add_area(nb.Box((20, 0, 10), (10, 1, 20)), factor)
     field = yard.flow_field(GOAL)
     for x, z in [(10.001, 19), (10.5, 1), (19, 19), (15, 10)]:
 
         def cost(at, x=x, z=z):
-            return math.hypot(8, at - 10) + price * math.hypot(x - 10, z - at)
+            return math.hypot(8, at - 10) + factor * math.hypot(x - 10, z - at)
 
         best = minimize_scalar(cost, bounds=(0, 20), options={"xatol": 1e-9})
         flow = field.read((x, 0, z))
@@ -97,7 +97,7 @@ def test_a_road_is_joined_and_left_at_the_critical_angle(yard):
     assert yard.flow_field((1, 0, 3)).costs((19, 0, 4)) == pytest.approx(18 * 0.25 + 5 * math.sqrt(15 / 16), rel=1e-3)
 
 
-def test_a_field_has_its_own_prices_and_bans(yard):
+def test_a_field_has_its_own_costs_and_exclusions(yard):
     yard.add_area(wall(10, 5), 100, "mud")
     round_it = 2 * math.hypot(7, 5) + 2
     assert yard.flow_field(GOAL).costs((18, 0, 10)) == pytest.approx(round_it)
@@ -105,7 +105,7 @@ def test_a_field_has_its_own_prices_and_bans(yard):
     assert yard.flow_field(GOAL, costs={"mud": 1}, avoid="mud").costs((18, 0, 10)) == pytest.approx(round_it)
 
 
-def test_banned_ground_is_left_but_never_entered(yard):
+def test_excluded_ground_is_left_but_never_entered(yard):
     yard.add_area(wall(10), name="lava")
     field = yard.flow_field(GOAL, avoid={"lava"})
     assert field.costs([(10.5, 0, 10), (12, 0, 10)]).tolist() == pytest.approx([8.5, math.inf], rel=1e-3)
@@ -150,10 +150,10 @@ def test_a_trial_placement_leaves_a_field_as_it_was(yard):
     before = field.costs(points)
     assert not yard.can_place(wall(6), nb.Route((18, 0, 10), GOAL))
     assert not field.stale
-    places = backend_of(yard).snapped(points, backend_of(yard).extents)[1]
-    places[::5] = -1
+    polygons = backend_of(yard).snapped(points, backend_of(yard).extents)[1]
+    polygons[::5] = -1
     np.testing.assert_array_equal(field.costs(points), before)
-    np.testing.assert_array_equal(sample_located(field, points, places)[0]["cost"], before)
+    np.testing.assert_array_equal(sample_located(field, points, polygons)[0]["cost"], before)
 
 
 def test_a_field_outlives_its_names_and_all_the_ground(yard):
@@ -185,19 +185,19 @@ def test_readers_see_all_of_a_change_or_none(yard):
     assert {tuple(set(read.result().round(6).tolist())) for read in reads} <= {(16,), (math.inf,)}
 
 
-def test_a_search_that_runs_out_of_room_gets_more(yard, monkeypatch):
+def test_a_search_that_runs_out_of_capacity_gets_more(yard, monkeypatch):
     scatter(yard, np.random.default_rng(0), 2, areas=5, links=2)
     points = yard.random_points(50)
-    roomy = yard.flow_field(GOAL).costs(points)
-    monkeypatch.setattr(charting, "_ROOM_PER_CORNER", 0)
-    monkeypatch.setattr(charting, "_LEAST_ROOM", 1)
-    np.testing.assert_array_equal(yard.flow_field(GOAL).costs(points), roomy)
+    expected = yard.flow_field(GOAL).costs(points)
+    monkeypatch.setattr(build, "_CAPACITY_PER_EDGE", 0)
+    monkeypatch.setattr(build, "_MIN_CAPACITY", 1)
+    np.testing.assert_array_equal(yard.flow_field(GOAL).costs(points), expected)
 
 
-def test_vertices_in_open_ground_do_not_splinter_the_wave():
+def test_vertices_in_open_ground_do_not_multiply_the_wedges():
     mesh = mesh_of([rectangle(x, z, x + 1, z + 1) for x in range(30) for z in range(30)])
     field = mesh.flow_field((3.3, 0, 7.1))
-    assert len(field._last.solution.data.beams) < 4 * len(mesh.polygons)
+    assert len(field._last.solution.data.wedges) < 4 * len(mesh.polygons)
     assert len(hop(field, lifted([(29, 29)]))[1]) == 1
 
 

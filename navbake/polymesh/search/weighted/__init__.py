@@ -1,1 +1,1 @@
-"""Routes through links, over ground of unequal cost, under bans, and to the cheapest of several goals."""
+"""What `polyanya` needs in addition for off-mesh links, area costs, excluded areas and several goals."""

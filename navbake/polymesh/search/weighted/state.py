@@ -1,4 +1,7 @@
-"""What the parts of a journey's search share: its places, its marks on the network, and its state."""
+"""The arrays of a weighted search. It adds roots that are not vertices: link ends, goals and Steiner points.
+
+A node's g is a cost here. A cost border is a portal between two polygons whose cost factors differ.
+"""
 
 import math
 from typing import NamedTuple
@@ -7,97 +10,114 @@ import numpy as np
 
 from navbake.geometry.vectors import Triple
 from navbake.jit import helper
-from navbake.jit.records import Records, layout
+from navbake.jit.records import Record, Records, layout
+from navbake.polymesh.edge_window import WINDOW_FIELDS
 from navbake.polymesh.half_edges import HalfEdges
-from navbake.polymesh.query_mesh import QueryMesh
-from navbake.polymesh.search.nodes import START, UNBOUNDED, Views, add_view, has_room
+from navbake.polymesh.search.context import CostTable, SearchContext
+from navbake.polymesh.search.nodes import INITIAL, UNBOUNDED, Nodes, add_node, has_capacity
 from navbake.support.arrays import Floats, Ints
 
-LINK_END, GOAL, ON_BORDER, BORDER_VERTEX = range(4)
+LINK_END, GOAL, EDGE_STEINER, VERTEX_STEINER = range(4)
 
-PLACE = layout(x="f8", y="f8", z="f8", best="f8", toll="f8", slack="f8", kind="i4", polygon="i4", next="i4")
-"""A point where a walk may end or start anew. `best` is the least cost that it has been reached at.
+EXTRA_ROOT = layout(x="f8", y="f8", z="f8", g="f8", link_cost="f8", slack="f8", kind="i4", polygon="i4", next="i4")
+"""A point where a straight walk may start or end. `g` is the lowest found, and `polygon` is -1 if it is not in use.
 
-Places 2i and 2i + 1 are the ends of link i, and `toll` is the cost of going from one to the other. The goals follow,
-then points on cost borders. `next` is another link end or goal in the same region; `polygon` is -1 for one not in use.
+Roots 2i and 2i + 1 are the ends of link i, and `link_cost` is that of leaving by the link. The goals follow. These are
+the terminals: `next` chains those of one region, and `slack` is for `is_visible`, or -1. Then come the Steiner points.
 """
 
-REGION = layout(listed="i8", reached="i8", head="i4")
-"""Marks on a polygon or an island. `head` is its first place. Each holds only for the number that it carries."""
+REGION_MARK = layout(terminals_id="i8", reached_id="i8", first_terminal="i4")
+"""For a region: a polygon or an island. Here and in EDGE_MARK, each part holds only in the search whose id it has."""
 
-NOTE = layout(edge_noted="i8", vertex_noted="i8", rivals_noted="i8", first="i4", last="i4", vertex="i4", rival="i4")
-"""Marks on a corner: the places along its edge, the place at its vertex or -1, and the last cone through its edge."""
+EDGE_MARK = layout(points_id="i8", start_id="i8", windows_id="i8", first="i4", end="i4", at_start="i4", window="i4")
+"""For a half-edge: the range of Steiner points on it, the one at its start or -1, and the last node through it."""
 
-SPAN = layout(low="f8", high="f8", foot="f8", gap="f8", walked="f8", next="i8")
-"""For each cone, in lengths along its edge: the part that it sees, and the `foot` of its root, which is `gap` away.
-`walked` is the root's cost as a length at the price here. `next` is an earlier cone through the same edge, or -1."""
+NODE_WINDOW = layout(**WINDOW_FIELDS, next="i8")
+"""The window of an observable node. `next` is an earlier node through the same portal, or -1."""
 
 STATE = layout(
-    **dict.fromkeys(["number", "views", "places", "first_goal", "last_goal", "knots", "groups", "lifted"], "i8"),
-    **dict.fromkeys(["start_x", "start_y", "goal_x", "goal_y", "tolerance", "slack"], "f8"),
-    **dict.fromkeys(["cheapest", "least_rate", "by_shortcut", "spacing", "step"], "f8"),
-    by_polygon="?",
-    is_full="?",
+    **dict.fromkeys(["search_id", "root_count", "first_goal", "goals_end"], "i8"),
+    **dict.fromkeys(["first_waypoint", "waypoint_count"], "i8"),  # Of the best path so far.
+    start_zone="i8",  # The excluded zone that the start is in, or -1.
+    reached_groups="i8",  # The BVH groups that the flood came to.
+    **dict.fromkeys(["start_x", "start_y", "goal_x", "goal_y"], "f8"),  # The goal is the nearest one.
+    **dict.fromkeys(["tolerance", "slack"], "f8"),  # As in PolyanyaQuery.
+    min_ground_factor="f8",  # The lowest cost factor of any zone.
+    min_factor="f8",  # The lowest cost for a unit of distance in plan, by ground or by link.
+    min_shortcut_cost="f8",  # The lowest cost of a shortcut and the walk from it to a goal.
+    first_spacing="f8",  # Between Steiner points in the first search, unless an edge would get too many.
+    spacing="f8",  # The widest now. It is 0 until the search meets a cost border that can be crossed.
+    by_polygon="?",  # Whether the flood's regions are polygons, not islands.
+    is_full="?",  # Whether `roots` ran out.
 )
-"""`views`, `places` and `knots` count what is in use. `lifted` is the banned zone that the start is in, or -1. The rest
-is explained where it is set."""
-
-FROM_START = -1
-"""As the `root` of a view. Lower values stand for places; see `place_at_root`."""
 
 
-class Board(NamedTuple):
-    corners: HalfEdges
+class WeightedSearch(NamedTuple):
+    edges: HalfEdges
     polygons: Records
-    zones: Floats
-    """The price of each zone: a copy, in which a ban may be lifted."""
-    views: Views
-    spans: Records
-    places: Records
-    regions: Records
-    notes: Records
+    links: Records
+    link_factors: Floats
+    zone_factors: Floats
+    """A copy, in which `start_zone` is expensive and not excluded."""
+    nodes: Nodes
+    waypoints: Records
+    windows: Records
+    """By node."""
+    roots: Records
+    region_marks: Records
+    edge_marks: Records
     queue: Ints
+    """For the flood."""
     state: Records
+    """One record."""
 
 
-def fitted_board(old: Board | None, mesh: QueryMesh, zones: Floats, views: Views, stops: int) -> Board:
-    """A board for this network and this many link ends and goals, in the old one's memory where that is enough."""
-    detail = mesh.detail
-    regions = max(len(detail.polygons), len(detail.labels))
-    sizes = len(views), stops + len(views) // 4, regions, len(mesh.edges), regions, 1
-    kinds = SPAN, PLACE, REGION, NOTE, np.dtype(np.int32), STATE
+def new_weighted_search(
+    old: WeightedSearch | None, context: SearchContext, costs: CostTable, nodes: Nodes, waypoints: Records, goals: int
+) -> WeightedSearch:
+    """The arrays for a search to this many goals. Those of the old search are reused where they are large enough."""
+    mesh, detail = context.mesh, context.mesh.detail
+    regions, terminals = max(len(detail.polygons), len(detail.labels)), 2 * len(context.links) + goals
+    sizes = len(nodes), terminals + len(nodes) // 4, regions, len(mesh.edges), regions, 1
+    kinds = NODE_WINDOW, EXTRA_ROOT, REGION_MARK, EDGE_MARK, np.dtype(np.int32), STATE
     arrays = list(old[-len(sizes) :]) if old else [np.zeros(0, kind) for kind in kinds]
     for index, size in enumerate(sizes):
         if len(arrays[index]) < size:
             arrays[index] = np.zeros(max(size, 2 * len(arrays[index])), kinds[index])
-    return Board(mesh.edges, detail.polygons, zones.copy(), views, *arrays)
+    factors = costs.links, costs.zones.copy()
+    return WeightedSearch(mesh.edges, detail.polygons, context.links, *factors, nodes, waypoints, *arrays)
 
 
 @helper
-def price_at(board: Board, corner: int) -> float:
-    """The price of a corner's polygon."""
-    price: float = board.zones[board.polygons[board.corners[corner].polygon].zone]
-    return price
+def cost_factor_at(search: WeightedSearch, edge: int) -> float:
+    """The cost factor of a half-edge's polygon."""
+    factor: float = search.zone_factors[search.polygons[search.edges[edge].polygon].zone]
+    return factor
 
 
 @helper
-def place_at_root(root: int) -> int:
-    """The place that a view's `root` stands for, and the other way round. It is below 0 for the start or a corner."""
+def extra_root(root: int) -> int:
+    """From a node's `root` to an index in `roots`, or back. The index is negative for the start or a vertex."""
     return -2 - root
 
 
 @helper
-def set_place(places: Records, index: int, kind: int, polygon: int, point: Triple) -> None:
-    place = places[index]
-    place.x, place.y, place.z = point
-    place.kind, place.polygon, place.best, place.toll, place.slack = kind, polygon, math.inf, math.inf, -1.0
+def is_rooted_at(search: WeightedSearch, node: Record, kind: int) -> bool:
+    return bool(extra_root(node.root) >= 0 and search.roots[extra_root(node.root)].kind == kind)
 
 
 @helper
-def offer(board: Board, parent: int, index: int, corner: int, cost: float) -> None:
-    """If this is the cheapest way yet to a place, adds a root there, in the polygon of `corner`."""
-    state, place = board.state[0], board.places[index]
-    if cost < place.best - state.tolerance and has_room(board.views, state.views):
-        place.best, view = cost, board.views[state.views]
-        state.views = add_view(board.views, state.views, parent, START, corner, UNBOUNDED, UNBOUNDED)
-        view.root_x, view.root_y, view.walked, view.root = place.x, place.y, cost, place_at_root(index)
+def set_root(root: Record, kind: int, polygon: int, point: Triple) -> None:
+    root.x, root.y, root.z = point
+    root.kind, root.polygon, root.g, root.link_cost, root.slack = kind, polygon, math.inf, math.inf, -1.0
+
+
+@helper
+def relax(search: WeightedSearch, count: int, parent: int, index: int, edge: int, g: float) -> int:
+    """If g is the lowest yet for `roots[index]`, appends an initial node there, in the polygon of `edge`."""
+    root = search.roots[index]
+    if g < root.g - search.state[0].tolerance and has_capacity(search.nodes, count):
+        root.g, node = g, search.nodes[count]
+        count = add_node(search.nodes, count, parent, INITIAL, edge, UNBOUNDED, UNBOUNDED)
+        node.root_x, node.root_y, node.g, node.root = root.x, root.y, g, extra_root(index)
+    return count
