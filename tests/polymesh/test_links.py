@@ -1,4 +1,4 @@
-"""Routes through links and to several goals, against a graph of brute-force walks."""
+"""Paths through links and to several goals, against a graph of brute-force walks."""
 
 import math
 
@@ -9,44 +9,44 @@ from scipy.sparse.csgraph import dijkstra
 
 from navbake.errors import QueryError
 from tests.meshes import awkward_points, blocks, boulders, lifted, rectangle
-from tests.polymesh.scenes import World
+from tests.polymesh.scenes import RouterScene
 from tests.visibility import shortest_length
 
 PADS = [rectangle(0, 0, 4, 4), rectangle(40, 0, 44, 4), rectangle(50, 0, 54, 4)]
 
 
 def test_a_long_link_goes_one_way():
-    world = World(PADS, links=[((3, 0, 2), (41, 0, 2), False, 1.0)])
-    path = world.path((1, 0, 2), (43, 0, 2))
+    scene = RouterScene(PADS, links=[((3, 0, 2), (41, 0, 2), False, 1.0)])
+    path = scene.path((1, 0, 2), (43, 0, 2))
     assert path.complete
     assert path.points[:, 0].tolist() == path.ground_points[:, 0].tolist() == [1, 3, 41, 43]
     assert (path.links, path.polygons.tolist()) == ({1: 0}, [0, 1])
     assert path.plan_length == path.length == path.cost == 42
-    assert world.reachable((1, 0, 2), (43, 0, 2))
-    assert not world.reachable((43, 0, 2), (1, 0, 2))
-    assert world.path((43, 0, 2), (1, 0, 2)).points[-1].tolist() == [40, 0, 2]
+    assert scene.reachable((1, 0, 2), (43, 0, 2))
+    assert not scene.reachable((43, 0, 2), (1, 0, 2))
+    assert scene.path((43, 0, 2), (1, 0, 2)).points[-1].tolist() == [40, 0, 2]
 
 
 def test_a_partial_path_ends_beyond_the_link():
-    world = World(PADS, links=[((3, 0, 2), (41, 0, 2), False, 1.0)])
-    path = world.path((1, 0, 2), (52, 0, 2))
+    scene = RouterScene(PADS, links=[((3, 0, 2), (41, 0, 2), False, 1.0)])
+    path = scene.path((1, 0, 2), (52, 0, 2))
     assert (path.status, path.points[-1].tolist(), path.goal_distance) == ("partial", [44, 0, 2], 8)
-    points, polygons = world.closest([(52, 0, 2), (-1, 0, 2)], (43, 0, 2))
+    points, polygons = scene.closest([(52, 0, 2), (-1, 0, 2)], (43, 0, 2))
     assert (points.tolist(), polygons.tolist()) == ([[44, 0, 2], [40, 0, 2]], [1, 1])
-    assert world.closest([(52, 0, 2)], (1, 0, 2))[0].tolist() == [[44, 0, 2]]
+    assert scene.closest([(52, 0, 2)], (1, 0, 2))[0].tolist() == [[44, 0, 2]]
 
 
 @pytest.mark.parametrize("link", [((3, 0, 2), (39, 0, 2), True, 1.0), ((3, 0, 2), (41, 0, 2), True, math.inf)])
-def test_a_loose_or_banned_link_joins_nothing(link):
-    world = World(PADS, links=[link])
-    assert world.path((1, 0, 2), (43, 0, 2)).status == "partial"
-    assert not world.reachable((1, 0, 2), (43, 0, 2))
+def test_a_loose_or_excluded_link_joins_nothing(link):
+    scene = RouterScene(PADS, links=[link])
+    assert scene.path((1, 0, 2), (43, 0, 2)).status == "partial"
+    assert not scene.reachable((1, 0, 2), (43, 0, 2))
 
 
 def test_ladders_in_a_row_count_their_height():
     floors = [rectangle(0, 0, 4, 4, y) for y in (0, 3, 6)]
-    world = World(floors, links=[((1, y + 3, 1), (1, y, 1), True, 2.0) for y in (0, 3)])
-    path = world.path((1, 0, 1), (1, 6, 1))
+    scene = RouterScene(floors, links=[((1, y + 3, 1), (1, y, 1), True, 2.0) for y in (0, 3)])
+    path = scene.path((1, 0, 1), (1, 6, 1))
     assert path.points[:, 1].tolist() == path.ground_points[:, 1].tolist() == [0, 3, 6]
     assert (path.links, path.plan_length, path.length, path.cost) == ({0: 0, 1: 1}, 6, 6, 12)
 
@@ -54,17 +54,20 @@ def test_ladders_in_a_row_count_their_height():
 def test_a_chain_of_thousands_of_links():
     count = 3000
     pads = [rectangle(3 * x, 0, 3 * x + 2, 2) for x in range(count + 1)]
-    world = World(pads, links=[((3 * x + 1.5, 0, 1), (3 * x + 3.5, 0, 1), False, 0.5) for x in range(count)])
-    path = world.path((0.5, 0, 1), (3 * count + 0.5, 0, 1))
+    scene = RouterScene(pads, links=[((3 * x + 1.5, 0, 1), (3 * x + 3.5, 0, 1), False, 0.5) for x in range(count)])
+    path = scene.path((0.5, 0, 1), (3 * count + 0.5, 0, 1))
     assert list(path.links.values()) == list(range(count))
     assert path.cost == pytest.approx(2 * count)
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_cheap_links_and_several_goals_give_the_cheapest_route(seed):
+def test_cheap_links_and_several_goals_give_the_cheapest_path(seed):
     rng = np.random.default_rng(seed)
-    plans = blocks(rng, 7) if seed % 2 else boulders(rng, 4)
-    region, points = shapely.union_all([shapely.Polygon(plan) for plan in plans]), awkward_points(plans, rng, 14)
+    cells_xy = blocks(rng, 7) if seed % 2 else boulders(rng, 4)
+    region, points = (
+        shapely.union_all([shapely.Polygon(cell_xy) for cell_xy in cells_xy]),
+        awkward_points(cells_xy, rng, 14),
+    )
     graph = np.zeros((14, 14))
     for a, b in zip(*np.triu_indices(14, 1), strict=True):
         graph[a, b] = graph[b, a] = shortest_length(region, points[a], points[b])
@@ -72,39 +75,44 @@ def test_cheap_links_and_several_goals_give_the_cheapest_route(seed):
     for a in range(0, 8, 2):
         two_way, cost = rng.random() < 0.5, rng.choice([0.01, 0.5, 1, 2])
         links.append((lifted(points[a]), lifted(points[a + 1]), two_way, cost))
-        for way in [(a, a + 1), (a + 1, a)][: 1 + two_way]:
-            graph[way] = min(graph[way], cost * math.dist(points[a], points[a + 1]))
+        for pair in [(a, a + 1), (a + 1, a)][: 1 + two_way]:
+            graph[pair] = min(graph[pair], cost * math.dist(points[a], points[a + 1]))
     truth = dijkstra(np.ma.masked_invalid(graph + 1e-300))
-    world, points = World([lifted(plan) for plan in plans], links=links), lifted(points)
+    scene, points = RouterScene([lifted(cell_xy) for cell_xy in cells_xy], links=links), lifted(points)
     ends = np.array([(a, b) for a in points for b in points])
-    paths, joined = world.paths(ends), np.isfinite(truth.ravel())
-    assert paths.complete.tolist() == joined.tolist() == [world.reachable(*pair) for pair in ends]
+    paths, joined = scene.paths(ends), np.isfinite(truth.ravel())
+    assert paths.complete.tolist() == joined.tolist() == [scene.reachable(*pair) for pair in ends]
     assert paths.costs[joined] == pytest.approx(truth.ravel()[joined], abs=1e-7)
     for path in paths:
         assert path.length == pytest.approx(path.plan_length, abs=1e-7)
-    for start in np.flatnonzero(np.isfinite(truth[:10, 10:].min(axis=1))):
-        path = world.path(points[start], points[10:])
+    starts = np.flatnonzero(np.isfinite(truth[:10, 10:].min(axis=1)))
+    assert len(starts) >= 5
+    for start in starts:
+        path = scene.path(points[start], points[10:])
         assert [path.cost, truth[start, 10 + path.goal_index]] == pytest.approx([truth[start, 10:].min()] * 2, abs=1e-7)
 
 
-def test_with_no_goal_in_reach_the_path_ends_nearest_to_one():
-    path = World(PADS).path((41, 0, 2), [(2, 0, 2), (52, 0, 2), (99, 0, 2)])
+def test_with_no_reachable_goal_the_path_ends_nearest_to_one():
+    path = RouterScene(PADS).path((41, 0, 2), [(2, 0, 2), (52, 0, 2), (99, 0, 2)])
     assert (path.status, path.goal_index, path.goal_distance) == ("partial", 1, 8)
-    assert World(PADS).path((20, 0, 2), [(2, 0, 2), (52, 0, 2)]).status == "off_surface"
+    assert RouterScene(PADS).path((20, 0, 2), [(2, 0, 2), (52, 0, 2)]).status == "off_surface"
 
 
 @pytest.mark.parametrize("goals", [np.empty((0, 3)), [(0, 0, 0), (0, math.nan, 0)], (0, math.nan, 0)])
 def test_bad_goals_are_refused(goals):
     with pytest.raises(QueryError, match="goal"):
-        World(PADS, links=[((3, 0, 2), (41, 0, 2), False, 1.0)]).path((1, 0, 2), goals)
+        RouterScene(PADS, links=[((3, 0, 2), (41, 0, 2), False, 1.0)]).path((1, 0, 2), goals)
 
 
-def test_a_large_batch_keeps_every_route():
+def test_a_large_batch_keeps_every_path():
     rng = np.random.default_rng(0)
-    plans = blocks(rng)
-    world, ends = World([lifted(plan) for plan in plans]), lifted(awkward_points(plans, rng, 40000)).reshape(-1, 2, 3)
-    paths = world.paths(ends)
+    cells_xy = blocks(rng)
+    scene, ends = (
+        RouterScene([lifted(cell_xy) for cell_xy in cells_xy]),
+        lifted(awkward_points(cells_xy, rng, 40000)).reshape(-1, 2, 3),
+    )
+    paths = scene.paths(ends)
     for index in range(-1, len(ends), 97):
-        alone = world.path(*ends[index])
+        alone = scene.path(*ends[index])
         assert np.array_equal(paths[index].points, alone.points)
         assert np.array_equal(paths[index].polygons, alone.polygons)

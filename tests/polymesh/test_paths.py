@@ -21,7 +21,7 @@ def test_round_a_hole():
     assert path.cost == path.plan_length == pytest.approx(1 + 2 * math.hypot(1, 0.25))
 
 
-def test_to_the_same_place():
+def test_to_the_same_point():
     path = mesh_of(ring()).find_path((1, 0, 1), (1, 0, 1))
     assert path.complete
     assert path.points.tolist() == path.ground_points.tolist() == [[1, 0, 1]] * 2
@@ -110,7 +110,7 @@ def test_z_up_gives_the_same_answers_turned():
 
 def test_batches_and_threads_agree_with_single_calls():
     rng = np.random.default_rng(3)
-    mesh = mesh_of([lifted(plan) for plan in boulders(rng)])
+    mesh = mesh_of([lifted(cell_xy) for cell_xy in boulders(rng)])
     starts, goals = lifted(rng.uniform(-1, 21, (2, 1000, 2)))
     with ThreadPoolExecutor(4) as pool:
         singles = list(pool.map(mesh.find_path, starts, goals))

@@ -31,14 +31,14 @@ def test_the_oracle_itself():
 @pytest.mark.parametrize(("kind", "seed"), SCENES)
 def test_agrees_with_a_visibility_graph(kind, seed):
     rng = np.random.default_rng(seed)
-    plans = kind(rng)
-    region = shapely.union_all([shapely.Polygon(plan) for plan in plans])
-    mesh, room = mesh_of([lifted(plan) for plan in plans]), region.buffer(1e-9)
-    for start, goal in awkward_points(plans, rng, 24).reshape(-1, 2, 2):
+    cells_xy = kind(rng)
+    region = shapely.union_all([shapely.Polygon(cell_xy) for cell_xy in cells_xy])
+    mesh, allowed = mesh_of([lifted(cell_xy) for cell_xy in cells_xy]), region.buffer(1e-9)
+    for start, goal in awkward_points(cells_xy, rng, 24).reshape(-1, 2, 2):
         path = mesh.find_path(lifted(start), lifted(goal))
         length = path.plan_length if path.complete else math.inf
         assert length == pytest.approx(shortest_length(region, start, goal), abs=1e-7)
-        assert room.covers(shapely.LineString(path.points[:, ::2]))
+        assert allowed.covers(shapely.LineString(path.points[:, ::2]))
         assert mesh.reachable(lifted(start), lifted(goal)) == path.complete
 
 
@@ -46,14 +46,16 @@ def test_agrees_with_a_visibility_graph(kind, seed):
 def test_corridor_holds_the_path_and_every_corner_bends(kind, seed):
     rng = np.random.default_rng(seed)
     angle = rng.uniform(0, 7)
-    plans = [moved(plan, angle) for plan in kind(rng)]
-    mesh = mesh_of([lifted(plan) for plan in plans])
-    for path in mesh.find_paths(*lifted(awkward_points(plans, rng, 120)).reshape(2, -1, 3)):
+    cells_xy = [moved(cell_xy, angle) for cell_xy in kind(rng)]
+    mesh = mesh_of([lifted(cell_xy) for cell_xy in cells_xy])
+    paths = mesh.find_paths(*lifted(awkward_points(cells_xy, rng, 120)).reshape(2, -1, 3))
+    assert sum(len(path.points) > 2 for path in paths) >= 10
+    for path in paths:
         corridor = path.polygons.tolist()
         for one, other in itertools.pairwise(corridor):
             assert len(set(mesh.polygons[one]) & set(mesh.polygons[other])) >= 2
-        room = shapely.union_all([shapely.Polygon(plans[polygon]).buffer(1e-9) for polygon in corridor])
-        assert room.covers(shapely.LineString(path.points[:, ::2]))
+        allowed = shapely.union_all([shapely.Polygon(cells_xy[polygon]).buffer(1e-9) for polygon in corridor])
+        assert allowed.covers(shapely.LineString(path.points[:, ::2]))
         x, _, z = np.diff(path.points, axis=0).T
         assert (abs(x[:-1] * z[1:] - z[:-1] * x[1:]) > 1e-13).all()
         assert path.ground_points == pytest.approx(path.points)
@@ -63,21 +65,21 @@ def test_corridor_holds_the_path_and_every_corner_bends(kind, seed):
 @pytest.mark.parametrize(("kind", "seed"), [*SCENES, *((blocks, seed) for seed in (7, 23, 77, 81, 99, 119))])
 def test_same_length_both_ways_wherever_the_mesh_is_put(kind, seed):
     rng = np.random.default_rng(seed)
-    plans = kind(rng)
-    starts, goals = awkward_points(plans, rng, 1500), awkward_points(plans, rng, 1500)
-    expected = mesh_of([lifted(plan) for plan in plans]).find_paths(lifted(starts), lifted(goals))
+    cells_xy = kind(rng)
+    starts, goals = awkward_points(cells_xy, rng, 1500), awkward_points(cells_xy, rng, 1500)
+    expected = mesh_of([lifted(cell_xy) for cell_xy in cells_xy]).find_paths(lifted(starts), lifted(goals))
     near, far, rough = rng.uniform(0, 7, 3)
-    placements = [
-        (lambda plan: moved(plan, near), 1, 1e-9),
-        (lambda plan: moved(plan, np.pi / 4, 100, (3, 7)), 100, 1e-9),
-        (lambda plan: moved(plan, far, 1, (5e5, 5e6)), 1, 2e-6),
+    transforms = [
+        (lambda cell_xy: moved(cell_xy, near), 1, 1e-9),
+        (lambda cell_xy: moved(cell_xy, np.pi / 4, 100, (3, 7)), 100, 1e-9),
+        (lambda cell_xy: moved(cell_xy, far, 1, (5e5, 5e6)), 1, 2e-6),
     ]
     if kind is blocks:
-        placements.append((lambda plan: moved(plan, rough).astype(np.float32), 1, 1e-4))
-    for place, scale, error in placements:
-        mesh = mesh_of([lifted(place(plan)) for plan in plans])
+        transforms.append((lambda cell_xy: moved(cell_xy, rough).astype(np.float32), 1, 1e-4))
+    for transform, scale, error in transforms:
+        mesh = mesh_of([lifted(transform(cell_xy)) for cell_xy in cells_xy])
         for a, b in (starts, goals), (goals, starts):
-            paths = mesh.find_paths(lifted(place(a)), lifted(place(b)))
+            paths = mesh.find_paths(lifted(transform(a)), lifted(transform(b)))
             assert (paths.complete == expected.complete).all()
             assert abs(paths.plan_lengths / scale - expected.plan_lengths)[paths.complete].max() < error
 
@@ -110,7 +112,7 @@ def test_never_through_a_pinch():
     assert path.points[1:-1, ::2].tolist() == [[1, 3], [3, 3], [3, 1]]
 
 
-def test_a_long_way_has_no_cap():
+def test_a_long_path_has_no_cap():
     rows, width = 1500, 3
     cells = [(x, 2 * row) for row in range(rows) for x in range(width)]
     cells += [((width - 1) * (row % 2 == 0), 2 * row + 1) for row in range(rows - 1)]

@@ -1,4 +1,4 @@
-"""Walks flow fields, and makes random worlds to walk them in."""
+"""Walks flow fields, and makes random scenes to walk them in."""
 
 import numpy as np
 
@@ -27,12 +27,12 @@ def scatter(mesh, rng, size, *, obstacles=0, areas=0, links=0, costs=(0.2, 0.5, 
     """Adds shapes of about this size, and links. Areas are named "area 0" and so on."""
 
     def shape():
-        spot, axis = mesh.random_points(1, int(rng.integers(1 << 30)))[0], "xyz".index(mesh.up)
+        point, axis = mesh.random_points(1, int(rng.integers(1 << 30)))[0], "xyz".index(mesh.up)
         if rng.random() < 0.3:
-            return nb.Cylinder(spot - 0.5 * np.eye(3)[axis], size * rng.uniform(0.2, 1), 1.5)
+            return nb.Cylinder(point - 0.5 * np.eye(3)[axis], size * rng.uniform(0.2, 1), 1.5)
         half_extents = size * rng.choice([0.05, 0.3, 1, 2], 3) * rng.uniform(0.5, 1, 3)
         half_extents[axis] = 1
-        return nb.Box(spot, half_extents, yaw=rng.choice([0, rng.uniform(0, 180)]))
+        return nb.Box(point, half_extents, yaw=rng.choice([0, rng.uniform(0, 180)]))
 
     for shape_made in [shape() for _ in range(obstacles)]:
         mesh.add_obstacle(shape_made)

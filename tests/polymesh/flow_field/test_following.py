@@ -21,8 +21,8 @@ from tests.meshes import (
 from tests.polymesh.flow_field.following import hop, scatter
 
 SCENES = [
-    lambda rng: [lifted(plan) for plan in blocks(rng)],
-    lambda rng: [lifted(plan) for plan in boulders(rng)],
+    lambda rng: [lifted(cell_xy) for cell_xy in blocks(rng)],
+    lambda rng: [lifted(cell_xy) for cell_xy in boulders(rng)],
     lambda rng: [rectangle(0, 0, 20, 20)],
     hills,
     lambda rng: spiral(),
@@ -30,7 +30,7 @@ SCENES = [
 FLAT = 3
 
 
-def random_world(seed, kinds, **counts):
+def random_case(seed, kinds, **counts):
     rng = np.random.default_rng(seed)
     mesh = mesh_of(SCENES[seed % kinds](rng))
     scatter(mesh, rng, np.sqrt(mesh.stats().area) / 8, **counts)
@@ -40,9 +40,9 @@ def random_world(seed, kinds, **counts):
     return mesh, goals, np.concatenate([mesh.random_points(9, seed + 1), awkward, near_goal])
 
 
-def prices_at(mesh, points):
+def cost_factors_at(mesh, points):
     """From the areas' own shapes, on flat ground."""
-    prices = np.ones(points.shape[:-1])
+    factors = np.ones(points.shape[:-1])
     for area in mesh.areas.values():
         shape = area.shape
         if isinstance(shape, nb.Cylinder):
@@ -50,30 +50,31 @@ def prices_at(mesh, points):
         else:
             offsets = moved((points - shape.center)[..., ::2], np.radians(shape.yaw))
             inside = (np.abs(offsets) <= shape.half_extents[::2]).all(axis=-1)
-        prices[inside] = area.cost
-    return prices
+        factors[inside] = area.cost
+    return factors
 
 
 def cost_of_walks(mesh, starts, ends):
-    """A walk along a border pays the cheaper side."""
+    """A walk along a border takes the lower cost factor."""
     along = starts + (ends - starts) * np.linspace(0.05, 0.95, 10)[:, None, None]
     aside = np.array([(1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)])[:, None, None] * 6e-3
-    return prices_at(mesh, along + aside).min(axis=0).mean(axis=0) * np.linalg.norm(ends - starts, axis=1)
+    return cost_factors_at(mesh, along + aside).min(axis=0).mean(axis=0) * np.linalg.norm(ends - starts, axis=1)
 
 
 def check_field(mesh, goals, points):
-    """Returns the field's cost from each point that reaches a goal, and the legs of the ways from those."""
+    """Returns the field's cost from each point that reaches a goal, and the legs of the paths from those."""
     field, paths = mesh.flow_field(goals), [mesh.find_path(point, goals) for point in points]
     costs = field.costs(points)
     np.testing.assert_allclose(costs, [path.cost if path.complete else np.inf for path in paths], rtol=0.01, atol=1e-4)
     ends, legs = hop(field, points[costs < np.inf])
+    assert legs
     assert (np.linalg.norm(ends[:, None] - goals, axis=2).min(axis=1) < 1e-3).all()
     return costs[costs < np.inf], legs
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_carved_ground_is_exact(seed):
-    mesh, goals, points = random_world(seed, len(SCENES), obstacles=3, links=2)
+    mesh, goals, points = random_case(seed, len(SCENES), obstacles=3, links=2)
     costs, legs = check_field(mesh, goals, points)
     for walker, start, end, link in legs:
         costs[walker] -= link.cost * np.linalg.norm(end - start) if link else np.linalg.norm((end - start)[::2])
@@ -82,32 +83,33 @@ def test_carved_ground_is_exact(seed):
 
 
 @pytest.mark.parametrize("seed", range(15))
-def test_priced_ground(seed):
-    mesh, goals, points = random_world(seed, len(SCENES), obstacles=2, areas=6, links=2)
+def test_ground_with_area_costs(seed):
+    mesh, goals, points = random_case(seed, len(SCENES), obstacles=2, areas=6, links=2)
     costs, legs = check_field(mesh, goals, points)
     if seed % len(SCENES) < FLAT:
-        paid = np.zeros(len(costs))
+        walked = np.zeros(len(costs))
         for walker, start, end, link in legs:
             walk = cost_of_walks(mesh, start[None], end)[0]
-            paid[walker] += link.cost * np.linalg.norm(end - start) if link else walk
-        np.testing.assert_allclose(paid, costs, rtol=0.05, atol=1e-3)
+            walked[walker] += link.cost * np.linalg.norm(end - start) if link else walk
+        np.testing.assert_allclose(walked, costs, rtol=0.05, atol=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_small_steps_along_the_directions_arrive(seed):
-    mesh, goals, points = random_world(seed, FLAT, obstacles=2, areas=4, costs=(0.5, 2, 3))
+    mesh, goals, points = random_case(seed, FLAT, obstacles=2, areas=4, costs=(0.5, 2, 3))
     field, step = mesh.flow_field(goals), 0.01
     points = points[field.reachable(points)]
-    best, paid = np.array([mesh.find_path(point, goals).cost for point in points]), np.zeros(len(points))
+    assert len(points) >= 5
+    best, walked = np.array([mesh.find_path(point, goals).cost for point in points]), np.zeros(len(points))
     for _ in range(10_000):
         going = np.linalg.norm(points[:, None] - goals, axis=2).min(axis=1) > step
         if not going.any():
             break
         onward = mesh.closest_points(points[going] + step * field.directions(points[going]))
-        paid[going] += cost_of_walks(mesh, points[going], onward)
+        walked[going] += cost_of_walks(mesh, points[going], onward)
         points[going] = onward
     assert not going.any()
-    np.testing.assert_array_less(paid, 1.05 * best + step)
+    np.testing.assert_array_less(walked, 1.05 * best + step)
 
 
 def test_published_optima(shared):

@@ -1,4 +1,4 @@
-"""Routes on baked meshes with obstacles and areas, against brute force on the polygons that result."""
+"""Paths on baked meshes with obstacles and areas, against brute force on the polygons that result."""
 
 import itertools
 
@@ -23,7 +23,7 @@ def carved_floor(rng, obstacles):
     return mesh
 
 
-def plans_of(mesh):
+def cells_xy_of(mesh):
     return [mesh.vertices[polygon[::-1], ::2] for polygon in mesh.polygons]
 
 
@@ -31,9 +31,9 @@ def plans_of(mesh):
 def test_paths_round_obstacles_are_shortest(seed):
     rng = np.random.default_rng(seed)
     mesh = carved_floor(rng, 8)
-    plans = plans_of(mesh)
-    region = shapely.union_all([shapely.Polygon(plan) for plan in plans])
-    for a, b in awkward_points(plans, rng, 12).reshape(-1, 2, 2):
+    cells_xy = cells_xy_of(mesh)
+    region = shapely.union_all([shapely.Polygon(cell_xy) for cell_xy in cells_xy])
+    for a, b in awkward_points(cells_xy, rng, 12).reshape(-1, 2, 2):
         truth = shortest_length(region, a, b)
         for path in (mesh.find_path(lifted(a), lifted(b)), mesh.find_path(lifted(a), lifted([b, b]))):
             assert (path.plan_length if path.complete else np.inf) == pytest.approx(truth, abs=1e-7)
@@ -52,9 +52,11 @@ def test_areas_against_a_dense_graph(seed):
     for x, z in itertools.product((6, 18), repeat=2):
         shape = nb.Box((x, 0, z), (rng.uniform(0.1, 4), 1, 4), rng.uniform(0, 90))
         areas.append((footprint(shape), mesh.add_area(shape, cost=rng.choice([0.4, 2, 10])).cost))
-    plans, points = plans_of(mesh), mesh.random_points(8, seed=seed)
-    costs = [next((c for area, c in areas if area.contains(shapely.Point(plan.mean(axis=0)))), 1) for plan in plans]
-    truth = dense_costs(plans, costs, points[:, ::2]).ravel()
+    cells_xy, points = cells_xy_of(mesh), mesh.random_points(8, seed=seed)
+    costs = [
+        next((c for area, c in areas if area.contains(shapely.Point(cell_xy.mean(axis=0)))), 1) for cell_xy in cells_xy
+    ]
+    truth = dense_costs(cells_xy, costs, points[:, ::2]).ravel()
     paths, joined = mesh.find_paths(points.repeat(8, axis=0), np.tile(points, (8, 1))), np.isfinite(truth)
     assert paths.complete.tolist() == joined.tolist()
     assert paths.costs[joined] == pytest.approx(truth[joined], rel=0.03)
@@ -72,12 +74,13 @@ def test_paths_stay_readable_after_a_change():
         assert np.array_equal(kept.polygons, expected[1])
 
 
-def test_a_start_in_line_with_a_row_of_edges_finds_its_way():
-    """Cuts leave straight rows of short edges. A view along one has no width, and must not turn round."""
+def test_a_start_in_line_with_a_row_of_edges_finds_its_path():
+    """Cuts leave straight rows of short edges. A search node along one has no width, and must not turn round."""
     mesh = mesh_of([rectangle(0, 0, 20, 20)])
     scatter(mesh, np.random.default_rng(374), 2, obstacles=3, areas=8)
     edges = np.concatenate([mesh.vertices[np.stack([each, np.roll(each, 1)], axis=1)] for each in mesh.polygons])
     middles = edges.mean(axis=1)
     starts, goal = middles[np.linalg.norm(middles - (9.8, 0, 4.5), axis=1) < 0.3], (17.478445168005, 0, 12.030202697164)
+    assert len(starts)
     nudged = mesh.find_paths(starts + np.array([1e-5, 0, 0]), goal)
     assert mesh.find_paths(starts, goal).costs == pytest.approx(nudged.costs, rel=0.01)

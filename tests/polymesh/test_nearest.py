@@ -67,24 +67,24 @@ def test_reachable_from_keeps_to_one_island_among_many():
         ((-0.59, 1.79, 0.5), True),
     ],
 )
-def test_window_is_twice_the_radius_by_height_and_climb(point, on_surface):
+def test_extents_are_twice_the_radius_by_height_and_climb(point, on_surface):
     mesh = mesh_of(ring())
     assert mesh.islands_at([point]).tolist() == [0 if on_surface else -1]
     assert mesh.find_path(point, (3, 0, 3)).status == ("complete" if on_surface else "off_surface")
     assert mesh.find_path((3, 0, 3), point).status == ("complete" if on_surface else "partial")
 
 
-def test_window_is_never_less_than_a_cell():
+def test_extents_are_never_less_than_a_cell():
     mesh = mesh_of(ring(), Agent(radius=0, height=2, climb=0))
     assert mesh.islands_at([(-0.09, -0.09, 0), (-0.11, 0, 0), (0, -0.11, 0)]).tolist() == [0, -1, -1]
 
 
-def test_window_with_no_agent_is_a_hundredth_of_the_mesh():
+def test_extents_with_no_agent_are_a_hundredth_of_the_mesh():
     mesh = mesh_of([rectangle(0, 0, 300, 400)], agent=None)
     assert mesh.islands_at([(-4.9, 4.9, 0), (-5.1, 0, 0), (0, 5.1, 0)]).tolist() == [0, -1, -1]
 
 
-def test_snap_sets_the_window():
+def test_snap_sets_the_extents():
     mesh = mesh_of(ring())
     assert mesh.find_path((3, 0, 3), (-3, -4, 0), snap=4).goal_distance == 5
     assert mesh.reachable((3, 0, 3), (-3, -4, 0), snap=4)
