@@ -1,4 +1,4 @@
-"""`Path` and `Paths` for a mesh. They keep the kernels' output, and derive the rest when it is first read."""
+"""`Path` and `Paths` for a mesh. They keep `PathBuffers` as bytes, and derive the rest when it is first read."""
 
 import bisect
 import operator
@@ -9,19 +9,19 @@ import numpy as np
 
 from navbake.jit.records import Records
 from navbake.polymesh.search.context import SearchContext
-from navbake.polymesh.search.path_buffers import BASE, COMPLETE, NO_LINK, ORDINAL, WAYPOINT, PathSummary
+from navbake.polymesh.search.path_buffers import BASE, COMPLETE, NO_LINK, ORDINAL, WAYPOINT, PathSummary, as_summary
 from navbake.polymesh.search.path_heights import ground_points
 from navbake.queries.path import Path, Paths, Status, read_only
 from navbake.support.arrays import Flags, Floats, Ints
 
 _STATUSES: tuple[Status, ...] = ("complete", "partial", "off_surface")
+_WAYPOINT_BYTES, _ROW_BYTES = WAYPOINT.itemsize, 2 * np.dtype(np.int32).itemsize
 
 
 class MeshPath(Path):
     __slots__ = ("_context", "_corridor", "_ground_points", "_points", "_summary", "_waypoints")
 
-    def __init__(self, context: SearchContext, summary: PathSummary, waypoints: bytes, corridor: Ints) -> None:
-        """`waypoints` are the bytes of WAYPOINT records."""
+    def __init__(self, context: SearchContext, summary: PathSummary, waypoints: bytes, corridor: bytes) -> None:
         self._context, self._summary, self._waypoints, self._corridor = context, summary, waypoints, corridor
         self._points: Floats | None = None
         self._ground_points: Floats | None = None
@@ -45,13 +45,16 @@ class MeshPath(Path):
     def ground_points(self) -> Floats:
         if self._ground_points is None:
             base, waypoints = self._context.base, np.frombuffer(self._waypoints, WAYPOINT)
-            self._ground_points = ground_points(base, waypoints, self._corridor) if len(waypoints) else self.points
+            self._ground_points = (
+                ground_points(base, waypoints, self._corridor_rows()) if len(waypoints) else self.points
+            )
         return read_only(self._ground_points)
 
     @property
     def polygons(self) -> Ints:
         """The corridor, from the start's polygon to the end's. Each shares an edge with the next, or a link."""
-        rows = self._corridor[np.diff(self._corridor, axis=0, prepend=-1).any(axis=1)]
+        rows = self._corridor_rows()
+        rows = rows[np.diff(rows, axis=0, prepend=-1).any(axis=1)]
         return read_only(self._context.polygon_ids(rows[:, BASE].astype(np.int32), rows[:, ORDINAL].astype(np.int32)))
 
     @property
@@ -79,6 +82,9 @@ class MeshPath(Path):
     def cost(self) -> float:
         return self._summary.cost
 
+    def _corridor_rows(self) -> Ints:
+        return np.frombuffer(self._corridor, np.int32).reshape(-1, 2)
+
     def _link_indices(self) -> dict[int, int]:
         """For each segment that is a link, the link's index in the context."""
         links = np.frombuffer(self._waypoints, WAYPOINT)["link"].tolist()
@@ -90,7 +96,7 @@ class PathBlock(NamedTuple):
 
     first_path: int
     waypoints: bytes
-    corridor: Ints
+    corridor: bytes
 
 
 class MeshPaths(Paths):
@@ -119,11 +125,9 @@ class MeshPaths(Paths):
         return len(self._summaries)
 
     def __getitem__(self, index: SupportsIndex) -> Path:
-        path = range(len(self))[operator.index(index)]
-        block, size = self._blocks[bisect.bisect_right(self._first_paths, path) - 1], WAYPOINT.itemsize
-        summary, waypoints_start, corridor_start = PathSummary._make(self._summaries.item(path)), 0, 0
-        if path > block.first_path:
-            before = PathSummary._make(self._summaries.item(path - 1))
-            waypoints_start, corridor_start = before.waypoints_end, before.corridor_end
-        waypoints = block.waypoints[size * waypoints_start : size * summary.waypoints_end]
-        return MeshPath(self._context, summary, waypoints, block.corridor[corridor_start : summary.corridor_end].copy())
+        path, item = range(len(self))[operator.index(index)], self._summaries.item
+        block, summary = self._blocks[bisect.bisect_right(self._first_paths, path) - 1], as_summary(item(path))
+        before = as_summary(item(path - 1)) if path > block.first_path else as_summary([0] * len(summary))
+        waypoints = block.waypoints[_WAYPOINT_BYTES * before.waypoints_end : _WAYPOINT_BYTES * summary.waypoints_end]
+        corridor = block.corridor[_ROW_BYTES * before.corridor_end : _ROW_BYTES * summary.corridor_end]
+        return MeshPath(self._context, summary, waypoints, corridor)

@@ -3,7 +3,9 @@
 Nothing in it refers to the live mesh, so it stays readable after any change.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 from navbake.geometry.vectors import Triple, minus, norm, origin_distance, point_from_z_up, xy
 from navbake.jit import helper
@@ -32,6 +34,8 @@ class PathSummary(NamedTuple):
 
 
 SUMMARY = layout(**{name: "f8" if kind is float else "i8" for name, kind in PathSummary.__annotations__.items()})
+as_summary: Callable[[Any], PathSummary] = partial(tuple.__new__, PathSummary)
+"""From a SUMMARY's `item()`. `PathSummary._make` would add several percent to a short query."""
 
 WAYPOINT = layout(point="3f8", corridor_start="i4", link="i4")
 """The segment that leaves a waypoint starts in row `corridor_start` of its path's corridor. It is `link` or NO_LINK."""

@@ -8,7 +8,7 @@ from navbake.polymesh.nearest import ANY_ISLAND, are_connected, find_closest, fi
 from navbake.polymesh.search.alt_tables import LazyLandmarks
 from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.polymesh.search.path import MeshPath, MeshPaths, PathBlock
-from navbake.polymesh.search.path_buffers import BAD_POINT, COMPLETE, SEARCH_FAILED, SUMMARY, PathSummary
+from navbake.polymesh.search.path_buffers import BAD_POINT, COMPLETE, SEARCH_FAILED, SUMMARY, as_summary
 from navbake.polymesh.search.weighted.reachability import find_closest_reached
 from navbake.polymesh.search.workspace import PolyanyaWorkspace
 from navbake.polymesh.snap_extents import SnapExtents
@@ -39,7 +39,7 @@ class Router:
         else:
             ends = np.vstack([first, last])[None]
         workspace.run(context, ends, extents, costs, workspace.summaries)
-        summary = PathSummary._make(workspace.summaries.item())
+        summary = as_summary(workspace.summaries.item())
         path = MeshPath(context, summary, *workspace.copy_output(summary))
         self._idle.append(workspace)
         if summary.status >= BAD_POINT:  # For a bad point, `checked_point` raises first.
@@ -57,7 +57,7 @@ class Router:
             workspace, first, end = self._borrow(), offset + rows.start, min(offset + rows.stop, len(ends))
             while first < end:
                 done = workspace.run(context, ends[first:end], extents, costs, summaries[first:end])
-                last = PathSummary._make(summaries.item(first + done - 1))
+                last = as_summary(summaries.item(first + done - 1))
                 blocks.append(PathBlock(first, *workspace.copy_output(last)))
                 first += done
             self._idle.append(workspace)

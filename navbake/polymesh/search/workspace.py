@@ -12,7 +12,7 @@ from navbake.polymesh.search.weighted.find_paths import find_weighted_paths
 from navbake.polymesh.search.weighted.reachability import find_reachable
 from navbake.polymesh.search.weighted.state import WeightedSearch, new_weighted_search
 from navbake.polymesh.snap_extents import SnapExtents
-from navbake.support.arrays import Floats, Ints
+from navbake.support.arrays import Floats
 
 _FIRST_CAPACITY = 4096
 
@@ -50,10 +50,10 @@ class PolyanyaWorkspace:
                 return done
             scratch = self._scratch = new_scratch(edges, 4 * len(scratch.arrays.nodes), scratch.last_search_id)
 
-    def copy_output(self, last: PathSummary) -> tuple[bytes, Ints]:
-        """The waypoints and corridors up to the `last` path. numpy copies records several times faster as bytes."""
+    def copy_output(self, last: PathSummary) -> tuple[bytes, bytes]:
+        """The waypoints and corridors up to the `last` path. numpy copies to bytes several times faster."""
         waypoints, corridor = self._scratch.out
-        return waypoints[: last.waypoints_end].tobytes(), corridor[: last.corridor_end].copy()
+        return waypoints[: last.waypoints_end].tobytes(), corridor[: last.corridor_end].tobytes()
 
     def flood(
         self, context: SearchContext, ends: Floats, extents: SnapExtents, costs: CostTable
