@@ -61,7 +61,9 @@ class MeshBackend(Backend):
 
     def search_context(self, validity: Any = None) -> SearchContext:
         state = self.state()
-        return SearchContext(state.mesh, self.base, state.snapped_links, state.handles, state.carved.number, validity)
+        return SearchContext(
+            state.mesh, self.base, state.snapped_links, state.handles, state.carved.polygon_ids, validity
+        )
 
     def motion_queries(self) -> MeshMotionQueries:
         state, motion = self.state(), self._motion
@@ -106,7 +108,7 @@ class MeshBackend(Backend):
         if shapes:
             self._carver.apply(shapes)
             snapshot = self._carver.snapshot()
-            self._carved = CarvedMesh(lambda: snapshot.data, snapshot.number, self._up)
+            self._carved = CarvedMesh(lambda: snapshot.data, snapshot.polygon_ids, self._up)
         if weighted is not None:
             self._areas = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, AreaSpec)}
             self._links = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, LinkSpec)}

@@ -17,9 +17,9 @@ from navbake.support.arrays import Floats, Ints
 class CarvedMesh:
     """It never changes, so it needs no lock."""
 
-    def __init__(self, compose: Callable[[], MeshData], number: Callable[[Ints, Ints], Ints], up: Up) -> None:
+    def __init__(self, compose: Callable[[], MeshData], polygon_ids: Callable[[Ints, Ints], Ints], up: Up) -> None:
         self._compose, self._up = compose, up
-        self.number = number
+        self.polygon_ids = polygon_ids
         """The ids of polygons, from their base polygons and ordinals."""
 
     @cached_property

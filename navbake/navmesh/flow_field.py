@@ -36,7 +36,7 @@ class MeshFlowField(FlowField):
         return _MeshSolution(found, state.handles, backend, self._extents)
 
     def _keywords(self) -> dict[str, Any]:
-        snap = None if self._extents == self._backend.extents else self._extents.reach
+        snap = None if self._extents == self._backend.extents else self._extents.radius
         return {"costs": dict(self._filter.costs), "avoid": self._filter.avoid, "snap": snap}
 
 

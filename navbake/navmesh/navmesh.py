@@ -22,7 +22,7 @@ from navbake.polymesh.data import MeshData
 from navbake.polymesh.local.raycast import raycast, slide
 from navbake.polymesh.local.wall_distance import wall_distance
 from navbake.polymesh.nearest import ANY_ISLAND, find_closest, new_stack
-from navbake.polymesh.search.router import Router
+from navbake.polymesh.search.router import MeshRouter
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.polymesh.stats import Stats, measure
 from navbake.polymesh.validate.validate import validate
@@ -67,7 +67,7 @@ class NavMesh(Surface):
         self._contents = MeshContents(data, up, agent, settings, source_hash)
         self._timings = dict(timings or {})
         self._warned_of_radius = False
-        self._router = Router()
+        self._router = MeshRouter()
         super().__init__(MeshBackend(self._contents), specs)
 
     @classmethod
@@ -141,7 +141,7 @@ class NavMesh(Surface):
             carved, piece = self._backend.carved(), self._backend.state().mesh.detail.polygons.take(live)
 
         def polygon() -> int:
-            return int(carved.number(piece["base"], piece["ordinal"])[0])
+            return int(carved.polygon_ids(piece["base"], piece["ordinal"])[0])
 
         return lazy_hit(found[0], math.dist(asked, found[0].tolist()), lambda: int(carved.islands[polygon()]), polygon)
 
@@ -180,7 +180,7 @@ class NavMesh(Surface):
         query_filter = DEFAULT_FILTER if costs is None and avoid is None else checked_filter(costs, avoid)
         with self._lock:
             context, cost_table = self._context(query_filter)
-            return self._router.route(context, start, goal, extents, cost_table)
+            return self._router.find_path(context, start, goal, extents, cost_table)
 
     def find_paths(
         self,
@@ -198,7 +198,7 @@ class NavMesh(Surface):
         extents, query_filter = self._path_extents(snap, radius), checked_filter(costs, avoid)
         with self._lock:
             context, cost_table = self._context(query_filter)
-            return self._router.routes(context, np.ascontiguousarray(ends), extents, cost_table)
+            return self._router.find_paths(context, np.ascontiguousarray(ends), extents, cost_table)
 
     def reachable(
         self,

@@ -45,7 +45,7 @@ class MeshState:
     def public_ids(self, polygons: Ints) -> Ints:
         """The ids that users see, of live polygons."""
         found = self.mesh.detail.polygons[polygons]
-        return self.carved.number(found["base"], found["ordinal"])
+        return self.carved.polygon_ids(found["base"], found["ordinal"])
 
     def islands_from(self, polygon: int) -> list[int]:
         """The public islands that can be reached from a live polygon, by the links that are enabled."""

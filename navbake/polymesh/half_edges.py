@@ -12,13 +12,13 @@ from navbake.polymesh.topology import next_corners, owners, twin_corners
 from navbake.support.arrays import Ints
 
 HalfEdges = Records
-_INDICES = ["polygon", "next", "previous", "twin", "vertex_id", "rank", "first_rank", "rank_count", "on_outline"]
+_INDICES = ["polygon", "next", "previous", "twin", "vertex_id", "rank", "first_rank", "rank_count", "on_wall"]
 HALF_EDGE = layout(x="f8", y="f8", z="f8", **dict.fromkeys(_INDICES, "i4"))
 """The edge of a live `polygon` that starts at (x, y, z). `next` follows it counter-clockwise, anywhere in the array.
 
 `twin` is the same edge in the neighbour, or -1 at a wall. A half-edge with a twin is a portal. Half-edges that start at
 one vertex, and are joined round it by portals, share a `vertex_id`, which is the index of one of them. Polygons that
-only touch at a vertex have different ids there, and no path passes between them. `on_outline`: a wall meets the vertex.
+only touch at a vertex have different ids there, and no path passes between them. `on_wall`: a wall meets the vertex.
 
 `rank` is the depth-first number of the base polygon. The goals that can lie beyond a half-edge have the `rank_count`
 ranks from `first_rank` on: none for a wall, and EVERY_RANK unless it is the only portal of a dead end. The parts of a
@@ -124,12 +124,12 @@ def _set_ids_and_ranks(edges: HalfEdges, start: Ints, neighbour: Ints, visits: R
 
 @helper
 def _set_vertex_ids(edges: HalfEdges) -> None:
-    for on_outline in (True, False):  # The walk round a vertex on a wall must start at that wall.
+    for on_wall in (True, False):  # The walk round a vertex on a wall must start at that wall.
         for first in range(len(edges)):
-            if edges[first].vertex_id < 0 and (edges[first].twin < 0) == on_outline:
+            if edges[first].vertex_id < 0 and (edges[first].twin < 0) == on_wall:
                 edge = first
                 while edge >= 0 and edges[edge].vertex_id < 0:
-                    edges[edge].vertex_id, edges[edge].on_outline = first, on_outline
+                    edges[edge].vertex_id, edges[edge].on_wall = first, on_wall
                     edge = counter_clockwise(edges, edge)
 
 

@@ -18,7 +18,7 @@ from navbake.jit import helper, kernel
 from navbake.jit.records import Records
 from navbake.polymesh.query_mesh import BASE_ISLAND, DetailMesh, island_of
 from navbake.polymesh.snap_extents import SnapExtents
-from navbake.polymesh.tolerances import BLUR
+from navbake.polymesh.tolerances import ROUNDING_MARGIN
 from navbake.support.arrays import Floats, Ints
 
 ANY_ISLAND = -1
@@ -132,7 +132,7 @@ def snap(detail: DetailMesh, stack: Ints, point: Triple, extents: SnapExtents) -
     found = _snap_vertically(detail, point, extents)
     if found[0] >= 0:
         return found
-    radius, above, below = extents.reach + detail.tolerance, extents.above, extents.below
+    radius, above, below = extents.radius + detail.tolerance, extents.above, extents.below
     found = closest(detail, stack, point, radius + max(above, below), ANY_ISLAND, None)
     offset = minus3(found[1], point)
     if found[0] < 0 or (norm(xy(offset)) <= radius and -above <= offset[2] <= below):
@@ -161,7 +161,7 @@ def snap_ends(
 @helper
 def on_ground(detail: DetailMesh, polygon: int, point: Triple) -> Triple:
     """A point on a polygon's boundary, moved to the height of that polygon's own detail triangles."""
-    tree, slack, (x, y, z) = detail.tree, BLUR * detail.tolerance, point
+    tree, slack, (x, y, z) = detail.tree, ROUNDING_MARGIN * detail.tolerance, point
     box, best = (x - slack, y - slack, -math.inf, x + slack, y + slack, math.inf), math.inf
     index = next_overlap(tree, 0, box)
     while index < len(tree):
@@ -201,7 +201,7 @@ def _snap_vertically(detail: DetailMesh, point: Triple, extents: SnapExtents) ->
 def _nearest_in_extents(detail: DetailMesh, point: Triple, extents: SnapExtents) -> GroundPoint:
     """Of the ground within the extents, the nearest in plan; in a tie, the nearest in height."""
     tree, slack, (x, y, z) = detail.tree, detail.tolerance, point
-    radius, low, high = extents.reach + slack, -extents.above - slack, extents.below + slack
+    radius, low, high = extents.radius + slack, -extents.above - slack, extents.below + slack
     triangle, offset, index = -1, (0.0, 0.0, math.inf), -1
     while True:
         index = next_overlap(tree, index + 1, (x - radius, y - radius, z + low, x + radius, y + radius, z + high))

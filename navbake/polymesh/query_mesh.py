@@ -13,12 +13,12 @@ from navbake.jit import helper
 from navbake.jit.records import Records, layout
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.half_edges import HalfEdges, build_half_edges, max_concavity
-from navbake.polymesh.tolerances import DENTS_IN_A_ROW, rounding
+from navbake.polymesh.tolerances import SIDE_CONCAVITY_FACTOR, rounding
 from navbake.polymesh.topology import owners
 from navbake.support.arrays import Floats, Ints
 
-POLYGON = layout(corner="i4", base="i4", ordinal="i4", zone="i4", label="i4")
-"""`corner` is any of its half-edges, and `ordinal` its index among the pieces of its `base` polygon. `zone` stands for
+POLYGON = layout(edge="i4", base="i4", ordinal="i4", zone="i4", label="i4")
+"""`edge` is any of its half-edges, and `ordinal` its index among the pieces of its `base` polygon. `zone` stands for
 the set of areas that cover it, and is 0 for none. `label` leads to its island; see `island_of`."""
 
 PARENT, BASE_ISLAND = range(2)
@@ -56,7 +56,7 @@ def build_query_mesh(data: MeshData, islands: Ints, y_up: bool) -> QueryMesh:
     edges, owner = build_half_edges(data), owners(data.detail_start)
     pieces, tree = index_triangles(data.detail_triangles, islands[owner])
     polygons = np.zeros(len(islands), POLYGON)
-    polygons["corner"], polygons["base"], polygons["label"] = data.corner_start[:-1], np.arange(len(islands)), islands
+    polygons["edge"], polygons["base"], polygons["label"] = data.corner_start[:-1], np.arange(len(islands)), islands
     labels = np.arange(islands.max() + 1, dtype=np.int32).repeat(2).reshape(-1, 2)
     detail = DetailMesh(data.detail_triangles, owner, pieces, tree, polygons, labels, rounding(data.vertices), y_up)
     return QueryMesh(detail, edges, max_concavity(edges))
@@ -72,7 +72,7 @@ def index_triangles(triangles: Floats, groups: Ints) -> tuple[Ints, Bvh]:
 @helper
 def collinear_slack(mesh: QueryMesh) -> float:
     """How far a vertex may be from a line that it is meant to lie on."""
-    return mesh.detail.tolerance + DENTS_IN_A_ROW * mesh.concavity
+    return mesh.detail.tolerance + SIDE_CONCAVITY_FACTOR * mesh.concavity
 
 
 @helper

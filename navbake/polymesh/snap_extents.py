@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.polymesh.tolerances import SNAP_SHARE
+from navbake.polymesh.tolerances import SNAP_FRACTION
 from navbake.settings import Agent, BakeSettings
 from navbake.support.arrays import Floats
 
 
 class SnapExtents(NamedTuple):
-    reach: float
+    radius: float
     """How far the point may be from the ground in plan."""
     above: float
     """How far the point may be above the ground."""
@@ -30,7 +30,7 @@ class SnapExtents(NamedTuple):
 
 def default_extents(vertices: Floats, agent: Agent | None, settings: BakeSettings | None) -> SnapExtents:
     if agent is None:
-        return SnapExtents(*[SNAP_SHARE * float(np.linalg.norm(np.ptp(vertices, axis=0)))] * 6)
+        return SnapExtents(*[SNAP_FRACTION * float(np.linalg.norm(np.ptp(vertices, axis=0)))] * 6)
     cell = float(settings.cell_size) if settings else agent.radius / 2 or agent.height / 20
     above, below = max(agent.height, cell), max(agent.climb, cell)
     return SnapExtents(max(2 * agent.radius, cell), above, below, above, below, cell)

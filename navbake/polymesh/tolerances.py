@@ -10,7 +10,7 @@ LARGEST_COORDINATE = 1e15
 DENT = 1e-5
 """How far a corner may lie inside a straight side, as a fraction of its shorter edge. It lets float32 input pass."""
 
-DENTS_IN_A_ROW = 8
+SIDE_CONCAVITY_FACTOR = 8
 """A side with several corners may be concave by this many times the concavity of any one corner."""
 
 GRAZING = 1e-3
@@ -19,13 +19,13 @@ GRAZING = 1e-3
 OVERLAP_ANGLE = 1e-6
 """A non-observable successor overlaps the observable one by this many radians, so that rounding leaves no gap."""
 
-BLUR = 64
+ROUNDING_MARGIN = 64
 """Computed points are good to within `rounding`, so a bend or a gap between them counts from this many times that."""
 
 GROUND_FIT = 1e-3
 """How far a polygon's detail triangles may differ from it in plan, as a fraction of its size."""
 
-SNAP_SHARE = 0.01
+SNAP_FRACTION = 0.01
 """With no agent, the snap extents are this fraction of the diagonal of the mesh's box."""
 
 STEINER_PARTS_PER_PATH, STEINER_PARTS_PER_EDGE = 12, 12

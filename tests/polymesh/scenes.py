@@ -7,7 +7,7 @@ from navbake.polymesh.islands import label_islands
 from navbake.polymesh.query_mesh import build_query_mesh
 from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.polymesh.search.off_mesh_links import snap_links
-from navbake.polymesh.search.router import Router
+from navbake.polymesh.search.router import MeshRouter
 from navbake.polymesh.snap_extents import SnapExtents
 
 EXTENTS = SnapExtents(*[0.1] * 6)
@@ -23,13 +23,13 @@ class RouterScene:
         zones, mesh.detail.polygons["zone"] = np.unique(costs or [1.0] * len(polygons), return_inverse=True)
         snapped = snap_links(mesh, [link[:2] for link in links], 0.1, [link[2] for link in links])
         self.context = SearchContext(mesh, mesh, snapped, tuple(range(len(links))), lambda base, _: base)
-        self.costs, self.router = CostTable(zones, [link[3] for link in links]), Router()
+        self.costs, self.router = CostTable(zones, [link[3] for link in links]), MeshRouter()
 
     def path(self, start, goals):
-        return self.router.route(self.context, start, goals, EXTENTS, self.costs)
+        return self.router.find_path(self.context, start, goals, EXTENTS, self.costs)
 
     def paths(self, ends):
-        return self.router.routes(self.context, ends, EXTENTS, self.costs)
+        return self.router.find_paths(self.context, ends, EXTENTS, self.costs)
 
     def reachable(self, start, goal):
         return self.router.reachable(self.context, start, goal, EXTENTS, self.costs)

@@ -59,7 +59,7 @@ def _spread(edges: HalfEdges, polygons: Records, floods: IslandFloods) -> int:
     done, queued, spreading = 0, len(parent), len(parent)
     while spreading > 1:
         mine = find_root(parent, seen[queue[done]] - first_mark)
-        first = edge = polygons[queue[done]].corner
+        first = edge = polygons[queue[done]].edge
         while True:
             other = edges[edges[edge].twin].polygon if edges[edge].twin >= 0 else queue[done]
             if seen[other] < first_mark:

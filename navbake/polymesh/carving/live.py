@@ -93,7 +93,7 @@ class LiveMesh:
 
         self._seen.add(len(zones))[:] = 0
         pieces = self._polygons.add(len(zones))
-        pieces["corner"], pieces["ordinal"] = first_edge + patch.start[:-1], np.arange(len(zones))
+        pieces["edge"], pieces["ordinal"] = first_edge + patch.start[:-1], np.arange(len(zones))
         pieces["base"], pieces["zone"], pieces["label"] = polygon, zones, NO_LABEL
 
         self._triangles.add(len(patch.triangles))[:] = patch.triangles["corners"]

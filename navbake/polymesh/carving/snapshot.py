@@ -39,7 +39,7 @@ class Snapshot:
         baked = range(len(self._uncarved.corner_start) - 1)
         return [areas for base in baked for areas in (self._patches[base].areas if base in self._patches else plain)]
 
-    def number(self, base: ArrayLike, ordinal: ArrayLike) -> Ints:
+    def polygon_ids(self, base: ArrayLike, ordinal: ArrayLike) -> Ints:
         """The polygons of `data` that are these pieces of these baked polygons."""
         carved, added = self._shifts
         return np.asarray(np.add(base, ordinal) + added[np.searchsorted(carved, base)], np.int32)
@@ -59,9 +59,9 @@ def compose(mesh: QueryMesh) -> MeshData:
     triangles = np.repeat(detail.pieces[:, 0] - starts(counts)[:-1], counts) + np.arange(counts.sum())
     live = np.unique(detail.owner[triangles])
     live = live[np.lexsort((detail.polygons["ordinal"][live], detail.polygons["base"][live]))]
-    number = np.full(len(detail.polygons), -1, np.int32)
-    number[live] = np.arange(len(live))
-    owner = number[detail.owner[triangles]]
+    polygon_ids = np.full(len(detail.polygons), -1, np.int32)
+    polygon_ids[live] = np.arange(len(live))
+    owner = polygon_ids[detail.owner[triangles]]
 
     corner_start, order = np.zeros(len(live) + 1, np.int32), np.empty(len(edges), np.int32)
     _list_edges(edges, detail.polygons, live, corner_start, order)
@@ -72,7 +72,9 @@ def compose(mesh: QueryMesh) -> MeshData:
         vertices=np.column_stack([listed[axis][kept] for axis in "xyz"]),
         corner_start=corner_start,
         corner_vertex=np.searchsorted(kept, first[vertex]).astype(np.int32),
-        corner_neighbour=np.where(listed["twin"] < 0, -1, number[edges["polygon"][listed["twin"]]]).astype(np.int32),
+        corner_neighbour=np.where(listed["twin"] < 0, -1, polygon_ids[edges["polygon"][listed["twin"]]]).astype(
+            np.int32
+        ),
         detail_start=starts(np.bincount(owner, minlength=len(live)).astype(np.int32)),
         detail_triangles=detail.triangles[triangles[np.argsort(owner, kind="stable")]],
     )
@@ -83,8 +85,8 @@ def _list_edges(edges: HalfEdges, polygons: Records, live: Ints, start: Ints, or
     """Lists the half-edges round each live polygon in `order`, and in `start` where each polygon's begin."""
     count = 0
     for slot in range(len(live)):
-        corner = polygons[live[slot]].corner
-        while count == start[slot] or corner != polygons[live[slot]].corner:
+        corner = polygons[live[slot]].edge
+        while count == start[slot] or corner != polygons[live[slot]].edge:
             order[count] = corner
             corner, count = edges[corner].next, count + 1
         start[slot + 1] = count

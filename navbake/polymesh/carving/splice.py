@@ -129,7 +129,7 @@ def _split_at(
 
 @kernel
 def renumber_vertices(edges: HalfEdges, intervals: Records, changed: Ints) -> None:
-    """Sets `vertex_id` and `on_outline` round every vertex of the changed intervals, their ends included."""
+    """Sets `vertex_id` and `on_wall` round every vertex of the changed intervals, their ends included."""
     for slot in range(len(changed)):
         index = changed[slot]
         _renumber_vertex(edges, index)
@@ -146,9 +146,9 @@ def _renumber_vertex(edges: HalfEdges, start: int) -> None:
     first = start
     while edges[first].twin >= 0 and clockwise(edges, first) != start:
         first = clockwise(edges, first)
-    index, on_outline = first, edges[first].twin < 0
+    index, on_wall = first, edges[first].twin < 0
     while index >= 0:
-        edges[index].vertex_id, edges[index].on_outline = first, on_outline
+        edges[index].vertex_id, edges[index].on_wall = first, on_wall
         index = counter_clockwise(edges, index)
         if index == first:
             break

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.tolerances import SNAP_SHARE, rounding
+from navbake.polymesh.tolerances import SNAP_FRACTION, rounding
 from navbake.settings import Agent, BakeSettings
 from navbake.support.arrays import Floats
 
@@ -44,7 +44,7 @@ def make_carve_config(
     """
     vertices = data.vertices
     if agent is None:
-        snap = SNAP_SHARE * float(np.linalg.norm(np.ptp(vertices, axis=0)))
+        snap = SNAP_FRACTION * float(np.linalg.norm(np.ptp(vertices, axis=0)))
         radius, height, climb, slope = 0.0, snap, snap, 45.0
     else:
         radius, height, climb, slope = agent.radius, agent.height, agent.climb, agent.slope

@@ -36,11 +36,11 @@ def propagate_window(front: Wavefront, index: int) -> None:
 def propagate_source(front: Wavefront, source: int, polygon: int, cost: float) -> None:
     """Propagates a point source across each polygon that it touches, breadth first from its own."""
     edges, at = front.edges, position(front.sources[source])
-    radius = front.state[0].slack + distance_outside(edges, front.polygons[polygon].corner, at)
+    radius = front.state[0].slack + distance_outside(edges, front.polygons[polygon].edge, at)
     front.queue[0], front.last_source[polygon], done, count = polygon, source, 0, 1
     while done < count and not front.state[0].is_full:
         here, done = front.queue[done], done + 1
-        first = edge = front.polygons[here].corner
+        first = edge = front.polygons[here].edge
         factor = cost_factor_in(front, here)
         _propagate_wedge(front, _add_wedge(front, source, here, cost / factor, at, at), first, True)
         while True:

@@ -13,14 +13,14 @@ from navbake.polymesh.edge_window import WINDOW_FIELDS
 from navbake.polymesh.flow_field.wedges import SOURCE, WEDGE
 from navbake.polymesh.half_edges import HalfEdges, edge_from
 from navbake.polymesh.query_mesh import QueryMesh
-from navbake.polymesh.tolerances import DENTS_IN_A_ROW, LIFTED_BAN
+from navbake.polymesh.tolerances import LIFTED_BAN, SIDE_CONCAVITY_FACTOR
 from navbake.support.arrays import Flags, Floats, Ints
 
 NONE = -1
 
-WINDOW = layout(**WINDOW_FIELDS, factor="f8", key="f8", source="i4", edge="i4", next="i4", is_open="i4")
+WINDOW = layout(factor="f8", key="f8", **WINDOW_FIELDS, is_open="i4")
 """A window on the half-edge `edge`, which is to be propagated into that half-edge's polygon. `factor` is the cost
-factor between it and its source, and `key` its lowest cost. `next` is an older window that it competes with."""
+factor between it and its source, and `key` its lowest cost."""
 
 CANDIDATE = layout(cost="f8", bend="2f8", source="i4", next="i4", is_bent="?", is_open="?")
 """A corner or a link end, which becomes a source when it leaves the open list. The cheapest path found from it goes to
@@ -61,7 +61,7 @@ class Wavefront(NamedTuple):
 def new_wavefront(mesh: QueryMesh, zone_factors: Floats, link_ends: Records, capacity: int) -> Wavefront:
     edges, polygons, excluded = mesh.edges, mesh.detail.polygons, zone_factors == math.inf
     state, candidates = np.zeros(1, _STATE), np.zeros(len(edges) + len(link_ends), CANDIDATE)
-    state["slack"], candidates["cost"] = mesh.detail.tolerance + DENTS_IN_A_ROW * mesh.concavity, math.inf
+    state["slack"], candidates["cost"] = mesh.detail.tolerance + SIDE_CONCAVITY_FACTOR * mesh.concavity, math.inf
     factors = np.where(excluded, LIFTED_BAN * zone_factors[~excluded].max(initial=1.0), zone_factors)
     growing = (np.empty(capacity, kind) for kind in (SOURCE, WINDOW, WEDGE, ENTRY))
     marks = (np.full(len(each), NONE, np.int32) for each in (edges, polygons, polygons, polygons))

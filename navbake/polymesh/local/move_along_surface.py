@@ -44,7 +44,7 @@ def _constrain(mesh: QueryMesh, costs: Floats, marks: VisitMarks, move: Record) 
     done, count = 0, restart_marks(marks, best_polygon)
     while done < count:
         polygon, is_inside = marks[QUEUE, done], True
-        first = edge = mesh.detail.polygons[polygon].corner
+        first = edge = mesh.detail.polygons[polygon].edge
         done += 1
         while True:
             tail, head = relative_edge(mesh, edge, position(move))

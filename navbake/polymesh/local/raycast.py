@@ -162,14 +162,14 @@ def _visit_start(mesh: QueryMesh, visited: Visited, polygon: int, point: Pair, c
     """Visits the start polygon or, if it is excluded, its neighbours across the portals that the point is on."""
     if passes_filter(mesh.detail, polygon, costs):
         return visit(visited, 0, polygon)
-    count, edge = 0, mesh.detail.polygons[polygon].corner
+    count, edge = 0, mesh.detail.polygons[polygon].edge
     while True:
         tail, head = edge_ends(mesh, edge)
         if mesh.edges[edge].twin >= 0 and segment_distance(point, tail, head) <= walk_slack(mesh):
             if passes_filter(mesh.detail, neighbour(mesh, edge), costs):
                 count = visit(visited, count, neighbour(mesh, edge))
         edge = mesh.edges[edge].next
-        if edge == mesh.detail.polygons[polygon].corner:
+        if edge == mesh.detail.polygons[polygon].edge:
             return count
 
 

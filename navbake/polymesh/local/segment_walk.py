@@ -11,14 +11,14 @@ from navbake.jit import helper
 from navbake.polymesh.local.edges import neighbour, passes_filter, relative_edge
 from navbake.polymesh.local.visited import QUEUE, Visited, visit
 from navbake.polymesh.query_mesh import QueryMesh
-from navbake.polymesh.tolerances import BLUR, DENTS_IN_A_ROW
+from navbake.polymesh.tolerances import ROUNDING_MARGIN, SIDE_CONCAVITY_FACTOR
 from navbake.support.arrays import Floats
 
 
 @helper
 def walk_slack(mesh: QueryMesh) -> float:
     """How far a segment may stray outside the polygons and still be clear. No path strays as far."""
-    return BLUR * mesh.detail.tolerance + 2 * DENTS_IN_A_ROW * mesh.concavity
+    return ROUNDING_MARGIN * mesh.detail.tolerance + 2 * SIDE_CONCAVITY_FACTOR * mesh.concavity
 
 
 @helper
@@ -33,7 +33,7 @@ def walk_segment(
     direction = ((b[0] - a[0]) / length, (b[1] - a[1]) / length) if length > 0 else (1.0, 0.0)
     reached, hit_at, hit_edge, hit_to_end, done = 0.0, 0.0, -1, math.inf, 0
     while done < count:
-        first = edge = mesh.detail.polygons[visited[QUEUE, done]].corner
+        first = edge = mesh.detail.polygons[visited[QUEUE, done]].edge
         done += 1
         while True:
             tail, head = relative_edge(mesh, edge, a)

@@ -54,7 +54,7 @@ def _nearest_wall(mesh: QueryMesh, visited: Visited, open_list: Heap, polygon: i
         if is_visited(visited, polygon):
             continue
         count = visit(visited, count, polygon)
-        first = edge = mesh.detail.polygons[polygon].corner
+        first = edge = mesh.detail.polygons[polygon].edge
         while True:
             if is_full(visited, count) or size == len(open_list):
                 return False, nearest
@@ -83,7 +83,7 @@ def list_walls(mesh: QueryMesh, costs: Floats, marks: VisitMarks, moves: Records
         nearest = WALL_SEARCH_FACTOR * move.wall_range
         done, count = 0, restart_marks(marks, mesh.detail.owner[move.location])
         while done < count:
-            first = edge = mesh.detail.polygons[marks[QUEUE, done]].corner
+            first = edge = mesh.detail.polygons[marks[QUEUE, done]].edge
             done += 1
             while True:
                 tail, head = relative_edge(mesh, edge, position(move))

@@ -64,7 +64,7 @@ def measure_guide(base: QueryMesh, fewest_corners: int = _FEWEST_CORNERS) -> Lan
             distances = distances_from(int(members[np.argmax(nearest)]))[members]
             table[members, landmark] = distances if np.isfinite(distances).all() else 0.0
             nearest = np.minimum(nearest, distances) if landmark else distances
-    return LandmarkTable(table, np.append(polygons["corner"], len(edges)).astype(np.int32))
+    return LandmarkTable(table, np.append(polygons["edge"], len(edges)).astype(np.int32))
 
 
 @kernel

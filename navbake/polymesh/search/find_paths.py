@@ -122,9 +122,9 @@ def _find_path(
         return OFF_SURFACE, start, 0, 0, 0
     if not is_connected:
         last = closest(detail, scratch.stack, goal, math.inf, island_under(detail, first[0]), None)
-    start_edge = int(np.int64(detail.polygons[detail.owner[first[0]]].corner))
+    start_edge = int(np.int64(detail.polygons[detail.owner[first[0]]].edge))
     goal_polygon, target = int(np.int64(detail.owner[last[0]])), xy(last[1])
-    goal_edge, slack = detail.polygons[goal_polygon].corner, collinear_slack(mesh)
+    goal_edge, slack = detail.polygons[goal_polygon].edge, collinear_slack(mesh)
     rank, search_id = int(np.int64(edges[goal_edge].rank)), next_search_id(scratch.last_search_id)
     query = PolyanyaQuery(xy(first[1]), start_edge, goal_polygon, rank, detail.tolerance, slack, search_id)
     set_goal_bounds(landmarks, detail.polygons[goal_polygon].base, target, scratch.landmark_bounds)

@@ -123,7 +123,7 @@ def _doubles_back(edges: HalfEdges, node: Record, a: Pair, b: Pair) -> bool:
 @helper
 def _add_non_observable(edges: HalfEdges, nodes: Nodes, count: int, parent: int, kind: int, edge: int) -> int:
     """Appends the successor that turns round the start of a half-edge. Paths bend only at vertices on a wall."""
-    if not edges[edge].on_outline:
+    if not edges[edge].on_wall:
         return count
     x, y = heading = minus(position(edges[edge]), root_of(nodes[parent]))
     if kind == NON_OBSERVABLE_RIGHT:

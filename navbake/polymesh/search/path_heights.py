@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from navbake.geometry.bvh import Aabb
-from navbake.geometry.triangles import Triangle, closest_in_xy, relative_triangle
+from navbake.geometry.clip import clip_segment_to_triangle
+from navbake.geometry.triangles import closest_in_xy, relative_triangle
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.geometry.vectors import (
     Pair,
     Triple,
     clamp01,
     clip_interval,
-    cross,
     dot3,
     lerp,
     lerp3,
@@ -28,7 +28,7 @@ from navbake.jit import helper, kernel
 from navbake.jit.records import Records, layout
 from navbake.polymesh.query_mesh import DetailMesh, QueryMesh
 from navbake.polymesh.search.path_buffers import BASE, NO_LINK
-from navbake.polymesh.tolerances import BLUR
+from navbake.polymesh.tolerances import ROUNDING_MARGIN
 from navbake.settings import Up
 from navbake.support.arrays import Floats, Ints
 
@@ -58,7 +58,7 @@ def _follow_ground(
     mesh: QueryMesh, points: Floats, corridor_starts: Ints, polygons: Ints, crossings: Records, out: Floats
 ) -> int:
     """Writes the ground points of a path with no links. Returns their count, or -1 if a buffer is too small."""
-    tolerance, first = BLUR * mesh.detail.tolerance, 0
+    tolerance, first = ROUNDING_MARGIN * mesh.detail.tolerance, 0
     set_row(out, 0, row(points, 0))
     for segment in range(len(points) - 1):
         end, corridor = row(points, segment + 1), polygons[corridor_starts[segment] : corridor_starts[segment + 1]]
@@ -77,7 +77,7 @@ def _follow_ground(
 def _follow_segment(mesh: QueryMesh, a: Pair, b: Pair, corridor: Ints, crossings: Records, out: Floats) -> int:
     """Appends the ground points from a to b after `out[0]`. Returns their count with it, or -1 for a full buffer."""
     detail = mesh.detail
-    tolerance = BLUR * detail.tolerance
+    tolerance = ROUNDING_MARGIN * detail.tolerance
     count, done_t, min_advance = 1, 0.0, tolerance / max(norm(minus(b, a)), tolerance) / 4
     for step in range(len(corridor)):
         if step > 0 and corridor[step] == corridor[step - 1]:
@@ -101,7 +101,7 @@ def _follow_segment(mesh: QueryMesh, a: Pair, b: Pair, corridor: Ints, crossings
 def _xy_bounds(mesh: QueryMesh, polygon: int, margin: float) -> Aabb:
     """The box round a polygon in plan, at every height."""
     x0, y0, x1, y1 = math.inf, math.inf, -math.inf, -math.inf
-    index = first = mesh.detail.polygons[polygon].corner
+    index = first = mesh.detail.polygons[polygon].edge
     while True:
         edge = mesh.edges[index]
         x0, y0, x1, y1 = min(x0, edge.x), min(y0, edge.y), max(x1, edge.x), max(y1, edge.y)
@@ -120,8 +120,8 @@ def _list_crossings(detail: DetailMesh, polygon: int, box: Aabb, a: Pair, b: Pai
         low, high = _clip_to_box((node.x0, node.y0, node.z0, node.x1, node.y1, node.z1), a, b, first, last, slack)
         index = index + 1 if low <= high else node.after
         if low <= high and node.item >= 0 and detail.owner[node.item] == polygon:
-            triangle = relative_triangle(detail.triangles, node.item, (a[0], a[1], 0.0))
-            low, high = _clip_to_triangle(triangle, minus(b, a), low, high, slack)
+            p, q, r = relative_triangle(detail.triangles, node.item, (a[0], a[1], 0.0))
+            low, high = clip_segment_to_triangle(low, high, (0.0, 0.0), minus(b, a), xy(p), xy(q), xy(r), slack)
             if low < high:
                 if count == len(crossings):
                     return -1
@@ -138,17 +138,6 @@ def _clip_to_box(box: Aabb, a: Pair, b: Pair, low: float, high: float, slack: fl
     low, high = clip_interval(low, high, x1 - a[0] + slack, x1 - b[0] + slack)
     low, high = clip_interval(low, high, a[1] - y0 + slack, b[1] - y0 + slack)
     return clip_interval(low, high, y1 - a[1] + slack, y1 - b[1] + slack)
-
-
-@helper
-def _clip_to_triangle(triangle: Triangle, end: Pair, low: float, high: float, slack: float) -> Pair:
-    """Clips an interval of t on the segment from the origin to `end` to a triangle, in plan."""
-    for corner in range(3):
-        start = xy(triangle[corner])
-        edge = minus(xy(triangle[(corner + 1) % 3]), start)
-        at_start, at_end, margin = cross(start, edge), cross(edge, minus(end, start)), slack * norm(edge)
-        low, high = clip_interval(low, high, at_start + margin, at_end + margin)
-    return low, high
 
 
 @helper

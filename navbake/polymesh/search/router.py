@@ -21,14 +21,14 @@ _POINTS_PER_THREAD = 1024
 _SAMPLE_PATHS = 32
 
 
-class Router:
+class MeshRouter:
     """Searches any revision of one mesh, from any number of threads. It holds only landmarks and working memory."""
 
     def __init__(self) -> None:
         self._idle: list[PolyanyaWorkspace] = []
         self.landmarks = LazyLandmarks()
 
-    def route(
+    def find_path(
         self, context: SearchContext, start: ArrayLike, goals: ArrayLike, extents: SnapExtents, costs: CostTable
     ) -> MeshPath:
         """The cheapest path to one goal, or to any of (n, 3). It checks the points."""
@@ -48,7 +48,7 @@ class Router:
             self.landmarks.count_excess(summary.excess_nodes, context.base)
         return path
 
-    def routes(self, context: SearchContext, ends: Floats, extents: SnapExtents, costs: CostTable) -> MeshPaths:
+    def find_paths(self, context: SearchContext, ends: Floats, extents: SnapExtents, costs: CostTable) -> MeshPaths:
         """A path for each checked start and goal, (paths, 2, 3). The batch keeps them all, through any change."""
         ends = np.ascontiguousarray(ends, np.float64)
         summaries, blocks = np.empty(len(ends), SUMMARY), []

@@ -1,13 +1,12 @@
 """Dominance pruning: drops a node if others reach all of its interval more cheaply.
 
-Without it, each Steiner point would flood all that it sees. The test uses linear bounds, so it is conservative. The
-flow field's `trim_windows` is exact and no slower here, but would change which of two equally cheap paths is returned.
+Without it, each Steiner point would flood all that it sees.
 """
 
-from navbake.geometry.vectors import Pair, clamp01, clip_interval, cross, dot, minus, norm
+from navbake.geometry.vectors import Pair, clamp01, cross, dot, minus, norm
 from navbake.jit import helper
 from navbake.jit.records import Record
-from navbake.polymesh.edge_window import distance_at, window_of
+from navbake.polymesh.edge_window import dominated_until
 from navbake.polymesh.half_edges import edge_from
 from navbake.polymesh.search.nodes import OBSERVABLE, root_of
 from navbake.polymesh.search.weighted.state import WeightedSearch, cost_factor_at, extra_root
@@ -28,18 +27,12 @@ def is_dominated(search: WeightedSearch, index: int) -> bool:
     a, b = edge_from(search.edges, edge, root_of(node))
     _set_geometry(window, node, a, b)
     window.sigma = node.g / cost_factor_at(search, edge)
-    low, high, other = window.low, window.high, mark.window
-    while other >= 0:
-        # Both distances are convex along the portal: this node's is above its tangent, and the other's below its chord.
-        rival, middle = search.windows[other], (low + high) / 2
-        length = norm((middle - window.foot, window.depth))
-        at_middle = window.sigma + length - 4 * state.slack
-        rise = (middle - window.foot) / max(length, state.tolerance) * (high - middle)
-        lead_low = _distance_along(rival, low) - at_middle + rise
-        first, last = clip_interval(0.0, 1.0, lead_low, _distance_along(rival, high) - at_middle - rise)
-        if first > last:
+    window.edge, window.source = edge, 0
+    if mark.window >= 0:
+        window.source = search.windows[mark.window].source - 1  # So that no rival wins a tie.
+        until = dominated_until(search.windows, index, mark.window, 0.0, False, 4 * state.slack)
+        if until > window.low and until >= window.high - 4 * state.slack:
             return True
-        low, high, other = low + first * (high - low), low + last * (high - low), rival.next
     window.next, mark.window = mark.window, index
     return False
 
@@ -52,11 +45,4 @@ def _set_geometry(window: Record, node: Record, a: Pair, b: Pair) -> None:
     right, left = (node.right_x, node.right_y), (node.left_x, node.left_y)
     one, other = clamp01(cross(right, a) / cross(edge, right)), clamp01(cross(left, a) / cross(edge, left))
     window.low, window.high = length * min(one, other), length * max(one, other)
-    window.foot, window.depth = -dot(a, edge) / length, cross(a, edge) / length
-
-
-@helper
-def _distance_along(window: Record, at: float) -> float:
-    """The distance to any point of the edge: straight to the nearest point of the window, then along the edge."""
-    nearest: float = min(max(at, window.low), window.high)
-    return distance_at(window_of(window), nearest) + abs(at - nearest)
+    window.foot, window.depth = -dot(a, edge) / length, abs(cross(a, edge)) / length

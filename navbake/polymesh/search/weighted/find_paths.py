@@ -101,7 +101,7 @@ def _search_and_refine(
 ) -> int:
     """Writes the best path, its cost and its goal. Returns the rows of its corridor, or OUT_OF_CAPACITY or NO_PATH."""
     detail, state = mesh.detail, search.state[0]
-    edge = int(np.int64(detail.polygons[detail.owner[start[0]]].corner))
+    edge = int(np.int64(detail.polygons[detail.owner[start[0]]].edge))
     best, steps, can_refine, length = math.inf, NO_PATH, False, 0.0
     _init_search(search, start[1])
     while True:

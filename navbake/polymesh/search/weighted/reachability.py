@@ -138,12 +138,12 @@ def _flood(detail: DetailMesh, search: WeightedSearch, polygon: int) -> bool:
                 count = _enqueue(detail, search, roots[terminal ^ 1].polygon, count)
             terminal = roots[terminal].next
         if state.by_polygon:
-            edge = search.polygons[region].corner
+            edge = search.polygons[region].edge
             while True:
                 twin, edge = edges[edge].twin, edges[edge].next
                 if twin >= 0 and cost_factor_at(search, twin) < math.inf:
                     count = _enqueue(detail, search, edges[twin].polygon, count)
-                if edge == search.polygons[region].corner:
+                if edge == search.polygons[region].edge:
                     break
     return False
 

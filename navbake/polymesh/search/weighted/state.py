@@ -32,8 +32,8 @@ REGION_MARK = layout(terminals_id="i8", reached_id="i8", first_terminal="i4")
 EDGE_MARK = layout(points_id="i8", start_id="i8", windows_id="i8", first="i4", end="i4", at_start="i4", window="i4")
 """For a half-edge: the range of Steiner points on it, the one at its start or -1, and the last node through it."""
 
-NODE_WINDOW = layout(**WINDOW_FIELDS, next="i8")
-"""The window of an observable node. `next` is an earlier node through the same portal, or -1."""
+NODE_WINDOW = layout(**WINDOW_FIELDS)
+"""The window of an observable node, at the same index."""
 
 STATE = layout(
     **dict.fromkeys(["search_id", "root_count", "first_goal", "goals_end"], "i8"),

@@ -19,7 +19,7 @@ from navbake.polymesh.search.weighted.state import (
     relax,
     set_root,
 )
-from navbake.polymesh.tolerances import BLUR, STEINER_PARTS_PER_EDGE, STEINER_REFINEMENT
+from navbake.polymesh.tolerances import ROUNDING_MARGIN, STEINER_PARTS_PER_EDGE, STEINER_REFINEMENT
 
 
 @helper
@@ -157,7 +157,9 @@ def _add_on_edge(search: WeightedSearch, edge: int, t: float) -> None:
     """Adds a Steiner point on a half-edge, unless t is at an end or beyond."""
     state, a = search.state[0], search.edges[edge]
     b = search.edges[a.next]
-    if min(t, 1 - t) * norm(minus(position(b), position(a))) > BLUR * state.tolerance and _has_spare_root(search):
+    if min(t, 1 - t) * norm(minus(position(b), position(a))) > ROUNDING_MARGIN * state.tolerance and _has_spare_root(
+        search
+    ):
         set_root(search.roots[state.root_count], EDGE_STEINER, a.polygon, lerp3(xyz(a), xyz(b), t))
         state.root_count += 1
 

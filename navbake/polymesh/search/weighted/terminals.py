@@ -67,7 +67,7 @@ def relax_terminals(search: WeightedSearch, count: int, parent: int) -> int:
                 if terminal.kind == GOAL:
                     count = relax(search, count, parent, index, node.edge, g)
                 elif g < terminal.g - state.tolerance:
-                    terminal.g, far_edge = g, search.polygons[roots[index ^ 1].polygon].corner
+                    terminal.g, far_edge = g, search.polygons[roots[index ^ 1].polygon].edge
                     if cost_factor_at(search, far_edge) < math.inf:
                         count = relax(search, count, parent, index ^ 1, far_edge, g + terminal.link_cost)
         index = terminal.next
