@@ -1,4 +1,4 @@
-"""Keeps compiled kernels on disk, keyed on all the source that they are compiled from."""
+"""Names the folders that keep compiled kernels: one for each module, keyed on all that it is compiled from."""
 
 import functools
 import hashlib
@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import caching
+
+from navbake.jit.mode import STOCK
 
 _PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(rb"^from navbake\.([\w.]+) import", re.MULTILINE)
@@ -58,67 +59,22 @@ def source_hash(module: str) -> str:
     return hashlib.sha256(b"".join(_source(name)[0] for name in modules)).hexdigest()
 
 
-def _fingerprint(module: str) -> str:
-    inputs = f"{numba.__version__} {numba.config.BOUNDSCHECK} {source_hash(module)}"
-    return hashlib.sha256(inputs.encode()).hexdigest()[:16]
+def _module_folder(module: str) -> Path:
+    compiler = source_hash("jit.stock" if STOCK else "jit.patched")
+    key = f"{numba.__version__} {numba.config.BOUNDSCHECK} {compiler} {source_hash(module)}"
+    return cache_folder() / f"{module}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
 
 
-def _folder_of(module: str) -> Path:
-    return cache_folder() / f"{module}-{_fingerprint(module)}"
+def kernel_folder(function: Callable[..., Any]) -> Path:
+    return _module_folder(function.__module__.removeprefix("navbake."))
 
 
 def awaits_kernels(module: str) -> bool:
     """Whether there is a cache, and it has none of a module's kernels yet."""
-    return cache_folder().is_dir() and not any(_folder_of(module).glob("*.nbc"))
+    return cache_folder().is_dir() and not any(_module_folder(module).rglob("*.nbc"))
 
 
 @functools.cache
-def _announce_compiling() -> None:
+def announce_compiling() -> None:
+    """Logs the notice, once in a process."""
     logging.getLogger("navbake").warning("Compiling navbake's kernels. Later runs take them from the cache.")
-
-
-class _Locator(caching._CacheLocator):
-    """Names folders by content, so that a cache outlives a reinstall and can be moved between checkouts."""
-
-    def __init__(self, function: Callable[..., Any], file: str) -> None:
-        self._py_file = file
-        self._module = function.__module__.removeprefix("navbake.")
-
-    def get_cache_path(self) -> str:
-        return str(_folder_of(self._module))
-
-    def get_source_stamp(self) -> str:
-        return _fingerprint(self._module)
-
-    def get_disambiguator(self) -> str:
-        return "kernel"
-
-
-class _Storage(caching.CompileResultCacheImpl):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._locator = _Locator(function, function.__code__.co_filename)
-        self._filename_base = self.get_filename_base(function.__qualname__, getattr(sys, "abiflags", ""))
-
-
-class KernelCache(caching.FunctionCache):
-    """A cache that is damaged or cannot be written costs a compile, never a failure."""
-
-    _impl_class = _Storage
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            found = super().load_overload(signature, context)
-        except Exception:  # A cut-off entry can fail to unpickle in any way.
-            found = None
-        if found is None:
-            _announce_compiling()
-        return found
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        try:
-            super().save_overload(signature, compiled)
-        except OSError:
-            pass
-        except Exception:  # The index is damaged: start it again.
-            self.flush()
-            super().save_overload(signature, compiled)

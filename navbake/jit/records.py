@@ -1,4 +1,4 @@
-"""Arrays of records, and kernels that fill them.
+"""Arrays of records (numpy structured arrays), and the growth of one that a kernel fills.
 
 A record reaches a helper as one pointer, so it compiles and runs faster than a tuple of arrays.
 """
@@ -14,22 +14,22 @@ Records = NDArray[Any]
 
 
 def layout(**fields: str) -> np.dtype[Any]:
-    """A record type. A field is a numpy type code, with an optional count: "f8", "3i4"."""
+    """An aligned record type. A field is a numpy type code, with an optional count: "f8", "3i4"."""
     return np.dtype(list(fields.items()), align=True)
 
 
-def collect(fill: Callable[..., int], kind: np.dtype[Any], guess: int, *arguments: Any) -> Records:
+def collect(fill: Callable[..., int], dtype: np.dtype[Any], capacity: int, *arguments: Any) -> Records:
     """What `fill(*arguments, out)` writes, with no cap on its size.
 
-    `fill` returns how many records it wrote. It returns `len(out)` or more if it ran out of room, and is then run
-    again with more.
+    `fill` returns how many records it wrote. It returns `len(out)` or more if `out` was too small, and is then run
+    again with a larger one.
     """
     while True:
-        out = np.empty(max(guess, 64), kind)
+        out = np.empty(max(capacity, 64), dtype)
         count = fill(*arguments, out)
         if count < len(out):
             return out[:count]
-        guess = max(2 * len(out), count + 1)
+        capacity = max(2 * len(out), count + 1)
 
 
 def joined(*parts: Records) -> Records:

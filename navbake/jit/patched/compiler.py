@@ -1,7 +1,6 @@
 """Has numba optimize each kernel together with its helpers, once, and as one unit.
 
 Left alone, it would optimize and assemble every helper by itself, and again within each of its callers.
-This package reaches into numba's compiler, which is why `pyproject.toml` bounds numba's version.
 """
 
 import contextlib
@@ -13,25 +12,29 @@ from llvmlite.binding import Linkage
 from numba import _dynfunc
 from numba.core import codegen, compiler, typed_passes
 
-from navbake.jit.lowering import ShortLowering
+from navbake.jit.patched.lowering import DirectIndexingPass
 
 _MANGLED = "_ZN"
 """How the name of a compiled Python function starts. Reference counting and the math library are named otherwise."""
 
 
-class _Library(codegen.JITCodeLibrary):
+class _UnoptimizedLibrary(codegen.JITCodeLibrary):
+    """Skips the optimization of each function by itself."""
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
 
-class _HelperLibrary(_Library):
-    """Holds a helper as it was written. It never becomes machine code."""
+class _HelperLibrary(_UnoptimizedLibrary):
+    """Holds a helper's unoptimized LLVM IR, for kernels to link. It never becomes machine code by itself."""
 
     def finalize(self) -> None:
         self._finalized = True
 
 
-class _KernelLibrary(_Library):
+class _KernelLibrary(_UnoptimizedLibrary):
+    """Links a kernel with every helper that it calls, directly or not, and optimizes the whole at -O2."""
+
     def finalize(self) -> None:
         self._exported = {function.name for function in self._final_module.functions if not function.is_declaration}
         needed = self._linking_libraries
@@ -49,8 +52,8 @@ class _KernelLibrary(_Library):
         passes.run(self._final_module, builder)
 
 
-class _Flags(compiler.Flags):
-    """Typing looks the flags up for every overload that it tries. numba's own comparison is a tenth of a compile."""
+class _CompilerFlags(compiler.Flags):
+    """Flags that compare quickly. Typing compares them for each overload, which took a tenth of a compile."""
 
     __slots__ = ()
 
@@ -58,14 +61,16 @@ class _Flags(compiler.Flags):
         return len(self._values)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Flags) and self._values == other._values
+        return isinstance(other, _CompilerFlags) and self._values == other._values
 
 
 class KernelCompiler(compiler.Compiler):
-    library: type[_Library] = _KernelLibrary
+    """numba's pipeline, with navbake's code library and lowering pass."""
+
+    library: type[_UnoptimizedLibrary] = _KernelLibrary
 
     def compile_extra(self, function: Any) -> Any:
-        self.state.flags = _Flags(self.state.flags)
+        self.state.flags = _CompilerFlags(self.state.flags)
         self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
         with _collector_paused():
@@ -73,8 +78,8 @@ class KernelCompiler(compiler.Compiler):
 
     def define_pipelines(self) -> list[Any]:
         (pipeline,) = super().define_pipelines()
-        usual = typed_passes.NativeLowering
-        pipeline.passes = [(ShortLowering if step is usual else step, text) for step, text in pipeline.passes]
+        replaced = {typed_passes.NativeLowering: DirectIndexingPass}
+        pipeline.passes = [(replaced.get(step, step), text) for step, text in pipeline.passes]
         pipeline.finalize()
         return [pipeline]
 
@@ -83,12 +88,12 @@ class HelperCompiler(KernelCompiler):
     library = _HelperLibrary
 
     def compile_extra(self, function: Any) -> Any:
-        self.state.targetctx = self.state.targetctx.subtarget(get_executable=_name_only)
+        self.state.targetctx = self.state.targetctx.subtarget(get_executable=_stub_entry_point)
         return super().compile_extra(function)
 
 
-def _name_only(library: Any, description: Any, environment: Any) -> Any:
-    """numba knows a compiled function by the object that Python would call it through."""
+def _stub_entry_point(library: Any, description: Any, environment: Any) -> Any:
+    """An entry point with no code behind it. numba needs one as the key of a compiled function."""
     return _dynfunc.make_function(description.lookup_module(), description.qualname, "", 0, environment, (library,))
 
 

@@ -1,0 +1,35 @@
+"""Kernels and helpers on numba with patches to its compiler, which shorten both the compile and the run.
+
+This package subclasses numba's internals, so it is imported only on the releases that `jit.mode` lists. The patches
+apply to navbake's functions alone.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba.core import types
+
+from navbake.jit.patched.compiler import HelperCompiler, KernelCompiler
+from navbake.jit.patched.function_cache import KernelCache
+
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def make_kernel(function: Callable[..., Any]) -> Any:
+    dispatcher = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
+    dispatcher._cache = KernelCache(function)
+    return dispatcher
+
+
+def make_helper(function: Callable[..., Any]) -> Any:
+    dispatcher = numba.njit(no_cpython_wrapper=True, _nrt=False, pipeline_class=HelperCompiler, **_OPTIONS)(function)
+    # numba would compile a copy for each literal and each width of integer that a caller passes.
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, named: template(tuple(map(_widened, args)), named)
+    return dispatcher
+
+
+def _widened(argument: Any) -> Any:
+    argument = types.unliteral(argument)
+    return types.int64 if isinstance(argument, types.Integer) and argument.bitwidth < 64 else argument
