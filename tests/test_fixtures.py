@@ -40,6 +40,7 @@ def test_demo_file_matches_its_generator():
 
 @pytest.mark.parametrize("scene", SOLID_SCENES.values(), ids=SOLID_SCENES)
 def test_solids_are_closed_and_face_outwards(scene):
+    assert scene
     for name, shape in scene.items():
         edges = Counter((tuple(triangle[i - 1]), tuple(triangle[i])) for triangle in shape for i in range(3))
         assert all(edges[end, start] == count for (start, end), count in edges.items()), name

@@ -15,7 +15,9 @@ def test_every_public_name_resolves():
 
 
 def test_no_submodule_can_replace_a_public_name():
-    assert not {module.name for module in pkgutil.iter_modules(nb.__path__)} & set(nb.__all__)
+    submodules = {module.name for module in pkgutil.iter_modules(nb.__path__)}
+    assert "errors" in submodules
+    assert not submodules & set(nb.__all__)
 
 
 def test_unknown_name():
@@ -30,4 +32,6 @@ def test_unknown_name():
 def test_loads_no_heavy_library(statement):
     script = f"import sys, navbake as nb; from navbake.commands.main import main; {statement}; print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert not {"numba", "numpy", "rich", "scipy", "shapely", "trimesh"} & set(done.stdout.splitlines()[-1].split())
+    loaded = set(done.stdout.splitlines()[-1].split())
+    assert "navbake" in loaded
+    assert not {"numba", "numpy", "rich", "scipy", "shapely", "trimesh"} & loaded

@@ -1,4 +1,4 @@
-"""Bakes a scene in a placement, and takes questions and gives answers in the scene's own frame."""
+"""Bakes a scene in a placement, and queries it in the scene's own frame."""
 
 from dataclasses import dataclass
 
@@ -54,10 +54,10 @@ class Baked:
         return self.mesh.stats().islands
 
     def walk(self, start, goal):
-        place = self.placement
-        path = self.mesh.find_path(place.to_world(start), place.to_world(goal))
-        points, ground_points = place.to_scene(path.points), place.to_scene(path.ground_points)
-        return Walk(path.status, points, ground_points, path.plan_length / place.scale, path.length / place.scale)
+        placement, scale = self.placement, self.placement.scale
+        path = self.mesh.find_path(placement.to_world(start), placement.to_world(goal))
+        points, ground_points = placement.to_scene(path.points), placement.to_scene(path.ground_points)
+        return Walk(path.status, points, ground_points, path.plan_length / scale, path.length / scale)
 
     def joined(self, a, b):
         """Whether a path joins two points. Both must be on the mesh, so that "no path" cannot mean "no ground"."""

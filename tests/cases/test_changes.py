@@ -29,7 +29,7 @@ def test_through_a_wall(placement):
     assert placement.to_scene(mesh.closest_point(back, here).point) == pytest.approx((4.2, 0, 3), abs=0.01)
 
 
-def test_on_the_edge(placement):
+def test_motion_queries_from_the_edge(placement):
     mesh = bake(cases.ramp_to_platform(), placement).mesh
     outside = placement.to_world(np.random.default_rng(0).uniform((-5, 0, -3), (25, 2, 0), (20, 3)))
     inside = placement.to_world((1, 0, 1))
@@ -42,12 +42,14 @@ def test_on_the_edge(placement):
 
 
 @pytest.mark.parametrize("scene", [cases.spiral, cases.stairs, cases.wedge, cases.bridge])
-def test_own_path(placement, scene):
+def test_a_path_passes_its_own_raycasts(placement, scene):
     mesh = bake(scene(), placement).mesh
     paths = list(mesh.find_paths(*mesh.random_points(80).reshape(2, -1, 3)))
     mesh.add_obstacle(block(placement, (90, 91), (90, 91)))
+    assert len(paths) == 40
     for path in paths:
         assert path.valid
+        assert len(path.points) >= 2
         assert all(mesh.raycast(a, b).clear for a, b in itertools.pairwise(path.points))
 
 
@@ -70,8 +72,10 @@ def test_carved_gap(placement, gap, passes):
     pillars = [baked.mesh.add_obstacle(nb.Cylinder(base, 1, 3)) for base in bases]
     baked.mesh.validate()
     walk = baked.walk((1, 0, 2), (11, 0, 2))
-    assert (walk.status == "complete") == passes
-    assert not passes or len(walk.points) == 2
+    assert walk.status == ("complete" if passes else "partial")
+    if passes:
+        assert len(walk.points) == 2
+    assert form(baked.mesh) != before
     for pillar in pillars:
         pillar.remove()
     assert form(baked.mesh) == before

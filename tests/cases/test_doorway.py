@@ -84,5 +84,5 @@ def test_huge_bounds(placement, width, stray):
     _, plain_tiles, plain_memory = measured_bake(scene, placement)
     baked, tiles, memory = measured_bake(scene | cases.stray_triangle(stray), placement)
     assert_doorway_answers(baked, width)
-    assert tiles <= plain_tiles + 4  # The stray triangle may lie where four tiles meet.
+    assert 0 < tiles <= plain_tiles + 4  # The stray triangle may lie where four tiles meet.
     assert memory <= 2 * plain_memory

@@ -50,6 +50,7 @@ def test_spiral(placement, solid):
 def test_inside_a_solid(placement, solid, bottom):
     baked = bake(cases.closed_box(bottom, solid), placement)
     assert baked.heights(10, 10) == at_heights(4)
+    assert baked.plan_at(0).contains(shapely.Point(2, 2))
     assert not baked.plan_at(0).intersects(shapely.box(7, 7, 13, 13))
     assert baked.plan_at(4).area == about(29.16)
     assert baked.islands == 2

@@ -36,7 +36,7 @@ def test_thin_wall_on_a_tile_border(turn, solid, agent):
     assert not baked.joined((-2, 0, 2), (2, 0, 2))
 
 
-def way_round_a_block(clearance):
+def length_round_a_block(clearance):
     """From (6, 4) to (4, 6), round three corners of one block."""
     swing = math.pi / 4 + math.asin(clearance / math.sqrt(2))
     return 2 * math.sqrt(2 - clearance**2) + 4 + clearance * (2 * swing + math.pi / 2)
@@ -52,4 +52,4 @@ def test_touching_corners(placement, solid, agent):
     assert not walk.plan.intersects(footprint(scene["Block_A"], scene["Block_B"]).buffer(-1e-3))
     # At radius 0 the outline is good to a cell, which is as much as its diagonal on a turned wall.
     most_clearance = agent.radius or baked.mesh.settings.cell_size * math.sqrt(2)
-    assert 0.99 * way_round_a_block(agent.radius) <= walk.plan_length <= 1.01 * way_round_a_block(most_clearance)
+    assert 0.99 * length_round_a_block(agent.radius) <= walk.plan_length <= 1.01 * length_round_a_block(most_clearance)

@@ -22,7 +22,7 @@ def test_shortest(placement, solid):
 
     there, back = baked.walk((10, 0, 20), (30, 0, 20)), baked.walk((30, 0, 20), (10, 0, 20))
     assert (there.status, there.plan_length) == ("complete", about(22.18))
-    assert (there.points[1:-1, 2] > 24).all()
+    assert there.points[1:-1, 2].min() > 24
     assert back.plan_length == pytest.approx(there.plan_length, rel=1e-9)
     assert back.points[::-1] == pytest.approx(there.points, abs=MILLIMETRE)
 
