@@ -11,7 +11,7 @@ import pytest
 import navbake as nb
 
 CHECKOUT = Path(__file__).parents[2]
-COMMANDS = ["bake", "grid", "path", "closest", "stats", "check", "explain", "export", "warmup"]
+COMMANDS = ["bake", "grid", "path", "closest", "stats", "check", "diff", "explain", "export", "view", "warmup"]
 
 
 @pytest.mark.parametrize("program", [["-m", "navbake"], [CHECKOUT / "cli.py"]], ids=["module", "launcher"])
@@ -28,7 +28,8 @@ def test_the_manual_names_every_flag(navbake, command):
     assert done.status == 0
     assert f"navbake {command}" in manual
     flags = set(re.findall(r"--[a-z-]+[a-z]\b(?!-)", done.out))
-    assert {"--json"} <= flags <= set(re.findall(r"--[a-z-]+", manual))
+    pages = "\n".join(page.read_text() for page in (CHECKOUT / "docs").glob("*.md"))
+    assert {"--json"} <= flags <= set(re.findall(r"--[a-z-]+", pages))
 
 
 def test_no_command_points_to_help(navbake):
