@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import navbake as nb
-from navbake.analysis.explain import candidate_lines, cross_section, ledge_edges, width
+from navbake.analysis.explain import candidate_lines, cross_section, nearby_boundary, width
 from navbake.baker import detail_mesh
 from navbake.baker.contours import edges, trace
 from navbake.baker.erosion import affected_spans, capsules, erode
@@ -44,7 +44,8 @@ def assert_each_is_compiled_once():
         aabb._list_pairs,
         candidate_lines._closest_on_edges,
         vectors_numpy._fill_heights,
-        ledge_edges._list_covers,
+        nearby_boundary._list_ledges,
+        nearby_boundary._list_walls,
         cross_section._intersect_planes,
         width._list_chords,
     ):

@@ -1,80 +1,139 @@
 """The boundary segments (walls and ledges) beside a short line on the ground, exact in plan.
 
-It applies the baker's rules to the source triangles directly, with heights taken from the ground along the line.
+The rules are the baker's own: its kinds of face, the height from which each blocks, and its ledge test. Only the search
+differs. There is no heightfield, so heights are measured from the line, and faces are found by their bounding boxes.
+Lengths are in cells, from the start of the line.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from navbake.analysis.explain.ledge_edges import ledge_parts
-from navbake.analysis.explain.source_geometry import SourceGeometry, max_slope
-from navbake.baker.config import STEEP_SLOPE
-from navbake.geometry.aabb import bounding_boxes, touching_box
-from navbake.geometry.vectors_numpy import TINY, dot, doubled_areas, right_normals
+from navbake.analysis.explain.source_geometry import SourceGeometry
+from navbake.baker.boundaries.ledge_edges import EDGE_FRAME, edge_ledges, point_on_edge, set_frame
+from navbake.baker.config import TOUCH, BakeConfig, make_bake_config
+from navbake.baker.heightfield.headroom import free_height
+from navbake.baker.heightfield.spans import SPAN
+from navbake.baker.input.faces import DEGENERATE, UNWALKABLE, WALKABLE, classify_triangles, load_face
+from navbake.geometry.aabb import bounding_boxes, touching_box, touching_pairs
+from navbake.geometry.clip import Z, clip_line_to_slab, clip_to_slab, scratch_polygons
+from navbake.geometry.intervals import INTERVAL
+from navbake.geometry.vectors import Triple
+from navbake.geometry.vectors_numpy import TINY, dot
+from navbake.jit import helper, kernel
+from navbake.jit.records import Records, collect, layout
 from navbake.settings import Agent
-from navbake.support.arrays import Floats, Longs
+from navbake.support.arrays import Floats, Ints, Longs
 
-_NEXT = [1, 2, 0]
+_SEGMENT = layout(ends="(2,3)f8", face="i8")
+_OPEN_EDGE = layout(
+    face="i8",
+    corner="i8",  # The corner of the face that it leaves.
+    first_nearby="i8",  # Its range in the list of nearby faces.
+    end_nearby="i8",
+)
+_GROUND = np.zeros(1, SPAN)
+"""A level span at height 0, for faces whose heights are measured from the ground."""
 
 
 class NearbyBoundary(NamedTuple):
     segments: Floats
-    """(n, 2, 3)."""
+    """(n, 2, 3), in the level's units."""
     faces: Longs
 
 
 def boundary_near(source: SourceGeometry, agent: Agent, line: Floats, radius: float) -> NearbyBoundary:
     """The walls and ledges that stop this agent within `radius` of the line."""
+    cell, run = source.settings.cell_size, line[1] - line[0]
+    config = make_bake_config(agent, source.settings)._replace(
+        max_gap=source.config.max_gap, min_step_depth=source.config.min_step_depth
+    )
     low = line.min(axis=0) - np.array([radius, radius, agent.climb + radius])
     high = line.max(axis=0) + np.array([radius, radius, agent.height])
-    faces = source.faces_in_box(low - source.max_gap, high + source.max_gap)
-    triangles, run = source.triangles[faces], line[1] - line[0]
-    heights = triangles[..., 2] - line[0, 2] - dot(triangles - line[0], run) * run[2] / (dot(run, run) + TINY)
-    unwalkable, tilts = source.level.unwalkable[faces], source.tilts[faces]
-    is_ground = (tilts <= max_slope(agent)) & ~unwalkable
-    climb, height = agent.climb + 2 * source.epsilon, agent.height - 2 * source.epsilon
-    # Unwalkable faces and steep slopes block from their foot, and other faces only from the climb up.
-    is_steep = (tilts < STEEP_SLOPE) & (heights.max(axis=1) > climb)
-    blocks_from = np.where(unwalkable | is_steep, 4 * source.epsilon, climb)
-    is_wall = ~is_ground & (heights.max(axis=1) > blocks_from) & (heights.min(axis=1) < height)
-    walls, wall_rows = _slab_outlines(triangles[is_wall], heights[is_wall], blocks_from[is_wall, None], height)
+    rows = source.faces_in_box(low - source.max_gap, high + source.max_gap)
+    triangles = (source.triangles[rows] - line[0]) / cell
+    corners = np.arange(3 * len(rows), dtype=np.int32).reshape(-1, 3)
+    faces = classify_triangles(triangles.reshape(-1, 3), corners, config, source.settings.two_sided)
+    faces["kind"][source.level.unwalkable[rows] & (faces["kind"] != DEGENERATE)] = UNWALKABLE
+    edges, nearby = _open_edges(triangles, faces, (low - line[0]) / cell, (high - line[0]) / cell, config)
 
-    edges, rows = _clipped_edges(triangles[is_ground], heights[is_ground], np.array(-climb - source.max_gap), height)
-    chosen = _unshared(edges, source.epsilon, touching_box(bounding_boxes(edges), low, high))
-    floors = triangles[is_ground]
-    outward = right_normals(edges[chosen, 1] - edges[chosen, 0]) * np.sign(doubled_areas(floors))[rows[chosen], None]
-    ledges, ledge_rows = ledge_parts(edges[chosen], np.ascontiguousarray(outward), floors, climb, source.max_gap)
-    owners = faces[is_wall][wall_rows], faces[is_ground][rows[chosen][ledge_rows]]
-    return NearbyBoundary(np.concatenate([walls, ledges]), np.concatenate(owners))
+    gradient = run * run[2] / (dot(run, run) + TINY)
+    heights = triangles[..., 2] - dot(triangles, gradient)
+    scratch = np.empty(1, EDGE_FRAME), scratch_polygons(3), np.empty((2, 3 * len(rows) + 2), INTERVAL)
+    ledges = collect(_list_ledges, _SEGMENT, 2 * len(edges) + 1, faces, heights, edges, nearby, config, scratch)
+    faces["z"] = heights
+    walls = collect(_list_walls, _SEGMENT, 5 * len(rows) + 1, faces, _GROUND, config, scratch[1])
+    walls["ends"][..., 2] += dot(walls["ends"], gradient)
+    segments = np.concatenate([walls["ends"], ledges["ends"]]) * cell + line[0]
+    return NearbyBoundary(segments, rows[np.concatenate([walls["face"], ledges["face"]])])
 
 
-def _slab_outlines(triangles: Floats, heights: Floats, low: Floats, high: float) -> tuple[Floats, Longs]:
-    """The outline of each triangle's part between two heights above the ground: its segments, and their triangles."""
-    parts = [_clipped_edges(triangles, heights, low, high)]
-    for above in heights - low, heights - high:
-        row, edge = np.nonzero((above > 0) != (above[:, _NEXT] > 0))
-        here, there, start = above[row, edge], above[row, (edge + 1) % 3], triangles[row, edge]
-        points = start + (triangles[row, (edge + 1) % 3] - start) * (here / (here - there))[:, None]
-        parts.append((points.reshape(-1, 2, 3), row[::2]))
-    return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+def _open_edges(
+    triangles: Floats, faces: Records, low: Floats, high: Floats, config: BakeConfig
+) -> tuple[Records, Ints]:
+    """The edges of walkable faces that touch a box and have no twin, and the walkable faces near each."""
+    ground = np.flatnonzero(faces["kind"] == WALKABLE)
+    ends = triangles[ground][:, [(0, 1), (1, 2), (2, 0)]].reshape(-1, 2, 3)
+    chosen = touching_box(bounding_boxes(ends), low, high)
+    keys = (np.rint(ends[chosen] / TOUCH) @ (1.0, np.pi * 1e3, np.e * 1e6)).tolist()  # A hash of each end.
+    present = set(map(tuple, keys))
+    chosen = chosen[np.array([(end, start) not in present for start, end in keys], bool)]
+    margin = np.array([config.max_gap, config.max_gap, config.height])
+    edge, face = touching_pairs(bounding_boxes(ends[chosen], margin), bounding_boxes(triangles[ground]))
+    edges, starts = np.empty(len(chosen), _OPEN_EDGE), np.searchsorted(edge, np.arange(len(chosen) + 1))
+    edges["face"], edges["corner"] = ground[chosen // 3], chosen % 3
+    edges["first_nearby"], edges["end_nearby"] = starts[:-1], starts[1:]
+    return edges, ground[face].astype(np.int32)
 
 
-def _clipped_edges(triangles: Floats, heights: Floats, low: Floats, high: float) -> tuple[Floats, Longs]:
-    """The triangles' own edges, clipped to between two heights above the ground, and the triangle of each."""
-    rises = heights[:, _NEXT] - heights
-    rises = np.where(np.abs(rises) < 1e-30, 1e-30, rises)
-    enter, leave = (low - heights) / rises, (high - heights) / rises
-    first, last = np.maximum(np.minimum(enter, leave), 0), np.minimum(np.maximum(enter, leave), 1)
-    row, edge = np.nonzero(first < last)
-    start, t = triangles[row, edge], np.stack([first[row, edge], last[row, edge]], axis=1)
-    return start[:, None] + t[..., None] * (triangles[row, (edge + 1) % 3] - start)[:, None], row
+@kernel
+def _list_ledges(
+    faces: Records,
+    heights: Floats,
+    edges: Records,
+    nearby: Ints,
+    config: BakeConfig,
+    scratch: tuple[Records, Records, Records],
+    out: Records,
+) -> int:
+    """Writes the ledges on the open edges, from a step under the ground to the body's height. Returns their number."""
+    frames, polygons, intervals = scratch
+    frame, ledges, count = frames[0], intervals[0], 0
+    for index in range(len(edges)):
+        edge = edges[index]
+        length, height = set_frame(frame, faces[edge.face], edge.corner), heights[edge.face, edge.corner]
+        slope, lowest = (heights[edge.face, (edge.corner + 1) % 3] - height) / length, -config.climb - config.max_gap
+        frame.first, frame.last = clip_line_to_slab(0.0, length, height, slope, lowest, config.height)
+        if frame.first >= frame.last:
+            continue
+        for ledge in range(
+            edge_ledges(frame, faces, nearby[edge.first_nearby : edge.end_nearby], config, polygons, intervals)
+        ):
+            start, end = point_on_edge(frame, ledges[ledge].start), point_on_edge(frame, ledges[ledge].end)
+            count = _append(out, count, edge.face, start, end)
+    return count
 
 
-def _unshared(edges: Floats, epsilon: float, chosen: Longs) -> Longs:
-    """Those of the chosen edges that have no twin: no other edge with the same ends, reversed."""
-    if not len(chosen):
-        return chosen
-    keys = np.rint((edges[chosen] - edges[chosen[0], 0]) / epsilon) @ (1.0, np.pi * 1e3, np.e * 1e6)  # Hashes.
-    present = set(map(tuple, keys.tolist()))
-    return chosen[[(end, start) not in present for start, end in keys.tolist()]]
+@kernel
+def _list_walls(faces: Records, ground: Records, config: BakeConfig, polygons: Records, out: Records) -> int:
+    """Writes the outline of the part of each face that blocks a body on the ground. Returns the number of segments."""
+    polygon, spare, count = polygons[0], polygons[1], 0
+    for index in range(len(faces)):
+        face = faces[index]
+        if face.kind == WALKABLE or face.kind == DEGENERATE:
+            continue
+        load_face(face, polygon)
+        corners = clip_to_slab(polygon, 3, Z, free_height(face, ground[0], config.climb), config.height, spare, polygon)
+        for corner in range(corners):
+            a, b = polygon[corner], polygon[(corner + 1) % corners]
+            count = _append(out, count, index, (a.x, a.y, a.z), (b.x, b.y, b.z))
+    return count
+
+
+@helper
+def _append(out: Records, count: int, face: int, start: Triple, end: Triple) -> int:
+    segment = out[min(count, len(out) - 1)]
+    segment.face = face
+    for axis in range(3):
+        segment.ends[0, axis], segment.ends[1, axis] = start[axis], end[axis]
+    return count + 1

@@ -13,7 +13,7 @@ from navbake.analysis.explain.nearby_boundary import boundary_near
 from navbake.analysis.explain.obstacles import ObstacleFootprints
 from navbake.analysis.explain.rebake import bake_box, grown_box, with_features_of, z_up_bounds
 from navbake.analysis.explain.remedy import needed_settings
-from navbake.analysis.explain.source_geometry import WIDTH_MARGIN, SourceGeometry, max_slope
+from navbake.analysis.explain.source_geometry import WIDTH_MARGIN, SourceGeometry
 from navbake.analysis.explain.width import find_chokepoint
 from navbake.geometry.up_axis import to_z_up
 from navbake.geometry.vectors_numpy import TINY, closest_on_segments, doubled_areas, heights_at, length, right_normals
@@ -74,7 +74,7 @@ class PointExplainer:
         below = max(source.agent.climb, source.settings.cell_size)
         rows = np.flatnonzero((rises <= below) & (rises >= -source.agent.height))[::-1]
         tilts = source.tilts[self._faces[rows]]
-        flipped = rows[tilts >= 180 - max_slope(source.agent)]
+        flipped = rows[tilts >= 180 - source.max_slope]
         # But the top of an inside-out solid wins over that solid's bottom, which faces up.
         tops = [row for row in flipped if abs(rises[row]) <= below / 4 and row == rows[0] and self._is_top(row)]
         chosen = [*tops, *rows[tilts < 90], *flipped]
@@ -127,7 +127,7 @@ class PointExplainer:
             return make_finding(source, "winding", as_point(ground), None, face)
         if source.level.unwalkable[face]:
             return make_finding(source, "no_ground", as_point(ground), None, face)
-        return make_finding(source, "slope", as_point(ground), tilt, face) if tilt > max_slope(source.agent) else None
+        return make_finding(source, "slope", as_point(ground), tilt, face) if tilt > source.max_slope else None
 
     def _low_ceiling(self, ground: Floats) -> Finding | None:
         source, headrooms = self._source, self._heights - ground[2]
@@ -170,7 +170,7 @@ class PointExplainer:
         if not len(distances) or distances.min() > 1.5 * source.clearance:
             return self._answer("no_ground", "is on ground that is too broken or enclosed to be baked")
         faces = boundary.faces
-        is_ledge = (source.tilts[faces] <= max_slope(source.agent)) & ~source.level.unwalkable[faces]
+        is_ledge = (source.tilts[faces] <= source.max_slope) & ~source.level.unwalkable[faces]
         row = int(np.argmin(distances + is_ledge * source.epsilon))  # A wall wins a tie with the ledge on its own top.
         face, distance = int(faces[row]), float(distances[row])
         if finding := self._step_or_slope(ground, offsets[row]):
@@ -193,7 +193,7 @@ class PointExplainer:
         if not len(rows):
             return None
         face, rise, at = int(faces[rows[-1]]), abs(float(far[rows[-1]] - foot)), as_point(ground + offset)
-        if source.tilts[face] > max_slope(agent):
+        if source.tilts[face] > source.max_slope:
             return make_finding(source, "slope", at, float(source.tilts[face]), face)
         return make_finding(source, "step", at, rise, face) if rise > agent.climb + source.epsilon else None
 

@@ -25,9 +25,10 @@ class SourceGeometry:
         """Each face's angle from horizontal, in degrees; over 90 if it faces down."""
         self.epsilon = TOUCH * settings.cell_size
         """Geometry that is closer than this counts as touching."""
-        self.climb, self.max_slope = agent.climb + self.epsilon, max_slope(agent)
+        self.climb, self.max_slope = agent.climb + self.epsilon, agent.slope + SLOPE_SLACK
         """The agent's climb and slope, plus the bake's tolerances."""
-        self.max_gap = make_bake_config(agent, settings).max_gap * settings.cell_size
+        self.config = make_bake_config(agent, settings)
+        self.max_gap = self.config.max_gap * settings.cell_size
         """The widest crack or steep strip that is stepped over."""
         self.is_coarse = agent.radius < EXACT_RADIUS * settings.cell_size
         """Whether the cells are so large that the mesh's outline follows them, and not the exact walls."""
@@ -40,10 +41,6 @@ class SourceGeometry:
     def name(self, face: int) -> str:
         """The name of the face's object; empty if the file gives none."""
         return next(iter(self.level.label(face).names()), "")
-
-
-def max_slope(agent: Agent) -> float:
-    return agent.slope + SLOPE_SLACK
 
 
 def grade(degrees: float) -> float:

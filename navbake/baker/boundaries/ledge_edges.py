@@ -16,12 +16,12 @@ from navbake.baker.heightfield.spans import BLOCKED_BORDER, CompactHeightfield
 from navbake.baker.input.faces import WALKABLE, corner_of, edge_line, plane_height
 from navbake.geometry.clip import NO_TAG, X, Y, Z, clip_line_to_slab, clip_to_slab, extent, scratch_polygons, set_vertex
 from navbake.geometry.intervals import INTERVAL, UNLABELLED, set_interval, subtract
-from navbake.geometry.vectors import Pair, minus3, norm
+from navbake.geometry.vectors import Pair, Triple, minus3, norm
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Ints
 
-_EDGE_FRAME = layout(
+EDGE_FRAME = layout(
     x="f8",  # The start of the edge that is being tested.
     y="f8",
     z="f8",
@@ -39,7 +39,7 @@ def find_ledges(
     heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig, segments: BoundarySegmentList
 ) -> None:
     intervals = np.empty((2, 3 * len(heightfield.faces) + 2), INTERVAL)
-    scratch = np.empty(1, _EDGE_FRAME), new_face_set(heightfield.faces), scratch_polygons(3), intervals
+    scratch = np.empty(1, EDGE_FRAME), new_face_set(heightfield.faces), scratch_polygons(3), intervals
     segments.extend(_find_ledges, heightfield, compact.spans, config, *scratch)
 
 
@@ -56,34 +56,41 @@ def _find_ledges(
 ) -> int:
     """Writes the unsupported parts of the open edges of walkable faces, cell by cell. Returns their number."""
     faces, members, frame, count = heightfield.faces, nearby.members, frames[0], 0
-    ledges, spare = intervals[0], intervals[1]
     clear_face_set(nearby)
     for edge in range(3 * len(faces)):
         index, face = edge // 3, faces[edge // 3]
-        if face.kind != WALKABLE or not face.open[edge % 3] or not _set_frame(frame, face, edge % 3, config):
+        if face.kind != WALKABLE or not face.open[edge % 3] or not _set_frame_in_grid(frame, face, edge % 3, config):
             continue
         # An early out: most edges of a detailed level are on spans where nobody can stand.
         if _next_piece(frame, frame.first, frame.last, index, heightfield, spans, config.width)[0] < 0:
             continue
         add_face(nearby, 0, index, edge)  # Marks the edge's own face as seen, which keeps it off the list.
         found = _list_nearby(frame, heightfield, config, nearby, edge)
-        for ledge in range(_find_unsupported(frame, faces, members, found, config, polygons, ledges)):
-            start, end = ledges[ledge].start, ledges[ledge].end
-            is_short = end - start < config.max_gap
-            if not (is_short and _is_crack(frame, (start + end) / 2, faces, members, found, config, polygons, spare)):
-                count = _add_by_cell(frame, ledges[ledge], index, heightfield, spans, config.width, out, count)
+        for ledge in range(edge_ledges(frame, faces, members[:found], config, polygons, intervals)):
+            count = _add_by_cell(frame, intervals[0, ledge], index, heightfield, spans, config.width, out, count)
     return count
 
 
 @helper
-def _set_frame(frame: Record, face: Record, edge: int, config: BakeConfig) -> bool:
-    """Lays the frame along an edge. False if no part of the edge is far enough inside the grid to be tested."""
+def set_frame(frame: Record, face: Record, edge: int) -> float:
+    """Lays the frame along an edge, and returns the edge's length in plan. The caller sets the interval to test."""
     frame.x, frame.y, frame.z = corner_of(face, edge)
     dx, dy, dz = minus3(corner_of(face, (edge + 1) % 3), corner_of(face, edge))
     length, (inward_x, inward_y, _) = norm((dx, dy)), edge_line(face, edge)
     frame.along_x, frame.along_y, frame.along_z = dx / length, dy / length, dz / length
     frame.out_x, frame.out_y = -inward_x, -inward_y
-    low, high = 1.5 * config.max_gap, config.width - 1.5 * config.max_gap
+    return length
+
+
+@helper
+def point_on_edge(frame: Record, at: float) -> Triple:
+    return frame.x + at * frame.along_x, frame.y + at * frame.along_y, frame.z + at * frame.along_z
+
+
+@helper
+def _set_frame_in_grid(frame: Record, face: Record, edge: int, config: BakeConfig) -> bool:
+    """Sets the frame to the part of an edge that is far enough inside the grid to be tested. False if none is."""
+    length, low, high = set_frame(frame, face, edge), 1.5 * config.max_gap, config.width - 1.5 * config.max_gap
     first, last = clip_line_to_slab(0.0, length, frame.x, frame.along_x, low, high)
     frame.first, frame.last = clip_line_to_slab(first, last, frame.y, frame.along_y, low, high)
     return bool(frame.first < frame.last)
@@ -121,13 +128,17 @@ def _value_range(start: float, slope: float, first: float, last: float) -> Pair:
 
 
 @helper
-def _find_unsupported(
-    frame: Record, faces: Records, nearby: Ints, found: int, config: BakeConfig, polygons: Records, out: Records
+def edge_ledges(
+    frame: Record, faces: Records, nearby: Ints, config: BakeConfig, polygons: Records, intervals: Records
 ) -> int:
-    """Writes the intervals of the edge that no nearby face supports, and returns their number."""
+    """The ledge test, for the bake and for `explain`: the intervals of an edge that no nearby walkable face supports.
+
+    It writes them to `intervals[0]`, without the mouths of cracks, and returns their number. `intervals[1]` is scratch.
+    """
+    out = intervals[0]
     set_interval(out[0], frame.first, frame.last, UNLABELLED)
     count, climb, level = 1, config.climb, config.climb / 4 + TOUCH
-    for index in range(found):
+    for index in range(len(nearby)):
         _to_edge_frame(frame, faces[nearby[index]], polygons[0])
         count = _subtract_face(polygons, config.min_step_depth, config.max_gap, -climb, climb, out, count)
         # A step must have some depth, but ground that continues almost level counts however narrow it is.
@@ -136,24 +147,24 @@ def _find_unsupported(
         count = _subtract_face(polygons, -TOUCH, -TOUCH / 2, 4 * TOUCH, config.height, out, count)
         if count == 0:
             break
-    return count
+    kept = 0
+    for index in range(count):
+        start, end = out[index].start, out[index].end
+        is_short = end - start < config.max_gap
+        if not (is_short and _is_crack(frame, (start + end) / 2, faces, nearby, config, polygons, intervals[1])):
+            set_interval(out[kept], start, end, UNLABELLED)
+            kept += 1
+    return kept
 
 
 @helper
 def _is_crack(
-    frame: Record,
-    at: float,
-    faces: Records,
-    nearby: Ints,
-    found: int,
-    config: BakeConfig,
-    polygons: Records,
-    gaps: Records,
+    frame: Record, at: float, faces: Records, nearby: Ints, config: BakeConfig, polygons: Records, gaps: Records
 ) -> bool:
     """Whether a short unsupported interval round `at` is only the mouth of a crack, which is as narrow further out."""
     count, max_gap = 1, config.max_gap
     set_interval(gaps[0], at - max_gap, at + max_gap, UNLABELLED)
-    for index in range(found):
+    for index in range(len(nearby)):
         _to_edge_frame(frame, faces[nearby[index]], polygons[0])
         count = _subtract_face(polygons, max_gap / 2, max_gap, -config.climb, config.climb, gaps, count)
     for index in range(count):
@@ -210,7 +221,7 @@ def _add_by_cell(
         span, start, length = _next_piece(frame, start, ledge.end, face, heightfield, spans, width)
         if span < 0:
             return count
-        x, y, z = frame.x + start * frame.along_x, frame.y + start * frame.along_y, frame.z + start * frame.along_z
+        x, y, z = point_on_edge(frame, start)
         end = x + length * frame.along_x, y + length * frame.along_y, z + length * frame.along_z
         count = add_segment(out, count, span, (x, y, z), end)
         start += max(length, ROUNDING)
