@@ -4,110 +4,52 @@ import importlib
 import typing
 
 if typing.TYPE_CHECKING:
-    from navbake.analysis.diff.compare import diff
-    from navbake.analysis.diff.result import Diff
-    from navbake.analysis.explain.explanation import Explanation
-    from navbake.baker.pipeline import bake
-    from navbake.baker.tiling.cache import TileCache
-    from navbake.checking.results import CheckReport
-    from navbake.checking.run import check
-    from navbake.crowd.budget import BudgetReport, Repath, RepathBudget
-    from navbake.crowd.crowd import Crowd
-    from navbake.crowd.links import Crossing
-    from navbake.crowd.moving_obstacles import MovingObstacle
-    from navbake.crowd.probe import Probe
+    from navbake.analysis.diff.compare import diff as diff
+    from navbake.analysis.diff.result import Diff as Diff
+    from navbake.analysis.explain.explanation import Explanation as Explanation
+    from navbake.baker.pipeline import bake as bake
+    from navbake.baker.tiling.cache import TileCache as TileCache
+    from navbake.checking.results import CheckReport as CheckReport
+    from navbake.checking.run import check as check
+    from navbake.crowd.budget import BudgetReport as BudgetReport, Repath as Repath, RepathBudget as RepathBudget
+    from navbake.crowd.crowd import Crowd as Crowd
+    from navbake.crowd.links import Crossing as Crossing
+    from navbake.crowd.moving_obstacles import MovingObstacle as MovingObstacle
+    from navbake.crowd.probe import Probe as Probe
     from navbake.errors import (
-        BakeError,
-        FileError,
-        LevelError,
-        MeshError,
-        NavbakeError,
-        NavbakeWarning,
-        QueryError,
-        SettingsError,
+        BakeError as BakeError,
+        FileError as FileError,
+        LevelError as LevelError,
+        MeshError as MeshError,
+        NavbakeError as NavbakeError,
+        NavbakeWarning as NavbakeWarning,
+        QueryError as QueryError,
+        SettingsError as SettingsError,
     )
-    from navbake.formats.export_job import Exported
-    from navbake.grid.navgrid import NavGrid
-    from navbake.level.level import Level
-    from navbake.level.load_level import load_level
-    from navbake.loading.load_grid import load_grid
-    from navbake.loading.load_surface import load
-    from navbake.navmesh.navmesh import NavMesh
-    from navbake.pictures.draw import draw
-    from navbake.pictures.markers import Marker, Patch
-    from navbake.pictures.recording import Recording
-    from navbake.polymesh.stats import Stats
-    from navbake.project.explaining import explain
-    from navbake.queries.flow import Flow
-    from navbake.queries.hit import Hit, Ray
-    from navbake.queries.path import Path, Paths
-    from navbake.settings import Agent, BakeSettings
-    from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
-    from navbake.surface.flow_field import FlowField
-    from navbake.surface.handles import Area, Link, Obstacle
-    from navbake.surface.required_route import Route, Verdict
-    from navbake.surface.surface import Surface
-    from navbake.waypoints.graph import WaypointGraph
+    from navbake.formats.export_job import Exported as Exported
+    from navbake.grid.navgrid import NavGrid as NavGrid
+    from navbake.level.level import Level as Level
+    from navbake.level.load_level import load_level as load_level
+    from navbake.loading.load_grid import load_grid as load_grid
+    from navbake.loading.load_surface import load as load
+    from navbake.navmesh.navmesh import NavMesh as NavMesh
+    from navbake.pictures.draw import draw as draw
+    from navbake.pictures.markers import Marker as Marker, Patch as Patch
+    from navbake.pictures.recording import Recording as Recording
+    from navbake.polymesh.stats import Stats as Stats
+    from navbake.project.explaining import explain as explain
+    from navbake.queries.flow import Flow as Flow
+    from navbake.queries.hit import Hit as Hit, Ray as Ray
+    from navbake.queries.path import Path as Path, Paths as Paths
+    from navbake.settings import Agent as Agent, BakeSettings as BakeSettings
+    from navbake.shapes import Box as Box, Cylinder as Cylinder, Faces as Faces, Prism as Prism, Shape as Shape
+    from navbake.surface.flow_field import FlowField as FlowField
+    from navbake.surface.handles import Area as Area, Link as Link, Obstacle as Obstacle
+    from navbake.surface.required_route import Route as Route, Verdict as Verdict
+    from navbake.surface.surface import Surface as Surface
+    from navbake.waypoints.graph import WaypointGraph as WaypointGraph
 
 __version__ = "0.1.0"
-
-__all__ = [
-    "Agent",
-    "Area",
-    "BakeError",
-    "BakeSettings",
-    "Box",
-    "BudgetReport",
-    "CheckReport",
-    "Crossing",
-    "Crowd",
-    "Cylinder",
-    "Diff",
-    "Explanation",
-    "Exported",
-    "Faces",
-    "FileError",
-    "Flow",
-    "FlowField",
-    "Hit",
-    "Level",
-    "LevelError",
-    "Link",
-    "Marker",
-    "MeshError",
-    "MovingObstacle",
-    "NavGrid",
-    "NavMesh",
-    "NavbakeError",
-    "NavbakeWarning",
-    "Obstacle",
-    "Patch",
-    "Path",
-    "Paths",
-    "Prism",
-    "Probe",
-    "QueryError",
-    "Ray",
-    "Recording",
-    "Repath",
-    "RepathBudget",
-    "Route",
-    "SettingsError",
-    "Shape",
-    "Stats",
-    "Surface",
-    "TileCache",
-    "Verdict",
-    "WaypointGraph",
-    "bake",
-    "check",
-    "diff",
-    "draw",
-    "explain",
-    "load",
-    "load_grid",
-    "load_level",
-]
 
 # A module is imported when one of its names is first used: numba, scipy and trimesh take a second each.
 # No name may equal that of a submodule, which would replace it on import.
@@ -159,6 +101,7 @@ _EXPORTS = {
 }
 
 if not typing.TYPE_CHECKING:  # Seen by a type checker, __getattr__ would make every misspelt name valid.
+    __all__ = sorted(name for names in _EXPORTS.values() for name in names)
 
     def __getattr__(name: str) -> object:
         for module, names in _EXPORTS.items():
@@ -167,6 +110,5 @@ if not typing.TYPE_CHECKING:  # Seen by a type checker, __getattr__ would make e
                 return globals()[name]
         raise AttributeError(f"module 'navbake' has no attribute {name!r}")
 
-
-def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -15,12 +15,12 @@ import numba
 from navbake.jit.cache import cache_folder
 from navbake.jit.mode import STOCK
 
-if STOCK:
-    from navbake.jit.stock import make_helper, make_kernel
+if STOCK or numba.config.DISABLE_JIT:
+    from navbake.jit.stock import make_helper, make_kernel, prefetch_record
 else:
-    from navbake.jit.patched import make_helper, make_kernel
+    from navbake.jit.patched import make_helper, make_kernel, prefetch_record
 
-__all__ = ["STOCK", "cache_folder", "helper", "kernel"]
+__all__ = ["STOCK", "cache_folder", "helper", "kernel", "prefetch_record"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -24,6 +24,11 @@ def make_helper(function: Callable[..., Any]) -> Any:
     return register_jitable(error_model="numpy")(function)
 
 
+@make_helper
+def prefetch_record(records: Any, row: int) -> None:
+    """Does nothing: numba has no public way to prefetch."""
+
+
 def make_kernel(function: Callable[..., Any]) -> Any:
     """numba misses a change in an imported file, so it may only cache in a folder named after all the source."""
     folder = kernel_folder(function)

@@ -12,6 +12,7 @@ from numba.core import types
 
 from navbake.jit.patched.compiler import HelperCompiler, KernelCompiler
 from navbake.jit.patched.function_cache import KernelCache
+from navbake.jit.patched.intrinsics import prefetch_record as prefetch_record
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
