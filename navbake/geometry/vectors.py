@@ -97,6 +97,11 @@ def position(record: Record) -> Pair:
 
 
 @helper
+def position3(record: Record) -> Triple:
+    return record.x, record.y, record.z
+
+
+@helper
 def row_xy(points: Floats, index: int) -> Pair:
     return points[index, 0], points[index, 1]
 
@@ -129,6 +134,11 @@ def cross3(a: Triple, b: Triple) -> Triple:
 @helper
 def dot3(a: Triple, b: Triple) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@helper
+def distance3(a: Triple, b: Triple) -> float:
+    return math.sqrt(dot3(minus3(a, b), minus3(a, b)))
 
 
 @helper

@@ -65,11 +65,6 @@ def are_connected(detail: DetailMesh, stack: Ints, start: Triple, goal: Triple, 
 
 
 @helper
-def distance3(a: Triple, b: Triple) -> float:
-    return math.sqrt(dot3(minus3(a, b), minus3(a, b)))
-
-
-@helper
 def island_under(detail: DetailMesh, triangle: int) -> int:
     return island_of(detail, detail.owner[triangle])
 

@@ -27,7 +27,7 @@ def twin_corners(data: MeshData) -> Ints:
 
 
 @helper
-def following(corner_start: Ints, polygon: int, corner: int) -> int:
+def next_corner(corner_start: Ints, polygon: int, corner: int) -> int:
     """`next_corners`, for one corner."""
     return corner + 1 if corner + 1 < corner_start[polygon + 1] else corner_start[polygon]
 
@@ -43,9 +43,9 @@ def _find_twins(data: MeshData, twins: Ints) -> None:
                 continue
             if start[other + 1] - start[other] > start[polygon + 1] - start[polygon]:
                 continue  # Searching only the smaller of the two keeps the whole linear.
-            end = vertex[following(start, polygon, corner)]
+            end = vertex[next_corner(start, polygon, corner)]
             for twin in range(start[other], start[other + 1]):
-                is_reversed = vertex[twin] == end and vertex[following(start, other, twin)] == vertex[corner]
+                is_reversed = vertex[twin] == end and vertex[next_corner(start, other, twin)] == vertex[corner]
                 if is_reversed and neighbour[twin] == polygon and twins[twin] < 0:
                     twins[corner], twins[twin] = twin, corner
                     break

@@ -15,7 +15,7 @@ from navbake.jit import cache_folder
 from navbake.level.level import Level
 from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
-from navbake.polymesh.search.alt_tables import measure_guide
+from navbake.polymesh.search.alt_tables import build_landmark_table
 from navbake.precompile.late_stages import compile_late_stages
 from navbake.settings import Agent
 from navbake.shapes import Box, Cylinder, Faces, Prism
@@ -55,7 +55,7 @@ def fill_kernel_cache() -> Path:
     assert isinstance(loaded, NavMesh)
     for each in (mesh, loaded, NavMesh.from_polygons(mesh.vertices, mesh.polygons)):
         _run_queries(each)
-    measure_guide(backend_of(mesh).base, fewest_corners=1)
+    build_landmark_table(backend_of(mesh).base, fewest_corners=1)
     _run_changes(mesh)
     WaypointGraph([_START, _GOAL], [(0, 1)]).find_path(_START, _GOAL)
     _run_crowd(mesh, _START, _GOAL)

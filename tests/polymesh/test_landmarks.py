@@ -6,7 +6,7 @@ import pytest
 import navbake as nb
 from benchmarks.levels import car_park
 from navbake.polymesh.search.alt_heuristic import LANDMARKS
-from navbake.polymesh.search.alt_tables import measure_guide
+from navbake.polymesh.search.alt_tables import build_landmark_table
 from navbake.surface.backend import backend_of
 from tests.meshes import awkward_points, blocks, boulders, lifted, mesh_of, spiral
 from tests.polymesh.flow_field.following import scatter
@@ -22,7 +22,7 @@ def twins(polygons):
     """A mesh that never gets landmarks, and the same with them."""
     plain, with_alt = mesh_of(polygons), mesh_of(polygons)
     plain._router.landmarks.is_final = with_alt._router.landmarks.is_final = True
-    with_alt._router.landmarks.table = measure_guide(backend_of(with_alt).base, fewest_corners=1)
+    with_alt._router.landmarks.table = build_landmark_table(backend_of(with_alt).base, fewest_corners=1)
     assert with_alt._router.landmarks.table.distances[:, :LANDMARKS].any()
     return plain, with_alt
 

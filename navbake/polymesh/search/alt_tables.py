@@ -35,13 +35,13 @@ class LazyLandmarks:
             return
         try:
             if not self.is_final and len(base.edges) <= _MOST_CORNERS:
-                self.table = measure_guide(base)
+                self.table = build_landmark_table(base)
             self.is_final = True
         finally:
             self._lock.release()
 
 
-def measure_guide(base: QueryMesh, fewest_corners: int = _FEWEST_CORNERS) -> LandmarkTable:
+def build_landmark_table(base: QueryMesh, fewest_corners: int = _FEWEST_CORNERS) -> LandmarkTable:
     """Builds the table by farthest selection: an island's next landmark is the vertex farthest from those before it."""
     edges, polygons = base.edges, base.detail.polygons
     table = np.zeros((len(edges), LANDMARKS + 2))

@@ -7,10 +7,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from navbake.geometry.vectors import Triple, minus, norm, origin_distance, point_from_z_up, xy
+from navbake.geometry.vectors import Triple, distance3, minus, norm, origin_distance, point_from_z_up, xy
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
-from navbake.polymesh.nearest import distance3
 from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.search.nodes import Nodes
 from navbake.support.arrays import Ints
@@ -50,11 +49,6 @@ SEARCH_NODE = 0
 class PathBuffers(NamedTuple):
     waypoints: Records
     corridor: Ints
-
-
-@helper
-def xyz(record: Record) -> Triple:
-    return record.x, record.y, record.z
 
 
 @helper

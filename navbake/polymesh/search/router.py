@@ -9,7 +9,7 @@ from navbake.polymesh.search.alt_tables import LazyLandmarks
 from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.polymesh.search.path import MeshPath, MeshPaths, PathBlock
 from navbake.polymesh.search.path_buffers import BAD_POINT, COMPLETE, SEARCH_FAILED, SUMMARY, as_summary
-from navbake.polymesh.search.weighted.reachability import find_closest_reached
+from navbake.polymesh.search.reachability import find_closest_reached
 from navbake.polymesh.search.workspace import PolyanyaWorkspace
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.queries.arguments import as_numbers, checked_point, checked_points, three_numbers

@@ -6,10 +6,10 @@ from navbake.jit.direct_call import call_direct
 from navbake.jit.records import Records
 from navbake.polymesh.search.alt_tables import LazyLandmarks
 from navbake.polymesh.search.context import CostTable, SearchContext
-from navbake.polymesh.search.find_paths import find_plain_paths, new_scratch
+from navbake.polymesh.search.find_plain_paths import find_plain_paths, new_scratch
+from navbake.polymesh.search.find_weighted_paths import find_weighted_paths
 from navbake.polymesh.search.path_buffers import SUMMARY, PathSummary
-from navbake.polymesh.search.weighted.find_paths import find_weighted_paths
-from navbake.polymesh.search.weighted.reachability import find_reachable
+from navbake.polymesh.search.reachability import find_reachable
 from navbake.polymesh.search.weighted.state import WeightedSearch, new_weighted_search
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.support.arrays import Floats

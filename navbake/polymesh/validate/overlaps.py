@@ -12,7 +12,7 @@ from navbake.geometry.vectors import Pair, clip_interval, cross, dot, lerp, minu
 from navbake.jit import helper, kernel
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.tolerances import DENT
-from navbake.polymesh.topology import following
+from navbake.polymesh.topology import next_corner
 from navbake.polymesh.validate.polygons import corner_xy
 from navbake.support.arrays import Floats
 
@@ -74,7 +74,7 @@ def _pair_fault(data: MeshData, one: int, other: int, tolerance: float, floor_ga
 
 @helper
 def _edge_xy(data: MeshData, polygon: int, corner: int) -> tuple[Pair, Pair]:
-    return corner_xy(data, corner), corner_xy(data, following(data.corner_start, polygon, corner))
+    return corner_xy(data, corner), corner_xy(data, next_corner(data.corner_start, polygon, corner))
 
 
 @helper

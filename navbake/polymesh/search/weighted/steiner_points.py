@@ -6,11 +6,22 @@ round the waypoints of the best path so far. They are made when first seen.
 
 import math
 
-from navbake.geometry.vectors import Pair, cross, dot, lerp3, minus, norm, origin_distance, position, xy
+from navbake.geometry.vectors import (
+    Pair,
+    cross,
+    dot,
+    lerp3,
+    minus,
+    norm,
+    origin_distance,
+    position,
+    position3,
+    xy,
+)
 from navbake.jit import helper
 from navbake.polymesh.half_edges import clockwise, counter_clockwise
 from navbake.polymesh.search.nodes import is_visible, root_of
-from navbake.polymesh.search.path_buffers import point_of, xyz
+from navbake.polymesh.search.path_buffers import point_of
 from navbake.polymesh.search.weighted.state import (
     EDGE_STEINER,
     VERTEX_STEINER,
@@ -103,7 +114,7 @@ def _vertex_point(search: WeightedSearch, edge: int) -> int:
         point = -1
         if is_near_path(search, position(edges[edge])) and _has_spare_root(search):
             point, state.root_count = state.root_count, state.root_count + 1
-            set_root(search.roots[point], VERTEX_STEINER, edges[edge].polygon, xyz(edges[edge]))
+            set_root(search.roots[point], VERTEX_STEINER, edges[edge].polygon, position3(edges[edge]))
         marks[edge].start_id, marks[edge].at_start = state.search_id, point
         for is_clockwise in (True, False):
             other = edge
@@ -160,7 +171,7 @@ def _add_on_edge(search: WeightedSearch, edge: int, t: float) -> None:
     if min(t, 1 - t) * norm(minus(position(b), position(a))) > ROUNDING_MARGIN * state.tolerance and _has_spare_root(
         search
     ):
-        set_root(search.roots[state.root_count], EDGE_STEINER, a.polygon, lerp3(xyz(a), xyz(b), t))
+        set_root(search.roots[state.root_count], EDGE_STEINER, a.polygon, lerp3(position3(a), position3(b), t))
         state.root_count += 1
 
 

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from navbake.geometry.vectors import minus, norm, position
+from navbake.geometry.vectors import distance3, minus, norm, position
 from navbake.jit import helper
 from navbake.polymesh.half_edges import distance_outside
-from navbake.polymesh.nearest import GroundPoint, distance3
+from navbake.polymesh.nearest import GroundPoint
 from navbake.polymesh.query_mesh import DetailMesh, island_of
 from navbake.polymesh.search.nodes import is_visible, root_of
 from navbake.polymesh.search.weighted.state import GOAL, LINK_END, WeightedSearch, cost_factor_at, relax, set_root

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from navbake.geometry.vectors import Triple, dot, minus, norm, point_to_z_up, position, row, xy
+from navbake.geometry.vectors import Triple, distance3, dot, minus, norm, point_to_z_up, position, position3, row, xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.polymesh.half_edges import ANY_RANK
-from navbake.polymesh.nearest import GroundPoint, distance3, on_ground
+from navbake.polymesh.nearest import GroundPoint, on_ground
 from navbake.polymesh.query_mesh import DetailMesh, QueryMesh, collinear_slack
-from navbake.polymesh.search.find_paths import PathScratch, is_in_range, next_search_id
+from navbake.polymesh.search.find_plain_paths import PathScratch, is_in_range, next_search_id
 from navbake.polymesh.search.nodes import PolyanyaQuery, root_of
 from navbake.polymesh.search.path_buffers import (
     BAD_POINT,
@@ -24,11 +24,10 @@ from navbake.polymesh.search.path_buffers import (
     nodes_to_polygons,
     point_of,
     trace_back,
-    xyz,
 )
 from navbake.polymesh.search.polyanya import NO_PATH, OUT_OF_CAPACITY, run_polyanya
+from navbake.polymesh.search.reachability import closest_reached, snap_and_flood
 from navbake.polymesh.search.weighted.heuristic import bound_shortcuts
-from navbake.polymesh.search.weighted.reachability import closest_reached, snap_and_flood
 from navbake.polymesh.search.weighted.state import EDGE_STEINER, LINK_END, WeightedSearch, cost_factor_at, extra_root
 from navbake.polymesh.search.weighted.terminals import list_terminals, set_goal, set_link_ends
 from navbake.polymesh.snap_extents import SnapExtents
@@ -158,9 +157,9 @@ def _write_waypoints(
         is_link = root >= 0 and search.roots[root].kind == LINK_END
         if root >= 0:
             walked_to = search.roots[root ^ 1 if is_link else root]
-            point, is_steiner = xyz(walked_to), walked_to.kind >= EDGE_STEINER
+            point, is_steiner = position3(walked_to), walked_to.kind >= EDGE_STEINER
         else:
-            point, is_steiner = xyz(search.edges[node.root]), False
+            point, is_steiner = position3(search.edges[node.root]), False
         factor, walk = cost_factor_at(search, before.edge), norm(minus(xy(point), root_of(before)))
         cost += walk * (1.0 if search.polygons[polygon].zone == state.start_zone else factor)
         if walk > tolerance:
@@ -174,7 +173,7 @@ def _write_waypoints(
             count, last_factor = add_waypoint(waypoints, count, fixed, point, step, state.slack), factor
         if is_link:
             waypoints[count - 1].link, cost = root // 2, cost + search.roots[root ^ 1].link_cost
-            count = fixed = add_waypoint(waypoints, count, count, xyz(search.roots[root]), step, tolerance)
+            count = fixed = add_waypoint(waypoints, count, count, position3(search.roots[root]), step, tolerance)
     state.waypoint_count = count
     return cost, length, can_refine
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.geometry.heap import ENTRY
-from navbake.geometry.vectors import Triple, minus, norm, point_to_z_up, row, xy
+from navbake.geometry.vectors import Triple, distance3, minus, norm, point_to_z_up, position3, row, xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records
 from navbake.polymesh.half_edges import distance_outside
-from navbake.polymesh.nearest import closest, distance3, island_under, new_stack, snap_ends
+from navbake.polymesh.nearest import closest, island_under, new_stack, snap_ends
 from navbake.polymesh.query_mesh import QueryMesh, collinear_slack
 from navbake.polymesh.search.alt_heuristic import LANDMARKS, LandmarkTable, set_goal_bounds
 from navbake.polymesh.search.nodes import NODE, Nodes, PolyanyaQuery
@@ -27,7 +27,6 @@ from navbake.polymesh.search.path_buffers import (
     finish_waypoints,
     nodes_to_polygons,
     trace_back,
-    xyz,
 )
 from navbake.polymesh.search.polyanya import (
     NO_PATH,
@@ -147,5 +146,5 @@ def _write_waypoints(mesh: QueryMesh, nodes: Nodes, out: PathBuffers, steps: int
     for step in range(1, steps):
         root = nodes[out.corridor[step, SEARCH_NODE]].root
         if root != nodes[out.corridor[step - 1, SEARCH_NODE]].root:
-            count = add_waypoint(out.waypoints, count, 1, xyz(mesh.edges[root]), step, tolerance)
+            count = add_waypoint(out.waypoints, count, 1, position3(mesh.edges[root]), step, tolerance)
     return add_waypoint(out.waypoints, count, 1, end, steps, tolerance)

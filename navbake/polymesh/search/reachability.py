@@ -4,12 +4,12 @@ import math
 
 from navbake.geometry.bvh import group_bit, next_overlap
 from navbake.geometry.triangles import closest_on_triangle, relative_triangle
-from navbake.geometry.vectors import Triple, dot3, point_from_z_up, point_to_z_up, row, set_row
+from navbake.geometry.vectors import Triple, dot3, point_from_z_up, point_to_z_up, position3, row, set_row
 from navbake.jit import helper, kernel
 from navbake.polymesh.nearest import ANY_ISLAND, GroundPoint, ReachedRegions, closest, snap, snap_ends
 from navbake.polymesh.query_mesh import BASE_ISLAND, DetailMesh, island_of
-from navbake.polymesh.search.find_paths import next_search_id
-from navbake.polymesh.search.path_buffers import COMPLETE, OFF_SURFACE, PARTIAL, xyz
+from navbake.polymesh.search.find_plain_paths import next_search_id
+from navbake.polymesh.search.path_buffers import COMPLETE, OFF_SURFACE, PARTIAL
 from navbake.polymesh.search.weighted.state import GOAL, WeightedSearch, cost_factor_at
 from navbake.polymesh.search.weighted.terminals import first_terminal, list_terminals, set_goal, set_link_ends
 from navbake.polymesh.snap_extents import SnapExtents
@@ -71,7 +71,7 @@ def snap_and_flood(
     status = PARTIAL
     for goal in range(state.first_goal, state.goals_end):  # A point where two islands touch belongs to both.
         if search.roots[goal].polygon >= 0:
-            last = closest_reached(detail, stack, search, xyz(search.roots[goal]), detail.tolerance)
+            last = closest_reached(detail, stack, search, position3(search.roots[goal]), detail.tolerance)
             set_goal(detail, search, goal, last)
             status = COMPLETE if last[0] >= 0 else status
     return status, first
