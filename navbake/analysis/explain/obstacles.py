@@ -40,7 +40,7 @@ class ObstacleFootprints:
         near = self._overlapping(line, agent, radius)
         segments = np.concatenate([boundary.segments, *(edges for _, edges in near)])
         faces = np.concatenate([boundary.faces, *([~index] * len(edges) for index, edges in near)])
-        return NearbyBoundary(segments, faces)
+        return NearbyBoundary(segments, faces, np.pad(boundary.is_ledge, (0, len(faces) - len(boundary.faces))))
 
     def _overlapping(self, line: Floats, agent: Agent, radius: float) -> list[tuple[int, Floats]]:
         if not self._footprints:

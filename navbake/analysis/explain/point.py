@@ -169,8 +169,7 @@ class PointExplainer:
         distances = length(offsets)
         if not len(distances) or distances.min() > 1.5 * source.clearance:
             return self._answer("no_ground", "is on ground that is too broken or enclosed to be baked")
-        faces = boundary.faces
-        is_ledge = (source.tilts[faces] <= source.max_slope) & ~source.level.unwalkable[faces]
+        _, faces, is_ledge = boundary
         row = int(np.argmin(distances + is_ledge * source.epsilon))  # A wall wins a tie with the ledge on its own top.
         face, distance = int(faces[row]), float(distances[row])
         if finding := self._step_or_slope(ground, offsets[row]):

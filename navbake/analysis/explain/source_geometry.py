@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from navbake.baker.config import EXACT_RADIUS, SLOPE_SLACK, TOUCH, make_bake_config
+from navbake.baker.config import EXACT_RADIUS, TOUCH, make_bake_config
 from navbake.geometry.aabb import bounding_boxes, touching_box
 from navbake.geometry.up_axis import to_z_up
 from navbake.geometry.vectors_numpy import TINY
@@ -25,9 +25,9 @@ class SourceGeometry:
         """Each face's angle from horizontal, in degrees; over 90 if it faces down."""
         self.epsilon = TOUCH * settings.cell_size
         """Geometry that is closer than this counts as touching."""
-        self.climb, self.max_slope = agent.climb + self.epsilon, agent.slope + SLOPE_SLACK
-        """The agent's climb and slope, plus the bake's tolerances."""
         self.config = make_bake_config(agent, settings)
+        self.climb, self.max_slope = agent.climb + self.epsilon, math.degrees(math.acos(self.config.min_normal_z))
+        """The agent's climb and slope, plus the bake's tolerances."""
         self.max_gap = self.config.max_gap * settings.cell_size
         """The widest crack or steep strip that is stepped over."""
         self.is_coarse = agent.radius < EXACT_RADIUS * settings.cell_size

@@ -41,7 +41,6 @@ def make_faces(
 ) -> tuple[Records, Longs]:
     """The distinct faces, and for each of their corners a key that is equal where corners meet."""
     exact = _hash_rows((points + 0.0).view(np.int64))
-    welded = _hash_rows(np.rint(points / TOUCH).astype(np.int64))
     rotated = np.array(triangles, np.int32)
     hashes, sort_keys = np.empty((2, len(rotated)), np.int64)
     _make_sort_keys(points, exact, rotated, hashes, sort_keys)
@@ -51,8 +50,8 @@ def make_faces(
     rotated = rotated.take(order[distinct], axis=0)
     faces = classify_triangles(points, rotated, config, two_sided)
     if unwalkable.any():
-        faces["kind"][np.logical_or.reduceat(unwalkable[order], distinct) & (faces["kind"] != DEGENERATE)] = UNWALKABLE
-    return faces, welded.take(rotated)
+        mark_unwalkable(faces, np.logical_or.reduceat(unwalkable[order], distinct))
+    return faces, weld_keys(points).take(rotated)
 
 
 def classify_triangles(points: Floats, triangles: Ints, config: BakeConfig, two_sided: bool) -> Records:
@@ -60,6 +59,15 @@ def classify_triangles(points: Floats, triangles: Ints, config: BakeConfig, two_
     faces = np.zeros(len(triangles), FACE)
     _fill_faces(points, triangles, config.min_normal_z, two_sided, faces)
     return faces
+
+
+def mark_unwalkable(faces: Records, unwalkable: Flags) -> None:
+    faces["kind"][unwalkable & (faces["kind"] != DEGENERATE)] = UNWALKABLE
+
+
+def weld_keys(points: Floats) -> Longs:
+    """A key for each point, which is equal where points meet."""
+    return _hash_rows(np.rint(points / TOUCH).astype(np.int64))
 
 
 @helper
