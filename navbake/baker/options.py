@@ -1,7 +1,9 @@
 """Checks the keywords of `bake`, and fills in their defaults."""
 
 import numbers
+import reprlib
 import warnings
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from typing import Any, cast
 
@@ -9,7 +11,9 @@ import numpy as np
 
 from navbake.baker.config import EXACT_RADIUS
 from navbake.errors import NavbakeWarning, SettingsError
+from navbake.level.level import Level
 from navbake.settings import Agent, BakeSettings, Point, checked_number
+from navbake.shapes import Faces
 from navbake.support.arrays import Floats
 from navbake.support.threads import usable_cores
 
@@ -97,3 +101,19 @@ def _points(name: str, given: object, wanted: str) -> Floats:
 
 def _point(row: Floats) -> Point:
     return float(row[0]), float(row[1]), float(row[2])
+
+
+def named_faces(level: Level, patterns: str | Sequence[str]) -> Faces:
+    return Faces(level.vertices[level.faces[level.matching(patterns, option="area")]])
+
+
+def checked_areas(level: Level, areas: object) -> list[tuple[Faces, float, str]]:
+    """The shape, cost and name of each, from a mapping of patterns to costs."""
+    if areas is None:
+        return []
+    if not isinstance(areas, Mapping) or not all(isinstance(pattern, str) for pattern in areas):
+        raise SettingsError(f"areas is {reprlib.repr(areas)}; it must map patterns to costs, such as {{'mud*': 4}}.")
+    return [
+        (named_faces(level, pattern), checked_number(f"The cost of {pattern!r}", cost), pattern)
+        for pattern, cost in areas.items()
+    ]

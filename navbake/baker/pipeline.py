@@ -9,12 +9,11 @@ from numpy.typing import ArrayLike
 
 from navbake.baker.config import BakeConfig, make_bake_config, to_cells
 from navbake.baker.filter_islands import filter_islands
-from navbake.baker.input.areas import checked_areas
 from navbake.baker.input.components import find_components
 from navbake.baker.input.faces import make_faces
 from navbake.baker.input.solids import mark_solids
 from navbake.baker.no_ground import no_ground_error
-from navbake.baker.options import checked_agent, checked_executor, checked_settings, checked_workers
+from navbake.baker.options import checked_agent, checked_areas, checked_executor, checked_settings, checked_workers
 from navbake.baker.stitch import stitch
 from navbake.baker.stopwatch import Stopwatch
 from navbake.baker.tile import BakedTile, keep_freed_memory

@@ -7,11 +7,10 @@ import numpy as np
 
 from navbake.analysis.explain.explanation import as_point
 from navbake.analysis.explain.pipeline import explain_mesh
-from navbake.checking.collision_reasons import collision_reason
 from navbake.checking.grid_reasons import corners_of, explain_on_grid, point_on_grid
 from navbake.checking.results import Reason
-from navbake.checking.sweep.body import Body
-from navbake.checking.sweep.sweeper import Sweeper
+from navbake.checking.sweep.body import Body, step_for
+from navbake.checking.sweep.sweeper import Collision, Sweeper
 from navbake.geometry.up_axis import to_z_up
 from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level
@@ -21,7 +20,7 @@ from navbake.project.plan import BakeTarget
 from navbake.queries.path import Path
 from navbake.settings import Point
 from navbake.support.arrays import Floats
-from navbake.support.formatting import point_text
+from navbake.support.formatting import decimal, point_text
 from navbake.surface.solids import solid_of
 
 _TOLERANCE = 1e-3
@@ -89,7 +88,7 @@ class MeshSubject(CheckSubject):
         if names not in self._sweepers:
             solids = [solid_of(each, self.surface.up) for each in obstacles]
             self._sweepers = {names: Sweeper(self._level, self.target.agent, self._two_sided, solids)}
-        return [collision_reason(each, body) for each in self._sweepers[names].collisions(path, body)]
+        return [_collision_reason(each, body) for each in self._sweepers[names].collisions(path, body)]
 
     def has_floor_at(self, point: Point) -> bool:
         corners = to_z_up(self._level.vertices - point, self._level.up)[self._level.faces]
@@ -135,3 +134,27 @@ def subject_of(baked: Baked) -> CheckSubject:
         return GridSubject(baked.target, baked.mesh)
     assert baked.level
     return MeshSubject(baked.target, baked.mesh, baked.level)
+
+
+def _collision_reason(collision: Collision, body: Body) -> Reason:
+    objects = collision.objects
+    at, measured, limit = point_text(collision.at), decimal(collision.measured), decimal(collision.limit)
+    on = f", at {objects[0]}" if objects else ""
+    excess, radius = decimal(abs(collision.measured - collision.limit)), f"{body.radius:g}"
+    or_else = "or use a body no wider than the bake."
+    if collision.cause == "step":
+        problem = f"Step too high at {at}{on}: {measured} high, and the body steps {limit}."
+        step = decimal(step_for(collision.measured))
+        advice = f"Lower it by {excess}, let the body step {step}, or bake with a climb of {limit}."
+    elif collision.cause == "headroom":
+        problem = f"Too low at {at}{on}: {measured} of headroom, and the body is {limit} tall."
+        advice = f"Raise it by {excess}, or bake with a height of {limit}."
+    elif collision.cause == "narrow":
+        between = f", between {' and '.join(sorted(objects))}" if len(objects) > 1 else on
+        problem = f"Too narrow at {at}{between}: {measured} wide, and the body needs {limit}."
+        advice = f"Widen it by more than {excess} and bake with a radius of {radius}, {or_else}"
+    else:
+        problem = f"Too near a wall at {at}{on}: the route passes {measured} from it, and the body's radius is {limit}."
+        advice = f"Bake with a radius of {radius}, {or_else}"
+    point = as_point(collision.at)
+    return Reason(collision.cause, problem, advice, point, collision.measured, collision.limit, objects)

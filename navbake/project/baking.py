@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from navbake.baker.input.areas import named_faces
-from navbake.baker.options import checked_settings, checked_workers
+from navbake.baker.options import checked_settings, checked_workers, named_faces
 from navbake.baker.pipeline import bake
 from navbake.errors import NavbakeError, SettingsError
 from navbake.grid.navgrid import NavGrid

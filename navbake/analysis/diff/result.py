@@ -1,17 +1,18 @@
-"""`Diff`, the result of `diff`."""
+"""`Diff`, the result of `diff`, and its changes as sentences."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from navbake.analysis.diff.islands import IslandChange
-from navbake.analysis.diff.messages import feature_line, island_line, region_line, setting_line
 from navbake.analysis.diff.regions import Region
 from navbake.analysis.diff.values import FeatureChange, SettingChange
 from navbake.pictures.draw import draw
 from navbake.pictures.markers import Marker, Patch
 from navbake.support.atomic_write import FilePath
-from navbake.support.formatting import counted, decimal, percent
+from navbake.support.formatting import counted, decimal, percent, point_text
 from navbake.surface.surface import Surface
 
 _LOST, _GAINED, _ISLAND = "#d81e3f", "#12924f", "#1b2635"
@@ -56,16 +57,16 @@ class Diff:
     def lines(self, most: int = 10) -> list[str]:
         """A sentence for each change. After about `most` of one kind, the rest are counted."""
         groups = {
-            "changes to islands": list(map(island_line, self.islands)),
-            "losses": [region_line("Lost", region) for region in self.lost_regions],
-            "gains": [region_line("Gained", region) for region in self.gained_regions],
-            "changes to obstacles, areas and links": list(map(feature_line, self.features)),
+            "changes to islands": list(map(_island_line, self.islands)),
+            "losses": [_region_line("Lost", region) for region in self.lost_regions],
+            "gains": [_region_line("Gained", region) for region in self.gained_regions],
+            "changes to obstacles, areas and links": list(map(_feature_line, self.features)),
         }
         lines = []
         for kind, group in groups.items():
             rest = len(group) - most
             lines += [*group[:most], f"There are {rest:,} more {kind}."] if rest > 1 else group
-        lines += map(setting_line, self.settings)
+        lines += map(_setting_line, self.settings)
         if self.cells:
             lines.append(f"The mask, cost or terrain is different in {counted(self.cells, 'cell')}.")
         return lines
@@ -78,8 +79,50 @@ class Diff:
             for verb, area, regions, colour in sides
             if regions
         ]
-        markers = [Marker(change.at, island_line(change), _ISLAND) for change in self.islands[: _MAX_MARKERS // 2]]
+        markers = [Marker(change.at, _island_line(change), _ISLAND) for change in self.islands[: _MAX_MARKERS // 2]]
         candidates = [(each.area, each.at, verb, colour) for verb, _, regions, colour in sides for each in regions]
         for area, at, verb, colour in sorted(candidates, reverse=True)[: _MAX_MARKERS - len(markers)]:
             markers.append(Marker(at, f"{verb} {decimal(area)}", colour))
         draw(self._new, path, patches=patches, markers=markers, colour="plain", title=self.summary().capitalize())
+
+
+def _setting_line(change: SettingChange) -> str:
+    return f"The setting {_was_and_is(change)}."
+
+
+def _feature_line(change: FeatureChange) -> str:
+    subject = f"The {change.kind} {change.name!r}" if change.name else f"An unnamed {change.kind}"
+    details = "; ".join(map(_was_and_is, change.settings))
+    return f"{subject} changed: {details}." if details else f"{subject} was {change.change}."
+
+
+def _was_and_is(change: SettingChange) -> str:
+    return f"{change.name} was {_value(change.old)}, and is {_value(change.new)}"
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_value, value))})" if value else "none"
+    if isinstance(value, bool) or value is None:
+        return str(value).lower()
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def _region_line(verb: str, region: Region) -> str:
+    low, high = map(point_text, region.bounds)
+    return f"{verb} {decimal(region.area)} at {point_text(region.at)}, from {low} to {high}."
+
+
+def _island_line(change: IslandChange) -> str:
+    at, areas = point_text(change.at), _listed(change.areas)
+    return {
+        "split": f"An island split at {at}, into parts of {areas}.",
+        "joined": f"Islands of {areas} joined at {at}.",
+        "vanished": f"An island of {areas} vanished at {at}.",
+        "appeared": f"An island of {areas} appeared at {at}.",
+    }[change.kind]
+
+
+def _listed(areas: Sequence[float], most: int = 5) -> str:
+    words = [*map(decimal, areas[:most]), *([f"{len(areas) - most:,} more"] if len(areas) > most else [])]
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
