@@ -10,8 +10,7 @@ class Stopwatch:
 
     def lap(self, stage: str) -> None:
         """Adds the time since the last lap to a stage."""
-        before, self._last = self._last, time.perf_counter()
-        self.seconds[stage] = self.seconds.get(stage, 0.0) + self._last - before
+        self.lap_parallel({stage: 1.0})
 
     def lap_parallel(self, weights: dict[str, float]) -> None:
         """Adds the time since the last lap to stages that ran side by side, in proportion to their weights."""

@@ -12,6 +12,7 @@ from navbake.checking.results import Reason
 from navbake.checking.sweep.body import Body, step_for
 from navbake.checking.sweep.sweeper import Collision, Sweeper
 from navbake.geometry.up_axis import to_z_up
+from navbake.geometry.vectors_numpy import doubled_areas, heights_at
 from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
@@ -91,14 +92,9 @@ class MeshSubject(CheckSubject):
         return [_collision_reason(each, body) for each in self._sweepers[names].collisions(path, body)]
 
     def has_floor_at(self, point: Point) -> bool:
-        corners = to_z_up(self._level.vertices - point, self._level.up)[self._level.faces]
-        after, before = (np.roll(corners, shift, axis=1) for shift in (-1, 1))
-        weights = after[..., 0] * before[..., 1] - after[..., 1] * before[..., 0]  # Barycentric, of the point in plan.
-        totals = weights.sum(axis=1)
-        if self._two_sided:
-            weights, totals = weights * np.sign(totals)[:, None], np.abs(totals)
-        across = (weights >= 0).all(axis=1) & (totals > 0)
-        heights = (weights * corners[..., 2]).sum(axis=1)[across] / totals[across]
+        triangles = to_z_up(self._level.vertices - point, self._level.up)[self._level.faces]
+        floors = np.flatnonzero((doubled_areas(triangles) > 0) | self._two_sided)
+        heights = heights_at(np.zeros((len(floors), 3)), triangles, floors)
         return bool(((-self.target.agent.height <= heights) & (heights <= self.target.agent.climb)).any())
 
     def _explain(self, start: Point, goal: Point | None) -> list[Reason]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.analysis.explain.source_geometry import SourceGeometry
-from navbake.geometry.aabb import bounding_boxes, touching_pairs
+from navbake.geometry.aabb import bounding_boxes, touching_box, touching_pairs
 from navbake.geometry.vectors import cross, dot, minus, norm, row, set_row, xy
 from navbake.geometry.vectors_numpy import (
     TINY,
@@ -213,19 +213,17 @@ class IslandNeighbours:
     """Finds candidate lines on demand, and keeps them."""
 
     def __init__(self, source: SourceGeometry, outlines: IslandOutlines) -> None:
-        self._scenery, self._outlines = source, outlines
+        self._source, self._outlines = source, outlines
         self._sampled = np.zeros(len(outlines.edges), np.bool_)
         self._found = CandidateLines(np.empty((0, 2, 3)), np.empty((0, 2), np.int64))
 
     def of(self, island: int) -> dict[int, Floats]:
         """The island's lines, by neighbour. Nearby outlines are sampled too, since a drop is found only from above."""
-        points, margin = self._outlines.points(island), 8 * self._scenery.clearance
-        low, high = points.min(axis=0) - margin, points.max(axis=0) + margin
-        boxes = self._outlines.edge_boxes[:, :2]
-        wanted = ((boxes[0] <= high[:2, None]) & (boxes[1] >= low[:2, None])).all(axis=0) & ~self._sampled
-        if wanted.any():
-            self._sampled |= wanted
-            new = near_lines(self._scenery, self._outlines, np.flatnonzero(wanted))
+        points, margin = self._outlines.points(island), np.array([8, 8, np.inf]) * self._source.clearance
+        near = touching_box(self._outlines.edge_boxes, points.min(axis=0) - margin, points.max(axis=0) + margin)
+        if len(wanted := near[~self._sampled[near]]):
+            self._sampled[wanted] = True
+            new = near_lines(self._source, self._outlines, wanted)
             self._found = CandidateLines._make(map(np.concatenate, zip(self._found, new, strict=True)))
         return by_neighbour(self._found, island)
 

@@ -34,12 +34,17 @@ class CrossSections(NamedTuple):
         rows = slice(*self.line.searchsorted((line, line + 1)).tolist())
         return CrossSections(self.line[rows], self.face[rows], self.along[rows], self.heights[rows])
 
+    def crossings(self, heights: Floats) -> tuple[Longs, Longs, Floats]:
+        """Where horizontal rays meet the segments: the ray, the row, and the distance. `heights` is (rays, lines)."""
+        first, last = self.heights.T[:, None] - heights[:, self.line]
+        ray, rows = np.nonzero(first * last < 0)
+        start, end = self.along[rows].T
+        return ray, rows, start + (end - start) * first[ray, rows] / (first[ray, rows] - last[ray, rows])
+
     def rays_hit(self, heights: Floats, lengths: Floats) -> Flags:
         """Whether each horizontal ray along a line meets a face. `heights` and the result are (rays, lines)."""
-        first, last = self.heights.T[:, None] - heights[:, self.line]
-        ray, cuts = np.nonzero(first * last < 0)
-        (start, end), line = self.along[cuts].T, self.line[cuts]
-        along = start + (end - start) * first[ray, cuts] / (first[ray, cuts] - last[ray, cuts])
+        ray, rows, along = self.crossings(heights)
+        line = self.line[rows]
         meets, hit = (along > 0) & (along < lengths[line]), np.zeros(heights.shape, np.bool_)
         hit[ray[meets], line[meets]] = True
         return hit

@@ -99,16 +99,11 @@ class PointExplainer:
         ray_length = float(np.abs(source.boxes[:, :2] - origin[:2, None]).max()) * 1.5
         lines = np.stack([np.broadcast_to(origin, _RAYS.shape), origin + ray_length * _RAYS], axis=1)
         sections = cross_sections(source, lines)
-        for row, ray in enumerate(_RAYS):
-            section = sections.of(row)
-            first, last = (section.heights - origin[2]).T
-            along = section.along[:, 0] + np.ptp(section.along, axis=1) * np.abs(first) / (np.abs(first - last) + TINY)
-            met = np.flatnonzero((first * last < 0) & (along > 0))
-            corners = source.triangles[section.face[met[np.argsort(along[met])]]]
-            outward = np.sign(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) @ ray)
-            if outward.sum() <= 0:
-                return None
-        return int(faces[top])
+        _, rows, along = sections.crossings(np.full((1, len(_RAYS)), origin[2]))
+        line, corners = sections.line[rows[along > 0]], source.triangles[sections.face[rows[along > 0]]]
+        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        outward = np.bincount(line, np.sign((normals * _RAYS[line]).sum(axis=1)), len(_RAYS))
+        return int(faces[top]) if (outward > 0).all() else None
 
     def _no_floor(self) -> Explanation:
         facing_up = self._source.tilts[self._faces] < SHEER_TILT

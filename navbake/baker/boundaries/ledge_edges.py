@@ -234,7 +234,7 @@ def _next_piece(
     """The span, start and length of the edge's next one-cell piece on a clear or border span; span -1 with none."""
     raw_spans = heightfield.raw_spans
     while at < end:
-        x, y = frame.x + at * frame.along_x, frame.y + at * frame.along_y
+        x, y, _ = point_on_edge(frame, at)
         length = min(end - at, _distance_to_next_cell(x, frame.along_x), _distance_to_next_cell(y, frame.along_y))
         column = math.floor(y + length * frame.along_y / 2) * width + math.floor(x + length * frame.along_x / 2)
         _, top, bottom = in_column(heightfield.start, column)
