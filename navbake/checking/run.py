@@ -10,7 +10,7 @@ from navbake.checking.results import CheckOutcome, CheckReport, CheckResult
 from navbake.checking.route_checks import check_points, check_route
 from navbake.checking.stats_checks import check_stats
 from navbake.checking.subject import CheckSubject, subject_of
-from navbake.errors import FileError, SettingsError
+from navbake.errors import FileError
 from navbake.grid.navgrid import NavGrid
 from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
@@ -18,6 +18,7 @@ from navbake.project.baking import bake_plan
 from navbake.project.check_specs import BaselineCheck, NamedCheck, PointCheck, RouteCheck, StatsCheck, check_names
 from navbake.project.features import FeatureSpec
 from navbake.project.plan import DEFAULT_FILE, BakePlan, baseline_paths, make_check_plan
+from navbake.project.toml_table import prefixed
 from navbake.support.atomic_write import FilePath, checked_path
 
 
@@ -51,18 +52,14 @@ def _check_names_on(grid: NavGrid, plan: BakePlan) -> None:
     features = {name: FeatureSpec(kind, name, {}) for kind, names in saved.items() for name in names}
     features |= {feature.name: feature for feature in plan.features}
     for each in plan.checks:
-        try:
-            if isinstance(each.spec, RouteCheck):
+        if isinstance(each.spec, RouteCheck):
+            with prefixed(f"{plan.file}: the check {each.name!r} "):
                 check_names(each.spec, features.values(), grid.terrain_names)
-        except SettingsError as error:
-            raise SettingsError(f"{plan.file}: the check {each.name!r} {error}") from None
 
 
 def _baseline(name: str, path: Path) -> NavMesh | NavGrid:
-    try:
+    with prefixed(f"The check {name!r} has no usable baseline. ", FileError):
         return load(path)
-    except FileError as error:
-        raise FileError(f"The check {name!r} has no usable baseline. {error}") from None
 
 
 def _outcome(

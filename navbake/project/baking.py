@@ -2,8 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from navbake.baker.options import checked_settings, checked_workers, named_faces
@@ -17,6 +16,7 @@ from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.features import FeatureSpec
 from navbake.project.plan import BakePlan, BakeTarget
+from navbake.project.toml_table import prefixed
 from navbake.settings import Agent, BakeSettings, Up
 
 _UNSET = {"cell_size": None, "cell_height": None, "bounds": None, "seeds": (), "min_island_area": 0, "two_sided": False}
@@ -33,16 +33,16 @@ class Baked(NamedTuple):
 def bake_plan(plan: BakePlan, hint: Callable[[str], None], progress: bool = False, **execution: Any) -> list[Baked]:
     """Reads the level once, and bakes every target. Nothing is written, so a failure leaves no mix of old and new.
 
-    `running` has the keywords of `bake` that say where it runs.
+    `execution` has the keywords of `bake` that say where it runs.
     """
     if plan.grid is not None:
         return [_read_grid(plan, plan.grid, target) for target in plan.targets]
     for target in plan.targets:  # A mistake in the last agent must not wait for the bakes of all the others.
-        with _prefixed(target.prefix):
+        with prefixed(target.prefix, NavbakeError):
             checked_workers(target.bake_keywords.get("workers"))
             settings_of(target.agent, target.bake_keywords)
     started = time.perf_counter()
-    with _prefixed(f"{plan.file}: " if plan.file else "", SettingsError):
+    with prefixed(f"{plan.file}: " if plan.file else ""):
         level = load_level(plan.sources, **plan.level_keywords)
         features = [with_shape(feature, level) for feature in plan.features]
     # The tallest agent is the best guide to the units: beside a mouse, any level looks huge.
@@ -51,7 +51,7 @@ def bake_plan(plan: BakePlan, hint: Callable[[str], None], progress: bool = Fals
     read_seconds = time.perf_counter() - started
     baked = []
     for target in plan.targets:
-        with _prefixed(target.prefix):
+        with prefixed(target.prefix, NavbakeError):
             mesh = bake(level, target.agent, progress=progress, **target.bake_keywords | execution)
             add_features(mesh, features_of(target, features))
         baked.append(Baked(target, mesh, {"read": read_seconds, **mesh.timings}, level))
@@ -69,7 +69,7 @@ def _read_grid(plan: BakePlan, options: dict[str, Any], target: BakeTarget) -> B
     from navbake.loading.load_grid import load_grid  # It loads Pillow and PyYAML, which a mesh can do without.
 
     started, source = time.perf_counter(), plan.sources[0]
-    with _prefixed(f"{plan.file}: ", SettingsError):
+    with prefixed(f"{plan.file}: "):
         is_saved = source.suffix.lower() == ".nav"
         grid = load(source, **plan.level_keywords) if is_saved else load_grid(source, **plan.level_keywords, **options)
         if not isinstance(grid, NavGrid):
@@ -102,12 +102,3 @@ def settings_of(agent: Agent, keywords: Mapping[str, Any]) -> BakeSettings:
     """The settings that `bake` would use with these keywords, checked."""
     with warnings.catch_warnings(action="ignore"):  # The bake gives them.
         return checked_settings(agent, **{key: keywords.get(key, unset) for key, unset in _UNSET.items()})
-
-
-@contextmanager
-def _prefixed(prefix: str, kind: type[NavbakeError] = NavbakeError) -> Iterator[None]:
-    try:
-        yield
-    except kind as error:
-        error.args = (f"{prefix}{error}",)
-        raise

@@ -2,7 +2,7 @@
 
 import inspect
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -79,12 +79,16 @@ def _names(key: str, value: Any) -> tuple[str, ...]:
     return tuple(names)
 
 
+def _refuse_unknown(key: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise SettingsError(f"{key} has an unknown key {name!r}. {suggestion(name, known, {})}")
+
+
 def _shape(kind: type[Shape], key: str, value: Any) -> Shape:
     """From a table of the shape's own arguments."""
     arguments = inspect.signature(kind)
-    for name in value if isinstance(value, dict) else ():
-        if name not in arguments.parameters:
-            raise SettingsError(f"{key} has an unknown key {name!r}. {suggestion(name, arguments.parameters, {})}")
+    _refuse_unknown(key, value if isinstance(value, dict) else (), arguments.parameters)
     try:
         arguments.bind(**value)
     except TypeError:
@@ -120,9 +124,7 @@ def _named_numbers(known: Mapping[str, Validator], key: str, value: Any) -> dict
     """A table of named numbers."""
     if not isinstance(value, dict) or not value:
         raise _wrong(key, value, f"a table with some of the keys {', '.join(known)}")
-    for name in value:
-        if name not in known:
-            raise SettingsError(f"{key} has an unknown key {name!r}. {suggestion(name, known, {})}")
+    _refuse_unknown(key, value, known)
     return {name: known[name](f"{key}.{name}", number) for name, number in value.items()}
 
 

@@ -12,6 +12,7 @@ from navbake.project.features import FeatureSpec
 from navbake.project.file import ProjectFile, read_project
 from navbake.project.grid_options import refuse_flags, refuse_grid_files
 from navbake.project.keys import AGENT_KEYS, BAKE_KEYS, LEVEL_KEYS
+from navbake.project.toml_table import prefixed
 from navbake.settings import Agent
 
 DEFAULT_FILE = "navbake.toml"
@@ -126,10 +127,8 @@ def _project_path(inputs: Sequence[str]) -> Path | None:
 
 def _target(file: Path | None, name: str, values: dict[str, Any]) -> BakeTarget:
     prefix = f"{file}, agent {name!r}: " if file else ""
-    try:
+    with prefixed(prefix):
         agent = Agent(**_only(values, AGENT_KEYS))
-    except SettingsError as error:
-        raise SettingsError(f"{prefix}{error}") from None
     return BakeTarget(name, agent, _only(values, BAKE_KEYS), str(values["output"]), prefix)
 
 

@@ -4,12 +4,13 @@ import difflib
 import re
 import reprlib
 import tomllib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from navbake.errors import LevelError, SettingsError
+from navbake.errors import LevelError, NavbakeError, SettingsError
 from navbake.support.text_files import plain_text, quoted, read_file
 
 Validator = Callable[[str, Any], Any]
@@ -122,3 +123,13 @@ def suggestion(key: str, known: Collection[str], homes: Mapping[str, str]) -> st
     if nearest[0] == key:
         return f"It belongs under {homes[key]}."
     return f"Did you mean {nearest[0]!r}, under {homes[nearest[0]]}?"
+
+
+@contextmanager
+def prefixed(prefix: str, kind: type[NavbakeError] = SettingsError) -> Iterator[None]:
+    """Starts the message of an error in the block with `prefix`."""
+    try:
+        yield
+    except kind as error:
+        error.args = (f"{prefix}{error}",)
+        raise
