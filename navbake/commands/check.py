@@ -7,7 +7,7 @@ import navbake as nb
 from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, add_agent_argument
-from navbake.commands.printing import hint, report, report_json
+from navbake.commands.printing import hint, report_either
 from navbake.support.formatting import counted
 
 SUMMARY = "Bake a navbake.toml in memory, and run its checks."
@@ -34,10 +34,7 @@ def run(options: Namespace) -> int:
     if options.junit is not None:
         with writing_output():
             results.save_junit(options.junit)
-    if options.json:
-        report_json(vars(results))
-    else:
-        report(*_lines(results))
+    report_either(options.json, vars(results), *_lines(results))
     return 0 if results.passed else 1
 
 

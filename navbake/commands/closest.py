@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import navbake as nb
 from navbake.commands.parsing import Parser, add_mesh_argument, point_or_pair
-from navbake.commands.printing import coordinates, report, report_json
+from navbake.commands.printing import coordinates, report_either
 from navbake.support.formatting import decimal
 
 SUMMARY = "Find the point of a mesh or a grid that is closest to a given one."
@@ -19,8 +19,6 @@ def add_arguments(parser: Parser) -> None:
 
 def run(options: Namespace) -> int:
     hit = nb.load(options.mesh).closest_point(options.to)
-    if options.json:
-        report_json(asdict(hit))
-    else:
-        report(f"{coordinates(hit.point)} is {decimal(hit.distance)} away, on island {hit.island}")
+    text = f"{coordinates(hit.point)} is {decimal(hit.distance)} away, on island {hit.island}"
+    report_either(options.json, asdict(hit), text)
     return 0

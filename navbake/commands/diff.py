@@ -7,7 +7,7 @@ import navbake as nb
 from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, number
-from navbake.commands.printing import report, report_json
+from navbake.commands.printing import report_either
 from navbake.support.formatting import decimal
 
 SUMMARY = "Show the ground gained and lost between two meshes, and what else changed."
@@ -36,16 +36,13 @@ def run(options: Namespace) -> int:
     if options.output is not None:
         with writing_output():
             change.draw(options.output)
-    if options.json:
-        report_json(_document(change))
-    else:
-        report(f"From {options.old} to {options.new}: {change.summary()}.")
-        notes = ["They were baked from different triangles."] if change.source_changed else []
-        notes.append(
-            f"Strips under {decimal(change.min_width)} wide and heights within {decimal(change.height_tolerance)} "
-            "are not counted."
-        )
-        report(*(f"  {line}" for line in (*change.lines(), *notes)))
+    heading = f"From {options.old} to {options.new}: {change.summary()}."
+    notes = ["They were baked from different triangles."] if change.source_changed else []
+    notes.append(
+        f"Strips under {decimal(change.min_width)} wide and heights within {decimal(change.height_tolerance)} "
+        "are not counted."
+    )
+    report_either(options.json, _document(change), heading, *(f"  {line}" for line in (*change.lines(), *notes)))
     return 1 if change.changed and options.fail_on_change else 0
 
 

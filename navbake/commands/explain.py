@@ -7,7 +7,7 @@ from navbake.commands.bake_options import add_bake_options
 from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, UsageError, point
-from navbake.commands.printing import hint, report, report_json, to_stderr
+from navbake.commands.printing import hint, report_either, to_stderr
 
 if TYPE_CHECKING:
     from navbake.project.explaining import Explained
@@ -50,10 +50,7 @@ def run(options: Namespace) -> int:
     explanation = result.explanation
     if options.picture is not None:
         _draw(result, options)
-    if options.json:
-        report_json(vars(explanation))
-    else:
-        report(*explanation.lines())
+    report_either(options.json, vars(explanation), *explanation.lines())
     return 0 if explanation.cause == "none" else 1
 
 

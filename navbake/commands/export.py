@@ -7,7 +7,7 @@ import navbake as nb
 from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, add_mesh_argument
-from navbake.commands.printing import report, report_json
+from navbake.commands.printing import report_either
 from navbake.formats.exporters import FORMATS, formats_with
 
 SUMMARY = "Write a mesh in a format that other programs read."
@@ -37,10 +37,8 @@ def run(options: Namespace) -> int:
         given["level"] = level_to_draw(plan, mesh.up)
     with writing_output():
         exported = mesh.export(options.output, options.format, **given)
-    if options.json:
-        report_json(asdict(exported))
-    else:
-        report(f"Wrote {options.output}")
-        for area in exported.areas:
-            report(f"Area {area['id']} costs {area['cost']:g}: {', '.join(area['names']) or 'no name'}")
+    areas = [
+        f"Area {area['id']} costs {area['cost']:g}: {', '.join(area['names']) or 'no name'}" for area in exported.areas
+    ]
+    report_either(options.json, asdict(exported), f"Wrote {options.output}", *areas)
     return 0

@@ -22,6 +22,14 @@ def report_json(document: Mapping[str, Any]) -> None:
     report(json.dumps(_plain(document), allow_nan=False))
 
 
+def report_either(as_json: bool, document: Mapping[str, Any], *lines: str) -> None:
+    """For a report whose two forms are both cheap to make."""
+    if as_json:
+        report_json(document)
+    else:
+        report(*lines)
+
+
 def to_stderr(message: str) -> None:
     """One line on standard error."""
     _print(" ".join(message.splitlines()), sys.stderr)

@@ -1,18 +1,25 @@
-"""`navbake stats`."""
+"""`navbake stats`, with its tables for a terminal or as Markdown."""
 
+import re
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import navbake as nb
 from navbake.commands.parsing import Parser, UsageError, add_mesh_argument
 from navbake.commands.printing import coordinates, report, report_json
 from navbake.commands.summary import summary_document, summary_lines, summary_rows
-from navbake.commands.tables import TextTable, markdown_table, markdown_text, plain_table
-from navbake.support.formatting import decimal, percent
+from navbake.support.formatting import decimal, percent, visible
 
 SUMMARY = "Show the size, islands, links, areas and settings of a mesh or a grid."
 
 _MAX_ROWS = 10
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!#@:]")
+
+
+class TextTable(NamedTuple):
+    columns: tuple[str, ...]
+    rows: Sequence[tuple[str, ...]]
 
 
 def add_arguments(parser: Parser) -> None:
@@ -37,11 +44,11 @@ def run(options: Namespace) -> int:
     counts = {name: f"{figures[name]:,}" for name in ("slivers", "obstacles", "areas")} | {"links": links}
     if options.markdown:
         overview = TextTable(("figure", "value"), list(summary_rows(surface, counts).items()))
-        report(f"### {markdown_text(options.mesh)}")
-        report(*(line for table in (overview, *tables) for line in ("", *markdown_table(table))))
+        report(f"### {_markdown_text(options.mesh)}")
+        report(*(line for table in (overview, *tables) for line in ("", *_markdown_table(table))))
     else:
         report(options.mesh, *summary_lines(surface, counts))
-        report(*(line for table in tables for line in ("", *plain_table(table))))
+        report(*(line for table in tables for line in ("", *_plain_table(table))))
     return 0
 
 
@@ -74,3 +81,19 @@ def _shortened(table: TextTable) -> TextTable:
     if rest <= 1:
         return table
     return table._replace(rows=[*table.rows[:_MAX_ROWS], (f"{rest:,} more", *[""] * (len(table.columns) - 1))])
+
+
+def _plain_table(table: TextTable) -> list[str]:
+    rows = [[visible(cell) for cell in row] for row in (table.columns, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def _markdown_table(table: TextTable) -> list[str]:
+    lines = ["| " + " | ".join(map(_markdown_text, row)) + " |" for row in (table.columns, *table.rows)]
+    return [lines[0], "|" + "---|" * len(table.columns), *lines[1:]]
+
+
+def _markdown_text(text: str) -> str:
+    """It is shown as it is, and never as a link, a tag or the end of a cell."""
+    return _MARKUP.sub(r"\\\g<0>", visible(text))

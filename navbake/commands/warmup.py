@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from navbake.commands.parsing import Parser
-from navbake.commands.printing import report, report_json
+from navbake.commands.printing import report_either
 
 SUMMARY = "Compile the kernels now, so that no later run has to."
 
@@ -16,8 +16,5 @@ def run(options: Namespace) -> int:
     from navbake.precompile.warmup import fill_kernel_cache
 
     folder = fill_kernel_cache()
-    if options.json:
-        report_json({"cache_dir": str(folder)})
-    else:
-        report(f"The kernels are compiled, and kept in {folder}")
+    report_either(options.json, {"cache_dir": str(folder)}, f"The kernels are compiled, and kept in {folder}")
     return 0
