@@ -9,7 +9,7 @@ from navbake.checking.file_checks import check_baseline, check_up_to_date
 from navbake.checking.results import CheckOutcome, CheckReport, CheckResult
 from navbake.checking.route_checks import check_points, check_route
 from navbake.checking.stats_checks import check_stats
-from navbake.checking.subject import CheckSubject, subject_of
+from navbake.checking.subject import CheckSubject, GridSubject, MeshSubject
 from navbake.errors import FileError
 from navbake.grid.navgrid import NavGrid
 from navbake.loading.load_surface import load
@@ -34,7 +34,8 @@ def check(path: FilePath = DEFAULT_FILE, agents: str | Iterable[str] = ()) -> Ch
 def run_plan(plan: BakePlan, hint: Callable[[str], None], progress: bool = False) -> CheckReport:
     baselines = {key: (path, _baseline(key[0], path)) for key, path in baseline_paths(plan).items()}
     results = []
-    for subject in map(subject_of, bake_plan(plan, hint, progress)):
+    for baked in bake_plan(plan, hint, progress):
+        subject = GridSubject(baked) if baked.level is None else MeshSubject(baked, baked.level)
         if isinstance(subject.surface, NavGrid):
             _check_names_on(subject.surface, plan)
         agent = subject.target.name

@@ -17,7 +17,6 @@ from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.baking import Baked
-from navbake.project.plan import BakeTarget
 from navbake.queries.path import Path
 from navbake.settings import Point
 from navbake.support.arrays import Floats
@@ -29,10 +28,8 @@ _TOLERANCE = 1e-3
 
 
 class CheckSubject(ABC):
-    surface: NavMesh | NavGrid
-
-    def __init__(self, target: BakeTarget) -> None:
-        self.target, self.radius = target, target.agent.radius
+    def __init__(self, baked: Baked) -> None:
+        self.target, self.surface, self.radius = baked.target, baked.mesh, baked.target.agent.radius
 
     @abstractmethod
     def box(self) -> Floats:
@@ -72,9 +69,9 @@ class CheckSubject(ABC):
 class MeshSubject(CheckSubject):
     surface: NavMesh
 
-    def __init__(self, target: BakeTarget, mesh: NavMesh, level: Level) -> None:
-        super().__init__(target)
-        self.surface, self._level, self._two_sided = mesh, level, bool(target.bake_keywords.get("two_sided"))
+    def __init__(self, baked: Baked, level: Level) -> None:
+        super().__init__(baked)
+        self._level, self._two_sided = level, bool(self.target.bake_keywords.get("two_sided"))
         self._sweepers: dict[tuple[str | None, ...], Sweeper] = {}
         """Only the latest is kept, by the names of its obstacles, because each holds a copy of the level."""
 
@@ -107,10 +104,6 @@ class MeshSubject(CheckSubject):
 class GridSubject(CheckSubject):
     surface: NavGrid
 
-    def __init__(self, target: BakeTarget, grid: NavGrid) -> None:
-        super().__init__(target)
-        self.surface = grid
-
     def in_3d(self, point: Point) -> Point:
         return point_on_grid(self.surface, point)
 
@@ -123,13 +116,6 @@ class GridSubject(CheckSubject):
 
     def _explain(self, start: Point, goal: Point | None) -> list[Reason]:
         return explain_on_grid(self.surface, self.radius, start, goal)
-
-
-def subject_of(baked: Baked) -> CheckSubject:
-    if isinstance(baked.mesh, NavGrid):
-        return GridSubject(baked.target, baked.mesh)
-    assert baked.level
-    return MeshSubject(baked.target, baked.mesh, baked.level)
 
 
 def _collision_reason(collision: Collision, body: Body) -> Reason:

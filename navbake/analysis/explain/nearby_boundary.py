@@ -29,16 +29,10 @@ from navbake.geometry.clip import Z, clip_line_to_slab, clip_to_slab, scratch_po
 from navbake.geometry.intervals import INTERVAL
 from navbake.geometry.vectors_numpy import TINY, dot
 from navbake.jit import kernel
-from navbake.jit.records import Records, collect, joined, layout
+from navbake.jit.records import Records, collect, joined
 from navbake.settings import Agent
 from navbake.support.arrays import Flags, Floats, Ints, Longs
 
-_OPEN_EDGE = layout(
-    face="i8",
-    corner="i8",  # The corner of the face that it leaves.
-    first_nearby="i8",  # Its range in the list of nearby faces.
-    end_nearby="i8",
-)
 _GROUND = np.zeros(1, SPAN)
 """A level span at height 0, for faces whose heights are measured from the ground."""
 
@@ -64,12 +58,14 @@ def boundary_near(source: SourceGeometry, agent: Agent, line: Floats, radius: fl
     faces = classify_triangles(points, corners, config, source.settings.two_sided)
     mark_unwalkable(faces, source.level.unwalkable[rows])
     find_components(faces, weld_keys(points).reshape(-1, 3))  # Sets `open`.
-    edges, nearby = _open_edges(triangles, faces, (low - line[0]) / cell, (high - line[0]) / cell, config)
+    edges, starts, nearby = _open_edges(triangles, faces, (low - line[0]) / cell, (high - line[0]) / cell, config)
 
     gradient = run * run[2] / (dot(run, run) + TINY)
     heights = triangles[..., 2] - dot(triangles, gradient)
     scratch = np.empty(1, EDGE_FRAME), scratch_polygons(3), np.empty((2, 3 * len(rows) + 2), INTERVAL)
-    ledges = collect(_list_ledges, BOUNDARY_SEGMENT, 2 * len(edges) + 1, faces, heights, edges, nearby, config, scratch)
+    ledges = collect(
+        _list_ledges, BOUNDARY_SEGMENT, 2 * len(edges) + 1, faces, heights, edges, starts, nearby, config, scratch
+    )
     faces["z"] = heights
     walls = collect(_list_walls, BOUNDARY_SEGMENT, 5 * len(rows) + 1, faces, _GROUND, config, scratch[1])
     walls["z"] += walls["x"] * gradient[0] + walls["y"] * gradient[1]
@@ -80,25 +76,27 @@ def boundary_near(source: SourceGeometry, agent: Agent, line: Floats, radius: fl
 
 def _open_edges(
     triangles: Floats, faces: Records, low: Floats, high: Floats, config: BakeConfig
-) -> tuple[Records, Ints]:
-    """The open edges of walkable faces that touch a box, and the walkable faces near each."""
+) -> tuple[Longs, Longs, Ints]:
+    """The open edges of walkable faces that touch a box, where the list of each starts, and those lists.
+
+    Edge e is edge `e % 3` of face `e // 3`. Its list has the walkable faces near it.
+    """
     ground = np.flatnonzero(faces["kind"] == WALKABLE)
     ends = triangles[ground][:, [(0, 1), (1, 2), (2, 0)]].reshape(-1, 2, 3)
     chosen = touching_box(bounding_boxes(ends), low, high)
     chosen = chosen[faces["open"][ground].ravel()[chosen] != 0]
     margin = np.array([config.max_gap, config.max_gap, config.height])
     edge, face = touching_pairs(bounding_boxes(ends[chosen], margin), bounding_boxes(triangles[ground]))
-    edges, starts = np.empty(len(chosen), _OPEN_EDGE), np.searchsorted(edge, np.arange(len(chosen) + 1))
-    edges["face"], edges["corner"] = ground[chosen // 3], chosen % 3
-    edges["first_nearby"], edges["end_nearby"] = starts[:-1], starts[1:]
-    return edges, ground[face].astype(np.int32)
+    starts = np.searchsorted(edge, np.arange(len(chosen) + 1))
+    return 3 * ground[chosen // 3] + chosen % 3, starts, ground[face].astype(np.int32)
 
 
 @kernel
 def _list_ledges(
     faces: Records,
     heights: Floats,
-    edges: Records,
+    edges: Longs,
+    starts: Longs,
     nearby: Ints,
     config: BakeConfig,
     scratch: tuple[Records, Records, Records],
@@ -108,17 +106,16 @@ def _list_ledges(
     frames, polygons, intervals = scratch
     frame, ledges, count = frames[0], intervals[0], 0
     for index in range(len(edges)):
-        edge = edges[index]
-        length, height = set_frame(frame, faces[edge.face], edge.corner), heights[edge.face, edge.corner]
-        slope, lowest = (heights[edge.face, (edge.corner + 1) % 3] - height) / length, -config.climb - config.max_gap
+        face, corner = edges[index] // 3, edges[index] % 3
+        length, height = set_frame(frame, faces[face], corner), heights[face, corner]
+        slope, lowest = (heights[face, (corner + 1) % 3] - height) / length, -config.climb - config.max_gap
         frame.first, frame.last = clip_line_to_slab(0.0, length, height, slope, lowest, config.height)
         if frame.first >= frame.last:
             continue
-        for ledge in range(
-            edge_ledges(frame, faces, nearby[edge.first_nearby : edge.end_nearby], config, polygons, intervals)
-        ):
+        near = nearby[starts[index] : starts[index + 1]]
+        for ledge in range(edge_ledges(frame, faces, near, config, polygons, intervals)):
             start, end = point_on_edge(frame, ledges[ledge].start), point_on_edge(frame, ledges[ledge].end)
-            count = add_segment(out, count, edge.face, start, end)
+            count = add_segment(out, count, face, start, end)
     return count
 
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from navbake.analysis.explain.nearby_boundary import NearbyBoundary
 from navbake.geometry.aabb import bounding_boxes, touching_box
-from navbake.geometry.vectors_numpy import TINY, closest_on_segments, intersect, length
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent, Up
 from navbake.shapes import Shape
@@ -64,14 +63,8 @@ def _footprint(obstacle: Shape, up: Up) -> tuple[Floats, float, float]:
 
 
 def _distance(edges: Floats, line: Floats) -> float:
-    """The xy distance from a line to a footprint; 0 if it crosses an edge or starts inside (even-odd rule)."""
-    starts, ends = (edges - line[0]).transpose(1, 0, 2)
-    origin, run = np.zeros(3), line[1] - line[0]
-    straddles = (starts[:, 1] > 0) != (ends[:, 1] > 0)
-    a, b = starts[straddles], ends[straddles]
-    is_inside = np.count_nonzero(a[:, 0] - a[:, 1] * (b[:, 0] - a[:, 0]) / (b[:, 1] - a[:, 1] + TINY) > 0) % 2
-    if is_inside or intersect(starts, ends, origin, run).any():
-        return 0.0
-    gaps = [closest_on_segments(end, starts, ends) - end for end in (origin, run)]
-    gaps.append(starts - closest_on_segments(starts, origin, run))
-    return float(length(np.concatenate(gaps)).min())
+    """The xy distance from a line to a footprint; 0 if it crosses an edge or lies inside."""
+    import shapely
+
+    footprint = shapely.build_area(shapely.multilinestrings(edges[..., :2]))
+    return float(footprint.distance(shapely.multipoints(line[:, :2]).convex_hull))

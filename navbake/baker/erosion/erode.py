@@ -15,7 +15,7 @@ from navbake.baker.erosion.capsules import CAPSULE, MAX_LINES, make_capsules
 from navbake.baker.heightfield.spans import CLEAR, ERODED, CompactHeightfield, is_near_tile, within_climb
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, layout
-from navbake.support.arrays import Flags, Floats, Ints
+from navbake.support.arrays import Floats, Ints
 
 CUT = layout(a="f8", b="f8", c="f8", capsule="i4", end="i4")
 """A line of a capsule, as in CAPSULE. `end` is the index after the last line of the same capsule in this cell."""
@@ -41,7 +41,8 @@ def erode(
         holders = merged.segments["span"]
         spans["state"][holders[spans["state"][holders] == CLEAR]] = ERODED
     if bounded:
-        spans["state"][(spans["state"] == CLEAR) & _outside_heights(spans, box)] = ERODED
+        outside = (spans["top_low"] < box[0, 2] - TOUCH) | (spans["high"] > box[1, 2] + TOUCH)
+        spans["state"][(spans["state"] == CLEAR) & outside] = ERODED
     first, capsule_of = np.full(len(spans), -1, np.int32), np.full(len(merged.root), -1, np.int32)
     capsules = np.empty(_list_by_span(touched, spans, config, first, capsule_of), CAPSULE)
     make_capsules(merged, compact, capsule_of, config.radius + MARGIN * (1 + attempt), attempt, capsules)
@@ -49,10 +50,6 @@ def erode(
     lines = collect(_cut_cells, CUT, config.width**2, spans, touched, first, capsule_of, capsules, bounds, start)
     _drop_unconnected_touching(compact)
     return CellCuts(start, lines)
-
-
-def _outside_heights(spans: Records, box: Floats) -> Flags:
-    return np.asarray((spans["top_low"] < box[0, 2] - TOUCH) | (spans["high"] > box[1, 2] + TOUCH))
 
 
 def _bounds_planes(box: Floats, attempt: int) -> Records:
