@@ -1,7 +1,6 @@
 """`Level`: the triangles that a navigation mesh is baked from, and the checks of its arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,12 +9,6 @@ from navbake.errors import LevelError
 from navbake.level.names import Label, checked_patterns, matching_labels
 from navbake.settings import Up, checked_up
 from navbake.support.arrays import Flags, Floats, Ints
-
-
-@dataclass
-class _LabelTable:
-    labels: Sequence[Label]
-    face_labels: Ints
 
 
 class Level:
@@ -31,7 +24,8 @@ class Level:
         self._vertices = checked_vertices(vertices)
         self._faces = checked_faces(faces, len(self._vertices))
         self._unwalkable = _checked_flags(unwalkable, len(self._faces))
-        self._label_table = _LabelTable([Label()], np.broadcast_to(np.int32(0), len(self._faces)))
+        self._labels: Sequence[Label] = [Label()]
+        self._face_labels: Ints = np.broadcast_to(np.int32(0), len(self._faces))
 
     @property
     def vertices(self) -> Floats:
@@ -55,7 +49,7 @@ class Level:
 
     def label(self, face: int) -> Label:
         """What a face is called in its file: `.node`, `.mesh`, `.material` and `.parents`."""
-        return labels_of(self)[int(face_labels_of(self)[face])]
+        return self._labels[int(self._face_labels[face])]
 
     def matching(self, patterns: str | Sequence[str], *, option: str = "name") -> Flags:
         """(triangles,). The faces whose node, mesh, material or a parent node matches any of the patterns.
@@ -65,8 +59,8 @@ class Level:
         Raises:
             SettingsError: A pattern matches nothing. The message calls it by `option`, and lists the names present.
         """
-        matches = matching_labels(labels_of(self), checked_patterns(option, patterns), option)
-        return np.array(matches, np.bool_)[face_labels_of(self)]
+        matches = matching_labels(self._labels, checked_patterns(option, patterns), option)
+        return np.array(matches, np.bool_)[self._face_labels]
 
     def source_hash(self) -> str:
         """A hex digest of the triangles, the up axis and the unwalkable flags.
@@ -81,25 +75,20 @@ class Level:
         return f"<Level: {len(self._faces)} triangles, {len(self._vertices)} vertices, {self._up} up>"
 
 
-def _label_table_of(level: Level) -> _LabelTable:
-    return level._label_table  # noqa: SLF001
-
-
 def labelled(level: Level, labels: Sequence[Label], face_labels: Ints) -> Level:
     """Sets the labels of a level that has just been made, and returns it."""
-    table = _label_table_of(level)
-    table.labels, table.face_labels = labels, face_labels
+    level._labels, level._face_labels = labels, face_labels  # noqa: SLF001
     return level
 
 
 def labels_of(level: Level) -> Sequence[Label]:
     """A level's labels. Each is used by some face."""
-    return _label_table_of(level).labels
+    return level._labels  # noqa: SLF001
 
 
 def face_labels_of(level: Level) -> Ints:
     """For each face, its index into `labels_of`."""
-    return _label_table_of(level).face_labels
+    return level._face_labels  # noqa: SLF001
 
 
 def checked_vertices(vertices: ArrayLike) -> Floats:
