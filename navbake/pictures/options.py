@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from navbake.errors import SettingsError
-from navbake.pictures.clip import clip_triangles
+from navbake.pictures.clip import clip_to_box
 from navbake.pictures.drawing import Drawing, box_of
 from navbake.pictures.floors import FloorBand, find_floors
 from navbake.pictures.markers import checked_array
@@ -69,7 +69,7 @@ class PictureOptions:
             raise SettingsError(f"region is {corners.tolist()} in plan, which has no area. Give two opposite corners.")
         mirror = 1, -1 if drawing.up == "y" else 1
         box, ground = np.sort(corners * mirror, axis=0), drawing.floor_triangles()[..., :2]
-        if len(ground) and not len(clip_triangles(ground, box)[0]):
+        if len(ground) and not len(clip_to_box(ground, box)[0]):
             whole = np.sort(box_of(ground.reshape(-1, 2)) * mirror, axis=0)
             asked, within = (",".join(map(decimal, each.ravel().tolist())) for each in (corners, whole))
             warn(f"The region {asked} holds no ground. In plan, the ground lies within {within}.")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
-from navbake.pictures.clip import clip_segments, clip_triangles
+from navbake.pictures.clip import clip_segments, clip_to_box
 
 BOX = np.array([(-1.0, -2.0, -np.inf), (2.0, 1.0, np.inf)])
 PLAN = shapely.box(-1, -2, 2, 1)
@@ -21,7 +21,7 @@ def test_triangles_keep_what_shapely_keeps_and_their_winding():
 
     triangles = shapes(3)
     triangles = triangles[signed_areas(triangles) != 0]
-    pieces, source = clip_triangles(triangles, BOX)
+    pieces, source = clip_to_box(triangles, BOX)
     wanted = shapely.area(shapely.intersection(shapely.polygons(triangles[..., :2]), PLAN))
     kept = np.bincount(source, signed_areas(pieces), len(triangles))
     assert kept == pytest.approx(wanted * np.sign(signed_areas(triangles)), abs=1e-9)

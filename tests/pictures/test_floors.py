@@ -7,7 +7,7 @@ import shapely
 import navbake as nb
 from benchmarks.town import town
 from navbake.geometry.up_axis import to_z_up
-from navbake.pictures.clip import clip_triangles
+from navbake.pictures.clip import clip_to_box
 from navbake.pictures.floors import find_floors
 from tests.meshes import hills, mesh_of, spiral
 from tests.pictures.scenes import decks, squares
@@ -21,7 +21,7 @@ def hidden_fraction(mesh, floors):
     """By shapely: the area of each floor's triangles beyond that of their union."""
     triangles, total, seen = to_z_up(mesh.triangles(), mesh.up), 0, 0
     for floor in floors:
-        pieces = clip_triangles(triangles, np.array([(-np.inf, -np.inf, floor.low), (np.inf, np.inf, floor.high)]))[0]
+        pieces = clip_to_box(triangles, np.array([(-np.inf, -np.inf, floor.low), (np.inf, np.inf, floor.high)]))[0]
         polygons = shapely.polygons(pieces[..., :2])
         polygons = polygons[shapely.area(polygons) > 1e-12]
         total, seen = total + shapely.area(polygons).sum(), seen + shapely.union_all(polygons, grid_size=1e-6).area

@@ -3,7 +3,7 @@
 import numpy as np
 
 from navbake.pictures import palette
-from navbake.pictures.clip import clip_segments, clip_triangles
+from navbake.pictures.clip import clip_segments, clip_to_box
 from navbake.pictures.drawing import NO_AREA, Drawing, DrawnCells, DrawnGround, unit_normals
 from navbake.pictures.floors import FloorBand
 from navbake.pictures.plan_view.canvas import Canvas, distinct
@@ -25,22 +25,22 @@ def draw_beneath(
     canvas: Canvas, window: PanelWindow, drawing: Drawing, floor: FloorBand, heights: tuple[float, float]
 ) -> None:
     """The lower floors, and the level round this one. `heights` is the range of the floor's own ground."""
-    lower, _ = clip_triangles(drawing.ground.triangles, window.between(high=np.nextafter(floor.low, -np.inf)))
+    lower, _ = clip_to_box(drawing.ground.triangles, window.between(high=np.nextafter(floor.low, -np.inf)))
     if np.isfinite(floor.low):
         canvas.fill(_coarse(window.pixels(lower)), palette.LOWER_FLOORS)
     headroom = drawing.headroom
-    faces, _ = clip_triangles(drawing.level, window.between(heights[0] - headroom / 20, heights[1] + headroom / 4))
+    faces, _ = clip_to_box(drawing.level, window.between(heights[0] - headroom / 20, heights[1] + headroom / 4))
     rises = unit_normals(faces)[:, 2]
     floors = faces[(np.abs(rises) if drawing.two_sided else rises) >= _STEEP]
     canvas.fill(_coarse(window.pixels(floors)), palette.LEVEL_FLOOR)
-    faces, _ = clip_triangles(drawing.level, window.between(heights[0] + headroom / 20, heights[1] + headroom / 4))
+    faces, _ = clip_to_box(drawing.level, window.between(heights[0] + headroom / 20, heights[1] + headroom / 4))
     walls = faces[np.abs(unit_normals(faces)[:, 2]) < _STEEP]
     canvas.lines(_coarse(_longest_sides(window.pixels(walls))), palette.LEVEL_WALL)
 
 
 def draw_mesh(canvas: Canvas, window: PanelWindow, ground: DrawnGround, floor: FloorBand, colour: str) -> None:
     """Fills the triangles from the lowest up, shaded by slope. Those of one band and one tone are one shape."""
-    triangles, source = clip_triangles(ground.triangles, window.between(floor.low, floor.high))
+    triangles, source = clip_to_box(ground.triangles, window.between(floor.low, floor.high))
     if len(triangles):
         colours, base = ground.colour_table(colour)
         shades = np.round(np.tanh(1.5 * unit_normals(triangles)[:, :2] @ _LIGHT) * _SHADES).astype(np.int64)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from navbake.pictures import palette
-from navbake.pictures.clip import chained, clip_segments, clip_triangles
+from navbake.pictures.clip import chained, clip_segments, clip_to_box
 from navbake.pictures.drawing import Drawing, DrawnLink
 from navbake.pictures.floors import FLOOR_TOLERANCE, FloorBand
 from navbake.pictures.plan_view.canvas import Canvas, dashed, text_width
@@ -18,7 +18,7 @@ _MOST_NAMES = 60
 
 def draw_patches(canvas: Canvas, window: PanelWindow, drawing: Drawing, floor: FloorBand) -> None:
     for patch in drawing.patches:
-        pixels = window.pixels(clip_triangles(patch.triangles, window.between(floor.low, floor.high))[0])
+        pixels = window.pixels(clip_to_box(patch.triangles, window.between(floor.low, floor.high))[0])
         canvas.fill(pixels, patch.colour)
         canvas.lines(np.stack([pixels, np.roll(pixels, 1, axis=1)], axis=2).reshape(-1, 2, 2), patch.colour, 1.5)
 
@@ -82,7 +82,7 @@ def draw_badge(canvas: Canvas, at: Floats, number: int, colour: str) -> None:
 
 def _draw_obstacle(canvas: Canvas, window: PanelWindow, solid: Solid) -> Floats | None:
     """Returns where its name goes, if it is in view."""
-    top = window.pixels(clip_triangles(solid.cap(), window.box)[0])
+    top = window.pixels(clip_to_box(solid.cap(), window.box)[0])
     edges = np.concatenate([chained(ring, closed=True) for ring in solid.rings])
     edges = window.pixels(clip_segments(edges, window.box)[0])
     if solid.enabled:

@@ -8,7 +8,7 @@ import numpy as np
 
 from navbake.errors import SettingsError
 from navbake.pictures import palette
-from navbake.pictures.clip import clip_triangles
+from navbake.pictures.clip import clip_to_box
 from navbake.pictures.drawing import Drawing
 from navbake.pictures.floors import FloorBand
 from navbake.pictures.legend import Key, ground_keys, other_keys, summary
@@ -112,7 +112,7 @@ def _not_too_thin(box: Floats) -> Floats:
 
 def _ground_heights(drawing: Drawing, floor: FloorBand) -> tuple[float, float] | None:
     heights = drawing.floor_triangles()[..., 2:]
-    heights, _ = clip_triangles(heights, np.array([[floor.low], [floor.high]]))
+    heights, _ = clip_to_box(heights, np.array([[floor.low], [floor.high]]))
     return (float(heights.min()), float(heights.max())) if len(heights) else None
 
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.formats.engines.chord_cutter import ChordCutter
-from navbake.formats.engines.clip_triangles import clipped
 from navbake.formats.engines.detour.structs import MAX_DETAIL, VERTS_PER_POLYGON
 from navbake.formats.engines.planes import heights_on, planes_of
 from navbake.formats.engines.polygon_math import XY, Ring, distance_xy, split_ring, triangle_fan
+from navbake.geometry.clip_numpy import left_of_lines
 from navbake.geometry.vectors_numpy import doubled_areas, length
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.tolerances import rounding
@@ -109,7 +109,9 @@ class DetourCutter:
             return triangle_fan(np.column_stack([corners[:, :2], heights_on(plane, corners)[0]]))
         ends = np.roll(corners, -1, axis=0)
         is_long = length(ends - corners) > self.chords.snap / 100  # Rounding tilts the line of a very short edge.
-        detail = clipped(original, corners[is_long], ends[is_long], self._slack) if is_long.sum() > 1 else original[:0]
+        if is_long.sum() < 2:
+            return triangle_fan(corners)
+        detail = left_of_lines(original, corners[is_long], ends[is_long], self._slack)
         return detail if len(detail) else triangle_fan(corners)
 
 

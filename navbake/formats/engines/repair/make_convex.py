@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from navbake.formats.engines.clip_triangles import clipped
 from navbake.formats.engines.polygon_math import doubled_area, ring_edges, split_ring, triangle_width
 from navbake.formats.engines.repair.draft import DraftEdges, DraftMesh, DraftPolygon
 from navbake.formats.engines.repair.t_junctions import overlapping_edges, stitch
+from navbake.geometry.clip_numpy import left_of_lines
 from navbake.geometry.vectors_numpy import cross, length
 from navbake.polymesh.tolerances import DENT, rounding
 from navbake.support.arrays import Floats
@@ -65,7 +65,7 @@ def _split(polygon: DraftPolygon, reflex: int, vertices: Floats, slack: float) -
         return has_area, min(triangle_width(a, b, end), triangle_width(b, c, end))
 
     for part in split_ring(ring, 0, max(range(2, len(ring) - 1), key=score)):
-        detail = clipped(polygon.detail, vertices[part[-1:]], vertices[part[:1]], slack)
+        detail = left_of_lines(polygon.detail, vertices[part[-1:]], vertices[part[:1]], slack)
         yield DraftPolygon(part, detail, polygon.source)
 
 
