@@ -1,17 +1,17 @@
 """Local avoidance by ORCA: gives each disc the safe velocity nearest to its preferred one.
 
-Each result depends only on the state before the step, so it is the same for any number of threads.
+See van den Berg, Guy, Lin and Manocha, "Reciprocal n-body collision avoidance", 2011. Each result depends only on the
+state before the step, so it is the same for any number of threads.
 """
 
 import math
 
 from navbake.crowd.agent_record import AT_GOAL, IDLE, is_kinematic
-from navbake.crowd.discs import BOOSTED_RANK, offset_to
+from navbake.crowd.discs import BOOSTED_RANK, offset_to, responsibility
 from navbake.crowd.linear_program import set_half_plane, solve_velocity
-from navbake.crowd.orca import orca_half_plane
 from navbake.crowd.proximity_grid import OrcaBuffers, ProximityGrid, find_neighbours, list_pairs, neighbour_slot
 from navbake.crowd.walls import blocking_wall
-from navbake.geometry.vectors import Pair, dot, norm
+from navbake.geometry.vectors import Pair, cross, dot, minus, norm
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
@@ -25,6 +25,8 @@ _PUSH_SPEED, _PUSH_STEP = 0.6, 0.5
 """While it pushes, a disc keeps under this fraction of its maximum speed, and of its radius in each step."""
 _ONCOMING = -0.3
 """Two discs are oncoming if the cosine between their headings is below this."""
+_HEAD_ON = 0.01
+"""Two discs meet head-on if their relative velocity is within this many radians of the line between them."""
 
 
 @kernel
@@ -67,7 +69,7 @@ def _add_neighbour_planes(discs: Records, disc: Record, dt: float, buffers: Orca
             if is_close and is_ahead:
                 speed = min(speed, _PUSH_SPEED * disc.max_speed, _PUSH_STEP * disc.radius / dt)
             continue
-        orca_half_plane(disc, other, offset, dt, buffers.planes[end])
+        _orca_half_plane(disc, other, offset, dt, buffers.planes[end])
         end += 1
     return end, speed
 
@@ -103,3 +105,38 @@ def _solve_with_walls(planes: Records, end: int, walls: Records, disc: Record, s
             return velocity
         first -= 1
         set_half_plane(planes[first], (-towards[0], -towards[1]), -clearance / horizon)
+
+
+@helper
+def _orca_half_plane(disc: Record, other: Record, offset: Pair, dt: float, out: Record) -> None:
+    """Writes the HALF_PLANE of velocities with which a disc does its part to miss another that is at `offset`."""
+    velocity, relative = (disc.vx, disc.vy), (disc.vx - other.vx, disc.vy - other.vy)
+    normal, depth = _nearest_boundary(offset, relative, disc.radius + other.radius, disc.horizon, dt)
+    set_half_plane(out, normal, dot(velocity, normal) + responsibility(disc, other) * depth)
+
+
+@helper
+def _nearest_boundary(offset: Pair, relative: Pair, radii: float, horizon: float, dt: float) -> tuple[Pair, float]:
+    """The paper's n, and u as a multiple of n: the velocity obstacle's outward normal nearest to the relative velocity,
+    and how deep inside that velocity lies.
+
+    The obstacle is a cone with two legs, cut off by a circle at the time horizon. `radii` is the two radii added.
+    """
+    squared = dot(offset, offset)
+    is_apart = squared > radii * radii
+    inverse_time = 1 / horizon if is_apart else 1 / dt  # Discs that overlap must part within the step.
+    from_centre = minus(relative, (offset[0] * inverse_time, offset[1] * inverse_time))
+    ahead, side, approach = dot(from_centre, offset), cross(offset, relative), dot(relative, offset)
+    # A head-on pair takes the right leg. On the circle, both would only brake, and stay face to face.
+    is_head_on = abs(side) < _HEAD_ON * approach and approach * horizon > squared - radii * math.sqrt(squared)
+    faces_circle = (ahead < 0) & (ahead * ahead > radii * radii * dot(from_centre, from_centre))
+    on_circle = (not is_apart) | (faces_circle & (not is_head_on))
+    # The circle and the legs share one square root and one division, so the choice between them needs no branch.
+    root = math.sqrt(dot(from_centre, from_centre) if on_circle else squared - radii * radii)
+    if root == 0:
+        return (-offset[0] / norm(offset), -offset[1] / norm(offset)), radii * inverse_time
+    leg = root if (side > 0) & (not is_head_on) else -root
+    leg_normal = -radii * offset[0] - leg * offset[1], leg * offset[0] - radii * offset[1]
+    outward, scale = from_centre if on_circle else leg_normal, 1 / (root if on_circle else squared)
+    normal = outward[0] * scale, outward[1] * scale
+    return normal, radii * inverse_time - root if on_circle else -dot(relative, normal)

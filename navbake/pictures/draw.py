@@ -17,8 +17,7 @@ from navbake.level.load_level import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.pictures.arguments import checked_markers, checked_patches, checked_paths
 from navbake.pictures.drawing import Drawing, DrawnLink, box_of
-from navbake.pictures.from_grid import grid_ground
-from navbake.pictures.from_mesh import mesh_ground
+from navbake.pictures.from_surface import grid_ground, mesh_ground
 from navbake.pictures.markers import Marker, Patch, checked_text
 from navbake.pictures.options import PictureOptions
 from navbake.pictures.plan_view.page_layout import draw_page

@@ -23,8 +23,7 @@ from navbake.waypoints.arguments import (
     checked_waypoints,
     checked_weights,
 )
-from navbake.waypoints.nearest import nearest_allowed, nearest_among
-from navbake.waypoints.search import build_arcs, explore, islands, trace
+from navbake.waypoints.search import build_arcs, explore, islands, nearest_allowed, nearest_among, trace
 
 _NO_GOALS = np.empty(0, np.int32)
 

@@ -1,20 +1,22 @@
-"""A* over the arcs of a graph, and its islands."""
+"""The searches on a graph: A* over its arcs, its islands, and the nearest of its points that are allowed."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array, csgraph
+from scipy.spatial import KDTree
 
 from navbake.geometry.heap import ENTRY, Heap, pop, push
 from navbake.geometry.vectors import dot3, minus3, row
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records, layout
-from navbake.support.arrays import Flags, Floats, Ints
+from navbake.support.arrays import Flags, Floats, Ints, Longs
 
 _VISIT = layout(cost="f8", parent="i4", is_seen="?", is_closed="?", is_goal="?")
 _MOST_HEURISTIC_GOALS = 16
 """With more goals, the heuristic would take longer than it saves."""
+_NEIGHBOURS = 8
 
 
 class Arcs(NamedTuple):
@@ -96,3 +98,20 @@ def _distance_to_nearest(points: Floats, point: int, targets: Floats) -> float:
         offset = minus3(row(targets, target), row(points, point))
         least = min(least, dot3(offset, offset))
     return math.sqrt(least)
+
+
+def nearest_allowed(tree: KDTree, allowed: Flags, points: Floats) -> tuple[Floats, Ints]:
+    """For each of (n, 3) points, the distance and the index; infinity and -1 if none is allowed."""
+    distances, indices = tree.query(points, range(1, 1 + min(_NEIGHBOURS, tree.n)))
+    rows, first = np.arange(len(points)), allowed[indices].argmax(axis=1)
+    distances, indices = distances[rows, first], indices[rows, first].astype(np.int32)
+    if (missed := ~allowed[indices]).any():
+        distances[missed], indices[missed] = nearest_among(tree.data, np.flatnonzero(allowed), points[missed])
+    return distances, indices
+
+
+def nearest_among(waypoints: Floats, among: Longs, points: Floats) -> tuple[Floats, Ints]:
+    if not len(among):
+        return np.full(len(points), np.inf), np.full(len(points), -1, np.int32)
+    distances, indices = KDTree(waypoints[among], balanced_tree=False).query(points)
+    return distances, among[indices].astype(np.int32)

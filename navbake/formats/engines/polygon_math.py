@@ -1,4 +1,7 @@
-"""Points, triangles and convex rings, seen from above. It is plain Python, which cannot call `geometry.vectors`."""
+"""Points, triangles and convex rings in plan, and the planes that give them heights.
+
+It is plain Python, which cannot call `geometry.vectors`.
+"""
 
 import math
 from collections.abc import Sequence
@@ -12,6 +15,8 @@ XY = Sequence[float]
 """x and y; a height may follow."""
 Ring = list[int]
 """The vertex ids of a polygon, counter-clockwise."""
+Plane = tuple[float, float, float, float, float]
+"""A point, and the slopes along x and y."""
 
 
 def orient2d(a: XY, b: XY, c: XY) -> float:
@@ -48,3 +53,18 @@ def split_ring(ring: Ring, one: int, other: int) -> tuple[Ring, Ring]:
     """The rings to the left and the right of the chord from one index of a ring to another."""
     twice, size = ring + ring, len(ring)
     return twice[other : other + (one - other) % size + 1], twice[one : one + (other - one) % size + 1]
+
+
+def planes_of(triangles: Floats) -> Floats:
+    """(triangles, 5). Each row is a `Plane`."""
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    return np.column_stack([triangles[:, 0], -normals[:, :2] / np.where(normals[:, 2:] > 0, normals[:, 2:], np.inf)])
+
+
+def heights_on(planes: Floats, points: Floats) -> Floats:
+    """(planes, points)."""
+    return np.asarray(planes[:, 2:3] + ((points[:, :2] - planes[:, None, :2]) * planes[:, None, 3:]).sum(axis=2))
+
+
+def height_on(plane: Plane, point: XY) -> float:
+    return plane[2] + plane[3] * (point[0] - plane[0]) + plane[4] * (point[1] - plane[1])

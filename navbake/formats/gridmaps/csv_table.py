@@ -1,17 +1,17 @@
-"""Reads CSV with a cost in each cell, as people and spreadsheets save it."""
+"""Reads CSV with a cost in each cell, as people and spreadsheets save it: with a decimal point or a decimal comma."""
 
 import csv
 import io
 import re
 import reprlib
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
 
 from navbake.errors import LevelError, SettingsError
 from navbake.formats.gridmaps.costs import CostOptions, as_key
-from navbake.formats.gridmaps.csv_numbers import decimal_mark, number_in
 from navbake.formats.gridmaps.raw_grid import MAX_CELLS, CellType, RawGrid, RawLayer, check_size
 from navbake.support.text_files import plain_text, quoted, read_file
 
@@ -20,6 +20,15 @@ Rows = list[list[str]]
 _BOOLEANS = {"true": 1.0, "false": 0.0}
 _MIN_HEADING_RUN = 4
 _ADVICE = "They count from 1, and each holds its cost, or 0 if closed. Leave out headings by skip_rows= (--skip-rows). "
+_SPACES = " \u00a0\u202f'\u2019"
+_THOUSANDS_MARK = {".": ",", ",": "."}
+_NUMBERS = {
+    mark: re.compile(
+        rf"[+-]?((\d+|[1-9]\d{{0,2}}([{group}{_SPACES}]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?", re.ASCII
+    )
+    for mark, group in _THOUSANDS_MARK.items()
+}
+_NOT_FINITE = re.compile(r"[+-]?(inf|infinity|nan)", re.IGNORECASE | re.ASCII)
 
 
 def read_csv(
@@ -42,7 +51,7 @@ def read_csv(
 
     index_of: dict[str, int] = {}
     type_indices = np.array([[index_of.setdefault(text, len(index_of)) for text in row] for row in rows], np.int32)
-    mark, keys = decimal or decimal_mark(index_of, separator), cost_options.costs.keys()
+    mark, keys = decimal or _decimal_mark(index_of, separator), cost_options.costs.keys()
     cell_types = [_cell_type(text, mark, text in keys) for text in index_of]
     return RawGrid(cell_types, [RawLayer(type_indices)], first_cell_shown=(left + 1, top + 1), advice=_ADVICE)
 
@@ -112,7 +121,34 @@ def _check_not_headings(cells: list[str], axis: str) -> None:
 
 
 def _cell_type(text: str, mark: str, is_terrain: bool) -> CellType:
-    number = _BOOLEANS.get(text.lower(), number_in(text, mark))
+    number = _BOOLEANS.get(text.lower(), _number_in(text, mark))
     if number is None:
         return CellType(quoted(text) if text else "a blank cell", (as_key(text),), terrain=text if is_terrain else "")
     return CellType(quoted(text), (as_key(number),), number, is_blocked=number == 0)
+
+
+def _number_in(text: str, mark: str) -> float | None:
+    text = text.replace("\u2212", "-")
+    if _NUMBERS[mark].fullmatch(text):
+        return float(re.sub(f"[{_THOUSANDS_MARK[mark]}{_SPACES}]", "", text).replace(mark, "."))
+    return float(text) if _NOT_FINITE.fullmatch(text) else None
+
+
+def _decimal_mark(texts: Collection[str], separator: str) -> str:
+    """Infers the decimal mark from numbers that can be read in only one way. Raises if it stays ambiguous."""
+    seen, ambiguous = {}, ""
+    for text in texts:
+        if "," in text or "." in text:
+            marks = [mark for mark in _THOUSANDS_MARK if _number_in(text, mark) is not None]
+            if len(marks) == 1:
+                seen[marks[0]] = text
+            elif marks and ("," in text or separator == ";"):  # Where CSV has semicolons, 1.250 may be 1250.
+                ambiguous = text
+    if len(seen) == 2:
+        raise LevelError(f"it has both {seen['.']!r} and {seen[',']!r}. Write all numbers with one decimal mark.")
+    if ambiguous and not seen:
+        raise LevelError(
+            f"{ambiguous!r} may have a decimal mark or a mark for thousands. Say which the decimal mark is, with "
+            "decimal= (--decimal)."
+        )
+    return next(iter(seen), ".")

@@ -10,8 +10,7 @@ from navbake.level.gltf.accessors import Accessors
 from navbake.level.gltf.buffers import Buffers
 from navbake.level.gltf.container import open_document
 from navbake.level.gltf.nodes import SceneNode, instance_count, instance_matrices, scene_nodes
-from navbake.level.gltf.pose import joint_matrices, morphed, skinned
-from navbake.level.gltf.primitive import Primitive, triangle_count
+from navbake.level.gltf.primitive import Primitive, joint_matrices, morphed, skinned, triangle_count
 from navbake.level.labelled_geometry import LabelledGeometry, concatenated, transformed_copies
 from navbake.level.names import Label
 from navbake.level.size_limits import check_limit

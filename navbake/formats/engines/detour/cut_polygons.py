@@ -8,8 +8,7 @@ import numpy as np
 
 from navbake.formats.engines.chord_cutter import ChordCutter
 from navbake.formats.engines.detour.structs import MAX_DETAIL, VERTS_PER_POLYGON
-from navbake.formats.engines.planes import heights_on, planes_of
-from navbake.formats.engines.polygon_math import XY, Ring, distance_xy, split_ring, triangle_fan
+from navbake.formats.engines.polygon_math import XY, Ring, distance_xy, heights_on, planes_of, split_ring, triangle_fan
 from navbake.geometry.clip_numpy import left_of_lines
 from navbake.geometry.vectors_numpy import doubled_areas, length
 from navbake.polymesh.data import MeshData

@@ -1,4 +1,4 @@
-"""Writes a mesh as a Detour tile set."""
+"""Writes a mesh as a Detour tile set: each tile's polygons, links, detail meshes and BV tree."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,17 +7,20 @@ import numpy as np
 
 from navbake.formats.engines.detour import structs
 from navbake.formats.engines.detour.area_ids import assign_area_ids
-from navbake.formats.engines.detour.detail import build_bv_tree, detail_mesh
+from navbake.formats.engines.detour.structs import BV_NODE
 from navbake.formats.engines.detour.tiling import DetourTiling, check_references, choose_tiling
 from navbake.formats.engines.export_mesh import ExportMesh, export_mesh_of, note_float32, quoted
 from navbake.formats.engines.polygon_math import ring_edges
 from navbake.formats.export_job import ExportJob
 from navbake.geometry.up_axis import from_z_up
+from navbake.geometry.vectors_numpy import signed_distances
 from navbake.jit.records import Record, Records
 from navbake.settings import checked_number
+from navbake.support.arrays import Floats
 
 _WALKABLE = 1
 """The flags of every usable polygon. A dtQueryFilter passes no polygon without flags."""
+_MAX_QUANTIZED = 0xFFFF
 
 
 def encode_navmesh(job: ExportJob, origin: object = None, tile_size: object = None) -> Iterator[bytes]:
@@ -79,7 +82,7 @@ class _DetourTileBuilder:
         polys = np.concatenate([self._polys(members, vertex_ids), link_polys])
         vertices = np.concatenate([from_z_up(chords.corners(vertex_ids), "y"), connections["ends"].reshape(-1, 3)])
 
-        meshes = [detail_mesh(chords.corners(polygon.ring), polygon.detail, chords.snap / 10) for polygon in polygons]
+        meshes = [_detail_mesh(chords.corners(polygon.ring), polygon.detail, chords.snap / 10) for polygon in polygons]
         extras, triangles = zip(*meshes, strict=True)
         details = np.zeros(len(polygons), structs.POLY_DETAIL)
         for rows, count, first in ((extras, "vertices", "first_vertex"), (triangles, "triangles", "first_triangle")):
@@ -90,7 +93,7 @@ class _DetourTileBuilder:
         lows, highs = (np.array([end(each, axis=0) for each in points]) for end in (np.min, np.max))
         header = self._header(xz, lows[:, 1].min(), highs[:, 1].max())
         bmin, bmax = header["bmin"].astype(float), header["bmax"].astype(float)
-        tree, header["bv_quant_factor"] = build_bv_tree(lows, highs, bmin, bmax)
+        tree, header["bv_quant_factor"] = _build_bv_tree(lows, highs, bmin, bmax)
         header["off_mesh_base"] = len(members)
         # Detour silently drops any dtLink beyond this capacity.
         arriving = sum(len(self._links.get((xz[0] + x, xz[1] + z), ())) for x, z in structs.SIDES)
@@ -144,3 +147,35 @@ class _DetourTileBuilder:
             if len(self._tiling.tile_polygons) > 1:  # Tiles connect within twice the climb: keep that below a floor.
                 header["climb"] = min(max(agent.climb, tolerance), 0.45 * agent.height)
         return header
+
+
+def _detail_mesh(corners: Floats, detail: Floats, slack: float) -> tuple[list[tuple[float, ...]], Records]:
+    """A polygon's detail vertices besides its corners, and its detail triangles as three indices and edge flags."""
+    points = from_z_up(np.concatenate([corners, detail.reshape(-1, 3)]), "y").astype(np.float32) + np.float32(0)
+    listed = list(map(tuple, points.tolist()))
+    ids = {point: index for index, point in enumerate(listed[: len(corners)])}
+    extra = [point for point in dict.fromkeys(listed) if point not in ids]
+    ids |= {point: index for index, point in enumerate(extra, len(corners))}
+    triangles = np.array([ids[point] for point in listed[len(corners) :]]).reshape(-1, 3)
+    # Detour looks for the nearest point of a polygon only on edges flagged as boundary, and crashes if none is.
+    depths = signed_distances(corners, np.roll(corners, -1, axis=0), detail.reshape(-1, 3)).reshape(len(corners), -1, 3)
+    depths = np.maximum(depths, depths[:, :, (1, 2, 0)]).min(axis=0)
+    flags = (depths <= max(slack, depths.min())) @ np.array([1, 4, 16])
+    return extra, np.column_stack([triangles, flags]).astype(np.uint8)
+
+
+def _build_bv_tree(lows: Floats, highs: Floats, bmin: Floats, bmax: Floats) -> tuple[Records, float]:
+    """The nodes in depth-first order, split at the median as dtCreateNavMeshData does; and the quantization factor."""
+    quant_factor = float(np.float32((_MAX_QUANTIZED - 8) / (bmax - bmin).max()))
+    lows = (np.floor((lows - bmin) * quant_factor) - 1).clip(0, _MAX_QUANTIZED)
+    highs = (np.ceil((highs - bmin) * quant_factor) + 1).clip(0, _MAX_QUANTIZED)
+    nodes, stack = [], [np.arange(len(lows))]
+    while stack:
+        items = stack.pop()
+        low, high = lows[items].min(axis=0), highs[items].max(axis=0)
+        nodes.append((low, high, items[0] if len(items) == 1 else 1 - 2 * len(items)))  # Or minus the escape index.
+        if len(items) > 1:
+            axis = np.argmax(high - low)
+            items = items[np.argsort(lows[items, axis] + highs[items, axis], kind="stable")]
+            stack += [items[len(items) // 2 :], items[: len(items) // 2]]
+    return np.array(nodes, BV_NODE), quant_factor

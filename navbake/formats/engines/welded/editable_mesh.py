@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from navbake.formats.engines.planes import Plane, height_on
-from navbake.formats.engines.polygon_math import XY, distance_xy
+from navbake.formats.engines.polygon_math import XY, Plane, distance_xy, height_on
 from navbake.settings import Point
 from navbake.support.arrays import Floats, Longs
 

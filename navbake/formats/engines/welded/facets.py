@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from navbake.formats.engines.chord_cutter import ChordCutter
-from navbake.formats.engines.planes import Plane, heights_on, planes_of
-from navbake.formats.engines.polygon_math import Ring, distance_xy, doubled_area, orient2d
+from navbake.formats.engines.polygon_math import Plane, Ring, distance_xy, doubled_area, heights_on, orient2d, planes_of
 from navbake.formats.engines.welded.editable_mesh import EditableMesh, Triangle
 from navbake.geometry.vectors_numpy import doubled_areas, length, signed_distances
 from navbake.polymesh.data import MeshData

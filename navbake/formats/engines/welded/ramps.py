@@ -1,7 +1,6 @@
 """Gives each vertex one height, and replaces each step by a short ramp at its foot."""
 
-from navbake.formats.engines.planes import height_on
-from navbake.formats.engines.polygon_math import distance_xy, lerp3
+from navbake.formats.engines.polygon_math import distance_xy, height_on, lerp3
 from navbake.formats.engines.welded.editable_mesh import EditableMesh
 
 _SAME = 1e-6

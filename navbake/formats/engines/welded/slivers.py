@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from navbake.formats.engines.planes import height_on
-from navbake.formats.engines.polygon_math import distance_xy, lerp3, orient2d, ring_edges, triangle_width
+from navbake.formats.engines.polygon_math import distance_xy, height_on, lerp3, orient2d, ring_edges, triangle_width
 from navbake.formats.engines.welded.editable_mesh import EditableMesh
 from navbake.formats.engines.welded.vertex_move import VertexMove
 

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from navbake.errors import LevelError
 from navbake.formats.gridmaps.costs import as_key
-from navbake.formats.gridmaps.raw_grid import CellType
-from navbake.formats.gridmaps.references import referenced
+from navbake.formats.gridmaps.raw_grid import CellType, referenced
 from navbake.formats.gridmaps.tiled.xml_json import TiledObject, get_int, get_objects, get_text, read_document
 
 NUMBER, TEXT, BOOL = ("float", "int"), ("string",), ("bool",)
