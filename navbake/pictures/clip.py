@@ -28,6 +28,6 @@ def clip_segments(segments: Floats, box: Floats) -> tuple[Floats, Longs]:
 
 
 def chained(points: Floats, *, closed: bool = False) -> Floats:
-    """The segments of a polyline, as (n, 2, axes)."""
-    segments = np.stack([points, np.roll(points, -1, axis=0)], axis=1)
-    return segments if closed else segments[:-1]
+    """The segments of polylines of (..., n, axes) points, as (..., segments, 2, axes)."""
+    segments = np.stack([points, np.roll(points, -1, axis=-2)], axis=-2)
+    return segments if closed else segments[..., :-1, :, :]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navbake.geometry.vectors_numpy import doubled_areas
 from navbake.pictures import palette
 from navbake.pictures.markers import Marker, Patch
 from navbake.settings import Agent, Up
@@ -67,8 +68,7 @@ class DrawnGround(NamedTuple):
     def island_areas(self) -> Floats:
         if self.cells:
             return np.asarray(np.bincount(self.islands[self.islands >= 0]) * self.cells.size**2, np.float64)
-        a, b, c = self.triangles.transpose(1, 0, 2)
-        return np.bincount(self.islands, np.abs(np.cross(b - a, c - a)[:, 2]) / 2).astype(np.float64)
+        return np.bincount(self.islands, np.abs(doubled_areas(self.triangles)) / 2).astype(np.float64)
 
     def island_box(self, island: int) -> Floats:
         if self.cells:

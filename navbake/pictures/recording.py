@@ -20,7 +20,7 @@ from navbake.pictures.legend import Key
 from navbake.pictures.options import PictureOptions
 from navbake.pictures.plan_view.canvas import usual_font
 from navbake.pictures.plan_view.footer import Footer
-from navbake.pictures.plan_view.page_layout import draw_panel, lay_out
+from navbake.pictures.plan_view.page_layout import MARGIN, UNDER_PANEL, draw_panel, lay_out
 from navbake.pictures.plan_view.png import PngCanvas
 from navbake.pictures.plan_view.window import PanelWindow
 from navbake.settings import checked_number
@@ -41,7 +41,6 @@ _MAX_RATE = 50
 """Frames a second. Viewers slow down a GIF that has more."""
 _ZOOM = 2
 """Frames are drawn this many times too large and then reduced, to smooth the discs."""
-_MARGIN, _FOOTER_GAP = 20, 50
 _VELOCITY_SECONDS = 0.25
 """An agent's line shows where it will be in this many seconds."""
 _LAST_FRAME_SECONDS = 1.0
@@ -107,7 +106,7 @@ def _frames(snapshots: list[_CrowdSnapshot], look: PictureOptions) -> Iterator[I
     panels = [(window, floors[index]) for window, index in zip(windows, shown, strict=True)]
     seen = set[Any]().union(*(snapshot.states.tolist() for snapshot in snapshots))
     keys = [Key("fill", colour, state.replace("_", " ")) for state, colour in _COLOURS.items() if state in seen]
-    footer, drawn = Footer(keys, (), width - 2 * _MARGIN), None
+    footer, drawn = Footer(keys, (), width - 2 * MARGIN), None
     for snapshot in snapshots:
         if snapshot.drawing is not drawn:
             backdrop, drawn = _backdrop(snapshot.drawing, panels, footer, width), snapshot.drawing
@@ -122,11 +121,11 @@ def _frames(snapshots: list[_CrowdSnapshot], look: PictureOptions) -> Iterator[I
 
 
 def _backdrop(drawing: Drawing, panels: list[tuple[PanelWindow, FloorBand]], footer: Footer, width: int) -> Image.Image:
-    footer_top = panels[-1][0].bottom + _FOOTER_GAP
-    canvas = PngCanvas(width, math.ceil(footer_top + footer.height + _MARGIN / 2))
+    footer_top = panels[-1][0].bottom + UNDER_PANEL
+    canvas = PngCanvas(width, math.ceil(footer_top + footer.height + MARGIN / 2))
     for window, floor in panels:
         draw_panel(canvas, window, drawing, floor, "area", None)
-    footer.draw(canvas, _MARGIN, footer_top)
+    footer.draw(canvas, MARGIN, footer_top)
     return canvas.flattened()
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from navbake.pictures import palette
-from navbake.pictures.clip import clip_segments, clip_to_box
+from navbake.pictures.clip import chained, clip_segments, clip_to_box
 from navbake.pictures.drawing import NO_AREA, Drawing, DrawnCells, DrawnGround, unit_normals
 from navbake.pictures.floors import FloorBand
 from navbake.pictures.plan_view.canvas import Canvas, distinct
@@ -25,8 +25,8 @@ def draw_beneath(
     canvas: Canvas, window: PanelWindow, drawing: Drawing, floor: FloorBand, heights: tuple[float, float]
 ) -> None:
     """The lower floors, and the level round this one. `heights` is the range of the floor's own ground."""
-    lower, _ = clip_to_box(drawing.ground.triangles, window.between(high=np.nextafter(floor.low, -np.inf)))
     if np.isfinite(floor.low):
+        lower, _ = clip_to_box(drawing.ground.triangles, window.between(high=np.nextafter(floor.low, -np.inf)))
         canvas.fill(_coarse(window.pixels(lower)), palette.LOWER_FLOORS)
     headroom = drawing.headroom
     faces, _ = clip_to_box(drawing.level, window.between(heights[0] - headroom / 20, heights[1] + headroom / 4))
@@ -93,7 +93,7 @@ def _coarse(shapes: Floats) -> Floats:
 
 def _longest_sides(triangles: Floats) -> Floats:
     """The longest side of each triangle, which is all that shows of a wall from above."""
-    sides = np.stack([triangles, np.roll(triangles, -1, axis=1)], axis=2)
+    sides = chained(triangles, closed=True)
     return np.asarray(sides[np.arange(len(sides)), (np.diff(sides, axis=2) ** 2).sum(axis=(2, 3)).argmax(axis=1)])
 
 

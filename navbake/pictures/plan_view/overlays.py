@@ -20,7 +20,7 @@ def draw_patches(canvas: Canvas, window: PanelWindow, drawing: Drawing, floor: F
     for patch in drawing.patches:
         pixels = window.pixels(clip_to_box(patch.triangles, window.between(floor.low, floor.high))[0])
         canvas.fill(pixels, patch.colour)
-        canvas.lines(np.stack([pixels, np.roll(pixels, 1, axis=1)], axis=2).reshape(-1, 2, 2), patch.colour, 1.5)
+        canvas.lines(chained(pixels, closed=True).reshape(-1, 2, 2), patch.colour, 1.5)
 
 
 def draw_obstacles_and_links(

@@ -23,9 +23,9 @@ from navbake.support.formatting import decimal, visible
 
 AnyCanvas = TypeVar("AnyCanvas", bound=Canvas)
 
-_MARGIN = 20
+MARGIN = 20
 _CAPTION = 30
-_UNDER_PANEL = 50
+UNDER_PANEL = 50
 _LEAST_PANEL = 280
 _LEAST_WIDTH = 560
 _SCREEN = 1400, 1000
@@ -35,25 +35,25 @@ _MOST_PIXELS = 200e6
 def draw_page(drawing: Drawing, options: PictureOptions, canvas_class: type[AnyCanvas]) -> AnyCanvas:
     floors, shown = options.floors(drawing)
     width, windows = lay_out(_not_too_thin(options.xy_box(drawing)), len(shown), options.width)
-    heading = [(line, 20, palette.INK) for line in wrapped(visible(drawing.title), 20, width - 2 * _MARGIN)]
-    heading += [(line, 13, palette.FAINT_INK) for line in wrapped(summary(drawing), 13, width - 2 * _MARGIN)]
-    baselines = _MARGIN - 8 + np.cumsum([size + 6 for _, size, _ in heading])
+    heading = [(line, 20, palette.INK) for line in wrapped(visible(drawing.title), 20, width - 2 * MARGIN)]
+    heading += [(line, 13, palette.FAINT_INK) for line in wrapped(summary(drawing), 13, width - 2 * MARGIN)]
+    baselines = MARGIN - 8 + np.cumsum([size + 6 for _, size, _ in heading])
     windows = [replace(window, top=window.top + float(baselines[-1]) + 12) for window in windows]
-    footer = Footer(_keys(drawing, options, [floors[index] for index in shown]), drawing.markers, width - 2 * _MARGIN)
-    footer_top = windows[-1].bottom + _UNDER_PANEL
-    height = math.ceil(footer_top + footer.height + _MARGIN / 2)
+    footer = Footer(_keys(drawing, options, [floors[index] for index in shown]), drawing.markers, width - 2 * MARGIN)
+    footer_top = windows[-1].bottom + UNDER_PANEL
+    height = math.ceil(footer_top + footer.height + MARGIN / 2)
     if width * height > _MOST_PIXELS:
         raise SettingsError(f"The picture would be {width} by {height} pixels. Give a smaller width, or one floor.")
 
     canvas = canvas_class(width, height)
     for (line, size, colour), y in zip(heading, baselines, strict=True):
-        canvas.text(_MARGIN, y - size / 2, line, colour, size)
+        canvas.text(MARGIN, y - size / 2, line, colour, size)
     for index, window in zip(shown, windows, strict=True):
         heights = _ground_heights(drawing, floors[index])
         draw_panel(canvas, window, drawing, floors[index], options.colour, heights)
         name = f"Floor {index + 1} of {len(floors)}" if len(floors) > 1 else "From above"
         _draw_caption(canvas, window, name, _details(drawing, floors[index], heights))
-    footer.draw(canvas, _MARGIN, footer_top)
+    footer.draw(canvas, MARGIN, footer_top)
     return canvas
 
 
@@ -87,20 +87,20 @@ def lay_out(box: Floats, count: int, width: int | None) -> tuple[int, list[Panel
     wide, tall = (side * (width / _SCREEN[0] if width else min(3, count**0.37)) for side in _SCREEN)
 
     def scale_with(columns: int) -> float:
-        available = (wide - _MARGIN) / columns - gutter - _MARGIN
+        available = (wide - MARGIN) / columns - gutter - MARGIN
         if columns > 1 and available < _LEAST_PANEL:
             return 0.0
         return float(min(available / across, max(tall / math.ceil(count / columns), _LEAST_PANEL) / down))
 
     columns = max(range(1, count + 1), key=scale_with)
     scale = scale_with(columns)
-    snug = _MARGIN + columns * (gutter + max(scale * across, _LEAST_PANEL) + _MARGIN)
+    snug = MARGIN + columns * (gutter + max(scale * across, _LEAST_PANEL) + MARGIN)
     width = width or max(_LEAST_WIDTH, round(snug))
-    pitch = (width - _MARGIN) / columns
-    scale = min((pitch - gutter - _MARGIN) / across, 1.5 * scale)  # Fill the width, even if the page gets taller.
-    row_height = _CAPTION + scale * down + _UNDER_PANEL
+    pitch = (width - MARGIN) / columns
+    scale = min((pitch - gutter - MARGIN) / across, 1.5 * scale)  # Fill the width, even if the page gets taller.
+    row_height = _CAPTION + scale * down + UNDER_PANEL
     corners = [
-        (_MARGIN + gutter + pitch * (nth % columns), _CAPTION + row_height * (nth // columns)) for nth in range(count)
+        (MARGIN + gutter + pitch * (nth % columns), _CAPTION + row_height * (nth // columns)) for nth in range(count)
     ]
     return width, [PanelWindow(box, left, top, scale) for left, top in corners]
 

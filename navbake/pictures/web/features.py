@@ -21,8 +21,7 @@ def features_of(drawing: Drawing, origin: Floats, heights: Floats) -> Json:
     size = drawing.headroom / 10
     for patch in drawing.patches:
         fills["Patches", patch.colour, 1].append(patch.triangles)
-        sides = np.stack([patch.triangles, np.roll(patch.triangles, 1, axis=1)], axis=2)
-        strokes["Patches", patch.colour, 1.5, 0, False].append(sides.reshape(-1, 2, 3))
+        strokes["Patches", patch.colour, 1.5, 0, False].append(chained(patch.triangles, closed=True).reshape(-1, 2, 3))
     for solid in drawing.obstacles:
         bottom, top = np.clip((solid.bottom, solid.top), *heights).tolist()
         faces, edges = _faces_and_edges(solid._replace(bottom=bottom, top=top))

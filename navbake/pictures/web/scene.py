@@ -21,12 +21,8 @@ def scene_of(drawing: Drawing, options: PictureOptions) -> Json:
     floors = find_floors(drawing.floor_triangles(), headroom)
     heights = _slider_range(drawing)
     tops = [*(floor.high for floor in floors[:-1]), min(box[1, 2] + 0.9 * headroom, heights[1] - headroom / 100)]
-    marker_tops = [
-        max(
-            tops[floor_of(floors, marker.at[2] + headroom * FLOOR_TOLERANCE)], marker.at[2] + headroom * FLOOR_TOLERANCE
-        )
-        for marker in drawing.markers
-    ]
+    marker_heights = [marker.at[2] + headroom * FLOOR_TOLERANCE for marker in drawing.markers]
+    marker_tops = [max(tops[floor_of(floors, height)], height) for height in marker_heights]
     bottom, top = np.clip(_first_slice(drawing, options, floors, tops, marker_tops), *heights)
     opening = _first_view(drawing, options, bottom, top)
     return {
