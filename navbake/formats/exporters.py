@@ -34,7 +34,7 @@ def numbers(text: str) -> tuple[float, ...]:
     return tuple(map(float, text.split(",")))
 
 
-_PICTURES = "png", "svg", "html"
+PICTURE_FORMATS = "png", "svg", "html"
 PICTURE_OPTIONS = (
     Option("level", "draw this level file too", str, "FILE"),
     Option("level_scale", "the scale that the level was baked at", float, "K"),
@@ -60,7 +60,7 @@ FORMATS: dict[str, Format] = {
     "json": Format((_ORIGIN,)),
     "tres": Format((_ORIGIN, _GODOT, _CELL_SIZE)),
     "navmesh": Format((_ORIGIN, _TILE_SIZE)),
-    **dict.fromkeys(_PICTURES, Format(PICTURE_OPTIONS)),
+    **dict.fromkeys(PICTURE_FORMATS, Format(PICTURE_OPTIONS)),
 }
 """By suffix."""
 
@@ -78,7 +78,7 @@ def export(surface: "Surface", path: FilePath, format: str | None, options: Mapp
 
 def _encoder(name: str) -> Callable[..., Iterable[bytes]]:
     """A format's encoder, imported on first use. It takes an `ExportJob` and options, and gives the file in parts."""
-    if name in _PICTURES:
+    if name in PICTURE_FORMATS:
         from navbake.pictures.draw import encode_picture
 
         return encode_picture

@@ -17,6 +17,7 @@ from navbake.grid.frame import GridFrame, point_in_3d
 from navbake.grid.live_array import LiveCellArray
 from navbake.grid.overlays import GridOverlays
 from navbake.queries.arguments import as_numbers, checked_length
+from navbake.queries.path import read_only
 from navbake.settings import Point, Up, checked_number, checked_up
 from navbake.support.arrays import Flags, Floats, Longs
 from navbake.surface.query_filter import DEFAULT_FILTER, Avoid, Costs, checked_filter
@@ -106,9 +107,7 @@ class GridBase(Surface):
     def prices(self, *, costs: Costs = None, avoid: Avoid = None) -> Floats:
         """Each cell's cost factor now, with obstacles and areas; infinite if it is closed. A read-only copy."""
         with self._lock:
-            prices = self._filtered(costs, avoid).factors[1:-1, 1:-1].copy()
-        prices.setflags(write=False)
-        return prices
+            return read_only(self._filtered(costs, avoid).factors[1:-1, 1:-1].copy())
 
     def cell_at(self, points: ArrayLike) -> Any:
         """The (row, column) that a point is in, or an (n, 2) array of them. A border is in the higher cell."""

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError
 from navbake.formats.export_job import Exported
-from navbake.formats.exporters import export
+from navbake.formats.exporters import PICTURE_FORMATS, export
 from navbake.formats.nav.grid import write_grid
 from navbake.geometry.vectors import Pair
 from navbake.grid.base import GridBase
@@ -32,7 +32,6 @@ from navbake.surface.query_filter import Avoid, Costs
 
 _ROUTES_PER_THREAD = 16
 _NO_GROUND = "The grid has no ground: every cell is closed. Open one, or remove an obstacle."
-_PICTURES = ("png", "svg", "html")
 
 
 class NavGrid(GridBase):
@@ -215,7 +214,7 @@ class NavGrid(GridBase):
     def export(self, path: FilePath, format: str | None = None, **options: object) -> Exported:
         """Writes a picture of the grid, or `to_mesh()` for other programs. The format comes from the suffix."""
         with self._lock:
-            is_picture = str(path if format is None else format).lower().rpartition(".")[2] in _PICTURES
+            is_picture = str(path if format is None else format).lower().rpartition(".")[2] in PICTURE_FORMATS
             return export(self if is_picture else self.to_mesh(), path, format, options)
 
     def __repr__(self) -> str:

@@ -15,6 +15,7 @@ from navbake.formats.engines.godot.read import decode_tres
 from navbake.formats.engines.json_mesh import decode_json
 from navbake.formats.engines.metadata import OBJ_METADATA_PREFIX, ExportMetadata, metadata_from_json
 from navbake.formats.engines.repair.soup import NotAMeshError, facing_axis, from_triangles
+from navbake.formats.nav.container import fault_of
 from navbake.formats.nav.mesh import MeshContents
 from navbake.level.collision import is_navmesh
 from navbake.level.gltf.container import open_document
@@ -48,7 +49,7 @@ def import_mesh(path: Path, agent: Agent | None, up: Up | None) -> MeshContents 
     except LevelError as error:
         raise FileError(f"Cannot import {path}: {error}") from error
     except (MeshError, SettingsError, QueryError) as error:
-        raise _damaged(path, str(error).partition(";")[0].rstrip(".")) from error
+        raise _damaged(path, fault_of(error)) from error
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
         raise _damaged(path, f"a value is missing or malformed ({type(error).__name__}: {error!s:.80})") from error
 

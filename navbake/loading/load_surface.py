@@ -5,7 +5,7 @@ from pathlib import Path
 
 from navbake.errors import FileError, SettingsError
 from navbake.formats.gridmaps.suffixes import FORMATS, is_grid_file
-from navbake.formats.nav.container import MAGIC, damaged
+from navbake.formats.nav.container import MAGIC, damaged, fault_of
 from navbake.formats.nav.mesh import MeshContents, read_nav
 from navbake.grid.navgrid import NavGrid
 from navbake.navmesh.navmesh import NavMesh
@@ -68,4 +68,4 @@ def _load_nav(path: Path) -> NavMesh | NavGrid:
     try:
         return NavGrid(**contents._asdict())
     except SettingsError as error:
-        raise damaged(path, str(error).partition(";")[0].rstrip(".")) from error
+        raise damaged(path, fault_of(error)) from error

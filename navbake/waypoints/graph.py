@@ -13,7 +13,7 @@ from navbake.errors import QueryError
 from navbake.geometry.up_axis import to_z_up
 from navbake.queries.arguments import checked_length, checked_point, checked_points, paired
 from navbake.queries.hit import Hit, lazy_hit
-from navbake.queries.path import Path, Paths, PlainPath, PlainPaths, Status
+from navbake.queries.path import Path, Paths, PlainPath, PlainPaths, Status, read_only
 from navbake.settings import Up, checked_up
 from navbake.support.arrays import Flags, Floats, Ints
 from navbake.waypoints.arguments import (
@@ -118,10 +118,8 @@ class WaypointGraph:
         A position snaps to the nearest point that is on, if that is within `snap`. The path's `polygons` are indices.
         """
         enabled, limit = self._enabled, math.inf if snap is None else checked_length("snap", snap)
-        (origin, first), (goals, lasts) = (
-            self._ends("start", start, enabled, limit),
-            self._ends("goal", goal, enabled, limit),
-        )
+        origin, first = self._ends("start", start, enabled, limit)
+        goals, lasts = self._ends("goal", goal, enabled, limit)
         if len(first) != 1:
             raise QueryError(f"start has {len(first)} rows; give one point, or use find_paths.")
         if first[0] < 0:
@@ -206,6 +204,4 @@ class _GraphPathValidity:
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A view, since a kernel would be compiled again for an array that is itself read-only."""
-    view = array.view()
-    view.setflags(write=False)
-    return view
+    return read_only(array.view())

@@ -62,10 +62,8 @@ def decode_json(document: Any) -> MeshContents:
     if document["version"] != _VERSION:
         raise MeshError(f"it has version {document['version']!r:.20}, and only {_VERSION} is known")
     up, agent = checked_up(document["up"]), document["agent"]
-    (corner_start, corner_vertex), (detail_start, detail) = (
-        _join_rows(document["polygons"]),
-        _join_rows(document["ground"]),
-    )
+    corner_start, corner_vertex = _join_rows(document["polygons"])
+    detail_start, detail = _join_rows(document["ground"])
     data = MeshData(
         vertices=to_z_up(np.array(document["vertices"], np.float64), up),
         corner_start=corner_start,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from navbake.errors import SettingsError
-from navbake.formats.nav.container import canonical_json, damaged, unreadable
+from navbake.formats.nav.container import canonical_json, damaged, fault_of, unreadable
 from navbake.shapes import shape_from_json, shape_to_json
 from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec, checked_3d
 
@@ -28,7 +28,7 @@ def decode_changes(path: Path, sections: Mapping[str, memoryview]) -> tuple[Spec
             raise TypeError("it is not a list")
         specs = tuple(map(_decode_spec, items))
     except SettingsError as error:
-        raise damaged(path, f"in its section 'changes', {str(error).partition(';')[0].rstrip('.')}") from error
+        raise damaged(path, f"in its section 'changes', {fault_of(error)}") from error
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise unreadable(path, CHANGES_SECTION, error) from error
     seen: set[str | None] = set()

@@ -57,6 +57,11 @@ def damaged(path: Path, fault: str) -> FileError:
     return FileError(f"{path} is damaged: {fault}. Restore it, or bake it again.")
 
 
+def fault_of(error: Exception) -> str:
+    """A message without its advice, which is for a user's own arguments and not for a file's."""
+    return str(error).partition(";")[0].rstrip(".")
+
+
 def unreadable(path: Path, section: str, error: Exception) -> FileError:
     return damaged(path, f"its section {section!r} cannot be read ({type(error).__name__}: {error})")
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from navbake.errors import MeshError, SettingsError
 from navbake.formats.nav.changes import CHANGES_SECTION, decode_changes, encode_changes
-from navbake.formats.nav.container import canonical_json, damaged, pack, unpack, unreadable
+from navbake.formats.nav.container import canonical_json, damaged, fault_of, pack, unpack, unreadable
 from navbake.formats.nav.grid import GRID_SECTIONS, GridContents, decode_grid
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.validate.validate import validate
@@ -76,7 +76,7 @@ def read_nav(path: FilePath) -> MeshContents | GridContents:
         validate(data)
         return _with_meta(data, json.loads(bytes(sections["meta"])))._replace(specs=specs)
     except (MeshError, SettingsError) as error:
-        raise damaged(path, str(error).partition(";")[0].rstrip(".")) from error
+        raise damaged(path, fault_of(error)) from error
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
         raise unreadable(path, "meta", error) from error
 
