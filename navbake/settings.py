@@ -9,6 +9,9 @@ from navbake.errors import SettingsError
 Up = Literal["y", "z"]
 Point = tuple[float, float, float]
 
+LARGEST_COORDINATE = 1e15
+"""Beyond this, floats cannot tell points apart that are a tenth of a unit from each other."""
+
 
 def checked_up(up: object) -> Up:
     """The up axis, in lower case."""

@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import SettingsError
-from navbake.settings import Point, checked_number
+from navbake.settings import LARGEST_COORDINATE, Point, checked_number
 from navbake.support.arrays import Floats
 
 Ring = tuple[tuple[float, float], ...]
-_FARTHEST = 1e15
 
 
 @dataclass(frozen=True, init=False)
@@ -141,7 +140,9 @@ def _numbers(name: str, given: Any, shape: tuple[int, ...], wanted: str) -> Floa
     except (TypeError, ValueError):
         array = np.array(math.nan)
     fits = array.ndim == len(shape) and all(n in (size, -1) for size, n in zip(array.shape, shape, strict=True))
-    if not (fits and array.size and array.dtype.kind in "iuf" and (np.abs(array.astype(float)) <= _FARTHEST).all()):
+    if not (
+        fits and array.size and array.dtype.kind in "iuf" and (np.abs(array.astype(float)) <= LARGEST_COORDINATE).all()
+    ):
         raise SettingsError(f"{name} is {reprlib.repr(given)}; it must be {wanted}, and finite.")
     return array.astype(np.float64) + 0.0
 

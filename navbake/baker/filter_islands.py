@@ -8,7 +8,7 @@ from navbake.errors import BakeError, NavbakeWarning
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
-from navbake.polymesh.select import keep_polygons, plan_areas
+from navbake.polymesh.select import keep_polygons, xy_areas
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.support.arrays import Flags
 
@@ -23,7 +23,7 @@ def filter_islands(data: MeshData, up: Up, agent: Agent, settings: BakeSettings)
 
 def _large_enough(data: MeshData, least: float) -> Flags:
     island = label_islands(data)
-    areas = np.bincount(island, plan_areas(data))
+    areas = np.bincount(island, xy_areas(data))
     if areas.max() < least:
         raise BakeError(
             f"min_island_area is {least:g}, which leaves nothing: the largest island has {areas.max():.4g}."

@@ -10,10 +10,9 @@ from navbake.errors import QueryError, SettingsError
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.jit.records import Records
 from navbake.queries.arguments import as_numbers, checked_points
-from navbake.settings import Up
+from navbake.settings import LARGEST_COORDINATE, Up
 from navbake.support.arrays import Floats
 
-_LARGEST = 1e15
 _MAY_BE_ZERO = ("radius", "neighbour_distance")
 _INTEGER_LIMITS = {"max_neighbours": 2**16, "layers": 2**32 - 1, "mask": 2**32 - 1}
 _POSITIVE = ("height", "max_speed", "acceleration", "arrival_radius", "horizon", "wall_horizon", "priority")
@@ -40,9 +39,9 @@ def checked_setting(name: str, value: Any, count: int) -> NDArray[Any]:
             limit = _INTEGER_LIMITS[name]
             is_good, wanted = values == values.clip(0, limit).round(), f"a whole number from 0 to {limit}"
         elif name in _MAY_BE_ZERO:
-            is_good, wanted = (values >= 0) & (values <= _LARGEST), "a finite number of 0 or more"
+            is_good, wanted = (values >= 0) & (values <= LARGEST_COORDINATE), "a finite number of 0 or more"
         else:
-            is_good, wanted = (values > 0) & (values <= _LARGEST), "a finite number above 0"
+            is_good, wanted = (values > 0) & (values <= LARGEST_COORDINATE), "a finite number above 0"
     if values.shape not in ((), (count,)):
         raise SettingsError(f"{name} has shape {values.shape}; give one value, or one for each of {count} agents.")
     if not is_good.all():

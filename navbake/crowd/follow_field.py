@@ -10,7 +10,7 @@ from navbake.crowd.follow_route import set_steer_point
 from navbake.crowd.planner import NEW_TARGET, NO_REPATH, RoutePlanner
 from navbake.crowd.routes import LOOK_INTERVAL
 from navbake.geometry.up_axis import to_z_up
-from navbake.geometry.vectors import minus, norm, point_from_z_up, point_to_z_up, position, row, set_row, xy
+from navbake.geometry.vectors import minus, norm, point_from_z_up, point_to_z_up, position, position3, row, set_row, xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Floats, Ints
@@ -80,7 +80,7 @@ def _list_due(agents: Records, field: int, dt: float, y_up: bool, rows: Ints, po
         agent = agents[index]
         if agent.field == field and _is_due(agent, dt):
             rows[count], locations[count] = index, agent.location
-            set_row(points, count, point_from_z_up((agent.x, agent.y, agent.z), y_up))
+            set_row(points, count, point_from_z_up(position3(agent), y_up))
             count += 1
     return count
 

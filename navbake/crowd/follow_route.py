@@ -12,7 +12,7 @@ from navbake.crowd.agent_record import AT_GOAL, MOVING, goal_distance, length_sc
 from navbake.crowd.agent_table import AgentTable
 from navbake.crowd.planner import NO_REPATH, OFF_ROUTE
 from navbake.crowd.routes import LOOK_INTERVAL
-from navbake.geometry.vectors import Pair, Triple, dot, minus, norm, origin_distance, position
+from navbake.geometry.vectors import Pair, Triple, dot, minus, norm, origin_distance, position, position3
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.queries.motion_records import MOVE
@@ -136,7 +136,7 @@ def _steer_to_corners(agents: Records, waypoints: Records, rows: Ints) -> None:
         corner, turn_speed = waypoints[agent.next], math.sqrt(agent.acceleration * length_scale(agent))
         agent.remaining = corner.remaining + norm(minus(position(corner), position(agent)))
         agent.corner_speed = turn_speed / corner.turn if corner.turn > 0 else math.inf
-        set_steer_point(agent, rows[index], (corner.x, corner.y, corner.z), corner.starts_link)
+        set_steer_point(agent, rows[index], position3(corner), corner.starts_link)
 
 
 @helper

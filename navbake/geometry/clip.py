@@ -5,7 +5,7 @@ A polygon is the first `count` records of a `VERTEX` array. `spare` is a second 
 
 import numpy as np
 
-from navbake.geometry.vectors import Pair, cross, lerp3, minus, norm, orient2d, position, row_xy
+from navbake.geometry.vectors import Pair, cross, lerp3, minus, norm, orient2d, position, position3, row_xy
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Floats
@@ -45,7 +45,7 @@ def clip(polygon: Records, count: int, a: float, b: float, c: float, limit: floa
             set_vertex(out[kept], x, y, z, here.tag)
             kept += 1
         if (depth >= 0) != (next_depth >= 0):
-            x, y, z = lerp3((x, y, z), (there.x, there.y, there.z), depth / (depth - next_depth))
+            x, y, z = lerp3((x, y, z), position3(there), depth / (depth - next_depth))
             set_vertex(out[kept], x, y, z, tag if depth >= 0 else here.tag)
             kept += 1
     return kept

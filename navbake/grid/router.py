@@ -14,7 +14,7 @@ from navbake.grid.kernels.jps_theta import SEARCH_NODE, GridHeuristic, GridSearc
 from navbake.grid.kernels.string_pull import shift_bends, string_pull, to_waypoints, trace_path
 from navbake.grid.path_validity import GridPathValidity
 from navbake.jit.records import Records
-from navbake.polymesh.tolerances import LIFTED_BAN
+from navbake.polymesh.tolerances import EXCLUDED_START_FACTOR
 from navbake.queries.flow import NO_LINK
 from navbake.queries.path import PlainPath
 from navbake.support.arrays import Floats
@@ -88,7 +88,7 @@ class GridRouter:
             costs = tuple(sorted((dict(query_filter.costs) | dict.fromkeys(lifted, cost)).items()))
             return self._backend.filtered(QueryFilter(costs, query_filter.avoid - lifted), grid.arrays.radius)
 
-        return opened_at(LIFTED_BAN * max(grid.factor_range[1], 1.0)), opened_at(1.0)
+        return opened_at(EXCLUDED_START_FACTOR * max(grid.factor_range[1], 1.0)), opened_at(1.0)
 
     def _request(self, grid: FilteredGrid, points: Floats, snap: float | None, partial: bool) -> _GridRequest | None:
         """None if the start is off the surface; unless `partial`, also if no goal can be reached."""

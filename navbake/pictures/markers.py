@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from navbake.errors import SettingsError
 from navbake.pictures.palette import MARKER
-from navbake.queries.arguments import LARGEST_COORDINATE, as_numbers
+from navbake.queries.arguments import as_numbers
+from navbake.settings import LARGEST_COORDINATE
 from navbake.support.arrays import Floats
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from navbake.errors import MeshError, QueryError
 from navbake.geometry.up_axis import to_z_up
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.select import plan_areas, starts
+from navbake.polymesh.select import starts, xy_areas
 from navbake.polymesh.tolerances import rounding
 from navbake.polymesh.topology import next_corners, owners
 from navbake.polymesh.validate.polygons import check_polygons
@@ -74,9 +74,7 @@ def _counter_clockwise(data: MeshData) -> Ints:
     polygon, corner = owners(data.corner_start), np.arange(len(data.corner_vertex))
     first, last = data.corner_start[polygon], data.corner_start[polygon + 1]
     # The first corner stays first, so that either winding gives the same detail triangles.
-    return data.corner_vertex[
-        np.where((plan_areas(data)[polygon] < 0) & (corner > first), first + last - corner, corner)
-    ]
+    return data.corner_vertex[np.where((xy_areas(data)[polygon] < 0) & (corner > first), first + last - corner, corner)]
 
 
 def _with_detail_mesh(data: MeshData) -> MeshData:

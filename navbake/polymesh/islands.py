@@ -5,7 +5,7 @@ import numpy as np
 from navbake.geometry.union_find import find_root, make_sets, union
 from navbake.jit import kernel
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.select import plan_areas
+from navbake.polymesh.select import xy_areas
 from navbake.support.arrays import Ints
 
 
@@ -14,7 +14,7 @@ def label_islands(data: MeshData) -> Ints:
     lowest = np.empty(len(data.corner_start) - 1, np.int32)
     _find_components(data.corner_start, data.corner_neighbour, lowest)
     firsts = np.flatnonzero(lowest == np.arange(len(lowest)))
-    areas = np.bincount(lowest, plan_areas(data))[firsts]
+    areas = np.bincount(lowest, xy_areas(data))[firsts]
     labels = np.empty(len(lowest), np.int32)
     labels[firsts[np.argsort(-areas, kind="stable")]] = np.arange(len(firsts))
     return labels[lowest]

@@ -7,7 +7,7 @@ from navbake.polymesh.topology import next_corners
 from navbake.support.arrays import Flags, Floats, Ints, Longs
 
 
-def plan_areas(data: MeshData) -> Floats:
+def xy_areas(data: MeshData) -> Floats:
     """The area of each polygon from above; below zero when it is clockwise."""
     if len(data.corner_vertex) == 0:
         return np.zeros(0)

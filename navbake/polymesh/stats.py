@@ -6,7 +6,7 @@ import numpy as np
 
 from navbake.geometry.up_axis import from_z_up
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.select import plan_areas
+from navbake.polymesh.select import xy_areas
 from navbake.polymesh.topology import next_corners
 from navbake.settings import Point, Up
 from navbake.support.arrays import Floats, Ints
@@ -36,7 +36,7 @@ class Stats:
 def measure(data: MeshData, islands: Ints, up: Up) -> Stats:
     if not len(islands):
         return Stats(0, 0, 0, 0, 0.0, (), ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0)))
-    polygon_areas = plan_areas(data)
+    polygon_areas = xy_areas(data)
     areas = np.bincount(islands, polygon_areas)
     points = data.detail_triangles.reshape(-1, 3)
     box = np.array([[points[:, axis].min(), points[:, axis].max()] for axis in range(3)]).T

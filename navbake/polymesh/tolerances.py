@@ -4,10 +4,7 @@ import numpy as np
 
 from navbake.support.arrays import Floats
 
-LARGEST_COORDINATE = 1e15
-"""Beyond this, floats cannot tell points apart that are a tenth of a unit from each other."""
-
-DENT = 1e-5
+MAX_CONCAVITY = 1e-5
 """How far a corner may lie inside a straight side, as a fraction of its shorter edge. It lets float32 input pass."""
 
 SIDE_CONCAVITY_FACTOR = 8
@@ -22,7 +19,7 @@ OVERLAP_ANGLE = 1e-6
 ROUNDING_MARGIN = 64
 """Computed points are good to within `rounding`, so a bend or a gap between them counts from this many times that."""
 
-GROUND_FIT = 1e-3
+DETAIL_FIT = 1e-3
 """How far a polygon's detail triangles may differ from it in plan, as a fraction of its size."""
 
 SNAP_FRACTION = 0.01
@@ -41,7 +38,7 @@ STEINER_GOOD_GAIN = 2e-3
 STEINER_FINEST = 1e-3
 """Refinement ends when the spacing would be less than this fraction of the path's length."""
 
-LIFTED_BAN = 100.0
+EXCLUDED_START_FACTOR = 100.0
 """To an agent that starts on excluded ground, that ground has this many times the highest cost factor."""
 
 

@@ -9,10 +9,8 @@ from typing import Any
 from navbake.errors import SettingsError
 from navbake.level.names import checked_patterns
 from navbake.project.toml_table import Validator, suggestion
-from navbake.settings import Point, checked_number, checked_up
+from navbake.settings import LARGEST_COORDINATE, Point, checked_number, checked_up
 from navbake.shapes import Box, Cylinder, Prism, Shape
-
-_MAX_COORDINATE = 1e15
 
 
 def _wrong(key: str, value: Any, wanted: str) -> SettingsError:
@@ -100,8 +98,8 @@ def _point_or_pair(key: str, value: Any) -> tuple[float, ...]:
     """A point, or a plan pair."""
     is_pair = isinstance(value, list) and _is_point([*value, 0])
     point = tuple(map(float, value)) if is_pair else _point(key, value)
-    if max(map(abs, point)) > _MAX_COORDINATE:
-        raise _wrong(key, value, f"within {_MAX_COORDINATE:g} of the origin")
+    if max(map(abs, point)) > LARGEST_COORDINATE:
+        raise _wrong(key, value, f"within {LARGEST_COORDINATE:g} of the origin")
     return point
 
 

@@ -6,11 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError, SettingsError
-from navbake.settings import checked_number
+from navbake.settings import LARGEST_COORDINATE, checked_number
 from navbake.support.arrays import Floats
 
-LARGEST_COORDINATE = 1e15
-"""Beyond this, floats cannot tell points apart that are a tenth of a unit from each other."""
 _FLOAT = np.dtype(np.float64)
 _RANGE = f"coordinates must be finite, and within {LARGEST_COORDINATE:g}"
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from navbake.polymesh.islands import label_islands
-from navbake.polymesh.select import keep_polygons, plan_areas
+from navbake.polymesh.select import keep_polygons, xy_areas
 from navbake.polymesh.stats import Stats
 from navbake.polymesh.validate.validate import validate
 from navbake.surface.backend import backend_of
@@ -46,7 +46,7 @@ def test_keep_polygons():
     kept = keep_polygons(data, np.array([1, 0, 0, 0, 0, 1, 1, 1], bool))
     validate(kept)
     assert (len(kept.vertices), len(kept.detail_triangles)) == (12, 8)
-    assert plan_areas(kept).tolist() == [1] * 4
+    assert xy_areas(kept).tolist() == [1] * 4
     assert label_islands(kept).tolist() == [1, 0, 0, 0]
     assert len(label_islands(keep_polygons(data, np.zeros(8, bool)))) == 0
 

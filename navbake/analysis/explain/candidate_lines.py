@@ -19,7 +19,7 @@ from navbake.geometry.vectors_numpy import (
 )
 from navbake.jit import kernel
 from navbake.navmesh.navmesh import NavMesh
-from navbake.polymesh.select import plan_areas
+from navbake.polymesh.select import xy_areas
 from navbake.polymesh.topology import next_corners, owners
 from navbake.support.arrays import Flags, Floats, Ints, Longs
 from navbake.surface.backend import backend_of
@@ -50,7 +50,7 @@ class IslandOutlines:
         self._polygons, self._detail_start = owners(data.corner_start)[border], data.detail_start
         self.edge_islands: Ints = islands[self._polygons]
         self.triangles, self.triangle_islands = data.detail_triangles, islands[owners(data.detail_start)]
-        self.areas = np.bincount(islands, plan_areas(data))
+        self.areas = np.bincount(islands, xy_areas(data))
         self.edge_boxes, self.triangle_boxes = bounding_boxes(self.edges), bounding_boxes(self.triangles)
         low, high = self.triangle_boxes[:, 2]
         firsts = data.detail_start[:-1]

@@ -27,6 +27,7 @@ from navbake.baker.input.faces import (
 from navbake.geometry.aabb import bounding_boxes, touching_box, touching_pairs
 from navbake.geometry.clip import Z, clip_line_to_slab, clip_to_slab, scratch_polygons
 from navbake.geometry.intervals import INTERVAL
+from navbake.geometry.vectors import position3
 from navbake.geometry.vectors_numpy import TINY, dot
 from navbake.jit import kernel
 from navbake.jit.records import Records, collect, joined
@@ -131,5 +132,5 @@ def _list_walls(faces: Records, ground: Records, config: BakeConfig, polygons: R
         corners = clip_to_slab(polygon, 3, Z, free_height(face, ground[0], config.climb), config.height, spare, polygon)
         for corner in range(corners):
             a, b = polygon[corner], polygon[(corner + 1) % corners]
-            count = add_segment(out, count, index, (a.x, a.y, a.z), (b.x, b.y, b.z))
+            count = add_segment(out, count, index, position3(a), position3(b))
     return count

@@ -18,7 +18,7 @@ from navbake.polymesh.carving.subdivision import REMOVED
 from navbake.polymesh.carving.tolerances import CarveConfig
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.half_edges import HalfEdges
-from navbake.polymesh.tolerances import GROUND_FIT
+from navbake.polymesh.tolerances import DETAIL_FIT
 from navbake.support.arrays import Floats, Ints
 
 PATCH_CORNER = layout(x="f8", y="f8", z="f8", tick="2i8", base="i4", twin="i4", piece="i4")
@@ -123,7 +123,7 @@ def _is_tiled(polygon: Records, size: int, box: Floats, triangles: Records, firs
         west, south, east, north = min(west, x0), min(south, y0), max(east, x1), max(north, y1)
     scale = max(box[2] - box[0], box[3] - box[1])
     gap = max(west - box[0], south - box[1], box[2] - east, box[3] - north)
-    return bool(gap <= GROUND_FIT * scale and abs(area - doubled_area(polygon, size)) <= GROUND_FIT * scale * scale)
+    return bool(gap <= DETAIL_FIT * scale and abs(area - doubled_area(polygon, size)) <= DETAIL_FIT * scale * scale)
 
 
 @helper

@@ -7,7 +7,7 @@ were needless are trimmed away at the next edge.
 import math
 
 from navbake.geometry.heap import pop
-from navbake.geometry.vectors import Triple, row, xy
+from navbake.geometry.vectors import Triple, position3, row, xy
 from navbake.jit import helper, kernel
 from navbake.polymesh.edge_window import distance_at, window_of
 from navbake.polymesh.flow_field.propagate import propagate_source, propagate_window
@@ -90,13 +90,13 @@ def _close_candidate(front: Wavefront, index: int) -> None:
     candidate.is_open = False
     if end_index < 0:
         edge = front.edges[index]
-        source = _add_candidate_source(front, index, (edge.x, edge.y, edge.z), edge.polygon)
+        source = _add_candidate_source(front, index, position3(edge), edge.polygon)
         propagate_source(front, source, edge.polygon, candidate.cost)
         return
     end, start = front.link_ends[end_index], front.link_ends[end_index ^ 1]
-    landing = _add_candidate_source(front, index, (end.x, end.y, end.z), end.polygon)
+    landing = _add_candidate_source(front, index, position3(end), end.polygon)
     cost = front.sources[landing].cost + end.link_cost
-    source = add_source(front, landing, (start.x, start.y, start.z), start.polygon, cost)
+    source = add_source(front, landing, position3(start), start.polygon, cost)
     front.sources[source].link, link_end = end_index // 2, front.sources[source].link_end
     link_end[0], link_end[1], link_end[2] = end.x, end.y, end.z
     propagate_source(front, source, start.polygon, candidate.cost + end.link_cost)

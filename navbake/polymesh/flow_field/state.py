@@ -13,7 +13,7 @@ from navbake.polymesh.edge_window import WINDOW_FIELDS
 from navbake.polymesh.flow_field.wedges import SOURCE, WEDGE
 from navbake.polymesh.half_edges import HalfEdges, edge_from
 from navbake.polymesh.query_mesh import QueryMesh
-from navbake.polymesh.tolerances import LIFTED_BAN, SIDE_CONCAVITY_FACTOR
+from navbake.polymesh.tolerances import EXCLUDED_START_FACTOR, SIDE_CONCAVITY_FACTOR
 from navbake.support.arrays import Flags, Floats, Ints
 
 NONE = -1
@@ -62,7 +62,7 @@ def new_wavefront(mesh: QueryMesh, zone_factors: Floats, link_ends: Records, cap
     edges, polygons, excluded = mesh.edges, mesh.detail.polygons, zone_factors == math.inf
     state, candidates = np.zeros(1, _STATE), np.zeros(len(edges) + len(link_ends), CANDIDATE)
     state["slack"], candidates["cost"] = mesh.detail.tolerance + SIDE_CONCAVITY_FACTOR * mesh.concavity, math.inf
-    factors = np.where(excluded, LIFTED_BAN * zone_factors[~excluded].max(initial=1.0), zone_factors)
+    factors = np.where(excluded, EXCLUDED_START_FACTOR * zone_factors[~excluded].max(initial=1.0), zone_factors)
     growing = (np.empty(capacity, kind) for kind in (SOURCE, WINDOW, WEDGE, ENTRY))
     marks = (np.full(len(each), NONE, np.int32) for each in (edges, polygons, polygons, polygons))
     return Wavefront._make((edges, polygons, link_ends, factors, excluded, state, *growing, candidates, *marks))

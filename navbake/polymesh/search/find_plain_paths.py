@@ -37,7 +37,7 @@ from navbake.polymesh.search.polyanya import (
     run_polyanya,
 )
 from navbake.polymesh.snap_extents import SnapExtents
-from navbake.polymesh.tolerances import LARGEST_COORDINATE
+from navbake.settings import LARGEST_COORDINATE
 from navbake.support.arrays import Floats, Ints, Longs
 
 _SHORT_SEARCH, _DETOUR = 150, 1.1

@@ -13,7 +13,7 @@ from navbake.polymesh.search.path_buffers import COMPLETE, OFF_SURFACE, PARTIAL
 from navbake.polymesh.search.weighted.state import GOAL, WeightedSearch, cost_factor_at
 from navbake.polymesh.search.weighted.terminals import first_terminal, list_terminals, set_goal, set_link_ends
 from navbake.polymesh.snap_extents import SnapExtents
-from navbake.polymesh.tolerances import LIFTED_BAN
+from navbake.polymesh.tolerances import EXCLUDED_START_FACTOR
 from navbake.support.arrays import Floats, Ints, Longs
 
 
@@ -117,7 +117,7 @@ def _set_start_zone(search: WeightedSearch, zone: int) -> None:
         elif other != zone:
             state.by_polygon = True
     if state.start_zone >= 0:
-        factors[zone] = LIFTED_BAN * highest
+        factors[zone] = EXCLUDED_START_FACTOR * highest
         state.min_ground_factor = min(state.min_ground_factor, factors[zone])
 
 

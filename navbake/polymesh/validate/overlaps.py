@@ -11,7 +11,7 @@ from navbake.geometry.triangles import closest_in_xy, relative_triangle
 from navbake.geometry.vectors import Pair, clip_interval, cross, dot, lerp, minus, norm, xy
 from navbake.jit import helper, kernel
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.tolerances import DENT
+from navbake.polymesh.tolerances import MAX_CONCAVITY
 from navbake.polymesh.topology import next_corner
 from navbake.polymesh.validate.polygons import corner_xy
 from navbake.support.arrays import Floats
@@ -44,7 +44,7 @@ def _first_fault(data: MeshData, tree: Bvh, tolerance: float, floor_gap: float) 
         leaf = tree[node]
         if leaf.item < 0:
             continue
-        gap = floor_gap + tolerance + DENT * (leaf.x1 - leaf.x0 + leaf.y1 - leaf.y0)
+        gap = floor_gap + tolerance + MAX_CONCAVITY * (leaf.x1 - leaf.x0 + leaf.y1 - leaf.y0)
         low = leaf.x0 - tolerance, leaf.y0 - tolerance, leaf.z0 - gap
         high = leaf.x1 + tolerance, leaf.y1 + tolerance, leaf.z1 + gap
         other_node = next_overlap(tree, node + 1, low + high)
@@ -95,7 +95,7 @@ def _is_separated(data: MeshData, one: int, other: int, tolerance: float) -> boo
             offset = minus(corner_xy(data, other_corner), start)
             # Rounding tilts a short edge, so the tolerance grows with the distance from it.
             extent = abs(edge[0]) + abs(edge[1]) + abs(offset[0]) + abs(offset[1])
-            if cross(edge, offset) > tolerance * extent + DENT * abs(dot(edge, offset)):
+            if cross(edge, offset) > tolerance * extent + MAX_CONCAVITY * abs(dot(edge, offset)):
                 break
         else:
             return True

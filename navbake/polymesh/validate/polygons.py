@@ -9,7 +9,7 @@ from navbake.geometry.triangles import relative_triangle
 from navbake.geometry.vectors import Pair, cross, minus, norm, orient2d, row, row_xy, xy
 from navbake.jit import helper, kernel
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.tolerances import DENT, GROUND_FIT
+from navbake.polymesh.tolerances import DETAIL_FIT, MAX_CONCAVITY
 from navbake.support.arrays import Floats
 
 _VALID, _ZERO_EDGE, _ZERO_AREA, _CLOCKWISE, _CONCAVE, _BAD_DETAIL = range(6)
@@ -45,7 +45,7 @@ def _first_fault(data: MeshData, tolerance: float, boxes: Floats) -> tuple[int, 
             return polygon, fault
         if not _winds_once(data, polygon):
             return polygon, _CONCAVE
-        slack = tolerance + GROUND_FIT * perimeter
+        slack = tolerance + DETAIL_FIT * perimeter
         area_error = abs(_measure_detail(data, polygon, boxes) - area)
         if area_error > slack * perimeter or _box_error(data, polygon, boxes) > slack:
             return polygon, _BAD_DETAIL
@@ -64,7 +64,7 @@ def _measure_polygon(data: MeshData, polygon: int, tolerance: float) -> tuple[in
         length = norm(edge)
         if length == 0:
             return _ZERO_EDGE, 0.0, 0.0
-        allowed = (tolerance + DENT * min(length, previous_length)) * (length + previous_length)
+        allowed = (tolerance + MAX_CONCAVITY * min(length, previous_length)) * (length + previous_length)
         is_concave |= cross(previous_edge, edge) < -allowed
         area += cross(minus(here, origin), edge) / 2
         perimeter += length

@@ -4,10 +4,11 @@ import numpy as np
 
 from navbake.errors import MeshError
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.tolerances import LARGEST_COORDINATE, rounding
+from navbake.polymesh.tolerances import rounding
 from navbake.polymesh.topology import owners, twin_corners
 from navbake.polymesh.validate.overlaps import check_overlaps
 from navbake.polymesh.validate.polygons import check_polygons
+from navbake.settings import LARGEST_COORDINATE
 from navbake.support.arrays import Flags, Floats, Ints
 
 

@@ -13,7 +13,7 @@ from fixtures.shapes import box, plane, profile
 from navbake.polymesh.carving import carver as carver_module
 from navbake.polymesh.carving.snapshot import compose
 from navbake.polymesh.islands import label_islands
-from navbake.polymesh.select import plan_areas
+from navbake.polymesh.select import xy_areas
 from navbake.polymesh.validate.validate import validate
 from navbake.shapes import Box, CarveShape, Cylinder, Faces, Prism
 from navbake.surface.backend import backend_of
@@ -58,7 +58,7 @@ def test_area_borders_are_exact(seed):
     shapes = [shape for shape in scattered_shapes(seed, 30) if not isinstance(shape, Cylinder)]
     snapshot = carved(mesh, areas=shapes)
     ground = plan_of(backend_of(mesh).contents.data, under(backend_of(mesh).contents.data, 0.5))
-    assert plan_areas(snapshot.data).sum() == pytest.approx(mesh.stats().area)
+    assert xy_areas(snapshot.data).sum() == pytest.approx(mesh.stats().area)
     for key, shape in enumerate(shapes):
         covered = plan_of(snapshot.data, under(snapshot.data, 0.5) & [key in areas for areas in snapshot.areas])
         assert covered.symmetric_difference(ground & footprint(shape)).area < 1e-4
@@ -68,7 +68,7 @@ def test_a_round_area_and_one_with_a_hole():
     mesh = nb.bake(soup_level(plane((0, 20), 0, (0, 20))))
     frame = shapely.box(10, 10, 16, 18) - shapely.box(12, 12, 14, 14)
     snapshot = carved(mesh, areas=[Cylinder((5, 0, 5), 3, 1), Prism(frame, 0, 1)])
-    areas = np.bincount([(*areas, 2)[0] for areas in snapshot.areas], plan_areas(snapshot.data))
+    areas = np.bincount([(*areas, 2)[0] for areas in snapshot.areas], xy_areas(snapshot.data))
     assert areas[:2] == pytest.approx([9 * np.pi, 44], rel=1e-3)
 
 
@@ -79,7 +79,7 @@ def test_a_round_area_and_one_with_a_hole():
 def test_an_obstacle_takes_only_the_floors_whose_headroom_it_touches(bottom, top, floors):
     mesh = nb.bake(soup_level(np.concatenate([plane((0, 9), height, (0, 9)) for height in (0, 3)])), PERSON)
     data = carved(mesh, [Prism([(3, 3), (6, 3), (6, 6), (3, 6)], bottom, top)]).data
-    areas = np.bincount(~under(data, 1), plan_areas(data))
+    areas = np.bincount(~under(data, 1), xy_areas(data))
     assert [height for height, area in zip((0, 3), areas, strict=True) if area < 70] == floors
 
 
@@ -113,7 +113,7 @@ def test_faces_mark_only_the_ground_that_lies_on_them():
     mud = profile([(8, 0), (10, 1), (12, 0)], (0, 10))
     level = np.concatenate([plane((0, 8), 0, (0, 10)), mud, plane((12, 20), 0, (0, 10)), plane((0, 20), 4, (0, 10))])
     snapshot = carved(nb.bake(soup_level(level)), areas=[Faces(mud)])
-    assert plan_areas(snapshot.data)[[bool(areas) for areas in snapshot.areas]].sum() == pytest.approx(36, abs=0.01)
+    assert xy_areas(snapshot.data)[[bool(areas) for areas in snapshot.areas]].sum() == pytest.approx(36, abs=0.01)
 
 
 def same_mesh(one, other):
@@ -181,7 +181,7 @@ def test_towers_on_a_grid_share_edges_exactly():
     cells = np.argwhere(np.random.default_rng(0).random((12, 12)) < 0.45)
     data = carved(mesh, [Box((x + 0.5, 0.5, z + 0.5), (0.5, 0.5, 0.5)) for x, z in cells]).data
     free = shapely.box(0, 0, 12, 12) - shapely.union_all(shapely.box(*cells.T, *(cells + 1).T))
-    assert plan_areas(data).sum() == pytest.approx(free.area, abs=1e-3)
+    assert xy_areas(data).sum() == pytest.approx(free.area, abs=1e-3)
     assert label_islands(data).max() + 1 == len(shapely.get_parts(free))
 
 

@@ -12,8 +12,8 @@ from navbake.formats.engines.adjacency import components, twin_edges
 from navbake.formats.engines.export_mesh import float32_step
 from navbake.formats.engines.polygon_math import Ring, ring_edges
 from navbake.polymesh.select import starts
-from navbake.polymesh.tolerances import LARGEST_COORDINATE
 from navbake.polymesh.topology import next_corners, owners
+from navbake.settings import LARGEST_COORDINATE
 from navbake.support.arrays import Floats, Ints, Longs
 
 _ROUNDING_STEPS = 4

@@ -13,7 +13,7 @@ from navbake.geometry.vectors_numpy import dot, doubled_areas, length, signed_di
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
 from navbake.polymesh.select import starts
-from navbake.polymesh.tolerances import DENT, GROUND_FIT, rounding
+from navbake.polymesh.tolerances import DETAIL_FIT, MAX_CONCAVITY, rounding
 from navbake.polymesh.topology import owners
 from navbake.polymesh.validate.overlaps import faulty_pairs
 from navbake.polymesh.validate.polygons import check_polygons
@@ -80,7 +80,7 @@ def _covers(detail: Floats, corners: Floats, slack: float) -> bool:
     if not len(detail):
         return False
     perimeter, points = length(np.roll(corners, -1, axis=0) - corners).sum(), detail.reshape(-1, 3)
-    allowed = GROUND_FIT * perimeter / 2
+    allowed = DETAIL_FIT * perimeter / 2
     misfit = abs(doubled_areas(detail).sum() - doubled_areas(triangle_fan(corners)).sum())
     gaps = [np.abs(end(points, axis=0) - end(corners, axis=0))[:2].max() for end in (np.min, np.max)]
     return bool(misfit <= min(slack, allowed) * perimeter and max(gaps) <= allowed)
@@ -105,7 +105,7 @@ def _separate_overlaps(data: MeshData) -> None:
         for one, other, _ in faulty_pairs(data, boxes, tolerance, 0.0):
             size = max((boxes[each, 3:5] - boxes[each, :2]).sum() for each in (one, other))
             lifted, is_valid = max(one, other), False
-            lift = (2.5 + attempt) * (DENT * size + tolerance)
+            lift = (2.5 + attempt) * (MAX_CONCAVITY * size + tolerance)
             data.detail_triangles[data.detail_start[lifted] : data.detail_start[lifted + 1], :, 2] += lift
         if is_valid:
             return

@@ -9,7 +9,7 @@ from navbake.formats.engines.repair.draft import DraftEdges, DraftMesh, DraftPol
 from navbake.formats.engines.repair.t_junctions import overlapping_edges, stitch
 from navbake.geometry.clip_numpy import left_of_lines
 from navbake.geometry.vectors_numpy import cross, length
-from navbake.polymesh.tolerances import DENT, rounding
+from navbake.polymesh.tolerances import MAX_CONCAVITY, rounding
 from navbake.support.arrays import Floats
 
 _MAX_ROUNDS = 40
@@ -48,7 +48,9 @@ def _measure(vertices: Floats, edges: DraftEdges, along: Floats) -> tuple[Floats
     first, edge_length, following = edges.start[:-1], length(along), edges.following
     offsets = vertices[edges.tails] - vertices[edges.tails[first[edges.polygon]]]
     widths = np.add.reduceat(cross(offsets, along), first) / np.add.reduceat(edge_length, first)
-    allowed = DENT / 2 * np.minimum(edge_length, edge_length[following]) * (edge_length + edge_length[following])
+    allowed = (
+        MAX_CONCAVITY / 2 * np.minimum(edge_length, edge_length[following]) * (edge_length + edge_length[following])
+    )
     corners = following[cross(along, along[following]) < -allowed]
     polygons = edges.polygon[corners]
     return widths, dict(zip(polygons.tolist(), (corners - first[polygons]).tolist(), strict=True))
