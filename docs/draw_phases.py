@@ -26,7 +26,7 @@ from navbake.support.arrays import Floats
 AGENT = nb.Agent(radius=0.4, height=1.6, climb=0.3)
 INK, GREEN, GREY, RED, ORANGE = "#22262b", "#9ad0a6", "#c9ced4", "#d1322b", "#f2b263"
 LAYER_COLOURS = GREEN, "#8dbbe8"
-PHASES = "_attempt mark_blocked_border merge_segments erode trace_contours make_polygons build_detail_triangles"
+PHASES = "_attempt filter_spans merge_segments erode trace_contours make_polygons build_detail_triangles"
 """The functions that `tile` calls, whose results are drawn."""
 
 
@@ -117,7 +117,7 @@ def panels() -> Iterator[tuple[str, Panel]]:
     panel.polygons(list(xyz(visible)), [GREEN if kind == WALKABLE else GREY for kind in visible["kind"]])
     yield "input", panel
 
-    panel, spans = Panel(corner), calls["mark_blocked_border"][0].spans
+    panel, spans = Panel(corner), calls["filter_spans"][0].spans
     panel.spans(spans, np.where(spans["state"] == CLEAR, GREEN, GREY))
     yield "heightfield", panel
 

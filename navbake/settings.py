@@ -1,10 +1,14 @@
 """The agent, and the settings that a mesh was baked with."""
 
 import math
+import reprlib
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields
-from typing import Literal
+from numbers import Integral
+from typing import Any, Literal
 
-from navbake.errors import SettingsError
+from navbake.errors import NavbakeError, SettingsError
+from navbake.support.threads import usable_cores
 
 Up = Literal["y", "z"]
 Point = tuple[float, float, float]
@@ -31,6 +35,29 @@ def checked_number(name: str, value: object, *, allow_zero: bool = False) -> flo
     if not math.isfinite(number) or number < 0 or (number == 0 and not allow_zero):
         raise SettingsError(f"{name} is {value!r}; it must be a number {'of 0 or more' if allow_zero else 'above 0'}.")
     return number
+
+
+def checked_count(name: str, value: Any, least: int = 0, error: type[NavbakeError] = SettingsError) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise error(f"{name} is {reprlib.repr(value)}; it must be a whole number, {least} or more.")
+    return int(value)
+
+
+def checked_choice(
+    name: str, value: object, choices: Collection[str], error: type[NavbakeError] = SettingsError
+) -> Any:
+    if not isinstance(value, str) or value not in choices:
+        raise error(f"{name} is {reprlib.repr(value)}; it must be one of {', '.join(choices)}.")
+    return value
+
+
+def checked_workers(workers: object) -> int:
+    return usable_cores() if workers is None else checked_count("workers", workers, 1)
+
+
+def as_point(point: Iterable[float]) -> Point:
+    x, y, z = map(float, point)
+    return x, y, z
 
 
 @dataclass(frozen=True)

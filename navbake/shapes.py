@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import SettingsError
-from navbake.settings import LARGEST_COORDINATE, Point, checked_number
+from navbake.settings import LARGEST_COORDINATE, Point, checked_choice, checked_number
 from navbake.support.arrays import Floats
 
 Ring = tuple[tuple[float, float], ...]
@@ -124,9 +124,7 @@ def shape_to_json(shape: Shape) -> dict[str, Any]:
 
 
 def shape_from_json(values: Any) -> Shape:
-    kind = values.get("kind") if isinstance(values, dict) else None
-    if not isinstance(kind, str) or kind not in _KINDS:
-        raise SettingsError(f"A shape's kind is {reprlib.repr(kind)}; it must be one of {', '.join(_KINDS)}.")
+    kind = checked_choice("A shape's kind", values.get("kind") if isinstance(values, dict) else None, _KINDS)
     names = [field.name for field in fields(_KINDS[kind])]
     if not set(names) <= set(values):
         raise SettingsError(f"A {kind} has {', '.join(map(str, values))}; it needs {', '.join(names)}.")

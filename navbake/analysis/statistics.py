@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from navbake.geometry.vectors_numpy import normals_of
 from navbake.grid.navgrid import NavGrid
 from navbake.navmesh.navmesh import NavMesh
 from navbake.support.arrays import Floats
@@ -26,7 +27,7 @@ def statistics(surface: NavMesh | NavGrid) -> dict[str, float]:
 def island_points(surface: NavMesh | NavGrid) -> Floats:
     """(islands, 3): a point on each, in the middle of its largest triangle."""
     triangles = triangles_of(surface)
-    sizes = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1)
+    sizes = np.linalg.norm(normals_of(triangles), axis=1)
     points = triangles.mean(axis=1)[np.argsort(-sizes, kind="stable")]
     islands, firsts = np.unique(surface.islands_at(points), return_index=True)
     found = np.full((surface.stats().islands, 3), np.nan)

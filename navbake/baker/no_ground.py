@@ -6,6 +6,7 @@ import numpy as np
 
 from navbake.errors import BakeError
 from navbake.geometry.up_axis import to_z_up
+from navbake.geometry.vectors_numpy import normals_of
 from navbake.level.level import Level
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.support.arrays import Floats
@@ -20,7 +21,7 @@ def no_ground_error(level: Level, agent: Agent, settings: BakeSettings) -> BakeE
 
 def _likely_cause(level: Level, agent: Agent, settings: BakeSettings) -> str:
     triangles = level.vertices[level.faces]
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
+    normals = normals_of(triangles) / 2
     if not normals.any():
         return "None of its faces has any area."
     if level.unwalkable.all():

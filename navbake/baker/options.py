@@ -1,6 +1,5 @@
 """Checks the keywords of `bake`, and fills in their defaults."""
 
-import numbers
 import reprlib
 import warnings
 from collections.abc import Mapping, Sequence
@@ -12,10 +11,9 @@ import numpy as np
 from navbake.baker.config import EXACT_RADIUS
 from navbake.errors import NavbakeWarning, SettingsError
 from navbake.level.level import Level
-from navbake.settings import Agent, BakeSettings, Point, checked_number
+from navbake.settings import Agent, BakeSettings, Point, as_point, checked_number
 from navbake.shapes import Faces
 from navbake.support.arrays import Floats
-from navbake.support.threads import usable_cores
 
 _MAX_CELLS_PER_RADIUS = 100
 """Beyond this a tile, which grows with its border, outgrows exact arithmetic on the lattice."""
@@ -38,18 +36,10 @@ def checked_settings(
         cell_size=_cell_size(agent, cell_size),
         cell_height=agent.height / 200 if cell_height is None else checked_number("cell_height", cell_height),
         bounds=None if bounds is None else _bounds(bounds),
-        seeds=() if seeds is None else tuple(map(_point, _points("seeds", seeds, "a list of points (x, y, z)"))),
+        seeds=() if seeds is None else tuple(map(as_point, _points("seeds", seeds, "a list of points (x, y, z)"))),
         min_island_area=checked_number("min_island_area", min_island_area, allow_zero=True),
         two_sided=bool(two_sided),
     )
-
-
-def checked_workers(workers: object) -> int:
-    if workers is None:
-        return usable_cores()
-    if isinstance(workers, bool) or not isinstance(workers, numbers.Integral) or int(workers) < 1:
-        raise SettingsError(f"workers is {workers!r}; it must be a whole number of 1 or more.")
-    return int(workers)
 
 
 def checked_executor(executor: Any) -> Executor | None:
@@ -86,7 +76,7 @@ def _bounds(given: object) -> tuple[Point, Point]:
     corners = _points("bounds", given, wanted)
     if len(corners) != 2 or (corners[0] >= corners[1]).any():
         raise SettingsError(f"bounds is {given!r}; it must be {wanted}.")
-    return _point(corners[0]), _point(corners[1])
+    return as_point(corners[0]), as_point(corners[1])
 
 
 def _points(name: str, given: object, wanted: str) -> Floats:
@@ -97,10 +87,6 @@ def _points(name: str, given: object, wanted: str) -> Floats:
     if points.size and (points.shape[1:] != (3,) or not np.isfinite(points).all()):
         raise SettingsError(f"{name} is {given!r}; it must be {wanted}, in finite numbers.")
     return points.reshape(-1, 3)
-
-
-def _point(row: Floats) -> Point:
-    return float(row[0]), float(row[1]), float(row[2])
 
 
 def named_faces(level: Level, patterns: str | Sequence[str]) -> Faces:

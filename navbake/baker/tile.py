@@ -16,11 +16,10 @@ from navbake.baker.contours.layers import assign_layers
 from navbake.baker.contours.trace import trace_contours
 from navbake.baker.detail_mesh import build_detail_triangles
 from navbake.baker.erosion.erode import erode
-from navbake.baker.heightfield.mark_blocked_border import mark_blocked_border
+from navbake.baker.heightfield.filter_spans import filter_spans
 from navbake.baker.heightfield.rasterize import Heightfield, rasterize
 from navbake.baker.heightfield.spans import CompactHeightfield, build_compact_heightfield
 from navbake.baker.stopwatch import Stopwatch
-from navbake.baker.tiling.split import TileInput
 from navbake.errors import BakeError
 from navbake.geometry.contours import TangledContourError
 from navbake.geometry.hertel_mehlhorn import CORNER, ConvexPolygons, merge_convex
@@ -31,6 +30,17 @@ from navbake.jit.records import Records
 from navbake.support.arrays import Floats, Ints
 
 _ATTEMPTS = 8
+
+
+class TileInput(NamedTuple):
+    """All that is needed to bake one tile, measured from the corner of its border."""
+
+    origin: tuple[int, int]
+    """The cell of the whole grid at that corner."""
+    faces: Records
+    box: Floats
+    """(2, 3). The lowest and highest corner of the bounds; infinite without any."""
+    config: BakeConfig
 
 
 class BakedTile(NamedTuple):
@@ -77,7 +87,7 @@ def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     heightfield = rasterize(tile.faces, tile.box, config)
     watch.lap("voxelize")
     compact = build_compact_heightfield(heightfield, config)
-    has_ground = mark_blocked_border(compact, config)
+    has_ground = filter_spans(compact, config)
     watch.lap("floors")
     if not has_ground:
         start = np.zeros(1, np.int32)

@@ -8,13 +8,12 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
-from navbake.analysis.explain.explanation import as_point
 from navbake.checking.results import Reason
 from navbake.errors import QueryError
 from navbake.grid.navgrid import NavGrid
-from navbake.settings import Point
+from navbake.settings import Point, as_point
 from navbake.support.arrays import Floats, Longs
-from navbake.support.formatting import counted, decimal, point_text
+from navbake.support.formatting import counted, decimal, first_of, point_text
 
 Cell = tuple[int, int]
 _OPEN, _COVERED, _CLOSED = 1e-6, 1e-2, 1.0
@@ -146,5 +145,4 @@ def _obstacles_on(grid: NavGrid, cells: list[Cell]) -> tuple[str, ...]:
 def _listed(cells: list[Cell]) -> str:
     if len(cells) == 1:
         return "the cell in row {}, column {}".format(*cells[0])
-    rest = f" and {len(cells) - _MAX_CELLS:,} more" if len(cells) > _MAX_CELLS else ""
-    return f"the cells (row, column) {', '.join(map(str, cells[:_MAX_CELLS]))}{rest}"
+    return f"the cells (row, column) {first_of(map(str, cells), len(cells), _MAX_CELLS)}"

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from navbake.analysis.explain.explanation import as_point
 from navbake.checking.results import CheckOutcome, Reason
 from navbake.checking.subject import CheckSubject, MeshSubject
 from navbake.checking.sweep.body import Body
 from navbake.project.check_specs import PointCheck, RouteCheck
 from navbake.queries.path import Path
-from navbake.settings import Point
+from navbake.settings import Point, as_point
 from navbake.support.formatting import counted, decimal, point_text
 from navbake.surface.surface import Surface
 

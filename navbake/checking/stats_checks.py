@@ -6,7 +6,7 @@ from navbake.checking.subject import CheckSubject
 from navbake.grid.navgrid import NavGrid
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.check_specs import StatsCheck
-from navbake.support.formatting import decimal, point_text
+from navbake.support.formatting import decimal, first_of, point_text
 
 _ROUNDING = 1e-9
 _MAX_ISLANDS = 5
@@ -39,7 +39,5 @@ def _out_of_range(name: str, value: float, limit: float, surface: NavMesh | NavG
 
 def _smaller_islands(surface: NavMesh | NavGrid) -> str:
     areas, points = surface.stats().island_areas[1:], island_points(surface)[1:]
-    words = [
-        f"{decimal(area)} at {point_text(point)}" for area, point in zip(areas[:_MAX_ISLANDS], points, strict=False)
-    ]
-    return ", ".join(words) + (f" and {len(areas) - len(words):,} more" if len(areas) > len(words) else "")
+    words = (f"{decimal(area)} at {point_text(point)}" for area, point in zip(areas, points, strict=False))
+    return first_of(words, len(areas), _MAX_ISLANDS)

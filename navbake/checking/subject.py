@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from navbake.analysis.explain.explanation import as_point
 from navbake.analysis.explain.pipeline import explain_mesh
 from navbake.checking.grid_reasons import corners_of, explain_on_grid, point_on_grid
 from navbake.checking.results import Reason
@@ -18,7 +17,7 @@ from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.baking import Baked
 from navbake.queries.path import Path
-from navbake.settings import Point
+from navbake.settings import Point, as_point
 from navbake.support.arrays import Floats
 from navbake.support.formatting import decimal, point_text
 from navbake.surface.solids import solid_of

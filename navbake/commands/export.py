@@ -12,7 +12,7 @@ from navbake.formats.exporters import FORMATS, formats_with
 
 SUMMARY = "Write a mesh in a format that other programs read."
 
-_OPTIONS = {option.name: option for known in FORMATS.values() for option in known.options}
+_OPTIONS = {option.name: option for known in FORMATS.values() for option in known}
 
 
 def add_arguments(parser: Parser) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import navbake as nb
 from navbake.commands.printing import coordinates
-from navbake.support.formatting import counted, decimal
+from navbake.support.formatting import counted, decimal, first_of
 
 if TYPE_CHECKING:
     from navbake.analysis.explain.near_misses import NearMiss
@@ -89,8 +89,7 @@ def near_miss_lines(misses: Sequence["NearMiss"]) -> list[str]:
 
 
 def _listed(handles: Sequence["nb.Obstacle | nb.Area | nb.Link"]) -> str:
-    words = [_described(handle) for handle in handles[:_MAX_LISTED]]
-    return ", ".join(words) + (f" and {len(handles) - len(words):,} more" if len(handles) > len(words) else "")
+    return first_of(map(_described, handles), len(handles), _MAX_LISTED)
 
 
 def _described(handle: "nb.Obstacle | nb.Area | nb.Link") -> str:

@@ -19,12 +19,6 @@ _POSITIVE = ("height", "max_speed", "acceleration", "arrival_radius", "horizon",
 _SETTINGS = (*_MAY_BE_ZERO, *_POSITIVE, *_INTEGER_LIMITS, "manual_links")
 
 
-def checked_count(name: str, value: object) -> int:
-    if not isinstance(value, int | np.integer) or isinstance(value, bool) or value < 1:
-        raise SettingsError(f"{name} is {reprlib.repr(value)}; it must be a whole number, 1 or more.")
-    return int(value)
-
-
 def checked_setting(name: str, value: Any, count: int) -> NDArray[Any]:
     """Checks a setting of `count` agents, which is one value for all or one for each."""
     if name not in _SETTINGS:

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.crowd.arguments import checked_count, checked_vectors
+from navbake.crowd.arguments import checked_vectors
 from navbake.errors import QueryError, SettingsError
 from navbake.queries.arguments import checked_length
 from navbake.queries.path import Path
-from navbake.settings import checked_number
+from navbake.settings import checked_count, checked_number
 from navbake.surface.backend import backend_of
 from navbake.surface.query_filter import Avoid, Costs, QueryFilter, checked_filter
 from navbake.surface.surface import Surface
@@ -71,8 +71,8 @@ class RepathQueue:
     def __init__(self, surface: Surface, searches: int, scans: int | None, patience: float = 30.0) -> None:
         if not isinstance(surface, Surface):
             raise SettingsError(f"surface is {reprlib.repr(surface)}; it must be a NavMesh or a NavGrid.")
-        self.surface, self.searches = surface, checked_count("searches", searches)
-        self.scans = 4 * self.searches if scans is None else checked_count("scans", scans)
+        self.surface, self.searches = surface, checked_count("searches", searches, 1)
+        self.scans = 4 * self.searches if scans is None else checked_count("scans", scans, 1)
         self._patience, self.report = checked_number("patience", patience), BudgetReport()
         self.waiting: dict[Hashable, PathRequest] = {}
         """By agent, oldest first."""

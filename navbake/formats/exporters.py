@@ -25,11 +25,6 @@ class Option:
     metavar: str
 
 
-@dataclass(frozen=True)
-class Format:
-    options: tuple[Option, ...]
-
-
 def numbers(text: str) -> tuple[float, ...]:
     return tuple(map(float, text.split(",")))
 
@@ -53,16 +48,16 @@ _GODOT = Option("godot", "the version of Godot; by default 4", int, "4|3")
 _CELL_SIZE = Option("cell_size", "the cell size of the Godot 4 map; by default 0.25", float, "N")
 _TILE_SIZE = Option("tile_size", "the side of a Detour tile; by default one tile, if the mesh fits", float, "N")
 
-FORMATS: dict[str, Format] = {
-    "obj": Format((_ORIGIN, _UP)),
-    "glb": Format((_ORIGIN,)),
-    "gltf": Format((_ORIGIN,)),
-    "json": Format((_ORIGIN,)),
-    "tres": Format((_ORIGIN, _GODOT, _CELL_SIZE)),
-    "navmesh": Format((_ORIGIN, _TILE_SIZE)),
-    **dict.fromkeys(PICTURE_FORMATS, Format(PICTURE_OPTIONS)),
+FORMATS: dict[str, tuple[Option, ...]] = {
+    "obj": (_ORIGIN, _UP),
+    "glb": (_ORIGIN,),
+    "gltf": (_ORIGIN,),
+    "json": (_ORIGIN,),
+    "tres": (_ORIGIN, _GODOT, _CELL_SIZE),
+    "navmesh": (_ORIGIN, _TILE_SIZE),
+    **dict.fromkeys(PICTURE_FORMATS, PICTURE_OPTIONS),
 }
-"""By suffix."""
+"""The options of each format, by suffix."""
 
 
 def export(surface: "Surface", path: FilePath, format: str | None, options: Mapping[str, object]) -> Exported:
@@ -92,7 +87,7 @@ def _encoder(name: str) -> Callable[..., Iterable[bytes]]:
 
 
 def formats_with(option: str) -> list[str]:
-    return [name for name, known in FORMATS.items() if any(each.name == option for each in known.options)]
+    return [name for name, known in FORMATS.items() if any(each.name == option for each in known)]
 
 
 def _format_name(path: Path, format: str | None) -> str:
@@ -105,7 +100,7 @@ def _format_name(path: Path, format: str | None) -> str:
 
 
 def _check_options(name: str, options: Mapping[str, object]) -> None:
-    known = [option.name for option in FORMATS[name].options]
+    known = [option.name for option in FORMATS[name]]
     for option in options:
         if option not in known:
             others, listed = formats_with(option), ", ".join(known)

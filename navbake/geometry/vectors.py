@@ -36,6 +36,11 @@ def norm(a: Pair) -> float:
 
 
 @helper
+def distance(a: Pair, b: Pair) -> float:
+    return norm(minus(a, b))
+
+
+@helper
 def orient2d(a: Pair, b: Pair, c: Pair) -> float:
     """Twice the signed area of a triangle: positive if c lies left of the line from a to b."""
     return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])

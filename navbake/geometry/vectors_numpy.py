@@ -27,6 +27,11 @@ def doubled_areas(triangles: Floats) -> Floats:
     return cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
 
 
+def normals_of(triangles: Floats) -> Floats:
+    """The normal of each triangle in 3D. Its length is twice the triangle's area."""
+    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+
+
 def signed_distances(starts: Floats, ends: Floats, points: Floats) -> Floats:
     """(lines, points). How far each point is to the left of each line."""
     along = ends - starts

@@ -22,12 +22,6 @@ _MOST_CELLS = 2**28
 """A wide body has four nodes a cell, and nodes are numbered in 32 bits."""
 
 
-def checked_diagonal(diagonal: object) -> Diagonal:
-    if not isinstance(diagonal, str) or diagonal not in OPEN_SIDES:
-        raise SettingsError(f"diagonal is {reprlib.repr(diagonal)}; it must be one of {', '.join(OPEN_SIDES)}.")
-    return diagonal
-
-
 def checked_flags(name: str, given: object) -> Flags:
     try:
         array = np.asarray(given)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from navbake.errors import QueryError
 from navbake.formats.nav.grid import GridContents
-from navbake.grid.arguments import Diagonal, Names, checked_costs, checked_diagonal, checked_mask, checked_terrain
+from navbake.grid.arguments import OPEN_SIDES, Diagonal, Names, checked_costs, checked_mask, checked_terrain
 from navbake.grid.backend import GridBackend
 from navbake.grid.cells import ArrayName, EditableCells
 from navbake.grid.filtered_grid import FilteredGrid
@@ -18,7 +18,7 @@ from navbake.grid.live_array import LiveCellArray
 from navbake.grid.overlays import GridOverlays
 from navbake.queries.arguments import as_numbers, checked_length
 from navbake.queries.path import read_only
-from navbake.settings import Point, Up, checked_number, checked_up
+from navbake.settings import Point, Up, checked_choice, checked_number, checked_up
 from navbake.support.arrays import Flags, Floats, Longs
 from navbake.surface.query_filter import DEFAULT_FILTER, Avoid, Costs, checked_filter
 from navbake.surface.specs import Spec, checked_position
@@ -47,7 +47,8 @@ class GridBase(Surface):
         )
         factors = checked_costs(1.0 if costs is None else costs, mask)
         self._cells = EditableCells(mask, factors, *checked_terrain(terrain, mask.shape))
-        super().__init__(GridBackend(GridOverlays(self._frame, checked_diagonal(diagonal), self._cells)), specs)
+        diagonal = checked_choice("diagonal", diagonal, OPEN_SIDES)
+        super().__init__(GridBackend(GridOverlays(self._frame, diagonal, self._cells)), specs)
 
     @property
     def up(self) -> Up:

@@ -17,13 +17,14 @@ from navbake.grid.filtered_grid import FilteredGrid, GridLocations
 from navbake.grid.flow_field import GridField
 from navbake.grid.kernels.arrays import NO_NODE
 from navbake.grid.kernels.raycast import cast_ray, nearest_wall, slide
-from navbake.grid.router import GridRouter, Method, checked_method
+from navbake.grid.router import METHODS, GridRouter, Method
 from navbake.grid.stats import GridStats, measure
 from navbake.grid.to_mesh import mesh_of_cells
 from navbake.navmesh.navmesh import NavMesh
-from navbake.queries.arguments import checked_count, checked_length, off_surface, paired
+from navbake.queries.arguments import checked_length, off_surface, paired
 from navbake.queries.hit import Hit, Ray
 from navbake.queries.path import Path, Paths, PlainPaths
+from navbake.settings import checked_choice, checked_count
 from navbake.support.arrays import Floats, Ints
 from navbake.support.atomic_write import FilePath
 from navbake.support.threads import in_chunks
@@ -98,7 +99,7 @@ class NavGrid(GridBase):
         A body of the `radius` fits along all of it. `costs` and `avoid` take names of terrain, areas and links.
         """
         points, is_2d = self._start_and_goals(start, goal)
-        snap, method = _checked_snap(snap), checked_method(method)
+        snap, method = _checked_snap(snap), checked_choice("method", method, METHODS, QueryError)
         with self._lock:
             return self._router.route(self._filtered(costs, avoid, radius), points, snap, method, is_2d)
 
@@ -116,7 +117,7 @@ class NavGrid(GridBase):
         """`find_path` for rows of starts and goals, on every core. Either may be one point that all routes share."""
         first, is_2d = self._frame.checked_points("starts", starts, allow_one=True)
         ends = paired(first, self._frame.checked_points("goals", goals, allow_one=True)[0])
-        snap, method, found = _checked_snap(snap), checked_method(method), {}
+        snap, method, found = _checked_snap(snap), checked_choice("method", method, METHODS, QueryError), {}
         with self._lock:
             filtered, router = self._filtered(costs, avoid, radius), self._router
 
@@ -196,7 +197,10 @@ class NavGrid(GridBase):
 
     def random_points(self, n: int, seed: int = 0, reachable_from: ArrayLike | None = None) -> Floats:
         """(n, 3) points, uniform over the open cells; pairs if `reachable_from` is one."""
-        count, generator = checked_count("n", n), np.random.default_rng(checked_count("seed", seed))
+        count, generator = (
+            checked_count("n", n, 0, QueryError),
+            np.random.default_rng(checked_count("seed", seed, 0, QueryError)),
+        )
         with self._lock:
             filtered = self._filtered()
             labels, is_2d = self._reachable_labels(filtered, reachable_from)

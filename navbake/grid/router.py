@@ -1,12 +1,10 @@
 """Path queries on a grid: snaps the ends, runs the search and the string pulling, and builds the `Path`."""
 
 import math
-import reprlib
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from navbake.errors import QueryError
 from navbake.grid.backend import GridBackend
 from navbake.grid.filtered_grid import FilteredGrid, GoalLocations, GridLocations
 from navbake.grid.kernels.arrays import NO_NODE
@@ -21,7 +19,7 @@ from navbake.support.arrays import Floats
 from navbake.surface.query_filter import QueryFilter
 
 Method = Literal["smooth", "astar", "theta"]
-_METHODS: tuple[Method, ...] = ("smooth", "astar", "theta")
+METHODS: tuple[Method, ...] = ("smooth", "astar", "theta")
 
 
 class _GridRequest(NamedTuple):
@@ -159,12 +157,6 @@ class GridRouter:
             links={segment: grid.overlays.handles[serial] for segment, serial in serials.items()},
             watcher=GridPathValidity(self._backend, costed, coords, serials),
         )
-
-
-def checked_method(method: object) -> Method:
-    if not isinstance(method, str) or method not in _METHODS:
-        raise QueryError(f"method is {reprlib.repr(method)}; it must be one of {', '.join(_METHODS)}.")
-    return method
 
 
 def _heuristic(grid: FilteredGrid, goals: list[int]) -> GridHeuristic:

@@ -6,7 +6,7 @@ import numpy as np
 
 from navbake.level.collision import colliding, collision_names
 from navbake.level.level import Level, labels_of
-from navbake.level.names import listed
+from navbake.level.names import quoted_names
 from navbake.settings import Agent
 from navbake.support.arrays import Floats
 
@@ -37,7 +37,7 @@ def _collision_hint(level: Level) -> str | None:
     names = collision_names(labels)
     if not names or all(colliding(labels)):
         return None
-    return f"The level has collision geometry ({listed(names, 3)}). To bake what collides, use --collision-only."
+    return f"The level has collision geometry ({quoted_names(names, 3)}). To bake what collides, use --collision-only."
 
 
 def _up_hint(level: Level, stats: _FaceStats, agent: Agent) -> str | None:

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from navbake.errors import SettingsError
+from navbake.support.formatting import first_of
 
 
 class Label(NamedTuple):
@@ -51,9 +52,8 @@ def matching_labels(labels: Sequence[Label], patterns: Sequence[str], option: st
     return [not matched.isdisjoint(label.names()) for label in labels]
 
 
-def listed(names: Sequence[str], limit: int = 30) -> str:
-    rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(map(repr, names[:limit])) + rest
+def quoted_names(names: Sequence[str], limit: int = 30) -> str:
+    return first_of(map(repr, names), len(names), limit)
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:
@@ -68,4 +68,4 @@ def _suggestion(pattern: str, present: set[str]) -> str:
         return "The level has no names: export it with its objects or materials."
     wanted = pattern.strip("*").lower()
     ranked = sorted(present, key=lambda name: (-SequenceMatcher(a=name.lower(), b=wanted).quick_ratio(), name))
-    return f"The names present, the most alike first: {listed(ranked)}."
+    return f"The names present, the most alike first: {quoted_names(ranked)}."

@@ -21,7 +21,7 @@ from navbake.formats.gridmaps.tiled.read import read_tiled
 from navbake.grid.arguments import Diagonal
 from navbake.grid.navgrid import NavGrid
 from navbake.queries.arguments import as_numbers
-from navbake.settings import Up, checked_number, checked_up
+from navbake.settings import Up, checked_choice, checked_number, checked_up
 from navbake.support.atomic_write import FilePath, checked_path
 
 _READERS: dict[str, Callable[..., RawGrid]] = {
@@ -58,8 +58,8 @@ def load_grid(
     - CSV: `decimal`, `skip_rows`, `skip_columns`.
     """
     file, cost_options = checked_path(path), checked_cost_options(costs, blocked, default_cost, min_cost)
-    if format is not None and (not isinstance(format, str) or format not in FORMATS):
-        raise SettingsError(f"format is {reprlib.repr(format)}; it must be one of {', '.join(FORMATS)}.")
+    if format is not None:
+        checked_choice("format", format, FORMATS)
     try:
         raw = _read(file, format or format_of(file), cost_options, origin is not None, options)
         walkable, cell_costs, terrain = resolve_costs(raw, cost_options)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from navbake.geometry.up_axis import from_z_up
+from navbake.geometry.vectors_numpy import normals_of
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
 from navbake.polymesh.topology import owners
@@ -54,8 +55,7 @@ class CarvedMesh:
 
     @cached_property
     def _triangle_areas(self) -> Floats:
-        a, b, c = self.data.detail_triangles.transpose(1, 0, 2)
-        return np.asarray(np.abs(np.cross(b - a, c - a)[:, 2]) / 2)
+        return np.asarray(np.abs(normals_of(self.data.detail_triangles)[:, 2]) / 2)
 
     @cached_property
     def _triangle_islands(self) -> Ints:

@@ -26,10 +26,10 @@ from navbake.polymesh.search.router import MeshRouter
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.polymesh.stats import Stats, measure
 from navbake.polymesh.validate.validate import validate
-from navbake.queries.arguments import checked_count, checked_length, checked_point, checked_points, off_surface, paired
+from navbake.queries.arguments import checked_length, checked_point, checked_points, off_surface, paired
 from navbake.queries.hit import Hit, Ray, lazy_hit
 from navbake.queries.path import Path, Paths
-from navbake.settings import Agent, BakeSettings, Up, checked_up
+from navbake.settings import Agent, BakeSettings, Up, checked_count, checked_up
 from navbake.support.arrays import Floats, Ints
 from navbake.support.atomic_write import FilePath
 from navbake.support.warn import warn
@@ -260,7 +260,7 @@ class NavMesh(Surface):
 
     def random_points(self, n: int, seed: int = 0, reachable_from: ArrayLike | None = None) -> Floats:
         """(n, 3) points on the ground, uniform by area in plan. One seed and one mesh always give the same."""
-        n, seed = checked_count("n", n), checked_count("seed", seed)
+        n, seed = checked_count("n", n, 0, QueryError), checked_count("seed", seed, 0, QueryError)
         origin = None if reachable_from is None else checked_point("reachable_from", reachable_from)
         with self._lock:
             carved, islands = self._backend.carved(), None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.geometry.vectors_numpy import doubled_areas
+from navbake.geometry.vectors_numpy import doubled_areas, normals_of
 from navbake.pictures import palette
 from navbake.pictures.markers import Marker, Patch
 from navbake.settings import Agent, Up
@@ -149,5 +149,5 @@ def box_of(points: Floats) -> Floats:
 
 
 def unit_normals(triangles: Floats) -> Floats:
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    normals = normals_of(triangles)
     return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(min=np.finfo(float).tiny))

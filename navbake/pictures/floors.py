@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navbake.geometry.vectors_numpy import normals_of
 from navbake.support.arrays import Floats, Longs
 
 FLOOR_TOLERANCE = 1 / 16
@@ -33,7 +34,7 @@ class FloorBand(NamedTuple):
 def find_floors(triangles: Floats, headroom: float) -> list[FloorBand]:
     """From the lowest up. Ground that is nowhere over other ground is one floor, however hilly."""
     least_gap = headroom / 4
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    normals = normals_of(triangles)
     triangles, normals = triangles[normals[:, 2] != 0], normals[normals[:, 2] != 0]
     if not len(triangles) or np.ptp(triangles[..., 2]) <= least_gap:
         return [FloorBand(-math.inf, math.inf)]

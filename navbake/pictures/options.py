@@ -11,6 +11,7 @@ from navbake.pictures.clip import clip_to_box
 from navbake.pictures.drawing import Drawing, box_of
 from navbake.pictures.floors import FloorBand, find_floors
 from navbake.pictures.markers import checked_array
+from navbake.settings import checked_choice
 from navbake.support.arrays import Floats
 from navbake.support.formatting import counted, decimal
 from navbake.support.warn import warn
@@ -31,8 +32,7 @@ class PictureOptions:
     width: int | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.colour, str) or self.colour not in COLOURS:
-            raise SettingsError(f"colour is {reprlib.repr(self.colour)}; it must be one of {', '.join(COLOURS)}.")
+        checked_choice("colour", self.colour, COLOURS)
         if sum(choice is not None for choice in (self.floor, self.floor_at, self.heights)) > 1:
             raise SettingsError("floor, floor_at and heights each choose what to show. Give only one of them.")
         if self.floor is not None and not _is_whole(self.floor, 1, math.inf):

@@ -9,7 +9,13 @@ from typing import Any
 from navbake.errors import SettingsError
 from navbake.level.names import checked_patterns
 from navbake.project.toml_table import Validator, suggestion
-from navbake.settings import LARGEST_COORDINATE, Point, checked_number, checked_up
+from navbake.settings import (
+    LARGEST_COORDINATE,
+    Point,
+    as_point,
+    checked_number,
+    checked_up,
+)
 from navbake.shapes import Box, Cylinder, Prism, Shape
 
 
@@ -61,7 +67,7 @@ def _is_point(value: Any) -> bool:
 def _points(key: str, value: Any) -> list[Point]:
     if not isinstance(value, list) or not all(map(_is_point, value)):
         raise _wrong(key, value, "a list of points, such as [[0, 0, 0], [2.5, 1, -3]]")
-    return [(float(x), float(y), float(z)) for x, y, z in value]
+    return list(map(as_point, value))
 
 
 def _point(key: str, value: Any) -> Point:

@@ -79,12 +79,6 @@ def checked_point_or_pair(name: str, value: ArrayLike) -> tuple[float, ...]:
     return tuple(checked_points_or_pairs(name, value)[0].tolist())
 
 
-def checked_count(name: str, value: object) -> int:
-    if not isinstance(value, int | np.integer) or isinstance(value, bool) or value < 0:
-        raise QueryError(f"{name} is {reprlib.repr(value)}; it must be a whole number, 0 or more.")
-    return int(value)
-
-
 def off_surface(name: str, point: ArrayLike) -> QueryError:
     shown = tuple(np.asarray(point).tolist())
     return QueryError(f"{name} is {shown}, which is off the surface; take its closest_point first.")

@@ -1,7 +1,8 @@
 """Formats numbers, points and names for messages and reports."""
 
+import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def decimal(value: float, step: float = 0.001) -> str:
@@ -20,6 +21,17 @@ def point_text(point: Iterable[float]) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(words: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def first_of(words: Iterable[str], total: int, most: int) -> str:
+    """The first few of `total` words, as in "a, b and 7 more"."""
+    shown = list(itertools.islice(words, most))
+    return ", ".join(shown) + (f" and {total - len(shown):,} more" if total > len(shown) else "")
 
 
 def visible(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.settings import Point
+from navbake.queries.path import read_only
 from navbake.shapes import Shape
 from navbake.support.arrays import Floats
 from navbake.support.suggest import unknown_name
@@ -105,7 +105,7 @@ class Link(Handle):
     @property
     def start(self) -> Floats:
         """As it was given, before snapping; read-only, so assign a whole point."""
-        return _read_only(self._spec.start)
+        return read_only(np.array(self._spec.start))
 
     @start.setter
     def start(self, start: ArrayLike) -> None:
@@ -113,7 +113,7 @@ class Link(Handle):
 
     @property
     def end(self) -> Floats:
-        return _read_only(self._spec.end)
+        return read_only(np.array(self._spec.end))
 
     @end.setter
     def end(self, end: ArrayLike) -> None:
@@ -204,9 +204,3 @@ class _NoSurface:
 
     def loose_ends(self, serial: int) -> list[str]:
         return ["start", "end"]
-
-
-def _read_only(point: Point) -> Floats:
-    array = np.array(point)
-    array.setflags(write=False)
-    return array

@@ -10,8 +10,6 @@ from navbake.support.arrays import Floats
 from navbake.surface.footprint import extrusion_of
 from navbake.surface.handles import Obstacle
 
-_SIDES_OF_A_CYLINDER = 48
-
 
 class Solid(NamedTuple):
     """An outline and its holes, each (n, 2), between two heights."""
@@ -42,8 +40,8 @@ class Solid(NamedTuple):
         return np.concatenate([*caps, sides[:, :3], sides[:, [0, 2, 3]]])
 
 
-def solid_of(obstacle: Obstacle, up: Up) -> Solid:
+def solid_of(obstacle: Obstacle, up: Up, cylinder_sides: int = 48) -> Solid:
     outline = extrusion_of(obstacle.shape, up)
-    plan = outline.core.buffer(outline.radius, _SIDES_OF_A_CYLINDER // 4) if outline.radius else outline.core
+    plan = outline.core.buffer(outline.radius, cylinder_sides // 4) if outline.radius else outline.core
     rings = [shapely.get_coordinates(ring)[:-1] * (1, -1 if up == "y" else 1) for ring in shapely.get_rings(plan)]
     return Solid(obstacle.name, obstacle.enabled, rings, float(outline.bottom), float(outline.top))

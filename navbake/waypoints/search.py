@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array, csgraph
 from scipy.spatial import KDTree
 
+from navbake.geometry.adjacency import components
 from navbake.geometry.heap import ENTRY, Heap, pop, push
 from navbake.geometry.vectors import dot3, minus3, row
 from navbake.jit import helper, kernel
@@ -56,11 +56,8 @@ def trace(visits: Records, end: int) -> Ints:
 
 def islands(edges: Ints, enabled: Flags) -> Ints:
     """By point. An island is joined by edges in either direction, and island 0 has the most points."""
-    tails, heads = edges[enabled[edges].all(axis=1)].T
-    joins = coo_array((np.ones(len(tails), bool), (tails, heads)), shape=(len(enabled),) * 2)
-    labels = csgraph.connected_components(joins, directed=False)[1]
-    ranks: Ints = np.argsort(np.argsort(-np.bincount(labels, enabled), kind="stable"))[labels]
-    return ranks
+    labels = np.unique(components(len(enabled), *edges[enabled[edges].all(axis=1)].T), return_inverse=True)[1]
+    return np.asarray(np.argsort(np.argsort(-np.bincount(labels, enabled), kind="stable"))[labels])
 
 
 @kernel

@@ -8,6 +8,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import navbake as nb
+from navbake.geometry.vectors_numpy import normals_of
 from tests import gltfs
 from tests.gltfs import SQUARE, SQUARE_FACES, Gltf, square
 
@@ -19,8 +20,7 @@ def triangles(level):
 
 
 def normals(level):
-    a, b, c = triangles(level).transpose(1, 0, 2)
-    return np.cross(b - a, c - a)
+    return normals_of(triangles(level))
 
 
 def moved(points, translation, rotation, scale):

@@ -7,6 +7,7 @@ import shapely
 
 from navbake.analysis.statistics import triangles_of
 from navbake.geometry.up_axis import from_z_up, to_z_up
+from navbake.geometry.vectors_numpy import normals_of
 from navbake.grid.navgrid import NavGrid
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Point, Up, checked_number
@@ -71,7 +72,7 @@ class IndexedGround:
     def __init__(self, surface: NavMesh | NavGrid, frame: DiffFrame) -> None:
         self.frame, triangles = frame, triangles_of(surface)
         islands, triangles = surface.islands_at(triangles.mean(axis=1)), to_z_up(triangles, surface.up) - frame.origin
-        normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+        normals = normals_of(triangles)
         kept = (normals[:, 2] > 0) & (islands >= 0)
         self.triangles, self.islands, normals = triangles[kept], islands[kept], normals[kept]
         self.areas: Floats = normals[:, 2] / 2

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from navbake.analysis.diff.ground import DiffTolerances, IndexedGround
+from navbake.geometry.adjacency import components
 from navbake.jit.records import Records
 from navbake.settings import Point
 from navbake.support.arrays import Floats, Longs
@@ -76,8 +75,7 @@ def _connected_groups(ground: IndexedGround, remainders: Shapes, triangles: Long
     points = shapely.get_coordinates(shapely.shortest_line(remainders[first], remainders[second]))[::2]
     offsets = ground.with_heights(triangles[first], points) - ground.with_heights(triangles[second], points)
     meet = np.abs(offsets[:, 2]) <= step
-    graph = coo_array((np.ones(meet.sum()), (first[meet], second[meet])), shape=(len(remainders),) * 2)
-    return np.asarray(connected_components(graph, directed=False)[1])
+    return np.unique(components(len(remainders), first[meet], second[meet]), return_inverse=True)[1]
 
 
 def _union_by_group(shapes: Shapes, groups: Longs, growth: float) -> Shapes:

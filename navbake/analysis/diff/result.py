@@ -12,7 +12,7 @@ from navbake.analysis.diff.values import FeatureChange, SettingChange
 from navbake.pictures.draw import draw
 from navbake.pictures.markers import Marker, Patch
 from navbake.support.atomic_write import FilePath
-from navbake.support.formatting import counted, decimal, percent, point_text
+from navbake.support.formatting import counted, decimal, first_of, listed, percent, point_text
 from navbake.surface.surface import Surface
 
 _LOST, _GAINED, _ISLAND = "#d81e3f", "#12924f", "#1b2635"
@@ -124,5 +124,4 @@ def _island_line(change: IslandChange) -> str:
 
 
 def _listed(areas: Sequence[float], most: int = 5) -> str:
-    words = [*map(decimal, areas[:most]), *([f"{len(areas) - most:,} more"] if len(areas) > most else [])]
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return first_of(map(decimal, areas), len(areas), most) if len(areas) > most else listed([*map(decimal, areas)])

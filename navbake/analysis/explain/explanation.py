@@ -1,10 +1,8 @@
 """The answer of `explain`."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from navbake.settings import Point
 from navbake.support.arrays import Floats
 
 Cause = Literal[
@@ -56,8 +54,3 @@ class Explanation:
 
     def __str__(self) -> str:
         return "\n".join(self.lines())
-
-
-def as_point(point: Iterable[float]) -> Point:
-    x, y, z = map(float, point)
-    return x, y, z

@@ -11,6 +11,7 @@ from navbake.analysis.explain.remedy import SETTINGS_BY_CAUSE, Changes, decimals
 from navbake.analysis.explain.source_geometry import WIDTH_MARGIN, SourceGeometry, grade
 from navbake.geometry.up_axis import from_z_up
 from navbake.support.arrays import Floats
+from navbake.support.formatting import listed
 
 _SETTINGS = {
     "radius": "a radius of {:g}",
@@ -143,10 +144,6 @@ class MessageWriter:
 
 def settings_in_words(changes: Changes) -> str:
     return listed([_SETTINGS[key].format(value) for key, value in changes.items()])
-
-
-def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def _named(form: str, names: Sequence[str]) -> str:

@@ -5,11 +5,10 @@ import numpy as np
 from navbake.analysis.explain.nearby_boundary import NearbyBoundary
 from navbake.geometry.aabb import bounding_boxes, touching_box
 from navbake.navmesh.navmesh import NavMesh
-from navbake.settings import Agent, Up
-from navbake.shapes import Shape
+from navbake.settings import Agent
 from navbake.support.arrays import Floats
 
-_SEGMENTS_PER_QUADRANT = 16
+_CYLINDER_SIDES = 64
 
 
 class ObstacleFootprints:
@@ -21,9 +20,11 @@ class ObstacleFootprints:
         corners = []
         for index, handle in enumerate(self.handles):
             if mesh and handle.enabled:
-                edges, bottom, top = _footprint(handle.shape, mesh.up)
-                self._footprints.append((index, edges))
-                corners.append([(*edges[..., :2].min(axis=(0, 1)), bottom), (*edges[..., :2].max(axis=(0, 1)), top)])
+                from navbake.surface.solids import solid_of  # It loads shapely.
+
+                sides = solid_of(handle, mesh.up, _CYLINDER_SIDES).sides()
+                self._footprints.append((index, sides[:, :2] * (1, 1, 0)))
+                corners.append([sides.min(axis=(0, 1)), sides.max(axis=(0, 1))])
         self._boxes = bounding_boxes(np.reshape(corners, (-1, 2, 3)))
 
     def name(self, index: int) -> str:
@@ -47,19 +48,6 @@ class ObstacleFootprints:
         low = line.min(axis=0) - np.array([radius, radius, 0])
         high = line.max(axis=0) + np.array([radius, radius, agent.height])
         return [self._footprints[row] for row in touching_box(self._boxes, low, high)]
-
-
-def _footprint(obstacle: Shape, up: Up) -> tuple[Floats, float, float]:
-    """The shape's edges in plan, as (n, 2, 3), and the heights of its bottom and top."""
-    import shapely
-
-    from navbake.surface.footprint import extrusion_of
-
-    outline = extrusion_of(obstacle, up)
-    shape = outline.core.buffer(outline.radius, quad_segs=_SEGMENTS_PER_QUADRANT) if outline.radius else outline.core
-    rings = [shapely.get_coordinates(ring) * (1, -1 if up == "y" else 1) for ring in shapely.get_rings(shape)]
-    edges = np.concatenate([np.stack([ring[:-1], ring[1:]], axis=1) for ring in rings])
-    return np.pad(edges, ((0, 0), (0, 0), (0, 1))), outline.bottom, outline.top
 
 
 def _distance(edges: Floats, line: Floats) -> float:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.analysis.explain.cross_section import cross_sections
-from navbake.analysis.explain.explanation import as_point
 from navbake.analysis.explain.findings import WALL_SEVERITY, Finding, Findings, Rank, make_finding, rank, severity
 from navbake.analysis.explain.ground_profile import GroundProfile, trace_profile
 from navbake.analysis.explain.nearby_boundary import boundary_near
@@ -17,7 +16,7 @@ from navbake.analysis.explain.obstacles import ObstacleFootprints
 from navbake.analysis.explain.source_geometry import SourceGeometry
 from navbake.analysis.explain.width import Chokepoint, find_chokepoint
 from navbake.geometry.vectors_numpy import closest_on_segments, douglas_peucker, length, right_normals
-from navbake.settings import Agent, Point
+from navbake.settings import Agent, Point, as_point
 from navbake.support.arrays import Floats
 
 _OBSTACLE_SEVERITY = 0.01

@@ -10,7 +10,7 @@ from navbake.analysis.explain.bottleneck_route import most_open_route
 from navbake.analysis.explain.candidate_lines import IslandOutlines, linked_islands
 from navbake.analysis.explain.detours import with_detours
 from navbake.analysis.explain.explanation import Explanation
-from navbake.analysis.explain.messages import MessageWriter, listed, settings_in_words
+from navbake.analysis.explain.messages import MessageWriter, settings_in_words
 from navbake.analysis.explain.obstacles import ObstacleFootprints
 from navbake.analysis.explain.passage import Passage
 from navbake.analysis.explain.passage_finder import PassageFinder
@@ -27,6 +27,7 @@ from navbake.navmesh.navmesh import NavMesh
 from navbake.queries.arguments import checked_point
 from navbake.settings import Agent, BakeSettings
 from navbake.support.arrays import Floats
+from navbake.support.formatting import listed
 
 _MIN_BUDGET = 90
 """The search's work budget on a small level, in the units of `PassageFinder.budget`."""

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from navbake.analysis.explain.cross_section import cross_sections
-from navbake.analysis.explain.explanation import Cause, Explanation, as_point
+from navbake.analysis.explain.explanation import Cause, Explanation
 from navbake.analysis.explain.findings import Finding, make_finding
 from navbake.analysis.explain.ground_profile import SHEER_TILT
-from navbake.analysis.explain.messages import MessageWriter, listed
+from navbake.analysis.explain.messages import MessageWriter
 from navbake.analysis.explain.nearby_boundary import boundary_near
 from navbake.analysis.explain.obstacles import ObstacleFootprints
 from navbake.analysis.explain.rebake import bake_box, grown_box, with_features_of, z_up_bounds
@@ -16,9 +16,19 @@ from navbake.analysis.explain.remedy import needed_settings
 from navbake.analysis.explain.source_geometry import WIDTH_MARGIN, SourceGeometry
 from navbake.analysis.explain.width import find_chokepoint
 from navbake.geometry.up_axis import to_z_up
-from navbake.geometry.vectors_numpy import TINY, closest_on_segments, doubled_areas, heights_at, length, right_normals
+from navbake.geometry.vectors_numpy import (
+    TINY,
+    closest_on_segments,
+    doubled_areas,
+    heights_at,
+    length,
+    normals_of,
+    right_normals,
+)
 from navbake.navmesh.navmesh import NavMesh
+from navbake.settings import as_point
 from navbake.support.arrays import Floats, Longs
+from navbake.support.formatting import listed
 from navbake.surface.backend import backend_of
 
 _RAYS = np.array([(np.cos(angle), np.sin(angle), 0.0) for angle in 0.3 + np.arange(6) * np.pi / 3])
@@ -101,7 +111,7 @@ class PointExplainer:
         sections = cross_sections(source, lines)
         _, rows, along = sections.crossings(np.full((1, len(_RAYS)), origin[2]))
         line, corners = sections.line[rows[along > 0]], source.triangles[sections.face[rows[along > 0]]]
-        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        normals = normals_of(corners)
         outward = np.bincount(line, np.sign((normals * _RAYS[line]).sum(axis=1)), len(_RAYS))
         return int(faces[top]) if (outward > 0).all() else None
 

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from navbake.analysis.explain.explanation import as_point
 from navbake.analysis.explain.findings import Finding, make_finding
 from navbake.analysis.explain.ground_profile import SHEER_TILT
 from navbake.analysis.explain.nearby_boundary import boundary_near
 from navbake.analysis.explain.source_geometry import SourceGeometry
 from navbake.geometry.aabb import bounding_boxes, touching_pairs
 from navbake.geometry.vectors_numpy import closest_on_segments, cross, dot, intersect, length, right_normals
+from navbake.settings import as_point
 from navbake.support.arrays import Flags, Floats, Longs
 
 _MAX_SHIFT, _GRAZE = 0.8, 0.02

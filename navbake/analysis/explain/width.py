@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.analysis.explain.explanation import as_point
 from navbake.analysis.explain.nearby_boundary import NearbyBoundary
 from navbake.geometry.vectors import Pair, cross, minus, norm, row, xy
 from navbake.geometry.vectors_numpy import closest_on_segment, closest_on_segments, intersect, length
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records, layout
-from navbake.settings import Point
+from navbake.settings import Point, as_point
 from navbake.support.arrays import Floats, Longs
 
 _MAX_PER_SIDE = 40

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from navbake.baker.tile import BakedTile
-from navbake.baker.tiling.split import TileInput
+from navbake.baker.tile import BakedTile, TileInput
 from navbake.errors import FileError
 from navbake.geometry.hertel_mehlhorn import CORNER
 from navbake.jit.cache import source_hash

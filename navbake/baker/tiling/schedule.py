@@ -7,9 +7,9 @@ from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from queue import SimpleQueue
 
-from navbake.baker.tile import BakedTile, bake_tile, baker_version
+from navbake.baker.tile import BakedTile, TileInput, bake_tile, baker_version
 from navbake.baker.tiling.cache import TileCache, files_of, tile_key
-from navbake.baker.tiling.split import LevelTiles, TileInput
+from navbake.baker.tiling.split import LevelTiles
 from navbake.errors import BakeError, NavbakeError
 
 Progress = Callable[[int, int], object]

@@ -1,13 +1,13 @@
 """Lists the tiles that hold walkable faces, each with the faces that touch it or its border. Lengths are in cells."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from navbake.baker.config import TOUCH, BakeConfig
 from navbake.baker.input.faces import DEGENERATE, WALKABLE, load_face
 from navbake.baker.input.solids import set_solid_bottoms
+from navbake.baker.tile import TileInput
 from navbake.errors import BakeError
 from navbake.geometry.binary_search import lower_bound
 from navbake.geometry.clip import X, Y, clip_to_slab, extent, scratch_polygons
@@ -22,17 +22,6 @@ _TILE_WORK = 1000
 """An empty tile takes about as long to bake as this many faces add."""
 _TILE_RANGE = layout(face="i8", first="i8", last="i8")
 """The keys of the first and last tile that a face touches in one row of tiles."""
-
-
-class TileInput(NamedTuple):
-    """All that is needed to bake one tile, measured from the corner of its border."""
-
-    origin: tuple[int, int]
-    """The cell of the whole grid at that corner."""
-    faces: Records
-    box: Floats
-    """(2, 3). The lowest and highest corner of the bounds; infinite without any."""
-    config: BakeConfig
 
 
 class LevelTiles:

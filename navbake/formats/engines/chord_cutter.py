@@ -4,7 +4,6 @@ import itertools
 
 import numpy as np
 
-from navbake.formats.engines.adjacency import components
 from navbake.formats.engines.polygon_math import (
     XY,
     Ring,
@@ -15,6 +14,7 @@ from navbake.formats.engines.polygon_math import (
     ring_edges,
     split_ring,
 )
+from navbake.geometry.adjacency import components
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.topology import next_corners, twin_corners
 from navbake.settings import Point

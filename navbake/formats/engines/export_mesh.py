@@ -13,7 +13,7 @@ from navbake.polymesh.data import MeshData
 from navbake.queries.arguments import checked_point
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.support.arrays import Floats, Ints
-from navbake.support.formatting import counted, decimal
+from navbake.support.formatting import counted, decimal, first_of
 from navbake.surface.backend import backend_of
 from navbake.surface.specs import AreaSpec, LinkSpec
 
@@ -118,9 +118,8 @@ def note_areas_and_links(job: ExportJob, mesh: ExportMesh, format_name: str) -> 
     areas = [mesh.areas[area] for area in np.unique(mesh.polygon_area) if area >= 0]
     for kind, lost in (("area", areas), ("link", [link.spec for link in mesh.links])):
         if lost:
-            names = [spec.name for spec in lost if spec.name][:_MAX_NAMES]
-            others = f" and {len(lost) - len(names):,} more" if len(names) < len(lost) else ""
-            listed = f": {quoted(names)}{others}" if names else ""
+            names = [repr(spec.name) for spec in lost if spec.name]
+            listed = f": {first_of(names, len(lost), _MAX_NAMES)}" if names else ""
             job.note(
                 f"{format_name} holds no {kind}s, so it leaves out {counted(len(lost), kind)}{listed}. "
                 f"A .json or .navmesh export keeps {kind}s."

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from navbake.geometry.vectors_numpy import normals_of
 from navbake.settings import Point
 from navbake.support.arrays import Floats
 
@@ -57,7 +58,7 @@ def split_ring(ring: Ring, one: int, other: int) -> tuple[Ring, Ring]:
 
 def planes_of(triangles: Floats) -> Floats:
     """(triangles, 5). Each row is a `Plane`."""
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    normals = normals_of(triangles)
     return np.column_stack([triangles[:, 0], -normals[:, :2] / np.where(normals[:, 2:] > 0, normals[:, 2:], np.inf)])
 
 

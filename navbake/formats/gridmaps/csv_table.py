@@ -13,6 +13,7 @@ import numpy as np
 from navbake.errors import LevelError, SettingsError
 from navbake.formats.gridmaps.costs import CostOptions, as_key
 from navbake.formats.gridmaps.raw_grid import MAX_CELLS, CellType, RawGrid, RawLayer, check_size
+from navbake.settings import checked_count
 from navbake.support.text_files import plain_text, quoted, read_file
 
 Rows = list[list[str]]
@@ -41,7 +42,10 @@ def read_csv(
 ) -> RawGrid:
     if decimal not in (None, ".", ","):
         raise SettingsError(f"decimal is {reprlib.repr(decimal)}; it must be '.' or ','.")
-    top, left = _checked_skip("skip_rows", skip_rows), _checked_skip("skip_columns", skip_columns)
+    top, left = (
+        checked_count("skip_rows", 0 if skip_rows is None else skip_rows),
+        checked_count("skip_columns", 0 if skip_columns is None else skip_columns),
+    )
     rows, separator = _rows(_text(path), top)
     rows = _rectangular([row[left:] for row in rows], top, keep_blanks="" in cost_options.keys)
     if skip_rows is None:
@@ -54,12 +58,6 @@ def read_csv(
     mark, keys = decimal or _decimal_mark(index_of, separator), cost_options.costs.keys()
     cell_types = [_cell_type(text, mark, text in keys) for text in index_of]
     return RawGrid(cell_types, [RawLayer(type_indices)], first_cell_shown=(left + 1, top + 1), advice=_ADVICE)
-
-
-def _checked_skip(name: str, count: object) -> int:
-    if count is not None and (not isinstance(count, int | np.integer) or isinstance(count, bool) or count < 0):
-        raise SettingsError(f"{name} is {reprlib.repr(count)}; it must be a whole number, 0 or more.")
-    return int(count or 0)
 
 
 def _text(path: Path) -> str:

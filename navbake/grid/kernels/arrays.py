@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from navbake.geometry.vectors import Pair, minus, norm
+from navbake.geometry.vectors import Pair
 from navbake.jit import helper
 from navbake.jit.records import layout
 from navbake.support.arrays import Floats
@@ -77,8 +77,3 @@ def step_length(lattice: Lattice, direction: int) -> float:
 @helper
 def clamp(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)
-
-
-@helper
-def distance(a: Pair, b: Pair) -> float:
-    return norm(minus(a, b))

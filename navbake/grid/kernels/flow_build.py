@@ -11,17 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from navbake.geometry.binary_search import lower_bound
-from navbake.geometry.vectors import Pair, minus
-from navbake.grid.kernels.arrays import (
-    LINK_START,
-    NON_UNIFORM,
-    GridArrays,
-    Lattice,
-    distance,
-    node_xy,
-    step_length,
-    step_offset,
-)
+from navbake.geometry.vectors import Pair, distance, minus
+from navbake.grid.kernels.arrays import LINK_START, NON_UNIFORM, GridArrays, Lattice, node_xy, step_length, step_offset
 from navbake.grid.kernels.line_of_sight import line_integral, segment_cost, step_factor
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records, layout

@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from navbake.geometry.vectors import Pair, Triple, lerp, row_xy
-from navbake.grid.kernels.arrays import NO_NODE, NON_UNIFORM, distance, node_xy, step_offset
+from navbake.geometry.vectors import Pair, Triple, distance, lerp, row_xy
+from navbake.grid.kernels.arrays import NO_NODE, NON_UNIFORM, node_xy, step_offset
 from navbake.grid.kernels.flow_build import (
     ANCESTORS_TRIED,
     NEAR_GOAL_WINDOW,

@@ -12,6 +12,7 @@ import numpy as np
 
 from navbake.geometry.binary_search import lower_bound
 from navbake.geometry.heap import ENTRY, Heap, pop, push
+from navbake.geometry.vectors import distance
 from navbake.grid.kernels.arrays import (
     FORCED,
     LINK_START,
@@ -20,7 +21,6 @@ from navbake.grid.kernels.arrays import (
     STEPS,
     GridArrays,
     Lattice,
-    distance,
     node_xy,
     step_length,
     step_offset,

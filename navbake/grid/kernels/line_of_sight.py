@@ -6,8 +6,8 @@ rule. A body with a radius may touch a closed cell, but not overlap it.
 
 import math
 
-from navbake.geometry.vectors import Pair, segment_distance
-from navbake.grid.kernels.arrays import STEP_X, STEP_Y, GridArrays, Lattice, clamp, distance, node_xy, step_offset
+from navbake.geometry.vectors import Pair, distance, segment_distance
+from navbake.grid.kernels.arrays import STEP_X, STEP_Y, GridArrays, Lattice, clamp, node_xy, step_offset
 from navbake.jit import helper
 from navbake.support.arrays import Ints
 

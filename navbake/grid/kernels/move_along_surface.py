@@ -7,8 +7,8 @@ Each kernel handles the moves of one query filter, and skips the others.
 import math
 from typing import NamedTuple
 
-from navbake.geometry.vectors import Pair, lerp
-from navbake.grid.kernels.arrays import GridArrays, distance
+from navbake.geometry.vectors import Pair, distance, lerp
+from navbake.grid.kernels.arrays import GridArrays
 from navbake.grid.kernels.line_of_sight import factor_at, line_integral, nearest_in_cell
 from navbake.grid.kernels.raycast import slide
 from navbake.jit import helper, kernel

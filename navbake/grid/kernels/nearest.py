@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from navbake.geometry.vectors import Pair, row_xy
-from navbake.grid.kernels.arrays import NO_NODE, STEPS, GridArrays, Lattice, clamp, distance, node_xy
+from navbake.geometry.vectors import Pair, distance, row_xy
+from navbake.grid.kernels.arrays import NO_NODE, STEPS, GridArrays, Lattice, clamp, node_xy
 from navbake.grid.kernels.line_of_sight import farthest_in_sight, line_of_sight, nearest_in_cell
 from navbake.jit import helper, kernel
 from navbake.support.arrays import Floats, Ints, Longs

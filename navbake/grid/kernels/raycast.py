@@ -2,8 +2,8 @@
 
 import math
 
-from navbake.geometry.vectors import Pair, lerp, row_xy
-from navbake.grid.kernels.arrays import GridArrays, distance
+from navbake.geometry.vectors import Pair, distance, lerp, row_xy
+from navbake.grid.kernels.arrays import GridArrays
 from navbake.grid.kernels.line_of_sight import (
     factor_at,
     farthest_in_sight,

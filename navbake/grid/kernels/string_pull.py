@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from navbake.geometry.vectors import Pair, cross, dot, lerp, minus, position
-from navbake.grid.kernels.arrays import GridArrays, Lattice, distance, node_xy
+from navbake.geometry.vectors import Pair, cross, distance, dot, lerp, minus, position
+from navbake.grid.kernels.arrays import GridArrays, Lattice, node_xy
 from navbake.grid.kernels.line_of_sight import line_of_sight, segment_cost, traverse
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records, layout

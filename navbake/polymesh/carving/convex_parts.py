@@ -6,6 +6,7 @@ import numpy as np
 
 from navbake.geometry.arcs import ARC_VERTEX_RADIUS
 from navbake.geometry.up_axis import to_z_up
+from navbake.geometry.vectors_numpy import normals_of
 from navbake.jit.records import Records, layout
 from navbake.polymesh.carving.tolerances import ROUNDNESS, CarveConfig
 from navbake.settings import Up
@@ -85,7 +86,7 @@ def _convex_pieces(rings: list[Floats]) -> list[Floats]:
 
 def _face_parts(triangles: Floats, config: CarveConfig, blocks: bool) -> Records:
     """A vertical face has no ground on it, but blocks between its lowest and highest point."""
-    normal = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    normal = normals_of(triangles)
     triangles = np.where(normal[:, 2, None, None] < 0, triangles[:, ::-1], triangles)
     vertical = np.abs(normal[:, 2]) <= config.epsilon * np.ptp(triangles, axis=1).max(axis=1)
     parts = np.zeros(triangles.shape[:2], PART_POINT)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navbake.geometry.vectors_numpy import normals_of
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.tolerances import SNAP_FRACTION, rounding
 from navbake.settings import Agent, BakeSettings
@@ -71,7 +72,7 @@ def _min_floor_spacing(detail: Floats, ignored: float) -> float:
         return math.inf
     import shapely  # Most programs can do without it.
 
-    normals = np.cross(detail[:, 1] - detail[:, 0], detail[:, 2] - detail[:, 0])
+    normals = normals_of(detail)
     detail, normals = detail[normals[:, 2] > 0], normals[normals[:, 2] > 0]
     centroids = detail.mean(axis=1)
     tree = shapely.STRtree(shapely.polygons(detail[..., :2]))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.errors import MeshError
-from navbake.formats.engines.adjacency import components, row_ids, twin_pairs
 from navbake.formats.engines.detour import structs
 from navbake.formats.engines.detour.off_mesh_ends import snapped_links
 from navbake.formats.engines.metadata import clamped_agent
@@ -16,6 +15,7 @@ from navbake.formats.engines.repair.draft import DraftMesh, check_range
 from navbake.formats.engines.repair.finish import to_mesh_data
 from navbake.formats.engines.repair.t_junctions import overlapping_edges, stitch
 from navbake.formats.nav.mesh import MeshContents
+from navbake.geometry.adjacency import components, row_ids, twin_pairs
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.topology import owners
 from navbake.settings import Agent, Up

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from navbake.errors import FileError
-from navbake.formats.engines.adjacency import components
 from navbake.formats.engines.detour import structs
 from navbake.formats.engines.detour.cut_polygons import DetourCutter, DetourTileGrid
 from navbake.formats.engines.export_mesh import ExportMesh, SnappedLink, float32_step
 from navbake.formats.engines.polygon_math import distance_xy, ring_edges
+from navbake.geometry.adjacency import components
 from navbake.geometry.vectors_numpy import signed_distances
 
 _SHIFTS = 0.0, 0.382, 0.764, 0.146, 0.528, 0.910, 0.292, 0.674

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.formats.engines.adjacency import components
 from navbake.formats.engines.polygon_math import triangle_fan
 from navbake.formats.engines.repair.draft import DraftMesh, DraftPolygon
 from navbake.formats.engines.repair.make_convex import make_convex
+from navbake.geometry.adjacency import components
 from navbake.geometry.up_axis import from_z_up
 from navbake.geometry.vectors_numpy import dot, doubled_areas, length, signed_distances
 from navbake.polymesh.data import MeshData

@@ -3,14 +3,14 @@
 import numpy as np
 
 from navbake.errors import MeshError
-from navbake.formats.engines.adjacency import components, row_ids, twin_edges, twin_pairs
 from navbake.formats.engines.polygon_math import triangle_fan
 from navbake.formats.engines.repair.draft import DraftMesh, check_range
 from navbake.formats.engines.repair.finish import to_mesh_data
 from navbake.formats.engines.repair.t_junctions import overlapping_edges, stitch
 from navbake.formats.nav.mesh import MeshContents
+from navbake.geometry.adjacency import components, row_ids, twin_edges, twin_pairs
 from navbake.geometry.up_axis import to_z_up
-from navbake.geometry.vectors_numpy import doubled_areas, length
+from navbake.geometry.vectors_numpy import doubled_areas, length, normals_of
 from navbake.settings import Agent, Up
 from navbake.support.arrays import Floats, Ints, Longs
 
@@ -24,8 +24,7 @@ class NotAMeshError(MeshError):
 
 def facing_axis(vertices: Floats, faces: Ints) -> Up:
     """The axis, y or z, along which the triangles have the larger projected area."""
-    a, b, c = vertices[faces].transpose(1, 0, 2)
-    _, y, z = np.abs(np.cross(b - a, c - a)).sum(axis=0)
+    _, y, z = np.abs(normals_of(vertices[faces])).sum(axis=0)
     return "y" if y >= z else "z"
 
 
@@ -95,8 +94,7 @@ def _orient_triangles_up(vertices: Floats, faces: Longs, axis: Up) -> Longs:
         raise MeshError("it has no triangle with any area")
     twins = twin_edges(faces.ravel(), faces[:, (1, 2, 0)].ravel())
     islands = components(len(faces), np.flatnonzero(twins >= 0) // 3, twins[twins >= 0] // 3)
-    a, b, c = vertices[faces].transpose(1, 0, 2)
-    normals = np.cross(b - a, c - a)
+    normals = normals_of(vertices[faces])
     is_down = np.bincount(islands, normals[:, 2])[islands] < 0
     normal_z, areas = np.where(is_down, -normals[:, 2], normals[:, 2]), np.linalg.norm(normals, axis=1)
     is_unwalkable = normal_z <= 1e-4 * length(normals)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.formats.engines.adjacency import components, row_ids, twin_edges
+from navbake.geometry.adjacency import components, row_ids, twin_edges
 from navbake.settings import Point
 from navbake.support.arrays import Floats, Longs
 

@@ -26,7 +26,7 @@ from navbake.jit.records import Record
 from navbake.support.arrays import Flags, Ints
 
 
-def mark_blocked_border(compact: CompactHeightfield, config: BakeConfig) -> bool:
+def filter_spans(compact: CompactHeightfield, config: BakeConfig) -> bool:
     """False if phase 2c leaves no clear span."""
     return _mark(compact, config, np.zeros(len(compact.spans), np.bool_), np.empty(len(compact.spans), np.int32))
 
