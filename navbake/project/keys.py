@@ -9,13 +9,7 @@ from typing import Any
 from navbake.errors import SettingsError
 from navbake.level.names import checked_patterns
 from navbake.project.toml_table import Validator, suggestion
-from navbake.settings import (
-    LARGEST_COORDINATE,
-    Point,
-    as_point,
-    checked_number,
-    checked_up,
-)
+from navbake.settings import LARGEST_COORDINATE, Point, as_point, checked_number, checked_up
 from navbake.shapes import Box, Cylinder, Prism, Shape
 
 

@@ -16,14 +16,7 @@ from navbake.baker.config import BakeConfig, make_bake_config
 from navbake.baker.heightfield.headroom import free_height
 from navbake.baker.heightfield.spans import SPAN
 from navbake.baker.input.components import find_components
-from navbake.baker.input.faces import (
-    DEGENERATE,
-    WALKABLE,
-    classify_triangles,
-    load_face,
-    mark_unwalkable,
-    weld_keys,
-)
+from navbake.baker.input.faces import DEGENERATE, WALKABLE, classify_triangles, load_face, mark_unwalkable, weld_keys
 from navbake.geometry.aabb import bounding_boxes, touching_box, touching_pairs
 from navbake.geometry.clip import Z, clip_line_to_slab, clip_to_slab, scratch_polygons
 from navbake.geometry.intervals import INTERVAL

@@ -6,18 +6,7 @@ round the waypoints of the best path so far. They are made when first seen.
 
 import math
 
-from navbake.geometry.vectors import (
-    Pair,
-    cross,
-    dot,
-    lerp3,
-    minus,
-    norm,
-    origin_distance,
-    position,
-    position3,
-    xy,
-)
+from navbake.geometry.vectors import Pair, cross, dot, lerp3, minus, norm, origin_distance, position, position3, xy
 from navbake.jit import helper
 from navbake.polymesh.half_edges import clockwise, counter_clockwise
 from navbake.polymesh.search.nodes import is_visible, root_of
