@@ -1,4 +1,4 @@
-"""The bake's settings in cells, like Recast's rcConfig, and all of its tolerances.
+"""The bake's settings in cells, like Recast's rcConfig, and the tolerances that its phases share.
 
 The baker works in the Z-up frame and measures all lengths in cells, so a level in centimetres bakes like the same level
 in metres.

@@ -1,16 +1,15 @@
 """Phase 9: drops the islands that are too small, or that hold no seed."""
 
-import warnings
-
 import numpy as np
 
-from navbake.errors import BakeError, NavbakeWarning
+from navbake.errors import BakeError
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
 from navbake.polymesh.select import keep_polygons, xy_areas
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.support.arrays import Flags
+from navbake.support.warn import warn
 
 
 def filter_islands(data: MeshData, up: Up, agent: Agent, settings: BakeSettings) -> MeshData:
@@ -40,7 +39,7 @@ def _seeded(data: MeshData, up: Up, agent: Agent, settings: BakeSettings) -> Fla
     if len(lost) == len(reached):
         raise BakeError(f"No seed is on walkable ground. {lost[0]}")
     for message in lost:
-        warnings.warn(f"A seed keeps nothing. {message}", NavbakeWarning, stacklevel=4)
+        warn(f"A seed keeps nothing. {message}")
     return np.isin(label_islands(data), reached)
 
 

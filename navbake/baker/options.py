@@ -1,7 +1,6 @@
 """Checks the keywords of `bake`, and fills in their defaults."""
 
 import reprlib
-import warnings
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from typing import Any, cast
@@ -9,11 +8,12 @@ from typing import Any, cast
 import numpy as np
 
 from navbake.baker.config import EXACT_RADIUS
-from navbake.errors import NavbakeWarning, SettingsError
+from navbake.errors import SettingsError
 from navbake.level.level import Level
 from navbake.settings import Agent, BakeSettings, Point, as_point, checked_number
 from navbake.shapes import Faces
 from navbake.support.arrays import Floats
+from navbake.support.warn import warn
 
 _MAX_CELLS_PER_RADIUS = 100
 """Beyond this a tile, which grows with its border, outgrows exact arithmetic on the lattice."""
@@ -62,11 +62,9 @@ def _cell_size(agent: Agent, given: object) -> float:
             f"the radius. The radius is already exact at {agent.radius / 2:g}."
         )
     if 0 < agent.radius / size < EXACT_RADIUS:
-        warnings.warn(
+        warn(
             f"A cell size of {size:g} is too coarse for a radius of {agent.radius:g}. The mesh is safe, but it may "
-            f"stop a cell short of walls and lose narrow gaps. A cell size of {agent.radius / 2:g} is exact.",
-            NavbakeWarning,
-            stacklevel=4,
+            f"stop a cell short of walls and lose narrow gaps. A cell size of {agent.radius / 2:g} is exact."
         )
     return size
 

@@ -1,4 +1,4 @@
-"""The whole bake: `bake_tiles` runs phases 1 to 7, `stitch` joins its tiles, and `bake` wraps both for users."""
+"""The whole bake: `bake_tiles` runs phases 1 to 7, and `bake` stitches its tiles and filters their islands."""
 
 import contextlib
 from collections.abc import Mapping, Sequence

@@ -15,10 +15,9 @@ from navbake.geometry.vectors import closest_t, segment_distance, set_row
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, joined, layout
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.select import starts
 from navbake.polymesh.topology import next_corners, owners
 from navbake.settings import Agent, BakeSettings
-from navbake.support.arrays import Floats, Ints, Longs
+from navbake.support.arrays import Floats, Ints, Longs, starts
 
 _SEAM = layout(
     line="i8",  # Twice the coordinate that is fixed along it, plus the axis that it runs along.

@@ -1,4 +1,4 @@
-"""Reports go to standard output and all else to standard error, as plain text that is never read as markup."""
+"""Prints reports to standard output, as text or JSON, and warnings to standard error. Nothing is read as markup."""
 
 import dataclasses
 import json

@@ -1,7 +1,8 @@
 """Local avoidance by ORCA: gives each disc the safe velocity nearest to its preferred one.
 
-See van den Berg, Guy, Lin and Manocha, "Reciprocal n-body collision avoidance", 2011. Each result depends only on the
-state before the step, so it is the same for any number of threads.
+See van den Berg, Guy, Lin and Manocha, "Reciprocal n-body collision avoidance", 2011. The same pass over the
+neighbours notes pushes, deadlocks and pairs in contact. Each result depends only on the state before the step, so it is
+the same for any number of threads.
 """
 
 import math

@@ -6,9 +6,9 @@ import numpy as np
 
 from navbake.level.collision import colliding, collision_names
 from navbake.level.level import Level, labels_of
-from navbake.level.names import quoted_names
 from navbake.settings import Agent
 from navbake.support.arrays import Floats
+from navbake.support.formatting import quoted_names
 
 _FACES_PER_BATCH = 1 << 15
 _MIN_FLOOR_COSINE, _MAX_WALL_COSINE = 0.8, 0.2

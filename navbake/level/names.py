@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from navbake.errors import SettingsError
-from navbake.support.formatting import first_of
+from navbake.support.formatting import quoted_names
 
 
 class Label(NamedTuple):
@@ -52,10 +52,6 @@ def matching_labels(labels: Sequence[Label], patterns: Sequence[str], option: st
     return [not matched.isdisjoint(label.names()) for label in labels]
 
 
-def quoted_names(names: Sequence[str], limit: int = 30) -> str:
-    return first_of(map(repr, names), len(names), limit)
-
-
 def _compiled(pattern: str) -> re.Pattern[str]:
     # Unlike in fnmatch, brackets are literal, as in "Wall [2]". Atomic groups prevent exponential backtracking.
     first, *literals = (re.escape(literal).replace(r"\?", ".") for literal in pattern.split("*"))
@@ -68,4 +64,4 @@ def _suggestion(pattern: str, present: set[str]) -> str:
         return "The level has no names: export it with its objects or materials."
     wanted = pattern.strip("*").lower()
     ranked = sorted(present, key=lambda name: (-SequenceMatcher(a=name.lower(), b=wanted).quick_ratio(), name))
-    return f"The names present, the most alike first: {quoted_names(ranked)}."
+    return f"The names present, the most alike first: {quoted_names(ranked, 30)}."

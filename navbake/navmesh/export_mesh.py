@@ -6,7 +6,7 @@ from navbake.formats.engines.export_mesh import ExportMesh, SnappedLink
 from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.up_axis import to_z_up
 from navbake.navmesh.state import MeshState
-from navbake.polymesh.select import starts
+from navbake.support.arrays import starts
 
 
 def make_export_mesh(state: MeshState, contents: MeshContents) -> ExportMesh:

@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 from navbake.errors import MeshError, QueryError
 from navbake.geometry.up_axis import to_z_up
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.select import starts, xy_areas
+from navbake.polymesh.select import xy_areas
 from navbake.polymesh.tolerances import rounding
 from navbake.polymesh.topology import next_corners, owners
 from navbake.polymesh.validate.polygons import check_polygons
 from navbake.queries.arguments import checked_points
 from navbake.settings import Up
-from navbake.support.arrays import Flags, Floats, Ints, Longs
+from navbake.support.arrays import Flags, Floats, Ints, Longs, starts
 
 _STRAIGHT = 1e-3
 """A corner that turns by fewer radians than this is straight."""

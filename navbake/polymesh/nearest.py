@@ -27,7 +27,7 @@ GroundPoint = tuple[int, Triple]
 """A detail triangle, or -1 for none, and a point on it in the Z-up frame."""
 
 
-class ReachedRegions(NamedTuple):
+class ReachedClusters(NamedTuple):
     """The polygons, or else the islands, that a flood came to: those whose mark has `reached_id == search_id`."""
 
     marks: Records
@@ -71,7 +71,7 @@ def island_under(detail: DetailMesh, triangle: int) -> int:
 
 @helper
 def closest(
-    detail: DetailMesh, stack: Ints, point: Triple, radius: float, island: int, reached: ReachedRegions | None
+    detail: DetailMesh, stack: Ints, point: Triple, radius: float, island: int, reached: ReachedClusters | None
 ) -> GroundPoint:
     """The nearest ground within a radius, by branch and bound. A point that is on it, up to rounding, is not moved.
 
@@ -107,10 +107,10 @@ def closest(
 
 
 @helper
-def _is_allowed(detail: DetailMesh, triangle: int, island: int, reached: ReachedRegions | None) -> bool:
+def _is_allowed(detail: DetailMesh, triangle: int, island: int, reached: ReachedClusters | None) -> bool:
     if reached is not None:
-        region = detail.owner[triangle] if reached.by_polygon else island_under(detail, triangle)
-        return bool(reached.marks[region].reached_id == reached.search_id)
+        cluster = detail.owner[triangle] if reached.by_polygon else island_under(detail, triangle)
+        return bool(reached.marks[cluster].reached_id == reached.search_id)
     return island == ANY_ISLAND or island_under(detail, triangle) == island
 
 

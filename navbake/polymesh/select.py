@@ -4,7 +4,7 @@ import numpy as np
 
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.topology import next_corners
-from navbake.support.arrays import Flags, Floats, Ints, Longs
+from navbake.support.arrays import Flags, Floats, Ints, starts
 
 
 def xy_areas(data: MeshData) -> Floats:
@@ -33,11 +33,6 @@ def keep_polygons(data: MeshData, keep: Flags) -> MeshData:
         detail_start=starts(detail_counts[keep]),
         detail_triangles=data.detail_triangles[np.repeat(keep, detail_counts)],
     )
-
-
-def starts(counts: Ints | Longs) -> Ints:
-    """The offsets of consecutive ranges of these lengths, and then the end of the last."""
-    return np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
 
 
 def _new_ids(keep: Flags) -> Ints:

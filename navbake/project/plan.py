@@ -1,12 +1,11 @@
 """Works out what to bake, from level files or a navbake.toml, and from the flags that override it."""
 
 import os
-import warnings
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from navbake.errors import NavbakeWarning, SettingsError
+from navbake.errors import SettingsError
 from navbake.project.check_specs import BaselineCheck, FileCheck, NamedCheck
 from navbake.project.features import FeatureSpec
 from navbake.project.file import ProjectFile, read_project
@@ -14,6 +13,7 @@ from navbake.project.grid_options import refuse_flags, refuse_grid_files
 from navbake.project.keys import AGENT_KEYS, BAKE_KEYS, LEVEL_KEYS
 from navbake.project.toml_table import prefixed
 from navbake.settings import Agent
+from navbake.support.warn import warn
 
 DEFAULT_FILE = "navbake.toml"
 
@@ -88,7 +88,7 @@ def make_check_plan(file: str, agent_names: Sequence[str] = ()) -> BakePlan:
         for target in (each for each in targets if each.name in check.agents and Path(each.output) in plan.sources):
             raise SettingsError(f"{target.prefix}{check.name!r} would hold {target.output} against itself. Remove it.")
     if unchecked := [repr(target.name) for target in plan.targets if target.name not in checked]:
-        warnings.warn(f"{file} has no checks for {', '.join(unchecked)}.", NavbakeWarning, stacklevel=3)
+        warn(f"{file} has no checks for {', '.join(unchecked)}.")
     return plan._replace(targets=targets)
 
 

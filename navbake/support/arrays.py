@@ -1,4 +1,4 @@
-"""Names for the array types that stages hand to each other."""
+"""Names for the array types that stages hand to each other, and the offsets of ranges in them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,3 +7,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+
+
+def starts(counts: Ints | Longs) -> Ints:
+    """The offsets of consecutive ranges of these lengths, and then the end of the last."""
+    return np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)

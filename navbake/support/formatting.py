@@ -37,3 +37,7 @@ def first_of(words: Iterable[str], total: int, most: int) -> str:
 def visible(text: str) -> str:
     """Escapes unprintable characters: a terminal would act on some of them, and XML forbids most."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def quoted_names(names: Sequence[str], most: int | None = None) -> str:
+    return first_of(map(repr, names), len(names), most or len(names))

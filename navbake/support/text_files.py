@@ -5,9 +5,11 @@ are not used, because they misread short files and single accented names.
 """
 
 import codecs
+import contextlib
 import json
 import re
 import stat
+from collections.abc import Iterator
 from pathlib import Path
 
 from navbake.errors import LevelError
@@ -74,3 +76,14 @@ def quoted(text: bytes | str) -> str:
     """The start of some text, in quotes, for a message."""
     start = (text[:200] if isinstance(text, str) else decoded(text[:200])).strip()
     return repr(start if len(start) <= 60 else start[:60] + "...")
+
+
+@contextlib.contextmanager
+def referenced(what: str, source: str, referrer: Path) -> Iterator[Path]:
+    """Yields the local path, and adds its name to any LevelError that is raised while it is read."""
+    try:
+        if is_remote(source):
+            raise LevelError("only local files are read. Copy it beside the map, and name it by its path.")
+        yield referrer.parent / source.replace("\\", "/")
+    except LevelError as error:
+        raise LevelError(f"its {what} {quoted(source)}: {error}") from None

@@ -11,7 +11,7 @@ from navbake.geometry.heap import ENTRY, Heap, pop, push
 from navbake.geometry.vectors import dot3, minus3, row
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records, layout
-from navbake.support.arrays import Flags, Floats, Ints, Longs
+from navbake.support.arrays import Flags, Floats, Ints, Longs, starts
 
 _VISIT = layout(cost="f8", parent="i4", is_seen="?", is_closed="?", is_goal="?")
 _MOST_HEURISTIC_GOALS = 16
@@ -34,8 +34,9 @@ def build_arcs(points: Floats, edges: Ints, weights: Floats, bidirectional: Flag
     costs = weights * np.linalg.norm(points[edges[:, 1]] - points[edges[:, 0]], axis=1)
     tails, heads = np.concatenate([edges, edges[bidirectional, ::-1]]).T
     order, counts = np.argsort(tails, kind="stable"), np.bincount(tails, minlength=len(points))
-    start = np.append(0, np.cumsum(counts)).astype(np.int32)
-    return Arcs(start, heads[order], np.append(costs, costs[bidirectional])[order], float(weights.min(initial=1e300)))
+    return Arcs(
+        starts(counts), heads[order], np.append(costs, costs[bidirectional])[order], float(weights.min(initial=1e300))
+    )
 
 
 def explore(points: Floats, enabled: Flags, arcs: Arcs, start: int, goals: Ints) -> tuple[int, Records]:

@@ -62,7 +62,7 @@ def _find_ledges(
         if face.kind != WALKABLE or not face.open[edge % 3] or not _set_frame_in_grid(frame, face, edge % 3, config):
             continue
         # An early out: most edges of a detailed level are on spans where nobody can stand.
-        if _next_piece(frame, frame.first, frame.last, index, heightfield, spans, config.width)[0] < 0:
+        if _next_part(frame, frame.first, frame.last, index, heightfield, spans, config.width)[0] < 0:
             continue
         add_face(nearby, 0, index, edge)  # Marks the edge's own face as seen, which keeps it off the list.
         found = _list_nearby(frame, heightfield, config, nearby, edge)
@@ -218,7 +218,7 @@ def _add_by_cell(
     """Appends a ledge as one segment for each cell, on the span that the face is part of there."""
     start = ledge.start
     while True:
-        span, start, length = _next_piece(frame, start, ledge.end, face, heightfield, spans, width)
+        span, start, length = _next_part(frame, start, ledge.end, face, heightfield, spans, width)
         if span < 0:
             return count
         x, y, z = point_on_edge(frame, start)
@@ -228,10 +228,10 @@ def _add_by_cell(
 
 
 @helper
-def _next_piece(
+def _next_part(
     frame: Record, at: float, end: float, face: int, heightfield: Heightfield, spans: Records, width: int
 ) -> tuple[int, float, float]:
-    """The span, start and length of the edge's next one-cell piece on a clear or border span; span -1 with none."""
+    """The span, start and length of the edge's next one-cell part on a clear or border span; span -1 with none."""
     raw_spans = heightfield.raw_spans
     while at < end:
         x, y, _ = point_on_edge(frame, at)

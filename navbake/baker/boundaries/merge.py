@@ -1,6 +1,6 @@
 """Phase 3d: merges collinear boundary segments that touch, by union-find, whatever faces they came from.
 
-A piece is a segment as it was found, within one cell. A group of merged pieces is named by its root, its first piece.
+A part is a segment as it was found, within one cell. A group of merged parts is named by its root, its first part.
 """
 
 from typing import NamedTuple
@@ -21,11 +21,11 @@ _MAX_XY_ERROR = 2 * TOUCH
 
 class MergedSegments(NamedTuple):
     segments: Records
-    """A root is extended over its whole group. Its `next_in_group` list has a piece on each of the group's spans."""
+    """A root is extended over its whole group. Its `next_in_group` list has a part on each of the group's spans."""
     root: Ints
-    """The root of each piece that a column lists. Only a root is its own."""
+    """The root of each part that a column lists. Only a root is its own."""
     first_in_column: Ints
-    """Starts each column's `next_in_column` list, which has a piece of each group on each of its spans."""
+    """Starts each column's `next_in_column` list, which has a part of each group on each of its spans."""
 
 
 def merge_segments(segments: Records, spans: Records, config: BakeConfig) -> MergedSegments:
@@ -39,48 +39,48 @@ def merge_segments(segments: Records, spans: Records, config: BakeConfig) -> Mer
 def _merge(
     segments: Records, root: Ints, first_in_column: Ints, spans: Records, width: int, max_z_error: float
 ) -> None:
-    """Merges each piece with those in its own column and in the columns that it touches, then links up each group."""
+    """Merges each part with those in its own column and in the columns that it touches, then links up each group."""
     make_sets(root)
-    for piece in range(len(segments)):
-        span = spans[segments[piece].span]
+    for part in range(len(segments)):
+        span = spans[segments[part].span]
         column = span.y * width + span.x
-        if _is_covered(segments, root, piece, first_in_column[column], max_z_error):
+        if _is_covered(segments, root, part, first_in_column[column], max_z_error):
             continue
-        sides = _sides_reached(segments[piece], span, width)
-        listed = _merge_with(segments, root, spans, piece, first_in_column[column], max_z_error)
+        sides = _sides_reached(segments[part], span, width)
+        listed = _merge_with(segments, root, spans, part, first_in_column[column], max_z_error)
         for direction in range(4):
             if sides >> direction & 1:
                 beside = first_in_column[column + DY[direction] * width + DX[direction]]
-                _merge_with(segments, root, spans, piece, beside, max_z_error)
+                _merge_with(segments, root, spans, part, beside, max_z_error)
         if not listed:
-            segments[piece].next_in_column, first_in_column[column] = first_in_column[column], piece
+            segments[part].next_in_column, first_in_column[column] = first_in_column[column], part
     for column in range(len(first_in_column)):
-        piece = first_in_column[column]
-        while piece >= 0:
-            first = root[piece] = find_root(root, piece)
-            if first != piece:
-                segments[piece].next_in_group, segments[first].next_in_group = segments[first].next_in_group, piece
-            piece = segments[piece].next_in_column
+        part = first_in_column[column]
+        while part >= 0:
+            first = root[part] = find_root(root, part)
+            if first != part:
+                segments[part].next_in_group, segments[first].next_in_group = segments[first].next_in_group, part
+            part = segments[part].next_in_column
 
 
 @helper
-def _is_covered(segments: Records, root: Ints, piece: int, other: int, max_z_error: float) -> bool:
-    """Puts the piece in a group on its own span that already contains it. Faces that meet give many such pieces."""
-    mine = segments[piece]
+def _is_covered(segments: Records, root: Ints, part: int, other: int, max_z_error: float) -> bool:
+    """Puts the part in a group on its own span that already contains it. Faces that meet give many such parts."""
+    mine = segments[part]
     while other >= 0:
         if segments[other].span == mine.span and _contains(segments[find_root(root, other)], mine, max_z_error):
-            root[piece] = other
+            root[part] = other
             return True
         other = segments[other].next_in_column
     return False
 
 
 @helper
-def _contains(segment: Record, piece: Record, max_z_error: float) -> bool:
-    """Whether a piece lies on a segment, within the limits. If so, the segment's errors grow to cover it."""
-    if _scaled_offset(piece, segment) ** 2 >= _MAX_XY_ERROR**2 * _squared_length(segment):
+def _contains(segment: Record, part: Record, max_z_error: float) -> bool:
+    """Whether a part lies on a segment, within the limits. If so, the segment's errors grow to cover it."""
+    if _scaled_offset(part, segment) ** 2 >= _MAX_XY_ERROR**2 * _squared_length(segment):
         return False
-    xy_error, z_error = _errors_against(piece, segment, 0, segment, 1)
+    xy_error, z_error = _errors_against(part, segment, 0, segment, 1)
     if xy_error > _MAX_XY_ERROR or z_error > max_z_error:
         return False
     segment.xy_error, segment.z_error = max(segment.xy_error, xy_error), max(segment.z_error, z_error)
@@ -95,12 +95,12 @@ def _scaled_offset(segment: Record, line: Record) -> float:
 
 
 @helper
-def _sides_reached(piece: Record, span: Record, width: int) -> int:
-    """A bit for each side of its cell that a piece reaches, and that has a column beyond it."""
+def _sides_reached(part: Record, span: Record, width: int) -> int:
+    """A bit for each side of its cell that a part reaches, and that has a column beyond it."""
     sides = 0
     for direction in range(4):
         x, y = DX[direction], DY[direction]
-        out = max(x * piece.x[0] + y * piece.y[0], x * piece.x[1] + y * piece.y[1])
+        out = max(x * part.x[0] + y * part.y[0], x * part.x[1] + y * part.y[1])
         reached = out - x * (span.x + 0.5) - y * (span.y + 0.5) > 0.5 - TOUCH
         if reached and min(span.x + x, span.y + y) >= 0 and max(span.x + x, span.y + y) < width:
             sides |= 1 << direction
@@ -108,12 +108,12 @@ def _sides_reached(piece: Record, span: Record, width: int) -> int:
 
 
 @helper
-def _merge_with(segments: Records, root: Ints, spans: Records, piece: int, other: int, max_z_error: float) -> bool:
-    """Tries to merge the piece with each in a column's list. True if one on its own span is now in its group."""
-    listed, span = False, segments[piece].span
+def _merge_with(segments: Records, root: Ints, spans: Records, part: int, other: int, max_z_error: float) -> bool:
+    """Tries to merge the part with each in a column's list. True if one on its own span is now in its group."""
+    listed, span = False, segments[part].span
     while other >= 0:
         if within_climb(spans[span], spans[segments[other].span], max_z_error):
-            mine, theirs = find_root(root, piece), find_root(root, other)
+            mine, theirs = find_root(root, part), find_root(root, other)
             kept, lost = min(mine, theirs), max(mine, theirs)
             if kept == lost or _absorb(segments[kept], segments[lost], max_z_error):
                 root[lost], listed = kept, listed or segments[other].span == span

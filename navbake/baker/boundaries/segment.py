@@ -1,4 +1,4 @@
-"""The boundary segment: a piece of a ledge or a wall, which the agent's centre must keep its radius from."""
+"""The boundary segment: a part of a ledge or a wall, which the agent's centre must keep its radius from."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,7 +13,7 @@ BOUNDARY_SEGMENT = layout(
     x="2f8",
     y="2f8",
     z="2f8",  # Height of the ground.
-    xy_error="f8",  # How far in plan the pieces that were merged into it may lie from it.
+    xy_error="f8",  # How far in plan the parts that were merged into it may lie from it.
     z_error="f8",  # The same, in height.
     span="i4",  # The span where it was found. Merging leaves this as it is.
     end_span="2i4",  # The span at each end.

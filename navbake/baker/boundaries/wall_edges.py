@@ -57,7 +57,7 @@ def _find_walls(
             raw = raw_spans[raw_index]
             if intrudes(faces, raw, span, config.climb, config.height) == NO:
                 continue
-            # Ground counts as raised if it is beyond the climb from the span, or within the climb of the obstacle.
+            # Ground counts as raised if it is beyond the climb from the span, or within the climb of the face.
             lowest = span.high + min(max(raw.high - config.climb - span.high, TOUCH), config.climb)
             for ground in range(*ground_range(raw, span, config.climb, config.height)):
                 corners = intrusion_xy(heightfield, raw, span, ground, config, spare, polygon)
@@ -79,7 +79,7 @@ def _on_ground(heightfield: Heightfield, span: Record, point: Pair) -> Triple:
 
 @helper
 def _is_outer(tag: int, underside: float, compact: CompactHeightfield, span: Record) -> bool:
-    """Whether an edge bounds the obstacle. A side of the cell does, if the same ceiling is high enough beyond it."""
+    """Whether an edge bounds the intrusion. A side of the cell does, if the same ceiling is high enough beyond it."""
     if tag == OUTER_EDGE or tag == INNER_EDGE:
         return tag == OUTER_EDGE
     spans, beside = compact.spans, span_beside(compact, span, DX[tag], DY[tag])

@@ -72,10 +72,10 @@ def _flood(
 def _seed(
     segments: Records, root: int, compact: CompactHeightfield, seen: Ints, nearest: Records, queue: Records
 ) -> int:
-    """Queues the spans that hold a piece of a merged segment; for a blocked one, the nearest with headroom instead."""
-    queued, piece = 0, root
-    while piece >= 0:
-        span = segments[piece].span
+    """Queues the spans that hold a part of a merged segment; for a blocked one, the nearest with headroom instead."""
+    queued, part = 0, root
+    while part >= 0:
+        span = segments[part].span
         if compact.spans[span].state <= ERODED:
             queued = _enqueue(span, 0, root, seen, queue, queued)
         elif seen[span] != root:
@@ -84,7 +84,7 @@ def _seed(
             seen[span] = root
             for index in range(nearest[span].count):
                 queued = _enqueue(nearest[span].spans[index], 0, root, seen, queue, queued)
-        piece = segments[piece].next_in_group
+        part = segments[part].next_in_group
     return queued
 
 

@@ -38,22 +38,22 @@ def make_capsules(
         ahead, capsule.lines = direction_and_length(segment)[0], 0
         for end in range(2):
             ahead, span = (-ahead[0], -ahead[1]), spans[segment.end_span[end]]
-            first_piece = first_in_column[span.y * compact.width + span.x]
-            right, left = _arc_angles(segments, root, first_piece, index, end, ahead)
+            first_part = first_in_column[span.y * compact.width + span.x]
+            right, left = _arc_angles(segments, root, first_part, index, end, ahead)
             _add_end(capsule, end_xy(segment, end), ahead, radius + segment.xy_error, right, left)
         for line in range(capsule.lines):
             capsule.c[line] += JITTER * (mix(mix(salt, index), line) & 0xFFFFFF) / 0xFFFFFF
 
 
 @helper
-def _arc_angles(segments: Records, root: Ints, piece: int, index: int, end: int, ahead: Pair) -> Pair:
-    """The angles from `ahead` between which no other segment that meets this end is nearer. `piece` lists those."""
+def _arc_angles(segments: Records, root: Ints, part: int, index: int, end: int, ahead: Pair) -> Pair:
+    """The angles from `ahead` between which no other segment that meets this end is nearer. `part` lists those."""
     segment = segments[index]
     centre, right, left = end_xy(segment, end), -_QUARTER, _QUARTER
-    while piece >= 0:
-        other = segments[root[piece]]
-        beside = root[piece] != index and segments[piece].span == segment.end_span[end]
-        piece = segments[piece].next_in_column
+    while part >= 0:
+        other = segments[root[part]]
+        beside = root[part] != index and segments[part].span == segment.end_span[end]
+        part = segments[part].next_in_column
         if not beside or segment_distance(centre, end_xy(other, 0), end_xy(other, 1)) > TOUCH:
             continue
         for tip in range(2):

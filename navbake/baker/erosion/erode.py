@@ -33,7 +33,7 @@ class CellCuts(NamedTuple):
 def erode(
     merged: MergedSegments, compact: CompactHeightfield, box: Floats, config: BakeConfig, attempt: int
 ) -> CellCuts:
-    """Also cuts the spans to the box. Each `attempt` moves the lines a little."""
+    """Erodes the spans by the radius, and cuts them to the box. Each `attempt` moves the lines a little."""
     spans, bounded = compact.spans, math.isfinite(box[0, 0])
     touched = find_affected_spans(merged, compact, config) if config.radius else np.empty(0, TOUCHED)
     if config.radius < EXACT_RADIUS:

@@ -27,13 +27,15 @@ from navbake.support.arrays import Flags, Ints
 
 
 def filter_spans(compact: CompactHeightfield, config: BakeConfig) -> bool:
-    """False if phase 2c leaves no clear span."""
-    return _mark(compact, config, np.zeros(len(compact.spans), np.bool_), np.empty(len(compact.spans), np.int32))
+    """Drops narrow ground, and marks the blocked border. Returns whether any clear span is left."""
+    return _filter_spans(
+        compact, config, np.zeros(len(compact.spans), np.bool_), np.empty(len(compact.spans), np.int32)
+    )
 
 
 @kernel
-def _mark(compact: CompactHeightfield, config: BakeConfig, wide: Flags, queue: Ints) -> bool:
-    """Marks the blocked spans up to two cells from a clear one, or diagonally next to it.
+def _filter_spans(compact: CompactHeightfield, config: BakeConfig, wide: Flags, queue: Ints) -> bool:
+    """Drops narrow spans, and marks the blocked ones up to two cells from a clear one, or diagonally next to it.
 
     A slanting wall touches cells with no clear span at any side, and a post may block the cell in front of a wall.
     """

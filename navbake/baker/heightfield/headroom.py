@@ -33,7 +33,7 @@ def ground_at(heightfield: Heightfield, span: Record, x: float, y: float) -> flo
 
 @helper
 def free_height(face: Record, span: Record, climb: float) -> float:
-    """The height over a span up to which a face is no obstacle: the climb, for most faces."""
+    """The height over a span up to which a face does not block: the climb, for most faces."""
     if face.kind == UNWALKABLE:
         return UNWALKABLE_STEP
     if face.kind == STEEP and max(face.z[0], face.z[1], face.z[2]) > span.high + climb:
@@ -62,7 +62,7 @@ def blocks_entirely(raw: Record, span: Record, climb: float, height: float) -> b
 
 @helper
 def ground_range(raw: Record, span: Record, climb: float, height: float) -> tuple[int, int]:
-    """The range of the span's raw spans to measure an obstacle from, or a range that holds only WHOLE_SPAN.
+    """The range of the span's raw spans to measure a face from, or a range that holds only WHOLE_SPAN.
 
     A ceiling over uneven ground is tested against each of them in turn; anything else, against the span as a whole.
     """

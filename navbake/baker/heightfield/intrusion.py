@@ -15,7 +15,7 @@ from navbake.jit import helper
 from navbake.jit.records import Record, Records
 
 INNER_EDGE, OUTER_EDGE = -1, 4
-"""Tags of an intrusion's edges: the obstacle continues beyond, or it ends there. Tags 0 to 3 are sides of the cell."""
+"""Tags of an intrusion's edges: what blocks continues beyond, or it ends there. Tags 0 to 3 are sides of the cell."""
 
 
 @helper

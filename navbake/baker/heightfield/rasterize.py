@@ -34,7 +34,7 @@ class Heightfield(NamedTuple):
 
 
 def rasterize(faces: Records, box: Floats, config: BakeConfig) -> Heightfield:
-    """Skips what is more than a border beyond the box, and may skip what is too far from any ground to affect it."""
+    """The raw spans of the faces, up to a border beyond the box. Those too far from any ground may be left out."""
     columns = config.width**2
     ranges = np.empty(columns, _HEIGHT_RANGE)
     unsorted = collect(_rasterize, RAW_SPAN, 8 * (columns + len(faces)), faces, box, config, ranges)

@@ -112,7 +112,7 @@ def edge_line(face: Record, edge: int) -> Triple:
 
 @kernel
 def _hash_rows(rows: Longs) -> Longs:
-    """A 64-bit hash of each row of three integers."""
+    """A 64-bit hash of each row of three integers: a point's bits, or its rounded coordinates."""
     hashes = np.empty(len(rows), np.int64)
     for row in range(len(rows)):
         hashes[row] = mix(mix(mix(0, rows[row, 0]), rows[row, 1]), rows[row, 2])

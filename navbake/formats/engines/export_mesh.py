@@ -1,6 +1,5 @@
 """The snapshot of a mesh that every encoder reads, and the notes that several formats give."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
@@ -86,10 +85,6 @@ def export_mesh_of(job: ExportJob, origin: Any = None) -> ExportMesh:
         data=data._replace(vertices=data.vertices - shift, detail_triangles=data.detail_triangles - shift),
         links=[link._replace(ends=link.ends - shift) for link in mesh.links],
     )
-
-
-def quoted(names: Iterable[str]) -> str:
-    return ", ".join(map(repr, names))
 
 
 def float32_step(points: Floats) -> float:

@@ -15,11 +15,10 @@ from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
-from navbake.polymesh.select import starts
 from navbake.polymesh.topology import owners
 from navbake.settings import Agent, checked_up
 from navbake.shapes import Faces
-from navbake.support.arrays import Floats, Ints
+from navbake.support.arrays import Floats, Ints, starts
 from navbake.surface.specs import AreaSpec, LinkSpec, Spec
 
 _FORMAT, _VERSION = "navbake-mesh", 1

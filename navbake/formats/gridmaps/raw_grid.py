@@ -1,15 +1,12 @@
-"""What the grid readers share: the cell types and layers that they return, the size limits, and referenced files."""
+"""What the grid readers share: the cell types and layers that they return, and the size limits."""
 
-import contextlib
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
 from navbake.errors import LevelError
 from navbake.settings import Up
-from navbake.support.text_files import is_remote, quoted
 
 CellKey = str | float
 TypeIndices = NDArray[Any]
@@ -67,14 +64,3 @@ def check_size(columns: int, rows: int, what: str = "the grid") -> None:
             f"{what} is {columns:,} by {rows:,} cells, which is past the limit of {MAX_CELLS:,}. Crop it, or use "
             "larger cells."
         )
-
-
-@contextlib.contextmanager
-def referenced(what: str, source: str, referrer: Path) -> Iterator[Path]:
-    """Yields the local path, and adds its name to any LevelError that is raised while it is read."""
-    try:
-        if is_remote(source):
-            raise LevelError("only local files are read. Copy it beside the map, and name it by its path.")
-        yield referrer.parent / source.replace("\\", "/")
-    except LevelError as error:
-        raise LevelError(f"its {what} {quoted(source)}: {error}") from None

@@ -10,8 +10,8 @@ import yaml
 
 from navbake.errors import LevelError
 from navbake.formats.gridmaps.images import Pixels, read_pixels
-from navbake.formats.gridmaps.raw_grid import CellType, RawGrid, RawLayer, TypeIndices, referenced
-from navbake.support.text_files import plain_text, read_file
+from navbake.formats.gridmaps.raw_grid import CellType, RawGrid, RawLayer, TypeIndices
+from navbake.support.text_files import plain_text, read_file, referenced
 from navbake.support.warn import warn
 
 _MODES = ("trinary", "scale", "raw")

@@ -1,4 +1,4 @@
-"""Turns convex parts into the regions to cut from one baked polygon, each an intersection of half-planes.
+"""Turns convex parts into the regions to cut from one base polygon, each an intersection of half-planes.
 
 An obstacle's region is where it is within a body's height, grown by the radius. If that is not the same for the whole
 polygon, as on a ramp, each detail triangle gets a region of its own.
@@ -28,13 +28,16 @@ LINE = layout(
 )
 _HIT = layout(polygon="i8", part="i8")
 _NONE, _SOME, _ALL = range(3)
-_ARC_LINES = 16
+_ARC_LINES = math.ceil(2 * math.pi / ARC_STEP) + 4
+"""The most lines that the arcs of a region add, beyond two for each corner."""
+_HAIRPIN = 3.0
+"""Radians. A turn this sharp is the end of a flat part, which needs lines to close it even at radius 0."""
 
 Rectangle = tuple[float, float, float, float]
 
 
 def parts_by_polygon(parts: Records, tree: Bvh, owner: Ints, config: CarveConfig) -> dict[int, Records]:
-    """The baked polygons that the parts may touch, each with those parts."""
+    """The base polygons that the parts may touch, each with those parts."""
     hits = collect(_find_polygons, _HIT, 256, parts, tree, owner, config)
     parts_of: dict[int, set[int]] = {}
     for polygon, part in hits.tolist():
@@ -198,7 +201,7 @@ def _add_grown(footprint: Records, corners: int, blocks: bool, config: CarveConf
             normal = a / length, b / length
             if step >= corners:
                 angle = math.acos(min(max(dot(before, normal), -1.0), 1.0))
-                if blocks and (config.radius or angle > 3):
+                if blocks and (config.radius or angle > _HAIRPIN):
                     count = _add_arc(out, count, before, angle, point, clearance)
                 count = _add_line(out, count, normal, point, clearance)
             before = normal

@@ -1,4 +1,4 @@
-"""Cuts clip regions into the subdivision of one baked polygon, and then merges the faces that need not be apart."""
+"""Cuts clip regions into the subdivision of one base polygon, and then merges the faces that need not be apart."""
 
 import numpy as np
 
@@ -19,7 +19,7 @@ _EDGES_PER_CUT = 6
 def cut_polygon(
     base: HalfEdges, first: int, size: int, lines: Records, config: CarveConfig
 ) -> tuple[Records, Records, Records]:
-    """The edges, faces and zones of the baked polygon whose half-edges start at `first`."""
+    """The edges, faces and zones of the base polygon whose half-edges start at `first`."""
     capacity = size + 16 * len(lines)
     while True:
         edges, faces, zones, counts = result = new_subdivision(capacity)

@@ -1,4 +1,4 @@
-"""A copy of the uncarved query mesh, in which baked polygons are replaced by patches and restored, in place."""
+"""A copy of the uncarved query mesh, in which base polygons are replaced by patches and restored, in place."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -62,7 +62,7 @@ class LiveMesh:
         return self._edges.used + self._triangles.used + self._labels.used
 
     def replace(self, patches: Mapping[int, PolygonPatch | None], zone_of: Callable[[tuple[int, ...]], int]) -> None:
-        """Puts each patch in place of its baked polygon. None brings the baked polygon back."""
+        """Puts each patch in place of its base polygon. None brings the base polygon back."""
         first_edge, first_polygon = self._edges.used, self._polygons.used
         for polygon, patch in patches.items():
             if patch is None:

@@ -1,4 +1,4 @@
-"""Carves one baked polygon into a patch: convex pieces with their detail triangles.
+"""Carves one base polygon into a patch: convex pieces with their detail triangles.
 
 A patch depends on nothing but that polygon and the parts on it, so a mesh has no history and an undo is exact.
 """
@@ -38,7 +38,7 @@ class PolygonPatch(NamedTuple):
 
 
 def carve(data: MeshData, base: HalfEdges, polygon: int, parts: Records, config: CarveConfig) -> PolygonPatch | None:
-    """None if the parts leave the polygon as it is. `base` is the uncarved mesh's half-edges."""
+    """Cuts a base polygon into pieces; None if the parts leave it as it is. `base` holds the uncarved half-edges."""
     detail = data.detail_triangles[data.detail_start[polygon] : data.detail_start[polygon + 1]]
     lines = make_clip_regions(parts, detail, config)
     if not len(lines):

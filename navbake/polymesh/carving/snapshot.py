@@ -13,8 +13,7 @@ from navbake.polymesh.carving.patch import PolygonPatch
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.half_edges import HalfEdges
 from navbake.polymesh.query_mesh import QueryMesh
-from navbake.polymesh.select import starts
-from navbake.support.arrays import Ints
+from navbake.support.arrays import Ints, starts
 
 
 class Snapshot:
@@ -40,7 +39,7 @@ class Snapshot:
         return [areas for base in baked for areas in (self._patches[base].areas if base in self._patches else plain)]
 
     def polygon_ids(self, base: ArrayLike, ordinal: ArrayLike) -> Ints:
-        """The polygons of `data` that are these pieces of these baked polygons."""
+        """The polygons of `data` that are these pieces of these base polygons."""
         carved, added = self._shifts
         return np.asarray(np.add(base, ordinal) + added[np.searchsorted(carved, base)], np.int32)
 
@@ -53,7 +52,7 @@ class Snapshot:
 
 
 def compose(mesh: QueryMesh) -> MeshData:
-    """A live mesh as plain data: each baked polygon in turn, or its pieces, whatever the history of changes."""
+    """A live mesh as plain data: each base polygon in turn, or its pieces, whatever the history of changes."""
     detail, edges = mesh.detail, mesh.edges
     counts = detail.pieces[:, 1] - detail.pieces[:, 0]
     triangles = np.repeat(detail.pieces[:, 0] - starts(counts)[:-1], counts) + np.arange(counts.sum())

@@ -1,4 +1,4 @@
-"""A half-edge subdivision of one baked polygon into convex faces that share whole edges.
+"""A half-edge subdivision of one base polygon into convex faces that share whole edges.
 
 Every cut splits a convex face by a line, and splits the edges that it ends on for both their faces. So no rounding can
 leave a gap, an overlap or a T-junction. A position along a baked edge is an integer, a number of equal ticks, so that
@@ -74,7 +74,7 @@ def tick_position(base: HalfEdges, edge: int, tick: int, epsilon: float) -> tupl
 def init_subdivision(
     base: HalfEdges, first: int, size: int, epsilon: float, edges: Records, faces: Records, counts: Record
 ) -> None:
-    """Starts with the whole baked polygon as the only face."""
+    """Starts with the whole base polygon as the only face."""
     for index in range(size):
         edge = edges[index]
         edge.x, edge.y, edge.base = base[first + index].x, base[first + index].y, first + index

@@ -10,8 +10,7 @@ from navbake.polymesh.flow_field.sample import FieldData, mark_needed
 from navbake.polymesh.flow_field.state import LINK_END, Wavefront, new_wavefront
 from navbake.polymesh.query_mesh import DetailMesh, index_triangles
 from navbake.polymesh.search.context import CostTable, SearchContext
-from navbake.polymesh.select import starts
-from navbake.support.arrays import Floats, Ints
+from navbake.support.arrays import Floats, Ints, starts
 
 _CAPACITY_PER_EDGE = 8
 """Capacity that is never written to takes no memory."""

@@ -6,7 +6,7 @@ from navbake.geometry.bvh import group_bit, next_overlap
 from navbake.geometry.triangles import closest_on_triangle, relative_triangle
 from navbake.geometry.vectors import Triple, dot3, point_from_z_up, point_to_z_up, position3, row, set_row
 from navbake.jit import helper, kernel
-from navbake.polymesh.nearest import ANY_ISLAND, GroundPoint, ReachedRegions, closest, snap, snap_ends
+from navbake.polymesh.nearest import ANY_ISLAND, GroundPoint, ReachedClusters, closest, snap, snap_ends
 from navbake.polymesh.query_mesh import BASE_ISLAND, DetailMesh, island_of
 from navbake.polymesh.search.find_plain_paths import next_search_id
 from navbake.polymesh.search.path_buffers import COMPLETE, OFF_SURFACE, PARTIAL
@@ -43,7 +43,7 @@ def closest_reached(
 ) -> GroundPoint:
     """The nearest ground within a radius that the last flood came to."""
     state = search.state[0]
-    reached = ReachedRegions(search.region_marks, state.search_id, state.by_polygon, state.reached_groups)
+    reached = ReachedClusters(search.cluster_marks, state.search_id, state.by_polygon, state.reached_groups)
     return closest(detail, stack, point, radius, ANY_ISLAND, reached)
 
 
@@ -123,14 +123,14 @@ def _set_start_zone(search: WeightedSearch, zone: int) -> None:
 
 @helper
 def _flood(detail: DetailMesh, search: WeightedSearch, polygon: int) -> bool:
-    """Marks the regions that are reachable from a polygon, until one holds a goal. Returns whether one did."""
+    """Marks the clusters that are reachable from a polygon, until one holds a goal. Returns whether one did."""
     state, edges, roots = search.state[0], search.edges, search.roots
     list_terminals(detail, search, state.by_polygon)
     state.reached_groups = 0
     done, count = 0, _enqueue(detail, search, polygon, 0)
     while done < count:
-        region, done = search.queue[done], done + 1
-        terminal = first_terminal(search, region)
+        cluster, done = search.queue[done], done + 1
+        terminal = first_terminal(search, cluster)
         while terminal >= 0:
             if roots[terminal].kind == GOAL:
                 return True
@@ -138,23 +138,23 @@ def _flood(detail: DetailMesh, search: WeightedSearch, polygon: int) -> bool:
                 count = _enqueue(detail, search, roots[terminal ^ 1].polygon, count)
             terminal = roots[terminal].next
         if state.by_polygon:
-            edge = search.polygons[region].edge
+            edge = search.polygons[cluster].edge
             while True:
                 twin, edge = edges[edge].twin, edges[edge].next
                 if twin >= 0 and cost_factor_at(search, twin) < math.inf:
                     count = _enqueue(detail, search, edges[twin].polygon, count)
-                if edge == search.polygons[region].edge:
+                if edge == search.polygons[cluster].edge:
                     break
     return False
 
 
 @helper
 def _enqueue(detail: DetailMesh, search: WeightedSearch, polygon: int, count: int) -> int:
-    """Marks and queues a polygon's region, unless it is marked already. Returns the length of the queue."""
+    """Marks and queues a polygon's cluster, unless it is marked already. Returns the length of the queue."""
     state = search.state[0]
-    region = polygon if state.by_polygon else island_of(detail, polygon)
-    if search.region_marks[region].reached_id == state.search_id:
+    cluster = polygon if state.by_polygon else island_of(detail, polygon)
+    if search.cluster_marks[cluster].reached_id == state.search_id:
         return count
-    search.region_marks[region].reached_id, search.queue[count] = state.search_id, region
+    search.cluster_marks[cluster].reached_id, search.queue[count] = state.search_id, cluster
     state.reached_groups |= group_bit(detail.labels[search.polygons[polygon].label, BASE_ISLAND])
     return count + 1

@@ -24,7 +24,7 @@ _FAULTS = {
 
 
 def check_overlaps(data: MeshData, boxes: Floats, tolerance: float, floor_gap: float) -> None:
-    """Raises a MeshError for the first bad pair. The polygons are convex, and `boxes` are from `check_shapes`."""
+    """Raises a MeshError for the first bad pair. The polygons are convex, and `boxes` are from `check_polygons`."""
     for one, other, fault in faulty_pairs(data, boxes, tolerance, floor_gap):
         raise MeshError(f"Polygon {min(one, other)} {_FAULTS[fault].format(max(one, other))}.")
 

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from navbake.formats.engines.detour.structs import MAX_AREA
-from navbake.formats.engines.export_mesh import ExportMesh, quoted
+from navbake.formats.engines.export_mesh import ExportMesh
 from navbake.formats.export_job import ExportJob
+from navbake.support.formatting import quoted_names
 from navbake.surface.specs import AreaSpec, LinkSpec
 
 
@@ -37,6 +38,7 @@ def assign_area_ids(job: ExportJob, mesh: ExportMesh) -> AreaIds:
         ids[each] = id_keys.index(key)
         table[ids[each]]["names"].append(names[each])
     if approximated:
-        job.note(f"Detour has only {MAX_AREA} area ids, so these take the nearest other cost: {quoted(approximated)}.")
+        names = quoted_names(approximated)
+        job.note(f"Detour has only {MAX_AREA} area ids, so these take the nearest other cost: {names}.")
     job.result.areas = table[1:] + table[:1] * bool(table[0]["names"])
     return AreaIds([*ids[:first_link], 0], ids[first_link:])

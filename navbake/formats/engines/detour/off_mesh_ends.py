@@ -3,7 +3,6 @@
 import numpy as np
 
 from navbake.formats.engines.detour.structs import DetourTile
-from navbake.formats.engines.export_mesh import quoted
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.geometry.vectors_numpy import closest_on_segments, cross, length
 from navbake.jit.records import Record
@@ -11,6 +10,7 @@ from navbake.polymesh.data import MeshData
 from navbake.polymesh.topology import owners
 from navbake.settings import Up
 from navbake.support.arrays import Floats
+from navbake.support.formatting import quoted_names
 from navbake.support.warn import warn
 from navbake.surface.specs import LinkSpec
 
@@ -32,7 +32,7 @@ def snapped_links(tiles: list[DetourTile], data: MeshData, up: Up) -> list[LinkS
         start, end = from_z_up(np.array(snapped) if is_attached else ends, up).tolist()
         is_enabled = is_attached and tile.polygons["flags"][link["polygon"]] != 0
         specs.append(LinkSpec(name, is_enabled, start, end, bool(link["bidirectional"] & 1), radius, 1.0))
-    if names := quoted(unattached):
+    if names := quoted_names(unattached):
         warn(f"Detour finds no ground for these links within the next tile, so they are switched off: {names}.")
     return specs
 

@@ -9,7 +9,7 @@ from navbake.formats.engines.detour import structs
 from navbake.formats.engines.detour.area_ids import assign_area_ids
 from navbake.formats.engines.detour.structs import BV_NODE
 from navbake.formats.engines.detour.tiling import DetourTiling, check_references, choose_tiling
-from navbake.formats.engines.export_mesh import ExportMesh, export_mesh_of, note_float32, quoted
+from navbake.formats.engines.export_mesh import ExportMesh, export_mesh_of, note_float32
 from navbake.formats.engines.polygon_math import ring_edges
 from navbake.formats.export_job import ExportJob
 from navbake.geometry.up_axis import from_z_up
@@ -17,6 +17,7 @@ from navbake.geometry.vectors_numpy import signed_distances
 from navbake.jit.records import Record, Records
 from navbake.settings import checked_number
 from navbake.support.arrays import Floats
+from navbake.support.formatting import quoted_names
 
 _WALKABLE = 1
 """The flags of every usable polygon. A dtQueryFilter passes no polygon without flags."""
@@ -58,10 +59,10 @@ def _links_by_tile(
         else:
             links[tiling.tile_of[start]].append((index, side))
     if unattached:
-        job.note(f"These links have no ground at an end, and are left out: {quoted(unattached)}.")
+        job.note(f"These links have no ground at an end, and are left out: {quoted_names(unattached)}.")
     if too_long:
         job.note(
-            f"A link in Detour reaches only the next tile, so these are left out: {quoted(too_long)}. "
+            f"A link in Detour reaches only the next tile, so these are left out: {quoted_names(too_long)}. "
             f"They need a --tile-size of {np.ceil(longest):g} or more."
         )
     return links

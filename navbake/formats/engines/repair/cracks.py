@@ -5,8 +5,7 @@ import numpy as np
 from navbake.formats.engines.export_mesh import float32_step
 from navbake.formats.engines.welded.facets import triangulate_facets
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.select import starts
-from navbake.support.arrays import Flags, Floats
+from navbake.support.arrays import Flags, Floats, starts
 
 _SNAP = 16
 """In steps of float32."""

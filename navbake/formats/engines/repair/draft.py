@@ -11,10 +11,9 @@ from navbake.errors import MeshError
 from navbake.formats.engines.export_mesh import float32_step
 from navbake.formats.engines.polygon_math import Ring, ring_edges
 from navbake.geometry.adjacency import components, twin_edges
-from navbake.polymesh.select import starts
 from navbake.polymesh.topology import next_corners, owners
 from navbake.settings import LARGEST_COORDINATE
-from navbake.support.arrays import Floats, Ints, Longs
+from navbake.support.arrays import Floats, Ints, Longs, starts
 
 _ROUNDING_STEPS = 4
 

@@ -12,13 +12,12 @@ from navbake.geometry.up_axis import from_z_up
 from navbake.geometry.vectors_numpy import dot, doubled_areas, length, signed_distances
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
-from navbake.polymesh.select import starts
 from navbake.polymesh.tolerances import DETAIL_FIT, MAX_CONCAVITY, rounding
 from navbake.polymesh.topology import owners
 from navbake.polymesh.validate.overlaps import faulty_pairs
 from navbake.polymesh.validate.polygons import check_polygons
 from navbake.settings import Up
-from navbake.support.arrays import Floats, Longs
+from navbake.support.arrays import Floats, Longs, starts
 from navbake.surface.specs import LinkSpec
 
 _MAX_ROUNDS = 20

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from navbake.errors import LevelError
 from navbake.formats.gridmaps.costs import as_key
-from navbake.formats.gridmaps.raw_grid import CellType, referenced
+from navbake.formats.gridmaps.raw_grid import CellType
 from navbake.formats.gridmaps.tiled.xml_json import TiledObject, get_int, get_objects, get_text, read_document
+from navbake.support.text_files import referenced
 
 NUMBER, TEXT, BOOL = ("float", "int"), ("string",), ("bool",)
 _PYTHON_TYPES: dict[str, list[type]] = {"float": [int, float], "int": [int, float], "string": [str], "bool": [bool]}

@@ -23,11 +23,11 @@ EXTRA_ROOT = layout(x="f8", y="f8", z="f8", g="f8", link_cost="f8", slack="f8", 
 """A point where a straight walk may start or end. `g` is the lowest found, and `polygon` is -1 if it is not in use.
 
 Roots 2i and 2i + 1 are the ends of link i, and `link_cost` is that of leaving by the link. The goals follow. These are
-the terminals: `next` chains those of one region, and `slack` is for `is_visible`, or -1. Then come the Steiner points.
+the terminals: `next` chains those of one cluster, and `slack` is for `is_visible`, or -1. Then come the Steiner points.
 """
 
-REGION_MARK = layout(terminals_id="i8", reached_id="i8", first_terminal="i4")
-"""For a region: a polygon or an island. Here and in EDGE_MARK, each part holds only in the search whose id it has."""
+CLUSTER_MARK = layout(terminals_id="i8", reached_id="i8", first_terminal="i4")
+"""For a cluster: a polygon or an island. Here and in EDGE_MARK, each part holds only in the search whose id it has."""
 
 EDGE_MARK = layout(points_id="i8", start_id="i8", windows_id="i8", first="i4", end="i4", at_start="i4", window="i4")
 """For a half-edge: the range of Steiner points on it, the one at its start or -1, and the last node through it."""
@@ -47,7 +47,7 @@ STATE = layout(
     min_shortcut_cost="f8",  # The lowest cost of a shortcut and the walk from it to a goal.
     first_spacing="f8",  # Between Steiner points in the first search, unless an edge would get too many.
     spacing="f8",  # The widest now. It is 0 until the search meets a cost border that can be crossed.
-    by_polygon="?",  # Whether the flood's regions are polygons, not islands.
+    by_polygon="?",  # Whether the flood's clusters are polygons, not islands.
     is_full="?",  # Whether `roots` ran out.
 )
 
@@ -64,7 +64,7 @@ class WeightedSearch(NamedTuple):
     windows: Records
     """By node."""
     roots: Records
-    region_marks: Records
+    cluster_marks: Records
     edge_marks: Records
     queue: Ints
     """For the flood."""
@@ -77,9 +77,9 @@ def new_weighted_search(
 ) -> WeightedSearch:
     """The arrays for a search to this many goals. Those of the old search are reused where they are large enough."""
     mesh, detail = context.mesh, context.mesh.detail
-    regions, terminals = max(len(detail.polygons), len(detail.labels)), 2 * len(context.links) + goals
-    sizes = len(nodes), terminals + len(nodes) // 4, regions, len(mesh.edges), regions, 1
-    kinds = NODE_WINDOW, EXTRA_ROOT, REGION_MARK, EDGE_MARK, np.dtype(np.int32), STATE
+    clusters, terminals = max(len(detail.polygons), len(detail.labels)), 2 * len(context.links) + goals
+    sizes = len(nodes), terminals + len(nodes) // 4, clusters, len(mesh.edges), clusters, 1
+    kinds = NODE_WINDOW, EXTRA_ROOT, CLUSTER_MARK, EDGE_MARK, np.dtype(np.int32), STATE
     arrays = list(old[-len(sizes) :]) if old else [np.zeros(0, kind) for kind in kinds]
     for index, size in enumerate(sizes):
         if len(arrays[index]) < size:

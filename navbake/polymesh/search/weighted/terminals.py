@@ -1,4 +1,4 @@
-"""Terminals, the link ends and goals of a weighted search: lists them by region, and relaxes those that a node sees."""
+"""Terminals, the link ends and goals of a weighted search: lists them by cluster, and relaxes those a node sees."""
 
 import math
 
@@ -41,14 +41,14 @@ def list_terminals(detail: DetailMesh, search: WeightedSearch, by_polygon: bool)
     for index in range(state.goals_end):
         root = search.roots[index]
         if root.polygon >= 0:
-            region = root.polygon if by_polygon else island_of(detail, root.polygon)
-            root.next, root.g, mark = first_terminal(search, region), math.inf, search.region_marks[region]
+            cluster = root.polygon if by_polygon else island_of(detail, root.polygon)
+            root.next, root.g, mark = first_terminal(search, cluster), math.inf, search.cluster_marks[cluster]
             mark.terminals_id, mark.first_terminal = state.search_id, index
 
 
 @helper
-def first_terminal(search: WeightedSearch, region: int) -> int:
-    mark = search.region_marks[region]
+def first_terminal(search: WeightedSearch, cluster: int) -> int:
+    mark = search.cluster_marks[cluster]
     return int(np.int64(mark.first_terminal)) if mark.terminals_id == search.state[0].search_id else -1
 
 
