@@ -38,7 +38,7 @@ def assign_area_ids(job: ExportJob, mesh: ExportMesh) -> AreaIds:
         ids[each] = id_keys.index(key)
         table[ids[each]]["names"].append(names[each])
     if approximated:
-        names = quoted_names(approximated)
-        job.note(f"Detour has only {MAX_AREA} area ids, so these take the nearest other cost: {names}.")
+        listed = quoted_names(approximated)
+        job.note(f"Detour has only {MAX_AREA} area ids, so these take the nearest other cost: {listed}.")
     job.result.areas = table[1:] + table[:1] * bool(table[0]["names"])
     return AreaIds([*ids[:first_link], 0], ids[first_link:])
