@@ -8,7 +8,6 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import navbake as nb
-from navbake.geometry.vectors_numpy import normals_of
 from tests import gltfs
 from tests.gltfs import SQUARE, SQUARE_FACES, Gltf, square
 
@@ -20,7 +19,8 @@ def triangles(level):
 
 
 def normals(level):
-    return normals_of(triangles(level))
+    a, b, c = triangles(level).transpose(1, 0, 2)
+    return np.cross(b - a, c - a)
 
 
 def moved(points, translation, rotation, scale):

@@ -7,12 +7,12 @@ import pytest
 import trimesh
 
 import navbake as nb
-from navbake.geometry.vectors_numpy import normals_of
 from tests.documents import COLLADA, STL, ply
 
 
 def floor_area(level):
-    upward = normals_of(level.vertices[level.faces])[:, 1] / 2
+    a, b, c = level.vertices[level.faces].transpose(1, 0, 2)
+    upward = np.cross(b - a, c - a)[:, 1] / 2
     assert upward.min() >= 0
     return upward.sum()
 

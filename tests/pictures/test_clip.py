@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import shapely
 
-from navbake.geometry.vectors_numpy import normals_of
 from navbake.pictures.clip import clip_segments, clip_to_box
 
 BOX = np.array([(-1.0, -2.0, -np.inf), (2.0, 1.0, np.inf)])
@@ -18,7 +17,7 @@ def shapes(corners):
 
 def test_triangles_keep_what_shapely_keeps_and_their_winding():
     def signed_areas(triangles):
-        return normals_of(triangles)[:, 2] / 2
+        return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])[:, 2] / 2
 
     triangles = shapes(3)
     triangles = triangles[signed_areas(triangles) != 0]

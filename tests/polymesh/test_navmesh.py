@@ -7,7 +7,6 @@ import pickle
 import numpy as np
 import pytest
 
-from navbake.geometry.vectors_numpy import normals_of
 from navbake.polymesh.islands import label_islands
 from navbake.polymesh.select import keep_polygons, xy_areas
 from navbake.polymesh.stats import Stats
@@ -30,13 +29,15 @@ def test_polygons_keep_their_order_and_face_up_in_either_winding():
         corners = mesh.vertices[indices]
         assert sorted(corners.tolist()) == sorted(given.tolist())
         assert np.cross(corners[1] - corners[0], corners[2] - corners[1]).tolist() == [0, 1, 0]
-    assert normals_of(mesh.triangles()).tolist() == [[0, 1, 0]] * 16
+    a, b, c = mesh.triangles().transpose(1, 0, 2)
+    assert np.cross(b - a, c - a).tolist() == [[0, 1, 0]] * 16
 
 
 def test_ground_follows_the_corners_on_a_straight_side():
     corners = np.array([(0, 0, 0), (2, 1, 0), (4, 0, 0), (4, 0, 4), (0, 0, 4)], float)
     mesh = mesh_of([corners])
-    assert (normals_of(mesh.triangles())[:, 1] > 0).all()
+    a, b, c = mesh.triangles().transpose(1, 0, 2)
+    assert (np.cross(b - a, c - a)[:, 1] > 0).all()
     assert mesh.find_path((0, 0, 0), (4, 0, 0)).ground_points == pytest.approx(corners[:3])
 
 

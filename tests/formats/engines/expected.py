@@ -5,8 +5,6 @@ import functools
 import numpy as np
 import shapely
 
-from navbake.geometry.vectors_numpy import normals_of
-
 
 def y_up(points, up):
     """A quarter turn about x, which keeps the hand of the axes."""
@@ -24,7 +22,7 @@ class HeightLookup:
     """Y-up triangles, indexed by shapely."""
 
     def __init__(self, triangles):
-        normals = normals_of(triangles)
+        normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
         self._corners, self._normals = triangles[normals[:, 1] > 1e-12, 0], normals[normals[:, 1] > 1e-12]
         self._tree = shapely.STRtree(shapely.polygons(triangles[normals[:, 1] > 1e-12][..., ::2]))
 

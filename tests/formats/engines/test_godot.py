@@ -8,7 +8,6 @@ import pytest
 import navbake as nb
 from fixtures import cases
 from fixtures.placement import Placement
-from navbake.geometry.vectors_numpy import normals_of
 from tests.formats.engines import scenes
 from tests.formats.engines.expected import HeightLookup, is_near_step, y_up
 from tests.formats.engines.godot_simulation import join_by_cells, read_tres
@@ -19,7 +18,8 @@ CELL = 0.25
 
 
 def normals(vertices, polygons):
-    return normals_of(vertices[polygons].astype(float))
+    a, b, c = vertices[polygons].astype(float).transpose(1, 0, 2)
+    return np.cross(b - a, c - a)
 
 
 def check_export(mesh, path, name, max_lost=0.01):
