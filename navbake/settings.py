@@ -8,7 +8,6 @@ from numbers import Integral
 from typing import Any, Literal
 
 from navbake.errors import NavbakeError, SettingsError
-from navbake.support.threads import usable_cores
 
 Up = Literal["y", "z"]
 Point = tuple[float, float, float]
@@ -49,10 +48,6 @@ def checked_choice(
     if not isinstance(value, str) or value not in choices:
         raise error(f"{name} is {reprlib.repr(value)}; it must be one of {', '.join(choices)}.")
     return value
-
-
-def checked_workers(workers: object) -> int:
-    return usable_cores() if workers is None else checked_count("workers", workers, 1)
 
 
 def as_point(point: Iterable[float]) -> Point:

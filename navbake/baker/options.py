@@ -10,9 +10,10 @@ import numpy as np
 from navbake.baker.config import EXACT_RADIUS
 from navbake.errors import SettingsError
 from navbake.level.level import Level
-from navbake.settings import Agent, BakeSettings, Point, as_point, checked_number
+from navbake.settings import Agent, BakeSettings, Point, as_point, checked_count, checked_number
 from navbake.shapes import Faces
 from navbake.support.arrays import Floats
+from navbake.support.threads import usable_cores
 from navbake.support.warn import warn
 
 _MAX_CELLS_PER_RADIUS = 100
@@ -40,6 +41,10 @@ def checked_settings(
         min_island_area=checked_number("min_island_area", min_island_area, allow_zero=True),
         two_sided=bool(two_sided),
     )
+
+
+def checked_workers(workers: object) -> int:
+    return usable_cores() if workers is None else checked_count("workers", workers, 1)
 
 
 def checked_executor(executor: Any) -> Executor | None:

@@ -13,7 +13,7 @@ from navbake.baker.input.components import find_components
 from navbake.baker.input.faces import make_faces
 from navbake.baker.input.solids import mark_solids
 from navbake.baker.no_ground import no_ground_error
-from navbake.baker.options import checked_agent, checked_areas, checked_executor, checked_settings
+from navbake.baker.options import checked_agent, checked_areas, checked_executor, checked_settings, checked_workers
 from navbake.baker.stitch import stitch
 from navbake.baker.stopwatch import Stopwatch
 from navbake.baker.tile import BakedTile, keep_freed_memory
@@ -27,7 +27,7 @@ from navbake.level.load_level import LevelSource, as_level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.validate.validate import validate
-from navbake.settings import Agent, BakeSettings, checked_workers
+from navbake.settings import Agent, BakeSettings
 from navbake.support.arrays import Floats
 from navbake.support.atomic_write import FilePath
 from navbake.support.progress import progress_bar

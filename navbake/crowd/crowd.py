@@ -16,8 +16,9 @@ from navbake.crowd.probe import Probe, have_arrived, probe_of, states_of
 from navbake.crowd.simulation import Simulation
 from navbake.errors import QueryError, SettingsError
 from navbake.geometry.up_axis import from_z_up, to_z_up
-from navbake.settings import checked_number, checked_workers
+from navbake.settings import checked_count, checked_number
 from navbake.support.arrays import Flags, Floats, Ints
+from navbake.support.threads import usable_cores
 from navbake.surface.backend import backend_of
 from navbake.surface.flow_field import FlowField
 from navbake.surface.query_filter import Avoid, Costs, QueryFilter, checked_filter
@@ -46,7 +47,7 @@ class Crowd:
         workers: int | None = None,
     ) -> None:
         queue, interval = RepathQueue(surface, searches, scans), checked_number("replan_interval", replan_interval)
-        workers = checked_workers(workers)
+        workers = usable_cores() if workers is None else checked_count("workers", workers, 1)
         with backend_of(surface).lock:
             self._simulation = Simulation(surface, queue, interval, workers)
             self._frame = CrowdFrame(surface.up, self._simulation.sync().plane)

@@ -12,7 +12,7 @@ from navbake.errors import LevelError, SettingsError
 from navbake.level.collision import colliding, collision_names
 from navbake.level.labelled_geometry import LabelledGeometry, concatenated, transformed_copies, with_labels
 from navbake.level.level import Level, checked_faces, checked_vertices, labelled
-from navbake.level.names import Label, checked_patterns, matching_labels
+from navbake.level.names import MAX_NAMES_SHOWN, Label, checked_patterns, matching_labels
 from navbake.level.readers import read_geometry
 from navbake.level.size_limits import check_limit
 from navbake.settings import Up, checked_number, checked_up
@@ -106,7 +106,7 @@ def _checked_colliding(labels: Sequence[Label]) -> list[bool]:
         names = sorted({name for label in labels for name in (label.node, label.mesh) if name})
         raise SettingsError(
             "collision_only matches nothing: no name ends in -col, -convcol, -colonly or -convcolonly, or starts with "
-            f"UCX_, UBX_, USP_ or UCP_. The names present: {quoted_names(names, 30) or 'none'}."
+            f"UCX_, UBX_, USP_ or UCP_. The names present: {quoted_names(names, MAX_NAMES_SHOWN) or 'none'}."
         )
     return colliding(labels)
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from navbake.errors import SettingsError
 from navbake.support.formatting import quoted_names
 
+MAX_NAMES_SHOWN = 30
+
 
 class Label(NamedTuple):
     """The names that some triangles share. A name that the file does not give is empty."""
@@ -64,4 +66,4 @@ def _suggestion(pattern: str, present: set[str]) -> str:
         return "The level has no names: export it with its objects or materials."
     wanted = pattern.strip("*").lower()
     ranked = sorted(present, key=lambda name: (-SequenceMatcher(a=name.lower(), b=wanted).quick_ratio(), name))
-    return f"The names present, the most alike first: {quoted_names(ranked, 30)}."
+    return f"The names present, the most alike first: {quoted_names(ranked, MAX_NAMES_SHOWN)}."

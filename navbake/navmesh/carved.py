@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from navbake.geometry.up_axis import from_z_up
-from navbake.geometry.vectors_numpy import normals_of
+from navbake.geometry.vectors_numpy import doubled_areas
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
 from navbake.polymesh.topology import owners
@@ -55,7 +55,7 @@ class CarvedMesh:
 
     @cached_property
     def _triangle_areas(self) -> Floats:
-        return np.asarray(np.abs(normals_of(self.data.detail_triangles)[:, 2]) / 2)
+        return np.asarray(np.abs(doubled_areas(self.data.detail_triangles)) / 2)
 
     @cached_property
     def _triangle_islands(self) -> Ints:

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from navbake.baker.options import checked_settings, named_faces
+from navbake.baker.options import checked_settings, checked_workers, named_faces
 from navbake.baker.pipeline import bake
 from navbake.errors import NavbakeError, SettingsError
 from navbake.grid.navgrid import NavGrid
@@ -17,7 +17,7 @@ from navbake.navmesh.navmesh import NavMesh
 from navbake.project.features import FeatureSpec
 from navbake.project.plan import BakePlan, BakeTarget
 from navbake.project.toml_table import prefixed
-from navbake.settings import Agent, BakeSettings, Up, checked_workers
+from navbake.settings import Agent, BakeSettings, Up
 
 _UNSET = {"cell_size": None, "cell_height": None, "bounds": None, "seeds": (), "min_island_area": 0, "two_sided": False}
 

@@ -14,7 +14,7 @@ from navbake.formats.nav.container import canonical_json, damaged, fault_of, pac
 from navbake.formats.nav.grid import GRID_SECTIONS, GridContents, decode_grid
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.validate.validate import validate
-from navbake.settings import Agent, BakeSettings, Point, Up, checked_number, checked_up
+from navbake.settings import Agent, BakeSettings, Point, Up, as_point, checked_number, checked_up
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.surface.specs import Spec
 
@@ -118,7 +118,7 @@ def _checked_settings(values: Any) -> BakeSettings:
 
 
 def _checked_point(value: Any) -> Point:
-    x, y, z = map(float, value)
-    if not all(map(math.isfinite, (x, y, z))):
-        raise SettingsError(f"The settings hold the point {(x, y, z)}; it must be finite.")
-    return x, y, z
+    point = as_point(value)
+    if not all(map(math.isfinite, point)):
+        raise SettingsError(f"The settings hold the point {point}; it must be finite.")
+    return point
