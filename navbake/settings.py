@@ -42,6 +42,12 @@ def checked_count(name: str, value: Any, least: int = 0, error: type[NavbakeErro
     return int(value)
 
 
+def checked_flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool) and repr(value) not in ("np.True_", "np.False_"):  # Without importing numpy.
+        raise SettingsError(f"{name} is {value!r}; it must be True or False.")
+    return bool(value)
+
+
 def checked_choice(
     name: str, value: object, choices: Collection[str], error: type[NavbakeError] = SettingsError
 ) -> Any:
@@ -94,3 +100,17 @@ class BakeSettings:
     """Islands with less area in plan are dropped."""
     two_sided: bool = False
     """Faces of either winding can be walked on."""
+    max_gap: float | None = None
+    """Cracks and holes up to this wide are ground. A mesh's settings have the default in place of None."""
+    roughness: float = 0.0
+    """How far the level's ground may lie above or below the smooth ground that it stands for."""
+    solids: bool = True
+    """The ground inside closed solids is dropped."""
+
+
+def default_max_gap(agent: Agent, cell_size: float) -> float:
+    return (agent.radius or cell_size) / 2
+
+
+def max_gap_of(agent: Agent, settings: BakeSettings) -> float:
+    return default_max_gap(agent, settings.cell_size) if settings.max_gap is None else settings.max_gap

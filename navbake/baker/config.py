@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from navbake.geometry.arcs import ARC_VERTEX_RADIUS
 from navbake.geometry.up_axis import to_z_up
-from navbake.settings import Agent, BakeSettings, Up
+from navbake.settings import Agent, BakeSettings, Up, max_gap_of
 from navbake.support.arrays import Floats
 
 WEST, SOUTH, EAST, NORTH = 0, 1, 2, 3
@@ -72,7 +72,7 @@ class BakeConfig(NamedTuple):
 
 def make_bake_config(agent: Agent, settings: BakeSettings) -> BakeConfig:
     radius = agent.radius / settings.cell_size
-    max_gap = radius / 2 if radius else 0.5
+    max_gap = max_gap_of(agent, settings) / settings.cell_size
     border = math.ceil(ARC_VERTEX_RADIUS * radius) + math.ceil(max_gap) + 3
     tile_size = 128 * math.ceil(border / 16)
     return BakeConfig(

@@ -10,7 +10,16 @@ import numpy as np
 from navbake.baker.config import EXACT_RADIUS
 from navbake.errors import SettingsError
 from navbake.level.level import Level
-from navbake.settings import Agent, BakeSettings, Point, as_point, checked_count, checked_number
+from navbake.settings import (
+    Agent,
+    BakeSettings,
+    Point,
+    as_point,
+    checked_count,
+    checked_flag,
+    checked_number,
+    default_max_gap,
+)
 from navbake.shapes import Faces
 from navbake.support.arrays import Floats
 from navbake.support.threads import usable_cores
@@ -28,18 +37,20 @@ def checked_agent(agent: object) -> Agent:
     return agent
 
 
-def checked_settings(
-    agent: Agent, cell_size: Any, cell_height: Any, bounds: Any, seeds: Any, min_island_area: Any, two_sided: Any
-) -> BakeSettings:
-    if not isinstance(two_sided, bool | np.bool_):
-        raise SettingsError(f"two_sided is {two_sided!r}; it must be True or False.")
+def checked_settings(agent: Agent, keywords: Mapping[str, Any]) -> BakeSettings:
+    """The settings that some keywords of `bake` give. Keywords that are not settings are skipped."""
+    cell_size = _cell_size(agent, keywords.get("cell_size"))
+    cell_height, bounds, seeds = map(keywords.get, ("cell_height", "bounds", "seeds"))
     return BakeSettings(
-        cell_size=_cell_size(agent, cell_size),
+        cell_size=cell_size,
         cell_height=agent.height / 200 if cell_height is None else checked_number("cell_height", cell_height),
         bounds=None if bounds is None else _bounds(bounds),
         seeds=() if seeds is None else tuple(map(as_point, _points("seeds", seeds, "a list of points (x, y, z)"))),
-        min_island_area=checked_number("min_island_area", min_island_area, allow_zero=True),
-        two_sided=bool(two_sided),
+        min_island_area=checked_number("min_island_area", keywords.get("min_island_area", 0), allow_zero=True),
+        two_sided=checked_flag("two_sided", keywords.get("two_sided", False)),
+        max_gap=_max_gap(agent, cell_size, keywords.get("max_gap")),
+        roughness=_roughness(agent, keywords.get("roughness", 0)),
+        solids=checked_flag("solids", keywords.get("solids", True)),
     )
 
 
@@ -72,6 +83,28 @@ def _cell_size(agent: Agent, given: object) -> float:
             f"stop a cell short of walls and lose narrow gaps. A cell size of {agent.radius / 2:g} is exact."
         )
     return size
+
+
+def _max_gap(agent: Agent, cell_size: float, given: object) -> float:
+    if given is None:
+        return default_max_gap(agent, cell_size)
+    gap, widest = checked_number("max_gap", given, allow_zero=True), max(2 * agent.radius, cell_size)
+    if gap > widest:
+        raise SettingsError(
+            f"max_gap is {gap:g}; it must be at most {widest:g}, the larger of the agent's width and the cell size. "
+            "Cross a wider gap by a link."
+        )
+    return gap
+
+
+def _roughness(agent: Agent, given: object) -> float:
+    roughness = checked_number("roughness", given, allow_zero=True)
+    if roughness > agent.height / 4:
+        raise SettingsError(
+            f"roughness is {roughness:g}; it must be at most {agent.height / 4:g}, a quarter of the agent's height. "
+            "It is a length, in the level's units."
+        )
+    return roughness
 
 
 def _bounds(given: object) -> tuple[Point, Point]:

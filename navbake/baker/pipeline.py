@@ -45,6 +45,11 @@ def bake(
     seeds: ArrayLike | None = (),
     min_island_area: float = 0.0,
     two_sided: bool = False,
+    max_gap: float | None = None,
+    roughness: float = 0.0,
+    solids: bool = True,
+    up: str | None = None,
+    scale: float = 1.0,
     areas: Mapping[str, float] | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
@@ -62,6 +67,11 @@ def bake(
         seeds: Points on the ground. Only the islands that they are on are kept.
         min_island_area: Islands with less area in plan are dropped.
         two_sided: Walk on faces of either winding.
+        max_gap: Cracks and holes up to this wide are ground. By default half the radius; at most twice the radius.
+        roughness: For scans: how far the ground may lie above or below the smooth ground that it stands for.
+        solids: Drop the ground inside closed solids.
+        up: For a path or a trimesh object, the axis that points up: "y", the default, or "z".
+        scale: For a path or a trimesh object, multiplies every coordinate.
         areas: Costs by pattern. The faces whose names match become an area, which is named by the pattern.
         workers: Threads to use. By default, one for each core. The mesh does not depend on it.
         executor: Runs the tiles instead of navbake's own threads: any `concurrent.futures` executor, or a Dask client.
@@ -73,11 +83,14 @@ def bake(
         BakeError: There is no walkable ground. The message gives the likely cause.
     """
     agent, workers = checked_agent(agent), checked_workers(workers)
-    settings = checked_settings(agent, cell_size, cell_height, bounds, seeds, min_island_area, two_sided)
+    cells = {"cell_size": cell_size, "cell_height": cell_height}
+    ground = {"two_sided": two_sided, "max_gap": max_gap, "roughness": roughness, "solids": solids}
+    kept = {"bounds": bounds, "seeds": seeds, "min_island_area": min_island_area}
+    settings = checked_settings(agent, cells | ground | kept)
     executor = checked_executor(executor)
     if not (progress is None or isinstance(progress, bool) or callable(progress)):
         raise SettingsError(f"progress is {progress!r}; it must be True, False or a function of (done, total).")
-    level = as_level(level)
+    level = as_level(level, up, scale)
     cache = tile_cache if isinstance(tile_cache, TileCache | None) else TileCache(tile_cache)
     named_areas = checked_areas(level, areas)
     watch = Stopwatch()

@@ -35,6 +35,11 @@ def _add_level_flags(parser: Parser) -> None:
     level.add_argument("--up", type=str.lower, choices=["y", "z"], help="the up axis (default: y)")
     level.add_argument("--scale", type=number, metavar="K", help="multiplies every coordinate")
     level.add_argument("--two-sided", action=BooleanOptionalAction, help="walk on faces of either winding")
+    text = "for scans: how far the ground may lie above or below its smooth self (default: 0)"
+    level.add_argument("--roughness", type=number, metavar="N", help=text)
+    text = "cracks and holes up to this wide are ground (default: half the radius)"
+    level.add_argument("--max-gap", type=number, metavar="N", help=text)
+    level.add_argument("--solids", action=BooleanOptionalAction, help="drop ground inside closed solids (default: on)")
 
     names = parser.add_argument_group(
         "choosing by name",

@@ -15,7 +15,7 @@ from navbake.level.level import Level, checked_faces, checked_vertices, labelled
 from navbake.level.names import MAX_NAMES_SHOWN, Label, checked_patterns, matching_labels
 from navbake.level.readers import read_geometry
 from navbake.level.size_limits import check_limit
-from navbake.settings import Up, checked_number, checked_up
+from navbake.settings import Up, checked_flag, checked_number, checked_up
 from navbake.support.atomic_write import FilePath
 from navbake.support.formatting import quoted_names
 
@@ -51,8 +51,7 @@ def load_level(
         SettingsError: An option cannot be used, or a pattern matches nothing.
     """
     up, scale = checked_up(up), checked_number("scale", scale)
-    if not isinstance(collision_only, bool | np.bool_):
-        raise SettingsError(f"collision_only is {collision_only!r}; it must be True or False.")
+    collision_only = checked_flag("collision_only", collision_only)
     given = {"include": include, "exclude": exclude, "unwalkable": unwalkable}
     patterns = {option: checked_patterns(option, value) for option, value in given.items()}
     if not _are_paths(path):
@@ -62,10 +61,10 @@ def load_level(
         parts.append(read_geometry(Path(file), up, scale))
         triangles += len(parts[-1].faces)
         check_limit("triangles", triangles, str(file))
-    return _selected(concatenated(parts), up, patterns, bool(collision_only))
+    return _selected(concatenated(parts), up, patterns, collision_only)
 
 
-def as_level(source: LevelSource) -> Level:
+def as_level(source: LevelSource, up: str | None = None, scale: float = 1.0) -> Level:
     """The level itself, or the Y-up level in files or a trimesh object."""
     if isinstance(source, Level):
         return source

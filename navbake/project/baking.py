@@ -19,8 +19,6 @@ from navbake.project.plan import BakePlan, BakeTarget
 from navbake.project.toml_table import prefixed
 from navbake.settings import Agent, BakeSettings, Up
 
-_UNSET = {"cell_size": None, "cell_height": None, "bounds": None, "seeds": (), "min_island_area": 0, "two_sided": False}
-
 
 class Baked(NamedTuple):
     target: BakeTarget
@@ -101,4 +99,4 @@ def add_features(mesh: NavMesh | NavGrid, features: list[FeatureSpec]) -> None:
 def settings_of(agent: Agent, keywords: Mapping[str, Any]) -> BakeSettings:
     """The settings that `bake` would use with these keywords, checked."""
     with warnings.catch_warnings(action="ignore"):  # The bake gives them.
-        return checked_settings(agent, **{key: keywords.get(key, unset) for key, unset in _UNSET.items()})
+        return checked_settings(agent, keywords)

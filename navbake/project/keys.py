@@ -156,6 +156,9 @@ BAKE_KEYS: dict[str, Validator] = {
     "seeds": _points,
     "min_island_area": _zero_or_more,
     "two_sided": _boolean,
+    "max_gap": _zero_or_more,
+    "roughness": _zero_or_more,
+    "solids": _boolean,
     "workers": _count,
 }
 """The keywords of `bake`."""

@@ -13,7 +13,7 @@ from navbake.errors import BakeError, SettingsError
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
-from navbake.settings import Agent, BakeSettings
+from navbake.settings import Agent, BakeSettings, default_max_gap
 from navbake.support.arrays import Floats
 
 _AGENT_FIELDS = {field.name for field in fields(Agent)}
@@ -25,6 +25,8 @@ def bake_again(level: Level, agent: Agent, settings: BakeSettings, changes: Mapp
     keywords = asdict(settings) | {key: value for key, value in changes.items() if key not in _AGENT_FIELDS}
     if settings.cell_size == agent.radius / 2 and "cell_size" not in changes:
         keywords["cell_size"] = None  # The default follows the radius.
+    if settings.max_gap == default_max_gap(agent, settings.cell_size) and "max_gap" not in changes:
+        keywords["max_gap"] = None
     if settings.cell_height == agent.height / 200 and "cell_height" not in changes:
         keywords["cell_height"] = None
     try:

@@ -14,7 +14,7 @@ from navbake.formats.nav.container import canonical_json, damaged, fault_of, pac
 from navbake.formats.nav.grid import GRID_SECTIONS, GridContents, decode_grid
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.validate.validate import validate
-from navbake.settings import Agent, BakeSettings, Point, Up, as_point, checked_number, checked_up
+from navbake.settings import Agent, BakeSettings, Point, Up, as_point, checked_number, checked_up, default_max_gap
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.surface.specs import Spec
 
@@ -47,7 +47,7 @@ def write_nav(path: FilePath, contents: MeshContents) -> None:
     meta = {
         "up": contents.up,
         "agent": agent and {key: getattr(agent, key) for key in _AGENT_KEYS},
-        "settings": contents.settings and vars(_checked_settings(vars(contents.settings))),
+        "settings": contents.settings and _encode_settings(contents.settings, agent),
         "source_hash": contents.source_hash,
     }
     sections = {"meta": canonical_json(meta)}
@@ -101,9 +101,16 @@ def _with_meta(data: MeshData, meta: Any) -> MeshContents:
     )
 
 
+def _encode_settings(settings: BakeSettings, agent: Agent | None) -> dict[str, Any]:
+    """The optional keys are left out at their defaults, so that a file that lacks them is saved as it was."""
+    defaults = {"max_gap": agent and default_max_gap(agent, settings.cell_size), "roughness": 0.0, "solids": True}
+    values = vars(_checked_settings(vars(settings)))
+    return {key: value for key, value in values.items() if key not in defaults or value != defaults[key]}
+
+
 def _checked_settings(values: Any) -> BakeSettings:
     """Settings with every number a float. Keys that a later version added are skipped."""
-    bounds = None
+    bounds, max_gap = None, values.get("max_gap")
     if values["bounds"] is not None:
         low, high = values["bounds"]
         bounds = _checked_point(low), _checked_point(high)
@@ -114,6 +121,9 @@ def _checked_settings(values: Any) -> BakeSettings:
         seeds=tuple(map(_checked_point, values["seeds"])),
         min_island_area=checked_number("min_island_area", values["min_island_area"], allow_zero=True),
         two_sided=bool(values["two_sided"]),
+        max_gap=None if max_gap is None else checked_number("max_gap", max_gap, allow_zero=True),
+        roughness=checked_number("roughness", values.get("roughness", 0), allow_zero=True),
+        solids=bool(values.get("solids", True)),
     )
 
 
