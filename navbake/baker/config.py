@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from navbake.geometry.arcs import ARC_VERTEX_RADIUS
 from navbake.geometry.up_axis import to_z_up
-from navbake.settings import Agent, BakeSettings, Up, max_gap_of
+from navbake.settings import Agent, BakeSettings, Up, default_max_gap, max_gap_of
 from navbake.support.arrays import Floats
 
 WEST, SOUTH, EAST, NORTH = 0, 1, 2, 3
@@ -56,11 +56,13 @@ class BakeConfig(NamedTuple):
     min_normal_z: float
     """The cosine of the slope limit."""
     max_gap: float
-    """Widest crack or steep strip that the agent steps over."""
+    """Widest crack that the agent steps over."""
+    tread_gap: float
+    """How far beyond an edge the next tread is looked for: `max_gap`, but no less than its default."""
     min_step_depth: float
     """Narrowest ground that the agent can step onto."""
     pad: float
-    """Each cell is grown by this much when rasterized, so that a crack never holds a whole cell."""
+    """Each cell is grown by this much when walkable faces are rasterized, so that a crack never holds a whole cell."""
     detail_error: float
     """How far the detail mesh may lie above or below the level's faces."""
     tile_size: int
@@ -72,17 +74,20 @@ class BakeConfig(NamedTuple):
 
 def make_bake_config(agent: Agent, settings: BakeSettings) -> BakeConfig:
     radius = agent.radius / settings.cell_size
-    max_gap = max_gap_of(agent, settings) / settings.cell_size
-    border = math.ceil(ARC_VERTEX_RADIUS * radius) + math.ceil(max_gap) + 3
+    max_gap = max(max_gap_of(agent, settings) / settings.cell_size, 8 * TOUCH)
+    default_gap = default_max_gap(agent, settings.cell_size) / settings.cell_size
+    tread_gap = max(max_gap, default_gap)
+    border = math.ceil(ARC_VERTEX_RADIUS * radius) + math.ceil(tread_gap) + math.ceil(tread_gap - default_gap) + 3
     tile_size = 128 * math.ceil(border / 16)
     return BakeConfig(
         radius=radius,
         height=agent.height / settings.cell_size - TOUCH,
         climb=agent.climb / settings.cell_size + TOUCH,
         min_normal_z=math.cos(math.radians(min(agent.slope + SLOPE_SLACK, 89.99))),
-        max_gap=max(max_gap, 8 * TOUCH),
-        min_step_depth=max(max_gap / 4, 2 * TOUCH),
-        pad=max(0.0, (max_gap - 1) / 2),
+        max_gap=max_gap,
+        tread_gap=tread_gap,
+        min_step_depth=max(default_gap / 4, 2 * TOUCH),
+        pad=max(0.0, (tread_gap - 1) / 2),
         detail_error=max(settings.cell_height / settings.cell_size, TOUCH),
         tile_size=tile_size,
         border=border,

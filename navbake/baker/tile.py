@@ -8,17 +8,19 @@ import numpy as np
 from navbake.baker.boundaries.cell_edges import find_cell_edges
 from navbake.baker.boundaries.ledge_edges import find_ledges
 from navbake.baker.boundaries.merge import MergedSegments, merge_segments
+from navbake.baker.boundaries.overhangs import erode_overhangs
 from navbake.baker.boundaries.segment import BoundarySegmentList
 from navbake.baker.boundaries.wall_edges import find_walls
 from navbake.baker.config import LATTICE, MARGIN, SIMPLIFY_FRACTION, TOUCH, BakeConfig, shifted
 from navbake.baker.contours.edges import find_contour_edges
 from navbake.baker.contours.layers import assign_layers
 from navbake.baker.contours.trace import trace_contours
-from navbake.baker.detail_mesh import build_detail_triangles
+from navbake.baker.detail.triangles import build_detail_triangles
 from navbake.baker.erosion.erode import erode
 from navbake.baker.heightfield.filter_spans import filter_spans
 from navbake.baker.heightfield.rasterize import Heightfield, rasterize
 from navbake.baker.heightfield.spans import CompactHeightfield, build_compact_heightfield
+from navbake.baker.input.steps import find_steps
 from navbake.baker.stopwatch import Stopwatch
 from navbake.errors import BakeError
 from navbake.geometry.contours import TangledContourError
@@ -26,7 +28,7 @@ from navbake.geometry.hertel_mehlhorn import CORNER, ConvexPolygons, merge_conve
 from navbake.geometry.simplify import simplify
 from navbake.geometry.triangulate import triangulate
 from navbake.jit.cache import source_hash
-from navbake.jit.records import Records
+from navbake.jit.records import Records, joined
 from navbake.support.arrays import Floats, Ints
 
 _ATTEMPTS = 8
@@ -84,7 +86,7 @@ def bake_tile(tile: TileInput) -> BakedTile:
 
 def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     config = tile.config
-    heightfield = rasterize(tile.faces, tile.box, config)
+    heightfield = rasterize(joined(tile.faces, find_steps(tile.faces, config)), tile.box, config)
     watch.lap("voxelize")
     compact = build_compact_heightfield(heightfield, config)
     has_ground = filter_spans(compact, config)
@@ -110,8 +112,10 @@ def _find_boundaries(heightfield: Heightfield, compact: CompactHeightfield, conf
     """Phase 3."""
     segments = BoundarySegmentList(config.width**2 + 4 * len(heightfield.faces))
     find_ledges(heightfield, compact, config, segments)
+    ledges = segments.found
     find_walls(heightfield, compact, config, segments)
     find_cell_edges(compact, config, segments)
+    erode_overhangs(ledges, heightfield, compact, config)
     return merge_segments(segments.found, compact.spans, config)
 
 

@@ -9,7 +9,7 @@ from navbake.analysis.explain.source_geometry import SourceGeometry
 from navbake.baker.boundaries.merge import MergedSegments
 from navbake.baker.boundaries.segment import BOUNDARY_SEGMENT
 from navbake.baker.config import make_bake_config
-from navbake.baker.detail_mesh import build_detail_triangles
+from navbake.baker.detail.triangles import build_detail_triangles
 from navbake.baker.heightfield.rasterize import RAW_SPAN, Heightfield
 from navbake.baker.heightfield.spans import SPAN, CompactHeightfield
 from navbake.baker.input.faces import FACE

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.analysis.explain.source_geometry import SourceGeometry
-from navbake.baker.boundaries.ledge_edges import EDGE_FRAME, edge_ledges, point_on_edge, set_frame
+from navbake.baker.boundaries.edge_frame import EDGE_FRAME, point_on_edge, set_frame
+from navbake.baker.boundaries.ledge_edges import edge_ledges
 from navbake.baker.boundaries.segment import BOUNDARY_SEGMENT, add_segment
 from navbake.baker.config import BakeConfig, make_bake_config
 from navbake.baker.heightfield.headroom import free_height
@@ -42,7 +43,7 @@ def boundary_near(source: SourceGeometry, agent: Agent, line: Floats, radius: fl
     """The walls and ledges that stop this agent within `radius` of the line."""
     cell, run = source.settings.cell_size, line[1] - line[0]
     config = make_bake_config(agent, source.settings)._replace(
-        max_gap=source.config.max_gap, min_step_depth=source.config.min_step_depth
+        max_gap=source.config.max_gap, tread_gap=source.config.tread_gap, min_step_depth=source.config.min_step_depth
     )
     low = line.min(axis=0) - np.array([radius, radius, agent.climb + radius])
     high = line.max(axis=0) + np.array([radius, radius, agent.height])
@@ -56,7 +57,7 @@ def boundary_near(source: SourceGeometry, agent: Agent, line: Floats, radius: fl
 
     gradient = run * run[2] / (dot(run, run) + TINY)
     heights = triangles[..., 2] - dot(triangles, gradient)
-    scratch = np.empty(1, EDGE_FRAME), scratch_polygons(3), np.empty((2, 3 * len(rows) + 2), INTERVAL)
+    scratch = np.empty(1, EDGE_FRAME), scratch_polygons(3), np.empty((2, 6 * len(rows) + 4), INTERVAL)
     ledges = collect(
         _list_ledges, BOUNDARY_SEGMENT, 2 * len(edges) + 1, faces, heights, edges, starts, nearby, config, scratch
     )

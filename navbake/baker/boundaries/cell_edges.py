@@ -26,7 +26,7 @@ def _find_cell_edges(
     """Writes a segment for each unconnected side of a clear span, unless one of `segments` is a few steps away."""
     spans = compact.spans
     _count_steps(spans, segments, steps, queue, 2 + 2 * math.ceil(config.pad))
-    count, margin = 0, math.ceil(1.5 * config.max_gap) + 1  # Ledges were not looked for nearer to the grid's edge.
+    count, margin = 0, math.ceil(1.5 * config.tread_gap) + 1  # Ledges were not looked for nearer to the grid's edge.
     for index in range(len(spans)):
         span = spans[index]
         if span.state != CLEAR or steps[index] < _FAR:

@@ -65,7 +65,7 @@ def _find_walls(
                     if not _is_outer(polygon[corner].tag, raw.low, compact, span):
                         continue
                     a, b = position(polygon[corner]), position(polygon[corner + 1 if corner + 1 < corners else 0])
-                    for part in range(_wall_intervals(a, b, faces, treads, lowest, config.max_gap, intervals)):
+                    for part in range(_wall_intervals(a, b, faces, treads, lowest, config.tread_gap, intervals)):
                         start = _on_ground(heightfield, span, lerp(a, b, intervals[part].start))
                         end = _on_ground(heightfield, span, lerp(a, b, intervals[part].end))
                         count = add_segment(out, count, index, start, end)
@@ -88,8 +88,8 @@ def _is_outer(tag: int, underside: float, compact: CompactHeightfield, span: Rec
 
 @helper
 def _list_raised(heightfield: Heightfield, span: Record, config: BakeConfig, raised: FaceSet, visit: int) -> int:
-    """Lists the walkable faces that are over a span but too low to pass under; if any, also those `max_gap` away."""
-    count, stride = 0, math.ceil(config.max_gap - config.pad)
+    """Lists the walkable faces that are over a span but too low to pass under; if any, also those `tread_gap` away."""
+    count, stride = 0, math.ceil(config.tread_gap - config.pad)
     for around in range(_MIDDLE, _MIDDLE + 9):
         x, y = span.x + stride * (around % 3 - 1), span.y + stride * (around % 9 // 3 - 1)
         if min(x, y) < 0 or max(x, y) >= config.width:

@@ -45,10 +45,10 @@ def intrusion(
     load_face(face, out)
     for edge in range(3):
         out[edge].tag = OUTER_EDGE if face.open[edge] else INNER_EDGE
-    count = clip_in_place(out, 3, 0.0, 1.0, 0.0, span.y - config.pad, SOUTH, spare)
-    count = clip_in_place(out, count, 0.0, -1.0, 0.0, -(span.y + 1 + config.pad), NORTH, spare)
-    count = clip_in_place(out, count, 1.0, 0.0, 0.0, span.x - config.pad, WEST, spare)
-    count = clip_in_place(out, count, -1.0, 0.0, 0.0, -(span.x + 1 + config.pad), EAST, spare)
+    count = clip_in_place(out, 3, 0.0, 1.0, 0.0, float(span.y), SOUTH, spare)
+    count = clip_in_place(out, count, 0.0, -1.0, 0.0, -(span.y + 1.0), NORTH, spare)
+    count = clip_in_place(out, count, 1.0, 0.0, 0.0, float(span.x), WEST, spare)
+    count = clip_in_place(out, count, -1.0, 0.0, 0.0, -(span.x + 1.0), EAST, spare)
     if count == 0 or blocks_entirely(raw, span, config.climb, config.height):
         return count
     step = free_height(face, span, config.climb)
@@ -78,7 +78,7 @@ def _clip_over(ground: Record, polygon: Records, count: int, spare: Records) -> 
 def _vertical_intrusion(face: Record, span: Record, config: BakeConfig, out: Records) -> int:
     """A fast path for the commonest case: a vertical face, higher than a step, on a level span."""
     low, high = span.high + free_height(face, span, config.climb), span.high + config.height
-    x, y, pad = face.x[0], face.y[0], config.pad
+    x, y = face.x[0], face.y[0]
     dx, dy, other_x, other_y = face.x[1] - x, face.y[1] - y, face.x[2] - x, face.y[2] - y
     if abs(other_x) + abs(other_y) > abs(dx) + abs(dy):
         dx, dy = other_x, other_y
@@ -91,8 +91,8 @@ def _vertical_intrusion(face: Record, span: Record, config: BakeConfig, out: Rec
             start, end = along + start * (next_along - along), along + end * (next_along - along)
             first, last = min(first, start, end), max(last, start, end)
         along, height = next_along, face.z[corner]
-    first, last = clip_line_to_slab(first, last, x, dx, span.x - pad - TOUCH, span.x + 1 + pad + TOUCH)
-    first, last = clip_line_to_slab(first, last, y, dy, span.y - pad - TOUCH, span.y + 1 + pad + TOUCH)
+    first, last = clip_line_to_slab(first, last, x, dx, span.x - TOUCH, span.x + 1 + TOUCH)
+    first, last = clip_line_to_slab(first, last, y, dy, span.y - TOUCH, span.y + 1 + TOUCH)
     set_vertex(out[0], x + first * dx, y + first * dy, 0.0, OUTER_EDGE)
     set_vertex(out[1], x + last * dx, y + last * dy, 0.0, INNER_EDGE)
     return 2 if first <= last else 0

@@ -75,9 +75,9 @@ def _add_faces(
     faces: Records, walkable: bool, box: Floats, config: BakeConfig, ranges: Records, out: Records, count: int
 ) -> int:
     """Appends the raw spans of either the walkable faces or the others. Returns the new count."""
-    width, pad = config.width, config.pad
-    min_x, max_x = cells_between(box[0, 0], box[1, 0], config.border + pad, width)
-    min_y, max_y = cells_between(box[0, 1], box[1, 1], config.border + pad, width)
+    width, pad = config.width, config.pad if walkable else 0.0
+    min_x, max_x = cells_between(box[0, 0], box[1, 0], config.border + config.pad, width)
+    min_y, max_y = cells_between(box[0, 1], box[1, 1], config.border + config.pad, width)
     for index in range(len(faces)):
         face = faces[index]
         if (face.kind == WALKABLE) != walkable:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.baker.config import SOUTH, WEST, BakeConfig
-from navbake.baker.heightfield.headroom import MAYBE, YES, ground_range, intrudes
+from navbake.baker.heightfield.headroom import NO, YES, ground_range, intrudes
 from navbake.baker.heightfield.intrusion import intrusion
 from navbake.baker.heightfield.rasterize import Heightfield, in_column
-from navbake.baker.input.solids import is_in_solid
+from navbake.baker.input.faces import WALKABLE
+from navbake.baker.input.solids import enclosing_solid
 from navbake.geometry.clip import scratch_polygons
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
@@ -32,6 +33,7 @@ SPAN = layout(
     neighbour="4i4",  # Per direction, the span that it connects to, or -1.
     layer="i4",
     state="i4",
+    solid="i4",  # The solid that it is inside, or -1.
 )
 
 
@@ -108,8 +110,9 @@ def _build_spans(
                 _merge_raw_spans(raw_spans, end, span, count, config.climb, config.height)
                 if top > first and _is_blocked(heightfield, first, span, config, spare, polygon):
                     span.state = BLOCKED
-                elif top > first and is_in_solid(faces, raw_spans, first, span, span.high + config.climb):
-                    span.state = IN_SOLID
+                elif top > first:
+                    span.solid = enclosing_solid(faces, raw_spans, first, span, span.high + config.climb)
+                    span.state = CLEAR if span.solid < 0 else IN_SOLID
                 top, count = span.end_raw, count + 1
             start[column + 1] = count
             if x > 0:
@@ -122,7 +125,7 @@ def _build_spans(
 def _start_span(span: Record, raw_spans: Records, top: int, x: int, y: int) -> None:
     span.low = span.top_low = raw_spans[top].low
     span.high, span.first_raw, span.end_raw, span.x, span.y = raw_spans[top].high, top, top, x, y
-    span.layer, span.state = -1, CLEAR
+    span.layer, span.state, span.solid = -1, CLEAR, -1
     for direction in range(4):
         span.neighbour[direction] = -1
 
@@ -145,12 +148,13 @@ def _is_blocked(
     (faces, _, raw_spans), first_unsure = heightfield, span.first_raw
     for index in range(first, span.first_raw):
         verdict = intrudes(faces, raw_spans[index], span, config.climb, config.height)
-        if verdict == YES:
+        # A walkable face may only touch the padding of the cell.
+        if verdict == YES and (config.pad == 0 or faces[raw_spans[index].face].kind != WALKABLE):
             return True
-        first_unsure = min(first_unsure, index) if verdict == MAYBE else first_unsure
+        first_unsure = min(first_unsure, index) if verdict != NO else first_unsure
     for index in range(first_unsure, span.first_raw):
         raw = raw_spans[index]
-        if intrudes(faces, raw, span, config.climb, config.height) == MAYBE:
+        if intrudes(faces, raw, span, config.climb, config.height) != NO:
             for ground in range(*ground_range(raw, span, config.climb, config.height)):
                 if intrusion(heightfield, raw, span, ground, config, spare, polygon):
                     return True

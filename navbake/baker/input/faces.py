@@ -10,7 +10,7 @@ import numpy as np
 from navbake.baker.config import STEEP_SLOPE, TOUCH, BakeConfig
 from navbake.geometry.clip import NO_TAG, set_vertex
 from navbake.geometry.hashing import mix
-from navbake.geometry.vectors import Triple, norm, orient2d
+from navbake.geometry.vectors import Pair, Triple, norm, orient2d, set_row
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Flags, Floats, Ints, Longs
@@ -32,6 +32,7 @@ FACE = layout(
     open="3i1",  # Per edge: no face of the same kind continues beyond it.
     crease="3i1",  # Per edge: no face in the same plane continues beyond it.
 )
+TRIANGLE = layout(corners="(3,3)f8")
 _BLOCK = 8
 _MIN_STEEP_NORMAL_Z = math.cos(math.radians(STEEP_SLOPE))
 
@@ -61,6 +62,22 @@ def classify_triangles(points: Floats, triangles: Ints, config: BakeConfig, two_
     return faces
 
 
+def faces_of(triangles: Records, config: BakeConfig, two_sided: bool = False) -> Records:
+    """`classify_triangles`, for records that start with the `corners` of a TRIANGLE."""
+    points = np.ascontiguousarray(triangles["corners"]).reshape(-1, 3)
+    return classify_triangles(points, np.arange(len(points), dtype=np.int32).reshape(-1, 3), config, two_sided)
+
+
+@helper
+def add_triangle(a: Triple, b: Triple, c: Triple, out: Records, count: int) -> int:
+    """Appends a TRIANGLE, and returns the new count, which may exceed the capacity of `out`."""
+    corners = out[min(count, len(out) - 1)].corners
+    set_row(corners, 0, a)
+    set_row(corners, 1, b)
+    set_row(corners, 2, c)
+    return count + 1
+
+
 def mark_unwalkable(faces: Records, unwalkable: Flags) -> None:
     faces["kind"][unwalkable & (faces["kind"] != DEGENERATE)] = UNWALKABLE
 
@@ -86,6 +103,11 @@ def load_face(face: Record, out: Records) -> None:
 def plane_height(face: Record, x: float, y: float) -> float:
     """The height of the face's plane."""
     return float(face.z[0] + face.slope_x * (x - face.x[0]) + face.slope_y * (y - face.y[0]))
+
+
+@helper
+def on_plane(face: Record, point: Pair) -> Triple:
+    return point[0], point[1], plane_height(face, point[0], point[1])
 
 
 @helper

@@ -141,12 +141,12 @@ def _set_bottoms(faces: Records, bottoms: Floats) -> None:
 
 
 @helper
-def is_in_solid(faces: Records, raw_spans: Records, first: int, span: Record, above: float) -> bool:
-    """Whether the innermost closed component round a span faces outwards. One that faces inwards is a room.
+def enclosing_solid(faces: Records, raw_spans: Records, first: int, span: Record, above: float) -> int:
+    """The innermost closed component round a span; -1 if there is none, or if it faces inwards and so is a room.
 
     It takes winding numbers along a ray that goes up from the height `above`, through the raw spans from `first` on.
     """
-    nearest, inside = np.inf, False
+    nearest, inside = np.inf, -1
     for index in range(first, span.first_raw):
         face = faces[raw_spans[index].face]
         if raw_spans[index].high <= above or face.bottom > above:
@@ -160,5 +160,5 @@ def is_in_solid(faces: Records, raw_spans: Records, first: int, span: Record, ab
             if other.solid == face.solid and vertical_hit(other, span.x + 0.5, span.y + 0.5) > above:
                 exits += other.facing
         if exits != 0:
-            nearest, inside = height, exits > 0
+            nearest, inside = height, face.solid if exits > 0 else -1
     return inside

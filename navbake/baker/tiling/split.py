@@ -30,7 +30,8 @@ class LevelTiles:
     def __init__(self, faces: Records, box: Floats, config: BakeConfig) -> None:
         self._faces, self._box, self.config = faces, box, config
         self._keys = _walkable_tiles(faces, box, config)
-        ranges = _tile_ranges(faces, faces["kind"] != DEGENERATE, self._rows(), config.border + config.pad, config)
+        margin = config.border + config.pad + config.radius  # The fall line of a step may lead beyond the border.
+        ranges = _tile_ranges(faces, faces["kind"] != DEGENERATE, self._rows(), margin, config)
         start = np.zeros(len(self._keys) + 1, np.int64)
         self._members = _list_members(ranges, self._keys, start)
         self._start: list[int] = start.tolist()

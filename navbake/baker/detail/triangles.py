@@ -1,4 +1,4 @@
-"""Phase 7: builds the detail mesh, the triangles that give each polygon its heights. Lengths are in cells.
+"""Phase 7b: builds the detail mesh, the triangles that give each polygon its heights. Lengths are in cells.
 
 Recast samples heights from the heightfield. Here each polygon is split along the creases of the faces under it, as in a
 BSP tree, until every piece lies on one plane. So steps are sharp, and flat ground needs no extra triangles.
@@ -10,19 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.baker.config import LATTICE, TOUCH, BakeConfig
-from navbake.baker.detail_cuts import choose_cut, halving_line, overlaps
+from navbake.baker.detail.bridges import find_bridges
+from navbake.baker.detail.cuts import choose_cut, halving_line, overlaps
 from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
 from navbake.baker.heightfield.rasterize import Heightfield, cells_between
 from navbake.baker.heightfield.spans import CompactHeightfield
-from navbake.baker.input.faces import plane_height, vertical_hit
+from navbake.baker.input.faces import TRIANGLE, add_triangle, on_plane, plane_height, vertical_hit
 from navbake.geometry.clip import NO_TAG, VERTEX, X, Y, centroid, clip, clip_in_place, clip_to_slab, extent, set_vertex
 from navbake.geometry.hertel_mehlhorn import ConvexPolygons
-from navbake.geometry.vectors import orient2d, position, set_row
+from navbake.geometry.vectors import orient2d, position
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records, collect, layout
+from navbake.jit.records import Record, Records, collect, joined, layout
 from navbake.support.arrays import Floats, Ints
 
-_TRIANGLE = layout(corners="(3,3)f8")
 _PIECE = layout(
     corners="i8",
     faces="i8",  # How many faces, from the front of the list, may lie under it.
@@ -35,6 +35,9 @@ class _PieceStack(NamedTuple):
     pieces: Records
     outlines: Records
     """Row n is piece n as a polygon of `geometry.clip`. Rows above the top of the stack are scratch."""
+    under: Ints
+    seen: Ints
+    """With `under`, the `FaceSet` of the faces that may lie under the polygon."""
 
 
 def build_detail_triangles(
@@ -42,10 +45,15 @@ def build_detail_triangles(
 ) -> tuple[Ints, Floats]:
     """Where each polygon's detail triangles start, and the triangles."""
     capacity = 2 * (int((polygons.start[1:] - polygons.start[:-1]).max(initial=0)) + _MAX_DEPTH)
-    stack = _PieceStack(np.empty(_MAX_DEPTH + 2, _PIECE), np.empty((_MAX_DEPTH + 3, capacity), VERTEX))
-    under, start = new_face_set(heightfield.faces), np.zeros(len(polygons.start), np.int32)
+    first_bridge = len(heightfield.faces)
+    heightfield = heightfield._replace(
+        faces=joined(heightfield.faces, find_bridges(heightfield, compact.spans, config))
+    )
+    outlines = np.empty((_MAX_DEPTH + 3, capacity), VERTEX)
+    stack = _PieceStack(np.empty(_MAX_DEPTH + 2, _PIECE), outlines, *new_face_set(heightfield.faces))
+    start = np.zeros(len(polygons.start), np.int32)
     guess = 8 * len(polygons.corners) + 2 * len(heightfield.faces)
-    triangles = collect(_build, _TRIANGLE, guess, polygons, heightfield, compact, config, under, stack, start)
+    triangles = collect(_build, TRIANGLE, guess, polygons, heightfield, first_bridge, compact, config, stack, start)
     return start, triangles["corners"]
 
 
@@ -53,14 +61,15 @@ def build_detail_triangles(
 def _build(
     polygons: ConvexPolygons,
     heightfield: Heightfield,
+    first_bridge: int,
     compact: CompactHeightfield,
     config: BakeConfig,
-    under: FaceSet,
     stack: _PieceStack,
     start: Ints,
     out: Records,
 ) -> int:
     """Writes the detail triangles of each polygon in turn, and in `start` where they begin. Returns their number."""
+    under = FaceSet(stack.under, stack.seen)
     clear_face_set(under)
     (corner_start, corners, layers), whole, outline, count = polygons, stack.pieces[0], stack.outlines[0], 0
     for polygon in range(len(layers)):
@@ -69,8 +78,12 @@ def _build(
             corner = corners[corner_start[polygon] + index]
             set_vertex(outline[index], corner.x / LATTICE, corner.y / LATTICE, 0.0, NO_TAG)
         layer = layers[polygon]
-        whole.faces = _list_faces(stack.outlines, whole.corners, layer, heightfield.raw_spans, compact, polygon, under)
-        count = start[polygon + 1] = _triangulate(stack, under.members, heightfield, compact, layer, config, out, count)
+        whole.faces, low, high = _list_faces(stack.outlines, whole.corners, layer, heightfield, compact, polygon, under)
+        for index in range(first_bridge, len(heightfield.faces)):
+            bridge = heightfield.faces[index]
+            if low - TOUCH <= bridge.z[0] <= high + TOUCH and overlaps(outline, whole.corners, bridge):
+                whole.faces = add_face(under, whole.faces, index, polygon)
+        count = start[polygon + 1] = _triangulate(stack, heightfield, compact, layer, config, out, count)
     return count
 
 
@@ -89,13 +102,13 @@ def _list_faces(
     outlines: Records,
     corners: int,
     layer: int,
-    raw_spans: Records,
+    heightfield: Heightfield,
     compact: CompactHeightfield,
     visit: int,
     under: FaceSet,
-) -> int:
-    """Lists the faces of the layer's spans in the cells that the first outline touches. Returns their number."""
-    count, width, strip = 0, compact.width, outlines[2]
+) -> tuple[int, float, float]:
+    """Lists the faces of the layer's spans under the first outline. Returns their number, and the spans' heights."""
+    count, width, strip, low, high = 0, compact.width, outlines[2], np.inf, -np.inf
     south, north = extent(outlines[0], corners, Y)
     first_row, last_row = cells_between(south, north, TOUCH, width)
     for row in range(first_row, last_row + 1):
@@ -104,15 +117,16 @@ def _list_faces(
         first, last = cells_between(west, east, TOUCH, width)
         for index in range(compact.start[row * width + first], compact.start[row * width + last + 1]):
             span = compact.spans[index]
-            for raw in range(span.first_raw, span.end_raw if span.layer == layer else 0):
-                count = add_face(under, count, raw_spans[raw].face, visit)
-    return count
+            if span.layer == layer:
+                low, high = min(low, span.low), max(high, span.high)
+                for raw in range(span.first_raw, span.end_raw):
+                    count = add_face(under, count, heightfield.raw_spans[raw].face, visit)
+    return count, low, high
 
 
 @helper
 def _triangulate(
     stack: _PieceStack,
-    under: Ints,
     heightfield: Heightfield,
     compact: CompactHeightfield,
     layer: int,
@@ -121,7 +135,8 @@ def _triangulate(
     count: int,
 ) -> int:
     """Splits the piece on the stack until each part lies on the plane of one face, and appends their triangles."""
-    faces, spans, top, best = heightfield.faces, compact.spans, 0, int(under[0])
+    faces, spans, under, top = heightfield.faces, compact.spans, stack.under, 0
+    best = int(under[0])
     while top >= 0:
         piece, outline = stack.pieces[top], stack.outlines[top]
         if piece.corners < 3:
@@ -131,7 +146,8 @@ def _triangulate(
         x, y = centroid(outline, piece.corners)
         span = _span_at(compact, x, y, layer)
         kept = _drop_overhead(x, y, spans[span].high + TOUCH if span >= 0 else np.inf, faces, under, piece.faces)
-        highest = _highest_at(x, y, faces, under, kept)
+        # A floor that is ground elsewhere in the polygon may pass far below, and show through a crack.
+        highest = _highest_at(x, y, spans[span].low - TOUCH if span >= 0 else -np.inf, faces, under, kept)
         best = highest if highest >= 0 else heightfield.raw_spans[spans[span].first_raw].face if span >= 0 else best
         plane = faces[best]
         a, b, c = choose_cut(outline, piece.corners, faces, under, kept, plane, highest < 0, config.detail_error)
@@ -171,9 +187,9 @@ def _drop_overhead(x: float, y: float, ceiling: float, faces: Records, under: In
 
 
 @helper
-def _highest_at(x: float, y: float, faces: Records, under: Ints, count: int) -> int:
-    """The highest listed face at a point; -1 if the point is in a crack."""
-    best, best_height = -1, -np.inf
+def _highest_at(x: float, y: float, lowest: float, faces: Records, under: Ints, count: int) -> int:
+    """The highest listed face at a point; -1 if none is above `lowest`, so that the point is in a crack."""
+    best, best_height = -1, lowest
     for index in range(count):
         height = vertical_hit(faces[under[index]], x, y)
         if height > best_height:
@@ -199,10 +215,7 @@ def _stays_near_spans(
 def _add_fan(outline: Records, corners: int, plane: Record, out: Records, count: int) -> int:
     """Appends a piece as a triangle fan on the plane of a face, without the triangles that have no area."""
     for last in range(2, corners):
-        fan = position(outline[0]), position(outline[last - 1]), position(outline[last])
-        if orient2d(fan[0], fan[1], fan[2]) > 0.25 / LATTICE**2:
-            for corner in range(3):
-                x, y = fan[corner]
-                set_row(out[min(count, len(out) - 1)].corners, corner, (x, y, plane_height(plane, x, y)))
-            count += 1
+        a, b, c = position(outline[0]), position(outline[last - 1]), position(outline[last])
+        if orient2d(a, b, c) > 0.25 / LATTICE**2:
+            count = add_triangle(on_plane(plane, a), on_plane(plane, b), on_plane(plane, c), out, count)
     return count

@@ -1,0 +1,189 @@
+"""Phase 1d: finds the steep faces that are steps, and lays walkable faces on them. Lengths are in cells.
+
+A steep face is a step where its fall line reaches walkable ground both ways, within the climb and over a run of up to
+the radius. The line is followed across faces, so a cliff stays a cliff however finely it is cut.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from navbake.baker.config import TOUCH, BakeConfig
+from navbake.baker.input.faces import (
+    STEEP,
+    TRIANGLE,
+    WALKABLE,
+    WALL,
+    add_triangle,
+    corner_of,
+    faces_of,
+    load_face,
+    plane_height,
+    vertical_hit,
+)
+from navbake.geometry.bvh import Bvh, build_bvh, next_overlap
+from navbake.geometry.clip import NO_TAG, clip_in_place, clip_segment_to_triangle, scratch_polygons
+from navbake.geometry.vectors import Pair, dot, norm, position3, xy
+from navbake.jit import helper, kernel
+from navbake.jit.records import Record, Records, collect
+from navbake.support.arrays import Floats, Ints
+
+_MAX_PROBES = 512
+"""Fall lines are a cell apart, and further only on a face that is wider than this."""
+
+
+class _Surfaces(NamedTuple):
+    """The faces that face up. Item n of the tree is `faces[rows[n]]`."""
+
+    faces: Records
+    rows: Ints
+    tree: Bvh
+
+
+def find_steps(faces: Records, config: BakeConfig) -> Records:
+    """Walkable copies of the parts of steep faces that are steps."""
+    candidates, rows = np.empty((2, len(faces)), np.int32)
+    boxes = np.empty((len(faces), 6))
+    steep, upward = _list_faces(faces, config, candidates, rows, boxes)
+    if not steep:
+        return faces[:0]
+    surfaces = _Surfaces(faces, rows, build_bvh(boxes[:upward], np.zeros(upward, np.int32)))
+    triangles = collect(_find_steps, TRIANGLE, 2 * steep, surfaces, candidates[:steep], config, *scratch_polygons(2))
+    steps = faces_of(triangles, config)
+    steps = steps[steps["facing"] != 0]
+    steps["kind"] = WALKABLE
+    return steps
+
+
+@kernel
+def _list_faces(faces: Records, config: BakeConfig, candidates: Ints, rows: Ints, boxes: Floats) -> tuple[int, int]:
+    """Lists the steep faces that are low and short enough, and all that face up with their boxes. Counts both."""
+    steep = upward = 0
+    for index in range(len(faces)):
+        face = faces[index]
+        if not (face.kind == WALKABLE or face.kind == STEEP or (face.kind == WALL and face.facing > 0)):
+            continue
+        for corner_axis, values in enumerate((face.x, face.y, face.z)):
+            boxes[upward, corner_axis] = min(values[0], values[1], values[2])
+            boxes[upward, corner_axis + 3] = max(values[0], values[1], values[2])
+        rows[upward], upward = index, upward + 1
+        gradient = norm((face.slope_x, face.slope_y))
+        # A step that is steeper still is so short that it is bridged as a crack.
+        if face.kind != WALKABLE and gradient * config.max_gap / 2 < config.climb:
+            first, last = _across(face, (-face.slope_y / gradient, face.slope_x / gradient))
+            (ax, ay, _), (bx, by, _), (cx, cy, _) = corner_of(face, 0), corner_of(face, 1), corner_of(face, 2)
+            run = abs((bx - ax) * (cy - ay) - (by - ay) * (cx - ax)) / (last - first)
+            if run <= config.radius + TOUCH and run * gradient <= config.climb:
+                candidates[steep], steep = index, steep + 1
+    return steep, upward
+
+
+@helper
+def _across(face: Record, direction: Pair) -> Pair:
+    """The face's extent along a direction in plan."""
+    a, b, c = (
+        dot(direction, xy(corner_of(face, 0))),
+        dot(direction, xy(corner_of(face, 1))),
+        dot(direction, xy(corner_of(face, 2))),
+    )
+    return min(a, b, c), max(a, b, c)
+
+
+@kernel
+def _find_steps(
+    surfaces: _Surfaces, candidates: Ints, config: BakeConfig, polygon: Records, spare: Records, out: Records
+) -> int:
+    """Cuts each face into strips along its fall line, and writes each run of strips that are steps, as triangles."""
+    count = 0
+    for index in range(len(candidates)):
+        face = surfaces.faces[candidates[index]]
+        gradient = norm((face.slope_x, face.slope_y))
+        uphill = face.slope_x / gradient, face.slope_y / gradient
+        a, b = -uphill[1], uphill[0]
+        first, last = _across(face, (a, b))
+        strips = min(math.ceil(last - first), _MAX_PROBES)
+        width, run_start = (last - first) / strips, 0
+        for strip in range(strips + 1):
+            at = first + (strip + 0.5) * width
+            if strip < strips and _is_step(surfaces, face, (a * at, b * at), uphill, config):
+                continue
+            if run_start < strip:
+                load_face(face, polygon)
+                low = first + run_start * width if run_start > 0 else -np.inf
+                high = first + strip * width if strip < strips else np.inf
+                corners = clip_in_place(polygon, 3, a, b, 0.0, low, NO_TAG, spare)
+                corners = clip_in_place(polygon, corners, -a, -b, 0.0, -high, NO_TAG, spare)
+                for corner in range(2, corners):
+                    fan = position3(polygon[0]), position3(polygon[corner - 1]), position3(polygon[corner])
+                    count = add_triangle(fan[0], fan[1], fan[2], out, count)
+            run_start = strip + 1
+    return count
+
+
+@helper
+def _chord(face: Record, point: Pair, direction: Pair) -> Pair:
+    """The distances from a point at which a line enters and leaves a face."""
+    a, b, c = xy(corner_of(face, 0)), xy(corner_of(face, 1)), xy(corner_of(face, 2))
+    return clip_segment_to_triangle(-np.inf, np.inf, point, direction, a, b, c, 0.0)
+
+
+@helper
+def _is_step(surfaces: _Surfaces, face: Record, point: Pair, uphill: Pair, config: BakeConfig) -> bool:
+    """Whether the fall line through a point, which crosses the face, is that of a step too long to be a crack."""
+    entering, leaving = _chord(face, point, uphill)
+    middle = point[0] + (entering + leaving) / 2 * uphill[0], point[1] + (entering + leaving) / 2 * uphill[1]
+    up, top, low, high = _follow(surfaces, face, middle, uphill, config)
+    if up == np.inf:
+        return False
+    down, foot, other_low, other_high = _follow(surfaces, face, middle, (-uphill[0], -uphill[1]), config)
+    rise = max(high, other_high) - min(low, other_low)
+    # A ridge, such as a sill with no flat top, has two sides.
+    sides = 2 - abs(top - foot) / max(rise, TOUCH)
+    return bool(rise <= config.climb and config.max_gap / 2 < up + down <= sides * config.radius + 4 * TOUCH)
+
+
+@helper
+def _follow(
+    surfaces: _Surfaces, face: Record, start: Pair, direction: Pair, config: BakeConfig
+) -> tuple[float, float, float, float]:
+    """Follows the surface from a point on a face to walkable ground that is deep enough to step on.
+
+    Returns the distance to that ground, infinite if none is near; its height; and the range of heights on the way.
+    """
+    low = high = height = ground_height = plane_height(face, start[0], start[1])
+    at, ground_at = 0.0, np.inf
+    while min(at, ground_at) <= 2 * config.radius and high - low <= config.climb:
+        if face.kind != WALKABLE:
+            ground_at = np.inf
+        elif ground_at == np.inf:
+            ground_at, ground_height = at, height
+        if at <= ground_at:
+            low, high = min(low, height), max(high, height)
+        at = max(at, _chord(face, start, direction)[1])
+        if at - ground_at >= config.min_step_depth:
+            return ground_at, ground_height, low, high
+        height = plane_height(face, start[0] + at * direction[0], start[1] + at * direction[1])
+        if face.kind != WALKABLE:
+            low, high = min(low, height), max(high, height)
+        at += TOUCH
+        following = _top_face(surfaces, start[0] + at * direction[0], start[1] + at * direction[1], height, config)
+        if following < 0:
+            break
+        face = surfaces.faces[following]
+        height = plane_height(face, start[0] + (at - TOUCH) * direction[0], start[1] + (at - TOUCH) * direction[1])
+    return np.inf, ground_height, low, high
+
+
+@helper
+def _top_face(surfaces: _Surfaces, x: float, y: float, height: float, config: BakeConfig) -> int:
+    """The highest face at a point that is within the climb of a height, or -1."""
+    best, low, high = -1, height - config.climb, height + config.climb
+    leaf = next_overlap(surfaces.tree, 0, (x, y, low, x, y, high))
+    while leaf < len(surfaces.tree):
+        face = surfaces.rows[surfaces.tree[leaf].item]
+        hit = vertical_hit(surfaces.faces[face], x, y)
+        if low < hit <= high:
+            best, low = face, hit
+        leaf = next_overlap(surfaces.tree, leaf + 1, (x, y, low, x, y, high))
+    return best
