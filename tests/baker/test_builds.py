@@ -9,7 +9,9 @@ from fixtures.builds import KINDS, Build, kind_of
 from fixtures.scene import soup_level
 from fixtures.shapes import plane
 
-SEEDS = range(12 * len(KINDS))
+# Overlapping polygons, open treads that part at some turns, and bevels wider than `max_gap`.
+HARD_SEEDS = [804, 1980, 9081, 12413, 21576, 780, 1001, 917, 1308]
+SEEDS = [*range(25 * len(KINDS)), *HARD_SEEDS]
 
 
 @pytest.mark.parametrize("kind", KINDS)
