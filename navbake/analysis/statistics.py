@@ -17,6 +17,7 @@ def statistics(surface: NavMesh | NavGrid) -> dict[str, float]:
         "largest_island": largest,
         "smallest_island": min(stats.island_areas, default=0.0),
         "largest_island_share": largest / stats.area if largest else 0.0,
+        "dropped_area": sum(dropped.area for dropped in stats.dropped),
         "obstacles": len(surface.obstacles.all()),
         "areas": len(surface.areas.all()),
         "links": len(links),

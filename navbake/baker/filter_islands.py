@@ -1,48 +1,60 @@
-"""Phase 9: drops the islands that are too small, or that hold no seed."""
+"""Phase 9: drops the islands that are too small, or that no seed reaches."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
 from navbake.errors import BakeError
+from navbake.formats.nav.mesh import MeshContents
 from navbake.navmesh.navmesh import NavMesh
-from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
 from navbake.polymesh.select import keep_polygons, xy_areas
-from navbake.settings import Agent, BakeSettings, Up
+from navbake.polymesh.stats import DroppedGround
+from navbake.settings import Point
 from navbake.support.arrays import Flags
+from navbake.support.formatting import point_text
 from navbake.support.warn import warn
+from navbake.surface.backend import backend_of
 
 
-def filter_islands(data: MeshData, up: Up, agent: Agent, settings: BakeSettings) -> MeshData:
-    if settings.min_island_area:
-        data = keep_polygons(data, _large_enough(data, settings.min_island_area))
-    if settings.seeds:
-        data = keep_polygons(data, _seeded(data, up, agent, settings))
-    return data
-
-
-def _large_enough(data: MeshData, least: float) -> Flags:
-    island = label_islands(data)
-    areas = np.bincount(island, xy_areas(data))
+def without_small_islands(contents: MeshContents, least: float) -> MeshContents:
+    if not least:
+        return contents
+    island = label_islands(contents.data)
+    areas = np.bincount(island, xy_areas(contents.data))
     if areas.max() < least:
         raise BakeError(
             f"min_island_area is {least:g}, which leaves nothing: the largest island has {areas.max():.4g}."
         )
-    return np.asarray(areas[island] >= least)
+    return _keeping(contents, areas[island] >= least, "min_island_area")
 
 
-def _seeded(data: MeshData, up: Up, agent: Agent, settings: BakeSettings) -> Flags:
-    mesh = NavMesh(data, up=up, agent=agent, settings=settings)
-    reached = mesh.islands_at(np.array(settings.seeds))
+def reached_from(contents: MeshContents, seeds: tuple[Point, ...], links: Iterable[Mapping[str, Any]]) -> MeshContents:
+    """The islands that the seeds reach. `links` are keywords of `add_link`; those that are off count too."""
+    if not seeds:
+        return contents
+    mesh = NavMesh(**contents._asdict())
+    with warnings.catch_warnings(action="ignore"), mesh.changes():  # The finished mesh warns of loose links.
+        for link in links:
+            mesh.add_link(**{**link, "enabled": True})
+    backend = backend_of(mesh)
+    polygons = backend.snapped(np.array(seeds), backend.extents)[1]
     lost = [
-        _nearest_ground_text(mesh, seed) for seed, island in zip(settings.seeds, reached, strict=True) if island < 0
+        f"The nearest ground to {seed} is at {point_text(mesh.closest_point(seed).point)}."
+        for seed, polygon in zip(seeds, polygons, strict=True)
+        if polygon < 0
     ]
-    if len(lost) == len(reached):
+    if len(lost) == len(seeds):
         raise BakeError(f"No seed is on walkable ground. {lost[0]}")
     for message in lost:
         warn(f"A seed keeps nothing. {message}")
-    return np.isin(label_islands(data), reached)
+    reached = [island for polygon in polygons[polygons >= 0] for island in backend.state().islands_from(polygon)]
+    return _keeping(contents, np.isin(label_islands(contents.data), reached), "seeds")
 
 
-def _nearest_ground_text(mesh: NavMesh, seed: tuple[float, ...]) -> str:
-    nearest = ", ".join(f"{value:.7g}" for value in mesh.closest_point(seed).point.round(3) + 0.0)
-    return f"The nearest ground to {seed} is at ({nearest})."
+def _keeping(contents: MeshContents, keep: Flags, cause: str) -> MeshContents:
+    lost, kept = np.bincount(keep, xy_areas(contents.data), minlength=2).tolist()
+    dropped = (DroppedGround(cause, lost, lost > kept),) if lost else ()
+    return contents._replace(data=keep_polygons(contents.data, keep), dropped=contents.dropped + dropped)

@@ -4,19 +4,23 @@ import math
 
 import numpy as np
 
+from navbake.baker.dropped import in_solids_text
 from navbake.errors import BakeError
 from navbake.geometry.up_axis import to_z_up
 from navbake.geometry.vectors_numpy import normals_of
 from navbake.level.level import Level
+from navbake.polymesh.stats import DroppedGround
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.support.arrays import Floats
+from navbake.support.formatting import point_text
 
 _CLEARLY_MORE = 2.0
 """How many times more walkable area another up axis or winding must give, to be the likely one."""
 
 
-def no_ground_error(level: Level, agent: Agent, settings: BakeSettings) -> BakeError:
-    return BakeError(f"The level has no walkable ground. {_likely_cause(level, agent, settings)}")
+def no_ground_error(level: Level, agent: Agent, settings: BakeSettings, in_solids: DroppedGround | None) -> BakeError:
+    cause = in_solids_text(in_solids) if in_solids else _likely_cause(level, agent, settings)
+    return BakeError(f"The level has no walkable ground. {cause}")
 
 
 def _likely_cause(level: Level, agent: Agent, settings: BakeSettings) -> str:
@@ -28,7 +32,7 @@ def _likely_cause(level: Level, agent: Agent, settings: BakeSettings) -> str:
         return "All of it is marked as unwalkable."
     low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
     if settings.bounds and ((low > settings.bounds[1]) | (high < settings.bounds[0])).any():
-        return f"The bounds miss the level, which runs from {_point_text(low)} to {_point_text(high)}."
+        return f"The bounds miss the level, which runs from {point_text(low)} to {point_text(high)}."
     if (high - low).max() < max(4 * agent.radius, agent.height / 2):
         return (
             f"It is only {(high - low).max():.3g} across, and the agent is {2 * agent.radius:g} wide and "
@@ -73,7 +77,3 @@ def _size_cause(agent: Agent, settings: BakeSettings) -> str:
         f"No floor{where} has room for an agent of radius {agent.radius:g} and height {agent.height:g}. "
         f"Check {bounds}the agent's size{coarse} and the level's units (scale=, --scale)."
     )
-
-
-def _point_text(point: Floats) -> str:
-    return "(" + ", ".join(f"{value:.7g}" for value in point) + ")"

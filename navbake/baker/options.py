@@ -8,6 +8,8 @@ from typing import Any, cast
 import numpy as np
 
 from navbake.baker.config import EXACT_RADIUS
+from navbake.baker.tiling.cache import TileCache
+from navbake.baker.tiling.schedule import Execution
 from navbake.errors import SettingsError
 from navbake.level.level import Level
 from navbake.settings import (
@@ -22,6 +24,7 @@ from navbake.settings import (
 )
 from navbake.shapes import Faces
 from navbake.support.arrays import Floats
+from navbake.support.atomic_write import FilePath
 from navbake.support.threads import usable_cores
 from navbake.support.warn import warn
 
@@ -58,7 +61,17 @@ def checked_workers(workers: object) -> int:
     return usable_cores() if workers is None else checked_count("workers", workers, 1)
 
 
-def checked_executor(executor: Any) -> Executor | None:
+def checked_execution(
+    workers: object = None, executor: Any = None, tile_cache: TileCache | FilePath | None = None, progress: Any = None
+) -> Execution:
+    if not (progress is None or isinstance(progress, bool) or callable(progress)):
+        raise SettingsError(f"progress is {progress!r}; it must be True, False or a function of (done, total).")
+    workers, executor = checked_workers(workers), _executor(executor)
+    cache = tile_cache if isinstance(tile_cache, TileCache | None) else TileCache(tile_cache)
+    return Execution(workers, executor, cache, progress)
+
+
+def _executor(executor: Any) -> Executor | None:
     if isinstance(executor, type):
         raise SettingsError(f"executor is the class {executor.__name__}; give an instance, as {executor.__name__}().")
     if hasattr(executor, "get_executor"):  # A Dask client, whose own futures are not those of concurrent.futures.

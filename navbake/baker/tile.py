@@ -20,18 +20,20 @@ from navbake.baker.erosion.erode import erode
 from navbake.baker.heightfield.filter_spans import filter_spans
 from navbake.baker.heightfield.rasterize import Heightfield, rasterize
 from navbake.baker.heightfield.spans import CompactHeightfield, build_compact_heightfield
+from navbake.baker.holes import NO_HOLES, cut_holes, with_hole_at
 from navbake.baker.input.steps import find_steps
 from navbake.baker.stopwatch import Stopwatch
-from navbake.errors import BakeError
 from navbake.geometry.contours import TangledContourError
 from navbake.geometry.hertel_mehlhorn import CORNER, ConvexPolygons, merge_convex
 from navbake.geometry.simplify import simplify
 from navbake.geometry.triangulate import triangulate
 from navbake.jit.cache import source_hash
-from navbake.jit.records import Records, joined
+from navbake.jit.records import Records, joined, layout
 from navbake.support.arrays import Floats, Ints
 
 _ATTEMPTS = 8
+CELLS_IN_SOLID = layout(solid="i8", cells="i8")
+"""`solid` is a face of the tile."""
 
 
 class TileInput(NamedTuple):
@@ -43,6 +45,8 @@ class TileInput(NamedTuple):
     box: Floats
     """(2, 3). The lowest and highest corner of the bounds; infinite without any."""
     config: BakeConfig
+    holes: Records = NO_HOLES
+    """Ground to give up."""
 
 
 class BakedTile(NamedTuple):
@@ -52,6 +56,9 @@ class BakedTile(NamedTuple):
     corners: Records
     detail_start: Ints
     detail_triangles: Floats
+    in_solids: Records
+    """The CELLS_IN_SOLID that were dropped."""
+    holes: Records
     seconds: dict[str, float]
 
 
@@ -70,18 +77,16 @@ def keep_freed_memory() -> None:
 
 
 def bake_tile(tile: TileInput) -> BakedTile:
-    """Retries with other jitter if rounding tangles a contour, as it can where lines almost coincide."""
+    """Retries with other jitter if rounding tangles a contour, and then gives up the ground at the tangle."""
     keep_freed_memory()
     watch = Stopwatch()
-    for attempt in range(_ATTEMPTS):
-        try:
-            return _attempt(tile, attempt, watch)
-        except TangledContourError:
-            continue
-    raise BakeError(
-        f"The outline of the tile at cell {tile.origin} could not be traced. This is a fault in navbake; "
-        "a slightly different cell size avoids it."
-    )
+    while True:
+        for attempt in range(_ATTEMPTS):
+            try:
+                return _attempt(tile, attempt, watch)
+            except TangledContourError as error:
+                x, y = np.add(error.args, tile.origin)
+        tile = tile._replace(holes=with_hole_at(tile.holes, (x, y, np.nan), tile.config))
 
 
 def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
@@ -90,12 +95,14 @@ def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     watch.lap("voxelize")
     compact = build_compact_heightfield(heightfield, config)
     has_ground = filter_spans(compact, config)
+    in_solids = _count_in_solids(compact.spans, tile.box, config)
     watch.lap("floors")
     if not has_ground:
         start = np.zeros(1, np.int32)
-        return BakedTile(start, np.empty(0, CORNER), start, np.empty((0, 3, 3)), watch.seconds)
+        return BakedTile(start, np.empty(0, CORNER), start, np.empty((0, 3, 3)), in_solids, tile.holes, watch.seconds)
     merged = _find_boundaries(heightfield, compact, config)
     watch.lap("barriers")
+    cut_holes(compact.spans, tile.holes, tile.origin, config)
     contours = make_contours(merged, compact, tile.box, config, attempt)
     watch.lap("erode")
     polygons = make_polygons(contours, config)
@@ -105,7 +112,20 @@ def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     x, y = tile.origin
     polygons.corners["x"] += x * LATTICE
     polygons.corners["y"] += y * LATTICE
-    return BakedTile(polygons.start, polygons.corners, detail_start, shifted(detail.copy(), x, y), watch.seconds)
+    detail = shifted(detail.copy(), x, y)
+    return BakedTile(polygons.start, polygons.corners, detail_start, detail, in_solids, tile.holes, watch.seconds)
+
+
+def _count_in_solids(spans: Records, box: Floats, config: BakeConfig) -> Records:
+    """Of the spans that are in the tile and within the bounds."""
+    inside = np.flatnonzero(spans["solid"] >= 0)
+    if not len(inside):
+        return np.empty(0, CELLS_IN_SOLID)
+    centres = np.column_stack([spans["x"][inside] + 0.5, spans["y"][inside] + 0.5, spans["high"][inside]])
+    low = np.maximum(box[0] - TOUCH, (config.border, config.border, -np.inf))
+    high = np.minimum(box[1] + TOUCH, (config.width - config.border, config.width - config.border, np.inf))
+    cells = np.bincount(spans["solid"][inside[((low < centres) & (centres < high)).all(axis=1)]])
+    return np.column_stack([np.flatnonzero(cells), cells[cells > 0]]).ravel().view(CELLS_IN_SOLID)
 
 
 def _find_boundaries(heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig) -> MergedSegments:

@@ -11,8 +11,15 @@ from navbake.support.formatting import counted, decimal, first_of
 
 if TYPE_CHECKING:
     from navbake.analysis.explain.near_misses import NearMiss
+    from navbake.polymesh.stats import DroppedGround
 
 _MAX_LISTED = 8
+_DROPPED = {
+    "solids": ("inside closed solids", "--no-solids"),
+    "min_island_area": ("in small islands", "--min-island-area"),
+    "seeds": ("that no seed reaches", "--seed"),
+}
+"""For each cause, where the ground was, and the flag that decides it."""
 
 
 def summary_document(mesh: "nb.NavMesh | nb.NavGrid") -> dict[str, Any]:
@@ -59,6 +66,8 @@ def _mesh_rows(mesh: "nb.NavMesh") -> dict[str, str]:
         "mesh": f"{counted(stats.polygons, 'polygon')}, {counted(stats.vertices, 'vertex', 'vertices')}, {mesh.up} up",
         "ground": _ground(stats),
     }
+    if stats.dropped:
+        rows["dropped"] = "; ".join(map(_dropped, stats.dropped))
     if mesh.agent:
         rows["agent"] = ", ".join(f"{name} {value:g}" for name, value in asdict(mesh.agent).items())
     if mesh.settings:
@@ -79,6 +88,13 @@ def _grid_rows(grid: "nb.NavGrid") -> dict[str, str]:
 
 def _ground(stats: "nb.Stats") -> str:
     return f"area {decimal(stats.area)} in {counted(stats.islands, 'island')}"
+
+
+def _dropped(dropped: "DroppedGround") -> str:
+    names = f" ({', '.join(dropped.names)})" if dropped.names else ""
+    why, remedy = _DROPPED.get(dropped.cause, (dropped.cause, "the settings"))
+    warning = f". Warning: that is most of the ground; see {remedy}" if dropped.is_most else ""
+    return f"area {decimal(dropped.area)} {why}{names}{warning}"
 
 
 def near_miss_lines(misses: Sequence["NearMiss"]) -> list[str]:

@@ -14,4 +14,4 @@ CONTOUR_VERTEX = layout(
 
 
 class TangledContourError(Exception):
-    """Rounding made a contour cross itself or fail to close."""
+    """Rounding made a contour cross itself or fail to close. Its arguments are the x and y of a point near that."""

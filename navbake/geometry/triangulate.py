@@ -25,13 +25,13 @@ def triangulate(contours: Records, lattice: int) -> tuple[Records, Records]:
     point_of, work = np.empty(len(contours), np.int32), np.empty(len(edges), np.int32)
     used = _triangulate(contours, lattice, edges, points, point_of, work)
     if used < 0:
-        raise TangledContourError
+        raise TangledContourError(*contours[["x", "y"]][~used].tolist())
     return edges[:used], points
 
 
 @kernel
 def _triangulate(contours: Records, lattice: int, edges: Records, points: Records, point_of: Ints, work: Ints) -> int:
-    """Triangulates each layer in turn. Returns the number of half-edges, or -1 if contours cross."""
+    """Triangulates each layer in turn. Returns the number of half-edges, or ~vertex where contours cross."""
     first = edge_count = point_count = 0
     while first < len(contours):
         end, first_edge, layer = first, edge_count, contours[first].layer
@@ -51,9 +51,9 @@ def _triangulate(contours: Records, lattice: int, edges: Records, points: Record
             if vertex.next >= 0 and point_of[index] != point_of[vertex.next]:
                 role = SEAM if vertex.seam else CONTOUR
                 if not _constrain(edges, points, point_of[index], point_of[vertex.next], role, work):
-                    return -1
+                    return ~index
         if not _flood_ground(edges, points, first_edge, edge_count, layer, work):
-            return -1
+            return ~first
         first = end
     return edge_count
 

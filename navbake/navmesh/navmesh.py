@@ -25,7 +25,7 @@ from navbake.polymesh.local.wall_distance import wall_distance
 from navbake.polymesh.nearest import ANY_ISLAND, find_closest, new_stack
 from navbake.polymesh.search.router import MeshRouter
 from navbake.polymesh.snap_extents import SnapExtents
-from navbake.polymesh.stats import Stats, measure
+from navbake.polymesh.stats import DroppedGround, Stats, measure
 from navbake.polymesh.validate.validate import validate
 from navbake.queries.arguments import checked_length, checked_point, checked_points, off_surface, paired
 from navbake.queries.hit import Hit, Ray, lazy_hit
@@ -62,12 +62,13 @@ class NavMesh(Surface):
         source_hash: str | None = None,
         timings: dict[str, float] | None = None,
         specs: Iterable[Spec] = (),
+        dropped: tuple[DroppedGround, ...] = (),
     ) -> None:
         # Kernels would be compiled again for an array that is strided or read-only.
         data = MeshData._make(np.require(array, requirements=["C", "A", "W"]) for array in data)
         if agent and settings:
             settings = replace(settings, max_gap=max_gap_of(agent, settings))
-        self._contents = MeshContents(data, up, agent, settings, source_hash)
+        self._contents = MeshContents(data, up, agent, settings, source_hash, dropped=dropped)
         self._timings = dict(timings or {})
         self._warned_of_radius = False
         self._router = MeshRouter()
@@ -128,7 +129,7 @@ class NavMesh(Surface):
 
     def stats(self) -> Stats:
         carved = self._backend.carved()
-        return measure(carved.data, carved.islands, self.up)
+        return measure(carved.data, carved.islands, self.up, self._contents.dropped)
 
     def validate(self) -> None:
         """Raises a MeshError that names the polygon, if the mesh has a fault."""

@@ -15,6 +15,20 @@ _SLIVER_RATIO = 400
 
 
 @dataclass(frozen=True)
+class DroppedGround:
+    """Ground that a bake left out on purpose."""
+
+    cause: str
+    """The keyword of `bake` that dropped it: "solids", "min_island_area" or "seeds"."""
+    area: float
+    """In plan. Inside solids it is that of the floor, to the nearest cell and with no erosion."""
+    is_most: bool
+    """It is most of the level's ground."""
+    names: tuple[str, ...] = ()
+    """Of the solids that held the most, as far as they have names."""
+
+
+@dataclass(frozen=True)
 class Stats:
     """The size of a mesh."""
 
@@ -31,11 +45,13 @@ class Stats:
     """Lowest and highest corner of the box round the ground, in the level's own frame."""
     slivers: int = field(default=0, kw_only=True)
     """Polygons so thin that the square of their perimeter is over 400 times their area: a strip of about 100 to 1."""
+    dropped: tuple[DroppedGround, ...] = field(default=(), kw_only=True, compare=False)
+    """What the bake left out, by cause."""
 
 
-def measure(data: MeshData, islands: Ints, up: Up) -> Stats:
+def measure(data: MeshData, islands: Ints, up: Up, dropped: tuple[DroppedGround, ...] = ()) -> Stats:
     if not len(islands):
-        return Stats(0, 0, 0, 0, 0.0, (), ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0)))
+        return Stats(0, 0, 0, 0, 0.0, (), ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0)), dropped=dropped)
     polygon_areas = xy_areas(data)
     areas = np.bincount(islands, polygon_areas)
     points = data.detail_triangles.reshape(-1, 3)
@@ -50,6 +66,7 @@ def measure(data: MeshData, islands: Ints, up: Up) -> Stats:
         island_areas=tuple(areas.tolist()),
         bounds=(tuple(low), tuple(high)),
         slivers=int((_perimeters(data) ** 2 > _SLIVER_RATIO * polygon_areas).sum()),
+        dropped=dropped,
     )
 
 

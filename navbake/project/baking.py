@@ -5,8 +5,8 @@ import warnings
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from navbake.baker.options import checked_settings, checked_workers, named_faces
-from navbake.baker.pipeline import bake
+from navbake.baker.options import checked_execution, checked_settings, checked_workers, named_faces
+from navbake.baker.pipeline import bake_level
 from navbake.errors import NavbakeError, SettingsError
 from navbake.grid.navgrid import NavGrid
 from navbake.level.hints import level_hints
@@ -50,10 +50,19 @@ def bake_plan(plan: BakePlan, hint: Callable[[str], None], progress: bool = Fals
     baked = []
     for target in plan.targets:
         with prefixed(target.prefix, NavbakeError):
-            mesh = bake(level, target.agent, progress=progress, **target.bake_keywords | execution)
-            add_features(mesh, features_of(target, features))
+            keywords = {"progress": progress} | target.bake_keywords | execution
+            mesh = bake_with_features(level, target.agent, keywords, features_of(target, features))
         baked.append(Baked(target, mesh, {"read": read_seconds, **mesh.timings}, level))
     return baked
+
+
+def bake_with_features(level: Level, agent: Agent, keywords: Mapping[str, Any], features: list[FeatureSpec]) -> NavMesh:
+    """`bake`, but the seeds follow the links among the features, and all of those are added."""
+    settings = checked_settings(agent, keywords)
+    execution = checked_execution(*map(keywords.get, ("workers", "executor", "tile_cache", "progress")))
+    mesh = bake_level(level, agent, settings, execution, [each.values for each in features if each.kind == "links"])
+    add_features(mesh, features)
+    return mesh
 
 
 def level_to_draw(plan: BakePlan, up: Up) -> Level:

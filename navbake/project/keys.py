@@ -194,7 +194,7 @@ GRID_TABLE: dict[str, Validator] = {
 """The keywords of `load_grid`, which checks them itself."""
 STATISTICS = (
     *("polygons", "vertices", "triangles", "area", "islands", "largest_island", "smallest_island"),
-    *("largest_island_share", "slivers", "obstacles", "areas", "links", "unattached_links"),
+    *("largest_island_share", "dropped_area", "slivers", "obstacles", "areas", "links", "unattached_links"),
 )
 ROUTE_CHECK: dict[str, Validator] = {
     "from": _point_or_pair,

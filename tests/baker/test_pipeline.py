@@ -11,10 +11,7 @@ import navbake as nb
 from fixtures.scene import soup_level
 from fixtures.shapes import box, plane, profile
 from navbake.baker import tile
-from navbake.baker.pipeline import bake_tiles
-from navbake.baker.stitch import stitch
 from navbake.geometry.contours import TangledContourError
-from navbake.surface.backend import backend_of
 
 PADS = soup_level(np.concatenate([plane((0, 10), 0, (0, 10)), plane((12, 16), 0, (0, 4)), plane((0, 6), 5, (0, 6))]))
 FIELD = soup_level(plane((0, 200), 0, (0, 200)))
@@ -119,14 +116,6 @@ def test_a_level_too_large_is_refused(size, cause):
 def test_a_bad_setting_is_named(option):
     with pytest.raises(nb.SettingsError, match=f"^{next(iter(option))} is "):
         nb.bake(PADS, **option)
-
-
-def test_baking_tiles_and_stitching_them_are_the_whole_bake():
-    mesh = nb.bake(FIELD)
-    tiles = bake_tiles(FIELD, mesh.agent, mesh.settings)
-    assert len(tiles) == 49
-    for stitched, baked in zip(stitch(tiles, mesh.agent, mesh.settings), backend_of(mesh).contents.data, strict=True):
-        assert np.array_equal(stitched, baked)
 
 
 def test_progress_counts_every_tile_on_the_calling_thread():

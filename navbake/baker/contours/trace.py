@@ -15,15 +15,16 @@ _ROUNDING = 1e-9
 
 def trace_contours(edges: Records, width: int) -> Records:
     successor = np.empty(len(edges), np.int32)
-    if not _chain(edges, width, np.full(width * width, -1, np.int32), np.empty(len(edges), np.int32), successor):
-        raise TangledContourError
+    loose = _chain(edges, width, np.full(width * width, -1, np.int32), np.empty(len(edges), np.int32), successor)
+    if loose >= 0:
+        raise TangledContourError(edges["x"][loose, 1], edges["y"][loose, 1])
     contours = np.empty(3 * len(edges), CONTOUR_VERTEX)
     return contours[: _trace(edges, edges["layer"].argsort(kind="stable"), successor, contours)]
 
 
 @kernel
-def _chain(edges: Records, width: int, first_in_cell: Ints, next_in_cell: Ints, successor: Ints) -> bool:
-    """Gives each edge a distinct successor that starts where it ends, hashed by cell. False if one has none."""
+def _chain(edges: Records, width: int, first_in_cell: Ints, next_in_cell: Ints, successor: Ints) -> int:
+    """Gives each edge a distinct successor that starts where it ends, hashed by cell. Returns one with none, or -1."""
     for index in range(len(edges)):
         cell = _cell(edges[index], 0, width)
         next_in_cell[index], first_in_cell[cell] = first_in_cell[cell], index
@@ -33,13 +34,13 @@ def _chain(edges: Records, width: int, first_in_cell: Ints, next_in_cell: Ints, 
         while other >= 0 and not _follows(edge, edges[other]):
             before, other = other, next_in_cell[other]
         if other < 0:
-            return False
+            return index
         successor[index] = other
         if before < 0:
             first_in_cell[cell] = next_in_cell[other]
         else:
             next_in_cell[before] = next_in_cell[other]
-    return True
+    return -1
 
 
 @helper

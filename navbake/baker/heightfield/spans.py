@@ -9,10 +9,10 @@ import numpy as np
 
 from navbake.baker.config import SOUTH, WEST, BakeConfig
 from navbake.baker.heightfield.headroom import NO, YES, ground_range, intrudes
+from navbake.baker.heightfield.in_solid import enclosing_solid
 from navbake.baker.heightfield.intrusion import intrusion
 from navbake.baker.heightfield.rasterize import Heightfield, in_column
 from navbake.baker.input.faces import WALKABLE
-from navbake.baker.input.solids import enclosing_solid
 from navbake.geometry.clip import scratch_polygons
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout

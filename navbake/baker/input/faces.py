@@ -26,7 +26,7 @@ FACE = layout(
     slope_x="f8",
     slope_y="f8",
     bottom="f8",  # The lowest point of its solid in the tile; infinite without one.
-    solid="i4",  # The closed component that it belongs to, or -1.
+    solid="i4",  # A face that stands for the solid or closed room that it belongs to, or -1.
     kind="i1",
     facing="i1",  # 1 up, -1 down, 0 vertical.
     open="3i1",  # Per edge: no face of the same kind continues beyond it.
@@ -39,8 +39,11 @@ _MIN_STEEP_NORMAL_Z = math.cos(math.radians(STEEP_SLOPE))
 
 def make_faces(
     points: Floats, triangles: Ints, unwalkable: Flags, config: BakeConfig, two_sided: bool
-) -> tuple[Records, Longs]:
-    """The distinct faces, and for each of their corners a key that is equal where corners meet."""
+) -> tuple[Records, Longs, Longs]:
+    """The distinct faces, for each of their corners a key that is equal where corners meet, and each one's triangle.
+
+    A triangle that is given twice is unwalkable only if both are, since a flush unwalkable face does not block.
+    """
     exact = _hash_rows((points + 0.0).view(np.int64))
     rotated = np.array(triangles, np.int32)
     hashes, sort_keys = np.empty((2, len(rotated)), np.int64)
@@ -51,8 +54,8 @@ def make_faces(
     rotated = rotated.take(order[distinct], axis=0)
     faces = classify_triangles(points, rotated, config, two_sided)
     if unwalkable.any():
-        mark_unwalkable(faces, np.logical_or.reduceat(unwalkable[order], distinct))
-    return faces, weld_keys(points).take(rotated)
+        mark_unwalkable(faces, np.logical_and.reduceat(unwalkable[order], distinct))
+    return faces, weld_keys(points).take(rotated), order[distinct]
 
 
 def classify_triangles(points: Floats, triangles: Ints, config: BakeConfig, two_sided: bool) -> Records:
@@ -76,6 +79,11 @@ def add_triangle(a: Triple, b: Triple, c: Triple, out: Records, count: int) -> i
     set_row(corners, 1, b)
     set_row(corners, 2, c)
     return count + 1
+
+
+def corners_of(faces: Records) -> Floats:
+    """(faces, 3, 3)."""
+    return np.stack([faces[axis] for axis in "xyz"], axis=-1)
 
 
 def mark_unwalkable(faces: Records, unwalkable: Flags) -> None:

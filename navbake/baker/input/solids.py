@@ -1,164 +1,161 @@
-"""Phase 1c: finds the components that are closed solids, so that nothing is baked inside them. Lengths are in cells."""
+"""Phase 1c: decides which closed components are solids, inside which nothing is baked. Lengths are in cells.
+
+Where the evidence disagrees, a component is no solid: a spare island costs little, and a lost level costs everything.
+"""
 
 import math
 
 import numpy as np
 
 from navbake.baker.config import TOUCH, BakeConfig
-from navbake.baker.input.faces import CAP, WALKABLE, classify_triangles, corner_of, vertical_hit
-from navbake.geometry.vectors import cross3, dot3, minus3, plus3
-from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records, joined, layout
+from navbake.baker.input.closed_parts import find_closed
+from navbake.baker.input.components import find_components
+from navbake.baker.input.faces import WALKABLE, corners_of
+from navbake.geometry.aabb import bounding_boxes, touching_pairs
+from navbake.geometry.vectors import orient2d
+from navbake.geometry.vectors_numpy import heights_at, normals_of
+from navbake.jit import kernel
+from navbake.jit.records import Records, joined, layout
 from navbake.support.arrays import Flags, Floats, Ints, Longs
 
-_MAX_WARP = 0.05
-"""How far the edges of an open bottom may lie from one plane."""
-_MAX_LEVEL_GRADIENT = 0.01
-"""Greatest gradient of a floor or a flat roof."""
-_MIN_BOTTOM_NORMAL_Z = 0.7
-"""An opening tilted by more than about 45 degrees is a side, and lets agents in."""
-
-_OPENING = layout(
-    origin="3f8",  # A point on the edges, from which all else is measured.
-    vector_area="3f8",  # Twice the area that the edges enclose, along its normal.
-    moment="(3,3)f8",  # Of that area, about each axis.
-    length="f8",
-    walkable_excess="f8",  # How much more of the length is on walkable faces than on others.
-    size="f8",
-    warp="f8",  # How far the edges lie from their plane. This and the next two are scaled by |vector_area|.
-    rise="f8",  # How far the component rises over that plane,
-    dip="f8",  # and under it.
-    hilly="?",  # The component has sloping walkable faces.
+_PART = layout(
+    low="3f8",
+    high="3f8",
+    volume="f8",  # Positive if it is closed and faces outwards.
+    area="f8",  # Of all its faces, in plan.
+    ceiling_area="f8",  # Of those that face down and are flatter than 45 degrees.
+    widest_area="f8",
+    widest="i8",  # The largest of those.
+    is_closed="?",
 )
-"""Sums over the unmatched edges of one component."""
+"""The measures of one component."""
+_PROP_SHARE = 0.25
+"""The most of its floor that a double-sided prop covers."""
+_OFF_CENTRE = np.array([0.3137, 0.3419, 0.3444])
+"""Weights of a triangle's corners. A ray from its centroid would often graze the edges of other faces."""
 
 
-def mark_solids(faces: Records, component: Ints, unmatched: Flags, config: BakeConfig) -> Records:
-    """The faces, with `solid` set on closed components, and caps added to those that lack only their bottom."""
-    face, edge = np.divmod(np.flatnonzero(unmatched), 3)
-    is_open = np.zeros(len(faces), np.bool_)
-    is_open[component[face]] = True
-    opening_of = np.where(is_open, np.cumsum(is_open) - 1, -1)[component]
-    openings = np.zeros(np.count_nonzero(is_open), _OPENING)
-    _measure_openings(faces, opening_of, face, edge, openings)
-    capped = _are_bottoms(openings, config)
-    closed = np.append(capped | _cancel_out(openings), True)
-    faces["solid"] = np.where(closed[opening_of], component, -1)
-
-    on_cap = capped[opening_of[face]]
-    if not on_cap.any():
-        return faces
-    face, edge = face[on_cap], edge[on_cap]
-    corners = openings["origin"][opening_of[face]], _corners(faces, face, (edge + 1) % 3), _corners(faces, face, edge)
-    points = np.stack(corners, axis=1).reshape(-1, 3)
-    caps = classify_triangles(points, np.arange(len(points), dtype=np.int32).reshape(-1, 3), config, False)
-    caps["kind"], caps["solid"] = CAP, component[face]
-    return joined(faces, caps)
-
-
-def _corners(faces: Records, face: Longs, corner: Longs) -> Floats:
-    return np.stack([faces[axis][face, corner] for axis in "xyz"], axis=-1)
-
-
-def _are_bottoms(openings: Records, config: BakeConfig) -> Flags:
-    """Whether each opening is flat and faces down, with its component more than a step above it and nowhere below.
-
-    Hills within a border of walkable ground get no bottom, since there may be tunnels under them.
-    """
-    scale = np.linalg.norm(openings["vector_area"], axis=1)
-    flat = (openings["vector_area"][:, 2] >= _MIN_BOTTOM_NORMAL_Z * scale) & (openings["warp"] <= _MAX_WARP * scale)
-    stands = (openings["rise"] > config.climb * scale) & (openings["dip"] <= _MAX_WARP * scale)
-    return np.asarray(flat & stands & ~(openings["hilly"] & (openings["walkable_excess"] > 0)))
-
-
-def _cancel_out(openings: Records) -> Flags:
-    """Whether the unmatched edges run along each other, as at T-junctions, and so leave no hole.
-
-    Then they enclose no area, and no moment of area, which the two ends of a tube would.
-    """
-    area, moment = np.abs(openings["vector_area"]).max(axis=1), np.abs(openings["moment"]).max(axis=(1, 2))
-    tolerance = 4 * TOUCH * openings["length"]
-    return np.asarray((area <= tolerance) & (moment <= tolerance * openings["size"]))
+def mark_solids(faces: Records, corner_keys: Longs, component: Ints, unmatched: Flags, config: BakeConfig) -> Records:
+    """Sets `solid` on the faces of each solid, and of each closed room. Returns the caps of their open bottoms."""
+    closed, caps = find_closed(faces, component, unmatched, config)
+    is_root = component == np.arange(len(faces))
+    part_of, parts = (np.cumsum(is_root) - 1)[component], np.zeros(np.count_nonzero(is_root), _PART)
+    parts["is_closed"] = closed[is_root]
+    _measure_parts(faces, part_of, parts)
+    is_capped = np.bincount(part_of[caps["solid"]], minlength=len(parts)) > 0
+    is_double_sided = parts["is_closed"] & ~is_capped & (np.abs(parts["volume"]) <= TOUCH * parts["area"])
+    parts["is_closed"] &= ~is_double_sided
+    faces["solid"] = np.where(parts["is_closed"][part_of], component, -1)
+    caps = joined(caps, _mark_double_sided(faces, corner_keys, part_of, parts, is_double_sided, config))
+    if len(carved := _solids_with_rooms(faces, caps, part_of, parts, config)):
+        faces["solid"][np.isin(faces["solid"], carved)] = -1
+    return caps[~np.isin(caps["solid"], carved)]
 
 
 @kernel
-def _measure_openings(faces: Records, opening_of: Longs, edge_faces: Longs, edges: Longs, openings: Records) -> None:
-    """Sums up each component's unmatched edges, then measures the edges and the faces against their plane."""
-    for index in range(len(edge_faces)):
-        _add_edge(openings[opening_of[edge_faces[index]]], faces[edge_faces[index]], edges[index])
-    for index in range(len(edge_faces)):
-        opening = openings[opening_of[edge_faces[index]]]
-        opening.warp = max(opening.warp, abs(_over_plane(opening, faces[edge_faces[index]], edges[index])))
+def _measure_parts(faces: Records, part_of: Longs, parts: Records) -> None:
+    """Sums up the faces of each component."""
+    for index in range(len(parts)):
+        for axis in range(3):
+            parts[index].low[axis], parts[index].high[axis] = np.inf, -np.inf
     for index in range(len(faces)):
-        if opening_of[index] >= 0:
-            opening, face = openings[opening_of[index]], faces[index]
-            opening.hilly |= face.kind == WALKABLE and abs(face.slope_x) + abs(face.slope_y) > _MAX_LEVEL_GRADIENT
-            for corner in range(3):
-                height = _over_plane(opening, face, corner)
-                opening.rise, opening.dip = max(opening.rise, height), max(opening.dip, -height)
+        face, part = faces[index], parts[part_of[index]]
+        for axis, values in enumerate((face.x, face.y, face.z)):
+            part.low[axis] = min(part.low[axis], values[0], values[1], values[2])
+            part.high[axis] = max(part.high[axis], values[0], values[1], values[2])
+        area = orient2d((face.x[0], face.y[0]), (face.x[1], face.y[1]), (face.x[2], face.y[2])) / 2
+        part.volume += area * (face.z[0] + face.z[1] + face.z[2]) / 3
+        part.area += abs(area)
+        if face.facing < 0 and face.slope_x**2 + face.slope_y**2 < 1:
+            part.ceiling_area -= area
+            if -area > part.widest_area:
+                part.widest, part.widest_area = index, -area
 
 
-@helper
-def _add_edge(opening: Record, face: Record, edge: int) -> None:
-    """Adds an unmatched edge to the sums, as one triangle of a fan from the opening's origin."""
-    if opening.length == 0:
-        opening.origin[0], opening.origin[1], opening.origin[2] = corner_of(face, edge)
-    origin = opening.origin[0], opening.origin[1], opening.origin[2]
-    start, end = minus3(corner_of(face, edge), origin), minus3(corner_of(face, (edge + 1) % 3), origin)
-    vector_area, middle, along = cross3(start, end), plus3(start, end), minus3(end, start)
-    length = math.sqrt(dot3(along, along))
-    opening.length += length
-    opening.walkable_excess += length if face.kind == WALKABLE else -length
-    for axis in range(3):
-        opening.vector_area[axis] += vector_area[axis]
-        opening.size = max(opening.size, abs(start[axis]))
-        for about in range(3):
-            opening.moment[axis, about] += vector_area[axis] * middle[about]
+def _plan_areas(parts: Records) -> Floats:
+    """Of their boxes."""
+    return np.asarray((parts["high"] - parts["low"])[:, :2].prod(axis=1))
 
 
-@helper
-def _over_plane(opening: Record, face: Record, corner: int) -> float:
-    offset = minus3(corner_of(face, corner), (opening.origin[0], opening.origin[1], opening.origin[2]))
-    return dot3(offset, (opening.vector_area[0], opening.vector_area[1], opening.vector_area[2]))
+def _could_hold_body(parts: Records, config: BakeConfig) -> Flags:
+    size = parts["high"] - parts["low"]
+    return np.asarray((size[:, :2].min(axis=1) > 2 * config.radius) & (size[:, 2] > config.height))
 
 
-def set_solid_bottoms(faces: Records) -> None:
-    """Sets `bottom` on the faces of a tile. Were it measured on the whole level, an edit would change other tiles."""
-    _set_bottoms(faces, np.empty(int(faces["solid"].max(initial=-1)) + 2))
+def _vertical_hits(faces: Records, points: Floats, lengths: Floats) -> tuple[Longs, Longs]:
+    """The pairs of a point and a face that its ray of some length hits, going up."""
+    corners, ends = corners_of(faces), points + lengths[:, None] * (0, 0, 1)
+    ray, face = touching_pairs(np.array([points.T, ends.T]), bounding_boxes(corners))
+    heights = heights_at(points[ray], corners, face)
+    hit = (points[ray, 2] < heights) & (heights < ends[ray, 2])
+    return ray[hit], face[hit]
+
+
+def _mark_double_sided(
+    faces: Records, corner_keys: Longs, part_of: Longs, parts: Records, is_double_sided: Flags, config: BakeConfig
+) -> Records:
+    """Marks the outer side of each double-sided prop as a solid, and returns the caps.
+
+    Its windings cannot tell a crate from a room. It is a prop if it stands on a floor that is much larger.
+    """
+    chosen = np.flatnonzero(is_double_sided & _could_hold_body(parts, config))
+    if not len(chosen):
+        return faces[:0]
+    centres, floors = (parts["low"] + parts["high"]) / 2, np.flatnonzero(faces["kind"] == WALKABLE)
+    feet = np.column_stack([centres[chosen, :2], parts["low"][chosen, 2] - config.climb])
+    ray, floor = _vertical_hits(faces[floors], feet, centres[chosen, 2] - feet[:, 2])
+    areas = _plan_areas(parts)
+    props = chosen[ray][areas[chosen[ray]] <= _PROP_SHARE * areas[part_of[floors[floor]]]]
+    rows = np.flatnonzero(np.isin(part_of, props))
+    corners = corners_of(faces[rows])
+    rows = rows[(normals_of(corners) * (corners[:, 0] - centres[part_of[rows]])).sum(axis=1) > 0]
+    outer = faces[rows]
+    component, unmatched = find_components(outer, corner_keys[rows])
+    closed, caps = find_closed(outer, component, unmatched, config)
+    faces["solid"][rows[closed]], caps["solid"] = rows[component[closed]], rows[caps["solid"]]
+    parts["is_closed"][part_of[rows[closed]]] = True
+    return caps
+
+
+def _solids_with_rooms(faces: Records, caps: Records, part_of: Longs, parts: Records, config: BakeConfig) -> Longs:
+    """The solids that hold the ceiling of a smaller, open component. Such a block has rooms cut out of it."""
+    rooms = parts[~parts["is_closed"] & (parts["ceiling_area"] > math.pi * config.radius**2)]
+    blocks = np.flatnonzero(parts["is_closed"] & _could_hold_body(parts, config))
+    points = _OFF_CENTRE @ corners_of(faces[rooms["widest"]]) - (0, 0, config.height / 2)
+    room, block = touching_pairs(np.array([points.T] * 2), np.array([parts[blocks][end].T for end in ("low", "high")]))
+    is_smaller = _plan_areas(rooms[room]) <= _plan_areas(parts[blocks[block]])
+    if not is_smaller.any():
+        return blocks[:0]
+    room, block = np.unique(room[is_smaller]), blocks[block[is_smaller]]
+    shells = joined(
+        faces[np.isin(part_of, block) & (faces["solid"] >= 0)], caps[np.isin(part_of[caps["solid"]], block)]
+    )
+    ray, face = _vertical_hits(shells, points[room], parts["high"][:, 2].max() + 1 - points[room, 2])
+    pairs, pair_of = np.unique(np.column_stack([room[ray], shells["solid"][face]]), axis=0, return_inverse=True)
+    room, solid = pairs[np.bincount(pair_of, shells["facing"][face]) > 0].T
+    return np.asarray(solid[_plan_areas(rooms[room]) <= _plan_areas(parts[part_of[solid]])])
+
+
+def number_solids(faces: Records) -> None:
+    """Names each solid of a tile by its first face there, and sets `bottom`.
+
+    Were either taken from the whole level, an edit would change other tiles.
+    """
+    _number_solids(faces, np.empty(int(faces["solid"].max(initial=0)) + 1, np.int32))
 
 
 @kernel
-def _set_bottoms(faces: Records, bottoms: Floats) -> None:
-    """Gives each face the lowest height of its solid. `bottoms[0]` stands for the faces with no solid."""
-    for index in range(len(faces)):
-        bottoms[faces[index].solid + 1] = np.inf
+def _number_solids(faces: Records, first_face: Ints) -> None:
+    """Gathers the lowest height of each solid on its first face, and hands it on to the others."""
+    for index in range(len(faces) - 1, -1, -1):
+        faces[index].bottom = np.inf
+        if faces[index].solid >= 0:
+            first_face[faces[index].solid] = index
     for index in range(len(faces)):
         face = faces[index]
         if face.solid >= 0:
-            bottoms[face.solid + 1] = min(bottoms[face.solid + 1], face.z[0], face.z[1], face.z[2])
+            face.solid = first_face[face.solid]
+            faces[face.solid].bottom = min(faces[face.solid].bottom, face.z[0], face.z[1], face.z[2])
     for index in range(len(faces)):
-        faces[index].bottom = bottoms[faces[index].solid + 1]
-
-
-@helper
-def enclosing_solid(faces: Records, raw_spans: Records, first: int, span: Record, above: float) -> int:
-    """The innermost closed component round a span; -1 if there is none, or if it faces inwards and so is a room.
-
-    It takes winding numbers along a ray that goes up from the height `above`, through the raw spans from `first` on.
-    """
-    nearest, inside = np.inf, -1
-    for index in range(first, span.first_raw):
-        face = faces[raw_spans[index].face]
-        if raw_spans[index].high <= above or face.bottom > above:
-            continue
-        height = vertical_hit(face, span.x + 0.5, span.y + 0.5)
-        if not above < height < nearest:
-            continue
-        exits = 0
-        for other_index in range(first, span.first_raw):
-            other = faces[raw_spans[other_index].face]
-            if other.solid == face.solid and vertical_hit(other, span.x + 0.5, span.y + 0.5) > above:
-                exits += other.facing
-        if exits != 0:
-            nearest, inside = height, face.solid if exits > 0 else -1
-    return inside
+        if faces[index].solid >= 0:
+            faces[index].bottom = faces[faces[index].solid].bottom

@@ -7,15 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from navbake.baker.tile import BakedTile, TileInput
+from navbake.baker.holes import HOLE
+from navbake.baker.tile import CELLS_IN_SOLID, BakedTile, TileInput
 from navbake.errors import FileError
 from navbake.geometry.hertel_mehlhorn import CORNER
 from navbake.jit.cache import source_hash
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.support.warn import warn
 
-_COUNTS = struct.Struct("<3q")
-"""The lengths of the arrays: polygon starts, corners, detail triangles."""
+_COUNTS = struct.Struct("<6q")
+"""The lengths of the arrays of a `BakedTile`."""
+_DTYPES = np.int32, CORNER, np.int32, "(3,3)f8", CELLS_IN_SOLID, HOLE
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 
@@ -57,9 +59,8 @@ class TileFiles:
 
     def write(self, key: str, tile: BakedTile) -> None:
         """A full disk or a read-only folder gives one warning, and does not fail the bake."""
-        arrays = tile.corner_start, tile.detail_start, tile.corners, tile.detail_triangles
-        counts = _COUNTS.pack(len(tile.corner_start), len(tile.corners), len(tile.detail_triangles))
-        body = counts + b"".join(array.tobytes() for array in arrays)
+        arrays = tile[:-1]
+        body = _COUNTS.pack(*map(len, arrays)) + b"".join(array.tobytes() for array in arrays)
         with contextlib.suppress(OSError):  # Deleting the folder is the way to empty it, at any time.
             self.folder.mkdir(parents=True, exist_ok=True)
         try:
@@ -75,9 +76,6 @@ def files_of(cache: TileCache) -> TileFiles:
 
 
 def tile_key(tile: TileInput) -> str:
-    # Solids are numbered across the level, so an edit anywhere renumbers them. Only their order matters here.
-    solid = tile.faces["solid"]
-    solid[:] = np.where(solid < 0, -1, np.unique(solid, return_inverse=True)[1])
     code = source_hash("baker.tiling.cache")  # The layout of a file, and through the imports all that bakes a tile.
     digest = hashlib.sha256(repr((code, tile.origin, tile.box.tolist(), tile.config)).encode())
     digest.update(tile.faces.view(np.uint8).data)
@@ -89,8 +87,8 @@ def _checksum(key: str, body: bytes) -> bytes:
 
 
 def _decoded(body: bytes) -> BakedTile:
-    starts, corners, triangles = _COUNTS.unpack_from(body)
-    offsets = _COUNTS.size + np.cumsum([0, 8 * starts, CORNER.itemsize * corners])
-    corner_start, detail_start = np.frombuffer(body, np.int32, 2 * starts, offsets[0]).reshape(2, -1)
-    detail = np.frombuffer(body, np.float64, 9 * triangles, offsets[2]).reshape(-1, 3, 3)
-    return BakedTile(corner_start, np.frombuffer(body, CORNER, corners, offsets[1]), detail_start, detail, {})
+    arrays, offset = [], _COUNTS.size
+    for dtype, count in zip(_DTYPES, _COUNTS.unpack_from(body), strict=True):
+        arrays.append(np.frombuffer(body, dtype, count, offset).copy())
+        offset += arrays[-1].nbytes
+    return BakedTile._make([*arrays, {}])

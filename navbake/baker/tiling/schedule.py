@@ -6,11 +6,13 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from queue import SimpleQueue
+from typing import NamedTuple
 
 from navbake.baker.tile import BakedTile, TileInput, bake_tile, baker_version
 from navbake.baker.tiling.cache import TileCache, files_of, tile_key
 from navbake.baker.tiling.split import LevelTiles
 from navbake.errors import BakeError, NavbakeError
+from navbake.support.progress import progress_bar
 
 Progress = Callable[[int, int], object]
 """Called with the tiles done and the tiles in all."""
@@ -24,10 +26,25 @@ _MAX_WAITING_FACES = 1 << 20
 _kernels_ready = threading.Event()
 
 
-def run_tiles(
+class Execution(NamedTuple):
+    """The keywords of `bake` that say where it runs, and leave the mesh as it is."""
+
+    workers: int = 1
+    executor: Executor | None = None
+    cache: TileCache | None = None
+    progress: Progress | bool | None = None
+
+
+def run_tiles(tiles: LevelTiles, execution: Execution) -> list[BakedTile]:
+    """The results are in the order of the tiles, whichever was done first."""
+    workers, executor, cache, progress = execution
+    with progress_bar() if progress is True else contextlib.nullcontext(progress or None) as report:
+        return _run(tiles, workers, executor, cache, report)
+
+
+def _run(
     tiles: LevelTiles, workers: int, executor: Executor | None, cache: TileCache | None, progress: Progress | None
 ) -> list[BakedTile]:
-    """The results are in the order of the tiles, whichever was done first."""
     baked: dict[int, BakedTile] = {}
     keys: dict[int, str] = {}
 

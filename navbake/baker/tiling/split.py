@@ -6,7 +6,7 @@ import numpy as np
 
 from navbake.baker.config import TOUCH, BakeConfig
 from navbake.baker.input.faces import DEGENERATE, WALKABLE, load_face
-from navbake.baker.input.solids import set_solid_bottoms
+from navbake.baker.input.solids import number_solids
 from navbake.baker.tile import TileInput
 from navbake.errors import BakeError
 from navbake.geometry.binary_search import lower_bound
@@ -40,12 +40,19 @@ class LevelTiles:
         return len(self._keys)
 
     def __getitem__(self, index: int) -> TileInput:
-        config, (row, column) = self.config, _row_and_column(int(self._keys[index]))
-        x, y = column * config.tile_size - config.border, row * config.tile_size - config.border
-        faces = self._faces.take(self._members[self._start[index] : self._start[index + 1]])
+        config, (x, y) = self.config, self.origin(index)
+        faces = self._faces.take(self.members(index))
         _move(faces, float(-x), float(-y))
-        set_solid_bottoms(faces)
+        number_solids(faces)
         return TileInput((x, y), faces, self._box - (x, y, 0), config)
+
+    def origin(self, index: int) -> tuple[int, int]:
+        config, (row, column) = self.config, _row_and_column(int(self._keys[index]))
+        return column * config.tile_size - config.border, row * config.tile_size - config.border
+
+    def members(self, index: int) -> Longs:
+        """The rows of a tile's faces among those of the level."""
+        return self._members[self._start[index] : self._start[index + 1]]
 
     def face_count(self, index: int) -> int:
         return self._start[index + 1] - self._start[index]

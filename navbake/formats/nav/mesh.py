@@ -13,6 +13,7 @@ from navbake.formats.nav.changes import CHANGES_SECTION, decode_changes, encode_
 from navbake.formats.nav.container import canonical_json, damaged, fault_of, pack, unpack, unreadable
 from navbake.formats.nav.grid import GRID_SECTIONS, GridContents, decode_grid
 from navbake.polymesh.data import MeshData
+from navbake.polymesh.stats import DroppedGround
 from navbake.polymesh.validate.validate import validate
 from navbake.settings import Agent, BakeSettings, Point, Up, as_point, checked_number, checked_up, default_max_gap
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
@@ -40,16 +41,19 @@ class MeshContents(NamedTuple):
     source_hash: str | None
     specs: tuple[Spec, ...] = ()
     """Obstacles, areas and links, in the order they were added. In a file, `data` is not carved by them."""
+    dropped: tuple[DroppedGround, ...] = ()
 
 
 def write_nav(path: FilePath, contents: MeshContents) -> None:
     agent = contents.agent
-    meta = {
+    meta: dict[str, Any] = {
         "up": contents.up,
         "agent": agent and {key: getattr(agent, key) for key in _AGENT_KEYS},
         "settings": contents.settings and _encode_settings(contents.settings, agent),
         "source_hash": contents.source_hash,
     }
+    if contents.dropped:
+        meta["dropped"] = list(map(vars, contents.dropped))
     sections = {"meta": canonical_json(meta)}
     arrays: tuple[NDArray[Any], ...] = contents.data
     for (name, (dtype, _)), array in zip(_ARRAYS.items(), arrays, strict=True):
@@ -98,7 +102,13 @@ def _with_meta(data: MeshData, meta: Any) -> MeshContents:
         None if agent is None else Agent(*(agent[key] for key in _AGENT_KEYS)),
         None if settings is None else _checked_settings(settings),
         source_hash,
+        dropped=tuple(map(_checked_dropped, meta.get("dropped", ()))),
     )
+
+
+def _checked_dropped(values: Any) -> DroppedGround:
+    area = checked_number("The dropped area", values["area"])
+    return DroppedGround(str(values["cause"]), area, bool(values["is_most"]), tuple(map(str, values["names"])))
 
 
 def _encode_settings(settings: BakeSettings, agent: Agent | None) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from navbake.errors import MeshError
 from navbake.geometry.bvh import Bvh, build_bvh, next_overlap
 from navbake.geometry.triangles import closest_in_xy, relative_triangle
 from navbake.geometry.vectors import Pair, clip_interval, cross, dot, lerp, minus, norm, xy
@@ -13,6 +12,7 @@ from navbake.jit import helper, kernel
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.tolerances import MAX_CONCAVITY
 from navbake.polymesh.topology import next_corner
+from navbake.polymesh.validate.faults import PolygonError
 from navbake.polymesh.validate.polygons import corner_xy
 from navbake.support.arrays import Floats
 
@@ -26,7 +26,7 @@ _FAULTS = {
 def check_overlaps(data: MeshData, boxes: Floats, tolerance: float, floor_gap: float) -> None:
     """Raises a MeshError for the first bad pair. The polygons are convex, and `boxes` are from `check_polygons`."""
     for one, other, fault in faulty_pairs(data, boxes, tolerance, floor_gap):
-        raise MeshError(f"Polygon {min(one, other)} {_FAULTS[fault].format(max(one, other))}.")
+        raise PolygonError(f"Polygon {min(one, other)} {_FAULTS[fault].format(max(one, other))}.", one, other)
 
 
 def faulty_pairs(data: MeshData, boxes: Floats, tolerance: float, floor_gap: float) -> Iterator[tuple[int, int, int]]:

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from navbake.errors import MeshError
 from navbake.geometry.triangles import relative_triangle
 from navbake.geometry.vectors import Pair, cross, minus, norm, orient2d, row, row_xy, xy
 from navbake.jit import helper, kernel
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.tolerances import DETAIL_FIT, MAX_CONCAVITY
+from navbake.polymesh.validate.faults import PolygonError
 from navbake.support.arrays import Floats
 
 _VALID, _ZERO_EDGE, _ZERO_AREA, _CLOCKWISE, _CONCAVE, _BAD_DETAIL = range(6)
@@ -27,7 +27,7 @@ def check_polygons(data: MeshData, tolerance: float) -> Floats:
     boxes = np.empty((len(data.corner_start) - 1, 6))
     polygon, fault = _first_fault(data, tolerance, boxes)
     if fault != _VALID:
-        raise MeshError(f"Polygon {polygon} {_FAULTS[fault]}.")
+        raise PolygonError(f"Polygon {polygon} {_FAULTS[fault]}.", polygon)
     return boxes
 
 

@@ -6,6 +6,7 @@ from navbake.errors import MeshError
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.tolerances import rounding
 from navbake.polymesh.topology import owners, twin_corners
+from navbake.polymesh.validate.faults import PolygonError
 from navbake.polymesh.validate.overlaps import check_overlaps
 from navbake.polymesh.validate.polygons import check_polygons
 from navbake.settings import LARGEST_COORDINATE
@@ -45,7 +46,7 @@ def _check_starts(start: Ints, total: int, minimum: int, items: str) -> None:
     counts = np.diff(start.astype(np.int64))
     if counts.min() < minimum:
         polygon = int(np.argmax(counts < minimum))
-        raise MeshError(f"Polygon {polygon} has {counts[polygon]} {items}; it needs at least {minimum}.")
+        raise PolygonError(f"Polygon {polygon} has {counts[polygon]} {items}; it needs at least {minimum}.", polygon)
 
 
 def _check_indices(data: MeshData) -> None:
@@ -79,9 +80,11 @@ def _check_neighbours(data: MeshData) -> None:
     one_sided = (twin_corners(data) < 0) & (data.corner_neighbour >= 0)
     if one_sided.any():
         corner, polygon = _first_faulty(data.corner_start, one_sided)
-        raise MeshError(
+        raise PolygonError(
             f"Polygon {polygon} has polygon {data.corner_neighbour[corner]} as its neighbour from vertex "
-            f"{data.corner_vertex[corner]} on, but not the other way round; neighbours must share a whole edge."
+            f"{data.corner_vertex[corner]} on, but not the other way round; neighbours must share a whole edge.",
+            polygon,
+            int(data.corner_neighbour[corner]),
         )
 
 
