@@ -5,7 +5,9 @@ from argparse import BooleanOptionalAction
 import navbake as nb
 from navbake.commands.parsing import Parser, add_agent_argument, name_cost, number, pattern, point
 
-LEVELS_HELP = "OBJ, glTF, GLB, STL, PLY or COLLADA; several bake as one. Or one TOML file (default: navbake.toml)"
+LEVELS_HELP = (
+    "OBJ, glTF, GLB, STL, PLY, COLLADA or PNG heightmap; several bake as one. Or one TOML file (default: navbake.toml)"
+)
 
 
 def add_bake_options(parser: Parser, agent_help: str, metavar: str = "LEVEL", levels_help: str = LEVELS_HELP) -> None:
@@ -40,6 +42,10 @@ def _add_level_flags(parser: Parser) -> None:
     text = "cracks and holes up to this wide are ground (default: half the radius)"
     level.add_argument("--max-gap", type=number, metavar="N", help=text)
     level.add_argument("--solids", action=BooleanOptionalAction, help="drop ground inside closed solids (default: on)")
+
+    heightmap = parser.add_argument_group("a PNG heightmap", "It needs both, in the level's units before --scale.")
+    heightmap.add_argument("--pixel-size", type=number, metavar="N", help="the distance between pixels")
+    heightmap.add_argument("--white-height", type=number, metavar="H", help="the height of white; black is at 0")
 
     names = parser.add_argument_group(
         "choosing by name",

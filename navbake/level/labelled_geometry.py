@@ -24,7 +24,7 @@ class LabelledGeometry(NamedTuple):
 
 def transformed_copies(vertices: Floats, faces: Ints, copies: Sequence[tuple[Label, Floats]]) -> LabelledGeometry:
     """Instances a mesh. Each of `copies` is a label and its (n, 4, 4) matrices. Mirrored copies are rewound."""
-    vertices, faces = _without_unused(vertices, faces)
+    vertices, faces = without_unused(vertices, faces)
     matrices = np.concatenate([matrices for _, matrices in copies])
     # Not matmul, which may round equal vertices differently and so open cracks in a closed solid.
     points = matrices[:, None, :3, 3] + sum(matrices[:, None, :3, axis] * vertices[:, axis, None] for axis in range(3))
@@ -38,6 +38,16 @@ def transformed_copies(vertices: Floats, faces: Ints, copies: Sequence[tuple[Lab
     copied = np.where(mirrored[:, None, None], faces[:, ::-1], faces) + starts[:, None, None]
     labels = [label for label, _ in copies]
     return LabelledGeometry(points.reshape(-1, 3), copied.reshape(-1, 3), labels, np.repeat(label_of_copy, len(faces)))
+
+
+def scaled(vertices: Floats, scale: float) -> Floats:
+    if scale == 1:
+        return vertices
+    with np.errstate(over="ignore"):
+        points = vertices * scale
+    if not np.isfinite(points).all():
+        raise LevelError(f"a scale of {scale:g} makes a coordinate infinite. Use a smaller one.")
+    return points
 
 
 def concatenated(parts: Sequence[LabelledGeometry]) -> LabelledGeometry:
@@ -61,12 +71,12 @@ def concatenated(parts: Sequence[LabelledGeometry]) -> LabelledGeometry:
 def with_labels(geometry: LabelledGeometry, kept_labels: Flags) -> LabelledGeometry:
     """The faces that have these labels, with only the vertices and labels that they use."""
     kept = slice(None) if kept_labels.all() else kept_labels[geometry.face_labels]
-    vertices, faces = _without_unused(geometry.vertices, geometry.faces[kept])
-    rows, face_labels = _without_unused(np.arange(len(geometry.labels)), geometry.face_labels[kept])
+    vertices, faces = without_unused(geometry.vertices, geometry.faces[kept])
+    rows, face_labels = without_unused(np.arange(len(geometry.labels)), geometry.face_labels[kept])
     return LabelledGeometry(vertices, faces, [geometry.labels[row] for row in rows.tolist()], face_labels)
 
 
-def _without_unused(rows: NDArray[Any], indices: Ints) -> tuple[NDArray[Any], Ints]:
+def without_unused(rows: NDArray[Any], indices: Ints) -> tuple[NDArray[Any], Ints]:
     """Drops the rows that no index refers to. Returns the rest in their order, and the renumbered indices."""
     if len(rows) > 16 * indices.size:  # Thousands of small meshes may share one large array.
         used_rows, inverse = np.unique(indices, return_inverse=True)

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from navbake.errors import LevelError
+from navbake.level.heightmap import heightmap_triangles
 from navbake.level.names import Label, checked_patterns, matching_labels
-from navbake.settings import Up, checked_up
+from navbake.settings import Up, checked_number, checked_up
 from navbake.support.arrays import Flags, Floats, Ints
 
 
@@ -26,6 +27,21 @@ class Level:
         self._unwalkable = _checked_flags(unwalkable, len(self._faces))
         self._labels: Sequence[Label] = [Label()]
         self._face_labels: Ints = np.broadcast_to(np.int32(0), len(self._faces))
+
+    @classmethod
+    def from_heightmap(
+        cls, heights: ArrayLike, cell_size: float, origin: ArrayLike = (0, 0, 0), up: str = "y"
+    ) -> "Level":
+        """Terrain with a vertex for each sample.
+
+        Args:
+            heights: By [row, column]. Columns run along x; rows along z, or along y if Z is up. A sample that is NaN
+                or masked is a hole.
+            cell_size: The distance between neighbouring samples.
+            origin: Where sample [0, 0] is if its height is 0.
+            up: The axis that points up, "y" or "z".
+        """
+        return cls(*heightmap_triangles(heights, checked_number("cell_size", cell_size), origin, checked_up(up)), up)
 
     @property
     def vertices(self) -> Floats:

@@ -10,10 +10,10 @@ import numpy as np
 
 from navbake.errors import LevelError, SettingsError
 from navbake.level.collision import colliding, collision_names
-from navbake.level.labelled_geometry import LabelledGeometry, concatenated, transformed_copies, with_labels
-from navbake.level.level import Level, checked_faces, checked_vertices, labelled
+from navbake.level.labelled_geometry import LabelledGeometry, concatenated, scaled, transformed_copies, with_labels
+from navbake.level.level import Level, checked_faces, checked_vertices, face_labels_of, labelled, labels_of
 from navbake.level.names import MAX_NAMES_SHOWN, Label, checked_patterns, matching_labels
-from navbake.level.readers import read_geometry
+from navbake.level.readers import is_heightmap, read_geometry
 from navbake.level.size_limits import check_limit
 from navbake.settings import Up, checked_flag, checked_number, checked_up
 from navbake.support.atomic_write import FilePath
@@ -34,8 +34,10 @@ def load_level(
     *,
     unwalkable: str | Sequence[str] = (),
     collision_only: bool = False,
+    pixel_size: float | None = None,
+    white_height: float | None = None,
 ) -> Level:
-    """Reads one file, or several as one level: OBJ, glTF, GLB, STL, PLY or COLLADA.
+    """Reads one file, or several as one level: OBJ, glTF, GLB, STL, PLY, COLLADA or a PNG heightmap.
 
     Args:
         path: A file, or a list of them.
@@ -45,6 +47,8 @@ def load_level(
         exclude: Leave these out, even if they are included.
         unwalkable: These block, but are never stood on.
         collision_only: Keep what Godot or Unreal would collide with, going by the names.
+        pixel_size: The distance between the pixels of a heightmap, before `scale`.
+        white_height: The height of white in a heightmap, before `scale`. Black is at 0.
 
     Raises:
         LevelError: A file cannot be read. The message names it, the line or node, and the cause.
@@ -56,30 +60,52 @@ def load_level(
     patterns = {option: checked_patterns(option, value) for option, value in given.items()}
     if not _are_paths(path):
         raise LevelError(f"path is {path!r}; it must be the path of a level file, or a list of them.")
+    files = [Path(file) for file in ([path] if isinstance(path, str | os.PathLike) else path)]
+    pixel_size = _checked_heightmap_option("pixel_size", pixel_size, files)
+    white_height = _checked_heightmap_option("white_height", white_height, files)
     parts, triangles = [], 0
-    for file in [path] if isinstance(path, str | os.PathLike) else path:
-        parts.append(read_geometry(Path(file), up, scale))
+    for file in files:
+        parts.append(read_geometry(file, up, scale, pixel_size, white_height))
         triangles += len(parts[-1].faces)
         check_limit("triangles", triangles, str(file))
     return _selected(concatenated(parts), up, patterns, collision_only)
 
 
 def as_level(source: LevelSource, up: str | None = None, scale: float = 1.0) -> Level:
-    """The level itself, or the Y-up level in files or a trimesh object."""
+    """The level in any source, scaled. Without `up`, a Level keeps its own axis, and any other source is Y-up."""
+    scale = checked_number("scale", scale)
     if isinstance(source, Level):
-        return source
+        if up is not None and checked_up(up) != source.up:
+            raise SettingsError(
+                f"up is {up!r}, but the Level has {source.up} up. Give up to load_level or Level instead."
+            )
+        return _scaled_level(source, scale)
+    up = checked_up("y" if up is None else up)
     if _are_paths(source):
-        return load_level(source)
+        return load_level(source, up, scale)
     # Whoever holds a trimesh object has imported trimesh already.
     library = sys.modules.get("trimesh")
     if library and isinstance(source, library.Trimesh):
-        return Level(source.vertices, source.faces)
+        return _scaled_level(Level(source.vertices, source.faces, up), scale)
     if library and isinstance(source, library.Scene):
-        return _selected(_scene_geometry(source), "y", {}, collision_only=False)
+        return _scaled_level(_selected(_scene_geometry(source), up, {}, collision_only=False), scale)
     raise LevelError(
         f"level is of type {type(source).__name__}; it must be a Level, a path, or a trimesh Trimesh or Scene. "
         "For arrays, use Level(vertices, faces)."
     )
+
+
+def _scaled_level(level: Level, scale: float) -> Level:
+    if scale == 1:
+        return level
+    copy = Level(scaled(level.vertices, scale), level.faces, level.up, unwalkable=level.unwalkable)
+    return labelled(copy, labels_of(level), face_labels_of(level))
+
+
+def _checked_heightmap_option(name: str, value: float | None, files: list[Path]) -> float | None:
+    if value is not None and not any(map(is_heightmap, files)):
+        raise SettingsError(f"{name} is for a PNG heightmap, but {files[0].name} is not one. Leave it out.")
+    return None if value is None else checked_number(name, value)
 
 
 def _selected(geometry: LabelledGeometry, up: Up, patterns: dict[str, tuple[str, ...]], collision_only: bool) -> Level:

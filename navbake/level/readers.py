@@ -6,7 +6,7 @@ import numpy as np
 
 from navbake.errors import LevelError
 from navbake.level.gltf.read import read_gltf
-from navbake.level.labelled_geometry import LabelledGeometry, concatenated
+from navbake.level.labelled_geometry import LabelledGeometry, concatenated, scaled
 from navbake.level.obj.read import read_obj
 from navbake.level.ply.read import read_ply
 from navbake.level.stl import read_stl
@@ -14,7 +14,8 @@ from navbake.settings import Up
 
 _OWN_READERS = {".obj": read_obj, ".glb": read_gltf, ".gltf": read_gltf, ".ply": read_ply}
 _LIBRARY_FORMATS = {".stl": "STL", ".dae": "COLLADA"}
-LEVEL_SUFFIXES = (*_OWN_READERS, *_LIBRARY_FORMATS)
+_HEIGHTMAP_SUFFIX = ".png"
+LEVEL_SUFFIXES = (*_OWN_READERS, *_LIBRARY_FORMATS, _HEIGHTMAP_SUFFIX)
 _NOT_LEVELS = {
     **dict.fromkeys((".nav", ".navmesh"), "it is baked already. Give the level that it was baked from."),
     ".tres": "it is a Godot resource, not a level. For a navigation mesh, give the level that it was baked from.",
@@ -23,16 +24,23 @@ _NOT_LEVELS = {
 """Suffixes that users often give by mistake, with the advice for each."""
 
 
-def read_geometry(path: Path, up: Up, scale: float) -> LabelledGeometry:
+def is_heightmap(path: Path) -> bool:
+    return path.suffix.lower() == _HEIGHTMAP_SUFFIX
+
+
+def read_geometry(
+    path: Path, up: Up, scale: float, pixel_size: float | None, white_height: float | None
+) -> LabelledGeometry:
     """A file's triangles, scaled. There is at least one, and every coordinate is finite."""
     try:
         with np.errstate(all="ignore"):  # An overflow is reported later, as a coordinate that is not finite.
-            geometry = concatenated([_read(path, up, scale)])
-            if scale != 1:
-                geometry = geometry._replace(vertices=geometry.vertices * scale)
-                if not np.isfinite(geometry.vertices).all():
-                    raise LevelError(f"a scale of {scale:g} makes a coordinate infinite. Use a smaller one.")
-            return geometry
+            if is_heightmap(path):
+                from navbake.level.png import read_png  # Other formats need not import Pillow.
+
+                geometry = read_png(path, up, pixel_size, white_height)
+            else:
+                geometry = concatenated([_read(path, up, scale)])
+        return geometry._replace(vertices=scaled(geometry.vertices, scale))
     except LevelError as error:
         raise LevelError(f"{path}: {error}") from error.__cause__
 

@@ -140,6 +140,7 @@ def _costs(key: str, value: Any) -> dict[str, float]:
 
 _zero_or_more = partial(_number, allow_zero=True)
 
+HEIGHTMAP_KEYS: dict[str, Validator] = {"pixel_size": _number, "white_height": _number}
 LEVEL_KEYS: dict[str, Validator] = {
     "up": lambda _, value: checked_up(value),
     "scale": _number,
@@ -147,6 +148,7 @@ LEVEL_KEYS: dict[str, Validator] = {
     "exclude": _patterns,
     "unwalkable": _patterns,
     "collision_only": _boolean,
+    **HEIGHTMAP_KEYS,
 }
 """The keywords of `load_level`."""
 BAKE_KEYS: dict[str, Validator] = {

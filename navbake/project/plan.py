@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from navbake.errors import SettingsError
+from navbake.level.readers import is_heightmap
 from navbake.project.check_specs import BaselineCheck, FileCheck, NamedCheck
 from navbake.project.features import FeatureSpec
 from navbake.project.file import ProjectFile, read_project
@@ -56,7 +57,7 @@ def make_plan(inputs: Sequence[str], flags: Mapping[str, Any], agent_names: Sequ
         raise SettingsError(f"--agent chooses among the agents of a {DEFAULT_FILE}. Give that file, not the level.")
     else:
         sources = list(map(Path, inputs))
-        refuse_grid_files(sources)
+        refuse_grid_files([source for source in sources if not is_heightmap(source)])
         project = ProjectFile(sources, {}, {"default": {"output": f"{sources[0].stem}.nav"}}, [], [])
     for name in agent_names:
         if name not in project.agents:

@@ -153,3 +153,24 @@ def test_as_level_takes_several_files():
 def test_empty_scene():
     with pytest.raises(nb.LevelError, match="the trimesh Scene holds no triangles"):
         as_level(trimesh.Scene())
+
+
+@pytest.mark.parametrize("kind", ["path", "mesh", "scene", "level"])
+def test_bake_takes_up_and_scale_for_each_kind_of_source(kind, tmp_path):
+    slab = trimesh.creation.box((600, 400, 20))
+    slab.export(path := tmp_path / "slab.stl")
+    sources = {"path": path, "mesh": slab, "scene": trimesh.Scene(slab), "level": nb.load_level(path, "z")}
+    mesh = nb.bake(sources[kind], nb.Agent(radius=0.5), up="Z", scale=0.01)
+    assert mesh.up == "z"
+    assert mesh.stats().area == pytest.approx(5 * 3, rel=0.01)
+
+
+def test_a_level_is_scaled_with_its_names_but_keeps_its_axis():
+    level = nb.load_level(DEMO_FILE, unwalkable="Wall_*")
+    doubled = as_level(level, scale=2)
+    assert doubled.source_hash() == nb.load_level(DEMO_FILE, scale=2, unwalkable="Wall_*").source_hash()
+    assert np.array_equal(doubled.matching("Wall_*"), level.unwalkable)
+    with pytest.raises(nb.SettingsError, match="up is 'z', but the Level has y up"):
+        as_level(level, "z")
+    with pytest.raises(nb.SettingsError, match="scale is -1"):
+        as_level(level, scale=-1)
