@@ -9,13 +9,15 @@ from navbake.baker.input.prepare import LevelFaces
 from navbake.baker.tile import BakedTile
 from navbake.baker.tiling.split import LevelTiles
 from navbake.geometry.vectors_numpy import doubled_areas
+from navbake.jit.records import Records
 from navbake.level.level import Level
 from navbake.polymesh.stats import DroppedGround
+from navbake.support.arrays import Floats
 from navbake.support.formatting import decimal, listed
 
 _MAX_NAMES = 3
-_ENCLOSING = 3
-"""A solid encloses the level if it holds this many times the ground that is neither inside it nor on top of it."""
+_LARGE_AREA = 25
+"""In squares of the agent's height. Less ground than this under a block is no level, even if there is little else."""
 
 
 def dropped_in_solids(
@@ -26,13 +28,26 @@ def dropped_in_solids(
     if not counts:
         return None
     solids = faces["solid"][np.concatenate([tiles.members(index)[found["solid"]] for index, found in counts])]
-    areas = np.bincount(solids, np.concatenate([found["cells"] for _, found in counts])) * cell_size**2
-    largest = sorted(np.flatnonzero(areas), key=lambda solid: -areas[solid])[:_MAX_NAMES]
-    top = faces[(faces["solid"] == largest[0]) & (faces["kind"] == WALKABLE)]
-    elsewhere = kept - np.abs(doubled_areas(corners_of(top))).sum() / 2 * cell_size**2
-    is_most = areas.sum() > kept or areas[largest[0]] > _ENCLOSING * elsewhere
+    cells = np.bincount(solids, np.concatenate([found["cells"] for _, found in counts]))
+    largest = sorted(np.flatnonzero(cells).tolist(), key=lambda solid: -cells[solid])[:_MAX_NAMES]
+    is_most = _is_most(faces, largest[0], cells, kept / cell_size**2, tiles.config.height)
     names = (next(iter(level.label(int(prepared.triangles[solid])).names()), "") for solid in largest)
-    return DroppedGround("solids", float(areas.sum()), bool(is_most), tuple(dict.fromkeys(filter(None, names))))
+    return DroppedGround(
+        "solids", float(cells.sum() * cell_size**2), is_most, tuple(dict.fromkeys(filter(None, names)))
+    )
+
+
+def _is_most(faces: Records, solid: int, cells: Floats, kept: float, height: float) -> bool:
+    """Whether the solids hold most of the ground, or one encloses the level. The top of a sky dome does not count."""
+    if cells.sum() > max(kept, _LARGE_AREA * height**2):
+        return True
+    shell = corners_of(faces[faces["solid"] == solid])
+    if cells[solid] < kept - np.abs(doubled_areas(shell)).sum() / 4:
+        return False
+    floors = corners_of(faces[(faces["kind"] == WALKABLE) & (faces["solid"] != solid)])
+    low, high, areas = shell.min(axis=(0, 1)), shell.max(axis=(0, 1)), np.abs(doubled_areas(floors))
+    enclosed = areas[((low < floors) & (floors < high)).all(axis=(1, 2))].sum()
+    return bool(cells[solid] > _LARGE_AREA * height**2 or min(enclosed, 2 * cells[solid]) > 0.9 * areas.sum())
 
 
 def in_solids_text(dropped: DroppedGround) -> str:

@@ -18,7 +18,9 @@ _CLEARLY_MORE = 2.0
 """How many times more walkable area another up axis or winding must give, to be the likely one."""
 
 
-def no_ground_error(level: Level, agent: Agent, settings: BakeSettings, in_solids: DroppedGround | None) -> BakeError:
+def no_ground_error(
+    level: Level, agent: Agent, settings: BakeSettings, in_solids: DroppedGround | None = None
+) -> BakeError:
     cause = in_solids_text(in_solids) if in_solids else _likely_cause(level, agent, settings)
     return BakeError(f"The level has no walkable ground. {cause}")
 

@@ -17,6 +17,7 @@ from navbake.baker.contours.layers import assign_layers
 from navbake.baker.contours.trace import trace_contours
 from navbake.baker.detail.triangles import build_detail_triangles
 from navbake.baker.erosion.erode import erode
+from navbake.baker.heightfield.fill_cracks import fill_cracks
 from navbake.baker.heightfield.filter_spans import filter_spans
 from navbake.baker.heightfield.rasterize import Heightfield, rasterize
 from navbake.baker.heightfield.spans import CompactHeightfield, build_compact_heightfield
@@ -91,7 +92,7 @@ def bake_tile(tile: TileInput) -> BakedTile:
 
 def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     config = tile.config
-    heightfield = rasterize(joined(tile.faces, find_steps(tile.faces, config)), tile.box, config)
+    heightfield = fill_cracks(rasterize(joined(tile.faces, find_steps(tile.faces, config)), tile.box, config), config)
     watch.lap("voxelize")
     compact = build_compact_heightfield(heightfield, config)
     has_ground = filter_spans(compact, config)

@@ -1,9 +1,7 @@
-"""Phase 3d: erodes the spans that a wide `max_gap` hangs out over the ledges. Lengths are in cells.
+"""Phase 3d: erodes the spans that were carried across a crack which proved too wide. Lengths are in cells.
 
-Cells are padded so that spans cover each crack. Padding that reaches further than the radius would outlast erosion.
+With a wide `max_gap`, the middle of such a crack can be further than the radius from both of its ledges.
 """
-
-import math
 
 import numpy as np
 
@@ -19,9 +17,9 @@ from navbake.jit.records import Record, Records
 
 @kernel
 def erode_overhangs(ledges: Records, heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig) -> None:
-    """Erodes each span that is on the open side of a ledge, within the padding, and has no ground at its centre."""
-    spans, width, reach = compact.spans, config.width, math.sqrt(2) * (config.pad + 0.5)
-    for index in range(len(ledges) if config.pad > 0 and reach + math.sqrt(0.5) > config.radius else 0):
+    """Erodes each span that is on the open side of a ledge, near it, and has no ground at its centre."""
+    spans, width, reach = compact.spans, config.width, config.crack_cells / 2 + 1.25
+    for index in range(len(ledges) if config.crack_cells and reach > config.radius else 0):
         holder, start, end = spans[ledges[index].span], end_xy(ledges[index], 0), end_xy(ledges[index], 1)
         first_x, last_x = cells_between(holder.x, holder.x + 1, reach, width)
         first_y, last_y = cells_between(holder.y, holder.y + 1, reach, width)

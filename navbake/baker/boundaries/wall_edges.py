@@ -23,9 +23,6 @@ from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
 
-_MIDDLE = 4
-"""The index of the middle one of 3 by 3 columns."""
-
 
 def find_walls(
     heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig, segments: BoundarySegmentList
@@ -89,9 +86,10 @@ def _is_outer(tag: int, underside: float, compact: CompactHeightfield, span: Rec
 @helper
 def _list_raised(heightfield: Heightfield, span: Record, config: BakeConfig, raised: FaceSet, visit: int) -> int:
     """Lists the walkable faces that are over a span but too low to pass under; if any, also those `tread_gap` away."""
-    count, stride = 0, math.ceil(config.tread_gap - config.pad)
-    for around in range(_MIDDLE, _MIDDLE + 9):
-        x, y = span.x + stride * (around % 3 - 1), span.y + stride * (around % 9 // 3 - 1)
+    reach = min(math.ceil(config.tread_gap), 2)
+    count, side, stride = 0, 2 * reach + 1, math.ceil(config.tread_gap / reach)
+    for around in range(side * side // 2, 3 * side * side // 2):  # The middle column comes first.
+        x, y = span.x + stride * (around % side - reach), span.y + stride * (around // side % side - reach)
         if min(x, y) < 0 or max(x, y) >= config.width:
             continue
         _, first, end = in_column(heightfield.start, y * config.width + x)

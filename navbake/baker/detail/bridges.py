@@ -32,7 +32,7 @@ def find_bridges(heightfield: Heightfield, spans: Records, config: BakeConfig) -
     scratch = np.empty(1, EDGE_FRAME), new_face_set(faces), scratch_polygons(3), np.empty(3 * len(faces) + 2, INTERVAL)
     bridges = faces_of(collect(_bridge, TRIANGLE, len(faces), heightfield, is_raised, config, *scratch), config, True)
     bridges["crease"][:, 0] = False  # The diagonal of each quad.
-    return bridges[bridges["facing"] != 0]
+    return bridges.compress(bridges["facing"] != 0)
 
 
 @kernel

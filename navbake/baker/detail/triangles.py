@@ -15,7 +15,7 @@ from navbake.baker.detail.cuts import choose_cut, halving_line, overlaps
 from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
 from navbake.baker.heightfield.rasterize import Heightfield, cells_between
 from navbake.baker.heightfield.spans import CompactHeightfield
-from navbake.baker.input.faces import TRIANGLE, add_triangle, on_plane, plane_height, vertical_hit
+from navbake.baker.input.faces import TRIANGLE, add_triangle, edge_line, on_plane, plane_height, vertical_hit
 from navbake.geometry.clip import NO_TAG, VERTEX, X, Y, centroid, clip, clip_in_place, clip_to_slab, extent, set_vertex
 from navbake.geometry.hertel_mehlhorn import ConvexPolygons
 from navbake.geometry.vectors import orient2d, position
@@ -148,7 +148,7 @@ def _triangulate(
         kept = _drop_overhead(x, y, spans[span].high + TOUCH if span >= 0 else np.inf, faces, under, piece.faces)
         # A floor that is ground elsewhere in the polygon may pass far below, and show through a crack.
         highest = _highest_at(x, y, spans[span].low - TOUCH if span >= 0 else -np.inf, faces, under, kept)
-        best = highest if highest >= 0 else heightfield.raw_spans[spans[span].first_raw].face if span >= 0 else best
+        best = highest if highest >= 0 else _nearest(x, y, heightfield, spans[span]) if span >= 0 else best
         plane = faces[best]
         a, b, c = choose_cut(outline, piece.corners, faces, under, kept, plane, highest < 0, config.detail_error)
         if a == 0 and b == 0 and not _stays_near_spans(outline, piece.corners, plane, layer, compact, config):
@@ -194,6 +194,20 @@ def _highest_at(x: float, y: float, lowest: float, faces: Records, under: Ints, 
         height = vertical_hit(faces[under[index]], x, y)
         if height > best_height:
             best, best_height = under[index], height
+    return best
+
+
+@helper
+def _nearest(x: float, y: float, heightfield: Heightfield, span: Record) -> int:
+    """The face of a span that a point in a crack is least far outside of."""
+    best, best_depth = -1, -np.inf
+    for index in range(span.first_raw, span.end_raw):
+        face, depth = heightfield.raw_spans[index].face, np.inf
+        for edge in range(3):
+            a, b, c = edge_line(heightfield.faces[face], edge)
+            depth = min(depth, a * x + b * y - c)
+        if depth > best_depth:
+            best, best_depth = face, depth
     return best
 
 

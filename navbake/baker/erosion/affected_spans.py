@@ -63,9 +63,26 @@ def _flood(
                 entry.span, entry.root, count = index, root, count + 1
             if steps == 0 or (touched and steps < max_steps):
                 for direction in range(4):
-                    if span.neighbour[direction] >= 0:
-                        queued = _enqueue(span.neighbour[direction], steps + 1, root, seen, queue, queued)
+                    other = span.neighbour[direction]
+                    if other >= 0 and seen[other] != root and not _turns_back(compact, other, segment, distance):
+                        queued = _enqueue(other, steps + 1, root, seen, queue, queued)
     return count
+
+
+@helper
+def _turns_back(compact: CompactHeightfield, index: int, segment: Record, distance: float) -> bool:
+    """Whether a span is nearer to the segment than `distance`, but on a floor above or below the segment's own.
+
+    A flood from the wall under open stairs could reach their foot, and would then erode the treads over that wall.
+    """
+    (start, spans, width, climb), span = compact, compact.spans[index]
+    low, high = min(segment.z[0], segment.z[1]) - climb, max(segment.z[0], segment.z[1]) + climb
+    if span.low <= high and span.high >= low:
+        return False
+    for other in range(start[span.y * width + span.x], start[span.y * width + span.x + 1]):
+        if spans[other].low <= high and spans[other].high >= low:
+            return segment_distance((span.x + 0.5, span.y + 0.5), end_xy(segment, 0), end_xy(segment, 1)) < distance
+    return False
 
 
 @helper

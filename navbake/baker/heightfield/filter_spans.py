@@ -96,10 +96,10 @@ def _may_hold_body(compact: CompactHeightfield, index: int, config: BakeConfig) 
     """False if no body fits in the cell: along both axes, each cell that it touches needs a span."""
     if not is_near_tile(compact.spans[index], config):
         return False
-    # Cells are grown by `pad`, so the far side of the body's own row is up to 1 + pad from its centre. Its chord there
-    # covers this many cells whole, however it lies against their sides, and those must be clear.
-    chord = 2 * math.sqrt(max(config.radius**2 - (1 + config.pad) ** 2, 0.0))
-    covered, steps = math.floor(chord - 2 * config.pad) - 1, math.floor(config.radius)
+    # The far side of the body's own row is up to one cell from its centre. Its chord there covers this many cells
+    # whole, however it lies against their sides, and those must be clear.
+    chord = 2 * math.sqrt(max(config.radius**2 - 1, 0.0))
+    covered, steps = math.floor(chord) - 1, math.floor(config.radius)
     for direction in range(2):
         ahead = _count_connected(compact, index, direction, steps)
         behind = _count_connected(compact, index, direction ^ 2, steps)

@@ -38,7 +38,12 @@ def rasterize(faces: Records, box: Floats, config: BakeConfig) -> Heightfield:
     columns = config.width**2
     ranges = np.empty(columns, _HEIGHT_RANGE)
     unsorted = collect(_rasterize, RAW_SPAN, 8 * (columns + len(faces)), faces, box, config, ranges)
-    start, raw_spans = np.zeros(2 * columns + 1, np.int32), np.empty(len(unsorted), RAW_SPAN)
+    return sorted_heightfield(faces, unsorted, config)
+
+
+def sorted_heightfield(faces: Records, unsorted: Records, config: BakeConfig) -> Heightfield:
+    """`unsorted` is used as scratch."""
+    start, raw_spans = np.zeros(2 * config.width**2 + 1, np.int32), np.empty(len(unsorted), RAW_SPAN)
     _sort_by_column(unsorted, start, raw_spans)
     return Heightfield(faces, start, raw_spans)
 
@@ -75,27 +80,27 @@ def _add_faces(
     faces: Records, walkable: bool, box: Floats, config: BakeConfig, ranges: Records, out: Records, count: int
 ) -> int:
     """Appends the raw spans of either the walkable faces or the others. Returns the new count."""
-    width, pad = config.width, config.pad if walkable else 0.0
-    min_x, max_x = cells_between(box[0, 0], box[1, 0], config.border + config.pad, width)
-    min_y, max_y = cells_between(box[0, 1], box[1, 1], config.border + config.pad, width)
+    width = config.width
+    min_x, max_x = cells_between(box[0, 0], box[1, 0], config.border, width)
+    min_y, max_y = cells_between(box[0, 1], box[1, 1], config.border, width)
     for index in range(len(faces)):
         face = faces[index]
         if (face.kind == WALKABLE) != walkable:
             continue
         south, middle, north = _sorted_by_y(face)
-        first_row, last_row = cells_between(south[1], north[1], pad, width)
+        first_row, last_row = cells_between(south[1], north[1], 0.0, width)
         for row in range(max(first_row, min_y), min(last_row, max_y) + 1):
             if count + width >= len(out):
                 return len(out)
-            strip = _strip(south, middle, north, row - pad, row + 1 + pad)
+            strip = _strip(south, middle, north, float(row), row + 1.0)
             (west, east), (low, high) = _extent(strip, 0), _extent(strip, 2)
-            first, last = cells_between(west, east, pad, width)
+            first, last = cells_between(west, east, 0.0, width)
             first, last = max(first, min_x), min(last, max_x)
             if not walkable:
                 lowest = min(low - config.height, face.bottom - config.climb) - ROUNDING
                 first, last = _trim_to_ground(ranges, row * width, first, last, lowest, high + ROUNDING)
             if first <= last:
-                _add_strip(strip, index, 2 * row * width + walkable, first, last, pad, out, count - first)
+                _add_strip(strip, index, 2 * row * width + walkable, first, last, out, count - first)
                 count += last + 1 - first
     return count
 
@@ -144,11 +149,11 @@ def _trim_to_ground(ranges: Records, row_start: int, first: int, last: int, low:
 
 @helper
 def _add_strip(
-    strip: tuple[Triple, ...], face: int, row_list: int, first: int, last: int, pad: float, out: Records, shift: int
+    strip: tuple[Triple, ...], face: int, row_list: int, first: int, last: int, out: Records, shift: int
 ) -> None:
     """Writes the raw span of each cell of a strip, at `shift + cell`."""
     (west, east), (low, high) = _extent(strip, 0), _extent(strip, 2)
-    uniform = high - low < FLAT or west == east or math.floor(west - pad) == math.floor(east + pad)
+    uniform = high - low < FLAT or west == east or math.floor(west) == math.floor(east)
     # Otherwise each range starts inverted, and the strip's edges widen it.
     low, high = (low, high) if uniform else (high, low)
     for cell in range(first, last + 1):
@@ -159,19 +164,19 @@ def _add_strip(
     before = strip[4]
     for corner in strip:
         if before[0] != corner[0]:  # Else the edges before and after it have both its ends.
-            _widen_by_edge(before, corner, first, last, pad, out, shift)
+            _widen_by_edge(before, corner, first, last, out, shift)
         before = corner
 
 
 @helper
-def _widen_by_edge(start: Triple, end: Triple, first: int, last: int, pad: float, out: Records, shift: int) -> None:
+def _widen_by_edge(start: Triple, end: Triple, first: int, last: int, out: Records, shift: int) -> None:
     """Widens each cell's range to hold an edge. The extremes of a convex piece lie on its edges, so that is exact."""
     (west, _, height), (east, _, far_height) = (start, end) if start[0] < end[0] else (end, start)
     gradient = (far_height - height) / (east - west)
-    first, last = max(first, math.floor(west - pad)), min(last, math.floor(east + pad))
+    first, last = max(first, math.floor(west)), min(last, math.floor(east))
     for cell in range(first, last + 1):
-        entering = height + gradient * (max(west, cell - pad) - west)
-        leaving = height + gradient * (min(east, cell + 1 + pad) - west)
+        entering = height + gradient * (max(west, cell) - west)
+        leaving = height + gradient * (min(east, cell + 1) - west)
         raw = out[shift + cell]
         raw.low = min(raw.low, entering, leaving)
         raw.high = max(raw.high, entering, leaving)

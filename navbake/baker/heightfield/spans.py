@@ -148,8 +148,8 @@ def _is_blocked(
     (faces, _, raw_spans), first_unsure = heightfield, span.first_raw
     for index in range(first, span.first_raw):
         verdict = intrudes(faces, raw_spans[index], span, config.climb, config.height)
-        # A walkable face may only touch the padding of the cell.
-        if verdict == YES and (config.pad == 0 or faces[raw_spans[index].face].kind != WALKABLE):
+        # A walkable face may only have been carried here across a crack.
+        if verdict == YES and (config.crack_cells == 0 or faces[raw_spans[index].face].kind != WALKABLE):
             return True
         first_unsure = min(first_unsure, index) if verdict != NO else first_unsure
     for index in range(first_unsure, span.first_raw):

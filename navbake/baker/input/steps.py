@@ -51,7 +51,7 @@ def find_steps(faces: Records, config: BakeConfig) -> Records:
     surfaces = _Surfaces(faces, rows, build_bvh(boxes[:upward], np.zeros(upward, np.int32)))
     triangles = collect(_find_steps, TRIANGLE, 2 * steep, surfaces, candidates[:steep], config, *scratch_polygons(2))
     steps = faces_of(triangles, config)
-    steps = steps[steps["facing"] != 0]
+    steps = steps.compress(steps["facing"] != 0)
     steps["kind"] = WALKABLE
     return steps
 

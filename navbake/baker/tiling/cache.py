@@ -6,6 +6,7 @@ import struct
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from navbake.baker.holes import HOLE
 from navbake.baker.tile import CELLS_IN_SOLID, BakedTile, TileInput
@@ -17,7 +18,7 @@ from navbake.support.warn import warn
 
 _COUNTS = struct.Struct("<6q")
 """The lengths of the arrays of a `BakedTile`."""
-_DTYPES = np.int32, CORNER, np.int32, "(3,3)f8", CELLS_IN_SOLID, HOLE
+_DTYPES: tuple[DTypeLike, ...] = np.int32, CORNER, np.int32, "(3,3)f8", CELLS_IN_SOLID, HOLE
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 

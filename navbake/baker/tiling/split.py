@@ -30,7 +30,7 @@ class LevelTiles:
     def __init__(self, faces: Records, box: Floats, config: BakeConfig) -> None:
         self._faces, self._box, self.config = faces, box, config
         self._keys = _walkable_tiles(faces, box, config)
-        margin = config.border + config.pad + config.radius  # The fall line of a step may lead beyond the border.
+        margin = max(config.border, 3.25 * config.radius)  # A step that erodes the tile may end that far off.
         ranges = _tile_ranges(faces, faces["kind"] != DEGENERATE, self._rows(), margin, config)
         start = np.zeros(len(self._keys) + 1, np.int64)
         self._members = _list_members(ranges, self._keys, start)
@@ -93,7 +93,7 @@ def _walkable_tiles(faces: Records, box: Floats, config: BakeConfig) -> Longs:
     chosen = faces["kind"] == WALKABLE
     if np.isfinite(box).all():
         chosen &= (faces["z"] >= box[0, 2] - TOUCH).any(axis=1) & (faces["z"] <= box[1, 2] + TOUCH).any(axis=1)
-    ranges = _tile_ranges(faces, chosen, box, config.pad + 1, config)
+    ranges = _tile_ranges(faces, chosen, box, config.crack_cells + 1.0, config)
     order = np.argsort(ranges["first"])
     first, reached = ranges["first"][order], np.maximum.accumulate(ranges["last"][order])
     first[1:] = np.maximum(first[1:], reached[:-1] + 1)
