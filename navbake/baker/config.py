@@ -61,8 +61,6 @@ class BakeConfig(NamedTuple):
     """How far beyond an edge the next tread is looked for: `max_gap`, but no less than its default."""
     min_step_depth: float
     """Narrowest ground that the agent can step onto."""
-    crack_cells: int
-    """The most cells in a row that a crack can leave empty, along the axis that crosses it most directly."""
     detail_error: float
     """How far the detail mesh may lie above or below the level's faces."""
     tile_size: int
@@ -87,7 +85,6 @@ def make_bake_config(agent: Agent, settings: BakeSettings) -> BakeConfig:
         max_gap=max_gap,
         tread_gap=tread_gap,
         min_step_depth=max(default_gap / 4, 2 * TOUCH),
-        crack_cells=math.ceil(max(max_gap, math.sqrt(2) * max_gap - 1) - TOUCH) - 1,
         detail_error=max(settings.cell_height / settings.cell_size, TOUCH),
         tile_size=tile_size,
         border=border,

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navbake.baker.boundaries.bridges import bridges_over_cells
 from navbake.baker.boundaries.cell_edges import find_cell_edges
 from navbake.baker.boundaries.ledge_edges import find_ledges
 from navbake.baker.boundaries.merge import MergedSegments, merge_segments
-from navbake.baker.boundaries.overhangs import erode_overhangs
 from navbake.baker.boundaries.segment import BoundarySegmentList
 from navbake.baker.boundaries.wall_edges import find_walls
 from navbake.baker.config import LATTICE, MARGIN, SIMPLIFY_FRACTION, TOUCH, BakeConfig, shifted
@@ -17,7 +17,6 @@ from navbake.baker.contours.layers import assign_layers
 from navbake.baker.contours.trace import trace_contours
 from navbake.baker.detail.triangles import build_detail_triangles
 from navbake.baker.erosion.erode import erode
-from navbake.baker.heightfield.fill_cracks import fill_cracks
 from navbake.baker.heightfield.filter_spans import filter_spans
 from navbake.baker.heightfield.rasterize import Heightfield, rasterize
 from navbake.baker.heightfield.spans import CompactHeightfield, build_compact_heightfield
@@ -92,7 +91,9 @@ def bake_tile(tile: TileInput) -> BakedTile:
 
 def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     config = tile.config
-    heightfield = fill_cracks(rasterize(joined(tile.faces, find_steps(tile.faces, config)), tile.box, config), config)
+    heightfield = rasterize(joined(tile.faces, find_steps(tile.faces, config)), tile.box, config)
+    if len(bridges := bridges_over_cells(heightfield, config)):
+        heightfield = rasterize(joined(heightfield.faces, bridges), tile.box, config)
     watch.lap("voxelize")
     compact = build_compact_heightfield(heightfield, config)
     has_ground = filter_spans(compact, config)
@@ -133,10 +134,8 @@ def _find_boundaries(heightfield: Heightfield, compact: CompactHeightfield, conf
     """Phase 3."""
     segments = BoundarySegmentList(config.width**2 + 4 * len(heightfield.faces))
     find_ledges(heightfield, compact, config, segments)
-    ledges = segments.found
     find_walls(heightfield, compact, config, segments)
     find_cell_edges(compact, config, segments)
-    erode_overhangs(ledges, heightfield, compact, config)
     return merge_segments(segments.found, compact.spans, config)
 
 

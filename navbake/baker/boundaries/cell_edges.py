@@ -25,7 +25,7 @@ def _find_cell_edges(
 ) -> int:
     """Writes a segment for each unconnected side of a clear span, unless one of `segments` is a few steps away."""
     spans = compact.spans
-    _count_steps(spans, segments, steps, queue, 2 + config.crack_cells)
+    _count_steps(spans, segments, steps, queue, 1 + math.ceil(config.tread_gap))
     count, margin = 0, math.ceil(1.5 * config.tread_gap) + 1  # Ledges were not looked for nearer to the grid's edge.
     for index in range(len(spans)):
         span = spans[index]

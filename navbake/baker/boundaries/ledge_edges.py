@@ -148,7 +148,7 @@ def _add_by_cell(
     out: Records,
     count: int,
 ) -> int:
-    """Appends a ledge as one segment for each cell, on the face's span there, with the ground on its left."""
+    """Appends a ledge as one segment for each cell, on the span that the face is part of there."""
     start = ledge.start
     while True:
         span, start, length = _next_part(frame, start, ledge.end, face, heightfield, spans, width)
@@ -156,9 +156,7 @@ def _add_by_cell(
             return count
         x, y, z = point_on_edge(frame, start)
         end = x + length * frame.along_x, y + length * frame.along_y, z + length * frame.along_z
-        is_ground_on_left = heightfield.faces[face].facing > 0
-        tail, head = ((x, y, z), end) if is_ground_on_left else (end, (x, y, z))
-        count = add_segment(out, count, span, tail, head)
+        count = add_segment(out, count, span, (x, y, z), end)
         start += max(length, ROUNDING)
 
 

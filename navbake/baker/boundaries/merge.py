@@ -1,4 +1,4 @@
-"""Phase 3e: merges collinear boundary segments that touch, by union-find, whatever faces they came from.
+"""Phase 3d: merges collinear boundary segments that touch, by union-find, whatever faces they came from.
 
 A part is a segment as it was found, within one cell. A group of merged parts is named by its root, its first part.
 """

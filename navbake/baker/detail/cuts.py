@@ -1,4 +1,4 @@
-"""Phase 7b: chooses the lines on which a convex piece of a polygon is split. Lengths are in cells.
+"""Phase 7: chooses the lines on which a convex piece of a polygon is split. Lengths are in cells.
 
 A line is a triple (a, b, c), whose value at a point is a x + b y - c.
 """

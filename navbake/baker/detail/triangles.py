@@ -1,4 +1,4 @@
-"""Phase 7b: builds the detail mesh, the triangles that give each polygon its heights. Lengths are in cells.
+"""Phase 7: builds the detail mesh, the triangles that give each polygon its heights. Lengths are in cells.
 
 Recast samples heights from the heightfield. Here each polygon is split along the creases of the faces under it, as in a
 BSP tree, until every piece lies on one plane. So steps are sharp, and flat ground needs no extra triangles.
@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navbake.baker.boundaries.bridges import bridges_over_ground
 from navbake.baker.config import LATTICE, TOUCH, BakeConfig
-from navbake.baker.detail.bridges import find_bridges
 from navbake.baker.detail.cuts import choose_cut, halving_line, overlaps
 from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
 from navbake.baker.heightfield.rasterize import Heightfield, cells_between
@@ -47,7 +47,7 @@ def build_detail_triangles(
     capacity = 2 * (int((polygons.start[1:] - polygons.start[:-1]).max(initial=0)) + _MAX_DEPTH)
     first_bridge = len(heightfield.faces)
     heightfield = heightfield._replace(
-        faces=joined(heightfield.faces, find_bridges(heightfield, compact.spans, config))
+        faces=joined(heightfield.faces, bridges_over_ground(heightfield, compact.spans, config))
     )
     outlines = np.empty((_MAX_DEPTH + 3, capacity), VERTEX)
     stack = _PieceStack(np.empty(_MAX_DEPTH + 2, _PIECE), outlines, *new_face_set(heightfield.faces))

@@ -38,12 +38,7 @@ def rasterize(faces: Records, box: Floats, config: BakeConfig) -> Heightfield:
     columns = config.width**2
     ranges = np.empty(columns, _HEIGHT_RANGE)
     unsorted = collect(_rasterize, RAW_SPAN, 8 * (columns + len(faces)), faces, box, config, ranges)
-    return sorted_heightfield(faces, unsorted, config)
-
-
-def sorted_heightfield(faces: Records, unsorted: Records, config: BakeConfig) -> Heightfield:
-    """`unsorted` is used as scratch."""
-    start, raw_spans = np.zeros(2 * config.width**2 + 1, np.int32), np.empty(len(unsorted), RAW_SPAN)
+    start, raw_spans = np.zeros(2 * columns + 1, np.int32), np.empty(len(unsorted), RAW_SPAN)
     _sort_by_column(unsorted, start, raw_spans)
     return Heightfield(faces, start, raw_spans)
 

@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.baker.config import SOUTH, WEST, BakeConfig
-from navbake.baker.heightfield.headroom import NO, YES, ground_range, intrudes
+from navbake.baker.heightfield.headroom import MAYBE, YES, ground_range, intrudes
 from navbake.baker.heightfield.in_solid import enclosing_solid
 from navbake.baker.heightfield.intrusion import intrusion
 from navbake.baker.heightfield.rasterize import Heightfield, in_column
-from navbake.baker.input.faces import WALKABLE
 from navbake.geometry.clip import scratch_polygons
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
@@ -148,13 +147,12 @@ def _is_blocked(
     (faces, _, raw_spans), first_unsure = heightfield, span.first_raw
     for index in range(first, span.first_raw):
         verdict = intrudes(faces, raw_spans[index], span, config.climb, config.height)
-        # A walkable face may only have been carried here across a crack.
-        if verdict == YES and (config.crack_cells == 0 or faces[raw_spans[index].face].kind != WALKABLE):
+        if verdict == YES:
             return True
-        first_unsure = min(first_unsure, index) if verdict != NO else first_unsure
+        first_unsure = min(first_unsure, index) if verdict == MAYBE else first_unsure
     for index in range(first_unsure, span.first_raw):
         raw = raw_spans[index]
-        if intrudes(faces, raw, span, config.climb, config.height) != NO:
+        if intrudes(faces, raw, span, config.climb, config.height) == MAYBE:
             for ground in range(*ground_range(raw, span, config.climb, config.height)):
                 if intrusion(heightfield, raw, span, ground, config, spare, polygon):
                     return True

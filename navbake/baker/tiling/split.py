@@ -93,7 +93,7 @@ def _walkable_tiles(faces: Records, box: Floats, config: BakeConfig) -> Longs:
     chosen = faces["kind"] == WALKABLE
     if np.isfinite(box).all():
         chosen &= (faces["z"] >= box[0, 2] - TOUCH).any(axis=1) & (faces["z"] <= box[1, 2] + TOUCH).any(axis=1)
-    ranges = _tile_ranges(faces, chosen, box, config.crack_cells + 1.0, config)
+    ranges = _tile_ranges(faces, chosen, box, config.max_gap + 1, config)
     order = np.argsort(ranges["first"])
     first, reached = ranges["first"][order], np.maximum.accumulate(ranges["last"][order])
     first[1:] = np.maximum(first[1:], reached[:-1] + 1)

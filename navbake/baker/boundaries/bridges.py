@@ -1,0 +1,152 @@
+"""Lays faces across the cracks that are bridged, at the height of their lower side. Lengths are in cells.
+
+Most cracks need none: the ledge test finds ground beyond them, and each of their cells has a span. Phase 2 needs them
+where a crack can hold a whole cell. Phase 7 needs them where a crack has ground at its bottom, or the mesh would dip.
+"""
+
+import numpy as np
+
+from navbake.baker.boundaries.edge_frame import (
+    EDGE_FRAME,
+    list_nearby,
+    point_on_edge,
+    set_frame_in_grid,
+    subtract_face,
+    to_edge_frame,
+)
+from navbake.baker.config import ROUNDING, TOUCH, BakeConfig
+from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
+from navbake.baker.heightfield.rasterize import Heightfield
+from navbake.baker.input.faces import TRIANGLE, WALKABLE, add_triangle, faces_of, on_plane
+from navbake.geometry.clip import X, Y, Z, clip_to_slab, extent, scratch_polygons
+from navbake.geometry.intervals import INTERVAL, UNLABELLED, set_interval, subtract
+from navbake.geometry.vectors import Pair, Triple, clamp01, position
+from navbake.jit import helper, kernel
+from navbake.jit.records import Record, Records, collect
+from navbake.support.arrays import Flags, Ints
+
+
+def bridges_over_cells(heightfield: Heightfield, config: BakeConfig) -> Records:
+    """Across the cracks that are wider than a cell."""
+    if config.max_gap <= 1 + TOUCH:
+        return heightfield.faces[:0]
+    return _find_bridges(heightfield, heightfield.faces["kind"] == WALKABLE, 1.0, config)
+
+
+def bridges_over_ground(heightfield: Heightfield, spans: Records, config: BakeConfig) -> Records:
+    """From the faces that lie above another in some span of the mesh."""
+    is_raised = np.zeros(len(heightfield.faces), np.bool_)
+    _mark_raised(heightfield.raw_spans, spans, config.detail_error, is_raised)
+    return _find_bridges(heightfield, is_raised, 0.0, config)
+
+
+def _find_bridges(heightfield: Heightfield, chosen: Flags, narrowest: float, config: BakeConfig) -> Records:
+    faces = heightfield.faces
+    scratch = np.empty(1, EDGE_FRAME), scratch_polygons(3), np.empty(3 * len(faces) + 2, INTERVAL)
+    triangles = collect(
+        _bridge, TRIANGLE, len(faces), heightfield, chosen, narrowest, config, new_face_set(faces), scratch
+    )
+    bridges = faces_of(triangles, config, two_sided=True)
+    bridges["crease"][:, 0] = False  # The diagonal of each quad.
+    return bridges.compress(bridges["kind"] == WALKABLE)
+
+
+@kernel
+def _mark_raised(raw_spans: Records, spans: Records, error: float, is_raised: Flags) -> None:
+    """Marks the faces that lie above the lowest one of a span that has a layer."""
+    for index in range(len(spans)):
+        span, lowest = spans[index], raw_spans[spans[index].end_raw - 1]
+        for slot in range(span.first_raw, span.end_raw - 1 if span.layer >= 0 else 0):
+            raw = raw_spans[slot]
+            is_raised[raw.face] |= raw.high > lowest.high + error and raw.low > lowest.low + error
+
+
+@kernel
+def _bridge(
+    heightfield: Heightfield,
+    chosen: Flags,
+    narrowest: float,
+    config: BakeConfig,
+    nearby: FaceSet,
+    scratch: tuple[Records, Records, Records],
+    out: Records,
+) -> int:
+    """Writes quads from each open edge of the chosen faces to the far side of its crack, and counts their triangles."""
+    (frames, polygons, gaps), faces, count = scratch, heightfield.faces, 0
+    frame = frames[0]
+    clear_face_set(nearby)
+    for edge in range(3 * len(faces)):
+        face = faces[edge // 3]
+        if not (chosen[edge // 3] and face.open[edge % 3] and set_frame_in_grid(frame, face, edge % 3, config)):
+            continue
+        add_face(nearby, 0, edge // 3, edge)
+        near = nearby.members[: list_nearby(frame, heightfield, config, nearby, edge)]
+        parts = _list_gaps(frame, faces, near, max(narrowest, 4 * TOUCH), config, polygons, gaps)
+        for index in range(len(near) if parts else 0):
+            first, last = _far_side(frame, faces[near[index]], config, polygons)
+            for part in range(parts):
+                low, high = max(first[0], gaps[part].start), min(last[0], gaps[part].end)
+                if high - low > 4 * TOUCH:
+                    high += _crossing_crack(frame, faces, near, config, polygons) if high > frame.last - TOUCH else 0.0
+                    a, b = _beside(frame, face, low, 0.0), _beside(frame, face, high, 0.0)
+                    c = _beside(frame, face, high, _width_at(high, first, last))
+                    d = _beside(frame, face, low, _width_at(low, first, last))
+                    count = add_triangle(c, a, b, out, add_triangle(a, c, d, out, count))
+            parts = subtract(gaps, parts, first[0] - ROUNDING, last[0] + ROUNDING, UNLABELLED)
+    return count
+
+
+@helper
+def _list_gaps(
+    frame: Record, faces: Records, near: Ints, width: float, config: BakeConfig, polygons: Records, gaps: Records
+) -> int:
+    """Writes the intervals of an edge with no ground as high or higher within `width`, and returns their number."""
+    set_interval(gaps[0], frame.first, frame.last, UNLABELLED)
+    parts = 1
+    for index in range(len(near)):
+        to_edge_frame(frame, faces[near[index]], polygons[0])
+        parts = subtract_face(polygons, 2 * TOUCH, width, -config.detail_error, config.climb, gaps, parts)
+        if parts == 0:
+            break
+    return parts
+
+
+@helper
+def _far_side(frame: Record, face: Record, config: BakeConfig, polygons: Records) -> tuple[Pair, Pair]:
+    """The first and last point, in the edge's frame, of a face across the crack. They are in reverse if it is lower."""
+    part, spare = polygons[1], polygons[2]
+    to_edge_frame(frame, face, polygons[0])
+    corners = clip_to_slab(polygons[0], 3, Y, 2 * TOUCH, config.max_gap, spare, part)
+    # A face that rises away from the edge is measured where it is, since its plane passes under the edge.
+    rise = max(face.slope_x * frame.out_x + face.slope_y * frame.out_y, 0.0) * extent(part, corners, Y)[0]
+    first, last = (np.inf, 0.0), (-np.inf, 0.0)
+    if corners > 0:
+        for corner in range(clip_to_slab(part, corners, Z, -config.detail_error - rise, config.climb, spare, part)):
+            point = position(part[corner])
+            first, last = point if point[0] < first[0] else first, point if point[0] > last[0] else last
+    return first, last
+
+
+@helper
+def _crossing_crack(frame: Record, faces: Records, near: Ints, config: BakeConfig, polygons: Records) -> float:
+    """The width of a crack that crosses at the end of the edge, beyond which the edge's own side goes on; or 0."""
+    width, part, spare = np.inf, polygons[1], polygons[2]
+    for index in range(len(near)):
+        to_edge_frame(frame, faces[near[index]], polygons[0])
+        corners = clip_to_slab(polygons[0], 3, Y, -8 * TOUCH, -4 * TOUCH, spare, part)
+        start, end = extent(part, clip_to_slab(part, corners, Z, -config.detail_error, config.climb, spare, part), X)
+        if end > frame.last + 8 * TOUCH:
+            width = min(width, max(start - frame.last, 0.0))
+    return width if width <= config.max_gap else 0.0
+
+
+@helper
+def _width_at(along: float, first: Pair, last: Pair) -> float:
+    return first[1] + clamp01((along - first[0]) / (last[0] - first[0])) * (last[1] - first[1])
+
+
+@helper
+def _beside(frame: Record, face: Record, along: float, out: float) -> Triple:
+    """The point of the face's plane at these coordinates of the edge's frame."""
+    x, y, _ = point_on_edge(frame, along)
+    return on_plane(face, (x + out * frame.out_x, y + out * frame.out_y))
