@@ -61,6 +61,9 @@ class BakeConfig(NamedTuple):
     """How far beyond an edge the next tread is looked for: `max_gap`, but no less than its default."""
     min_step_depth: float
     """Narrowest ground that the agent can step onto."""
+    max_step_run: float
+    """Longest run of a steep face that is a step."""
+    roughness: float
     detail_error: float
     """How far the detail mesh may lie above or below the level's faces."""
     tile_size: int
@@ -76,6 +79,8 @@ def make_bake_config(agent: Agent, settings: BakeSettings) -> BakeConfig:
     default_gap = default_max_gap(agent, settings.cell_size) / settings.cell_size
     tread_gap = max(max_gap, default_gap)
     border = math.ceil(ARC_VERTEX_RADIUS * radius) + math.ceil(tread_gap) + math.ceil(tread_gap - default_gap) + 3
+    roughness = settings.roughness and max(settings.roughness / settings.cell_size, 16 * TOUCH)
+    border += math.ceil(max(radius, 2)) if roughness else 0
     tile_size = 128 * math.ceil(border / 16)
     return BakeConfig(
         radius=radius,
@@ -85,6 +90,8 @@ def make_bake_config(agent: Agent, settings: BakeSettings) -> BakeConfig:
         max_gap=max_gap,
         tread_gap=tread_gap,
         min_step_depth=max(default_gap / 4, 2 * TOUCH),
+        max_step_run=radius + (1 if roughness else 4 * TOUCH),  # Rough ground is steep by whole cells.
+        roughness=roughness,
         detail_error=max(settings.cell_height / settings.cell_size, TOUCH),
         tile_size=tile_size,
         border=border,

@@ -44,15 +44,17 @@ def checked_settings(agent: Agent, keywords: Mapping[str, Any]) -> BakeSettings:
     """The settings that some keywords of `bake` give. Keywords that are not settings are skipped."""
     cell_size = _cell_size(agent, keywords.get("cell_size"))
     cell_height, bounds, seeds = map(keywords.get, ("cell_height", "bounds", "seeds"))
+    roughness = _roughness(agent, keywords.get("roughness", 0))
+    default_height = max(agent.height / 200, roughness / 3)
     return BakeSettings(
         cell_size=cell_size,
-        cell_height=agent.height / 200 if cell_height is None else checked_number("cell_height", cell_height),
+        cell_height=default_height if cell_height is None else checked_number("cell_height", cell_height),
         bounds=None if bounds is None else _bounds(bounds),
         seeds=() if seeds is None else tuple(map(as_point, _points("seeds", seeds, "a list of points (x, y, z)"))),
         min_island_area=checked_number("min_island_area", keywords.get("min_island_area", 0), allow_zero=True),
         two_sided=checked_flag("two_sided", keywords.get("two_sided", False)),
         max_gap=_max_gap(agent, cell_size, keywords.get("max_gap")),
-        roughness=_roughness(agent, keywords.get("roughness", 0)),
+        roughness=roughness,
         solids=checked_flag("solids", keywords.get("solids", True)),
     )
 

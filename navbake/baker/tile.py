@@ -22,6 +22,7 @@ from navbake.baker.heightfield.rasterize import Heightfield, rasterize
 from navbake.baker.heightfield.spans import CompactHeightfield, build_compact_heightfield
 from navbake.baker.holes import NO_HOLES, cut_holes, with_hole_at
 from navbake.baker.input.steps import find_steps
+from navbake.baker.rough.thin import thin_faces
 from navbake.baker.stopwatch import Stopwatch
 from navbake.geometry.contours import TangledContourError
 from navbake.geometry.hertel_mehlhorn import CORNER, ConvexPolygons, merge_convex
@@ -91,7 +92,8 @@ def bake_tile(tile: TileInput) -> BakedTile:
 
 def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     config = tile.config
-    heightfield = rasterize(joined(tile.faces, find_steps(tile.faces, config)), tile.box, config)
+    faces = thin_faces(tile.faces, tile.box, config) if config.roughness else tile.faces
+    heightfield = rasterize(joined(faces, find_steps(faces, config)), tile.box, config)
     if len(bridges := bridges_over_cells(heightfield, config)):
         heightfield = rasterize(joined(heightfield.faces, bridges), tile.box, config)
     watch.lap("voxelize")
@@ -150,6 +152,6 @@ def make_contours(
 
 def make_polygons(contours: Records, config: BakeConfig) -> ConvexPolygons:
     """Phase 6: simplifies the contours, triangulates them, and merges the triangles into convex polygons."""
-    tolerance = SIMPLIFY_FRACTION * config.radius
-    simplify(contours, MARGIN / 4, 4 * TOUCH, tolerance, 2 * tolerance * config.radius)
+    tolerance = max(SIMPLIFY_FRACTION * config.radius, config.roughness / 2)
+    simplify(contours, MARGIN / 4, 4 * TOUCH, tolerance, np.inf if config.roughness else 2 * tolerance * config.radius)
     return merge_convex(*triangulate(contours, LATTICE))

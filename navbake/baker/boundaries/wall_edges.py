@@ -16,9 +16,9 @@ from navbake.baker.heightfield.intrusion import INNER_EDGE, OUTER_EDGE, intrusio
 from navbake.baker.heightfield.rasterize import Heightfield, in_column
 from navbake.baker.heightfield.spans import BLOCKED_BORDER, CLEAR, CompactHeightfield, span_beside
 from navbake.baker.input.faces import corner_of, plane_height
-from navbake.geometry.clip import clip_segment_to_triangle, scratch_polygons
+from navbake.geometry.clip import clip_line_to_slab, scratch_polygons
 from navbake.geometry.intervals import INTERVAL, UNLABELLED, set_interval, subtract
-from navbake.geometry.vectors import Pair, Triple, lerp, minus, norm, orient2d, position, xy
+from navbake.geometry.vectors import Pair, Triple, dot, lerp, minus, norm, orient2d, position, xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
@@ -128,12 +128,20 @@ def _uncovered(
         face = faces[raised[index]]
         if count == 0 or plane_height(face, a[0] + dx / 2, a[1] + dy / 2) <= lowest:
             continue
-        p, q, r = xy(corner_of(face, 0)), xy(corner_of(face, 1)), xy(corner_of(face, 2))
-        at_p, at_q, at_r = orient2d(a, b, p), orient2d(a, b, q), orient2d(a, b, r)
-        # The furthest offset alone could overshoot a shallow tread, into the gap behind it.
-        for offset in (near, far / 2, far):
-            if min(at_p, at_q, at_r) <= offset * (dx * dx + dy * dy) <= max(at_p, at_q, at_r):
-                shifted = a[0] - offset * dy, a[1] + offset * dx
-                start, end = clip_segment_to_triangle(-np.inf, np.inf, shifted, (dx, dy), p, q, r, 0.0)
-                count = subtract(out, count, start - ROUNDING, end + ROUNDING, UNLABELLED)
+        start, end, before = np.inf, -np.inf, _in_lengths(a, b, xy(corner_of(face, 2)))
+        for corner in range(3):
+            here = _in_lengths(a, b, xy(corner_of(face, corner)))
+            first, last = clip_line_to_slab(0.0, 1.0, before[1], here[1] - before[1], min(near, far), max(near, far))
+            if first <= last:
+                first, last = lerp(before, here, first)[0], lerp(before, here, last)[0]
+                start, end = min(start, first, last), max(end, first, last)
+            before = here
+        count = subtract(out, count, start - ROUNDING, end + ROUNDING, UNLABELLED)
     return count
+
+
+@helper
+def _in_lengths(a: Pair, b: Pair, point: Pair) -> Pair:
+    """How far a point is along edge ab and to the left of it, in edge lengths."""
+    along = minus(b, a)
+    return dot(along, minus(point, a)) / dot(along, along), orient2d(a, b, point) / dot(along, along)

@@ -5,7 +5,7 @@ A line is a triple (a, b, c), whose value at a point is a x + b y - c.
 
 import numpy as np
 
-from navbake.baker.config import TOUCH
+from navbake.baker.config import TOUCH, BakeConfig
 from navbake.baker.input.faces import edge_line, plane_height
 from navbake.geometry.clip import X, Y, extent
 from navbake.geometry.vectors import Pair, Triple, norm, position
@@ -57,6 +57,24 @@ def _height_range_over(polygon: Records, corners: int, face: Record, other: Reco
     first, second = a * face.x[0] + b * face.y[0] - c, a * face.x[1] + b * face.y[1] - c
     third = a * face.x[2] + b * face.y[2] - c
     return max(low, min(first, second, third)), min(high, max(first, second, third))
+
+
+@helper
+def set_mean_plane(
+    plane: Record, polygon: Records, corners: int, faces: Records, under: Ints, config: BakeConfig
+) -> bool:
+    """Sets `plane` to the mean of the faces, and returns whether all are near it. No rough face is a good guide alone."""
+    plane.x[0] = plane.y[0] = plane.z[0] = plane.slope_x = plane.slope_y = 0.0
+    for index in under:
+        face, share = faces[index], 1 / len(under)
+        plane.x[0], plane.y[0] = plane.x[0] + share * face.x[0], plane.y[0] + share * face.y[0]
+        plane.z[0] += share * face.z[0]
+        plane.slope_x, plane.slope_y = plane.slope_x + share * face.slope_x, plane.slope_y + share * face.slope_y
+    for index in under:
+        low, high = _height_range_over(polygon, corners, faces[index], plane)
+        if max(high, -low) > config.detail_error:
+            return False
+    return len(under) > 0
 
 
 @helper

@@ -11,11 +11,11 @@ import numpy as np
 
 from navbake.baker.boundaries.bridges import bridges_over_ground
 from navbake.baker.config import LATTICE, TOUCH, BakeConfig
-from navbake.baker.detail.cuts import choose_cut, halving_line, overlaps
+from navbake.baker.detail.cuts import choose_cut, halving_line, overlaps, set_mean_plane
 from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
 from navbake.baker.heightfield.rasterize import Heightfield, cells_between
 from navbake.baker.heightfield.spans import CompactHeightfield
-from navbake.baker.input.faces import TRIANGLE, add_triangle, edge_line, on_plane, plane_height, vertical_hit
+from navbake.baker.input.faces import FACE, TRIANGLE, add_triangle, edge_line, on_plane, plane_height, vertical_hit
 from navbake.geometry.clip import NO_TAG, VERTEX, X, Y, centroid, clip, clip_in_place, clip_to_slab, extent, set_vertex
 from navbake.geometry.hertel_mehlhorn import ConvexPolygons
 from navbake.geometry.vectors import orient2d, position
@@ -35,6 +35,8 @@ class _PieceStack(NamedTuple):
     pieces: Records
     outlines: Records
     """Row n is piece n as a polygon of `geometry.clip`. Rows above the top of the stack are scratch."""
+    mean: Records
+    """One face, as scratch."""
     under: Ints
     seen: Ints
     """With `under`, the `FaceSet` of the faces that may lie under the polygon."""
@@ -50,7 +52,7 @@ def build_detail_triangles(
         faces=joined(heightfield.faces, bridges_over_ground(heightfield, compact.spans, config))
     )
     outlines = np.empty((_MAX_DEPTH + 3, capacity), VERTEX)
-    stack = _PieceStack(np.empty(_MAX_DEPTH + 2, _PIECE), outlines, *new_face_set(heightfield.faces))
+    stack = _PieceStack(np.empty(_MAX_DEPTH + 2, _PIECE), outlines, np.empty(1, FACE), *new_face_set(heightfield.faces))
     start = np.zeros(len(polygons.start), np.int32)
     guess = 8 * len(polygons.corners) + 2 * len(heightfield.faces)
     triangles = collect(_build, TRIANGLE, guess, polygons, heightfield, first_bridge, compact, config, stack, start)
@@ -149,8 +151,10 @@ def _triangulate(
         # A floor that is ground elsewhere in the polygon may pass far below, and show through a crack.
         highest = _highest_at(x, y, spans[span].low - TOUCH if span >= 0 else -np.inf, faces, under, kept)
         best = highest if highest >= 0 else _nearest(x, y, heightfield, spans[span]) if span >= 0 else best
-        plane = faces[best]
-        a, b, c = choose_cut(outline, piece.corners, faces, under, kept, plane, highest < 0, config.detail_error)
+        plane, (a, b, c) = stack.mean[0], (0.0, 0.0, 0.0)
+        if not (config.roughness and set_mean_plane(plane, outline, piece.corners, faces, under[:kept], config)):
+            plane = faces[best]
+            a, b, c = choose_cut(outline, piece.corners, faces, under, kept, plane, highest < 0, config.detail_error)
         if a == 0 and b == 0 and not _stays_near_spans(outline, piece.corners, plane, layer, compact, config):
             a, b, c = halving_line(outline, piece.corners)
         if (a == 0 and b == 0) or piece.depth == _MAX_DEPTH:

@@ -34,7 +34,7 @@ FACE = layout(
 )
 TRIANGLE = layout(corners="(3,3)f8")
 _BLOCK = 8
-_MIN_STEEP_NORMAL_Z = math.cos(math.radians(STEEP_SLOPE))
+MIN_STEEP_NORMAL_Z = math.cos(math.radians(STEEP_SLOPE))
 
 
 def make_faces(
@@ -195,4 +195,4 @@ def _classify(face: Record, min_normal_z: float, two_sided: bool) -> None:
         face.facing = 1 if nz > 0 else -1
         face.slope_x, face.slope_y = -nx / nz, -ny / nz
         normal_z = (abs(nz) if two_sided else nz) / area
-        face.kind = WALKABLE if normal_z >= min_normal_z else STEEP if normal_z >= _MIN_STEEP_NORMAL_Z else WALL
+        face.kind = WALKABLE if normal_z >= min_normal_z else STEEP if normal_z >= MIN_STEEP_NORMAL_Z else WALL

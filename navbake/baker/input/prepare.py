@@ -6,13 +6,14 @@ import numpy as np
 
 from navbake.baker.config import BakeConfig, to_cells
 from navbake.baker.input.components import find_components
-from navbake.baker.input.faces import make_faces
+from navbake.baker.input.faces import MIN_STEEP_NORMAL_Z, classify_triangles, make_faces, mark_unwalkable
 from navbake.baker.input.solids import mark_solids
 from navbake.errors import BakeError
+from navbake.jit import kernel
 from navbake.jit.records import Records, joined
 from navbake.level.level import Level
 from navbake.settings import BakeSettings
-from navbake.support.arrays import Longs
+from navbake.support.arrays import Flags, Floats, Ints, Longs
 
 _FARTHEST_CELL = 1 << 30
 
@@ -31,7 +32,45 @@ def prepare_faces(level: Level, settings: BakeSettings, config: BakeConfig) -> L
             f"limit is {_FARTHEST_CELL * settings.cell_size:.3g}. Check its units, or remove the stray vertex."
         )
     points = to_cells(level.vertices, level.up, settings.cell_size)
-    faces, corner_keys, triangles = make_faces(points, level.faces, level.unwalkable, config, settings.two_sided)
+    if config.roughness:
+        return _rough_faces(points, level, settings, config)
+    return _joined_faces(points, level.faces, level.unwalkable, settings, config)
+
+
+def _rough_faces(points: Floats, level: Level, settings: BakeSettings, config: BakeConfig) -> LevelFaces:
+    """Any face that is not a wall may be ground. Only large faces are joined, to find the solids that were modelled."""
+    faces = classify_triangles(
+        points,
+        level.faces,
+        config._replace(min_normal_z=min(config.min_normal_z, MIN_STEEP_NORMAL_Z)),
+        settings.two_sided,
+    )
+    if level.unwalkable.any():
+        mark_unwalkable(faces, level.unwalkable)
+    large = np.flatnonzero(_are_large(faces, max(2 * config.radius, 4.0))) if settings.solids else ()
+    if len(large):
+        parts, rows = _joined_faces(points, level.faces[large], level.unwalkable[large], settings, config)
+        parts["solid"] = np.where(parts["solid"] < 0, -1, large[rows[parts["solid"]]])
+        faces["solid"][large[rows]] = parts["solid"][: len(rows)]
+        faces = joined(faces, parts[len(rows) :]) if len(parts) > len(rows) else faces
+    return LevelFaces(faces, np.arange(len(level.faces)))
+
+
+@kernel
+def _are_large(faces: Records, size: float) -> Flags:
+    """Whether each face's box is longer than `size`."""
+    large = np.empty(len(faces), np.bool_)
+    for index in range(len(faces)):
+        large[index] = False
+        for values in (faces[index].x, faces[index].y, faces[index].z):
+            large[index] |= max(values[0], values[1], values[2]) - min(values[0], values[1], values[2]) > size
+    return large
+
+
+def _joined_faces(
+    points: Floats, corners: Ints, unwalkable: Flags, settings: BakeSettings, config: BakeConfig
+) -> LevelFaces:
+    faces, corner_keys, triangles = make_faces(points, corners, unwalkable, config, settings.two_sided)
     component, unmatched = find_components(faces, corner_keys)
     if settings.solids and len(caps := mark_solids(faces, corner_keys, component, unmatched, config)):
         faces = joined(faces, caps)

@@ -19,7 +19,7 @@ from navbake.baker.input.faces import (
     corner_of,
     faces_of,
     load_face,
-    plane_height,
+    on_plane,
     vertical_hit,
 )
 from navbake.geometry.bvh import Bvh, build_bvh, next_overlap
@@ -74,7 +74,7 @@ def _list_faces(faces: Records, config: BakeConfig, candidates: Ints, rows: Ints
             first, last = _across(face, (-face.slope_y / gradient, face.slope_x / gradient))
             (ax, ay, _), (bx, by, _), (cx, cy, _) = corner_of(face, 0), corner_of(face, 1), corner_of(face, 2)
             run = abs((bx - ax) * (cy - ay) - (by - ay) * (cx - ax)) / (last - first)
-            if run <= config.radius + TOUCH and run * gradient <= config.climb:
+            if run <= config.max_step_run and run * gradient <= config.climb:
                 candidates[steep], steep = index, steep + 1
     return steep, upward
 
@@ -122,6 +122,11 @@ def _find_steps(
 
 
 @helper
+def _along(start: Pair, direction: Pair, distance: float) -> Pair:
+    return start[0] + distance * direction[0], start[1] + distance * direction[1]
+
+
+@helper
 def _chord(face: Record, point: Pair, direction: Pair) -> Pair:
     """The distances from a point at which a line enters and leaves a face."""
     a, b, c = xy(corner_of(face, 0)), xy(corner_of(face, 1)), xy(corner_of(face, 2))
@@ -132,7 +137,7 @@ def _chord(face: Record, point: Pair, direction: Pair) -> Pair:
 def _is_step(surfaces: _Surfaces, face: Record, point: Pair, uphill: Pair, config: BakeConfig) -> bool:
     """Whether the fall line through a point, which crosses the face, is that of a step too long to be a crack."""
     entering, leaving = _chord(face, point, uphill)
-    middle = point[0] + (entering + leaving) / 2 * uphill[0], point[1] + (entering + leaving) / 2 * uphill[1]
+    middle = _along(point, uphill, (entering + leaving) / 2)
     up, top, low, high = _follow(surfaces, face, middle, uphill, config)
     if up == np.inf:
         return False
@@ -140,7 +145,7 @@ def _is_step(surfaces: _Surfaces, face: Record, point: Pair, uphill: Pair, confi
     rise = max(high, other_high) - min(low, other_low)
     # A ridge, such as a sill with no flat top, has two sides.
     sides = 2 - abs(top - foot) / max(rise, TOUCH)
-    return bool(rise <= config.climb and config.max_gap / 2 < up + down <= sides * config.radius + 4 * TOUCH)
+    return bool(rise <= config.climb and config.max_gap / 2 < up + down <= sides * config.max_step_run)
 
 
 @helper
@@ -151,9 +156,9 @@ def _follow(
 
     Returns the distance to that ground, infinite if none is near; its height; and the range of heights on the way.
     """
-    low = high = height = ground_height = plane_height(face, start[0], start[1])
+    low = high = height = ground_height = on_plane(face, start)[2]
     at, ground_at = 0.0, np.inf
-    while min(at, ground_at) <= 2 * config.radius and high - low <= config.climb:
+    while min(at, ground_at) <= 2 * config.max_step_run and high - low <= config.climb:
         if face.kind != WALKABLE:
             ground_at = np.inf
         elif ground_at == np.inf:
@@ -163,22 +168,24 @@ def _follow(
         at = max(at, _chord(face, start, direction)[1])
         if at - ground_at >= config.min_step_depth:
             return ground_at, ground_height, low, high
-        height = plane_height(face, start[0] + at * direction[0], start[1] + at * direction[1])
+        height = on_plane(face, _along(start, direction, at))[2]
         if face.kind != WALKABLE:
             low, high = min(low, height), max(high, height)
-        at += TOUCH
-        following = _top_face(surfaces, start[0] + at * direction[0], start[1] + at * direction[1], height, config)
+        following, skipped = -1, TOUCH
+        while following < 0 and skipped < config.max_gap:
+            following = _top_face(surfaces, _along(start, direction, at + skipped), height, config)
+            skipped += config.max_gap / 8 if following < 0 else 0.0
         if following < 0:
             break
-        face = surfaces.faces[following]
-        height = plane_height(face, start[0] + (at - TOUCH) * direction[0], start[1] + (at - TOUCH) * direction[1])
+        face, at = surfaces.faces[following], at + skipped
+        height = on_plane(face, _along(start, direction, at - TOUCH))[2]
     return np.inf, ground_height, low, high
 
 
 @helper
-def _top_face(surfaces: _Surfaces, x: float, y: float, height: float, config: BakeConfig) -> int:
+def _top_face(surfaces: _Surfaces, point: Pair, height: float, config: BakeConfig) -> int:
     """The highest face at a point that is within the climb of a height, or -1."""
-    best, low, high = -1, height - config.climb, height + config.climb
+    (x, y), best, low, high = point, -1, height - config.climb, height + config.climb
     leaf = next_overlap(surfaces.tree, 0, (x, y, low, x, y, high))
     while leaf < len(surfaces.tree):
         face = surfaces.rows[surfaces.tree[leaf].item]

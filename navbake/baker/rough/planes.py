@@ -1,0 +1,128 @@
+"""Gives each patch the plane of the smooth ground that it is part of. Lengths are in cells.
+
+A plane is fitted over the body's footprint round every patch. Each patch then takes the best of the fits round it, as
+in a Kuwahara filter. Beside a kerb or a wall, that is a fit from its own side, so edges stay sharp. A patch that no fit
+comes near, such as a blurred riser, keeps its own plane.
+"""
+
+import math
+
+import numpy as np
+
+from navbake.baker.config import BakeConfig
+from navbake.baker.input.faces import DEGENERATE, STEEP, WALKABLE
+from navbake.baker.rough.patches import Patches, smooth_height
+from navbake.geometry.vectors import Triple, norm
+from navbake.jit import helper, kernel
+from navbake.jit.records import Record, Records
+from navbake.support.arrays import Ints
+
+_FOOTPRINT = tuple((dx, dy) for dy in range(-2, 3) for dx in range(-2, 3) if abs(dx * dy) < 4)
+"""The cells that are sampled, in strides of half the radius."""
+_MIN_FIT_AREA = 6
+"""Of those cells."""
+_MIN_OWN_AREA = 0.1
+"""A smaller patch that is part of no smooth ground is only a bump on a wall."""
+_SLOPE_NOISE = 0.25
+"""How far the slope of one patch may be from that of the ground round it."""
+
+
+def smooth_patches(patches: Patches, config: BakeConfig) -> None:
+    """Sets `plane`, `kind` and `is_full`."""
+    stride, around = max(1, round(config.radius / 2)), np.empty((len(patches.records), len(_FOOTPRINT)), np.int32)
+    _fit_planes(patches, stride, config.roughness, around)
+    _choose_planes(patches.records, around, stride, config)
+
+
+@kernel
+def _fit_planes(patches: Patches, stride: int, roughness: float, around: Ints) -> None:
+    """Lists the patches of the same surface in each one's footprint, or -1, and fits a plane through them."""
+    start, records, width = patches
+    for index in range(len(records)):
+        patch = records[index]
+        for slot in range(len(_FOOTPRINT)):
+            dx, dy = _FOOTPRINT[slot][0] * stride, _FOOTPRINT[slot][1] * stride
+            x, y, best, least = patch.x + dx, patch.y + dy, -1, 2 * roughness + _SLOPE_NOISE * (abs(dx) + abs(dy))
+            if min(x, y) >= 0 and max(x, y) < width:
+                for other in range(start[y * width + x], start[y * width + x + 1]):
+                    east, north, up = _offset(patch, records[other])
+                    apart = abs(up - patch.slope[0] * east - patch.slope[1] * north)
+                    best, least = (other, apart) if apart < least else (best, least)
+            around[index, slot] = best
+        _fit(patch, records, around[index])
+
+
+@helper
+def _offset(patch: Record, other: Record) -> Triple:
+    """From one centroid to another."""
+    a, b = patch.centroid, other.centroid
+    return other.x - patch.x + b[0] - a[0], other.y - patch.y + b[1] - a[1], b[2] - a[2]
+
+
+@helper
+def _fit(patch: Record, records: Records, around: Ints) -> None:
+    """Least squares. A patch counts as a square of its area, so its own slope counts too."""
+    total = x = y = z = xx = xy = yy = xz = yz = zz = 0.0
+    for slot in range(len(around)):
+        if around[slot] < 0:
+            continue
+        other = records[around[slot]]
+        (dx, dy, dz), area, p, q = _offset(patch, other), min(other.area, 1.0), other.slope[0], other.slope[1]
+        inertia = area * area / 12
+        total, x, y, z = total + area, x + area * dx, y + area * dy, z + area * dz
+        xx, xy, yy = xx + area * dx * dx + inertia, xy + area * dx * dy, yy + area * dy * dy + inertia
+        xz, yz = xz + area * dx * dz + inertia * p, yz + area * dy * dz + inertia * q
+        zz += area * dz * dz + inertia * (p * p + q * q)
+    fit = patch.fit
+    fit.error = np.inf
+    if total >= _MIN_FIT_AREA:
+        x, y, z = x / total, y / total, z / total
+        xx, xy, yy, xz, yz = (
+            xx - total * x * x,
+            xy - total * x * y,
+            yy - total * y * y,
+            xz - total * x * z,
+            yz - total * y * z,
+        )
+        fit.slope_x, fit.slope_y = (xz * yy - yz * xy) / (xx * yy - xy * xy), (yz * xx - xz * xy) / (xx * yy - xy * xy)
+        fit.z = patch.centroid[2] + z - fit.slope_x * (x + patch.centroid[0]) - fit.slope_y * (y + patch.centroid[1])
+        fit.error = math.sqrt(max(zz - total * z * z - fit.slope_x * xz - fit.slope_y * yz, 0.0) / (total - 3))
+
+
+@kernel
+def _choose_planes(records: Records, around: Ints, stride: int, config: BakeConfig) -> None:
+    """Gives each patch the fit that suits it best, among those that are about as smooth as any round it."""
+    roughness, max_slope = config.roughness, math.sqrt(1 - config.min_normal_z**2) / config.min_normal_z
+    for index in range(len(records)):
+        patch, smoothest = records[index], np.inf
+        for other in around[index]:
+            smoothest = min(smoothest, records[other].fit.error) if other >= 0 else smoothest
+        best, least, max_error = -1, np.inf, min(2 * smoothest + roughness / 8, roughness * 0.6)
+        for other in around[index]:
+            if other >= 0 and records[other].fit.error <= max_error:
+                misfit = _squared_misfit(patch, records[other])
+                score = (records[other].fit.error ** 2 + misfit / 2) * (0.5 if other == index else 1.0)
+                best, least = (other, score) if score < least and misfit <= roughness**2 else (best, least)
+        plane = patch.plane
+        if best >= 0:
+            source = records[best]
+            plane.slope_x, plane.slope_y, plane.error = source.fit.slope_x, source.fit.slope_y, source.fit.error
+            plane.z = source.fit.z + plane.slope_x * (patch.x - source.x) + plane.slope_y * (patch.y - source.y)
+        else:
+            plane.slope_x, plane.slope_y, plane.error = patch.slope[0], patch.slope[1], roughness / 2
+            plane.z = patch.centroid[2] - plane.slope_x * patch.centroid[0] - plane.slope_y * patch.centroid[1]
+        is_steep = norm((plane.slope_x, plane.slope_y)) > max_slope + plane.error / (2 * stride if best >= 0 else 2)
+        patch.kind = DEGENERATE if best < 0 and patch.area < _MIN_OWN_AREA else STEEP if is_steep else WALKABLE
+        patch.is_full = patch.kind != DEGENERATE
+        for corner in range(4):
+            height = smooth_height(patch, patch.x + (1 if 0 < corner < 3 else 0), patch.y + corner // 2)
+            patch.is_full &= abs(patch.corner_z[corner] - height) <= roughness
+
+
+@helper
+def _squared_misfit(patch: Record, source: Record) -> float:
+    """The mean over a patch of its squared distance from the fit of another."""
+    fit, x, y = source.fit, patch.x - source.x + patch.centroid[0], patch.y - source.y + patch.centroid[1]
+    above = patch.centroid[2] - fit.z - fit.slope_x * x - fit.slope_y * y
+    tilt = (patch.slope[0] - fit.slope_x) ** 2 + (patch.slope[1] - fit.slope_y) ** 2
+    return float(above * above + tilt * min(patch.area, 1.0) / 12)
