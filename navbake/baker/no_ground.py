@@ -9,6 +9,7 @@ from navbake.errors import BakeError
 from navbake.geometry.up_axis import to_z_up
 from navbake.geometry.vectors_numpy import normals_of
 from navbake.level.level import Level
+from navbake.level.scan_hint import scan_hint
 from navbake.polymesh.stats import DroppedGround
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.support.arrays import Floats
@@ -40,6 +41,8 @@ def _likely_cause(level: Level, agent: Agent, settings: BakeSettings) -> str:
             f"It is only {(high - low).max():.3g} across, and the agent is {2 * agent.radius:g} wide and "
             f"{agent.height:g} high. Check its units (scale=, --scale) and the agent's size."
         )
+    if not settings.roughness and (hint := scan_hint(level, agent)):
+        return hint
     return _orientation_cause(level, normals, agent, settings) or _size_cause(agent, settings)
 
 

@@ -22,6 +22,7 @@ from navbake.baker.valid_mesh import stitch_valid
 from navbake.formats.nav.mesh import MeshContents
 from navbake.level.level import Level
 from navbake.level.load_level import LevelSource, as_level
+from navbake.level.scan_hint import scan_hint
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.select import xy_areas
 from navbake.settings import Agent, BakeSettings
@@ -108,6 +109,8 @@ def bake_level(
     in_solids = dropped_in_solids(level, prepared, tiles, baked, settings.cell_size, area)
     if data is None:
         raise no_ground_error(level, agent, settings, in_solids)
+    if not settings.roughness and (hint := scan_hint(level, agent)):
+        warn(hint)
     if in_solids and in_solids.is_most:
         warn(f"Most of the level's ground is missing. {in_solids_text(in_solids)}")
     contents = MeshContents(data, level.up, agent, settings, level.source_hash(), (), (in_solids,) if in_solids else ())

@@ -92,7 +92,7 @@ def bake_tile(tile: TileInput) -> BakedTile:
 
 def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     config = tile.config
-    faces = thin_faces(tile.faces, tile.box, config) if config.roughness else tile.faces
+    faces = thin_faces(tile.faces, config) if config.roughness else tile.faces
     heightfield = rasterize(joined(faces, find_steps(faces, config)), tile.box, config)
     if len(bridges := bridges_over_cells(heightfield, config)):
         heightfield = rasterize(joined(heightfield.faces, bridges), tile.box, config)

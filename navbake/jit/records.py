@@ -13,8 +13,8 @@ Record = Any
 Records = NDArray[Any]
 
 
-def layout(**fields: str) -> np.dtype[Any]:
-    """An aligned record type. A field is a numpy type code, with an optional count: "f8", "3i4"."""
+def layout(**fields: str | np.dtype[Any]) -> np.dtype[Any]:
+    """An aligned record type. A field is a numpy type code, with an optional count: "f8", "3i4"; or a layout."""
     return np.dtype(list(fields.items()), align=True)
 
 

@@ -48,6 +48,7 @@ def fill_kernel_cache() -> Path:
     mesh = bake(level)
     compile_late_stages()
     bake(level, Agent(radius=0), bounds=((-10, -1, -5), (10, 5, 5)), seeds=[_START], min_island_area=1, two_sided=True)
+    bake(level, roughness=0.05, max_gap=0.4)
     with scratch:
         mesh.export(Path(scratch.name, "mesh.obj"))
         mesh.save(Path(scratch.name, "mesh.nav"))

@@ -4,8 +4,6 @@ Risers are left out. Seen from the floor beside a staircase, a riser has raised 
 narrow the stairs.
 """
 
-import math
-
 import numpy as np
 
 from navbake.baker.boundaries.segment import BoundarySegmentList, add_segment
@@ -86,8 +84,8 @@ def _is_outer(tag: int, underside: float, compact: CompactHeightfield, span: Rec
 @helper
 def _list_raised(heightfield: Heightfield, span: Record, config: BakeConfig, raised: FaceSet, visit: int) -> int:
     """Lists the walkable faces that are over a span but too low to pass under; if any, also those `tread_gap` away."""
-    reach = min(math.ceil(config.tread_gap), 2)
-    count, side, stride = 0, 2 * reach + 1, math.ceil(config.tread_gap / reach)
+    reach = 1 if config.tread_gap < 1.5 else 2
+    count, side, stride = 0, 2 * reach + 1, max(1, round(config.tread_gap / reach))
     for around in range(side * side // 2, 3 * side * side // 2):  # The middle column comes first.
         x, y = span.x + stride * (around % side - reach), span.y + stride * (around // side % side - reach)
         if min(x, y) < 0 or max(x, y) >= config.width:

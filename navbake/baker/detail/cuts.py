@@ -63,7 +63,7 @@ def _height_range_over(polygon: Records, corners: int, face: Record, other: Reco
 def set_mean_plane(
     plane: Record, polygon: Records, corners: int, faces: Records, under: Ints, config: BakeConfig
 ) -> bool:
-    """Sets `plane` to the mean of the faces, and returns whether all are near it. No rough face is a good guide alone."""
+    """Sets `plane` to the mean of the faces, and returns whether all are near it. One rough face is a poor guide."""
     plane.x[0] = plane.y[0] = plane.z[0] = plane.slope_x = plane.slope_y = 0.0
     for index in under:
         face, share = faces[index], 1 / len(under)

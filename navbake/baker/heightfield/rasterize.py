@@ -33,10 +33,10 @@ class Heightfield(NamedTuple):
     raw_spans: Records
 
 
-def rasterize(faces: Records, box: Floats, config: BakeConfig, near_ground: bool = True) -> Heightfield:
-    """The raw spans of the faces, up to a border beyond the box. `near_ground` leaves out some far from it."""
+def rasterize(faces: Records, box: Floats, config: BakeConfig) -> Heightfield:
+    """The raw spans of the faces, up to a border beyond the box. Those too far from any ground may be left out."""
     columns = config.width**2
-    ranges = np.tile([np.inf, -np.inf] if near_ground else [-np.inf, np.inf], columns).view(_HEIGHT_RANGE)
+    ranges = np.empty(columns, _HEIGHT_RANGE)
     unsorted = collect(_rasterize, RAW_SPAN, 8 * (columns + len(faces)), faces, box, config, ranges)
     start, raw_spans = np.zeros(2 * columns + 1, np.int32), np.empty(len(unsorted), RAW_SPAN)
     _sort_by_column(unsorted, start, raw_spans)
@@ -58,6 +58,8 @@ def cells_between(low: float, high: float, pad: float, width: int) -> tuple[int,
 @kernel
 def _rasterize(faces: Records, box: Floats, config: BakeConfig, ranges: Records, out: Records) -> int:
     """Writes the raw spans of all faces. Walkable faces go first, since they tell at which heights others matter."""
+    for column in range(len(ranges)):
+        ranges[column].low, ranges[column].high = np.inf, -np.inf
     count = _add_faces(faces, True, box, config, ranges, out, 0)
     if count == len(out):
         return count

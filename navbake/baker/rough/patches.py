@@ -1,38 +1,41 @@
-"""Sums up the ground in each cell as patches, one for each surface there. Lengths are in cells."""
+"""Sums up the ground in each cell as patches, one for each surface there. Lengths are in cells.
 
+Like Recast's spans, they merge as the faces come, so their memory follows the cells and not the faces.
+"""
+
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from navbake.baker.config import ROUNDING, BakeConfig
-from navbake.baker.heightfield.rasterize import Heightfield, in_column
-from navbake.baker.input.faces import load_face
-from navbake.geometry.clip import NO_TAG, clip_in_place, scratch_polygons
-from navbake.geometry.vectors import orient2d, position
+from navbake.baker.config import DX, DY, BakeConfig
+from navbake.baker.input.faces import DEGENERATE, WALKABLE, corner_of, vertical_hit
+from navbake.baker.rough.cells import QUANTUM, cells_in_row, clip_to_cell, is_small, quantized, rows_of, value_range
+from navbake.geometry.clip import Z, extent, scratch_polygons
+from navbake.geometry.vectors import Pair, Triple, orient2d, position, xy
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records, layout
+from navbake.jit.records import Record, Records, collect, layout
 from navbake.support.arrays import Ints
 
-PLANE = layout(z="f8", slope_x="f8", slope_y="f8", error="f8")
+_PLANE = layout(z="f8", slope_x="f8", slope_y="f8", error="f8")
 """`z` is the height at the cell's centre. `error` is the root mean square of the ground's distance from the plane."""
-PATCH = np.dtype(
-    [
-        ("area", "f8"),  # In plan.
-        ("centroid", "3f8"),  # From the cell's centre, in plan.
-        ("slope", "2f8"),  # The mean over its area.
-        ("corner_z", "4f8"),  # Counter-clockwise from the south-west corner of the cell; -inf where it has no face.
-        ("fit", PLANE),  # Through the patches round it.
-        ("plane", PLANE),  # The smooth ground that it is part of.
-        ("first_raw", "i4"),
-        ("end_raw", "i4"),
-        ("x", "i2"),
-        ("y", "i2"),
-        ("kind", "i1"),  # That of its faces: WALKABLE or STEEP, or DEGENERATE if it is too small to have any.
-        ("is_full", "?"),  # It covers its cell.
-    ],
-    align=True,
+PATCH = layout(
+    low="f8",
+    high="f8",
+    area="f8",  # In plan. With small faces, it is only right on average.
+    centroid="3f8",  # In plan, from the cell's centre.
+    slope="2f8",  # The mean over its area.
+    corner_z="f8",  # At the south-west corner of the cell; -inf if it has no face there.
+    fit=_PLANE,  # Through the patches round it.
+    plane=_PLANE,  # The smooth ground that it is part of.
+    x="i2",
+    y="i2",
+    kind="i1",  # That of its faces: WALKABLE or STEEP, or DEGENERATE if it gets none.
+    is_full="?",  # It covers its cell.
+    is_blocked="?",
 )
-_QUANTUM = 2.0**-20
+_SUMS = layout(low="f8", high="f8", corner_z="f8", sums="6f8", below="i8")
+"""A patch in the making. The sums are of its area, and of the area times its centroid and slope."""
 
 
 class Patches(NamedTuple):
@@ -42,17 +45,20 @@ class Patches(NamedTuple):
     width: int
 
 
-def find_patches(heightfield: Heightfield, config: BakeConfig) -> Patches:
-    start = np.empty(config.width**2 + 1, np.int32)
-    patches = Patches(start, np.zeros(int(np.diff(heightfield.start)[1::2].sum()), PATCH), config.width)
-    _find_patches(heightfield, config.roughness / 2, patches, *scratch_polygons(2))
-    return patches._replace(records=patches.records[: start[-1]])
+class _Columns(NamedTuple):
+    top: Ints
+    """Starts each column's `below` list."""
+    width: int
+    max_gap: float
+    """Faces that are further apart in height are in different patches."""
 
 
-@helper
-def quantized(value: float) -> float:
-    """Sums of such values are exact, so that the order of the level's triangles changes nothing."""
-    return float(np.rint(value / _QUANTUM) * _QUANTUM)
+def find_patches(faces: Records, config: BakeConfig) -> Patches:
+    columns = _Columns(np.empty(config.width**2, np.int32), config.width, config.roughness / 2)
+    sums = collect(_sum_faces, _SUMS, config.width**2 + len(faces), faces, columns, scratch_polygons(2))
+    patches = Patches(np.empty(config.width**2 + 1, np.int32), np.zeros(len(sums), PATCH), config.width)
+    _list_patches(columns.top, sums, patches)
+    return patches._replace(records=patches.records[: patches.start[-1]])
 
 
 @helper
@@ -62,61 +68,141 @@ def smooth_height(patch: Record, x: float, y: float) -> float:
 
 
 @helper
-def clip_to_cell(face: Record, x: int, y: int, out: Records, spare: Records) -> int:
-    load_face(face, out)
-    corners = clip_in_place(out, 3, 0.0, 1.0, 0.0, float(y), NO_TAG, spare)
-    corners = clip_in_place(out, corners, 0.0, -1.0, 0.0, -y - 1.0, NO_TAG, spare)
-    corners = clip_in_place(out, corners, 1.0, 0.0, 0.0, float(x), NO_TAG, spare)
-    return clip_in_place(out, corners, -1.0, 0.0, 0.0, -x - 1.0, NO_TAG, spare)
+def patches_at(patches: Patches, x: int, y: int) -> tuple[int, int]:
+    """The range of a cell's patches, which is empty off the grid."""
+    start, _, width = patches
+    return (start[y * width + x] + 0, start[y * width + x + 1] + 0) if 0 <= x < width and 0 <= y < width else (0, 0)
 
 
 @kernel
-def _find_patches(heightfield: Heightfield, max_gap: float, patches: Patches, polygon: Records, spare: Records) -> None:
-    """Gathers each column's walkable raw spans into patches, from the top down, up to a gap in height."""
-    (faces, raw_start, raw_spans), (start, records, width) = heightfield, patches
+def _sum_faces(faces: Records, columns: _Columns, polygons: Records, out: Records) -> int:
+    """Adds each walkable face to a patch in each of its cells. Returns the number of patches that were started."""
+    for column in range(len(columns.top)):
+        columns.top[column] = -1
+    count = 0
+    for index in range(len(faces)):
+        face = faces[index]
+        if face.kind != WALKABLE:
+            continue
+        if is_small(face):
+            if count + 4 >= len(out):
+                return len(out)
+            count = _add_small(face, columns, out, count)
+            continue
+        for y in range(*rows_of(face, columns.width)):
+            if count + columns.width >= len(out):
+                return len(out)
+            for x in range(*cells_in_row(face, False, y, columns.width, polygons)):
+                count = _add_part(face, x, y, columns, polygons, out, count)
+    return count
+
+
+@helper
+def _add_small(face: Record, columns: _Columns, out: Records, count: int) -> int:
+    """Adds a third of a face at each of its corners, and its height at the corner of a cell, if it covers one."""
+    heights, width = value_range(face.z), columns.width
+    area = abs(orient2d(xy(corner_of(face, 0)), xy(corner_of(face, 1)), xy(corner_of(face, 2)))) / 6
+    patch, latest = -1, -1
+    for corner in range(3):
+        x, y, z = corner_of(face, corner)
+        if 0 <= x < width and 0 <= y < width:
+            column = int(y) * width + int(x)
+            if column != latest:
+                patch, count = _patch_for(column, heights, columns, out, count)
+                latest = column
+            _add_sample(out[patch], face, area, (x - int(x) - 0.5, y - int(y) - 0.5, z))
+    (west, east), (south, north) = value_range(face.x), value_range(face.y)
+    cell_x, cell_y = math.floor(east), math.floor(north)
+    if max(west, 0) <= cell_x < width and max(south, 0) <= cell_y < width:
+        height = vertical_hit(face, float(cell_x), float(cell_y))
+        if height > -np.inf:
+            patch, count = _patch_for(cell_y * width + cell_x, heights, columns, out, count)
+            out[patch].corner_z = max(out[patch].corner_z, height)
+    return count
+
+
+@helper
+def _add_part(face: Record, x: int, y: int, columns: _Columns, polygons: Records, out: Records, count: int) -> int:
+    """Adds the part of a face that is in one cell."""
+    part = polygons[0]
+    corners = clip_to_cell(face, x, y, part, polygons[1])
+    area = east = north = up = 0.0
+    for last in range(2, corners):
+        a, b, c = part[0], part[last - 1], part[last]
+        third = abs(orient2d(position(a), position(b), position(c))) / 6
+        area, up = area + 3 * third, up + third * (a.z + b.z + c.z)
+        east, north = east + third * (a.x + b.x + c.x), north + third * (a.y + b.y + c.y)
+    if area > 0:
+        patch, count = _patch_for(y * columns.width + x, extent(part, corners, Z), columns, out, count)
+        _add_sample(out[patch], face, area, (east / area - x - 0.5, north / area - y - 0.5, up / area))
+        out[patch].corner_z = max(out[patch].corner_z, vertical_hit(face, float(x), float(y)))
+    return count
+
+
+@helper
+def _add_sample(patch: Record, face: Record, area: float, point: Triple) -> None:
+    weight, sums = max(quantized(area), QUANTUM), patch.sums
+    for slot, value in enumerate((1.0, point[0], point[1], point[2], face.slope_x, face.slope_y)):
+        sums[slot] += weight * quantized(value)
+
+
+@helper
+def _patch_for(column: int, heights: Pair, columns: _Columns, out: Records, count: int) -> tuple[int, int]:
+    """The column's patch at a range of heights, and the new count. It is started, or widened and merged with others."""
+    (low, high), above, index = heights, -1, columns.top[column] + 0
+    while index >= 0 and out[index].low - columns.max_gap > high:
+        above, index = index, out[index].below
+    if index < 0 or out[index].high + columns.max_gap < low:
+        patch = out[count]
+        patch.low, patch.high, patch.corner_z, patch.below = low, high, -np.inf, index
+        for slot in range(6):
+            patch.sums[slot] = 0.0
+        if above < 0:
+            columns.top[column] = count
+        else:
+            out[above].below = count
+        return count, count + 1
+    patch = out[index]
+    patch.low, patch.high = min(patch.low, low), max(patch.high, high)
+    while patch.below >= 0 and out[patch.below].high + columns.max_gap >= patch.low:
+        other = out[patch.below]
+        patch.low, patch.corner_z, patch.below = (
+            min(patch.low, other.low),
+            max(patch.corner_z, other.corner_z),
+            other.below,
+        )
+        for slot in range(6):
+            patch.sums[slot] += other.sums[slot]
+    return index, count
+
+
+@kernel
+def _list_patches(top: Ints, sums: Records, patches: Patches) -> None:
+    """Turns the sums that have any area into patches, column by column."""
+    start, records, width = patches
     count = start[0] = 0
-    for column in range(width * width):
-        _, index, end = in_column(raw_start, column)
-        while index < end:
-            patch, low = records[count], raw_spans[index].low
-            patch.x, patch.y, patch.first_raw = column % width, column // width, index
-            for corner in range(4):
-                patch.corner_z[corner] = -np.inf
-            while index < end and raw_spans[index].high >= low - max_gap:
-                face, low = faces[raw_spans[index].face], min(low, raw_spans[index].low)
-                _add_part(patch, face, polygon, clip_to_cell(face, patch.x, patch.y, polygon, spare))
-                index += 1
-            patch.end_raw = index
-            if patch.area > 0:
+    for column in range(len(top)):
+        index = top[column] + 0
+        while index >= 0:
+            found, index = sums[index], sums[index].below
+            if found.sums[0] > 0:
+                patch, count, area = records[count], count + 1, found.sums[0]
+                patch.low, patch.high, patch.corner_z, patch.area = found.low, found.high, found.corner_z, area
+                patch.x, patch.y = column % width, column // width
                 for axis in range(3):
-                    patch.centroid[axis] /= patch.area
-                patch.slope[0], patch.slope[1] = patch.slope[0] / patch.area, patch.slope[1] / patch.area
-                count += 1
+                    patch.centroid[axis] = found.sums[1 + axis] / area
+                patch.slope[0], patch.slope[1] = found.sums[4] / area, found.sums[5] / area
         start[column + 1] = count
 
 
 @helper
-def _add_part(patch: Record, face: Record, part: Records, corners: int) -> None:
-    """Adds the part of a face that is in the cell to the patch's sums."""
-    area = x = y = z = 0.0
-    for index in range(corners):
-        a, b, c = part[0], part[max(index - 1, 0)], part[index]
-        fan = abs(orient2d(position(a), position(b), position(c))) / 2
-        area, x, y, z = (
-            area + fan,
-            x + fan * (a.x + b.x + c.x),
-            y + fan * (a.y + b.y + c.y),
-            z + fan * (a.z + b.z + c.z),
-        )
-        dx, dy = c.x - patch.x - 0.5, c.y - patch.y - 0.5
-        if min(abs(dx), abs(dy)) > 0.5 - ROUNDING:
-            corner = (1 if dx > 0 else 0) if dy < 0 else (2 if dx > 0 else 3)
-            patch.corner_z[corner] = max(patch.corner_z[corner], c.z)
-    weight = quantized(area)
-    if weight > 0:
-        patch.area += weight
-        patch.centroid[0] += weight * quantized(x / (3 * area) - patch.x - 0.5)
-        patch.centroid[1] += weight * quantized(y / (3 * area) - patch.y - 0.5)
-        patch.centroid[2] += weight * quantized(z / (3 * area))
-        patch.slope[0] += weight * quantized(face.slope_x)
-        patch.slope[1] += weight * quantized(face.slope_y)
+def patch_beside(patches: Patches, patch: Record, direction: int, steps: int, max_step: float) -> int:
+    """A patch with faces that is so many cells away, and whose plane meets this one's within a step; or -1."""
+    x, y = patch.x + steps * DX[direction], patch.y + steps * DY[direction]
+    middle_x, middle_y = (patch.x + x + 1) / 2, (patch.y + y + 1) / 2
+    for index in range(*patches_at(patches, x, y)):
+        other = patches.records[index]
+        step = smooth_height(other, middle_x, middle_y) - smooth_height(patch, middle_x, middle_y)
+        if other.kind != DEGENERATE and abs(step) <= max_step:
+            return index
+    return -1

@@ -11,43 +11,46 @@ import numpy as np
 
 from navbake.baker.config import BakeConfig
 from navbake.baker.input.faces import DEGENERATE, STEEP, WALKABLE
-from navbake.baker.rough.patches import Patches, smooth_height
+from navbake.baker.rough.patches import Patches, find_patches, patches_at, smooth_height
+from navbake.baker.rough.usable import MIN_AREA, mark_usable
 from navbake.geometry.vectors import Triple, norm
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
 
-_FOOTPRINT = tuple((dx, dy) for dy in range(-2, 3) for dx in range(-2, 3) if abs(dx * dy) < 4)
+_FOOTPRINT = np.array([(dx, dy) for dy in range(-2, 3) for dx in range(-2, 3) if abs(dx * dy) < 4])
 """The cells that are sampled, in strides of half the radius."""
 _MIN_FIT_AREA = 6
 """Of those cells."""
-_MIN_OWN_AREA = 0.1
-"""A smaller patch that is part of no smooth ground is only a bump on a wall."""
 _SLOPE_NOISE = 0.25
 """How far the slope of one patch may be from that of the ground round it."""
 
 
-def smooth_patches(patches: Patches, config: BakeConfig) -> None:
-    """Sets `plane`, `kind` and `is_full`."""
+def smooth_ground(faces: Records, config: BakeConfig) -> Patches:
+    """The patches of a tile's faces. Those that are usable have their `plane`, `kind` and `is_full`."""
+    patches = find_patches(faces, config)
+    mark_usable(patches, config)
     stride, around = max(1, round(config.radius / 2)), np.empty((len(patches.records), len(_FOOTPRINT)), np.int32)
     _fit_planes(patches, stride, config.roughness, around)
-    _choose_planes(patches.records, around, stride, config)
+    _choose_planes(patches, around, stride, config)
+    return patches
 
 
 @kernel
 def _fit_planes(patches: Patches, stride: int, roughness: float, around: Ints) -> None:
     """Lists the patches of the same surface in each one's footprint, or -1, and fits a plane through them."""
-    start, records, width = patches
+    records = patches.records
     for index in range(len(records)):
         patch = records[index]
+        if patch.kind == DEGENERATE:
+            continue
         for slot in range(len(_FOOTPRINT)):
-            dx, dy = _FOOTPRINT[slot][0] * stride, _FOOTPRINT[slot][1] * stride
+            dx, dy = _FOOTPRINT[slot, 0] * stride, _FOOTPRINT[slot, 1] * stride
             x, y, best, least = patch.x + dx, patch.y + dy, -1, 2 * roughness + _SLOPE_NOISE * (abs(dx) + abs(dy))
-            if min(x, y) >= 0 and max(x, y) < width:
-                for other in range(start[y * width + x], start[y * width + x + 1]):
-                    east, north, up = _offset(patch, records[other])
-                    apart = abs(up - patch.slope[0] * east - patch.slope[1] * north)
-                    best, least = (other, apart) if apart < least else (best, least)
+            for other in range(*patches_at(patches, x, y)):
+                east, north, up = _offset(patch, records[other])
+                apart = abs(up - patch.slope[0] * east - patch.slope[1] * north)
+                best, least = (other, apart) if apart < least and records[other].kind != DEGENERATE else (best, least)
             around[index, slot] = best
         _fit(patch, records, around[index])
 
@@ -90,11 +93,14 @@ def _fit(patch: Record, records: Records, around: Ints) -> None:
 
 
 @kernel
-def _choose_planes(records: Records, around: Ints, stride: int, config: BakeConfig) -> None:
+def _choose_planes(patches: Patches, around: Ints, stride: int, config: BakeConfig) -> None:
     """Gives each patch the fit that suits it best, among those that are about as smooth as any round it."""
     roughness, max_slope = config.roughness, math.sqrt(1 - config.min_normal_z**2) / config.min_normal_z
+    records = patches.records
     for index in range(len(records)):
         patch, smoothest = records[index], np.inf
+        if patch.kind == DEGENERATE:
+            continue
         for other in around[index]:
             smoothest = min(smoothest, records[other].fit.error) if other >= 0 else smoothest
         best, least, max_error = -1, np.inf, min(2 * smoothest + roughness / 8, roughness * 0.6)
@@ -112,11 +118,20 @@ def _choose_planes(records: Records, around: Ints, stride: int, config: BakeConf
             plane.slope_x, plane.slope_y, plane.error = patch.slope[0], patch.slope[1], roughness / 2
             plane.z = patch.centroid[2] - plane.slope_x * patch.centroid[0] - plane.slope_y * patch.centroid[1]
         is_steep = norm((plane.slope_x, plane.slope_y)) > max_slope + plane.error / (2 * stride if best >= 0 else 2)
-        patch.kind = DEGENERATE if best < 0 and patch.area < _MIN_OWN_AREA else STEEP if is_steep else WALKABLE
-        patch.is_full = patch.kind != DEGENERATE
-        for corner in range(4):
-            height = smooth_height(patch, patch.x + (1 if 0 < corner < 3 else 0), patch.y + corner // 2)
-            patch.is_full &= abs(patch.corner_z[corner] - height) <= roughness
+        patch.kind = DEGENERATE if best < 0 and patch.area < MIN_AREA else STEEP if is_steep else WALKABLE
+        patch.is_full = patch.kind != DEGENERATE and _covers_corners(patches, patch, roughness)
+
+
+@helper
+def _covers_corners(patches: Patches, patch: Record, roughness: float) -> bool:
+    """Whether the level has ground on the patch's plane at each corner of its cell."""
+    for corner in range(4):
+        x, y, covered = patch.x + corner % 2, patch.y + corner // 2, False
+        for other in range(*patches_at(patches, x, y)):
+            covered |= abs(patches.records[other].corner_z - smooth_height(patch, x, y)) <= roughness
+        if not covered:
+            return False
+    return True
 
 
 @helper

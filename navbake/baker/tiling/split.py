@@ -94,6 +94,8 @@ def _walkable_tiles(faces: Records, box: Floats, config: BakeConfig) -> Longs:
     if np.isfinite(box).all():
         chosen &= (faces["z"] >= box[0, 2] - TOUCH).any(axis=1) & (faces["z"] <= box[1, 2] + TOUCH).any(axis=1)
     ranges = _tile_ranges(faces, chosen, box, config.max_gap + 1, config)
+    # Most faces of a dense level are in the same tile as the one before, and sorting them all would be slow.
+    ranges = ranges.compress((np.diff(ranges["first"], prepend=1 << 62) | np.diff(ranges["last"], prepend=0)) != 0)
     order = np.argsort(ranges["first"])
     first, reached = ranges["first"][order], np.maximum.accumulate(ranges["last"][order])
     first[1:] = np.maximum(first[1:], reached[:-1] + 1)

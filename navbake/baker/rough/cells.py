@@ -1,0 +1,61 @@
+"""Finds the cells of a face, for passes that keep no heightfield. Lengths are in cells."""
+
+import numpy as np
+
+from navbake.baker.heightfield.rasterize import cells_between
+from navbake.baker.input.faces import load_face
+from navbake.geometry.clip import NO_TAG, X, Y, clip_in_place, clip_to_slab, extent
+from navbake.geometry.vectors import Pair
+from navbake.jit import helper
+from navbake.jit.records import Record, Records
+from navbake.support.arrays import Floats
+
+QUANTUM = 2.0**-16
+
+
+@helper
+def quantized(value: float) -> float:
+    """Sums of products of two such values are exact, so that the order of the level's triangles changes nothing."""
+    return float(np.rint(value * (1 / QUANTUM)) * QUANTUM)
+
+
+@helper
+def value_range(values: Floats) -> Pair:
+    """Of one coordinate of a face."""
+    return min(values[0], values[1], values[2]), max(values[0], values[1], values[2])
+
+
+@helper
+def is_small(face: Record) -> bool:
+    """Whether it fits in a cell in plan. Its corners can then stand for it, which saves clipping it."""
+    (west, east), (south, north) = value_range(face.x), value_range(face.y)
+    return east - west <= 1 and north - south <= 1
+
+
+@helper
+def rows_of(face: Record, width: int) -> tuple[int, int]:
+    """The range of rows that a face touches."""
+    south, north = value_range(face.y)
+    first, last = cells_between(south, north, 0.0, width)
+    return first, last + 1
+
+
+@helper
+def cells_in_row(face: Record, small: bool, row: int, width: int, polygons: Records) -> tuple[int, int]:
+    """The range of cells that a face touches in a row; for a small one, that its box does."""
+    west, east = value_range(face.x)
+    if not small:
+        load_face(face, polygons[0])
+        corners = clip_to_slab(polygons[0], 3, Y, float(row), row + 1.0, polygons[1], polygons[0])
+        west, east = extent(polygons[0], corners, X)
+    first, last = cells_between(west, east, 0.0, width)
+    return first, last + 1
+
+
+@helper
+def clip_to_cell(face: Record, x: int, y: int, out: Records, spare: Records) -> int:
+    load_face(face, out)
+    corners = clip_in_place(out, 3, 0.0, 1.0, 0.0, float(y), NO_TAG, spare)
+    corners = clip_in_place(out, corners, 0.0, -1.0, 0.0, -y - 1.0, NO_TAG, spare)
+    corners = clip_in_place(out, corners, 1.0, 0.0, 0.0, float(x), NO_TAG, spare)
+    return clip_in_place(out, corners, -1.0, 0.0, 0.0, -x - 1.0, NO_TAG, spare)
