@@ -21,19 +21,23 @@ def check_route(route: RouteCheck, subject: CheckSubject) -> CheckOutcome:
     known = {*surface.areas, *surface.links, *getattr(surface, "terrain_names", ())}  # Other agents may have more.
     costs, avoid = {name: cost for name, cost in route.costs.items() if name in known}, known & set(route.avoid)
     with _switched(surface, dict.fromkeys(route.enable, True) | dict.fromkeys(route.disable, False)):
-        path = surface.find_path(
-            route.start, route.goal, costs=costs, avoid=avoid, snap=route.snap, radius=subject.radius
-        )
+        start, goal = (subject.in_sight(end, route.snap) for end in (route.start, route.goal))
+        if isinstance(start, Reason):
+            return _check_walled_off(route, "start", start, subject)
+        ends = start, route.goal if isinstance(goal, Reason) else goal
+        path = surface.find_path(*ends, costs=costs, avoid=avoid, snap=route.snap, radius=subject.radius)
         if path.status == "off_surface":
             proof = "" if route.reachable else ", so the lack of a route proves nothing"
             message = f"The start {point_text(route.start)} is off the surface{proof}."
             return CheckOutcome(message, subject.explain(route.start))
+        if isinstance(goal, Reason):
+            return _check_walled_off(route, "goal", goal, subject)
         if not route.reachable:
             return _check_unreachable(route, path, subject)
         if path.complete:
             return _check_length_and_body(route, path, subject)
         message = f"There is no route from {point_text(route.start)} to {point_text(route.goal)}."
-        if avoid and surface.reachable(route.start, route.goal, snap=route.snap, radius=subject.radius):
+        if avoid and surface.reachable(*ends, snap=route.snap, radius=subject.radius):
             problem = f"Every route takes what is to be avoided: {', '.join(sorted(avoid))}."
             return CheckOutcome(message, (Reason("avoided", problem, "Add another way.", as_point(path.points[-1])),))
         return CheckOutcome(message, subject.explain(route.start, route.goal))
@@ -67,6 +71,15 @@ def _switched(surface: Surface, states: dict[str, bool]) -> Iterator[None]:
         with surface.changes():
             for name, enabled in before.items():
                 handles[name].enabled = enabled
+
+
+def _check_walled_off(route: RouteCheck, role: str, reason: Reason, subject: CheckSubject) -> CheckOutcome:
+    """The outcome when an end could snap to the surface only through a wall."""
+    message = f"There is no route from {point_text(route.start)} to {point_text(route.goal)}: the {role} is walled off."
+    if route.reachable:
+        return CheckOutcome(message, (reason,))
+    outside = _outside(subject, route.goal)
+    return CheckOutcome(message, (outside,) if outside else ())
 
 
 def _check_unreachable(route: RouteCheck, path: Path, subject: CheckSubject) -> CheckOutcome:

@@ -2,10 +2,14 @@
 
 import math
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 
-from navbake.analysis.explain.pipeline import explain_mesh
+from navbake.analysis.explain.explanation import Explanation
+from navbake.analysis.explain.pipeline import BakeExplainer, explain_mesh
+from navbake.analysis.explain.snapping import snapped_in_sight
+from navbake.analysis.explain.source_geometry import SourceGeometry
 from navbake.checking.grid_reasons import corners_of, explain_on_grid, point_on_grid
 from navbake.checking.results import Reason
 from navbake.checking.sweep.body import Body, step_for
@@ -45,6 +49,10 @@ class CheckSubject(ABC):
         """A point from the file, as three numbers. A grid also takes plan pairs."""
         return point
 
+    def in_sight(self, point: Point, snap: float | None) -> Point | Reason:  # noqa: ARG002
+        """What to give a query so that the point snaps through no wall; or the reason why it cannot."""
+        return point
+
     def explain(self, start: Point, goal: Point | None = None) -> tuple[Reason, ...]:
         """Why a point is off the surface, or a route is missing. There is always a reason, so the check fails."""
         point = start if goal is None else goal
@@ -55,7 +63,7 @@ class CheckSubject(ABC):
         """With no `snap`, the ground must be straight under or over the point: a query would move it out of a wall."""
         path = self.surface.find_path(point, point, snap=snap, radius=self.radius)
         if path.status == "off_surface" or snap is not None:
-            return path.status != "off_surface"
+            return path.status != "off_surface" and not isinstance(self.in_sight(point, snap), Reason)
         return self.is_straight_over(path.points[0], point)
 
     def is_straight_over(self, ground: Floats, point: Point) -> bool:
@@ -94,10 +102,19 @@ class MeshSubject(CheckSubject):
         return bool(((-self.target.agent.height <= heights) & (heights <= self.target.agent.climb)).any())
 
     def _explain(self, start: Point, goal: Point | None) -> list[Reason]:
-        return [
-            Reason(each.cause, each.problem, each.advice, as_point(each.at), each.measured, each.limit, each.objects)
-            for each in explain_mesh(self._level, self.surface, start, goal).blockers
-        ]
+        return [_reason(each) for each in explain_mesh(self._level, self.surface, start, goal).blockers]
+
+    def in_sight(self, point: Point, snap: float | None) -> Point | Reason:
+        source = self._source
+        moved, barrier = snapped_in_sight(source, self.surface, np.array(point), snap)
+        if barrier is None:
+            return as_point(moved)
+        return _reason(BakeExplainer(self._level, source.agent, source.settings, self.surface).behind(barrier, moved))
+
+    @cached_property
+    def _source(self) -> SourceGeometry:
+        assert self.surface.settings  # The mesh was just baked.
+        return SourceGeometry(self._level, self.target.agent, self.surface.settings)
 
 
 class GridSubject(CheckSubject):
@@ -115,6 +132,10 @@ class GridSubject(CheckSubject):
 
     def _explain(self, start: Point, goal: Point | None) -> list[Reason]:
         return explain_on_grid(self.surface, self.radius, start, goal)
+
+
+def _reason(why: Explanation) -> Reason:
+    return Reason(why.cause, why.problem, why.advice, as_point(why.at), why.measured, why.limit, why.objects)
 
 
 def _collision_reason(collision: Collision, body: Body) -> Reason:

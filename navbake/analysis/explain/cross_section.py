@@ -10,7 +10,7 @@ import numpy as np
 from navbake.analysis.explain.source_geometry import SourceGeometry
 from navbake.geometry.aabb import bounding_boxes, touching_pairs
 from navbake.geometry.vectors import cross, dot, lerp3, minus, minus3, norm, row, xy
-from navbake.geometry.vectors_numpy import TINY
+from navbake.geometry.vectors_numpy import TINY, heights_at
 from navbake.jit import kernel
 from navbake.support.arrays import Flags, Floats, Longs
 
@@ -18,6 +18,9 @@ FaceCut = tuple[float, float, int]
 """Two heights and a face: a surface's heights at both ends of an interval, or a vertical face's bottom and top."""
 _MAX_SURFACES = 12
 """An interval with more surfaces than this is not split where they cross each other."""
+_VERTICAL = np.array([0.0, 0.0, np.inf])
+_RAY_OFFSET = np.array([0.13, 0.07, 0.0])
+"""In epsilons: shifts a vertical ray off the edges that lie on round coordinates."""
 
 
 class CrossSections(NamedTuple):
@@ -106,6 +109,14 @@ def _intersect_planes(
             along[count, 1], heights[count, 1] = last
             count += 1
     return count
+
+
+def column_at(source: SourceGeometry, point: Floats) -> tuple[Longs, Floats]:
+    """The faces over and under a point, and their heights there, rising."""
+    faces = source.faces_in_box(point - _VERTICAL, point + _VERTICAL)
+    heights = heights_at(np.tile(point + _RAY_OFFSET * source.epsilon, (len(faces), 1)), source.triangles, faces)
+    order = np.argsort(heights)[: np.count_nonzero(~np.isnan(heights))]
+    return faces[order], heights[order]
 
 
 def section_intervals(section: CrossSections, length: float, epsilon: float) -> Iterator[SectionInterval]:

@@ -1,7 +1,8 @@
-"""Finds routes that no straight line does: bent corridors, winding tunnels and long, steep paths.
+"""Finds routes that no straight line does: bent corridors, winding tunnels, stairs and long, steep paths.
 
 They exist in a bake for a smaller and nimbler agent. A path on that relaxed mesh is measured, and then blocked by an
-obstacle at its worst point, so that the next path goes another way.
+obstacle at its worst point, so that the next path goes another way. Steep stairs get a bake of their own,
+in which only the climb is greater.
 """
 
 import math
@@ -10,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from navbake.analysis.explain.findings import Finding, route_cost
-from navbake.analysis.explain.passage import Passage, measure_passage, profile_along, route_rank
+from navbake.analysis.explain.findings import Finding, route_cost, severity
+from navbake.analysis.explain.flights import flight_climb, flights_in
+from navbake.analysis.explain.passage import Passage, measure_passage, profile_along, route_rank, with_whole_flights
 from navbake.analysis.explain.passage_finder import PassageFinder
 from navbake.analysis.explain.rebake import bake_box, grown_box
 from navbake.analysis.explain.source_geometry import SourceGeometry, grade
@@ -29,7 +31,7 @@ _MAX_RELAXATION, _MIN_RADIUS_FRACTION = 2.5, 0.25
 _MARGIN = 24.0
 """In clearances: how far a detour may stray from the smaller island."""
 _MIN_CELLS = 60_000
-_MAX_PATHS, _MAX_LINES = 4, 120
+_MAX_PATHS, _MAX_LINES, _MAX_CLIMBS = 4, 120, 3
 _SNAP_IN_RADII = 0.85
 
 
@@ -40,16 +42,28 @@ def with_detours(
 
     `island` is the outline of the smaller of its two islands, and `area` the area of the whole mesh.
     """
-    source, worst = finder.source, route_rank(route)[0]
-    if worst < _MIN_SEVERITY or not source.agent.radius:
+    source, route = finder.source, with_whole_flights(finder.source, route)
+    if route_rank(route)[0] < _MIN_SEVERITY or not source.agent.radius:
         return route
     box = grown_box(source, np.concatenate([island, *(passage.polyline for passage in route)]), _MARGIN)
-    relaxed = bake_box(source, box, _relaxed_settings(source, worst, box, area))
-    if relaxed is None:
+    route = _by_relaxed_bake(finder, mesh, route, box, _relaxed_settings(source, route_rank(route)[0], box, area))
+    climbs = sorted({flight_climb(source, flight) for flight in flights_in(source, source.faces_in_box(*box))})
+    for climb in climbs[:_MAX_CLIMBS]:
+        if severity(source, "step", climb) < route_cost(route_rank(route)) + _MIN_SEVERITY:
+            route = _by_relaxed_bake(finder, mesh, route, box, {"climb": climb})
+    return route
+
+
+def _by_relaxed_bake(
+    finder: PassageFinder, mesh: NavMesh, route: list[Passage], box: Floats, changes: dict[str, Any]
+) -> list[Passage]:
+    """The route, improved as a whole or else passage by passage, on a bake of the box with these changes."""
+    if (relaxed := bake_box(finder.source, box, changes)) is None:
         return route
     if (whole := _improved(finder, mesh, relaxed, route)) is not route or len(route) == 1:
         return whole
-    return [part for passage in route for part in _improved(finder, mesh, relaxed, [passage])]
+    parts = [part for passage in route for part in _improved(finder, mesh, relaxed, [passage])]
+    return with_whole_flights(finder.source, parts)
 
 
 def _relaxed_settings(source: SourceGeometry, worst: float, box: Floats, ground_area: float) -> dict[str, Any]:
@@ -82,6 +96,7 @@ def _improved(finder: PassageFinder, mesh: NavMesh, relaxed: NavMesh, route: lis
         if not polylines or line_count > _MAX_LINES:
             break
         measured = [measure_passage(source, finder.obstacles, each, profile_along(source, each)) for each in polylines]
+        measured = with_whole_flights(source, measured)
         route = min(route, measured, key=lambda each: (route_cost(route_rank(each)), route_rank(each)))
         worst = max((finding for passage in measured for finding in passage.findings), key=lambda each: each.severity)
         obstacles.append(relaxed.add_obstacle(_blocking_cylinder(source, worst)))

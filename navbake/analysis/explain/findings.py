@@ -33,6 +33,8 @@ class Finding(NamedTuple):
     faces: tuple[int, ...] = ()
     obstacles: tuple[int, ...] = ()
     """Indices into `mesh.obstacles.all()`."""
+    is_flight: bool = False
+    """Whether a step stands for all the risers of a flight of stairs."""
     until: Point | None = None
     """The last point along a profile at which it was met."""
 

@@ -122,12 +122,22 @@ def _advance(source: SourceGeometry, beam: _Beam, interval: SectionInterval, end
     for state in beam:
         z = state.support.end[2]
         if not [support for support in floors if abs(support.start[2] - z) <= source.climb]:
-            if len(ahead) >= _BEAM_WIDTH and sum(other.rank < state.rank for other in ahead) >= _BEAM_WIDTH:
+            if state.was_airborne and sum(other.rank < state.rank for other in ahead) >= _BEAM_WIDTH:
                 continue
             ceiling, passed_floors = _ceiling(source, interval, z, z), tuple([support.end[2] for support in floors])
             air = _Underfoot((*ends[0], z), (*ends[1], z), _NO_FACE, math.inf, ceiling, passed_floors)
             ahead.append(_moved_onto(source, state, air, interval.verticals))
-    return sorted(ahead, key=_beam_order)[:_BEAM_WIDTH]
+    ahead.sort(key=_beam_order)
+    if len(ahead) <= _BEAM_WIDTH:
+        return ahead
+    # A state in the air is charged only when it lands, so down a flight of stairs those would crowd out the treads.
+    grounded = [state for state in ahead if not state.was_airborne][:1]
+    latest = sorted((state for state in ahead if state.was_airborne), key=_air_distance)[:1]
+    return [state for row, state in enumerate(ahead) if row < _BEAM_WIDTH or id(state) in map(id, grounded + latest)]
+
+
+def _air_distance(state: _BeamState) -> float:
+    return math.dist(state.last_ground.end[:2], state.support.end[:2])
 
 
 def _best_onto(source: SourceGeometry, beam: _Beam, support: _Underfoot, verticals: list[FaceCut]) -> _BeamState:

@@ -19,6 +19,7 @@ _SETTINGS = {
     "climb": "a climb of {:g}",
     "slope": "a slope of {:g}",
     "cell_size": "a cell size of {:g}",
+    "max_gap": "a max_gap of {:g} (--max-gap)",
     "two_sided": "two_sided=True (--two-sided)",
 }
 _Wording = tuple[float | None, str, str]
@@ -35,10 +36,10 @@ class MessageWriter:
 
     def number(self, value: float, limit: float | None = None) -> str:
         """The value as text, with more decimals if it would otherwise look equal to the `limit` that it misses."""
-        digits = self._decimals
-        while limit and digits < self._decimals + 2 and f"{value:.{digits}f}" == f"{limit:.{digits}f}":
+        digits = least = max(self._decimals, decimals(self._size_for(value)))
+        while limit and digits < least + 2 and f"{value:.{digits}f}" == f"{limit:.{digits}f}":
             digits += 1
-        return f"{value:z.{digits if value != limit else self._decimals}f}"
+        return f"{value:z.{digits if value != limit else least}f}"
 
     def point_text(self, point: Iterable[float]) -> str:
         """A point of the Z-up frame as text."""
@@ -85,10 +86,11 @@ class MessageWriter:
 
     def _step(self, finding: Finding, at_text: str, names: Sequence[str]) -> _Wording:
         climb, height = self._agent.climb, finding.measured or 0.0
-        problem = (
-            f"A step too high at {at_text}{_named(', at the edge of {}', names[:1])}: "
-            f"{self.number(height, climb)} high, and the agent climbs {self.number(climb)}."
-        )
+        sizes = f"{self.number(height, climb)} high, and the agent climbs {self.number(climb)}."
+        if finding.is_flight:
+            problem = f"A flight of stairs too steep at {at_text}{_named(', on {}', names[:1])}: its risers are {sizes}"
+            return climb, problem, f"lower each riser by {self._at_least(height - climb)}"
+        problem = f"A step too high at {at_text}{_named(', at the edge of {}', names[:1])}: {sizes}"
         if height >= self._agent.height:
             slope = self._agent.slope
             ramp = f" or a ramp at least {self._at_least(height / grade(slope))} long" if slope else ""
@@ -139,7 +141,11 @@ class MessageWriter:
         return None, problem, "take it out of the unwalkable patterns"
 
     def _at_least(self, value: float) -> str:
-        return self.number(rounded_up(value - self._source.epsilon / 4, self._size))
+        return self.number(rounded_up(value - self._source.epsilon / 4, self._size_for(value)))
+
+    def _size_for(self, value: float) -> float:
+        """The size that sets a value's decimals. One that is tiny beside the agent gets another."""
+        return self._size / 10 if 0 < value < 5 * 10.0 ** -decimals(self._size) else self._size
 
 
 def settings_in_words(changes: Changes) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from navbake.analysis.explain.cross_section import cross_sections
 from navbake.analysis.explain.findings import WALL_SEVERITY, Finding, Findings, Rank, make_finding, rank, severity
+from navbake.analysis.explain.flights import is_same_flight, with_flights
 from navbake.analysis.explain.ground_profile import GroundProfile, trace_profile
 from navbake.analysis.explain.nearby_boundary import boundary_near
 from navbake.analysis.explain.obstacles import ObstacleFootprints
@@ -80,7 +81,20 @@ def measure_passage(
     if not findings:
         findings.append(make_finding(source, "narrow", as_point(profile.points[len(profile.points) // 2]), None))
     findings.sort(key=lambda finding: _distance_along(simplified, finding.at))
-    return Passage(polyline, tuple(findings), across)
+    return Passage(polyline, tuple(with_flights(source, findings)), across)
+
+
+def with_whole_flights(source: SourceGeometry, route: list[Passage]) -> list[Passage]:
+    """Joins the passages along each flight, whose treads or landings may be islands of their own."""
+    joined = route[:1]
+    for passage in route[1:]:
+        last = joined[-1]
+        if any(is_same_flight(source, old, new) for old in last.findings for new in passage.findings):
+            findings = with_flights(source, last.findings + passage.findings)
+            joined[-1] = Passage(np.concatenate([last.polyline, passage.polyline]), tuple(findings))
+        else:
+            joined.append(passage)
+    return joined
 
 
 def _with_ceiling_over_step(findings: list[Finding]) -> list[Finding]:

@@ -10,13 +10,15 @@ from navbake.analysis.explain.bottleneck_route import most_open_route
 from navbake.analysis.explain.candidate_lines import IslandOutlines, linked_islands
 from navbake.analysis.explain.detours import with_detours
 from navbake.analysis.explain.explanation import Explanation
+from navbake.analysis.explain.findings import Finding
 from navbake.analysis.explain.messages import MessageWriter, settings_in_words
 from navbake.analysis.explain.obstacles import ObstacleFootprints
 from navbake.analysis.explain.passage import Passage
 from navbake.analysis.explain.passage_finder import PassageFinder
 from navbake.analysis.explain.point import PointExplainer, standing_point
 from navbake.analysis.explain.rebake import NO_ISLAND_FILTERS, bake_again, with_features_of
-from navbake.analysis.explain.remedy import Remedy, route_remedy
+from navbake.analysis.explain.remedy import SETTINGS_BY_CAUSE, Remedy, route_remedy
+from navbake.analysis.explain.snapping import snapped_in_sight
 from navbake.analysis.explain.source_geometry import SourceGeometry
 from navbake.analysis.explain.thin_gaps import touching_corners
 from navbake.baker.config import TOUCH
@@ -58,13 +60,25 @@ class BakeExplainer:
             if ground is None:
                 return self._on_dropped_island(ends[0], exact=True) or self._off_mesh(ends[0])
             return Explanation("none", ground, problem="The point is walkable.")
-        islands = [-1, -1] if mesh is None else mesh.islands_at(ends).tolist()
-        if mesh is None or min(islands) < 0:
-            return self._ends_off_mesh(ends, islands)
+        if mesh is None:
+            return self._ends_off_mesh(ends, [-1, -1], [None, None])
+        snapped = [snapped_in_sight(self._source, mesh, end) for end in ends]
+        ends, barriers = np.array([each.point for each in snapped]), [each.barrier for each in snapped]
+        islands = mesh.islands_at(ends).tolist()
+        if min(islands) < 0 or any(barriers):
+            return self._ends_off_mesh(ends, islands, barriers)
         if mesh.reachable(ends[0], ends[1]):
             length = mesh.find_path(ends[0], ends[1]).length
             return Explanation("none", ends[1], problem=f"The points are joined, by a path {length:.6g} long.")
         return self._cut_by_bounds(mesh, ends) or self._blocked_route(mesh, ends, islands)
+
+    def behind(self, barrier: Finding, point: Floats) -> Explanation:
+        """Explains a point that could snap to the mesh only through this barrier."""
+        own, wall = self._off_mesh(point), self._writer.blocker(barrier, None, {})
+        if own.cause == "inside_solid":
+            return own
+        problem = f"{wall.problem} The point is behind it, and so is not reachable. {own.problem}"
+        return replace(wall, problem=problem, advice="Move the point, or make room for the agent and a way in.")
 
     @cached_property
     def _source(self) -> SourceGeometry:
@@ -102,12 +116,12 @@ class BakeExplainer:
             return Explanation("out_of_bounds", point, area, min_area, problem, f"Lower that to {0.99 * area:.3g}.")
         return Explanation("out_of_bounds", point, None, None, f"{where}: no seed reaches it.", "Add a seed there.")
 
-    def _ends_off_mesh(self, ends: Floats, islands: list[int]) -> Explanation:
+    def _ends_off_mesh(self, ends: Floats, islands: list[int], barriers: list[Finding | None]) -> Explanation:
         answers, dropped = [], []
-        for role, point, island in zip(("start", "goal"), ends, islands, strict=True):
-            if island < 0:
-                dropped.append(self._on_dropped_island(point, exact=False))
-                answer = dropped[-1] or self._off_mesh(point)
+        for role, point, island, barrier in zip(("start", "goal"), ends, islands, barriers, strict=True):
+            if island < 0 or barrier:
+                dropped.append(self._on_dropped_island(point, exact=bool(barrier)))
+                answer = dropped[-1] or (self.behind(barrier, point) if barrier else self._off_mesh(point))
                 answers.append(replace(answer, problem=f"The {role} is off the mesh. {answer.problem}"))
         if all(dropped):  # What cuts the island off matters more than that it was dropped.
             settings = replace(self._settings, **NO_ISLAND_FILTERS)
@@ -153,6 +167,9 @@ def _with_touching_corners(source: SourceGeometry, passage: Passage) -> Passage:
 def _route_explanation(writer: MessageWriter, route: list[Passage], remedy: Remedy) -> Explanation:
     """The explanation of the worst blocker, with the others in the order that they are met."""
     changes = remedy.changes if len(remedy.opened) == len(route) else {}
+    if changes:  # What the trial bake passed with no setting changed for it does not block.
+        spared = {cause for cause, keys in SETTINGS_BY_CAUSE.items() if changes.keys().isdisjoint(keys)}
+        route = [each._replace(findings=tuple(f for f in each.findings if f.cause not in spared)) for each in route]
     findings = [finding for passage in route for finding in passage.findings]
     blockers = []
     for row, passage in enumerate(route):

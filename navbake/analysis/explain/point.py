@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from navbake.analysis.explain.cross_section import cross_sections
+from navbake.analysis.explain.cross_section import column_at, cross_sections
 from navbake.analysis.explain.explanation import Cause, Explanation
 from navbake.analysis.explain.findings import Finding, make_finding
+from navbake.analysis.explain.flights import flights_near
 from navbake.analysis.explain.ground_profile import SHEER_TILT
 from navbake.analysis.explain.messages import MessageWriter
 from navbake.analysis.explain.nearby_boundary import boundary_near
 from navbake.analysis.explain.obstacles import ObstacleFootprints
 from navbake.analysis.explain.rebake import bake_box, grown_box, with_features_of, z_up_bounds
-from navbake.analysis.explain.remedy import needed_settings
+from navbake.analysis.explain.remedy import Changes, least_changes
 from navbake.analysis.explain.source_geometry import WIDTH_MARGIN, SourceGeometry
 from navbake.analysis.explain.width import find_chokepoint
 from navbake.geometry.up_axis import to_z_up
@@ -20,35 +21,23 @@ from navbake.geometry.vectors_numpy import (
     TINY,
     closest_on_segments,
     doubled_areas,
-    heights_at,
     length,
     normals_of,
     right_normals,
 )
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import as_point
-from navbake.support.arrays import Floats, Longs
+from navbake.support.arrays import Floats
 from navbake.support.formatting import listed
 from navbake.surface.backend import backend_of
 
 _RAYS = np.array([(np.cos(angle), np.sin(angle), 0.0) for angle in 0.3 + np.arange(6) * np.pi / 3])
-_VERTICAL = np.array([0.0, 0.0, np.inf])
-_RAY_OFFSET = np.array([0.13, 0.07, 0.0])
-"""In epsilons: shifts a vertical ray off the edges that lie on round coordinates."""
 
 
 def standing_point(mesh: NavMesh, point: Floats, epsilon: float) -> Floats | None:
     """The mesh's ground straight under or just over a point, or None. Both points are in the level's frame."""
     ground = backend_of(mesh).snap_points(point[None], None)[0]
     return ground if length(to_z_up(ground - point, mesh.up)) <= epsilon else None
-
-
-def _column(source: SourceGeometry, point: Floats) -> tuple[Longs, Floats]:
-    """The faces over and under a point, and their heights there, rising."""
-    faces = source.faces_in_box(point - _VERTICAL, point + _VERTICAL)
-    heights = heights_at(np.tile(point + _RAY_OFFSET * source.epsilon, (len(faces), 1)), source.triangles, faces)
-    order = np.argsort(heights)[: np.count_nonzero(~np.isnan(heights))]
-    return faces[order], heights[order]
 
 
 class PointExplainer:
@@ -59,7 +48,7 @@ class PointExplainer:
     ) -> None:
         self._source, self._obstacles, self._mesh, self._point = source, obstacles, mesh, point
         self._writer = MessageWriter(source, obstacles)
-        self._faces, self._heights = _column(source, point)
+        self._faces, self._heights = column_at(source, point)
 
     def explain(self) -> Explanation:
         source, point = self._source, self._point
@@ -75,6 +64,8 @@ class PointExplainer:
         if floor is None:
             return self._no_floor()
         face = int(self._faces[floor])
+        if flight := self._on_flight(ground, face):
+            return flight
         finding = self._bad_floor(ground, face) or self._low_ceiling(ground) or self._no_clearance(ground)
         return self._blocked(finding, ground) if finding else self._near_boundary(ground)
 
@@ -155,16 +146,33 @@ class PointExplainer:
         chokepoint = find_chokepoint(boundary, line, max_width)
         return chokepoint and make_finding(source, "narrow", chokepoint.centre, chokepoint.width, *chokepoint.faces)
 
+    def _on_flight(self, ground: Floats, face: int) -> Explanation | None:
+        """Explains a point on a tread, unless a greater climb would not help it."""
+        source = self._source
+        for flight in flights_near(source, ground):
+            if face in flight.treads:
+                finding = make_finding(source, "step", as_point(ground), flight.riser, face)._replace(is_flight=True)
+                if changes := self._remedy(finding, ground, source.clearance):
+                    return self._writer.blocker(finding, None, changes)
+        return None
+
     def _blocked(self, finding: Finding, ground: Floats) -> Explanation:
-        """Explains a finding. It advises settings only if a trial bake with them makes the point walkable."""
-        source, changes = self._source, needed_settings(self._source, [finding])
-        if changes:
+        if finding.cause == "narrow":  # Only the chokepoint's centre becomes walkable.
+            changes = self._remedy(finding, np.array(finding.at), self._source.clearance / 10)
+        else:
+            changes = self._remedy(finding, ground, self._source.epsilon)
+        return self._writer.blocker(finding, None, changes)
+
+    def _remedy(self, finding: Finding, ground: Floats, tolerance: float) -> Changes:
+        """The least change with which a trial bake has ground within the tolerance of this, in plan."""
+        source, point = self._source, self._writer.to_level_frame(ground)
+
+        def is_walkable(changes: Changes) -> bool:
             trial = with_features_of(bake_box(source, grown_box(source, ground[None], 6), changes), self._mesh)
-            is_narrow = finding.cause == "narrow"  # Then only the chokepoint's centre becomes walkable.
-            point, tolerance = (finding.at, source.clearance / 10) if is_narrow else (ground, source.epsilon)
-            if trial is None or standing_point(trial, self._writer.to_level_frame(point), tolerance) is None:
-                changes = None
-        return self._writer.blocker(finding, None, changes or {})
+            found = None if trial is None else standing_point(trial, point, tolerance)
+            return found is not None and bool(np.linalg.norm(found - point) <= tolerance + source.climb)
+
+        return least_changes(source, [finding], is_walkable)
 
     def _near_boundary(self, ground: Floats) -> Explanation:
         """Explains a point on good ground that erosion removed, being too near a wall or a ledge."""
@@ -191,7 +199,7 @@ class PointExplainer:
         """The step or the slope at `ground + offset`, if that is what stops the agent there."""
         source, agent = self._source, self._source.agent
         past = offset * 8 * source.epsilon / (length(offset) + TINY)
-        (_, near), (faces, far) = _column(source, ground + offset - past), _column(source, ground + offset + past)
+        (_, near), (faces, far) = column_at(source, ground + offset - past), column_at(source, ground + offset + past)
         foot = near[np.abs(near - ground[2]).argmin()] if len(near) else ground[2]
         rows = np.flatnonzero((np.abs(far - foot) < agent.height) & (source.tilts[faces] < SHEER_TILT))
         if not len(rows):

@@ -13,7 +13,7 @@ from navbake.errors import BakeError, SettingsError
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
-from navbake.settings import Agent, BakeSettings, default_max_gap
+from navbake.settings import Agent, BakeSettings, default_max_gap, max_gap_of
 from navbake.support.arrays import Floats
 
 _AGENT_FIELDS = {field.name for field in fields(Agent)}
@@ -23,10 +23,9 @@ NO_ISLAND_FILTERS: dict[str, Any] = {"seeds": (), "min_island_area": 0.0}
 def bake_again(level: Level, agent: Agent, settings: BakeSettings, changes: Mapping[str, Any]) -> NavMesh | None:
     """Bakes the level with some fields of the agent or keywords of the bake changed. None if that gives no mesh."""
     keywords = asdict(settings) | {key: value for key, value in changes.items() if key not in _AGENT_FIELDS}
-    if settings.cell_size == agent.radius / 2 and "cell_size" not in changes:
-        keywords["cell_size"] = None  # The default follows the radius.
-    if settings.max_gap == default_max_gap(agent, settings.cell_size) and "max_gap" not in changes:
-        keywords["max_gap"] = None
+    keywords["cell_size"] = _cell_size_after(agent, settings, changes)
+    if "max_gap" not in changes:
+        keywords["max_gap"] = min(max_gap_after(agent, settings, changes), widest_gap(agent, settings, changes))
     if settings.cell_height == agent.height / 200 and "cell_height" not in changes:
         keywords["cell_height"] = None
     try:
@@ -35,6 +34,24 @@ def bake_again(level: Level, agent: Agent, settings: BakeSettings, changes: Mapp
             return bake(level, replace(agent, **changed), **keywords)
     except (BakeError, SettingsError):
         return None
+
+
+def max_gap_after(agent: Agent, settings: BakeSettings, changes: Mapping[str, Any]) -> float:
+    """The `max_gap` that a change of other settings leaves: the default follows the radius, and any other stays."""
+    if (max_gap := max_gap_of(agent, settings)) != default_max_gap(agent, settings.cell_size):
+        return max_gap
+    changed = replace(agent, radius=changes.get("radius", agent.radius))
+    return default_max_gap(changed, _cell_size_after(agent, settings, changes))
+
+
+def widest_gap(agent: Agent, settings: BakeSettings, changes: Mapping[str, Any]) -> float:
+    """The greatest `max_gap` that `bake` takes after the changes."""
+    return max(2 * float(changes.get("radius", agent.radius)), _cell_size_after(agent, settings, changes))
+
+
+def _cell_size_after(agent: Agent, settings: BakeSettings, changes: Mapping[str, Any]) -> float:
+    is_default = settings.cell_size == agent.radius / 2  # The default follows the radius.
+    return float(changes.get("cell_size", changes.get("radius", agent.radius) / 2 if is_default else settings.cell_size))
 
 
 def bake_box(source: SourceGeometry, box: Floats, changes: Mapping[str, Any]) -> NavMesh | None:

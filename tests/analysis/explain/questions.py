@@ -58,7 +58,7 @@ class Question:
 
     def advised_mesh(self):
         """Baked with the advised settings, and given the advised links."""
-        words = re.findall(r"a (radius|height|climb|slope|cell size) of (\d+\.?\d*)", str(self.answer))
+        words = re.findall(r"a (radius|height|climb|slope|cell size|max_gap) of (\d+\.?\d*)", str(self.answer))
         settings = self.keywords | {key.replace(" ", "_"): float(value) for key, value in words} | self.answer.settings
         agent = nb.Agent(**{key: settings.pop(key, value) for key, value in asdict(self.agent).items()})
         mesh = nb.bake(self.level, agent, **settings)

@@ -48,12 +48,15 @@ def test_the_doorway_that_is_advised_for_a_wall(placement):
     )
 
 
-def test_no_setting_is_advised_that_breaks_the_route_elsewhere():
-    """The door needs a radius under 0.2, whose max_gap no longer spans the cracks between the planks."""
-    planks = {f"Plank_{n}": box((10.2 + n, 11 + n), (-0.2, 0), (0, 6)) for n in range(6)}
-    answer = Question(FLOOR | partition("Wall", 5, 6, (3, 0.4)) | planks, ((2, 0, 3), (15.6, 0, 3)), WIDE).answer
-    assert (answer.cause, answer.settings) == ("narrow", {})
-    assert "radius" not in answer.advice
+@pytest.mark.parametrize(("crack", "keys"), [(0.2, {"radius", "max_gap"}), (0.45, set())])
+def test_no_setting_is_advised_that_breaks_the_route_elsewhere(crack, keys):
+    """The door needs a radius under 0.2, whose default max_gap no longer spans the cracks between the planks."""
+    planks = {f"Plank_{n}": box((10 + crack + 2 * n, 12 + 2 * n), (-0.2, 0), (0, 6)) for n in range(3)}
+    scene, ends = FLOOR | partition("Wall", 5, 6, (3, 0.4)) | planks, ((2, 0, 3), (15.2, 0, 3))
+    asked = Question(scene, ends, replace(WIDE, radius=0.95 if crack > 0.25 else 0.5))
+    assert (asked.answer.cause, asked.answer.settings.keys()) == ("narrow", keys)
+    assert ("radius" in asked.answer.advice) == bool(keys)
+    assert asked.is_opened_by_advice()
 
 
 def heap_of_things(generator):

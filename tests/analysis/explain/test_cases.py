@@ -51,7 +51,7 @@ def test_failing_scene(case, solid, placement):
     assert name in str(answer)
     assert west - 0.01 <= asked.at[0] <= east + 0.01
     assert answer.others == ()
-    assert bool(answer.settings) == (case in ("doorway", "lip", "steep", "cliff", "lintel"))
+    assert bool(answer.settings) == (case in ("doorway", "lip", "steep", "cliff", "lintel", "planks"))
     assert asked.is_opened_by_advice()
 
 
