@@ -49,7 +49,7 @@ class CheckSubject(ABC):
         """A point from the file, as three numbers. A grid also takes plan pairs."""
         return point
 
-    def in_sight(self, point: Point, snap: float | None) -> Point | Reason:  # noqa: ARG002
+    def in_sight(self, point: Point, snap: float | None) -> Point | Reason:
         """What to give a query so that the point snaps through no wall; or the reason why it cannot."""
         return point
 

@@ -183,3 +183,13 @@ def test_real_levels_stop_a_wider_body_but_not_the_agent(shared):
         assert all(math.isfinite(each.measured) and np.isfinite(each.at).all() for each in found)
         stopped += bool(found)
     assert stopped >= 4
+
+
+@pytest.mark.parametrize("under", [{}, {"Cellar": plane((0, 10), -0.3, (0, 6))}])
+def test_a_crack_that_max_gap_bridges(under):
+    placement = Placement.random(2)
+    floors = [plane((0, 5), 0, (0, 6)), plane((5.42, 10), 0.1, (0, 6)), *under.values()]
+    level = soup_level(placement.to_world(np.concatenate(floors)))
+    path = nb.bake(level, WIDE, max_gap=0.44).find_path(*placement.to_world([(2, 0, 2), (8, 0.1, 4)]))
+    assert path.complete
+    assert Sweeper(level, WIDE).collisions(path, Body(0.5, 1.8, 0.1)) == []

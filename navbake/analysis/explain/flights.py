@@ -49,7 +49,7 @@ def flights_in(source: SourceGeometry, faces: Longs, max_riser: float = math.inf
 
 
 def _nearest_rises(source: SourceGeometry, triangles: Floats, sign: int, max_riser: float) -> Floats:
-    """For each level triangle, how far up (`sign` 1) or down (-1) the next one near it is. Infinite if there is none."""
+    """For each level triangle, how far up (`sign` 1) or down (-1) the next one near it is. Infinite if none is."""
     heights = triangles[..., 2].mean(axis=1)
     reach = sign * np.array([[max(source.climb / 2, 4 * source.epsilon)], [min(max_riser, source.agent.height)]])
     boxes = bounding_boxes(triangles, max(_body_size(source) / 8, source.max_gap))

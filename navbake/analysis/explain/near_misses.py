@@ -109,7 +109,10 @@ def _joined_by(source: SourceGeometry, outlines: IslandOutlines, groups: Longs, 
     box, middle = grown_box(source, treads.reshape(-1, 3), 6), treads[len(treads) // 2].mean(axis=0)
     edges = touching_box(outlines.edge_boxes, *box)
     owners = groups[outlines.edge_islands[edges]]
-    if len(set(owners.tolist())) < 2 or (trial := bake_box(source, box, {"climb": flight_climb(source, flight)})) is None:
+    if (
+        len(set(owners.tolist())) < 2
+        or (trial := bake_box(source, box, {"climb": flight_climb(source, flight)})) is None
+    ):
         return {}
     points = closest_on_segments(middle, outlines.edges[edges, 0], outlines.edges[edges, 1])
     points = outlines.on_ground(points, edges)

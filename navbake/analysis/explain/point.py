@@ -157,22 +157,28 @@ class PointExplainer:
         return None
 
     def _blocked(self, finding: Finding, ground: Floats) -> Explanation:
-        if finding.cause == "narrow":  # Only the chokepoint's centre becomes walkable.
-            changes = self._remedy(finding, np.array(finding.at), self._source.clearance / 10)
-        else:
-            changes = self._remedy(finding, ground, self._source.epsilon)
-        return self._writer.blocker(finding, None, changes)
+        tolerance = self._source.epsilon
+        if finding.cause == "narrow":  # Only the centre becomes walkable. On a perch, that may be a spot further along.
+            ground = np.array(finding.at)
+            is_perch = self._mesh is None or not self._has_ground(self._mesh, ground, 2 * self._source.clearance)
+            tolerance = self._source.clearance / (1 if is_perch else 10)
+        return self._writer.blocker(finding, None, self._remedy(finding, ground, tolerance))
 
     def _remedy(self, finding: Finding, ground: Floats, tolerance: float) -> Changes:
         """The least change with which a trial bake has ground within the tolerance of this, in plan."""
-        source, point = self._source, self._writer.to_level_frame(ground)
+        source = self._source
 
         def is_walkable(changes: Changes) -> bool:
             trial = with_features_of(bake_box(source, grown_box(source, ground[None], 6), changes), self._mesh)
-            found = None if trial is None else standing_point(trial, point, tolerance)
-            return found is not None and bool(np.linalg.norm(found - point) <= tolerance + source.climb)
+            return trial is not None and self._has_ground(trial, ground, tolerance)
 
         return least_changes(source, [finding], is_walkable)
+
+    def _has_ground(self, mesh: NavMesh, ground: Floats, tolerance: float) -> bool:
+        """Whether the mesh comes within the tolerance of this ground in plan, and not on a floor far below it."""
+        point = self._writer.to_level_frame(ground)
+        found = standing_point(mesh, point, tolerance)
+        return found is not None and bool(np.linalg.norm(found - point) <= tolerance + self._source.climb)
 
     def _near_boundary(self, ground: Floats) -> Explanation:
         """Explains a point on good ground that erosion removed, being too near a wall or a ledge."""

@@ -51,7 +51,9 @@ def widest_gap(agent: Agent, settings: BakeSettings, changes: Mapping[str, Any])
 
 def _cell_size_after(agent: Agent, settings: BakeSettings, changes: Mapping[str, Any]) -> float:
     is_default = settings.cell_size == agent.radius / 2  # The default follows the radius.
-    return float(changes.get("cell_size", changes.get("radius", agent.radius) / 2 if is_default else settings.cell_size))
+    return float(
+        changes.get("cell_size", changes.get("radius", agent.radius) / 2 if is_default else settings.cell_size)
+    )
 
 
 def bake_box(source: SourceGeometry, box: Floats, changes: Mapping[str, Any]) -> NavMesh | None:

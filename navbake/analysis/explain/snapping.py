@@ -45,11 +45,13 @@ def snapped_in_sight(source: SourceGeometry, mesh: NavMesh, point: Floats, snap:
 def _ground_within_snap(mesh: NavMesh, point: Floats, snap: float | None) -> Floats:
     """The closest point of each border edge that is within the snap extents, nearest first."""
     outlines, (radius, above, below, *_) = IslandOutlines(mesh), backend_of(mesh).extents_for(snap)
-    edges = touching_box(outlines.edge_boxes, point - (radius, radius, above), point + np.array([radius, radius, below]))
+    edges = touching_box(
+        outlines.edge_boxes, point - (radius, radius, above), point + np.array([radius, radius, below])
+    )
     closest = outlines.on_ground(closest_on_segments(point, outlines.edges[edges, 0], outlines.edges[edges, 1]), edges)
     rises = closest[:, 2] - point[2]
     closest = closest[(length(closest - point) <= radius) & (-above <= rises) & (rises <= below)]
-    return closest[np.argsort(np.linalg.norm(closest - point, axis=1))[:_MAX_TRIED]]
+    return closest.take(np.argsort(np.linalg.norm(closest - point, axis=1))[:_MAX_TRIED], axis=0)
 
 
 def _barrier(source: SourceGeometry, obstacles: ObstacleFootprints, point: Floats, ground: Floats) -> Finding | None:

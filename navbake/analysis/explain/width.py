@@ -38,7 +38,7 @@ def find_chokepoint(boundary: NearbyBoundary, line: Floats, max_width: float) ->
     distinct = _distinct(segments, max_width * 1e-6)
     (starts, ends), faces = segments[distinct].transpose(1, 0, 2), faces[distinct]
     # Between parallel walls the closest pair may be anywhere, so points abreast of the line are tried too.
-    abreast = [closest_on_segments(run * t, starts, ends) for t in (0.5, 0, 1)]
+    abreast = [closest_on_segments(run * t, starts, ends) for t in (0.5, 1e-4, 1 - 1e-4)]
     points = np.stack([abreast[0], starts, ends, *abreast[1:]])
     distances, sides = length(points - closest_on_segments(points, origin, run)), points @ (-run[1], run[0], 0.0)
     nearest = distances.argmin(axis=0), np.arange(len(faces))

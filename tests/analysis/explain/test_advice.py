@@ -1,7 +1,7 @@
 """What the advice says to do to the level opens the route, for the agent as it is."""
 
 import re
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ import pytest
 import navbake as nb
 from fixtures import cases
 from fixtures.placement import Placement
-from fixtures.shapes import block, box, plane, profile
+from fixtures.shapes import block, box, facing_up, plane, profile, upright
 from tests.analysis.explain.questions import WIDE, Question, named_level, partition
 from tests.cases.baked import PERSON, placements
 
@@ -56,6 +56,54 @@ def test_no_setting_is_advised_that_breaks_the_route_elsewhere(crack, keys):
     asked = Question(scene, ends, replace(WIDE, radius=0.95 if crack > 0.25 else 0.5))
     assert (asked.answer.cause, asked.answer.settings.keys()) == ("narrow", keys)
     assert ("radius" in asked.answer.advice) == bool(keys)
+    assert asked.is_opened_by_advice()
+
+
+def under_a_gable(width, eaves):
+    underside = profile([(3 - width / 2, -eaves), (3, -eaves - width / 2), (3 + width / 2, -eaves)], (4.9, 5.1))
+    gable = block(facing_up(underside[..., ::-1]), -3)[:, ::-1] * (1, -1, 1)
+    return FLOOR | partition("Wall", 5, 6, (3, width)) | {"Gable": gable}
+
+
+BIG = nb.Agent(1.2, 2, 0.4)
+SHEETS = [((0, 2.2), (0, 3)), ((2.2, 3.8), (1.8, 3)), ((3.8, 6), (0, 3))]
+# The scene, the agent, and the settings that it needs.
+TIGHT = {
+    "lintel": (FLOOR | partition("Wall", 5, 6, (3, 1.6, 2.1)), BIG, {"radius"}),
+    "sheets": (FLOOR | {str(z): upright((5, z[0]), (5, z[1]), y) for z, y in SHEETS}, BIG, {"radius", "height"}),
+    "gable": (under_a_gable(1.6, 1.7), BIG, {"radius"}),
+    "small door": (FLOOR | partition("Wall", 5, 6, (3, 0.6)), WIDE, {"radius"}),
+    "sill": (FLOOR | {"Sill": box((4, 6), (0, 0.0205), (0, 6))}, nb.Agent(0.17, 1.2, 0.013), {"climb"}),
+    "ramp": (FLOOR | {"Hump": profile([(4, 0), (5, 0.18), (6, 0)], (0, 6))}, nb.Agent(0.3, 1.8, 0.02, 8), {"slope"}),
+    "crack": ({"Near": plane((0, 5), 0, (0, 6)), "Far": plane((5.21, 10), 0, (0, 6))}, PERSON, {"max_gap"}),
+}
+
+
+@pytest.mark.parametrize("placement", placements(1))
+@pytest.mark.parametrize("case", TIGHT)
+def test_the_advice_is_the_least_change_that_works(case, placement):
+    scene, agent, keys = TIGHT[case]
+    asked = Question(scene, ROOMS, agent, placement=placement)
+
+    def opens(settings):
+        body = nb.Agent(**{key: settings.pop(key, value) for key, value in asdict(agent).items()})
+        return nb.bake(asked.level, body, **settings).reachable(*asked.points)
+
+    advised = asked.answer.settings
+    assert advised.keys() == keys
+    assert opens(dict(advised))
+    for key, value in advised.items():
+        assert not opens(advised | {key: value / (0.95 if key in ("radius", "height") else 1.05)})
+
+
+def test_a_gap_wider_than_the_agent_gets_no_max_gap():
+    answer = Question({"Near": plane((0, 5), 0, (0, 6)), "Far": plane((5.61, 10), 0, (0, 6))}, ROOMS).answer
+    assert (answer.cause, answer.settings) == ("gap", {})
+
+
+def test_a_smaller_radius_comes_with_a_max_gap_that_it_allows():
+    asked = Question(FLOOR | partition("Wall", 5, 6, (3, 0.4)), ROOMS, WIDE, {"max_gap": 0.44})
+    assert asked.answer.settings["max_gap"] <= 2 * asked.answer.settings["radius"]
     assert asked.is_opened_by_advice()
 
 

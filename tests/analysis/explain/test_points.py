@@ -48,15 +48,19 @@ def test_a_point(case, placement):
     answer = asked.answer
     assert (answer.cause, answer.measured) == (cause, measured and exactly(measured))
     assert name in answer.objects if name else answer.objects == ()
-    if scene is STOOL and not answer.settings:  # Turned, its top is too small for the trial bake to keep.
-        assert placement.turn
-        assert "Widen it by 0.13" in answer.advice
-    elif cause in ("narrow", "step", "slope", "headroom", "winding"):
+    if cause in ("narrow", "step", "slope", "headroom", "winding"):
         assert answer.settings
         assert asked.advised_mesh().closest_point(answer.at if cause == "narrow" else asked.points[0]).distance < 0.05
     elif cause != "none":
         assert "Move it" in answer.advice
         assert nb.bake(asked.level, PERSON).closest_point(points_in(answer.advice)[0]).distance < 0.01
+
+
+@pytest.mark.parametrize("placement", placements(5))
+@pytest.mark.parametrize("point", [(0.25, 1, 0.25), (0.25, 1, 0.22)])
+def test_a_stool_gets_the_radius_that_just_fits(point, placement):
+    asked = Question(STOOL, [point], placement=placement)
+    assert asked.answer.settings == {"radius": 0.24}
 
 
 def test_an_end_off_the_mesh_is_reported_as_that():
