@@ -34,11 +34,13 @@ def flights_in(source: SourceGeometry, faces: Longs, max_riser: float = math.inf
     """The flights among these faces, with the lowest risers first. Landings do not part a flight."""
     faces = faces[(source.tilts[faces] < _LEVEL_TILT) & ~source.level.unwalkable[faces]]
     triangles = source.triangles[faces]
-    low, high = np.sort([_nearest_rises(source, triangles, sign, max_riser) for sign in (1, -1)], axis=0)
+    (up, to_next), (down, to_last) = (_next_level(source, triangles, sign, max_riser) for sign in (1, -1))
+    low, high = np.minimum(up, down), np.maximum(up, down)
     longest = length(triangles - np.roll(triangles, 1, axis=1)).max(axis=1)
-    max_depth = np.maximum(max(0.6 * source.agent.height, 4 * source.clearance), 4 * high)
-    is_even = (source.climb < high) & (high <= _UNEVENNESS * low) & (high < np.inf)
-    is_tread = is_even & (np.abs(doubled_areas(triangles)) / longest <= max_depth)
+    # Where slabs are stacked, most of each is buried. Then the offset between their corners is the going.
+    going = np.minimum(np.abs(doubled_areas(triangles)) / longest, np.minimum(to_next, to_last))
+    is_shallow = going <= np.maximum(max(0.6 * source.agent.height, 4 * source.clearance), 4 * high)
+    is_tread = is_shallow & (source.climb < high) & (high <= _UNEVENNESS * low) & (high < np.inf)
     treads, risers = faces[is_tread], high[is_tread]
     boxes = bounding_boxes(triangles[is_tread], np.array([0.5, 0.5, 0]) * _body_size(source))
     boxes[1, 2] += 2.5 * risers
@@ -48,16 +50,23 @@ def flights_in(source: SourceGeometry, faces: Longs, max_riser: float = math.inf
     return sorted(flights, key=lambda flight: flight.riser)
 
 
-def _nearest_rises(source: SourceGeometry, triangles: Floats, sign: int, max_riser: float) -> Floats:
-    """For each level triangle, how far up (`sign` 1) or down (-1) the next one near it is. Infinite if none is."""
+def _next_level(source: SourceGeometry, triangles: Floats, sign: int, max_riser: float) -> tuple[Floats, Floats]:
+    """Looks up (`sign` 1) or down (-1) from each level triangle to the next level near it.
+
+    Returns the rise to it, and how far in plan the triangle's corners are from that level's. Infinite if there is none.
+    """
     heights = triangles[..., 2].mean(axis=1)
     reach = sign * np.array([[max(source.climb / 2, 4 * source.epsilon)], [min(max_riser, source.agent.height)]])
     boxes = bounding_boxes(triangles, max(_body_size(source) / 8, source.max_gap))
     boxes[:, 2] = heights + np.sort(reach, axis=0)
-    own, other = touching_pairs(boxes, bounding_boxes(triangles))
-    rises = np.full(len(triangles), np.inf)
+    rows = np.flatnonzero(np.diff(np.sort(heights).searchsorted(boxes[:, 2]), axis=0))  # Most floors have none at all.
+    own, other = touching_pairs(boxes.take(rows, axis=2), bounding_boxes(triangles))
+    own, rises, offsets = rows[own], np.full(len(triangles), np.inf), np.full((len(triangles), 3), np.inf)
     np.minimum.at(rises, own, np.abs(heights[other] - heights[own]))
-    return rises
+    is_next = np.abs(heights[other] - heights[own]) <= rises[own] + source.epsilon
+    own, other = own[is_next], other[is_next]
+    np.minimum.at(offsets, own, length(triangles[own, :, None] - triangles[other, None]).min(axis=2))
+    return rises, offsets.max(axis=1)
 
 
 def flight_climb(source: SourceGeometry, flight: Flight) -> float:

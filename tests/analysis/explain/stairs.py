@@ -19,6 +19,12 @@ def solid(rise, going):
     return _straight(rise, going, treads)
 
 
+def stacked(rise, going):
+    run = (RISERS - 1) * going
+    slabs = [box((n * going, run), (n * rise, (n + 1) * rise), (0, WIDTH)) for n in range(RISERS - 1)]
+    return _straight(rise, going, slabs)
+
+
 def sheet(rise, going):
     points = [((n + 1) // 2 * going, (n // 2 + 1) * rise) for n in range(-1, 2 * RISERS - 2)]
     return _straight(rise, going, [profile(points, (0, WIDTH))])
@@ -63,4 +69,4 @@ def spiral(rise, going):
     return scene, (4, 0, -3), (-2, top, -2), helix(1.3, angles[3:4] + 0.4 * angles[1], 4 * rise)[0]
 
 
-BUILDS = [solid, sheet, open_treads, nosed, under_a_ceiling, with_a_turn, spiral]
+BUILDS = [solid, sheet, open_treads, nosed, under_a_ceiling, with_a_turn, spiral, stacked]
