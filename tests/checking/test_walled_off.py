@@ -7,7 +7,6 @@ import navbake as nb
 from fixtures.placement import Placement
 from fixtures.scene import obj_text
 from fixtures.shapes import box, plane, upright
-from tests.cases.baked import placements
 
 FLOOR = {"Floor": plane((0, 8), 0, (0, 6))}
 ROOM = (1, 0, 3)
@@ -34,10 +33,9 @@ def judged(folder, scene, point, placement, more=""):
     return found, [nb.explain(file, None, *ends) for ends in ((room, point), (point, room))]
 
 
-@pytest.mark.parametrize("placement", placements(1))
 @pytest.mark.parametrize("wall", WALLS)
-def test_a_closet_with_no_door(tmp_path, wall, placement):
-    found, answers = judged(tmp_path, FLOOR | {"Wall": WALLS[wall]}, (7.4, 0, 3), placement)
+def test_a_closet_with_no_door(tmp_path, wall):
+    found, answers = judged(tmp_path, FLOOR | {"Wall": WALLS[wall]}, (7.4, 0, 3), Placement.random(len(wall)))
     assert found == [False] * 6
     assert [(each.cause, each.objects, each.settings) for each in answers] == [("wall", ("Wall",), {})] * 2
 
@@ -61,10 +59,9 @@ OPEN = {
 }
 
 
-@pytest.mark.parametrize("placement", placements(1))
 @pytest.mark.parametrize("case", OPEN)
-def test_a_point_on_the_open_side_snaps(tmp_path, case, placement):
+def test_a_point_on_the_open_side_snaps(tmp_path, case):
     scene, point = OPEN[case]
-    found, answers = judged(tmp_path, FLOOR | scene, point, placement)
+    found, answers = judged(tmp_path, FLOOR | scene, point, Placement.random(len(case)))
     assert np.delete(found, 3).all()  # That check's snap reaches less far down.
     assert [each.cause for each in answers] == ["none"] * 2

@@ -51,7 +51,7 @@ def _ground_within_snap(mesh: NavMesh, point: Floats, snap: float | None) -> Flo
     closest = outlines.on_ground(closest_on_segments(point, outlines.edges[edges, 0], outlines.edges[edges, 1]), edges)
     rises = closest[:, 2] - point[2]
     closest = closest[(length(closest - point) <= radius) & (-above <= rises) & (rises <= below)]
-    return closest.take(np.argsort(np.linalg.norm(closest - point, axis=1))[:_MAX_TRIED], axis=0)
+    return np.asarray(closest[np.argsort(np.linalg.norm(closest - point, axis=1))[:_MAX_TRIED]])
 
 
 def _barrier(source: SourceGeometry, obstacles: ObstacleFootprints, point: Floats, ground: Floats) -> Finding | None:
