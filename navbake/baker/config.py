@@ -75,11 +75,13 @@ class BakeConfig(NamedTuple):
 
 def make_bake_config(agent: Agent, settings: BakeSettings) -> BakeConfig:
     radius = agent.radius / settings.cell_size
-    max_gap = max(max_gap_of(agent, settings) / settings.cell_size, 8 * TOUCH)
+    roughness = settings.roughness and max(settings.roughness / settings.cell_size, 16 * TOUCH)
+    max_gap = max(
+        max_gap_of(agent, settings) / settings.cell_size + roughness / 2, 8 * TOUCH
+    )  # Rough edges are ragged.
     default_gap = default_max_gap(agent, settings.cell_size) / settings.cell_size
     tread_gap = max(max_gap, default_gap)
     border = math.ceil(ARC_VERTEX_RADIUS * radius) + math.ceil(tread_gap) + math.ceil(tread_gap - default_gap) + 3
-    roughness = settings.roughness and max(settings.roughness / settings.cell_size, 16 * TOUCH)
     border += math.ceil(max(radius, 2)) if roughness else 0
     tile_size = 128 * math.ceil(border / 16)
     return BakeConfig(

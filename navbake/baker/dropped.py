@@ -12,7 +12,7 @@ from navbake.geometry.vectors_numpy import doubled_areas
 from navbake.jit.records import Records
 from navbake.level.level import Level
 from navbake.polymesh.stats import DroppedGround
-from navbake.support.arrays import Floats
+from navbake.support.arrays import Longs
 from navbake.support.formatting import decimal, listed
 
 _MAX_NAMES = 3
@@ -37,7 +37,7 @@ def dropped_in_solids(
     )
 
 
-def _is_most(faces: Records, solid: int, cells: Floats, kept: float, height: float) -> bool:
+def _is_most(faces: Records, solid: int, cells: Longs, kept: float, height: float) -> bool:
     """Whether the solids hold most of the ground, or one encloses the level. The top of a sky dome does not count."""
     if cells.sum() > max(kept, _LARGE_AREA * height**2):
         return True

@@ -12,6 +12,7 @@ import numpy as np
 from navbake.baker.boundaries.bridges import bridges_over_ground
 from navbake.baker.config import LATTICE, TOUCH, BakeConfig
 from navbake.baker.detail.cuts import choose_cut, halving_line, overlaps, set_mean_plane
+from navbake.baker.detail.rough_fan import add_rough_fan
 from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
 from navbake.baker.heightfield.rasterize import Heightfield, cells_between
 from navbake.baker.heightfield.spans import CompactHeightfield
@@ -158,7 +159,10 @@ def _triangulate(
         if a == 0 and b == 0 and not _stays_near_spans(outline, piece.corners, plane, layer, compact, config):
             a, b, c = halving_line(outline, piece.corners)
         if (a == 0 and b == 0) or piece.depth == _MAX_DEPTH:
-            count = _add_fan(outline, piece.corners, plane, out, count)
+            if config.roughness:
+                count = add_rough_fan(outline, piece.corners, plane, heightfield, config, out, count)
+            else:
+                count = _add_fan(outline, piece.corners, plane, out, count)
             top -= 1
         else:
             other, spare = stack.pieces[top + 1], stack.outlines[top + 2]

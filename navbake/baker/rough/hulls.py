@@ -29,6 +29,7 @@ SLAB = layout(
     lowest="f8",  # The heights that it reaches in its cell.
     highest="f8",
     within="2f8",  # The heights that it holds all over its cell.
+    top="f8",  # The highest corner of the faces that are in it.
     patch="i4",
     next_in_column="i4",
     hull="i4",  # -1 while nothing is in it.
@@ -79,7 +80,7 @@ def gather_hulls(
 def _add_corners(face: Record, slab: Record, hulls: Records, used: int) -> int:
     for corner in range(3):
         if slab.x <= face.x[corner] <= slab.x + 1 and slab.y <= face.y[corner] <= slab.y + 1:
-            used = _add_point(face.x[corner], face.y[corner], slab, hulls, used)
+            used = _add_point(face.x[corner], face.y[corner], face.z[corner], slab, hulls, used)
     return used
 
 
@@ -92,12 +93,13 @@ def _add_part(face: Record, slab: Record, patch: Record, hulls: Records, polygon
         part[corner].z -= smooth_height(patch, part[corner].x, part[corner].y)
     corners = clip_in_place(part, corners, 0.0, 0.0, 1.0, low, NO_TAG, spare)
     for corner in range(clip_in_place(part, corners, 0.0, 0.0, -1.0, -slab.high, NO_TAG, spare)):
-        used = _add_point(part[corner].x, part[corner].y, slab, hulls, used)
+        used = _add_point(part[corner].x, part[corner].y, value_range(face.z)[1], slab, hulls, used)
     return used
 
 
 @helper
-def _add_point(x: float, y: float, slab: Record, hulls: Records, used: int) -> int:
+def _add_point(x: float, y: float, top: float, slab: Record, hulls: Records, used: int) -> int:
+    slab.top = max(slab.top, top)
     if slab.hull < 0:
         slab.hull, used = used, used + 1
         for turn in range(_DIRECTIONS):

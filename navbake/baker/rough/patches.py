@@ -17,8 +17,8 @@ from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, layout
 from navbake.support.arrays import Ints
 
-_PLANE = layout(z="f8", slope_x="f8", slope_y="f8", error="f8")
-"""`z` is the height at the cell's centre. `error` is the root mean square of the ground's distance from the plane."""
+_PLANE = layout(z="f8", slope_x="f8", slope_y="f8")
+"""`z` is the height at the cell's centre."""
 PATCH = layout(
     low="f8",
     high="f8",
@@ -27,6 +27,7 @@ PATCH = layout(
     slope="2f8",  # The mean over its area.
     corner_z="f8",  # At the south-west corner of the cell; -inf if it has no face there.
     fit=_PLANE,  # Through the patches round it.
+    fit_error="f8",  # The root mean square of their distances from it; infinite if they are too few.
     plane=_PLANE,  # The smooth ground that it is part of.
     x="i2",
     y="i2",

@@ -77,7 +77,7 @@ def _fit(patch: Record, records: Records, around: Ints) -> None:
         xz, yz = xz + area * dx * dz + inertia * p, yz + area * dy * dz + inertia * q
         zz += area * dz * dz + inertia * (p * p + q * q)
     fit = patch.fit
-    fit.error = np.inf
+    patch.fit_error = np.inf
     if total >= _MIN_FIT_AREA:
         x, y, z = x / total, y / total, z / total
         xx, xy, yy, xz, yz = (
@@ -89,7 +89,7 @@ def _fit(patch: Record, records: Records, around: Ints) -> None:
         )
         fit.slope_x, fit.slope_y = (xz * yy - yz * xy) / (xx * yy - xy * xy), (yz * xx - xz * xy) / (xx * yy - xy * xy)
         fit.z = patch.centroid[2] + z - fit.slope_x * (x + patch.centroid[0]) - fit.slope_y * (y + patch.centroid[1])
-        fit.error = math.sqrt(max(zz - total * z * z - fit.slope_x * xz - fit.slope_y * yz, 0.0) / (total - 3))
+        patch.fit_error = math.sqrt(max(zz - total * z * z - fit.slope_x * xz - fit.slope_y * yz, 0.0) / (total - 3))
 
 
 @kernel
@@ -102,22 +102,24 @@ def _choose_planes(patches: Patches, around: Ints, stride: int, config: BakeConf
         if patch.kind == DEGENERATE:
             continue
         for other in around[index]:
-            smoothest = min(smoothest, records[other].fit.error) if other >= 0 else smoothest
-        best, least, max_error = -1, np.inf, min(2 * smoothest + roughness / 8, roughness * 0.6)
+            smoothest = min(smoothest, records[other].fit_error) if other >= 0 else smoothest
+        best, least, max_error = -1, np.inf, min(1.5 * smoothest + roughness / 10, roughness * 0.6)
         for other in around[index]:
-            if other >= 0 and records[other].fit.error <= max_error:
+            if other >= 0 and records[other].fit_error <= max_error:
                 misfit = _squared_misfit(patch, records[other])
-                score = (records[other].fit.error ** 2 + misfit / 2) * (0.5 if other == index else 1.0)
+                score = (records[other].fit_error ** 2 + misfit / 2) * (0.5 if other == index else 1.0)
                 best, least = (other, score) if score < least and misfit <= roughness**2 else (best, least)
         plane = patch.plane
         if best >= 0:
             source = records[best]
-            plane.slope_x, plane.slope_y, plane.error = source.fit.slope_x, source.fit.slope_y, source.fit.error
+            plane.slope_x, plane.slope_y = source.fit.slope_x, source.fit.slope_y
             plane.z = source.fit.z + plane.slope_x * (patch.x - source.x) + plane.slope_y * (patch.y - source.y)
         else:
-            plane.slope_x, plane.slope_y, plane.error = patch.slope[0], patch.slope[1], roughness / 2
+            plane.slope_x, plane.slope_y = patch.slope[0], patch.slope[1]
             plane.z = patch.centroid[2] - plane.slope_x * patch.centroid[0] - plane.slope_y * patch.centroid[1]
-        is_steep = norm((plane.slope_x, plane.slope_y)) > max_slope + plane.error / (2 * stride if best >= 0 else 2)
+        is_steep = norm((plane.slope_x, plane.slope_y)) > max_slope + min(smoothest, roughness / 4) / (
+            2 * stride if best >= 0 else 1
+        )
         patch.kind = DEGENERATE if best < 0 and patch.area < MIN_AREA else STEEP if is_steep else WALKABLE
         patch.is_full = patch.kind != DEGENERATE and _covers_corners(patches, patch, roughness)
 

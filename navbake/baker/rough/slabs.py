@@ -74,7 +74,7 @@ def _add_slab(patch: Record, index: int, offset: tuple[int, int], heights: Pair,
     slab, spread = out[min(count, len(out) - 1)], (abs(patch.plane.slope_x) + abs(patch.plane.slope_y)) / 2
     slab.x, slab.y, slab.patch, slab.hull = patch.x + offset[0], patch.y + offset[1], index, -1
     (slab.low, slab.high), ground = heights, smooth_height(patch, slab.x + 0.5, slab.y + 0.5)
-    slab.lowest, slab.highest = ground + slab.low - spread, ground + slab.high + spread
+    slab.lowest, slab.highest, slab.top = ground + slab.low - spread, ground + slab.high + spread, -np.inf
     slab.within[0], slab.within[1] = ground + slab.low + spread, ground + slab.high - spread
     return count + 1
 

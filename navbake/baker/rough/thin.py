@@ -1,7 +1,7 @@
 """Writes the faces that stand for a tile's rough ones, so that the later phases cost by the cell. Lengths are in cells.
 
 The ground of a patch becomes the hull of what lies within the roughness of its plane. All that blocks a body on it
-becomes one more hull, which hangs just over a step. So a wall is never opened, and even a wire keeps its place.
+becomes one more hull, which hangs over the ground. So a wall is never opened, and even a wire keeps its place.
 """
 
 import numpy as np
@@ -73,14 +73,19 @@ def _is_joined(patches: Patches, patch: Record, start: Pair, end: Pair, config: 
 
 @kernel
 def _add_obstacles(patches: Patches, slabs: Slabs, config: BakeConfig, hull: Records, out: Records) -> int:
-    """Writes the hull of each slab as level faces, just too high to step over. Returns their number."""
+    """Writes the hull of each slab as level faces, and returns their number.
+
+    They block the patch, and any ground that is a step higher. Higher still, they could block the floor above it.
+    """
     count = 0
     for index in range(len(slabs.records)):
         slab, corners = slabs.records[index], hull_polygon(slabs, index, config.roughness / 4, hull)
         _inset(hull, corners, (slab.x + 0, slab.y + 0), 2 * _MIN_WIDTH)
         corners = _widened(hull, corners)
+        lowest = slab.within[0] - slab.low + config.climb + 4 * TOUCH
+        height = max(lowest, min(slab.top, lowest + config.climb + config.roughness, slab.within[1] - 4 * TOUCH))
         for corner in range(corners):
-            hull[corner].z, hull[corner].tag = slab.within[0] - slab.low + config.climb + 4 * TOUCH, _OPEN
+            hull[corner].z, hull[corner].tag = height, _OPEN
         count = _add_fan(hull, corners, WALL, (0.0, 0.0), out, count)
     return count
 
