@@ -152,6 +152,6 @@ def make_contours(
 
 def make_polygons(contours: Records, config: BakeConfig) -> ConvexPolygons:
     """Phase 6: simplifies the contours, triangulates them, and merges the triangles into convex polygons."""
-    tolerance = max(SIMPLIFY_FRACTION * config.radius, config.roughness / 2)
-    simplify(contours, MARGIN / 4, 4 * TOUCH, tolerance, np.inf if config.roughness else 2 * tolerance * config.radius)
+    tolerance = max(SIMPLIFY_FRACTION * config.radius, min(1.5 * config.roughness, config.radius / 3))
+    simplify(contours, MARGIN / 4, 4 * TOUCH, tolerance, 2 * tolerance * config.radius)
     return merge_convex(*triangulate(contours, LATTICE))

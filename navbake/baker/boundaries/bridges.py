@@ -34,10 +34,10 @@ def bridges_over_cells(heightfield: Heightfield, config: BakeConfig) -> Records:
 
 
 def bridges_over_ground(heightfield: Heightfield, spans: Records, config: BakeConfig) -> Records:
-    """From the faces that lie above another in some span of the mesh."""
-    is_raised = np.zeros(len(heightfield.faces), np.bool_)
-    _mark_raised(heightfield.raw_spans, spans, config.detail_error, is_raised)
-    return _find_bridges(heightfield, is_raised, 0.0, config)
+    """From the faces that lie above or below another in some span of the mesh."""
+    is_at_step = np.zeros(len(heightfield.faces), np.bool_)
+    _mark_steps(heightfield.raw_spans, spans, config.detail_error, is_at_step)
+    return _find_bridges(heightfield, is_at_step, 0.0, config)
 
 
 def _find_bridges(heightfield: Heightfield, chosen: Flags, narrowest: float, config: BakeConfig) -> Records:
@@ -52,13 +52,14 @@ def _find_bridges(heightfield: Heightfield, chosen: Flags, narrowest: float, con
 
 
 @kernel
-def _mark_raised(raw_spans: Records, spans: Records, error: float, is_raised: Flags) -> None:
-    """Marks the faces that lie above the lowest one of a span that has a layer."""
+def _mark_steps(raw_spans: Records, spans: Records, error: float, is_at_step: Flags) -> None:
+    """Marks the faces of each span that has a layer, and ground at more than one height."""
     for index in range(len(spans)):
         span, lowest = spans[index], raw_spans[spans[index].end_raw - 1]
         for slot in range(span.first_raw, span.end_raw - 1 if span.layer >= 0 else 0):
             raw = raw_spans[slot]
-            is_raised[raw.face] |= raw.high > lowest.high + error and raw.low > lowest.low + error
+            if raw.high > lowest.high + error and raw.low > lowest.low + error:
+                is_at_step[raw.face] = is_at_step[lowest.face] = True
 
 
 @kernel

@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from navbake.baker.config import STEEP_SLOPE, TOUCH, BakeConfig
+from navbake.geometry.bvh import Aabb
 from navbake.geometry.clip import NO_TAG, set_vertex
 from navbake.geometry.hashing import mix
 from navbake.geometry.vectors import Pair, Triple, norm, orient2d, set_row
@@ -98,6 +99,30 @@ def weld_keys(points: Floats) -> Longs:
 @helper
 def corner_of(face: Record, corner: int) -> Triple:
     return face.x[corner], face.y[corner], face.z[corner]
+
+
+@helper
+def value_range(values: Floats) -> Pair:
+    """Of one coordinate of a face."""
+    return min(values[0], values[1], values[2]), max(values[0], values[1], values[2])
+
+
+@helper
+def box_of(face: Record) -> Aabb:
+    (west, east), (south, north), (low, high) = value_range(face.x), value_range(face.y), value_range(face.z)
+    return west, south, low, east, north, high
+
+
+@helper
+def longest_side(face: Record) -> float:
+    """Of its box."""
+    west, south, low, east, north, high = box_of(face)
+    return max(east - west, north - south, high - low)
+
+
+@helper
+def xy_area(face: Record) -> float:
+    return abs(orient2d((face.x[0], face.y[0]), (face.x[1], face.y[1]), (face.x[2], face.y[2]))) / 2
 
 
 @helper

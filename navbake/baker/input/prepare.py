@@ -6,7 +6,7 @@ import numpy as np
 
 from navbake.baker.config import BakeConfig, to_cells
 from navbake.baker.input.components import find_components
-from navbake.baker.input.faces import MIN_STEEP_NORMAL_Z, classify_triangles, make_faces, mark_unwalkable
+from navbake.baker.input.faces import MIN_STEEP_NORMAL_Z, classify_triangles, longest_side, make_faces, mark_unwalkable
 from navbake.baker.input.solids import mark_solids
 from navbake.errors import BakeError
 from navbake.jit import kernel
@@ -61,9 +61,7 @@ def _are_large(faces: Records, size: float) -> Flags:
     """Whether each face's box is longer than `size`."""
     large = np.empty(len(faces), np.bool_)
     for index in range(len(faces)):
-        large[index] = False
-        for values in (faces[index].x, faces[index].y, faces[index].z):
-            large[index] |= max(values[0], values[1], values[2]) - min(values[0], values[1], values[2]) > size
+        large[index] = longest_side(faces[index]) > size
     return large
 
 

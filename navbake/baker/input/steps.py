@@ -16,13 +16,15 @@ from navbake.baker.input.faces import (
     WALKABLE,
     WALL,
     add_triangle,
+    box_of,
     corner_of,
     faces_of,
     load_face,
     on_plane,
     vertical_hit,
+    xy_area,
 )
-from navbake.geometry.bvh import Bvh, build_bvh, next_overlap
+from navbake.geometry.bvh import Aabb, Bvh, build_bvh, next_overlap
 from navbake.geometry.clip import NO_TAG, clip_in_place, clip_segment_to_triangle, scratch_polygons
 from navbake.geometry.vectors import Pair, dot, norm, position3, xy
 from navbake.jit import helper, kernel
@@ -34,7 +36,7 @@ _MAX_PROBES = 512
 
 
 class _Surfaces(NamedTuple):
-    """The faces that face up. Item n of the tree is `faces[rows[n]]`."""
+    """The faces near steep ones that face up. Item n of the tree is `faces[rows[n]]`."""
 
     faces: Records
     rows: Ints
@@ -43,40 +45,60 @@ class _Surfaces(NamedTuple):
 
 def find_steps(faces: Records, config: BakeConfig) -> Records:
     """Walkable copies of the parts of steep faces that are steps."""
-    candidates, rows = np.empty((2, len(faces)), np.int32)
-    boxes = np.empty((len(faces), 6))
-    steep, upward = _list_faces(faces, config, candidates, rows, boxes)
-    if not steep:
+    rows, boxes = np.empty(len(faces), np.int32), np.empty((len(faces), 6))
+    candidates = rows[: _list_candidates(faces, config, rows, boxes)].copy()
+    if not len(candidates):
         return faces[:0]
-    surfaces = _Surfaces(faces, rows, build_bvh(boxes[:upward], np.zeros(upward, np.int32)))
-    triangles = collect(_find_steps, TRIANGLE, 2 * steep, surfaces, candidates[:steep], config, *scratch_polygons(2))
+    reach = np.array([2 * config.max_step_run, 2 * config.max_step_run, config.climb])
+    near = _tree(boxes[: len(candidates)] + np.concatenate([-reach, reach]))
+    surfaces = _Surfaces(faces, rows, _tree(boxes[: _list_surfaces(faces, near, rows, boxes)]))
+    triangles = collect(_find_steps, TRIANGLE, 2 * len(candidates), surfaces, candidates, config, *scratch_polygons(2))
     steps = faces_of(triangles, config)
-    steps = steps.compress(steps["facing"] != 0)
     steps["kind"] = WALKABLE
-    return steps
+    return steps.compress(steps["facing"] != 0)
+
+
+def _tree(boxes: Floats) -> Bvh:
+    return build_bvh(boxes, np.zeros(len(boxes), np.int32))
+
+
+@helper
+def _faces_up(face: Record) -> bool:
+    return bool(face.kind == WALKABLE or face.kind == STEEP or (face.kind == WALL and face.facing > 0))
+
+
+@helper
+def _list(index: int, box: Aabb, rows: Ints, boxes: Floats, count: int) -> int:
+    rows[count] = index
+    for side in range(6):
+        boxes[count, side] = box[side]
+    return count + 1
 
 
 @kernel
-def _list_faces(faces: Records, config: BakeConfig, candidates: Ints, rows: Ints, boxes: Floats) -> tuple[int, int]:
-    """Lists the steep faces that are low and short enough, and all that face up with their boxes. Counts both."""
-    steep = upward = 0
+def _list_candidates(faces: Records, config: BakeConfig, rows: Ints, boxes: Floats) -> int:
+    """Lists the steep faces that are low and short enough to be part of a step, with their boxes. Counts them."""
+    count = 0
     for index in range(len(faces)):
         face = faces[index]
-        if not (face.kind == WALKABLE or face.kind == STEEP or (face.kind == WALL and face.facing > 0)):
-            continue
-        for corner_axis, values in enumerate((face.x, face.y, face.z)):
-            boxes[upward, corner_axis] = min(values[0], values[1], values[2])
-            boxes[upward, corner_axis + 3] = max(values[0], values[1], values[2])
-        rows[upward], upward = index, upward + 1
-        gradient = norm((face.slope_x, face.slope_y))
+        gradient = norm((face.slope_x, face.slope_y)) if face.kind != WALKABLE and _faces_up(face) else np.inf
         # A step that is steeper still is so short that it is bridged as a crack.
-        if face.kind != WALKABLE and gradient * config.max_gap / 2 < config.climb:
+        if gradient * config.max_gap / 2 < config.climb:
             first, last = _across(face, (-face.slope_y / gradient, face.slope_x / gradient))
-            (ax, ay, _), (bx, by, _), (cx, cy, _) = corner_of(face, 0), corner_of(face, 1), corner_of(face, 2)
-            run = abs((bx - ax) * (cy - ay) - (by - ay) * (cx - ax)) / (last - first)
+            run = 2 * xy_area(face) / (last - first)
             if run <= config.max_step_run and run * gradient <= config.climb:
-                candidates[steep], steep = index, steep + 1
-    return steep, upward
+                count = _list(index, box_of(face), rows, boxes, count)
+    return count
+
+
+@kernel
+def _list_surfaces(faces: Records, near: Bvh, rows: Ints, boxes: Floats) -> int:
+    """Lists the faces that face up and touch a box of the tree, with their own boxes. Counts them."""
+    count = 0
+    for index in range(len(faces)):
+        if _faces_up(faces[index]) and next_overlap(near, 0, box_of(faces[index])) < len(near):
+            count = _list(index, box_of(faces[index]), rows, boxes, count)
+    return count
 
 
 @helper

@@ -3,12 +3,10 @@
 import numpy as np
 
 from navbake.baker.heightfield.rasterize import cells_between
-from navbake.baker.input.faces import load_face
+from navbake.baker.input.faces import load_face, value_range
 from navbake.geometry.clip import NO_TAG, X, Y, clip_in_place, clip_to_slab, extent
-from navbake.geometry.vectors import Pair
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
-from navbake.support.arrays import Floats
 
 QUANTUM = 2.0**-16
 
@@ -17,12 +15,6 @@ QUANTUM = 2.0**-16
 def quantized(value: float) -> float:
     """Sums of products of two such values are exact, so that the order of the level's triangles changes nothing."""
     return float(np.rint(value * (1 / QUANTUM)) * QUANTUM)
-
-
-@helper
-def value_range(values: Floats) -> Pair:
-    """Of one coordinate of a face."""
-    return min(values[0], values[1], values[2]), max(values[0], values[1], values[2])
 
 
 @helper

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.baker.config import UNWALKABLE_STEP
-from navbake.baker.input.faces import CAP, DEGENERATE, UNWALKABLE, WALKABLE
-from navbake.baker.rough.cells import cells_in_row, clip_to_cell, is_small, quantized, rows_of, value_range
+from navbake.baker.config import UNWALKABLE_STEP, BakeConfig
+from navbake.baker.input.faces import CAP, DEGENERATE, UNWALKABLE, WALKABLE, corner_of, longest_side, value_range
+from navbake.baker.rough.cells import cells_in_row, clip_to_cell, is_small, quantized, rows_of
 from navbake.baker.rough.patches import smooth_height
 from navbake.geometry.clip import NO_TAG, clip_in_place, set_vertex
-from navbake.geometry.vectors import position, segment_distance
+from navbake.geometry.vectors import minus3, plus3, position, segment_distance
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Ints
@@ -23,6 +23,8 @@ _DIRECTIONS = 16
 _ANGLES = (np.arange(_DIRECTIONS) + 0.43) * 2 * math.pi / _DIRECTIONS
 """None is square to a side of a cell or to its diagonal, where points would tie."""
 _COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
+_MAX_SPACING, _MAX_SAMPLES = 0.75, 6
+"""Of the points along an edge. A body comes less than 2% of its radius nearer between two than to either."""
 SLAB = layout(
     low="f8",  # Over the patch's plane.
     high="f8",
@@ -49,16 +51,22 @@ class Slabs(NamedTuple):
 
 @kernel
 def gather_hulls(
-    faces: Records, patches: Records, slabs: Slabs, is_ground: bool, width: int, polygons: Records
+    faces: Records, patches: Records, slabs: Slabs, is_ground: bool, config: BakeConfig, polygons: Records
 ) -> None:
     """Grows the hull of each slab round the parts of the faces that are in it; for ground, of the walkable faces."""
+    width, used = config.width, 0
     for slot in range(len(slabs.records)):
         column = slabs.records[slot].y * width + slabs.records[slot].x
         slabs.records[slot].next_in_column, slabs.first[column] = slabs.first[column], slot
-    used = 0
+    spacing = min(2 * config.roughness, _MAX_SPACING)
+    # Sampling is quicker than clipping. But ground must reach the sides of its cell, and no body may fit within a face.
+    max_sampled = 0.0 if is_ground else min(_MAX_SAMPLES * spacing, 2 * config.radius)
     for index in range(len(faces)):
         face = faces[index]
         if face.kind == CAP or face.kind == DEGENERATE or (is_ground and face.kind != WALKABLE):
+            continue
+        if face.kind != UNWALKABLE and longest_side(face) < max_sampled:
+            used = _add_samples(face, spacing, patches, slabs, width, used)
             continue
         (low, high), small = value_range(face.z), is_small(face)
         for y in range(*rows_of(face, width)):
@@ -67,20 +75,28 @@ def gather_hulls(
                 while slot >= 0:
                     slab = slabs.records[slot]
                     if (high > slab.lowest or face.kind == UNWALKABLE) and low < slab.highest:
-                        # Ground must reach the sides of its cell. An obstacle's corners are near enough together.
-                        by_corners = small and not is_ground and low > slab.within[0] and high < slab.within[1]
-                        if by_corners:
-                            used = _add_corners(face, slab, slabs.hulls, used)
-                        else:
-                            used = _add_part(face, slab, patches[slab.patch], slabs.hulls, polygons, used)
+                        used = _add_part(face, slab, patches[slab.patch], slabs.hulls, polygons, used)
                     slot = slab.next_in_column
 
 
 @helper
-def _add_corners(face: Record, slab: Record, hulls: Records, used: int) -> int:
+def _add_samples(face: Record, spacing: float, patches: Records, slabs: Slabs, width: int, used: int) -> int:
+    """Adds points along a face's edges, its corners among them, each to the slabs that hold it."""
     for corner in range(3):
-        if slab.x <= face.x[corner] <= slab.x + 1 and slab.y <= face.y[corner] <= slab.y + 1:
-            used = _add_point(face.x[corner], face.y[corner], face.z[corner], slab, hulls, used)
+        start = corner_of(face, corner)
+        dx, dy, dz = minus3(corner_of(face, corner + 1 if corner < 2 else 0), start)
+        samples = int(max(abs(dx), abs(dy), abs(dz)) / spacing) + 1
+        for sample in range(samples):
+            x, y, z = plus3(start, (dx * sample / samples, dy * sample / samples, dz * sample / samples))
+            slot = slabs.first[int(y) * width + int(x)] if 0 <= x < width and 0 <= y < width else -1
+            while slot >= 0:
+                slab = slabs.records[slot]
+                if (
+                    slab.lowest < z < slab.highest
+                    and slab.low < z - smooth_height(patches[slab.patch], x, y) < slab.high
+                ):
+                    used = _add_point(x, y, z, slab, slabs.hulls, used)
+                slot = slab.next_in_column
     return used
 
 

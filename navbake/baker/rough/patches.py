@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.baker.config import DX, DY, BakeConfig
-from navbake.baker.input.faces import DEGENERATE, WALKABLE, corner_of, vertical_hit
-from navbake.baker.rough.cells import QUANTUM, cells_in_row, clip_to_cell, is_small, quantized, rows_of, value_range
+from navbake.baker.input.faces import DEGENERATE, WALKABLE, corner_of, value_range, vertical_hit, xy_area
+from navbake.baker.rough.cells import QUANTUM, cells_in_row, clip_to_cell, is_small, quantized, rows_of
 from navbake.geometry.clip import Z, extent, scratch_polygons
-from navbake.geometry.vectors import Pair, Triple, orient2d, position, xy
+from navbake.geometry.vectors import Pair, Triple, orient2d, position
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, layout
 from navbake.support.arrays import Ints
@@ -102,7 +102,7 @@ def _sum_faces(faces: Records, columns: _Columns, polygons: Records, out: Record
 def _add_small(face: Record, columns: _Columns, out: Records, count: int) -> int:
     """Adds a third of a face at each of its corners, and its height at the corner of a cell, if it covers one."""
     heights, width = value_range(face.z), columns.width
-    area = abs(orient2d(xy(corner_of(face, 0)), xy(corner_of(face, 1)), xy(corner_of(face, 2)))) / 6
+    area = xy_area(face) / 3
     patch, latest = -1, -1
     for corner in range(3):
         x, y, z = corner_of(face, corner)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from navbake.baker.config import DX, DY, EAST, NORTH, BakeConfig
-from navbake.baker.input.faces import DEGENERATE
+from navbake.baker.input.faces import DEGENERATE, WALKABLE
 from navbake.baker.rough.hulls import HULL, SLAB, Slabs, gather_hulls
 from navbake.baker.rough.patches import Patches, patch_beside, patches_at, smooth_height
 from navbake.geometry.clip import scratch_polygons
@@ -30,7 +30,7 @@ def ground_slabs(faces: Records, patches: Patches, config: BakeConfig) -> Slabs:
 def _gathered(fill: Callable[..., int], faces: Records, patches: Patches, is_ground: bool, config: BakeConfig) -> Slabs:
     records = collect(fill, SLAB, 2 * len(patches.records), patches, config)
     slabs = Slabs(np.full(config.width**2, -1, np.int32), records, np.empty(len(records), HULL))
-    gather_hulls(faces, patches.records, slabs, is_ground, config.width, scratch_polygons(2))
+    gather_hulls(faces, patches.records, slabs, is_ground, config, scratch_polygons(2))
     return slabs
 
 
@@ -81,7 +81,10 @@ def _add_slab(patch: Record, index: int, offset: tuple[int, int], heights: Pair,
 
 @kernel
 def _mark_blocked(patches: Patches, slabs: Records, config: BakeConfig) -> None:
-    """The outline of a blocked patch only matters to a body below it. With no ground there, it counts as full."""
+    """Marks the patches whose own slab holds anything, which alone then bounds the ground.
+
+    Such a patch's slope does not matter, and its outline only to a body below it.
+    """
     for index in range(len(slabs)):
         slab, patch = slabs[index], patches.records[slabs[index].patch]
         if slab.hull >= 0 and slab.x == patch.x and slab.y == patch.y:
@@ -89,4 +92,4 @@ def _mark_blocked(patches: Patches, slabs: Records, config: BakeConfig) -> None:
             for other in range(slab.patch + 1, patches_at(patches, patch.x, patch.y)[1]):
                 below = patches.records[other]
                 is_overhead |= below.kind != DEGENERATE and patch.low - below.high < config.height
-            patch.is_blocked, patch.is_full = True, patch.is_full or not is_overhead
+            patch.is_blocked, patch.is_full, patch.kind = True, patch.is_full or not is_overhead, WALKABLE
