@@ -45,7 +45,7 @@ def checked_settings(agent: Agent, keywords: Mapping[str, Any]) -> BakeSettings:
     cell_size = _cell_size(agent, keywords.get("cell_size"))
     cell_height, bounds, seeds = map(keywords.get, ("cell_height", "bounds", "seeds"))
     roughness = _roughness(agent, keywords.get("roughness", 0))
-    default_height = max(agent.height / 200, roughness / 3)
+    default_height = max(agent.height / 200, roughness / 2)
     return BakeSettings(
         cell_size=cell_size,
         cell_height=default_height if cell_height is None else checked_number("cell_height", cell_height),

@@ -4,19 +4,23 @@ Most cracks need none: the ledge test finds ground beyond them, and each of thei
 where a crack can hold a whole cell. Phase 7 needs them where a crack has ground at its bottom, or the mesh would dip.
 """
 
+import math
+
 import numpy as np
 
 from navbake.baker.boundaries.edge_frame import (
     EDGE_FRAME,
+    is_abreast,
     list_nearby,
     point_on_edge,
     set_frame_in_grid,
     subtract_face,
     to_edge_frame,
 )
-from navbake.baker.config import ROUNDING, TOUCH, BakeConfig
+from navbake.baker.config import DX, DY, ROUNDING, TOUCH, BakeConfig
 from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
-from navbake.baker.heightfield.rasterize import Heightfield
+from navbake.baker.heightfield.rasterize import Heightfield, in_column
+from navbake.baker.heightfield.spans import within_climb
 from navbake.baker.input.faces import TRIANGLE, WALKABLE, add_triangle, faces_of, on_plane
 from navbake.geometry.clip import X, Y, Z, clip_to_slab, extent, scratch_polygons
 from navbake.geometry.intervals import INTERVAL, UNLABELLED, set_interval, subtract
@@ -27,10 +31,12 @@ from navbake.support.arrays import Flags, Ints
 
 
 def bridges_over_cells(heightfield: Heightfield, config: BakeConfig) -> Records:
-    """Across the cracks that are wider than a cell."""
+    """Across the cracks that leave a cell with no ground."""
     if config.max_gap <= 1 + TOUCH:
         return heightfield.faces[:0]
-    return _find_bridges(heightfield, heightfield.faces["kind"] == WALKABLE, 1.0, config)
+    is_at_crack = np.zeros(len(heightfield.faces), np.bool_)
+    _mark_crack_sides(heightfield, config, is_at_crack)
+    return _find_bridges(heightfield, is_at_crack, 1.0, config)
 
 
 def bridges_over_ground(heightfield: Heightfield, spans: Records, config: BakeConfig) -> Records:
@@ -49,6 +55,32 @@ def _find_bridges(heightfield: Heightfield, chosen: Flags, narrowest: float, con
     bridges = faces_of(triangles, config, two_sided=True)
     bridges["crease"][:, 0] = False  # The diagonal of each quad.
     return bridges.compress(bridges["kind"] == WALKABLE)
+
+
+@kernel
+def _mark_crack_sides(heightfield: Heightfield, config: BakeConfig, is_at_crack: Flags) -> None:
+    """Marks the walkable faces from which a row or a column of cells loses the ground, and soon finds it again."""
+    for column in range(config.width**2):
+        _, first, end = in_column(heightfield.start, column)
+        for index in range(first, end):
+            raw = heightfield.raw_spans[index]
+            for direction in range(0 if is_at_crack[raw.face] else 4):
+                is_at_crack[raw.face] |= _steps_to_ground(heightfield, raw, column, direction, config) > 1
+
+
+@helper
+def _steps_to_ground(heightfield: Heightfield, raw: Record, column: int, direction: int, config: BakeConfig) -> int:
+    """How many cells away there is ground within the climb again; 0 if that is beyond any crack."""
+    x, y = column % config.width, column // config.width
+    for step in range(1, math.ceil(math.sqrt(2) * config.max_gap) + 1):
+        x, y, reach = x + DX[direction], y + DY[direction], config.climb + (step - 1) * (raw.high - raw.low)
+        if min(x, y) < 0 or max(x, y) >= config.width:
+            break
+        _, first, end = in_column(heightfield.start, y * config.width + x)
+        for index in range(first, end):
+            if within_climb(raw, heightfield.raw_spans[index], reach):
+                return step
+    return 0
 
 
 @kernel
@@ -84,6 +116,8 @@ def _bridge(
         near = nearby.members[: list_nearby(frame, heightfield, config, nearby, edge)]
         parts = _list_gaps(frame, faces, near, max(narrowest, 4 * TOUCH), config, polygons, gaps)
         for index in range(len(near) if parts else 0):
+            if not is_abreast(frame, faces[near[index]]):
+                continue
             first, last = _far_side(frame, faces[near[index]], config, polygons)
             for part in range(parts):
                 low, high = max(first[0], gaps[part].start), min(last[0], gaps[part].end)
@@ -105,10 +139,9 @@ def _list_gaps(
     set_interval(gaps[0], frame.first, frame.last, UNLABELLED)
     parts = 1
     for index in range(len(near)):
-        to_edge_frame(frame, faces[near[index]], polygons[0])
-        parts = subtract_face(polygons, 2 * TOUCH, width, -config.detail_error, config.climb, gaps, parts)
-        if parts == 0:
-            break
+        if parts > 0 and is_abreast(frame, faces[near[index]]):
+            to_edge_frame(frame, faces[near[index]], polygons[0])
+            parts = subtract_face(polygons, 2 * TOUCH, width, -config.detail_error, config.climb, gaps, parts)
     return parts
 
 

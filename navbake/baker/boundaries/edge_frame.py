@@ -1,5 +1,7 @@
 """Measures faces against one edge of a walkable face, in a frame that lies along it. Lengths are in cells."""
 
+import numpy as np
+
 from navbake.baker.config import ROUNDING, TOUCH, BakeConfig
 from navbake.baker.face_set import FaceSet, add_face
 from navbake.baker.heightfield.rasterize import Heightfield, cells_between, in_column
@@ -78,6 +80,16 @@ def list_nearby(frame: Record, heightfield: Heightfield, config: BakeConfig, nea
 @helper
 def _value_range(start: float, slope: float, first: float, last: float) -> Pair:
     return start + min(slope * first, slope * last), start + max(slope * first, slope * last)
+
+
+@helper
+def is_abreast(frame: Record, face: Record) -> bool:
+    """Whether a face reaches the part of the edge that is being tested, along it. Most nearby faces do not."""
+    first, last = np.inf, -np.inf
+    for corner in range(3):
+        along = (face.x[corner] - frame.x) * frame.along_x + (face.y[corner] - frame.y) * frame.along_y
+        first, last = min(first, along), max(last, along)
+    return bool(first - ROUNDING <= frame.last and last + ROUNDING >= frame.first)
 
 
 @helper

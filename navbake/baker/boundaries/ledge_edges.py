@@ -10,6 +10,7 @@ import numpy as np
 
 from navbake.baker.boundaries.edge_frame import (
     EDGE_FRAME,
+    is_abreast,
     list_nearby,
     point_on_edge,
     set_frame_in_grid,
@@ -103,6 +104,8 @@ def _unsupported(
     set_interval(out[0], frame.first, frame.last, UNLABELLED)
     count, climb, level = 1, config.climb, config.climb / 4 + TOUCH
     for index in range(len(nearby)):
+        if not is_abreast(frame, faces[nearby[index]]):
+            continue
         to_edge_frame(frame, faces[nearby[index]], polygons[0])
         count = subtract_face(polygons, depth, gap, -climb, climb, out, count)
         # A step must have some depth, but ground that continues almost level counts however narrow it is.

@@ -4,7 +4,7 @@ import numpy as np
 
 from navbake.baker.heightfield.rasterize import cells_between
 from navbake.baker.input.faces import load_face, value_range
-from navbake.geometry.clip import NO_TAG, X, Y, clip_in_place, clip_to_slab, extent
+from navbake.geometry.clip import NO_TAG, X, clip_in_place, clip_to_slab, extent
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
 
@@ -33,21 +33,22 @@ def rows_of(face: Record, width: int) -> tuple[int, int]:
 
 
 @helper
-def cells_in_row(face: Record, small: bool, row: int, width: int, polygons: Records) -> tuple[int, int]:
-    """The range of cells that a face touches in a row; for a small one, that its box does."""
-    west, east = value_range(face.x)
-    if not small:
-        load_face(face, polygons[0])
-        corners = clip_to_slab(polygons[0], 3, Y, float(row), row + 1.0, polygons[1], polygons[0])
-        west, east = extent(polygons[0], corners, X)
+def clip_to_row(face: Record, row: int, polygons: Records) -> int:
+    """Writes the part of a face that is in a row to `polygons[0]`, and returns its corners."""
+    load_face(face, polygons[0])
+    corners = clip_in_place(polygons[0], 3, 0.0, 1.0, 0.0, float(row), NO_TAG, polygons[2])
+    return clip_in_place(polygons[0], corners, 0.0, -1.0, 0.0, -row - 1.0, NO_TAG, polygons[2])
+
+
+@helper
+def cells_in_row(face: Record, corners: int, width: int, polygons: Records) -> tuple[int, int]:
+    """The range of cells that the part from `clip_to_row` touches; with no corners yet, that the face's box does."""
+    west, east = value_range(face.x) if corners < 0 else extent(polygons[0], corners, X)
     first, last = cells_between(west, east, 0.0, width)
     return first, last + 1
 
 
 @helper
-def clip_to_cell(face: Record, x: int, y: int, out: Records, spare: Records) -> int:
-    load_face(face, out)
-    corners = clip_in_place(out, 3, 0.0, 1.0, 0.0, float(y), NO_TAG, spare)
-    corners = clip_in_place(out, corners, 0.0, -1.0, 0.0, -y - 1.0, NO_TAG, spare)
-    corners = clip_in_place(out, corners, 1.0, 0.0, 0.0, float(x), NO_TAG, spare)
-    return clip_in_place(out, corners, -1.0, 0.0, 0.0, -x - 1.0, NO_TAG, spare)
+def clip_to_cell(corners: int, x: int, polygons: Records) -> int:
+    """Cuts the part from `clip_to_row` to one cell, in `polygons[1]`, and returns its corners."""
+    return clip_to_slab(polygons[0], corners, X, float(x), x + 1.0, polygons[2], polygons[1])

@@ -4,14 +4,13 @@ A hull is kept as its furthest point in each of 16 directions. That is exact for
 curve by at most a twentieth of a cell. Lengths are in cells.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from navbake.baker.config import UNWALKABLE_STEP, BakeConfig
 from navbake.baker.input.faces import CAP, DEGENERATE, UNWALKABLE, WALKABLE, corner_of, longest_side, value_range
-from navbake.baker.rough.cells import cells_in_row, clip_to_cell, is_small, quantized, rows_of
+from navbake.baker.rough.cells import cells_in_row, clip_to_cell, clip_to_row, is_small, rows_of
 from navbake.baker.rough.patches import smooth_height
 from navbake.geometry.clip import NO_TAG, clip_in_place, set_vertex
 from navbake.geometry.vectors import minus3, plus3, position, segment_distance
@@ -19,10 +18,11 @@ from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Ints
 
-_DIRECTIONS = 16
-_ANGLES = (np.arange(_DIRECTIONS) + 0.43) * 2 * math.pi / _DIRECTIONS
-"""None is square to a side of a cell or to its diagonal, where points would tie."""
-_COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
+_HALF_TURN = np.array([(1, 0), (2, 1), (1, 1), (1, 2), (0, 1), (-1, 2), (-1, 1), (-2, 1)])
+_DIRECTIONS = 2 * len(_HALF_TURN)
+_BITS = 17
+"""Of a coordinate within a cell. A key packs a point's reach in some direction, its x and its y."""
+_SCALE, _MASK = 1 << (_BITS - 1), (1 << _BITS) - 1
 _MAX_SPACING, _MAX_SAMPLES = 0.75, 6
 """Of the points along an edge. A body comes less than 2% of its radius nearer between two than to either."""
 SLAB = layout(
@@ -39,7 +39,8 @@ SLAB = layout(
     y="i2",
 )
 """The space between two planes in one cell."""
-HULL = layout(reach=f"{_DIRECTIONS}f8", x=f"{_DIRECTIONS}f8", y=f"{_DIRECTIONS}f8")
+HULL = layout(keys=f"{_DIRECTIONS}i8")
+"""The greatest key in each direction of a half turn, and then the least."""
 
 
 class Slabs(NamedTuple):
@@ -68,14 +69,16 @@ def gather_hulls(
         if face.kind != UNWALKABLE and longest_side(face) < max_sampled:
             used = _add_samples(face, spacing, patches, slabs, width, used)
             continue
-        (low, high), small = value_range(face.z), is_small(face)
+        low, high = value_range(face.z)
         for y in range(*rows_of(face, width)):
-            for x in range(*cells_in_row(face, small, y, width, polygons)):
+            corners = -1 if is_small(face) else clip_to_row(face, y, polygons)  # A small one waits for a slab.
+            for x in range(*cells_in_row(face, corners, width, polygons)):
                 slot = slabs.first[y * width + x]
                 while slot >= 0:
                     slab = slabs.records[slot]
                     if (high > slab.lowest or face.kind == UNWALKABLE) and low < slab.highest:
-                        used = _add_part(face, slab, patches[slab.patch], slabs.hulls, polygons, used)
+                        corners = clip_to_row(face, y, polygons) if corners < 0 else corners
+                        used = _add_part(face, corners, slab, patches[slab.patch], slabs.hulls, polygons, used)
                     slot = slab.next_in_column
 
 
@@ -101,10 +104,12 @@ def _add_samples(face: Record, spacing: float, patches: Records, slabs: Slabs, w
 
 
 @helper
-def _add_part(face: Record, slab: Record, patch: Record, hulls: Records, polygons: Records, used: int) -> int:
-    """Adds the part of a face that is in the slab, and returns the new number of hulls in use."""
-    part, spare, low = polygons[0], polygons[1], UNWALKABLE_STEP if face.kind == UNWALKABLE else slab.low
-    corners = clip_to_cell(face, slab.x, slab.y, part, spare)
+def _add_part(
+    face: Record, corners: int, slab: Record, patch: Record, hulls: Records, polygons: Records, used: int
+) -> int:
+    """Adds what is in the slab of a face that `clip_to_row` has cut, and returns the new number of hulls in use."""
+    part, spare, low = polygons[1], polygons[2], UNWALKABLE_STEP if face.kind == UNWALKABLE else slab.low
+    corners = clip_to_cell(corners, slab.x, polygons)
     for corner in range(corners):
         part[corner].z -= smooth_height(patch, part[corner].x, part[corner].y)
     corners = clip_in_place(part, corners, 0.0, 0.0, 1.0, low, NO_TAG, spare)
@@ -115,19 +120,16 @@ def _add_part(face: Record, slab: Record, patch: Record, hulls: Records, polygon
 
 @helper
 def _add_point(x: float, y: float, top: float, slab: Record, hulls: Records, used: int) -> int:
-    slab.top = max(slab.top, top)
-    if slab.hull < 0:
-        slab.hull, used = used, used + 1
-        for turn in range(_DIRECTIONS):
-            hulls[slab.hull].reach[turn] = -np.inf
-    hull, x, y = hulls[slab.hull], quantized(x), quantized(y)
-    for turn in range(_DIRECTIONS // 2):
-        reach, opposite = x * _COS[turn] + y * _SIN[turn], turn + _DIRECTIONS // 2
-        if reach > hull.reach[turn]:
-            hull.reach[turn], hull.x[turn], hull.y[turn] = reach, x, y
-        if -reach > hull.reach[opposite]:
-            hull.reach[opposite], hull.x[opposite], hull.y[opposite] = -reach, x, y
-    return used
+    """Keys need no branch to compare, and their ties do not depend on the order of the points."""
+    east, north = int((x - slab.x) * _SCALE + 0.5), int((y - slab.y) * _SCALE + 0.5)
+    is_first, slab.top = slab.hull < 0, max(slab.top, top)
+    slab.hull = used if is_first else slab.hull
+    keys = hulls[slab.hull].keys
+    for turn in range(len(_HALF_TURN)):
+        key = ((east * _HALF_TURN[turn, 0] + north * _HALF_TURN[turn, 1]) << (2 * _BITS)) + (east << _BITS) + north
+        keys[turn] = key if is_first else max(keys[turn], key)
+        keys[turn + len(_HALF_TURN)] = key if is_first else min(keys[turn + len(_HALF_TURN)], key)
+    return used + is_first
 
 
 @helper
@@ -136,17 +138,13 @@ def hull_polygon(slabs: Slabs, index: int, tolerance: float, out: Records) -> in
 
     Corners are left out, the flattest first, while no side has moved by more than `tolerance`.
     """
-    if slabs.records[index].hull < 0:
-        return 0
-    hull, count = slabs.hulls[slabs.records[index].hull], 0
-    for turn in range(_DIRECTIONS):
-        before = (turn + _DIRECTIONS - 1) % _DIRECTIONS
-        if hull.x[turn] != hull.x[before] or hull.y[turn] != hull.y[before]:
-            set_vertex(out[count], hull.x[turn], hull.y[turn], 0.0, NO_TAG)  # z is how far its side has moved.
+    slab, count = slabs.records[index], 0
+    for turn in range(_DIRECTIONS if slab.hull >= 0 else 0):
+        key = slabs.hulls[slab.hull].keys[turn]
+        point = slab.x + (key >> _BITS & _MASK) / _SCALE, slab.y + (key & _MASK) / _SCALE
+        if count == 0 or (point != position(out[count - 1]) and point != position(out[0])):
+            set_vertex(out[count], point[0], point[1], 0.0, NO_TAG)  # z is how far its side has moved.
             count += 1
-    if count == 0:
-        set_vertex(out[0], hull.x[0], hull.y[0], 0.0, NO_TAG)
-        return 1
     while count > 2:
         flattest, least = -1, tolerance
         for slot in range(count):

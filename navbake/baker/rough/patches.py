@@ -10,7 +10,7 @@ import numpy as np
 
 from navbake.baker.config import DX, DY, BakeConfig
 from navbake.baker.input.faces import DEGENERATE, WALKABLE, corner_of, value_range, vertical_hit, xy_area
-from navbake.baker.rough.cells import QUANTUM, cells_in_row, clip_to_cell, is_small, quantized, rows_of
+from navbake.baker.rough.cells import QUANTUM, cells_in_row, clip_to_cell, clip_to_row, is_small, quantized, rows_of
 from navbake.geometry.clip import Z, extent, scratch_polygons
 from navbake.geometry.vectors import Pair, Triple, orient2d, position
 from navbake.jit import helper, kernel
@@ -56,7 +56,7 @@ class _Columns(NamedTuple):
 
 def find_patches(faces: Records, config: BakeConfig) -> Patches:
     columns = _Columns(np.empty(config.width**2, np.int32), config.width, config.roughness / 2)
-    sums = collect(_sum_faces, _SUMS, config.width**2 + len(faces), faces, columns, scratch_polygons(2))
+    sums = collect(_sum_faces, _SUMS, config.width**2 + len(faces), faces, columns, scratch_polygons(3))
     patches = Patches(np.empty(config.width**2 + 1, np.int32), np.zeros(len(sums), PATCH), config.width)
     _list_patches(columns.top, sums, patches)
     return patches._replace(records=patches.records[: patches.start[-1]])
@@ -93,8 +93,9 @@ def _sum_faces(faces: Records, columns: _Columns, polygons: Records, out: Record
         for y in range(*rows_of(face, columns.width)):
             if count + columns.width >= len(out):
                 return len(out)
-            for x in range(*cells_in_row(face, False, y, columns.width, polygons)):
-                count = _add_part(face, x, y, columns, polygons, out, count)
+            corners = clip_to_row(face, y, polygons)
+            for x in range(*cells_in_row(face, corners, columns.width, polygons)):
+                count = _add_part(face, x, y, polygons[1], clip_to_cell(corners, x, polygons), columns, out, count)
     return count
 
 
@@ -123,10 +124,10 @@ def _add_small(face: Record, columns: _Columns, out: Records, count: int) -> int
 
 
 @helper
-def _add_part(face: Record, x: int, y: int, columns: _Columns, polygons: Records, out: Records, count: int) -> int:
+def _add_part(
+    face: Record, x: int, y: int, part: Records, corners: int, columns: _Columns, out: Records, count: int
+) -> int:
     """Adds the part of a face that is in one cell."""
-    part = polygons[0]
-    corners = clip_to_cell(face, x, y, part, polygons[1])
     area = east = north = up = 0.0
     for last in range(2, corners):
         a, b, c = part[0], part[last - 1], part[last]

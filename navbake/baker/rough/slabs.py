@@ -30,7 +30,7 @@ def ground_slabs(faces: Records, patches: Patches, config: BakeConfig) -> Slabs:
 def _gathered(fill: Callable[..., int], faces: Records, patches: Patches, is_ground: bool, config: BakeConfig) -> Slabs:
     records = collect(fill, SLAB, 2 * len(patches.records), patches, config)
     slabs = Slabs(np.full(config.width**2, -1, np.int32), records, np.empty(len(records), HULL))
-    gather_hulls(faces, patches.records, slabs, is_ground, config, scratch_polygons(2))
+    gather_hulls(faces, patches.records, slabs, is_ground, config, scratch_polygons(3))
     return slabs
 
 

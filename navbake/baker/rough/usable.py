@@ -19,11 +19,11 @@ MIN_AREA = 0.1
 
 @kernel
 def mark_usable(patches: Patches, config: BakeConfig) -> None:
-    """Makes WALKABLE the patches with ground on all sides, and those that a breadth-first flood finds near them."""
+    """Makes WALKABLE the patches that may hold a body, and those that a breadth-first flood finds near them."""
     records, queued = patches.records, 0
     queue = np.empty(len(records), np.int32)
     for index in range(len(records)):
-        if _is_inner(patches, records[index], config):
+        if _is_inner(patches, index, config):
             records[index].kind, queue[queued] = WALKABLE, index
             queued += 1
     done = 0
@@ -44,13 +44,26 @@ def _is_near(patch: Record, other: Record, config: BakeConfig) -> bool:
 
 
 @helper
-def _is_inner(patches: Patches, patch: Record, config: BakeConfig) -> bool:
-    """Whether there is ground in each direction, next to it or beyond a crack."""
+def _is_inner(patches: Patches, index: int, config: BakeConfig) -> bool:
+    """Whether a patch is open above, and has such ground in each direction, next to it or beyond a crack."""
+    patch = patches.records[index]
+    if not _is_open(patches, index, config):
+        return False
     for direction in range(4 if config.radius >= EXACT_RADIUS else 0):
         found = False
         for step in range(1, math.ceil(config.max_gap) + 1):
             for other in range(*patches_at(patches, patch.x + step * DX[direction], patch.y + step * DY[direction])):
-                found |= patches.records[other].area >= MIN_AREA and _is_near(patch, patches.records[other], config)
+                found = found or (_is_near(patch, patches.records[other], config) and _is_open(patches, other, config))
+            if found:
+                break
         if not found:
             return False
-    return bool(patch.area >= MIN_AREA)
+    return True
+
+
+@helper
+def _is_open(patches: Patches, index: int, config: BakeConfig) -> bool:
+    """Whether a patch is large enough to stand on, and no other is within a body's height above it."""
+    patch, above = patches.records[index], patches.records[max(index - 1, 0)]
+    is_covered = index > 0 and above.x == patch.x and above.y == patch.y and above.high < patch.low + config.height
+    return bool(patch.area >= MIN_AREA and (not is_covered or _is_near(patch, above, config)))

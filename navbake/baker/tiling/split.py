@@ -74,11 +74,13 @@ class LevelTiles:
 
 
 def split_in_tiles(faces: Records, box: Floats, config: BakeConfig) -> LevelTiles:
-    """A small, detailed level gets smaller tiles, or one worker would bake it alone."""
+    """A small, detailed level gets smaller tiles, or one worker would bake it alone.
+
+    With roughness, their wide borders would cost more than that saves.
+    """
     tiles = LevelTiles(faces, box, config)
     work = [tiles.work(index) for index in range(len(tiles))]
-    # Rough faces cost less each, and their seams more.
-    if work and max(work) > max((40 if config.roughness else 3) * _TILE_WORK, 0.6 * sum(work)):
+    if work and not config.roughness and max(work) > max(3 * _TILE_WORK, 0.6 * sum(work)):
         half = config.tile_size // 2
         return LevelTiles(faces, box, config._replace(tile_size=half, width=config.width - half))
     return tiles
