@@ -93,7 +93,8 @@ def bake_tile(tile: TileInput) -> BakedTile:
 def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     config = tile.config
     faces = thin_faces(tile.faces, config) if config.roughness else tile.faces
-    heightfield = rasterize(joined(faces, find_steps(faces, config)), tile.box, config)
+    steps = find_steps(faces, config)
+    heightfield = rasterize(joined(faces, steps) if len(steps) else faces, tile.box, config)
     if len(bridges := bridges_over_cells(heightfield, config)):
         heightfield = rasterize(joined(heightfield.faces, bridges), tile.box, config)
     watch.lap("voxelize")
@@ -153,5 +154,5 @@ def make_contours(
 def make_polygons(contours: Records, config: BakeConfig) -> ConvexPolygons:
     """Phase 6: simplifies the contours, triangulates them, and merges the triangles into convex polygons."""
     tolerance = max(SIMPLIFY_FRACTION * config.radius, min(1.5 * config.roughness, config.radius / 3))
-    simplify(contours, MARGIN / 4, 4 * TOUCH, tolerance, 2 * tolerance * config.radius)
+    simplify(contours, MARGIN / 4, 4 * TOUCH, tolerance, (4 if config.roughness else 2) * tolerance * config.radius)
     return merge_convex(*triangulate(contours, LATTICE))

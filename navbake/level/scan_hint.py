@@ -13,7 +13,7 @@ from navbake.level.level import Level
 from navbake.settings import Agent
 from navbake.support.arrays import Flags, Floats
 
-_MIN_FACES = 200
+_MIN_FACES, _MIN_SCANNED_FACES = 200, 10_000
 _SAMPLE = np.arange(1, 257) * (math.sqrt(5) - 1) / 2 % 1
 """Shares of the face count. Steps of the golden ratio do not fall in with the rows of a grid."""
 _MIN_GRADIENT = 0.01
@@ -29,7 +29,7 @@ _SIGMAS = 3.6
 
 
 def scan_hint(level: Level, agent: Agent) -> str | None:
-    """Names the settings to use, if most of the floor is small faces that tilt every way."""
+    """Names the settings to use, if most of the level or of its floor is small faces that tilt every way."""
     if len(level.faces) < _MIN_FACES:
         return None
     with np.errstate(all="ignore"):
@@ -38,12 +38,31 @@ def scan_hint(level: Level, agent: Agent) -> str | None:
         return None
     keywords = ", ".join(f"{name}={value:g}" for name, value in settings.items())
     flags = " ".join(f"--{name.replace('_', '-')} {value:g}" for name, value in settings.items())
-    return f"The level looks like a scan: its floor is rough. Bake it with {keywords} ({flags})."
+    return f"The level looks like a scan. Bake it with {keywords} ({flags})."
 
 
 def _scan_settings(level: Level, agent: Agent) -> dict[str, float]:
     sample = _triangles(level, (_SAMPLE * len(level.faces)).astype(np.intp))
     normals = _normals(sample)
+    settings, edge = _floor_settings(level, agent, sample, normals), _scanned_edge(normals, agent, len(level.faces))
+    # Some scanners flatten the floor, and what seemed to be its noise is then the furniture.
+    if edge and not 0 < settings.get("roughness", 0) <= edge:
+        return {"roughness": _rounded_up(edge / 2.5, agent.height / 4)}
+    return settings
+
+
+def _scanned_edge(normals: Floats, agent: Agent, faces: int) -> float:
+    """The usual edge of a level that is mostly small faces, which point every way and also down; 0 for any other."""
+    areas = np.linalg.norm(normals, axis=1)
+    is_scanned = (areas < (agent.height / 8) ** 2) & (np.abs(normals).min(axis=1) > _MIN_GRADIENT * areas)
+    is_overhang = is_scanned & (normals[:, 2] < 0)
+    if faces < _MIN_SCANNED_FACES or areas[is_scanned].sum() < areas.sum() / 4 or is_overhang.mean() < 0.1:
+        return 0.0
+    return math.sqrt(np.median(areas[is_scanned]))
+
+
+def _floor_settings(level: Level, agent: Agent, sample: Floats, normals: Floats) -> dict[str, float]:
+    """From the noise and the holes of the floor; none if it is not rough."""
     areas = np.abs(normals[:, 2])
     is_small = areas < max(1.8 * agent.radius, agent.height / 6) ** 2
     weights = areas * (is_small & (np.hypot(normals[:, 0], normals[:, 1]) > _MIN_GRADIENT * areas))

@@ -13,7 +13,7 @@ from navbake.baker.heightfield.headroom import NO, ground_at, ground_range, intr
 from navbake.baker.heightfield.intrusion import INNER_EDGE, OUTER_EDGE, intrusion_xy
 from navbake.baker.heightfield.rasterize import Heightfield, in_column
 from navbake.baker.heightfield.spans import BLOCKED_BORDER, CLEAR, CompactHeightfield, span_beside
-from navbake.baker.input.faces import corner_of, plane_height
+from navbake.baker.input.faces import WALL, corner_of, plane_height
 from navbake.geometry.clip import clip_line_to_slab, scratch_polygons
 from navbake.geometry.intervals import INTERVAL, UNLABELLED, set_interval, subtract
 from navbake.geometry.vectors import Pair, Triple, dot, lerp, minus, norm, orient2d, position, xy
@@ -47,10 +47,14 @@ def _find_walls(
         span = spans[index]
         if span.state != BLOCKED_BORDER:
             continue
+        covered_from = span.high + config.climb + 3 * config.roughness if config.roughness else np.inf
         treads = raised.members[: _list_raised(heightfield, span, config, raised, index)]
         for raw_index in range(in_column(raw_start, span.y * config.width + span.x)[0], span.first_raw):
             raw = raw_spans[raw_index]
             if intrudes(faces, raw, span, config.climb, config.height) == NO:
+                continue
+            # On rough ground, the one face that stands for the obstacles of a cell also covers the ground above it.
+            if raw.low > covered_from and faces[raw.face].kind != WALL:
                 continue
             # Ground counts as raised if it is beyond the climb from the span, or within the climb of the face.
             lowest = span.high + min(max(raw.high - config.climb - span.high, TOUCH), config.climb)
@@ -86,6 +90,8 @@ def _list_raised(heightfield: Heightfield, span: Record, config: BakeConfig, rai
     """Lists the walkable faces that are over a span but too low to pass under; if any, also those `tread_gap` away."""
     reach = 1 if config.tread_gap < 1.5 else 2
     count, side, stride = 0, 2 * reach + 1, max(1, round(config.tread_gap / reach))
+    # The faces that stand for rough obstacles are at most two steps up.
+    highest = span.high + (min(config.height, 3 * config.climb) if config.roughness else config.height)
     for around in range(side * side // 2, 3 * side * side // 2):  # The middle column comes first.
         x, y = span.x + stride * (around % side - reach), span.y + stride * (around // side % side - reach)
         if min(x, y) < 0 or max(x, y) >= config.width:
@@ -95,7 +101,7 @@ def _list_raised(heightfield: Heightfield, span: Record, config: BakeConfig, rai
             raw = heightfield.raw_spans[index]
             if raw.high <= span.high:
                 break
-            if raw.high < span.high + config.height:
+            if raw.high < highest:
                 count = add_face(raised, count, raw.face, visit)
         if count == 0:
             break

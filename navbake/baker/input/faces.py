@@ -196,7 +196,7 @@ def _fill_faces(points: Floats, triangles: Ints, min_normal_z: float, two_sided:
     """Writes a classified face for each triangle, with all of its edges open."""
     for row in range(len(triangles)):
         face = faces[row]
-        face.solid = -1
+        face.solid, face.bottom = -1, np.inf
         for corner in range(3):
             point = triangles[row, corner]
             face.x[corner], face.y[corner], face.z[corner] = points[point, 0], points[point, 1], points[point, 2]

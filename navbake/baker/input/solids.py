@@ -141,14 +141,14 @@ def number_solids(faces: Records) -> None:
 
     Were either taken from the whole level, an edit would change other tiles.
     """
-    _number_solids(faces, np.empty(int(faces["solid"].max(initial=0)) + 1, np.int32))
+    if solids := int(faces["solid"].max(initial=-1)) + 1:
+        _number_solids(faces, np.empty(solids, np.int32))
 
 
 @kernel
 def _number_solids(faces: Records, first_face: Ints) -> None:
     """Gathers the lowest height of each solid on its first face, and hands it on to the others."""
     for index in range(len(faces) - 1, -1, -1):
-        faces[index].bottom = np.inf
         if faces[index].solid >= 0:
             first_face[faces[index].solid] = index
     for index in range(len(faces)):

@@ -10,13 +10,14 @@ import numpy as np
 
 from navbake.baker.config import UNWALKABLE_STEP, BakeConfig
 from navbake.baker.input.faces import CAP, DEGENERATE, UNWALKABLE, WALKABLE, corner_of, longest_side, value_range
-from navbake.baker.rough.cells import cells_in_row, clip_to_cell, clip_to_row, is_small, rows_of
+from navbake.baker.rough.cells import cells_in_row, clip_to_cell, clip_to_row, is_small, quantized, rows_of
 from navbake.baker.rough.patches import smooth_height
 from navbake.geometry.clip import NO_TAG, clip_in_place, set_vertex
+from navbake.geometry.hashing import mix
 from navbake.geometry.vectors import minus3, plus3, position, segment_distance
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
-from navbake.support.arrays import Ints
+from navbake.support.arrays import Ints, Longs
 
 _HALF_TURN = np.array([(1, 0), (2, 1), (1, 1), (1, 2), (0, 1), (-1, 2), (-1, 1), (-2, 1)])
 _DIRECTIONS = 2 * len(_HALF_TURN)
@@ -25,6 +26,7 @@ _BITS = 17
 _SCALE, _MASK = 1 << (_BITS - 1), (1 << _BITS) - 1
 _MAX_SPACING, _MAX_SAMPLES = 0.75, 6
 """Of the points along an edge. A body comes less than 2% of its radius nearer between two than to either."""
+_SEEN = 1 << 14
 SLAB = layout(
     low="f8",  # Over the patch's plane.
     high="f8",
@@ -55,7 +57,7 @@ def gather_hulls(
     faces: Records, patches: Records, slabs: Slabs, is_ground: bool, config: BakeConfig, polygons: Records
 ) -> None:
     """Grows the hull of each slab round the parts of the faces that are in it; for ground, of the walkable faces."""
-    width, used = config.width, 0
+    width, used, seen = config.width, 0, np.full(_SEEN, -1)
     for slot in range(len(slabs.records)):
         column = slabs.records[slot].y * width + slabs.records[slot].x
         slabs.records[slot].next_in_column, slabs.first[column] = slabs.first[column], slot
@@ -67,7 +69,7 @@ def gather_hulls(
         if face.kind == CAP or face.kind == DEGENERATE or (is_ground and face.kind != WALKABLE):
             continue
         if face.kind != UNWALKABLE and longest_side(face) < max_sampled:
-            used = _add_samples(face, spacing, patches, slabs, width, used)
+            used = _add_samples(face, spacing, patches, slabs, seen, width, used)
             continue
         low, high = value_range(face.z)
         for y in range(*rows_of(face, width)):
@@ -83,15 +85,24 @@ def gather_hulls(
 
 
 @helper
-def _add_samples(face: Record, spacing: float, patches: Records, slabs: Slabs, width: int, used: int) -> int:
-    """Adds points along a face's edges, its corners among them, each to the slabs that hold it."""
+def _add_samples(
+    face: Record, spacing: float, patches: Records, slabs: Slabs, seen: Longs, width: int, used: int
+) -> int:
+    """Adds points along a face's edges, its corners among them, each to the slabs that hold it.
+
+    `seen` is a hash table of recent points. Faces share most of them, and adding one again would change nothing.
+    """
     for corner in range(3):
         start = corner_of(face, corner)
         dx, dy, dz = minus3(corner_of(face, corner + 1 if corner < 2 else 0), start)
-        samples = int(max(abs(dx), abs(dy), abs(dz)) / spacing) + 1
+        samples = int(max(abs(dx), abs(dy), abs(dz)) * (1 / spacing)) + 1
         for sample in range(samples):
-            x, y, z = plus3(start, (dx * sample / samples, dy * sample / samples, dz * sample / samples))
-            slot = slabs.first[int(y) * width + int(x)] if 0 <= x < width and 0 <= y < width else -1
+            t = sample / samples
+            x, y, z = plus3(start, (dx * t, dy * t, dz * t))
+            key = mix(int(x * _SCALE + 0.5) << 32 ^ int(y * _SCALE + 0.5), round(z * _SCALE))
+            if seen[key & (_SEEN - 1)] == key or not (0 <= x < width and 0 <= y < width):
+                continue
+            seen[key & (_SEEN - 1)], slot = key, slabs.first[int(y) * width + int(x)]
             while slot >= 0:
                 slab = slabs.records[slot]
                 if (
@@ -122,7 +133,7 @@ def _add_part(
 def _add_point(x: float, y: float, top: float, slab: Record, hulls: Records, used: int) -> int:
     """Keys need no branch to compare, and their ties do not depend on the order of the points."""
     east, north = int((x - slab.x) * _SCALE + 0.5), int((y - slab.y) * _SCALE + 0.5)
-    is_first, slab.top = slab.hull < 0, max(slab.top, top)
+    is_first, slab.top = slab.hull < 0, max(slab.top, quantized(top))
     slab.hull = used if is_first else slab.hull
     keys = hulls[slab.hull].keys
     for turn in range(len(_HALF_TURN)):

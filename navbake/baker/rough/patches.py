@@ -86,7 +86,7 @@ def _sum_faces(faces: Records, columns: _Columns, polygons: Records, out: Record
         if face.kind != WALKABLE:
             continue
         if is_small(face):
-            if count + 4 >= len(out):
+            if count + 7 >= len(out):
                 return len(out)
             count = _add_small(face, columns, out, count)
             continue
@@ -114,12 +114,14 @@ def _add_small(face: Record, columns: _Columns, out: Records, count: int) -> int
                 latest = column
             _add_sample(out[patch], face, area, (x - int(x) - 0.5, y - int(y) - 0.5, z))
     (west, east), (south, north) = value_range(face.x), value_range(face.y)
-    cell_x, cell_y = math.floor(east), math.floor(north)
-    if max(west, 0) <= cell_x < width and max(south, 0) <= cell_y < width:
-        height = vertical_hit(face, float(cell_x), float(cell_y))
-        if height > -np.inf:
+    corner_x, corner_y = math.floor(east), math.floor(north)
+    height = vertical_hit(face, float(corner_x), float(corner_y)) if west <= corner_x and south <= corner_y else -np.inf
+    for around in range(4 if height > -np.inf else 0):  # Each of these cells has some of it, if none of its corners.
+        cell_x, cell_y = corner_x - around % 2, corner_y - around // 2
+        if 0 <= cell_x < width and 0 <= cell_y < width:
             patch, count = _patch_for(cell_y * width + cell_x, heights, columns, out, count)
-            out[patch].corner_z = max(out[patch].corner_z, height)
+            _add_sample(out[patch], face, 0.0, (around % 2 - 0.5, around // 2 - 0.5, height))
+            out[patch].corner_z = max(out[patch].corner_z, height if around == 0 else -np.inf)
     return count
 
 
@@ -180,20 +182,19 @@ def _patch_for(column: int, heights: Pair, columns: _Columns, out: Records, coun
 
 @kernel
 def _list_patches(top: Ints, sums: Records, patches: Patches) -> None:
-    """Turns the sums that have any area into patches, column by column."""
+    """Turns the sums into patches, column by column."""
     start, records, width = patches
     count = start[0] = 0
     for column in range(len(top)):
         index = top[column] + 0
         while index >= 0:
             found, index = sums[index], sums[index].below
-            if found.sums[0] > 0:
-                patch, count, area = records[count], count + 1, found.sums[0]
-                patch.low, patch.high, patch.corner_z, patch.area = found.low, found.high, found.corner_z, area
-                patch.x, patch.y = column % width, column // width
-                for axis in range(3):
-                    patch.centroid[axis] = found.sums[1 + axis] / area
-                patch.slope[0], patch.slope[1] = found.sums[4] / area, found.sums[5] / area
+            patch, count, area = records[count], count + 1, found.sums[0]
+            patch.low, patch.high, patch.corner_z, patch.area = found.low, found.high, found.corner_z, area
+            patch.x, patch.y = column % width, column // width
+            for axis in range(3):
+                patch.centroid[axis] = found.sums[1 + axis] / area
+            patch.slope[0], patch.slope[1] = found.sums[4] / area, found.sums[5] / area
         start[column + 1] = count
 
 

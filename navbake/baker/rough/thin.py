@@ -21,6 +21,8 @@ _INSET = TOUCH / 4
 """Each face keeps this far inside its cell, so that it has one raw span."""
 _MIN_WIDTH = 8 * TOUCH
 """That of a hull with no area."""
+_OBSTACLE_ERROR, _GROUND_ERROR = 1 / 3, 1 / 16
+"""Of the roughness: how far a side of a hull may move, to save a corner. A notch in a ledge costs ground."""
 _OPEN, _JOINED = 1, 0
 """Tags of a hull's sides."""
 
@@ -32,7 +34,7 @@ def thin_faces(faces: Records, config: BakeConfig) -> Records:
     obstacles = collect(_add_obstacles, FACE, len(bodies.records), patches, bodies, config, hull)
     edges = ground_slabs(faces, patches, config)
     ground = collect(_add_grounds, FACE, 3 * len(patches.records), patches, edges, config, hull)
-    solids = faces.compress(faces["solid"] >= 0)
+    solids = faces.take(np.flatnonzero(faces["solid"] >= 0))
     solids["kind"] = CAP
     return joined(ground, obstacles, solids)
 
@@ -48,7 +50,7 @@ def _add_grounds(patches: Patches, slabs: Slabs, config: BakeConfig, hull: Recor
         for corner in range(4):
             set_vertex(hull[corner], patch.x + (1 if 0 < corner < 3 else 0), patch.y + corner // 2, 0.0, NO_TAG)
         if not patch.is_full:
-            corners, slot = hull_polygon(slabs, slot, config.roughness / 4, hull), slot + 1
+            corners, slot = hull_polygon(slabs, slot, _GROUND_ERROR * config.roughness, hull), slot + 1
         for corner in range(corners):
             vertex, following = hull[corner], hull[(corner + 1) % corners]
             vertex.z = smooth_height(patch, vertex.x, vertex.y)
@@ -79,7 +81,7 @@ def _add_obstacles(patches: Patches, slabs: Slabs, config: BakeConfig, hull: Rec
     """
     count = 0
     for index in range(len(slabs.records)):
-        slab, corners = slabs.records[index], hull_polygon(slabs, index, config.roughness / 4, hull)
+        slab, corners = slabs.records[index], hull_polygon(slabs, index, _OBSTACLE_ERROR * config.roughness, hull)
         _inset(hull, corners, (slab.x + 0, slab.y + 0), 2 * _MIN_WIDTH)
         corners = _widened(hull, corners)
         lowest = slab.within[0] - slab.low + config.climb + 4 * TOUCH
