@@ -5,7 +5,7 @@ import numpy as np
 from navbake.baker.config import ROUNDING, TOUCH, BakeConfig
 from navbake.baker.face_set import FaceSet, add_face
 from navbake.baker.heightfield.rasterize import Heightfield, cells_between, in_column
-from navbake.baker.input.faces import corner_of, edge_line, plane_height
+from navbake.baker.input.faces import corner_of, edge_line, plane_height, value_range
 from navbake.geometry.clip import NO_TAG, X, Y, Z, clip_line_to_slab, clip_to_slab, extent, set_vertex
 from navbake.geometry.intervals import UNLABELLED, subtract
 from navbake.geometry.vectors import Pair, Triple, minus3, norm
@@ -102,6 +102,8 @@ def to_edge_frame(frame: Record, face: Record, out: Records) -> None:
         x, y = face.x[corner] - frame.x, face.y[corner] - frame.y
         along = x * frame.along_x + y * frame.along_y
         height = plane_height(face, frame.x + along * frame.along_x, frame.y + along * frame.along_y)
+        if face.is_step:
+            height = min(max(height, value_range(face.z)[0]), value_range(face.z)[1])
         step = height - frame.z - along * frame.along_z
         set_vertex(out[corner], along, x * frame.out_x + y * frame.out_y, step, NO_TAG)
 

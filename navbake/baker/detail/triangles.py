@@ -16,7 +16,16 @@ from navbake.baker.detail.rough_fan import add_rough_fan
 from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
 from navbake.baker.heightfield.rasterize import Heightfield, cells_between
 from navbake.baker.heightfield.spans import CompactHeightfield
-from navbake.baker.input.faces import FACE, TRIANGLE, add_triangle, edge_line, on_plane, plane_height, vertical_hit
+from navbake.baker.input.faces import (
+    FACE,
+    TRIANGLE,
+    add_triangle,
+    edge_line,
+    on_plane,
+    plane_height,
+    value_range,
+    vertical_hit,
+)
 from navbake.geometry.clip import NO_TAG, VERTEX, X, Y, centroid, clip, clip_in_place, clip_to_slab, extent, set_vertex
 from navbake.geometry.hertel_mehlhorn import ConvexPolygons
 from navbake.geometry.vectors import orient2d, position
@@ -36,7 +45,7 @@ class _PieceStack(NamedTuple):
     pieces: Records
     outlines: Records
     """Row n is piece n as a polygon of `geometry.clip`. Rows above the top of the stack are scratch."""
-    mean: Records
+    plane: Records
     """One face, as scratch."""
     under: Ints
     seen: Ints
@@ -152,9 +161,9 @@ def _triangulate(
         # A floor that is ground elsewhere in the polygon may pass far below, and show through a crack.
         highest = _highest_at(x, y, spans[span].low - TOUCH if span >= 0 else -np.inf, faces, under, kept)
         best = highest if highest >= 0 else _nearest(x, y, heightfield, spans[span]) if span >= 0 else best
-        plane, (a, b, c) = stack.mean[0], (0.0, 0.0, 0.0)
+        plane, (a, b, c) = stack.plane[0], (0.0, 0.0, 0.0)
         if not (config.roughness and set_mean_plane(plane, outline, piece.corners, faces, under[:kept], config)):
-            plane = faces[best]
+            plane = _levelled(faces[best], stack.plane[0]) if highest < 0 and faces[best].is_step else faces[best]
             a, b, c = choose_cut(outline, piece.corners, faces, under, kept, plane, highest < 0, config.detail_error)
         if a == 0 and b == 0 and not _stays_near_spans(outline, piece.corners, plane, layer, compact, config):
             a, b, c = halving_line(outline, piece.corners)
@@ -217,6 +226,13 @@ def _nearest(x: float, y: float, heightfield: Heightfield, span: Record) -> int:
         if depth > best_depth:
             best, best_depth = face, depth
     return best
+
+
+@helper
+def _levelled(face: Record, out: Record) -> Record:
+    """A level plane at the top of a face."""
+    out.x[0], out.y[0], out.z[0], out.slope_x, out.slope_y = 0.0, 0.0, value_range(face.z)[1], 0.0, 0.0
+    return out
 
 
 @helper

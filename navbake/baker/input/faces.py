@@ -30,6 +30,7 @@ FACE = layout(
     solid="i4",  # A face that stands for the solid or closed room that it belongs to, or -1.
     kind="i1",
     facing="i1",  # 1 up, -1 down, 0 vertical.
+    is_step="?",  # It is walkable as part of a step, however steep. Its plane says nothing of the ground beyond it.
     open="3i1",  # Per edge: no face of the same kind continues beyond it.
     crease="3i1",  # Per edge: no face in the same plane continues beyond it.
 )

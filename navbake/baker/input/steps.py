@@ -54,7 +54,7 @@ def find_steps(faces: Records, config: BakeConfig) -> Records:
     surfaces = _Surfaces(faces, rows, _tree(boxes[: _list_surfaces(faces, near, rows, boxes)]))
     triangles = collect(_find_steps, TRIANGLE, 2 * len(candidates), surfaces, candidates, config, *scratch_polygons(2))
     steps = faces_of(triangles, config)
-    steps["kind"] = WALKABLE
+    steps["kind"], steps["is_step"] = WALKABLE, True
     return steps.compress(steps["facing"] != 0)
 
 
@@ -180,6 +180,7 @@ def _follow(
     """
     low = high = height = ground_height = on_plane(face, start)[2]
     at, ground_at = 0.0, np.inf
+    hairline = config.max_gap if config.roughness else config.min_step_depth / 2  # The widest crack on the way.
     while min(at, ground_at) <= 2 * config.max_step_run and high - low <= config.climb:
         if face.kind != WALKABLE:
             ground_at = np.inf
@@ -194,9 +195,9 @@ def _follow(
         if face.kind != WALKABLE:
             low, high = min(low, height), max(high, height)
         following, skipped = -1, TOUCH
-        while following < 0 and skipped < config.max_gap:
+        while following < 0 and skipped < hairline:
             following = _top_face(surfaces, _along(start, direction, at + skipped), height, config)
-            skipped += config.max_gap / 8 if following < 0 else 0.0
+            skipped += hairline / 8 if following < 0 else 0.0
         if following < 0:
             break
         face, at = surfaces.faces[following], at + skipped

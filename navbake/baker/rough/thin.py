@@ -123,6 +123,6 @@ def _add_fan(hull: Records, corners: int, kind: int, slope: Pair, out: Records, 
             face.crease[corner] = corner == 1 or last == (2 if corner == 0 else corners - 1)
             face.open[corner] = face.crease[corner] and hull[index].tag == _OPEN
         face.slope_x, face.slope_y = slope
-        face.kind, face.facing, face.solid, face.bottom = kind, 1, -1, np.inf
+        face.kind, face.facing, face.is_step, face.solid, face.bottom = kind, 1, False, -1, np.inf
         count += 1
     return count
