@@ -92,7 +92,8 @@ class MeshSubject(CheckSubject):
         names = tuple(each.name for each in obstacles)
         if names not in self._sweepers:
             solids = [solid_of(each, self.surface.up) for each in obstacles]
-            self._sweepers = {names: Sweeper(self._level, self.target.agent, self._two_sided, solids)}
+            roughness = self.surface.settings.roughness if self.surface.settings else 0.0
+            self._sweepers = {names: Sweeper(self._level, self.target.agent, self._two_sided, solids, roughness)}
         return [_collision_reason(each, body) for each in self._sweepers[names].collisions(path, body)]
 
     def has_floor_at(self, point: Point) -> bool:

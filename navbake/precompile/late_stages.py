@@ -5,6 +5,7 @@ import numpy as np
 from navbake.analysis.explain.candidate_lines import IslandOutlines, near_lines
 from navbake.analysis.explain.obstacles import ObstacleFootprints
 from navbake.analysis.explain.passage import measure_passage, profile_along
+from navbake.analysis.explain.solids import solid_around
 from navbake.analysis.explain.source_geometry import SourceGeometry
 from navbake.baker.boundaries.merge import MergedSegments
 from navbake.baker.boundaries.segment import BOUNDARY_SEGMENT
@@ -13,6 +14,7 @@ from navbake.baker.detail.triangles import build_detail_triangles
 from navbake.baker.heightfield.rasterize import RAW_SPAN, Heightfield
 from navbake.baker.heightfield.spans import SPAN, CompactHeightfield
 from navbake.baker.input.faces import FACE
+from navbake.baker.input.prepare import LevelFaces
 from navbake.baker.tile import make_contours, make_polygons
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
@@ -33,5 +35,6 @@ def compile_late_stages() -> None:
     mesh.stats()
     # The near misses.
     source, line = SourceGeometry(Level(_STRIP, [(0, 1, 2)], "z"), agent, settings), np.array(_ALONG_IT)
+    solid_around(LevelFaces(heightfield.faces, np.empty(0, np.int64)), line[0])
     near_lines(source, IslandOutlines(mesh), np.arange(3))
     measure_passage(source, ObstacleFootprints(None), line, profile_along(source, line))

@@ -11,15 +11,13 @@ from numpy.typing import ArrayLike
 from navbake.analysis.explain.explanation import Explanation
 from navbake.analysis.explain.pipeline import BakeExplainer, checked_ends
 from navbake.analysis.explain.rebake import NO_ISLAND_FILTERS
-from navbake.baker.no_ground import no_ground_error
-from navbake.baker.options import checked_agent
-from navbake.baker.pipeline import bake
+from navbake.baker.options import checked_agent, checked_areas
 from navbake.errors import BakeError, SettingsError
 from navbake.level.hints import level_hints
 from navbake.level.level import Level
 from navbake.level.load_level import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
-from navbake.project.baking import add_features, features_of, settings_of, with_shape
+from navbake.project.baking import bake_with_features, features_of, settings_of, with_shape
 from navbake.project.features import FeatureSpec
 from navbake.project.keys import BAKE_KEYS
 from navbake.project.plan import BakePlan, make_plan
@@ -27,7 +25,7 @@ from navbake.project.toml_table import suggestion
 from navbake.settings import Agent
 from navbake.support.arrays import Floats
 
-_KEYWORDS = (*BAKE_KEYS, "areas", "executor", "tile_cache", "progress")
+_KEYWORDS = (*BAKE_KEYS, "up", "scale", "areas", "executor", "tile_cache", "progress")
 
 
 class Explained(NamedTuple):
@@ -54,12 +52,15 @@ def explain(
     ends = checked_ends(start, goal)
     for key in keywords.keys() - _KEYWORDS:
         raise SettingsError(f"{key!r} is not a keyword of bake. {suggestion(key, _KEYWORDS, {})}")
+    reading = {key: keywords.pop(key) for key in ("up", "scale") if key in keywords}
     if isinstance(level, str | os.PathLike) and str(level).lower().endswith(".toml"):
         names, body = ([agent], {}) if isinstance(agent, str) else ([], asdict(checked_agent(agent)) if agent else {})
-        return explain_plan(make_plan([str(level)], body, names), ends, lambda _: None, **keywords).explanation
+        return explain_plan(
+            make_plan([str(level)], body | reading, names), ends, lambda _: None, **keywords
+        ).explanation
     if isinstance(agent, str):
         raise SettingsError(f"agent is {agent!r}, which is a name. Give the navbake.toml that has it, or an Agent.")
-    return _explained(as_level(level), checked_agent(agent), keywords, [], ends).explanation
+    return _explained(as_level(level, **reading), checked_agent(agent), keywords, [], ends).explanation
 
 
 def explain_plan(plan: BakePlan, ends: Floats, hint: Callable[[str], None], **keywords: Any) -> Explained:
@@ -81,11 +82,12 @@ def explain_plan(plan: BakePlan, ends: Floats, hint: Callable[[str], None], **ke
 def _explained(
     level: Level, agent: Agent, keywords: Mapping[str, Any], features: list[FeatureSpec], ends: Floats
 ) -> Explained:
+    areas = checked_areas(level, keywords.get("areas"))
+    named = [FeatureSpec("areas", name, {"shape": shape, "cost": cost}) for shape, cost, name in areas]
     try:
-        mesh = bake(level, agent, **keywords)
+        mesh = bake_with_features(level, agent, keywords, named + features)
     except BakeError as error:
         return Explained(_without_mesh(level, agent, keywords, ends, error), level, None)
-    add_features(mesh, features)
     assert mesh.settings
     return Explained(BakeExplainer(level, agent, mesh.settings, mesh).explain(ends), level, mesh)
 
@@ -96,7 +98,7 @@ def _without_mesh(
     """A bake that found no ground, or dropped it all, can be explained. Any other failure is raised again."""
     settings = settings_of(agent, keywords)
     with warnings.catch_warnings(action="ignore"):  # The bake gave them.
-        if str(error) != str(no_ground_error(level, agent, settings)):
-            bake(level, agent, **{**keywords, **NO_ISLAND_FILTERS})
+        if not str(error).startswith("The level has no walkable ground."):
+            bake_with_features(level, agent, {**keywords, **NO_ISLAND_FILTERS}, [])
     answer = BakeExplainer(level, agent, settings, None).explain(ends)
     return answer if answer.settings else replace(answer, advice=f"{answer.advice} {error}".strip())

@@ -18,6 +18,8 @@ FaceCut = tuple[float, float, int]
 """Two heights and a face: a surface's heights at both ends of an interval, or a vertical face's bottom and top."""
 _MAX_SURFACES = 12
 """An interval with more surfaces than this is not split where they cross each other."""
+_WALL_NOISE = 40.0
+"""Degrees by which the faces of a rough wall may lean."""
 _VERTICAL = np.array([0.0, 0.0, np.inf])
 _RAY_OFFSET = np.array([0.13, 0.07, 0.0])
 """In epsilons: shifts a vertical ray off the edges that lie on round coordinates."""
@@ -58,7 +60,7 @@ class CrossSections(NamedTuple):
         is_vertical = np.abs(tilts - 90) < 1e-3
         heights = np.where(is_vertical[:, None], source.boxes[:, 2, self.face].T, self.heights)
         keys = np.rint([*(heights.T / source.epsilon), tilts * 100]).astype(np.int64).tolist()
-        return frozenset(zip(*keys, source.level.unwalkable[self.face].tolist(), strict=True))
+        return frozenset(zip(*keys, source.unwalkable[self.face].tolist(), strict=True))
 
 
 class SectionInterval(NamedTuple):
@@ -111,11 +113,26 @@ def _intersect_planes(
     return count
 
 
+def with_upright_walls(source: SourceGeometry, section: CrossSections) -> CrossSections:
+    """The section of one line, with each rough wall or riser squeezed into one vertical, so that no bump overhangs."""
+    is_wall = (np.abs(source.tilts[section.face] - 90) < _WALL_NOISE) & ~source.is_retilted[section.face]
+    if not is_wall.any():
+        return section
+    starts, ends = np.sort(section.along[is_wall], axis=0).T
+    is_apart = starts[1:] > ends[:-1] + source.settings.roughness
+    starts, ends = starts[np.append(True, is_apart)], ends[np.append(is_apart, True)]
+    wall = np.maximum(starts.searchsorted(section.along, "right") - 1, 0)
+    is_within = (starts[wall] <= section.along) & (section.along <= ends[wall])
+    return section._replace(along=np.where(is_within, (starts + ends)[wall] / 2, section.along))
+
+
 def column_at(source: SourceGeometry, point: Floats) -> tuple[Longs, Floats]:
     """The faces over and under a point, and their heights there, rising."""
     faces = source.faces_in_box(point - _VERTICAL, point + _VERTICAL)
     heights = heights_at(np.tile(point + _RAY_OFFSET * source.epsilon, (len(faces), 1)), source.triangles, faces)
     order = np.argsort(heights)[: np.count_nonzero(~np.isnan(heights))]
+    if (copies := faces[order] >= len(source.level.faces)).any():  # A step stands in for the face that it is on.
+        order = order[~np.isin(faces[order], source.rows[faces[order][copies]])]
     return faces[order], heights[order]
 
 

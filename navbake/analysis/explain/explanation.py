@@ -17,6 +17,7 @@ Cause = Literal[
     "no_ground",
     "inside_solid",
     "winding",
+    "rough",
     "out_of_bounds",
 ]
 

@@ -35,6 +35,8 @@ class Finding(NamedTuple):
     """Indices into `mesh.obstacles.all()`."""
     is_flight: bool = False
     """Whether a step stands for all the risers of a flight of stairs."""
+    tilt: float | None = None
+    """Of a step that is a bevel, in degrees."""
     until: Point | None = None
     """The last point along a profile at which it was met."""
 

@@ -32,7 +32,7 @@ class Flight(NamedTuple):
 
 def flights_in(source: SourceGeometry, faces: Longs, max_riser: float = math.inf) -> list[Flight]:
     """The flights among these faces, with the lowest risers first. Landings do not part a flight."""
-    faces = faces[(source.tilts[faces] < _LEVEL_TILT) & ~source.level.unwalkable[faces]]
+    faces = faces[(source.tilts[faces] < _LEVEL_TILT) & ~source.unwalkable[faces]]
     triangles = source.triangles[faces]
     (up, to_next), (down, to_last) = (_next_level(source, triangles, sign, max_riser) for sign in (1, -1))
     low, high = np.minimum(up, down), np.maximum(up, down)

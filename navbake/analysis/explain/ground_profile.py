@@ -11,7 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.analysis.explain.cross_section import CrossSections, FaceCut, SectionInterval, section_intervals
+from navbake.analysis.explain.bevels import as_step_if_milder
+from navbake.analysis.explain.cross_section import (
+    CrossSections,
+    FaceCut,
+    SectionInterval,
+    section_intervals,
+    with_upright_walls,
+)
 from navbake.analysis.explain.explanation import Cause
 from navbake.analysis.explain.findings import WALL_SEVERITY, Finding, Findings, Rank, make_finding, rank
 from navbake.analysis.explain.source_geometry import SourceGeometry
@@ -67,7 +74,8 @@ def trace_profile(source: SourceGeometry, polyline: Floats, sections: list[Cross
     beam = [_BeamState((), (), first, first, None, False, None)]
     for (start, end), section in zip(pairwise(points), sections, strict=True):
         length = math.dist(start[:2], end[:2])
-        for interval in section_intervals(section, length, source.epsilon) if length > source.epsilon else ():
+        upright = with_upright_walls(source, section) if source.settings.roughness else section
+        for interval in section_intervals(upright, length, source.epsilon) if length > source.epsilon else ():
             ends = [_lerp_xy(start, end, along / length) for along in (interval.start, interval.end)]
             beam = _advance(source, beam, interval, ends)
     finish = _Underfoot(points[-1], points[-1], _NO_FACE, 0.0, None)
@@ -77,7 +85,8 @@ def trace_profile(source: SourceGeometry, polyline: Floats, sections: list[Cross
     while state:
         traced += [state.support.end, state.support.start]
         state = state.parent
-    return GroundProfile(_without_wall_interior(best.findings), np.array(traced[::-1]))
+    findings = tuple(as_step_if_milder(source, each) for each in _without_wall_interior(best.findings))
+    return GroundProfile(findings, np.array(traced[::-1]))
 
 
 def _without_wall_interior(findings: Findings) -> Findings:
@@ -206,7 +215,7 @@ def _is_clear_ground(source: SourceGeometry, last: _Underfoot, support: _Underfo
         return False
     ceiling, height = support.ceiling, source.agent.height
     is_clear = ceiling is None or (ceiling[0] - support.start[2] > height and ceiling[1] - support.end[2] > height)
-    return is_clear and not source.level.unwalkable[support.face]
+    return is_clear and not source.unwalkable[support.face]
 
 
 def _top(support: _Underfoot) -> float:
@@ -235,7 +244,7 @@ def _landing(source: SourceGeometry, state: _BeamState, support: _Underfoot) -> 
         is_flight = new and any(abs(z - support.start[2]) <= source.climb for z in state.support.passed_floors)
         new.append(gap._replace(severity=2 * WALL_SEVERITY) if is_flight else gap)
     cause: Cause | None = "slope" if is_slope else "winding" if support.tilt > 90 else None
-    if support.face != _NO_FACE and source.level.unwalkable[support.face]:
+    if support.face != _NO_FACE and source.unwalkable[support.face]:
         cause = "no_ground"
     if cause:
         measured = support.tilt if cause == "slope" else None

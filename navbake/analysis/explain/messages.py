@@ -21,6 +21,8 @@ _SETTINGS = {
     "cell_size": "a cell size of {:g}",
     "max_gap": "a max_gap of {:g} (--max-gap)",
     "two_sided": "two_sided=True (--two-sided)",
+    "solids": "solids=False (--no-solids)",
+    "roughness": "a roughness of {:g} (--roughness)",
 }
 _Wording = tuple[float | None, str, str]
 """The limit, the problem, and what to do to the level."""

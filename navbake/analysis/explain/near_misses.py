@@ -25,6 +25,7 @@ from navbake.geometry.aabb import touching_box
 from navbake.geometry.up_axis import from_z_up
 from navbake.geometry.vectors_numpy import closest_on_segments
 from navbake.level.level import Level
+from navbake.level.scan_hint import scan_hint
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import as_point
 from navbake.support.arrays import Floats, Longs
@@ -58,6 +59,8 @@ def near_misses(level: Level, mesh: NavMesh) -> list[NearMiss]:
     """The near misses that cut off the most ground, largest first. Islands that links join are not cut off."""
     outlines = IslandOutlines(mesh)
     if len(outlines.areas) < 2 or mesh.agent is None or mesh.settings is None:
+        return []
+    if not mesh.settings.roughness and scan_hint(level, mesh.agent):  # They would be noise, and the bake says so.
         return []
     finder = PassageFinder(SourceGeometry(level, mesh.agent, mesh.settings), ObstacleFootprints(mesh), _BUDGET)
     source, writer = finder.source, MessageWriter(finder.source, finder.obstacles)

@@ -17,7 +17,7 @@ from navbake.baker.config import BakeConfig, make_bake_config
 from navbake.baker.heightfield.headroom import free_height
 from navbake.baker.heightfield.spans import SPAN
 from navbake.baker.input.components import find_components
-from navbake.baker.input.faces import DEGENERATE, WALKABLE, classify_triangles, load_face, mark_unwalkable, weld_keys
+from navbake.baker.input.faces import DEGENERATE, STEEP, WALKABLE, WALL, load_face, weld_keys
 from navbake.geometry.aabb import bounding_boxes, touching_box, touching_pairs
 from navbake.geometry.clip import Z, clip_line_to_slab, clip_to_slab, scratch_polygons
 from navbake.geometry.intervals import INTERVAL
@@ -48,10 +48,10 @@ def boundary_near(source: SourceGeometry, agent: Agent, line: Floats, radius: fl
     low = line.min(axis=0) - np.array([radius, radius, agent.climb + radius])
     high = line.max(axis=0) + np.array([radius, radius, agent.height])
     rows = source.faces_in_box(low - source.max_gap, high + source.max_gap)
+    rows = rows[~np.isin(rows, source.stepped)]  # Ledges mark where their copies end.
     triangles = (source.triangles[rows] - line[0]) / cell
     points, corners = triangles.reshape(-1, 3), np.arange(3 * len(rows), dtype=np.int32).reshape(-1, 3)
-    faces = classify_triangles(points, corners, config, source.settings.two_sided)
-    mark_unwalkable(faces, source.level.unwalkable[rows])
+    faces = source.classified(points, corners, rows, config)
     find_components(faces, weld_keys(points).reshape(-1, 3))  # Sets `open`.
     edges, starts, nearby = _open_edges(triangles, faces, (low - line[0]) / cell, (high - line[0]) / cell, config)
 
@@ -62,6 +62,9 @@ def boundary_near(source: SourceGeometry, agent: Agent, line: Floats, radius: fl
         _list_ledges, BOUNDARY_SEGMENT, 2 * len(edges) + 1, faces, heights, edges, starts, nearby, config, scratch
     )
     faces["z"] = heights
+    if config.roughness:  # Noise at the foot of a wall is neither steep ground nor in the way.
+        faces["kind"][faces["kind"] == STEEP] = WALL
+        config = config._replace(climb=config.climb + config.roughness)
     walls = collect(_list_walls, BOUNDARY_SEGMENT, 5 * len(rows) + 1, faces, _GROUND, config, scratch[1])
     walls["z"] += walls["x"] * gradient[0] + walls["y"] * gradient[1]
     found = joined(walls, ledges)  # With no spans, a segment's `span` is its face.

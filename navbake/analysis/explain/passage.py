@@ -143,6 +143,7 @@ def _adapted_agent(source: SourceGeometry, findings: list[Finding]) -> Agent:
     """The agent, changed just enough to pass these steps, slopes and ceilings."""
     agent = source.agent
     steps, slopes, headrooms = ([each.measured or 0 for each in findings if each.cause == cause] for cause in _VERTICAL)
+    slopes += [each.tilt for each in findings if each.tilt]
     height = min([agent.height, *headrooms])
     climb = min(max([agent.climb, *(1.02 * step for step in steps)]), 0.99 * height)
     return replace(agent, height=height, climb=climb, slope=max([agent.slope, *slopes]))

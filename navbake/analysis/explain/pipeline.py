@@ -17,7 +17,7 @@ from navbake.analysis.explain.passage import Passage
 from navbake.analysis.explain.passage_finder import PassageFinder
 from navbake.analysis.explain.point import PointExplainer, standing_point
 from navbake.analysis.explain.rebake import NO_ISLAND_FILTERS, bake_again, with_features_of
-from navbake.analysis.explain.remedy import SETTINGS_BY_CAUSE, Remedy, route_remedy
+from navbake.analysis.explain.remedy import SETTINGS_BY_CAUSE, Changes, Remedy, route_remedy
 from navbake.analysis.explain.snapping import snapped_in_sight
 from navbake.analysis.explain.source_geometry import SourceGeometry
 from navbake.analysis.explain.thin_gaps import touching_corners
@@ -25,9 +25,10 @@ from navbake.baker.config import TOUCH
 from navbake.errors import SettingsError
 from navbake.geometry.up_axis import to_z_up
 from navbake.level.level import Level
+from navbake.level.scan_hint import _scan_settings, scan_hint
 from navbake.navmesh.navmesh import NavMesh
 from navbake.queries.arguments import checked_point
-from navbake.settings import Agent, BakeSettings
+from navbake.settings import Agent, BakeSettings, max_gap_of
 from navbake.support.arrays import Floats
 from navbake.support.formatting import listed
 
@@ -58,19 +59,19 @@ class BakeExplainer:
         if len(ends) == 1:
             ground = None if mesh is None else standing_point(mesh, ends[0], TOUCH * self._settings.cell_size)
             if ground is None:
-                return self._on_dropped_island(ends[0], exact=True) or self._off_mesh(ends[0])
+                return self._as_scan(ends) or self._on_dropped_island(ends[0], exact=True) or self._off_mesh(ends[0])
             return Explanation("none", ground, problem="The point is walkable.")
         if mesh is None:
-            return self._ends_off_mesh(ends, [-1, -1], [None, None])
+            return self._as_scan(ends) or self._ends_off_mesh(ends, [-1, -1], [None, None])
         snapped = [snapped_in_sight(self._source, mesh, end) for end in ends]
-        ends, barriers = np.array([each.point for each in snapped]), [each.barrier for each in snapped]
-        islands = mesh.islands_at(ends).tolist()
+        moved, barriers = np.array([each.point for each in snapped]), [each.barrier for each in snapped]
+        islands = mesh.islands_at(moved).tolist()
         if min(islands) < 0 or any(barriers):
-            return self._ends_off_mesh(ends, islands, barriers)
-        if mesh.reachable(ends[0], ends[1]):
-            length = mesh.find_path(ends[0], ends[1]).length
-            return Explanation("none", ends[1], problem=f"The points are joined, by a path {length:.6g} long.")
-        return self._cut_by_bounds(mesh, ends) or self._blocked_route(mesh, ends, islands)
+            return self._as_scan(ends) or self._ends_off_mesh(moved, islands, barriers)
+        if mesh.reachable(moved[0], moved[1]):
+            length = mesh.find_path(moved[0], moved[1]).length
+            return Explanation("none", moved[1], problem=f"The points are joined, by a path {length:.6g} long.")
+        return self._as_scan(ends) or self._cut_by_bounds(mesh, moved) or self._blocked_route(mesh, moved, islands)
 
     def behind(self, barrier: Finding, point: Floats) -> Explanation:
         """Explains a point that could snap to the mesh only through this barrier."""
@@ -98,6 +99,26 @@ class BakeExplainer:
         if not (self._settings.seeds or self._settings.min_island_area):
             return None
         return with_features_of(bake_again(self._level, self._agent, self._settings, NO_ISLAND_FILTERS), self._mesh)
+
+    def _as_scan(self, ends: Floats) -> Explanation | None:
+        """For a scan that was baked without `roughness`: advises that, after whatever still blocks a bake with it."""
+        level, agent = self._level, self._agent
+        if self._settings.roughness or not scan_hint(level, agent):
+            return None
+        changes: Changes = dict(_scan_settings(level, agent))
+        if changes.get("max_gap", 0) <= max_gap_of(agent, self._settings):
+            changes.pop("max_gap", None)
+        links = self._mesh.links.all() if self._mesh else ()
+        mesh = with_features_of(bake_again(level, agent, self._settings, changes, links), self._mesh)
+        if mesh is None or mesh.settings is None:
+            return None
+        answer = BakeExplainer(level, agent, mesh.settings, mesh).explain(ends)
+        settings = changes | answer.settings if answer.settings or not answer.blockers else {}
+        problem = "The level looks like a scan: its floor is rough, and each bump counts as a slope or a step."
+        advice = f"Bake with {settings_in_words({key: (changes | settings)[key] for key in changes})}."
+        rough = Explanation("rough", ends[0], None, None, problem, advice)
+        first, *others = (replace(each, settings=settings, others=()) for each in (*answer.blockers, rough))
+        return replace(first, others=tuple(others))
 
     def _off_mesh(self, point: Floats) -> Explanation:
         return PointExplainer(self._source, self._obstacles, self._mesh, to_z_up(point, self._level.up)).explain()

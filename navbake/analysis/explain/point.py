@@ -1,28 +1,30 @@
 """Says why one point is not walkable, by testing each cause in turn on the triangles around it."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from navbake.analysis.explain.cross_section import column_at, cross_sections
+from navbake.analysis.explain.bevels import as_step_if_milder
+from navbake.analysis.explain.cross_section import column_at
 from navbake.analysis.explain.explanation import Cause, Explanation
 from navbake.analysis.explain.findings import Finding, make_finding
 from navbake.analysis.explain.flights import flights_near
 from navbake.analysis.explain.ground_profile import SHEER_TILT
-from navbake.analysis.explain.messages import MessageWriter
+from navbake.analysis.explain.messages import MessageWriter, settings_in_words
 from navbake.analysis.explain.nearby_boundary import boundary_near
 from navbake.analysis.explain.obstacles import ObstacleFootprints
 from navbake.analysis.explain.rebake import bake_box, grown_box, with_features_of, z_up_bounds
 from navbake.analysis.explain.remedy import Changes, least_changes
+from navbake.analysis.explain.solids import may_be_shell, solid_around
 from navbake.analysis.explain.source_geometry import WIDTH_MARGIN, SourceGeometry
 from navbake.analysis.explain.width import find_chokepoint
+from navbake.baker.config import to_cells
 from navbake.geometry.up_axis import to_z_up
 from navbake.geometry.vectors_numpy import (
     TINY,
     closest_on_segments,
-    doubled_areas,
     length,
-    normals_of,
     right_normals,
 )
 from navbake.navmesh.navmesh import NavMesh
@@ -30,8 +32,6 @@ from navbake.settings import as_point
 from navbake.support.arrays import Floats
 from navbake.support.formatting import listed
 from navbake.surface.backend import backend_of
-
-_RAYS = np.array([(np.cos(angle), np.sin(angle), 0.0) for angle in 0.3 + np.arange(6) * np.pi / 3])
 
 
 def standing_point(mesh: NavMesh, point: Floats, epsilon: float) -> Floats | None:
@@ -58,9 +58,10 @@ class PointExplainer:
             return self._answer("out_of_bounds", problem, advice="Widen the bounds.")
         floor = self._floor()
         ground = point if floor is None else np.array([*point[:2], self._heights[floor]])
-        if (solid := self._enclosing_solid(max(ground[2], point[2]))) is not None:
-            name = source.name(solid)
-            return self._answer("inside_solid", f"is inside {name or 'a closed solid'}", solid)
+        over = point[2] + 4 * source.epsilon if floor is None else max(ground[2] + source.climb, point[2])
+        in_cells = to_cells(np.array([*point[:2], over]), "z", source.settings.cell_size)
+        if (solid := solid_around(source.prepared, in_cells)) is not None:
+            return self._inside(solid, ground, over)
         if floor is None:
             return self._no_floor()
         face = int(self._faces[floor])
@@ -87,24 +88,16 @@ class PointExplainer:
         over = (rises > -self._source.epsilon) & (rises < self._source.agent.height)
         return not (self._source.tilts[self._faces[over]] < 90).any()
 
-    def _enclosing_solid(self, height: float) -> int | None:
-        """A face of the closed solid that holds the point, or None. Rays upward and sideways must all exit a solid."""
-        source = self._source
-        over = self._heights > height + 4 * source.epsilon
-        faces, heights = self._faces[over], self._heights[over]
-        exits = np.cumsum(np.sign(doubled_areas(source.triangles[faces])))
-        if not (exits > 0).any():
-            return None
-        top = int(np.argmax(exits > 0))
-        origin = np.array([*self._point[:2], height + min((heights[0] - height) / 2, source.agent.height / 10)])
-        ray_length = float(np.abs(source.boxes[:, :2] - origin[:2, None]).max()) * 1.5
-        lines = np.stack([np.broadcast_to(origin, _RAYS.shape), origin + ray_length * _RAYS], axis=1)
-        sections = cross_sections(source, lines)
-        _, rows, along = sections.crossings(np.full((1, len(_RAYS)), origin[2]))
-        line, corners = sections.line[rows[along > 0]], source.triangles[sections.face[rows[along > 0]]]
-        normals = normals_of(corners)
-        outward = np.bincount(line, np.sign((normals * _RAYS[line]).sum(axis=1)), len(_RAYS))
-        return int(faces[top]) if (outward > 0).all() else None
+    def _inside(self, solid: int, ground: Floats, height: float) -> Explanation:
+        """Objects that share edges are one solid. It is named by its first face over this height."""
+        source, over = self._source, self._faces[self._heights > height]
+        face = int(next(iter(over[source.solids[source.rows[over]] == solid]), solid))
+        answer = self._answer("inside_solid", f"is inside {source.name(face) or 'a closed solid'}", face)
+        changes: Changes = {"solids": False}
+        if not (may_be_shell(source, solid) and self._is_walkable(ground, source.epsilon, changes)):
+            return answer
+        advice = "If that is a sky dome or a room that faces outwards, leave it out, or bake with"
+        return replace(answer, advice=f"{advice} {settings_in_words(changes)}.", settings=changes)
 
     def _no_floor(self) -> Explanation:
         facing_up = self._source.tilts[self._faces] < SHEER_TILT
@@ -121,7 +114,7 @@ class PointExplainer:
         source, tilt = self._source, float(self._source.tilts[face])
         if tilt > 90:
             return make_finding(source, "winding", as_point(ground), None, face)
-        if source.level.unwalkable[face]:
+        if source.unwalkable[face]:
             return make_finding(source, "no_ground", as_point(ground), None, face)
         return make_finding(source, "slope", as_point(ground), tilt, face) if tilt > source.max_slope else None
 
@@ -157,7 +150,7 @@ class PointExplainer:
         return None
 
     def _blocked(self, finding: Finding, ground: Floats) -> Explanation:
-        tolerance = self._source.epsilon
+        finding, tolerance = as_step_if_milder(self._source, finding), self._source.epsilon
         if finding.cause == "narrow":  # Only the centre becomes walkable. On a perch, that may be a spot further along.
             ground = np.array(finding.at)
             is_perch = self._mesh is None or not self._has_ground(self._mesh, ground, 2 * self._source.clearance)
@@ -166,13 +159,11 @@ class PointExplainer:
 
     def _remedy(self, finding: Finding, ground: Floats, tolerance: float) -> Changes:
         """The least change with which a trial bake has ground within the tolerance of this, in plan."""
-        source = self._source
+        return least_changes(self._source, [finding], partial(self._is_walkable, ground, tolerance))
 
-        def is_walkable(changes: Changes) -> bool:
-            trial = with_features_of(bake_box(source, grown_box(source, ground[None], 6), changes), self._mesh)
-            return trial is not None and self._has_ground(trial, ground, tolerance)
-
-        return least_changes(source, [finding], is_walkable)
+    def _is_walkable(self, ground: Floats, tolerance: float, changes: Changes) -> bool:
+        trial = with_features_of(bake_box(self._source, grown_box(self._source, ground[None], 6), changes), self._mesh)
+        return trial is not None and self._has_ground(trial, ground, tolerance)
 
     def _has_ground(self, mesh: NavMesh, ground: Floats, tolerance: float) -> bool:
         """Whether the mesh comes within the tolerance of this ground in plan, and not on a floor far below it."""
@@ -204,7 +195,7 @@ class PointExplainer:
     def _step_or_slope(self, ground: Floats, offset: Floats) -> Finding | None:
         """The step or the slope at `ground + offset`, if that is what stops the agent there."""
         source, agent = self._source, self._source.agent
-        past = offset * 8 * source.epsilon / (length(offset) + TINY)
+        past = offset * max(8 * source.epsilon, 2 * source.settings.roughness) / (length(offset) + TINY)
         (_, near), (faces, far) = column_at(source, ground + offset - past), column_at(source, ground + offset + past)
         foot = near[np.abs(near - ground[2]).argmin()] if len(near) else ground[2]
         rows = np.flatnonzero((np.abs(far - foot) < agent.height) & (source.tilts[faces] < SHEER_TILT))

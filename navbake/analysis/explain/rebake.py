@@ -1,37 +1,48 @@
 """Trial bakes: the level, or a part of it, baked again with other settings to see what they open."""
 
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, fields, replace
 from typing import Any
 
 import numpy as np
 
-from navbake.analysis.explain.source_geometry import SourceGeometry
-from navbake.baker.pipeline import bake
+from navbake.analysis.explain.source_geometry import SourceGeometry, solids_of
+from navbake.baker.input.prepare import prepare_faces
+from navbake.baker.options import checked_execution, checked_settings
+from navbake.baker.pipeline import bake_level
 from navbake.errors import BakeError, SettingsError
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent, BakeSettings, default_max_gap, max_gap_of
 from navbake.support.arrays import Floats
+from navbake.surface.handles import Link
 
 _AGENT_FIELDS = {field.name for field in fields(Agent)}
 NO_ISLAND_FILTERS: dict[str, Any] = {"seeds": (), "min_island_area": 0.0}
 
 
-def bake_again(level: Level, agent: Agent, settings: BakeSettings, changes: Mapping[str, Any]) -> NavMesh | None:
-    """Bakes the level with some fields of the agent or keywords of the bake changed. None if that gives no mesh."""
+def bake_again(
+    level: Level, agent: Agent, settings: BakeSettings, changes: Mapping[str, Any], links: Iterable[Link] = ()
+) -> NavMesh | None:
+    """Bakes the level with some fields of the agent or keywords of the bake changed. None if that gives no mesh.
+
+    The seeds follow the links, which are not added.
+    """
     keywords = asdict(settings) | {key: value for key, value in changes.items() if key not in _AGENT_FIELDS}
     keywords["cell_size"] = _cell_size_after(agent, settings, changes)
     if "max_gap" not in changes:
         keywords["max_gap"] = min(max_gap_after(agent, settings, changes), widest_gap(agent, settings, changes))
-    if settings.cell_height == agent.height / 200 and "cell_height" not in changes:
+    is_default = settings.cell_height == max(agent.height / 200, settings.roughness / 3)
+    if is_default and "cell_height" not in changes:
         keywords["cell_height"] = None
     try:
         with warnings.catch_warnings(action="ignore"):  # The first bake gave them.
-            changed = {key: changes[key] for key in _AGENT_FIELDS & changes.keys()}
-            return bake(level, replace(agent, **changed), **keywords)
+            agent = replace(agent, **{key: changes[key] for key in _AGENT_FIELDS & changes.keys()})
+            return bake_level(
+                level, agent, checked_settings(agent, keywords), checked_execution(), map(_keywords, links)
+            )
     except (BakeError, SettingsError):
         return None
 
@@ -58,18 +69,30 @@ def _cell_size_after(agent: Agent, settings: BakeSettings, changes: Mapping[str,
 
 def bake_box(source: SourceGeometry, box: Floats, changes: Mapping[str, Any]) -> NavMesh | None:
     """Bakes only what is in a (2, 3) box of the Z-up frame, with the island filters off."""
-    level, agent = source.level, source.agent
-    margin = np.array([2 * source.clearance, 2 * source.clearance, 2 * agent.height])
-    faces = source.faces_in_box(box[0] - margin, box[1] + margin)
-    if not len(faces):
+    agent = source.agent
+    margin = np.array([2 * source.clearance + source.max_gap] * 2 + [2 * agent.height])
+    if (level := _part_of_level(source, box[0] - margin, box[1] + margin)) is None:
         return None
-    if 2 * len(faces) < len(level.faces):
-        corners = level.vertices[level.faces[faces]].reshape(-1, 3)
-        level = Level(corners, np.arange(len(corners)).reshape(-1, 3), level.up, unwalkable=level.unwalkable[faces])
     if source.settings.bounds:
         box = box.clip(*z_up_bounds(source))
     bounds = np.sort(from_z_up(box, level.up), axis=0)
     return bake_again(level, agent, source.settings, {**NO_ISLAND_FILTERS, "bounds": bounds, **changes})
+
+
+def _part_of_level(source: SourceGeometry, low: Floats, high: Floats) -> Level | None:
+    """The faces in a box, and every solid in or over it. It is the whole level if the part would have other solids."""
+    level = source.level
+    faces, solids = source.rows[source.faces_in_box(low, high)], source.solids
+    if not len(faces):
+        return None
+    over = solids[source.rows[source.faces_in_box(low, high + np.array([0, 0, np.inf]))]]
+    faces = np.union1d(faces, np.flatnonzero(np.isin(solids, over[over >= 0])))
+    if 2 * len(faces) >= len(level.faces):
+        return level
+    corners = level.vertices[level.faces[faces]].reshape(-1, 3)
+    part = Level(corners, np.arange(len(corners)).reshape(-1, 3), level.up, unwalkable=level.unwalkable[faces])
+    found = solids_of(part, prepare_faces(part, source.settings, source.config))
+    return part if np.array_equal(found >= 0, solids[faces] >= 0) else level
 
 
 def z_up_bounds(source: SourceGeometry) -> Floats:
@@ -89,6 +112,10 @@ def with_features_of(trial: NavMesh | None, original: NavMesh | None, without: C
             for index, obstacle in enumerate(original.obstacles.all()):
                 trial.add_obstacle(obstacle.shape, obstacle.name, enabled=obstacle.enabled and index not in without)
             for link in original.links.all():
-                ends = link.start, link.end
-                trial.add_link(*ends, link.bidirectional, link.snap, name=link.name, enabled=link.enabled)
+                trial.add_link(**_keywords(link))
     return trial
+
+
+def _keywords(link: Link) -> dict[str, Any]:
+    """Those of `add_link` that make the same link, but for its cost."""
+    return {key: getattr(link, key) for key in ("start", "end", "bidirectional", "snap", "name", "enabled")}

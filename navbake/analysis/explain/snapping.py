@@ -63,7 +63,8 @@ def _barrier(source: SourceGeometry, obstacles: ObstacleFootprints, point: Float
     floor = floors[floors <= max(point[2], ground[2] + _PROP_HEIGHT * agent.height) + source.epsilon].max(
         initial=ground[2]
     )
-    low = floor + source.climb
+    noise = source.settings.roughness
+    low = floor + source.climb + noise
     high = heights[heights > low].min(initial=max(ground[2] + agent.height, low + agent.height / 4)) - source.epsilon
     line = np.array([(*start[:2], floor), (*ground[:2], floor)])
     section, run = cross_sections(source, line[None]), length(line[1] - line[0])
@@ -71,7 +72,7 @@ def _barrier(source: SourceGeometry, obstacles: ObstacleFootprints, point: Float
     # Each segment's heights where it enters and leaves the line's length.
     enters = first + (last - first) * np.maximum(-near, 0) / (far - near + TINY)
     leaves = last - (last - first) * np.maximum(far - run, 0) / (far - near + TINY)
-    is_met = (np.maximum(enters, leaves) > low) & (np.minimum(enters, leaves) < high)
+    is_met = (np.maximum(enters, leaves) > low) & (np.minimum(enters, leaves) < high - 2 * noise)
     rows = np.flatnonzero(is_met & (np.abs(source.tilts[section.face] - 90) < 90 - source.max_slope))
     if len(rows):
         row = rows[near[rows].argmin()]

@@ -38,13 +38,15 @@ def step_for(height: float) -> float:
     return math.ceil(1000 * height - 1e-3) / 1000
 
 
-def limits_of(body: Body, agent: Agent) -> SweepLimits:
+def limits_of(body: Body, agent: Agent, roughness: float = 0.0) -> SweepLimits:
+    """A bump may rise by the roughness, and by default the mesh may lie a third of that under the smooth ground."""
     slack = _VERTICAL_SLACK * min(body.height, agent.height)
+    vertical = slack + roughness * 4 / 3
     return SweepLimits(
-        radius=max(body.radius * (1 - _SIDEWAYS_SLACK), slack / 10),
-        step=body.step + slack,
-        height=body.height - slack,
-        wall_foot=max(body.step, agent.climb) + slack,
-        wall_top=min(body.height, agent.height) - slack,
+        radius=max(body.radius * (1 - _SIDEWAYS_SLACK) - roughness, slack / 10),
+        step=body.step + vertical,
+        height=body.height - vertical,
+        wall_foot=max(body.step, agent.climb) + vertical,
+        wall_top=min(body.height, agent.height) - vertical,
         epsilon=slack,
     )

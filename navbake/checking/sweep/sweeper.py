@@ -36,8 +36,15 @@ class Collision(NamedTuple):
 class Sweeper:
     """A level and its obstacles, ready to sweep bodies along the paths of one agent."""
 
-    def __init__(self, level: Level, agent: Agent, two_sided: bool = False, obstacles: Sequence[Solid] = ()) -> None:
-        self._level, self._agent = level, agent
+    def __init__(
+        self,
+        level: Level,
+        agent: Agent,
+        two_sided: bool = False,
+        obstacles: Sequence[Solid] = (),
+        roughness: float = 0.0,
+    ) -> None:
+        self._level, self._agent, self._roughness = level, agent, roughness
         triangles = to_z_up(level.vertices, level.up)[level.faces]
         normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
         upward = np.abs(normals[:, 2]) if two_sided else normals[:, 2]
@@ -65,7 +72,7 @@ class Sweeper:
         return found
 
     def _swept(self, path: Path, body: Body) -> list[Collision]:
-        limits, found = limits_of(body, self._agent), []
+        limits, found = limits_of(body, self._agent, self._roughness), []
         for part in _parts_between_links(path):
             segments = list(_segments(to_z_up(part, self._level.up), max(2 * body.radius, body.height / 2), limits))
             contacts = self._contacts(segments, limits)
