@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,6 +14,9 @@ from fixtures.scene import obj_text, soup_level
 from fixtures.shapes import block, box, plane, profile, upright
 from navbake.checking.sweep.body import Body, step_for
 from navbake.checking.sweep.sweeper import Sweeper
+from tests.analysis.explain import real_ground
+from tests.analysis.explain.questions import named_level
+from tests.analysis.explain.real_ground import ROBOT, SCAN, VACUUM, blurred_stairs, kerb, scanned, sill
 
 PERSON, WIDE = nb.Agent(0.3, 1.8, 0.4), nb.Agent(0.5, 1.8, 0.4)
 FLOOR = {"Floor": plane((0, 10), 0, (0, 6))}
@@ -193,3 +197,39 @@ def test_a_crack_that_max_gap_bridges(under):
     path = nb.bake(level, WIDE, max_gap=0.44).find_path(*placement.to_world([(2, 0, 2), (8, 0.1, 4)]))
     assert path.complete
     assert Sweeper(level, WIDE).collisions(path, Body(0.5, 1.8, 0.1)) == []
+
+
+WIDE_CRACK = {
+    "Near": plane((0, 4), 0, (0, 4)),
+    "Far": plane((4.59, 12), 0.3, (0, 4)),
+    "Under": plane((3, 6), -1, (0, 4)),
+}
+CLIFF = {"Cliff": profile([(0, 0), *((4 + n / 20, n / 16) for n in range(17)), (12, 1)], (0, 4))}
+ACROSS, ACROSS_SCAN = ((2, 0, 1), (10, 0, 3)), ((0.6, 0, 0.4), (2.4, 0, 0.4))
+POST = {"Post": box((1.4, 1.6), (0, 1.2), (0, 0.6))}
+REAL_GROUND = {
+    "bevelled sill": (sill(0.2, 50), PERSON, {}, ACROSS, {}, set()),
+    "ridge as high as the climb": (sill(0.4, 60, 0), PERSON, {}, ACROSS, {}, set()),
+    "blurred stairs": (blurred_stairs(), ROBOT, {}, ((0.4, 0, 0.2), (2.6, 0.68, 0.8)), {}, set()),
+    "wide crack": (WIDE_CRACK, PERSON, {"max_gap": 0.6}, ((2, 0, 1), (10, 0.3, 3)), {}, set()),
+    "cliff": (CLIFF, replace(PERSON, slope=60), {}, ((2, 0, 1), (10, 1, 3)), {"slope": 45}, {"step"}),
+    "rough corner": (real_ground.FLOOR | POST, VACUUM, SCAN, ACROSS_SCAN, {}, set()),
+    "rough wall": (real_ground.FLOOR | POST, VACUUM, SCAN, ACROSS_SCAN, {"radius": 0.22}, {"wall"}),
+    "rough step": (kerb(0.1), replace(VACUUM, climb=0.11), SCAN, ((0.6, 0, 0.4), (2.4, 0.1, 1)), {}, set()),
+    "rough kerb": (kerb(0.1), replace(VACUUM, climb=0.11), SCAN, ((0.6, 0, 0.4), (2.4, 0.1, 1)), {"step": 0.03}, {"step"}),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("placement", [Placement.random(2)])
+@pytest.mark.parametrize("case", REAL_GROUND)
+def test_real_ground(case, placement):
+    """`changes` are to the body, or to the slope that the sweep takes for the agent's."""
+    scene, agent, keywords, ends, changes, causes = REAL_GROUND[case]
+    level = named_level(scanned(scene) if keywords is SCAN else scene, placement)
+    path = nb.bake(level, agent, **keywords).find_path(*placement.to_world(ends))
+    assert path.complete
+    sweeper = Sweeper(
+        level, replace(agent, slope=changes.get("slope", agent.slope)), roughness=keywords.get("roughness", 0)
+    )
+    body = Body(changes.get("radius", agent.radius), agent.height, changes.get("step", agent.climb))
+    assert {each.cause for each in sweeper.collisions(path, body)} == causes

@@ -141,11 +141,11 @@ def _narrowest_of_runs(chokepoints: list[Chokepoint | None], max_width: float) -
 
 def _adapted_agent(source: SourceGeometry, findings: list[Finding]) -> Agent:
     """The agent, changed just enough to pass these steps, slopes and ceilings."""
-    agent = source.agent
+    agent, noise = source.agent, source.settings.roughness
     steps, slopes, headrooms = ([each.measured or 0 for each in findings if each.cause == cause] for cause in _VERTICAL)
     slopes += [each.tilt for each in findings if each.tilt]
-    height = min([agent.height, *headrooms])
-    climb = min(max([agent.climb, *(1.02 * step for step in steps)]), 0.99 * height)
+    height = min([agent.height, *(max(headroom - 2 * noise, headroom / 2) for headroom in headrooms)])
+    climb = min(max([agent.climb, *(1.02 * step + noise for step in steps)]), 0.99 * height)
     return replace(agent, height=height, climb=climb, slope=max([agent.slope, *slopes]))
 
 

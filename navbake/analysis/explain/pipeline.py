@@ -105,7 +105,8 @@ class BakeExplainer:
         level, agent = self._level, self._agent
         if self._settings.roughness or not scan_hint(level, agent):
             return None
-        changes: Changes = dict(_scan_settings(level, agent))
+        with np.errstate(all="ignore"):
+            changes: Changes = dict(_scan_settings(level, agent))
         if changes.get("max_gap", 0) <= max_gap_of(agent, self._settings):
             changes.pop("max_gap", None)
         links = self._mesh.links.all() if self._mesh else ()

@@ -31,6 +31,7 @@ class SweepLimits(NamedTuple):
     """What stays higher than this is a ceiling."""
     epsilon: float
     """A length too small to matter."""
+    roughness: float
 
 
 def step_for(height: float) -> float:
@@ -49,4 +50,5 @@ def limits_of(body: Body, agent: Agent, roughness: float = 0.0) -> SweepLimits:
         wall_foot=max(body.step, agent.climb) + vertical,
         wall_top=min(body.height, agent.height) - vertical,
         epsilon=slack,
+        roughness=roughness,
     )

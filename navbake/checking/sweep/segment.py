@@ -79,6 +79,10 @@ class RouteSegment:
                 for lead in (first_touch, min(first_touch, 4 * limits.epsilon)):
                     origin = min(max(ahead - lead, 0.0), self.length)
                     probes.add((origin, ahead - origin, aside))
+        if (
+            limits.roughness
+        ):  # A scan has thousands of faces in reach. Probes that are closer than its noise add nothing.
+            return set({tuple(value // limits.roughness for value in probe): probe for probe in probes}.values())
         return probes
 
     def _in_the_way(self, soup: SweepSoup, limits: SweepLimits, all_round: bool) -> Iterator[list[LocalPoint]]:

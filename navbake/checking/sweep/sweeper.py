@@ -10,7 +10,7 @@ import numpy as np
 from navbake.baker.config import SLOPE_SLACK
 from navbake.checking.sweep.body import Body, SweepLimits, limits_of, step_for
 from navbake.checking.sweep.gap_width import find_gap
-from navbake.checking.sweep.ground_probe import SweepSoup
+from navbake.checking.sweep.ground_probe import SweepSoup, cast_probe
 from navbake.checking.sweep.segment import BodyContact, RouteSegment
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.level.level import Level
@@ -75,9 +75,26 @@ class Sweeper:
         limits, found = limits_of(body, self._agent, self._roughness), []
         for part in _parts_between_links(path):
             segments = list(_segments(to_z_up(part, self._level.up), max(2 * body.radius, body.height / 2), limits))
-            contacts = self._contacts(segments, limits)
+            contacts = itertools.chain(self._cliffs(segments, limits), self._contacts(segments, limits))
             found += [self._collision(group, segments, body, limits) for group in self._grouped(contacts)]
         return [each._replace(at=from_z_up(each.at, self._level.up)) for each in _distinct(found, body)]
+
+    def _cliffs(self, segments: list[RouteSegment], limits: SweepLimits) -> Iterator[BodyContact]:
+        """Where the route goes straight up steep faces for more than a step, however far that is past the rim."""
+        max_grade = math.tan(math.radians(self._agent.slope))
+        for heading, group in itertools.groupby(
+            range(len(segments)),
+            lambda row: segments[row].grade > max_grade and segments[row].heading.round(3).tolist(),
+        ):
+            rows = list(group)
+            first, last = segments[rows[0]], segments[rows[-1]]
+            rise, run = float(last.end[2] - first.start[2]), math.dist(first.start[:2], last.end[:2])
+            if heading and rise > limits.wall_foot:
+                for hit in cast_probe(
+                    _around(self._soup, [first, last], limits), first.start, first.heading, run, limits
+                ):
+                    if hit.kind == "wall":
+                        yield BodyContact("step", hit.face, first.start, rise, True, False, 0.0, rows[0])
 
     def _contacts(self, segments: list[RouteSegment], limits: SweepLimits) -> Iterator[BodyContact]:
         ledges: list[Floats] = []  # Where the route dropped. The body rests on a ledge until it is clear of it.
