@@ -207,6 +207,7 @@ WIDE_CRACK = {
 CLIFF = {"Cliff": profile([(0, 0), *((4 + n / 20, n / 16) for n in range(17)), (12, 1)], (0, 4))}
 ACROSS, ACROSS_SCAN = ((2, 0, 1), (10, 0, 3)), ((0.6, 0, 0.4), (2.4, 0, 0.4))
 POST = {"Post": box((1.4, 1.6), (0, 1.2), (0, 0.6))}
+CLIMBER = replace(VACUUM, climb=0.11)
 REAL_GROUND = {
     "bevelled sill": (sill(0.2, 50), PERSON, {}, ACROSS, {}, set()),
     "ridge as high as the climb": (sill(0.4, 60, 0), PERSON, {}, ACROSS, {}, set()),
@@ -215,8 +216,8 @@ REAL_GROUND = {
     "cliff": (CLIFF, replace(PERSON, slope=60), {}, ((2, 0, 1), (10, 1, 3)), {"slope": 45}, {"step"}),
     "rough corner": (real_ground.FLOOR | POST, VACUUM, SCAN, ACROSS_SCAN, {}, set()),
     "rough wall": (real_ground.FLOOR | POST, VACUUM, SCAN, ACROSS_SCAN, {"radius": 0.22}, {"wall"}),
-    "rough step": (kerb(0.1), replace(VACUUM, climb=0.11), SCAN, ((0.6, 0, 0.4), (2.4, 0.1, 1)), {}, set()),
-    "rough kerb": (kerb(0.1), replace(VACUUM, climb=0.11), SCAN, ((0.6, 0, 0.4), (2.4, 0.1, 1)), {"step": 0.03}, {"step"}),
+    "rough step": (kerb(0.1), CLIMBER, SCAN, ((0.6, 0, 0.4), (2.4, 0.1, 1)), {}, set()),
+    "rough kerb": (kerb(0.1), CLIMBER, SCAN, ((0.6, 0, 0.4), (2.4, 0.1, 1)), {"step": 0.03}, {"step"}),
 }  # fmt: skip
 
 

@@ -71,7 +71,9 @@ def bake_box(source: SourceGeometry, box: Floats, changes: Mapping[str, Any]) ->
     """Bakes only what is in a (2, 3) box of the Z-up frame, with the island filters off."""
     agent = source.agent
     margin = np.array([2 * source.clearance + source.max_gap] * 2 + [2 * agent.height])
-    if (level := _part_of_level(source, box[0] - margin, box[1] + margin)) is None:
+    if (key := box.tobytes()) not in source.parts:
+        source.parts[key] = _part_of_level(source, box[0] - margin, box[1] + margin)
+    if (level := source.parts[key]) is None:
         return None
     if source.settings.bounds:
         box = box.clip(*z_up_bounds(source))

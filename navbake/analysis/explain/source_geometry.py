@@ -59,6 +59,8 @@ class SourceGeometry:
         self.stepped = self._add_steps(points)
         """The steep faces that have copies."""
         self.boxes = bounding_boxes(self.triangles)
+        self.parts: dict[bytes, Level | None] = {}
+        """What trial bakes took of the level, by their boxes. A bisection bakes one box many times."""
 
     def _smooth(self, points: Floats) -> None:
         points[:, 2], ground, tilts, is_walkable = smooth_level(

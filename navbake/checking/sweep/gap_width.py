@@ -23,8 +23,11 @@ def find_gap(soup: SweepSoup, point: Floats, segments: list[RouteSegment], limit
     max_width = 2 * limits.radius
     low, high = point - (max_width, max_width, limits.height), np.add(point, (max_width, max_width, 2 * limits.height))
     near = soup.within(low, high)
+    walls = near.within(
+        np.append(low[:2], point[2] + limits.wall_foot), np.append(high[:2], point[2] + limits.wall_top)
+    )
     gaps = []
-    for offset in _nearest_walls(near, point, limits):
+    for offset in _nearest_walls(walls, point, limits):
         width = math.hypot(*offset)
         origin = _route_crossing(point, offset, segments) if 0 < width < max_width else None
         if origin is None:

@@ -84,9 +84,12 @@ def test_a_bevel_is_a_near_miss(placement):
 
 @pytest.mark.parametrize(
     ("ground", "agent", "x", "ends"),
-    [(sill(0.2, 50), PERSON, 4.1, [(2, 0, 2), (10, 0, 2)]), (blurred_stairs(), ROBOT, 1.3, [(0.4, 0, 0.5), (2.6, 0.68, 0.5)])],
+    [
+        (sill(0.2, 50), PERSON, 4.1, [(2, 0, 2), (10, 0, 2)]),
+        (blurred_stairs(), ROBOT, 1.3, [(0.4, 0, 0.5), (2.6, 0.68, 0.5)]),
+    ],
     ids=["sill", "blurred stairs"],
-)  # fmt: skip
+)
 def test_a_step_in_a_narrow_door_is_not_blamed(ground, agent, x, ends, placement):
     middle, width = ends[0][2], 1.8 * agent.radius
     scene = ground | partition("Wall", x, 2 * middle, (middle, width))
