@@ -11,6 +11,9 @@ from fixtures import cases
 from fixtures.scene import obj_text
 from fixtures.shapes import box, plane, upright
 from navbake.analysis.explain.near_misses import near_misses
+from navbake.analysis.explain.rebake import bake_box, grown_box
+from navbake.analysis.explain.source_geometry import SourceGeometry
+from navbake.geometry.up_axis import to_z_up
 from tests.analysis.explain.questions import Question, exactly, named_level, partition
 from tests.analysis.explain.real_ground import FLOOR, ROBOT, SCAN, VACUUM, blurred_stairs, kerb, scanned, sill
 from tests.cases.baked import PERSON, placements
@@ -59,12 +62,22 @@ def test_nothing_is_inside_without_solids(placement):
     assert (asked.answer.cause, asked.answer.measured) == ("wall", exactly(0.1))
 
 
+TOWER = box((-2, 2), (-0.5, 40), (-2, 2))
+PARTS = {
+    "dome": (YARD | DOME, False),
+    "double-sided tower": (YARD | {"Tower": np.concatenate([TOWER, TOWER[:, ::-1]])}, False),
+    "cave": (CAVE, True),
+}
+
+
 @pytest.mark.filterwarnings("ignore:Most of")
-def test_a_trial_bake_keeps_a_cave_hollow(placement):
-    """The room's ceiling, which shows that the block is hollow, is far over the trial's box."""
-    tall = {"Block": box((-9, 9), (-1, 40), (-9, 9)), "Room": CAVE["Room"] * (1, 9, 1)}
-    scene = tall | FAR_CLUTTER | {"Shelf": plane((-2, 2), 1.5, (-2, 2))}
-    assert Question(scene, [(0, 0, 0)], placement=placement).answer.settings == {"height": 1.5}
+@pytest.mark.parametrize("case", PARTS)
+def test_a_trial_bake_has_the_solids_of_the_whole_level(case, placement):
+    scene, is_kept = PARTS[case]
+    level, point = named_level(scene | FAR_CLUTTER, placement), placement.to_world([(0, 0, 0)])
+    source = SourceGeometry(level, PERSON, nb.bake(level, PERSON).settings)
+    trial = bake_box(source, grown_box(source, to_z_up(point, "y"), 2), {})
+    assert (trial is not None) == is_kept
 
 
 @pytest.mark.parametrize("degrees", [60, 75])
