@@ -114,3 +114,7 @@ def default_max_gap(agent: Agent, cell_size: float) -> float:
 
 def max_gap_of(agent: Agent, settings: BakeSettings) -> float:
     return default_max_gap(agent, settings.cell_size) if settings.max_gap is None else settings.max_gap
+
+
+def default_cell_height(agent: Agent, roughness: float) -> float:
+    return max(agent.height / 200, roughness / 2)

@@ -3,8 +3,8 @@ import sys
 
 import navbake as nb
 from navbake.analysis.explain import candidate_lines, cross_section, nearby_boundary, width
-from navbake.baker import detail_mesh
 from navbake.baker.contours import edges, trace
+from navbake.baker.detail import triangles
 from navbake.baker.erosion import affected_spans, capsules, erode
 from navbake.commands import parallel_compile
 from navbake.geometry import aabb, hertel_mehlhorn, simplify, triangulate, vectors_numpy
@@ -34,7 +34,7 @@ def assert_each_is_compiled_once():
         erode._cut_cells,
         edges._find_edges,
         trace._trace,
-        detail_mesh._build,
+        triangles._build,
         simplify.simplify,
         triangulate._triangulate,
         hertel_mehlhorn._list_polygons,

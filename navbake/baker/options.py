@@ -20,6 +20,7 @@ from navbake.settings import (
     checked_count,
     checked_flag,
     checked_number,
+    default_cell_height,
     default_max_gap,
 )
 from navbake.shapes import Faces
@@ -45,7 +46,7 @@ def checked_settings(agent: Agent, keywords: Mapping[str, Any]) -> BakeSettings:
     cell_size = _cell_size(agent, keywords.get("cell_size"))
     cell_height, bounds, seeds = map(keywords.get, ("cell_height", "bounds", "seeds"))
     roughness = _roughness(agent, keywords.get("roughness", 0))
-    default_height = max(agent.height / 200, roughness / 2)
+    default_height = default_cell_height(agent, roughness)
     return BakeSettings(
         cell_size=cell_size,
         cell_height=default_height if cell_height is None else checked_number("cell_height", cell_height),

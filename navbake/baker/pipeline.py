@@ -58,7 +58,7 @@ def bake(
         level: A `Level`, the path of a level file, or a trimesh mesh or scene.
         agent: Who walks on it. By default, `Agent()`.
         cell_size: Side of a voxel column. By default half the radius, which is exact; at radius 0, height / 20.
-        cell_height: How far the surface may lie above or below the ground. By default, height / 200.
+        cell_height: How far the surface may lie above or below the ground. By default height / 200, or roughness / 2.
         bounds: The lowest and highest corner of a box that the mesh is cut to.
         seeds: Points on the ground. Only the islands that they are on are kept.
         min_island_area: Islands with less area in plan are dropped.

@@ -30,10 +30,7 @@ _SIGMAS = 3.6
 
 def scan_hint(level: Level, agent: Agent) -> str | None:
     """Names the settings to use, if most of the level or of its floor is small faces that tilt every way."""
-    if len(level.faces) < _MIN_FACES:
-        return None
-    with np.errstate(all="ignore"):
-        settings = _scan_settings(level, agent)
+    settings = scan_settings(level, agent)
     if not settings:
         return None
     keywords = ", ".join(f"{name}={value:g}" for name, value in settings.items())
@@ -41,7 +38,11 @@ def scan_hint(level: Level, agent: Agent) -> str | None:
     return f"The level looks like a scan. Bake it with {keywords} ({flags})."
 
 
-def _scan_settings(level: Level, agent: Agent) -> dict[str, float]:
+@np.errstate(all="ignore")
+def scan_settings(level: Level, agent: Agent) -> dict[str, float]:
+    """The keywords of `bake` that a scan needs; none for any other level."""
+    if len(level.faces) < _MIN_FACES:
+        return {}
     sample = _triangles(level, (_SAMPLE * len(level.faces)).astype(np.intp))
     normals = _normals(sample)
     settings, edge = _floor_settings(level, agent, sample, normals), _scanned_edge(normals, agent, len(level.faces))
@@ -55,8 +56,8 @@ def _scanned_edge(normals: Floats, agent: Agent, faces: int) -> float:
     """The usual edge of a level that is mostly small faces, which point every way and also down; 0 for any other."""
     areas = np.linalg.norm(normals, axis=1)
     is_scanned = (areas < (agent.height / 8) ** 2) & (np.abs(normals).min(axis=1) > _MIN_GRADIENT * areas)
-    is_overhang = is_scanned & (normals[:, 2] < 0)
-    if faces < _MIN_SCANNED_FACES or areas[is_scanned].sum() < areas.sum() / 4 or is_overhang.mean() < 0.1:
+    overhangs = min((is_scanned & (sign * normals[:, 2] > 0)).mean() for sign in (1, -1))
+    if faces < _MIN_SCANNED_FACES or areas[is_scanned].sum() < areas.sum() / 4 or overhangs < 0.1:
         return 0.0
     return math.sqrt(np.median(areas[is_scanned]))
 

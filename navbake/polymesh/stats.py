@@ -45,7 +45,7 @@ class Stats:
     """Lowest and highest corner of the box round the ground, in the level's own frame."""
     slivers: int = field(default=0, kw_only=True)
     """Polygons so thin that the square of their perimeter is over 400 times their area: a strip of about 100 to 1."""
-    dropped: tuple[DroppedGround, ...] = field(default=(), kw_only=True, compare=False)
+    dropped: tuple[DroppedGround, ...] = field(default=(), kw_only=True, compare=False, repr=False)
     """What the bake left out, by cause."""
 
 

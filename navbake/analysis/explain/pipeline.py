@@ -25,7 +25,7 @@ from navbake.baker.config import TOUCH
 from navbake.errors import SettingsError
 from navbake.geometry.up_axis import to_z_up
 from navbake.level.level import Level
-from navbake.level.scan_hint import _scan_settings, scan_hint
+from navbake.level.scan_hint import scan_hint, scan_settings
 from navbake.navmesh.navmesh import NavMesh
 from navbake.queries.arguments import checked_point
 from navbake.settings import Agent, BakeSettings, max_gap_of
@@ -105,8 +105,7 @@ class BakeExplainer:
         level, agent = self._level, self._agent
         if self._settings.roughness or not scan_hint(level, agent):
             return None
-        with np.errstate(all="ignore"):
-            changes: Changes = dict(_scan_settings(level, agent))
+        changes: Changes = dict(scan_settings(level, agent))
         if changes.get("max_gap", 0) <= max_gap_of(agent, self._settings):
             changes.pop("max_gap", None)
         links = self._mesh.links.all() if self._mesh else ()

@@ -15,7 +15,7 @@ from navbake.errors import BakeError, SettingsError
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
-from navbake.settings import Agent, BakeSettings, default_max_gap, max_gap_of
+from navbake.settings import Agent, BakeSettings, default_cell_height, default_max_gap, max_gap_of
 from navbake.support.arrays import Floats
 from navbake.surface.handles import Link
 
@@ -34,7 +34,7 @@ def bake_again(
     keywords["cell_size"] = _cell_size_after(agent, settings, changes)
     if "max_gap" not in changes:
         keywords["max_gap"] = min(max_gap_after(agent, settings, changes), widest_gap(agent, settings, changes))
-    is_default = settings.cell_height == max(agent.height / 200, settings.roughness / 3)
+    is_default = settings.cell_height == default_cell_height(agent, settings.roughness)
     if is_default and "cell_height" not in changes:
         keywords["cell_height"] = None
     try:

@@ -20,7 +20,7 @@ from navbake.baker.boundaries.edge_frame import (
 from navbake.baker.config import DX, DY, ROUNDING, TOUCH, BakeConfig
 from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
 from navbake.baker.heightfield.rasterize import Heightfield, in_column
-from navbake.baker.heightfield.spans import within_climb
+from navbake.baker.heightfield.spans import CLEAR, within_climb
 from navbake.baker.input.faces import TRIANGLE, WALKABLE, add_triangle, faces_of, on_plane
 from navbake.geometry.clip import X, Y, Z, clip_to_slab, extent, scratch_polygons
 from navbake.geometry.intervals import INTERVAL, UNLABELLED, set_interval, subtract
@@ -85,10 +85,10 @@ def _steps_to_ground(heightfield: Heightfield, raw: Record, column: int, directi
 
 @kernel
 def _mark_steps(raw_spans: Records, spans: Records, error: float, is_at_step: Flags) -> None:
-    """Marks the faces of each span that has a layer, and ground at more than one height."""
+    """Marks the faces of each clear span that has ground at more than one height."""
     for index in range(len(spans)):
         span, lowest = spans[index], raw_spans[spans[index].end_raw - 1]
-        for slot in range(span.first_raw, span.end_raw - 1 if span.layer >= 0 else 0):
+        for slot in range(span.first_raw, span.end_raw - 1 if span.state == CLEAR else 0):
             raw = raw_spans[slot]
             if raw.high > lowest.high + error and raw.low > lowest.low + error:
                 is_at_step[raw.face] = is_at_step[lowest.face] = True

@@ -159,7 +159,7 @@ def _triangulate(
         span = _span_at(compact, x, y, layer)
         kept = _drop_overhead(x, y, spans[span].high + TOUCH if span >= 0 else np.inf, faces, under, piece.faces)
         # A floor that is ground elsewhere in the polygon may pass far below, and show through a crack.
-        highest = _highest_at(x, y, spans[span].low - TOUCH if span >= 0 else -np.inf, faces, under, kept)
+        highest = _highest_at(x, y, spans[span].low - config.climb if span >= 0 else -np.inf, faces, under, kept)
         best = highest if highest >= 0 else _nearest(x, y, heightfield, spans[span]) if span >= 0 else best
         plane, (a, b, c) = stack.plane[0], (0.0, 0.0, 0.0)
         if not (config.roughness and set_mean_plane(plane, outline, piece.corners, faces, under[:kept], config)):

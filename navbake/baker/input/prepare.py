@@ -39,12 +39,9 @@ def prepare_faces(level: Level, settings: BakeSettings, config: BakeConfig) -> L
 
 def _rough_faces(points: Floats, level: Level, settings: BakeSettings, config: BakeConfig) -> LevelFaces:
     """Any face that is not a wall may be ground. Only large faces are joined, to find the solids that were modelled."""
-    faces = classify_triangles(
-        points,
-        level.faces,
-        config._replace(min_normal_z=min(config.min_normal_z, MIN_STEEP_NORMAL_Z)),
-        settings.two_sided,
-    )
+    lenient = config._replace(min_normal_z=min(config.min_normal_z, MIN_STEEP_NORMAL_Z))
+    corners = level.faces.copy()  # The kernel would compile again for a read-only array.
+    faces = classify_triangles(points, corners, lenient, settings.two_sided)
     if level.unwalkable.any():
         mark_unwalkable(faces, level.unwalkable)
     large = np.flatnonzero(_are_large(faces, max(2 * config.radius, 4.0))) if settings.solids else ()

@@ -30,7 +30,7 @@ class LevelTiles:
     def __init__(self, faces: Records, box: Floats, config: BakeConfig) -> None:
         self._faces, self._box, self.config = faces, box, config
         self._keys = _walkable_tiles(faces, box, config)
-        margin = max(config.border, 3.25 * config.radius)  # A step that erodes the tile may end that far off.
+        margin = max(float(config.border), 3.25 * config.radius)  # A step that erodes the tile may end that far off.
         ranges = _tile_ranges(faces, faces["kind"] != DEGENERATE, self._rows(), margin, config)
         start = np.zeros(len(self._keys) + 1, np.int64)
         self._members = _list_members(ranges, self._keys, start)
