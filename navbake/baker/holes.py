@@ -18,9 +18,9 @@ _FIRST_REACH = 0.6
 
 
 def with_hole_at(holes: Records, point: Triple, config: BakeConfig) -> Records:
-    """Adds a hole for a fault. Next to earlier holes, which did not suffice, it is twice as wide as they are."""
+    """Adds a hole for a fault. Next to earlier holes, which did not suffice, it is half as wide again."""
     is_near = np.abs(holes["centre"][:, :2] - point[:2]).max(axis=1) <= holes["reach"] + 1
-    reach = max(_FIRST_REACH, 2 * holes["reach"][is_near].max(initial=0))
+    reach = max(_FIRST_REACH, 1.5 * holes["reach"][is_near].max(initial=0))
     if reach > 4 * config.width:
         raise BakeError("No valid mesh is left of one of the level's tiles. This is a fault in navbake.")
     return joined(holes, np.array([(point, reach)], HOLE))

@@ -13,7 +13,7 @@ from navbake.level.level import Level
 from navbake.settings import Agent
 from navbake.support.arrays import Flags, Floats
 
-_MIN_FACES, _MIN_SCANNED_FACES = 200, 10_000
+_MIN_FACES, _MIN_SCANNED_FACES = 2_000, 10_000
 _SAMPLE = np.arange(1, 257) * (math.sqrt(5) - 1) / 2 % 1
 """Shares of the face count. Steps of the golden ratio do not fall in with the rows of a grid."""
 _MIN_GRADIENT = 0.01

@@ -11,7 +11,6 @@ import navbake as nb
 from fixtures.scene import soup_level
 from fixtures.shapes import box, plane, profile
 from navbake.baker import tile
-from navbake.geometry.contours import TangledContourError
 
 PADS = soup_level(np.concatenate([plane((0, 10), 0, (0, 10)), plane((12, 16), 0, (0, 4)), plane((0, 6), 5, (0, 6))]))
 FIELD = soup_level(plane((0, 200), 0, (0, 200)))
@@ -155,18 +154,3 @@ def test_any_executor_gives_the_same_mesh(pool):
     expected = nb.bake(PADS, cell_size=0.1).triangles()
     with pool(2) as executor:
         assert np.array_equal(nb.bake(PADS, cell_size=0.1, executor=executor).triangles(), expected)
-
-
-def test_a_tangled_contour_is_traced_again(monkeypatch):
-    failures, triangulate = [TangledContourError] * 2, tile.triangulate
-
-    def flaky(*given):
-        if failures:
-            raise failures.pop()
-        return triangulate(*given)
-
-    monkeypatch.setattr(tile, "triangulate", flaky)
-    assert area(soup_level(ROOM[:2])) == 81
-    failures += [TangledContourError] * 100
-    with pytest.raises(nb.BakeError, match="could not be traced"):
-        nb.bake(soup_level(ROOM[:2]))

@@ -59,3 +59,13 @@ def test_other_agents_give_a_mesh_whose_paths_are_the_same_both_ways(levels, rad
         joined = there.complete & back.complete
         assert joined.any(), name
         assert there.plan_lengths[joined] == pytest.approx(back.plan_lengths[joined]), name
+
+
+def test_a_scanned_house(scoreboard, monkeypatch):
+    board = importlib.import_module("scan_board")
+    monkeypatch.setattr(board, "best_time", lambda bake: 0)
+    for name, agent in board.AGENTS.items():
+        figures = board.measure(agent)
+        assert figures["covered"][0] >= 0.99, name
+        assert figures["astray"][0] <= 0.005, name
+        assert figures["polygons"][0] <= 5 * figures["polygons"][1], name

@@ -42,3 +42,15 @@ def test_order_of_triangles_and_corners_changes_no_byte(seed, tmp_path):
     nb.bake(soup_level(soup), workers=1).save(tmp_path / "one.nav")
     nb.bake(soup_level(shuffled), workers=3).save(tmp_path / "other.nav")
     assert (tmp_path / "one.nav").read_bytes() == (tmp_path / "other.nav").read_bytes()
+
+
+@pytest.mark.parametrize("seeds", [range(200, 230), range(230, 260)])
+def test_roughness_and_any_gap_keep_a_soup_valid(seeds):
+    meshes = []
+    for seed in seeds:
+        roughness, share = np.random.default_rng([seed, 2]).choice([0, 0.001, 0.03, 0.15]), seed % 5 / 2
+        max_gap = share * random_settings(seed)[0]["radius"]
+        meshes += filter(None, [baked(random_soup(seed), seed, roughness=roughness, max_gap=max_gap)])
+    assert len(meshes) > len(seeds) / 2
+    for mesh in meshes:
+        mesh.validate()

@@ -10,13 +10,14 @@ import pytest
 import navbake as nb
 from fixtures import cases
 from fixtures.placement import Placement
+from fixtures.real_ground import bevelled_sill
 from fixtures.scene import obj_text, soup_level
 from fixtures.shapes import block, box, plane, profile, upright
 from navbake.checking.sweep.body import Body, step_for
 from navbake.checking.sweep.sweeper import Sweeper
 from tests.analysis.explain import real_ground
 from tests.analysis.explain.questions import named_level
-from tests.analysis.explain.real_ground import ROBOT, SCAN, VACUUM, blurred_stairs, kerb, scanned, sill
+from tests.analysis.explain.real_ground import ROBOT, SCAN, VACUUM, blurred_stairs, kerb, scanned
 
 PERSON, WIDE = nb.Agent(0.3, 1.8, 0.4), nb.Agent(0.5, 1.8, 0.4)
 FLOOR = {"Floor": plane((0, 10), 0, (0, 6))}
@@ -209,8 +210,8 @@ ACROSS, ACROSS_SCAN = ((2, 0, 1), (10, 0, 3)), ((0.6, 0, 0.4), (2.4, 0, 0.4))
 POST = {"Post": box((1.4, 1.6), (0, 1.2), (0, 0.6))}
 CLIMBER = replace(VACUUM, climb=0.11)
 REAL_GROUND = {
-    "bevelled sill": (sill(0.2, 50), PERSON, {}, ACROSS, {}, set()),
-    "ridge as high as the climb": (sill(0.4, 60, 0), PERSON, {}, ACROSS, {}, set()),
+    "bevelled sill": (bevelled_sill(0.2, 50), PERSON, {}, ACROSS, {}, set()),
+    "ridge as high as the climb": (bevelled_sill(0.4, 60, 0), PERSON, {}, ACROSS, {}, set()),
     "blurred stairs": (blurred_stairs(), ROBOT, {}, ((0.4, 0, 0.2), (2.6, 0.68, 0.8)), {}, set()),
     "wide crack": (WIDE_CRACK, PERSON, {"max_gap": 0.6}, ((2, 0, 1), (10, 0.3, 3)), {}, set()),
     "cliff": (CLIFF, replace(PERSON, slope=60), {}, ((2, 0, 1), (10, 1, 3)), {"slope": 45}, {"step"}),

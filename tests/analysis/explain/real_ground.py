@@ -11,13 +11,6 @@ ROBOT, VACUUM = nb.Agent(0.1, 1.5, 0.2), nb.Agent(0.17, 1.0, 0.03, 10)
 SCAN = {"roughness": 0.02}
 
 
-def sill(rise, degrees, top=1.5):
-    """One surface, with a sill from x = 4 on."""
-    run = rise / np.tan(np.radians(degrees))
-    points = [(0, 0), (4, 0), (4 + run, rise), (4 + run + top, rise), (4 + 2 * run + top, 0), (12, 0)]
-    return {"Sill": profile(points, (0, 4))}
-
-
 def blurred_stairs(rise=0.17):
     """Four risers from x = 1 on, sampled every 0.02 and blurred by as much."""
     x = np.arange(0, 3, 0.02)

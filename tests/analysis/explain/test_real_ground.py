@@ -8,6 +8,7 @@ import trimesh
 
 import navbake as nb
 from fixtures import cases
+from fixtures.real_ground import bevelled_sill
 from fixtures.scene import obj_text
 from fixtures.shapes import box, plane, upright
 from navbake.analysis.explain.near_misses import near_misses
@@ -15,7 +16,7 @@ from navbake.analysis.explain.rebake import bake_box, grown_box
 from navbake.analysis.explain.source_geometry import SourceGeometry
 from navbake.geometry.up_axis import to_z_up
 from tests.analysis.explain.questions import Question, exactly, named_level, partition
-from tests.analysis.explain.real_ground import FLOOR, ROBOT, SCAN, VACUUM, blurred_stairs, kerb, scanned, sill
+from tests.analysis.explain.real_ground import FLOOR, ROBOT, SCAN, VACUUM, blurred_stairs, kerb, scanned
 from tests.cases.baked import PERSON, placements
 
 pytestmark = pytest.mark.parametrize("placement", placements(1)[-1:])
@@ -84,21 +85,21 @@ def test_a_trial_bake_has_the_solids_of_the_whole_level(case, placement):
 @pytest.mark.parametrize("top", [0, 1.5])
 def test_a_bevel_that_is_too_high_is_a_step(degrees, top, placement):
     rise, ends = 1.1 * PERSON.climb, [(2, 0, 2), (10, 0, 2)]
-    asked = Question(sill(rise, degrees, top), ends, placement=placement)
+    asked = Question(bevelled_sill(rise, degrees, top), ends, placement=placement)
     assert {(each.cause, round(each.measured / rise, 2)) for each in asked.answer.blockers} == {("step", 1)}
     assert asked.answer.settings == {"climb": pytest.approx(rise, rel=0.05)}
     assert Question(asked.scene, [(4.05, 0.1, 2)], placement=placement).answer.cause == "step"
 
 
 def test_a_bevel_is_a_near_miss(placement):
-    level = named_level(sill(1.1 * PERSON.climb, 70), placement)
+    level = named_level(bevelled_sill(1.1 * PERSON.climb, 70), placement)
     assert {miss.cause for miss in near_misses(level, nb.bake(level, PERSON))} == {"step"}
 
 
 @pytest.mark.parametrize(
     ("ground", "agent", "x", "ends"),
     [
-        (sill(0.2, 50), PERSON, 4.1, [(2, 0, 2), (10, 0, 2)]),
+        (bevelled_sill(0.2, 50), PERSON, 4.1, [(2, 0, 2), (10, 0, 2)]),
         (blurred_stairs(), ROBOT, 1.3, [(0.4, 0, 0.5), (2.6, 0.68, 0.5)]),
     ],
     ids=["sill", "blurred stairs"],
