@@ -33,7 +33,7 @@ def main() -> None:
                 if theirs is None:
                     raise SystemExit(f"Recast cannot bake {path}.")
                 sizes = f"{path.stem} | {len(level.faces):,} | {name} | {polygons} / {theirs['polygons']}"
-                times = f"{seconds * 1e3:.0f} / {theirs['bake_ms']:.0f} | {seconds * 1e3 / theirs['bake_ms']:.1f}"
+                times = f"{seconds * 1e3:.0f} / {theirs['seconds'] * 1e3:.0f} | {seconds / theirs['seconds']:.1f}"
                 print(f"| {sizes} | {times} |")
 
 

@@ -101,7 +101,7 @@ class BakeSettings:
     two_sided: bool = False
     """Faces of either winding can be walked on."""
     max_gap: float | None = None
-    """Cracks and holes up to this wide are ground. A mesh's settings have the default in place of None."""
+    """Cracks and holes up to this wide are ground. None stands for half the radius."""
     roughness: float = 0.0
     """How far the level's ground may lie above or below the smooth ground that it stands for."""
     solids: bool = True

@@ -13,14 +13,14 @@ HOLE = layout(
     reach="f8",  # Half of its side.
 )
 NO_HOLES = np.empty(0, HOLE)
-_FIRST_REACH = 0.6
-"""It takes the cell of the fault, and those that the fault is about to touch."""
+_MAX_FIRST_SIZE = 2
+"""A larger fault gets several holes, since it may be a thin strip."""
 
 
-def with_hole_at(holes: Records, point: Triple, config: BakeConfig) -> Records:
-    """Adds a hole for a fault. Next to earlier holes, which did not suffice, it is half as wide again."""
-    is_near = np.abs(holes["centre"][:, :2] - point[:2]).max(axis=1) <= holes["reach"] + 1
-    reach = max(_FIRST_REACH, 1.5 * holes["reach"][is_near].max(initial=0))
+def with_hole_at(holes: Records, point: Triple, size: float, config: BakeConfig) -> Records:
+    """Adds a hole over the cells that a fault of some size touches, or a wider one if it had a hole already."""
+    is_inside = np.abs(holes["centre"][:, :2] - point[:2]).max(axis=1) <= holes["reach"]
+    reach = max(min(size, _MAX_FIRST_SIZE) / 2 + 0.5, 1.5 * holes["reach"][is_inside].max(initial=0))
     if reach > 4 * config.width:
         raise BakeError("No valid mesh is left of one of the level's tiles. This is a fault in navbake.")
     return joined(holes, np.array([(point, reach)], HOLE))

@@ -21,7 +21,6 @@ from navbake.settings import (
     checked_flag,
     checked_number,
     default_cell_height,
-    default_max_gap,
 )
 from navbake.shapes import Faces
 from navbake.support.arrays import Floats
@@ -101,9 +100,9 @@ def _cell_size(agent: Agent, given: object) -> float:
     return size
 
 
-def _max_gap(agent: Agent, cell_size: float, given: object) -> float:
+def _max_gap(agent: Agent, cell_size: float, given: object) -> float | None:
     if given is None:
-        return default_max_gap(agent, cell_size)
+        return None
     gap, widest = checked_number("max_gap", given, allow_zero=True), max(2 * agent.radius, cell_size)
     if gap > widest:
         raise SettingsError(

@@ -87,7 +87,7 @@ def bake_tile(tile: TileInput) -> BakedTile:
                 return _attempt(tile, attempt, watch)
             except TangledContourError as error:
                 x, y = np.add(error.args, tile.origin)
-        tile = tile._replace(holes=with_hole_at(tile.holes, (x, y, np.nan), tile.config))
+        tile = tile._replace(holes=with_hole_at(tile.holes, (x, y, np.nan), 0.1, tile.config))
 
 
 def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:

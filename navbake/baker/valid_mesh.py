@@ -34,8 +34,8 @@ def stitch_valid(
         except PolygonError as error:
             polygon = min(error.polygons, key=xy_areas(data).take)
             index = int(np.searchsorted(np.cumsum([len(tile.corner_start) - 1 for tile in baked]), polygon, "right"))
-            point = _fault_point(data, polygon, error.polygons, settings.cell_size)
-            holes = with_hole_at(baked[index].holes, point, tiles.config)
+            point, size = _fault_place(data, polygon, error.polygons, settings.cell_size)
+            holes = with_hole_at(baked[index].holes, point, size, tiles.config)
             baked[index] = bake_tile(tiles[index]._replace(holes=holes))
             continue
         watch.lap("validate")
@@ -45,16 +45,18 @@ def stitch_valid(
     return None
 
 
-def _fault_point(data: MeshData, polygon: int, at_fault: tuple[int, ...], cell_size: float) -> Triple:
-    """Where the polygons meet, in cells, at the height of one of them."""
+def _fault_place(data: MeshData, polygon: int, at_fault: tuple[int, ...], cell_size: float) -> tuple[Triple, float]:
+    """The centre and the size, in cells, of where the polygons meet. The height is that of one of them."""
     import shapely  # Slow to import, and hardly ever needed here.
 
     rings = [data.vertices[data.corner_vertex[slice(*data.corner_start[each : each + 2])]] for each in at_fault]
     hulls = [shapely.MultiPoint(ring[:, :2]).convex_hull.buffer(cell_size / 100) for ring in rings]
     shared = shapely.intersection_all(hulls)
-    centre = (hulls[0] if shared.is_empty else shared).centroid
+    shared = hulls[0] if shared.is_empty else shared
+    (west, south, east, north), centre = shared.bounds, shared.centroid
     height = rings[at_fault.index(polygon)][:, 2].mean()
-    return as_point(to_cells(np.array([[centre.x, centre.y, height]]), "z", cell_size)[0])
+    point = to_cells(np.array([[centre.x, centre.y, height]]), "z", cell_size)[0]
+    return as_point(point), max(east - west, north - south) / cell_size
 
 
 def _holes_text(holes: Records, data: MeshData, up: Up, cell_size: float) -> str:

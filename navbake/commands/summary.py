@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import navbake as nb
 from navbake.commands.printing import coordinates
-from navbake.settings import default_max_gap
 from navbake.support.formatting import counted, decimal, first_of
 
 if TYPE_CHECKING:
@@ -71,7 +70,7 @@ def _mesh_rows(mesh: "nb.NavMesh") -> dict[str, str]:
     if mesh.agent:
         rows["agent"] = ", ".join(f"{name} {value:g}" for name, value in asdict(mesh.agent).items())
     if mesh.settings:
-        rows["settings"] = ", ".join(_settings_in_use(mesh.settings, mesh.agent))
+        rows["settings"] = ", ".join(_settings_in_use(mesh.settings))
     return rows
 
 
@@ -116,7 +115,7 @@ def _described(handle: "nb.Obstacle | nb.Area | nb.Link") -> str:
     return (handle.name or "unnamed") + (f" ({', '.join(notes)})" if notes else "")
 
 
-def _settings_in_use(settings: "nb.BakeSettings", agent: "nb.Agent | None") -> list[str]:
+def _settings_in_use(settings: "nb.BakeSettings") -> list[str]:
     words = [f"cell size {settings.cell_size:g}", f"cell height {settings.cell_height:g}"]
     if settings.bounds:
         words.append(f"bounds {' to '.join(map(coordinates, settings.bounds))}")
@@ -126,7 +125,7 @@ def _settings_in_use(settings: "nb.BakeSettings", agent: "nb.Agent | None") -> l
         words.append(f"min island area {settings.min_island_area:g}")
     if settings.two_sided:
         words.append("two-sided")
-    if agent and settings.max_gap != default_max_gap(agent, settings.cell_size):
+    if settings.max_gap is not None:
         words.append(f"max gap {settings.max_gap:g}")
     if settings.roughness:
         words.append(f"roughness {settings.roughness:g}")

@@ -45,21 +45,23 @@ def scan_settings(level: Level, agent: Agent) -> dict[str, float]:
         return {}
     sample = _triangles(level, (_SAMPLE * len(level.faces)).astype(np.intp))
     normals = _normals(sample)
-    settings, edge = _floor_settings(level, agent, sample, normals), _scanned_edge(normals, agent, len(level.faces))
+    settings, edge = _floor_settings(level, agent, sample, normals), _scanned_edge(level, agent, normals)
     # Some scanners flatten the floor, and what seemed to be its noise is then the furniture.
-    if edge and not 0 < settings.get("roughness", 0) <= edge:
+    if edge and not 0 < settings.get("roughness", 0) <= agent.height / 16:
         return {"roughness": _rounded_up(edge / 2.5, agent.height / 4)}
     return settings
 
 
-def _scanned_edge(normals: Floats, agent: Agent, faces: int) -> float:
+def _scanned_edge(level: Level, agent: Agent, normals: Floats) -> float:
     """The usual edge of a level that is mostly small faces, which point every way and also down; 0 for any other."""
     areas = np.linalg.norm(normals, axis=1)
     is_scanned = (areas < (agent.height / 8) ** 2) & (np.abs(normals).min(axis=1) > _MIN_GRADIENT * areas)
     overhangs = min((is_scanned & (sign * normals[:, 2] > 0)).mean() for sign in (1, -1))
-    if faces < _MIN_SCANNED_FACES or areas[is_scanned].sum() < areas.sum() / 4 or overhangs < 0.1:
+    if len(level.faces) < _MIN_SCANNED_FACES or areas[is_scanned].sum() < areas.sum() / 4 or overhangs < 0.1:
         return 0.0
-    return math.sqrt(np.median(areas[is_scanned]))
+    keys = _keys(_triangles(level, np.arange(_MIN_FACES)).reshape(-1, 3))
+    is_one_surface = len(level.vertices) < len(level.faces) or len(np.unique(keys)) < len(keys) / 2  # Unlike leaves.
+    return math.sqrt(np.median(areas[is_scanned])) if is_one_surface else 0.0
 
 
 def _floor_settings(level: Level, agent: Agent, sample: Floats, normals: Floats) -> dict[str, float]:

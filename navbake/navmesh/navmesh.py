@@ -3,7 +3,6 @@
 import math
 import reprlib
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,7 @@ from navbake.polymesh.validate.validate import validate
 from navbake.queries.arguments import checked_length, checked_point, checked_points, off_surface, paired
 from navbake.queries.hit import Hit, Ray, lazy_hit
 from navbake.queries.path import Path, Paths
-from navbake.settings import Agent, BakeSettings, Up, checked_count, checked_up, max_gap_of
+from navbake.settings import Agent, BakeSettings, Up, checked_count, checked_up
 from navbake.support.arrays import Floats, Ints
 from navbake.support.atomic_write import FilePath
 from navbake.support.warn import warn
@@ -66,8 +65,6 @@ class NavMesh(Surface):
     ) -> None:
         # Kernels would be compiled again for an array that is strided or read-only.
         data = MeshData._make(np.require(array, requirements=["C", "A", "W"]) for array in data)
-        if agent and settings:
-            settings = replace(settings, max_gap=max_gap_of(agent, settings))
         self._contents = MeshContents(data, up, agent, settings, source_hash, dropped=dropped)
         self._timings = dict(timings or {})
         self._warned_of_radius = False

@@ -49,6 +49,7 @@ def fill_kernel_cache() -> Path:
     compile_late_stages()
     bake(level, Agent(radius=0), bounds=((-10, -1, -5), (10, 5, 5)), seeds=[_START], min_island_area=1, two_sided=True)
     bake(level, roughness=0.05, max_gap=0.4)
+    bake(Level.from_heightmap([(0, 0, 0, 0, 0, 0, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4)] * 9, 0.3))  # A bevelled step.
     with scratch:
         mesh.export(Path(scratch.name, "mesh.obj"))
         mesh.save(Path(scratch.name, "mesh.nav"))

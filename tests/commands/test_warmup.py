@@ -34,6 +34,7 @@ def test_no_later_command_needs_another_kernel(tmp_path):
     later = [
         "bake spiral.obj --radius 0.3 --two-sided --seed 4,0,4 --min-island-area 2 --workers 1",
         "bake fins.obj --radius 0 --bounds 5,-1,5 15,5,15",
+        "bake fins.obj --roughness 0.02 --max-gap 0.6",
         "bake fins.obj --radius 0.2 --cell-size 0.5 --workers 2",
         "path demo.nav --from 2,0,2 --to 18,1.5,6 --json",
         "path demo.nav --from 2,0,2 --to 50,0,6",

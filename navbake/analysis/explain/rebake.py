@@ -15,7 +15,7 @@ from navbake.errors import BakeError, SettingsError
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
-from navbake.settings import Agent, BakeSettings, default_cell_height, default_max_gap, max_gap_of
+from navbake.settings import Agent, BakeSettings, default_cell_height, default_max_gap
 from navbake.support.arrays import Floats
 from navbake.surface.handles import Link
 
@@ -49,8 +49,8 @@ def bake_again(
 
 def max_gap_after(agent: Agent, settings: BakeSettings, changes: Mapping[str, Any]) -> float:
     """The `max_gap` that a change of other settings leaves: the default follows the radius, and any other stays."""
-    if (max_gap := max_gap_of(agent, settings)) != default_max_gap(agent, settings.cell_size):
-        return max_gap
+    if settings.max_gap is not None:
+        return settings.max_gap
     changed = replace(agent, radius=changes.get("radius", agent.radius))
     return default_max_gap(changed, _cell_size_after(agent, settings, changes))
 

@@ -15,7 +15,7 @@ from navbake.formats.nav.grid import GRID_SECTIONS, GridContents, decode_grid
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.stats import DroppedGround
 from navbake.polymesh.validate.validate import validate
-from navbake.settings import Agent, BakeSettings, Point, Up, as_point, checked_number, checked_up, default_max_gap
+from navbake.settings import Agent, BakeSettings, Point, Up, as_point, checked_number, checked_up
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.surface.specs import Spec
 
@@ -49,7 +49,7 @@ def write_nav(path: FilePath, contents: MeshContents) -> None:
     meta: dict[str, Any] = {
         "up": contents.up,
         "agent": agent and {key: getattr(agent, key) for key in _AGENT_KEYS},
-        "settings": contents.settings and _encode_settings(contents.settings, agent),
+        "settings": contents.settings and _encode_settings(contents.settings),
         "source_hash": contents.source_hash,
     }
     if contents.dropped:
@@ -111,9 +111,9 @@ def _checked_dropped(values: Any) -> DroppedGround:
     return DroppedGround(str(values["cause"]), area, bool(values["is_most"]), tuple(map(str, values["names"])))
 
 
-def _encode_settings(settings: BakeSettings, agent: Agent | None) -> dict[str, Any]:
+def _encode_settings(settings: BakeSettings) -> dict[str, Any]:
     """The optional keys are left out at their defaults, so that a file that lacks them is saved as it was."""
-    defaults = {"max_gap": agent and default_max_gap(agent, settings.cell_size), "roughness": 0.0, "solids": True}
+    defaults = {"max_gap": None, "roughness": 0.0, "solids": True}
     values = vars(_checked_settings(vars(settings)))
     return {key: value for key, value in values.items() if key not in defaults or value != defaults[key]}
 
