@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.grid.cells import CellBlock
+from navbake.grid.field_builder import GridFieldBuilder
 from navbake.grid.filtered_grid import FilteredGrid
 from navbake.grid.frame import point_in_3d
 from navbake.grid.kernels.arrays import NO_NODE
@@ -34,6 +35,7 @@ class GridBackend(Backend):
         super().__init__(overlays.cells)
         self._motion: GridMotionQueries | None = None
         self.overlays, self._frame = overlays, overlays.frame
+        self.fields = GridFieldBuilder()
         self.version = 0
         """Grows with every change, also with one that is undone."""
         self._cache: dict[tuple[QueryFilter, float], FilteredGrid] = {}

@@ -150,10 +150,15 @@ class NavGrid(GridBase):
         avoid: Avoid = None,
         snap: float | None = None,
         radius: float | None = None,
+        max_cost: float | None = None,
     ) -> FlowField:
-        """The direction to the cheapest goal from everywhere, in one search. Keywords are as for `find_path`."""
+        """The direction to the cheapest goal from everywhere, in one search.
+
+        Where the cost is over `max_cost` no goal counts as reachable, and nothing is searched. The other keywords are
+        as for `find_path`.
+        """
         with self._lock:
-            return GridField(self, goals, self._filtered(costs, avoid, radius), _checked_snap(snap))
+            return GridField(self, goals, self._filtered(costs, avoid, radius), _checked_snap(snap), max_cost)
 
     def raycast(
         self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None, radius: float | None = None

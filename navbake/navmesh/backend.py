@@ -16,6 +16,7 @@ from navbake.navmesh.motion_queries import MeshMotionQueries
 from navbake.navmesh.state import MeshState
 from navbake.polymesh.carving.carver import Carver
 from navbake.polymesh.carving.tolerances import CarveConfig
+from navbake.polymesh.flow_field.build import FieldBuilder
 from navbake.polymesh.local.raycast import snap_to_ground
 from navbake.polymesh.nearest import new_stack
 from navbake.polymesh.query_mesh import QueryMesh, build_query_mesh
@@ -46,6 +47,7 @@ class MeshBackend(Backend):
         self._links: dict[int, LinkSpec] = {}
         self._handles: tuple[Any, ...] = ()
         self._motion: MeshMotionQueries | None = None
+        self.fields = FieldBuilder()
 
     def carved(self) -> CarvedMesh:
         """The whole mesh as it is now. It takes the lock itself, and the result needs none."""

@@ -1,5 +1,7 @@
 """The flow field of a mesh."""
 
+import math
+import weakref
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +10,7 @@ from numpy.typing import ArrayLike
 from navbake.geometry.up_axis import to_z_up
 from navbake.jit.records import Records
 from navbake.navmesh.backend import MeshBackend
-from navbake.polymesh.flow_field.build import build_field
+from navbake.navmesh.state import MeshState
 from navbake.polymesh.flow_field.sample import FieldData, sample_field
 from navbake.polymesh.nearest import new_stack
 from navbake.polymesh.snap_extents import SnapExtents
@@ -22,29 +24,39 @@ _NO_LOCATIONS = np.empty(0, np.int32)
 
 class MeshFlowField(FlowField):
     def __init__(
-        self, surface: Surface, backend: MeshBackend, goals: ArrayLike, query_filter: QueryFilter, extents: SnapExtents
+        self,
+        surface: Surface,
+        backend: MeshBackend,
+        goals: ArrayLike,
+        query_filter: QueryFilter,
+        extents: SnapExtents,
+        max_cost: float | None,
     ) -> None:
         self._backend, self._filter, self._extents = backend, query_filter, extents
-        super().__init__(surface, goals)
+        super().__init__(surface, goals, max_cost)
 
-    def _search(self) -> "_MeshSolution":
+    def _search(self) -> "MeshSolution":
         backend, state = self._backend, self._backend.state()
         goals, polygons = backend.snapped(np.array(self.goals), self._extents)
-        found = build_field(
-            backend.search_context(), state.costs(self._filter), to_z_up(goals, self.surface.up), polygons
-        )
-        return _MeshSolution(found, state.handles, backend, self._extents)
+        goals, costs = to_z_up(goals, self.surface.up), state.costs(self._filter)
+        found = backend.fields.build(backend.search_context(), costs, goals, polygons, self._max_cost)
+        return MeshSolution(found, state.handles, backend, self._extents, weakref.ref(state))
+
+    def _can_read(self, solution: "MeshSolution") -> bool:
+        return self._max_cost == math.inf or solution.state() is self._backend.state()
 
     def _keywords(self) -> dict[str, Any]:
         snap = None if self._extents == self._backend.extents else self._extents.radius
         return {"costs": dict(self._filter.costs), "avoid": self._filter.avoid, "snap": snap}
 
 
-class _MeshSolution(NamedTuple):
+class MeshSolution(NamedTuple):
     data: FieldData
     links: tuple[Any, ...]
     backend: MeshBackend
     extents: SnapExtents
+    state: "weakref.ref[MeshState]"
+    """The one that was searched."""
 
     def read(self, points: Floats, locations: Ints | None, samples: Records) -> None:
         known = _NO_LOCATIONS if locations is None else np.require(locations, np.int32, ["C", "W"])

@@ -225,12 +225,17 @@ class NavMesh(Surface):
         avoid: Avoid = None,
         snap: float | None = None,
         radius: float | None = None,
+        max_cost: float | None = None,
     ) -> FlowField:
-        """The way to the cheapest of the goals from everywhere, in one search. Keywords are as for `find_path`."""
+        """The way to the cheapest of the goals from everywhere, in one search.
+
+        Where the cost is over `max_cost` no goal counts as reachable, and nothing is searched. The other keywords are
+        as for `find_path`.
+        """
         extents, query_filter = self._path_extents(snap, radius), checked_filter(costs, avoid)
         with self._lock:
-            self._backend.check_filter(query_filter)
-            return MeshFlowField(self, self._backend, goals, query_filter, extents)
+            self._context(query_filter)  # It checks the names, and keeps the costs.
+            return MeshFlowField(self, self._backend, goals, query_filter, extents, max_cost)
 
     def raycast(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Ray:
         """Walks straight in plan from where the start stands. It takes no link, and ignores areas."""

@@ -35,6 +35,8 @@ class MeshState:
     """By the filters that queries have used."""
 
     def costs(self, query_filter: QueryFilter) -> CostTable:
+        if known := self.contexts.get(query_filter):
+            return known[1]
         areas = dict(zip(self.areas, query_filter.costs_of(self.areas.values()), strict=True))
         zones = [overlap_cost([areas[serial] for serial in zone if serial in areas]) for zone in self.zones]
         return CostTable(zones, query_filter.costs_of(self.links.values()))

@@ -1,5 +1,6 @@
 """Checks the points and options that queries are given."""
 
+import math
 import reprlib
 
 import numpy as np
@@ -89,3 +90,10 @@ def checked_length(name: str, value: object) -> float:
         return min(checked_number(name, value, allow_zero=True), 4 * LARGEST_COORDINATE)
     except SettingsError as error:
         raise QueryError(str(error)) from None
+
+
+def checked_limit(name: str, value: object) -> float:
+    """A length or a cost that bounds a query. None and infinity set no bound."""
+    return (
+        math.inf if value is None or (isinstance(value, float) and value == math.inf) else checked_length(name, value)
+    )

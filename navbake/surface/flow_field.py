@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError
 from navbake.jit.records import Records
-from navbake.queries.arguments import as_numbers, checked_points
+from navbake.queries.arguments import as_numbers, checked_limit, checked_points
 from navbake.queries.flow import FLOW_SAMPLE, Flow
 from navbake.support.arrays import Flags, Floats, Ints
 from navbake.surface.backend import backend_of
@@ -42,9 +42,10 @@ class FlowField(ABC):
     It follows its surface: the first read after a change searches again. It is safe from any number of threads.
     """
 
-    def __init__(self, surface: "Surface", goals: ArrayLike) -> None:
+    def __init__(self, surface: "Surface", goals: ArrayLike, max_cost: float | None) -> None:
         """Searches at once, so a subclass calls this last."""
         self._surface, self._log = surface, backend_of(surface).log
+        self._max_cost = checked_limit("max_cost", max_cost)
         self._goals = self._checked("goals", goals)[0].reshape(-1, 3)
         if not len(self._goals):
             raise QueryError("goals is empty; give one point, or (n, 3) points to reach the cheapest of.")
@@ -83,7 +84,7 @@ class FlowField(ABC):
         return self.read(points).directions
 
     def costs(self, points: ArrayLike) -> Floats:
-        """The cost from each point to its cheapest goal. It is infinite where none can be reached."""
+        """The cost from each point to its cheapest goal. It is infinite where none can be reached within `max_cost`."""
         return self.read(points).costs
 
     def reachable(self, points: ArrayLike) -> Flags:
@@ -95,7 +96,8 @@ class FlowField(ABC):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy searches again, in the copy of the surface that it is to follow."""
-        return functools.partial(type(self._surface).flow_field, **self._keywords()), (self._surface, self._goals)
+        keywords: dict[str, Any] = self._keywords() | {"max_cost": self._max_cost}
+        return functools.partial(type(self._surface).flow_field, **keywords), (self._surface, self._goals)
 
     def _sample(self, points: Floats, locations: Ints | None) -> tuple[Records, tuple[Any, ...]]:
         samples = np.empty(len(points), FLOW_SAMPLE)
@@ -110,11 +112,15 @@ class FlowField(ABC):
 
     @abstractmethod
     def _keywords(self) -> dict[str, Any]:
-        """Those that `flow_field` was given."""
+        """Those that `flow_field` was given, and `find_path` takes too."""
 
     def _to_3d(self, pairs: Floats) -> Floats | None:
         """(n, 2) plan pairs as (n, 3) points, on a surface that takes pairs."""
         return None
+
+    def _can_read(self, solution: Any) -> bool:
+        """Whether a solution has outlasted the changes that were made and undone since its search."""
+        return True
 
     def _surface_state(self) -> object:
         """A value that changes whenever the surface does. It includes an open block's edits, which have no revision."""
@@ -123,7 +129,7 @@ class FlowField(ABC):
     def _solution(self) -> Solution:
         self._log.flush()
         last, state = self._last, self._surface_state()
-        if last is None or last.state != state:
+        if last is None or last.state != state or not self._can_read(last.solution):
             last = self._last = _Solved(state, self._search())
         return last.solution
 

@@ -96,6 +96,7 @@ class Surface(ABC):
         avoid: Avoid = None,
         snap: float | None = None,
         radius: float | None = None,
+        max_cost: float | None = None,
     ) -> FlowField: ...
 
     @abstractmethod

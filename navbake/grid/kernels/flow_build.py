@@ -35,6 +35,8 @@ _LONGEST_TRACED_LINE = 24.0
 """In cells. A longer line is taken only if `_between_uniform_lines` proves it. A bend so far off costs very little."""
 _LEAST_GAIN = 0.05
 """In cells: what a parent that no neighbour has must be able to save, for its line to be traced."""
+_LIMIT_MARGIN = 2.0
+"""In cells: how far past `max_g` the search goes, so that a point within it has all its neighbours settled."""
 _SAME_COST = 1 + 1e-12
 _LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(256)], np.int8)
 
@@ -55,25 +57,31 @@ class GridFieldArrays(NamedTuple):
 
 
 @kernel
-def build_field(field: GridFieldArrays, open_list: Ints, batch: Ints) -> None:
-    """Gives every node that can reach a goal its g, parent and goal. Both buffers have capacity for every node."""
+def build_field(field: GridFieldArrays, open_list: Ints, settled: Ints, max_g: float) -> int:
+    """Gives every node within `max_g` of a goal its g, parent and goal, and lists it. Returns how many it settled.
+
+    Both buffers have capacity for every node. It writes to no node that it does not list.
+    """
     size, entered = 0, 1.0 if field.uses_path_costs else 0.5  # The fraction of a step at the entered node's factor.
     for index in range(len(field.link_ends), len(field.exits)):
         size = _relax_exit(field, open_list, size, index)
+    count = 0
     while size:
-        bound, waiting, count = math.inf, 0, 0
+        bound, waiting, first = math.inf, 0, count
         for node in open_list[:size]:
             bound = min(bound, field.nodes[node].g + entered * _least_step_cost(field, node))
         for node in open_list[:size]:
             is_final = field.nodes[node].g - (1 - entered) * _least_step_cost(field, node) <= bound
-            open_list[waiting] = batch[count] = node
+            open_list[waiting] = settled[count] = node
             waiting, count = waiting + (not is_final), count + is_final
         size = waiting
-        for node in batch[:count]:
+        for node in settled[first:count]:
             _settle(field, node)
-            size = _relax_neighbours(field, open_list, size, node, entered)
-            if field.states[node] & LINK_END:
-                size = _relax_links(field, open_list, size, node)
+            if field.nodes[node].g - _LIMIT_MARGIN * _factor(field, node) <= max_g:
+                size = _relax_neighbours(field, open_list, size, node, entered)
+                if field.states[node] & LINK_END:
+                    size = _relax_links(field, open_list, size, node)
+    return count
 
 
 @helper

@@ -6,53 +6,82 @@ import numpy as np
 
 from navbake.jit.records import Records, joined
 from navbake.polymesh.flow_field.continuous_dijkstra import run_continuous_dijkstra
-from navbake.polymesh.flow_field.sample import FieldData, mark_needed
-from navbake.polymesh.flow_field.state import LINK_END, Wavefront, new_wavefront
+from navbake.polymesh.flow_field.sample import KEYS_PER_BASE, FieldData, mark_needed
+from navbake.polymesh.flow_field.state import LINK_END, FieldMarks, Wavefront, clear_marks, fitted_marks, new_wavefront
 from navbake.polymesh.query_mesh import DetailMesh, index_triangles
 from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.support.arrays import Floats, Ints, starts
 
 _CAPACITY_PER_EDGE = 8
 """Capacity that is never written to takes no memory."""
-_MIN_CAPACITY = 1 << 14
+_MIN_CAPACITY = 1 << 12
 
 
-def build_field(context: SearchContext, costs: CostTable, goals: Floats, goal_polygons: Ints) -> FieldData:
-    """The field of goals that are on the ground, in the Z-up frame. One with the polygon -1 is left out."""
-    link_ends = _link_ends(context.links, costs.links)
-    capacity = _MIN_CAPACITY + _CAPACITY_PER_EDGE * (len(context.mesh.edges) + len(goals))
-    while True:
-        front = new_wavefront(context.mesh, costs.zones, link_ends, capacity)
-        run_continuous_dijkstra(front, goals, goal_polygons)
-        if not front.state[0]["is_full"]:
-            return _field_data(context, front)
-        capacity *= 4
+class FieldBuilder:
+    """Builds fields on any revision of one mesh, from any number of threads. It holds only working memory."""
+
+    def __init__(self) -> None:
+        self._idle: list[FieldMarks] = []
+
+    def build(
+        self,
+        context: SearchContext,
+        costs: CostTable,
+        goals: Floats,
+        goal_polygons: Ints,
+        max_cost: float = math.inf,
+        *,
+        outward: bool = False,
+    ) -> FieldData:
+        """The field of goals that are on the ground, in the Z-up frame. One with the polygon -1 is left out.
+
+        An `outward` field has the costs of paths from the goals, which take one-way links the other way. With a finite
+        `max_cost`, the field refers to the live mesh, and can be read only until that changes.
+        """
+        mesh, link_ends = context.mesh, _link_ends(context.links, costs.links, outward)
+        marks = fitted_marks(self._borrow(), mesh, len(link_ends))
+        capacity = _MIN_CAPACITY + _CAPACITY_PER_EDGE * (len(goals) + len(mesh.edges) * (max_cost == math.inf))
+        while True:
+            front = new_wavefront(mesh, costs.zones, link_ends, marks, capacity, max_cost)
+            run_continuous_dijkstra(front, goals, goal_polygons)
+            clear_marks(front)
+            if not front.state[0]["is_full"]:
+                self._idle.append(marks)
+                return _field_data(front, _frozen_detail(context) if max_cost == math.inf else mesh.detail)
+            capacity *= 4
+
+    def _borrow(self) -> FieldMarks | None:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return None
 
 
-def _link_ends(links: Records, factors: Floats) -> Records:
+def _link_ends(links: Records, factors: Floats, outward: bool) -> Records:
     ends, lengths = np.zeros((len(links), 2), LINK_END), np.linalg.norm(links["end"] - links["start"], axis=1)
     ends["x"], ends["y"], ends["z"] = np.stack([links["start"], links["end"]], axis=1).transpose(2, 0, 1)
     ends["polygon"] = np.column_stack([links["start_polygon"], links["end_polygon"]])
     is_usable = (ends["polygon"] >= 0).all(axis=1) & (factors < math.inf)
     ends["link_cost"] = math.inf
     ends["link_cost"][is_usable] = (factors[is_usable] * lengths[is_usable])[:, None]
-    ends["link_cost"][~links["two_way"], 0] = math.inf
+    ends["link_cost"][~links["two_way"], int(outward)] = math.inf
     return ends.reshape(-1)
 
 
-def _field_data(context: SearchContext, front: Wavefront) -> FieldData:
-    state, bases = front.state[0], np.arange(len(context.base.detail.polygons), dtype=np.int32)
-    first_piece, wedges = context.polygon_ids(bases, np.zeros_like(bases)), front.wedges[: state["wedges"]]
-    ids = (first_piece[front.polygons["base"]] + front.polygons["ordinal"])[wedges["polygon"]]
-    zones, slack = np.zeros(ids.max(initial=-1) + 1, np.int32), float(state["slack"])
-    zones[ids] = front.polygons["zone"][wedges["polygon"]]
-
-    order = np.lexsort((wedges["lowest"], ids))
-    wedges, ids, is_needed = wedges.take(order), ids[order], np.ones(len(order), bool)
-    mark_needed(wedges, starts(np.bincount(ids, minlength=len(zones))), slack, is_needed)
-    wedges, wedge_start = wedges.compress(is_needed), starts(np.bincount(ids[is_needed], minlength=len(zones)))
-    sources, factors = joined(front.sources[: state["sources"]]), np.where(front.zone_excluded, 1.0, front.zone_factors)
-    return FieldData(_frozen_detail(context), sources, wedges, wedge_start, first_piece, factors[zones], slack)
+def _field_data(front: Wavefront, detail: DetailMesh) -> FieldData:
+    state = front.state[0]
+    wedges, slack = front.wedges[: state["wedges"]], float(state["slack"])
+    polygons = front.polygons.take(wedges["polygon"])
+    keys = polygons["base"].astype(np.int64) * KEYS_PER_BASE + polygons["ordinal"]
+    order = np.lexsort((wedges["lowest"], keys))
+    wedges, keys, is_needed = wedges.take(order), keys[order], np.ones(len(order), bool)
+    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+    wedge_start = np.append(firsts, len(keys)).astype(np.int32)
+    mark_needed(wedges, wedge_start, slack, is_needed)
+    wedges, wedge_start = wedges.compress(is_needed), starts(is_needed)[wedge_start]
+    factors = np.where(front.zone_excluded, 1.0, front.zone_factors)[polygons["zone"][order[firsts]]]
+    sources = joined(front.sources[: state["sources"]])
+    return FieldData(detail, sources, wedges, wedge_start, keys[firsts], factors, slack, float(state["max_cost"]))
 
 
 def _frozen_detail(context: SearchContext) -> DetailMesh:

@@ -19,6 +19,7 @@ from navbake.polymesh.flow_field.state import (
     cost_factor_in,
     edge_axis,
     enqueue,
+    is_beyond_limit,
     may_spread,
     point_at,
 )
@@ -53,7 +54,7 @@ def run_continuous_dijkstra(front: Wavefront, goals: Floats, goal_polygons: Ints
 def _close_window(front: Wavefront, index: int, key: float) -> None:
     """Trims a window that was popped with this key, and propagates what is left."""
     window = front.windows[index]
-    if not window.is_open or window.key != key:
+    if not window.is_open or window.key != key or is_beyond_limit(front, front.edges[window.edge].polygon, key):
         return
     is_left = trim(front, index)
     if is_left and window.key > key and front.state[0].open_count > 0 and window.key > front.open_list[0].key:
@@ -90,10 +91,13 @@ def _close_candidate(front: Wavefront, index: int) -> None:
     candidate.is_open = False
     if end_index < 0:
         edge = front.edges[index]
-        source = _add_candidate_source(front, index, position3(edge), edge.polygon)
-        propagate_source(front, source, edge.polygon, candidate.cost)
+        if not is_beyond_limit(front, edge.polygon, candidate.cost):
+            source = _add_candidate_source(front, index, position3(edge), edge.polygon)
+            propagate_source(front, source, edge.polygon, candidate.cost)
         return
     end, start = front.link_ends[end_index], front.link_ends[end_index ^ 1]
+    if is_beyond_limit(front, start.polygon, candidate.cost + end.link_cost):
+        return
     landing = _add_candidate_source(front, index, position3(end), end.polygon)
     cost = front.sources[landing].cost + end.link_cost
     source = add_source(front, landing, position3(start), start.polygon, cost)

@@ -14,6 +14,7 @@ from navbake.polymesh.flow_field.state import (
     enqueue,
     may_spread,
     next_row,
+    note_reached,
     point_at,
 )
 from navbake.polymesh.flow_field.trim_windows import add_window
@@ -37,6 +38,7 @@ def propagate_source(front: Wavefront, source: int, polygon: int, cost: float) -
     """Propagates a point source across each polygon that it touches, breadth first from its own."""
     edges, at = front.edges, position(front.sources[source])
     radius = front.state[0].slack + distance_outside(edges, front.polygons[polygon].edge, at)
+    note_reached(front, polygon)
     front.queue[0], front.last_source[polygon], done, count = polygon, source, 0, 1
     while done < count and not front.state[0].is_full:
         here, done = front.queue[done], done + 1
@@ -49,6 +51,7 @@ def propagate_source(front: Wavefront, source: int, polygon: int, cost: float) -
                 onward = edges[twin].polygon
                 # A goal on the border of excluded ground stands on both sides of it.
                 if front.last_source[onward] != source and (may_spread(front, here, onward) or cost == 0):
+                    note_reached(front, onward)
                     front.queue[count], front.last_source[onward], count = onward, source, count + 1
                 if factor < cost_factor_in(front, onward):
                     _run_along_border(front, source, twin, factor, cost)
@@ -68,6 +71,7 @@ def _run_along_border(front: Wavefront, source: int, edge: int, factor: float, c
 
 @helper
 def _add_wedge(front: Wavefront, source: int, polygon: int, sigma: float, right: Pair, left: Pair) -> int:
+    note_reached(front, polygon)
     state = front.state[0]
     index = next_row(state, state.wedges, len(front.wedges))
     wedge, state.wedges = front.wedges[index], index + 1

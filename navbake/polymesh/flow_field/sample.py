@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from navbake.geometry.binary_search import lower_bound
 from navbake.geometry.vectors import Pair, Triple, minus, norm, point_from_z_up, point_to_z_up, position, row, xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
@@ -11,14 +12,14 @@ from navbake.polymesh.nearest import on_ground, snap
 from navbake.polymesh.query_mesh import DetailMesh
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.queries.flow import write_link, write_unreachable, write_walk
-from navbake.support.arrays import Flags, Floats, Ints
+from navbake.support.arrays import Flags, Floats, Ints, Longs
 
 _ARRIVED = 4
 """In units of `slack`: a waypoint this close is skipped. The search cannot tell which of two such comes first."""
 
 
 class FieldData(NamedTuple):
-    """A finished field. It is indexed by public polygon ids, which a change that is undone leaves as they were."""
+    """A finished field. It holds only the polygons that the search reached."""
 
     detail: DetailMesh
     """As it was in the search. Sources and wedges have its live polygon ids."""
@@ -27,11 +28,16 @@ class FieldData(NamedTuple):
     """Sorted by polygon, and then by `lowest`."""
     wedge_start: Ints
     """(polygons + 1,)."""
-    first_piece: Ints
-    """By base polygon, the id of its first piece."""
+    keys: Longs
+    """By polygon, ascending. Unlike a live id, a key outlasts a change that is undone."""
     cost_factors: Floats
     """By polygon, as costs are reported: 1 for excluded ground."""
     slack: float
+    max_cost: float
+
+
+KEYS_PER_BASE = 1 << 32
+"""The key of a polygon is its `base` times this, plus its `ordinal`."""
 
 
 @kernel
@@ -69,8 +75,9 @@ def sample_field(
 @helper
 def _read(field: FieldData, polygon: Record, point: Triple, reading: Record) -> bool:
     """Writes the reading at a point of a polygon. False if no goal is reachable from there."""
-    polygon_id, at, slack = field.first_piece[polygon.base] + polygon.ordinal, xy(point), field.slack
-    if polygon_id >= len(field.cost_factors):
+    key, at, slack = polygon.base * KEYS_PER_BASE + polygon.ordinal, xy(point), field.slack
+    polygon_id = lower_bound(field.keys, key)
+    if polygon_id == len(field.keys) or field.keys[polygon_id] != key:
         return False
     index, bend = _best_wedge(field, polygon_id, at)
     if index < 0:
@@ -78,6 +85,8 @@ def _read(field: FieldData, polygon: Record, point: Triple, reading: Record) -> 
     wedge, factor, y_up = field.wedges[index], field.cost_factors[polygon_id], field.detail.y_up
     source, to_bend = field.sources[wedge.source], norm(minus(bend, at))
     cost = factor * to_bend + cost_via(field.sources, wedge.source, bend, factor)
+    if cost > field.max_cost:
+        return False
     (x, y), z, waypoint_polygon, link = bend, math.nan, wedge.polygon, -1
     if to_bend <= _ARRIVED * slack:
         x, y = waypoint_of(source, bend)

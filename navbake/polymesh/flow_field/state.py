@@ -7,7 +7,7 @@ import numpy as np
 
 from navbake.geometry.heap import ENTRY, Heap, push
 from navbake.geometry.vectors import Pair, Triple, norm, position
-from navbake.jit import helper
+from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.edge_window import WINDOW_FIELDS
 from navbake.polymesh.flow_field.wedges import SOURCE, WEDGE
@@ -17,6 +17,7 @@ from navbake.polymesh.tolerances import EXCLUDED_START_FACTOR, SIDE_CONCAVITY_FA
 from navbake.support.arrays import Flags, Floats, Ints
 
 NONE = -1
+_NO_SOURCE_YET = -2
 
 WINDOW = layout(factor="f8", key="f8", **WINDOW_FIELDS, is_open="i4")
 """A window on the half-edge `edge`, which is to be propagated into that half-edge's polygon. `factor` is the cost
@@ -29,7 +30,19 @@ CANDIDATE = layout(cost="f8", bend="2f8", source="i4", next="i4", is_bent="?", i
 LINK_END = layout(x="f8", y="f8", z="f8", link_cost="f8", polygon="i4")
 """Two in a row make a link. `link_cost` is that of arriving at this end from the other; infinite if none may."""
 
-_STATE = layout(slack="f8", **dict.fromkeys(["sources", "windows", "wedges", "open_count", "is_full"], "i8"))
+_COUNTS = ["sources", "windows", "wedges", "open_count", "reached", "is_full"]
+_STATE = layout(slack="f8", max_cost="f8", **dict.fromkeys(_COUNTS, "i8"))
+
+
+class FieldMarks(NamedTuple):
+    """The part of a `Wavefront` that has the size of the mesh. Searches share it, and each clears what it wrote."""
+
+    candidates: Records
+    newest_window: Ints
+    first_link_end: Ints
+    last_source: Ints
+    queue: Ints
+    reached: Ints
 
 
 class Wavefront(NamedTuple):
@@ -40,7 +53,7 @@ class Wavefront(NamedTuple):
     """Excluded ground is very expensive. The search enters it, to lead agents off it, but never leaves it."""
     zone_excluded: Flags
     state: Records
-    """One record: `collinear_slack`, and the rows in use. Once it `is_full`, the search must start again with more."""
+    """One record: `collinear_slack`, the cost limit, and the rows in use. If it `is_full`, the search starts again."""
     sources: Records
     windows: Records
     wedges: Records
@@ -53,19 +66,65 @@ class Wavefront(NamedTuple):
     first_link_end: Ints
     """By polygon: a candidate."""
     last_source: Ints
-    """By polygon: the last source that touched it."""
+    """By polygon: the last source that touched it. It is NONE until the search reaches the polygon."""
     queue: Ints
     """For the polygons round one source."""
+    reached: Ints
+    """The polygons that the search has reached."""
 
 
-def new_wavefront(mesh: QueryMesh, zone_factors: Floats, link_ends: Records, capacity: int) -> Wavefront:
-    edges, polygons, excluded = mesh.edges, mesh.detail.polygons, zone_factors == math.inf
-    state, candidates = np.zeros(1, _STATE), np.zeros(len(edges) + len(link_ends), CANDIDATE)
-    state["slack"], candidates["cost"] = mesh.detail.tolerance + SIDE_CONCAVITY_FACTOR * mesh.concavity, math.inf
+def fitted_marks(old: FieldMarks | None, mesh: QueryMesh, link_ends: int) -> FieldMarks:
+    """Clear marks for a mesh: the old ones, if they are large enough."""
+    edges, polygons = len(mesh.edges), len(mesh.detail.polygons)
+    if old and len(old.candidates) >= edges + link_ends and len(old.newest_window) >= edges:
+        if len(old.queue) >= polygons:
+            return old
+    candidates = np.zeros(edges + 2 * link_ends, CANDIDATE)
+    candidates["cost"] = math.inf
+    return FieldMarks(candidates, *(np.full(count, NONE, np.int32) for count in (edges, *[polygons] * 4)))
+
+
+def new_wavefront(
+    mesh: QueryMesh, zone_factors: Floats, link_ends: Records, marks: FieldMarks, capacity: int, max_cost: float
+) -> Wavefront:
+    excluded, state = zone_factors == math.inf, np.zeros(1, _STATE)
+    state["slack"], state["max_cost"] = mesh.detail.tolerance + SIDE_CONCAVITY_FACTOR * mesh.concavity, max_cost
     factors = np.where(excluded, EXCLUDED_START_FACTOR * zone_factors[~excluded].max(initial=1.0), zone_factors)
     growing = (np.empty(capacity, kind) for kind in (SOURCE, WINDOW, WEDGE, ENTRY))
-    marks = (np.full(len(each), NONE, np.int32) for each in (edges, polygons, polygons, polygons))
-    return Wavefront._make((edges, polygons, link_ends, factors, excluded, state, *growing, candidates, *marks))
+    return Wavefront._make((mesh.edges, mesh.detail.polygons, link_ends, factors, excluded, state, *growing, *marks))
+
+
+@kernel
+def clear_marks(front: Wavefront) -> None:
+    """Undoes all that a search wrote to its `FieldMarks`."""
+    edges = front.edges
+    for polygon in front.reached[: front.state[0].reached]:
+        front.last_source[polygon] = NONE
+        first = edge = front.polygons[polygon].edge
+        while True:
+            front.candidates[edge].cost, front.candidates[edge].is_open = math.inf, False
+            front.newest_window[edge] = front.newest_window[max(edges[edge].twin, 0)] = NONE
+            edge = edges[edge].next
+            if edge == first:
+                break
+    for index in range(len(front.link_ends)):
+        front.candidates[len(edges) + index].cost, front.candidates[len(edges) + index].is_open = math.inf, False
+        front.first_link_end[max(front.link_ends[index].polygon, 0)] = NONE
+
+
+@helper
+def note_reached(front: Wavefront, polygon: int) -> None:
+    if front.last_source[polygon] == NONE:
+        state = front.state[0]
+        front.last_source[polygon], front.reached[state.reached] = _NO_SOURCE_YET, polygon
+        state.reached += 1
+
+
+@helper
+def is_beyond_limit(front: Wavefront, polygon: int, key: float) -> bool:
+    """Whether a key in this polygon is surely over `max_cost`. Keys on excluded ground are far above its costs."""
+    factor = cost_factor_in(front, polygon) if front.zone_excluded[front.polygons[polygon].zone] else 1.0
+    return bool(key > factor * (front.state[0].max_cost + front.state[0].slack))
 
 
 @helper
