@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import navbake as nb
 from navbake.commands.bake_options import add_bake_options
 from navbake.commands.cluster import cluster_keywords
-from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parallel_compile import compiling_in_parallel
 from navbake.commands.parsing import Parser
@@ -43,7 +42,8 @@ def run(options: Namespace) -> int:
     plan = make_plan(options.levels, vars(options), options.agents)
     for target in plan.targets:
         is_from_file = plan.file and options.output is None
-        check_destination(target.output, plan.inputs(), f"the agent {target.name!r}" if is_from_file else "-o")
+        chooser = f"the agent {target.name!r}" if is_from_file else "-o"
+        options.guard.declare(target.output, plan.inputs(), chooser, is_nav=True)
 
     from navbake.project.baking import bake_plan  # Slow to import, so mistakes in the plan are reported first.
 
@@ -58,7 +58,7 @@ def run(options: Namespace) -> int:
         to_stderr(f"Tiles: {cache.reused} from the cache, {cache.baked} baked.")
     with writing_output():
         for result in results:
-            result.mesh.save(result.target.output)
+            options.guard.save(result.mesh, result.target.output)
 
     with_misses = [(result, _near_misses(result) if options.near_misses else None) for result in results]
     if not options.json:

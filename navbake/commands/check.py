@@ -4,7 +4,6 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 import navbake as nb
-from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, add_agent_argument
 from navbake.commands.printing import hint, report_either
@@ -26,7 +25,7 @@ def run(options: Namespace) -> int:
     file = DEFAULT_FILE if options.file is None else options.file
     plan = make_check_plan(file, options.agents)
     if options.junit is not None:
-        check_destination(options.junit, files_of(file), "--junit")
+        options.guard.declare(options.junit, files_of(file), "--junit")
 
     from navbake.checking.run import run_plan  # Slow to import, so mistakes in the file are reported first.
 

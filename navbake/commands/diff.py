@@ -4,7 +4,6 @@ from argparse import Namespace
 from typing import Any
 
 import navbake as nb
-from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, number
 from navbake.commands.printing import report_either
@@ -30,8 +29,8 @@ def run(options: Namespace) -> int:
 
     if options.output is not None:
         picture_format(options.output)
-        check_destination(options.output, [options.old, options.new])
-    old, new = nb.load(options.old), nb.load(options.new)
+        options.guard.declare(options.output, [options.old, options.new])
+    old, new = options.guard.load(options.old), options.guard.load(options.new)
     change = nb.diff(old, new, min_width=options.min_width, height_tolerance=options.height_tolerance)
     if options.output is not None:
         with writing_output():

@@ -4,7 +4,6 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from navbake.commands.bake_options import add_bake_options
-from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, UsageError, point
 from navbake.commands.printing import hint, report_either, to_stderr
@@ -39,7 +38,7 @@ def run(options: Namespace) -> int:
     if options.picture is not None:
         from navbake.pictures.draw import picture_format
 
-        check_destination(options.picture, plan.inputs(), "--picture")
+        options.guard.declare(options.picture, plan.inputs(), "--picture")
         picture_format(options.picture)
 
     from navbake.analysis.explain.pipeline import checked_ends  # Slow to import, so the plan is checked first.

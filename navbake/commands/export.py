@@ -3,8 +3,6 @@
 from argparse import SUPPRESS, Namespace
 from dataclasses import asdict
 
-import navbake as nb
-from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, add_mesh_argument
 from navbake.commands.printing import report_either
@@ -25,15 +23,14 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(options: Namespace) -> int:
-    check_destination(options.output, [options.mesh])
-    mesh = nb.load(options.mesh)
+    options.guard.declare(options.output, [options.mesh])
+    mesh = options.guard.load(options.mesh)
     given = {name: value for name, value in vars(options).items() if name in _OPTIONS}
     if given.get("level", "").lower().endswith(".toml"):
         from navbake.project.baking import level_to_draw
         from navbake.project.plan import make_plan
 
         plan = make_plan([given["level"]], {"scale": given.pop("level_scale", None)})
-        check_destination(options.output, plan.inputs())
         given["level"] = level_to_draw(plan, mesh.up)
     with writing_output():
         exported = mesh.export(options.output, options.format, **given)

@@ -4,7 +4,6 @@ from argparse import SUPPRESS, Namespace
 from typing import Any
 
 import navbake as nb
-from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, name_cost, number, pattern, point
 from navbake.commands.printing import report, report_json
@@ -68,13 +67,13 @@ def add_arguments(parser: Parser) -> None:
 
 def run(options: Namespace) -> int:
     if options.output is not None:
-        check_destination(options.output, [options.file])
+        options.guard.declare(options.output, [options.file], is_nav=True)
     given = {name: value for name, value in vars(options).items() if name in options.keywords}
     given["costs"] = dict(given.get("costs", ()))
     grid = nb.load_grid(options.file, **given)
     if options.output is not None:
         with writing_output():
-            grid.save(options.output)
+            options.guard.save(grid, options.output)
     if options.json:
         report_json({"output": options.output} | summary_document(grid))
     else:

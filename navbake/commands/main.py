@@ -8,8 +8,10 @@ from typing import NoReturn
 import navbake as nb
 from navbake.commands import bake, check, closest, diff, explain, export, grid, path, stats, view, warmup
 from navbake.commands.interrupt import exit_on_interrupt
+from navbake.commands.output_guard import OutputGuard
 from navbake.commands.parsing import Parser, with_negatives_as_values
 from navbake.commands.printing import plain_warnings, to_stderr
+from navbake.support.file_watch import watched_by
 
 _COMMANDS = {
     "bake": bake,
@@ -24,6 +26,7 @@ _COMMANDS = {
     "view": view,
     "warmup": warmup,
 }
+_WRITERS = (bake, grid, check, diff, explain, export, view)
 _BAD_INPUT, _INTERNAL_ERROR, _CLOSED_PIPE = 2, 70, 141
 
 
@@ -45,7 +48,8 @@ def main(words: Sequence[str]) -> int:
     """Runs one command and returns its exit status."""
     try:
         options = _parser().parse_args(with_negatives_as_values(words))
-        with plain_warnings():
+        options.guard = OutputGuard(getattr(options, "force", False))
+        with plain_warnings(), watched_by(options.guard):
             return int(options.run(options))
     except SystemExit as stop:  # --help and --version
         return int(stop.code or 0)
@@ -73,6 +77,8 @@ def _parser() -> Parser:
     for name, module in _COMMANDS.items():
         command = commands.add_parser(name, help=module.SUMMARY, description=module.SUMMARY)
         module.add_arguments(command)
+        if module in _WRITERS:
+            command.add_argument("--force", action="store_true", help="write even over an input or a level")
         command.add_argument("--json", action="store_true", help="print one JSON document, and nothing else")
         command.set_defaults(run=module.run)
     return parser

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import navbake as nb
 from navbake.commands.bake_options import LEVELS_HELP, add_bake_options
 from navbake.commands.browser import open_in_browser
-from navbake.commands.destination import check_destination
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import MESH_HELP, Parser, UsageError
 from navbake.commands.printing import hint, report, report_json
@@ -56,10 +55,10 @@ def run(options: Namespace) -> int:
     PictureOptions(**{name: value for name, value in look.items() if name != "title"})  # Checks them before the bake.
     source = source_of(options.levels, options.level, vars(options), options.agents)
     stem, start = source.files()[0].stem, options.at or options.start
-    output = _checked_default(f"{stem}.html") if options.output is None else options.output
-    check_destination(output, source.files())
+    output = _checked_default(f"{stem}.html", options.force) if options.output is None else options.output
+    options.guard.declare(output, source.files())
     is_page = picture_format(output) == "html"
-    subject = subject_of(source, hint, start is not None)
+    subject = subject_of(source, options.guard.load, hint, start is not None)
     found = answer(subject, start, options.goal) if start else ViewAnswer(None, None, [], [])
     paths, look = [found.path] if found.path else [], {"title": source.title(), **look}
     with writing_output():
@@ -73,12 +72,14 @@ def run(options: Namespace) -> int:
     return 1 if found.path and not found.path.complete else 0
 
 
-def _checked_default(output: str) -> str:
+def _checked_default(output: str, force: bool) -> str:
     """The default output name, unless a page that navbake did not write already has it."""
-    if os.path.isfile(output):
+    if os.path.isfile(output) and not force:
         with open(output, "rb") as file:
             if _OUR_PAGE not in file.read(1000):
-                raise UsageError(f"{output} is there already, and navbake did not make it. Give -o a name.")
+                raise UsageError(
+                    f"{output} is there already, and navbake did not make it. Give -o a name, or add --force."
+                )
     return output
 
 

@@ -14,7 +14,6 @@ from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level
 from navbake.level.readers import LEVEL_SUFFIXES
 from navbake.loading.engine_mesh import is_export
-from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.pictures.markers import Marker
 from navbake.pictures.palette import FAINT_INK
@@ -86,7 +85,9 @@ def source_of(
     return ViewInput(finished[0], make_plan(levels, flags) if levels else None)
 
 
-def subject_of(source: ViewInput, hint: Callable[[str], None], asks_why: bool) -> ViewSubject:
+def subject_of(
+    source: ViewInput, load: Callable[[str], Surface], hint: Callable[[str], None], asks_why: bool
+) -> ViewSubject:
     if source.file is None:
         assert source.plan
         (baked,) = bake_plan(source.plan, hint, progress=True)

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from navbake.errors import FileError
+from navbake.support.file_watch import note_output
 
 FilePath = str | os.PathLike[str]
 
@@ -29,6 +30,7 @@ def write_whole(path: FilePath, parts: Iterable[bytes], durable: bool = True) ->
     With `durable` False there is no fsync, so a power cut may damage the file.
     """
     given = checked_path(path)
+    note_output(given)
     target = Path(os.path.realpath(given))  # A symbolic link is written through, not replaced.
     try:
         if target.exists() and not target.is_file():

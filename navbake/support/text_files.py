@@ -13,12 +13,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from navbake.errors import LevelError
+from navbake.support.file_watch import note_input
 
 MAX_FILE_BYTES = 1 << 31
 
 
 def read_file(path: Path) -> bytes:
     """The whole of a regular file. The caller adds the file's name to any error."""
+    note_input(path)
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):  # A pipe or a device might never end.

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from navbake.errors import FileError
+from navbake.support.file_watch import note_input
 
 MAGIC = b"\x89NAV\r\n\x1a\n"
 VERSION = 1
@@ -72,6 +73,7 @@ def canonical_json(value: object, **options: Any) -> bytes:
 
 def _checked_body(path: Path) -> tuple[memoryview, int]:
     """All of a file but its checksum, and its number of sections."""
+    note_input(path)
     try:
         with path.open("rb") as file:
             header = file.read(_HEADER.size)

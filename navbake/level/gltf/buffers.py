@@ -9,6 +9,7 @@ from navbake.errors import LevelError
 from navbake.level.extras import import_extra
 from navbake.level.gltf.json_object import GltfObject
 from navbake.level.size_limits import check_limit
+from navbake.support.file_watch import note_input
 from navbake.support.text_files import is_remote, quoted, read_file
 
 
@@ -82,13 +83,26 @@ class Buffers:
                 f"{quoted(uri)} is not a local path, and navbake never uses the network",
                 "Put the buffer beside the file and give its relative path, or export a GLB.",
             )
-        # Not every exporter escapes its paths, and some write backslashes.
-        paths = [self._folder / name.replace("\\", "/") for name in (unquote(uri), uri)]
-        path = next(filter(os.path.exists, paths), paths[0])
+        path = _local_path(self._folder, uri)
         try:
             return read_file(path)
         except LevelError as error:
             raise LevelError(f"{buffer.description} is in {path}: {error}") from None
+
+
+def note_side_files(root: GltfObject, folder: Path) -> None:
+    """Counts the textures and all buffers as inputs. They are part of the level, even those that are never read."""
+    for entries in map(root.raw, ("buffers", "images")):
+        for entry in entries if isinstance(entries, list) else ():
+            uri = entry.get("uri") if isinstance(entry, dict) else None
+            if isinstance(uri, str) and not (is_remote(uri) or is_remote(unquote(uri))):
+                note_input(_local_path(folder, uri))
+
+
+def _local_path(folder: Path, uri: str) -> Path:
+    """Not every exporter escapes its paths, and some write backslashes."""
+    paths = [folder / name.replace("\\", "/") for name in (unquote(uri), uri)]
+    return next(filter(os.path.exists, paths), paths[0])
 
 
 def _from_data_uri(buffer: GltfObject, uri: str) -> bytes:

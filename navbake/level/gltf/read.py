@@ -7,7 +7,7 @@ import numpy as np
 
 from navbake.errors import LevelError
 from navbake.level.gltf.accessors import Accessors
-from navbake.level.gltf.buffers import Buffers
+from navbake.level.gltf.buffers import Buffers, note_side_files
 from navbake.level.gltf.container import open_document
 from navbake.level.gltf.nodes import SceneNode, instance_count, instance_matrices, scene_nodes
 from navbake.level.gltf.primitive import Primitive, joint_matrices, morphed, skinned, triangle_count
@@ -19,6 +19,7 @@ from navbake.support.text_files import read_file
 
 def read_gltf(path: Path) -> LabelledGeometry:
     root, binary = open_document(read_file(path))
+    note_side_files(root, path.parent)
     nodes = scene_nodes(root, path)
     groups = _group_by_mesh(nodes)
     if root.array("meshes") and not any("mesh" in node.json for node in nodes.values()):

@@ -11,7 +11,8 @@ from navbake.errors import LevelError
 from navbake.formats.gridmaps.costs import as_key
 from navbake.formats.gridmaps.raw_grid import CellType
 from navbake.formats.gridmaps.tiled.xml_json import TiledObject, get_int, get_objects, get_text, read_document
-from navbake.support.text_files import referenced
+from navbake.support.file_watch import note_input
+from navbake.support.text_files import is_remote, referenced
 
 NUMBER, TEXT, BOOL = ("float", "int"), ("string",), ("bool",)
 _PYTHON_TYPES: dict[str, list[type]] = {"float": [int, float], "int": [int, float], "string": [str], "bool": [bool]}
@@ -40,7 +41,7 @@ class Tilesets:
     def __init__(self, document: TiledObject, path: Path) -> None:
         @functools.cache
         def external(file: Path) -> _Tileset:
-            return _tileset(read_document(file, "tileset"))
+            return _tileset(read_document(file, "tileset"), file)
 
         self._by_first_gid: dict[int, _Tileset] = {}
         for node in get_objects(document, "tilesets"):
@@ -48,7 +49,7 @@ class Tilesets:
                 with referenced("tileset", source, path) as file:
                     self._by_first_gid[get_int(node, "firstgid")] = external(file)
             else:
-                self._by_first_gid[get_int(node, "firstgid")] = _tileset(node)
+                self._by_first_gid[get_int(node, "firstgid")] = _tileset(node, path)
         self._first_gids = sorted(self._by_first_gid)
 
     def property_names(self) -> list[str]:
@@ -100,6 +101,9 @@ def get_property(node: TiledObject, name: str, types: tuple[str, ...]) -> Any:
         return math.inf
 
 
-def _tileset(node: TiledObject) -> _Tileset:
+def _tileset(node: TiledObject, file: Path) -> _Tileset:
+    for image in (each.get("image") for each in (node, *get_objects(node, "tiles"))):
+        if isinstance(image, str) and not is_remote(image):  # It is not read, but is part of the map.
+            note_input(file.parent / image.replace("\\", "/"))
     count = get_int(node, "tilecount") if "tilecount" in node else math.inf
     return _Tileset(get_text(node, "name"), count, {get_int(tile, "id"): tile for tile in get_objects(node, "tiles")})

@@ -83,6 +83,8 @@ def _from_xml(element: Element) -> TiledObject:
         node["type"] = "tilelayer" if element.tag == "layer" else element.tag
     for key, tags in (("tilesets", ["tileset"]), ("tiles", ["tile"]), ("layers", ["layer", "group"])):
         node[key] = [_from_xml(child) for child in element if child.tag in tags]
+    if (image := element.find("image")) is not None:
+        node["image"] = image.get("source", "")
     if (data := element.find("data")) is not None:
         node |= {key: data.get(key, "") for key in ("encoding", "compression")}
         chunks = [{**chunk.attrib, "data": _layer_data(chunk, data)} for chunk in data.findall("chunk")]
