@@ -23,13 +23,13 @@ class OutputGuard:
         self._inputs: dict[Path, None] = {}
         """Used as a set that keeps its order."""
         self._surfaces: list[tuple[Path, nb.NavMesh | nb.NavGrid]] = []
-        self._choosers: dict[Path, str] = {}
-        """For each declared output, the flag or the key that named it."""
+        self._outputs: dict[Path, tuple[str, str]] = {}
+        """For each that is declared, its name as it was given, and the flag or the key that gave it."""
 
     def declare(self, output: str, inputs: Iterable[FilePath], chooser: str = "-o", *, is_nav: bool = False) -> None:
         """Checks an output before the work that would fill it. `inputs` are those that are known so far."""
         _check_writable(output, chooser)
-        self._choosers[Path(output)] = chooser
+        self._outputs[Path(output)] = output, chooser
         for given in inputs:
             self.on_input(Path(given))
         if is_nav and not self._force and is_level(Path(output)):
@@ -39,7 +39,7 @@ class OutputGuard:
         """`nb.load`. From then on, the level that the surface was made from is no output either."""
         surface = nb.load(file)
         self._surfaces.append((Path(file), surface))
-        for output in self._choosers:
+        for output in self._outputs:
             self.on_output(output)
         return surface
 
@@ -50,7 +50,7 @@ class OutputGuard:
 
     def on_input(self, path: Path) -> None:
         self._inputs[path] = None
-        for output in self._choosers:
+        for output in self._outputs:
             self._check_differs(output, path)
 
     def on_output(self, path: Path) -> None:
@@ -68,8 +68,8 @@ class OutputGuard:
             raise self._refusal(output, "is also the input" + ("" if given == output else f" {given}"))
 
     def _refusal(self, output: Path, fault: str) -> FileError:
-        chooser = self._choosers.get(output, "-o")
-        return FileError(f"{output} {fault}, and would be lost. Give {chooser} another name, or add --force.")
+        name, chooser = self._outputs.get(output, (output, "-o"))
+        return FileError(f"{name} {fault}, and would be lost. Give {chooser} another name, or add --force.")
 
 
 def _check_writable(output: str, chooser: str) -> None:
