@@ -78,8 +78,11 @@ class EditableCells:
             self._put(array, cells, before)
             self.open_edits.pop()
 
-    def commit(self) -> bool:
-        edits, self.open_edits = self.open_edits, []
+    def forget(self) -> None:
+        self.open_edits = []
+
+    def differs(self) -> bool:
+        edits = self.open_edits
         for array in {edit.array for edit in edits}:
             cells = np.concatenate([edit.cells for edit in edits if edit.array == array])
             before = np.concatenate([edit.before for edit in edits if edit.array == array])

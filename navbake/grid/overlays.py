@@ -27,6 +27,7 @@ class GridOverlays:
         self.handles: dict[int, Link] = {}
         """All three are by serial, oldest first."""
         self._footprints: dict[int, tuple[CellFootprint, bool]] = {}
+        self._is_counting = False
         self.pending: dict[int, CarveShape | None] = {}
         """The shapes that have come, moved or (None) gone since the last `flush`."""
 
@@ -36,11 +37,16 @@ class GridOverlays:
             from navbake.grid.footprint import footprint_of  # It loads shapely.
 
             footprint = footprint_of(carved.shape, carved.blocks, self.frame) if carved else None
+            if self._is_counting:  # An interrupt may have left any count wrong.
+                self._count_again()
+            self._is_counting = True
             if serial in self._footprints:
-                self._count(*self._footprints.pop(serial), -1)
+                self._count(*self._footprints[serial], -1)
+                del self._footprints[serial]
             if carved and footprint:
                 self._footprints[serial] = footprint, carved.blocks
                 self._count(footprint, carved.blocks, 1)
+            self._is_counting = False
             del self.pending[serial]
 
     def footprint(self, serial: int) -> CellFootprint | None:
@@ -77,6 +83,11 @@ class GridOverlays:
             if area.name and (overlap := _overlap(self.footprint(serial), cell)) and overlap.covered.any():
                 names.add(area.name)
         return names - {""}
+
+    def _count_again(self) -> None:
+        self.obstacle_counts[...] = 0
+        for footprint, blocks in self._footprints.values():
+            self._count(footprint, blocks, 1)
 
     def _count(self, footprint: CellFootprint, blocks: bool, change: int) -> None:
         self.on_change(footprint.block)

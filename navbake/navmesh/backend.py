@@ -133,6 +133,7 @@ class MeshBackend(Backend):
 
     def snapped(self, points: Floats, extents: SnapExtents) -> tuple[Floats, Ints]:
         """Where each point stands, and in which live polygon; NaN and -1 off the surface."""
+        self.log.flush()
         detail = self._carver.mesh.detail
         found, triangles = np.empty_like(points), np.empty(len(points), np.int32)
         snap_to_ground(detail, new_stack(), points, extents, found, triangles)

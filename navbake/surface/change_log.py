@@ -1,16 +1,20 @@
-"""Keeps a surface's obstacles, areas and links. Edits are grouped in blocks, which commit or roll back as one."""
+"""Keeps a surface's obstacles, areas and links. Edits are grouped in blocks, which commit or roll back as one.
 
-import contextlib
+An interrupt may land anywhere. So an edit is noted before it is made, a block is kept by one assignment, and an undo
+or a rebuild that did not end is run again.
+"""
+
+import functools
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from time import monotonic
 from typing import Any, Protocol
 
 from navbake.errors import SettingsError
 from navbake.shapes import CarveShape
+from navbake.support.lock import ReadWriteLock, WriteHold
 from navbake.support.warn import warn
-from navbake.surface.lock import ReadWriteLock
 from navbake.surface.move_rate_warning import MoveRateWarning
 from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
 
@@ -44,8 +48,10 @@ class Journal(Protocol):
 
     def undo(self, mark: int) -> None: ...
 
-    def commit(self) -> bool:
-        """Forgets them, and tells whether they left anything different."""
+    def differs(self) -> bool:
+        """Whether they left anything different."""
+
+    def forget(self) -> None: ...
 
 
 class ChangeLog:
@@ -54,7 +60,7 @@ class ChangeLog:
     def __init__(self, backend: Rebuilder, cell_journal: Journal | None = None) -> None:
         self.lock = ReadWriteLock()
         self.serials = itertools.count()
-        self.revision = 0
+        self._revision = 0
         self.entries: dict[int, Entry] = {}
         self.named: dict[str, Entry] = {}
         self.dirty: set[int] = set()
@@ -65,7 +71,8 @@ class ChangeLog:
         """A rebuild did not end, so any part of it may have been done."""
         self.edits: list[tuple[Entry, Spec | None]] = []
         """Each edit of the open block, with what was there before."""
-        self._depth = 0
+        self._blocks: list[ChangeBlock] = []
+        """Those that are open, outermost first."""
         self._move_rate = MoveRateWarning()
 
     def add(self, entry: Entry) -> None:
@@ -91,9 +98,14 @@ class ChangeLog:
         self.flush()
 
     @property
+    def revision(self) -> int:
+        self.lock.recover()
+        return self._revision
+
+    @property
     def committed_revision(self) -> int | None:
         """The revision, which says all about the surface; or None within a block, where it does not."""
-        return None if self._depth else self.revision
+        return None if self._blocks else self.revision
 
     def check_free(self, name: str | None) -> None:
         if name is not None and name in self.named:
@@ -108,24 +120,33 @@ class ChangeLog:
             self.flush()
             return self._backend.loose_ends(serial)
 
-    @contextlib.contextmanager
-    def changes(self, *, keep: bool = True) -> Iterator[None]:
+    def changes(self, *, keep: bool = True) -> "ChangeBlock":
         """A block of edits. It is undone if it raises, or is not to be kept."""
-        with self.lock.writing():
-            mark, began, kept = len(self.edits), monotonic(), False
-            cell_mark = self._cell_journal.mark() if self._cell_journal else 0
-            self._depth += 1
-            try:
-                yield
-                if keep and self._depth == 1:
-                    self._commit(began)
-                kept = keep
-            finally:
-                self._depth -= 1
-                if not kept:
-                    if self._cell_journal:
-                        self._cell_journal.undo(cell_mark)
-                    self._undo(mark)
+        return ChangeBlock(self, keep)
+
+    def open(self, block: "ChangeBlock") -> None:
+        block.marks = len(self.edits), self._cell_journal.mark() if self._cell_journal else 0
+        self._blocks.append(block)
+
+    def finish(self, block: "ChangeBlock", keep: bool) -> None:
+        is_outermost = self._blocks[0] is block
+        if keep:
+            block.kept_revision = self._revision + (is_outermost and self._commit(block))
+        elif is_outermost and not self._interrupted:
+            self._undo(*block.marks)
+            self.flush()
+
+    def close(self, block: "ChangeBlock") -> None:
+        if block not in self._blocks:
+            return
+        if block.kept_revision is None:
+            self._undo(*block.marks)
+        elif self._blocks[0] is block:
+            self._revision = block.kept_revision
+            self.edits.clear()
+            if self._cell_journal:
+                self._cell_journal.forget()
+        self._blocks.remove(block)
 
     def flush(self) -> None:
         """Rebuilds what was edited."""
@@ -170,14 +191,15 @@ class ChangeLog:
             if name is not None:
                 self.named[name] = entry
 
-    def _undo(self, mark: int) -> None:
+    def _undo(self, mark: int, cell_mark: int) -> None:
+        if self._cell_journal:
+            self._cell_journal.undo(cell_mark)
         while len(self.edits) > mark:
-            self._put(*self.edits.pop())
-        if self._depth == 0:
-            self.flush()
+            self._put(*self.edits[-1])
+            self.edits.pop()
 
-    def _commit(self, began: float) -> None:
-        """Warnings come before the point of no return, because a filter may turn them into errors."""
+    def _commit(self, block: "ChangeBlock") -> bool:
+        """Whether the block leaves anything different. It warns now, because a filter may turn warnings into errors."""
         self.flush()
         before = dict(reversed(self.edits))
         changed = {entry: old for entry, old in before.items() if old != self._spec_of(entry.serial)}
@@ -187,11 +209,10 @@ class ChangeLog:
                 if not isinstance(old, LinkSpec) or (old.start, old.end) != (new.start, new.end):
                     self._warn_if_loose(entry, new)
             elif isinstance(new, ObstacleSpec) and isinstance(old, ObstacleSpec) and new.shape != old.shape:
-                self._move_rate.note_move(entry.serial, entry.handle, began)
+                self._move_rate.note_move(entry.serial, entry.handle, block.began)
             elif new is None:
                 self._move_rate.forget(entry.serial)
-        self.revision += bool(self._cell_journal and self._cell_journal.commit()) or bool(changed)
-        self.edits.clear()
+        return bool(changed or (self._cell_journal and self._cell_journal.differs()))
 
     def _warn_if_loose(self, entry: Entry, link: LinkSpec) -> None:
         if loose := self._backend.loose_ends(entry.serial):
@@ -199,6 +220,39 @@ class ChangeLog:
                 f"{entry.handle!r} joins nothing: there is no ground within {link.snap:g} of its "
                 f"{' or its '.join(loose)}. Move it to a closest_point, or give it a larger snap."
             )
+
+
+class ChangeBlock(WriteHold):
+    """The context manager of `ChangeLog.changes`."""
+
+    marks: tuple[int, int]
+    """How many edits of entries and of cells came before it."""
+    kept_revision: int | None = None
+    """The revision that it leaves. Until this is set, closing the block undoes it."""
+
+    def __init__(self, log: ChangeLog, keep: bool) -> None:
+        super().__init__(log.lock)
+        self._log, self._keep = log, keep
+
+    def __call__(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """As a decorator, it makes each call a block."""
+
+        @functools.wraps(function)
+        def in_block(*arguments: object, **keywords: object) -> Any:
+            with ChangeBlock(self._log, self._keep):
+                return function(*arguments, **keywords)
+
+        return in_block
+
+    def begin(self) -> None:
+        self.began = monotonic()
+        self._log.open(self)
+
+    def end(self, succeeded: bool) -> None:
+        self._log.finish(self, succeeded and self._keep)
+
+    def close(self) -> None:
+        self._log.close(self)
 
 
 def _carve_shape(spec: Spec | None) -> CarveShape | None:

@@ -24,6 +24,7 @@ class Handle:
 
     @property
     def _spec(self) -> Spec:
+        self._log.lock.recover()
         spec: Spec = self._entry.spec
         return spec
 

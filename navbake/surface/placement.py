@@ -4,7 +4,6 @@ Each route keeps witness paths that prove it open. An obstacle that is clear of 
 is carved in a block of changes that is then rolled back.
 """
 
-import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -67,10 +66,8 @@ class PlacementChecker:
         self._untouched: list[_Witness] = []
         """The witnesses that the last obstacle was clear of."""
 
-    def verdict(
-        self, shape: Shape, routes: Sequence[Route], trial: Callable[[], contextlib.AbstractContextManager[None]]
-    ) -> Verdict:
-        """Within `trial()` the obstacle is on the surface."""
+    def verdict(self, shape: Shape, routes: Sequence[Route], add_obstacle: Callable[[], object]) -> Verdict:
+        """`add_obstacle` puts the shape on the surface, for a trial that is then undone."""
         witnesses = [self._current_witness(route) for route in routes]
         while len(self._witnesses) > max(_MOST_WITNESSES, len(routes)):
             del self._witnesses[next(iter(self._witnesses))]
@@ -84,7 +81,9 @@ class PlacementChecker:
         if len(self._untouched) == len(witnesses):
             return Verdict()
         outline = extrusion_of(shape, up)
-        with trial():
+        with self._log.changes(keep=False):
+            add_obstacle()
+            self._log.flush()
             causes = [self._cause(route, each, outline) for route, each in zip(routes, witnesses, strict=True)]
         return _verdict(routes, causes, [bool(each.paths) for each in witnesses])
 

@@ -3,7 +3,7 @@
 import contextlib
 import reprlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -191,14 +191,7 @@ class Surface(ABC):
         for route in routes:
             if route.costs or route.avoid:
                 self._backend.check_filter(QueryFilter(route.costs, route.avoid))
-        return self._placement.verdict(spec.shape, routes, lambda: self._trial(spec))
-
-    @contextlib.contextmanager
-    def _trial(self, spec: ObstacleSpec) -> Iterator[None]:
-        with self._log.changes(keep=False):
-            self._add(Obstacle, spec)
-            self._log.flush()
-            yield
+        return self._placement.verdict(spec.shape, routes, lambda: self._add(Obstacle, spec))
 
     def _checked_obstacle(self, name: str | None, shape: Shape) -> ObstacleSpec:
         return cast(ObstacleSpec, self._backend.spec_in_3d(ObstacleSpec(name, True, shape)))

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import navbake as nb
-from navbake.surface.lock import ReadWriteLock
+from navbake.support.lock import ReadWriteLock
 from tests.surface.yard import EAST, WEST, block, wall, yard
 
 

@@ -140,7 +140,7 @@ def _add_point(x: float, y: float, top: float, slab: Record, hulls: Records, use
         key = ((east * _HALF_TURN[turn, 0] + north * _HALF_TURN[turn, 1]) << (2 * _BITS)) + (east << _BITS) + north
         keys[turn] = key if is_first else max(keys[turn], key)
         keys[turn + len(_HALF_TURN)] = key if is_first else min(keys[turn + len(_HALF_TURN)], key)
-    return used + is_first
+    return used + int(is_first)
 
 
 @helper

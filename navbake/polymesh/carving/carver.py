@@ -36,10 +36,16 @@ class Carver:
         self._parts: dict[int, dict[int, Records]] = {}
         self._patches: dict[int, PolygonPatch] = {}
         self._live: LiveMesh | None = None
-        self._max_rows = 0
+        self._max_rows, self._is_changing = 0, False
+        self._shapes: dict[int, CarveShape] = {}
 
     def apply(self, shapes: Mapping[int, CarveShape | None]) -> None:
-        """Places, moves or (with None) removes the shape with each key. If it raises, nothing has changed."""
+        """Places, moves or (with None) removes the shape with each key. If it raises, call it again before a query."""
+        _update(self._shapes, shapes)
+        if self._is_changing:
+            self.mesh, self._live, shapes = self._base, None, self._shapes
+            self._touched, self._parts, self._patches = {}, {}, {}
+        self._is_changing = True
         placed = {key: self._place(key, shape) for key, shape in shapes.items()}
         changed = {polygon for key in placed for polygon in (*self._touched.get(key, ()), *placed[key])}
         parts = {polygon: self._parts_on(polygon, placed) for polygon in sorted(changed)}
@@ -50,6 +56,7 @@ class Carver:
         _update(self._touched, {key: list(polygons) for key, polygons in placed.items()})
         _update(self._parts, parts)
         _update(self._patches, patches)
+        self._is_changing = False
 
     def snapshot(self) -> Snapshot:
         return Snapshot(self._data, self._base, self.config.epsilon if self._patches else 0.0, self._patches)
@@ -87,8 +94,8 @@ class Carver:
 
     def _zone_of(self, areas: tuple[int, ...]) -> int:
         if areas not in self._zone_ids:
-            self._zone_ids[areas] = len(self.zones)
             self.zones.append(areas)
+            self._zone_ids[areas] = len(self.zones) - 1
         return self._zone_ids[areas]
 
 
