@@ -4,9 +4,13 @@ An agent's *target* is the point that the user gave. Its *goal* is where its rou
 short of that. Its *steer point* is the next corner on the way there.
 """
 
+import numpy as np
+
 from navbake.geometry.vectors import Pair, norm
 from navbake.jit import helper
-from navbake.jit.records import Record, layout
+from navbake.jit.records import Record, Records, layout
+from navbake.queries.motion_records import MOVE
+from navbake.support.arrays import Floats
 
 REMOVED, OFF_SURFACE, IDLE, WAITING, MOVING, ON_LINK, AT_GOAL, OBSTACLE = range(8)
 """An agent's `state`. From IDLE up, others avoid it. A moving obstacle is an AGENT record in the state OBSTACLE."""
@@ -58,6 +62,7 @@ AGENT = layout(
     has_own_distance="?",  # The user set `neighbour_distance`, so it is not derived.
     link_ahead="?",  # A link starts at the steer point,
     at_link="?",  # and the agent is near enough to enter it.
+    excluded="?",  # It stands on ground that it must avoid. See `bans`.
     partial="?",  # The goal falls short of the target.
     cornered="?",  # The ground is too narrow for it to let an oncoming agent by,
     in_standoff="?",  # and that agent is cornered too.
@@ -100,3 +105,12 @@ def start_move(move: Record, agent: Record) -> None:
     """Makes a MOVE record start where an agent stands."""
     move.x, move.y, move.z, move.location = agent.x, agent.y, agent.z, agent.location
     move.margin, move.filter = agent.margin, agent.filter
+
+
+def moves_from(agents: Records, offsets: Floats) -> Records:
+    """(n, k) MOVE records that start at n agents, for (n, k, 2) offsets."""
+    moves = np.zeros(offsets.shape[:2], MOVE)
+    for name in ("x", "y", "z", "location", "filter", "margin"):
+        moves[name] = agents[name][:, None]
+    moves["dx"], moves["dy"] = offsets[..., 0], offsets[..., 1]
+    return moves

@@ -106,7 +106,7 @@ class AgentTable:
     def remove(self, rows: Ints) -> None:
         self.agents["x"][rows] = self.agents["y"][rows] = self.agents["z"][rows] = np.nan
         self.set_velocities(rows, np.zeros(3))
-        self.agents["state"][rows] = REMOVED
+        self.agents["state"][rows], self.agents["excluded"][rows] = REMOVED, False
         self._free_rows, self._fitted_for = sorted({*self._free_rows, *rows.tolist()}), None
 
     def fit_neighbour_distances(self, obstacle_radius: float, obstacle_speed: float) -> None:

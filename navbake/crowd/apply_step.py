@@ -109,7 +109,7 @@ def _join_cluster(agent: Record, member: Record, sizes: Floats) -> None:
         return
     if agent.state == AT_GOAL:
         agent.cluster = min(agent.cluster, member.cluster)
-    elif agent.state == MOVING and not agent.link_ahead:
+    elif agent.state == MOVING and not (agent.link_ahead or agent.excluded):
         distance = goal_distance(agent)
         cluster_radius = math.sqrt((sizes[member.cluster] + agent.radius**2) / _PACKING) + agent.radius / 2
         if (distance <= cluster_radius and agent.remaining <= 2 * cluster_radius) or agent.stall_time > BLOCKED_AFTER:

@@ -117,11 +117,9 @@ class RepathQueue:
         start, goal = (end() if callable(end) else end for end in (request.start, request.goal))
         surface, query_filter = self.surface, request.query_filter
         with backend_of(surface).lock:
-            # The filter may name an area or a link that has been removed since the request.
-            known = {name for name in query_filter.names() if name in surface.areas or name in surface.links}
-            costs = {name: cost for name, cost in query_filter.costs if name in known}
-            avoid = known.intersection(query_filter.avoid)
-            path = surface.find_path(start, goal, costs=costs or None, avoid=avoid or None, radius=request.radius)
+            known = backend_of(surface).known_part(query_filter)
+            costs, avoid = dict(known.costs) or None, known.avoid or None
+            path = surface.find_path(start, goal, costs=costs, avoid=avoid, radius=request.radius)
             return Repath(agent, path, request.reason, self._ticks - request.first_tick, surface.revision)
 
 

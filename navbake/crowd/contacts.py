@@ -15,7 +15,9 @@ from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Ints
 
-DISPLACEMENT = layout(x="f8", y="f8", dx="f8", dy="f8", radius="f8", changed_in="i4", stopped="?", at_goal="?")
+DISPLACEMENT = layout(
+    x="f8", y="f8", dx="f8", dy="f8", radius="f8", changed_in="i4", stopped="?", at_goal="?", excluded="?"
+)
 """A disc's start and its motion in this step, and the last iteration that changed it. Arrays of them are `deltas`."""
 
 _MIN_SEPARATION, _CONTACT_SEPARATION = 0.96, 0.995
@@ -34,6 +36,7 @@ def resolve_contacts(
         disc, delta = discs[slot], deltas[slot]
         delta.x, delta.y, delta.radius, delta.changed_in, delta.stopped = disc.x, disc.y, disc.radius, 0, False
         delta.dx, delta.dy, delta.at_goal = disc.safe_x * dt, disc.safe_y * dt, disc.state == AT_GOAL
+        delta.excluded = disc.excluded
     for iteration in range(1, _ITERATIONS + 1):
         has_converged = True
         for pair in range(len(pairs)):
@@ -43,6 +46,11 @@ def resolve_contacts(
                     a.changed_in, b.changed_in, has_converged = iteration, iteration, False
         if has_converged:
             break
+    for slot in range(len(discs)):
+        if deltas[slot].excluded:  # It moves only along its way out.
+            delta, heading = deltas[slot], (discs[slot].heading_x, discs[slot].heading_y)
+            advance = max(dot((delta.dx, delta.dy), heading), 0.0)
+            delta.dx, delta.dy = advance * heading[0], advance * heading[1]
     for index in range(len(slots)):
         moves[index].dx, moves[index].dy = deltas[slots[index]].dx, deltas[slots[index]].dy
 

@@ -176,7 +176,10 @@ class Crowd:
         self._time += dt
 
     def place(self, ids: ArrayLike, positions: ArrayLike, velocities: ArrayLike | None = None) -> None:
-        """Puts agents where the game has them. They keep their targets, and their routes while those are valid."""
+        """Puts agents where the game has them. They keep their targets, and their routes while those are valid.
+
+        A short move stops at the ground that the agent avoids. A long one is a teleport.
+        """
         rows = self._table.checked_rows(ids)
         points = self._frame.checked("positions", positions, len(rows))
         if velocities is not None:
@@ -184,7 +187,7 @@ class Crowd:
             self._table.set_velocities(rows, given)
         with backend_of(self._surface).lock:
             self._simulation.sync()
-            self._simulation.place(rows, points)
+            self._simulation.place(rows, points, may_walk=True)
 
     def finish_links(self, ids: ArrayLike) -> None:
         """Puts agents at the ends of the links that they are on. Those with `manual_links` wait for this."""

@@ -32,6 +32,7 @@ DISC = layout(
     pushes="?",  # It is impatient enough to push through discs of lower rank.
     stalled="?",  # It has stalled for twice as long as it takes to count as blocked.
     # What only it reads.
+    excluded="?",
     capped="?",
     overshot="?",  # It has just run past its steer point.
     in_standoff="?",

@@ -78,7 +78,7 @@ def _list_due(agents: Records, field: int, dt: float, y_up: bool, rows: Ints, po
     count = 0
     for index in range(len(agents)):
         agent = agents[index]
-        if agent.field == field and _is_due(agent, dt):
+        if agent.field == field and not agent.excluded and _is_due(agent, dt):
             rows[count], locations[count] = index, agent.location
             set_row(points, count, point_from_z_up(position3(agent), y_up))
             count += 1

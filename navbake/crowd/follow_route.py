@@ -147,6 +147,7 @@ def set_steer_point(agent: Record, row: int, point: Triple, starts_link: bool) -
     agent.link_ahead, agent.at_link = starts_link, starts_link and norm(steer_offset(agent)) <= scale / 4
     if starts_link:
         agent.corner_speed = math.sqrt(agent.acceleration * scale / 4)
+    if starts_link or agent.excluded:
         agent.remaining = max(agent.remaining, agent.arrival_radius + scale)
     elif agent.remaining <= agent.arrival_radius:
         agent.state, agent.cluster = AT_GOAL, row

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from navbake.crowd.agent_record import BOOST_TIME, IDLE
+from navbake.crowd.agent_record import BOOST_TIME, IDLE, moves_from
 from navbake.crowd.agent_table import AgentTable
-from navbake.jit.records import Records
-from navbake.queries.motion_records import MOVE, NO_LOCATION
+from navbake.queries.motion_records import NO_LOCATION
 from navbake.support.arrays import Floats, Ints
 from navbake.surface.motion_queries import MotionQueries
 
@@ -21,7 +20,7 @@ def mark_cornered(queries: MotionQueries, table: AgentTable, rows: Ints) -> None
     """Sets `cornered` for each agent whose visible ground is too narrow for it to pass the oncoming one."""
     agents = table.agents[rows]
     ends = _BACK_OFF * agents["passing_width"][:, None, None] * _DIRECTIONS
-    rays = _moves_from(agents, ends)
+    rays = moves_from(agents, ends)
     queries.raycast(rays.reshape(-1), table.filters)
     is_cornered = _min_widths(ends * rays["fraction"][..., None]) < agents["passing_width"]
     table.agents["cornered"][rows] = is_cornered
@@ -35,22 +34,13 @@ def move_clear_of_others(queries: MotionQueries, table: AgentTable, row: int) ->
     is_near &= (agents["state"] >= IDLE) & (agents["radius"] > 0) & (np.abs(agents["z"] - agent["z"]) < agent["height"])
     is_near[row] = False
     offsets = np.vstack([(0, 0), *(agent["radius"] * _RINGS[:, None, None] * _DIRECTIONS)])
-    moves, others = _moves_from(agents[[row]], offsets[None])[0], agents[is_near]
+    moves, others = moves_from(agents[[row]], offsets[None])[0], agents[is_near]
     queries.move_along_surface(moves, table.filters)
     distances = np.hypot(moves["x"][:, None] - others["x"], moves["y"][:, None] - others["y"])
     gaps = (distances - others["radius"]).min(axis=1, initial=np.inf) - agent["radius"]
     best = moves[np.argmax(np.minimum(gaps, 0))]
     if best["location"] != NO_LOCATION:
         agent["x"], agent["y"], agent["z"], agent["location"] = best["x"], best["y"], best["z"], best["location"]
-
-
-def _moves_from(agents: Records, offsets: Floats) -> Records:
-    """(n, k) MOVE records that start at n agents, for (n, k, 2) offsets."""
-    moves = np.zeros(offsets.shape[:2], MOVE)
-    for name in ("x", "y", "z", "location", "filter", "margin"):
-        moves[name] = agents[name][:, None]
-    moves["dx"], moves["dy"] = offsets[..., 0], offsets[..., 1]
-    return moves
 
 
 def _min_widths(polygons: Floats) -> Floats:

@@ -42,7 +42,7 @@ class LinkTraversal:
                 self.crossings[row] = crossing
                 agent["state"], agent["remaining"], agent["at_link"], agent["stall_time"] = ON_LINK, math.inf, False, 0
                 agent["steer_x"], agent["steer_y"], agent["steer_z"] = to_z_up(crossing.end, self._up)
-                agent["next"] += has_route
+                agent["next"], agent["excluded"] = agent["next"] + has_route, False
 
     def finished(self) -> Ints:
         rows = np.array(list(self.crossings), np.int32)

@@ -4,6 +4,7 @@ import numpy as np
 
 from navbake.crowd.agent_record import AT_GOAL, IDLE, MOVING, NO_FIELD, OFF_SURFACE, ON_LINK, REMOVED, WAITING
 from navbake.crowd.agent_table import AgentTable
+from navbake.crowd.bans import request_ways_out, stop_at_bans, update_excluded
 from navbake.crowd.budget import RepathQueue
 from navbake.crowd.follow_field import FieldFollower
 from navbake.crowd.follow_route import follow_routes
@@ -30,6 +31,8 @@ class Simulation:
         self.field_follower = FieldFollower(self.table, self.planner)
         self.links = LinkTraversal(self.table, self.planner, self.field_follower, surface.up)
         self.obstacles: dict[MovingObstacle, Records] = {}
+        self._excluded: Ints = np.empty(0, np.int32)
+        """The agents that are `excluded`, and perhaps some that were."""
         self._surface, self._solver = surface, MotionSolver(workers)
         self._queries, self._revision = backend_of(surface).motion_queries(), surface.revision
 
@@ -48,6 +51,8 @@ class Simulation:
         """Plans, steers and avoids for `dt` seconds. Without `advance`, it sets velocities and moves nothing."""
         queries, table = self.sync(), self.table
         self._fit_neighbour_distances()
+        if len(self._excluded):
+            request_ways_out(table, self.planner, self._excluded[table.agents["excluded"][self._excluded]])
         self.planner.update(dt)
         if self.planner.paths:
             follow_routes(queries, table, self.planner.store.waypoints)
@@ -59,6 +64,8 @@ class Simulation:
             mark_cornered(queries, table, lists.opposed)
         if len(lists.active):
             self._solver.step(queries, table, agents, lists, dt, advance)
+        if len(self._excluded):
+            self._update_excluded(self._excluded)
         if self.links.crossings:
             self.finish_links(self.links.finished())
         for record in self.obstacles.values() if advance else ():
@@ -74,6 +81,7 @@ class Simulation:
         """Updates what follows from these agents' settings, and gives the warnings about them."""
         agents, queries = self.table.agents, self.sync()
         agents["margin"][rows], agents["wall_distance"][rows] = queries.margin_fraction * agents["radius"][rows], 0.0
+        self._update_excluded(rows)
         if queries.agent and (widest := agents["radius"][rows].max(initial=0.0)) > queries.agent.radius:
             self._surface.reachable((0, 0, 0), (0, 0, 0), radius=widest)  # Any query warns of such a radius, once.
         if agents["has_own_distance"][rows].any():
@@ -85,17 +93,22 @@ class Simulation:
             self.table.agents["state"][rows] = OFF_SURFACE
             self.place(rows, self.links.leave(rows), keep_routes=True)
 
-    def place(self, rows: Ints, points: Floats, keep_routes: bool = False) -> None:
-        """Snaps agents to the ground at these points. One that finds none, or is on a link, takes its point as is."""
+    def place(self, rows: Ints, points: Floats, keep_routes: bool = False, may_walk: bool = False) -> None:
+        """Snaps agents to the ground at these points. One that finds none, or is on a link, takes its point as is.
+
+        With `may_walk`, a short move does not enter or cross the ground that the agent avoids.
+        """
         agents, (snapped, locations) = self.table.agents, self._queries.locate(points)
+        if may_walk and len(self.table.filters) > 1:
+            stop_at_bans(self._queries, self.table, rows, snapped, locations)
         states = agents["state"][rows]
         has_ground, on_link = locations != NO_LOCATION, states == ON_LINK
         points = np.where((has_ground & ~on_link)[:, None], snapped, points)
         moved = np.linalg.norm(points - self.table.points(rows), axis=1)
-        # After a longer move it may be on another floor, so what it knew of walls and of its field is void.
+        # After a longer move it may be on another floor, so what it knew of walls, its field and a way out is void.
         is_near = moved < agents["radius"][rows]
         agents["wall_distance"][rows] = np.where(is_near, agents["wall_distance"][rows] - moved, 0.0)
-        agents["field_timer"][rows[~is_near]] = 0.0
+        agents["field_timer"][rows[~is_near]], agents["excluded"][rows[~is_near]] = 0.0, False
         left_floor = (states == AT_GOAL) & (np.abs(points[:, 2] - agents["z"][rows]) > agents["height"][rows] / 2)
         agents["x"][rows], agents["y"][rows], agents["z"][rows], agents["location"][rows] = *points.T, locations
         if len(stranded := rows[~has_ground & ~on_link]):
@@ -104,6 +117,17 @@ class Simulation:
             agents["state"][stranded] = OFF_SURFACE
         if len(landed := rows[has_ground & ((states == OFF_SURFACE) | left_floor)]):
             self._resume(landed, keep_routes)
+        self._update_excluded(rows)
+
+    def _update_excluded(self, rows: Ints) -> None:
+        """Notes which of these agents stand on ground that they avoid. Those that got on or off it start afresh."""
+        if len(self.table.filters) > 1:
+            changed = update_excluded(self._queries, self.table, rows)
+            self._excluded = np.union1d(self._excluded, changed)
+            self._excluded = self._excluded[self.table.agents["excluded"][self._excluded]]
+            self.planner.cancel(changed)
+            self.planner.drop_routes(changed, NO_REPATH)
+            self._resume(changed, False)
 
     def _resume(self, rows: Ints, keep_routes: bool) -> None:
         """Sets off agents that are back on the ground. Those with a target and no route or field ask for a search."""

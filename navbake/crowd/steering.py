@@ -64,19 +64,23 @@ def _copy_to_disc(agent: Record, disc: Record, dt: float) -> None:
     disc.horizon = max(agent.horizon * (1 - _HORIZON_CUT * agent.impatience), dt)
     disc.wall_horizon, disc.clearance = max(agent.wall_horizon, dt), math.inf
     disc.in_standoff = disc.wedged = False
-    disc.pushes = agent.state == MOVING and agent.impatience >= _PUSH_IMPATIENCE
+    disc.pushes = agent.state == MOVING and (agent.impatience >= _PUSH_IMPATIENCE or agent.excluded)
+    disc.excluded = agent.excluded
     disc.cornered, disc.stalled, disc.rank = agent.cornered, agent.stall_time > 2 * BLOCKED_AFTER, _rank(agent)
 
 
 @helper
 def _rank(agent: Record) -> float:
-    """A sort key for the right of way. From high to low: kinematic, cornered, boosted, moving, displaced, standing.
+    """A sort key for the right of way. From high to low: kinematic, excluded, cornered, boosted, moving, displaced,
+    standing.
 
     Within each, priority decides, and then nearness to the goal. Displaced agents go by their time away instead: by
     nearness, two would push each other off their goals for ever.
     """
     if is_kinematic(agent):
         return 6.0
+    if agent.excluded:
+        return 5.0
     if agent.state != MOVING:
         return 0.5
     tier = 4.0 if agent.cornered else BOOSTED_RANK if agent.boost_timer else 1.0 if agent.displaced_time else 2.0

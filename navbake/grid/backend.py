@@ -56,6 +56,10 @@ class GridBackend(Backend):
             self._cache[query_filter, radius] = filtered
             return filtered
 
+    def on_any_ground(self, grid: FilteredGrid) -> FilteredGrid:
+        """The same body's grid with no cell excluded, on which it finds its way out of those that are."""
+        return self.filtered(grid.query_filter._replace(on_any_ground=True), grid.arrays.radius)
+
     def motion_queries(self) -> GridMotionQueries:
         self.log.flush()
         if self._motion is None or self._motion.version != self.version:

@@ -8,7 +8,7 @@ from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.grid.filtered_grid import FilteredGrid
 from navbake.grid.frame import GridFrame
 from navbake.grid.kernels.arrays import NO_NODE
-from navbake.grid.kernels.move_along_surface import MotionGrid, list_walls, move_all, raycast_all
+from navbake.grid.kernels.move_along_surface import MotionGrid, list_walls, mark_excluded, move_all, raycast_all
 from navbake.jit.records import Records, collect, joined
 from navbake.queries.motion_records import NO_LOCATION, WALL
 from navbake.support.arrays import Floats, Ints
@@ -38,6 +38,10 @@ class GridMotionQueries:
 
     def field_locations(self, locations: Ints) -> None:
         return None
+
+    def mark_excluded(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
+        for motion in self._grids(filters):
+            mark_excluded(motion, moves)
 
     def move_along_surface(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
         for motion in self._grids(filters):

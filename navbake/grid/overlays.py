@@ -65,6 +65,8 @@ class GridOverlays:
         """The cost factors of a block, infinite where closed or excluded. The newest area over a cell wins."""
         cells = self.cells
         factors, closed = cells.costs[block].copy(), ~cells.walkable[block] | (self.obstacle_counts[block] > 0)
+        if query_filter.on_any_ground:
+            return np.where(closed | (factors == math.inf), math.inf, 1.0)
         for name, cost in query_filter.costs:
             if name in cells.names:
                 factors[cells.terrain[block] == name] = cost
@@ -75,14 +77,6 @@ class GridOverlays:
                 (closed if factor == math.inf else factors)[overlap.block][overlap.covered] = factor
         factors[closed] = math.inf
         return factors
-
-    def names_at(self, row: int, column: int) -> set[str]:
-        """The names of a cell's terrain and areas."""
-        cell, names = (slice(row, row + 1), slice(column, column + 1)), {self.cells.terrain[row, column]}
-        for serial, area in self.areas.items():
-            if area.name and (overlap := _overlap(self.footprint(serial), cell)) and overlap.covered.any():
-                names.add(area.name)
-        return names - {""}
 
     def _count_again(self) -> None:
         self.obstacle_counts[...] = 0

@@ -6,20 +6,21 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from navbake.grid.backend import GridBackend
+from navbake.grid.excluded import first_included_nodes, ways_out
 from navbake.grid.filtered_grid import FilteredGrid, GoalLocations, GridLocations
 from navbake.grid.kernels.arrays import NO_NODE
 from navbake.grid.kernels.jps_theta import SEARCH_NODE, GridHeuristic, GridSearch, find_node_path
 from navbake.grid.kernels.string_pull import shift_bends, string_pull, to_waypoints, trace_path
 from navbake.grid.path_validity import GridPathValidity
 from navbake.jit.records import Records
-from navbake.polymesh.tolerances import EXCLUDED_START_FACTOR
 from navbake.queries.flow import NO_LINK
-from navbake.queries.path import PlainPath
+from navbake.queries.path import Path, PlainPath
+from navbake.queries.way_out import WAY_OUT, best_joined, with_no_way_out
 from navbake.support.arrays import Floats
-from navbake.surface.query_filter import QueryFilter
 
 Method = Literal["smooth", "astar", "theta"]
 METHODS: tuple[Method, ...] = ("smooth", "astar", "theta")
+_NO_WAYS = np.empty(0, WAY_OUT)
 
 
 class _GridRequest(NamedTuple):
@@ -44,10 +45,21 @@ class GridRouter:
         self._idle_pools: dict[int, list[_GridNodePool]] = {}
         """By their number of nodes."""
 
-    def route(self, grid: FilteredGrid, points: Floats, snap: float | None, method: Method, is_2d: bool) -> PlainPath:
+    def route(self, grid: FilteredGrid, points: Floats, snap: float | None, method: Method, is_2d: bool) -> Path:
         """The path from the first of (n, 3) points to the cheapest of the others."""
-        searched, costed = self._lift_exclusions(grid, points[0])
-        request = self._request(searched, points, snap, partial=True)
+        if not len(ways := self._ways_out(grid, points[0], snap)):
+            return self._route(grid, points, snap, method, is_2d)
+        any_ground, ends = self._backend.on_any_ground(grid), ways["end"][ways["is_straight"]]
+        outs = [self._route(any_ground, np.array([points[0], end]), snap, "smooth", is_2d) for end in ends]
+        if outs := outs or self._out_round_walls(grid, any_ground, points[0], snap, is_2d):
+            starts = (self._frame.to_3d(out.points[-1]) if is_2d else out.points[-1] for out in outs)
+            ons = (self._route(grid, np.vstack([start, points[1:]]), snap, method, is_2d) for start in starts)
+            return best_joined(zip(outs, ons, strict=True))
+        stay = self._route(any_ground, points[[0, 0]], snap, method, is_2d)
+        return with_no_way_out(stay, np.linalg.norm(points[1:] - ways["start"][0], axis=1))
+
+    def _route(self, grid: FilteredGrid, points: Floats, snap: float | None, method: Method, is_2d: bool) -> Path:
+        request = self._request(grid, points, snap, partial=True)
         if request is None:
             distances = np.linalg.norm(points[1:] - points[0], axis=1)
             return PlainPath(
@@ -60,33 +72,30 @@ class GridRouter:
                 goal_index=int(distances.argmin()),
             )
         methods = [method, "smooth"] if method == "theta" else [method]  # Theta* can miss what string pulling finds.
-        if method != "astar" and costed is not searched:  # A shortcut that leaves excluded ground sooner can cost more.
-            methods.append("astar")
-        paths = (self._path(request, costed, *self._search(request, each), points, is_2d) for each in methods)
+        paths = (self._path(request, *self._search(request, each), points, is_2d) for each in methods)
         return min(paths, key=lambda path: path.cost)
 
     def reachable(self, grid: FilteredGrid, points: Floats, snap: float | None) -> bool:
-        return self._request(self._lift_exclusions(grid, points[0])[0], points, snap, partial=False) is not None
+        if len(self._ways_out(grid, points[0], snap)):
+            return self.route(grid, points, snap, "smooth", False).complete
+        return self._request(grid, points, snap, partial=False) is not None
 
-    def _lift_exclusions(self, grid: FilteredGrid, start: Floats) -> tuple[FilteredGrid, FilteredGrid]:
-        """The grid to search, and the grid that gives the path's cost.
+    def _ways_out(self, grid: FilteredGrid, start: Floats, snap: float | None) -> Records:
+        """The WAY_OUT records of a start, if it is on excluded ground."""
+        if not grid.query_filter.avoid:
+            return _NO_WAYS
+        return ways_out(grid, self._backend.on_any_ground, start[None], snap)
 
-        They differ if the start is on excluded ground. That ground is then open: very costly to search, and of cost 1.
-        """
-        query_filter, frame = grid.query_filter, self._frame
-        if not query_filter.avoid:
-            return grid, grid
-        column, row = (math.floor(each) - 1 for each in frame.to_grid(start))
-        on_grid = 0 <= row < frame.shape[0] and 0 <= column < frame.shape[1]
-        lifted = query_filter.avoid & grid.overlays.names_at(row, column) if on_grid else None
-        if not lifted:
-            return grid, grid
-
-        def opened_at(cost: float) -> FilteredGrid:
-            costs = tuple(sorted((dict(query_filter.costs) | dict.fromkeys(lifted, cost)).items()))
-            return self._backend.filtered(QueryFilter(costs, query_filter.avoid - lifted), grid.arrays.radius)
-
-        return opened_at(EXCLUDED_START_FACTOR * max(grid.factor_range[1], 1.0)), opened_at(1.0)
+    def _out_round_walls(
+        self, grid: FilteredGrid, any_ground: FilteredGrid, point: Floats, snap: float | None, is_2d: bool
+    ) -> list[Path]:
+        """The cheapest path off excluded ground, by any turns and links, if there is one."""
+        start, ends = any_ground.locate(point[None], snap), first_included_nodes(grid, any_ground)
+        ends = ends.only(np.isin(any_ground.labels[ends.nodes], any_ground.reachable_labels(start.nodes[0])))
+        if not len(ends.nodes):
+            return []
+        request = _GridRequest(any_ground, start, ends, True)
+        return [self._path(request, *self._search(request, "smooth"), np.array([point, point]), is_2d)]
 
     def _request(self, grid: FilteredGrid, points: Floats, snap: float | None, partial: bool) -> _GridRequest | None:
         """None if the start is off the surface; unless `partial`, also if no goal can be reached."""
@@ -130,18 +139,12 @@ class GridRouter:
         pool.stamp += 2
         return pool
 
-    def _path(
-        self, request: _GridRequest, costed: FilteredGrid, waypoints: Records, goal: int, asked: Floats, is_2d: bool
-    ) -> PlainPath:
+    def _path(self, request: _GridRequest, waypoints: Records, goal: int, asked: Floats, is_2d: bool) -> PlainPath:
         grid, frame = request.grid, self._frame
         coords, cells, length = trace_path(grid.arrays, waypoints)
         link_segments = np.flatnonzero(waypoints["link"] != NO_LINK).tolist() if len(grid.links) else []
         links = {segment: grid.links[waypoints["link"][segment]] for segment in link_segments}
         cost = float(waypoints["g"][-1])
-        if costed is not grid:
-            costs = costed.segment_costs(coords[:-1], coords[1:])
-            costs[link_segments] = [link["link_cost"] for link in links.values()]
-            cost = float(costs.sum())
         xy = frame.to_xy(coords)
         xy[-1] = frame.unrounded(xy[-1], asked[goal + 1, frame.xy_axes])
         xy[0] = frame.unrounded(xy[0], asked[0, frame.xy_axes])
@@ -155,7 +158,7 @@ class GridRouter:
             goal_distance=math.dist(points[-1].tolist(), asked[goal + 1].tolist()),
             goal_index=goal,
             links={segment: grid.overlays.handles[serial] for segment, serial in serials.items()},
-            watcher=GridPathValidity(self._backend, costed, coords, serials),
+            watcher=GridPathValidity(self._backend, grid, coords, serials),
         )
 
 

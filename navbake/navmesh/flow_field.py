@@ -2,6 +2,7 @@
 
 import math
 import weakref
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +13,11 @@ from navbake.jit.records import Records
 from navbake.navmesh.backend import MeshBackend
 from navbake.navmesh.state import MeshState
 from navbake.polymesh.flow_field.sample import FieldData, sample_field
+from navbake.polymesh.local.excluded import ways_out
 from navbake.polymesh.nearest import new_stack
 from navbake.polymesh.snap_extents import SnapExtents
+from navbake.queries.path import Path
+from navbake.queries.way_out import lead_out
 from navbake.support.arrays import Floats, Ints
 from navbake.surface.flow_field import FlowField
 from navbake.surface.query_filter import QueryFilter
@@ -40,7 +44,9 @@ class MeshFlowField(FlowField):
         goals, polygons = backend.snapped(np.array(self.goals), self._extents)
         goals, costs = to_z_up(goals, self.surface.up), state.costs(self._filter)
         found = backend.fields.build(backend.search_context(), costs, goals, polygons, self._max_cost)
-        return MeshSolution(found, state.handles, backend, self._extents, weakref.ref(state))
+        return MeshSolution(
+            found, state.handles, backend, self._extents, weakref.ref(state), self._filter, self._path_finder()
+        )
 
     def _can_read(self, solution: "MeshSolution") -> bool:
         return self._max_cost == math.inf or solution.state() is self._backend.state()
@@ -57,8 +63,22 @@ class MeshSolution(NamedTuple):
     extents: SnapExtents
     state: "weakref.ref[MeshState]"
     """The one that was searched."""
+    query_filter: QueryFilter
+    find_path: Callable[[Floats], Path]
 
     def read(self, points: Floats, locations: Ints | None, samples: Records) -> None:
         known = _NO_LOCATIONS if locations is None else np.require(locations, np.int32, ["C", "W"])
         live = self.backend.state().mesh.detail.polygons
         sample_field(self.data, new_stack(), self.extents, points, known, live, samples)
+        if self.query_filter.avoid:
+            self._lead_out(points, samples)
+
+    def _lead_out(self, points: Floats, samples: Records) -> None:
+        """Rewrites the samples of points on excluded ground."""
+        state, data = self.backend.state(), self.data
+        ways = ways_out(state.mesh, points, self.extents, state.costs(self.query_filter).zones)
+        if len(ways):
+            ends, beyond = np.array(ways["end"]), np.empty(len(ways), samples.dtype)
+            live = state.mesh.detail.polygons
+            sample_field(data, new_stack(), self.extents, ends, ways["location"].copy(), live, beyond)
+            lead_out(samples, ways, beyond, 1 if data.detail.y_up else 2, self.find_path, self.links, data.max_cost)

@@ -7,6 +7,7 @@ import numpy as np
 
 from navbake.jit.records import Records, collect
 from navbake.navmesh.state import MeshState
+from navbake.polymesh.local.excluded import mark_excluded
 from navbake.polymesh.local.move_along_surface import move_along_surface
 from navbake.polymesh.local.raycast import raycast_moves, snap_to_ground
 from navbake.polymesh.local.wall_distance import list_walls
@@ -35,6 +36,9 @@ class MeshMotionQueries:
 
     def field_locations(self, locations: Ints) -> Ints:
         return np.where(locations == NO_LOCATION, locations, self._mesh.detail.owner[locations])
+
+    def mark_excluded(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
+        mark_excluded(self._mesh.detail, self._costs(filters), moves)
 
     def move_along_surface(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
         move_along_surface(self._mesh, self._detail_start, self._costs(filters), self._visits(), moves)

@@ -154,6 +154,23 @@ def snap_ends(
 
 
 @helper
+def prefer_included(detail: DetailMesh, costs: Floats, at: GroundPoint) -> GroundPoint:
+    """Gives a point on the border of excluded ground the triangle on the other side. `costs` are by zone."""
+    if at[0] < 0 or costs[detail.polygons[detail.owner[at[0]]].zone] < math.inf:
+        return at
+    tree, slack, (x, y, z) = detail.tree, detail.tolerance, at[1]
+    box = x - slack, y - slack, z - slack, x + slack, y + slack, z + slack
+    index = next_overlap(tree, 0, box)
+    while index < len(tree):
+        for triangle in range(detail.pieces[tree[index].item, 0], detail.pieces[tree[index].item, 1]):
+            offset = closest_on_triangle(relative_triangle(detail.triangles, triangle, at[1]))
+            if dot3(offset, offset) <= slack * slack and costs[detail.polygons[detail.owner[triangle]].zone] < math.inf:
+                return triangle, at[1]
+        index = next_overlap(tree, index + 1, box)
+    return at
+
+
+@helper
 def on_ground(detail: DetailMesh, polygon: int, point: Triple) -> Triple:
     """A point on a polygon's boundary, moved to the height of that polygon's own detail triangles."""
     tree, slack, (x, y, z) = detail.tree, ROUNDING_MARGIN * detail.tolerance, point

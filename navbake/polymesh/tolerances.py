@@ -38,9 +38,6 @@ STEINER_GOOD_GAIN = 2e-3
 STEINER_FINEST = 1e-3
 """Refinement ends when the spacing would be less than this fraction of the path's length."""
 
-EXCLUDED_START_FACTOR = 100.0
-"""To an agent that starts on excluded ground, that ground has this many times the highest cost factor."""
-
 
 def rounding(vertices: Floats) -> float:
     """The distance within which two points are the same: over a hundred ulps of the largest coordinate."""

@@ -108,6 +108,8 @@ def _run_changes(mesh: NavMesh) -> None:
     for goal in (_GOAL, _ROOF, _NOWHERE, (4, 0, 0)):
         mesh.find_path(_START, goal, avoid={"mud"})
         mesh.reachable(_START, goal, avoid={"mud"})
+    mesh.find_path((4, 0, 0), _START, avoid={"mud"})
+    Crowd(mesh).add(_START, avoid={"mud"})
     mesh.can_place(Cylinder(_GOAL, 1, 2), Route(_START, _GOAL))
 
 
@@ -115,7 +117,8 @@ def _run_grid_queries(grid: NavGrid, start: ArrayLike, goal: ArrayLike) -> None:
     _run_crowd(grid, start, goal)
     grid.walkable[1, 4] = False  # A path with no bend would skip a kernel.
     grid.find_path(start, goal)
-    grid.add_link(start, goal)
+    grid.add_link(start, goal, name="ferry")
+    Crowd(grid).add(start, avoid={"ferry"})
     grid.find_path(start, goal)
     grid.raycast(start, goal)
     grid.slide(start, goal)

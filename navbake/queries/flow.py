@@ -15,6 +15,7 @@ FLOW_SAMPLE = layout(cost="f8", direction="3f8", waypoint="3f8", link_end="3f8",
 """One point of a `Flow`, in the level's frame. `link` is an index into the field's links, or NO_LINK."""
 
 NO_LINK = NO_GOAL = -1
+UNREACHABLE = np.array((np.inf, 0, np.nan, np.nan, NO_LINK, NO_GOAL), FLOW_SAMPLE)
 
 
 class Flow:

@@ -16,6 +16,7 @@ MOVE = layout(
     location="i4",
     filter="i4",
     avoids_costs="?",
+    is_excluded="?",
 )
 """An agent at (x, y, z), and a straight move by (dx, dy).
 

@@ -46,6 +46,18 @@ class Backend(ABC):
             if isinstance(named[name].spec, ObstacleSpec):
                 raise QueryError(f"{name!r} is an obstacle, which blocks all alike. To block only some, add an area.")
 
+    def known_part(self, query_filter: QueryFilter) -> QueryFilter:
+        """The filter without the names that have been removed since it was checked."""
+        known = {name for name in query_filter.names() if self._is_known(name)}
+        return QueryFilter(tuple(each for each in query_filter.costs if each[0] in known), query_filter.avoid & known)
+
+    def _is_known(self, name: str) -> bool:
+        try:
+            self.check_filter(QueryFilter(avoid=frozenset([name])))
+        except QueryError:
+            return False
+        return True
+
     @abstractmethod
     def motion_queries(self) -> MotionQueries:
         """The queries that a crowd moves by. It is the same object until the next change."""

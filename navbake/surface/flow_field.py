@@ -2,6 +2,7 @@
 
 import functools
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
@@ -11,8 +12,10 @@ from navbake.errors import QueryError
 from navbake.jit.records import Records
 from navbake.queries.arguments import as_numbers, checked_limit, checked_points
 from navbake.queries.flow import FLOW_SAMPLE, Flow
+from navbake.queries.path import Path
 from navbake.support.arrays import Flags, Floats, Ints
 from navbake.surface.backend import backend_of
+from navbake.surface.query_filter import checked_filter
 
 if TYPE_CHECKING:
     from navbake.surface.surface import Surface
@@ -113,6 +116,13 @@ class FlowField(ABC):
     @abstractmethod
     def _keywords(self) -> dict[str, Any]:
         """Those that `flow_field` was given, and `find_path` takes too."""
+
+    def _path_finder(self) -> Callable[[Floats], Path]:
+        """Finds the path from a point to the goals, until the surface changes."""
+        keywords = self._keywords()
+        known = backend_of(self._surface).known_part(checked_filter(keywords["costs"], keywords["avoid"]))
+        keywords["costs"], keywords["avoid"] = dict(known.costs), known.avoid
+        return functools.partial(self._surface.find_path, goal=self._goals, **keywords)
 
     def _to_3d(self, pairs: Floats) -> Floats | None:
         """(n, 2) plan pairs as (n, 3) points, on a surface that takes pairs."""

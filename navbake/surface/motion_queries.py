@@ -34,6 +34,10 @@ class MotionQueries(Protocol):
     def field_locations(self, locations: Ints) -> Ints | None:
         """The locations in the form that `flow_field.sample_located` takes."""
 
+    def mark_excluded(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
+        """Sets `is_excluded` to whether each starts on excluded ground. On the border it does not, and its `location`
+        becomes the one outside."""
+
     def move_along_surface(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
         """Applies each move to its `x`, `y`, `z` and `location`. It slides along walls, and never gains length.
 

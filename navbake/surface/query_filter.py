@@ -15,6 +15,8 @@ Avoid = Iterable[str] | None
 class QueryFilter(NamedTuple):
     costs: tuple[tuple[str, float], ...] = ()
     avoid: frozenset[str] = frozenset()
+    on_any_ground: bool = False
+    """For the way out of a grid's excluded cells: all ground costs 1, and the rest applies only to links."""
 
     def names(self) -> list[str]:
         return sorted(self.avoid.union(name for name, _ in self.costs))

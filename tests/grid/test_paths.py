@@ -190,7 +190,8 @@ def test_each_query_has_its_own_terrain_costs_and_exclusions():
     grid = nb.NavGrid(np.ones((1, 4), bool), terrain=[["", "swamp", "swamp", None]])
     assert [grid.find_path((0, 0), (3, 0), costs=costs).cost for costs in (None, {"swamp": 3})] == pytest.approx([3, 7])
     assert not grid.reachable((0, 0), (3, 0), avoid={"swamp"})
-    assert grid.find_path((1, 0), (3, 0), avoid={"swamp"}).cost == 2
+    assert grid.find_path((2, 0), (3, 0), avoid={"swamp"}).cost == pytest.approx(1)
+    assert not grid.reachable((1, 0), (3, 0), avoid={"swamp"})
     with pytest.raises(nb.QueryError, match="nearest name is 'swamp'"):
         grid.find_path((0, 0), (3, 0), costs={"swomp": 3})
 

@@ -38,6 +38,14 @@ class MotionGrid(NamedTuple):
 
 
 @kernel
+def mark_excluded(motion: MotionGrid, moves: Records) -> None:
+    for index in range(len(moves)):
+        move = moves[index]
+        if move.filter == motion.filter:
+            move.is_excluded = factor_at(motion.filtered, _ends(motion, move)[0]) == math.inf
+
+
+@kernel
 def move_all(motion: MotionGrid, moves: Records) -> None:
     """Moves each body. Near a wall its end is pushed out to the margin and slid to; if that fails, the body stays."""
     for index in range(len(moves)):

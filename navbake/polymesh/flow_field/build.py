@@ -79,7 +79,7 @@ def _field_data(front: Wavefront, detail: DetailMesh) -> FieldData:
     wedge_start = np.append(firsts, len(keys)).astype(np.int32)
     mark_needed(wedges, wedge_start, slack, is_needed)
     wedges, wedge_start = wedges.compress(is_needed), starts(is_needed)[wedge_start]
-    factors = np.where(front.zone_excluded, 1.0, front.zone_factors)[polygons["zone"][order[firsts]]]
+    factors = front.zone_factors[polygons["zone"][order[firsts]]]
     sources = joined(front.sources[: state["sources"]])
     return FieldData(detail, sources, wedges, wedge_start, keys[firsts], factors, slack, float(state["max_cost"]))
 

@@ -54,7 +54,7 @@ def run_continuous_dijkstra(front: Wavefront, goals: Floats, goal_polygons: Ints
 def _close_window(front: Wavefront, index: int, key: float) -> None:
     """Trims a window that was popped with this key, and propagates what is left."""
     window = front.windows[index]
-    if not window.is_open or window.key != key or is_beyond_limit(front, front.edges[window.edge].polygon, key):
+    if not window.is_open or window.key != key or is_beyond_limit(front, key):
         return
     is_left = trim(front, index)
     if is_left and window.key > key and front.state[0].open_count > 0 and window.key > front.open_list[0].key:
@@ -91,12 +91,12 @@ def _close_candidate(front: Wavefront, index: int) -> None:
     candidate.is_open = False
     if end_index < 0:
         edge = front.edges[index]
-        if not is_beyond_limit(front, edge.polygon, candidate.cost):
+        if not is_beyond_limit(front, candidate.cost):
             source = _add_candidate_source(front, index, position3(edge), edge.polygon)
             propagate_source(front, source, edge.polygon, candidate.cost)
         return
     end, start = front.link_ends[end_index], front.link_ends[end_index ^ 1]
-    if is_beyond_limit(front, start.polygon, candidate.cost + end.link_cost):
+    if is_beyond_limit(front, candidate.cost + end.link_cost):
         return
     landing = _add_candidate_source(front, index, position3(end), end.polygon)
     cost = front.sources[landing].cost + end.link_cost
@@ -118,6 +118,6 @@ def _add_candidate_source(front: Wavefront, index: int, point: Triple, polygon: 
 
 @helper
 def _add_walked_source(front: Wavefront, parent: int, point: Triple, polygon: int) -> int:
-    """Appends a source that sees its parent across this polygon's zone. As on a path, an excluded zone reports 1."""
-    factor = 1.0 if front.zone_excluded[front.polygons[polygon].zone] else cost_factor_in(front, polygon)
+    """Appends a source that sees its parent across this polygon's zone."""
+    factor = cost_factor_in(front, polygon)
     return add_source(front, parent, point, polygon, cost_via(front.sources, parent, xy(point), factor))

@@ -53,7 +53,7 @@ def propagate_source(front: Wavefront, source: int, polygon: int, cost: float) -
                 if front.last_source[onward] != source and (may_spread(front, here, onward) or cost == 0):
                     note_reached(front, onward)
                     front.queue[count], front.last_source[onward], count = onward, source, count + 1
-                if factor < cost_factor_in(front, onward):
+                if factor < cost_factor_in(front, onward) and may_spread(front, here, onward):
                     _run_along_border(front, source, twin, factor, cost)
             edge = edges[edge].next
             if edge == first:

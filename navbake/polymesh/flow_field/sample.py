@@ -31,7 +31,7 @@ class FieldData(NamedTuple):
     keys: Longs
     """By polygon, ascending. Unlike a live id, a key outlasts a change that is undone."""
     cost_factors: Floats
-    """By polygon, as costs are reported: 1 for excluded ground."""
+    """By polygon."""
     slack: float
     max_cost: float
 

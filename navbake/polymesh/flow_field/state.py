@@ -13,7 +13,7 @@ from navbake.polymesh.edge_window import WINDOW_FIELDS
 from navbake.polymesh.flow_field.wedges import SOURCE, WEDGE
 from navbake.polymesh.half_edges import HalfEdges, edge_from
 from navbake.polymesh.query_mesh import QueryMesh
-from navbake.polymesh.tolerances import EXCLUDED_START_FACTOR, SIDE_CONCAVITY_FACTOR
+from navbake.polymesh.tolerances import SIDE_CONCAVITY_FACTOR
 from navbake.support.arrays import Flags, Floats, Ints
 
 NONE = -1
@@ -50,7 +50,7 @@ class Wavefront(NamedTuple):
     polygons: Records
     link_ends: Records
     zone_factors: Floats
-    """Excluded ground is very expensive. The search enters it, to lead agents off it, but never leaves it."""
+    """1 for excluded ground, which holds only the wedges of goals that touch it."""
     zone_excluded: Flags
     state: Records
     """One record: `collinear_slack`, the cost limit, and the rows in use. If it `is_full`, the search starts again."""
@@ -89,7 +89,7 @@ def new_wavefront(
 ) -> Wavefront:
     excluded, state = zone_factors == math.inf, np.zeros(1, _STATE)
     state["slack"], state["max_cost"] = mesh.detail.tolerance + SIDE_CONCAVITY_FACTOR * mesh.concavity, max_cost
-    factors = np.where(excluded, EXCLUDED_START_FACTOR * zone_factors[~excluded].max(initial=1.0), zone_factors)
+    factors = np.where(excluded, 1.0, zone_factors)
     growing = (np.empty(capacity, kind) for kind in (SOURCE, WINDOW, WEDGE, ENTRY))
     return Wavefront._make((mesh.edges, mesh.detail.polygons, link_ends, factors, excluded, state, *growing, *marks))
 
@@ -121,10 +121,9 @@ def note_reached(front: Wavefront, polygon: int) -> None:
 
 
 @helper
-def is_beyond_limit(front: Wavefront, polygon: int, key: float) -> bool:
-    """Whether a key in this polygon is surely over `max_cost`. Keys on excluded ground are far above its costs."""
-    factor = cost_factor_in(front, polygon) if front.zone_excluded[front.polygons[polygon].zone] else 1.0
-    return bool(key > factor * (front.state[0].max_cost + front.state[0].slack))
+def is_beyond_limit(front: Wavefront, key: float) -> bool:
+    """Whether a key is surely over `max_cost`."""
+    return bool(key > front.state[0].max_cost + front.state[0].slack)
 
 
 @helper
@@ -148,9 +147,8 @@ def cost_factor_in(front: Wavefront, polygon: int) -> float:
 
 @helper
 def may_spread(front: Wavefront, polygon: int, onward: int) -> bool:
-    """Whether the search may go from one polygon to another. It never leaves an excluded zone."""
-    zone = front.polygons[polygon].zone
-    return bool(not front.zone_excluded[zone] or zone == front.polygons[onward].zone)
+    """Whether the search may go from one polygon to another. Neither may be excluded."""
+    return not (front.zone_excluded[front.polygons[polygon].zone] or front.zone_excluded[front.polygons[onward].zone])
 
 
 @helper

@@ -48,7 +48,7 @@ def raycast(
     if triangle < 0:
         return False, start, _NO_NORMAL, 0.0
     b = point_to_z_up(end, detail.y_up)
-    visited, t, hit_edge = _raycast(mesh, detail.owner[triangle], a, xy(b), costs, 4 * detail.tolerance)
+    visited, t, hit_edge = raycast_from(mesh, detail.owner[triangle], a, xy(b), costs, 4 * detail.tolerance)
     x, y = lerp(xy(a), xy(b), t) if t < 1 else xy(b)
     point, normal = project_to_visited(detail, visited, (x, y, b[2]), 2 * slack)[1], _NO_NORMAL
     if hit_edge >= 0:
@@ -73,7 +73,7 @@ def slide(
         return False, start
     b = xy(point_to_z_up(end, detail.y_up))
     while True:
-        visited, t, hit_edge = _raycast(mesh, detail.owner[triangle], here, b, costs, 0.0)
+        visited, t, hit_edge = raycast_from(mesh, detail.owner[triangle], here, b, costs, 0.0)
         stop, at_corner = lerp(xy(here), b, t) if t < 1 else b, False
         if hit_edge >= 0:
             tail, head = edge_ends(mesh, hit_edge)
@@ -96,7 +96,7 @@ def are_walkable(mesh: QueryMesh, stack: Ints, points: Floats, walked: Flags, ri
         if walked[index]:
             triangle, a = snap(detail, stack, point_to_z_up(row(points, index), detail.y_up), extents)
             b = point_to_z_up(row(points, index + 1), detail.y_up)
-            if triangle < 0 or _raycast(mesh, detail.owner[triangle], a, xy(b), costs, 4 * detail.tolerance)[1] < 1:
+            if triangle < 0 or raycast_from(mesh, detail.owner[triangle], a, xy(b), costs, 4 * detail.tolerance)[1] < 1:
                 return False
     return True
 
@@ -138,7 +138,7 @@ def snap_to_ground(
 
 
 @kernel
-def _raycast(
+def raycast_from(
     mesh: QueryMesh, polygon: int, a: Triple, b: Pair, costs: Floats, start_radius: float
 ) -> tuple[Visited, float, int]:
     """Runs `walk_segment` from a, in the Z-up frame, with a set that is large enough. Returns that, t, and the hit.

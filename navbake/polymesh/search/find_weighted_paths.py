@@ -161,7 +161,7 @@ def _write_waypoints(
         else:
             point, is_steiner = position3(search.edges[node.root]), False
         factor, walk = cost_factor_at(search, before.edge), norm(minus(xy(point), root_of(before)))
-        cost += walk * (1.0 if search.polygons[polygon].zone == state.start_zone else factor)
+        cost += walk * factor
         if walk > tolerance:
             onward = (point[0] - before.root_x) / walk, (point[1] - before.root_y) / walk
             can_refine |= was_steiner and (factor != last_factor or _could_cut(search, factor, dot(heading, onward)))

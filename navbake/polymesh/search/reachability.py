@@ -2,18 +2,16 @@
 
 import math
 
-from navbake.geometry.bvh import group_bit, next_overlap
-from navbake.geometry.triangles import closest_on_triangle, relative_triangle
-from navbake.geometry.vectors import Triple, dot3, point_from_z_up, point_to_z_up, position3, row, set_row
+from navbake.geometry.bvh import group_bit
+from navbake.geometry.vectors import Triple, point_from_z_up, point_to_z_up, position3, row, set_row
 from navbake.jit import helper, kernel
-from navbake.polymesh.nearest import ANY_ISLAND, GroundPoint, ReachedClusters, closest, snap, snap_ends
+from navbake.polymesh.nearest import ANY_ISLAND, GroundPoint, ReachedClusters, closest, prefer_included, snap, snap_ends
 from navbake.polymesh.query_mesh import BASE_ISLAND, DetailMesh, island_of
 from navbake.polymesh.search.find_plain_paths import next_search_id
 from navbake.polymesh.search.path_buffers import COMPLETE, OFF_SURFACE, PARTIAL
 from navbake.polymesh.search.weighted.state import GOAL, WeightedSearch, cost_factor_at
 from navbake.polymesh.search.weighted.terminals import first_terminal, list_terminals, set_goal, set_link_ends
 from navbake.polymesh.snap_extents import SnapExtents
-from navbake.polymesh.tolerances import EXCLUDED_START_FACTOR
 from navbake.support.arrays import Floats, Ints, Longs
 
 
@@ -51,7 +49,10 @@ def closest_reached(
 def snap_and_flood(
     detail: DetailMesh, stack: Ints, last_search_id: Longs, search: WeightedSearch, ends: Floats, extents: SnapExtents
 ) -> tuple[int, GroundPoint]:
-    """Snaps a start and its goals, writes the goals' roots, and floods. Returns the path's status and its start."""
+    """Snaps a start and its goals, writes the goals' roots, and floods. Returns the path's status and its start.
+
+    A start on excluded ground is OFF_SURFACE: see `excluded_start`.
+    """
     state, start = search.state[0], point_to_z_up(row(ends, 0), detail.y_up)
     if len(ends) > 1:
         first = snap_ends(detail, stack, start, point_to_z_up(row(ends, 1), detail.y_up), extents)[0]
@@ -59,12 +60,14 @@ def snap_and_flood(
         first = snap(detail, stack, start, extents)
     if first[0] < 0:
         return OFF_SURFACE, first
-    first = _prefer_included(detail, search, first)
-    _set_start_zone(search, search.polygons[detail.owner[first[0]]].zone)
+    first = prefer_included(detail, search.zone_factors, first)
+    if _is_excluded(search, detail.owner[first[0]]):
+        return OFF_SURFACE, first
+    _note_zone_factors(search)
     state.goals_end = state.first_goal + len(ends) - 1
     for goal in range(1, len(ends)):
         last = snap(detail, stack, point_to_z_up(row(ends, goal), detail.y_up), extents)
-        set_goal(detail, search, state.first_goal + goal - 1, _prefer_included(detail, search, last))
+        set_goal(detail, search, state.first_goal + goal - 1, prefer_included(detail, search.zone_factors, last))
     state.search_id = next_search_id(last_search_id)
     if _flood(detail, search, detail.owner[first[0]]):
         return COMPLETE, first
@@ -83,42 +86,15 @@ def _is_excluded(search: WeightedSearch, polygon: int) -> bool:
 
 
 @helper
-def _prefer_included(detail: DetailMesh, search: WeightedSearch, at: GroundPoint) -> GroundPoint:
-    """Gives a point on the border of excluded ground the triangle on the other side."""
-    if at[0] < 0 or not _is_excluded(search, detail.owner[at[0]]):
-        return at
-    tree, slack, (x, y, z) = detail.tree, detail.tolerance, at[1]
-    box = x - slack, y - slack, z - slack, x + slack, y + slack, z + slack
-    index = next_overlap(tree, 0, box)
-    while index < len(tree):
-        for triangle in range(detail.pieces[tree[index].item, 0], detail.pieces[tree[index].item, 1]):
-            offset = closest_on_triangle(relative_triangle(detail.triangles, triangle, at[1]))
-            if dot3(offset, offset) <= slack * slack and not _is_excluded(search, detail.owner[triangle]):
-                return triangle, at[1]
-        index = next_overlap(tree, index + 1, box)
-    return at
-
-
-@helper
-def _set_start_zone(search: WeightedSearch, zone: int) -> None:
-    """Makes the start's zone very expensive if it is excluded, so that an agent can leave it.
-
-    Also sets `min_ground_factor`, and `by_polygon` if any other zone is excluded.
-    """
-    state, factors, highest = search.state[0], search.zone_factors, 1.0
-    if state.start_zone >= 0:
-        factors[state.start_zone] = math.inf
-    state.start_zone = zone if factors[zone] == math.inf else -1
+def _note_zone_factors(search: WeightedSearch) -> None:
+    """Sets `min_ground_factor`, and `by_polygon` if any zone is excluded."""
+    state = search.state[0]
     state.by_polygon, state.min_ground_factor = False, math.inf
-    for other in range(len(factors)):
-        if factors[other] < math.inf:
-            highest = max(highest, factors[other])
-            state.min_ground_factor = min(state.min_ground_factor, factors[other])
-        elif other != zone:
-            state.by_polygon = True
-    if state.start_zone >= 0:
-        factors[zone] = EXCLUDED_START_FACTOR * highest
-        state.min_ground_factor = min(state.min_ground_factor, factors[zone])
+    for factor in search.zone_factors:
+        state.by_polygon, state.min_ground_factor = (
+            state.by_polygon or factor == math.inf,
+            min(state.min_ground_factor, factor),
+        )
 
 
 @helper

@@ -1,18 +1,23 @@
 """The entry point of path and reachability queries: checks their points, and shares batches out among threads."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import MeshError, QueryError
+from navbake.polymesh.local.excluded import ways_out
 from navbake.polymesh.nearest import ANY_ISLAND, are_connected, find_closest, find_island, new_stack
 from navbake.polymesh.search.alt_tables import LazyLandmarks
 from navbake.polymesh.search.context import CostTable, SearchContext
+from navbake.polymesh.search.excluded_start import path_from_excluded
 from navbake.polymesh.search.path import MeshPath, MeshPaths, PathBlock
-from navbake.polymesh.search.path_buffers import BAD_POINT, COMPLETE, SEARCH_FAILED, SUMMARY, as_summary
+from navbake.polymesh.search.path_buffers import BAD_POINT, COMPLETE, OFF_SURFACE, SEARCH_FAILED, SUMMARY, as_summary
 from navbake.polymesh.search.reachability import find_closest_reached
 from navbake.polymesh.search.workspace import PolyanyaWorkspace
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.queries.arguments import as_numbers, checked_point, checked_points, three_numbers
+from navbake.queries.path import Path, Paths, PlainPaths
 from navbake.support.arrays import Floats, Ints
 from navbake.support.threads import in_chunks
 
@@ -30,8 +35,18 @@ class MeshRouter:
 
     def find_path(
         self, context: SearchContext, start: ArrayLike, goals: ArrayLike, extents: SnapExtents, costs: CostTable
-    ) -> MeshPath:
+    ) -> Path:
         """The cheapest path to one goal, or to any of (n, 3). It checks the points."""
+        path = self._search(context, extents, start, goals, costs)
+        if costs.has_excluded and path.status == "off_surface":
+            first, search = checked_point("start", start), partial(self._search, context, extents)
+            if len(ways_out(context.mesh, np.array([first]), extents, costs.zones)):
+                return path_from_excluded(search, context, np.array(first), _one_or_more(goals), extents, costs)
+        return path
+
+    def _search(
+        self, context: SearchContext, extents: SnapExtents, start: ArrayLike, goals: ArrayLike, costs: CostTable
+    ) -> MeshPath:
         first, last = three_numbers("start", start), _one_or_more(goals)
         workspace = self._borrow()
         if last.ndim == 1:
@@ -48,7 +63,7 @@ class MeshRouter:
             self.landmarks.count_excess(summary.excess_nodes, context.base)
         return path
 
-    def find_paths(self, context: SearchContext, ends: Floats, extents: SnapExtents, costs: CostTable) -> MeshPaths:
+    def find_paths(self, context: SearchContext, ends: Floats, extents: SnapExtents, costs: CostTable) -> Paths:
         """A path for each checked start and goal, (paths, 2, 3). The batch keeps them all, through any change."""
         ends = np.ascontiguousarray(ends, np.float64)
         summaries, blocks = np.empty(len(ends), SUMMARY), []
@@ -73,7 +88,13 @@ class MeshRouter:
         failed = ends[summaries["status"] == SEARCH_FAILED]
         if len(failed):
             raise _failure(*failed[0].tolist())
-        return MeshPaths(context, summaries, blocks)
+        paths = MeshPaths(context, summaries, blocks)
+        if costs.has_excluded and OFF_SURFACE in summaries["status"]:
+            return PlainPaths(
+                self.find_path(context, start, goal, extents, costs) if path.status == "off_surface" else path
+                for (start, goal), path in zip(ends, paths, strict=True)
+            )
+        return paths
 
     def reachable(
         self, context: SearchContext, start: ArrayLike, goal: ArrayLike, extents: SnapExtents, costs: CostTable
@@ -90,6 +111,8 @@ class MeshRouter:
         ends = np.array([first, last]) if goals.ndim == 1 else np.vstack([first, goals])
         status, _ = workspace.flood(context, ends, extents, costs)
         self._idle.append(workspace)
+        if costs.has_excluded and status == OFF_SURFACE:
+            return self.find_path(context, start, goal, extents, costs).complete
         return status == COMPLETE
 
     def closest(
@@ -110,7 +133,11 @@ class MeshRouter:
             if island < 0:
                 raise QueryError(f"reachable_from is {origin}, which is off the surface; take its closest_point first.")
             if costs.has_links or costs.has_excluded:
-                _, flooded = workspace.flood(context, np.array([origin]), extents, costs)
+                # A path from excluded ground to its own start ends where it gets out.
+                outside = self.find_path(context, origin, origin, extents, costs).points[-1:]
+                status, flooded = workspace.flood(context, np.array(outside), extents, costs)
+                if status == OFF_SURFACE:
+                    raise QueryError(f"reachable_from is {origin}, which is on avoided ground with no way out.")
 
         def work(rows: slice) -> None:
             if flooded is None:

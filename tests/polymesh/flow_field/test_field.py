@@ -108,7 +108,7 @@ def test_a_field_has_its_own_costs_and_exclusions(yard):
 def test_excluded_ground_is_left_but_never_entered(yard):
     yard.add_area(wall(10), name="lava")
     field = yard.flow_field(GOAL, avoid={"lava"})
-    assert field.costs([(10.5, 0, 10), (12, 0, 10)]).tolist() == pytest.approx([8.5, math.inf], rel=1e-3)
+    assert field.costs([(9.5, 0, 10), (10.5, 0, 10), (12, 0, 10)]).tolist() == pytest.approx([7.5, math.inf, math.inf])
     assert not yard.flow_field((10, 0, 10), avoid={"lava"}).reachable(GOAL)
 
 

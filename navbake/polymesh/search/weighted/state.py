@@ -38,7 +38,6 @@ NODE_WINDOW = layout(**WINDOW_FIELDS)
 STATE = layout(
     **dict.fromkeys(["search_id", "root_count", "first_goal", "goals_end"], "i8"),
     **dict.fromkeys(["first_waypoint", "waypoint_count"], "i8"),  # Of the best path so far.
-    start_zone="i8",  # The excluded zone that the start is in, or -1.
     reached_groups="i8",  # The BVH groups that the flood came to.
     **dict.fromkeys(["start_x", "start_y", "goal_x", "goal_y"], "f8"),  # The goal is the nearest one.
     **dict.fromkeys(["tolerance", "slack"], "f8"),  # As in PolyanyaQuery.
@@ -58,7 +57,6 @@ class WeightedSearch(NamedTuple):
     links: Records
     link_factors: Floats
     zone_factors: Floats
-    """A copy, in which `start_zone` is expensive and not excluded."""
     nodes: Nodes
     waypoints: Records
     windows: Records
@@ -84,7 +82,7 @@ def new_weighted_search(
     for index, size in enumerate(sizes):
         if len(arrays[index]) < size:
             arrays[index] = np.zeros(max(size, 2 * len(arrays[index])), kinds[index])
-    factors = costs.links, costs.zones.copy()
+    factors = costs.links, costs.zones
     return WeightedSearch(mesh.edges, detail.polygons, context.links, *factors, nodes, waypoints, *arrays)
 
 

@@ -26,7 +26,7 @@ def set_link_ends(search: WeightedSearch) -> None:
         if is_usable:
             roots[2 * index].link_cost = cost = factor * distance3(start, end)
             roots[2 * index + 1].link_cost = cost if link.two_way else math.inf
-    search.state[0].first_goal, search.state[0].start_zone = 2 * len(search.links), -1
+    search.state[0].first_goal = 2 * len(search.links)
 
 
 @helper
