@@ -129,6 +129,8 @@ def test_it_leads_out_of_an_avoided_maze():
     grid = drawn(".#...", ".#.#.", "...#.", "####.")
     grid.terrain[:3, 1:] = "gas"
     field = grid.flow_field((0, 0), avoid="gas")
+    assert not field.reachable((4, 2))  # The nearest way out is a dead end.
+    grid.walkable[3, 4] = False
     assert field.costs((4, 2)) == pytest.approx(grid.find_path((4, 2), (0, 0), avoid="gas").cost)
     np.testing.assert_allclose(follow(field, [(4.0, 2.0), (2.2, 0.1)], np.array(grid.costs), 0.25)[0], 0, atol=1e-6)
     grid.walkable[0, 3] = False
