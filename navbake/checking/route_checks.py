@@ -10,6 +10,7 @@ from navbake.project.check_specs import PointCheck, RouteCheck
 from navbake.queries.path import Path
 from navbake.settings import Point, as_point
 from navbake.support.formatting import counted, decimal, point_text
+from navbake.surface.backend import backend_of
 from navbake.surface.surface import Surface
 
 _ROUNDING = 1e-9
@@ -19,6 +20,7 @@ _MAX_CORNERS = 12
 def check_route(route: RouteCheck, subject: CheckSubject) -> CheckOutcome:
     surface = subject.surface
     known = {*surface.areas, *surface.links, *getattr(surface, "terrain_names", ())}  # Other agents may have more.
+    known |= backend_of(surface).tags()
     costs, avoid = {name: cost for name, cost in route.costs.items() if name in known}, known & set(route.avoid)
     with _switched(surface, dict.fromkeys(route.enable, True) | dict.fromkeys(route.disable, False)):
         start, goal = (subject.in_sight(end, route.snap) for end in (route.start, route.goal))

@@ -20,6 +20,7 @@ from navbake.project.features import FeatureSpec
 from navbake.project.plan import DEFAULT_FILE, BakePlan, baseline_paths, make_check_plan
 from navbake.project.toml_table import prefixed
 from navbake.support.atomic_write import FilePath, checked_path
+from navbake.surface.backend import backend_of
 
 
 def check(path: FilePath = DEFAULT_FILE, agents: str | Iterable[str] = ()) -> CheckReport:
@@ -55,7 +56,7 @@ def _check_names_on(grid: NavGrid, plan: BakePlan) -> None:
     for each in plan.checks:
         if isinstance(each.spec, RouteCheck):
             with prefixed(f"{plan.file}: the check {each.name!r} "):
-                check_names(each.spec, features.values(), grid.terrain_names)
+                check_names(each.spec, features.values(), [*grid.terrain_names, *sorted(backend_of(grid).tags())])
 
 
 def _baseline(name: str, path: Path) -> NavMesh | NavGrid:

@@ -28,7 +28,7 @@ def add_arguments(parser: Parser) -> None:
     for flag, meaning in [
         ("--enable", "switch an obstacle, area or link on"),
         ("--disable", "switch it off"),
-        ("--avoid", "keep out of an area or a terrain, or off a link"),
+        ("--avoid", "keep out of an area or a terrain, or off a link; a tag names all that have it"),
     ]:
         names.add_argument(flag, type=pattern, action="append", default=[], metavar="NAME", help=meaning)
     names.add_argument(
@@ -37,7 +37,7 @@ def add_arguments(parser: Parser) -> None:
         action="append",
         default=[],
         metavar="NAME=COST",
-        help="price a terrain, area or link",
+        help="price a terrain, area, link or tag",
     )
 
 

@@ -34,13 +34,18 @@ def summary_document(mesh: "nb.NavMesh | nb.NavGrid") -> dict[str, Any]:
         "settings": None,
         **_attributes(mesh, *own),
         "obstacles": [_attributes(obstacle, "name", "enabled") for obstacle in mesh.obstacles.all()],
-        "areas": [_attributes(area, "name", "enabled", "cost") for area in mesh.areas.all()],
+        "areas": [area_document(area) for area in mesh.areas.all()],
         "links": [link_document(link) for link in mesh.links.all()],
     }
 
 
+def area_document(area: "nb.Area") -> dict[str, Any]:
+    return _attributes(area, "name", "enabled", "cost") | {"tags": sorted(area.tags)}
+
+
 def link_document(link: "nb.Link") -> dict[str, Any]:
-    return _attributes(link, "name", "enabled", "cost", "start", "end", "bidirectional", "snap", "attached")
+    names = "name", "enabled", "cost", "start", "end", "bidirectional", "snap", "attached"
+    return _attributes(link, *names) | {"tags": sorted(link.tags)}
 
 
 def _attributes(handle: object, *names: str) -> dict[str, Any]:
@@ -110,6 +115,7 @@ def _listed(handles: Sequence["nb.Obstacle | nb.Area | nb.Link"]) -> str:
 
 def _described(handle: "nb.Obstacle | nb.Area | nb.Link") -> str:
     notes = [] if isinstance(handle, nb.Obstacle) or handle.cost == 1 else [f"cost {handle.cost:g}"]
+    notes += [] if isinstance(handle, nb.Obstacle) else sorted(handle.tags)
     notes += [] if handle.enabled else ["off"]
     notes += ["unattached"] if isinstance(handle, nb.Link) and not handle.attached else []
     return (handle.name or "unnamed") + (f" ({', '.join(notes)})" if notes else "")

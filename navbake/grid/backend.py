@@ -69,6 +69,10 @@ class GridBackend(Backend):
     def terrain_names(self) -> frozenset[str]:
         return self.overlays.cells.names
 
+    def tags(self) -> frozenset[str]:
+        self.log.flush()
+        return self.overlays.tags
+
     def spec_in_3d(self, spec: Spec) -> Spec:
         """What was given in plan is put on the ground."""
         on_ground = partial(point_in_3d, up=self._frame.up, height=self._frame.ground)

@@ -26,6 +26,7 @@ class GridOverlays:
         self.links: dict[int, LinkSpec] = {}
         self.handles: dict[int, Link] = {}
         """All three are by serial, oldest first."""
+        self.tags: frozenset[str] = frozenset()
         self._footprints: dict[int, tuple[CellFootprint, bool]] = {}
         self._is_counting = False
         self.pending: dict[int, CarveShape | None] = {}
@@ -57,7 +58,7 @@ class GridOverlays:
         for serial, area in areas.items():
             if area is not self.areas.get(serial) and (footprint := self.footprint(serial)):
                 self.on_change(footprint.block)
-        self.areas = areas
+        self.areas, self.tags = areas, frozenset().union(*(entry.spec.tags for entry in weighted))
         self.links = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, LinkSpec)}
         self.handles = {entry.serial: entry.handle for entry in weighted if entry.serial in self.links}
 

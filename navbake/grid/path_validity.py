@@ -38,7 +38,11 @@ class GridPathValidity:
 
     def _link_is_intact(self, grid: FilteredGrid, segment: int, serial: int, old: LinkSpec) -> bool:
         new = grid.overlays.links.get(serial)
-        if new is None or not new.enabled or (old.start, old.end) != (new.start, new.end):
+        if (
+            new is None
+            or self._query_filter.costs_of([new]) == [math.inf]
+            or (old.start, old.end) != (new.start, new.end)
+        ):
             return False
         (coords, nodes), used = grid.locate_link_ends([new]), self._coords[segment : segment + 2]
         return NO_NODE not in nodes and any(np.array_equal(coords, ends) for ends in (used, used[::-1]))

@@ -46,6 +46,7 @@ class MeshBackend(Backend):
         self._areas: dict[int, AreaSpec] = {}
         self._links: dict[int, LinkSpec] = {}
         self._handles: tuple[Any, ...] = ()
+        self._tags: frozenset[str] = frozenset()
         self._motion: MeshMotionQueries | None = None
         self.fields = FieldBuilder()
 
@@ -99,6 +100,10 @@ class MeshBackend(Backend):
     def extents_for(self, snap: float | None) -> SnapExtents:
         return self.extents if snap is None else self.extents.resized(checked_length("snap", snap))
 
+    def tags(self) -> frozenset[str]:
+        self.log.flush()
+        return self._tags
+
     def spec_in_3d(self, spec: Spec) -> Spec:
         return checked_3d(spec)
 
@@ -112,6 +117,7 @@ class MeshBackend(Backend):
             snapshot = self._carver.snapshot()
             self._carved = CarvedMesh(lambda: snapshot.data, snapshot.polygon_ids, self._up)
         if weighted is not None:
+            self._tags = frozenset().union(*(entry.spec.tags for entry in weighted))
             self._areas = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, AreaSpec)}
             self._links = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, LinkSpec)}
             self._handles = tuple(entry.handle for entry in weighted if entry.serial in self._links)

@@ -173,9 +173,9 @@ class NavMesh(Surface):
     ) -> Path:
         """The cheapest path in plan. If the goal cannot be reached, the path to the nearest point that can.
 
-        Given (n, 3) goals, it leads to the cheapest. `costs` sets the costs of areas and links by name, for this query
-        alone, and `avoid` excludes them. `snap` is how far from the ground each end may be: sideways, above and below.
-        A `radius` above the baked one warns, once, and is routed as the baked one.
+        Given (n, 3) goals, it leads to the cheapest. `costs` sets the costs of areas and links by name or tag, for this
+        query alone, and `avoid` excludes them. `snap` is how far from the ground each end may be: sideways, above and
+        below. A `radius` above the baked one warns, once, and is routed as the baked one.
         """
         extents = self._backend.extents if snap is None and radius is None else self._path_extents(snap, radius)
         query_filter = DEFAULT_FILTER if costs is None and avoid is None else checked_filter(costs, avoid)
@@ -307,7 +307,7 @@ class NavMesh(Surface):
             self._backend.check_filter(query_filter)
             if len(state.contexts) >= _MOST_CONTEXTS:
                 state.contexts.clear()
-            context = self._backend.search_context(MeshPathValidity(self._backend, query_filter.avoid))
+            context = self._backend.search_context(MeshPathValidity(self._backend, query_filter))
             found = state.contexts[query_filter] = context, state.costs(query_filter)
         return found
 

@@ -10,13 +10,15 @@ from navbake.navmesh.state import MeshState
 from navbake.polymesh.local.raycast import are_walkable
 from navbake.polymesh.nearest import new_stack
 from navbake.support.arrays import Floats
+from navbake.surface.query_filter import QueryFilter
+from navbake.surface.specs import AreaSpec
 
 
 class MeshPathValidity:
     """Shared by the paths that were found in one state of the mesh, with one set of exclusions."""
 
-    def __init__(self, backend: MeshBackend, avoid: frozenset[str]) -> None:
-        self._backend, self._avoid = backend, avoid
+    def __init__(self, backend: MeshBackend, query_filter: QueryFilter) -> None:
+        self._backend, self._filter = backend, query_filter
         state = backend.state()
         self._areas, self._links, self._snapped_links = state.areas, state.links, state.snapped_links
 
@@ -38,7 +40,7 @@ class MeshPathValidity:
     def _link_holds(self, link: int, state: MeshState, slack: float) -> bool:
         serial = list(self._links)[link]
         old, new = self._links[serial], state.links.get(serial)
-        if new is None or not new.enabled or (old.start, old.end) != (new.start, new.end):
+        if new is None or self._filter.costs_of([new]) == [math.inf] or (old.start, old.end) != (new.start, new.end):
             return False
         before, current = self._snapped_links[link], state.snapped_link(serial)
         return all(
@@ -47,12 +49,13 @@ class MeshPathValidity:
 
     def _new_exclusions(self, state: MeshState) -> Floats:
         """A cost factor for each zone: infinite under an avoided area that was not there when the path was found."""
-        if not self._avoid:
+        if not self._filter.avoid:
             return np.empty(0)
-        before = {serial: area.shape for serial, area in self._areas.items() if area.enabled}
-        new = {
-            serial
-            for serial, area in state.areas.items()
-            if area.name in self._avoid and before.get(serial) != area.shape
-        }
+        before = self._avoided(self._areas)
+        new = {serial for serial, shape in self._avoided(state.areas).items() if before.get(serial) != shape}
         return np.array([1.0 if new.isdisjoint(zone) else math.inf for zone in state.zones])
+
+    def _avoided(self, areas: Mapping[int, AreaSpec]) -> dict[int, object]:
+        """The shape of each avoided area, by serial."""
+        costs = zip(areas.items(), self._filter.costs_of(areas.values()), strict=True)
+        return {serial: area.shape for (serial, area), cost in costs if area.enabled and cost == math.inf}

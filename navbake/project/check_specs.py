@@ -10,6 +10,7 @@ from navbake.project.features import FeatureSpec, checked_agents
 from navbake.project.keys import BASELINE_CHECK, CHECK_TABLE, FILE_CHECK, POINT_CHECK, ROUTE_CHECK, STATS_CHECK
 from navbake.project.toml_table import TomlTable
 from navbake.settings import Point
+from navbake.surface.specs import JUMP_TAGS
 
 
 @dataclass(frozen=True)
@@ -145,12 +146,14 @@ def _check_level_kind(spec: CheckSpec, on_grid: bool) -> None:
         raise SettingsError("has a body, but a grid has no triangles to sweep it against. Give the agent a radius.")
 
 
-def check_names(route: RouteCheck, features: Collection[FeatureSpec], terrain: Collection[str] = ()) -> None:
+def check_names(route: RouteCheck, features: Collection[FeatureSpec], words: Collection[str] = ()) -> None:
+    """`words` are a grid's terrains and saved tags."""
     switches = [feature.name for feature in features]
-    with_cost = [feature.name for feature in features if feature.kind != "obstacles"] + list(terrain)
+    with_cost = [feature.name for feature in features if feature.kind != "obstacles"] + list(words)
+    with_cost += sorted({tag for feature in features for tag in feature.values.get("tags", ())})
     for key, known in ("avoid", with_cost), ("costs", with_cost), ("enable", switches), ("disable", switches):
         for name in getattr(route, key):
-            if name not in known:
+            if name not in known and not (known is with_cost and name in JUMP_TAGS):
                 choices = f"Choose among {', '.join(map(repr, known))}" if known else "Declare it, or remove it"
                 raise SettingsError(f"has {name!r} in {key}, but nothing that can go there has that name. {choices}.")
     for name in set(route.enable) & set(route.disable):

@@ -176,13 +176,14 @@ LEVEL_TABLE: dict[str, Validator] = {"sources": _paths, **LEVEL_KEYS}
 AGENT_TABLE: dict[str, Validator] = {**AGENT_KEYS, "output": _path, **BAKE_KEYS}
 SHAPES: dict[str, Validator] = {kind.__name__.lower(): partial(_shape, kind) for kind in (Box, Cylinder, Prism)}
 OBSTACLE_TABLE: dict[str, Validator] = {**SHAPES, "enabled": _boolean, "agents": _names}
-AREA_TABLE: dict[str, Validator] = {**OBSTACLE_TABLE, "faces": _patterns, "cost": _number}
+AREA_TABLE: dict[str, Validator] = {**OBSTACLE_TABLE, "faces": _patterns, "cost": _number, "tags": _names}
 LINK_TABLE: dict[str, Validator] = {
     "start": _point,
     "end": _point,
     "bidirectional": _boolean,
     "snap": _zero_or_more,
     "cost": _number,
+    "tags": _names,
     "enabled": _boolean,
     "agents": _names,
 }

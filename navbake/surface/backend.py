@@ -13,7 +13,7 @@ from navbake.support.suggest import unknown_name
 from navbake.surface.change_log import ChangeLog, Entry, Journal
 from navbake.surface.motion_queries import MotionQueries
 from navbake.surface.query_filter import QueryFilter
-from navbake.surface.specs import ObstacleSpec, Spec
+from navbake.surface.specs import JUMP_TAGS, ObstacleSpec, Spec
 
 
 class Backend(ABC):
@@ -35,14 +35,16 @@ class Backend(ABC):
         return frozenset()
 
     def check_filter(self, query_filter: QueryFilter) -> None:
-        """Raises a QueryError unless each name in the filter is that of a terrain, an area or a link."""
+        """Raises a QueryError unless each word of the filter is a tag, or names a terrain, an area or a link."""
         terrain, named = self.terrain_names(), self.log.named
         for name in query_filter.names():
-            if name in terrain:
+            if name in terrain or name in JUMP_TAGS or name in self.tags():
                 continue
             if name not in named:
                 known = [other for other, entry in named.items() if not isinstance(entry.spec, ObstacleSpec)]
-                raise unknown_name("terrain, area or link" if terrain else "area or link", name, [*terrain, *known])
+                tags = sorted(self.tags())
+                kinds = "terrain, " * bool(terrain) + ("area, link or tag" if tags else "area or link")
+                raise unknown_name(kinds, name, [*terrain, *known, *tags])
             if isinstance(named[name].spec, ObstacleSpec):
                 raise QueryError(f"{name!r} is an obstacle, which blocks all alike. To block only some, add an area.")
 
@@ -57,6 +59,10 @@ class Backend(ABC):
         except QueryError:
             return False
         return True
+
+    @abstractmethod
+    def tags(self) -> frozenset[str]:
+        """Those of all areas and links."""
 
     @abstractmethod
     def motion_queries(self) -> MotionQueries:

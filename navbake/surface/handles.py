@@ -11,7 +11,7 @@ from navbake.shapes import Shape
 from navbake.support.arrays import Floats
 from navbake.support.suggest import unknown_name
 from navbake.surface.change_log import ChangeLog, Entry
-from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
+from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec, Tags
 
 
 class Handle:
@@ -93,6 +93,14 @@ class Area(Handle):
     def cost(self, cost: float) -> None:
         self._log.edit(self._entry, cost=cost)
 
+    @property
+    def tags(self) -> frozenset[str]:
+        return self._spec.tags
+
+    @tags.setter
+    def tags(self, tags: Tags) -> None:
+        self._log.edit(self._entry, tags=tags)
+
     def __repr__(self) -> str:
         return self._described(f"{type(self.shape).__name__} at cost {self.cost:g}")
 
@@ -127,6 +135,14 @@ class Link(Handle):
     @cost.setter
     def cost(self, cost: float) -> None:
         self._log.edit(self._entry, cost=cost)
+
+    @property
+    def tags(self) -> frozenset[str]:
+        return self._spec.tags
+
+    @tags.setter
+    def tags(self, tags: Tags) -> None:
+        self._log.edit(self._entry, tags=tags)
 
     @property
     def bidirectional(self) -> bool:

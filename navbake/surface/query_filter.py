@@ -1,4 +1,4 @@
-"""The query filter: the costs and exclusions that one query asks for, by name. Detour calls it dtQueryFilter."""
+"""The query filter: the costs and exclusions that one query asks for, by name or tag. Detour's dtQueryFilter."""
 
 import math
 import reprlib
@@ -23,9 +23,14 @@ class QueryFilter(NamedTuple):
 
     def costs_of(self, specs: Iterable[AreaSpec | LinkSpec]) -> list[float]:
         """The cost factor of each under this filter; infinity if it is excluded or switched off."""
-        own: dict[str | None, float] = dict(self.costs)
-        own.update(dict.fromkeys(self.avoid, math.inf))
-        return [own.get(spec.name, spec.cost) if spec.enabled else math.inf for spec in specs]
+        return [(self.cost_for(spec.name, spec.tags) or spec.cost) if spec.enabled else math.inf for spec in specs]
+
+    def cost_for(self, name: str | None, tags: frozenset[str]) -> float | None:
+        """The cost factor that it sets for a name and tags, if any. A name's wins, and then the highest of a tag."""
+        if name in self.avoid or not self.avoid.isdisjoint(tags):
+            return math.inf
+        matches = [(word == name, cost) for word, cost in self.costs if word == name or word in tags]
+        return max(matches)[1] if matches else None
 
 
 DEFAULT_FILTER = QueryFilter()
@@ -57,5 +62,5 @@ def _checked_costs(costs: object) -> tuple[tuple[str, float], ...]:
 def _names(avoid: object) -> list[str]:
     names: list[Any] = list(avoid) if isinstance(avoid, Iterable) and not isinstance(avoid, str) else [avoid]
     if not all(isinstance(name, str) for name in names):
-        raise QueryError(f"avoid is {reprlib.repr(avoid)}; it must be names of areas and links, such as {{'ladder'}}.")
+        raise QueryError(f"avoid is {reprlib.repr(avoid)}; it must be names or tags, such as {{'ladder'}}.")
     return names

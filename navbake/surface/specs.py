@@ -1,6 +1,7 @@
 """Obstacles, areas and links as checked, immutable values. They are what is saved, and what a change replaces."""
 
 import reprlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,10 @@ from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
 
 COST_RANGE = 1e-9, 1e9
 """Beyond it, sums of weighted lengths lose the cheaper ones to rounding, or overflow."""
+JUMP_TAGS = frozenset({"drop", "jump", "climb"})
+"""The tags of generated links. A query may name them on a surface that has no such link."""
+
+Tags = str | Iterable[str]
 
 
 @dataclass(frozen=True)
@@ -45,12 +50,13 @@ class ObstacleSpec(Spec):
 class AreaSpec(Spec):
     shape: Shape
     cost: float
+    tags: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not isinstance(self.shape, Box | Cylinder | Prism | Faces):
             raise SettingsError(f"shape is {reprlib.repr(self.shape)}; it must be a navbake.Box, Cylinder or Prism.")
-        self._set(cost=checked_cost("cost", self.cost))
+        self._set(cost=checked_cost("cost", self.cost), tags=checked_tags(self.tags))
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,7 @@ class LinkSpec(Spec):
     bidirectional: bool
     snap: float
     cost: float
+    tags: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -69,6 +76,7 @@ class LinkSpec(Spec):
             bidirectional=_checked_flag("bidirectional", self.bidirectional),
             snap=checked_number("snap", self.snap, allow_zero=True),
             cost=checked_cost("cost", self.cost),
+            tags=checked_tags(self.tags),
         )
 
 
@@ -76,6 +84,14 @@ def checked_name(name: object) -> str | None:
     if name is None or (isinstance(name, str) and name):
         return name
     raise SettingsError(f"name is {reprlib.repr(name)}; it must be some text, or None.")
+
+
+def checked_tags(tags: object) -> frozenset[str]:
+    """One tag, or several."""
+    listed = list(tags) if isinstance(tags, Iterable) and not isinstance(tags, str | Mapping) else [tags]
+    if not all(isinstance(tag, str) and tag for tag in listed):
+        raise SettingsError(f"tags is {reprlib.repr(tags)}; it must be words, such as {{'red', 'door'}}.")
+    return frozenset(map(str, listed))
 
 
 def checked_position(name: str, value: ArrayLike) -> tuple[float, ...]:

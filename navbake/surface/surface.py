@@ -20,7 +20,7 @@ from navbake.surface.flow_field import FlowField
 from navbake.surface.handles import Area, ByName, Handle, Link, Obstacle, new_entry
 from navbake.surface.query_filter import Avoid, Costs, QueryFilter
 from navbake.surface.required_route import Route, Verdict
-from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
+from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec, Tags, checked_tags
 
 if TYPE_CHECKING:
     from navbake.surface.placement import PlacementChecker
@@ -132,9 +132,11 @@ class Surface(ABC):
         """Takes the ground within the agent's radius of the shape, on each floor whose headroom it touches."""
         return self._add(Obstacle, ObstacleSpec(name, enabled, shape))
 
-    def add_area(self, shape: Shape, cost: float = 1.0, name: str | None = None, *, enabled: bool = True) -> Area:
+    def add_area(
+        self, shape: Shape, cost: float = 1.0, name: str | None = None, *, enabled: bool = True, tags: Tags = ()
+    ) -> Area:
         """Multiplies the length of travel within the shape. Where areas overlap, the one added last counts."""
-        return self._add(Area, AreaSpec(name, enabled, shape, cost))
+        return self._add(Area, AreaSpec(name, enabled, shape, cost, checked_tags(tags)))
 
     def add_link(
         self,
@@ -146,9 +148,11 @@ class Surface(ABC):
         name: str | None = None,
         *,
         enabled: bool = True,
+        tags: Tags = (),
     ) -> Link:
         """Joins the ground within `snap` of each end. If there is none, it warns, and joins nothing until there is."""
-        return self._add(Link, LinkSpec(name, enabled, start, end, bidirectional, snap, cost))  # type: ignore[arg-type]
+        spec = LinkSpec(name, enabled, start, end, bidirectional, snap, cost, tags)  # type: ignore[arg-type]
+        return self._add(Link, spec)
 
     def changes(self) -> contextlib.AbstractContextManager[None]:
         """A block whose changes share one rebuild, and are all undone if it raises. Blocks nest.

@@ -14,8 +14,8 @@ from navbake.surface.surface import Surface
 
 _ATTRIBUTES = {
     "obstacle": ("enabled", "shape"),
-    "area": ("enabled", "cost", "shape"),
-    "link": ("enabled", "cost", "start", "end", "bidirectional", "snap", "attached"),
+    "area": ("enabled", "cost", "tags", "shape"),
+    "link": ("enabled", "cost", "tags", "start", "end", "bidirectional", "snap", "attached"),
 }
 
 
@@ -83,6 +83,8 @@ def _values(kind: str, handle: Obstacle | Area | Link) -> dict[str, Any]:
     values = {name: getattr(handle, name) for name in _ATTRIBUTES[kind]}
     if isinstance(values.get("shape"), Faces):  # The order of a level's triangles means nothing.
         values["shape"] = Faces(sorted(map(sorted, values["shape"].triangles)))
+    if "tags" in values:
+        values["tags"] = tuple(sorted(values["tags"]))
     return values | {end: tuple(values[end].tolist()) for end in ("start", "end") if end in values}
 
 

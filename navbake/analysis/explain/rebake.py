@@ -120,4 +120,4 @@ def with_features_of(trial: NavMesh | None, original: NavMesh | None, without: C
 
 def _keywords(link: Link) -> dict[str, Any]:
     """Those of `add_link` that make the same link, but for its cost."""
-    return {key: getattr(link, key) for key in ("start", "end", "bidirectional", "snap", "name", "enabled")}
+    return {key: getattr(link, key) for key in ("start", "end", "bidirectional", "snap", "name", "enabled", "tags")}

@@ -34,7 +34,7 @@ def encode_json(job: ExportJob, origin: object = None) -> Iterator[bytes]:
     links = [
         asdict(link.spec)
         | dict(zip(("start", "end"), points(link.ends), strict=True))
-        | {"polygons": list(link.polygons)}
+        | {"tags": sorted(link.spec.tags), "polygons": list(link.polygons)}
         for link in mesh.links
     ]
     document = {
@@ -48,7 +48,7 @@ def encode_json(job: ExportJob, origin: object = None) -> Iterator[bytes]:
         "ground": _split_rows(points(data.detail_triangles), data.detail_start),
         "islands": label_islands(data).tolist(),
         "polygon_areas": mesh.polygon_area.tolist(),
-        "areas": [{"name": area.name, "cost": area.cost} for area in mesh.areas],
+        "areas": [{"name": area.name, "cost": area.cost, "tags": sorted(area.tags)} for area in mesh.areas],
         "links": links,
     }
     yield json.dumps(document, separators=(",", ":"), allow_nan=False).encode() + b"\n"
@@ -74,13 +74,13 @@ def decode_json(document: Any) -> MeshContents:
     triangle_area = _integers(document["polygon_areas"])[owners(detail_start)]
     if not -1 <= triangle_area.min() <= triangle_area.max() < len(document["areas"]):
         raise MeshError('"polygon_areas" names an area that is not in "areas"')
-    specs: list[Spec] = [
-        AreaSpec(area["name"], True, Faces(from_z_up(data.detail_triangles[triangle_area == index], up)), area["cost"])
-        for index, area in enumerate(document["areas"])
-        if index in triangle_area
-    ]
+    specs: list[Spec] = []
+    for index, area in enumerate(document["areas"]):
+        if index in triangle_area:
+            faces = Faces(from_z_up(data.detail_triangles[triangle_area == index], up))
+            specs.append(AreaSpec(area["name"], True, faces, area["cost"], area.get("tags", ())))
     keys = "name", "enabled", "start", "end", "bidirectional", "snap", "cost"
-    specs += [LinkSpec(*(link[key] for key in keys)) for link in document["links"]]
+    specs += [LinkSpec(**{key: link[key] for key in keys}, tags=link.get("tags", ())) for link in document["links"]]
     return MeshContents(data, up, None if agent is None else Agent(**agent), None, None, tuple(specs))
 
 

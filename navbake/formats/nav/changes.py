@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ _KINDS: dict[str, type[Spec]] = {"obstacle": ObstacleSpec, "area": AreaSpec, "li
 
 def encode_changes(specs: Iterable[Spec]) -> bytes:
     names = {kind: name for name, kind in _KINDS.items()}
-    items = [{"kind": names[type(spec)]} | vars(spec) for spec in specs]
+    items = [{"kind": names[type(spec)]} | _encode_spec(spec) for spec in specs]
     return canonical_json(items, default=shape_to_json)
 
 
@@ -39,10 +39,16 @@ def decode_changes(path: Path, sections: Mapping[str, memoryview]) -> tuple[Spec
     return specs
 
 
+def _encode_spec(spec: Spec) -> dict[str, Any]:
+    """A key that has a default is left out while it holds that."""
+    values = {field.name: value for field in fields(spec) if (value := getattr(spec, field.name)) != field.default}
+    return {name: sorted(value) if name == "tags" else value for name, value in values.items()}
+
+
 def _decode_spec(item: Any) -> Spec:
     """Keys that a later version added are skipped."""
     kind = _KINDS[item["kind"]]
-    values = {field.name: item[field.name] for field in fields(kind)}
+    values = {field.name: item[field.name] for field in fields(kind) if field.default is MISSING or field.name in item}
     if "shape" in values:
         values["shape"] = shape_from_json(values["shape"])
     return checked_3d(kind(**values))
