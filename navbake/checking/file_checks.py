@@ -1,19 +1,20 @@
 """Checks of the fresh bake against saved files. They only read."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from navbake.analysis.diff.compare import diff
-from navbake.analysis.diff.result import Diff
 from navbake.checking.results import CheckOutcome, Reason
-from navbake.checking.subject import CheckSubject
+from navbake.checking.subject import CheckSubject, MeshSubject
 from navbake.errors import FileError
 from navbake.grid.navgrid import NavGrid
+from navbake.level.level import has_source_hash
 from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.support.formatting import percent
 
 _MAX_LINES = 3
+_VERSION_DRIFT = 0.01
+"""How much the ground of one level may differ between versions, before the file should be baked again."""
 _BAKE_AGAIN = "Run 'navbake bake', and commit the file."
 
 
@@ -38,14 +39,20 @@ def check_up_to_date(subject: CheckSubject) -> CheckOutcome:
         return CheckOutcome(f"{path} cannot be used.", (Reason("missing", str(error), _BAKE_AGAIN),))
     if type(saved) is not type(subject.surface) or (isinstance(saved, NavMesh) and not saved.source_hash):
         return CheckOutcome(f"{path} is stale.", (Reason("stale", "It was not baked from this level.", _BAKE_AGAIN),))
-    reasons = tuple(_staleness(diff(saved, subject.surface)))
-    return CheckOutcome(f"{path} is {'stale' if reasons else 'up to date'}.", reasons)
+    change = diff(saved, subject.surface)
+    if not (change.changed or change.source_changed):
+        return CheckOutcome(f"{path} is up to date.")
+    fresh = f"A fresh bake has {change.summary() if change.drift else 'the same ground'}."
+    why = "The level has changed since it was baked. " if change.source_changed else ""
+    if _has_same_level(saved, subject) and not (change.settings or change.features):
+        why = "Its level and settings are the same, so another version of navbake or of a library baked it. "
+        if change.drift <= _VERSION_DRIFT and not any(each.kind in ("split", "joined") for each in change.islands):
+            return CheckOutcome(f"{path} is up to date. {why}{fresh}")
+    reason = Reason("stale", " ".join([why + fresh, *change.lines(_MAX_LINES)]), _BAKE_AGAIN)
+    return CheckOutcome(f"{path} is stale.", (reason,))
 
 
-def _staleness(change: Diff) -> Iterator[Reason]:
-    if change.changed or change.source_changed:
-        why = "The level has changed since it was baked. " if change.source_changed else ""
-        if change.source_changed is False and not (change.settings or change.features):
-            why = "Its level and settings are the same, so another version of navbake baked it. "
-        fresh = f"A fresh bake has {change.summary() if change.drift else 'the same ground'}."
-        yield Reason("stale", " ".join([why + fresh, *change.lines(_MAX_LINES)]), _BAKE_AGAIN)
+def _has_same_level(saved: NavMesh | NavGrid, subject: CheckSubject) -> bool:
+    if isinstance(saved, NavMesh) and isinstance(subject, MeshSubject):
+        return has_source_hash(subject.level, saved.source_hash)
+    return False

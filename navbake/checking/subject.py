@@ -78,12 +78,12 @@ class MeshSubject(CheckSubject):
 
     def __init__(self, baked: Baked, level: Level) -> None:
         super().__init__(baked)
-        self._level, self._two_sided = level, bool(self.target.bake_keywords.get("two_sided"))
+        self.level, self._two_sided = level, bool(self.target.bake_keywords.get("two_sided"))
         self._sweepers: dict[tuple[str | None, ...], Sweeper] = {}
         """Only the latest is kept, by the names of its obstacles, because each holds a copy of the level."""
 
     def box(self) -> Floats:
-        vertices, margin = self._level.vertices, self.target.agent.height
+        vertices, margin = self.level.vertices, self.target.agent.height
         return np.array([vertices.min(axis=0) - margin, vertices.max(axis=0) + margin])
 
     def sweep(self, path: Path, body: Body) -> list[Reason]:
@@ -93,29 +93,29 @@ class MeshSubject(CheckSubject):
         if names not in self._sweepers:
             solids = [solid_of(each, self.surface.up) for each in obstacles]
             roughness = self.surface.settings.roughness if self.surface.settings else 0.0
-            self._sweepers = {names: Sweeper(self._level, self.target.agent, self._two_sided, solids, roughness)}
+            self._sweepers = {names: Sweeper(self.level, self.target.agent, self._two_sided, solids, roughness)}
         return [_collision_reason(each, body) for each in self._sweepers[names].collisions(path, body)]
 
     def has_floor_at(self, point: Point) -> bool:
-        triangles = to_z_up(self._level.vertices - point, self._level.up)[self._level.faces]
+        triangles = to_z_up(self.level.vertices - point, self.level.up)[self.level.faces]
         floors = np.flatnonzero((doubled_areas(triangles) > 0) | self._two_sided)
         heights = heights_at(np.zeros((len(floors), 3)), triangles, floors)
         return bool(((-self.target.agent.height <= heights) & (heights <= self.target.agent.climb)).any())
 
     def _explain(self, start: Point, goal: Point | None) -> list[Reason]:
-        return [_reason(each) for each in explain_mesh(self._level, self.surface, start, goal).blockers]
+        return [_reason(each) for each in explain_mesh(self.level, self.surface, start, goal).blockers]
 
     def in_sight(self, point: Point, snap: float | None) -> Point | Reason:
         source = self._source
         moved, barrier = snapped_in_sight(source, self.surface, np.array(point), snap)
         if barrier is None:
             return as_point(moved)
-        return _reason(BakeExplainer(self._level, source.agent, source.settings, self.surface).behind(barrier, moved))
+        return _reason(BakeExplainer(self.level, source.agent, source.settings, self.surface).behind(barrier, moved))
 
     @cached_property
     def _source(self) -> SourceGeometry:
         assert self.surface.settings  # The mesh was just baked.
-        return SourceGeometry(self._level, self.target.agent, self.surface.settings)
+        return SourceGeometry(self.level, self.target.agent, self.surface.settings)
 
 
 class GridSubject(CheckSubject):

@@ -89,6 +89,7 @@ def _is_in_project(path: Path, nav: Path) -> bool:
 
 def _has_same_triangles(path: Path, mesh: "nb.NavMesh", or_any: bool) -> bool:
     """Whether it is the level of the mesh, at a usual scale. With `or_any`, whether it is a level at all."""
+    from navbake.level.level import has_source_hash
     from navbake.level.load_level import as_level
     from navbake.level.readers import is_heightmap
 
@@ -97,7 +98,7 @@ def _has_same_triangles(path: Path, mesh: "nb.NavMesh", or_any: bool) -> bool:
     size = 1 if is_heightmap(path) else None
     try:
         level = nb.load_level(path, mesh.up, pixel_size=size, white_height=size)
-        return or_any or any(as_level(level, scale=scale).source_hash() == mesh.source_hash for scale in _USUAL_SCALES)
+        return or_any or any(has_source_hash(as_level(level, scale=scale), mesh.source_hash) for scale in _USUAL_SCALES)
     except NavbakeError:
         return False
 

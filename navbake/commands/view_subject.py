@@ -11,7 +11,7 @@ from navbake.analysis.explain.pipeline import explain_mesh
 from navbake.checking.grid_reasons import explain_on_grid, point_on_grid
 from navbake.errors import SettingsError
 from navbake.grid.navgrid import NavGrid
-from navbake.level.level import Level
+from navbake.level.level import Level, has_source_hash
 from navbake.level.readers import LEVEL_SUFFIXES
 from navbake.loading.engine_mesh import is_export
 from navbake.navmesh.navmesh import NavMesh
@@ -99,7 +99,7 @@ def subject_of(
         return ViewSubject(surface, None, False)
     level = level_to_draw(source.plan, surface.up)
     baked_from = surface.source_hash if isinstance(surface, NavMesh) else None
-    is_same_level = asks_why and baked_from == level.source_hash()
+    is_same_level = asks_why and has_source_hash(level, baked_from)
     if asks_why and baked_from and not is_same_level:
         warn(
             f"{source.file} was baked from other triangles, so these cannot explain it. Bake it again, or give the "

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.level.collision import colliding, collision_names
-from navbake.level.level import Level, labels_of
+from navbake.level.level import Level, labels_of, unread_shapes_of
 from navbake.settings import Agent
 from navbake.support.arrays import Floats
 from navbake.support.formatting import quoted_names
@@ -34,7 +34,12 @@ def level_hints(level: Level, agent: Agent) -> list[str]:
 
 def _collision_hint(level: Level) -> str | None:
     labels = labels_of(level)
-    names = collision_names(labels)
+    names, shapes = collision_names(labels), unread_shapes_of(level)
+    if shapes:
+        return (
+            f"The level has collision shapes ({quoted_names(list(dict.fromkeys(shapes)), 3)}), which are not baked. "
+            "To bake what collides, use --collision-only."
+        )
     if not names or all(colliding(labels)):
         return None
     return f"The level has collision geometry ({quoted_names(names, 3)}). To bake what collides, use --collision-only."

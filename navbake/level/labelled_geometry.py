@@ -20,11 +20,24 @@ class LabelledGeometry(NamedTuple):
     labels: Sequence[Label]
     face_labels: Ints
     """For each face, its index into `labels`."""
+    fans: Ints | None = None
+    """`faces`, but with a plain fan for each face that earcut cut; None if it cut none.
+
+    The source hash takes these, since each version of earcut cuts differently.
+    """
 
 
-def transformed_copies(vertices: Floats, faces: Ints, copies: Sequence[tuple[Label, Floats]]) -> LabelledGeometry:
+class LevelFile(NamedTuple):
+    geometry: LabelledGeometry
+    unread_shapes: tuple[str, ...] = ()
+    """The names of the file's collision shapes, if they were not asked for."""
+
+
+def transformed_copies(
+    vertices: Floats, faces: Ints, copies: Sequence[tuple[Label, Floats]], fans: Ints | None = None
+) -> LabelledGeometry:
     """Instances a mesh. Each of `copies` is a label and its (n, 4, 4) matrices. Mirrored copies are rewound."""
-    vertices, faces = without_unused(vertices, faces)
+    vertices, faces, fans = _with_used_vertices(vertices, faces, fans)
     matrices = np.concatenate([matrices for _, matrices in copies])
     # Not matmul, which may round equal vertices differently and so open cracks in a closed solid.
     points = matrices[:, None, :3, 3] + sum(matrices[:, None, :3, axis] * vertices[:, axis, None] for axis in range(3))
@@ -35,9 +48,13 @@ def transformed_copies(vertices: Floats, faces: Ints, copies: Sequence[tuple[Lab
         raise LevelError(f"{where} has a vertex that is NaN or infinite once it is placed. Mend it or its transform.")
     mirrored = np.linalg.det(matrices[:, :3, :3]) < 0
     starts = np.arange(len(matrices), dtype=np.int32) * len(vertices)
-    copied = np.where(mirrored[:, None, None], faces[:, ::-1], faces) + starts[:, None, None]
-    labels = [label for label, _ in copies]
-    return LabelledGeometry(points.reshape(-1, 3), copied.reshape(-1, 3), labels, np.repeat(label_of_copy, len(faces)))
+
+    def copied(rows: Ints) -> Ints:
+        return np.reshape(np.where(mirrored[:, None, None], rows[:, ::-1], rows) + starts[:, None, None], (-1, 3))
+
+    labels, face_labels = [label for label, _ in copies], np.repeat(label_of_copy, len(faces))
+    fans = None if fans is None else copied(fans)
+    return LabelledGeometry(points.reshape(-1, 3), copied(faces), labels, face_labels, fans)
 
 
 def scaled(vertices: Floats, scale: float) -> Floats:
@@ -57,23 +74,35 @@ def concatenated(parts: Sequence[LabelledGeometry]) -> LabelledGeometry:
     check_limit("triangles", count)
     if len(parts) == 1:
         return parts[0]
-    faces, face_labels, vertex_count = [], [], 0
+    faces, fans, face_labels, vertex_count = [], [], [], 0
+    has_fans = any(geometry.fans is not None for geometry in parts)
     labels: list[Label] = []
     for geometry in parts:
         faces.append(geometry.faces + vertex_count)
+        if has_fans:
+            fans.append((geometry.faces if geometry.fans is None else geometry.fans) + vertex_count)
         face_labels.append(geometry.face_labels + len(labels))
         vertex_count += len(geometry.vertices)
         labels += geometry.labels
     vertices = np.concatenate([geometry.vertices for geometry in parts])
-    return LabelledGeometry(vertices, np.concatenate(faces), labels, np.concatenate(face_labels))
+    all_fans = np.concatenate(fans) if has_fans else None
+    return LabelledGeometry(vertices, np.concatenate(faces), labels, np.concatenate(face_labels), all_fans)
 
 
 def with_labels(geometry: LabelledGeometry, kept_labels: Flags) -> LabelledGeometry:
     """The faces that have these labels, with only the vertices and labels that they use."""
     kept = slice(None) if kept_labels.all() else kept_labels[geometry.face_labels]
-    vertices, faces = without_unused(geometry.vertices, geometry.faces[kept])
+    fans = None if geometry.fans is None else geometry.fans[kept]
+    vertices, faces, fans = _with_used_vertices(geometry.vertices, geometry.faces[kept], fans)
     rows, face_labels = without_unused(np.arange(len(geometry.labels)), geometry.face_labels[kept])
-    return LabelledGeometry(vertices, faces, [geometry.labels[row] for row in rows.tolist()], face_labels)
+    return LabelledGeometry(vertices, faces, [geometry.labels[row] for row in rows.tolist()], face_labels, fans)
+
+
+def _with_used_vertices(vertices: Floats, faces: Ints, fans: Ints | None) -> tuple[Floats, Ints, Ints | None]:
+    if fans is None or np.array_equal(faces, fans):
+        return *without_unused(vertices, faces), None
+    vertices, (faces, fans) = without_unused(vertices, np.stack([faces, fans]))
+    return vertices, faces, fans
 
 
 def without_unused(rows: NDArray[Any], indices: Ints) -> tuple[NDArray[Any], Ints]:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from navbake.errors import LevelError
 from navbake.level.heightmap import heightmap_triangles
+from navbake.level.labelled_geometry import LabelledGeometry
 from navbake.level.names import Label, checked_patterns, matching_labels
 from navbake.settings import Up, checked_number, checked_up
 from navbake.support.arrays import Flags, Floats, Ints
@@ -17,6 +18,9 @@ class Level:
 
     `unwalkable` holds True or False for each face.
     """
+
+    _fans: Ints | None = None
+    _unread_shapes: tuple[str, ...] = ()
 
     def __init__(
         self, vertices: ArrayLike, faces: ArrayLike, up: str = "y", *, unwalkable: ArrayLike | None = None
@@ -81,20 +85,46 @@ class Level:
     def source_hash(self) -> str:
         """A hex digest of the triangles, the up axis and the unwalkable flags.
 
-        It does not depend on names, on the order of faces or vertices, or on the corner that a face starts at.
+        It does not depend on names, on the order of faces or vertices, on the corner that a triangle starts at, or on
+        how a concave face of the file was cut into triangles.
         """
-        from navbake.level.source_hash import hash_triangles  # Reading a level does not need numba.
-
-        return hash_triangles(self._vertices, self._faces, self._unwalkable, self._up)
+        return _hash(self, self._faces) if self._fans is None else f"f{_hash(self, self._fans)}"
 
     def __repr__(self) -> str:
         return f"<Level: {len(self._faces)} triangles, {len(self._vertices)} vertices, {self._up} up>"
+
+
+def has_source_hash(level: Level, source_hash: str | None) -> bool:
+    """Whether a mesh with this hash was baked from the level. In navbake 0.1.0, it was of the triangles as cut."""
+    return source_hash == level.source_hash() or source_hash == _hash(level, level.faces)
+
+
+def _hash(level: Level, faces: Ints) -> str:
+    from navbake.level.source_hash import hash_triangles  # Reading a level does not need numba.
+
+    return hash_triangles(level.vertices, faces, level.unwalkable, level.up)
 
 
 def labelled(level: Level, labels: Sequence[Label], face_labels: Ints) -> Level:
     """Sets the labels of a level that has just been made, and returns it."""
     level._labels, level._face_labels = labels, face_labels  # noqa: SLF001
     return level
+
+
+def level_of(geometry: LabelledGeometry, up: Up, unwalkable: Flags, unread_shapes: tuple[str, ...] = ()) -> Level:
+    level = Level(geometry.vertices, geometry.faces, up, unwalkable=unwalkable)
+    level._fans = None if geometry.fans is None else checked_faces(geometry.fans, len(level.vertices))  # noqa: SLF001
+    level._unread_shapes = unread_shapes  # noqa: SLF001
+    return labelled(level, geometry.labels, geometry.face_labels)
+
+
+def geometry_of(level: Level) -> LabelledGeometry:
+    return LabelledGeometry(level.vertices, level.faces, labels_of(level), face_labels_of(level), level._fans)  # noqa: SLF001
+
+
+def unread_shapes_of(level: Level) -> tuple[str, ...]:
+    """The names of the collision shapes that its files hold and it lacks."""
+    return level._unread_shapes  # noqa: SLF001
 
 
 def labels_of(level: Level) -> Sequence[Label]:

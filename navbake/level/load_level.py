@@ -11,11 +11,12 @@ import numpy as np
 from navbake.errors import LevelError, SettingsError
 from navbake.level.collision import colliding, collision_names
 from navbake.level.labelled_geometry import LabelledGeometry, concatenated, scaled, transformed_copies, with_labels
-from navbake.level.level import Level, checked_faces, checked_vertices, face_labels_of, labelled, labels_of
+from navbake.level.level import Level, checked_faces, checked_vertices, geometry_of, level_of, unread_shapes_of
 from navbake.level.names import MAX_NAMES_SHOWN, Label, checked_patterns, matching_labels
 from navbake.level.readers import is_heightmap, read_geometry
 from navbake.level.size_limits import check_limit
-from navbake.settings import Up, checked_flag, checked_number, checked_up
+from navbake.settings import checked_flag, checked_number, checked_up
+from navbake.support.arrays import Flags
 from navbake.support.atomic_write import FilePath
 from navbake.support.formatting import quoted_names
 
@@ -46,7 +47,7 @@ def load_level(
         include: Keep only the faces that these patterns match. See `Level.matching`.
         exclude: Leave these out, even if they are included.
         unwalkable: These block, but are never stood on.
-        collision_only: Keep what Godot or Unreal would collide with, going by the names.
+        collision_only: Keep what Godot or Unreal would collide with, going by the names and by glTF's physics shapes.
         pixel_size: The distance between the pixels of a heightmap, before `scale`.
         white_height: The height of white in a heightmap, before `scale`. Black is at 0.
 
@@ -65,10 +66,11 @@ def load_level(
     white_height = _checked_heightmap_option("white_height", white_height, files)
     parts, triangles = [], 0
     for file in files:
-        parts.append(read_geometry(file, up, scale, pixel_size, white_height))
-        triangles += len(parts[-1].faces)
+        parts.append(read_geometry(file, up, scale, collision_only, pixel_size, white_height))
+        triangles += len(parts[-1].geometry.faces)
         check_limit("triangles", triangles, str(file))
-    return _selected(concatenated(parts), up, patterns, collision_only)
+    geometry, unwalkable_faces = _selected(concatenated([part.geometry for part in parts]), patterns, collision_only)
+    return level_of(geometry, up, unwalkable_faces, tuple(name for part in parts for name in part.unread_shapes))
 
 
 def as_level(source: LevelSource, up: str | None = None, scale: float = 1.0) -> Level:
@@ -88,7 +90,8 @@ def as_level(source: LevelSource, up: str | None = None, scale: float = 1.0) -> 
     if library and isinstance(source, library.Trimesh):
         return _scaled_level(Level(source.vertices, source.faces, up), scale)
     if library and isinstance(source, library.Scene):
-        return _scaled_level(_selected(_scene_geometry(source), up, {}, collision_only=False), scale)
+        geometry, unwalkable = _selected(_scene_geometry(source), {}, collision_only=False)
+        return _scaled_level(level_of(geometry, up, unwalkable), scale)
     raise LevelError(
         f"level is of type {type(source).__name__}; it must be a Level, a path, or a trimesh Trimesh or Scene. "
         "For arrays, use Level(vertices, faces)."
@@ -98,8 +101,8 @@ def as_level(source: LevelSource, up: str | None = None, scale: float = 1.0) -> 
 def _scaled_level(level: Level, scale: float) -> Level:
     if scale == 1:
         return level
-    copy = Level(scaled(level.vertices, scale), level.faces, level.up, unwalkable=level.unwalkable)
-    return labelled(copy, labels_of(level), face_labels_of(level))
+    geometry = geometry_of(level)._replace(vertices=scaled(level.vertices, scale))
+    return level_of(geometry, level.up, level.unwalkable, unread_shapes_of(level))
 
 
 def _checked_heightmap_option(name: str, value: float | None, files: list[Path]) -> float | None:
@@ -108,8 +111,13 @@ def _checked_heightmap_option(name: str, value: float | None, files: list[Path])
     return None if value is None else checked_number(name, value)
 
 
-def _selected(geometry: LabelledGeometry, up: Up, patterns: dict[str, tuple[str, ...]], collision_only: bool) -> Level:
-    """Applies `patterns`, by option. All are matched first, so that one option cannot make another match nothing."""
+def _selected(
+    geometry: LabelledGeometry, patterns: dict[str, tuple[str, ...]], collision_only: bool
+) -> tuple[LabelledGeometry, Flags]:
+    """The faces that `patterns` keep, and which of them are unwalkable.
+
+    All options are matched first, so that one cannot make another match nothing.
+    """
     geometry = with_labels(geometry, np.ones(len(geometry.labels), np.bool_))  # Drops unused labels and vertices.
     included, excluded, unwalkable = (
         np.array(matching_labels(geometry.labels, patterns.get(option, ()), option), np.bool_)
@@ -122,16 +130,16 @@ def _selected(geometry: LabelledGeometry, up: Up, patterns: dict[str, tuple[str,
         options = [name for name in ("include", "exclude") if patterns[name]] + ["collision_only"] * collision_only
         raise SettingsError(f"no triangles are left after {' and '.join(options)}. Leave out less.")
     flags = unwalkable[geometry.face_labels][kept[geometry.face_labels]]
-    vertices, faces, labels, face_labels = geometry if kept.all() else with_labels(geometry, kept)
-    return labelled(Level(vertices, faces, up, unwalkable=flags), labels, face_labels)
+    return geometry if kept.all() else with_labels(geometry, kept), flags
 
 
 def _checked_colliding(labels: Sequence[Label]) -> list[bool]:
     if not collision_names(labels):
         names = sorted({name for label in labels for name in (label.node, label.mesh) if name})
         raise SettingsError(
-            "collision_only matches nothing: no name ends in -col, -convcol, -colonly or -convcolonly, or starts with "
-            f"UCX_, UBX_, USP_ or UCP_. The names present: {quoted_names(names, MAX_NAMES_SHOWN) or 'none'}."
+            "collision_only matches nothing: there is no static physics shape, and no node's name ends in -col, "
+            "-convcol, -colonly or -convcolonly, or starts with UCX_, UBX_, USP_ or UCP_. "
+            f"The names present: {quoted_names(names, MAX_NAMES_SHOWN) or 'none'}."
         )
     return colliding(labels)
 

@@ -26,6 +26,18 @@ class Label(NamedTuple):
         return tuple(filter(None, (self.node, self.mesh, self.material, *self.parents)))
 
 
+class ObjLabel(Label):
+    """A label from an OBJ file. An engine makes a node of a group, as of an object."""
+
+    __slots__ = ()
+
+
+class ShapeLabel(Label):
+    """The label of a collision shape, which is no visible mesh."""
+
+    __slots__ = ()
+
+
 def all_names(labels: Sequence[Label]) -> set[str]:
     return {name for label in labels for name in label.names()}
 

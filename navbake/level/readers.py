@@ -5,17 +5,18 @@ from pathlib import Path
 import numpy as np
 
 from navbake.errors import LevelError
-from navbake.level.gltf.read import read_gltf
-from navbake.level.labelled_geometry import LabelledGeometry, concatenated, scaled
+from navbake.level.gltf.read import read_gltf_level
+from navbake.level.labelled_geometry import LabelledGeometry, LevelFile, concatenated, scaled
 from navbake.level.obj.read import read_obj
 from navbake.level.ply.read import read_ply
 from navbake.level.stl import read_stl
 from navbake.settings import Up
 
-_OWN_READERS = {".obj": read_obj, ".glb": read_gltf, ".gltf": read_gltf, ".ply": read_ply}
+_OWN_READERS = {".obj": read_obj, ".ply": read_ply}
+_GLTF_SUFFIXES = (".glb", ".gltf")
 _LIBRARY_FORMATS = {".stl": "STL", ".dae": "COLLADA"}
 _HEIGHTMAP_SUFFIX = ".png"
-LEVEL_SUFFIXES = (*_OWN_READERS, *_LIBRARY_FORMATS, _HEIGHTMAP_SUFFIX)
+LEVEL_SUFFIXES = (*_OWN_READERS, *_GLTF_SUFFIXES, *_LIBRARY_FORMATS, _HEIGHTMAP_SUFFIX)
 _NOT_LEVELS = {
     **dict.fromkeys((".nav", ".navmesh"), "it is baked already. Give the level that it was baked from."),
     ".tres": "it is a Godot resource, not a level. For a navigation mesh, give the level that it was baked from.",
@@ -29,18 +30,21 @@ def is_heightmap(path: Path) -> bool:
 
 
 def read_geometry(
-    path: Path, up: Up, scale: float, pixel_size: float | None, white_height: float | None
-) -> LabelledGeometry:
+    path: Path, up: Up, scale: float, with_shapes: bool, pixel_size: float | None, white_height: float | None
+) -> LevelFile:
     """A file's triangles, scaled. There is at least one, and every coordinate is finite."""
+    unread_shapes: tuple[str, ...] = ()
     try:
         with np.errstate(all="ignore"):  # An overflow is reported later, as a coordinate that is not finite.
             if is_heightmap(path):
                 from navbake.level.png import read_png  # Other formats need not import Pillow.
 
                 geometry = read_png(path, up, pixel_size, white_height)
+            elif path.suffix.lower() in _GLTF_SUFFIXES:
+                geometry, unread_shapes = read_gltf_level(path, with_shapes)
             else:
                 geometry = concatenated([_read(path, up, scale)])
-        return geometry._replace(vertices=scaled(geometry.vertices, scale))
+        return LevelFile(geometry._replace(vertices=scaled(geometry.vertices, scale)), unread_shapes)
     except LevelError as error:
         raise LevelError(f"{path}: {error}") from error.__cause__
 

@@ -10,16 +10,19 @@ from navbake.support.arrays import Flags, Floats, Ints, Longs
 _TRIANGLES_PER_BATCH = 1 << 15
 
 
-def triangulated(vertices: Floats, corners: Ints, sizes: Longs, face_name: Callable[[int], str]) -> Ints:
-    """n - 2 triangles for each face of n corners, in the order and winding of the faces.
+def triangulated(
+    vertices: Floats, corners: Ints, sizes: Longs, face_name: Callable[[int], str]
+) -> tuple[Ints, Ints | None]:
+    """n - 2 triangles for each face of n corners, in the order and winding of the faces; and `LabelledGeometry.fans`.
 
     `corners` holds the faces' vertex indices end to end, and `sizes` their corner counts, each 3 or more.
     """
     count = len(corners) - 2 * len(sizes)
     check_limit("triangles", count)
     if count == len(sizes):
-        return corners.reshape(-1, 3)
+        return corners.reshape(-1, 3), None
     triangles = np.empty((count, 3), np.int32)
+    clipped: list[tuple[Longs, Ints]] = []
     first_corner = np.cumsum(sizes) - sizes
     first_triangle = first_corner - 2 * np.arange(len(sizes))
     by_size = np.argsort(sizes, kind="stable")
@@ -28,28 +31,34 @@ def triangulated(vertices: Floats, corners: Ints, sizes: Longs, face_name: Calla
         step = max(1, _TRIANGLES_PER_BATCH // size)
         for faces in np.split(same_size, range(step, len(same_size), step)):
             rings = corners[first_corner[faces, None] + np.arange(size)]
-            fans = _fans(rings)
-            if size > 3:
-                _fix_concave(vertices, rings, fans, faces, face_name)
-            triangles[first_triangle[faces, None] + np.arange(size - 2)] = fans
-    return triangles
+            fans, rows = _fans(rings), first_triangle[faces, None] + np.arange(size - 2)
+            if size > 3 and (is_clipped := _fix_concave(vertices, rings, fans, faces, face_name)).any():
+                clipped.append((rows[is_clipped], _fans(rings[is_clipped])))
+            triangles[rows] = fans
+    if not clipped:
+        return triangles, None
+    all_fans = triangles.copy()
+    for rows, fans in clipped:
+        all_fans[rows] = fans
+    return triangles, all_fans
 
 
 def _fans(rings: Ints) -> Ints:
     return np.stack(np.broadcast_arrays(rings[:, :1], rings[:, 1:-1], rings[:, 2:]), axis=-1)
 
 
-def _fix_concave(vertices: Floats, rings: Ints, fans: Ints, faces: Longs, face_name: Callable[[int], str]) -> None:
-    """Triangulates again, in place, each concave face whose fan covers area outside it."""
+def _fix_concave(vertices: Floats, rings: Ints, fans: Ints, faces: Longs, face_name: Callable[[int], str]) -> Flags:
+    """Triangulates again, in place, each concave face whose fan covers area outside it. Returns which earcut cut."""
     folded, normals = _folded_fans(vertices[rings])
     if rings.shape[1] == 4:
         fans[folded] = _fans(np.roll(rings[folded], 1, axis=1))  # The other diagonal.
-        return
+        return np.zeros_like(folded)
     for row in np.flatnonzero(folded):
         check_limit("corners in one concave face", rings.shape[1], face_name(int(faces[row])))
         ears = rings[row][_ear_clipped(vertices[rings[row]], normals[row])]
         fans[row] = rings[row, 0]  # Coincident corners give fewer ears: the spare rows stay degenerate.
         fans[row, : len(ears)] = ears
+    return folded
 
 
 def _folded_fans(points: Floats) -> tuple[Flags, Floats]:

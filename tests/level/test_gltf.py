@@ -242,3 +242,9 @@ def test_a_small_file_cannot_ask_for_gigabytes_of_zeros(refusal):
     gltf = gltfs.sparse(stored=False)
     gltf.json["accessors"][0]["count"] = 10**8
     assert "rows that no buffer holds is past the limit" in refusal("a.glb", gltf.glb())
+
+
+def test_a_primitive_with_no_positions_is_skipped(load):
+    gltf = gltfs.square()
+    gltf.json["meshes"][0]["primitives"].insert(0, {"attributes": {"NORMAL": 0}, "indices": 1})
+    assert len(load("a.glb", gltf.glb()).faces) == 2

@@ -107,3 +107,33 @@ def test_collision_goes_by_mesh_names_and_drops_what_is_under_noimp(load):
     gltf.top(name="Kept", mesh=mesh)
     gltf.top(name="Sketches-noimp", children=[gltf.add("nodes", name="Lost", mesh=mesh)])
     assert nodes(load("a.glb", gltf.glb(), collision_only=True)) == {"Kept"}
+
+
+@pytest.mark.parametrize(
+    ("node", "mesh", "collides"),
+    [
+        ("a$col_x", "m", True),
+        ("a$color", "m", True),
+        ("a-col 2", "m", True),
+        ("a-col", "m-noimp", True),
+        ("a-col", "m-navmesh", True),
+        ("a", "m-convcol", True),
+        ("a", "m$colonly", True),
+        ("a", "m-colonly", False),
+        (None, "m-colonly", False),
+        ("a-occonly", "m-col", False),
+        ("a-rigid", "m-col", False),
+        ("a$noimp_x", "m-col", False),
+        ("a$navmesh_x", "m-col", False),
+    ],
+)
+def test_names_make_the_static_bodies_that_godot_4_6_makes(load, node, mesh, collides):
+    gltf = Gltf()
+    gltf.top(name="Floor-col", mesh=gltf.mesh())
+    gltf.top(name=node, mesh=gltf.mesh(name=mesh))
+    assert len(load("a.glb", gltf.glb(), collision_only=True).faces) == (4 if collides else 2)
+
+
+def test_an_obj_group_is_a_node(load):
+    text = "v 0 0 0\nv 0 0 1\nv 1 0 0\ng Wall-colonly\nf 1 2 3\ng Grass\nf 1 2 3\n"
+    assert len(load("a.obj", text, collision_only=True).faces) == 1

@@ -150,3 +150,14 @@ def test_ply_rows_do_not_shift(load, refusal):
     assert "line 11, '2 0': this row is cut off" in refusal("a.ply", shifted)
     assert "line 17, '3 0 1 2 5': this row has too many" in refusal("a.ply", content.replace(b"0 1 2\n", b"0 1 2 5\n"))
     assert len(load("a.ply", content.replace(b"3 0 1 2", b"3\n0 1 2")).faces) == 2
+
+
+@pytest.mark.parametrize("encoding", ["binary", "ascii"])
+def test_ply_with_the_wide_and_narrow_attributes_of_trimesh(load, encoding):
+    mesh = trimesh.creation.box()
+    mesh.vertex_attributes |= {"id": np.arange(8), "weight": np.ones(8, np.float16)}
+    mesh.face_attributes["group"] = np.arange(12, dtype=np.uint64)
+    content = mesh.export(file_type="ply", encoding=encoding)
+    assert b"property int64 id" in content
+    level = load("a.ply", content)
+    assert np.array_equal(level.vertices[level.faces], mesh.triangles)

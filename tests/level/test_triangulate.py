@@ -16,7 +16,7 @@ def checked_triangles(xy, seed):
     rotation = Rotation.random(random_state=seed).as_matrix() if seed % 3 else np.eye(3)
     vertices = np.column_stack([xy, np.zeros(len(xy))]) @ rotation + 1000
     ring = np.roll(np.arange(len(xy), dtype=np.int32), random.integers(len(xy)))[:: random.choice([1, -1])]
-    faces = triangulated(vertices, ring, np.array([len(ring)]), str)
+    faces, _ = triangulated(vertices, ring, np.array([len(ring)]), str)
     assert len(faces) == len(ring) - 2
 
     def signed_area(points):
@@ -57,5 +57,5 @@ def test_a_hole_joined_by_a_slit_stays_open(seed):
 def test_faces_of_mixed_sizes_keep_their_order():
     angles = np.arange(9) * 0.6
     vertices, sizes = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]), np.array([4, 3, 5, 3])
-    faces = triangulated(vertices, np.int32([0, 1, 2, 3, 4, 5, 6, 1, 3, 5, 7, 8, 6, 7, 8]), sizes, str)
+    faces, _ = triangulated(vertices, np.int32([0, 1, 2, 3, 4, 5, 6, 1, 3, 5, 7, 8, 6, 7, 8]), sizes, str)
     assert faces.tolist() == [[0, 1, 2], [0, 2, 3], [4, 5, 6], [1, 3, 5], [1, 5, 7], [1, 7, 8], [6, 7, 8]]

@@ -38,7 +38,6 @@ def diff(
     gained = find_regions(after, shared["new"], shared, tolerances)
     islands = island_changes(before, after, shared, lost, gained, tolerances)
     settings, features, cells = setting_changes(old, new), feature_changes(old, new), changed_cells(old, new)
-    hashes = [getattr(each, "source_hash", None) for each in (old, new)]
     old_area = float(before.areas.sum())
     lost_area, gained_area = (math.fsum(region.area for region in regions) for regions in (lost, gained))
     return Diff(
@@ -55,8 +54,13 @@ def diff(
         settings=tuple(settings),
         features=tuple(features),
         cells=cells,
-        source_changed=hashes[0] != hashes[1] if all(hashes) else None,
+        source_changed=_source_changed(*(getattr(each, "source_hash", None) for each in (old, new))),
         min_width=tolerances.min_width,
         height_tolerance=tolerances.height_tolerance,
         _new=new,
     )
+
+
+def _source_changed(old: str | None, new: str | None) -> bool | None:
+    """A level with concave faces has a longer hash than navbake 0.1.0 gave it, and the two cannot be compared."""
+    return old != new if old and new and len(old) >= len(new) else None

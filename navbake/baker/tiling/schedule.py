@@ -146,7 +146,7 @@ def _executor_errors_wrapped() -> Iterator[None]:
     except Exception as error:
         raise BakeError(
             f"The executor failed on a tile ({type(error).__name__}: {error}). "
-            "Check that it still runs, and that its workers have navbake installed."
+            "Check that it still runs, and that its workers have navbake installed. A Dask scheduler needs it too."
         ) from error
 
 

@@ -73,7 +73,7 @@ def _settings(path: Path) -> dict[Any, Any]:
 
 
 def _occupancy(pixels: Pixels, settings: dict[Any, Any]) -> TypeIndices:
-    """The cell type of each pixel, by the rules of ROS's map_server."""
+    """The cell type of each pixel, by the rules of Nav2's map server."""
     free, occupied = (_number(key, settings[key]) for key in ("free_thresh", "occupied_thresh"))
     mode, negate = settings.get("mode", "trinary"), settings.get("negate", 0)
     if not 0 <= free <= occupied <= 1:
@@ -91,7 +91,7 @@ def _occupancy(pixels: Pixels, settings: dict[Any, Any]) -> TypeIndices:
         probability = (shade if int(negate) else pixels.white - shade) / pixels.white
     between = np.rint(100 * (probability - free) / (occupied - free or 1)).clip(0, _OCCUPIED - 1).astype(np.uint8)
     indices = np.full(probability.shape, _UNKNOWN, np.uint8) if mode.lower() == "trinary" else between
-    indices[probability < free], indices[probability > occupied], indices[is_unknown] = 0, _OCCUPIED, _UNKNOWN
+    indices[probability >= occupied], indices[probability <= free], indices[is_unknown] = _OCCUPIED, 0, _UNKNOWN
     if mode.lower() == "trinary" and not int(negate) and ((shade == _UNKNOWN_GREY) & (indices == 0)).any():
         warn(
             f"free_thresh is {free:g}, so the grey that map_saver writes for unknown cells is open, as it is in ROS. "

@@ -51,10 +51,10 @@ def read_collada(path: Path, up: Up, scale: float) -> LabelledGeometry:
     instances: dict[tuple[str, Any], list[tuple[Label, Floats]]] = defaultdict(list)
     for geometry_id, primitive, label, world in _instances(roots, materials, matrices):
         instances[geometry_id, primitive].append((label, world[None]))
-    parts = [
-        transformed_copies(positions[geometry_id], _triangles(positions[geometry_id], primitive, copies[0][0]), copies)
-        for (geometry_id, primitive), copies in instances.items()
-    ]
+    parts = []
+    for (geometry_id, primitive), copies in instances.items():
+        faces, fans = _triangles(positions[geometry_id], primitive, copies[0][0])
+        parts.append(transformed_copies(positions[geometry_id], faces, copies, fans))
     scene = concatenated(parts)
     _warn_of_axis_and_unit(path, root, up, scale)
     return scene
@@ -144,7 +144,7 @@ def _instances(
             yield node.geometry.id, primitive, Label(names[-1] if names else "", mesh, material, names[:-1]), world
 
 
-def _triangles(vertices: Floats, primitive: Any, label: Label) -> Ints:
+def _triangles(vertices: Floats, primitive: Any, label: Label) -> tuple[Ints, Ints | None]:
     corners = primitive.vertex_index.ravel().astype(np.int32)
     sizes = np.asarray(getattr(primitive, "vcounts", np.full(len(primitive), 3)), np.int64)
     if sizes.min() < 3 or sizes.sum() != len(corners):

@@ -12,6 +12,7 @@ _HEADER = struct.Struct("<4sII")
 _CHUNK = struct.Struct("<I4s")
 _SUPPORTED_EXTENSION = re.compile(
     r"KHR_draco_mesh_compression|(EXT|KHR)_meshopt_compression|KHR_mesh_quantization|EXT_mesh_gpu_instancing"
+    r"|OMI_physics_\w+|OMI_collider|KHR_implicit_shapes|KHR_physics_rigid_bodies"
     # The rest change how a level looks or moves, never its triangles.
     r"|(KHR|EXT|MSFT|ADOBE)_(materials|texture|lights|packing)_\w+|KHR_techniques_webgl|KHR_animation_pointer"
     r"|KHR_node_(visibility|selectability|hoverability)|KHR_xmp_json_ld|GODOT_single_root"

@@ -81,18 +81,28 @@ class GltfObject:
             raise self._type_error(key, f"{len(default)} finite numbers")
         return np.array(found, np.float64)
 
+    def length(self, key: str, default: float) -> float:
+        found = self._value[key] if key in self else default
+        if type(found) not in (int, float) or not 0 <= found < 1e300:
+            raise self._type_error(key, "a finite number of 0 or more")
+        return float(found)
+
     def reference(self, key: str, array_name: str) -> "GltfObject":
         """The object that this key refers to, by its index into a top-level array such as `accessors`."""
-        return self._root.object_at(array_name, self._in_range(key, self.integer(key), array_name))
+        return self.entry(key, self._root, array_name)
+
+    def entry(self, key: str, owner: "GltfObject", array_name: str) -> "GltfObject":
+        """The object that this key refers to, by its index into an array of `owner`."""
+        return owner.object_at(array_name, self._in_range(key, self.integer(key), owner, array_name))
 
     def indices(self, key: str, array_name: str) -> list[int]:
         """A list of indices into a top-level array."""
         if not all(map(_is_whole, self.array(key))):
             raise self._type_error(key, f"a list of indices into {array_name}")
-        return [self._in_range(key, int(index), array_name) for index in self.array(key)]
+        return [self._in_range(key, int(index), self._root, array_name) for index in self.array(key)]
 
-    def _in_range(self, key: str, index: int, array_name: str) -> int:
-        if index >= (count := len(self._root.array(array_name))):
+    def _in_range(self, key: str, index: int, owner: "GltfObject", array_name: str) -> int:
+        if index >= (count := len(owner.array(array_name))):
             raise self.error(f"{key} index {index} is out of range; the file has {count} {array_name}")
         return index
 

@@ -45,6 +45,17 @@ def scene_nodes(root: GltfObject, path: Path) -> dict[int, SceneNode]:
     return nodes
 
 
+def subtree(root: GltfObject, top: GltfObject) -> list[tuple[GltfObject, Floats]]:
+    """A node and all under it, each with its matrix in that node's frame. They need not be in the scene."""
+    found = [(top, _IDENTITY)]
+    for node, matrix in found:
+        children = [root.object_at("nodes", index) for index in node.indices("children", "nodes")]
+        found += [(child, matrix @ _local_matrix(child)) for child in children]
+        if len(found) > len(root.array("nodes")):
+            raise top.error("a node is under it twice, but a node can have one parent")
+    return found
+
+
 def instance_count(node: GltfObject) -> int:
     """The copies of the node's mesh: 1, or what EXT_mesh_gpu_instancing declares. No buffer is read."""
     counts = {accessor.integer("count") for accessor in _instance_accessors(node).values()}

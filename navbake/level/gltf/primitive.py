@@ -19,14 +19,12 @@ _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 
 
 def triangle_count(primitive: GltfObject) -> int:
-    """The count that the file declares; no buffer is read. Points and lines have none."""
+    """The count that the file declares; no buffer is read. It is 0 for points, for lines, and with no POSITION."""
     mode, attributes = primitive.integer("mode", _TRIANGLES), primitive.child("attributes")
     if mode > _FAN:
         raise primitive.error(f"mode {mode} is not one of glTF's")
-    if mode < _TRIANGLES:
+    if mode < _TRIANGLES or "POSITION" not in attributes:
         return 0
-    if "POSITION" not in attributes:
-        raise primitive.error("it has no POSITION attribute")
     owner, key = (primitive, "indices") if "indices" in primitive else (attributes, "POSITION")
     corners = owner.reference(key, "accessors").integer("count")
     if mode == _TRIANGLES and corners % 3:

@@ -9,20 +9,30 @@ from navbake.errors import LevelError
 from navbake.level.gltf.accessors import Accessors
 from navbake.level.gltf.buffers import Buffers, note_side_files
 from navbake.level.gltf.container import open_document
+from navbake.level.gltf.json_object import GltfObject
 from navbake.level.gltf.nodes import SceneNode, instance_count, instance_matrices, scene_nodes
+from navbake.level.gltf.physics import Collider, find_colliders, read_colliders
 from navbake.level.gltf.primitive import Primitive, joint_matrices, morphed, skinned, triangle_count
-from navbake.level.labelled_geometry import LabelledGeometry, concatenated, transformed_copies
+from navbake.level.labelled_geometry import LabelledGeometry, LevelFile, concatenated, transformed_copies
 from navbake.level.names import Label
 from navbake.level.size_limits import check_limit
 from navbake.support.text_files import read_file
 
 
 def read_gltf(path: Path) -> LabelledGeometry:
+    return read_gltf_level(path, with_shapes=False).geometry
+
+
+def read_gltf_level(path: Path, with_shapes: bool) -> LevelFile:
+    """The meshes. The collision shapes are added to them, or else only named."""
     root, binary = open_document(read_file(path))
     note_side_files(root, path.parent)
     nodes = scene_nodes(root, path)
     groups = _group_by_mesh(nodes)
-    if root.array("meshes") and not any("mesh" in node.json for node in nodes.values()):
+    colliders = _colliders(root, nodes, with_shapes)
+    if colliders and not groups and not with_shapes:
+        raise LevelError("it holds only collision shapes. To bake them, use collision_only (--collision-only).")
+    if root.array("meshes") and not colliders and not any("mesh" in node.json for node in nodes.values()):
         raise LevelError("it has meshes, but no node of its default scene holds one. Export the scene that has them.")
     _check_size(groups)
     accessors = Accessors(Buffers(path.parent, binary))
@@ -32,7 +42,19 @@ def read_gltf(path: Path) -> LabelledGeometry:
             parts += _read_group(group, nodes, accessors)
         except LevelError as error:
             raise LevelError(f"in {group[0].json.description}, {error}") from None
-    return concatenated(parts)
+    if with_shapes:
+        return LevelFile(concatenated(parts + read_colliders(root, colliders, accessors, path)))
+    return LevelFile(concatenated(parts), tuple(collider.label.node for collider in colliders))
+
+
+def _colliders(root: GltfObject, nodes: dict[int, SceneNode], are_needed: bool) -> list[Collider]:
+    """A fault in the physics does not stop a bake that has no use for it."""
+    try:
+        return find_colliders(root, nodes)
+    except LevelError:
+        if are_needed:
+            raise
+        return []
 
 
 def _group_by_mesh(nodes: dict[int, SceneNode]) -> list[list[SceneNode]]:

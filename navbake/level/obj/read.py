@@ -7,7 +7,7 @@ import numpy as np
 
 from navbake.errors import LevelError
 from navbake.level.labelled_geometry import LabelledGeometry
-from navbake.level.names import Label
+from navbake.level.names import Label, ObjLabel
 from navbake.level.obj.numbers import DecimalCommas, positions, vertex_numbers
 from navbake.level.obj.tokenize import StatementBlock, blocks
 from navbake.level.size_limits import check_limit
@@ -42,8 +42,8 @@ class _ObjReader:
         self._vertex_count = self._triangle_count = 0
         self._highest = (0, 0)
         """The highest vertex number that a face uses, and its line. The vertex may come later in the file."""
-        self._label = Label()
-        self._label_indices = {self._label: 0}
+        self._label: Label = ObjLabel()
+        self._label_indices: dict[Label, int] = {self._label: 0}
         self._has_warned = False
 
     def read(self, text: bytes) -> None:
@@ -68,8 +68,8 @@ class _ObjReader:
         vertices, corners = np.concatenate(self._vertices), np.concatenate(self._corners)
         sizes, labels, lines = np.concatenate(self._faces).T
         del self._vertices[:], self._corners[:], self._faces[:]
-        faces = triangulated(vertices, corners, sizes.astype(np.int64), lambda face: f"line {lines[face]}")
-        return LabelledGeometry(vertices, faces, list(self._label_indices), np.repeat(labels, sizes - 2))
+        faces, fans = triangulated(vertices, corners, sizes.astype(np.int64), lambda face: f"line {lines[face]}")
+        return LabelledGeometry(vertices, faces, list(self._label_indices), np.repeat(labels, sizes - 2), fans)
 
     def _warn_if_cut_off(self) -> None:
         """A cut inside an index leaves a valid face. The sign of it is that no face uses the last vertex."""
@@ -117,7 +117,7 @@ class _ObjReader:
         if keyword in (b"o", b"g", b"usemtl"):
             name = decoded(b" ".join(words))
             if keyword == b"o":
-                self._label = Label(node=name, material=self._label.material)
+                self._label = ObjLabel(node=name, material=self._label.material)
             elif keyword == b"g":
                 # By the format these are several groups; many exporters mean one name with spaces. Keep both.
                 groups = tuple(map(decoded, words)) if len(words) > 1 else ()

@@ -10,6 +10,7 @@ _END = re.compile(rb"\nend_header[ \t]*\r?\n")
 _BYTE_ORDERS = {"ascii": None, "binary_little_endian": "<", "binary_big_endian": ">"}
 _TYPES = {"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I", "float": "f", "double": "d"}
 _TYPES |= zip(["int8", "uint8", "int16", "uint16", "int32", "uint32", "float32", "float64"], "bBhHiIfd", strict=True)
+_TYPES |= {"int64": "q", "uint64": "Q", "float16": "e"}  # No part of the format, but trimesh writes them.
 
 
 class PlyProperty(NamedTuple):

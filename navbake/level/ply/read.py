@@ -41,8 +41,8 @@ def read_ply(path: Path) -> LabelledGeometry:
             f"face {face}: vertex index {corners[~is_valid][0]:.15g} is out of range; the file has {len(vertices)} "
             "vertices. Export it again."
         )
-    triangles = triangulated(vertices, corners.astype(np.int32), sizes, lambda face: f"face {face}")
-    return LabelledGeometry(vertices, triangles, [Label()], np.zeros(len(triangles), np.int32))
+    triangles, fans = triangulated(vertices, corners.astype(np.int32), sizes, lambda face: f"face {face}")
+    return LabelledGeometry(vertices, triangles, [Label()], np.zeros(len(triangles), np.int32), fans)
 
 
 def _positions(columns: dict[str, PlyColumn]) -> Floats:

@@ -129,6 +129,13 @@ def test_a_bad_ros_map_is_refused(ros, old, new, message):
         ros([[254]], ROS.replace(old, new))
 
 
+def test_a_pixel_at_a_threshold_is_free_or_occupied(ros):
+    ends = ROS.replace("0.65", "1.0").replace("0.196", "0.0")
+    assert ros([[255, 102, 0]], ends + "mode: scale").prices().tolist() == [[1, 7, CLOSED]]
+    fifths = ROS.replace("0.65", "0.6").replace("0.196", "0.2")
+    assert ros([[204, 203, 103, 102]], fifths, costs={"unknown": 2}).prices().tolist() == [[1, 2, 2, CLOSED]]
+
+
 def test_the_ros_sample(shared):
     grid, pixels = nb.load(shared / "data/engine/map.yaml"), (shared / "data/engine/map.pgm").read_bytes()[-384 * 384 :]
     np.testing.assert_array_equal(grid.walkable[::-1].ravel(), np.frombuffer(pixels, np.uint8) == 254)

@@ -1,4 +1,5 @@
 import base64
+import json
 import math
 import tracemalloc
 import zlib
@@ -186,3 +187,57 @@ def test_the_samples(shared):
     assert nb.load_grid(shared / "data/engine/tiled_flipped.tmx", costs={3: 2}).prices().tolist() == [[2, 2]] * 2
     endless = nb.load_grid(shared / "data/engine/tiled_base64_zlib_infinite.tmx", default_cost=1)
     assert (endless.shape, endless.origin) == ((64, 64), (-32, 0, 0))
+
+
+def write_project(path, uses=("tile", "map"), folders=(".",), **classes):
+    types = [{"type": "class", "name": name, "useAs": uses, "members": properties(of)} for name, of in classes.items()]
+    path.write_text(json.dumps({"folders": folders, "propertyTypes": types}))
+
+
+def map_with_classes(key="type", **more):
+    tiles = tileset([{}, {}, {"cost": 5}, {"walkable": True}, {}], firstgid=1)
+    for tile, name in zip(tiles["tiles"], ["Wall", "Mud", "Mud", "Wall", "Other"], strict=True):
+        tile[key] = name
+    return tiled(layer([[1, 2, 3, 4, 5]]), tilesets=[tiles], **more)
+
+
+@pytest.mark.parametrize("key", ["type", "class"])
+@pytest.mark.parametrize("name", ["town.tmx", "maps/north/town.tmj"])
+def test_a_tile_inherits_from_its_class(tmp_path, name, key):
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+    write_project(tmp_path / "game.tiled-project", Wall={"walkable": False}, Mud={"cost": 3.0})
+    grid = nb.load_grid(write(tmp_path / name, map_with_classes(key)), default_cost=2)
+    assert grid.prices().tolist() == [[CLOSED, 3, 5, 2, 2]]
+
+
+def test_which_project_and_class_apply(load, tmp_path):
+    write_project(tmp_path / "a.tiled-project", uses=["object"], Wall={"walkable": False})
+    assert load(map_with_classes(), default_cost=2).prices()[0, 0] == 2
+    write_project(tmp_path / "b.tiled-project", Wall={"walkable": False}, Dear={"min_cost": 3})
+    with pytest.raises(nb.LevelError, match=r"a\.tiled-project and b\.tiled-project disagree on the class 'Wall'"):
+        load(map_with_classes(), default_cost=2)
+    write_project(tmp_path / "a.tiled-project", folders=["elsewhere"])
+    assert load(map_with_classes(), default_cost=2).prices()[0, 0] == CLOSED
+    with pytest.raises(nb.LevelError, match="under the minimum of 3"):
+        load(map_with_classes(**{"class": "Dear"}), default_cost=2)
+    (tmp_path / "a.tiled-project").write_text("{")
+    with pytest.raises(nb.LevelError, match=r"its project .*a\.tiled-project: it is neither"):
+        load(map_with_classes(), default_cost=2)
+    assert load(tiled()).prices().tolist() == PRICES
+
+
+@pytest.mark.parametrize("suffix", ["tsx", "tsj"])
+def test_a_collision_shape_closes_a_tile_that_says_nothing_else(load, tmp_path, suffix):
+    tiles, points = tileset([{}, {}, {"cost": 3}, {"walkable": True}, {}]), [False, True, False, False, False]
+    text = as_xml(tiles, "tileset")
+    for tile, is_point in zip(tiles["tiles"], points, strict=True):
+        tile["objectgroup"] = {"objects": [{"point": True} if is_point else {"width": 16, "height": 16}]}
+        shape = "<object><point/></object>" if is_point else '<object width="16" height="16"/>'
+        text = text.replace(f'<tile id="{tile["id"]}">', f'<tile id="{tile["id"]}"><objectgroup>{shape}</objectgroup>')
+    (tmp_path / f"land.{suffix}").write_text(text if suffix == "tsx" else json.dumps(tiles))
+    document = tiled(layer([[1, 2, 3, 4, 5]]), tilesets=[{"firstgid": 1, "source": f"land.{suffix}"}])
+    assert load(document, default_cost=2, costs={5: 7}).prices().tolist() == [[CLOSED, 2, 3, 2, 7]]
+
+
+def test_an_oblique_map_is_square(load):
+    assert load(tiled(orientation="oblique", skewx=8)).prices().tolist() == PRICES

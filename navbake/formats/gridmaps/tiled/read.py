@@ -9,10 +9,11 @@ import numpy as np
 from navbake.errors import LevelError, SettingsError
 from navbake.formats.gridmaps.raw_grid import RawGrid, RawLayer
 from navbake.formats.gridmaps.tiled.layers import LayerNames, decode_layers, extent, layers_named, tile_layers
+from navbake.formats.gridmaps.tiled.project import TiledClasses
 from navbake.formats.gridmaps.tiled.tilesets import NUMBER, PropertyNames, Tilesets, get_property
 from navbake.formats.gridmaps.tiled.xml_json import TiledObject, get_text, read_document
 
-_ORIENTATIONS = ("orthogonal", "isometric")
+_ORIENTATIONS = ("orthogonal", "isometric", "oblique")
 _MAX_TILES = 1 << 18
 
 
@@ -38,7 +39,8 @@ def read_tiled(
     is_blocked = layers_named(all_layers, "blocked_layers", () if blocked_layers is None else blocked_layers)
     is_chosen = [True] * len(all_layers) if layers is None else layers_named(all_layers, "layers", layers)
     used = [index for index in range(len(all_layers)) if is_chosen[index] or is_blocked[index]]
-    bounds, tilesets = extent(all_layers), Tilesets(document, path)
+    classes = TiledClasses(path)
+    bounds, tilesets = extent(all_layers), Tilesets(document, path, classes)
     layer_gids = decode_layers([all_layers[index] for index in used], bounds)
     gids = np.unique(np.concatenate([np.zeros(1, np.uint32), *map(np.unique, layer_gids)]))
     if len(gids) > _MAX_TILES:
@@ -53,7 +55,7 @@ def read_tiled(
         raw_layers,
         first_cell=(bounds.left, bounds.top),
         first_cell_shown=(bounds.left, bounds.top),
-        min_cost=_min_cost(document),
+        min_cost=_min_cost(classes.with_inherited(document, "map")),
         advice=_advice(names, tilesets, len(used)),
     )
 

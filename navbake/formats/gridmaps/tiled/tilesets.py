@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from navbake.errors import LevelError
 from navbake.formats.gridmaps.costs import as_key
 from navbake.formats.gridmaps.raw_grid import CellType
+from navbake.formats.gridmaps.tiled.project import TiledClasses, class_of
 from navbake.formats.gridmaps.tiled.xml_json import TiledObject, get_int, get_objects, get_text, read_document
 from navbake.support.file_watch import note_input
 from navbake.support.text_files import is_remote, referenced
@@ -38,10 +39,10 @@ class _PropertyError(LevelError):
 
 
 class Tilesets:
-    def __init__(self, document: TiledObject, path: Path) -> None:
+    def __init__(self, document: TiledObject, path: Path, classes: TiledClasses) -> None:
         @functools.cache
         def external(file: Path) -> _Tileset:
-            return _tileset(read_document(file, "tileset"), file)
+            return _tileset(read_document(file, "tileset"), file, classes)
 
         self._by_first_gid: dict[int, _Tileset] = {}
         for node in get_objects(document, "tilesets"):
@@ -49,7 +50,7 @@ class Tilesets:
                 with referenced("tileset", source, path) as file:
                     self._by_first_gid[get_int(node, "firstgid")] = external(file)
             else:
-                self._by_first_gid[get_int(node, "firstgid")] = _tileset(node, path)
+                self._by_first_gid[get_int(node, "firstgid")] = _tileset(node, path, classes)
         self._first_gids = sorted(self._by_first_gid)
 
     def property_names(self) -> list[str]:
@@ -71,12 +72,16 @@ class Tilesets:
         if local_id >= tileset.tile_count and local_id not in tileset.tiles:
             return CellType(f"tile {gid}", (float(gid),), problem="is in no tileset")
         tile = tileset.tiles.get(local_id, {})
-        keys = (gid, f"{tileset.name}:{local_id}", get_text(tile, "class") or get_text(tile, "type") or gid)
+        keys = (gid, f"{tileset.name}:{local_id}", class_of(tile) or gid)
         cell_type = CellType(f"tile {gid} (ID {local_id} of {reprlib.repr(tileset.name)})", tuple(map(as_key, keys)))
         try:
-            is_wall = get_property(tile, names.walkable, BOOL) is False or bool(get_property(tile, names.blocked, BOOL))
-            cell_type = cell_type._replace(is_blocked=is_wall, terrain=get_property(tile, names.terrain, TEXT) or "")
-            return cell_type._replace(cost=get_property(tile, names.cost, NUMBER))
+            walkable = get_property(tile, names.walkable, BOOL)
+            blocked = walkable is False or get_property(tile, names.blocked, BOOL)
+            terrain = get_property(tile, names.terrain, TEXT) or ""
+            cell_type = cell_type._replace(is_blocked=bool(blocked), terrain=terrain)
+            cost = get_property(tile, names.cost, NUMBER)
+            is_described = terrain or (walkable, blocked, cost) != (None, None, None)
+            return cell_type._replace(cost=cost, is_blocked=bool(blocked) if is_described else _has_shape(tile))
         except _PropertyError as error:
             return cell_type._replace(problem=str(error))
 
@@ -101,9 +106,16 @@ def get_property(node: TiledObject, name: str, types: tuple[str, ...]) -> Any:
         return math.inf
 
 
-def _tileset(node: TiledObject, file: Path) -> _Tileset:
+def _tileset(node: TiledObject, file: Path, classes: TiledClasses) -> _Tileset:
     for image in (each.get("image") for each in (node, *get_objects(node, "tiles"))):
         if isinstance(image, str) and not is_remote(image):  # It is not read, but is part of the map.
             note_input(file.parent / image.replace("\\", "/"))
     count = get_int(node, "tilecount") if "tilecount" in node else math.inf
-    return _Tileset(get_text(node, "name"), count, {get_int(tile, "id"): tile for tile in get_objects(node, "tiles")})
+    tiles = {get_int(tile, "id"): classes.with_inherited(tile, "tile") for tile in get_objects(node, "tiles")}
+    return _Tileset(get_text(node, "name"), count, tiles)
+
+
+def _has_shape(tile: TiledObject) -> bool:
+    """Whether a shape was drawn on it in Tiled's collision editor. A point only marks a place."""
+    group = tile.get("objectgroup")
+    return isinstance(group, dict) and not all(shape.get("point") for shape in get_objects(group, "objects"))

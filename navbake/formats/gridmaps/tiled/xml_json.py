@@ -16,7 +16,7 @@ _INTEGER_LIMIT = 1 << 32
 
 
 def read_document(path: Path, kind: str) -> TiledObject:
-    """`kind` is "map" or "tileset"."""
+    """`kind` is "map", "tileset" or "project"."""
     text = plain_text(read_file(path)).lstrip()
     try:
         document = _from_xml(_parsed(text)) if text.startswith("<") else json.loads(text)
@@ -83,6 +83,9 @@ def _from_xml(element: Element) -> TiledObject:
         node["type"] = "tilelayer" if element.tag == "layer" else element.tag
     for key, tags in (("tilesets", ["tileset"]), ("tiles", ["tile"]), ("layers", ["layer", "group"])):
         node[key] = [_from_xml(child) for child in element if child.tag in tags]
+    if element.tag == "tile":
+        shapes = element.findall("objectgroup/object")
+        node["objectgroup"] = {"objects": [{"point": shape.find("point") is not None} for shape in shapes]}
     if (image := element.find("image")) is not None:
         node["image"] = image.get("source", "")
     if (data := element.find("data")) is not None:
