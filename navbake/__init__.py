@@ -38,6 +38,7 @@ if typing.TYPE_CHECKING:
     from navbake.pictures.recording import Recording as Recording
     from navbake.polymesh.stats import Stats as Stats
     from navbake.project.explaining import explain as explain
+    from navbake.queries.batches import BoundaryEdges as BoundaryEdges, Rays as Rays
     from navbake.queries.flow import Flow as Flow
     from navbake.queries.hit import Hit as Hit, Ray as Ray
     from navbake.queries.path import Path as Path, Paths as Paths
@@ -85,6 +86,7 @@ _EXPORTS = {
     "pictures.draw": ["draw"],
     "pictures.recording": ["Recording"],
     "pictures.markers": ["Marker", "Patch"],
+    "queries.batches": ["BoundaryEdges", "Rays"],
     "queries.flow": ["Flow"],
     "queries.hit": ["Hit", "Ray"],
     "loading.load_surface": ["load"],

@@ -20,7 +20,7 @@ from navbake.queries.arguments import as_numbers, checked_length
 from navbake.queries.path import read_only
 from navbake.settings import Point, Up, checked_choice, checked_number, checked_up
 from navbake.support.arrays import Flags, Floats, Longs
-from navbake.surface.query_filter import DEFAULT_FILTER, Avoid, Costs, checked_filter
+from navbake.surface.query_filter import DEFAULT_FILTER, Avoid, Costs, QueryFilter, checked_filter
 from navbake.surface.specs import Spec, checked_position
 from navbake.surface.surface import Surface
 
@@ -137,7 +137,9 @@ class GridBase(Surface):
 
     def _filtered(self, costs: Costs = None, avoid: Avoid = None, radius: float | None = None) -> FilteredGrid:
         """The grid as a query with these arguments sees it. The caller holds the lock."""
-        query_filter = checked_filter(costs, avoid)
+        return self._filtered_by(checked_filter(costs, avoid), radius)
+
+    def _filtered_by(self, query_filter: QueryFilter, radius: float | None) -> FilteredGrid:
         self._log.flush()
         if query_filter is not DEFAULT_FILTER:
             self._backend.check_filter(query_filter)

@@ -173,6 +173,10 @@ class FilteredGrid:
         fill_segment_costs(self.arrays, np.array(starts, order="C"), np.array(ends, order="C"), costs)
         return costs
 
+    def fits(self, coords: Floats) -> Flags:
+        """Whether the body overlaps no closed cell at each of these grid coordinates."""
+        return np.asarray(self.segment_costs(coords, coords) < math.inf)
+
     def node_coords(self, nodes: Longs) -> Floats:
         rows, columns = np.divmod(nodes, self.lattice.width)
         return np.asarray(0.5 + np.column_stack([columns, rows]) * self.lattice.spacing)

@@ -11,28 +11,22 @@ from navbake.errors import QueryError
 from navbake.formats.export_job import Exported
 from navbake.formats.exporters import PICTURE_FORMATS, export
 from navbake.formats.nav.grid import write_grid
-from navbake.geometry.vectors import Pair
 from navbake.grid.base import GridBase
-from navbake.grid.filtered_grid import FilteredGrid, GridLocations
 from navbake.grid.flow_field import GridField
-from navbake.grid.kernels.arrays import NO_NODE
-from navbake.grid.kernels.raycast import cast_ray, nearest_wall, slide
-from navbake.grid.router import METHODS, GridRouter, Method
+from navbake.grid.router import METHODS, ROUTES_PER_THREAD, GridRouter, Method
 from navbake.grid.stats import GridStats, measure
 from navbake.grid.to_mesh import mesh_of_cells
+from navbake.grid.walk_queries import GridWalkQueries
 from navbake.navmesh.navmesh import NavMesh
 from navbake.queries.arguments import checked_length, off_surface, paired
 from navbake.queries.hit import Hit, Ray
 from navbake.queries.path import Path, Paths, PlainPaths
-from navbake.settings import checked_choice, checked_count
+from navbake.settings import checked_choice
 from navbake.support.arrays import Floats, Ints
 from navbake.support.atomic_write import FilePath
 from navbake.support.threads import in_chunks
 from navbake.surface.flow_field import FlowField
-from navbake.surface.query_filter import Avoid, Costs
-
-_ROUTES_PER_THREAD = 16
-_NO_GROUND = "The grid has no ground: every cell is closed. Open one, or remove an obstacle."
+from navbake.surface.query_filter import Avoid, Costs, QueryFilter, checked_filter
 
 
 class NavGrid(GridBase):
@@ -58,21 +52,38 @@ class NavGrid(GridBase):
         with self._lock:
             return measure(self._filtered())
 
-    def closest_point(self, point: ArrayLike, reachable_from: ArrayLike | None = None) -> Hit:
+    def closest_point(
+        self,
+        point: ArrayLike,
+        reachable_from: ArrayLike | None = None,
+        *,
+        avoid: Avoid = None,
+        radius: float | None = None,
+    ) -> Hit:
         """The nearest point of an open cell, however far. The hit's `polygon` is that cell: row * columns + column."""
         asked, is_2d = self._frame.checked_point("point", point)
         with self._lock:
-            filtered = self._filtered()
-            found, (_, nodes) = self._closest(filtered, asked[None], reachable_from)
-            island = int(filtered.islands_of(nodes)[0])
-        row, column = divmod(int(nodes[0]), filtered.arrays.width)
+            walk, whole = self._walk(checked_filter(None, avoid), None, radius), self._filtered()
+            found, coords = walk.nearest(asked[None], self._origin(reachable_from))
+            nodes = whole.closest(coords).nodes
+            island = int(whole.islands_of(nodes)[0])
+        row, column = divmod(int(nodes[0]), whole.arrays.width)
         cell, point = (row - 1) * self.shape[1] + column - 1, self._frame.to_3d(found[0])
         return Hit(found[0] if is_2d else point, math.dist(asked, point), island, cell)
 
-    def closest_points(self, points: ArrayLike, reachable_from: ArrayLike | None = None) -> Floats:
+    def closest_points(
+        self,
+        points: ArrayLike,
+        reachable_from: ArrayLike | None = None,
+        *,
+        avoid: Avoid = None,
+        radius: float | None = None,
+    ) -> Floats:
         asked, is_2d = self._frame.checked_points("points", points)
         with self._lock:
-            found = self._closest(self._filtered(), asked, reachable_from)[0]
+            found = self._walk(checked_filter(None, avoid), None, radius).nearest(asked, self._origin(reachable_from))[
+                0
+            ]
         return found if is_2d else self._frame.to_3d(found)
 
     def islands_at(self, points: ArrayLike, *, snap: float | None = None) -> Ints:
@@ -124,7 +135,7 @@ class NavGrid(GridBase):
             def work(rows: slice) -> None:
                 found[rows.start] = [router.route(filtered, points, snap, method, is_2d) for points in ends[rows]]
 
-            in_chunks(len(ends), _ROUTES_PER_THREAD, work)
+            in_chunks(len(ends), ROUTES_PER_THREAD, work)
         return PlainPaths(path for row in sorted(found) for path in found[row])
 
     def reachable(
@@ -161,60 +172,48 @@ class NavGrid(GridBase):
             return GridField(self, goals, self._filtered(costs, avoid, radius), _checked_snap(snap), max_cost)
 
     def raycast(
-        self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None, radius: float | None = None
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        *,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
     ) -> Ray:
         """Walks straight from where the start stands, by the line of sight that paths use. It ignores costs."""
-        frame = self._frame
-        (start, is_2d), end = frame.checked_point("start", start), frame.checked_point("end", end)[0]
+        (first, is_2d), last = self._frame.checked_point("start", start), self._frame.checked_point("end", end)[0]
         with self._lock:
-            filtered, snap = self._filtered(radius=radius), _checked_snap(snap)
-            if (first := _locate_one(filtered, start, snap)) is None:
-                point = start[frame.xy_axes] if is_2d else start
-                return Ray(False, point, np.zeros_like(point), 0.0)
-            last = _ray_end(filtered, end)
-            arrives, stop, normal = cast_ray(filtered.arrays, first, last)
-        fraction = 1.0 if arrives else math.dist(first, stop) / math.dist(first, last)
-        point, facing = frame.unrounded(frame.to_xy(np.array(stop)), end[frame.xy_axes]), np.array(normal)
-        if not is_2d:
-            point, facing = frame.to_3d(point), frame.to_3d(facing, 0.0)
-        return Ray(arrives and bool(filtered.within_height(end[None], snap)[0]), point, facing, fraction)
+            rays = self._walk(checked_filter(None, avoid), snap, radius).raycasts(first[None], last[None])
+        axes = self._frame.xy_axes if is_2d else slice(3)
+        return Ray(bool(rays.clear[0]), rays.points[0, axes], rays.normals[0, axes], float(rays.fractions[0]))
 
-    def slide(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Floats:
-        """Where a point gets to that heads for the end, and slides along walls while that brings it nearer."""
-        frame = self._frame
-        (start, is_2d), end = frame.checked_point("start", start), frame.checked_point("end", end)[0]
+    def slide(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        *,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
+    ) -> Floats:
+        """Where a body gets to that heads for the end, and slides along walls while that brings it nearer.
+
+        It ends no farther from the start than the end is.
+        """
+        (first, is_2d), last = self._frame.checked_point("start", start), self._frame.checked_point("end", end)[0]
         with self._lock:
-            filtered = self._filtered()
-            if (first := _locate_one(filtered, start, _checked_snap(snap))) is None:
-                raise off_surface("start", start)
-            stop = slide(filtered.arrays, first, _ray_end(filtered, end))
-        xy = frame.unrounded(frame.to_xy(np.array(stop)), end[frame.xy_axes])
-        return xy if is_2d else frame.to_3d(xy)
+            point: Floats = self._walk(checked_filter(None, avoid), snap, radius).slides(first[None], last[None])[0]
+        if math.isnan(point[0]):
+            raise off_surface("start", first)
+        return point[self._frame.xy_axes] if is_2d else point
 
-    def wall_distance(self, point: ArrayLike, *, snap: float | None = None) -> float:
-        """How far it is to a closed cell, or to the edge of the grid. Off the surface, 0."""
+    def wall_distance(
+        self, point: ArrayLike, *, avoid: Avoid = None, snap: float | None = None, radius: float | None = None
+    ) -> float:
+        """How far the body can move before it touches a closed cell, or the edge of the grid. Off the surface, 0."""
         asked = self._frame.checked_point("point", point)[0]
         with self._lock:
-            filtered = self._filtered()
-            located = _locate_one(filtered, asked, _checked_snap(snap))
-            distance = 0.0 if located is None else nearest_wall(filtered.arrays, located)[0]
-        return distance * self.cell_size if distance > 2 * self._frame.skin else 0.0
-
-    def random_points(self, n: int, seed: int = 0, reachable_from: ArrayLike | None = None) -> Floats:
-        """(n, 3) points, uniform over the open cells; pairs if `reachable_from` is one."""
-        count, generator = (
-            checked_count("n", n, 0, QueryError),
-            np.random.default_rng(checked_count("seed", seed, 0, QueryError)),
-        )
-        with self._lock:
-            filtered = self._filtered()
-            labels, is_2d = self._reachable_labels(filtered, reachable_from)
-            cells = np.flatnonzero(filtered.lattice.flags if labels is None else np.isin(filtered.labels, labels))
-        if not len(cells):
-            raise QueryError(_NO_GROUND)
-        draws, skin = generator.random((count, 3)), self._frame.skin
-        centres = filtered.node_coords(cells[(draws[:, 0] * len(cells)).astype(np.int64)])
-        return self._frame.to_level(centres + (draws[:, 1:] - 0.5) * (1 - 2 * skin), is_2d)
+            return float(self._walk(checked_filter(None, avoid), snap, radius).wall_distances(asked[None])[0])
 
     def save(self, path: FilePath) -> None:
         """Writes a .nav file for `load`, with the obstacles, areas and links. If it fails, an old file stays whole."""
@@ -247,35 +246,16 @@ class NavGrid(GridBase):
             raise QueryError("goal has no rows; give one point, or rows of points to reach the cheapest of.")
         return np.concatenate([first[None], goals]), is_2d
 
-    def _reachable_labels(self, filtered: FilteredGrid, origin: ArrayLike | None) -> tuple[list[int] | None, bool]:
-        if origin is None:
-            return None, False
-        point, is_2d = self._frame.checked_point("reachable_from", origin)
-        node = filtered.locate(point[None], None).nodes[0]
-        if node == NO_NODE:
-            raise off_surface("reachable_from", point)
-        return filtered.reachable_labels(node), is_2d
+    def _walk(self, query_filter: QueryFilter, snap: float | None, radius: float | None) -> GridWalkQueries:
+        return GridWalkQueries(
+            self._backend, self._router, self._filtered_by(query_filter, radius), _checked_snap(snap)
+        )
 
-    def _closest(
-        self, filtered: FilteredGrid, points: Floats, reachable_from: ArrayLike | None
-    ) -> tuple[Floats, GridLocations]:
-        """The closest points as plan pairs, and as grid locations."""
-        frame, labels = self._frame, self._reachable_labels(filtered, reachable_from)[0]
-        if len(points) and filtered.factor_range[0] == math.inf:
-            raise QueryError(_NO_GROUND)
-        found = filtered.closest(frame.to_grid(points), labels=labels)
-        return frame.unrounded(frame.to_xy(found.coords), points[:, frame.xy_axes]), found
+    def _pairs_in_3d(self, pairs: Floats) -> Floats:
+        return self._frame.to_3d(pairs)
 
-
-def _locate_one(filtered: FilteredGrid, point: Floats, snap: float | None) -> Pair | None:
-    coords, nodes = filtered.locate(point[None], snap)
-    return None if nodes[0] == NO_NODE else (float(coords[0, 0]), float(coords[0, 1]))
-
-
-def _ray_end(filtered: FilteredGrid, end: Floats) -> Pair:
-    """Its grid coordinates. An end exactly on the edge of the ground is moved inside, as a start is."""
-    x, y = filtered.closest(filtered.frame.to_grid(end[None]), 0.0).coords[0].tolist()
-    return x, y
+    def _origin(self, reachable_from: ArrayLike | None) -> Floats | None:
+        return None if reachable_from is None else self._frame.checked_point("reachable_from", reachable_from)[0]
 
 
 def _checked_snap(snap: float | None) -> float | None:

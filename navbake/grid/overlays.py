@@ -76,6 +76,8 @@ class GridOverlays:
         for serial, factor in zip(self.areas, query_filter.costs_of(self.areas.values()), strict=True):
             if overlap := _overlap(self.footprint(serial), block):
                 (closed if factor == math.inf else factors)[overlap.block][overlap.covered] = factor
+        if query_filter.ignores_costs:
+            factors[factors < math.inf] = 1.0
         factors[closed] = math.inf
         return factors
 

@@ -17,9 +17,11 @@ from navbake.queries.flow import NO_LINK
 from navbake.queries.path import Path, PlainPath
 from navbake.queries.way_out import WAY_OUT, best_joined, with_no_way_out
 from navbake.support.arrays import Floats
+from navbake.support.threads import in_chunks
 
 Method = Literal["smooth", "astar", "theta"]
 METHODS: tuple[Method, ...] = ("smooth", "astar", "theta")
+ROUTES_PER_THREAD = 16
 _NO_WAYS = np.empty(0, WAY_OUT)
 
 
@@ -79,6 +81,37 @@ class GridRouter:
         if len(self._ways_out(grid, points[0], snap)):
             return self.route(grid, points, snap, "smooth", False).complete
         return self._request(grid, points, snap, partial=False) is not None
+
+    def distances(self, grid: FilteredGrid, starts: Floats, goals: Floats, snap: float | None) -> Floats:
+        """The cost of the "smooth" path from each start to each goal, or infinity. Each point is snapped only once."""
+        found, located, ends = (
+            np.full((len(starts), len(goals)), math.inf),
+            grid.locate(starts, snap),
+            grid.locate_goals(goals, snap),
+        )
+        by_goal = [ends.only(ends.goals == goal) for goal in range(len(goals))]
+        labels = [grid.labels[each.nodes].tolist() for each in by_goal]
+
+        def fill(row: int) -> None:
+            if len(self._ways_out(grid, starts[row], snap)):
+                paths = (self.route(grid, np.array([starts[row], goal]), snap, "smooth", False) for goal in goals)
+                found[row] = [path.cost if path.complete else math.inf for path in paths]
+            elif located.nodes[row] != NO_NODE:
+                start = GridLocations(located.coords[row : row + 1], located.nodes[row : row + 1])
+                reached = set(grid.reachable_labels(start.nodes[0]))
+                for column, goal in enumerate(by_goal):
+                    if kept := [index for index, label in enumerate(labels[column]) if label in reached]:
+                        request = _GridRequest(
+                            grid, start, goal if len(kept) == len(goal.nodes) else goal.only(kept), True
+                        )
+                        found[row, column] = self._search(request, "smooth")[0]["g"][-1] * self._frame.cell_size
+
+        def work(rows: slice) -> None:
+            for row in range(len(starts))[rows]:
+                fill(row)
+
+        in_chunks(len(starts), 1 + ROUTES_PER_THREAD // max(len(goals), 1), work)
+        return found
 
     def _ways_out(self, grid: FilteredGrid, start: Floats, snap: float | None) -> Records:
         """The WAY_OUT records of a start, if it is on excluded ground."""

@@ -10,6 +10,7 @@ from navbake.geometry.up_axis import from_z_up
 from navbake.geometry.vectors_numpy import doubled_areas
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
+from navbake.polymesh.sampling import TriangleSampler
 from navbake.polymesh.topology import owners
 from navbake.settings import Up
 from navbake.support.arrays import Floats, Ints
@@ -32,6 +33,10 @@ class CarvedMesh:
         return label_islands(self.data) if len(self.data.detail_triangles) else np.zeros(0, np.int32)
 
     @cached_property
+    def island_count(self) -> int:
+        return int(self.islands.max(initial=-1)) + 1
+
+    @cached_property
     def vertices(self) -> Floats:
         vertices = from_z_up(self.data.vertices, self._up)
         vertices.setflags(write=False)
@@ -43,15 +48,11 @@ class CarvedMesh:
         corners.setflags(write=False)
         return tuple(corners[first:last] for first, last in itertools.pairwise(start))
 
-    def random_points(self, count: int, seed: int, islands: list[int] | None) -> Floats:
-        """Uniform by area in plan, over these islands or all."""
+    def ground(self, islands: list[int] | None) -> TriangleSampler:
+        """That of these islands, or all."""
         areas = self._triangle_areas
-        totals = np.cumsum(areas if islands is None else areas * np.isin(self._triangle_islands, islands))
-        draws = np.random.default_rng(seed).random((count, 3))
-        chosen = np.searchsorted(totals, draws[:, 0] * totals[-1], side="right")
-        a, b, c = self.data.detail_triangles[chosen.clip(max=np.searchsorted(totals, totals[-1]))].transpose(1, 0, 2)
-        weights = np.where(draws[:, 1:].sum(axis=1, keepdims=True) > 1, 1 - draws[:, 1:], draws[:, 1:])
-        return from_z_up(a + weights[:, :1] * (b - a) + weights[:, 1:] * (c - a), self._up)
+        areas = areas if islands is None else areas * np.isin(self._triangle_islands, islands)
+        return TriangleSampler(self.data.detail_triangles, areas, self._up)
 
     @cached_property
     def _triangle_areas(self) -> Floats:

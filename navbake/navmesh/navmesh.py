@@ -8,20 +8,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.errors import QueryError, SettingsError
+from navbake.errors import SettingsError
 from navbake.formats.export_job import Exported
 from navbake.formats.exporters import export
 from navbake.formats.nav.mesh import MeshContents, write_nav
 from navbake.geometry.up_axis import from_z_up
 from navbake.navmesh.backend import MeshBackend
 from navbake.navmesh.flow_field import MeshFlowField
+from navbake.navmesh.local_queries import NO_COSTS
 from navbake.navmesh.path_validity import MeshPathValidity
 from navbake.navmesh.state import FilteredContext
+from navbake.navmesh.walk_queries import MeshWalkQueries
 from navbake.polymesh.assemble import assemble
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.local.raycast import raycast, slide
+from navbake.polymesh.local.raycast import raycast
+from navbake.polymesh.local.slide import slide
 from navbake.polymesh.local.wall_distance import wall_distance
-from navbake.polymesh.nearest import ANY_ISLAND, find_closest, new_stack
+from navbake.polymesh.nearest import new_stack
+from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.search.router import MeshRouter
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.polymesh.stats import DroppedGround, Stats, measure
@@ -29,7 +33,7 @@ from navbake.polymesh.validate.validate import validate
 from navbake.queries.arguments import checked_length, checked_point, checked_points, off_surface, paired
 from navbake.queries.hit import Hit, Ray, lazy_hit
 from navbake.queries.path import Path, Paths
-from navbake.settings import Agent, BakeSettings, Up, checked_count, checked_up
+from navbake.settings import Agent, BakeSettings, Up, checked_up
 from navbake.support.arrays import Floats, Ints
 from navbake.support.atomic_write import FilePath
 from navbake.support.warn import warn
@@ -39,8 +43,6 @@ from navbake.surface.specs import Spec
 from navbake.surface.surface import Surface
 
 _MOST_CONTEXTS = 256
-_NO_COSTS = np.empty(0)
-_NO_GROUND = "The mesh has no ground: obstacles cover all of it. Remove one, or switch it off."
 
 
 class NavMesh(Surface):
@@ -134,11 +136,20 @@ class NavMesh(Surface):
         if data is self._contents.data or len(data.detail_triangles):
             validate(data)
 
-    def closest_point(self, point: ArrayLike, reachable_from: ArrayLike | None = None) -> Hit:
+    def closest_point(
+        self,
+        point: ArrayLike,
+        reachable_from: ArrayLike | None = None,
+        *,
+        avoid: Avoid = None,
+        radius: float | None = None,
+    ) -> Hit:
         """The nearest ground in 3D, however far; with `reachable_from`, the nearest that has a path from there."""
         asked = checked_point("point", point)
         with self._lock:
-            found, live = self._closest(np.array([asked]), reachable_from)
+            found, live = self._walk(checked_filter(None, avoid), None, radius).nearest(
+                np.array([asked]), reachable_from
+            )
             carved, piece = self._backend.carved(), self._backend.state().mesh.detail.polygons.take(live)
 
         def polygon() -> int:
@@ -146,11 +157,18 @@ class NavMesh(Surface):
 
         return lazy_hit(found[0], math.dist(asked, found[0].tolist()), lambda: int(carved.islands[polygon()]), polygon)
 
-    def closest_points(self, points: ArrayLike, reachable_from: ArrayLike | None = None) -> Floats:
+    def closest_points(
+        self,
+        points: ArrayLike,
+        reachable_from: ArrayLike | None = None,
+        *,
+        avoid: Avoid = None,
+        radius: float | None = None,
+    ) -> Floats:
         """The `closest_point` of each of (n, 3) points, as (n, 3)."""
         asked = checked_points("points", points)
         with self._lock:
-            return self._closest(asked, reachable_from)[0]
+            return self._walk(checked_filter(None, avoid), None, radius).nearest(asked, reachable_from)[0]
 
     def islands_at(self, points: ArrayLike, *, snap: float | None = None) -> Ints:
         """The island that each of (n, 3) points stands on, or -1 where it is off the surface. Links join no islands."""
@@ -237,47 +255,62 @@ class NavMesh(Surface):
             self._context(query_filter)  # It checks the names, and keeps the costs.
             return MeshFlowField(self, self._backend, goals, query_filter, extents, max_cost)
 
-    def raycast(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Ray:
-        """Walks straight in plan from where the start stands. It takes no link, and ignores areas."""
-        first, last, extents = checked_point("start", start), checked_point("end", end), self._backend.extents_for(snap)
+    def raycast(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        *,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
+    ) -> Ray:
+        """Walks straight in plan from where the start stands. It takes no link, and ignores costs."""
+        first, last, extents = (
+            checked_point("start", start),
+            checked_point("end", end),
+            self._path_extents(snap, radius),
+        )
         with self._lock:
-            clear, point, normal, fraction = raycast(
-                self._backend.state().mesh, new_stack(), first, last, extents, _NO_COSTS
-            )
+            mesh, costs = self._local(avoid)
+            clear, point, normal, fraction = raycast(mesh, new_stack(), first, last, extents, costs)
         return Ray(bool(clear), np.array(point), np.array(normal), fraction)
 
-    def slide(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Floats:
-        """Where a body gets to that heads for the end, and slides along walls while that brings it nearer in plan."""
-        first, last, extents = checked_point("start", start), checked_point("end", end), self._backend.extents_for(snap)
+    def slide(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        *,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
+    ) -> Floats:
+        """Where a body gets to that heads for the end, and slides along walls while that brings it nearer in plan.
+
+        It ends no farther from the start than the end is.
+        """
+        first, last, extents = (
+            checked_point("start", start),
+            checked_point("end", end),
+            self._path_extents(snap, radius),
+        )
         with self._lock:
-            started, point = slide(self._backend.state().mesh, new_stack(), first, last, extents, _NO_COSTS)
-        if not started:
+            mesh, costs = self._local(avoid)
+            point = slide(mesh, new_stack(), first, last, extents, costs)
+        if math.isnan(point[0]):
             raise off_surface("start", first)
         return np.array(point)
 
-    def wall_distance(self, point: ArrayLike, *, snap: float | None = None) -> float:
+    def wall_distance(
+        self, point: ArrayLike, *, avoid: Avoid = None, snap: float | None = None, radius: float | None = None
+    ) -> float:
         """How far a body can move in any direction: to the nearest edge of its floor, in plan. Off the surface, 0.
 
         The mesh already keeps the agent's radius from walls, so add that for the distance to the wall itself.
         """
-        asked, extents = checked_point("point", point), self._backend.extents_for(snap)
+        asked, extents = checked_point("point", point), self._path_extents(snap, radius)
         with self._lock:
-            return float(wall_distance(self._backend.state().mesh, new_stack(), asked, extents))
-
-    def random_points(self, n: int, seed: int = 0, reachable_from: ArrayLike | None = None) -> Floats:
-        """(n, 3) points on the ground, uniform by area in plan. One seed and one mesh always give the same."""
-        n, seed = checked_count("n", n, 0, QueryError), checked_count("seed", seed, 0, QueryError)
-        origin = None if reachable_from is None else checked_point("reachable_from", reachable_from)
-        with self._lock:
-            carved, islands = self._backend.carved(), None
-            if origin is not None:
-                polygon = int(self._backend.snapped(np.array([origin]), self._backend.extents)[1][0])
-                if polygon < 0:
-                    raise off_surface("reachable_from", origin)
-                islands = self._backend.state().islands_from(polygon)
-        if not len(carved.data.detail_triangles):
-            raise QueryError(_NO_GROUND)
-        return carved.random_points(n, seed, islands)
+            mesh, costs = self._local(avoid)
+            return float(wall_distance(mesh, new_stack(), asked, extents, costs))
 
     def save(self, path: FilePath) -> None:
         """Writes a .nav file for `load`, with the obstacles, areas and links. If it fails, an old file stays whole."""
@@ -311,17 +344,16 @@ class NavMesh(Surface):
             found = state.contexts[query_filter] = context, state.costs(query_filter)
         return found
 
-    def _closest(self, points: Floats, reachable_from: ArrayLike | None) -> tuple[Floats, Ints]:
-        context, cost_table = self._context(DEFAULT_FILTER)
-        if len(points) == 1 and reachable_from is None:  # Setting up a batch would take longer than the query.
-            found, triangles, detail = np.empty((1, 3)), np.empty(1, np.int32), context.mesh.detail
-            find_closest(detail, new_stack(), points, ANY_ISLAND, found, triangles)
-            polygons = detail.owner[triangles] if triangles[0] >= 0 else triangles
-        else:
-            found, polygons = self._router.closest(context, points, reachable_from, self._backend.extents, cost_table)
-        if len(polygons) and polygons[0] < 0:
-            raise QueryError(_NO_GROUND)
-        return found, polygons
+    def _walk(self, query_filter: QueryFilter, snap: float | None, radius: float | None) -> MeshWalkQueries:
+        extents = self._path_extents(snap, radius)
+        return MeshWalkQueries(self._backend, self._router, query_filter, self._context(query_filter), extents)
+
+    def _local(self, avoid: Avoid) -> tuple[QueryMesh, Floats]:
+        """The mesh and the zones' costs for one local query, which takes less time than `_walk` does."""
+        if avoid is None:
+            return self._backend.state().mesh, NO_COSTS
+        context, costs = self._context(checked_filter(None, avoid))
+        return context.mesh, costs.zones
 
     def _path_extents(self, snap: float | None, radius: float | None) -> SnapExtents:
         if radius is not None:

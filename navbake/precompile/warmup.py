@@ -85,6 +85,7 @@ def _run_queries(mesh: NavMesh) -> None:
     mesh.slide(_START, _GOAL)
     mesh.wall_distance(_START)
     mesh.random_points(1, reachable_from=_START)
+    _run_shared_queries(mesh, _START, _GOAL)
     mesh.find_path(_START, goals)
     mesh.flow_field(goals).read(_START)
     for goal in goals:
@@ -110,6 +111,8 @@ def _run_changes(mesh: NavMesh) -> None:
         mesh.reachable(_START, goal, avoid={"mud"})
     mesh.find_path((4, 0, 0), _START, avoid={"mud"})
     Crowd(mesh).add(_START, avoid={"mud"})
+    mesh.closest_point((4, 0, 0), avoid={"mud"})
+    mesh.random_points(1, reachable_from=_START, avoid={"mud"})
     mesh.can_place(Cylinder(_GOAL, 1, 2), Route(_START, _GOAL))
 
 
@@ -123,6 +126,16 @@ def _run_grid_queries(grid: NavGrid, start: ArrayLike, goal: ArrayLike) -> None:
     grid.raycast(start, goal)
     grid.slide(start, goal)
     grid.wall_distance(start)
+    _run_shared_queries(grid, start, goal)
+
+
+def _run_shared_queries(surface: Surface, start: ArrayLike, goal: ArrayLike) -> None:
+    many = surface.random_points(16, near=start, within=3)
+    surface.distances(many, many)
+    surface.flee(start, goal, 1)
+    surface.raycasts(start, goal)
+    surface.wall_distances(many)
+    surface.boundary_edges(start, 1)
 
 
 def _run_crowd(surface: Surface, start: ArrayLike, goal: ArrayLike) -> None:

@@ -2,12 +2,13 @@
 
 import math
 import reprlib
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError, SettingsError
-from navbake.settings import LARGEST_COORDINATE, checked_number
+from navbake.settings import LARGEST_COORDINATE, checked_count, checked_number
 from navbake.support.arrays import Floats
 
 _FLOAT = np.dtype(np.float64)
@@ -55,10 +56,10 @@ def checked_points(name: str, value: ArrayLike, *, allow_one: bool = False) -> F
     return np.array(points, order="C")
 
 
-def paired(starts: Floats, goals: Floats) -> Floats:
+def paired(starts: Floats, goals: Floats, name: str = "goals") -> Floats:
     """Checked starts and goals as (n, 2, 3). Either may be one bare point that all share."""
     if starts.ndim == goals.ndim == 2 and len(starts) != len(goals):
-        raise QueryError(f"There are {len(starts)} starts and {len(goals)} goals; give as many of each.")
+        raise QueryError(f"There are {len(starts)} starts and {len(goals)} {name}; give as many of each.")
     return np.stack(np.broadcast_arrays(np.atleast_2d(starts), np.atleast_2d(goals)), axis=1)
 
 
@@ -97,3 +98,24 @@ def checked_limit(name: str, value: object) -> float:
     return (
         math.inf if value is None or (isinstance(value, float) and value == math.inf) else checked_length(name, value)
     )
+
+
+def lifted_pairs(value: ArrayLike, to_3d: Callable[[Floats], Floats | None]) -> tuple[ArrayLike, bool]:
+    """Plan pairs as points, if `to_3d` takes (n, 2) pairs; anything else as it is. Also whether they were pairs."""
+    numbers = as_numbers(value)
+    if numbers is not None and numbers.ndim in (1, 2) and numbers.shape[-1] == 2:
+        lifted = to_3d(numbers.reshape(-1, 2))
+        if lifted is not None:
+            return lifted.reshape(*numbers.shape[:-1], 3), True
+    return value if numbers is None or numbers.shape[-1:] != (3,) else numbers, False
+
+
+def checked_generator(name: str, seed: object) -> np.random.Generator:
+    """The caller's own generator, or a new one: from a whole number, or for None from the system's entropy."""
+    if seed is None or isinstance(seed, np.random.Generator):
+        return np.random.default_rng(seed)
+    return np.random.default_rng(checked_count(name, seed, 0, QueryError))
+
+
+def no_such_island(island: int, count: int) -> QueryError:
+    return QueryError(f"island is {island}; it must be less than the number of islands, {count}.")

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError
 from navbake.jit.records import Records
-from navbake.queries.arguments import as_numbers, checked_limit, checked_points
+from navbake.queries.arguments import checked_limit, checked_points, lifted_pairs
 from navbake.queries.flow import FLOW_SAMPLE, Flow
 from navbake.queries.path import Path
 from navbake.support.arrays import Flags, Floats, Ints
@@ -145,12 +145,8 @@ class FlowField(ABC):
 
     def _checked(self, name: str, value: ArrayLike) -> tuple[Floats, bool]:
         """(n, 3) points or one bare point, and whether they were given as pairs."""
-        numbers = as_numbers(value)
-        if numbers is not None and numbers.ndim in (1, 2) and numbers.shape[-1] == 2:
-            lifted = self._to_3d(numbers.reshape(-1, 2))
-            if lifted is not None:
-                return checked_points(name, lifted.reshape(*numbers.shape[:-1], 3), allow_one=True), True
-        return checked_points(name, value if numbers is None else numbers, allow_one=True), False
+        lifted, in_pairs = lifted_pairs(value, self._to_3d)
+        return checked_points(name, lifted, allow_one=True), in_pairs
 
 
 def sample_located(field: FlowField, points: Floats, locations: Ints | None) -> tuple[Records, tuple[Any, ...]]:

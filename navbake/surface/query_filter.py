@@ -17,13 +17,16 @@ class QueryFilter(NamedTuple):
     avoid: frozenset[str] = frozenset()
     on_any_ground: bool = False
     """For the way out of a grid's excluded cells: all ground costs 1, and the rest applies only to links."""
+    ignores_costs: bool = False
+    """For the queries that go by length: all that is not excluded costs 1."""
 
     def names(self) -> list[str]:
         return sorted(self.avoid.union(name for name, _ in self.costs))
 
     def costs_of(self, specs: Iterable[AreaSpec | LinkSpec]) -> list[float]:
         """The cost factor of each under this filter; infinity if it is excluded or switched off."""
-        return [(self.cost_for(spec.name, spec.tags) or spec.cost) if spec.enabled else math.inf for spec in specs]
+        costs = [(self.cost_for(spec.name, spec.tags) or spec.cost) if spec.enabled else math.inf for spec in specs]
+        return [1.0 if cost < math.inf else cost for cost in costs] if self.ignores_costs else costs
 
     def cost_for(self, name: str | None, tags: frozenset[str]) -> float | None:
         """The cost factor that it sets for a name and tags, if any. A name's wins, and then the highest of a tag."""

@@ -2,7 +2,7 @@
 
 import contextlib
 import reprlib
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from navbake.errors import QueryError
 from navbake.queries.hit import Hit, Ray
 from navbake.queries.path import Path, Paths
-from navbake.settings import Up
 from navbake.shapes import Shape
 from navbake.support.arrays import Floats, Ints
 from navbake.surface.backend import Backend
@@ -20,6 +19,7 @@ from navbake.surface.flow_field import FlowField
 from navbake.surface.handles import Area, ByName, Handle, Link, Obstacle, new_entry
 from navbake.surface.query_filter import Avoid, Costs, QueryFilter
 from navbake.surface.required_route import Route, Verdict
+from navbake.surface.shared_queries import SharedQueries
 from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec, Tags, checked_tags
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 Added = TypeVar("Added", bound=Handle)
 
 
-class Surface(ABC):
+class Surface(SharedQueries):
     """Ground that agents walk on, with its obstacles, areas and links. Points are in the level's own frame.
 
     Every method is safe from any number of threads. A query sees all of a change, or none of it.
@@ -38,15 +38,25 @@ class Surface(ABC):
         self._backend, self._log, self._lock = backend, backend.log, backend.lock
         self._log.restore([new_entry(self._log, spec) for spec in specs])
 
-    @property
     @abstractmethod
-    def up(self) -> Up: ...
+    def closest_point(
+        self,
+        point: ArrayLike,
+        reachable_from: ArrayLike | None = None,
+        *,
+        avoid: Avoid = None,
+        radius: float | None = None,
+    ) -> Hit: ...
 
     @abstractmethod
-    def closest_point(self, point: ArrayLike, reachable_from: ArrayLike | None = None) -> Hit: ...
-
-    @abstractmethod
-    def closest_points(self, points: ArrayLike, reachable_from: ArrayLike | None = None) -> Floats: ...
+    def closest_points(
+        self,
+        points: ArrayLike,
+        reachable_from: ArrayLike | None = None,
+        *,
+        avoid: Avoid = None,
+        radius: float | None = None,
+    ) -> Floats: ...
 
     @abstractmethod
     def islands_at(self, points: ArrayLike, *, snap: float | None = None) -> Ints: ...
@@ -100,16 +110,31 @@ class Surface(ABC):
     ) -> FlowField: ...
 
     @abstractmethod
-    def raycast(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Ray: ...
+    def raycast(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        *,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
+    ) -> Ray: ...
 
     @abstractmethod
-    def slide(self, start: ArrayLike, end: ArrayLike, *, snap: float | None = None) -> Floats: ...
+    def slide(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        *,
+        avoid: Avoid = None,
+        snap: float | None = None,
+        radius: float | None = None,
+    ) -> Floats: ...
 
     @abstractmethod
-    def wall_distance(self, point: ArrayLike, *, snap: float | None = None) -> float: ...
-
-    @abstractmethod
-    def random_points(self, n: int, seed: int = 0, reachable_from: ArrayLike | None = None) -> Floats: ...
+    def wall_distance(
+        self, point: ArrayLike, *, avoid: Avoid = None, snap: float | None = None, radius: float | None = None
+    ) -> float: ...
 
     @property
     def revision(self) -> int:

@@ -51,15 +51,16 @@ def test_every_segment_of_a_path_is_clear(scene):
         assert mesh.raycast(b, a).clear
 
 
-def test_slide_ends_where_no_step_leads_nearer(scene):
+def test_slide_ends_where_no_step_leads_nearer_or_at_the_length_of_its_move(scene):
     mesh, region, pairs = scene
     for a, b in pairs + np.array([(0, 0, 0), (0.3, 0, 0.4)]):
         end = mesh.slide(a, b)
         left = np.linalg.norm(b - end)
         assert mesh.find_path(a, end).goal_distance < 1e-9
         assert left <= np.linalg.norm(b - a) + 1e-9
+        spare = np.linalg.norm(b - a) - np.linalg.norm(end - a)
         near = region.intersection(shapely.Point(end[::2]).buffer(1e-5))
-        assert near.distance(shapely.Point(b[::2])) > left - 1e-7
+        assert abs(spare) < 1e-9 or (spare > 0 and near.distance(shapely.Point(b[::2])) > left - 1e-7)
 
 
 def test_wall_distance(scene):

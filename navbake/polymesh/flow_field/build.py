@@ -9,6 +9,7 @@ from navbake.polymesh.flow_field.continuous_dijkstra import run_continuous_dijks
 from navbake.polymesh.flow_field.sample import KEYS_PER_BASE, FieldData, mark_needed
 from navbake.polymesh.flow_field.state import LINK_END, FieldMarks, Wavefront, clear_marks, fitted_marks, new_wavefront
 from navbake.polymesh.query_mesh import DetailMesh, index_triangles
+from navbake.polymesh.sampling import live_triangles
 from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.support.arrays import Floats, Ints, starts
 
@@ -87,8 +88,7 @@ def _field_data(front: Wavefront, detail: DetailMesh) -> FieldData:
 def _frozen_detail(context: SearchContext) -> DetailMesh:
     """A detail mesh that carving will not edit. Its BVH has a leaf for each live triangle, so it is faster to read."""
     live, base = context.mesh.detail, context.base.detail
-    first, counts = live.pieces[:, 0], live.pieces[:, 1] - live.pieces[:, 0]
-    kept = np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+    kept = live_triangles(live)
     if len(kept) == 0 or np.array_equal(live.pieces, base.pieces):
         return base
     triangles, owner, polygons = live.triangles[kept], live.owner[kept], joined(live.polygons)

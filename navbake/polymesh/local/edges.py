@@ -33,10 +33,15 @@ def passes_filter(detail: DetailMesh, polygon: int, costs: Floats) -> bool:
 
 
 @helper
-def can_cross(mesh: QueryMesh, edge: int, costs: Floats, query_filter: int) -> bool:
-    """Whether a half-edge is a portal that a moving agent may cross. One on excluded ground may cross any."""
+def may_cross(mesh: QueryMesh, edge: int, costs: Floats) -> bool:
+    """Whether a half-edge is a portal that a walk may cross. It may leave excluded ground, but not enter it."""
     if mesh.edges[edge].twin < 0:
         return False
-    polygons = mesh.detail.polygons
-    here, beyond = polygons[mesh.edges[edge].polygon].zone, polygons[neighbour(mesh, edge)].zone
-    return bool(costs[query_filter, beyond] < math.inf or costs[query_filter, here] == math.inf)
+    is_included = passes_filter(mesh.detail, neighbour(mesh, edge), costs)
+    return is_included or not passes_filter(mesh.detail, mesh.edges[edge].polygon, costs)
+
+
+@helper
+def can_cross(mesh: QueryMesh, edge: int, costs: Floats, query_filter: int) -> bool:
+    """`may_cross` for a moving agent, by its row of `costs`."""
+    return may_cross(mesh, edge, costs[query_filter])

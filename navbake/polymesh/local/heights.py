@@ -4,7 +4,7 @@ import math
 
 from navbake.geometry.bvh import next_overlap
 from navbake.geometry.triangles import closest_in_xy, relative_triangle
-from navbake.geometry.vectors import Triple, norm, xy
+from navbake.geometry.vectors import Triple, cross, norm, xy
 from navbake.jit import helper
 from navbake.polymesh.local.visited import Visited, is_visited
 from navbake.polymesh.query_mesh import DetailMesh
@@ -22,6 +22,16 @@ def offset_to_polygon(detail: DetailMesh, detail_start: Ints, polygon: int, poin
             if norm(xy(candidate)) < distance:
                 nearest, offset, distance = triangle, candidate, norm(xy(candidate))
     return nearest, offset
+
+
+@helper
+def project_from(detail: DetailMesh, visited: Visited, start: int, point: Triple, radius: float) -> tuple[int, Triple]:
+    """`project_to_visited`, after a walk from the triangle `start`. A short walk mostly ends well inside that."""
+    a, b, c = corners = relative_triangle(detail.triangles, start, point)
+    margin = radius * (abs(a[0] - b[0]) + abs(a[1] - b[1]) + abs(a[0] - c[0]) + abs(a[1] - c[1]))
+    if min(cross(xy(a), xy(b)), cross(xy(b), xy(c)), cross(xy(c), xy(a))) > margin:
+        return start, (point[0], point[1], point[2] + closest_in_xy(corners)[2])
+    return project_to_visited(detail, visited, point, radius)
 
 
 @helper

@@ -4,6 +4,7 @@ MOVE records are in the Z-up frame. Other points are in the level's frame; `stac
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from navbake.geometry.triangles import closest_in_xy, relative_triangle
 from navbake.geometry.vectors import (
     Pair,
     Triple,
-    closest_t,
     lerp,
     minus,
     norm,
@@ -27,10 +27,10 @@ from navbake.geometry.vectors import (
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records
 from navbake.polymesh.local.edges import edge_ends, neighbour, passes_filter
-from navbake.polymesh.local.heights import offset_to_polygon, project_to_visited
+from navbake.polymesh.local.heights import offset_to_polygon, project_from
 from navbake.polymesh.local.segment_walk import walk_segment, walk_slack
-from navbake.polymesh.local.visited import INITIAL_CAPACITY, QUEUE, Visited, is_full, is_visited, visit
-from navbake.polymesh.nearest import snap
+from navbake.polymesh.local.visited import INITIAL_CAPACITY, QUEUE, Visited, clear, is_full, is_visited, visit
+from navbake.polymesh.nearest import GroundPoint, prefer_included, snap
 from navbake.polymesh.query_mesh import DetailMesh, QueryMesh
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.support.arrays import Flags, Floats, Ints
@@ -38,53 +38,75 @@ from navbake.support.arrays import Flags, Floats, Ints
 _NO_NORMAL = 0.0, 0.0, 0.0
 
 
+class RayArrays(NamedTuple):
+    """A `Rays`, for a kernel to fill in."""
+
+    clear: Flags
+    points: Floats
+    normals: Floats
+    fractions: Floats
+
+
 @kernel
 def raycast(
     mesh: QueryMesh, stack: Ints, start: Triple, end: Triple, extents: SnapExtents, costs: Floats
 ) -> tuple[bool, Triple, Triple, float]:
     """Walks straight from start towards end. Returns whether it arrives, where it stops, the wall's normal, and t."""
+    visited = np.empty((2, INITIAL_CAPACITY), np.int32)
+    while True:
+        is_clear, point, normal, t = _cast(mesh, stack, visited, start, end, extents, costs)
+        if t >= 0:
+            return is_clear, point, normal, t
+        visited = np.empty((2, 8 * visited.shape[1]), np.int32)
+
+
+@kernel
+def raycast_all(
+    mesh: QueryMesh, stack: Ints, starts: Floats, ends: Floats, extents: SnapExtents, costs: Floats, out: RayArrays
+) -> None:
+    """`raycast` for each row."""
+    visited = np.empty((2, INITIAL_CAPACITY), np.int32)
+    for index in range(len(starts)):
+        is_clear, point, normal, t = _cast(mesh, stack, visited, row(starts, index), row(ends, index), extents, costs)
+        if t < 0:
+            is_clear, point, normal, t = raycast(mesh, stack, row(starts, index), row(ends, index), extents, costs)
+        out.clear[index], out.fractions[index] = is_clear, t
+        set_row(out.points, index, point)
+        set_row(out.normals, index, normal)
+
+
+@helper
+def stand(detail: DetailMesh, stack: Ints, point: Triple, extents: SnapExtents, costs: Floats) -> GroundPoint:
+    """Snaps a point of the level's frame. On the border of excluded ground, it stands on the other side."""
+    found = snap(detail, stack, point_to_z_up(point, detail.y_up), extents)
+    return prefer_included(detail, costs, found) if len(costs) else found
+
+
+@helper
+def _cast(
+    mesh: QueryMesh, stack: Ints, visited: Visited, start: Triple, end: Triple, extents: SnapExtents, costs: Floats
+) -> tuple[bool, Triple, Triple, float]:
+    """`raycast`, or a negative t if `visited` is too small."""
     detail, slack = mesh.detail, walk_slack(mesh)
-    triangle, a = snap(detail, stack, point_to_z_up(start, detail.y_up), extents)
+    triangle, a = stand(detail, stack, start, extents, costs)
     if triangle < 0:
         return False, start, _NO_NORMAL, 0.0
-    b = point_to_z_up(end, detail.y_up)
-    visited, t, hit_edge = raycast_from(mesh, detail.owner[triangle], a, xy(b), costs, 4 * detail.tolerance)
+    b, polygon = point_to_z_up(end, detail.y_up), detail.owner[triangle]
+    clear(visited)
+    count, t, hit_edge = walk_segment(mesh, visited, visit(visited, 0, polygon), xy(a), xy(b), costs)
+    if t < 1 and t * norm(minus(xy(b), xy(a))) <= slack:  # Like a path, it may leave by ground that only touches here.
+        count = _visit_near(detail, visited, count, a, 4 * detail.tolerance, costs)
+        count, t, hit_edge = walk_segment(mesh, visited, count, xy(a), xy(b), costs)
+    if is_full(visited, count):
+        return False, start, _NO_NORMAL, -1.0
     x, y = lerp(xy(a), xy(b), t) if t < 1 else xy(b)
-    point, normal = project_to_visited(detail, visited, (x, y, b[2]), 2 * slack)[1], _NO_NORMAL
+    point, normal = project_from(detail, visited, triangle, (x, y, b[2]), 2 * slack)[1], _NO_NORMAL
     if hit_edge >= 0:
         tail, head = edge_ends(mesh, hit_edge)
         wall = minus(tail, head)
         normal = point_from_z_up((wall[1] / norm(wall), (0.0 - wall[0]) / norm(wall), 0.0), detail.y_up)
-    clear = t == 1 and _is_on_same_floor(detail, stack, visited, point, b, extents, slack)
-    return clear, point_from_z_up(point, detail.y_up), normal, t
-
-
-@kernel
-def slide(
-    mesh: QueryMesh, stack: Ints, start: Triple, end: Triple, extents: SnapExtents, costs: Floats
-) -> tuple[bool, Triple]:
-    """Moves from start towards end, and along each wall that it hits, for as long as that leads nearer.
-
-    Returns whether the start is on the surface, and where the move stops.
-    """
-    detail, slack = mesh.detail, walk_slack(mesh)
-    triangle, here = snap(detail, stack, point_to_z_up(start, detail.y_up), extents)
-    if triangle < 0:
-        return False, start
-    b = xy(point_to_z_up(end, detail.y_up))
-    while True:
-        visited, t, hit_edge = raycast_from(mesh, detail.owner[triangle], here, b, costs, 0.0)
-        stop, at_corner = lerp(xy(here), b, t) if t < 1 else b, False
-        if hit_edge >= 0:
-            tail, head = edge_ends(mesh, hit_edge)
-            wall_t = closest_t(b, tail, head)
-            stop, at_corner = lerp(tail, head, wall_t), wall_t == 0 or wall_t == 1
-        progress = norm(minus(b, xy(here))) - norm(minus(b, stop))
-        found, point = project_to_visited(detail, visited, (stop[0], stop[1], here[2]), 2 * slack)
-        if found >= 0 and (progress > 0 or t == 1):
-            triangle, here = found, point
-        if found < 0 or not at_corner or progress <= detail.tolerance:
-            return True, point_from_z_up(here, detail.y_up)
+    is_clear = t == 1 and _is_on_same_floor(detail, stack, visited, point, b, extents, slack)
+    return is_clear, point_from_z_up(point, detail.y_up), normal, t
 
 
 @kernel

@@ -8,7 +8,7 @@ import math
 
 from navbake.geometry.vectors import Pair, clamp01, clip_interval, cross, dot, lerp, minus, norm, origin_distance
 from navbake.jit import helper
-from navbake.polymesh.local.edges import neighbour, passes_filter, relative_edge
+from navbake.polymesh.local.edges import may_cross, neighbour, relative_edge
 from navbake.polymesh.local.visited import QUEUE, Visited, visit
 from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.tolerances import ROUNDING_MARGIN, SIDE_CONCAVITY_FACTOR
@@ -42,7 +42,7 @@ def walk_segment(
             near, far = _interval_near_x_axis(tail, head, slack)
             if near <= length + slack and far >= -slack:
                 reached = max(reached, far)
-                if mesh.edges[edge].twin >= 0 and passes_filter(mesh.detail, neighbour(mesh, edge), costs):
+                if may_cross(mesh, edge, costs):
                     count = visit(visited, count, neighbour(mesh, edge))
                 elif head[1] - tail[1] > mesh.detail.tolerance:  # The segment leaves the polygon by this wall.
                     at = max(lerp(tail, head, clamp01(tail[1] / (tail[1] - head[1])))[0], 0.0)

@@ -17,6 +17,12 @@ INITIAL_CAPACITY = 128
 
 
 @helper
+def clear(visited: Visited) -> None:
+    for slot in range(visited.shape[1]):
+        visited[_TABLE, slot] = -1
+
+
+@helper
 def is_full(visited: Visited, count: int) -> bool:
     """Whether polygons may have been left out, so that the query must run again with a larger set."""
     return bool(2 * count >= visited.shape[1])

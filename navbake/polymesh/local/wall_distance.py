@@ -4,49 +4,74 @@ Both searches spread across portals only, so they never meet the walls of a floo
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from navbake.geometry.heap import ENTRY, Heap, pop, push
-from navbake.geometry.vectors import Pair, Triple, cross, minus, norm, origin_distance, point_to_z_up, position, xy
+from navbake.geometry.vectors import Pair, Triple, cross, minus, norm, origin_distance, position, row, xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records
-from navbake.polymesh.local.edges import can_cross, neighbour, relative_edge
+from navbake.polymesh.local.edges import can_cross, may_cross, neighbour, relative_edge
+from navbake.polymesh.local.raycast import stand
 from navbake.polymesh.local.segment_walk import walk_slack
 from navbake.polymesh.local.visited import (
     INITIAL_CAPACITY,
     QUEUE,
     Visited,
     VisitMarks,
+    clear,
     is_full,
     is_visited,
     mark,
     restart_marks,
     visit,
 )
-from navbake.polymesh.nearest import snap
 from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.queries.motion_records import WALL_SEARCH_FACTOR
+from navbake.queries.retraction import touching_radius
 from navbake.support.arrays import Floats, Ints
 
 
+class WallSearch(NamedTuple):
+    """The buffers of a best-first search for a wall."""
+
+    visited: Visited
+    open_list: Heap
+
+
 @kernel
-def wall_distance(mesh: QueryMesh, stack: Ints, point: Triple, extents: SnapExtents) -> float:
+def wall_distance(mesh: QueryMesh, stack: Ints, point: Triple, extents: SnapExtents, costs: Floats) -> float:
     """The distance from a point in the level's frame to the nearest wall; 0 if the point is off the surface."""
-    triangle, centre = snap(mesh.detail, stack, point_to_z_up(point, mesh.detail.y_up), extents)
-    capacity, is_done, distance = INITIAL_CAPACITY, triangle < 0, 0.0
-    while not is_done:
-        visited, open_list = np.full((2, capacity), -1, np.int32), np.empty(capacity, ENTRY)
-        is_done, distance = _nearest_wall(mesh, visited, open_list, mesh.detail.owner[triangle], xy(centre))
+    triangle, centre = stand(mesh.detail, stack, point, extents, costs)
+    capacity, distance = INITIAL_CAPACITY, 0.0 if triangle < 0 else -1.0
+    while distance < 0:
+        search = WallSearch(np.empty((2, capacity), np.int32), np.empty(capacity, ENTRY))
+        distance = first_wall(mesh, search, mesh.detail.owner[triangle], xy(centre), None, math.inf, costs)[0]
         capacity *= 8
     return distance
 
 
+@kernel
+def wall_distance_all(
+    mesh: QueryMesh, stack: Ints, points: Floats, extents: SnapExtents, costs: Floats, out: Floats
+) -> None:
+    for index in range(len(points)):
+        out[index] = wall_distance(mesh, stack, row(points, index), extents, costs)
+
+
 @helper
-def _nearest_wall(mesh: QueryMesh, visited: Visited, open_list: Heap, polygon: int, centre: Pair) -> tuple[bool, float]:
-    """Best-first search, nearest portal first. Returns whether the buffers sufficed, and the distance to the wall."""
-    nearest, count, size = math.inf, 0, 1
+def first_wall(
+    mesh: QueryMesh, search: WallSearch, polygon: int, point: Pair, away: Pair | None, limit: float, costs: Floats
+) -> tuple[float, int]:
+    """Grows a disc until it touches a wall, or has the radius `limit`. Returns its radius, and that half-edge or -1.
+
+    The point is its centre; or on its rim, with the centre along the unit vector `away`. The search takes the portal
+    first that the disc touches first. The radius is negative if the buffers are too small.
+    """
+    (visited, open_list), nearest, wall, count, size = search, limit, -1, 0, 1
+    clear(visited)
     push(open_list, 0, 0.0, polygon)
     while size > 0 and open_list[0].key < nearest:
         polygon = pop(open_list, size)
@@ -57,17 +82,18 @@ def _nearest_wall(mesh: QueryMesh, visited: Visited, open_list: Heap, polygon: i
         first = edge = mesh.detail.polygons[polygon].edge
         while True:
             if is_full(visited, count) or size == len(open_list):
-                return False, nearest
-            distance = origin_distance(*relative_edge(mesh, edge, centre))
-            if mesh.edges[edge].twin < 0:
-                nearest = min(nearest, distance)
-            elif distance < nearest and not is_visited(visited, neighbour(mesh, edge)):
-                push(open_list, size, distance, neighbour(mesh, edge))
+                return -1.0, -1
+            tail, head = relative_edge(mesh, edge, point)
+            radius = origin_distance(tail, head) if away is None else touching_radius(tail, head, away)
+            if radius < nearest and not may_cross(mesh, edge, costs):
+                nearest, wall = radius, edge + 0
+            elif radius < nearest and not is_visited(visited, neighbour(mesh, edge)):
+                push(open_list, size, radius, neighbour(mesh, edge))
                 size += 1
             edge = mesh.edges[edge].next
             if edge == first:
                 break
-    return True, nearest
+    return nearest, wall
 
 
 @kernel

@@ -12,7 +12,7 @@ from navbake.polymesh.search.path_buffers import COMPLETE, OFF_SURFACE, PARTIAL
 from navbake.polymesh.search.weighted.state import GOAL, WeightedSearch, cost_factor_at
 from navbake.polymesh.search.weighted.terminals import first_terminal, list_terminals, set_goal, set_link_ends
 from navbake.polymesh.snap_extents import SnapExtents
-from navbake.support.arrays import Floats, Ints, Longs
+from navbake.support.arrays import Flags, Floats, Ints, Longs
 
 
 @kernel
@@ -33,6 +33,15 @@ def find_closest_reached(
         asked = point_to_z_up(row(points, index), detail.y_up)
         triangles[index], point = closest_reached(detail, stack, search, asked, math.inf)
         set_row(found, index, point_from_z_up(point, detail.y_up))
+
+
+@kernel
+def flag_reached(detail: DetailMesh, search: WeightedSearch, polygons: Ints, flags: Flags) -> None:
+    """Writes whether `find_reachable` marked each live polygon."""
+    state = search.state[0]
+    for index in range(len(polygons)):
+        cluster = polygons[index] + 0 if state.by_polygon else island_of(detail, polygons[index])
+        flags[index] = search.cluster_marks[cluster].reached_id == state.search_id
 
 
 @helper

@@ -13,12 +13,12 @@ from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.polymesh.search.excluded_start import path_from_excluded
 from navbake.polymesh.search.path import MeshPath, MeshPaths, PathBlock
 from navbake.polymesh.search.path_buffers import BAD_POINT, COMPLETE, OFF_SURFACE, SEARCH_FAILED, SUMMARY, as_summary
-from navbake.polymesh.search.reachability import find_closest_reached
+from navbake.polymesh.search.reachability import find_closest_reached, flag_reached
 from navbake.polymesh.search.workspace import PolyanyaWorkspace
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.queries.arguments import as_numbers, checked_point, checked_points, three_numbers
 from navbake.queries.path import Path, Paths, PlainPaths
-from navbake.support.arrays import Floats, Ints
+from navbake.support.arrays import Flags, Floats, Ints
 from navbake.support.threads import in_chunks
 
 _PATHS_PER_THREAD = 64
@@ -148,6 +148,17 @@ class MeshRouter:
         in_chunks(len(points), _POINTS_PER_THREAD, work)
         self._idle.append(workspace)
         return found, np.where(triangles >= 0, detail.owner[triangles], np.int32(-1))
+
+    def reached(
+        self, context: SearchContext, origin: Floats, polygons: Ints, extents: SnapExtents, costs: CostTable
+    ) -> Flags:
+        """Whether each live polygon has a path from a point on ground that is not excluded."""
+        workspace, flags = self._borrow(), np.empty(len(polygons), bool)
+        flag_reached(
+            context.mesh.detail, workspace.flood(context, np.array([origin]), extents, costs)[1], polygons, flags
+        )
+        self._idle.append(workspace)
+        return flags
 
     def _borrow(self) -> PolyanyaWorkspace:
         try:
