@@ -152,6 +152,22 @@ class Finder {
     return true;
   }
 
+  // Like navbake's raycast and slide, each snaps the start and gives the height where it stops.
+  void raycast(const float* pair) {
+    float start[3], normal[3], stop[3], t = 0;
+    int steps = 0;
+    query_.raycast(snap(pair, start), start, pair + 3, &filter_, &t, normal, corridor_, &steps, longest_path);
+    for (int axis = 0; axis < 3; ++axis) stop[axis] = start[axis] + std::min(t, 1.f) * (pair[3 + axis] - start[axis]);
+    if (steps) query_.getPolyHeight(corridor_[steps - 1], stop, stop + 1);
+  }
+
+  void slide(const float* pair) {
+    float start[3], stop[3];
+    int steps = 0;
+    query_.moveAlongSurface(snap(pair, start), start, pair + 3, &filter_, stop, corridor_, &steps, longest_path);
+    if (steps) query_.getPolyHeight(corridor_[steps - 1], stop, stop + 1);
+  }
+
  private:
   const float reach_[3];
   dtNavMeshQuery query_;
@@ -174,6 +190,13 @@ void time_queries(const Baked& baked, const Settings& given, const std::vector<f
     float nearest[3];
     for (size_t at = 0; at < pairs.size(); at += 3) finder.snap(&pairs[at], nearest);
   });
+  const double rays = best_seconds(runs, [&] {
+    for (size_t at = 0; at < pairs.size(); at += 6) finder.raycast(&pairs[at]);
+  });
+  const double slides = best_seconds(runs, [&] {
+    for (size_t at = 0; at < pairs.size(); at += 6) finder.slide(&pairs[at]);
+  });
+  std::printf(", \"rays\": %g, \"slides\": %g", rays, slides);
   std::printf(", \"paths\": %g, \"closest\": %g, \"joined\": [", paths, closest);
   for (int pair : joined) std::printf(pair == joined[0] ? "%d" : ", %d", pair);
   std::printf("]");

@@ -1,7 +1,11 @@
 """Checks of routes, and of points."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain, islice, product
+from typing import Any
 
 from navbake.checking.results import CheckOutcome, Reason
 from navbake.checking.subject import CheckSubject, MeshSubject
@@ -15,34 +19,88 @@ from navbake.surface.surface import Surface
 
 _ROUNDING = 1e-9
 _MAX_CORNERS = 12
+_MAX_FAILURES = 10
+"""A check of many routes stops after so many, since each may take a bake to explain."""
 
 
-def check_route(route: RouteCheck, subject: CheckSubject) -> CheckOutcome:
+@dataclass(frozen=True, kw_only=True)
+class _OneRoute(RouteCheck):
+    """A check for one of its starts and one of its goals. Its `avoid` and `costs` have only names that exist."""
+
+    start: Point
+    goal: Point
+
+
+def check_routes(check: RouteCheck, subject: CheckSubject) -> CheckOutcome:
     surface = subject.surface
     known = {*surface.areas, *surface.links, *getattr(surface, "terrain_names", ())}  # Other agents may have more.
     known |= backend_of(surface).tags()
-    costs, avoid = {name: cost for name, cost in route.costs.items() if name in known}, known & set(route.avoid)
-    with _switched(surface, dict.fromkeys(route.enable, True) | dict.fromkeys(route.disable, False)):
-        start, goal = (subject.in_sight(end, route.snap) for end in (route.start, route.goal))
-        if isinstance(start, Reason):
-            return _check_walled_off(route, "start", start, subject)
-        ends = start, route.goal if isinstance(goal, Reason) else goal
-        path = surface.find_path(*ends, costs=costs, avoid=avoid, snap=route.snap, radius=subject.radius)
-        if path.status == "off_surface":
-            proof = "" if route.reachable else ", so the lack of a route proves nothing"
-            message = f"The start {point_text(route.start)} is off the surface{proof}."
-            return CheckOutcome(message, subject.explain(route.start))
-        if isinstance(goal, Reason):
-            return _check_walled_off(route, "goal", goal, subject)
-        if not route.reachable:
-            return _check_unreachable(route, path, subject)
-        if path.complete:
-            return _check_length_and_body(route, path, subject)
-        message = f"There is no route from {point_text(route.start)} to {point_text(route.goal)}."
-        if avoid and surface.reachable(*ends, snap=route.snap, radius=subject.radius):
-            problem = f"Every route takes what is to be avoided: {', '.join(sorted(avoid))}."
-            return CheckOutcome(message, (Reason("avoided", problem, "Add another way.", as_point(path.points[-1])),))
-        return CheckOutcome(message, subject.explain(route.start, route.goal))
+    costs = {name: cost for name, cost in check.costs.items() if name in known}
+    check = replace(check, costs=costs, avoid=tuple(known & set(check.avoid)))
+    with _switched(surface, dict.fromkeys(check.enable, True) | dict.fromkeys(check.disable, False)):
+        if len(check.starts) == len(check.goals) == 1:
+            return _check_route(check, check.starts[0], check.goals[0], subject)
+        failures = list(islice((each for each in _outcomes(check, subject) if each[1].reasons), _MAX_FAILURES))
+    starts, goals = counted(len(check.starts), "start"), counted(len(check.goals), "goal")
+    if not failures:
+        which = "any" if not check.reachable else "one" if check.require == "any" else "each"
+        return CheckOutcome(
+            f"There is {'a' if check.reachable else 'no'} route from each of {starts} to {which} of {goals}."
+        )
+    count = f"{'at least ' * (len(failures) == _MAX_FAILURES)}{len(failures)}"
+    reasons = tuple(
+        replace(reason, problem=f"From {point_text(start)}: {outcome.message} {reason.problem}")
+        for start, outcome in failures
+        for reason in outcome.reasons
+    )
+    return CheckOutcome(
+        f"Of the routes from {starts} to {goals}, {count} {'fails' if count == '1' else 'fail'}.", reasons
+    )
+
+
+def _outcomes(check: RouteCheck, subject: CheckSubject) -> Iterator[tuple[Point, CheckOutcome]]:
+    """One for each start and goal. Where any goal will do, one for each start: a pass, or else its cheapest goal's."""
+    if check.require == "all" or not check.reachable:
+        for start, goal in product(check.starts, check.goals):
+            yield start, _check_route(check, start, goal, subject)
+        return
+    keywords: dict[str, Any] = {
+        "costs": check.costs,
+        "avoid": check.avoid,
+        "snap": check.snap,
+        "radius": subject.radius,
+    }
+    for start, costs in zip(
+        check.starts, subject.surface.distances(check.starts, check.goals, **keywords), strict=True
+    ):
+        ranked = sorted(zip(costs, (math.dist(start, goal) for goal in check.goals), check.goals, strict=True))
+        cheapest = _check_route(check, start, ranked[0][2], subject)
+        others = (_check_route(check, start, goal, subject) for cost, _, goal in ranked[1:] if cost < math.inf)
+        yield start, next((each for each in chain([cheapest], others) if not each.reasons), cheapest)
+
+
+def _check_route(check: RouteCheck, asked_start: Point, asked_goal: Point, subject: CheckSubject) -> CheckOutcome:
+    surface, route = subject.surface, _OneRoute(**vars(check), start=asked_start, goal=asked_goal)
+    start, goal = (subject.in_sight(end, route.snap) for end in (route.start, route.goal))
+    if isinstance(start, Reason):
+        return _check_walled_off(route, "start", start, subject)
+    ends, avoid = (start, route.goal if isinstance(goal, Reason) else goal), route.avoid
+    path = surface.find_path(*ends, costs=route.costs, avoid=avoid, snap=route.snap, radius=subject.radius)
+    if path.status == "off_surface":
+        proof = "" if route.reachable else ", so the lack of a route proves nothing"
+        message = f"The start {point_text(route.start)} is off the surface{proof}."
+        return CheckOutcome(message, subject.explain(route.start))
+    if isinstance(goal, Reason):
+        return _check_walled_off(route, "goal", goal, subject)
+    if not route.reachable:
+        return _check_unreachable(route, path, subject)
+    if path.complete:
+        return _check_length_and_body(route, path, subject)
+    message = f"There is no route from {point_text(route.start)} to {point_text(route.goal)}."
+    if avoid and surface.reachable(*ends, snap=route.snap, radius=subject.radius):
+        problem = f"Every route takes what is to be avoided: {', '.join(sorted(avoid))}."
+        return CheckOutcome(message, (Reason("avoided", problem, "Add another way.", as_point(path.points[-1])),))
+    return CheckOutcome(message, subject.explain(route.start, route.goal))
 
 
 def check_points(check: PointCheck, subject: CheckSubject) -> CheckOutcome:
@@ -75,7 +133,7 @@ def _switched(surface: Surface, states: dict[str, bool]) -> Iterator[None]:
                 handles[name].enabled = enabled
 
 
-def _check_walled_off(route: RouteCheck, role: str, reason: Reason, subject: CheckSubject) -> CheckOutcome:
+def _check_walled_off(route: _OneRoute, role: str, reason: Reason, subject: CheckSubject) -> CheckOutcome:
     """The outcome when an end could snap to the surface only through a wall."""
     message = f"There is no route from {point_text(route.start)} to {point_text(route.goal)}: the {role} is walled off."
     if route.reachable:
@@ -84,7 +142,7 @@ def _check_walled_off(route: RouteCheck, role: str, reason: Reason, subject: Che
     return CheckOutcome(message, (outside,) if outside else ())
 
 
-def _check_unreachable(route: RouteCheck, path: Path, subject: CheckSubject) -> CheckOutcome:
+def _check_unreachable(route: _OneRoute, path: Path, subject: CheckSubject) -> CheckOutcome:
     ends = f"from {point_text(route.start)} to {point_text(route.goal)}"
     if path.complete:
         problem = f"It is {decimal(path.length)} long, and {_course(path)}."
@@ -111,7 +169,7 @@ def _outside(subject: CheckSubject, point: Point, *, xy_only: bool = False) -> R
     return Reason("out_of_bounds", problem, "Check the coordinates, and their order.", point)
 
 
-def _check_length_and_body(route: RouteCheck, path: Path, subject: CheckSubject) -> CheckOutcome:
+def _check_length_and_body(route: _OneRoute, path: Path, subject: CheckSubject) -> CheckOutcome:
     message, reasons = f"The route is {decimal(path.length)} long", []
     if route.max_length is not None and path.length > route.max_length * (1 + _ROUNDING):
         problem = f"It is {decimal(path.length - route.max_length)} over its max_length of {route.max_length:g}, and"

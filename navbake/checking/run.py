@@ -7,7 +7,7 @@ from pathlib import Path
 
 from navbake.checking.file_checks import check_baseline, check_up_to_date
 from navbake.checking.results import CheckOutcome, CheckReport, CheckResult
-from navbake.checking.route_checks import check_points, check_route
+from navbake.checking.route_checks import check_points, check_routes
 from navbake.checking.stats_checks import check_stats
 from navbake.checking.subject import CheckSubject, GridSubject, MeshSubject
 from navbake.errors import FileError
@@ -69,8 +69,8 @@ def _outcome(
 ) -> CheckOutcome:
     match named.spec:
         case RouteCheck():
-            start, goal = map(subject.in_3d, (named.spec.start, named.spec.goal))
-            return check_route(replace(named.spec, start=start, goal=goal), subject)
+            starts, goals = (list(map(subject.in_3d, ends)) for ends in (named.spec.starts, named.spec.goals))
+            return check_routes(replace(named.spec, starts=starts, goals=goals), subject)
         case PointCheck():
             return check_points(replace(named.spec, at=list(map(subject.in_3d, named.spec.at))), subject)
         case StatsCheck():

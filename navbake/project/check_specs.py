@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from navbake.errors import SettingsError
 from navbake.project.features import FeatureSpec, checked_agents
@@ -16,9 +16,11 @@ from navbake.surface.specs import JUMP_TAGS
 @dataclass(frozen=True)
 class RouteCheck:
     kind: ClassVar[str] = "route"
-    start: Point
-    goal: Point
+    starts: list[Point]
+    goals: list[Point]
     """On a grid, each may be a plan pair."""
+    require: Literal["any", "all"] = "any"
+    """Which of the goals each start must reach."""
     reachable: bool = True
     max_length: float | None = None
     body: Mapping[str, float] | None = None
@@ -104,11 +106,13 @@ def _spec(values: dict[str, Any]) -> CheckSpec:
 
 
 def _route(values: dict[str, Any]) -> RouteCheck:
-    if "from" not in values or "to" not in values:
+    if not values.get("from") or not values.get("to"):
         raise SettingsError("is of a route, so it needs both from and to.")
     route = RouteCheck(values.pop("from"), values.pop("to"), **values)
     if not route.reachable and (route.max_length is not None or route.body is not None):
         raise SettingsError("is of a route that must not exist, so it can have no max_length or body.")
+    if not route.reachable and "require" in values:
+        raise SettingsError("is of routes that must not exist, so no start may reach any goal. Remove require.")
     return route
 
 
@@ -139,7 +143,7 @@ def _file(values: dict[str, Any]) -> FileCheck:
 
 
 def _check_level_kind(spec: CheckSpec, on_grid: bool) -> None:
-    points = [spec.start, spec.goal] if isinstance(spec, RouteCheck) else getattr(spec, "at", [])
+    points = [*spec.starts, *spec.goals] if isinstance(spec, RouteCheck) else getattr(spec, "at", [])
     if not on_grid and any(len(point) == 2 for point in points):
         raise SettingsError("has a point of two numbers, which only a grid takes. Write [x, y, z].")
     if on_grid and getattr(spec, "body", None) is not None:

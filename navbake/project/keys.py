@@ -9,7 +9,7 @@ from typing import Any
 from navbake.errors import SettingsError
 from navbake.level.names import checked_patterns
 from navbake.project.toml_table import Validator, suggestion
-from navbake.settings import LARGEST_COORDINATE, Point, as_point, checked_number, checked_up
+from navbake.settings import LARGEST_COORDINATE, Point, as_point, checked_choice, checked_number, checked_up
 from navbake.shapes import Box, Cylinder, Prism, Shape
 
 
@@ -200,8 +200,9 @@ STATISTICS = (
     *("largest_island_share", "dropped_area", "slivers", "obstacles", "areas", "links", "unattached_links"),
 )
 ROUTE_CHECK: dict[str, Validator] = {
-    "from": _point_or_pair,
-    "to": _point_or_pair,
+    "from": _points_or_pairs,
+    "to": _points_or_pairs,
+    "require": partial(checked_choice, choices=("any", "all")),
     "reachable": _boolean,
     "max_length": _number,
     "body": _body,

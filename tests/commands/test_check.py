@@ -18,6 +18,7 @@ height = 1.8
 """
 TANK = "[agents.tank]\nradius = 0.7\n"
 DOOR = "[obstacles.door]\nbox = { center = [5, 1, 3], half_extents = [0.1, 1, 0.6] }\n"
+MANY = "from = [[1, 0, 3], [2, 0, 3]]\nto = [[9, 0, 3], [4, 0, 3]]\n"
 ACROSS = "from = [1, 0, 3]\nto = [9, 0, 3]\n"
 
 
@@ -43,6 +44,14 @@ def causes():
     [
         (ACROSS, "", []),
         (ACROSS, TANK, ["narrow"]),
+        (MANY, DOOR, []),
+        (MANY + "require = 'all'", "", []),
+        (MANY + "require = 'all'", DOOR, ["obstacle"] * 2),
+        (MANY + "max_length = 2.5", "", ["too_long"]),
+        (MANY + "require = 'all'\nmax_length = 7.5", "", ["too_long"]),
+        (MANY + "reachable = false", DOOR, ["reachable"] * 2),
+        ("from = [[1, 0, 3], [7, 0, 3]]\nto = [[9, 0, 3], [8, 0, 1]]", DOOR, ["obstacle"]),
+        ("from = [[1, 0, 3], [2, 0, 3]]\nto = [[9, 0, 3], [8, 0, 1]]\nreachable = false", DOOR, []),
         (ACROSS + "agents = 'person'", "[agents.other]\n[checks.b]\nmin.area = 1", []),
         (ACROSS + "max_length = 8", "", []),
         (ACROSS + "max_length = 7.9", "", ["too_long"]),
@@ -249,3 +258,14 @@ def test_no_checks_never_pass_in_silence(navbake, project):
     Path("navbake.toml").write_text(HEAD)
     assert "has no checks" in navbake("check").refusal
     assert "not a TOML file" in navbake("check", "level.obj").refusal
+
+
+def test_a_check_of_many_routes_names_each_start_that_fails(project):
+    project(MANY + "max_length = 2.5")
+    (result,) = nb.check().results
+    assert result.message == "Of the routes from 2 starts to 2 goals, 1 fails."
+    assert result.reasons[0].problem.startswith("From (1, 0, 3): The route is 3 long.")
+    for wrong in (MANY + "require = 'most'", MANY + "require = 'all'\nreachable = false", "from = []\nto = [1, 0, 1]"):
+        project(wrong)
+        with pytest.raises(nb.SettingsError, match=r"require|needs both"):
+            nb.check()
