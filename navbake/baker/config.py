@@ -87,7 +87,7 @@ def make_bake_config(agent: Agent, settings: BakeSettings) -> BakeConfig:
     return BakeConfig(
         radius=radius,
         height=agent.height / settings.cell_size - TOUCH,
-        climb=agent.climb / settings.cell_size + TOUCH,
+        climb=max(agent.climb / settings.cell_size, roughness / 2) + TOUCH,  # Smooth planes do not quite meet.
         min_normal_z=math.cos(math.radians(min(agent.slope + SLOPE_SLACK, 89.99))),
         max_gap=max_gap,
         tread_gap=tread_gap,

@@ -9,8 +9,8 @@ from fixtures.builds import KINDS, Build, kind_of
 from fixtures.scene import soup_level
 from fixtures.shapes import plane
 
-# Overlapping polygons, open treads that part at some turns, and bevels wider than `max_gap`.
-HARD_SEEDS = [804, 1980, 9081, 12413, 21576, 780, 1001, 917, 1308]
+# Overlapping polygons, open treads that part at some turns, bevels wider than `max_gap`, and wide cracks over a floor.
+HARD_SEEDS = [804, 1980, 9081, 12413, 21576, 780, 1001, 917, 1308, 912, 1567, 1620]
 SEEDS = [*range(25 * len(KINDS)), *HARD_SEEDS]
 
 

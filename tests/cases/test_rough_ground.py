@@ -7,7 +7,7 @@ import navbake as nb
 from fixtures.placement import Placement
 from fixtures.real_ground import height_grid, stair_heights
 from fixtures.scene import soup_level
-from fixtures.shapes import box, upright
+from fixtures.shapes import box, profile, upright
 from tests.cases.baked import about, bake
 
 WHEELED, LEGGED = nb.Agent(0.17, 1.5, 0.02, 10), nb.Agent(0.17, 1.5, 0.2, 45)
@@ -20,8 +20,8 @@ def scanned(heights=lambda x, z: 0 * x, **options):
 FLOOR = scanned()
 
 
-def crosses(placement, agent, *shapes, rise=0, **options):
-    scene = bake({"Scene": np.concatenate(shapes)}, placement, agent, roughness=0.02, **options)
+def crosses(placement, agent, *shapes, rise=0, roughness=0.02, **options):
+    scene = bake({"Scene": np.concatenate(shapes)}, placement, agent, roughness=roughness, **options)
     return scene.joined((0.6, 0, 1), (3.4, rise, 1))
 
 
@@ -59,6 +59,39 @@ def test_without_roughness_a_hint_names_it():
 )
 def test_a_kerb_keeps_its_height(placement, agent, rise, is_low, blur):
     assert crosses(placement, agent, scanned(lambda x, _: (x > 2) * rise, blur=blur), rise=rise) == is_low
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("agent", [nb.Agent(0.3, 1.8, 0.1, 45), nb.Agent(0.5, 2, 0.05, 45)], ids=str)
+def test_a_blurred_kerb_or_sill_is_no_ramp_though_a_cell_is_wider_than_it_is_high(seed, agent):
+    placement, rise = Placement.random(seed), agent.climb + 0.05
+    kerb = scanned(lambda x, _: (x > 2) * rise, step=0.03, blur=0.02, noise=0.002)
+    sill = scanned(lambda x, _: (abs(x - 2) < 0.07) * rise, step=0.03, blur=0.02, noise=0.002)
+    assert not crosses(placement, agent, kerb, rise=rise, roughness=0.01)
+    assert not crosses(placement, agent, sill, roughness=0.01)
+
+
+def test_a_threshold_ramp_or_a_pair_of_steps_is_no_kerb(placement):
+    ramp = scanned(lambda x, _: np.clip((x - 2) / 5, 0, 0.06), noise=0.002)
+    assert crosses(placement, nb.Agent(0.25, 1.5, 0.03, 15), ramp, rise=0.06, roughness=0.01)
+    steps = scanned(lambda x, z: np.minimum(stair_heights(x, z), 0.34), blur=0.02)
+    assert crosses(placement, nb.Agent(0.5, 2, 0.25), steps, rise=0.34)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_foot_of_a_ramp_is_no_step(seed):
+    ramp = scanned(lambda x, _: np.clip(x - 1.5, 0, 1) * 0.8, noise=0.001)
+    assert crosses(Placement.random(seed), nb.Agent(0.25, 1.5, 0.03, 45), ramp, rise=0.8, roughness=0.05)
+
+
+def test_the_ground_under_a_ramp_does_not_block_it(placement):
+    hill, ramp = profile([(0, 0), (6, 1.2)], (0, 2)), profile([(1, 0.2), (6, 3.2)], (0, 2))
+    scene = bake({"Hill": hill, "Ramp": ramp}, placement, nb.Agent(0.5, 2, 0.5), roughness=0.03)
+    assert scene.joined((0.6, 0.12, 1), (5, 2.6, 1))
+
+
+def test_an_agent_that_climbs_nothing_keeps_a_rough_floor(placement):
+    assert crosses(placement, nb.Agent(0.17, 1.5, 0, 10), FLOOR)
 
 
 @pytest.mark.parametrize(("agent", "degrees"), [(WHEELED, 9), (WHEELED, 14), (LEGGED, 43), (LEGGED, 50)])

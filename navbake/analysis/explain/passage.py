@@ -117,14 +117,22 @@ def _chokepoints(source: SourceGeometry, agent: Agent, lines: list[Floats], know
     """The chokepoints to blame, in order. One a little wider than the agent is blamed only when nothing else is."""
     max_width = _MAX_WIDTH * source.clearance
     found = [find_chokepoint(boundary_near(source, agent, line, max_width), line, max_width) for line in lines]
-    found = [None if each and _is_over_gap(source, each, known) else each for each in found]
+    found = [None if each and _is_part_of(source, each, known) else each for each in found]
     return _narrowest_of_runs(found, 2 * source.agent.radius) or ([] if known else _narrowest_of_runs(found, max_width))
 
 
-def _is_over_gap(source: SourceGeometry, chokepoint: Chokepoint, findings: list[Finding]) -> bool:
-    """Whether a chokepoint is only the ledges of a gap, which lie on both sides of the line without narrowing it."""
-    gaps = [(each.at[:2], each.measured) for each in findings if each.cause == "gap" and each.measured]
-    return any(math.dist(at, chokepoint.centre[:2]) < width / 2 + source.clearance for at, width in gaps)
+def _is_part_of(source: SourceGeometry, chokepoint: Chokepoint, findings: list[Finding]) -> bool:
+    """Whether a chokepoint is only the edges of what the line crosses: a gap, unwalkable ground, or a rough step."""
+    is_ragged = source.is_retilted[list(chokepoint.faces)].all() and chokepoint.width < source.clearance
+    for each in findings:
+        apart = math.dist(each.at[:2], chokepoint.centre[:2]) - source.clearance
+        if each.cause == "gap" and each.measured and apart < each.measured / 2:
+            return True
+        if each.cause == "no_ground" and apart < math.dist(each.at, each.until or each.at):
+            return True
+        if each.cause == "step" and is_ragged and apart < source.clearance:
+            return True
+    return False
 
 
 def _narrowest_of_runs(chokepoints: list[Chokepoint | None], max_width: float) -> list[Chokepoint]:

@@ -70,7 +70,11 @@ def _mark_crack_sides(heightfield: Heightfield, config: BakeConfig, is_at_crack:
 
 @helper
 def _steps_to_ground(heightfield: Heightfield, raw: Record, column: int, direction: int, config: BakeConfig) -> int:
-    """How many cells away there is ground within the climb again; 0 if that is beyond any crack."""
+    """How many cells away there is ground as high again, within the climb; 0 if that is beyond any crack.
+
+    Lower ground is the bottom of the crack. From there, the far side may be more than a step up.
+    """
+    lowest = raw.low - max(config.detail_error, config.roughness)
     x, y = column % config.width, column // config.width
     for step in range(1, math.ceil(math.sqrt(2) * config.max_gap) + 1):
         x, y, reach = x + DX[direction], y + DY[direction], config.climb + (step - 1) * (raw.high - raw.low)
@@ -78,7 +82,8 @@ def _steps_to_ground(heightfield: Heightfield, raw: Record, column: int, directi
             break
         _, first, end = in_column(heightfield.start, y * config.width + x)
         for index in range(first, end):
-            if within_climb(raw, heightfield.raw_spans[index], reach):
+            other = heightfield.raw_spans[index]
+            if within_climb(raw, other, reach) and other.high >= lowest - (step - 1) * (raw.high - raw.low):
                 return step
     return 0
 

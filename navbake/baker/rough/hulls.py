@@ -17,7 +17,7 @@ from navbake.geometry.hashing import mix
 from navbake.geometry.vectors import minus3, plus3, position, segment_distance
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
-from navbake.support.arrays import Ints, Longs
+from navbake.support.arrays import Floats, Ints, Longs
 
 _HALF_TURN = np.array([(1, 0), (2, 1), (1, 1), (1, 2), (0, 1), (-1, 2), (-1, 1), (-2, 1)])
 _DIRECTIONS = 2 * len(_HALF_TURN)
@@ -33,7 +33,7 @@ SLAB = layout(
     lowest="f8",  # The heights that it reaches in its cell.
     highest="f8",
     within="2f8",  # The heights that it holds all over its cell.
-    top="f8",  # The highest corner of the faces that are in it.
+    top="f8",  # The highest point of what is in it.
     patch="i4",
     next_in_column="i4",
     hull="i4",  # -1 while nothing is in it.
@@ -50,6 +50,8 @@ class Slabs(NamedTuple):
     """Starts each column's `next_in_column` list."""
     records: Records
     hulls: Records
+    heights: Floats
+    """(columns, 2): the lowest and highest that the slabs reach in the 3 by 3 cells round each column."""
 
 
 @kernel
@@ -58,15 +60,15 @@ def gather_hulls(
 ) -> None:
     """Grows the hull of each slab round the parts of the faces that are in it; for ground, of the walkable faces."""
     width, used, seen = config.width, 0, np.full(_SEEN, -1)
-    for slot in range(len(slabs.records)):
-        column = slabs.records[slot].y * width + slabs.records[slot].x
-        slabs.records[slot].next_in_column, slabs.first[column] = slabs.first[column], slot
+    _index_by_column(slabs, width)
     spacing = min(2 * config.roughness, _MAX_SPACING)
     # Sampling is quicker than clipping. But ground must reach the sides of its cell, and no body may fit within a face.
     max_sampled = 0.0 if is_ground else min(_MAX_SAMPLES * spacing, 2 * config.radius)
     for index in range(len(faces)):
         face = faces[index]
         if face.kind == CAP or face.kind == DEGENERATE or (is_ground and face.kind != WALKABLE):
+            continue
+        if _misses_all(face, slabs.heights, width):
             continue
         if face.kind != UNWALKABLE and longest_side(face) < max_sampled:
             used = _add_samples(face, spacing, patches, slabs, seen, width, used)
@@ -82,6 +84,31 @@ def gather_hulls(
                         corners = clip_to_row(face, y, polygons) if corners < 0 else corners
                         used = _add_part(face, corners, slab, patches[slab.patch], slabs.hulls, polygons, used)
                     slot = slab.next_in_column
+
+
+@helper
+def _index_by_column(slabs: Slabs, width: int) -> None:
+    """Fills in `first` and `heights`."""
+    heights = slabs.heights
+    for column in range(width * width):
+        slabs.first[column], heights[column, 0], heights[column, 1] = -1, np.inf, -np.inf
+    for slot in range(len(slabs.records)):
+        slab = slabs.records[slot]
+        slab.next_in_column, slabs.first[slab.y * width + slab.x] = slabs.first[slab.y * width + slab.x], slot
+        for y in range(max(slab.y - 1, 0), min(slab.y + 2, width)):
+            for column in range(y * width + max(slab.x - 1, 0), y * width + min(slab.x + 2, width)):
+                heights[column, 0] = min(heights[column, 0], slab.lowest)
+                heights[column, 1] = max(heights[column, 1], slab.highest)
+
+
+@helper
+def _misses_all(face: Record, heights: Floats, width: int) -> bool:
+    """An early out for most faces of a scan: they are small, and lie above or below all the slabs near them."""
+    x, y, (low, high) = face.x[0], face.y[0], value_range(face.z)
+    if not (0 <= x < width and 0 <= y < width) or face.kind == UNWALKABLE:
+        return False
+    column = int(y) * width + int(x)
+    return bool((high < heights[column, 0] or low > heights[column, 1]) and is_small(face))
 
 
 @helper
@@ -125,7 +152,8 @@ def _add_part(
         part[corner].z -= smooth_height(patch, part[corner].x, part[corner].y)
     corners = clip_in_place(part, corners, 0.0, 0.0, 1.0, low, NO_TAG, spare)
     for corner in range(clip_in_place(part, corners, 0.0, 0.0, -1.0, -slab.high, NO_TAG, spare)):
-        used = _add_point(part[corner].x, part[corner].y, value_range(face.z)[1], slab, hulls, used)
+        x, y = position(part[corner])
+        used = _add_point(x, y, part[corner].z + smooth_height(patch, x, y), slab, hulls, used)
     return used
 
 
@@ -140,7 +168,7 @@ def _add_point(x: float, y: float, top: float, slab: Record, hulls: Records, use
         key = ((east * _HALF_TURN[turn, 0] + north * _HALF_TURN[turn, 1]) << (2 * _BITS)) + (east << _BITS) + north
         keys[turn] = key if is_first else max(keys[turn], key)
         keys[turn + len(_HALF_TURN)] = key if is_first else min(keys[turn + len(_HALF_TURN)], key)
-    return used + int(is_first)
+    return used + (1 if is_first else 0)
 
 
 @helper

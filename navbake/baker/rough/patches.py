@@ -25,6 +25,7 @@ PATCH = layout(
     area="f8",  # In plan. With small faces, it is only right on average.
     centroid="3f8",  # In plan, from the cell's centre.
     slope="2f8",  # The mean over its area.
+    squared_slope="f8",  # Likewise.
     corner_z="f8",  # At the south-west corner of the cell; -inf if it has no face there.
     fit=_PLANE,  # Through the patches round it.
     fit_error="f8",  # The root mean square of their distances from it; infinite if they are too few.
@@ -32,11 +33,12 @@ PATCH = layout(
     x="i2",
     y="i2",
     kind="i1",  # That of its faces: WALKABLE or STEEP, or DEGENERATE if it gets none.
+    is_fitted="?",  # Its plane is a fit, and not its own.
     is_full="?",  # It covers its cell.
     is_blocked="?",
 )
-_SUMS = layout(low="f8", high="f8", corner_z="f8", sums="6f8", below="i8")
-"""A patch in the making. The sums are of its area, and of the area times its centroid and slope."""
+_SUMS = layout(low="f8", high="f8", corner_z="f8", sums="7f8", below="i8")
+"""A patch in the making. The sums are of its area, and of the area times its centroid, slope and squared slope."""
 
 
 class Patches(NamedTuple):
@@ -66,6 +68,24 @@ def find_patches(faces: Records, config: BakeConfig) -> Patches:
 def smooth_height(patch: Record, x: float, y: float) -> float:
     plane = patch.plane
     return float(plane.z + plane.slope_x * (x - patch.x - 0.5) + plane.slope_y * (y - patch.y - 0.5))
+
+
+@helper
+def own_slope(patch: Record) -> Pair:
+    return patch.slope[0], patch.slope[1]
+
+
+@helper
+def spread_of(patch: Record) -> float:
+    """How far its plane rises from the centre of a cell to the highest corner."""
+    return float(abs(patch.plane.slope_x) + abs(patch.plane.slope_y)) / 2
+
+
+@helper
+def take_plane(patch: Record, source: Record, plane: Record) -> None:
+    """Extends one of the planes of `source` to a patch."""
+    patch.plane.slope_x, patch.plane.slope_y = plane.slope_x, plane.slope_y
+    patch.plane.z = plane.z + plane.slope_x * (patch.x - source.x) + plane.slope_y * (patch.y - source.y)
 
 
 @helper
@@ -146,7 +166,8 @@ def _add_part(
 @helper
 def _add_sample(patch: Record, face: Record, area: float, point: Triple) -> None:
     weight, sums = max(quantized(area), QUANTUM), patch.sums
-    for slot, value in enumerate((1.0, point[0], point[1], point[2], face.slope_x, face.slope_y)):
+    p, q = face.slope_x, face.slope_y
+    for slot, value in enumerate((1.0, point[0], point[1], point[2], p, q, p * p + q * q)):
         sums[slot] += weight * quantized(value)
 
 
@@ -159,7 +180,7 @@ def _patch_for(column: int, heights: Pair, columns: _Columns, out: Records, coun
     if index < 0 or out[index].high + columns.max_gap < low:
         patch = out[count]
         patch.low, patch.high, patch.corner_z, patch.below = low, high, -np.inf, index
-        for slot in range(6):
+        for slot in range(len(patch.sums)):
             patch.sums[slot] = 0.0
         if above < 0:
             columns.top[column] = count
@@ -175,7 +196,7 @@ def _patch_for(column: int, heights: Pair, columns: _Columns, out: Records, coun
             max(patch.corner_z, other.corner_z),
             other.below,
         )
-        for slot in range(6):
+        for slot in range(len(patch.sums)):
             patch.sums[slot] += other.sums[slot]
     return index, count
 
@@ -195,6 +216,7 @@ def _list_patches(top: Ints, sums: Records, patches: Patches) -> None:
             for axis in range(3):
                 patch.centroid[axis] = found.sums[1 + axis] / area
             patch.slope[0], patch.slope[1] = found.sums[4] / area, found.sums[5] / area
+            patch.squared_slope = found.sums[6] / area
         start[column + 1] = count
 
 

@@ -2,7 +2,7 @@
 
 A plane is fitted over the body's footprint round every patch. Each patch then takes the best of the fits round it, as
 in a Kuwahara filter. Beside a kerb or a wall, that is a fit from its own side, so edges stay sharp. A patch that no fit
-comes near, such as a blurred riser, keeps its own plane.
+comes near, such as a blurred riser, keeps its own plane. So does one where the ground bends.
 """
 
 import math
@@ -11,9 +11,10 @@ import numpy as np
 
 from navbake.baker.config import BakeConfig
 from navbake.baker.input.faces import DEGENERATE, STEEP, WALKABLE
-from navbake.baker.rough.patches import Patches, find_patches, patches_at, smooth_height
+from navbake.baker.rough.kerbs import sharpen_kerbs
+from navbake.baker.rough.patches import Patches, find_patches, own_slope, patches_at, smooth_height, take_plane
 from navbake.baker.rough.usable import MIN_AREA, mark_usable
-from navbake.geometry.vectors import Triple, norm
+from navbake.geometry.vectors import Triple, dot, norm
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
@@ -32,7 +33,9 @@ def smooth_ground(faces: Records, config: BakeConfig) -> Patches:
     mark_usable(patches, config)
     stride, around = max(1, round(config.radius / 2)), np.empty((len(patches.records), len(_FOOTPRINT)), np.int32)
     _fit_planes(patches, stride, config.roughness, around)
-    _choose_planes(patches, around, stride, config)
+    max_slope = math.tan(math.acos(config.min_normal_z))
+    _choose_planes(patches, around, stride, max_slope, config)
+    sharpen_kerbs(patches, max_slope, config)
     return patches
 
 
@@ -93,35 +96,55 @@ def _fit(patch: Record, records: Records, around: Ints) -> None:
 
 
 @kernel
-def _choose_planes(patches: Patches, around: Ints, stride: int, config: BakeConfig) -> None:
+def _choose_planes(patches: Patches, around: Ints, stride: int, max_slope: float, config: BakeConfig) -> None:
     """Gives each patch the fit that suits it best, among those that are about as smooth as any round it."""
-    roughness, max_slope = config.roughness, math.sqrt(1 - config.min_normal_z**2) / config.min_normal_z
-    records = patches.records
+    records, roughness = patches.records, config.roughness
     for index in range(len(records)):
         patch, smoothest = records[index], np.inf
         if patch.kind == DEGENERATE:
             continue
         for other in around[index]:
             smoothest = min(smoothest, records[other].fit_error) if other >= 0 else smoothest
-        best, least, max_error = -1, np.inf, min(1.5 * smoothest + roughness / 10, roughness * 0.6)
-        for other in around[index]:
-            if other >= 0 and records[other].fit_error <= max_error:
-                misfit = _squared_misfit(patch, records[other])
-                score = (records[other].fit_error ** 2 + misfit / 2) * (0.5 if other == index else 1.0)
-                best, least = (other, score) if score < least and misfit <= roughness**2 else (best, least)
-        plane = patch.plane
-        if best >= 0:
-            source = records[best]
-            plane.slope_x, plane.slope_y = source.fit.slope_x, source.fit.slope_y
-            plane.z = source.fit.z + plane.slope_x * (patch.x - source.x) + plane.slope_y * (patch.y - source.y)
+        max_error = min(1.5 * smoothest + roughness / 10, roughness * 0.6)
+        best, plane = _best_fit(records, index, around[index], max_error, roughness), patch.plane
+        if best >= 0 and norm(own_slope(patch)) <= max_slope:
+            best = -1 if _is_at_bend(patch, records, best, around[index], max_error, config.climb) else best
+        patch.is_fitted = best >= 0
+        if patch.is_fitted:
+            take_plane(patch, records[best], records[best].fit)
         else:
-            plane.slope_x, plane.slope_y = patch.slope[0], patch.slope[1]
+            plane.slope_x, plane.slope_y = own_slope(patch)
             plane.z = patch.centroid[2] - plane.slope_x * patch.centroid[0] - plane.slope_y * patch.centroid[1]
-        is_steep = norm((plane.slope_x, plane.slope_y)) > max_slope + min(smoothest, roughness / 4) / (
-            2 * stride if best >= 0 else 1
-        )
+        slope_error = min(smoothest, roughness / 4) / (2 * stride if patch.is_fitted else 1)
+        is_steep = norm((plane.slope_x, plane.slope_y)) > max_slope + slope_error
         patch.kind = DEGENERATE if best < 0 and patch.area < MIN_AREA else STEEP if is_steep else WALKABLE
         patch.is_full = patch.kind != DEGENERATE and _covers_corners(patches, patch, roughness)
+
+
+@helper
+def _best_fit(records: Records, index: int, around: Ints, max_error: float, roughness: float) -> int:
+    """The patch round this one whose fit is smoothest and nearest to it; -1 if none is within the roughness."""
+    best, least = -1, np.inf
+    for other in around:
+        if other >= 0 and records[other].fit_error <= max_error:
+            misfit = _squared_misfit(records[index], records[other])
+            score = (records[other].fit_error ** 2 + misfit / 2) * (0.5 if other == index else 1.0)
+            best, least = (other, score) if score < least and misfit <= roughness**2 else (best, least)
+    return best
+
+
+@helper
+def _is_at_bend(patch: Record, records: Records, best: int, around: Ints, max_error: float, climb: float) -> bool:
+    """Whether a patch lies between two fits, as at the foot of a ramp, and either could leave a step over the climb."""
+    fit, is_off = records[best].fit, _squared_misfit(patch, records[best]) > (climb / 5) ** 2
+    for slot in range(len(around) if is_off and patch.area >= MIN_AREA else 0):
+        other = records[max(around[slot], 0)]
+        if around[slot] >= 0 and other.fit_error <= max_error:
+            bend = other.fit.slope_x - fit.slope_x, other.fit.slope_y - fit.slope_y
+            own = patch.slope[0] - fit.slope_x, patch.slope[1] - fit.slope_y
+            if norm(bend) > climb and dot(bend, own) > 0:
+                return True
+    return False
 
 
 @helper

@@ -8,7 +8,7 @@ import numpy as np
 from navbake.baker.config import DX, DY, EAST, NORTH, BakeConfig
 from navbake.baker.input.faces import DEGENERATE, WALKABLE
 from navbake.baker.rough.hulls import HULL, SLAB, Slabs, gather_hulls
-from navbake.baker.rough.patches import Patches, patch_beside, patches_at, smooth_height
+from navbake.baker.rough.patches import Patches, patch_beside, patches_at, smooth_height, spread_of
 from navbake.geometry.clip import scratch_polygons
 from navbake.geometry.vectors import Pair
 from navbake.jit import helper, kernel
@@ -29,7 +29,8 @@ def ground_slabs(faces: Records, patches: Patches, config: BakeConfig) -> Slabs:
 
 def _gathered(fill: Callable[..., int], faces: Records, patches: Patches, is_ground: bool, config: BakeConfig) -> Slabs:
     records = collect(fill, SLAB, 2 * len(patches.records), patches, config)
-    slabs = Slabs(np.full(config.width**2, -1, np.int32), records, np.empty(len(records), HULL))
+    columns = config.width**2
+    slabs = Slabs(np.empty(columns, np.int32), records, np.empty(len(records), HULL), np.empty((columns, 2)))
     gather_hulls(faces, patches.records, slabs, is_ground, config, scratch_polygons(3))
     return slabs
 
@@ -38,7 +39,7 @@ def _gathered(fill: Callable[..., int], faces: Records, patches: Patches, is_gro
 def _list_bodies(patches: Patches, config: BakeConfig, out: Records) -> int:
     """Writes the slabs for `body_slabs`, and returns their number."""
     # Ground that is a little over the climb has patches of its own, which decide.
-    count, heights = 0, (max(config.climb, config.roughness / 2) + config.roughness, config.height)
+    count, heights = 0, (config.climb + config.roughness, config.height)
     for index in range(len(patches.records)):
         patch = patches.records[index]
         if patch.kind != DEGENERATE:
@@ -71,7 +72,7 @@ def _steps_to_ground(patches: Patches, patch: Record, direction: int, config: Ba
 
 @helper
 def _add_slab(patch: Record, index: int, offset: tuple[int, int], heights: Pair, out: Records, count: int) -> int:
-    slab, spread = out[min(count, len(out) - 1)], (abs(patch.plane.slope_x) + abs(patch.plane.slope_y)) / 2
+    slab, spread = out[min(count, len(out) - 1)], spread_of(patch)
     slab.x, slab.y, slab.patch, slab.hull = patch.x + offset[0], patch.y + offset[1], index, -1
     (slab.low, slab.high), ground = heights, smooth_height(patch, slab.x + 0.5, slab.y + 0.5)
     slab.lowest, slab.highest, slab.top = ground + slab.low - spread, ground + slab.high + spread, -np.inf

@@ -10,7 +10,7 @@ import navbake as nb
 from fixtures import cases
 from fixtures.real_ground import bevelled_sill
 from fixtures.scene import obj_text
-from fixtures.shapes import box, plane, upright
+from fixtures.shapes import box, plane, profile, upright
 from navbake.analysis.explain.near_misses import near_misses
 from navbake.analysis.explain.rebake import bake_box, grown_box
 from navbake.analysis.explain.source_geometry import SourceGeometry
@@ -163,3 +163,20 @@ def test_up_and_scale(placement):
     )
     answer = nb.explain(trimesh.Trimesh(points, level.faces), PERSON, *ends / 100, up="z", scale=0.01)
     assert (answer.cause, answer.measured) == ("narrow", exactly(0.5))
+
+
+def test_a_scanned_ridge_is_one_step(placement):
+    ridge = {"Floor": profile([(0, 0), (1.42, 0), (1.5, 0.22), (1.58, 0), (3, 0)], (0, 1.5))}
+    ends, agent = [(0.6, 0, 0.75), (2.4, 0, 0.75)], nb.Agent(0.25, 1, 0.05, 30)
+    answer = Question(scanned(ridge, noise=0.002), ends, agent, {"roughness": 0.05}, placement=placement).answer
+    assert [each.cause for each in answer.blockers] == ["step"]
+
+
+def test_a_scanned_strip_that_is_unwalkable_is_no_narrow_place(placement):
+    parts = [plane(x, 0, (0, 1.5)) for x in ((0, 1.5), (1.5, 1.57), (1.57, 3))]
+    scene = scanned(dict(zip(("West", "Rug", "East"), parts, strict=True)), noise=0.002)
+    triangles = placement.to_world(np.concatenate(list(scene.values())))
+    is_rug = np.concatenate([np.full(len(shape), name == "Rug") for name, shape in scene.items()])
+    level = nb.Level(triangles.reshape(-1, 3), np.arange(3 * len(triangles)).reshape(-1, 3), unwalkable=is_rug)
+    answer = nb.explain(level, VACUUM, *placement.to_world([(0.6, 0, 0.75), (2.4, 0, 0.75)]), **SCAN)
+    assert [each.cause for each in answer.blockers] == ["no_ground"]
