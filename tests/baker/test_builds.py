@@ -10,7 +10,7 @@ from fixtures.scene import soup_level
 from fixtures.shapes import plane
 
 # Overlapping polygons, open treads that part at some turns, bevels wider than `max_gap`, and wide cracks over a floor.
-HARD_SEEDS = [804, 1980, 9081, 12413, 21576, 780, 1001, 917, 1308, 912, 1567, 1620]
+HARD_SEEDS = [804, 1980, 9081, 12413, 21576, 780, 1001, 917, 1308, 912, 1567, 1620, 8950, 10611]
 SEEDS = [*range(25 * len(KINDS)), *HARD_SEEDS]
 
 

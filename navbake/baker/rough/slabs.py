@@ -57,7 +57,10 @@ def _list_grounds(patches: Patches, config: BakeConfig, out: Records) -> int:
     for index in range(len(patches.records)):
         patch = patches.records[index]
         if patch.kind != DEGENERATE and not patch.is_full:
-            count = _add_slab(patch, index, (0, 0), (-config.roughness, config.roughness), out, count)
+            # Where a ramp leaves the floor, one patch holds both, and its own plane lies between them.
+            is_double = patch.area > 1 and not patch.is_fitted
+            reach = config.roughness + (min(patch.high - patch.low, config.climb) / 2 if is_double else 0.0)
+            count = _add_slab(patch, index, (0, 0), (-reach, reach), out, count)
     return count
 
 
