@@ -1,4 +1,4 @@
-"""Times `navbake bake` as a whole process, beside one that only imports numba and trimesh.
+"""Times `navbake bake` and `navbake stats` as whole processes, beside one that only imports numba and trimesh.
 
 python -m benchmarks.startup [LEVEL]
 """
@@ -30,6 +30,8 @@ def main() -> None:
         for label, runs in ("on an empty kernel cache", 1), ("on a full one", 7):
             taken = seconds(runs, *bake)
             print(f"navbake bake, {label}: {taken:.2f} s, {taken / imports:.1f} times as long")
+        taken = seconds(7, "-m", "navbake", "stats", f"{scratch}/o.nav")
+        print(f"navbake stats: {taken:.2f} s, {taken / imports:.2f} times as long")
         print(f"navbake warmup, for all other kernels: {seconds(1, '-m', 'navbake', 'warmup'):.0f} s")
 
 

@@ -1,1 +1,1 @@
-"""Questions about a finished bake: why two points do not join, what changed, and its statistics."""
+"""Questions about a finished bake: why two points do not join, and what changed."""

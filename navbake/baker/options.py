@@ -3,13 +3,11 @@
 import reprlib
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from navbake.baker.config import EXACT_RADIUS
-from navbake.baker.tiling.cache import TileCache
-from navbake.baker.tiling.schedule import Execution
 from navbake.errors import SettingsError
 from navbake.level.level import Level
 from navbake.settings import (
@@ -27,6 +25,10 @@ from navbake.support.arrays import Floats
 from navbake.support.atomic_write import FilePath
 from navbake.support.threads import usable_cores
 from navbake.support.warn import warn
+
+if TYPE_CHECKING:
+    from navbake.baker.tiling.cache import TileCache
+    from navbake.baker.tiling.schedule import Execution
 
 _MAX_CELLS_PER_RADIUS = 100
 """Beyond this a tile, which grows with its border, outgrows exact arithmetic on the lattice."""
@@ -64,8 +66,11 @@ def checked_workers(workers: object) -> int:
 
 
 def checked_execution(
-    workers: object = None, executor: Any = None, tile_cache: TileCache | FilePath | None = None, progress: Any = None
-) -> Execution:
+    workers: object = None, executor: Any = None, tile_cache: "TileCache | FilePath | None" = None, progress: Any = None
+) -> "Execution":
+    from navbake.baker.tiling.cache import TileCache  # These load numba, which a check of the settings must not.
+    from navbake.baker.tiling.schedule import Execution
+
     if not (progress is None or isinstance(progress, bool) or callable(progress)):
         raise SettingsError(f"progress is {progress!r}; it must be True, False or a function of (done, total).")
     workers, executor = checked_workers(workers), _executor(executor)

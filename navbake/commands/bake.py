@@ -2,16 +2,18 @@
 
 from argparse import BooleanOptionalAction, Namespace
 from contextlib import nullcontext
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import navbake as nb
 from navbake.commands.bake_options import add_bake_options
 from navbake.commands.cluster import cluster_keywords
+from navbake.commands.early_checks import check_plan
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parallel_compile import compiling_in_parallel
 from navbake.commands.parsing import Parser
 from navbake.commands.printing import hint, report, report_json, to_stderr
-from navbake.commands.summary import near_miss_lines, summary_document, summary_lines
+from navbake.commands.summary import near_miss_lines, summary_lines
 
 if TYPE_CHECKING:
     from navbake.analysis.explain.near_misses import NearMiss
@@ -44,6 +46,7 @@ def run(options: Namespace) -> int:
         is_from_file = plan.file and options.output is None
         chooser = f"the agent {target.name!r}" if is_from_file else "-o"
         options.guard.declare(target.output, plan.inputs(), chooser, is_nav=True)
+    check_plan(plan)
 
     from navbake.project.baking import bake_plan  # Slow to import, so mistakes in the plan are reported first.
 
@@ -79,11 +82,11 @@ def _near_misses(result: "Baked") -> list["NearMiss"]:
 
 
 def _document(result: "Baked", misses: list["NearMiss"] | None) -> dict[str, Any]:
-    summary = summary_document(result.mesh)
+    summary = asdict(result.mesh.stats())
     return {"output": result.target.output, **summary, "near_misses": misses, "timings": result.timings}
 
 
 def _lines(result: "Baked", misses: list["NearMiss"]) -> list[str]:
     stages = ", ".join(f"{stage} {seconds:.2f}" for stage, seconds in result.timings.items())
     heading = f"Wrote {result.target.output} in {sum(result.timings.values()):.2f} s"
-    return [heading, *summary_lines(result.mesh), f"  seconds   {stages}", *near_miss_lines(misses)]
+    return [heading, *summary_lines(result.mesh.stats()), f"  seconds   {stages}", *near_miss_lines(misses)]

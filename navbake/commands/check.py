@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 import navbake as nb
+from navbake.commands.early_checks import check_plan
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, add_agent_argument
 from navbake.commands.printing import hint, report_either
@@ -26,6 +27,7 @@ def run(options: Namespace) -> int:
     plan = make_check_plan(file, options.agents)
     if options.junit is not None:
         options.guard.declare(options.junit, files_of(file), "--junit")
+    check_plan(plan)
 
     from navbake.checking.run import run_plan  # Slow to import, so mistakes in the file are reported first.
 

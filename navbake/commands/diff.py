@@ -4,10 +4,13 @@ from argparse import Namespace
 from typing import Any
 
 import navbake as nb
+from navbake.commands.early_checks import check_files
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, number
-from navbake.commands.printing import report_either
-from navbake.support.formatting import decimal
+from navbake.commands.printing import report, report_either
+from navbake.commands.tables import TextTable, add_markdown_argument, check_one_form, markdown_text
+from navbake.formats.exporters import picture_format
+from navbake.support.formatting import decimal, percent
 
 SUMMARY = "Show the ground gained and lost between two meshes, and what else changed."
 
@@ -16,6 +19,7 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument("old", metavar="OLD", help="a .nav file, or any other that navbake reads as a mesh")
     parser.add_argument("new", metavar="NEW", help="likewise")
     parser.add_argument("-o", "--output", metavar="OUT.png", help="also draw it, as .png, .svg or .html")
+    add_markdown_argument(parser)
     parser.add_argument("--fail-on-change", action="store_true", help="exit with status 1 if anything changed")
     for flag, meaning in [
         ("--min-width", "a narrower strip is no change (default: radius / 20)"),
@@ -25,11 +29,11 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from navbake.pictures.draw import picture_format
-
+    check_one_form(options)
     if options.output is not None:
         picture_format(options.output)
         options.guard.declare(options.output, [options.old, options.new])
+    check_files(options.old, options.new)
     old, new = options.guard.load(options.old), options.guard.load(options.new)
     change = nb.diff(old, new, min_width=options.min_width, height_tolerance=options.height_tolerance)
     if options.output is not None:
@@ -41,8 +45,19 @@ def run(options: Namespace) -> int:
         f"Strips under {decimal(change.min_width)} wide and heights within {decimal(change.height_tolerance)} "
         "are not counted."
     )
-    report_either(options.json, _document(change), heading, *(f"  {line}" for line in (*change.lines(), *notes)))
+    if options.markdown:
+        report(*_markdown(change, f"From {options.old} to {options.new}", notes))
+    else:
+        report_either(options.json, _document(change), heading, *(f"  {line}" for line in (*change.lines(), *notes)))
     return 1 if change.changed and options.fail_on_change else 0
+
+
+def _markdown(change: "nb.Diff", title: str, notes: list[str]) -> list[str]:
+    areas = map(decimal, (change.old_area, change.new_area, change.gained, change.lost))
+    drift = percent(change.drift) if change.old_area else "all"
+    table = TextTable(("old area", "new area", "gained", "lost", "drift"), [(*areas, drift)])
+    changes = [f"- {markdown_text(line)}" for line in change.lines()] or ["No change."]
+    return [f"### {markdown_text(title)}", "", *table.markdown(), "", *changes, "", " ".join(notes)]
 
 
 def _document(change: "nb.Diff") -> dict[str, Any]:

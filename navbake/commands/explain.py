@@ -4,9 +4,11 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from navbake.commands.bake_options import add_bake_options
+from navbake.commands.early_checks import check_plan
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, UsageError, point
 from navbake.commands.printing import hint, report_either, to_stderr
+from navbake.formats.exporters import picture_format
 
 if TYPE_CHECKING:
     from navbake.project.explaining import Explained
@@ -36,10 +38,9 @@ def run(options: Namespace) -> int:
 
     plan = make_plan(options.levels, vars(options), options.agents)
     if options.picture is not None:
-        from navbake.pictures.draw import picture_format
-
         options.guard.declare(options.picture, plan.inputs(), "--picture")
         picture_format(options.picture)
+    check_plan(plan)
 
     from navbake.analysis.explain.pipeline import checked_ends  # Slow to import, so the plan is checked first.
     from navbake.project.explaining import explain_plan

@@ -2,11 +2,13 @@
 
 from argparse import SUPPRESS, Namespace
 from dataclasses import asdict
+from pathlib import Path
 
+from navbake.commands.early_checks import check_files
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, add_mesh_argument
 from navbake.commands.printing import report_either
-from navbake.formats.exporters import FORMATS, formats_with
+from navbake.formats.exporters import FORMATS, checked_format, formats_with
 
 SUMMARY = "Write a mesh in a format that other programs read."
 
@@ -24,8 +26,10 @@ def add_arguments(parser: Parser) -> None:
 
 def run(options: Namespace) -> int:
     options.guard.declare(options.output, [options.mesh])
-    mesh = options.guard.load(options.mesh)
+    check_files(options.mesh)
     given = {name: value for name, value in vars(options).items() if name in _OPTIONS}
+    checked_format(Path(options.output), options.format, given)
+    mesh = options.guard.load(options.mesh)
     if given.get("level", "").lower().endswith(".toml"):
         from navbake.project.baking import level_to_draw
         from navbake.project.plan import make_plan

@@ -1,13 +1,14 @@
 """`navbake grid`."""
 
 from argparse import SUPPRESS, Namespace
+from dataclasses import asdict
 from typing import Any
 
 import navbake as nb
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, name_cost, number, pattern, point
 from navbake.commands.printing import report, report_json
-from navbake.commands.summary import summary_document, summary_lines
+from navbake.commands.summary import summary_lines
 from navbake.formats.gridmaps.suffixes import FORMATS
 
 SUMMARY = "Read a Tiled, Moving AI or ROS map, an image or a CSV table as a grid."
@@ -75,7 +76,7 @@ def run(options: Namespace) -> int:
         with writing_output():
             options.guard.save(grid, options.output)
     if options.json:
-        report_json({"output": options.output} | summary_document(grid))
+        report_json({"output": options.output} | asdict(grid.stats()))
     else:
-        report(options.file if options.output is None else f"Wrote {options.output}", *summary_lines(grid))
+        report(options.file if options.output is None else f"Wrote {options.output}", *summary_lines(grid.stats()))
     return 0

@@ -3,10 +3,11 @@
 from argparse import Namespace
 
 import navbake as nb
+from navbake.commands.early_checks import check_files
 from navbake.commands.parsing import Parser, UsageError, add_mesh_argument, name_cost, number, pattern, point_or_pair
 from navbake.commands.printing import coordinates, report, report_json
-from navbake.commands.summary import link_document
 from navbake.support.formatting import decimal
+from navbake.surface.feature_rows import link_row
 
 SUMMARY = "Find the shortest path between two points."
 
@@ -42,11 +43,12 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(options: Namespace) -> int:
+    check_files(options.mesh)
     mesh = nb.load(options.mesh)
     _switch(mesh, options.enable, options.disable)
     path = _find(mesh, options)
     if options.json:
-        links = {segment: link_document(link) for segment, link in path.links.items()}
+        links = {segment: link_row(link) for segment, link in path.links.items()}
         report_json({key: getattr(path, key) for key in _JSON_KEYS} | {"links": links})
     elif path.status == "off_surface":
         report(f"off_surface: {_why_off(mesh, options)}")

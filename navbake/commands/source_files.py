@@ -32,15 +32,13 @@ def is_level(path: Path) -> bool:
     """Whether a file is there that has the name of a level or a grid map, and that navbake did not write."""
     if not os.path.isfile(path) or not os.path.getsize(path):
         return False
-    from navbake.formats.nav.container import MAGIC
+    from navbake.formats.engines.metadata import is_export
+    from navbake.formats.nav.container import is_nav_file
     from navbake.level.readers import LEVEL_SUFFIXES
-    from navbake.loading.engine_mesh import is_export
 
     path = Path(os.path.realpath(path))
-    with contextlib.suppress(OSError), path.open("rb") as file:
-        if file.read(len(MAGIC)) == MAGIC or is_export(path) or is_map_export(path):
-            return False
-    return path.suffix.lower() in (*LEVEL_SUFFIXES, *_OTHER_LEVEL_SUFFIXES) or has_grid_suffix(path)
+    has_its_name = path.suffix.lower() in (*LEVEL_SUFFIXES, *_OTHER_LEVEL_SUFFIXES) or has_grid_suffix(path)
+    return has_its_name and not (is_nav_file(path) or is_export(path) or is_map_export(path))
 
 
 def record_sources(nav: Path, sources: Iterable[Path]) -> None:

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import navbake as nb
 from navbake.commands.printing import coordinates
 from navbake.support.formatting import counted, decimal, first_of
+from navbake.surface.feature_rows import FeatureRow
 
 if TYPE_CHECKING:
     from navbake.analysis.explain.near_misses import NearMiss
+    from navbake.grid.stats import GridStats
     from navbake.polymesh.stats import DroppedGround
 
 _MAX_LISTED = 8
@@ -21,73 +23,39 @@ _DROPPED = {
 """For each cause, where the ground was, and the flag that decides it."""
 
 
-def summary_document(mesh: "nb.NavMesh | nb.NavGrid") -> dict[str, Any]:
-    from navbake.analysis.statistics import island_points, statistics
-
-    own = ("origin", "diagonal", "terrain_names") if isinstance(mesh, nb.NavGrid) else ("agent", "settings")
-    return {
-        **statistics(mesh),
-        **asdict(mesh.stats()),
-        "island_points": island_points(mesh),
-        "up": mesh.up,
-        "agent": None,
-        "settings": None,
-        **_attributes(mesh, *own),
-        "obstacles": [_attributes(obstacle, "name", "enabled") for obstacle in mesh.obstacles.all()],
-        "areas": [area_document(area) for area in mesh.areas.all()],
-        "links": [link_document(link) for link in mesh.links.all()],
-    }
+def summary_lines(stats: "nb.Stats", own_rows: Mapping[str, str] | None = None) -> list[str]:
+    return [f"  {label:<10}{text}" for label, text in summary_rows(stats, own_rows).items()]
 
 
-def area_document(area: "nb.Area") -> dict[str, Any]:
-    return _attributes(area, "name", "enabled", "cost") | {"tags": sorted(area.tags)}
-
-
-def link_document(link: "nb.Link") -> dict[str, Any]:
-    names = "name", "enabled", "cost", "start", "end", "bidirectional", "snap", "attached"
-    return _attributes(link, *names) | {"tags": sorted(link.tags)}
-
-
-def _attributes(handle: object, *names: str) -> dict[str, Any]:
-    return {name: getattr(handle, name) for name in names}
-
-
-def summary_lines(mesh: "nb.NavMesh | nb.NavGrid", own_rows: Mapping[str, str] | None = None) -> list[str]:
-    return [f"  {label:<10}{text}" for label, text in summary_rows(mesh, own_rows).items()]
-
-
-def summary_rows(mesh: "nb.NavMesh | nb.NavGrid", own_rows: Mapping[str, str] | None = None) -> dict[str, str]:
+def summary_rows(stats: "nb.Stats", own_rows: Mapping[str, str] | None = None) -> dict[str, str]:
     """`own_rows` take the place of the lists of obstacles, areas and links."""
-    rows = _grid_rows(mesh) if isinstance(mesh, nb.NavGrid) else _mesh_rows(mesh)
-    features: dict[str, Sequence[nb.Obstacle | nb.Area | nb.Link]]
-    features = {"obstacles": mesh.obstacles.all(), "areas": mesh.areas.all(), "links": mesh.links.all()}
-    return rows | dict(own_rows or {label: _listed(handles) for label, handles in features.items() if handles})
+    from navbake.grid.stats import GridStats  # --help need not load numpy.
+
+    rows = _grid_rows(stats) if isinstance(stats, GridStats) else _mesh_rows(stats)
+    features = {"obstacles": stats.obstacles, "areas": stats.areas, "links": stats.links}
+    return rows | dict(own_rows or {label: _listed(each) for label, each in features.items() if each})
 
 
-def _mesh_rows(mesh: "nb.NavMesh") -> dict[str, str]:
-    stats = mesh.stats()
-    rows = {
-        "mesh": f"{counted(stats.polygons, 'polygon')}, {counted(stats.vertices, 'vertex', 'vertices')}, {mesh.up} up",
-        "ground": _ground(stats),
-    }
+def _mesh_rows(stats: "nb.Stats") -> dict[str, str]:
+    size = f"{counted(stats.polygons, 'polygon')}, {counted(stats.vertices, 'vertex', 'vertices')}"
+    rows = {"mesh": f"{size}, {stats.up} up", "ground": _ground(stats)}
     if stats.dropped:
         rows["dropped"] = "; ".join(map(_dropped, stats.dropped))
-    if mesh.agent:
-        rows["agent"] = ", ".join(f"{name} {value:g}" for name, value in asdict(mesh.agent).items())
-    if mesh.settings:
-        rows["settings"] = ", ".join(_settings_in_use(mesh.settings))
+    if stats.agent:
+        rows["agent"] = ", ".join(f"{name} {value:g}" for name, value in asdict(stats.agent).items())
+    if stats.settings:
+        rows["settings"] = ", ".join(_settings_in_use(stats.settings))
     return rows
 
 
-def _grid_rows(grid: "nb.NavGrid") -> dict[str, str]:
-    stats = grid.stats()
+def _grid_rows(stats: "GridStats") -> dict[str, str]:
     size = f"{counted(stats.rows, 'row')} by {counted(stats.columns, 'column')}"
     rows = {
-        "grid": f"{size}, {counted(stats.polygons, 'open cell')}, {grid.up} up",
+        "grid": f"{size}, {counted(stats.polygons, 'open cell')}, {stats.up} up",
         "ground": _ground(stats),
-        "settings": f"cell size {grid.cell_size:g}, origin {coordinates(grid.origin)}, diagonal {grid.diagonal}",
+        "settings": f"cell size {stats.cell_size:g}, origin {coordinates(stats.origin)}, diagonal {stats.diagonal}",
     }
-    return rows | ({"terrain": ", ".join(grid.terrain_names)} if grid.terrain_names else {})
+    return rows | ({"terrain": ", ".join(stats.terrain_names)} if stats.terrain_names else {})
 
 
 def _ground(stats: "nb.Stats") -> str:
@@ -109,16 +77,16 @@ def near_miss_lines(misses: Sequence["NearMiss"]) -> list[str]:
     return lines if misses else []
 
 
-def _listed(handles: Sequence["nb.Obstacle | nb.Area | nb.Link"]) -> str:
-    return first_of(map(_described, handles), len(handles), _MAX_LISTED)
+def _listed(features: Sequence[FeatureRow]) -> str:
+    return first_of(map(_described, features), len(features), _MAX_LISTED)
 
 
-def _described(handle: "nb.Obstacle | nb.Area | nb.Link") -> str:
-    notes = [] if isinstance(handle, nb.Obstacle) or handle.cost == 1 else [f"cost {handle.cost:g}"]
-    notes += [] if isinstance(handle, nb.Obstacle) else sorted(handle.tags)
-    notes += [] if handle.enabled else ["off"]
-    notes += ["unattached"] if isinstance(handle, nb.Link) and not handle.attached else []
-    return (handle.name or "unnamed") + (f" ({', '.join(notes)})" if notes else "")
+def _described(feature: FeatureRow) -> str:
+    notes = [] if feature.get("cost", 1) == 1 else [f"cost {feature['cost']:g}"]
+    notes += feature.get("tags", ())
+    notes += [] if feature["enabled"] else ["off"]
+    notes += [] if feature.get("attached", True) else ["unattached"]
+    return (feature["name"] or "unnamed") + (f" ({', '.join(notes)})" if notes else "")
 
 
 def _settings_in_use(settings: "nb.BakeSettings") -> list[str]:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import navbake as nb
 from navbake.commands.bake_options import LEVELS_HELP, add_bake_options
 from navbake.commands.browser import open_in_browser
+from navbake.commands.early_checks import check_files, check_plan
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import MESH_HELP, Parser, UsageError
 from navbake.commands.printing import hint, report, report_json
-from navbake.formats.exporters import PICTURE_OPTIONS, numbers
+from navbake.formats.exporters import PICTURE_OPTIONS, numbers, picture_format
 from navbake.support.formatting import decimal
 
 if TYPE_CHECKING:
@@ -48,16 +49,22 @@ def run(options: Namespace) -> int:
         raise UsageError("give both --from X,Y,Z and --to X,Y,Z, or else --at X,Y,Z.")
     look = {option.name: getattr(options, option.name) for option in _LOOK_OPTIONS if option.name in options}
 
-    from navbake.commands.view_subject import ViewAnswer, answer, source_of, subject_of
-    from navbake.pictures.draw import picture_format
-    from navbake.pictures.options import PictureOptions
+    from navbake.commands.view_input import source_of
 
-    PictureOptions(**{name: value for name, value in look.items() if name != "title"})  # Checks them before the bake.
     source = source_of(options.levels, options.level, vars(options), options.agents)
     stem, start = source.files()[0].stem, options.at or options.start
     output = _checked_default(f"{stem}.html", options.force) if options.output is None else options.output
     options.guard.declare(output, source.files())
     is_page = picture_format(output) == "html"
+    if source.file:
+        check_files(source.file)
+    elif source.plan:
+        check_plan(source.plan)
+
+    from navbake.commands.view_subject import ViewAnswer, answer, subject_of
+    from navbake.pictures.options import PictureOptions
+
+    PictureOptions(**{name: value for name, value in look.items() if name != "title"})  # Checks them before the bake.
     subject = subject_of(source, options.guard.load, hint, start is not None)
     found = answer(subject, start, options.goal) if start else ViewAnswer(None, None, [], [])
     paths, look = [found.path] if found.path else [], {"title": source.title(), **look}

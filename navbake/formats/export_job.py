@@ -1,6 +1,7 @@
 """What `export` gives to an encoder, and what it returns."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ class ExportJob:
 
     surface: "Surface"
     result: Exported
+    side_files: dict[Path, bytes] = field(default_factory=dict)
+    """The files that the main one names."""
 
     def note(self, message: str) -> None:
         self.result.notes.append(message)

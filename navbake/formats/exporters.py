@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from navbake.errors import FileError, SettingsError
 from navbake.formats.export_job import Exported, ExportJob
-from navbake.support.atomic_write import FilePath, checked_path, write_whole
+from navbake.support.atomic_write import FilePath, check_writable, checked_path, write_whole
 from navbake.support.warn import warn
 
 if TYPE_CHECKING:
@@ -30,12 +30,17 @@ def numbers(text: str) -> tuple[float, ...]:
 
 
 PICTURE_FORMATS = "png", "svg", "html"
+_ROS_FORMATS = "yaml", "yml"
+GRID_FORMATS = *PICTURE_FORMATS, *_ROS_FORMATS
+"""Those that take a grid's cells as they are."""
+_NOTEBOOK_WIDTH = 800
+_FLOOR_AT = Option("floor_at", "only the floor that holds this height", float, "H")
 PICTURE_OPTIONS = (
     Option("level", "draw this level file too", str, "FILE"),
     Option("level_scale", "the scale that the level was baked at", float, "K"),
     Option("colour", "of the ground: island, area or plain", str, "BY"),
     Option("floor", "show one floor; the lowest is 1", int, "N"),
-    Option("floor_at", "show the floor that holds this height", float, "H"),
+    _FLOOR_AT,
     Option("heights", "show the ground between two heights", numbers, "LOW,HIGH"),
     Option("region", "show what lies between two corners in plan", numbers, "A,B,C,D"),
     Option("width", "in pixels", int, "N"),
@@ -45,7 +50,7 @@ PICTURE_OPTIONS = (
 _ORIGIN = Option("origin", "the point of the level to write as 0,0,0", numbers, "X,Y,Z")
 _UP = Option("up", "the file's up axis; by default y", str, "y|z")
 _GODOT = Option("godot", "the version of Godot; by default 4", int, "4|3")
-_CELL_SIZE = Option("cell_size", "the cell size of the Godot 4 map; by default 0.25", float, "N")
+_CELL_SIZE = Option("cell_size", "of the Godot 4 map, by default 0.25; of a ROS map, 0.05", float, "N")
 _TILE_SIZE = Option("tile_size", "the side of a Detour tile; by default one tile, if the mesh fits", float, "N")
 
 FORMATS: dict[str, tuple[Option, ...]] = {
@@ -55,6 +60,7 @@ FORMATS: dict[str, tuple[Option, ...]] = {
     "json": (_ORIGIN,),
     "tres": (_ORIGIN, _GODOT, _CELL_SIZE),
     "navmesh": (_ORIGIN, _TILE_SIZE),
+    **dict.fromkeys(_ROS_FORMATS, (_CELL_SIZE, _FLOOR_AT)),
     **dict.fromkeys(PICTURE_FORMATS, PICTURE_OPTIONS),
 }
 """The options of each format, by suffix."""
@@ -62,13 +68,21 @@ FORMATS: dict[str, tuple[Option, ...]] = {
 
 def export(surface: "Surface", path: FilePath, format: str | None, options: Mapping[str, object]) -> Exported:
     path = checked_path(path)
-    name = _format_name(path, format)
-    _check_options(name, options)
+    name = checked_format(path, format, options)
     job = ExportJob(surface, Exported(str(path), name))
-    write_whole(path, list(_encoder(name)(job, **options)))
+    parts = list(_encoder(name)(job, **options))
+    if job.side_files:
+        check_writable(path)
+    for side_file, content in job.side_files.items():
+        write_whole(side_file, [content])
+    write_whole(path, parts)
     for note in job.result.notes:
         warn(note)
     return job.result
+
+
+def notebook_picture(surface: "Surface") -> bytes:
+    return b"".join(_encoder("png")(ExportJob(surface, Exported("", "png")), width=_NOTEBOOK_WIDTH))
 
 
 def _encoder(name: str) -> Callable[..., Iterable[bytes]]:
@@ -77,6 +91,10 @@ def _encoder(name: str) -> Callable[..., Iterable[bytes]]:
         from navbake.pictures.draw import encode_picture
 
         return encode_picture
+    if name in _ROS_FORMATS:
+        from navbake.grid.ros_export import encode_ros
+
+        return encode_ros
     from navbake.formats.engines.detour.write import encode_navmesh
     from navbake.formats.engines.godot.write import encode_tres
     from navbake.formats.engines.json_mesh import encode_json
@@ -88,6 +106,20 @@ def _encoder(name: str) -> Callable[..., Iterable[bytes]]:
 
 def formats_with(option: str) -> list[str]:
     return [name for name, known in FORMATS.items() if any(each.name == option for each in known)]
+
+
+def picture_format(path: FilePath, format: str | None = None) -> str:
+    name = str(checked_path(path).suffix if format is None else format).lower().removeprefix(".")
+    if name not in PICTURE_FORMATS:
+        raise FileError(f"Cannot draw {path}: a picture's name must end in one of .{', .'.join(PICTURE_FORMATS)}.")
+    return name
+
+
+def checked_format(path: Path, format: str | None, options: Mapping[str, object]) -> str:
+    """The name of the format, if it is known and has these options."""
+    name = _format_name(path, format)
+    _check_options(name, options)
+    return name
 
 
 def _format_name(path: Path, format: str | None) -> str:

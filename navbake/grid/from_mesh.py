@@ -36,11 +36,24 @@ def cells_of_floor(mesh: NavMesh, cell_size: float, floor: float | None) -> dict
         triangles = triangles[(triangles[..., axis].max(axis=1) >= low) & (triangles[..., axis].min(axis=1) <= high)]
         if not len(triangles):
             raise SettingsError(f"floor is {floor}; the mesh has no ground within {agent.height / 2:g} of that height.")
-        frame = _covering_frame(mesh, triangles, cell_size, floor)
-        heights, found = _sample(frame, triangles, (low, high), agent.height / 2 if floor is None else math.inf)
-        walkable = _without_leaks(mesh, frame, heights, found)
+        most_apart = agent.height / 2 if floor is None else math.inf
+        frame, heights, walkable = cells_on(mesh, triangles, cell_size, floor, (low, high), most_apart)
         specs = list(_specs_on_floor(mesh, frame, np.where(walkable, heights, math.nan), agent))
     return {"walkable": walkable, "cell_size": cell_size, "origin": frame.origin, "up": mesh.up, "specs": specs}
+
+
+def cells_on(
+    mesh: NavMesh,
+    triangles: Floats,
+    cell_size: float,
+    floor: float | None,
+    band: tuple[float, float] = (-math.inf, math.inf),
+    most_apart: float = math.inf,
+) -> tuple[GridFrame, Floats, Flags]:
+    """A frame over some of a mesh's triangles, the ground's height in each cell, and which cells are open."""
+    frame = _covering_frame(mesh, triangles, cell_size, floor)
+    heights, found = _sample(frame, triangles, band, most_apart)
+    return frame, heights, _without_leaks(mesh, frame, heights, found)
 
 
 def _height_band(floor: object, agent: Agent) -> tuple[float, float]:

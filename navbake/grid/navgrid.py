@@ -1,6 +1,7 @@
 """`NavGrid` and its queries."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError
 from navbake.formats.export_job import Exported
-from navbake.formats.exporters import PICTURE_FORMATS, export
+from navbake.formats.exporters import GRID_FORMATS, export, notebook_picture
 from navbake.formats.nav.grid import write_grid
 from navbake.grid.base import GridBase
 from navbake.grid.flow_field import GridField
@@ -25,6 +26,7 @@ from navbake.settings import checked_choice
 from navbake.support.arrays import Floats, Ints
 from navbake.support.atomic_write import FilePath
 from navbake.support.threads import in_chunks
+from navbake.surface.feature_rows import feature_rows
 from navbake.surface.flow_field import FlowField
 from navbake.surface.query_filter import Avoid, Costs, QueryFilter, checked_filter
 
@@ -50,7 +52,8 @@ class NavGrid(GridBase):
 
     def stats(self) -> GridStats:
         with self._lock:
-            return measure(self._filtered())
+            stats = measure(np.isfinite(self.prices()), self._frame, self.diagonal, self.terrain_names)
+            return replace(stats, **feature_rows(self))
 
     def closest_point(
         self,
@@ -220,10 +223,13 @@ class NavGrid(GridBase):
         write_grid(path, self._contents())
 
     def export(self, path: FilePath, format: str | None = None, **options: object) -> Exported:
-        """Writes a picture of the grid, or `to_mesh()` for other programs. The format comes from the suffix."""
+        """Writes a picture or a ROS map of the grid, or else `to_mesh()`. The format comes from the suffix."""
         with self._lock:
-            is_picture = str(path if format is None else format).lower().rpartition(".")[2] in PICTURE_FORMATS
-            return export(self if is_picture else self.to_mesh(), path, format, options)
+            has_cells = str(path if format is None else format).lower().rpartition(".")[2] in GRID_FORMATS
+            return export(self if has_cells else self.to_mesh(), path, format, options)
+
+    def _repr_png_(self) -> bytes:
+        return notebook_picture(self)
 
     def __repr__(self) -> str:
         rows, columns = self.shape

@@ -1,11 +1,14 @@
-"""The statistics of a grid."""
+"""The statistics of a grid. They are counted on the runs of open cells along its rows, with no kernel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from navbake.grid.filtered_grid import FilteredGrid
+from navbake.geometry.components import by_falling_size, largest_of_each, lowest_connected
+from navbake.grid.frame import GridFrame
 from navbake.polymesh.stats import Stats
+from navbake.settings import Point
+from navbake.support.arrays import Flags, Ints, Longs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,26 +18,46 @@ class GridStats(Stats):
     rows: int
     columns: int
     cell_size: float
+    origin: Point = field(default=(0.0, 0.0, 0.0), compare=False, repr=False)
+    diagonal: str = field(default="no_corner_cutting", compare=False, repr=False)
+    terrain_names: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
 
-def measure(filtered: FilteredGrid) -> GridStats:
-    frame, is_open, sizes = filtered.frame, np.isfinite(filtered.factors), filtered.islands[1]
-    cells, cell_area = int(sizes.sum()), frame.cell_size**2
-    corners = is_open[1:, 1:] | is_open[1:, :-1] | is_open[:-1, 1:] | is_open[:-1, :-1]
-    low = high = (0.0, 0.0, 0.0)
+def measure(is_open: Flags, frame: GridFrame, diagonal: str, terrain_names: tuple[str, ...]) -> GridStats:
+    padded, cell_area = np.pad(is_open, 1), frame.cell_size**2
+    corners = padded[1:, 1:] | padded[1:, :-1] | padded[:-1, 1:] | padded[:-1, :-1]
+    width, flat = padded.shape[1], padded.ravel()
+    starts, ends = (np.flatnonzero(flat[1:] != flat[:-1]) + 1).reshape(-1, 2).T
+    lengths = (ends - starts).astype(np.float64)
+    islands = by_falling_size(_connected_runs(starts, ends, width, diagonal == "always"), lengths)
+    rows, columns = np.divmod(((starts + ends) // 2)[largest_of_each(islands, lengths)], width)
+    cells, low, high = int(lengths.sum()), (0.0, 0.0, 0.0), (0.0, 0.0, 0.0)
     if cells:
-        columns, rows = (np.flatnonzero(is_open.any(axis=axis)) for axis in (0, 1))
-        coords = np.array([(columns[0], rows[0]), (columns[-1] + 1, rows[-1] + 1)], float)
-        low, high = map(tuple, frame.to_level(coords).tolist())
+        coords = np.array([((starts % width).min(), starts[0] // width), ((ends % width).max(), ends[-1] // width + 1)])
+        low, high = map(tuple, frame.to_level(coords.astype(np.float64)).tolist())
     return GridStats(
         polygons=cells,
         vertices=int(corners.sum()),
         triangles=2 * cells,
-        islands=len(sizes),
+        islands=len(rows),
         area=cells * cell_area,
-        island_areas=tuple((sizes * cell_area).tolist()),
+        island_areas=tuple((np.bincount(islands, lengths) * cell_area).tolist()),
         bounds=(low, high),
+        island_points=tuple(map(tuple, frame.to_level(np.column_stack([columns, rows]) + 0.5).tolist())),
+        up=frame.up,
         rows=frame.shape[0],
         columns=frame.shape[1],
         cell_size=frame.cell_size,
+        origin=frame.origin,
+        diagonal=diagonal,
+        terrain_names=terrain_names,
     )
+
+
+def _connected_runs(starts: Longs, ends: Longs, width: int, by_corners: bool) -> Ints:
+    """Runs are ranges of cells, counted row after row. One joins those of the next row that it touches."""
+    first = np.searchsorted(ends, starts + width - by_corners, "right")
+    counts = np.searchsorted(starts, ends + width + by_corners) - first
+    upper = np.repeat(np.arange(len(starts)), counts)
+    lower = np.repeat(first - (np.cumsum(counts) - counts), counts) + np.arange(len(upper))
+    return lowest_connected(len(starts), upper, lower)

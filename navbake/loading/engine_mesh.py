@@ -54,16 +54,6 @@ def import_mesh(path: Path, agent: Agent | None, up: Up | None) -> MeshContents 
         raise _damaged(path, f"a value is missing or malformed ({type(error).__name__}: {error!s:.80})") from error
 
 
-def is_export(path: Path) -> bool:
-    """Whether an OBJ or glTF file is a mesh that navbake wrote, and so no level."""
-    try:
-        with path.open("rb") as file:
-            head = file.read(200)
-    except OSError:
-        return False
-    return head.startswith(OBJ_METADATA_PREFIX.encode()) or re.search(rb'"extras": ?\{"navbake"', head) is not None
-
-
 def _damaged(path: Path, fault: str) -> FileError:
     return FileError(f"Cannot import {path}: {fault}. Export it again.")
 

@@ -4,7 +4,7 @@ import inspect
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,10 +19,12 @@ from navbake.formats.gridmaps.ros import read_ros
 from navbake.formats.gridmaps.suffixes import FORMATS, format_of
 from navbake.formats.gridmaps.tiled.read import read_tiled
 from navbake.grid.arguments import Diagonal
-from navbake.grid.navgrid import NavGrid
 from navbake.queries.arguments import as_numbers
 from navbake.settings import Up, checked_choice, checked_number, checked_up
 from navbake.support.atomic_write import FilePath, checked_path
+
+if TYPE_CHECKING:
+    from navbake.grid.navgrid import NavGrid
 
 _READERS: dict[str, Callable[..., RawGrid]] = {
     "tiled": read_tiled,
@@ -46,7 +48,7 @@ def load_grid(
     diagonal: Diagonal = "no_corner_cutting",
     up: Up | None = None,
     **options: Any,
-) -> NavGrid:
+) -> "NavGrid":
     """Reads a Tiled map, a Moving AI map, a ROS map, an image or a CSV table. The suffix tells which, or `format`.
 
     `costs` prices, and `blocked` closes, the cells that have a tile, letter, colour, value or terrain name. A cell
@@ -67,6 +69,9 @@ def load_grid(
         raise LevelError(f"{file}: {error}") from None
     size = raw.cell_size if cell_size is None else checked_number("cell_size", cell_size)
     up = raw.up if up is None else checked_up(up)
+
+    from navbake.grid.navgrid import NavGrid  # It loads numba, so faults of the file are reported first.
+
     return NavGrid(walkable, size, _origin(raw, origin, size, up), cell_costs, diagonal, terrain=terrain, up=up)
 
 

@@ -3,14 +3,15 @@
 import math
 import reprlib
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import SettingsError
 from navbake.formats.export_job import Exported
-from navbake.formats.exporters import export
+from navbake.formats.exporters import export, notebook_picture
 from navbake.formats.nav.mesh import MeshContents, write_nav
 from navbake.geometry.up_axis import from_z_up
 from navbake.navmesh.backend import MeshBackend
@@ -37,10 +38,15 @@ from navbake.settings import Agent, BakeSettings, Up, checked_up
 from navbake.support.arrays import Floats, Ints
 from navbake.support.atomic_write import FilePath
 from navbake.support.warn import warn
+from navbake.surface.feature_rows import feature_rows
 from navbake.surface.flow_field import FlowField
 from navbake.surface.query_filter import DEFAULT_FILTER, Avoid, Costs, QueryFilter, checked_filter
 from navbake.surface.specs import Spec
 from navbake.surface.surface import Surface
+
+if TYPE_CHECKING:
+    import shapely
+    import trimesh
 
 _MOST_CONTEXTS = 256
 
@@ -126,9 +132,23 @@ class NavMesh(Surface):
         """A new (n, 3, 3) array of triangles that follow the ground, and face up."""
         return from_z_up(self._backend.carved().data.detail_triangles, self.up)
 
+    def to_trimesh(self) -> "trimesh.Trimesh":
+        """`triangles` with equal vertices merged. Its `face_attributes` hold each one's `polygon` and `island`."""
+        from navbake.navmesh.conversions import as_trimesh  # It loads shapely.
+
+        return as_trimesh(self._backend.carved(), self.up)
+
+    def to_shapely(self, floor_at: float | None = None) -> "shapely.MultiPolygon":
+        """The ground in plan, as (x, z), or (x, y) if Z is up. A mesh with several floors needs the height of one."""
+        from navbake.navmesh.conversions import as_shapely
+
+        return as_shapely(self._backend.carved(), self.up, self.agent, floor_at)
+
     def stats(self) -> Stats:
-        carved = self._backend.carved()
-        return measure(carved.data, carved.islands, self.up, self._contents.dropped)
+        with self._lock:
+            carved, features = self._backend.carved(), feature_rows(self)
+        stats = measure(carved.data, carved.islands, self.up, self._contents.dropped, self.agent, self.settings)
+        return replace(stats, **features)
 
     def validate(self) -> None:
         """Raises a MeshError that names the polygon, if the mesh has a fault."""
@@ -320,6 +340,9 @@ class NavMesh(Surface):
         """Writes the mesh for other programs. The format comes from the suffix, and has options of its own."""
         with self._lock:
             return export(self, path, format, options)
+
+    def _repr_png_(self) -> bytes:
+        return notebook_picture(self)
 
     def __repr__(self) -> str:
         count = len(self._backend.carved().data.corner_start) - 1

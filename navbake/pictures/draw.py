@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.errors import FileError, SettingsError
+from navbake.errors import SettingsError
 from navbake.formats.export_job import ExportJob
+from navbake.formats.exporters import picture_format
 from navbake.geometry.up_axis import to_z_up
 from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level, face_labels_of, labels_of
 from navbake.level.load_level import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.pictures.arguments import checked_markers, checked_patches, checked_paths
+from navbake.pictures.cost_map import with_cost_map
 from navbake.pictures.drawing import Drawing, DrawnLink, box_of
 from navbake.pictures.from_surface import grid_ground, mesh_ground
 from navbake.pictures.markers import Marker, Patch, checked_text
@@ -29,6 +31,7 @@ from navbake.settings import Up
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.support.warn import warn
 from navbake.surface.backend import backend_of
+from navbake.surface.flow_field import FlowField
 from navbake.surface.handles import Link
 from navbake.surface.solids import solid_of
 from navbake.surface.surface import Surface
@@ -48,6 +51,7 @@ def draw(
     paths: Path | ArrayLike | Iterable[Path | ArrayLike] = (),
     markers: Marker | ArrayLike | Iterable[Marker | ArrayLike] = (),
     patches: Patch | Iterable[Patch] = (),
+    field: FlowField | None = None,
     colour: str = "island",
     floor: int | None = None,
     floor_at: float | None = None,
@@ -66,6 +70,7 @@ def draw(
         paths: From `find_path`, or as rows of points.
         markers: Numbered pins, each a `Marker` or a bare point.
         patches: Coloured triangles over the ground.
+        field: A flow field of the surface. Its cost is drawn as contours, and in place of the islands' colours.
         colour: "island", "area" or "plain".
         floor: Show only this floor. The lowest is 1.
         floor_at: Show only the floor that holds this height.
@@ -77,7 +82,7 @@ def draw(
     file = checked_path(path)
     name = picture_format(file, format)
     options = PictureOptions(colour, floor, floor_at, heights, region, width)
-    write_whole(file, [ENCODERS[name](drawing_of(surface, level, paths, markers, patches, title), options)])
+    write_whole(file, [ENCODERS[name](drawing_of(surface, level, paths, markers, patches, title, field), options)])
 
 
 def encode_picture(
@@ -92,21 +97,24 @@ def encode_picture(
     return [ENCODERS[job.result.format](drawing_of(job.surface, level, title=title), checked)]
 
 
-def picture_format(path: FilePath, format: str | None = None) -> str:
-    name = str(checked_path(path).suffix if format is None else format).lower().removeprefix(".")
-    if name not in ENCODERS:
-        raise FileError(f"Cannot draw {path}: a picture's name must end in one of .{', .'.join(ENCODERS)}.")
-    return name
-
-
 def drawing_of(
-    surface: Surface, level: Any = None, paths: Any = (), markers: Any = (), patches: Any = (), title: str = ""
+    surface: Surface,
+    level: Any = None,
+    paths: Any = (),
+    markers: Any = (),
+    patches: Any = (),
+    title: str = "",
+    field: object = None,
 ) -> Drawing:
     if not isinstance(surface, NavMesh | NavGrid):
         raise SettingsError(f"surface is {reprlib.repr(surface)}; it must be a mesh or a grid, as from navbake.load.")
+    if field is not None and not (isinstance(field, FlowField) and field.surface is surface):
+        raise SettingsError(f"field is {reprlib.repr(field)}; it must come from this surface's flow_field.")
     up = surface.up
     with backend_of(surface).lock:
         ground = mesh_ground(surface) if isinstance(surface, NavMesh) else grid_ground(surface)
+        if field is not None:
+            ground = with_cost_map(ground, field)
         obstacles = tuple(solid_of(obstacle, up) for obstacle in surface.obstacles.all())
         links = tuple(_drawn_link(link, up) for link in surface.links.all())
     height, settings = float(Drawing(ground, up).box[0, 2]), getattr(surface, "settings", None)

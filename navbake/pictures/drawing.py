@@ -11,10 +11,10 @@ from navbake.pictures import palette
 from navbake.pictures.markers import Marker, Patch
 from navbake.settings import Agent, Up
 from navbake.support.arrays import Flags, Floats, Ints, Longs
-from navbake.support.formatting import visible
+from navbake.support.formatting import decimal, visible
 from navbake.surface.solids import Solid
 
-NO_AREA = -1
+NO_AREA = NO_BAND = -1
 _COST_SHADES = 12
 
 
@@ -28,6 +28,36 @@ class DrawnCells(NamedTuple):
     """(rows, columns); infinite where a cell is blocked."""
     under_obstacle: Flags
     """(rows, columns). The cells that only an obstacle blocks."""
+
+
+class CostMap(NamedTuple):
+    """A flow field's cost to its goals."""
+
+    step: float
+    """Band n has the costs from n to n + 1 steps."""
+    bands: Longs
+    """For each piece of the ground; NO_BAND where the field has no way to a goal."""
+    contours: Floats
+    """(segments, 2, 3)."""
+    levels: Longs
+    """The cost along each segment, in steps."""
+    goals: Floats
+
+    def colours(self) -> list[str]:
+        return palette.cost_bands(int(self.bands.max(initial=NO_BAND)) + 1)
+
+    def text(self, level: int) -> str:
+        return decimal(level * self.step, self.step)
+
+    def label_places(self, segments: Floats, levels: Longs) -> list[tuple[str, Floats]]:
+        """For some of the contours: the text of each level, at the middle of a few of its segments."""
+        middles = segments.mean(axis=1)
+        places = []
+        for level in np.unique(levels).tolist():
+            own = middles[levels == level]
+            own = own[np.argsort(own[:, np.ptp(own, axis=0).argmax()], kind="stable")]
+            places += [(share, self.text(level), own[int(share * len(own))]) for share in (0.5, 0.15, 0.85)]
+        return [(text, at) for _, text, at in sorted(places, key=lambda place: place[0] != 0.5)]
 
 
 class DrawnGround(NamedTuple):
@@ -45,6 +75,11 @@ class DrawnGround(NamedTuple):
     """(edges, 2, 3), the edges that two polygons share."""
     area_labels: tuple[str, ...] = ()
     cells: DrawnCells | None = None
+    cost_map: CostMap | None = None
+
+    def colouring(self, colour: str) -> str:
+        """A cost map takes the place of the default colouring."""
+        return "cost" if self.cost_map and colour == "island" else colour
 
     def colour_table(self, colour: str) -> tuple[list[str], Longs]:
         """The colours for the option `colour`, and each piece's index into them. Cells are shaded by log cost."""
@@ -55,11 +90,13 @@ class DrawnGround(NamedTuple):
         elif colour == "island":
             colours, large = [*palette.ISLANDS, *palette.SMALL_ISLANDS], len(palette.ISLANDS)
             rows = np.where(islands < large, islands, large + (islands - large) % len(palette.SMALL_ISLANDS))
+        elif colour == "cost" and self.cost_map:
+            colours, rows = [palette.UNREACHED, *self.cost_map.colours()], self.cost_map.bands + 1
         if not self.cells:
             return colours, rows
         is_open, shades = np.isfinite(self.cells.costs.ravel()), np.zeros_like(rows)
         logs = np.log(self.cells.costs.ravel()[is_open])
-        if len(logs) and (spread := np.ptp(logs)):
+        if colour != "cost" and len(logs) and (spread := np.ptp(logs)):
             shades[is_open] = np.ceil((logs - logs.min()) / spread * _COST_SHADES - 1e-9)
         shaded = [palette.cost_shade(each, n / _COST_SHADES) for each in colours for n in range(_COST_SHADES + 1)]
         rows = np.where(is_open, 2 + rows * (_COST_SHADES + 1) + shades, self.cells.under_obstacle.ravel())

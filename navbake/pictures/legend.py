@@ -6,14 +6,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from navbake.pictures import palette
-from navbake.pictures.drawing import NO_AREA, Drawing, DrawnCells
+from navbake.pictures.drawing import NO_AREA, NO_BAND, CostMap, Drawing, DrawnCells, DrawnGround
 from navbake.support.formatting import counted, decimal, visible
 
 
 class Key(NamedTuple):
     """One entry of the legend."""
 
-    sign: Literal["fill", "line", "dashes", "hatch", "none"]
+    sign: Literal["fill", "line", "dashes", "hatch", "dot", "none"]
     colour: str
     text: str
 
@@ -24,6 +24,8 @@ def ground_keys(drawing: Drawing, colour: str) -> list[Key]:
     if colour == "area":
         keys = [Key("fill", palette.cycled(palette.AREAS, index), text) for index, text in areas]
         keys = [Key("fill", palette.PLAIN, "in no area"), *_truncated(keys, len(palette.AREAS), "area", len(keys))]
+    elif colour == "cost" and ground.cost_map:
+        return _cost_keys(ground, ground.cost_map)
     else:
         keys = _island_keys(drawing) if colour == "island" else [Key("fill", palette.PLAIN, "ground")]
         if areas and not ground.cells:
@@ -34,6 +36,7 @@ def ground_keys(drawing: Drawing, colour: str) -> list[Key]:
 def other_keys(drawing: Drawing) -> list[Key]:
     obstacles, links, pale = drawing.obstacles, drawing.links, palette.mixed(palette.OBSTACLE, palette.PAPER, 0.4)
     possible = [
+        (drawing.ground.cost_map, Key("dot", palette.GOAL, "goal")),
         (len(drawing.ground.outline), Key("line", palette.INK, "edge of the ground")),
         (any(solid.enabled for solid in obstacles), Key("fill", pale, "obstacle")),
         (any(not solid.enabled for solid in obstacles), Key("dashes", palette.OBSTACLE, "obstacle, off")),
@@ -43,6 +46,18 @@ def other_keys(drawing: Drawing) -> list[Key]:
     ]
     patches = [Key("fill", patch.colour, visible(patch.text)) for patch in drawing.patches if patch.text]
     return [*patches, *(key for is_drawn, key in possible if is_drawn), *_path_keys(drawing)]
+
+
+def _cost_keys(ground: DrawnGround, cost_map: CostMap) -> list[Key]:
+    keys = [
+        Key("fill", colour, f"{'' if band else 'cost '}{cost_map.text(band)} to {cost_map.text(band + 1)}")
+        for band, colour in enumerate(cost_map.colours())
+    ]
+    if ((cost_map.bands == NO_BAND) & (ground.islands >= 0)).any():
+        keys.append(Key("fill", palette.UNREACHED, "no way to a goal"))
+    if ground.cells:
+        return [*keys, Key("fill", palette.BLOCKED, "blocked")]
+    return keys + [Key("hatch", palette.FAINT_INK, "area")] * bool((ground.areas != NO_AREA).any())
 
 
 def _cell_keys(cells: DrawnCells, colour: str) -> list[Key]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from navbake.errors import SettingsError
-from navbake.pictures.clip import clip_to_box
+from navbake.geometry.clip_box import clip_to_box
+from navbake.geometry.floors import FloorBand, find_floors, floor_of
 from navbake.pictures.drawing import Drawing, box_of
-from navbake.pictures.floors import FloorBand, find_floors
 from navbake.pictures.markers import checked_array
 from navbake.settings import checked_choice
 from navbake.support.arrays import Floats
@@ -74,10 +74,6 @@ class PictureOptions:
             asked, within = (",".join(map(decimal, each.ravel().tolist())) for each in (corners, whole))
             warn(f"The region {asked} holds no ground. In plan, the ground lies within {within}.")
         return box
-
-
-def floor_of(floors: list[FloorBand], height: float) -> int:
-    return sum(height >= floor.high for floor in floors[:-1])
 
 
 def _is_whole(value: object, least: float, most: float) -> bool:

@@ -1,5 +1,7 @@
 """The colours of every picture, as "#rrggbb". Red, orange and violet are kept for what is drawn over the ground."""
 
+import math
+
 ISLANDS = ("#6db7e8", "#f2cf5b", "#7fd0a0", "#eda3c7", "#b5a6ee", "#c3d66b")
 """Those of the largest islands, which the legend names. No other island has one of them."""
 SMALL_ISLANDS = ("#5fd0d3", "#f0b48a", "#8493cf", "#c9ab7c", "#4fa991", "#d9bfe0", "#c98aa4", "#93b06b", "#a9dfd6")
@@ -20,6 +22,10 @@ LEVEL_FLOOR = "#e9e6de"
 LEVEL_WALL = "#8f897c"
 BLOCKED = "#d3d7de"
 UNDER_OBSTACLE = "#efd3d0"
+UNREACHED = "#a9aeb7"
+GOAL = "#c2185b"
+_COSTS = ("#fdf6b8", "#b9e29a", "#62c0ae", "#4a90c2", "#6862b3")
+"""From cheap to dear. Each is darker than the last, so that the order also shows in grey."""
 
 
 def cycled(colours: tuple[str, ...], index: int) -> str:
@@ -29,6 +35,11 @@ def cycled(colours: tuple[str, ...], index: int) -> str:
 def cost_shade(colour: str, fraction: float) -> str:
     """Darkens a cell's colour: `fraction` is 0 for the lowest cost, and 1 for the highest."""
     return mixed(colour, "#2b2a4a", 0.55 * fraction)
+
+
+def cost_bands(count: int) -> list[str]:
+    places = [(len(_COSTS) - 1) * band / max(count - 1, 1) for band in range(count)]
+    return [mixed(_COSTS[int(place)], _COSTS[math.ceil(place)], place % 1) for place in places]
 
 
 def channels(colour: str) -> tuple[int, int, int]:

@@ -12,10 +12,10 @@ from PIL import Image, ImageDraw
 
 from navbake.crowd.crowd import Crowd, simulation_of
 from navbake.errors import FileError, SettingsError
+from navbake.geometry.floors import FloorBand
 from navbake.pictures import palette
 from navbake.pictures.draw import drawing_of
 from navbake.pictures.drawing import Drawing
-from navbake.pictures.floors import FloorBand
 from navbake.pictures.legend import Key
 from navbake.pictures.options import PictureOptions
 from navbake.pictures.plan_view.canvas import usual_font

@@ -8,7 +8,8 @@ from navbake.geometry.vectors import Pair, cross, minus, origin_distance, positi
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.topology import next_corners, owners, twin_corners
+from navbake.polymesh.topology import next_corners, owners
+from navbake.polymesh.twins import twin_corners
 from navbake.support.arrays import Ints
 
 HalfEdges = Records

@@ -1,14 +1,16 @@
 """The counts, areas and bounds that `NavMesh.stats` reports."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
+from navbake.geometry.components import largest_of_each
 from navbake.geometry.up_axis import from_z_up
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.select import xy_areas
-from navbake.polymesh.topology import next_corners
-from navbake.settings import Point, Up
+from navbake.polymesh.topology import next_corners, owners
+from navbake.settings import Agent, BakeSettings, Point, Up
 from navbake.support.arrays import Floats, Ints
 
 _SLIVER_RATIO = 400
@@ -30,7 +32,7 @@ class DroppedGround:
 
 @dataclass(frozen=True)
 class Stats:
-    """The size of a mesh."""
+    """The size of a mesh, and all else that `navbake stats --json` prints. Equality compares only the size."""
 
     polygons: int
     vertices: int
@@ -47,11 +49,43 @@ class Stats:
     """Polygons so thin that the square of their perimeter is over 400 times their area: a strip of about 100 to 1."""
     dropped: tuple[DroppedGround, ...] = field(default=(), kw_only=True, compare=False, repr=False)
     """What the bake left out, by cause."""
+    island_points: tuple[Point, ...] = field(default=(), kw_only=True, compare=False, repr=False)
+    """A point on each island."""
+    up: Up = field(default="y", kw_only=True, compare=False, repr=False)
+    agent: Agent | None = field(default=None, kw_only=True, compare=False, repr=False)
+    settings: BakeSettings | None = field(default=None, kw_only=True, compare=False, repr=False)
+    obstacles: tuple[dict[str, Any], ...] = field(default=(), kw_only=True, compare=False, repr=False)
+    """Each as a dictionary of its attributes, without its shape. So too `areas` and `links`."""
+    areas: tuple[dict[str, Any], ...] = field(default=(), kw_only=True, compare=False, repr=False)
+    links: tuple[dict[str, Any], ...] = field(default=(), kw_only=True, compare=False, repr=False)
+    largest_island: float = field(default=0, init=False, compare=False, repr=False)
+    smallest_island: float = field(default=0, init=False, compare=False, repr=False)
+    largest_island_share: float = field(default=0, init=False, compare=False, repr=False)
+    dropped_area: float = field(default=0, init=False, compare=False, repr=False)
+    unattached_links: int = field(default=0, init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        largest = max(self.island_areas, default=0.0)
+        vars(self).update(
+            largest_island=largest,
+            smallest_island=min(self.island_areas, default=0.0),
+            largest_island_share=largest / self.area if largest else 0.0,
+            dropped_area=sum(dropped.area for dropped in self.dropped),
+            unattached_links=sum(not link["attached"] for link in self.links),
+        )
 
 
-def measure(data: MeshData, islands: Ints, up: Up, dropped: tuple[DroppedGround, ...] = ()) -> Stats:
+def measure(
+    data: MeshData,
+    islands: Ints,
+    up: Up,
+    dropped: tuple[DroppedGround, ...],
+    agent: Agent | None,
+    settings: BakeSettings | None,
+) -> Stats:
+    made: dict[str, Any] = {"dropped": dropped, "up": up, "agent": agent, "settings": settings}
     if not len(islands):
-        return Stats(0, 0, 0, 0, 0.0, (), ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0)), dropped=dropped)
+        return Stats(0, 0, 0, 0, 0.0, (), ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0)), **made)
     polygon_areas = xy_areas(data)
     areas = np.bincount(islands, polygon_areas)
     points = data.detail_triangles.reshape(-1, 3)
@@ -66,8 +100,17 @@ def measure(data: MeshData, islands: Ints, up: Up, dropped: tuple[DroppedGround,
         island_areas=tuple(areas.tolist()),
         bounds=(tuple(low), tuple(high)),
         slivers=int((_perimeters(data) ** 2 > _SLIVER_RATIO * polygon_areas).sum()),
-        dropped=dropped,
+        island_points=tuple(map(tuple, from_z_up(_island_points(data, islands), up).tolist())),
+        **made,
     )
+
+
+def _island_points(data: MeshData, islands: Ints) -> Floats:
+    """The middle of the largest triangle of each."""
+    a, b, c = data.detail_triangles.transpose(1, 0, 2)
+    sizes = np.linalg.norm(np.cross(b - a, c - a), axis=1)
+    largest = largest_of_each(islands[owners(data.detail_start)], sizes)
+    return np.asarray(data.detail_triangles[largest].mean(axis=1))
 
 
 def _perimeters(data: MeshData) -> Floats:

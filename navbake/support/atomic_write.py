@@ -30,16 +30,21 @@ def write_whole(path: FilePath, parts: Iterable[bytes], durable: bool = True) ->
     With `durable` False there is no fsync, so a power cut may damage the file.
     """
     given = checked_path(path)
-    note_output(given)
-    target = Path(os.path.realpath(given))  # A symbolic link is written through, not replaced.
+    check_writable(given)
     try:
-        if target.exists() and not target.is_file():
-            raise FileError(f"Cannot write {given}: it is not a regular file. Give the name of a file.")
-        if not target.parent.is_dir():
-            raise FileError(f"Cannot write {given}: there is no folder {target.parent}. Make it first.")
-        _replace(target, parts, durable)
+        _replace(Path(os.path.realpath(given)), parts, durable)  # A symbolic link is written through, not replaced.
     except OSError as error:
         raise FileError(f"Cannot write {given}: {error.strerror or error}.") from error
+
+
+def check_writable(path: Path) -> None:
+    """Finds the faults of a path that show before any writing."""
+    note_output(path)
+    target = os.path.realpath(path)
+    if os.path.exists(target) and not os.path.isfile(target):
+        raise FileError(f"Cannot write {path}: it is not a regular file. Give the name of a file.")
+    if not os.path.isdir(folder := os.path.dirname(target)):
+        raise FileError(f"Cannot write {path}: there is no folder {folder}. Make it first.")
 
 
 def _replace(target: Path, parts: Iterable[bytes], durable: bool) -> None:

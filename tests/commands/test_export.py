@@ -6,7 +6,7 @@ import pytest
 
 import navbake as nb
 from fixtures.scene import obj_text
-from navbake.commands.view_subject import source_of
+from navbake.commands.view_input import source_of
 
 ROUTE = ("--from", "-4,0,-5", "--to", "1,0,0", "--json")
 

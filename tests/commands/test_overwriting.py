@@ -170,3 +170,14 @@ def test_any_other_file_is_replaced(navbake):
         "grid map.yaml -o a.obj",
     ):
         assert navbake(*line.split()).status == 0, line
+
+
+def test_the_image_of_a_ros_export_is_guarded_too(navbake):
+    Path("room.png").rename("room.pgm")
+    Path("map.yaml").write_text(maps.ROS.replace("png", "pgm"))
+    before = contents()
+    assert "room.pgm is also the input" in navbake("export", "map.yaml", "-o", "room.yaml").refusal
+    assert contents() == before
+    navbake("grid", "map.yaml", "-o", "map.nav")
+    assert "room.pgm is a source" in navbake("export", "map.nav", "-o", "room.yaml").refusal
+    assert [navbake("export", "map.nav", "-o", "copy.yaml").status for _ in range(2)] == [0, 0]

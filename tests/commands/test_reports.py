@@ -8,7 +8,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 import navbake as nb
-from navbake.analysis.statistics import statistics
+from fixtures.demo import DEMO_FILE
+from navbake.loading.saved_stats import saved_stats
 from navbake.project.keys import STATISTICS
 
 NAME = r"a|b\|c <img src=x> *d* `e` [f](g) &amp; ~~h~~ _i_"
@@ -28,7 +29,7 @@ def changed(corner, navbake):
 
 def test_stats_json(navbake, changed):
     stats, mesh = navbake("stats", changed, "--json").document, nb.load(changed)
-    assert set(STATISTICS) == statistics(mesh).keys() <= stats.keys()
+    assert set(STATISTICS) <= stats.keys() == vars(mesh.stats()).keys()
     assert (stats["unattached_links"], len(stats["links"])) == (1, 2)
     assert stats["island_areas"] == pytest.approx([44, 4], rel=0.001)
     assert mesh.islands_at(stats["island_points"]).tolist() == [0, 1]
@@ -79,3 +80,30 @@ def test_diff_refuses_bad_input(navbake, corner):
     assert "gone.nav" in navbake("diff", corner, "gone.nav").refusal
     assert ".png" in navbake("diff", corner, corner, "-o", "diff.jpg").refusal
     assert "min_width" in navbake("diff", corner, corner, "--min-width", "-1").refusal
+
+
+def test_diff_as_markdown(navbake, corner, changed):
+    text = navbake("diff", corner, changed, "--markdown").out
+    page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text)
+    assert "<td>52</td>\n<td>48</td>\n<td>0</td>\n<td>4</td>\n<td>7.69%</td>" in page
+    assert f"<li>The area {html.escape(repr(NAME), quote=False)} was added.</li>" in page
+    assert "No change." in navbake("diff", corner, corner, "--markdown").out
+    assert "Choose one" in navbake("diff", corner, changed, "--markdown", "--json").refusal
+
+
+@pytest.mark.parametrize("diagonal", ["never", "always", "past_one_corner", "no_corner_cutting"])
+def test_stats_of_a_grid_agree_with_its_queries(navbake, diagonal):
+    walkable = np.random.default_rng(0).random((30, 41)) < 0.45
+    grid = nb.NavGrid(walkable, 2, (5, 1, -7), diagonal=diagonal, terrain={"mud": walkable})
+    stats, centres = grid.stats(), grid.center_of(np.argwhere(walkable))
+    assert stats.island_areas == tuple(4 * np.bincount(grid.islands_at(centres)))
+    assert grid.islands_at(stats.island_points).tolist() == list(range(stats.islands))
+    assert np.array_equal(stats.bounds, [centres.min(axis=0) - (1, 0, 1), centres.max(axis=0) + np.array([1, 0, 1])])
+    grid.save("grid.nav")
+    assert vars(saved_stats("grid.nav")) == vars(stats)
+
+
+def test_stats_from_the_file_are_those_of_the_loaded_mesh(navbake, changed):
+    nb.bake(DEMO_FILE, min_island_area=2).save("demo.nav")
+    assert vars(saved_stats("demo.nav")) == vars(nb.load("demo.nav").stats())
+    assert saved_stats(changed) is None

@@ -6,9 +6,9 @@ import shapely
 
 import navbake as nb
 from benchmarks.town import town
+from navbake.geometry.clip_box import clip_to_box
+from navbake.geometry.floors import find_floors
 from navbake.geometry.up_axis import to_z_up
-from navbake.pictures.clip import clip_to_box
-from navbake.pictures.floors import find_floors
 from tests.meshes import hills, mesh_of, spiral
 from tests.pictures.scenes import decks, squares
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from navbake.analysis.statistics import triangles_of
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.geometry.vectors_numpy import normals_of
 from navbake.grid.navgrid import NavGrid
@@ -70,7 +69,7 @@ class IndexedGround:
     """A surface's triangles in a `DiffFrame`, with their islands and an R-tree in plan."""
 
     def __init__(self, surface: NavMesh | NavGrid, frame: DiffFrame) -> None:
-        self.frame, triangles = frame, triangles_of(surface)
+        self.frame, triangles = frame, _triangles_of(surface)
         islands, triangles = surface.islands_at(triangles.mean(axis=1)), to_z_up(triangles, surface.up) - frame.origin
         normals = normals_of(triangles)
         kept = (normals[:, 2] > 0) & (islands >= 0)
@@ -91,3 +90,13 @@ class IndexedGround:
     def point_on(self, island: int) -> Point:
         """The centroid of an island's largest triangle, in the level's frame."""
         return self.frame.point(self.triangles[np.argmax(self.areas * (self.islands == island))].mean(axis=0))
+
+
+def _triangles_of(surface: NavMesh | NavGrid) -> Floats:
+    """(n, 3, 3), facing up. A grid has two for each run of open cells along a row."""
+    if isinstance(surface, NavMesh):
+        return surface.triangles()
+    ends = np.argwhere(np.diff(np.isfinite(surface.prices()), axis=1, prepend=False, append=False))
+    tops, bottoms = (surface.center_of(np.add(ends, (side, -0.5))).reshape(-1, 2, 3) for side in (-0.5, 0.5))
+    triangles = np.concatenate([tops, bottoms], axis=1)[:, [(0, 1, 3), (0, 3, 2)]].reshape(-1, 3, 3)
+    return triangles if surface.up == "z" else triangles[:, ::-1]

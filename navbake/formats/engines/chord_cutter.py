@@ -16,7 +16,8 @@ from navbake.formats.engines.polygon_math import (
 )
 from navbake.geometry.adjacency import components
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.topology import next_corners, twin_corners
+from navbake.polymesh.topology import next_corners
+from navbake.polymesh.twins import twin_corners
 from navbake.settings import Point
 from navbake.support.arrays import Floats
 

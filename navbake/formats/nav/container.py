@@ -1,5 +1,6 @@
 """The container of a .nav file: a header, named sections and a SHA-256 checksum. See docs/nav-format.md."""
 
+import contextlib
 import hashlib
 import json
 import struct
@@ -52,6 +53,15 @@ def unpack(path: Path, known: Collection[str]) -> dict[str, memoryview]:
     if offset != len(body):
         raise damaged(path, "its sections do not add up to its size")
     return sections
+
+
+def is_nav_file(path: Path) -> bool:
+    """Whether it is a regular file that starts as a .nav file does."""
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(len(MAGIC)) == MAGIC
+    return False
 
 
 def damaged(path: Path, fault: str) -> FileError:

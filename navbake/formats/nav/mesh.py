@@ -14,7 +14,7 @@ from navbake.formats.nav.container import canonical_json, damaged, fault_of, pac
 from navbake.formats.nav.grid import GRID_SECTIONS, GridContents, decode_grid
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.stats import DroppedGround
-from navbake.polymesh.validate.validate import validate
+from navbake.polymesh.validate.arrays import check_arrays
 from navbake.settings import Agent, BakeSettings, Point, Up, as_point, checked_number, checked_up
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.surface.specs import Spec
@@ -64,8 +64,8 @@ def write_nav(path: FilePath, contents: MeshContents) -> None:
     write_whole(path, pack(sections))
 
 
-def read_nav(path: FilePath) -> MeshContents | GridContents:
-    """The mesh or grid in a file. A mesh is validated."""
+def read_nav(path: FilePath, *, check_geometry: bool = True) -> MeshContents | GridContents:
+    """The mesh or grid in a file. Without `check_geometry`, a mesh is not validated well enough for a kernel."""
     path = checked_path(path)
     names = ["meta", *_ARRAYS]
     sections = unpack(path, [*names, *GRID_SECTIONS, CHANGES_SECTION])
@@ -77,12 +77,18 @@ def read_nav(path: FilePath) -> MeshContents | GridContents:
     data = MeshData._make(_decode_array(path, name, sections[name]) for name in _ARRAYS)
     specs = decode_changes(path, sections)
     try:
-        validate(data)
+        (_validate if check_geometry else check_arrays)(data)
         return _with_meta(data, json.loads(bytes(sections["meta"])))._replace(specs=specs)
     except (MeshError, SettingsError) as error:
         raise damaged(path, fault_of(error)) from error
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
         raise unreadable(path, "meta", error) from error
+
+
+def _validate(data: MeshData) -> None:
+    from navbake.polymesh.validate.validate import validate  # It loads numba.
+
+    validate(data)
 
 
 def _decode_array(path: Path, name: str, content: memoryview) -> NDArray[Any]:

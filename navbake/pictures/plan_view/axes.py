@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from navbake.pictures.clip import chained
+from navbake.geometry.clip_box import chained
 from navbake.pictures.legend import round_step, units
 from navbake.pictures.palette import FAINT_INK, INK
 from navbake.pictures.plan_view.canvas import Canvas, text_width

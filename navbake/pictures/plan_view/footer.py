@@ -51,6 +51,8 @@ class Footer:
             elif key.sign == "hatch":
                 stroke = np.array([(left + x, top + y + 5), (left + x + 10, top + y - 5)])
                 canvas.lines(stroke + np.array([(0, 0), (6, 0), (12, 0)])[:, None], key.colour)
+            elif key.sign == "dot":
+                canvas.discs(line.mean(axis=1), 5, key.colour)
             elif key.sign != "none":
                 canvas.lines(line if key.sign == "line" else dashed(line, 4), key.colour, 2)
         for y, number, colour in self._badges:

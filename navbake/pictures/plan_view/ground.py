@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from navbake.geometry.clip_box import chained, clip_segments, clip_to_box
+from navbake.geometry.floors import FloorBand
+from navbake.geometry.isolines import isolines
 from navbake.pictures import palette
-from navbake.pictures.clip import chained, clip_segments, clip_to_box
 from navbake.pictures.drawing import NO_AREA, Drawing, DrawnCells, DrawnGround, unit_normals
-from navbake.pictures.floors import FloorBand
 from navbake.pictures.plan_view.canvas import Canvas, distinct
 from navbake.pictures.plan_view.window import PanelWindow
-from navbake.support.arrays import Floats, Longs
+from navbake.support.arrays import Floats
 
 _LIGHT = np.array([-0.6, 0.8])
 _SHADES = 6
@@ -44,6 +45,7 @@ def draw_mesh(canvas: Canvas, window: PanelWindow, ground: DrawnGround, floor: F
     if len(triangles):
         colours, base = ground.colour_table(colour)
         shades = np.round(np.tanh(1.5 * unit_normals(triangles)[:, :2] @ _LIGHT) * _SHADES).astype(np.int64)
+        shades *= colour != "cost"  # A shade would pass for another band.
         heights = triangles[..., 2].mean(axis=1)
         bands = ((heights - heights.min()) * _HEIGHT_BANDS / (np.ptp(heights) or 1)).astype(np.int64)
         keys = (bands * len(colours) + base[source]) * (2 * _SHADES + 1) + shades
@@ -56,7 +58,7 @@ def draw_mesh(canvas: Canvas, window: PanelWindow, ground: DrawnGround, floor: F
     if colour != "area":
         canvas.lines(_hatching(window.pixels(triangles[ground.areas[source] != NO_AREA])), palette.INK, 0.9, 0.35)
     portals = window.pixels(clip_segments(ground.portals, window.between(floor.low, floor.high))[0])
-    if _coverage(portals, window) < 0.15:
+    if colour != "cost" and _coverage(portals, window) < 0.15:
         canvas.lines(portals, palette.PAPER, 0.6, 0.4)
 
 
@@ -69,18 +71,7 @@ def draw_outline(canvas: Canvas, window: PanelWindow, outline: Floats, floor: Fl
 
 def _hatching(triangles: Floats) -> Floats:
     """The parts of evenly spaced diagonal lines that lie in these triangles, which are in pixels."""
-    triangles = np.take_along_axis(triangles, triangles.sum(axis=2).argsort(axis=1)[..., None], axis=1)
-    across = triangles.sum(axis=2) / _HATCH_PITCH
-    first = np.floor(across[:, 0]) + 1
-    source = np.repeat(np.arange(len(across)), (np.floor(across[:, 2]) + 1 - first).astype(np.int64))
-    line = first[source] + np.arange(len(source)) - np.searchsorted(source, source)
-
-    def crossing(start: Longs | int, end: Longs | int) -> Floats:
-        t = (line - across[source, start]) / (across[source, end] - across[source, start])
-        return np.asarray(triangles[source, start] * (1 - t[:, None]) + triangles[source, end] * t[:, None])
-
-    short = (line > across[source, 1]).astype(np.int64)
-    return np.stack([crossing(0, 2), crossing(short, short + 1)], axis=1)
+    return isolines(triangles, triangles.sum(axis=2) / _HATCH_PITCH)[0]
 
 
 def _coarse(shapes: Floats) -> Floats:

@@ -1,11 +1,11 @@
-"""Draws what lies on one floor: patches, obstacles, links, paths and markers."""
+"""Draws what lies on one floor: contours of cost, patches, obstacles, links, paths and markers."""
 
 import numpy as np
 
+from navbake.geometry.clip_box import chained, clip_segments, clip_to_box
+from navbake.geometry.floors import FLOOR_TOLERANCE, FloorBand
 from navbake.pictures import palette
-from navbake.pictures.clip import chained, clip_segments, clip_to_box
 from navbake.pictures.drawing import Drawing, DrawnLink
-from navbake.pictures.floors import FLOOR_TOLERANCE, FloorBand
 from navbake.pictures.plan_view.canvas import Canvas, dashed, text_width
 from navbake.pictures.plan_view.window import PanelWindow
 from navbake.support.arrays import Floats
@@ -14,6 +14,21 @@ from navbake.surface.solids import Solid
 
 _NAME_SIZE = 11
 _MOST_NAMES = 60
+
+
+def draw_contours(canvas: Canvas, window: PanelWindow, drawing: Drawing, floor: FloorBand) -> None:
+    """With the cost of each, and the goals."""
+    if cost_map := drawing.ground.cost_map:
+        segments, source = clip_segments(cost_map.contours, window.between(floor.low, floor.high))
+        canvas.lines(window.pixels(segments), palette.INK, 0.8, 0.55)
+        places = cost_map.label_places(window.pixels(segments), cost_map.levels[source])
+        _draw_names(canvas, window, [(text, at, palette.INK) for text, at in places])
+        heights = cost_map.goals[:, 2] + drawing.headroom * FLOOR_TOLERANCE
+        here = window.pixels(
+            cost_map.goals[(heights >= floor.low) & (heights < floor.high) & window.shows(cost_map.goals)]
+        )
+        canvas.discs(here, 6.5, palette.PAPER)
+        canvas.discs(here, 5, palette.GOAL)
 
 
 def draw_patches(canvas: Canvas, window: PanelWindow, drawing: Drawing, floor: FloorBand) -> None:

@@ -7,10 +7,10 @@ from typing import TypeVar
 import numpy as np
 
 from navbake.errors import SettingsError
+from navbake.geometry.clip_box import clip_to_box
+from navbake.geometry.floors import FloorBand
 from navbake.pictures import palette
-from navbake.pictures.clip import clip_to_box
 from navbake.pictures.drawing import Drawing
-from navbake.pictures.floors import FloorBand
 from navbake.pictures.legend import Key, ground_keys, other_keys, summary
 from navbake.pictures.options import PictureOptions
 from navbake.pictures.plan_view import ground, overlays
@@ -50,7 +50,7 @@ def draw_page(drawing: Drawing, options: PictureOptions, canvas_class: type[AnyC
         canvas.text(MARGIN, y - size / 2, line, colour, size)
     for index, window in zip(shown, windows, strict=True):
         heights = _ground_heights(drawing, floors[index])
-        draw_panel(canvas, window, drawing, floors[index], options.colour, heights)
+        draw_panel(canvas, window, drawing, floors[index], drawing.ground.colouring(options.colour), heights)
         name = f"Floor {index + 1} of {len(floors)}" if len(floors) > 1 else "From above"
         _draw_caption(canvas, window, name, _details(drawing, floors[index], heights))
     footer.draw(canvas, MARGIN, footer_top)
@@ -75,6 +75,7 @@ def draw_panel(
         ground.draw_cells(canvas, window, drawing.ground, drawing.ground.cells, colour)
     overlays.draw_patches(canvas, window, drawing, floor)
     ground.draw_outline(canvas, window, drawing.ground.outline, floor)
+    overlays.draw_contours(canvas, window, drawing, floor)
     draw_axes(canvas, window, drawing.up)
     overlays.draw_paths(canvas, window, drawing, floor)
     overlays.draw_obstacles_and_links(canvas, window, drawing, floor, heights)
@@ -130,7 +131,7 @@ def _draw_caption(canvas: Canvas, window: PanelWindow, name: str, details: str) 
 
 
 def _keys(drawing: Drawing, options: PictureOptions, floors: list[FloorBand]) -> list[Key]:
-    keys = [*ground_keys(drawing, options.colour), *other_keys(drawing)]
+    keys = [*ground_keys(drawing, drawing.ground.colouring(options.colour)), *other_keys(drawing)]
     if floors[-1].low > drawing.box[0, 2]:
         keys.append(Key("fill", palette.LOWER_FLOORS, "lower floors"))
     return keys + [Key("fill", palette.LEVEL_FLOOR, "level")] * bool(len(drawing.level))

@@ -1,11 +1,11 @@
-"""Patches, obstacles, links and paths, as the faces, lines and names that the page draws."""
+"""Contours of cost, patches, obstacles, links and paths, as the faces, lines and names that the page draws."""
 
 from collections import defaultdict
 
 import numpy as np
 
+from navbake.geometry.clip_box import chained
 from navbake.pictures import palette
-from navbake.pictures.clip import chained
 from navbake.pictures.drawing import Drawing, DrawnLink
 from navbake.pictures.web.packing import Json, packed
 from navbake.support.arrays import Floats
@@ -19,6 +19,11 @@ def features_of(drawing: Drawing, origin: Floats, heights: Floats) -> Json:
     strokes: dict[tuple[str, str, float, float, bool], list[Floats]] = defaultdict(list)
     names: list[tuple[str | None, Floats, str, str]] = []
     size = drawing.headroom / 10
+    if cost_map := drawing.ground.cost_map:
+        strokes["Contours", palette.INK, 1, 0, False].append(cost_map.contours)
+        strokes["Goals", palette.GOAL, 14, 0, True].append(_dots(cost_map.goals))
+        places = cost_map.label_places(cost_map.contours, cost_map.levels)
+        names += [(text, at, palette.INK, "Contours") for text, at in places]
     for patch in drawing.patches:
         fills["Patches", patch.colour, 1].append(patch.triangles)
         strokes["Patches", patch.colour, 1.5, 0, False].append(chained(patch.triangles, closed=True).reshape(-1, 2, 3))

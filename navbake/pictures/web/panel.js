@@ -9,6 +9,7 @@ export function buildPanel(camera) {
   byId("level-section").hidden = !scene.level.faces.length;
   byId("slice-section").hidden = Boolean(scene.cells) && !scene.level.faces.length;
   byId("colour").querySelector("[value=height]").hidden = !(scene.ground.heights[1] > scene.ground.heights[0]);
+  byId("colour").querySelector("[value=cost]").hidden = !scene.colourings.cost;
   byId("fit").onclick = () => fit(camera);
   byId("from-top").onclick = () => lookFromTop(camera);
   byId("fold").onclick = () => (byId("panel").hidden = !byId("panel").hidden);

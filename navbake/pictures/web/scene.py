@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from navbake.geometry.floors import FLOOR_TOLERANCE, FloorBand, find_floors, floor_of
 from navbake.pictures import palette
 from navbake.pictures.drawing import Drawing, box_of, unit_normals
-from navbake.pictures.floors import FLOOR_TOLERANCE, FloorBand, find_floors
 from navbake.pictures.legend import ground_keys, other_keys, round_step, summary, units
-from navbake.pictures.options import COLOURS, PictureOptions, floor_of
+from navbake.pictures.options import COLOURS, PictureOptions
 from navbake.pictures.web.features import features_of
 from navbake.pictures.web.packing import Json, creases, packed, packed_runs, welded
 from navbake.support.arrays import Floats
@@ -25,6 +25,7 @@ def scene_of(drawing: Drawing, options: PictureOptions) -> Json:
     marker_tops = [max(tops[floor_of(floors, height)], height) for height in marker_heights]
     bottom, top = np.clip(_first_slice(drawing, options, floors, tops, marker_tops), *heights)
     opening = _first_view(drawing, options, bottom, top)
+    colourings = (*COLOURS, "cost") if drawing.ground.cost_map else COLOURS
     return {
         "up": drawing.up,
         "origin": origin.tolist(),
@@ -37,8 +38,8 @@ def scene_of(drawing: Drawing, options: PictureOptions) -> Json:
         "lift": headroom / 100,
         "decimals": int(np.clip(3 - math.floor(math.log10(headroom)), 0, 12)),
         "summary": summary(drawing),
-        "colour": options.colour,
-        "colourings": {colour: _colouring(drawing, colour) for colour in COLOURS},
+        "colour": drawing.ground.colouring(options.colour),
+        "colourings": {colour: _colouring(drawing, colour) for colour in colourings},
         "keys": [key._asdict() for key in other_keys(drawing)],
         "ground": _ground(drawing, origin),
         "islandBoxes": [(drawing.ground.island_box(island) - origin).tolist() for island in _named_islands(drawing)],

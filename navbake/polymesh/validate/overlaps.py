@@ -11,7 +11,7 @@ from navbake.geometry.vectors import Pair, clip_interval, cross, dot, lerp, minu
 from navbake.jit import helper, kernel
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.tolerances import MAX_CONCAVITY
-from navbake.polymesh.topology import next_corner
+from navbake.polymesh.twins import next_corner
 from navbake.polymesh.validate.faults import PolygonError
 from navbake.polymesh.validate.polygons import corner_xy
 from navbake.support.arrays import Floats

@@ -60,6 +60,10 @@ def find_floors(triangles: Floats, headroom: float) -> list[FloorBand]:
     return [FloorBand(*values) for values in np.column_stack([cuts[chosen[:-1]], cuts[chosen[1:]], fractions]).tolist()]
 
 
+def floor_of(floors: list[FloorBand], height: float) -> int:
+    return sum(height >= floor.high for floor in floors[:-1])
+
+
 def _sample_points(triangles: Floats, areas: Floats) -> Floats:
     """Stratified samples of the triangles, uniform by area in plan."""
     totals = np.cumsum(areas)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
-from navbake.pictures.clip import clip_segments, clip_to_box
+from navbake.geometry.clip_box import clip_segments, clip_to_box
 
 BOX = np.array([(-1.0, -2.0, -np.inf), (2.0, 1.0, np.inf)])
 PLAN = shapely.box(-1, -2, 2, 1)

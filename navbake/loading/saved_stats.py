@@ -1,0 +1,43 @@
+"""The statistics of a .nav file, straight from its arrays. It loads no numba, which takes longer than all the rest."""
+
+from navbake.errors import NavbakeError
+from navbake.formats.nav.container import is_nav_file
+from navbake.formats.nav.grid import GridContents
+from navbake.formats.nav.mesh import MeshContents, read_nav
+from navbake.grid import stats as grid_stats
+from navbake.grid.arguments import OPEN_SIDES, checked_costs
+from navbake.grid.frame import GridFrame, point_in_3d
+from navbake.polymesh.islands import label_islands
+from navbake.polymesh.select import xy_areas
+from navbake.polymesh.stats import Stats, measure
+from navbake.settings import checked_choice, checked_number, checked_up
+from navbake.support.atomic_write import FilePath, checked_path
+from navbake.surface.specs import checked_position
+
+
+def saved_stats(path: FilePath) -> Stats | None:
+    """None if it takes `load`: for another kind of file, for carving and snapping, or to report a fault."""
+    if not is_nav_file(checked_path(path)):
+        return None
+    contents = read_nav(path, check_geometry=False)
+    if contents.specs:
+        return None
+    try:
+        return _of_mesh(contents) if isinstance(contents, MeshContents) else _of_grid(contents)
+    except NavbakeError:
+        return None
+
+
+def _of_mesh(mesh: MeshContents) -> Stats | None:
+    if xy_areas(mesh.data).min() <= 0:
+        return None
+    return measure(mesh.data, label_islands(mesh.data), mesh.up, mesh.dropped, mesh.agent, mesh.settings)
+
+
+def _of_grid(grid: GridContents) -> Stats:
+    (rows, columns), up = grid.walkable.shape, checked_up(grid.up)
+    checked_costs(1.0 if grid.costs is None else grid.costs, grid.walkable)
+    origin = point_in_3d(checked_position("origin", grid.origin), up, 0.0)
+    frame = GridFrame((rows, columns), checked_number("cell_size", grid.cell_size), origin, up)
+    diagonal = checked_choice("diagonal", grid.diagonal, OPEN_SIDES)
+    return grid_stats.measure(grid.walkable, frame, diagonal, tuple(sorted(map(str, grid.terrain))))
