@@ -36,6 +36,8 @@ class CarveShape(NamedTuple):
 
     shape: Shape
     blocks: bool
+    marks: bool = False
+    """On a mesh, an obstacle then keeps the ground that it would remove, and marks it as an area does."""
 
 
 @dataclass(frozen=True, init=False)
@@ -116,6 +118,14 @@ class Faces(Shape):
 
 
 _KINDS: dict[str, type[Shape]] = {"box": Box, "cylinder": Cylinder, "prism": Prism, "faces": Faces}
+
+
+def moved_shape(shape: Shape, offset: Floats, up: str) -> Shape:
+    if isinstance(shape, Prism):
+        plan, rise = offset[[0, 2 if up == "y" else 1]], offset["xyz".index(up)]
+        return Prism(shape.outline + plan, shape.bottom + rise, shape.top + rise, [each + plan for each in shape.holes])
+    first = fields(shape)[0].name
+    return shape_from_json(shape_to_json(shape) | {first: (getattr(shape, first) + offset).tolist()})
 
 
 def shape_to_json(shape: Shape) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from navbake.commands.early_checks import check_files
 from navbake.commands.interrupt import writing_output
-from navbake.commands.parsing import Parser, add_mesh_argument
+from navbake.commands.parsing import Parser, add_mesh_argument, import_options
 from navbake.commands.printing import report_either
 from navbake.formats.exporters import FORMATS, checked_format, formats_with
 
@@ -21,7 +21,10 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument("--format", help=f"instead of the suffix: {', '.join(FORMATS)}")
     for name, option in _OPTIONS.items():
         flag, text = f"--{name.replace('_', '-')}", f"{option.help} ({', '.join(formats_with(name))})"
-        parser.add_argument(flag, type=option.parse, metavar=option.metavar, default=SUPPRESS, help=text)
+        if not option.metavar:
+            parser.add_argument(flag, action="store_true", default=SUPPRESS, help=text)
+        else:
+            parser.add_argument(flag, type=option.parse, metavar=option.metavar, default=SUPPRESS, help=text)
 
 
 def run(options: Namespace) -> int:
@@ -29,7 +32,7 @@ def run(options: Namespace) -> int:
     check_files(options.mesh)
     given = {name: value for name, value in vars(options).items() if name in _OPTIONS}
     checked_format(Path(options.output), options.format, given)
-    mesh = options.guard.load(options.mesh)
+    mesh = options.guard.load(options.mesh, **import_options(options))
     if given.get("level", "").lower().endswith(".toml"):
         from navbake.project.baking import level_to_draw
         from navbake.project.plan import make_plan
@@ -41,5 +44,7 @@ def run(options: Namespace) -> int:
     areas = [
         f"Area {area['id']} costs {area['cost']:g}: {', '.join(area['names']) or 'no name'}" for area in exported.areas
     ]
-    report_either(options.json, asdict(exported), f"Wrote {options.output}", *areas)
+    flags = [f"Flag {bit:#x}: {tag}" for tag, bit in exported.flags.items()]
+    switches = [f"Switch {each['name']!r}: polygons {each['polygons']}" for each in exported.switches]
+    report_either(options.json, asdict(exported), f"Wrote {options.output}", *areas, *flags, *switches)
     return 0

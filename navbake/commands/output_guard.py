@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import navbake as nb
 from navbake.commands.source_files import is_level, is_same_file, is_source_of, record_sources
@@ -35,9 +36,9 @@ class OutputGuard:
         if is_nav and not self._force and is_level(Path(output)):
             raise self._refusal(Path(output), "is a level")
 
-    def load(self, file: str) -> "nb.NavMesh | nb.NavGrid":
+    def load(self, file: str, **options: Any) -> "nb.NavMesh | nb.NavGrid":
         """`nb.load`. From then on, the level that the surface was made from is no output either."""
-        surface = nb.load(file)
+        surface = nb.load(file, **options)
         self._surfaces.append((Path(file), surface))
         for output in self._outputs:
             self.on_output(output)

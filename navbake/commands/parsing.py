@@ -85,3 +85,16 @@ def add_agent_argument(parser: Parser, help_text: str) -> None:
 
 def add_mesh_argument(parser: Parser) -> None:
     parser.add_argument("mesh", metavar="NAV", help=MESH_HELP)
+    parser.add_argument("--weld", type=float, metavar="D", help="join what misses by this much, in a hand-made mesh")
+    parser.add_argument(
+        "--exclude-flags", type=flag_bits, metavar="BITS", help="leave out such polygons of a Detour file"
+    )
+
+
+def flag_bits(text: str) -> int:
+    return int(text, 0)
+
+
+def import_options(options: argparse.Namespace) -> dict[str, Any]:
+    """The keywords of `load` that `add_mesh_argument` gives."""
+    return {"weld": options.weld, "exclude_flags": options.exclude_flags}

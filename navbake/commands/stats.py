@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import navbake as nb
 from navbake.commands.early_checks import check_files
-from navbake.commands.parsing import Parser, add_mesh_argument
+from navbake.commands.parsing import Parser, add_mesh_argument, import_options
 from navbake.commands.printing import coordinates, report, report_json
 from navbake.commands.summary import summary_lines, summary_rows
 from navbake.commands.tables import MAX_ROWS, TextTable, add_markdown_argument, check_one_form, markdown_text
@@ -28,7 +28,8 @@ def run(options: Namespace) -> int:
 
     from navbake.loading.saved_stats import saved_stats
 
-    stats = saved_stats(options.mesh) or nb.load(options.mesh).stats()
+    given = import_options(options)
+    stats = (not given and saved_stats(options.mesh)) or nb.load(options.mesh, **given).stats()
     if options.json:
         report_json(asdict(stats))
         return 0

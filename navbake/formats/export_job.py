@@ -18,6 +18,11 @@ class Exported:
     """What the format cannot hold, and what its reader must be told. Each was also given as a warning."""
     areas: list[dict[str, Any]] = field(default_factory=list)
     """For a format that numbers its areas: the `id`, `names` and `cost` of each."""
+    flags: dict[str, int] = field(default_factory=dict)
+    """For a format with flags on polygons and links: the bit of each tag."""
+    switches: list[dict[str, Any]] = field(default_factory=list)
+    """For such a format, the doors and the areas that are switched off: the `name`, `kind` and `enabled` of each, the
+    references of its `polygons`, and the `flags` that those have while open."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ class Option:
     parse: Callable[[str], object]
     """Turns the flag's text into the value."""
     metavar: str
+    """Empty for a flag that takes no text, and gives True."""
 
 
 def numbers(text: str) -> tuple[float, ...]:
@@ -51,6 +52,8 @@ _ORIGIN = Option("origin", "the point of the level to write as 0,0,0", numbers, 
 _UP = Option("up", "the file's up axis; by default y", str, "y|z")
 _GODOT = Option("godot", "the version of Godot; by default 4", int, "4|3")
 _CELL_SIZE = Option("cell_size", "of the Godot 4 map, by default 0.25; of a ROS map, 0.05", float, "N")
+_EXACT = Option("exact", "give up no height for Godot 4, however many polygons that takes", bool, "")
+_HABITAT = Option("habitat", "write the form that habitat-sim reads, with its agent", bool, "")
 _TILE_SIZE = Option("tile_size", "the side of a Detour tile; by default one tile, if the mesh fits", float, "N")
 
 FORMATS: dict[str, tuple[Option, ...]] = {
@@ -58,8 +61,9 @@ FORMATS: dict[str, tuple[Option, ...]] = {
     "glb": (_ORIGIN,),
     "gltf": (_ORIGIN,),
     "json": (_ORIGIN,),
-    "tres": (_ORIGIN, _GODOT, _CELL_SIZE),
-    "navmesh": (_ORIGIN, _TILE_SIZE),
+    "tres": (_ORIGIN, _GODOT, _CELL_SIZE, _EXACT),
+    "tscn": (_ORIGIN, _CELL_SIZE, _EXACT),
+    "navmesh": (_ORIGIN, _TILE_SIZE, _HABITAT),
     **dict.fromkeys(_ROS_FORMATS, (_CELL_SIZE, _FLOOR_AT)),
     **dict.fromkeys(PICTURE_FORMATS, PICTURE_OPTIONS),
 }
@@ -96,12 +100,14 @@ def _encoder(name: str) -> Callable[..., Iterable[bytes]]:
 
         return encode_ros
     from navbake.formats.engines.detour.write import encode_navmesh
+    from navbake.formats.engines.godot.scene import encode_tscn
     from navbake.formats.engines.godot.write import encode_tres
     from navbake.formats.engines.json_mesh import encode_json
     from navbake.formats.engines.obj_gltf import encode_glb, encode_gltf, encode_obj
 
     encoders: dict[str, Callable[..., Iterable[bytes]]] = {"obj": encode_obj, "glb": encode_glb, "gltf": encode_gltf}
-    return (encoders | {"json": encode_json, "tres": encode_tres, "navmesh": encode_navmesh})[name]
+    encoders |= {"json": encode_json, "tres": encode_tres, "tscn": encode_tscn, "navmesh": encode_navmesh}
+    return encoders[name]
 
 
 def formats_with(option: str) -> list[str]:

@@ -1,6 +1,7 @@
 """`load`: reads a NavMesh or a NavGrid from a .nav file, an engine's mesh or a grid map."""
 
 import reprlib
+from numbers import Integral
 from pathlib import Path
 
 from navbake.errors import FileError, SettingsError
@@ -9,26 +10,44 @@ from navbake.formats.nav.container import MAGIC, damaged, fault_of
 from navbake.formats.nav.mesh import MeshContents, read_nav
 from navbake.grid.navgrid import NavGrid
 from navbake.navmesh.navmesh import NavMesh
-from navbake.settings import Agent, Up, checked_up
+from navbake.settings import Agent, Up, checked_number, checked_up
 from navbake.support.atomic_write import FilePath, checked_path
 
 
-def load(path: FilePath, *, agent: Agent | None = None, up: Up | None = None) -> NavMesh | NavGrid:
+def load(
+    path: FilePath,
+    *,
+    agent: Agent | None = None,
+    up: Up | None = None,
+    weld: float | None = None,
+    exclude_flags: int | None = None,
+) -> NavMesh | NavGrid:
     """Reads a .nav file, or imports a finished mesh: Detour, Godot, glTF, GLB, OBJ or navbake's JSON.
 
     A Tiled, Moving AI or ROS map, or a CSV table, goes to `load_grid` with its defaults.
     An import takes its `agent` and the `up` axis of its points from the file, unless they are given.
+    `weld` is how far apart the corners and edges of a hand-made mesh may be, and still join.
+    `exclude_flags` leaves out the Detour polygons that have any of these flags; by default, the disabled ones.
     A file that is damaged, or from a newer navbake, raises a FileError.
     """
     if not isinstance(agent, Agent | None):
         raise SettingsError(f"agent is {reprlib.repr(agent)}; it must be a navbake.Agent, or None.")
     path, up = checked_path(path), None if up is None else checked_up(up)
-    if not _is_nav(path):
+    weld = None if weld is None else checked_number("weld", weld, allow_zero=True)
+    if exclude_flags is not None and not (isinstance(exclude_flags, Integral) and 0 <= exclude_flags <= 0xFFFF):
+        raise SettingsError(
+            f"exclude_flags is {reprlib.repr(exclude_flags)}; it must be a whole number from 0 to 0xffff."
+        )
+    is_nav = _is_nav(path)
+    if (weld, exclude_flags) != (None, None) and ((is_nav and path.exists()) or is_grid_file(path)):
+        name = "exclude_flags" if weld is None else "weld"
+        raise SettingsError(f"{name} is for another program's navmesh, and {path} is none. Leave it out.")
+    if not is_nav:
         if is_grid_file(path):
             return _load_grid(path, agent, up)
-        from navbake.loading.engine_mesh import import_mesh  # A .nav file does not need these imports.
+        from navbake.loading.engine_mesh import ImportOptions, import_mesh  # A .nav file does not need these imports.
 
-        if contents := import_mesh(path, agent, up):
+        if contents := import_mesh(path, ImportOptions(agent, up, weld, exclude_flags)):
             return NavMesh(**contents._asdict())
         if path.suffix.lower() in FORMATS["csv"]:
             raise FileError(

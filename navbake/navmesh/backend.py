@@ -74,8 +74,10 @@ class MeshBackend(Backend):
             motion = self._motion = MeshMotionQueries(state, self._data.detail_start, self.extents, self._agent)
         return motion
 
-    def export_mesh(self) -> ExportMesh:
-        return make_export_mesh(self.state(), self.contents)
+    def export_mesh(self, switchable: bool = False) -> ExportMesh:
+        specs = {entry.serial: entry.spec for entry in self.log.in_order()}
+        carver = Carver(self._data, self.base, self._up, self._agent, self._settings) if switchable else None
+        return make_export_mesh(self.state(), self.contents, specs, carver)
 
     @cached_property
     def _state(self) -> MeshState:

@@ -1,31 +1,111 @@
 """Gathers the `ExportMesh` that the engine formats are written from."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from navbake.formats.engines.export_mesh import ExportMesh, SnappedLink
+from navbake.formats.engines.export_mesh import NO_CONNECTIONS, Connections, ExportMesh, SnappedLink, Switch, Zone
+from navbake.formats.engines.polygon_math import ranges
 from navbake.formats.nav.mesh import MeshContents
-from navbake.geometry.up_axis import to_z_up
+from navbake.geometry.up_axis import from_z_up, to_z_up
+from navbake.geometry.vectors_numpy import TINY
 from navbake.navmesh.state import MeshState
-from navbake.support.arrays import starts
+from navbake.polymesh.carving.carver import Carver
+from navbake.polymesh.local.raycast import snap_to_ground
+from navbake.polymesh.nearest import new_stack
+from navbake.polymesh.snap_extents import SnapExtents
+from navbake.shapes import CarveShape
+from navbake.support.arrays import Floats, Ints, Longs
+from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
+
+_INSET = 1 / 2000
+"""Of the agent's height: how far a connection ends inside its polygon, so that an engine finds no other."""
 
 
-def make_export_mesh(state: MeshState, contents: MeshContents) -> ExportMesh:
-    """It needs the lock held."""
-    data, detail = state.carved.data, state.mesh.detail
+def make_export_mesh(
+    state: MeshState, contents: MeshContents, specs: Mapping[int, Spec], carver: Carver | None
+) -> ExportMesh:
+    """It needs the lock held. With a `carver` that holds nothing yet, the mesh is switchable."""
     areas = {serial: spec for serial, spec in sorted(state.areas.items()) if spec.enabled}
-    numbers = {serial: number for number, serial in enumerate(areas)}
-    newest = [max((numbers[serial] for serial in zone if serial in numbers), default=-1) for zone in state.zones]
-    counts = detail.pieces[:, 1] - detail.pieces[:, 0]
-    live = np.unique(
-        detail.owner[np.repeat(detail.pieces[:, 0] - starts(counts)[:-1], counts) + np.arange(counts.sum())]
-    )
-    polygon_area = np.full(len(data.corner_start) - 1, -1, np.int32)
-    polygon_area[state.public_ids(live)] = np.array(newest)[detail.polygons["zone"][live]]
+    switches: dict[int, Switch] = {
+        serial: spec
+        for serial, spec in specs.items()
+        if isinstance(spec, Switch) and (not spec.enabled or (spec.name and isinstance(spec, ObstacleSpec)))
+    }
+    area_index, switch_index = ({serial: index for index, serial in enumerate(each)} for each in (areas, switches))
 
-    links = []
-    for spec, link in zip(state.links.values(), state.snapped_links, strict=True):
-        under = np.array([link["start_polygon"], link["end_polygon"]], np.int32)
-        asked = to_z_up(np.array([spec.start, spec.end]), contents.up)
-        start, end = np.where(under < 0, -1, state.public_ids(under.clip(min=0))).tolist()
-        links.append(SnappedLink(spec, np.where(under[:, None] < 0, asked, [link["start"], link["end"]]), (start, end)))
-    return ExportMesh(data, contents.up, contents.agent, contents.settings, list(areas.values()), polygon_area, links)
+    def zones_of(keys: list[tuple[int, ...]]) -> list[Zone]:
+        return [
+            Zone(*(tuple(index[serial] for serial in key if serial in index) for index in (area_index, switch_index)))
+            for key in keys
+        ]
+
+    mesh = ExportMesh(
+        state.carved.data,
+        contents.up,
+        contents.agent,
+        contents.settings,
+        list(areas.values()),
+        list(switches.values()),
+        zones_of(list(state.zones)),
+        _polygon_zones(state),
+        _snapped_links(state, contents),
+        NO_CONNECTIONS,
+    )
+    if carver is None or not len(mesh.polygon_zone):
+        return mesh
+    connections = _connections(mesh)
+    if not switches:
+        return mesh._replace(connections=connections)
+    shapes = {serial: spec for serial, spec in specs.items() if not isinstance(spec, LinkSpec)}
+    carver.apply({serial: _carve_shape(spec, serial in switches) for serial, spec in shapes.items()})
+    snapshot, keys = carver.snapshot(), dict[tuple[int, ...], int]()
+    polygon_zone = np.array([keys.setdefault(key, len(keys)) for key in snapshot.areas], np.int64)
+    connections = connections._replace(polygons=_polygons_under(carver, mesh, connections.ends))
+    return mesh._replace(
+        data=snapshot.data, zones=zones_of(list(keys)), polygon_zone=polygon_zone, connections=connections
+    )
+
+
+def _carve_shape(spec: Spec, is_switch: bool) -> CarveShape:
+    assert isinstance(spec, ObstacleSpec | AreaSpec)
+    return CarveShape(spec.shape, isinstance(spec, ObstacleSpec), is_switch)
+
+
+def _polygon_zones(state: MeshState) -> Longs:
+    detail = state.mesh.detail
+    live = np.unique(detail.owner[ranges(detail.pieces[:, 0], detail.pieces[:, 1] - detail.pieces[:, 0])])
+    zones = np.zeros(len(live), np.int64)
+    zones[state.public_ids(live)] = detail.polygons["zone"][live]
+    return zones
+
+
+def _snapped_links(state: MeshState, contents: MeshContents) -> list[SnappedLink]:
+    snapped, specs = state.snapped_links, list(state.links.values())
+    under = np.column_stack([snapped["start_polygon"], snapped["end_polygon"]])
+    asked = to_z_up(np.array([(spec.start, spec.end) for spec in specs]).reshape(-1, 2, 3), contents.up)
+    ends = np.where(under[..., None] < 0, asked, np.stack([snapped["start"], snapped["end"]], axis=1))
+    polygons = np.where(under < 0, -1, state.public_ids(under.clip(min=0)))
+    return list(map(SnappedLink, specs, ends, map(tuple, polygons.tolist())))
+
+
+def _connections(mesh: ExportMesh) -> Connections:
+    polygons = np.array([link.polygons for link in mesh.links], np.int32).reshape(-1, 2)
+    attached = np.flatnonzero((polygons >= 0).all(axis=1))
+    ends = np.array([link.ends for link in mesh.links]).reshape(-1, 2, 3)[attached]
+    data = mesh.data
+    centres = (
+        np.add.reduceat(data.vertices[data.corner_vertex], data.corner_start[:-1]) / np.diff(data.corner_start)[:, None]
+    )
+    inward = centres[polygons[attached]] - ends
+    share = _INSET * mesh.agent_height / np.maximum(np.linalg.norm(inward, axis=2, keepdims=True), TINY)
+    return Connections(attached, ends + inward * share.clip(max=1), polygons[attached])
+
+
+def _polygons_under(carver: Carver, mesh: ExportMesh, points: Floats) -> Ints:
+    """The polygons of the carver's snapshot that points of the Z-up frame stand on."""
+    asked, detail = from_z_up(points.reshape(-1, 3), mesh.up), carver.mesh.detail
+    extents, triangles = SnapExtents(*[mesh.agent_height / 4] * 6), np.empty(len(asked), np.int32)
+    snap_to_ground(detail, new_stack(), np.ascontiguousarray(asked), extents, np.empty(asked.shape), triangles)
+    found = detail.polygons[detail.owner[triangles]]
+    return carver.snapshot().polygon_ids(found["base"], found["ordinal"]).reshape(points.shape[:-1])

@@ -16,6 +16,7 @@ from navbake.level.level import Level
 from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.search.alt_tables import build_landmark_table
+from navbake.precompile.exports import compile_exports
 from navbake.precompile.late_stages import compile_late_stages
 from navbake.settings import Agent
 from navbake.shapes import Box, Cylinder, Faces, Prism
@@ -51,7 +52,7 @@ def fill_kernel_cache() -> Path:
     bake(level, roughness=0.05, max_gap=0.4)
     bake(Level.from_heightmap([(0, 0, 0, 0, 0, 0, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4)] * 9, 0.3))  # A bevelled step.
     with scratch:
-        mesh.export(Path(scratch.name, "mesh.obj"))
+        compile_exports(mesh, Path(scratch.name))
         mesh.save(Path(scratch.name, "mesh.nav"))
         loaded = load(Path(scratch.name, "mesh.nav"))
     assert isinstance(loaded, NavMesh)

@@ -29,7 +29,7 @@ class Spec:
 
     def __post_init__(self) -> None:
         checked_name(self.name)
-        self._set(enabled=_checked_flag("enabled", self.enabled))
+        self._set(enabled=checked_flag("enabled", self.enabled))
 
     def _set(self, **values: object) -> None:
         for name, value in values.items():
@@ -73,7 +73,7 @@ class LinkSpec(Spec):
         self._set(
             start=checked_position("start", self.start),
             end=checked_position("end", self.end),
-            bidirectional=_checked_flag("bidirectional", self.bidirectional),
+            bidirectional=checked_flag("bidirectional", self.bidirectional),
             snap=checked_number("snap", self.snap, allow_zero=True),
             cost=checked_cost("cost", self.cost),
             tags=checked_tags(self.tags),
@@ -118,7 +118,7 @@ def checked_cost(name: str, value: object) -> float:
     return cost
 
 
-def _checked_flag(name: str, value: object) -> bool:
+def checked_flag(name: str, value: object) -> bool:
     if isinstance(value, int | np.integer | np.bool_) and value in (0, 1):
         return bool(value)
     raise SettingsError(f"{name} is {reprlib.repr(value)}; it must be True or False.")

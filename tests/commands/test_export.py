@@ -46,5 +46,18 @@ def test_notes_and_the_area_table(navbake, corner):
     assert outcome.err == f"warning: {note}\n"
 
 
+def test_the_flags_of_engines(navbake, corner):
+    mesh = nb.load(corner)
+    mesh.add_obstacle(nb.Box((0, 0, 0), (1, 1, 1)), name="gate", enabled=False)
+    mesh.add_area(nb.Box((0, 0, 0), (1, 1, 1)), tags="wet")
+    mesh.save(corner)
+    assert "Flag 0x20: wet\nSwitch 'gate': polygons [" in navbake("export", corner, "-o", "a.navmesh").out
+    areas = [navbake("stats", "a.navmesh", *words, "--json").document["area"] for words in ([], ["--exclude-flags", "0x4"])]
+    assert areas[0] > areas[1]
+    assert navbake("export", corner, "-o", "a.tscn", "--exact").err == ""
+    assert "habitat-sim" in navbake("export", corner, "-o", "a.navmesh", "--habitat").err
+    assert "weld is for" in navbake("stats", corner, "--weld", "0.1").refusal
+
+
 def test_an_option_of_another_format_is_refused(navbake, corner):
     assert "which is for tres" in navbake("export", corner, "-o", "a.glb", "--godot", "3").refusal

@@ -42,6 +42,9 @@ def test_no_later_command_needs_another_kernel(tmp_path):
         "closest demo.nav --to 0,9,0",
         "stats demo.nav",
         "export demo.nav -o out.obj",
+        "export spiral.nav -o out.tscn",
+        "export spiral.nav -o out.tres --godot 3",
+        "export spiral.nav -o out.navmesh --tile-size 3",
     ]
     commands = [["warmup", "--json"], ["bake", str(DEMO_FILE)], *map(str.split, later)]
     command = [sys.executable, "-c", SCRIPT, json.dumps(commands)]

@@ -14,7 +14,7 @@ from navbake.errors import FileError, NavbakeWarning, SettingsError
 from tests.formats.engines import scenes
 from tests.meshes import mesh_of, rectangle, ring
 
-ENGINE_FORMATS = ["obj", "glb", "gltf", "json", "tres", "navmesh"]
+ENGINE_FORMATS = ["obj", "glb", "gltf", "json", "tres", "tscn", "navmesh"]
 
 
 def test_listing_the_formats_loads_no_encoder():
@@ -45,6 +45,7 @@ def test_unknown_format(tmp_path, name, message):
         ("a.tres", {"godot": 5}, "godot is 5; it must be 4 or 3"),
         ("a.tres", {"godot": 3, "cell_size": 0.1}, "Godot 3 has none"),
         ("a.tres", {"cell_size": 0}, "cell_size is 0"),
+        ("a.tscn", {"exact": "yes"}, "exact is 'yes'"),
         ("a.navmesh", {"tile_size": "big"}, "tile_size is 'big'"),
         ("a.obj", {"up": "x"}, "up is 'x'"),
         ("a.json", {"origin": (1, 2)}, "origin is"),

@@ -1,81 +1,69 @@
-"""Cuts the convex polygons of a mesh along lines, and splits their neighbours' edges so that no T-junction is left."""
+"""Cuts a convex face along a line, and splits its neighbours' edges so that no T-junction is left."""
 
-import itertools
-
-import numpy as np
-
-from navbake.formats.engines.polygon_math import (
-    XY,
-    Ring,
-    distance_xy,
-    doubled_area,
-    lerp3,
-    orient2d,
-    ring_edges,
-    split_ring,
+from navbake.formats.engines.editable_mesh import (
+    NONE,
+    EditableMesh,
+    add_chord,
+    has_room,
+    next_in_face,
+    split_edge,
+    tail_point,
+    tail_xy,
 )
-from navbake.geometry.adjacency import components
-from navbake.polymesh.data import MeshData
-from navbake.polymesh.topology import next_corners
-from navbake.polymesh.twins import twin_corners
-from navbake.settings import Point
-from navbake.support.arrays import Floats
+from navbake.geometry.vectors import Pair, distance, lerp3
+from navbake.jit import helper
+
+Line = tuple[float, float, float, float]
+"""A point, and the unit normal to the left."""
 
 
-class ChordCutter:
-    """Polygons as rings of vertex ids. Two are neighbours exactly where they share an edge.
+@helper
+def line_through(start: Pair, end: Pair) -> Line:
+    size = distance(start, end)
+    return start[0], start[1], (start[1] - end[1]) / size, (end[0] - start[0]) / size
 
-    Every cut is a chord, so rounding can never change which polygons are connected.
+
+@helper
+def side_of_line(line: Line, point: Pair) -> float:
+    """The distance to the left of a line."""
+    return (point[0] - line[0]) * line[2] + (point[1] - line[1]) * line[3]
+
+
+@helper
+def extent_across(mesh: EditableMesh, face: int, line: Line) -> tuple[float, float, int, int]:
+    """The least and greatest `side_of_line` of a face's corners, and the half-edges that leave those."""
+    edge = rightmost = leftmost = int(mesh.faces[face].edge)
+    low = high = side_of_line(line, tail_xy(mesh, edge))
+    while edge != NONE:
+        side = side_of_line(line, tail_xy(mesh, edge))
+        if side < low:
+            low, rightmost = side, edge
+        if side > high:
+            high, leftmost = side, edge
+        edge = next_in_face(mesh, edge)
+    return low, high, rightmost, leftmost
+
+
+@helper
+def cut_face(mesh: EditableMesh, face: int, line: Line, snap: float) -> int:
+    """Leaves the face what is left of the line, and returns the new face to its right; NONE if the line misses.
+
+    The cut goes through any corner that is within `snap` of the line.
     """
+    low, high, rightmost, leftmost = extent_across(mesh, face, line)
+    if high <= snap or low >= -snap or not has_room(mesh):
+        return NONE
+    entry = _crossing(mesh, leftmost, line, snap)
+    return add_chord(mesh, entry, _crossing(mesh, rightmost, line, snap))
 
-    def __init__(self, data: MeshData, snap: float) -> None:
-        self.snap = snap
-        """A cut goes through any corner that is this near its line."""
-        twins = twin_corners(data)
-        portals = np.flatnonzero(twins >= 0)
-        # Polygons that only touch at a vertex each get their own copy of it.
-        vertex_ids = components(len(twins), portals, next_corners(data.corner_start)[twins[portals]])
-        firsts, ids = np.unique(vertex_ids, return_inverse=True)
-        self.vertices: list[Point] = [(x, y, z) for x, y, z in data.vertices[data.corner_vertex[firsts]].tolist()]
-        listed = ids.tolist()
-        self.polygons: list[Ring] = [listed[first:last] for first, last in itertools.pairwise(data.corner_start)]
-        self._edge_splits: dict[tuple[int, int], int] = {}
 
-    def with_splits(self, ring: Ring) -> Ring:
-        """The ring with the vertices that later cuts have put on its edges."""
-        done, pending = ring[:1], [ring[0], *ring[:0:-1]]
-        while pending:
-            split = self._edge_splits.get((done[-1], pending[-1]))
-            if split is None:
-                done.append(pending.pop())
-            else:
-                pending.append(split)
-        return done[:-1]
-
-    def corners(self, ring: Ring) -> Floats:
-        return np.array([self.vertices[vertex] for vertex in ring])
-
-    def doubled_area(self, ring: Ring) -> float:
-        return doubled_area([self.vertices[vertex] for vertex in ring])
-
-    def cut(self, ring: Ring, start: XY, end: XY) -> tuple[Ring, Ring] | None:
-        """The parts to the left and the right of a line, if it passes through the ring."""
-        ring, length = self.with_splits(ring), distance_xy(start, end)
-        sides = {vertex: orient2d(start, end, self.vertices[vertex]) / length for vertex in ring}
-        leftmost, rightmost = max(ring, key=sides.__getitem__), min(ring, key=sides.__getitem__)
-        if sides[leftmost] <= self.snap or sides[rightmost] >= -self.snap:
-            return None
-        entry, leaving = self._crossing(ring, sides, leftmost), self._crossing(ring, sides, rightmost)
-        ring = self.with_splits(ring)
-        return split_ring(ring, ring.index(entry), ring.index(leaving))
-
-    def _crossing(self, ring: Ring, sides: dict[int, float], first: int) -> int:
-        """The vertex where the ring, followed from `first`, meets the line. It splits an edge if none is near."""
-        index = ring.index(first)
-        a, b = next(edge for edge in ring_edges(ring[index:] + ring[:index]) if sides[edge[1]] * sides[first] <= 0)
-        nearer = a if abs(sides[a]) < abs(sides[b]) else b
-        if abs(sides[nearer]) <= self.snap:
-            return nearer
-        self._edge_splits[a, b] = self._edge_splits[b, a] = len(self.vertices)
-        self.vertices.append(lerp3(self.vertices[a], self.vertices[b], sides[a] / (sides[a] - sides[b])))
-        return len(self.vertices) - 1
+@helper
+def _crossing(mesh: EditableMesh, edge: int, line: Line, snap: float) -> int:
+    """The half-edge whose tail is where the outline, followed from `edge`, meets the line. It may split one."""
+    before, after = side_of_line(line, tail_xy(mesh, edge)), side_of_line(line, tail_xy(mesh, edge ^ 1))
+    while before * after > 0:
+        edge = mesh.edges[edge].next
+        before, after = after, side_of_line(line, tail_xy(mesh, edge ^ 1))
+    if min(abs(before), abs(after)) <= snap:
+        return edge if abs(before) < abs(after) else int(mesh.edges[edge].next)
+    return split_edge(mesh, edge, lerp3(tail_point(mesh, edge), tail_point(mesh, edge ^ 1), before / (before - after)))

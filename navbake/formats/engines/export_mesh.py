@@ -1,5 +1,7 @@
 """The snapshot of a mesh that every encoder reads, and the notes that several formats give."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
@@ -11,12 +13,13 @@ from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.data import MeshData
 from navbake.queries.arguments import checked_point
 from navbake.settings import Agent, BakeSettings, Up
-from navbake.support.arrays import Floats, Ints
-from navbake.support.formatting import counted, decimal, first_of
+from navbake.shapes import moved_shape
+from navbake.support.arrays import Floats, Ints, Longs
+from navbake.support.formatting import counted, decimal, first_of, quoted_names
 from navbake.surface.backend import backend_of
-from navbake.surface.specs import AreaSpec, LinkSpec
+from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
 
-_MAX_NAMES = 10
+MAX_NAMES = 10
 
 
 class SnappedLink(NamedTuple):
@@ -27,16 +30,53 @@ class SnappedLink(NamedTuple):
     """-1 for an end that has no ground."""
 
 
+class Connections(NamedTuple):
+    """The links as engines have them: from one point to another. A link with no ground at an end has none."""
+
+    link: Longs
+    """The index of the link that each stands for."""
+    ends: Floats
+    """(connections, 2, 3), in the Z-up frame."""
+    polygons: Ints
+    """(connections, 2)."""
+
+
+NO_CONNECTIONS = Connections(np.empty(0, np.int64), np.empty((0, 2, 3)), np.empty((0, 2), np.int32))
+
+
+class Zone(NamedTuple):
+    """What lies on some ground, as indices of a mesh's `areas` and `switches`."""
+
+    areas: tuple[int, ...]
+    switches: tuple[int, ...]
+
+
+Switch = ObstacleSpec | AreaSpec
+"""What a game may switch: a door, which is an obstacle that has a name or is off; or an area that is off."""
+
+
 class ExportMesh(NamedTuple):
     data: MeshData
-    """As carved."""
+    """As carved; or, if it is `switchable`, with each switch as a zone of its own."""
     up: Up
     agent: Agent | None
     settings: BakeSettings | None
     areas: list[AreaSpec]
-    polygon_area: Ints
-    """The index of the area that sets each polygon's cost, or -1."""
+    """Those that are on."""
+    switches: list[Switch]
+    zones: list[Zone]
+    polygon_zone: Longs
     links: list[SnappedLink]
+    connections: Connections
+    """Empty, unless it is `switchable`."""
+
+    @property
+    def polygon_area(self) -> Ints:
+        """The index of the area that sets each polygon's cost, or -1."""
+        return np.array([max(zone.areas, default=-1) for zone in self.zones], np.int32)[self.polygon_zone]
+
+    def is_closed(self, zone: Zone) -> bool:
+        return any(self.switches[index].enabled for index in zone.switches)
 
     @property
     def agent_height(self) -> float:
@@ -61,27 +101,40 @@ class ExportMesh(NamedTuple):
     def area_names(self) -> list[str]:
         return [spec.name or f"unnamed area {index}" for index, spec in enumerate(self.areas)]
 
+    def switch_names(self) -> list[str]:
+        return [spec.name or f"unnamed {kind_of(spec)} {index}" for index, spec in enumerate(self.switches)]
+
     def link_names(self) -> list[str]:
         return [link.spec.name or f"unnamed link {index}" for index, link in enumerate(self.links)]
 
 
 class _HasExportMesh(Protocol):
-    def export_mesh(self) -> ExportMesh: ...
+    def export_mesh(self, switchable: bool) -> ExportMesh: ...
 
 
-def export_mesh_of(job: ExportJob, origin: Any = None) -> ExportMesh:
-    """The job's mesh, moved so that `origin`, a point in the level's frame, is at (0, 0, 0)."""
-    mesh = cast(_HasExportMesh, backend_of(job.surface)).export_mesh()  # A grid hands over its mesh.
+def kind_of(switch: Switch) -> str:
+    return "door" if isinstance(switch, ObstacleSpec) else "area"
+
+
+def export_mesh_of(job: ExportJob, origin: Any = None, switchable: bool = False) -> ExportMesh:
+    """The job's mesh, moved so that `origin`, a point in the level's frame, is at (0, 0, 0).
+
+    `switchable` is for a format in which a game can open a door, and which holds links as connections.
+    """
+    mesh = cast(_HasExportMesh, backend_of(job.surface)).export_mesh(switchable)  # A grid hands over its mesh.
     data = mesh.data
-    if not len(data.detail_triangles):
+    if all(mesh.is_closed(mesh.zones[zone]) for zone in np.unique(mesh.polygon_zone)):
         raise FileError(f"Cannot export {job.result.output}: obstacles cover all the ground. Switch one off.")
     if origin is None:
         return mesh
     try:
-        shift = to_z_up(np.array(checked_point("origin", origin), np.float64), mesh.up)
+        point = np.array(checked_point("origin", origin), np.float64)
     except QueryError as error:
         raise SettingsError(str(error)) from None
+    shift = to_z_up(point, mesh.up)
     return mesh._replace(
+        switches=[replace(spec, shape=moved_shape(spec.shape, -point, mesh.up)) for spec in mesh.switches],
+        connections=mesh.connections._replace(ends=mesh.connections.ends - shift),
         data=data._replace(vertices=data.vertices - shift, detail_triangles=data.detail_triangles - shift),
         links=[link._replace(ends=link.ends - shift) for link in mesh.links],
     )
@@ -108,14 +161,38 @@ def note_float32(job: ExportJob, mesh: ExportMesh) -> None:
     )
 
 
-def note_areas_and_links(job: ExportJob, mesh: ExportMesh, format_name: str) -> None:
-    """Notes the areas and links that are lost in a format that holds only triangles."""
-    areas = [mesh.areas[area] for area in np.unique(mesh.polygon_area) if area >= 0]
-    for kind, lost in (("area", areas), ("link", [link.spec for link in mesh.links])):
-        if lost:
-            names = [repr(spec.name) for spec in lost if spec.name]
-            listed = f": {first_of(names, len(lost), _MAX_NAMES)}" if names else ""
+def note_areas_and_links(job: ExportJob, mesh: ExportMesh, format_name: str, keepers: str) -> None:
+    """Notes the areas and links that are lost in a format, and the exports that keep them."""
+    areas = {area for zone in np.unique(mesh.polygon_zone) for area in mesh.zones[zone].areas}
+    switched_off = [spec for spec in mesh.switches if isinstance(spec, AreaSpec)]
+    lost: dict[str, Sequence[Spec]] = {
+        "area": [mesh.areas[area] for area in sorted(areas)] + switched_off,
+        "link": [link.spec for link in mesh.links],
+    }
+    for kind, specs in lost.items():
+        if specs:
+            listed = _listed([repr(spec.name) for spec in specs if spec.name], len(specs))
             job.note(
-                f"{format_name} holds no {kind}s, so it leaves out {counted(len(lost), kind)}{listed}. "
-                f"A .json or .navmesh export keeps {kind}s."
+                f"{format_name} holds no {kind}s, so it leaves out {counted(len(specs), kind)}{listed}. "
+                f"A {keepers} export keeps {kind}s."
             )
+
+
+def note_doors(job: ExportJob, mesh: ExportMesh, format_name: str, keepers: str) -> None:
+    if doors := [spec for spec in mesh.switches if isinstance(spec, ObstacleSpec)]:
+        states = [f"{spec.name!r} {'closed' if spec.enabled else 'open'}" for spec in doors if spec.name]
+        job.note(
+            f"{format_name} holds no doors, so it fixes {counted(len(doors), 'obstacle')} as now switched"
+            f"{_listed(states, len(doors))}. In a {keepers} export a game can switch them."
+        )
+
+
+def note_loose_links(job: ExportJob, mesh: ExportMesh) -> None:
+    if len(loose := np.setdiff1d(np.arange(len(mesh.links)), mesh.connections.link)):
+        names = mesh.link_names()
+        listed = quoted_names([names[index] for index in loose], MAX_NAMES)
+        job.note(f"These links have no ground at an end, and are left out: {listed}.")
+
+
+def _listed(names: list[str], total: int) -> str:
+    return f": {first_of(names, total, MAX_NAMES)}" if names else ""

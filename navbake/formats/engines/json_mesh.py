@@ -11,6 +11,7 @@ import numpy as np
 from navbake.errors import MeshError
 from navbake.formats.engines.export_mesh import export_mesh_of
 from navbake.formats.export_job import ExportJob
+from navbake.formats.nav.changes import decode_spec, encode_changes
 from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.data import MeshData
@@ -45,13 +46,23 @@ def encode_json(job: ExportJob, origin: object = None) -> Iterator[bytes]:
         "vertices": points(data.vertices),
         "polygons": _split_rows(data.corner_vertex.tolist(), data.corner_start),
         "neighbours": _split_rows(data.corner_neighbour.tolist(), data.corner_start),
-        "ground": _split_rows(points(data.detail_triangles), data.detail_start),
         "islands": label_islands(data).tolist(),
         "polygon_areas": mesh.polygon_area.tolist(),
         "areas": [{"name": area.name, "cost": area.cost, "tags": sorted(area.tags)} for area in mesh.areas],
+        "switches": json.loads(encode_changes(mesh.switches)),
         "links": links,
     }
-    yield json.dumps(document, separators=(",", ":"), allow_nan=False).encode() + b"\n"
+    yield json.dumps(document, separators=(",", ":"), allow_nan=False).encode().removesuffix(b"}")
+    yield b',"ground":%b}\n' % _ground_text(from_z_up(data.detail_triangles, mesh.up) + 0.0, data.detail_start)
+
+
+def _ground_text(triangles: Floats, start: Ints) -> bytes:
+    """Most of the file, and most of its numbers repeat. So each is turned into text only once."""
+    values, ids = np.unique(triangles.ravel(), return_inverse=True)
+    texts = np.array((b"%r " * len(values) % tuple(values.tolist())).split(), object)
+    triangle = b"[[%b,%b,%b],[%b,%b,%b],[%b,%b,%b]]"
+    form = b"],[".join(b",".join([triangle] * count) for count in np.diff(start).tolist())
+    return b"[[%b]]" % (form % tuple(texts[ids].tolist()))
 
 
 def decode_json(document: Any) -> MeshContents:
@@ -79,6 +90,7 @@ def decode_json(document: Any) -> MeshContents:
         if index in triangle_area:
             faces = Faces(from_z_up(data.detail_triangles[triangle_area == index], up))
             specs.append(AreaSpec(area["name"], True, faces, area["cost"], area.get("tags", ())))
+    specs += [spec for spec in map(decode_spec, document.get("switches", [])) if not spec.enabled]
     keys = "name", "enabled", "start", "end", "bidirectional", "snap", "cost"
     specs += [LinkSpec(**{key: link[key] for key in keys}, tags=link.get("tags", ())) for link in document["links"]]
     return MeshContents(data, up, None if agent is None else Agent(**agent), None, None, tuple(specs))

@@ -13,6 +13,7 @@ from navbake.formats.engines.export_mesh import (
     export_mesh_of,
     float32_step,
     note_areas_and_links,
+    note_doors,
     note_float32,
 )
 from navbake.formats.engines.metadata import OBJ_METADATA_PREFIX, metadata_to_json
@@ -21,7 +22,7 @@ from navbake.formats.engines.welded.weld import WeldedMesh
 from navbake.formats.export_job import ExportJob
 from navbake.geometry.up_axis import from_z_up
 from navbake.settings import checked_up
-from navbake.support.arrays import Floats, Longs
+from navbake.support.arrays import Floats, Ints
 
 _THREE_ROUNDING = KeyGrid(0.01, 0.5)
 _THREE_WELDING = 1e-4
@@ -34,8 +35,8 @@ def encode_obj(job: ExportJob, origin: object = None, up: object = "y") -> Itera
     axis, mesh = checked_up(up), export_mesh_of(job, origin)
     points, triangles = _welded_triangles(job, mesh, "OBJ")
     yield f"{OBJ_METADATA_PREFIX}{json.dumps(metadata_to_json(mesh, axis, len(triangles)))}\no navmesh\n".encode()
-    yield "".join(f"v {x!r} {y!r} {z!r}\n" for x, y, z in (from_z_up(points, axis) + 0.0).tolist()).encode()
-    yield "".join(f"f {a} {b} {c}\n" for a, b, c in (triangles + 1).tolist()).encode()
+    yield b"v %r %r %r\n" * len(points) % tuple((from_z_up(points, axis) + 0.0).ravel().tolist())
+    yield b"f %d %d %d\n" * len(triangles) % tuple((triangles + 1).ravel().tolist())
 
 
 def encode_gltf(job: ExportJob, origin: object = None) -> Iterator[bytes]:
@@ -52,12 +53,13 @@ def encode_glb(job: ExportJob, origin: object = None) -> Iterator[bytes]:
     yield struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 
-def _welded_triangles(job: ExportJob, mesh: ExportMesh, format_name: str) -> tuple[Floats, Longs]:
+def _welded_triangles(job: ExportJob, mesh: ExportMesh, format_name: str) -> tuple[Floats, Ints]:
     note_float32(job, mesh)
-    note_areas_and_links(job, mesh, format_name)
+    note_areas_and_links(job, mesh, format_name, ".json, .navmesh or .tscn")
+    note_doors(job, mesh, format_name, ".navmesh or .tscn")
     welded = WeldedMesh(mesh)
     if float32_step(mesh.data.vertices) > _THREE_ROUNDING.cell:
-        return welded.mesh.arrays()
+        return welded.triangles()
     if _THREE_ROUNDING.cell <= mesh.agent_height / 50:
         welded.resolve_cheap_clashes(_THREE_ROUNDING)
     elif mesh.agent:
@@ -65,7 +67,7 @@ def _welded_triangles(job: ExportJob, mesh: ExportMesh, format_name: str) -> tup
             f"three-pathfinding rounds vertices to 0.01, which is coarse for an agent {mesh.agent_height:g} high. "
             "For that library, bake with a larger --scale."
         )
-    points, triangles = welded.mesh.arrays()
+    points, triangles = welded.triangles()
     if welding_changes_islands(points, triangles, _THREE_WELDING):
         job.note(
             "Some vertices are so close that three-pathfinding would weld them, and change what is reachable. "

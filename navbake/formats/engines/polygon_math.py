@@ -1,4 +1,4 @@
-"""Points, triangles and convex rings in plan, and the planes that give them heights.
+"""Points, triangles and convex rings in plan, and ranges of indices.
 
 It is plain Python, which cannot call `geometry.vectors`.
 """
@@ -8,16 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from navbake.geometry.vectors_numpy import normals_of
-from navbake.settings import Point
-from navbake.support.arrays import Floats
+from navbake.support.arrays import Floats, Ints, Longs, starts
 
 XY = Sequence[float]
 """x and y; a height may follow."""
 Ring = list[int]
 """The vertex ids of a polygon, counter-clockwise."""
-Plane = tuple[float, float, float, float, float]
-"""A point, and the slopes along x and y."""
 
 
 def orient2d(a: XY, b: XY, c: XY) -> float:
@@ -27,10 +23,6 @@ def orient2d(a: XY, b: XY, c: XY) -> float:
 
 def distance_xy(a: XY, b: XY) -> float:
     return math.hypot(b[0] - a[0], b[1] - a[1])
-
-
-def lerp3(a: Point, b: Point, t: float) -> Point:
-    return a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t, a[2] + (b[2] - a[2]) * t
 
 
 def triangle_width(a: XY, b: XY, c: XY) -> float:
@@ -56,16 +48,6 @@ def split_ring(ring: Ring, one: int, other: int) -> tuple[Ring, Ring]:
     return twice[other : other + (one - other) % size + 1], twice[one : one + (other - one) % size + 1]
 
 
-def planes_of(triangles: Floats) -> Floats:
-    """(triangles, 5). Each row is a `Plane`."""
-    normals = normals_of(triangles)
-    return np.column_stack([triangles[:, 0], -normals[:, :2] / np.where(normals[:, 2:] > 0, normals[:, 2:], np.inf)])
-
-
-def heights_on(planes: Floats, points: Floats) -> Floats:
-    """(planes, points)."""
-    return np.asarray(planes[:, 2:3] + ((points[:, :2] - planes[:, None, :2]) * planes[:, None, 3:]).sum(axis=2))
-
-
-def height_on(plane: Plane, point: XY) -> float:
-    return plane[2] + plane[3] * (point[0] - plane[0]) + plane[4] * (point[1] - plane[1])
+def ranges(firsts: Ints | Longs, counts: Ints | Longs) -> Longs:
+    """The indices of these ranges, end to end."""
+    return np.repeat(firsts.astype(np.int64) - starts(counts)[:-1], counts) + np.arange(counts.sum(dtype=np.int64))

@@ -26,7 +26,7 @@ def decode_changes(path: Path, sections: Mapping[str, memoryview]) -> tuple[Spec
         items = json.loads(bytes(sections.get(CHANGES_SECTION, b"[]")))
         if not isinstance(items, list):
             raise TypeError("it is not a list")
-        specs = tuple(map(_decode_spec, items))
+        specs = tuple(map(decode_spec, items))
     except SettingsError as error:
         raise damaged(path, f"in its section 'changes', {fault_of(error)}") from error
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
@@ -45,7 +45,7 @@ def _encode_spec(spec: Spec) -> dict[str, Any]:
     return {name: sorted(value) if name == "tags" else value for name, value in values.items()}
 
 
-def _decode_spec(item: Any) -> Spec:
+def decode_spec(item: Any) -> Spec:
     """Keys that a later version added are skipped."""
     kind = _KINDS[item["kind"]]
     values = {field.name: item[field.name] for field in fields(kind) if field.default is MISSING or field.name in item}

@@ -14,7 +14,6 @@ from navbake.geometry.clip import NO_TAG, Z, box_xy, clip_to_slab, doubled_area_
 from navbake.geometry.vectors import Pair, cross3, dot, minus, minus3, norm, orient2d, position, row, row_xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, layout
-from navbake.polymesh.carving.convex_parts import OBSTACLE
 from navbake.polymesh.carving.tolerances import CarveConfig
 from navbake.support.arrays import Floats, Ints
 
@@ -58,7 +57,7 @@ def make_clip_regions(parts: Records, detail: Floats, config: CarveConfig) -> Re
 @helper
 def _margin(part: Record, config: CarveConfig) -> float:
     """How far from a part its region may extend."""
-    return ARC_VERTEX_RADIUS * config.radius + 4 * config.epsilon if part.area == OBSTACLE else 0.0
+    return ARC_VERTEX_RADIUS * config.radius + 4 * config.epsilon if part.is_grown else 0.0
 
 
 @helper

@@ -22,6 +22,7 @@ PART_POINT = layout(
     slope_x="f8",  # How both rise across the part.
     slope_y="f8",
     area="i8",  # The key of the area, or OBSTACLE.
+    is_grown="i8",  # 1 if it is grown by the agent's radius. Not a byte: padding would spoil a sort by bytes.
     size="i8",  # The number of points in its part. They follow each other, counter-clockwise.
 )
 
@@ -37,7 +38,7 @@ def make_parts(carve_shape: CarveShape, key: int, up: Up, config: CarveConfig) -
         parts = np.zeros(sum(sizes), PART_POINT)
         parts["x"], parts["y"] = np.concatenate(outlines).T
         parts["low"], parts["high"], parts["size"] = bottom, top, np.repeat(sizes, sizes)
-    parts["area"] = OBSTACLE if blocks else key
+    parts["area"], parts["is_grown"] = OBSTACLE if blocks and not carve_shape.marks else key, blocks
     if blocks:
         under, over = config.height - config.touch_tolerance, -config.touch_tolerance
     elif isinstance(shape, Faces):

@@ -4,6 +4,8 @@ import functools
 import json
 import warnings
 
+import numpy as np
+
 import navbake as nb
 from fixtures import cases
 from fixtures.demo import demo
@@ -64,6 +66,13 @@ def level(shared, name):
 @functools.cache
 def real(shared, name):
     return nb.bake(*level(shared, name))
+
+
+@functools.cache
+def rolling(rise):
+    """Smooth hills of 7,200 triangles."""
+    x, z = np.mgrid[:61, :61]
+    return nb.bake(nb.Level.from_heightmap(rise * np.sin(x / 3) * np.cos(z / 4), 1.0), PERSON)
 
 
 def export(mesh, path, **options):

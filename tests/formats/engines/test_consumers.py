@@ -1,5 +1,6 @@
 """The engines' own code agrees with navbake on what is reachable, and on heights."""
 
+import json
 import re
 from pathlib import Path
 
@@ -18,11 +19,13 @@ CASES = {
     "recast-navigation": ("recast_navigation", "navmesh", {"tile_size": 16}),
     "three-pathfinding": ("three_pathfinding", "glb", {}),
     "godot 3": ("godot3", "tres", {"godot": 3}),
+    "godot 4": ("godot4", "tres", {"exact": True}),
 }
 
 
 def check(consumers, folder, meshes, count, consumer, suffix, options):
     """Gives which pairs are joined."""
+    consumers.need(consumer)
     pairs, questions = {name: seeded_pairs(mesh, count) for name, mesh in meshes.items()}, {}
     for name, mesh in meshes.items():
         mesh.export(folder / f"{name}.{suffix}", **options)  # A note would be a warning, and so fail the test.
@@ -49,6 +52,19 @@ def test_real_levels(consumers, shared, tmp_path, case):
     assert min(joined.sum(), (~joined).sum()) > 50
 
 
+@pytest.mark.parametrize("suffix", ["tres", "tscn"])
+def test_godot_4_with_default_settings_misses_no_pair(consumers, shared, tmp_path, suffix):
+    consumers.need("godot4")
+    for name in json.loads((shared / "data" / "levels" / "levels.json").read_text()):
+        mesh, path = scenes.real(shared, name), tmp_path / f"a.{suffix}"
+        pairs = seeded_pairs(mesh, 3000)
+        joined = mesh.find_paths(pairs[:, 0], pairs[:, 1]).complete
+        pairs = np.concatenate([pairs[joined][:200], pairs[~joined][:50]])
+        assert joined.sum() >= 200
+        assert not any("path_search_max_polygons" in note for note in scenes.export(mesh, path))
+        check_answers(mesh, pairs, consumers.ask("godot4", {path: y_up(pairs, mesh.up)})[0], name, 0.4, 0.1)
+
+
 def test_three_pathfinding_reads_obj(consumers, tmp_path):
     meshes = {name: scenes.fixtures()[name] for name in ("demo carved", "stairs turned", "bridge")}
     check(consumers, tmp_path, meshes, 60, "three_pathfinding", "obj", {})
@@ -56,9 +72,9 @@ def test_three_pathfinding_reads_obj(consumers, tmp_path):
 
 def test_the_manual_shows_the_lines_that_are_run():
     page = (Path(__file__).parents[3] / "docs" / "engines.md").read_text("utf-8")
-    blocks = re.findall(r"```(?:cpp|js|gdscript3)\n(.*?)```", page, re.DOTALL)
+    blocks = re.findall(r"```(?:cpp|js|gdscript3|gdscript)\n(.*?)```", page, re.DOTALL)
     drivers = [path.read_text() for path in DRIVERS.iterdir() if path.is_file()]
-    assert len(blocks) == 4
+    assert len(blocks) == 6
     for block in blocks:
         lines = {line.strip() for line in block.splitlines()}
         assert any(lines <= {line.strip() for line in driver.splitlines()} for driver in drivers), block

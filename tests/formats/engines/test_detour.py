@@ -9,6 +9,7 @@ import pytest
 import navbake as nb
 from fixtures.shapes import strip
 from navbake.formats.engines.detour import structs
+from navbake.formats.engines.detour.unpack import unpack
 from tests.formats.engines import scenes
 from tests.formats.engines.expected import check_answers, seeded_pairs, y_up
 from tests.meshes import lifted, mesh_of, rectangle
@@ -51,7 +52,7 @@ def test_a_mesh_too_large_for_one_tile_is_tiled(consumers, tmp_path, monkeypatch
     monkeypatch.setattr(structs, "MAX_POLYGONS", 30)
     mesh = scenes.fixtures()["spiral turned"]
     mesh.export(tmp_path / "a.navmesh")
-    tiles = structs.unpack((tmp_path / "a.navmesh").read_bytes())
+    tiles = unpack((tmp_path / "a.navmesh").read_bytes()).tiles
     assert len(tiles) > 1
     assert max(len(tile.polygons) for tile in tiles) <= 30
     agreed(consumers, mesh, tmp_path / "a.navmesh", seeded_pairs(mesh, 60))
@@ -115,7 +116,8 @@ def test_area_ids_are_those_of_the_table(consumers, tmp_path):
         (3, "ferry", 2),
     ]
     points = np.array([(x, 0, 2) for x in (1, 3, 5.5, 10)])
-    assert agreed(consumers, mesh, tmp_path / "a.navmesh", np.stack([points] * 2, axis=1)).areas.tolist() == [
+    answers = agreed(consumers, mesh, tmp_path / "a.navmesh", np.stack([points] * 2, axis=1))
+    assert answers.marks[:, 0].tolist() == [
         0,
         1,
         2,

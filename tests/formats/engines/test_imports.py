@@ -19,6 +19,7 @@ ROUNDS = 25
 FILES = {
     "a.navmesh": {},
     "tiled.navmesh": {"tile_size": 4},
+    "habitat.navmesh": {"habitat": True},
     "a.tres": {},
     "three.tres": {"godot": 3},
     "a.glb": {},
@@ -89,20 +90,75 @@ def test_a_mesh_made_by_hand(tmp_path):
     assert mesh.find_path((5, 0, 0.5), (5, 0, 3.5)).plan_length == pytest.approx(2 + 2 * np.hypot(1, 0.5))
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_t_junctions_that_float32_has_bent(tmp_path, seed):
-    random = np.random.default_rng(seed)
-    bricks = [
+def bricks(random):
+    """A floor of 10 by 6 with many T-junctions, turned and tilted."""
+    rows = [
         rectangle(x0, row, x1, row + 1)
         for row, cuts in enumerate(np.sort(random.uniform(0.2, 9.8, (6, 4))))
         for x0, x1 in zip([0, *cuts], [*cuts, 10], strict=True)
     ]
-    turn = trimesh.transformations.rotation_matrix(random.uniform(0, 6), (0.1, 1, 0))[:3, :3]
-    mesh = nb.load(write_obj(tmp_path / "a.obj", *((np.array(bricks) @ turn.T + 40).astype(np.float32))))
+    return np.array(rows) @ trimesh.transformations.rotation_matrix(random.uniform(0, 6), (0.1, 1, 0))[:3, :3].T
+
+
+def check_one_floor(mesh, seed, slack):
     assert (mesh.stats().islands, len(mesh.links)) == (1, 0)
     starts, goals = mesh.random_points(100, seed).reshape(2, -1, 3)
     straight = np.linalg.norm((goals - starts)[:, ::2], axis=1)
-    assert mesh.find_paths(starts, goals).plan_lengths == pytest.approx(straight, abs=1e-3)
+    assert mesh.find_paths(starts, goals).plan_lengths == pytest.approx(straight, abs=slack)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_t_junctions_that_float32_has_bent(tmp_path, seed):
+    polygons = (bricks(np.random.default_rng(seed)) + 40).astype(np.float32)
+    check_one_floor(nb.load(write_obj(tmp_path / "a.obj", *polygons)), seed, 1e-3)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    ("miss", "decimals", "weld"), [(1e-4, 9, None), (0, 3, None), (2e-4, 3, None), (3e-3, 9, 0.012)]
+)
+def test_corners_and_t_junctions_that_miss_are_welded(tmp_path, seed, miss, decimals, weld):
+    random = np.random.default_rng(seed)
+    polygons = bricks(random)
+    path = write_obj(tmp_path / "a.obj", *(polygons + random.uniform(-miss, miss, polygons.shape)).round(decimals))
+    with pytest.warns(nb.NavbakeWarning, match=f"Joined .* that missed by up to {weld or 0.002}"):
+        check_one_floor(nb.load(path, weld=weld), seed, 5 * (weld or 0.002))
+
+
+def test_weld_decides_what_is_a_gap(tmp_path):
+    path = write_obj(tmp_path / "a.obj", rectangle(0, 0, 4, 4), rectangle(4.001, 0, 8, 4), rectangle(8.01, 0, 9, 4))
+    assert nb.load(path, weld=0).stats().islands == 3
+    with pytest.warns(nb.NavbakeWarning, match="Joined 2 corners that"):
+        assert nb.load(path).stats().islands == 2
+    with pytest.warns(nb.NavbakeWarning, match="Joined 4 corners that"):
+        assert nb.load(path, weld=0.02).stats().islands == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("a.obj", {"weld": -1}, "weld is -1"),
+        ("a.json", {"weld": 0.1}, "weld is for meshes that do not tell"),
+        ("a.obj", {"exclude_flags": 2}, "exclude_flags is for Detour"),
+        ("a.nav", {"exclude_flags": 2}, "exclude_flags is for another"),
+        ("a.navmesh", {"exclude_flags": "0x10"}, "whole number from 0 to 0xffff"),
+    ],
+)
+def test_an_option_that_cannot_apply_is_refused(tmp_path, name, options, message):
+    mesh = mesh_of(ring())
+    (mesh.save if name == "a.nav" else mesh.export)(tmp_path / name)
+    with pytest.raises(nb.SettingsError, match=message):
+        nb.load(tmp_path / name, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.res", b"RSRC\0\0\0\0"), ("a", b"RSCC\2\0\0\0"), ("a.scn", b"RSRC"), ("a.tscn", b"[gd_scene format=3]\n")],
+)
+def test_other_files_of_godot_say_how_to_save_the_mesh(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(nb.FileError, match=r"Godot.*save it as a \.tres"):
+        nb.load(tmp_path / name)
 
 
 def test_an_upright_riser_joins_its_treads(tmp_path):
@@ -123,6 +179,7 @@ def test_godot_joins_no_t_junction(tmp_path):
     mesh = nb.load(tmp_path / "a.tres")
     assert mesh.stats().islands == 2
     assert np.abs(mesh.triangles()[..., 1]).max() < 1e-3
+    assert nb.load(tmp_path / "a.tres", weld=0.01).stats().islands == 1
 
 
 def test_agent_and_up(tmp_path):

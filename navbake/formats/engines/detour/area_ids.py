@@ -1,23 +1,18 @@
 """Assigns Detour's area ids to areas and links. The file holds only ids; the game's query filter gives their costs."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from navbake.formats.engines.detour.structs import MAX_AREA
-from navbake.formats.engines.export_mesh import ExportMesh
+from navbake.formats.engines.detour.tiles import PolyMarks
+from navbake.formats.engines.export_mesh import MAX_NAMES, ExportMesh
 from navbake.formats.export_job import ExportJob
 from navbake.support.formatting import quoted_names
 from navbake.surface.specs import AreaSpec, LinkSpec
 
 
-class AreaIds(NamedTuple):
-    areas: list[int]
-    """For each area of the mesh, and one more for plain ground."""
-    links: list[int]
-
-
-def assign_area_ids(job: ExportJob, mesh: ExportMesh) -> AreaIds:
+def assign_area_ids(job: ExportJob, mesh: ExportMesh) -> PolyMarks:
     """Each gets its own id if there are enough. Otherwise links of equal cost share one, and then areas too."""
     specs: list[AreaSpec | LinkSpec] = [*mesh.areas, *(link.spec for link in mesh.links)]
     names, first_link = mesh.area_names() + mesh.link_names(), len(mesh.areas)
@@ -38,7 +33,7 @@ def assign_area_ids(job: ExportJob, mesh: ExportMesh) -> AreaIds:
         ids[each] = id_keys.index(key)
         table[ids[each]]["names"].append(names[each])
     if approximated:
-        listed = quoted_names(approximated)
+        listed = quoted_names(approximated, MAX_NAMES)
         job.note(f"Detour has only {MAX_AREA} area ids, so these take the nearest other cost: {listed}.")
     job.result.areas = table[1:] + table[:1] * bool(table[0]["names"])
-    return AreaIds([*ids[:first_link], 0], ids[first_link:])
+    return PolyMarks(np.array([*ids[:first_link], 0])[mesh.polygon_area], np.array(ids[first_link:], np.int64))

@@ -3,11 +3,12 @@
 import numpy as np
 
 from navbake.formats.engines.detour.structs import DetourTile
+from navbake.formats.engines.export_mesh import MAX_NAMES
+from navbake.formats.engines.polygon_math import ranges
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.geometry.vectors_numpy import closest_on_segments, cross, length
 from navbake.jit.records import Record
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.topology import owners
 from navbake.settings import Up
 from navbake.support.arrays import Floats
 from navbake.support.formatting import quoted_names
@@ -18,7 +19,7 @@ _BOX_SLACK = 1.5
 """About how much the quantization of a BV tree widens a query box, in steps of that quantization."""
 
 
-def snapped_links(tiles: list[DetourTile], data: MeshData, up: Up) -> list[LinkSpec]:
+def snapped_links(tiles: list[DetourTile], data: MeshData, up: Up, excluded: int) -> list[LinkSpec]:
     """A link for each connection. One that Detour cannot attach keeps its ends, and is disabled."""
     finder, specs, unattached = _NearestPolyFinder(data), [], []
     for index, (tile, link) in enumerate((each, link) for each in tiles for link in each.connections):
@@ -30,9 +31,10 @@ def snapped_links(tiles: list[DetourTile], data: MeshData, up: Up) -> list[LinkS
         if not is_attached:
             unattached.append(name)
         start, end = from_z_up(np.array(snapped) if is_attached else ends, up).tolist()
-        is_enabled = is_attached and tile.polygons["flags"][link["polygon"]] != 0
+        flags = int(tile.polygons["flags"][link["polygon"]])
+        is_enabled = is_attached and flags != 0 and not flags & excluded
         specs.append(LinkSpec(name, is_enabled, start, end, bool(link["bidirectional"] & 1), radius, 1.0))
-    if names := quoted_names(unattached):
+    if names := quoted_names(unattached, MAX_NAMES):
         warn(f"Detour finds no ground for these links within the next tile, so they are switched off: {names}.")
     return specs
 
@@ -44,18 +46,22 @@ def _ends_within_next_tile(header: Record, link: Record) -> bool:
 
 class _NearestPolyFinder:
     def __init__(self, data: MeshData) -> None:
-        self._triangles, self._owners, first = data.detail_triangles, owners(data.detail_start), data.detail_start[:-1]
+        self._triangles, self._start, first = data.detail_triangles, data.detail_start, data.detail_start[:-1]
         self._lows = np.minimum.reduceat(data.detail_triangles.min(axis=1), first)
         self._highs = np.maximum.reduceat(data.detail_triangles.max(axis=1), first)
 
     def snap(self, point: Floats, radius: float, rise: float) -> Floats | None:
         """The nearest point of the polygons whose boxes meet the query box, if it is within the radius in plan."""
         extents = np.array([radius, radius, rise])
-        near = ((self._lows <= point + extents) & (self._highs >= point - extents)).all(axis=1)
-        if not near.any():
+        near = np.flatnonzero((self._lows[:, 0] <= point[0] + radius) & (self._highs[:, 0] >= point[0] - radius))
+        near = near[((self._lows[near] <= point + extents) & (self._highs[near] >= point - extents)).all(axis=1)]
+        if not len(near):
             return None
-        owner = self._owners[near[self._owners]]
-        offsets = _closest_in_xy(self._triangles[near[self._owners]] - point)
+        counts = self._start[near + 1] - self._start[near]
+        owner, offsets = (
+            np.repeat(near, counts),
+            _closest_in_xy(self._triangles[ranges(self._start[near], counts)] - point),
+        )
         order = np.lexsort((length(offsets), owner))
         offsets = offsets[order[np.unique(owner[order], return_index=True)[1]]]
         nearest: Floats = offsets[np.linalg.norm(offsets, axis=1).argmin()]

@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.errors import MeshError
+from navbake.errors import FileError, MeshError
 from navbake.formats.engines.detour import structs
+from navbake.formats.engines.detour.habitat import habitat_agent
 from navbake.formats.engines.detour.off_mesh_ends import snapped_links
+from navbake.formats.engines.detour.poly_flags import disabled_flag
+from navbake.formats.engines.detour.unpack import unpack
 from navbake.formats.engines.metadata import clamped_agent
 from navbake.formats.engines.polygon_math import triangle_fan
 from navbake.formats.engines.repair.cracks import close_cracks
@@ -21,6 +24,7 @@ from navbake.polymesh.topology import owners
 from navbake.settings import Agent, Up
 from navbake.shapes import Faces
 from navbake.support.arrays import Floats, Longs
+from navbake.support.formatting import counted
 from navbake.support.warn import warn
 from navbake.surface.specs import AreaSpec, Spec
 
@@ -33,11 +37,21 @@ class _FilePolygon(NamedTuple):
     """For each edge: its tile, and its `neighbours` value."""
 
 
-def decode_navmesh(content: bytes, agent: Agent | None, up: Up | None) -> MeshContents:
-    tiles = structs.unpack(content)
-    polygons = [polygon for index, tile in enumerate(tiles) for polygon in _polygons(tile, index)]
+def decode_navmesh(
+    content: bytes, agent: Agent | None, up: Up | None, exclude_flags: int | None = None
+) -> MeshContents:
+    tiles, settings = unpack(content)
+    flags = np.concatenate([[], *(tile.polygons["flags"][: len(tile.details)] for tile in tiles)]).astype(np.int64)
+    excluded = disabled_flag(flags, bool(settings)) if exclude_flags is None else exclude_flags
+    polygons = [polygon for index, tile in enumerate(tiles) for polygon in _polygons(tile, index, excluded)]
+    if not polygons and (flags & excluded).any():
+        raise FileError(
+            f"No polygon is left once those with a flag of {excluded:#x} are left out. Give other exclude_flags."
+        )
     if not polygons:
         raise MeshError("it has no polygon with any flags set")
+    if settings:
+        agent = agent or habitat_agent(settings)
     header = tiles[0].header
     height, radius, climb = (float(str(header[name])) for name in ("height", "radius", "climb"))  # 0.3, not 0.30000001.
     agent, up = agent or clamped_agent(radius, height, climb), up or ("z" if header["user"] == structs.Z_UP else "y")
@@ -50,21 +64,27 @@ def decode_navmesh(content: bytes, agent: Agent | None, up: Up | None) -> MeshCo
         AreaSpec(f"area {area}", True, Faces(from_z_up(data.detail_triangles[triangle_areas == area], up)), 1.0)
         for area in np.unique(areas[is_marked]).tolist()
     ]
-    specs += snapped_links(tiles, data, up)
-    if unused := sum(int(np.count_nonzero(tile.polygons["flags"][: len(tile.details)] == 0)) for tile in tiles):
+    specs += snapped_links(tiles, data, up, excluded)
+    if unused := np.count_nonzero(flags == 0):
         warn(f"{unused} polygons have no flags, so no Detour filter passes them. They are left out.")
+    if exclude_flags is None and (disabled := np.count_nonzero(flags & excluded)):
+        warn(
+            f"{counted(int(disabled), 'polygon has', 'polygons have')} the flag {excluded:#x}, which "
+            f"{'habitat-sim' if settings else 'RecastDemo'} takes for disabled. Such polygons are left out, "
+            "unless exclude_flags is 0."
+        )
     return MeshContents(data, up, agent, None, None, (*specs, *repaired.links))
 
 
-def _polygons(tile: structs.DetourTile, tile_index: int) -> list[_FilePolygon]:
+def _polygons(tile: structs.DetourTile, tile_index: int, excluded: int) -> list[_FilePolygon]:
     _check_tile(tile, tile_index)
     vertices, extras = (to_z_up(each.astype(np.float64), "y") for each in (tile.vertices, tile.detail_vertices))
     polygons = []
-    for index, (_, ids, neighbours, flags, size, area) in enumerate(tile.polygons.tolist()):
-        if flags == 0 or area & structs.OFF_MESH_TYPE:
+    for index, (*_, ids, neighbours, flags, size, area) in enumerate(tile.polygons.tolist()):
+        if flags == 0 or flags & excluded or area & structs.OFF_MESH_TYPE:
             continue
         corners = vertices[ids[:size]]
-        first_vertex, first_triangle, extra_count, count = tile.details[index].tolist()
+        first_vertex, first_triangle, extra_count, count = tile.details[index].tolist()[:4]
         points = np.concatenate([corners, extras[first_vertex : first_vertex + extra_count]])
         triangles = tile.detail_triangles[first_triangle : first_triangle + count, :3]
         if size < 3 or len(triangles) < count or triangles.max(initial=0) >= len(points):
@@ -77,11 +97,12 @@ def _polygons(tile: structs.DetourTile, tile_index: int) -> list[_FilePolygon]:
 
 def _check_tile(tile: structs.DetourTile, tile_index: int) -> None:
     polygons, low, high = tile.polygons, tile.header["bmin"].astype(float), tile.header["bmax"].astype(float)
-    used = np.arange(structs.VERTS_PER_POLYGON) < polygons["vertex_count"][:, None]
+    most = polygons["vertices"].shape[1]
+    used = np.arange(most) < polygons["vertex_count"][:, None]
     neighbours = polygons["neighbours"][used]
     on_ground = np.flatnonzero(polygons["area"] & structs.OFF_MESH_TYPE == 0)
     if (
-        polygons["vertex_count"].max(initial=0) > structs.VERTS_PER_POLYGON
+        polygons["vertex_count"].max(initial=0) > most
         or polygons["vertices"][used].max(initial=0) >= len(tile.vertices)
         or neighbours[neighbours < structs.EXT_LINK].max(initial=0) > len(polygons)
         or on_ground.max(initial=-1) >= len(tile.details)

@@ -1,15 +1,15 @@
-"""Packs and unpacks a tile set as RecastDemo writes it. The records are Detour's structs, and their axes are Y-up."""
+"""Detour's structs as records, whose axes are Y-up; and a tile set of them, packed as RecastDemo writes it."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from navbake.errors import MeshError
 from navbake.jit.records import Record, Records, layout
+from navbake.support.arrays import Longs
 
 MAGIC = b"TESM"
-_TILE_MAGIC, _VERSION, _TILE_VERSION = b"VAND", 1, 7
+TILE_MAGIC, VERSION, HABITAT_VERSION, TILE_VERSION = b"VAND", 1, 2, 7
 
 VERTS_PER_POLYGON = 6
 MAX_DETAIL = 255
@@ -47,7 +47,7 @@ MESH_HEADER = layout(
     bv_quant_factor="<f4",
 )
 POLY = layout(first_link="<u4", vertices="(6,)<u2", neighbours="(6,)<u2", flags="<u2", vertex_count="u1", area="u1")
-POLY_DETAIL = layout(first_vertex="<u4", first_triangle="<u4", vertices="u1", triangles="u1")
+POLY_DETAIL = layout(first_vertex="<u4", first_triangle="<u4", vertices="u1", triangles="u1", padding="u2")
 BV_NODE = layout(bmin="(3,)<u2", bmax="(3,)<u2", item="<i4")
 OFF_MESH_CONNECTION = layout(ends="(2,3)<f4", radius="<f4", polygon="<u2", bidirectional="u1", side="u1", user="<u4")
 DT_LINK = np.dtype("V12")
@@ -70,54 +70,29 @@ class DetourTile(NamedTuple):
 
 
 _ROW_TYPES = _POINT, POLY, DT_LINK, POLY_DETAIL, _POINT, _TRIANGLE, BV_NODE, OFF_MESH_CONNECTION
-_ROWS = dict(zip(DetourTile._fields[1:], _ROW_TYPES, strict=True))
+ROWS = dict(zip(DetourTile._fields[1:], _ROW_TYPES, strict=True))
 
 
 def index_bits(count: int) -> int:
     return (count - 1).bit_length()
 
 
-def pack(tiles: Sequence[DetourTile], origin: Sequence[float], size: Sequence[float]) -> Iterator[bytes]:
-    tile_bits, polygon_bits = index_bits(len(tiles)), index_bits(max(len(tile.polygons) for tile in tiles))
-    yield np.array(
-        (MAGIC, _VERSION, len(tiles), origin, size, (1 << tile_bits, 1 << polygon_bits)), SET_HEADER
-    ).tobytes()
-    for index, tile in enumerate(tiles):
-        tile.header["magic"], tile.header["version"] = _TILE_MAGIC, _TILE_VERSION
-        for name in _ROWS:
+def tile_references(tiles: Sequence[DetourTile]) -> Longs:
+    """Each is also the dtPolyRef of its tile's first polygon. The salt is 1: a reference of zero ends the loading."""
+    salted = 1 << index_bits(len(tiles)) | np.arange(len(tiles))
+    return np.asarray(salted << index_bits(max(len(tile.polygons) for tile in tiles)))
+
+
+def pack(tiles: Sequence[DetourTile], origin: Sequence[float], size: float, settings: bytes) -> Iterator[bytes]:
+    """With `settings` it is for habitat-sim, which takes every slot of the set to hold a tile."""
+    slots = len(tiles) if settings else 1 << index_bits(len(tiles))
+    capacities = slots, 1 << index_bits(max(len(tile.polygons) for tile in tiles))
+    version = HABITAT_VERSION if settings else VERSION
+    yield np.array((MAGIC, version, len(tiles), origin, (size, size), capacities), SET_HEADER).tobytes() + settings
+    for tile, reference in zip(tiles, tile_references(tiles).tolist(), strict=True):
+        tile.header["magic"], tile.header["version"] = TILE_MAGIC, TILE_VERSION
+        for name in ROWS:
             tile.header[name] = len(getattr(tile, name))
         data = tile.header.tobytes()
-        data += b"".join(getattr(tile, name).astype(row.base, copy=False).tobytes() for name, row in _ROWS.items())
-        salted = 1 << tile_bits | index  # A reference of zero would end the loading.
-        yield np.array((salted << polygon_bits, len(data)), TILE_HEADER).tobytes() + data
-
-
-def unpack(content: bytes) -> list[DetourTile]:
-    """The tiles of a file. Their arrays are views of it, so a damaged count cannot cause a large allocation."""
-    if len(content) < SET_HEADER.itemsize:
-        raise MeshError(f"it is cut off after {len(content)} bytes")
-    head, offset, tiles = np.frombuffer(content, SET_HEADER, 1)[0], SET_HEADER.itemsize, []
-    if head["magic"] != MAGIC:
-        raise MeshError("it does not start as a Detour tile set (MSET) does")
-    if head["version"] != _VERSION:
-        raise MeshError(f"it is a tile set of version {head['version']}, and only version {_VERSION} is known")
-    for index in range(head["tiles"]):
-        start = offset + TILE_HEADER.itemsize
-        size = int(np.frombuffer(content, TILE_HEADER, 1, offset)[0]["size"]) if start <= len(content) else 0
-        if not MESH_HEADER.itemsize <= size <= len(content) - start:
-            raise MeshError(f"tile {index} of {head['tiles']} is cut off, or has 64-bit references")
-        offset = start + size
-        tiles.append(_unpack_tile(memoryview(content)[start:offset], index))
-    return tiles
-
-
-def _unpack_tile(data: memoryview, index: int) -> DetourTile:
-    header = np.frombuffer(data, MESH_HEADER, 1)[0]
-    if header["magic"] != _TILE_MAGIC or header["version"] != _TILE_VERSION:
-        raise MeshError(f"tile {index} is no Detour tile of version {_TILE_VERSION}")
-    sizes = [int(header[name]) * row.itemsize for name, row in _ROWS.items()]
-    if min(sizes) < 0 or MESH_HEADER.itemsize + sum(sizes) != len(data):
-        raise MeshError(f"the counts in tile {index} do not fit its size")
-    offsets = np.cumsum([MESH_HEADER.itemsize, *sizes])
-    parts = zip(_ROWS.values(), offsets, offsets[1:], strict=False)
-    return DetourTile(header, *(np.frombuffer(data[start:end], row) for row, start, end in parts))
+        data += b"".join(getattr(tile, name).astype(row.base, copy=False).tobytes() for name, row in ROWS.items())
+        yield np.array((reference, len(data)), TILE_HEADER).tobytes() + data

@@ -1,82 +1,94 @@
 """Chooses the tile grid, and sorts the polygons into its tiles. It uses one tile if the mesh fits in one."""
 
 import math
-from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
 
 from navbake.errors import FileError
 from navbake.formats.engines.detour import structs
-from navbake.formats.engines.detour.cut_polygons import DetourCutter, DetourTileGrid
-from navbake.formats.engines.export_mesh import ExportMesh, SnappedLink, float32_step
-from navbake.formats.engines.polygon_math import distance_xy, ring_edges
+from navbake.formats.engines.detour.cut_polygons import DetourTileGrid, cut_polygons
+from navbake.formats.engines.export_mesh import ExportMesh, float32_step
+from navbake.formats.engines.polygon_math import ranges
 from navbake.geometry.adjacency import components
-from navbake.geometry.vectors_numpy import signed_distances
+from navbake.geometry.vectors_numpy import cross, length
+from navbake.polymesh.topology import next_corners, owners
+from navbake.support.arrays import Floats, Longs
 
 _SHIFTS = 0.0, 0.382, 0.764, 0.146, 0.528, 0.910, 0.292, 0.674
 """Offsets of the grid, in tiles. They are tried in turn, until no tile border disconnects any ground."""
 _MAX_TILES = 1 << 18
+NO_SIDE = -1
+_SIDE_OF_STEP = np.full((5, 5), NO_SIDE)
+_SIDE_OF_STEP[tuple(np.transpose([*structs.SIDES, (0, 0)]) + 2)] = [*range(len(structs.SIDES)), structs.SAME_TILE]
 
 
 class DetourTiling:
     def __init__(self, mesh: ExportMesh, grid: DetourTileGrid) -> None:
-        cutter = DetourCutter(mesh.data, min(mesh.agent_height / 2000, structs.BORDER_TOLERANCE / 4))
-        self.grid, self.chords, self.polygons = grid, cutter.chords, cutter.cut(grid)
-        self.tile_of = [grid.tile(self.chords.corners(polygon.ring).mean(axis=0)) for polygon in self.polygons]
-        self.tile_polygons: dict[tuple[int, int], list[int]] = defaultdict(list)
-        self.polygon_of_edge: dict[tuple[int, int], int] = {}
-        self._parts: dict[int, list[int]] = defaultdict(list)
-        for index, polygon in enumerate(self.polygons):
-            self.tile_polygons[self.tile_of[index]].append(index)
-            self.polygon_of_edge |= dict.fromkeys(ring_edges(polygon.ring), index)
-            self._parts[polygon.source].append(index)
-        self._mesh = mesh
+        self.grid, self._mesh = grid, mesh
+        self.polygons = cut_polygons(mesh.data, grid, min(mesh.agent_height / 2000, structs.BORDER_TOLERANCE / 4))
+        rings = self.polygons.rings
+        self._corners, self.owner = rings.points[rings.corner_vertex], owners(rings.start)
+        self.centres = np.add.reduceat(self._corners, rings.start[:-1]) / np.diff(rings.start)[:, None]
+        xz = grid.tiles(self.centres)
+        _, firsts, self.tile_of = np.unique((xz[:, 0] << 32) + xz[:, 1], return_index=True, return_inverse=True)
+        self.tiles = xz[firsts]
+        """The x and z of each tile that has polygons."""
 
-    def side(self, one: int, other: int) -> int | None:
-        """The side of one polygon's tile that another's is on, or SAME_TILE; None if the tiles do not touch."""
-        (x, z), (other_x, other_z) = self.tile_of[one], self.tile_of[other]
-        step = other_x - x, other_z - z
-        return structs.SIDES.index(step) if step in structs.SIDES else structs.SAME_TILE if step == (0, 0) else None
+    def sides(self, ones: Longs, others: Longs) -> Longs:
+        """The side of each tile that another is on, or SAME_TILE; NO_SIDE if they do not touch."""
+        steps = (self.tiles[others] - self.tiles[ones]).clip(-2, 2) + 2
+        return np.asarray(_SIDE_OF_STEP[steps[:, 0], steps[:, 1]])
 
-    def polygon_under(self, link: SnappedLink, end: int) -> int:
-        """The polygon that an end of a link stands on."""
+    @cached_property
+    def connection_tiles(self) -> Longs:
+        """(connections, 2). The tiles that their ends stand in: of the parts of a polygon, the nearest."""
+        sources, points = self._mesh.connections.polygons.ravel(), self._mesh.connections.ends.reshape(-1, 3)
+        first, last = (np.searchsorted(self.polygons.sources, sources, side) for side in ("left", "right"))
+        parts, end = ranges(first, last - first), np.repeat(np.arange(len(points)), last - first)
+        boxes = self.polygons.details.boxes[parts]
+        order = np.lexsort((length(points[end] - points[end].clip(boxes[:, :3], boxes[:, 3:])), end))
+        return np.asarray(self.tile_of[parts[order[np.searchsorted(end, np.arange(len(points)))]]].reshape(-1, 2))
 
-        def depth(polygon: int) -> float:
-            corners = self.chords.corners(self.polygons[polygon].ring)
-            return float(signed_distances(corners, np.roll(corners, -1, axis=0), link.ends[end][None]).min())
-
-        return max(self._parts[link.polygons[end]], key=depth)
+    @cached_property
+    def tile_vertices(self) -> tuple[Longs, Longs]:
+        """Each tile's own copies of the vertices, as tile << 32 | vertex; and which of them each corner is."""
+        return np.unique(self.tile_of[self.owner] << 32 | self.polygons.rings.corner_vertex, return_inverse=True)
 
     @cached_property
     def load(self) -> float:
-        """The fullest tile's fraction of Detour's limits, if it held every link."""
-        links, highest = len(self._mesh.links), 0.0
-        for members in self.tile_polygons.values():
-            vertices = len({vertex for polygon in members for vertex in self.polygons[polygon].ring}) + 2 * links
-            highest = max(highest, vertices / structs.MAX_VERTICES, (len(members) + links) / structs.MAX_POLYGONS)
-        return highest
+        """The fullest tile's fraction of Detour's limits."""
+        links = np.bincount(self.connection_tiles[:, 0], minlength=len(self.tiles))
+        vertices, polygons = np.bincount(self.tile_vertices[0] >> 32) + 2 * links, np.bincount(self.tile_of) + links
+        return float(max(vertices.max() / structs.MAX_VERTICES, polygons.max() / structs.MAX_POLYGONS))
 
     @cached_property
-    def disconnected(self) -> list[int]:
+    def disconnected(self) -> Longs:
         """The polygons that Detour would part from their island, since it ignores short edges on tile borders."""
-        vertices, tile_of, count = self.chords.vertices, self.tile_of, len(self.polygons)
         min_length = 1.05 * (2 * structs.BORDER_TOLERANCE + 4 * float32_step(self._mesh.data.vertices))
-        portals = [
-            (one, other, tile_of[one] == tile_of[other] or distance_xy(vertices[a], vertices[b]) > min_length)
-            for (a, b), one in self.polygon_of_edge.items()
-            if (other := self.polygon_of_edge.get((b, a))) is not None
-        ]
-        ones, others, kept = np.array(portals, np.int64).reshape(-1, 3).T
+        portals, count = np.flatnonzero(self.polygons.twins >= 0), len(self.tile_of)
+        twins = self.polygons.twins[portals]
+        ones, others = self.owner[portals], self.owner[twins]
+        is_long = length(self._corners[portals] - self._corners[twins]) > min_length
+        kept = is_long | (self.tile_of[ones] == self.tile_of[others])
         if kept.all():
-            return []
-        islands, in_detour = components(count, ones, others), components(count, ones[kept > 0], others[kept > 0])
-        order = np.argsort(np.bincount(in_detour, list(map(self.area, range(count))))[in_detour], kind="stable")
-        largest = dict(zip(islands[order].tolist(), in_detour[order].tolist(), strict=True))
-        return [polygon for polygon, island in enumerate(islands.tolist()) if in_detour[polygon] != largest[island]]
+            return np.empty(0, np.int64)
+        islands, in_detour = components(count, ones, others), components(count, ones[kept], others[kept])
+        order, largest = (
+            np.argsort(np.bincount(in_detour, self.areas)[in_detour], kind="stable"),
+            np.empty_like(islands),
+        )
+        largest[islands[order]] = in_detour[order]
+        return np.flatnonzero(in_detour != largest[islands])
 
-    def area(self, polygon: int) -> float:
-        return self.chords.doubled_area(self.polygons[polygon].ring) / 2
+    @cached_property
+    def areas(self) -> Floats:
+        start, offsets = self.polygons.rings.start, self._corners - self.centres[self.owner]
+        return np.asarray(np.add.reduceat(cross(offsets, offsets[next_corners(start)]), start[:-1]) / 2)
+
+    @property
+    def disconnected_area(self) -> float:
+        return float(self.areas[self.disconnected].sum())
 
 
 def choose_tiling(mesh: ExportMesh, tile_size: float | None) -> DetourTiling:
@@ -89,7 +101,7 @@ def choose_tiling(mesh: ExportMesh, tile_size: float | None) -> DetourTiling:
         if math.prod((extent / size + 1).tolist()) > _MAX_TILES:
             raise _too_large(f"tiles of {size:g} would be too many. Use a larger --tile-size")
         x, z, size = np.array([*(low - shift * size), size], np.float32).tolist()
-        return DetourTiling(mesh, DetourTileGrid((x, z), (size, size)))
+        return DetourTiling(mesh, DetourTileGrid((x, z), size))
 
     size = tile_size or float(extent.max())
     best = tiled(size, 0.0)
@@ -99,10 +111,9 @@ def choose_tiling(mesh: ExportMesh, tile_size: float | None) -> DetourTiling:
         size /= 1.1 * math.sqrt(best.load)
         best = tiled(size, 0.0)
     for shift in _SHIFTS[1:]:
-        if not best.disconnected:
+        if not len(best.disconnected):
             break
-        tilings = [best, tiled(size, shift)]
-        best = min(tilings, key=lambda each: (each.load > 1, sum(map(each.area, each.disconnected))))
+        best = min([best, tiled(size, shift)], key=lambda each: (each.load > 1, each.disconnected_area))
     return best
 
 

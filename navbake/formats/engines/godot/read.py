@@ -1,5 +1,6 @@
 """Reads a NavigationMesh resource."""
 
+import itertools
 import re
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from navbake.errors import MeshError
 from navbake.formats.engines.godot.dialects import AGENT_KEYS, GODOT, NAME, NO_AGENT, Dialect
 from navbake.formats.engines.metadata import clamped_agent
-from navbake.formats.engines.repair.soup import from_rings
+from navbake.formats.engines.repair.soup import from_rings, from_triangles
 from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.up_axis import to_z_up
 from navbake.settings import Agent, Up
@@ -15,7 +16,8 @@ from navbake.support.arrays import Floats
 from navbake.support.text_files import plain_text
 
 
-def decode_tres(content: bytes, agent: Agent | None, up: Up | None) -> MeshContents:
+def decode_tres(content: bytes, agent: Agent | None, up: Up | None, weld: float | None = None) -> MeshContents:
+    """With `weld`, it joins what is that near, and not what Godot would."""
     text = plain_text(content)
     header = re.match(r'\s*\[gd_resource type="(\w+)"[^\]]*?format=(\d)', text)
     if not header or header[1] != "NavigationMesh":
@@ -32,6 +34,9 @@ def decode_tres(content: bytes, agent: Agent | None, up: Up | None) -> MeshConte
     if not 1e-9 < cell < 1e9:
         raise MeshError(f"its cell_size is {values['cell_size']:.20}")
     up = up or ("z" if name.startswith(NAME.format("Z")) else "y")
+    if weld is not None:
+        fans = [(ring[0], *edge) for ring in rings for edge in itertools.pairwise(ring[1:])]
+        return from_triangles(points, np.array(fans, np.int64).reshape(-1, 3), "y", up, agent, weld)
     return from_rings(to_z_up(points, "y"), rings, cell, up, agent)
 
 

@@ -1,99 +1,134 @@
 """Writes a NavigationMesh resource. Godot connects edges by the cells of their ends, so it resolves clashes first."""
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
 
 from navbake.errors import SettingsError
+from navbake.formats.engines.editable_mesh import EditableMesh, FaceRings, face_rings, points_of
 from navbake.formats.engines.export_mesh import (
     ExportMesh,
     export_mesh_of,
     float32_step,
     note_areas_and_links,
+    note_doors,
     note_float32,
 )
 from navbake.formats.engines.godot.dialects import AGENT_KEYS, GODOT, NAME, NO_AGENT, Dialect
-from navbake.formats.engines.welded.edge_keys import KeyGrid, misjoined_edges
+from navbake.formats.engines.godot.polygons import (
+    LEAST_SCALE,
+    MERGE_SCALE,
+    SEARCH_LIMIT,
+    GodotPolygons,
+    can_resolve,
+    godot_polygons,
+)
+from navbake.formats.engines.welded.edge_keys import KeyGrid, cells_of, clashing_edges
+from navbake.formats.engines.welded.resolve_clashes import snap_to_grid
 from navbake.formats.engines.welded.weld import WeldedMesh
 from navbake.formats.export_job import ExportJob
 from navbake.geometry.up_axis import from_z_up
+from navbake.polymesh.topology import owners
 from navbake.settings import checked_number
-from navbake.support.arrays import Floats, Longs
+from navbake.support.arrays import Floats, Ints, Longs
 from navbake.support.formatting import counted
+from navbake.surface.specs import checked_flag
 
-_SCALE_SETTING = "the project setting navigation/3d/merge_rasterizer_cell_scale"
 _SMALLER_CELLS = "lower navigation/3d/default_cell_size and default_cell_height, and export with that --cell-size"
 _MOVE_ORIGIN = "Export with an --origin in the level"
-_SCALES = 1.0, 0.1, 0.01, 0.001
-"""Values of that setting. The first is the default of older versions, and the second of newer ones."""
 _KEY_RANGE = 1 << 20
 """Godot keeps 21 bits of a cell's x and z."""
-_COARSEST = 0.25
-"""The largest cell whose clashes are resolved, as a fraction of the agent's height. A larger one erodes too much."""
 
 
-def encode_tres(job: ExportJob, origin: object = None, godot: object = 4, cell_size: object = None) -> Iterator[bytes]:
+def encode_tres(
+    job: ExportJob, origin: object = None, godot: object = 4, cell_size: object = None, exact: object = False
+) -> Iterator[bytes]:
     if godot not in (3, 4):
         raise SettingsError(f"godot is {godot!r}; it must be 4 or 3.")
     if godot == 3 and cell_size is not None:
         raise SettingsError("cell_size is that of a Godot 4 map. Godot 3 has none to set; leave it out.")
-    dialect = GODOT[3 if godot == 3 else 4]
+    dialect, is_exact = GODOT[3 if godot == 3 else 4], checked_flag("exact", exact)
+    cell, mesh = checked_cell(cell_size, dialect), export_mesh_of(job, origin)
+    note_float32(job, mesh)
+    keepers = ".navmesh" if godot == 3 else ".tscn"
+    note_areas_and_links(job, mesh, "A Godot NavigationMesh", ".json" if godot == 3 else keepers)
+    note_doors(job, mesh, "A Godot NavigationMesh", keepers)
+    if godot == 3:
+        rings = _for_godot_3(job, mesh, cell)
+    else:
+        rings = for_godot_4(job, mesh, np.zeros(len(mesh.polygon_zone), np.int64), cell, is_exact).rings
+    yield f'[gd_resource type="NavigationMesh" format={dialect.format}]\n\n[resource]\n'.encode()
+    yield resource_text(mesh, dialect, cell, rings.points, rings.start, rings.corner_vertex).encode()
+
+
+def checked_cell(cell_size: object, dialect: Dialect) -> float:
     cell = dialect.cell if cell_size is None else checked_number("cell_size", cell_size)
     if not 1e-4 <= cell <= 1e4:
         raise SettingsError(f"cell_size is {cell:g}; it must be from 0.0001 to 10000.")
-    mesh = export_mesh_of(job, origin)
-    note_float32(job, mesh)
-    note_areas_and_links(job, mesh, "A Godot NavigationMesh")
-    points, triangles = _for_godot_3(job, mesh, cell) if godot == 3 else _for_godot_4(job, mesh, cell)
-    numbers = ", ".join(map(_number, from_z_up(points, "y").ravel()))
-    polygons = ", ".join(f"{dialect.integers}({a}, {c}, {b})" for a, b, c in triangles.tolist())  # Clockwise.
+    return cell
+
+
+def resource_text(mesh: ExportMesh, dialect: Dialect, cell: float, points: Floats, start: Ints, corners: Ints) -> str:
+    """The properties of a NavigationMesh with these counter-clockwise polygons."""
+    numbers = (from_z_up(points, "y").astype(np.float32) + np.float32(0)).ravel().astype(str).tolist()
+    # Godot's are clockwise. Each starts at its third corner, which keeps the plane and a quadrilateral's diagonal.
+    polygon, sizes = owners(start), np.diff(start)
+    clockwise = corners[start[polygon] + (2 - (np.arange(len(corners)) - start[polygon])) % sizes[polygon]]
+    forms = {
+        size: f"{dialect.integers}({', '.join(itertools.repeat('%d', size))})" for size in np.unique(sizes).tolist()
+    }
+    agent = mesh.agent
     lines = [
-        f'[gd_resource type="NavigationMesh" format={dialect.format}]\n\n[resource]',
-        f'resource_name = "{NAME.format(mesh.up.upper())}{"" if mesh.agent else NO_AGENT}"',
-        f"vertices = {dialect.vectors}({numbers})",
-        f"polygons = [{polygons}]",
-        *([] if godot == 3 else [f"cell_size = {cell!r}", f"cell_height = {cell!r}"]),
-        *_agent_lines(mesh, dialect),
+        f'resource_name = "{NAME.format(mesh.up.upper())}{"" if agent else NO_AGENT}"',
+        f"vertices = {dialect.vectors}({', '.join(numbers)})",
+        f"polygons = [{', '.join(map(forms.__getitem__, sizes.tolist())) % tuple(clockwise.tolist())}]",
+        *([] if dialect is GODOT[3] else [f"cell_size = {cell!r}", f"cell_height = {cell!r}"]),
+        *(f"agent{dialect.separator}{key} = {getattr(agent, name)!r}" for name, key in AGENT_KEYS.items() if agent),
     ]
-    yield "".join(f"{line}\n" for line in lines).encode()
+    return "".join(f"{line}\n" for line in lines)
 
 
-def _for_godot_4(job: ExportJob, mesh: ExportMesh, cell: float) -> tuple[Floats, Longs]:
-    welded, grids = WeldedMesh(mesh), [KeyGrid(cell * scale) for scale in _SCALES]
-    errors = []
-    for grid in [each for each in grids if _can_resolve(mesh, each)][:2]:
-        if len(misjoined_edges(*welded.mesh.arrays(), grid)):  # What suits large cells nearly always suits small ones.
-            errors += welded.resolve_all_clashes(grid)
-    points, triangles = welded.mesh.arrays()
-    if errors := [each for each in errors if each[0] > mesh.height_tolerance]:
-        worst, point = max(errors)
+def for_godot_4(job: ExportJob, mesh: ExportMesh, regions: Longs, cell: float, exact: bool) -> GodotPolygons:
+    """The polygons, with a note for each thing that they lose or that Godot may get wrong."""
+    polygons = godot_polygons(mesh, regions, cell, exact, SEARCH_LIMIT)
+    if polygons.given_up:
+        job.note(
+            f"Godot gives up a search after {SEARCH_LIMIT:,} polygons, so this export has fewer, whose heights are "
+            f"off by up to {polygons.given_up:g}. --exact keeps the heights."
+        )
+    if polygons.largest > SEARCH_LIMIT:
+        job.note(
+            f"{polygons.largest:,} polygons are connected, and Godot cuts a path short in silence once it has searched "
+            f"{SEARCH_LIMIT:,}. Set path_search_max_polygons to 0 on each NavigationAgent3D and path query."
+        )
+    points, errors = polygons.moved_vertices(mesh)
+    if len(points):
         job.note(
             f"The ground is finer than Godot's cells of {cell:g}, so heights are off at "
-            f"{counted(len(errors), 'point')}, by {worst:.2g} at most (at {mesh.format_point(point)}). "
-            f"If that matters, {_SMALLER_CELLS}."
+            f"{counted(len(points), 'point')}, by {errors.max():.2g} at most "
+            f"(at {mesh.format_point(points[errors.argmax()])}). "
+            + (f"If that matters, {_SMALLER_CELLS}." if exact else "--exact keeps them.")
         )
-    faults = [misjoined_edges(points, triangles, grid) for grid in grids[:2]]
-    if wrong := [each for each in faults if len(each)]:
-        faults += [misjoined_edges(points, triangles, grid) for grid in grids[2:]]
-        working = [scale for scale, each in zip(_SCALES, faults, strict=True) if not len(each)]
+    if len(wrong := _clashes(polygons.mesh, KeyGrid(cell * MERGE_SCALE))):
         advice = _MOVE_ORIGIN if mesh.exceeds_float32 else f"Only smaller cells help: {_SMALLER_CELLS}"
-        if working:
-            advice = f"Set {_SCALE_SETTING} to {working[0]:g}"
+        if not len(clashing_edges(polygons.mesh, KeyGrid(cell * LEAST_SCALE))):
+            advice = f"Set the project setting navigation/3d/merge_rasterizer_cell_scale to {LEAST_SCALE:g}"
         job.note(
-            f"With cells of {cell:g}, Godot may join {len(wrong[0])} edges wrongly or not at all, "
-            f"such as at {mesh.format_point(wrong[0][0])}. {advice}."
+            f"With cells of {cell:g}, Godot may join {len(wrong)} edges wrongly or not at all, "
+            f"such as at {mesh.format_point(wrong[0])}. {advice}."
         )
-    return points, triangles
+    return polygons
 
 
-def _for_godot_3(job: ExportJob, mesh: ExportMesh, cell: float) -> tuple[Floats, Longs]:
+def _for_godot_3(job: ExportJob, mesh: ExportMesh, cell: float) -> FaceRings:
     """Godot 3 rounds each vertex down to the corner of its cell, so this puts each just inside such a corner."""
     welded, grid = WeldedMesh(mesh), KeyGrid(cell, 0.5)
-    if _can_resolve(mesh, grid):
+    if can_resolve(mesh, grid):
         welded.resolve_all_clashes(grid)
-        welded.clash_resolver(grid).snap_to_grid()
-    points, triangles = welded.mesh.arrays()
-    wrong = misjoined_edges(points, triangles, grid)
+        snap_to_grid(welded.mesh, grid, welded.limits)
+    rings, wrong = face_rings(welded.mesh), _clashes(welded.mesh, grid)
+    points = rings.points
     if np.abs(points).max() >= _KEY_RANGE * cell:
         is_wide = np.ptp(points, axis=0).max() >= 2 * _KEY_RANGE * cell
         advice = "Bake with a smaller --scale, or in parts" if is_wide else _MOVE_ORIGIN
@@ -103,20 +138,11 @@ def _for_godot_3(job: ExportJob, mesh: ExportMesh, cell: float) -> tuple[Floats,
             f"Godot 3 rounds vertices to {cell:g}, and may join {len(wrong)} edges wrongly or not at all, such as at "
             f"{mesh.format_point(wrong[0])}. It has no setting for that: bake with a larger --scale."
         )
-    x, y, z = np.array([grid.key(point) for point in points.tolist()], np.float64).T * cell
+    x, y, z = cells_of(points, grid).T * cell
     inset = min(max(4 * float32_step(points), cell / 1000), cell / 2)
-    return np.column_stack([x + inset, -(z + inset), y + inset]), triangles
+    return rings._replace(points=np.column_stack([x + inset, -(z + inset), y + inset]))
 
 
-def _can_resolve(mesh: ExportMesh, grid: KeyGrid) -> bool:
-    return float32_step(mesh.data.vertices) < grid.cell <= _COARSEST * mesh.agent_height
-
-
-def _agent_lines(mesh: ExportMesh, dialect: Dialect) -> list[str]:
-    agent = mesh.agent
-    return [f"agent{dialect.separator}{key} = {getattr(agent, name)!r}" for name, key in AGENT_KEYS.items() if agent]
-
-
-def _number(value: float) -> str:
-    """The shortest text that gives the same float32."""
-    return np.format_float_positional(np.float32(value) + np.float32(0), trim="-")
+def _clashes(mesh: EditableMesh, grid: KeyGrid) -> Floats:
+    """An end of each edge that has the key of another."""
+    return points_of(mesh, mesh.edges["origin"][clashing_edges(mesh, grid)])

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from navbake.formats.engines.editable_mesh import face_rings
 from navbake.formats.engines.export_mesh import float32_step
 from navbake.formats.engines.welded.facets import triangulate_facets
 from navbake.polymesh.data import MeshData
-from navbake.support.arrays import Flags, Floats, starts
+from navbake.polymesh.topology import owners
+from navbake.support.arrays import Flags, starts
 
 _SNAP = 16
 """In steps of float32."""
@@ -13,21 +15,29 @@ _SNAP = 16
 
 def close_cracks(data: MeshData, chosen: Flags) -> MeshData:
     """Gives the chosen polygons new detail triangles on the same planes, which tile them exactly."""
-    details, snap = np.split(data.detail_triangles, data.detail_start[1:-1]), _SNAP * float32_step(data.vertices)
-    for polygon in np.flatnonzero(chosen):
-        ring = data.corner_vertex[data.corner_start[polygon] : data.corner_start[polygon + 1]]
-        details[polygon] = _retriangulate(data.vertices[ring], details[polygon], snap)
-    counts = np.array(list(map(len, details)), np.int32)
-    return data._replace(detail_start=starts(counts), detail_triangles=np.concatenate(details))
+    if not chosen.any():
+        return data
+    snap, owner = _SNAP * float32_step(data.vertices), owners(data.detail_start)
+    corners = data.corner_vertex[chosen[owners(data.corner_start)]]
+    apart = MeshData(
+        vertices=data.vertices,
+        corner_start=starts(np.diff(data.corner_start)[chosen]),
+        corner_vertex=corners,
+        corner_neighbour=np.full_like(corners, -1),
+        detail_start=starts(np.diff(data.detail_start)[chosen]),
+        detail_triangles=data.detail_triangles[chosen[owner]],
+    )
+    mesh = triangulate_facets(apart, snap, snap)
+    rings = face_rings(mesh)
+    triangles, faces = rings.points[rings.corner_vertex].reshape(-1, 3, 3), mesh.faces[rings.faces][:, None]
+    heights = faces["z"] + sum(
+        faces[f"slope_{name}"] * (triangles[..., axis] - faces[name]) for axis, name in enumerate("xy")
+    )
+    old, first = apart.detail_triangles[..., 2], apart.detail_start[:-1]
+    low, high = np.minimum.reduceat(old.min(axis=1), first), np.maximum.reduceat(old.max(axis=1), first)
+    triangles[..., 2] = heights.clip(low[faces["polygon"]], high[faces["polygon"]])  # Slivers overshoot.
 
-
-def _retriangulate(corners: Floats, detail: Floats, snap: float) -> Floats:
-    ids = np.arange(len(corners), dtype=np.int32)
-    corner_start, detail_start = np.array([[0, len(corners)], [0, len(detail)]], np.int32)
-    polygon = MeshData(corners, corner_start, ids, np.full_like(ids, -1), detail_start, detail)
-    mesh = triangulate_facets(polygon, snap, snap)[0]
-    triangles = np.array(mesh.vertices)[list(mesh.triangles.values())]
-    for index, points in zip(mesh.triangles, triangles, strict=True):
-        points[:, 2] = [mesh.heights([index], point)[0] for point in points.tolist()]
-    triangles[..., 2] = triangles[..., 2].clip(detail[..., 2].min(), detail[..., 2].max())  # Slivers overshoot.
-    return triangles
+    kept = ~chosen[owner]
+    owner = np.concatenate([owner[kept], np.flatnonzero(chosen)[faces["polygon"].ravel()]])
+    triangles = np.concatenate([data.detail_triangles[kept], triangles])[np.argsort(owner, kind="stable")]
+    return data._replace(detail_start=starts(np.bincount(owner)), detail_triangles=triangles)

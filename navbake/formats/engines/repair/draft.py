@@ -15,7 +15,7 @@ from navbake.polymesh.topology import next_corners, owners
 from navbake.settings import LARGEST_COORDINATE
 from navbake.support.arrays import Floats, Ints, Longs, starts
 
-_ROUNDING_STEPS = 4
+ROUNDING_STEPS = 4
 
 
 @dataclass(eq=False)
@@ -46,7 +46,7 @@ class DraftMesh:
     def __init__(self, vertices: Floats, rings: list[Ring], details: Iterable[Floats]) -> None:
         self.vertices = vertices
         self.polygons = list(map(DraftPolygon, rings, details, itertools.count()))
-        self.rounding = _ROUNDING_STEPS * float32_step(vertices)
+        self.rounding = ROUNDING_STEPS * float32_step(vertices)
         """How far the file's float32 numbers may have moved a vertex."""
 
     def edges(self) -> DraftEdges:

@@ -1,28 +1,42 @@
-"""Edits a mesh until no two different edges have the same key, so that an engine connects the right ones.
+"""Edits triangles until no two different edges have the same key, so that an engine connects the right ones.
 
-Edges clash when their ends share cells. Each edit collapses an edge, or takes a vertex to an empty cell.
+Edges clash when their ends share cells. Each edit collapses an edge, or takes a vertex to an empty cell, so it leaves
+fewer vertices that share a cell and the edits come to an end.
 """
 
-import itertools
-import math
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from navbake.formats.engines.polygon_math import XY, distance_xy, lerp3, orient2d
-from navbake.formats.engines.welded.edge_keys import Key, KeyGrid
-from navbake.formats.engines.welded.editable_mesh import EditableMesh
-from navbake.formats.engines.welded.slivers import flip_edges_at
-from navbake.formats.engines.welded.vertex_move import VertexMove
-from navbake.settings import Point
+import numpy as np
+
+from navbake.formats.engines.editable_mesh import (
+    NONE,
+    EditableMesh,
+    can_collapse,
+    collapse_edge,
+    edge_between,
+    edge_length,
+    head_of,
+    next_at_vertex,
+    tail,
+    tail_xy,
+    wall_from,
+)
+from navbake.formats.engines.welded.edge_keys import KeyGrid, cell_index, cell_key
+from navbake.formats.engines.welded.slivers import flip_if_wider
+from navbake.formats.engines.welded.vertex_move import area_lost, fitted_height, keeps_regions, keeps_shape, mitre
+from navbake.geometry.vectors import Pair, Triple, distance, minus, position, position3
+from navbake.jit import helper, kernel
+from navbake.jit.records import Record, Records, layout
+from navbake.support.arrays import Longs
 
 _MAX_DISTANCE = 1.5
 """In cells: the furthest that one edit takes a vertex."""
 _DISTANCES = 0.1, 0.25, 0.5, 0.75, 1.05, 1.45
 """In cells: the shifts that are tried in each direction."""
-_AXES = (1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)
 _LIFTS = -1.004, -0.004, 1.004, 2.004
 """In cells, from the bottom of a vertex's cell: the heights just inside the two cells below and the two above."""
+_BUDGET = layout(height="f8", lift="f8", area="f8")
 
 
 class EditBudget(NamedTuple):
@@ -34,123 +48,228 @@ class EditBudget(NamedTuple):
     area: float
 
 
-class KeyClashResolver:
-    """Each edit leaves fewer vertices that share a cell, so it always terminates."""
+class EditLimits(NamedTuple):
+    slack: float
+    """How far a wall may move outward."""
+    min_width: float
+    flip_error: float
 
-    def __init__(self, mesh: EditableMesh, grid: KeyGrid, slack: float, min_width: float, flip_error: float) -> None:
-        self._mesh, self._grid, self._slack, self._min_width = mesh, grid, slack, min_width
-        self._flip_error = flip_error
-        self._keys = {vertex: grid.key(mesh.vertices[vertex]) for vertex, star in enumerate(mesh.stars) if star}
-        self._cells: defaultdict[Key, set[int]] = defaultdict(set)
-        for vertex, key in self._keys.items():
-            self._cells[key].add(vertex)
-        self.errors: list[tuple[float, Point]] = []
-        """The height error and the point of each edit that is not at a step."""
 
-    def resolve(self, budget: EditBudget) -> None:
-        """Collapses edges first, since that frees the most cells, and then also shifts and lifts vertices."""
-        for operations in ([self._collapse], [self._collapse, self._shift, self._lift]):
-            changed = True
-            while changed:
-                sharing = sorted(vertex for cell in self._cells.values() if len(cell) > 1 for vertex in cell)
-                if len(operations) > 1:
-                    flip_edges_at(self._mesh, filter(self._has_clash, sharing), self._min_width, self._flip_error)
-                clashing = filter(self._has_clash, sharing)  # Lazy, since an edit may resolve later clashes too.
-                edits = [any(edit(vertex, budget) for edit in operations) for vertex in clashing]
-                changed = any(edits)
+class _Resolver(NamedTuple):
+    mesh: EditableMesh
+    buckets: Longs
+    """A hash table of the vertices by cell. Each has the first of a chain."""
+    grid: KeyGrid
+    limits: EditLimits
 
-    def snap_to_grid(self) -> None:
-        """Moves each vertex to the nearest grid point that does not extend the ground."""
-        cell = self._grid.cell
-        for vertex, (column, _, row) in list(self._keys.items()):
-            move, old = VertexMove(self._mesh, vertex), self._mesh.vertices[vertex]
-            steps = range(-2, 3) if move.boundary else range(-1, 2)
-            points = [((column + x) * cell, (y - row) * cell) for x, y in itertools.product(steps, steps)]
-            points.sort(key=lambda point: distance_xy(point, old))
-            budget = EditBudget(move.height(old)[1] + cell / 4, 0.0, math.inf)
-            any(self._try(move, point, budget, may_stay=True) for point in points)
 
-    def _has_clash(self, vertex: int) -> bool:
-        """Whether one of a vertex's edges has the key of another edge."""
-        mesh, keys = self._mesh, self._keys
-        if vertex not in keys or len(self._cells[keys[vertex]]) == 1:
-            return False
-        near = {keys[other] for other in mesh.neighbours(vertex)}
-        cellmates = self._cells[keys[vertex]] - {vertex}
-        return any(keys[other] in near for mate in cellmates for other in mesh.neighbours(mate))
+def resolve_clashes(
+    mesh: EditableMesh, grid: KeyGrid, limits: EditLimits, budgets: Iterable[EditBudget], vertices: Longs
+) -> None:
+    """Edits these vertices while they have a clash, on each budget in turn."""
+    _resolve(_resolver(mesh, grid, limits), np.array(list(map(tuple, budgets)), _BUDGET), vertices)
 
-    def _collapse(self, vertex: int, budget: EditBudget) -> bool:
-        mesh, here, radius = self._mesh, self._mesh.vertices[vertex], _MAX_DISTANCE * self._grid.cell
-        for distance, other in sorted((mesh.edge_length(vertex, each), each) for each in mesh.neighbours(vertex)):
-            if distance > radius:
-                break
-            if mesh.can_collapse(vertex, other):
-                move = VertexMove(mesh, vertex, other)
-                mitres = [point for point in self._mitre(move) if distance_xy(point, here) <= radius]
-                if any(self._try(move, point, budget) for point in [mesh.vertices[other], *mitres]):
+
+def snap_to_grid(mesh: EditableMesh, grid: KeyGrid, limits: EditLimits) -> None:
+    """Moves each vertex to the nearest grid point that does not extend the ground."""
+    _snap(_resolver(mesh, grid, limits))
+
+
+def _resolver(mesh: EditableMesh, grid: KeyGrid, limits: EditLimits) -> _Resolver:
+    return _Resolver(mesh, np.full(2 << len(mesh.vertices).bit_length(), NONE, np.int64), grid, limits)
+
+
+@kernel
+def _resolve(resolver: _Resolver, budgets: Records, vertices: Longs) -> None:
+    """Collapses edges first, since that frees the most cells, and then also flips them, and moves vertices."""
+    _fill_buckets(resolver)
+    for stage in range(2 * len(budgets)):
+        budget, may_move, changed = budgets[stage // 2], stage % 2 == 1, True
+        while changed:
+            changed = False
+            for slot in range(len(vertices)):
+                vertex = vertices[slot]
+                if may_move and _has_clash(resolver, vertex):
+                    _flip_edges_at(resolver, vertex)
+                if _has_clash(resolver, vertex):
+                    done = _collapse(resolver, vertex, budget)
+                    changed |= done or (
+                        may_move and (_shift(resolver, vertex, budget) or _lift(resolver, vertex, budget))
+                    )
+
+
+@kernel
+def _snap(resolver: _Resolver) -> None:
+    mesh, cell = resolver.mesh, resolver.grid.cell
+    _fill_buckets(resolver)
+    for index in range(mesh.used[0].vertices):
+        vertex = mesh.vertices[index]
+        if vertex.edge == NONE:
+            continue
+        column, row = cell_index(vertex.x, resolver.grid), cell_index(-vertex.y, resolver.grid)
+        allowed, reach = (
+            fitted_height(mesh, index, index, position(vertex))[1] + cell / 4,
+            1 + (wall_from(mesh, index) != NONE),
+        )
+        best, nearest, best_error = position3(vertex), np.inf, 0.0
+        for x in range(column - reach, column + reach + 1):
+            for y in range(row - reach, row + reach + 1):
+                point = x * cell, -y * cell
+                if distance(point, position(vertex)) < nearest:
+                    lost, z, error = _cost(resolver, index, index, point, allowed, True)
+                    if lost < np.inf:
+                        best, nearest, best_error = (point[0], point[1], z), distance(point, position(vertex)), error
+        _move(resolver, index, best, best_error)
+
+
+@helper
+def _fill_buckets(resolver: _Resolver) -> None:
+    for vertex in range(resolver.mesh.used[0].vertices):
+        if resolver.mesh.vertices[vertex].edge != NONE:
+            _enter(resolver, vertex)
+
+
+@helper
+def _enter(resolver: _Resolver, index: int) -> None:
+    vertex = resolver.mesh.vertices[index]
+    vertex.cell = cell_key(position3(vertex), resolver.grid)
+    bucket = vertex.cell & (len(resolver.buckets) - 1)
+    vertex.next_in_bucket, resolver.buckets[bucket] = resolver.buckets[bucket], index
+
+
+@helper
+def _leave(resolver: _Resolver, index: int) -> None:
+    vertices = resolver.mesh.vertices
+    bucket = vertices[index].cell & (len(resolver.buckets) - 1)
+    before = resolver.buckets[bucket]
+    if before == index:
+        resolver.buckets[bucket] = vertices[index].next_in_bucket
+        return
+    while vertices[before].next_in_bucket != index:
+        before = vertices[before].next_in_bucket
+    vertices[before].next_in_bucket = vertices[index].next_in_bucket
+
+
+@helper
+def _is_empty(resolver: _Resolver, cell: int, but_for: int) -> bool:
+    vertices, vertex = resolver.mesh.vertices, resolver.buckets[cell & (len(resolver.buckets) - 1)]
+    while vertex != NONE and (vertex == but_for or vertices[vertex].cell != cell):
+        vertex = vertices[vertex].next_in_bucket
+    return bool(vertex == NONE)
+
+
+@helper
+def _has_clash(resolver: _Resolver, index: int) -> bool:
+    """Whether one of a vertex's edges has the key of an edge of another vertex in its cell."""
+    mesh, vertex = resolver.mesh, resolver.mesh.vertices[index]
+    mate = resolver.buckets[vertex.cell & (len(resolver.buckets) - 1)]
+    while mate != NONE:
+        edge = vertex.edge if mate != index and mesh.vertices[mate].cell == vertex.cell else NONE
+        while edge != NONE:
+            other = mesh.vertices[mate].edge
+            while other != NONE:
+                if other != edge ^ 1 and tail(mesh, other ^ 1).cell == tail(mesh, edge ^ 1).cell:
                     return True
-        return False
+                other = next_at_vertex(mesh, other)
+            edge = next_at_vertex(mesh, edge)
+        mate = mesh.vertices[mate].next_in_bucket
+    return False
 
-    def _mitre(self, move: VertexMove) -> Iterator[XY]:
-        """Where the boundary edges before and after an edge would meet. Collapsing to there keeps the clearance."""
-        outer = [edge for edge in move.boundary if set(edge) != set(move.moved)]
-        if len(move.boundary) == 3:
-            a, b, c, d = (self._mesh.vertices[vertex] for edge in outer for vertex in edge)
-            if gap := orient2d(c, d, a) - orient2d(c, d, b):
-                yield lerp3(a, b, orient2d(c, d, a) / gap)
 
-    def _shift(self, vertex: int, budget: EditBudget) -> bool:
-        """Moves a vertex in plan: along an axis, or along an edge, which keeps it on its crease or wall."""
-        mesh, move = self._mesh, VertexMove(self._mesh, vertex)
-        x, y, _ = here = mesh.vertices[vertex]
-        directions = list(_AXES)
-        for other in (mesh.vertices[each] for each in sorted(mesh.neighbours(vertex))):
-            if length := distance_xy(here, other):
-                dx, dy = (other[0] - x) / length, (other[1] - y) / length
-                directions += [(dx, dy), (-dx, -dy)]
-        distances = [distance * self._grid.cell for distance in _DISTANCES]
-        points = [(x + dx * distance, y + dy * distance) for distance in distances for dx, dy in directions]
-        if move.boundary:
-            points.sort(key=lambda point: max(move.area_lost(point, self._slack, self._grid.cell) or 0.0, self._slack))
-        return any(self._try(move, point, budget) for point in points)
+@helper
+def _flip_edges_at(resolver: _Resolver, vertex: int) -> None:
+    mesh, limits = resolver.mesh, resolver.limits
+    edge = mesh.vertices[vertex].edge
+    while edge != NONE:  # Each flip takes an edge from the vertex.
+        is_flipped = flip_if_wider(mesh, edge, limits.min_width, limits.flip_error)
+        edge = mesh.vertices[vertex].edge if is_flipped else next_at_vertex(mesh, edge)
 
-    def _lift(self, vertex: int, budget: EditBudget) -> bool:
-        """Moves a vertex into a cell above or below: the last resort in a passage narrower than a cell."""
-        move, (x, y, _) = VertexMove(self._mesh, vertex), self._mesh.vertices[vertex]
-        (height, spread), bottom = move.height((x, y)), self._keys[vertex][1] - self._grid.offset
-        heights = [(bottom + side) * self._grid.cell for side in _LIFTS]
-        for error, z in sorted((abs(z - height) + spread, z) for z in heights):
-            if error <= budget.lift and not self._cells.get(self._grid.key((x, y, z))):
-                self._apply(move, (x, y, z), error)
-                return True
-        return False
 
-    def _try(self, move: VertexMove, point: XY, budget: EditBudget, may_stay: bool = False) -> bool:
-        """Makes a move if it is within the budget, ends in a free cell, and flips no triangle."""
-        lost = move.area_lost(point, self._slack, self._grid.cell)
-        if lost is None or lost > budget.area:
-            return False
-        z, error = move.height(point)
-        if error > budget.height:
-            return False
-        new, last = (point[0], point[1], z), move.moved[-1]
-        key = self._grid.key(new)
-        stays = key == self._keys[last] and (may_stay or len(move.moved) == 2)
-        is_free = stays or self._cells.get(key, set()) <= set(move.moved[:-1])
-        if not (is_free and move.keeps_shape(point, self._min_width)):
-            return False
-        self._apply(move, new, error)
-        return True
+@helper
+def _collapse(resolver: _Resolver, vertex: int, budget: Record) -> bool:
+    """Collapses the shortest edge that can be: to its other end, or else to its mitre."""
+    mesh, radius = resolver.mesh, _MAX_DISTANCE * resolver.grid.cell
+    other, best, best_error, shortest, edge = NONE, (0.0, 0.0, 0.0), 0.0, radius, mesh.vertices[vertex].edge
+    while edge != NONE:
+        if edge_length(mesh, edge) <= shortest and can_collapse(mesh, edge) and keeps_regions(mesh, edge):
+            for point in (tail_xy(mesh, edge ^ 1), mitre(mesh, edge)):
+                if distance(point, tail_xy(mesh, edge)) <= radius:
+                    lost, z, error = _cost(resolver, vertex, head_of(mesh, edge), point, budget.height, True)
+                    if lost <= budget.area:
+                        other, shortest = head_of(mesh, edge), edge_length(mesh, edge)
+                        best, best_error = (point[0], point[1], z), error
+                        break
+        edge = next_at_vertex(mesh, edge)
+    if other != NONE:
+        mesh.vertices[other].on_step |= mesh.vertices[vertex].on_step
+        _leave(resolver, vertex)
+        collapse_edge(mesh, edge_between(mesh, vertex, other))
+        _move(resolver, other, best, best_error)
+    return other != NONE
 
-    def _apply(self, move: VertexMove, new: Point, error: float) -> None:
-        mesh, kept = self._mesh, move.moved[-1]
-        if not mesh.step_vertices.isdisjoint(move.moved):
-            mesh.step_vertices.add(kept)
-        else:
-            self.errors.append((error, new))
-        for vertex in move.moved:
-            self._cells[self._keys.pop(vertex)].remove(vertex)
-        if len(move.moved) == 2:
-            mesh.collapse(*move.moved)
-        mesh.vertices[kept], self._keys[kept] = new, self._grid.key(new)
-        self._cells[self._keys[kept]].add(kept)
+
+@helper
+def _shift(resolver: _Resolver, index: int, budget: Record) -> bool:
+    """Moves a vertex in plan: along an axis, or along an edge, which keeps it on its crease or wall.
+
+    It takes the move that loses least area, and of those the shortest.
+    """
+    mesh, here = resolver.mesh, position(resolver.mesh.vertices[index])
+    best, best_error, least = (0.0, 0.0, 0.0), 0.0, np.inf
+    for cells in _DISTANCES:
+        axis, edge = 0, mesh.vertices[index].edge
+        while edge != NONE:
+            along = (1.0 - axis, float(axis)) if axis < 2 else minus(tail_xy(mesh, edge ^ 1), here)
+            scale = cells * resolver.grid.cell / (1.0 if axis < 2 else edge_length(mesh, edge) or np.inf)
+            for step in (scale, -scale):
+                point = here[0] + along[0] * step, here[1] + along[1] * step
+                lost, z, error = _cost(resolver, index, index, point, budget.height, False)
+                if lost <= budget.area and max(lost, resolver.limits.slack) < least:
+                    best, best_error, least = (point[0], point[1], z), error, max(lost, resolver.limits.slack)
+            axis, edge = axis + 1, edge if axis < 2 else next_at_vertex(mesh, edge)
+        if least <= resolver.limits.slack:
+            break
+    if least < np.inf:
+        _move(resolver, index, best, best_error)
+    return least < np.inf
+
+
+@helper
+def _lift(resolver: _Resolver, index: int, budget: Record) -> bool:
+    """Moves a vertex into a cell above or below: the last resort in a passage narrower than a cell."""
+    vertex, grid = resolver.mesh.vertices[index], resolver.grid
+    height, spread = fitted_height(resolver.mesh, index, index, position(vertex))
+    best, least = 0.0, np.inf
+    for cells in _LIFTS:
+        z = (cell_index(vertex.z, grid) - grid.offset + cells) * grid.cell
+        if abs(z - height) + spread < least and _is_empty(resolver, cell_key((vertex.x, vertex.y, z), grid), NONE):
+            best, least = z, abs(z - height) + spread
+    if least <= budget.lift:
+        _move(resolver, index, (vertex.x, vertex.y, best), least)
+    return bool(least <= budget.lift)
+
+
+@helper
+def _cost(resolver: _Resolver, vertex: int, other: int, point: Pair, allowed: float, may_stay: bool) -> Triple:
+    """The area that a move loses, its height, and the error of that.
+
+    The area is infinite unless the error is `allowed`, no triangle flips, and it ends in an empty cell; or with
+    `may_stay`, in that of `other`.
+    """
+    mesh, limits = resolver.mesh, resolver.limits
+    z, error = fitted_height(mesh, vertex, other, point)
+    if not error <= allowed:
+        return np.inf, z, error
+    cell = cell_key((point[0], point[1], z), resolver.grid)
+    is_free = may_stay if cell == mesh.vertices[other].cell else _is_empty(resolver, cell, vertex)
+    lost = area_lost(mesh, vertex, other, point, limits.slack, resolver.grid.cell) if is_free else np.inf
+    return lost if lost < np.inf and keeps_shape(mesh, vertex, other, point, limits.min_width) else np.inf, z, error
+
+
+@helper
+def _move(resolver: _Resolver, index: int, point: Triple, error: float) -> None:
+    vertex = resolver.mesh.vertices[index]
+    _leave(resolver, index)
+    vertex.x, vertex.y, vertex.z = point
+    vertex.error = error
+    _enter(resolver, index)
