@@ -96,5 +96,5 @@ def flag_bits(text: str) -> int:
 
 
 def import_options(options: argparse.Namespace) -> dict[str, Any]:
-    """The keywords of `load` that `add_mesh_argument` gives."""
-    return {"weld": options.weld, "exclude_flags": options.exclude_flags}
+    """The keywords of `load` that `add_mesh_argument` gives, where they were typed."""
+    return {name: value for name in ("weld", "exclude_flags") if (value := getattr(options, name)) is not None}

@@ -4,7 +4,16 @@ from argparse import Namespace
 
 import navbake as nb
 from navbake.commands.early_checks import check_files
-from navbake.commands.parsing import Parser, UsageError, add_mesh_argument, import_options, name_cost, number, pattern, point_or_pair
+from navbake.commands.parsing import (
+    Parser,
+    UsageError,
+    add_mesh_argument,
+    import_options,
+    name_cost,
+    number,
+    pattern,
+    point_or_pair,
+)
 from navbake.commands.printing import coordinates, report, report_json
 from navbake.support.formatting import decimal
 from navbake.surface.feature_rows import link_row

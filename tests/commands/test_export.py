@@ -52,7 +52,9 @@ def test_the_flags_of_engines(navbake, corner):
     mesh.add_area(nb.Box((0, 0, 0), (1, 1, 1)), tags="wet")
     mesh.save(corner)
     assert "Flag 0x20: wet\nSwitch 'gate': polygons [" in navbake("export", corner, "-o", "a.navmesh").out
-    areas = [navbake("stats", "a.navmesh", *words, "--json").document["area"] for words in ([], ["--exclude-flags", "0x4"])]
+    areas = [
+        navbake("stats", "a.navmesh", *words, "--json").document["area"] for words in ([], ["--exclude-flags", "0x4"])
+    ]
     assert areas[0] > areas[1]
     assert navbake("export", corner, "-o", "a.tscn", "--exact").err == ""
     assert "habitat-sim" in navbake("export", corner, "-o", "a.navmesh", "--habitat").err

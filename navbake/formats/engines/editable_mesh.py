@@ -23,11 +23,11 @@ _VERTEX = layout(
     x="f8",
     y="f8",
     z="f8",
-    error="f8",  # About how far the last edit left it from the ground.
     cell="i8",  # Its cell in an engine's grid.
     edge="i8",  # A half-edge that leaves it; NONE once it is removed.
     next_in_bucket="i8",
     on_step="?",
+    is_moved="?",  # It may have left the ground: an edit moved it, or an end of the edge that it splits.
 )
 _HALF_EDGE = layout(origin="i8", next="i8", previous="i8", face="i8")
 """All indices are 64-bit, since numba compiles a helper again for each width that it is called with."""
@@ -259,6 +259,7 @@ def split_edge(mesh: EditableMesh, edge: int, point: Triple) -> int:
     used.vertices, used.edges = vertex + 1, new + 2
     middle = mesh.vertices[vertex]
     middle.x, middle.y, middle.z = point
+    middle.is_moved = tail(mesh, edge).is_moved or mesh.vertices[head].is_moved
     middle.edge, mesh.vertices[head].edge = new, new + 1
     edges[new].origin, edges[new + 1].origin, edges[twin].origin = vertex, head, vertex
     edges[new].face, edges[new + 1].face = edges[edge].face, edges[twin].face

@@ -70,10 +70,10 @@ def test_json_holds_what_the_manual_says_and_comes_back_exactly(tmp_path):
             sharing = [n for n, ring in enumerate(document["polygons"]) if {a, b} <= set(ring) and ring != polygon]
             assert [other] == (sharing or [-1])
     assert (document["islands"], document["polygon_areas"]) == ([0, 0, 1], [-1, 0, -1])
-    assert document["areas"] == [{"name": '"mud" <b>', "cost": 3}]
+    assert document["areas"] == [{"name": '"mud" <b>', "cost": 3, "tags": []}]
     assert document["links"] == [
         {"name": "leap", "enabled": True, "start": [8, 0, 1], "end": [11, 0, 1], "bidirectional": False}
-        | {"snap": 0.5, "cost": 2, "polygons": [1, 2]}
+        | {"snap": 0.5, "cost": 2, "tags": [], "polygons": [1, 2]}
     ]
     back = nb.load(tmp_path / "a.json")
     assert back.find_path((1, 0, 1), (11, 0, 1)).cost == pytest.approx(3 + 4 * 3 + 3 * 2)

@@ -48,7 +48,7 @@ class GodotPolygons(NamedTuple):
         """The vertices away from steps that were moved to part them, and now miss the ground; and by how much."""
         vertices = self.mesh.vertices[: self.mesh.used[0]["vertices"]]
         allowed, extents = max(source.height_tolerance, self.given_up), SnapExtents(*[source.agent_height / 4] * 6)
-        moved = (vertices["edge"] >= 0) & ~vertices["on_step"] & (vertices["error"] > allowed / 4)
+        moved = (vertices["edge"] >= 0) & ~vertices["on_step"] & vertices["is_moved"]
         points = points_of(self.mesh, np.flatnonzero(moved))
         ground = points.copy()
         if len(points):

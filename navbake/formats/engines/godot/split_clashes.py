@@ -9,6 +9,7 @@ from navbake.formats.engines.editable_mesh import (
     edited,
     has_room,
     split_edge,
+    tail,
     tail_point,
 )
 from navbake.formats.engines.welded.edge_keys import EdgeTable, KeyGrid, cell_key, edge_table, slot_of, slot_of_edge
@@ -49,6 +50,7 @@ def _split(mesh: EditableMesh, grid: KeyGrid, table: EdgeTable, edge: int) -> No
         if table.edges[slot_of(table, start, middle)] == table.edges[slot_of(table, middle, end)] == NONE:
             table.edges[slot_of(table, start, middle)] = edge
             rest = table.edges[slot_of(table, middle, end)] = split_edge(mesh, edge, lerp3(a, b, t))
+            tail(mesh, rest).on_step = tail(mesh, edge).on_step or tail(mesh, rest ^ 1).on_step
             face = mesh.edges[edge].face
             if face != NONE and mesh.faces[face].edge == edge:  # Its first three corners must not be in line.
                 mesh.faces[face].edge = rest

@@ -55,6 +55,19 @@ def add_ramps(mesh: EditableMesh, run: float, error: float) -> None:
             mesh.faces[face].is_ramp = True
 
 
+@kernel
+def mark_steps(mesh: EditableMesh, least_rise: float) -> None:
+    """Marks the corners of each ramp that rises more than so much from the plane that it was cut from."""
+    for index in range(mesh.used[0].faces):
+        face = mesh.faces[index]
+        edge, rise = face.edge, 0.0
+        for _ in range(3 if face.is_ramp and not face.is_narrow and edge != NONE else 0):
+            rise = max(rise, abs(tail(mesh, edge).z - plane_height(face, tail_xy(mesh, edge))))
+            edge = mesh.edges[edge].next
+        for _ in range(3 if rise > least_rise else 0):
+            tail(mesh, edge).on_step, edge = True, mesh.edges[edge].next
+
+
 @helper
 def _height_range(mesh: EditableMesh, vertex: int, with_narrow: bool, lowest: float) -> tuple[float, float]:
     """Of the planes round a vertex that are no lower than `lowest` there."""

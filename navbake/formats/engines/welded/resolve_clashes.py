@@ -111,15 +111,15 @@ def _snap(resolver: _Resolver) -> None:
             fitted_height(mesh, index, index, position(vertex))[1] + cell / 4,
             1 + (wall_from(mesh, index) != NONE),
         )
-        best, nearest, best_error = position3(vertex), np.inf, 0.0
+        best, nearest = position3(vertex), np.inf
         for x in range(column - reach, column + reach + 1):
             for y in range(row - reach, row + reach + 1):
                 point = x * cell, -y * cell
                 if distance(point, position(vertex)) < nearest:
-                    lost, z, error = _cost(resolver, index, index, point, allowed, True)
+                    lost, z = _cost(resolver, index, index, point, allowed, True)
                     if lost < np.inf:
-                        best, nearest, best_error = (point[0], point[1], z), distance(point, position(vertex)), error
-        _move(resolver, index, best, best_error)
+                        best, nearest = (point[0], point[1], z), distance(point, position(vertex))
+        _move(resolver, index, best)
 
 
 @helper
@@ -189,22 +189,22 @@ def _flip_edges_at(resolver: _Resolver, vertex: int) -> None:
 def _collapse(resolver: _Resolver, vertex: int, budget: Record) -> bool:
     """Collapses the shortest edge that can be: to its other end, or else to its mitre."""
     mesh, radius = resolver.mesh, _MAX_DISTANCE * resolver.grid.cell
-    other, best, best_error, shortest, edge = NONE, (0.0, 0.0, 0.0), 0.0, radius, mesh.vertices[vertex].edge
+    other, best, shortest, edge = NONE, (0.0, 0.0, 0.0), radius, mesh.vertices[vertex].edge
     while edge != NONE:
         if edge_length(mesh, edge) <= shortest and can_collapse(mesh, edge) and keeps_regions(mesh, edge):
             for point in (tail_xy(mesh, edge ^ 1), mitre(mesh, edge)):
                 if distance(point, tail_xy(mesh, edge)) <= radius:
-                    lost, z, error = _cost(resolver, vertex, head_of(mesh, edge), point, budget.height, True)
+                    lost, z = _cost(resolver, vertex, head_of(mesh, edge), point, budget.height, True)
                     if lost <= budget.area:
                         other, shortest = head_of(mesh, edge), edge_length(mesh, edge)
-                        best, best_error = (point[0], point[1], z), error
+                        best = point[0], point[1], z
                         break
         edge = next_at_vertex(mesh, edge)
     if other != NONE:
         mesh.vertices[other].on_step |= mesh.vertices[vertex].on_step
         _leave(resolver, vertex)
         collapse_edge(mesh, edge_between(mesh, vertex, other))
-        _move(resolver, other, best, best_error)
+        _move(resolver, other, best)
     return other != NONE
 
 
@@ -215,7 +215,7 @@ def _shift(resolver: _Resolver, index: int, budget: Record) -> bool:
     It takes the move that loses least area, and of those the shortest.
     """
     mesh, here = resolver.mesh, position(resolver.mesh.vertices[index])
-    best, best_error, least = (0.0, 0.0, 0.0), 0.0, np.inf
+    best, least = (0.0, 0.0, 0.0), np.inf
     for cells in _DISTANCES:
         axis, edge = 0, mesh.vertices[index].edge
         while edge != NONE:
@@ -223,14 +223,14 @@ def _shift(resolver: _Resolver, index: int, budget: Record) -> bool:
             scale = cells * resolver.grid.cell / (1.0 if axis < 2 else edge_length(mesh, edge) or np.inf)
             for step in (scale, -scale):
                 point = here[0] + along[0] * step, here[1] + along[1] * step
-                lost, z, error = _cost(resolver, index, index, point, budget.height, False)
+                lost, z = _cost(resolver, index, index, point, budget.height, False)
                 if lost <= budget.area and max(lost, resolver.limits.slack) < least:
-                    best, best_error, least = (point[0], point[1], z), error, max(lost, resolver.limits.slack)
+                    best, least = (point[0], point[1], z), max(lost, resolver.limits.slack)
             axis, edge = axis + 1, edge if axis < 2 else next_at_vertex(mesh, edge)
         if least <= resolver.limits.slack:
             break
     if least < np.inf:
-        _move(resolver, index, best, best_error)
+        _move(resolver, index, best)
     return least < np.inf
 
 
@@ -245,31 +245,31 @@ def _lift(resolver: _Resolver, index: int, budget: Record) -> bool:
         if abs(z - height) + spread < least and _is_empty(resolver, cell_key((vertex.x, vertex.y, z), grid), NONE):
             best, least = z, abs(z - height) + spread
     if least <= budget.lift:
-        _move(resolver, index, (vertex.x, vertex.y, best), least)
+        _move(resolver, index, (vertex.x, vertex.y, best))
     return bool(least <= budget.lift)
 
 
 @helper
-def _cost(resolver: _Resolver, vertex: int, other: int, point: Pair, allowed: float, may_stay: bool) -> Triple:
-    """The area that a move loses, its height, and the error of that.
+def _cost(resolver: _Resolver, vertex: int, other: int, point: Pair, allowed: float, may_stay: bool) -> Pair:
+    """The area that a move loses, and its height.
 
-    The area is infinite unless the error is `allowed`, no triangle flips, and it ends in an empty cell; or with
+    The area is infinite unless the height error is `allowed`, no triangle flips, and it ends in an empty cell; or with
     `may_stay`, in that of `other`.
     """
     mesh, limits = resolver.mesh, resolver.limits
     z, error = fitted_height(mesh, vertex, other, point)
     if not error <= allowed:
-        return np.inf, z, error
+        return np.inf, z
     cell = cell_key((point[0], point[1], z), resolver.grid)
     is_free = may_stay if cell == mesh.vertices[other].cell else _is_empty(resolver, cell, vertex)
     lost = area_lost(mesh, vertex, other, point, limits.slack, resolver.grid.cell) if is_free else np.inf
-    return lost if lost < np.inf and keeps_shape(mesh, vertex, other, point, limits.min_width) else np.inf, z, error
+    return lost if lost < np.inf and keeps_shape(mesh, vertex, other, point, limits.min_width) else np.inf, z
 
 
 @helper
-def _move(resolver: _Resolver, index: int, point: Triple, error: float) -> None:
+def _move(resolver: _Resolver, index: int, point: Triple) -> None:
     vertex = resolver.mesh.vertices[index]
     _leave(resolver, index)
     vertex.x, vertex.y, vertex.z = point
-    vertex.error = error
+    vertex.is_moved = True
     _enter(resolver, index)

@@ -8,7 +8,7 @@ from navbake.formats.engines.editable_mesh import EditableMesh, edited, face_rin
 from navbake.formats.engines.export_mesh import ExportMesh, float32_step
 from navbake.formats.engines.welded.edge_keys import KeyGrid, clashing_edges
 from navbake.formats.engines.welded.facets import triangulate_facets
-from navbake.formats.engines.welded.ramps import add_ramps, set_heights
+from navbake.formats.engines.welded.ramps import add_ramps, mark_steps, set_heights
 from navbake.formats.engines.welded.resolve_clashes import EditBudget, EditLimits, resolve_clashes
 from navbake.formats.engines.welded.slivers import remove_slivers
 from navbake.support.arrays import Floats, Ints, Longs
@@ -36,21 +36,17 @@ class WeldedMesh:
         if regions is not None:
             self.mesh.faces["region"] = regions[self.mesh.faces["polygon"]]
         set_heights(self.mesh, self.error)
-        self.add_ramps(_RAMP_RUN * source.agent_height, self.error, are_steps=True)
+        self.add_ramps(_RAMP_RUN * source.agent_height, self.error)
+        mark_steps(self.mesh, source.height_tolerance)
 
     def triangles(self) -> tuple[Floats, Ints]:
         """The vertices in use, and the triangles."""
         rings = face_rings(self.mesh)
         return rings.points, rings.corner_vertex.reshape(-1, 3)
 
-    def add_ramps(self, run: float, error: float, are_steps: bool = False) -> None:
+    def add_ramps(self, run: float, error: float) -> None:
         """So that a vertex which is off the ground tilts no large triangle."""
         self.mesh = mesh = edited(self.mesh, int(self.mesh.used[0]["faces"]), add_ramps, run, error)
-        if are_steps:
-            edges = mesh.edges[: mesh.used[0]["edges"]]
-            mesh.vertices["on_step"][edges["origin"][(edges["face"] >= 0) & mesh.faces["is_ramp"][edges["face"]]]] = (
-                True
-            )
         remove_slivers(mesh, self._min_width, self.error, self.limits.slack)
 
     def resolve(
