@@ -15,7 +15,7 @@ import numpy as np
 import navbake as nb
 from benchmarks import levels
 
-FORMATS = "navmesh", "tres", "glb", "obj", "json"
+FORMATS = "navmesh", "tres", "tscn", "glb", "obj", "json"
 TARGET = 0.1
 
 
