@@ -55,7 +55,7 @@ def ours(level: nb.Level, agent: nb.Agent, pairs: np.ndarray, joined: np.ndarray
 
 def landmarks(mesh: nb.NavMesh) -> Row:
     """The one pause that builds the ALT table, and the memory that it keeps."""
-    base, measured = backend_of(mesh).base, LazyLandmarks()
+    base, measured = backend_of(mesh).search_context().base, LazyLandmarks()
     measured.count_excess(math.inf, base)
     seconds = best_seconds(lambda: LazyLandmarks().count_excess(math.inf, base), RUNS)
     return {"corners": len(base.edges), "seconds": seconds, "bytes": sum(each.nbytes for each in measured.table)}

@@ -45,7 +45,7 @@ if typing.TYPE_CHECKING:
     from navbake.settings import Agent as Agent, BakeSettings as BakeSettings
     from navbake.shapes import Box as Box, Cylinder as Cylinder, Faces as Faces, Prism as Prism, Shape as Shape
     from navbake.surface.flow_field import FlowField as FlowField
-    from navbake.surface.handles import Area as Area, Link as Link, Obstacle as Obstacle
+    from navbake.surface.handles import Area as Area, Geometry as Geometry, Link as Link, Obstacle as Obstacle
     from navbake.surface.required_route import Route as Route, Verdict as Verdict
     from navbake.surface.surface import Surface as Surface
     from navbake.waypoints.graph import WaypointGraph as WaypointGraph
@@ -96,7 +96,7 @@ _EXPORTS = {
     "settings": ["Agent", "BakeSettings"],
     "shapes": ["Box", "Cylinder", "Faces", "Prism", "Shape"],
     "surface.flow_field": ["FlowField"],
-    "surface.handles": ["Area", "Link", "Obstacle"],
+    "surface.handles": ["Area", "Geometry", "Link", "Obstacle"],
     "surface.required_route": ["Route", "Verdict"],
     "surface.surface": ["Surface"],
     "waypoints.graph": ["WaypointGraph"],

@@ -106,6 +106,8 @@ class BakeSettings:
     """How far the level's ground may lie above or below the smooth ground that it stands for."""
     solids: bool = True
     """The ground inside closed solids is dropped."""
+    live: bool = False
+    """The mesh keeps its level, so that geometry can come and go."""
 
 
 def default_max_gap(agent: Agent, cell_size: float) -> float:

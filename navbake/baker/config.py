@@ -7,6 +7,8 @@ in metres.
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from navbake.geometry.arcs import ARC_VERTEX_RADIUS
 from navbake.geometry.up_axis import to_z_up
 from navbake.settings import Agent, BakeSettings, Up, default_max_gap, max_gap_of
@@ -83,7 +85,7 @@ def make_bake_config(agent: Agent, settings: BakeSettings) -> BakeConfig:
     tread_gap = max(max_gap, default_gap)
     border = math.ceil(ARC_VERTEX_RADIUS * radius) + math.ceil(tread_gap) + math.ceil(tread_gap - default_gap) + 3
     border += math.ceil(max(radius, 2)) if roughness else 0
-    tile_size = 128 * math.ceil(border / 16)
+    tile_size = (64 if settings.live else 128) * math.ceil(border / 16)  # A change bakes whole tiles again.
     return BakeConfig(
         radius=radius,
         height=agent.height / settings.cell_size - TOUCH,
@@ -99,6 +101,17 @@ def make_bake_config(agent: Agent, settings: BakeSettings) -> BakeConfig:
         border=border,
         width=tile_size + 2 * border,
     )
+
+
+def with_tile_size(config: BakeConfig, size: int) -> BakeConfig:
+    return config._replace(tile_size=size, width=size + 2 * config.border)
+
+
+def bounds_in_cells(settings: BakeSettings, up: Up) -> Floats:
+    """(2, 3). The lowest and highest corner; infinite without bounds."""
+    if settings.bounds is None:
+        return np.array([[-np.inf] * 3, [np.inf] * 3])
+    return np.sort(to_cells(np.array(settings.bounds), up, settings.cell_size), axis=0)
 
 
 def to_cells(points: Floats, up: Up, cell_size: float) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from navbake.errors import BakeError
 from navbake.formats.nav.mesh import MeshContents
 from navbake.navmesh.navmesh import NavMesh
+from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
 from navbake.polymesh.select import keep_polygons, xy_areas
 from navbake.polymesh.stats import DroppedGround
@@ -19,22 +20,33 @@ from navbake.support.warn import warn
 from navbake.surface.backend import backend_of
 
 
-def without_small_islands(contents: MeshContents, least: float) -> MeshContents:
-    if not least:
-        return contents
-    island = label_islands(contents.data)
-    areas = np.bincount(island, xy_areas(contents.data))
+def filter_islands(contents: MeshContents, links: Iterable[Mapping[str, Any]]) -> tuple[MeshContents, Flags]:
+    """What the settings keep, and which of the polygons those are.
+
+    The seeds follow the `links`, which are keywords of `add_link`. Those that are off count too.
+    """
+    settings, kept = contents.settings, np.ones(len(contents.data.corner_start) - 1, bool)
+    if settings and settings.min_island_area:
+        kept = _on_large_islands(contents.data, settings.min_island_area)
+        contents = _keeping(contents, kept, "min_island_area")
+    if settings and settings.seeds:
+        is_reached = _are_reached(contents, settings.seeds, links)
+        contents = _keeping(contents, is_reached, "seeds")
+        kept[kept.copy()] = is_reached
+    return contents, kept
+
+
+def _on_large_islands(data: MeshData, least: float) -> Flags:
+    island = label_islands(data)
+    areas = np.bincount(island, xy_areas(data))
     if areas.max() < least:
         raise BakeError(
             f"min_island_area is {least:g}, which leaves nothing: the largest island has {areas.max():.4g}."
         )
-    return _keeping(contents, areas[island] >= least, "min_island_area")
+    return np.asarray(areas[island] >= least)
 
 
-def reached_from(contents: MeshContents, seeds: tuple[Point, ...], links: Iterable[Mapping[str, Any]]) -> MeshContents:
-    """The islands that the seeds reach. `links` are keywords of `add_link`; those that are off count too."""
-    if not seeds:
-        return contents
+def _are_reached(contents: MeshContents, seeds: tuple[Point, ...], links: Iterable[Mapping[str, Any]]) -> Flags:
     mesh = NavMesh(**contents._asdict())
     with warnings.catch_warnings(action="ignore"), mesh.changes():  # The finished mesh warns of loose links.
         for link in links:
@@ -51,7 +63,7 @@ def reached_from(contents: MeshContents, seeds: tuple[Point, ...], links: Iterab
     for message in lost:
         warn(f"A seed keeps nothing. {message}")
     reached = [island for polygon in polygons[polygons >= 0] for island in backend.state().islands_from(polygon)]
-    return _keeping(contents, np.isin(label_islands(contents.data), reached), "seeds")
+    return np.isin(label_islands(contents.data), reached)
 
 
 def _keeping(contents: MeshContents, keep: Flags, cause: str) -> MeshContents:

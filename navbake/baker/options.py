@@ -58,6 +58,7 @@ def checked_settings(agent: Agent, keywords: Mapping[str, Any]) -> BakeSettings:
         max_gap=_max_gap(agent, cell_size, keywords.get("max_gap")),
         roughness=roughness,
         solids=checked_flag("solids", keywords.get("solids", True)),
+        live=checked_flag("live", keywords.get("live", False)),
     )
 
 

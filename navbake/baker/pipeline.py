@@ -4,21 +4,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.baker.config import make_bake_config, to_cells
+from navbake.baker.config import bounds_in_cells, make_bake_config
 from navbake.baker.dropped import dropped_in_solids, in_solids_text
-from navbake.baker.filter_islands import reached_from, without_small_islands
+from navbake.baker.filter_islands import filter_islands
 from navbake.baker.input.prepare import prepare_faces
+from navbake.baker.live.live_level import LiveLevel
 from navbake.baker.no_ground import no_ground_error
 from navbake.baker.options import checked_agent, checked_areas, checked_execution, checked_settings
+from navbake.baker.stitch import tiles_by_key
 from navbake.baker.stopwatch import Stopwatch
 from navbake.baker.tile import BakedTile, keep_freed_memory
 from navbake.baker.tiling.cache import TileCache
 from navbake.baker.tiling.schedule import Execution, Progress, run_tiles
-from navbake.baker.tiling.split import split_in_tiles
+from navbake.baker.tiling.split import LevelTiles, split_in_tiles
 from navbake.baker.valid_mesh import stitch_valid
+from navbake.formats.nav.live import LiveContents
 from navbake.formats.nav.mesh import MeshContents
 from navbake.level.level import Level
 from navbake.level.load_level import LevelSource, as_level
@@ -26,7 +28,6 @@ from navbake.level.scan_hint import scan_hint
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.select import xy_areas
 from navbake.settings import Agent, BakeSettings
-from navbake.support.arrays import Floats
 from navbake.support.atomic_write import FilePath
 from navbake.support.warn import warn
 
@@ -44,6 +45,7 @@ def bake(
     max_gap: float | None = None,
     roughness: float = 0.0,
     solids: bool = True,
+    live: bool = False,
     up: str | None = None,
     scale: float = 1.0,
     areas: Mapping[str, float] | None = None,
@@ -66,6 +68,7 @@ def bake(
         max_gap: Cracks and holes up to this wide are ground. By default half the radius; at most twice the radius.
         roughness: For scans: how far the ground may lie above or below the smooth ground that it stands for.
         solids: Drop the ground inside closed solids.
+        live: Keep the level's triangles, also in the .nav file, for `add_geometry` and `select_geometry`.
         up: For a path or a trimesh object, the axis that points up: "y", the default, or "z".
         scale: Multiplies every coordinate.
         areas: Costs by pattern. The faces whose names match become an area, which is named by the pattern.
@@ -82,7 +85,7 @@ def bake(
     ground = {"two_sided": two_sided, "max_gap": max_gap, "roughness": roughness, "solids": solids}
     kept = {"bounds": bounds, "seeds": seeds, "min_island_area": min_island_area}
     agent = checked_agent(agent)
-    settings = checked_settings(agent, cells | ground | kept)
+    settings = checked_settings(agent, cells | ground | kept | {"live": live})
     execution = checked_execution(workers, executor, tile_cache, progress)
     level = as_level(level, up, scale)
     named_areas = checked_areas(level, areas)
@@ -100,7 +103,10 @@ def bake_level(
     config, watch = make_bake_config(agent, settings), Stopwatch()
     keep_freed_memory()
     prepared = prepare_faces(level, settings, config)
-    tiles = split_in_tiles(prepared.faces, _bounds_in_cells(level, settings), config)
+    # The tiles of a live mesh must not depend on what is in it.
+    tiles = (LevelTiles if settings.live else split_in_tiles)(
+        prepared.faces, bounds_in_cells(settings, level.up), config
+    )
     watch.lap("faces")
     baked = run_tiles(tiles, execution)
     watch.lap_parallel(_seconds_per_stage(baked))
@@ -114,15 +120,13 @@ def bake_level(
     if in_solids and in_solids.is_most:
         warn(f"Most of the level's ground is missing. {in_solids_text(in_solids)}")
     contents = MeshContents(data, level.up, agent, settings, level.source_hash(), (), (in_solids,) if in_solids else ())
-    contents = reached_from(without_small_islands(contents, settings.min_island_area), settings.seeds, links)
+    if settings.live:
+        saved = LiveContents(tiles_by_key(tiles, baked, settings, level.up), config.tile_size, level, tuple(links))
+        contents = contents._replace(source=LiveLevel(contents._replace(source=saved), prepared))
+    else:
+        contents = filter_islands(contents, links)[0]
     watch.lap("stitch")
     return NavMesh(**contents._asdict(), timings=watch.seconds)
-
-
-def _bounds_in_cells(level: Level, settings: BakeSettings) -> Floats:
-    if settings.bounds is None:
-        return np.array([[-np.inf] * 3, [np.inf] * 3])
-    return np.sort(to_cells(np.array(settings.bounds), level.up, settings.cell_size), axis=0)
 
 
 def _seconds_per_stage(tiles: Sequence[BakedTile]) -> dict[str, float]:

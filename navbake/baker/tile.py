@@ -16,7 +16,7 @@ from navbake.baker.contours.edges import find_contour_edges
 from navbake.baker.contours.layers import assign_layers
 from navbake.baker.contours.trace import trace_contours
 from navbake.baker.detail.triangles import build_detail_triangles
-from navbake.baker.erosion.erode import erode
+from navbake.baker.erosion.erode import erode, with_seams_on_bounds
 from navbake.baker.heightfield.filter_spans import filter_spans
 from navbake.baker.heightfield.rasterize import Heightfield, rasterize
 from navbake.baker.heightfield.spans import CompactHeightfield, build_compact_heightfield
@@ -148,7 +148,8 @@ def make_contours(
     """Phases 4 and 5."""
     cuts = erode(merged, compact, box, config, attempt)
     assign_layers(compact.spans, config)
-    return trace_contours(find_contour_edges(compact.spans, cuts, config), config.width)
+    contours = trace_contours(find_contour_edges(compact.spans, cuts, config), config.width)
+    return with_seams_on_bounds(contours, box, attempt)
 
 
 def make_polygons(contours: Records, config: BakeConfig) -> ConvexPolygons:

@@ -1,17 +1,21 @@
 """Phase 8: stitches and validates the tiles. A tile at fault is baked again with a hole, and a warning says where."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from navbake.baker.config import from_cells, to_cells
 from navbake.baker.holes import with_hole_at
-from navbake.baker.stitch import stitch
+from navbake.baker.stitch import loose_polygons
 from navbake.baker.stopwatch import Stopwatch
 from navbake.baker.tile import BakedTile, bake_tile
 from navbake.baker.tiling.split import LevelTiles
+from navbake.errors import BakeError
 from navbake.geometry.up_axis import from_z_up
 from navbake.geometry.vectors import Triple
 from navbake.jit.records import Records, joined
 from navbake.polymesh.data import MeshData
+from navbake.polymesh.seams import LoosePolygons, gathered, join_seams, seam_limits
 from navbake.polymesh.select import xy_areas
 from navbake.polymesh.validate.faults import PolygonError
 from navbake.polymesh.validate.validate import validate
@@ -23,16 +27,25 @@ _MAX_PLACES = 3
 
 
 def stitch_valid(
-    tiles: LevelTiles, baked: list[BakedTile], up: Up, agent: Agent, settings: BakeSettings, watch: Stopwatch
+    tiles: LevelTiles,
+    baked: list[BakedTile],
+    up: Up,
+    agent: Agent,
+    settings: BakeSettings,
+    watch: Stopwatch,
+    beside: Sequence[LoosePolygons] = (),
 ) -> MeshData | None:
-    """None if there is no ground."""
+    """None if the tiles have no ground. The finished tiles `beside` them are stitched to them, and come last."""
     while any(len(tile.corners) for tile in baked):
-        data = stitch(baked, agent, settings)
+        own = loose_polygons(baked, settings, up)
+        data = join_seams(gathered([own, *beside]) if beside else own, seam_limits(agent, settings))
         watch.lap("stitch")
         try:
             validate(data)
         except PolygonError as error:
-            polygon = min(error.polygons, key=xy_areas(data).take)
+            polygon = min((each for each in error.polygons if each < len(own)), key=xy_areas(data).take, default=-1)
+            if polygon < 0:
+                raise BakeError(f"The new ground does not fit the old. This is a fault in navbake: {error}") from error
             index = int(np.searchsorted(np.cumsum([len(tile.corner_start) - 1 for tile in baked]), polygon, "right"))
             point, size = _fault_place(data, polygon, error.polygons, settings.cell_size)
             holes = with_hole_at(baked[index].holes, point, size, tiles.config)

@@ -74,3 +74,4 @@ def _add_mesh_flags(parser: Parser) -> None:
     text = "keep only the ground that this point reaches; may be repeated"
     mesh.add_argument("--seed", type=point, action="append", dest="seeds", metavar="X,Y,Z", help=text)
     mesh.add_argument("--min-island-area", type=number, metavar="A", help="drop smaller islands")
+    mesh.add_argument("--live", action=BooleanOptionalAction, help="keep the level, so that geometry can come and go")

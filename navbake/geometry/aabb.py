@@ -30,10 +30,21 @@ def touching_pairs(first: Floats, second: Floats) -> tuple[Longs, Longs]:
     if not count:
         return np.empty(0, np.int64), np.empty(0, np.int64)
     near = touching_box(second, first[0].min(axis=1), first[1].max(axis=1))
-    tree = build_bvh(first.reshape(6, count).T.copy(), np.zeros(count, np.int32))
-    pairs = collect(_list_pairs, _PAIR, 64 * count + 4 * len(near), tree, second, near)
+    pairs = collect(_list_pairs, _PAIR, 64 * count + 4 * len(near), box_tree(first), second, near)
     order = pairs["first"].astype(np.min_scalar_type(count)).argsort(kind="stable")  # numpy sorts short keys by radix.
     return pairs["first"][order], pairs["second"][order]
+
+
+def box_tree(boxes: Floats) -> Bvh:
+    return build_bvh(boxes.reshape(6, -1).T.copy(), np.zeros(boxes.shape[2], np.int32))
+
+
+def touching_items(tree: Bvh, boxes: Floats) -> Longs:
+    """The items of a `box_tree` that touch any of the boxes, in order."""
+    rows = np.arange(boxes.shape[2])
+    return np.unique(
+        collect(_list_pairs, _PAIR, 4096 + 8 * len(rows), tree, np.ascontiguousarray(boxes), rows)["first"]
+    )
 
 
 @kernel

@@ -1,7 +1,7 @@
 """A bounding volume hierarchy of axis-aligned boxes, with one item in each leaf.
 
-Nodes are stored in depth-first order: a branch is followed by its first child, and `after` is the node that follows all
-of its descendants. So a search for overlaps needs no stack.
+A branch leads to its first `child`, and `after` is the node that follows all of its descendants, depth first. So a
+search for overlaps needs no stack. The node that follows a leaf is always the next in the array.
 """
 
 import numpy as np
@@ -14,15 +14,16 @@ Bvh = Records
 Aabb = tuple[float, float, float, float, float, float]
 """Lowest x, y, z, then highest x, y, z."""
 
-_NODE = layout(x0="f8", y0="f8", z0="f8", x1="f8", y1="f8", z1="f8", groups="i8", after="i4", item="i4")
+BVH_NODE = layout(x0="f8", y0="f8", z0="f8", x1="f8", y1="f8", z1="f8", groups="i4", child="i4", after="i4", item="i4")
+GROUP_BITS = 31
 _UNEVEN_DEPTH = 32
-MAX_DEPTH = _UNEVEN_DEPTH + 32
-"""Below the uneven splits, each level halves a count that fits in 32 bits."""
+MAX_DEPTH = 2 * (_UNEVEN_DEPTH + 32)
+"""Below the uneven splits, each level halves a count that fits in 32 bits. A `BvhForest` stacks two trees."""
 
 
 def build_bvh(boxes: Floats, groups: Ints) -> Bvh:
     """A tree over one or more boxes, (n, 6). Each node notes which groups it may hold; see `group_bit`."""
-    tree = np.empty(2 * len(boxes) - 1, _NODE)
+    tree = np.empty(2 * len(boxes) - 1, BVH_NODE)
     centres = boxes[:, :3] + boxes[:, 3:]
     _build(tree, boxes, groups, centres, np.arange(len(boxes), dtype=np.int32), np.empty((len(tree), 3), np.int32))
     return tree
@@ -31,7 +32,7 @@ def build_bvh(boxes: Floats, groups: Ints) -> Bvh:
 @helper
 def group_bit(group: int) -> int:
     """The bit of a node's `groups` that is set when it holds an item of this group. Groups share bits."""
-    return 1 << (group % 63)
+    return 1 << (group % GROUP_BITS)
 
 
 @helper
@@ -44,10 +45,10 @@ def next_overlap(tree: Bvh, index: int, box: Aabb) -> int:
         if not (in_xy & (node.z0 <= z1) & (node.z1 >= z0)):
             index = node.after
         elif node.item < 0:
-            index += 1
+            index = node.child
         else:
-            break
-    return index
+            return index
+    return len(tree)
 
 
 @helper
@@ -69,7 +70,7 @@ def _build(tree: Bvh, boxes: Floats, groups: Ints, centres: Floats, order: Ints,
     ranges[0, 0], ranges[0, 1], ranges[0, 2] = 0, len(order), 0
     for index in range(len(tree)):
         first, last, depth = ranges[index, 0], ranges[index, 1], ranges[index, 2]
-        tree[index].after = index + 2 * (last - first) - 1
+        tree[index].child, tree[index].after = index + 1, index + 2 * (last - first) - 1
         tree[index].item = order[first] if last - first == 1 else -1
         if last - first > 1:
             middle = _split(centres, order, first, last) if depth < _UNEVEN_DEPTH else (first + last) // 2
@@ -109,8 +110,14 @@ def _fit_boxes(tree: Bvh, boxes: Floats, groups: Ints) -> None:
             node.x1, node.y1, node.z1 = boxes[item, 3], boxes[item, 4], boxes[item, 5]
             node.groups = group_bit(groups[item])
         else:
-            one = tree[index + 1]
-            other = tree[one.after]
-            node.x0, node.y0, node.z0 = min(one.x0, other.x0), min(one.y0, other.y0), min(one.z0, other.z0)
-            node.x1, node.y1, node.z1 = max(one.x1, other.x1), max(one.y1, other.y1), max(one.z1, other.z1)
-            node.groups = one.groups | other.groups
+            fit_branch(tree, node)
+
+
+@helper
+def fit_branch(tree: Bvh, node: Record) -> None:
+    """Sets the box and the groups of a branch from those of its two children."""
+    one = tree[node.child]
+    other = tree[one.after]
+    node.x0, node.y0, node.z0 = min(one.x0, other.x0), min(one.y0, other.y0), min(one.z0, other.z0)
+    node.x1, node.y1, node.z1 = max(one.x1, other.x1), max(one.y1, other.y1), max(one.z1, other.z1)
+    node.groups = one.groups | other.groups

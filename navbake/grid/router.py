@@ -174,7 +174,8 @@ class GridRouter:
 
     def _path(self, request: _GridRequest, waypoints: Records, goal: int, asked: Floats, is_2d: bool) -> PlainPath:
         grid, frame = request.grid, self._frame
-        coords, cells, length = trace_path(grid.arrays, waypoints)
+        coords, lengths = np.empty((len(waypoints), 2)), np.empty(len(waypoints))
+        cells, length = trace_path(grid.arrays, waypoints, coords, lengths), float(lengths[-1])
         link_segments = np.flatnonzero(waypoints["link"] != NO_LINK).tolist() if len(grid.links) else []
         links = {segment: grid.links[waypoints["link"][segment]] for segment in link_segments}
         cost = float(waypoints["g"][-1])

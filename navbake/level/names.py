@@ -56,14 +56,25 @@ def matching_labels(labels: Sequence[Label], patterns: Sequence[str], option: st
     """For each label, whether any of its names matches any pattern. Every pattern must match some name."""
     if not patterns:
         return [False] * len(labels)
-    present = all_names(labels)
+    matched = matching_names(all_names(labels), patterns, option)
+    return [not matched.isdisjoint(label.names()) for label in labels]
+
+
+def matching_names(present: set[str], patterns: Sequence[str], option: str) -> set[str]:
     matched: set[str] = set()
     for pattern in patterns:
         found = set(filter(_compiled(pattern).fullmatch, present))
         if not found:
             raise SettingsError(f"{option} pattern {pattern!r} matches nothing. {_suggestion(pattern, present)}")
         matched |= found
-    return [not matched.isdisjoint(label.names()) for label in labels]
+    return matched
+
+
+def labels_matching(labels: Sequence[Label], patterns: Sequence[str]) -> list[int]:
+    """Their indices. It is for a part of a level, so a pattern may match nothing."""
+    present = all_names(labels)
+    matched = {name for pattern in patterns for name in filter(_compiled(pattern).fullmatch, present)}
+    return [index for index, label in enumerate(labels) if not matched.isdisjoint(label.names())]
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:

@@ -83,7 +83,11 @@ def _load_grid(path: Path, agent: Agent | None, up: Up | None) -> NavGrid:
 def _load_nav(path: Path) -> NavMesh | NavGrid:
     contents = read_nav(path)
     if isinstance(contents, MeshContents):
-        return NavMesh(**contents._asdict())
+        if contents.source and contents.source.level:
+            from navbake.baker.live.live_level import LiveLevel  # Only a live mesh needs the baker.
+
+            return NavMesh(**contents._replace(source=LiveLevel(contents))._asdict())
+        return NavMesh(**contents._replace(source=None)._asdict())
     try:
         return NavGrid(**contents._asdict())
     except SettingsError as error:

@@ -29,7 +29,7 @@ def saved_stats(path: FilePath) -> Stats | None:
 
 
 def _of_mesh(mesh: MeshContents) -> Stats | None:
-    if xy_areas(mesh.data).min() <= 0:
+    if (xy_areas(mesh.data) <= 0).any():
         return None
     return measure(mesh.data, label_islands(mesh.data), mesh.up, mesh.dropped, mesh.agent, mesh.settings)
 

@@ -12,14 +12,17 @@ from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.arcs import ARC_VERTEX_RADIUS
 from navbake.navmesh.carved import CarvedMesh
 from navbake.navmesh.export_mesh import make_export_mesh
+from navbake.navmesh.ground_source import GroundSource, GroundStates
 from navbake.navmesh.motion_queries import MeshMotionQueries
 from navbake.navmesh.state import MeshState
 from navbake.polymesh.carving.carver import Carver
+from navbake.polymesh.carving.snapshot import Snapshot
 from navbake.polymesh.carving.tolerances import CarveConfig
+from navbake.polymesh.data import no_polygons
 from navbake.polymesh.flow_field.build import FieldBuilder
+from navbake.polymesh.ground import WholeGround
 from navbake.polymesh.local.raycast import snap_to_ground
 from navbake.polymesh.nearest import new_stack
-from navbake.polymesh.query_mesh import QueryMesh, build_query_mesh
 from navbake.polymesh.search.context import SearchContext
 from navbake.polymesh.search.off_mesh_links import snap_links
 from navbake.polymesh.snap_extents import SnapExtents, default_extents
@@ -28,6 +31,7 @@ from navbake.shapes import CarveShape
 from navbake.support.arrays import Flags, Floats, Ints
 from navbake.surface.backend import Backend
 from navbake.surface.change_log import Entry
+from navbake.surface.ground_specs import GroundSpec
 from navbake.surface.specs import AreaSpec, LinkSpec, Spec, checked_3d
 
 _DRIFT = 8
@@ -39,16 +43,40 @@ class MeshBackend(Backend):
 
     def __init__(self, contents: MeshContents) -> None:
         super().__init__()
-        self.contents = contents
-        """The mesh as it was baked, without obstacles, areas or links."""
-        self._data, self._up, self._agent, self._settings = contents[:4]
-        self._baked = self._carved = CarvedMesh(lambda: contents.data, _baked_ids, contents.up)
+        self._up, self._agent, self._settings = contents[1:4]
+        self._ground_states: GroundStates | None = None
+        self._ground = WholeGround(contents.data, contents.up == "y")
+        if contents.source:
+            specs = tuple(spec for spec in contents.specs if isinstance(spec, GroundSpec))
+            self.log.ground_builder = self._ground_states = GroundStates(
+                contents.source, specs, lambda: self.log.revision
+            )
+            self._ground, contents = contents.source.ground, contents._replace(data=no_polygons())
+        self._contents = contents._replace(specs=(), source=None)
+        self._carved = CarvedMesh(Snapshot(self._ground, None, {}, None), contents.up)
         self._areas: dict[int, AreaSpec] = {}
         self._links: dict[int, LinkSpec] = {}
         self._handles: tuple[Any, ...] = ()
         self._tags: frozenset[str] = frozenset()
         self._motion: MeshMotionQueries | None = None
         self.fields = FieldBuilder()
+
+    @property
+    def source(self) -> GroundSource | None:
+        """That of a live or a streamed mesh, as it is now."""
+        self.log.flush()
+        return self._ground_states.source if self._ground_states else None
+
+    @property
+    def live_source(self) -> GroundSource | None:
+        """Some state of a live mesh's source. It needs no lock, and bakes nothing."""
+        return self._ground_states.source if self._ground_states and self._settings and self._settings.live else None
+
+    @property
+    def contents(self) -> MeshContents:
+        """The mesh as it is baked now, without obstacles, areas or links."""
+        source = self.source
+        return self._contents._replace(data=source.ground.data, dropped=source.dropped) if source else self._contents
 
     def carved(self) -> CarvedMesh:
         """The whole mesh as it is now. It takes the lock itself, and the result needs none."""
@@ -65,19 +93,19 @@ class MeshBackend(Backend):
     def search_context(self, validity: Any = None) -> SearchContext:
         state = self.state()
         return SearchContext(
-            state.mesh, self.base, state.snapped_links, state.handles, state.carved.polygon_ids, validity
+            state.mesh, self._carver.base, state.snapped_links, state.handles, state.carved.polygon_ids, validity
         )
 
     def motion_queries(self) -> MeshMotionQueries:
         state, motion = self.state(), self._motion
         if motion is None or motion.state is not state:
-            motion = self._motion = MeshMotionQueries(state, self._data.detail_start, self.extents, self._agent)
+            motion = self._motion = MeshMotionQueries(state, self.extents, self._agent)
         return motion
 
     def export_mesh(self, switchable: bool = False) -> ExportMesh:
-        specs = {entry.serial: entry.spec for entry in self.log.in_order()}
-        carver = Carver(self._data, self.base, self._up, self._agent, self._settings) if switchable else None
-        return make_export_mesh(self.state(), self.contents, specs, carver)
+        state, specs = self.state(), {entry.serial: entry.spec for entry in self.log.in_order()}
+        carver = Carver(self._ground, self._agent, self._settings) if switchable else None
+        return make_export_mesh(state, self.contents, specs, carver)
 
     @cached_property
     def _state(self) -> MeshState:
@@ -87,13 +115,13 @@ class MeshBackend(Backend):
         return MeshState(mesh, self._carved, tuple(self._carver.zones), self._areas, self._links, self._handles, links)
 
     @cached_property
-    def base(self) -> QueryMesh:
-        """The query mesh without any carving."""
-        return build_query_mesh(self._data, self._baked.islands, self._up == "y")
-
-    @cached_property
     def extents(self) -> SnapExtents:
-        return default_extents(self._data.vertices, self._agent, self._settings)
+        return default_extents(self._contents.data.vertices, self._agent, self._settings)
+
+    @property
+    def numbering(self) -> int:
+        """See `Carver.numbering`."""
+        return self._carver.numbering
 
     @property
     def config(self) -> CarveConfig:
@@ -114,10 +142,11 @@ class MeshBackend(Backend):
 
     def rebuild(self, shapes: Mapping[int, CarveShape | None], weighted: tuple[Entry, ...] | None) -> None:
         vars(self).pop("_state", None)
-        if shapes:
-            self._carver.apply(shapes)
-            snapshot = self._carver.snapshot()
-            self._carved = CarvedMesh(lambda: snapshot.data, snapshot.polygon_ids, self._up)
+        ground = self._ground_states.source.ground if self._ground_states else self._ground
+        if shapes or ground is not self._ground:
+            self._carver.apply(shapes, ground)
+            self._ground = ground
+            self._carved = CarvedMesh(self._carver.snapshot(), self._up)
         if weighted is not None:
             self._tags = frozenset().union(*(entry.spec.tags for entry in weighted))
             self._areas = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, AreaSpec)}
@@ -149,8 +178,4 @@ class MeshBackend(Backend):
 
     @cached_property
     def _carver(self) -> Carver:
-        return Carver(self._data, self.base, self._up, self._agent, self._settings)
-
-
-def _baked_ids(base: Ints, ordinal: Ints) -> Ints:
-    return base
+        return Carver(self._ground, self._agent, self._settings)

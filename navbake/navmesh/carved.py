@@ -1,15 +1,14 @@
 """A snapshot of the whole carved mesh, with its public ids. Each array is computed when it is first read."""
 
 import itertools
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from navbake.geometry.up_axis import from_z_up
 from navbake.geometry.vectors_numpy import doubled_areas
+from navbake.polymesh.carving.snapshot import Snapshot
 from navbake.polymesh.data import MeshData
-from navbake.polymesh.islands import label_islands
 from navbake.polymesh.sampling import TriangleSampler
 from navbake.polymesh.topology import owners
 from navbake.settings import Up
@@ -19,18 +18,18 @@ from navbake.support.arrays import Floats, Ints
 class CarvedMesh:
     """It never changes, so it needs no lock."""
 
-    def __init__(self, compose: Callable[[], MeshData], polygon_ids: Callable[[Ints, Ints], Ints], up: Up) -> None:
-        self._compose, self._up = compose, up
-        self.polygon_ids = polygon_ids
+    def __init__(self, snapshot: Snapshot, up: Up) -> None:
+        self._snapshot, self._up = snapshot, up
+        self.polygon_ids = snapshot.polygon_ids
         """The ids of polygons, from their base polygons and ordinals."""
 
     @cached_property
     def data(self) -> MeshData:
-        return self._compose()
+        return self._snapshot.data
 
     @cached_property
     def islands(self) -> Ints:
-        return label_islands(self.data) if len(self.data.detail_triangles) else np.zeros(0, np.int32)
+        return self._snapshot.islands
 
     @cached_property
     def island_count(self) -> int:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from navbake.formats.engines.export_mesh import NO_CONNECTIONS, Connections, ExportMesh, SnappedLink, Switch, Zone
-from navbake.formats.engines.polygon_math import ranges
 from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.geometry.vectors_numpy import TINY
@@ -16,7 +15,7 @@ from navbake.polymesh.nearest import new_stack
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.shapes import CarveShape
 from navbake.support.arrays import Floats, Ints, Longs
-from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
+from navbake.surface.specs import AreaSpec, ObstacleSpec, Spec
 
 _INSET = 1 / 2000
 """Of the agent's height: how far a connection ends inside its polygon, so that an engine finds no other."""
@@ -57,7 +56,7 @@ def make_export_mesh(
     connections = _connections(mesh)
     if not switches:
         return mesh._replace(connections=connections)
-    shapes = {serial: spec for serial, spec in specs.items() if not isinstance(spec, LinkSpec)}
+    shapes = {serial: spec for serial, spec in specs.items() if isinstance(spec, ObstacleSpec | AreaSpec)}
     carver.apply({serial: _carve_shape(spec, serial in switches) for serial, spec in shapes.items()})
     snapshot, keys = carver.snapshot(), dict[tuple[int, ...], int]()
     polygon_zone = np.array([keys.setdefault(key, len(keys)) for key in snapshot.areas], np.int64)
@@ -74,8 +73,8 @@ def _carve_shape(spec: Spec, is_switch: bool) -> CarveShape:
 
 def _polygon_zones(state: MeshState) -> Longs:
     detail = state.mesh.detail
-    live = np.unique(detail.owner[ranges(detail.pieces[:, 0], detail.pieces[:, 1] - detail.pieces[:, 0])])
-    zones = np.zeros(len(live), np.int64)
+    live = np.flatnonzero(detail.polygons["is_live"]).astype(np.int32)
+    zones = np.zeros(len(state.carved.data.corner_start) - 1, np.int64)
     zones[state.public_ids(live)] = detail.polygons["zone"][live]
     return zones
 

@@ -45,11 +45,20 @@ class MeshFlowField(FlowField):
         goals, costs = to_z_up(goals, self.surface.up), state.costs(self._filter)
         found = backend.fields.build(backend.search_context(), costs, goals, polygons, self._max_cost)
         return MeshSolution(
-            found, state.handles, backend, self._extents, weakref.ref(state), self._filter, self._path_finder()
+            found,
+            state.handles,
+            backend,
+            self._extents,
+            weakref.ref(state),
+            self._filter,
+            self._path_finder(),
+            backend.numbering,
         )
 
     def _can_read(self, solution: "MeshSolution") -> bool:
-        return self._max_cost == math.inf or solution.state() is self._backend.state()
+        if self._max_cost == math.inf:
+            return solution.numbering == self._backend.numbering
+        return solution.state() is self._backend.state()
 
     def _keywords(self) -> dict[str, Any]:
         snap = None if self._extents == self._backend.extents else self._extents.radius
@@ -65,6 +74,7 @@ class MeshSolution(NamedTuple):
     """The one that was searched."""
     query_filter: QueryFilter
     find_path: Callable[[Floats], Path]
+    numbering: int
 
     def read(self, points: Floats, locations: Ints | None, samples: Records) -> None:
         known = _NO_LOCATIONS if locations is None else np.require(locations, np.int32, ["C", "W"])

@@ -11,7 +11,7 @@ from navbake.polymesh.local.retract import retract
 from navbake.polymesh.local.slide import slide_all
 from navbake.polymesh.local.wall_distance import wall_distance_all
 from navbake.polymesh.nearest import new_stack
-from navbake.polymesh.sampling import live_triangles
+from navbake.polymesh.query_mesh import live_triangles
 from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.queries.batches import BOUNDARY_EDGE, Rays

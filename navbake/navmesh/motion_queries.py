@@ -23,9 +23,9 @@ class MeshMotionQueries:
     margin_fraction = 0.0
     plane = None
 
-    def __init__(self, state: MeshState, detail_start: Ints, extents: SnapExtents, agent: Agent | None) -> None:
+    def __init__(self, state: MeshState, extents: SnapExtents, agent: Agent | None) -> None:
         self.state, self.agent = state, agent
-        self._mesh, self._detail_start, self._extents = state.mesh, detail_start, extents
+        self._mesh, self._extents = state.mesh, extents
         self._cost_tables: dict[tuple[QueryFilter, ...], Floats] = {}
         self._thread = threading.local()
 
@@ -41,11 +41,11 @@ class MeshMotionQueries:
         mark_excluded(self._mesh.detail, self._costs(filters), moves)
 
     def move_along_surface(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
-        move_along_surface(self._mesh, self._detail_start, self._costs(filters), self._visits(), moves)
+        move_along_surface(self._mesh, self._costs(filters), self._visits(), moves)
 
     def raycast(self, moves: Records, filters: Sequence[QueryFilter]) -> None:
         costs = self._costs(filters)
-        raycast_moves(self._mesh, self._detail_start, costs, np.where(costs > 1, np.inf, costs), moves)
+        raycast_moves(self._mesh, costs, np.where(costs > 1, np.inf, costs), moves)
 
     def walls(self, moves: Records, filters: Sequence[QueryFilter]) -> tuple[Records, Ints]:
         bounds = np.empty(len(moves) + 1, np.int32)

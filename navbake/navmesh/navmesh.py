@@ -15,13 +15,15 @@ from navbake.formats.exporters import export, notebook_picture
 from navbake.formats.nav.mesh import MeshContents, write_nav
 from navbake.geometry.up_axis import from_z_up
 from navbake.navmesh.backend import MeshBackend
+from navbake.navmesh.changing_ground import ChangingGround
 from navbake.navmesh.flow_field import MeshFlowField
+from navbake.navmesh.ground_source import GroundSource
 from navbake.navmesh.local_queries import NO_COSTS
 from navbake.navmesh.path_validity import MeshPathValidity
 from navbake.navmesh.state import FilteredContext
 from navbake.navmesh.walk_queries import MeshWalkQueries
 from navbake.polymesh.assemble import assemble
-from navbake.polymesh.data import MeshData
+from navbake.polymesh.data import MeshData, no_polygons
 from navbake.polymesh.local.raycast import raycast
 from navbake.polymesh.local.slide import slide
 from navbake.polymesh.local.wall_distance import wall_distance
@@ -42,7 +44,6 @@ from navbake.surface.feature_rows import feature_rows
 from navbake.surface.flow_field import FlowField
 from navbake.surface.query_filter import DEFAULT_FILTER, Avoid, Costs, QueryFilter, checked_filter
 from navbake.surface.specs import Spec
-from navbake.surface.surface import Surface
 
 if TYPE_CHECKING:
     import shapely
@@ -51,7 +52,7 @@ if TYPE_CHECKING:
 _MOST_CONTEXTS = 256
 
 
-class NavMesh(Surface):
+class NavMesh(ChangingGround):
     """Convex polygons that an agent can walk on. Get one from `bake`, `load` or `NavMesh.from_polygons`.
 
     Points go in and come out in the level's own frame. Vertices, polygons and statistics are as carved.
@@ -70,14 +71,17 @@ class NavMesh(Surface):
         timings: dict[str, float] | None = None,
         specs: Iterable[Spec] = (),
         dropped: tuple[DroppedGround, ...] = (),
+        source: GroundSource | None = None,
     ) -> None:
         # Kernels would be compiled again for an array that is strided or read-only.
         data = MeshData._make(np.require(array, requirements=["C", "A", "W"]) for array in data)
-        self._contents = MeshContents(data, up, agent, settings, source_hash, dropped=dropped)
+        contents = MeshContents(data, up, agent, settings, source_hash, tuple(specs), dropped, source)
+        self._contents = contents._replace(data=no_polygons(), specs=(), source=None)
         self._timings = dict(timings or {})
         self._warned_of_radius = False
         self._router = MeshRouter()
-        super().__init__(MeshBackend(self._contents), specs)
+        self._router.landmarks.is_final = source is not None
+        super().__init__(MeshBackend(contents), contents.specs)
 
     @classmethod
     def from_polygons(
@@ -147,13 +151,14 @@ class NavMesh(Surface):
     def stats(self) -> Stats:
         with self._lock:
             carved, features = self._backend.carved(), feature_rows(self)
-        stats = measure(carved.data, carved.islands, self.up, self._contents.dropped, self.agent, self.settings)
+            dropped = (self._backend.source or self._contents).dropped
+        stats = measure(carved.data, carved.islands, self.up, dropped, self.agent, self.settings)
         return replace(stats, **features)
 
     def validate(self) -> None:
         """Raises a MeshError that names the polygon, if the mesh has a fault."""
         data = self._backend.carved().data
-        if data is self._contents.data or len(data.detail_triangles):
+        if len(data.detail_triangles):
             validate(data)
 
     def closest_point(
@@ -334,7 +339,10 @@ class NavMesh(Surface):
 
     def save(self, path: FilePath) -> None:
         """Writes a .nav file for `load`, with the obstacles, areas and links. If it fails, an old file stays whole."""
-        write_nav(path, self._contents._replace(specs=self._backend.specs()))
+        with self._lock:
+            source, specs = self._backend.source, self._backend.specs()
+            contents = self._backend.contents._replace(specs=specs, source=source and source.saved())
+        write_nav(path, contents)
 
     def export(self, path: FilePath, format: str | None = None, **options: object) -> Exported:
         """Writes the mesh for other programs. The format comes from the suffix, and has options of its own."""
@@ -350,10 +358,16 @@ class NavMesh(Surface):
 
     def __getstate__(self) -> dict[str, Any]:
         """Indexes and carving are left out: they are quicker to build than to send."""
-        state = self._contents._replace(specs=self._backend.specs())._asdict()
-        return state | {"data": tuple(self._contents.data), "timings": self._timings}
+        with self._lock:
+            source, specs = self._backend.source, self._backend.specs()
+            contents = self._contents if source else self._backend.contents
+            state = contents._replace(specs=specs, source=source and source.pickled(self._log.ground_specs()))._asdict()
+        return state | {"data": tuple(contents.data), "timings": self._timings}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        if state.get("source"):
+            make, arguments = state["source"]
+            state = state | {"source": make(*arguments)}
         NavMesh.__init__(self, **state)
 
     def _context(self, query_filter: QueryFilter) -> FilteredContext:

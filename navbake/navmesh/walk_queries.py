@@ -16,7 +16,8 @@ from navbake.polymesh.flow_field.sample import FieldData, sample_field
 from navbake.polymesh.half_edges import HalfEdges
 from navbake.polymesh.local.included import closest_included, standing
 from navbake.polymesh.nearest import ANY_ISLAND, find_closest, new_stack
-from navbake.polymesh.sampling import TriangleSampler, live_triangles
+from navbake.polymesh.query_mesh import live_triangles
+from navbake.polymesh.sampling import TriangleSampler
 from navbake.polymesh.search.router import MeshRouter
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.queries.arguments import no_such_island

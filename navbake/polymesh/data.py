@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from navbake.support.arrays import Floats, Ints
 
 
@@ -24,3 +26,8 @@ class MeshData(NamedTuple):
     """(polygons + 1,). Polygon p has the detail triangles from detail_start[p] up to detail_start[p + 1]."""
     detail_triangles: Floats
     """(triangles, 3, 3), counter-clockwise from above. A polygon's triangles tile it in plan, up to rounding."""
+
+
+def no_polygons() -> MeshData:
+    start, corners = np.zeros(1, np.int32), np.empty(0, np.int32)
+    return MeshData(np.empty((0, 3)), start, corners, corners, start, np.empty((0, 3, 3)))

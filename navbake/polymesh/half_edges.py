@@ -10,7 +10,7 @@ from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.topology import next_corners, owners
 from navbake.polymesh.twins import twin_corners
-from navbake.support.arrays import Ints
+from navbake.support.arrays import Flags, Ints
 
 HalfEdges = Records
 _INDICES = ["polygon", "next", "previous", "twin", "vertex_id", "rank", "first_rank", "rank_count", "on_wall"]
@@ -32,12 +32,12 @@ EVERY_RANK = 2**31 - 1
 ANY_RANK = -1
 """As the rank of a goal, it can lie beyond every portal."""
 
-_VISIT = layout(rank="i4", lowest="i4", end="i4", parent="i4", next_edge="i4")
+_VISIT = layout(rank="i4", lowest="i4", end="i4", parent="i4", next_edge="i4", on_seam="?")
 """A polygon in the depth-first search. Its subtree has the ranks up to `end`, and a portal to the rank `lowest`."""
 
 
-def build_half_edges(data: MeshData) -> HalfEdges:
-    """One half-edge for each corner of `data`, at the same index."""
+def build_half_edges(data: MeshData, on_seam: Flags | None = None) -> HalfEdges:
+    """One half-edge for each corner of `data`, at the same index. A polygon that is `on_seam` is in no dead end."""
     edges = np.zeros(len(data.corner_vertex), HALF_EDGE)
     edges["x"], edges["y"], edges["z"] = data.vertices[data.corner_vertex].T
     edges["polygon"] = owners(data.corner_start)
@@ -45,7 +45,9 @@ def build_half_edges(data: MeshData) -> HalfEdges:
     edges["previous"][edges["next"]] = np.arange(len(edges))
     edges["twin"] = twin_corners(data)
     edges["vertex_id"] = -1
-    _set_ids_and_ranks(edges, data.corner_start, data.corner_neighbour, np.full(len(data.corner_start) - 1, -1, _VISIT))
+    visits = np.full(len(data.corner_start) - 1, -1, _VISIT)
+    visits["on_seam"] = False if on_seam is None else on_seam
+    _set_ids_and_ranks(edges, data.corner_start, data.corner_neighbour, visits)
     return edges
 
 
@@ -107,9 +109,10 @@ def _set_ids_and_ranks(edges: HalfEdges, start: Ints, neighbour: Ints, visits: R
     """Fills in the vertex ids, and the ranks for dead-end pruning, by finding the polygon graph's bridges (Tarjan)."""
     _set_vertex_ids(edges)
     ranked = 0
-    for polygon in range(len(start) - 1):
-        if visits[polygon].rank < 0:
-            ranked = _rank_island(start, neighbour, visits, polygon, ranked)
+    for on_seam in (True, False):  # No dead end holds the polygon that the search starts from.
+        for polygon in range(len(start) - 1):
+            if visits[polygon].rank < 0 and visits[polygon].on_seam == on_seam:
+                ranked = _rank_island(start, neighbour, visits, polygon, ranked)
     for index in range(len(edges)):
         edge, here = edges[index], visits[edges[index].polygon]
         edge.rank = here.rank
@@ -140,7 +143,8 @@ def _rank_island(start: Ints, neighbour: Ints, visits: Records, polygon: int, ra
     while polygon >= 0:
         visit = visits[polygon]
         if visit.rank < 0:
-            visit.rank, visit.lowest, visit.next_edge, ranked = ranked, ranked, start[polygon], ranked + 1
+            visit.rank, visit.lowest, visit.next_edge = ranked, -1 if visit.on_seam else ranked, start[polygon]
+            ranked += 1
         if visit.next_edge == start[polygon + 1]:
             visit.end, polygon = ranked, visit.parent
             if polygon >= 0:

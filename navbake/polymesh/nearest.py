@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.geometry.bvh import MAX_DEPTH, group_bit, next_overlap, squared_distance
+from navbake.geometry.bvh import MAX_DEPTH, next_overlap, squared_distance
 from navbake.geometry.triangles import (
     Triangle,
     closest_in_xy,
@@ -16,7 +16,7 @@ from navbake.geometry.triangles import (
 from navbake.geometry.vectors import Triple, dot3, minus3, norm, plus3, point_from_z_up, point_to_z_up, row, set_row, xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records
-from navbake.polymesh.query_mesh import BASE_ISLAND, DetailMesh, island_of
+from navbake.polymesh.query_mesh import GROUPS, DetailMesh, island_of
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.polymesh.tolerances import ROUNDING_MARGIN
 from navbake.support.arrays import Floats, Ints
@@ -78,7 +78,7 @@ def closest(
     Either `island` or `reached` may narrow the ground that counts.
     """
     tree, (x, y, z) = detail.tree, point
-    groups = -1 if island == ANY_ISLAND else group_bit(detail.labels[island, BASE_ISLAND])
+    groups = -1 if island == ANY_ISLAND else detail.labels[island, GROUPS]
     if reached is not None:
         groups = reached.groups
     best, triangle, offset = radius * radius, -1, (0.0, 0.0, 0.0)  # `best`, `rounding` and the bounds are squared.
@@ -88,7 +88,8 @@ def closest(
         index = stack[size]
         bound = squared_distance(tree[index], x, y, z)
         while bound <= best and tree[index].groups & groups and tree[index].item < 0:
-            near, far = index + 1, tree[index + 1].after
+            near = tree[index].child
+            far = tree[near].after
             bound, far_bound = squared_distance(tree[near], x, y, z), squared_distance(tree[far], x, y, z)
             if far_bound < bound:
                 near, far, bound, far_bound = far, near, far_bound, bound

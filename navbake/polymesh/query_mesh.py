@@ -1,28 +1,37 @@
 """The arrays that queries read, laid out so that carving can replace one polygon without touching the others.
 
-A baked polygon is a "base" polygon. Carving replaces some by convex pieces, whose ids follow those of the base. The
-polygons in use are "live". A replaced one stays in the arrays, unreferenced. Any array may have spare capacity.
+A baked polygon is a "base" polygon. Carving replaces some by convex pieces, and tiles of them may come and go. The
+polygons in use are "live". The others stay in the arrays, unreferenced. Any array may have spare capacity.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from navbake.geometry.bvh import Bvh, build_bvh
+from navbake.geometry.bvh import GROUP_BITS, Bvh, build_bvh
 from navbake.jit import helper
 from navbake.jit.records import Records, layout
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.half_edges import HalfEdges, build_half_edges, max_concavity
 from navbake.polymesh.tolerances import SIDE_CONCAVITY_FACTOR, rounding
 from navbake.polymesh.topology import owners
-from navbake.support.arrays import Floats, Ints
+from navbake.support.arrays import Floats, Ints, Longs
 
-POLYGON = layout(edge="i4", base="i4", ordinal="i4", zone="i4", label="i4")
-"""`edge` is any of its half-edges, and `ordinal` its index among the pieces of its `base` polygon. `zone` stands for
-the set of areas that cover it, and is 0 for none. `label` leads to its island; see `island_of`."""
+POLYGON = layout(
+    edge="i4",  # Any of its half-edges.
+    base="i4",
+    ordinal="i4",  # Tells the pieces of one base polygon apart, and orders them.
+    zone="i4",  # Stands for the set of areas that cover it, and is 0 for none.
+    label="i4",  # Leads to its island; see `island_of`.
+    group="i4",  # That of its triangles in the BVH.
+    first_triangle="i4",  # Its triangles lie in this range. That of a piece holds those of others too.
+    end_triangle="i4",
+    root="i4",  # Of a base polygon: the BVH node over its tile's triangles.
+    is_live="?",
+)
 
-PARENT, BASE_ISLAND = range(2)
-"""The columns of `DetailMesh.labels`."""
+PARENT, GROUPS = range(2)
+"""The columns of `DetailMesh.labels`. GROUPS has the bit of each BVH group that an island may have ground in."""
 
 
 class DetailMesh(NamedTuple):
@@ -30,11 +39,11 @@ class DetailMesh(NamedTuple):
 
     triangles: Floats
     owner: Ints
-    """The live polygon of each triangle."""
+    """The polygon of each triangle. In spare rows it is -1, and the last polygon is then spare too."""
     pieces: Ints
-    """(base triangles, 2). The range of live triangles that each leaf of the tree stands for."""
+    """(triangles, 2). The range of live triangles that each leaf of the tree stands for."""
     tree: Bvh
-    """Over the base triangles, grouped by base island. It never changes."""
+    """Over the base triangles, grouped by the island that they were on when they were added."""
     polygons: Records
     labels: Ints
     """(labels, 2). A union-find forest: a label that is its own PARENT is a live island."""
@@ -55,18 +64,42 @@ def build_query_mesh(data: MeshData, islands: Ints, y_up: bool) -> QueryMesh:
     """The query mesh before any carving. Its triangles are those of `data`, not a copy."""
     edges, owner = build_half_edges(data), owners(data.detail_start)
     pieces, tree = index_triangles(data.detail_triangles, islands[owner])
-    polygons = np.zeros(len(islands), POLYGON)
-    polygons["edge"], polygons["base"], polygons["label"] = data.corner_start[:-1], np.arange(len(islands)), islands
-    labels = np.arange(islands.max() + 1, dtype=np.int32).repeat(2).reshape(-1, 2)
+    polygons, labels = base_polygons(data, islands), island_labels(0, int(islands.max()) + 1)
     detail = DetailMesh(data.detail_triangles, owner, pieces, tree, polygons, labels, rounding(data.vertices), y_up)
     return QueryMesh(detail, edges, max_concavity(edges))
 
 
+def base_polygons(data: MeshData, islands: Ints) -> Records:
+    polygons = np.zeros(len(islands), POLYGON)
+    polygons["edge"], polygons["base"], polygons["is_live"] = data.corner_start[:-1], np.arange(len(islands)), True
+    polygons["label"] = polygons["group"] = islands
+    polygons["first_triangle"], polygons["end_triangle"] = data.detail_start[:-1], data.detail_start[1:]
+    return polygons
+
+
+def island_labels(first: int, end: int) -> Ints:
+    """The rows of `DetailMesh.labels` for new islands, each of which is a group of the BVH."""
+    labels = np.arange(first, end, dtype=np.int32)
+    return np.column_stack([labels, 1 << (labels % GROUP_BITS)])
+
+
 def index_triangles(triangles: Floats, groups: Ints) -> tuple[Ints, Bvh]:
     """The `pieces` and the `tree` of a `DetailMesh` that has one triangle in each leaf."""
+    return own_ranges(0, len(groups)), build_bvh(triangle_boxes(triangles), groups)
+
+
+def own_ranges(first: int, end: int) -> Ints:
+    """The rows of `DetailMesh.pieces` for triangles that stand for themselves."""
+    return np.arange(first, end, dtype=np.int32)[:, None] + np.array([0, 1], np.int32)
+
+
+def triangle_boxes(triangles: Floats) -> Floats:
     a, b, c = triangles.transpose(1, 0, 2)
-    boxes = np.ascontiguousarray(np.hstack([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)]))
-    return np.arange(len(groups), dtype=np.int32)[:, None] + np.array([0, 1], np.int32), build_bvh(boxes, groups)
+    return np.ascontiguousarray(np.hstack([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)]))
+
+
+def live_triangles(detail: DetailMesh) -> Longs:
+    return np.flatnonzero(detail.polygons["is_live"][detail.owner])
 
 
 @helper

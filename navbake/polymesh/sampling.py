@@ -1,4 +1,4 @@
-"""Lists the ground of a mesh as triangles, and draws points on them."""
+"""Draws random points on triangles."""
 
 from typing import NamedTuple
 
@@ -6,15 +6,8 @@ import numpy as np
 
 from navbake.geometry.up_axis import from_z_up
 from navbake.geometry.vectors_numpy import doubled_areas
-from navbake.polymesh.query_mesh import DetailMesh
 from navbake.settings import Up
-from navbake.support.arrays import Flags, Floats, Longs
-
-
-def live_triangles(detail: DetailMesh) -> Longs:
-    """The indices of the triangles that are in use, in the order of their base triangles."""
-    first, counts = detail.pieces[:, 0], detail.pieces[:, 1] - detail.pieces[:, 0]
-    return np.asarray(np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum()))
+from navbake.support.arrays import Flags, Floats
 
 
 class TriangleSampler(NamedTuple):

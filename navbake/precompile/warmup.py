@@ -58,7 +58,7 @@ def fill_kernel_cache() -> Path:
     assert isinstance(loaded, NavMesh)
     for each in (mesh, loaded, NavMesh.from_polygons(mesh.vertices, mesh.polygons)):
         _run_queries(each)
-    build_landmark_table(backend_of(mesh).base, fewest_corners=1)
+    build_landmark_table(backend_of(mesh).search_context().base, fewest_corners=1)
     _run_changes(mesh)
     WaypointGraph([_START, _GOAL], [(0, 1)]).find_path(_START, _GOAL)
     _run_crowd(mesh, _START, _GOAL)

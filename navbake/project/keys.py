@@ -161,6 +161,7 @@ BAKE_KEYS: dict[str, Validator] = {
     "max_gap": _zero_or_more,
     "roughness": _zero_or_more,
     "solids": _boolean,
+    "live": _boolean,
     "workers": _count,
 }
 """The keywords of `bake`."""

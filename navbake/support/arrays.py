@@ -12,3 +12,8 @@ Flags = NDArray[np.bool_]
 def starts(counts: Ints | Longs) -> Ints:
     """The offsets of consecutive ranges of these lengths, and then the end of the last."""
     return np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
+
+
+def ranges(firsts: Ints | Longs, counts: Ints | Longs) -> Longs:
+    """The indices of these ranges, end to end."""
+    return np.repeat(firsts.astype(np.int64) - starts(counts)[:-1], counts) + np.arange(counts.sum(dtype=np.int64))

@@ -11,9 +11,10 @@ from navbake.shapes import CarveShape
 from navbake.support.arrays import Flags, Floats
 from navbake.support.suggest import unknown_name
 from navbake.surface.change_log import ChangeLog, Entry, Journal
+from navbake.surface.ground_specs import GroundSpec
 from navbake.surface.motion_queries import MotionQueries
 from navbake.surface.query_filter import QueryFilter
-from navbake.surface.specs import JUMP_TAGS, ObstacleSpec, Spec
+from navbake.surface.specs import JUMP_TAGS, AreaSpec, LinkSpec, ObstacleSpec, Spec
 
 
 class Backend(ABC):
@@ -27,7 +28,7 @@ class Backend(ABC):
         self.lock = self.log.lock
 
     def specs(self) -> tuple[Spec, ...]:
-        """Every obstacle, area and link, in the order they were added."""
+        """Every obstacle, area, link and change of the ground, in the order they were added."""
         return tuple(entry.spec for entry in self.log.in_order())
 
     def terrain_names(self) -> frozenset[str]:
@@ -41,12 +42,14 @@ class Backend(ABC):
             if name in terrain or name in JUMP_TAGS or name in self.tags():
                 continue
             if name not in named:
-                known = [other for other, entry in named.items() if not isinstance(entry.spec, ObstacleSpec)]
+                known = [other for other, entry in named.items() if isinstance(entry.spec, AreaSpec | LinkSpec)]
                 tags = sorted(self.tags())
                 kinds = "terrain, " * bool(terrain) + ("area, link or tag" if tags else "area or link")
                 raise unknown_name(kinds, name, [*terrain, *known, *tags])
             if isinstance(named[name].spec, ObstacleSpec):
                 raise QueryError(f"{name!r} is an obstacle, which blocks all alike. To block only some, add an area.")
+            if isinstance(named[name].spec, GroundSpec):
+                raise QueryError(f"{name!r} is geometry, which has no cost. To price or ban its ground, add an area.")
 
     def known_part(self, query_filter: QueryFilter) -> QueryFilter:
         """The filter without the names that have been removed since it was checked."""

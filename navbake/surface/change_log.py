@@ -1,4 +1,4 @@
-"""Keeps a surface's obstacles, areas and links. Edits are grouped in blocks, which commit or roll back as one.
+"""Keeps a surface's obstacles, areas, links and geometry. Edits are grouped in blocks, which are kept or undone whole.
 
 An interrupt may land anywhere. So an edit is noted before it is made, a block is kept by one assignment, and an undo
 or a rebuild that did not end is run again.
@@ -15,6 +15,7 @@ from navbake.errors import SettingsError
 from navbake.shapes import CarveShape
 from navbake.support.lock import ReadWriteLock, WriteHold
 from navbake.support.warn import warn
+from navbake.surface.ground_specs import GroundSpec
 from navbake.surface.move_rate_warning import MoveRateWarning
 from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
 
@@ -54,6 +55,15 @@ class Journal(Protocol):
     def forget(self) -> None: ...
 
 
+class GroundBuilder(Protocol):
+    """Makes the ground of a mesh whose tiles come and go."""
+
+    def prepare(self, specs: tuple[GroundSpec, ...]) -> None:
+        """Does the slow part of `rebuild`, and changes nothing that a query reads."""
+
+    def rebuild(self, specs: tuple[GroundSpec, ...]) -> None: ...
+
+
 class ChangeLog:
     """The entries of one surface, and the lock that guards it. Rebuilds wait for the end of a block, or a query."""
 
@@ -65,6 +75,8 @@ class ChangeLog:
         self.named: dict[str, Entry] = {}
         self.dirty: set[int] = set()
         """Serials that were edited since the last rebuild. A query that finds any calls `flush` first."""
+        self.ground_builder: GroundBuilder | None = None
+        self._ground_serials: set[int] = set()
         self._backend, self._cell_journal = backend, cell_journal
         self._built: dict[int, Spec] = {}
         self._interrupted = False
@@ -115,6 +127,9 @@ class ChangeLog:
         with self.lock:
             return [self.entries[serial] for serial in sorted(self.entries)]
 
+    def ground_specs(self) -> tuple[GroundSpec, ...]:
+        return tuple(self.entries[serial].spec for serial in sorted(self._ground_serials & self.entries.keys()))
+
     def loose_ends(self, serial: int) -> list[str]:
         with self.lock:
             self.flush()
@@ -153,13 +168,18 @@ class ChangeLog:
         if not self.dirty:
             return
         with self.lock.writing():
-            shapes, reweighted = {}, self._interrupted
+            shapes, reweighted, regrounded = {}, self._interrupted, self._interrupted
             for serial in sorted(self.dirty):
                 old, new = self._built.get(serial), self._spec_of(serial)
                 if self._interrupted or _carve_shape(old) != _carve_shape(new):
                     shapes[serial] = _carve_shape(new)
-                reweighted |= old != new and not isinstance(old or new, ObstacleSpec)
-            if shapes or reweighted:
+                reweighted |= old != new and isinstance(old or new, AreaSpec | LinkSpec)
+                regrounded |= old != new and isinstance(old or new, GroundSpec)
+            if regrounded and self.ground_builder:
+                self.ground_builder.prepare(self.ground_specs())  # If it fails, nothing needs repair.
+                self._interrupted = True
+                self.ground_builder.rebuild(self.ground_specs())
+            if shapes or reweighted or regrounded:
                 self._interrupted = True
                 self._backend.rebuild(shapes, self._weighted() if reweighted else None)
             for serial in self.dirty:
@@ -171,7 +191,7 @@ class ChangeLog:
             self.dirty.clear()
 
     def _weighted(self) -> tuple[Entry, ...]:
-        return tuple(entry for entry in self.in_order() if not isinstance(entry.spec, ObstacleSpec))
+        return tuple(entry for entry in self.in_order() if isinstance(entry.spec, AreaSpec | LinkSpec))
 
     def _spec_of(self, serial: int) -> Spec | None:
         return self.entries[serial].spec if serial in self.entries else None
@@ -186,7 +206,10 @@ class ChangeLog:
         if spec is None:
             self.entries.pop(serial, None)
             self.named.pop(name, None)
+            self._ground_serials.discard(serial)
         else:
+            if isinstance(spec, GroundSpec):
+                self._ground_serials.add(serial)
             entry.spec, self.entries[serial] = spec, entry
             if name is not None:
                 self.named[name] = entry
@@ -200,8 +223,9 @@ class ChangeLog:
 
     def _commit(self, block: "ChangeBlock") -> bool:
         """Whether the block leaves anything different. It warns now, because a filter may turn warnings into errors."""
-        self.flush()
         before = dict(reversed(self.edits))
+        self._prepare_ground(block, before)
+        self.flush()
         changed = {entry: old for entry, old in before.items() if old != self._spec_of(entry.serial)}
         for entry, old in changed.items():
             new = self._spec_of(entry.serial)
@@ -213,6 +237,25 @@ class ChangeLog:
             elif new is None:
                 self._move_rate.forget(entry.serial)
         return bool(changed or (self._cell_journal and self._cell_journal.differs()))
+
+    def _prepare_ground(self, block: "ChangeBlock", before: Mapping[Entry, Spec | None]) -> None:
+        """Bakes or loads the block's tiles while other threads go on asking. For that long, its edits are set aside.
+
+        If a query within the block has changed the ground already, they wait instead.
+        """
+        ground = {entry.serial: old for entry, old in before.items() if isinstance(entry.spec, GroundSpec)}
+        if not (ground and self.ground_builder) or any(self._built.get(key) != old for key, old in ground.items()):
+            return
+        specs, undone = self.ground_specs(), []
+        while self.edits:
+            entry = self.edits[-1][0]
+            undone.append((entry, self._spec_of(entry.serial)))
+            self._undo(len(self.edits) - 1, 0)
+        self.flush()
+        with self.lock.shared(block):
+            self.ground_builder.prepare(specs)
+        for entry, spec in reversed(undone):
+            self._write(entry, spec)
 
     def _warn_if_loose(self, entry: Entry, link: LinkSpec) -> None:
         if loose := self._backend.loose_ends(entry.serial):

@@ -1,4 +1,4 @@
-"""The handles that users hold on a surface's obstacles, areas and links."""
+"""The handles that users hold on a surface's obstacles, areas, links and geometry."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ from navbake.shapes import Shape
 from navbake.support.arrays import Floats
 from navbake.support.suggest import unknown_name
 from navbake.surface.change_log import ChangeLog, Entry
+from navbake.surface.ground_specs import GeometrySpec
 from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec, Tags
 
 
@@ -163,6 +164,34 @@ class Link(Handle):
         return self._described(f"{self._spec.start} {'<->' if self.bidirectional else '->'} {self._spec.end}")
 
 
+class Geometry(Handle):
+    """Triangles that a live mesh is baked from. From `NavMesh.add_geometry` or `NavMesh.select_geometry`."""
+
+    __slots__ = ()
+    _spec: GeometrySpec
+
+    @property
+    def transform(self) -> Floats:
+        """4 by 4, from where the triangles were given to where they are; read-only, so assign a whole matrix."""
+        return read_only(np.array(self._spec.transform))
+
+    @transform.setter
+    def transform(self, transform: ArrayLike | None) -> None:
+        self._log.edit(self._entry, transform=transform)
+
+    def remove(self) -> None:
+        """Takes its triangles out of the level for good, and frees its name. Doing so again does nothing."""
+        with self._log.changes():
+            source = self._spec.source
+            if self._entry.serial in self._log.entries and isinstance(source, tuple):
+                self._log.add(new_entry(self._log, GeometrySpec(None, False, source, is_removed=True)))
+            super().remove()
+
+    def __repr__(self) -> str:
+        source = self._spec.source
+        return self._described(", ".join(source) if isinstance(source, tuple) else f"{len(source.faces)} triangles")
+
+
 Kind = TypeVar("Kind", bound=Handle)
 
 
@@ -201,7 +230,8 @@ def new_entry(log: ChangeLog, spec: Spec) -> Entry:
     """An entry with the next serial, and its handle. It is not in the log yet."""
     kinds: dict[type[Spec], type[Handle]] = {ObstacleSpec: Obstacle, AreaSpec: Area, LinkSpec: Link}
     entry = Entry(next(log.serials), spec)
-    entry.handle = kinds[type(spec)](log, entry)
+    is_geometry = isinstance(spec, GeometrySpec) and not spec.is_removed
+    entry.handle = (Geometry if is_geometry else kinds.get(type(spec), Handle))(log, entry)
     return entry
 
 

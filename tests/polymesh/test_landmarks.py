@@ -22,7 +22,9 @@ def twins(polygons):
     """A mesh that never gets landmarks, and the same with them."""
     plain, with_alt = mesh_of(polygons), mesh_of(polygons)
     plain._router.landmarks.is_final = with_alt._router.landmarks.is_final = True
-    with_alt._router.landmarks.table = build_landmark_table(backend_of(with_alt).base, fewest_corners=1)
+    with_alt._router.landmarks.table = build_landmark_table(
+        backend_of(with_alt).search_context().base, fewest_corners=1
+    )
     assert with_alt._router.landmarks.table.distances[:, :LANDMARKS].any()
     return plain, with_alt
 

@@ -286,7 +286,7 @@ def test_carving_and_asking_number_no_world(monkeypatch):
     mesh = yard()
     mesh.closest_point(WEST)
     monkeypatch.setattr("navbake.polymesh.carving.snapshot.compose", None)
-    monkeypatch.setattr("navbake.navmesh.carved.label_islands", None)
+    monkeypatch.setattr("navbake.polymesh.carving.snapshot.label_islands", None)
     mesh.add_obstacle(block(9, 2, 11, 8))
     assert len(mesh.find_path(WEST, EAST).polygons) > 1
     assert mesh.closest_point((10, 0, 5)).distance == pytest.approx(1.3, abs=1e-4)

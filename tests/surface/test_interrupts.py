@@ -119,8 +119,9 @@ def test_a_thousand_real_signals(surface):
         for delay in random.uniform(1e-5, 1e-3, 1000):
             with contextlib.suppress(KeyboardInterrupt):
                 signal.setitimer(signal.ITIMER_REAL, delay)
-                while True:
+                for _ in range(10_000):
                     door.enabled = not door.enabled
+                pytest.fail("the signal was swallowed")
             assert is_open(surface) != door.enabled
     finally:
         signal.signal(signal.SIGALRM, before)

@@ -118,7 +118,7 @@ class SourceGeometry:
 
 def solids_of(level: Level, prepared: LevelFaces) -> Longs:
     """See `SourceGeometry.solids`. Of a triangle that is given twice, only one has its solid."""
-    solids, (faces, triangles) = np.full(len(level.faces), -1), prepared
+    solids, (faces, triangles) = np.full(len(level.faces), -1), prepared[:2]
     marked = np.flatnonzero(faces["solid"][: len(triangles)] >= 0)
     solids[triangles[marked]] = triangles[faces["solid"][marked]]
     return solids

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.baker.boundaries.merge import MergedSegments
-from navbake.baker.config import DX, DY, EAST, EXACT_RADIUS, MARGIN, NORTH, ROUNDING, TOUCH, BakeConfig
+from navbake.baker.config import DX, DY, EAST, EXACT_RADIUS, LATTICE, MARGIN, NORTH, ROUNDING, TOUCH, BakeConfig
 from navbake.baker.erosion.affected_spans import TOUCHED, find_affected_spans
 from navbake.baker.erosion.capsules import CAPSULE, MAX_LINES, make_capsules
 from navbake.baker.heightfield.spans import CLEAR, ERODED, CompactHeightfield, is_near_tile, within_climb
@@ -52,13 +52,28 @@ def erode(
     return CellCuts(start, lines)
 
 
+def with_seams_on_bounds(contours: Records, box: Floats, attempt: int) -> Records:
+    """Moves the edges that the bounds made out onto them, as seams: a bake beyond them has the very same line."""
+    if math.isfinite(box[0, 0]):
+        for axis, name in enumerate("xy"):
+            for side, inwards in zip(box[:, axis], (1, -1), strict=True):
+                is_on = np.abs(contours[name] - (side + inwards * _bounds_inset(attempt))) < ROUNDING / 8
+                contours[name][is_on] = np.rint(side * LATTICE) / LATTICE
+                contours["seam"] |= is_on & is_on[contours["next"]]
+    return contours
+
+
+def _bounds_inset(attempt: int) -> float:
+    return MARGIN * (0.5 + attempt)
+
+
 def _bounds_planes(box: Floats, attempt: int) -> Records:
     """What lies beyond each side of the bounds, as a capsule of one line."""
     bounds = np.zeros(4, CAPSULE)
     for direction, plane in enumerate(bounds):
         a, b = -DX[direction], -DY[direction]
         plane["a"][0], plane["b"][0], plane["lines"] = a, b, 1
-        plane["c"][0] = a * box[direction // 2, 0] + b * box[direction // 2, 1] + MARGIN * (0.5 + attempt)
+        plane["c"][0] = a * box[direction // 2, 0] + b * box[direction // 2, 1] + _bounds_inset(attempt)
     return bounds
 
 

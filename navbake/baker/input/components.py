@@ -20,13 +20,34 @@ def find_components(faces: Records, corner_keys: Longs) -> tuple[Ints, Flags]:
     An edge joins its faces only if as many run along it in one direction as in the other. So a box stays closed when it
     shares an edge with a floor.
     """
+    next_match, sign = _matches(corner_keys)
+    component, unmatched = np.empty(len(faces), np.int32), np.zeros(len(sign), np.bool_)
+    _join(faces, next_match, sign, component, np.zeros(len(faces), np.int32), unmatched)
+    return component, unmatched.reshape(-1, 3)
+
+
+def find_shells(corner_keys: Longs) -> Ints:
+    """The first triangle of each one's shell: all that shared edges connect, whichever way those run."""
+    shell = np.empty(len(corner_keys), np.int32)
+    _join_all(_matches(corner_keys)[0], shell)
+    return shell
+
+
+def _matches(corner_keys: Longs) -> tuple[Ints, Ints]:
     edges = corner_keys.size
     table = np.full(1 << (edges + edges // 4).bit_length(), -1, np.int32)
     next_match, sign = np.empty(edges, np.int32), np.empty(edges, np.int32)
     _match_edges(corner_keys, table, np.empty(edges, np.int64), next_match, sign)
-    component, unmatched = np.empty(len(faces), np.int32), np.zeros(edges, np.bool_)
-    _join(faces, next_match, sign, component, np.zeros(len(faces), np.int32), unmatched)
-    return component, unmatched.reshape(-1, 3)
+    return next_match, sign
+
+
+@kernel
+def _join_all(next_match: Ints, shell: Ints) -> None:
+    make_sets(shell)
+    for edge in range(len(next_match)):
+        union(shell, edge // 3, next_match[edge] // 3)
+    for face in range(len(shell)):
+        shell[face] = find_root(shell, face)
 
 
 @kernel

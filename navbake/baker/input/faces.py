@@ -46,10 +46,8 @@ def make_faces(
 
     A triangle that is given twice is unwalkable only if both are, since a flush unwalkable face does not block.
     """
-    exact = _hash_rows((points + 0.0).view(np.int64))
     rotated = np.array(triangles, np.int32)
-    hashes, sort_keys = np.empty((2, len(rotated)), np.int64)
-    _make_sort_keys(points, exact, rotated, hashes, sort_keys)
+    hashes, sort_keys = _hashes_and_sort_keys(points, rotated)
     order = np.argsort(sort_keys)
     hashes = hashes[order]
     distinct = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1]))
@@ -58,6 +56,18 @@ def make_faces(
     if unwalkable.any():
         mark_unwalkable(faces, np.logical_and.reduceat(unwalkable[order], distinct))
     return faces, weld_keys(points).take(rotated), order[distinct]
+
+
+def sort_keys_of(faces: Records) -> Longs:
+    """What `make_faces` sorts by. It also serves as a hash of each face's corners."""
+    points = corners_of(faces).reshape(-1, 3)
+    return np.asarray(_hashes_and_sort_keys(points, np.arange(len(points), dtype=np.int32).reshape(-1, 3))[1])
+
+
+def _hashes_and_sort_keys(points: Floats, triangles: Ints) -> Longs:
+    keys = np.empty((2, len(triangles)), np.int64)
+    _make_sort_keys(points, _hash_rows((points + 0.0).view(np.int64)), triangles, *keys)
+    return keys
 
 
 def classify_triangles(points: Floats, triangles: Ints, config: BakeConfig, two_sided: bool) -> Records:

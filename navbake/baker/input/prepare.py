@@ -7,7 +7,7 @@ import numpy as np
 from navbake.baker.config import BakeConfig, to_cells
 from navbake.baker.input.components import find_components
 from navbake.baker.input.faces import MIN_STEEP_NORMAL_Z, classify_triangles, longest_side, make_faces, mark_unwalkable
-from navbake.baker.input.solids import mark_solids
+from navbake.baker.input.solids import NO_PARTS, mark_solids
 from navbake.errors import BakeError
 from navbake.jit import kernel
 from navbake.jit.records import Records, joined
@@ -22,6 +22,10 @@ class LevelFaces(NamedTuple):
     faces: Records
     triangles: Longs
     """Each face's row in the level. The caps, which come last, have none."""
+    parts: Records = NO_PARTS
+    """The measures of the components, if solids were looked for."""
+    joined_triangles: Longs | None = None
+    """The rows of the level whose edges were matched, if not all."""
 
 
 def prepare_faces(level: Level, settings: BakeSettings, config: BakeConfig) -> LevelFaces:
@@ -44,13 +48,14 @@ def _rough_faces(points: Floats, level: Level, settings: BakeSettings, config: B
     faces = classify_triangles(points, corners, lenient, settings.two_sided)
     if level.unwalkable.any():
         mark_unwalkable(faces, level.unwalkable)
-    large = np.flatnonzero(_are_large(faces, max(2 * config.radius, 4.0))) if settings.solids else ()
+    large = np.flatnonzero(_are_large(faces, max(2 * config.radius, 4.0)) & settings.solids)
+    parts = NO_PARTS
     if len(large):
-        parts, rows = _joined_faces(points, level.faces[large], level.unwalkable[large], settings, config)
-        parts["solid"] = np.where(parts["solid"] < 0, -1, large[rows[parts["solid"]]])
-        faces["solid"][large[rows]] = parts["solid"][: len(rows)]
-        faces = joined(faces, parts[len(rows) :]) if len(parts) > len(rows) else faces
-    return LevelFaces(faces, np.arange(len(level.faces)))
+        marked, rows, parts, _ = _joined_faces(points, level.faces[large], level.unwalkable[large], settings, config)
+        marked["solid"] = np.where(marked["solid"] < 0, -1, large[rows[marked["solid"]]])
+        faces["solid"][large[rows]], parts["face"] = marked["solid"][: len(rows)], large[rows[parts["face"]]]
+        faces = joined(faces, marked[len(rows) :]) if len(marked) > len(rows) else faces
+    return LevelFaces(faces, np.arange(len(level.faces)), parts, large)
 
 
 @kernel
@@ -67,6 +72,7 @@ def _joined_faces(
 ) -> LevelFaces:
     faces, corner_keys, triangles = make_faces(points, corners, unwalkable, config, settings.two_sided)
     component, unmatched = find_components(faces, corner_keys)
-    if settings.solids and len(caps := mark_solids(faces, corner_keys, component, unmatched, config)):
-        faces = joined(faces, caps)
-    return LevelFaces(faces, triangles)
+    if not settings.solids:
+        return LevelFaces(faces, triangles)
+    caps, parts = mark_solids(faces, corner_keys, component, unmatched, config)
+    return LevelFaces(joined(faces, caps) if len(caps) else faces, triangles, parts)

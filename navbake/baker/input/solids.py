@@ -27,29 +27,54 @@ _PART = layout(
     widest_area="f8",
     widest="i8",  # The largest of those.
     is_closed="?",
+    is_double_sided="?",
+    face="i8",  # Its first.
 )
 """The measures of one component."""
+NO_PARTS = np.empty(0, _PART)
 _PROP_SHARE = 0.25
 """The most of its floor that a double-sided prop covers."""
 _OFF_CENTRE = np.array([0.3137, 0.3419, 0.3444])
 """Weights of a triangle's corners. A ray from its centroid would often graze the edges of other faces."""
 
 
-def mark_solids(faces: Records, corner_keys: Longs, component: Ints, unmatched: Flags, config: BakeConfig) -> Records:
-    """Sets `solid` on the faces of each solid, and of each closed room. Returns the caps of their open bottoms."""
+def mark_solids(
+    faces: Records, corner_keys: Longs, component: Ints, unmatched: Flags, config: BakeConfig
+) -> tuple[Records, Records]:
+    """Sets `solid` on the faces of each solid, and of each closed room.
+
+    Returns the caps of their open bottoms, and the measures of every component.
+    """
     closed, caps = find_closed(faces, component, unmatched, config)
     is_root = component == np.arange(len(faces))
     part_of, parts = (np.cumsum(is_root) - 1)[component], np.zeros(np.count_nonzero(is_root), _PART)
-    parts["is_closed"] = closed[is_root]
+    parts["is_closed"], parts["face"] = closed[is_root], np.flatnonzero(is_root)
     _measure_parts(faces, part_of, parts)
     is_capped = np.bincount(part_of[caps["solid"]], minlength=len(parts)) > 0
-    is_double_sided = parts["is_closed"] & ~is_capped & (np.abs(parts["volume"]) <= TOUCH * parts["area"])
-    parts["is_closed"] &= ~is_double_sided
+    parts["is_double_sided"] = parts["is_closed"] & ~is_capped & (np.abs(parts["volume"]) <= TOUCH * parts["area"])
+    parts["is_closed"] &= ~parts["is_double_sided"]
     faces["solid"] = np.where(parts["is_closed"][part_of], component, -1)
-    caps = joined(caps, _mark_double_sided(faces, corner_keys, part_of, parts, is_double_sided, config))
+    caps = joined(caps, _mark_double_sided(faces, corner_keys, part_of, parts, config))
     if len(carved := _solids_with_rooms(faces, caps, part_of, parts, config)):
         faces["solid"][np.isin(faces["solid"], carved)] = -1
-    return caps[~np.isin(caps["solid"], carved)]
+    return caps[~np.isin(caps["solid"], carved)], parts
+
+
+def part_boxes(parts: Records, margin: float = 0.0) -> Floats:
+    """As `geometry.aabb` takes them."""
+    return np.ascontiguousarray([parts["low"].T - margin, parts["high"].T + margin])
+
+
+def may_depend_on(parts: Records, others: Records, config: BakeConfig) -> Flags:
+    """For pairs of components within a body's height of each other: whether the other can decide that one is a solid.
+
+    It can as the floor under a double-sided prop, or as a room within a block.
+    """
+    areas, other_areas = _plan_areas(parts), _plan_areas(others)
+    is_floor = parts["is_double_sided"] & (areas <= _PROP_SHARE * other_areas)
+    is_room = (~others["is_closed"] | others["is_double_sided"]) & _has_ceiling(others, config)
+    is_block = (parts["is_closed"] | parts["is_double_sided"]) & (other_areas <= areas)
+    return np.asarray(_could_hold_body(parts, config) & (is_floor | (is_block & is_room)))
 
 
 @kernel
@@ -82,6 +107,10 @@ def _could_hold_body(parts: Records, config: BakeConfig) -> Flags:
     return np.asarray((size[:, :2].min(axis=1) > 2 * config.radius) & (size[:, 2] > config.height))
 
 
+def _has_ceiling(parts: Records, config: BakeConfig) -> Flags:
+    return np.asarray(parts["ceiling_area"] > math.pi * config.radius**2)
+
+
 def _vertical_hits(faces: Records, points: Floats, lengths: Floats) -> tuple[Longs, Longs]:
     """The pairs of a point and a face that its ray of some length hits, going up."""
     corners, ends = corners_of(faces), points + lengths[:, None] * (0, 0, 1)
@@ -92,13 +121,13 @@ def _vertical_hits(faces: Records, points: Floats, lengths: Floats) -> tuple[Lon
 
 
 def _mark_double_sided(
-    faces: Records, corner_keys: Longs, part_of: Longs, parts: Records, is_double_sided: Flags, config: BakeConfig
+    faces: Records, corner_keys: Longs, part_of: Longs, parts: Records, config: BakeConfig
 ) -> Records:
     """Marks the outer side of each double-sided prop as a solid, and returns the caps.
 
     Its windings cannot tell a crate from a room. It is a prop if it stands on a floor that is much larger.
     """
-    chosen = np.flatnonzero(is_double_sided & _could_hold_body(parts, config))
+    chosen = np.flatnonzero(parts["is_double_sided"] & _could_hold_body(parts, config))
     if not len(chosen):
         return faces[:0]
     centres, floors = (parts["low"] + parts["high"]) / 2, np.flatnonzero(faces["kind"] == WALKABLE)
@@ -119,10 +148,10 @@ def _mark_double_sided(
 
 def _solids_with_rooms(faces: Records, caps: Records, part_of: Longs, parts: Records, config: BakeConfig) -> Longs:
     """The solids that hold the ceiling of a smaller, open component. Such a block has rooms cut out of it."""
-    rooms = parts[~parts["is_closed"] & (parts["ceiling_area"] > math.pi * config.radius**2)]
+    rooms = parts[~parts["is_closed"] & _has_ceiling(parts, config)]
     blocks = np.flatnonzero(parts["is_closed"] & _could_hold_body(parts, config))
     points = _OFF_CENTRE @ corners_of(faces[rooms["widest"]]) - (0, 0, config.height / 2)
-    room, block = touching_pairs(np.array([points.T] * 2), np.array([parts[blocks][end].T for end in ("low", "high")]))
+    room, block = touching_pairs(np.array([points.T] * 2), part_boxes(parts[blocks]))
     is_smaller = _plan_areas(rooms[room]) <= _plan_areas(parts[blocks[block]])
     if not is_smaller.any():
         return blocks[:0]

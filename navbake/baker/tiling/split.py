@@ -1,10 +1,11 @@
 """Lists the tiles that hold walkable faces, each with the faces that touch it or its border. Lengths are in cells."""
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 
-from navbake.baker.config import TOUCH, BakeConfig
+from navbake.baker.config import TOUCH, BakeConfig, with_tile_size
 from navbake.baker.input.faces import DEGENERATE, WALKABLE, load_face
 from navbake.baker.input.solids import number_solids
 from navbake.baker.tile import TileInput
@@ -13,7 +14,8 @@ from navbake.geometry.binary_search import lower_bound
 from navbake.geometry.clip import X, Y, clip_to_slab, extent, scratch_polygons
 from navbake.jit import kernel
 from navbake.jit.records import Records, collect, layout
-from navbake.support.arrays import Flags, Floats, Longs
+from navbake.polymesh.ground import TileKey
+from navbake.support.arrays import Flags, Floats, Longs, ranges
 
 MAX_TILES = 1 << 22
 _ROW = 1 << 32
@@ -27,13 +29,19 @@ _TILE_RANGE = layout(face="i8", first="i8", last="i8")
 class LevelTiles:
     """The tiles of a level, row by row. Their faces are copied only as each is asked for."""
 
-    def __init__(self, faces: Records, box: Floats, config: BakeConfig) -> None:
+    def __init__(self, faces: Records, box: Floats, config: BakeConfig, only: Collection[TileKey] = ()) -> None:
+        """With `only`, no other tiles are listed."""
         self._faces, self._box, self.config = faces, box, config
-        self._keys = _walkable_tiles(faces, box, config)
-        margin = max(float(config.border), 3.25 * config.radius)  # A step that erodes the tile may end that far off.
-        ranges = _tile_ranges(faces, faces["kind"] != DEGENERATE, self._rows(), margin, config)
+        if only:
+            squares = tile_squares(only, config, -0.5)
+            within = np.array([np.maximum(box[0], squares[0].min(axis=1)), np.minimum(box[1], squares[1].max(axis=1))])
+            keys = _walkable_tiles(faces, within, config)
+            self._keys = keys[np.isin(keys, [row * _ROW + column for row, column in only])]
+        else:
+            self._keys = _walkable_tiles(faces, box, config)
+        tile_ranges = _tile_ranges(faces, faces["kind"] != DEGENERATE, self._rows(), face_margin(config), config)
         start = np.zeros(len(self._keys) + 1, np.int64)
-        self._members = _list_members(ranges, self._keys, start)
+        self._members = _list_members(tile_ranges, self._keys, start)
         self._start: list[int] = start.tolist()
 
     def __len__(self) -> int:
@@ -46,8 +54,11 @@ class LevelTiles:
         number_solids(faces)
         return TileInput((x, y), faces, self._box - (x, y, 0), config)
 
+    def key(self, index: int) -> TileKey:
+        return _row_and_column(int(self._keys[index]))
+
     def origin(self, index: int) -> tuple[int, int]:
-        config, (row, column) = self.config, _row_and_column(int(self._keys[index]))
+        config, (row, column) = self.config, self.key(index)
         return column * config.tile_size - config.border, row * config.tile_size - config.border
 
     def members(self, index: int) -> Longs:
@@ -81,9 +92,28 @@ def split_in_tiles(faces: Records, box: Floats, config: BakeConfig) -> LevelTile
     tiles = LevelTiles(faces, box, config)
     work = [tiles.work(index) for index in range(len(tiles))]
     if work and not config.roughness and max(work) > max(3 * _TILE_WORK, 0.6 * sum(work)):
-        half = config.tile_size // 2
-        return LevelTiles(faces, box, config._replace(tile_size=half, width=config.width - half))
+        return LevelTiles(faces, box, with_tile_size(config, config.tile_size // 2))
     return tiles
+
+
+def face_margin(config: BakeConfig) -> float:
+    """How far outside a tile its faces may lie. A step that erodes the tile may end beyond the border."""
+    return max(float(config.border), 3.25 * config.radius)
+
+
+def tile_squares(keys: Collection[TileKey], config: BakeConfig, margin: float) -> Floats:
+    """The tiles grown by a margin, of any height, as the boxes of `geometry.aabb`."""
+    boxes = np.empty((2, 3, len(keys)))
+    boxes[0, :2] = np.array(list(keys)).T[::-1] * config.tile_size - margin
+    boxes[1, :2] = boxes[0, :2] + config.tile_size + 2 * margin
+    boxes[0, 2], boxes[1, 2] = -np.inf, np.inf
+    return boxes
+
+
+def tiles_near(faces: Records, box: Floats, config: BakeConfig, margin: float) -> list[TileKey]:
+    """The tiles within the box that have any of these faces within a margin."""
+    keys = _keys_in(_tile_ranges(faces, faces["kind"] != DEGENERATE, box, margin, config), config)
+    return list(map(_row_and_column, keys.tolist()))
 
 
 def _row_and_column(key: int) -> tuple[int, int]:
@@ -94,13 +124,18 @@ def _row_and_column(key: int) -> tuple[int, int]:
 def _walkable_tiles(faces: Records, box: Floats, config: BakeConfig) -> Longs:
     """The sorted keys of the tiles within the box that a walkable face touches."""
     chosen = faces["kind"] == WALKABLE
-    if np.isfinite(box).all():
+    if np.isfinite(box[:, 2]).all():
         chosen &= (faces["z"] >= box[0, 2] - TOUCH).any(axis=1) & (faces["z"] <= box[1, 2] + TOUCH).any(axis=1)
-    ranges = _tile_ranges(faces, chosen, box, config.max_gap + 1, config)
+    return _keys_in(_tile_ranges(faces, chosen, box, config.max_gap + 1, config), config)
+
+
+def _keys_in(tile_ranges: Records, config: BakeConfig) -> Longs:
     # Most faces of a dense level are in the same tile as the one before, and sorting them all would be slow.
-    ranges = ranges.compress((np.diff(ranges["first"], prepend=1 << 62) | np.diff(ranges["last"], prepend=0)) != 0)
-    order = np.argsort(ranges["first"])
-    first, reached = ranges["first"][order], np.maximum.accumulate(ranges["last"][order])
+    tile_ranges = tile_ranges.compress(
+        (np.diff(tile_ranges["first"], prepend=1 << 62) | np.diff(tile_ranges["last"], prepend=0)) != 0
+    )
+    order = np.argsort(tile_ranges["first"])
+    first, reached = tile_ranges["first"][order], np.maximum.accumulate(tile_ranges["last"][order])
     first[1:] = np.maximum(first[1:], reached[:-1] + 1)
     counts = np.maximum(reached - first + 1, 0)
     if counts.sum() > MAX_TILES:
@@ -108,7 +143,7 @@ def _walkable_tiles(faces: Records, box: Floats, config: BakeConfig) -> Longs:
             f"The level needs {counts.sum():,} tiles of {config.tile_size} cells a side, and the limit is "
             f"{MAX_TILES:,}. Check its units (scale=, --scale), or set bounds or a larger cell size."
         )
-    return np.asarray(np.repeat(first - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum()))
+    return ranges(first, counts)
 
 
 def _tile_ranges(faces: Records, chosen: Flags, box: Floats, margin: float, config: BakeConfig) -> Records:
@@ -117,10 +152,10 @@ def _tile_ranges(faces: Records, chosen: Flags, box: Floats, margin: float, conf
 
 
 @kernel
-def _list_members(ranges: Records, keys: Longs, start: Longs) -> Longs:
+def _list_members(tile_ranges: Records, keys: Longs, start: Longs) -> Longs:
     """The faces of each tile in turn, by counting sort. Fills in `start`, and turns the ranges' keys into indices."""
-    for index in range(len(ranges)):
-        tile_range = ranges[index]
+    for index in range(len(tile_ranges)):
+        tile_range = tile_ranges[index]
         tile = tile_range.first = lower_bound(keys, tile_range.first)
         while tile < len(keys) and keys[tile] <= tile_range.last:
             start[tile] += 1
@@ -129,10 +164,10 @@ def _list_members(ranges: Records, keys: Longs, start: Longs) -> Longs:
     for tile in range(len(keys)):
         start[tile + 1] += start[tile]
     members = np.empty(start[len(keys)], np.int64)
-    for index in range(len(ranges) - 1, -1, -1):
-        for tile in range(ranges[index].first, ranges[index].last + 1):
+    for index in range(len(tile_ranges) - 1, -1, -1):
+        for tile in range(tile_ranges[index].first, tile_ranges[index].last + 1):
             start[tile] -= 1
-            members[start[tile]] = ranges[index].face
+            members[start[tile]] = tile_ranges[index].face
     return members
 
 

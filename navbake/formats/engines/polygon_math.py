@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from navbake.support.arrays import Floats, Ints, Longs, starts
+from navbake.support.arrays import Floats
 
 XY = Sequence[float]
 """x and y; a height may follow."""
@@ -46,8 +46,3 @@ def split_ring(ring: Ring, one: int, other: int) -> tuple[Ring, Ring]:
     """The rings to the left and the right of the chord from one index of a ring to another."""
     twice, size = ring + ring, len(ring)
     return twice[other : other + (one - other) % size + 1], twice[one : one + (other - one) % size + 1]
-
-
-def ranges(firsts: Ints | Longs, counts: Ints | Longs) -> Longs:
-    """The indices of these ranges, end to end."""
-    return np.repeat(firsts.astype(np.int64) - starts(counts)[:-1], counts) + np.arange(counts.sum(dtype=np.int64))

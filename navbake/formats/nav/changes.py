@@ -1,4 +1,4 @@
-"""The section of a .nav file that holds obstacles, areas and links. See docs/nav-format.md."""
+"""The section of a .nav file that holds obstacles, areas, links and geometry. See docs/nav-format.md."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -6,19 +6,22 @@ from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
 
-from navbake.errors import SettingsError
+from navbake.errors import LevelError, SettingsError
 from navbake.formats.nav.container import canonical_json, damaged, fault_of, unreadable
-from navbake.shapes import shape_from_json, shape_to_json
+from navbake.level.level import Level
+from navbake.level.names import checked_patterns
+from navbake.shapes import Shape, shape_from_json, shape_to_json
+from navbake.surface.ground_specs import AddedTriangles, GeometrySpec
 from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec, checked_3d
 
 CHANGES_SECTION = "changes"
-_KINDS: dict[str, type[Spec]] = {"obstacle": ObstacleSpec, "area": AreaSpec, "link": LinkSpec}
+_KINDS: dict[str, type[Spec]] = {"obstacle": ObstacleSpec, "area": AreaSpec, "link": LinkSpec, "geometry": GeometrySpec}
 
 
 def encode_changes(specs: Iterable[Spec]) -> bytes:
     names = {kind: name for name, kind in _KINDS.items()}
     items = [{"kind": names[type(spec)]} | _encode_spec(spec) for spec in specs]
-    return canonical_json(items, default=shape_to_json)
+    return canonical_json(items, default=_to_json)
 
 
 def decode_changes(path: Path, sections: Mapping[str, memoryview]) -> tuple[Spec, ...]:
@@ -27,7 +30,7 @@ def decode_changes(path: Path, sections: Mapping[str, memoryview]) -> tuple[Spec
         if not isinstance(items, list):
             raise TypeError("it is not a list")
         specs = tuple(map(decode_spec, items))
-    except SettingsError as error:
+    except (SettingsError, LevelError) as error:
         raise damaged(path, f"in its section 'changes', {fault_of(error)}") from error
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise unreadable(path, CHANGES_SECTION, error) from error
@@ -51,4 +54,19 @@ def decode_spec(item: Any) -> Spec:
     values = {field.name: item[field.name] for field in fields(kind) if field.default is MISSING or field.name in item}
     if "shape" in values:
         values["shape"] = shape_from_json(values["shape"])
+    if "source" in values:
+        values["source"] = _source_from_json(values["source"])
     return checked_3d(kind(**values))
+
+
+def _to_json(value: Shape | AddedTriangles) -> dict[str, Any]:
+    if isinstance(value, Shape):
+        return shape_to_json(value)
+    return {name: getattr(value, name).tolist() for name in ("vertices", "faces", "unwalkable")}
+
+
+def _source_from_json(value: Any) -> AddedTriangles | tuple[str, ...]:
+    if isinstance(value, list):
+        return checked_patterns("source", value)
+    level = Level(value["vertices"], value["faces"], unwalkable=value["unwalkable"])
+    return AddedTriangles(level.vertices, level.faces, level.unwalkable)

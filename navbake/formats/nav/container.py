@@ -8,6 +8,9 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
 from navbake.errors import FileError
 from navbake.support.file_watch import note_input
 
@@ -62,6 +65,21 @@ def is_nav_file(path: Path) -> bool:
             with path.open("rb") as file:
                 return file.read(len(MAGIC)) == MAGIC
     return False
+
+
+def encode_array(array: NDArray[Any], dtype: DTypeLike) -> bytes:
+    """Adding zero turns -0.0 into 0.0, so that equal meshes give equal bytes."""
+    return bytes((array + 0).astype(np.dtype(dtype).base, copy=False).tobytes())
+
+
+def decode_array(path: Path, sections: Mapping[str, memoryview], name: str, dtype: DTypeLike) -> NDArray[Any]:
+    """A new array. `dtype` is that of a whole row."""
+    if name not in sections:
+        raise damaged(path, f"it lacks the section {name!r}")
+    if len(sections[name]) % np.dtype(dtype).itemsize:
+        raise damaged(path, f"its section {name!r} ends within a row")
+    rows = np.frombuffer(sections[name], dtype)
+    return rows.astype(rows.dtype.newbyteorder("="))
 
 
 def damaged(path: Path, fault: str) -> FileError:

@@ -2,30 +2,39 @@
 
 import json
 import math
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from navbake.errors import MeshError, SettingsError
 from navbake.formats.nav.changes import CHANGES_SECTION, decode_changes, encode_changes
-from navbake.formats.nav.container import canonical_json, damaged, fault_of, pack, unpack, unreadable
+from navbake.formats.nav.container import (
+    canonical_json,
+    damaged,
+    decode_array,
+    encode_array,
+    fault_of,
+    pack,
+    unpack,
+    unreadable,
+)
 from navbake.formats.nav.grid import GRID_SECTIONS, GridContents, decode_grid
-from navbake.polymesh.data import MeshData
+from navbake.formats.nav.live import LIVE_SECTIONS, decode_live, encode_live
+from navbake.polymesh.data import MeshData, no_polygons
 from navbake.polymesh.stats import DroppedGround
 from navbake.polymesh.validate.arrays import check_arrays
 from navbake.settings import Agent, BakeSettings, Point, Up, as_point, checked_number, checked_up
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
+from navbake.surface.ground_specs import GroundSpec, LoadedChunks
 from navbake.surface.specs import Spec
 
 _ARRAYS = {
-    "vertices": ("<f8", (3,)),
-    "corner_start": ("<i4", ()),
-    "corner_vertex": ("<i4", ()),
-    "corner_neighbour": ("<i4", ()),
-    "ground_start": ("<i4", ()),
-    "ground": ("<f8", (3, 3)),
+    "vertices": "<3f8",
+    "corner_start": "<i4",
+    "corner_vertex": "<i4",
+    "corner_neighbour": "<i4",
+    "ground_start": "<i4",
+    "ground": "<(3,3)f8",
 }
 """The sections that hold the arrays of a `MeshData`, in the order of its fields. `ground` is the detail mesh."""
 _AGENT_KEYS = ("radius", "height", "climb", "slope")
@@ -42,9 +51,31 @@ class MeshContents(NamedTuple):
     specs: tuple[Spec, ...] = ()
     """Obstacles, areas and links, in the order they were added. In a file, `data` is not carved by them."""
     dropped: tuple[DroppedGround, ...] = ()
+    source: Any = None
+    """For a mesh that keeps its tiles: a `LiveContents` on the way to or from a file, and else a `GroundSource`."""
 
 
 def write_nav(path: FilePath, contents: MeshContents) -> None:
+    write_whole(path, encode_nav(contents))
+
+
+def encode_nav(contents: MeshContents) -> list[bytes]:
+    """The parts of a file."""
+    if len(contents.data.corner_start) < 2 and not contents.source:
+        raise MeshError("The mesh has no ground to save. Load some of its chunks first, with keep_loaded.")
+    sections = {"meta": canonical_json(encode_meta(contents))}
+    arrays: tuple[NDArray[Any], ...] = contents.data
+    for (name, dtype), array in zip(_ARRAYS.items(), arrays, strict=True):
+        sections[name] = encode_array(array, dtype)
+    is_live = contents.source and contents.source.level
+    if specs := [each for each in contents.specs if not isinstance(each, LoadedChunks if is_live else GroundSpec)]:
+        sections[CHANGES_SECTION] = encode_changes(specs)
+    if contents.source:
+        sections |= encode_live(contents.source, contents.data)
+    return pack(sections)
+
+
+def encode_meta(contents: MeshContents) -> dict[str, Any]:
     agent = contents.agent
     meta: dict[str, Any] = {
         "up": contents.up,
@@ -54,51 +85,42 @@ def write_nav(path: FilePath, contents: MeshContents) -> None:
     }
     if contents.dropped:
         meta["dropped"] = list(map(vars, contents.dropped))
-    sections = {"meta": canonical_json(meta)}
-    arrays: tuple[NDArray[Any], ...] = contents.data
-    for (name, (dtype, _)), array in zip(_ARRAYS.items(), arrays, strict=True):
-        # Adding zero turns -0.0 into 0.0, so that equal meshes give equal bytes.
-        sections[name] = (array + 0).astype(dtype, copy=False).tobytes()
-    if contents.specs:
-        sections[CHANGES_SECTION] = encode_changes(contents.specs)
-    write_whole(path, pack(sections))
+    return meta
 
 
 def read_nav(path: FilePath, *, check_geometry: bool = True) -> MeshContents | GridContents:
     """The mesh or grid in a file. Without `check_geometry`, a mesh is not validated well enough for a kernel."""
     path = checked_path(path)
-    names = ["meta", *_ARRAYS]
-    sections = unpack(path, [*names, *GRID_SECTIONS, CHANGES_SECTION])
+    sections = unpack(path, ["meta", *_ARRAYS, *GRID_SECTIONS, *LIVE_SECTIONS, CHANGES_SECTION])
     if "grid" in sections:
         return decode_grid(path, sections)
-    for name in names:
-        if name not in sections:
-            raise damaged(path, f"it lacks the section {name!r}")
-    data = MeshData._make(_decode_array(path, name, sections[name]) for name in _ARRAYS)
-    specs = decode_changes(path, sections)
+    if "meta" not in sections:
+        raise damaged(path, "it lacks the section 'meta'")
+    data = MeshData._make(decode_array(path, sections, name, dtype) for name, dtype in _ARRAYS.items())
+    specs, has_tiles = decode_changes(path, sections), LIVE_SECTIONS[0] in sections
     try:
-        (_validate if check_geometry else check_arrays)(data)
-        return _with_meta(data, json.loads(bytes(sections["meta"])))._replace(specs=specs)
+        if has_tiles and len(data.corner_start) == 1:  # All the ground of a live mesh may have been removed.
+            data = no_polygons()
+        elif check_geometry:
+            from navbake.polymesh.validate.validate import validate  # It loads numba.
+
+            validate(data)
+        else:
+            check_arrays(data)
+        contents = with_meta(data, json.loads(bytes(sections["meta"])))._replace(specs=specs)
     except (MeshError, SettingsError) as error:
         raise damaged(path, fault_of(error)) from error
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
         raise unreadable(path, "meta", error) from error
+    if not check_geometry:
+        return contents
+    source = decode_live(path, sections, data, contents.up, contents.agent, contents.settings) if has_tiles else None
+    if not (source and source.level) and any(isinstance(spec, GroundSpec) for spec in specs):
+        raise damaged(path, "it has geometry, but no level")
+    return contents._replace(source=source)
 
 
-def _validate(data: MeshData) -> None:
-    from navbake.polymesh.validate.validate import validate  # It loads numba.
-
-    validate(data)
-
-
-def _decode_array(path: Path, name: str, content: memoryview) -> NDArray[Any]:
-    dtype, row = _ARRAYS[name]
-    if len(content) % (np.dtype(dtype).itemsize * math.prod(row)):
-        raise damaged(path, f"its section {name!r} ends within a row")
-    return np.frombuffer(content, dtype).reshape(-1, *row).astype(dtype[1:])
-
-
-def _with_meta(data: MeshData, meta: Any) -> MeshContents:
+def with_meta(data: MeshData, meta: Any) -> MeshContents:
     agent, settings, source_hash = meta["agent"], meta["settings"], meta["source_hash"]
     if not isinstance(source_hash, str | None):
         raise TypeError("source_hash is not text")
@@ -119,7 +141,7 @@ def _checked_dropped(values: Any) -> DroppedGround:
 
 def _encode_settings(settings: BakeSettings) -> dict[str, Any]:
     """The optional keys are left out at their defaults, so that a file that lacks them is saved as it was."""
-    defaults = {"max_gap": None, "roughness": 0.0, "solids": True}
+    defaults = {"max_gap": None, "roughness": 0.0, "solids": True, "live": False}
     values = vars(_checked_settings(vars(settings)))
     return {key: value for key, value in values.items() if key not in defaults or value != defaults[key]}
 
@@ -140,6 +162,7 @@ def _checked_settings(values: Any) -> BakeSettings:
         max_gap=None if max_gap is None else checked_number("max_gap", max_gap, allow_zero=True),
         roughness=checked_number("roughness", values.get("roughness", 0), allow_zero=True),
         solids=bool(values.get("solids", True)),
+        live=bool(values.get("live", False)),
     )
 
 

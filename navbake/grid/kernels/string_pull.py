@@ -195,13 +195,14 @@ def _try_bend(
 
 
 @kernel
-def trace_path(grid: GridArrays, waypoints: Records) -> tuple[Floats, Ints, float]:
-    """A path's points as (n, 2); the cells that it enters, numbered without the padding; and its length."""
-    points, capacity, length = np.empty((len(waypoints), 2)), 0, 0.0
+def trace_path(grid: GridArrays, waypoints: Records, points: Floats, lengths: Floats) -> Ints:
+    """The cells that a path enters, numbered without the padding. Writes its points, and its length up to each."""
+    capacity, length = 0, 0.0
     for index in range(len(waypoints)):
         a, b = position(waypoints[max(index - 1, 0)]), position(waypoints[index])
         points[index, 0], points[index, 1] = b
         capacity, length = capacity + int(abs(b[0] - a[0]) + abs(b[1] - a[1])) + 3, length + distance(a, b)
+        lengths[index] = length
     cells, count = np.empty(capacity, np.int32), 0
     for index in range(len(waypoints)):
         if index and waypoints[index - 1].link == NO_LINK:
@@ -211,4 +212,4 @@ def trace_path(grid: GridArrays, waypoints: Records) -> tuple[Floats, Ints, floa
     for index in range(count):
         row, column = divmod(cells[index], grid.width)
         cells[index] = (row - 1) * (grid.width - 2) + column - 1
-    return points, cells[:count], length
+    return cells[:count]

@@ -1,111 +1,181 @@
-"""Keeps a baked mesh carved as shapes come and go, by carving again only the polygons that a change touches."""
+"""Keeps a mesh carved as shapes and tiles come and go, by carving again only the polygons that a change touches."""
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple
 
-from navbake.jit.records import Records, joined
-from navbake.polymesh.carving.clip_regions import parts_by_polygon
+import numpy as np
+
+from navbake.jit.records import Records
+from navbake.polymesh.carving.cells import PlacedShape, PolygonCell, base_cell, overlap, with_shapes
+from navbake.polymesh.carving.clip_regions import Rectangle, covered_box, parts_by_polygon
 from navbake.polymesh.carving.convex_parts import make_parts
 from navbake.polymesh.carving.live import LiveMesh
-from navbake.polymesh.carving.patch import PolygonPatch, carve
 from navbake.polymesh.carving.snapshot import Snapshot
+from navbake.polymesh.carving.tiles import TileRows, canonical_ids, replace_tiles, tiles_to_replace
 from navbake.polymesh.carving.tolerances import CarveConfig, make_carve_config
-from navbake.polymesh.data import MeshData
+from navbake.polymesh.ground import TiledGround, WholeGround
 from navbake.polymesh.query_mesh import QueryMesh
-from navbake.settings import Agent, BakeSettings, Up
+from navbake.settings import Agent, BakeSettings
 from navbake.shapes import CarveShape
 
 _MIN_GARBAGE = 1 << 16
-"""The live mesh is rebuilt when it has grown by its own size, plus this many rows."""
+"""The live mesh is built again when it has grown by its own size, plus this many rows."""
+_ShapeChanges = dict[int, dict[int, PlacedShape | None]]
+"""By base polygon, and then by the shape's key."""
+
+
+class _Placement(NamedTuple):
+    parts: Records
+    box: Rectangle
+    polygons: set[int]
+    """The base polygons that it may touch."""
 
 
 class Carver:
-    """The result depends only on the shapes that are there, and the order of the areas' keys. Not thread-safe."""
+    """The result depends only on the ground, the shapes, and the order of the areas' keys. Not thread-safe."""
 
-    def __init__(
-        self, data: MeshData, base: QueryMesh, up: Up, agent: Agent | None, settings: BakeSettings | None
-    ) -> None:
-        self.mesh = base
-        """Changed in place, and replaced, by `apply`."""
+    mesh: QueryMesh
+    """Changed in place, and replaced, by `apply`."""
+    base: QueryMesh
+    """The base polygons, uncarved, in the same rows. No change edits their corners or their triangles."""
+
+    def __init__(self, ground: WholeGround, agent: Agent | None, settings: BakeSettings | None) -> None:
         self.zones: list[tuple[int, ...]] = [()]
         """A zone is a set of overlapping areas. This has their keys for each, in ascending order."""
-        self._data, self._base, self._up, self._agent, self._settings = data, base, up, agent, settings
+        self.numbering = 0
+        """Between two changes of this, a `base` and an `ordinal` stand for the same ground whenever the shapes do."""
+        self._ground, self._agent, self._settings = ground, agent, settings
         self._zone_ids: dict[tuple[int, ...], int] = {(): 0}
-        self._touched: dict[int, list[int]] = {}
-        self._parts: dict[int, dict[int, Records]] = {}
-        self._patches: dict[int, PolygonPatch] = {}
-        self._live: LiveMesh | None = None
-        self._max_rows, self._is_changing = 0, False
         self._shapes: dict[int, CarveShape] = {}
+        self._is_changing = False
+        self._clear()
 
-    def apply(self, shapes: Mapping[int, CarveShape | None]) -> None:
-        """Places, moves or (with None) removes the shape with each key. If it raises, call it again before a query."""
-        _update(self._shapes, shapes)
-        if self._is_changing:
-            self.mesh, self._live, shapes = self._base, None, self._shapes
-            self._touched, self._parts, self._patches = {}, {}, {}
-        self._is_changing = True
-        placed = {key: self._place(key, shape) for key, shape in shapes.items()}
-        changed = {polygon for key in placed for polygon in (*self._touched.get(key, ()), *placed[key])}
-        parts = {polygon: self._parts_on(polygon, placed) for polygon in sorted(changed)}
-        patches = {polygon: self._carve(polygon, by_key) for polygon, by_key in parts.items()}
-        patches = {polygon: patch for polygon, patch in patches.items() if patch or polygon in self._patches}
-        if patches:
-            self._replace(patches)
-        _update(self._touched, {key: list(polygons) for key, polygons in placed.items()})
-        _update(self._parts, parts)
-        _update(self._patches, patches)
+    def apply(self, shapes: Mapping[int, CarveShape | None], ground: WholeGround | None = None) -> None:
+        """Places, moves or (with None) removes the shape with each key, and replaces tiled ground.
+
+        If it raises, the mesh is unusable until it is called again, for the same keys at least.
+        """
+        was_cut_short, self._is_changing = self._is_changing, True
+        for key, shape in shapes.items():
+            if shape:
+                self._shapes[key] = shape
+            else:
+                self._shapes.pop(key, None)
+        changes: _ShapeChanges = {}
+        if was_cut_short or getattr(ground or self._ground, "reach", 0) != getattr(self._ground, "reach", 0):
+            self._ground, shapes = ground or self._ground, self._shapes
+            self._clear()
+        elif self._live and len(self._live.rows) > self._max_rows:
+            self._compact()
+        for key in shapes:
+            for polygon in self._placements.pop(key).polygons if key in self._placements else ():
+                changes.setdefault(polygon, {})[key] = None
+        if isinstance(ground, TiledGround) and ground is not self._ground:
+            self._replace_ground(ground, changes)
+        for key, shape in shapes.items():
+            if shape:
+                parts = make_parts(shape, key, "y" if self._ground.y_up else "z", self.config)
+                self._placements[key] = _Placement(parts, covered_box(parts, self.config), set())
+                self._place(key, 0, changes)
+        self._carve(changes)
+        self._publish()
         self._is_changing = False
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self._data, self._base, self.config.epsilon if self._patches else 0.0, self._patches)
+        return Snapshot(self._ground, self._tile_rows, dict(self._cells), self.config if self._cells else None)
 
     @cached_property
     def config(self) -> CarveConfig:
-        return make_carve_config(self._data, self._agent, self._settings, self._base.concavity)
+        return make_carve_config(self._ground, self._agent, self._settings)
 
-    def _place(self, key: int, shape: CarveShape | None) -> dict[int, Records]:
-        if shape is None:
-            return {}
-        parts, detail = make_parts(shape, key, self._up, self.config), self._base.detail
-        return parts_by_polygon(parts, detail.tree, detail.owner, self.config)
+    def _clear(self) -> None:
+        """Starts again from the uncarved ground."""
+        vars(self).pop("config", None)
+        self._placements: dict[int, _Placement] = {}
+        self._cells: dict[int, PolygonCell] = {}
+        self._live: LiveMesh | None = None
+        self._tile_rows: TileRows | None = None
+        self.numbering += 1
+        if isinstance(self._ground, TiledGround):
+            self._start_live()
+        self._publish()
 
-    def _parts_on(self, polygon: int, placed: Mapping[int, Mapping[int, Records]]) -> dict[int, Records]:
-        kept = {key: parts for key, parts in self._parts.get(polygon, {}).items() if key not in placed}
-        return kept | {key: by_polygon[polygon] for key, by_polygon in placed.items() if polygon in by_polygon}
-
-    def _carve(self, polygon: int, by_key: Mapping[int, Records]) -> PolygonPatch | None:
-        if not by_key:
-            return None
-        # Obstacles have no order of their own, so they are sorted by their bytes.
-        ordered = sorted(by_key.values(), key=lambda parts: (int(parts[0]["area"]), parts.tobytes()))
-        return carve(self._data, self._base.edges, polygon, joined(*ordered), self.config)
-
-    def _replace(self, patches: Mapping[int, PolygonPatch | None]) -> None:
-        live, self._live = self._live, None  # If this is interrupted, the next change starts from a fresh copy.
-        if live is None or live.rows > self._max_rows:
-            live = LiveMesh(self._data, self._base, self.config.epsilon)
-            live.replace({**self._patches, **patches}, self._zone_of)
-            self._max_rows = 2 * live.rows + _MIN_GARBAGE
+    def _start_live(self) -> LiveMesh:
+        ground, config = self._ground, self.config
+        if isinstance(ground, TiledGround):
+            live = LiveMesh(config.rounding, ground.y_up, 0.0, config.epsilon)
+            self._tile_rows = replace_tiles(live, {}, set(ground.tiles), ground)
+            live.finish()
         else:
-            live.replace(patches, self._zone_of)
-        self._live, self.mesh = live, live.mesh
+            live = LiveMesh.copy_of(ground.base, config.epsilon)
+        self._live, self._max_rows = live, 2 * len(live.rows) + _MIN_GARBAGE
+        return live
+
+    def _compact(self) -> None:
+        """Builds the live mesh again without its garbage. The rows of tiles then follow their keys."""
+        if self._tile_rows is not None:
+            old = np.array(list(self._cells), np.int32)
+            new = dict(zip(old.tolist(), canonical_ids(self._tile_rows)(old).tolist(), strict=True))
+            self._cells = {new[polygon]: cell for polygon, cell in self._cells.items()}
+            for key, placement in self._placements.items():
+                self._placements[key] = placement._replace(polygons={new[polygon] for polygon in placement.polygons})
+            self.numbering += 1
+        live = self._start_live()
+        for polygon, cell in self._cells.items():
+            if cell.is_carved:
+                live.replace(polygon, cell, self._zone_of)
+        self._publish()
+        self._max_rows = 2 * len(live.rows) + _MIN_GARBAGE
+
+    def _replace_ground(self, ground: TiledGround, changes: _ShapeChanges) -> None:
+        """Replaces the tiles that differ, and places on them the shapes that stay."""
+        live, rows = self._live, self._tile_rows
+        if live is None or rows is None or not isinstance(self._ground, TiledGround):
+            raise TypeError("Only tiled ground can be replaced.")
+        keys, first_polygon = tiles_to_replace(self._ground, ground), live.rows.polygons.used
+        for polygon in [polygon for key in keys & rows.keys() for polygon in self._cells.keys() & rows[key]]:
+            changes.pop(polygon, None)
+            for key in self._cells.pop(polygon).shapes.keys() & self._placements.keys():
+                self._placements[key].polygons.remove(polygon)
+        first_triangle = live.rows.triangles.used
+        self._ground, self._tile_rows = ground, replace_tiles(live, rows, keys, ground)
+        self.numbering += 1
+        self._publish()
+        added = live.rows.triangles.array[first_triangle : live.rows.triangles.used]
+        if len(added) and self._placements:
+            box = added[..., 0].min(), added[..., 1].min(), added[..., 0].max(), added[..., 1].max()
+            for key in [key for key, placement in self._placements.items() if overlap(placement.box, box)]:
+                self._place(key, first_polygon, changes)
+
+    def _place(self, key: int, first_polygon: int, changes: _ShapeChanges) -> None:
+        placement = self._placements[key]
+        for polygon, parts in parts_by_polygon(placement.parts, self.base.detail, first_polygon, self.config).items():
+            placement.polygons.add(polygon)
+            changes.setdefault(polygon, {})[key] = PlacedShape(parts, placement.box)
+
+    def _carve(self, changes: _ShapeChanges) -> None:
+        for polygon in sorted(changes):
+            old = self._cells.get(polygon) or base_cell(self.base, polygon, self.config)
+            cell = self._cells[polygon] = with_shapes(old, changes[polygon], self.config)
+            if cell.is_carved or old.is_carved:
+                (self._live or self._start_live()).replace(polygon, cell, self._zone_of)
+            if not (cell.shapes or cell.halves):
+                del self._cells[polygon]
+            self.numbering += bool(cell.halves)
+
+    def _publish(self) -> None:
+        if self._live is None:
+            self.mesh = self.base = self._ground.base
+            return
+        self._live.finish()
+        self.mesh = self._live.mesh
+        self.base = (
+            self._ground.base if self._tile_rows is None else self.mesh._replace(edges=self._live.rows.baked.array)
+        )
 
     def _zone_of(self, areas: tuple[int, ...]) -> int:
         if areas not in self._zone_ids:
             self.zones.append(areas)
             self._zone_ids[areas] = len(self.zones) - 1
         return self._zone_ids[areas]
-
-
-Value = TypeVar("Value")
-
-
-def _update(table: dict[int, Value], changes: Mapping[int, Value | None]) -> None:
-    """An empty value removes its key."""
-    for key, value in changes.items():
-        if value:
-            table[key] = value
-        else:
-            table.pop(key, None)

@@ -9,13 +9,14 @@ import math
 import numpy as np
 
 from navbake.geometry.arcs import ARC_STEP, ARC_VERTEX_RADIUS
-from navbake.geometry.bvh import Bvh, next_overlap
+from navbake.geometry.bvh import next_overlap
 from navbake.geometry.clip import NO_TAG, Z, box_xy, clip_to_slab, doubled_area_xy, extent, scratch_polygons, set_vertex
 from navbake.geometry.vectors import Pair, cross3, dot, minus, minus3, norm, orient2d, position, row, row_xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect, layout
 from navbake.polymesh.carving.tolerances import CarveConfig
-from navbake.support.arrays import Floats, Ints
+from navbake.polymesh.query_mesh import DetailMesh
+from navbake.support.arrays import Floats
 
 LINE = layout(
     a="f8",  # The region is where a x + b y >= c for all its lines. (a, b) has length 1.
@@ -35,9 +36,9 @@ _HAIRPIN = 3.0
 Rectangle = tuple[float, float, float, float]
 
 
-def parts_by_polygon(parts: Records, tree: Bvh, owner: Ints, config: CarveConfig) -> dict[int, Records]:
-    """The base polygons that the parts may touch, each with those parts."""
-    hits = collect(_find_polygons, _HIT, 256, parts, tree, owner, config)
+def parts_by_polygon(parts: Records, detail: DetailMesh, first_polygon: int, config: CarveConfig) -> dict[int, Records]:
+    """The base polygons from `first_polygon` on that the parts may touch, each with those parts."""
+    hits = collect(_find_polygons, _HIT, 256, parts, detail, first_polygon, config)
     parts_of: dict[int, set[int]] = {}
     for polygon, part in hits.tolist():
         parts_of.setdefault(polygon, set()).add(part)
@@ -61,28 +62,35 @@ def _margin(part: Record, config: CarveConfig) -> float:
 
 
 @helper
-def _box(parts: Records, first: int, margin: float) -> Rectangle:
+def _box(parts: Records, first: int, size: int, margin: float) -> Rectangle:
     west, south, east, north = np.inf, np.inf, -np.inf, -np.inf
-    for index in range(first, first + parts[first].size):
+    for index in range(first, first + size):
         point = parts[index]
         west, south, east, north = min(west, point.x), min(south, point.y), max(east, point.x), max(north, point.y)
     return west - margin, south - margin, east + margin, north + margin
 
 
 @kernel
-def _find_polygons(parts: Records, tree: Bvh, owner: Ints, config: CarveConfig, out: Records) -> int:
+def covered_box(parts: Records, config: CarveConfig) -> Rectangle:
+    """Round all that the parts of one shape may cover, in plan."""
+    return _box(parts, 0, len(parts), _margin(parts[0], config) if len(parts) else 0.0)
+
+
+@kernel
+def _find_polygons(parts: Records, detail: DetailMesh, first_polygon: int, config: CarveConfig, out: Records) -> int:
     """Queries the BVH with each part's grown box, and writes a (polygon, part) pair for the hits."""
-    count = first = 0
+    tree, count, first = detail.tree, 0, 0
     while first < len(parts):
         margin = _margin(parts[first], config)
-        west, south, east, north = _box(parts, first, margin)
+        west, south, east, north = _box(parts, first, parts[first].size, margin)
         low, high, rise = np.inf, -np.inf, margin * config.max_gradient
         for index in range(first, first + parts[first].size):
             low, high = min(low, parts[index].low - rise), max(high, parts[index].high + rise)
         leaf, latest = next_overlap(tree, 0, (west, south, low, east, north, high)), -1
         while leaf < len(tree):
-            if owner[tree[leaf].item] != latest:
-                hit, latest = out[min(count, len(out) - 1)], owner[tree[leaf].item]
+            polygon = detail.owner[tree[leaf].item]
+            if polygon != latest and polygon >= first_polygon and detail.polygons[polygon].base == polygon:
+                hit, latest = out[min(count, len(out) - 1)], polygon
                 hit.polygon, hit.part = latest, first
                 count += 1
             leaf = next_overlap(tree, leaf + 1, (west, south, low, east, north, high))
@@ -98,7 +106,7 @@ def _make_regions(
     count = first = 0
     while first < len(parts):
         part, margin = parts[first], _margin(parts[first], config)
-        box = _box(parts, first, margin)
+        box = _box(parts, first, parts[first].size, margin)
         least, most = _ALL, _NONE
         for triangle in range(len(detail)):
             if _is_near(parts, first, box, margin, detail[triangle]):

@@ -10,21 +10,18 @@ from navbake.polymesh.carving.convex_parts import OBSTACLE
 from navbake.polymesh.carving.split import split_face
 from navbake.polymesh.carving.subdivision import REMOVED, Subdivision, assign_face, init_subdivision, new_subdivision
 from navbake.polymesh.carving.tolerances import STRAIGHT_ANGLE, CarveConfig
-from navbake.polymesh.half_edges import HalfEdges
 from navbake.support.arrays import Flags
 
 _EDGES_PER_CUT = 6
 
 
-def cut_polygon(
-    base: HalfEdges, first: int, size: int, lines: Records, config: CarveConfig
-) -> tuple[Records, Records, Records]:
-    """The edges, faces and zones of the base polygon whose half-edges start at `first`."""
-    capacity = size + 16 * len(lines)
+def cut_polygon(outline: Records, lines: Records, config: CarveConfig) -> tuple[Records, Records, Records]:
+    """The edges, faces and zones within an outline of SIDE records."""
+    capacity = len(outline) + 16 * len(lines)
     while True:
         edges, faces, zones, counts = result = new_subdivision(capacity)
         polygons, bounding = np.empty((2, capacity + 2 * len(lines)), VERTEX), np.empty(len(lines), np.bool_)
-        if _cut_all(base, first, size, lines, config.epsilon, result, polygons, bounding):
+        if _cut_all(outline, lines, config.epsilon, result, polygons, bounding):
             edge_count, face_count, zone_count = counts[0].item()
             _merge_all(edges[:edge_count], faces, config.rounding / 4)
             return edges[:edge_count], faces[:face_count], zones[:zone_count]
@@ -33,18 +30,11 @@ def cut_polygon(
 
 @kernel
 def _cut_all(
-    base: HalfEdges,
-    first: int,
-    size: int,
-    lines: Records,
-    epsilon: float,
-    result: Subdivision,
-    polygons: Records,
-    bounding: Flags,
+    outline: Records, lines: Records, epsilon: float, result: Subdivision, polygons: Records, bounding: Flags
 ) -> bool:
     """Splits each face by each region that overlaps it, and removes or rezones the inside. False if out of capacity."""
     edges, faces, zones, counts, start = result.edges, result.faces, result.zones, result.counts[0], 0
-    init_subdivision(base, first, size, epsilon, edges, faces, counts)
+    init_subdivision(outline, edges, faces, counts)
     zones[0].area, zones[0].parent = OBSTACLE, -1  # No area has this key.
     while start < len(lines):
         region = lines[start]
@@ -57,7 +47,7 @@ def _cut_all(
             inside = _find_bounding(edges, face.edge, lines, start, epsilon / 2, polygons, bounding)
             for line in range(start, start + region.size):
                 if inside and bounding[line]:
-                    inside = split_face(base, edges, faces, counts, index, lines[line], epsilon)
+                    inside = split_face(outline, edges, faces, counts, index, lines[line], epsilon)
             if inside:
                 face.zone = REMOVED if region.area == OBSTACLE else _child_zone(zones, counts, face.zone, region.area)
             if counts.zones == len(zones):
@@ -159,11 +149,11 @@ def _merge_edges(edges: Records, faces: Records, index: int, rounding: float) ->
     """Removes the vertex where an edge starts, if a straight line runs through it and nothing else ends there."""
     edge = edges[index]
     before = edges[edge.previous]
-    if edge.base != before.base or (edge.twin < 0) != (before.twin < 0):
+    if edge.side != before.side or (edge.twin < 0) != (before.twin < 0):
         return False
     if edge.twin >= 0 and edges[edge.twin].next != before.twin:
         return False
-    if edge.base < 0 and _turn(before, edge, edges[edge.next], rounding) != 0:
+    if edge.side < 0 and _turn(before, edge, edges[edge.next], rounding) != 0:
         return False
     if edge.twin >= 0:
         _unlink(edges, faces, before.twin)

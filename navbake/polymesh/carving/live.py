@@ -1,164 +1,193 @@
-"""A copy of the uncarved query mesh, in which base polygons are replaced by patches and restored, in place."""
+"""A query mesh that changes in place: tiles of base polygons come and go, and their cells are carved and restored."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from navbake.jit import kernel
-from navbake.jit.records import Records, collect
-from navbake.polymesh.carving.islands import NO_LABEL, IslandFloods, relabel
-from navbake.polymesh.carving.patch import PolygonPatch
-from navbake.polymesh.carving.splice import (
-    EDGE_INTERVAL,
-    SplicedEdges,
-    list_intervals,
-    renumber_vertices,
-    reset_intervals,
-    splice,
-)
-from navbake.polymesh.data import MeshData
-from navbake.polymesh.half_edges import EVERY_RANK
-from navbake.polymesh.query_mesh import QueryMesh
-from navbake.support.arrays import Ints
+from navbake.geometry.bvh import build_bvh
+from navbake.jit.records import collect
+from navbake.polymesh.carving.cells import ORDINALS, PolygonCell
+from navbake.polymesh.carving.islands import NO_LABEL, IslandFloods, relabel, seeds_by_island
+from navbake.polymesh.carving.rows import LiveRows
+from navbake.polymesh.carving.splice import list_intervals, renumber_vertices, reset_intervals, splice
+from navbake.polymesh.query_mesh import QueryMesh, own_ranges, triangle_boxes
+from navbake.support.arrays import Ints, Longs
+from navbake.support.row_buffer import RowBuffer
 
-_SPARE_ROWS = 4096
 _INDEX = np.dtype(np.int32)
+ZoneOf = Callable[[tuple[int, ...]], int]
+
+
+class _Installed(NamedTuple):
+    """Where a `PolygonCell` is in the rows."""
+
+    cell: PolygonCell
+    pieces: range = range(0)
+    chord: int = -1
+    """The baked half-edge of its first half along the second."""
+    halves: tuple["_Installed", ...] = ()
+
+
+class _CellPlace(NamedTuple):
+    base: int
+    ordinal: int = 0
+    """That of its first piece."""
+    chords: tuple[int, ...] = ()
+    """By depth, the baked half-edge of the chord on this cell's side."""
 
 
 class LiveMesh:
-    """New rows are only ever added at the ends of the arrays, so what a change replaces is left as garbage."""
+    """After any changes, call `finish` before reading `mesh`."""
 
-    def __init__(self, data: MeshData, base: QueryMesh, epsilon: float) -> None:
-        self._data, self._base, self._epsilon = data, base, epsilon
+    def __init__(self, tolerance: float, y_up: bool, concavity: float, epsilon: float) -> None:
+        self.rows, self.epsilon = LiveRows(), epsilon
+        # Where a straight side of a shape crosses a baked edge, it is moved to a tick, and so bends a little.
+        self._tolerance, self._y_up, self._concavity = tolerance, y_up, max(concavity, epsilon)
+        self._installed: dict[int, _Installed] = {}
+        self._to_splice: list[Ints] = []
+        self._new_pieces: list[range] = []
+        self._new_edges: list[range] = []
+        self._seen, self._marks = RowBuffer(np.int64), 1
+
+    @classmethod
+    def copy_of(cls, base: QueryMesh, epsilon: float) -> "LiveMesh":
         detail = base.detail
-        self._edges, self._intervals = _RowBuffer(base.edges), _RowBuffer(np.zeros(len(base.edges), EDGE_INTERVAL))
-        self._triangles, self._owner = _RowBuffer(detail.triangles), _RowBuffer(detail.owner)
-        self._polygons, self._seen = _RowBuffer(detail.polygons), _RowBuffer(np.zeros(len(detail.polygons), np.int64))
-        self._labels, self._pieces = _RowBuffer(detail.labels), detail.pieces.copy()
-        self._first_interval, self._marks = np.empty(len(base.edges), np.int32), 1
-        reset_intervals(base.edges, np.arange(len(base.edges), dtype=np.int32), epsilon, self._spliced)
+        live = cls(detail.tolerance, detail.y_up, base.concavity, epsilon)
+        polygons = live.rows.add_base(base.edges, detail.polygons, detail.triangles, epsilon)
+        polygons["root"] = live.rows.forest.put("base", detail.tree, 0)
+        live.rows.forest.link()
+        return live
 
     @property
     def mesh(self) -> QueryMesh:
-        detail = self._base.detail._replace(
-            triangles=self._triangles.array,
-            owner=self._owner.array,
-            pieces=self._pieces,
-            polygons=self._polygons.array,
-            labels=self._labels.array,
+        return QueryMesh(self.rows.detail(self._tolerance, self._y_up), self.rows.edges.array, self._concavity)
+
+    def splice_later(self, edges: Ints) -> None:
+        """Notes baked half-edges whose twins or pieces have changed."""
+        self._to_splice.append(edges)
+
+    def remove_tile(self, key: Hashable, polygons: range) -> None:
+        """Takes away base polygons with their pieces. The edges that faced them become walls."""
+        rows = self.rows
+        for polygon in self._installed.keys() & polygons:
+            self._retire(self._installed.pop(polygon), _CellPlace(polygon))
+        rows.polygons.array["is_live"][polygons.start : polygons.stop] = False
+        rows.forest.drop(key)
+        first, last = self._edges_of(polygons[0]), self._edges_of(polygons[-1])
+        twins = rows.baked.array["twin"]
+        own = twins[first.start : last.stop]
+        facing = own[(own >= 0) & ((own < first.start) | (own >= last.stop))]
+        own[:] = twins[facing] = -1
+        self.splice_later(facing)
+
+    def replace(self, polygon: int, cell: PolygonCell, zone_of: ZoneOf) -> None:
+        """Puts a carved cell in place of its base polygon, or brings that back for one that is not carved."""
+        rows, old = self.rows, self._installed.pop(polygon, None)
+        base, edges = rows.polygons.array[polygon], self._edges_of(polygon)
+        sources = slice(base["first_triangle"], base["end_triangle"])
+        base["is_live"], base["label"] = not cell.is_carved, NO_LABEL
+        if old and not cell.is_carved:
+            self._retire(old, _CellPlace(polygon))
+            reset_intervals(edges.start, edges.stop, self.epsilon, rows.spliced)
+            rows.pieces.array[sources] = own_ranges(sources.start, sources.stop)
+            self.splice_later(np.arange(edges.start, edges.stop, dtype=np.int32))
+            return
+        first_triangle = rows.triangles.used
+        self._installed[polygon] = self._install(cell, old, _CellPlace(polygon), zone_of)
+        if cell.patch is not None:
+            starts = first_triangle + np.searchsorted(cell.patch.triangles["source"], np.arange(len(cell.detail) + 1))
+            rows.pieces.array[sources, 0], rows.pieces.array[sources, 1] = starts[:-1], starts[1:]
+        elif not (old and old.halves):  # Each leaf has a tree of its own.
+            rows.pieces.array[sources] = 0
+
+    def finish(self) -> None:
+        """Splices what has changed to its neighbours, and updates the vertex ids, the islands and the BVH."""
+        rows = self.rows
+        rows.forest.link()
+        if not self._to_splice:
+            return
+        listed = self._splice(np.concatenate(self._to_splice))
+        renumber_vertices(rows.edges.array, rows.intervals.array, _with_ranges(listed, self._new_edges))
+        seeds = np.unique(_with_ranges(rows.edges.array["polygon"][listed], self._new_pieces)).astype(np.int64)
+        self._to_splice, self._new_pieces, self._new_edges = [], [], []
+        if len(seeds):
+            self._relabel(seeds)
+
+    def _edges_of(self, polygon: int) -> range:
+        first = int(self.rows.polygons.array["edge"][polygon])
+        return range(first, int(self.rows.baked.array["previous"][first]) + 1)
+
+    def _install(self, cell: PolygonCell, old: _Installed | None, place: _CellPlace, zone_of: ZoneOf) -> _Installed:
+        """Only the cells that differ from `old` are replaced."""
+        if old and old.cell is cell:
+            return old
+        if old and not (old.halves and cell.halves):
+            self._retire(old, place)
+            old = None
+        if not cell.halves:
+            return _Installed(cell, self._add_leaf(cell, place, zone_of))
+        if old:
+            chord = old.chord
+        else:
+            outline = cell.halves[0].outline
+            side = outline[outline["baked"] == ~cell.depth][0]
+            chord = self.rows.add_chord(side["start"], side["end"])
+        halves = (
+            self._install(half, old and old.halves[index], _half_place(place, half, index, chord), zone_of)
+            for index, half in enumerate(cell.halves)
         )
-        # Where a straight side of a shape crosses a baked edge, it is moved to a tick, and so bends a little.
-        return QueryMesh(detail, self._edges.array, max(self._base.concavity, self._epsilon))
+        return _Installed(cell, chord=chord, halves=tuple(halves))
 
-    @property
-    def _spliced(self) -> SplicedEdges:
-        return SplicedEdges(self._edges.array, self._intervals.array, self._first_interval)
+    def _add_leaf(self, cell: PolygonCell, place: _CellPlace, zone_of: ZoneOf) -> range:
+        rows, patch = self.rows, cell.patch
+        assert patch is not None
+        first_edge, first_triangle, base = rows.edges.used, rows.triangles.used, rows.polygons.array[place.base]
+        own_first = int(base["edge"])
+        sides = [own_first + side if side >= 0 else place.chords[~side] for side in cell.outline["baked"].tolist()]
+        baked = np.array(sides, np.int32)
+        pieces = rows.add_patch(place.base, patch, baked, place.ordinal, [zone_of(areas) for areas in patch.areas])
+        if cell.depth and len(pieces):
+            boxes = triangle_boxes(patch.triangles["corners"])
+            tree = build_bvh(boxes, np.full(len(boxes), base["group"], np.int32))
+            rows.forest.put(("cell", place.base, place.ordinal), tree, first_triangle)
+        self.splice_later(baked)
+        self._new_pieces.append(pieces)
+        self._new_edges.append(range(first_edge, rows.edges.used))
+        return pieces
 
-    @property
-    def rows(self) -> int:
-        """How many rows are in use, garbage included."""
-        return self._edges.used + self._triangles.used + self._labels.used
-
-    def replace(self, patches: Mapping[int, PolygonPatch | None], zone_of: Callable[[tuple[int, ...]], int]) -> None:
-        """Puts each patch in place of its base polygon. None brings the base polygon back."""
-        first_edge, first_polygon = self._edges.used, self._polygons.used
-        for polygon, patch in patches.items():
-            if patch is None:
-                self._restore(polygon)
-            else:
-                self._install(polygon, patch, [zone_of(areas) for areas in patch.areas])
-        added = np.arange(first_edge, self._edges.used, dtype=np.int32)
-        listed = self._splice(np.concatenate([self._base_edges_of(polygon) for polygon in patches]))
-        renumber_vertices(self._edges.array, self._intervals.array, np.concatenate([listed, added]))
-        self._relabel(np.union1d(self._edges.array["polygon"][listed], np.arange(first_polygon, self._polygons.used)))
-
-    def _base_edges_of(self, polygon: int) -> Ints:
-        return np.arange(*self._data.corner_start[polygon : polygon + 2], dtype=np.int32)
-
-    def _restore(self, polygon: int) -> None:
-        reset_intervals(self._base.edges, self._base_edges_of(polygon), self._epsilon, self._spliced)
-        sources = slice(*self._data.detail_start[polygon : polygon + 2])
-        self._pieces[sources] = self._base.detail.pieces[sources]
-        self._polygons.array[polygon]["label"] = NO_LABEL
-
-    def _install(self, polygon: int, patch: PolygonPatch, zones: list[int]) -> None:
-        first_edge, first_polygon, first_triangle = self._edges.used, self._polygons.used, self._triangles.used
-        self._edges.add(len(patch.corners))
-        self._intervals.add(len(patch.corners))
-        self._first_interval[self._base_edges_of(polygon)] = -1
-        rank = int(self._base.edges[self._data.corner_start[polygon]]["rank"])
-        _add_half_edges(patch.start, patch.corners, first_edge, first_polygon, rank, self._spliced)
-
-        self._seen.add(len(zones))[:] = 0
-        pieces = self._polygons.add(len(zones))
-        pieces["edge"], pieces["ordinal"] = first_edge + patch.start[:-1], np.arange(len(zones))
-        pieces["base"], pieces["zone"], pieces["label"] = polygon, zones, NO_LABEL
-
-        self._triangles.add(len(patch.triangles))[:] = patch.triangles["corners"]
-        self._owner.add(len(patch.triangles))[:] = first_polygon + patch.triangles["piece"]
-        first, end = self._data.detail_start[polygon : polygon + 2]
-        starts = first_triangle + np.searchsorted(patch.triangles["source"], np.arange(end - first + 1))
-        self._pieces[first:end, 0], self._pieces[first:end, 1] = starts[:-1], starts[1:]
+    def _retire(self, old: _Installed, place: _CellPlace) -> None:
+        self.rows.polygons.array["is_live"][old.pieces.start : old.pieces.stop] = False
+        if old.cell.depth and old.pieces:
+            self.rows.forest.drop(("cell", place.base, place.ordinal))
+        for index, half in enumerate(old.halves):
+            self._retire(half, _half_place(place, half.cell, index, old.chord))
 
     def _splice(self, edges: Ints) -> Ints:
         """Splices both sides of these baked edges, and returns the half-edges that lie on them."""
-        base, used = self._base.edges, self._edges.used
-        twins = base["twin"][edges]
+        rows = self.rows
+        twins = rows.baked.array["twin"][edges]
         edges = np.unique(np.where(twins < 0, edges, np.minimum(edges, twins)))
-        listed = collect(list_intervals, _INDEX, 8 * len(edges), base, edges, self._spliced)
-        for rows in (self._edges, self._intervals):
-            rows.reserve(2 * len(listed))
-        self._edges.used = self._intervals.used = splice(base, edges, listed, self._epsilon, self._spliced, used)
+        listed = collect(list_intervals, _INDEX, 8 * len(edges), edges, rows.polygons.array, rows.spliced)
+        rows.reserve_edges(2 * len(listed))
+        rows.use_edges(splice(edges, listed, self.epsilon, rows.spliced, rows.edges.used))
         return listed
 
-    def _relabel(self, changed: NDArray[Any]) -> None:
-        polygons, queue = self._polygons.array, np.empty(self._polygons.used, np.int32)
-        base_islands = self._base.detail.polygons["label"][polygons["base"][changed]]
-        for island in set(base_islands.tolist()):
-            seeds = changed[base_islands == island]
+    def _relabel(self, changed: Longs) -> None:
+        edges, polygons, labels = self.rows.edges.array, self.rows.polygons.array, self.rows.labels
+        queue = np.empty(self.rows.polygons.used, np.int32)
+        self._seen.add(len(queue) - self._seen.used)
+        labels.reserve(len(changed))
+        for seeds in seeds_by_island(edges, polygons, labels.array, changed):
             queue[: len(seeds)] = seeds
-            self._labels.reserve(len(seeds))
             floods = IslandFloods(queue, self._seen.array, self._marks, *np.empty((3, len(seeds)), np.int32))
-            labels = self._labels
-            labels.used = relabel(self._edges.array, polygons, labels.array, labels.used, island, floods)
+            labels.used = relabel(edges, polygons, labels.array, labels.used, floods)
             self._marks += len(seeds)
 
 
-class _RowBuffer:
-    """An array with spare capacity at its end."""
-
-    def __init__(self, first: NDArray[Any]) -> None:
-        self.array, self.used = first, len(first)
-        self.reserve(1)
-
-    def reserve(self, count: int) -> None:
-        if self.used + count > len(self.array):
-            larger = np.zeros((2 * (self.used + count) + _SPARE_ROWS, *self.array.shape[1:]), self.array.dtype)
-            larger[: self.used].view(np.uint8)[:] = self.array[: self.used].view(np.uint8)
-            self.array = larger
-
-    def add(self, count: int) -> NDArray[Any]:
-        self.reserve(count)
-        self.used += count
-        return self.array[self.used - count : self.used]
+def _half_place(place: _CellPlace, half: PolygonCell, index: int, chord: int) -> _CellPlace:
+    return _CellPlace(place.base, place.ordinal + index * (ORDINALS >> half.depth), (*place.chords, chord + index))
 
 
-@kernel
-def _add_half_edges(
-    start: Ints, corners: Records, first: int, first_polygon: int, rank: int, live: SplicedEdges
-) -> None:
-    """Writes a patch's corners as half-edges from index `first` on, and lists each on the baked edge it lies on."""
-    edges, intervals, first_interval = live
-    for index in range(len(corners)):
-        corner, edge, interval = corners[index], edges[first + index], intervals[first + index]
-        following = index + 1 if index + 1 < start[corner.piece + 1] else start[corner.piece] + 0
-        edge.x, edge.y, edge.z, edge.polygon = corner.x, corner.y, corner.z, first_polygon + corner.piece
-        edge.next, edges[first + following].previous = first + following, first + index
-        edge.twin = first + corner.twin if corner.twin >= 0 else -1
-        edge.rank, edge.first_rank, edge.rank_count = rank, 0, EVERY_RANK if corner.twin >= 0 else 0
-        interval.tick[0], interval.tick[1] = corner.tick[0], corner.tick[1]
-        interval.end_z, interval.extra = corners[following].z, False
-        if corner.base >= 0:
-            interval.next, first_interval[corner.base] = first_interval[corner.base], first + index
+def _with_ranges(indices: Ints, ranges: Iterable[range]) -> Ints:
+    return np.concatenate([indices, *(np.arange(each.start, each.stop, dtype=np.int32) for each in ranges)])

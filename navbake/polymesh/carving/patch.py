@@ -1,4 +1,4 @@
-"""Carves one base polygon into a patch: convex pieces with their detail triangles.
+"""Carves one base polygon, or one cell of it, into a patch: convex pieces with their detail triangles.
 
 A patch depends on nothing but that polygon and the parts on it, so a mesh has no history and an undo is exact.
 """
@@ -9,19 +9,16 @@ import numpy as np
 
 from navbake.geometry.clip import box_xy, clip_to_left, doubled_area, doubled_area_xy, scratch_polygons
 from navbake.geometry.triangles import closest_in_xy, relative_triangle
-from navbake.geometry.vectors import Pair, minus, orient2d, position, row_xy, set_row
+from navbake.geometry.vectors import Pair, minus, orient2d, position, row, row_xy, set_row
 from navbake.jit import helper, kernel
 from navbake.jit.records import Records, collect, layout
-from navbake.polymesh.carving.clip_regions import make_clip_regions
 from navbake.polymesh.carving.cut import cut_polygon
 from navbake.polymesh.carving.subdivision import REMOVED
 from navbake.polymesh.carving.tolerances import CarveConfig
-from navbake.polymesh.data import MeshData
-from navbake.polymesh.half_edges import HalfEdges
 from navbake.polymesh.tolerances import DETAIL_FIT
 from navbake.support.arrays import Floats, Ints
 
-PATCH_CORNER = layout(x="f8", y="f8", z="f8", tick="2i8", base="i4", twin="i4", piece="i4")
+PATCH_CORNER = layout(x="f8", y="f8", z="f8", tick="2i8", side="i4", twin="i4", piece="i4")
 """Its fields are those of `subdivision.EDGE`. `twin` counts within the patch."""
 PATCH_TRIANGLE = layout(corners="(3,3)f8", source="i4", piece="i4")
 """`source` is the baked triangle that it is part of, counted within the polygon."""
@@ -37,15 +34,14 @@ class PolygonPatch(NamedTuple):
     """Per piece, the keys of the areas that cover it."""
 
 
-def carve(data: MeshData, base: HalfEdges, polygon: int, parts: Records, config: CarveConfig) -> PolygonPatch | None:
-    """Cuts a base polygon into pieces; None if the parts leave it as it is. `base` holds the uncarved half-edges."""
-    detail = data.detail_triangles[data.detail_start[polygon] : data.detail_start[polygon + 1]]
-    lines = make_clip_regions(parts, detail, config)
-    if not len(lines):
+def carve(
+    outline: Records, detail: Floats, lines: Records, config: CarveConfig, even_if_whole: bool = False
+) -> PolygonPatch | None:
+    """Cuts an outline of SIDE records by the lines of clip regions. None if they leave it whole."""
+    if not (len(lines) or even_if_whole):
         return None
-    first, end = data.corner_start[polygon : polygon + 2].tolist()
-    edges, faces, zones = cut_polygon(base, first, end - first, lines, config)
-    if not faces["zone"].any():
+    edges, faces, zones = cut_polygon(outline, lines, config)
+    if not (even_if_whole or faces["zone"].any()):
         return None
     faces = faces.take(np.flatnonzero(faces["zone"] != REMOVED))
     start = np.zeros(len(faces) + 1, np.int32)
@@ -69,7 +65,7 @@ def _list_corners(edges: Records, faces: Records, corner_of: Ints, start: Ints, 
         index = faces[piece].edge
         while corner_of[index] < 0:
             corner, edge = corners[count], edges[index]
-            corner.x, corner.y, corner.base, corner.piece = edge.x, edge.y, edge.base, piece
+            corner.x, corner.y, corner.side, corner.piece = edge.x, edge.y, edge.side, piece
             corner.tick[0], corner.tick[1] = edge.tick[0], edge.tick[1]
             corner.twin = corner_of[edge.twin] if edge.twin >= 0 else -1
             if corner.twin >= 0:
@@ -103,6 +99,9 @@ def _clip_detail(
                 continue
             squared = _update_heights(detail, source, corners, first, size, distances)
             nearest, nearest_squared = (source, squared) if squared < nearest_squared else (nearest, nearest_squared)
+            if _is_within(detail[source], corners, first, size):
+                count = _add_whole(detail, source, piece, out, count)
+                continue
             kept = _clip_to_triangle(detail[source], corners, first, size, spare, polygon)
             count = _add_fan(detail, source, piece, polygon, kept, out, count)
         _load_piece(corners, first, size, (0.0, 0.0), polygon)
@@ -140,14 +139,36 @@ def _copy_corner_heights(corners: Records, first: int, size: int, triangles: Rec
 @helper
 def _update_heights(detail: Floats, source: int, corners: Records, first: int, size: int, distances: Floats) -> float:
     """Gives a triangle's height to the corners that it is nearest to so far. Returns its least squared distance."""
-    least = np.inf
+    least, (west, south, east, north) = np.inf, box_xy(detail[source])
     for index in range(first, first + size):
         corner = corners[index]
+        if max(west - corner.x, corner.x - east, south - corner.y, corner.y - north, 0.0) ** 2 > distances[index]:
+            continue
         x, y, z = closest_in_xy(relative_triangle(detail, source, (corner.x, corner.y, 0.0)))
         least = min(least, x * x + y * y)
         if x * x + y * y < distances[index]:
             distances[index], corner.z = x * x + y * y, z
     return least
+
+
+@helper
+def _is_within(triangle: Floats, corners: Records, first: int, size: int) -> bool:
+    """Whether a triangle has area, and lies in a piece."""
+    for index in range(size):
+        start, end = position(corners[first + index]), position(corners[first + (index + 1 if index + 1 < size else 0)])
+        for corner in range(3):
+            if orient2d(start, end, row_xy(triangle, corner)) < 0:
+                return False
+    return doubled_area_xy(triangle) > 0
+
+
+@helper
+def _add_whole(detail: Floats, source: int, piece: int, out: Records, count: int) -> int:
+    triangle = out[min(count, len(out) - 1)]
+    triangle.source, triangle.piece = source, piece
+    for corner in range(3):
+        set_row(triangle.corners, corner, row(detail[source], corner))
+    return count + 1
 
 
 @helper

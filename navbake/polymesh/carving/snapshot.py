@@ -1,61 +1,99 @@
 """The carved mesh at one revision. Its plain arrays take time in proportion to the whole mesh, so they are lazy."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from navbake.jit import kernel
 from navbake.jit.records import Records
+from navbake.polymesh.carving.cells import ORDINALS, PolygonCell, without_history
 from navbake.polymesh.carving.live import LiveMesh
-from navbake.polymesh.carving.patch import PolygonPatch
+from navbake.polymesh.carving.tiles import TileRows, canonical_ids
+from navbake.polymesh.carving.tolerances import CarveConfig
 from navbake.polymesh.data import MeshData
+from navbake.polymesh.ground import WholeGround
 from navbake.polymesh.half_edges import HalfEdges
-from navbake.polymesh.query_mesh import QueryMesh
-from navbake.support.arrays import Ints, starts
+from navbake.polymesh.islands import label_islands
+from navbake.polymesh.query_mesh import QueryMesh, live_triangles
+from navbake.support.arrays import Ints, Longs, starts
 
 
 class Snapshot:
     def __init__(
-        self, uncarved: MeshData, base: QueryMesh, epsilon: float, patches: Mapping[int, PolygonPatch]
+        self, ground: WholeGround, rows: TileRows | None, cells: Mapping[int, PolygonCell], config: CarveConfig | None
     ) -> None:
-        self._uncarved, self._base, self._epsilon, self._patches = uncarved, base, epsilon, dict(patches)
+        """`cells` are by base polygon. Only they need a `config`."""
+        self._ground, self._rows, self._live_cells, self._config = ground, rows, cells, config
 
     @cached_property
     def data(self) -> MeshData:
         """It may have no polygons."""
-        if not self._patches:
-            return self._uncarved
-        live = LiveMesh(self._uncarved, self._base, self._epsilon)
-        live.replace(self._patches, lambda areas: 0)
+        if not (self._config and self._cells):
+            return self._ground.data
+        live = LiveMesh.copy_of(self._ground.base, self._config.epsilon)
+        for polygon, cell in self._cells.items():
+            live.replace(polygon, cell, lambda areas: 0)
+        live.finish()
         return compose(live.mesh)
+
+    @property
+    def islands(self) -> Ints:
+        return label_islands(self.data) if self._cells else self._ground.islands
 
     @cached_property
     def areas(self) -> list[tuple[int, ...]]:
         """Per polygon of `data`, the keys of the areas that cover it."""
-        plain: list[tuple[int, ...]] = [()]
-        baked = range(len(self._uncarved.corner_start) - 1)
-        return [areas for base in baked for areas in (self._patches[base].areas if base in self._patches else plain)]
+        areas: list[tuple[int, ...]] = []
+        for base in range(len(self._ground.data.corner_start) - 1):
+            cell = self._cells.get(base)
+            areas += [each for _, patch in cell.leaves() for each in patch.areas] if cell else [()]
+        return areas
 
-    def polygon_ids(self, base: ArrayLike, ordinal: ArrayLike) -> Ints:
-        """The polygons of `data` that are these pieces of these base polygons."""
-        carved, added = self._shifts
-        return np.asarray(np.add(base, ordinal) + added[np.searchsorted(carved, base)], np.int32)
+    def polygon_ids(self, base: Ints, ordinal: Ints) -> Ints:
+        """The polygons of `data` that are these pieces of these base polygons of the live mesh."""
+        base = self._canonical(base)
+        if not self._cells:
+            return base
+        keys, before, carved = self._leaves
+        asked = base.astype(np.int64) * ORDINALS + ordinal
+        after = np.searchsorted(keys, asked, "right")
+        leaf = after - 1
+        # A dense cell that stayed halved in the live mesh is one piece here.
+        piece = np.minimum(before[leaf] + asked - keys[leaf], before[after] - 1)
+        pieces_before = np.where(keys[leaf] // ORDINALS == base, piece, before[after])
+        return np.asarray(base - np.searchsorted(carved, base) + pieces_before, np.int32)
 
     @cached_property
-    def _shifts(self) -> tuple[Ints, Ints]:
-        """The carved polygons in order, and how many polygons those before each have added."""
-        carved = sorted(self._patches)
-        added = np.cumsum([0, *(len(self._patches[base].areas) - 1 for base in carved)])
-        return np.array(carved, np.int32), added.astype(np.int32)
+    def _canonical(self) -> Callable[[Ints], Ints]:
+        return np.asarray if self._rows is None else canonical_ids(self._rows)
+
+    @cached_property
+    def _cells(self) -> dict[int, PolygonCell]:
+        """Those that are carved, in order, by their polygon in the uncarved `data`."""
+        if not self._config:
+            return {}
+        polygons = self._canonical(np.array(list(self._live_cells), np.int32)).tolist()
+        cells = zip(polygons, (without_history(cell, self._config) for cell in self._live_cells.values()), strict=True)
+        return {polygon: cell for polygon, cell in sorted(cells, key=itemgetter(0)) if cell.is_carved}
+
+    @cached_property
+    def _leaves(self) -> tuple[Longs, Ints, Ints]:
+        """The key of each patch's first piece, after one of -1; the pieces before each; and the carved polygons."""
+        leaves = [(-1, 0)] + [
+            (polygon * ORDINALS + first, len(patch.areas))
+            for polygon, cell in self._cells.items()
+            for first, patch in cell.leaves()
+        ]
+        keys, counts = np.array(leaves, np.int64).T
+        return keys.copy(), starts(counts), np.array(list(self._cells), np.int32)
 
 
 def compose(mesh: QueryMesh) -> MeshData:
     """A live mesh as plain data: each base polygon in turn, or its pieces, whatever the history of changes."""
     detail, edges = mesh.detail, mesh.edges
-    counts = detail.pieces[:, 1] - detail.pieces[:, 0]
-    triangles = np.repeat(detail.pieces[:, 0] - starts(counts)[:-1], counts) + np.arange(counts.sum())
+    triangles = live_triangles(detail)
     live = np.unique(detail.owner[triangles])
     live = live[np.lexsort((detail.polygons["ordinal"][live], detail.polygons["base"][live]))]
     polygon_ids = np.full(len(detail.polygons), -1, np.int32)

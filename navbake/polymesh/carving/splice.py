@@ -6,6 +6,7 @@ wherever the other side has one, so there are no T-junctions. Extras are removed
 
 from typing import NamedTuple
 
+from navbake.geometry.vectors import Pair, position
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.carving.subdivision import tick_count, tick_position
@@ -16,50 +17,64 @@ EDGE_INTERVAL = layout(
     tick="2i8",  # Where a half-edge starts and ends along the baked edge that it lies on.
     end_z="f8",
     next="i4",  # The next interval on that baked edge, or -1.
+    first="i4",  # Of a baked half-edge: the head of its list.
     extra="?",  # The half-edge starts at an extra vertex.
 )
 
 
 class SplicedEdges(NamedTuple):
+    """Each has a row for each half-edge."""
+
     edges: HalfEdges
     intervals: Records
-    """One for each half-edge."""
-    first_interval: Ints
-    """Per baked half-edge, the head of its list."""
+    baked: HalfEdges
+    """The half-edges of the base polygons as if nothing were carved, and the chords between cells."""
+
+
+@helper
+def _ends(baked: HalfEdges, edge: int) -> tuple[Pair, Pair]:
+    return position(baked[edge]), position(baked[baked[edge].next])
 
 
 @kernel
-def reset_intervals(base: HalfEdges, chosen: Ints, epsilon: float, live: SplicedEdges) -> None:
-    """Gives each chosen baked edge a single interval, itself, as when nothing is carved."""
-    _, intervals, first_interval = live
-    for slot in range(len(chosen)):
-        edge = chosen[slot]
-        interval, first_interval[edge] = intervals[edge], edge
-        interval.tick[0], interval.tick[1] = 0, tick_count(base, edge, epsilon)
-        interval.end_z, interval.next, interval.extra = base[base[edge].next].z, -1, False
+def reset_intervals(first: int, end: int, epsilon: float, live: SplicedEdges) -> None:
+    """Gives each of a range of baked half-edges a single interval, itself, as when nothing is carved."""
+    _, intervals, baked = live
+    for edge in range(first, end):
+        interval, (start, stop) = intervals[edge], _ends(baked, edge)
+        interval.tick[0], interval.tick[1] = 0, tick_count(start, stop, epsilon)
+        interval.end_z, interval.next, interval.first, interval.extra = baked[baked[edge].next].z, -1, edge, False
 
 
 @kernel
-def list_intervals(base: HalfEdges, chosen: Ints, live: SplicedEdges, out: Ints) -> int:
-    """Lists the intervals on both sides of the chosen baked edges, and returns their number."""
-    (_, intervals, first_interval), count = live, 0
+def list_intervals(chosen: Ints, polygons: Records, live: SplicedEdges, out: Ints) -> int:
+    """Lists the intervals on both sides of the chosen baked edges, and returns their number.
+
+    Those of polygons that are no longer live are unlinked instead.
+    """
+    (edges, intervals, baked), count = live, 0
     for slot in range(2 * len(chosen)):
-        edge = base[chosen[slot // 2]].twin if slot % 2 else chosen[slot // 2]
-        index = first_interval[edge] if edge >= 0 else -1
+        edge = baked[chosen[slot // 2]].twin if slot % 2 else chosen[slot // 2]
+        index, before = intervals[edge].first if edge >= 0 else -1, -1
         while index >= 0:
-            out[min(count, len(out) - 1)] = index
-            count, index = count + 1, intervals[index].next
+            if polygons[edges[index].polygon].is_live:
+                out[min(count, len(out) - 1)], count, before = index, count + 1, index
+            elif before < 0:
+                intervals[edge].first = intervals[index].next
+            else:
+                intervals[before].next = intervals[index].next
+            index = intervals[index].next
     return count
 
 
 @kernel
-def splice(base: HalfEdges, chosen: Ints, listed: Ints, epsilon: float, live: SplicedEdges, used: int) -> int:
+def splice(chosen: Ints, listed: Ints, epsilon: float, live: SplicedEdges, used: int) -> int:
     """Splices the chosen baked edges, whose intervals are `listed`. Returns how many half-edges are now in use."""
     for slot in range(len(listed)):
         _disconnect(live.edges, live.intervals, listed[slot])
     for slot in range(len(chosen)):
-        if base[chosen[slot]].twin >= 0:
-            used = _join(base, chosen[slot], epsilon, live, used)
+        if live.baked[chosen[slot]].twin >= 0:
+            used = _join(chosen[slot], epsilon, live, used)
     return used
 
 
@@ -74,20 +89,21 @@ def _disconnect(edges: HalfEdges, intervals: Records, index: int) -> None:
 
 
 @helper
-def _join(base: HalfEdges, edge: int, epsilon: float, live: SplicedEdges, used: int) -> int:
+def _join(edge: int, epsilon: float, live: SplicedEdges, used: int) -> int:
     """Makes a portal of each overlap between an interval of a baked edge and one of its twin."""
-    (edges, intervals, first_interval), twin, ticks = live, base[edge].twin, tick_count(base, edge, epsilon)
-    portals, here, there, index = 0, 0, 0, first_interval[edge]
+    edges, intervals, baked = live
+    (start, end), twin = _ends(baked, edge), baked[edge].twin
+    portals, here, there, index, ticks = 0, 0, 0, intervals[edge].first, tick_count(start, end, epsilon)
     while index >= 0:
-        mine, other = intervals[index], first_interval[twin]
+        mine, other = intervals[index], intervals[twin].first
         while other >= 0:
             theirs = intervals[other]
             low, high = max(mine.tick[0], ticks - theirs.tick[1]), min(mine.tick[1], ticks - theirs.tick[0])
             if low < high:
-                here, used = _split_at(base, edge, index, low, theirs.end_z, epsilon, live, used)
-                _, used = _split_at(base, edge, index, high, edges[other].z, epsilon, live, used)
-                there, used = _split_at(base, twin, other, ticks - high, mine.end_z, epsilon, live, used)
-                _, used = _split_at(base, twin, other, ticks - low, edges[index].z, epsilon, live, used)
+                here, used = _split_at(edge, index, low, theirs.end_z, epsilon, live, used)
+                _, used = _split_at(edge, index, high, edges[other].z, epsilon, live, used)
+                there, used = _split_at(twin, other, ticks - high, mine.end_z, epsilon, live, used)
+                _, used = _split_at(twin, other, ticks - low, edges[index].z, epsilon, live, used)
                 _set_twin(edges[here], there, 0, EVERY_RANK)
                 _set_twin(edges[there], here, 0, EVERY_RANK)
                 portals += 1
@@ -95,8 +111,8 @@ def _join(base: HalfEdges, edge: int, epsilon: float, live: SplicedEdges, used: 
         index = mine.next
     # Dead ends are pruned only behind a single portal: with two, a path may enter by one and leave by the other.
     if portals == 1:
-        _set_twin(edges[here], there, base[edge].first_rank, base[edge].rank_count)
-        _set_twin(edges[there], here, base[twin].first_rank, base[twin].rank_count)
+        _set_twin(edges[here], there, baked[edge].first_rank, baked[edge].rank_count)
+        _set_twin(edges[there], here, baked[twin].first_rank, baked[twin].rank_count)
     return used
 
 
@@ -107,10 +123,10 @@ def _set_twin(edge: Record, twin: int, first_rank: int, rank_count: int) -> None
 
 @helper
 def _split_at(
-    base: HalfEdges, edge: int, index: int, tick: int, z: float, epsilon: float, live: SplicedEdges, used: int
+    edge: int, index: int, tick: int, z: float, epsilon: float, live: SplicedEdges, used: int
 ) -> tuple[int, int]:
     """The half-edge that starts at a tick of an interval, added if need be, or -1 at its end; and the new `used`."""
-    edges, intervals, _ = live
+    edges, intervals, baked = live
     if tick == intervals[index].tick[1]:
         return -1, used
     while intervals[edges[index].next].extra and intervals[edges[index].next].tick[0] <= tick:
@@ -118,7 +134,8 @@ def _split_at(
     if intervals[index].tick[0] == tick:
         return index, used
     before, added = edges[index], edges[used]
-    added.x, added.y = tick_position(base, edge, tick, epsilon)
+    start, end = _ends(baked, edge)
+    added.x, added.y = tick_position(start, end, tick, epsilon)
     added.z, added.polygon, added.rank, added.next, added.previous = z, before.polygon, before.rank, before.next, index
     _set_twin(added, -1, 0, 0)
     edges[before.next].previous = used

@@ -2,12 +2,11 @@
 
 import math
 
-from navbake.geometry.vectors import norm, orient2d, position
+from navbake.geometry.vectors import Pair, norm, orient2d, position
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
-from navbake.polymesh.carving.subdivision import assign_face, is_reversed, tick_count, tick_position
+from navbake.polymesh.carving.subdivision import assign_face, baked_ends, is_reversed, tick_count, tick_position
 from navbake.polymesh.carving.tolerances import SLIVER_FRACTION
-from navbake.polymesh.half_edges import HalfEdges
 
 
 @helper
@@ -17,7 +16,7 @@ def _depth(line: Record, x: float, y: float) -> float:
 
 @helper
 def split_face(
-    base: HalfEdges, edges: Records, faces: Records, counts: Record, face: int, line: Record, epsilon: float
+    outline: Records, edges: Records, faces: Records, counts: Record, face: int, line: Record, epsilon: float
 ) -> bool:
     """Moves what lies outside the line into a new face. False, with no new face, if that is all of it."""
     inner = outer = -1
@@ -30,8 +29,8 @@ def split_face(
             break
     if inner < 0 or outer < 0:
         return outer < 0
-    leaving = _crossing(base, edges, counts, inner, line, 1.0, epsilon)
-    entering = _crossing(base, edges, counts, outer, line, -1.0, epsilon)
+    leaving = _crossing(outline, edges, counts, inner, line, 1.0, epsilon)
+    entering = _crossing(outline, edges, counts, outer, line, -1.0, epsilon)
     leaving = _nearest_on_line(edges, leaving, edges[entering], line, epsilon)
     entering = _nearest_on_line(edges, entering, edges[leaving], line, epsilon)
     if _is_sliver(edges, entering, leaving, epsilon):
@@ -74,13 +73,13 @@ def _is_sliver(edges: Records, first: int, last: int, epsilon: float) -> bool:
 @helper
 def _add_chord(edges: Records, index: int, start: int, end: int, twin: int) -> None:
     edge, source = edges[index], edges[start]
-    edge.x, edge.y, edge.base, edge.next, edge.previous, edge.twin = source.x, source.y, -1, end, source.previous, twin
+    edge.x, edge.y, edge.side, edge.next, edge.previous, edge.twin = source.x, source.y, -1, end, source.previous, twin
     edges[source.previous].next = index
 
 
 @helper
 def _crossing(
-    base: HalfEdges, edges: Records, counts: Record, edge: int, line: Record, sign: float, epsilon: float
+    outline: Records, edges: Records, counts: Record, edge: int, line: Record, sign: float, epsilon: float
 ) -> int:
     """Walks on from an edge to where the face's boundary crosses the line. Returns the edge that starts there."""
     while True:
@@ -89,17 +88,18 @@ def _crossing(
         if abs(beyond) <= epsilon:
             return int(edges[edge].next)
         if beyond < 0:
-            return _split_edge(base, edges, counts, edge, line, epsilon)
+            return _split_edge(outline, edges, counts, edge, line, epsilon)
         edge = edges[edge].next
 
 
 @helper
-def _split_edge(base: HalfEdges, edges: Records, counts: Record, edge: int, line: Record, epsilon: float) -> int:
+def _split_edge(outline: Records, edges: Records, counts: Record, edge: int, line: Record, epsilon: float) -> int:
     """Splits an edge and its twin where a line crosses them; a baked edge, at a tick. Returns the new edge."""
     start, end, twin = edges[edge], edges[edges[edge].next], edges[edge].twin
-    if start.base >= 0:
-        tick = _tick_on_line(base, start.base, line, epsilon)
-        x, y = tick_position(base, start.base, tick, epsilon)
+    if start.side >= 0:
+        first, last = baked_ends(outline[start.side])
+        tick = _tick_on_line(first, last, line, epsilon)
+        x, y = tick_position(first, last, tick, epsilon)
         return _insert_after(edges, counts, edge, x, y, tick)
     t = _depth(line, start.x, start.y) / (_depth(line, start.x, start.y) - _depth(line, end.x, end.y))
     x, y = start.x + t * (end.x - start.x), start.y + t * (end.y - start.y)
@@ -109,12 +109,12 @@ def _split_edge(base: HalfEdges, edges: Records, counts: Record, edge: int, line
 
 
 @helper
-def _tick_on_line(base: HalfEdges, edge: int, line: Record, epsilon: float) -> int:
+def _tick_on_line(start: Pair, end: Pair, line: Record, epsilon: float) -> int:
     """The tick of a baked edge that is nearest to where a line crosses it."""
-    backwards = is_reversed(base, edge)
-    start = base[base[edge].twin if backwards else edge]
-    at_start, at_end = _depth(line, start.x, start.y), _depth(line, base[start.next].x, base[start.next].y)
-    ticks = tick_count(base, edge, epsilon)
+    backwards, ticks = is_reversed(start, end), tick_count(start, end, epsilon)
+    if backwards:
+        start, end = end, start
+    at_start, at_end = _depth(line, start[0], start[1]), _depth(line, end[0], end[1])
     tick = math.floor(ticks * at_start / (at_start - at_end) + 0.5)
     return ticks - tick if backwards else tick
 
@@ -124,7 +124,7 @@ def _insert_after(edges: Records, counts: Record, edge: int, x: float, y: float,
     """Splits one half-edge at a point, and returns its second part, which has no twin yet."""
     index, before = int(counts.edges), edges[edge]
     added = edges[index]
-    added.x, added.y, added.base, added.face = x, y, before.base, before.face
+    added.x, added.y, added.side, added.face = x, y, before.side, before.face
     added.tick[0], added.tick[1], before.tick[1] = tick, before.tick[1], tick
     added.next, added.previous, added.twin = before.next, edge, -1
     edges[before.next].previous = index

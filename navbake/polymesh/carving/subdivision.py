@@ -1,8 +1,8 @@
-"""A half-edge subdivision of one base polygon into convex faces that share whole edges.
+"""A half-edge subdivision of one base polygon, or one cell of it, into convex faces that share whole edges.
 
 Every cut splits a convex face by a line, and splits the edges that it ends on for both their faces. So no rounding can
 leave a gap, an overlap or a T-junction. A position along a baked edge is an integer, a number of equal ticks, so that
-the polygons on both sides compute the very same points. `base` is the uncarved mesh's half-edges.
+the polygons on both sides compute the very same points. A chord between two cells counts as a baked edge.
 """
 
 import math
@@ -10,18 +10,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.geometry.vectors import norm
+from navbake.geometry.vectors import Pair, minus, norm
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.carving.tolerances import TICKS_PER_WIDTH
-from navbake.polymesh.half_edges import HalfEdges
 
 REMOVED = -1
+SIDE = layout(
+    x="f8",  # Where it starts.
+    y="f8",
+    start="2f8",  # The ends of the baked edge that it lies on.
+    end="2f8",
+    tick="2i8",  # Where it starts and ends along that.
+    baked="i4",  # That edge's index in the base polygon; for a chord, the complement of the depth that it halves.
+)
+"""A side of the outline that is to be subdivided."""
 EDGE = layout(
     x="f8",  # Where it starts.
     y="f8",
     tick="2i8",  # Where it starts and ends along the baked edge that it lies on.
-    base="i4",  # That baked half-edge, or -1 inside the polygon.
+    side="i4",  # The side of the outline that it is part of, or -1 inside.
     next="i4",
     previous="i4",
     twin="i4",
@@ -50,35 +58,36 @@ def new_subdivision(size: int) -> Subdivision:
 
 
 @helper
-def tick_count(base: HalfEdges, edge: int, epsilon: float) -> int:
-    start, end = base[edge], base[base[edge].next]
-    return max(math.ceil(norm((end.x - start.x, end.y - start.y)) * TICKS_PER_WIDTH / epsilon), 1)
+def tick_count(start: Pair, end: Pair, epsilon: float) -> int:
+    return max(math.ceil(norm(minus(end, start)) * TICKS_PER_WIDTH / epsilon), 1)
 
 
 @helper
-def is_reversed(base: HalfEdges, edge: int) -> bool:
-    """Whether ticks are counted along the twin instead, so that both sides measure from the same end."""
-    return bool(0 <= base[edge].twin < edge)
+def is_reversed(start: Pair, end: Pair) -> bool:
+    """Whether ticks are counted from the end instead, so that both sides of an edge measure from the same point."""
+    return end[0] < start[0] or (end[0] == start[0] and end[1] < start[1])
 
 
 @helper
-def tick_position(base: HalfEdges, edge: int, tick: int, epsilon: float) -> tuple[float, float]:
-    ticks = tick_count(base, edge, epsilon)
-    if is_reversed(base, edge):
-        edge, tick = base[edge].twin, ticks - tick
-    start, end = base[edge], base[base[edge].next]
-    return start.x + (end.x - start.x) * (tick / ticks), start.y + (end.y - start.y) * (tick / ticks)
+def tick_position(start: Pair, end: Pair, tick: int, epsilon: float) -> Pair:
+    ticks = tick_count(start, end, epsilon)
+    if is_reversed(start, end):
+        start, end, tick = end, start, ticks - tick
+    return start[0] + (end[0] - start[0]) * (tick / ticks), start[1] + (end[1] - start[1]) * (tick / ticks)
 
 
 @helper
-def init_subdivision(
-    base: HalfEdges, first: int, size: int, epsilon: float, edges: Records, faces: Records, counts: Record
-) -> None:
-    """Starts with the whole base polygon as the only face."""
+def baked_ends(side: Record) -> tuple[Pair, Pair]:
+    return (side.start[0], side.start[1]), (side.end[0], side.end[1])
+
+
+@helper
+def init_subdivision(outline: Records, edges: Records, faces: Records, counts: Record) -> None:
+    """Starts with the whole outline as the only face."""
+    size = len(outline)
     for index in range(size):
-        edge = edges[index]
-        edge.x, edge.y, edge.base = base[first + index].x, base[first + index].y, first + index
-        edge.tick[0], edge.tick[1] = 0, tick_count(base, first + index, epsilon)
+        edge, side = edges[index], outline[index]
+        edge.x, edge.y, edge.side, edge.tick[0], edge.tick[1] = side.x, side.y, index, side.tick[0], side.tick[1]
         edge.next, edge.previous, edge.twin = (index + 1) % size, (index - 1) % size, -1
     faces[0].zone = 0
     assign_face(edges, faces, 0, 0)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.geometry.vectors_numpy import normals_of
-from navbake.polymesh.data import MeshData
+from navbake.polymesh.ground import TiledGround, WholeGround
 from navbake.polymesh.tolerances import SNAP_FRACTION, rounding
 from navbake.settings import Agent, BakeSettings
 from navbake.support.arrays import Floats
@@ -36,14 +36,17 @@ class CarveConfig(NamedTuple):
     rounding: float
 
 
-def make_carve_config(
-    data: MeshData, agent: Agent | None, settings: BakeSettings | None, concavity: float
-) -> CarveConfig:
+def make_carve_config(ground: WholeGround, agent: Agent | None, settings: BakeSettings | None) -> CarveConfig:
     """With no agent, shapes are not grown, and apply as far in height as a point snaps, but never to another floor.
 
-    `concavity` is the greatest of the mesh's polygons. A piece that was no wider than that would not be convex.
+    A piece that was no wider than the greatest concavity of the mesh's polygons would not be convex.
     """
-    vertices = data.vertices
+    if isinstance(ground, TiledGround):
+        # Baked polygons are convex, but for corners that were moved onto the bounds by half a lattice step.
+        vertices = np.array([ground.reach])
+        concavity = settings.cell_size * 2.0**-17 if settings and settings.bounds else 0.0
+    else:
+        vertices, concavity = ground.data.vertices, ground.base.concavity
     if agent is None:
         snap = SNAP_FRACTION * float(np.linalg.norm(np.ptp(vertices, axis=0)))
         radius, height, climb, slope = 0.0, snap, snap, 45.0
@@ -53,7 +56,7 @@ def make_carve_config(
     touch_tolerance = max(2e-4 * height, epsilon)
     error = 2 * settings.cell_height if settings else 0.01 * height
     if agent is None:
-        height = climb = min(height, _min_floor_spacing(data.detail_triangles, error) / 2)
+        height = climb = min(height, _min_floor_spacing(ground.data.detail_triangles, error) / 2)
     return CarveConfig(
         radius,
         height,

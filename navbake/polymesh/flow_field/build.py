@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
+from navbake.geometry.bvh_forest import BvhForest
 from navbake.jit.records import Records, joined
 from navbake.polymesh.flow_field.continuous_dijkstra import run_continuous_dijkstra
 from navbake.polymesh.flow_field.sample import KEYS_PER_BASE, FieldData, mark_needed
 from navbake.polymesh.flow_field.state import LINK_END, FieldMarks, Wavefront, clear_marks, fitted_marks, new_wavefront
-from navbake.polymesh.query_mesh import DetailMesh, index_triangles
-from navbake.polymesh.sampling import live_triangles
+from navbake.polymesh.query_mesh import DetailMesh, index_triangles, live_triangles
 from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.support.arrays import Floats, Ints, starts
 
@@ -87,10 +87,12 @@ def _field_data(front: Wavefront, detail: DetailMesh) -> FieldData:
 
 def _frozen_detail(context: SearchContext) -> DetailMesh:
     """A detail mesh that carving will not edit. Its BVH has a leaf for each live triangle, so it is faster to read."""
-    live, base = context.mesh.detail, context.base.detail
+    live = context.mesh.detail
+    if context.mesh is context.base:
+        return live
     kept = live_triangles(live)
-    if len(kept) == 0 or np.array_equal(live.pieces, base.pieces):
-        return base
+    if not len(kept):
+        return live._replace(tree=BvhForest().nodes)
     triangles, owner, polygons = live.triangles[kept], live.owner[kept], joined(live.polygons)
     pieces, tree = index_triangles(triangles, owner)
     return DetailMesh(triangles, owner, pieces, tree, polygons, live.labels.copy(), live.tolerance, live.y_up)

@@ -8,15 +8,13 @@ from navbake.geometry.vectors import Triple, cross, norm, xy
 from navbake.jit import helper
 from navbake.polymesh.local.visited import Visited, is_visited
 from navbake.polymesh.query_mesh import DetailMesh
-from navbake.support.arrays import Ints
 
 
 @helper
-def offset_to_polygon(detail: DetailMesh, detail_start: Ints, polygon: int, point: Triple) -> tuple[int, Triple]:
+def offset_to_polygon(detail: DetailMesh, polygon: int, point: Triple) -> tuple[int, Triple]:
     """The polygon's detail triangle that is nearest to a point in plan, or -1 if it has none; and the offset to it."""
-    base = detail.polygons[polygon].base
     nearest, offset, distance = -1, (0.0, 0.0, 0.0), math.inf
-    for triangle in range(detail.pieces[detail_start[base], 0], detail.pieces[detail_start[base + 1] - 1, 1]):
+    for triangle in range(detail.polygons[polygon].first_triangle, detail.polygons[polygon].end_triangle):
         if distance > 0 and detail.owner[triangle] == polygon:
             candidate = closest_in_xy(relative_triangle(detail.triangles, triangle, point))
             if norm(xy(candidate)) < distance:

@@ -9,11 +9,11 @@ from navbake.polymesh.local.heights import offset_to_polygon
 from navbake.polymesh.local.segment_walk import walk_slack
 from navbake.polymesh.local.visited import QUEUE, VisitMarks, mark, restart_marks
 from navbake.polymesh.query_mesh import QueryMesh
-from navbake.support.arrays import Floats, Ints
+from navbake.support.arrays import Floats
 
 
 @kernel
-def move_along_surface(mesh: QueryMesh, detail_start: Ints, costs: Floats, marks: VisitMarks, moves: Records) -> None:
+def move_along_surface(mesh: QueryMesh, costs: Floats, marks: VisitMarks, moves: Records) -> None:
     """Takes each MOVE as near to its target as walls allow, and updates its point and its detail triangle."""
     detail = mesh.detail
     for index in range(len(moves)):
@@ -25,7 +25,7 @@ def move_along_surface(mesh: QueryMesh, detail_start: Ints, costs: Floats, marks
         if offset[0] != 0 or offset[1] != 0:  # It leaves its triangle.
             polygon, step = _constrain(mesh, costs, marks, move)
             end = move.x + step[0], move.y + step[1], move.z
-            triangle, offset = offset_to_polygon(detail, detail_start, polygon, end)
+            triangle, offset = offset_to_polygon(detail, polygon, end)
             if triangle < 0:  # A sliver that carving left without detail triangles.
                 continue
             move.location = triangle

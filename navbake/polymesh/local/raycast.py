@@ -124,7 +124,7 @@ def are_walkable(mesh: QueryMesh, stack: Ints, points: Floats, walked: Flags, ri
 
 
 @kernel
-def raycast_moves(mesh: QueryMesh, detail_start: Ints, costs: Floats, strict_costs: Floats, moves: Records) -> None:
+def raycast_moves(mesh: QueryMesh, costs: Floats, strict_costs: Floats, moves: Records) -> None:
     """Casts a ray along each MOVE. Sets `fraction` to its t, and for a clear one `z` to the height at its end.
 
     A move that `avoids_costs` takes `strict_costs`. Any other that starts on excluded ground is not filtered.
@@ -144,7 +144,7 @@ def raycast_moves(mesh: QueryMesh, detail_start: Ints, costs: Floats, strict_cos
             visited = np.empty((2, 4 * visited.shape[1]), np.int32)
             continue
         if move.fraction == 1:
-            move.z += _rise_to_end(mesh, detail_start, visited[QUEUE, :count], (end[0], end[1], move.z))
+            move.z += _rise_to_end(mesh, visited[QUEUE, :count], (end[0], end[1], move.z))
         index += 1
 
 
@@ -212,11 +212,11 @@ def _visit_near(detail: DetailMesh, visited: Visited, count: int, point: Triple,
 
 
 @helper
-def _rise_to_end(mesh: QueryMesh, detail_start: Ints, polygons: Ints, end: Triple) -> float:
+def _rise_to_end(mesh: QueryMesh, polygons: Ints, end: Triple) -> float:
     """The height of the ground above the end of a ray. It tries the ray's polygons from the last to the first."""
     rise, distance = 0.0, math.inf
     for index in range(len(polygons) - 1, -1, -1):
-        triangle, offset = offset_to_polygon(mesh.detail, detail_start, polygons[index], end)
+        triangle, offset = offset_to_polygon(mesh.detail, polygons[index], end)
         if triangle >= 0 and norm(xy(offset)) < distance:
             rise, distance = offset[2], norm(xy(offset))
         if distance <= walk_slack(mesh):

@@ -113,9 +113,10 @@ def _xy_bounds(mesh: QueryMesh, polygon: int, margin: float) -> Aabb:
 @helper
 def _list_crossings(detail: DetailMesh, polygon: int, box: Aabb, a: Pair, b: Pair, crossings: Records) -> int:
     """Lists where the segment a-b crosses each triangle of a polygon. Returns their count, or -1 for a full buffer."""
-    tree, slack, count, index = detail.tree, detail.tolerance, 0, 0
+    tree, slack, count, index = detail.tree, detail.tolerance, 0, detail.polygons[polygon].root
     first, last = _clip_to_box(box, a, b, 0.0, 1.0, 0.0)
-    while index < len(tree):
+    end = tree[index].after
+    while index < end:
         node = tree[index]
         low, high = _clip_to_box((node.x0, node.y0, node.z0, node.x1, node.y1, node.z1), a, b, first, last, slack)
         index = index + 1 if low <= high else node.after

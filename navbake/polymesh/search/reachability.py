@@ -2,11 +2,10 @@
 
 import math
 
-from navbake.geometry.bvh import group_bit
 from navbake.geometry.vectors import Triple, point_from_z_up, point_to_z_up, position3, row, set_row
 from navbake.jit import helper, kernel
 from navbake.polymesh.nearest import ANY_ISLAND, GroundPoint, ReachedClusters, closest, prefer_included, snap, snap_ends
-from navbake.polymesh.query_mesh import BASE_ISLAND, DetailMesh, island_of
+from navbake.polymesh.query_mesh import GROUPS, DetailMesh, island_of
 from navbake.polymesh.search.find_plain_paths import next_search_id
 from navbake.polymesh.search.path_buffers import COMPLETE, OFF_SURFACE, PARTIAL
 from navbake.polymesh.search.weighted.state import GOAL, WeightedSearch, cost_factor_at
@@ -141,5 +140,5 @@ def _enqueue(detail: DetailMesh, search: WeightedSearch, polygon: int, count: in
     if search.cluster_marks[cluster].reached_id == state.search_id:
         return count
     search.cluster_marks[cluster].reached_id, search.queue[count] = state.search_id, cluster
-    state.reached_groups |= group_bit(detail.labels[search.polygons[polygon].label, BASE_ISLAND])
+    state.reached_groups |= detail.labels[island_of(detail, polygon), GROUPS]
     return count + 1

@@ -25,11 +25,11 @@ def _check_shapes(data: MeshData) -> None:
         raise MeshError("The mesh has no polygons; it needs at least one.")
     if len(data.detail_start) != len(data.corner_start) or len(data.corner_neighbour) != len(data.corner_vertex):
         raise MeshError("The arrays of the mesh disagree on the number of polygons or corners.")
-    _check_starts(data.corner_start, len(data.corner_vertex), 3, "corners")
-    _check_starts(data.detail_start, len(data.detail_triangles), 1, "ground triangles")
+    check_starts(data.corner_start, len(data.corner_vertex), 3, "corners")
+    check_starts(data.detail_start, len(data.detail_triangles), 1, "ground triangles")
 
 
-def _check_starts(start: Ints, total: int, minimum: int, items: str) -> None:
+def check_starts(start: Ints, total: int, minimum: int, items: str) -> None:
     if start[0] != 0 or start[-1] != total:
         raise MeshError(f"The polygons use {items} {start[0]} to {start[-1]}, but the mesh has {total}.")
     counts = np.diff(start.astype(np.int64))

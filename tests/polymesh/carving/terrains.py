@@ -5,15 +5,13 @@ import shapely
 from shapely import affinity
 
 from navbake.polymesh.carving.carver import Carver
-from navbake.polymesh.islands import label_islands
-from navbake.polymesh.query_mesh import build_query_mesh
+from navbake.polymesh.ground import WholeGround
 from navbake.shapes import Box, Cylinder, Prism
 from navbake.surface.backend import backend_of
 
 
 def carver_of(mesh):
-    data = backend_of(mesh).contents.data
-    return Carver(data, build_query_mesh(data, label_islands(data), mesh.up == "y"), mesh.up, mesh.agent, mesh.settings)
+    return Carver(WholeGround(backend_of(mesh).contents.data, mesh.up == "y"), mesh.agent, mesh.settings)
 
 
 def random_shape(generator, x, y, z, size=2.5):

@@ -10,9 +10,13 @@ import navbake as nb
 from fixtures.placement import Placement
 from fixtures.scene import soup_level
 from fixtures.shapes import box, plane, profile
+from navbake.geometry.up_axis import from_z_up
+from navbake.geometry.vectors_numpy import doubled_areas
 from navbake.polymesh.carving import carver as carver_module
 from navbake.polymesh.carving.snapshot import compose
 from navbake.polymesh.islands import label_islands
+from navbake.polymesh.nearest import ANY_ISLAND, find_closest, new_stack
+from navbake.polymesh.query_mesh import live_triangles
 from navbake.polymesh.select import xy_areas
 from navbake.polymesh.validate.validate import validate
 from navbake.shapes import Box, CarveShape, Cylinder, Faces, Prism
@@ -123,43 +127,89 @@ def same_mesh(one, other):
 def live_islands(mesh):
     """The live island of each polygon, in the order of `compose`."""
     detail = mesh.detail
-    live = np.unique(np.concatenate([detail.owner[first:end] for first, end in detail.pieces]))
-    polygons = np.sort(detail.polygons[live], order=["base", "ordinal"])
+    polygons = np.sort(detail.polygons[detail.polygons["is_live"]], order=["base", "ordinal"])
     islands = polygons["label"]
     while (detail.labels[islands, 0] != islands).any():
         islands = detail.labels[islands, 0]
     return islands
 
 
-def churn(mesh, seed, changes):
+def assert_finds_its_ground(mesh, data):
+    centres = from_z_up(data.detail_triangles.mean(axis=1)[:: len(data.detail_triangles) // 200 + 1], "y")
+    found, triangles = np.empty_like(centres), np.empty(len(centres), np.int32)
+    find_closest(mesh.detail, new_stack(), centres, ANY_ISLAND, found, triangles)
+    assert np.abs(found - centres).max() < 1e-6
+    assert mesh.detail.polygons["is_live"][mesh.detail.owner[triangles]].all()
+
+
+def assert_ids_hold_their_pieces(carver):
+    detail, snapshot = carver.mesh.detail, carver.snapshot()
+    triangles = live_triangles(detail)
+    pieces = detail.polygons[detail.owner[triangles]]
+    areas = doubled_areas(detail.triangles[triangles]) / 2
+    by_id = np.bincount(snapshot.polygon_ids(pieces["base"], pieces["ordinal"]), areas)
+    assert by_id == pytest.approx(xy_areas(snapshot.data), abs=1e-3)
+
+
+def churn(mesh, seed, changes, keys=12, size=2.5):
     """Makes random changes, and checks after each that the live mesh is as a fresh one."""
     generator, carver, shapes = np.random.default_rng(seed), carver_of(mesh), {}
-    points, checked = mesh.triangles().mean(axis=1), 0
+    points, checked = mesh.random_points(500), 0
     for _ in range(changes):
         batch = {}
-        for key in generator.integers(12, size=generator.integers(1, 4)).tolist():
-            shape = random_shape(generator, *points[generator.integers(len(points))])
+        for key in generator.integers(keys, size=generator.integers(1, keys // 3)).tolist():
+            shape = random_shape(generator, *points[generator.integers(len(points))], size)
             batch[key] = None if generator.random() < 0.3 else CarveShape(shape, key % 3 > 0)
         carver.apply(batch)
         shapes |= batch
         data = compose(carver.mesh)
         if len(data.detail_triangles):
             validate(data)
+            assert_finds_its_ground(carver.mesh, data)
             pairs = set(zip(label_islands(data).tolist(), live_islands(carver.mesh).tolist(), strict=True))
             assert len(pairs) == len(dict(pairs)) == len({island for _, island in pairs})
             checked += 1
     assert checked
-    direct = carver_of(mesh)
+    direct, is_dense = carver_of(mesh), np.diff(backend_of(mesh).contents.data.detail_start).max() > 512
     direct.apply(dict(sorted(shapes.items(), reverse=True)))
-    assert same_mesh(compose(carver.mesh), compose(direct.mesh))
+    assert same_mesh(carver.snapshot().data, direct.snapshot().data)
+    assert is_dense or same_mesh(compose(carver.mesh), compose(direct.mesh))
+    assert_ids_hold_their_pieces(carver)
     carver.apply(dict.fromkeys(shapes))
-    assert same_mesh(compose(carver.mesh), compose(carver_of(mesh).mesh))
+    assert_ids_hold_their_pieces(carver)
+    assert same_mesh(carver.snapshot().data, backend_of(mesh).contents.data)
+    if not is_dense:
+        assert same_mesh(compose(carver.mesh), compose(carver_of(mesh).mesh))
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3, 4, 6, 7, 8, 9])
 @pytest.mark.parametrize("radius", [0.0, 0.3])
 def test_any_history_ends_in_the_same_mesh(seed, radius):
     churn(nb.bake(soup_level(random_soup(seed)), nb.Agent(radius=radius), cell_size=0.2), seed, 15)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_many_shapes_on_one_polygon(seed):
+    corners = Placement.random(seed).to_world([(0, 0, 0), (40, 0, 0), (40, 0, 30), (0, 0, 30), (60, 0, 10)])
+    churn(nb.NavMesh.from_polygons(corners, [[0, 1, 2, 3], [1, 2, 4]], PERSON), seed, 12, keys=90, size=1.5)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_shapes_on_dense_ground(seed):
+    level = nb.Level.from_heightmap(np.random.default_rng(seed).normal(0, 0.02, (60, 60)), 0.2)
+    with pytest.warns(nb.NavbakeWarning, match="looks like a scan"):
+        mesh = nb.bake(level, PERSON)
+    churn(mesh, seed, 10, size=0.5)
+
+
+def test_a_shape_on_a_crowded_polygon_replaces_only_what_is_near():
+    mesh = nb.NavMesh.from_polygons([(0, 0, 0), (200, 0, 0), (200, 0, 200), (0, 0, 200)], [[0, 1, 2, 3]], PERSON)
+    carver, places = carver_of(mesh), np.random.default_rng(0).uniform(0, 200, (401, 2))
+    shapes = [CarveShape(Box((x, 0, z), (0.5, 1, 0.5)), True) for x, z in places]
+    carver.apply(dict(enumerate(shapes[:400])))
+    before = carver.mesh.detail.polygons["is_live"].copy()
+    carver.apply({400: shapes[400]})
+    assert 0 < (before & ~carver.mesh.detail.polygons["is_live"][: len(before)]).sum() < before.sum() / 25
 
 
 def test_far_from_the_origin():

@@ -4,13 +4,12 @@ import numpy as np
 
 from navbake.formats.engines.detour.structs import DetourTile
 from navbake.formats.engines.export_mesh import MAX_NAMES
-from navbake.formats.engines.polygon_math import ranges
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.geometry.vectors_numpy import closest_on_segments, cross, length
 from navbake.jit.records import Record
 from navbake.polymesh.data import MeshData
 from navbake.settings import Up
-from navbake.support.arrays import Floats
+from navbake.support.arrays import Floats, ranges
 from navbake.support.formatting import quoted_names
 from navbake.support.warn import warn
 from navbake.surface.specs import LinkSpec

@@ -7,11 +7,10 @@ import numpy as np
 from navbake.formats.engines.detour import structs
 from navbake.formats.engines.detour.tiling import NO_SIDE, DetourTiling
 from navbake.formats.engines.export_mesh import ExportMesh
-from navbake.formats.engines.polygon_math import ranges
 from navbake.geometry.bvh import build_bvh
 from navbake.geometry.up_axis import from_z_up
 from navbake.jit.records import Record, Records
-from navbake.support.arrays import Floats, Longs, starts
+from navbake.support.arrays import Floats, Longs, ranges, starts
 
 _MAX_QUANTIZED = 0xFFFF
 

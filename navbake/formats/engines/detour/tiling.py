@@ -9,11 +9,10 @@ from navbake.errors import FileError
 from navbake.formats.engines.detour import structs
 from navbake.formats.engines.detour.cut_polygons import DetourTileGrid, cut_polygons
 from navbake.formats.engines.export_mesh import ExportMesh, float32_step
-from navbake.formats.engines.polygon_math import ranges
 from navbake.geometry.adjacency import components
 from navbake.geometry.vectors_numpy import cross, length
 from navbake.polymesh.topology import next_corners, owners
-from navbake.support.arrays import Floats, Longs
+from navbake.support.arrays import Floats, Longs, ranges
 
 _SHIFTS = 0.0, 0.382, 0.764, 0.146, 0.528, 0.910, 0.292, 0.674
 """Offsets of the grid, in tiles. They are tried in turn, until no tile border disconnects any ground."""

@@ -1,0 +1,55 @@
+"""Where the ground of a live or a streamed mesh comes from, and how it follows the mesh's changes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from navbake.formats.nav.live import LiveContents
+from navbake.polymesh.ground import TiledGround
+from navbake.polymesh.stats import DroppedGround
+from navbake.surface.ground_specs import GroundSpec
+
+
+class GroundSource(ABC):
+    """One state of the ground. It never changes."""
+
+    ground: TiledGround
+    dropped: tuple[DroppedGround, ...]
+
+    @abstractmethod
+    def changed(self, specs: Sequence[GroundSpec]) -> "GroundSource":
+        """The state with these specs, and no others."""
+
+    @abstractmethod
+    def names(self) -> set[str]:
+        """Those of the level's objects."""
+
+    @abstractmethod
+    def saved(self) -> LiveContents | None:
+        """What a .nav file holds beside the ground, if anything."""
+
+    @abstractmethod
+    def pickled(self, specs: Sequence[GroundSpec]) -> tuple[Any, ...]:
+        """A function and its arguments that make it again, given the specs that it has."""
+
+
+class GroundStates:
+    """The `GroundBuilder` of a mesh. It keeps the last committed state too, so that an undo cannot fail."""
+
+    def __init__(self, source: GroundSource, specs: tuple[GroundSpec, ...], revision: Callable[[], int]) -> None:
+        self._current, self._revision = (specs, source), revision
+        self._known = -1, [self._current]
+        """A revision, with the state that it began with and the one that was last prepared."""
+
+    @property
+    def source(self) -> GroundSource:
+        return self._current[1]
+
+    def prepare(self, specs: tuple[GroundSpec, ...]) -> None:
+        revision, known = self._known if self._known[0] == self._revision() else (self._revision(), [self._current])
+        found = next((state for state in known if state[0] == specs), None) or (specs, self.source.changed(specs))
+        self._known = revision, [known[0], found]
+
+    def rebuild(self, specs: tuple[GroundSpec, ...]) -> None:
+        self.prepare(specs)
+        self._current = self._known[1][-1]
