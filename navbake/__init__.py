@@ -7,6 +7,7 @@ if typing.TYPE_CHECKING:
     from navbake.analysis.diff.compare import diff as diff
     from navbake.analysis.diff.result import Diff as Diff
     from navbake.analysis.explain.explanation import Explanation as Explanation
+    from navbake.baker.chunks.bake import bake_chunks as bake_chunks
     from navbake.baker.pipeline import bake as bake
     from navbake.baker.tiling.cache import TileCache as TileCache
     from navbake.checking.results import CheckReport as CheckReport
@@ -32,6 +33,7 @@ if typing.TYPE_CHECKING:
     from navbake.level.load_level import load_level as load_level
     from navbake.loading.load_grid import load_grid as load_grid
     from navbake.loading.load_surface import load as load
+    from navbake.navmesh.merge import merge as merge
     from navbake.navmesh.navmesh import NavMesh as NavMesh
     from navbake.pictures.draw import draw as draw
     from navbake.pictures.markers import Marker as Marker, Patch as Patch
@@ -55,6 +57,7 @@ __version__ = "0.1.0"
 # A module is imported when one of its names is first used: numba, scipy and trimesh take a second each.
 # No name may equal that of a submodule, which would replace it on import.
 _EXPORTS = {
+    "baker.chunks.bake": ["bake_chunks"],
     "baker.pipeline": ["bake"],
     "baker.tiling.cache": ["TileCache"],
     "checking.results": ["CheckReport"],
@@ -90,6 +93,7 @@ _EXPORTS = {
     "queries.flow": ["Flow"],
     "queries.hit": ["Hit", "Ray"],
     "loading.load_surface": ["load"],
+    "navmesh.merge": ["merge"],
     "navmesh.navmesh": ["NavMesh"],
     "queries.path": ["Path", "Paths"],
     "polymesh.stats": ["Stats"],

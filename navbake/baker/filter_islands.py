@@ -14,7 +14,7 @@ from navbake.polymesh.islands import label_islands
 from navbake.polymesh.select import keep_polygons, xy_areas
 from navbake.polymesh.stats import DroppedGround
 from navbake.settings import Point
-from navbake.support.arrays import Flags
+from navbake.support.arrays import Flags, Floats, Longs
 from navbake.support.formatting import point_text
 from navbake.support.warn import warn
 from navbake.surface.backend import backend_of
@@ -38,32 +38,43 @@ def filter_islands(contents: MeshContents, links: Iterable[Mapping[str, Any]]) -
 
 def _on_large_islands(data: MeshData, least: float) -> Flags:
     island = label_islands(data)
-    areas = np.bincount(island, xy_areas(data))
+    return are_large(np.bincount(island, xy_areas(data)), least)[island]
+
+
+def are_large(areas: Floats | Longs, least: float) -> Flags:
     if areas.max() < least:
         raise BakeError(
             f"min_island_area is {least:g}, which leaves nothing: the largest island has {areas.max():.4g}."
         )
-    return np.asarray(areas[island] >= least)
+    return areas >= least
 
 
 def _are_reached(contents: MeshContents, seeds: tuple[Point, ...], links: Iterable[Mapping[str, Any]]) -> Flags:
+    mesh = linked_mesh(contents, links)
+    backend = backend_of(mesh)
+    polygons = backend.snapped(np.array(seeds), backend.extents)[1]
+    report_lost([lost_seed_text(mesh, seed) for seed, at in zip(seeds, polygons, strict=True) if at < 0], len(seeds))
+    reached = [island for polygon in polygons[polygons >= 0] for island in backend.state().islands_from(polygon)]
+    return np.isin(label_islands(contents.data), reached)
+
+
+def linked_mesh(contents: MeshContents, links: Iterable[Mapping[str, Any]]) -> NavMesh:
     mesh = NavMesh(**contents._asdict())
     with warnings.catch_warnings(action="ignore"), mesh.changes():  # The finished mesh warns of loose links.
         for link in links:
             mesh.add_link(**{**link, "enabled": True})
-    backend = backend_of(mesh)
-    polygons = backend.snapped(np.array(seeds), backend.extents)[1]
-    lost = [
-        f"The nearest ground to {seed} is at {point_text(mesh.closest_point(seed).point)}."
-        for seed, polygon in zip(seeds, polygons, strict=True)
-        if polygon < 0
-    ]
-    if len(lost) == len(seeds):
+    return mesh
+
+
+def lost_seed_text(mesh: NavMesh, seed: Point) -> str:
+    return f"The nearest ground to {seed} is at {point_text(mesh.closest_point(seed).point)}."
+
+
+def report_lost(lost: list[str], seeds: int) -> None:
+    if len(lost) == seeds:
         raise BakeError(f"No seed is on walkable ground. {lost[0]}")
     for message in lost:
         warn(f"A seed keeps nothing. {message}")
-    reached = [island for polygon in polygons[polygons >= 0] for island in backend.state().islands_from(polygon)]
-    return np.isin(label_islands(contents.data), reached)
 
 
 def _keeping(contents: MeshContents, keep: Flags, cause: str) -> MeshContents:

@@ -152,11 +152,12 @@ def named_faces(level: Level, patterns: str | Sequence[str]) -> Faces:
 
 def checked_areas(level: Level, areas: object) -> list[tuple[Faces, float, str]]:
     """The shape, cost and name of each, from a mapping of patterns to costs."""
+    return [(named_faces(level, pattern), cost, pattern) for pattern, cost in checked_area_costs(areas).items()]
+
+
+def checked_area_costs(areas: object) -> dict[str, float]:
     if areas is None:
-        return []
+        return {}
     if not isinstance(areas, Mapping) or not all(isinstance(pattern, str) for pattern in areas):
         raise SettingsError(f"areas is {reprlib.repr(areas)}; it must map patterns to costs, such as {{'mud*': 4}}.")
-    return [
-        (named_faces(level, pattern), checked_number(f"The cost of {pattern!r}", cost), pattern)
-        for pattern, cost in areas.items()
-    ]
+    return {pattern: checked_number(f"The cost of {pattern!r}", cost) for pattern, cost in areas.items()}

@@ -54,5 +54,5 @@ def check_up_to_date(subject: CheckSubject) -> CheckOutcome:
 
 def _has_same_level(saved: NavMesh | NavGrid, subject: CheckSubject) -> bool:
     if isinstance(saved, NavMesh) and isinstance(subject, MeshSubject):
-        return has_source_hash(subject.level, saved.source_hash)
+        return has_source_hash(subject.baked_level, saved.source_hash)
     return False

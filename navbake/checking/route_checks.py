@@ -119,8 +119,8 @@ def check_points(check: PointCheck, subject: CheckSubject) -> CheckOutcome:
 
 @contextmanager
 def _switched(surface: Surface, states: dict[str, bool]) -> Iterator[None]:
-    """Enables or disables the named obstacles, areas and links, for the length of the block."""
-    handles = {**surface.obstacles, **surface.areas, **surface.links}
+    """Enables or disables the named features, for the length of the block."""
+    handles = {**surface.obstacles, **surface.areas, **surface.links, **getattr(surface, "geometry", {})}
     before = {name: handles[name].enabled for name in states if name in handles}
     try:
         with surface.changes():

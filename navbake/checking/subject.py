@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from navbake.geometry.vectors_numpy import doubled_areas, heights_at
 from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
-from navbake.project.baking import Baked
+from navbake.project.baking import Baked, current_level
 from navbake.queries.path import Path
 from navbake.settings import Point, as_point
 from navbake.support.arrays import Floats
@@ -78,9 +78,16 @@ class MeshSubject(CheckSubject):
 
     def __init__(self, baked: Baked, level: Level) -> None:
         super().__init__(baked)
-        self.level, self._two_sided = level, bool(self.target.bake_keywords.get("two_sided"))
-        self._sweepers: dict[tuple[str | None, ...], Sweeper] = {}
-        """Only the latest is kept, by the names of its obstacles, because each holds a copy of the level."""
+        self.baked_level, self._two_sided = level, bool(self.target.bake_keywords.get("two_sided"))
+        self._level_with = lru_cache(1)(lambda _: current_level(self.surface, level))
+        self._source_of = lru_cache(1)(SourceGeometry)
+        self._sweepers: dict[tuple[object, ...], Sweeper] = {}
+        """Only the latest is kept, by its level and obstacles, because each holds a copy of the level."""
+
+    @property
+    def level(self) -> Level:
+        """With the geometry that is on at this moment."""
+        return self._level_with(tuple(each.enabled for each in self.surface.geometry.all()))
 
     def box(self) -> Floats:
         vertices, margin = self.level.vertices, self.target.agent.height
@@ -89,7 +96,7 @@ class MeshSubject(CheckSubject):
     def sweep(self, path: Path, body: Body) -> list[Reason]:
         """Against the level, and the obstacles that are on at this moment."""
         obstacles = [each for each in self.surface.obstacles.all() if each.enabled]
-        names = tuple(each.name for each in obstacles)
+        names = self.level, *(each.name for each in obstacles)
         if names not in self._sweepers:
             solids = [solid_of(each, self.surface.up) for each in obstacles]
             roughness = self.surface.settings.roughness if self.surface.settings else 0.0
@@ -112,10 +119,10 @@ class MeshSubject(CheckSubject):
             return as_point(moved)
         return _reason(BakeExplainer(self.level, source.agent, source.settings, self.surface).behind(barrier, moved))
 
-    @cached_property
+    @property
     def _source(self) -> SourceGeometry:
         assert self.surface.settings  # The mesh was just baked.
-        return SourceGeometry(self.level, self.target.agent, self.surface.settings)
+        return self._source_of(self.level, self.target.agent, self.surface.settings)
 
 
 class GridSubject(CheckSubject):

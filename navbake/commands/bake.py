@@ -1,5 +1,6 @@
 """`navbake bake`."""
 
+import time
 from argparse import BooleanOptionalAction, Namespace
 from contextlib import nullcontext
 from dataclasses import asdict
@@ -11,13 +12,17 @@ from navbake.commands.cluster import cluster_keywords
 from navbake.commands.early_checks import check_plan
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parallel_compile import compiling_in_parallel
-from navbake.commands.parsing import Parser
+from navbake.commands.parsing import Parser, number
 from navbake.commands.printing import hint, report, report_json, to_stderr
 from navbake.commands.summary import near_miss_lines, summary_lines
+from navbake.errors import SettingsError
+from navbake.settings import checked_number
+from navbake.support.formatting import decimal
 
 if TYPE_CHECKING:
     from navbake.analysis.explain.near_misses import NearMiss
     from navbake.project.baking import Baked
+    from navbake.project.plan import BakePlan
 
 SUMMARY = "Bake a level into a navigation mesh."
 
@@ -34,7 +39,11 @@ def add_arguments(parser: Parser) -> None:
     )
     add_bake_options(parser, "bake only this agent of the TOML file; may be repeated")
     large = parser.add_argument_group("large worlds")
+    text = "write a folder of square chunks of this side, which -o names; run it again to resume"
+    large.add_argument("--chunk-size", type=number, metavar="N", help=text)
     large.add_argument("--tile-cache", metavar="FOLDER", help="keep baked tiles here, and redo only those that change")
+    text = "the most that the tile cache may hold (default: 2048)"
+    large.add_argument("--tile-cache-size", type=number, default=2048, metavar="MIB", help=text)
     large.add_argument("--scheduler", metavar="ADDRESS", help="bake the tiles on this Dask cluster")
 
 
@@ -42,6 +51,8 @@ def run(options: Namespace) -> int:
     from navbake.project.plan import make_plan
 
     plan = make_plan(options.levels, vars(options), options.agents)
+    if options.chunk_size is not None:
+        return _run_in_chunks(plan, options)
     for target in plan.targets:
         is_from_file = plan.file and options.output is None
         chooser = f"the agent {target.name!r}" if is_from_file else "-o"
@@ -50,7 +61,7 @@ def run(options: Namespace) -> int:
 
     from navbake.project.baking import bake_plan  # Slow to import, so mistakes in the plan are reported first.
 
-    cache = None if options.tile_cache is None else nb.TileCache(options.tile_cache)
+    cache = _tile_cache(options)
     bakes_tiles_here = options.scheduler is None and plan.grid is None
     with (
         cluster_keywords(options.scheduler) as execution,
@@ -73,12 +84,49 @@ def run(options: Namespace) -> int:
     return 0
 
 
+def _tile_cache(options: Namespace) -> "nb.TileCache | None":
+    max_bytes = checked_number("--tile-cache-size", options.tile_cache_size) * 2**20
+    return None if options.tile_cache is None else nb.TileCache(options.tile_cache, max_bytes)
+
+
+def _run_in_chunks(plan: "BakePlan", options: Namespace) -> int:
+    """Without -o, each agent's folder is its output, less the .nav."""
+    if plan.grid is not None:
+        raise SettingsError(f"{plan.file} is for a grid, which has no chunks. Leave out --chunk-size.")
+    checked_number("--chunk-size", options.chunk_size)
+    check_plan(plan)
+    from navbake.project.baking import bake_plan_in_chunks
+
+    documents, lines = {}, []
+    with (
+        cluster_keywords(options.scheduler) as execution,
+        compiling_in_parallel() if options.scheduler is None else nullcontext(),
+    ):
+        for target in plan.targets:
+            folder, started = options.output or target.output.removesuffix(".nav"), time.perf_counter()
+            keywords = {"progress": True, "tile_cache": _tile_cache(options), **execution}
+            world = bake_plan_in_chunks(plan, target._replace(output=folder), options.chunk_size, **keywords)
+            documents[target.name] = {"output": folder, **world._asdict(), "files": list(map(str, world.files))}
+            lines += [
+                f"Wrote {folder} in {time.perf_counter() - started:.2f} s",
+                f"  chunks    {len(world.files):,}, of which {world.reused:,} were there already",
+                f"  polygons  {world.polygons:,}",
+                f"  area      {decimal(world.area)}",
+            ]
+    if options.json:
+        report_json({"agents": documents} if plan.file else documents[plan.targets[0].name])
+    else:
+        report(*lines)
+    return 0
+
+
 def _near_misses(result: "Baked") -> list["NearMiss"]:
     if result.level is None or not isinstance(result.mesh, nb.NavMesh) or result.mesh.stats().islands < 2:
         return []
     from navbake.analysis.explain.near_misses import near_misses
+    from navbake.project.baking import current_level
 
-    return near_misses(result.level, result.mesh)
+    return near_misses(current_level(result.mesh, result.level), result.mesh)
 
 
 def _document(result: "Baked", misses: list["NearMiss"] | None) -> dict[str, Any]:

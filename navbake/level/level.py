@@ -1,6 +1,6 @@
 """`Level`: the triangles that a navigation mesh is baked from, and the checks of its arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -97,6 +97,13 @@ class Level:
 def has_source_hash(level: Level, source_hash: str | None) -> bool:
     """Whether a mesh with this hash was baked from the level. In navbake 0.1.0, it was of the triangles as cut."""
     return source_hash == level.source_hash() or source_hash == _hash(level, level.faces)
+
+
+def summed_hashes(hashes: Iterable[str]) -> str:
+    """The source hash of a level, from those of its parts."""
+    listed = list(hashes)
+    total = sum(int(each[-16:], 16) for each in listed) % (1 << 64)
+    return f"{'f' * any(len(each) > 16 for each in listed)}{total:016x}"
 
 
 def _hash(level: Level, faces: Ints) -> str:

@@ -4,18 +4,25 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, TypeGuard
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeGuard
 
 import numpy as np
 
 from navbake.errors import LevelError, SettingsError
 from navbake.level.collision import colliding, collision_names
-from navbake.level.labelled_geometry import LabelledGeometry, concatenated, scaled, transformed_copies, with_labels
+from navbake.level.labelled_geometry import (
+    LabelledGeometry,
+    LevelFile,
+    concatenated,
+    scaled,
+    transformed_copies,
+    with_labels,
+)
 from navbake.level.level import Level, checked_faces, checked_vertices, geometry_of, level_of, unread_shapes_of
-from navbake.level.names import MAX_NAMES_SHOWN, Label, checked_patterns, matching_labels
+from navbake.level.names import MAX_NAMES_SHOWN, Label, checked_patterns, labels_matching, matching_labels
 from navbake.level.readers import is_heightmap, read_geometry
 from navbake.level.size_limits import check_limit
-from navbake.settings import checked_flag, checked_number, checked_up
+from navbake.settings import Up, checked_flag, checked_number, checked_up
 from navbake.support.arrays import Flags
 from navbake.support.atomic_write import FilePath
 from navbake.support.formatting import quoted_names
@@ -24,6 +31,7 @@ if TYPE_CHECKING:
     import trimesh
 
 LevelSource: TypeAlias = "Level | FilePath | Sequence[FilePath] | trimesh.Trimesh | trimesh.Scene"
+_OPTIONS = "include", "exclude", "unwalkable"
 
 
 def load_level(
@@ -55,22 +63,75 @@ def load_level(
         LevelError: A file cannot be read. The message names it, the line or node, and the cause.
         SettingsError: An option cannot be used, or a pattern matches nothing.
     """
-    up, scale = checked_up(up), checked_number("scale", scale)
+    patterns = {"include": include, "exclude": exclude, "unwalkable": unwalkable}
+    files = level_files(path, up, scale, collision_only, pixel_size, white_height, **patterns)
+    geometry, unread_shapes = files.read()
+    geometry, unwalkable_faces = _selected(geometry, files.patterns, files.collision_only)
+    return level_of(geometry, files.up, unwalkable_faces, unread_shapes)
+
+
+class LevelFiles(NamedTuple):
+    """The checked arguments of `load_level`."""
+
+    paths: Sequence[Path]
+    up: Up
+    scale: float
+    patterns: dict[str, tuple[str, ...]]
+    collision_only: bool
+    pixel_size: float | None
+    white_height: float | None
+
+    def read(self) -> LevelFile:
+        parts, triangles = [], 0
+        for file in self.paths:
+            parts.append(read_geometry(file, self.up, self.scale, *self[4:]))
+            triangles += len(parts[-1].geometry.faces)
+            check_limit("triangles", triangles, str(file))
+        unread_shapes = tuple(name for part in parts for name in part.unread_shapes)
+        return LevelFile(concatenated([part.geometry for part in parts]), unread_shapes)
+
+    def part_of(self, geometry: LabelledGeometry) -> Level | None:
+        """What the patterns keep of some of a level's files. Here a pattern may match nothing, and nothing be left."""
+        included, excluded, unwalkable = (labels_matching(geometry.labels, self.patterns[key]) for key in _OPTIONS)
+        kept = (included if self.patterns["include"] else True) & ~excluded
+        if self.collision_only:
+            kept &= bool(collision_names(geometry.labels)) and np.array(colliding(geometry.labels))
+        if not kept[geometry.face_labels].any():
+            return None
+        return level_of(
+            with_labels(geometry, kept), self.up, unwalkable[geometry.face_labels][kept[geometry.face_labels]]
+        )
+
+
+def level_files(
+    path: object,
+    up: str = "y",
+    scale: float = 1.0,
+    collision_only: bool = False,
+    pixel_size: float | None = None,
+    white_height: float | None = None,
+    **patterns: str | Sequence[str],
+) -> LevelFiles:
+    axis, scale = checked_up(up), checked_number("scale", scale)
     collision_only = checked_flag("collision_only", collision_only)
-    given = {"include": include, "exclude": exclude, "unwalkable": unwalkable}
-    patterns = {option: checked_patterns(option, value) for option, value in given.items()}
-    if not _are_paths(path):
+    checked = {option: checked_patterns(option, patterns.get(option)) for option in _OPTIONS}
+    if not are_paths(path):
         raise LevelError(f"path is {path!r}; it must be the path of a level file, or a list of them.")
     files = [Path(file) for file in ([path] if isinstance(path, str | os.PathLike) else path)]
     pixel_size = _checked_heightmap_option("pixel_size", pixel_size, files)
     white_height = _checked_heightmap_option("white_height", white_height, files)
-    parts, triangles = [], 0
-    for file in files:
-        parts.append(read_geometry(file, up, scale, collision_only, pixel_size, white_height))
-        triangles += len(parts[-1].geometry.faces)
-        check_limit("triangles", triangles, str(file))
-    geometry, unwalkable_faces = _selected(concatenated([part.geometry for part in parts]), patterns, collision_only)
-    return level_of(geometry, up, unwalkable_faces, tuple(name for part in parts for name in part.unread_shapes))
+    return LevelFiles(files, axis, scale, checked, collision_only, pixel_size, white_height)
+
+
+def without_objects(level: Level, patterns: Sequence[str]) -> Level:
+    geometry = geometry_of(level)
+    kept = ~labels_matching(geometry.labels, patterns)
+    if kept.all():
+        return level
+    if not kept.any():
+        raise SettingsError(f"no triangles are left of the level without {', '.join(map(repr, patterns))}.")
+    unwalkable = level.unwalkable[kept[geometry.face_labels]]
+    return level_of(with_labels(geometry, kept), level.up, unwalkable, unread_shapes_of(level))
 
 
 def as_level(source: LevelSource, up: str | None = None, scale: float = 1.0) -> Level:
@@ -83,7 +144,7 @@ def as_level(source: LevelSource, up: str | None = None, scale: float = 1.0) -> 
             )
         return _scaled_level(source, scale)
     up = checked_up("y" if up is None else up)
-    if _are_paths(source):
+    if are_paths(source):
         return load_level(source, up, scale)
     # Whoever holds a trimesh object has imported trimesh already.
     library = sys.modules.get("trimesh")
@@ -120,8 +181,7 @@ def _selected(
     """
     geometry = with_labels(geometry, np.ones(len(geometry.labels), np.bool_))  # Drops unused labels and vertices.
     included, excluded, unwalkable = (
-        np.array(matching_labels(geometry.labels, patterns.get(option, ()), option), np.bool_)
-        for option in ("include", "exclude", "unwalkable")
+        np.array(matching_labels(geometry.labels, patterns.get(option, ()), option), np.bool_) for option in _OPTIONS
     )
     kept = (included if patterns.get("include") else True) & ~excluded
     if collision_only:
@@ -144,7 +204,7 @@ def _checked_colliding(labels: Sequence[Label]) -> list[bool]:
     return colliding(labels)
 
 
-def _are_paths(given: object) -> TypeGuard[FilePath | Sequence[FilePath]]:
+def are_paths(given: object) -> TypeGuard[FilePath | Sequence[FilePath]]:
     paths = [given] if isinstance(given, str | os.PathLike) else given
     return isinstance(paths, Sequence) and bool(paths) and all(isinstance(file, str | os.PathLike) for file in paths)
 

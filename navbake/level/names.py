@@ -5,7 +5,10 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+import numpy as np
+
 from navbake.errors import SettingsError
+from navbake.support.arrays import Flags
 from navbake.support.formatting import quoted_names
 
 MAX_NAMES_SHOWN = 30
@@ -70,11 +73,11 @@ def matching_names(present: set[str], patterns: Sequence[str], option: str) -> s
     return matched
 
 
-def labels_matching(labels: Sequence[Label], patterns: Sequence[str]) -> list[int]:
-    """Their indices. It is for a part of a level, so a pattern may match nothing."""
+def labels_matching(labels: Sequence[Label], patterns: Sequence[str]) -> Flags:
+    """`matching_labels` for a part of a level, where a pattern may match nothing."""
     present = all_names(labels)
     matched = {name for pattern in patterns for name in filter(_compiled(pattern).fullmatch, present)}
-    return [index for index, label in enumerate(labels) if not matched.isdisjoint(label.names())]
+    return np.array([not matched.isdisjoint(label.names()) for label in labels], np.bool_)
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:

@@ -1,5 +1,6 @@
 """`load`: reads a NavMesh or a NavGrid from a .nav file, an engine's mesh or a grid map."""
 
+import os
 import reprlib
 from numbers import Integral
 from pathlib import Path
@@ -10,7 +11,7 @@ from navbake.formats.nav.container import MAGIC, damaged, fault_of
 from navbake.formats.nav.mesh import MeshContents, read_nav
 from navbake.grid.navgrid import NavGrid
 from navbake.navmesh.navmesh import NavMesh
-from navbake.settings import Agent, Up, checked_number, checked_up
+from navbake.settings import Agent, Up, checked_flag, checked_number, checked_up
 from navbake.support.atomic_write import FilePath, checked_path
 
 
@@ -21,9 +22,11 @@ def load(
     up: Up | None = None,
     weld: float | None = None,
     exclude_flags: int | None = None,
+    stream: bool = False,
 ) -> NavMesh | NavGrid:
     """Reads a .nav file, or imports a finished mesh: Detour, Godot, glTF, GLB, OBJ or navbake's JSON.
 
+    The folder of `bake_chunks` gives one mesh of all its chunks; with `stream`, of none until `keep_loaded`.
     A Tiled, Moving AI or ROS map, or a CSV table, goes to `load_grid` with its defaults.
     An import takes its `agent` and the `up` axis of its points from the file, unless they are given.
     `weld` is how far apart the corners and edges of a hand-made mesh may be, and still join.
@@ -38,6 +41,8 @@ def load(
         raise SettingsError(
             f"exclude_flags is {reprlib.repr(exclude_flags)}; it must be a whole number from 0 to 0xffff."
         )
+    if checked_flag("stream", stream) and path.is_file():
+        raise SettingsError(f"stream is for a folder of chunks, and {path} is a file. Bake one with bake_chunks.")
     is_nav = _is_nav(path)
     if (weld, exclude_flags) != (None, None) and ((is_nav and path.exists()) or is_grid_file(path)):
         name = "exclude_flags" if weld is None else "weld"
@@ -54,7 +59,7 @@ def load(
                 f"{path} is not a .nav file. If it is a table of a grid's cells, read it by load_grid, or by "
                 "'navbake grid FILE -o OUT.nav'."
             )
-    surface = _load_nav(path)
+    surface = _load_world(path, stream) if os.path.isdir(path) else _load_nav(path)
     for name, given in (("agent", agent), ("up", up)):
         if given is not None and given != getattr(surface, name, None):
             raise SettingsError(f"{name} is {given!r}, but {path} holds its own. Leave it out.")
@@ -78,6 +83,13 @@ def _load_grid(path: Path, agent: Agent | None, up: Up | None) -> NavGrid:
     if agent is not None:
         raise SettingsError(f"agent is {agent!r}, but {path} is a grid, which has none. Give its queries a radius.")
     return load_grid(path, up=up)
+
+
+def _load_world(folder: Path, stream: bool) -> NavMesh:
+    from navbake.baker.chunks.ground import world_of  # It loads the baker.
+    from navbake.formats.nav.chunks import read_index
+
+    return world_of(read_index(folder), stream)
 
 
 def _load_nav(path: Path) -> NavMesh | NavGrid:

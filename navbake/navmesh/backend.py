@@ -27,6 +27,7 @@ from navbake.polymesh.search.context import SearchContext
 from navbake.polymesh.search.off_mesh_links import snap_links
 from navbake.polymesh.snap_extents import SnapExtents, default_extents
 from navbake.queries.arguments import checked_length, checked_points
+from navbake.settings import BakeSettings
 from navbake.shapes import CarveShape
 from navbake.support.arrays import Flags, Floats, Ints
 from navbake.surface.backend import Backend
@@ -65,12 +66,16 @@ class MeshBackend(Backend):
     def source(self) -> GroundSource | None:
         """That of a live or a streamed mesh, as it is now."""
         self.log.flush()
+        return self.any_source
+
+    @property
+    def any_source(self) -> GroundSource | None:
+        """Some recent state of `source`, for what all its states share. It needs no lock, and bakes nothing."""
         return self._ground_states.source if self._ground_states else None
 
     @property
-    def live_source(self) -> GroundSource | None:
-        """Some state of a live mesh's source. It needs no lock, and bakes nothing."""
-        return self._ground_states.source if self._ground_states and self._settings and self._settings.live else None
+    def settings(self) -> BakeSettings | None:
+        return self._settings
 
     @property
     def contents(self) -> MeshContents:

@@ -1,5 +1,6 @@
 """The methods of `NavMesh` that change its baked ground."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -9,8 +10,9 @@ from navbake.errors import SettingsError
 from navbake.level.names import checked_patterns, matching_names
 from navbake.navmesh.backend import MeshBackend
 from navbake.navmesh.ground_source import GroundSource
+from navbake.queries.arguments import checked_length, checked_points
 from navbake.shapes import Shape
-from navbake.surface.ground_specs import GeometrySpec
+from navbake.surface.ground_specs import GeometrySpec, LoadedChunks
 from navbake.surface.handles import ByName, Geometry
 from navbake.surface.surface import Surface
 
@@ -60,8 +62,32 @@ class ChangingGround(Surface):
             raise SettingsError(f"patterns is {patterns!r}; it must be a pattern such as 'Wall*', or a list of them.")
         return self._add(Geometry, GeometrySpec(name, True, checked))
 
+    def keep_loaded(self, points: ArrayLike, distance: float) -> None:
+        """In a world of chunks, loads those within a distance in plan of any of the points, and drops all others.
+
+        It is a change like any other, and costs little if it changes nothing. Obstacles, areas, links and geometry
+        stay, and apply again when their chunk comes back.
+
+        Raises:
+            FileError: A chunk is missing, damaged or of another bake. The world stays as it was.
+        """
+        asked = checked_points("points", points, allow_one=True).reshape(-1, 3)
+        distance = math.inf if distance == math.inf else checked_length("distance", distance)
+        with self._lock:
+            source = self._backend.any_source
+            chunks = source.chunks_near(asked, distance) if source else None
+            if chunks is None:
+                raise SettingsError(
+                    "keep_loaded needs a world of chunks. Bake it with bake_chunks, and load its folder."
+                )
+            entry = next(entry for entry in self._log.ground_entries() if isinstance(entry.spec, LoadedChunks))
+            if chunks == entry.spec.chunks:
+                return
+        self._log.edit(entry, chunks=chunks)
+
     def _live_source(self, method: str) -> GroundSource:
-        if source := self._backend.live_source:
+        source, settings = self._backend.any_source, self._backend.settings
+        if source and settings and settings.live:
             return source
         raise SettingsError(
             f"{method} needs a live mesh, which keeps its level. Bake it with live=True (--live, or live = true under "

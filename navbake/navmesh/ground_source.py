@@ -4,10 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from navbake.formats.nav.live import LiveContents
+from navbake.formats.nav.mesh import MeshContents
 from navbake.polymesh.ground import TiledGround
 from navbake.polymesh.stats import DroppedGround
-from navbake.surface.ground_specs import GroundSpec
+from navbake.support.arrays import Floats
+from navbake.surface.ground_specs import ChunkKey, GroundSpec
 
 
 class GroundSource(ABC):
@@ -25,12 +26,19 @@ class GroundSource(ABC):
         """Those of the level's objects."""
 
     @abstractmethod
-    def saved(self) -> LiveContents | None:
-        """What a .nav file holds beside the ground, if anything."""
+    def saved(self, contents: MeshContents) -> MeshContents:
+        """The mesh's contents as a .nav file holds them."""
 
     @abstractmethod
     def pickled(self, specs: Sequence[GroundSpec]) -> tuple[Any, ...]:
         """A function and its arguments that make it again, given the specs that it has."""
+
+    def chunks_near(self, points: Floats, distance: float) -> frozenset[ChunkKey] | None:
+        """Those within a distance in plan of any of (n, 3) points. None if the ground is not in chunks."""
+        return None
+
+    def is_loaded(self, points: Floats) -> bool:
+        return True
 
 
 class GroundStates:
@@ -44,6 +52,9 @@ class GroundStates:
     @property
     def source(self) -> GroundSource:
         return self._current[1]
+
+    def is_loaded(self, points: Floats) -> bool:
+        return self.source.is_loaded(points)
 
     def prepare(self, specs: tuple[GroundSpec, ...]) -> None:
         revision, known = self._known if self._known[0] == self._revision() else (self._revision(), [self._current])

@@ -341,7 +341,8 @@ class NavMesh(ChangingGround):
         """Writes a .nav file for `load`, with the obstacles, areas and links. If it fails, an old file stays whole."""
         with self._lock:
             source, specs = self._backend.source, self._backend.specs()
-            contents = self._backend.contents._replace(specs=specs, source=source and source.saved())
+            contents = self._backend.contents._replace(specs=specs)
+        contents = source.saved(contents) if source else contents
         write_nav(path, contents)
 
     def export(self, path: FilePath, format: str | None = None, **options: object) -> Exported:

@@ -49,13 +49,17 @@ class MeshState:
         found = self.mesh.detail.polygons[polygons]
         return self.carved.polygon_ids(found["base"], found["ordinal"])
 
-    def islands_from(self, polygon: int) -> list[int]:
-        """The public islands that can be reached from a live polygon, by the links that are enabled."""
+    def linked_islands(self) -> tuple[Ints, Ints]:
+        """The public islands that each enabled link leads from and to."""
         enabled = np.array([link.enabled for link in self.links.values()], bool)
         links = self.snapped_links
         links = links[enabled & (links["start_polygon"] >= 0) & (links["end_polygon"] >= 0)]
         tails, heads = (self.carved.islands[self.public_ids(links[end])] for end in ("start_polygon", "end_polygon"))
-        tails, heads = np.append(tails, heads[links["two_way"]]), np.append(heads, tails[links["two_way"]])
+        return np.append(tails, heads[links["two_way"]]), np.append(heads, tails[links["two_way"]])
+
+    def islands_from(self, polygon: int) -> list[int]:
+        """The public islands that can be reached from a live polygon, by the links that are enabled."""
+        tails, heads = self.linked_islands()
         reached = self.carved.islands[self.public_ids(np.array([polygon], np.int32))]
         while len(more := np.setdiff1d(heads[np.isin(tails, reached)], reached)):
             reached = np.append(reached, more)

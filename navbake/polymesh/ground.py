@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from navbake.polymesh.data import MeshData, no_polygons
 from navbake.polymesh.islands import label_islands
@@ -61,6 +63,12 @@ class TiledGround(WholeGround):
 
 def tiled_ground(tiles: Mapping[TileKey, LoosePolygons], limits: SeamLimits, y_up: bool) -> TiledGround:
     return TiledGround({}, limits, 1.0, y_up).with_tiles(tiles)
+
+
+def split_by_tile(values: NDArray[Any], tiles: Mapping[TileKey, LoosePolygons]) -> dict[TileKey, NDArray[Any]]:
+    """Values for the polygons of these tiles, in the order of their keys, as an array for each tile."""
+    keys = sorted(tiles)
+    return dict(zip(keys, np.split(values, np.cumsum([len(tiles[key]) for key in keys])[:-1]), strict=True))
 
 
 def reach_of(points: Floats) -> float:

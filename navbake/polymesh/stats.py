@@ -1,5 +1,6 @@
 """The counts, areas and bounds that `NavMesh.stats` reports."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,6 +29,12 @@ class DroppedGround:
     """It is most of the level's ground."""
     names: tuple[str, ...] = ()
     """Of the solids that held the most, as far as they have names."""
+
+
+def summed(parts: Sequence[DroppedGround], kept: float) -> tuple[DroppedGround, ...]:
+    """One for each cause, of what the parts of a world dropped. `kept` is the area of the whole."""
+    areas = {cause: sum(each.area for each in parts if each.cause == cause) for cause in (each.cause for each in parts)}
+    return tuple(DroppedGround(cause, area, area > kept) for cause, area in areas.items())
 
 
 @dataclass(frozen=True)

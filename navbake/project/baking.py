@@ -3,21 +3,28 @@
 import time
 import warnings
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
-from navbake.baker.options import checked_execution, checked_settings, checked_workers, named_faces
+from navbake.baker.chunks.bake import BakedWorld, WorldFeatures, bake_world, reads_by_chunk
+from navbake.baker.chunks.sources import NamedObjects
+from navbake.baker.live.live_level import LiveLevel
+from navbake.baker.options import checked_execution, checked_settings, checked_workers
 from navbake.baker.pipeline import bake_level
+from navbake.baker.tiling.schedule import Execution
 from navbake.errors import NavbakeError, SettingsError
 from navbake.grid.navgrid import NavGrid
 from navbake.level.hints import level_hints
 from navbake.level.level import Level
-from navbake.level.load_level import load_level
+from navbake.level.load_level import level_files, load_level, without_objects
 from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.features import FeatureSpec
+from navbake.project.level_objects import patterns_of, with_shape
 from navbake.project.plan import BakePlan, BakeTarget
 from navbake.project.toml_table import prefixed
 from navbake.settings import Agent, BakeSettings, Up
+from navbake.surface.backend import backend_of
 
 
 class Baked(NamedTuple):
@@ -42,7 +49,8 @@ def bake_plan(plan: BakePlan, hint: Callable[[str], None], progress: bool = Fals
     started = time.perf_counter()
     with prefixed(f"{plan.file}: " if plan.file else ""):
         level = load_level(plan.sources, **plan.level_keywords)
-        features = [with_shape(feature, level) for feature in plan.features]
+        for feature in plan.features:
+            with_shape(feature, level)  # A mistake must not wait for a bake either.
     # The tallest agent is the best guide to the units: beside a mouse, any level looks huge.
     for text in level_hints(level, max((target.agent for target in plan.targets), key=lambda agent: agent.height)):
         hint(text)
@@ -51,18 +59,54 @@ def bake_plan(plan: BakePlan, hint: Callable[[str], None], progress: bool = Fals
     for target in plan.targets:
         with prefixed(target.prefix, NavbakeError):
             keywords = {"progress": progress} | target.bake_keywords | execution
-            mesh = bake_with_features(level, target.agent, keywords, features_of(target, features))
-        baked.append(Baked(target, mesh, {"read": read_seconds, **mesh.timings}, level))
+            mesh, own = bake_with_features(level, target.agent, keywords, features_of(target, plan.features))
+        baked.append(Baked(target, mesh, {"read": read_seconds, **mesh.timings}, own))
     return baked
 
 
-def bake_with_features(level: Level, agent: Agent, keywords: Mapping[str, Any], features: list[FeatureSpec]) -> NavMesh:
-    """`bake`, but the seeds follow the links among the features, and all of those are added."""
-    settings = checked_settings(agent, keywords)
-    execution = checked_execution(*map(keywords.get, ("workers", "executor", "tile_cache", "progress")))
-    mesh = bake_level(level, agent, settings, execution, [each.values for each in features if each.kind == "links"])
-    add_features(mesh, features)
-    return mesh
+def bake_with_features(
+    level: Level, agent: Agent, keywords: Mapping[str, Any], features: list[FeatureSpec]
+) -> tuple[NavMesh, Level]:
+    """`bake`, but the seeds follow the links among the features, and all of those are added.
+
+    Also returns the level that was baked. It lacks the objects that became obstacles.
+    """
+    shaped = [with_shape(feature, level) for feature in features]
+    level = without_objects(level, patterns_of(features, "obstacles"))
+    mesh = bake_level(level, agent, checked_settings(agent, keywords), _execution(keywords), _links(features))
+    add_features(mesh, shaped)
+    return mesh, level
+
+
+def bake_plan_in_chunks(plan: BakePlan, target: BakeTarget, chunk_size: float, **execution: Any) -> BakedWorld:
+    """Into the folder that the target's output names."""
+    keywords, features = target.bake_keywords | execution, features_of(target, plan.features)
+
+    def add(world: NavMesh, named: Level | None) -> None:
+        add_features(world, [with_shape(feature, named) for feature in features] if named else features)
+
+    with prefixed(target.prefix, NavbakeError):
+        settings, files = checked_settings(target.agent, keywords), level_files(plan.sources, **plan.level_keywords)
+        level = files if reads_by_chunk(files, settings) else load_level(plan.sources, **plan.level_keywords)
+        objects = NamedObjects(patterns_of(features, "areas", "obstacles"), patterns_of(features, "obstacles"))
+        extras = WorldFeatures(add, objects, _links(features))
+        return bake_world(level, target.agent, settings, _execution(keywords), target.output, chunk_size, extras)
+
+
+def current_level(mesh: NavMesh, baked: Level) -> Level:
+    """The level that a mesh was baked from, with its geometry as it is now."""
+    backend = backend_of(mesh)
+    with backend.lock:
+        source = backend.source
+        return source.current_level(backend.log.ground_specs()) if isinstance(source, LiveLevel) else baked
+
+
+def _execution(keywords: Mapping[str, Any]) -> Execution:
+    return checked_execution(*map(keywords.get, ("workers", "executor", "tile_cache", "progress")))
+
+
+def _links(features: list[FeatureSpec]) -> list[dict[str, Any]]:
+    return [each.values for each in features if each.kind == "links"]
 
 
 def level_to_draw(plan: BakePlan, up: Up) -> Level:
@@ -89,20 +133,26 @@ def features_of(target: BakeTarget, features: list[FeatureSpec]) -> list[Feature
     return [each for each in features if each.agents is None or target.name in each.agents]
 
 
-def with_shape(feature: FeatureSpec, level: Level) -> FeatureSpec:
-    """The feature with its `faces` patterns, if any, replaced by the shape of the faces that match."""
-    values = dict(feature.values)
-    if "faces" in values:
-        values["shape"] = named_faces(level, values.pop("faces"))
-    return feature._replace(values=values)
-
-
 def add_features(mesh: NavMesh | NavGrid, features: list[FeatureSpec]) -> None:
     adders: dict[str, Callable[..., object]]
     adders = {"obstacles": mesh.add_obstacle, "areas": mesh.add_area, "links": mesh.add_link}
+    adders["geometry"] = partial(_add_geometry, mesh)
     with mesh.changes():
         for feature in features:
+            if feature.kind != "geometry" and "faces" in feature.values:
+                raise SettingsError(
+                    f"{feature.name!r} has faces, but a grid has none. Give it a box, cylinder or prism."
+                )
             adders[feature.kind](name=feature.name, **feature.values)
+
+
+def _add_geometry(mesh: Any, name: str, faces: tuple[str, ...] = (), **values: Any) -> None:
+    if not faces:
+        mesh.add_geometry(name=name, **values)
+        return
+    selection = mesh.select_geometry(faces, name)
+    for key, value in values.items():
+        setattr(selection, key, value)
 
 
 def settings_of(agent: Agent, keywords: Mapping[str, Any]) -> BakeSettings:

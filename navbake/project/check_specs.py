@@ -153,7 +153,7 @@ def _check_level_kind(spec: CheckSpec, on_grid: bool) -> None:
 def check_names(route: RouteCheck, features: Collection[FeatureSpec], words: Collection[str] = ()) -> None:
     """`words` are a grid's terrains and saved tags."""
     switches = [feature.name for feature in features]
-    with_cost = [feature.name for feature in features if feature.kind != "obstacles"] + list(words)
+    with_cost = [feature.name for feature in features if feature.kind in ("areas", "links")] + list(words)
     with_cost += sorted({tag for feature in features for tag in feature.values.get("tags", ())})
     for key, known in ("avoid", with_cost), ("costs", with_cost), ("enable", switches), ("disable", switches):
         for name in getattr(route, key):

@@ -17,7 +17,7 @@ from navbake.level.hints import level_hints
 from navbake.level.level import Level
 from navbake.level.load_level import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
-from navbake.project.baking import bake_with_features, features_of, settings_of, with_shape
+from navbake.project.baking import bake_with_features, current_level, features_of, settings_of
 from navbake.project.features import FeatureSpec
 from navbake.project.keys import BAKE_KEYS
 from navbake.project.plan import BakePlan, make_plan
@@ -75,7 +75,7 @@ def explain_plan(plan: BakePlan, ends: Floats, hint: Callable[[str], None], **ke
     target, level = plan.targets[0], load_level(plan.sources, **plan.level_keywords)
     for text in level_hints(level, target.agent):
         hint(text)
-    features = [with_shape(feature, level) for feature in features_of(target, plan.features)]
+    features = features_of(target, plan.features)
     return _explained(level, target.agent, target.bake_keywords | keywords, features, ends)
 
 
@@ -85,10 +85,11 @@ def _explained(
     areas = checked_areas(level, keywords.get("areas"))
     named = [FeatureSpec("areas", name, {"shape": shape, "cost": cost}) for shape, cost, name in areas]
     try:
-        mesh = bake_with_features(level, agent, keywords, named + features)
+        mesh, level = bake_with_features(level, agent, keywords, named + features)
     except BakeError as error:
         return Explained(_without_mesh(level, agent, keywords, ends, error), level, None)
     assert mesh.settings
+    level = current_level(mesh, level)
     return Explained(BakeExplainer(level, agent, mesh.settings, mesh).explain(ends), level, mesh)
 
 

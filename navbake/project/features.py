@@ -1,20 +1,25 @@
-"""The obstacles, areas and links that navbake.toml declares."""
+"""The geometry, obstacles, areas and links that navbake.toml declares."""
 
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from navbake.errors import SettingsError
-from navbake.project.keys import AREA_TABLE, LINK_TABLE, OBSTACLE_TABLE, SHAPES
+from navbake.project.keys import AREA_TABLE, GEOMETRY_TABLE, LINK_TABLE, OBSTACLE_TABLE, SHAPES
 from navbake.project.toml_table import TomlTable, Validator
 
-KINDS: dict[str, dict[str, Validator]] = {"obstacles": OBSTACLE_TABLE, "areas": AREA_TABLE, "links": LINK_TABLE}
+KINDS: dict[str, dict[str, Validator]] = {
+    "geometry": GEOMETRY_TABLE,
+    "obstacles": OBSTACLE_TABLE,
+    "areas": AREA_TABLE,
+    "links": LINK_TABLE,
+}
 
 
 class FeatureSpec(NamedTuple):
     kind: str
     name: str
     values: dict[str, Any]
-    """Keywords of the method that adds it. An area may have `faces`, as patterns, in place of `shape`."""
+    """Keywords of the method that adds it. It may have `faces`, as patterns, in place of `shape`."""
     agents: tuple[str, ...] | None = None
     """The agents whose meshes have it; None for all."""
 
@@ -46,9 +51,12 @@ def checked_agents(values: Mapping[str, Any], known: Collection[str]) -> tuple[s
 
 def _keywords(kind: str, values: Mapping[str, Any]) -> dict[str, Any]:
     """A table's values as keywords of the method that adds the feature. Raises if a required one is missing."""
-    choices = [*SHAPES, "faces"] if kind == "areas" else [*SHAPES]
+    choices = [*SHAPES, "faces", "source"] if kind == "geometry" else [*SHAPES, "faces"]
     if kind != "links" and sum(choice in values for choice in choices) != 1:
         raise SettingsError(f"needs exactly one of {', '.join(choices)}.")
     if kind == "links" and not ("start" in values and "end" in values):
         raise SettingsError("needs a start and an end.")
-    return {"shape" if key in SHAPES else key: value for key, value in values.items() if key != "agents"}
+    if "faces" in values and "walkable" in values:
+        raise SettingsError("is part of the level, so it takes no walkable. Under [level], list it in unwalkable.")
+    shape = "source" if kind == "geometry" else "shape"
+    return {shape if key in SHAPES else key: value for key, value in values.items() if key != "agents"}

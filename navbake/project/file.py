@@ -39,6 +39,13 @@ def read_project(path: Path) -> ProjectFile:
         agents[name] = shared | own | {"output": path.parent / own.get("output", f"{name}.nav")}
     features = read_features(root, agents)
     grid = read_grid_options(root, sources)
+    for feature in (feature for feature in features if feature.kind == "geometry"):
+        if grid is not None:
+            raise root.error("geometry", "a grid has no triangles to add to. Use [obstacles.NAME].")
+        if isinstance(source := feature.values.get("source"), str):
+            feature.values["source"] = path.parent / source
+        for name in feature.agents or agents:
+            agents[name].setdefault("live", True)
     return ProjectFile(sources, level, agents, features, read_checks(root, agents, features, grid is not None), grid)
 
 

@@ -11,6 +11,7 @@ from navbake.level.names import checked_patterns
 from navbake.project.toml_table import Validator, suggestion
 from navbake.settings import LARGEST_COORDINATE, Point, as_point, checked_choice, checked_number, checked_up
 from navbake.shapes import Box, Cylinder, Prism, Shape
+from navbake.surface.ground_specs import Transform, checked_transform
 
 
 def _wrong(key: str, value: Any, wanted: str) -> SettingsError:
@@ -108,6 +109,10 @@ def _points_or_pairs(key: str, value: Any) -> list[tuple[float, ...]]:
     return [_point_or_pair(key, each) for each in (value if is_several else [value])]
 
 
+def _transform(_: str, value: Any) -> Transform:
+    return checked_transform(value)
+
+
 def _as_given(_: str, value: Any) -> Any:
     return value
 
@@ -176,8 +181,14 @@ AGENT_KEYS: dict[str, Validator] = {
 LEVEL_TABLE: dict[str, Validator] = {"sources": _paths, **LEVEL_KEYS}
 AGENT_TABLE: dict[str, Validator] = {**AGENT_KEYS, "output": _path, **BAKE_KEYS}
 SHAPES: dict[str, Validator] = {kind.__name__.lower(): partial(_shape, kind) for kind in (Box, Cylinder, Prism)}
-OBSTACLE_TABLE: dict[str, Validator] = {**SHAPES, "enabled": _boolean, "agents": _names}
-AREA_TABLE: dict[str, Validator] = {**OBSTACLE_TABLE, "faces": _patterns, "cost": _number, "tags": _names}
+OBSTACLE_TABLE: dict[str, Validator] = {**SHAPES, "faces": _patterns, "enabled": _boolean, "agents": _names}
+AREA_TABLE: dict[str, Validator] = {**OBSTACLE_TABLE, "cost": _number, "tags": _names}
+GEOMETRY_TABLE: dict[str, Validator] = {
+    **OBSTACLE_TABLE,
+    "source": _path,
+    "transform": _transform,
+    "walkable": _boolean,
+}
 LINK_TABLE: dict[str, Validator] = {
     "start": _point,
     "end": _point,
@@ -218,6 +229,7 @@ BASELINE_CHECK: dict[str, Validator] = {"baseline": _path, "max_drift": _fractio
 FILE_CHECK: dict[str, Validator] = {"up_to_date": _boolean}
 CHECK_TABLE = ROUTE_CHECK | POINT_CHECK | STATS_CHECK | BASELINE_CHECK | FILE_CHECK | {"agents": _names}
 HOMES = {
+    **dict.fromkeys(["transform"], "[geometry.NAME]"),
     **dict.fromkeys(GRID_TABLE, "[grid]"),
     **dict.fromkeys(CHECK_TABLE, "[checks.NAME]"),
     **dict.fromkeys(LINK_TABLE, "[links.NAME]"),

@@ -43,8 +43,9 @@ class BakePlan(NamedTuple):
     """Keywords of `load_grid`, if the level is a grid."""
 
     def inputs(self) -> list[Path]:
-        """The TOML file, if there is one, and then the level's files."""
-        return [*filter(None, [self.file]), *self.sources]
+        """The TOML file, if there is one, and then the files of the level and of its geometry."""
+        added = [feature.values.get("source") for feature in self.features]
+        return [*filter(None, [self.file]), *self.sources, *(file for file in added if isinstance(file, Path))]
 
 
 def make_plan(inputs: Sequence[str], flags: Mapping[str, Any], agent_names: Sequence[str] = ()) -> BakePlan:

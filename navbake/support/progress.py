@@ -9,7 +9,7 @@ _DELAY_SECONDS = 1.0
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
+def progress_bar(unit: str = "tiles") -> Iterator[Callable[[int, int], None]]:
     """Yields a function to call with (done, total). The bar appears only after `_DELAY_SECONDS`."""
     in_terminal = sys.stderr is not None and sys.stderr.isatty()
     show_at = time.monotonic() + _DELAY_SECONDS
@@ -20,7 +20,7 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
         def report(done: int, total: int) -> None:
             nonlocal draw
             if draw is None and in_terminal and done < total and time.monotonic() >= show_at:
-                draw = stack.enter_context(_drawn_bar(done, total))
+                draw = stack.enter_context(_drawn_bar(done, total, unit))
             if draw is not None:
                 draw(done, total)
 
@@ -28,7 +28,7 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
 
 
 @contextmanager
-def _drawn_bar(done: int, total: int) -> Iterator[Callable[[int, int], None]]:
+def _drawn_bar(done: int, total: int, unit: str) -> Iterator[Callable[[int, int], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
@@ -36,7 +36,7 @@ def _drawn_bar(done: int, total: int) -> Iterator[Callable[[int, int], None]]:
         def show_cursor(self, show: bool = True) -> bool:
             return False  # A process that ends abruptly would leave the cursor hidden.
 
-    columns = ("Baking", BarColumn(), MofNCompleteColumn(), "tiles", TimeRemainingColumn())
+    columns = ("Baking", BarColumn(), MofNCompleteColumn(), unit, TimeRemainingColumn())
     with Progress(*columns, console=CursorKeepingConsole(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", completed=done, total=total)
         yield lambda done, total: bar.update(task, completed=done, total=total)

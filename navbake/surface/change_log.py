@@ -11,8 +11,11 @@ from dataclasses import replace
 from time import monotonic
 from typing import Any, Protocol
 
+import numpy as np
+
 from navbake.errors import SettingsError
 from navbake.shapes import CarveShape
+from navbake.support.arrays import Floats
 from navbake.support.lock import ReadWriteLock, WriteHold
 from navbake.support.warn import warn
 from navbake.surface.ground_specs import GroundSpec
@@ -62,6 +65,9 @@ class GroundBuilder(Protocol):
         """Does the slow part of `rebuild`, and changes nothing that a query reads."""
 
     def rebuild(self, specs: tuple[GroundSpec, ...]) -> None: ...
+
+    def is_loaded(self, points: Floats) -> bool:
+        """False if any of (n, 3) points is on a chunk that is not loaded."""
 
 
 class ChangeLog:
@@ -127,8 +133,11 @@ class ChangeLog:
         with self.lock:
             return [self.entries[serial] for serial in sorted(self.entries)]
 
+    def ground_entries(self) -> list[Entry]:
+        return [self.entries[serial] for serial in sorted(self._ground_serials) if serial in self.entries]
+
     def ground_specs(self) -> tuple[GroundSpec, ...]:
-        return tuple(self.entries[serial].spec for serial in sorted(self._ground_serials & self.entries.keys()))
+        return tuple(entry.spec for entry in self.ground_entries())
 
     def loose_ends(self, serial: int) -> list[str]:
         with self.lock:
@@ -258,6 +267,8 @@ class ChangeLog:
             self._write(entry, spec)
 
     def _warn_if_loose(self, entry: Entry, link: LinkSpec) -> None:
+        if self.ground_builder and not self.ground_builder.is_loaded(np.vstack([link.start, link.end])):
+            return
         if loose := self._backend.loose_ends(entry.serial):
             warn(
                 f"{entry.handle!r} joins nothing: there is no ground within {link.snap:g} of its "

@@ -15,6 +15,8 @@ from navbake.surface.specs import Spec
 Transform = tuple[tuple[float, ...], ...]
 """The rows of a 4 by 4 matrix, which multiplies column vectors."""
 IDENTITY: Transform = tuple(map(tuple, np.eye(4).tolist()))
+ChunkKey = tuple[int, int]
+"""The row and the column of a chunk."""
 _serials = itertools.count(1)
 
 
@@ -50,15 +52,15 @@ class GeometrySpec(GroundSpec):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._set(transform=_checked_transform(self.transform))
+        self._set(transform=checked_transform(self.transform))
 
 
 @dataclass(frozen=True)
 class LoadedChunks(GroundSpec):
-    chunks: frozenset[tuple[int, int]]
+    chunks: frozenset[ChunkKey]
 
 
-def _checked_transform(given: Any) -> Transform:
+def checked_transform(given: Any) -> Transform:
     if given is None or given is IDENTITY:
         return IDENTITY
     matrix = as_numbers(given)

@@ -23,7 +23,7 @@ def test_each_flag_reaches_the_bake(navbake, write_level):
     flags = (
         "--radius 0.4 --height 1.7 --climb 0.3 --slope 30 --cell-size 0.125 --cell-height 0.05 --scale 2 "
         "--bounds -30,-1,-30 -5,1,1 --seed -9,0,-9 --seed -8,0,-8 --min-island-area 3 --two-sided --workers 1 "
-        "--max-gap 0.3 --roughness 0.01 --no-solids"
+        "--max-gap 0.3 --roughness 0.01 --no-solids --live"
     )
     baked = navbake("bake", write_level("floor.obj", FLOOR), *flags.split(), "-o", "out.nav", "--json").document
     assert baked["agent"] == {"radius": 0.4, "height": 1.7, "climb": 0.3, "slope": 30}
@@ -37,6 +37,7 @@ def test_each_flag_reaches_the_bake(navbake, write_level):
         "max_gap": 0.3,
         "roughness": 0.01,
         "solids": False,
+        "live": True,
     }
     assert baked["area"] == pytest.approx(14.6 * 19.2, rel=0.01)
     assert (baked.pop("output"), len(baked.pop("timings")) > 1) == ("out.nav", True)

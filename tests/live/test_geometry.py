@@ -101,7 +101,7 @@ def test_handles_fields_and_crowds_carry_on(mesh):
         crowd.step(0.1)
     plank = mesh.add_geometry(PLANK)
     assert mesh.find_path(WEST, EAST).cost == pytest.approx(29)
-    assert field.cost(WEST) == pytest.approx(29, rel=0.02)
+    assert field.costs([WEST])[0] == pytest.approx(29, rel=0.02)
     for _ in range(200):
         crowd.step(0.1)
     assert crowd.positions[0] == pytest.approx(EAST, abs=0.5)

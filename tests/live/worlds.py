@@ -1,10 +1,10 @@
 """Levels of named objects, and a plain model of what a live mesh should hold."""
 
 import numpy as np
-import shapely
+import pytest
 
 import navbake as nb
-from fixtures.shapes import box, plane
+from fixtures.shapes import box, plane, profile
 from navbake.level.level import labelled
 from navbake.level.names import Label
 
@@ -62,5 +62,26 @@ def ground_difference(one, other):
     return max(np.linalg.norm(target.closest_points(points) - points, axis=1).max() for points, target in samples)
 
 
-def plan_of(mesh):
-    return shapely.union_all([shapely.Polygon(mesh.vertices[polygon][:, ::2]) for polygon in mesh.polygons])
+def village_objects(seed):
+    random = np.random.default_rng(seed)
+    objects = {f"own{index}": random_object(random) for index in range(12)}
+    objects["ramp"] = profile([(0, 0), (9, 3), (30, 3)], (20, 24))
+    objects = {name: placed(each, moved(turn=seed % 3)) for name, each in objects.items()}
+    return objects | {"floor": plane((-4, 48), 0, (-4, 48))}
+
+
+def village(seed, up="y"):
+    objects = village_objects(seed)
+    return named_level(
+        {name: each[:, ::-1][..., [0, 2, 1]] for name, each in objects.items()} if up == "z" else objects, up
+    )
+
+
+def assert_same_ground(mesh, expected):
+    """Where tiles are cut differently, outlines are simplified differently, by up to 3% of the radius."""
+    mesh.validate()
+    assert ground_difference(mesh, expected) < 0.02
+    assert mesh.stats().area == pytest.approx(expected.stats().area, rel=1e-3)
+    assert mesh.stats().islands == expected.stats().islands
+    starts, goals = expected.random_points(120, seed=2).reshape(2, -1, 3)
+    assert mesh.distances(starts[:5], goals) == pytest.approx(expected.distances(starts[:5], goals), abs=0.05)

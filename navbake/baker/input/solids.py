@@ -74,7 +74,7 @@ def may_depend_on(parts: Records, others: Records, config: BakeConfig) -> Flags:
     is_floor = parts["is_double_sided"] & (areas <= _PROP_SHARE * other_areas)
     is_room = (~others["is_closed"] | others["is_double_sided"]) & _has_ceiling(others, config)
     is_block = (parts["is_closed"] | parts["is_double_sided"]) & (other_areas <= areas)
-    return np.asarray(_could_hold_body(parts, config) & (is_floor | (is_block & is_room)))
+    return np.asarray(could_hold_body(parts, config) & (is_floor | (is_block & is_room)))
 
 
 @kernel
@@ -102,7 +102,7 @@ def _plan_areas(parts: Records) -> Floats:
     return np.asarray((parts["high"] - parts["low"])[:, :2].prod(axis=1))
 
 
-def _could_hold_body(parts: Records, config: BakeConfig) -> Flags:
+def could_hold_body(parts: Records, config: BakeConfig) -> Flags:
     size = parts["high"] - parts["low"]
     return np.asarray((size[:, :2].min(axis=1) > 2 * config.radius) & (size[:, 2] > config.height))
 
@@ -127,7 +127,7 @@ def _mark_double_sided(
 
     Its windings cannot tell a crate from a room. It is a prop if it stands on a floor that is much larger.
     """
-    chosen = np.flatnonzero(parts["is_double_sided"] & _could_hold_body(parts, config))
+    chosen = np.flatnonzero(parts["is_double_sided"] & could_hold_body(parts, config))
     if not len(chosen):
         return faces[:0]
     centres, floors = (parts["low"] + parts["high"]) / 2, np.flatnonzero(faces["kind"] == WALKABLE)
@@ -149,7 +149,7 @@ def _mark_double_sided(
 def _solids_with_rooms(faces: Records, caps: Records, part_of: Longs, parts: Records, config: BakeConfig) -> Longs:
     """The solids that hold the ceiling of a smaller, open component. Such a block has rooms cut out of it."""
     rooms = parts[~parts["is_closed"] & _has_ceiling(parts, config)]
-    blocks = np.flatnonzero(parts["is_closed"] & _could_hold_body(parts, config))
+    blocks = np.flatnonzero(parts["is_closed"] & could_hold_body(parts, config))
     points = _OFF_CENTRE @ corners_of(faces[rooms["widest"]]) - (0, 0, config.height / 2)
     room, block = touching_pairs(np.array([points.T] * 2), part_boxes(parts[blocks]))
     is_smaller = _plan_areas(rooms[room]) <= _plan_areas(parts[blocks[block]])

@@ -20,13 +20,12 @@ from navbake.baker.tiling.split import LevelTiles, face_margin, tile_squares, ti
 from navbake.baker.valid_mesh import stitch_valid
 from navbake.formats.nav.live import LiveContents
 from navbake.formats.nav.mesh import MeshContents
-from navbake.level.level import labels_of
+from navbake.level.level import Level, labels_of
 from navbake.level.names import all_names
 from navbake.navmesh.ground_source import GroundSource
 from navbake.polymesh.data import no_polygons
-from navbake.polymesh.ground import TiledGround, TileKey, tiled_ground, with_neighbours
+from navbake.polymesh.ground import TiledGround, TileKey, split_by_tile, tiled_ground, with_neighbours
 from navbake.polymesh.seams import LoosePolygons, seam_limits
-from navbake.support.arrays import starts
 from navbake.support.threads import usable_cores
 from navbake.surface.ground_specs import GroundSpec
 
@@ -52,6 +51,8 @@ class LiveLevel(GroundSource):
         """Every tile, with the islands that the settings drop."""
         self._kept: Mapping[TileKey, tuple[LoosePolygons, bytes]] = {}
         """By tile: what was baked, and which of its polygons the ground has."""
+        self.last_baked: Mapping[TileKey, LoosePolygons | None] = {}
+        """The tiles that the change which led to this state baked."""
         self.set_ground(self._baked)
         if prepared is not None:
             batch = FaceBatch(saved.level, np.arange(len(saved.level.faces)), prepared, self._settings.cell_size)
@@ -65,18 +66,24 @@ class LiveLevel(GroundSource):
         new = copy.copy(self)
         new.places, new.faces = places, faces
         box = bounds_in_cells(self._settings, self._up)
-        if keys := tiles_near(differing, box, self._config, face_margin(self._config)):
-            new.set_ground(self._baked.with_tiles(new.bake_tiles(keys)))
+        keys = tiles_near(differing, box, self._config, face_margin(self._config))
+        new.last_baked = new.bake_tiles(keys) if keys else {}
+        if keys:
+            new.set_ground(self._baked.with_tiles(new.last_baked))
         return new
 
     def names(self) -> set[str]:
         return all_names(labels_of(self._objects.level))
 
-    def saved(self) -> LiveContents:
-        return self._saved._replace(tiles=self._baked.tiles)
+    def current_level(self, specs: Sequence[GroundSpec]) -> Level:
+        """The level with its geometry as these specs, which it has, place it."""
+        return self._objects.placed_level(self.places, specs)
+
+    def saved(self, contents: MeshContents) -> MeshContents:
+        return contents._replace(source=self._saved._replace(tiles=self._baked.tiles))
 
     def pickled(self, specs: Sequence[GroundSpec]) -> tuple[Any, ...]:
-        return LiveLevel, (self._contents._replace(specs=tuple(specs), source=self.saved()),)
+        return LiveLevel, (self.saved(self._contents._replace(specs=tuple(specs))),)
 
     @cached_property
     def faces(self) -> LiveFaces:
@@ -105,10 +112,7 @@ class LiveLevel(GroundSource):
             self.ground, self._kept = baked, {}
             return
         contents, keep = filter_islands(self._contents._replace(data=baked.data), self._saved.seed_links)
-        keys = sorted(baked.tiles)
-        flags = dict(
-            zip(keys, np.split(keep, starts(np.array([len(baked.tiles[key]) for key in keys]))[1:-1]), strict=True)
-        )
+        keys, flags = baked.tiles.keys(), split_by_tile(keep, baked.tiles)
         kept = {key: (baked.tiles[key], flags[key].tobytes()) for key in keys}
         changes: dict[TileKey, LoosePolygons | None] = dict.fromkeys(self.ground.tiles.keys() - kept.keys())
         changes |= {key: baked.tiles[key].keeping(flags[key]) for key in keys if kept[key] != self._kept.get(key)}

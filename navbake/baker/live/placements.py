@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from navbake.baker.live.batch import RowsByKey, TriangleSoup, mixed, soup_of
-from navbake.level.labelled_geometry import transformed_copies
-from navbake.level.level import Level, face_labels_of, labels_of
+from navbake.baker.live.batch import RowsByKey, TriangleSoup, level_of_soup, mixed, soup_of
+from navbake.level.labelled_geometry import transformed_copies, without_unused
+from navbake.level.level import Level, face_labels_of, labelled, labels_of
 from navbake.level.names import Label, labels_matching
 from navbake.support.arrays import Longs
 from navbake.surface.ground_specs import IDENTITY, AddedTriangles, GeometrySpec, GroundSpec, Transform
@@ -46,6 +46,19 @@ class LevelObjects:
         added = [key for key in places if isinstance(key, AddedTriangles)]
         return self._placed([*range(len(labels_of(self.level))), *added], places)
 
+    def placed_level(self, places: Placements, specs: Iterable[GroundSpec]) -> Level:
+        """Added triangles are labelled by the name of their geometry."""
+        if not places:
+            return self.level
+        soup, labels = self.all_triangles(places), list(labels_of(self.level))
+        face_labels = face_labels_of(self.level).take(soup.ids, mode="clip")
+        for spec in specs:
+            if isinstance(spec, GeometrySpec) and isinstance(spec.source, AddedTriangles):
+                face_labels[np.isin(soup.ids, spec.source.ids())] = len(labels)
+                labels.append(Label(spec.name or ""))
+        used, face_labels = without_unused(np.arange(len(labels)), face_labels)
+        return labelled(level_of_soup(soup, self.level.up), [labels[row] for row in used], face_labels)
+
     def _placed(self, keys: list[int | AddedTriangles], places: Placements) -> TriangleSoup:
         soups = []
         labels: dict[Transform, list[int]] = {}
@@ -63,7 +76,7 @@ class LevelObjects:
 
     def _labels_of(self, patterns: tuple[str, ...]) -> list[int]:
         if patterns not in self._matches:
-            self._matches[patterns] = labels_matching(labels_of(self.level), patterns)
+            self._matches[patterns] = np.flatnonzero(labels_matching(labels_of(self.level), patterns)).tolist()
         return self._matches[patterns]
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import os
 import struct
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from navbake.baker.tile import CELLS_IN_SOLID, BakedTile, TileInput
 from navbake.errors import FileError
 from navbake.geometry.hertel_mehlhorn import CORNER
 from navbake.jit.cache import source_hash
+from navbake.settings import checked_number
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.support.warn import warn
 
@@ -20,18 +22,21 @@ _COUNTS = struct.Struct("<6q")
 """The lengths of the arrays of a `BakedTile`."""
 _DTYPES: tuple[DTypeLike, ...] = np.int32, CORNER, np.int32, "(3,3)f8", CELLS_IN_SOLID, HOLE
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
+_KEY_SIZE = 32
+DEFAULT_MAX_BYTES = 2 << 30
 
 
 class TileCache:
     """A folder of baked tiles, for `bake(tile_cache=)`. Levels, agents and processes may share one.
 
-    `reused` and `baked` count the tiles of all the bakes that were given this object.
+    `reused` and `baked` count the tiles of all the bakes that were given this object. The folder is kept under
+    `max_bytes` by deleting the tiles that were used longest ago.
     """
 
-    def __init__(self, folder: FilePath) -> None:
+    def __init__(self, folder: FilePath, max_bytes: float = DEFAULT_MAX_BYTES) -> None:
         if isinstance(folder, str) and not folder:  # An unset shell variable would fill the current folder with tiles.
             raise FileError("The tile cache's name is empty. Name a folder.")
-        self._files = TileFiles(checked_path(folder))
+        self._files = TileFiles(checked_path(folder), checked_number("max_bytes", max_bytes))
         self.reused = self.baked = 0
 
     def __repr__(self) -> str:
@@ -41,8 +46,10 @@ class TileCache:
 class TileFiles:
     """Reads and writes the files of a `TileCache`."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self._has_warned = folder, False
+    def __init__(self, folder: Path, max_bytes: float) -> None:
+        self.folder, self._max_bytes, self._has_warned = folder, max_bytes, False
+        self._room = 0.0
+        """The bytes that may be written before the folder is measured again."""
         try:
             self.folder = folder.absolute()
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -51,10 +58,13 @@ class TileFiles:
 
     def read(self, key: str) -> BakedTile | None:
         """None if the file is missing or damaged."""
+        file = self.folder / f"{key}.tile"
         try:
-            content = (self.folder / f"{key}.tile").read_bytes()
+            content = file.read_bytes()
         except OSError:
             return None
+        with contextlib.suppress(OSError):
+            os.utime(file)
         checksum, body = content[:_CHECKSUM_SIZE], content[_CHECKSUM_SIZE:]
         return _decoded(body) if checksum == _checksum(key, body) else None
 
@@ -70,6 +80,24 @@ class TileFiles:
             if not self._has_warned:
                 self._has_warned = True
                 warn(f"Not all tiles are kept, so the next bake will redo them. {error}")
+        self._room -= _CHECKSUM_SIZE + len(body)
+        if self._room < 0:
+            self._trim()
+
+    def _trim(self) -> None:
+        """Deletes a little more than it must, so that it seldom lists the folder."""
+        files = []
+        for file in self.folder.glob(f"{'[0-9a-f]' * _KEY_SIZE}.tile"):
+            with contextlib.suppress(OSError):  # Another process may have deleted it.
+                status = file.stat()
+                files.append((status.st_mtime_ns, status.st_size, file))
+        total = sum(size for _, size, _ in files)
+        for _, size, file in sorted(files) if total > self._max_bytes else ():
+            if total > 0.9 * self._max_bytes:
+                total -= size
+                with contextlib.suppress(OSError):
+                    file.unlink()
+        self._room = self._max_bytes - total
 
 
 def files_of(cache: TileCache) -> TileFiles:
@@ -80,7 +108,7 @@ def tile_key(tile: TileInput) -> str:
     code = source_hash("baker.tiling.cache")  # The layout of a file, and through the imports all that bakes a tile.
     digest = hashlib.sha256(repr((code, tile.origin, tile.box.tolist(), tile.config)).encode())
     digest.update(tile.faces.view(np.uint8).data)
-    return digest.hexdigest()[:32]
+    return digest.hexdigest()[:_KEY_SIZE]
 
 
 def _checksum(key: str, body: bytes) -> bytes:

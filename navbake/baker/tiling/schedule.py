@@ -3,10 +3,10 @@
 import contextlib
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from queue import SimpleQueue
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from navbake.baker.tile import BakedTile, TileInput, bake_tile, baker_version
 from navbake.baker.tiling.cache import TileCache, files_of, tile_key
@@ -16,12 +16,14 @@ from navbake.support.progress import progress_bar
 
 Progress = Callable[[int, int], object]
 """Called with the tiles done and the tiles in all."""
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 _BATCH_WORK = 80_000
 """Work per task, in faces: 0.2 s or more, which hides a scheduler's overhead, and under Dask's 10 MB a task."""
 _BATCHES_PER_WORKER = 4
 """Fewer would leave workers idle at the end."""
-_MAX_WAITING_FACES = 1 << 20
+MAX_WAITING_FACES = 1 << 20
 """Each waiting tile holds a copy of its faces. This many take 100 MB, and keep a large cluster busy."""
 _kernels_ready = threading.Event()
 
@@ -38,8 +40,12 @@ class Execution(NamedTuple):
 def run_tiles(tiles: LevelTiles, execution: Execution) -> list[BakedTile]:
     """The results are in the order of the tiles, whichever was done first."""
     workers, executor, cache, progress = execution
-    with progress_bar() if progress is True else contextlib.nullcontext(progress or None) as report:
+    with reporter(progress, "tiles") as report:
         return _run(tiles, workers, executor, cache, report)
+
+
+def reporter(progress: Progress | bool | None, unit: str) -> contextlib.AbstractContextManager[Progress | None]:
+    return progress_bar(unit) if progress is True else contextlib.nullcontext(progress or None)
 
 
 def _run(
@@ -110,26 +116,36 @@ def _on_threads(tiles: LevelTiles, indices: list[int], workers: int) -> Iterator
 def _on_executor(
     tiles: LevelTiles, indices: list[int], workers: int, executor: Executor
 ) -> Iterator[tuple[int, BakedTile]]:
-    batches = list(_batches(tiles, indices, workers))[::-1]
-    waiting: dict[Future[list[BakedTile]], list[int]] = {}
-    done: SimpleQueue[Future[list[BakedTile]]] = SimpleQueue()  # `wait` misses what a shutdown cancels.
+    batches = list(_batches(tiles, indices, workers))
+    jobs = (([tiles[index] for index in batch], sum(map(tiles.face_count, batch))) for batch in batches)
+    with contextlib.closing(run_jobs(_bake_batch, jobs, workers, executor)) as results:
+        for number, baked in results:
+            yield from zip(batches[number], baked, strict=True)
+
+
+def run_jobs(
+    work: Callable[[Job], Result], jobs: Iterable[tuple[Job, int]], workers: int, executor: Executor
+) -> Generator[tuple[int, Result], None, None]:
+    """Yields each job's number and result as it ends. A job comes with its faces, and is made only when it is due."""
+    queue, waiting = enumerate(jobs), dict[Future[Result], tuple[int, int]]()
+    done: SimpleQueue[Future[Result]] = SimpleQueue()  # `wait` misses what a shutdown cancels.
     faces = 0
     try:
-        while batches or waiting:
-            while batches and (faces < _MAX_WAITING_FACES or len(waiting) < 2 * workers):
-                batch = batches.pop()
-                inputs = [tiles[index] for index in batch]
+        while True:
+            while (faces < MAX_WAITING_FACES or len(waiting) < 2 * workers) and (due := next(queue, None)):
+                number, (job, count) = due
                 with _executor_errors_wrapped():
-                    future = executor.submit(_bake_batch, inputs, baker_version())
+                    future = executor.submit(_on_worker, work, job, baker_version())
                     future.add_done_callback(done.put)
-                waiting[future] = batch
-                faces += sum(map(tiles.face_count, batch))
+                waiting[future], faces = (number, count), faces + count
+            if not waiting:
+                return
             future = done.get()
-            batch = waiting.pop(future)
-            faces -= sum(map(tiles.face_count, batch))
+            number, count = waiting.pop(future)
+            faces -= count
             with _executor_errors_wrapped():
-                results = future.result()
-            yield from zip(batch, results, strict=True)
+                result = future.result()
+            yield number, result
     finally:
         for future in waiting:
             future.cancel()
@@ -161,7 +177,11 @@ def _batches(tiles: LevelTiles, indices: list[int], workers: int) -> Iterator[li
             batch, work = [], 0
 
 
-def _bake_batch(tiles: list[TileInput], version: str) -> list[BakedTile]:
+def _on_worker(work: Callable[[Job], Result], job: Job, version: str) -> Result:
     if version != baker_version():
         raise BakeError("A worker has another version of navbake than this process. Install the same one on all.")
+    return work(job)
+
+
+def _bake_batch(tiles: list[TileInput]) -> list[BakedTile]:
     return [bake_tile(tile) for tile in tiles]

@@ -22,7 +22,7 @@ _HEADER = struct.Struct("<8sIIQ")
 _SECTION = struct.Struct("<16sQQ")
 """Name, flags, size of the content."""
 _REQUIRED = 1
-_CHECKSUM_SIZE = 32
+CHECKSUM_SIZE = 32
 
 
 def pack(sections: Mapping[str, bytes]) -> list[bytes]:
@@ -30,7 +30,7 @@ def pack(sections: Mapping[str, bytes]) -> list[bytes]:
     parts = []
     for name, content in sections.items():
         parts += [_SECTION.pack(name.encode("ascii"), _REQUIRED, len(content)), content, bytes(-len(content) % 8)]
-    parts.insert(0, _HEADER.pack(MAGIC, VERSION, len(sections), _HEADER.size + sum(map(len, parts)) + _CHECKSUM_SIZE))
+    parts.insert(0, _HEADER.pack(MAGIC, VERSION, len(sections), _HEADER.size + sum(map(len, parts)) + CHECKSUM_SIZE))
     checksum = hashlib.sha256()
     for part in parts:
         checksum.update(part)
@@ -109,7 +109,7 @@ def _checked_body(path: Path) -> tuple[memoryview, int]:
             content = memoryview(header + file.read())
     except OSError as error:
         raise FileError(f"Cannot read {path}: {error.strerror or error}.") from error
-    if len(content) < _HEADER.size + _CHECKSUM_SIZE:
+    if len(content) < _HEADER.size + CHECKSUM_SIZE:
         raise damaged(path, f"it is cut off after {len(content)} bytes")
     _, version, count, size = _HEADER.unpack(header)
     if version > VERSION:
@@ -118,8 +118,8 @@ def _checked_body(path: Path) -> tuple[memoryview, int]:
         )
     if len(content) != size:
         raise damaged(path, f"it {'is cut off at' if len(content) < size else 'has'} {len(content)} bytes, not {size}")
-    body = content[:-_CHECKSUM_SIZE]
-    if hashlib.sha256(body).digest() != bytes(content[-_CHECKSUM_SIZE:]):
+    body = content[:-CHECKSUM_SIZE]
+    if hashlib.sha256(body).digest() != bytes(content[-CHECKSUM_SIZE:]):
         raise damaged(path, "its checksum does not match")
     if version == 0:
         raise damaged(path, "its format version is 0")

@@ -43,6 +43,8 @@ class LiveContents(NamedTuple):
     """As baked, before any change of its geometry. A chunk that is not live has none."""
     seed_links: tuple[Mapping[str, Any], ...] = ()
     """The links that the seeds follow, as keywords of `add_link`."""
+    input_hash: str = ""
+    """For a chunk: a hash of all that it was baked from."""
 
 
 def encode_live(live: LiveContents, data: MeshData) -> dict[str, bytes]:
@@ -52,6 +54,8 @@ def encode_live(live: LiveContents, data: MeshData) -> dict[str, bytes]:
     keys, level = sorted(live.tiles), live.level
     head: dict[str, Any] = {"tile_size": live.tile_size}
     arrays = {"tile_keys": np.array([(*key, len(live.tiles[key])) for key in keys])}
+    if live.input_hash:
+        head["input_hash"] = live.input_hash
     if keys:
         loose = gathered([live.tiles[key] for key in keys])
         arrays["tile_start"] = loose.corner_start
@@ -97,7 +101,7 @@ def decode_live(
             tiles = {(row, column): loose.part(*start[index : index + 2]) for index, (row, column, _) in rows}
         live = LiveContents(tiles, checked_count("tile_size", head["tile_size"], 1))
         if not settings.live:
-            return live
+            return live._replace(input_hash=str(head.get("input_hash", "")))
         level = _level(array("level_vertices"), array("level_faces"), head["labels"], up)
         return live._replace(level=level, seed_links=tuple(map(dict, head["seed_links"])))
     except (LevelError, MeshError, SettingsError) as error:

@@ -25,7 +25,7 @@ from navbake.polymesh.stats import DroppedGround
 from navbake.polymesh.validate.arrays import check_arrays
 from navbake.settings import Agent, BakeSettings, Point, Up, as_point, checked_number, checked_up
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
-from navbake.surface.ground_specs import GroundSpec, LoadedChunks
+from navbake.surface.ground_specs import GroundSpec
 from navbake.surface.specs import Spec
 
 _ARRAYS = {
@@ -67,9 +67,8 @@ def encode_nav(contents: MeshContents) -> list[bytes]:
     arrays: tuple[NDArray[Any], ...] = contents.data
     for (name, dtype), array in zip(_ARRAYS.items(), arrays, strict=True):
         sections[name] = encode_array(array, dtype)
-    is_live = contents.source and contents.source.level
-    if specs := [each for each in contents.specs if not isinstance(each, LoadedChunks if is_live else GroundSpec)]:
-        sections[CHANGES_SECTION] = encode_changes(specs)
+    if contents.specs:
+        sections[CHANGES_SECTION] = encode_changes(contents.specs)
     if contents.source:
         sections |= encode_live(contents.source, contents.data)
     return pack(sections)

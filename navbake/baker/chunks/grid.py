@@ -1,0 +1,58 @@
+"""How a world is cut into chunks."""
+
+import math
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from navbake.baker.config import BakeConfig, from_cells, make_bake_config, with_tile_size
+from navbake.errors import SettingsError
+from navbake.polymesh.ground import TileKey
+from navbake.settings import Agent, BakeSettings
+from navbake.support.arrays import Floats
+from navbake.surface.ground_specs import ChunkKey
+
+_MIN_CELLS, _MAX_CELLS = 8, 1 << 16
+
+
+class ChunkGrid(NamedTuple):
+    cell_size: float
+    tile_size: int
+    """In cells."""
+    chunk_tiles: int
+    """Tiles along a side of a chunk."""
+
+    def tile_config(self, agent: Agent, settings: BakeSettings) -> BakeConfig:
+        return with_tile_size(make_bake_config(agent, settings), self.tile_size)
+
+    def chunk_config(self, agent: Agent, settings: BakeSettings) -> BakeConfig:
+        """That of tiles as large as the chunks."""
+        return with_tile_size(make_bake_config(agent, settings), self.tile_size * self.chunk_tiles)
+
+    def tiles_of(self, key: ChunkKey) -> list[TileKey]:
+        rows, columns = (range(each * self.chunk_tiles, (each + 1) * self.chunk_tiles) for each in key)
+        return [(row, column) for row in rows for column in columns]
+
+    def chunk_of(self, key: TileKey) -> ChunkKey:
+        return key[0] // self.chunk_tiles, key[1] // self.chunk_tiles
+
+    def squares(self, keys: Collection[ChunkKey]) -> Floats:
+        """(n, 2, 2): the lowest and highest corner of each in plan, in the level's units and the Z-up frame."""
+        lowest = np.array(list(keys), np.float64).reshape(-1, 1, 2)[..., ::-1]
+        return from_cells(
+            np.concatenate([lowest, lowest + 1], axis=1) * (self.tile_size * self.chunk_tiles), self.cell_size
+        )
+
+
+def chunk_grid(agent: Agent, settings: BakeSettings, chunk_size: float) -> ChunkGrid:
+    """The tiles shrink a little, so that a whole number of them comes nearest to the size."""
+    cells = chunk_size / settings.cell_size
+    if not _MIN_CELLS <= cells <= _MAX_CELLS:
+        least, most = _MIN_CELLS * settings.cell_size, _MAX_CELLS * settings.cell_size
+        raise SettingsError(
+            f"chunk_size is {chunk_size:g}; it is a length in the level's units, and at this cell size must be from "
+            f"{least:g} to {most:g}."
+        )
+    count = math.ceil(round(cells) / make_bake_config(agent, settings).tile_size)
+    return ChunkGrid(settings.cell_size, round(cells / count), count)

@@ -1,0 +1,103 @@
+"""`ChunkedGround`: the source of a world's ground, which reads chunks as they are asked for."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from navbake.baker.chunks.grid import ChunkGrid
+from navbake.baker.live.live_level import LiveLevel
+from navbake.formats.nav.chunks import LEVEL_NAME, WorldIndex, chunk_file, read_part
+from navbake.formats.nav.mesh import MeshContents
+from navbake.geometry.up_axis import to_z_up
+from navbake.navmesh.ground_source import GroundSource
+from navbake.navmesh.navmesh import NavMesh
+from navbake.polymesh.ground import TiledGround, TileKey, split_by_tile
+from navbake.polymesh.seams import LoosePolygons, seam_limits
+from navbake.support.arrays import Floats
+from navbake.surface.ground_specs import ChunkKey, GeometrySpec, GroundSpec, LoadedChunks
+
+_MAX_PAIRS = 1 << 18
+"""Of points and chunks, measured at once."""
+
+
+def world_of(index: WorldIndex, stream: bool) -> NavMesh:
+    specs = (*index.contents.specs, LoadedChunks(None, True, frozenset(() if stream else index.chunks)))
+    source = chunked_ground(index, [spec for spec in specs if isinstance(spec, GroundSpec)])
+    return NavMesh(**index.contents._replace(specs=specs, source=source)._asdict())
+
+
+def chunked_ground(index: WorldIndex, specs: Sequence[GroundSpec]) -> "ChunkedGround":
+    """Pickles name this function."""
+    return ChunkedGround(index).changed(specs)
+
+
+def read_tiles(index: WorldIndex, key: ChunkKey) -> Mapping[TileKey, LoosePolygons]:
+    entry = index.chunks[key]
+    tiles: Mapping[TileKey, LoosePolygons] = read_part(chunk_file(index.folder, key), entry.checksum).source.tiles
+    if not entry.kept:
+        return tiles
+    bits = np.unpackbits(np.frombuffer(bytes.fromhex(entry.kept), np.uint8), count=sum(map(len, tiles.values())))
+    return {key: tiles[key].keeping(keep) for key, keep in split_by_tile(bits.astype(bool), tiles).items()}
+
+
+class ChunkedGround(GroundSource):
+    """It never changes. In a live world, the tiles that geometry has changed stand in for those of the files."""
+
+    def __init__(self, index: WorldIndex) -> None:
+        """No chunk is loaded."""
+        agent, settings = index.contents.agent, index.contents.settings
+        if not (agent and settings):
+            raise TypeError("A world has an agent and settings.")
+        self._index, self._keys, self.dropped = index, list(index.chunks), index.contents.dropped
+        self._grid = ChunkGrid(settings.cell_size, index.tile_size, index.chunk_tiles)
+        self._squares = self._grid.squares(self._keys)
+        self._level = cache(lambda: LiveLevel(read_part(index.folder / LEVEL_NAME, index.level_checksum)))
+        """As baked. It is read when geometry first needs it."""
+        self.ground = TiledGround({}, seam_limits(agent, settings), index.reach, index.contents.up == "y")
+        self.loaded: frozenset[ChunkKey] = frozenset()
+        self.live: LiveLevel | None = None
+        self.rebaked: Mapping[TileKey, LoosePolygons | None] = {}
+
+    def changed(self, specs: Sequence[GroundSpec]) -> "ChunkedGround":
+        new, grid = copy.copy(self), self._grid
+        new.loaded = next(spec.chunks for spec in specs if isinstance(spec, LoadedChunks))
+        changes: dict[TileKey, LoosePolygons | None] = {}
+        if self.live or any(isinstance(spec, GeometrySpec) for spec in specs):
+            old = self.live or self._level()
+            new.live = old.changed(specs)
+            if new.live is not old:
+                new.rebaked = {**self.rebaked, **new.live.last_baked}
+                absent = self._index.chunks.keys() - new.loaded
+                changes = {key: tile for key, tile in new.live.last_baked.items() if grid.chunk_of(key) not in absent}
+        for chunk in self.loaded - new.loaded:
+            changes |= dict.fromkeys(grid.tiles_of(chunk))
+        for chunk in sorted(new.loaded - self.loaded):
+            changes |= read_tiles(self._index, chunk)
+            changes |= {key: new.rebaked[key] for key in grid.tiles_of(chunk) if key in new.rebaked}
+        new.ground = self.ground.with_tiles(changes) if changes else self.ground
+        return new
+
+    def chunks_near(self, points: Floats, distance: float) -> frozenset[ChunkKey]:
+        plan, is_near = to_z_up(points, self._index.contents.up)[:, None, :2], np.zeros(len(self._keys), bool)
+        for some in np.array_split(plan, 1 + len(plan) * len(self._keys) // _MAX_PAIRS):
+            outside = np.maximum(self._squares[:, 0] - some, some - self._squares[:, 1]).clip(min=0)
+            is_near |= (np.hypot(outside[..., 0], outside[..., 1]) <= distance).any(axis=0)
+        return frozenset(self._keys[row] for row in np.flatnonzero(is_near).tolist())
+
+    def is_loaded(self, points: Floats) -> bool:
+        return self.chunks_near(points, 0) <= self.loaded
+
+    def names(self) -> set[str]:
+        return self._level().names()
+
+    def saved(self, contents: MeshContents) -> MeshContents:
+        """The ground that is loaded, as a plain mesh."""
+        specs = tuple(spec for spec in contents.specs if not isinstance(spec, GroundSpec))
+        return contents._replace(specs=specs, settings=contents.settings and replace(contents.settings, live=False))
+
+    def pickled(self, specs: Sequence[GroundSpec]) -> tuple[Any, ...]:
+        return chunked_ground, (self._index, specs)
