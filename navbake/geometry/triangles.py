@@ -50,6 +50,20 @@ def closest_in_xy(triangle: Triangle) -> Triple:
 
 
 @helper
+def is_outside_in_xy(triangle: Triangle, margin: float) -> bool:
+    """A quick test that the origin is more than a margin beyond some side of a counter-clockwise triangle, in plan."""
+    a, b, c = xy(triangle[0]), xy(triangle[1]), xy(triangle[2])
+    size = abs(b[0] - a[0]) + abs(b[1] - a[1]) + abs(c[0] - a[0]) + abs(c[1] - a[1])
+    return min(cross(a, b), cross(b, c), cross(c, a)) < -margin * size
+
+
+@helper
+def is_inside_in_xy(triangle: Triangle, margin: float) -> bool:
+    """A quick test that the origin is more than a margin inside every side."""
+    return not is_outside_in_xy(triangle, -margin)
+
+
+@helper
 def closest_in_xy_between(triangle: Triangle, low: float, high: float) -> Triple:
     """The nearest in plan of the points with a height from low to high. The triangle must have some."""
     point = closest_in_xy(triangle)

@@ -42,7 +42,7 @@ class GridLocalQueries:
     def raycasts(self, starts: Floats, ends: Floats) -> Rays:
         out = Rays(np.zeros(len(starts), bool), starts.copy(), np.zeros_like(starts), np.zeros(len(starts)))
         for grid, rows, coords in self._placed(starts):
-            rays, last = np.empty(len(rows), GRID_RAY), ends[rows]
+            rays, last = np.empty(len(coords), GRID_RAY), ends[rows]
             _in_threads(cast_rays, grid, coords, _ray_ends(grid, last), rays)
             out.clear[rows], out.fractions[rows] = (
                 rays["arrives"] & grid.within_height(last, self._snap),
@@ -65,7 +65,7 @@ class GridLocalQueries:
     def wall_distances(self, points: Floats) -> Floats:
         found = np.zeros(len(points))
         for grid, rows, coords in self._placed(points):
-            cells = np.empty(len(rows))
+            cells = np.empty(len(coords))
             _in_threads(fill_wall_distances, grid, coords, cells)
             found[rows] = cells * self._frame.cell_size * (cells > 2 * self._frame.skin)
         return found
@@ -75,7 +75,7 @@ class GridLocalQueries:
         if near is None:
             corner, cells = (0, 0), grid.factors < math.inf
         else:
-            ((grid, _, (centre,)),) = self._placed(near[None])
+            grid, centre = next((each, coords[0]) for each, _, coords in self._placed(near[None]) if len(coords))
             corner, cells = _cells_near(grid, centre, reach + 2 * grid.arrays.radius)
         walkable = self._backend.overlays.cells.walkable
         edges = collect(list_sides, BOUNDARY_EDGE, 4 * sum(cells.shape), grid.arrays, walkable, corner, cells)
@@ -100,12 +100,12 @@ class GridLocalQueries:
         out["point"] = frame.to_level(out["point"][:, :2])
         return out
 
-    def _placed(self, points: Floats) -> Iterator[tuple[FilteredGrid, Longs, Floats]]:
+    def _placed(self, points: Floats) -> Iterator[tuple[FilteredGrid, Longs | slice, Floats]]:
         """The rows of the points that are on the surface, and their grid coordinates, for each grid that some stand on.
 
         From excluded ground a body moves as if none were excluded.
         """
-        parts = [(self._grid, np.arange(len(points)))]
+        parts: list[tuple[FilteredGrid, Longs | slice]] = [(self._grid, slice(None))]
         if self._grid.query_filter.avoid and (is_excluded := self.is_excluded(points)).any():
             any_ground = self._backend.on_any_ground(self._grid)
             parts = [(self._grid, np.flatnonzero(~is_excluded)), (any_ground, np.flatnonzero(is_excluded))]
@@ -116,8 +116,10 @@ class GridLocalQueries:
                 asked = self._frame.to_grid(points[rows])
                 stays = grid.fits(asked) & grid.within_height(points[rows], self._snap)
                 coords[stays], is_on[stays] = asked[stays], True
-            if is_on.any():
-                yield grid, rows[is_on], coords[is_on]
+            if is_on.all():
+                yield grid, rows, coords
+            else:
+                yield grid, np.arange(len(points))[rows][is_on], coords[is_on]
 
     def _to_level(self, coords: Floats, asked: Floats) -> Floats:
         frame = self._frame

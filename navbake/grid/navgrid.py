@@ -67,8 +67,8 @@ class NavGrid(GridBase):
         asked, is_2d = self._frame.checked_point("point", point)
         with self._lock:
             walk, whole = self._walk(checked_filter(None, avoid), None, radius), self._filtered()
-            found, coords = walk.nearest(asked[None], self._origin(reachable_from))
-            nodes = whole.closest(coords).nodes
+            found, (coords, nodes) = walk.nearest(asked[None], self._origin(reachable_from))
+            nodes = whole.closest(coords).nodes if radius else nodes  # A wide body has nodes of its own.
             island = int(whole.islands_of(nodes)[0])
         row, column = divmod(int(nodes[0]), whole.arrays.width)
         cell, point = (row - 1) * self.shape[1] + column - 1, self._frame.to_3d(found[0])

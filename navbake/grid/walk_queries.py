@@ -8,7 +8,7 @@ import numpy as np
 from navbake.errors import QueryError
 from navbake.grid.backend import GridBackend
 from navbake.grid.field_builder import BuiltField
-from navbake.grid.filtered_grid import FilteredGrid
+from navbake.grid.filtered_grid import FilteredGrid, GridLocations
 from navbake.grid.kernels.arrays import NO_NODE
 from navbake.grid.kernels.flow_build import SETTLED
 from navbake.grid.local_queries import GridLocalQueries
@@ -32,17 +32,17 @@ class GridWalkQueries(GridLocalQueries):
     def closest(self, points: Floats) -> Floats:
         return self._frame.to_3d(self.nearest(points, None)[0])
 
-    def nearest(self, points: Floats, reachable_from: Floats | None) -> tuple[Floats, Floats]:
-        """The closest ground, or the closest that has a path from a point: as plan pairs, and as grid coordinates."""
+    def nearest(self, points: Floats, reachable_from: Floats | None) -> tuple[Floats, GridLocations]:
+        """The closest ground, or the closest that has a path from a point: as plan pairs, and as grid locations."""
         grid, frame = self._grid, self._frame
         labels = (
             None if reachable_from is None else self._labels_from(way_in(self, "reachable_from", reachable_from)[0])
         )
         has_cells = grid.factor_range[0] < math.inf
-        coords, nodes = grid.closest(frame.to_grid(points), math.inf if has_cells else 0.0, labels)
-        if (nodes == NO_NODE).any():
+        found = grid.closest(frame.to_grid(points), math.inf if has_cells else 0.0, labels)
+        if (found.nodes == NO_NODE).any():
             raise QueryError(_NO_ROOM if has_cells or grid.query_filter.avoid else _NO_GROUND)
-        return frame.unrounded(frame.to_xy(coords), points[:, frame.xy_axes]), coords
+        return frame.unrounded(frame.to_xy(found.coords), points[:, frame.xy_axes]), found
 
     def find_path(self, start: Floats, goal: Floats, in_pairs: bool = False) -> Path:
         return self._router.route(self._grid, np.array([start, goal]), self._snap, "smooth", in_pairs)

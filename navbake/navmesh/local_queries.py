@@ -22,7 +22,7 @@ from navbake.support.threads import in_chunks
 
 NO_COSTS = np.empty(0)
 """For the kernels of `polymesh.local`: nothing is excluded."""
-_ROWS_PER_THREAD = 2048
+_ROWS_PER_THREAD = 4096
 
 
 class MeshLocalQueries:
@@ -35,16 +35,15 @@ class MeshLocalQueries:
         return self._backend.snapped(points, self._extents)[0]
 
     def raycasts(self, starts: Floats, ends: Floats) -> Rays:
-        out = RayArrays(
-            np.empty(len(starts), bool), np.empty_like(starts), np.empty_like(starts), np.empty(len(starts))
-        )
+        clear, fractions = np.empty(len(starts), bool), np.empty(len(starts))
+        rays = RayArrays(starts, ends, clear, np.empty_like(starts), np.empty_like(starts), fractions)
 
         def work(rows: slice) -> None:
-            part = RayArrays._make(each[rows] for each in out)
-            raycast_all(self._mesh, new_stack(), starts[rows], ends[rows], self._extents, self._zones, part)
+            part = RayArrays._make(each[rows] for each in rays)
+            raycast_all(self._mesh, new_stack(), self._extents, self._zones, part)
 
         in_chunks(len(starts), _ROWS_PER_THREAD, work)
-        return Rays(*out)
+        return Rays(clear, rays.points, rays.normals, fractions)
 
     def slides(self, starts: Floats, ends: Floats) -> Floats:
         out = np.empty_like(starts)

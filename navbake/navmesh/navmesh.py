@@ -21,7 +21,7 @@ from navbake.navmesh.ground_source import GroundSource
 from navbake.navmesh.local_queries import NO_COSTS
 from navbake.navmesh.path_validity import MeshPathValidity
 from navbake.navmesh.state import FilteredContext
-from navbake.navmesh.walk_queries import MeshWalkQueries
+from navbake.navmesh.walk_queries import MeshWalkQueries, nearest_one
 from navbake.polymesh.assemble import assemble
 from navbake.polymesh.data import MeshData, no_polygons
 from navbake.polymesh.local.raycast import raycast
@@ -172,9 +172,11 @@ class NavMesh(ChangingGround):
         """The nearest ground in 3D, however far; with `reachable_from`, the nearest that has a path from there."""
         asked = checked_point("point", point)
         with self._lock:
-            found, live = self._walk(checked_filter(None, avoid), None, radius).nearest(
-                np.array([asked]), reachable_from
-            )
+            if reachable_from is None and avoid is None and radius is None:
+                found, live = nearest_one(self._backend.state().mesh.detail, np.array([asked]))
+            else:
+                walk = self._walk(checked_filter(None, avoid), None, radius)
+                found, live = walk.nearest(np.array([asked]), reachable_from)
             carved, piece = self._backend.carved(), self._backend.state().mesh.detail.polygons.take(live)
 
         def polygon() -> int:

@@ -16,7 +16,7 @@ from navbake.polymesh.flow_field.sample import FieldData, sample_field
 from navbake.polymesh.half_edges import HalfEdges
 from navbake.polymesh.local.included import closest_included, standing
 from navbake.polymesh.nearest import ANY_ISLAND, find_closest, new_stack
-from navbake.polymesh.query_mesh import live_triangles
+from navbake.polymesh.query_mesh import DetailMesh, live_triangles
 from navbake.polymesh.sampling import TriangleSampler
 from navbake.polymesh.search.router import MeshRouter
 from navbake.polymesh.snap_extents import SnapExtents
@@ -55,12 +55,7 @@ class MeshWalkQueries(MeshLocalQueries):
     def nearest(self, points: Floats, reachable_from: ArrayLike | None) -> tuple[Floats, Ints]:
         """The closest ground, or the closest that has a path from an unchecked point; and its live polygons."""
         detail = self._mesh.detail
-        if len(points) == 1 and reachable_from is None:  # Setting up a batch would take longer than the query.
-            found, triangles = np.empty((1, 3)), np.empty(1, np.int32)
-            find_closest(detail, new_stack(), points, ANY_ISLAND, found, triangles)
-            polygons = detail.owner[triangles] if triangles[0] >= 0 else triangles
-        else:
-            found, polygons = self._router.closest(self._context, points, reachable_from, self._extents, self._costs)
+        found, polygons = self._router.closest(self._context, points, reachable_from, self._extents, self._costs)
         if len(polygons) and polygons[0] < 0:
             raise QueryError(_NO_GROUND)
         if self._costs.has_excluded and (is_excluded := ~self._is_included(polygons)).any():
@@ -114,6 +109,15 @@ class MeshWalkQueries(MeshLocalQueries):
 
     def _standing(self, points: Floats) -> tuple[Floats, Ints]:
         return standing(self._mesh.detail, points, self._extents, self._zones)
+
+
+def nearest_one(detail: DetailMesh, point: Floats) -> tuple[Floats, Ints]:
+    """`nearest` for one row, with nothing excluded. Setting up a batch would take longer than the query."""
+    found, triangles = np.empty((1, 3)), np.empty(1, np.int32)
+    find_closest(detail, new_stack(), point, ANY_ISLAND, found, triangles)
+    if triangles[0] < 0:
+        raise QueryError(_NO_GROUND)
+    return found, detail.owner[triangles]
 
 
 class _MeshSpread(NamedTuple):

@@ -11,6 +11,7 @@ from navbake.geometry.triangles import (
     closest_in_xy,
     closest_in_xy_between,
     closest_on_triangle,
+    is_outside_in_xy,
     relative_triangle,
 )
 from navbake.geometry.vectors import Triple, dot3, minus3, norm, plus3, point_from_z_up, point_to_z_up, row, set_row, xy
@@ -200,7 +201,7 @@ def _snap_vertically(detail: DetailMesh, point: Triple, extents: SnapExtents) ->
             break
         for piece in range(detail.pieces[tree[index].item, 0], detail.pieces[tree[index].item, 1]):
             relative = relative_triangle(detail.triangles, piece, point)
-            if _xy_bound(relative) > slack:
+            if is_outside_in_xy(relative, 2 * slack):
                 continue
             offset = closest_in_xy(relative)
             if abs(offset[0]) <= slack and abs(offset[1]) <= slack and -down <= offset[2] <= up:

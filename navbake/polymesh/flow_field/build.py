@@ -15,7 +15,7 @@ from navbake.support.arrays import Floats, Ints, starts
 
 _CAPACITY_PER_EDGE = 8
 """Capacity that is never written to takes no memory."""
-_MIN_CAPACITY = 1 << 12
+_MIN_CAPACITY = 1 << 10
 
 
 class FieldBuilder:

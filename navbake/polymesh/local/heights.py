@@ -3,8 +3,8 @@
 import math
 
 from navbake.geometry.bvh import next_overlap
-from navbake.geometry.triangles import closest_in_xy, relative_triangle
-from navbake.geometry.vectors import Triple, cross, norm, xy
+from navbake.geometry.triangles import Triangle, closest_in_xy, is_inside_in_xy, is_outside_in_xy, relative_triangle
+from navbake.geometry.vectors import Triple, dot, norm, xy
 from navbake.jit import helper
 from navbake.polymesh.local.visited import Visited, is_visited
 from navbake.polymesh.query_mesh import DetailMesh
@@ -23,13 +23,32 @@ def offset_to_polygon(detail: DetailMesh, polygon: int, point: Triple) -> tuple[
 
 
 @helper
-def project_from(detail: DetailMesh, visited: Visited, start: int, point: Triple, radius: float) -> tuple[int, Triple]:
-    """`project_to_visited`, after a walk from the triangle `start`. A short walk mostly ends well inside that."""
-    a, b, c = corners = relative_triangle(detail.triangles, start, point)
-    margin = radius * (abs(a[0] - b[0]) + abs(a[1] - b[1]) + abs(a[0] - c[0]) + abs(a[1] - c[1]))
-    if min(cross(xy(a), xy(b)), cross(xy(b), xy(c)), cross(xy(c), xy(a))) > margin:
-        return start, (point[0], point[1], point[2] + closest_in_xy(corners)[2])
-    return project_to_visited(detail, visited, point, radius)
+def project_from(
+    detail: DetailMesh, visited: Visited, start: int, point: Triple, radius: float, on_wall: bool
+) -> tuple[int, Triple]:
+    """`project_to_visited`, after a walk from the triangle `start`. It takes the first triangle that has no rival."""
+    box = point[0] - radius, point[1] - radius, -math.inf, point[0] + radius, point[1] + radius, math.inf
+    first, end, node = start + 0, start + 1, -1
+    while True:
+        for piece in range(first, end):
+            corners = relative_triangle(detail.triangles, piece, point)
+            if _has_no_rival(corners, radius, detail.tolerance, on_wall) and is_visited(visited, detail.owner[piece]):
+                return piece, (point[0], point[1], point[2] + closest_in_xy(corners)[2])
+        node = next_overlap(detail.tree, node + 1, box)
+        if node == len(detail.tree):
+            return project_to_visited(detail, visited, point, radius)
+        first, end = detail.pieces[detail.tree[node].item, 0] + 0, detail.pieces[detail.tree[node].item, 1] + 0
+
+
+@helper
+def _has_no_rival(corners: Triangle, radius: float, tie: float, on_wall: bool) -> bool:
+    """Whether the origin is in this triangle, and near no other of its floor: on a wall, that is away from corners."""
+    if not on_wall:
+        return is_inside_in_xy(corners, radius)
+    a, b, c = xy(corners[0]), xy(corners[1]), xy(corners[2])
+    if is_outside_in_xy(corners, tie / 4) or min(dot(a, a), dot(b, b), dot(c, c)) <= radius * radius:
+        return False
+    return norm(xy(closest_in_xy(corners))) <= tie  # A sliver passes the quick test all along its line.
 
 
 @helper
@@ -46,8 +65,9 @@ def project_to_visited(detail: DetailMesh, visited: Visited, point: Triple, radi
         while node < len(detail.tree):
             item = detail.tree[node].item
             for piece in range(detail.pieces[item, 0], detail.pieces[item, 1]):
-                if is_visited(visited, detail.owner[piece]):
-                    candidate = closest_in_xy(relative_triangle(detail.triangles, piece, point))
+                corners = relative_triangle(detail.triangles, piece, point)
+                if not is_outside_in_xy(corners, radius) and is_visited(visited, detail.owner[piece]):
+                    candidate = closest_in_xy(corners)
                     away = norm(xy(candidate))
                     if away < distance - tie or (away <= distance + tie and abs(candidate[2]) < abs(offset[2])):
                         triangle, offset, distance = piece, candidate, away

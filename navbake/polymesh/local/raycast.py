@@ -39,8 +39,10 @@ _NO_NORMAL = 0.0, 0.0, 0.0
 
 
 class RayArrays(NamedTuple):
-    """A `Rays`, for a kernel to fill in."""
+    """Rays, and the arrays of their `Rays` for a kernel to fill in."""
 
+    starts: Floats
+    ends: Floats
     clear: Flags
     points: Floats
     normals: Floats
@@ -61,18 +63,29 @@ def raycast(
 
 
 @kernel
-def raycast_all(
-    mesh: QueryMesh, stack: Ints, starts: Floats, ends: Floats, extents: SnapExtents, costs: Floats, out: RayArrays
-) -> None:
+def raycast_all(mesh: QueryMesh, stack: Ints, extents: SnapExtents, costs: Floats, rays: RayArrays) -> None:
     """`raycast` for each row."""
-    visited = np.empty((2, INITIAL_CAPACITY), np.int32)
-    for index in range(len(starts)):
-        is_clear, point, normal, t = _cast(mesh, stack, visited, row(starts, index), row(ends, index), extents, costs)
-        if t < 0:
-            is_clear, point, normal, t = raycast(mesh, stack, row(starts, index), row(ends, index), extents, costs)
-        out.clear[index], out.fractions[index] = is_clear, t
-        set_row(out.points, index, point)
-        set_row(out.normals, index, normal)
+    done, capacity = 0, INITIAL_CAPACITY
+    while done < len(rays.starts):
+        done = _cast_rows(mesh, stack, np.empty((2, capacity), np.int32), extents, costs, rays, done)
+        capacity *= 4
+
+
+@helper
+def _cast_rows(
+    mesh: QueryMesh, stack: Ints, visited: Visited, extents: SnapExtents, costs: Floats, rays: RayArrays, first: int
+) -> int:
+    """Casts from a row on, and returns the first that `visited` is too small for."""
+    for index in range(first, len(rays.starts)):
+        start, end = row(rays.starts, index), row(rays.ends, index)
+        rays.clear[index], point, normal, rays.fractions[index] = _cast(
+            mesh, stack, visited, start, end, extents, costs
+        )
+        if rays.fractions[index] < 0:
+            return index
+        set_row(rays.points, index, point)
+        set_row(rays.normals, index, normal)
+    return len(rays.starts)
 
 
 @helper
@@ -100,11 +113,11 @@ def _cast(
     if is_full(visited, count):
         return False, start, _NO_NORMAL, -1.0
     x, y = lerp(xy(a), xy(b), t) if t < 1 else xy(b)
-    point, normal = project_from(detail, visited, triangle, (x, y, b[2]), 2 * slack)[1], _NO_NORMAL
+    point, normal = project_from(detail, visited, triangle, (x, y, b[2]), 2 * slack, hit_edge >= 0)[1], _NO_NORMAL
     if hit_edge >= 0:
         tail, head = edge_ends(mesh, hit_edge)
-        wall = minus(tail, head)
-        normal = point_from_z_up((wall[1] / norm(wall), (0.0 - wall[0]) / norm(wall), 0.0), detail.y_up)
+        wall, length = minus(tail, head), norm(minus(tail, head))
+        normal = point_from_z_up((wall[1] / length, (0.0 - wall[0]) / length, 0.0), detail.y_up)
     is_clear = t == 1 and _is_on_same_floor(detail, stack, visited, point, b, extents, slack)
     return is_clear, point_from_z_up(point, detail.y_up), normal, t
 

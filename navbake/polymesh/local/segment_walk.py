@@ -6,9 +6,9 @@ segment, so grazing a corner, running along a wall and starting on a vertex are 
 
 import math
 
-from navbake.geometry.vectors import Pair, clamp01, clip_interval, cross, dot, lerp, minus, norm, origin_distance
+from navbake.geometry.vectors import Pair, clamp01, cross, dot, lerp, minus, norm, origin_distance, position
 from navbake.jit import helper
-from navbake.polymesh.local.edges import may_cross, neighbour, relative_edge
+from navbake.polymesh.local.edges import may_cross, neighbour
 from navbake.polymesh.local.visited import QUEUE, Visited, visit
 from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.tolerances import ROUNDING_MARGIN, SIDE_CONCAVITY_FACTOR
@@ -34,25 +34,24 @@ def walk_segment(
     reached, hit_at, hit_edge, hit_to_end, done = 0.0, 0.0, -1, math.inf, 0
     while done < count:
         first = edge = mesh.detail.polygons[visited[QUEUE, done]].edge
-        done += 1
+        done, tail = done + 1, _along_and_left(mesh, edge, a, direction)
         while True:
-            tail, head = relative_edge(mesh, edge, a)
-            # From here on, x is the distance along the segment, and y the distance to its left.
-            tail, head = (dot(direction, tail), cross(direction, tail)), (dot(direction, head), cross(direction, head))
-            near, far = _interval_near_x_axis(tail, head, slack)
-            if near <= length + slack and far >= -slack:
-                reached = max(reached, far)
-                if may_cross(mesh, edge, costs):
-                    count = visit(visited, count, neighbour(mesh, edge))
-                elif head[1] - tail[1] > mesh.detail.tolerance:  # The segment leaves the polygon by this wall.
-                    at = max(lerp(tail, head, clamp01(tail[1] / (tail[1] - head[1])))[0], 0.0)
-                    to_end = origin_distance(minus(tail, (length, 0.0)), minus(head, (length, 0.0)))
-                    # Of two walls that meet at the hit, take the one that comes nearer to b.
-                    if hit_edge < 0 or at > hit_at + slack or (at >= hit_at - slack and to_end < hit_to_end):
-                        hit_at, hit_edge, hit_to_end = at, edge, to_end
-            elif near <= far and far >= -slack:  # The edge crosses the line beyond b.
-                reached = length
-            edge = mesh.edges[edge].next
+            head = _along_and_left(mesh, mesh.edges[edge].next, a, direction)
+            if min(tail[1], head[1]) <= slack and max(tail[1], head[1]) >= -slack:
+                near, far = _interval_near_x_axis(tail, head, slack)
+                if near <= length + slack and far >= -slack:
+                    reached = max(reached, far)
+                    if may_cross(mesh, edge, costs):
+                        count = visit(visited, count, neighbour(mesh, edge))
+                    elif head[1] - tail[1] > mesh.detail.tolerance:  # The segment leaves the polygon by this wall.
+                        at = max(lerp(tail, head, clamp01(tail[1] / (tail[1] - head[1])))[0], 0.0)
+                        to_end = origin_distance(minus(tail, (length, 0.0)), minus(head, (length, 0.0)))
+                        # Of two walls that meet at the hit, take the one that comes nearer to b.
+                        if hit_edge < 0 or at > hit_at + slack or (at >= hit_at - slack and to_end < hit_to_end):
+                            hit_at, hit_edge, hit_to_end = at, edge, to_end
+                elif far >= -slack:  # The edge crosses the line beyond b.
+                    reached = length
+            edge, tail = mesh.edges[edge].next, head
             if edge == first:
                 break
     if count > 0 and reached >= length - slack:
@@ -61,11 +60,16 @@ def walk_segment(
 
 
 @helper
+def _along_and_left(mesh: QueryMesh, edge: int, origin: Pair, direction: Pair) -> Pair:
+    """The start of a half-edge, with x as the distance along the segment, and y as the distance to its left."""
+    offset = minus(position(mesh.edges[edge]), origin)
+    return dot(direction, offset), cross(direction, offset)
+
+
+@helper
 def _interval_near_x_axis(tail: Pair, head: Pair, slack: float) -> Pair:
-    """The least and greatest x at which an edge has |y| <= slack; (inf, -inf) if it never has."""
-    low, high = clip_interval(0.0, 1.0, slack - tail[1], slack - head[1])
-    low, high = clip_interval(low, high, slack + tail[1], slack + head[1])
-    if low > high:
-        return math.inf, -math.inf
-    one, other = lerp(tail, head, low)[0], lerp(tail, head, high)[0]
+    """The least and greatest x at which an edge has |y| <= slack. It must have some."""
+    per_y = 1 / (head[1] - tail[1])
+    low, high = (0.0, 1.0) if head[1] == tail[1] else ((-slack - tail[1]) * per_y, (slack - tail[1]) * per_y)
+    one, other = lerp(tail, head, clamp01(low))[0], lerp(tail, head, clamp01(high))[0]
     return min(one, other), max(one, other)

@@ -46,12 +46,31 @@ def slide_all(
     mesh: QueryMesh, stack: Ints, starts: Floats, ends: Floats, extents: SnapExtents, costs: Floats, out: Floats
 ) -> None:
     """`slide` for each row."""
-    visited = np.empty((2, INITIAL_CAPACITY), np.int32)
-    for index in range(len(starts)):
+    done, capacity = 0, INITIAL_CAPACITY
+    while done < len(out):
+        visited = np.empty((2, capacity), np.int32)
+        done += _slide_rows(mesh, stack, visited, starts[done:], ends[done:], extents, costs, out[done:])
+        capacity *= 4
+
+
+@helper
+def _slide_rows(
+    mesh: QueryMesh,
+    stack: Ints,
+    visited: Visited,
+    starts: Floats,
+    ends: Floats,
+    extents: SnapExtents,
+    costs: Floats,
+    out: Floats,
+) -> int:
+    """Returns how many rows `visited` was large enough for."""
+    for index in range(len(out)):
         is_done, point = _slide(mesh, stack, visited, row(starts, index), row(ends, index), extents, costs)
-        set_row(
-            out, index, point if is_done else slide(mesh, stack, row(starts, index), row(ends, index), extents, costs)
-        )
+        if not is_done:
+            return index
+        set_row(out, index, point)
+    return len(out)
 
 
 @helper
@@ -77,7 +96,7 @@ def _slide(
             kept = t_leaving_disc(stop, foot, a, distance(a, b))
             stop, at_corner = foot if kept == 1 else lerp(stop, foot, kept), kept == 1 and wall_t * (1 - wall_t) == 0
         progress = distance(xy(here), b) - distance(stop, b)
-        found, point = project_from(detail, visited, triangle, (stop[0], stop[1], here[2]), 2 * slack)
+        found, point = project_from(detail, visited, triangle, (stop[0], stop[1], here[2]), 2 * slack, hit_edge >= 0)
         if found >= 0 and (progress > 0 or t == 1):
             triangle, here = found, point
         if found < 0 or not at_corner or progress <= detail.tolerance:
