@@ -3,7 +3,7 @@
 import math
 import reprlib
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Integral
 from typing import Any, Literal
 
@@ -108,6 +108,38 @@ class BakeSettings:
     """The ground inside closed solids is dropped."""
     live: bool = False
     """The mesh keeps its level, so that geometry can come and go."""
+    max_radius: float | None = None
+    """Queries take any radius from the agent's up to this."""
+    crouch_height: float | None = None
+    """Ground with this much headroom is kept. Where the agent cannot stand upright, it is the area "crouch"."""
+
+
+CROUCH = "crouch"
+
+
+def crouching(agent: Agent, settings: BakeSettings) -> Agent:
+    """The agent at its lowest, which is the one that decides what is ground."""
+    return replace(agent, height=settings.crouch_height) if settings.crouch_height else agent
+
+
+def checked_max_radius(agent: Agent, given: object) -> float | None:
+    radius = None if given is None else checked_number("max_radius", given, allow_zero=True)
+    if radius is not None and radius < agent.radius:
+        raise SettingsError(
+            f"max_radius is {radius:g}; it must be at least the agent's radius of {agent.radius:g}. Bake for the "
+            "smallest body, and set max_radius to the radius of the largest."
+        )
+    return radius
+
+
+def checked_crouch_height(agent: Agent, given: object) -> float | None:
+    height = None if given is None else checked_number("crouch_height", given)
+    if height is not None and not agent.climb < height <= agent.height:
+        raise SettingsError(
+            f"crouch_height is {height:g}; it must be above the agent's climb of {agent.climb:g}, and at most its "
+            f"height of {agent.height:g}."
+        )
+    return height
 
 
 def default_max_gap(agent: Agent, cell_size: float) -> float:

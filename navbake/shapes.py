@@ -38,6 +38,8 @@ class CarveShape(NamedTuple):
     blocks: bool
     marks: bool = False
     """On a mesh, an obstacle then keeps the ground that it would remove, and marks it as an area does."""
+    margin: float = 0.0
+    """How far beyond its shape an area of faces reaches, on a mesh."""
 
 
 @dataclass(frozen=True, init=False)

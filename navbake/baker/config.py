@@ -11,7 +11,7 @@ import numpy as np
 
 from navbake.geometry.arcs import ARC_VERTEX_RADIUS
 from navbake.geometry.up_axis import to_z_up
-from navbake.settings import Agent, BakeSettings, Up, default_max_gap, max_gap_of
+from navbake.settings import Agent, BakeSettings, Up, crouching, default_max_gap, max_gap_of
 from navbake.support.arrays import Floats
 
 WEST, SOUTH, EAST, NORTH = 0, 1, 2, 3
@@ -88,7 +88,7 @@ def make_bake_config(agent: Agent, settings: BakeSettings) -> BakeConfig:
     tile_size = (64 if settings.live else 128) * math.ceil(border / 16)  # A change bakes whole tiles again.
     return BakeConfig(
         radius=radius,
-        height=agent.height / settings.cell_size - TOUCH,
+        height=crouching(agent, settings).height / settings.cell_size - TOUCH,
         climb=max(agent.climb / settings.cell_size, roughness / 2) + TOUCH,  # Smooth planes do not quite meet.
         min_normal_z=math.cos(math.radians(min(agent.slope + SLOPE_SLACK, 89.99))),
         max_gap=max_gap,

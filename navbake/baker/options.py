@@ -16,7 +16,9 @@ from navbake.settings import (
     Point,
     as_point,
     checked_count,
+    checked_crouch_height,
     checked_flag,
+    checked_max_radius,
     checked_number,
     default_cell_height,
 )
@@ -47,6 +49,10 @@ def checked_settings(agent: Agent, keywords: Mapping[str, Any]) -> BakeSettings:
     cell_size = _cell_size(agent, keywords.get("cell_size"))
     cell_height, bounds, seeds = map(keywords.get, ("cell_height", "bounds", "seeds"))
     roughness = _roughness(agent, keywords.get("roughness", 0))
+    if keywords.get("live") and keywords.get("crouch_height") is not None:
+        raise SettingsError(
+            "crouch_height cannot go with live: the area 'crouch' would not follow the geometry. Leave one of them out."
+        )
     default_height = default_cell_height(agent, roughness)
     return BakeSettings(
         cell_size=cell_size,
@@ -59,6 +65,8 @@ def checked_settings(agent: Agent, keywords: Mapping[str, Any]) -> BakeSettings:
         roughness=roughness,
         solids=checked_flag("solids", keywords.get("solids", True)),
         live=checked_flag("live", keywords.get("live", False)),
+        max_radius=checked_max_radius(agent, keywords.get("max_radius")),
+        crouch_height=checked_crouch_height(agent, keywords.get("crouch_height")),
     )
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from navbake.baker.config import bounds_in_cells, make_bake_config
+from navbake.baker.crouch import crouch_areas
 from navbake.baker.dropped import dropped_in_solids, in_solids_text
 from navbake.baker.filter_islands import filter_islands
 from navbake.baker.input.prepare import prepare_faces
@@ -46,6 +48,8 @@ def bake(
     roughness: float = 0.0,
     solids: bool = True,
     live: bool = False,
+    max_radius: float | None = None,
+    crouch_height: float | None = None,
     up: str | None = None,
     scale: float = 1.0,
     areas: Mapping[str, float] | None = None,
@@ -69,6 +73,8 @@ def bake(
         roughness: For scans: how far the ground may lie above or below the smooth ground that it stands for.
         solids: Drop the ground inside closed solids.
         live: Keep the level's triangles, also in the .nav file, for `add_geometry` and `select_geometry`.
+        max_radius: Queries and crowds then take any radius from the agent's up to this, and keep it exactly.
+        crouch_height: Keep ground with this much headroom. Where the agent cannot stand, it is the area "crouch".
         up: For a path or a trimesh object, the axis that points up: "y", the default, or "z".
         scale: Multiplies every coordinate.
         areas: Costs by pattern. The faces whose names match become an area, which is named by the pattern.
@@ -84,8 +90,9 @@ def bake(
     cells = {"cell_size": cell_size, "cell_height": cell_height}
     ground = {"two_sided": two_sided, "max_gap": max_gap, "roughness": roughness, "solids": solids}
     kept = {"bounds": bounds, "seeds": seeds, "min_island_area": min_island_area}
+    bodies = {"max_radius": max_radius, "crouch_height": crouch_height}
     agent = checked_agent(agent)
-    settings = checked_settings(agent, cells | ground | kept | {"live": live})
+    settings = checked_settings(agent, cells | ground | kept | bodies | {"live": live})
     execution = checked_execution(workers, executor, tile_cache, progress)
     level = as_level(level, up, scale)
     named_areas = checked_areas(level, areas)
@@ -126,6 +133,13 @@ def bake_level(
     else:
         contents = filter_islands(contents, links)[0]
     watch.lap("stitch")
+    if settings.crouch_height:
+        upright = replace(settings, crouch_height=None)
+        config = make_bake_config(agent, upright)
+        tiles = split_in_tiles(prepared.faces, bounds_in_cells(settings, level.up), config)
+        standing = stitch_valid(tiles, run_tiles(tiles, execution), level.up, agent, upright, Stopwatch())
+        contents = contents._replace(specs=crouch_areas(contents, standing))
+        watch.lap("crouch")
     return NavMesh(**contents._asdict(), timings=watch.seconds)
 
 

@@ -12,10 +12,13 @@ from navbake.checking.subject import CheckSubject, MeshSubject
 from navbake.checking.sweep.body import Body
 from navbake.project.check_specs import PointCheck, RouteCheck
 from navbake.queries.path import Path
-from navbake.settings import Point, as_point
+from navbake.settings import CROUCH, Point, as_point, crouching
 from navbake.support.formatting import counted, decimal, point_text
 from navbake.surface.backend import backend_of
+from navbake.surface.query_filter import checked_filter
+from navbake.surface.shared_queries import bodies_of
 from navbake.surface.surface import Surface
+from navbake.surface.widest import narrowest_point, widest_path
 
 _ROUNDING = 1e-9
 _MAX_CORNERS = 12
@@ -34,7 +37,7 @@ class _OneRoute(RouteCheck):
 def check_routes(check: RouteCheck, subject: CheckSubject) -> CheckOutcome:
     surface = subject.surface
     known = {*surface.areas, *surface.links, *getattr(surface, "terrain_names", ())}  # Other agents may have more.
-    known |= backend_of(surface).tags()
+    known |= backend_of(surface).tags() | backend_of(surface).terrain_names()
     costs = {name: cost for name, cost in check.costs.items() if name in known}
     check = replace(check, costs=costs, avoid=tuple(known & set(check.avoid)))
     with _switched(surface, dict.fromkeys(check.enable, True) | dict.fromkeys(check.disable, False)):
@@ -175,16 +178,37 @@ def _check_length_and_body(route: _OneRoute, path: Path, subject: CheckSubject) 
         problem = f"It is {decimal(path.length - route.max_length)} over its max_length of {route.max_length:g}, and"
         advice = "Open a shorter way, or raise max_length."
         reasons.append(Reason("too_long", f"{problem} {_course(path)}.", advice, None, path.length, route.max_length))
+    if route.min_width is not None:
+        narrow = _too_narrow(route, path, subject.surface)
+        reasons += narrow
+        message += f", and {'no' if narrow else 'a'} body {route.min_width:g} wide gets through"
     if route.body is not None:
-        agent = subject.target.agent
-        body = Body(agent.radius, agent.height, agent.climb)._replace(**route.body)
         assert isinstance(subject, MeshSubject)  # The file's reader refuses a body on a grid.
+        agent, settings = subject.target.agent, subject.surface.settings
+        agent = crouching(agent, settings) if settings and CROUCH not in route.avoid else agent
+        body = Body(agent.radius, agent.height, agent.climb)._replace(**route.body)
         collisions = subject.sweep(path, body)
         reasons += collisions
         result = f"is stopped in {counted(len(collisions), 'place')}" if collisions else "walks it"
         result += ", apart from its links, which are not swept" if path.links and not collisions else ""
         message += f", and a body of radius {body.radius:g}, height {body.height:g} and step {body.step:g} {result}"
     return CheckOutcome(f"{message}.", tuple(reasons))
+
+
+def _too_narrow(route: _OneRoute, path: Path, surface: Surface) -> list[Reason]:
+    """It tries the width itself, so the bake needs no `max_radius`."""
+    assert route.min_width
+    query_filter, ends = checked_filter(route.costs, route.avoid), path.points[[0, -1]]
+    with backend_of(surface).lock:
+        bodies = bodies_of(surface, route.snap)
+        bodies = bodies._replace(most=max(route.min_width / 2, bodies.least))
+        widest = widest_path(bodies, query_filter, ends)
+        if widest.max_radius is None or widest.max_radius >= bodies.most:
+            return []
+        at, width = narrowest_point(bodies, widest), 2 * widest.max_radius
+    problem = f"The widest way is {decimal(width)} wide at {point_text(at)}, and min_width is {route.min_width:g}."
+    advice = f"Widen it by more than {decimal(route.min_width - width)}, or lower min_width."
+    return [Reason("too_narrow", problem, advice, as_point(at), width, route.min_width)]
 
 
 def _course(path: Path) -> str:

@@ -30,6 +30,10 @@ def _add_agent_flags(parser: Parser) -> None:
     ]:
         text = f"{meaning} (default: {getattr(default, name):g})"
         agent.add_argument(f"--{name}", type=number, metavar=name[0].upper(), help=text)
+    text = "let the mesh answer for every radius from --radius up to this"
+    agent.add_argument("--max-radius", type=number, metavar="R", help=text)
+    text = "keep ground with this much headroom; where the agent cannot stand, it is the area 'crouch'"
+    agent.add_argument("--crouch-height", type=number, metavar="H", help=text)
 
 
 def _add_level_flags(parser: Parser) -> None:

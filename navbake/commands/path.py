@@ -30,7 +30,9 @@ def add_arguments(parser: Parser) -> None:
         "--from", dest="start", type=point_or_pair, required=True, metavar="X,Y,Z", help="the start; on a grid, X,Z too"
     )
     parser.add_argument("--to", dest="goal", type=point_or_pair, required=True, metavar="X,Y,Z", help="the goal")
-    parser.add_argument("--radius", type=number, metavar="R", help="of the body, which a grid keeps from its walls")
+    body = parser.add_mutually_exclusive_group()
+    body.add_argument("--radius", type=number, metavar="R", help="of the body; on a mesh, up to its --max-radius")
+    body.add_argument("--widest", action="store_true", help="the path of the widest body that gets through")
     parser.add_argument(
         "--method", choices=("smooth", "astar", "theta"), help="how a grid is searched (default: smooth)"
     )
@@ -58,16 +60,23 @@ def run(options: Namespace) -> int:
     path = _find(mesh, options)
     if options.json:
         links = {segment: link_row(link) for segment, link in path.links.items()}
-        report_json({key: getattr(path, key) for key in _JSON_KEYS} | {"links": links})
+        widest = {"max_radius": path.max_radius} if options.widest else {}
+        report_json({key: getattr(path, key) for key in _JSON_KEYS} | {"links": links} | widest)
     elif path.status == "off_surface":
         report(f"off_surface: {_why_off(mesh, options)}")
     else:
-        report(_heading(path), *(_point_line(path, index) for index in range(len(path.points))))
+        report(
+            _heading(path), *_widest_lines(mesh, path), *(_point_line(path, index) for index in range(len(path.points)))
+        )
     return 0 if path.complete else 1
 
 
 def _find(surface: "nb.Surface", options: Namespace) -> "nb.Path":
     keywords = {"costs": dict(options.cost), "avoid": options.avoid, "radius": options.radius}
+    if options.widest:
+        if options.method is not None:
+            raise UsageError("--widest takes no --method. Leave it out.")
+        return surface.widest_path(options.start, options.goal, costs=dict(options.cost), avoid=options.avoid)
     if options.method is not None:
         if not isinstance(surface, nb.NavGrid):
             raise UsageError(f"--method is for grids, and {options.mesh} is a mesh, with one search. Leave it out.")
@@ -101,6 +110,14 @@ def _heading(path: "nb.Path") -> str:
         heading += f", cost {decimal(path.cost)}"
     shortfall = decimal(path.goal_distance)
     return heading if shortfall == "0" else f"{heading}; it ends {shortfall} from the goal"
+
+
+def _widest_lines(surface: "nb.Surface", path: "nb.Path") -> list[str]:
+    if path.max_radius is None or not path.complete:
+        return []
+    line = f"widest body: radius {decimal(path.max_radius)}, width {decimal(2 * path.max_radius)}"
+    is_limit = isinstance(surface, nb.NavMesh) and surface.settings and surface.settings.max_radius == path.max_radius
+    return [f"{line}; that is the mesh's max radius, so a wider one may fit too" if is_limit else line]
 
 
 def _point_line(path: "nb.Path", index: int) -> str:

@@ -105,4 +105,8 @@ def _settings_in_use(settings: "nb.BakeSettings") -> list[str]:
         words.append(f"roughness {settings.roughness:g}")
     if not settings.solids:
         words.append("no solids")
+    if settings.max_radius is not None:
+        words.append(f"max radius {settings.max_radius:g}")
+    if settings.crouch_height:
+        words.append(f"crouch height {settings.crouch_height:g}")
     return words

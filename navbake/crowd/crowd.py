@@ -20,7 +20,7 @@ from navbake.settings import checked_count, checked_number
 from navbake.support.arrays import Flags, Floats, Ints
 from navbake.support.threads import usable_cores
 from navbake.surface.backend import backend_of
-from navbake.surface.flow_field import FlowField
+from navbake.surface.flow_field import FlowField, fields_by_radius
 from navbake.surface.query_filter import Avoid, Costs, QueryFilter, checked_filter
 from navbake.surface.surface import Surface
 
@@ -135,6 +135,9 @@ class Crowd:
         with backend_of(self._surface).lock:
             values, query_filter = self._checked(settings, costs, avoid, len(rows))
             self._table.configure(rows, values)
+            if "radius" in values:  # Each radius may have ground of its own.
+                self._simulation.sync()
+                self._simulation.place(rows, self._table.points(rows), keep_routes=True)
             if costs is not None or avoid is not None:
                 self._table.set_filter(rows, query_filter)
             if costs is not None or avoid is not None or "radius" in values:
@@ -159,7 +162,8 @@ class Crowd:
         elif isinstance(targets, FlowField):
             if targets.surface is not self._surface:
                 raise QueryError("This flow field is of another surface; make one with crowd.surface.flow_field.")
-            self._simulation.field_follower.set_field(rows, targets)
+            for field, followers in fields_by_radius(targets, self._table.agents["radius"][rows]):
+                self._simulation.field_follower.set_field(rows[followers], field)
         else:
             self._simulation.planner.set_targets(rows, self._frame.checked("targets", targets, len(rows)))
         self._simulation.field_follower.may_have_unused = True

@@ -14,6 +14,7 @@ from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.queries.path import Path
 from navbake.support.arrays import Floats, Ints
+from navbake.surface.backend import backend_of
 from navbake.surface.surface import Surface
 
 NO_REPATH, NEW_TARGET, TARGET_MOVED, ROUTE_BROKEN, OFF_ROUTE, INTERVAL = range(6)
@@ -92,7 +93,8 @@ class RoutePlanner:
         for row in rows[: _list_repaths(agents, self._table.routes, dt, self._replan_interval, rows)].tolist():
             agent, ends = agents[row], (partial(self._position, row), partial(self._target, row))
             query_filter, reason = self._table.filters[agent["filter"]], agent["repath"]
-            request = PathRequest(*ends, query_filter, agent["radius"], _REASON_NAMES[reason])
+            radius = backend_of(self._surface).motion_queries().ground_radius(float(agent["radius"]))
+            request = PathRequest(*ends, query_filter, radius, _REASON_NAMES[reason])
             self.queue.submit(row, request, agent["priority"] + _URGENCY[reason])
             agent["queued"] = True
         for repath in self.queue.tick():

@@ -83,7 +83,7 @@ class Simulation:
         agents["margin"][rows], agents["wall_distance"][rows] = queries.margin_fraction * agents["radius"][rows], 0.0
         self._update_excluded(rows)
         if queries.agent and (widest := agents["radius"][rows].max(initial=0.0)) > queries.agent.radius:
-            self._surface.reachable((0, 0, 0), (0, 0, 0), radius=widest)  # Any query warns of such a radius, once.
+            self._surface.reachable((0, 0, 0), (0, 0, 0), radius=queries.ground_radius(widest))  # It may warn, once.
         if agents["has_own_distance"][rows].any():
             self._fit_neighbour_distances()
 
@@ -98,7 +98,8 @@ class Simulation:
 
         With `may_walk`, a short move does not enter or cross the ground that the agent avoids.
         """
-        agents, (snapped, locations) = self.table.agents, self._queries.locate(points)
+        agents = self.table.agents
+        snapped, locations = self._queries.locate(points, agents["radius"][rows])
         if may_walk and len(self.table.filters) > 1:
             stop_at_bans(self._queries, self.table, rows, snapped, locations)
         states = agents["state"][rows]

@@ -27,7 +27,10 @@ class GridMotionQueries:
         self.plane = self._frame.ground
         self._known: dict[tuple[QueryFilter, ...], list[MotionGrid]] = {}
 
-    def locate(self, points: Floats) -> tuple[Floats, Ints]:
+    def ground_radius(self, radius: float) -> float:
+        return radius
+
+    def locate(self, points: Floats, radii: Floats) -> tuple[Floats, Ints]:
         frame, asked = self._frame, from_z_up(points, self._frame.up)
         coords, nodes = self._filtered(DEFAULT_FILTER).locate(asked, None)
         # The kernels do not round as `to_grid` does, so keep each point off the borders of its cell.

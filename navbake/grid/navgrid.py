@@ -29,6 +29,7 @@ from navbake.support.threads import in_chunks
 from navbake.surface.feature_rows import feature_rows
 from navbake.surface.flow_field import FlowField
 from navbake.surface.query_filter import Avoid, Costs, QueryFilter, checked_filter
+from navbake.surface.widest import BodyRange
 
 
 class NavGrid(GridBase):
@@ -251,6 +252,9 @@ class NavGrid(GridBase):
         if not len(goals):
             raise QueryError("goal has no rows; give one point, or rows of points to reach the cheapest of.")
         return np.concatenate([first[None], goals]), is_2d
+
+    def _bodies(self, snap: float | None) -> BodyRange:
+        return BodyRange(0.0, min(self.shape) * self.cell_size / 2, lambda each, radius: self._walk(each, snap, radius))
 
     def _walk(self, query_filter: QueryFilter, snap: float | None, radius: float | None) -> GridWalkQueries:
         return GridWalkQueries(

@@ -1,6 +1,6 @@
 """The state behind a `NavMesh`: its baked arrays, the carver that changes them, and its snapped links."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -25,6 +25,7 @@ from navbake.polymesh.local.raycast import snap_to_ground
 from navbake.polymesh.nearest import new_stack
 from navbake.polymesh.search.context import SearchContext
 from navbake.polymesh.search.off_mesh_links import snap_links
+from navbake.polymesh.search.router import MeshRouter
 from navbake.polymesh.snap_extents import SnapExtents, default_extents
 from navbake.queries.arguments import checked_length, checked_points
 from navbake.settings import BakeSettings
@@ -33,6 +34,7 @@ from navbake.support.arrays import Flags, Floats, Ints
 from navbake.surface.backend import Backend
 from navbake.surface.change_log import Entry
 from navbake.surface.ground_specs import GroundSpec
+from navbake.surface.motion_queries import MotionQueries
 from navbake.surface.specs import AreaSpec, LinkSpec, Spec, checked_3d
 
 _DRIFT = 8
@@ -46,21 +48,36 @@ class MeshBackend(Backend):
         super().__init__()
         self._up, self._agent, self._settings = contents[1:4]
         self._ground_states: GroundStates | None = None
-        self._ground = WholeGround(contents.data, contents.up == "y")
+        self.ground = WholeGround(contents.data, contents.up == "y")
         if contents.source:
             specs = tuple(spec for spec in contents.specs if isinstance(spec, GroundSpec))
             self.log.ground_builder = self._ground_states = GroundStates(
                 contents.source, specs, lambda: self.log.revision
             )
-            self._ground, contents = contents.source.ground, contents._replace(data=no_polygons())
+            self.ground, contents = contents.source.ground, contents._replace(data=no_polygons())
         self._contents = contents._replace(specs=(), source=None)
-        self._carved = CarvedMesh(Snapshot(self._ground, None, {}, None), contents.up)
+        self._carved = CarvedMesh(Snapshot(self.ground, None, {}, None), contents.up)
         self._areas: dict[int, AreaSpec] = {}
         self._links: dict[int, LinkSpec] = {}
         self._handles: tuple[Any, ...] = ()
         self._tags: frozenset[str] = frozenset()
         self._motion: MeshMotionQueries | None = None
-        self.fields = FieldBuilder()
+        self.radius = self._agent.radius if self._agent else 0.0
+        self.fields, self.router = FieldBuilder(), MeshRouter()
+        self.router.landmarks.is_final = self._ground_states is not None  # They would not follow the ground.
+
+    @property
+    def narrowest(self) -> "MeshBackend":
+        """That of the baked radius. Its polygons and islands are the ones that users see."""
+        return self
+
+    def finder(self) -> Callable[[], "MeshBackend"]:
+        """Gives this backend, or one like it, to what must not keep it alive."""
+        return lambda: self
+
+    def flush(self) -> None:
+        """Catches up with the change log."""
+        self.log.flush()
 
     @property
     def source(self) -> GroundSource | None:
@@ -86,7 +103,7 @@ class MeshBackend(Backend):
     def carved(self) -> CarvedMesh:
         """The whole mesh as it is now. It takes the lock itself, and the result needs none."""
         with self.lock:
-            self.log.flush()
+            self.flush()
             return self._carved
 
     def state(self) -> MeshState:
@@ -101,7 +118,11 @@ class MeshBackend(Backend):
             state.mesh, self._carver.base, state.snapped_links, state.handles, state.carved.polygon_ids, validity
         )
 
-    def motion_queries(self) -> MeshMotionQueries:
+    def motion_queries(self) -> MotionQueries:
+        return self.own_motion_queries()
+
+    def own_motion_queries(self) -> MeshMotionQueries:
+        """Those of this backend's radius alone."""
         state, motion = self.state(), self._motion
         if motion is None or motion.state is not state:
             motion = self._motion = MeshMotionQueries(state, self.extents, self._agent)
@@ -109,7 +130,7 @@ class MeshBackend(Backend):
 
     def export_mesh(self, switchable: bool = False) -> ExportMesh:
         state, specs = self.state(), {entry.serial: entry.spec for entry in self.log.in_order()}
-        carver = Carver(self._ground, self._agent, self._settings) if switchable else None
+        carver = Carver(self.ground, self._agent, self._settings) if switchable else None
         return make_export_mesh(state, self.contents, specs, carver)
 
     @cached_property
@@ -136,7 +157,7 @@ class MeshBackend(Backend):
         return self.extents if snap is None else self.extents.resized(checked_length("snap", snap))
 
     def tags(self) -> frozenset[str]:
-        self.log.flush()
+        self.flush()
         return self._tags
 
     def spec_in_3d(self, spec: Spec) -> Spec:
@@ -147,10 +168,10 @@ class MeshBackend(Backend):
 
     def rebuild(self, shapes: Mapping[int, CarveShape | None], weighted: tuple[Entry, ...] | None) -> None:
         vars(self).pop("_state", None)
-        ground = self._ground_states.source.ground if self._ground_states else self._ground
-        if shapes or ground is not self._ground:
+        ground = self._latest_ground()
+        if shapes or ground is not self.ground:
             self._carver.apply(shapes, ground)
-            self._ground = ground
+            self.ground = ground
             self._carved = CarvedMesh(self._carver.snapshot(), self._up)
         if weighted is not None:
             self._tags = frozenset().union(*(entry.spec.tags for entry in weighted))
@@ -175,12 +196,16 @@ class MeshBackend(Backend):
 
     def snapped(self, points: Floats, extents: SnapExtents) -> tuple[Floats, Ints]:
         """Where each point stands, and in which live polygon; NaN and -1 off the surface."""
-        self.log.flush()
+        self.flush()
         detail = self._carver.mesh.detail
         found, triangles = np.empty_like(points), np.empty(len(points), np.int32)
         snap_to_ground(detail, new_stack(), points, extents, found, triangles)
         return found, np.where(triangles >= 0, detail.owner[triangles], np.int32(-1))
 
+    def _latest_ground(self) -> WholeGround:
+        """What the next rebuild is to carve."""
+        return self._ground_states.source.ground if self._ground_states else self.ground
+
     @cached_property
     def _carver(self) -> Carver:
-        return Carver(self._ground, self._agent, self._settings)
+        return Carver(self.ground, self._agent, self._settings)

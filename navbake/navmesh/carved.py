@@ -53,6 +53,10 @@ class CarvedMesh:
         areas = areas if islands is None else areas * np.isin(self._triangle_islands, islands)
         return TriangleSampler(self.data.detail_triangles, areas, self._up)
 
+    def point_of_each_island(self) -> Floats:
+        firsts = np.unique(self._triangle_islands, return_index=True)[1]
+        return from_z_up(self.data.detail_triangles[firsts].mean(axis=1), self._up)
+
     @cached_property
     def _triangle_areas(self) -> Floats:
         return np.asarray(np.abs(doubled_areas(self.data.detail_triangles)) / 2)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from navbake.geometry.up_axis import to_z_up
 from navbake.jit.records import Records
 from navbake.navmesh.backend import MeshBackend
+from navbake.navmesh.mixed_motion import MixedMotionQueries
 from navbake.navmesh.state import MeshState
 from navbake.polymesh.flow_field.sample import FieldData, sample_field
 from navbake.polymesh.local.excluded import ways_out
@@ -18,7 +19,7 @@ from navbake.polymesh.nearest import new_stack
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.queries.path import Path
 from navbake.queries.way_out import lead_out
-from navbake.support.arrays import Floats, Ints
+from navbake.support.arrays import Flags, Floats, Ints
 from navbake.surface.flow_field import FlowField
 from navbake.surface.query_filter import QueryFilter
 from navbake.surface.surface import Surface
@@ -37,6 +38,7 @@ class MeshFlowField(FlowField):
         max_cost: float | None,
     ) -> None:
         self._backend, self._filter, self._extents = backend, query_filter, extents
+        self._wider: dict[float, FlowField] = {}
         super().__init__(surface, goals, max_cost)
 
     def _search(self) -> "MeshSolution":
@@ -60,9 +62,28 @@ class MeshFlowField(FlowField):
             return solution.numbering == self._backend.numbering
         return solution.state() is self._backend.state()
 
+    def _by_radius(self, radii: Floats) -> list[tuple[FlowField, Flags]]:
+        with self._backend.lock:
+            motion = self._backend.narrowest.motion_queries()
+            if not isinstance(motion, MixedMotionQueries):
+                return super()._by_radius(radii)
+            rounded = np.maximum(motion.ground_radii(radii), self._backend.radius)
+            return [(self._for_radius(radius), rounded == radius) for radius in np.unique(rounded).tolist()]
+
+    def _for_radius(self, radius: float) -> FlowField:
+        backend = self._backend.narrowest.for_radius(radius)
+        assert isinstance(backend, MeshBackend)
+        if backend is not self._backend and radius not in self._wider:
+            extents = backend.extents_for(self._keywords()["snap"])
+            self._wider[radius] = MeshFlowField(
+                self.surface, backend, self.goals, self._filter, extents, self._max_cost
+            )
+        return self._wider.get(radius, self)
+
     def _keywords(self) -> dict[str, Any]:
         snap = None if self._extents == self._backend.extents else self._extents.radius
-        return {"costs": dict(self._filter.costs), "avoid": self._filter.avoid, "snap": snap}
+        radius = self._backend.radius
+        return {"costs": dict(self._filter.costs), "avoid": self._filter.avoid, "snap": snap, "radius": radius}
 
 
 class MeshSolution(NamedTuple):

@@ -29,7 +29,10 @@ class MeshMotionQueries:
         self._cost_tables: dict[tuple[QueryFilter, ...], Floats] = {}
         self._thread = threading.local()
 
-    def locate(self, points: Floats) -> tuple[Floats, Ints]:
+    def ground_radius(self, radius: float) -> float:
+        return radius
+
+    def locate(self, points: Floats, radii: Floats) -> tuple[Floats, Ints]:
         found, locations = np.empty_like(points), np.empty(len(points), np.int32)
         snap_to_ground(self._mesh.detail._replace(y_up=False), new_stack(), points, self._extents, found, locations)
         return found, locations

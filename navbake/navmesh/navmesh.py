@@ -1,5 +1,6 @@
 """`NavMesh`: the public class. It checks arguments, takes the lock, and calls the kernels of `polymesh`."""
 
+import functools
 import math
 import reprlib
 from collections.abc import Iterable
@@ -14,13 +15,13 @@ from navbake.formats.export_job import Exported
 from navbake.formats.exporters import export, notebook_picture
 from navbake.formats.nav.mesh import MeshContents, write_nav
 from navbake.geometry.up_axis import from_z_up
+from navbake.navmesh.any_radius import AnyRadiusBackend
 from navbake.navmesh.backend import MeshBackend
 from navbake.navmesh.changing_ground import ChangingGround
+from navbake.navmesh.contexts import filtered_context
 from navbake.navmesh.flow_field import MeshFlowField
 from navbake.navmesh.ground_source import GroundSource
 from navbake.navmesh.local_queries import NO_COSTS
-from navbake.navmesh.path_validity import MeshPathValidity
-from navbake.navmesh.state import FilteredContext
 from navbake.navmesh.walk_queries import MeshWalkQueries, nearest_one
 from navbake.polymesh.assemble import assemble
 from navbake.polymesh.data import MeshData, no_polygons
@@ -29,7 +30,6 @@ from navbake.polymesh.local.slide import slide
 from navbake.polymesh.local.wall_distance import wall_distance
 from navbake.polymesh.nearest import new_stack
 from navbake.polymesh.query_mesh import QueryMesh
-from navbake.polymesh.search.router import MeshRouter
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.polymesh.stats import DroppedGround, Stats, measure
 from navbake.polymesh.validate.validate import validate
@@ -44,12 +44,11 @@ from navbake.surface.feature_rows import feature_rows
 from navbake.surface.flow_field import FlowField
 from navbake.surface.query_filter import DEFAULT_FILTER, Avoid, Costs, QueryFilter, checked_filter
 from navbake.surface.specs import Spec
+from navbake.surface.widest import BodyRange
 
 if TYPE_CHECKING:
     import shapely
     import trimesh
-
-_MOST_CONTEXTS = 256
 
 
 class NavMesh(ChangingGround):
@@ -58,7 +57,7 @@ class NavMesh(ChangingGround):
     Points go in and come out in the level's own frame. Vertices, polygons and statistics are as carved.
     """
 
-    _backend: MeshBackend
+    _backend: AnyRadiusBackend
 
     def __init__(
         self,
@@ -79,9 +78,7 @@ class NavMesh(ChangingGround):
         self._contents = contents._replace(data=no_polygons(), specs=(), source=None)
         self._timings = dict(timings or {})
         self._warned_of_radius = False
-        self._router = MeshRouter()
-        self._router.landmarks.is_final = source is not None
-        super().__init__(MeshBackend(contents), contents.specs)
+        super().__init__(AnyRadiusBackend(contents), contents.specs)
 
     @classmethod
     def from_polygons(
@@ -177,6 +174,8 @@ class NavMesh(ChangingGround):
             else:
                 walk = self._walk(checked_filter(None, avoid), None, radius)
                 found, live = walk.nearest(np.array([asked]), reachable_from)
+                if radius is not None:  # A wide body has polygons of its own.
+                    live = nearest_one(self._backend.state().mesh.detail, found)[1]
             carved, piece = self._backend.carved(), self._backend.state().mesh.detail.polygons.take(live)
 
         def polygon() -> int:
@@ -220,13 +219,14 @@ class NavMesh(ChangingGround):
 
         Given (n, 3) goals, it leads to the cheapest. `costs` sets the costs of areas and links by name or tag, for this
         query alone, and `avoid` excludes them. `snap` is how far from the ground each end may be: sideways, above and
-        below. A `radius` above the baked one warns, once, and is routed as the baked one.
+        below. `radius` is exact up to the bake's `max_radius`; a wider body warns, once, and is routed as the widest.
         """
-        extents = self._backend.extents if snap is None and radius is None else self._path_extents(snap, radius)
+        backend = self._backend if radius is None else self._body(radius)
+        extents = backend.extents if snap is None else backend.extents_for(snap)
         query_filter = DEFAULT_FILTER if costs is None and avoid is None else checked_filter(costs, avoid)
         with self._lock:
-            context, cost_table = self._context(query_filter)
-            return self._router.find_path(context, start, goal, extents, cost_table)
+            context, cost_table = filtered_context(backend, query_filter)
+            return backend.router.find_path(context, start, goal, extents, cost_table)
 
     def find_paths(
         self,
@@ -241,10 +241,11 @@ class NavMesh(ChangingGround):
         """`find_path` for (n, 3) starts and goals, on every core. Either may be one point that all routes share."""
         first, last = checked_points("starts", starts, allow_one=True), checked_points("goals", goals, allow_one=True)
         ends = paired(first, last)
-        extents, query_filter = self._path_extents(snap, radius), checked_filter(costs, avoid)
+        backend, query_filter = self._body(radius), checked_filter(costs, avoid)
+        extents = backend.extents_for(snap)
         with self._lock:
-            context, cost_table = self._context(query_filter)
-            return self._router.find_paths(context, np.ascontiguousarray(ends), extents, cost_table)
+            context, cost_table = filtered_context(backend, query_filter)
+            return backend.router.find_paths(context, np.ascontiguousarray(ends), extents, cost_table)
 
     def reachable(
         self,
@@ -257,10 +258,11 @@ class NavMesh(ChangingGround):
         radius: float | None = None,
     ) -> bool:
         """Whether `find_path` would be complete, to one goal or any of (n, 3). It searches for no path."""
-        extents, query_filter = self._path_extents(snap, radius), checked_filter(costs, avoid)
+        backend, query_filter = self._body(radius), checked_filter(costs, avoid)
+        extents = backend.extents_for(snap)
         with self._lock:
-            context, cost_table = self._context(query_filter)
-            return self._router.reachable(context, start, goal, extents, cost_table)
+            context, cost_table = filtered_context(backend, query_filter)
+            return backend.router.reachable(context, start, goal, extents, cost_table)
 
     def flow_field(
         self,
@@ -277,10 +279,11 @@ class NavMesh(ChangingGround):
         Where the cost is over `max_cost` no goal counts as reachable, and nothing is searched. The other keywords are
         as for `find_path`.
         """
-        extents, query_filter = self._path_extents(snap, radius), checked_filter(costs, avoid)
+        backend, query_filter = self._body(radius), checked_filter(costs, avoid)
+        extents = backend.extents_for(snap)
         with self._lock:
-            self._context(query_filter)  # It checks the names, and keeps the costs.
-            return MeshFlowField(self, self._backend, goals, query_filter, extents, max_cost)
+            filtered_context(backend, query_filter)  # It checks the names, and keeps the costs.
+            return MeshFlowField(self, backend, goals, query_filter, extents, max_cost)
 
     def raycast(
         self,
@@ -292,13 +295,9 @@ class NavMesh(ChangingGround):
         radius: float | None = None,
     ) -> Ray:
         """Walks straight in plan from where the start stands. It takes no link, and ignores costs."""
-        first, last, extents = (
-            checked_point("start", start),
-            checked_point("end", end),
-            self._path_extents(snap, radius),
-        )
+        first, last = checked_point("start", start), checked_point("end", end)
         with self._lock:
-            mesh, costs = self._local(avoid)
+            mesh, extents, costs = self._local(avoid, snap, radius)
             clear, point, normal, fraction = raycast(mesh, new_stack(), first, last, extents, costs)
         return Ray(bool(clear), np.array(point), np.array(normal), fraction)
 
@@ -315,13 +314,9 @@ class NavMesh(ChangingGround):
 
         It ends no farther from the start than the end is.
         """
-        first, last, extents = (
-            checked_point("start", start),
-            checked_point("end", end),
-            self._path_extents(snap, radius),
-        )
+        first, last = checked_point("start", start), checked_point("end", end)
         with self._lock:
-            mesh, costs = self._local(avoid)
+            mesh, extents, costs = self._local(avoid, snap, radius)
             point = slide(mesh, new_stack(), first, last, extents, costs)
         if math.isnan(point[0]):
             raise off_surface("start", first)
@@ -334,9 +329,9 @@ class NavMesh(ChangingGround):
 
         The mesh already keeps the agent's radius from walls, so add that for the distance to the wall itself.
         """
-        asked, extents = checked_point("point", point), self._path_extents(snap, radius)
+        asked = checked_point("point", point)
         with self._lock:
-            mesh, costs = self._local(avoid)
+            mesh, extents, costs = self._local(avoid, snap, radius)
             return float(wall_distance(mesh, new_stack(), asked, extents, costs))
 
     def save(self, path: FilePath) -> None:
@@ -373,35 +368,30 @@ class NavMesh(ChangingGround):
             state = state | {"source": make(*arguments)}
         NavMesh.__init__(self, **state)
 
-    def _context(self, query_filter: QueryFilter) -> FilteredContext:
-        state = self._backend.state()
-        found = state.contexts.get(query_filter)
-        if found is None:
-            self._backend.check_filter(query_filter)
-            if len(state.contexts) >= _MOST_CONTEXTS:
-                state.contexts.clear()
-            context = self._backend.search_context(MeshPathValidity(self._backend, query_filter))
-            found = state.contexts[query_filter] = context, state.costs(query_filter)
-        return found
-
     def _walk(self, query_filter: QueryFilter, snap: float | None, radius: float | None) -> MeshWalkQueries:
-        extents = self._path_extents(snap, radius)
-        return MeshWalkQueries(self._backend, self._router, query_filter, self._context(query_filter), extents)
+        return MeshWalkQueries(self._body(radius), query_filter, snap)
 
-    def _local(self, avoid: Avoid) -> tuple[QueryMesh, Floats]:
-        """The mesh and the zones' costs for one local query, which takes less time than `_walk` does."""
+    def _bodies(self, snap: float | None) -> BodyRange:
+        last = functools.lru_cache(2)(functools.partial(self._backend.widened, keep=False))
+        return BodyRange(*self._backend.radii, lambda each, radius: MeshWalkQueries(last(radius), each, snap))
+
+    def _local(self, avoid: Avoid, snap: float | None, radius: float | None) -> tuple[QueryMesh, SnapExtents, Floats]:
+        """The mesh, the extents and the zones' costs for one local query, which takes less time than `_walk` does."""
+        backend = self._body(radius)
         if avoid is None:
-            return self._backend.state().mesh, NO_COSTS
-        context, costs = self._context(checked_filter(None, avoid))
-        return context.mesh, costs.zones
+            return backend.state().mesh, backend.extents_for(snap), NO_COSTS
+        context, costs = filtered_context(backend, checked_filter(None, avoid))
+        return context.mesh, backend.extents_for(snap), costs.zones
 
-    def _path_extents(self, snap: float | None, radius: float | None) -> SnapExtents:
-        if radius is not None:
-            radius, agent = checked_length("radius", radius), self.agent
-            if agent and radius > agent.radius and not self._warned_of_radius:
-                self._warned_of_radius = True
-                warn(
-                    f"A body of radius {radius:g} is wider than the {agent.radius:g} that this mesh was baked for, so "
-                    f"its routes may be too tight. Bake a mesh for radius {radius:g}."
-                )
-        return self._backend.extents_for(snap)
+    def _body(self, radius: float | None) -> MeshBackend:
+        """The backend for a radius, which it checks."""
+        if radius is None:
+            return self._backend
+        radius, widest = checked_length("radius", radius), self._backend.radii[1]
+        if radius > widest and self.agent and not self._warned_of_radius:
+            self._warned_of_radius = True
+            warn(
+                f"A body of radius {radius:g} is wider than the {widest:g} that this mesh was baked for, so its routes "
+                f"may be too tight. Bake a mesh for radius {radius:g}, or with max_radius={radius:g}."
+            )
+        return self._backend.for_radius(radius)

@@ -18,14 +18,15 @@ class MeshPathValidity:
     """Shared by the paths that were found in one state of the mesh, with one set of exclusions."""
 
     def __init__(self, backend: MeshBackend, query_filter: QueryFilter) -> None:
-        self._backend, self._filter = backend, query_filter
+        self._find_backend, self._filter = backend.finder(), query_filter
         state = backend.state()
         self._areas, self._links, self._snapped_links = state.areas, state.links, state.snapped_links
 
     def is_valid(self, points: Floats, links: Mapping[int, int]) -> bool:
         """`links` gives the index of the link that each segment takes, if it takes one."""
-        with self._backend.lock:
-            state, config = self._backend.state(), self._backend.config
+        backend = self._find_backend()
+        with backend.lock:
+            state, config = backend.state(), backend.config
             if state.snapped_links is self._snapped_links or len(points) == 0:
                 return True
             if not all(self._link_holds(link, state, config.touch_tolerance) for link in links.values()):

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from navbake.errors import QueryError
 from navbake.jit.records import Records
 from navbake.navmesh.backend import MeshBackend
+from navbake.navmesh.contexts import filtered_context
 from navbake.navmesh.distances import distances
 from navbake.navmesh.local_queries import MeshLocalQueries
-from navbake.navmesh.state import FilteredContext
 from navbake.polymesh.flow_field.covered import covered_triangles
 from navbake.polymesh.flow_field.sample import FieldData, sample_field
 from navbake.polymesh.half_edges import HalfEdges
@@ -18,7 +18,6 @@ from navbake.polymesh.local.included import closest_included, standing
 from navbake.polymesh.nearest import ANY_ISLAND, find_closest, new_stack
 from navbake.polymesh.query_mesh import DetailMesh, live_triangles
 from navbake.polymesh.sampling import TriangleSampler
-from navbake.polymesh.search.router import MeshRouter
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.queries.arguments import no_such_island
 from navbake.queries.flow import FLOW_SAMPLE
@@ -32,16 +31,9 @@ _NO_LOCATIONS = np.empty(0, np.int32)
 
 
 class MeshWalkQueries(MeshLocalQueries):
-    def __init__(
-        self,
-        backend: MeshBackend,
-        router: MeshRouter,
-        query_filter: QueryFilter,
-        filtered: FilteredContext,
-        extents: SnapExtents,
-    ) -> None:
-        super().__init__(backend, *filtered, extents)
-        self._router, self._filter = router, query_filter
+    def __init__(self, backend: MeshBackend, query_filter: QueryFilter, snap: float | None = None) -> None:
+        super().__init__(backend, *filtered_context(backend, query_filter), backend.extents_for(snap))
+        self._router, self._filter = backend.router, query_filter
 
     def is_excluded(self, points: Floats) -> Flags:
         if not self._costs.has_excluded:
@@ -79,7 +71,7 @@ class MeshWalkQueries(MeshLocalQueries):
 
     def ground(self, reachable_from: Floats | None, island: int | None) -> TriangleSampler:
         state = self._backend.state()
-        islands = None if island is None else [self._checked_island(island)]
+        islands = None if island is None else self._islands_within(island)
         if not self._filter.avoid:
             if reachable_from is not None:
                 reached = state.islands_from(int(self._standing(reachable_from[None])[1][0]))
@@ -92,20 +84,25 @@ class MeshWalkQueries(MeshLocalQueries):
         if reachable_from is not None:
             is_kept &= self._router.reached(self._context, reachable_from, polygons, self._extents, self._costs)
         if island is not None:
-            is_kept &= state.carved.islands[state.public_ids(polygons)] == island
+            is_kept &= np.isin(state.carved.islands[state.public_ids(polygons)], islands or [])
         return TriangleSampler.of(detail.triangles[triangles[is_kept]], self.up)
 
     def is_on_island(self, points: Floats, island: int) -> Flags:
         state, polygons = self._backend.state(), self._standing(points)[1]
         is_on = polygons >= 0
-        is_on[is_on] = state.carved.islands[state.public_ids(polygons[is_on])] == self._checked_island(island)
+        is_on[is_on] = np.isin(state.carved.islands[state.public_ids(polygons[is_on])], self._islands_within(island))
         return np.asarray(is_on)
 
-    def _checked_island(self, island: int) -> int:
-        count = self._backend.state().carved.island_count
-        if island >= count:
-            raise no_such_island(island, count)
-        return island
+    def _islands_within(self, island: int) -> list[int]:
+        """Those of this body's ground that lie on one that users see."""
+        narrowest, own = self._backend.narrowest, self._backend.state().carved
+        state = narrowest.state()
+        if island >= state.carved.island_count:
+            raise no_such_island(island, state.carved.island_count)
+        if narrowest is self._backend:
+            return [island]
+        polygons = narrowest.snapped(own.point_of_each_island(), narrowest.extents)[1]
+        return list(np.flatnonzero(state.carved.islands[state.public_ids(polygons)] == island).tolist())
 
     def _standing(self, points: Floats) -> tuple[Floats, Ints]:
         return standing(self._mesh.detail, points, self._extents, self._zones)

@@ -6,6 +6,7 @@ corner wherever either has one, so there are no T-junctions. The two sides must 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from navbake.jit.records import Record, Records, collect, joined, layout
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.topology import next_corners, owners
 from navbake.polymesh.twins import twin_corners
-from navbake.settings import Agent, BakeSettings
+from navbake.settings import Agent, BakeSettings, crouching
 from navbake.support.arrays import Flags, Floats, Ints, Longs, starts
 
 LOOSE_CORNER = layout(
@@ -54,6 +55,12 @@ class LoosePolygons:
     def __len__(self) -> int:
         return len(self.corner_start) - 1
 
+    @cached_property
+    def box(self) -> Floats:
+        """The west, south, east and north bounds."""
+        x, y = self.corners["x"], self.corners["y"]
+        return np.array([x.min(), y.min(), x.max(), y.max()])
+
     def part(self, first: int, end: int) -> "LoosePolygons":
         """A run of polygons that have no twins outside it."""
         corner_start, detail_start = self.corner_start[first : end + 1], self.detail_start[first : end + 1]
@@ -83,7 +90,7 @@ class SeamLimits(NamedTuple):
 def seam_limits(agent: Agent, settings: BakeSettings) -> SeamLimits:
     touch = settings.cell_size / 1000
     level = min(4 * max(settings.cell_height, touch), agent.climb + 5 * touch)
-    return SeamLimits((agent.climb + agent.height) / 2, level, touch / 1000)
+    return SeamLimits((agent.climb + crouching(agent, settings).height) / 2, level, touch / 1000)
 
 
 def loosened(data: MeshData, seams: Flags) -> LoosePolygons:

@@ -60,6 +60,7 @@ def fill_kernel_cache() -> Path:
         _run_queries(each)
     build_landmark_table(backend_of(mesh).search_context().base, fewest_corners=1)
     _run_changes(mesh)
+    bake(level, max_radius=1, crouch_height=1).find_path(_START, _GOAL, radius=1)
     WaypointGraph([_START, _GOAL], [(0, 1)]).find_path(_START, _GOAL)
     _run_crowd(mesh, _START, _GOAL)
     _run_grid_queries(NavGrid([[True] * 9] * 3), (0, 1), (8, 1))

@@ -9,7 +9,7 @@ from navbake.errors import SettingsError
 from navbake.project.features import FeatureSpec, checked_agents
 from navbake.project.keys import BASELINE_CHECK, CHECK_TABLE, FILE_CHECK, POINT_CHECK, ROUTE_CHECK, STATS_CHECK
 from navbake.project.toml_table import TomlTable
-from navbake.settings import Point
+from navbake.settings import CROUCH, Point
 from navbake.surface.specs import JUMP_TAGS
 
 
@@ -23,6 +23,8 @@ class RouteCheck:
     """Which of the goals each start must reach."""
     reachable: bool = True
     max_length: float | None = None
+    min_width: float | None = None
+    """A body this wide must get through too."""
     body: Mapping[str, float] | None = None
     """How the body to sweep differs from the agent; None for no sweep."""
     snap: float | None = None
@@ -111,6 +113,8 @@ def _route(values: dict[str, Any]) -> RouteCheck:
     route = RouteCheck(values.pop("from"), values.pop("to"), **values)
     if not route.reachable and (route.max_length is not None or route.body is not None):
         raise SettingsError("is of a route that must not exist, so it can have no max_length or body.")
+    if not route.reachable and route.min_width is not None:
+        raise SettingsError("is of a route that must not exist, so it can have no min_width.")
     if not route.reachable and "require" in values:
         raise SettingsError("is of routes that must not exist, so no start may reach any goal. Remove require.")
     return route
@@ -157,7 +161,7 @@ def check_names(route: RouteCheck, features: Collection[FeatureSpec], words: Col
     with_cost += sorted({tag for feature in features for tag in feature.values.get("tags", ())})
     for key, known in ("avoid", with_cost), ("costs", with_cost), ("enable", switches), ("disable", switches):
         for name in getattr(route, key):
-            if name not in known and not (known is with_cost and name in JUMP_TAGS):
+            if name not in known and not (known is with_cost and name in (*JUMP_TAGS, CROUCH)):
                 choices = f"Choose among {', '.join(map(repr, known))}" if known else "Declare it, or remove it"
                 raise SettingsError(f"has {name!r} in {key}, but nothing that can go there has that name. {choices}.")
     for name in set(route.enable) & set(route.disable):

@@ -167,6 +167,8 @@ BAKE_KEYS: dict[str, Validator] = {
     "roughness": _zero_or_more,
     "solids": _boolean,
     "live": _boolean,
+    "max_radius": _zero_or_more,
+    "crouch_height": _number,
     "workers": _count,
 }
 """The keywords of `bake`."""
@@ -217,6 +219,7 @@ ROUTE_CHECK: dict[str, Validator] = {
     "require": partial(checked_choice, choices=("any", "all")),
     "reachable": _boolean,
     "max_length": _number,
+    "min_width": _number,
     "body": _body,
     "snap": _zero_or_more,
     "costs": _costs,

@@ -4,7 +4,7 @@ import functools
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Literal, Protocol, Self, SupportsIndex, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, Self, SupportsIndex, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from navbake.support.arrays import Flags, Floats, Ints
 
 Status = Literal["complete", "partial", "off_surface"]
 Array = TypeVar("Array", Floats, Ints)
+_KEYWORDS = "ground_points", "links", "plan_length", "cost", "goal_index", "goal_distance", "max_radius"
+"""Those of `PlainPath` that every path has as attributes."""
 
 
 class _Immutable:
@@ -88,13 +90,17 @@ class Path(_Immutable, ABC):
     def cost(self) -> float:
         """The plan length, weighted by what the ground and the links cost."""
 
+    @property
+    def max_radius(self) -> float | None:
+        """From `widest_path`: the radius of the widest body that gets through, or 0 if none does. Otherwise None."""
+        return None
+
     def __repr__(self) -> str:
         return f"<Path {self.status}: {len(self.points)} points, plan_length {self.plan_length:.6g}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Every path pickles as a `PlainPath`, which holds nothing of its surface."""
-        names = "ground_points", "links", "plan_length", "cost", "goal_index", "goal_distance"
-        make = functools.partial(PlainPath, **{name: getattr(self, name) for name in names})
+        make = functools.partial(PlainPath, **{name: getattr(self, name) for name in _KEYWORDS})
         return make, (self.status, self.points, self.polygons)
 
 
@@ -108,7 +114,18 @@ class PlainPath(Path):
     """A path that is given in full. It keeps the arrays, and makes them read-only."""
 
     # Old pickles name the slots, and lack `_ground`.
-    __slots__ = ("_cost", "_goal", "_ground", "_links", "_plan_length", "_points", "_polygons", "_status", "_watcher")
+    __slots__ = (
+        "_cost",
+        "_goal",
+        "_ground",
+        "_links",
+        "_plan_length",
+        "_points",
+        "_polygons",
+        "_status",
+        "_watcher",
+        "_widest",
+    )
 
     def __init__(
         self,
@@ -123,10 +140,11 @@ class PlainPath(Path):
         ground_points: Floats | None = None,
         links: Mapping[int, Any] | None = None,
         watcher: PathValidity | None = None,
+        max_radius: float | None = None,
     ) -> None:
         self._status, self._points, self._polygons = status, points, polygons
         self._plan_length, self._cost, self._goal = plan_length, cost, (goal_index, goal_distance)
-        self._links, self._watcher = links or {}, watcher
+        self._links, self._watcher, self._widest = links or {}, watcher, max_radius
         self._ground = points if ground_points is None else ground_points
 
     @property
@@ -168,6 +186,25 @@ class PlainPath(Path):
     @property
     def cost(self) -> float:
         return self._cost
+
+    @property
+    def max_radius(self) -> float | None:
+        return getattr(self, "_widest", None)
+
+
+class AllValid(NamedTuple):
+    """The `PathValidity` of a path that was made of others."""
+
+    parts: tuple[Path, ...]
+
+    def is_valid(self, path: object) -> bool:
+        return all(part.valid for part in self.parts)
+
+
+def as_plain(path: Path, **changes: Any) -> Path:
+    """A copy with other keywords of `PlainPath`. It is valid for as long as the path is."""
+    keywords = {name: getattr(path, name) for name in _KEYWORDS} | changes
+    return PlainPath(path.status, path.points, path.polygons, watcher=AllValid((path,)), **keywords)
 
 
 class Paths(_Immutable, ABC):
@@ -221,3 +258,8 @@ class PlainPaths(Paths):
 def read_only(array: Array) -> Array:
     array.setflags(write=False)
     return array
+
+
+def walked_stretches(path: Path) -> list[Floats]:
+    """Its points, split at each link."""
+    return np.split(path.points, [segment + 1 for segment in sorted(path.links)])

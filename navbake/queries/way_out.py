@@ -4,13 +4,13 @@ Of several ways out that are equally near, they take the one that leads on best.
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from navbake.jit.records import Record, Records, layout
 from navbake.queries.flow import NO_LINK, UNREACHABLE
-from navbake.queries.path import Path, PlainPath
+from navbake.queries.path import AllValid, Path, PlainPath
 from navbake.support.arrays import Floats
 
 WAY_OUT = layout(start="3f8", end="3f8", index="i4", location="i4", is_straight="?")
@@ -19,13 +19,6 @@ WAY_OUT = layout(start="3f8", end="3f8", index="i4", location="i4", is_straight=
 Each such point has at least one. Unless it `is_straight`, a wall is in the way or there is no border. On a mesh,
 `location` is the polygon beyond the border.
 """
-
-
-class _AllValid(NamedTuple):
-    parts: tuple[Path, ...]
-
-    def is_valid(self, path: object) -> bool:
-        return all(part.valid for part in self.parts)
 
 
 def best_joined(parts: Iterable[tuple[Path, Path]]) -> Path:
@@ -43,7 +36,7 @@ def best_joined(parts: Iterable[tuple[Path, Path]]) -> Path:
         goal_index=on.goal_index,
         ground_points=np.concatenate([out.ground_points[:-1], on.ground_points[:kept]]),
         links={**out.links, **{joint + segment: link for segment, link in on.links.items()}},
-        watcher=_AllValid((out, on)),
+        watcher=AllValid((out, on)),
     )
 
 

@@ -31,6 +31,10 @@ class Backend(ABC):
         """Every obstacle, area, link and change of the ground, in the order they were added."""
         return tuple(entry.spec for entry in self.log.in_order())
 
+    def for_radius(self, radius: float | None) -> "Backend":
+        """The backend whose ground is that of a body of this radius, on a surface that keeps one for each."""
+        return self
+
     def terrain_names(self) -> frozenset[str]:
         """The names that a query filter may use, besides those of areas and links."""
         return frozenset()

@@ -180,8 +180,8 @@ class ChangeLog:
             shapes, reweighted, regrounded = {}, self._interrupted, self._interrupted
             for serial in sorted(self.dirty):
                 old, new = self._built.get(serial), self._spec_of(serial)
-                if self._interrupted or _carve_shape(old) != _carve_shape(new):
-                    shapes[serial] = _carve_shape(new)
+                if self._interrupted or carve_shape(old) != carve_shape(new):
+                    shapes[serial] = carve_shape(new)
                 reweighted |= old != new and isinstance(old or new, AreaSpec | LinkSpec)
                 regrounded |= old != new and isinstance(old or new, GroundSpec)
             if regrounded and self.ground_builder:
@@ -190,7 +190,7 @@ class ChangeLog:
                 self.ground_builder.rebuild(self.ground_specs())
             if shapes or reweighted or regrounded:
                 self._interrupted = True
-                self._backend.rebuild(shapes, self._weighted() if reweighted else None)
+                self._backend.rebuild(shapes, self.weighted() if reweighted else None)
             for serial in self.dirty:
                 if spec := self._spec_of(serial):
                     self._built[serial] = spec
@@ -199,7 +199,8 @@ class ChangeLog:
             self._interrupted = False
             self.dirty.clear()
 
-    def _weighted(self) -> tuple[Entry, ...]:
+    def weighted(self) -> tuple[Entry, ...]:
+        """Every area and link, in the order they were added."""
         return tuple(entry for entry in self.in_order() if isinstance(entry.spec, AreaSpec | LinkSpec))
 
     def _spec_of(self, serial: int) -> Spec | None:
@@ -309,7 +310,7 @@ class ChangeBlock(WriteHold):
         self._log.close(self)
 
 
-def _carve_shape(spec: Spec | None) -> CarveShape | None:
+def carve_shape(spec: Spec | None) -> CarveShape | None:
     if isinstance(spec, ObstacleSpec | AreaSpec) and spec.enabled:
         return CarveShape(spec.shape, isinstance(spec, ObstacleSpec))
     return None

@@ -124,6 +124,9 @@ class FlowField(ABC):
         keywords["costs"], keywords["avoid"] = dict(known.costs), known.avoid
         return functools.partial(self._surface.find_path, goal=self._goals, **keywords)
 
+    def _by_radius(self, radii: Floats) -> list[tuple["FlowField", Flags]]:
+        return [(self, np.ones(len(radii), bool))]
+
     def _to_3d(self, pairs: Floats) -> Floats | None:
         """(n, 2) plan pairs as (n, 3) points, on a surface that takes pairs."""
         return None
@@ -156,3 +159,8 @@ def sample_located(field: FlowField, points: Floats, locations: Ints | None) -> 
     known. Hold the surface's lock from finding them until this returns.
     """
     return field._sample(points, locations)  # noqa: SLF001
+
+
+def fields_by_radius(field: FlowField, radii: Floats) -> list[tuple[FlowField, Flags]]:
+    """The field, and the like of it for the bodies that are too wide for it; each with the bodies that it is for."""
+    return field._by_radius(radii)  # noqa: SLF001

@@ -28,8 +28,11 @@ class MotionQueries(Protocol):
     def plane(self) -> float | None:
         """The height of a flat surface, which takes plan pairs for points; otherwise None."""
 
-    def locate(self, points: Floats) -> tuple[Floats, Ints]:
-        """Snaps (n, 3) points to the ground, and gives the location of each. Off the surface, that is NO_LOCATION."""
+    def ground_radius(self, radius: float) -> float:
+        """The radius that a body's routes must be found for. It is the body's own, or a little more."""
+
+    def locate(self, points: Floats, radii: Floats) -> tuple[Floats, Ints]:
+        """Snaps (n, 3) bodies to their ground, and gives the location of each. Off the surface, that is NO_LOCATION."""
 
     def field_locations(self, locations: Ints) -> Ints | None:
         """The locations in the form that `flow_field.sample_located` takes."""

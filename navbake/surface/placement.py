@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from navbake.geometry.arcs import ARC_VERTEX_RADIUS
 from navbake.queries.path import Path
 from navbake.settings import Point, Up
 from navbake.shapes import Cylinder, Shape
@@ -76,7 +77,8 @@ class PlacementChecker:
         self._untouched = [
             each
             for route, each in zip(routes, witnesses, strict=True)
-            if each.paths and each.lines.is_clear_of(shape, circle, up, margin + (route.radius or 0.0))
+            if each.paths
+            and each.lines.is_clear_of(shape, circle, up, margin + ARC_VERTEX_RADIUS * (route.radius or 0.0))
         ]
         if len(self._untouched) == len(witnesses):
             return Verdict()
@@ -104,7 +106,7 @@ class PlacementChecker:
         ends = np.concatenate(
             [self._backend.points_in_3d("spawn", [route.spawn]), self._backend.points_in_3d("goals", route.goals)]
         )
-        snapped = self._backend.snap_points(ends, route.snap)
+        snapped = self._backend.for_radius(route.radius).snap_points(ends, route.snap)
         unmoved = witness and witness.paths and np.allclose(snapped, witness.snapped, rtol=0, atol=1e-9, equal_nan=True)
         if not (witness and unmoved and all(path.valid for path in witness.paths)):
             paths = [self._witness_path(ends[0], goal, **_options(route)) for goal in self._reached_goals(route)]
@@ -128,14 +130,12 @@ class PlacementChecker:
 
     def _displaced_ends(self, route: Route, before: _Witness) -> Longs:
         """The ends that have lost the ground where they stood, and have no other as near."""
-        stood = np.flatnonzero(~np.isnan(before.snapped[:, 0]))
-        lost = stood[~self._backend.still_walkable(before.snapped[stood])]
+        stood, backend = np.flatnonzero(~np.isnan(before.snapped[:, 0])), self._backend.for_radius(route.radius)
+        lost = stood[~backend.still_walkable(before.snapped[stood])]
         if not len(lost):
             return lost
         ends = before.ends[lost]
-        old, new = np.linalg.norm(
-            [before.snapped[lost] - ends, self._backend.snap_points(ends, route.snap) - ends], axis=2
-        )
+        old, new = np.linalg.norm([before.snapped[lost] - ends, backend.snap_points(ends, route.snap) - ends], axis=2)
         return np.asarray(lost[~(new < old * _AS_NEAR)])
 
 

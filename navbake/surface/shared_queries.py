@@ -23,10 +23,12 @@ from navbake.queries.path import Path
 from navbake.settings import Up, checked_count
 from navbake.support.arrays import Floats
 from navbake.support.lock import ReadWriteLock
+from navbake.support.warn import warn
 from navbake.surface.flee import flee
 from navbake.surface.query_filter import Avoid, Costs, QueryFilter, checked_filter
 from navbake.surface.random_points import points_anywhere, points_near
 from navbake.surface.walk_queries import WalkQueries
+from navbake.surface.widest import BodyRange, widest_path
 
 _ALL_AXES = slice(3)
 _XY_AXES = {"y": slice(0, 3, 2), "z": slice(0, 2)}
@@ -55,6 +57,21 @@ class SharedQueries(ABC):
         first, last = self._rows("starts", starts)[0].reshape(-1, 3), self._rows("goals", goals)[0].reshape(-1, 3)
         with self._lock:
             return self._walk(checked_filter(costs, avoid), snap, radius).distances(first, last)
+
+    def widest_path(
+        self, start: ArrayLike, goal: ArrayLike, *, costs: Costs = None, avoid: Avoid = None, snap: float | None = None
+    ) -> Path:
+        """The path of the widest body that gets through, whose radius is the path's `max_radius`.
+
+        On a mesh that is at most the bake's `max_radius`. If no body gets through, it is the narrowest one's path, with
+        a `max_radius` of 0.
+        """
+        (first, axes), last = self._point("start", start), self._point("goal", goal)[0]
+        with self._lock:
+            bodies = self._bodies(snap)
+            if bodies.least == bodies.most:
+                warn("This mesh answers for one radius, so that is the widest. Bake it with a max_radius.")
+            return widest_path(bodies, checked_filter(costs, avoid), np.array([first, last]), axes != _ALL_AXES)
 
     def flee(
         self,
@@ -177,6 +194,10 @@ class SharedQueries(ABC):
     def _walk(self, query_filter: QueryFilter, snap: float | None, radius: float | None) -> WalkQueries:
         """The ground for one body. It checks its arguments. The caller holds the lock."""
 
+    @abstractmethod
+    def _bodies(self, snap: float | None) -> BodyRange:
+        """The radii that `widest_path` tries. The caller holds the lock."""
+
     def _pairs_in_3d(self, pairs: Floats) -> Floats | None:
         """Plan pairs as points, on a surface that takes pairs."""
         return None
@@ -211,3 +232,7 @@ def _by_length(avoid: Avoid) -> QueryFilter:
 
 def _with_axes(points: Floats, axes: slice) -> Floats:
     return np.ascontiguousarray(points[..., axes])
+
+
+def bodies_of(surface: SharedQueries, snap: float | None) -> BodyRange:
+    return surface._bodies(snap)  # noqa: SLF001

@@ -55,6 +55,9 @@ def causes():
         (ACROSS + "agents = 'person'", "[agents.other]\n[checks.b]\nmin.area = 1", []),
         (ACROSS + "max_length = 8", "", []),
         (ACROSS + "max_length = 7.9", "", ["too_long"]),
+        (ACROSS + "min_width = 0.95", "", []),
+        (ACROSS + "min_width = 1.05", "", ["too_narrow"]),
+        (ACROSS + "min_width = 0.1", "", []),
         (ACROSS + "body = true", "", []),
         (ACROSS + "body = { radius = 0.55 }", "", ["narrow"]),
         (ACROSS + "body = { height = 2.3 }", "", ["headroom"]),
@@ -269,3 +272,22 @@ def test_a_check_of_many_routes_names_each_start_that_fails(project):
         project(wrong)
         with pytest.raises(nb.SettingsError, match=r"require|needs both"):
             nb.check()
+
+
+def test_a_route_that_is_too_narrow_is_measured_at_its_narrowest(project):
+    project(ACROSS + "min_width = 1.5")
+    (reason,) = nb.check().results[0].reasons
+    assert (reason.measured, reason.limit) == (pytest.approx(1, rel=0.01), 1.5)
+    assert reason.at == pytest.approx((5, 0, 3), abs=0.1)
+
+
+def test_routes_may_crouch_or_avoid_it(navbake, write_level):
+    write_level("level.obj", cases.lintel(1.3))
+    route = "from = [1, 0, 1]\nto = [9, 0, 1]\n"
+    checks = f"[checks.under]\n{route}body = true\n[checks.upright]\n{route}avoid = 'crouch'\nreachable = false"
+    Path("navbake.toml").write_text(f"{HEAD}crouch_height = 1\nmax_radius = 0.8\n{checks}")
+    assert navbake("bake").status == 0
+    assert nb.load("person.nav").settings.max_radius == 0.8
+    assert [result.passed for result in nb.check().results] == [True, True]
+    assert navbake("explain", "--from", "1,0,1", "--to", "9,0,1").status == 0
+    assert "1.3" in navbake("explain", "--from", "1,0,1", "--to", "9,0,1", "--crouch-height", "1.5").out

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 import trimesh
 
+from fixtures.cases import doorway
+
 ROUND_THE_CORNER = ("--from", "-5,0,-6", "--to", "2,0,1")
 
 
@@ -79,3 +81,12 @@ def test_missing_or_damaged_mesh(navbake, corner, words):
     Path("text.nav").write_text("v 0 0 0\n")
     for name in ("gone.nav", "cut.nav", "text.nav"):
         assert name in navbake(*words, name, "--json").refusal
+
+
+def test_path_for_a_wider_body(navbake, write_level):
+    level, ends = write_level("door.obj", doorway(1.5)), ("--from", "2,0,3", "--to", "8,0,3")
+    assert "max radius 1" in navbake("bake", level, "--radius", 0.2, "--max-radius", 1).out
+    assert [navbake("path", "door.nav", *ends, "--radius", radius).status for radius in (0.7, 0.8)] == [0, 1]
+    assert navbake("path", "door.nav", *ends, "--widest", "--json").document["max_radius"] == pytest.approx(0.75, 0.01)
+    assert "widest body: radius 0.7" in navbake("path", "door.nav", *ends, "--widest").out
+    assert "--radius" in navbake("path", "door.nav", *ends, "--widest", "--radius", 1).refusal

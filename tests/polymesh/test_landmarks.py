@@ -21,11 +21,11 @@ KINDS = {
 def twins(polygons):
     """A mesh that never gets landmarks, and the same with them."""
     plain, with_alt = mesh_of(polygons), mesh_of(polygons)
-    plain._router.landmarks.is_final = with_alt._router.landmarks.is_final = True
-    with_alt._router.landmarks.table = build_landmark_table(
+    plain._backend.router.landmarks.is_final = with_alt._backend.router.landmarks.is_final = True
+    with_alt._backend.router.landmarks.table = build_landmark_table(
         backend_of(with_alt).search_context().base, fewest_corners=1
     )
-    assert with_alt._router.landmarks.table.distances[:, :LANDMARKS].any()
+    assert with_alt._backend.router.landmarks.table.distances[:, :LANDMARKS].any()
     return plain, with_alt
 
 
@@ -46,7 +46,7 @@ def test_paths_are_as_short_with_them_and_after_carving(kind, seed, obstacles):
 
 def test_the_table_holds_the_lengths_of_shortest_paths():
     plain, with_alt = twins(spiral())
-    table, corners = with_alt._router.landmarks.table.distances, np.concatenate(plain.polygons)
+    table, corners = with_alt._backend.router.landmarks.table.distances, np.concatenate(plain.polygons)
     for distances in table.T[:LANDMARKS]:
         landmark = plain.vertices[corners[np.argmin(distances)]]
         assert plain.find_paths(landmark, plain.vertices[corners]).plan_lengths == pytest.approx(distances, abs=1e-7)
@@ -57,7 +57,7 @@ def test_they_come_only_after_long_searches_and_then_shorten_them(in_one_batch):
     mesh = nb.bake(car_park(4))
     starts, goals = mesh.random_points(600).reshape(2, -1, 3)
     first = mesh.find_paths(starts[:4], goals[:4])
-    assert not len(mesh._router.landmarks.table.distances)
+    assert not len(mesh._backend.router.landmarks.table.distances)
     if in_one_batch:
         many = mesh.find_paths(starts, goals)
         assert [path.plan_length for path in many] == pytest.approx(mesh.find_paths(goals, starts).plan_lengths)

@@ -28,7 +28,7 @@ from navbake.level.level import Level
 from navbake.level.scan_hint import scan_hint, scan_settings
 from navbake.navmesh.navmesh import NavMesh
 from navbake.queries.arguments import checked_point
-from navbake.settings import Agent, BakeSettings, max_gap_of
+from navbake.settings import Agent, BakeSettings, crouching, max_gap_of
 from navbake.support.arrays import Floats
 from navbake.support.formatting import listed
 
@@ -51,7 +51,8 @@ class BakeExplainer:
     """Explains one bake. Points are in the level's frame. The mesh is None if the bake gave no ground."""
 
     def __init__(self, level: Level, agent: Agent, settings: BakeSettings, mesh: NavMesh | None) -> None:
-        self._level, self._agent, self._settings, self._mesh = level, agent, settings, mesh
+        self._level, self._agent, self._mesh = level, crouching(agent, settings), mesh
+        self._settings = replace(settings, crouch_height=None, max_radius=None)
 
     def explain(self, ends: Floats) -> Explanation:
         """Explains the point, if `ends` holds one, or the route between the two."""

@@ -25,7 +25,7 @@ from navbake.geometry.up_axis import to_z_up
 from navbake.geometry.vectors_numpy import TINY, heights_at
 from navbake.jit.records import Records
 from navbake.level.level import Level
-from navbake.settings import Agent, BakeSettings
+from navbake.settings import Agent, BakeSettings, crouching
 from navbake.support.arrays import Floats, Ints, Longs
 
 WIDTH_MARGIN = 1.04
@@ -34,7 +34,7 @@ WIDTH_MARGIN = 1.04
 
 class SourceGeometry:
     def __init__(self, level: Level, agent: Agent, settings: BakeSettings) -> None:
-        self.level, self.agent, self.settings = level, agent, settings
+        self.level, self.agent, self.settings = level, crouching(agent, settings), settings
         self.epsilon = TOUCH * settings.cell_size
         """Geometry that is closer than this counts as touching."""
         self.config = make_bake_config(agent, settings)

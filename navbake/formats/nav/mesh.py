@@ -38,6 +38,7 @@ _ARRAYS = {
 }
 """The sections that hold the arrays of a `MeshData`, in the order of its fields. `ground` is the detail mesh."""
 _AGENT_KEYS = ("radius", "height", "climb", "slope")
+_OPTIONAL_NUMBERS = ("max_gap", "max_radius", "crouch_height")
 
 
 class MeshContents(NamedTuple):
@@ -140,14 +141,14 @@ def _checked_dropped(values: Any) -> DroppedGround:
 
 def _encode_settings(settings: BakeSettings) -> dict[str, Any]:
     """The optional keys are left out at their defaults, so that a file that lacks them is saved as it was."""
-    defaults = {"max_gap": None, "roughness": 0.0, "solids": True, "live": False}
+    defaults = {"roughness": 0.0, "solids": True, "live": False} | dict.fromkeys(_OPTIONAL_NUMBERS)
     values = vars(_checked_settings(vars(settings)))
     return {key: value for key, value in values.items() if key not in defaults or value != defaults[key]}
 
 
 def _checked_settings(values: Any) -> BakeSettings:
     """Settings with every number a float. Keys that a later version added are skipped."""
-    bounds, max_gap = None, values.get("max_gap")
+    bounds, (max_gap, widest, lowest) = None, map(values.get, _OPTIONAL_NUMBERS)
     if values["bounds"] is not None:
         low, high = values["bounds"]
         bounds = _checked_point(low), _checked_point(high)
@@ -162,6 +163,8 @@ def _checked_settings(values: Any) -> BakeSettings:
         roughness=checked_number("roughness", values.get("roughness", 0), allow_zero=True),
         solids=bool(values.get("solids", True)),
         live=bool(values.get("live", False)),
+        max_radius=None if widest is None else checked_number("max_radius", widest, allow_zero=True),
+        crouch_height=None if lowest is None else checked_number("crouch_height", lowest),
     )
 
 

@@ -58,7 +58,7 @@ def make_clip_regions(parts: Records, detail: Floats, config: CarveConfig) -> Re
 @helper
 def _margin(part: Record, config: CarveConfig) -> float:
     """How far from a part its region may extend."""
-    return ARC_VERTEX_RADIUS * config.radius + 4 * config.epsilon if part.is_grown else 0.0
+    return ARC_VERTEX_RADIUS * part.radius + 4 * config.epsilon if part.is_grown else 0.0
 
 
 @helper
@@ -121,7 +121,7 @@ def _make_regions(
             if count + 2 * corners + _ARC_LINES >= len(out):
                 return len(out)
             start = count
-            count = _add_grown(footprint, corners, margin > 0, config, out, count)
+            count = _add_grown(footprint, corners, part, config, out, count)
             if least != _ALL:
                 count = _add_triangle_sides(detail[triangle], out, count)
             out[start].area, out[start].size = part.area, count - start
@@ -180,7 +180,7 @@ def _clip_by_height(
 
 
 @helper
-def _add_line(out: Records, count: int, normal: Pair, point: Pair, clearance: float) -> int:
+def add_line(out: Records, count: int, normal: Pair, point: Pair, clearance: float) -> int:
     """Appends the half-plane with this inward normal that holds a point, with `clearance` to spare."""
     out[count].a, out[count].b, out[count].c = normal[0], normal[1], dot(normal, point) - clearance
     return count + 1
@@ -191,14 +191,15 @@ def _add_triangle_sides(triangle: Floats, out: Records, count: int) -> int:
     for corner in range(3):
         x, y = row_xy(triangle, (corner + 2) % 3)
         a, b = y - triangle[corner, 1], triangle[corner, 0] - x
-        count = _add_line(out, count, (a / norm((a, b)), b / norm((a, b))), (x, y), 0.0)
+        count = add_line(out, count, (a / norm((a, b)), b / norm((a, b))), (x, y), 0.0)
     return count
 
 
 @helper
-def _add_grown(footprint: Records, corners: int, blocks: bool, config: CarveConfig, out: Records, count: int) -> int:
-    """Appends the footprint's sides as lines. An obstacle's are moved out by the radius, with tangents between."""
-    first, clearance, before = count, config.radius + 2 * config.epsilon if blocks else 0.0, (0.0, 0.0)
+def _add_grown(footprint: Records, corners: int, part: Record, config: CarveConfig, out: Records, count: int) -> int:
+    """Appends the footprint's sides as lines. They are moved out by the part's radius, with tangents between."""
+    is_grown = _margin(part, config) > 0
+    first, clearance, before = count, part.radius + 2 * config.epsilon if is_grown else 0.0, (0.0, 0.0)
     # The first lap only finds the normal of the last side.
     for step in range(2 * corners):
         point, following = position(footprint[step % corners]), position(footprint[(step + 1) % corners])
@@ -208,12 +209,12 @@ def _add_grown(footprint: Records, corners: int, blocks: bool, config: CarveConf
             normal = a / length, b / length
             if step >= corners:
                 angle = math.acos(min(max(dot(before, normal), -1.0), 1.0))
-                if blocks and (config.radius or angle > _HAIRPIN):
+                if is_grown and (part.radius or angle > _HAIRPIN):
                     count = _add_arc(out, count, before, angle, point, clearance)
-                count = _add_line(out, count, normal, point, clearance)
+                count = add_line(out, count, normal, point, clearance)
             before = normal
     if count == first:
-        count = _add_line(out, count, (1.0, 0.0), position(footprint[0]), clearance)
+        count = add_line(out, count, (1.0, 0.0), position(footprint[0]), clearance)
         count = _add_arc(out, count, (1.0, 0.0), 2 * math.pi, position(footprint[0]), clearance)
     return count
 
@@ -224,5 +225,5 @@ def _add_arc(out: Records, count: int, normal: Pair, angle: float, centre: Pair,
     (a, b), steps = normal, math.ceil(angle / ARC_STEP)
     for step in range(1, steps):
         cos, sin = math.cos(angle * step / steps), math.sin(angle * step / steps)
-        count = _add_line(out, count, (a * cos - b * sin, a * sin + b * cos), centre, clearance)
+        count = add_line(out, count, (a * cos - b * sin, a * sin + b * cos), centre, clearance)
     return count

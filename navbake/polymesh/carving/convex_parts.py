@@ -21,15 +21,17 @@ PART_POINT = layout(
     high="f8",
     slope_x="f8",  # How both rise across the part.
     slope_y="f8",
+    radius="f8",  # By which it is grown.
     area="i8",  # The key of the area, or OBSTACLE.
-    is_grown="i8",  # 1 if it is grown by the agent's radius. Not a byte: padding would spoil a sort by bytes.
+    is_grown="i8",  # 1 if it is, even by 0. Not a byte: padding would spoil a sort by bytes.
     size="i8",  # The number of points in its part. They follow each other, counter-clockwise.
 )
 
 
 def make_parts(carve_shape: CarveShape, key: int, up: Up, config: CarveConfig) -> Records:
     """An obstacle applies to ground up to a body's height below it, and an area to ground up to a step below it."""
-    shape, blocks, radius = carve_shape.shape, carve_shape.blocks, config.radius if carve_shape.blocks else 0.0
+    shape, blocks = carve_shape.shape, carve_shape.blocks
+    radius = config.radius if blocks else carve_shape.margin
     if isinstance(shape, Faces):
         parts = _face_parts(to_z_up(np.array(shape.triangles), up), config, blocks)
     else:
@@ -38,11 +40,14 @@ def make_parts(carve_shape: CarveShape, key: int, up: Up, config: CarveConfig) -
         parts = np.zeros(sum(sizes), PART_POINT)
         parts["x"], parts["y"] = np.concatenate(outlines).T
         parts["low"], parts["high"], parts["size"] = bottom, top, np.repeat(sizes, sizes)
-    parts["area"], parts["is_grown"] = OBSTACLE if blocks and not carve_shape.marks else key, blocks
+    parts["area"] = OBSTACLE if blocks and not carve_shape.marks else key
+    parts["radius"], parts["is_grown"] = radius, blocks or radius > 0
     if blocks:
         under, over = config.height - config.touch_tolerance, -config.touch_tolerance
     elif isinstance(shape, Faces):
-        under = over = config.detail_error
+        # Within its margin it follows stairs, but not as far as the next floor.
+        rise = min(config.climb + radius * config.max_gradient, config.floor_spacing / 2) if radius else 0.0
+        under = over = max(config.detail_error, rise)
     else:
         under, over = config.climb + config.touch_tolerance, config.touch_tolerance
     parts["low"] -= under

@@ -12,7 +12,7 @@ from navbake.polymesh.carving.subdivision import REMOVED, Subdivision, assign_fa
 from navbake.polymesh.carving.tolerances import STRAIGHT_ANGLE, CarveConfig
 from navbake.support.arrays import Flags
 
-_EDGES_PER_CUT = 6
+EDGES_PER_CUT = 6
 
 
 def cut_polygon(outline: Records, lines: Records, config: CarveConfig) -> tuple[Records, Records, Records]:
@@ -23,7 +23,7 @@ def cut_polygon(outline: Records, lines: Records, config: CarveConfig) -> tuple[
         polygons, bounding = np.empty((2, capacity + 2 * len(lines)), VERTEX), np.empty(len(lines), np.bool_)
         if _cut_all(outline, lines, config.epsilon, result, polygons, bounding):
             edge_count, face_count, zone_count = counts[0].item()
-            _merge_all(edges[:edge_count], faces, config.rounding / 4)
+            merge_all(edges[:edge_count], faces, config.rounding / 4)
             return edges[:edge_count], faces[:face_count], zones[:zone_count]
         capacity *= 4
 
@@ -42,9 +42,9 @@ def _cut_all(
             face = faces[index]
             if not _may_change(face, zones, region):
                 continue
-            if counts.edges + _EDGES_PER_CUT * region.size >= len(edges):
+            if counts.edges + EDGES_PER_CUT * region.size >= len(edges):
                 return False
-            inside = _find_bounding(edges, face.edge, lines, start, epsilon / 2, polygons, bounding)
+            inside = find_bounding(edges, face.edge, lines, start, epsilon / 2, polygons, bounding)
             for line in range(start, start + region.size):
                 if inside and bounding[line]:
                     inside = split_face(outline, edges, faces, counts, index, lines[line], epsilon)
@@ -65,7 +65,7 @@ def _may_change(face: Record, zones: Records, region: Record) -> bool:
 
 
 @helper
-def _find_bounding(
+def find_bounding(
     edges: Records, first: int, lines: Records, start: int, inset: float, polygons: Records, bounding: Flags
 ) -> bool:
     """Whether a region, shrunk by `inset`, overlaps a face. Marks the region's lines that bound the overlap."""
@@ -94,7 +94,7 @@ def _child_zone(zones: Records, counts: Record, parent: int, area: int) -> int:
 
 
 @kernel
-def _merge_all(edges: Records, faces: Records, rounding: float) -> None:
+def merge_all(edges: Records, faces: Records, rounding: float) -> None:
     """Drops the edges of removed faces, then merges faces (Hertel-Mehlhorn) and edges until nothing changes."""
     for index in range(len(edges)):
         edge = edges[index]
@@ -107,7 +107,7 @@ def _merge_all(edges: Records, faces: Records, rounding: float) -> None:
         changed = False
         for index in range(len(edges) - 1, -1, -1):
             if edges[index].face != REMOVED:
-                changed |= _merge_faces(edges, faces, index, rounding) or _merge_edges(edges, faces, index, rounding)
+                changed |= merge_faces(edges, faces, index, rounding) or _merge_edges(edges, faces, index, rounding)
 
 
 @helper
@@ -128,7 +128,7 @@ def _stays_convex(edges: Records, removed: Record, twin: Record, rounding: float
 
 
 @helper
-def _merge_faces(edges: Records, faces: Records, index: int, rounding: float) -> bool:
+def merge_faces(edges: Records, faces: Records, index: int, rounding: float) -> bool:
     """Removes an edge between two faces of one zone, if their union is convex. True if so."""
     edge = edges[index]
     if edge.twin < index or faces[edge.face].zone != faces[edges[edge.twin].face].zone:

@@ -46,10 +46,10 @@ def carve(
     faces = faces.take(np.flatnonzero(faces["zone"] != REMOVED))
     start = np.zeros(len(faces) + 1, np.int32)
     corners = np.empty(np.count_nonzero(edges["face"] != REMOVED), PATCH_CORNER)
-    _list_corners(edges, faces, np.full(len(edges), -1, np.int32), start, corners)
+    list_corners(edges, faces, np.full(len(edges), -1, np.int32), start, corners)
     scratch = *scratch_polygons(2, 2 * len(corners) + 8), np.empty(len(corners))
     guess = 2 * len(corners) + 4 * len(detail)
-    triangles = collect(_clip_detail, PATCH_TRIANGLE, guess, detail, faces, start, corners, *scratch)
+    triangles = collect(clip_detail, PATCH_TRIANGLE, guess, detail, faces, start, corners, *scratch)
     triangles = triangles.take(np.argsort(triangles["source"], kind="stable"))
     areas: list[tuple[int, ...]] = [()]
     for area, parent in zones[1:].tolist():
@@ -58,7 +58,7 @@ def carve(
 
 
 @kernel
-def _list_corners(edges: Records, faces: Records, corner_of: Ints, start: Ints, corners: Records) -> None:
+def list_corners(edges: Records, faces: Records, corner_of: Ints, start: Ints, corners: Records) -> None:
     """Walks round each face of the subdivision, and writes its edges as the corners of one piece."""
     count = 0
     for piece in range(len(faces)):
@@ -75,7 +75,7 @@ def _list_corners(edges: Records, faces: Records, corner_of: Ints, start: Ints, 
 
 
 @kernel
-def _clip_detail(
+def clip_detail(
     detail: Floats,
     faces: Records,
     start: Ints,

@@ -24,6 +24,8 @@ TICKS_PER_WIDTH = 4
 class CarveConfig(NamedTuple):
     radius: float
     height: float
+    floor_spacing: float
+    """The least headroom that any ground has."""
     climb: float
     max_gradient: float
     """Greatest gradient of the ground."""
@@ -60,6 +62,7 @@ def make_carve_config(ground: WholeGround, agent: Agent | None, settings: BakeSe
     return CarveConfig(
         radius,
         height,
+        (settings and settings.crouch_height) or height,
         climb,
         math.tan(math.radians(slope)),
         touch_tolerance,

@@ -25,6 +25,8 @@ class SearchContext(NamedTuple):
     """From base polygons and the ordinals of their pieces to public polygon ids."""
     validity: Any = None
     """Its `is_valid(points, links)` answers `path.valid`."""
+    corridor_of: Callable[[Any], Ints] | None = None
+    """Gives `path.polygons`, where users do not see the polygons that were searched."""
 
 
 class CostTable:

@@ -53,6 +53,8 @@ class MeshPath(Path):
     @property
     def polygons(self) -> Ints:
         """The corridor, from the start's polygon to the end's. Each shares an edge with the next, or a link."""
+        if self._context.corridor_of:
+            return read_only(self._context.corridor_of(self))
         rows = self._corridor_rows()
         rows = rows[np.diff(rows, axis=0, prepend=-1).any(axis=1)]
         return read_only(self._context.polygon_ids(rows[:, BASE].astype(np.int32), rows[:, ORDINAL].astype(np.int32)))
