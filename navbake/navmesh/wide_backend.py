@@ -12,11 +12,10 @@ from navbake.polymesh.carving.snapshot import Snapshot
 from navbake.polymesh.carving.tolerances import CarveConfig
 from navbake.polymesh.erosion.erode import eroded
 from navbake.polymesh.ground import TiledGround, WholeGround
-from navbake.settings import CROUCH
-from navbake.shapes import CarveShape, Faces
+from navbake.shapes import CarveShape
 from navbake.surface.change_log import carve_shape
 from navbake.surface.ground_specs import GroundSpec
-from navbake.surface.specs import AreaSpec, ObstacleSpec, Spec
+from navbake.surface.specs import ObstacleSpec, Spec, is_crouch_area
 
 
 class WideBackend(MeshBackend):
@@ -99,8 +98,5 @@ class WideBackend(MeshBackend):
 
     def _shape(self, spec: Spec | None) -> CarveShape | None:
         """The area "crouch" keeps the baked radius from what is low, so it grows for a wider body."""
-        shape, settings = carve_shape(spec), self._settings
-        is_crouch = isinstance(spec, AreaSpec) and spec.name == CROUCH and isinstance(spec.shape, Faces)
-        return (
-            shape._replace(margin=self._depth) if shape and is_crouch and settings and settings.crouch_height else shape
-        )
+        shape = carve_shape(spec)
+        return shape._replace(margin=self._depth) if shape and is_crouch_area(spec, self._settings) else shape

@@ -3,13 +3,14 @@
 import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from navbake.errors import QueryError, SettingsError
 from navbake.queries import arguments
-from navbake.settings import Point, checked_number
+from navbake.settings import CROUCH, BakeSettings, Point, checked_number
 from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
 
 COST_RANGE = 1e-9, 1e9
@@ -122,3 +123,9 @@ def checked_flag(name: str, value: object) -> bool:
     if isinstance(value, int | np.integer | np.bool_) and value in (0, 1):
         return bool(value)
     raise SettingsError(f"{name} is {reprlib.repr(value)}; it must be True or False.")
+
+
+def is_crouch_area(spec: Spec | None, settings: BakeSettings | None) -> TypeGuard[AreaSpec]:
+    """Whether it is the area that `crouch_height` made."""
+    is_named = isinstance(spec, AreaSpec) and spec.name == CROUCH and isinstance(spec.shape, Faces)
+    return bool(is_named and settings and settings.crouch_height)

@@ -255,3 +255,28 @@ def test_crouch_height_is_between_the_climb_and_the_height():
     for height in 0.4, 1.9:
         with pytest.raises(nb.SettingsError, match="crouch_height"):
             nb.bake(with_table(), RAT, crouch_height=height)
+
+
+def test_merged_bakes_have_one_area_to_crouch_in():
+    halves = [((x, -1, -1), (x + 6, 3, 11)) for x in (-1, 5)]
+    mesh = nb.merge([nb.bake(with_table(), RAT, crouch_height=1, max_radius=0.6, bounds=each) for each in halves])
+    for start, end, x in ((1, 0, 5), (9, 0, 5), 3.4), ((9, 0, 5), (1, 0, 5), 6.6):
+        assert mesh.raycast(start, end, radius=0.6, avoid={"crouch"}).point[0] == pytest.approx(x, abs=1e-3)
+
+
+def test_crouching_is_refused_where_its_area_could_not_follow(tmp_path):
+    with pytest.raises(nb.SettingsError, match="crouch_height"):
+        nb.bake(with_table(), RAT, crouch_height=1, live=True)
+    with pytest.raises(nb.SettingsError, match="crouch_height"):
+        nb.bake_chunks(with_table(), RAT, tmp_path, crouch_height=1)
+
+
+def test_radii_follow_a_streamed_world(tmp_path):
+    nb.bake_chunks(hall(), RAT, tmp_path, chunk_size=6, max_radius=1.5)
+    world = nb.load(tmp_path, stream=True)
+    assert world.find_path(WEST, EAST, radius=1).status == "off_surface"
+    world.keep_loaded([WEST, EAST], 4)
+    assert world.find_path(WEST, EAST, radius=1).status == "partial"
+    world.keep_loaded([WEST], 40)
+    whole = nb.bake(hall(), RAT, max_radius=1.5)
+    assert world.find_path(WEST, EAST, radius=1).cost == pytest.approx(whole.find_path(WEST, EAST, radius=1).cost, 1e-3)

@@ -99,6 +99,8 @@ def bake_world(
     features: WorldFeatures,
 ) -> BakedWorld:
     """`bake_chunks`, with checked arguments."""
+    if settings.crouch_height:
+        raise SettingsError("A world of chunks cannot have a crouch_height. Leave it out, or bake one mesh.")
     grid, filters = chunk_grid(agent, settings, checked_number("chunk_size", chunk_size)), _has_filters(settings)
     folder = _made_folder(folder)
     source: ChunkSource
