@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from navbake.geometry.trajectory import STRAIGHT
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.query_mesh import QueryMesh, build_query_mesh
 from navbake.polymesh.search.path_buffers import NO_LINK, WAYPOINT
@@ -53,6 +54,7 @@ class _OldPath(PlainPath):
     def __init__(self, scene: _OldScene, summary: Any, knots: Floats, corridor: Ints) -> None:
         waypoints, points = np.zeros(len(knots), WAYPOINT), knots[:, :3].copy()
         waypoints["point"], waypoints["corridor_start"], waypoints["link"] = points, knots[:, 3], knots[:, 4]
+        waypoints["arc"] = STRAIGHT
         links = enumerate(waypoints["link"].tolist())
         super().__init__(
             ("complete", "partial", "off_surface")[int(summary[0])],

@@ -110,7 +110,7 @@ def _graph_edges(grid: NavGrid, nodes: Longs) -> Longs:
     edges = [each[:, ::order] for each in sides for order in (1, -1)]
     for link in grid.links.all():
         if link.enabled and link.attached:
-            ends = grid.islands_at(grid.closest_points([link.start, link.end]))
+            ends = grid.islands_at(grid.closest_points(link.segments.mean(axis=1)))
             edges.append(np.array([ends, ends[::-1]] if link.bidirectional else [ends]))
     joined = np.concatenate(edges)
     return np.asarray(joined[joined[:, 0] != joined[:, 1]])

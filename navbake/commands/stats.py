@@ -65,6 +65,9 @@ def _named(feature: FeatureRow) -> tuple[str, str]:
 
 def _link_row(link: FeatureRow) -> tuple[str, ...]:
     name, state = _named(link)
-    ends = coordinates(link["start"]), coordinates(link["end"])
+    ends = (
+        " to ".join(map(coordinates, end if isinstance(end[0], list) else [end]))
+        for end in (link["start"], link["end"])
+    )
     directions = "both" if link["bidirectional"] else "one"
     return name, state if link["attached"] else f"{state}, unattached", f"{link['cost']:g}", *ends, directions

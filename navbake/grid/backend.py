@@ -77,7 +77,7 @@ class GridBackend(Backend):
         """What was given in plan is put on the ground."""
         on_ground = partial(point_in_3d, up=self._frame.up, height=self._frame.ground)
         if isinstance(spec, LinkSpec):
-            return replace(spec, start=on_ground(spec.start), end=on_ground(spec.end))
+            return spec.moved(on_ground)
         assert isinstance(spec, ObstacleSpec | AreaSpec)
         shape = spec.shape
         if isinstance(shape, Box) and len(shape.center) == 2:
@@ -97,8 +97,10 @@ class GridBackend(Backend):
             self.overlays.set_areas_and_links(weighted)
 
     def loose_ends(self, serial: int) -> list[str]:
-        nodes = self.filtered().locate_link_ends([self.overlays.links[serial]]).nodes
-        return [end for end, node in zip(("start", "end"), nodes, strict=True) if node == NO_NODE]
+        found = self.filtered().locate_link_ends([self.overlays.links[serial]])[0].nodes.reshape(-1, 2) != NO_NODE
+        if found.all(axis=1).any():
+            return []
+        return [end for end, each in zip(("start", "end"), found.T, strict=True) if not each.any()] or ["start", "end"]
 
     def snap_points(self, points: Floats, snap: float | None) -> Floats:
         coords, nodes = self.filtered().locate(points, snap)

@@ -116,6 +116,6 @@ def _exits(grid: FilteredGrid, goals: GoalLocations, outward: bool) -> tuple[Rec
     if len(links):
         by_link["point"], by_link["node"], by_link["link_end"] = links[start], links[node], links[end]
         by_link["g"], by_link["link_cost"] = np.inf, links["link_cost"]
-        by_link["link"] = np.searchsorted(list(grid.overlays.links), links["serial"])
+        by_link["link"] = links["serial"]
     at_goal["point"], at_goal["node"], at_goal["goal"], at_goal["link"] = *goals, NO_LINK
     return exits, links[end_node].copy()

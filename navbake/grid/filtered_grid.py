@@ -15,7 +15,7 @@ from navbake.grid.kernels.nearest import ComponentFilter, snap_all
 from navbake.grid.kernels.raycast import fill_segment_costs
 from navbake.grid.overlays import GridOverlays
 from navbake.jit.records import Records
-from navbake.support.arrays import Flags, Floats, Ints, Longs
+from navbake.support.arrays import Flags, Floats, Ints, Longs, starts
 from navbake.surface.query_filter import QueryFilter
 from navbake.surface.specs import LinkSpec
 
@@ -156,16 +156,25 @@ class FilteredGrid:
         ends = GoalLocations._make(map(np.concatenate, zip(ends, ties.only(ties.nodes != NO_NODE), strict=True)))
         return ends.only(np.sort(np.unique(np.column_stack([ends.goals, ends.nodes]), axis=0, return_index=True)[1]))
 
-    def locate_link_ends(self, links: list[LinkSpec]) -> GridLocations:
-        """Snaps the start and the end of each link, within its `snap` in 3D plus what the body's radius needs."""
-        frame, snaps = self.frame, np.repeat([link.snap for link in links], 2) / self.frame.cell_size
-        points = np.array([(link.start, link.end) for link in links]).reshape(-1, 3)
+    def locate_link_ends(self, links: list[LinkSpec]) -> tuple[GridLocations, Longs]:
+        """Snaps the start and the end of each link, within its `snap` in 3D plus what the body's radius needs.
+
+        A wide link counts as one at every half cell of its width. The second result has the index of each one's link.
+        """
+        frame, segments = self.frame, np.array([link.segments for link in links])
+        widths = np.linalg.norm(segments[:, :, 1] - segments[:, :, 0], axis=2).max(axis=1) / frame.cell_size
+        counts = 1 + np.ceil(2 * np.minimum(widths, 2 * sum(frame.shape))).astype(np.int64)
+        owners = np.arange(len(links)).repeat(counts)
+        t = (np.arange(len(owners)) - starts(counts)[owners]) / np.maximum(counts - 1, 1)[owners]
+        a, b = segments[owners, :, 0], segments[owners, :, 1]
+        points = (a + t[:, None, None] * (b - a)).reshape(-1, 3)
+        snaps = np.array([link.snap for link in links])[owners].repeat(2) / frame.cell_size
         asked, heights = frame.to_grid(points), points[:, frame.height_axis] - frame.ground
         slack = math.sqrt(2) * self.arrays.radius + 2 * frame.skin
         located = self.closest(asked, snaps.max(initial=0.0) + slack)
         moved = np.maximum(np.linalg.norm(located.coords - asked, axis=1) - slack, 0)
         located.nodes[np.hypot(moved, heights / frame.cell_size) > snaps] = NO_NODE
-        return located
+        return located, owners
 
     def segment_costs(self, starts: Floats, ends: Floats) -> Floats:
         """The cost of each straight walk between grid coordinates; infinity if it has no line of sight."""
@@ -216,12 +225,13 @@ class FilteredGrid:
         specs = self.overlays.links
         if not specs:
             return np.empty(0, DIRECTED_LINK)
-        coords, nodes = self.locate_link_ends(list(specs.values()))
+        (coords, nodes), owners = self.locate_link_ends(list(specs.values()))
         links, other = np.empty(len(nodes), DIRECTED_LINK), np.arange(len(nodes)) ^ 1
         links["from_node"], links["to_node"], links["start"], links["end"] = nodes, nodes[other], coords, coords[other]
-        links["serial"], factors = np.repeat(list(specs), 2), np.repeat(self.query_filter.costs_of(specs.values()), 2)
+        links["serial"] = np.array(list(specs))[owners].repeat(2)
+        factors = np.array(self.query_filter.costs_of(specs.values()))[owners].repeat(2)
         usable = (factors < math.inf) & (links["from_node"] != NO_NODE) & (links["to_node"] != NO_NODE)
-        usable[1::2] &= [spec.bidirectional for spec in specs.values()]
+        usable[1::2] &= np.array([spec.bidirectional for spec in specs.values()])[owners]
         links = links[usable]
         links["link_cost"] = factors[usable] * np.linalg.norm(links["end"] - links["start"], axis=1)
         links["cost"] = links["link_cost"] + self.segment_costs(self.node_coords(links["from_node"]), links["start"])

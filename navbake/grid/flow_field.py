@@ -1,6 +1,6 @@
 """The flow field of a grid: runs the kernels that build and sample it, and leads points off excluded ground."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,7 +36,7 @@ class GridField(FlowField):
         kinds = (False, True) if least < greatest and not grid.arrays.is_wide else (False,)
         max_g = self._max_cost / grid.frame.cell_size
         fields = [self._backend.fields.build(grid, goals, max_g, uses_path_costs=kind) for kind in kinds]
-        links = tuple(grid.overlays.handles.values())
+        links = grid.overlays.handles
         find_path = self._path_finder()
         return _GridSolution(
             self._backend, self._query_filter, self._radius, self._snap, self._max_cost, fields, links, find_path
@@ -62,7 +62,7 @@ class _GridSolution(NamedTuple):
     max_cost: float
     fields: list[BuiltField]
     """The first gives directions, and the last gives costs."""
-    links: tuple[Any, ...]
+    links: Mapping[int, Any]
     find_path: Callable[[Floats], Path]
     """From a point to the goals."""
 

@@ -131,11 +131,11 @@ def _specs_on_floor(mesh: NavMesh, frame: GridFrame, heights: Floats, agent: Age
             if shape and ((bottom - agent.climb <= under) & (under <= top + agent.climb)).any():
                 yield replace(spec, shape=shape)
         elif isinstance(spec, LinkSpec):
-            ends = np.array([spec.start, spec.end])
+            ends = spec.segments.mean(axis=1)
             on_floor = _on_floor(frame, heights, ends, agent.climb + spec.snap, spec.snap)
             if on_floor.all():
-                start, end = frame.to_3d(ends[:, frame.xy_axes]).tolist()
-                yield replace(spec, start=start, end=end, snap=spec.snap + frame.cell_size)
+                moved = spec.moved(lambda point: frame.to_3d(np.array(point)[frame.xy_axes]))
+                yield replace(moved, snap=spec.snap + frame.cell_size)
             dropped += int(on_floor.sum() == 1)
     if dropped:
         warn(f"The grid leaves out the links that lead off its floor: {dropped} of them.")

@@ -70,10 +70,11 @@ class NavGrid(GridBase):
             walk, whole = self._walk(checked_filter(None, avoid), None, radius), self._filtered()
             found, (coords, nodes) = walk.nearest(asked[None], self._origin(reachable_from))
             nodes = whole.closest(coords).nodes if radius else nodes  # A wide body has nodes of its own.
-            island = int(whole.islands_of(nodes)[0])
+            island, zones = int(whole.islands_of(nodes)[0]), whole.overlays.zones()
         row, column = divmod(int(nodes[0]), whole.arrays.width)
         cell, point = (row - 1) * self.shape[1] + column - 1, self._frame.to_3d(found[0])
-        return Hit(found[0] if is_2d else point, math.dist(asked, point), island, cell)
+        normal, areas = np.eye(3)[self._frame.height_axis], zones.areas_at(cell)
+        return Hit(found[0] if is_2d else point, math.dist(asked, point), island, cell, normal, areas)
 
     def closest_points(
         self,

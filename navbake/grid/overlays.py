@@ -8,10 +8,11 @@ import numpy as np
 from navbake.grid.arguments import Diagonal
 from navbake.grid.cells import CellBlock, CellFootprint, EditableCells
 from navbake.grid.frame import GridFrame
+from navbake.grid.zones import GridZones
 from navbake.shapes import CarveShape
 from navbake.support.arrays import Floats
 from navbake.surface.change_log import Entry
-from navbake.surface.handles import Link
+from navbake.surface.handles import Area, Link
 from navbake.surface.query_filter import QueryFilter
 from navbake.surface.specs import AreaSpec, LinkSpec
 
@@ -26,6 +27,8 @@ class GridOverlays:
         self.links: dict[int, LinkSpec] = {}
         self.handles: dict[int, Link] = {}
         """All three are by serial, oldest first."""
+        self._area_handles: dict[int, Area] = {}
+        self._zones: GridZones | None = None
         self.tags: frozenset[str] = frozenset()
         self._footprints: dict[int, tuple[CellFootprint, bool]] = {}
         self._is_counting = False
@@ -53,12 +56,23 @@ class GridOverlays:
     def footprint(self, serial: int) -> CellFootprint | None:
         return self._footprints[serial][0] if serial in self._footprints else None
 
+    def zones(self) -> GridZones:
+        """After `flush`: the areas over each cell. The result never changes."""
+        if self._zones is None:
+            footprints = ((handle, self.footprint(serial)) for serial, handle in self._area_handles.items())
+            self._zones = GridZones(self.frame.shape, [(handle, each) for handle, each in footprints if each])
+        return self._zones
+
     def set_areas_and_links(self, weighted: tuple[Entry, ...]) -> None:
         areas = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, AreaSpec)}
         for serial, area in areas.items():
             if area is not self.areas.get(serial) and (footprint := self.footprint(serial)):
                 self.on_change(footprint.block)
         self.areas, self.tags = areas, frozenset().union(*(entry.spec.tags for entry in weighted))
+        self._zones, self._area_handles = (
+            None,
+            {entry.serial: entry.handle for entry in weighted if entry.serial in areas},
+        )
         self.links = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, LinkSpec)}
         self.handles = {entry.serial: entry.handle for entry in weighted if entry.serial in self.links}
 

@@ -44,5 +44,6 @@ class GridPathValidity:
             or (old.start, old.end) != (new.start, new.end)
         ):
             return False
-        (coords, nodes), used = grid.locate_link_ends([new]), self._coords[segment : segment + 2]
-        return NO_NODE not in nodes and any(np.array_equal(coords, ends) for ends in (used, used[::-1]))
+        (coords, nodes), used = grid.locate_link_ends([new])[0], self._coords[segment : segment + 2]
+        pairs = coords.reshape(-1, 2, 2)[(nodes.reshape(-1, 2) != NO_NODE).all(axis=1)]
+        return any((pairs == ends).all(axis=(1, 2)).any() for ends in (used, used[::-1]))

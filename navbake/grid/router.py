@@ -161,6 +161,8 @@ class GridRouter:
         if shortcuts and len(waypoints) > 2:
             shift_bends(arrays, lattice.spacing, least_factor, waypoints)
             waypoints = string_pull(arrays, waypoints, shortcuts)
+        for index in np.flatnonzero(waypoints["link"] != NO_LINK).tolist() if shortcuts and len(grid.links) else ():
+            _shift_link(grid, waypoints, index)
         return waypoints, int(ends.goals[end])
 
     def _borrow_pool(self, count: int) -> _GridNodePool:
@@ -178,11 +180,13 @@ class GridRouter:
         cells, length = trace_path(grid.arrays, waypoints, coords, lengths), float(lengths[-1])
         link_segments = np.flatnonzero(waypoints["link"] != NO_LINK).tolist() if len(grid.links) else []
         links = {segment: grid.links[waypoints["link"][segment]] for segment in link_segments}
+        watcher = GridPathValidity(self._backend, grid, coords, {at: int(link["serial"]) for at, link in links.items()})
+        coords, areas, moved = grid.overlays.zones().along(coords, cells, link_segments)
         cost = float(waypoints["g"][-1])
         xy = frame.to_xy(coords)
         xy[-1] = frame.unrounded(xy[-1], asked[goal + 1, frame.xy_axes])
         xy[0] = frame.unrounded(xy[0], asked[0, frame.xy_axes])
-        points, serials = frame.to_3d(xy), {segment: int(link["serial"]) for segment, link in links.items()}
+        points, serials = frame.to_3d(xy), {moved[segment]: int(link["serial"]) for segment, link in links.items()}
         return PlainPath(
             "complete" if request.complete else "partial",
             xy if is_2d else points,
@@ -192,8 +196,35 @@ class GridRouter:
             goal_distance=math.dist(points[-1].tolist(), asked[goal + 1].tolist()),
             goal_index=goal,
             links={segment: grid.overlays.handles[serial] for segment, serial in serials.items()},
-            watcher=GridPathValidity(self._backend, grid, coords, serials),
+            areas=areas,
+            watcher=watcher,
         )
+
+
+def _shift_link(grid: FilteredGrid, waypoints: Records, index: int) -> None:
+    """Moves the crossing at a waypoint along its wide link, to where the straight walks to and from it cost least."""
+    links, taken = grid.links, grid.links[waypoints["link"][index]]
+    rows = np.flatnonzero(links["serial"] == taken["serial"])
+    if (
+        len(rows) <= 2
+        or not 0 < index < len(waypoints) - 2
+        or waypoints["link"][[index - 1, index + 1]].max() != NO_LINK
+    ):
+        return
+    before, after = (np.tile([waypoints[at]["x"], waypoints[at]["y"]], (len(rows), 1)) for at in (index - 1, index + 2))
+    legs = (
+        grid.segment_costs(before, links["start"][rows]),
+        links["link_cost"][rows],
+        grid.segment_costs(links["end"][rows], after),
+    )
+    g = waypoints["g"][index - 1] + np.cumsum(legs, axis=0)
+    best = g[2].argmin()
+    if (gain := waypoints["g"][index + 2] - g[2, best]) > 0:
+        waypoints["x"][index : index + 2], waypoints["y"][index : index + 2] = np.transpose(
+            [links[end][rows[best]] for end in ("start", "end")]
+        )
+        waypoints["g"][index + 2 :] -= gain
+        waypoints["g"][index : index + 2], waypoints["link"][index] = g[:2, best], rows[best]
 
 
 def _heuristic(grid: FilteredGrid, goals: list[int]) -> GridHeuristic:

@@ -13,6 +13,7 @@ from navbake.geometry.arcs import ARC_VERTEX_RADIUS
 from navbake.navmesh.carved import CarvedMesh
 from navbake.navmesh.export_mesh import make_export_mesh
 from navbake.navmesh.ground_source import GroundSource, GroundStates
+from navbake.navmesh.links import MeshLinks
 from navbake.navmesh.motion_queries import MeshMotionQueries
 from navbake.navmesh.state import MeshState
 from navbake.polymesh.carving.carver import Carver
@@ -24,7 +25,6 @@ from navbake.polymesh.ground import WholeGround
 from navbake.polymesh.local.raycast import snap_to_ground
 from navbake.polymesh.nearest import new_stack
 from navbake.polymesh.search.context import SearchContext
-from navbake.polymesh.search.off_mesh_links import snap_links
 from navbake.polymesh.search.router import MeshRouter
 from navbake.polymesh.snap_extents import SnapExtents, default_extents
 from navbake.queries.arguments import checked_length, checked_points
@@ -59,7 +59,9 @@ class MeshBackend(Backend):
         self._carved = CarvedMesh(Snapshot(self.ground, None, {}, None), contents.up)
         self._areas: dict[int, AreaSpec] = {}
         self._links: dict[int, LinkSpec] = {}
-        self._handles: tuple[Any, ...] = ()
+        self._handles: dict[int, Any] = {}
+        self._mesh_links: MeshLinks | None = self._new_links()
+        """None while a change is at work on it."""
         self._tags: frozenset[str] = frozenset()
         self._motion: MeshMotionQueries | None = None
         self.radius = self._agent.radius if self._agent else 0.0
@@ -115,7 +117,13 @@ class MeshBackend(Backend):
     def search_context(self, validity: Any = None) -> SearchContext:
         state = self.state()
         return SearchContext(
-            state.mesh, self._carver.base, state.snapped_links, state.handles, state.carved.polygon_ids, validity
+            state.mesh,
+            self._carver.base,
+            state.links.index.arrays,
+            state.handles,
+            state.areas_of,
+            state.carved.polygon_ids,
+            validity,
         )
 
     def motion_queries(self) -> MotionQueries:
@@ -135,10 +143,9 @@ class MeshBackend(Backend):
 
     @cached_property
     def _state(self) -> MeshState:
-        mesh, specs = self._carver.mesh, self._links.values()
-        ends, radii = [(link.start, link.end) for link in specs], [link.snap for link in specs]
-        links = snap_links(mesh, ends, radii, [link.bidirectional for link in specs])
-        return MeshState(mesh, self._carved, tuple(self._carver.zones), self._areas, self._links, self._handles, links)
+        assert self._mesh_links is not None
+        zones = tuple(self._carver.zones)
+        return MeshState(self._carver.mesh, self._carved, zones, self._areas, self._mesh_links, self._handles)
 
     @cached_property
     def extents(self) -> SnapExtents:
@@ -168,21 +175,23 @@ class MeshBackend(Backend):
 
     def rebuild(self, shapes: Mapping[int, CarveShape | None], weighted: tuple[Entry, ...] | None) -> None:
         vars(self).pop("_state", None)
+        links, self._mesh_links, changed = self._mesh_links or self._new_links(), None, np.empty((0, 6))
         ground = self._latest_ground()
         if shapes or ground is not self.ground:
-            self._carver.apply(shapes, ground)
+            changed = self._carver.apply(shapes, ground)
             self.ground = ground
             self._carved = CarvedMesh(self._carver.snapshot(), self._up)
         if weighted is not None:
             self._tags = frozenset().union(*(entry.spec.tags for entry in weighted))
             self._areas = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, AreaSpec)}
             self._links = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, LinkSpec)}
-            self._handles = tuple(entry.handle for entry in weighted if entry.serial in self._links)
+            self._handles = {entry.serial: entry.handle for entry in weighted}
+        if self._links or links.rows:
+            links.update(self._carver.mesh, self._links, changed)
+        self._mesh_links = links
 
     def loose_ends(self, serial: int) -> list[str]:
-        link = self._links[serial]
-        snapped = snap_links(self._carver.mesh, [(link.start, link.end)], [link.snap])[0]
-        return [end for end in ("start", "end") if snapped[f"{end}_polygon"] < 0]
+        return self._state.links.loose_ends(serial)
 
     def snap_points(self, points: Floats, snap: float | None) -> Floats:
         return self.snapped(points, self.extents_for(snap))[0]
@@ -201,6 +210,9 @@ class MeshBackend(Backend):
         found, triangles = np.empty_like(points), np.empty(len(points), np.int32)
         snap_to_ground(detail, new_stack(), points, extents, found, triangles)
         return found, np.where(triangles >= 0, detail.owner[triangles], np.int32(-1))
+
+    def _new_links(self) -> MeshLinks:
+        return MeshLinks(self._up, self._agent.radius if self._agent and self._settings else 0.0)
 
     def _latest_ground(self) -> WholeGround:
         """What the next rebuild is to carve."""

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from navbake.jit.records import Records
+from navbake.polymesh.links.table import LinkArrays, LinkCosts, link_factors, side_ends, usable_sides
 from navbake.polymesh.local.included import standing
 from navbake.polymesh.matrix.lengths import Hops, PlacedPoints, shortest_lengths
 from navbake.polymesh.search.context import CostTable, SearchContext
@@ -22,7 +22,7 @@ def distances(
     router: MeshRouter, context: SearchContext, costs: CostTable, starts: Floats, goals: Floats, extents: SnapExtents
 ) -> Floats:
     found = np.full((len(starts), len(goals)), math.nan)
-    if found.size >= _FEWEST_PAIRS:
+    if found.size >= _FEWEST_PAIRS and not _has_wide_links(context.links, costs.links):
         _fill_from_graph(context, costs, starts, goals, extents, found)
     unknown = np.argwhere(np.isnan(found))
     for first in range(0, len(unknown), _PATHS_PER_BATCH):
@@ -45,9 +45,9 @@ def _fill_from_graph(
 
     def costs_without(excluded: Flags) -> Floats:
         rows, columns, lengths = on(excluded, first), on(excluded, last), np.full(found.shape, math.inf)
-        entries, exits, link_costs = _hops(context.links, costs.links / least)
+        entries, exits, link_costs = _hops(context.links, costs.links)
         usable = on(excluded, entries) & on(excluded, exits)
-        hops = Hops(entries.only(usable), exits.only(usable), link_costs[usable])
+        hops = Hops(entries.only(usable), exits.only(usable), link_costs[usable] / least)
         if rows.any() and columns.any():
             lengths[np.ix_(rows, columns)] = shortest_lengths(
                 mesh, excluded, hops, first.only(rows), last.only(columns)
@@ -61,13 +61,18 @@ def _fill_from_graph(
     found[(first.polygons >= 0) & ~on(is_excluded, first)] = math.nan
 
 
-def _hops(links: Records, factors: Floats) -> Hops:
-    """Each direction of each link that is not excluded."""
-    links, factors = links[factors < math.inf], factors[factors < math.inf]
-    costs, back = factors * np.linalg.norm(links["end"] - links["start"], axis=1), links["two_way"]
+def _has_wide_links(links: LinkArrays, costs: LinkCosts) -> bool:
+    """A path may leave one anywhere, so no graph of points holds them."""
+    sides = usable_sides(links, costs)
+    return bool(links.sides["length"][np.append(sides, sides ^ 1)].any())
 
-    def ends(one: str, other: str) -> PlacedPoints:
-        polygons = np.concatenate([links[f"{one}_polygon"], links[f"{other}_polygon"][back]])
-        return PlacedPoints(np.concatenate([links[one], links[other][back]]), polygons)
 
-    return Hops(ends("start", "end"), ends("end", "start"), np.concatenate([costs, costs[back]]))
+def _hops(links: LinkArrays, costs: LinkCosts) -> Hops:
+    """Each direction of each link that can be taken."""
+    sides = usable_sides(links, costs)
+    entries, exits = (
+        PlacedPoints(side_ends(each)[:, 0].copy(), each["polygon"].copy())
+        for each in (links.sides[sides], links.sides[sides ^ 1])
+    )
+    lengths = np.linalg.norm(exits[0] - entries[0], axis=1)
+    return Hops(entries, exits, link_factors(links, costs, sides) * lengths)

@@ -6,16 +6,17 @@ import numpy as np
 
 from navbake.formats.engines.export_mesh import NO_CONNECTIONS, Connections, ExportMesh, SnappedLink, Switch, Zone
 from navbake.formats.nav.mesh import MeshContents
-from navbake.geometry.up_axis import from_z_up, to_z_up
+from navbake.geometry.up_axis import from_z_up
 from navbake.geometry.vectors_numpy import TINY
 from navbake.navmesh.state import MeshState
 from navbake.polymesh.carving.carver import Carver
+from navbake.polymesh.links.table import side_ends
 from navbake.polymesh.local.raycast import snap_to_ground
 from navbake.polymesh.nearest import new_stack
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.shapes import CarveShape
 from navbake.support.arrays import Floats, Ints, Longs
-from navbake.surface.specs import AreaSpec, ObstacleSpec, Spec
+from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
 
 _INSET = 1 / 2000
 """Of the agent's height: how far a connection ends inside its polygon, so that an engine finds no other."""
@@ -48,7 +49,11 @@ def make_export_mesh(
         list(switches.values()),
         zones_of(list(state.zones)),
         _polygon_zones(state),
-        _snapped_links(state, contents),
+        [
+            _snapped(state, spec, state.links.rows[serial])
+            for serial, spec in specs.items()
+            if isinstance(spec, LinkSpec)
+        ],
         NO_CONNECTIONS,
     )
     if carver is None or not len(mesh.polygon_zone):
@@ -79,13 +84,16 @@ def _polygon_zones(state: MeshState) -> Longs:
     return zones
 
 
-def _snapped_links(state: MeshState, contents: MeshContents) -> list[SnappedLink]:
-    snapped, specs = state.snapped_links, list(state.links.values())
-    under = np.column_stack([snapped["start_polygon"], snapped["end_polygon"]])
-    asked = to_z_up(np.array([(spec.start, spec.end) for spec in specs]).reshape(-1, 2, 3), contents.up)
-    ends = np.where(under[..., None] < 0, asked, np.stack([snapped["start"], snapped["end"]], axis=1))
-    polygons = np.where(under < 0, -1, state.public_ids(under.clip(min=0)))
-    return list(map(SnappedLink, specs, ends, map(tuple, polygons.tolist())))
+def _snapped(state: MeshState, spec: LinkSpec, row: int) -> SnappedLink:
+    """Its ends are in the middle of its widest part."""
+    parts, link = state.links.index.parts(row), state.links.index.arrays.links[row]
+    sides = side_ends(parts).reshape(-1, 2, 2, 3)
+    given = np.array([(link["start_a"], link["start_b"]), (link["end_a"], link["end_b"])])
+    if not len(parts):
+        return SnappedLink(spec, given.mean(axis=1), (-1, -1), given, sides)
+    widest = parts["length"].sum(axis=1).argmax()
+    start, end = state.public_ids(parts[widest]["polygon"]).tolist()
+    return SnappedLink(spec, sides[widest].mean(axis=1), (start, end), given, sides)
 
 
 def _connections(mesh: ExportMesh) -> Connections:

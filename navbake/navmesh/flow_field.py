@@ -2,7 +2,7 @@
 
 import math
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -88,7 +88,7 @@ class MeshFlowField(FlowField):
 
 class MeshSolution(NamedTuple):
     data: FieldData
-    links: tuple[Any, ...]
+    links: Mapping[int, Any]
     backend: MeshBackend
     extents: SnapExtents
     state: "weakref.ref[MeshState]"

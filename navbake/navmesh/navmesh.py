@@ -29,7 +29,7 @@ from navbake.polymesh.local.raycast import raycast
 from navbake.polymesh.local.slide import slide
 from navbake.polymesh.local.wall_distance import wall_distance
 from navbake.polymesh.nearest import new_stack
-from navbake.polymesh.query_mesh import QueryMesh
+from navbake.polymesh.query_mesh import QueryMesh, ground_normal
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.polymesh.stats import DroppedGround, Stats, measure
 from navbake.polymesh.validate.validate import validate
@@ -170,18 +170,28 @@ class NavMesh(ChangingGround):
         asked = checked_point("point", point)
         with self._lock:
             if reachable_from is None and avoid is None and radius is None:
-                found, live = nearest_one(self._backend.state().mesh.detail, np.array([asked]))
+                found, triangles = nearest_one(self._backend.state().mesh.detail, np.array([asked]))
             else:
                 walk = self._walk(checked_filter(None, avoid), None, radius)
-                found, live = walk.nearest(np.array([asked]), reachable_from)
+                found, triangles = walk.nearest(np.array([asked]), reachable_from)
                 if radius is not None:  # A wide body has polygons of its own.
-                    live = nearest_one(self._backend.state().mesh.detail, found)[1]
-            carved, piece = self._backend.carved(), self._backend.state().mesh.detail.polygons.take(live)
+                    triangles = nearest_one(self._backend.state().mesh.detail, found)[1]
+            state = self._backend.state()
+            carved, detail = state.carved, state.mesh.detail
+            piece, normal = detail.polygons.take(detail.owner[triangles]), ground_normal(detail, triangles[0])
 
         def polygon() -> int:
             return int(carved.polygon_ids(piece["base"], piece["ordinal"])[0])
 
-        return lazy_hit(found[0], math.dist(asked, found[0].tolist()), lambda: int(carved.islands[polygon()]), polygon)
+        areas, distance = state.areas_of(piece["zone"][0]), math.dist(asked, found[0].tolist())
+        return lazy_hit(
+            lambda: int(carved.islands[polygon()]),
+            polygon,
+            point=found[0],
+            distance=distance,
+            normal=normal,
+            areas=areas,
+        )
 
     def closest_points(
         self,

@@ -1,6 +1,7 @@
 """`path.valid` on a mesh: whether a later change has broken a path."""
 
 import math
+import weakref
 from collections.abc import Mapping
 
 import numpy as np
@@ -20,33 +21,25 @@ class MeshPathValidity:
     def __init__(self, backend: MeshBackend, query_filter: QueryFilter) -> None:
         self._find_backend, self._filter = backend.finder(), query_filter
         state = backend.state()
-        self._areas, self._links, self._snapped_links = state.areas, state.links, state.snapped_links
+        self._areas, self._state = state.areas, weakref.ref(state)
 
     def is_valid(self, points: Floats, links: Mapping[int, int]) -> bool:
-        """`links` gives the index of the link that each segment takes, if it takes one."""
+        """`links` gives the key of the link that each segment takes, if it takes one."""
         backend = self._find_backend()
         with backend.lock:
             state, config = backend.state(), backend.config
-            if state.snapped_links is self._snapped_links or len(points) == 0:
+            if state is self._state() or len(points) == 0:
                 return True
-            if not all(self._link_holds(link, state, config.touch_tolerance) for link in links.values()):
-                return False
+            for segment, key in links.items():
+                ends, costs = points[segment : segment + 2], state.links.costs(self._filter)
+                if not state.links.leads(key, ends, costs, config.touch_tolerance):
+                    return False
             walked = np.ones(len(points) - 1, bool)
             walked[list(links)] = False
             rise = config.climb + config.detail_error
             return bool(
                 are_walkable(state.mesh, new_stack(), np.array(points), walked, rise, self._new_exclusions(state))
             )
-
-    def _link_holds(self, link: int, state: MeshState, slack: float) -> bool:
-        serial = list(self._links)[link]
-        old, new = self._links[serial], state.links.get(serial)
-        if new is None or self._filter.costs_of([new]) == [math.inf] or (old.start, old.end) != (new.start, new.end):
-            return False
-        before, current = self._snapped_links[link], state.snapped_link(serial)
-        return all(
-            current[f"{end}_polygon"] >= 0 and math.dist(before[end], current[end]) <= slack for end in ("start", "end")
-        )
 
     def _new_exclusions(self, state: MeshState) -> Floats:
         """A cost factor for each zone: infinite under an avoided area that was not there when the path was found."""

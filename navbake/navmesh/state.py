@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from navbake.jit.records import Records
 from navbake.navmesh.carved import CarvedMesh
+from navbake.navmesh.links import MeshLinks
+from navbake.polymesh.links.table import usable_sides
 from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.support.arrays import Ints
-from navbake.surface.query_filter import QueryFilter, overlap_cost
-from navbake.surface.specs import AreaSpec, LinkSpec
+from navbake.surface.query_filter import DEFAULT_FILTER, QueryFilter, overlap_cost
+from navbake.surface.specs import AreaSpec
 
 FilteredContext = tuple[SearchContext, CostTable]
 
@@ -20,29 +21,29 @@ FilteredContext = tuple[SearchContext, CostTable]
 @dataclass(eq=False)
 class MeshState:
     mesh: QueryMesh
-    """The next change edits it in place. All else here stays true."""
+    """The next change edits it in place."""
     carved: CarvedMesh
     zones: Sequence[tuple[int, ...]]
     """A zone is the ground under one set of areas. These are the serials of each zone's areas."""
     areas: Mapping[int, AreaSpec]
     """By serial."""
-    links: Mapping[int, LinkSpec]
-    """By serial, in the order of `snapped_links`."""
-    handles: tuple[Any, ...]
-    snapped_links: Records
-    """OFF_MESH_LINK records."""
+    links: MeshLinks
+    """The next change edits these in place too."""
+    handles: Mapping[int, Any]
+    """Of areas by serial, and of links by key."""
     contexts: dict[QueryFilter, FilteredContext] = field(default_factory=dict)
     """By the filters that queries have used."""
 
     def costs(self, query_filter: QueryFilter) -> CostTable:
         if known := self.contexts.get(query_filter):
             return known[1]
-        areas = dict(zip(self.areas, query_filter.costs_of(self.areas.values()), strict=True))
+        enabled = {serial: area for serial, area in self.areas.items() if area.enabled}
+        areas = dict(zip(enabled, query_filter.costs_of(enabled.values()), strict=True))
         zones = [overlap_cost([areas[serial] for serial in zone if serial in areas]) for zone in self.zones]
-        return CostTable(zones, query_filter.costs_of(self.links.values()))
+        return CostTable(zones, self.links.costs(query_filter))
 
-    def snapped_link(self, serial: int) -> Any:
-        return self.snapped_links[list(self.links).index(serial)]
+    def areas_of(self, zone: int) -> tuple[Any, ...]:
+        return tuple(self.handles[serial] for serial in self.zones[zone])
 
     def public_ids(self, polygons: Ints) -> Ints:
         """The ids that users see, of live polygons."""
@@ -50,12 +51,11 @@ class MeshState:
         return self.carved.polygon_ids(found["base"], found["ordinal"])
 
     def linked_islands(self) -> tuple[Ints, Ints]:
-        """The public islands that each enabled link leads from and to."""
-        enabled = np.array([link.enabled for link in self.links.values()], bool)
-        links = self.snapped_links
-        links = links[enabled & (links["start_polygon"] >= 0) & (links["end_polygon"] >= 0)]
-        tails, heads = (self.carved.islands[self.public_ids(links[end])] for end in ("start_polygon", "end_polygon"))
-        return np.append(tails, heads[links["two_way"]]), np.append(heads, tails[links["two_way"]])
+        """The public islands that the enabled links lead from, and to. A pair may come many times."""
+        arrays = self.links.index.arrays
+        sides, polygons = usable_sides(arrays, self.links.costs(DEFAULT_FILTER)), arrays.sides["polygon"]
+        tails, heads = (self.carved.islands[self.public_ids(polygons[each])] for each in (sides, sides ^ 1))
+        return tails, heads
 
     def islands_from(self, polygon: int) -> list[int]:
         """The public islands that can be reached from a live polygon, by the links that are enabled."""

@@ -45,16 +45,16 @@ class MeshWalkQueries(MeshLocalQueries):
         return self.nearest(points, None)[0]
 
     def nearest(self, points: Floats, reachable_from: ArrayLike | None) -> tuple[Floats, Ints]:
-        """The closest ground, or the closest that has a path from an unchecked point; and its live polygons."""
+        """The closest ground, or the closest that has a path from an unchecked point; and its triangles."""
         detail = self._mesh.detail
-        found, polygons = self._router.closest(self._context, points, reachable_from, self._extents, self._costs)
-        if len(polygons) and polygons[0] < 0:
+        found, triangles = self._router.closest(self._context, points, reachable_from, self._extents, self._costs)
+        if len(triangles) and triangles[0] < 0:
             raise QueryError(_NO_GROUND)
-        if self._costs.has_excluded and (is_excluded := ~self._is_included(polygons)).any():
-            found[is_excluded], polygons[is_excluded] = closest_included(detail, points[is_excluded], self._zones)
-            if polygons.min() < 0:
+        if self._costs.has_excluded and (is_excluded := ~self._is_included(detail.owner[triangles])).any():
+            found[is_excluded], triangles[is_excluded] = closest_included(detail, points[is_excluded], self._zones)
+            if triangles.min() < 0:
                 raise QueryError(_ALL_AVOIDED)
-        return found, polygons
+        return found, triangles
 
     def find_path(self, start: Floats, goal: Floats, in_pairs: bool = False) -> Path:
         return self._router.find_path(self._context, start, goal, self._extents, self._costs)
@@ -114,7 +114,7 @@ def nearest_one(detail: DetailMesh, point: Floats) -> tuple[Floats, Ints]:
     find_closest(detail, new_stack(), point, ANY_ISLAND, found, triangles)
     if triangles[0] < 0:
         raise QueryError(_NO_GROUND)
-    return found, detail.owner[triangles]
+    return found, triangles
 
 
 class _MeshSpread(NamedTuple):

@@ -136,8 +136,7 @@ def drawing_of(
 
 
 def _drawn_link(link: Link, up: Up) -> DrawnLink:
-    ends = to_z_up(np.array([link.start, link.end]), up)
-    return DrawnLink(link.name, link.enabled, link.attached, link.bidirectional, ends)
+    return DrawnLink(link.name, link.enabled, link.attached, link.bidirectional, to_z_up(link.segments, up))
 
 
 def _check_overlap(drawing: Drawing) -> None:

@@ -120,7 +120,17 @@ class DrawnLink(NamedTuple):
     enabled: bool
     attached: bool
     bidirectional: bool
-    ends: Floats
+    segments: Floats
+    """(2, 2, 3): its start and its end. Of a link that is not wide, each is one point twice."""
+
+    @property
+    def ends(self) -> Floats:
+        return np.asarray(self.segments.mean(axis=1))
+
+    @property
+    def wide_ends(self) -> Floats:
+        """The segments that are not points."""
+        return np.asarray(self.segments[np.ptp(self.segments, axis=1).any(axis=1)])
 
     @property
     def colour(self) -> str:
@@ -160,7 +170,7 @@ class Drawing:
         """The lowest and highest corner of what must be in view. The level is left out: it may be far larger."""
         parts = [
             self.floor_triangles(),
-            *(link.ends for link in self.links),
+            *(link.segments.reshape(-1, 3) for link in self.links),
             *(path.points for path in self.paths),
             *(marker.at for marker in self.markers),
         ]

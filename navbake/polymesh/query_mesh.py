@@ -4,6 +4,7 @@ A baked polygon is a "base" polygon. Carving replaces some by convex pieces, and
 polygons in use are "live". The others stay in the arrays, unreferenced. Any array may have spare capacity.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -100,6 +101,15 @@ def triangle_boxes(triangles: Floats) -> Floats:
 
 def live_triangles(detail: DetailMesh) -> Longs:
     return np.flatnonzero(detail.polygons["is_live"][detail.owner])
+
+
+def ground_normal(detail: DetailMesh, triangle: int) -> Floats:
+    """The unit normal of a detail triangle, in the level's frame."""
+    (ax, ay, az), (bx, by, bz), (cx, cy, cz) = detail.triangles[triangle].tolist()
+    ux, uy, uz, vx, vy, vz = bx - ax, by - ay, bz - az, cx - ax, cy - ay, cz - az
+    x, y, z = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+    x, y, z = (x + 0.0, y + 0.0, z) if z > 0 else (0.0, 0.0, 1.0)
+    return np.asarray(np.divide((x, z, 0.0 - y) if detail.y_up else (x, y, z), math.hypot(x, y, z)))
 
 
 @helper

@@ -25,18 +25,11 @@ DETAIL_FIT = 1e-3
 SNAP_FRACTION = 0.01
 """With no agent, the snap extents are this fraction of the diagonal of the mesh's box."""
 
-STEINER_PARTS_PER_PATH, STEINER_PARTS_PER_EDGE = 12, 12
-"""The first weighted search spaces Steiner points by the distance to the goal over the first of these, but cuts no edge
-into more parts than the second."""
+FIT_OF_PATH, FIT_OF_LEG = 1e-4, 2e-3
+"""A refracted beam may overestimate by the lesser of these fractions of a cost: the path's, and the last leg's."""
 
-STEINER_REFINEMENT = 3
-"""Each later search has this many Steiner points to either side of a crossing, and divides their spacing by it."""
-
-STEINER_GOOD_GAIN = 2e-3
-"""A search that saves this fraction of the cost is repeated at the same spacing."""
-
-STEINER_FINEST = 1e-3
-"""Refinement ends when the spacing would be less than this fraction of the path's length."""
+LINK_BEND = 1e-3
+"""A side of a wide link counts as straight if it bends by at most this fraction of the link's length."""
 
 
 def rounding(vertices: Floats) -> float:

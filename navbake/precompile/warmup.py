@@ -16,11 +16,13 @@ from navbake.level.level import Level
 from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.search.alt_tables import build_landmark_table
+from navbake.polymesh.search.weighted.landmarks import build_landmark_costs
 from navbake.precompile.exports import compile_exports
 from navbake.precompile.late_stages import compile_late_stages
 from navbake.settings import Agent
 from navbake.shapes import Box, Cylinder, Faces, Prism
 from navbake.surface.backend import backend_of
+from navbake.surface.query_filter import DEFAULT_FILTER
 from navbake.surface.required_route import Route
 from navbake.surface.surface import Surface
 from navbake.waypoints.graph import WaypointGraph
@@ -103,8 +105,11 @@ def _run_changes(mesh: NavMesh) -> None:
     _ = path.valid
     _run_queries(mesh)
     wall.shape = Cylinder((-4, 0, 8), 1, 2)
-    mesh.add_link((-3, 0, 0), _ROOF)
+    ladder = mesh.add_link((-3, 0, 0), _ROOF)
     _run_queries(mesh)
+    ladder.end = (0, 3, 1)
+    backend = backend_of(mesh)
+    build_landmark_costs(backend.search_context(), backend.state().costs(DEFAULT_FILTER), fewest_corners=1)
     mesh.add_area(Prism([(3, -9), (5, -9), (5, 9), (3, 9)], -1, 1), 2, "mud")
     mesh.add_area(Faces([[(20, 0, 20), (20, 0, 25), (25, 0, 20)]]), 0.5)
     _run_queries(mesh)

@@ -71,6 +71,14 @@ def _point(key: str, value: Any) -> Point:
     return _points(key, [value])[0]
 
 
+def _point_or_segment(key: str, value: Any) -> Point | list[Point]:
+    if isinstance(value, list) and len(value) == 2 and all(map(_is_point, value)):
+        return _points(key, value)
+    if not _is_point(value):
+        raise _wrong(key, value, "a point, such as [2.5, 1, -3], or the two points of a segment")
+    return _point(key, value)
+
+
 def _names(key: str, value: Any) -> tuple[str, ...]:
     names = value if isinstance(value, list) else [value]
     if not all(isinstance(name, str) for name in names):
@@ -192,8 +200,8 @@ GEOMETRY_TABLE: dict[str, Validator] = {
     "walkable": _boolean,
 }
 LINK_TABLE: dict[str, Validator] = {
-    "start": _point,
-    "end": _point,
+    "start": _point_or_segment,
+    "end": _point_or_segment,
     "bidirectional": _boolean,
     "snap": _zero_or_more,
     "cost": _number,

@@ -12,7 +12,7 @@ from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Flags, Floats, Ints
 
 FLOW_SAMPLE = layout(cost="f8", direction="3f8", waypoint="3f8", link_end="3f8", link="i4", goal="i4")
-"""One point of a `Flow`, in the level's frame. `link` is an index into the field's links, or NO_LINK."""
+"""One point of a `Flow`, in the level's frame. `link` is a link's key, or NO_LINK."""
 
 NO_LINK = NO_GOAL = -1
 UNREACHABLE = np.array((np.inf, 0, np.nan, np.nan, NO_LINK, NO_GOAL), FLOW_SAMPLE)
@@ -23,7 +23,7 @@ class Flow:
 
     __slots__ = ("_axes", "_handles", "_samples")
 
-    def __init__(self, samples: Records, handles: tuple[Any, ...], axes: slice = slice(None)) -> None:
+    def __init__(self, samples: Records, handles: Mapping[int, Any], axes: slice = slice(None)) -> None:
         self._samples, self._handles, self._axes = samples, handles, axes
 
     @property
@@ -60,7 +60,7 @@ class Flow:
     def links(self) -> Mapping[int, Any]:
         """Those links, by the index of the point."""
         links = self._samples["link"].reshape(-1)
-        return {point: self._handles[links[point]] for point in np.flatnonzero(links != NO_LINK).tolist()}
+        return {point: self._handles[int(links[point])] for point in np.flatnonzero(links != NO_LINK).tolist()}
 
     @property
     def goal_indices(self) -> Ints:

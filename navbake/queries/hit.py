@@ -2,7 +2,7 @@
 
 import typing
 from collections.abc import Callable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from navbake.support.arrays import Floats
@@ -20,9 +20,13 @@ class Hit:
     """The island that it lies on. Island 0 is the largest."""
     polygon: int
     """The polygon that it lies in."""
+    normal: Floats | None = field(default=None, repr=False)
+    """(3,). Of the ground there: of length 1, and pointing up."""
+    areas: tuple[Any, ...] = field(default=(), repr=False)
+    """The areas that it lies in, oldest first."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Hit, astuple(self)
+        return Hit, (self.point, self.distance, self.island, self.polygon, self.normal, self.areas)
 
     if not typing.TYPE_CHECKING:  # Seen by a type checker, __getattr__ would make every misspelt name valid.
 
@@ -33,10 +37,10 @@ class Hit:
             return vars(self)[name]
 
 
-def lazy_hit(point: Floats, distance: float, island: Callable[[], int], polygon: Callable[[], int]) -> Hit:
+def lazy_hit(island: Callable[[], int], polygon: Callable[[], int], **known: object) -> Hit:
     """A hit that finds its ids when they are read. After a change, that means numbering every polygon."""
     hit = object.__new__(Hit)
-    vars(hit).update(point=point, distance=distance, _find_island=island, _find_polygon=polygon)
+    vars(hit).update(known, _find_island=island, _find_polygon=polygon)
     return hit
 
 

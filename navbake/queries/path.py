@@ -12,7 +12,16 @@ from navbake.support.arrays import Flags, Floats, Ints
 
 Status = Literal["complete", "partial", "off_surface"]
 Array = TypeVar("Array", Floats, Ints)
-_KEYWORDS = "ground_points", "links", "plan_length", "cost", "goal_index", "goal_distance", "max_radius"
+_KEYWORDS: tuple[str, ...] = (
+    "ground_points",
+    "links",
+    "plan_length",
+    "cost",
+    "goal_index",
+    "goal_distance",
+    "max_radius",
+)
+_KEYWORDS += "trajectories", "areas"
 """Those of `PlainPath` that every path has as attributes."""
 
 
@@ -43,11 +52,11 @@ class Path(_Immutable, ABC):
     @property
     @abstractmethod
     def points(self) -> Floats:
-        """The start, each corner, both ends of each link, and the end."""
+        """The start, each corner, each border of an area, both ends of each link, and the end."""
 
     @property
     def ground_points(self) -> Floats:
-        """The same route, with a point wherever the ground bends, and two at a step."""
+        """The same route, with a point wherever the ground bends, two at a step, and the links' trajectories."""
         return self.points
 
     @property
@@ -59,6 +68,16 @@ class Path(_Immutable, ABC):
     @abstractmethod
     def links(self) -> Mapping[int, Any]:
         """The segments that are links, by index. Segment i runs from `points[i]` to `points[i + 1]`."""
+
+    @property
+    def trajectories(self) -> Mapping[int, Floats]:
+        """For each of `links`, the (n, 3) points that the feet pass, from its start to its end."""
+        return {segment: self.points[segment : segment + 2] for segment in self.links}
+
+    @property
+    def areas(self) -> tuple[tuple[Any, ...], ...]:
+        """For each segment, the areas that it lies in, oldest first. A link lies in none."""
+        return ((),) * (len(self.points) - 1)
 
     @property
     @abstractmethod
@@ -113,8 +132,9 @@ class PathValidity(Protocol):
 class PlainPath(Path):
     """A path that is given in full. It keeps the arrays, and makes them read-only."""
 
-    # Old pickles name the slots, and lack `_ground`.
+    # Old pickles name the slots, and lack `_ground`, `_areas` and `_trajectories`.
     __slots__ = (
+        "_areas",
         "_cost",
         "_goal",
         "_ground",
@@ -123,6 +143,7 @@ class PlainPath(Path):
         "_points",
         "_polygons",
         "_status",
+        "_trajectories",
         "_watcher",
         "_widest",
     )
@@ -139,12 +160,15 @@ class PlainPath(Path):
         goal_index: int = 0,
         ground_points: Floats | None = None,
         links: Mapping[int, Any] | None = None,
+        trajectories: Mapping[int, Floats] | None = None,
+        areas: tuple[tuple[Any, ...], ...] | None = None,
         watcher: PathValidity | None = None,
         max_radius: float | None = None,
     ) -> None:
         self._status, self._points, self._polygons = status, points, polygons
         self._plan_length, self._cost, self._goal = plan_length, cost, (goal_index, goal_distance)
         self._links, self._watcher, self._widest = links or {}, watcher, max_radius
+        self._trajectories, self._areas = trajectories, areas
         self._ground = points if ground_points is None else ground_points
 
     @property
@@ -166,6 +190,15 @@ class PlainPath(Path):
     @property
     def links(self) -> Mapping[int, Any]:
         return dict(self._links)
+
+    @property
+    def trajectories(self) -> Mapping[int, Floats]:
+        given = getattr(self, "_trajectories", None)
+        return {segment: read_only(feet) for segment, feet in given.items()} if given else super().trajectories
+
+    @property
+    def areas(self) -> tuple[tuple[Any, ...], ...]:
+        return getattr(self, "_areas", None) or super().areas
 
     @property
     def valid(self) -> bool:

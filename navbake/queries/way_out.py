@@ -3,7 +3,7 @@
 Of several ways out that are equally near, they take the one that leads on best.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,8 @@ def best_joined(parts: Iterable[tuple[Path, Path]]) -> Path:
         goal_index=on.goal_index,
         ground_points=np.concatenate([out.ground_points[:-1], on.ground_points[:kept]]),
         links={**out.links, **{joint + segment: link for segment, link in on.links.items()}},
+        trajectories={**out.trajectories, **{joint + segment: feet for segment, feet in on.trajectories.items()}},
+        areas=out.areas + (() if kept else on.areas),
         watcher=AllValid((out, on)),
     )
 
@@ -55,7 +57,7 @@ def lead_out(
     beyond: Records,
     height_axis: int,
     find_path: Callable[[Floats], Path],
-    links: tuple[Any, ...],
+    links: Mapping[int, Any],
     max_cost: float,
 ) -> None:
     """Rewrites the samples of the points that have these WAY_OUT records. `beyond` has a sample at the end of each."""
@@ -76,10 +78,11 @@ def lead_out(
             _write_path(path, links, height_axis, samples[way["index"]])
 
 
-def _write_path(path: Path, links: tuple[Any, ...], height_axis: int, sample: Record) -> None:
+def _write_path(path: Path, links: Mapping[int, Any], height_axis: int, sample: Record) -> None:
     ahead, offset = 0 if 0 in path.links else 1, path.points[1] - path.points[0]
     offset[height_axis] *= ahead == 0
     sample["cost"], sample["goal"], sample["waypoint"] = path.cost, path.goal_index, path.points[ahead]
     sample["direction"] = offset / (np.linalg.norm(offset) or 1.0)
     if ahead in path.links:
-        sample["link"], sample["link_end"] = links.index(path.links[ahead]), path.points[ahead + 1]
+        sample["link"] = next(key for key, link in links.items() if link is path.links[ahead])
+        sample["link_end"] = path.points[ahead + 1]

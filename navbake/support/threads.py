@@ -3,11 +3,20 @@
 import os
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextvars import ContextVar
 
 _CHUNKS_PER_THREAD = 4
 _MAX_CHUNK_FACTOR = 32
-"""The largest chunk, as a multiple of `min_rows`. Ctrl-C takes effect only between chunks."""
+"""The largest chunk, as a multiple of `min_rows`. A worker whose rows may be slow calls `stop_if_interrupted`."""
+
+_stopped: ContextVar[threading.Event | None] = ContextVar("stopped", default=None)
+
+
+def stop_if_interrupted() -> None:
+    """Only the main thread sees Ctrl-C. This raises in another thread of `in_chunks`, once its caller has given up."""
+    if (stopped := _stopped.get()) and stopped.is_set():
+        raise CancelledError
 
 
 def in_chunks(count: int, min_rows: int, worker: Callable[[slice], None]) -> None:
@@ -28,15 +37,14 @@ def in_chunks(count: int, min_rows: int, worker: Callable[[slice], None]) -> Non
     if threads == 1:
         return work()
     # A new pool for each call: the threads of a lasting one would be missing in a forked child.
-    with ThreadPoolExecutor(threads - 1, "navbake") as pool:
-        others = [pool.submit(work) for _ in range(threads - 1)]
+    with ThreadPoolExecutor(threads - 1, "navbake", _stopped.set, (stopped,)) as pool:
         try:
+            others = [pool.submit(work) for _ in range(threads - 1)]
             work()
-        except BaseException:
+            for other in others:
+                other.result()
+        finally:
             stopped.set()
-            raise
-        for other in others:
-            other.result()
 
 
 def usable_cores() -> int:

@@ -2,7 +2,7 @@
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
@@ -27,8 +27,8 @@ class Solution(Protocol):
     """The result of one search. It is read with the surface's lock held, and only until the surface changes."""
 
     @property
-    def links(self) -> tuple[Any, ...]:
-        """The handles that a sample's `link` is an index into."""
+    def links(self) -> Mapping[int, Any]:
+        """The handles, by a sample's `link`."""
 
     def read(self, points: Floats, locations: Ints | None, samples: Records) -> None:
         """Fills in a FLOW_SAMPLE for each of (n, 3) points. See `sample_located` for `locations`."""
@@ -102,7 +102,7 @@ class FlowField(ABC):
         keywords: dict[str, Any] = self._keywords() | {"max_cost": self._max_cost}
         return functools.partial(type(self._surface).flow_field, **keywords), (self._surface, self._goals)
 
-    def _sample(self, points: Floats, locations: Ints | None) -> tuple[Records, tuple[Any, ...]]:
+    def _sample(self, points: Floats, locations: Ints | None) -> tuple[Records, Mapping[int, Any]]:
         samples = np.empty(len(points), FLOW_SAMPLE)
         with self._log.lock:
             solution = self._solution()
@@ -152,7 +152,7 @@ class FlowField(ABC):
         return checked_points(name, lifted, allow_one=True), in_pairs
 
 
-def sample_located(field: FlowField, points: Floats, locations: Ints | None) -> tuple[Records, tuple[Any, ...]]:
+def sample_located(field: FlowField, points: Floats, locations: Ints | None) -> tuple[Records, Mapping[int, Any]]:
     """A FLOW_SAMPLE for each of (n, 3) checked, C-contiguous points, and the links that the samples refer to.
 
     `locations` spares looking the points up. On a mesh it holds the live polygon of each, or -1 where that is not

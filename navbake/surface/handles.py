@@ -114,7 +114,7 @@ class Link(Handle):
 
     @property
     def start(self) -> Floats:
-        """As it was given, before snapping; read-only, so assign a whole point."""
+        """A point or a segment as it was given, before snapping; read-only, so assign a whole one."""
         return read_only(np.array(self._spec.start))
 
     @start.setter
@@ -128,6 +128,11 @@ class Link(Handle):
     @end.setter
     def end(self, end: ArrayLike) -> None:
         self._log.edit(self._entry, end=end)
+
+    @property
+    def segments(self) -> Floats:
+        """(2, 2, 3): the start and the end as segments whose points face each other. A point counts twice."""
+        return read_only(self._spec.segments)
 
     @property
     def cost(self) -> float:

@@ -1,9 +1,9 @@
 """Obstacles, areas and links as checked, immutable values. They are what is saved, and what a change replaces."""
 
 import reprlib
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import TypeGuard
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,12 +12,15 @@ from navbake.errors import QueryError, SettingsError
 from navbake.queries import arguments
 from navbake.settings import CROUCH, BakeSettings, Point, checked_number
 from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
+from navbake.support.arrays import Floats
 
 COST_RANGE = 1e-9, 1e9
 """Beyond it, sums of weighted lengths lose the cheaper ones to rounding, or overflow."""
 JUMP_TAGS = frozenset({"drop", "jump", "climb"})
 """The tags of generated links. A query may name them on a surface that has no such link."""
+DEFAULT_SNAP = 0.5
 
+Segment = tuple[Point, Point]
 Tags = str | Iterable[str]
 
 
@@ -62,8 +65,8 @@ class AreaSpec(Spec):
 
 @dataclass(frozen=True)
 class LinkSpec(Spec):
-    start: Point
-    end: Point
+    start: Point | Segment
+    end: Point | Segment
     bidirectional: bool
     snap: float
     cost: float
@@ -72,13 +75,30 @@ class LinkSpec(Spec):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._set(
-            start=checked_position("start", self.start),
-            end=checked_position("end", self.end),
+            start=_checked_link_end("start", self.start),
+            end=_checked_link_end("end", self.end),
             bidirectional=checked_flag("bidirectional", self.bidirectional),
             snap=checked_number("snap", self.snap, allow_zero=True),
             cost=checked_cost("cost", self.cost),
             tags=checked_tags(self.tags),
         )
+
+    @property
+    def is_wide(self) -> bool:
+        return isinstance(self.start[0], tuple) or isinstance(self.end[0], tuple)
+
+    @property
+    def segments(self) -> Floats:
+        """(2, 2, 3): a segment at the start, and one at the end that runs the same way. A point counts twice."""
+        start, end = (np.array(each if isinstance(each[0], tuple) else (each, each)) for each in (self.start, self.end))
+        return np.array([start, end if (start[1] - start[0]) @ (end[1] - end[0]) >= 0 else end[::-1]])
+
+    def moved(self, move: Callable[[Any], Any]) -> "LinkSpec":
+        """The link with each of its points replaced."""
+        start, end = (
+            tuple(map(move, each)) if isinstance(each[0], tuple) else move(each) for each in (self.start, self.end)
+        )
+        return replace(self, start=start, end=end)
 
 
 def checked_name(name: object) -> str | None:
@@ -102,11 +122,22 @@ def checked_position(name: str, value: ArrayLike) -> tuple[float, ...]:
         raise SettingsError(str(error)) from None
 
 
+def _checked_link_end(name: str, value: Any) -> tuple[Any, ...]:
+    """A point, or the two points of a segment."""
+    numbers = arguments.as_numbers(value)
+    if numbers is None or numbers.ndim < 2:
+        return checked_position(name, value)
+    if len(numbers) != 2:
+        raise SettingsError(f"{name} has {len(numbers)} points; it must be one, or the two ends of a segment.")
+    return tuple(checked_position(f"{name}[{index}]", point) for index, point in enumerate(numbers))
+
+
 def checked_3d(spec: Spec) -> Spec:
     """Refuses a spec that holds plan pairs, for a surface that takes none."""
     shape = getattr(spec, "shape", None)
     for name in ("start", "end", "center", "base"):
         point = getattr(shape or spec, name, ())
+        point = point[0] if point and isinstance(point[0], tuple) else point
         if len(point) == 2:
             raise SettingsError(f"{name} is {point}; it must be three numbers. Only a grid takes pairs.")
     return spec

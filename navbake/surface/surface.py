@@ -175,7 +175,10 @@ class Surface(SharedQueries):
         enabled: bool = True,
         tags: Tags = (),
     ) -> Link:
-        """Joins the ground within `snap` of each end. If there is none, it warns, and joins nothing until there is."""
+        """Joins the ground within `snap` of each end. If there is none, it warns, and joins nothing until there is.
+
+        An end may be a segment, (a, b). The link then leads from anywhere on it to the facing place on the other end.
+        """
         spec = LinkSpec(name, enabled, start, end, bidirectional, snap, cost, tags)  # type: ignore[arg-type]
         return self._add(Link, spec)
 

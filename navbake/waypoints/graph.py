@@ -106,7 +106,10 @@ class WaypointGraph:
         distances, indices = self._closest(asked, enabled, reachable_from)
         distance, index = float(distances[0]), int(indices[0])
         return lazy_hit(
-            self._points[index].copy(), distance, lambda: int(islands(self._edges, enabled)[index]), lambda: index
+            lambda: int(islands(self._edges, enabled)[index]),
+            lambda: index,
+            point=self._points[index].copy(),
+            distance=distance,
         )
 
     def closest_points(self, points: ArrayLike, reachable_from: ArrayLike | None = None) -> Floats:

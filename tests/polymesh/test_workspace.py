@@ -44,4 +44,4 @@ def test_every_mesh_gives_each_kernel_the_same_types(monkeypatch, tmp_path):
         ask(mesh)
         mesh.add_area(nb.Box((3, 0, 3), (1, 1, 1)), 2)
         ask(mesh)
-    assert [len(each) for each in types.values()] == [1, 1, 1, 1]
+    assert [len(each) for each in types.values()] == [1, 1, 1]

@@ -15,7 +15,7 @@ from tests.surface.yard import EAST, WEST, block, form, random_shape, wall, yard
 @pytest.fixture
 def carves(monkeypatch):
     calls, apply = [], Carver.apply
-    monkeypatch.setattr(Carver, "apply", lambda self, stamps: calls.append(stamps) or apply(self, stamps))
+    monkeypatch.setattr(Carver, "apply", lambda self, stamps, *rest: calls.append(stamps) or apply(self, stamps, *rest))
     return calls
 
 

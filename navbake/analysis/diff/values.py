@@ -9,6 +9,7 @@ import numpy as np
 
 from navbake.grid.navgrid import NavGrid
 from navbake.shapes import Faces
+from navbake.support.arrays import Floats
 from navbake.surface.handles import Area, Link, Obstacle
 from navbake.surface.surface import Surface
 
@@ -85,7 +86,11 @@ def _values(kind: str, handle: Obstacle | Area | Link) -> dict[str, Any]:
         values["shape"] = Faces(sorted(map(sorted, values["shape"].triangles)))
     if "tags" in values:
         values["tags"] = tuple(sorted(values["tags"]))
-    return values | {end: tuple(values[end].tolist()) for end in ("start", "end") if end in values}
+    return values | {end: _tuples(values[end]) for end in ("start", "end") if end in values}
+
+
+def _tuples(points: Floats) -> tuple[Any, ...]:
+    return tuple(points.tolist() if points.ndim == 1 else map(_tuples, points))
 
 
 def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[SettingChange]:

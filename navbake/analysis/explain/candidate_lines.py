@@ -190,12 +190,10 @@ def _shortest(outlines: IslandOutlines, ours: Longs, theirs: Longs) -> Floats:
 
 def linked_islands(mesh: NavMesh) -> list[tuple[int, int]]:
     """The (from, to) islands of each usable link. A bidirectional link gives both pairs."""
-    joined = []
-    for link in mesh.links.all():
-        if link.enabled and link.attached:
-            tail, head = mesh.islands_at([link.start, link.end], snap=link.snap).tolist()
-            joined += [(tail, head), (head, tail)][: 1 + link.bidirectional] if min(tail, head) >= 0 else []
-    return joined
+    backend = backend_of(mesh)
+    with backend.lock:
+        tails, heads = backend.state().linked_islands()
+    return sorted(set(zip(tails.tolist(), heads.tolist(), strict=True)))
 
 
 def by_neighbour(candidates: CandidateLines, island: int) -> dict[int, Floats]:

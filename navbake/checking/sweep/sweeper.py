@@ -172,11 +172,12 @@ def _parts_between_links(path: Path) -> Iterator[Floats]:
     """The parts of a path between its links."""
     points, first = path.ground_points, 0
     for link in sorted(path.links):
-        misses = np.linalg.norm(points[first:-1] - path.points[link], axis=1)
-        misses += np.linalg.norm(points[first + 1 :] - path.points[link + 1], axis=1)
+        rows = len(path.trajectories[link]) - 1
+        misses = np.linalg.norm(points[first:-rows] - path.points[link], axis=1)
+        misses += np.linalg.norm(points[first + rows :] - path.points[link + 1], axis=1)
         last = first + int(np.argmin(misses))
         yield points[first : last + 1]
-        first = last + 1
+        first = last + rows
     yield points[first:]
 
 

@@ -25,9 +25,13 @@ MAX_NAMES = 10
 class SnappedLink(NamedTuple):
     spec: LinkSpec
     ends: Floats
-    """(2, 3), in the Z-up frame. Snapped to the ground, where there is any."""
+    """(2, 3), in the Z-up frame. On the ground if it is attached; of a wide link, one place to cross."""
     polygons: tuple[int, int]
-    """-1 for an end that has no ground."""
+    """-1 if it is not attached."""
+    segments: Floats
+    """(2, 2, 3): its start and its end, as they were given."""
+    parts: Floats
+    """(n, 2, 2, 3): each stretch of it that is attached, as a segment at its start and one at its end."""
 
 
 class Connections(NamedTuple):
@@ -136,7 +140,10 @@ def export_mesh_of(job: ExportJob, origin: Any = None, switchable: bool = False)
         switches=[replace(spec, shape=moved_shape(spec.shape, -point, mesh.up)) for spec in mesh.switches],
         connections=mesh.connections._replace(ends=mesh.connections.ends - shift),
         data=data._replace(vertices=data.vertices - shift, detail_triangles=data.detail_triangles - shift),
-        links=[link._replace(ends=link.ends - shift) for link in mesh.links],
+        links=[
+            link._replace(ends=link.ends - shift, segments=link.segments - shift, parts=link.parts - shift)
+            for link in mesh.links
+        ],
     )
 
 

@@ -35,6 +35,7 @@ def encode_json(job: ExportJob, origin: object = None) -> Iterator[bytes]:
     links = [
         asdict(link.spec)
         | dict(zip(("start", "end"), points(link.ends), strict=True))
+        | ({"segments": points(link.segments), "parts": points(link.parts)} if link.spec.is_wide else {})
         | {"tags": sorted(link.spec.tags), "polygons": list(link.polygons)}
         for link in mesh.links
     ]
@@ -92,7 +93,9 @@ def decode_json(document: Any) -> MeshContents:
             specs.append(AreaSpec(area["name"], True, faces, area["cost"], area.get("tags", ())))
     specs += [spec for spec in map(decode_spec, document.get("switches", [])) if not spec.enabled]
     keys = "name", "enabled", "start", "end", "bidirectional", "snap", "cost"
-    specs += [LinkSpec(**{key: link[key] for key in keys}, tags=link.get("tags", ())) for link in document["links"]]
+    for link in document["links"]:
+        given = dict(zip(("start", "end"), link["segments"], strict=True)) if "segments" in link else {}
+        specs.append(LinkSpec(**{key: link[key] for key in keys} | given, tags=link.get("tags", ())))
     return MeshContents(data, up, None if agent is None else Agent(**agent), None, None, tuple(specs))
 
 

@@ -111,6 +111,8 @@ def _draw_obstacle(canvas: Canvas, window: PanelWindow, solid: Solid) -> Floats 
 def _draw_link(canvas: Canvas, window: PanelWindow, link: DrawnLink, here: list[bool]) -> Floats | None:
     """Returns where its name goes. `here` tells which ends are on this floor; any other is drawn as a ring."""
     line, colour = window.pixels(clip_segments(link.ends[None], window.between())[0]), link.colour
+    if len(link.wide_ends):
+        canvas.lines(window.pixels(clip_segments(link.wide_ends, window.between())[0]), colour, 3, 0.7)
     if not len(line):
         return None
     canvas.lines(line, palette.PAPER, 3.5, 0.7)

@@ -36,7 +36,7 @@ def features_of(drawing: Drawing, origin: Floats, heights: Floats) -> Json:
         names.append((solid.name, middle, palette.OBSTACLE, "Obstacles"))
     for link in drawing.links:
         colour, arc = link.colour, _arc(link)
-        lines = [chained(arc), *([] if link.bidirectional else [_arrow(arc, size)])]
+        lines = [chained(arc), link.wide_ends, *([] if link.bidirectional else [_arrow(arc, size)])]
         strokes["Links", colour, 2.5, 0 if link.enabled and link.attached else 4, True] += lines
         strokes["Links", colour, 11, 0, True].append(_dots(link.ends))
         names.append((link.name, arc[len(arc) // 2], colour, "Links"))

@@ -1,6 +1,6 @@
 """Keeps a mesh carved as shapes and tiles come and go, by carving again only the polygons that a change touches."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,9 +18,11 @@ from navbake.polymesh.ground import TiledGround, WholeGround
 from navbake.polymesh.query_mesh import QueryMesh
 from navbake.settings import Agent, BakeSettings
 from navbake.shapes import CarveShape
+from navbake.support.arrays import Floats
 
 _MIN_GARBAGE = 1 << 16
 """The live mesh is built again when it has grown by its own size, plus this many rows."""
+_EVERYWHERE = np.repeat([-np.inf, np.inf], 3)
 _ShapeChanges = dict[int, dict[int, PlacedShape | None]]
 """By base polygon, and then by the shape's key."""
 
@@ -51,9 +53,10 @@ class Carver:
         self._is_changing = False
         self._clear()
 
-    def apply(self, shapes: Mapping[int, CarveShape | None], ground: WholeGround | None = None) -> None:
+    def apply(self, shapes: Mapping[int, CarveShape | None], ground: WholeGround | None = None) -> Floats:
         """Places, moves or (with None) removes the shape with each key, and replaces tiled ground.
 
+        Returns boxes, (n, 6), that hold every live polygon that has come, gone or changed its row.
         If it raises, the mesh is unusable until it is called again, for the same keys at least.
         """
         was_cut_short, self._is_changing = self._is_changing, True
@@ -63,6 +66,7 @@ class Carver:
             else:
                 self._shapes.pop(key, None)
         changes: _ShapeChanges = {}
+        self._changed_boxes: list[Floats] = []
         if was_cut_short or getattr(ground or self._ground, "reach", 0) != getattr(self._ground, "reach", 0):
             self._ground, shapes = ground or self._ground, self._shapes
             self._clear()
@@ -81,6 +85,7 @@ class Carver:
         self._carve(changes)
         self._publish()
         self._is_changing = False
+        return np.array(self._changed_boxes).reshape(-1, 6)
 
     def snapshot(self) -> Snapshot:
         return Snapshot(self._ground, self._tile_rows, dict(self._cells), self.config if self._cells else None)
@@ -96,6 +101,7 @@ class Carver:
         self._cells: dict[int, PolygonCell] = {}
         self._live: LiveMesh | None = None
         self._tile_rows: TileRows | None = None
+        self._changed_boxes = [_EVERYWHERE]
         self.numbering += 1
         if isinstance(self._ground, TiledGround):
             self._start_live()
@@ -121,7 +127,7 @@ class Carver:
             for key, placement in self._placements.items():
                 self._placements[key] = placement._replace(polygons={new[polygon] for polygon in placement.polygons})
             self.numbering += 1
-        live = self._start_live()
+        live, self._changed_boxes = self._start_live(), [_EVERYWHERE]
         for polygon, cell in self._cells.items():
             if cell.is_carved:
                 live.replace(polygon, cell, self._zone_of)
@@ -139,9 +145,11 @@ class Carver:
             for key in self._cells.pop(polygon).shapes.keys() & self._placements.keys():
                 self._placements[key].polygons.remove(polygon)
         first_triangle = live.rows.triangles.used
+        self._note_changed(rows[key] for key in keys & rows.keys())
         self._ground, self._tile_rows = ground, replace_tiles(live, rows, keys, ground)
         self.numbering += 1
         self._publish()
+        self._note_changed(self._tile_rows[key] for key in keys & self._tile_rows.keys())
         added = live.rows.triangles.array[first_triangle : live.rows.triangles.used]
         if len(added) and self._placements:
             box = added[..., 0].min(), added[..., 1].min(), added[..., 0].max(), added[..., 1].max()
@@ -160,9 +168,17 @@ class Carver:
             cell = self._cells[polygon] = with_shapes(old, changes[polygon], self.config)
             if cell.is_carved or old.is_carved:
                 (self._live or self._start_live()).replace(polygon, cell, self._zone_of)
+                self._note_changed([range(polygon, polygon + 1)])
             if not (cell.shapes or cell.halves):
                 del self._cells[polygon]
             self.numbering += bool(cell.halves)
+
+    def _note_changed(self, ranges: Iterable[range]) -> None:
+        """Notes the box of each range of base polygons."""
+        polygons, triangles = self.base.detail.polygons, self.base.detail.triangles
+        for each in ranges:
+            corners = triangles[polygons["first_triangle"][each[0]] : polygons["end_triangle"][each[-1]]]
+            self._changed_boxes.append(np.append(corners.min(axis=(0, 1)), corners.max(axis=(0, 1))))
 
     def _publish(self) -> None:
         if self._live is None:

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from navbake.geometry.bvh_forest import BvhForest
-from navbake.jit.records import Records, joined
+from navbake.jit.records import joined
 from navbake.polymesh.flow_field.continuous_dijkstra import run_continuous_dijkstra
 from navbake.polymesh.flow_field.sample import KEYS_PER_BASE, FieldData, mark_needed
-from navbake.polymesh.flow_field.state import LINK_END, FieldMarks, Wavefront, clear_marks, fitted_marks, new_wavefront
+from navbake.polymesh.flow_field.state import FieldMarks, Wavefront, clear_marks, fitted_marks, new_wavefront
 from navbake.polymesh.query_mesh import DetailMesh, index_triangles, live_triangles
 from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.support.arrays import Floats, Ints, starts
@@ -39,11 +39,11 @@ class FieldBuilder:
         An `outward` field has the costs of paths from the goals, which take one-way links the other way. With a finite
         `max_cost`, the field refers to the live mesh, and can be read only until that changes.
         """
-        mesh, link_ends = context.mesh, _link_ends(context.links, costs.links, outward)
-        marks = fitted_marks(self._borrow(), mesh, len(link_ends))
+        mesh = context.mesh
+        marks = fitted_marks(self._borrow(), mesh, len(context.links.sides))
         capacity = _MIN_CAPACITY + _CAPACITY_PER_EDGE * (len(goals) + len(mesh.edges) * (max_cost == math.inf))
         while True:
-            front = new_wavefront(mesh, costs.zones, link_ends, marks, capacity, max_cost)
+            front = new_wavefront(context, costs, marks, capacity, max_cost, outward)
             run_continuous_dijkstra(front, goals, goal_polygons)
             clear_marks(front)
             if not front.state[0]["is_full"]:
@@ -56,17 +56,6 @@ class FieldBuilder:
             return self._idle.pop()
         except IndexError:
             return None
-
-
-def _link_ends(links: Records, factors: Floats, outward: bool) -> Records:
-    ends, lengths = np.zeros((len(links), 2), LINK_END), np.linalg.norm(links["end"] - links["start"], axis=1)
-    ends["x"], ends["y"], ends["z"] = np.stack([links["start"], links["end"]], axis=1).transpose(2, 0, 1)
-    ends["polygon"] = np.column_stack([links["start_polygon"], links["end_polygon"]])
-    is_usable = (ends["polygon"] >= 0).all(axis=1) & (factors < math.inf)
-    ends["link_cost"] = math.inf
-    ends["link_cost"][is_usable] = (factors[is_usable] * lengths[is_usable])[:, None]
-    ends["link_cost"][~links["two_way"], int(outward)] = math.inf
-    return ends.reshape(-1)
 
 
 def _field_data(front: Wavefront, detail: DetailMesh) -> FieldData:

@@ -7,35 +7,32 @@ were needless are trimmed away at the next edge.
 import math
 
 from navbake.geometry.heap import pop
-from navbake.geometry.vectors import Triple, position3, row, xy
+from navbake.geometry.vectors import Triple, position3, row
 from navbake.jit import helper, kernel
-from navbake.polymesh.edge_window import distance_at, window_of
+from navbake.polymesh.edge_window import EdgeWindow, distance_at, window_of
+from navbake.polymesh.flow_field.links import cross_link, cross_link_at
 from navbake.polymesh.flow_field.propagate import propagate_source, propagate_window
 from navbake.polymesh.flow_field.refraction import refract, within_critical_angle
 from navbake.polymesh.flow_field.state import (
     NONE,
     Wavefront,
     add_source,
+    add_walked_source,
     cost_factor_in,
     edge_axis,
     enqueue,
     is_beyond_limit,
-    may_spread,
     point_at,
 )
 from navbake.polymesh.flow_field.trim_windows import trim
-from navbake.polymesh.flow_field.wedges import cost_via
+from navbake.polymesh.links.table import side_point
 from navbake.support.arrays import Floats, Ints
 
 
 @kernel
 def run_continuous_dijkstra(front: Wavefront, goals: Floats, goal_polygons: Ints) -> None:
     """Fills in the sources and wedges of goals on the ground, in the Z-up frame. One in the polygon -1 is left out."""
-    state, ends = front.state[0], front.link_ends
-    for index in range(len(ends)):
-        polygon, candidate = ends[index].polygon, len(front.edges) + index
-        if ends[index].link_cost < math.inf and may_spread(front, polygon, ends[index ^ 1].polygon):
-            front.candidates[candidate].next, front.first_link_end[polygon] = front.first_link_end[polygon], candidate
+    state = front.state[0]
     for index in range(len(goals)):
         if goal_polygons[index] >= 0:
             source = add_source(front, NONE, row(goals, index), goal_polygons[index], 0.0)
@@ -61,7 +58,9 @@ def _close_window(front: Wavefront, index: int, key: float) -> None:
         enqueue(front, window.key, index)  # Its key has risen, and cheaper windows may yet trim it further.
         return
     window.is_open = False
-    if is_left and window.factor == cost_factor_in(front, front.edges[window.edge].polygon):
+    if is_left and window.edge >= len(front.edges):
+        cross_link(front, window.source, window.edge - len(front.edges), window_of(window))
+    elif is_left and window.factor == cost_factor_in(front, front.edges[window.edge].polygon):
         propagate_window(front, index)
     elif is_left:
         _cross_border(front, index)
@@ -80,7 +79,7 @@ def _cross_border(front: Wavefront, index: int) -> None:
     for at, is_needed in ((min(low, window.high), passes_low), (max(high, window.low), passes_high)):
         if is_needed:
             x, y = point_at(start, heading, at)
-            source = _add_walked_source(front, record.source, (x, y, math.nan), before)
+            source = add_walked_source(front, record.source, (x, y, math.nan), before)
             propagate_source(front, source, polygon, record.factor * distance_at(window, at))
 
 
@@ -95,15 +94,14 @@ def _close_candidate(front: Wavefront, index: int) -> None:
             source = _add_candidate_source(front, index, position3(edge), edge.polygon)
             propagate_source(front, source, edge.polygon, candidate.cost)
         return
-    end, start = front.link_ends[end_index], front.link_ends[end_index ^ 1]
-    if is_beyond_limit(front, candidate.cost + end.link_cost):
-        return
-    landing = _add_candidate_source(front, index, position3(end), end.polygon)
-    cost = front.sources[landing].cost + end.link_cost
-    source = add_source(front, landing, position3(start), start.polygon, cost)
-    front.sources[source].link, link_end = end_index // 2, front.sources[source].link_end
-    link_end[0], link_end[1], link_end[2] = end.x, end.y, end.z
-    propagate_source(front, source, start.polygon, candidate.cost + end.link_cost)
+    side, t = end_index // 2, float(end_index % 2)
+    near, far = front.links.sides[side], front.links.sides[side ^ 1]
+    landing = _add_candidate_source(front, index, side_point(near, t), near.polygon)
+    cross_link_at(front, landing, side, t, candidate.cost)
+    if near.length == 0 and far.length > 0:
+        cross_link_at(front, landing, side, 1.0, candidate.cost)
+        sigma = candidate.cost / cost_factor_in(front, near.polygon)
+        cross_link(front, landing, side, EdgeWindow(0.0, 0.0, 0.0, 0.0, sigma))
 
 
 @helper
@@ -112,12 +110,5 @@ def _add_candidate_source(front: Wavefront, index: int, point: Triple, polygon: 
     candidate = front.candidates[index]
     parent = candidate.source + 0
     if candidate.is_bent:
-        parent = _add_walked_source(front, parent, (candidate.bend[0], candidate.bend[1], math.nan), polygon)
-    return _add_walked_source(front, parent, point, polygon)
-
-
-@helper
-def _add_walked_source(front: Wavefront, parent: int, point: Triple, polygon: int) -> int:
-    """Appends a source that sees its parent across this polygon's zone."""
-    factor = cost_factor_in(front, polygon)
-    return add_source(front, parent, point, polygon, cost_via(front.sources, parent, xy(point), factor))
+        parent = add_walked_source(front, parent, (candidate.bend[0], candidate.bend[1], math.nan), polygon)
+    return add_walked_source(front, parent, point, polygon)

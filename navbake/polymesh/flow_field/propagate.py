@@ -4,22 +4,23 @@ import math
 
 from navbake.geometry.vectors import Pair, clip_interval, cross, dot, minus, norm, position
 from navbake.jit import helper
-from navbake.polymesh.edge_window import EdgeWindow
+from navbake.polymesh.edge_window import EdgeWindow, min_distance
 from navbake.polymesh.flow_field.refraction import refract
 from navbake.polymesh.flow_field.state import (
-    NONE,
     Wavefront,
     cost_factor_in,
     edge_axis,
     enqueue,
+    link_factor_to,
     may_spread,
     next_row,
     note_reached,
     point_at,
 )
 from navbake.polymesh.flow_field.trim_windows import add_window
-from navbake.polymesh.flow_field.wedges import distance_via
+from navbake.polymesh.flow_field.wedges import beyond_window, distance_via
 from navbake.polymesh.half_edges import distance_outside, touches
+from navbake.polymesh.links.table import NO_SIDE, first_side, seen_interval
 
 
 @helper
@@ -31,6 +32,15 @@ def propagate_window(front: Wavefront, index: int) -> None:
     wedge = _add_wedge(front, window.source, front.edges[window.edge].polygon, window.sigma, right, left)
     front.wedges[wedge].lowest = window.key / window.factor
     _propagate_wedge(front, wedge, window.edge, False)
+
+
+@helper
+def propagate_landing(front: Wavefront, index: int, window: EdgeWindow) -> None:
+    """Propagates a virtual source from its window on a link's side, which is within its polygon."""
+    source = front.sources[index]
+    wedge = _add_wedge(front, index, source.polygon, window.sigma, (source.bx, source.by), (source.ax, source.ay))
+    front.wedges[wedge].lowest = min_distance(window)
+    _propagate_wedge(front, wedge, front.polygons[source.polygon].edge, True)
 
 
 @helper
@@ -95,10 +105,32 @@ def _propagate_wedge(front: Wavefront, index: int, first: int, sees_all: bool) -
         current = edge.next
         if current == first:
             break
-    candidate = front.first_link_end[polygon]
-    while candidate != NONE:
-        _relax(front, index, candidate, position(front.link_ends[candidate - len(edges)]), False)
-        candidate = front.candidates[candidate].next
+    for which in range(2 if front.link_costs.least_factor < math.inf else 0):
+        side = first_side(front.links, polygon, which)
+        while side != NO_SIDE:
+            if link_factor_to(front, side) < math.inf:
+                _reach_side(front, index, side)
+            side = front.links.sides[side].next + 0
+
+
+@helper
+def _reach_side(front: Wavefront, index: int, side: int) -> None:
+    """Relaxes the ends of a link's side, and opens the window in which a wedge meets it."""
+    record, wedge, first = front.links.sides[side], front.wedges[index], len(front.edges) + 2 * side
+    a, b, source = (record.ax, record.ay), (record.bx, record.by), position(wedge)
+    _relax(front, index, first, a, False)
+    if record.length == 0:
+        return
+    _relax(front, index, first + 1, b, False)
+    slack = front.state[0].slack + record.slack
+    right, left = minus((wedge.ax, wedge.ay), source), minus((wedge.bx, wedge.by), source)
+    low, high = seen_interval(record, source, right, left, slack)
+    low, high = clip_interval(low, high, beyond_window(wedge, a, slack), beyond_window(wedge, b, slack))
+    if low < high:
+        offset, heading = minus(source, a), (record.ux, record.uy)
+        foot, depth = dot(offset, heading), abs(cross(heading, offset))
+        window = EdgeWindow(low * record.length, high * record.length, foot, depth, wedge.sigma)
+        add_window(front, wedge.source, len(front.edges) + side, cost_factor_in(front, wedge.polygon), window)
 
 
 @helper

@@ -7,7 +7,7 @@ from navbake.geometry.binary_search import lower_bound
 from navbake.geometry.vectors import Pair, Triple, minus, norm, point_from_z_up, point_to_z_up, position, row, xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
-from navbake.polymesh.flow_field.wedges import cost_via, distance_via, waypoint_of
+from navbake.polymesh.flow_field.wedges import cost_via, distance_via, link_end_of, waypoint_of
 from navbake.polymesh.nearest import on_ground, snap
 from navbake.polymesh.query_mesh import DetailMesh
 from navbake.polymesh.snap_extents import SnapExtents
@@ -88,17 +88,31 @@ def _read(field: FieldData, polygon: Record, point: Triple, reading: Record) -> 
     if cost > field.max_cost:
         return False
     (x, y), z, waypoint_polygon, link = bend, math.nan, wedge.polygon, -1
-    if to_bend <= _ARRIVED * slack:
+    if to_bend <= _ARRIVED * slack or _enters_link(source, bend, slack):
         x, y = waypoint_of(source, bend)
-        while source.parent >= 0 and source.link < 0 and norm(minus((x, y), at)) <= _ARRIVED * slack:
+        while source.parent >= 0 and source.link < 0:
+            if norm(minus((x, y), at)) > _ARRIVED * slack and not _enters_link(
+                field.sources[source.parent], (x, y), slack
+            ):
+                break
             source = field.sources[source.parent]
             x, y = waypoint_of(source, (x, y))
         z, waypoint_polygon, link = source.z, source.polygon, source.link
     waypoint = on_ground(field.detail, waypoint_polygon, (x, y, point[2])) if math.isnan(z) else (x, y, z)
     write_walk(reading, point_from_z_up(point, y_up), point_from_z_up(waypoint, y_up), cost, source.goal, y_up, slack)
     if link >= 0:
-        write_link(reading, link, point_from_z_up((source.link_end[0], source.link_end[1], source.link_end[2]), y_up))
+        end = link_end_of(source, (x, y))
+        end = on_ground(field.detail, source.end_polygon, end) if source.end_polygon >= 0 else end
+        write_link(reading, link, point_from_z_up(end, y_up))
     return True
+
+
+@helper
+def _enters_link(source: Record, point: Pair, slack: float) -> bool:
+    """Whether a point is on the side of a wide link that this source stands for."""
+    if not (source.is_refracted and source.link >= 0):
+        return False
+    return norm(minus(waypoint_of(source, point), point)) <= _ARRIVED * slack
 
 
 @helper

@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.geometry.heap import ENTRY, Heap, push
-from navbake.geometry.vectors import Pair, Triple, norm, position
+from navbake.geometry.vectors import Pair, Triple, norm, position, xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.edge_window import WINDOW_FIELDS
-from navbake.polymesh.flow_field.wedges import SOURCE, WEDGE
+from navbake.polymesh.flow_field.wedges import SOURCE, WEDGE, cost_via
 from navbake.polymesh.half_edges import HalfEdges, edge_from
+from navbake.polymesh.links.table import NO_SIDE, LinkArrays, LinkCosts, entry_factor, first_side
 from navbake.polymesh.query_mesh import QueryMesh
+from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.polymesh.tolerances import SIDE_CONCAVITY_FACTOR
 from navbake.support.arrays import Flags, Floats, Ints
 
@@ -21,16 +23,13 @@ _NO_SOURCE_YET = -2
 
 WINDOW = layout(factor="f8", key="f8", **WINDOW_FIELDS, is_open="i4")
 """A window on the half-edge `edge`, which is to be propagated into that half-edge's polygon. `factor` is the cost
-factor between it and its source, and `key` its lowest cost."""
+factor between it and its source, and `key` its lowest cost. After the half-edges come the sides of links."""
 
-CANDIDATE = layout(cost="f8", bend="2f8", source="i4", next="i4", is_bent="?", is_open="?")
-"""A corner or a link end, which becomes a source when it leaves the open list. The cheapest path found from it goes to
-`source`, by `bend` if it `is_bent`. `next` chains the link ends of a polygon."""
+CANDIDATE = layout(cost="f8", bend="2f8", source="i4", is_bent="?", is_open="?")
+"""A corner or an end of a link's side, which becomes a source when it leaves the open list. The cheapest path found
+from it goes to `source`, by `bend` if it `is_bent`."""
 
-LINK_END = layout(x="f8", y="f8", z="f8", link_cost="f8", polygon="i4")
-"""Two in a row make a link. `link_cost` is that of arriving at this end from the other; infinite if none may."""
-
-_COUNTS = ["sources", "windows", "wedges", "open_count", "reached", "is_full"]
+_COUNTS = ["sources", "windows", "wedges", "open_count", "reached", "is_full", "is_outward"]
 _STATE = layout(slack="f8", max_cost="f8", **dict.fromkeys(_COUNTS, "i8"))
 
 
@@ -39,7 +38,6 @@ class FieldMarks(NamedTuple):
 
     candidates: Records
     newest_window: Ints
-    first_link_end: Ints
     last_source: Ints
     queue: Ints
     reached: Ints
@@ -48,7 +46,8 @@ class FieldMarks(NamedTuple):
 class Wavefront(NamedTuple):
     edges: HalfEdges
     polygons: Records
-    link_ends: Records
+    links: LinkArrays
+    link_costs: LinkCosts
     zone_factors: Floats
     """1 for excluded ground, which holds only the wedges of goals that touch it."""
     zone_excluded: Flags
@@ -60,11 +59,9 @@ class Wavefront(NamedTuple):
     open_list: Heap
     """Holds windows by their index, and candidates by the complement of theirs."""
     candidates: Records
-    """One for the start of each half-edge, then one for each link end."""
+    """One for the start of each half-edge, then two for each side of a link."""
     newest_window: Ints
-    """By half-edge."""
-    first_link_end: Ints
-    """By polygon: a candidate."""
+    """By half-edge, and then by side."""
     last_source: Ints
     """By polygon: the last source that touched it. It is NONE until the search reaches the polygon."""
     queue: Ints
@@ -73,25 +70,27 @@ class Wavefront(NamedTuple):
     """The polygons that the search has reached."""
 
 
-def fitted_marks(old: FieldMarks | None, mesh: QueryMesh, link_ends: int) -> FieldMarks:
+def fitted_marks(old: FieldMarks | None, mesh: QueryMesh, sides: int) -> FieldMarks:
     """Clear marks for a mesh: the old ones, if they are large enough."""
     edges, polygons = len(mesh.edges), len(mesh.detail.polygons)
-    if old and len(old.candidates) >= edges + link_ends and len(old.newest_window) >= edges:
+    if old and len(old.candidates) >= edges + 2 * sides and len(old.newest_window) >= edges + sides:
         if len(old.queue) >= polygons:
             return old
-    candidates = np.zeros(edges + 2 * link_ends, CANDIDATE)
+    candidates = np.zeros(edges + 2 * sides, CANDIDATE)
     candidates["cost"] = math.inf
-    return FieldMarks(candidates, *(np.full(count, NONE, np.int32) for count in (edges, *[polygons] * 4)))
+    return FieldMarks(candidates, *(np.full(count, NONE, np.int32) for count in (edges + sides, *[polygons] * 3)))
 
 
 def new_wavefront(
-    mesh: QueryMesh, zone_factors: Floats, link_ends: Records, marks: FieldMarks, capacity: int, max_cost: float
+    context: SearchContext, costs: CostTable, marks: FieldMarks, capacity: int, max_cost: float, is_outward: bool
 ) -> Wavefront:
+    mesh, zone_factors = context.mesh, costs.zones
     excluded, state = zone_factors == math.inf, np.zeros(1, _STATE)
     state["slack"], state["max_cost"] = mesh.detail.tolerance + SIDE_CONCAVITY_FACTOR * mesh.concavity, max_cost
-    factors = np.where(excluded, 1.0, zone_factors)
+    factors, state["is_outward"] = np.where(excluded, 1.0, zone_factors), is_outward
     growing = (np.empty(capacity, kind) for kind in (SOURCE, WINDOW, WEDGE, ENTRY))
-    return Wavefront._make((mesh.edges, mesh.detail.polygons, link_ends, factors, excluded, state, *growing, *marks))
+    inputs = mesh.edges, mesh.detail.polygons, context.links, costs.links, factors, excluded
+    return Wavefront._make((*inputs, state, *growing, *marks))
 
 
 @kernel
@@ -107,9 +106,12 @@ def clear_marks(front: Wavefront) -> None:
             edge = edges[edge].next
             if edge == first:
                 break
-    for index in range(len(front.link_ends)):
-        front.candidates[len(edges) + index].cost, front.candidates[len(edges) + index].is_open = math.inf, False
-        front.first_link_end[max(front.link_ends[index].polygon, 0)] = NONE
+        for which in range(2):
+            side = first_side(front.links, polygon, which)
+            while side != NO_SIDE:
+                for end in range(len(edges) + 2 * side, len(edges) + 2 * side + 2):
+                    front.candidates[end].cost, front.candidates[end].is_open = math.inf, False
+                front.newest_window[len(edges) + side], side = NONE, front.links.sides[side].next + 0
 
 
 @helper
@@ -152,6 +154,15 @@ def may_spread(front: Wavefront, polygon: int, onward: int) -> bool:
 
 
 @helper
+def link_factor_to(front: Wavefront, side: int) -> float:
+    """The cost factor of the link that the search would cross from a side; infinite if it may not."""
+    sides = front.links.sides
+    if not may_spread(front, sides[side].polygon, sides[side ^ 1].polygon):
+        return math.inf
+    return entry_factor(front.links, front.link_costs, side if front.state[0].is_outward else side ^ 1)
+
+
+@helper
 def next_row(state: Record, used: int, capacity: int) -> int:
     """The row to write next. In a full array it is the last one again, and the search is given up."""
     state.is_full |= used >= capacity
@@ -176,3 +187,10 @@ def add_source(front: Wavefront, parent: int, point: Triple, polygon: int, cost:
     source.is_refracted, source.polygon, source.parent, source.link = False, polygon, parent, NONE
     source.goal, source.cost = front.sources[parent].goal if parent >= 0 else NONE, cost
     return index
+
+
+@helper
+def add_walked_source(front: Wavefront, parent: int, point: Triple, polygon: int) -> int:
+    """Appends a source that sees its parent across this polygon's zone."""
+    factor = cost_factor_in(front, polygon)
+    return add_source(front, parent, point, polygon, cost_via(front.sources, parent, xy(point), factor))

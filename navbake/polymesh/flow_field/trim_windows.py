@@ -39,7 +39,8 @@ def trim(front: Wavefront, index: int) -> bool:
     window, slack = front.windows[index], front.state[0].slack
     first = front.newest_window[_chain_of(front, window.edge, window.factor)]
     if first != NONE and not (first == index and window.next == NONE):
-        length = edge_axis(front.edges, window.edge)[2]
+        side = window.edge - len(front.edges)
+        length = edge_axis(front.edges, window.edge)[2] if side < 0 else front.links.sides[side].length
         window.low = dominated_until(front.windows, index, first, length, False, slack)
         if window.high - window.low > slack:
             window.high = length - dominated_until(front.windows, index, first, length, True, slack)
@@ -50,6 +51,8 @@ def trim(front: Wavefront, index: int) -> bool:
 @helper
 def _chain_of(front: Wavefront, edge: int, factor: float) -> int:
     """The half-edge that lists a window's competitors. A cost border has one list for each side's cost factor."""
+    if edge >= len(front.edges):
+        return edge
     twin = front.edges[edge].twin
     if cost_factor_in(front, front.edges[edge].polygon) != factor:
         return int(twin + 0)

@@ -24,11 +24,11 @@ def standing(detail: DetailMesh, points: Floats, extents: SnapExtents, costs: Fl
 
 
 def closest_included(detail: DetailMesh, points: Floats, costs: Floats) -> tuple[Floats, Ints]:
-    """The nearest ground in 3D that is not excluded, and its live polygon; or the point itself, and -1."""
+    """The nearest ground in 3D that is not excluded, and its triangle; or the point itself, and -1."""
     marks = (costs < math.inf)[detail.polygons["zone"]].view(_MARK)
-    found, polygons = np.empty_like(points), np.empty(len(points), np.int32)
-    _find_closest(detail, new_stack(), ReachedClusters(marks, 1, True, -1), points, found, polygons)
-    return found, polygons
+    found, triangles = np.empty_like(points), np.empty(len(points), np.int32)
+    _find_closest(detail, new_stack(), ReachedClusters(marks, 1, True, -1), points, found, triangles)
+    return found, triangles
 
 
 @kernel
@@ -43,10 +43,9 @@ def _stand_all(
 
 @kernel
 def _find_closest(
-    detail: DetailMesh, stack: Ints, included: ReachedClusters, points: Floats, found: Floats, polygons: Ints
+    detail: DetailMesh, stack: Ints, included: ReachedClusters, points: Floats, found: Floats, triangles: Ints
 ) -> None:
     for index in range(len(points)):
         asked = point_to_z_up(row(points, index), detail.y_up)
-        triangle, point = closest(detail, stack, asked, math.inf, ANY_ISLAND, included)
-        polygons[index] = detail.owner[triangle] if triangle >= 0 else -1
+        triangles[index], point = closest(detail, stack, asked, math.inf, ANY_ISLAND, included)
         set_row(found, index, point_from_z_up(point, detail.y_up))

@@ -1,6 +1,8 @@
 """ALT's preprocessing: chooses landmarks and measures the distances to them, once searches are slow enough to gain."""
 
 import threading
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -16,32 +18,33 @@ from navbake.support.arrays import Floats
 
 _EXCESS_PER_CORNER = 50
 """About the nodes that a table takes to build. So it never costs much more than the searches have already wasted."""
-_FEWEST_CORNERS, _MOST_CORNERS = 200, 200_000
+FEWEST_CORNERS, _MOST_CORNERS = 200, 200_000
 """Of an island that is worth landmarks, and of a mesh that may pause a query for them."""
 _NODE_CAPACITY = 1 << 20
 
 
 class LazyLandmarks:
-    """The landmark table of one mesh. It starts empty, so a script that asks a few times never pays for it."""
+    """The landmark table of one kind of search. It starts empty, so a script that asks a few times never pays."""
 
-    def __init__(self) -> None:
-        self.table, self.is_final = NO_LANDMARKS, False
+    def __init__(self, empty: object = NO_LANDMARKS) -> None:
+        self.table: Any = empty
+        self.is_final = False
         self._excess, self._lock = 0.0, threading.Lock()
 
-    def count_excess(self, nodes: float, base: QueryMesh) -> None:
+    def count_excess(self, nodes: float, base: QueryMesh, build: Callable[[], object] | None = None) -> None:
         """Counts nodes that landmarks might have spared, and builds the table after enough. No other thread waits."""
         self._excess += nodes
         if self._excess < _EXCESS_PER_CORNER * len(base.edges) or not self._lock.acquire(blocking=False):
             return
         try:
             if not self.is_final and len(base.edges) <= _MOST_CORNERS:
-                self.table = build_landmark_table(base)
+                self.table = build() if build else build_landmark_table(base)
             self.is_final = True
         finally:
             self._lock.release()
 
 
-def build_landmark_table(base: QueryMesh, fewest_corners: int = _FEWEST_CORNERS) -> LandmarkTable:
+def build_landmark_table(base: QueryMesh, fewest_corners: int = FEWEST_CORNERS) -> LandmarkTable:
     """Builds the table by farthest selection: an island's next landmark is the vertex farthest from those before it."""
     edges, polygons = base.edges, base.detail.polygons
     table = np.zeros((len(edges), LANDMARKS + 2))
@@ -72,5 +75,5 @@ def _one_to_all(mesh: QueryMesh, arrays: PolyanyaArrays, source: int, distances:
     """Writes the path length from the start of a half-edge to every `vertex_id`. False if `arrays` are too small."""
     start = position(mesh.edges[source])
     query = PolyanyaQuery(start, source, -1, ANY_RANK, mesh.detail.tolerance, collinear_slack(mesh), 1)
-    _, count = run_polyanya(mesh.edges, arrays, query, None, None, None, distances)
+    _, count = run_polyanya(mesh.edges, arrays, query, None, distances)
     return has_capacity(arrays.nodes, count)

@@ -1,13 +1,15 @@
 """The input of a path search: the mesh with its links, and the costs that the query filter gives them."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.jit.records import Records
+from navbake.polymesh.links.table import WITHOUT_LINKS, LinkArrays, LinkCosts
 from navbake.polymesh.query_mesh import QueryMesh
+from navbake.polymesh.search.alt_tables import LazyLandmarks
 from navbake.support.arrays import Ints
 
 
@@ -18,9 +20,12 @@ class SearchContext(NamedTuple):
     """Later changes edit it in place, so a finished path never reads it."""
     base: QueryMesh
     """The uncarved mesh. It never changes."""
-    links: Records
-    handles: tuple[Any, ...]
-    """What `path.links` shows for each link."""
+    links: LinkArrays
+    """They are edited in place too."""
+    handles: Mapping[int, Any]
+    """What `path.links` shows, by a link's key."""
+    areas_of: Callable[[int], tuple[Any, ...]]
+    """What `path.areas` shows for a zone."""
     polygon_ids: Callable[[Ints, Ints], Ints]
     """From base polygons and the ordinals of their pieces to public polygon ids."""
     validity: Any = None
@@ -30,14 +35,16 @@ class SearchContext(NamedTuple):
 
 
 class CostTable:
-    """The cost factor of each zone and of each link; inf excludes it. Neither array may change afterwards."""
+    """The cost factors of zones and links, for one revision; inf excludes. They may not change afterwards."""
 
-    __slots__ = ("default_factor", "has_excluded", "has_links", "is_uniform", "links", "zones")
+    __slots__ = ("default_factor", "has_excluded", "has_links", "is_plain", "landmarks", "links", "zones")
 
-    def __init__(self, zones: ArrayLike, links: ArrayLike) -> None:
-        self.zones, self.links = np.array(zones, np.float64), np.array(links, np.float64)
+    def __init__(self, zones: ArrayLike, links: LinkCosts = WITHOUT_LINKS) -> None:
+        self.zones, self.links = np.array(zones, np.float64), links
         distinct = set(self.zones.tolist())
         self.default_factor = float(self.zones[0])
-        self.has_excluded = np.inf in distinct
-        self.is_uniform = len(distinct) == 1 and not self.has_excluded
-        self.has_links = len(self.links) > 0 and bool(self.links.min() < np.inf)
+        self.has_excluded = math.inf in distinct
+        self.has_links = links.least_factor < math.inf
+        self.is_plain = len(distinct) == 1 and not self.has_excluded and not self.has_links
+        self.landmarks = LazyLandmarks(None)
+        """Those of the weighted search."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from navbake.geometry.up_axis import from_z_up
+from navbake.polymesh.links.table import side_ends, usable_sides
 from navbake.polymesh.local.excluded import ways_out
 from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.polymesh.snap_extents import SnapExtents
@@ -37,7 +38,7 @@ def _paths_out(
 
     ways, any_ground = ways_out(context.mesh, np.array([start]), extents, costs.zones), _on_any_ground(costs)
     if ways["is_straight"].any():
-        on_foot = CostTable(any_ground.zones, np.full_like(costs.links, np.inf))
+        on_foot = CostTable(any_ground.zones)
         return [(search(start, end, on_foot), end) for end in np.unique(ways["end"][ways["is_straight"]], axis=0)]
     if (ways["end"] != ways["start"]).any():
         inside, ends = CostTable(np.where(costs.zones == np.inf, 1.0, np.inf), costs.links), ends_near(start, True)
@@ -55,10 +56,6 @@ def _on_any_ground(costs: CostTable) -> CostTable:
 
 
 def _included_link_ends(context: SearchContext, costs: CostTable) -> Floats:
-    detail, links = context.mesh.detail, context.links
-    points, polygons = (
-        np.vstack([links["start"], links["end"]]),
-        np.append(links["start_polygon"], links["end_polygon"]),
-    )
-    is_included = (polygons >= 0) & (costs.zones[detail.polygons["zone"][polygons]] < np.inf)
-    return from_z_up(points[is_included], "y" if detail.y_up else "z")
+    detail, sides = context.mesh.detail, context.links.sides[usable_sides(context.links, costs.links) ^ 1]
+    ends = side_ends(sides[costs.zones[detail.polygons["zone"][sides["polygon"]]] < np.inf])
+    return from_z_up(np.unique(ends.reshape(-1, 3), axis=0), "y" if detail.y_up else "z")

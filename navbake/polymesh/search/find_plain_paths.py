@@ -13,7 +13,7 @@ from navbake.polymesh.half_edges import distance_outside
 from navbake.polymesh.nearest import closest, island_under, new_stack, snap_ends
 from navbake.polymesh.query_mesh import QueryMesh, collinear_slack
 from navbake.polymesh.search.alt_heuristic import LANDMARKS, LandmarkTable, set_goal_bounds
-from navbake.polymesh.search.nodes import NODE, Nodes, PolyanyaQuery
+from navbake.polymesh.search.nodes import NO_PATH, NODE, OUT_OF_CAPACITY, Nodes, PolyanyaQuery
 from navbake.polymesh.search.path_buffers import (
     BAD_POINT,
     COMPLETE,
@@ -23,14 +23,13 @@ from navbake.polymesh.search.path_buffers import (
     SEARCH_NODE,
     WAYPOINT,
     PathBuffers,
-    add_waypoint,
+    add_walk,
     finish_waypoints,
     nodes_to_polygons,
+    set_waypoint,
     trace_back,
 )
 from navbake.polymesh.search.polyanya import (
-    NO_PATH,
-    OUT_OF_CAPACITY,
     ROOT_BEST,
     PolyanyaArrays,
     SingleGoal,
@@ -40,8 +39,10 @@ from navbake.polymesh.snap_extents import SnapExtents
 from navbake.settings import LARGEST_COORDINATE
 from navbake.support.arrays import Floats, Ints, Longs
 
-_SHORT_SEARCH, _DETOUR = 150, 1.1
+SHORT_SEARCH, _DETOUR = 150, 1.1
 """Landmarks gain nothing on a search of so few nodes, nor on a path that is about as long as the straight line."""
+NODES_PER_CALL = 1 << 20
+"""A kernel returns after the path that makes this many, so that Python sees Ctrl-C."""
 
 
 class PathScratch(NamedTuple):
@@ -72,8 +73,11 @@ def find_plain_paths(
     cost_factor: float,
     summaries: Records,
 ) -> int:
-    """Finds the path for each start and goal, (paths, 2, 3) in the level's frame. Returns how many fitted `scratch`."""
-    y_up, waypoints_end, corridor_end = mesh.detail.y_up, 0, 0
+    """Finds the path for each start and goal, (paths, 2, 3) in the level's frame.
+
+    Returns how many it did before `scratch` or NODES_PER_CALL ran out.
+    """
+    y_up, waypoints_end, corridor_end, total = mesh.detail.y_up, 0, 0, 0
     for index in range(len(ends)):
         start, goal = point_to_z_up(row(ends[index], 0), y_up), point_to_z_up(row(ends[index], 1), y_up)
         out = PathBuffers(scratch.out.waypoints[waypoints_end:], scratch.out.corridor[corridor_end:])
@@ -86,7 +90,10 @@ def find_plain_paths(
         summary.goal_distance, summary.goal_index = distance3(goal, end), 0
         summary.waypoints_end, summary.corridor_end = waypoints_end, corridor_end
         is_detour = length > _DETOUR * norm(minus(xy(end), xy(start)))
-        summary.excess_nodes = max(nodes - _SHORT_SEARCH, 0) if is_detour else 0
+        summary.excess_nodes = max(nodes - SHORT_SEARCH, 0) if is_detour else 0
+        total += nodes
+        if total > NODES_PER_CALL:
+            return index + 1
     return len(ends)
 
 
@@ -97,7 +104,7 @@ def is_in_range(point: Triple) -> bool:
 
 
 @helper
-def next_search_id(last_search_id: Longs) -> int:
+def _next_search_id(last_search_id: Longs) -> int:
     last_search_id[0] += 1
     return int(last_search_id[0])
 
@@ -124,12 +131,12 @@ def _find_path(
     start_edge = int(np.int64(detail.polygons[detail.owner[first[0]]].edge))
     goal_polygon, target = int(np.int64(detail.owner[last[0]])), xy(last[1])
     goal_edge, slack = detail.polygons[goal_polygon].edge, collinear_slack(mesh)
-    rank, search_id = int(np.int64(edges[goal_edge].rank)), next_search_id(scratch.last_search_id)
+    rank, search_id = int(np.int64(edges[goal_edge].rank)), _next_search_id(scratch.last_search_id)
     query = PolyanyaQuery(xy(first[1]), start_edge, goal_polygon, rank, detail.tolerance, slack, search_id)
     set_goal_bounds(landmarks, detail.polygons[goal_polygon].base, target, scratch.landmark_bounds)
     goal_slack = 2 * (slack + distance_outside(edges, goal_edge, target))
     single = SingleGoal(target, goal_slack, landmarks.distances, scratch.landmark_bounds)
-    final, node_count = run_polyanya(edges, scratch.arrays, query, single, None, None, None)
+    final, node_count = run_polyanya(edges, scratch.arrays, query, single, None)
     steps = trace_back(nodes, final, out) if final >= 0 else -1
     if steps < 0:
         return SEARCH_FAILED if final == NO_PATH else OUT_OF_CAPACITY, start, 0, 0, 0
@@ -142,9 +149,10 @@ def _find_path(
 def _write_waypoints(mesh: QueryMesh, nodes: Nodes, out: PathBuffers, steps: int, start: Triple, end: Triple) -> int:
     """Writes the start, each root that the traced path really bends at, and the end. Returns their count."""
     tolerance = max(mesh.detail.tolerance, mesh.concavity)
-    count = add_waypoint(out.waypoints, 0, 1, start, 0, tolerance)
-    for step in range(1, steps):
-        root = nodes[out.corridor[step, SEARCH_NODE]].root
-        if root != nodes[out.corridor[step - 1, SEARCH_NODE]].root:
-            count = add_waypoint(out.waypoints, count, 1, position3(mesh.edges[root]), step, tolerance)
-    return add_waypoint(out.waypoints, count, 1, end, steps, tolerance)
+    count, first = set_waypoint(out.waypoints, 0, start, 0), 0
+    for step in range(1, steps + 1):
+        root = nodes[out.corridor[min(step, steps - 1), SEARCH_NODE]].root
+        if step == steps or root != nodes[out.corridor[step - 1, SEARCH_NODE]].root:
+            point = end if step == steps else position3(mesh.edges[root])
+            count, first = add_walk(mesh, nodes, out, count, first, step, point, tolerance), step
+    return count

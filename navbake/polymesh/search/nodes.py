@@ -22,7 +22,9 @@ vertex, which is its root. An initial node has its root in or on its polygon, an
 UNBOUNDED = (0.0, 0.0)
 """As a node's right or left ray: no limit on that side."""
 START_ROOT = -1
-"""As a node's `root`. A weighted search also has lower values; see `extra_root`."""
+"""As a node's `root`."""
+OUT_OF_CAPACITY, NO_PATH = -1, -2
+"""In place of the final node of a search."""
 
 _FLOATS = ["root_x", "root_y", "g", "right_x", "right_y", "left_x", "left_y"]
 NODE = layout(**dict.fromkeys(_FLOATS, "f8"), kind="i4", edge="i4", root="i4", parent="i4")
@@ -78,7 +80,7 @@ def add_successors(
     node = nodes[parent]
     root, right, left = root_of(node), (node.right_x, node.right_y), (node.left_x, node.left_y)
     index, is_thin = first, node.kind == OBSERVABLE and cross(right, left) < GRAZING * dot(right, left)
-    right_min, left_min = -query.slack * _l1_norm(right), -query.slack * _l1_norm(left)
+    right_min, left_min = -query.slack * l1_norm(right), -query.slack * l1_norm(left)
     b = minus(position(edges[index]), root)
     b_right, b_left = cross(right, b), cross(b, left)  # Both are 0 or more if b is between the rays.
     while has_capacity(nodes, count):
@@ -87,7 +89,7 @@ def add_successors(
         b_right, b_left = cross(right, b), cross(b, left)
         facing = cross(a, b)
         is_observable = (facing > 0) & ((a_right >= 0) | (b_right > 0)) & ((b_left >= 0) | (a_left > 0))
-        if is_observable & may_reach(edge, query.goal_rank) and not (is_thin and _doubles_back(edges, node, a, b)):
+        if is_observable & may_reach(edge, query.goal_rank) and not (is_thin and doubles_back(edges, node, a, b)):
             # If the rays coincide, points straight behind the root also test as between them.
             new_right = a if a_right >= 0 and not (is_thin and dot(a, right) <= 0) else right
             new_left = b if b_left >= 0 and not (is_thin and dot(b, left) <= 0) else left
@@ -95,7 +97,7 @@ def add_successors(
         # An edge that faces away from the root, or is collinear with it, is reached by turning at its nearer end.
         # The tests err towards turning: a needless successor costs a little time, but a missing one loses the path.
         sees_a, sees_b = (a_right >= right_min) & (a_left >= left_min), (b_right >= right_min) & (b_left >= left_min)
-        if (facing <= query.slack * (_l1_norm(a) + _l1_norm(b))) & (sees_a | sees_b):
+        if (facing <= query.slack * (l1_norm(a) + l1_norm(b))) & (sees_a | sees_b):
             if sees_a and not (sees_b and dot(b, b) < dot(a, a)):
                 count = _add_non_observable(edges, nodes, count, parent, NON_OBSERVABLE_RIGHT, index)
             else:
@@ -107,13 +109,13 @@ def add_successors(
 
 
 @helper
-def _l1_norm(vector: Pair) -> float:
+def l1_norm(vector: Pair) -> float:
     """A cheap upper bound of the length."""
     return abs(vector[0]) + abs(vector[1])
 
 
 @helper
-def _doubles_back(edges: HalfEdges, node: Record, a: Pair, b: Pair) -> bool:
+def doubles_back(edges: HalfEdges, node: Record, a: Pair, b: Pair) -> bool:
     """Whether the edge a-b is nearer to the root than the node's portal. Along a concave side, that could cycle."""
     c, d = edge_from(edges, node.edge, root_of(node))
     middle = node.right_x + node.left_x, node.right_y + node.left_y
@@ -167,6 +169,14 @@ def is_visible(node: Record, point: Pair, slack: float) -> bool:
 def _occluding_ray(node: Record, target: Pair, slack: float) -> Pair:
     """The ray that a point, given relative to the root, lies outside of; UNBOUNDED if it is between the two."""
     right, left = (node.right_x, node.right_y), (node.left_x, node.left_y)
-    if cross(target, right) > slack * _l1_norm(right):
+    if cross(target, right) > slack * l1_norm(right):
         return right
-    return left if cross(left, target) > slack * _l1_norm(left) else UNBOUNDED
+    return left if cross(left, target) > slack * l1_norm(left) else UNBOUNDED
+
+
+@helper
+def is_cycling(nodes: Nodes, index: int, edge_count: int) -> bool:
+    """Whether a chain of observable nodes has crossed more edges than there are. More capacity would not end it."""
+    while nodes[index].kind == OBSERVABLE and edge_count >= 0:
+        index, edge_count = nodes[index].parent, edge_count - 1
+    return edge_count < 0

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 
+from navbake.geometry.trajectory import trajectory
 from navbake.jit.records import Records
 from navbake.polymesh.search.context import SearchContext
 from navbake.polymesh.search.path_buffers import BASE, COMPLETE, NO_LINK, ORDINAL, WAYPOINT, PathSummary, as_summary
@@ -36,7 +37,7 @@ class MeshPath(Path):
 
     @property
     def points(self) -> Floats:
-        """(n, 3): the start, each corner, each change of cost, both ends of each link, and the end."""
+        """(n, 3): the start, each corner, each border of an area, both ends of each link, and the end."""
         if self._points is None:
             self._points = np.frombuffer(self._waypoints, WAYPOINT)["point"].copy()
         return read_only(self._points)
@@ -61,12 +62,25 @@ class MeshPath(Path):
 
     @property
     def links(self) -> Mapping[int, Any]:
-        return {segment: self._context.handles[link] for segment, link in self._link_indices().items()}
+        return {segment: self._context.handles[link] for segment, link in self._link_keys().items()}
+
+    @property
+    def trajectories(self) -> Mapping[int, Floats]:
+        points, arcs = self.points, np.frombuffer(self._waypoints, WAYPOINT)["arc"]
+        height_axis = 1 if self._context.base.detail.y_up else 2
+        return {
+            segment: read_only(trajectory(points[segment], points[segment + 1], arcs[segment].tolist(), height_axis))
+            for segment in self._link_keys()
+        }
+
+    @property
+    def areas(self) -> tuple[tuple[Any, ...], ...]:
+        return tuple(map(self._context.areas_of, np.frombuffer(self._waypoints, WAYPOINT)["zone"][:-1].tolist()))
 
     @property
     def valid(self) -> bool:
         validity = self._context.validity
-        return validity is None or bool(validity.is_valid(self.points, self._link_indices()))
+        return validity is None or bool(validity.is_valid(self.points, self._link_keys()))
 
     @property
     def goal_index(self) -> int:
@@ -87,8 +101,8 @@ class MeshPath(Path):
     def _corridor_rows(self) -> Ints:
         return np.frombuffer(self._corridor, np.int32).reshape(-1, 2)
 
-    def _link_indices(self) -> dict[int, int]:
-        """For each segment that is a link, the link's index in the context."""
+    def _link_keys(self) -> dict[int, int]:
+        """For each segment that is a link, the link's key."""
         links = np.frombuffer(self._waypoints, WAYPOINT)["link"].tolist()
         return {segment: link for segment, link in enumerate(links) if link != NO_LINK}
 

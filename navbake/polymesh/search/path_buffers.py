@@ -7,11 +7,25 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from navbake.geometry.vectors import Triple, distance3, minus, norm, origin_distance, point_from_z_up, xy
+from navbake.geometry.vectors import (
+    Triple,
+    clamp01,
+    cross,
+    distance3,
+    dot,
+    lerp3,
+    minus,
+    norm,
+    origin_distance,
+    point_from_z_up,
+    xy,
+)
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
+from navbake.polymesh.half_edges import edge_from
+from navbake.polymesh.nearest import on_ground
 from navbake.polymesh.query_mesh import QueryMesh
-from navbake.polymesh.search.nodes import Nodes
+from navbake.polymesh.search.nodes import OBSERVABLE, OUT_OF_CAPACITY, Nodes
 from navbake.support.arrays import Ints
 
 COMPLETE, PARTIAL, OFF_SURFACE, BAD_POINT, SEARCH_FAILED = range(5)
@@ -36,8 +50,9 @@ SUMMARY = layout(**{name: "f8" if kind is float else "i8" for name, kind in Path
 as_summary: Callable[[Any], PathSummary] = partial(tuple.__new__, PathSummary)
 """From a SUMMARY's `item()`. `PathSummary._make` would add several percent to a short query."""
 
-WAYPOINT = layout(point="3f8", corridor_start="i4", link="i4")
-"""The segment that leaves a waypoint starts in row `corridor_start` of its path's corridor. It is `link` or NO_LINK."""
+WAYPOINT = layout(point="3f8", corridor_start="i4", zone="i4", link="i4", arc="3f4")
+"""The segment that leaves a waypoint starts in row `corridor_start` of its path's corridor. It is walked in `zone`, and
+has NO_LINK; or it is the link with the key `link`, along `arc`."""
 NO_LINK = -1
 
 BASE, ORDINAL = range(2)
@@ -58,12 +73,12 @@ def point_of(waypoint: Record) -> Triple:
 
 @helper
 def trace_back(nodes: Nodes, final: int, out: PathBuffers) -> int:
-    """Lists the nodes from the start to `final` in the corridor. Returns their count, or -1 if `out` is too small."""
+    """Lists the nodes from the start to `final` in the corridor. Returns their count, or OUT_OF_CAPACITY."""
     count, index = 0, final
     while index >= 0:
         count, index = count + 1, nodes[index].parent
     if count > len(out.corridor) or 2 * count + 2 > len(out.waypoints):
-        return -1
+        return OUT_OF_CAPACITY
     index = final
     for step in range(count - 1, -1, -1):
         out.corridor[step, SEARCH_NODE], index = index, nodes[index].parent
@@ -78,17 +93,63 @@ def nodes_to_polygons(mesh: QueryMesh, nodes: Nodes, corridor: Ints, count: int)
 
 
 @helper
-def add_waypoint(waypoints: Records, count: int, fixed: int, point: Triple, step: int, tolerance: float) -> int:
-    """Appends a waypoint, dropping those that it makes collinear, except the first `fixed`. Returns the new count."""
-    while count > fixed:
-        bend = xy(point_of(waypoints[count - 1]))
-        if origin_distance(minus(xy(point_of(waypoints[count - 2])), bend), minus(xy(point), bend)) > tolerance:
-            break
-        count -= 1
-    waypoint = waypoints[count]
+def set_waypoint(waypoints: Records, index: int, point: Triple, step: int) -> int:
+    """Returns the count of waypoints up to and with this one."""
+    waypoint = waypoints[index]
     waypoint.point[0], waypoint.point[1], waypoint.point[2] = point
     waypoint.corridor_start, waypoint.link = step, NO_LINK
-    return count + 1
+    return index + 1
+
+
+@helper
+def add_walk(
+    mesh: QueryMesh, nodes: Nodes, out: PathBuffers, count: int, first: int, end: int, point: Triple, tolerance: float
+) -> int:
+    """Appends the end of a straight walk through the traced nodes from `first` up to `end`. Returns the new count.
+
+    Before it comes a waypoint at each portal into another zone.
+    """
+    edges, zone = mesh.edges, -1
+    for step in range(first, end):
+        node = nodes[out.corridor[step, SEARCH_NODE]]
+        polygon = edges[node.edge].polygon
+        if zone >= 0 and zone != mesh.detail.polygons[polygon].zone and node.kind == OBSERVABLE:
+            crossing = _crossing(mesh, node.edge, point_of(out.waypoints[count - 1]), point)
+            count = _add_waypoint(
+                out.waypoints, count, on_ground(mesh.detail, polygon, crossing), zone, step, tolerance
+            )
+        zone = mesh.detail.polygons[polygon].zone + 0
+    return _add_waypoint(out.waypoints, count, point, zone, end, tolerance)
+
+
+@helper
+def _crossing(mesh: QueryMesh, portal: int, start: Triple, end: Triple) -> Triple:
+    """Where a segment crosses a portal, or begins to run along it."""
+    (a, b), walk = edge_from(mesh.edges, portal, xy(start)), minus(xy(end), xy(start))
+    t, at_a, at_b = (
+        cross(a, b) / cross(walk, minus(b, a)),
+        dot(a, walk) / dot(walk, walk),
+        dot(b, walk) / dot(walk, walk),
+    )
+    return lerp3(start, end, clamp01(min(max(clamp01(t), min(at_a, at_b)), max(at_a, at_b))))
+
+
+@helper
+def _add_waypoint(waypoints: Records, count: int, point: Triple, zone: int, step: int, tolerance: float) -> int:
+    """Appends the end of a walk in one zone. It drops the waypoints that are then neither a bend nor a border."""
+    while count > 1 and waypoints[count - 2].link == NO_LINK:
+        bend = xy(point_of(waypoints[count - 1]))
+        before, after = minus(xy(point_of(waypoints[count - 2])), bend), minus(xy(point), bend)
+        if origin_distance(before, after) > tolerance:
+            break
+        if zone != waypoints[count - 2].zone:
+            if norm(after) <= tolerance:
+                zone = waypoints[count - 2].zone + 0
+            elif norm(before) > tolerance:
+                break
+        count -= 1
+    waypoints[count - 1].zone = zone
+    return set_waypoint(waypoints, count, point, step)
 
 
 @helper

@@ -6,6 +6,7 @@ import numpy as np
 
 from navbake.geometry.bvh import Aabb
 from navbake.geometry.clip import clip_segment_to_triangle
+from navbake.geometry.trajectory import STRAIGHT, trajectory
 from navbake.geometry.triangles import closest_in_xy, relative_triangle
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.geometry.vectors import (
@@ -37,19 +38,24 @@ _CROSSING = layout(entry="f8", exit="f8", triangle="i8")
 
 
 def ground_points(base: QueryMesh, waypoints: Records, corridor: Ints) -> Floats:
-    """A path's points, with one more wherever the ground bends, and two at a step. Links stay straight.
+    """A path's points, with one more wherever the ground bends, and two at a step. Links follow their arcs.
 
     `base` is the uncarved mesh. The one or more waypoints, and the result, are in the level's frame.
     """
     up: Up = "y" if base.detail.y_up else "z"
-    polygons, parts, capacity = corridor[:, BASE].copy(), [], 256
+    polygons, capacity = corridor[:, BASE].copy(), 256
+    parts: list[Floats] = []
+    arc = STRAIGHT
     for walk in np.split(waypoints, np.flatnonzero(waypoints["link"] != NO_LINK) + 1):
         points, starts, count = to_z_up(walk["point"], up), walk["corridor_start"].copy(), -1
         while count < 0:
             out = np.empty((capacity, 3))
             count = _follow_ground(base, points, starts, polygons, np.empty(capacity, _CROSSING), out)
             capacity *= 4 if count < 0 else 1
+        if parts:
+            parts.append(trajectory(parts[-1][-1], out[0], arc, 2)[1:-1])
         parts.append(out[:count])
+        arc = walk["arc"][-1].tolist()
     return from_z_up(np.concatenate(parts), up)
 
 

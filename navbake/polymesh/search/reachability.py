@@ -4,23 +4,20 @@ import math
 
 from navbake.geometry.vectors import Triple, point_from_z_up, point_to_z_up, position3, row, set_row
 from navbake.jit import helper, kernel
+from navbake.polymesh.links.table import ENTERED, NO_SIDE, entry_factor, first_side
 from navbake.polymesh.nearest import ANY_ISLAND, GroundPoint, ReachedClusters, closest, prefer_included, snap, snap_ends
 from navbake.polymesh.query_mesh import GROUPS, DetailMesh, island_of
-from navbake.polymesh.search.find_plain_paths import next_search_id
 from navbake.polymesh.search.path_buffers import COMPLETE, OFF_SURFACE, PARTIAL
-from navbake.polymesh.search.weighted.state import GOAL, WeightedSearch, cost_factor_at
-from navbake.polymesh.search.weighted.terminals import first_terminal, list_terminals, set_goal, set_link_ends
+from navbake.polymesh.search.weighted.goals import list_goals, set_goal
+from navbake.polymesh.search.weighted.state import WeightedSearch, cost_factor_at, polygon_factor
 from navbake.polymesh.snap_extents import SnapExtents
-from navbake.support.arrays import Flags, Floats, Ints, Longs
+from navbake.support.arrays import Flags, Floats, Ints
 
 
 @kernel
-def find_reachable(
-    detail: DetailMesh, stack: Ints, last_search_id: Longs, search: WeightedSearch, ends: Floats, extents: SnapExtents
-) -> int:
+def find_reachable(detail: DetailMesh, stack: Ints, search: WeightedSearch, ends: Floats, extents: SnapExtents) -> int:
     """The status of the path from `ends[0]` to any other row. If it is PARTIAL, all that is reachable is marked."""
-    set_link_ends(search)
-    return snap_and_flood(detail, stack, last_search_id, search, ends, extents)[0]
+    return snap_and_flood(detail, stack, search, ends, extents)[0]
 
 
 @kernel
@@ -55,9 +52,9 @@ def closest_reached(
 
 @helper
 def snap_and_flood(
-    detail: DetailMesh, stack: Ints, last_search_id: Longs, search: WeightedSearch, ends: Floats, extents: SnapExtents
+    detail: DetailMesh, stack: Ints, search: WeightedSearch, ends: Floats, extents: SnapExtents
 ) -> tuple[int, GroundPoint]:
-    """Snaps a start and its goals, writes the goals' roots, and floods. Returns the path's status and its start.
+    """Snaps a start and its goals, writes the goals, and floods. Returns the path's status and its start.
 
     A start on excluded ground is OFF_SURFACE: see `excluded_start`.
     """
@@ -69,67 +66,89 @@ def snap_and_flood(
     if first[0] < 0:
         return OFF_SURFACE, first
     first = prefer_included(detail, search.zone_factors, first)
-    if _is_excluded(search, detail.owner[first[0]]):
+    if polygon_factor(search, detail.owner[first[0]]) == math.inf:
         return OFF_SURFACE, first
-    _note_zone_factors(search)
-    state.goals_end = state.first_goal + len(ends) - 1
-    for goal in range(1, len(ends)):
-        last = snap(detail, stack, point_to_z_up(row(ends, goal), detail.y_up), extents)
-        set_goal(detail, search, state.first_goal + goal - 1, prefer_included(detail, search.zone_factors, last))
-    state.search_id = next_search_id(last_search_id)
+    state.goal_count, state.search_id = len(ends) - 1, state.search_id + 1
+    for goal in range(state.goal_count):
+        last = snap(detail, stack, point_to_z_up(row(ends, 1 + goal), detail.y_up), extents)
+        set_goal(detail, search, goal, prefer_included(detail, search.zone_factors, last))
     if _flood(detail, search, detail.owner[first[0]]):
         return COMPLETE, first
     status = PARTIAL
-    for goal in range(state.first_goal, state.goals_end):  # A point where two islands touch belongs to both.
-        if search.roots[goal].polygon >= 0:
-            last = closest_reached(detail, stack, search, position3(search.roots[goal]), detail.tolerance)
+    for goal in range(state.goal_count):  # A point where two islands touch belongs to both.
+        if search.goals[goal].polygon >= 0:
+            last = closest_reached(detail, stack, search, position3(search.goals[goal]), detail.tolerance)
             set_goal(detail, search, goal, last)
             status = COMPLETE if last[0] >= 0 else status
     return status, first
 
 
 @helper
-def _is_excluded(search: WeightedSearch, polygon: int) -> bool:
-    return bool(search.zone_factors[search.polygons[polygon].zone] == math.inf)
-
-
-@helper
-def _note_zone_factors(search: WeightedSearch) -> None:
-    """Sets `min_ground_factor`, and `by_polygon` if any zone is excluded."""
-    state = search.state[0]
-    state.by_polygon, state.min_ground_factor = False, math.inf
-    for factor in search.zone_factors:
-        state.by_polygon, state.min_ground_factor = (
-            state.by_polygon or factor == math.inf,
-            min(state.min_ground_factor, factor),
-        )
-
-
-@helper
 def _flood(detail: DetailMesh, search: WeightedSearch, polygon: int) -> bool:
     """Marks the clusters that are reachable from a polygon, until one holds a goal. Returns whether one did."""
-    state, edges, roots = search.state[0], search.edges, search.roots
-    list_terminals(detail, search, state.by_polygon)
+    state = search.state[0]
+    list_goals(detail, search, state.by_polygon)
     state.reached_groups = 0
     done, count = 0, _enqueue(detail, search, polygon, 0)
     while done < count:
         cluster, done = search.queue[done], done + 1
-        terminal = first_terminal(search, cluster)
-        while terminal >= 0:
-            if roots[terminal].kind == GOAL:
-                return True
-            if roots[terminal].link_cost < math.inf and not _is_excluded(search, roots[terminal ^ 1].polygon):
-                count = _enqueue(detail, search, roots[terminal ^ 1].polygon, count)
-            terminal = roots[terminal].next
+        if search.cluster_marks[cluster].goals_id == state.search_id:
+            return True
         if state.by_polygon:
-            edge = search.polygons[cluster].edge
-            while True:
-                twin, edge = edges[edge].twin, edges[edge].next
-                if twin >= 0 and cost_factor_at(search, twin) < math.inf:
-                    count = _enqueue(detail, search, edges[twin].polygon, count)
-                if edge == search.polygons[cluster].edge:
-                    break
+            count = _leave_polygon(detail, search, cluster, count)
+        elif search.link_costs.least_factor < math.inf:
+            count = _leave_island(detail, search, cluster, count)
     return False
+
+
+@helper
+def _leave_polygon(detail: DetailMesh, search: WeightedSearch, polygon: int, count: int) -> int:
+    edges, sides, edge = search.edges, search.links.sides, search.polygons[polygon].edge
+    side = first_side(search.links, polygon, ENTERED) if search.link_costs.least_factor < math.inf else NO_SIDE
+    while side != NO_SIDE:
+        beyond = sides[side ^ 1].polygon
+        if max(entry_factor(search.links, search.link_costs, side), polygon_factor(search, beyond)) < math.inf:
+            count = _enqueue(detail, search, beyond, count)
+        side = sides[side].next + 0
+    while True:
+        twin, edge = edges[edge].twin, edges[edge].next
+        if cost_factor_at(search, twin) < math.inf:
+            count = _enqueue(detail, search, edges[twin].polygon, count)
+        if edge == search.polygons[polygon].edge:
+            return count
+
+
+@helper
+def _leave_island(detail: DetailMesh, search: WeightedSearch, island: int, count: int) -> int:
+    """It drops all but one of the links to each other island from the island's list, so later floods skip them."""
+    state, marks = search.state[0], search.cluster_marks
+    if state.exits_id != state.filter_id:
+        _list_exits(detail, search)
+    state.visit_id += 1
+    before, side = NO_SIDE, marks[island].first_exit if marks[island].exits_id == state.filter_id else NO_SIDE
+    while side != NO_SIDE:
+        polygon = search.links.sides[side ^ 1].polygon
+        beyond = marks[island_of(detail, polygon)]
+        if beyond.visit_id == state.visit_id:
+            search.next_exit[before] = search.next_exit[side]
+        else:
+            beyond.visit_id, before, count = state.visit_id, side, _enqueue(detail, search, polygon, count)
+        side = search.next_exit[side]
+    return count
+
+
+@helper
+def _list_exits(detail: DetailMesh, search: WeightedSearch) -> None:
+    """Lists the links that leave each island, once for each query filter."""
+    state, sides = search.state[0], search.links.sides
+    state.exits_id = state.filter_id
+    for side in range(len(sides)):
+        if sides[side].polygon >= 0 and entry_factor(search.links, search.link_costs, side) < math.inf:
+            island = island_of(detail, sides[side].polygon)
+            if island != island_of(detail, sides[side ^ 1].polygon):
+                mark = search.cluster_marks[island]
+                search.next_exit[side] = mark.first_exit if mark.exits_id == state.filter_id else NO_SIDE
+                mark.exits_id, mark.first_exit = state.filter_id, side
 
 
 @helper

@@ -14,12 +14,13 @@ from navbake.polymesh.search.excluded_start import path_from_excluded
 from navbake.polymesh.search.path import MeshPath, MeshPaths, PathBlock
 from navbake.polymesh.search.path_buffers import BAD_POINT, COMPLETE, OFF_SURFACE, SEARCH_FAILED, SUMMARY, as_summary
 from navbake.polymesh.search.reachability import find_closest_reached, flag_reached
+from navbake.polymesh.search.weighted.landmarks import build_landmark_costs
 from navbake.polymesh.search.workspace import PolyanyaWorkspace
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.queries.arguments import as_numbers, checked_point, checked_points, three_numbers
 from navbake.queries.path import Path, Paths, PlainPaths
 from navbake.support.arrays import Flags, Floats, Ints
-from navbake.support.threads import in_chunks
+from navbake.support.threads import in_chunks, stop_if_interrupted
 
 _PATHS_PER_THREAD = 64
 _POINTS_PER_THREAD = 1024
@@ -59,8 +60,8 @@ class MeshRouter:
         self._idle.append(workspace)
         if summary.status >= BAD_POINT:  # For a bad point, `checked_point` raises first.
             raise _failure(checked_point("start", first), checked_point("goal", last) if last.ndim == 1 else "any goal")
-        if summary.excess_nodes and not self.landmarks.is_final:
-            self.landmarks.count_excess(summary.excess_nodes, context.base)
+        if summary.excess_nodes and last.ndim == 1:
+            self._count_excess(context, costs, summary.excess_nodes)
         return path
 
     def find_paths(self, context: SearchContext, ends: Floats, extents: SnapExtents, costs: CostTable) -> Paths:
@@ -75,16 +76,21 @@ class MeshRouter:
                 last = as_summary(summaries.item(first + done - 1))
                 blocks.append(PathBlock(first, *workspace.copy_output(last)))
                 first += done
+                stop_if_interrupted()
             self._idle.append(workspace)
 
         # The first paths of a long batch tell whether the rest would gain by landmarks.
-        sampled = 0 if self.landmarks.is_final or len(ends) < 8 * _SAMPLE_PATHS else _SAMPLE_PATHS
+        sampled = (
+            0
+            if (self.landmarks if costs.is_plain else costs.landmarks).is_final or len(ends) < 8 * _SAMPLE_PATHS
+            else _SAMPLE_PATHS
+        )
         if sampled:
             work(slice(0, sampled), 0)
-            self.landmarks.count_excess(summaries["excess_nodes"][:sampled].mean() * len(ends), context.base)
+            self._count_excess(context, costs, summaries["excess_nodes"][:sampled].mean() * len(ends))
         in_chunks(len(ends) - sampled, _PATHS_PER_THREAD, lambda rows: work(rows, sampled))
-        if not (sampled or self.landmarks.is_final):
-            self.landmarks.count_excess(summaries["excess_nodes"].sum(), context.base)
+        if not sampled:
+            self._count_excess(context, costs, summaries["excess_nodes"].sum())
         failed = ends[summaries["status"] == SEARCH_FAILED]
         if len(failed):
             raise _failure(*failed[0].tolist())
@@ -123,7 +129,7 @@ class MeshRouter:
         extents: SnapExtents,
         costs: CostTable,
     ) -> tuple[Floats, Ints]:
-        """The nearest ground to each checked point, and its live polygon. With no ground: the point itself, and -1."""
+        """The nearest ground to each checked point, and its triangle. With no ground: the point itself, and -1."""
         detail, island = context.mesh.detail, ANY_ISLAND
         found, triangles = np.empty_like(points), np.empty(len(points), np.int32)
         workspace, flooded = self._borrow(), None
@@ -147,7 +153,14 @@ class MeshRouter:
 
         in_chunks(len(points), _POINTS_PER_THREAD, work)
         self._idle.append(workspace)
-        return found, np.where(triangles >= 0, detail.owner[triangles], np.int32(-1))
+        return found, triangles
+
+    def _count_excess(self, context: SearchContext, costs: CostTable, nodes: float) -> None:
+        if not costs.is_plain:
+            if not costs.landmarks.is_final:
+                costs.landmarks.count_excess(nodes, context.mesh, partial(build_landmark_costs, context, costs))
+        elif not self.landmarks.is_final:
+            self.landmarks.count_excess(nodes, context.base)
 
     def reached(
         self, context: SearchContext, origin: Floats, polygons: Ints, extents: SnapExtents, costs: CostTable

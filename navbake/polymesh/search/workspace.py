@@ -1,5 +1,7 @@
 """Chooses the path kernel for a query, runs it, and grows its working memory when that runs out."""
 
+import operator
+
 import numpy as np
 
 from navbake.jit.direct_call import call_direct
@@ -10,9 +12,11 @@ from navbake.polymesh.search.find_plain_paths import find_plain_paths, new_scrat
 from navbake.polymesh.search.find_weighted_paths import find_weighted_paths
 from navbake.polymesh.search.path_buffers import SUMMARY, PathSummary
 from navbake.polymesh.search.reachability import find_reachable
+from navbake.polymesh.search.weighted.search import PAUSED
 from navbake.polymesh.search.weighted.state import WeightedSearch, new_weighted_search
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.support.arrays import Floats
+from navbake.support.threads import stop_if_interrupted
 
 _FIRST_CAPACITY = 4096
 
@@ -24,6 +28,8 @@ class PolyanyaWorkspace:
         self._landmarks = landmarks
         self._scratch = new_scratch(0, _FIRST_CAPACITY, np.zeros(1, np.int64))
         self._weighted: WeightedSearch | None = None
+        self._fitted: tuple[object, ...] = ()
+        """What `_weighted` was made for."""
         # The arguments of a single path, kept so that it allocates none.
         self.ends, self.summaries = np.empty((1, 2, 3)), np.empty(1, SUMMARY)
         self.start, self.goal = self.ends[0]
@@ -39,16 +45,17 @@ class PolyanyaWorkspace:
         if edges > len(scratch.arrays.root_best):
             scratch = self._scratch = new_scratch(edges, len(scratch.arrays.nodes), scratch.last_search_id)
         while True:
-            if costs.is_uniform and not costs.has_links and ends.shape[1] == 2:
+            if costs.is_plain and ends.shape[1] == 2:
                 table, factor = self._landmarks.table, costs.default_factor
                 done = call_direct("plain", find_plain_paths, mesh, table, scratch, ends, extents, factor, summaries)
             else:
-                arguments = mesh, scratch, self._fit_weighted(context, costs, ends.shape[1]), ends, extents, summaries
-                variant, has_borders = ("uniform", None) if costs.is_uniform else ("weighted", True)
-                done = call_direct(variant, find_weighted_paths, *arguments, has_borders)
-            if done:
+                search = self._fit_weighted(context, costs, ends.shape[1])
+                done = call_direct("weighted", find_weighted_paths, mesh, scratch, search, ends, extents, summaries)
+            if done > 0:
                 return done
-            scratch = self._scratch = new_scratch(edges, 4 * len(scratch.arrays.nodes), scratch.last_search_id)
+            stop_if_interrupted()
+            if done != PAUSED:
+                scratch = self._scratch = new_scratch(edges, 4 * len(scratch.arrays.nodes), scratch.last_search_id)
 
     def copy_output(self, last: PathSummary) -> tuple[bytes, bytes]:
         """The waypoints and corridors up to the `last` path. numpy copies to bytes several times faster."""
@@ -60,10 +67,15 @@ class PolyanyaWorkspace:
     ) -> tuple[int, WeightedSearch]:
         """Runs `find_reachable`. Its marks stay in the returned search until this workspace is used again."""
         weighted, scratch = self._fit_weighted(context, costs, len(ends)), self._scratch
-        arguments = context.mesh.detail, scratch.stack, scratch.last_search_id, weighted, ends, extents
+        arguments = context.mesh.detail, scratch.stack, weighted, ends, extents
         return call_direct("reachable", find_reachable, *arguments), weighted
 
     def _fit_weighted(self, context: SearchContext, costs: CostTable, goals: int) -> WeightedSearch:
-        nodes, waypoints = self._scratch.arrays.nodes, self._scratch.out.waypoints
-        self._weighted = new_weighted_search(self._weighted, context, costs, nodes, waypoints, goals)
-        return self._weighted
+        """It keeps the last one while it fits, and with it the marks that the query filter decides."""
+        search, (nodes, open_list, _) = self._weighted, self._scratch.arrays
+        wanted = context, costs, costs.landmarks.table, nodes
+        if search is None or len(search.goals) < goals or not all(map(operator.is_, wanted, self._fitted)):
+            self._weighted = None
+            search = new_weighted_search(search, context, costs, nodes, open_list, goals)
+            self._fitted, self._weighted = wanted, search
+        return search

@@ -1,48 +1,78 @@
-"""Dominance pruning: drops a node if others reach all of its interval more cheaply.
+"""Dominance pruning: drops a node if a real path is known that reaches all of its window more cheaply.
 
-Without it, each Steiner point would flood all that it sees.
+Such a path comes by an end of the segment (Xin and Wang, 2009), or through the window of one earlier node.
 """
 
-from navbake.geometry.vectors import Pair, clamp01, cross, dot, minus, norm
+from navbake.geometry.vectors import Pair, minus, norm, position
 from navbake.jit import helper
-from navbake.jit.records import Record
-from navbake.polymesh.edge_window import dominated_until
-from navbake.polymesh.half_edges import edge_from
-from navbake.polymesh.search.nodes import OBSERVABLE, root_of
-from navbake.polymesh.search.weighted.state import WeightedSearch, cost_factor_at, extra_root
+from navbake.polymesh.edge_window import EdgeWindow, distance_at, min_distance, window_of
+from navbake.polymesh.search.weighted.marks import corner_mark
+from navbake.polymesh.search.weighted.state import WeightedSearch, side_corner
 
 
 @helper
-def is_dominated(search: WeightedSearch, index: int) -> bool:
-    """Tests a node's extra root, then its interval. If it passes, later nodes on its portal are tested against it."""
-    state, node, window = search.state[0], search.nodes[index], search.windows[index]
-    if extra_root(node.root) >= 0 and node.g > search.roots[extra_root(node.root)].g:
+def dominance_margin(search: WeightedSearch) -> float:
+    """Refracted beams have small errors of cost. If those could decide, two beams might each drop half of the other."""
+    state = search.state[0]
+    return float(state.margin * state.f + 4 * state.slack * state.min_factor)
+
+
+@helper
+def is_dominated(search: WeightedSearch, segment: int, own: EdgeWindow, factor: float) -> bool:
+    """Tests a window that is reached across ground of this cost factor."""
+    mark, side, margin = search.segment_marks[segment], segment - len(search.edges), dominance_margin(search) / factor
+    if side < 0:
+        first, last, length = mark.corner + 0, search.segment_marks[search.edges[segment].next].corner + 0, mark.length
+    else:
+        first, last, length = (
+            side_corner(search, side, 0),
+            side_corner(search, side, 1),
+            search.links.sides[side].length,
+        )
+    at_low, at_high = distance_at(own, own.low) - margin, distance_at(own, own.high) - margin
+    if corner_mark(search, first).g < factor * (at_high - own.high):
         return True
-    if node.kind != OBSERVABLE:
+    if corner_mark(search, last).g < factor * (at_low - length + own.low):
+        return True
+    if mark.search_id != search.state[0].search_id:
         return False
-    edge = min(node.edge, search.edges[node.edge].twin)  # Nodes from both sides compete.
-    mark = search.edge_marks[edge]
-    if mark.windows_id != state.search_id:
-        mark.windows_id, mark.window = state.search_id, -1
-    a, b = edge_from(search.edges, edge, root_of(node))
-    _set_geometry(window, node, a, b)
-    window.sigma = node.g / cost_factor_at(search, edge)
-    window.edge, window.source = edge, 0
-    if mark.window >= 0:
-        window.source = search.windows[mark.window].source - 1  # So that no rival wins a tie.
-        until = dominated_until(search.windows, index, mark.window, 0.0, False, 4 * state.slack)
-        if until > window.low and until >= window.high - 4 * state.slack:
-            return True
-    window.next, mark.window = mark.window, index
-    return False
+    rival = window_of(search.windows[mark.rival])
+    if _distance_by(rival, own.low) >= at_low or _distance_by(rival, own.high) >= at_high:
+        return False
+    # Both distances are convex, so it is left to test where the tangents at the ends of this one meet.
+    first_slope = (own.low - own.foot) / (at_low + margin - own.sigma)
+    last_slope = (own.high - own.foot) / (at_high + margin - own.sigma)
+    run = (last_slope * (own.high - own.low) - (at_high - at_low)) / (last_slope - first_slope)
+    return not 0 < run < own.high - own.low or _distance_by(rival, own.low + run) < at_low + run * first_slope
 
 
 @helper
-def _set_geometry(window: Record, node: Record, a: Pair, b: Pair) -> None:
-    """Fills in a node's window on the edge a-b, which is given relative to its root."""
-    edge = minus(b, a)
-    length = norm(edge)
-    right, left = (node.right_x, node.right_y), (node.left_x, node.left_y)
-    one, other = clamp01(cross(right, a) / cross(edge, right)), clamp01(cross(left, a) / cross(edge, left))
-    window.low, window.high = length * min(one, other), length * max(one, other)
-    window.foot, window.depth = -dot(a, edge) / length, abs(cross(a, edge)) / length
+def note_rival(search: WeightedSearch, index: int) -> None:
+    """Makes a node the rival on its segment, if it is the cheapest there."""
+    window = search.windows[index]
+    mark = search.segment_marks[window.segment]
+    if mark.search_id != search.state[0].search_id:
+        mark.search_id, mark.rival = search.state[0].search_id, index
+    elif min_distance(window_of(window)) < min_distance(window_of(search.windows[mark.rival])):
+        mark.rival = index
+
+
+@helper
+def is_point_dominated(search: WeightedSearch, polygon: int, point: Pair, g: float, factor: float) -> bool:
+    """Whether a point of a prepared polygon is reached more cheaply from one of its corners."""
+    edge, g = search.polygons[polygon].edge, g - dominance_margin(search)
+    while True:
+        mark = search.corner_marks[search.segment_marks[edge].corner]
+        if mark.search_id == search.state[0].search_id and mark.g < g:
+            if mark.g + factor * norm(minus(position(search.edges[edge]), point)) < g:
+                return True
+        edge = search.edges[edge].next
+        if edge == search.polygons[polygon].edge:
+            return False
+
+
+@helper
+def _distance_by(window: EdgeWindow, at: float) -> float:
+    """To a point of the segment, through a window and then along the segment."""
+    within = min(max(at, window.low), window.high)
+    return distance_at(window, within) + abs(at - within)

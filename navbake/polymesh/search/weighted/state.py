@@ -1,121 +1,216 @@
-"""The arrays of a weighted search. It adds roots that are not vertices: link ends, goals and Steiner points.
+"""The arrays of a weighted search, and the helpers that append to them.
 
 A node's g is a cost here. A cost border is a portal between two polygons whose cost factors differ.
 """
 
+import itertools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from navbake.geometry.vectors import Triple
+from navbake.geometry.heap import Heap, pop, push
+from navbake.geometry.vectors import Pair
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
-from navbake.polymesh.edge_window import WINDOW_FIELDS
+from navbake.polymesh.edge_window import EdgeWindow
 from navbake.polymesh.half_edges import HalfEdges
+from navbake.polymesh.links.table import LinkArrays, LinkCosts
+from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.search.context import CostTable, SearchContext
-from navbake.polymesh.search.nodes import INITIAL, UNBOUNDED, Nodes, add_node, has_capacity
+from navbake.polymesh.search.nodes import UNBOUNDED, Nodes, add_node
+from navbake.polymesh.tolerances import SIDE_CONCAVITY_FACTOR
 from navbake.support.arrays import Floats, Ints
 
-LINK_END, GOAL, EDGE_STEINER, VERTEX_STEINER = range(4)
+TURN, FAN, NO_FAN, LANDING, AT_BORDER, AT_LINK, AT_GOAL = range(4, 11)
+"""The kinds of node, besides OBSERVABLE and INITIAL.
 
-EXTRA_ROOT = layout(x="f8", y="f8", z="f8", g="f8", link_cost="f8", slack="f8", kind="i4", polygon="i4", next="i4")
-"""A point where a straight walk may start or end. `g` is the lowest found, and `polygon` is -1 if it is not in use.
-
-Roots 2i and 2i + 1 are the ends of link i, and `link_cost` is that of leaving by the link. The goals follow. These are
-the terminals: `next` chains those of one cluster, and `slack` is for `is_visible`, or -1. Then come the Steiner points.
+A TURN has come to the start of its half-edge, along its `right` ray. A FAN leaves that corner within one polygon, and
+a NO_FAN only passes round it. A LANDING has a virtual root, and its window on a link's side. The others end their
+parent's beam, in its polygon.
 """
 
-CLUSTER_MARK = layout(terminals_id="i8", reached_id="i8", first_terminal="i4")
-"""For a cluster: a polygon or an island. Here and in EDGE_MARK, each part holds only in the search whose id it has."""
+NO_NODE = NO_CORNER = -1
 
-EDGE_MARK = layout(points_id="i8", start_id="i8", windows_id="i8", first="i4", end="i4", at_start="i4", window="i4")
-"""For a half-edge: the range of Steiner points on it, the one at its start or -1, and the last node through it."""
+NODE_WINDOW = layout(t="f8", **dict.fromkeys(EdgeWindow._fields, "f8"), segment="i8")
+"""For the node at the same index: its window on a `segment`, which is the half-edge that its beam leaves a polygon by,
+or a link's side; see `side_segment`. An INITIAL node that has crossed a segment holds only the `t` of that, and one
+AT_GOAL has its goal as the `segment`."""
 
-NODE_WINDOW = layout(**WINDOW_FIELDS)
-"""The window of an observable node, at the same index."""
+SEGMENT_MARK = layout(**dict.fromkeys(["ux", "uy", "length", "beyond"], "f8"), search_id="i8", rival="i4", corner="i4")
+"""For a half-edge: its direction and length, the cost factor `beyond` it, and the `corner` at its start. For any
+segment, the `rival` is the node that new ones must beat, in the search whose id it has."""
+
+CORNER_MARK = layout(search_id="i8", g="f8", h="f8", out="2f8", back="2f8", may_bend="?")
+"""A corner is a vertex, seen from the polygons round it that are joined; or an end of a link's side. `g` is its lowest
+cost in one search, and `h` what landmarks say is left. `out` and `back` point along the walls that meet there."""
+
+CLUSTER_MARK = layout(
+    **dict.fromkeys(["goals_id", "reached_id", "prepared_id", "exits_id", "visit_id"], "i8"),
+    factor="f8",
+    first_goal="i4",
+    first_exit="i4",
+)
+"""For a cluster: a polygon or an island. Each part holds only in the search, or for the filter, whose id it has."""
+
+GOAL = layout(x="f8", y="f8", z="f8", g="f8", slack="f8", polygon="i4", next="i4")
+"""`polygon` is -1 off the surface, and `next` chains the goals of one cluster."""
 
 STATE = layout(
-    **dict.fromkeys(["search_id", "root_count", "first_goal", "goals_end"], "i8"),
-    **dict.fromkeys(["first_waypoint", "waypoint_count"], "i8"),  # Of the best path so far.
+    **dict.fromkeys(["search_id", "filter_id", "exits_id", "visit_id", "goal_count", "node_count", "open_count"], "i8"),
+    held="i8",  # The cheapest new node, or NO_NODE. It is kept off the open list, since it is often the next.
+    held_f="f8",
+    start_z="f8",
+    status="i8",  # Of the path that is being searched for.
     reached_groups="i8",  # The BVH groups that the flood came to.
-    **dict.fromkeys(["start_x", "start_y", "goal_x", "goal_y"], "f8"),  # The goal is the nearest one.
     **dict.fromkeys(["tolerance", "slack"], "f8"),  # As in PolyanyaQuery.
-    min_ground_factor="f8",  # The lowest cost factor of any zone.
     min_factor="f8",  # The lowest cost for a unit of distance in plan, by ground or by link.
-    min_shortcut_cost="f8",  # The lowest cost of a shortcut and the walk from it to a goal.
-    first_spacing="f8",  # Between Steiner points in the first search, unless an edge would get too many.
-    spacing="f8",  # The widest now. It is 0 until the search meets a cost border that can be crossed.
+    f="f8",  # Of the node that is being expanded.
+    margin="f8",  # A node is dominated only by a cost that is lower by this fraction of f.
     by_polygon="?",  # Whether the flood's clusters are polygons, not islands.
-    is_full="?",  # Whether `roots` ran out.
+    is_backward="?",  # Whether links are taken from their ends to their starts.
+    is_paused="?",  # Whether the next call goes on with this search.
+    is_full="?",  # Whether `nodes` ran out.
 )
+
+LANDMARK_COLUMNS = 16
+NO_LANDMARK_COSTS: NDArray[Any] = np.empty((0, LANDMARK_COLUMNS), np.float32)
+
+_filter_ids = itertools.count(1)
 
 
 class WeightedSearch(NamedTuple):
     edges: HalfEdges
     polygons: Records
-    links: Records
-    link_factors: Floats
+    links: LinkArrays
+    link_costs: LinkCosts
     zone_factors: Floats
+    landmark_costs: Floats
+    """By corner, or with no rows; see `landmarks`."""
     nodes: Nodes
-    waypoints: Records
+    open_list: Heap
     windows: Records
-    """By node."""
-    roots: Records
+    segment_marks: Records
+    corner_marks: Records
     cluster_marks: Records
-    edge_marks: Records
+    goals: Records
     queue: Ints
     """For the flood."""
+    next_exit: Ints
+    """By side: chains the links that leave an island."""
+    landmark_offsets: Floats
+    """Added to a row of `landmark_costs`, each gives a lower bound of the cost from that corner to a goal. The second
+    half is scratch."""
     state: Records
     """One record."""
 
 
 def new_weighted_search(
-    old: WeightedSearch | None, context: SearchContext, costs: CostTable, nodes: Nodes, waypoints: Records, goals: int
+    old: WeightedSearch | None, context: SearchContext, costs: CostTable, nodes: Nodes, open_list: Heap, goals: int
 ) -> WeightedSearch:
-    """The arrays for a search to this many goals. Those of the old search are reused where they are large enough."""
-    mesh, detail = context.mesh, context.mesh.detail
-    clusters, terminals = max(len(detail.polygons), len(detail.labels)), 2 * len(context.links) + goals
-    sizes = len(nodes), terminals + len(nodes) // 4, clusters, len(mesh.edges), clusters, 1
-    kinds = NODE_WINDOW, EXTRA_ROOT, CLUSTER_MARK, EDGE_MARK, np.dtype(np.int32), STATE
-    arrays = list(old[-len(sizes) :]) if old else [np.zeros(0, kind) for kind in kinds]
-    for index, size in enumerate(sizes):
-        if len(arrays[index]) < size:
-            arrays[index] = np.zeros(max(size, 2 * len(arrays[index])), kinds[index])
-    factors = costs.links, costs.zones
-    return WeightedSearch(mesh.edges, detail.polygons, context.links, *factors, nodes, waypoints, *arrays)
+    """The arrays for searches to this many goals. Those of the old search are reused where they are large enough."""
+    mesh, sides, index = context.mesh, len(context.links.sides), np.dtype(np.int32)
+    clusters, edges = max(len(mesh.detail.polygons), len(mesh.detail.labels)), len(mesh.edges)
+    wanted = [
+        (len(nodes), NODE_WINDOW),
+        (edges + sides, SEGMENT_MARK),
+        (edges + 2 * sides, CORNER_MARK),
+        (clusters, CLUSTER_MARK),
+        (goals, GOAL),
+        (clusters, index),
+        (sides, index),
+        (2 * LANDMARK_COLUMNS, np.dtype(np.float32)),
+        (1, STATE),
+    ]
+    arrays = list(old[-len(wanted) :]) if old else [np.zeros(0, kind) for _, kind in wanted]
+    for slot, (size, kind) in enumerate(wanted):
+        if len(arrays[slot]) < size:
+            arrays[slot] = np.zeros(max(size, 2 * len(arrays[slot])), kind)
+    _set_filter(arrays[-1][0], mesh, costs)
+    table = NO_LANDMARK_COSTS if costs.landmarks.table is None else costs.landmarks.table
+    inputs = mesh.edges, mesh.detail.polygons, context.links, costs.links, costs.zones, table
+    return WeightedSearch._make((*inputs, nodes, open_list, *arrays))
+
+
+def _set_filter(state: Record, mesh: QueryMesh, costs: CostTable) -> None:
+    state["filter_id"], state["by_polygon"], state["is_backward"] = next(_filter_ids), costs.has_excluded, False
+    state["tolerance"], state["slack"] = (
+        mesh.detail.tolerance,
+        mesh.detail.tolerance + SIDE_CONCAVITY_FACTOR * mesh.concavity,
+    )
+    state["min_factor"], state["is_paused"] = min(costs.zones.min(), costs.links.least_factor), False
 
 
 @helper
-def cost_factor_at(search: WeightedSearch, edge: int) -> float:
-    """The cost factor of a half-edge's polygon."""
-    factor: float = search.zone_factors[search.polygons[search.edges[edge].polygon].zone]
+def polygon_factor(search: WeightedSearch, polygon: int) -> float:
+    factor: float = search.zone_factors[search.polygons[polygon].zone]
     return factor
 
 
 @helper
-def extra_root(root: int) -> int:
-    """From a node's `root` to an index in `roots`, or back. The index is negative for the start or a vertex."""
-    return -2 - root
+def cost_factor_at(search: WeightedSearch, edge: int) -> float:
+    """The cost factor of a half-edge's polygon. It is infinite for the -1 beyond a wall."""
+    return polygon_factor(search, search.edges[edge].polygon) if edge >= 0 else math.inf
 
 
 @helper
-def is_rooted_at(search: WeightedSearch, node: Record, kind: int) -> bool:
-    return bool(extra_root(node.root) >= 0 and search.roots[extra_root(node.root)].kind == kind)
+def side_segment(search: WeightedSearch, side: int) -> int:
+    return len(search.edges) + side
 
 
 @helper
-def set_root(root: Record, kind: int, polygon: int, point: Triple) -> None:
-    root.x, root.y, root.z = point
-    root.kind, root.polygon, root.g, root.link_cost, root.slack = kind, polygon, math.inf, math.inf, -1.0
+def side_corner(search: WeightedSearch, side: int, end: int) -> int:
+    return len(search.edges) + 2 * side + end
 
 
 @helper
-def relax(search: WeightedSearch, count: int, parent: int, index: int, edge: int, g: float) -> int:
-    """If g is the lowest yet for `roots[index]`, appends an initial node there, in the polygon of `edge`."""
-    root = search.roots[index]
-    if g < root.g - search.state[0].tolerance and has_capacity(search.nodes, count):
-        root.g, node = g, search.nodes[count]
-        count = add_node(search.nodes, count, parent, INITIAL, edge, UNBOUNDED, UNBOUNDED)
-        node.root_x, node.root_y, node.g, node.root = root.x, root.y, g, extra_root(index)
-    return count
+def new_node(search: WeightedSearch, parent: int, kind: int, edge: int, right: Pair, left: Pair) -> int:
+    """Appends a node with its parent's root and g, and returns its index. In a full array it is the last one again."""
+    state = search.state[0]
+    state.is_full |= state.node_count == len(search.nodes)
+    index = min(state.node_count, len(search.nodes) - 1)
+    state.node_count = add_node(search.nodes, index, parent, kind, edge, right, left)
+    return int(index)
+
+
+@helper
+def new_root(search: WeightedSearch, parent: int, kind: int, edge: int, point: Pair, g: float, corner: int) -> int:
+    """Appends a node with a root of its own, which is at a corner or has NO_CORNER."""
+    index = new_node(search, parent, kind, edge, UNBOUNDED, UNBOUNDED)
+    node = search.nodes[index]
+    node.root_x, node.root_y, node.g, node.root = point[0], point[1], g, corner
+    return index
+
+
+@helper
+def set_window(search: WeightedSearch, index: int, segment: int, window: EdgeWindow) -> None:
+    record = search.windows[index]
+    record.low, record.high, record.foot, record.depth, record.sigma = window
+    record.segment = segment
+
+
+@helper
+def enqueue(search: WeightedSearch, f: float, index: int) -> None:
+    state = search.state[0]
+    if f <= state.held_f:
+        f, index, state.held_f, state.held = state.held_f, state.held, f, index
+    if index != NO_NODE and not state.is_full:
+        push(search.open_list, state.open_count, f, index)
+        state.open_count += 1
+
+
+@helper
+def dequeue(search: WeightedSearch) -> int:
+    """The open node with the lowest f, which it notes; or NO_NODE."""
+    state, open_list = search.state[0], search.open_list
+    index, state.f = state.held + 0, state.held_f
+    state.held, state.held_f = NO_NODE, math.inf
+    if state.open_count == 0 or state.f <= open_list[0].key:
+        return int(index)
+    if index != NO_NODE:
+        push(open_list, state.open_count, state.f, index)
+        state.open_count += 1
+    state.f = open_list[0].key
+    state.open_count -= 1
+    return pop(open_list, state.open_count + 1)
