@@ -39,6 +39,7 @@ if typing.TYPE_CHECKING:
     from navbake.pictures.markers import Marker as Marker, Patch as Patch
     from navbake.pictures.recording import Recording as Recording
     from navbake.polymesh.stats import Stats as Stats
+    from navbake.precompile.warmup import warmup as warmup
     from navbake.project.explaining import explain as explain
     from navbake.queries.batches import BoundaryEdges as BoundaryEdges, Rays as Rays
     from navbake.queries.flow import Flow as Flow
@@ -89,6 +90,7 @@ _EXPORTS = {
     "pictures.draw": ["draw"],
     "pictures.recording": ["Recording"],
     "pictures.markers": ["Marker", "Patch"],
+    "precompile.warmup": ["warmup"],
     "queries.batches": ["BoundaryEdges", "Rays"],
     "queries.flow": ["Flow"],
     "queries.hit": ["Hit", "Ray"],

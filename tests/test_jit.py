@@ -4,6 +4,7 @@ They run on a package that has the real `jit` and a few small kernels.
 """
 
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -123,7 +124,7 @@ def test_compiles_once_and_again_when_an_imported_file_changes(project, cache, s
     assert outcome(run(project, cache, stock)) == (42, 1)
     files = written(cache)
     assert outcome(run(project, cache, stock)) == (42, 0)
-    assert (len(files), written(cache), written(project)) == (4, files, {})
+    assert (len(list(cache.rglob("*.nbc"))), written(cache), written(project)) == (2, files, {})
     (project / "navbake" / "factor.py").write_text(FACTOR.replace("2 *", "3 *"))
     assert outcome(run(project, cache, stock)) == (63, 1)
 
@@ -144,14 +145,31 @@ def test_each_compiler_has_its_own_entries_which_follow_its_source(project, cach
     assert outcome(run(project, cache, "0")) == (42, 1)
 
 
-@on_both
-@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"], ids=["index", "code"])
+@pytest.mark.parametrize(("stock", "pattern"), [("0", "*.nbc"), ("1", "*.nbc"), ("1", "*.nbi")])
 def test_damaged_cache_costs_one_compile(project, cache, stock, pattern):
     run(project, cache, stock)
     for file, size in zip(cache.rglob(pattern), (0, 40), strict=True):
         file.write_bytes(file.read_bytes()[:size])
     assert outcome(run(project, cache, stock)) == (42, 1)
     assert outcome(run(project, cache, stock)) == (42, 0)
+
+
+@on_both
+def test_a_zeroed_block_of_machine_code_costs_one_compile(project, cache, stock):
+    run(project, cache, stock)
+    for file in cache.rglob("*.nbc"):  # The object code is one string near the start, so the pickle still loads.
+        content = file.read_bytes()
+        start = content.index(b"\x7fELF" if sys.platform == "linux" else b"object") + 64
+        file.write_bytes(content[:start] + bytes(1024) + content[start + 1024 :])
+    assert outcome(run(project, cache, stock)) == (42, 1)
+    assert outcome(run(project, cache, stock)) == (42, 0)
+
+
+@on_both
+def test_a_full_disk_is_reported_once(project, cache, stock):
+    pytest.importorskip("resource", reason="needs a limit on the size of files")
+    done = run(project, cache, stock, before="import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99))")
+    assert (outcome(done), done.stderr.count("cannot be kept")) == ((42, 1), 1)
 
 
 @on_both
@@ -165,8 +183,63 @@ def test_cache_that_cannot_be_written_only_warns(project, tmp_path, stock):
 
 @on_both
 def test_cache_that_is_lost_after_the_import_costs_only_the_saving(project, cache, stock):
-    lose = f"import navbake.kernels, shutil; shutil.rmtree({str(cache)!r}); open({str(cache)!r}, 'w').close()"
-    assert outcome(run(project, cache, stock, before=lose)) == (42, 1)
+    lose = f"import navbake.kernels, shutil; shutil.rmtree({str(cache)!r}, True); open({str(cache)!r}, 'w').close()"
+    done = run(project, cache, stock, before=lose)
+    assert (outcome(done), done.stderr.count("cannot be kept")) == ((42, 1), 1)
+
+
+@pytest.fixture
+def packaged(project):
+    """Puts the kernels in the package, as `make wheel` does."""
+    from navbake.jit.patched.processor import BASELINE
+
+    run(project, project / "navbake" / "jit" / "compiled", "0", NUMBA_CPU_NAME=BASELINE, NUMBA_CPU_FEATURES="")
+
+
+@needs_patches
+@pytest.mark.usefixtures("packaged")
+def test_packaged_kernels_need_no_cache(project, tmp_path):
+    (tmp_path / "file").touch()
+    done = run(project, tmp_path / "file" / "cache", "0")
+    assert (printed(done), done.stderr) == ("42", "")
+
+
+@needs_patches
+@pytest.mark.usefixtures("packaged")
+def test_packaged_kernels_that_do_not_fit_are_compiled(project, tmp_path):
+    files = written(project)
+    misfits = ["import numba; numba.__version__ += '1'", "import sys; sys.implementation.cache_tag += '1'"]
+    if platform.machine() == "x86_64":
+        old = "import llvmlite.binding as llvm; has = llvm.get_host_cpu_features(); has['popcnt'] = False"
+        misfits.append(f"{old}; llvm.get_host_cpu_features = lambda: has")
+    for before in misfits:
+        assert outcome(run(project, tmp_path / "cache", "0", before=before)) == (42, 1)
+    assert written(project) == files
+    for file in files:
+        file.write_bytes(file.read_bytes()[:-9])
+    assert outcome(run(project, tmp_path / "cache", "0")) == (42, 1)
+
+
+@on_both
+def test_ctrl_c_waits_until_numba_has_filled_its_registries(project, cache, stock):
+    script = """import signal, numpy, numba.core.base as base
+from navbake.kernels import *
+insert = base.BaseContext.insert_func_defn
+
+def interrupted(context, definitions):
+    definitions = list(definitions)  # numba takes each from its registry only once.
+    if len(definitions) > 100:
+        signal.raise_signal(signal.SIGINT)
+    insert(context, definitions)
+
+base.BaseContext.insert_func_defn = interrupted
+try:
+    nothing()
+except KeyboardInterrupt:
+    base.BaseContext.insert_func_defn = insert
+    print(scaled(numpy.arange(30), 21), signal.getsignal(signal.SIGINT) is signal.default_int_handler)"""
+    before = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    assert printed(run(project, cache, stock, script, before=before)) == "42 True"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="XDG_CACHE_HOME is the convention on Linux")
@@ -181,7 +254,7 @@ def test_the_users_own_functions_keep_their_cache_and_their_indexing(project, ca
     script = "import numpy, navbake.kernels as k, own; print(k.nothing() + own.own_item(numpy.arange(5), -1))"
     assert printed(run(project, cache, stock, script, NUMBA_CACHE_DIR=str(tmp_path / "own"))) == "4"
     assert {file.name.split("-")[0] for file in written(tmp_path / "own")} == {"own.own_item"}
-    assert len(written(cache)) == 2
+    assert len(list(cache.rglob("*.nbc"))) == 1
 
 
 def test_runs_as_plain_python(project, cache):

@@ -11,7 +11,6 @@ from navbake.commands.bake_options import add_bake_options
 from navbake.commands.cluster import cluster_keywords
 from navbake.commands.early_checks import check_plan
 from navbake.commands.interrupt import writing_output
-from navbake.commands.parallel_compile import compiling_in_parallel
 from navbake.commands.parsing import Parser, number
 from navbake.commands.printing import hint, report, report_json, to_stderr
 from navbake.commands.summary import near_miss_lines, summary_lines
@@ -59,7 +58,8 @@ def run(options: Namespace) -> int:
         options.guard.declare(target.output, plan.inputs(), chooser, is_nav=True)
     check_plan(plan)
 
-    from navbake.project.baking import bake_plan  # Slow to import, so mistakes in the plan are reported first.
+    from navbake.precompile.first_bake import compiling_in_parallel  # Slow to import, so mistakes are reported first.
+    from navbake.project.baking import bake_plan
 
     cache = _tile_cache(options)
     bakes_tiles_here = options.scheduler is None and plan.grid is None
@@ -95,6 +95,7 @@ def _run_in_chunks(plan: "BakePlan", options: Namespace) -> int:
         raise SettingsError(f"{plan.file} is for a grid, which has no chunks. Leave out --chunk-size.")
     checked_number("--chunk-size", options.chunk_size)
     check_plan(plan)
+    from navbake.precompile.first_bake import compiling_in_parallel
     from navbake.project.baking import bake_plan_in_chunks
 
     documents, lines = {}, []

@@ -16,18 +16,29 @@ from navbake.jit.cache import cache_folder
 from navbake.jit.mode import STOCK
 
 if STOCK or numba.config.DISABLE_JIT:
-    from navbake.jit.stock import make_helper, make_kernel, prefetch_record
+    from navbake.jit.stock import kernel_folders, make_helper, make_kernel, prefetch_record
 else:
-    from navbake.jit.patched import make_helper, make_kernel, prefetch_record
+    from navbake.jit.patched import kernel_folders, make_helper, make_kernel, prefetch_record
 
-__all__ = ["STOCK", "cache_folder", "helper", "kernel", "prefetch_record"]
+__all__ = ["STOCK", "cache_folder", "helper", "kernel", "lacks_kernels", "prefetch_record"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_kernel_modules: set[str] = set()
+
 
 def kernel(function: Function) -> Function:
-    return function if numba.config.DISABLE_JIT else cast(Function, make_kernel(function))
+    if numba.config.DISABLE_JIT:
+        return function
+    _kernel_modules.add(function.__module__)
+    return cast(Function, make_kernel(function))
 
 
 def helper(function: Function) -> Function:
     return function if numba.config.DISABLE_JIT else cast(Function, make_helper(function))
+
+
+def lacks_kernels(package: str = "navbake") -> bool:
+    """Whether a module that is imported, of this package or this name, has kernels but none of them on disk."""
+    modules = [module for module in tuple(_kernel_modules) if f"{module}.".startswith(f"{package}.")]
+    return not all(any(any(folder.rglob("*.nbc")) for folder in kernel_folders(module)) for module in modules)

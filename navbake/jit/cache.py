@@ -4,12 +4,12 @@ import functools
 import hashlib
 import logging
 import os
+import platform
 import re
 import sys
 import tempfile
-from collections.abc import Callable
+import threading
 from pathlib import Path
-from typing import Any
 
 import numba
 
@@ -17,21 +17,21 @@ from navbake.jit.mode import STOCK
 
 _PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(rb"^from navbake\.([\w.]+) import", re.MULTILINE)
+_unwritable_notice = threading.Lock()
+"""Taken, and never released, by the call that logs it."""
+
+PACKAGED = _PACKAGE / "jit" / "compiled"
+"""The kernels that a wheel carries. It is laid out like the cache, and is never written."""
 
 
 @functools.cache
 def cache_folder() -> Path:
-    """Where compiled kernels are kept: `NAVBAKE_CACHE_DIR`, or else the user's cache folder."""
+    """Where compiled kernels are kept: `NAVBAKE_CACHE_DIR`, or else the user's cache folder. It may not exist yet."""
     chosen = os.environ.get("NAVBAKE_CACHE_DIR")
     try:
-        folder = Path(chosen).expanduser().absolute() if chosen else _user_cache() / "navbake"
-        folder.mkdir(parents=True, exist_ok=True)
-    except (OSError, RuntimeError) as error:
-        logging.getLogger("navbake").warning(
-            "Compiled kernels cannot be kept (%s). Set NAVBAKE_CACHE_DIR to a folder that can be written.", error
-        )
+        return Path(chosen).expanduser().absolute() if chosen else _user_cache() / "navbake"
+    except RuntimeError:  # There is no home folder.
         return Path(os.devnull)
-    return folder
 
 
 def _user_cache() -> Path:
@@ -59,19 +59,20 @@ def source_hash(module: str) -> str:
     return hashlib.sha256(b"".join(_source(name)[0] for name in modules)).hexdigest()
 
 
-def _module_folder(module: str) -> Path:
-    compiler = source_hash("jit.stock" if STOCK else "jit.patched")
-    key = f"{numba.__version__} {numba.config.BOUNDSCHECK} {compiler} {source_hash(module)}"
-    return cache_folder() / f"{module}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
+def folder_name(module: str, processor: str = "") -> str:
+    """The name of the folder for a module's kernels."""
+    module, compiler = module.removeprefix("navbake."), source_hash("jit.stock" if STOCK else "jit.patched")
+    python = f"{sys.implementation.cache_tag}{getattr(sys, 'abiflags', '')} {sys.platform} {platform.machine()}"
+    key = f"{python} {processor} {numba.__version__} {bool(numba.config.BOUNDSCHECK)} {compiler} {source_hash(module)}"
+    return f"{module}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
 
 
-def kernel_folder(function: Callable[..., Any]) -> Path:
-    return _module_folder(function.__module__.removeprefix("navbake."))
-
-
-def awaits_kernels(module: str) -> bool:
-    """Whether there is a cache, and it has none of a module's kernels yet."""
-    return cache_folder().is_dir() and not any(_module_folder(module).rglob("*.nbc"))
+def announce_unwritable(cause: object) -> None:
+    """Logs the notice, once in a process."""
+    if _unwritable_notice.acquire(blocking=False):
+        logging.getLogger("navbake").warning(
+            "Compiled kernels cannot be kept (%s). Set NAVBAKE_CACHE_DIR to a folder that can be written.", cause
+        )
 
 
 @functools.cache

@@ -1,12 +1,11 @@
 """Kernels and helpers on numba as it is shipped, for any release of it.
 
-Only numba's public modules and options are used. A dispatcher's `stats` and `compile` serve the cache alone, and
-kernels run without them.
+Only numba's public modules and options are used. A dispatcher's `stats`, `signatures` and `compile` serve the cache
+alone, and kernels run without them.
 """
 
 import contextlib
 import functools
-import pickle
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +14,9 @@ from typing import Any
 import numba
 from numba.extending import register_jitable
 
-from navbake.jit.cache import announce_compiling, kernel_folder
+from navbake.jit.cache import announce_compiling, announce_unwritable, cache_folder, folder_name
+from navbake.jit.checksum import checksum, read_intact
+from navbake.jit.interrupts import interrupts_deferred
 
 _CONFIG_LOCK = threading.Lock()
 
@@ -29,15 +30,20 @@ def prefetch_record(records: Any, row: int) -> None:
     """Does nothing: numba has no public way to prefetch."""
 
 
+def kernel_folders(module: str) -> list[Path]:
+    """Where a module's kernels are kept. numba itself tells those of different processors apart."""
+    return [cache_folder() / folder_name(module)]
+
+
 def make_kernel(function: Callable[..., Any]) -> Any:
     """numba misses a change in an imported file, so it may only cache in a folder named after all the source."""
-    folder = kernel_folder(function)
+    (folder,) = kernel_folders(function.__module__)
     with contextlib.suppress(AttributeError, RuntimeError):  # RuntimeError: numba found no folder that it can write.
         cached = _njit_cached_in(folder, function)
         chosen = Path(cached.stats.cache_path)
         if chosen.is_relative_to(folder):
-            return _guard_cache(cached, function, lambda: list(chosen.glob(f"*.{function.__name__}-*")))
-    return _guard_cache(_njit(function, cache=False), function, lambda: [])
+            return _guard_cache(cached, function, chosen)
+    return _guard_cache(_njit(function, cache=False), function, None)
 
 
 def _njit(function: Callable[..., Any], *, cache: bool) -> Any:
@@ -54,28 +60,45 @@ def _njit_cached_in(folder: Path, function: Callable[..., Any]) -> Any:
             numba.config.CACHE_DIR = users_folder
 
 
-def _guard_cache(dispatcher: Any, function: Callable[..., Any], cache_files: Callable[[], list[Path]]) -> Any:
-    """Announces a compile, and tries again where numba would fail on a cache that is damaged, unreadable or full."""
+def _guard_cache(dispatcher: Any, function: Callable[..., Any], folder: Path | None) -> Any:
+    """Announces a compile, keeps damaged files from numba, and compiles anyway where it cannot use the folder."""
     if not hasattr(dispatcher, "compile"):
         return dispatcher
-    unguarded = dispatcher.compile
+    unguarded, pattern = dispatcher.compile, f"*.{function.__name__}-*.nb[ci]"
     uncached = functools.cache(lambda: _njit(function, cache=False))
 
+    @interrupts_deferred()
     def guarded(signature: Any) -> Any:
-        if not cache_files():
+        if folder is None:
             announce_compiling()
-        try:
+            announce_unwritable(f"numba cannot use {cache_folder()}")
             return unguarded(signature)
-        except (EOFError, pickle.UnpicklingError):
-            for file in cache_files():
-                file.unlink(missing_ok=True)
-            announce_compiling()
-        except OSError:
-            pass  # If only saving failed, the second try finds the code in memory.
         try:
-            return unguarded(signature)
-        except OSError:
-            return uncached().compile(signature)
+            if _remove_damaged(list(folder.glob(pattern))):
+                announce_compiling()
+            compiled = unguarded(signature)
+            _add_checksums(list(folder.glob(pattern)))
+            return compiled
+        except OSError as error:
+            announce_unwritable(error)
+            is_compiled = tuple(signature) in dispatcher.signatures  # Only saving failed.
+            return unguarded(signature) if is_compiled else uncached().compile(signature)
 
     dispatcher.compile = guarded
     return dispatcher
+
+
+def _remove_damaged(files: list[Path]) -> bool:
+    """Returns whether the kernel's cache is empty or was damaged."""
+    damaged = [file for file in files if not read_intact(file)]
+    for file in damaged:
+        file.unlink(missing_ok=True)
+    return bool(damaged or not files)
+
+
+def _add_checksums(files: list[Path]) -> None:
+    """To the files that numba has just written. Another process may have taken one for damaged, and removed it."""
+    for file in files:
+        if not read_intact(file):
+            with contextlib.suppress(FileNotFoundError), file.open("r+b") as stream:
+                stream.write(checksum(file.name, stream.read()))

@@ -16,25 +16,44 @@ from navbake.baker.heightfield.spans import SPAN, CompactHeightfield
 from navbake.baker.input.faces import FACE
 from navbake.baker.input.prepare import LevelFaces
 from navbake.baker.tile import make_contours, make_polygons
+from navbake.geometry.contours import CONTOUR_VERTEX
+from navbake.geometry.hertel_mehlhorn import CORNER, ConvexPolygons
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent, BakeSettings
 
 _STRIP, _ALONG_IT = [(0, -0.3, 0), (9, 0, 0), (0, 0.3, 0)], [(1.0, 0, 0), (2.0, 0, 0)]
+_AGENT, _SETTINGS = Agent(), BakeSettings(cell_size=0.25, cell_height=0.01)
+_CONFIG = make_bake_config(_AGENT, _SETTINGS)
 
 
-def compile_late_stages() -> None:
-    agent, settings = Agent(), BakeSettings(cell_size=0.25, cell_height=0.01)
-    config = make_bake_config(agent, settings)
-    heightfield = Heightfield(np.empty(0, FACE), np.zeros(1, np.int32), np.empty(0, RAW_SPAN))
-    compact = CompactHeightfield(np.zeros(1, np.int32), np.empty(0, SPAN), config.width, config.climb)
-    merged = MergedSegments(np.empty(0, BOUNDARY_SEGMENT), np.empty(0, np.int32), np.empty(0, np.int32))
-    polygons = make_polygons(make_contours(merged, compact, np.full((2, 3), np.inf), config, 0), config)
-    build_detail_triangles(polygons, heightfield, compact, config)
+def _near_misses() -> None:
+    source, line = SourceGeometry(Level(_STRIP, [(0, 1, 2)], "z"), _AGENT, _SETTINGS), np.array(_ALONG_IT)
+    solid_around(LevelFaces(np.empty(0, FACE), np.empty(0, np.int64)), line[0])
+    measure_passage(source, ObstacleFootprints(None), line, profile_along(source, line))
     mesh = NavMesh.from_polygons(_STRIP, [(0, 1, 2)], up="z")
     mesh.stats()
-    # The near misses.
-    source, line = SourceGeometry(Level(_STRIP, [(0, 1, 2)], "z"), agent, settings), np.array(_ALONG_IT)
-    solid_around(LevelFaces(heightfield.faces, np.empty(0, np.int64)), line[0])
     near_lines(source, IslandOutlines(mesh), np.arange(3))
-    measure_passage(source, ObstacleFootprints(None), line, profile_along(source, line))
+
+
+def _detail() -> None:
+    start = np.zeros(1, np.int32)
+    heightfield = Heightfield(np.empty(0, FACE), start, np.empty(0, RAW_SPAN))
+    build_detail_triangles(ConvexPolygons(start, np.empty(0, CORNER), start[:0]), heightfield, _no_spans(), _CONFIG)
+
+
+def _polygons() -> None:
+    make_polygons(np.empty(0, CONTOUR_VERTEX), _CONFIG)
+
+
+def _contours() -> None:
+    merged = MergedSegments(np.empty(0, BOUNDARY_SEGMENT), np.empty(0, np.int32), np.empty(0, np.int32))
+    make_contours(merged, _no_spans(), np.full((2, 3), np.inf), _CONFIG, 0)
+
+
+def _no_spans() -> CompactHeightfield:
+    return CompactHeightfield(np.zeros(1, np.int32), np.empty(0, SPAN), _CONFIG.width, _CONFIG.climb)
+
+
+LATE_STAGES = (_near_misses, _detail, _polygons, _contours)
+"""The last stage comes first, so that these meet a bake that compiles from its start, wherever that is by then."""

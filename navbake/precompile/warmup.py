@@ -1,154 +1,21 @@
-"""Fills the kernel cache, by baking a small level and running one query of each kind on it."""
+"""`nb.warmup`."""
 
-import tempfile
-from pathlib import Path
+from contextlib import closing
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from navbake.analysis.diff.compare import diff
-from navbake.baker.pipeline import bake
-from navbake.crowd.crowd import Crowd
-from navbake.errors import FileError
-from navbake.grid.navgrid import NavGrid
-from navbake.jit import cache_folder
-from navbake.level.level import Level
-from navbake.loading.load_surface import load
-from navbake.navmesh.navmesh import NavMesh
-from navbake.polymesh.search.alt_tables import build_landmark_table
-from navbake.polymesh.search.weighted.landmarks import build_landmark_costs
-from navbake.precompile.exports import compile_exports
-from navbake.precompile.late_stages import compile_late_stages
-from navbake.settings import Agent
-from navbake.shapes import Box, Cylinder, Faces, Prism
-from navbake.surface.backend import backend_of
-from navbake.surface.query_filter import DEFAULT_FILTER
-from navbake.surface.required_route import Route
-from navbake.surface.surface import Surface
-from navbake.waypoints.graph import WaypointGraph
-
-_BOX_SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
-_BOXES = [
-    ((-30, -1, -30), (30, 0, 30)),  # A floor of several tiles,
-    ((-2, 0, -2), (2, 3, 2)),  # a block to walk round, whose roof is an island,
-    ((6, 0, -4), (12, 0.4, 4)),  # a step,
-    ((-12, 3, -4), (-6, 3.2, 4)),  # and a deck.
-]
-_START, _GOAL, _ROOF, _NOWHERE = (-9, 0, 0), (9, 0.4, 0), (0, 3, 0), (99, 99, 99)
+from navbake.baker.options import checked_workers
+from navbake.jit import lacks_kernels
+from navbake.precompile.jobs import JOBS
+from navbake.precompile.workers import Workers, cache_fault
 
 
-def fill_kernel_cache() -> Path:
-    """Compiles each kernel that is not yet in the cache, and returns the cache's folder."""
-    folder = cache_folder()
-    try:
-        scratch = tempfile.TemporaryDirectory(dir=folder)
-    except OSError as error:
-        raise FileError(
-            f"the kernels cannot be kept ({error.strerror}). Set NAVBAKE_CACHE_DIR to a folder that can be written."
-        ) from None
+def warmup(*, workers: int | None = None) -> None:
+    """Loads every kernel into this process, so that no later call waits for the compiler.
 
-    level = _level()
-    mesh = bake(level)
-    compile_late_stages()
-    bake(level, Agent(radius=0), bounds=((-10, -1, -5), (10, 5, 5)), seeds=[_START], min_island_area=1, two_sided=True)
-    bake(level, roughness=0.05, max_gap=0.4)
-    bake(Level.from_heightmap([(0, 0, 0, 0, 0, 0, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4)] * 9, 0.3))  # A bevelled step.
-    with scratch:
-        compile_exports(mesh, Path(scratch.name))
-        mesh.save(Path(scratch.name, "mesh.nav"))
-        loaded = load(Path(scratch.name, "mesh.nav"))
-    assert isinstance(loaded, NavMesh)
-    for each in (mesh, loaded, NavMesh.from_polygons(mesh.vertices, mesh.polygons)):
-        _run_queries(each)
-    build_landmark_table(backend_of(mesh).search_context().base, fewest_corners=1)
-    _run_changes(mesh)
-    bake(level, max_radius=1, crouch_height=1).find_path(_START, _GOAL, radius=1)
-    WaypointGraph([_START, _GOAL], [(0, 1)]).find_path(_START, _GOAL)
-    _run_crowd(mesh, _START, _GOAL)
-    _run_grid_queries(NavGrid([[True] * 9] * 3), (0, 1), (8, 1))
-    diff(loaded, mesh)
-    return folder
-
-
-def _level() -> Level:
-    vertices = [(x, y, z) for box in np.transpose(_BOXES, (0, 2, 1)) for x in box[0] for y in box[1] for z in box[2]]
-    faces = np.array([triangle for a, b, c, d in _BOX_SIDES for triangle in ((a, b, c), (a, c, d))])
-    return Level(vertices, np.concatenate([faces + 8 * box for box in range(len(_BOXES))]))
-
-
-def _run_queries(mesh: NavMesh) -> None:
-    goals = [_GOAL, _ROOF, _NOWHERE]
-    mesh.validate()
-    mesh.stats()
-    mesh.triangles()
-    mesh.closest_point(_ROOF, reachable_from=_START)
-    mesh.closest_points(goals)
-    mesh.islands_at(goals)
-    mesh.reachable(_START, _GOAL)
-    mesh.raycast(_START, _GOAL)
-    mesh.slide(_START, _GOAL)
-    mesh.wall_distance(_START)
-    mesh.random_points(1, reachable_from=_START)
-    _run_shared_queries(mesh, _START, _GOAL)
-    mesh.find_path(_START, goals)
-    mesh.flow_field(goals).read(_START)
-    for goal in goals:
-        mesh.closest_point(goal)
-    for path in (mesh.find_path(_START, _GOAL), *mesh.find_paths([_START] * len(goals), goals)):
-        _ = path.ground_points, path.polygons, path.length  # These are worked out when first read.
-
-
-def _run_changes(mesh: NavMesh) -> None:
-    """Repeats the queries after each kind of change, since each may need kernels of its own."""
-    path = mesh.find_path(_START, _GOAL)
-    wall = mesh.add_obstacle(Box((-4, 0, 0), (0.5, 1, 40)))
-    _ = path.valid
-    _run_queries(mesh)
-    wall.shape = Cylinder((-4, 0, 8), 1, 2)
-    ladder = mesh.add_link((-3, 0, 0), _ROOF)
-    _run_queries(mesh)
-    ladder.end = (0, 3, 1)
-    backend = backend_of(mesh)
-    build_landmark_costs(backend.search_context(), backend.state().costs(DEFAULT_FILTER), fewest_corners=1)
-    mesh.add_area(Prism([(3, -9), (5, -9), (5, 9), (3, 9)], -1, 1), 2, "mud")
-    mesh.add_area(Faces([[(20, 0, 20), (20, 0, 25), (25, 0, 20)]]), 0.5)
-    _run_queries(mesh)
-    for goal in (_GOAL, _ROOF, _NOWHERE, (4, 0, 0)):
-        mesh.find_path(_START, goal, avoid={"mud"})
-        mesh.reachable(_START, goal, avoid={"mud"})
-    mesh.find_path((4, 0, 0), _START, avoid={"mud"})
-    Crowd(mesh).add(_START, avoid={"mud"})
-    mesh.closest_point((4, 0, 0), avoid={"mud"})
-    mesh.random_points(1, reachable_from=_START, avoid={"mud"})
-    mesh.can_place(Cylinder(_GOAL, 1, 2), Route(_START, _GOAL))
-
-
-def _run_grid_queries(grid: NavGrid, start: ArrayLike, goal: ArrayLike) -> None:
-    _run_crowd(grid, start, goal)
-    grid.walkable[1, 4] = False  # A path with no bend would skip a kernel.
-    grid.find_path(start, goal)
-    grid.add_link(start, goal, name="ferry")
-    Crowd(grid).add(start, avoid={"ferry"})
-    grid.find_path(start, goal)
-    grid.raycast(start, goal)
-    grid.slide(start, goal)
-    grid.wall_distance(start)
-    _run_shared_queries(grid, start, goal)
-
-
-def _run_shared_queries(surface: Surface, start: ArrayLike, goal: ArrayLike) -> None:
-    many = surface.random_points(16, near=start, within=3)
-    surface.distances(many, many)
-    surface.flee(start, goal, 1)
-    surface.raycasts(start, goal)
-    surface.wall_distances(many)
-    surface.boundary_edges(start, 1)
-
-
-def _run_crowd(surface: Surface, start: ArrayLike, goal: ArrayLike) -> None:
-    """One agent follows a route, one a field, and one is at rest."""
-    crowd = Crowd(surface)
-    ids = crowd.add(np.array([start, goal, start]))
-    crowd.set_targets(ids, goal)
-    crowd.set_targets(ids[2], surface.flow_field(goal))
-    crowd.step(5.0)
+    Those that are not in the kernel cache are first compiled into it, by `workers` processes: by default, one a core.
+    """
+    count = checked_workers(workers)
+    others = count - 1 if lacks_kernels() and not cache_fault() else 0
+    with closing(Workers(JOBS, others)) as running:
+        left = running.finish()
+    for job in left:
+        job()

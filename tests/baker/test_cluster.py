@@ -13,9 +13,9 @@ import navbake as nb
 from benchmarks.town import town
 from fixtures.scene import obj_text
 from navbake.baker.tiling import schedule
-from navbake.commands import cluster, parallel_compile
+from navbake.commands import cluster
 from navbake.commands.main import main
-from navbake.jit import cache
+from navbake.precompile import first_bake
 from tests.needs import need
 
 TOWN = town(8)
@@ -60,9 +60,7 @@ def test_the_command_writes_the_bytes_of_a_local_bake(dask, tmp_path):
 
 def test_the_caller_starts_no_process_for_kernels_that_only_workers_run(dask, tmp_path, monkeypatch):
     client, _ = dask
-    monkeypatch.setattr(cache, "awaits_kernels", lambda module: True)
-    monkeypatch.setattr("navbake.support.threads.usable_cores", lambda: 2)
-    monkeypatch.setattr(parallel_compile, "_start", lambda: pytest.fail("It started one."))
+    monkeypatch.setattr(first_bake, "compiling_in_parallel", lambda: pytest.fail("It may start one."))
     words = ["bake", "fixtures/demo.obj", "-o", str(tmp_path / "o.nav")]
     assert main([*words, "--scheduler", client.scheduler.address]) == 0
 

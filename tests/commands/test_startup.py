@@ -54,6 +54,7 @@ WRONG = [
     "view demo.nav --from 0,0,0",
     "view demo.nav -o a.jpg",
     "view demo.nav --radius 1",
+    "warmup --workers 0",
 ]
 
 

@@ -10,8 +10,9 @@ from typing import Any
 import numba
 from numba.core import types
 
+from navbake.jit.interrupts import interrupts_deferred
 from navbake.jit.patched.compiler import HelperCompiler, KernelCompiler
-from navbake.jit.patched.function_cache import KernelCache
+from navbake.jit.patched.function_cache import KernelCache, kernel_folders as kernel_folders
 from navbake.jit.patched.intrinsics import prefetch_record as prefetch_record
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
@@ -20,6 +21,7 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 def make_kernel(function: Callable[..., Any]) -> Any:
     dispatcher = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     dispatcher._cache = KernelCache(function)
+    dispatcher.compile = interrupts_deferred()(dispatcher.compile)
     return dispatcher
 
 

@@ -6,22 +6,22 @@ from navbake.analysis.explain import candidate_lines, cross_section, nearby_boun
 from navbake.baker.contours import edges, trace
 from navbake.baker.detail import triangles
 from navbake.baker.erosion import affected_spans, capsules, erode
-from navbake.commands import parallel_compile
 from navbake.geometry import aabb, hertel_mehlhorn, simplify, triangulate, vectors_numpy
-from navbake.jit import cache
 from navbake.polymesh.validate import overlaps
-from navbake.precompile.late_stages import compile_late_stages
+from navbake.precompile import first_bake
+from navbake.precompile.late_stages import LATE_STAGES
 
 
 def test_it_compiles_the_very_kernels_that_a_bake_calls():
     """In a fresh process, since in this one an earlier bake may have compiled them all."""
-    script = "from tests.test_precompile import precompile_and_bake; precompile_and_bake()"
+    script = "from tests.precompile.test_first_bake import precompile_and_bake; precompile_and_bake()"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
 def precompile_and_bake():
-    compile_late_stages()
+    for stage in LATE_STAGES:
+        stage()
     assert_each_is_compiled_once()
     nb.explain("fixtures/demo.obj", nb.Agent(radius=0.8), (2, 0, 2), (18, 1.5, 6))
     assert_each_is_compiled_once()
@@ -54,11 +54,9 @@ def assert_each_is_compiled_once():
 
 def test_a_second_process_starts_only_on_an_empty_cache(monkeypatch, tmp_path):
     nb.bake("fixtures/demo.obj")
-    started, start = [], parallel_compile._start
-    monkeypatch.setattr(parallel_compile, "_start", lambda: started.append(start()) or started[-1])
-    monkeypatch.setattr("navbake.support.threads.usable_cores", lambda: 2)
-    with parallel_compile.compiling_in_parallel():
-        assert not started
-    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
-    with parallel_compile.compiling_in_parallel():
-        assert started[0].wait(300) == 0
+    monkeypatch.setattr(first_bake, "usable_cores", lambda: 2)
+    with first_bake.compiling_in_parallel() as workers:
+        assert workers is None
+    monkeypatch.setattr("navbake.jit.kernel_folders", lambda module: [tmp_path])
+    with first_bake.compiling_in_parallel() as workers:
+        assert [process.wait(300) for process in workers._processes] == [0]
