@@ -10,7 +10,7 @@ import navbake as nb
 from benchmarks.town import town
 from fixtures.placement import Placement
 from fixtures.scene import soup_level
-from fixtures.shapes import box, plane, profile, slab
+from fixtures.shapes import block, box, plane, profile, slab
 
 Named = tuple[str, nb.Level, nb.Agent]
 _PERSON = nb.Agent(radius=0.3, height=1.8, climb=0.4)
@@ -23,6 +23,15 @@ def generated() -> Iterator[Named]:
     yield "hills", hills(150, 150), nb.Agent()
     yield "car park", car_park(6), nb.Agent()
     yield "office", office(6), _PERSON
+
+
+def with_one_lane() -> Iterator[Named]:
+    """Levels whose traffic must pass where there is room for one."""
+    yield "corridor", corridor(), _PERSON
+    yield "ramps", ramps(), _PERSON
+    yield "bridges", bridges(), nb.Agent()
+    yield "doors", doors(), _PERSON
+    yield "office", office(4), _PERSON
 
 
 def in_folder(folder: Path, only: str = "") -> Iterator[Named]:
@@ -71,4 +80,38 @@ def office(rooms: int) -> nb.Level:
             Placement(turn=rng.uniform(0, 360)).to_world(table) + rng.uniform(1.5, 4.5, 3) * (1, 0, 1) for _ in "abc"
         ]
         parts.append(np.concatenate([walls, *tables]) + np.array([6 * x, 0, 6 * z]))
+    return soup_level(np.concatenate(parts))
+
+
+def corridor() -> nb.Level:
+    """Two rooms of 16 by 16, joined by a corridor 8 long and 0.9 wide."""
+    walls = [box((16, 24), (0, 3), z) for z in ((0, 7.55), (8.45, 16))]
+    return soup_level(np.concatenate([plane((0, 40), 0, (0, 16)), *walls]))
+
+
+def ramps() -> nb.Level:
+    """A yard with two decks. One has a single narrow ramp, and the other has two, of which one turns at a landing."""
+    parts = [plane((0, 36), 0, (0, 28)), box((0, 10), (0, 2), (0, 10)), box((22, 36), (0, 3), (16, 28))]
+    parts += [block(profile([(10, 2), (16, 0)], (4, 5)), 0), block(profile([(14, 0), (22, 3)], (25, 26)), 0)]
+    parts += [block(profile([(26, 0), (33, 3)], (11, 12)), 0), box((33, 34), (0, 3), (11, 16))]
+    return soup_level(np.concatenate(parts))
+
+
+def bridges() -> nb.Level:
+    """Four islands in a ring of narrow bridges, and a fifth at the end of one more."""
+    corners = [(0, 0), (22, 0), (0, 22), (22, 22), (42, 0)]
+    parts = [plane((x, x + 14), 0, (z, z + 14)) for x, z in corners]
+    parts += [plane((14, 22), 0, (z, z + 1.5)) for z in (3, 30)] + [plane((36, 42), 0, (6, 7.5))]
+    parts += [plane((x, x + 1.5), 0, (14, 22)) for x in (6, 32)]
+    return soup_level(Placement(turn=25).to_world(np.concatenate(parts)))
+
+
+def doors() -> nb.Level:
+    """Eight rooms of 8 by 8, each with a door 0.9 wide onto one hallway 2 wide."""
+    parts = [plane((0, 32), 0, (0, 18.4))]
+    for x in range(0, 32, 8):
+        for z, room in ((8, (0, 8)), (10.2, (10.4, 18.4))):
+            door = x + 2 + z / 4
+            parts += [box(along, (0, 3), (z, z + 0.2)) for along in ((x, door), (door + 0.9, x + 8))]
+            parts.append(box((x, x + 0.2), (0, 3), room))
     return soup_level(np.concatenate(parts))

@@ -16,7 +16,7 @@ if typing.TYPE_CHECKING:
     from navbake.crowd.crowd import Crowd as Crowd
     from navbake.crowd.links import Crossing as Crossing
     from navbake.crowd.moving_obstacles import MovingObstacle as MovingObstacle
-    from navbake.crowd.probe import Probe as Probe
+    from navbake.crowd.probe import Jam as Jam, Probe as Probe
     from navbake.errors import (
         BakeError as BakeError,
         FileError as FileError,
@@ -69,7 +69,7 @@ _EXPORTS = {
     "crowd.crowd": ["Crowd"],
     "crowd.links": ["Crossing"],
     "crowd.moving_obstacles": ["MovingObstacle"],
-    "crowd.probe": ["Probe"],
+    "crowd.probe": ["Jam", "Probe"],
     "analysis.explain.explanation": ["Explanation"],
     "project.explaining": ["explain"],
     "errors": [

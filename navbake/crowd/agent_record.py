@@ -6,7 +6,7 @@ short of that. Its *steer point* is the next corner on the way there.
 
 import numpy as np
 
-from navbake.geometry.vectors import Pair, norm
+from navbake.geometry.vectors import Pair, Triple, norm
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
 from navbake.queries.motion_records import MOVE
@@ -15,11 +15,9 @@ from navbake.support.arrays import Floats
 REMOVED, OFF_SURFACE, IDLE, WAITING, MOVING, ON_LINK, AT_GOAL, OBSTACLE = range(8)
 """An agent's `state`. From IDLE up, others avoid it. A moving obstacle is an AGENT record in the state OBSTACLE."""
 
-NO_FIELD = -1
+NO_FIELD = NO_PASSAGE = -1
 BLOCKED_AFTER = 1.0
 """An agent is reported as blocked once it has stalled for this many seconds."""
-BOOST_TIME = 3.0
-"""Seconds for which an agent that could not give way keeps the right of way, so that two do not push to and fro."""
 
 AGENT = layout(
     # The settings of `Crowd.add`. `horizon` and `wall_horizon` are ORCA's time horizons, for agents and for walls.
@@ -35,10 +33,10 @@ AGENT = layout(
     wall_distance="f8",  # A lower bound, so that most steps need no wall query.
     location="i4",
     state="i4",
-    # Following a route or a flow field. On a link, the steer point is the link's end.
+    # Following a route or a flow field. On a link, the steer point is on its trajectory.
     **dict.fromkeys(("steer_x", "steer_y", "steer_z", "goal_x", "goal_y", "goal_z"), "f8"),
     corner_speed="f8",  # The highest speed at which it can turn at the steer point.
-    remaining="f8",  # The distance to the goal, or to the end of the link that it is on.
+    remaining="f8",  # The distance to the goal. On a link, it is 0 once the agent is at the end.
     free_speed="f8",  # The speed that it would keep if it were alone.
     wake_distance="f8",  # AT_GOAL, it walks back once it is pushed this far from the goal.
     field_timer="f8",  # Seconds until it next samples its flow field.
@@ -46,26 +44,62 @@ AGENT = layout(
     cluster="i4",  # AT_GOAL, the id of one agent that stands for all those gathered round the same goal.
     next="i4",  # Its route is the waypoints from `next` up to `end`.
     end="i4",
-    # Breaking deadlocks.
+    corner_side="f4",  # 1 if its route turns left at the steer point, -1 if right, and else 0.
+    crowding="f4",  # From 0 to 1. It rises while others are close.
+    # The link that it is on, or that starts at its steer point. See `link_claims`.
+    link_start="3f8",
+    link_end="3f8",
+    link_wait="f4",  # Seconds for which it has waited for a claim.
+    next_point="i4",  # On the link, the next of `LinkTraversal`'s trajectory points, up to `end_point`.
+    end_point="i4",
+    has_claim="?",
+    has_further_link="?",  # Its claim covers a link after the one that it is on.
+    # Taking turns at passages. See `turns`.
+    **dict.fromkeys(("mouth_x", "mouth_y", "mouth_z"), "f8"),  # Where it will enter `passage`,
+    mouth_distance="f4",  # and how far along its route that is.
+    passage_wait="f4",  # Seconds since it was first held there.
+    passage_timer="f4",  # Seconds until it next looks ahead for one.
+    passage="i4",  # An index, or NO_PASSAGE.
+    mouth="i1",
+    narrow="?",  # Two of its size could not pass where it stands.
+    in_passage="?",
+    admitted="?",  # It may enter, even if the turn passes on.
+    held="?",  # It must wait for its turn.
+    behind_waiter="?",  # Just ahead of it, another waits for a passage or a link.
+    # The right of way. See `right_of_way`.
     impatience="f8",  # From 0 to 1. It rises while avoidance holds the agent back.
     stall_time="f8",  # Seconds for which it has tried to move, and stayed near (stall_x, stall_y).
     stall_x="f8",
     stall_y="f8",
     displaced_time="f8",  # Seconds since it was pushed off a goal that it had reached, or 0.
-    boost_timer="f8",  # Seconds left of BOOST_TIME.
+    lent_rank="f8",  # It has this rank while `lent_timer` runs.
+    lent_timer="f4",
+    yield_x="f4",  # Meanwhile it makes way in this direction, unless that is zero.
+    yield_y="f4",
+    narrow_timer="f4",  # Seconds left in which it keeps the right of way that narrow ground gave it.
+    opposed_timer="f4",  # Seconds left in which it keeps right, because it or those ahead have met oncoming agents.
+    wedged_time="f4",  # Seconds for which it has failed to make way.
+    lost_time="f4",  # The seconds that it has lost on the way to its target.
+    delay="f4",  # Seconds for which it has been held up. It fades while the agent walks freely.
+    # Going round moving obstacles that have stopped. See `parked`.
+    bypass_x="f4",  # Its heading, while `bypass_side` is not 0.
+    bypass_y="f4",
+    bypass_stall="f4",  # Seconds for which that side has been blocked.
+    bypass_side="i1",  # 1 for the left, -1 for the right.
+    bypass_failures="i1",
+    # Spreading out from a pile. See `piles`.
+    is_new="?",  # It was added or teleported since the last step.
+    piled="?",
+    scatter_angle="f4",
     careful_timer="f8",  # Seconds left in which it stops at each corner, after it missed one or walls held it up.
-    passing_width="f8",  # The sum of the radii of it and a close oncoming agent, or 0 if there is none.
     query_radius="f8",  # Where its next search for neighbours starts.
     # Flags.
     manual_links="?",
     has_target="?",
     has_own_distance="?",  # The user set `neighbour_distance`, so it is not derived.
-    link_ahead="?",  # A link starts at the steer point,
-    at_link="?",  # and the agent is near enough to enter it.
+    link_ahead="?",  # A link starts at the steer point.
     excluded="?",  # It stands on ground that it must avoid. See `bans`.
     partial="?",  # The goal falls short of the target.
-    cornered="?",  # The ground is too narrow for it to let an oncoming agent by,
-    in_standoff="?",  # and that agent is cornered too.
     queued="?",  # It has a request in the repath queue.
     unchecked="?",  # The surface has changed since its route was last found valid.
     outdated="?",  # A search might now find a better route.
@@ -85,6 +119,18 @@ def is_kinematic(agent: Record) -> bool:
 
 
 @helper
+def is_solid(agent: Record) -> bool:
+    """Whether an agent takes part in avoidance."""
+    return bool(agent.radius > 0 and not agent.piled)
+
+
+@helper
+def is_waiting(agent: Record) -> bool:
+    """Whether an agent waits for its turn at a passage or a link."""
+    return bool(agent.held or agent.link_wait > 0)
+
+
+@helper
 def length_scale(agent: Record) -> float:
     """The length that tolerances are fractions of: the radius, but above 0 even for a point agent."""
     return float(max(agent.radius, agent.max_speed / 30))
@@ -93,6 +139,16 @@ def length_scale(agent: Record) -> float:
 @helper
 def steer_offset(agent: Record) -> Pair:
     return agent.steer_x - agent.x, agent.steer_y - agent.y
+
+
+@helper
+def steer_point(agent: Record) -> Triple:
+    return agent.steer_x, agent.steer_y, agent.steer_z
+
+
+@helper
+def triple(field: Floats) -> Triple:
+    return field[0], field[1], field[2]
 
 
 @helper

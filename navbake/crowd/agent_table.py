@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.crowd.agent_record import AGENT, IDLE, NO_FIELD, REMOVED
+from navbake.crowd.agent_record import AGENT, IDLE, NO_FIELD, NO_PASSAGE, REMOVED
 from navbake.crowd.routes import ROUTE
-from navbake.errors import QueryError
+from navbake.errors import FileError, QueryError
 from navbake.jit.records import Records, joined
 from navbake.settings import Agent
 from navbake.support.arrays import Flags, Floats, Ints
@@ -35,7 +35,9 @@ class AgentTable:
         self.agents = self._agent_buffer = np.zeros(0, AGENT)
         self.routes = self._route_buffer = np.zeros(0, ROUTE)
         self.filters: list[QueryFilter] = [DEFAULT_FILTER]
-        self._free_rows: list[int] = []
+        self.free_rows: tuple[int, ...] = ()
+        """Those of removed agents, in the order that `add` takes them."""
+        self.may_have_piles = False
         self._fitted_for: tuple[float, float] | None = None
         """The arguments of the last `fit_neighbour_distances`, or None if the agents have changed since."""
         self._has_warned = False
@@ -73,7 +75,7 @@ class AgentTable:
 
     def add(self, count: int, settings: Mapping[str, Any], baked: Agent | None) -> Ints:
         """Adds idle agents with no position yet. Missing settings are derived from the given ones and from `baked`."""
-        reused, self._free_rows = self._free_rows[:count], self._free_rows[count:]
+        reused, self.free_rows = self.free_rows[:count], self.free_rows[count:]
         first = len(self.agents)
         self._resize(first + count - len(reused))
         rows = np.array([*reused, *range(first, len(self.agents))], np.int32)
@@ -84,6 +86,7 @@ class AgentTable:
         new["acceleration"], new["arrival_radius"] = 6 * new["max_speed"], scale / 4
         new["height"] = baked.height if baked else 4 * scale
         new["state"], new["field"], new["least_clearance"], new["query_radius"] = IDLE, NO_FIELD, np.inf, 4 * scale
+        new["passage"], new["is_new"], self.may_have_piles = NO_PASSAGE, True, True
         self.agents[rows], self.routes[rows] = new, np.zeros(1, ROUTE)
         self.configure(rows, settings)
         return rows
@@ -93,6 +96,10 @@ class AgentTable:
             self.agents[name][rows] = values
         if "neighbour_distance" in settings:
             self.agents["has_own_distance"][rows] = True
+        self.refit()
+
+    def refit(self) -> None:
+        """Has the next `fit_neighbour_distances` start afresh."""
         self._fitted_for = None
 
     def set_filter(self, rows: Ints, query_filter: QueryFilter) -> None:
@@ -107,7 +114,7 @@ class AgentTable:
         self.agents["x"][rows] = self.agents["y"][rows] = self.agents["z"][rows] = np.nan
         self.set_velocities(rows, np.zeros(3))
         self.agents["state"][rows], self.agents["excluded"][rows] = REMOVED, False
-        self._free_rows, self._fitted_for = sorted({*self._free_rows, *rows.tolist()}), None
+        self.free_rows, self._fitted_for = tuple(sorted({*self.free_rows, *rows.tolist()})), None
 
     def fit_neighbour_distances(self, obstacle_radius: float, obstacle_speed: float) -> None:
         """Sets each `neighbour_distance` to cover any collision within the agent's time horizon, or warns if the user
@@ -127,6 +134,17 @@ class AgentTable:
                 f"Agent {row} has a neighbour_distance of {agents['neighbour_distance'][row]:g}, but a conflict within "
                 f"its horizon can start {needed[row]:g} away. Raise it to that, or shorten the horizon."
             )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.endswith("_buffer")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if (self.agents.dtype, self.routes.dtype) != (AGENT, ROUTE):
+            raise FileError("This crowd was pickled by another version of navbake. Load it with that version.")
+        # An array that comes out of a pickle may be read-only.
+        self.agents = self._agent_buffer = joined(self.agents)
+        self.routes = self._route_buffer = joined(self.routes)
 
     def _resize(self, count: int, spare: int = 0) -> None:
         if count + spare > len(self._agent_buffer):

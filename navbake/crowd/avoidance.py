@@ -8,9 +8,10 @@ the same for any number of threads.
 import math
 
 from navbake.crowd.agent_record import AT_GOAL, IDLE, is_kinematic
-from navbake.crowd.discs import BOOSTED_RANK, offset_to, responsibility
+from navbake.crowd.discs import offset_to, responsibility
 from navbake.crowd.linear_program import set_half_plane, solve_velocity
 from navbake.crowd.proximity_grid import OrcaBuffers, ProximityGrid, find_neighbours, list_pairs, neighbour_slot
+from navbake.crowd.right_of_way import PUSH_SPEED, note_neighbour
 from navbake.crowd.walls import blocking_wall
 from navbake.geometry.vectors import Pair, cross, dot, minus, norm
 from navbake.jit import helper, kernel
@@ -22,10 +23,10 @@ MAX_WALL_PLANES = 4
 """The first rows of half-planes are for walls, and fill backwards. Further walls are left to `move_along_surface`."""
 _CLOSE_GAP = 0.5
 """Two discs are close when the gap between them is under this fraction of the sum of their radii."""
-_PUSH_SPEED, _PUSH_STEP = 0.6, 0.5
-"""While it pushes, a disc keeps under this fraction of its maximum speed, and of its radius in each step."""
-_ONCOMING = -0.3
-"""Two discs are oncoming if the cosine between their headings is below this."""
+_QUEUE_GAP = 1.0
+"""Likewise, the gap that a disc leaves behind one that waits, so that oncoming traffic can get through the queue."""
+_PUSH_STEP = 0.5
+"""While it pushes, a disc closes in by under this fraction of its radius in each step."""
 _HEAD_ON = 0.01
 """Two discs meet head-on if their relative velocity is within this many radians of the line between them."""
 
@@ -61,28 +62,20 @@ def _add_neighbour_planes(discs: Records, disc: Record, dt: float, buffers: Orca
         distance = norm(offset)
         disc.clearance = min(disc.clearance, distance - radii)
         is_close, is_ahead = distance < (1 + _CLOSE_GAP) * radii, dot(offset, heading) > 0
-        is_oncoming = dot(heading, (other.heading_x, other.heading_y)) < _ONCOMING
         if is_close:
-            _note_deadlock(disc, other, offset, is_oncoming, is_ahead)
+            note_neighbour(disc, other, neighbour_slot(buffers, index), offset)
+        if other.waits and distance < (1 + _QUEUE_GAP) * radii and dot(offset, heading) > 0.5 * distance:
+            disc.behind_waiter = True
         if _is_standing(disc) & _is_standing(other):
             continue  # Under ORCA they would nudge each other for ever. `contacts` keeps them apart.
-        if disc.pushes and disc.rank > other.rank and not (is_oncoming and other.cornered):
+        if disc.pushes and disc.rank > other.rank:
             if is_close and is_ahead:
-                speed = min(speed, _PUSH_SPEED * disc.max_speed, _PUSH_STEP * disc.radius / dt)
+                closing = min((1.0 if disc.has_turn else PUSH_SPEED) * disc.max_speed, _PUSH_STEP * disc.radius / dt)
+                speed = min(speed, closing + max(dot((other.vx, other.vy), heading), 0.0))
             continue
         _orca_half_plane(disc, other, offset, dt, buffers.planes[end])
         end += 1
     return end, speed
-
-
-@helper
-def _note_deadlock(disc: Record, other: Record, offset: Pair, is_oncoming: bool, is_ahead: bool) -> None:
-    """Records how a close neighbour blocks a disc, for the rules that break deadlocks in the next step."""
-    if is_oncoming:
-        disc.passing_width = max(disc.passing_width, disc.radius + other.radius)
-        disc.in_standoff |= other.cornered and is_ahead
-    if disc.stalled and other.stalled and is_ahead and disc.rank < other.rank < BOOSTED_RANK:
-        disc.wedged |= dot(offset, (other.heading_x, other.heading_y)) < 0
 
 
 @helper

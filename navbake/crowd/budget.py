@@ -1,11 +1,11 @@
 """A priority queue of path requests that runs a limited number in each tick, like Detour's `dtPathQueue`."""
 
 import heapq
-import itertools
 import reprlib
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -78,12 +78,13 @@ class RepathQueue:
         """By agent, oldest first."""
         self._heap: list[tuple[tuple[float, int], Hashable]] = []
         self._done: list[Repath] = []
-        self._ticks, self._serials, self._reasons = 0, itertools.count(), Counter[str]()
+        self._ticks, self._serials, self._reasons = 0, 0, Counter[str]()
 
     def submit(self, agent: Hashable, request: PathRequest, priority: float) -> None:
         old = self.waiting.get(agent)
         request.first_tick = old.first_tick if old else self._ticks
-        request.key = request.first_tick - priority * self._patience, next(self._serials)
+        self._serials += 1
+        request.key = request.first_tick - priority * self._patience, self._serials
         if old and old.key < request.key:
             request.key = old.key
         else:
@@ -115,12 +116,16 @@ class RepathQueue:
 
     def _search(self, agent: Hashable, request: PathRequest) -> Repath:
         start, goal = (end() if callable(end) else end for end in (request.start, request.goal))
-        surface, query_filter = self.surface, request.query_filter
+        surface = self.surface
         with backend_of(surface).lock:
-            known = backend_of(surface).known_part(query_filter)
-            costs, avoid = dict(known.costs) or None, known.avoid or None
-            path = surface.find_path(start, goal, costs=costs, avoid=avoid, radius=request.radius)
+            path = surface.find_path(start, goal, **search_keywords(surface, request.query_filter, request.radius))
             return Repath(agent, path, request.reason, self._ticks - request.first_tick, surface.revision)
+
+
+def search_keywords(surface: Surface, query_filter: QueryFilter, radius: float | None) -> dict[str, Any]:
+    """Those of `find_path`, without the names that have been removed since the filter was checked."""
+    known = backend_of(surface).known_part(query_filter)
+    return {"costs": dict(known.costs) or None, "avoid": known.avoid or None, "radius": radius}
 
 
 class RepathBudget:

@@ -11,9 +11,6 @@ from navbake.geometry.vectors import Pair
 from navbake.jit import helper
 from navbake.jit.records import Record, layout
 
-BOOSTED_RANK = 3.0
-"""The least `rank` of an agent whose `boost_timer` runs."""
-
 DISC = layout(
     # What its neighbours read. Fields with no comment are as in AGENT.
     **dict.fromkeys(("x", "y", "vx", "vy", "radius", "priority"), "f8"),
@@ -25,18 +22,26 @@ DISC = layout(
     state="i4",
     agent="i4",  # Its row in the agent table.
     rank="f8",  # The higher has the right of way.
-    heading_x="f8",  # The unit vector to its steer point, or zero unless it is MOVING.
+    heading_x="f8",  # The unit vector that it wants to move along, or zero.
     heading_y="f8",
-    passing_width="f8",
-    cornered="?",
-    pushes="?",  # It is impatient enough to push through discs of lower rank.
-    stalled="?",  # It has stalled for twice as long as it takes to count as blocked.
-    # What only it reads.
+    lent_timer="f4",  # Infinite if `rank` is its own.
+    opposed_timer="f4",
+    pushes="?",  # It is impatient enough to push through discs of lower rank,
+    insists="?",  # and to have them make way.
+    waits="?",  # It waits for its turn at a passage or a link.
+    stalled="?",  # It counts as blocked, and does not wait.
     excluded="?",
+    # What only it reads.
     capped="?",
     overshot="?",  # It has just run past its steer point.
-    in_standoff="?",
-    wedged="?",  # It and a disc of higher rank have stalled face to face.
+    behind_waiter="?",
+    has_turn="?",  # It is in a passage, or admitted to one.
+    meets_agent="?",  # One is close,
+    meets_oncoming="?",  # and one that is close comes the other way.
+    opposed_ahead="f4",  # The highest `opposed_timer` among the close discs ahead.
+    pusher="i4",  # The slot of the highest disc that insists that it make way, or -1.
+    pusher_rank="f8",
+    wedge_rank="f8",  # The highest rank among the stalled discs that it has stalled in front of, or 0.
     **dict.fromkeys(("first_wall", "end_wall"), "i4"),  # The range of its walls.
     **dict.fromkeys(("max_neighbours", "neighbours"), "i4"),
     **dict.fromkeys(("max_speed", "margin", "neighbour_distance", "query_radius", "horizon", "wall_horizon"), "f8"),

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from navbake.crowd.agent_record import AT_GOAL, MOVING, NO_FIELD, WAITING, steer_offset
+from navbake.crowd.agent_record import AT_GOAL, MOVING, NO_FIELD, WAITING, steer_offset, triple
 from navbake.crowd.agent_table import AgentTable, stagger
-from navbake.crowd.follow_route import set_steer_point
+from navbake.crowd.follow_route import set_link_ahead, set_steer_point
 from navbake.crowd.planner import NEW_TARGET, NO_REPATH, RoutePlanner
 from navbake.crowd.routes import LOOK_INTERVAL
 from navbake.geometry.up_axis import to_z_up
@@ -105,11 +105,14 @@ def _steer_by_samples(agents: Records, rows: Ints, samples: Records, goals: Floa
         if sample.cost == math.inf:
             unreachable += 1
             continue
-        point = point_to_z_up((sample.waypoint[0], sample.waypoint[1], sample.waypoint[2]), y_up)
+        point = point_to_z_up(triple(sample.waypoint), y_up)
         goal, distance = row(goals, sample.goal), norm(minus(xy(point), position(agent)))
         is_last = norm(minus(xy(point), xy(goal))) + abs(point[2] - goal[2]) <= agent.arrival_radius
         agent.state, agent.partial, agent.next, agent.end = MOVING, False, 0, 0
         agent.goal_x, agent.goal_y, agent.goal_z = goal
         agent.remaining, agent.corner_speed = distance if is_last else max(distance, sample.cost), math.inf
+        agent.corner_side = 0.0
         set_steer_point(agent, rows[index], point, sample.link >= 0)
+        if sample.link >= 0:
+            set_link_ahead(agent, point_to_z_up(triple(sample.link_end), y_up))
     return unreachable

@@ -8,7 +8,14 @@ import math
 
 import numpy as np
 
-from navbake.crowd.agent_record import AT_GOAL, MOVING, goal_distance, length_scale, start_move, steer_offset
+from navbake.crowd.agent_record import (
+    AT_GOAL,
+    MOVING,
+    goal_distance,
+    length_scale,
+    start_move,
+    steer_point,
+)
 from navbake.crowd.agent_table import AgentTable
 from navbake.crowd.planner import NO_REPATH, OFF_ROUTE
 from navbake.crowd.routes import LOOK_INTERVAL
@@ -136,15 +143,24 @@ def _steer_to_corners(agents: Records, waypoints: Records, rows: Ints) -> None:
         corner, turn_speed = waypoints[agent.next], math.sqrt(agent.acceleration * length_scale(agent))
         agent.remaining = corner.remaining + norm(minus(position(corner), position(agent)))
         agent.corner_speed = turn_speed / corner.turn if corner.turn > 0 else math.inf
+        agent.corner_side = corner.side
         set_steer_point(agent, rows[index], position3(corner), corner.starts_link)
+        if corner.starts_link:
+            set_link_ahead(agent, position3(waypoints[agent.next + 1]))
+
+
+@helper
+def set_link_ahead(agent: Record, end: Triple) -> None:
+    """Notes the ends of the link that starts at the steer point."""
+    for axis in range(3):
+        agent.link_start[axis], agent.link_end[axis] = steer_point(agent)[axis], end[axis]
 
 
 @helper
 def set_steer_point(agent: Record, row: int, point: Triple, starts_link: bool) -> None:
     """Also slows the agent for a link that starts there, or stops it if `remaining` is within its arrival radius."""
     agent.steer_x, agent.steer_y, agent.steer_z = point
-    scale = length_scale(agent)
-    agent.link_ahead, agent.at_link = starts_link, starts_link and norm(steer_offset(agent)) <= scale / 4
+    scale, agent.link_ahead = length_scale(agent), starts_link
     if starts_link:
         agent.corner_speed = math.sqrt(agent.acceleration * scale / 4)
     if starts_link or agent.excluded:

@@ -1,18 +1,24 @@
-"""Takes agents onto off-mesh links and off them. While on one, they move in `steering` and `apply_step`."""
+"""Takes agents onto off-mesh links and off them, and aims them along their trajectories in between."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from navbake.crowd.agent_record import NO_FIELD, ON_LINK
 from navbake.crowd.agent_table import AgentTable
 from navbake.crowd.follow_field import FieldFollower
+from navbake.crowd.link_claims import claim_links
 from navbake.crowd.planner import ROUTE_BROKEN, RoutePlanner
+from navbake.crowd.route_check import segment_of_link
 from navbake.geometry.up_axis import from_z_up, to_z_up
-from navbake.jit.records import Record
+from navbake.geometry.vectors import distance3, lerp3, position3, row
+from navbake.jit import kernel
+from navbake.jit.records import Record, Records
+from navbake.queries.path import Path
 from navbake.settings import Up
 from navbake.support.arrays import Floats, Ints
+from navbake.surface.flow_field import path_under_filter_of
 from navbake.surface.handles import Link
 
 
@@ -23,6 +29,13 @@ class Crossing:
     link: Link
     start: Floats
     end: Floats
+    trajectory: Floats = field(default_factory=lambda: np.empty((0, 3)))
+    """The points that its feet pass, from `start` to `end`."""
+
+    @property
+    def tags(self) -> frozenset[str]:
+        """The link's, by which a game picks an animation."""
+        return self.link.tags
 
 
 class LinkTraversal:
@@ -30,19 +43,16 @@ class LinkTraversal:
         self._table, self._planner, self._field_follower, self._up = table, planner, field_follower, up
         self.crossings: dict[int, Crossing] = {}
         """By agent id, in the level's frame."""
+        self._points: Floats = np.empty((0, 3))
+        """The crossings' trajectories end to end, in the Z-up frame."""
 
-    def enter(self, rows: Ints) -> None:
-        """Puts agents that stand at the starts of links onto them, if those are free."""
-        for row in rows.tolist():
-            agent = self._table.agents[row]
-            has_route = agent["next"] < agent["end"]
-            crossing = self._route_crossing(row, agent) if has_route else self._field_crossing(agent)
-            if crossing is not None and self._is_free(crossing, agent):
-                self._planner.cancel(np.array([row], np.int32))
-                self.crossings[row] = crossing
-                agent["state"], agent["remaining"], agent["at_link"], agent["stall_time"] = ON_LINK, math.inf, False, 0
-                agent["steer_x"], agent["steer_y"], agent["steer_z"] = to_z_up(crossing.end, self._up)
-                agent["next"], agent["excluded"] = agent["next"] + has_route, False
+    def update(self, rows: Ints, dt: float) -> None:
+        """Settles the claims of the agents near links, lets them enter, and sets the steer points of those on one."""
+        agents = self._table.agents
+        for each in claim_links(agents, rows, self._planner.store.waypoints, dt).tolist():
+            if crossing := self._crossing_ahead(each, agents[each]):
+                self._enter(each, crossing)
+        _aim(agents, rows, self._points, dt)
 
     def finished(self) -> Ints:
         rows = np.array(list(self.crossings), np.int32)
@@ -51,36 +61,74 @@ class LinkTraversal:
     def leave(self, rows: Ints) -> Floats:
         """Advances the agents' routes past their links, and returns the links' ends in the Z-up frame."""
         agents, routes = self._table.agents, self._table.routes
-        ends = to_z_up(np.array([self.crossings.pop(row).end for row in rows.tolist()]).reshape(-1, 3), self._up)
+        ends = to_z_up(np.array([self.crossings.pop(each).end for each in rows.tolist()]).reshape(-1, 3), self._up)
         routes["leg_x"][rows], routes["leg_y"][rows] = ends[:, 0], ends[:, 1]
         routed = rows[agents["next"][rows] + 1 < agents["end"][rows]]
         agents["next"][routed] += ~self._planner.store.waypoints["starts_link"][agents["next"][routed]]
+        agents["has_claim"][rows], agents["link_ahead"][rows] = agents["has_further_link"][rows], False
         return ends
 
-    def _route_crossing(self, row: int, agent: Record) -> Crossing | None:
-        path = self._planner.paths[row]
-        start = len(path.points) - int(agent["end"] - agent["next"])
-        link = path.links[start]
-        if agent["repath"] == ROUTE_BROKEN or ((agent["unchecked"] or not link.enabled) and not path.valid):
-            agent["repath"] = ROUTE_BROKEN
+    def _crossing_ahead(self, index: int, agent: Record) -> Crossing | None:
+        """A route holds only points, so this searches across the link for its handle and trajectory as they are now."""
+        ends = from_z_up(np.array([agent["link_start"], agent["link_end"]]), self._up)
+        if agent["next"] == agent["end"]:
+            return None if agent["field"] == NO_FIELD else self._field_crossing(agent)
+        if agent["repath"] == ROUTE_BROKEN:
             return None
-        return Crossing(link, path.points[start], path.points[start + 1])
+        path = self._planner.path_between(index, *ends)
+        if crossing := _crossing_of(path, ends, agent):
+            return crossing
+        if path.complete and not agent["unchecked"]:  # Another way is as cheap.
+            self._planner.splice(index, path, 2)
+        else:
+            agent["repath"] = ROUTE_BROKEN
+        return None
 
     def _field_crossing(self, agent: Record) -> Crossing | None:
-        if agent["field"] == NO_FIELD:
+        followed = self._field_follower.fields[int(agent["field"])]
+        flow = followed.read(from_z_up(np.array([[agent["x"], agent["y"], agent["z"]]]), self._up))
+        if not flow.takes_link[0]:
             return None
-        here = from_z_up(np.array([[agent["x"], agent["y"], agent["z"]]]), self._up)
-        flow = self._field_follower.fields[int(agent["field"])].read(here)
-        return Crossing(flow.links[0], flow.waypoints[0], flow.link_ends[0]) if flow.takes_link[0] else None
+        ends = np.array([flow.waypoints[0], flow.link_ends[0]])
+        found = _crossing_of(path_under_filter_of(followed, *ends), ends, agent)
+        return found or Crossing(flow.links[0], ends[0], ends[1], ends)
 
-    def _is_free(self, crossing: Crossing, agent: Record) -> bool:
-        """A link takes agents in one direction at a time, each once the one before is clear of its start in plan."""
-        for row, taken in self.crossings.items():
-            other = self._table.agents[row]
-            is_solid = agent["radius"] > 0 and other["radius"] > 0
-            if taken.link is crossing.link and is_solid and agent["mask"] & other["layers"]:
-                is_oncoming = (taken.end - taken.start) @ (crossing.end - crossing.start) < 0
-                distance = math.hypot(other["x"] - agent["x"], other["y"] - agent["y"])
-                if is_oncoming or distance < 0.9 * (agent["radius"] + other["radius"]):
-                    return False
-        return True
+    def _enter(self, index: int, crossing: Crossing) -> None:
+        agents, agent = self._table.agents, self._table.agents[index]
+        self.crossings[index] = crossing
+        agent["next"] += agent["next"] < agent["end"]
+        agent["state"], agent["remaining"], agent["stall_time"] = ON_LINK, math.inf, 0
+        agent["queued"] = agent["excluded"] = False
+        agent["link_start"], agent["link_end"] = to_z_up(crossing.trajectory[[0, -1]], self._up)
+        rows, trajectories = list(self.crossings), [each.trajectory for each in self.crossings.values()]
+        left = agents["end_point"][rows] - agents["next_point"][rows]
+        left[-1] = len(crossing.trajectory) - 1
+        agents["end_point"][rows] = np.cumsum([len(each) for each in trajectories])
+        agents["next_point"][rows] = agents["end_point"][rows] - left
+        self._points = to_z_up(np.concatenate(trajectories), self._up)
+
+
+def _crossing_of(path: Path, ends: Floats, agent: Record) -> Crossing | None:
+    segment = segment_of_link(path, ends, agent)
+    if segment is None:
+        return None
+    return Crossing(
+        path.links[segment], path.points[segment], path.points[segment + 1], path.points[segment : segment + 2]
+    )
+
+
+@kernel
+def _aim(agents: Records, rows: Ints, points: Floats, dt: float) -> None:
+    """Sets the steer point of each agent on a link to where one step along its trajectory leads."""
+    for index in rows:
+        agent = agents[index]
+        if agent.state != ON_LINK:
+            continue
+        at, left = position3(agent), agent.max_speed * dt
+        while agent.next_point + 1 < agent.end_point and distance3(at, row(points, agent.next_point)) <= left:
+            left -= distance3(at, row(points, agent.next_point))
+            at, agent.next_point = row(points, agent.next_point), agent.next_point + 1
+        ahead = row(points, agent.next_point)
+        if left < agent.max_speed * dt and distance3(at, ahead) > left:
+            ahead = lerp3(at, ahead, left / distance3(at, ahead))
+        agent.steer_x, agent.steer_y, agent.steer_z = ahead

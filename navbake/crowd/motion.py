@@ -10,6 +10,7 @@ from navbake.crowd.avoidance import MAX_WALL_PLANES, avoid
 from navbake.crowd.contacts import DISPLACEMENT, resolve_contacts, stop_colliding
 from navbake.crowd.discs import DISC
 from navbake.crowd.linear_program import HALF_PLANE
+from navbake.crowd.narrow_ground import mark_narrow_agents
 from navbake.crowd.proximity_grid import OrcaBuffers, ProximityGrid, build_grid
 from navbake.crowd.steering import fill_discs
 from navbake.crowd.step_lists import StepLists
@@ -30,6 +31,9 @@ class MotionSolver:
         self.workers, self._pair_count = workers, 0
         self._buffers = [np.zeros(0, dtype) for dtype in (DISC, DISPLACEMENT, MOVE)]
 
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return MotionSolver, (self.workers,)
+
     def step(
         self, queries: MotionQueries, table: AgentTable, agents: Records, lists: StepLists, dt: float, advance: bool
     ) -> None:
@@ -43,6 +47,7 @@ class MotionSolver:
         write_wall_queries(agents, lists.near_walls, dt, wall_queries)
         walls, wall_starts = queries.walls(wall_queries, table.filters)
         agents["wall_distance"][lists.near_walls] = wall_queries["wall_range"]
+        mark_narrow_agents(agents, lists.near_walls, walls, wall_starts)
         fill_discs(agents, lists.active, slots, lists.near_walls, wall_starts, dt, discs, moves)
         pairs = self._avoid(discs, grid, walls, dt, lists.max_neighbours)
         self._pair_count = len(pairs)

@@ -7,14 +7,23 @@ from navbake.crowd.agent_record import NO_FIELD, OBSTACLE
 from navbake.crowd.arguments import CrowdFrame, checked_setting
 from navbake.jit.records import Records
 from navbake.support.arrays import Floats
+from navbake.support.lock import ReadWriteLock
+
+Registry = dict["MovingObstacle", Records]
 
 
 class MovingObstacle:
     """A disc that moves by its velocity in each step. Assign to its attributes. From `Crowd.add_moving_obstacle`."""
 
-    def __init__(self, record: Records, frame: CrowdFrame, registry: dict["MovingObstacle", Records]) -> None:
-        self._record, self._frame, self._registry = record, frame, registry  # The simulation reads the record.
+    def __init__(self, record: Records, frame: CrowdFrame, registry: Registry, lock: ReadWriteLock) -> None:
+        self._shared, self._frame, self._registry, self._lock = record, frame, registry, lock
         record["state"], record["field"], record["priority"] = OBSTACLE, NO_FIELD, 1.0
+
+    @property
+    def _record(self) -> Records:
+        """The simulation reads it. Each setter writes it in one assignment, which no interrupt can split."""
+        self._lock.recover()
+        return self._shared
 
     @property
     def position(self) -> Floats:
@@ -22,7 +31,7 @@ class MovingObstacle:
 
     @position.setter
     def position(self, position: ArrayLike) -> None:
-        self._record["x"], self._record["y"], self._record["z"] = self._frame.checked("position", position, 1)[0]
+        self._record[["x", "y", "z"]] = tuple(self._frame.checked("position", position, 1)[0])
 
     @property
     def velocity(self) -> Floats:
@@ -31,8 +40,7 @@ class MovingObstacle:
     @velocity.setter
     def velocity(self, velocity: ArrayLike) -> None:
         vx, vy, vz = self._frame.checked("velocity", velocity, 1, is_velocity=True)[0]
-        self._record["vx"], self._record["vy"], self._record["vz"] = vx, vy, vz
-        self._record["max_speed"] = np.hypot(vx, vy)
+        self._record[["vx", "vy", "vz", "max_speed"]] = vx, vy, vz, np.hypot(vx, vy)
 
     @property
     def radius(self) -> float:
@@ -44,6 +52,7 @@ class MovingObstacle:
 
     def remove(self) -> None:
         """Takes it out of the crowd. Doing so again does nothing."""
+        self._lock.recover()
         self._registry.pop(self, None)
 
     def __repr__(self) -> str:

@@ -1,12 +1,15 @@
 """Keeps routes up to date: decides when each agent needs a path search, queues it, and makes a route of the path."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from navbake.crowd.agent_record import AT_GOAL, IDLE, MOVING, NO_FIELD, ON_LINK, WAITING, goal_distance
 from navbake.crowd.agent_table import AgentTable, stagger
-from navbake.crowd.budget import PathRequest, RepathQueue
+from navbake.crowd.budget import PathRequest, RepathQueue, search_keywords
+from navbake.crowd.route_check import broken_routes, segment_of_link
 from navbake.crowd.routes import LOOK_INTERVAL, WaypointStore, has_unit_cost
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.geometry.vectors import norm
@@ -15,6 +18,7 @@ from navbake.jit.records import Record, Records
 from navbake.queries.path import Path
 from navbake.support.arrays import Floats, Ints
 from navbake.surface.backend import backend_of
+from navbake.surface.motion_queries import MotionQueries
 from navbake.surface.surface import Surface
 
 NO_REPATH, NEW_TARGET, TARGET_MOVED, ROUTE_BROKEN, OFF_ROUTE, INTERVAL = range(6)
@@ -34,18 +38,18 @@ class RoutePlanner:
     def __init__(self, surface: Surface, table: AgentTable, queue: RepathQueue, replan_interval: float) -> None:
         self._surface, self._table, self.queue, self._replan_interval = surface, table, queue, replan_interval
         self.store, self._has_unchecked = WaypointStore(surface.up == "y"), False
-        self.paths: dict[int, Path] = {}
-        """The path that each agent's route was made from. The route's last point may have moved since."""
 
     def set_targets(self, rows: Ints, targets: Floats) -> None:
         """Stores the targets. Only `update` asks for searches, so this is cheap to call in every frame."""
         agents, routes = self._table.agents, self._table.routes
         self.clear_targets(rows[agents["field"][rows] != NO_FIELD])
-        routes["target"][rows] = targets
+        before, routes["target"][rows] = routes["target"][rows], targets
         has_moved = np.linalg.norm(targets - routes["planned_target"][rows], axis=1) > agents["arrival_radius"][rows]
         self.drop_routes(rows[~agents["has_target"][rows]], NEW_TARGET)
         self.drop_routes(rows[has_moved & (agents["state"][rows] == AT_GOAL)], TARGET_MOVED)
         agents["has_target"][rows] = True
+        is_new_errand = np.linalg.norm(targets - before, axis=1) > _TARGET_DRIFT * agents["remaining"][rows]
+        routes["is_detour"][rows[is_new_errand]] = False
 
     def clear_targets(self, rows: Ints) -> None:
         """Leaves agents with no target and no flow field. One that is on a link still finishes it."""
@@ -54,23 +58,20 @@ class RoutePlanner:
         self.drop_routes(rows, NO_REPATH)
         agents["has_target"][rows], agents["field"][rows] = False, NO_FIELD
         agents["state"][rows[agents["state"][rows] == WAITING]] = IDLE
-        for row in rows.tolist() if self.paths else ():
-            self.paths.pop(row, None)
 
     def drop_routes(self, rows: Ints, reason: int) -> None:
         """Stops agents, which then wait for new routes."""
         agents = self._table.agents
         agents["repath"][rows] = reason
-        for name in ("next", "end", "partial", "displaced_time", "at_link", "unchecked"):
+        for name in ("next", "end", "partial", "displaced_time", "link_ahead", "unchecked", "lost_time"):
             agents[name][rows] = 0
+        for name in ("is_detour", "detour_tries", "next_detour"):
+            self._table.routes[name][rows] = 0
         agents["state"][rows[np.isin(agents["state"][rows], (IDLE, MOVING, AT_GOAL))]] = WAITING
 
     def cancel(self, rows: Ints) -> None:
-        """Takes these agents' requests off the queue."""
-        agents = self._table.agents
-        for row in rows[agents["queued"][rows]].tolist():
-            self.queue.cancel(row)
-        agents["queued"][rows] = False
+        """Withdraws these agents' requests. They leave the queue in the next `update`."""
+        self._table.agents["queued"][rows] = False
 
     def invalidate(self, rows: Ints) -> None:
         """Has agents search again, unless they have arrived, because their radius or query filter has changed."""
@@ -85,86 +86,150 @@ class RoutePlanner:
         # The change may have opened the way for those that stopped short of their targets.
         agents["repath"][has_route & agents["partial"] & (agents["state"] == AT_GOAL)] = INTERVAL
 
-    def update(self, dt: float) -> None:
+    def update(self, queries: MotionQueries, dt: float) -> None:
         """Queues a request for each agent that needs a search, and runs one tick of the queue."""
         if self._has_unchecked:
-            self._check_routes()
+            self._check_routes(queries)
+        if self.queue.waiting:
+            waiting = np.fromiter(self.queue.waiting, np.int32)
+            for row in waiting[~self._table.agents["queued"][waiting]].tolist():
+                self.queue.cancel(row)
         agents, rows = self._table.agents, np.empty(len(self._table.agents), np.int32)
         for row in rows[: _list_repaths(agents, self._table.routes, dt, self._replan_interval, rows)].tolist():
             agent, ends = agents[row], (partial(self._position, row), partial(self._target, row))
             query_filter, reason = self._table.filters[agent["filter"]], agent["repath"]
-            radius = backend_of(self._surface).motion_queries().ground_radius(float(agent["radius"]))
-            request = PathRequest(*ends, query_filter, radius, _REASON_NAMES[reason])
+            request = PathRequest(*ends, query_filter, self._ground_radius(agent), _REASON_NAMES[reason])
             self.queue.submit(row, request, agent["priority"] + _URGENCY[reason])
             agent["queued"] = True
         for repath in self.queue.tick():
             assert isinstance(repath.agent, int)
             self._accept(repath.agent, repath.path)
 
-    def _check_routes(self) -> None:
+    def path_between(self, row: int, start: Floats, goal: Floats) -> Path:
+        """A path for an agent, outside the budget. The points are in the level's frame."""
+        return self._surface.find_path(start, goal, **self.keywords(row))
+
+    def keywords(self, row: int) -> dict[str, Any]:
+        """Those of `find_path` for an agent."""
+        agent = self._table.agents[row]
+        return search_keywords(self._surface, self._table.filters[agent["filter"]], self._ground_radius(agent))
+
+    def _ground_radius(self, agent: Record) -> float:
+        return backend_of(self._surface).motion_queries().ground_radius(float(agent["radius"]))
+
+    def follow(self, row: int, parts: Sequence[Path]) -> None:
+        """Gives an agent a route along paths that follow one another."""
+        firsts = np.cumsum([0, *(len(part.points) - 1 for part in parts)]).tolist()
+        points = np.concatenate([parts[0].points, *(part.points[1:] for part in parts[1:])])
+        links = [first + segment for first, part in zip(firsts, parts, strict=False) for segment in part.links]
+        length = sum(part.plan_length for part in parts)
+        self._table.routes["cost_factor"][row] = sum(part.cost for part in parts) / length if length else 1.0
+        self._assign(row, points, links, all(map(has_unit_cost, parts)))
+
+    def splice(self, row: int, path: Path, count: int) -> None:
+        """Replaces the next waypoints of an agent by a path that ends at the last of them."""
+        agent, joint = self._table.agents[row], len(path.points) - count
+        rest = from_z_up(self.store.points_ahead(agent)[count:], self._surface.up)
+        links = [*path.links, *(joint + each for each in self.store.links_ahead(agent) if each >= count - 1)]
+        self._assign(row, np.vstack([path.points, rest]), links, self._has_unit_cost(agent) and has_unit_cost(path))
+
+    def _assign(self, row: int, points: Floats, links: list[int], unit_cost: bool) -> None:
+        agent, route = self._table.agents[row], self._table.routes[row]
+        old = self.store.points_ahead(agent)[self.store.links_ahead(agent)] if agent["has_claim"] else None
+        self.store.assign(self._table.agents, row, points, links, unit_cost)
+        route["leg_x"], route["leg_y"] = agent["x"], agent["y"]
+        if old is not None:
+            agent["has_claim"] = np.array_equal(old, self.store.points_ahead(agent)[self.store.links_ahead(agent)])
+
+    def _has_unit_cost(self, agent: Record) -> bool:
+        return bool(self.store.waypoints["unit_cost"][agent["next"]])
+
+    def _check_routes(self, queries: MotionQueries) -> None:
         """Marks the routes that a change has broken. It checks at most `scans` in a step, longest unchecked first."""
         agents = self._table.agents
         rows = np.flatnonzero(agents["unchecked"]).astype(np.int32)
         due = rows[np.argsort(-agents["unchecked_steps"][rows], kind="stable")[: self.queue.scans]]
         agents["unchecked_steps"][rows] += 1
         agents["unchecked_steps"][due], agents["unchecked"][due] = 0, False
-        for row in due[self._table.has_route(due)].tolist():
-            if not self.paths[row].valid:
-                agents["repath"][row] = ROUTE_BROKEN
+        routed = due[self._table.has_route(due)]
+        agents["repath"][broken_routes(queries, self._table, self.store.waypoints, routed, self._has_link)] = (
+            ROUTE_BROKEN
+        )
         self._has_unchecked = len(due) < len(rows)
+
+    def _has_link(self, row: int, ends: Floats) -> bool:
+        ends = from_z_up(ends, self._surface.up)
+        return segment_of_link(self.path_between(row, *ends), ends, self._table.agents[row]) is not None
 
     def _position(self, row: int) -> Floats:
         agent = self._table.agents[row]
         return from_z_up(np.array([agent["x"], agent["y"], agent["z"]]), self._surface.up)
 
     def _target(self, row: int) -> Floats:
-        return from_z_up(self._table.routes["target"][row], self._surface.up)
+        agent = self._table.agents[row]
+        target = self.store.points_ahead(agent)[0] if self._rejoins(row) else self._table.routes["target"][row]
+        return from_z_up(target, self._surface.up)
+
+    def _rejoins(self, row: int) -> bool:
+        """Whether an agent searches only for the way back to its route. The best path would lead into the jam again."""
+        agent = self._table.agents[row]
+        return bool(
+            self._table.routes["is_detour"][row] and agent["repath"] == OFF_ROUTE and agent["next"] < agent["end"]
+        )
 
     def _accept(self, row: int, path: Path) -> None:
         """Sets an agent off along the result of its search."""
-        agents, agent, route = self._table.agents, self._table.agents[row], self._table.routes[row]
+        agent, route = self._table.agents[row], self._table.routes[row]
+        agent["queued"] = False
+        if self._rejoins(row):
+            route["is_detour"] = path.complete
+            if path.complete:
+                self.splice(row, path, 1)
+                agent["repath"] = NO_REPATH
+            return
         if path.status == "off_surface":  # On a grid, the ground where it stands may be too narrow for its radius.
-            self.store.assign(agents, row, self._position(row)[None], [], True)
-            self.paths[row] = path
+            self._assign(row, self._position(row)[None], [], True)
         elif agent["repath"] in (INTERVAL, TARGET_MOVED) and (kept := self._route_to_keep(row, agent, path)):
-            self.store.assign(agents, row, *kept, has_unit_cost(self.paths[row]))
+            self._assign(row, *kept, self._has_unit_cost(agent))
         else:
-            self.store.assign(agents, row, path.points, list(path.links), has_unit_cost(path))
-            self.paths[row] = path
+            self.follow(row, [path])
+            route["is_detour"] = False
         if agent["repath"] == TARGET_MOVED:
             agent["displaced_time"] = 0.0
         agent["state"], agent["repath"], agent["partial"] = MOVING, NO_REPATH, not path.complete
-        agent["queued"] = agent["outdated"] = agent["unchecked"] = False
-        route["planned_target"], route["leg_x"], route["leg_y"] = route["target"], agent["x"], agent["y"]
+        agent["outdated"] = agent["unchecked"] = False
+        route["planned_target"], route["look_timer"] = route["target"], LOOK_INTERVAL * stagger(row)
         route["replan_timer"] = self._replan_interval * (0.5 + stagger(row))
-        route["look_timer"] = LOOK_INTERVAL * stagger(row)
 
     def _route_to_keep(self, row: int, agent: Record, new: Path) -> tuple[Floats, list[int]] | None:
         """The points and links of the current route, ending where `new` ends; or None to switch to `new`."""
         if agent["state"] != MOVING or agent["end"] - agent["next"] < 2 or len(new.points) < 2:
             return None
-        old, up = self.paths[row], self._surface.up
+        if agent["partial"] == new.complete or agent["unchecked"]:
+            return None
+        route, up = self._table.routes[row], self._surface.up
         points = np.vstack([self._position(row), from_z_up(self.store.points_ahead(agent), up)])
-        if old.complete != new.complete or _same_direction(points, new.points) or not old.valid:
-            return None
-        if agent["outdated"] and not has_unit_cost(old):  # Its cost may have changed.
-            return None
-        links = (1 + np.flatnonzero(self.store.waypoints["starts_link"][agent["next"] : agent["end"]])).tolist()
+        links = [1 + each for each in self.store.links_ahead(agent)]
+        if not route["is_detour"]:
+            may_cost_more = not has_unit_cost(new) if self._has_unit_cost(agent) else agent["outdated"]
+            if may_cost_more or _same_direction(points, new.points):
+                return None
         kept = self._with_end(points, links, new.points[-1])
-        if kept is None or (has_unit_cost(old) and not has_unit_cost(new)):
+        if kept is None:
             return None
         legs = to_z_up(np.diff(kept, axis=0), up)
         lengths = np.hypot(legs[:, 0], legs[:, 1])
         lengths[links] = np.linalg.norm(legs[links], axis=1)
-        cost = lengths.sum() * (old.cost / old.plan_length if old.plan_length else 1.0)
-        return (kept, links) if new.cost >= _SWITCH_COST * cost else None
+        is_worth_it = new.cost < _SWITCH_COST * lengths.sum() * route["cost_factor"] and not route["is_detour"]
+        return None if is_worth_it else (kept, links)
 
     def _with_end(self, points: Floats, links: list[int], end: Floats) -> Floats | None:
         """Replaces a route's last point by `end`, or failing that appends it. None if walls block both."""
         if len(points) - 2 not in links and self._surface.raycast(points[-2], end).clear:
             return np.vstack([points[:-1], end])
-        # A route's links are matched to its path's by counting from the end, so a route with links may not grow.
-        return np.vstack([points, end]) if not links and self._surface.raycast(points[-1], end).clear else None
+        if np.array_equal(points[-1], end):
+            return points
+        return np.vstack([points, end]) if self._surface.raycast(points[-1], end).clear else None
 
 
 def _same_direction(points: Floats, other: Floats) -> bool:

@@ -1,4 +1,4 @@
-"""Reports each agent's public state, and the velocities behind its last step."""
+"""Reports each agent's public state, the velocities behind its last step, and the jams."""
 
 from dataclasses import dataclass
 
@@ -7,12 +7,25 @@ from numpy.typing import NDArray
 
 from navbake.crowd.agent_record import AT_GOAL, BLOCKED_AFTER, MOVING, WAITING
 from navbake.crowd.arguments import CrowdFrame
+from navbake.crowd.jams import delays_of, find_jams
 from navbake.crowd.planner import NO_REPATH
 from navbake.jit.records import Records
 from navbake.support.arrays import Flags, Floats, Ints
 
 _STATE_NAMES = np.array(["removed", "off_surface", "idle", "waiting", "moving", "on_link", "arrived", "blocked"])
 """By `state`, except the last: "blocked" is derived."""
+
+
+@dataclass(frozen=True, eq=False)
+class Jam:
+    """Agents that have been held up at one place for three seconds or more. From `Probe.jams`."""
+
+    position: Floats
+    """The middle of what they wait for: a passage's mouth, a link's start, or the ground that they stand on."""
+    agents: Ints
+    """Their ids."""
+    duration: float
+    """The most seconds that any of them has been held up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +46,32 @@ class Probe:
     """How many it avoided."""
     capped: Flags
     """Whether `max_neighbours` cut off others that were in range."""
+    jams: tuple[Jam, ...] = ()
+    """The jams that any of them is in, largest first."""
 
 
-def probe_of(agents: Records, frame: CrowdFrame) -> Probe:
+def probe_of(everyone: Records, rows: Ints | None, frame: CrowdFrame) -> Probe:
+    agents = everyone if rows is None else everyone[rows]
     return Probe(
         frame.user_fields(agents, "preferred_x", "preferred_y"),
         frame.user_fields(agents, "safe_x", "safe_y"),
         frame.user_fields(agents, "vx", "vy", "vz"),
-        *(agents[name].copy() for name in ("least_clearance", "longest_stall", "neighbours", "capped")),
+        least_clearance=agents["least_clearance"].copy(),
+        longest_stall=agents["longest_stall"].copy(),
+        neighbours=agents["neighbours"].copy(),
+        capped=agents["capped"].copy(),
+        jams=tuple(jam for jam in _jams_of(everyone, frame) if rows is None or np.isin(jam.agents, rows).any()),
     )
+
+
+def _jams_of(agents: Records, frame: CrowdFrame) -> list[Jam]:
+    rows, labels, bottlenecks = find_jams(agents)
+    places, delays = frame.user_fields(bottlenecks, "x", "y", "z"), delays_of(agents)
+    groups = {label: rows[labels == label] for label in np.argsort(-np.bincount(labels), kind="stable").tolist()}
+    return [
+        Jam(places[bottlenecks["jam"] == label].mean(axis=0), group, float(delays[group].max()))
+        for label, group in groups.items()
+    ]
 
 
 def states_of(agents: Records) -> NDArray[np.str_]:

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from navbake.geometry.vectors import minus, norm, point_to_z_up, row, xy
+from navbake.geometry.vectors import cross, minus, norm, point_to_z_up, row, xy
 from navbake.jit import kernel
-from navbake.jit.records import Record, Records, layout
+from navbake.jit.records import Record, Records, joined, layout
 from navbake.queries.path import Path
 from navbake.support.arrays import Flags, Floats
 
@@ -21,15 +21,26 @@ WAYPOINT = layout(
     **dict.fromkeys("xyz", "f8"),
     remaining="f8",  # The length of the route after it.
     turn="f8",  # The length of the difference between the unit headings before and after it, from 0 to 2.
+    side="f8",  # 1 for a turn to the left, -1 for one to the right, and else 0.
     tangent_x="f8",  # The sum of those headings.
     tangent_y="f8",
     starts_link="?",
     unit_cost="?",  # See `has_unit_cost`. The same for the whole route.
 )
 
-ROUTE = layout(target="3f8", planned_target="3f8", leg_x="f8", leg_y="f8", look_timer="f8", replan_timer="f8")
-"""The part of an agent that only a route needs: its target now and at the last search, where its current leg began,
-and the seconds until its next raycasts and its next chance of an INTERVAL search."""
+ROUTE = layout(
+    target="3f8",
+    planned_target="3f8",  # The target at the last search.
+    leg_x="f8",  # Where its current leg began.
+    leg_y="f8",
+    look_timer="f8",  # Seconds until its next raycasts,
+    replan_timer="f8",  # and until its next chance of an INTERVAL search.
+    cost_factor="f8",  # The route's cost for each unit of its length.
+    next_detour="f8",  # The crowd's time before which it seeks no detour,
+    detour_tries="i4",  # and how often it has found none.
+    is_detour="?",
+)
+"""The part of an agent that only a route needs."""
 
 
 class WaypointStore:
@@ -53,6 +64,14 @@ class WaypointStore:
     def points_ahead(self, agent: Record) -> Floats:
         """(n, 3): the waypoints that an agent has still to pass."""
         return np.column_stack([self.waypoints[axis][agent["next"] : agent["end"]] for axis in "xyz"])
+
+    def links_ahead(self, agent: Record) -> list[int]:
+        """The indices into `points_ahead` at which links start."""
+        return list(np.flatnonzero(self.waypoints["starts_link"][agent["next"] : agent["end"]]).tolist())
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        self.waypoints = joined(self.waypoints)  # An array that comes out of a pickle may be read-only.
 
     def _compact(self, agents: Records, extra: int) -> None:
         counts = agents["end"] - agents["next"]
@@ -82,6 +101,8 @@ def _write_waypoints(points: Floats, y_up: bool, starts_link: Flags, unit_cost: 
         waypoint.x, waypoint.y, waypoint.z = here
         waypoint.remaining, waypoint.starts_link, waypoint.unit_cost = remaining, starts_link[index], unit_cost
         waypoint.turn = norm(minus(outgoing, incoming)) if remaining > 0 else 0.0
+        is_corner = waypoint.turn > 0 and not (starts_link[index] or starts_link[max(index - 1, 0)])
+        waypoint.side = math.copysign(1.0, cross(incoming, outgoing)) if is_corner else 0.0
         waypoint.tangent_x, waypoint.tangent_y = incoming[0] + outgoing[0], incoming[1] + outgoing[1]
         remaining += norm((length, here[2] - before[2])) if starts_link[max(index - 1, 0)] else length
         outgoing = incoming

@@ -1,17 +1,23 @@
 """The state behind a `Crowd`, and the stages of one step in order, like Detour's `dtCrowd::update`."""
 
+from typing import Any
+
 import numpy as np
 
 from navbake.crowd.agent_record import AT_GOAL, IDLE, MOVING, NO_FIELD, OFF_SURFACE, ON_LINK, REMOVED, WAITING
 from navbake.crowd.agent_table import AgentTable
 from navbake.crowd.bans import request_ways_out, stop_at_bans, update_excluded
 from navbake.crowd.budget import RepathQueue
+from navbake.crowd.detours import Detours
 from navbake.crowd.follow_field import FieldFollower
 from navbake.crowd.follow_route import follow_routes
-from navbake.crowd.free_space import mark_cornered, move_clear_of_others
+from navbake.crowd.free_space import move_clear_of_others
 from navbake.crowd.links import LinkTraversal
 from navbake.crowd.motion import MotionSolver
 from navbake.crowd.moving_obstacles import MovingObstacle
+from navbake.crowd.parked import steer_round_parked
+from navbake.crowd.passages import Passages
+from navbake.crowd.piles import update_piles
 from navbake.crowd.planner import NO_REPATH, OFF_ROUTE, RoutePlanner
 from navbake.crowd.step_lists import make_step_lists
 from navbake.jit.records import Records, joined
@@ -30,11 +36,20 @@ class Simulation:
         self.planner = RoutePlanner(surface, self.table, queue, replan_interval)
         self.field_follower = FieldFollower(self.table, self.planner)
         self.links = LinkTraversal(self.table, self.planner, self.field_follower, surface.up)
+        self.passages, self.detours = Passages(), Detours(surface, self.table, self.planner)
+        self.time, self._had_obstacles = 0.0, False
         self.obstacles: dict[MovingObstacle, Records] = {}
         self._excluded: Ints = np.empty(0, np.int32)
         """The agents that are `excluded`, and perhaps some that were."""
         self._surface, self._solver = surface, MotionSolver(workers)
-        self._queries, self._revision = backend_of(surface).motion_queries(), surface.revision
+        self._queries: Any = backend_of(surface).motion_queries()
+        self._revision = surface.revision
+
+    def is_behind(self) -> bool:
+        """Whether `sync` has anything to do."""
+        return (
+            backend_of(self._surface).motion_queries() is not self._queries or self._revision != self._surface.revision
+        )
 
     def sync(self) -> MotionQueries:
         """Catches up with any change to the surface, and returns its current motion queries."""
@@ -45,23 +60,30 @@ class Simulation:
         if self._revision != self._surface.revision:
             self._revision = self._surface.revision
             self.planner.surface_changed()
+            self.passages.surface_changed()
         return queries
 
     def step(self, dt: float, advance: bool) -> None:
         """Plans, steers and avoids for `dt` seconds. Without `advance`, it sets velocities and moves nothing."""
-        queries, table = self.sync(), self.table
+        queries, table, obstacles = self.sync(), self.table, list(self.obstacles.values())
         self._fit_neighbour_distances()
         if len(self._excluded):
             request_ways_out(table, self.planner, self._excluded[table.agents["excluded"][self._excluded]])
-        self.planner.update(dt)
-        if self.planner.paths:
+        self.planner.update(queries, dt)
+        if len(self.planner.store.waypoints):
+            self.detours.update(obstacles, self.time)
             follow_routes(queries, table, self.planner.store.waypoints)
         self.field_follower.update(queries, dt)
-        agents = table.with_obstacles(list(self.obstacles.values()))
-        lists = make_step_lists(agents, dt)
-        self.links.enter(lists.at_links)
-        if len(lists.opposed):
-            mark_cornered(queries, table, lists.opposed)
+        if table.may_have_piles:
+            table.may_have_piles = update_piles(table.agents)
+        agents = table.with_obstacles(obstacles)
+        if obstacles or self._had_obstacles:
+            steer_round_parked(agents, len(table.agents), dt)
+        self._had_obstacles, lists = bool(obstacles), make_step_lists(agents, dt)
+        if len(lists.near_links):
+            self.links.update(lists.near_links, dt)
+        narrow = lists.narrow if len(lists.active) > 1 else lists.narrow[:0]  # One alone needs no survey.
+        self.passages.update(queries, table, self.planner.store.waypoints, narrow, dt)
         if len(lists.active):
             self._solver.step(queries, table, agents, lists, dt, advance)
         if len(self._excluded):
@@ -71,6 +93,7 @@ class Simulation:
         for record in self.obstacles.values() if advance else ():
             for axis in "xyz":
                 record[axis] += record[f"v{axis}"] * dt
+        self.time += dt
 
     def snapshot(self) -> Floats:
         """(n, 6): x, y, z, vx, vy and radius of each agent in the order of its id, and then of each moving obstacle."""
@@ -110,6 +133,8 @@ class Simulation:
         is_near = moved < agents["radius"][rows]
         agents["wall_distance"][rows] = np.where(is_near, agents["wall_distance"][rows] - moved, 0.0)
         agents["field_timer"][rows[~is_near]], agents["excluded"][rows[~is_near]] = 0.0, False
+        if not is_near.all():
+            agents["is_new"][rows[~is_near & ~on_link]], self.table.may_have_piles = True, True
         left_floor = (states == AT_GOAL) & (np.abs(points[:, 2] - agents["z"][rows]) > agents["height"][rows] / 2)
         agents["x"][rows], agents["y"][rows], agents["z"][rows], agents["location"][rows] = *points.T, locations
         if len(stranded := rows[~has_ground & ~on_link]):
@@ -119,6 +144,24 @@ class Simulation:
         if len(landed := rows[has_ground & ((states == OFF_SURFACE) | left_floor)]):
             self._resume(landed, keep_routes)
         self._update_excluded(rows)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The copy's surface has queries and a revision of its own, so only whether these are current is kept."""
+        backend, state = backend_of(self._surface), dict(vars(self))
+        state["_queries"] = self._queries is backend.motion_queries()
+        state["_revision"] = self._revision == self._surface.revision
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        with backend_of(self._surface).lock:
+            queries, agents = backend_of(self._surface).motion_queries(), self.table.agents
+            self._queries = queries if state["_queries"] else None
+            self._revision = self._surface.revision if state["_revision"] else -1
+            rows = np.flatnonzero((agents["state"] != REMOVED) & (agents["location"] != NO_LOCATION)).astype(np.int32)
+            if state["_queries"]:  # A copy of a carved mesh numbers its triangles anew.
+                agents["location"][rows] = queries.locate(self.table.points(rows), agents["radius"][rows])[1]
+                update_excluded(queries, self.table, rows)
 
     def _update_excluded(self, rows: Ints) -> None:
         """Notes which of these agents stand on ground that they avoid. Those that got on or off it start afresh."""

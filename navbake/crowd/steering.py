@@ -1,10 +1,20 @@
-"""Fills in each agent's disc for one step: its preferred velocity towards its steer point, and its right of way."""
+"""Fills in each agent's disc for one step: its preferred velocity towards its steer point, or out of the way."""
 
 import math
 
-from navbake.crowd.agent_record import BLOCKED_AFTER, MOVING, OBSTACLE, ON_LINK, is_kinematic, start_move, steer_offset
-from navbake.crowd.discs import BOOSTED_RANK
-from navbake.geometry.vectors import dot, minus, norm
+from navbake.crowd.agent_record import (
+    MOVING,
+    NO_PASSAGE,
+    OBSTACLE,
+    ON_LINK,
+    is_kinematic,
+    is_solid,
+    start_move,
+    steer_offset,
+)
+from navbake.crowd.right_of_way import PUSH_SPEED, set_rank, turned
+from navbake.crowd.turns import WAIT_RADII
+from navbake.geometry.vectors import Pair, dot, minus, norm, position
 from navbake.jit import helper, kernel
 from navbake.jit.prefetch import prefetch_ahead
 from navbake.jit.records import Record, Records
@@ -15,10 +25,14 @@ _STOP_FRACTION = 0.8
 """An agent brakes to stop at this fraction of its arrival radius from its goal, so that it arrives slowly."""
 _MIN_SWEEP = 0.25
 """A disc's swept radius exceeds its radius by at least this fraction, however slow it is."""
-_PUSH_IMPATIENCE = 0.5
-"""The impatience from which an agent pushes through those of lower rank."""
 _HORIZON_CUT = 0.8
 """The fraction of its time horizon that an agent gives up at full impatience. A long horizon freezes a jam."""
+_MERGING_HORIZON, _CORNER_HORIZON = 0.15, 0.3
+"""The fractions of its time horizon that an agent keeps when it has the turn at a passage, and among walls."""
+_BRAKING = 0.7
+"""The fraction of its acceleration with which an agent plans to brake. The rest is left for turning."""
+_LEFT_BERTH, _RIGHT_BERTH, _MOST_BERTH_SINE = 4.0, 1.0, 0.7
+"""In a crowd, an agent aims this many radii wide of a corner. So traffic keeps right, and two ways get a lane each."""
 _VEER = 0.5
 """The radians by which an agent at full impatience turns right when it meets an oncoming one."""
 _HEIGHT_FRACTION = 0.999
@@ -42,6 +56,7 @@ def fill_discs(
         near += near < len(near_walls) and near_walls[near] == rows[index]
         disc.end_wall = starts[near]
         _copy_to_disc(agent, disc, dt)
+        set_rank(agent, disc)
         _steer(agent, disc, dt)
         start_move(move, agent)
         move.wall_range, move.location = agent.wall_distance, NO_LOCATION if is_kinematic(agent) else agent.location
@@ -53,41 +68,22 @@ def _copy_to_disc(agent: Record, disc: Record, dt: float) -> None:
     disc.x, disc.y, disc.vx, disc.vy, disc.radius = agent.x, agent.y, agent.vx, agent.vy, agent.radius
     height = _HEIGHT_FRACTION * agent.height
     disc.bottom, disc.top = agent.z, agent.z + height
-    if agent.state == ON_LINK and norm(steer_offset(agent)) < 4 * agent.radius:
+    end = agent.link_end
+    if agent.state == ON_LINK and norm(minus((end[0], end[1]), position(agent))) < 4 * agent.radius:
         # Agents at the end of the link must make way before it gets to their height.
-        disc.bottom, disc.top = min(disc.bottom, agent.steer_z), max(disc.top, agent.steer_z + height)
-    disc.layers, disc.mask = (agent.layers, agent.mask) if agent.radius > 0 else (agent.layers & 0, agent.mask & 0)
+        disc.bottom, disc.top = min(disc.bottom, end[2]), max(disc.top, end[2] + height)
+    disc.layers, disc.mask = agent.layers, agent.mask
+    if not is_solid(agent):
+        disc.radius, disc.layers, disc.mask = 0.0, 0, 0
     disc.swept_radius = agent.radius + max(agent.max_speed * dt, _MIN_SWEEP * agent.radius)
     disc.priority, disc.max_speed, disc.margin = agent.priority, agent.max_speed, agent.margin
     disc.neighbour_distance, disc.max_neighbours = agent.neighbour_distance, agent.max_neighbours
-    disc.query_radius, disc.neighbours, disc.capped, disc.passing_width = agent.query_radius, 0, False, 0.0
+    disc.query_radius, disc.neighbours, disc.capped = agent.query_radius, 0, False
     disc.horizon = max(agent.horizon * (1 - _HORIZON_CUT * agent.impatience), dt)
+    disc.has_turn = (agent.admitted or agent.in_passage) and not agent.held
+    if disc.has_turn:
+        disc.horizon = max(_MERGING_HORIZON * agent.horizon, dt)
     disc.wall_horizon, disc.clearance = max(agent.wall_horizon, dt), math.inf
-    disc.in_standoff = disc.wedged = False
-    disc.pushes = agent.state == MOVING and (agent.impatience >= _PUSH_IMPATIENCE or agent.excluded)
-    disc.excluded = agent.excluded
-    disc.cornered, disc.stalled, disc.rank = agent.cornered, agent.stall_time > 2 * BLOCKED_AFTER, _rank(agent)
-
-
-@helper
-def _rank(agent: Record) -> float:
-    """A sort key for the right of way. From high to low: kinematic, excluded, cornered, boosted, moving, displaced,
-    standing.
-
-    Within each, priority decides, and then nearness to the goal. Displaced agents go by their time away instead: by
-    nearness, two would push each other off their goals for ever.
-    """
-    if is_kinematic(agent):
-        return 6.0
-    if agent.excluded:
-        return 5.0
-    if agent.state != MOVING:
-        return 0.5
-    tier = 4.0 if agent.cornered else BOOSTED_RANK if agent.boost_timer else 1.0 if agent.displaced_time else 2.0
-    tie_break = agent.max_speed / (agent.max_speed + agent.remaining) if agent.remaining > 0 else 1.0
-    if agent.displaced_time:
-        tie_break = agent.displaced_time / (1 + agent.displaced_time)
-    return float(tier + 0.9 * agent.priority / (1 + agent.priority) + 1e-4 * tie_break)
 
 
 @helper
@@ -95,19 +91,28 @@ def _steer(agent: Record, disc: Record, dt: float) -> None:
     """Sets the heading and the preferred velocity: towards the steer point, within one step's acceleration."""
     heading, speed, offset, velocity = (0.0, 0.0), 0.0, steer_offset(agent), (agent.vx, agent.vy)
     distance = norm(offset)
+    if (agent.state == MOVING or agent.state == ON_LINK) and distance > 0:
+        heading = offset[0] / distance, offset[1] / distance
     if agent.state == MOVING and distance > 0:
-        heading, speed = (offset[0] / distance, offset[1] / distance), _free_speed(agent, distance, dt)
-        # Walls beyond the steer point do not matter, since the agent turns or stops there.
+        heading, speed = _walking_heading(agent, heading, distance), _free_speed(agent, distance, dt)
+        # What lies beyond the steer point matters little, since the agent turns or stops there.
+        if agent.corner_side != 0 or disc.end_wall > disc.first_wall:
+            disc.horizon = min(disc.horizon, max(distance / agent.max_speed, _CORNER_HORIZON * agent.horizon, dt))
         disc.wall_horizon = max(min(agent.wall_horizon, distance / agent.max_speed), dt)
+    if disc.waits:
+        heading, speed = _stand_clear(agent, heading, speed)
+    is_yielding = agent.lent_timer > 0 and (agent.yield_x != 0 or agent.yield_y != 0) and not is_kinematic(agent)
+    if is_yielding:
+        heading, speed = (float(agent.yield_x), float(agent.yield_y)), PUSH_SPEED * agent.max_speed
+    is_scattering = agent.piled and not agent.excluded
+    if is_scattering:
+        heading, speed = (math.cos(float(agent.scatter_angle)), math.sin(float(agent.scatter_angle))), agent.max_speed
     disc.heading_x, disc.heading_y = heading
     agent.free_speed, disc.overshot = speed, dot(velocity, heading) < 0 and distance < 2 * norm(velocity) * dt
-    if agent.cornered and agent.in_standoff:
-        speed = 0.0
-    if agent.passing_width > 0:
-        cos, sin = math.cos(_VEER * agent.impatience), math.sin(_VEER * agent.impatience)
-        heading = cos * heading[0] + sin * heading[1], cos * heading[1] - sin * heading[0]
+    if agent.opposed_timer > 0 and not (is_yielding or disc.waits):
+        heading = turned(heading, -math.sin(_VEER * agent.impatience))
     change, preferred = minus((speed * heading[0], speed * heading[1]), velocity), (0.0, 0.0)
-    if agent.state == MOVING:
+    if agent.state == MOVING or is_yielding or is_scattering:
         fraction = min(1.0, agent.acceleration * dt / norm(change)) if norm(change) > 0 else 0.0
         preferred = agent.vx + fraction * change[0], agent.vy + fraction * change[1]
     elif agent.state == OBSTACLE:
@@ -119,14 +124,38 @@ def _steer(agent: Record, disc: Record, dt: float) -> None:
 
 
 @helper
-def _free_speed(agent: Record, distance: float, dt: float) -> float:
-    """The highest speed from which an agent can brake for its goal, and for the corner `distance` ahead.
+def _walking_heading(agent: Record, straight: Pair, distance: float) -> Pair:
+    if agent.bypass_side:
+        return float(agent.bypass_x), float(agent.bypass_y)
+    is_at_mouth = agent.passage != NO_PASSAGE and agent.mouth_distance < 2 * WAIT_RADII * agent.radius
+    if agent.crowding == 0 or agent.corner_side == 0 or agent.excluded or agent.narrow or is_at_mouth:
+        return straight
+    berth = agent.crowding * agent.radius * (_LEFT_BERTH if agent.corner_side > 0 else _RIGHT_BERTH)
+    return turned(straight, -agent.corner_side * min(berth / distance, _MOST_BERTH_SINE * agent.crowding))
 
-    It plans to brake at half its acceleration. The rest is left for turning, so it cannot orbit its goal.
-    """
+
+@helper
+def _stand_clear(agent: Record, heading: Pair, speed: float) -> tuple[Pair, float]:
+    """The heading and speed with which a waiting agent stops short of a passage's mouth or a link, or backs off."""
+    away, distance = minus(position(agent), (agent.mouth_x, agent.mouth_y)), float(agent.mouth_distance)
+    if agent.link_wait > 0 and (not agent.held or norm(steer_offset(agent)) < distance):
+        away, distance = minus(position(agent), (agent.steer_x, agent.steer_y)), norm(steer_offset(agent))
+        away = away if distance > 0 else (1.0, 0.0)
+    room = distance - WAIT_RADII * agent.radius
+    if room < -agent.radius and norm(away) > 0:
+        return (away[0] / norm(away), away[1] / norm(away)), 0.5 * agent.max_speed
+    braking = math.sqrt(agent.acceleration * max(room - agent.radius, 0.0))
+    return heading, 0.0 if agent.behind_waiter else min(speed, braking)
+
+
+@helper
+def _free_speed(agent: Record, distance: float, dt: float) -> float:
+    """The highest speed from which an agent can brake for its goal, and for the corner `distance` ahead."""
     to_stop = max(agent.remaining - _STOP_FRACTION * agent.arrival_radius, 0.0)
-    speed = min(agent.max_speed, to_stop / dt, math.sqrt(agent.acceleration * to_stop))
+    speed = min(agent.max_speed, to_stop / dt, math.sqrt(2 * _BRAKING * agent.acceleration * to_stop))
     at_corner = 0.0 if agent.careful_timer > 0 else agent.corner_speed
     if at_corner < speed:
-        speed = min(speed, math.sqrt(at_corner**2 + agent.acceleration * distance), max(distance / dt, at_corner))
+        speed = min(
+            speed, math.sqrt(at_corner**2 + 2 * _BRAKING * agent.acceleration * distance), max(distance / dt, at_corner)
+        )
     return float(speed)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.crowd.agent_record import AT_GOAL, IDLE, MOVING, is_kinematic
+from navbake.crowd.agent_record import AT_GOAL, IDLE, MOVING, ON_LINK, is_kinematic
 from navbake.crowd.walls import wall_query_range
 from navbake.jit import kernel
 from navbake.jit.records import Records
@@ -20,9 +20,10 @@ class StepLists(NamedTuple):
     """The rows of the agents and moving obstacles that take part in avoidance. The other lists are subsets."""
     near_walls: Ints
     """Those that may have a wall within their wall horizon."""
-    at_links: Ints
-    opposed: Ints
-    """Those that meet an oncoming agent beside a wall."""
+    near_links: Ints
+    """Those that are on a link, or come to one next."""
+    narrow: Ints
+    """Those that walk on narrow ground."""
     points: Floats
     """(active, 2): their xy. The rest are statistics of them, which size the proximity grid and the buffers."""
     bounds: Bounds
@@ -34,15 +35,15 @@ class StepLists(NamedTuple):
 def make_step_lists(agents: Records, dt: float) -> StepLists:
     lists, counts, points = np.empty((4, len(agents)), np.int32), np.zeros(4, np.int64), np.empty((len(agents), 2))
     statistics = _fill_lists(agents, dt, lists, counts, points)
-    active, near_walls, at_links, opposed = (each[:count] for each, count in zip(lists, counts.tolist(), strict=True))
-    return StepLists(active, near_walls, at_links, opposed, points[: len(active)], *statistics)
+    active, near_walls, near_links, narrow = (each[:count] for each, count in zip(lists, counts.tolist(), strict=True))
+    return StepLists(active, near_walls, near_links, narrow, points[: len(active)], *statistics)
 
 
 @kernel
 def _fill_lists(
     agents: Records, dt: float, lists: Ints, counts: Longs, points: Floats
 ) -> tuple[Bounds, float, int, bool]:
-    """Fills the four lists of `StepLists` and its points, and returns its statistics. It also clears `cornered`."""
+    """Fills the four lists of `StepLists` and its points, and returns its statistics."""
     min_x, min_y, max_x, max_y = math.inf, math.inf, -math.inf, -math.inf
     radius_sum, max_neighbours, any_at_goal = 0.0, 0, False
     for index in range(len(agents)):
@@ -54,9 +55,11 @@ def _fill_lists(
         radius_sum += max(min(agent.query_radius, agent.neighbour_distance), 2 * agent.radius)
         max_neighbours, any_at_goal = max(max_neighbours, agent.max_neighbours), any_at_goal or agent.state == AT_GOAL
         is_near_wall = not is_kinematic(agent) and agent.wall_distance <= wall_query_range(agent, dt)
-        is_opposed = agent.passing_width > 0 and agent.wall_distance < agent.margin + agent.passing_width
-        is_moving, agent.cornered = agent.state == MOVING, False
-        for kind, is_listed in enumerate((True, is_near_wall, is_moving and agent.at_link, is_moving and is_opposed)):
+        is_moving, agent.narrow = agent.state == MOVING, agent.narrow and is_near_wall
+        is_near_link = agent.state == ON_LINK or (is_moving and (agent.link_ahead or agent.has_claim))
+        if not is_near_link:
+            agent.has_claim, agent.link_wait = False, 0.0
+        for kind, is_listed in enumerate((True, is_near_wall, is_near_link, is_moving and agent.narrow)):
             if is_listed:
                 lists[kind, counts[kind]] = index
                 counts[kind] += 1

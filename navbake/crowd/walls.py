@@ -6,6 +6,7 @@ A WALL record is relative to its agent, so here the agent is always at the origi
 import math
 
 from navbake.crowd.agent_record import start_move
+from navbake.crowd.narrow_ground import narrow_range
 from navbake.geometry.vectors import Pair, closest_t, cross, dot, lerp, minus, norm, origin_distance
 from navbake.jit import helper, kernel
 from navbake.jit.prefetch import prefetch_ahead
@@ -18,8 +19,9 @@ _GRAZE = 1e-6
 
 @helper
 def wall_query_range(agent: Record, dt: float) -> float:
-    """The distance within which an agent could hit a wall during its wall horizon."""
-    return float(agent.margin + agent.max_speed * max(agent.wall_horizon, dt))
+    """The distance within which an agent could hit a wall during its wall horizon, or be hemmed in by one."""
+    reach = agent.margin + agent.max_speed * max(agent.wall_horizon, dt)
+    return float(max(reach, narrow_range(agent.radius, agent.margin)))
 
 
 @kernel

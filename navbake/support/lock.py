@@ -46,6 +46,10 @@ class ReadWriteLock:
         self._queue: list[Hold] = []
         self._closing = threading.RLock()
 
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """Nobody holds a copy."""
+        return ReadWriteLock, ()
+
     @property
     def __exit__(self) -> Callable[..., None]:
         """A `with` statement fetches this before it calls `__enter__`, so a reader joins the queue here."""

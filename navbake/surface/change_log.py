@@ -115,6 +115,11 @@ class ChangeLog:
             self._put(entry, entry.spec)
         self.flush()
 
+    def handles_replaced(self) -> None:
+        """Has the backend fetch the entries' handles again."""
+        with self.lock.writing():
+            self._backend.rebuild({}, self.weighted())
+
     @property
     def revision(self) -> int:
         self.lock.recover()

@@ -117,7 +117,7 @@ class FlowField(ABC):
     def _keywords(self) -> dict[str, Any]:
         """Those that `flow_field` was given, and `find_path` takes too."""
 
-    def _path_finder(self) -> Callable[[Floats], Path]:
+    def _path_finder(self) -> Callable[..., Path]:
         """Finds the path from a point to the goals, until the surface changes."""
         keywords = self._keywords()
         known = backend_of(self._surface).known_part(checked_filter(keywords["costs"], keywords["avoid"]))
@@ -164,3 +164,8 @@ def sample_located(field: FlowField, points: Floats, locations: Ints | None) -> 
 def fields_by_radius(field: FlowField, radii: Floats) -> list[tuple[FlowField, Flags]]:
     """The field, and the like of it for the bodies that are too wide for it; each with the bodies that it is for."""
     return field._by_radius(radii)  # noqa: SLF001
+
+
+def path_under_filter_of(field: FlowField, start: Floats, goal: Floats) -> Path:
+    """A path for the costs, exclusions and radius that a field has."""
+    return field._path_finder()(start, goal=goal)  # noqa: SLF001

@@ -240,6 +240,15 @@ def new_entry(log: ChangeLog, spec: Spec) -> Entry:
     return entry
 
 
+def adopt_handles(log: ChangeLog, handles: list[Handle]) -> None:
+    """Attaches copies of a surface's handles, in their order, to a copy of that surface. Others stay as they are."""
+    if any(not handle._log.entries for handle in handles):  # noqa: SLF001
+        for entry, handle in zip(log.in_order(), handles, strict=True):
+            Handle.__init__(handle, log, entry)
+            entry.handle = handle
+        log.handles_replaced()
+
+
 def _detached(spec: Spec) -> Any:
     """Pickles name this function."""
     return new_entry(ChangeLog(_NoSurface()), spec).handle

@@ -1,0 +1,216 @@
+"""Lets agents into each passage by one mouth at a time, as traffic lights do, and holds those at the others."""
+
+import math
+from typing import NamedTuple
+
+from navbake.crowd.agent_record import MOVING, NO_PASSAGE, is_solid, steer_offset, steer_point
+from navbake.crowd.routes import LOOK_INTERVAL
+from navbake.crowd.survey import MOST_MOUTHS
+from navbake.geometry.binary_search import lower_bound
+from navbake.geometry.vectors import Pair, Triple, dot, lerp3, minus, norm, position, position3, xy
+from navbake.jit import helper, kernel
+from navbake.jit.records import Record, Records, layout
+from navbake.support.arrays import Flags, Ints, Longs
+
+CELL_KEYS = 1 << 31
+"""The key of a cell is its column times this, plus its row."""
+
+PASSAGE = layout(
+    age="f8",  # Seconds since it was surveyed,
+    unused="f8",  # since an agent was in it,
+    turn_time="f8",  # and for which the present turn has kept others waiting.
+    # By mouth.
+    longest_wait=f"{MOST_MOUTHS}f8",
+    nearest=f"{MOST_MOUTHS}f8",  # The seconds of walking from it to the nearest agent that wants in.
+    oncoming=f"{MOST_MOUTHS}u4",  # The layers of the agents that will come out of it.
+    turn="i4",  # The mouth whose turn it is.
+    is_stale="?",  # The surface has changed since the survey.
+)
+
+WAIT_RADII = 6.0
+"""Agents wait this many radii from a mouth or a link."""
+_ADMIT_RADII, _LOOK_RADII = 9.0, 24.0
+"""The distances along its route at which an agent is admitted to a passage, and first sees it."""
+_SHORTEST_TURN, _LONGEST_TURN = 12.0, 20.0
+"""Seconds. Between them, a turn lasts until all who were waiting when it began are admitted."""
+_GAP_TIME = 0.7
+"""A turn also ends once another mouth's first agent is this many seconds nearer than its own."""
+_STUCK_AFTER = 3.0
+"""Seconds."""
+_ENTERING = 0.3
+"""An agent goes in or out by a mouth if the cosine between its heading and the way in is beyond this."""
+
+
+class PassageMap(NamedTuple):
+    """Finds the PASSAGE_POINTs that cover a place, by the square cell that it lies in."""
+
+    points: Records
+    keys: Longs
+    """Sorted."""
+    entries: Ints
+    """The point for each key."""
+    cells_per_unit: float
+
+
+@kernel
+def take_turns(agents: Records, waypoints: Records, known: PassageMap, passages: Records, dt: float) -> None:
+    """Notes who is in each passage and who wants in, passes turns on, and sets `held` for each agent."""
+    for index in range(len(passages)):
+        passage = passages[index]
+        passage.age, passage.unused = passage.age + dt, passage.unused + dt
+        for mouth in range(MOST_MOUTHS):
+            passage.longest_wait[mouth], passage.nearest[mouth], passage.oncoming[mouth] = 0.0, math.inf, 0
+    for index in range(len(agents)):
+        agent = agents[index]
+        if agent.state != MOVING or not is_solid(agent) or agent.excluded:
+            agent.passage, agent.in_passage, agent.admitted = NO_PASSAGE, False, False
+            continue
+        _note_inside(agent, known, passages)
+        agent.passage_timer -= dt
+        if agent.passage != NO_PASSAGE or agent.passage_timer <= 0:
+            agent.passage_timer %= LOOK_INTERVAL
+            _look_ahead(agent, waypoints, known)
+        if agent.passage != NO_PASSAGE:
+            _note_approach(agent, passages[agent.passage])
+    for index in range(len(passages)):
+        _pass_turn(passages[index], dt)
+    for index in range(len(agents)):
+        agent = agents[index]
+        agent.held = agent.passage != NO_PASSAGE and _must_wait(agent, passages[agent.passage])
+        is_queued = agent.passage != NO_PASSAGE and (agent.held or agent.passage_wait > 0)
+        agent.passage_wait = agent.passage_wait + dt if is_queued else 0.0
+
+
+@helper
+def _point_at(known: PassageMap, at: Triple, height: float) -> int:
+    """The nearest PASSAGE_POINT that covers a place, or -1."""
+    key = math.floor(at[0] * known.cells_per_unit) * CELL_KEYS + math.floor(at[1] * known.cells_per_unit)
+    entry, found, least = lower_bound(known.keys, key), -1, math.inf
+    while entry < len(known.keys) and known.keys[entry] == key:
+        point = known.points[known.entries[entry]]
+        distance = norm(minus(position(point), xy(at)))
+        if distance < min(point.radius, least) and abs(point.z - at[2]) < 0.75 * height:
+            found, least = known.entries[entry], distance
+        entry += 1
+    return found
+
+
+@kernel
+def first_unmapped(agents: Records, rows: Ints, known: PassageMap) -> int:
+    """The first of these agents that is in no known passage, nor a radius from one; or -1."""
+    for row in rows:
+        agent, is_mapped = agents[row], agents[row].in_passage
+        for around in range(0 if is_mapped else 9):
+            at = agent.x + (around % 3 - 1) * agent.radius, agent.y + (around // 3 - 1) * agent.radius, agent.z
+            is_mapped |= _point_at(known, at, agent.height) >= 0
+        if not is_mapped:
+            return int(row)
+    return -1
+
+
+@kernel
+def mark_overlapped(points: Records, known: PassageMap, height: float, is_overlapped: Flags) -> None:
+    """Marks each known passage that covers any of these points."""
+    for index in range(len(points)):
+        found = _point_at(known, position3(points[index]), height)
+        if found >= 0:
+            is_overlapped[known.points[found].passage] = True
+
+
+@helper
+def _inward(point: Record, mouth: int) -> Pair:
+    return float(point.inward_x[mouth]), float(point.inward_y[mouth])
+
+
+@helper
+def _note_inside(agent: Record, known: PassageMap, passages: Records) -> None:
+    """Closes the mouths that an agent in a passage is walking towards."""
+    is_near_walls = agent.wall_distance < agent.margin + 2 * agent.radius
+    index = _point_at(known, position3(agent), agent.height) if is_near_walls else -1
+    agent.in_passage = index >= 0
+    if agent.in_passage and not agent.held:
+        point, offset = known.points[index], steer_offset(agent)
+        passage = passages[point.passage]
+        passage.unused = 0.0
+        for mouth in range(MOST_MOUTHS):
+            if dot(offset, _inward(point, mouth)) < -_ENTERING * norm(offset):
+                passage.oncoming[mouth] |= agent.layers
+
+
+@helper
+def _look_ahead(agent: Record, waypoints: Records, known: PassageMap) -> None:
+    """Finds the first passage that an agent will enter, the mouth, and how far off that is."""
+    start, end, corner = position3(agent), steer_point(agent), agent.next
+    own = _point_at(known, start, agent.height) if agent.in_passage and not agent.held else -1
+    own = known.points[own].passage if own >= 0 else NO_PASSAGE
+    along, walked = 0.0, 0.0
+    while walked < _LOOK_RADII * agent.radius:
+        leg = minus(xy(end), xy(start))
+        length = norm(leg)
+        if along > length or length == 0:
+            if corner + 1 >= agent.end or waypoints[corner].starts_link:
+                break
+            corner += 1
+            start, end, along = end, position3(waypoints[corner]), along - length
+            continue
+        at = lerp3(start, end, along / length)
+        index = _point_at(known, at, agent.height)
+        if index >= 0 and known.points[index].passage != own:
+            point = known.points[index]
+            mouth = _mouth_entered(point, (leg[0] / length, leg[1] / length))
+            if mouth >= 0:
+                if agent.passage != point.passage or agent.mouth != mouth:
+                    agent.admitted, agent.passage_wait = False, 0.0
+                agent.passage, agent.mouth, agent.mouth_distance = point.passage, mouth, walked
+                agent.mouth_x, agent.mouth_y, agent.mouth_z = position3(point)
+                return
+        along, walked = along + agent.radius, walked + agent.radius
+    agent.passage, agent.admitted = NO_PASSAGE, False
+
+
+@helper
+def _mouth_entered(point: Record, heading: Pair) -> int:
+    """The nearest mouth that a heading leads in from, or -1."""
+    found = -1
+    for mouth in range(MOST_MOUTHS):
+        if dot(heading, _inward(point, mouth)) > _ENTERING and (found < 0 or point.depth[mouth] < point.depth[found]):
+            found = mouth
+    return found
+
+
+@helper
+def _note_approach(agent: Record, passage: Record) -> None:
+    if agent.admitted:
+        for mouth in range(MOST_MOUTHS):
+            passage.oncoming[mouth] |= agent.layers if mouth != agent.mouth else 0
+    else:
+        passage.longest_wait[agent.mouth] = max(passage.longest_wait[agent.mouth], agent.passage_wait)
+    passage.nearest[agent.mouth] = min(passage.nearest[agent.mouth], agent.mouth_distance / agent.max_speed)
+
+
+@helper
+def _pass_turn(passage: Record, dt: float) -> None:
+    """Gives the turn to the mouth with the longest wait, once traffic at the present one ends or has had its time."""
+    turn, rival = passage.turn, -1
+    for mouth in range(MOST_MOUTHS):
+        if mouth != turn and passage.nearest[mouth] < math.inf:
+            if rival < 0 or passage.longest_wait[mouth] > passage.longest_wait[rival]:
+                rival = mouth
+    if rival < 0 or passage.longest_wait[rival] == 0:
+        passage.turn_time = 0.0
+    elif not passage.oncoming[turn]:
+        passage.turn_time += dt
+    has_served = passage.turn_time > min(max(passage.longest_wait[turn], _SHORTEST_TURN), _LONGEST_TURN)
+    if rival >= 0 and (has_served or passage.nearest[turn] > passage.nearest[rival] + _GAP_TIME):
+        passage.turn, passage.turn_time = rival, 0.0
+
+
+@helper
+def _must_wait(agent: Record, passage: Record) -> bool:
+    if agent.stall_time > _STUCK_AFTER and agent.mouth_distance < WAIT_RADII / 3 * agent.radius:
+        agent.admitted = True  # It cannot stand clear, so it had better go through.
+    if agent.admitted:
+        return False
+    may_go = passage.turn == agent.mouth and not passage.oncoming[agent.mouth] & agent.mask
+    agent.admitted = may_go and agent.mouth_distance < _ADMIT_RADII * agent.radius
+    return not may_go
