@@ -30,7 +30,9 @@ def write_town(folder: Path, side: int) -> list[Path]:
         files.append(folder / f"district_{x}_{z}.glb")
         if not files[-1].exists():
             scene = trimesh.Scene()
-            scene.add_geometry(district, transform=trimesh.transformations.translation_matrix(np.array([x, 0, z]) * BLOCKS * PLOT))
+            scene.add_geometry(
+                district, transform=trimesh.transformations.translation_matrix(np.array([x, 0, z]) * BLOCKS * PLOT)
+            )
             scene.export(files[-1])
     return files
 
@@ -43,8 +45,8 @@ def bake(files: list[Path], world: Path) -> None:
     chunks = nb.bake_chunks(files, None, world, CHUNK_SIZE)
     seconds, own = time.process_time() - started, time.thread_time() - own
     size = sum(chunk.stat().st_size for chunk in chunks) / 2**20
-    print(f"{len(files):,} files gave {len(chunks):,} chunks, {size:,.0f} MiB; the process peaks at {peak_mebibytes():,.0f} MiB")
-    print(f"  {seconds:,.0f} s of processor time, {seconds / len(chunks):.2f} s a chunk; {own:.1f} s on the calling thread")
+    print(f"{len(files):,} files gave {len(chunks):,} chunks, {size:,.0f} MiB; peak memory {peak_mebibytes():,.0f} MiB")
+    print(f"  {seconds:,.0f} s of processor time, {own:.1f} s of it on the calling thread")
 
 
 def walk(folder: Path, metres: float) -> None:
@@ -57,12 +59,16 @@ def walk(folder: Path, metres: float) -> None:
         path = world.find_path(start, goal)
         assert path.complete
         length += path.length
-    print(f"A walk of {length:,.0f} m peaks at {peak_mebibytes():,.0f} MiB; its slowest keep_loaded takes {longest:.2f} s")
+    print(
+        f"A walk of {length:,.0f} m peaks at {peak_mebibytes():,.0f} MiB; its slowest keep_loaded takes {longest:.2f} s"
+    )
 
 
 def loads(folder: Path, metres: float) -> None:
     """The same chunks, one by one, beside few others and beside many."""
-    centres = [(x, 0, z) for x, z in itertools.product(np.arange(CHUNK_SIZE / 2, metres - CHUNK_SIZE, CHUNK_SIZE), repeat=2)]
+    centres = [
+        (x, 0, z) for x, z in itertools.product(np.arange(CHUNK_SIZE / 2, metres - CHUNK_SIZE, CHUNK_SIZE), repeat=2)
+    ]
     for others in (centres[-1:], centres[:6:-1][:400]):
         world, times = nb.load(folder, stream=True), []
         world.keep_loaded(others, 0)

@@ -65,7 +65,9 @@ def main() -> None:
     print(f"On one huge polygon: 50 obstacles {few:.0f} ms, 500 {many:.0f} ms, {many / few:.1f} times as long")
     dense = nb.bake(hills(40, 400), cell_height=1e-4)
     first, later = obstacles(dense, 1), obstacles(dense, 100) / 100
-    print(f"On {len(dense.triangles()):,} detail triangles: the first obstacle {first:.0f} ms, later ones {later:.1f} ms")
+    print(
+        f"On {len(dense.triangles()):,} detail triangles: the first obstacle {first:.0f} ms, later ones {later:.1f} ms"
+    )
 
 
 if __name__ == "__main__":
