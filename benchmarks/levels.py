@@ -68,6 +68,21 @@ def car_park(storeys: int) -> nb.Level:
     return soup_level(np.concatenate(parts))
 
 
+def tower(floors: int) -> nb.Level:
+    """Floors round a core, within walls of the whole height. A ramp or a flight of stairs leads to each next one."""
+    top = 3.0 * floors
+    parts = [box((5, 7), (0, top), (6, 8)), box((-0.3, 0), (0, top), (0, 12)), box((0, 14), (0, top), (12, 12.3))]
+    for y in 3.0 * np.arange(floors):
+        parts += [box(x, (y - 0.3, y), z) for x, z in [((0, 14), (3, 12)), ((0, 3), (0, 3)), ((11, 14), (0, 3))]]
+        if y % 6:
+            parts.append(slab(profile([(3, y - 3), (11, y)], (0, 2.5)), 0.3))
+        elif y:
+            parts += [
+                box((3 + i / 2, 3.5 + i / 2), y + (i - 15) * 3 / 16 - np.array([0.3, 0]), (0, 2.5)) for i in range(16)
+            ]
+    return soup_level(np.concatenate(parts))
+
+
 def office(rooms: int) -> nb.Level:
     """`rooms` by `rooms` small rooms with doors, and tables that stand at all angles."""
     legs = [box((x, x + 0.06), (0, 0.7), (z, z + 0.06)) for x in (-0.7, 0.64) for z in (-0.35, 0.29)]

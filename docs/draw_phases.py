@@ -131,7 +131,7 @@ def panels() -> Iterator[tuple[str, Panel]]:
     panel.spans(spans, np.select([is_clear & is_cut, is_clear, spans["state"] == ERODED], [ORANGE, GREEN, RED], GREY))
     yield "erosion", panel
 
-    panel, contours, spans = Panel(corner), calls["trace_contours"][-1], calls["build_detail_triangles"][2].spans
+    panel, contours, spans = Panel(corner), calls["trace_contours"][-1], calls["build_detail_triangles"][2]
     layers = np.unique(contours["layer"]).tolist()
     colours = dict(zip(layers, itertools.cycle(LAYER_COLOURS)))
     kept = spans[np.isin(spans["layer"], layers) & (spans["state"] == CLEAR)]

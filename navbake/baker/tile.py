@@ -19,6 +19,7 @@ from navbake.baker.detail.triangles import build_detail_triangles
 from navbake.baker.erosion.erode import erode, with_seams_on_bounds
 from navbake.baker.heightfield.filter_spans import filter_spans
 from navbake.baker.heightfield.rasterize import Heightfield, rasterize
+from navbake.baker.heightfield.solid_cells import count_in_solids
 from navbake.baker.heightfield.spans import CompactHeightfield, build_compact_heightfield
 from navbake.baker.holes import NO_HOLES, cut_holes, with_hole_at
 from navbake.baker.input.steps import find_steps
@@ -29,12 +30,10 @@ from navbake.geometry.hertel_mehlhorn import CORNER, ConvexPolygons, merge_conve
 from navbake.geometry.simplify import simplify
 from navbake.geometry.triangulate import triangulate
 from navbake.jit.cache import source_hash
-from navbake.jit.records import Records, joined, layout
+from navbake.jit.records import Records, joined
 from navbake.support.arrays import Floats, Ints
 
 _ATTEMPTS = 8
-CELLS_IN_SOLID = layout(solid="i8", cells="i8")
-"""`solid` is a face of the tile."""
 
 
 class TileInput(NamedTuple):
@@ -100,7 +99,7 @@ def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     watch.lap("voxelize")
     compact = build_compact_heightfield(heightfield, config)
     has_ground = filter_spans(compact, config)
-    in_solids = _count_in_solids(compact.spans, tile.box, config)
+    in_solids = count_in_solids(compact, len(heightfield.faces), tile.box, config)
     watch.lap("floors")
     if not has_ground:
         start = np.zeros(1, np.int32)
@@ -108,48 +107,37 @@ def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     merged = _find_boundaries(heightfield, compact, config)
     watch.lap("barriers")
     cut_holes(compact.spans, tile.holes, tile.origin, config)
-    contours = make_contours(merged, compact, tile.box, config, attempt)
+    contours, by_layer = make_contours(merged, compact, tile.box, config, attempt)
+    del merged
     watch.lap("erode")
     polygons = make_polygons(contours, config)
     watch.lap("polygons")
-    detail_start, detail = build_detail_triangles(polygons, heightfield, compact, config)
+    detail_start, detail = build_detail_triangles(polygons, heightfield, compact.spans, by_layer, config)
     watch.lap("heights")
     x, y = tile.origin
     polygons.corners["x"] += x * LATTICE
     polygons.corners["y"] += y * LATTICE
-    detail = shifted(detail.copy(), x, y)
+    detail = shifted(detail, x, y)
     return BakedTile(polygons.start, polygons.corners, detail_start, detail, in_solids, tile.holes, watch.seconds)
-
-
-def _count_in_solids(spans: Records, box: Floats, config: BakeConfig) -> Records:
-    """Of the spans that are in the tile and within the bounds."""
-    inside = np.flatnonzero(spans["solid"] >= 0)
-    if not len(inside):
-        return np.empty(0, CELLS_IN_SOLID)
-    centres = np.column_stack([spans["x"][inside] + 0.5, spans["y"][inside] + 0.5, spans["high"][inside]])
-    low = np.maximum(box[0] - TOUCH, (config.border, config.border, -np.inf))
-    high = np.minimum(box[1] + TOUCH, (config.width - config.border, config.width - config.border, np.inf))
-    cells = np.bincount(spans["solid"][inside[((low < centres) & (centres < high)).all(axis=1)]])
-    return np.column_stack([np.flatnonzero(cells), cells[cells > 0]]).ravel().view(CELLS_IN_SOLID)
 
 
 def _find_boundaries(heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig) -> MergedSegments:
     """Phase 3."""
-    segments = BoundarySegmentList(config.width**2 + 4 * len(heightfield.faces))
+    segments = BoundarySegmentList(2 * len(compact.at_edge) + len(heightfield.faces))
     find_ledges(heightfield, compact, config, segments)
     find_walls(heightfield, compact, config, segments)
     find_cell_edges(compact, config, segments)
-    return merge_segments(segments.found, compact.spans, config)
+    return merge_segments(segments.finished(), compact, config)
 
 
 def make_contours(
     merged: MergedSegments, compact: CompactHeightfield, box: Floats, config: BakeConfig, attempt: int
-) -> Records:
-    """Phases 4 and 5."""
+) -> tuple[Records, Records]:
+    """Phases 4 and 5: the contours, and the spans in the order of their layers."""
     cuts = erode(merged, compact, box, config, attempt)
-    assign_layers(compact.spans, config)
-    contours = trace_contours(find_contour_edges(compact.spans, cuts, config), config.width)
-    return with_seams_on_bounds(contours, box, attempt)
+    by_layer = assign_layers(compact.spans, config)
+    contours = trace_contours(find_contour_edges(compact.spans, cuts, config))
+    return with_seams_on_bounds(contours, box, attempt), by_layer
 
 
 def make_polygons(contours: Records, config: BakeConfig) -> ConvexPolygons:

@@ -10,6 +10,7 @@ from navbake.analysis.explain.source_geometry import SourceGeometry
 from navbake.baker.boundaries.merge import MergedSegments
 from navbake.baker.boundaries.segment import BOUNDARY_SEGMENT
 from navbake.baker.config import make_bake_config
+from navbake.baker.contours.layers import IN_LAYER
 from navbake.baker.detail.triangles import build_detail_triangles
 from navbake.baker.heightfield.rasterize import RAW_SPAN, Heightfield
 from navbake.baker.heightfield.spans import SPAN, CompactHeightfield
@@ -38,8 +39,9 @@ def _near_misses() -> None:
 
 def _detail() -> None:
     start = np.zeros(1, np.int32)
-    heightfield = Heightfield(np.empty(0, FACE), start, np.empty(0, RAW_SPAN))
-    build_detail_triangles(ConvexPolygons(start, np.empty(0, CORNER), start[:0]), heightfield, _no_spans(), _CONFIG)
+    heightfield = Heightfield(np.empty(0, FACE), start, np.empty(0, RAW_SPAN), 0.0)
+    polygons = ConvexPolygons(start, np.empty(0, CORNER), start[:0])
+    build_detail_triangles(polygons, heightfield, np.empty(0, SPAN), np.empty(0, IN_LAYER), _CONFIG)
 
 
 def _polygons() -> None:
@@ -47,12 +49,10 @@ def _polygons() -> None:
 
 
 def _contours() -> None:
-    merged = MergedSegments(np.empty(0, BOUNDARY_SEGMENT), np.empty(0, np.int32), np.empty(0, np.int32))
-    make_contours(merged, _no_spans(), np.full((2, 3), np.inf), _CONFIG, 0)
-
-
-def _no_spans() -> CompactHeightfield:
-    return CompactHeightfield(np.zeros(1, np.int32), np.empty(0, SPAN), _CONFIG.width, _CONFIG.climb)
+    none = np.empty(0, np.int32)
+    merged = MergedSegments(np.empty(0, BOUNDARY_SEGMENT), none, none)
+    compact = CompactHeightfield(np.zeros(1, np.int32), np.empty(0, SPAN), _CONFIG.width, _CONFIG.climb, none)
+    make_contours(merged, compact, np.full((2, 3), np.inf), _CONFIG, 0)
 
 
 LATE_STAGES = (_near_misses, _detail, _polygons, _contours)

@@ -27,12 +27,12 @@ def test_a_tangled_contour_is_traced_again(monkeypatch):
 def test_a_lasting_tangle_costs_the_cells_round_it_and_warns_from_the_cache_too(monkeypatch, tmp_path):
     trace = tile.trace_contours
 
-    def tangled_at_a_corner(edges, width):
+    def tangled_at_a_corner(edges):
         """At (0.5, 0, 0.5)."""
         is_there = (np.abs(edges["x"] - 73.38) < 0.01) & (np.abs(edges["y"] - 69.41) < 0.01)
         if is_there.any():
             raise TangledContourError(73.38, 69.41)
-        return trace(edges, width)
+        return trace(edges)
 
     monkeypatch.setattr(tile, "trace_contours", tangled_at_a_corner)
     for _ in range(2):

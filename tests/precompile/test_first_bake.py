@@ -35,7 +35,7 @@ def assert_each_is_compiled_once():
         edges._find_edges,
         trace._trace,
         triangles._build,
-        simplify.simplify,
+        simplify._simplify,
         triangulate._triangulate,
         hertel_mehlhorn._list_polygons,
         overlaps._first_fault,

@@ -9,7 +9,7 @@ from navbake.baker.heightfield.spans import SPAN
 from navbake.baker.input.prepare import LevelFaces
 from navbake.jit import kernel
 from navbake.jit.records import Records
-from navbake.support.arrays import Floats
+from navbake.support.arrays import Floats, Ints
 
 _LARGE = 10.0
 """In agent heights. A solid that is this wide both ways is more likely a hall or a dome than a prop."""
@@ -22,16 +22,16 @@ def solid_around(prepared: LevelFaces, point: Floats) -> int | None:
         faces[axis] -= value - 0.5  # The point becomes the centre of the first cell.
         faces = faces.compress((faces[axis].min(axis=1) <= 0.5) & (faces[axis].max(axis=1) >= 0.5))
     raw_spans, spans = np.zeros(len(faces), RAW_SPAN), np.zeros(1, SPAN)
-    raw_spans["high"], raw_spans["face"], spans["first_raw"] = np.inf, np.arange(len(faces)), len(faces)
-    faces["bottom"] = -np.inf
-    solid = _enclosing_solid(faces, raw_spans, spans, float(point[2]))
+    every = np.arange(len(faces), dtype=np.int32)
+    raw_spans["high"], raw_spans["face"], faces["bottom"] = np.inf, every, -np.inf
+    solid = _enclosing_solid(faces, raw_spans, every, spans, float(point[2]))
     return None if solid < 0 else int(prepared.triangles[solid])
 
 
 @kernel
-def _enclosing_solid(faces: Records, raw_spans: Records, spans: Records, above: float) -> int:
+def _enclosing_solid(faces: Records, raw_spans: Records, over: Ints, spans: Records, above: float) -> int:
     """The baker's test, on one column."""
-    return enclosing_solid(faces, raw_spans, 0, spans[0], above)
+    return enclosing_solid(faces, raw_spans, over, spans[0], above)
 
 
 def may_be_shell(source: SourceGeometry, solid: int) -> bool:

@@ -19,7 +19,7 @@ from navbake.baker.boundaries.edge_frame import (
 )
 from navbake.baker.config import DX, DY, ROUNDING, TOUCH, BakeConfig
 from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
-from navbake.baker.heightfield.rasterize import Heightfield, in_column
+from navbake.baker.heightfield.rasterize import Heightfield, in_column, walkable_under
 from navbake.baker.heightfield.spans import CLEAR, within_climb
 from navbake.baker.input.faces import TRIANGLE, WALKABLE, add_triangle, faces_of, on_plane
 from navbake.geometry.clip import X, Y, Z, clip_to_slab, extent, scratch_polygons
@@ -52,6 +52,8 @@ def _find_bridges(heightfield: Heightfield, chosen: Flags, narrowest: float, con
     triangles = collect(
         _bridge, TRIANGLE, len(faces), heightfield, chosen, narrowest, config, new_face_set(faces), scratch
     )
+    if not len(triangles):
+        return faces[:0]
     bridges = faces_of(triangles, config, two_sided=True)
     bridges["crease"][:, 0] = False  # The diagonal of each quad.
     return bridges.compress(bridges["kind"] == WALKABLE)
@@ -80,9 +82,10 @@ def _steps_to_ground(heightfield: Heightfield, raw: Record, column: int, directi
         x, y, reach = x + DX[direction], y + DY[direction], config.climb + (step - 1) * (raw.high - raw.low)
         if min(x, y) < 0 or max(x, y) >= config.width:
             break
-        _, first, end = in_column(heightfield.start, y * config.width + x)
-        for index in range(first, end):
+        for index in range(*walkable_under(heightfield, y * config.width + x, raw.high + reach)):
             other = heightfield.raw_spans[index]
+            if other.high < raw.low - reach:
+                break
             if within_climb(raw, other, reach) and other.high >= lowest - (step - 1) * (raw.high - raw.low):
                 return step
     return 0
@@ -92,9 +95,9 @@ def _steps_to_ground(heightfield: Heightfield, raw: Record, column: int, directi
 def _mark_steps(raw_spans: Records, spans: Records, error: float, is_at_step: Flags) -> None:
     """Marks the faces of each clear span that has ground at more than one height."""
     for index in range(len(spans)):
-        span, lowest = spans[index], raw_spans[spans[index].end_raw - 1]
+        span = spans[index]
         for slot in range(span.first_raw, span.end_raw - 1 if span.state == CLEAR else 0):
-            raw = raw_spans[slot]
+            raw, lowest = raw_spans[slot], raw_spans[span.end_raw - 1]
             if raw.high > lowest.high + error and raw.low > lowest.low + error:
                 is_at_step[raw.face] = is_at_step[lowest.face] = True
 
@@ -155,7 +158,9 @@ def _far_side(frame: Record, face: Record, config: BakeConfig, polygons: Records
     """The first and last point, in the edge's frame, of a face across the crack. They are in reverse if it is lower."""
     part, spare = polygons[1], polygons[2]
     to_edge_frame(frame, face, polygons[0])
-    corners = clip_to_slab(polygons[0], 3, Y, 2 * TOUCH, config.max_gap, spare, part)
+    near, far = extent(polygons[0], 3, Y)
+    is_across = near <= config.max_gap and far >= 2 * TOUCH
+    corners = clip_to_slab(polygons[0], 3, Y, 2 * TOUCH, config.max_gap, spare, part) if is_across else 0
     # A face that rises away from the edge is measured where it is, since its plane passes under the edge.
     rise = max(face.slope_x * frame.out_x + face.slope_y * frame.out_y, 0.0) * extent(part, corners, Y)[0]
     first, last = (np.inf, 0.0), (-np.inf, 0.0)

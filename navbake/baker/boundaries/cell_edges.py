@@ -11,29 +11,32 @@ from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
 
-_FAR = 1 << 20
+_HOLDS, _SEEN = 1, 2
+"""Marks of a span: it holds a segment; the current search has met it."""
 
 
 def find_cell_edges(compact: CompactHeightfield, config: BakeConfig, segments: BoundarySegmentList) -> None:
-    steps, queue = np.empty((2, len(compact.spans)), np.int32)
-    segments.extend(_find_cell_edges, compact, segments.found, steps, queue, config)
+    marks, queue = np.zeros(len(compact.spans), np.int32), np.empty(len(compact.spans), np.int32)
+    segments.extend(_find_cell_edges, compact, segments.found, marks, queue, config)
 
 
 @kernel
 def _find_cell_edges(
-    compact: CompactHeightfield, segments: Records, steps: Ints, queue: Ints, config: BakeConfig, out: Records
+    compact: CompactHeightfield, segments: Records, marks: Ints, queue: Ints, config: BakeConfig, out: Records
 ) -> int:
     """Writes a segment for each unconnected side of a clear span, unless one of `segments` is a few steps away."""
-    spans = compact.spans
-    _count_steps(spans, segments, steps, queue, 1 + math.ceil(config.tread_gap))
+    spans, max_steps = compact.spans, 1 + math.ceil(config.tread_gap)
+    for segment in range(len(segments)):
+        marks[segments[segment].span] = _HOLDS
     count, margin = 0, math.ceil(1.5 * config.tread_gap) + 1  # Ledges were not looked for nearer to the grid's edge.
-    for index in range(len(spans)):
+    for slot in range(len(compact.at_edge)):
+        index = compact.at_edge[slot]
         span = spans[index]
-        if span.state != CLEAR or steps[index] < _FAR:
-            continue
         inside = min(span.x, span.y) >= margin and max(span.x, span.y) < config.width - margin
-        for direction in range(4):
-            if inside and span.neighbour[direction] < 0 and not _is_beside_wall(compact, steps, span):
+        if marks[index] == _HOLDS or span.state != CLEAR or not inside or _is_beside_wall(compact, marks, span):
+            continue
+        for direction in range(0 if _is_near_segment(spans, index, max_steps, marks, queue) else 4):
+            if span.neighbour[direction] < 0:
                 x, y = span.x + (1 + DX[direction]) / 2, span.y + (1 + DY[direction]) / 2
                 half_x, half_y, z = DY[direction] / 2, DX[direction] / 2, span.high
                 count = add_segment(out, count, index, (x - half_x, y - half_y, z), (x + half_x, y + half_y, z))
@@ -41,30 +44,34 @@ def _find_cell_edges(
 
 
 @helper
-def _count_steps(spans: Records, segments: Records, steps: Ints, queue: Ints, max_steps: int) -> None:
-    """Breadth-first search: the steps from each span to one that holds a segment, or _FAR beyond `max_steps`."""
-    for index in range(len(spans)):
-        steps[index] = _FAR
-    done = queued = 0
-    for segment in range(len(segments)):
-        holder = segments[segment].span
-        if steps[holder] != 0:
-            steps[holder], queue[queued] = 0, holder
-            queued += 1
-    while done < queued and steps[queue[done]] < max_steps:
-        for direction in range(4):
-            other = spans[queue[done]].neighbour[direction]
-            if other >= 0 and steps[other] > steps[queue[done]] + 1:
-                steps[other], queue[queued] = steps[queue[done]] + 1, other
-                queued += 1
-        done += 1
+def _is_near_segment(spans: Records, first: int, max_steps: int, marks: Ints, queue: Ints) -> bool:
+    """Whether a breadth-first search finds a span that holds a segment within so many steps."""
+    marks[first], queue[0], done, queued, found = _SEEN, first, 0, 1, False
+    for _ in range(max_steps):
+        end = queued
+        while done < end and not found:
+            for direction in range(4):
+                other = spans[queue[done]].neighbour[direction]
+                found |= other >= 0 and marks[other] == _HOLDS
+                if other >= 0 and marks[other] == 0:
+                    marks[other], queue[queued] = _SEEN, other
+                    queued += 1
+            done += 1
+    for slot in range(queued):
+        marks[queue[slot]] = 0
+    return found
 
 
 @helper
-def _is_beside_wall(compact: CompactHeightfield, steps: Ints, span: Record) -> bool:
+def _is_beside_wall(compact: CompactHeightfield, marks: Ints, span: Record) -> bool:
     """Whether a blocked span in the 3 by 3 cells round this one holds a segment."""
-    for around in range(9):
-        other = span_beside(compact, span, around % 3 - 1, around // 3 - 1)
-        if other >= 0 and steps[other] == 0 and compact.spans[other].state > CLEAR:
+    for around in range(8):
+        direction, following = around & 3, (around + 1) & 3
+        if around >= 4:
+            other = span_beside(compact, span, DX[direction] + DX[following], DY[direction] + DY[following])
+        else:
+            other = span_beside(compact, span, DX[direction], DY[direction]) if span.neighbour[direction] < 0 else -1
+        if other >= 0 and marks[other] == _HOLDS and compact.spans[other].state > CLEAR:
             return True
-    return False
+    other = span_beside(compact, span, 0, 0)
+    return bool(marks[other] == _HOLDS and compact.spans[other].state > CLEAR)

@@ -4,10 +4,11 @@ import numpy as np
 
 from navbake.baker.config import ROUNDING, TOUCH, BakeConfig
 from navbake.baker.face_set import FaceSet, add_face
-from navbake.baker.heightfield.rasterize import Heightfield, cells_between, in_column
+from navbake.baker.heightfield.rasterize import Heightfield, cells_between, walkable_under
 from navbake.baker.input.faces import corner_of, edge_line, plane_height, value_range
-from navbake.geometry.clip import NO_TAG, X, Y, Z, clip_line_to_slab, clip_to_slab, extent, set_vertex
+from navbake.geometry.clip import NO_TAG, Y, Z, clip_line_to_slab, clip_to_slab, extent, set_vertex
 from navbake.geometry.intervals import UNLABELLED, subtract
+from navbake.geometry.slab_extent import x_extent_between
 from navbake.geometry.vectors import Pair, Triple, minus3, norm
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
@@ -67,8 +68,7 @@ def list_nearby(frame: Record, heightfield: Heightfield, config: BakeConfig, nea
         low, high = _value_range(frame.z, frame.along_z, entering, leaving)
         first_cell, last_cell = cells_between(west, east, pad_x, config.width)
         for column in range(row * config.width + first_cell, row * config.width + last_cell + 1):
-            _, top, end = in_column(heightfield.start, column)
-            for index in range(top, end):
+            for index in range(*walkable_under(heightfield, column, high + config.height)):
                 raw = heightfield.raw_spans[index]
                 if raw.high <= low - config.height:
                     break
@@ -115,9 +115,10 @@ def subtract_face(polygons: Records, near: float, far: float, low: float, high: 
     (min_y, max_y), (min_z, max_z) = extent(face, 3, Y), extent(face, 3, Z)
     if count == 0 or max_y < near or min_y > far or max_z < low or min_z > high:
         return count
-    corners = clip_to_slab(face, 3, Y, near, far, spare, part)
     if min_z < low or max_z > high:
-        corners = clip_to_slab(part, corners, Z, low, high, spare, part)
-    start, end = extent(part, corners, X)
+        corners = clip_to_slab(face, 3, Z, low, high, spare, part)
+        start, end = x_extent_between(part, corners, near, far) if corners > 0 else (np.inf, -np.inf)
+    else:
+        start, end = x_extent_between(face, 3, near, far)
     # Faces that meet must leave no gap between them, whatever the rounding.
     return subtract(out, count, start - ROUNDING, end + ROUNDING, UNLABELLED)

@@ -20,7 +20,7 @@ from navbake.baker.boundaries.edge_frame import (
 from navbake.baker.boundaries.segment import BoundarySegmentList, add_segment
 from navbake.baker.config import ROUNDING, TOUCH, BakeConfig
 from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
-from navbake.baker.heightfield.rasterize import Heightfield, in_column
+from navbake.baker.heightfield.rasterize import Heightfield, walkable_under
 from navbake.baker.heightfield.spans import BLOCKED_BORDER, CompactHeightfield
 from navbake.baker.input.faces import WALKABLE
 from navbake.geometry.clip import scratch_polygons
@@ -170,13 +170,14 @@ def _next_part(
     """The span, start and length of the edge's next one-cell part on a clear or border span; span -1 with none."""
     raw_spans = heightfield.raw_spans
     while at < end:
-        x, y, _ = point_on_edge(frame, at)
+        x, y, z = point_on_edge(frame, at)
         length = min(end - at, _distance_to_next_cell(x, frame.along_x), _distance_to_next_cell(y, frame.along_y))
         column = math.floor(y + length * frame.along_y / 2) * width + math.floor(x + length * frame.along_x / 2)
-        _, top, bottom = in_column(heightfield.start, column)
-        for index in range(top, bottom):
-            if raw_spans[index].face == face and spans[raw_spans[index].owner].state <= BLOCKED_BORDER:
-                return raw_spans[index].owner + 0, at, length
+        for index in range(*walkable_under(heightfield, column, z + abs(frame.along_z) + TOUCH)):
+            if raw_spans[index].face == face:
+                if spans[raw_spans[index].owner].state <= BLOCKED_BORDER:
+                    return raw_spans[index].owner + 0, at, length
+                break
         at += max(length, ROUNDING)
     return -1, at, 0.0
 

@@ -3,15 +3,16 @@
 A part is a segment as it was found, within one cell. A group of merged parts is named by its root, its first part.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from navbake.baker.boundaries.segment import direction_and_length, end_xy
 from navbake.baker.config import DX, DY, TOUCH, BakeConfig
-from navbake.baker.heightfield.spans import within_climb
+from navbake.baker.heightfield.spans import CompactHeightfield, spans_under, within_climb
 from navbake.geometry.union_find import find_root, make_sets
-from navbake.geometry.vectors import closest_t, dot, minus, norm, orient2d
+from navbake.geometry.vectors import dot, minus, orient2d
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
@@ -23,44 +24,42 @@ class MergedSegments(NamedTuple):
     segments: Records
     """A root is extended over its whole group. Its `next_in_group` list has a part on each of the group's spans."""
     root: Ints
-    """The root of each part that a column lists. Only a root is its own."""
-    first_in_column: Ints
-    """Starts each column's `next_in_column` list, which has a part of each group on each of its spans."""
+    """The root of each part that a span lists. Only a root is its own."""
+    first_on_span: Ints
+    """Starts each span's `next_on_span` list, which has a part of each group on it."""
 
 
-def merge_segments(segments: Records, spans: Records, config: BakeConfig) -> MergedSegments:
-    merged = MergedSegments(segments, np.empty(len(segments), np.int32), np.full(config.width**2, -1, np.int32))
+def merge_segments(segments: Records, compact: CompactHeightfield, config: BakeConfig) -> MergedSegments:
+    merged = MergedSegments(segments, np.empty(len(segments), np.int32), np.full(len(compact.spans), -1, np.int32))
     # A group must be straight in height too, or a deck's ledge would join the wall under its ramp.
-    _merge(*merged, spans, config.width, config.height / 4)
+    _merge(*merged, compact, config.height / 4)
     return merged
 
 
 @kernel
-def _merge(
-    segments: Records, root: Ints, first_in_column: Ints, spans: Records, width: int, max_z_error: float
-) -> None:
+def _merge(segments: Records, root: Ints, first_on_span: Ints, compact: CompactHeightfield, max_z_error: float) -> None:
     """Merges each part with those in its own column and in the columns that it touches, then links up each group."""
     make_sets(root)
+    merged, width = MergedSegments(segments, root, first_on_span), compact.width
     for part in range(len(segments)):
-        span = spans[segments[part].span]
-        column = span.y * width + span.x
-        if _is_covered(segments, root, part, first_in_column[column], max_z_error):
+        holder = segments[part].span
+        if _is_covered(segments, root, part, first_on_span[holder], max_z_error):
             continue
-        sides = _sides_reached(segments[part], span, width)
-        listed = _merge_with(segments, root, spans, part, first_in_column[column], max_z_error)
+        span = compact.spans[holder]
+        column, sides = span.y * width + span.x, _sides_reached(segments[part], span, width)
+        listed = _merge_with(merged, compact, part, column, max_z_error)
         for direction in range(4):
             if sides >> direction & 1:
-                beside = first_in_column[column + DY[direction] * width + DX[direction]]
-                _merge_with(segments, root, spans, part, beside, max_z_error)
+                _merge_with(merged, compact, part, column + DY[direction] * width + DX[direction], max_z_error)
         if not listed:
-            segments[part].next_in_column, first_in_column[column] = first_in_column[column], part
-    for column in range(len(first_in_column)):
-        part = first_in_column[column]
+            segments[part].next_on_span, first_on_span[holder] = first_on_span[holder], part
+    for index in range(len(first_on_span)):
+        part = first_on_span[index]
         while part >= 0:
             first = root[part] = find_root(root, part)
             if first != part:
                 segments[part].next_in_group, segments[first].next_in_group = segments[first].next_in_group, part
-            part = segments[part].next_in_column
+            part = segments[part].next_on_span
 
 
 @helper
@@ -68,10 +67,10 @@ def _is_covered(segments: Records, root: Ints, part: int, other: int, max_z_erro
     """Puts the part in a group on its own span that already contains it. Faces that meet give many such parts."""
     mine = segments[part]
     while other >= 0:
-        if segments[other].span == mine.span and _contains(segments[find_root(root, other)], mine, max_z_error):
+        if _contains(segments[find_root(root, other)], mine, max_z_error):
             root[part] = other
             return True
-        other = segments[other].next_in_column
+        other = segments[other].next_on_span
     return False
 
 
@@ -108,16 +107,22 @@ def _sides_reached(part: Record, span: Record, width: int) -> int:
 
 
 @helper
-def _merge_with(segments: Records, root: Ints, spans: Records, part: int, other: int, max_z_error: float) -> bool:
-    """Tries to merge the part with each in a column's list. True if one on its own span is now in its group."""
-    listed, span = False, segments[part].span
-    while other >= 0:
-        if within_climb(spans[span], spans[segments[other].span], max_z_error):
+def _merge_with(
+    merged: MergedSegments, compact: CompactHeightfield, part: int, column: int, max_z_error: float
+) -> bool:
+    """Tries to merge the part with each at its height in a column. True if one on its own span is now in its group."""
+    (segments, root, first_on_span), listed = merged, False
+    span = compact.spans[segments[part].span]
+    for index in range(*spans_under(compact, column, span.high + max_z_error)):
+        if compact.spans[index].high < span.low - max_z_error:
+            break
+        other = first_on_span[index] if within_climb(span, compact.spans[index], max_z_error) else -1
+        while other >= 0:
             mine, theirs = find_root(root, part), find_root(root, other)
             kept, lost = min(mine, theirs), max(mine, theirs)
             if kept == lost or _absorb(segments[kept], segments[lost], max_z_error):
-                root[lost], listed = kept, listed or segments[other].span == span
-        other = segments[other].next_in_column
+                root[lost], listed = kept, listed or index == segments[part].span
+            other = segments[other].next_on_span
     return listed
 
 
@@ -156,9 +161,11 @@ def _squared_length(segment: Record) -> float:
 def _errors_against(segment: Record, first: Record, start: int, last: Record, end: int) -> tuple[float, float]:
     """A segment's errors in plan and height, were it replaced by one from an end of `first` to an end of `last`."""
     ax, ay, az, bx, by, bz = first.x[start], first.y[start], first.z[start], last.x[end], last.y[end], last.z[end]
-    xy_error = z_error = 0.0
+    dx, dy, squared_error, z_error = bx - ax, by - ay, 0.0, 0.0
+    scale = 1 / max(dx * dx + dy * dy, 1e-300)
     for tip in range(2):
-        t = closest_t((segment.x[tip], segment.y[tip]), (ax, ay), (bx, by))
-        xy_error = max(xy_error, norm((ax + t * (bx - ax) - segment.x[tip], ay + t * (by - ay) - segment.y[tip])))
+        x, y = segment.x[tip] - ax, segment.y[tip] - ay
+        t = min(max((x * dx + y * dy) * scale, 0.0), 1.0)
+        squared_error = max(squared_error, (t * dx - x) ** 2 + (t * dy - y) ** 2)
         z_error = max(z_error, abs(az + t * (bz - az) - segment.z[tip]))
-    return segment.xy_error + xy_error, segment.z_error + z_error
+    return segment.xy_error + math.sqrt(squared_error), segment.z_error + z_error

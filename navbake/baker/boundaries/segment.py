@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from navbake.baker.buffers import trimmed
 from navbake.geometry.vectors import Pair, Triple, minus, norm
 from navbake.jit import helper
-from navbake.jit.records import Record, Records, joined, layout
+from navbake.jit.records import Record, Records, layout
 
 BOUNDARY_SEGMENT = layout(
     x="2f8",
@@ -17,7 +18,7 @@ BOUNDARY_SEGMENT = layout(
     z_error="f8",  # The same, in height.
     span="i4",  # The span where it was found. Merging leaves this as it is.
     end_span="2i4",  # The span at each end.
-    next_in_column="i4",
+    next_on_span="i4",
     next_in_group="i4",
 )
 
@@ -32,10 +33,15 @@ class BoundarySegmentList:
     def found(self) -> Records:
         return self._buffer[: self._count]
 
+    def finished(self) -> Records:
+        """`found`, once no more are to come."""
+        return trimmed(self._buffer, self._count)
+
     def extend(self, fill: Callable[..., int], *arguments: Any) -> None:
         """`fill` is as for `records.collect`, and counts all that it would write."""
         while (count := fill(*arguments, self._buffer[self._count :])) >= len(self._buffer) - self._count:
-            self._buffer = joined(self.found, np.empty(2 * count, BOUNDARY_SEGMENT))
+            found, self._buffer = self.found, np.empty(self._count + 2 * count + 1, BOUNDARY_SEGMENT)
+            self._buffer[: self._count].view(np.uint8)[:] = found.view(np.uint8)
         self._count += count
 
 
@@ -60,5 +66,5 @@ def add_segment(out: Records, count: int, span: int, start: Triple, end: Triple)
     segment.x[1], segment.y[1], segment.z[1] = end
     segment.xy_error = segment.z_error = 0.0
     segment.span = segment.end_span[0] = segment.end_span[1] = span
-    segment.next_in_column = segment.next_in_group = -1
+    segment.next_on_span = segment.next_in_group = -1
     return count + 1

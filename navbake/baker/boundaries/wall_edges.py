@@ -11,12 +11,13 @@ from navbake.baker.config import DX, DY, ROUNDING, TOUCH, BakeConfig
 from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
 from navbake.baker.heightfield.headroom import NO, ground_at, ground_range, intrudes
 from navbake.baker.heightfield.intrusion import INNER_EDGE, OUTER_EDGE, intrusion_xy
-from navbake.baker.heightfield.rasterize import Heightfield, in_column
+from navbake.baker.heightfield.overhead import Overhead, list_overhead, new_overhead
+from navbake.baker.heightfield.rasterize import Heightfield, walkable_under
 from navbake.baker.heightfield.spans import BLOCKED_BORDER, CLEAR, CompactHeightfield, span_beside
 from navbake.baker.input.faces import WALL, corner_of, plane_height
 from navbake.geometry.clip import clip_line_to_slab, scratch_polygons
 from navbake.geometry.intervals import INTERVAL, UNLABELLED, set_interval, subtract
-from navbake.geometry.vectors import Pair, Triple, dot, lerp, minus, norm, orient2d, position, xy
+from navbake.geometry.vectors import Pair, Triple, cross, dot, lerp, minus, norm, position, xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
@@ -26,7 +27,9 @@ def find_walls(
     heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig, segments: BoundarySegmentList
 ) -> None:
     raised, intervals = new_face_set(heightfield.faces), np.empty(6 * len(heightfield.faces) + 4, INTERVAL)
-    segments.extend(_find_walls, heightfield, compact, config, raised, *scratch_polygons(2), intervals)
+    segments.extend(
+        _find_walls, heightfield, compact, config, new_overhead(heightfield), raised, scratch_polygons(2), intervals
+    )
 
 
 @kernel
@@ -34,23 +37,24 @@ def _find_walls(
     heightfield: Heightfield,
     compact: CompactHeightfield,
     config: BakeConfig,
+    overhead: Overhead,
     raised: FaceSet,
-    spare: Records,
-    polygon: Records,
+    polygons: Records,
     intervals: Records,
     out: Records,
 ) -> int:
     """Writes the outer edges of each intrusion on a BLOCKED_BORDER span, but for risers. Returns their number."""
-    (faces, raw_start, raw_spans), spans, count = heightfield, compact.spans, 0
+    faces, spare, polygon, count = heightfield.faces, polygons[0], polygons[1], 0
     clear_face_set(raised)
-    for index in range(len(spans)):
-        span = spans[index]
+    for slot in range(len(compact.at_edge)):
+        index = compact.at_edge[slot]
+        span = compact.spans[index]
         if span.state != BLOCKED_BORDER:
             continue
         covered_from = span.high + config.climb + 3 * config.roughness if config.roughness else np.inf
         treads = raised.members[: _list_raised(heightfield, span, config, raised, index)]
-        for raw_index in range(in_column(raw_start, span.y * config.width + span.x)[0], span.first_raw):
-            raw = raw_spans[raw_index]
+        for over in range(list_overhead(heightfield, span, config, overhead)):
+            raw = heightfield.raw_spans[overhead.members[over]]
             if intrudes(faces, raw, span, config.climb, config.height) == NO:
                 continue
             # On rough ground, the one face that stands for the obstacles of a cell also covers the ground above it.
@@ -89,22 +93,34 @@ def _is_outer(tag: int, underside: float, compact: CompactHeightfield, span: Rec
 def _list_raised(heightfield: Heightfield, span: Record, config: BakeConfig, raised: FaceSet, visit: int) -> int:
     """Lists the walkable faces that are over a span but too low to pass under; if any, also those `tread_gap` away."""
     reach = 1 if config.tread_gap < 1.5 else 2
-    count, side, stride = 0, 2 * reach + 1, max(1, round(config.tread_gap / reach))
+    stride = max(1, round(config.tread_gap / reach))
+    count = _add_raised(heightfield, span, (span.x + 0, span.y + 0), config, raised, visit, 0)
+    for dy in range(-reach, reach + 1 if count else -reach):
+        for dx in range(-reach, reach + 1):
+            x, y = span.x + stride * dx, span.y + stride * dy
+            if (dx != 0 or dy != 0) and min(x, y) >= 0 and max(x, y) < config.width:
+                count = _add_raised(heightfield, span, (x, y), config, raised, visit, count)
+    return count
+
+
+@helper
+def _add_raised(
+    heightfield: Heightfield,
+    span: Record,
+    cell: tuple[int, int],
+    config: BakeConfig,
+    raised: FaceSet,
+    visit: int,
+    count: int,
+) -> int:
     # The faces that stand for rough obstacles are at most two steps up.
     highest = span.high + (min(config.height, 3 * config.climb) if config.roughness else config.height)
-    for around in range(side * side // 2, 3 * side * side // 2):  # The middle column comes first.
-        x, y = span.x + stride * (around % side - reach), span.y + stride * (around // side % side - reach)
-        if min(x, y) < 0 or max(x, y) >= config.width:
-            continue
-        _, first, end = in_column(heightfield.start, y * config.width + x)
-        for index in range(first, end):
-            raw = heightfield.raw_spans[index]
-            if raw.high <= span.high:
-                break
-            if raw.high < highest:
-                count = add_face(raised, count, raw.face, visit)
-        if count == 0:
+    for index in range(*walkable_under(heightfield, cell[1] * config.width + cell[0], highest)):
+        raw = heightfield.raw_spans[index]
+        if raw.high <= span.high:
             break
+        if raw.high < highest:
+            count = add_face(raised, count, raw.face, visit)
     return count
 
 
@@ -127,25 +143,33 @@ def _uncovered(
 ) -> int:
     """Writes the intervals of t with no raised face from `near` to `far` on the left of edge ab, in edge lengths."""
     set_interval(out[0], 0.0, 1.0, UNLABELLED)
-    count, (dx, dy) = 1, minus(b, a)
+    count, (dx, dy), low, high = 1, minus(b, a), min(near, far), max(near, far)
+    scaled = dx / (dx * dx + dy * dy), dy / (dx * dx + dy * dy)
     for index in range(len(raised)):
         face = faces[raised[index]]
-        if count == 0 or plane_height(face, a[0] + dx / 2, a[1] + dy / 2) <= lowest:
+        if plane_height(face, a[0] + dx / 2, a[1] + dy / 2) <= lowest:
             continue
-        start, end, before = np.inf, -np.inf, _in_lengths(a, b, xy(corner_of(face, 2)))
-        for corner in range(3):
-            here = _in_lengths(a, b, xy(corner_of(face, corner)))
-            first, last = clip_line_to_slab(0.0, 1.0, before[1], here[1] - before[1], min(near, far), max(near, far))
+        corners = _in_lengths(a, scaled, face, 0), _in_lengths(a, scaled, face, 1), _in_lengths(a, scaled, face, 2)
+        (x0, y0), (x1, y1), (x2, y2) = corners
+        is_beside = (max(y0, y1, y2) >= low) & (min(y0, y1, y2) <= high)
+        is_abreast = (max(x0, x1, x2) > -ROUNDING) & (min(x0, x1, x2) < 1 + ROUNDING)
+        if not (is_beside & is_abreast):
+            continue
+        start, end, before = np.inf, -np.inf, corners[2]
+        for here in corners:
+            first, last = clip_line_to_slab(0.0, 1.0, before[1], here[1] - before[1], low, high)
             if first <= last:
                 first, last = lerp(before, here, first)[0], lerp(before, here, last)[0]
                 start, end = min(start, first, last), max(end, first, last)
             before = here
         count = subtract(out, count, start - ROUNDING, end + ROUNDING, UNLABELLED)
+        if count == 0:
+            break
     return count
 
 
 @helper
-def _in_lengths(a: Pair, b: Pair, point: Pair) -> Pair:
-    """How far a point is along edge ab and to the left of it, in edge lengths."""
-    along = minus(b, a)
-    return dot(along, minus(point, a)) / dot(along, along), orient2d(a, b, point) / dot(along, along)
+def _in_lengths(origin: Pair, scaled: Pair, face: Record, corner: int) -> Pair:
+    """How far a corner is along an edge and to the left of it, in edge lengths. `scaled` is its inverse vector."""
+    offset = minus(xy(corner_of(face, corner)), origin)
+    return dot(scaled, offset), cross(scaled, offset)

@@ -71,7 +71,7 @@ class OneLevel(ChunkSource):
 
     def job(self, index: int) -> ChunkJob:
         faces = self._faces.take(self._chunks.members(index))
-        number_solids(faces)
+        number_solids(faces, int(faces["solid"].max(initial=-1)))
         digest = hashlib.sha256(faces.view(np.uint8).data).digest()
         faces["bottom"] = np.inf  # Each tile finds its own.
         return ChunkJob(self.keys[index], self.world, faces, digest)

@@ -6,12 +6,13 @@ an edge is computed from its two lines, to the same bits from either line and ei
 
 import numpy as np
 
+from navbake.baker.buffers import collect_trimmed
 from navbake.baker.config import DX, DY, ROUNDING, BakeConfig
 from navbake.baker.erosion.erode import CELL_SIDES, CellCuts
 from navbake.baker.heightfield.spans import CLEAR
 from navbake.geometry.intervals import INTERVAL, UNLABELLED, copy_interval, set_interval, subtract
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records, collect, layout
+from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Ints
 
 EDGE = layout(
@@ -27,7 +28,7 @@ _PARALLEL = 1e-12
 def find_contour_edges(spans: Records, cuts: CellCuts, config: BakeConfig) -> Records:
     capacity = 2 * len(cuts.lines) + 4
     scratch = np.empty(2 * capacity, INTERVAL), np.empty(capacity, INTERVAL)
-    return collect(_find_edges, EDGE, config.width**2 // 2, spans, cuts, *scratch)
+    return collect_trimmed(_find_edges, EDGE, len(cuts.lines) + len(spans) // 8, spans, cuts, *scratch)
 
 
 @kernel
@@ -43,8 +44,7 @@ def _find_edges(spans: Records, cuts: CellCuts, free: Records, shared: Records, 
         for line in range(start[index], start[index + 1]):
             first = line if line == lines[first].end else first
             low, high, end_lines = _clip_to_capsule(lines, line, first)
-            set_interval(free[0], low, high, end_lines)
-            parts = _subtract_capsules(lines, line, 0, CELL_SIDES, free, 1 if low < high else 0)
+            parts = _set_in_cell(lines, line, low, high, end_lines, free[0]) if low < high else 0
             parts = _subtract_capsules(lines, line, start[index], start[index + 1], free, parts)
             count = _add_edges(lines, line, free, parts, span.layer, False, out, count)
         for direction in range(CELL_SIDES):
@@ -82,8 +82,7 @@ def _add_side_edges(
     seam = continues and spans[other].layer != span.layer
     if continues and not seam and _has_all_capsules(start, lines, index, other, span, direction):
         return count
-    set_interval(free[0], -np.inf, np.inf, UNLABELLED)
-    parts = _subtract_capsules(lines, direction, 0, CELL_SIDES, free, 1)
+    parts = _set_in_cell(lines, direction, -np.inf, np.inf, UNLABELLED, free[0])
     parts = _subtract_capsules(lines, direction, start[index], start[index + 1], free, parts)
     if continues:
         for part in range(parts):
@@ -122,6 +121,29 @@ def _misses_side(lines: Records, first: int, span: Record, direction: int) -> bo
 
 
 @helper
+def _set_in_cell(lines: Records, target: int, low: float, high: float, end_lines: tuple[int, int], out: Record) -> int:
+    """Writes the part of an interval on a line that is within the cell's sides. Returns 1, or 0 if there is none."""
+    (low_line, high_line), a, b, c = end_lines, lines[target].a, lines[target].b, lines[target].c
+    for side in range(CELL_SIDES):
+        slope, depth = _crossing(lines[side], a, b, c)
+        if abs(slope) < _PARALLEL:
+            if depth > 0 and side != target:
+                return 0
+        elif slope > 0 and depth / slope > low:
+            low, low_line = depth / slope, side
+        elif slope < 0 and depth / slope < high:
+            high, high_line = depth / slope, side
+    set_interval(out, low, high, (low_line, high_line))
+    return 1 if low < high else 0
+
+
+@helper
+def _crossing(line: Record, a: float, b: float, c: float) -> tuple[float, float]:
+    """The slope and depth such that the line a x + b y = c is behind another wherever slope * t < depth."""
+    return line.a * b - line.b * a, line.c - c * (line.a * a + line.b * b)
+
+
+@helper
 def _subtract_capsules(lines: Records, target: int, first: int, end: int, free: Records, parts: int) -> int:
     """Subtracts a range of capsules from the intervals on the line `target`, but for that line's own capsule."""
     while first < end and parts > 0:
@@ -140,8 +162,7 @@ def _clip_to_capsule(lines: Records, target: int, first: int) -> tuple[float, fl
     for index in range(first, lines[first].end):
         if index == target:
             continue
-        line = lines[index]
-        slope, depth = line.a * b - line.b * a, line.c - c * (line.a * a + line.b * b)
+        slope, depth = _crossing(lines[index], a, b, c)
         if abs(slope) < _PARALLEL:
             if depth <= 0:
                 return 0.0, 0.0, (low_line, high_line)

@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
+from navbake.baker.buffers import trimmed
 from navbake.baker.config import SEAM_STEPS
 from navbake.geometry.contours import CONTOUR_VERTEX, TangledContourError
+from navbake.geometry.hashing import mix
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints, Longs
@@ -13,39 +15,40 @@ from navbake.support.arrays import Ints, Longs
 _ROUNDING = 1e-9
 
 
-def trace_contours(edges: Records, width: int) -> Records:
-    successor = np.empty(len(edges), np.int32)
-    loose = _chain(edges, width, np.full(width * width, -1, np.int32), np.empty(len(edges), np.int32), successor)
+def trace_contours(edges: Records) -> Records:
+    successor, table = np.empty(len(edges), np.int32), np.full(2 << len(edges).bit_length(), -1, np.int32)
+    loose = _chain(edges, table, np.empty(len(edges), np.int32), successor)
     if loose >= 0:
         raise TangledContourError(edges["x"][loose, 1], edges["y"][loose, 1])
     contours = np.empty(3 * len(edges), CONTOUR_VERTEX)
-    return contours[: _trace(edges, edges["layer"].argsort(kind="stable"), successor, contours)]
+    return trimmed(contours, _trace(edges, edges["layer"].argsort(kind="stable"), successor, contours))
 
 
 @kernel
-def _chain(edges: Records, width: int, first_in_cell: Ints, next_in_cell: Ints, successor: Ints) -> int:
+def _chain(edges: Records, first_in_slot: Ints, next_in_slot: Ints, successor: Ints) -> int:
     """Gives each edge a distinct successor that starts where it ends, hashed by cell. Returns one with none, or -1."""
     for index in range(len(edges)):
-        cell = _cell(edges[index], 0, width)
-        next_in_cell[index], first_in_cell[cell] = first_in_cell[cell], index
+        slot = _slot(edges[index], 0, len(first_in_slot))
+        next_in_slot[index], first_in_slot[slot] = first_in_slot[slot], index
     for index in range(len(edges)):
-        edge, cell = edges[index], _cell(edges[index], 1, width)
-        before, other = -1, first_in_cell[cell]
+        edge, slot = edges[index], _slot(edges[index], 1, len(first_in_slot))
+        before, other = -1, first_in_slot[slot]
         while other >= 0 and not _follows(edge, edges[other]):
-            before, other = other, next_in_cell[other]
+            before, other = other, next_in_slot[other]
         if other < 0:
             return index
         successor[index] = other
         if before < 0:
-            first_in_cell[cell] = next_in_cell[other]
+            first_in_slot[slot] = next_in_slot[other]
         else:
-            next_in_cell[before] = next_in_cell[other]
+            next_in_slot[before] = next_in_slot[other]
     return -1
 
 
 @helper
-def _cell(edge: Record, end: int, width: int) -> int:
-    return int((math.floor(edge.y[end]) * width + math.floor(edge.x[end])) % (width * width))
+def _slot(edge: Record, end: int, size: int) -> int:
+    """Hashes the layer and the cell of an end, for a table whose size is a power of two."""
+    return mix(edge.layer, math.floor(edge.y[end]) << 32 ^ math.floor(edge.x[end])) & (size - 1)
 
 
 @helper

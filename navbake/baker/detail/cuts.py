@@ -29,17 +29,32 @@ def _line_range(polygon: Records, corners: int, line: Triple) -> Pair:
 @helper
 def overlaps(polygon: Records, corners: int, face: Record) -> bool:
     """Whether the two overlap by more than TOUCH, by the separating axis test."""
-    for corner in range(corners):
-        before, (x, y) = polygon[corner - 1 if corner > 0 else corners - 1], position(polygon[corner])
-        a, b = before.y - y, x - before.x
-        depth = max(a * face.x[0] + b * face.y[0], a * face.x[1] + b * face.y[1], a * face.x[2] + b * face.y[2])
-        length = norm((a, b))
-        if length > TOUCH * TOUCH and depth - a * x - b * y <= TOUCH * length:
-            return False
     for edge in range(3):
-        if _line_range(polygon, corners, edge_line(face, edge))[1] <= TOUCH:
+        line = _scaled_edge_line(face, edge)
+        if not _exceeds_touch(_line_range(polygon, corners, line)[1], line):
+            return False
+    before = position(polygon[corners - 1])
+    for corner in range(corners):
+        x, y = position(polygon[corner])
+        a, b, before = before[1] - y, x - before[0], (x, y)
+        depth = max(a * face.x[0] + b * face.y[0], a * face.x[1] + b * face.y[1], a * face.x[2] + b * face.y[2])
+        if not _exceeds_touch(depth - a * x - b * y, (a, b, 0.0)) and a * a + b * b > TOUCH**4:
             return False
     return True
+
+
+@helper
+def _scaled_edge_line(face: Record, edge: int) -> Triple:
+    """`edge_line` times the length of the edge, which saves a root and a division."""
+    following = edge + 1 if edge < 2 else 0
+    a, b = (face.y[edge] - face.y[following]) * face.facing, (face.x[following] - face.x[edge]) * face.facing
+    return a, b, a * face.x[edge] + b * face.y[edge]
+
+
+@helper
+def _exceeds_touch(value: float, line: Triple) -> bool:
+    """Whether a point at which a line has this value is more than TOUCH in front of it."""
+    return value * abs(value) > TOUCH * TOUCH * (line[0] * line[0] + line[1] * line[1])
 
 
 @helper
@@ -102,11 +117,11 @@ def choose_cut(
 @helper
 def _cut_score(polygon: Records, corners: int, face: Record, edge: int) -> float:
     """Rates an edge as a cut: highest for a long crease through the middle of the piece, and zero if it misses it."""
-    low, high = _line_range(polygon, corners, edge_line(face, edge))
-    if min(-low, high) <= TOUCH:
+    line = _scaled_edge_line(face, edge)
+    low, high = _line_range(polygon, corners, line)
+    if not _exceeds_touch(min(-low, high), line):
         return 0.0
-    length = norm((face.x[edge] - face.x[(edge + 1) % 3], face.y[edge] - face.y[(edge + 1) % 3]))
-    return min(-low, high) / (high - low) * length * (1.0 if face.crease[edge] else TOUCH)
+    return min(-low, high) / (high - low) * norm((line[0], line[1])) * (1.0 if face.crease[edge] else TOUCH)
 
 
 @helper

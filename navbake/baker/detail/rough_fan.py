@@ -7,7 +7,7 @@ the outline of each piece follows one continuous surface: the bilinear blend of 
 import math
 
 from navbake.baker.config import LATTICE, BakeConfig
-from navbake.baker.heightfield.rasterize import Heightfield, in_column
+from navbake.baker.heightfield.rasterize import Heightfield, walkable_under
 from navbake.baker.input.faces import add_triangle, on_plane, plane_height
 from navbake.geometry.clip import centroid
 from navbake.geometry.vectors import Pair, Triple, distance, lerp, orient2d, position, xy
@@ -72,8 +72,8 @@ def _blended(point: Pair, plane: Record, heightfield: Heightfield, config: BakeC
     for around in range(4):
         centre_x, centre_y = x + around % 2 + 0.5, y + around // 2 + 0.5
         weight = (1 - abs(point[0] - centre_x)) * (1 - abs(point[1] - centre_y)) + 1e-9
-        _, first, end = in_column(heightfield.start, int(centre_y) * config.width + int(centre_x))
-        for index in range(first, end):
+        highest = plane_height(plane, centre_x, centre_y) + config.height
+        for index in range(*walkable_under(heightfield, int(centre_y) * config.width + int(centre_x), highest)):
             face = heightfield.faces[heightfield.raw_spans[index].face]
             offset = plane_height(face, centre_x, centre_y) - plane_height(plane, centre_x, centre_y)
             if abs(offset) <= config.roughness + config.detail_error:

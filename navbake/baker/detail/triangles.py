@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.baker.boundaries.bridges import bridges_over_ground
+from navbake.baker.buffers import collect_trimmed
 from navbake.baker.config import LATTICE, TOUCH, BakeConfig
 from navbake.baker.detail.cuts import choose_cut, halving_line, overlaps, set_mean_plane
 from navbake.baker.detail.rough_fan import add_rough_fan
 from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
 from navbake.baker.heightfield.rasterize import Heightfield, cells_between
-from navbake.baker.heightfield.spans import CompactHeightfield
 from navbake.baker.input.faces import (
     FACE,
     TRIANGLE,
@@ -26,11 +26,21 @@ from navbake.baker.input.faces import (
     value_range,
     vertical_hit,
 )
-from navbake.geometry.clip import NO_TAG, VERTEX, X, Y, centroid, clip, clip_in_place, clip_to_slab, extent, set_vertex
+from navbake.geometry.clip import (
+    NO_TAG,
+    VERTEX,
+    Y,
+    centroid,
+    clip,
+    clip_in_place,
+    extent,
+    set_vertex,
+)
 from navbake.geometry.hertel_mehlhorn import ConvexPolygons
+from navbake.geometry.slab_extent import x_extent_between
 from navbake.geometry.vectors import orient2d, position
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records, collect, joined, layout
+from navbake.jit.records import Record, Records, joined, layout
 from navbake.support.arrays import Floats, Ints
 
 _PIECE = layout(
@@ -52,20 +62,33 @@ class _PieceStack(NamedTuple):
     """With `under`, the `FaceSet` of the faces that may lie under the polygon."""
 
 
+class _LayerColumns(NamedTuple):
+    """The spans of one layer at a time, by column."""
+
+    spans: Records
+    by_layer: Records
+    """What `assign_layers` returns."""
+    in_column: Ints
+    """The span of each column, or -1."""
+    width: int
+
+
 def build_detail_triangles(
-    polygons: ConvexPolygons, heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig
+    polygons: ConvexPolygons, heightfield: Heightfield, spans: Records, by_layer: Records, config: BakeConfig
 ) -> tuple[Ints, Floats]:
-    """Where each polygon's detail triangles start, and the triangles."""
+    """Where each polygon's detail triangles start, and the triangles. The polygons are in the order of their layers."""
     capacity = 2 * (int((polygons.start[1:] - polygons.start[:-1]).max(initial=0)) + _MAX_DEPTH)
     first_bridge = len(heightfield.faces)
-    heightfield = heightfield._replace(
-        faces=joined(heightfield.faces, bridges_over_ground(heightfield, compact.spans, config))
-    )
+    if len(bridges := bridges_over_ground(heightfield, spans, config)):
+        heightfield = heightfield._replace(faces=joined(heightfield.faces, bridges))
     outlines = np.empty((_MAX_DEPTH + 3, capacity), VERTEX)
     stack = _PieceStack(np.empty(_MAX_DEPTH + 2, _PIECE), outlines, np.empty(1, FACE), *new_face_set(heightfield.faces))
+    layer = _LayerColumns(spans, by_layer, np.empty(config.width**2, np.int32), config.width)
     start = np.zeros(len(polygons.start), np.int32)
-    guess = 8 * len(polygons.corners) + 2 * len(heightfield.faces)
-    triangles = collect(_build, TRIANGLE, guess, polygons, heightfield, first_bridge, compact, config, stack, start)
+    guess = 8 * len(polygons.corners) + 2 * min(len(heightfield.faces), len(by_layer))
+    triangles = collect_trimmed(
+        _build, TRIANGLE, guess, polygons, heightfield, first_bridge, layer, config, stack, start
+    )
     return start, triangles["corners"]
 
 
@@ -74,7 +97,7 @@ def _build(
     polygons: ConvexPolygons,
     heightfield: Heightfield,
     first_bridge: int,
-    compact: CompactHeightfield,
+    layer: _LayerColumns,
     config: BakeConfig,
     stack: _PieceStack,
     start: Ints,
@@ -83,53 +106,60 @@ def _build(
     """Writes the detail triangles of each polygon in turn, and in `start` where they begin. Returns their number."""
     under = FaceSet(stack.under, stack.seen)
     clear_face_set(under)
+    for column in range(len(layer.in_column)):
+        layer.in_column[column] = -1
     (corner_start, corners, layers), whole, outline, count = polygons, stack.pieces[0], stack.outlines[0], 0
+    shown = 0, 0
     for polygon in range(len(layers)):
+        if polygon == 0 or layers[polygon] != layers[polygon - 1]:
+            shown = _switch_layer(layer, shown, layers[polygon])
         whole.corners, whole.depth = corner_start[polygon + 1] - corner_start[polygon], 0
         for index in range(whole.corners):
             corner = corners[corner_start[polygon] + index]
             set_vertex(outline[index], corner.x / LATTICE, corner.y / LATTICE, 0.0, NO_TAG)
-        layer = layers[polygon]
-        whole.faces, low, high = _list_faces(stack.outlines, whole.corners, layer, heightfield, compact, polygon, under)
+        whole.faces, low, high = _list_faces(stack.outlines, whole.corners, heightfield, layer, polygon, under)
         for index in range(first_bridge, len(heightfield.faces)):
             bridge = heightfield.faces[index]
             if low - TOUCH <= bridge.z[0] <= high + TOUCH and overlaps(outline, whole.corners, bridge):
                 whole.faces = add_face(under, whole.faces, index, polygon)
-        count = start[polygon + 1] = _triangulate(stack, heightfield, compact, layer, config, out, count)
+        count = start[polygon + 1] = _triangulate(stack, heightfield, layer, config, out, count)
     return count
 
 
 @helper
-def _span_at(compact: CompactHeightfield, x: float, y: float, layer: int) -> int:
-    """The span of a layer at a point, or -1."""
-    column = math.floor(y) * compact.width + math.floor(x)
-    for index in range(compact.start[column], compact.start[column + 1]):
-        if compact.spans[index].layer == layer:
-            return index
-    return -1
+def _switch_layer(layer: _LayerColumns, shown: tuple[int, int], number: int) -> tuple[int, int]:
+    """Takes one range of `by_layer` out of the columns, and puts a later layer in. Returns the range of that."""
+    by_layer, in_column, first = layer.by_layer, layer.in_column, shown[1]
+    for slot in range(shown[0], shown[1]):
+        in_column[by_layer[slot].column] = -1
+    while by_layer[first].layer < number:
+        first += 1
+    end = first
+    while end < len(by_layer) and by_layer[end].layer == number:
+        in_column[by_layer[end].column], end = by_layer[end].span, end + 1
+    return first, end
+
+
+@helper
+def _span_at(layer: _LayerColumns, x: float, y: float) -> int:
+    """Or -1."""
+    return int(layer.in_column[math.floor(y) * layer.width + math.floor(x)])
 
 
 @helper
 def _list_faces(
-    outlines: Records,
-    corners: int,
-    layer: int,
-    heightfield: Heightfield,
-    compact: CompactHeightfield,
-    visit: int,
-    under: FaceSet,
+    outlines: Records, corners: int, heightfield: Heightfield, layer: _LayerColumns, visit: int, under: FaceSet
 ) -> tuple[int, float, float]:
     """Lists the faces of the layer's spans under the first outline. Returns their number, and the spans' heights."""
-    count, width, strip, low, high = 0, compact.width, outlines[2], np.inf, -np.inf
+    count, width, low, high = 0, layer.width, np.inf, -np.inf
     south, north = extent(outlines[0], corners, Y)
     first_row, last_row = cells_between(south, north, TOUCH, width)
     for row in range(first_row, last_row + 1):
-        kept = clip_to_slab(outlines[0], corners, Y, row - TOUCH, row + 1 + TOUCH, outlines[1], strip)
-        west, east = extent(strip, kept, X)
+        west, east = x_extent_between(outlines[0], corners, row - TOUCH, row + 1 + TOUCH)
         first, last = cells_between(west, east, TOUCH, width)
-        for index in range(compact.start[row * width + first], compact.start[row * width + last + 1]):
-            span = compact.spans[index]
-            if span.layer == layer:
+        for column in range(row * width + first, row * width + last + 1):
+            if layer.in_column[column] >= 0:
+                span = layer.spans[layer.in_column[column]]
                 low, high = min(low, span.low), max(high, span.high)
                 for raw in range(span.first_raw, span.end_raw):
                     count = add_face(under, count, heightfield.raw_spans[raw].face, visit)
@@ -140,14 +170,13 @@ def _list_faces(
 def _triangulate(
     stack: _PieceStack,
     heightfield: Heightfield,
-    compact: CompactHeightfield,
-    layer: int,
+    layer: _LayerColumns,
     config: BakeConfig,
     out: Records,
     count: int,
 ) -> int:
     """Splits the piece on the stack until each part lies on the plane of one face, and appends their triangles."""
-    faces, spans, under, top = heightfield.faces, compact.spans, stack.under, 0
+    faces, spans, under, top = heightfield.faces, layer.spans, stack.under, 0
     best = int(under[0])
     while top >= 0:
         piece, outline = stack.pieces[top], stack.outlines[top]
@@ -156,7 +185,7 @@ def _triangulate(
             continue
         piece.faces = _keep_overlapping(outline, piece.corners, faces, under, piece.faces)
         x, y = centroid(outline, piece.corners)
-        span = _span_at(compact, x, y, layer)
+        span = _span_at(layer, x, y)
         kept = _drop_overhead(x, y, spans[span].high + TOUCH if span >= 0 else np.inf, faces, under, piece.faces)
         # A floor that is ground elsewhere in the polygon may pass far below, and show through a crack.
         highest = _highest_at(x, y, spans[span].low - config.climb if span >= 0 else -np.inf, faces, under, kept)
@@ -165,7 +194,7 @@ def _triangulate(
         if not (config.roughness and set_mean_plane(plane, outline, piece.corners, faces, under[:kept], config)):
             plane = _levelled(faces[best], stack.plane[0]) if highest < 0 and faces[best].is_step else faces[best]
             a, b, c = choose_cut(outline, piece.corners, faces, under, kept, plane, highest < 0, config.detail_error)
-        if a == 0 and b == 0 and not _stays_near_spans(outline, piece.corners, plane, layer, compact, config):
+        if a == 0 and b == 0 and not _stays_near_spans(outline, piece.corners, plane, layer, config):
             a, b, c = halving_line(outline, piece.corners)
         if (a == 0 and b == 0) or piece.depth == _MAX_DEPTH:
             if config.roughness:
@@ -236,14 +265,12 @@ def _levelled(face: Record, out: Record) -> Record:
 
 
 @helper
-def _stays_near_spans(
-    outline: Records, corners: int, plane: Record, layer: int, compact: CompactHeightfield, config: BakeConfig
-) -> bool:
+def _stays_near_spans(outline: Records, corners: int, plane: Record, layer: _LayerColumns, config: BakeConfig) -> bool:
     """Whether the plane is near the span at each corner. Along a crack up a staircase, it may be far from them."""
-    spans, tolerance = compact.spans, config.climb / 2 + 2 * config.detail_error
+    spans, tolerance = layer.spans, config.climb / 2 + 2 * config.detail_error
     for corner in range(corners):
         x, y = position(outline[corner])
-        span = _span_at(compact, x, y, layer)
+        span = _span_at(layer, x, y)
         if span >= 0 and not spans[span].low - tolerance <= plane_height(plane, x, y) <= spans[span].high + tolerance:
             return False
     return True

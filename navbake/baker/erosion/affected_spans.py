@@ -4,125 +4,153 @@ It uses a short breadth-first flood over connected spans, so that the ledge of a
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from navbake.baker.boundaries.merge import MergedSegments
-from navbake.baker.boundaries.segment import end_xy
-from navbake.baker.config import TOUCH, BakeConfig
-from navbake.baker.heightfield.spans import CLEAR, ERODED, CompactHeightfield, facing_span
+from navbake.baker.boundaries.segment import direction_and_length
+from navbake.baker.buffers import collect_trimmed
+from navbake.baker.config import DX, DY, TOUCH, BakeConfig
+from navbake.baker.heightfield.spans import CLEAR, ERODED, CompactHeightfield, facing_span, spans_under
 from navbake.geometry.arcs import ARC_VERTEX_RADIUS
-from navbake.geometry.vectors import segment_distance
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records, collect, layout
+from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Ints
 
 TOUCHED = layout(span="i4", root="i4", next="i4")
 """A span, and a merged segment that may erode part of it. `erode` lists those of one span through `next`."""
-_VISIT = layout(span="i4", steps="i4")
-_NEAREST = layout(count="i4", spans="9i4")
+_VISIT = layout(squared_distance="f8", span="i4", steps="i4")
 _HALF_DIAGONAL = math.sqrt(0.5) + 4 * TOUCH
+_AROUND = 9
+
+
+class _FloodScratch(NamedTuple):
+    seen: Ints
+    """For each span, the latest segment whose flood met it."""
+    queue: Records
+    nearest: Ints
+    """Rows of the spans that `_find_nearest` lists, each up to a -1."""
+    nearest_row: Ints
+    """For each blocked span that was seen, its row. One more item at the end counts the rows."""
 
 
 def find_affected_spans(merged: MergedSegments, compact: CompactHeightfield, config: BakeConfig) -> Records:
     """Marks as ERODED the spans whose whole cell is within the radius, and returns those that may be so in part."""
     count = len(compact.spans)
-    scratch = np.empty(count, np.int32), np.empty(count, _NEAREST), np.empty(count, _VISIT)
-    return collect(_flood, TOUCHED, 4 * config.width**2, merged, compact, config.radius, *scratch)
+    nearest = np.empty((min(len(compact.at_edge), len(merged.root)), _AROUND + 1), np.int32)
+    search = _FloodScratch(np.empty(count, np.int32), np.empty(count, _VISIT), nearest, np.empty(count + 1, np.int32))
+    return collect_trimmed(
+        _flood, TOUCHED, config.width**2 + 4 * len(merged.root), merged, compact, config.radius, search
+    )
 
 
 @kernel
 def _flood(
-    merged: MergedSegments,
-    compact: CompactHeightfield,
-    radius: float,
-    seen: Ints,
-    nearest: Records,
-    queue: Records,
-    out: Records,
+    merged: MergedSegments, compact: CompactHeightfield, radius: float, search: _FloodScratch, out: Records
 ) -> int:
     """Floods from each merged segment in turn: erodes the spans well within the radius, and lists those near it."""
+    (segments, roots, _), spans, seen, queue = merged, compact.spans, search.seen, search.queue
     for index in range(len(seen)):
         seen[index] = -1
-    (segments, roots, _), spans = merged, compact.spans
-    count, max_steps = 0, math.ceil(math.sqrt(2) * ARC_VERTEX_RADIUS * radius) + 3
+    count, max_steps, search.nearest_row[-1] = 0, math.ceil(math.sqrt(2) * ARC_VERTEX_RADIUS * radius) + 3, 0
+    inner, outer = max(radius - _HALF_DIAGONAL, 0.0) ** 2, (ARC_VERTEX_RADIUS * radius + _HALF_DIAGONAL) ** 2
     for root in range(len(segments)):
         if roots[root] != root:
             continue
-        segment, done, queued = segments[root], 0, _seed(segments, root, compact, seen, nearest, queue)
-        start, end = end_xy(segment, 0), end_xy(segment, 1)
+        segment, done, queued = segments[root], 0, _seed(segments, root, compact, search)
+        line = _line_of(segment)
+        low, high = min(segment.z[0], segment.z[1]) - compact.climb, max(segment.z[0], segment.z[1]) + compact.climb
+        for slot in range(queued):
+            queue[slot].squared_distance = _squared_distance(line, spans[queue[slot].span].x, spans[queue[slot].span].y)
         while done < queued:
-            index, steps = queue[done].span, queue[done].steps
+            index, steps, here = queue[done].span, queue[done].steps, queue[done].squared_distance
             span, done = spans[index], done + 1
-            distance = segment_distance((span.x + 0.5, span.y + 0.5), start, end)
-            touched = distance < ARC_VERTEX_RADIUS * radius + _HALF_DIAGONAL
-            if distance < radius - _HALF_DIAGONAL:
+            if here < inner:
                 span.state = ERODED
-            elif touched and span.state == CLEAR:
+            elif here < outer and span.state == CLEAR:
                 entry = out[min(count, len(out) - 1)]
                 entry.span, entry.root, count = index, root, count + 1
-            if steps == 0 or (touched and steps < max_steps):
-                for direction in range(4):
-                    other = span.neighbour[direction]
-                    if other >= 0 and seen[other] != root and not _turns_back(compact, other, segment, distance):
-                        queued = _enqueue(other, steps + 1, root, seen, queue, queued)
+            for direction in range(4 if steps < max_steps else 0):
+                other = span.neighbour[direction]
+                if other < 0 or seen[other] == root:
+                    continue
+                there = _squared_distance(line, span.x + DX[direction], span.y + DY[direction])
+                if there < outer and not (there < here and _is_on_other_floor(compact, other, low, high)):
+                    seen[other], visit, queued = root, queue[queued], queued + 1
+                    visit.span, visit.steps, visit.squared_distance = other, steps + 1, there
     return count
 
 
 @helper
-def _turns_back(compact: CompactHeightfield, index: int, segment: Record, distance: float) -> bool:
-    """Whether a span is nearer to the segment than `distance`, but on a floor above or below the segment's own.
+def _line_of(segment: Record) -> tuple[float, float, float, float, float]:
+    """Its start less half a cell, its direction, and its length."""
+    (dx, dy), length = direction_and_length(segment)
+    return segment.x[0] - 0.5, segment.y[0] - 0.5, dx, dy, length
 
-    A flood from the wall under open stairs could reach their foot, and would then erode the treads over that wall.
+
+@helper
+def _squared_distance(line: tuple[float, float, float, float, float], x: int, y: int) -> float:
+    """From the centre of a cell to a segment."""
+    start_x, start_y, dx, dy, length = line
+    along, across = (x - start_x) * dx + (y - start_y) * dy, (y - start_y) * dx - (x - start_x) * dy
+    beyond = max(-along, along - length, 0.0)
+    return beyond * beyond + across * across
+
+
+@helper
+def _is_on_other_floor(compact: CompactHeightfield, index: int, low: float, high: float) -> bool:
+    """Whether another span of this one's column is at the heights of a segment, and this one is not.
+
+    A flood must not turn back there. From the wall under open stairs it could reach their foot, and would then erode
+    the treads over that wall.
     """
-    (start, spans, width, climb), span = compact, compact.spans[index]
-    low, high = min(segment.z[0], segment.z[1]) - climb, max(segment.z[0], segment.z[1]) + climb
+    span = compact.spans[index]
     if span.low <= high and span.high >= low:
         return False
-    for other in range(start[span.y * width + span.x], start[span.y * width + span.x + 1]):
-        if spans[other].low <= high and spans[other].high >= low:
-            return segment_distance((span.x + 0.5, span.y + 0.5), end_xy(segment, 0), end_xy(segment, 1)) < distance
+    for other in range(*spans_under(compact, span.y * compact.width + span.x, high)):
+        if compact.spans[other].low <= high:
+            return bool(compact.spans[other].high >= low)
     return False
 
 
 @helper
-def _seed(
-    segments: Records, root: int, compact: CompactHeightfield, seen: Ints, nearest: Records, queue: Records
-) -> int:
+def _seed(segments: Records, root: int, compact: CompactHeightfield, search: _FloodScratch) -> int:
     """Queues the spans that hold a part of a merged segment; for a blocked one, the nearest with headroom instead."""
-    queued, part = 0, root
+    (seen, queue, nearest, rows), queued, part = search, 0, root
     while part >= 0:
         span = segments[part].span
         if compact.spans[span].state <= ERODED:
-            queued = _enqueue(span, 0, root, seen, queue, queued)
+            queued = _enqueue(span, root, seen, queue, queued)
         elif seen[span] != root:
             if seen[span] < 0:
-                _find_nearest(compact, span, nearest[span])
-            seen[span] = root
-            for index in range(nearest[span].count):
-                queued = _enqueue(nearest[span].spans[index], 0, root, seen, queue, queued)
+                rows[span], rows[-1] = rows[-1], rows[-1] + 1
+                _find_nearest(compact, span, nearest[rows[span]])
+            seen[span], slot = root, 0
+            while nearest[rows[span], slot] >= 0:
+                queued, slot = _enqueue(nearest[rows[span], slot], root, seen, queue, queued), slot + 1
         part = segments[part].next_in_group
     return queued
 
 
 @helper
-def _find_nearest(compact: CompactHeightfield, span: int, nearest: Record) -> None:
+def _find_nearest(compact: CompactHeightfield, span: int, out: Ints) -> None:
     """Lists the spans with headroom one cell from a blocked span; if there are none, those two cells from it."""
-    nearest.count = 0
+    count = 0
     for steps in (1, 2):
-        for around in range(0 if nearest.count else 9):
+        for around in range(0 if count else _AROUND):
             dx, dy = around % 3 - 1, around // 3 - 1
             other = facing_span(compact, span, dx, dy)
             if steps == 2 and other >= 0:
                 other = facing_span(compact, other, dx, dy)
             if other >= 0 and compact.spans[other].state <= ERODED:
-                nearest.spans[nearest.count] = other
-                nearest.count += 1
+                out[count], count = other, count + 1
+    out[count] = -1
 
 
 @helper
-def _enqueue(span: int, steps: int, root: int, seen: Ints, queue: Records, queued: int) -> int:
+def _enqueue(span: int, root: int, seen: Ints, queue: Records, queued: int) -> int:
     if seen[span] == root:
         return queued
-    seen[span], queue[queued].span, queue[queued].steps = root, span, steps
+    seen[span], queue[queued].span, queue[queued].steps = root, span, 0
     return queued + 1

@@ -9,7 +9,6 @@ import math
 from navbake.baker.boundaries.merge import MergedSegments
 from navbake.baker.boundaries.segment import direction_and_length, end_xy
 from navbake.baker.config import JITTER, TOUCH
-from navbake.baker.heightfield.spans import CompactHeightfield
 from navbake.geometry.arcs import ARC_STEP
 from navbake.geometry.hashing import mix
 from navbake.geometry.vectors import Pair, cross, dot, minus, norm, segment_distance
@@ -26,19 +25,16 @@ _NO_ANGLE = 1e-3
 
 
 @kernel
-def make_capsules(
-    merged: MergedSegments, compact: CompactHeightfield, capsule_of: Ints, radius: float, salt: int, capsules: Records
-) -> None:
+def make_capsules(merged: MergedSegments, capsule_of: Ints, radius: float, salt: int, capsules: Records) -> None:
     """Fills in the capsule of each merged segment that `capsule_of` gives one. `salt` picks the jitter."""
-    (segments, root, first_in_column), spans = merged, compact.spans
+    segments, root, first_on_span = merged
     for index in range(len(segments)):
         if capsule_of[index] < 0:
             continue
         segment, capsule = segments[index], capsules[capsule_of[index]]
         ahead, capsule.lines = direction_and_length(segment)[0], 0
         for end in range(2):
-            ahead, span = (-ahead[0], -ahead[1]), spans[segment.end_span[end]]
-            first_part = first_in_column[span.y * compact.width + span.x]
+            ahead, first_part = (-ahead[0], -ahead[1]), first_on_span[segment.end_span[end]]
             right, left = _arc_angles(segments, root, first_part, index, end, ahead)
             _add_end(capsule, end_xy(segment, end), ahead, radius + segment.xy_error, right, left)
         for line in range(capsule.lines):
@@ -51,9 +47,8 @@ def _arc_angles(segments: Records, root: Ints, part: int, index: int, end: int, 
     segment = segments[index]
     centre, right, left = end_xy(segment, end), -_QUARTER, _QUARTER
     while part >= 0:
-        other = segments[root[part]]
-        beside = root[part] != index and segments[part].span == segment.end_span[end]
-        part = segments[part].next_in_column
+        other, beside = segments[root[part]], root[part] != index
+        part = segments[part].next_on_span
         if not beside or segment_distance(centre, end_xy(other, 0), end_xy(other, 1)) > TOUCH:
             continue
         for tip in range(2):

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.baker.boundaries.merge import MergedSegments
-from navbake.baker.config import DX, DY, EAST, EXACT_RADIUS, LATTICE, MARGIN, NORTH, ROUNDING, TOUCH, BakeConfig
+from navbake.baker.buffers import collect_trimmed
+from navbake.baker.config import DX, DY, EXACT_RADIUS, LATTICE, MARGIN, ROUNDING, TOUCH, BakeConfig
 from navbake.baker.erosion.affected_spans import TOUCHED, find_affected_spans
 from navbake.baker.erosion.capsules import CAPSULE, MAX_LINES, make_capsules
-from navbake.baker.heightfield.spans import CLEAR, ERODED, CompactHeightfield, is_near_tile, within_climb
+from navbake.baker.heightfield.spans import CLEAR, ERODED, CompactHeightfield, is_near_tile, spans_under, within_climb
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records, collect, layout
+from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Floats, Ints
 
 CUT = layout(a="f8", b="f8", c="f8", capsule="i4", end="i4")
@@ -45,9 +46,20 @@ def erode(
         spans["state"][(spans["state"] == CLEAR) & outside] = ERODED
     first, capsule_of = np.full(len(spans), -1, np.int32), np.full(len(merged.root), -1, np.int32)
     capsules = np.empty(_list_by_span(touched, spans, config, first, capsule_of), CAPSULE)
-    make_capsules(merged, compact, capsule_of, config.radius + MARGIN * (1 + attempt), attempt, capsules)
+    make_capsules(merged, capsule_of, config.radius + MARGIN * (1 + attempt), attempt, capsules)
     bounds, start = _bounds_planes(box, attempt) if bounded else _NO_BOUNDS, np.empty(len(spans) + 1, np.int32)
-    lines = collect(_cut_cells, CUT, config.width**2, spans, touched, first, capsule_of, capsules, bounds, start)
+    lines = collect_trimmed(
+        _cut_cells,
+        CUT,
+        2 * len(touched) + len(bounds) * config.width,
+        spans,
+        touched,
+        first,
+        capsule_of,
+        capsules,
+        bounds,
+        start,
+    )
     _drop_unconnected_touching(compact)
     return CellCuts(start, lines)
 
@@ -106,6 +118,8 @@ def _cut_cells(
     for index in range(len(spans)):
         span, entry = spans[index], first[index]
         start[index] = count
+        if entry < 0 and len(bounds) == 0:
+            continue
         while entry >= 0 and span.state == CLEAR:
             if count + MAX_LINES >= len(out):
                 return len(out)
@@ -174,17 +188,17 @@ def _hides(span: Record, lines: Records, outer: int, inner: int) -> bool:
 
 @kernel
 def _drop_unconnected_touching(compact: CompactHeightfield) -> None:
-    """Erodes each span that touches another without being its neighbour, as when a column offers two to connect to."""
-    start, spans, width, _ = compact
-    for index in range(len(spans)):
+    """Erodes the first of two spans that touch but are not neighbours, as when a column offers two to connect to."""
+    spans, width = compact.spans, compact.width
+    for slot in range(len(compact.at_edge)):  # Of two such spans, one has no neighbour on that side.
+        index = compact.at_edge[slot]
         span = spans[index]
-        for direction in range(EAST, NORTH + 1):
-            x, y, neighbour = span.x + DX[direction], span.y + DY[direction], span.neighbour[direction]
-            if span.state != CLEAR or x == width or y == width:
+        for direction in range(4 if span.state == CLEAR else 0):
+            x, y = span.x + DX[direction], span.y + DY[direction]
+            if span.neighbour[direction] >= 0 or min(x, y) < 0 or max(x, y) >= width:
                 continue
-            first, end = start[y * width + x], start[y * width + x + 1]
-            if neighbour >= 0:  # Spans are sorted by height, so any that it touches are next to its neighbour.
-                first, end = max(first, neighbour - 1), min(end, neighbour + 2)
-            for other in range(first, end):
-                if other != neighbour and spans[other].state == CLEAR and within_climb(span, spans[other], TOUCH):
-                    span.state = ERODED
+            for other in range(*spans_under(compact, y * width + x, span.high + TOUCH)):
+                if spans[other].high < span.low - TOUCH:
+                    break
+                if spans[other].state == CLEAR and within_climb(span, spans[other], TOUCH):
+                    spans[min(index, other)].state = ERODED

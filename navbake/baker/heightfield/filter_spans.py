@@ -40,11 +40,14 @@ def _filter_spans(compact: CompactHeightfield, config: BakeConfig, wide: Flags, 
     A slanting wall touches cells with no clear span at any side, and a post may block the cell in front of a wall.
     """
     spans, any_clear = compact.spans, False
-    for index in range(len(spans)):
+    for slot in range(len(compact.at_edge)):
+        index = compact.at_edge[slot]
         span = spans[index]
-        if span.state != CLEAR or min(span.neighbour[0], span.neighbour[1], span.neighbour[2], span.neighbour[3]) >= 0:
+        if span.state != CLEAR:
             continue
-        if not _keep_if_wide(compact, index, config, wide, queue):
+        for direction in range(4):
+            wide[index] |= span.neighbour[direction] >= 0 and wide[span.neighbour[direction]]
+        if not (wide[index] or _keep_if_wide(compact, index, config, wide, queue)):
             continue
         any_clear = True
         for direction in range(4):

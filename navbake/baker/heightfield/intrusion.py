@@ -7,9 +7,9 @@ import numpy as np
 
 from navbake.baker.config import EAST, NORTH, SOUTH, TOUCH, WEST, BakeConfig
 from navbake.baker.heightfield.headroom import WHOLE_SPAN, blocks_entirely, free_height, ground_at, is_level
-from navbake.baker.heightfield.rasterize import Heightfield, in_column
-from navbake.baker.input.faces import corner_of, edge_line, load_face, plane_height, vertical_hit
-from navbake.geometry.clip import X, Y, centroid, clip_in_place, clip_line_to_slab, extent, set_vertex
+from navbake.baker.heightfield.rasterize import Heightfield, walkable_under
+from navbake.baker.input.faces import corner_of, edge_line, load_face, plane_height, value_range, vertical_hit
+from navbake.geometry.clip import X, Y, centroid, clip, clip_in_place, clip_line_to_slab, extent, set_vertex
 from navbake.geometry.vectors import Pair, cross3, minus3, norm, position, xy
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
@@ -38,17 +38,11 @@ def intrusion(
 
     The body stands on `ground`, which is one of the span's own raw spans, or WHOLE_SPAN.
     """
-    faces, _, raw_spans = heightfield
+    faces, raw_spans = heightfield.faces, heightfield.raw_spans
     face = faces[raw.face]
     if ground != WHOLE_SPAN and raw.low >= raw_spans[ground].high + config.height:
         return 0
-    load_face(face, out)
-    for edge in range(3):
-        out[edge].tag = OUTER_EDGE if face.open[edge] else INNER_EDGE
-    count = clip_in_place(out, 3, 0.0, 1.0, 0.0, float(span.y), SOUTH, spare)
-    count = clip_in_place(out, count, 0.0, -1.0, 0.0, -(span.y + 1.0), NORTH, spare)
-    count = clip_in_place(out, count, 1.0, 0.0, 0.0, float(span.x), WEST, spare)
-    count = clip_in_place(out, count, -1.0, 0.0, 0.0, -(span.x + 1.0), EAST, spare)
+    count = _clip_to_cell(face, span, spare, out)
     if count == 0 or blocks_entirely(raw, span, config.climb, config.height):
         return count
     step = free_height(face, span, config.climb)
@@ -61,6 +55,20 @@ def intrusion(
             out[index].z -= ground_at(heightfield, span, out[index].x, out[index].y)
     count = clip_in_place(out, count, 0.0, 0.0, 1.0, step, OUTER_EDGE, spare)
     return clip_in_place(out, count, 0.0, 0.0, -1.0, -config.height, OUTER_EDGE, spare)
+
+
+@helper
+def _clip_to_cell(face: Record, span: Record, spare: Records, out: Records) -> int:
+    """Writes the part of a face that is in a span's cell, with its edges tagged. Returns its vertex count."""
+    load_face(face, out)
+    for edge in range(3):
+        out[edge].tag = OUTER_EDGE if face.open[edge] else INNER_EDGE
+    (west, east), (south, north), x, y, count = value_range(face.x), value_range(face.y), span.x + 0.0, span.y + 0.0, 3
+    if south < y or north > y + 1:
+        count = clip(spare, clip(out, count, 0.0, 1.0, 0.0, y, SOUTH, spare), 0.0, -1.0, 0.0, -y - 1, NORTH, out)
+    if west < x or east > x + 1:
+        count = clip(spare, clip(out, count, 1.0, 0.0, 0.0, x, WEST, spare), -1.0, 0.0, 0.0, -x - 1, EAST, out)
+    return count
 
 
 @helper
@@ -86,8 +94,8 @@ def _vertical_intrusion(face: Record, span: Record, config: BakeConfig, out: Rec
     along, height = (other_x * dx + other_y * dy) * scale, face.z[2]
     for corner in range(3):
         next_along = ((face.x[corner] - x) * dx + (face.y[corner] - y) * dy) * scale
-        start, end = clip_line_to_slab(0.0, 1.0, height, face.z[corner] - height, low, high)
-        if start <= end:
+        if min(height, face.z[corner]) <= high and max(height, face.z[corner]) >= low:
+            start, end = clip_line_to_slab(0.0, 1.0, height, face.z[corner] - height, low, high)
             start, end = along + start * (next_along - along), along + end * (next_along - along)
             first, last = min(first, start, end), max(last, start, end)
         along, height = next_along, face.z[corner]
@@ -120,8 +128,7 @@ def _face_within_climb(heightfield: Heightfield, x: float, y: float, span: Recor
     """The highest walkable face at a point that is within the climb of a span, or -1."""
     best, best_height, limit = -1, span.low - config.climb, span.high + config.climb
     if 0 <= min(x, y) and max(x, y) < config.width:
-        _, first, end = in_column(heightfield.start, int(y) * config.width + int(x))
-        for index in range(first, end):
+        for index in range(*walkable_under(heightfield, int(y) * config.width + int(x), limit + TOUCH)):
             raw = heightfield.raw_spans[index]
             if raw.high < best_height - TOUCH:
                 break

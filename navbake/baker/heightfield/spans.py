@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navbake.baker.buffers import trimmed
 from navbake.baker.config import SOUTH, WEST, BakeConfig
 from navbake.baker.heightfield.headroom import MAYBE, YES, ground_range, intrudes
 from navbake.baker.heightfield.in_solid import enclosing_solid
 from navbake.baker.heightfield.intrusion import intrusion
-from navbake.baker.heightfield.rasterize import Heightfield, in_column
+from navbake.baker.heightfield.overhead import Overhead, is_plainly_blocked, list_overhead, new_overhead
+from navbake.baker.heightfield.rasterize import SHORT_LIST, Heightfield, in_column
 from navbake.geometry.clip import scratch_polygons
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
@@ -42,13 +44,34 @@ class CompactHeightfield(NamedTuple):
     spans: Records
     width: int
     climb: float
+    at_edge: Ints
+    """The spans that lack a neighbour, in order. Those that were never clear have none."""
 
 
 def build_compact_heightfield(heightfield: Heightfield, config: BakeConfig) -> CompactHeightfield:
-    start, spans = np.empty(config.width**2 + 1, np.int32), np.empty(len(heightfield.raw_spans), SPAN)
-    spare, polygon = scratch_polygons(2)
-    _build_spans(heightfield, config, spare, polygon, start, spans)
-    return CompactHeightfield(start, spans[: start[-1]], config.width, config.climb)
+    start, spans = np.empty(config.width**2 + 1, np.int32), np.empty(_count_walkable(heightfield.start), SPAN)
+    at_edge = np.empty(len(spans), np.int32)
+    edges = _build_spans(heightfield, config, new_overhead(heightfield), scratch_polygons(2), start, spans, at_edge)
+    return CompactHeightfield(start, trimmed(spans, start[-1]), config.width, config.climb, trimmed(at_edge, edges))
+
+
+@kernel
+def _count_walkable(start: Ints) -> int:
+    count = 0
+    for column in range(len(start) // 2 - 1):
+        _, top, end = in_column(start, column)
+        count += end - top
+    return count
+
+
+@helper
+def spans_under(compact: CompactHeightfield, column: int, height: float) -> tuple[int, int]:
+    """A range of a column's spans that holds all which reach down to a height, and few others."""
+    first, last = compact.start[column] + 0, compact.start[column + 1] + 0
+    while last - first > SHORT_LIST:
+        middle = (first + last) >> 1
+        first, last = (middle, last) if compact.spans[middle].low > height else (first, middle)
+    return first, compact.start[column + 1] + 0
 
 
 @helper
@@ -66,11 +89,13 @@ def is_near_tile(span: Record, config: BakeConfig) -> bool:
 @helper
 def span_beside(compact: CompactHeightfield, span: Record, dx: int, dy: int) -> int:
     """The highest span of any state within the climb of this one, in the column that is (dx, dy) away; or -1."""
-    (start, spans, width, climb), x, y = compact, span.x + dx, span.y + dy
-    if 0 <= x < width and 0 <= y < width:
-        for index in range(start[y * width + x], start[y * width + x + 1]):
-            if within_climb(span, spans[index], climb):
+    x, y = span.x + dx, span.y + dy
+    if 0 <= x < compact.width and 0 <= y < compact.width:
+        for index in range(*spans_under(compact, y * compact.width + x, span.high + compact.climb)):
+            if within_climb(span, compact.spans[index], compact.climb):
                 return index
+            if compact.spans[index].high < span.low:
+                break
     return -1
 
 
@@ -80,50 +105,69 @@ def facing_span(compact: CompactHeightfield, index: int, dx: int, dy: int) -> in
 
     So the span under a ramp does not face the ramp's foot, though that is within its climb.
     """
-    start, spans, width, climb = compact
-    x, y = spans[index].x + dx, spans[index].y + dy
-    if 0 <= x < width and 0 <= y < width:
-        for other in range(start[y * width + x], start[y * width + x + 1]):
-            if (
-                within_climb(spans[index], spans[other], climb)
-                and span_beside(compact, spans[other], -dx, -dy) == index
-            ):
-                return other
+    span = compact.spans[index]
+    x, y = span.x + dx, span.y + dy
+    if 0 <= x < compact.width and 0 <= y < compact.width:
+        for other in range(*spans_under(compact, y * compact.width + x, span.high + compact.climb)):
+            beside = compact.spans[other]
+            if within_climb(span, beside, compact.climb):
+                if span_beside(compact, beside, -dx, -dy) == index:
+                    return other
+            elif beside.high < span.low:
+                break
     return -1
 
 
 @kernel
 def _build_spans(
-    heightfield: Heightfield, config: BakeConfig, spare: Records, polygon: Records, start: Ints, spans: Records
-) -> None:
-    """Builds the spans of each column from the top down, sets their states, and connects them west and south."""
-    faces, raw_start, raw_spans = heightfield
-    count = start[0] = 0
-    for y in range(config.width):
-        for x in range(config.width):
-            column = y * config.width + x
-            first, top, end = in_column(raw_start, column)
+    heightfield: Heightfield,
+    config: BakeConfig,
+    overhead: Overhead,
+    polygons: Records,
+    start: Ints,
+    spans: Records,
+    at_edge: Ints,
+) -> int:
+    """Builds the spans of each column from the top down, and connects them west and south. Counts those `at_edge`."""
+    raw_spans, width = heightfield.raw_spans, config.width
+    count = edges = start[0] = 0
+    for y in range(width):
+        for x in range(width):
+            column = y * width + x
+            first, top, end = in_column(heightfield.start, column)
             while top < end:
                 span = spans[count]
                 _start_span(span, raw_spans, top, x, y)
                 _merge_raw_spans(raw_spans, end, span, count, config.climb, config.height)
-                if top > first and _is_blocked(heightfield, first, span, config, spare, polygon):
+                if top > first and is_plainly_blocked(heightfield, span, first, top, config):
                     span.state = BLOCKED
                 elif top > first:
-                    span.solid = enclosing_solid(faces, raw_spans, first, span, span.high + config.climb)
-                    span.state = CLEAR if span.solid < 0 else IN_SOLID
+                    over = overhead.members[: list_overhead(heightfield, span, config, overhead)]
+                    if len(over) > 0:
+                        _set_state(heightfield, over, span, config, polygons)
                 top, count = span.end_raw, count + 1
             start[column + 1] = count
-            if x > 0:
+            if x > 0 and count > start[column]:
                 _connect(start, spans, column, WEST, column - 1, config.climb)
-            if y > 0:
-                _connect(start, spans, column, SOUTH, column - config.width, config.climb)
+            if y > 0 and count > start[column]:
+                _connect(start, spans, column, SOUTH, column - width, config.climb)
+        if y > 0:  # The row before is now complete, and still in the processor's cache.
+            edges = _list_at_edge(spans, start[(y - 1) * width], start[y * width], at_edge, edges)
+    return _list_at_edge(spans, start[(width - 1) * width], count, at_edge, edges)
+
+
+@helper
+def _list_at_edge(spans: Records, first: int, end: int, at_edge: Ints, count: int) -> int:
+    for index in range(first, end):
+        neighbour, at_edge[count] = spans[index].neighbour, index
+        count += 1 if neighbour[0] | neighbour[1] | neighbour[2] | neighbour[3] < 0 else 0
+    return count
 
 
 @helper
 def _start_span(span: Record, raw_spans: Records, top: int, x: int, y: int) -> None:
     span.low = span.top_low = raw_spans[top].low
-    span.high, span.first_raw, span.end_raw, span.x, span.y = raw_spans[top].high, top, top, x, y
+    span.high, span.first_raw, span.x, span.y = raw_spans[top].high, top, x, y
     span.layer, span.state, span.solid = -1, CLEAR, -1
     for direction in range(4):
         span.neighbour[direction] = -1
@@ -132,26 +176,36 @@ def _start_span(span: Record, raw_spans: Records, top: int, x: int, y: int) -> N
 @helper
 def _merge_raw_spans(raw_spans: Records, end: int, span: Record, index: int, climb: float, height: float) -> None:
     """Adds each next raw span that is within the climb, but not so far down that a rack of shelves joins two floors."""
-    deepest = span.top_low - max(climb, height / 2)
-    while span.end_raw < end and raw_spans[span.end_raw].high >= max(span.low - climb, deepest):
-        raw = raw_spans[span.end_raw]
-        raw.owner, span.low = index, min(span.low, raw.low)
-        span.end_raw += 1
+    deepest, low, following = span.top_low - max(climb, height / 2), span.low, span.first_raw + 1
+    raw_spans[span.first_raw].owner = index
+    while following < end and raw_spans[following].high >= max(low - climb, deepest):
+        raw_spans[following].owner, low = index, min(low, raw_spans[following].low)
+        following += 1
+    span.low, span.end_raw = low, following
+
+
+@helper
+def _set_state(heightfield: Heightfield, over: Ints, span: Record, config: BakeConfig, polygons: Records) -> None:
+    if _is_blocked(heightfield, over, span, config, polygons[0], polygons[1]):
+        span.state = BLOCKED
+    else:
+        span.solid = enclosing_solid(heightfield.faces, heightfield.raw_spans, over, span, span.high + config.climb)
+        span.state = CLEAR if span.solid < 0 else IN_SOLID
 
 
 @helper
 def _is_blocked(
-    heightfield: Heightfield, first: int, span: Record, config: BakeConfig, spare: Records, polygon: Records
+    heightfield: Heightfield, over: Ints, span: Record, config: BakeConfig, spare: Records, polygon: Records
 ) -> bool:
-    """Whether any raw span from `first` up to the span's own blocks a body. Clips only if the quick test is unsure."""
-    (faces, _, raw_spans), first_unsure = heightfield, span.first_raw
-    for index in range(first, span.first_raw):
-        verdict = intrudes(faces, raw_spans[index], span, config.climb, config.height)
+    """Whether any of the listed raw spans blocks a body. Clips only if the quick test is unsure."""
+    faces, raw_spans, first_unsure = heightfield.faces, heightfield.raw_spans, len(over)
+    for slot in range(len(over)):
+        verdict = intrudes(faces, raw_spans[over[slot]], span, config.climb, config.height)
         if verdict == YES:
             return True
-        first_unsure = min(first_unsure, index) if verdict == MAYBE else first_unsure
-    for index in range(first_unsure, span.first_raw):
-        raw = raw_spans[index]
+        first_unsure = min(first_unsure, slot) if verdict == MAYBE else first_unsure
+    for slot in range(first_unsure, len(over)):
+        raw = raw_spans[over[slot]]
         if intrudes(faces, raw, span, config.climb, config.height) == MAYBE:
             for ground in range(*ground_range(raw, span, config.climb, config.height)):
                 if intrusion(heightfield, raw, span, ground, config, spare, polygon):
@@ -162,14 +216,14 @@ def _is_blocked(
 @helper
 def _connect(start: Ints, spans: Records, column: int, direction: int, beside: int, climb: float) -> None:
     """Makes neighbours of the clear spans of two columns that are each other's `span_beside`, in one merge pass."""
-    other = start[beside]
-    for index in range(start[column], start[column + 1]):
+    first, end, other, other_end = start[column] + 0, start[column + 1] + 0, start[beside] + 0, start[beside + 1] + 0
+    for index in range(first, end):
         span = spans[index]
-        while other < start[beside + 1] and spans[other].low - span.high > climb:
+        while other < other_end and spans[other].low - span.high > climb:
             other += 1
-        if other == start[beside + 1]:
+        if other == other_end:
             return
-        taken = index > start[column] and within_climb(spans[index - 1], spans[other], climb)
-        taken = taken or spans[other].neighbour[direction ^ 2] >= 0
-        if within_climb(span, spans[other], climb) and not taken and span.state == spans[other].state == CLEAR:
+        is_free = span.state == spans[other].state == CLEAR and spans[other].neighbour[direction ^ 2] < 0
+        is_taken = index > first and within_climb(spans[index - 1], spans[other], climb)
+        if is_free and not is_taken and within_climb(span, spans[other], climb):
             span.neighbour[direction], spans[other].neighbour[direction ^ 2] = other, index

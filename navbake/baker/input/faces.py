@@ -48,7 +48,7 @@ def make_faces(
     """
     rotated = np.array(triangles, np.int32)
     hashes, sort_keys = _hashes_and_sort_keys(points, rotated)
-    order = np.argsort(sort_keys)
+    order = _order_of(sort_keys)
     hashes = hashes[order]
     distinct = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1]))
     rotated = rotated.take(order[distinct], axis=0)
@@ -56,6 +56,13 @@ def make_faces(
     if unwalkable.any():
         mark_unwalkable(faces, np.logical_and.reduceat(unwalkable[order], distinct))
     return faces, weld_keys(points).take(rotated), order[distinct]
+
+
+def _order_of(keys: Longs) -> Longs:
+    """A quicker `argsort`: sorts the keys with their rows as their low bits, and then mends the few out of order."""
+    mask = (1 << len(keys).bit_length()) - 1
+    order = np.sort(keys & ~mask | np.arange(len(keys))) & mask
+    return np.asarray(order[np.argsort(keys[order], kind="stable")])
 
 
 def sort_keys_of(faces: Records) -> Longs:

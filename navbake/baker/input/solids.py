@@ -165,13 +165,13 @@ def _solids_with_rooms(faces: Records, caps: Records, part_of: Longs, parts: Rec
     return np.asarray(solid[_plan_areas(rooms[room]) <= _plan_areas(parts[part_of[solid]])])
 
 
-def number_solids(faces: Records) -> None:
-    """Names each solid of a tile by its first face there, and sets `bottom`.
+def number_solids(faces: Records, last_solid: int) -> None:
+    """Names each solid of a tile by its first face there, and sets `bottom`. `last_solid` is the greatest name so far.
 
     Were either taken from the whole level, an edit would change other tiles.
     """
-    if solids := int(faces["solid"].max(initial=-1)) + 1:
-        _number_solids(faces, np.empty(solids, np.int32))
+    if last_solid >= 0:
+        _number_solids(faces, np.empty(last_solid + 1, np.int32))
 
 
 @kernel

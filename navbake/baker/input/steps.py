@@ -33,6 +33,8 @@ from navbake.support.arrays import Floats, Ints
 
 _MAX_PROBES = 512
 """Fall lines are a cell apart, and further only on a face that is wider than this."""
+_PROBES = 8
+"""Points at which the surface is looked for across a crack."""
 
 
 class _Surfaces(NamedTuple):
@@ -49,10 +51,12 @@ def find_steps(faces: Records, config: BakeConfig) -> Records:
     candidates = rows[: _list_candidates(faces, config, rows, boxes)].copy()
     if not len(candidates):
         return faces[:0]
-    reach = np.array([2 * config.max_step_run, 2 * config.max_step_run, config.climb])
-    near = _tree(boxes[: len(candidates)] + np.concatenate([-reach, reach]))
+    run, rise = 2 * config.max_step_run, config.climb
+    near = _tree(boxes[: len(candidates)] + np.array([-run, -run, -rise, run, run, rise]))
     surfaces = _Surfaces(faces, rows, _tree(boxes[: _list_surfaces(faces, near, rows, boxes)]))
     triangles = collect(_find_steps, TRIANGLE, 2 * len(candidates), surfaces, candidates, config, *scratch_polygons(2))
+    if not len(triangles):
+        return faces[:0]
     steps = faces_of(triangles, config)
     steps["kind"], steps["is_step"] = WALKABLE, True
     return steps.compress(steps["facing"] != 0)
@@ -160,10 +164,10 @@ def _is_step(surfaces: _Surfaces, face: Record, point: Pair, uphill: Pair, confi
     """Whether the fall line through a point, which crosses the face, is that of a step too long to be a crack."""
     entering, leaving = _chord(face, point, uphill)
     middle = _along(point, uphill, (entering + leaving) / 2)
-    up, top, low, high = _follow(surfaces, face, middle, uphill, config)
-    if up == np.inf:
+    down, foot, low, high = _follow(surfaces, face, middle, (-uphill[0], -uphill[1]), config)
+    if down == np.inf:
         return False
-    down, foot, other_low, other_high = _follow(surfaces, face, middle, (-uphill[0], -uphill[1]), config)
+    up, top, other_low, other_high = _follow(surfaces, face, middle, uphill, config)
     rise = max(high, other_high) - min(low, other_low)
     # A ridge, such as a sill with no flat top, has two sides.
     sides = 2 - abs(top - foot) / max(rise, TOUCH)
@@ -194,26 +198,40 @@ def _follow(
         height = on_plane(face, _along(start, direction, at))[2]
         if face.kind != WALKABLE:
             low, high = min(low, height), max(high, height)
-        following, skipped = -1, TOUCH
-        while following < 0 and skipped < hairline:
-            following = _top_face(surfaces, _along(start, direction, at + skipped), height, config)
-            skipped += hairline / 8 if following < 0 else 0.0
+        stride, ahead = hairline / _PROBES, _along(start, direction, at + TOUCH)
+        following, probe = _top_face(surfaces, ahead, (0.0, 0.0), 1, height, config)
+        if following < 0:
+            step, probes = (stride * direction[0], stride * direction[1]), math.ceil((hairline - TOUCH) / stride)
+            following, probe = _top_face(surfaces, ahead, step, probes, height, config)
         if following < 0:
             break
-        face, at = surfaces.faces[following], at + skipped
+        face, at = surfaces.faces[following], at + TOUCH + probe * stride
         height = on_plane(face, _along(start, direction, at - TOUCH))[2]
     return np.inf, ground_height, low, high
 
 
 @helper
-def _top_face(surfaces: _Surfaces, point: Pair, height: float, config: BakeConfig) -> int:
-    """The highest face at a point that is within the climb of a height, or -1."""
-    (x, y), best, low, high = point, -1, height - config.climb, height + config.climb
-    leaf = next_overlap(surfaces.tree, 0, (x, y, low, x, y, high))
+def _top_face(
+    surfaces: _Surfaces, start: Pair, step: Pair, probes: int, height: float, config: BakeConfig
+) -> tuple[int, int]:
+    """The highest face within the climb of a height, at the first of some points in a row that has one; or -1.
+
+    Also returns the number of that point.
+    """
+    (x, y), (last_x, last_y), low, high = (
+        start,
+        _along(start, step, probes - 1.0),
+        height - config.climb,
+        height + config.climb,
+    )
+    box = min(x, last_x), min(y, last_y), low, max(x, last_x), max(y, last_y), high
+    best, best_probe, best_hit, leaf = -1, probes - 1, low, next_overlap(surfaces.tree, 0, box)
     while leaf < len(surfaces.tree):
         face = surfaces.rows[surfaces.tree[leaf].item]
-        hit = vertical_hit(surfaces.faces[face], x, y)
-        if low < hit <= high:
-            best, low = face, hit
-        leaf = next_overlap(surfaces.tree, leaf + 1, (x, y, low, x, y, high))
-    return best
+        for probe in range(best_probe + 1):
+            hit = vertical_hit(surfaces.faces[face], x + probe * step[0], y + probe * step[1])
+            if (best_hit if probe == best_probe else low) < hit <= high:
+                best, best_probe, best_hit = face, probe, hit
+                break
+        leaf = next_overlap(surfaces.tree, leaf + 1, box)
+    return best, best_probe

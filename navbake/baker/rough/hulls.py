@@ -4,6 +4,7 @@ A hull is kept as its furthest point in each of 16 directions. That is exact for
 curve by at most a twentieth of a cell. Lengths are in cells.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,10 @@ from navbake.baker.input.faces import CAP, DEGENERATE, UNWALKABLE, WALKABLE, cor
 from navbake.baker.rough.cells import cells_in_row, clip_to_cell, clip_to_row, is_small, quantized, rows_of
 from navbake.baker.rough.patches import smooth_height
 from navbake.geometry.clip import NO_TAG, clip_in_place, set_vertex
-from navbake.geometry.hashing import mix
-from navbake.geometry.vectors import minus3, plus3, position, segment_distance
+from navbake.geometry.vectors import Triple, lerp3, minus3, position, segment_distance
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
-from navbake.support.arrays import Floats, Ints, Longs
+from navbake.support.arrays import Floats, Ints
 
 _HALF_TURN = np.array([(1, 0), (2, 1), (1, 1), (1, 2), (0, 1), (-1, 2), (-1, 1), (-2, 1)])
 _DIRECTIONS = 2 * len(_HALF_TURN)
@@ -26,7 +26,7 @@ _BITS = 17
 _SCALE, _MASK = 1 << (_BITS - 1), (1 << _BITS) - 1
 _MAX_SPACING, _MAX_SAMPLES = 0.75, 6
 """Of the points along an edge. A body comes less than 2% of its radius nearer between two than to either."""
-_SEEN = 1 << 14
+_SEEN = 1 << 12
 SLAB = layout(
     low="f8",  # Over the patch's plane.
     high="f8",
@@ -59,7 +59,7 @@ def gather_hulls(
     faces: Records, patches: Records, slabs: Slabs, is_ground: bool, config: BakeConfig, polygons: Records
 ) -> None:
     """Grows the hull of each slab round the parts of the faces that are in it; for ground, of the walkable faces."""
-    width, used, seen = config.width, 0, np.full(_SEEN, -1)
+    width, used, seen = config.width, 0, np.full(_SEEN, np.nan)
     _index_by_column(slabs, width)
     spacing = min(2 * config.roughness, _MAX_SPACING)
     # Sampling is quicker than clipping. But ground must reach the sides of its cell, and no body may fit within a face.
@@ -113,31 +113,55 @@ def _misses_all(face: Record, heights: Floats, width: int) -> bool:
 
 @helper
 def _add_samples(
-    face: Record, spacing: float, patches: Records, slabs: Slabs, seen: Longs, width: int, used: int
+    face: Record, spacing: float, patches: Records, slabs: Slabs, seen: Floats, width: int, used: int
 ) -> int:
     """Adds points along a face's edges, its corners among them, each to the slabs that hold it.
 
     `seen` is a hash table of recent points. Faces share most of them, and adding one again would change nothing.
     """
+    has_long_edge = longest_side(face) >= spacing
     for corner in range(3):
         start = corner_of(face, corner)
-        dx, dy, dz = minus3(corner_of(face, corner + 1 if corner < 2 else 0), start)
-        samples = int(max(abs(dx), abs(dy), abs(dz)) * (1 / spacing)) + 1
-        for sample in range(samples):
-            t = sample / samples
-            x, y, z = plus3(start, (dx * t, dy * t, dz * t))
-            key = mix(int(x * _SCALE + 0.5) << 32 ^ int(y * _SCALE + 0.5), round(z * _SCALE))
-            if seen[key & (_SEEN - 1)] == key or not (0 <= x < width and 0 <= y < width):
-                continue
-            seen[key & (_SEEN - 1)], slot = key, slabs.first[int(y) * width + int(x)]
-            while slot >= 0:
-                slab = slabs.records[slot]
-                if (
-                    slab.lowest < z < slab.highest
-                    and slab.low < z - smooth_height(patches[slab.patch], x, y) < slab.high
-                ):
-                    used = _add_point(x, y, z, slab, slabs.hulls, used)
-                slot = slab.next_in_column
+        if _is_new(start, seen):
+            used = _add_sample(start, patches, slabs, width, used)
+        if has_long_edge:
+            end = corner_of(face, corner + 1 if corner < 2 else 0)
+            # The face on the other side of the edge gets the very same points.
+            start, end = (start, end) if _key_of(start) < _key_of(end) else (end, start)
+            dx, dy, dz = minus3(end, start)
+            samples = int(max(abs(dx), abs(dy), abs(dz)) * (1 / spacing)) + 1
+            for sample in range(1, samples):
+                point = lerp3(start, end, sample / samples)
+                if _is_new(point, seen):
+                    used = _add_sample(point, patches, slabs, width, used)
+    return used
+
+
+@helper
+def _key_of(point: Triple) -> float:
+    """A number that only equal points share in practice."""
+    return point[0] * math.pi + point[1] * (100 * math.e) + point[2] * math.sqrt(2)
+
+
+@helper
+def _is_new(point: Triple, seen: Floats) -> bool:
+    key = _key_of(point)
+    slot = int(key * _SCALE) & (_SEEN - 1)
+    is_new, seen[slot] = seen[slot] != key, key
+    return bool(is_new)
+
+
+@helper
+def _add_sample(point: Triple, patches: Records, slabs: Slabs, width: int, used: int) -> int:
+    x, y, z = point
+    slot = slabs.first[int(y) * width + int(x)] if 0 <= x < width and 0 <= y < width else -1
+    while slot >= 0:
+        slab = slabs.records[slot]
+        if slab.lowest < z < slab.highest:
+            is_well_in = slab.within[0] < z < slab.within[1]
+            if is_well_in or slab.low < z - smooth_height(patches[slab.patch], x, y) < slab.high:
+                used = _add_point(x, y, z, slab, slabs.hulls, used)
+        slot = slab.next_in_column
     return used
 
 

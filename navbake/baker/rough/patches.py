@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navbake.baker.buffers import collect_trimmed
 from navbake.baker.config import DX, DY, BakeConfig
 from navbake.baker.input.faces import DEGENERATE, WALKABLE, corner_of, value_range, vertical_hit, xy_area
 from navbake.baker.rough.cells import QUANTUM, cells_in_row, clip_to_cell, clip_to_row, is_small, quantized, rows_of
 from navbake.geometry.clip import Z, extent, scratch_polygons
 from navbake.geometry.vectors import Pair, Triple, orient2d, position
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records, collect, layout
+from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Ints
 
 _PLANE = layout(z="f8", slope_x="f8", slope_y="f8")
@@ -58,7 +59,7 @@ class _Columns(NamedTuple):
 
 def find_patches(faces: Records, config: BakeConfig) -> Patches:
     columns = _Columns(np.empty(config.width**2, np.int32), config.width, config.roughness / 2)
-    sums = collect(_sum_faces, _SUMS, config.width**2 + len(faces), faces, columns, scratch_polygons(3))
+    sums = collect_trimmed(_sum_faces, _SUMS, config.width**2 + len(faces), faces, columns, scratch_polygons(3))
     patches = Patches(np.empty(config.width**2 + 1, np.int32), np.zeros(len(sums), PATCH), config.width)
     _list_patches(columns.top, sums, patches)
     return patches._replace(records=patches.records[: patches.start[-1]])

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from navbake.baker.buffers import collect_trimmed
 from navbake.baker.config import DX, DY, EAST, NORTH, BakeConfig
 from navbake.baker.input.faces import DEGENERATE, WALKABLE
 from navbake.baker.rough.hulls import HULL, SLAB, Slabs, gather_hulls
@@ -12,7 +13,7 @@ from navbake.baker.rough.patches import Patches, patch_beside, patches_at, smoot
 from navbake.geometry.clip import scratch_polygons
 from navbake.geometry.vectors import Pair
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records, collect
+from navbake.jit.records import Record, Records
 
 
 def body_slabs(faces: Records, patches: Patches, config: BakeConfig) -> Slabs:
@@ -28,7 +29,7 @@ def ground_slabs(faces: Records, patches: Patches, config: BakeConfig) -> Slabs:
 
 
 def _gathered(fill: Callable[..., int], faces: Records, patches: Patches, is_ground: bool, config: BakeConfig) -> Slabs:
-    records = collect(fill, SLAB, 2 * len(patches.records), patches, config)
+    records = collect_trimmed(fill, SLAB, 2 * len(patches.records), patches, config)
     columns = config.width**2
     slabs = Slabs(np.empty(columns, np.int32), records, np.empty(len(records), HULL), np.empty((columns, 2)))
     gather_hulls(faces, patches.records, slabs, is_ground, config, scratch_polygons(3))

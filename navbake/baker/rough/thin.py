@@ -6,6 +6,7 @@ becomes one more hull, which hangs over the ground. So a wall is never opened, a
 
 import numpy as np
 
+from navbake.baker.buffers import collect_trimmed
 from navbake.baker.config import DX, DY, TOUCH, BakeConfig
 from navbake.baker.input.faces import CAP, DEGENERATE, FACE, WALKABLE, WALL
 from navbake.baker.rough.hulls import Slabs, hull_polygon
@@ -15,7 +16,7 @@ from navbake.baker.rough.slabs import body_slabs, ground_slabs
 from navbake.geometry.clip import NO_TAG, scratch_polygons, set_vertex
 from navbake.geometry.vectors import Pair, minus, norm, position
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records, collect, joined
+from navbake.jit.records import Record, Records, joined
 
 _INSET = TOUCH / 4
 """Each face keeps this far inside its cell, so that it has one raw span."""
@@ -31,9 +32,9 @@ def thin_faces(faces: Records, config: BakeConfig) -> Records:
     """The faces of solids come along as caps, which only tell what is inside."""
     patches, hull = smooth_ground(faces, config), scratch_polygons(1)[0]
     bodies = body_slabs(faces, patches, config)
-    obstacles = collect(_add_obstacles, FACE, len(bodies.records), patches, bodies, config, hull)
+    obstacles = collect_trimmed(_add_obstacles, FACE, len(bodies.records), patches, bodies, config, hull)
     edges = ground_slabs(faces, patches, config)
-    ground = collect(_add_grounds, FACE, 3 * len(patches.records), patches, edges, config, hull)
+    ground = collect_trimmed(_add_grounds, FACE, 3 * len(patches.records), patches, edges, config, hull)
     solids = faces.take(np.flatnonzero(faces["solid"] >= 0))
     solids["kind"] = CAP
     return joined(ground, obstacles, solids)

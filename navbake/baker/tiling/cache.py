@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import DTypeLike
 
+from navbake.baker.heightfield.solid_cells import CELLS_IN_SOLID
 from navbake.baker.holes import HOLE
-from navbake.baker.tile import CELLS_IN_SOLID, BakedTile, TileInput
+from navbake.baker.tile import BakedTile, TileInput
 from navbake.errors import FileError
 from navbake.geometry.hertel_mehlhorn import CORNER
 from navbake.jit.cache import source_hash

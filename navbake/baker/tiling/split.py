@@ -5,25 +5,26 @@ from collections.abc import Collection
 
 import numpy as np
 
+from navbake.baker.buffers import collect_trimmed
 from navbake.baker.config import TOUCH, BakeConfig, with_tile_size
-from navbake.baker.input.faces import DEGENERATE, WALKABLE, load_face
+from navbake.baker.input.faces import DEGENERATE, FACE, WALKABLE, load_face, value_range
 from navbake.baker.input.solids import number_solids
 from navbake.baker.tile import TileInput
 from navbake.errors import BakeError
 from navbake.geometry.binary_search import lower_bound
 from navbake.geometry.clip import X, Y, clip_to_slab, extent, scratch_polygons
-from navbake.jit import kernel
-from navbake.jit.records import Records, collect, layout
+from navbake.jit import helper, kernel
+from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.ground import TileKey
-from navbake.support.arrays import Flags, Floats, Longs, ranges
+from navbake.support.arrays import Floats, Longs, ranges
 
 MAX_TILES = 1 << 22
 _ROW = 1 << 32
 """A tile's key is `y * _ROW + x`."""
 _TILE_WORK = 1000
 """An empty tile takes about as long to bake as this many faces add."""
-_TILE_RANGE = layout(face="i8", first="i8", last="i8")
-"""The keys of the first and last tile that a face touches in one row of tiles."""
+_TILE_RANGE = layout(face="i4", end_face="i4", first="i8", last="i8")
+"""The keys of the first and last tile in one row of tiles that each of a range of faces touches."""
 
 
 class LevelTiles:
@@ -39,7 +40,7 @@ class LevelTiles:
             self._keys = keys[np.isin(keys, [row * _ROW + column for row, column in only])]
         else:
             self._keys = _walkable_tiles(faces, box, config)
-        tile_ranges = _tile_ranges(faces, faces["kind"] != DEGENERATE, self._rows(), face_margin(config), config)
+        tile_ranges = _tile_ranges(faces, False, self._rows(), face_margin(config), config)
         start = np.zeros(len(self._keys) + 1, np.int64)
         self._members = _list_members(tile_ranges, self._keys, start)
         self._start: list[int] = start.tolist()
@@ -49,9 +50,8 @@ class LevelTiles:
 
     def __getitem__(self, index: int) -> TileInput:
         config, (x, y) = self.config, self.origin(index)
-        faces = self._faces.take(self.members(index))
-        _move(faces, float(-x), float(-y))
-        number_solids(faces)
+        faces = np.zeros(self.face_count(index), FACE)
+        number_solids(faces, _copy_moved(self._faces, self.members(index), float(-x), float(-y), faces))
         return TileInput((x, y), faces, self._box - (x, y, 0), config)
 
     def key(self, index: int) -> TileKey:
@@ -112,7 +112,7 @@ def tile_squares(keys: Collection[TileKey], config: BakeConfig, margin: float) -
 
 def tiles_near(faces: Records, box: Floats, config: BakeConfig, margin: float) -> list[TileKey]:
     """The tiles within the box that have any of these faces within a margin."""
-    keys = _keys_in(_tile_ranges(faces, faces["kind"] != DEGENERATE, box, margin, config), config)
+    keys = _keys_in(_tile_ranges(faces, False, box, margin, config), config)
     return list(map(_row_and_column, keys.tolist()))
 
 
@@ -123,17 +123,10 @@ def _row_and_column(key: int) -> tuple[int, int]:
 
 def _walkable_tiles(faces: Records, box: Floats, config: BakeConfig) -> Longs:
     """The sorted keys of the tiles within the box that a walkable face touches."""
-    chosen = faces["kind"] == WALKABLE
-    if np.isfinite(box[:, 2]).all():
-        chosen &= (faces["z"] >= box[0, 2] - TOUCH).any(axis=1) & (faces["z"] <= box[1, 2] + TOUCH).any(axis=1)
-    return _keys_in(_tile_ranges(faces, chosen, box, config.max_gap + 1, config), config)
+    return _keys_in(_tile_ranges(faces, True, box, config.max_gap + 1, config), config)
 
 
 def _keys_in(tile_ranges: Records, config: BakeConfig) -> Longs:
-    # Most faces of a dense level are in the same tile as the one before, and sorting them all would be slow.
-    tile_ranges = tile_ranges.compress(
-        (np.diff(tile_ranges["first"], prepend=1 << 62) | np.diff(tile_ranges["last"], prepend=0)) != 0
-    )
     order = np.argsort(tile_ranges["first"])
     first, reached = tile_ranges["first"][order], np.maximum.accumulate(tile_ranges["last"][order])
     first[1:] = np.maximum(first[1:], reached[:-1] + 1)
@@ -146,9 +139,10 @@ def _keys_in(tile_ranges: Records, config: BakeConfig) -> Longs:
     return ranges(first, counts)
 
 
-def _tile_ranges(faces: Records, chosen: Flags, box: Floats, margin: float, config: BakeConfig) -> Records:
-    scratch = scratch_polygons(2)
-    return collect(_scan_rows, _TILE_RANGE, 2 * len(faces), faces, chosen, box, margin, config.tile_size, *scratch)
+def _tile_ranges(faces: Records, only_ground: bool, box: Floats, margin: float, config: BakeConfig) -> Records:
+    """With `only_ground`: of the walkable faces at the heights of the box, and without their rows."""
+    guess, scratch = 2 * len(faces), scratch_polygons(2)
+    return collect_trimmed(_scan_rows, _TILE_RANGE, guess, faces, only_ground, box, margin, config.tile_size, scratch)
 
 
 @kernel
@@ -158,7 +152,7 @@ def _list_members(tile_ranges: Records, keys: Longs, start: Longs) -> Longs:
         tile_range = tile_ranges[index]
         tile = tile_range.first = lower_bound(keys, tile_range.first)
         while tile < len(keys) and keys[tile] <= tile_range.last:
-            start[tile] += 1
+            start[tile] += tile_range.end_face - tile_range.face
             tile += 1
         tile_range.last = tile - 1
     for tile in range(len(keys)):
@@ -166,43 +160,66 @@ def _list_members(tile_ranges: Records, keys: Longs, start: Longs) -> Longs:
     members = np.empty(start[len(keys)], np.int64)
     for index in range(len(tile_ranges) - 1, -1, -1):
         for tile in range(tile_ranges[index].first, tile_ranges[index].last + 1):
-            start[tile] -= 1
-            members[start[tile]] = tile_ranges[index].face
+            for face in range(tile_ranges[index].end_face - 1, tile_ranges[index].face - 1, -1):
+                start[tile] -= 1
+                members[start[tile]] = face
     return members
 
 
 @kernel
-def _move(faces: Records, x: float, y: float) -> None:
-    """Translates the faces in plan."""
-    for index in range(len(faces)):
+def _copy_moved(faces: Records, rows: Longs, x: float, y: float, out: Records) -> int:
+    """Copies some of the faces, translated in plan. Returns their greatest `solid`."""
+    last_solid = -1
+    for slot in range(len(rows)):
+        face, copy = faces[rows[slot]], out[slot]
         for corner in range(3):
-            faces[index].x[corner] += x
-            faces[index].y[corner] += y
+            copy.x[corner], copy.y[corner], copy.z[corner] = face.x[corner] + x, face.y[corner] + y, face.z[corner]
+            copy.open[corner], copy.crease[corner] = face.open[corner], face.crease[corner]
+        copy.slope_x, copy.slope_y, copy.bottom, copy.solid = face.slope_x, face.slope_y, face.bottom, face.solid
+        copy.kind, copy.facing, copy.is_step = face.kind, face.facing, face.is_step
+        last_solid = max(last_solid, face.solid)
+    return last_solid
 
 
 @kernel
 def _scan_rows(
-    faces: Records, chosen: Flags, box: Floats, margin: float, size: int, strip: Records, spare: Records, out: Records
+    faces: Records, only_ground: bool, box: Floats, margin: float, size: int, polygons: Records, out: Records
 ) -> int:
-    """Scan-converts the chosen faces, grown by `margin`, to ranges of tiles within the box. Returns their number."""
-    count = 0
-    for face in range(len(faces)):
-        if not chosen[face]:
+    """Scan-converts the faces, grown by `margin`, to ranges of tiles within the box. Returns their number."""
+    count, strip, spare, scale = 0, polygons[0], polygons[1], 1 / size
+    for index in range(len(faces)):
+        face = faces[index]
+        if face.kind == DEGENERATE or (only_ground and not _is_ground_in(face, box)):
             continue
-        x, y = faces[face].x, faces[face].y
-        west, east = min(x[0], x[1], x[2]), max(x[0], x[1], x[2])
-        south, north = min(y[0], y[1], y[2]), max(y[0], y[1], y[2])
-        first_row = math.floor(max(south - margin, box[0, 1]) / size)
-        last_row = math.floor(min(north + margin, box[1, 1]) / size)
+        (west, east), (south, north) = value_range(face.x), value_range(face.y)
+        first_row = math.floor(max(south - margin, box[0, 1]) * scale)
+        last_row = math.floor(min(north + margin, box[1, 1]) * scale)
         for row in range(first_row, last_row + 1):
             if first_row < last_row:
-                load_face(faces[face], strip)
+                load_face(face, strip)
                 corners = clip_to_slab(strip, 3, Y, row * size - margin, (row + 1) * size + margin, spare, strip)
                 west, east = extent(strip, corners, X)
             low, high = max(west - margin, box[0, 0]), min(east + margin, box[1, 0])
             if low <= high:
-                tile_range = out[min(count, len(out) - 1)]
-                tile_range.face, tile_range.first = face, row * _ROW + math.floor(low / size)
-                tile_range.last = row * _ROW + math.floor(high / size)
-                count += 1
+                keys = row * _ROW + math.floor(low * scale), row * _ROW + math.floor(high * scale)
+                count = _add_range(index, keys, only_ground, out, count)
     return count
+
+
+@helper
+def _is_ground_in(face: Record, box: Floats) -> bool:
+    low, high = value_range(face.z)
+    return bool(face.kind == WALKABLE and high >= box[0, 2] - TOUCH and low <= box[1, 2] + TOUCH)
+
+
+@helper
+def _add_range(face: int, keys: tuple[int, int], any_face: bool, out: Records, count: int) -> int:
+    """Appends a range, or adds the face to the one before, which most faces of a dense level share."""
+    latest = out[min(max(count - 1, 0), len(out) - 1)]
+    if count > 0 and (latest.first, latest.last) == keys and (any_face or latest.end_face == face):
+        latest.end_face = face + 1
+        return count
+    tile_range = out[min(count, len(out) - 1)]
+    tile_range.face, tile_range.end_face = face, face + 1
+    tile_range.first, tile_range.last = keys
+    return count + 1
