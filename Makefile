@@ -27,6 +27,7 @@ wheel: .venv/with-wheel
 
 # Needs g++ and librecast-dev. LEVELS=folder takes real levels instead of generated ones.
 bench: .venv/with-navbake
+	$(BIN)/python -m benchmarks.bakes $(if $(LEVELS),"$(LEVELS)")
 	$(BIN)/python -m benchmarks.versus $(if $(LEVELS),"$(LEVELS)")
 
 clean:

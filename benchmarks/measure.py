@@ -9,13 +9,18 @@ from pathlib import Path
 from typing import Any
 
 
-def best_seconds(work: Callable[[], object], runs: int = 5) -> float:
+def best_seconds(work: Callable[[], object], runs: int = 5, clock: Callable[[], float] = time.perf_counter) -> float:
     times = []
     for _ in range(runs):
-        started = time.perf_counter()
+        started = clock()
         work()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     return min(times)
+
+
+def cpu_seconds(work: Callable[[], object], runs: int = 5) -> float:
+    """The least CPU time of some runs, summed over the threads. Other processes hardly change it."""
+    return best_seconds(work, runs, time.process_time)
 
 
 def peak_mebibytes() -> float:

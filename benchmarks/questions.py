@@ -7,7 +7,6 @@ Without a folder it generates the levels. All times are CPU time, summed over th
 
 import argparse
 import tempfile
-import time
 import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +15,7 @@ import numpy as np
 
 import navbake as nb
 from benchmarks.levels import Named, generated, in_folder
+from benchmarks.measure import cpu_seconds
 from benchmarks.recast import Recast
 from benchmarks.town import PLOT, town
 
@@ -26,15 +26,6 @@ LOCAL: dict[str, Callable[[nb.Surface, np.ndarray], object]] = {
     "flee": lambda surface, at: surface.flee(at, at + np.array([0, 0, 2]), 8),
     "boundary_edges": lambda surface, at: surface.boundary_edges(at, 10),
 }
-
-
-def cpu_seconds(work: Callable[[], object], runs: int = 5) -> float:
-    times = []
-    for _ in range(runs):
-        started = time.process_time()
-        work()
-        times.append(time.process_time() - started)
-    return min(times)
 
 
 def peak_kibibytes(work: Callable[[], object]) -> float:

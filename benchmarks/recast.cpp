@@ -3,16 +3,17 @@
 //   recast CELL RADIUS HEIGHT CLIMB SLOPE RUNS VERTICES FACES [PAIRS]
 //
 // The files hold rows of three float32 or int32 values; PAIRS has a start and a goal in turn. It prints one line of JSON.
+// Times are CPU time.
 #include <recastnavigation/DetourNavMesh.h>
 #include <recastnavigation/DetourNavMeshBuilder.h>
 #include <recastnavigation/DetourNavMeshQuery.h>
 #include <recastnavigation/Recast.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 #include <memory>
 #include <string>
@@ -49,9 +50,9 @@ template <class Work>
 double best_seconds(int runs, Work work) {
   double best = INFINITY;
   while (runs--) {
-    const auto started = std::chrono::steady_clock::now();
+    const auto started = std::clock();
     work();
-    best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
+    best = std::min(best, double(std::clock() - started) / CLOCKS_PER_SEC);
   }
   return best;
 }

@@ -1,19 +1,18 @@
-"""Bakes scans beside Recast, for a legged and a wheeled robot. It needs g++ and librecast-dev.
+"""Bakes scans beside Recast, on one thread, for a legged and a wheeled robot. It needs g++ and librecast-dev.
 
 python -m benchmarks.scans SCAN... [--up z]
 """
 
 import argparse
-import functools
 import tempfile
 from pathlib import Path
 
 import navbake as nb
-from benchmarks.measure import best_seconds
+from benchmarks.bakes import times
 from benchmarks.recast import Recast
 
 AGENTS = {"legged": nb.Agent(0.17, 1.5, 0.2, 45), "wheeled": nb.Agent(0.17, 1.5, 0.03, 10)}
-RUNS = 7
+ROUGHNESS, MAX_GAP = 0.03, 0.12
 
 
 def main() -> None:
@@ -27,14 +26,13 @@ def main() -> None:
         for path in options.scans:
             level = nb.load_level(path, options.up)
             for name, agent in AGENTS.items():
-                bake = functools.partial(nb.bake, level, agent, roughness=0.03, max_gap=0.12)
-                polygons, seconds = bake().stats().polygons, best_seconds(bake, RUNS)
-                theirs = recast.run(level, agent, agent.radius / 2, RUNS)
-                if theirs is None:
+                polygons = nb.bake(level, agent, roughness=ROUGHNESS, max_gap=MAX_GAP).stats().polygons
+                peer = recast.run(level, agent, agent.radius / 2, 1)
+                if peer is None:
                     raise SystemExit(f"Recast cannot bake {path}.")
-                sizes = f"{path.stem} | {len(level.faces):,} | {name} | {polygons} / {theirs['polygons']}"
-                times = f"{seconds * 1e3:.0f} / {theirs['seconds'] * 1e3:.0f} | {seconds / theirs['seconds']:.1f}"
-                print(f"| {sizes} | {times} |")
+                ours, theirs = times(level, agent, recast, roughness=ROUGHNESS, max_gap=MAX_GAP)
+                sizes = f"{path.stem} | {len(level.faces):,} | {name} | {polygons} / {peer['polygons']}"
+                print(f"| {sizes} | {ours * 1e3:.0f} / {theirs * 1e3:.1f} | {ours / theirs:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

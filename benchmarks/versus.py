@@ -1,4 +1,4 @@
-"""Times navbake beside Recast/Detour, on the same triangles and in one run. Linux only.
+"""Times navbake's queries beside Detour's, on the same triangles and in one run. Linux only.
 
     python -m benchmarks.versus [FOLDER]
 
@@ -17,9 +17,8 @@ import numpy as np
 
 import navbake as nb
 from benchmarks.levels import generated, in_folder
-from benchmarks.measure import best_seconds, in_new_process, peak_mebibytes
+from benchmarks.measure import best_seconds, in_new_process
 from benchmarks.recast import Recast
-from benchmarks.town import town
 from navbake.polymesh.search.alt_tables import LazyLandmarks
 from navbake.surface.backend import backend_of
 
@@ -27,26 +26,20 @@ PAIRS, RUNS = 4000, 7
 Row = dict[str, float]
 
 TABLES = {
-    "Bake, ms": (1e3, "Recast", ["one thread", "all threads", "Recast", "Recast, fine cells"]),
-    "Peak memory of a bake, MiB": (1, "Recast", ["one thread", "all threads", "Recast", "Recast, fine cells"]),
     "Path, µs": (1e6, "Detour", ["one call", "batch, one thread", "batch, all threads", "Detour"]),
     "Closest point, µs": (1e6, "Detour", ["batch, one thread", "batch, all threads", "Detour"]),
 }
 """By title: the factor of its unit, the column that the ratios are to, and the columns."""
-BAKE, MEMORY, PATH, CLOSEST = TABLES
+PATH, CLOSEST = TABLES
 LANDMARKS = "Landmarks"
 
 
 def ours(level: nb.Level, agent: nb.Agent, pairs: np.ndarray, joined: np.ndarray, cores: int) -> Row:
     """Runs in a process of its own. navbake uses as many threads as that process has cores."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
-    level = nb.Level(level.vertices, level.faces, level.up)
-    nb.bake(town(1), nb.Agent(radius=2))  # Loads the kernels, in one small tile.
-    before = peak_mebibytes()
     mesh = nb.bake(level, agent)
-    figures = {MEMORY: peak_mebibytes() - before, BAKE: best_seconds(lambda: nb.bake(level, agent), RUNS)}
     starts, goals, points = pairs[joined, 0], pairs[joined, 1], pairs.reshape(-1, 3)
-    return figures | {
+    return {
         PATH: best_seconds(lambda: mesh.find_paths(starts, goals), RUNS) / len(starts),
         "one call": best_seconds(lambda: list(map(mesh.find_path, starts, goals)), 3) / len(starts),
         CLOSEST: best_seconds(lambda: mesh.closest_points(points), RUNS) / len(points),
@@ -69,11 +62,8 @@ def compare(level: nb.Level, agent: nb.Agent, recast: Recast) -> dict[str, Row] 
     peer = recast.run(level, agent, agent.radius / 2, RUNS, pairs)
     if not (peer and peer["joined"]):
         return None
-    fine = recast.run(level, agent, agent.radius / 8, 1) or {"seconds": math.nan, "mebibytes": math.nan}
     one, every = (in_new_process(ours, level, agent, pairs, peer["joined"], cores) for cores in (1, os.cpu_count()))
     values = {
-        BAKE: [one[BAKE], every[BAKE], peer["seconds"], fine["seconds"]],
-        MEMORY: [one[MEMORY], every[MEMORY], peer["mebibytes"], fine["mebibytes"]],
         PATH: [one["one call"], one[PATH], every[PATH], peer["paths"] / len(peer["joined"])],
         CLOSEST: [one[CLOSEST], every[CLOSEST], peer["closest"] / (2 * len(pairs))],
     }
@@ -85,8 +75,7 @@ def table(title: str, rows: dict[str, Row]) -> str:
     factor, peer, columns = TABLES[title]
     lines = [[title, *columns], ["---"] * (1 + len(columns))]
     lines += [[name, *(_figure(row[column] * factor) for column in columns)] for name, row in rows.items()]
-    measurable = [row for row in rows.values() if row[peer] > 0]  # A tiny bake adds nothing to a process's peak.
-    ratios = [[row[column] / row[peer] for row in measurable if row[column] > 0] for column in columns]
+    ratios = [[row[column] / row[peer] for row in rows.values()] for column in columns]
     means = [f"{statistics.geometric_mean(each):.2f}" if each else "" for each in ratios]
     lines.append([f"geometric mean, to {peer}", *means])
     return _markdown(lines)
@@ -106,7 +95,7 @@ def _markdown(lines: list[list[str]]) -> str:
 
 
 def _figure(value: float) -> str:
-    return "fails" if math.isnan(value) else f"{value:,.{0 if value >= 20 else 1 if value >= 2 else 2}f}"
+    return f"{value:,.{0 if value >= 20 else 1 if value >= 2 else 2}f}"
 
 
 def main() -> None:
@@ -126,7 +115,7 @@ def main() -> None:
                 results[name] = rows
             else:
                 print("  left out: Recast cannot bake it as one mesh, or finds no path on it", file=sys.stderr)
-    print(f"All threads: {len(os.sched_getaffinity(0))}. Cells are half the radius; fine cells, an eighth.")
+    print(f"All threads: {len(os.sched_getaffinity(0))}. Cells are half the radius.")
     for title in TABLES:
         print(f"\n{table(title, {name: rows[title] for name, rows in results.items()})}")
     print(f"\n{landmarks_table({name: rows[LANDMARKS] for name, rows in results.items()})}")

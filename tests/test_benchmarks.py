@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import navbake as nb
-from benchmarks import versus
+from benchmarks import bakes, versus
 from benchmarks.shortest import Streets, hulls_of, worst_excess
 from benchmarks.town import town
 from fixtures.scene import obj_text
@@ -22,14 +22,12 @@ def test_a_level_with_no_ground_is_left_out(tmp_path, monkeypatch, capsys):
     versus.main()
     out, err = capsys.readouterr()
     assert "left out: The level has no walkable ground" in err
-    assert versus.BAKE in out
+    assert versus.PATH in out
 
 
 def test_the_mean_leaves_out_what_was_not_measured():
-    columns = versus.TABLES[versus.MEMORY][2]
-    figures = {"tiny": (1, 1, 0, 1), "small": (2, 0, 1, 3), "large": (16, 10, 2, math.nan)}
-    table = versus.table(versus.MEMORY, {name: dict(zip(columns, row, strict=True)) for name, row in figures.items()})
-    assert table.endswith("| geometric mean, to Recast | 4.00 | 5.00 | 1.00 | 3.00 |")
+    rows = {"tiny": ((1, 2), (1, 0)), "small": ((4, 2), (2, 1)), "large": ((9, math.nan), (16, 2))}
+    assert bakes.table(rows).endswith("| geometric mean | | 1.00 | | 4.00 |\n| worst | | 2.00 | | 8.00 |")
 
 
 def test_the_cost_of_landmarks_is_told_for_each_level(monkeypatch):
