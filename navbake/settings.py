@@ -115,6 +115,8 @@ class BakeSettings:
 
 
 CROUCH = "crouch"
+LEAST_TREAD = 1 / 8
+"""A tread that is shallower than this fraction of the radius is no step."""
 
 
 def crouching(agent: Agent, settings: BakeSettings) -> Agent:

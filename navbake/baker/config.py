@@ -11,7 +11,7 @@ import numpy as np
 
 from navbake.geometry.arcs import ARC_VERTEX_RADIUS
 from navbake.geometry.up_axis import to_z_up
-from navbake.settings import Agent, BakeSettings, Up, crouching, default_max_gap, max_gap_of
+from navbake.settings import LEAST_TREAD, Agent, BakeSettings, Up, crouching, default_max_gap, max_gap_of
 from navbake.support.arrays import Floats
 
 WEST, SOUTH, EAST, NORTH = 0, 1, 2, 3
@@ -93,7 +93,7 @@ def make_bake_config(agent: Agent, settings: BakeSettings) -> BakeConfig:
         min_normal_z=math.cos(math.radians(min(agent.slope + SLOPE_SLACK, 89.99))),
         max_gap=max_gap,
         tread_gap=tread_gap,
-        min_step_depth=max(default_gap / 4, 2 * TOUCH),
+        min_step_depth=max(LEAST_TREAD * (radius or 1.0), 2 * TOUCH),
         max_step_run=radius + (1 if roughness else 4 * TOUCH),  # Rough ground is steep by whole cells.
         roughness=roughness,
         detail_error=max(settings.cell_height / settings.cell_size, TOUCH),

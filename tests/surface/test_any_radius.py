@@ -73,6 +73,18 @@ def test_a_gap_six_percent_wider_is_open_and_a_narrower_one_is_not(seed):
     assert 0.75 / 1.06 < mesh.widest_path(*ends).max_radius <= 0.75
 
 
+@pytest.mark.parametrize(("tread", "radius"), [(0.05, 0.3), (0.05, 0.5), (0.1, 0.7), (0.1, 0.9), (0.3, 1.4)])
+def test_steep_stairs_are_a_ladder_to_a_wide_body_as_in_its_own_bake(tread, radius):
+    steps = [box((5 + tread * step, 12), (0.35 * step, 0.35 * step + 0.35), (0, 6)) for step in range(4)]
+    placement = Placement.random(1)
+    level = soup_level(placement.to_world(np.concatenate([plane((0, 12), 0, (0, 6)), *steps])))
+    mesh, own = nb.bake(level, RAT, max_radius=1.5), nb.bake(level, nb.Agent(radius, RAT.height, RAT.climb))
+    ends = placement.to_world(np.array([(2, 0, 3), (9, 1.4, 3)]))
+    assert mesh.reachable(*ends)
+    assert mesh.reachable(*ends, radius=radius) == own.reachable(*ends) == (tread > radius / 8)
+    assert mesh.find_path(*ends, radius=radius).plan_length == pytest.approx(own.find_path(*ends).plan_length, abs=0.11)
+
+
 def test_radii_share_obstacles_areas_and_links(mesh):
     path, field = mesh.find_path(WEST, EAST, radius=0.6), mesh.flow_field(EAST, radius=0.6)
     crate = mesh.add_obstacle(nb.Box((10, 0, 8.3), (0.3, 1, 0.5)))  # It leaves 1.0 of the middle door.

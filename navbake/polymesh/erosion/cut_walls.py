@@ -30,43 +30,56 @@ class _CutScratch(NamedTuple):
     polygons: Records
     next_face: Ints
     """Lists the faces of each polygon. The first has the polygon's own index."""
+    first_edge: Ints
     facing: Records
     stack: Ints
 
 
-def cut_walls(baked: HalfEdges, groups: Ints, depth: float, epsilon: float) -> tuple[Records, Records]:
+class Walls(NamedTuple):
+    edges: HalfEdges
+    """Those of the mesh, and then walls that lie within its polygons."""
+    mesh_edges: int
+    """How many the former are."""
+    depth: float
+    inner_depth: float
+    """How far each kind erodes."""
+
+
+def cut_walls(walls: Walls, groups: Ints, epsilon: float) -> tuple[Records, Records]:
     """The edges and faces of a subdivision, in which a face's zone is the polygon that it is part of, or REMOVED.
 
     Each polygon has a group. Portals between groups become sides, and polygons with NO_GROUP are removed uncut.
     """
-    capacity = 12 * len(baked) + 2 * EDGES_PER_CUT * MOST_LINES
+    capacity = 12 * len(walls.edges) + 2 * EDGES_PER_CUT * MOST_LINES
     while True:
         result, facing = new_subdivision(capacity), np.zeros(len(groups), _FACING)
         facing["wall"] = -1
         scratch = _CutScratch(
-            np.empty(len(baked), SIDE),
+            np.empty(walls.mesh_edges, SIDE),
             np.empty(MOST_LINES, LINE),
             np.empty(MOST_LINES, np.bool_),
             np.empty((2, capacity), VERTEX),
             np.empty(capacity, np.int32),
+            np.empty(len(groups), np.int32),
             facing,
             np.empty(len(groups), np.int32),
         )
-        if _cut_all_walls(baked, groups, depth, epsilon, result, scratch):
+        if _cut_all_walls(walls, groups, epsilon, result, scratch):
             edge_count, face_count, _ = result.counts[0].item()
             return result.edges[:edge_count], result.faces[:face_count]
         capacity *= 3
 
 
 @kernel
-def _cut_all_walls(
-    baked: HalfEdges, groups: Ints, depth: float, epsilon: float, result: Subdivision, scratch: _CutScratch
-) -> bool:
+def _cut_all_walls(walls: Walls, groups: Ints, epsilon: float, result: Subdivision, scratch: _CutScratch) -> bool:
     """False if out of capacity."""
-    _copy_mesh(baked, groups, epsilon, result, scratch)
+    baked = walls.edges
+    _copy_mesh(baked[: walls.mesh_edges], groups, epsilon, result, scratch)
     for wall in range(len(baked)):
         if baked[wall].twin < 0:
-            wall_region(baked, wall, depth, epsilon, scratch.lines)
+            wall_region(
+                baked, wall, walls.depth if wall < walls.mesh_edges else walls.inner_depth, epsilon, scratch.lines
+            )
             if not _flood(baked, wall, epsilon, result, scratch):
                 return False
     return True
@@ -83,6 +96,7 @@ def _copy_mesh(baked: HalfEdges, groups: Ints, epsilon: float, result: Subdivisi
         side.start[0], side.start[1], side.end[0], side.end[1] = old.x, old.y, baked[old.next].x, baked[old.next].y
         if old.next < index:
             assign_face(result.edges, result.faces, old.polygon, old.next)
+            scratch.first_edge[old.polygon] = index
     for polygon in range(len(groups)):
         result.faces[polygon].zone = REMOVED if groups[polygon] == NO_GROUP else polygon
         scratch.next_face[polygon] = -1
@@ -97,7 +111,7 @@ def _flood(baked: HalfEdges, wall: int, epsilon: float, result: Subdivision, scr
     """
     facing, stack, own = scratch.facing, scratch.stack, baked[wall].polygon
     facing[own].low, facing[own].high, facing[own].wall = -math.inf, math.inf, wall
-    stack[0], count, has_room = wall, 1, _cut_faces(own, epsilon, result, scratch)
+    stack[0], count, has_room = scratch.first_edge[own], 1, _cut_faces(own, epsilon, result, scratch)
     while count and has_room:
         count -= 1
         first = edge = stack[count] + 0

@@ -3,15 +3,15 @@
 import numpy as np
 
 from navbake.geometry.arcs import ARC_VERTEX_RADIUS
+from navbake.jit.records import joined
 from navbake.polymesh.carving.patch import PATCH_CORNER, list_corners
 from navbake.polymesh.carving.subdivision import REMOVED
 from navbake.polymesh.carving.tolerances import CarveConfig
-from navbake.polymesh.data import MeshData
-from navbake.polymesh.erosion.cut_walls import NO_GROUP, cut_walls
+from navbake.polymesh.erosion.cut_walls import NO_GROUP, Walls, cut_walls
 from navbake.polymesh.erosion.detail import BakedPolygons, ErodedPolygons, detail_triangles
 from navbake.polymesh.erosion.remesh import remesh
+from navbake.polymesh.erosion.treads import shallow_treads
 from navbake.polymesh.ground import TiledGround, TileKey, WholeGround, reach_of
-from navbake.polymesh.half_edges import HalfEdges, build_half_edges
 from navbake.polymesh.seams import LOOSE_CORNER, LoosePolygons, SeamLimits, welded
 from navbake.support.arrays import Ints
 
@@ -30,7 +30,7 @@ def eroded(
         assert isinstance(result, TiledGround)
         return result.with_tiles(_eroded_tiles(old, ground, depth, config))
     groups, limits = np.zeros(len(ground.data.corner_start) - 1, np.int32), SeamLimits(0.0, 0.0, config.epsilon)
-    if left := _eroded_groups(ground.data, ground.base.edges, groups, depth, config):
+    if left := _eroded_groups(ground, groups, depth, config):
         return WholeGround(welded(left[0], limits), ground.y_up)
     return TiledGround({}, limits, reach_of(ground.data.vertices), ground.y_up)  # Only tiled ground can be empty.
 
@@ -38,7 +38,7 @@ def eroded(
 def _eroded_tiles(
     old: TiledGround, new: TiledGround, depth: float, config: CarveConfig
 ) -> dict[TileKey, LoosePolygons | None]:
-    changed, reach = old.tiles.items() ^ new.tiles.items(), 2 * ARC_VERTEX_RADIUS * depth + 4 * config.epsilon
+    changed, reach = old.tiles.items() ^ new.tiles.items(), 2 * ARC_VERTEX_RADIUS * (config.radius + depth)
     keys = _tiles_near(new, [tile for _, tile in changed], reach)
     result: dict[TileKey, LoosePolygons | None] = dict.fromkeys([*keys, *(key for key, _ in changed)])
     if keys:
@@ -47,7 +47,7 @@ def _eroded_tiles(
         numbers = {key: number for number, key in enumerate(keys)}
         groups = np.array([numbers.get(key, NO_GROUP) for key in context], np.int32)
         data, groups = new.joined(context), groups.repeat([len(new.tiles[key]) for key in context])
-        left = _eroded_groups(data, build_half_edges(data), groups, depth, config)
+        left = _eroded_groups(WholeGround(data, new.y_up), groups, depth, config)
         result.update({keys[group]: polygons for group, polygons in left.items()})
     return result
 
@@ -60,11 +60,11 @@ def _tiles_near(ground: TiledGround, others: list[LoosePolygons], reach: float) 
     return [keys[index] for index in np.flatnonzero(is_near)]
 
 
-def _eroded_groups(
-    data: MeshData, baked: HalfEdges, groups: Ints, depth: float, config: CarveConfig
-) -> dict[int, LoosePolygons]:
+def _eroded_groups(ground: WholeGround, groups: Ints, depth: float, config: CarveConfig) -> dict[int, LoosePolygons]:
     """What is left of each group of polygons, if anything. Portals to other groups become seams."""
-    cut = cut_walls(baked, groups, depth + 2 * config.epsilon, config.epsilon)
+    data, baked, radius = ground.data, ground.base.edges, config.radius + depth
+    edges = joined(baked, shallow_treads(ground.base, radius, config))
+    cut = cut_walls(Walls(edges, len(baked), depth + 2 * config.epsilon, radius), groups, config.epsilon)
     edges, faces, sources = remesh(data, *cut, config)
     faces = faces.take(np.flatnonzero(faces["zone"] != REMOVED))
     if not len(faces):
