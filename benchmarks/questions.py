@@ -1,6 +1,6 @@
 """Times local questions in a small and a large world, rays and slides beside Detour, and matrices beside paths.
 
-    python -m benchmarks.questions [local | rays | matrix] [--levels FOLDER]
+    python -m benchmarks.questions [local | rays | matrix | shapes] [--levels FOLDER]
 
 Without a folder it generates the levels. All times are CPU time, summed over the threads.
 """
@@ -85,14 +85,25 @@ def matrix(levels: list[Named]) -> None:
         )
 
 
+def shapes(levels: list[Named]) -> None:
+    """A margin of 0.5, and a turn radius of 1."""
+    for name, level, agent in levels:
+        mesh = nb.bake(level, agent)
+        ends = mesh.random_points(100, island=0).reshape(2, -1, 3)
+        paths = mesh.find_paths(*ends)
+        margin = cpu_seconds(lambda mesh=mesh, ends=ends: mesh.find_paths(*ends, margin=0.5), 2) / len(paths)
+        smoothed = cpu_seconds(lambda paths=paths: [path.smoothed() for path in paths], 2) / len(paths)
+        print(f"{name:20} margin {1e3 * margin:.1f} ms, smoothed {1e3 * smoothed:.1f} ms", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("part", nargs="?", choices=["local", "rays", "matrix"])
+    parser.add_argument("part", nargs="?", choices=["local", "rays", "matrix", "shapes"])
     parser.add_argument("--levels", type=Path)
     options = parser.parse_args()
     if options.part in (None, "local"):
         local()
-    for part in (rays, matrix):
+    for part in (rays, matrix, shapes):
         if options.part in (None, part.__name__):
             part(list(in_folder(options.levels) if options.levels else generated()))
 

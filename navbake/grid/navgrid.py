@@ -29,6 +29,7 @@ from navbake.support.threads import in_chunks
 from navbake.surface.feature_rows import feature_rows
 from navbake.surface.flow_field import FlowField
 from navbake.surface.query_filter import Avoid, Costs, QueryFilter, checked_filter
+from navbake.surface.reshape import all_off_walls, off_walls
 from navbake.surface.widest import BodyRange
 
 
@@ -107,6 +108,7 @@ class NavGrid(GridBase):
         avoid: Avoid = None,
         snap: float | None = None,
         radius: float | None = None,
+        margin: float | None = None,
         method: Method = "smooth",
     ) -> Path:
         """A path to the goal, or to the cheapest of several; if there is none, to the nearest point that has one.
@@ -117,7 +119,9 @@ class NavGrid(GridBase):
         points, is_2d = self._start_and_goals(start, goal)
         snap, method = _checked_snap(snap), checked_choice("method", method, METHODS, QueryError)
         with self._lock:
-            return self._router.route(self._filtered(costs, avoid, radius), points, snap, method, is_2d)
+            filtered = self._filtered(costs, avoid, radius)
+            path = self._router.route(filtered, points, snap, method, is_2d)
+            return path if margin is None else off_walls(self._router.walk(filtered), path, margin)
 
     def find_paths(
         self,
@@ -128,6 +132,7 @@ class NavGrid(GridBase):
         avoid: Avoid = None,
         snap: float | None = None,
         radius: float | None = None,
+        margin: float | None = None,
         method: Method = "smooth",
     ) -> Paths:
         """`find_path` for rows of starts and goals, on every core. Either may be one point that all routes share."""
@@ -141,7 +146,8 @@ class NavGrid(GridBase):
                 found[rows.start] = [router.route(filtered, points, snap, method, is_2d) for points in ends[rows]]
 
             in_chunks(len(ends), ROUTES_PER_THREAD, work)
-        return PlainPaths(path for row in sorted(found) for path in found[row])
+            paths = PlainPaths(path for row in sorted(found) for path in found[row])
+            return paths if margin is None else all_off_walls(router.walk(filtered), paths, margin)
 
     def reachable(
         self,
@@ -239,7 +245,7 @@ class NavGrid(GridBase):
 
     @cached_property
     def _router(self) -> GridRouter:
-        return GridRouter(self._backend)
+        return GridRouter(self._backend, GridWalkQueries)
 
     def _witness_path(self, start: ArrayLike, goal: ArrayLike, **options: Any) -> Path:
         """Unsmoothed for a wide body, since its shortcuts may pass slanted gaps that no search would find again."""

@@ -1,6 +1,7 @@
 """Path queries on a grid: snaps the ends, runs the search and the string pulling, and builds the `Path`."""
 
 import math
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from navbake.grid.excluded import first_included_nodes, ways_out
 from navbake.grid.filtered_grid import FilteredGrid, GoalLocations, GridLocations
 from navbake.grid.kernels.arrays import NO_NODE
 from navbake.grid.kernels.jps_theta import SEARCH_NODE, GridHeuristic, GridSearch, find_node_path
-from navbake.grid.kernels.string_pull import shift_bends, string_pull, to_waypoints, trace_path
+from navbake.grid.kernels.string_pull import WAYPOINT, shift_bends, string_pull, to_waypoints, trace_path
 from navbake.grid.path_validity import GridPathValidity
 from navbake.jit.records import Records
 from navbake.queries.flow import NO_LINK
@@ -18,6 +19,7 @@ from navbake.queries.path import Path, PlainPath
 from navbake.queries.way_out import WAY_OUT, best_joined, with_no_way_out
 from navbake.support.arrays import Floats
 from navbake.support.threads import in_chunks
+from navbake.surface.walk_queries import WalkQueries
 
 Method = Literal["smooth", "astar", "theta"]
 METHODS: tuple[Method, ...] = ("smooth", "astar", "theta")
@@ -42,10 +44,25 @@ class _GridNodePool:
 class GridRouter:
     """Safe from any number of threads, while the surface's lock is held."""
 
-    def __init__(self, backend: GridBackend) -> None:
+    def __init__(self, backend: GridBackend, make_walk: Callable[..., WalkQueries]) -> None:
+        """`make_walk` takes the backend, this router, a filtered grid and a snap distance."""
+        self._make_walk = make_walk
         self._backend, self._frame = backend, backend.overlays.frame
         self._idle_pools: dict[int, list[_GridNodePool]] = {}
         """By their number of nodes."""
+
+    def walk(self, grid: FilteredGrid) -> WalkQueries:
+        return self._make_walk(self._backend, self, grid, None)
+
+    def straight(self, grid: FilteredGrid, points: Floats, is_2d: bool) -> Path:
+        """The path along the segment between two points, if that is clear; or else the cheapest."""
+        coords, nodes = located = grid.locate(points, None)
+        cost = math.inf if NO_NODE in nodes else grid.segment_costs(coords[:1], coords[1:])[0]
+        if cost == math.inf:
+            return self.route(grid, points, None, "smooth", is_2d)
+        waypoints = np.array([(*coords[0], 0.0, NO_LINK), (*coords[1], cost, NO_LINK)], WAYPOINT)
+        request = _GridRequest(grid, located, GoalLocations(coords[1:], nodes[1:], np.zeros(1, np.int64)), True)
+        return self._path(request, waypoints, 0, points, is_2d)
 
     def route(self, grid: FilteredGrid, points: Floats, snap: float | None, method: Method, is_2d: bool) -> Path:
         """The path from the first of (n, 3) points to the cheapest of the others."""
@@ -180,7 +197,8 @@ class GridRouter:
         cells, length = trace_path(grid.arrays, waypoints, coords, lengths), float(lengths[-1])
         link_segments = np.flatnonzero(waypoints["link"] != NO_LINK).tolist() if len(grid.links) else []
         links = {segment: grid.links[waypoints["link"][segment]] for segment in link_segments}
-        watcher = GridPathValidity(self._backend, grid, coords, {at: int(link["serial"]) for at, link in links.items()})
+        serials = {segment: int(link["serial"]) for segment, link in links.items()}
+        watcher = GridPathValidity(self._backend, grid, coords, serials, self.walk)
         coords, areas, moved = grid.overlays.zones().along(coords, cells, link_segments)
         cost = float(waypoints["g"][-1])
         xy = frame.to_xy(coords)

@@ -47,6 +47,12 @@ class GridWalkQueries(GridLocalQueries):
     def find_path(self, start: Floats, goal: Floats, in_pairs: bool = False) -> Path:
         return self._router.route(self._grid, np.array([start, goal]), self._snap, "smooth", in_pairs)
 
+    def straight_path(self, start: Floats, end: Floats, in_pairs: bool = False) -> Path:
+        return self._router.straight(self._grid, np.array([start, end]), in_pairs)
+
+    def in_3d(self, points: Floats) -> Floats:
+        return self._frame.to_3d(points) if points.shape[1] == 2 else np.array(points)
+
     def reachable(self, start: Floats, goal: Floats) -> bool:
         return self._router.reachable(self._grid, np.array([start, goal]), self._snap)
 

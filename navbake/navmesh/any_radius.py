@@ -7,9 +7,11 @@ from functools import partial
 from navbake.formats.nav.mesh import MeshContents
 from navbake.navmesh.backend import MeshBackend
 from navbake.navmesh.mixed_motion import MixedMotionQueries
+from navbake.navmesh.walk_queries import MeshWalkQueries
 from navbake.navmesh.wide_backend import WideBackend
 from navbake.settings import CROUCH
 from navbake.surface.motion_queries import MotionQueries
+from navbake.surface.query_filter import QueryFilter
 
 _MOST_RADII = 8
 _SAME_RADIUS = 1 + 1e-6
@@ -44,6 +46,9 @@ class AnyRadiusBackend(MeshBackend):
                 while len(self._recent) > _MOST_RADII:
                     del self._recent[next(iter(self._recent))]
         return wide
+
+    def walk(self, query_filter: QueryFilter, snap: float | None = None) -> MeshWalkQueries:
+        return MeshWalkQueries(self, query_filter, snap)
 
     def terrain_names(self) -> frozenset[str]:
         """A filter may name "crouch" even if the level has no such ground."""

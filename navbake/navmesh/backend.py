@@ -1,5 +1,6 @@
 """The state behind a `NavMesh`: its baked arrays, the carver that changes them, and its snapped links."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
@@ -35,7 +36,9 @@ from navbake.surface.backend import Backend
 from navbake.surface.change_log import Entry
 from navbake.surface.ground_specs import GroundSpec
 from navbake.surface.motion_queries import MotionQueries
+from navbake.surface.query_filter import QueryFilter
 from navbake.surface.specs import AreaSpec, LinkSpec, Spec, checked_3d
+from navbake.surface.walk_queries import WalkQueries
 
 _DRIFT = 8
 """In units of `CarveConfig.epsilon`: how far carving may move ground that it does not take."""
@@ -76,6 +79,10 @@ class MeshBackend(Backend):
     def finder(self) -> Callable[[], "MeshBackend"]:
         """Gives this backend, or one like it, to what must not keep it alive."""
         return lambda: self
+
+    @abstractmethod
+    def walk(self, query_filter: QueryFilter, snap: float | None = None) -> WalkQueries:
+        """The queries of this backend's body."""
 
     def flush(self) -> None:
         """Catches up with the change log."""

@@ -9,10 +9,9 @@ from navbake.navmesh.path_validity import MeshPathValidity
 from navbake.navmesh.state import FilteredContext
 from navbake.queries.path import Path, walked_stretches
 from navbake.support.arrays import Ints
-from navbake.surface.query_filter import QueryFilter
+from navbake.surface.query_filter import DEFAULT_FILTER, QueryFilter
 
 _MOST_CONTEXTS = 256
-_BY_LENGTH = QueryFilter(ignores_costs=True)
 
 
 def filtered_context(backend: MeshBackend, query_filter: QueryFilter) -> FilteredContext:
@@ -35,7 +34,7 @@ def _corridor_on(backend: MeshBackend, path: Path) -> Ints:
     stretches = [each if len(each) > 1 else each[[0, 0]] for each in walked_stretches(path) if len(each)]
     ends = np.concatenate([np.empty((0, 2, 3)), *(np.stack([each[:-1], each[1:]], axis=1) for each in stretches)])
     with backend.lock:
-        context, costs = filtered_context(backend, _BY_LENGTH)
-        parts = backend.router.find_paths(context, ends, backend.extents, costs)
+        context, costs = filtered_context(backend, DEFAULT_FILTER)
+        parts = backend.router.find_paths(context, ends, backend.extents, costs.by_length())
     polygons = np.concatenate([np.empty(0, np.int32), *(part.polygons for part in parts)])
     return np.asarray(polygons[np.diff(polygons, prepend=-1) != 0])

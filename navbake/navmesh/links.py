@@ -50,6 +50,8 @@ class MeshLinks:
         for word in query_filter.names():
             for (name, tags), label in index.labels_by_word.get(word, {}).items():
                 factors[label] = query_filter.cost_for(name, tags)
+        if query_filter.ignores_costs:
+            factors[factors < math.inf] = 1.0
         return LinkCosts(
             factors, self._erosion, float(np.where((factors > 0) & (least < math.inf), factors, least).min())
         )

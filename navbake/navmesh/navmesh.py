@@ -43,6 +43,7 @@ from navbake.support.warn import warn
 from navbake.surface.feature_rows import feature_rows
 from navbake.surface.flow_field import FlowField
 from navbake.surface.query_filter import DEFAULT_FILTER, Avoid, Costs, QueryFilter, checked_filter
+from navbake.surface.reshape import all_off_walls, off_walls
 from navbake.surface.specs import Spec
 from navbake.surface.widest import BodyRange
 
@@ -224,19 +225,22 @@ class NavMesh(ChangingGround):
         avoid: Avoid = None,
         snap: float | None = None,
         radius: float | None = None,
+        margin: float | None = None,
     ) -> Path:
         """The cheapest path in plan. If the goal cannot be reached, the path to the nearest point that can.
 
         Given (n, 3) goals, it leads to the cheapest. `costs` sets the costs of areas and links by name or tag, for this
         query alone, and `avoid` excludes them. `snap` is how far from the ground each end may be: sideways, above and
         below. `radius` is exact up to the bake's `max_radius`; a wider body warns, once, and is routed as the widest.
+        `margin` keeps that much more room from walls and ledges where there is as much, and the middle elsewhere.
         """
         backend = self._backend if radius is None else self._body(radius)
         extents = backend.extents if snap is None else backend.extents_for(snap)
         query_filter = DEFAULT_FILTER if costs is None and avoid is None else checked_filter(costs, avoid)
         with self._lock:
             context, cost_table = filtered_context(backend, query_filter)
-            return backend.router.find_path(context, start, goal, extents, cost_table)
+            path = backend.router.find_path(context, start, goal, extents, cost_table)
+            return path if margin is None else off_walls(backend.walk(query_filter), path, margin)
 
     def find_paths(
         self,
@@ -247,6 +251,7 @@ class NavMesh(ChangingGround):
         avoid: Avoid = None,
         snap: float | None = None,
         radius: float | None = None,
+        margin: float | None = None,
     ) -> Paths:
         """`find_path` for (n, 3) starts and goals, on every core. Either may be one point that all routes share."""
         first, last = checked_points("starts", starts, allow_one=True), checked_points("goals", goals, allow_one=True)
@@ -255,7 +260,8 @@ class NavMesh(ChangingGround):
         extents = backend.extents_for(snap)
         with self._lock:
             context, cost_table = filtered_context(backend, query_filter)
-            return backend.router.find_paths(context, np.ascontiguousarray(ends), extents, cost_table)
+            paths = backend.router.find_paths(context, np.ascontiguousarray(ends), extents, cost_table)
+            return paths if margin is None else all_off_walls(backend.walk(query_filter), paths, margin)
 
     def reachable(
         self,

@@ -10,8 +10,10 @@ from navbake.navmesh.backend import MeshBackend
 from navbake.navmesh.state import MeshState
 from navbake.polymesh.local.raycast import are_walkable
 from navbake.polymesh.nearest import new_stack
+from navbake.queries.path import Path
 from navbake.support.arrays import Floats
 from navbake.surface.query_filter import QueryFilter
+from navbake.surface.reshape import rounded
 from navbake.surface.specs import AreaSpec
 
 
@@ -40,6 +42,11 @@ class MeshPathValidity:
             return bool(
                 are_walkable(state.mesh, new_stack(), np.array(points), walked, rise, self._new_exclusions(state))
             )
+
+    def smoother(self, path: Path, turn_radius: float) -> Path:
+        backend = self._find_backend()
+        with backend.lock:
+            return rounded(backend.walk(backend.narrowest.known_part(self._filter)), path, turn_radius)
 
     def _new_exclusions(self, state: MeshState) -> Floats:
         """A cost factor for each zone: infinite under an avoided area that was not there when the path was found."""

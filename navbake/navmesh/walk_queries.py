@@ -18,6 +18,7 @@ from navbake.polymesh.local.included import closest_included, standing
 from navbake.polymesh.nearest import ANY_ISLAND, find_closest, new_stack
 from navbake.polymesh.query_mesh import DetailMesh, live_triangles
 from navbake.polymesh.sampling import TriangleSampler
+from navbake.polymesh.search.path import MeshPath
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.queries.arguments import no_such_island
 from navbake.queries.flow import FLOW_SAMPLE
@@ -58,6 +59,13 @@ class MeshWalkQueries(MeshLocalQueries):
 
     def find_path(self, start: Floats, goal: Floats, in_pairs: bool = False) -> Path:
         return self._router.find_path(self._context, start, goal, self._extents, self._costs)
+
+    def straight_path(self, start: Floats, end: Floats, in_pairs: bool = False) -> Path:
+        path = self._router.find_path(self._context, start, end, self._extents, self._costs.by_length())
+        return path.with_costs(self._costs.zones) if isinstance(path, MeshPath) else path
+
+    def in_3d(self, points: Floats) -> Floats:
+        return np.array(points)
 
     def reachable(self, start: Floats, goal: Floats) -> bool:
         return self._router.reachable(self._context, start, goal, self._extents, self._costs)

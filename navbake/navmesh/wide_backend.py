@@ -8,6 +8,7 @@ from navbake.formats.nav.mesh import MeshContents
 from navbake.navmesh.backend import MeshBackend
 from navbake.navmesh.carved import CarvedMesh
 from navbake.navmesh.state import MeshState
+from navbake.navmesh.walk_queries import MeshWalkQueries
 from navbake.polymesh.carving.snapshot import Snapshot
 from navbake.polymesh.carving.tolerances import CarveConfig
 from navbake.polymesh.erosion.erode import eroded
@@ -15,6 +16,7 @@ from navbake.polymesh.ground import TiledGround, WholeGround
 from navbake.shapes import CarveShape
 from navbake.surface.change_log import carve_shape
 from navbake.surface.ground_specs import GroundSpec
+from navbake.surface.query_filter import QueryFilter
 from navbake.surface.specs import ObstacleSpec, Spec, is_crouch_area
 
 
@@ -46,6 +48,9 @@ class WideBackend(MeshBackend):
 
     def finder(self) -> Callable[[], MeshBackend]:
         return self._finder
+
+    def walk(self, query_filter: QueryFilter, snap: float | None = None) -> MeshWalkQueries:
+        return MeshWalkQueries(self, query_filter, snap)
 
     def state(self) -> MeshState:
         self.flush()

@@ -210,6 +210,7 @@ def _run_shared_queries(surface: Surface, start: ArrayLike, goal: ArrayLike) -> 
     many = surface.random_points(16, near=start, within=3)
     surface.distances(many, many)
     surface.flee(start, goal, 1)
+    surface.find_path(start, goal, margin=0.5).smoothed()
     surface.raycasts(start, goal)
     surface.wall_distances(many)
     surface.boundary_edges(start, 1)

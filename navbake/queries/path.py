@@ -3,25 +3,19 @@
 import functools
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Protocol, Self, SupportsIndex, TypeVar
 
 import numpy as np
 
+from navbake.errors import QueryError
+from navbake.queries.arguments import checked_length
 from navbake.support.arrays import Flags, Floats, Ints
 
 Status = Literal["complete", "partial", "off_surface"]
 Array = TypeVar("Array", Floats, Ints)
-_KEYWORDS: tuple[str, ...] = (
-    "ground_points",
-    "links",
-    "plan_length",
-    "cost",
-    "goal_index",
-    "goal_distance",
-    "max_radius",
-)
-_KEYWORDS += "trajectories", "areas"
+_KEYWORDS = ["ground_points", "links", "trajectories", "areas", "plan_length", "cost", "goal_index", "goal_distance"]
+_KEYWORDS += ["max_radius"]
 """Those of `PlainPath` that every path has as attributes."""
 
 
@@ -114,6 +108,21 @@ class Path(_Immutable, ABC):
         """From `widest_path`: the radius of the widest body that gets through, or 0 if none does. Otherwise None."""
         return None
 
+    def smoothed(self, turn_radius: float = 1.0) -> "Path":
+        """A path between the same ends with round corners, which stays on the ground that this one may walk.
+
+        Each corner gets as much of the radius as there is room for. A path that is no longer `valid` is given as it is.
+        """
+        turn_radius, smoother = checked_length("turn_radius", turn_radius), self._smoother()
+        if len(self.points) < 3 or not turn_radius:
+            return self
+        if smoother is None:
+            raise QueryError("This path has no surface to stay on: it is from a waypoint graph, or was pickled.")
+        return smoother(self, turn_radius)
+
+    def _smoother(self) -> "Smoother | None":
+        return None
+
     def __repr__(self) -> str:
         return f"<Path {self.status}: {len(self.points)} points, plan_length {self.plan_length:.6g}>"
 
@@ -123,8 +132,12 @@ class Path(_Immutable, ABC):
         return make, (self.status, self.points, self.polygons)
 
 
+Smoother = Callable[[Path, float], Path]
+"""Rounds the corners of any path on the ground of one body."""
+
+
 class PathValidity(Protocol):
-    """Answers `path.valid` for the surface that a path was found on."""
+    """Answers `path.valid` for the surface that a path was found on. That of a mesh or a grid has a `smoother` too."""
 
     def is_valid(self, path: Any) -> bool: ...
 
@@ -224,11 +237,18 @@ class PlainPath(Path):
     def max_radius(self) -> float | None:
         return getattr(self, "_widest", None)
 
+    def _smoother(self) -> Smoother | None:
+        return getattr(self._watcher, "smoother", None)
+
 
 class AllValid(NamedTuple):
     """The `PathValidity` of a path that was made of others."""
 
     parts: tuple[Path, ...]
+
+    @property
+    def smoother(self) -> Smoother | None:
+        return self.parts[-1]._smoother()  # noqa: SLF001
 
     def is_valid(self, path: object) -> bool:
         return all(part.valid for part in self.parts)
@@ -238,6 +258,28 @@ def as_plain(path: Path, **changes: Any) -> Path:
     """A copy with other keywords of `PlainPath`. It is valid for as long as the path is."""
     keywords = {name: getattr(path, name) for name in _KEYWORDS} | changes
     return PlainPath(path.status, path.points, path.polygons, watcher=AllValid((path,)), **keywords)
+
+
+def joined_path(parts: Sequence[Path], ending: Path) -> Path:
+    """Paths that each start where the last one ends, as one. It takes its status and its goal from `ending`."""
+    walked = [part for part in parts if part.plan_length] or parts[:1]
+    joints = np.cumsum([0, *(len(part.points) - 1 for part in walked[:-1])]).tolist()
+    placed, polygons = list(zip(joints, walked, strict=True)), np.concatenate([part.polygons for part in parts])
+    return PlainPath(
+        ending.status,
+        np.concatenate([*(part.points[:-1] for part in walked), walked[-1].points[-1:]]),
+        polygons[np.diff(polygons, prepend=-1) != 0],
+        plan_length=sum(part.plan_length for part in parts),
+        cost=sum(part.cost for part in parts),
+        goal_distance=ending.goal_distance,
+        goal_index=ending.goal_index,
+        ground_points=np.concatenate([*(part.ground_points[:-1] for part in walked), walked[-1].ground_points[-1:]]),
+        links={joint + at: link for joint, part in placed for at, link in part.links.items()},
+        trajectories={joint + at: feet for joint, part in placed for at, feet in part.trajectories.items()},
+        areas=tuple(each for part in walked for each in part.areas),
+        watcher=AllValid(tuple(parts)),
+        max_radius=ending.max_radius,
+    )
 
 
 class Paths(_Immutable, ABC):

@@ -10,7 +10,7 @@ import numpy as np
 
 from navbake.jit.records import Record, Records, layout
 from navbake.queries.flow import NO_LINK, UNREACHABLE
-from navbake.queries.path import AllValid, Path, PlainPath
+from navbake.queries.path import Path, PlainPath, joined_path
 from navbake.support.arrays import Floats
 
 WAY_OUT = layout(start="3f8", end="3f8", index="i4", location="i4", is_straight="?")
@@ -24,22 +24,7 @@ Each such point has at least one. Unless it `is_straight`, a wall is in the way 
 def best_joined(parts: Iterable[tuple[Path, Path]]) -> Path:
     """Of pairs of a way out and the path from its end, the one that gets nearest to the goal most cheaply, as one."""
     out, on = min(parts, key=lambda pair: (0.0 if pair[1].complete else pair[1].goal_distance, pair[1].cost))
-    joint, kept = len(out.points) - 1, None if on.plan_length else 1
-    polygons = np.concatenate([out.polygons, on.polygons])
-    return PlainPath(
-        on.status,
-        np.concatenate([out.points[:-1], on.points[:kept]]),
-        polygons[np.diff(polygons, prepend=-1) != 0],
-        plan_length=out.plan_length + on.plan_length,
-        cost=out.cost + on.cost,
-        goal_distance=on.goal_distance,
-        goal_index=on.goal_index,
-        ground_points=np.concatenate([out.ground_points[:-1], on.ground_points[:kept]]),
-        links={**out.links, **{joint + segment: link for segment, link in on.links.items()}},
-        trajectories={**out.trajectories, **{joint + segment: feet for segment, feet in on.trajectories.items()}},
-        areas=out.areas + (() if kept else on.areas),
-        watcher=AllValid((out, on)),
-    )
+    return joined_path([out, on], on)
 
 
 def with_no_way_out(stay: Path, distances: Floats) -> Path:

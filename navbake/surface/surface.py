@@ -71,6 +71,7 @@ class Surface(SharedQueries):
         avoid: Avoid = None,
         snap: float | None = None,
         radius: float | None = None,
+        margin: float | None = None,
     ) -> Path: ...
 
     @abstractmethod
@@ -83,6 +84,7 @@ class Surface(SharedQueries):
         avoid: Avoid = None,
         snap: float | None = None,
         radius: float | None = None,
+        margin: float | None = None,
     ) -> Paths: ...
 
     @abstractmethod

@@ -70,6 +70,12 @@ class WalkQueries(LocalQueries, Protocol):
 
     def find_path(self, start: Floats, goal: Floats, in_pairs: bool = False) -> Path: ...
 
+    def straight_path(self, start: Floats, end: Floats, in_pairs: bool = False) -> Path:
+        """The path along a segment that is clear, whatever it costs."""
+
+    def in_3d(self, points: Floats) -> Floats:
+        """A new array of a path's points, which may be plan pairs."""
+
     def reachable(self, start: Floats, goal: Floats) -> bool: ...
 
     def distances(self, starts: Floats, goals: Floats) -> Floats:

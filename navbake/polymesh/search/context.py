@@ -48,3 +48,7 @@ class CostTable:
         self.is_plain = len(distinct) == 1 and not self.has_excluded and not self.has_links
         self.landmarks = LazyLandmarks(None)
         """Those of the weighted search."""
+
+    def by_length(self) -> "CostTable":
+        """The same ground at a cost of 1, with no links."""
+        return CostTable(np.where(self.zones < math.inf, 1.0, math.inf))

@@ -12,7 +12,7 @@ from navbake.jit.records import Records
 from navbake.polymesh.search.context import SearchContext
 from navbake.polymesh.search.path_buffers import BASE, COMPLETE, NO_LINK, ORDINAL, WAYPOINT, PathSummary, as_summary
 from navbake.polymesh.search.path_heights import ground_points
-from navbake.queries.path import Path, Paths, Status, read_only
+from navbake.queries.path import Path, Paths, Smoother, Status, read_only
 from navbake.support.arrays import Flags, Floats, Ints
 
 _STATUSES: tuple[Status, ...] = ("complete", "partial", "off_surface")
@@ -97,6 +97,16 @@ class MeshPath(Path):
     @property
     def cost(self) -> float:
         return self._summary.cost
+
+    def with_costs(self, zones: Floats) -> "MeshPath":
+        """The same walk, priced by the cost factors of other zones. It must take no link."""
+        steps = np.diff(np.delete(self.points, 1 if self._context.base.detail.y_up else 2, axis=1), axis=0)
+        lengths, factors = np.hypot(*steps.T), zones[np.frombuffer(self._waypoints, WAYPOINT)["zone"][:-1]]
+        summary = self._summary._replace(cost=float(lengths[lengths > 0] @ factors[lengths > 0]))
+        return MeshPath(self._context, summary, self._waypoints, self._corridor)
+
+    def _smoother(self) -> Smoother | None:
+        return getattr(self._context.validity, "smoother", None)
 
     def _corridor_rows(self) -> Ints:
         return np.frombuffer(self._corridor, np.int32).reshape(-1, 2)
