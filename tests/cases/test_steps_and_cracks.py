@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import shapely
 
 import navbake as nb
 from fixtures import real_ground
@@ -50,6 +51,14 @@ def test_a_bank_is_a_step_only_where_it_is_low(placement):
     walk = bake({"Bank": bank}, placement).walk((2, 0, 10), (5, 0.58, 10))
     assert walk.status == "complete"
     assert 3.8 < walk.points[:, 2].min() < 4.5  # The bank is 0.4 high at z = 4.5.
+
+
+def test_the_tips_of_a_cliff_are_no_steps(placement):
+    """A peak with three sides of 60 degrees. Only the very points of its foot are bridged, as cracks."""
+    ring = np.array([(np.cos(turn), 0, np.sin(turn)) for turn in np.radians([0, 120, 240, 360])])
+    scene = {"Floor": plane((-5, 5), 0, (-5, 5)), "Peak": strip(3 * ring, 0.113 * ring + (0, 2.5, 0))}
+    clear = 81 - shapely.Polygon(3 * ring[:, ::2]).buffer(0.5).area
+    assert bake(scene, placement, nb.Agent(0.5, 2, 0.35)).plan_at(0).area == pytest.approx(clear, abs=0.15)
 
 
 def test_a_chamfer_over_a_drop_is_no_ground(placement):

@@ -35,6 +35,8 @@ _MAX_PROBES = 512
 """Fall lines are a cell apart, and further only on a face that is wider than this."""
 _PROBES = 8
 """Points at which the surface is looked for across a crack."""
+_STEP, _CLIFF, _NEITHER = range(3)
+"""What a fall line crosses. A cliff is too high or too long for a step."""
 
 
 class _Surfaces(NamedTuple):
@@ -129,12 +131,15 @@ def _find_steps(
         a, b = -uphill[1], uphill[0]
         first, last = _across(face, (a, b))
         strips = min(math.ceil(last - first), _MAX_PROBES)
-        width, run_start = (last - first) / strips, 0
+        width, run_start, before = (last - first) / strips, 0, _NEITHER
         for strip in range(strips + 1):
             at = first + (strip + 0.5) * width
-            if strip < strips and _is_step(surfaces, face, (a * at, b * at), uphill, config):
+            crossed = _crossed(surfaces, face, (a * at, b * at), uphill, config) if strip < strips else _NEITHER
+            if crossed == _STEP:
                 continue
-            if run_start < strip:
+            # Where a cliff tapers to a point, its tip is low, but it is no step.
+            is_tip = (strip - run_start) * width < config.radius < last - first and _CLIFF in (before, crossed)
+            if run_start < strip and not is_tip:
                 load_face(face, polygon)
                 low = first + run_start * width if run_start > 0 else -np.inf
                 high = first + strip * width if strip < strips else np.inf
@@ -143,7 +148,7 @@ def _find_steps(
                 for corner in range(2, corners):
                     fan = position3(polygon[0]), position3(polygon[corner - 1]), position3(polygon[corner])
                     count = add_triangle(fan[0], fan[1], fan[2], out, count)
-            run_start = strip + 1
+            run_start, before = strip + 1, crossed
     return count
 
 
@@ -160,18 +165,20 @@ def _chord(face: Record, point: Pair, direction: Pair) -> Pair:
 
 
 @helper
-def _is_step(surfaces: _Surfaces, face: Record, point: Pair, uphill: Pair, config: BakeConfig) -> bool:
-    """Whether the fall line through a point, which crosses the face, is that of a step too long to be a crack."""
+def _crossed(surfaces: _Surfaces, face: Record, point: Pair, uphill: Pair, config: BakeConfig) -> int:
+    """What the fall line through a point of the face crosses. A step that is as short as a crack is _NEITHER."""
     entering, leaving = _chord(face, point, uphill)
     middle = _along(point, uphill, (entering + leaving) / 2)
     down, foot, low, high = _follow(surfaces, face, middle, (-uphill[0], -uphill[1]), config)
     if down == np.inf:
-        return False
+        return _CLIFF if high - low > config.climb else _NEITHER
     up, top, other_low, other_high = _follow(surfaces, face, middle, uphill, config)
     rise = max(high, other_high) - min(low, other_low)
     # A ridge, such as a sill with no flat top, has two sides.
     sides = 2 - abs(top - foot) / max(rise, TOUCH)
-    return bool(rise <= config.climb and config.max_gap / 2 < up + down <= sides * config.max_step_run)
+    if rise > config.climb or sides * config.max_step_run < up + down < np.inf:
+        return _CLIFF
+    return _STEP if config.max_gap / 2 < up + down < np.inf else _NEITHER
 
 
 @helper
