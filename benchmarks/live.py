@@ -1,4 +1,4 @@
-"""What a change costs: a platform on a live mesh, and obstacles on one huge polygon and on dense ground.
+"""What a change costs: a platform on a live mesh, obstacles on huge or dense polygons, and overlapping areas.
 
     python -m benchmarks.live [LEVEL] [--radius R --height H --climb C]
 
@@ -43,6 +43,14 @@ def obstacles(mesh: nb.NavMesh, count: int) -> float:
     return milliseconds(lambda: list(map(mesh.add_obstacle, crates)))
 
 
+def overlapping_areas(count: int) -> float:
+    """Milliseconds to add cylinders of radius 5 within a square of 16, one by one, and to ask once."""
+    mesh, centres = huge_polygon(), np.random.default_rng(0).uniform((12, -1, 12), (28, -1, 28), (count, 3))
+    shapes = [nb.Cylinder(centre, 5, 2) for centre in centres]
+    mesh.closest_point(centres[0])
+    return milliseconds(lambda: ([mesh.add_area(shape, 2) for shape in shapes], mesh.closest_point(centres[0])))
+
+
 def huge_polygon() -> nb.NavMesh:
     return nb.NavMesh.from_polygons([(0, 0, 0), (0, 0, 500), (500, 0, 500), (500, 0, 0)], [range(4)], nb.Agent())
 
@@ -63,6 +71,8 @@ def main() -> None:
     obstacles(huge_polygon(), 50)
     few, many = obstacles(huge_polygon(), 50), obstacles(huge_polygon(), 500)
     print(f"On one huge polygon: 50 obstacles {few:.0f} ms, 500 {many:.0f} ms, {many / few:.1f} times as long")
+    few, many = (min(overlapping_areas(count) for _ in range(3)) for count in (10, 100))
+    print(f"Overlapping areas: 10 take {few:.0f} ms, 100 take {many:.0f} ms, {many / few:.0f} times as long")
     dense = nb.bake(hills(40, 400), cell_height=1e-4)
     first, later = obstacles(dense, 1), obstacles(dense, 100) / 100
     print(

@@ -85,6 +85,8 @@ class ChangeLog:
         self._ground_serials: set[int] = set()
         self._backend, self._cell_journal = backend, cell_journal
         self._built: dict[int, Spec] = {}
+        self._can_wait = True
+        """Only areas are dirty. They wait for the next query, since each that is added over others carves those too."""
         self._interrupted = False
         """A rebuild did not end, so any part of it may have been done."""
         self.edits: list[tuple[Entry, Spec | None]] = []
@@ -203,6 +205,7 @@ class ChangeLog:
                     self._built.pop(serial, None)
             self._interrupted = False
             self.dirty.clear()
+            self._can_wait = True
 
     def weighted(self) -> tuple[Entry, ...]:
         """Every area and link, in the order they were added."""
@@ -217,6 +220,7 @@ class ChangeLog:
 
     def _put(self, entry: Entry, spec: Spec | None) -> None:
         serial, name = entry.serial, entry.spec.name
+        self._can_wait &= isinstance(entry.spec, AreaSpec)
         self.dirty.add(serial)
         if spec is None:
             self.entries.pop(serial, None)
@@ -240,7 +244,8 @@ class ChangeLog:
         """Whether the block leaves anything different. It warns now, because a filter may turn warnings into errors."""
         before = dict(reversed(self.edits))
         self._prepare_ground(block, before)
-        self.flush()
+        if not self._can_wait:
+            self.flush()
         changed = {entry: old for entry, old in before.items() if old != self._spec_of(entry.serial)}
         for entry, old in changed.items():
             new = self._spec_of(entry.serial)

@@ -219,3 +219,14 @@ def test_a_solid_may_be_split_among_files(tmp_path):
     sources = files_of({"floor": plane((0, 40), 0.1, (0, 10)), "block": block[~is_end], "end": block[is_end]}, tmp_path)
     nb.bake_chunks(sources, None, tmp_path / "world", chunk_size=16)
     assert nb.load(tmp_path / "world").islands_at([(10, 0.1, 5)]) == -1
+
+
+def test_an_agent_waits_where_its_chunk_was(road):
+    world = nb.load(road[0].parent)
+    crowd = nb.Crowd(world)
+    crowd.set_targets(crowd.add([WEST, EAST]), [(12, 0, 5), (114, 0, 5)])
+    for loaded in ([WEST], [], [WEST, EAST]):
+        world.keep_loaded(loaded, 5)
+        for _ in range(60):
+            crowd.step(0.1)
+    assert crowd.positions == pytest.approx(np.array([(12, 0, 5), (114, 0, 5)]), abs=0.5)

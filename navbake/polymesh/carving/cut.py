@@ -35,7 +35,7 @@ def _cut_all(
     """Splits each face by each region that overlaps it, and removes or rezones the inside. False if out of capacity."""
     edges, faces, zones, counts, start = result.edges, result.faces, result.zones, result.counts[0], 0
     init_subdivision(outline, edges, faces, counts)
-    zones[0].area, zones[0].parent = OBSTACLE, -1  # No area has this key.
+    zones[0].area, zones[0].parent, zones[0].child = OBSTACLE, -1, 0  # No area has this key.
     while start < len(lines):
         region = lines[start]
         for index in range(counts.faces):
@@ -44,7 +44,7 @@ def _cut_all(
                 continue
             if counts.edges + EDGES_PER_CUT * region.size >= len(edges):
                 return False
-            inside = find_bounding(edges, face.edge, lines, start, epsilon / 2, polygons, bounding)
+            inside = find_bounding(edges, face, lines, start, epsilon / 2, polygons, bounding)
             for line in range(start, start + region.size):
                 if inside and bounding[line]:
                     inside = split_face(outline, edges, faces, counts, index, lines[line], epsilon)
@@ -66,16 +66,20 @@ def _may_change(face: Record, zones: Records, region: Record) -> bool:
 
 @helper
 def find_bounding(
-    edges: Records, first: int, lines: Records, start: int, inset: float, polygons: Records, bounding: Flags
+    edges: Records, face: Record, lines: Records, start: int, inset: float, polygons: Records, bounding: Flags
 ) -> bool:
     """Whether a region, shrunk by `inset`, overlaps a face. Marks the region's lines that bound the overlap."""
-    polygon, spare, count, edge = polygons[0], polygons[1], 0, first
-    while count == 0 or edge != first:
+    polygon, spare, count, edge = polygons[0], polygons[1], 0, face.edge
+    west, south, east, north = face.box[0], face.box[1], face.box[2], face.box[3]
+    while count == 0 or edge != face.edge:
         set_vertex(polygon[count], edges[edge].x, edges[edge].y, 0.0, NO_TAG)
         count, edge = count + 1, edges[edge].next
     for index in range(start, start + lines[start].size):
         line, bounding[index] = lines[index], False
-        count = clip_in_place(polygon, count, line.a, line.b, 0.0, line.c + inset, index, spare)
+        if min(line.a * west, line.a * east) + min(line.b * south, line.b * north) <= line.c + 2 * inset:
+            count = clip_in_place(polygon, count, line.a, line.b, 0.0, line.c + inset, index, spare)
+            if count == 0:
+                return False
     for index in range(count):
         if polygon[index].tag != NO_TAG:
             bounding[polygon[index].tag] = True
@@ -84,13 +88,13 @@ def find_bounding(
 
 @helper
 def _child_zone(zones: Records, counts: Record, parent: int, area: int) -> int:
-    """The zone that is `parent` plus one area. It is added if it is new."""
-    for index in range(counts.zones - 1, 0, -1):
-        if zones[index].area == area and zones[index].parent == parent:
-            return index
-    zones[counts.zones].area, zones[counts.zones].parent = area, parent
-    counts.zones += 1
-    return int(counts.zones - 1)
+    """The zone that is `parent` plus one area. It is added if it is new. An area's regions come in a row."""
+    child = zones[parent].child
+    if zones[child].area != area:
+        child = zones[parent].child = counts.zones
+        zones[child].area, zones[child].parent, zones[child].child = area, parent, 0
+        counts.zones += 1
+    return int(child)
 
 
 @kernel

@@ -52,7 +52,7 @@ def carve(
     triangles = collect(clip_detail, PATCH_TRIANGLE, guess, detail, faces, start, corners, *scratch)
     triangles = triangles.take(np.argsort(triangles["source"], kind="stable"))
     areas: list[tuple[int, ...]] = [()]
-    for area, parent in zones[1:].tolist():
+    for area, parent, _ in zones[1:].tolist():
         areas.append((*areas[parent], area))
     return PolygonPatch(start, corners, triangles, [areas[zone] for zone in faces["zone"].tolist()])
 

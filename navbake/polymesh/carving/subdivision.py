@@ -40,8 +40,8 @@ FACE = layout(
     edge="i4",
     zone="i4",  # REMOVED where an obstacle is, and once it has been merged into another.
 )
-ZONE = layout(area="i8", parent="i8")
-"""A set of overlapping areas: those of the zone `parent`, and one more. Zone 0 has none."""
+ZONE = layout(area="i8", parent="i8", child="i8")
+"""A set of overlapping areas: those of the zone `parent`, and one more. Zone 0 has none. `child` is its latest."""
 COUNTS = layout(edges="i8", faces="i8", zones="i8")
 
 

@@ -147,7 +147,7 @@ def _cut_faces(polygon: int, epsilon: float, result: Subdivision, scratch: _CutS
             if counts.edges + EDGES_PER_CUT * MOST_LINES >= len(edges):
                 return False
             first_new = counts.faces
-            inside = find_bounding(edges, face.edge, lines, 0, epsilon / 2, scratch.polygons, scratch.bounding)
+            inside = find_bounding(edges, face, lines, 0, epsilon / 2, scratch.polygons, scratch.bounding)
             for line in range(lines[0].size):
                 if inside and scratch.bounding[line]:
                     inside = split_face(scratch.outline, edges, faces, counts, index, lines[line], epsilon)
