@@ -45,7 +45,7 @@ if typing.TYPE_CHECKING:
     from navbake.queries.flow import Flow as Flow
     from navbake.queries.hit import Hit as Hit, Ray as Ray
     from navbake.queries.path import Path as Path, Paths as Paths
-    from navbake.settings import Agent as Agent, BakeSettings as BakeSettings
+    from navbake.settings import Agent as Agent, BakeSettings as BakeSettings, Jumps as Jumps
     from navbake.shapes import Box as Box, Cylinder as Cylinder, Faces as Faces, Prism as Prism, Shape as Shape
     from navbake.surface.flow_field import FlowField as FlowField
     from navbake.surface.handles import Area as Area, Geometry as Geometry, Link as Link, Obstacle as Obstacle
@@ -99,7 +99,7 @@ _EXPORTS = {
     "navmesh.navmesh": ["NavMesh"],
     "queries.path": ["Path", "Paths"],
     "polymesh.stats": ["Stats"],
-    "settings": ["Agent", "BakeSettings"],
+    "settings": ["Agent", "BakeSettings", "Jumps"],
     "shapes": ["Box", "Cylinder", "Faces", "Prism", "Shape"],
     "surface.flow_field": ["FlowField"],
     "surface.handles": ["Area", "Geometry", "Link", "Obstacle"],

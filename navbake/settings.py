@@ -85,6 +85,22 @@ class Agent:
 
 
 @dataclass(frozen=True)
+class Jumps:
+    """The moves that the agent can make off the ground. `bake` finds a link for each. Any of them may be 0."""
+
+    drop: float = 0.0
+    """The farthest fall."""
+    gap: float = 0.0
+    """The widest void, from ledge to ledge in plan."""
+    rise: float = 0.0
+    """The most that the feet go up."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            object.__setattr__(self, field.name, checked_number(field.name, getattr(self, field.name), allow_zero=True))
+
+
+@dataclass(frozen=True)
 class BakeSettings:
     """What shaped a baked mesh, with defaults filled in. Points are in the level's own frame."""
 
@@ -112,6 +128,8 @@ class BakeSettings:
     """Queries take any radius from the agent's up to this."""
     crouch_height: float | None = None
     """Ground with this much headroom is kept. Where the agent cannot stand upright, it is the area "crouch"."""
+    jumps: Jumps | None = None
+    """The limits of generated links."""
 
 
 CROUCH = "crouch"

@@ -8,13 +8,15 @@ import numpy as np
 
 from navbake.errors import BakeError
 from navbake.formats.nav.mesh import MeshContents
+from navbake.jit.records import Records
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
+from navbake.polymesh.outline import Outlines, keeping_jumps, whole_outline
 from navbake.polymesh.select import keep_polygons, xy_areas
 from navbake.polymesh.stats import DroppedGround
 from navbake.settings import Point
-from navbake.support.arrays import Flags, Floats, Longs
+from navbake.support.arrays import Flags, Floats, Ints, Longs
 from navbake.support.formatting import point_text
 from navbake.support.warn import warn
 from navbake.surface.backend import backend_of
@@ -80,4 +82,22 @@ def report_lost(lost: list[str], seeds: int) -> None:
 def _keeping(contents: MeshContents, keep: Flags, cause: str) -> MeshContents:
     lost, kept = np.bincount(keep, xy_areas(contents.data), minlength=2).tolist()
     dropped = (DroppedGround(cause, lost, lost > kept),) if lost else ()
-    return contents._replace(data=keep_polygons(contents.data, keep), dropped=contents.dropped + dropped)
+    outlines = _kept_outlines(contents, keep) if lost else contents.outlines
+    return contents._replace(
+        data=keep_polygons(contents.data, keep), dropped=contents.dropped + dropped, outlines=outlines
+    )
+
+
+def _kept_outlines(contents: MeshContents, keep: Flags) -> Outlines:
+    """Without the links that start or end on dropped ground."""
+    polygons = polygons_under(whole_outline(contents.outlines).jumps, contents)
+    return keeping_jumps(contents.outlines, np.asarray(np.append(keep, False)[polygons].all(axis=1)))
+
+
+def polygons_under(jumps: Records, contents: MeshContents) -> Ints:
+    """(n, 2): the polygon at the middle of the upper and the lower side of each JUMP_LINK, or -1."""
+    if not len(jumps):
+        return np.empty((0, 2), np.int32)
+    backend = backend_of(NavMesh(contents.data, up="z", agent=contents.agent, settings=contents.settings))
+    extents = backend.extents.resized(jumps["bend"].max() + backend.extents.radius / 1000)
+    return backend.snapped(jumps["corners"].reshape(-1, 2, 3).mean(axis=1), extents)[1].reshape(-1, 2)

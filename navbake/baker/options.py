@@ -13,6 +13,7 @@ from navbake.level.level import Level
 from navbake.settings import (
     Agent,
     BakeSettings,
+    Jumps,
     Point,
     as_point,
     checked_count,
@@ -64,6 +65,7 @@ def checked_settings(agent: Agent, keywords: Mapping[str, Any]) -> BakeSettings:
         max_gap=_max_gap(agent, cell_size, keywords.get("max_gap")),
         roughness=roughness,
         solids=checked_flag("solids", keywords.get("solids", True)),
+        jumps=_jumps(keywords.get("jumps")),
         live=checked_flag("live", keywords.get("live", False)),
         max_radius=checked_max_radius(agent, keywords.get("max_radius")),
         crouch_height=checked_crouch_height(agent, keywords.get("crouch_height")),
@@ -134,6 +136,12 @@ def _roughness(agent: Agent, given: object) -> float:
             "It is a length, in the level's units."
         )
     return roughness
+
+
+def _jumps(given: object) -> Jumps | None:
+    if not isinstance(given, Jumps | None):
+        raise SettingsError(f"jumps is {reprlib.repr(given)}; it must be such as Jumps(drop=4, gap=2.5, rise=1.2).")
+    return None if given == Jumps() else given
 
 
 def _bounds(given: object) -> tuple[Point, Point]:

@@ -12,10 +12,11 @@ from navbake.baker.crouch import crouch_areas
 from navbake.baker.dropped import dropped_in_solids, in_solids_text
 from navbake.baker.filter_islands import filter_islands
 from navbake.baker.input.prepare import prepare_faces
+from navbake.baker.jumps import JumpBaker
 from navbake.baker.live.live_level import LiveLevel
 from navbake.baker.no_ground import no_ground_error
 from navbake.baker.options import checked_agent, checked_areas, checked_execution, checked_settings
-from navbake.baker.stitch import tiles_by_key
+from navbake.baker.stitch import outlines_by_key, tiles_by_key
 from navbake.baker.stopwatch import Stopwatch
 from navbake.baker.tile import BakedTile, keep_freed_memory
 from navbake.baker.tiling.cache import TileCache
@@ -28,8 +29,10 @@ from navbake.level.level import Level
 from navbake.level.load_level import LevelSource, as_level
 from navbake.level.scan_hint import scan_hint
 from navbake.navmesh.navmesh import NavMesh
+from navbake.polymesh.ground import tiled_ground
+from navbake.polymesh.seams import seam_limits
 from navbake.polymesh.select import xy_areas
-from navbake.settings import Agent, BakeSettings
+from navbake.settings import Agent, BakeSettings, Jumps
 from navbake.support.atomic_write import FilePath
 from navbake.support.warn import warn
 
@@ -47,6 +50,7 @@ def bake(
     max_gap: float | None = None,
     roughness: float = 0.0,
     solids: bool = True,
+    jumps: Jumps | None = None,
     live: bool = False,
     max_radius: float | None = None,
     crouch_height: float | None = None,
@@ -72,6 +76,7 @@ def bake(
         max_gap: Cracks and holes up to this wide are ground. By default half the radius; at most twice the radius.
         roughness: For scans: how far the ground may lie above or below the smooth ground that it stands for.
         solids: Drop the ground inside closed solids.
+        jumps: Adds a link for every drop, jump and climb within these limits that the body can make.
         live: Keep the level's triangles, also in the .nav file, for `add_geometry` and `select_geometry`.
         max_radius: Queries and crowds then take any radius from the agent's up to this, and keep it exactly.
         crouch_height: Keep ground with this much headroom. Where the agent cannot stand, it is the area "crouch".
@@ -92,7 +97,7 @@ def bake(
     kept = {"bounds": bounds, "seeds": seeds, "min_island_area": min_island_area}
     bodies = {"max_radius": max_radius, "crouch_height": crouch_height}
     agent = checked_agent(agent)
-    settings = checked_settings(agent, cells | ground | kept | bodies | {"live": live})
+    settings = checked_settings(agent, cells | ground | kept | bodies | {"jumps": jumps, "live": live})
     execution = checked_execution(workers, executor, tile_cache, progress)
     level = as_level(level, up, scale)
     named_areas = checked_areas(level, areas)
@@ -127,8 +132,19 @@ def bake_level(
     if in_solids and in_solids.is_most:
         warn(f"Most of the level's ground is missing. {in_solids_text(in_solids)}")
     contents = MeshContents(data, level.up, agent, settings, level.source_hash(), (), (in_solids,) if in_solids else ())
+    outlines = outlines_by_key(tiles, baked, settings)
+    polygons = tiles_by_key(tiles, baked, settings, level.up) if settings.live or settings.jumps else {}
+    if settings.jumps:
+        watch.lap("stitch")
+        ground = tiled_ground(polygons, seam_limits(agent, settings), level.up == "y")
+        baker = JumpBaker(agent, settings, tiles.config)
+        outlines = baker.with_jumps(outlines, ground, polygons, prepared.faces, execution)
+        if settings.bounds and not settings.live:
+            outlines = baker.with_links_beyond(outlines, prepared.faces, level.up, execution)
+        watch.lap("jumps")
+    contents = contents._replace(outlines=outlines)
     if settings.live:
-        saved = LiveContents(tiles_by_key(tiles, baked, settings, level.up), config.tile_size, level, tuple(links))
+        saved = LiveContents(polygons, config.tile_size, level, tuple(links), outlines=outlines)
         contents = contents._replace(source=LiveLevel(contents._replace(source=saved), prepared))
     else:
         contents = filter_islands(contents, links)[0]

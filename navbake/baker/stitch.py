@@ -9,6 +9,7 @@ from navbake.baker.tile import BakedTile
 from navbake.baker.tiling.split import LevelTiles
 from navbake.geometry.up_axis import to_z_up
 from navbake.polymesh.ground import TileKey
+from navbake.polymesh.outline import NO_OUTLINE, TileOutline
 from navbake.polymesh.seams import LOOSE_CORNER, LoosePolygons, gathered
 from navbake.settings import BakeSettings, Up
 from navbake.support.arrays import Floats, starts
@@ -35,6 +36,19 @@ def tiles_by_key(
         return {}
     whole, start = loose_polygons(baked, settings, up), starts(np.array(counts)).tolist()
     return {tiles.key(index): whole.part(*start[index : index + 2]) for index, count in enumerate(counts) if count}
+
+
+def outlines_by_key(
+    tiles: LevelTiles, baked: Sequence[BakedTile], settings: BakeSettings
+) -> dict[TileKey, TileOutline]:
+    """Of the tiles that have polygons. They have no links yet."""
+    outlines = {}
+    for index, tile in enumerate(baked):
+        if len(tile.corners):
+            parts = tile.outline.copy()
+            parts["ends"] = from_cells(parts["ends"], settings.cell_size)
+            outlines[tiles.key(index)] = NO_OUTLINE._replace(parts=parts)
+    return outlines
 
 
 def _in_level_units(cells: Floats, settings: BakeSettings, up: Up) -> Floats:

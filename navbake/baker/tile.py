@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navbake.polymesh.outline import NO_OUTLINE
 from navbake.baker.boundaries.bridges import bridges_over_cells
 from navbake.baker.boundaries.cell_edges import find_cell_edges
 from navbake.baker.boundaries.ledge_edges import find_ledges
@@ -15,6 +16,7 @@ from navbake.baker.config import LATTICE, MARGIN, SIMPLIFY_FRACTION, TOUCH, Bake
 from navbake.baker.contours.edges import find_contour_edges
 from navbake.baker.contours.layers import assign_layers
 from navbake.baker.contours.trace import trace_contours
+from navbake.baker.detail.outline_kinds import find_outline_parts
 from navbake.baker.detail.triangles import build_detail_triangles
 from navbake.baker.erosion.erode import erode, with_seams_on_bounds
 from navbake.baker.heightfield.filter_spans import filter_spans
@@ -59,6 +61,8 @@ class BakedTile(NamedTuple):
     in_solids: Records
     """The CELLS_IN_SOLID that were dropped."""
     holes: Records
+    outline: Records
+    """OUTLINE_PARTs."""
     seconds: dict[str, float]
 
 
@@ -103,7 +107,8 @@ def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     watch.lap("floors")
     if not has_ground:
         start = np.zeros(1, np.int32)
-        return BakedTile(start, np.empty(0, CORNER), start, np.empty((0, 3, 3)), in_solids, tile.holes, watch.seconds)
+        nothing = start, np.empty(0, CORNER), start, np.empty((0, 3, 3))
+        return BakedTile(*nothing, in_solids, tile.holes, NO_OUTLINE.parts, watch.seconds)
     merged = _find_boundaries(heightfield, compact, config)
     watch.lap("barriers")
     cut_holes(compact.spans, tile.holes, tile.origin, config)
@@ -113,12 +118,14 @@ def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     polygons = make_polygons(contours, config)
     watch.lap("polygons")
     detail_start, detail = build_detail_triangles(polygons, heightfield, compact.spans, by_layer, config)
+    outline = find_outline_parts(polygons, detail_start, detail, heightfield, config)
     watch.lap("heights")
     x, y = tile.origin
     polygons.corners["x"] += x * LATTICE
     polygons.corners["y"] += y * LATTICE
     detail = shifted(detail, x, y)
-    return BakedTile(polygons.start, polygons.corners, detail_start, detail, in_solids, tile.holes, watch.seconds)
+    shifted(outline["ends"], x, y)
+    return BakedTile(polygons.start, polygons.corners, detail_start, detail, in_solids, tile.holes, outline, watch.seconds)
 
 
 def _find_boundaries(heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig) -> MergedSegments:

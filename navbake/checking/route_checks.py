@@ -15,8 +15,10 @@ from navbake.queries.path import Path
 from navbake.settings import CROUCH, Point, as_point, crouching
 from navbake.support.formatting import counted, decimal, point_text
 from navbake.surface.backend import backend_of
+from navbake.surface.feature_rows import link_in_words
 from navbake.surface.query_filter import checked_filter
 from navbake.surface.shared_queries import bodies_of
+from navbake.surface.specs import JUMP_TAGS
 from navbake.surface.surface import Surface
 from navbake.surface.widest import narrowest_point, widest_path
 
@@ -37,7 +39,7 @@ class _OneRoute(RouteCheck):
 def check_routes(check: RouteCheck, subject: CheckSubject) -> CheckOutcome:
     surface = subject.surface
     known = {*surface.areas, *surface.links, *getattr(surface, "terrain_names", ())}  # Other agents may have more.
-    known |= backend_of(surface).tags() | backend_of(surface).terrain_names()
+    known |= backend_of(surface).tags() | backend_of(surface).terrain_names() | JUMP_TAGS
     costs = {name: cost for name, cost in check.costs.items() if name in known}
     check = replace(check, costs=costs, avoid=tuple(known & set(check.avoid)))
     with _switched(surface, dict.fromkeys(check.enable, True) | dict.fromkeys(check.disable, False)):
@@ -216,7 +218,7 @@ def _course(path: Path) -> str:
     corners = [point_text(point) for point in path.points[1:-1]]
     if len(corners) > _MAX_CORNERS:
         corners[_MAX_CORNERS:] = [counted(len(corners) - _MAX_CORNERS, "more corner")]
-    links = [f"the link {link.name!r}" if link.name else "a link" for link in path.links.values()]
+    links = list(map(link_in_words, path.links.values()))
     course = f"goes by {', '.join(corners)}" if corners else "runs straight"
     return f"{course}, taking {' and '.join(links)}" if links else course
 

@@ -10,12 +10,21 @@ from navbake.checking.results import CheckOutcome, CheckReport, CheckResult
 from navbake.checking.route_checks import check_points, check_routes
 from navbake.checking.stats_checks import check_stats
 from navbake.checking.subject import CheckSubject, GridSubject, MeshSubject
+from navbake.checking.trap_checks import check_traps
 from navbake.errors import FileError
 from navbake.grid.navgrid import NavGrid
 from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.baking import bake_plan
-from navbake.project.check_specs import BaselineCheck, NamedCheck, PointCheck, RouteCheck, StatsCheck, check_names
+from navbake.project.check_specs import (
+    BaselineCheck,
+    NamedCheck,
+    PointCheck,
+    RouteCheck,
+    StatsCheck,
+    TrapCheck,
+    check_names,
+)
 from navbake.project.features import FeatureSpec
 from navbake.project.plan import DEFAULT_FILE, BakePlan, baseline_paths, make_check_plan
 from navbake.project.toml_table import prefixed
@@ -73,6 +82,8 @@ def _outcome(
             return check_routes(replace(named.spec, starts=starts, goals=goals), subject)
         case PointCheck():
             return check_points(replace(named.spec, at=list(map(subject.in_3d, named.spec.at))), subject)
+        case TrapCheck():
+            return check_traps(named.spec, subject)
         case StatsCheck():
             return check_stats(named.spec, subject)
         case BaselineCheck():

@@ -16,6 +16,7 @@ def add_bake_options(parser: Parser, agent_help: str, metavar: str = "LEVEL", le
     parser.add_argument("--workers", type=int, metavar="N", help="threads (default: one for each core)")
     add_agent_argument(parser, agent_help)
     _add_agent_flags(parser)
+    _add_jump_flags(parser)
     _add_level_flags(parser)
     _add_mesh_flags(parser)
 
@@ -34,6 +35,13 @@ def _add_agent_flags(parser: Parser) -> None:
     agent.add_argument("--max-radius", type=number, metavar="R", help=text)
     text = "keep ground with this much headroom; where the agent cannot stand, it is the area 'crouch'"
     agent.add_argument("--crouch-height", type=number, metavar="H", help=text)
+
+
+def _add_jump_flags(parser: Parser) -> None:
+    jumps = parser.add_argument_group("generated links", "The bake adds a link for every move within these limits.")
+    jumps.add_argument("--drop", type=number, metavar="N", help="the farthest fall (default: 0)")
+    jumps.add_argument("--jump-gap", type=number, metavar="N", help="the widest void, from ledge to ledge (default: 0)")
+    jumps.add_argument("--rise", type=number, metavar="N", help="the most that the feet go up (default: 0)")
 
 
 def _add_level_flags(parser: Parser) -> None:

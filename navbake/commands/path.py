@@ -16,7 +16,7 @@ from navbake.commands.parsing import (
 )
 from navbake.commands.printing import coordinates, report, report_json
 from navbake.support.formatting import decimal
-from navbake.surface.feature_rows import link_row
+from navbake.surface.feature_rows import link_in_words, link_row
 
 SUMMARY = "Find the shortest path between two points."
 
@@ -122,5 +122,5 @@ def _widest_lines(surface: "nb.Surface", path: "nb.Path") -> list[str]:
 
 def _point_line(path: "nb.Path", index: int) -> str:
     link = path.links.get(index - 1)
-    by_link = "" if link is None else "  by a link" if link.name is None else f"  by the link {link.name!r}"
+    by_link = "" if link is None else f"  by {link_in_words(link)}"
     return f"  {coordinates(path.points[index])}{by_link}"

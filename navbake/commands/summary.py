@@ -41,6 +41,10 @@ def _mesh_rows(stats: "nb.Stats") -> dict[str, str]:
     rows = {"mesh": f"{size}, {stats.up} up", "ground": _ground(stats)}
     if stats.dropped:
         rows["dropped"] = "; ".join(map(_dropped, stats.dropped))
+    if stats.settings and stats.settings.jumps:
+        rows["generated"] = (
+            f"{counted(stats.drops, 'drop')}, {counted(stats.jumps, 'jump')}, {counted(stats.climbs, 'climb')}"
+        )
     if stats.agent:
         rows["agent"] = ", ".join(f"{name} {value:g}" for name, value in asdict(stats.agent).items())
     if stats.settings:
@@ -109,4 +113,6 @@ def _settings_in_use(settings: "nb.BakeSettings") -> list[str]:
         words.append(f"max radius {settings.max_radius:g}")
     if settings.crouch_height:
         words.append(f"crouch height {settings.crouch_height:g}")
+    if jumps := settings.jumps:
+        words.append(f"drop {jumps.drop:g}, jump gap {jumps.gap:g}, rise {jumps.rise:g}")
     return words

@@ -1,5 +1,7 @@
 """The statistics of a .nav file, straight from its arrays. It loads no numba, which takes longer than all the rest."""
 
+from dataclasses import replace
+
 from navbake.errors import NavbakeError
 from navbake.formats.nav.container import is_nav_file
 from navbake.formats.nav.grid import GridContents
@@ -9,7 +11,7 @@ from navbake.grid.arguments import OPEN_SIDES, checked_costs
 from navbake.grid.frame import GridFrame, point_in_3d
 from navbake.polymesh.islands import label_islands
 from navbake.polymesh.select import xy_areas
-from navbake.polymesh.stats import Stats, measure
+from navbake.polymesh.stats import Stats, jump_counts, measure
 from navbake.settings import checked_choice, checked_number, checked_up
 from navbake.support.atomic_write import FilePath, checked_path
 from navbake.surface.specs import checked_position
@@ -31,7 +33,8 @@ def saved_stats(path: FilePath) -> Stats | None:
 def _of_mesh(mesh: MeshContents) -> Stats | None:
     if (xy_areas(mesh.data) <= 0).any():
         return None
-    return measure(mesh.data, label_islands(mesh.data), mesh.up, mesh.dropped, mesh.agent, mesh.settings)
+    stats = measure(mesh.data, label_islands(mesh.data), mesh.up, mesh.dropped, mesh.agent, mesh.settings)
+    return replace(stats, **jump_counts(mesh.outlines))
 
 
 def _of_grid(grid: GridContents) -> Stats:

@@ -1,7 +1,9 @@
 """The state behind a `NavMesh`: its baked arrays, the carver that changes them, and its snapped links."""
 
 from abc import abstractmethod
+import threading
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +15,9 @@ from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.arcs import ARC_VERTEX_RADIUS
 from navbake.navmesh.carved import CarvedMesh
 from navbake.navmesh.export_mesh import make_export_mesh
+from navbake.navmesh.generated_links import GeneratedLinks
 from navbake.navmesh.ground_source import GroundSource, GroundStates
+from navbake.navmesh.link_handles import GeneratedLink, Handles
 from navbake.navmesh.links import MeshLinks
 from navbake.navmesh.motion_queries import MeshMotionQueries
 from navbake.navmesh.state import MeshState
@@ -23,8 +27,11 @@ from navbake.polymesh.carving.tolerances import CarveConfig
 from navbake.polymesh.data import no_polygons
 from navbake.polymesh.flow_field.build import FieldBuilder
 from navbake.polymesh.ground import WholeGround
+from navbake.polymesh.jumps.limits import make_jump_limits
+from navbake.polymesh.local.edge_kinds import OutlineIndex, index_outline
 from navbake.polymesh.local.raycast import snap_to_ground
 from navbake.polymesh.nearest import new_stack
+from navbake.polymesh.outline import Outlines, link_bytes, whole_outline
 from navbake.polymesh.search.context import SearchContext
 from navbake.polymesh.search.router import MeshRouter
 from navbake.polymesh.snap_extents import SnapExtents, default_extents
@@ -59,12 +66,14 @@ class MeshBackend(Backend):
             )
             self.ground, contents = contents.source.ground, contents._replace(data=no_polygons())
         self._contents = contents._replace(specs=(), source=None)
+        self._first_build = threading.Lock()
+        self._outline_index: tuple[Outlines, OutlineIndex | None] | None = None
         self._carved = CarvedMesh(Snapshot(self.ground, None, {}, None), contents.up)
         self._areas: dict[int, AreaSpec] = {}
         self._links: dict[int, LinkSpec] = {}
         self._handles: dict[int, Any] = {}
-        self._mesh_links: MeshLinks | None = self._new_links()
-        """None while a change is at work on it."""
+        self._mesh_links: MeshLinks | None = None
+        """None before the first query or change, and while a change is at work on it."""
         self._tags: frozenset[str] = frozenset()
         self._motion: MeshMotionQueries | None = None
         self.radius = self._agent.radius if self._agent else 0.0
@@ -107,7 +116,32 @@ class MeshBackend(Backend):
     def contents(self) -> MeshContents:
         """The mesh as it is baked now, without obstacles, areas or links."""
         source = self.source
-        return self._contents._replace(data=source.ground.data, dropped=source.dropped) if source else self._contents
+        if source is None:
+            return self._contents
+        return self._contents._replace(data=source.ground.data, dropped=source.dropped, outlines=source.outlines)
+
+    @property
+    def outlines(self) -> Outlines:
+        """As of the last flush."""
+        if self.narrowest is not self:
+            return self.narrowest.outlines
+        return (self._ground_states.source if self._ground_states else self._contents).outlines
+
+    def outline_index(self) -> OutlineIndex | None:
+        """None if the mesh does not know its walls from its ledges."""
+        outlines, known = self.outlines, self._outline_index
+        if known is None or known[0] is not outlines:
+            parts, inset = whole_outline(outlines).parts, self.radius - self.narrowest.radius
+            known = (
+                outlines,
+                index_outline(parts, inset, self.config.touch_tolerance + inset / 8) if len(parts) else None,
+            )
+            self._outline_index = known
+        return known[1]
+
+    def generated_links(self) -> list[Any]:
+        self.log.flush()
+        return list(map(self.narrowest.link_handle, link_bytes(whole_outline(self.outlines).jumps)))
 
     def carved(self) -> CarvedMesh:
         """The whole mesh as it is now. It takes the lock itself, and the result needs none."""
@@ -150,9 +184,17 @@ class MeshBackend(Backend):
 
     @cached_property
     def _state(self) -> MeshState:
-        assert self._mesh_links is not None
-        zones = tuple(self._carver.zones)
-        return MeshState(self._carver.mesh, self._carved, zones, self._areas, self._mesh_links, self._handles)
+        with self._first_build:  # Readers do this.
+            if self._mesh_links is None:
+                self._update_links(None, {}, np.empty((0, 6)))
+        links, zones = self._mesh_links, tuple(self._carver.zones)
+        assert links is not None
+        handles = (
+            Handles(self._handles, links.generated.by_key, self.narrowest.link_handle)
+            if links.generated
+            else self._handles
+        )
+        return MeshState(self._carver.mesh, self._carved, zones, self._areas, links, handles)
 
     @cached_property
     def extents(self) -> SnapExtents:
@@ -182,7 +224,7 @@ class MeshBackend(Backend):
 
     def rebuild(self, shapes: Mapping[int, CarveShape | None], weighted: tuple[Entry, ...] | None) -> None:
         vars(self).pop("_state", None)
-        links, self._mesh_links, changed = self._mesh_links or self._new_links(), None, np.empty((0, 6))
+        links, self._mesh_links, changed = self._mesh_links, None, np.empty((0, 6))
         ground = self._latest_ground()
         if shapes or ground is not self.ground:
             changed = self._carver.apply(shapes, ground)
@@ -193,9 +235,7 @@ class MeshBackend(Backend):
             self._areas = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, AreaSpec)}
             self._links = {entry.serial: entry.spec for entry in weighted if isinstance(entry.spec, LinkSpec)}
             self._handles = {entry.serial: entry.handle for entry in weighted}
-        if self._links or links.rows:
-            links.update(self._carver.mesh, self._links, changed)
-        self._mesh_links = links
+        self._update_links(links, shapes, changed)
 
     def loose_ends(self, serial: int) -> list[str]:
         return self._state.links.loose_ends(serial)
@@ -218,8 +258,27 @@ class MeshBackend(Backend):
         snap_to_ground(detail, new_stack(), points, extents, found, triangles)
         return found, np.where(triangles >= 0, detail.owner[triangles], np.int32(-1))
 
-    def _new_links(self) -> MeshLinks:
-        return MeshLinks(self._up, self._agent.radius if self._agent and self._settings else 0.0)
+    def _update_links(self, links: MeshLinks | None, shapes: Mapping[int, CarveShape | None], changed: Floats) -> None:
+        """With None for the links, they are made from nothing."""
+        if links is None:
+            links = MeshLinks(self._up, self._agent.radius if self._agent and self._settings else 0.0)
+            if self._agent and self._settings and self._settings.jumps:
+                limits = make_jump_limits(replace(self._agent, radius=self.narrowest.radius), self._settings)
+                links.generated = GeneratedLinks(links.index, limits, self._up, self.radius - limits.radius)
+                shapes = self._carver.shapes
+        if self._links or links.rows or links.generated:
+            links.update(self._carver.mesh, self._links, changed)
+        if links.generated:
+            links.generated.update(self._carver.mesh, self.outlines, shapes)
+        self._mesh_links = links
+
+    def link_handle(self, link: bytes) -> GeneratedLink:
+        return GeneratedLink(link, self._up, self._is_open)
+
+    def _is_open(self, link: bytes) -> bool:
+        with self.lock:
+            links = self.state().links
+            return bool(links.generated and any(len(links.index.parts(row)) for row in links.generated.open_rows(link)))
 
     def _latest_ground(self) -> WholeGround:
         """What the next rebuild is to carve."""

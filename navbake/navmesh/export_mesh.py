@@ -8,16 +8,19 @@ from navbake.formats.engines.export_mesh import NO_CONNECTIONS, Connections, Exp
 from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.up_axis import from_z_up
 from navbake.geometry.vectors_numpy import TINY
+from navbake.navmesh.link_handles import generated_spec
 from navbake.navmesh.state import MeshState
 from navbake.polymesh.carving.carver import Carver
 from navbake.polymesh.links.table import side_ends
 from navbake.polymesh.local.raycast import snap_to_ground
 from navbake.polymesh.nearest import new_stack
+from navbake.polymesh.outline import link_bytes, whole_outline
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.shapes import CarveShape
 from navbake.support.arrays import Floats, Ints, Longs
 from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
 
+_CORNERS = "start_a", "start_b", "end_a", "end_b"
 _INSET = 1 / 2000
 """Of the agent's height: how far a connection ends inside its polygon, so that an engine finds no other."""
 
@@ -53,7 +56,8 @@ def make_export_mesh(
             _snapped(state, spec, state.links.rows[serial])
             for serial, spec in specs.items()
             if isinstance(spec, LinkSpec)
-        ],
+        ]
+        + _generated(state, contents),
         NO_CONNECTIONS,
     )
     if carver is None or not len(mesh.polygon_zone):
@@ -94,6 +98,19 @@ def _snapped(state: MeshState, spec: LinkSpec, row: int) -> SnappedLink:
     widest = parts["length"].sum(axis=1).argmax()
     start, end = state.public_ids(parts[widest]["polygon"]).tolist()
     return SnappedLink(spec, sides[widest].mean(axis=1), (start, end), given, sides)
+
+
+def _generated(state: MeshState, contents: MeshContents) -> list[SnappedLink]:
+    """One for each open part that is attached."""
+    generated, table, found = state.links.generated, state.links.index.arrays.links, []
+    jumps = whole_outline(contents.outlines).jumps
+    for link, kind in zip(link_bytes(jumps), jumps["kind"].tolist(), strict=True):
+        for row in generated.open_rows(link) if generated else ():
+            spec = generated_spec(
+                np.array([table[name][row] for name in _CORNERS]), table["snap"][row], kind, contents.up
+            )
+            found.append(_snapped(state, spec, row)._replace(arc=tuple(table["arc"][row].tolist())))
+    return [link for link in found if len(link.parts)]
 
 
 def _connections(mesh: ExportMesh) -> Connections:

@@ -6,6 +6,7 @@ from typing import Any
 
 from navbake.formats.nav.mesh import MeshContents
 from navbake.polymesh.ground import TiledGround
+from navbake.polymesh.outline import Outlines
 from navbake.polymesh.stats import DroppedGround
 from navbake.support.arrays import Floats
 from navbake.surface.ground_specs import ChunkKey, GroundSpec
@@ -15,6 +16,7 @@ class GroundSource(ABC):
     """One state of the ground. It never changes."""
 
     ground: TiledGround
+    outlines: Outlines
     dropped: tuple[DroppedGround, ...]
 
     @abstractmethod

@@ -8,6 +8,7 @@ import numpy as np
 from navbake.geometry.trajectory import STRAIGHT
 from navbake.geometry.up_axis import to_z_up
 from navbake.jit.records import Records
+from navbake.navmesh.generated_links import GeneratedLinks
 from navbake.polymesh.links.index import LinkIndex
 from navbake.polymesh.links.table import LINK, WITHOUT_LINKS, LinkCosts, side_ends
 from navbake.polymesh.query_mesh import QueryMesh
@@ -26,6 +27,7 @@ class MeshLinks:
         self.index = LinkIndex()
         self.rows: dict[int, int] = {}
         """By serial."""
+        self.generated: GeneratedLinks | None = None
         self._up, self._erosion = up, erosion
         self._specs: Mapping[int, LinkSpec] = {}
 
@@ -69,7 +71,8 @@ class MeshLinks:
         for row in rows[(links["key"][rows] == key) & links["enabled"][rows]].tolist():
             if costs.factors[links["label"][row]] < math.inf:
                 parts = side_ends(self.index.parts(row)).reshape(-1, 2, 2, 3)
-                return any(_spans(each, way, slack) for each in parts for way in (ends, ends[::-1]))
+                if any(_spans(each, way, slack) for each in parts for way in (ends, ends[::-1])):
+                    return True
         return False
 
     def _table(self, specs: Mapping[int, LinkSpec]) -> Records:

@@ -6,6 +6,7 @@ from navbake.geometry.up_axis import to_z_up
 from navbake.jit.records import Records, collect
 from navbake.navmesh.backend import MeshBackend
 from navbake.polymesh.local.boundary import list_edges, list_polygons_near
+from navbake.polymesh.local.edge_kinds import with_kinds
 from navbake.polymesh.local.raycast import RayArrays, raycast_all
 from navbake.polymesh.local.retract import retract
 from navbake.polymesh.local.slide import slide_all
@@ -72,7 +73,11 @@ class MeshLocalQueries:
             polygons = list_polygons_near(mesh, new_stack(), tuple(near.tolist()), within, self._extents, self._zones)
             x, y, _ = to_z_up(near, self.up).tolist()
         arguments = mesh, self._context.base, np.array(polygons), (x, y), within, self._zones
-        return collect(list_edges, BOUNDARY_EDGE, 4 * len(polygons), *arguments)
+        edges, outline = (
+            collect(list_edges, BOUNDARY_EDGE, 4 * len(polygons), *arguments),
+            self._backend.outline_index(),
+        )
+        return edges if outline is None else with_kinds(edges, outline)
 
     def retract(self, starts: Floats, ends: Floats, rule: WantedRoom) -> Records:
         start, end = map(tuple, to_z_up(np.array([rule.start, rule.end]), self.up).tolist())

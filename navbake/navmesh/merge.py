@@ -10,8 +10,10 @@ from navbake.errors import MeshError, SettingsError
 from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.components import lowest_connected
 from navbake.geometry.up_axis import to_z_up
+from navbake.jit.records import joined
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.data import MeshData
+from navbake.polymesh.outline import Outlines, TileOutline, clipped_to, parts_of, whole_outline
 from navbake.polymesh.seams import gathered, join_seams, loosened, seam_limits
 from navbake.polymesh.select import xy_areas
 from navbake.polymesh.stats import summed
@@ -51,6 +53,7 @@ def merge(meshes: Iterable[NavMesh]) -> NavMesh:
     bounds = as_point(boxes[:, 0].min(axis=0)), as_point(boxes[:, 1].max(axis=0))
     settings = replace(settings, bounds=bounds, seeds=(), min_island_area=0.0, live=False)
     dropped = summed([each for part in parts for each in part.dropped], float(xy_areas(data).sum()))
+    first = first._replace(outlines=_all_outlines(parts, plan))
     return NavMesh(**first._replace(data=data, settings=settings, specs=_all_specs(parts), dropped=dropped)._asdict())
 
 
@@ -123,6 +126,17 @@ def _on_sides(data: MeshData, boxes: Floats) -> Flags:
     is_fixed = points == points[next_corners(data.corner_start)]
     on_side = [is_fixed[:, axis] & np.isin(points[:, axis], boxes[..., axis]) for axis in range(2)]
     return np.asarray((on_side[0] | on_side[1]) & (data.corner_neighbour < 0))
+
+
+def _all_outlines(parts: Sequence[MeshContents], boxes: Floats) -> Outlines:
+    """A link that led beyond one mesh's bounds now leads to the ground of each other one that it reaches."""
+    outlines = {}
+    for index, part in enumerate(parts):
+        own = whole_outline(part.outlines)
+        joining = [parts_of(own.beyond, *clipped_to(own.beyond, 1, box)) for box in np.delete(boxes, index, axis=0)]
+        low, high = clipped_to(own.beyond, 1, np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]))
+        outlines[0, index] = TileOutline(own.parts, joined(own.jumps, *joining), own.beyond[high - low < 1])
+    return outlines
 
 
 def _all_specs(parts: Sequence[MeshContents]) -> tuple[Spec, ...]:

@@ -29,9 +29,10 @@ from navbake.polymesh.local.raycast import raycast
 from navbake.polymesh.local.slide import slide
 from navbake.polymesh.local.wall_distance import wall_distance
 from navbake.polymesh.nearest import new_stack
+from navbake.polymesh.outline import Outlines
 from navbake.polymesh.query_mesh import QueryMesh, ground_normal
 from navbake.polymesh.snap_extents import SnapExtents
-from navbake.polymesh.stats import DroppedGround, Stats, measure
+from navbake.polymesh.stats import DroppedGround, Stats, jump_counts, measure
 from navbake.polymesh.validate.validate import validate
 from navbake.queries.arguments import checked_length, checked_point, checked_points, off_surface, paired
 from navbake.queries.hit import Hit, Ray, lazy_hit
@@ -72,11 +73,12 @@ class NavMesh(ChangingGround):
         specs: Iterable[Spec] = (),
         dropped: tuple[DroppedGround, ...] = (),
         source: GroundSource | None = None,
+        outlines: Outlines | None = None,
     ) -> None:
         # Kernels would be compiled again for an array that is strided or read-only.
         data = MeshData._make(np.require(array, requirements=["C", "A", "W"]) for array in data)
-        contents = MeshContents(data, up, agent, settings, source_hash, tuple(specs), dropped, source)
-        self._contents = contents._replace(data=no_polygons(), specs=(), source=None)
+        contents = MeshContents(data, up, agent, settings, source_hash, tuple(specs), dropped, source, outlines or {})
+        self._contents = contents._replace(data=no_polygons(), specs=(), source=None, outlines={})
         self._timings = dict(timings or {})
         self._warned_of_radius = False
         super().__init__(AnyRadiusBackend(contents), contents.specs)
@@ -150,6 +152,7 @@ class NavMesh(ChangingGround):
         with self._lock:
             carved, features = self._backend.carved(), feature_rows(self)
             dropped = (self._backend.source or self._contents).dropped
+            features |= jump_counts(self._backend.outlines)
         stats = measure(carved.data, carved.islands, self.up, dropped, self.agent, self.settings)
         return replace(stats, **features)
 

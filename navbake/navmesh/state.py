@@ -59,8 +59,13 @@ class MeshState:
 
     def islands_from(self, polygon: int) -> list[int]:
         """The public islands that can be reached from a live polygon, by the links that are enabled."""
-        tails, heads = self.linked_islands()
-        reached = self.carved.islands[self.public_ids(np.array([polygon], np.int32))]
-        while len(more := np.setdiff1d(heads[np.isin(tails, reached)], reached)):
-            reached = np.append(reached, more)
-        return list(reached.tolist())
+        island = self.carved.islands[self.public_ids(np.array([polygon], np.int32))]
+        return list(reached_over(*self.linked_islands(), island).tolist())
+
+
+def reached_over(tails: Ints, heads: Ints, islands: Ints) -> Ints:
+    """The islands, and all that links from `tails` to `heads` lead to from them."""
+    reached = np.unique(islands)
+    while len(more := np.setdiff1d(heads[np.isin(tails, reached)], reached)):
+        reached = np.append(reached, more)
+    return reached

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from navbake.errors import SettingsError
 from navbake.formats.export_job import ExportJob
 from navbake.formats.exporters import picture_format
+from navbake.geometry.trajectory import trajectory
 from navbake.geometry.up_axis import to_z_up
 from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level, face_labels_of, labels_of
@@ -18,7 +19,7 @@ from navbake.level.load_level import LevelSource, as_level, load_level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.pictures.arguments import checked_markers, checked_patches, checked_paths
 from navbake.pictures.cost_map import with_cost_map
-from navbake.pictures.drawing import Drawing, DrawnLink, box_of
+from navbake.pictures.drawing import Drawing, DrawnJumps, DrawnLink, box_of
 from navbake.pictures.from_surface import grid_ground, mesh_ground
 from navbake.pictures.markers import Marker, Patch, checked_text
 from navbake.pictures.options import PictureOptions
@@ -26,6 +27,7 @@ from navbake.pictures.plan_view.page_layout import draw_page
 from navbake.pictures.plan_view.png import PngCanvas
 from navbake.pictures.plan_view.svg import SvgCanvas
 from navbake.pictures.web.assemble import encode_page
+from navbake.polymesh.outline import JUMP_KINDS
 from navbake.queries.path import Path
 from navbake.settings import Up
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
@@ -116,7 +118,8 @@ def drawing_of(
         if field is not None:
             ground = with_cost_map(ground, field)
         obstacles = tuple(solid_of(obstacle, up) for obstacle in surface.obstacles.all())
-        links = tuple(_drawn_link(link, up) for link in surface.links.all())
+        links = tuple(_drawn_link(link, up) for link in surface.links.added())
+        jumps = _drawn_jumps(surface)
     height, settings = float(Drawing(ground, up).box[0, 2]), getattr(surface, "settings", None)
     drawing = Drawing(
         ground,
@@ -127,6 +130,7 @@ def drawing_of(
         obstacles=obstacles,
         links=links,
         paths=checked_paths(paths, up, height),
+        jumps=jumps,
         markers=checked_markers(markers, up, height),
         patches=checked_patches(patches, up),
         **({} if level is None else _level_parts(level, up)),
@@ -137,6 +141,22 @@ def drawing_of(
 
 def _drawn_link(link: Link, up: Up) -> DrawnLink:
     return DrawnLink(link.name, link.enabled, link.attached, link.bidirectional, to_z_up(link.segments, up))
+
+
+def _drawn_jumps(surface: NavMesh | NavGrid) -> tuple[DrawnJumps, ...]:
+    if not (isinstance(surface, NavMesh) and surface.settings and surface.settings.jumps):
+        return ()
+    generated = backend_of(surface).state().links.generated
+    assert generated
+    drawn = []
+    for kind in JUMP_KINDS:
+        segments, arcs = generated.open_sides(kind)
+        middles = segments.mean(axis=2)
+        trajectories = (
+            trajectory(start, end, tuple(arc), 2) for (start, end), arc in zip(middles, arcs.tolist(), strict=True)
+        )
+        drawn.append(DrawnJumps(kind, segments, tuple(trajectories)))
+    return tuple(each for each in drawn if each.trajectories)
 
 
 def _check_overlap(drawing: Drawing) -> None:

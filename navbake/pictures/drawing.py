@@ -115,6 +115,16 @@ class DrawnGround(NamedTuple):
         return box_of(self.triangles[self.islands == island].reshape(-1, 3))
 
 
+class DrawnJumps(NamedTuple):
+    """The open generated links of one kind."""
+
+    kind: str
+    segments: Floats
+    """(n, 2, 2, 3): the start and the end of each."""
+    trajectories: tuple[Floats, ...]
+    """One through the middle of each."""
+
+
 class DrawnLink(NamedTuple):
     name: str | None
     enabled: bool
@@ -157,6 +167,7 @@ class Drawing:
     """The level's faces may be wound either way."""
     obstacles: tuple[Solid, ...] = ()
     links: tuple[DrawnLink, ...] = ()
+    jumps: tuple[DrawnJumps, ...] = ()
     paths: tuple[DrawnPath, ...] = ()
     markers: tuple[Marker, ...] = ()
     patches: tuple[Patch, ...] = ()

@@ -43,6 +43,7 @@ def other_keys(drawing: Drawing) -> list[Key]:
         (any(link.enabled and link.attached for link in links), Key("line", palette.LINK, "link")),
         (any(not link.enabled for link in links), Key("dashes", palette.SWITCHED_OFF, "link, off")),
         (any(link.enabled and not link.attached for link in links), Key("dashes", palette.MARKER, "link, unattached")),
+        *((True, Key("line", palette.JUMPS[each.kind], each.kind)) for each in drawing.jumps),
     ]
     patches = [Key("fill", patch.colour, visible(patch.text)) for patch in drawing.patches if patch.text]
     return [*patches, *(key for is_drawn, key in possible if is_drawn), *_path_keys(drawing)]

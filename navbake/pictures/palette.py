@@ -11,6 +11,8 @@ PATHS = ("#e8590c", "#1c4fd6", "#0b7a4b", "#a61e7a", "#6b4a12")
 MARKER = "#d81e3f"
 OBSTACLE = "#b3372f"
 LINK = "#7a2fd0"
+JUMPS = {"drop": "#d9480f", "jump": "#1c3fb0", "climb": "#0b6e4f"}
+"""Of generated links."""
 SWITCHED_OFF = "#8a919c"
 
 PAPER = "#ffffff"

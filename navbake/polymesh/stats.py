@@ -9,6 +9,7 @@ import numpy as np
 from navbake.geometry.components import largest_of_each
 from navbake.geometry.up_axis import from_z_up
 from navbake.polymesh.data import MeshData
+from navbake.polymesh.outline import Outlines, count_jumps
 from navbake.polymesh.select import xy_areas
 from navbake.polymesh.topology import next_corners, owners
 from navbake.settings import Agent, BakeSettings, Point, Up
@@ -65,6 +66,10 @@ class Stats:
     """Each as a dictionary of its attributes, without its shape. So too `areas` and `links`."""
     areas: tuple[dict[str, Any], ...] = field(default=(), kw_only=True, compare=False, repr=False)
     links: tuple[dict[str, Any], ...] = field(default=(), kw_only=True, compare=False, repr=False)
+    drops: int = field(default=0, kw_only=True, compare=False, repr=False)
+    """The generated links of this kind. So too `jumps` and `climbs`. `links` lists only those that were added."""
+    jumps: int = field(default=0, kw_only=True, compare=False, repr=False)
+    climbs: int = field(default=0, kw_only=True, compare=False, repr=False)
     largest_island: float = field(default=0, init=False, compare=False, repr=False)
     smallest_island: float = field(default=0, init=False, compare=False, repr=False)
     largest_island_share: float = field(default=0, init=False, compare=False, repr=False)
@@ -110,6 +115,11 @@ def measure(
         island_points=tuple(map(tuple, from_z_up(_island_points(data, islands), up).tolist())),
         **made,
     )
+
+
+def jump_counts(outlines: Outlines) -> dict[str, Any]:
+    """The fields of `Stats` that count generated links."""
+    return {f"{kind}s": count for kind, count in count_jumps(outlines).items()}
 
 
 def _island_points(data: MeshData, islands: Ints) -> Floats:

@@ -7,7 +7,15 @@ from typing import Any, ClassVar, Literal
 
 from navbake.errors import SettingsError
 from navbake.project.features import FeatureSpec, checked_agents
-from navbake.project.keys import BASELINE_CHECK, CHECK_TABLE, FILE_CHECK, POINT_CHECK, ROUTE_CHECK, STATS_CHECK
+from navbake.project.keys import (
+    BASELINE_CHECK,
+    CHECK_TABLE,
+    FILE_CHECK,
+    POINT_CHECK,
+    ROUTE_CHECK,
+    STATS_CHECK,
+    TRAP_CHECK,
+)
 from navbake.project.toml_table import TomlTable
 from navbake.settings import CROUCH, Point
 from navbake.surface.specs import JUMP_TAGS
@@ -43,6 +51,14 @@ class PointCheck:
 
 
 @dataclass(frozen=True)
+class TrapCheck:
+    kind: ClassVar[str] = "traps"
+    starts: list[Point]
+    goals: list[Point]
+    """From wherever a start leads, one of these must be in reach."""
+
+
+@dataclass(frozen=True)
 class StatsCheck:
     kind: ClassVar[str] = "stats"
     min: Mapping[str, float] = field(default_factory=dict)
@@ -65,7 +81,7 @@ class FileCheck:
     kind: ClassVar[str] = "up_to_date"
 
 
-CheckSpec = RouteCheck | PointCheck | StatsCheck | BaselineCheck | FileCheck
+CheckSpec = RouteCheck | PointCheck | TrapCheck | StatsCheck | BaselineCheck | FileCheck
 
 
 @dataclass(frozen=True)
@@ -104,7 +120,7 @@ def _spec(values: dict[str, Any]) -> CheckSpec:
             return make(values)
     if values.keys() - {"snap"}:
         raise SettingsError(f"mixes the keys of several kinds of check: {', '.join(values)}. Give each its own table.")
-    raise SettingsError("asserts nothing. Give it from and to; at; min or max; baseline; or up_to_date.")
+    raise SettingsError("asserts nothing. Give it from and to; at; traps; min or max; baseline; or up_to_date.")
 
 
 def _route(values: dict[str, Any]) -> RouteCheck:
@@ -124,6 +140,14 @@ def _points(values: dict[str, Any]) -> PointCheck:
     if not values.get("at"):
         raise SettingsError("has no point. Write at = [x, y, z], or a list of points.")
     return PointCheck(**values)
+
+
+def _traps(values: dict[str, Any]) -> TrapCheck:
+    if values["traps"]:
+        raise SettingsError("asks for traps. To assert that there are none, write traps = false.")
+    if not values.get("from"):
+        raise SettingsError("is for traps, so it needs from: the places where agents start.")
+    return TrapCheck(values["from"], values.get("to") or values["from"])
 
 
 def _stats(values: dict[str, Any]) -> StatsCheck:
@@ -147,9 +171,11 @@ def _file(values: dict[str, Any]) -> FileCheck:
 
 
 def _check_level_kind(spec: CheckSpec, on_grid: bool) -> None:
-    points = [*spec.starts, *spec.goals] if isinstance(spec, RouteCheck) else getattr(spec, "at", [])
+    points = [*spec.starts, *spec.goals] if isinstance(spec, RouteCheck | TrapCheck) else getattr(spec, "at", [])
     if not on_grid and any(len(point) == 2 for point in points):
         raise SettingsError("has a point of two numbers, which only a grid takes. Write [x, y, z].")
+    if on_grid and isinstance(spec, TrapCheck):
+        raise SettingsError("is for traps, which are looked for only on a mesh. Check the routes back instead.")
     if on_grid and getattr(spec, "body", None) is not None:
         raise SettingsError("has a body, but a grid has no triangles to sweep it against. Give the agent a radius.")
 
@@ -171,6 +197,7 @@ def check_names(route: RouteCheck, features: Collection[FeatureSpec], words: Col
 _KINDS: list[tuple[Mapping[str, object], Callable[[dict[str, Any]], CheckSpec]]] = [
     (ROUTE_CHECK, _route),
     (POINT_CHECK, _points),
+    (TRAP_CHECK, _traps),
     (STATS_CHECK, _stats),
     (BASELINE_CHECK, _baseline),
     (FILE_CHECK, _file),

@@ -7,11 +7,11 @@ from typing import Any
 from navbake.errors import LevelError, SettingsError
 from navbake.formats.gridmaps.suffixes import FORMATS
 from navbake.level.readers import LEVEL_SUFFIXES, is_heightmap
-from navbake.project.keys import AGENT_TABLE, BAKE_KEYS, GRID_TABLE, HEIGHTMAP_KEYS, LEVEL_KEYS
+from navbake.project.keys import AGENT_TABLE, BAKE_KEYS, GRID_TABLE, HEIGHTMAP_KEYS, JUMP_FLAGS, LEVEL_KEYS
 from navbake.project.toml_table import TomlTable
 
 _SUFFIXES = {suffix for suffixes in FORMATS.values() for suffix in suffixes}
-_NOT_FOR_GRIDS = {*LEVEL_KEYS, *AGENT_TABLE, *BAKE_KEYS, "faces", "areas"} - {"up", "radius", "output"}
+_NOT_FOR_GRIDS = {*LEVEL_KEYS, *AGENT_TABLE, *BAKE_KEYS, *JUMP_FLAGS, "faces", "areas"} - {"up", "radius", "output"}
 _IF_A_HEIGHTMAP = " If the PNG is a heightmap, give pixel_size and white_height under [level]."
 
 

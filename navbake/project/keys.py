@@ -9,7 +9,7 @@ from typing import Any
 from navbake.errors import SettingsError
 from navbake.level.names import checked_patterns
 from navbake.project.toml_table import Validator, suggestion
-from navbake.settings import LARGEST_COORDINATE, Point, as_point, checked_choice, checked_number, checked_up
+from navbake.settings import LARGEST_COORDINATE, Jumps, Point, as_point, checked_choice, checked_number, checked_up
 from navbake.shapes import Box, Cylinder, Prism, Shape
 from navbake.surface.ground_specs import Transform, checked_transform
 
@@ -145,6 +145,12 @@ def _body(key: str, value: Any) -> dict[str, float] | None:
     return _named_numbers({"radius": _zero_or_more, "height": _number, "step": _zero_or_more}, key, value)
 
 
+def _jumps(key: str, value: Any) -> Jumps:
+    if value is False or value == {}:
+        return Jumps()
+    return Jumps(**_named_numbers(dict.fromkeys(JUMP_FLAGS.values(), _zero_or_more), key, value))
+
+
 def _costs(key: str, value: Any) -> dict[str, float]:
     if not isinstance(value, dict):
         raise _wrong(key, value, "a table of names and costs, such as { mud = 2 }")
@@ -174,12 +180,15 @@ BAKE_KEYS: dict[str, Validator] = {
     "max_gap": _zero_or_more,
     "roughness": _zero_or_more,
     "solids": _boolean,
+    "jumps": _jumps,
     "live": _boolean,
     "max_radius": _zero_or_more,
     "crouch_height": _number,
     "workers": _count,
 }
 """The keywords of `bake`."""
+JUMP_FLAGS = {"drop": "drop", "jump_gap": "gap", "rise": "rise"}
+"""The flags that each set one field of `jumps`."""
 AGENT_KEYS: dict[str, Validator] = {
     "radius": _zero_or_more,
     "height": _number,
@@ -220,6 +229,7 @@ GRID_TABLE: dict[str, Validator] = {
 STATISTICS = (
     *("polygons", "vertices", "triangles", "area", "islands", "largest_island", "smallest_island"),
     *("largest_island_share", "dropped_area", "slivers", "obstacles", "areas", "links", "unattached_links"),
+    *("drops", "jumps", "climbs"),
 )
 ROUTE_CHECK: dict[str, Validator] = {
     "from": _points_or_pairs,
@@ -238,7 +248,8 @@ _statistics = partial(_named_numbers, dict.fromkeys(STATISTICS, _zero_or_more))
 STATS_CHECK: dict[str, Validator] = {"min": _statistics, "max": _statistics}
 BASELINE_CHECK: dict[str, Validator] = {"baseline": _path, "max_drift": _fraction}
 FILE_CHECK: dict[str, Validator] = {"up_to_date": _boolean}
-CHECK_TABLE = ROUTE_CHECK | POINT_CHECK | STATS_CHECK | BASELINE_CHECK | FILE_CHECK | {"agents": _names}
+TRAP_CHECK: dict[str, Validator] = {"traps": _boolean, "from": _points_or_pairs, "to": _points_or_pairs}
+CHECK_TABLE = ROUTE_CHECK | TRAP_CHECK | POINT_CHECK | STATS_CHECK | BASELINE_CHECK | FILE_CHECK | {"agents": _names}
 HOMES = {
     **dict.fromkeys(["transform"], "[geometry.NAME]"),
     **dict.fromkeys(GRID_TABLE, "[grid]"),

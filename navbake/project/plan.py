@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,9 +12,9 @@ from navbake.project.check_specs import BaselineCheck, FileCheck, NamedCheck
 from navbake.project.features import FeatureSpec
 from navbake.project.file import ProjectFile, read_project
 from navbake.project.grid_options import refuse_flags, refuse_grid_files
-from navbake.project.keys import AGENT_KEYS, BAKE_KEYS, LEVEL_KEYS
+from navbake.project.keys import AGENT_KEYS, BAKE_KEYS, JUMP_FLAGS, LEVEL_KEYS
 from navbake.project.toml_table import prefixed
-from navbake.settings import Agent
+from navbake.settings import Agent, Jumps
 from navbake.support.warn import warn
 
 DEFAULT_FILE = "navbake.toml"
@@ -131,6 +132,8 @@ def _target(file: Path | None, name: str, values: dict[str, Any]) -> BakeTarget:
     prefix = f"{file}, agent {name!r}: " if file else ""
     with prefixed(prefix):
         agent = Agent(**_only(values, AGENT_KEYS))
+        if limits := {field: values[flag] for flag, field in JUMP_FLAGS.items() if flag in values}:
+            values = values | {"jumps": replace(values.get("jumps", Jumps()), **limits)}
     return BakeTarget(name, agent, _only(values, BAKE_KEYS), str(values["output"]), prefix)
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from numpy.typing import ArrayLike
 
@@ -38,6 +38,10 @@ class Backend(ABC):
     def terrain_names(self) -> frozenset[str]:
         """The names that a query filter may use, besides those of areas and links."""
         return frozenset()
+
+    def generated_links(self) -> list[Any]:
+        """The handles of those that the bake found."""
+        return []
 
     def check_filter(self, query_filter: QueryFilter) -> None:
         """Raises a QueryError unless each word of the filter is a tag, or names a terrain, an area or a link."""

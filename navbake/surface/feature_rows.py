@@ -14,7 +14,7 @@ def feature_rows(surface: "Surface") -> dict[str, Any]:
     return {
         "obstacles": tuple(_attributes(obstacle, "name", "enabled") for obstacle in surface.obstacles.all()),
         "areas": tuple(map(area_row, surface.areas.all())),
-        "links": tuple(map(link_row, surface.links.all())),
+        "links": tuple(map(link_row, surface.links.added())),
     }
 
 
@@ -25,6 +25,10 @@ def area_row(area: "Area") -> FeatureRow:
 def link_row(link: "Link") -> FeatureRow:
     row = _attributes(link, "name", "enabled", "cost", "start", "end", "bidirectional", "snap", "attached")
     return row | {"start": link.start.tolist(), "end": link.end.tolist(), "tags": sorted(link.tags)}
+
+
+def link_in_words(link: "Link") -> str:
+    return f"the link {link.name!r}" if link.name else f"a {min(link.tags)}" if link.generated else "a link"
 
 
 def _attributes(handle: object, *names: str) -> FeatureRow:

@@ -1,12 +1,15 @@
 """The handles that users hold on a surface's obstacles, areas, links and geometry."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from navbake.errors import SettingsError
 from navbake.queries.path import read_only
+from navbake.settings import checked_number
 from navbake.shapes import Shape
 from navbake.support.arrays import Floats
 from navbake.support.suggest import unknown_name
@@ -165,6 +168,21 @@ class Link(Handle):
         with self._log.lock:
             return self._entry.serial in self._log.entries and not self._log.loose_ends(self._entry.serial)
 
+    @property
+    def generated(self) -> bool:
+        """Whether the bake found it, by `jumps`. Such a link can only be read."""
+        return False
+
+    @property
+    def max_radius(self) -> float:
+        """Of the widest body that it takes."""
+        return math.inf
+
+    def trajectory(self, t: float = 0.5) -> Floats:
+        """(n, 3) points of the feet, from the start to the end. `t` runs from 0 to 1 across a wide link."""
+        sides = self._spec.segments
+        return np.asarray(sides[:, 0] + checked_share(t) * (sides[:, 1] - sides[:, 0]))
+
     def __repr__(self) -> str:
         return self._described(f"{self._spec.start} {'<->' if self.bidirectional else '->'} {self._spec.end}")
 
@@ -197,17 +215,28 @@ class Geometry(Handle):
         return self._described(", ".join(source) if isinstance(source, tuple) else f"{len(source.faces)} triangles")
 
 
+def checked_share(t: object) -> float:
+    if (share := checked_number("t", t, allow_zero=True)) > 1:
+        raise SettingsError(f"t is {share:g}; it must be from 0 to 1.")
+    return share
+
+
 Kind = TypeVar("Kind", bound=Handle)
 
 
 class ByName(Mapping[str, Kind]):
     """A live, read-only view of the named handles of one kind, in the order they were added."""
 
-    def __init__(self, log: ChangeLog, kind: type[Kind]) -> None:
-        self._log, self._kind = log, kind
+    def __init__(self, log: ChangeLog, kind: type[Kind], generated: Callable[[], Iterable[Kind]] = tuple) -> None:
+        self._log, self._kind, self._generated = log, kind, generated
 
     def all(self) -> list[Kind]:
-        """Every handle of this kind, named or not."""
+        """Every handle of this kind, named or not. Generated links come last."""
+        with self._log.lock:
+            return [*self.added(), *self._generated()]
+
+    def added(self) -> list[Kind]:
+        """The same without generated links."""
         return [entry.handle for entry in self._log.in_order() if isinstance(entry.handle, self._kind)]
 
     def __getitem__(self, name: str) -> Kind:
@@ -222,7 +251,7 @@ class ByName(Mapping[str, Kind]):
             return entry is not None and isinstance(entry.handle, self._kind)
 
     def __iter__(self) -> Iterator[str]:
-        return iter([handle.name for handle in self.all() if handle.name is not None])
+        return iter([handle.name for handle in self.added() if handle.name is not None])
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

@@ -153,7 +153,7 @@ class Surface(SharedQueries):
 
     @property
     def links(self) -> ByName[Link]:
-        return ByName(self._log, Link)
+        return ByName(self._log, Link, self._backend.generated_links)
 
     def add_obstacle(self, shape: Shape, name: str | None = None, *, enabled: bool = True) -> Obstacle:
         """Takes the ground within the agent's radius of the shape, on each floor whose headroom it touches."""

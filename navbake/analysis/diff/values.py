@@ -46,7 +46,7 @@ def feature_changes(old: Surface, new: Surface) -> list[FeatureChange]:
     changes = [
         *_changes("obstacle", old.obstacles.all(), new.obstacles.all()),
         *_changes("area", old.areas.all(), new.areas.all()),
-        *_changes("link", old.links.all(), new.links.all()),
+        *_changes("link", old.links.added(), new.links.added()),
     ]
     orders = [name for name in old.areas if name in new.areas], [name for name in new.areas if name in old.areas]
     return changes + [FeatureChange("area", now, "reordered") for was, now in zip(*orders, strict=True) if was != now]

@@ -1,7 +1,7 @@
 """The answer of `explain`."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from navbake.support.arrays import Floats
 
@@ -19,6 +19,9 @@ Cause = Literal[
     "winding",
     "rough",
     "out_of_bounds",
+    "drop",
+    "rise",
+    "blocked_jump",
 ]
 
 
@@ -39,7 +42,7 @@ class Explanation:
     """What would mend it, as a sentence."""
     objects: tuple[str, ...] = ()
     """The names of the source objects or obstacles at fault."""
-    settings: dict[str, float | bool] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
     """Fields of `Agent` and keywords of `bake` with which a trial bake had the whole route. Empty if none did."""
     others: tuple["Explanation", ...] = ()
     """What else blocks the same route, from the start to the goal."""

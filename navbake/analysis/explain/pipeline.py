@@ -11,6 +11,7 @@ from navbake.analysis.explain.candidate_lines import IslandOutlines, linked_isla
 from navbake.analysis.explain.detours import with_detours
 from navbake.analysis.explain.explanation import Explanation
 from navbake.analysis.explain.findings import Finding
+from navbake.analysis.explain.jumps import JumpExplainer
 from navbake.analysis.explain.messages import MessageWriter, settings_in_words
 from navbake.analysis.explain.obstacles import ObstacleFootprints
 from navbake.analysis.explain.passage import Passage
@@ -109,7 +110,7 @@ class BakeExplainer:
         changes: Changes = dict(scan_settings(level, agent))
         if changes.get("max_gap", 0) <= max_gap_of(agent, self._settings):
             changes.pop("max_gap", None)
-        links = self._mesh.links.all() if self._mesh else ()
+        links = self._mesh.links.added() if self._mesh else ()
         mesh = with_features_of(bake_again(level, agent, self._settings, changes, links), self._mesh)
         if mesh is None or mesh.settings is None:
             return None
@@ -176,7 +177,10 @@ class BakeExplainer:
         smaller = outlines.points(min(islands, key=lambda island: outlines.areas[island]))
         route = with_detours(finder, mesh, route, smaller, float(outlines.areas.sum()))
         route = [_with_touching_corners(source, passage) for passage in route]
-        return _route_explanation(self._writer, route, route_remedy(source, mesh, ends, route))
+        answer = _route_explanation(self._writer, route, route_remedy(source, mesh, ends, route))
+        if not self._settings.jumps:
+            return answer
+        return JumpExplainer(source, self._writer, self._unfiltered_mesh or mesh, ends).beside(answer)
 
 
 def _with_touching_corners(source: SourceGeometry, passage: Passage) -> Passage:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict, fields, replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,7 @@ def bake_again(
 
     The seeds follow the links, which are not added.
     """
-    keywords = asdict(settings) | {key: value for key, value in changes.items() if key not in _AGENT_FIELDS}
+    keywords = vars(settings) | {key: value for key, value in changes.items() if key not in _AGENT_FIELDS}
     keywords["cell_size"] = _cell_size_after(agent, settings, changes)
     if "max_gap" not in changes:
         keywords["max_gap"] = min(max_gap_after(agent, settings, changes), widest_gap(agent, settings, changes))
@@ -109,11 +109,11 @@ def grown_box(source: SourceGeometry, points: Floats, clearances: float) -> Floa
 
 def with_features_of(trial: NavMesh | None, original: NavMesh | None, without: Collection[int] = ()) -> NavMesh | None:
     """Copies the links and obstacles of `original` to a trial mesh, disabling the obstacles at indices `without`."""
-    if trial is not None and original is not None and (original.obstacles.all() or original.links.all()):
+    if trial is not None and original is not None and (original.obstacles.all() or original.links.added()):
         with warnings.catch_warnings(action="ignore"), trial.changes():
             for index, obstacle in enumerate(original.obstacles.all()):
                 trial.add_obstacle(obstacle.shape, obstacle.name, enabled=obstacle.enabled and index not in without)
-            for link in original.links.all():
+            for link in original.links.added():
                 trial.add_link(**_keywords(link))
     return trial
 

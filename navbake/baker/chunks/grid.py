@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.baker.config import BakeConfig, from_cells, make_bake_config, with_tile_size
+from navbake.baker.jumps import JumpBaker
 from navbake.errors import SettingsError
 from navbake.polymesh.ground import TileKey
 from navbake.settings import Agent, BakeSettings
@@ -29,6 +30,14 @@ class ChunkGrid(NamedTuple):
     def chunk_config(self, agent: Agent, settings: BakeSettings) -> BakeConfig:
         """That of tiles as large as the chunks."""
         return with_tile_size(make_bake_config(agent, settings), self.tile_size * self.chunk_tiles)
+
+    def halo(self, agent: Agent, settings: BakeSettings) -> float:
+        """In cells: how much of the ground round a chunk is baked with it, to find the links that lead there."""
+        return (
+            JumpBaker(agent, settings, self.tile_config(agent, settings)).rings * self.tile_size
+            if settings.jumps
+            else 0
+        )
 
     def tiles_of(self, key: ChunkKey) -> list[TileKey]:
         rows, columns = (range(each * self.chunk_tiles, (each + 1) * self.chunk_tiles) for each in key)

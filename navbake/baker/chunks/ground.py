@@ -11,13 +11,15 @@ import numpy as np
 from navbake.baker.chunks.grid import ChunkGrid
 from navbake.baker.live.live_level import LiveLevel
 from navbake.formats.nav.chunks import LEVEL_NAME, WorldIndex, chunk_file, read_part
+from navbake.formats.nav.live import LiveContents
 from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.up_axis import to_z_up
 from navbake.navmesh.ground_source import GroundSource
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.ground import TiledGround, TileKey, split_by_tile
+from navbake.polymesh.outline import Outlines, TileOutline, count_jumps, keeping_jumps
 from navbake.polymesh.seams import LoosePolygons, seam_limits
-from navbake.support.arrays import Floats
+from navbake.support.arrays import Flags, Floats
 from navbake.surface.ground_specs import ChunkKey, GeometrySpec, GroundSpec, LoadedChunks
 
 _MAX_PAIRS = 1 << 18
@@ -35,13 +37,21 @@ def chunked_ground(index: WorldIndex, specs: Sequence[GroundSpec]) -> "ChunkedGr
     return ChunkedGround(index).changed(specs)
 
 
-def read_tiles(index: WorldIndex, key: ChunkKey) -> Mapping[TileKey, LoosePolygons]:
+def read_chunk(index: WorldIndex, key: ChunkKey) -> tuple[Mapping[TileKey, LoosePolygons], Outlines]:
+    """What seeds and a least area keep of it."""
     entry = index.chunks[key]
-    tiles: Mapping[TileKey, LoosePolygons] = read_part(chunk_file(index.folder, key), entry.checksum).source.tiles
-    if not entry.kept:
-        return tiles
-    bits = np.unpackbits(np.frombuffer(bytes.fromhex(entry.kept), np.uint8), count=sum(map(len, tiles.values())))
-    return {key: tiles[key].keeping(keep) for key, keep in split_by_tile(bits.astype(bool), tiles).items()}
+    saved: LiveContents = read_part(chunk_file(index.folder, key), entry.checksum).source
+    tiles, outlines = saved.tiles, saved.outlines
+    if entry.kept:
+        flags = split_by_tile(_flags(entry.kept, sum(map(len, tiles.values()))), tiles)
+        tiles = {key: tiles[key].keeping(keep) for key, keep in flags.items()}
+    if entry.kept_jumps:
+        outlines = keeping_jumps(outlines, _flags(entry.kept_jumps, sum(count_jumps(outlines).values())))
+    return tiles, outlines
+
+
+def _flags(bits: str, count: int) -> Flags:
+    return np.unpackbits(np.frombuffer(bytes.fromhex(bits), np.uint8), count=count).astype(bool)
 
 
 class ChunkedGround(GroundSource):
@@ -55,17 +65,22 @@ class ChunkedGround(GroundSource):
         self._index, self._keys, self.dropped = index, list(index.chunks), index.contents.dropped
         self._grid = ChunkGrid(settings.cell_size, index.tile_size, index.chunk_tiles)
         self._squares = self._grid.squares(self._keys)
-        self._level = cache(lambda: LiveLevel(read_part(index.folder / LEVEL_NAME, index.level_checksum)))
+        self._level = cache(
+            lambda: LiveLevel(read_part(index.folder / LEVEL_NAME, index.level_checksum), in_chunks=True)
+        )
         """As baked. It is read when geometry first needs it."""
         self.ground = TiledGround({}, seam_limits(agent, settings), index.reach, index.contents.up == "y")
         self.loaded: frozenset[ChunkKey] = frozenset()
         self.live: LiveLevel | None = None
         self.rebaked: Mapping[TileKey, LoosePolygons | None] = {}
+        self.outlines: Outlines = {}
+        self.new_outlines: Mapping[TileKey, TileOutline | None] = {}
 
     def changed(self, specs: Sequence[GroundSpec]) -> "ChunkedGround":
         new, grid = copy.copy(self), self._grid
         new.loaded = next(spec.chunks for spec in specs if isinstance(spec, LoadedChunks))
         changes: dict[TileKey, LoosePolygons | None] = {}
+        outlines: dict[TileKey, TileOutline | None] = {}
         if self.live or any(isinstance(spec, GeometrySpec) for spec in specs):
             old = self.live or self._level()
             new.live = old.changed(specs)
@@ -73,12 +88,24 @@ class ChunkedGround(GroundSource):
                 new.rebaked = {**self.rebaked, **new.live.last_baked}
                 absent = self._index.chunks.keys() - new.loaded
                 changes = {key: tile for key, tile in new.live.last_baked.items() if grid.chunk_of(key) not in absent}
+                new.new_outlines = {**self.new_outlines, **new.live.last_outlines}
+                outlines = {
+                    key: each for key, each in new.live.last_outlines.items() if grid.chunk_of(key) not in absent
+                }
         for chunk in self.loaded - new.loaded:
             changes |= dict.fromkeys(grid.tiles_of(chunk))
+            outlines |= dict.fromkeys(grid.tiles_of(chunk))
         for chunk in sorted(new.loaded - self.loaded):
-            changes |= read_tiles(self._index, chunk)
+            tiles, found = read_chunk(self._index, chunk)
+            changes |= tiles
+            outlines |= {
+                **found,
+                **{key: new.new_outlines[key] for key in grid.tiles_of(chunk) if key in new.new_outlines},
+            }
             changes |= {key: new.rebaked[key] for key in grid.tiles_of(chunk) if key in new.rebaked}
         new.ground = self.ground.with_tiles(changes) if changes else self.ground
+        if outlines:
+            new.outlines = {key: each for key, each in {**self.outlines, **outlines}.items() if each is not None}
         return new
 
     def chunks_near(self, points: Floats, distance: float) -> frozenset[ChunkKey]:

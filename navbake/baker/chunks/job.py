@@ -1,6 +1,7 @@
 """Bakes one chunk into the bytes of its file. Any thread or process can run it."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +12,8 @@ from navbake.baker.chunks.grid import ChunkGrid
 from navbake.baker.config import bounds_in_cells
 from navbake.baker.input.faces import FACE
 from navbake.baker.input.prepare import prepare_faces
-from navbake.baker.stitch import tiles_by_key
+from navbake.baker.jumps import JumpBaker
+from navbake.baker.stitch import outlines_by_key, tiles_by_key
 from navbake.baker.stopwatch import Stopwatch
 from navbake.baker.tiling.cache import TileCache
 from navbake.baker.tiling.schedule import Execution, run_tiles
@@ -25,7 +27,9 @@ from navbake.geometry.up_axis import from_z_up
 from navbake.jit.cache import source_hash
 from navbake.jit.records import Records
 from navbake.level.load_level import LevelFiles
-from navbake.polymesh.ground import reach_of
+from navbake.polymesh.ground import TileKey, reach_of, tiled_ground
+from navbake.polymesh.outline import Outlines, TileOutline
+from navbake.polymesh.seams import LoosePolygons, seam_limits
 from navbake.polymesh.select import xy_areas
 from navbake.polymesh.stats import DroppedGround
 from navbake.settings import Agent, BakeSettings, Point, Up, as_point
@@ -79,11 +83,35 @@ def bake_chunk(job: ChunkJob, cache: TileCache | None = None) -> tuple[ChunkSumm
     dropped = (DroppedGround("solids", in_solids, False),) if in_solids else ()
     if data is None:
         return ChunkSummary("", 0, 0.0, 0.0, dropped), b""
-    saved = LiveContents(tiles_by_key(tiles, baked, settings, up), grid.tile_size, input_hash=job.input_hash())
+    polygons, outlines = tiles_by_key(tiles, baked, settings, up), outlines_by_key(tiles, baked, settings)
+    if settings.jumps:
+        outlines = _with_jumps(job.world, faces, polygons, outlines, cache)
+    saved = LiveContents(polygons, grid.tile_size, input_hash=job.input_hash(), outlines=outlines)
     # With a hash of the whole level, any edit would change every chunk's file.
-    contents = MeshContents(data, up, agent, _own_settings(job), None, (), dropped, saved)
+    contents = MeshContents(data, up, agent, _own_settings(job), None, (), dropped, saved, outlines)
     parts = encode_nav(contents)
     return _summary(contents, parts[-1].hex()), b"".join(parts)
+
+
+def _with_jumps(
+    world: WorldSettings,
+    faces: Records,
+    polygons: Mapping[TileKey, LoosePolygons],
+    outlines: Outlines,
+    cache: TileCache | None,
+) -> dict[TileKey, TileOutline]:
+    """Bakes the tiles round the chunk too, so that it needs no other chunk."""
+    up, agent, settings, grid = world
+    config, execution = grid.tile_config(agent, settings), Execution(cache=cache)
+    baker = JumpBaker(agent, settings, config)
+    halo = baker.with_rings(polygons).difference(grid.tiles_of(grid.chunk_of(min(polygons))))
+    if halo:
+        tiles = LevelTiles(faces, bounds_in_cells(settings, up), config, halo)
+        baked = run_tiles(tiles, execution)
+        stitch_valid(tiles, baked, up, agent, settings, Stopwatch())
+        polygons = {**polygons, **tiles_by_key(tiles, baked, settings, up)}
+    ground = tiled_ground(polygons, seam_limits(agent, settings), up == "y")
+    return baker.with_jumps(outlines, ground, outlines, faces, execution)
 
 
 def finished_before(job: ChunkJob, file: Path) -> ChunkSummary | None:

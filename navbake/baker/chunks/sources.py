@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -66,7 +67,12 @@ class OneLevel(ChunkSource):
         self.named, self.level = level, without_objects(level, objects.left_out)
         self.world, self.source_hash = WorldSettings(level.up, agent, settings, grid), self.level.source_hash()
         self._faces = prepare_faces(self.level, settings, grid.tile_config(agent, settings)).faces
-        self._chunks = LevelTiles(self._faces, bounds_in_cells(settings, level.up), grid.chunk_config(agent, settings))
+        self._chunks = LevelTiles(
+            self._faces,
+            bounds_in_cells(settings, level.up),
+            grid.chunk_config(agent, settings),
+            halo=grid.halo(agent, settings),
+        )
         self.keys = list(map(self._chunks.key, range(len(self._chunks))))
 
     def job(self, index: int) -> ChunkJob:
@@ -112,6 +118,8 @@ class ManyFiles(ChunkSource):
             found[index] = each._replace(names=set())
         surveys = [found[index] for index in sorted(found)]
         self._hashes, self._files_of = [each.source_hash for each in surveys], _files_by_chunk(surveys, config)
+        self._rings = math.ceil(grid.halo(agent, settings) / config.tile_size)
+        """Of chunks round a chunk, whose files it reads too."""
         for option, patterns in {**files.patterns, "area": objects.wanted}.items():
             matching_names(names, patterns, option)
         named = [each.named for each in surveys if each.named]
@@ -123,7 +131,8 @@ class ManyFiles(ChunkSource):
 
     def job(self, index: int) -> ChunkJob:
         key = self.keys[index]
-        rows = sorted(self._files_of[key])
+        near = itertools.product(*(range(each - self._rings, each + self._rings + 1) for each in key))
+        rows = sorted({file for row, column in near for file in self._files_of.get((row, column), ())})
         digest = " ".join(self._hashes[row] for row in rows).encode()
         return ChunkJob(key, self.world, self._files._replace(paths=[self._paths[row] for row in rows]), digest)
 

@@ -73,7 +73,7 @@ def sort_keys_of(faces: Records) -> Longs:
 
 def _hashes_and_sort_keys(points: Floats, triangles: Ints) -> Longs:
     keys = np.empty((2, len(triangles)), np.int64)
-    _make_sort_keys(points, _hash_rows((points + 0.0).view(np.int64)), triangles, *keys)
+    _make_sort_keys(points, hash_rows((points + 0.0).view(np.int64)), triangles, *keys)
     return keys
 
 
@@ -111,7 +111,7 @@ def mark_unwalkable(faces: Records, unwalkable: Flags) -> None:
 
 def weld_keys(points: Floats) -> Longs:
     """A key for each point, which is equal where points meet."""
-    return _hash_rows(np.rint(points / TOUCH).astype(np.int64))
+    return hash_rows(np.rint(points / TOUCH).astype(np.int64))
 
 
 @helper
@@ -184,7 +184,7 @@ def edge_line(face: Record, edge: int) -> Triple:
 
 
 @kernel
-def _hash_rows(rows: Longs) -> Longs:
+def hash_rows(rows: Longs) -> Longs:
     """A 64-bit hash of each row of three integers: a point's bits, or its rounded coordinates."""
     hashes = np.empty(len(rows), np.int64)
     for row in range(len(rows)):

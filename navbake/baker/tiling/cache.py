@@ -15,13 +15,14 @@ from navbake.baker.tile import BakedTile, TileInput
 from navbake.errors import FileError
 from navbake.geometry.hertel_mehlhorn import CORNER
 from navbake.jit.cache import source_hash
+from navbake.polymesh.outline import OUTLINE_PART
 from navbake.settings import checked_number
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.support.warn import warn
 
-_COUNTS = struct.Struct("<6q")
+_COUNTS = struct.Struct("<7q")
 """The lengths of the arrays of a `BakedTile`."""
-_DTYPES: tuple[DTypeLike, ...] = np.int32, CORNER, np.int32, "(3,3)f8", CELLS_IN_SOLID, HOLE
+_DTYPES: tuple[DTypeLike, ...] = np.int32, CORNER, np.int32, "(3,3)f8", CELLS_IN_SOLID, HOLE, OUTLINE_PART
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 _KEY_SIZE = 32
 DEFAULT_MAX_BYTES = 2 << 30
@@ -58,8 +59,16 @@ class TileFiles:
             raise FileError(f"Cannot keep tiles in {self.folder}: {error.strerror}. Name a folder.") from error
 
     def read(self, key: str) -> BakedTile | None:
+        body = self.read_file(file_name(key))
+        return None if body is None else _decoded(body)
+
+    def write(self, key: str, tile: BakedTile) -> None:
+        arrays = tile[:-1]
+        self.write_file(file_name(key), _COUNTS.pack(*map(len, arrays)) + b"".join(each.tobytes() for each in arrays))
+
+    def read_file(self, name: str) -> bytes | None:
         """None if the file is missing or damaged."""
-        file = self.folder / f"{key}.tile"
+        file = self.folder / name
         try:
             content = file.read_bytes()
         except OSError:
@@ -67,16 +76,14 @@ class TileFiles:
         with contextlib.suppress(OSError):
             os.utime(file)
         checksum, body = content[:_CHECKSUM_SIZE], content[_CHECKSUM_SIZE:]
-        return _decoded(body) if checksum == _checksum(key, body) else None
+        return body if checksum == _checksum(name, body) else None
 
-    def write(self, key: str, tile: BakedTile) -> None:
+    def write_file(self, name: str, body: bytes) -> None:
         """A full disk or a read-only folder gives one warning, and does not fail the bake."""
-        arrays = tile[:-1]
-        body = _COUNTS.pack(*map(len, arrays)) + b"".join(array.tobytes() for array in arrays)
         with contextlib.suppress(OSError):  # Deleting the folder is the way to empty it, at any time.
             self.folder.mkdir(parents=True, exist_ok=True)
         try:
-            write_whole(self.folder / f"{key}.tile", [_checksum(key, body), body], durable=False)
+            write_whole(self.folder / name, [_checksum(name, body), body], durable=False)
         except FileError as error:
             if not self._has_warned:
                 self._has_warned = True
@@ -101,6 +108,11 @@ class TileFiles:
         self._room = self._max_bytes - total
 
 
+def file_name(digest: str) -> str:
+    """For a tile's polygons, or for its links."""
+    return f"{digest[:_KEY_SIZE]}.tile"
+
+
 def files_of(cache: TileCache) -> TileFiles:
     return cache._files  # noqa: SLF001
 
@@ -112,8 +124,8 @@ def tile_key(tile: TileInput) -> str:
     return digest.hexdigest()[:_KEY_SIZE]
 
 
-def _checksum(key: str, body: bytes) -> bytes:
-    return hashlib.sha256(key.encode() + body).digest()
+def _checksum(name: str, body: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + body).digest()
 
 
 def _decoded(body: bytes) -> BakedTile:

@@ -1,13 +1,13 @@
 """Lists the tiles that hold walkable faces, each with the faces that touch it or its border. Lengths are in cells."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from navbake.baker.buffers import collect_trimmed
 from navbake.baker.config import TOUCH, BakeConfig, with_tile_size
-from navbake.baker.input.faces import DEGENERATE, FACE, WALKABLE, load_face, value_range
+from navbake.baker.input.faces import CAP, DEGENERATE, FACE, WALKABLE, load_face, value_range
 from navbake.baker.input.solids import number_solids
 from navbake.baker.tile import TileInput
 from navbake.errors import BakeError
@@ -30,8 +30,10 @@ _TILE_RANGE = layout(face="i4", end_face="i4", first="i8", last="i8")
 class LevelTiles:
     """The tiles of a level, row by row. Their faces are copied only as each is asked for."""
 
-    def __init__(self, faces: Records, box: Floats, config: BakeConfig, only: Collection[TileKey] = ()) -> None:
-        """With `only`, no other tiles are listed."""
+    def __init__(
+        self, faces: Records, box: Floats, config: BakeConfig, only: Collection[TileKey] = (), halo: float = 0.0
+    ) -> None:
+        """With `only`, no other tiles are listed. Each takes the faces of a tile that is larger by `halo`."""
         self._faces, self._box, self.config = faces, box, config
         if only:
             squares = tile_squares(only, config, -0.5)
@@ -40,7 +42,7 @@ class LevelTiles:
             self._keys = keys[np.isin(keys, [row * _ROW + column for row, column in only])]
         else:
             self._keys = _walkable_tiles(faces, box, config)
-        tile_ranges = _tile_ranges(faces, False, self._rows(), face_margin(config), config)
+        tile_ranges = _tile_ranges(faces, False, self._rows(), face_margin(config) + halo, config)
         start = np.zeros(len(self._keys) + 1, np.int64)
         self._members = _list_members(tile_ranges, self._keys, start)
         self._start: list[int] = start.tolist()
@@ -114,6 +116,15 @@ def tiles_near(faces: Records, box: Floats, config: BakeConfig, margin: float) -
     """The tiles within the box that have any of these faces within a margin."""
     keys = _keys_in(_tile_ranges(faces, False, box, margin, config), config)
     return list(map(_row_and_column, keys.tolist()))
+
+
+def faces_by_tile(faces: Records, keys: Sequence[TileKey], config: BakeConfig, margin: float) -> list[Longs]:
+    """For each of one or more sorted tiles, the rows of the faces that block and are within a margin of it."""
+    squares = tile_squares(keys, config, -0.5)
+    ranges = _tile_ranges(faces, False, np.array([squares[0].min(axis=1), squares[1].max(axis=1)]), margin, config)
+    ranges = ranges.compress(faces["kind"][ranges["face"]] != CAP)
+    start = np.zeros(len(keys) + 1, np.int64)
+    return np.split(_list_members(ranges, np.array([row * _ROW + column for row, column in keys]), start), start[1:-1])
 
 
 def _row_and_column(key: int) -> tuple[int, int]:

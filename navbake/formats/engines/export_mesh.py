@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from navbake.errors import FileError, QueryError, SettingsError
 from navbake.formats.export_job import ExportJob
+from navbake.geometry.trajectory import STRAIGHT, Arc
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.data import MeshData
 from navbake.queries.arguments import checked_point
@@ -32,6 +33,7 @@ class SnappedLink(NamedTuple):
     """(2, 2, 3): its start and its end, as they were given."""
     parts: Floats
     """(n, 2, 2, 3): each stretch of it that is attached, as a segment at its start and one at its end."""
+    arc: Arc = STRAIGHT
 
 
 class Connections(NamedTuple):

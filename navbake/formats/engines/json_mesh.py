@@ -13,6 +13,7 @@ from navbake.formats.engines.export_mesh import export_mesh_of
 from navbake.formats.export_job import ExportJob
 from navbake.formats.nav.changes import decode_spec, encode_changes
 from navbake.formats.nav.mesh import MeshContents
+from navbake.geometry.trajectory import STRAIGHT, trajectory
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
@@ -36,6 +37,7 @@ def encode_json(job: ExportJob, origin: object = None) -> Iterator[bytes]:
         asdict(link.spec)
         | dict(zip(("start", "end"), points(link.ends), strict=True))
         | ({"segments": points(link.segments), "parts": points(link.parts)} if link.spec.is_wide else {})
+        | ({"trajectory": points(trajectory(link.ends[0], link.ends[1], link.arc, 2))} if link.arc != STRAIGHT else {})
         | {"tags": sorted(link.spec.tags), "polygons": list(link.polygons)}
         for link in mesh.links
     ]

@@ -25,6 +25,8 @@ class ChunkEntry(NamedTuple):
     """That of its file, in hex."""
     kept: str = ""
     """A bit for each polygon that seeds and a least area keep, in hex. Empty if they keep all."""
+    kept_jumps: str = ""
+    """The same for its generated links."""
 
 
 class WorldIndex(NamedTuple):

@@ -25,11 +25,12 @@ _REQUIRED = 1
 CHECKSUM_SIZE = 32
 
 
-def pack(sections: Mapping[str, bytes]) -> list[bytes]:
-    """The parts of a file that holds these sections, all marked as required."""
+def pack(sections: Mapping[str, bytes], optional: Collection[str] = ()) -> list[bytes]:
+    """The parts of a file that holds these sections. All but the `optional` ones are marked as required."""
     parts = []
     for name, content in sections.items():
-        parts += [_SECTION.pack(name.encode("ascii"), _REQUIRED, len(content)), content, bytes(-len(content) % 8)]
+        flags = 0 if name in optional else _REQUIRED
+        parts += [_SECTION.pack(name.encode("ascii"), flags, len(content)), content, bytes(-len(content) % 8)]
     parts.insert(0, _HEADER.pack(MAGIC, VERSION, len(sections), _HEADER.size + sum(map(len, parts)) + CHECKSUM_SIZE))
     checksum = hashlib.sha256()
     for part in parts:

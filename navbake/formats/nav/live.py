@@ -12,6 +12,7 @@ from navbake.formats.nav.container import canonical_json, damaged, decode_array,
 from navbake.level.level import Level, face_labels_of, labelled, labels_of
 from navbake.level.names import Label
 from navbake.polymesh.data import MeshData
+from navbake.polymesh.outline import Outlines
 from navbake.polymesh.topology import next_corners, owners
 from navbake.polymesh.validate.arrays import check_starts
 from navbake.settings import Agent, BakeSettings, Up, checked_count
@@ -45,6 +46,8 @@ class LiveContents(NamedTuple):
     """The links that the seeds follow, as keywords of `add_link`."""
     input_hash: str = ""
     """For a chunk: a hash of all that it was baked from."""
+    outlines: Outlines = {}  # noqa: RUF012
+    """Of the `tiles`."""
 
 
 def encode_live(live: LiveContents, data: MeshData) -> dict[str, bytes]:

@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -20,10 +21,12 @@ from navbake.formats.nav.container import (
 )
 from navbake.formats.nav.grid import GRID_SECTIONS, GridContents, decode_grid
 from navbake.formats.nav.live import LIVE_SECTIONS, decode_live, encode_live
+from navbake.formats.nav.outline import OUTLINE_SECTIONS, TILE_OUTLINE_SECTIONS, decode_outlines, encode_outlines
 from navbake.polymesh.data import MeshData, no_polygons
+from navbake.polymesh.outline import Outlines, count_jumps
 from navbake.polymesh.stats import DroppedGround
 from navbake.polymesh.validate.arrays import check_arrays
-from navbake.settings import Agent, BakeSettings, Point, Up, as_point, checked_number, checked_up
+from navbake.settings import Agent, BakeSettings, Jumps, Point, Up, as_point, checked_number, checked_up
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.surface.ground_specs import GroundSpec
 from navbake.surface.specs import Spec
@@ -54,6 +57,7 @@ class MeshContents(NamedTuple):
     dropped: tuple[DroppedGround, ...] = ()
     source: Any = None
     """For a mesh that keeps its tiles: a `LiveContents` on the way to or from a file, and else a `GroundSource`."""
+    outlines: Outlines = {}  # noqa: RUF012
 
 
 def write_nav(path: FilePath, contents: MeshContents) -> None:
@@ -70,9 +74,12 @@ def encode_nav(contents: MeshContents) -> list[bytes]:
         sections[name] = encode_array(array, dtype)
     if contents.specs:
         sections[CHANGES_SECTION] = encode_changes(contents.specs)
+    sections |= encode_outlines(contents.outlines)
     if contents.source:
         sections |= encode_live(contents.source, contents.data)
-    return pack(sections)
+        if count_jumps(contents.source.outlines) != count_jumps(contents.outlines):
+            sections |= encode_outlines(contents.source.outlines, TILE_OUTLINE_SECTIONS)
+    return pack(sections, () if contents.settings and contents.settings.jumps else OUTLINE_SECTIONS)
 
 
 def encode_meta(contents: MeshContents) -> dict[str, Any]:
@@ -91,7 +98,8 @@ def encode_meta(contents: MeshContents) -> dict[str, Any]:
 def read_nav(path: FilePath, *, check_geometry: bool = True) -> MeshContents | GridContents:
     """The mesh or grid in a file. Without `check_geometry`, a mesh is not validated well enough for a kernel."""
     path = checked_path(path)
-    sections = unpack(path, ["meta", *_ARRAYS, *GRID_SECTIONS, *LIVE_SECTIONS, CHANGES_SECTION])
+    optional = *GRID_SECTIONS, *LIVE_SECTIONS, *OUTLINE_SECTIONS, *TILE_OUTLINE_SECTIONS, CHANGES_SECTION
+    sections = unpack(path, ["meta", *_ARRAYS, *optional])
     if "grid" in sections:
         return decode_grid(path, sections)
     if "meta" not in sections:
@@ -112,12 +120,18 @@ def read_nav(path: FilePath, *, check_geometry: bool = True) -> MeshContents | G
         raise damaged(path, fault_of(error)) from error
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
         raise unreadable(path, "meta", error) from error
+    contents = contents._replace(outlines=decode_outlines(path, sections))
+    if any(count_jumps(contents.outlines).values()) and not (
+        contents.agent and contents.settings and contents.settings.jumps
+    ):
+        raise damaged(path, "it has generated links, but no agent or no limits for them")
     if not check_geometry:
         return contents
     source = decode_live(path, sections, data, contents.up, contents.agent, contents.settings) if has_tiles else None
     if not (source and source.level) and any(isinstance(spec, GroundSpec) for spec in specs):
         raise damaged(path, "it has geometry, but no level")
-    return contents._replace(source=source)
+    outlines = decode_outlines(path, sections, TILE_OUTLINE_SECTIONS) or contents.outlines
+    return contents._replace(source=source and source._replace(outlines=outlines))
 
 
 def with_meta(data: MeshData, meta: Any) -> MeshContents:
@@ -141,8 +155,8 @@ def _checked_dropped(values: Any) -> DroppedGround:
 
 def _encode_settings(settings: BakeSettings) -> dict[str, Any]:
     """The optional keys are left out at their defaults, so that a file that lacks them is saved as it was."""
-    defaults = {"roughness": 0.0, "solids": True, "live": False} | dict.fromkeys(_OPTIONAL_NUMBERS)
-    values = vars(_checked_settings(vars(settings)))
+    defaults = {"roughness": 0.0, "solids": True, "live": False, "jumps": None} | dict.fromkeys(_OPTIONAL_NUMBERS)
+    values = asdict(_checked_settings(asdict(settings)))
     return {key: value for key, value in values.items() if key not in defaults or value != defaults[key]}
 
 
@@ -162,6 +176,7 @@ def _checked_settings(values: Any) -> BakeSettings:
         max_gap=None if max_gap is None else checked_number("max_gap", max_gap, allow_zero=True),
         roughness=checked_number("roughness", values.get("roughness", 0), allow_zero=True),
         solids=bool(values.get("solids", True)),
+        jumps=Jumps(*(values["jumps"][key] for key in ("drop", "gap", "rise"))) if values.get("jumps") else None,
         live=bool(values.get("live", False)),
         max_radius=None if widest is None else checked_number("max_radius", widest, allow_zero=True),
         crouch_height=None if lowest is None else checked_number("crouch_height", lowest),

@@ -4,6 +4,7 @@ import numpy as np
 
 from navbake.geometry.clip_box import chained, clip_segments, clip_to_box
 from navbake.geometry.floors import FLOOR_TOLERANCE, FloorBand
+from navbake.geometry.vectors_numpy import TINY
 from navbake.pictures import palette
 from navbake.pictures.drawing import Drawing, DrawnLink
 from navbake.pictures.plan_view.canvas import Canvas, dashed, text_width
@@ -45,6 +46,14 @@ def draw_obstacles_and_links(
     lowest = ground_heights[0] if np.isfinite(floor.low) else floor.low
     obstacles = [solid for solid in drawing.obstacles if solid.top > lowest and solid.bottom < floor.high]
     names = [(solid.name, _draw_obstacle(canvas, window, solid), palette.OBSTACLE) for solid in obstacles]
+    for jumps in drawing.jumps:
+        heights = jumps.segments[..., 2].mean(axis=2) + drawing.headroom * FLOOR_TOLERANCE
+        _draw_jumps(
+            canvas,
+            window,
+            jumps.segments[((heights >= floor.low) & (heights < floor.high)).any(axis=1)],
+            palette.JUMPS[jumps.kind],
+        )
     for link in drawing.links:
         heights = link.ends[:, 2] + drawing.headroom * FLOOR_TOLERANCE
         if (here := (heights >= floor.low) & (heights < floor.high)).any():
@@ -127,6 +136,23 @@ def _draw_link(canvas: Canvas, window: PanelWindow, link: DrawnLink, here: list[
             canvas.discs(window.pixels(end[None]), 4, colour)
             canvas.discs(window.pixels(end[None]), 2.4, colour if is_here else palette.PAPER)
     return np.asarray(line[0].mean(axis=0) + np.array([0, 15]))
+
+
+def _draw_jumps(canvas: Canvas, window: PanelWindow, segments: Floats, colour: str) -> None:
+    """Each is a tinted band, with an arrow through its middle. That bows to one side, so that two ways both show."""
+    corners = segments.reshape(-1, 4, 3)
+    bands = np.concatenate([corners[:, [0, 1, 3]], corners[:, [0, 3, 2]]])
+    canvas.fill(window.pixels(clip_to_box(bands, window.between())[0]), colour, 0.16)
+    canvas.lines(window.pixels(clip_segments(segments[:, 0], window.between())[0]), colour, 1.5, 0.8)
+    ends = segments.mean(axis=2)
+    start, end = window.pixels(ends[window.shows(ends[:, 0]) & window.shows(ends[:, 1])]).transpose(1, 0, 2)
+    run, t = end - start, np.linspace(0, 1, 7)[:, None, None]
+    arcs = (start + t * run + t * (1 - t) * run[:, ::-1] * (-0.9, 0.9)).transpose(1, 0, 2)
+    canvas.lines(np.stack([arcs[:, :-1], arcs[:, 1:]], axis=2).reshape(-1, 2, 2), colour, 1.2)
+    ahead, lengths = arcs[:, -1] - arcs[:, -2], np.linalg.norm(run, axis=1, keepdims=True)
+    ahead *= np.minimum(0.5 * lengths, 8) / np.maximum(np.linalg.norm(ahead, axis=1, keepdims=True), TINY)
+    aside = ahead[:, ::-1] * (0.45, -0.45)
+    canvas.fill(np.stack([end, end - ahead + aside, end - ahead - aside], axis=1), colour)
 
 
 def _draw_names(canvas: Canvas, window: PanelWindow, names: list[tuple[str, Floats, str]]) -> None:

@@ -36,10 +36,15 @@ def features_of(drawing: Drawing, origin: Floats, heights: Floats) -> Json:
         names.append((solid.name, middle, palette.OBSTACLE, "Obstacles"))
     for link in drawing.links:
         colour, arc = link.colour, _arc(link)
-        lines = [chained(arc), link.wide_ends, *([] if link.bidirectional else [_arrow(arc, size)])]
+        lines = [chained(arc), link.wide_ends, *([] if link.bidirectional else [_arrow(arc[7], arc[8], size)])]
         strokes["Links", colour, 2.5, 0 if link.enabled and link.attached else 4, True] += lines
         strokes["Links", colour, 11, 0, True].append(_dots(link.ends))
         names.append((link.name, arc[len(arc) // 2], colour, "Links"))
+    for jumps in drawing.jumps:
+        layer, colour, corners = f"{jumps.kind.title()}s", palette.JUMPS[jumps.kind], jumps.segments.reshape(-1, 4, 3)
+        arrows = [_arrow(feet[-2], feet[-1], size / 3) for feet in jumps.trajectories]
+        strokes[layer, colour, 1.5, 0, False] += [*map(chained, jumps.trajectories), *arrows]
+        strokes[layer, colour, 3, 0, False] += [corners[:, :2], corners[:, 2:]]
     for index, path in enumerate(drawing.paths):
         colour = palette.cycled(palette.PATHS, index)
         strokes["Paths", colour, 3.5, 0, True].append(chained(path.points))
@@ -77,9 +82,9 @@ def _arc(link: DrawnLink) -> Floats:
     return np.asarray(start + t * (end - start) + t * (1 - t) * rise)
 
 
-def _arrow(arc: Floats, size: float) -> Floats:
+def _arrow(before: Floats, tip: Floats, size: float) -> Floats:
     """An arrowhead of four lines, so that it shows from every side."""
-    tip, back = arc[8], arc[7] - arc[8]
+    back = before - tip
     axes = np.linalg.svd(back[None])[2]
     back = axes[0] * np.sign(axes[0] @ back)
     return np.array([(tip, tip + size * (3 * back + 1.2 * side)) for side in (*axes[1:], *-axes[1:])])

@@ -87,6 +87,10 @@ class Carver:
         self._is_changing = False
         return np.array(self._changed_boxes).reshape(-1, 6)
 
+    @property
+    def shapes(self) -> Mapping[int, CarveShape]:
+        return self._shapes
+
     def snapshot(self) -> Snapshot:
         return Snapshot(self._ground, self._tile_rows, dict(self._cells), self.config if self._cells else None)
 

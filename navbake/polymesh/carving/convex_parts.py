@@ -55,6 +55,18 @@ def make_parts(carve_shape: CarveShape, key: int, up: Up, config: CarveConfig) -
     return parts
 
 
+def prism_triangles(shape: Shape, up: Up, radius: float) -> Floats:
+    """(n, 3, 3): the sides, tops and bottoms of the convex parts of an obstacle, in the Z-up frame."""
+    outlines, bottom, top = _prism_parts(shape, up, radius)
+    triangles = []
+    for outline in outlines:
+        low, high = (np.column_stack([outline, np.full(len(outline), height)]) for height in (bottom, top))
+        here, there = np.arange(len(outline)), np.arange(1, len(outline) + 1) % len(outline)
+        triangles += [(low, low[there], high), (low[there], high[there], high)]
+        triangles += [(ring[0 * here[2:]], ring[1:-1], ring[2:]) for ring in (low, high)]
+    return np.concatenate([np.stack(corners, axis=1) for corners in triangles])
+
+
 def _prism_parts(shape: Shape, up: Up, radius: float) -> tuple[list[Floats], float, float]:
     """Convex outlines, and the heights of the bottom and the top."""
     if isinstance(shape, Box):

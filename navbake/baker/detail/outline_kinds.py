@@ -1,0 +1,107 @@
+"""Phase 7b: tells walls from ledges, by what the heightfield holds a radius beyond each edge. Lengths are in cells."""
+
+import math
+
+import numpy as np
+
+from navbake.baker.config import LATTICE, TOUCH, BakeConfig
+from navbake.baker.heightfield.rasterize import Heightfield, in_column
+from navbake.baker.input.faces import STEEP, UNWALKABLE
+from navbake.geometry.hertel_mehlhorn import ConvexPolygons
+from navbake.geometry.line_profile import PIECE, PlanLine, add_piece, line_left_of, point_on
+from navbake.geometry.vectors import Pair, Triple, dot, set_row
+from navbake.jit import helper, kernel
+from navbake.jit.records import Records, collect
+from navbake.polymesh.outline import OUTLINE_PART
+from navbake.support.arrays import Floats, Ints
+
+_STRIDE = 0.6
+
+
+def find_outline_parts(
+    polygons: ConvexPolygons, detail_start: Ints, detail: Floats, heightfield: Heightfield, config: BakeConfig
+) -> Records:
+    """The OUTLINE_PARTs of every edge that is neither a portal nor a seam. An edge is cut to the nearest cell."""
+    arguments = polygons, detail_start, detail, heightfield, config, np.empty(len(detail), PIECE)
+    return collect(_find_parts, OUTLINE_PART, len(polygons.corners), *arguments).copy()
+
+
+@kernel
+def _find_parts(
+    polygons: ConvexPolygons,
+    detail_start: Ints,
+    detail: Floats,
+    heightfield: Heightfield,
+    config: BakeConfig,
+    pieces: Records,
+    out: Records,
+) -> int:
+    count = 0
+    for polygon in range(len(polygons.start) - 1):
+        first, end = polygons.start[polygon], polygons.start[polygon + 1]
+        for corner in range(first, end):
+            here, there = polygons.corners[corner], polygons.corners[corner + 1 if corner + 1 < end else first]
+            if here.twin >= 0 or here.seam:
+                continue
+            start, along = (
+                (here.x / LATTICE, here.y / LATTICE),
+                ((there.x - here.x) / LATTICE, (there.y - here.y) / LATTICE),
+            )
+            inside, found = line_left_of(start, along, TOUCH), 0
+            for triangle in range(detail_start[polygon], detail_start[polygon + 1]):
+                found = add_piece(detail, triangle, inside, pieces, found)
+            if found:
+                count = _add_parts(line_left_of(start, along, 0.0), pieces, found, heightfield, config, out, count)
+    return count
+
+
+@helper
+def _add_parts(
+    line: PlanLine, pieces: Records, found: int, heightfield: Heightfield, config: BakeConfig, out: Records, count: int
+) -> int:
+    """The heights of the parts are those of the straight line between the edge's ends."""
+    steps, piece, outward = math.ceil(line.length), 0, (line.direction[1], -line.direction[0])
+    first_z, rise, was_wall = pieces[0].start_z, pieces[found - 1].end_z - pieces[0].start_z, False
+    for step in range(steps):
+        at = (step + 0.5) / steps * line.length
+        while piece < found - 1 and pieces[piece].end < at:
+            piece += 1
+        under = pieces[piece]
+        share = min(max((at - under.start) / (under.end - under.start), 0.0), 1.0)
+        point = point_on(line, at, under.start_z + share * (under.end_z - under.start_z))
+        is_wall = _meets_wall(heightfield, point, outward, config)
+        if step == 0 or is_wall != was_wall:
+            part, count, was_wall = out[min(count, len(out) - 1)], count + 1, is_wall
+            part.is_wall = is_wall
+            set_row(part.ends, 0, point_on(line, step / steps * line.length, first_z + step / steps * rise))
+        end = (step + 1) / steps
+        set_row(out[min(count, len(out)) - 1].ends, 1, point_on(line, end * line.length, first_z + end * rise))
+    return count
+
+
+@helper
+def _meets_wall(heightfield: Heightfield, point: Triple, outward: Pair, config: BakeConfig) -> bool:
+    """Follows the ground outward. A wall is what would be walked into: also a low ceiling, or a steep slope up."""
+    ground, reach = point[2], 1.07 * config.radius + config.roughness + (0.5 if config.radius >= 1.5 else 1.5)
+    steps = math.ceil(reach / _STRIDE)
+    for step in range(1, steps + 1):
+        x, y = (point[0] + step / steps * reach * outward[0]), (point[1] + step / steps * reach * outward[1])
+        first, walkable, end = in_column(heightfield.start, int(y) * config.width + int(x))
+        highest = -math.inf
+        for index in range(first, end):
+            raw = heightfield.raw_spans[index]
+            if raw.low >= ground + config.height or raw.high < ground - config.climb:
+                continue
+            face = heightfield.faces[raw.face]
+            if index >= walkable and raw.low <= ground + config.climb:
+                highest = max(highest, raw.high)
+            elif raw.high > ground + config.climb and not (
+                face.kind == STEEP and dot((face.slope_x, face.slope_y), outward) < 0
+            ):
+                return True
+            elif raw.high > ground - TOUCH and (
+                face.kind == UNWALKABLE or (face.kind == STEEP and dot((face.slope_x, face.slope_y), outward) > 0)
+            ):
+                return True
+        ground = highest if highest > -math.inf else ground
+    return False
