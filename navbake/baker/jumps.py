@@ -57,7 +57,9 @@ class JumpBaker:
                 outlines[key] = outlines[key]._replace(jumps=jumps)
         return outlines
 
-    def with_links_beyond(self, outlines: Outlines, faces: Records, up: Up, execution: Execution) -> dict[TileKey, TileOutline]:
+    def with_links_beyond(
+        self, outlines: Outlines, faces: Records, up: Up, execution: Execution
+    ) -> dict[TileKey, TileOutline]:
         """For a bake with bounds: adds the links to the ground beyond them, by baking that too."""
         box = bounds_in_cells(self._settings, up)
         squares = tile_squares(outlines, self._config, self.face_margin)

@@ -20,7 +20,7 @@ from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.search.alt_tables import build_landmark_table
 from navbake.polymesh.search.weighted.landmarks import build_landmark_costs
 from navbake.precompile.late_stages import LATE_STAGES
-from navbake.settings import Agent
+from navbake.settings import Agent, Jumps
 from navbake.shapes import Box, Cylinder, Faces, Prism
 from navbake.surface.backend import backend_of
 from navbake.surface.query_filter import DEFAULT_FILTER
@@ -51,6 +51,12 @@ def _bake_rough() -> None:
 
 def _bake_heightmap() -> None:
     bake(Level.from_heightmap([(0, 0, 0, 0, 0, 0, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4)] * 9, 0.3))  # A bevelled step.
+
+
+def _jumps() -> None:
+    mesh = bake(_level(), jumps=Jumps(drop=4, gap=2, rise=1))
+    mesh.add_obstacle(Cylinder((2, 3, 0), 0.5, 2))
+    mesh.boundary_edges()
 
 
 def _any_body() -> None:
@@ -127,7 +133,7 @@ def _grid_crowd() -> None:
 
 
 JOBS = (
-    *(_bake, *LATE_STAGES, _links, _grid, _areas, _bake_rough, _crowd, _batches, _flow_field, _files),
+    *(_bake, *LATE_STAGES, _links, _grid, _areas, _bake_rough, _jumps, _crowd, _batches, _flow_field, _files),
     *(_queries, _graph, _bake_heightmap, _any_body, _live, _changes, _grid_crowd),
 )
 """Those that compile longest come first, and those that need the kernels of many others last."""

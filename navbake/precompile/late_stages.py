@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from navbake.baker.detail.outline_kinds import find_outline_parts
 from navbake.analysis.explain.candidate_lines import IslandOutlines, near_lines
 from navbake.analysis.explain.obstacles import ObstacleFootprints
 from navbake.analysis.explain.passage import measure_passage, profile_along
@@ -41,7 +42,8 @@ def _detail() -> None:
     start = np.zeros(1, np.int32)
     heightfield = Heightfield(np.empty(0, FACE), start, np.empty(0, RAW_SPAN), 0.0)
     polygons = ConvexPolygons(start, np.empty(0, CORNER), start[:0])
-    build_detail_triangles(polygons, heightfield, np.empty(0, SPAN), np.empty(0, IN_LAYER), _CONFIG)
+    detail = build_detail_triangles(polygons, heightfield, np.empty(0, SPAN), np.empty(0, IN_LAYER), _CONFIG)
+    find_outline_parts(polygons, *detail, heightfield, _CONFIG)
 
 
 def _polygons() -> None:

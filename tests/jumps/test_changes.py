@@ -36,7 +36,9 @@ def whole():
 
 def test_the_order_of_triangles_and_the_threads_do_not_matter(whole):
     soup = np.random.default_rng(0).permutation(triangles(clutter(2)))
-    assert links_of(nb.bake(soup_level(np.roll(soup, 1, axis=1)), AGENT, jumps=JUMPS, workers=3, live=True)) == links_of(whole)
+    assert links_of(
+        nb.bake(soup_level(np.roll(soup, 1, axis=1)), AGENT, jumps=JUMPS, workers=3, live=True)
+    ) == links_of(whole)
 
 
 def test_they_are_saved_and_pickled(whole, tmp_path):

@@ -1,12 +1,12 @@
 """For a bake with `jumps`: finds the least limits that would join two points, or what blocks a move within its own."""
 
 import heapq
+import math
 from collections.abc import Callable
 from dataclasses import astuple, replace
 
 import numpy as np
 
-import math
 from navbake.analysis.explain.explanation import Cause, Explanation
 from navbake.analysis.explain.messages import MessageWriter
 from navbake.analysis.explain.rebake import NO_ISLAND_FILTERS, bake_again, with_features_of
@@ -58,7 +58,12 @@ class JumpExplainer:
         """Takes the place of the answer for walking, if that is about a height or a gap. Or else adds to its advice."""
         larger = self._with_larger_limits()
         blocked = self._blocked() if walking.cause in ("step", "gap") or walking.others else None
-        if blocked and larger and larger.cause == "rise" and math.dist(blocked.at, larger.at) < self._limits.vault_reach:
+        if (
+            blocked
+            and larger
+            and larger.cause == "rise"
+            and math.dist(blocked.at, larger.at) < self._limits.vault_reach
+        ):
             return replace(larger, problem=f"{blocked.problem} {larger.problem}", objects=blocked.objects)
         if blocked and (walking.cause in ("step", "gap") or not walking.settings):
             return (
@@ -137,7 +142,9 @@ class JumpExplainer:
             start, end = map(self._writer.point_text, middles := _middles(link))
             problem = f"The {JUMP_KINDS[link['kind']]} from {start} to {end} is blocked by {name or 'the level'}."
             width, height = map(self._writer.number, (2 * source.agent.radius, source.agent.height))
-            advice = "Switch it off or move it." if owner else f"Make room there for a body {width} wide and {height} high."
+            advice = (
+                "Switch it off or move it." if owner else f"Make room there for a body {width} wide and {height} high."
+            )
             at, names = self._writer.to_level_frame(middles.mean(axis=0)), tuple(filter(None, [name]))
             return Explanation("obstacle" if owner else "blocked_jump", at, None, None, problem, advice, names)
         return None
