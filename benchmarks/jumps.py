@@ -33,9 +33,7 @@ def best_times(*works: Callable[[], object]) -> Floats:
 
 
 def share_dearer(mesh: nb.NavMesh, starts: Floats, goals: Floats) -> float:
-    dearer = [
-        mesh.find_paths(starts, goal).costs > mesh.flow_field(goal).costs(starts) * 1.001 for goal in goals
-    ]
+    dearer = [mesh.find_paths(starts, goal).costs > mesh.flow_field(goal).costs(starts) * 1.001 for goal in goals]
     return float(np.mean(dearer))
 
 

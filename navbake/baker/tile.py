@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.polymesh.outline import NO_OUTLINE
 from navbake.baker.boundaries.bridges import bridges_over_cells
 from navbake.baker.boundaries.cell_edges import find_cell_edges
 from navbake.baker.boundaries.ledge_edges import find_ledges
@@ -33,6 +32,7 @@ from navbake.geometry.simplify import simplify
 from navbake.geometry.triangulate import triangulate
 from navbake.jit.cache import source_hash
 from navbake.jit.records import Records, joined
+from navbake.polymesh.outline import NO_OUTLINE
 from navbake.support.arrays import Floats, Ints
 
 _ATTEMPTS = 8
@@ -125,7 +125,9 @@ def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     polygons.corners["y"] += y * LATTICE
     detail = shifted(detail, x, y)
     shifted(outline["ends"], x, y)
-    return BakedTile(polygons.start, polygons.corners, detail_start, detail, in_solids, tile.holes, outline, watch.seconds)
+    return BakedTile(
+        polygons.start, polygons.corners, detail_start, detail, in_solids, tile.holes, outline, watch.seconds
+    )
 
 
 def _find_boundaries(heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig) -> MergedSegments:

@@ -1,7 +1,7 @@
 """The state behind a `NavMesh`: its baked arrays, the carver that changes them, and its snapped links."""
 
-from abc import abstractmethod
 import threading
+from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from navbake.baker.detail.outline_kinds import find_outline_parts
 from navbake.analysis.explain.candidate_lines import IslandOutlines, near_lines
 from navbake.analysis.explain.obstacles import ObstacleFootprints
 from navbake.analysis.explain.passage import measure_passage, profile_along
@@ -12,6 +11,7 @@ from navbake.baker.boundaries.merge import MergedSegments
 from navbake.baker.boundaries.segment import BOUNDARY_SEGMENT
 from navbake.baker.config import make_bake_config
 from navbake.baker.contours.layers import IN_LAYER
+from navbake.baker.detail.outline_kinds import find_outline_parts
 from navbake.baker.detail.triangles import build_detail_triangles
 from navbake.baker.heightfield.rasterize import RAW_SPAN, Heightfield
 from navbake.baker.heightfield.spans import SPAN, CompactHeightfield

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from navbake.baker.config import LATTICE, TOUCH, BakeConfig
-from navbake.baker.heightfield.rasterize import Heightfield, in_column
+from navbake.baker.heightfield.rasterize import Heightfield, in_column, is_tall, walkable_under
 from navbake.baker.input.faces import STEEP, UNWALKABLE
 from navbake.geometry.hertel_mehlhorn import ConvexPolygons
 from navbake.geometry.line_profile import PIECE, PlanLine, add_piece, line_left_of, point_on
 from navbake.geometry.vectors import Pair, Triple, dot, set_row
 from navbake.jit import helper, kernel
-from navbake.jit.records import Records, collect
+from navbake.jit.records import Record, Records, collect
 from navbake.polymesh.outline import OUTLINE_PART
 from navbake.support.arrays import Floats, Ints
 
@@ -85,23 +85,34 @@ def _meets_wall(heightfield: Heightfield, point: Triple, outward: Pair, config: 
     ground, reach = point[2], 1.07 * config.radius + config.roughness + (0.5 if config.radius >= 1.5 else 1.5)
     steps = math.ceil(reach / _STRIDE)
     for step in range(1, steps + 1):
-        x, y = (point[0] + step / steps * reach * outward[0]), (point[1] + step / steps * reach * outward[1])
-        first, walkable, end = in_column(heightfield.start, int(y) * config.width + int(x))
-        highest = -math.inf
-        for index in range(first, end):
+        x, y = point[0] + step / steps * reach * outward[0], point[1] + step / steps * reach * outward[1]
+        column, highest = int(y) * config.width + int(x), -math.inf
+        (first, walkable, _), is_sorted = in_column(heightfield.start, column), is_tall(heightfield.start, column)
+        for index in range(first, walkable):
             raw = heightfield.raw_spans[index]
-            if raw.low >= ground + config.height or raw.high < ground - config.climb:
-                continue
-            face = heightfield.faces[raw.face]
-            if index >= walkable and raw.low <= ground + config.climb:
+            if raw.high > ground - TOUCH:
+                if raw.low < ground + config.height and _bars(
+                    heightfield.faces[raw.face], raw.high - ground, outward, config
+                ):
+                    return True
+            elif is_sorted:
+                break
+        walkable, end = walkable_under(heightfield, column, ground + config.height)
+        for index in range(walkable, end):
+            raw = heightfield.raw_spans[index]
+            if raw.high < ground - config.climb:
+                break
+            if raw.low <= ground + config.climb:
                 highest = max(highest, raw.high)
-            elif raw.high > ground + config.climb and not (
-                face.kind == STEEP and dot((face.slope_x, face.slope_y), outward) < 0
-            ):
-                return True
-            elif raw.high > ground - TOUCH and (
-                face.kind == UNWALKABLE or (face.kind == STEEP and dot((face.slope_x, face.slope_y), outward) > 0)
-            ):
+            elif raw.low < ground + config.height:
                 return True
         ground = highest if highest > -math.inf else ground
     return False
+
+
+@helper
+def _bars(face: Record, top: float, outward: Pair, config: BakeConfig) -> bool:
+    """Whether a face that is not walkable, and has its top this far over the ground, is a wall."""
+    if face.kind == STEEP:
+        return dot((face.slope_x, face.slope_y), outward) > 0
+    return bool(face.kind == UNWALKABLE or top > config.climb)

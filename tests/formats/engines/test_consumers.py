@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import navbake as nb
 from tests.formats.engines import scenes
 from tests.formats.engines.consumers import DRIVERS
 from tests.formats.engines.expected import check_answers, seeded_pairs, y_up
+from tests.jumps.scenes import Jumping, clutter
 
 RAMP = 0.08
 """How far from a step a welded surface may be off the ground: the ramp, and the engine's rounding."""
@@ -50,6 +52,18 @@ def test_real_levels(consumers, shared, tmp_path, case):
     meshes = {Path(name).stem: scenes.real(shared, name) for name in scenes.LEVELS}
     joined = check(consumers, tmp_path, meshes, 300, *CASES[case])
     assert min(joined.sum(), (~joined).sum()) > 50
+
+
+@pytest.mark.parametrize("options", [{}, {"tile_size": 16}])
+def test_detour_reaches_the_same_over_generated_links(consumers, tmp_path, options):
+    consumers.need("detour")
+    mesh, path = Jumping(clutter(0, 70), jumps=nb.Jumps(drop=2, gap=1.5, rise=1.2)).mesh, tmp_path / "a.navmesh"
+    points = np.array(mesh.stats().island_points)
+    pairs = np.random.default_rng(0).choice(points[mesh.wall_distances(points) > 0.03], (600, 2))
+    mesh.export(path, **options)
+    ours = mesh.find_paths(pairs[:, 0], pairs[:, 1]).complete
+    assert min(ours.sum(), (~ours).sum()) > 100
+    assert (consumers.ask("detour", {path: pairs})[0].reached == ours).all()
 
 
 @pytest.mark.parametrize("suffix", ["tres", "tscn"])
