@@ -17,7 +17,7 @@ from navbake.navmesh.carved import CarvedMesh
 from navbake.navmesh.export_mesh import make_export_mesh
 from navbake.navmesh.generated_links import GeneratedLinks
 from navbake.navmesh.ground_source import GroundSource, GroundStates
-from navbake.navmesh.link_handles import GeneratedLink, Handles
+from navbake.navmesh.link_handles import GeneratedLink, HandlesByKey
 from navbake.navmesh.links import MeshLinks
 from navbake.navmesh.motion_queries import MeshMotionQueries
 from navbake.navmesh.state import MeshState
@@ -190,7 +190,7 @@ class MeshBackend(Backend):
         links, zones = self._mesh_links, tuple(self._carver.zones)
         assert links is not None
         handles = (
-            Handles(self._handles, links.generated.by_key, self.narrowest.link_handle)
+            HandlesByKey(self._handles, links.generated.by_key, self.narrowest.link_handle)
             if links.generated
             else self._handles
         )

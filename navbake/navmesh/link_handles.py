@@ -77,7 +77,7 @@ class _Refusal:
     remove = edit
 
 
-class Handles(Mapping[int, Any]):
+class HandlesByKey(Mapping[int, Any]):
     """Those of areas and links by serial, and of generated links by key."""
 
     def __init__(self, added: Mapping[int, Any], generated: Mapping[int, bytes], make: Callable[[bytes], Link]) -> None:

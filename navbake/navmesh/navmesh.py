@@ -29,7 +29,7 @@ from navbake.polymesh.local.raycast import raycast
 from navbake.polymesh.local.slide import slide
 from navbake.polymesh.local.wall_distance import wall_distance
 from navbake.polymesh.nearest import new_stack
-from navbake.polymesh.outline import Outlines
+from navbake.polymesh.outline import Outlines, TileOutline
 from navbake.polymesh.query_mesh import QueryMesh, ground_normal
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.polymesh.stats import DroppedGround, Stats, jump_counts, measure
@@ -379,13 +379,15 @@ class NavMesh(ChangingGround):
             source, specs = self._backend.source, self._backend.specs()
             contents = self._contents if source else self._backend.contents
             state = contents._replace(specs=specs, source=source and source.pickled(self._log.ground_specs()))._asdict()
-        return state | {"data": tuple(contents.data), "timings": self._timings}
+        outlines = {key: tuple(each) for key, each in contents.outlines.items()}
+        return state | {"data": tuple(contents.data), "outlines": outlines, "timings": self._timings}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state.get("source"):
             make, arguments = state["source"]
             state = state | {"source": make(*arguments)}
-        NavMesh.__init__(self, **state)
+        outlines = {key: TileOutline(*each) for key, each in state.get("outlines", {}).items()}
+        NavMesh.__init__(self, **state | {"outlines": outlines})
 
     def _walk(self, query_filter: QueryFilter, snap: float | None, radius: float | None) -> MeshWalkQueries:
         return MeshWalkQueries(self._body(radius), query_filter, snap)

@@ -38,6 +38,9 @@ def test_each_flag_reaches_the_bake(navbake, write_level):
         "roughness": 0.01,
         "solids": False,
         "live": True,
+        "max_radius": None,
+        "crouch_height": None,
+        "jumps": None,
     }
     assert baked["area"] == pytest.approx(14.6 * 19.2, rel=0.01)
     assert (baked.pop("output"), len(baked.pop("timings")) > 1) == ("out.nav", True)
