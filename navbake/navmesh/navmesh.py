@@ -387,7 +387,7 @@ class NavMesh(ChangingGround):
             make, arguments = state["source"]
             state = state | {"source": make(*arguments)}
         outlines = {key: TileOutline(*each) for key, each in state.get("outlines", {}).items()}
-        NavMesh.__init__(self, **state | {"outlines": outlines})
+        NavMesh.__init__(self, **{key: value for key, value in state.items() if key != "outlines"}, outlines=outlines)
 
     def _walk(self, query_filter: QueryFilter, snap: float | None, radius: float | None) -> MeshWalkQueries:
         return MeshWalkQueries(self._body(radius), query_filter, snap)
