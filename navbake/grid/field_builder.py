@@ -14,6 +14,7 @@ from navbake.grid.kernels.flow_sample import GridToLevel, sample_field
 from navbake.jit.records import Records
 from navbake.queries.flow import NO_LINK
 from navbake.support.arrays import Ints, Longs
+from navbake.support.threads import stop_if_interrupted
 
 _FORWARD = "start", "from_node", "end", "to_node"
 
@@ -64,9 +65,11 @@ class GridFieldBuilder:
             scratch.load(None)
             field = BuiltField(None, scratch.nodes, scratch.states, exits, link_ends, uses_path_costs)
             scratch.states[link_ends] = LINK_END
-            count = build_field(_arrays(grid, field), scratch.open_list, scratch.settled, max_g)
+            counts = np.zeros(2, np.int64)
+            while not build_field(_arrays(grid, field), scratch.open_list, scratch.settled, max_g, counts):
+                stop_if_interrupted()
             if is_bounded:
-                covered = np.sort(scratch.settled[:count])
+                covered = np.sort(scratch.settled[: counts[1]])
                 field = field._replace(covered=covered, nodes=field.nodes.take(covered), states=field.states[covered])
                 scratch.states[link_ends] &= ~np.uint8(LINK_END)
                 scratch.loaded = field

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from navbake.geometry.heap import ENTRY
 from navbake.grid.backend import GridBackend
 from navbake.grid.excluded import first_included_nodes, ways_out
 from navbake.grid.filtered_grid import FilteredGrid, GoalLocations, GridLocations
@@ -13,12 +14,12 @@ from navbake.grid.kernels.arrays import NO_NODE
 from navbake.grid.kernels.jps_theta import SEARCH_NODE, GridHeuristic, GridSearch, find_node_path
 from navbake.grid.kernels.string_pull import WAYPOINT, shift_bends, string_pull, to_waypoints, trace_path
 from navbake.grid.path_validity import GridPathValidity
-from navbake.jit.records import Records
+from navbake.jit.records import Records, joined
 from navbake.queries.flow import NO_LINK
 from navbake.queries.path import Path, PlainPath
 from navbake.queries.way_out import WAY_OUT, best_joined, with_no_way_out
-from navbake.support.arrays import Floats
-from navbake.support.threads import in_chunks
+from navbake.support.arrays import Floats, Longs
+from navbake.support.threads import in_chunks, stop_if_interrupted
 from navbake.surface.walk_queries import WalkQueries
 
 Method = Literal["smooth", "astar", "theta"]
@@ -39,6 +40,16 @@ class _GridRequest(NamedTuple):
 class _GridNodePool:
     def __init__(self, count: int) -> None:
         self.nodes, self.is_goal, self.stamp = np.zeros(count, SEARCH_NODE), np.zeros(count, bool), 0
+        self._open_list, self._open_count = np.empty(1024, ENTRY), np.zeros(1, np.int64)
+
+    def find_path(self, grid: FilteredGrid, search: GridSearch, start: int) -> Longs:
+        self._open_count[0], arguments = 0, (grid.arrays, search, grid.links, grid.link_starts, start)
+        while True:
+            stop_if_interrupted()
+            if len(path := find_node_path(*arguments, self._open_list, self._open_count)):
+                return path
+            if 2 * (self._open_count[0] + len(grid.links)) > len(self._open_list):
+                self._open_list = joined(self._open_list, np.empty_like(self._open_list))
 
 
 class GridRouter:
@@ -169,7 +180,7 @@ class GridRouter:
         pool, heuristic = self._borrow_pool(len(lattice.flags)), _heuristic(grid, ends.nodes.tolist())
         pool.is_goal[ends.nodes] = True
         search = GridSearch(lattice, heuristic, pool.nodes, pool.is_goal, pool.stamp, method == "theta", least_factor)
-        nodes = find_node_path(arrays, search, grid.links, grid.link_starts, start.nodes[0])
+        nodes = pool.find_path(grid, search, start.nodes[0])
         pool.is_goal[ends.nodes] = False
         self._idle_pools[len(lattice.flags)].append(pool)
         end = ends.nodes.tolist().index(nodes[-1, 0])

@@ -164,6 +164,7 @@ class MeshBackend(Backend):
             state.handles,
             state.areas_of,
             state.carved.polygon_ids,
+            self.extents.radius / 2,
             validity,
         )
 

@@ -1,5 +1,6 @@
 """The flow field of a mesh."""
 
+import functools
 import math
 import weakref
 from collections.abc import Callable, Mapping
@@ -14,8 +15,10 @@ from navbake.navmesh.backend import MeshBackend
 from navbake.navmesh.mixed_motion import MixedMotionQueries
 from navbake.navmesh.state import MeshState
 from navbake.polymesh.flow_field.sample import FieldData, sample_field
+from navbake.polymesh.geodesic.searcher import ground_searcher
 from navbake.polymesh.local.excluded import ways_out
 from navbake.polymesh.nearest import new_stack
+from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.queries.path import Path
 from navbake.queries.way_out import lead_out
@@ -25,6 +28,8 @@ from navbake.surface.query_filter import QueryFilter
 from navbake.surface.surface import Surface
 
 _NO_LOCATIONS = np.empty(0, np.int32)
+Sampler = Callable[[Floats, Ints, Records], None]
+"""Fills in the samples of points. Their live polygons may be given, or -1; with no rows, none is."""
 
 
 class MeshFlowField(FlowField):
@@ -43,11 +48,9 @@ class MeshFlowField(FlowField):
 
     def _search(self) -> "MeshSolution":
         backend, state = self._backend, self._backend.state()
-        goals, polygons = backend.snapped(np.array(self.goals), self._extents)
-        goals, costs = to_z_up(goals, self.surface.up), state.costs(self._filter)
-        found = backend.fields.build(backend.search_context(), costs, goals, polygons, self._max_cost)
         return MeshSolution(
-            found,
+            self._build(backend.search_context(), state.costs(self._filter)),
+            self._max_cost,
             state.handles,
             backend,
             self._extents,
@@ -56,6 +59,12 @@ class MeshFlowField(FlowField):
             self._path_finder(),
             backend.numbering,
         )
+
+    def _build(self, context: SearchContext, costs: CostTable) -> Sampler:
+        backend, extents = self._backend, self._extents
+        goals, polygons = backend.snapped(np.array(self.goals), extents)
+        field = backend.fields.build(context, costs, to_z_up(goals, self.surface.up), polygons, self._max_cost)
+        return functools.partial(_sample, field, backend, extents)
 
     def _can_read(self, solution: "MeshSolution") -> bool:
         if self._max_cost == math.inf:
@@ -75,9 +84,7 @@ class MeshFlowField(FlowField):
         assert isinstance(backend, MeshBackend)
         if backend is not self._backend and radius not in self._wider:
             extents = backend.extents_for(self._keywords()["snap"])
-            self._wider[radius] = MeshFlowField(
-                self.surface, backend, self.goals, self._filter, extents, self._max_cost
-            )
+            self._wider[radius] = type(self)(self.surface, backend, self.goals, self._filter, extents, self._max_cost)
         return self._wider.get(radius, self)
 
     def _keywords(self) -> dict[str, Any]:
@@ -86,8 +93,30 @@ class MeshFlowField(FlowField):
         return {"costs": dict(self._filter.costs), "avoid": self._filter.avoid, "snap": snap, "radius": radius}
 
 
+def _sample(
+    field: FieldData, backend: MeshBackend, extents: SnapExtents, points: Floats, locations: Ints, samples: Records
+) -> None:
+    sample_field(field, new_stack(), extents, points, locations, backend.state().mesh.detail.polygons, samples)
+
+
+class GroundFlowField(MeshFlowField):
+    """With `metric="ground"`."""
+
+    def _build(self, context: SearchContext, costs: CostTable) -> Sampler:
+        searcher = ground_searcher(context, costs)
+        tree = searcher.tree(searcher.places(self.goals, self._extents), self._max_cost)
+        return functools.partial(searcher.sample, tree, self._extents)
+
+    def _can_read(self, solution: "MeshSolution") -> bool:
+        return solution.state() is self._backend.state()
+
+    def _keywords(self) -> dict[str, Any]:
+        return super()._keywords() | {"metric": "ground"}
+
+
 class MeshSolution(NamedTuple):
-    data: FieldData
+    sample: Sampler
+    max_cost: float
     links: Mapping[int, Any]
     backend: MeshBackend
     extents: SnapExtents
@@ -99,17 +128,16 @@ class MeshSolution(NamedTuple):
 
     def read(self, points: Floats, locations: Ints | None, samples: Records) -> None:
         known = _NO_LOCATIONS if locations is None else np.require(locations, np.int32, ["C", "W"])
-        live = self.backend.state().mesh.detail.polygons
-        sample_field(self.data, new_stack(), self.extents, points, known, live, samples)
+        self.sample(points, known, samples)
         if self.query_filter.avoid:
             self._lead_out(points, samples)
 
     def _lead_out(self, points: Floats, samples: Records) -> None:
         """Rewrites the samples of points on excluded ground."""
-        state, data = self.backend.state(), self.data
+        state = self.backend.state()
         ways = ways_out(state.mesh, points, self.extents, state.costs(self.query_filter).zones)
         if len(ways):
             ends, beyond = np.array(ways["end"]), np.empty(len(ways), samples.dtype)
-            live = state.mesh.detail.polygons
-            sample_field(data, new_stack(), self.extents, ends, ways["location"].copy(), live, beyond)
-            lead_out(samples, ways, beyond, 1 if data.detail.y_up else 2, self.find_path, self.links, data.max_cost)
+            self.sample(ends, ways["location"].copy(), beyond)
+            height_axis = 1 if state.mesh.detail.y_up else 2
+            lead_out(samples, ways, beyond, height_axis, self.find_path, self.links, self.max_cost)

@@ -5,12 +5,12 @@ import math
 import reprlib
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.errors import SettingsError
+from navbake.errors import QueryError, SettingsError
 from navbake.formats.export_job import Exported
 from navbake.formats.exporters import export, notebook_picture
 from navbake.formats.nav.mesh import MeshContents, write_nav
@@ -19,12 +19,13 @@ from navbake.navmesh.any_radius import AnyRadiusBackend
 from navbake.navmesh.backend import MeshBackend
 from navbake.navmesh.changing_ground import ChangingGround
 from navbake.navmesh.contexts import filtered_context
-from navbake.navmesh.flow_field import MeshFlowField
+from navbake.navmesh.flow_field import GroundFlowField, MeshFlowField
 from navbake.navmesh.ground_source import GroundSource
 from navbake.navmesh.local_queries import NO_COSTS
 from navbake.navmesh.walk_queries import MeshWalkQueries, nearest_one
 from navbake.polymesh.assemble import assemble
 from navbake.polymesh.data import MeshData, no_polygons
+from navbake.polymesh.geodesic.paths import GroundRouter
 from navbake.polymesh.local.raycast import raycast
 from navbake.polymesh.local.slide import slide
 from navbake.polymesh.local.wall_distance import wall_distance
@@ -37,7 +38,7 @@ from navbake.polymesh.validate.validate import validate
 from navbake.queries.arguments import checked_length, checked_point, checked_points, off_surface, paired
 from navbake.queries.hit import Hit, Ray, lazy_hit
 from navbake.queries.path import Path, Paths
-from navbake.settings import Agent, BakeSettings, Up, checked_up
+from navbake.settings import Agent, BakeSettings, Up, checked_choice, checked_up
 from navbake.support.arrays import Floats, Ints
 from navbake.support.atomic_write import FilePath
 from navbake.support.warn import warn
@@ -51,6 +52,8 @@ from navbake.surface.widest import BodyRange
 if TYPE_CHECKING:
     import shapely
     import trimesh
+
+Metric = Literal["plan", "ground"]
 
 
 class NavMesh(ChangingGround):
@@ -229,19 +232,25 @@ class NavMesh(ChangingGround):
         snap: float | None = None,
         radius: float | None = None,
         margin: float | None = None,
+        metric: Metric = "plan",
     ) -> Path:
-        """The cheapest path in plan. If the goal cannot be reached, the path to the nearest point that can.
+        """The cheapest path. If the goal cannot be reached, the path to the nearest point that can.
 
         Given (n, 3) goals, it leads to the cheapest. `costs` sets the costs of areas and links by name or tag, for this
         query alone, and `avoid` excludes them. `snap` is how far from the ground each end may be: sideways, above and
         below. `radius` is exact up to the bake's `max_radius`; a wider body warns, once, and is routed as the widest.
         `margin` keeps that much more room from walls and ledges where there is as much, and the middle elsewhere.
+        `metric` is the length that costs multiply: in "plan", or along the "ground", with its slopes and steps.
         """
         backend = self._backend if radius is None else self._body(radius)
         extents = backend.extents if snap is None else backend.extents_for(snap)
         query_filter = DEFAULT_FILTER if costs is None and avoid is None else checked_filter(costs, avoid)
         with self._lock:
             context, cost_table = filtered_context(backend, query_filter)
+            if metric != "plan" and _is_ground(metric):
+                router = GroundRouter(backend.router, context, extents, cost_table)
+                path = router.find_path(start, goal)
+                return path if margin is None else off_walls(backend.walk(query_filter), path, margin, router.measured)
             path = backend.router.find_path(context, start, goal, extents, cost_table)
             return path if margin is None else off_walls(backend.walk(query_filter), path, margin)
 
@@ -255,6 +264,7 @@ class NavMesh(ChangingGround):
         snap: float | None = None,
         radius: float | None = None,
         margin: float | None = None,
+        metric: Metric = "plan",
     ) -> Paths:
         """`find_path` for (n, 3) starts and goals, on every core. Either may be one point that all routes share."""
         first, last = checked_points("starts", starts, allow_one=True), checked_points("goals", goals, allow_one=True)
@@ -263,6 +273,14 @@ class NavMesh(ChangingGround):
         extents = backend.extents_for(snap)
         with self._lock:
             context, cost_table = filtered_context(backend, query_filter)
+            if _is_ground(metric):
+                router = GroundRouter(backend.router, context, extents, cost_table)
+                return all_off_walls(
+                    backend.walk(query_filter),
+                    router.find_paths(ends),
+                    0 if margin is None else margin,
+                    router.measured,
+                )
             paths = backend.router.find_paths(context, np.ascontiguousarray(ends), extents, cost_table)
             return paths if margin is None else all_off_walls(backend.walk(query_filter), paths, margin)
 
@@ -292,6 +310,7 @@ class NavMesh(ChangingGround):
         snap: float | None = None,
         radius: float | None = None,
         max_cost: float | None = None,
+        metric: Metric = "plan",
     ) -> FlowField:
         """The way to the cheapest of the goals from everywhere, in one search.
 
@@ -302,7 +321,8 @@ class NavMesh(ChangingGround):
         extents = backend.extents_for(snap)
         with self._lock:
             filtered_context(backend, query_filter)  # It checks the names, and keeps the costs.
-            return MeshFlowField(self, backend, goals, query_filter, extents, max_cost)
+            kind = GroundFlowField if _is_ground(metric) else MeshFlowField
+            return kind(self, backend, goals, query_filter, extents, max_cost)
 
     def raycast(
         self,
@@ -416,3 +436,7 @@ class NavMesh(ChangingGround):
                 f"may be too tight. Bake a mesh for radius {radius:g}, or with max_radius={radius:g}."
             )
         return self._backend.for_radius(radius)
+
+
+def _is_ground(metric: object) -> bool:
+    return bool(checked_choice("metric", metric, get_args(Metric), QueryError) == "ground")

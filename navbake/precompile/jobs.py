@@ -89,6 +89,12 @@ def _flow_field() -> None:
     _mesh().flow_field(_GOAL).read(_START)
 
 
+def _ground_metric() -> None:
+    mesh = _mesh()
+    mesh.find_path(_START, _GOAL, metric="ground")
+    mesh.flow_field(_GOAL, metric="ground").read(_START)
+
+
 def _batches() -> None:
     _run_shared_queries(_mesh(), _START, _GOAL)
 
@@ -133,8 +139,8 @@ def _grid_crowd() -> None:
 
 
 JOBS = (
-    *(_bake, *LATE_STAGES, _links, _grid, _areas, _bake_rough, _jumps, _crowd, _batches, _flow_field, _files),
-    *(_queries, _graph, _bake_heightmap, _any_body, _live, _changes, _grid_crowd),
+    *(_bake, *LATE_STAGES, _links, _ground_metric, _grid, _areas, _bake_rough, _jumps, _crowd, _batches, _flow_field),
+    *(_files, _queries, _graph, _bake_heightmap, _any_body, _live, _changes, _grid_crowd),
 )
 """Those that compile longest come first, and those that need the kernels of many others last."""
 

@@ -13,23 +13,30 @@ from navbake.surface.margin import with_margin
 from navbake.surface.smoothing import corners_of, with_round_corners
 from navbake.surface.walk_queries import WalkQueries
 
+Pricing = Callable[[Path], Path]
+"""Gives a part of a path its cost in another metric."""
 
-def off_walls(walk: WalkQueries, path: Path, margin: float) -> Path:
+
+def off_walls(walk: WalkQueries, path: Path, margin: float, priced: Pricing | None = None) -> Path:
     margin = checked_length("margin", margin)
     if not (margin and path.plan_length):
         return path
-    return _reshaped(walk, path, lambda points: with_margin(walk, corners_of(points, walk.up), margin))
+    return _reshaped(walk, path, lambda points: with_margin(walk, corners_of(points, walk.up), margin), priced)
 
 
-def all_off_walls(walk: WalkQueries, paths: Paths, margin: float) -> Paths:
-    return PlainPaths(off_walls(walk, path, margin) for path in paths) if checked_length("margin", margin) else paths
+def all_off_walls(walk: WalkQueries, paths: Paths, margin: float, priced: Pricing | None = None) -> Paths:
+    if not checked_length("margin", margin):
+        return paths
+    return PlainPaths(off_walls(walk, path, margin, priced) for path in paths)
 
 
 def rounded(walk: WalkQueries, path: Path, turn_radius: float) -> Path:
     return _reshaped(walk, path, partial(with_round_corners, walk, turn_radius=turn_radius)) if path.valid else path
 
 
-def _reshaped(walk: WalkQueries, path: Path, reshape: Callable[[Floats], Floats]) -> Path:
+def _reshaped(
+    walk: WalkQueries, path: Path, reshape: Callable[[Floats], Floats], priced: Pricing | None = None
+) -> Path:
     """Links, and the way off excluded ground, stay as they are."""
     points, in_pairs, parts = walk.in_3d(path.points), path.points.shape[1] == 2, []
     is_fixed = walk.is_excluded((points[:-1] + points[1:]) / 2)
@@ -43,4 +50,5 @@ def _reshaped(walk: WalkQueries, path: Path, reshape: Callable[[Floats], Floats]
         else:
             stretch = reshape(stretch) if np.ptp(stretch, axis=0).any() else stretch
             parts += [walk.straight_path(start, end, in_pairs) for start, end in itertools.pairwise(stretch)]
+    parts = list(map(priced, parts)) if priced else parts
     return joined_path(parts, path) if all(part.complete for part in parts) else path

@@ -35,6 +35,8 @@ _LONGEST_TRACED_LINE = 24.0
 """In cells. A longer line is taken only if `_between_uniform_lines` proves it. A bend so far off costs very little."""
 _LEAST_GAIN = 0.05
 """In cells: what a parent that no neighbour has must be able to save, for its line to be traced."""
+_NODES_PER_CALL = 1 << 16
+"""Python sees Ctrl-C between two calls."""
 _LIMIT_MARGIN = 2.0
 """In cells: how far past `max_g` the search goes, so that a point within it has all its neighbours settled."""
 _SAME_COST = 1 + 1e-12
@@ -57,16 +59,17 @@ class GridFieldArrays(NamedTuple):
 
 
 @kernel
-def build_field(field: GridFieldArrays, open_list: Ints, settled: Ints, max_g: float) -> int:
-    """Gives every node within `max_g` of a goal its g, parent and goal, and lists it. Returns how many it settled.
+def build_field(field: GridFieldArrays, open_list: Ints, settled: Ints, max_g: float, counts: Longs) -> bool:
+    """Gives every node within `max_g` of a goal its g, parent and goal, and lists it. Call it until it is done.
 
+    `counts` has those of the open and the settled nodes, and is 0 at first.
     Both buffers have capacity for every node. It writes to no node that it does not list.
     """
-    size, entered = 0, 1.0 if field.uses_path_costs else 0.5  # The fraction of a step at the entered node's factor.
-    for index in range(len(field.link_ends), len(field.exits)):
+    entered = 1.0 if field.uses_path_costs else 0.5  # The fraction of a step at the entered node's factor.
+    size, count = counts[0], counts[1]
+    for index in range(len(field.link_ends), len(field.exits) if count == 0 else 0):
         size = _relax_exit(field, open_list, size, index)
-    count = 0
-    while size:
+    while size and count < counts[1] + _NODES_PER_CALL:
         bound, waiting, first = math.inf, 0, count
         for node in open_list[:size]:
             bound = min(bound, field.nodes[node].g + entered * _least_step_cost(field, node))
@@ -81,7 +84,8 @@ def build_field(field: GridFieldArrays, open_list: Ints, settled: Ints, max_g: f
                 size = _relax_neighbours(field, open_list, size, node, entered)
                 if field.states[node] & LINK_END:
                     size = _relax_links(field, open_list, size, node)
-    return count
+    counts[0], counts[1] = size, count
+    return bool(size == 0)
 
 
 @helper

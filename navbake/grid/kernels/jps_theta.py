@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.geometry.binary_search import lower_bound
-from navbake.geometry.heap import ENTRY, Heap, pop, push
+from navbake.geometry.heap import Heap, pop, push
 from navbake.geometry.vectors import distance
 from navbake.grid.kernels.arrays import (
     FORCED,
@@ -30,6 +30,8 @@ from navbake.jit import helper, kernel
 from navbake.jit.records import Records, layout
 from navbake.queries.flow import NO_LINK
 from navbake.support.arrays import Flags, Longs
+
+_STEPS_PER_CALL = 1 << 15
 
 SEARCH_NODE = layout(g="f8", parent="i4", stamp="i4")
 """`stamp` is the search's own while the node is open, and one more once it is closed. So nothing is ever cleared.
@@ -65,22 +67,33 @@ class GridSearch(NamedTuple):
 
 
 @kernel
-def find_node_path(grid: GridArrays, search: GridSearch, links: Records, link_starts: Longs, start: int) -> Longs:
+def find_node_path(
+    grid: GridArrays,
+    search: GridSearch,
+    links: Records,
+    link_starts: Longs,
+    start: int,
+    open_list: Heap,
+    open_count: Longs,
+) -> Longs:
     """A* from a node to the cheapest goal, of which one must be reachable. `link_starts` is the links' sorted nodes.
 
-    Returns a row for each node of the path: the node, and the link that leaves it or NO_LINK.
+    Returns a row for each node of the path: the node, and the link that leaves it or NO_LINK. `open_count` is 0 at
+    first. With no rows it has paused, so that Python sees Ctrl-C or makes room in the open list: call it again.
     """
-    nodes, open_list = search.nodes, np.empty(1024, ENTRY)
-    size, node = _relax(search, open_list, 0, start, NO_NODE, 0.0), NO_NODE
+    nodes, size, node, steps = search.nodes, open_count[0], NO_NODE, 0
+    if size == 0:
+        size = _relax(search, open_list, 0, start, NO_NODE, 0.0)
     while size:
+        open_count[0], steps = size, steps + 1
+        if steps > _STEPS_PER_CALL or size + 8 + len(links) > len(open_list):
+            return np.empty((0, 2), np.int64)
         node, size = pop(open_list, size), size - 1
         if search.is_goal[node]:
             break
         if nodes[node].stamp != search.stamp:
             continue
         nodes[node].stamp += 1
-        while size + 8 + len(links) > len(open_list):
-            open_list = _doubled(open_list)
         if search.any_angle:
             size = _expand_theta(grid, search, open_list, size, node)
         else:
@@ -92,15 +105,6 @@ def find_node_path(grid: GridArrays, search: GridSearch, links: Records, link_st
     path = np.empty((_trace_parents(nodes, links, node, None), 2), np.int64)
     _trace_parents(nodes, links, node, path)
     return path
-
-
-@kernel
-def _doubled(heap: Heap) -> Heap:
-    """A copy of the heap with twice the capacity."""
-    larger = np.empty(2 * len(heap), ENTRY)
-    for slot in range(len(heap)):
-        larger[slot].key, larger[slot].item = heap[slot].key, heap[slot].item
-    return larger
 
 
 @helper

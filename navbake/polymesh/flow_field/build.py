@@ -11,7 +11,9 @@ from navbake.polymesh.flow_field.sample import KEYS_PER_BASE, FieldData, mark_ne
 from navbake.polymesh.flow_field.state import FieldMarks, Wavefront, clear_marks, fitted_marks, new_wavefront
 from navbake.polymesh.query_mesh import DetailMesh, index_triangles, live_triangles
 from navbake.polymesh.search.context import CostTable, SearchContext
+from navbake.polymesh.touching import on_each_island
 from navbake.support.arrays import Floats, Ints, starts
+from navbake.support.threads import stop_if_interrupted
 
 _CAPACITY_PER_EDGE = 8
 """Capacity that is never written to takes no memory."""
@@ -39,12 +41,13 @@ class FieldBuilder:
         An `outward` field has the costs of paths from the goals, which take one-way links the other way. With a finite
         `max_cost`, the field refers to the live mesh, and can be read only until that changes.
         """
-        mesh = context.mesh
+        mesh, standing = context.mesh, on_each_island(context.mesh.detail, goals, goal_polygons)
         marks = fitted_marks(self._borrow(), mesh, len(context.links.sides))
         capacity = _MIN_CAPACITY + _CAPACITY_PER_EDGE * (len(goals) + len(mesh.edges) * (max_cost == math.inf))
         while True:
             front = new_wavefront(context, costs, marks, capacity, max_cost, outward)
-            run_continuous_dijkstra(front, goals, goal_polygons)
+            while not run_continuous_dijkstra(front, goals, *standing):
+                stop_if_interrupted()
             clear_marks(front)
             if not front.state[0]["is_full"]:
                 self._idle.append(marks)

@@ -28,23 +28,28 @@ from navbake.polymesh.flow_field.trim_windows import trim
 from navbake.polymesh.links.table import side_point
 from navbake.support.arrays import Floats, Ints
 
+_STEPS = 1 << 15
+"""Of one call of the kernel. Python sees Ctrl-C between two."""
+
 
 @kernel
-def run_continuous_dijkstra(front: Wavefront, goals: Floats, goal_polygons: Ints) -> None:
-    """Fills in the sources and wedges of goals on the ground, in the Z-up frame. One in the polygon -1 is left out."""
+def run_continuous_dijkstra(front: Wavefront, goals: Floats, goal_ids: Ints, goal_polygons: Ints) -> bool:
+    """Fills in the sources and wedges of some of the goals, which are in the Z-up frame. Call it until it is done."""
     state = front.state[0]
-    for index in range(len(goals)):
-        if goal_polygons[index] >= 0:
-            source = add_source(front, NONE, row(goals, index), goal_polygons[index], 0.0)
-            front.sources[source].goal = index
-            propagate_source(front, source, goal_polygons[index], 0.0)
-    while state.open_count > 0 and not state.is_full:
+    for index in range(len(goal_ids) if state.sources == 0 else 0):
+        source = add_source(front, NONE, row(goals, goal_ids[index]), goal_polygons[index], 0.0)
+        front.sources[source].goal = goal_ids[index]
+        propagate_source(front, source, goal_polygons[index], 0.0)
+    for _ in range(_STEPS):
+        if state.open_count == 0 or state.is_full:
+            return True
         key, item = front.open_list[0].key, pop(front.open_list, state.open_count)
         state.open_count -= 1
         if item >= 0:
             _close_window(front, item, key)
         elif front.candidates[~item].is_open:
             _close_candidate(front, ~item)
+    return False
 
 
 @helper

@@ -11,6 +11,7 @@ from navbake.polymesh.flow_field.wedges import cost_via, distance_via, link_end_
 from navbake.polymesh.nearest import on_ground, snap
 from navbake.polymesh.query_mesh import DetailMesh
 from navbake.polymesh.snap_extents import SnapExtents
+from navbake.polymesh.touching import next_touching
 from navbake.queries.flow import write_link, write_unreachable, write_walk
 from navbake.support.arrays import Flags, Floats, Ints, Longs
 
@@ -67,7 +68,10 @@ def sample_field(
             is_reachable = _read(field, live[polygon], point, out[index])
         else:
             triangle, point = snap(detail, stack, point, extents)
-            is_reachable = triangle >= 0 and _read(field, detail.polygons[detail.owner[triangle]], point, out[index])
+            is_reachable, other = False, -1
+            while triangle >= 0:  # A point where two islands touch belongs to both.
+                is_reachable = _read(field, detail.polygons[detail.owner[triangle]], point, out[index])
+                triangle = other = -1 if is_reachable else next_touching(detail, point, other)
         if not is_reachable:
             write_unreachable(out[index])
 

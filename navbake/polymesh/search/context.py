@@ -1,6 +1,7 @@
 """The input of a path search: the mesh with its links, and the costs that the query filter gives them."""
 
 import math
+import threading
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -28,6 +29,8 @@ class SearchContext(NamedTuple):
     """What `path.areas` shows for a zone."""
     polygon_ids: Callable[[Ints, Ints], Ints]
     """From base polygons and the ordinals of their pieces to public polygon ids."""
+    resolution: float = 1.0
+    """A length below which the shape of the ground does not change a route."""
     validity: Any = None
     """Its `is_valid(points, links)` answers `path.valid`."""
     corridor_of: Callable[[Any], Ints] | None = None
@@ -37,7 +40,17 @@ class SearchContext(NamedTuple):
 class CostTable:
     """The cost factors of zones and links, for one revision; inf excludes. They may not change afterwards."""
 
-    __slots__ = ("default_factor", "has_excluded", "has_links", "is_plain", "landmarks", "links", "zones")
+    __slots__ = (
+        "default_factor",
+        "ground_searcher",
+        "has_excluded",
+        "has_links",
+        "is_plain",
+        "landmarks",
+        "links",
+        "lock",
+        "zones",
+    )
 
     def __init__(self, zones: ArrayLike, links: LinkCosts = WITHOUT_LINKS) -> None:
         self.zones, self.links = np.array(zones, np.float64), links
@@ -48,6 +61,9 @@ class CostTable:
         self.is_plain = len(distinct) == 1 and not self.has_excluded and not self.has_links
         self.landmarks = LazyLandmarks(None)
         """Those of the weighted search."""
+        self.ground_searcher: Any = None
+        self.lock = threading.Lock()
+        """Held while `ground_searcher` is built."""
 
     def by_length(self) -> "CostTable":
         """The same ground at a cost of 1, with no links."""

@@ -10,13 +10,23 @@ import numpy as np
 from navbake.geometry.trajectory import trajectory
 from navbake.jit.records import Records
 from navbake.polymesh.search.context import SearchContext
-from navbake.polymesh.search.path_buffers import BASE, COMPLETE, NO_LINK, ORDINAL, WAYPOINT, PathSummary, as_summary
+from navbake.polymesh.search.path_buffers import (
+    BASE,
+    COMPLETE,
+    NO_LINK,
+    ORDINAL,
+    ROW_BYTES,
+    WAYPOINT,
+    WAYPOINT_BYTES,
+    PathBuffers,
+    PathSummary,
+    as_summary,
+)
 from navbake.polymesh.search.path_heights import ground_points
 from navbake.queries.path import Path, Paths, Smoother, Status, read_only
 from navbake.support.arrays import Flags, Floats, Ints
 
 _STATUSES: tuple[Status, ...] = ("complete", "partial", "off_surface")
-_WAYPOINT_BYTES, _ROW_BYTES = WAYPOINT.itemsize, 2 * np.dtype(np.int32).itemsize
 
 
 class MeshPath(Path):
@@ -108,6 +118,11 @@ class MeshPath(Path):
     def _smoother(self) -> Smoother | None:
         return getattr(self._context.validity, "smoother", None)
 
+    def contents(self) -> tuple[PathSummary, PathBuffers]:
+        """Copies of what it was made from."""
+        waypoints = np.frombuffer(bytearray(self._waypoints), WAYPOINT)
+        return self._summary, PathBuffers(waypoints, self._corridor_rows().copy())
+
     def _corridor_rows(self) -> Ints:
         return np.frombuffer(self._corridor, np.int32).reshape(-1, 2)
 
@@ -154,6 +169,6 @@ class MeshPaths(Paths):
         path, item = range(len(self))[operator.index(index)], self._summaries.item
         block, summary = self._blocks[bisect.bisect_right(self._first_paths, path) - 1], as_summary(item(path))
         before = as_summary(item(path - 1)) if path > block.first_path else as_summary([0] * len(summary))
-        waypoints = block.waypoints[_WAYPOINT_BYTES * before.waypoints_end : _WAYPOINT_BYTES * summary.waypoints_end]
-        corridor = block.corridor[_ROW_BYTES * before.corridor_end : _ROW_BYTES * summary.corridor_end]
+        waypoints = block.waypoints[WAYPOINT_BYTES * before.waypoints_end : WAYPOINT_BYTES * summary.waypoints_end]
+        corridor = block.corridor[ROW_BYTES * before.corridor_end : ROW_BYTES * summary.corridor_end]
         return MeshPath(self._context, summary, waypoints, corridor)

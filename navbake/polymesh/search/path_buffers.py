@@ -3,6 +3,7 @@
 Nothing in it refers to the live mesh, so it stays readable after any change.
 """
 
+import struct
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ from navbake.geometry.vectors import (
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.half_edges import edge_from
+from navbake.polymesh.links.table import LinkArrays
 from navbake.polymesh.nearest import on_ground
 from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.search.nodes import OBSERVABLE, OUT_OF_CAPACITY, Nodes
@@ -49,6 +51,8 @@ class PathSummary(NamedTuple):
 SUMMARY = layout(**{name: "f8" if kind is float else "i8" for name, kind in PathSummary.__annotations__.items()})
 as_summary: Callable[[Any], PathSummary] = partial(tuple.__new__, PathSummary)
 """From a SUMMARY's `item()`. `PathSummary._make` would add several percent to a short query."""
+unpack_summary = struct.Struct("".join(SUMMARY[name].char for name in PathSummary._fields)).unpack
+"""Its `item()`, from its bytes, in half the time."""
 
 WAYPOINT = layout(point="3f8", corridor_start="i4", zone="i4", link="i4", arc="3f4")
 """The segment that leaves a waypoint starts in row `corridor_start` of its path's corridor. It is walked in `zone`, and
@@ -57,6 +61,7 @@ NO_LINK = -1
 
 BASE, ORDINAL = range(2)
 """The columns of a corridor, which name a polygon as POLYGON does. Consecutive rows may repeat one."""
+WAYPOINT_BYTES, ROW_BYTES = WAYPOINT.itemsize, 8
 SEARCH_NODE = 0
 """The column that holds search nodes, from `trace_back` until `nodes_to_polygons`."""
 
@@ -102,6 +107,14 @@ def set_waypoint(waypoints: Records, index: int, point: Triple, step: int) -> in
 
 
 @helper
+def set_link(waypoint: Record, links: LinkArrays, side: int) -> None:
+    """Makes a waypoint the start of the link that is entered at a side."""
+    link = links.links[links.sides[side].link]
+    waypoint.link, waypoint.zone, waypoint.arc[0] = link.key, 0, link.arc[0]
+    waypoint.arc[1], waypoint.arc[2] = (1 - link.arc[2], 1 - link.arc[1]) if side & 1 else (link.arc[1], link.arc[2])
+
+
+@helper
 def add_walk(
     mesh: QueryMesh, nodes: Nodes, out: PathBuffers, count: int, first: int, end: int, point: Triple, tolerance: float
 ) -> int:
@@ -115,11 +128,9 @@ def add_walk(
         polygon = edges[node.edge].polygon
         if zone >= 0 and zone != mesh.detail.polygons[polygon].zone and node.kind == OBSERVABLE:
             crossing = _crossing(mesh, node.edge, point_of(out.waypoints[count - 1]), point)
-            count = _add_waypoint(
-                out.waypoints, count, on_ground(mesh.detail, polygon, crossing), zone, step, tolerance
-            )
+            count = add_waypoint(out.waypoints, count, on_ground(mesh.detail, polygon, crossing), zone, step, tolerance)
         zone = mesh.detail.polygons[polygon].zone + 0
-    return _add_waypoint(out.waypoints, count, point, zone, end, tolerance)
+    return add_waypoint(out.waypoints, count, point, zone, end, tolerance)
 
 
 @helper
@@ -135,7 +146,7 @@ def _crossing(mesh: QueryMesh, portal: int, start: Triple, end: Triple) -> Tripl
 
 
 @helper
-def _add_waypoint(waypoints: Records, count: int, point: Triple, zone: int, step: int, tolerance: float) -> int:
+def add_waypoint(waypoints: Records, count: int, point: Triple, zone: int, step: int, tolerance: float) -> int:
     """Appends the end of a walk in one zone. It drops the waypoints that are then neither a bend nor a border."""
     while count > 1 and waypoints[count - 2].link == NO_LINK:
         bend = xy(point_of(waypoints[count - 1]))

@@ -4,6 +4,7 @@ One loop serves plain paths and the ALT tables. numba compiles it once for each 
 code under `if x is not None` where the caller passes None for x. That works only for a function's own parameters.
 """
 
+import math
 from typing import NamedTuple
 
 from navbake.geometry.heap import Heap, pop, push
@@ -61,7 +62,7 @@ def run_polyanya(
 
     Give a `goal`, or `distances`: the search then lowers the entry of each `vertex_id` to its distance from the start.
     """
-    nodes, open_list = arrays.nodes, arrays.open_list
+    nodes = arrays.nodes
     node = nodes[0]
     node.root_x, node.root_y, node.g, node.root = query.start[0], query.start[1], 0.0, START_ROOT
     index, count, open_count = 0, add_node(nodes, 0, 0, INITIAL, query.start_edge, UNBOUNDED, UNBOUNDED), 0
@@ -93,23 +94,44 @@ def run_polyanya(
                 if distances is not None:
                     _lower_distances(edges, nodes[sibling], query.slack, distances)
                 count = _expand_at_root(edges, nodes, count, sibling, radius, query)
-        index = first_successor
-        while index < count:
-            node = nodes[index]
-            if _admit(edges, arrays.root_best, node, query):
-                is_only = count == first_successor + 1 and node.kind == OBSERVABLE
-                if is_only and edges[node.edge].polygon != query.goal_polygon:
-                    break  # Intermediate pruning: an only successor bypasses the open list.
-                push(open_list, open_count, _priority(edges, node, goal), index)
-                open_count += 1
-            index += 1
         if not has_capacity(nodes, count):
             return NO_PATH if is_cycling(nodes, count - 1, len(edges)) else OUT_OF_CAPACITY, count
-        if index == count:
-            if open_count == 0:
-                return NO_PATH, count
-            index = pop(open_list, open_count)
-            open_count -= 1
+        index, open_count = _next_node(edges, arrays, query, goal, first_successor, count, open_count)
+        if index < 0:
+            return NO_PATH, count
+
+
+@helper
+def _next_node(
+    edges: HalfEdges,
+    arrays: PolyanyaArrays,
+    query: PolyanyaQuery,
+    goal: SingleGoal | None,
+    first: int,
+    end: int,
+    size: int,
+) -> tuple[int, int]:
+    """Adds new nodes to an open list of this size, and takes the best off it. Returns that or -1, and the new size.
+
+    The best new node is often the next, so it is held back.
+    """
+    nodes, open_list, held, held_f = arrays.nodes, arrays.open_list, -1, math.inf
+    for index in range(first, end):
+        node = nodes[index]
+        if end == first + 1 and node.kind == OBSERVABLE and edges[node.edge].polygon != query.goal_polygon:
+            return index, size  # Intermediate pruning: an only successor needs no f-value.
+        if _admit(edges, arrays.root_best, node, query):
+            f, other = _priority(edges, node, goal), index
+            if f <= held_f:
+                f, other, held_f, held = held_f, held, f, index
+            if other >= 0:
+                push(open_list, size, f, other)
+                size += 1
+    if size == 0 or (held >= 0 and held_f <= open_list[0].key):
+        return held, size
+    if held >= 0:  # In the last slot, it is the one that `pop` sifts down.
+        open_list[size].key, open_list[size].item, size = held_f, held, size + 1
+    return pop(open_list, size), size - 1
 
 
 @helper

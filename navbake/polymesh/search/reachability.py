@@ -11,6 +11,7 @@ from navbake.polymesh.search.path_buffers import COMPLETE, OFF_SURFACE, PARTIAL
 from navbake.polymesh.search.weighted.goals import list_goals, set_goal
 from navbake.polymesh.search.weighted.state import WeightedSearch, cost_factor_at, polygon_factor
 from navbake.polymesh.snap_extents import SnapExtents
+from navbake.polymesh.touching import next_touching
 from navbake.support.arrays import Flags, Floats, Ints
 
 
@@ -34,10 +35,8 @@ def find_closest_reached(
 @kernel
 def flag_reached(detail: DetailMesh, search: WeightedSearch, polygons: Ints, flags: Flags) -> None:
     """Writes whether `find_reachable` marked each live polygon."""
-    state = search.state[0]
     for index in range(len(polygons)):
-        cluster = polygons[index] + 0 if state.by_polygon else island_of(detail, polygons[index])
-        flags[index] = search.cluster_marks[cluster].reached_id == state.search_id
+        flags[index] = _is_reached(detail, search, polygons[index])
 
 
 @helper
@@ -58,7 +57,7 @@ def snap_and_flood(
 
     A start on excluded ground is OFF_SURFACE: see `excluded_start`.
     """
-    state, start = search.state[0], point_to_z_up(row(ends, 0), detail.y_up)
+    start = point_to_z_up(row(ends, 0), detail.y_up)
     if len(ends) > 1:
         first = snap_ends(detail, stack, start, point_to_z_up(row(ends, 1), detail.y_up), extents)[0]
     else:
@@ -68,19 +67,43 @@ def snap_and_flood(
     first = prefer_included(detail, search.zone_factors, first)
     if polygon_factor(search, detail.owner[first[0]]) == math.inf:
         return OFF_SURFACE, first
+    status = _flood_to_goals(detail, stack, search, ends, extents, first[0])
+    # A point where two islands touch belongs to both.
+    triangle = next_touching(detail, first[1], -1) if status == PARTIAL and len(ends) > 1 else -1
+    while triangle >= 0:
+        polygon = detail.owner[triangle]
+        if polygon_factor(search, polygon) < math.inf and not _is_reached(detail, search, polygon):
+            if _flood_to_goals(detail, stack, search, ends, extents, triangle) == COMPLETE:
+                return COMPLETE, (triangle, first[1])
+            first = triangle, first[1]
+        triangle = next_touching(detail, first[1], triangle)
+    return status, first
+
+
+@helper
+def _flood_to_goals(
+    detail: DetailMesh, stack: Ints, search: WeightedSearch, ends: Floats, extents: SnapExtents, triangle: int
+) -> int:
+    """Writes the goals, and floods from a triangle. Returns COMPLETE or PARTIAL."""
+    state, status = search.state[0], PARTIAL
     state.goal_count, state.search_id = len(ends) - 1, state.search_id + 1
     for goal in range(state.goal_count):
         last = snap(detail, stack, point_to_z_up(row(ends, 1 + goal), detail.y_up), extents)
         set_goal(detail, search, goal, prefer_included(detail, search.zone_factors, last))
-    if _flood(detail, search, detail.owner[first[0]]):
-        return COMPLETE, first
-    status = PARTIAL
-    for goal in range(state.goal_count):  # A point where two islands touch belongs to both.
+    if _flood(detail, search, detail.owner[triangle]):
+        return COMPLETE
+    for goal in range(state.goal_count):  # It may touch reached ground too.
         if search.goals[goal].polygon >= 0:
             last = closest_reached(detail, stack, search, position3(search.goals[goal]), detail.tolerance)
             set_goal(detail, search, goal, last)
             status = COMPLETE if last[0] >= 0 else status
-    return status, first
+    return status
+
+
+@helper
+def _is_reached(detail: DetailMesh, search: WeightedSearch, polygon: int) -> bool:
+    cluster = polygon + 0 if search.state[0].by_polygon else island_of(detail, polygon)
+    return bool(search.cluster_marks[cluster].reached_id == search.state[0].search_id)
 
 
 @helper

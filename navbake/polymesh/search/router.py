@@ -12,7 +12,15 @@ from navbake.polymesh.search.alt_tables import LazyLandmarks
 from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.polymesh.search.excluded_start import path_from_excluded
 from navbake.polymesh.search.path import MeshPath, MeshPaths, PathBlock
-from navbake.polymesh.search.path_buffers import BAD_POINT, COMPLETE, OFF_SURFACE, SEARCH_FAILED, SUMMARY, as_summary
+from navbake.polymesh.search.path_buffers import (
+    BAD_POINT,
+    COMPLETE,
+    OFF_SURFACE,
+    SEARCH_FAILED,
+    SUMMARY,
+    as_summary,
+    unpack_summary,
+)
 from navbake.polymesh.search.reachability import find_closest_reached, flag_reached
 from navbake.polymesh.search.weighted.landmarks import build_landmark_costs
 from navbake.polymesh.search.workspace import PolyanyaWorkspace
@@ -38,16 +46,17 @@ class MeshRouter:
         self, context: SearchContext, start: ArrayLike, goals: ArrayLike, extents: SnapExtents, costs: CostTable
     ) -> Path:
         """The cheapest path to one goal, or to any of (n, 3). It checks the points."""
-        path = self._search(context, extents, start, goals, costs)
+        path = self.search(context, extents, start, goals, costs)
         if costs.has_excluded and path.status == "off_surface":
-            first, search = checked_point("start", start), partial(self._search, context, extents)
+            first, search = checked_point("start", start), partial(self.search, context, extents)
             if len(ways_out(context.mesh, np.array([first]), extents, costs.zones)):
                 return path_from_excluded(search, context, np.array(first), _one_or_more(goals), extents, costs)
         return path
 
-    def _search(
+    def search(
         self, context: SearchContext, extents: SnapExtents, start: ArrayLike, goals: ArrayLike, costs: CostTable
     ) -> MeshPath:
+        """`find_path`, but the path is "off_surface" if it starts on excluded ground."""
         first, last = three_numbers("start", start), _one_or_more(goals)
         workspace = self._borrow()
         if last.ndim == 1:
@@ -55,14 +64,14 @@ class MeshRouter:
         else:
             ends = np.vstack([first, last])[None]
         workspace.run(context, ends, extents, costs, workspace.summaries)
-        summary = as_summary(workspace.summaries.item())
-        path = MeshPath(context, summary, *workspace.copy_output(summary))
+        summary = as_summary(unpack_summary(workspace.summary_bytes))
+        waypoints, corridor = workspace.copy_output(summary)
         self._idle.append(workspace)
         if summary.status >= BAD_POINT:  # For a bad point, `checked_point` raises first.
             raise _failure(checked_point("start", first), checked_point("goal", last) if last.ndim == 1 else "any goal")
         if summary.excess_nodes and last.ndim == 1:
             self._count_excess(context, costs, summary.excess_nodes)
-        return path
+        return MeshPath(context, summary, waypoints, corridor)
 
     def find_paths(self, context: SearchContext, ends: Floats, extents: SnapExtents, costs: CostTable) -> Paths:
         """A path for each checked start and goal, (paths, 2, 3). The batch keeps them all, through any change."""

@@ -8,9 +8,9 @@ from navbake.jit.direct_call import call_direct
 from navbake.jit.records import Records
 from navbake.polymesh.search.alt_tables import LazyLandmarks
 from navbake.polymesh.search.context import CostTable, SearchContext
-from navbake.polymesh.search.find_plain_paths import find_plain_paths, new_scratch
+from navbake.polymesh.search.find_plain_paths import PathScratch, find_plain_paths, new_scratch
 from navbake.polymesh.search.find_weighted_paths import find_weighted_paths
-from navbake.polymesh.search.path_buffers import SUMMARY, PathSummary
+from navbake.polymesh.search.path_buffers import ROW_BYTES, SUMMARY, WAYPOINT_BYTES, PathSummary
 from navbake.polymesh.search.reachability import find_reachable
 from navbake.polymesh.search.weighted.search import PAUSED
 from navbake.polymesh.search.weighted.state import WeightedSearch, new_weighted_search
@@ -26,13 +26,13 @@ class PolyanyaWorkspace:
 
     def __init__(self, landmarks: LazyLandmarks) -> None:
         self._landmarks = landmarks
-        self._scratch = new_scratch(0, _FIRST_CAPACITY, np.zeros(1, np.int64))
+        self._use(new_scratch(0, _FIRST_CAPACITY, np.zeros(1, np.int64)))
         self._weighted: WeightedSearch | None = None
         self._fitted: tuple[object, ...] = ()
         """What `_weighted` was made for."""
         # The arguments of a single path, kept so that it allocates none.
         self.ends, self.summaries = np.empty((1, 2, 3)), np.empty(1, SUMMARY)
-        self.start, self.goal = self.ends[0]
+        (self.start, self.goal), self.summary_bytes = self.ends[0], self.summaries.view(np.uint8).data
 
     def run(
         self, context: SearchContext, ends: Floats, extents: SnapExtents, costs: CostTable, summaries: Records
@@ -43,7 +43,7 @@ class PolyanyaWorkspace:
         """
         mesh, scratch, edges = context.mesh, self._scratch, len(context.mesh.edges)
         if edges > len(scratch.arrays.root_best):
-            scratch = self._scratch = new_scratch(edges, len(scratch.arrays.nodes), scratch.last_search_id)
+            scratch = self._use(new_scratch(edges, len(scratch.arrays.nodes), scratch.last_search_id))
         while True:
             if costs.is_plain and ends.shape[1] == 2:
                 table, factor = self._landmarks.table, costs.default_factor
@@ -55,12 +55,12 @@ class PolyanyaWorkspace:
                 return done
             stop_if_interrupted()
             if done != PAUSED:
-                scratch = self._scratch = new_scratch(edges, 4 * len(scratch.arrays.nodes), scratch.last_search_id)
+                scratch = self._use(new_scratch(edges, 4 * len(scratch.arrays.nodes), scratch.last_search_id))
 
     def copy_output(self, last: PathSummary) -> tuple[bytes, bytes]:
-        """The waypoints and corridors up to the `last` path. numpy copies to bytes several times faster."""
-        waypoints, corridor = self._scratch.out
-        return waypoints[: last.waypoints_end].tobytes(), corridor[: last.corridor_end].tobytes()
+        """The waypoints and corridors up to the `last` path."""
+        waypoints = self._waypoint_bytes[: WAYPOINT_BYTES * last.waypoints_end]
+        return waypoints.tobytes(), self._corridor_bytes[: ROW_BYTES * last.corridor_end].tobytes()
 
     def flood(
         self, context: SearchContext, ends: Floats, extents: SnapExtents, costs: CostTable
@@ -69,6 +69,12 @@ class PolyanyaWorkspace:
         weighted, scratch = self._fit_weighted(context, costs, len(ends)), self._scratch
         arguments = context.mesh.detail, scratch.stack, weighted, ends, extents
         return call_direct("reachable", find_reachable, *arguments), weighted
+
+    def _use(self, scratch: PathScratch) -> PathScratch:
+        """A memoryview is sliced several times faster than an array."""
+        self._scratch = scratch
+        self._waypoint_bytes, self._corridor_bytes = (each.view(np.uint8).reshape(-1).data for each in scratch.out)
+        return scratch
 
     def _fit_weighted(self, context: SearchContext, costs: CostTable, goals: int) -> WeightedSearch:
         """It keeps the last one while it fits, and with it the marks that the query filter decides."""

@@ -197,7 +197,7 @@ def test_a_search_that_runs_out_of_capacity_gets_more(yard, monkeypatch):
 def test_vertices_in_open_ground_do_not_multiply_the_wedges():
     mesh = mesh_of([rectangle(x, z, x + 1, z + 1) for x in range(30) for z in range(30)])
     field = mesh.flow_field((3.3, 0, 7.1))
-    assert len(field._last.solution.data.wedges) < 4 * len(mesh.polygons)
+    assert len(field._last.solution.sample.args[0].wedges) < 4 * len(mesh.polygons)
     assert len(hop(field, lifted([(29, 29)]))[1]) == 1
 
 

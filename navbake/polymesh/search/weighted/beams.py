@@ -190,9 +190,13 @@ def _seen_interval(search: WeightedSearch, beam: Beam, side: int) -> Pair:
     """The interval of t that a beam sees of a link's side. If it sees none, low > high."""
     record = search.links.sides[side]
     slack = 2 * (beam.slack + record.slack)
+    a, b = minus((record.ax, record.ay), beam.root), minus((record.bx, record.by), beam.root)
+    right_min, left_min = -slack * l1_norm(beam.right), -slack * l1_norm(beam.left)
+    is_right = (cross(beam.right, a) < right_min) & (cross(beam.right, b) < right_min)
+    if is_right | ((cross(a, beam.left) < left_min) & (cross(b, beam.left) < left_min)):
+        return 1.0, 0.0
     low, high = seen_interval(record, beam.root, beam.right, beam.left, slack)
     if beam.depth > 0:
-        a, b = minus((record.ax, record.ay), beam.root), minus((record.bx, record.by), beam.root)
         depth = beam.depth - slack
         low, high = clip_interval(low, high, dot(a, beam.ahead) - depth, dot(b, beam.ahead) - depth)
     return low, high
@@ -205,7 +209,7 @@ def _reach_side(search: WeightedSearch, beam: Beam, side: int, low: float, high:
     offset, heading = minus(beam.root, (record.ax, record.ay)), (record.ux, record.uy)
     foot, depth, sigma = dot(offset, heading), abs(cross(heading, offset)), beam.g / beam.factor
     window = EdgeWindow(low * record.length, high * record.length, foot, depth, sigma)
-    if min_distance(window) - sigma < beam.nearest - 4 * record.slack:
+    if depth < beam.nearest and min_distance(window) - sigma < beam.nearest - 4 * record.slack:
         return
     for end in range(2):
         if (high == 1) if end else (low == 0):

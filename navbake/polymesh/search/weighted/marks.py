@@ -6,6 +6,7 @@ from navbake.geometry.vectors import Pair, minus, norm, position
 from navbake.jit import helper
 from navbake.jit.records import Record
 from navbake.polymesh.search.weighted.state import LANDMARK_COLUMNS, WeightedSearch, cost_factor_at, polygon_factor
+from navbake.support.arrays import Floats
 
 
 @helper
@@ -64,9 +65,23 @@ def corner_mark(search: WeightedSearch, corner: int) -> Record:
     if mark.search_id != search.state[0].search_id:
         mark.search_id, mark.g, mark.h = search.state[0].search_id, math.inf, 0.0
         if len(costs):
-            h = costs[corner, 0] + offsets[0]
-            for column in range(1, LANDMARK_COLUMNS):
-                bound = costs[corner, column] + offsets[column]
-                h = bound if bound > h else h
-            mark.h = h
+            one, other = _best_of_four(costs, offsets, corner, 0), _best_of_four(costs, offsets, corner, 4)
+            for column in range(8, LANDMARK_COLUMNS, 8):
+                one = _higher(one, _best_of_four(costs, offsets, corner, column))
+                other = _higher(other, _best_of_four(costs, offsets, corner, column + 4))
+            mark.h = _higher(one, other)
     return mark
+
+
+@helper
+def _best_of_four(costs: Floats, offsets: Floats, corner: int, first: int) -> float:
+    """Taken in pairs, so that the processor need not wait for one comparison to do the next."""
+    one = _higher(costs[corner, first] + offsets[first], costs[corner, first + 1] + offsets[first + 1])
+    other = _higher(costs[corner, first + 2] + offsets[first + 2], costs[corner, first + 3] + offsets[first + 3])
+    return _higher(one, other)
+
+
+@helper
+def _higher(one: float, other: float) -> float:
+    """Unlike `max`, it is one instruction."""
+    return one if one > other else other

@@ -208,8 +208,8 @@ def dequeue(search: WeightedSearch) -> int:
     state.held, state.held_f = NO_NODE, math.inf
     if state.open_count == 0 or state.f <= open_list[0].key:
         return int(index)
-    if index != NO_NODE:
-        push(open_list, state.open_count, state.f, index)
+    if index != NO_NODE:  # In the last slot, it is the one that `pop` sifts down.
+        open_list[state.open_count].key, open_list[state.open_count].item = state.f, index
         state.open_count += 1
     state.f = open_list[0].key
     state.open_count -= 1

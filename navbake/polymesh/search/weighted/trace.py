@@ -20,7 +20,15 @@ from navbake.polymesh.links.table import entry_factor, side_point
 from navbake.polymesh.nearest import on_ground
 from navbake.polymesh.query_mesh import DetailMesh, QueryMesh
 from navbake.polymesh.search.nodes import INITIAL, root_of
-from navbake.polymesh.search.path_buffers import NO_LINK, SEARCH_NODE, PathBuffers, add_walk, point_of, set_waypoint
+from navbake.polymesh.search.path_buffers import (
+    NO_LINK,
+    SEARCH_NODE,
+    PathBuffers,
+    add_walk,
+    point_of,
+    set_link,
+    set_waypoint,
+)
 from navbake.polymesh.search.weighted.state import AT_BORDER, AT_GOAL, AT_LINK, TURN, WeightedSearch
 
 _SAME_PLACE = 1e-7
@@ -117,8 +125,6 @@ def _add_link(
 ) -> float:
     """Makes the last waypoint the start of a link, and writes its end. Returns its cost."""
     waypoint, end = out.waypoints[count - 1], _on_side(detail, search.links.sides[side ^ 1], t)
-    link = search.links.links[search.links.sides[side].link]
-    waypoint.link, waypoint.zone, waypoint.arc[0] = link.key, 0, link.arc[0]
-    waypoint.arc[1], waypoint.arc[2] = (1 - link.arc[2], 1 - link.arc[1]) if side & 1 else (link.arc[1], link.arc[2])
+    set_link(waypoint, search.links, side)
     set_waypoint(out.waypoints, count, end, step)
     return entry_factor(search.links, search.link_costs, side) * distance3(point_of(waypoint), end)
