@@ -1,28 +1,24 @@
 """Gathers the `ExportMesh` that the engine formats are written from."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
-from navbake.formats.engines.export_mesh import NO_CONNECTIONS, Connections, ExportMesh, SnappedLink, Switch, Zone
+from navbake.formats.engines.connections import make_connections
+from navbake.formats.engines.export_mesh import NO_CONNECTIONS, Connections, ExportLink, ExportMesh, Switch, Zone
 from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.up_axis import from_z_up
-from navbake.geometry.vectors_numpy import TINY
-from navbake.navmesh.link_handles import generated_spec
+from navbake.navmesh.export_links import ZoneIds, cut_at_doors, export_links
+from navbake.navmesh.links import MeshLinks
 from navbake.navmesh.state import MeshState
 from navbake.polymesh.carving.carver import Carver
-from navbake.polymesh.links.table import side_ends
 from navbake.polymesh.local.raycast import snap_to_ground
 from navbake.polymesh.nearest import new_stack
-from navbake.polymesh.outline import link_bytes, whole_outline
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.shapes import CarveShape
 from navbake.support.arrays import Floats, Ints, Longs
-from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
-
-_CORNERS = "start_a", "start_b", "end_a", "end_b"
-_INSET = 1 / 2000
-"""Of the agent's height: how far a connection ends inside its polygon, so that an engine finds no other."""
+from navbake.surface.specs import AreaSpec, ObstacleSpec, Spec
 
 
 def make_export_mesh(
@@ -52,27 +48,44 @@ def make_export_mesh(
         list(switches.values()),
         zones_of(list(state.zones)),
         _polygon_zones(state),
-        [
-            _snapped(state, spec, state.links.rows[serial])
-            for serial, spec in specs.items()
-            if isinstance(spec, LinkSpec)
-        ]
-        + _generated(state, contents),
+        export_links(state.links, state.public_ids),
         NO_CONNECTIONS,
     )
     if carver is None or not len(mesh.polygon_zone):
         return mesh
-    connections = _connections(mesh)
+    mesh = mesh._replace(connections=make_connections(mesh))
     if not switches:
-        return mesh._replace(connections=connections)
-    shapes = {serial: spec for serial, spec in specs.items() if isinstance(spec, ObstacleSpec | AreaSpec)}
-    carver.apply({serial: _carve_shape(spec, serial in switches) for serial, spec in shapes.items()})
-    snapshot, keys = carver.snapshot(), dict[tuple[int, ...], int]()
+        return mesh
+    shapes = {
+        serial: _carve_shape(spec, serial in switches) for serial, spec in specs.items() if isinstance(spec, Switch)
+    }
+    carver.apply(shapes)
+    snapshot, keys = carver.snapshot(), ZoneIds({(): 0})
     polygon_zone = np.array([keys.setdefault(key, len(keys)) for key in snapshot.areas], np.int64)
-    connections = connections._replace(polygons=_polygons_under(carver, mesh, connections.ends))
-    return mesh._replace(
-        data=snapshot.data, zones=zones_of(list(keys)), polygon_zone=polygon_zone, connections=connections
-    )
+    links = _switchable_links(state.links, carver, shapes, keys)
+    switchable = mesh._replace(data=snapshot.data, zones=zones_of(list(keys)), polygon_zone=polygon_zone, links=links)
+    return switchable._replace(connections=_with_snapped_aside(switchable, mesh.connections, carver))
+
+
+def _switchable_links(
+    links: MeshLinks, carver: Carver, shapes: Mapping[int, CarveShape], zones: ZoneIds
+) -> list[ExportLink]:
+    """The links as they are with every door open."""
+    opened = links.on(carver.mesh, {serial: shape for serial, shape in shapes.items() if not shape.marks})
+    exported = export_links(opened, partial(_snapshot_ids, carver))
+    doors = {serial: shape.shape for serial, shape in shapes.items() if shape.marks and shape.blocks}
+    cut_at_doors(exported, opened, doors, zones)
+    return exported
+
+
+def _with_snapped_aside(mesh: ExportMesh, as_carved: Connections, carver: Carver) -> Connections:
+    """The connections of a switchable mesh. A link that ends under a closed door also keeps where it has snapped to."""
+    connections = make_connections(mesh)
+    is_closed = np.array(list(map(mesh.is_closed, mesh.zones)))[mesh.polygon_zone[connections.polygons]].any(axis=1)
+    covered = [link for link in np.unique(connections.link[is_closed]).tolist() if not mesh.links[link].generated]
+    aside = as_carved.where(np.isin(as_carved.link, covered))
+    aside = aside._replace(polygons=_polygons_under(carver, mesh, aside.ends))
+    return Connections._make(np.concatenate([one, other]) for one, other in zip(connections, aside, strict=True))
 
 
 def _carve_shape(spec: Spec, is_switch: bool) -> CarveShape:
@@ -88,48 +101,14 @@ def _polygon_zones(state: MeshState) -> Longs:
     return zones
 
 
-def _snapped(state: MeshState, spec: LinkSpec, row: int) -> SnappedLink:
-    """Its ends are in the middle of its widest part."""
-    parts, link = state.links.index.parts(row), state.links.index.arrays.links[row]
-    sides = side_ends(parts).reshape(-1, 2, 2, 3)
-    given = np.array([(link["start_a"], link["start_b"]), (link["end_a"], link["end_b"])])
-    if not len(parts):
-        return SnappedLink(spec, given.mean(axis=1), (-1, -1), given, sides)
-    widest = parts["length"].sum(axis=1).argmax()
-    start, end = state.public_ids(parts[widest]["polygon"]).tolist()
-    return SnappedLink(spec, sides[widest].mean(axis=1), (start, end), given, sides)
-
-
-def _generated(state: MeshState, contents: MeshContents) -> list[SnappedLink]:
-    """One for each open part that is attached."""
-    generated, table, found = state.links.generated, state.links.index.arrays.links, []
-    jumps = whole_outline(contents.outlines).jumps
-    for link, kind in zip(link_bytes(jumps), jumps["kind"].tolist(), strict=True):
-        for row in generated.open_rows(link) if generated else ():
-            spec = generated_spec(
-                np.array([table[name][row] for name in _CORNERS]), table["snap"][row], kind, contents.up
-            )
-            found.append(_snapped(state, spec, row)._replace(arc=tuple(table["arc"][row].tolist())))
-    return [link for link in found if len(link.parts)]
-
-
-def _connections(mesh: ExportMesh) -> Connections:
-    polygons = np.array([link.polygons for link in mesh.links], np.int32).reshape(-1, 2)
-    attached = np.flatnonzero((polygons >= 0).all(axis=1))
-    ends = np.array([link.ends for link in mesh.links]).reshape(-1, 2, 3)[attached]
-    data = mesh.data
-    centres = (
-        np.add.reduceat(data.vertices[data.corner_vertex], data.corner_start[:-1]) / np.diff(data.corner_start)[:, None]
-    )
-    inward = centres[polygons[attached]] - ends
-    share = _INSET * mesh.agent_height / np.maximum(np.linalg.norm(inward, axis=2, keepdims=True), TINY)
-    return Connections(attached, ends + inward * share.clip(max=1), polygons[attached])
-
-
 def _polygons_under(carver: Carver, mesh: ExportMesh, points: Floats) -> Ints:
     """The polygons of the carver's snapshot that points of the Z-up frame stand on."""
     asked, detail = from_z_up(points.reshape(-1, 3), mesh.up), carver.mesh.detail
     extents, triangles = SnapExtents(*[mesh.agent_height / 4] * 6), np.empty(len(asked), np.int32)
     snap_to_ground(detail, new_stack(), np.ascontiguousarray(asked), extents, np.empty(asked.shape), triangles)
-    found = detail.polygons[detail.owner[triangles]]
-    return carver.snapshot().polygon_ids(found["base"], found["ordinal"]).reshape(points.shape[:-1])
+    return _snapshot_ids(carver, detail.owner[triangles]).reshape(points.shape[:-1])
+
+
+def _snapshot_ids(carver: Carver, polygons: Ints) -> Ints:
+    found = carver.mesh.detail.polygons[polygons]
+    return carver.snapshot().polygon_ids(found["base"], found["ordinal"])

@@ -13,17 +13,17 @@ from navbake.polymesh.jumps.limits import JumpLimits
 from navbake.polymesh.jumps.sweep import make_blockers
 from navbake.polymesh.links.index import LinkIndex
 from navbake.polymesh.links.table import LINK, NO_SIDE
-from navbake.polymesh.outline import JUMP_KINDS, JUMP_LINK, NO_OUTLINE, Outlines, directed, link_bytes
+from navbake.polymesh.outline import JUMP_KINDS, JUMP_LINK, NO_OUTLINE, Outlines, directed, link_bytes, whole_outline
 from navbake.polymesh.query_mesh import QueryMesh
 from navbake.settings import Up
-from navbake.shapes import CarveShape
+from navbake.shapes import CarveShape, Shape
 from navbake.support.arrays import Floats
 
 FIRST_KEY = 1 << 30
 """Above the serial of any link that is added by hand."""
 
-_Intervals = list[tuple[float, float]]
-_WHOLE: _Intervals = [(0.0, 1.0)]
+Intervals = list[tuple[float, float]]
+_WHOLE: Intervals = [(0.0, 1.0)]
 
 
 class GeneratedLinks:
@@ -37,7 +37,7 @@ class GeneratedLinks:
         self._keys: dict[bytes, int] = {}
         self._rows: dict[int, list[int]] = {}
         """By key: the row of the whole link, which is off if any of it is shut, and then those of the open parts."""
-        self._open: dict[int, _Intervals] = {}
+        self._open: dict[int, Intervals] = {}
         """By key, for the links that are not all open."""
         self._outlines: Outlines = {}
         self._counter = itertools.count(FIRST_KEY)
@@ -50,8 +50,7 @@ class GeneratedLinks:
         """`shapes` are those that have come, moved or (with None) gone since the last call."""
         boxes = self._place(shapes)
         added = self._follow(outlines) if outlines is not self._outlines else []
-        keys = self._index.arrays.links["key"][self._index.near(boxes)] if len(boxes) else np.empty(0, int)
-        stale = [*np.unique(keys[keys >= FIRST_KEY]).tolist(), *added]
+        stale = [*self._keys_near(boxes), *added]
         if not stale:
             return
         links = self._records(stale)
@@ -66,6 +65,24 @@ class GeneratedLinks:
         key = self._keys.get(link, -1)
         return self._rows.get(key, [])[key in self._open :]
 
+    def on(self, index: LinkIndex, mesh: QueryMesh, shapes: Mapping[int, CarveShape]) -> "GeneratedLinks":
+        """The same links on another carving of the ground."""
+        copy = GeneratedLinks(index, self._limits, self._up, self._wider_by)
+        copy.update(mesh, self._outlines, shapes)
+        return copy
+
+    def all_rows(self) -> list[tuple[int, list[int]]]:
+        """For each link, in the order of the outlines: the row of all of it, and its `open_rows`."""
+        links = self._that_fit(whole_outline(self._outlines).jumps)
+        return [(self._rows[self._keys[link]][0], self.open_rows(link)) for link in links]
+
+    def left_open_by(self, shape: Shape) -> dict[int, Intervals]:
+        """By key: what such an obstacle would leave open of each link that it would be in the way of."""
+        triangles = prism_triangles(shape, self._up, self._limits.radius)
+        keys = self._keys_near(self._box_of(triangles)[None])
+        found = self._clear_of(self._records(keys), triangles) if keys else []
+        return {key: parts for key, parts in zip(keys, found, strict=True) if parts != _WHOLE}
+
     def open_sides(self, kind: str) -> tuple[Floats, Floats]:
         """Of the open parts of one kind that are attached: their start and end sides, (n, 2, 2, 3), and their arcs."""
         table = self._index.arrays.links
@@ -76,17 +93,25 @@ class GeneratedLinks:
 
     def _place(self, shapes: Mapping[int, CarveShape | None]) -> Floats:
         """Returns the boxes of the obstacles' old and new places."""
-        boxes, limits = [], self._limits
-        side, under = limits.radius + self._wider_by, limits.height + limits.rise + limits.step + 2 * limits.bend
+        boxes = []
         for serial, shape in shapes.items():
             if self._obstacles.pop(serial, None) is not None:
                 boxes.append(self._boxes.pop(serial))
             if shape and shape.blocks:
-                self._obstacles[serial] = triangles = prism_triangles(shape.shape, self._up, limits.radius)
-                box = np.append(triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1)))
-                self._boxes[serial] = box + np.array([-side, -side, -under, side, side, 0])
+                self._obstacles[serial] = triangles = prism_triangles(shape.shape, self._up, self._limits.radius)
+                self._boxes[serial] = self._box_of(triangles)
                 boxes.append(self._boxes[serial])
         return np.array(boxes).reshape(-1, 6)
+
+    def _box_of(self, obstacle: Floats) -> Floats:
+        limits = self._limits
+        side, under = limits.radius + self._wider_by, limits.height + limits.rise + limits.step + 2 * limits.bend
+        box = np.append(obstacle.min(axis=(0, 1)), obstacle.max(axis=(0, 1)))
+        return np.asarray(box + np.array([-side, -side, -under, side, side, 0]))
+
+    def _keys_near(self, boxes: Floats) -> list[int]:
+        keys = self._index.arrays.links["key"][self._index.near(boxes)] if len(boxes) else np.empty(0, int)
+        return list(np.unique(keys[keys >= FIRST_KEY]).tolist())
 
     def _follow(self, outlines: Outlines) -> list[int]:
         """Removes the links that have gone, and returns keys for those that have come."""
@@ -116,13 +141,16 @@ class GeneratedLinks:
         links = np.frombuffer(b"".join(self.by_key[key] for key in keys), JUMP_LINK).copy()
         return widened(links, self._wider_by) if self._wider_by else links
 
-    def _open_parts(self, links: Records) -> list[_Intervals]:
+    def _open_parts(self, links: Records) -> list[Intervals]:
         points, boxes = links["corners"].reshape(-1, 3), np.array(list(self._boxes.values())).reshape(-1, 6)
         is_near = ((boxes[:, :3] <= points.max(axis=0)) & (boxes[:, 3:] >= points.min(axis=0))).all(axis=1)
         if not (near := [self._obstacles[serial] for serial in itertools.compress(self._boxes, is_near)]):
             return [_WHOLE] * len(links)
-        found: list[_Intervals] = [[] for _ in links]
-        parts = clear_parts(links, self._wider_by, make_blockers(np.concatenate(near)), self._limits)
+        return self._clear_of(links, np.concatenate(near))
+
+    def _clear_of(self, links: Records, triangles: Floats) -> list[Intervals]:
+        found: list[Intervals] = [[] for _ in links]
+        parts = clear_parts(links, self._wider_by, make_blockers(triangles), self._limits)
         for link, start, end in parts.tolist():
             found[link].append((start, end))
         return found
@@ -135,7 +163,7 @@ class GeneratedLinks:
         if rows:
             self._index.remove(np.array(rows, np.int32))
 
-    def _add(self, mesh: QueryMesh, links: Records, parts: Mapping[int, _Intervals]) -> None:
+    def _add(self, mesh: QueryMesh, links: Records, parts: Mapping[int, Intervals]) -> None:
         shut = {key: each for key, each in parts.items() if each != _WHOLE}
         rows = [(slot, key, 0.0, 1.0, key not in shut) for slot, key in enumerate(parts)]
         rows += [(slot, key, *part, True) for slot, key in enumerate(parts) for part in shut.get(key, ())]

@@ -14,6 +14,7 @@ from navbake.polymesh.links.table import LINK, WITHOUT_LINKS, LinkCosts, side_en
 from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.tolerances import LINK_BEND
 from navbake.settings import Up
+from navbake.shapes import CarveShape
 from navbake.support.arrays import Floats
 from navbake.surface.query_filter import QueryFilter
 from navbake.surface.specs import DEFAULT_SNAP, LinkSpec
@@ -43,6 +44,13 @@ class MeshLinks:
         if added:
             self.rows.update(zip(added, self.index.add(mesh, self._table(added)).tolist(), strict=True))
         self._specs = specs
+
+    def on(self, mesh: QueryMesh, shapes: Mapping[int, CarveShape]) -> "MeshLinks":
+        """The same links on another carving of the ground, where only `shapes` can be in their way."""
+        copy = MeshLinks(self._up, self._erosion)
+        copy.update(mesh, self._specs, np.empty((0, 6)))
+        copy.generated = self.generated and self.generated.on(copy.index, mesh, shapes)
+        return copy
 
     def costs(self, query_filter: QueryFilter) -> LinkCosts:
         index = self.index

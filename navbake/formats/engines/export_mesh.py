@@ -9,31 +9,40 @@ from numpy.typing import ArrayLike
 
 from navbake.errors import FileError, QueryError, SettingsError
 from navbake.formats.export_job import ExportJob
-from navbake.geometry.trajectory import STRAIGHT, Arc
+from navbake.geometry.trajectory import Arc
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.data import MeshData
 from navbake.queries.arguments import checked_point
 from navbake.settings import Agent, BakeSettings, Up
 from navbake.shapes import moved_shape
-from navbake.support.arrays import Floats, Ints, Longs
+from navbake.support.arrays import Flags, Floats, Ints, Longs
 from navbake.support.formatting import counted, decimal, first_of, quoted_names
 from navbake.surface.backend import backend_of
-from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec
+from navbake.surface.specs import AreaSpec, ObstacleSpec
 
 MAX_NAMES = 10
 
 
-class SnappedLink(NamedTuple):
-    spec: LinkSpec
-    ends: Floats
-    """(2, 3), in the Z-up frame. On the ground if it is attached; of a wide link, one place to cross."""
-    polygons: tuple[int, int]
-    """-1 if it is not attached."""
+class ExportLink(NamedTuple):
+    """Points are in the Z-up frame."""
+
+    name: str | None
+    tags: frozenset[str]
+    enabled: bool
+    bidirectional: bool
+    snap: float
+    cost: float
+    generated: bool
+    max_radius: float
+    arc: Arc
     segments: Floats
     """(2, 2, 3): its start and its end, as they were given."""
     parts: Floats
     """(n, 2, 2, 3): each stretch of it that is attached, as a segment at its start and one at its end."""
-    arc: Arc = STRAIGHT
+    part_polygons: Ints
+    """(n, 2): those that the segments lie in."""
+    part_zones: Longs
+    """In a switchable mesh: for each part, the zone of the doors that are in its way while closed."""
 
 
 class Connections(NamedTuple):
@@ -45,9 +54,16 @@ class Connections(NamedTuple):
     """(connections, 2, 3), in the Z-up frame."""
     polygons: Ints
     """(connections, 2)."""
+    zone: Longs
+    """That of the doors in the way of each."""
+
+    def where(self, chosen: Flags) -> "Connections":
+        return Connections._make(column[chosen] for column in self)
 
 
-NO_CONNECTIONS = Connections(np.empty(0, np.int64), np.empty((0, 2, 3)), np.empty((0, 2), np.int32))
+NO_CONNECTIONS = Connections(
+    np.empty(0, np.int64), np.empty((0, 2, 3)), np.empty((0, 2), np.int32), np.empty(0, np.int64)
+)
 
 
 class Zone(NamedTuple):
@@ -71,8 +87,9 @@ class ExportMesh(NamedTuple):
     """Those that are on."""
     switches: list[Switch]
     zones: list[Zone]
+    """The first is that of nothing."""
     polygon_zone: Longs
-    links: list[SnappedLink]
+    links: list[ExportLink]
     connections: Connections
     """Empty, unless it is `switchable`."""
 
@@ -111,7 +128,10 @@ class ExportMesh(NamedTuple):
         return [spec.name or f"unnamed {kind_of(spec)} {index}" for index, spec in enumerate(self.switches)]
 
     def link_names(self) -> list[str]:
-        return [link.spec.name or f"unnamed link {index}" for index, link in enumerate(self.links)]
+        return [
+            link.name or f"{'generated' if link.generated else 'unnamed'} link {index}"
+            for index, link in enumerate(self.links)
+        ]
 
 
 class _HasExportMesh(Protocol):
@@ -142,10 +162,7 @@ def export_mesh_of(job: ExportJob, origin: Any = None, switchable: bool = False)
         switches=[replace(spec, shape=moved_shape(spec.shape, -point, mesh.up)) for spec in mesh.switches],
         connections=mesh.connections._replace(ends=mesh.connections.ends - shift),
         data=data._replace(vertices=data.vertices - shift, detail_triangles=data.detail_triangles - shift),
-        links=[
-            link._replace(ends=link.ends - shift, segments=link.segments - shift, parts=link.parts - shift)
-            for link in mesh.links
-        ],
+        links=[link._replace(segments=link.segments - shift, parts=link.parts - shift) for link in mesh.links],
     )
 
 
@@ -174,13 +191,15 @@ def note_areas_and_links(job: ExportJob, mesh: ExportMesh, format_name: str, kee
     """Notes the areas and links that are lost in a format, and the exports that keep them."""
     areas = {area for zone in np.unique(mesh.polygon_zone) for area in mesh.zones[zone].areas}
     switched_off = [spec for spec in mesh.switches if isinstance(spec, AreaSpec)]
-    lost: dict[str, Sequence[Spec]] = {
+    lost: dict[str, Sequence[AreaSpec | ExportLink]] = {
         "area": [mesh.areas[area] for area in sorted(areas)] + switched_off,
-        "link": [link.spec for link in mesh.links],
+        "link": mesh.links,
     }
     for kind, specs in lost.items():
         if specs:
+            generated = sum(isinstance(spec, ExportLink) and spec.generated for spec in specs)
             listed = _listed([repr(spec.name) for spec in specs if spec.name], len(specs))
+            listed += f" ({'all' if generated == len(specs) else f'{generated:,}'} generated)" if generated else ""
             job.note(
                 f"{format_name} holds no {kind}s, so it leaves out {counted(len(specs), kind)}{listed}. "
                 f"A {keepers} export keeps {kind}s."
@@ -197,7 +216,8 @@ def note_doors(job: ExportJob, mesh: ExportMesh, format_name: str, keepers: str)
 
 
 def note_loose_links(job: ExportJob, mesh: ExportMesh) -> None:
-    if len(loose := np.setdiff1d(np.arange(len(mesh.links)), mesh.connections.link)):
+    """A generated link has no connection only if an obstacle shuts it for good, so nothing is lost."""
+    if len(loose := np.setdiff1d(np.flatnonzero([not link.generated for link in mesh.links]), mesh.connections.link)):
         names = mesh.link_names()
         listed = quoted_names([names[index] for index in loose], MAX_NAMES)
         job.note(f"These links have no ground at an end, and are left out: {listed}.")

@@ -76,7 +76,11 @@ def rolling(rise):
 
 
 def export(mesh, path, **options):
-    """Gives the notes, which are then no warnings."""
+    return exported(mesh, path, **options).notes
+
+
+def exported(mesh, path, **options):
+    """Its notes are no warnings."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", nb.NavbakeWarning)
-        return mesh.export(path, **options).notes
+        return mesh.export(path, **options)

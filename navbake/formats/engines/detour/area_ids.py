@@ -6,15 +6,15 @@ import numpy as np
 
 from navbake.formats.engines.detour.structs import MAX_AREA
 from navbake.formats.engines.detour.tiles import PolyMarks
-from navbake.formats.engines.export_mesh import MAX_NAMES, ExportMesh
+from navbake.formats.engines.export_mesh import MAX_NAMES, ExportLink, ExportMesh
 from navbake.formats.export_job import ExportJob
 from navbake.support.formatting import quoted_names
-from navbake.surface.specs import AreaSpec, LinkSpec
+from navbake.surface.specs import AreaSpec
 
 
 def assign_area_ids(job: ExportJob, mesh: ExportMesh) -> PolyMarks:
     """Each gets its own id if there are enough. Otherwise links of equal cost share one, and then areas too."""
-    specs: list[AreaSpec | LinkSpec] = [*mesh.areas, *(link.spec for link in mesh.links)]
+    specs: list[AreaSpec | ExportLink] = [*mesh.areas, *mesh.links]
     names, first_link = mesh.area_names() + mesh.link_names(), len(mesh.areas)
     chosen = [area for area in np.unique(mesh.polygon_area).tolist() if area >= 0]
     chosen += [index for index in range(first_link, len(specs)) if specs[index].name or specs[index].cost != 1]
@@ -36,4 +36,6 @@ def assign_area_ids(job: ExportJob, mesh: ExportMesh) -> PolyMarks:
         listed = quoted_names(approximated, MAX_NAMES)
         job.note(f"Detour has only {MAX_AREA} area ids, so these take the nearest other cost: {listed}.")
     job.result.areas = table[1:] + table[:1] * bool(table[0]["names"])
-    return PolyMarks(np.array([*ids[:first_link], 0])[mesh.polygon_area], np.array(ids[first_link:], np.int64))
+    return PolyMarks(
+        np.array([*ids[:first_link], 0])[mesh.polygon_area], np.array(ids[first_link:], np.int64)[mesh.connections.link]
+    )

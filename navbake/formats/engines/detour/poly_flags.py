@@ -35,9 +35,9 @@ def disabled_flag(flags: Longs, is_habitat: bool) -> int:
     return RECAST_DEMO.disabled if is_demo else 0
 
 
-def assign_flags(job: ExportJob, mesh: ExportMesh, scheme: FlagScheme) -> tuple[PolyMarks, list[int]]:
-    """The flags as things are now switched, and those of each zone while it is open."""
-    tags = sorted({tag for area in mesh.areas for tag in area.tags}.union(*(link.spec.tags for link in mesh.links)))
+def assign_flags(job: ExportJob, mesh: ExportMesh, scheme: FlagScheme) -> tuple[PolyMarks, PolyMarks]:
+    """The flags as things are now switched, and as they are with every door open."""
+    tags = sorted({tag for area in mesh.areas for tag in area.tags}.union(*(link.tags for link in mesh.links)))
     bits = job.result.flags = dict(zip(tags, scheme.tags, strict=False))
     if scheme.tags and len(tags) > len(bits):
         listed = quoted_names(tags[len(bits) :], MAX_NAMES)
@@ -48,9 +48,9 @@ def assign_flags(job: ExportJob, mesh: ExportMesh, scheme: FlagScheme) -> tuple[
         is_door = any(kind_of(mesh.switches[index]) == "door" for index in zone.switches)
         return WALK | scheme.door * is_door | sum(bits.get(tag, 0) for tag in own)
 
-    while_open = list(map(open_flags, mesh.zones))
-    zones = [
-        scheme.closed if mesh.is_closed(zone) else flags for zone, flags in zip(mesh.zones, while_open, strict=True)
-    ]
-    links = [WALK | sum(bits.get(tag, 0) for tag in link.spec.tags) if link.spec.enabled else 0 for link in mesh.links]
-    return PolyMarks(np.array(zones)[mesh.polygon_zone], np.array(links, np.int64)), while_open
+    links = np.array([WALK | sum(bits.get(tag, 0) for tag in link.tags) for link in mesh.links], np.int64)
+    zones, is_closed = np.array(list(map(open_flags, mesh.zones))), np.array(list(map(mesh.is_closed, mesh.zones)))
+    (link, _, _, zone), is_on = mesh.connections, np.array([link.enabled for link in mesh.links], bool)
+    while_open = PolyMarks(zones[mesh.polygon_zone], (links[link] | zones[zone]) * is_on[link])
+    polygons = np.where(is_closed[mesh.polygon_zone], scheme.closed, while_open.polygons)
+    return PolyMarks(polygons, np.where(is_closed[zone], scheme.closed, while_open.connections)), while_open

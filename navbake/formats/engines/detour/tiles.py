@@ -16,10 +16,10 @@ _MAX_QUANTIZED = 0xFFFF
 
 
 class PolyMarks(NamedTuple):
-    """A value for each polygon of the mesh, and for each of its links."""
+    """A value for each polygon of the mesh, and for each of its connections."""
 
     polygons: Longs
-    links: Longs
+    connections: Longs
 
 
 class DetourTileBuilder:
@@ -27,8 +27,7 @@ class DetourTileBuilder:
 
     def __init__(self, mesh: ExportMesh, tiling: DetourTiling, area_ids: PolyMarks, flags: PolyMarks) -> None:
         self._mesh, self._tiling, count = mesh, tiling, len(tiling.tiles)
-        self._members, self._first_member, self.slots = _grouped(tiling.tile_of, count)
-        """`slots` has each polygon's index in its tile."""
+        self._members, self._first_member, self._ground_slots = _grouped(tiling.tile_of, count)
         copies = tiling.tile_vertices[0]
         self._vertices = from_z_up(tiling.polygons.rings.points[copies & 0xFFFFFFFF], "y")
         self._first_vertex = np.searchsorted(copies >> 32, np.arange(count + 1))
@@ -38,12 +37,18 @@ class DetourTileBuilder:
 
         sides = tiling.sides(*tiling.connection_tiles.T)
         kept = np.flatnonzero(sides != NO_SIDE)
-        self._links, self._first_link, _ = _grouped(tiling.connection_tiles[kept, 0], count)
+        start_tiles = tiling.connection_tiles[kept, 0]
+        self._links, self._first_link, link_slots = _grouped(start_tiles, count)
+        self.written = kept
+        """The connections that Detour can hold."""
+        self.tile_of = np.append(tiling.tile_of, start_tiles)
+        """Of each polygon, and then of each written connection."""
+        self.slots = np.append(self._ground_slots, np.diff(self._first_member)[start_tiles] + link_slots)
+        """Likewise, its index in that tile."""
         self._arriving = np.bincount(tiling.connection_tiles[kept, 1], minlength=count)
         self._link_polys, self._connections = self._off_mesh(kept, sides[kept])
-        links = mesh.connections.link[kept]
-        self._link_polys["flags"] = flags.links[links]
-        self._link_polys["area"] = structs.OFF_MESH_TYPE | area_ids.links[links]
+        self._link_polys["flags"] = flags.connections[kept]
+        self._link_polys["area"] = structs.OFF_MESH_TYPE | area_ids.connections[kept]
 
     def tile(self, index: int) -> structs.DetourTile:
         members = self._members[self._first_member[index] : self._first_member[index + 1]]
@@ -83,7 +88,7 @@ class DetourTileBuilder:
         polys["vertices"][owner, corner] = tiling.tile_vertices[1] - self._first_vertex[tiling.tile_of[owner]]
         sides = tiling.sides(tiling.tile_of[owner], tiling.tile_of[other])
         across_border = np.where(sides % 2, 0, structs.EXT_LINK | sides)  # Odd sides are diagonal, or none.
-        neighbours = np.where(sides == structs.SAME_TILE, self.slots[other] + 1, across_border)
+        neighbours = np.where(sides == structs.SAME_TILE, self._ground_slots[other] + 1, across_border)
         polys["neighbours"][owner, corner] = np.where(twins < 0, 0, neighbours)
         return polys
 
@@ -93,7 +98,7 @@ class DetourTileBuilder:
         polys["vertex_count"] = 2
         connections["ends"] = from_z_up(mesh.connections.ends[kept], "y") + 0.0
         connections["radius"] = max(mesh.agent.radius if mesh.agent else 0.0, mesh.agent_height / 20)
-        connections["bidirectional"] = np.array([link.spec.bidirectional for link in mesh.links], bool)[links]
+        connections["bidirectional"] = np.array([link.bidirectional for link in mesh.links], bool)[links]
         connections["side"], connections["user"] = sides, links
         return polys, connections
 

@@ -46,8 +46,11 @@ def encode_navmesh(
     builder = DetourTileBuilder(mesh, tiling, area_ids, flags)
     tiles = [builder.tile(index) for index in range(len(tiling.tiles))]
     check_references(tiles)
-    references = structs.tile_references(tiles)[tiling.tile_of] + builder.slots
-    _list_switches(job, mesh, mesh.polygon_zone[tiling.polygons.sources], references, np.array(while_open))
+    zones, flags_while_open = (
+        np.append(marks.polygons[tiling.polygons.sources], marks.connections[builder.written])
+        for marks in (PolyMarks(mesh.polygon_zone, mesh.connections.zone), while_open)
+    )
+    _list_switches(job, mesh, zones, structs.tile_references(tiles)[builder.tile_of] + builder.slots, flags_while_open)
     (x, z), bottom = tiling.grid.origin, min(tile.header["bmin"][1] for tile in tiles)
     return structs.pack(tiles, (x, bottom, z), tiling.grid.size, habitat_settings(job, mesh) if for_habitat else b"")
 
@@ -70,12 +73,12 @@ def _note_tile_borders(job: ExportJob, mesh: ExportMesh, tiling: DetourTiling) -
 
 
 def _list_switches(job: ExportJob, mesh: ExportMesh, zones: Longs, references: Longs, while_open: Longs) -> None:
-    """`zones` and `references` are those of the polygons that were written."""
+    """The arrays are of the polygons and connections that were written."""
     rows = job.result.switches = [
         {"name": name, "kind": kind_of(spec), "enabled": spec.enabled, "polygons": [], "flags": []}
         for name, spec in zip(mesh.switch_names(), mesh.switches, strict=True)
     ]
-    for zone, reference in zip(zones.tolist(), references.tolist(), strict=True):
+    for zone, reference, flags in zip(zones.tolist(), references.tolist(), while_open.tolist(), strict=True):
         for index in mesh.zones[zone].switches:
             rows[index]["polygons"].append(reference)
-            rows[index]["flags"].append(int(while_open[zone]))
+            rows[index]["flags"].append(flags)

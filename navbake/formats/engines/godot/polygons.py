@@ -42,7 +42,7 @@ class GodotPolygons(NamedTuple):
     given_up: float
     """The height error that was allowed, to stay within the search limit; or 0."""
     largest: int
-    """The most polygons that one search can reach."""
+    """The most polygons that one search can reach. To Godot, a link is a polygon too."""
 
     def moved_vertices(self, source: ExportMesh) -> tuple[Floats, Floats]:
         """The vertices away from steps that were moved to part them, and now miss the ground; and by how much."""
@@ -97,6 +97,7 @@ class _PolygonBuilder:
 
     def __init__(self, source: ExportMesh, regions: Longs) -> None:
         self._welded, self._groups = WeldedMesh(source, regions), _search_groups(source)
+        self._link_groups = self._groups[source.connections.polygons[:, 0]]
         self._errors, self._flattened = np.empty(len(regions)), np.zeros(len(regions), bool)
         self._merged: EditableMesh | None = None
         self.allow(~self._flattened, source.height_tolerance)
@@ -122,7 +123,7 @@ class _PolygonBuilder:
 
     def group_sizes(self, polygons: EditableMesh) -> Longs:
         groups = self._groups[polygons.faces["polygon"][live_faces(polygons)]]
-        return np.bincount(groups, minlength=len(self._groups))
+        return np.bincount(np.append(groups, self._link_groups), minlength=len(self._groups))
 
     def joined(self, grids: list[KeyGrid], max_error: float) -> EditableMesh:
         """Polygons with no clash on these grids, coarsest first, if that can be had."""

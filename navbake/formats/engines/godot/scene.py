@@ -87,11 +87,18 @@ def _add_region(nodes: _Nodes, mesh: ExportMesh, zone: Zone, resource: str) -> N
 
 def _add_links(nodes: _Nodes, mesh: ExportMesh) -> None:
     ends = (from_z_up(mesh.connections.ends, "y").astype(np.float32) + np.float32(0)).astype(str).tolist()
-    for index, (start, end) in zip(mesh.connections.link.tolist(), ends, strict=True):
-        spec = mesh.links[index].spec
+    for index, zone, (start, end) in zip(
+        mesh.connections.link.tolist(), mesh.connections.zone.tolist(), ends, strict=True
+    ):
+        link, doors = mesh.links[index], [mesh.switches[door] for door in mesh.zones[zone].switches]
         properties = {"start_position": f"Vector3({', '.join(start)})", "end_position": f"Vector3({', '.join(end)})"}
-        properties |= {key: "false" for key in ("enabled", "bidirectional") if not getattr(spec, key)}
-        if spec.cost != 1:
-            properties["travel_cost"] = repr(spec.cost)
-        groups = {*spec.tags, *filter(None, [spec.name])}
-        nodes.add("NavigationLink3D", spec.name or "Link", groups, properties)
+        if not link.enabled or mesh.is_closed(mesh.zones[zone]):
+            properties["enabled"] = "false"
+        if not link.bidirectional:
+            properties["bidirectional"] = "false"
+        if link.cost != 1:
+            properties["travel_cost"] = repr(link.cost)
+        groups = {*link.tags, *filter(None, [link.name, *(door.name for door in doors)])}
+        nodes.add(
+            "NavigationLink3D", link.name or (min(link.tags).title() if link.generated else "Link"), groups, properties
+        )

@@ -99,8 +99,9 @@ def for_godot_4(job: ExportJob, mesh: ExportMesh, regions: Longs, cell: float, e
         )
     if polygons.largest > SEARCH_LIMIT:
         job.note(
-            f"{polygons.largest:,} polygons are connected, and Godot cuts a path short in silence once it has searched "
-            f"{SEARCH_LIMIT:,}. Set path_search_max_polygons to 0 on each NavigationAgent3D and path query."
+            f"{polygons.largest:,} polygons{' and links' * bool(len(mesh.connections.link))} are connected, and Godot "
+            f"cuts a path short in silence once it has searched {SEARCH_LIMIT:,}. "
+            "Set path_search_max_polygons to 0 on each NavigationAgent3D and path query."
         )
     points, errors = polygons.moved_vertices(mesh)
     if len(points):
