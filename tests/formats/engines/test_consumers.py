@@ -85,9 +85,12 @@ def test_three_pathfinding_reads_obj(consumers, tmp_path):
 
 
 def test_the_manual_shows_the_lines_that_are_run():
-    page = (Path(__file__).parents[3] / "docs" / "engines.md").read_text("utf-8")
+    root = Path(__file__).parents[3]
+    page = (root / "docs" / "engines.md").read_text("utf-8")
     blocks = re.findall(r"```(?:cpp|js|gdscript3|gdscript)\n(.*?)```", page, re.DOTALL)
-    drivers = [path.read_text() for path in DRIVERS.iterdir() if path.is_file()]
+    drivers = [
+        path.read_text() for path in [*DRIVERS.iterdir(), root / "benchmarks" / "detour_file.h"] if path.is_file()
+    ]
     assert len(blocks) == 6
     for block in blocks:
         lines = {line.strip() for line in block.splitlines()}
