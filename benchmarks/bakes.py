@@ -36,7 +36,8 @@ def times(level: nb.Level, agent: nb.Agent, recast: Recast, **options: float) ->
 def added_mebibytes(level: nb.Level, agent: nb.Agent) -> float:
     """Runs in a process of its own."""
     level = nb.Level(level.vertices, level.faces, level.up)
-    nb.bake(town(1), nb.Agent(radius=2), workers=1)  # Loads the kernels, in one small tile.
+    for small in town(1), nb.Level.from_heightmap([[0] * 20 + [0.9] * 20] * 9, 0.8):  # The second has a steep step.
+        nb.bake(small, nb.Agent(radius=2, climb=1), workers=1)  # Loads the kernels, in one small tile.
     before = peak_mebibytes()
     nb.bake(level, agent, workers=1)
     return peak_mebibytes() - before

@@ -46,8 +46,8 @@ class Heightfield(NamedTuple):
 
 def rasterize(faces: Records, box: Floats, config: BakeConfig) -> Heightfield:
     """The raw spans of the faces, up to a border beyond the box. Those too far from any ground may be left out."""
-    columns, order = config.width**2, _by_storey(faces, config.height)
-    guess = 2 * columns + 8 * len(faces)
+    columns, order = config.width**2, np.empty(len(faces), np.int32)
+    guess = 2 * (columns + _order_by_storey(faces, config, order))
     runs = collect_trimmed(_rasterize, _RUN, guess, faces, order, box, config, np.empty(columns, _HEIGHT_RANGE))
     start, in_row = np.zeros(2 * columns + 2, np.int32), np.zeros(config.width, np.int32)
     raw_spans = np.empty(_count_by_list(runs, start, in_row), RAW_SPAN)
@@ -84,22 +84,26 @@ def cells_between(low: float, high: float, pad: float, width: int) -> tuple[int,
 
 
 @kernel
-def _by_storey(faces: Records, height: float) -> Ints:
-    """The faces from the highest storey down, by counting sort. That leaves little to sort in each column."""
-    low, high, storeys = np.inf, -np.inf, np.empty(len(faces), np.int32)
+def _order_by_storey(faces: Records, config: BakeConfig, order: Ints) -> int:
+    """Lists the faces from the highest storey down, by counting sort. That leaves little to sort in each column.
+
+    Returns how many rows they touch in all.
+    """
+    low, high, rows, storeys = np.inf, -np.inf, 0, np.empty(len(faces), np.int32)
     for index in range(len(faces)):
-        low, high = min(low, faces[index].z[0]), max(high, faces[index].z[0])
-    scale, start = 1 / max(height, (high - low) / _MAX_STOREYS), np.full(_MAX_STOREYS + 2, 0, np.int32)
+        south, north = value_range(faces[index].y)
+        first, last = cells_between(south, north, 0.0, config.width)
+        low, high, rows = min(low, faces[index].z[0]), max(high, faces[index].z[0]), rows + last + 1 - first
+    scale, start = 1 / max(config.height, (high - low) / _MAX_STOREYS), np.full(_MAX_STOREYS + 2, 0, np.int32)
     for index in range(len(faces)):
         storeys[index] = int(max(high - value_range(faces[index].z)[1], 0.0) * scale)
         start[storeys[index] + 1] += 1
     for storey in range(_MAX_STOREYS):
         start[storey + 1] += start[storey]
-    order = np.empty(len(faces), np.int32)
     for index in range(len(faces)):
         order[start[storeys[index]]] = index
         start[storeys[index]] += 1
-    return order
+    return rows
 
 
 @kernel
