@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.baker.config import UNWALKABLE_STEP, BakeConfig
+from navbake.baker.heightfield.rasterize import cells_between
 from navbake.baker.input.faces import CAP, DEGENERATE, UNWALKABLE, WALKABLE, corner_of, longest_side, value_range
 from navbake.baker.rough.cells import cells_in_row, clip_to_cell, clip_to_row, is_small, quantized, rows_of
 from navbake.baker.rough.patches import smooth_height
@@ -103,12 +104,18 @@ def _index_by_column(slabs: Slabs, width: int) -> None:
 
 @helper
 def _misses_all(face: Record, heights: Floats, width: int) -> bool:
-    """An early out for most faces of a scan: they are small, and lie above or below all the slabs near them."""
-    x, y, (low, high) = face.x[0], face.y[0], value_range(face.z)
-    if not (0 <= x < width and 0 <= y < width) or face.kind == UNWALKABLE:
-        return False
-    column = int(y) * width + int(x)
-    return bool((high < heights[column, 0] or low > heights[column, 1]) and is_small(face))
+    """An early out for most faces of a scan: they lie above or below all the slabs near them."""
+    (west, east), (south, north), (low, high) = value_range(face.x), value_range(face.y), value_range(face.z)
+    (first_x, last_x), (y, last_y) = cells_between(west, east, 0.0, width), cells_between(south, north, 0.0, width)
+    while y <= last_y:
+        x = first_x
+        while x <= last_x:
+            column = min(y + 1, last_y) * width + min(x + 1, last_x)
+            if (high >= heights[column, 0] or face.kind == UNWALKABLE) and low <= heights[column, 1]:
+                return False
+            x += 3
+        y += 3
+    return True
 
 
 @helper
