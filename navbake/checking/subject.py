@@ -18,8 +18,9 @@ from navbake.geometry.up_axis import to_z_up
 from navbake.geometry.vectors_numpy import doubled_areas, heights_at
 from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level
+from navbake.navmesh.current_level import current_level
 from navbake.navmesh.navmesh import NavMesh
-from navbake.project.baking import Baked, current_level
+from navbake.project.baking import Baked
 from navbake.queries.path import Path
 from navbake.settings import Point, as_point
 from navbake.support.arrays import Floats

@@ -16,6 +16,7 @@ from navbake.commands.printing import hint, report, report_json, to_stderr
 from navbake.commands.summary import near_miss_lines, summary_lines
 from navbake.errors import SettingsError
 from navbake.settings import checked_number
+from navbake.support.file_watch import watched_by
 from navbake.support.formatting import decimal
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def run(options: Namespace) -> int:
     from navbake.project.plan import make_plan
 
     plan = make_plan(options.levels, vars(options), options.agents)
-    if options.chunk_size is not None:
+    if plan.chunk_size is not None:
         return _run_in_chunks(plan, options)
     for target in plan.targets:
         is_from_file = plan.file and options.output is None
@@ -90,10 +91,10 @@ def _tile_cache(options: Namespace) -> "nb.TileCache | None":
 
 
 def _run_in_chunks(plan: "BakePlan", options: Namespace) -> int:
-    """Without -o, each agent's folder is its output, less the .nav."""
+    """The guard is off: this writes only files with the names of chunks, and reads each before it replaces it."""
     if plan.grid is not None:
-        raise SettingsError(f"{plan.file} is for a grid, which has no chunks. Leave out --chunk-size.")
-    checked_number("--chunk-size", options.chunk_size)
+        raise SettingsError(f"{plan.file} is for a grid, which has no chunks. Leave out the chunk size.")
+    chunk_size = checked_number("--chunk-size", plan.chunk_size)
     check_plan(plan)
     from navbake.precompile.first_bake import compiling_in_parallel
     from navbake.project.baking import bake_plan_in_chunks
@@ -102,11 +103,12 @@ def _run_in_chunks(plan: "BakePlan", options: Namespace) -> int:
     with (
         cluster_keywords(options.scheduler) as execution,
         compiling_in_parallel() if options.scheduler is None else nullcontext(),
+        watched_by(None),
     ):
         for target in plan.targets:
-            folder, started = options.output or target.output.removesuffix(".nav"), time.perf_counter()
+            folder, started = target.output, time.perf_counter()
             keywords = {"progress": True, "tile_cache": _tile_cache(options), **execution}
-            world = bake_plan_in_chunks(plan, target._replace(output=folder), options.chunk_size, **keywords)
+            world = bake_plan_in_chunks(plan, target, chunk_size, hint, **keywords)
             documents[target.name] = {"output": folder, **world._asdict(), "files": list(map(str, world.files))}
             lines += [
                 f"Wrote {folder} in {time.perf_counter() - started:.2f} s",
@@ -125,7 +127,7 @@ def _near_misses(result: "Baked") -> list["NearMiss"]:
     if result.level is None or not isinstance(result.mesh, nb.NavMesh) or result.mesh.stats().islands < 2:
         return []
     from navbake.analysis.explain.near_misses import near_misses
-    from navbake.project.baking import current_level
+    from navbake.navmesh.current_level import current_level
 
     return near_misses(current_level(result.mesh, result.level), result.mesh)
 

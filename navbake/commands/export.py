@@ -38,7 +38,7 @@ def run(options: Namespace) -> int:
         from navbake.project.plan import make_plan
 
         plan = make_plan([given["level"]], {"scale": given.pop("level_scale", None)})
-        given["level"] = level_to_draw(plan, mesh.up)
+        given["level"] = level_to_draw(plan, mesh)
     with writing_output():
         exported = mesh.export(options.output, options.format, **given)
     areas = [

@@ -38,7 +38,7 @@ def add_arguments(parser: Parser) -> None:
     )
     names = parser.add_argument_group("by name, for this path alone", "Each flag may be repeated.")
     for flag, meaning in [
-        ("--enable", "switch an obstacle, area or link on"),
+        ("--enable", "switch an obstacle, area, link or geometry on"),
         ("--disable", "switch it off"),
         ("--avoid", "keep out of an area or a terrain, or off a link; a tag names all that have it"),
     ]:
@@ -94,7 +94,7 @@ def _why_off(surface: "nb.Surface", options: Namespace) -> str:
 def _switch(mesh: "nb.Surface", on: list[str], off: list[str]) -> None:
     from navbake.support.suggest import unknown_name
 
-    named = {**mesh.obstacles, **mesh.areas, **mesh.links}
+    named = {**mesh.obstacles, **mesh.areas, **mesh.links, **getattr(mesh, "geometry", {})}
     with mesh.changes():
         for name in (*on, *off):
             if name not in named:

@@ -61,7 +61,8 @@ def is_source_of(path: Path, nav: Path, surface: "nb.NavMesh | nb.NavGrid") -> b
             return True
         if isinstance(surface, nb.NavGrid):
             return not recorded and _has_same_cells(path, surface)
-        return _has_same_triangles(path, surface, or_any=not recorded and path.stem == nav.stem)
+        # A world of chunks may have thousands of sources, which no attribute holds.
+        return _has_same_triangles(path, surface, or_any=nav.is_dir() or (not recorded and path.stem == nav.stem))
 
 
 def _recorded_sources(nav: Path) -> list[Path]:

@@ -57,6 +57,7 @@ def _tables(stats: "nb.Stats") -> Iterator[TextTable]:
     yield TextTable(("link", "state", "cost", "start", "end", "ways"), list(map(_link_row, links)))
     yield TextTable(("area", "state", "cost"), [(*_named(area), f"{area['cost']:g}") for area in stats.areas])
     yield TextTable(("obstacle", "state"), list(map(_named, stats.obstacles)))
+    yield TextTable(("geometry", "state"), list(map(_named, stats.geometry)))
 
 
 def _named(feature: FeatureRow) -> tuple[str, str]:

@@ -32,7 +32,7 @@ def summary_rows(stats: "nb.Stats", own_rows: Mapping[str, str] | None = None) -
     from navbake.grid.stats import GridStats  # --help need not load numpy.
 
     rows = _grid_rows(stats) if isinstance(stats, GridStats) else _mesh_rows(stats)
-    features = {"obstacles": stats.obstacles, "areas": stats.areas, "links": stats.links}
+    features = {"obstacles": stats.obstacles, "areas": stats.areas, "links": stats.links, "geometry": stats.geometry}
     return rows | dict(own_rows or {label: _listed(each) for label, each in features.items() if each})
 
 
@@ -109,6 +109,8 @@ def _settings_in_use(settings: "nb.BakeSettings") -> list[str]:
         words.append(f"roughness {settings.roughness:g}")
     if not settings.solids:
         words.append("no solids")
+    if settings.live:
+        words.append("live")
     if settings.max_radius is not None:
         words.append(f"max radius {settings.max_radius:g}")
     if settings.crouch_height:

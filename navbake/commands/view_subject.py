@@ -12,6 +12,7 @@ from navbake.checking.grid_reasons import explain_on_grid, point_on_grid
 from navbake.commands.view_input import ViewInput
 from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level, has_source_hash
+from navbake.navmesh.current_level import current_level, own_level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.pictures.markers import Marker
 from navbake.pictures.palette import FAINT_INK
@@ -48,8 +49,9 @@ def subject_of(
         return ViewSubject(baked.mesh, baked.level, True)
     surface = load(source.file)
     if source.plan is None:
-        return ViewSubject(surface, None, False)
-    level = level_to_draw(source.plan, surface.up)
+        own = own_level(surface) if isinstance(surface, NavMesh) else None
+        return ViewSubject(surface, own, own is not None)
+    level = level_to_draw(source.plan, surface)
     baked_from = surface.source_hash if isinstance(surface, NavMesh) else None
     is_same_level = asks_why and has_source_hash(level, baked_from)
     if asks_why and baked_from and not is_same_level:
@@ -86,7 +88,7 @@ def answer(subject: ViewSubject, start: Coordinates, goal: Coordinates | None) -
 def _why(subject: ViewSubject, start: Coordinates, goal: Coordinates | None) -> ViewAnswer | None:
     surface = subject.surface
     if subject.is_explainable and subject.level and isinstance(surface, NavMesh):
-        explanation = explain_mesh(subject.level, surface, start, goal)
+        explanation = explain_mesh(current_level(surface, subject.level), surface, start, goal)
         markers = [Marker(each.at, each.lines()[0]) for each in explanation.blockers or (explanation,)]
         return ViewAnswer(None, explanation, markers, list(explanation.lines()))
     if isinstance(surface, NavGrid):

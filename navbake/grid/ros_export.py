@@ -55,7 +55,7 @@ def _sampled(mesh: NavMesh, cell_size: object, floor_at: float | None) -> tuple[
     size, carved = checked_number("cell_size", cell_size), backend_of(mesh).carved()
     triangles = floor_triangles(carved.data, carved.islands, mesh.agent, floor_at)[0]
     if not len(triangles):
-        raise FileError("The mesh has no ground to export: obstacles cover all of it. Remove one, or switch it off.")
+        raise FileError(f"The mesh has no ground to export: {backend_of(mesh).why_empty()}")
     frame, _, is_open = cells_on(mesh, from_z_up(triangles, mesh.up), size, floor_at)
     return frame, np.where(is_open, _FREE, _OCCUPIED)
 

@@ -1,5 +1,6 @@
 """Chooses the reader for a level file by its suffix, and adds the file's name to any error."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -51,6 +52,8 @@ def read_geometry(
 
 def _read(path: Path, up: Up, scale: float) -> LabelledGeometry:
     suffix = path.suffix.lower()
+    if os.path.isdir(path):
+        raise LevelError("it is a folder. Give the level's files, such as FOLDER/*.glb.")
     if suffix in _OWN_READERS:
         return _OWN_READERS[suffix](path)
     if suffix in _NOT_LEVELS:

@@ -143,6 +143,11 @@ class MeshBackend(Backend):
         self.log.flush()
         return list(map(self.narrowest.link_handle, link_bytes(whole_outline(self.outlines).jumps)))
 
+    def why_empty(self) -> str:
+        if (source := self.narrowest.source) and not source.ground.tiles:
+            return source.why_empty
+        return super().why_empty()
+
     def carved(self) -> CarvedMesh:
         """The whole mesh as it is now. It takes the lock itself, and the result needs none."""
         with self.lock:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from navbake.formats.nav.mesh import MeshContents
+from navbake.level.level import Level
 from navbake.polymesh.ground import TiledGround
 from navbake.polymesh.outline import Outlines
 from navbake.polymesh.stats import DroppedGround
@@ -18,6 +19,8 @@ class GroundSource(ABC):
     ground: TiledGround
     outlines: Outlines
     dropped: tuple[DroppedGround, ...]
+    why_empty = "its geometry leaves none. Add some, or switch some on."
+    """Ends a message, for when it has no tiles."""
 
     @abstractmethod
     def changed(self, specs: Sequence[GroundSpec]) -> "GroundSource":
@@ -26,6 +29,10 @@ class GroundSource(ABC):
     @abstractmethod
     def names(self) -> set[str]:
         """Those of the level's objects."""
+
+    @abstractmethod
+    def current_level(self, specs: Sequence[GroundSpec]) -> Level | None:
+        """The level with its geometry as these specs, which it has, place it. None if there is none, or none left."""
 
     @abstractmethod
     def saved(self, contents: MeshContents) -> MeshContents:

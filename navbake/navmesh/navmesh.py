@@ -42,7 +42,7 @@ from navbake.settings import Agent, BakeSettings, Up, checked_choice, checked_up
 from navbake.support.arrays import Floats, Ints
 from navbake.support.atomic_write import FilePath
 from navbake.support.warn import warn
-from navbake.surface.feature_rows import feature_rows
+from navbake.surface.feature_rows import feature_rows, geometry_row
 from navbake.surface.flow_field import FlowField
 from navbake.surface.query_filter import DEFAULT_FILTER, Avoid, Costs, QueryFilter, checked_filter
 from navbake.surface.reshape import all_off_walls, off_walls
@@ -154,6 +154,7 @@ class NavMesh(ChangingGround):
     def stats(self) -> Stats:
         with self._lock:
             carved, features = self._backend.carved(), feature_rows(self)
+            features["geometry"] = tuple(map(geometry_row, self.geometry.all()))
             dropped = (self._backend.source or self._contents).dropped
             features |= jump_counts(self._backend.outlines)
         stats = measure(carved.data, carved.islands, self.up, dropped, self.agent, self.settings)
@@ -177,12 +178,12 @@ class NavMesh(ChangingGround):
         asked = checked_point("point", point)
         with self._lock:
             if reachable_from is None and avoid is None and radius is None:
-                found, triangles = nearest_one(self._backend.state().mesh.detail, np.array([asked]))
+                found, triangles = nearest_one(self._backend, np.array([asked]))
             else:
                 walk = self._walk(checked_filter(None, avoid), None, radius)
                 found, triangles = walk.nearest(np.array([asked]), reachable_from)
                 if radius is not None:  # A wide body has polygons of its own.
-                    triangles = nearest_one(self._backend.state().mesh.detail, found)[1]
+                    triangles = nearest_one(self._backend, found)[1]
             state = self._backend.state()
             carved, detail = state.carved, state.mesh.detail
             piece, normal = detail.polygons.take(detail.owner[triangles]), ground_normal(detail, triangles[0])

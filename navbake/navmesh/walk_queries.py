@@ -16,7 +16,7 @@ from navbake.polymesh.flow_field.sample import FieldData, sample_field
 from navbake.polymesh.half_edges import HalfEdges
 from navbake.polymesh.local.included import closest_included, standing
 from navbake.polymesh.nearest import ANY_ISLAND, find_closest, new_stack
-from navbake.polymesh.query_mesh import DetailMesh, live_triangles
+from navbake.polymesh.query_mesh import live_triangles
 from navbake.polymesh.sampling import TriangleSampler
 from navbake.polymesh.search.path import MeshPath
 from navbake.polymesh.snap_extents import SnapExtents
@@ -26,7 +26,6 @@ from navbake.queries.path import Path
 from navbake.support.arrays import Flags, Floats, Ints
 from navbake.surface.query_filter import QueryFilter
 
-_NO_GROUND = "The mesh has no ground: obstacles cover all of it. Remove one, or switch it off."
 _ALL_AVOIDED = "The mesh has no ground but what is avoided. Avoid less."
 _NO_LOCATIONS = np.empty(0, np.int32)
 
@@ -50,7 +49,7 @@ class MeshWalkQueries(MeshLocalQueries):
         detail = self._mesh.detail
         found, triangles = self._router.closest(self._context, points, reachable_from, self._extents, self._costs)
         if len(triangles) and triangles[0] < 0:
-            raise QueryError(_NO_GROUND)
+            raise _no_ground(self._backend)
         if self._costs.has_excluded and (is_excluded := ~self._is_included(detail.owner[triangles])).any():
             found[is_excluded], triangles[is_excluded] = closest_included(detail, points[is_excluded], self._zones)
             if triangles.min() < 0:
@@ -116,13 +115,17 @@ class MeshWalkQueries(MeshLocalQueries):
         return standing(self._mesh.detail, points, self._extents, self._zones)
 
 
-def nearest_one(detail: DetailMesh, point: Floats) -> tuple[Floats, Ints]:
+def nearest_one(backend: MeshBackend, point: Floats) -> tuple[Floats, Ints]:
     """`nearest` for one row, with nothing excluded. Setting up a batch would take longer than the query."""
     found, triangles = np.empty((1, 3)), np.empty(1, np.int32)
-    find_closest(detail, new_stack(), point, ANY_ISLAND, found, triangles)
+    find_closest(backend.state().mesh.detail, new_stack(), point, ANY_ISLAND, found, triangles)
     if triangles[0] < 0:
-        raise QueryError(_NO_GROUND)
+        raise _no_ground(backend)
     return found, triangles
+
+
+def _no_ground(backend: MeshBackend) -> QueryError:
+    return QueryError(f"The mesh has no ground: {backend.why_empty()}")
 
 
 class _MeshSpread(NamedTuple):

@@ -16,6 +16,7 @@ from navbake.geometry.up_axis import to_z_up
 from navbake.grid.navgrid import NavGrid
 from navbake.level.level import Level, face_labels_of, labels_of
 from navbake.level.load_level import LevelSource, as_level, load_level
+from navbake.navmesh.current_level import current_level
 from navbake.navmesh.navmesh import NavMesh
 from navbake.pictures.arguments import checked_markers, checked_patches, checked_paths
 from navbake.pictures.cost_map import with_cost_map
@@ -133,7 +134,7 @@ def drawing_of(
         jumps=jumps,
         markers=checked_markers(markers, up, height),
         patches=checked_patches(patches, up),
-        **({} if level is None else _level_parts(level, up)),
+        **({} if level is None else _level_parts(level, surface)),
     )
     _check_overlap(drawing)
     return drawing
@@ -167,10 +168,12 @@ def _check_overlap(drawing: Drawing) -> None:
             warn("Most of the mesh lies outside the level. Give the level the scale that it was baked at.")
 
 
-def _level_parts(source: Any, up: Up) -> dict[str, Any]:
+def _level_parts(source: Any, surface: NavMesh | NavGrid) -> dict[str, Any]:
+    up = surface.up
     level = load_level(source, up) if isinstance(source, str | os.PathLike | list | tuple) else as_level(source)
     if isinstance(source, Level) and level.up != up:
         raise SettingsError(f"The level has {level.up} up, but the surface has {up} up. Load it with up={up!r}.")
+    level = current_level(surface, level) if isinstance(surface, NavMesh) else level
     return {
         "level": to_z_up(level.vertices, up)[level.faces],
         "level_labels": face_labels_of(level),

@@ -70,6 +70,8 @@ class Stats:
     """The generated links of this kind. So too `jumps` and `climbs`. `links` lists only those that were added."""
     jumps: int = field(default=0, kw_only=True, compare=False, repr=False)
     climbs: int = field(default=0, kw_only=True, compare=False, repr=False)
+    geometry: tuple[dict[str, Any], ...] = field(default=(), kw_only=True, compare=False, repr=False)
+    """That of a live mesh."""
     largest_island: float = field(default=0, init=False, compare=False, repr=False)
     smallest_island: float = field(default=0, init=False, compare=False, repr=False)
     largest_island_share: float = field(default=0, init=False, compare=False, repr=False)

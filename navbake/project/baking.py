@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from navbake.baker.chunks.bake import BakedWorld, WorldFeatures, bake_world, reads_by_chunk
 from navbake.baker.chunks.sources import NamedObjects
-from navbake.baker.live.live_level import LiveLevel
 from navbake.baker.options import checked_execution, checked_settings, checked_workers
 from navbake.baker.pipeline import bake_level
 from navbake.baker.tiling.schedule import Execution
@@ -23,8 +22,8 @@ from navbake.project.features import FeatureSpec
 from navbake.project.level_objects import patterns_of, with_shape
 from navbake.project.plan import BakePlan, BakeTarget
 from navbake.project.toml_table import prefixed
-from navbake.settings import Agent, BakeSettings, Up
-from navbake.surface.backend import backend_of
+from navbake.settings import Agent, BakeSettings
+from navbake.surface.surface import Surface
 
 
 class Baked(NamedTuple):
@@ -78,27 +77,23 @@ def bake_with_features(
     return mesh, level
 
 
-def bake_plan_in_chunks(plan: BakePlan, target: BakeTarget, chunk_size: float, **execution: Any) -> BakedWorld:
+def bake_plan_in_chunks(
+    plan: BakePlan, target: BakeTarget, chunk_size: float, hint: Callable[[str], None], **execution: Any
+) -> BakedWorld:
     """Into the folder that the target's output names."""
     keywords, features = target.bake_keywords | execution, features_of(target, plan.features)
 
-    def add(world: NavMesh, named: Level | None) -> None:
-        add_features(world, [with_shape(feature, named) for feature in features] if named else features)
+    def adder(named: Level | None) -> Callable[[NavMesh], None]:
+        return partial(add_features, features=[with_shape(each, named) for each in features] if named else features)
 
     with prefixed(target.prefix, NavbakeError):
         settings, files = checked_settings(target.agent, keywords), level_files(plan.sources, **plan.level_keywords)
         level = files if reads_by_chunk(files, settings) else load_level(plan.sources, **plan.level_keywords)
+        for text in level_hints(level, target.agent) if isinstance(level, Level) else ():
+            hint(text)
         objects = NamedObjects(patterns_of(features, "areas", "obstacles"), patterns_of(features, "obstacles"))
-        extras = WorldFeatures(add, objects, _links(features))
+        extras = WorldFeatures(adder, objects, _links(features))
         return bake_world(level, target.agent, settings, _execution(keywords), target.output, chunk_size, extras)
-
-
-def current_level(mesh: NavMesh, baked: Level) -> Level:
-    """The level that a mesh was baked from, with its geometry as it is now."""
-    backend = backend_of(mesh)
-    with backend.lock:
-        source = backend.source
-        return source.current_level(backend.log.ground_specs()) if isinstance(source, LiveLevel) else baked
 
 
 def _execution(keywords: Mapping[str, Any]) -> Execution:
@@ -109,11 +104,17 @@ def _links(features: list[FeatureSpec]) -> list[dict[str, Any]]:
     return [each.values for each in features if each.kind == "links"]
 
 
-def level_to_draw(plan: BakePlan, up: Up) -> Level:
-    """The level beneath a finished surface, with that surface's up axis unless the plan has its own."""
+def level_to_draw(plan: BakePlan, surface: Surface) -> Level:
+    """The level beneath a finished surface, less the objects that became its obstacles.
+
+    It has the surface's up axis, unless the plan has its own.
+    """
     if plan.grid is not None:
         raise SettingsError(f"{plan.file} is for a grid, so it has no level to draw. Leave out --level.")
-    return load_level(plan.sources, **{"up": up, **plan.level_keywords})
+    level = load_level(plan.sources, **{"up": surface.up, **plan.level_keywords})
+    return without_objects(
+        level, patterns_of((each for each in plan.features if each.name in surface.obstacles), "obstacles")
+    )
 
 
 def _read_grid(plan: BakePlan, options: dict[str, Any], target: BakeTarget) -> Baked:

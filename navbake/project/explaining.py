@@ -16,8 +16,9 @@ from navbake.errors import BakeError, SettingsError
 from navbake.level.hints import level_hints
 from navbake.level.level import Level
 from navbake.level.load_level import LevelSource, as_level, load_level
+from navbake.navmesh.current_level import current_level
 from navbake.navmesh.navmesh import NavMesh
-from navbake.project.baking import bake_with_features, current_level, features_of, settings_of
+from navbake.project.baking import bake_with_features, features_of, settings_of
 from navbake.project.features import FeatureSpec
 from navbake.project.keys import BAKE_KEYS
 from navbake.project.plan import BakePlan, make_plan

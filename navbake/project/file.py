@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from navbake.project.check_specs import NamedCheck, read_checks
 from navbake.project.features import KINDS, FeatureSpec, read_features
 from navbake.project.grid_options import read_grid_options
-from navbake.project.keys import AGENT_TABLE, BAKE_KEYS, HOMES, LEVEL_TABLE
+from navbake.project.keys import AGENT_TABLE, BAKE_TABLE, HOMES, LEVEL_TABLE
 from navbake.project.toml_table import TomlTable, read_table
 
 _AGENT_NAME = re.compile(r"\w[\w .-]*")
@@ -24,13 +24,15 @@ class ProjectFile(NamedTuple):
     checks: list[NamedCheck]
     grid: dict[str, Any] | None = None
     """Keywords of `load_grid`, if the level is a grid."""
+    chunk_size: float | None = None
 
 
 def read_project(path: Path) -> ProjectFile:
     root = read_table(path, HOMES)
     root.refuse_unknown(["level", "bake", "agents", "grid", *KINDS, "checks"])
     level = root.table("level").checked(LEVEL_TABLE)
-    shared = root.table("bake").checked(BAKE_KEYS)
+    shared = root.table("bake").checked(BAKE_TABLE)
+    chunk_size = shared.pop("chunk_size", None)
     sources = [path.parent / source for source in level.pop("sources", ())]
     if not sources:
         raise root.error("level", 'it names no level. Under [level], write sources = ["level.glb"].')
@@ -46,7 +48,8 @@ def read_project(path: Path) -> ProjectFile:
             feature.values["source"] = path.parent / source
         for name in feature.agents or agents:
             agents[name].setdefault("live", True)
-    return ProjectFile(sources, level, agents, features, read_checks(root, agents, features, grid is not None), grid)
+    checks = read_checks(root, agents, features, grid is not None)
+    return ProjectFile(sources, level, agents, features, checks, grid, chunk_size)
 
 
 def _agents(table: TomlTable) -> dict[str, dict[str, Any]]:

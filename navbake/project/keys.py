@@ -198,6 +198,7 @@ AGENT_KEYS: dict[str, Validator] = {
 """The fields of `Agent`."""
 
 LEVEL_TABLE: dict[str, Validator] = {"sources": _paths, **LEVEL_KEYS}
+BAKE_TABLE: dict[str, Validator] = {**BAKE_KEYS, "chunk_size": _number}
 AGENT_TABLE: dict[str, Validator] = {**AGENT_KEYS, "output": _path, **BAKE_KEYS}
 SHAPES: dict[str, Validator] = {kind.__name__.lower(): partial(_shape, kind) for kind in (Box, Cylinder, Prism)}
 OBSTACLE_TABLE: dict[str, Validator] = {**SHAPES, "faces": _patterns, "enabled": _boolean, "agents": _names}
@@ -258,7 +259,7 @@ HOMES = {
     **dict.fromkeys(AREA_TABLE, "[areas.NAME]"),
     **dict.fromkeys(OBSTACLE_TABLE, "[obstacles.NAME]"),
     **dict.fromkeys(AGENT_TABLE, "[agents.NAME]"),
-    **dict.fromkeys(BAKE_KEYS, "[bake]"),
+    **dict.fromkeys(BAKE_TABLE, "[bake]"),
     **dict.fromkeys(LEVEL_TABLE, "[level]"),
 }
 """The table that each key belongs in, for error messages. Later entries win."""

@@ -42,6 +42,8 @@ class BakePlan(NamedTuple):
     checks: list[NamedCheck]
     grid: dict[str, Any] | None
     """Keywords of `load_grid`, if the level is a grid."""
+    chunk_size: float | None
+    """With one, each output is a folder of chunks."""
 
     def inputs(self) -> list[Path]:
         """The TOML file, if there is one, and then the files of the level and of its geometry."""
@@ -72,9 +74,12 @@ def make_plan(inputs: Sequence[str], flags: Mapping[str, Any], agent_names: Sequ
         refuse_flags(flags)
         defaults = {"radius": 0.0}  # As in a query on a grid.
     targets = [_target(file, name, defaults | project.agents[name] | flags) for name in names]
+    chunk_size = flags.get("chunk_size", project.chunk_size)
+    if chunk_size is not None and "output" not in flags:
+        targets = [target._replace(output=target.output.removesuffix(".nav")) for target in targets]
     _check_outputs_differ(targets)
     level_keywords, features = _only(project.level | flags, LEVEL_KEYS), _features(project, flags)
-    return BakePlan(file, project.sources, level_keywords, targets, features, project.checks, project.grid)
+    return BakePlan(file, project.sources, level_keywords, targets, features, project.checks, project.grid, chunk_size)
 
 
 def make_check_plan(file: str, agent_names: Sequence[str] = ()) -> BakePlan:

@@ -35,6 +35,10 @@ class Backend(ABC):
         """The backend whose ground is that of a body of this radius, on a surface that keeps one for each."""
         return self
 
+    def why_empty(self) -> str:
+        """Why there is no ground, and what to do: the end of a message."""
+        return "obstacles cover all of it. Remove one, or switch it off."
+
     def terrain_names(self) -> frozenset[str]:
         """The names that a query filter may use, besides those of areas and links."""
         return frozenset()

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from navbake.surface.handles import Area, Link
+    from navbake.surface.handles import Area, Geometry, Link
     from navbake.surface.surface import Surface
 
 FeatureRow = dict[str, Any]
@@ -20,6 +20,10 @@ def feature_rows(surface: "Surface") -> dict[str, Any]:
 
 def area_row(area: "Area") -> FeatureRow:
     return _attributes(area, "name", "enabled", "cost") | {"tags": sorted(area.tags)}
+
+
+def geometry_row(geometry: "Geometry") -> FeatureRow:
+    return _attributes(geometry, "name", "enabled") | {"transform": geometry.transform.tolist()}
 
 
 def link_row(link: "Link") -> FeatureRow:

@@ -33,7 +33,8 @@ def test_two_halves_are_one_floor_with_the_features_of_both():
     north.add_obstacle(nb.Box((1, 1, 14), (1, 1, 1)), "cart")
     whole = nb.merge([south, north])
     path = whole.find_path((8, 0, 1), (8, 0, 15), costs={"mud": 1})
-    assert (whole.stats().islands, len(path.points), path.length) == (1, 2, pytest.approx(14))
+    assert (whole.stats().islands, path.length) == (1, pytest.approx(14))
+    assert path.points[:, 2] == pytest.approx([1, 4, 12, 15])  # The borders of the mud, and nothing at the seam.
     assert (list(whole.areas), list(whole.obstacles), whole.settings.live) == (["mud"], ["cart"], False)
 
 

@@ -60,7 +60,7 @@ class Diff:
             "changes to islands": list(map(_island_line, self.islands)),
             "losses": [_region_line("Lost", region) for region in self.lost_regions],
             "gains": [_region_line("Gained", region) for region in self.gained_regions],
-            "changes to obstacles, areas and links": list(map(_feature_line, self.features)),
+            "changes to obstacles, areas, links and geometry": list(map(_feature_line, self.features)),
         }
         lines = []
         for kind, group in groups.items():

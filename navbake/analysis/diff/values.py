@@ -1,4 +1,4 @@
-"""The settings, obstacles, areas and links that differ between two surfaces."""
+"""The settings, obstacles, areas, links and geometry that differ between two surfaces."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -8,8 +8,12 @@ from typing import Any
 import numpy as np
 
 from navbake.grid.navgrid import NavGrid
+from navbake.level.level import Level
 from navbake.shapes import Faces
 from navbake.support.arrays import Floats
+from navbake.support.formatting import counted
+from navbake.surface.backend import backend_of
+from navbake.surface.ground_specs import AddedTriangles, GeometrySpec
 from navbake.surface.handles import Area, Link, Obstacle
 from navbake.surface.surface import Surface
 
@@ -17,6 +21,7 @@ _ATTRIBUTES = {
     "obstacle": ("enabled", "shape"),
     "area": ("enabled", "cost", "tags", "shape"),
     "link": ("enabled", "cost", "tags", "start", "end", "bidirectional", "snap", "attached"),
+    "geometry": ("enabled", "transform", "source"),
 }
 
 
@@ -30,7 +35,7 @@ class SettingChange:
 @dataclass(frozen=True)
 class FeatureChange:
     kind: str
-    """One of "obstacle", "area" and "link"."""
+    """One of "obstacle", "area", "link" and "geometry"."""
     name: str | None
     change: str
     """One of "added", "removed", "changed" and, for an area whose priority in overlaps changed, "reordered"."""
@@ -47,6 +52,7 @@ def feature_changes(old: Surface, new: Surface) -> list[FeatureChange]:
         *_changes("obstacle", old.obstacles.all(), new.obstacles.all()),
         *_changes("area", old.areas.all(), new.areas.all()),
         *_changes("link", old.links.added(), new.links.added()),
+        *_geometry_changes(old, new),
     ]
     orders = [name for name in old.areas if name in new.areas], [name for name in new.areas if name in old.areas]
     return changes + [FeatureChange("area", now, "reordered") for was, now in zip(*orders, strict=True) if was != now]
@@ -68,6 +74,18 @@ def _settings(surface: Surface) -> dict[str, Any]:
     return values
 
 
+def _geometry_changes(old: Surface, new: Surface) -> Iterator[FeatureChange]:
+    """Objects of the level that were removed for good have no handle, and go by their patterns."""
+    sides = [[spec for spec in backend_of(each).specs() if isinstance(spec, GeometrySpec)] for each in (old, new)]
+    yield from _changes("geometry", *([spec for spec in side if not spec.is_removed] for side in sides))
+    were_gone, are_gone = (
+        {pattern for spec in side if spec.is_removed and isinstance(spec.source, tuple) for pattern in spec.source}
+        for side in sides
+    )
+    for pattern in sorted(were_gone ^ are_gone):
+        yield FeatureChange("geometry", pattern, "removed" if pattern in are_gone else "added")
+
+
 def _changes(kind: str, old: list[Any], new: list[Any]) -> Iterator[FeatureChange]:
     before, after = ({each.name: _values(kind, each) for each in side if each.name} for side in (old, new))
     for name in before | after:
@@ -80,10 +98,13 @@ def _changes(kind: str, old: list[Any], new: list[Any]) -> Iterator[FeatureChang
     yield from [FeatureChange(kind, None, "added")] * (are - were).total()
 
 
-def _values(kind: str, handle: Obstacle | Area | Link) -> dict[str, Any]:
+def _values(kind: str, handle: Obstacle | Area | Link | GeometrySpec) -> dict[str, Any]:
     values = {name: getattr(handle, name) for name in _ATTRIBUTES[kind]}
     if isinstance(values.get("shape"), Faces):  # The order of a level's triangles means nothing.
         values["shape"] = Faces(sorted(map(sorted, values["shape"].triangles)))
+    if isinstance(added := values.get("source"), AddedTriangles):
+        level = Level(added.vertices, added.faces, unwalkable=added.unwalkable)
+        values["source"] = f"{counted(len(added.faces), 'triangle')} with the hash {level.source_hash()}"
     if "tags" in values:
         values["tags"] = tuple(sorted(values["tags"]))
     return values | {end: _tuples(values[end]) for end in ("start", "end") if end in values}

@@ -13,7 +13,7 @@ from navbake.baker.chunks.ground import world_of
 from navbake.baker.chunks.job import ChunkJob, ChunkSummary, bake_chunk, finished_before
 from navbake.baker.chunks.sources import ChunkSource, ManyFiles, NamedObjects, OneLevel
 from navbake.baker.dropped import in_solids_text
-from navbake.baker.options import checked_agent, checked_area_costs, checked_execution, checked_settings, named_faces
+from navbake.baker.options import checked_agent, checked_area_costs, checked_areas, checked_execution, checked_settings
 from navbake.baker.pipeline import bake
 from navbake.baker.tiling.schedule import MAX_WAITING_FACES, Execution, reporter, run_jobs
 from navbake.errors import FileError, SettingsError
@@ -28,6 +28,7 @@ from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.data import no_polygons
 from navbake.polymesh.stats import summed
 from navbake.settings import Agent, BakeSettings, checked_number
+from navbake.shapes import Shape
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.support.warn import warn
 from navbake.surface.backend import backend_of
@@ -37,8 +38,8 @@ from navbake.surface.ground_specs import ChunkKey, LoadedChunks
 class WorldFeatures(NamedTuple):
     """What a world has beside its ground."""
 
-    add: Callable[[NavMesh, Level | None], None]
-    """Adds it to the world, given a level with the named objects."""
+    adder: Callable[[Level | None], Callable[[NavMesh], None]]
+    """Given a level with the named objects, it checks their shapes, and returns what adds all to the world."""
     objects: NamedObjects
     links: Sequence[Mapping[str, Any]] = ()
     """Those that the seeds follow, as keywords of `add_link`."""
@@ -73,15 +74,18 @@ def bake_chunks(
     settings, up, scale = checked_settings(agent, keywords), keywords.get("up"), keywords.get("scale", 1.0)
     execution = checked_execution(*map(keywords.get, ("workers", "executor", "tile_cache", "progress")))
 
-    def add_areas(world: NavMesh, named: Level | None) -> None:
-        for pattern, cost in costs.items():
-            assert named
-            world.add_area(named_faces(named, pattern), cost, pattern)
+    def area_adder(named: Level | None) -> Callable[[NavMesh], None]:
+        return partial(_add_areas, checked_areas(named, costs) if named else [])
 
     files = level_files(level, "y" if up is None else up, scale) if are_paths(level) else None
     source = files if files and reads_by_chunk(files, settings) else as_level(level, up, scale)
-    features = WorldFeatures(add_areas, NamedObjects(tuple(costs)))
+    features = WorldFeatures(area_adder, NamedObjects(tuple(costs)))
     return bake_world(source, agent, settings, execution, folder, chunk_size, features).files
+
+
+def _add_areas(areas: Iterable[tuple[Shape, float, str]], world: NavMesh) -> None:
+    for area in areas:
+        world.add_area(*area)
 
 
 def reads_by_chunk(files: LevelFiles, settings: BakeSettings) -> bool:
@@ -108,6 +112,7 @@ def bake_world(
         source = OneLevel(level, agent, settings, grid, features.objects)
     else:
         source = ManyFiles(level, agent, settings, grid, features.objects, partial(_mapped, execution))
+    add_features = features.adder(source.named)  # A mistake must not wait for the bake.
     contents = MeshContents(no_polygons(), source.world.up, agent, settings, source.source_hash)
     index = WorldIndex(folder, contents, grid.tile_size, grid.chunk_tiles, 1.0, {})
     summaries, reused = _bake_all(source, folder, execution)
@@ -120,10 +125,8 @@ def bake_world(
         parts = encode_nav(contents._replace(source=LiveContents({}, grid.tile_size, source.level)))
         write_whole(folder / LEVEL_NAME, parts)
         index = index._replace(level_checksum=parts[-1].hex())
-    write_index(_with_features(index, features, source.named))
-    for key, file in chunk_files(folder).items():
-        if key not in index.chunks and is_nav_file(file):
-            file.unlink()
+    write_index(_with_features(index, add_features))
+    _delete_leftovers(index)
     polygons, area = sum(each.polygons for each in summaries.values()), sum(each.area for each in summaries.values())
     return BakedWorld([chunk_file(folder, key) for key in index.chunks], reused, polygons, area)
 
@@ -206,9 +209,16 @@ def _with_chunks(index: WorldIndex, source: ChunkSource, summaries: Mapping[Chun
     return index._replace(contents=index.contents._replace(dropped=dropped), reach=reach, chunks=chunks)
 
 
-def _with_features(index: WorldIndex, features: WorldFeatures, named: Level | None) -> WorldIndex:
+def _with_features(index: WorldIndex, add_features: Callable[[NavMesh], None]) -> WorldIndex:
     world = world_of(index, stream=True)
     with world.changes():
-        features.add(world, named)
+        add_features(world)
     specs = tuple(spec for spec in backend_of(world).specs() if not isinstance(spec, LoadedChunks))
     return index._replace(contents=index.contents._replace(specs=specs))
+
+
+def _delete_leftovers(index: WorldIndex) -> None:
+    """The files of an earlier bake that the index does not list."""
+    files = [file for key, file in chunk_files(index.folder).items() if key not in index.chunks]
+    for file in filter(is_nav_file, files if index.level_checksum else [*files, index.folder / LEVEL_NAME]):
+        file.unlink()

@@ -13,17 +13,20 @@ from navbake.baker.live.live_level import LiveLevel
 from navbake.formats.nav.chunks import LEVEL_NAME, WorldIndex, chunk_file, read_part
 from navbake.formats.nav.live import LiveContents
 from navbake.formats.nav.mesh import MeshContents
+from navbake.geometry.aabb import bounding_boxes, touching_pairs
 from navbake.geometry.up_axis import to_z_up
+from navbake.level.level import Level
 from navbake.navmesh.ground_source import GroundSource
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.ground import TiledGround, TileKey, split_by_tile
 from navbake.polymesh.outline import Outlines, TileOutline, count_jumps, keeping_jumps
 from navbake.polymesh.seams import LoosePolygons, seam_limits
+from navbake.settings import LARGEST_COORDINATE
 from navbake.support.arrays import Flags, Floats
 from navbake.surface.ground_specs import ChunkKey, GeometrySpec, GroundSpec, LoadedChunks
 
 _MAX_PAIRS = 1 << 18
-"""Of points and chunks, measured at once."""
+"""Of points and chunks, that may be measured at once."""
 
 
 def world_of(index: WorldIndex, stream: bool) -> NavMesh:
@@ -54,8 +57,15 @@ def _flags(bits: str, count: int) -> Flags:
     return np.unpackbits(np.frombuffer(bytes.fromhex(bits), np.uint8), count=count).astype(bool)
 
 
+def _plan_boxes(shapes: Floats, margin: float) -> Floats:
+    """The boxes of (n, corners, 2) shapes in plan, at height 0."""
+    return bounding_boxes(np.insert(shapes, 2, 0, axis=2), margin)
+
+
 class ChunkedGround(GroundSource):
     """It never changes. In a live world, the tiles that geometry has changed stand in for those of the files."""
+
+    why_empty = "no chunk that has any is loaded. Load some with keep_loaded."
 
     def __init__(self, index: WorldIndex) -> None:
         """No chunk is loaded."""
@@ -65,6 +75,7 @@ class ChunkedGround(GroundSource):
         self._index, self._keys, self.dropped = index, list(index.chunks), index.contents.dropped
         self._grid = ChunkGrid(settings.cell_size, index.tile_size, index.chunk_tiles)
         self._squares = self._grid.squares(self._keys)
+        self._boxes = _plan_boxes(self._squares, 0.0)
         self._level = cache(
             lambda: LiveLevel(read_part(index.folder / LEVEL_NAME, index.level_checksum), in_chunks=True)
         )
@@ -110,9 +121,12 @@ class ChunkedGround(GroundSource):
 
     def chunks_near(self, points: Floats, distance: float) -> frozenset[ChunkKey]:
         plan, is_near = to_z_up(points, self._index.contents.up)[:, None, :2], np.zeros(len(self._keys), bool)
+        margin = min(distance, 4 * LARGEST_COORDINATE)
         for some in np.array_split(plan, 1 + len(plan) * len(self._keys) // _MAX_PAIRS):
-            outside = np.maximum(self._squares[:, 0] - some, some - self._squares[:, 1]).clip(min=0)
-            is_near |= (np.hypot(outside[..., 0], outside[..., 1]) <= distance).any(axis=0)
+            point, chunk = touching_pairs(_plan_boxes(some, margin), self._boxes)
+            at, squares = some[point, 0], self._squares[chunk]
+            outside = np.maximum(squares[:, 0] - at, at - squares[:, 1]).clip(min=0)
+            is_near[chunk[np.hypot(*outside.T) <= distance]] = True
         return frozenset(self._keys[row] for row in np.flatnonzero(is_near).tolist())
 
     def is_loaded(self, points: Floats) -> bool:
@@ -120,6 +134,9 @@ class ChunkedGround(GroundSource):
 
     def names(self) -> set[str]:
         return self._level().names()
+
+    def current_level(self, specs: Sequence[GroundSpec]) -> Level | None:
+        return (self.live or self._level()).current_level(specs) if self._index.level_checksum else None
 
     def saved(self, contents: MeshContents) -> MeshContents:
         """The ground that is loaded, as a plain mesh."""

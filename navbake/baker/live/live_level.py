@@ -114,8 +114,7 @@ class LiveLevel(GroundSource):
     def names(self) -> set[str]:
         return all_names(labels_of(self._objects.level))
 
-    def current_level(self, specs: Sequence[GroundSpec]) -> Level:
-        """The level with its geometry as these specs, which it has, place it."""
+    def current_level(self, specs: Sequence[GroundSpec]) -> Level | None:
         return self._objects.placed_level(self.places, specs)
 
     def saved(self, contents: MeshContents) -> MeshContents:

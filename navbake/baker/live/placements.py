@@ -46,11 +46,13 @@ class LevelObjects:
         added = [key for key in places if isinstance(key, AddedTriangles)]
         return self._placed([*range(len(labels_of(self.level))), *added], places)
 
-    def placed_level(self, places: Placements, specs: Iterable[GroundSpec]) -> Level:
+    def placed_level(self, places: Placements, specs: Iterable[GroundSpec]) -> Level | None:
         """Added triangles are labelled by the name of their geometry."""
         if not places:
             return self.level
         soup, labels = self.all_triangles(places), list(labels_of(self.level))
+        if not len(soup.ids):
+            return None
         face_labels = face_labels_of(self.level).take(soup.ids, mode="clip")
         for spec in specs:
             if isinstance(spec, GeometrySpec) and isinstance(spec.source, AddedTriangles):

@@ -150,7 +150,9 @@ def export_mesh_of(job: ExportJob, origin: Any = None, switchable: bool = False)
     mesh = cast(_HasExportMesh, backend_of(job.surface)).export_mesh(switchable)  # A grid hands over its mesh.
     data = mesh.data
     if all(mesh.is_closed(mesh.zones[zone]) for zone in np.unique(mesh.polygon_zone)):
-        raise FileError(f"Cannot export {job.result.output}: obstacles cover all the ground. Switch one off.")
+        raise FileError(
+            f"Cannot export {job.result.output}, since there is no ground: {backend_of(job.surface).why_empty()}"
+        )
     if origin is None:
         return mesh
     try:

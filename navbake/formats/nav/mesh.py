@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from navbake.errors import MeshError, SettingsError
+from navbake.errors import FileError, MeshError, SettingsError
 from navbake.formats.nav.changes import CHANGES_SECTION, decode_changes, encode_changes
 from navbake.formats.nav.container import (
     canonical_json,
@@ -99,7 +99,9 @@ def read_nav(path: FilePath, *, check_geometry: bool = True) -> MeshContents | G
     """The mesh or grid in a file. Without `check_geometry`, a mesh is not validated well enough for a kernel."""
     path = checked_path(path)
     optional = *GRID_SECTIONS, *LIVE_SECTIONS, *OUTLINE_SECTIONS, *TILE_OUTLINE_SECTIONS, CHANGES_SECTION
-    sections = unpack(path, ["meta", *_ARRAYS, *optional])
+    sections = unpack(path, ["meta", *_ARRAYS, *optional, "world"])
+    if "world" in sections:
+        raise FileError(f"{path} is the index of a world of chunks. Give its folder.")
     if "grid" in sections:
         return decode_grid(path, sections)
     if "meta" not in sections:
