@@ -74,6 +74,17 @@ def in_turns(crowds: list[nb.Crowd]) -> list[np.ndarray]:
     return [np.median(each.reshape(-1, 2), axis=0) for each in np.swapaxes(times, 0, 1)]
 
 
+def from_one_spawn(count: int, workers: int) -> tuple[np.ndarray, np.ndarray]:
+    """For agents added at one point, and for as many spread out: the step times of each second, for twelve."""
+    mesh, side = nb.bake(soup_level(plane((-100, 100), 0, (-100, 100)))), math.isqrt(count) + 1
+    spread = SPACING * np.insert(np.argwhere(np.ones((side, side)))[:count] - side / 2, 1, 0, axis=1)
+    crowds = [nb.Crowd(mesh, workers=workers) for _ in range(2)]
+    for crowd, starts in zip(crowds, (np.zeros((count, 3)), spread), strict=True):
+        crowd.set_targets(crowd.add(starts), mesh.flow_field((95, 0, 0)))
+    times = np.array([[[timed(crowd.step, DT) for _ in range(30)] for crowd in crowds] for _ in range(12)])
+    return times[:, 0].mean(axis=1), times[:, 1].mean(axis=1)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--agents", type=int, default=10_000)
@@ -87,7 +98,11 @@ def main() -> None:
     ours, theirs = beside_rvo2(walking_crowd(options.agents, options.workers))
     show(f"navbake, {options.agents:,} agents", ours)
     show("RVO2", theirs)
-    show("  ratio (at most 0.5)", ours / theirs)
+    show("  ratio (at most 0.35)", ours / theirs)
+    piled, spread = from_one_spawn(2000, options.workers)
+    worst = np.argmax(piled[:, 1] / spread[:, 1])
+    show("2,000 from one spawn, in their worst second", piled[worst])
+    show("  ratio to as many spread out (at most 5)", piled[worst] / spread[worst])
     counts = [options.agents // 10, options.agents, 10 * options.agents]
     times = in_turns([walking_crowd(count, options.workers) for count in counts])
     for index, count in enumerate(counts):

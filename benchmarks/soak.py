@@ -4,7 +4,7 @@
 
 It takes generated levels with passages for one, or the levels of a folder. The largest island gets an agent for each
 8 m², and at most 200. Each is sent to a new random goal when it arrives, and both crowds get the same goals.
-DetourCrowd's agents arrive within their radius of a goal, and navbake's when `arrived` says so, at a quarter of that.
+In both, an agent arrives within its radius of its goal.
 The exit status is 1 if a level misses a target.
 """
 
@@ -95,7 +95,7 @@ def main() -> int:
             for suffix, keywords in BAKES.items():
                 mesh = nb.bake(level, agent, **keywords)
                 errands, crowd = errands_on(mesh, options.seed), nb.Crowd(mesh)
-                crowd.add(errands[:, 0], max_speed=SPEED)
+                crowd.add(errands[:, 0], max_speed=SPEED, arrival_radius=agent.radius)
                 ours = summary(run_errands(crowd, errands, steps, dt), len(errands), options.minutes, dt)
                 total, theirs = ours.by_minute.sum(), len(peer.run(mesh, errands, SPEED, steps, dt))
                 is_good = ours.keeps_moving() and total >= theirs

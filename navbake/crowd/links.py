@@ -112,9 +112,7 @@ def _crossing_of(path: Path, ends: Floats, agent: Record) -> Crossing | None:
     segment = segment_of_link(path, ends, agent)
     if segment is None:
         return None
-    return Crossing(
-        path.links[segment], path.points[segment], path.points[segment + 1], path.points[segment : segment + 2]
-    )
+    return Crossing(path.links[segment], path.points[segment], path.points[segment + 1], path.trajectories[segment])
 
 
 @kernel

@@ -27,7 +27,7 @@ _MIN_SWEEP = 0.25
 """A disc's swept radius exceeds its radius by at least this fraction, however slow it is."""
 _HORIZON_CUT = 0.8
 """The fraction of its time horizon that an agent gives up at full impatience. A long horizon freezes a jam."""
-_MERGING_HORIZON, _CORNER_HORIZON = 0.15, 0.3
+_MERGING_HORIZON, _CORNER_HORIZON = 0.15, 0.25
 """The fractions of its time horizon that an agent keeps when it has the turn at a passage, and among walls."""
 _BRAKING = 0.7
 """The fraction of its acceleration with which an agent plans to brake. The rest is left for turning."""
@@ -95,9 +95,11 @@ def _steer(agent: Record, disc: Record, dt: float) -> None:
         heading = offset[0] / distance, offset[1] / distance
     if agent.state == MOVING and distance > 0:
         heading, speed = _walking_heading(agent, heading, distance), _free_speed(agent, distance, dt)
-        # What lies beyond the steer point matters little, since the agent turns or stops there.
+        # What lies beyond the steer point matters little, since the agent turns or stops there. And in a crowd among
+        # walls, everyone turns soon.
         if agent.corner_side != 0 or disc.end_wall > disc.first_wall:
-            disc.horizon = min(disc.horizon, max(distance / agent.max_speed, _CORNER_HORIZON * agent.horizon, dt))
+            seconds = min(distance / agent.max_speed, (1 - agent.crowding) * agent.horizon)
+            disc.horizon = min(disc.horizon, max(seconds, _CORNER_HORIZON * agent.horizon, dt))
         disc.wall_horizon = max(min(agent.wall_horizon, distance / agent.max_speed), dt)
     if disc.waits:
         heading, speed = _stand_clear(agent, heading, speed)

@@ -138,6 +138,18 @@ def _grid_crowd() -> None:
     _run_crowd(NavGrid([[True] * 9] * 3), (0, 1), (8, 1))
 
 
+def _jammed_crowd() -> None:
+    """Two agents want a door that a cart blocks, and a third takes a link."""
+    walkable = np.ones((7, 11), bool)
+    walkable[:3, 5] = walkable[4:, 5] = False
+    grid = NavGrid(walkable)
+    grid.add_link((4, 0), (6, 0))
+    crowd = Crowd(grid)
+    crowd.add_moving_obstacle((6, 3), 0.6)
+    crowd.set_targets(crowd.add([(3, 3), (2, 3), (3, 0)], radius=0.4), [(9, 3), (9, 4), (9, 0)])
+    crowd.step(20.0)
+
+
 JOBS = (
     *(_bake, *LATE_STAGES, _links, _ground_metric, _grid, _areas, _bake_rough, _jumps, _crowd, _batches, _flow_field),
     *(_files, _queries, _graph, _bake_heightmap, _any_body, _live, _changes, _grid_crowd),

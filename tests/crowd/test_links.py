@@ -102,3 +102,15 @@ def test_a_link_that_is_switched_off_is_not_entered(floors):
     link.enabled = False
     assert run(crowd, DT, 5).trajectory[..., 0].max() <= 10
     assert crowd.states[0] == "blocked"
+
+
+def test_a_wide_link_is_crossed_side_by_side_and_both_ways_at_once(floors):
+    mesh = floors((0, 0, 10, 10), (14, 0, 24, 10))
+    mesh.add_link(((10, 0, 0), (10, 0, 10)), ((14, 0, 0), (14, 0, 10)), tags={"leap"})
+    starts = np.array([(6, 0, 1), (18, 0, 3), (6, 0, 5), (18, 0, 7), (6, 0, 9)])
+    crowd, seen = nb.Crowd(mesh), []
+    crowd.set_targets(crowd.add(starts), starts * (-1, 1, 1) + (24, 0, 0))
+    assert_all_arrive(crowd, DT, 6, lambda crowd: seen.append(crowd.crossings))
+    crossings = max(seen, key=len)
+    assert [crossings[agent].trajectory[:, 2].tolist() for agent in range(5)] == [pytest.approx([z, z]) for z in starts[:, 2]]
+    assert crossings[0].tags == {"leap"}
