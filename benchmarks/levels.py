@@ -32,6 +32,7 @@ def with_one_lane() -> Iterator[Named]:
     yield "bridges", bridges(), nb.Agent()
     yield "doors", doors(), _PERSON
     yield "office", office(4), _PERSON
+    yield "dungeon", dungeon(), _PERSON
 
 
 def in_folder(folder: Path, only: str = "") -> Iterator[Named]:
@@ -130,3 +131,15 @@ def doors() -> nb.Level:
             parts += [box(along, (0, 3), (z, z + 0.2)) for along in ((x, door), (door + 0.9, x + 8))]
             parts.append(box((x, x + 0.2), (0, 3), room))
     return soup_level(np.concatenate(parts))
+
+
+def dungeon(seed: int = 0) -> nb.Level:
+    """Nine rooms of unequal size, joined in loops by long corridors that are 1 wide."""
+    rng, is_open = np.random.default_rng(seed), np.zeros((48, 48), bool)
+    centres = 8 + 16 * np.argwhere(np.ones((3, 3))) + rng.integers(-2, 3, (9, 2))
+    for (x, z), (width, depth) in zip(centres, rng.integers(2, 6, (9, 2)), strict=True):
+        is_open[x - width : x + width, z - depth : z + depth] = True
+    for first, second in [(0, 1), (1, 2), (3, 4), (4, 5), (6, 7), (7, 8), (0, 3), (5, 8), (1, 5), (3, 7)]:
+        (x0, z0), (x1, z1) = centres[first], centres[second]
+        is_open[min(x0, x1) : max(x0, x1) + 1, z0] = is_open[x1, min(z0, z1) : max(z0, z1) + 1] = True
+    return soup_level(np.concatenate([plane((x, x + 1), 0, (z, z + 1)) for x, z in np.argwhere(is_open)]))

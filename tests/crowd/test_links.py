@@ -112,5 +112,7 @@ def test_a_wide_link_is_crossed_side_by_side_and_both_ways_at_once(floors):
     crowd.set_targets(crowd.add(starts), starts * (-1, 1, 1) + (24, 0, 0))
     assert_all_arrive(crowd, DT, 6, lambda crowd: seen.append(crowd.crossings))
     crossings = max(seen, key=len)
-    assert [crossings[agent].trajectory[:, 2].tolist() for agent in range(5)] == [pytest.approx([z, z]) for z in starts[:, 2]]
+    assert [crossings[agent].trajectory[:, 2].tolist() for agent in range(5)] == [
+        pytest.approx([z, z]) for z in starts[:, 2]
+    ]
     assert crossings[0].tags == {"leap"}
