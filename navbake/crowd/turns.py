@@ -36,7 +36,7 @@ _SHORTEST_TURN, _LONGEST_TURN = 12.0, 20.0
 _GAP_TIME = 0.7
 """A turn also ends once another mouth's first agent is this many seconds nearer than its own."""
 _STUCK_AFTER = 3.0
-"""Seconds."""
+"""An agent that has failed to stand clear for so many seconds is admitted out of turn."""
 _ENTERING = 0.3
 """An agent goes in or out by a mouth if the cosine between its heading and the way in is beyond this."""
 
@@ -65,12 +65,14 @@ def take_turns(agents: Records, waypoints: Records, known: PassageMap, passages:
         if agent.state != MOVING or not is_solid(agent) or agent.excluded:
             agent.passage, agent.in_passage, agent.admitted = NO_PASSAGE, False, False
             continue
-        _note_inside(agent, known, passages)
+        inside = _note_inside(agent, known, passages)
         agent.passage_timer -= dt
         if agent.passage != NO_PASSAGE or agent.passage_timer <= 0:
             agent.passage_timer %= LOOK_INTERVAL
             _look_ahead(agent, waypoints, known)
         if agent.passage != NO_PASSAGE:
+            is_in_way = inside == agent.passage or agent.mouth_distance < WAIT_RADII / 3 * agent.radius
+            agent.admitted |= is_in_way and agent.stall_time > _STUCK_AFTER
             _note_approach(agent, passages[agent.passage])
     for index in range(len(passages)):
         _pass_turn(passages[index], dt)
@@ -123,8 +125,8 @@ def _inward(point: Record, mouth: int) -> Pair:
 
 
 @helper
-def _note_inside(agent: Record, known: PassageMap, passages: Records) -> None:
-    """Closes the mouths that an agent in a passage is walking towards."""
+def _note_inside(agent: Record, known: PassageMap, passages: Records) -> int:
+    """Closes the mouths that an agent in a passage is walking towards. Returns that passage, or NO_PASSAGE."""
     is_near_walls = agent.wall_distance < agent.margin + 2 * agent.radius
     index = _point_at(known, position3(agent), agent.height) if is_near_walls else -1
     agent.in_passage = index >= 0
@@ -135,6 +137,7 @@ def _note_inside(agent: Record, known: PassageMap, passages: Records) -> None:
         for mouth in range(MOST_MOUTHS):
             if dot(offset, _inward(point, mouth)) < -_ENTERING * norm(offset):
                 passage.oncoming[mouth] |= agent.layers
+    return int(known.points[index].passage) if agent.in_passage else NO_PASSAGE
 
 
 @helper
@@ -159,8 +162,8 @@ def _look_ahead(agent: Record, waypoints: Records, known: PassageMap) -> None:
             point = known.points[index]
             mouth = _mouth_entered(point, (leg[0] / length, leg[1] / length))
             if mouth >= 0:
-                if agent.passage != point.passage or agent.mouth != mouth:
-                    agent.admitted, agent.passage_wait = False, 0.0
+                agent.admitted &= agent.passage == point.passage and agent.mouth == mouth
+                agent.passage_wait *= agent.passage == point.passage
                 agent.passage, agent.mouth, agent.mouth_distance = point.passage, mouth, walked
                 agent.mouth_x, agent.mouth_y, agent.mouth_z = position3(point)
                 return
@@ -207,8 +210,6 @@ def _pass_turn(passage: Record, dt: float) -> None:
 
 @helper
 def _must_wait(agent: Record, passage: Record) -> bool:
-    if agent.stall_time > _STUCK_AFTER and agent.mouth_distance < WAIT_RADII / 3 * agent.radius:
-        agent.admitted = True  # It cannot stand clear, so it had better go through.
     if agent.admitted:
         return False
     may_go = passage.turn == agent.mouth and not passage.oncoming[agent.mouth] & agent.mask

@@ -1,10 +1,15 @@
 """Traffic keeps moving where avoidance alone would lock."""
 
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import navbake as nb
 from benchmarks import levels, soak
+from benchmarks.recast import DetourCrowd
+from tests.needs import need
 from fixtures.placement import Placement
 from tests.crowd.scenes import GridWorld, Scene, World, assert_all_arrive, block, run
 
@@ -17,14 +22,26 @@ def at_height(points, height):
     return np.insert(points, 1, height, axis=1)
 
 
-def test_one_lane_carries_traffic_both_ways_for_good():
+@pytest.fixture(scope="module")
+def one_lane():
+    """The short form of the soak benchmark: its mesh, its errands, its result, and the crowd afterwards."""
     mesh = nb.bake(levels.corridor(), nb.Agent(0.3, 1.8, 0.4))
     errands, crowd = soak.errands_on(mesh, count=40), nb.Crowd(mesh)
-    crowd.add(errands[:, 0], max_speed=4)
-    result = soak.summary(soak.run_errands(crowd, errands, 3 * 60 * 15, 1 / 15), 40, 3, 1 / 15)
+    crowd.add(errands[:, 0], max_speed=soak.SPEED)
+    return mesh, errands, soak.summary(soak.run_errands(crowd, errands, 3 * 60 * 15, 1 / 15), 40, 3, 1 / 15), crowd
+
+
+def test_one_lane_carries_traffic_both_ways_for_good(one_lane):
+    *_, result, crowd = one_lane
     assert result.keeps_moving()
     assert result.by_minute.min() > 150
     assert crowd.probe().least_clearance.min() >= -0.04 * 0.6
+
+
+def test_one_lane_has_as_many_arrivals_as_with_detour_crowd(one_lane, tmp_path):
+    need(shutil.which("g++") and Path("/usr/include/recastnavigation").is_dir(), "g++ and librecast-dev")
+    mesh, errands, result, _ = one_lane
+    assert result.by_minute.sum() >= len(DetourCrowd(tmp_path).run(mesh, errands, soak.SPEED, 3 * 60 * 15, 1 / 15)) > 40
 
 
 @in_both_worlds
