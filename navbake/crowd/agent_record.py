@@ -52,6 +52,7 @@ AGENT = layout(
     link_wait="f4",  # Seconds for which it has waited for a claim.
     next_point="i4",  # On the link, the next of `LinkTraversal`'s trajectory points, up to `end_point`.
     end_point="i4",
+    is_returning="?",  # It has turned back on the link.
     has_claim="?",
     has_further_link="?",  # Its claim covers a link after the one that it is on.
     # Taking turns at passages. See `turns`.

@@ -7,7 +7,7 @@ pass is a guarantee.
 
 import math
 
-from navbake.crowd.agent_record import AT_GOAL, OBSTACLE, ON_LINK
+from navbake.crowd.agent_record import AT_GOAL, OBSTACLE
 from navbake.crowd.discs import offset_to, responsibility
 from navbake.crowd.walls import blocking_wall
 from navbake.geometry.vectors import Pair, clamp01, dot, lerp, minus, norm, position
@@ -82,9 +82,8 @@ def stop_colliding(discs: Records, deltas: Records, pairs: Ints, slots: Ints, mo
 
 @helper
 def _stops_for(disc: Record, other: Record) -> bool:
-    """Whether a disc may be stopped to keep it off another. Two that have stalled on links pass through each other."""
-    passes = disc.state == ON_LINK and other.state == ON_LINK and (disc.stalled or other.stalled)
-    return not (disc.state == OBSTACLE or (disc.mask & other.layers) == 0 or passes)
+    """Whether a disc may be stopped to keep it off another."""
+    return bool(disc.state != OBSTACLE and (disc.mask & other.layers) != 0)
 
 
 @helper

@@ -168,8 +168,7 @@ class Crowd:
         rows = self._table.checked_rows(ids)
         with self._change(rows, may_sync=False):
             self._set_targets(rows, None)
-            for row in rows.tolist():
-                self._simulation.links.crossings.pop(row, None)
+            self._simulation.links.forget(rows)
             self._table.remove(rows)
 
     def set_targets(self, ids: ArrayLike, targets: ArrayLike | FlowField | None) -> None:

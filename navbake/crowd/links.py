@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from navbake.crowd.agent_record import NO_FIELD, ON_LINK
-from navbake.crowd.agent_table import AgentTable
+from navbake.crowd.agent_table import AgentTable, stagger
 from navbake.crowd.follow_field import FieldFollower
 from navbake.crowd.link_claims import claim_links
 from navbake.crowd.planner import ROUTE_BROKEN, RoutePlanner
@@ -20,6 +20,9 @@ from navbake.settings import Up
 from navbake.support.arrays import Floats, Ints
 from navbake.surface.flow_field import path_under_filter_of
 from navbake.surface.handles import Link
+
+_TURN_BACK_AFTER = 1.0
+"""An agent that others stop on a link turns back after between once and twice these seconds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +46,10 @@ class LinkTraversal:
         self._table, self._planner, self._field_follower, self._up = table, planner, field_follower, up
         self.crossings: dict[int, Crossing] = {}
         """By agent id, in the level's frame."""
+        self._courses: dict[int, Floats] = {}
+        """The points that each of those agents passes, from where it set out, in the Z-up frame."""
         self._points: Floats = np.empty((0, 3))
-        """The crossings' trajectories end to end, in the Z-up frame."""
+        """The courses end to end."""
 
     def update(self, rows: Ints, dt: float) -> None:
         """Settles the claims of the agents near links, lets them enter, and sets the steer points of those on one."""
@@ -52,20 +57,34 @@ class LinkTraversal:
         for each in claim_links(agents, rows, self._planner.store.waypoints, dt).tolist():
             if crossing := self._crossing_ahead(each, agents[each]):
                 self._enter(each, crossing)
+        stalled = rows[(agents["state"][rows] == ON_LINK) & ~agents["manual_links"][rows]]
+        for each in stalled[agents["stall_time"][stalled] > _TURN_BACK_AFTER * (1 + stagger(stalled))].tolist():
+            self._turn_back(each)
         _aim(agents, rows, self._points, dt)
+
+    def forget(self, rows: Ints) -> None:
+        for each in rows.tolist():
+            self.crossings.pop(each, None)
+            self._courses.pop(each, None)
 
     def finished(self) -> Ints:
         rows = np.array(list(self.crossings), np.int32)
         return rows.compress(self._table.agents["remaining"][rows] == 0)
 
     def leave(self, rows: Ints) -> Floats:
-        """Advances the agents' routes past their links, and returns the links' ends in the Z-up frame."""
+        """Advances the agents' routes past their links, and returns the links' ends in the Z-up frame.
+
+        One that has turned back is where it set out, with no route.
+        """
         agents, routes = self._table.agents, self._table.routes
-        ends = to_z_up(np.array([self.crossings.pop(each).end for each in rows.tolist()]).reshape(-1, 3), self._up)
+        ends = to_z_up(np.array([self.crossings[each].end for each in rows.tolist()]).reshape(-1, 3), self._up)
+        is_back = agents["is_returning"][rows] & (agents["remaining"][rows] == 0)
+        ends[is_back], agents["next"][rows[is_back]] = agents["link_end"][rows[is_back]], agents["end"][rows[is_back]]
+        self.forget(rows)
         routes["leg_x"][rows], routes["leg_y"][rows] = ends[:, 0], ends[:, 1]
         routed = rows[agents["next"][rows] + 1 < agents["end"][rows]]
         agents["next"][routed] += ~self._planner.store.waypoints["starts_link"][agents["next"][routed]]
-        agents["has_claim"][rows], agents["link_ahead"][rows] = agents["has_further_link"][rows], False
+        agents["has_claim"][rows], agents["link_ahead"][rows] = agents["has_further_link"][rows] & ~is_back, False
         return ends
 
     def _crossing_ahead(self, index: int, agent: Record) -> Crossing | None:
@@ -94,18 +113,31 @@ class LinkTraversal:
         return found or Crossing(flow.links[0], ends[0], ends[1], ends)
 
     def _enter(self, index: int, crossing: Crossing) -> None:
-        agents, agent = self._table.agents, self._table.agents[index]
+        agent, course = self._table.agents[index], to_z_up(crossing.trajectory, self._up).copy()
         self.crossings[index] = crossing
         agent["next"] += agent["next"] < agent["end"]
-        agent["state"], agent["remaining"], agent["stall_time"] = ON_LINK, math.inf, 0
-        agent["queued"] = agent["excluded"] = False
-        agent["link_start"], agent["link_end"] = to_z_up(crossing.trajectory[[0, -1]], self._up)
-        rows, trajectories = list(self.crossings), [each.trajectory for each in self.crossings.values()]
+        agent["state"], agent["queued"], agent["excluded"], agent["is_returning"] = ON_LINK, False, False, False
+        # It stands a little off the start. That offset fades along the way, so that a climb still begins straight up.
+        offset, to_go = self._table.points(np.array([index], np.int32))[0] - course[0], np.hypot(*(course - course[-1]).T[:2])
+        course[:-1] += offset * np.minimum(to_go[:-1, None] / max(to_go[0], 1e-300), 1)
+        course[0] = agent["x"], agent["y"], agent["z"]
+        self._set_course(index, course, len(course) - 1)
+
+    def _turn_back(self, index: int) -> None:
+        """Reverses an agent whose way is blocked by one that cannot make room, such as one in a nook."""
+        agent, course = self._table.agents[index], self._courses[index]
+        agent["is_returning"] = not agent["is_returning"]
+        self._set_course(index, course[::-1], len(course) - (agent["end_point"] - agent["next_point"]))
+
+    def _set_course(self, index: int, course: Floats, points_left: int) -> None:
+        agents, agent = self._table.agents, self._table.agents[index]
+        self._courses[index], agent["link_start"], agent["link_end"] = course, course[0], course[-1]
+        agent["remaining"], agent["stall_time"], agent["next_point"], agent["end_point"] = math.inf, 0, 0, points_left
+        rows = list(self._courses)
         left = agents["end_point"][rows] - agents["next_point"][rows]
-        left[-1] = len(crossing.trajectory) - 1
-        agents["end_point"][rows] = np.cumsum([len(each) for each in trajectories])
+        agents["end_point"][rows] = np.cumsum([len(each) for each in self._courses.values()])
         agents["next_point"][rows] = agents["end_point"][rows] - left
-        self._points = to_z_up(np.concatenate(trajectories), self._up)
+        self._points = np.ascontiguousarray(np.concatenate(list(self._courses.values())))
 
 
 def _crossing_of(path: Path, ends: Floats, agent: Record) -> Crossing | None:

@@ -116,3 +116,14 @@ def test_a_wide_link_is_crossed_side_by_side_and_both_ways_at_once(floors):
         pytest.approx([z, z]) for z in starts[:, 2]
     ]
     assert crossings[0].tags == {"leap"}
+
+
+def test_it_turns_back_while_the_landing_is_blocked(floors):
+    crowd = nb.Crowd(two_pads(floors, "jump")[0])
+    cart = crowd.add_moving_obstacle((14, 0, 5), 0.5)
+    crowd.set_targets(crowd.add((7, 0, 5)), (20, 0, 5))
+    x = run(crowd, DT, 10).trajectory[:, 0, 0]
+    assert 12.5 < x.max() < 13.05
+    assert x[np.argmax(x > 12.5) :].min() < 9.2
+    cart.remove()
+    assert_all_arrive(crowd, DT, 10)
