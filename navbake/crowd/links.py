@@ -118,7 +118,10 @@ class LinkTraversal:
         agent["next"] += agent["next"] < agent["end"]
         agent["state"], agent["queued"], agent["excluded"], agent["is_returning"] = ON_LINK, False, False, False
         # It stands a little off the start. That offset fades along the way, so that a climb still begins straight up.
-        offset, to_go = self._table.points(np.array([index], np.int32))[0] - course[0], np.hypot(*(course - course[-1]).T[:2])
+        offset, to_go = (
+            self._table.points(np.array([index], np.int32))[0] - course[0],
+            np.hypot(*(course - course[-1]).T[:2]),
+        )
         course[:-1] += offset * np.minimum(to_go[:-1, None] / max(to_go[0], 1e-300), 1)
         course[0] = agent["x"], agent["y"], agent["z"]
         self._set_course(index, course, len(course) - 1)

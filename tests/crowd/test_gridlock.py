@@ -9,9 +9,9 @@ import pytest
 import navbake as nb
 from benchmarks import levels, soak
 from benchmarks.recast import DetourCrowd
-from tests.needs import need
 from fixtures.placement import Placement
 from tests.crowd.scenes import GridWorld, Scene, World, assert_all_arrive, block, run
+from tests.needs import need
 
 DT = 1 / 20
 WORLDS = {"mesh": lambda scene: World(scene, Placement.random(3)), "grid": GridWorld}

@@ -1,7 +1,11 @@
+import pickle
+
 import numpy as np
 import pytest
 
 import navbake as nb
+from fixtures.scene import soup_level
+from fixtures.shapes import box, plane
 from tests.crowd.scenes import assert_all_arrive, block, run
 
 DT = 1 / 20
@@ -127,3 +131,25 @@ def test_it_turns_back_while_the_landing_is_blocked(floors):
     assert x[np.argmax(x > 12.5) :].min() < 9.2
     cart.remove()
     assert_all_arrive(crowd, DT, 10)
+
+
+@pytest.mark.parametrize("by_field", [False, True])
+def test_generated_links_are_followed_along_their_trajectories(by_field):
+    level = soup_level(np.concatenate([plane((0, 14), 0, (0, 6)), box((5, 9), (0, 1), (0, 6))]))
+    mesh = nb.bake(level, nb.Agent(0.3, 1.8, 0.4), jumps=nb.Jumps(drop=2, gap=0, rise=1.2))
+    crowd, seen, goal = nb.Crowd(mesh), [], (13, 0, 3)
+    crowd.set_targets(crowd.add((1, 0, 3)), mesh.flow_field(goal) if by_field else goal)
+    assert_all_arrive(
+        crowd, DT, 8, lambda crowd: seen.extend((each, crowd.positions[0]) for each in crowd.crossings.values())
+    )
+    assert list(dict.fromkeys(crossing.tags for crossing, _ in seen)) == [{"climb"}, {"drop"}]
+    for crossing, feet in seen:
+        dense = np.linspace(crossing.trajectory[:-1], crossing.trajectory[1:], 100).reshape(-1, 3)
+        assert np.linalg.norm(dense - feet, axis=1).min() < 0.3 / 4 + 0.01
+        assert not (5 < feet[0] < 9 and feet[1] < 1 - 1e-6)  # A straight line would cut through the block.
+    while not crowd.crossings and crowd.time < 12:
+        crowd.set_targets(0, (1, 0, 3))
+        crowd.step(DT)
+    copies = [crowd, pickle.loads(pickle.dumps(crowd))]
+    assert copies[1].crossings[0].tags == {"climb"}
+    assert np.array_equal(*(assert_all_arrive(each, DT, 8).trajectory for each in copies))
