@@ -275,7 +275,7 @@ class MeshBackend(Backend):
         if self._links or links.rows or links.generated:
             links.update(self._carver.mesh, self._links, changed)
         if links.generated:
-            links.generated.update(self._carver.mesh, self.outlines, shapes)
+            links.generated.update(self._carver.mesh, self._carver.base, self.outlines, shapes)
         self._mesh_links = links
 
     def link_handle(self, link: bytes) -> GeneratedLink:

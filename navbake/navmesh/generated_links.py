@@ -5,6 +5,13 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from collections.abc import Callable
+from functools import cache, partial
+from navbake.geometry.up_axis import from_z_up, to_z_up
+from navbake.polymesh.local.raycast import snap_to_ground
+from navbake.polymesh.nearest import new_stack
+from navbake.polymesh.snap_extents import SnapExtents
+from navbake.polymesh.carving.convex_parts import prism_box
 from navbake.jit.records import Records
 from navbake.polymesh.carving.convex_parts import prism_triangles
 from navbake.polymesh.jumps.fit import clear_parts, widened
@@ -22,6 +29,8 @@ from navbake.support.arrays import Floats
 FIRST_KEY = 1 << 30
 """Above the serial of any link that is added by hand."""
 
+_WIDE_SNAP = 0.1
+"""Of what a body is wider by: how far the outline of its ground may be from the exact one."""
 Intervals = list[tuple[float, float]]
 _WHOLE: Intervals = [(0.0, 1.0)]
 
@@ -41,13 +50,13 @@ class GeneratedLinks:
         """By key, for the links that are not all open."""
         self._outlines: Outlines = {}
         self._counter = itertools.count(FIRST_KEY)
-        self._obstacles: dict[int, Floats] = {}
-        """By serial: the triangles of each."""
+        self._obstacles: dict[int, Callable[[], Floats]] = {}
+        """By serial: gives the triangles of each. Most are near no link, and are never asked."""
         self._boxes: dict[int, Floats] = {}
         """By serial: a box that the ends of every link that it could shut reach into."""
 
-    def update(self, mesh: QueryMesh, outlines: Outlines, shapes: Mapping[int, CarveShape | None]) -> None:
-        """`shapes` are those that have come, moved or (with None) gone since the last call."""
+    def update(self, mesh: QueryMesh, base: QueryMesh, outlines: Outlines, shapes: Mapping[int, CarveShape | None]) -> None:
+        """`base` is uncarved. `shapes` are those that have come, moved or (with None) gone since the last call."""
         boxes = self._place(shapes)
         added = self._follow(outlines) if outlines is not self._outlines else []
         stale = [*self._keys_near(boxes), *added]
@@ -58,7 +67,7 @@ class GeneratedLinks:
         changed = [key not in self._rows or found[key] != self._open.get(key, _WHOLE) for key in stale]
         if parts := {key: found[key] for key in itertools.compress(stale, changed)}:
             self._remove(parts)
-            self._add(mesh, links[changed], parts)
+            self._add(mesh, self._on_ground(links[changed], base) if self._wider_by else links[changed], parts)
 
     def open_rows(self, link: bytes) -> list[int]:
         """The rows of the index that are on. There are none if the link is shut, or gone."""
@@ -66,9 +75,9 @@ class GeneratedLinks:
         return self._rows.get(key, [])[key in self._open :]
 
     def on(self, index: LinkIndex, mesh: QueryMesh, shapes: Mapping[int, CarveShape]) -> "GeneratedLinks":
-        """The same links on another carving of the ground."""
-        copy = GeneratedLinks(index, self._limits, self._up, self._wider_by)
-        copy.update(mesh, self._outlines, shapes)
+        """The same links on another carving of the agent's own ground."""
+        copy = GeneratedLinks(index, self._limits, self._up)
+        copy.update(mesh, mesh, self._outlines, shapes)
         return copy
 
     def all_rows(self) -> list[tuple[int, list[int]]]:
@@ -79,7 +88,7 @@ class GeneratedLinks:
     def left_open_by(self, shape: Shape) -> dict[int, Intervals]:
         """By key: what such an obstacle would leave open of each link that it would be in the way of."""
         triangles = prism_triangles(shape, self._up, self._limits.radius)
-        keys = self._keys_near(self._box_of(triangles)[None])
+        keys = self._keys_near(self._box_of(shape)[None])
         found = self._clear_of(self._records(keys), triangles) if keys else []
         return {key: parts for key, parts in zip(keys, found, strict=True) if parts != _WHOLE}
 
@@ -98,20 +107,20 @@ class GeneratedLinks:
             if self._obstacles.pop(serial, None) is not None:
                 boxes.append(self._boxes.pop(serial))
             if shape and shape.blocks:
-                self._obstacles[serial] = triangles = prism_triangles(shape.shape, self._up, self._limits.radius)
-                self._boxes[serial] = self._box_of(triangles)
+                self._obstacles[serial] = cache(partial(prism_triangles, shape.shape, self._up, self._limits.radius))
+                self._boxes[serial] = self._box_of(shape.shape)
                 boxes.append(self._boxes[serial])
         return np.array(boxes).reshape(-1, 6)
 
-    def _box_of(self, obstacle: Floats) -> Floats:
+    def _box_of(self, obstacle: Shape) -> Floats:
         limits = self._limits
         side, under = limits.radius + self._wider_by, limits.height + limits.rise + limits.step + 2 * limits.bend
-        box = np.append(obstacle.min(axis=(0, 1)), obstacle.max(axis=(0, 1)))
+        box = prism_box(obstacle, self._up, limits.radius)
         return np.asarray(box + np.array([-side, -side, -under, side, side, 0]))
 
     def _keys_near(self, boxes: Floats) -> list[int]:
-        keys = self._index.arrays.links["key"][self._index.near(boxes)] if len(boxes) else np.empty(0, int)
-        return list(np.unique(keys[keys >= FIRST_KEY]).tolist())
+        keys = self._index.arrays.links["key"][self._index.near(boxes)].tolist() if len(boxes) else []
+        return sorted({key for key in keys if key >= FIRST_KEY})
 
     def _follow(self, outlines: Outlines) -> list[int]:
         """Removes the links that have gone, and returns keys for those that have come."""
@@ -141,10 +150,20 @@ class GeneratedLinks:
         links = np.frombuffer(b"".join(self.by_key[key] for key in keys), JUMP_LINK).copy()
         return widened(links, self._wider_by) if self._wider_by else links
 
+    def _on_ground(self, links: Records, base: QueryMesh) -> Records:
+        """Gives the corners of `widened` links the height of their ground. They stay where they were swept in plan."""
+        rise = self._limits.bend + self._limits.climb + 2 * self._wider_by * self._limits.gradient
+        corners, extents = from_z_up(links["corners"].reshape(-1, 3), self._up), SnapExtents(2 * self._wider_by, *[rise] * 5)
+        found, triangles = np.empty(corners.shape), np.empty(len(corners), np.int32)
+        snap_to_ground(base.detail, new_stack(), np.ascontiguousarray(corners), extents, found, triangles)
+        heights = to_z_up(np.where(triangles[:, None] >= 0, found, corners), self._up)[:, 2]
+        links["corners"][..., 2] = heights.reshape(-1, 4)
+        return links
+
     def _open_parts(self, links: Records) -> list[Intervals]:
         points, boxes = links["corners"].reshape(-1, 3), np.array(list(self._boxes.values())).reshape(-1, 6)
         is_near = ((boxes[:, :3] <= points.max(axis=0)) & (boxes[:, 3:] >= points.min(axis=0))).all(axis=1)
-        if not (near := [self._obstacles[serial] for serial in itertools.compress(self._boxes, is_near)]):
+        if not (near := [self._obstacles[serial]() for serial in itertools.compress(self._boxes, is_near)]):
             return [_WHOLE] * len(links)
         return self._clear_of(links, np.concatenate(near))
 
@@ -176,7 +195,7 @@ class GeneratedLinks:
             table[names[0]], table[names[1]] = a + low[:, None] * (b - a), a + high[:, None] * (b - a)
         labels = np.array([self._index.label(None, frozenset([kind])) for kind in JUMP_KINDS])
         table["key"], table["label"], table["enabled"] = keys, labels[links["kind"]], enabled
-        table["snap"] = links["bend"] + SLIVER * self._limits.unit + self._wider_by * max(self._limits.gradient, 1.0)
+        table["snap"] = links["bend"] + SLIVER * self._limits.unit + self._wider_by * _WIDE_SNAP
         table["cost"], table["max_radius"] = 1.0, links["max_radius"]
         for key, row in zip(keys.tolist(), self._index.add(mesh, table).tolist(), strict=True):
             self._rows.setdefault(key, []).append(row)

@@ -8,10 +8,10 @@ import pytest
 import navbake as nb
 from fixtures.placement import Placement
 from fixtures.scene import obj_text, soup_level, triangles
-from fixtures.shapes import box, plane
+from fixtures.shapes import box, plane, profile
 from navbake.polymesh.jumps.finder import JumpFinder
 from tests.interrupts import interrupts
-from tests.jumps.scenes import AGENT, EAST, JUMPS, WEST, Jumping, chasm, clutter, ledge, links_of, slot
+from tests.jumps.scenes import AGENT, EAST, JUMPS, WEST, Jumping, chasm, clutter, ledge, links_of, slot, touches
 from tests.live.worlds import moved, named_level, placed
 
 TILE = 128 * AGENT.radius / 2
@@ -202,3 +202,17 @@ def test_a_wide_body_drops_clear_of_the_ledge():
     scene = {"deck": box((-5, 0), (2.8, 3), (-4, 4)), "floor": plane((-9, 9), 0, (-9, 9))}
     baked = Jumping(scene, Placement(30), max_radius=1.0)
     assert baked.moves((-3, 3, 0), EAST, radius=1.0) == ["drop"]
+
+
+def test_a_wide_body_lands_on_a_slope():
+    scene = {"deck": box((-5, 0), (-9, 0), (-4, 4)), "ramp": profile([(0, -3), (9, 0)], (-4, 4))}
+    assert Jumping(scene, Placement(30), nb.Jumps(drop=4), max_radius=1.0).moves(WEST, (6, -1, 0), radius=1) == ["drop"]
+
+
+def test_no_link_that_a_wide_body_takes_in_clutter_touches_it():
+    baked = Jumping(clutter(1), max_radius=0.7)
+    ends = np.array([link.trajectory()[[0, -1]] for link in baked.mesh.links.all()])
+    starts, goals = (baked.mesh.closest_points(each, radius=0.6) for each in ends.transpose(1, 0, 2))
+    taken = [feet for path in baked.mesh.find_paths(starts, goals, radius=0.6) for feet in path.trajectories.values()]
+    assert len(taken) > 50
+    assert not any(touches(baked.triangles, feet, AGENT, 0.6) for feet in taken)

@@ -55,6 +55,13 @@ def make_parts(carve_shape: CarveShape, key: int, up: Up, config: CarveConfig) -
     return parts
 
 
+def prism_box(shape: Shape, up: Up, radius: float) -> Floats:
+    """(6,): the lowest and the highest corner of the box round an obstacle, in the Z-up frame."""
+    outlines, bottom, top = _prism_parts(shape, up, radius)
+    x, y = np.concatenate(outlines).T.tolist()
+    return np.array([min(x), min(y), bottom, max(x), max(y), top])
+
+
 def prism_triangles(shape: Shape, up: Up, radius: float) -> Floats:
     """(n, 3, 3): the sides, tops and bottoms of the convex parts of an obstacle, in the Z-up frame."""
     outlines, bottom, top = _prism_parts(shape, up, radius)
