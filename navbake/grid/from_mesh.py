@@ -12,7 +12,9 @@ import shapely
 from navbake.errors import SettingsError
 from navbake.grid.footprint import footprint_of
 from navbake.grid.frame import GridFrame, point_in_3d
+from navbake.navmesh.link_handles import generated_spec
 from navbake.navmesh.navmesh import NavMesh
+from navbake.polymesh.outline import JUMP_KINDS
 from navbake.settings import Agent, checked_number
 from navbake.shapes import Box, Cylinder, Faces, Prism, Shape
 from navbake.support.arrays import Flags, Floats, Longs
@@ -123,7 +125,7 @@ def _without_leaks(mesh: NavMesh, frame: GridFrame, heights: Floats, cell_triang
 def _specs_on_floor(mesh: NavMesh, frame: GridFrame, heights: Floats, agent: Agent) -> Iterator[Spec]:
     """The areas and links that are on this floor, brought to the grid's height."""
     dropped = 0
-    for spec in backend_of(mesh).specs():
+    for spec in (*backend_of(mesh).specs(), *_generated_specs(mesh)):
         if isinstance(spec, AreaSpec):
             shape, bottom, top = _flattened(spec.shape, frame, heights, agent)
             footprint = shape and footprint_of(shape, False, frame)
@@ -139,6 +141,14 @@ def _specs_on_floor(mesh: NavMesh, frame: GridFrame, heights: Floats, agent: Age
             dropped += int(on_floor.sum() == 1)
     if dropped:
         warn(f"The grid leaves out the links that lead off its floor: {dropped} of them.")
+
+
+def _generated_specs(mesh: NavMesh) -> Iterator[Spec]:
+    """One for each open part of a generated link."""
+    generated = backend_of(mesh).state().links.generated
+    for index, kind in enumerate(JUMP_KINDS):
+        for sides in generated.open_sides(kind)[0] if generated else ():
+            yield generated_spec(sides, 0.0, index, mesh.up)
 
 
 def _on_floor(frame: GridFrame, heights: Floats, points: Floats, rise: float, radius: float) -> Flags:

@@ -1,27 +1,25 @@
 """Keeps the generated links of a mesh in its `LinkIndex`, without the parts that obstacles are in the way of."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
 
 import numpy as np
 
-from collections.abc import Callable
-from functools import cache, partial
 from navbake.geometry.up_axis import from_z_up, to_z_up
-from navbake.polymesh.local.raycast import snap_to_ground
-from navbake.polymesh.nearest import new_stack
-from navbake.polymesh.snap_extents import SnapExtents
-from navbake.polymesh.carving.convex_parts import prism_box
 from navbake.jit.records import Records
-from navbake.polymesh.carving.convex_parts import prism_triangles
+from navbake.polymesh.carving.convex_parts import prism_box, prism_triangles
 from navbake.polymesh.jumps.fit import clear_parts, widened
 from navbake.polymesh.jumps.ground_lines import SLIVER
 from navbake.polymesh.jumps.limits import JumpLimits
 from navbake.polymesh.jumps.sweep import make_blockers
 from navbake.polymesh.links.index import LinkIndex
 from navbake.polymesh.links.table import LINK, NO_SIDE
+from navbake.polymesh.local.raycast import snap_to_ground
+from navbake.polymesh.nearest import new_stack
 from navbake.polymesh.outline import JUMP_KINDS, JUMP_LINK, NO_OUTLINE, Outlines, directed, link_bytes, whole_outline
 from navbake.polymesh.query_mesh import QueryMesh
+from navbake.polymesh.snap_extents import SnapExtents
 from navbake.settings import Up
 from navbake.shapes import CarveShape, Shape
 from navbake.support.arrays import Floats
@@ -55,7 +53,9 @@ class GeneratedLinks:
         self._boxes: dict[int, Floats] = {}
         """By serial: a box that the ends of every link that it could shut reach into."""
 
-    def update(self, mesh: QueryMesh, base: QueryMesh, outlines: Outlines, shapes: Mapping[int, CarveShape | None]) -> None:
+    def update(
+        self, mesh: QueryMesh, base: QueryMesh, outlines: Outlines, shapes: Mapping[int, CarveShape | None]
+    ) -> None:
         """`base` is uncarved. `shapes` are those that have come, moved or (with None) gone since the last call."""
         boxes = self._place(shapes)
         added = self._follow(outlines) if outlines is not self._outlines else []
@@ -153,7 +153,10 @@ class GeneratedLinks:
     def _on_ground(self, links: Records, base: QueryMesh) -> Records:
         """Gives the corners of `widened` links the height of their ground. They stay where they were swept in plan."""
         rise = self._limits.bend + self._limits.climb + 2 * self._wider_by * self._limits.gradient
-        corners, extents = from_z_up(links["corners"].reshape(-1, 3), self._up), SnapExtents(2 * self._wider_by, *[rise] * 5)
+        corners, extents = (
+            from_z_up(links["corners"].reshape(-1, 3), self._up),
+            SnapExtents(2 * self._wider_by, *[rise] * 5),
+        )
         found, triangles = np.empty(corners.shape), np.empty(len(corners), np.int32)
         snap_to_ground(base.detail, new_stack(), np.ascontiguousarray(corners), extents, found, triangles)
         heights = to_z_up(np.where(triangles[:, None] >= 0, found, corners), self._up)[:, 2]

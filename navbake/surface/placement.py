@@ -111,7 +111,7 @@ class PlacementChecker:
         if not (witness and unmoved and all(path.valid for path in witness.paths)):
             paths = [self._witness_path(ends[0], goal, **_options(route)) for goal in self._reached_goals(route)]
             points = np.concatenate([ends, snapped[~np.isnan(snapped[:, 0])], *(path.points for path in paths)])
-            witness = _Witness(ends, snapped, paths, route_lines(points, _walked_segments(paths), self._finder.up))
+            witness = _Witness(ends, snapped, paths, route_lines(points, _blockable_segments(paths), self._finder.up))
         return witness
 
     def _reached_goals(self, route: Route) -> list[Point]:
@@ -143,11 +143,12 @@ def _options(route: Route) -> dict[str, Any]:
     return {"costs": dict(route.costs), "avoid": route.avoid, "snap": route.snap, "radius": route.radius}
 
 
-def _walked_segments(paths: list[Path]) -> Floats:
-    """The segments that are not links, (n, 2, 3)."""
+def _blockable_segments(paths: list[Path]) -> Floats:
+    """(n, 2, 3): the segments that an obstacle can block. It can shut a generated link, but not one that was added."""
     segments = [np.empty((0, 2, 3))]
     for path in paths:
-        segments.append(np.delete(np.stack([path.points[:-1], path.points[1:]], axis=1), list(path.links), axis=0))
+        added = [segment for segment, link in path.links.items() if not link.generated]
+        segments.append(np.delete(np.stack([path.points[:-1], path.points[1:]], axis=1), added, axis=0))
     return np.concatenate(segments)
 
 

@@ -120,6 +120,30 @@ def test_a_crowd_and_a_field_take_them():
     assert crowd.positions == pytest.approx(np.array([goal, (6, -3, 2)]), abs=0.3)
 
 
+def test_a_crowd_does_not_jump_through_an_obstacle_that_came_later():
+    mesh = Jumping(chasm(2)).mesh
+    crowd = nb.Crowd(mesh)
+    crowd.set_targets(crowd.add(WEST), EAST)
+    crowd.step(0.1)
+    mesh.add_obstacle(nb.Box((1, 1, 0), (0.1, 0.1, 5)))
+    for _ in range(50):
+        crowd.step(0.1)
+    assert crowd.positions[0, 0] < 0
+
+
+def test_a_placement_in_mid_air_can_block_a_route():
+    mesh, route = Jumping(chasm(2.4)).mesh, nb.Route(WEST, EAST)
+    assert mesh.can_place(nb.Box((1.2, 1, 0), (0.1, 0.1, 1)), route).ok
+    narrow = Jumping(slot(1)).mesh
+    assert narrow.can_place(nb.Cylinder((1.3, 0.5, 0), 0.25, 1), route).cause == "blocks"
+
+
+def test_a_grid_keeps_those_on_its_floor():
+    grid = nb.NavGrid.from_mesh(Jumping(chasm(2)).mesh, 0.25)
+    assert grid.reachable(WEST, EAST)
+    assert not grid.reachable(WEST, EAST, avoid={"jump"})
+
+
 def lengths_by_kind(mesh, placement, **options):
     edges = mesh.boundary_edges(**options)
     segments = placement.to_scene(edges.segments)

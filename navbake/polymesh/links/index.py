@@ -75,9 +75,12 @@ class LinkIndex:
 
     def follow(self, mesh: QueryMesh, boxes: Floats) -> None:
         """Snaps links again after polygons have come or gone. `boxes`, (n, 6), must hold all of those polygons."""
-        rows = self.near(boxes)
-        self._detach(rows)
-        self._attach(mesh, rows)
+        if len(rows := self.near(boxes)):
+            self._detach(rows)
+            self._attach(mesh, rows)
+        else:
+            first_side = _grown(self.arrays.first_side, len(mesh.detail.polygons), NO_SIDE)
+            self.arrays = self.arrays._replace(first_side=first_side)
 
     def near(self, boxes: Floats) -> Ints:
         """The rows of the links that could reach into any of the boxes."""
