@@ -28,7 +28,7 @@ class GeneratedLink(Link):
     @cached_property
     def _spec(self) -> LinkSpec:  # type: ignore[override]
         link = np.frombuffer(self._link, JUMP_LINK)
-        return _generated_spec(directed(link)[0], link["bend"][0], link["kind"][0], self._up)
+        return generated_spec(directed(link)[0], link["bend"][0], link["kind"][0], self._up)
 
     @property
     def generated(self) -> bool:
@@ -59,7 +59,7 @@ class GeneratedLink(Link):
         return f"<Link: {min(self.tags)} {start} -> {end}>"
 
 
-def _generated_spec(corners: Floats, snap: float, kind: int, up: Up) -> LinkSpec:
+def generated_spec(corners: Floats, snap: float, kind: int, up: Up) -> LinkSpec:
     """`corners` are the two ends of its start side, and then of its end side, in the Z-up frame."""
     sides = from_z_up(corners.reshape(2, 2, 3), up)
     start, end = sides[:, 0] if (sides[:, 0] == sides[:, 1]).all() else sides
