@@ -4,7 +4,7 @@ import threading
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from navbake.navmesh.motion_queries import MeshMotionQueries
 from navbake.navmesh.state import MeshState
 from navbake.polymesh.carving.carver import Carver
 from navbake.polymesh.carving.snapshot import Snapshot
+from navbake.polymesh.carving.tiles import TileRows
 from navbake.polymesh.carving.tolerances import CarveConfig
 from navbake.polymesh.data import no_polygons
 from navbake.polymesh.flow_field.build import FieldBuilder
@@ -32,6 +33,7 @@ from navbake.polymesh.local.edge_kinds import OutlineIndex, index_outline
 from navbake.polymesh.local.raycast import snap_to_ground
 from navbake.polymesh.nearest import new_stack
 from navbake.polymesh.outline import Outlines, link_bytes, whole_outline
+from navbake.polymesh.search.alt_tables import build_tiled_table
 from navbake.polymesh.search.context import SearchContext
 from navbake.polymesh.search.router import MeshRouter
 from navbake.polymesh.snap_extents import SnapExtents, default_extents
@@ -78,7 +80,7 @@ class MeshBackend(Backend):
         self._motion: MeshMotionQueries | None = None
         self.radius = self._agent.radius if self._agent else 0.0
         self.fields, self.router = FieldBuilder(), MeshRouter()
-        self.router.landmarks.is_final = self._ground_states is not None  # They would not follow the ground.
+        self._landmark_rows: TileRows | None = None
 
     @property
     def narrowest(self) -> "MeshBackend":
@@ -193,6 +195,11 @@ class MeshBackend(Backend):
         with self._first_build:  # Readers do this.
             if self._mesh_links is None:
                 self._update_links(None, {}, np.empty((0, 6)))
+            carver = self._carver
+            if carver.tile_rows and carver.tile_rows is not self._landmark_rows:  # New ground may shorten any path.
+                build = partial(build_tiled_table, self.ground, carver.tile_rows, carver.base.detail.polygons)
+                self.router.landmarks.reset(build)
+                self._landmark_rows = carver.tile_rows
         links, zones = self._mesh_links, tuple(self._carver.zones)
         assert links is not None
         handles = (

@@ -12,7 +12,7 @@ from navbake.navmesh.walk_queries import MeshWalkQueries
 from navbake.polymesh.carving.snapshot import Snapshot
 from navbake.polymesh.carving.tolerances import CarveConfig
 from navbake.polymesh.erosion.erode import eroded
-from navbake.polymesh.ground import TiledGround, WholeGround
+from navbake.polymesh.ground import WholeGround
 from navbake.shapes import CarveShape
 from navbake.surface.change_log import carve_shape
 from navbake.surface.ground_specs import GroundSpec
@@ -33,7 +33,6 @@ class WideBackend(MeshBackend):
         assert contents.agent
         super().__init__(contents._replace(agent=replace(contents.agent, radius=radius)))
         self.log, self.lock = narrowest.log, narrowest.lock
-        self.router.landmarks.is_final = isinstance(narrowest.ground, TiledGround)
         self._narrowest, self._finder, self._updating = narrowest, finder, threading.RLock()
         self._depth = radius - narrowest.radius
         self._erosion: tuple[WholeGround, WholeGround] | None = None

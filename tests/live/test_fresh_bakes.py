@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 import navbake as nb
-from fixtures.shapes import box, plane
+from benchmarks.levels import car_park
+from fixtures.shapes import box, plane, profile
+from navbake.surface.backend import backend_of
 from tests.live.worlds import ground_difference, moved, named_level, placed, random_object, same_polygons
 
 pytestmark = pytest.mark.filterwarnings("ignore:Most of the level's ground", "ignore:A seed keeps nothing")
@@ -117,3 +119,29 @@ def test_a_room_opens_the_whole_block_that_holds_it():
     assert mesh.islands_at(far) >= 0
     room.enabled = False
     assert mesh.islands_at(far) < 0
+
+
+def test_landmarks_follow_the_ground(monkeypatch):
+    monkeypatch.setattr("navbake.polymesh.search.alt_tables._EXCESS_PER_CORNER", 0)
+    mesh = nb.bake(car_park(3), live=True)
+    starts, goals = mesh.random_points(400, seed=1, island=0).reshape(2, -1, 3)
+    ramp = named_level({"ramp": profile([(-8, 0), (-4, 0), (0.5, 3)], (4, 8)), "foot": plane((-8, 1), 0, (0, 12))})
+    for change in (
+        lambda: mesh.add_obstacle(nb.Box(starts[0], (2, 1, 2))),
+        lambda: mesh.add_geometry(ramp),
+        lambda: mesh.add_obstacle(nb.Box(starts[1], (2, 1, 2))),
+        lambda: mesh.add_geometry(nb.Box(starts[2], (2, 1, 2))),
+    ):
+        change()
+        mesh.find_paths(starts, goals)
+        assert backend_of(mesh).router.landmarks.table.distances[:, 0].max() > 0
+        assert mesh.find_paths(starts, goals).costs == pytest.approx(
+            without_landmarks(mesh).find_paths(starts, goals).costs
+        )
+
+
+def without_landmarks(mesh):
+    other = pickle.loads(pickle.dumps(mesh))
+    backend_of(other).state()
+    backend_of(other).router.landmarks.is_final = True
+    return other

@@ -92,7 +92,7 @@ class Carver:
         return self._shapes
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self._ground, self._tile_rows, dict(self._cells), self.config if self._cells else None)
+        return Snapshot(self._ground, self.tile_rows, dict(self._cells), self.config if self._cells else None)
 
     @cached_property
     def config(self) -> CarveConfig:
@@ -104,7 +104,7 @@ class Carver:
         self._placements: dict[int, _Placement] = {}
         self._cells: dict[int, PolygonCell] = {}
         self._live: LiveMesh | None = None
-        self._tile_rows: TileRows | None = None
+        self.tile_rows: TileRows | None = None
         self._changed_boxes = [_EVERYWHERE]
         self.numbering += 1
         if isinstance(self._ground, TiledGround):
@@ -115,7 +115,7 @@ class Carver:
         ground, config = self._ground, self.config
         if isinstance(ground, TiledGround):
             live = LiveMesh(config.rounding, ground.y_up, 0.0, config.epsilon)
-            self._tile_rows = replace_tiles(live, {}, set(ground.tiles), ground)
+            self.tile_rows = replace_tiles(live, {}, set(ground.tiles), ground)
             live.finish()
         else:
             live = LiveMesh.copy_of(ground.base, config.epsilon)
@@ -124,9 +124,9 @@ class Carver:
 
     def _compact(self) -> None:
         """Builds the live mesh again without its garbage. The rows of tiles then follow their keys."""
-        if self._tile_rows is not None:
+        if self.tile_rows is not None:
             old = np.array(list(self._cells), np.int32)
-            new = dict(zip(old.tolist(), canonical_ids(self._tile_rows)(old).tolist(), strict=True))
+            new = dict(zip(old.tolist(), canonical_ids(self.tile_rows)(old).tolist(), strict=True))
             self._cells = {new[polygon]: cell for polygon, cell in self._cells.items()}
             for key, placement in self._placements.items():
                 self._placements[key] = placement._replace(polygons={new[polygon] for polygon in placement.polygons})
@@ -140,7 +140,7 @@ class Carver:
 
     def _replace_ground(self, ground: TiledGround, changes: _ShapeChanges) -> None:
         """Replaces the tiles that differ, and places on them the shapes that stay."""
-        live, rows = self._live, self._tile_rows
+        live, rows = self._live, self.tile_rows
         if live is None or rows is None or not isinstance(self._ground, TiledGround):
             raise TypeError("Only tiled ground can be replaced.")
         keys, first_polygon = tiles_to_replace(self._ground, ground), live.rows.polygons.used
@@ -150,10 +150,10 @@ class Carver:
                 self._placements[key].polygons.remove(polygon)
         first_triangle = live.rows.triangles.used
         self._note_changed(rows[key] for key in keys & rows.keys())
-        self._ground, self._tile_rows = ground, replace_tiles(live, rows, keys, ground)
+        self._ground, self.tile_rows = ground, replace_tiles(live, rows, keys, ground)
         self.numbering += 1
         self._publish()
-        self._note_changed(self._tile_rows[key] for key in keys & self._tile_rows.keys())
+        self._note_changed(self.tile_rows[key] for key in keys & self.tile_rows.keys())
         added = live.rows.triangles.array[first_triangle : live.rows.triangles.used]
         if len(added) and self._placements:
             box = added[..., 0].min(), added[..., 1].min(), added[..., 0].max(), added[..., 1].max()
@@ -191,7 +191,7 @@ class Carver:
         self._live.finish()
         self.mesh = self._live.mesh
         self.base = (
-            self._ground.base if self._tile_rows is None else self.mesh._replace(edges=self._live.rows.baked.array)
+            self._ground.base if self.tile_rows is None else self.mesh._replace(edges=self._live.rows.baked.array)
         )
 
     def _zone_of(self, areas: tuple[int, ...]) -> int:

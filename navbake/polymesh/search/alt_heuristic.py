@@ -17,13 +17,17 @@ from navbake.polymesh.tolerances import GRAZING
 from navbake.support.arrays import Floats, Ints
 
 LANDMARKS = 8
+UNMEASURED = -1.0
 _X, _Y = LANDMARKS, LANDMARKS + 1
 _LOWER, _UPPER = range(2)
 
 
 class LandmarkTable(NamedTuple):
     distances: Floats
-    """For the start of each base half-edge: its path length to each landmark of its island, and then its x and y."""
+    """For the start of each base half-edge: its path length to each landmark of its island, and then its x and y.
+
+    Other half-edges that lie between those have UNMEASURED.
+    """
     corner_start: Ints
     """As in `MeshData`."""
 
@@ -40,6 +44,8 @@ def set_goal_bounds(table: LandmarkTable, base_polygon: int, goal: Pair, bounds:
     for landmark in range(LANDMARKS):
         bounds[_LOWER, landmark], bounds[_UPPER, landmark] = -np.inf, np.inf
     for corner in range(table.corner_start[base_polygon], table.corner_start[base_polygon + 1]):
+        if distances[corner, 0] == UNMEASURED:
+            break
         to_goal = norm(minus((distances[corner, _X], distances[corner, _Y]), goal))
         for landmark in range(LANDMARKS):
             bounds[_LOWER, landmark] = max(bounds[_LOWER, landmark], distances[corner, landmark] - to_goal)
@@ -75,7 +81,7 @@ def _crossing_t(start: Pair, portal: Pair, ray: Pair, if_parallel: float) -> flo
 def _vertex_h(distances: Floats, bounds: Floats, edge: int) -> float:
     """A lower bound of the distance from the start of a half-edge to the goal, by the triangle inequality."""
     h = 0.0
-    if edge < len(distances):
+    if edge < len(distances) and distances[edge, 0] != UNMEASURED:
         for landmark in range(LANDMARKS):
             distance = distances[edge, landmark]
             h = max(h, max(distance - bounds[_UPPER, landmark], bounds[_LOWER, landmark] - distance))

@@ -9,12 +9,15 @@ import numpy as np
 from navbake.geometry.heap import ENTRY
 from navbake.geometry.vectors import position
 from navbake.jit import kernel
+from navbake.jit.records import Records
+from navbake.polymesh.carving.tiles import TileRows
+from navbake.polymesh.ground import WholeGround
 from navbake.polymesh.half_edges import ANY_RANK
 from navbake.polymesh.query_mesh import QueryMesh, collinear_slack
-from navbake.polymesh.search.alt_heuristic import LANDMARKS, NO_LANDMARKS, LandmarkTable
+from navbake.polymesh.search.alt_heuristic import LANDMARKS, NO_LANDMARKS, UNMEASURED, LandmarkTable
 from navbake.polymesh.search.nodes import NODE, PolyanyaQuery, has_capacity
 from navbake.polymesh.search.polyanya import ROOT_BEST, PolyanyaArrays, run_polyanya
-from navbake.support.arrays import Floats
+from navbake.support.arrays import Floats, ranges
 
 _EXCESS_PER_CORNER = 50
 """About the nodes that a table takes to build. So it never costs much more than the searches have already wasted."""
@@ -27,9 +30,13 @@ class LazyLandmarks:
     """The landmark table of one kind of search. It starts empty, so a script that asks a few times never pays."""
 
     def __init__(self, empty: object = NO_LANDMARKS) -> None:
-        self.table: Any = empty
-        self.is_final = False
-        self._excess, self._lock = 0.0, threading.Lock()
+        self._empty, self._lock = empty, threading.Lock()
+        self.reset()
+
+    def reset(self, build: Callable[[], object] | None = None) -> None:
+        """Starts again, for other ground. `build` then makes the table."""
+        self.table: Any = self._empty
+        self.is_final, self._excess, self._build = False, 0.0, build
 
     def count_excess(self, nodes: float, base: QueryMesh, build: Callable[[], object] | None = None) -> None:
         """Counts nodes that landmarks might have spared, and builds the table after enough. No other thread waits."""
@@ -38,6 +45,7 @@ class LazyLandmarks:
             return
         try:
             if not self.is_final and len(base.edges) <= _MOST_CORNERS:
+                build = build or self._build
                 self.table = build() if build else build_landmark_table(base)
             self.is_final = True
         finally:
@@ -68,6 +76,19 @@ def build_landmark_table(base: QueryMesh, fewest_corners: int = FEWEST_CORNERS) 
             table[members, landmark] = distances if np.isfinite(distances).all() else 0.0
             nearest = np.minimum(nearest, distances) if landmark else distances
     return LandmarkTable(table, np.append(polygons["edge"], len(edges)).astype(np.int32))
+
+
+def build_tiled_table(ground: WholeGround, rows: TileRows, polygons: Records) -> LandmarkTable:
+    """The table for a live mesh, which has the ground's tiles in these rows of its polygons, with others between."""
+    distances, corner_start = build_landmark_table(ground.base)
+    own = np.concatenate([rows[key] for key in sorted(rows)])
+    firsts, counts = polygons["edge"][own], np.diff(corner_start)
+    start = np.zeros(own.max() + 2, np.int32)
+    start[own + 1] = firsts + counts
+    start[own] = firsts
+    spread = np.full((start.max(), LANDMARKS + 2), UNMEASURED)
+    spread[ranges(firsts, counts)] = distances
+    return LandmarkTable(spread, start)
 
 
 @kernel
