@@ -3,11 +3,17 @@
 So a body that avoids it has the ground of an ordinary bake, with the full radius from all that is low.
 """
 
+import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from navbake.baker.config import TOUCH
+from navbake.baker.config import TOUCH, make_bake_config
+from navbake.baker.stopwatch import Stopwatch
+from navbake.baker.tiling.schedule import Execution, run_tiles
+from navbake.baker.tiling.split import LevelTiles
+from navbake.baker.valid_mesh import stitch_valid
 from navbake.formats.nav.mesh import MeshContents
 from navbake.geometry.arcs import ARC_VERTEX_RADIUS
 from navbake.geometry.up_axis import from_z_up
@@ -22,11 +28,14 @@ from navbake.surface.specs import AreaSpec
 _TRIANGLE_BYTES = np.dtype("V72")
 
 
-def crouch_areas(crouched: MeshContents, standing: MeshData | None) -> tuple[AreaSpec, ...]:
-    """One area, or none if the agent can stand everywhere."""
+def crouch_areas(crouched: MeshContents, tiles: LevelTiles, execution: Execution) -> tuple[AreaSpec, ...]:
+    """One area, or none if the agent can stand everywhere. It bakes the tiles again, for the standing agent."""
     agent, settings, low = crouched.agent, crouched.settings, crouched.data.detail_triangles
     assert agent
     assert settings
+    upright, tiles = replace(settings, crouch_height=None), copy.copy(tiles)
+    tiles.config = tiles.config._replace(height=make_bake_config(agent, upright).height)
+    standing = stitch_valid(tiles, run_tiles(tiles, execution), crouched.up, agent, upright, Stopwatch())
     if standing is not None:
         low = _without(low, standing.detail_triangles, agent, settings)
         low = low[~_are_slivers(low, crouched.data, standing, agent)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -150,11 +149,7 @@ def bake_level(
         contents = filter_islands(contents, links)[0]
     watch.lap("stitch")
     if settings.crouch_height:
-        upright = replace(settings, crouch_height=None)
-        config = make_bake_config(agent, upright)
-        tiles = split_in_tiles(prepared.faces, bounds_in_cells(settings, level.up), config)
-        standing = stitch_valid(tiles, run_tiles(tiles, execution), level.up, agent, upright, Stopwatch())
-        contents = contents._replace(specs=crouch_areas(contents, standing))
+        contents = contents._replace(specs=crouch_areas(contents, tiles, execution))
         watch.lap("crouch")
     return NavMesh(**contents._asdict(), timings=watch.seconds)
 

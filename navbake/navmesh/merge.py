@@ -20,11 +20,10 @@ from navbake.polymesh.stats import summed
 from navbake.polymesh.topology import next_corners
 from navbake.polymesh.validate.validate import validate
 from navbake.settings import Agent, BakeSettings, as_point
-from navbake.shapes import Faces
 from navbake.support.arrays import Flags, Floats
 from navbake.surface.backend import backend_of
 from navbake.surface.ground_specs import GroundSpec
-from navbake.surface.specs import Spec, is_crouch_area
+from navbake.surface.specs import Spec, is_crouch_area, joined_areas
 
 _MAY_DIFFER = ("bounds", "seeds", "min_island_area", "live")
 
@@ -142,8 +141,7 @@ def _all_outlines(parts: Sequence[MeshContents], boxes: Floats) -> Outlines:
 def _all_specs(parts: Sequence[MeshContents]) -> tuple[Spec, ...]:
     """What several meshes have alike is taken once. Their areas "crouch" become one."""
     low = [spec for part in parts for spec in part.specs if is_crouch_area(spec, part.settings)]
-    faces = [triangle for spec in low if isinstance(spec.shape, Faces) for triangle in spec.shape.triangles]
-    specs: list[Spec] = [replace(low[0], shape=Faces(faces))] if low else []
+    specs: list[Spec] = [*joined_areas(low)]
     names: set[str | None] = set()
     for index, part in enumerate(parts):
         known = {*specs, *low}

@@ -1,7 +1,7 @@
 """Obstacles, areas and links as checked, immutable values. They are what is saved, and what a change replaces."""
 
 import reprlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeGuard
 
@@ -160,3 +160,9 @@ def is_crouch_area(spec: Spec | None, settings: BakeSettings | None) -> TypeGuar
     """Whether it is the area that `crouch_height` made."""
     is_named = isinstance(spec, AreaSpec) and spec.name == CROUCH and isinstance(spec.shape, Faces)
     return bool(is_named and settings and settings.crouch_height)
+
+
+def joined_areas(areas: Sequence[AreaSpec]) -> tuple[AreaSpec, ...]:
+    """One area with the faces of them all, if there are any."""
+    faces = [triangle for area in areas if isinstance(area.shape, Faces) for triangle in area.shape.triangles]
+    return (replace(areas[0], shape=Faces(faces)),) if areas else ()

@@ -269,18 +269,20 @@ def test_crouch_height_is_between_the_climb_and_the_height():
             nb.bake(with_table(), RAT, crouch_height=height)
 
 
-def test_merged_bakes_have_one_area_to_crouch_in():
+@pytest.mark.parametrize("in_chunks", [False, True])
+def test_bakes_in_parts_have_one_area_to_crouch_in(in_chunks, tmp_path):
     halves = [((x, -1, -1), (x + 6, 3, 11)) for x in (-1, 5)]
     mesh = nb.merge([nb.bake(with_table(), RAT, crouch_height=1, max_radius=0.6, bounds=each) for each in halves])
+    if in_chunks:
+        nb.bake_chunks(with_table(), RAT, tmp_path, chunk_size=2, crouch_height=1, max_radius=0.6)
+        mesh = nb.load(tmp_path)
     for start, end, x in ((1, 0, 5), (9, 0, 5), 3.4), ((9, 0, 5), (1, 0, 5), 6.6):
         assert mesh.raycast(start, end, radius=0.6, avoid={"crouch"}).point[0] == pytest.approx(x, abs=1e-3)
 
 
-def test_crouching_is_refused_where_its_area_could_not_follow(tmp_path):
+def test_crouching_is_refused_where_its_area_could_not_follow():
     with pytest.raises(nb.SettingsError, match="crouch_height"):
         nb.bake(with_table(), RAT, crouch_height=1, live=True)
-    with pytest.raises(nb.SettingsError, match="crouch_height"):
-        nb.bake_chunks(with_table(), RAT, tmp_path, crouch_height=1)
 
 
 def test_radii_follow_a_streamed_world(tmp_path):

@@ -33,6 +33,7 @@ from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.support.warn import warn
 from navbake.surface.backend import backend_of
 from navbake.surface.ground_specs import ChunkKey, LoadedChunks
+from navbake.surface.specs import AreaSpec, joined_areas
 
 
 class WorldFeatures(NamedTuple):
@@ -103,8 +104,6 @@ def bake_world(
     features: WorldFeatures,
 ) -> BakedWorld:
     """`bake_chunks`, with checked arguments."""
-    if settings.crouch_height:
-        raise SettingsError("A world of chunks cannot have a crouch_height. Leave it out, or bake one mesh.")
     grid, filters = chunk_grid(agent, settings, checked_number("chunk_size", chunk_size)), _has_filters(settings)
     folder = _made_folder(folder)
     source: ChunkSource
@@ -206,7 +205,8 @@ def _with_chunks(index: WorldIndex, source: ChunkSource, summaries: Mapping[Chun
         warn(f"Most of the level's ground is missing. {in_solids_text(dropped[0])}")
     chunks = {key: ChunkEntry(summary.checksum) for key, summary in summaries.items() if summary.checksum}
     reach = max(summary.reach for summary in summaries.values())
-    return index._replace(contents=index.contents._replace(dropped=dropped), reach=reach, chunks=chunks)
+    low = joined_areas([spec for each in summaries.values() for spec in each.specs if isinstance(spec, AreaSpec)])
+    return index._replace(contents=index.contents._replace(specs=low, dropped=dropped), reach=reach, chunks=chunks)
 
 
 def _with_features(index: WorldIndex, add_features: Callable[[NavMesh], None]) -> WorldIndex:

@@ -10,6 +10,7 @@ import numpy as np
 
 from navbake.baker.chunks.grid import ChunkGrid
 from navbake.baker.config import bounds_in_cells
+from navbake.baker.crouch import crouch_areas
 from navbake.baker.input.faces import FACE
 from navbake.baker.input.prepare import prepare_faces
 from navbake.baker.jumps import JumpBaker
@@ -34,6 +35,7 @@ from navbake.polymesh.select import xy_areas
 from navbake.polymesh.stats import DroppedGround
 from navbake.settings import Agent, BakeSettings, Point, Up, as_point
 from navbake.surface.ground_specs import ChunkKey
+from navbake.surface.specs import Spec
 
 _ANY_HEIGHT = 1e9
 """The height of a chunk's bounds, up and down."""
@@ -66,6 +68,8 @@ class ChunkSummary(NamedTuple):
     area: float
     reach: float
     dropped: tuple[DroppedGround, ...]
+    specs: tuple[Spec, ...] = ()
+    """Its area "crouch", if it has one."""
 
 
 def bake_chunk(job: ChunkJob, cache: TileCache | None = None) -> tuple[ChunkSummary, bytes]:
@@ -89,6 +93,8 @@ def bake_chunk(job: ChunkJob, cache: TileCache | None = None) -> tuple[ChunkSumm
     saved = LiveContents(polygons, grid.tile_size, input_hash=job.input_hash(), outlines=outlines)
     # With a hash of the whole level, any edit would change every chunk's file.
     contents = MeshContents(data, up, agent, _own_settings(job), None, (), dropped, saved, outlines)
+    if settings.crouch_height:
+        contents = contents._replace(specs=crouch_areas(contents, tiles, Execution(cache=cache)))
     parts = encode_nav(contents)
     return _summary(contents, parts[-1].hex()), b"".join(parts)
 
@@ -128,7 +134,12 @@ def finished_before(job: ChunkJob, file: Path) -> ChunkSummary | None:
 def _summary(contents: MeshContents, checksum: str) -> ChunkSummary:
     areas = xy_areas(contents.data)
     return ChunkSummary(
-        checksum, len(areas), float(areas.sum()), reach_of(contents.data.detail_triangles), contents.dropped
+        checksum,
+        len(areas),
+        float(areas.sum()),
+        reach_of(contents.data.detail_triangles),
+        contents.dropped,
+        contents.specs,
     )
 
 
