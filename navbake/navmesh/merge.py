@@ -1,5 +1,6 @@
 """`merge`: joins bakes of one level that have adjacent bounds."""
 
+import math
 import reprlib
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
@@ -26,6 +27,9 @@ from navbake.surface.ground_specs import GroundSpec
 from navbake.surface.specs import Spec, is_crouch_area, joined_areas
 
 _MAY_DIFFER = ("bounds", "seeds", "min_island_area", "live")
+_ROUNDING = 1e-12
+_Move = tuple[int, float, float]
+"""An axis, a coordinate along it, and the one that takes its place."""
 
 
 def merge(meshes: Iterable[NavMesh]) -> NavMesh:
@@ -40,6 +44,8 @@ def merge(meshes: Iterable[NavMesh]) -> NavMesh:
     first, boxes = parts[0], np.array([_settings_of(part).bounds for part in parts])
     agent, settings = first.agent or Agent(), _settings_of(first)
     plan = np.sort(to_z_up(boxes, first.up), axis=1)
+    moves = _rounding_moves(plan)
+    plan, parts = _moved(plan, moves), [_moved_part(part, moves) for part in parts]
     _check_adjacent(plan)
     limits = seam_limits(agent, settings)
     if not agent.radius:  # Ground then reaches the foot and the top of a cliff, which may lie on a seam.
@@ -86,6 +92,31 @@ def _settings_of(part: MeshContents) -> BakeSettings:
 def _shared_values(part: MeshContents) -> dict[str, object]:
     settings = {name: value for name, value in asdict(_settings_of(part)).items() if name not in _MAY_DIFFER}
     return {"up axis": part.up, "agent": part.agent, **settings, "source level": part.source_hash}
+
+
+def _rounding_moves(boxes: Floats) -> list[_Move]:
+    """Sides that differ only by rounding, as 0.1 + 0.2 and 0.3 do, are moved onto the lowest of them."""
+    moves: list[_Move] = []
+    for axis in range(2):
+        kept = -math.inf
+        for side in np.unique(boxes[..., axis]).tolist():
+            if math.isclose(side, kept, rel_tol=_ROUNDING, abs_tol=_ROUNDING):
+                moves.append((axis, side, kept))
+            else:
+                kept = side
+    return moves
+
+
+def _moved(points: Floats, moves: Sequence[_Move]) -> Floats:
+    points = points.copy() if moves else points
+    for axis, old, new in moves:
+        points[points[..., axis] == old, axis] = new
+    return points
+
+
+def _moved_part(part: MeshContents, moves: Sequence[_Move]) -> MeshContents:
+    vertices, triangles = (_moved(each, moves) for each in (part.data.vertices, part.data.detail_triangles))
+    return part._replace(data=part.data._replace(vertices=vertices, detail_triangles=triangles))
 
 
 def _shared_lengths(boxes: Floats) -> Floats:

@@ -38,6 +38,14 @@ def test_two_halves_are_one_floor_with_the_features_of_both():
     assert (list(whole.areas), list(whole.obstacles), whole.settings.live) == (["mud"], ["cart"], False)
 
 
+@pytest.mark.parametrize(("high", "low"), [(8.1 + 0.2, 8.3), (8.3, 8.1 + 0.2)], ids=["gap", "overlap"])
+def test_bounds_that_differ_by_rounding_meet(high, low):
+    assert high != low
+    whole = nb.merge([half(-1, high), half(low, 17)])
+    whole.validate()
+    assert (whole.stats().islands, whole.find_path((8, 0, 1), (8, 0, 15)).length) == (1, pytest.approx(14))
+
+
 def test_a_cliff_on_the_seam_stays_a_cliff_at_radius_zero():
     level = named_level({"low": plane((0, 16), 0, (0, 8)), "high": box((0, 16), (-1, 0.8), (8, 16))})
     halves = [half(*cut, level, agent=nb.Agent(radius=0)) for cut in [(-1, 8), (8, 17)]]
