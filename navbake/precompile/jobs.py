@@ -152,7 +152,7 @@ def _jammed_crowd() -> None:
 
 JOBS = (
     *(_bake, *LATE_STAGES, _links, _ground_metric, _grid, _areas, _bake_rough, _jumps, _crowd, _batches, _flow_field),
-    *(_files, _queries, _graph, _bake_heightmap, _any_body, _live, _changes, _grid_crowd),
+    *(_files, _queries, _jammed_crowd, _graph, _bake_heightmap, _any_body, _live, _changes, _grid_crowd),
 )
 """Those that compile longest come first, and those that need the kernels of many others last."""
 
