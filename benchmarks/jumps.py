@@ -2,8 +2,8 @@
 
     python -m benchmarks.jumps [FOLDER] [--only NAME]
 
-Without a folder of levels it generates some. Times are CPU times, the best of several. "dearer" is the share of the
-paths that cost more than a flow field gives, which is found by another algorithm.
+Without a folder of levels it generates some. Times are CPU times, the best of several. "excess" is the most by which
+a path costs more than a flow field gives, which is found by another algorithm.
 """
 
 import argparse
@@ -32,9 +32,13 @@ def best_times(*works: Callable[[], object]) -> Floats:
     return np.asarray(times.min(axis=0))
 
 
-def share_dearer(mesh: nb.NavMesh, starts: Floats, goals: Floats) -> float:
-    dearer = [mesh.find_paths(starts, goal).costs > mesh.flow_field(goal).costs(starts) * 1.001 for goal in goals]
-    return float(np.mean(dearer))
+def worst_excess(mesh: nb.NavMesh, starts: Floats, goals: Floats) -> float:
+    return float(
+        max(
+            (mesh.find_paths(starts, goal).costs / mesh.flow_field(goal).costs(starts)).max(initial=1) for goal in goals
+        )
+        - 1
+    )
 
 
 def far_from_links(mesh: nb.NavMesh, points: Floats) -> Floats:
@@ -65,8 +69,8 @@ def measure(level: nb.Level, agent: nb.Agent) -> str:
     words = [
         f"{name} {with_links:.3g} ({with_links / without:.2f}x)" for name, (without, with_links) in figures.items()
     ]
-    dearer = share_dearer(jumping, starts[:300], goals[:5])
-    return f"{len(jumping.links.all()):5} links, {', '.join(words)}, dearer {dearer:.2%}"
+    excess = worst_excess(jumping, starts[5:305], goals[:5])
+    return f"{len(jumping.links.all()):5} links, {', '.join(words)}, excess {excess:.2%}"
 
 
 def main() -> None:

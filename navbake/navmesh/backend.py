@@ -134,10 +134,11 @@ class MeshBackend(Backend):
         outlines, known = self.outlines, self._outline_index
         if known is None or known[0] is not outlines:
             parts, inset = whole_outline(outlines).parts, self.radius - self.narrowest.radius
-            known = (
-                outlines,
-                index_outline(parts, inset, self.config.touch_tolerance + inset / 8) if len(parts) else None,
+            slack, sliver = (
+                self.config.touch_tolerance + inset / 8,
+                self._settings.cell_size / 8 if self._settings else 0.0,
             )
+            known = outlines, index_outline(parts, inset, slack, sliver) if len(parts) else None
             self._outline_index = known
         return known[1]
 

@@ -9,13 +9,16 @@ from navbake.baker.heightfield.rasterize import Heightfield, in_column, is_tall,
 from navbake.baker.input.faces import STEEP, UNWALKABLE
 from navbake.geometry.hertel_mehlhorn import ConvexPolygons
 from navbake.geometry.line_profile import PIECE, PlanLine, add_piece, line_left_of, point_on
-from navbake.geometry.vectors import Pair, Triple, dot, set_row
+from navbake.geometry.vectors import Pair, Triple, clamp01, dot, set_row
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect
 from navbake.polymesh.outline import OUTLINE_PART
 from navbake.support.arrays import Floats, Ints
 
+_LEAP = 3
+"""Between samples along an edge, until two differ."""
 _STRIDE = 0.6
+"""Between samples outward."""
 
 
 def find_outline_parts(
@@ -60,23 +63,34 @@ def _add_parts(
     line: PlanLine, pieces: Records, found: int, heightfield: Heightfield, config: BakeConfig, out: Records, count: int
 ) -> int:
     """The heights of the parts are those of the straight line between the edge's ends."""
-    steps, piece, outward = math.ceil(line.length), 0, (line.direction[1], -line.direction[0])
-    first_z, rise, was_wall = pieces[0].start_z, pieces[found - 1].end_z - pieces[0].start_z, False
-    for step in range(steps):
-        at = (step + 0.5) / steps * line.length
-        while piece < found - 1 and pieces[piece].end < at:
-            piece += 1
-        under = pieces[piece]
-        share = min(max((at - under.start) / (under.end - under.start), 0.0), 1.0)
-        point = point_on(line, at, under.start_z + share * (under.end_z - under.start_z))
-        is_wall = _meets_wall(heightfield, point, outward, config)
-        if step == 0 or is_wall != was_wall:
-            part, count, was_wall = out[min(count, len(out) - 1)], count + 1, is_wall
+    steps, outward = math.ceil(line.length), (line.direction[1], -line.direction[0])
+    first_z, rise = pieces[0].start_z, pieces[found - 1].end_z - pieces[0].start_z
+    step, start, stride = 0, 0.0, _LEAP
+    is_wall = _meets_wall(heightfield, _ground_at(line, pieces, found, 0.5 / steps), outward, config)
+    while step < steps:
+        ahead = min(step + stride, steps - 1) if step < steps - 1 else steps
+        point = _ground_at(line, pieces, found, (ahead + 0.5) / steps)
+        if ahead < steps and _meets_wall(heightfield, point, outward, config) == is_wall:
+            step = ahead
+        elif ahead > step + 1:
+            stride = 1
+        else:
+            part, count, end = out[min(count, len(out) - 1)], count + 1, ahead / steps
+            set_row(part.ends, 0, point_on(line, start * line.length, first_z + start * rise))
+            set_row(part.ends, 1, point_on(line, end * line.length, first_z + end * rise))
             part.is_wall = is_wall
-            set_row(part.ends, 0, point_on(line, step / steps * line.length, first_z + step / steps * rise))
-        end = (step + 1) / steps
-        set_row(out[min(count, len(out)) - 1].ends, 1, point_on(line, end * line.length, first_z + end * rise))
+            step, start, stride, is_wall = ahead, end, _LEAP, not is_wall
     return count
+
+
+@helper
+def _ground_at(line: PlanLine, pieces: Records, found: int, t: float) -> Triple:
+    at, index = t * line.length, 0
+    while index < found - 1 and pieces[index].end < at:
+        index += 1
+    piece = pieces[index]
+    share = clamp01((at - piece.start) / (piece.end - piece.start))
+    return point_on(line, at, piece.start_z + share * (piece.end_z - piece.start_z))
 
 
 @helper

@@ -19,11 +19,13 @@ class OutlineIndex(NamedTuple):
     """How far inside the parts the edges are: by as much as the body is wider than the baked one."""
     slack: float
     """How far from there an edge may be in plan."""
+    sliver: float
+    """An edge that is shorter may lie on no part."""
 
 
-def index_outline(parts: Records, inset: float, slack: float) -> OutlineIndex:
+def index_outline(parts: Records, inset: float, slack: float, sliver: float) -> OutlineIndex:
     boxes = np.hstack([parts["ends"].min(axis=1), parts["ends"].max(axis=1)])
-    return OutlineIndex(parts, build_bvh(boxes, np.zeros(len(parts), np.int32)), inset, slack)
+    return OutlineIndex(parts, build_bvh(boxes, np.zeros(len(parts), np.int32)), inset, slack, sliver)
 
 
 def with_kinds(edges: Records, outline: OutlineIndex) -> Records:
@@ -55,6 +57,8 @@ def _kind_from(outline: OutlineIndex, a: Triple, b: Triple, start: float) -> tup
     slack, near, out = outline.slack, outline.slack / norm(along), outline.inset / norm(along)
     x, y, z = lerp3(a, b, min(start + 2 * near, (start + 1) / 2))
     x, y = x + out * along[1], y - out * along[0]
+    if norm(along) < outline.sliver:  # The ends of seams leave such edges. Any part beside one gives its kind.
+        slack, along = slack + 2 * outline.sliver, (0.0, 0.0)
     box = x - slack, y - slack, -np.inf, x + slack, y + slack, np.inf
     best, kind, end = np.inf, UNKNOWN_EDGE, 1.0
     index = next_overlap(outline.tree, 0, box)
@@ -73,5 +77,5 @@ def _height_off(part: Record, point: Triple, along: Pair, slack: float) -> float
     """From a point to a part that passes it in this direction; infinite if the part does not."""
     a, b = row(part.ends, 0), row(part.ends, 1)
     nearest = lerp3(a, b, closest_t(xy(point), xy(a), xy(b)))
-    passes = norm(minus(xy(nearest), xy(point))) <= slack and dot(minus(xy(b), xy(a)), along) > 0
+    passes = norm(minus(xy(nearest), xy(point))) <= slack and dot(minus(xy(b), xy(a)), along) >= 0
     return abs(nearest[2] - point[2]) if passes else np.inf
