@@ -143,6 +143,7 @@ def change(surface, reals, number):
         surface.add_area(nb.Prism(reals([(4, 4), (7, 4), (7, 7), (4, 7)]), number(-1), number(1)), number(3), "mud")
         surface.add_area(nb.Faces(reals([[(7, 0, 7), (7, 0, 9), (9, 0, 7)]])), 0.5)
         surface.add_link(reals(START), reals(GOAL), cost=number(9), name="ferry")
+        surface.add_link(reals([START, (3, 0, 2)]), reals([MUD, (6, 0, 5)]), tags={"wide"})
     if isinstance(surface, nb.NavGrid):
         surface.walkable[7, 2], surface.costs[:2] = False, reals(np.full(surface.costs[:2].shape, 2))
 
