@@ -36,7 +36,7 @@ def main() -> None:
 
 
 def unpack_plain_wheel(scratch: Path) -> Path:
-    run_module("build", "--quiet", "--outdir", scratch, CHECKOUT)  # Through an sdist, so no stale file gets in.
+    run_module("build", "--outdir", scratch, CHECKOUT)  # Through an sdist, so no stale file gets in.
     run_module("wheel", "unpack", *scratch.glob("*.whl"), "--dest", scratch / "unpacked")
     (tree,) = (scratch / "unpacked").iterdir()
     return tree
