@@ -220,7 +220,7 @@ def _run_changes(mesh: NavMesh) -> None:
 def _run_grid_queries(grid: NavGrid, start: ArrayLike, goal: ArrayLike) -> None:
     grid.flow_field(goal).read(start)
     grid.walkable[1, 4] = False  # A path with no bend would skip a kernel.
-    grid.find_path(start, goal)
+    grid.find_path(start, goal, margin=0.5)
     grid.add_link(start, goal, name="ferry")
     Crowd(grid).add(start, avoid={"ferry"})
     grid.find_path(start, goal)

@@ -10,9 +10,12 @@ from navbake.analysis.explain.source_geometry import SourceGeometry
 from navbake.baker.boundaries.merge import MergedSegments
 from navbake.baker.boundaries.segment import BOUNDARY_SEGMENT
 from navbake.baker.config import make_bake_config
-from navbake.baker.contours.layers import IN_LAYER
+from navbake.baker.contours.edges import EDGE, find_contour_edges
+from navbake.baker.contours.layers import IN_LAYER, assign_layers
+from navbake.baker.contours.trace import trace_contours
 from navbake.baker.detail.outline_kinds import find_outline_parts
 from navbake.baker.detail.triangles import build_detail_triangles
+from navbake.baker.erosion.erode import CUT, CellCuts
 from navbake.baker.heightfield.rasterize import RAW_SPAN, Heightfield
 from navbake.baker.heightfield.spans import SPAN, CompactHeightfield
 from navbake.baker.input.faces import FACE
@@ -22,7 +25,9 @@ from navbake.geometry.contours import CONTOUR_VERTEX
 from navbake.geometry.hertel_mehlhorn import CORNER, ConvexPolygons
 from navbake.level.level import Level
 from navbake.navmesh.navmesh import NavMesh
+from navbake.polymesh.seams import join_seams, loosened, seam_limits
 from navbake.settings import Agent, BakeSettings
+from navbake.surface.backend import backend_of
 
 _STRIP, _ALONG_IT = [(0, -0.3, 0), (9, 0, 0), (0, 0.3, 0)], [(1.0, 0, 0), (2.0, 0, 0)]
 _AGENT, _SETTINGS = Agent(), BakeSettings(cell_size=0.25, cell_height=0.01)
@@ -36,6 +41,11 @@ def _near_misses() -> None:
     mesh = NavMesh.from_polygons(_STRIP, [(0, 1, 2)], up="z")
     mesh.stats()
     near_lines(source, IslandOutlines(mesh), np.arange(3))
+
+
+def _seams() -> None:
+    data = backend_of(NavMesh.from_polygons(_STRIP, [(0, 1, 2)], up="z")).contents.data
+    join_seams(loosened(data, np.ones(3, np.bool_)), seam_limits(_AGENT, _SETTINGS))
 
 
 def _detail() -> None:
@@ -52,10 +62,13 @@ def _polygons() -> None:
 
 def _contours() -> None:
     none = np.empty(0, np.int32)
+    trace_contours(np.empty(0, EDGE))
+    find_contour_edges(np.empty(0, SPAN), CellCuts(np.zeros(1, np.int32), np.empty(0, CUT)), _CONFIG)
+    assign_layers(np.empty(0, SPAN), _CONFIG)
     merged = MergedSegments(np.empty(0, BOUNDARY_SEGMENT), none, none)
     compact = CompactHeightfield(np.zeros(1, np.int32), np.empty(0, SPAN), _CONFIG.width, _CONFIG.climb, none)
     make_contours(merged, compact, np.full((2, 3), np.inf), _CONFIG, 0)
 
 
-LATE_STAGES = (_near_misses, _detail, _polygons, _contours)
+LATE_STAGES = (_near_misses, _seams, _detail, _polygons, _contours)
 """The last stage comes first, so that these meet a bake that compiles from its start, wherever that is by then."""

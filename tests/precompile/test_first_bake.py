@@ -3,10 +3,11 @@ import sys
 
 import navbake as nb
 from navbake.analysis.explain import candidate_lines, cross_section, nearby_boundary, width
-from navbake.baker.contours import edges, trace
+from navbake.baker.contours import edges, layers, trace
 from navbake.baker.detail import triangles
 from navbake.baker.erosion import affected_spans, capsules, erode
 from navbake.geometry import aabb, hertel_mehlhorn, simplify, triangulate, vectors_numpy
+from navbake.polymesh import seams
 from navbake.polymesh.validate import overlaps
 from navbake.precompile import first_bake
 from navbake.precompile.late_stages import LATE_STAGES
@@ -33,7 +34,10 @@ def assert_each_is_compiled_once():
         capsules.make_capsules,
         erode._cut_cells,
         edges._find_edges,
+        layers._assign,
         trace._trace,
+        seams._find_contacts,
+        seams._weld,
         triangles._build,
         simplify._simplify,
         triangulate._triangulate,

@@ -17,10 +17,12 @@ import json, sys, warnings
 from numba.core.dispatcher import Dispatcher
 import navbake as nb
 
-def kernels():
+def dispatchers():
     modules = [module for name, module in list(sys.modules.items()) if name.startswith("navbake.")]
-    found = [item for module in modules for item in vars(module).values() if isinstance(item, Dispatcher)]
-    return [item for item in found if item.targetoptions.get("nogil")]
+    return [item for module in modules for item in vars(module).values() if isinstance(item, Dispatcher)]
+
+def kernels():
+    return [item for item in dispatchers() if item.targetoptions.get("nogil")]
 
 def loaded():
     return {f"{item.__module__}.{item.__name__}{signature}" for item in kernels() for signature in item.signatures}
@@ -32,7 +34,11 @@ warmed = loaded()
 from tests.precompile.tour import tour
 with warnings.catch_warnings(action="ignore"):
     tour()
-print(json.dumps({"warmed": len(warmed), "later": sorted(loaded() - warmed)}))
+# A kernel that only others call is compiled into those.
+callers = [item.py_func for item in dispatchers()]
+called = {id(caller.__globals__.get(name)) for caller in callers for name in caller.__code__.co_names}
+unused = {f"{item.__module__}.{item.__name__}" for item in kernels() if not (item.signatures or id(item) in called)}
+print(json.dumps({"warmed": len(warmed), "later": sorted(loaded() - warmed), "unused": sorted(unused)}))
 """
 
 
@@ -46,7 +52,7 @@ def test_no_public_call_needs_another_kernel_whatever_its_arrays(tmp_path):
     assert done.returncode == 0, done.stderr
     kernels = json.loads(done.stdout.splitlines()[-1])
     assert kernels["warmed"] > 100
-    assert kernels["later"] == []
+    assert (kernels["later"], kernels["unused"]) == ([], [])
 
 
 def test_the_command_names_the_cache(tmp_path):

@@ -37,6 +37,7 @@ COMMANDS = [
     "bake spiral.obj --radius 0.3 --two-sided --seed 4,0,4 --min-island-area 2 --workers 1",
     "bake fins.obj --radius 0 --bounds 5,-1,5 15,5,15 --tile-cache tiles",
     "bake fins.obj --radius 0 --bounds 5,-1,5 15,5,15 --tile-cache tiles",
+    "bake spiral.obj --drop 4 --jump-gap 2 --rise 1 -o jumps.nav",
     "bake fins.obj --roughness 0.02 --max-gap 0.6",
     "bake fins.obj --radius 0.2 --cell-size 0.5 --workers 2",
     f"bake {DEMO_FILE} --chunk-size 10 -o chunks",
@@ -96,6 +97,7 @@ def tour():
                 ask(other, _floats, float, rows=3, options=False)
             change(surface, _floats, float)
         write_files(surface)
+    jam(nb.load("demo.nav"))
 
 
 def run_commands():
@@ -120,7 +122,8 @@ def surfaces_from(reals, indices, number):
     live.add_geometry(nb.Box(reals((10, 0, 2)), reals((1, 1, 1))), transform=reals(np.eye(4))).enabled = False
     live.add_geometry(level, transform=reals(np.eye(4) + np.eye(4, k=3)))
     yield live
-    yield nb.bake(level, nb.Agent(0.5), max_radius=number(2), crouch_height=number(1))
+    jumps = nb.Jumps(number(4), number(2), number(1))
+    yield nb.bake(level, nb.Agent(0.5), max_radius=number(2), crouch_height=number(1), jumps=jumps)
     yield nb.NavMesh.from_polygons(vertices, quads)
     ones = np.ones((12, 13), int)
     yield nb.NavGrid(indices(ones), number(1), reals((0, 0, 0)), reals(ones), terrain={"sand": indices(ones)})
@@ -183,14 +186,16 @@ def ask(surface, reals, number, rows, options=True):
                 read(method(**given | more), points)
 
 
-def read(answer, points):
+def read(answer, points, is_graph=False):
     """Much of an answer is worked out only when it is read."""
     if isinstance(answer, nb.FlowField):
         answer = answer.read(points)
     if isinstance(answer, nb.Paths) and len(answer):
-        read(answer[0], points)
+        read(answer[0], points, is_graph)
     if isinstance(answer, nb.Path | nb.Paths | nb.Flow | nb.Hit):
         inspect.getmembers(answer)
+    if isinstance(answer, nb.Path) and answer.complete and not is_graph:
+        answer.smoothed(np.float32(1))
 
 
 def move_crowd(surface, reals, indices, number):
@@ -214,12 +219,21 @@ def move_crowd(surface, reals, indices, number):
     budget.tick()
 
 
+def jam(mesh):
+    """Agents meet head on in the demo's doorway, which a cart blocks."""
+    crowd, ends = nb.Crowd(mesh), np.array([(5, 0, 8), (5, 0, 9), (9, 0, 9), (9, 0, 8)], "f4")
+    crowd.set_targets(crowd.add(ends), ends[::-1])
+    crowd.add_moving_obstacle((7, 0, 8.5), 0.6)
+    crowd.step(20)
+    pickle.loads(pickle.dumps(crowd)).step(1)
+
+
 def ask_graph(reals, indices):
     points = reals([START, GOAL, MUD])
     graph = nb.WaypointGraph(points, indices([(0, 1), (1, 2)]), reals([20, 20]))
     graph.disable(indices([2]))
     graph.set_weights(indices([0]), reals([30]))
-    read(graph.find_paths(points, points), points)
+    read(graph.find_paths(points, points), points, is_graph=True)
     graph.closest_points(points, reals(START)), graph.reachable(reals(START), reals(GOAL))
 
 
