@@ -90,9 +90,11 @@ def _flow_field() -> None:
 
 
 def _ground_metric() -> None:
-    mesh = _mesh()
-    mesh.find_path(_START, _GOAL, metric="ground")
-    mesh.flow_field(_GOAL, metric="ground").read(_START)
+    """On a pyramid, since on flat ground the path in plan is already the answer."""
+    corners = [(-10, 0, -10), (-10, 0, 10), (10, 0, 10), (10, 0, -10), (0, 8, 0)]
+    mesh = NavMesh.from_polygons(corners, [(side, (side + 1) % 4, 4) for side in range(4)])
+    mesh.find_path((-10, 0, 0), (10, 0, 0), metric="ground")
+    mesh.flow_field((10, 0, 0), metric="ground").read((-10, 0, 0))
 
 
 def _batches() -> None:

@@ -97,7 +97,7 @@ def tour():
                 ask(other, _floats, float, rows=3, options=False)
             change(surface, _floats, float)
         write_files(surface)
-    jam(nb.load("demo.nav"))
+    jam()
 
 
 def run_commands():
@@ -219,11 +219,17 @@ def move_crowd(surface, reals, indices, number):
     budget.tick()
 
 
-def jam(mesh):
-    """Agents meet head on in the demo's doorway, which a cart blocks."""
-    crowd, ends = nb.Crowd(mesh), np.array([(5, 0, 8), (5, 0, 9), (9, 0, 9), (9, 0, 8)], "f4")
-    crowd.set_targets(crowd.add(ends), ends[::-1])
-    crowd.add_moving_obstacle((7, 0, 8.5), 0.6)
+def jam():
+    """Agents meet head on in a corridor, which a cart then blocks, and others at a link."""
+    walkable = np.ones((7, 13), bool)
+    walkable[:3, 5:8] = walkable[4:, 5:8] = False
+    mesh = nb.NavGrid(walkable).to_mesh()
+    mesh.add_link((4, 0, 0), (8, 0, 0))
+    crowd, ends = nb.Crowd(mesh), np.array([(3, 0, 0), (3, 0, 3), (9, 0, 4), (9, 0, 0)], "f4")
+    crowd.set_targets(crowd.add(ends, radius=0.4), ends[::-1])
+    crowd.step(3)
+    crowd.add_moving_obstacle((7, 0, 3), 0.6)
+    crowd.set_targets(crowd.ids, ends)
     crowd.step(20)
     pickle.loads(pickle.dumps(crowd)).step(1)
 
