@@ -9,6 +9,7 @@ import navbake as nb
 from fixtures.placement import Placement
 from fixtures.scene import obj_text, soup_level, triangles
 from fixtures.shapes import box, plane, profile
+from navbake.formats.nav.mesh import read_nav, write_nav
 from navbake.polymesh.jumps.finder import JumpFinder
 from tests.interrupts import interrupts
 from tests.jumps.scenes import AGENT, EAST, JUMPS, WEST, Jumping, chasm, clutter, ledge, links_of, slot, touches
@@ -48,6 +49,17 @@ def test_they_are_saved_and_pickled(whole, tmp_path):
         assert_same_costs(copy, whole, 1e-9)
     link = whole.links.all()[0]
     assert np.array_equal(pickle.loads(pickle.dumps(link)).segments, link.segments)
+
+
+@pytest.mark.parametrize(("field", "value"), [("kind", 3), ("arc", -1), ("corners", np.nan), ("corners", 0)])
+def test_a_file_with_an_impossible_link_is_refused(field, value, tmp_path):
+    Jumping(ledge(3)).mesh.save(tmp_path / "a.nav")
+    contents = read_nav(tmp_path / "a.nav")
+    for tile in contents.outlines.values():
+        tile.jumps[field] = value
+    write_nav(tmp_path / "a.nav", contents)
+    with pytest.raises(nb.FileError, match="generated link"):
+        nb.load(tmp_path / "a.nav")
 
 
 def test_they_are_cached_by_tile(tmp_path, monkeypatch):
