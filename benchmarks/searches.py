@@ -7,29 +7,20 @@ FOLDER holds zdm2.glb. Each figure is a ratio of two CPU times in one run.
 
 import argparse
 import os
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 import navbake as nb
 from benchmarks.levels import hills, in_folder
+from benchmarks.measure import cpu_seconds
 from benchmarks.town import town
 from fixtures.scene import soup_level
 from fixtures.shapes import helix, strip
 
 Row = tuple[str, float, float]
 """What is timed, its seconds, and those that it is held against."""
-
-
-def cpu_seconds(work: Callable[[], object], runs: int = 5) -> float:
-    times = []
-    for _ in range(runs):
-        started = time.process_time()
-        work()
-        times.append(time.process_time() - started)
-    return min(times)
 
 
 def joined_pairs(mesh: nb.NavMesh, count: int) -> np.ndarray:
@@ -60,11 +51,15 @@ def on_a_map(level: nb.Level, agent: nb.Agent) -> Iterator[Row]:
 def many_areas() -> Iterator[Row]:
     level = town(12)
     for title, costs in (("cost 4", [4]), ("costs 0.5 and 4", [0.5, 4])):
-        times = []
+        first, later = [], []
         for count in (1000, 100):
-            add_cylinders(mesh := nb.bake(level), costs * (count // len(costs)))
-            times.append(path_seconds(mesh, joined_pairs(nb.bake(level), 40), 3))
-        yield f"A path among 1,000 areas of {title} in a town, to 100", *times
+            pairs = joined_pairs(mesh := nb.bake(level), 256)
+            add_cylinders(mesh, costs * (count // len(costs)))
+            first.append(path_seconds(mesh, pairs[:, :12], 2))
+            mesh.find_paths(*pairs)  # A long batch earns landmarks, if they pay.
+            later.append(path_seconds(mesh, pairs[:, :12], 2))
+        yield f"A path among 1,000 areas of {title} in a town, to 100", *first
+        yield "The same after a batch of 256", *later
 
 
 def tower_length() -> Iterator[Row]:

@@ -17,7 +17,7 @@ import numpy as np
 
 import navbake as nb
 from benchmarks.levels import generated, in_folder
-from benchmarks.measure import best_seconds, in_new_process
+from benchmarks.measure import best_seconds, cpu_seconds, in_new_process
 from benchmarks.recast import Recast
 from navbake.polymesh.search.alt_tables import LazyLandmarks
 from navbake.surface.backend import backend_of
@@ -39,10 +39,11 @@ def ours(level: nb.Level, agent: nb.Agent, pairs: np.ndarray, joined: np.ndarray
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
     mesh = nb.bake(level, agent)
     starts, goals, points = pairs[joined, 0], pairs[joined, 1], pairs.reshape(-1, 3)
+    seconds = cpu_seconds if cores == 1 else best_seconds  # Detour is timed by CPU too.
     return {
-        PATH: best_seconds(lambda: mesh.find_paths(starts, goals), RUNS) / len(starts),
-        "one call": best_seconds(lambda: list(map(mesh.find_path, starts, goals)), 3) / len(starts),
-        CLOSEST: best_seconds(lambda: mesh.closest_points(points), RUNS) / len(points),
+        PATH: seconds(lambda: mesh.find_paths(starts, goals), RUNS) / len(starts),
+        "one call": seconds(lambda: list(map(mesh.find_path, starts, goals)), 3) / len(starts),
+        CLOSEST: seconds(lambda: mesh.closest_points(points), RUNS) / len(points),
     }
 
 

@@ -23,6 +23,8 @@ _EXCESS_PER_CORNER = 50
 """About the nodes that a table takes to build. So it never costs much more than the searches have already wasted."""
 FEWEST_CORNERS, _MOST_CORNERS = 200, 200_000
 """Of an island that is worth landmarks, and of a mesh that may pause a query for them."""
+_MOST_CARVED_CORNERS = 1_000_000
+"""Of a mesh that is searched with costs, where one path may take a tenth as long as the table does."""
 _NODE_CAPACITY = 1 << 20
 
 
@@ -44,7 +46,7 @@ class LazyLandmarks:
         if self._excess < _EXCESS_PER_CORNER * len(base.edges) or not self._lock.acquire(blocking=False):
             return
         try:
-            if not self.is_final and len(base.edges) <= _MOST_CORNERS:
+            if not self.is_final and len(base.edges) <= (_MOST_CARVED_CORNERS if build else _MOST_CORNERS):
                 build = build or self._build
                 self.table = build() if build else build_landmark_table(base)
             self.is_final = True

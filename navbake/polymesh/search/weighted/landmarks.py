@@ -36,7 +36,8 @@ _SURE = 1 - 1e-3
 """A true cost is at least this share of a measured one."""
 _UNREACHED = 1e30
 _MOST_REGIONS, _CORNERS_PER_POLYGON = 4, 4
-_NODE_CAPACITY = 1 << 21
+_NODE_CAPACITY = 1 << 22
+"""Capacity that is never written to takes no memory."""
 
 
 def build_landmark_costs(context: SearchContext, costs: CostTable, fewest_corners: int = FEWEST_CORNERS) -> Floats:

@@ -36,7 +36,7 @@ from navbake.polymesh.search.weighted.turns import expand_turn
 
 PAUSED = -3
 """In place of the final node of a search."""
-NODES_PER_PAUSE = 1 << 18
+NODES_PER_PAUSE = 1 << 17
 """A kernel returns after it has made this many, so that Python sees Ctrl-C."""
 
 
