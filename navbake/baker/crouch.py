@@ -46,7 +46,7 @@ def _without(own: Floats, others: Floats, agent: Agent, settings: BakeSettings) 
     """Triangles that cover what is left of `own` where none of `others` lies on the same floor."""
     import shapely  # Most bakes can do without it.
 
-    own, others = own[_has_no_copy(own, others)], others[_has_no_copy(others, own)]
+    own, others = own[_has_no_copy(own, others, TOUCH * settings.cell_size)], others[doubled_areas(others) > 0]
     outlines, covers = shapely.polygons(own[..., :2]), shapely.polygons(others[..., :2])
     rows, columns = shapely.STRtree(covers).query(outlines, predicate="intersects")
     shared = shapely.intersection(outlines[rows], covers[columns])
@@ -68,9 +68,9 @@ def _without(own: Floats, others: Floats, agent: Agent, settings: BakeSettings) 
     return np.dstack([corners, np.column_stack([_heights(own[lacking[index]], corners[:, k]) for k in range(3)])])
 
 
-def _has_no_copy(triangles: Floats, others: Floats) -> Flags:
-    """False too for a triangle with no area."""
-    own, known = (np.ascontiguousarray(each).reshape(-1, 9).view(_TRIANGLE_BYTES) for each in (triangles, others))
+def _has_no_copy(triangles: Floats, others: Floats, step: float) -> Flags:
+    """With coordinates rounded to a step. False too for a triangle with no area."""
+    own, known = (np.rint(each / step).astype(np.int64).reshape(-1, 9).view(_TRIANGLE_BYTES) for each in (triangles, others))
     return np.asarray(~np.isin(own.ravel(), known.ravel()) & (doubled_areas(triangles) > 0))
 
 
