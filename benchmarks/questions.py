@@ -6,7 +6,9 @@ Without a folder it generates the levels. All times are CPU time, summed over th
 """
 
 import argparse
+import math
 import tempfile
+from functools import partial
 import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
@@ -62,12 +64,13 @@ def rays(levels: list[Named]) -> None:
             headings = np.insert(np.column_stack([np.cos(angles), np.sin(angles)]), "xyz".index(mesh.up), 0, axis=1)
             for query, length in (("rays", 10), ("slides", 0.25)):
                 ends, batch = starts + length * headings, mesh.raycasts if query == "rays" else mesh.slides
-                theirs = recast.run(level, agent, mesh.settings.cell_size, 3, np.stack([starts, ends], axis=1))
-                ours = cpu_seconds(lambda batch=batch, starts=starts, ends=ends: batch(starts, ends))
-                if theirs:
-                    ratios.append(
-                        f"{query} of {length} {1e6 * ours / RAYS:.2f} us, {ours / theirs[query]:.2f} of Detour's"
-                    )
+                ours = theirs = math.inf
+                for _ in range(3):  # In turns, since the machine's speed wanders.
+                    run = recast.run(level, agent, mesh.settings.cell_size, 5, np.stack([starts, ends], axis=1))
+                    theirs = min(theirs, run[query] if run else math.inf)
+                    ours = min(ours, cpu_seconds(partial(batch, starts, ends)))
+                if theirs < math.inf:
+                    ratios.append(f"{query} of {length} {1e6 * ours / RAYS:.2f} us, {ours / theirs:.2f} of Detour's")
             print(f"{name:20} {'; '.join(ratios)}", flush=True)
 
 

@@ -6,8 +6,11 @@ from navbake.geometry.bvh import next_overlap
 from navbake.geometry.triangles import Triangle, closest_in_xy, is_inside_in_xy, is_outside_in_xy, relative_triangle
 from navbake.geometry.vectors import Triple, dot, norm, xy
 from navbake.jit import helper
-from navbake.polymesh.local.visited import Visited, is_visited
-from navbake.polymesh.query_mesh import DetailMesh
+from navbake.polymesh.local.visited import QUEUE, Visited, is_visited
+from navbake.polymesh.query_mesh import DetailMesh, QueryMesh
+
+_FEW_TRIANGLES = 48
+"""So many are quicker to try in turn than to find in the BVH."""
 
 
 @helper
@@ -24,16 +27,25 @@ def offset_to_polygon(detail: DetailMesh, polygon: int, point: Triple) -> tuple[
 
 @helper
 def project_from(
-    detail: DetailMesh, visited: Visited, start: int, point: Triple, radius: float, on_wall: bool
+    mesh: QueryMesh, visited: Visited, walk: tuple[int, int, int], point: Triple, radius: float
 ) -> tuple[int, Triple]:
-    """`project_to_visited`, after a walk from the triangle `start`. It takes the first triangle that has no rival."""
+    """`project_to_visited`, after a walk: its first triangle, its count of polygons, and the edge that it hit.
+
+    It takes the first triangle that has no rival. The walk mostly ends in its first, or else in its last polygon.
+    """
+    detail, (start, count, hit_edge) = mesh.detail, walk
+    last = detail.polygons[mesh.edges[hit_edge].polygon if hit_edge >= 0 else visited[QUEUE, count - 1]]
     box = point[0] - radius, point[1] - radius, -math.inf, point[0] + radius, point[1] + radius, math.inf
-    first, end, node = start + 0, start + 1, -1
+    first, end, node, tries_last = start + 0, start + 1, -1, last.end_triangle - last.first_triangle <= _FEW_TRIANGLES
     while True:
         for piece in range(first, end):
             corners = relative_triangle(detail.triangles, piece, point)
-            if _has_no_rival(corners, radius, detail.tolerance, on_wall) and is_visited(visited, detail.owner[piece]):
+            is_alone = _has_no_rival(corners, radius, detail.tolerance, hit_edge >= 0)
+            if is_alone and is_visited(visited, detail.owner[piece]):
                 return piece, (point[0], point[1], point[2] + closest_in_xy(corners)[2])
+        if tries_last:
+            first, end, tries_last = last.first_triangle + 0, last.end_triangle + 0, False
+            continue
         node = next_overlap(detail.tree, node + 1, box)
         if node == len(detail.tree):
             return project_to_visited(detail, visited, point, radius)

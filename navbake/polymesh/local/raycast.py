@@ -113,7 +113,7 @@ def _cast(
     if is_full(visited, count):
         return False, start, _NO_NORMAL, -1.0
     x, y = lerp(xy(a), xy(b), t) if t < 1 else xy(b)
-    point, normal = project_from(detail, visited, triangle, (x, y, b[2]), 2 * slack, hit_edge >= 0)[1], _NO_NORMAL
+    point, normal = project_from(mesh, visited, (triangle, count, hit_edge), (x, y, b[2]), 2 * slack)[1], _NO_NORMAL
     if hit_edge >= 0:
         tail, head = edge_ends(mesh, hit_edge)
         wall, length = minus(tail, head), norm(minus(tail, head))

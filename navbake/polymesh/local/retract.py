@@ -108,4 +108,4 @@ def _moved(mesh: QueryMesh, visited: Visited, at: GroundPoint, to: Pair, costs: 
     count, t, _ = walk_segment(mesh, visited, visit(visited, 0, mesh.detail.owner[at[0]]), xy(at[1]), to, costs)
     if is_full(visited, count) or t < 1:
         return _TOO_SMALL if is_full(visited, count) else -1, (math.nan, math.nan, math.nan)
-    return project_from(mesh.detail, visited, at[0], (to[0], to[1], at[1][2]), 2 * walk_slack(mesh), False)
+    return project_from(mesh, visited, (at[0], count, -1), (to[0], to[1], at[1][2]), 2 * walk_slack(mesh))

@@ -96,7 +96,7 @@ def _slide(
             kept = t_leaving_disc(stop, foot, a, distance(a, b))
             stop, at_corner = foot if kept == 1 else lerp(stop, foot, kept), kept == 1 and wall_t * (1 - wall_t) == 0
         progress = distance(xy(here), b) - distance(stop, b)
-        found, point = project_from(detail, visited, triangle, (stop[0], stop[1], here[2]), 2 * slack, hit_edge >= 0)
+        found, point = project_from(mesh, visited, (triangle, count, hit_edge), (stop[0], stop[1], here[2]), 2 * slack)
         if found >= 0 and (progress > 0 or t == 1):
             triangle, here = found, point
         if found < 0 or not at_corner or progress <= detail.tolerance:
