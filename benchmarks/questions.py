@@ -8,9 +8,9 @@ Without a folder it generates the levels. All times are CPU time, summed over th
 import argparse
 import math
 import tempfile
-from functools import partial
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np

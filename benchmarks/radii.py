@@ -57,7 +57,7 @@ def one_by_one(mesh: nb.NavMesh, ends: np.ndarray, radius: float | None) -> floa
 
 def unsafe_share(judge: ModuleType, level: nb.Level, agent: nb.Agent, paths: nb.Paths) -> float:
     points, triangles = np.concatenate([path.ground_points for path in paths]), level.vertices[level.faces]
-    points = np.random.default_rng(0).permutation(points)[:3000]
+    points = np.random.default_rng(0).permutation(points)[:12000]
     if level.up == "z":
         points, triangles = (np.ascontiguousarray(each[..., [0, 2, 1]] * (1, 1, -1)) for each in (points, triangles))
     return float(judge.Judge(triangles, **asdict(agent), samples=10).unsafe(points)[0].mean())

@@ -70,7 +70,9 @@ def _without(own: Floats, others: Floats, agent: Agent, settings: BakeSettings) 
 
 def _has_no_copy(triangles: Floats, others: Floats, step: float) -> Flags:
     """With coordinates rounded to a step. False too for a triangle with no area."""
-    own, known = (np.rint(each / step).astype(np.int64).reshape(-1, 9).view(_TRIANGLE_BYTES) for each in (triangles, others))
+    own, known = (
+        np.rint(each / step).astype(np.int64).reshape(-1, 9).view(_TRIANGLE_BYTES) for each in (triangles, others)
+    )
     return np.asarray(~np.isin(own.ravel(), known.ravel()) & (doubled_areas(triangles) > 0))
 
 

@@ -1,6 +1,6 @@
 """A mesh as it is between two changes: its query mesh, its areas and its snapped links."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,8 +42,11 @@ class MeshState:
         zones = [overlap_cost([areas[serial] for serial in zone if serial in areas]) for zone in self.zones]
         return CostTable(zones, self.links.costs(query_filter))
 
-    def areas_of(self, zone: int) -> tuple[Any, ...]:
-        return tuple(self.handles[serial] for serial in self.zones[zone])
+    @property
+    def areas_of(self) -> Callable[[int], tuple[Any, ...]]:
+        """The handles of a zone's areas. It does not refer to the state, whose contexts hold it."""
+        handles, zones = self.handles, self.zones
+        return lambda zone: tuple(handles[serial] for serial in zones[zone])
 
     def public_ids(self, polygons: Ints) -> Ints:
         """The ids that users see, of live polygons."""

@@ -13,7 +13,6 @@ from fixtures.cases import doorway, lintel
 from fixtures.placement import Placement
 from fixtures.scene import soup_level, triangles
 from fixtures.shapes import box, plane
-from navbake.navmesh.wide_backend import WideBackend
 from navbake.surface.backend import backend_of
 from tests.surface.scenes import floor
 
@@ -168,8 +167,8 @@ def test_old_radii_are_freed_without_the_collector(mesh):
         path, seen = mesh.find_path(WEST, EAST, radius=0.6), []
         for radius in np.linspace(0.3, 1.2, 30):
             mesh.find_path(WEST, EAST, radius=radius)
-            seen.append(weakref.ref(backend_of(mesh).for_radius(radius)))
-        assert sum(isinstance(each(), WideBackend) for each in seen) == 8
+            seen.append(weakref.ref(backend_of(mesh).for_radius(radius).state()))
+        assert sum(each() is not None for each in seen) == 8
     finally:
         gc.enable()
     assert path.valid
