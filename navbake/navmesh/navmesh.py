@@ -85,6 +85,7 @@ class NavMesh(ChangingGround):
         self._timings = dict(timings or {})
         self._warned_of_radius = False
         super().__init__(AnyRadiusBackend(contents), contents.specs)
+        self._last_body: tuple[float, MeshBackend] = 0.0, self._backend
 
     @classmethod
     def from_polygons(
@@ -429,6 +430,8 @@ class NavMesh(ChangingGround):
         """The backend for a radius, which it checks."""
         if radius is None:
             return self._backend
+        if isinstance(radius, float) and (last := self._last_body)[0] == radius:  # Checks would add a third to a path.
+            return last[1]
         radius, widest = checked_length("radius", radius), self._backend.radii[1]
         if radius > widest and self.agent and not self._warned_of_radius:
             self._warned_of_radius = True
@@ -436,7 +439,8 @@ class NavMesh(ChangingGround):
                 f"A body of radius {radius:g} is wider than the {widest:g} that this mesh was baked for, so its routes "
                 f"may be too tight. Bake a mesh for radius {radius:g}, or with max_radius={radius:g}."
             )
-        return self._backend.for_radius(radius)
+        self._last_body = last = radius, self._backend.for_radius(radius)
+        return last[1]
 
 
 def _is_ground(metric: object) -> bool:
