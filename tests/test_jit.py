@@ -228,18 +228,20 @@ insert = base.BaseContext.insert_func_defn
 
 def interrupted(context, definitions):
     definitions = list(definitions)  # numba takes each from its registry only once.
-    if len(definitions) > 100:
+    if definitions:
         signal.raise_signal(signal.SIGINT)
     insert(context, definitions)
 
 base.BaseContext.insert_func_defn = interrupted
-try:
-    nothing()
-except KeyboardInterrupt:
-    base.BaseContext.insert_func_defn = insert
-    print(scaled(numpy.arange(30), 21), signal.getsignal(signal.SIGINT) is signal.default_int_handler)"""
+for interrupts in range(99):
+    try:
+        answer = scaled(numpy.arange(30), 21)
+        break
+    except KeyboardInterrupt:
+        pass
+print(answer, interrupts, signal.getsignal(signal.SIGINT) is signal.default_int_handler)"""
     before = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
-    assert printed(run(project, cache, stock, script, before=before)) == "42 True"
+    assert printed(run(project, cache, stock, script, before=before)) == "42 1 True"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="XDG_CACHE_HOME is the convention on Linux")
