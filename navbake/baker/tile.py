@@ -103,7 +103,7 @@ def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     watch.lap("voxelize")
     compact = build_compact_heightfield(heightfield, config)
     has_ground = filter_spans(compact, config)
-    in_solids = count_in_solids(compact, len(heightfield.faces), tile.box, config)
+    in_solids = count_in_solids(compact, len(tile.faces), tile.box, config)
     watch.lap("floors")
     if not has_ground:
         start = np.zeros(1, np.int32)
