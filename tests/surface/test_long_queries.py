@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 import navbake as nb
+from navbake.polymesh.search.weighted.search import NODES_PER_PAUSE
 from navbake.support import threads
+from tests.surface.scenes import floor
 
 
 @pytest.mark.parametrize("is_waiting", [False, True])
@@ -37,6 +39,17 @@ def test_an_interrupt_of_the_main_thread_stops_the_others_within_their_chunks(mo
     finally:
         signal.signal(signal.SIGINT, previous)
     assert not finished
+
+
+def test_a_weighted_search_that_pauses_finds_the_cheapest_path():
+    mesh, rng = floor("mesh", 60, 60), np.random.default_rng(0)
+    with mesh.changes():
+        for index, (x, z) in enumerate(rng.uniform(2, 58, (90, 2))):
+            mesh.add_area(nb.Cylinder((x, -1, z), 2, 2), (0.5, 4)[index % 2])
+    starts, goal = [(58, 0, 58), (0, 0, 0), (0, 0, 60)], (60, 0, 60)
+    paths = mesh.find_paths(starts, goal)
+    assert paths._summaries["excess_nodes"].max() > NODES_PER_PAUSE
+    assert paths.costs == pytest.approx(mesh.flow_field(goal).costs(starts), rel=0.01)
 
 
 def test_grid_searches_that_pause_find_the_cheapest_path():
