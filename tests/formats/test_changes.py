@@ -48,7 +48,7 @@ def test_a_plain_mesh_has_no_such_section(tmp_path):
 
 
 def test_exports_are_carved(tmp_path):
-    with pytest.warns(nb.NavbakeWarning, match="OBJ holds no (areas|links)"):
+    with pytest.warns(nb.NavbakeWarning, match="OBJ holds no (areas|links|doors)"):
         furnished().export(tmp_path / "a.obj")
     level = nb.load_level(tmp_path / "a.obj")
     assert abs(level.vertices[:, 0] - 10).min() == pytest.approx(1.3, abs=1e-4)

@@ -147,7 +147,7 @@ def test_other_files(opened, tmp_path):
     ]:
         with pytest.raises(FileError, match=message):
             opened(content)
-    for path, message in (tmp_path / "none.nav", "Cannot read"), (tmp_path, "Cannot read"), (7, "path is 7"):
+    for path, message in (tmp_path / "none.nav", "Cannot read"), (tmp_path, "with no chunks"), (7, "path is 7"):
         with pytest.raises(FileError, match=message):
             load(path)
 
