@@ -46,6 +46,7 @@ def _find_walls(
     """Writes the outer edges of each intrusion on a BLOCKED_BORDER span, but for risers. Returns their number."""
     faces, spare, polygon, count = heightfield.faces, polygons[0], polygons[1], 0
     clear_face_set(raised)
+    overhead.progress[0].column = -1  # This may be a second run, with a larger `out`.
     for slot in range(len(compact.at_edge)):
         index = compact.at_edge[slot]
         span = compact.spans[index]
