@@ -19,7 +19,7 @@ class RowBuffer:
 
     def reserve(self, count: int) -> None:
         if self.used + count >= len(self.array):
-            larger = np.zeros((2 * (self.used + count) + _SPARE_ROWS, *self.array.shape[1:]), self.array.dtype)
+            larger = np.zeros((3 * (self.used + count) // 2 + _SPARE_ROWS, *self.array.shape[1:]), self.array.dtype)
             larger[: self.used].view(np.uint8)[:] = self.array[: self.used].view(np.uint8)
             if self._spare:
                 larger[self.used :] = self._spare

@@ -21,7 +21,7 @@ from navbake.shapes import CarveShape
 from navbake.support.arrays import Floats
 
 _MIN_GARBAGE = 1 << 16
-"""The live mesh is built again when it has grown by its own size, plus this many rows."""
+"""The live mesh is built again when it has grown by half, plus this many rows."""
 _EVERYWHERE = np.repeat([-np.inf, np.inf], 3)
 _ShapeChanges = dict[int, dict[int, PlacedShape | None]]
 """By base polygon, and then by the shape's key."""
@@ -119,7 +119,7 @@ class Carver:
             live.finish()
         else:
             live = LiveMesh.copy_of(ground.base, config.epsilon)
-        self._live, self._max_rows = live, 2 * len(live.rows) + _MIN_GARBAGE
+        self._live, self._max_rows = live, 3 * len(live.rows) // 2 + _MIN_GARBAGE
         return live
 
     def _compact(self) -> None:
@@ -136,7 +136,7 @@ class Carver:
             if cell.is_carved:
                 live.replace(polygon, cell, self._zone_of)
         self._publish()
-        self._max_rows = 2 * len(live.rows) + _MIN_GARBAGE
+        self._max_rows = 3 * len(live.rows) // 2 + _MIN_GARBAGE
 
     def _replace_ground(self, ground: TiledGround, changes: _ShapeChanges) -> None:
         """Replaces the tiles that differ, and places on them the shapes that stay."""
