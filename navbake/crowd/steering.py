@@ -26,9 +26,9 @@ _STOP_FRACTION = 0.8
 _MIN_SWEEP = 0.25
 """A disc's swept radius exceeds its radius by at least this fraction, however slow it is."""
 _HORIZON_CUT = 0.8
-"""The fraction of its time horizon that an agent gives up at full impatience. A long horizon freezes a jam."""
-_MERGING_HORIZON, _CORNER_HORIZON = 0.15, 0.25
-"""The fractions of its time horizon that an agent keeps when it has the turn at a passage, and among walls."""
+"""The fraction of its time horizon that an agent gives up when it is impatient or crowded. A long horizon freezes a jam."""
+_MERGING_HORIZON = 0.15
+"""The fraction that it keeps when it has the turn at a passage, so that a queue merges at speed."""
 _BRAKING = 0.7
 """The fraction of its acceleration with which an agent plans to brake. The rest is left for turning."""
 _LEFT_BERTH, _RIGHT_BERTH, _MOST_BERTH_SINE = 4.0, 1.0, 0.7
@@ -79,7 +79,7 @@ def _copy_to_disc(agent: Record, disc: Record, dt: float) -> None:
     disc.priority, disc.max_speed, disc.margin = agent.priority, agent.max_speed, agent.margin
     disc.neighbour_distance, disc.max_neighbours = agent.neighbour_distance, agent.max_neighbours
     disc.query_radius, disc.neighbours, disc.capped = agent.query_radius, 0, False
-    disc.horizon = max(agent.horizon * (1 - _HORIZON_CUT * agent.impatience), dt)
+    disc.horizon = max(agent.horizon * (1 - _HORIZON_CUT * max(agent.impatience, agent.crowding)), dt)
     disc.has_turn = (agent.admitted or agent.in_passage) and not agent.held
     if disc.has_turn:
         disc.horizon = max(_MERGING_HORIZON * agent.horizon, dt)
@@ -95,11 +95,7 @@ def _steer(agent: Record, disc: Record, dt: float) -> None:
         heading = offset[0] / distance, offset[1] / distance
     if agent.state == MOVING and distance > 0:
         heading, speed = _walking_heading(agent, heading, distance), _free_speed(agent, distance, dt)
-        # What lies beyond the steer point matters little, since the agent turns or stops there. And in a crowd among
-        # walls, everyone turns soon.
-        if agent.corner_side != 0 or disc.end_wall > disc.first_wall:
-            seconds = min(distance / agent.max_speed, (1 - agent.crowding) * agent.horizon)
-            disc.horizon = min(disc.horizon, max(seconds, _CORNER_HORIZON * agent.horizon, dt))
+        # Walls beyond the steer point do not matter, since the agent turns or stops there.
         disc.wall_horizon = max(min(agent.wall_horizon, distance / agent.max_speed), dt)
     if disc.waits:
         heading, speed = _stand_clear(agent, heading, speed)
