@@ -32,6 +32,8 @@ _NEAREST_RADII, _FURTHEST_RADII = 24.0, 400.0
 """The limits of the walk within which points are drawn."""
 _LEAST_DELAY, _TRUSTED = 4.0, 0.7
 """A detour is sought for a delay of these seconds, and may take this fraction of it: the jam may yet clear."""
+_MOUTH_RADII = 4.0
+"""An agent that is admitted to a passage stays on its route once it is this near."""
 _BARRED_DELAY = 600.0
 """The seconds charged for passing through parked obstacles that an agent could not get round."""
 
@@ -63,9 +65,8 @@ class Detours:
 
     def _may_turn(self, rows: slice) -> Flags:
         agents = self._table.agents[rows]
-        is_let_in = (agents["admitted"] | agents["in_passage"] | agents["has_claim"]) & (
-            agents["stall_time"] < JAMMED_AFTER
-        )
+        is_at_mouth = agents["admitted"] & (agents["mouth_distance"] < _MOUTH_RADII * agents["radius"])
+        is_let_in = (is_at_mouth | agents["in_passage"] | agents["has_claim"]) & (agents["stall_time"] < JAMMED_AFTER)
         is_walking = (agents["state"] == MOVING) & (agents["repath"] == NO_REPATH) & self._table.has_route(rows)
         is_barred = agents["bypass_failures"] >= BARRED_FAILURES
         return np.asarray(is_walking & (is_barred | ~is_let_in) & ~agents["excluded"] & (agents["radius"] > 0))

@@ -28,6 +28,7 @@ DISC = layout(
     opposed_timer="f4",
     pushes="?",  # It is impatient enough to push through discs of lower rank,
     insists="?",  # and to have them make way.
+    backs_off="?",  # It makes way in line with its pusher.
     waits="?",  # It waits for its turn at a passage or a link.
     stalled="?",  # It counts as blocked, and does not wait.
     excluded="?",

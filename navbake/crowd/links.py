@@ -128,9 +128,16 @@ class LinkTraversal:
 
     def _turn_back(self, index: int) -> None:
         """Reverses an agent whose way is blocked by one that cannot make room, such as one in a nook."""
-        agent, course = self._table.agents[index], self._courses[index]
+        agent, course = self._table.agents[index], self._courses[index].copy()
+        ahead = len(course) - int(agent["end_point"] - agent["next_point"])
+        if ahead > 1:  # It has cut a corner. It goes back parallel to its course, as getting onto that may be blocked.
+            offset, leg = (
+                self._table.points(np.array([index], np.int32))[0] - course[ahead],
+                course[ahead - 1] - course[ahead],
+            )
+            course[ahead - 1, :2] += (offset - leg * (offset @ leg) / max(leg @ leg, 1e-300))[:2]
         agent["is_returning"] = not agent["is_returning"]
-        self._set_course(index, course[::-1], len(course) - (agent["end_point"] - agent["next_point"]))
+        self._set_course(index, course[::-1], ahead)
 
     def _set_course(self, index: int, course: Floats, points_left: int) -> None:
         agents, agent = self._table.agents, self._table.agents[index]

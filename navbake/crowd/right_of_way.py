@@ -22,8 +22,10 @@ _YIELD_TIME, _NARROW_TIME, _OPPOSED_TIME = 0.3, 1.5, 1.0
 """Seconds for which `lent_timer`, `narrow_timer` and `opposed_timer` run on after their cause has gone."""
 _WEDGED_AFTER, _OVERRULE_TIME = 1.5, 3.0
 """Seconds after which an agent that cannot make way takes the right of way, and for which it keeps it."""
-_ASIDE, _ASIDE_IF_NARROW = 0.85, 0.2
-"""The sine of the angle from the pusher's heading at which an agent makes way."""
+_ASIDE, _ASIDE_IF_NARROW, _INTO_LINE = 0.85, 0.2, 0.6
+"""Sines of the angle from the pusher's heading at which an agent steps aside, or at most gets in line."""
+_SQUEEZE_TIME = 4.0
+"""The seconds that an agent may lose on its way before it gets in line."""
 _LOCKED_AFTER, _RETREAT_TIME = 3.0, 1.2
 """Seconds of stalling on narrow ground after which an agent retreats at random, and the most that it does so for."""
 _RETREAT_RANK = 4.95
@@ -125,12 +127,20 @@ def _noise(agent: Record, stream: int) -> float:
 
 @helper
 def _way_to_yield(agent: Record, pusher: Record) -> Pair:
-    """Ahead of the pusher and to one side; or zero, if the agent's own route leads that way."""
+    """Ahead of the pusher, and to one side if there is room; or zero, if the agent's own route leads that way."""
     heading, own = (pusher.heading_x, pusher.heading_y), steer_offset(agent)
     if agent.state == MOVING and not is_waiting(agent) and dot(own, heading) >= -_ONCOMING * norm(own):
         return 0.0, 0.0
     side = cross(heading, minus(position(agent), position(pusher)))
+    if gets_in_line(agent):  # The pusher's line leads out. Beside it there may only be a nook to get pinned in.
+        return turned(heading, -min(max(side / agent.radius, -_INTO_LINE), _INTO_LINE))
     return turned(heading, math.copysign(_ASIDE_IF_NARROW if agent.narrow else _ASIDE, side))
+
+
+@helper
+def gets_in_line(agent: Record) -> bool:
+    """Whether an agent that makes way has given up on squeezing past."""
+    return bool((agent.narrow or agent.in_passage) and agent.lost_time > _SQUEEZE_TIME)
 
 
 @helper

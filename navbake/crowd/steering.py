@@ -12,7 +12,7 @@ from navbake.crowd.agent_record import (
     start_move,
     steer_offset,
 )
-from navbake.crowd.right_of_way import PUSH_SPEED, set_rank, turned
+from navbake.crowd.right_of_way import PUSH_SPEED, gets_in_line, set_rank, turned
 from navbake.crowd.turns import WAIT_RADII
 from navbake.geometry.vectors import Pair, dot, minus, norm, position
 from navbake.jit import helper, kernel
@@ -26,7 +26,7 @@ _STOP_FRACTION = 0.8
 _MIN_SWEEP = 0.25
 """A disc's swept radius exceeds its radius by at least this fraction, however slow it is."""
 _HORIZON_CUT = 0.8
-"""The fraction of its time horizon that an agent gives up when it is impatient or crowded. A long horizon freezes a jam."""
+"""The fraction of its time horizon that an agent gives up when impatient or crowded. A long one freezes a jam."""
 _MERGING_HORIZON = 0.15
 """The fraction that it keeps when it has the turn at a passage, so that a queue merges at speed."""
 _BRAKING = 0.7
@@ -90,7 +90,8 @@ def _copy_to_disc(agent: Record, disc: Record, dt: float) -> None:
 def _steer(agent: Record, disc: Record, dt: float) -> None:
     """Sets the heading and the preferred velocity: towards the steer point, within one step's acceleration."""
     heading, speed, offset, velocity = (0.0, 0.0), 0.0, steer_offset(agent), (agent.vx, agent.vy)
-    distance = norm(offset)
+    # Straight up or down a link, rounding must not count as a move in plan, which a neighbour could stop.
+    distance = 0.0 if agent.state == ON_LINK and norm(offset) < 1e-6 * agent.radius else norm(offset)
     if (agent.state == MOVING or agent.state == ON_LINK) and distance > 0:
         heading = offset[0] / distance, offset[1] / distance
     if agent.state == MOVING and distance > 0:
@@ -100,6 +101,7 @@ def _steer(agent: Record, disc: Record, dt: float) -> None:
     if disc.waits:
         heading, speed = _stand_clear(agent, heading, speed)
     is_yielding = agent.lent_timer > 0 and (agent.yield_x != 0 or agent.yield_y != 0) and not is_kinematic(agent)
+    disc.backs_off = is_yielding and gets_in_line(agent)
     if is_yielding:
         heading, speed = (float(agent.yield_x), float(agent.yield_y)), PUSH_SPEED * agent.max_speed
     is_scattering = agent.piled and not agent.excluded
