@@ -93,9 +93,9 @@ class Recorder(ThreadPoolExecutor):
         super().__init__(2)
         self.batches, self.version = [], version
 
-    def submit(self, work, tiles, version):
+    def submit(self, run, work, tiles, version):
         self.batches.append(tiles)
-        return super().submit(work, tiles, self.version or version)
+        return super().submit(run, work, tiles, self.version or version)
 
 
 def test_tasks_are_batches_of_tiles_with_only_their_own_faces():

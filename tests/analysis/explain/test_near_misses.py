@@ -59,8 +59,9 @@ def libraries():
     return {name for name in sys.modules if name.startswith(("scipy", "trimesh", "shapely"))}
 main([*sys.argv[1:], "--no-near-misses"])
 before = libraries()
-from navbake.precompile.late_stages import compile_late_stages
-compile_late_stages()
+from navbake.precompile.late_stages import LATE_STAGES
+for stage in LATE_STAGES:
+    stage()
 before |= loaded()
 main(sys.argv[1:])
 print("new:", sorted((loaded() | libraries()) - before))
