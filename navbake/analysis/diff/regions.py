@@ -93,8 +93,9 @@ def _union_by_group(shapes: Shapes, groups: Longs, growth: float) -> Shapes:
 
 def _wide_parts(shapes: Shapes, width: float) -> tuple[Shapes, Longs]:
     """A morphological opening: the polygons without their parts that are narrower than `width`."""
-    cores = shapely.buffer(shapes, -width / 2, join_style="mitre")
-    return _polygons(shapely.buffer(cores, width / 2 * (1 + _CRACK), join_style="mitre"))
+    with np.errstate(divide="ignore", invalid="ignore"):  # GEOS sets these flags at some mitres, with a right result.
+        cores = shapely.buffer(shapes, -width / 2, join_style="mitre")
+        return _polygons(shapely.buffer(cores, width / 2 * (1 + _CRACK), join_style="mitre"))
 
 
 def _polygons(shapes: Shapes) -> tuple[Shapes, Longs]:

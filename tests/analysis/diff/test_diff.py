@@ -176,3 +176,10 @@ def test_bad_input():
 def test_from_no_ground_there_is_no_drift_to_tell():
     empty, full = (nb.NavGrid(np.full((2, 2), is_open)) for is_open in (False, True))
     assert nb.diff(empty, full).summary() == "4 gained and 0 lost of 0"
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_straight_joins_give_no_warning(shared):
+    file = shared / "data/engine/godot_collision_shapes.gltf"
+    change = nb.diff(nb.bake(file), nb.bake(nb.load_level(file, collision_only=True)))
+    assert change.lost == pytest.approx(2 * 19, abs=0.01)  # The wall and a radius on each side, across the floor.
