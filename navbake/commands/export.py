@@ -8,6 +8,7 @@ from navbake.commands.early_checks import check_files
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, add_mesh_argument, import_options
 from navbake.commands.printing import report_either
+from navbake.commands.source_files import copy_sources
 from navbake.formats.exporters import FORMATS, checked_format, formats_with
 
 SUMMARY = "Write a mesh in a format that other programs read."
@@ -41,6 +42,7 @@ def run(options: Namespace) -> int:
         given["level"] = level_to_draw(plan, mesh)
     with writing_output():
         exported = mesh.export(options.output, options.format, **given)
+        copy_sources(Path(options.mesh), Path(options.output))
     areas = [
         f"Area {area['id']} costs {area['cost']:g}: {', '.join(area['names']) or 'no name'}" for area in exported.areas
     ]

@@ -50,6 +50,12 @@ def record_sources(nav: Path, sources: Iterable[Path]) -> None:
             os.setxattr(nav, _ATTRIBUTE, json.dumps(names).encode())
 
 
+def copy_sources(nav: Path, export: Path) -> None:
+    """An export can be read as a mesh in its turn, and was made from the same files."""
+    if sources := dict.fromkeys(file.resolve() for file in _recorded_sources(nav) if os.path.exists(file)):
+        record_sources(export, sources)
+
+
 def is_source_of(path: Path, nav: Path, surface: "nb.NavMesh | nb.NavGrid") -> bool:
     recorded = [file for file in _recorded_sources(nav) if os.path.exists(file)]
     if any(is_same_file(path, file) for file in recorded):

@@ -118,6 +118,14 @@ def test_no_command_writes_over_the_source_of_its_mesh(navbake, attributes, make
         assert_kept(navbake, line, MAKERS[maker])
 
 
+@pytest.mark.parametrize("name", ["made.glb", "made.navmesh"])
+def test_an_export_keeps_the_sources_of_its_mesh(navbake, attributes, name):
+    navbake("bake", "a.obj", "-o", "made.nav")
+    assert navbake("export", "made.nav", "-o", name).status == 0
+    assert f"is a source of {name}" in navbake("export", name, "-o", "a.obj").refusal
+    assert navbake("export", name, "-o", "b.obj").status == 0
+
+
 def test_a_source_is_known_after_an_edit_and_a_move(navbake, attributes):
     navbake("bake", "a.obj", "-o", "made.nav")
     Path("a.obj").write_text(FLOOR.format(9))
