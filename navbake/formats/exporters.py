@@ -132,7 +132,7 @@ def _format_name(path: Path, format: str | None) -> str:
     name = str(path.suffix if format is None else format).lower().removeprefix(".")
     if name not in FORMATS:
         fault = f"the format {name!r} is not known" if name else "it has no suffix to tell the format by"
-        hint = " To write a .nav file, use save." if name == "nav" else ""
+        hint = " To write a .nav file, use save in Python, or `navbake bake -o`." if name == "nav" else ""
         raise FileError(f"Cannot export {path}: {fault}. The formats are: {', '.join(FORMATS)}.{hint}")
     return name
 

@@ -290,6 +290,11 @@ class Paths(_Immutable, ABC):
         return np.array([path.complete for path in self], bool)
 
     @property
+    def lengths(self) -> Floats:
+        """Along the ground. Each path is laid on the ground for this, so `plan_lengths` is much quicker."""
+        return read_only(np.array([path.length for path in self], np.float64))
+
+    @property
     def plan_lengths(self) -> Floats:
         return read_only(np.array([path.plan_length for path in self], np.float64))
 

@@ -21,6 +21,8 @@ _SEEDS, _DIRECTIONS, _ROUNDS = 6, 8, 6
 _FIRST_STEP, _STEP_FACTOR = 0.25, 0.4
 """As a fraction of the ground's extent; and of the step before."""
 _JUST_WITHIN = 1 - 1e-9
+_CUTS = _JUST_WITHIN, 0.999, 0.99, 0.97, 0.9, 0.7, 0.4, 0.0
+"""Shares of the distance at which to cut a path that is too long. A cut on a step may snap to its far side."""
 
 
 def flee(walk: WalkQueries, start: Floats, threats: Floats, distance: float, in_pairs: bool) -> Path:
@@ -31,14 +33,13 @@ def flee(walk: WalkQueries, start: Floats, threats: Floats, distance: float, in_
     goal = origin
     if walked < distance:
         goal = _Refuges(walk, origin, threats, (distance - walked) * _JUST_WITHIN).best() if len(threats) else origin
-    path = walk.find_path(start, goal)
+    path = whole = walk.find_path(start, goal)
     # On a slope the length exceeds that in plan, and a grid's path may be longer than its field's.
-    while path.length > distance and not walked > distance and len(path.points) > 1:
-        goal = _point_along(path, min(distance * _JUST_WITHIN, path.length * (1 - 1e-3)))
-        last, path = path.length, walk.find_path(start, goal)
-        if path.length >= last:
-            goal, path = origin, walk.find_path(start, origin)
+    for share in _CUTS:
+        if path.length <= distance or walked > distance:
             break
+        goal = _point_along(whole, share * distance) if share else origin
+        path = walk.find_path(start, goal)
     return walk.find_path(start, goal, True) if in_pairs else path
 
 
@@ -121,7 +122,8 @@ def _point_along(path: Path, length: float) -> Floats:
     ground = path.ground_points
     lengths = np.concatenate([[0.0], np.linalg.norm(np.diff(ground, axis=0), axis=1).cumsum()])
     last = int(np.searchsorted(lengths, length, side="right")) - 1
-    if any(np.array_equal(ground[last : last + 2], path.points[link : link + 2]) for link in path.links):
-        return np.array(ground[last])
+    for link, feet in path.trajectories.items():
+        if ((feet[:-1] == ground[last]) & (feet[1:] == ground[last + 1])).all(axis=1).any():
+            return np.array(path.points[link])
     t = (length - lengths[last]) / (lengths[last + 1] - lengths[last])
     return np.asarray(ground[last] + t * (ground[last + 1] - ground[last]))

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import navbake as nb
+from fixtures import shapes
+from fixtures.scene import soup_level
 from tests.meshes import hills, mesh_of
 from tests.surface.scenes import KINDS, box, floor, rocky, two_rooms
 
@@ -69,3 +71,17 @@ def test_with_nowhere_to_go_it_stays(kind):
 
 def test_on_a_grid_pairs_give_pairs_and_the_body_fits():
     assert floor("grid", 10, 10).flee((7, 7), (5, 5), 5, radius=1).points[-1] == pytest.approx([9, 9], abs=0.01)
+
+
+@pytest.mark.parametrize(("fall", "jumps"), [(0.45, None), (2.0, nb.Jumps(drop=3))], ids=["step", "drop"])
+def test_it_runs_on_where_the_distance_ends_on_a_step_or_in_the_air(fall, jumps):
+    level = np.concatenate([shapes.box((0, 8), (-3, 0), (0, 1.2)), shapes.plane((8, 20), -fall, (0, 1.2))])
+    mesh = nb.bake(soup_level(level), jumps=jumps)
+    for distance in np.arange(3.55, 7, 0.1):
+        assert 3.1 <= mesh.flee((4, 0, 0.6), [(1, 0, 0.6)], distance).length <= distance
+
+
+def test_a_batch_has_its_lengths_along_the_ground():
+    mesh = nb.bake(soup_level(shapes.profile([(0, 0), (12, 9)], (0, 4))))
+    paths = mesh.find_paths((2, 1.5, 2), [(6, 4.5, 2), (10, 7.5, 2)])
+    assert (paths.lengths, paths.plan_lengths) == (pytest.approx([5, 10]), pytest.approx([4, 8]))
