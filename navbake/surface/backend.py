@@ -57,7 +57,9 @@ class Backend(ABC):
                 known = [other for other, entry in named.items() if isinstance(entry.spec, AreaSpec | LinkSpec)]
                 tags = sorted(self.tags())
                 kinds = "terrain, " * bool(terrain) + ("area, link or tag" if tags else "area or link")
-                raise unknown_name(kinds, name, [*terrain, *known, *tags])
+                raise unknown_name(
+                    kinds, name, [*terrain, *known, *tags, *(tag for tag in sorted(JUMP_TAGS) if tag in name)]
+                )
             if isinstance(named[name].spec, ObstacleSpec):
                 raise QueryError(f"{name!r} is an obstacle, which blocks all alike. To block only some, add an area.")
             if isinstance(named[name].spec, GroundSpec):

@@ -166,9 +166,12 @@ def side_corner(search: WeightedSearch, side: int, end: int) -> int:
 
 @helper
 def new_node(search: WeightedSearch, parent: int, kind: int, edge: int, right: Pair, left: Pair) -> int:
-    """Appends a node with its parent's root and g, and returns its index. In a full array it is the last one again."""
+    """Appends a node with its parent's root and g, and returns its index.
+
+    The last slot only takes what overflows, so a node that is being expanded is never overwritten.
+    """
     state = search.state[0]
-    state.is_full |= state.node_count == len(search.nodes)
+    state.is_full |= state.node_count >= len(search.nodes) - 1
     index = min(state.node_count, len(search.nodes) - 1)
     state.node_count = add_node(search.nodes, index, parent, kind, edge, right, left)
     return int(index)
