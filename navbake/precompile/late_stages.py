@@ -40,6 +40,7 @@ def _near_misses() -> None:
     measure_passage(source, ObstacleFootprints(None), line, profile_along(source, line))
     mesh = NavMesh.from_polygons(_STRIP, [(0, 1, 2)], up="z")
     mesh.stats()
+    backend_of(mesh).state()
     near_lines(source, IslandOutlines(mesh), np.arange(3))
 
 
