@@ -1,4 +1,4 @@
-"""Accounts for the ground that solids hold."""
+"""Accounts for the ground that solids hold, and warns when a bake has lost much."""
 
 from collections.abc import Sequence
 
@@ -11,9 +11,12 @@ from navbake.baker.tiling.split import LevelTiles
 from navbake.geometry.vectors_numpy import doubled_areas
 from navbake.jit.records import Records
 from navbake.level.level import Level
+from navbake.level.scan_hint import scan_hint
 from navbake.polymesh.stats import DroppedGround
+from navbake.settings import Agent, BakeSettings
 from navbake.support.arrays import Longs
 from navbake.support.formatting import decimal, listed
+from navbake.support.warn import warn
 
 _MAX_NAMES = 3
 _LARGE_AREA = 25
@@ -48,6 +51,16 @@ def _is_most(faces: Records, solid: int, cells: Longs, kept: float, height: floa
     low, high, areas = shell.min(axis=(0, 1)), shell.max(axis=(0, 1)), np.abs(doubled_areas(floors))
     enclosed = areas[((low < floors) & (floors < high)).all(axis=(1, 2))].sum()
     return bool(cells[solid] > _LARGE_AREA * height**2 or min(enclosed, 2 * cells[solid]) > 0.9 * areas.sum())
+
+
+def warn_of_lost_ground(
+    level: Level | None, agent: Agent, settings: BakeSettings, in_solids: DroppedGround | None
+) -> None:
+    """Ground is lost to a scan's noise, or inside solids. `level` is None if it was never read whole."""
+    if level and not settings.roughness and (hint := scan_hint(level, agent)):
+        warn(hint)
+    if in_solids and in_solids.is_most:
+        warn(f"Most of the level's ground is missing. {in_solids_text(in_solids)}")
 
 
 def in_solids_text(dropped: DroppedGround) -> str:

@@ -25,16 +25,17 @@ from navbake.settings import (
 )
 from navbake.shapes import Faces
 from navbake.support.arrays import Floats
-from navbake.support.atomic_write import FilePath
 from navbake.support.threads import usable_cores
 from navbake.support.warn import warn
+from navbake.surface.specs import checked_cost
 
 if TYPE_CHECKING:
-    from navbake.baker.tiling.cache import TileCache
     from navbake.baker.tiling.schedule import Execution
 
 _MAX_CELLS_PER_RADIUS = 100
 """Beyond this a tile, which grows with its border, outgrows exact arithmetic on the lattice."""
+_CHUNK_CELLS = 8, 1 << 16
+"""The least and the most cells along a side of a chunk."""
 
 
 def checked_agent(agent: object) -> Agent:
@@ -72,19 +73,35 @@ def checked_settings(agent: Agent, keywords: Mapping[str, Any]) -> BakeSettings:
     )
 
 
+def checked_chunk_size(settings: BakeSettings, given: object) -> float:
+    """Also refuses the settings that a world of chunks cannot have."""
+    size, (least, most) = checked_number("chunk_size", given), _CHUNK_CELLS
+    if not least <= size / settings.cell_size <= most:
+        raise SettingsError(
+            f"chunk_size is {size:g}; it is a length in the level's units, and at this cell size must be from "
+            f"{least * settings.cell_size:g} to {most * settings.cell_size:g}."
+        )
+    if settings.live and (settings.seeds or settings.min_island_area):
+        raise SettingsError(
+            "A live world of chunks cannot have seeds or min_island_area: each change would have to read every chunk. "
+            "Leave those out, or live."
+        )
+    return size
+
+
 def checked_workers(workers: object) -> int:
     return usable_cores() if workers is None else checked_count("workers", workers, 1)
 
 
-def checked_execution(
-    workers: object = None, executor: Any = None, tile_cache: "TileCache | FilePath | None" = None, progress: Any = None
-) -> "Execution":
+def checked_execution(keywords: Mapping[str, Any]) -> "Execution":
+    """Where some keywords of `bake` make it run. Other keywords are skipped."""
     from navbake.baker.tiling.cache import TileCache  # These load numba, which a check of the settings must not.
     from navbake.baker.tiling.schedule import Execution
 
+    tile_cache, progress = keywords.get("tile_cache"), keywords.get("progress")
     if not (progress is None or isinstance(progress, bool) or callable(progress)):
         raise SettingsError(f"progress is {progress!r}; it must be True, False or a function of (done, total).")
-    workers, executor = checked_workers(workers), _executor(executor)
+    workers, executor = checked_workers(keywords.get("workers")), _executor(keywords.get("executor"))
     cache = tile_cache if isinstance(tile_cache, TileCache | None) else TileCache(tile_cache)
     return Execution(workers, executor, cache, progress)
 
@@ -176,4 +193,4 @@ def checked_area_costs(areas: object) -> dict[str, float]:
         return {}
     if not isinstance(areas, Mapping) or not all(isinstance(pattern, str) for pattern in areas):
         raise SettingsError(f"areas is {reprlib.repr(areas)}; it must map patterns to costs, such as {{'mud*': 4}}.")
-    return {pattern: checked_number(f"The cost of {pattern!r}", cost) for pattern, cost in areas.items()}
+    return {pattern: checked_cost(f"The cost of {pattern!r}", cost) for pattern, cost in areas.items()}

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from navbake.baker.config import bounds_in_cells, make_bake_config
 from navbake.baker.crouch import crouch_areas
-from navbake.baker.dropped import dropped_in_solids, in_solids_text
+from navbake.baker.dropped import dropped_in_solids, warn_of_lost_ground
 from navbake.baker.filter_islands import filter_islands
 from navbake.baker.input.prepare import prepare_faces
 from navbake.baker.jumps import JumpBaker
@@ -26,14 +26,12 @@ from navbake.formats.nav.live import LiveContents
 from navbake.formats.nav.mesh import MeshContents
 from navbake.level.level import Level
 from navbake.level.load_level import LevelSource, as_level
-from navbake.level.scan_hint import scan_hint
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.ground import tiled_ground
 from navbake.polymesh.seams import seam_limits
 from navbake.polymesh.select import xy_areas
 from navbake.settings import Agent, BakeSettings, Jumps
 from navbake.support.atomic_write import FilePath
-from navbake.support.warn import warn
 
 
 def bake(
@@ -97,7 +95,9 @@ def bake(
     bodies = {"max_radius": max_radius, "crouch_height": crouch_height}
     agent = checked_agent(agent)
     settings = checked_settings(agent, cells | ground | kept | bodies | {"jumps": jumps, "live": live})
-    execution = checked_execution(workers, executor, tile_cache, progress)
+    execution = checked_execution(
+        {"workers": workers, "executor": executor, "tile_cache": tile_cache, "progress": progress}
+    )
     level = as_level(level, up, scale)
     named_areas = checked_areas(level, areas)
     mesh = bake_level(level, agent, settings, execution)
@@ -126,10 +126,7 @@ def bake_level(
     in_solids = dropped_in_solids(level, prepared, tiles, baked, settings.cell_size, area)
     if data is None:
         raise no_ground_error(level, agent, settings, in_solids)
-    if not settings.roughness and (hint := scan_hint(level, agent)):
-        warn(hint)
-    if in_solids and in_solids.is_most:
-        warn(f"Most of the level's ground is missing. {in_solids_text(in_solids)}")
+    warn_of_lost_ground(level, agent, settings, in_solids)
     contents = MeshContents(data, level.up, agent, settings, level.source_hash(), (), (in_solids,) if in_solids else ())
     outlines = outlines_by_key(tiles, baked, settings)
     polygons = tiles_by_key(tiles, baked, settings, level.up) if settings.live or settings.jumps else {}

@@ -8,7 +8,7 @@ from navbake.errors import SettingsError
 from navbake.formats.engines.metadata import is_export
 from navbake.level.readers import LEVEL_SUFFIXES
 from navbake.project.keys import AGENT_KEYS, BAKE_KEYS, LEVEL_KEYS
-from navbake.project.plan import BakePlan, make_plan
+from navbake.project.plan import BakePlan, make_plan, only_target
 
 
 class ViewInput(NamedTuple):
@@ -42,9 +42,7 @@ def source_of(
                 "--level goes with a .nav file, or --no-bake. A level that is baked here is drawn anyway."
             )
         plan = make_plan(inputs, flags, agents)
-        if len(plan.targets) > 1:
-            names = ", ".join(repr(target.name) for target in plan.targets)
-            raise SettingsError(f"{plan.file} has the agents {names}. Choose one with --agent.")
+        only_target(plan)
         return ViewInput(None, plan)
     if len(inputs) > 1:
         raise SettingsError(f"{finished[0]} must be given alone. To draw its level too, give that with --level.")

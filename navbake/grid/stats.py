@@ -8,7 +8,7 @@ from navbake.geometry.components import by_falling_size, largest_of_each, lowest
 from navbake.grid.frame import GridFrame
 from navbake.polymesh.stats import Stats
 from navbake.settings import Point
-from navbake.support.arrays import Flags, Ints, Longs
+from navbake.support.arrays import Flags, Ints, Longs, ranges
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +58,4 @@ def _connected_runs(starts: Longs, ends: Longs, width: int, by_corners: bool) ->
     """Runs are ranges of cells, counted row after row. One joins those of the next row that it touches."""
     first = np.searchsorted(ends, starts + width - by_corners, "right")
     counts = np.searchsorted(starts, ends + width + by_corners) - first
-    upper = np.repeat(np.arange(len(starts)), counts)
-    lower = np.repeat(first - (np.cumsum(counts) - counts), counts) + np.arange(len(upper))
-    return lowest_connected(len(starts), upper, lower)
+    return lowest_connected(len(starts), np.repeat(np.arange(len(starts)), counts), ranges(first, counts))

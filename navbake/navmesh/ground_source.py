@@ -70,6 +70,5 @@ class GroundStates:
         found = next((state for state in known if state[0] == specs), None) or (specs, self.source.changed(specs))
         self._known = revision, [known[0], found]
 
-    def rebuild(self, specs: tuple[GroundSpec, ...]) -> None:
-        self.prepare(specs)
+    def use_prepared(self) -> None:
         self._current = self._known[1][-1]

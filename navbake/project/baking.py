@@ -1,16 +1,14 @@
 """Bakes the meshes of a plan, and adds their obstacles, areas and links."""
 
 import time
-import warnings
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
 from navbake.baker.chunks.bake import BakedWorld, WorldFeatures, bake_world, reads_by_chunk
 from navbake.baker.chunks.sources import NamedObjects
-from navbake.baker.options import checked_execution, checked_settings, checked_workers
+from navbake.baker.options import checked_execution, checked_settings
 from navbake.baker.pipeline import bake_level
-from navbake.baker.tiling.schedule import Execution
 from navbake.errors import NavbakeError, SettingsError
 from navbake.grid.navgrid import NavGrid
 from navbake.level.hints import level_hints
@@ -20,9 +18,9 @@ from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.project.features import FeatureSpec
 from navbake.project.level_objects import patterns_of, with_shape
-from navbake.project.plan import BakePlan, BakeTarget
+from navbake.project.plan import BakePlan, BakeTarget, check_targets
 from navbake.project.toml_table import prefixed
-from navbake.settings import Agent, BakeSettings
+from navbake.settings import Agent
 from navbake.surface.surface import Surface
 
 
@@ -41,15 +39,11 @@ def bake_plan(plan: BakePlan, hint: Callable[[str], None], progress: bool = Fals
     """
     if plan.grid is not None:
         return [_read_grid(plan, plan.grid, target) for target in plan.targets]
-    for target in plan.targets:  # A mistake in the last agent must not wait for the bakes of all the others.
-        with prefixed(target.prefix, NavbakeError):
-            checked_workers(target.bake_keywords.get("workers"))
-            settings_of(target.agent, target.bake_keywords)
+    check_targets(plan)
     started = time.perf_counter()
     with prefixed(f"{plan.file}: " if plan.file else ""):
         level = load_level(plan.sources, **plan.level_keywords)
-        for feature in plan.features:
-            with_shape(feature, level)  # A mistake must not wait for a bake either.
+        features = [with_shape(feature, level) for feature in plan.features]
     # The tallest agent is the best guide to the units: beside a mouse, any level looks huge.
     for text in level_hints(level, max((target.agent for target in plan.targets), key=lambda agent: agent.height)):
         hint(text)
@@ -58,7 +52,7 @@ def bake_plan(plan: BakePlan, hint: Callable[[str], None], progress: bool = Fals
     for target in plan.targets:
         with prefixed(target.prefix, NavbakeError):
             keywords = {"progress": progress} | target.bake_keywords | execution
-            mesh, own = bake_with_features(level, target.agent, keywords, features_of(target, plan.features))
+            mesh, own = bake_with_features(level, target.agent, keywords, features_of(target, features))
         baked.append(Baked(target, mesh, {"read": read_seconds, **mesh.timings}, own))
     return baked
 
@@ -66,14 +60,13 @@ def bake_plan(plan: BakePlan, hint: Callable[[str], None], progress: bool = Fals
 def bake_with_features(
     level: Level, agent: Agent, keywords: Mapping[str, Any], features: list[FeatureSpec]
 ) -> tuple[NavMesh, Level]:
-    """`bake`, but the seeds follow the links among the features, and all of those are added.
+    """`bake`, but the seeds follow the links among the features, and all of those are added. Each is `with_shape`.
 
     Also returns the level that was baked. It lacks the objects that became obstacles.
     """
-    shaped = [with_shape(feature, level) for feature in features]
     level = without_objects(level, patterns_of(features, "obstacles"))
-    mesh = bake_level(level, agent, checked_settings(agent, keywords), _execution(keywords), _links(features))
-    add_features(mesh, shaped)
+    mesh = bake_level(level, agent, checked_settings(agent, keywords), checked_execution(keywords), _links(features))
+    add_features(mesh, features)
     return mesh, level
 
 
@@ -93,11 +86,7 @@ def bake_plan_in_chunks(
             hint(text)
         objects = NamedObjects(patterns_of(features, "areas", "obstacles"), patterns_of(features, "obstacles"))
         extras = WorldFeatures(adder, objects, _links(features))
-        return bake_world(level, target.agent, settings, _execution(keywords), target.output, chunk_size, extras)
-
-
-def _execution(keywords: Mapping[str, Any]) -> Execution:
-    return checked_execution(*map(keywords.get, ("workers", "executor", "tile_cache", "progress")))
+        return bake_world(level, target.agent, settings, checked_execution(keywords), target.output, chunk_size, extras)
 
 
 def _links(features: list[FeatureSpec]) -> list[dict[str, Any]]:
@@ -154,9 +143,3 @@ def _add_geometry(mesh: Any, name: str, faces: tuple[str, ...] = (), **values: A
     selection = mesh.select_geometry(faces, name)
     for key, value in values.items():
         setattr(selection, key, value)
-
-
-def settings_of(agent: Agent, keywords: Mapping[str, Any]) -> BakeSettings:
-    """The settings that `bake` would use with these keywords, checked."""
-    with warnings.catch_warnings(action="ignore"):  # The bake gives them.
-        return checked_settings(agent, keywords)

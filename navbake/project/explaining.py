@@ -18,10 +18,11 @@ from navbake.level.level import Level
 from navbake.level.load_level import LevelSource, as_level, load_level
 from navbake.navmesh.current_level import current_level
 from navbake.navmesh.navmesh import NavMesh
-from navbake.project.baking import bake_with_features, features_of, settings_of
+from navbake.project.baking import bake_with_features, features_of
 from navbake.project.features import FeatureSpec
 from navbake.project.keys import BAKE_KEYS
-from navbake.project.plan import BakePlan, make_plan
+from navbake.project.level_objects import with_shape
+from navbake.project.plan import BakePlan, make_plan, only_target, settings_of
 from navbake.project.toml_table import suggestion
 from navbake.settings import Agent
 from navbake.support.arrays import Floats
@@ -70,13 +71,10 @@ def explain_plan(plan: BakePlan, ends: Floats, hint: Callable[[str], None], **ke
         raise SettingsError(
             f"{plan.file} describes a grid, which has no triangles to explain it by. Use 'navbake check'."
         )
-    if len(plan.targets) > 1:
-        names = ", ".join(repr(target.name) for target in plan.targets)
-        raise SettingsError(f"{plan.file} has the agents {names}. Choose one (--agent).")
-    target, level = plan.targets[0], load_level(plan.sources, **plan.level_keywords)
+    target, level = only_target(plan), load_level(plan.sources, **plan.level_keywords)
     for text in level_hints(level, target.agent):
         hint(text)
-    features = features_of(target, plan.features)
+    features = [with_shape(feature, level) for feature in features_of(target, plan.features)]
     return _explained(level, target.agent, target.bake_keywords | keywords, features, ends)
 
 

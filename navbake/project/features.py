@@ -22,6 +22,8 @@ class FeatureSpec(NamedTuple):
     """Keywords of the method that adds it. It may have `faces`, as patterns, in place of `shape`."""
     agents: tuple[str, ...] | None = None
     """The agents whose meshes have it; None for all."""
+    objects: tuple[str, ...] = ()
+    """The patterns of `faces`, once those have become its shape."""
 
 
 def read_features(root: TomlTable, agents: Collection[str]) -> list[FeatureSpec]:

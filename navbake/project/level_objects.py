@@ -23,12 +23,16 @@ def with_shape(feature: FeatureSpec, level: Level) -> FeatureSpec:
         values["shape"] = _prism_round(level, values.pop("faces"), feature.name)
     elif "faces" in values:
         values["shape"] = named_faces(level, values.pop("faces"))
-    return feature._replace(values=values)
+    return feature._replace(values=values, objects=_patterns(feature))
 
 
 def patterns_of(features: Iterable[FeatureSpec], *kinds: str) -> tuple[str, ...]:
-    named = [each.values["faces"] for each in features if each.kind in kinds and "faces" in each.values]
-    return tuple(pattern for faces in named for pattern in ([faces] if isinstance(faces, str) else faces))
+    return tuple(pattern for each in features if each.kind in kinds for pattern in _patterns(each))
+
+
+def _patterns(feature: FeatureSpec) -> tuple[str, ...]:
+    faces = feature.values.get("faces", feature.objects)
+    return (faces,) if isinstance(faces, str) else tuple(faces)
 
 
 def _prism_round(level: Level, patterns: tuple[str, ...], name: str) -> Prism:

@@ -1,12 +1,14 @@
 """Works out what to bake, from level files or a navbake.toml, and from the flags that override it."""
 
 import os
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from navbake.errors import SettingsError
+from navbake.baker.options import checked_area_costs, checked_chunk_size, checked_settings, checked_workers
+from navbake.errors import NavbakeError, SettingsError
 from navbake.level.readers import is_heightmap
 from navbake.project.check_specs import BaselineCheck, FileCheck, NamedCheck
 from navbake.project.features import FeatureSpec
@@ -14,7 +16,7 @@ from navbake.project.file import ProjectFile, read_project
 from navbake.project.grid_options import refuse_flags, refuse_grid_files
 from navbake.project.keys import AGENT_KEYS, BAKE_KEYS, JUMP_FLAGS, LEVEL_KEYS
 from navbake.project.toml_table import prefixed
-from navbake.settings import Agent, Jumps
+from navbake.settings import Agent, BakeSettings, Jumps
 from navbake.support.warn import warn
 
 DEFAULT_FILE = "navbake.toml"
@@ -100,6 +102,29 @@ def make_check_plan(file: str, agent_names: Sequence[str] = ()) -> BakePlan:
     return plan._replace(targets=targets)
 
 
+def check_targets(plan: BakePlan, chunk_size: float | None = None) -> None:
+    """A mistake in the last agent must not wait for the bakes of all the others."""
+    for target in plan.targets:
+        with prefixed(target.prefix, NavbakeError):
+            checked_workers(target.bake_keywords.get("workers"))
+            settings = settings_of(target.agent, target.bake_keywords)
+            if chunk_size is not None:
+                checked_chunk_size(settings, chunk_size)
+
+
+def settings_of(agent: Agent, keywords: Mapping[str, Any]) -> BakeSettings:
+    """The settings that `bake` would use with these keywords, checked."""
+    with warnings.catch_warnings(action="ignore"):  # The bake gives them.
+        return checked_settings(agent, keywords)
+
+
+def only_target(plan: BakePlan) -> BakeTarget:
+    if len(plan.targets) > 1:
+        names = ", ".join(repr(target.name) for target in plan.targets)
+        raise SettingsError(f"{plan.file} has the agents {names}. Choose one with --agent.")
+    return plan.targets[0]
+
+
 def baseline_paths(plan: BakePlan) -> dict[tuple[str, str], Path]:
     """By the names of the check and the agent."""
     return {
@@ -119,7 +144,7 @@ def files_of(file: str) -> list[Path]:
 
 def _features(project: ProjectFile, flags: Mapping[str, Any]) -> list[FeatureSpec]:
     """The areas of `--area` come last, so that they win overlaps. Each replaces whatever has its name."""
-    costs = dict(flags.get("areas", ()))
+    costs = checked_area_costs(dict(flags.get("areas", ())))
     flagged = [FeatureSpec("areas", pattern, {"faces": pattern, "cost": cost}) for pattern, cost in costs.items()]
     return [feature for feature in project.features if feature.name not in costs] + flagged
 

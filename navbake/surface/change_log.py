@@ -62,9 +62,9 @@ class GroundBuilder(Protocol):
     """Makes the ground of a mesh whose tiles come and go."""
 
     def prepare(self, specs: tuple[GroundSpec, ...]) -> None:
-        """Does the slow part of `rebuild`, and changes nothing that a query reads."""
+        """Bakes or loads the ground that has these specs. It changes nothing that a query reads."""
 
-    def rebuild(self, specs: tuple[GroundSpec, ...]) -> None: ...
+    def use_prepared(self) -> None: ...
 
     def is_loaded(self, points: Floats) -> bool:
         """False if any of (n, 3) points is on a chunk that is not loaded."""
@@ -194,7 +194,7 @@ class ChangeLog:
             if regrounded and self.ground_builder:
                 self.ground_builder.prepare(self.ground_specs())  # If it fails, nothing needs repair.
                 self._interrupted = True
-                self.ground_builder.rebuild(self.ground_specs())
+                self.ground_builder.use_prepared()
             if shapes or reweighted or regrounded:
                 self._interrupted = True
                 self._backend.rebuild(shapes, self.weighted() if reweighted else None)

@@ -41,7 +41,7 @@ def bake_again(
         with warnings.catch_warnings(action="ignore"):  # The first bake gave them.
             agent = replace(agent, **{key: changes[key] for key in _AGENT_FIELDS & changes.keys()})
             return bake_level(
-                level, agent, checked_settings(agent, keywords), checked_execution(), map(_keywords, links)
+                level, agent, checked_settings(agent, keywords), checked_execution({}), map(_keywords, links)
             )
     except (BakeError, SettingsError):
         return None

@@ -1,9 +1,7 @@
 """`bake_chunks`: bakes a world into a folder, without ever holding its whole mesh."""
 
-import contextlib
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,25 +10,30 @@ from navbake.baker.chunks.grid import chunk_grid
 from navbake.baker.chunks.ground import world_of
 from navbake.baker.chunks.job import ChunkJob, ChunkSummary, bake_chunk, finished_before
 from navbake.baker.chunks.sources import ChunkSource, ManyFiles, NamedObjects, OneLevel
-from navbake.baker.dropped import in_solids_text
-from navbake.baker.options import checked_agent, checked_area_costs, checked_areas, checked_execution, checked_settings
+from navbake.baker.dropped import warn_of_lost_ground
+from navbake.baker.options import (
+    checked_agent,
+    checked_area_costs,
+    checked_areas,
+    checked_chunk_size,
+    checked_execution,
+    checked_settings,
+)
 from navbake.baker.pipeline import bake
 from navbake.baker.tiling.schedule import MAX_WAITING_FACES, Execution, reporter, run_jobs
-from navbake.errors import FileError, SettingsError
+from navbake.errors import FileError
 from navbake.formats.nav.chunks import LEVEL_NAME, ChunkEntry, WorldIndex, chunk_file, chunk_files, write_index
 from navbake.formats.nav.container import is_nav_file
 from navbake.formats.nav.live import LiveContents
 from navbake.formats.nav.mesh import MeshContents, encode_nav
 from navbake.level.level import Level
 from navbake.level.load_level import LevelFiles, LevelSource, are_paths, as_level, level_files
-from navbake.level.scan_hint import scan_hint
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.data import no_polygons
 from navbake.polymesh.stats import summed
-from navbake.settings import Agent, BakeSettings, checked_number
+from navbake.settings import Agent, BakeSettings
 from navbake.shapes import Shape
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
-from navbake.support.warn import warn
 from navbake.surface.backend import backend_of
 from navbake.surface.ground_specs import ChunkKey, LoadedChunks
 from navbake.surface.specs import AreaSpec, joined_areas
@@ -73,7 +76,7 @@ def bake_chunks(
     inspect.signature(bake).bind(level, agent, **keywords)
     agent, costs = checked_agent(agent), checked_area_costs(keywords.get("areas"))
     settings, up, scale = checked_settings(agent, keywords), keywords.get("up"), keywords.get("scale", 1.0)
-    execution = checked_execution(*map(keywords.get, ("workers", "executor", "tile_cache", "progress")))
+    execution = checked_execution(keywords)
 
     def area_adder(named: Level | None) -> Callable[[NavMesh], None]:
         return partial(_add_areas, checked_areas(named, costs) if named else [])
@@ -104,7 +107,7 @@ def bake_world(
     features: WorldFeatures,
 ) -> BakedWorld:
     """`bake_chunks`, with checked arguments."""
-    grid, filters = chunk_grid(agent, settings, checked_number("chunk_size", chunk_size)), _has_filters(settings)
+    grid = chunk_grid(agent, settings, checked_chunk_size(settings, chunk_size))
     folder = _made_folder(folder)
     source: ChunkSource
     if isinstance(level, Level):
@@ -116,7 +119,7 @@ def bake_world(
     index = WorldIndex(folder, contents, grid.tile_size, grid.chunk_tiles, 1.0, {})
     summaries, reused = _bake_all(source, folder, execution)
     index = _with_chunks(index, source, summaries)
-    if filters:
+    if settings.seeds or settings.min_island_area:
         from navbake.baker.chunks.islands import filter_world  # It loads scipy.
 
         index = filter_world(index, settings, features.links)
@@ -128,16 +131,6 @@ def bake_world(
     _delete_leftovers(index)
     polygons, area = sum(each.polygons for each in summaries.values()), sum(each.area for each in summaries.values())
     return BakedWorld([chunk_file(folder, key) for key in index.chunks], reused, polygons, area)
-
-
-def _has_filters(settings: BakeSettings) -> bool:
-    has_filters = bool(settings.seeds or settings.min_island_area)
-    if has_filters and settings.live:
-        raise SettingsError(
-            "A live world of chunks cannot have seeds or min_island_area: each change would have to read every chunk. "
-            "Leave those out, or live."
-        )
-    return has_filters
 
 
 def _made_folder(given: FilePath) -> Path:
@@ -152,20 +145,8 @@ def _made_folder(given: FilePath) -> Path:
 
 
 def _mapped(execution: Execution, work: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[tuple[int, Any]]:
-    """Few items are in hand at once. Without an executor the first runs here, where Ctrl-C can stop its compile."""
-    workers, executor = execution[:2]
-    queue, first = iter(items), 0
-    if executor is None:
-        for first, item in enumerate(queue, 1):
-            yield first - 1, work(item)
-            if workers > 1:
-                break
-    jobs = ((item, MAX_WAITING_FACES) for item in queue)
-    with (
-        contextlib.nullcontext(executor) if executor else ThreadPoolExecutor(workers, "navbake") as pool,
-        contextlib.closing(run_jobs(work, jobs, workers, pool)) as results,
-    ):
-        yield from ((first + number, result) for number, result in results)
+    """Each item counts as the largest job, so that few are in hand at once."""
+    return run_jobs(work, ((item, MAX_WAITING_FACES) for item in items), execution.workers, execution.executor)
 
 
 def _bake_all(source: ChunkSource, folder: Path, execution: Execution) -> tuple[dict[ChunkKey, ChunkSummary], int]:
@@ -197,12 +178,10 @@ def _bake_all(source: ChunkSource, folder: Path, execution: Execution) -> tuple[
 def _with_chunks(index: WorldIndex, source: ChunkSource, summaries: Mapping[ChunkKey, ChunkSummary]) -> WorldIndex:
     area = sum(summary.area for summary in summaries.values())
     dropped = summed([each for summary in summaries.values() for each in summary.dropped], area)
+    in_solids = next(iter(dropped), None)
     if not area:
-        raise source.no_ground(next(iter(dropped), None))
-    if source.level and not source.world.settings.roughness and (hint := scan_hint(source.level, source.world.agent)):
-        warn(hint)
-    if dropped and dropped[0].is_most:
-        warn(f"Most of the level's ground is missing. {in_solids_text(dropped[0])}")
+        raise source.no_ground(in_solids)
+    warn_of_lost_ground(source.level, source.world.agent, source.world.settings, in_solids)
     chunks = {key: ChunkEntry(summary.checksum) for key, summary in summaries.items() if summary.checksum}
     reach = max(summary.reach for summary in summaries.values())
     low = joined_areas([spec for each in summaries.values() for spec in each.specs if isinstance(spec, AreaSpec)])

@@ -8,13 +8,10 @@ import numpy as np
 
 from navbake.baker.config import BakeConfig, from_cells, make_bake_config, with_tile_size
 from navbake.baker.jumps import JumpBaker
-from navbake.errors import SettingsError
 from navbake.polymesh.ground import TileKey
 from navbake.settings import Agent, BakeSettings
 from navbake.support.arrays import Floats
 from navbake.surface.ground_specs import ChunkKey
-
-_MIN_CELLS, _MAX_CELLS = 8, 1 << 16
 
 
 class ChunkGrid(NamedTuple):
@@ -57,11 +54,5 @@ class ChunkGrid(NamedTuple):
 def chunk_grid(agent: Agent, settings: BakeSettings, chunk_size: float) -> ChunkGrid:
     """The tiles shrink a little, so that a whole number of them comes nearest to the size."""
     cells = chunk_size / settings.cell_size
-    if not _MIN_CELLS <= cells <= _MAX_CELLS:
-        least, most = _MIN_CELLS * settings.cell_size, _MAX_CELLS * settings.cell_size
-        raise SettingsError(
-            f"chunk_size is {chunk_size:g}; it is a length in the level's units, and at this cell size must be from "
-            f"{least:g} to {most:g}."
-        )
     count = math.ceil(round(cells) / make_bake_config(agent, settings).tile_size)
     return ChunkGrid(settings.cell_size, round(cells / count), count)

@@ -124,10 +124,28 @@ def _on_executor(
 
 
 def run_jobs(
-    work: Callable[[Job], Result], jobs: Iterable[tuple[Job, int]], workers: int, executor: Executor
+    work: Callable[[Job], Result], jobs: Iterable[tuple[Job, int]], workers: int, executor: Executor | None
 ) -> Generator[tuple[int, Result], None, None]:
-    """Yields each job's number and result as it ends. A job comes with its faces, and is made only when it is due."""
-    queue, waiting = enumerate(jobs), dict[Future[Result], tuple[int, int]]()
+    """Yields each job's number and result as it ends. A job comes with its faces, and is made only when it is due.
+
+    Without an executor they run on threads, but the first on this one, where Ctrl-C can stop its compile.
+    """
+    queue = enumerate(jobs)
+    if executor is not None:
+        yield from _submitted(work, queue, workers, executor)
+        return
+    for number, (job, _) in queue:
+        yield number, work(job)
+        if workers > 1:
+            break
+    with ThreadPoolExecutor(workers, "navbake") as pool:
+        yield from _submitted(work, queue, workers, pool)
+
+
+def _submitted(
+    work: Callable[[Job], Result], queue: Iterator[tuple[int, tuple[Job, int]]], workers: int, executor: Executor
+) -> Iterator[tuple[int, Result]]:
+    waiting: dict[Future[Result], tuple[int, int]] = {}
     done: SimpleQueue[Future[Result]] = SimpleQueue()  # `wait` misses what a shutdown cancels.
     faces = 0
     try:
