@@ -51,6 +51,7 @@ def run(options: Namespace) -> int:
     from navbake.project.plan import make_plan
 
     plan = make_plan(options.levels, vars(options), options.agents)
+    checked_number("--tile-cache-size", options.tile_cache_size)
     if plan.chunk_size is not None:
         return _run_in_chunks(plan, options)
     for target in plan.targets:
@@ -86,7 +87,7 @@ def run(options: Namespace) -> int:
 
 
 def _tile_cache(options: Namespace) -> "nb.TileCache | None":
-    max_bytes = checked_number("--tile-cache-size", options.tile_cache_size) * 2**20
+    max_bytes = options.tile_cache_size * 2**20
     return None if options.tile_cache is None else nb.TileCache(options.tile_cache, max_bytes)
 
 
@@ -95,7 +96,7 @@ def _run_in_chunks(plan: "BakePlan", options: Namespace) -> int:
     if plan.grid is not None:
         raise SettingsError(f"{plan.file} is for a grid, which has no chunks. Leave out the chunk size.")
     chunk_size = checked_number("--chunk-size", plan.chunk_size)
-    check_plan(plan)
+    check_plan(plan, chunk_size)
     from navbake.precompile.first_bake import compiling_in_parallel
     from navbake.project.baking import bake_plan_in_chunks
 

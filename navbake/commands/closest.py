@@ -4,7 +4,6 @@ from argparse import Namespace
 from dataclasses import asdict
 
 import navbake as nb
-from navbake.commands.early_checks import check_files
 from navbake.commands.parsing import Parser, add_mesh_argument, import_options, point_or_pair
 from navbake.commands.printing import coordinates, report_either
 from navbake.support.formatting import decimal
@@ -19,7 +18,6 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(options: Namespace) -> int:
-    check_files(options.mesh)
     hit = nb.load(options.mesh, **import_options(options)).closest_point(options.to)
     text = f"{coordinates(hit.point)} is {decimal(hit.distance)} away, on island {hit.island}"
     report_either(options.json, asdict(hit), text)

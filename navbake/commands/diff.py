@@ -10,6 +10,7 @@ from navbake.commands.parsing import Parser, number
 from navbake.commands.printing import report, report_either
 from navbake.commands.tables import TextTable, add_markdown_argument, check_one_form, markdown_text
 from navbake.formats.exporters import picture_format
+from navbake.settings import checked_number
 from navbake.support.formatting import decimal, percent
 
 SUMMARY = "Show the ground gained and lost between two meshes, and what else changed."
@@ -30,12 +31,14 @@ def add_arguments(parser: Parser) -> None:
 
 def run(options: Namespace) -> int:
     check_one_form(options)
+    given = {name: getattr(options, name) for name in ("min_width", "height_tolerance")}
+    tolerances = {name: checked_number(name, value) for name, value in given.items() if value is not None}
     if options.output is not None:
         picture_format(options.output)
         options.guard.declare(options.output, [options.old, options.new])
     check_files(options.old, options.new)
     old, new = options.guard.load(options.old), options.guard.load(options.new)
-    change = nb.diff(old, new, min_width=options.min_width, height_tolerance=options.height_tolerance)
+    change = nb.diff(old, new, **tolerances)
     if options.output is not None:
         with writing_output():
             change.draw(options.output)

@@ -1,10 +1,9 @@
 """Finds mistakes in arguments before the modules that would find them are imported, since those load numba."""
 
 import os
-import warnings
 from typing import TYPE_CHECKING
 
-from navbake.errors import FileError, NavbakeError
+from navbake.errors import FileError
 
 if TYPE_CHECKING:
     from navbake.project.plan import BakePlan
@@ -19,21 +18,18 @@ def check_files(*paths: str) -> None:
             raise FileError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def check_plan(plan: "BakePlan") -> None:
-    from navbake.baker.options import checked_settings, checked_workers
-    from navbake.level.load_level import load_level
-    from navbake.level.readers import LEVEL_SUFFIXES
+def check_plan(plan: "BakePlan", chunk_size: float | None = None) -> None:
+    from navbake.level.load_level import level_files
+    from navbake.level.readers import LEVEL_SUFFIXES, is_heightmap
+    from navbake.project.plan import check_targets
     from navbake.project.toml_table import prefixed
-    from navbake.settings import checked_number
 
     if plan.grid is not None:
         return
-    for target in plan.targets:
-        with prefixed(target.prefix, NavbakeError), warnings.catch_warnings(action="ignore"):  # The bake gives them.
-            checked_workers(target.bake_keywords.get("workers"))
-            checked_settings(target.agent, target.bake_keywords)
+    check_targets(plan, chunk_size)
     with prefixed(f"{plan.file}: " if plan.file else ""):
-        checked_number("scale", plan.level_keywords.get("scale", 1))
+        files = level_files(plan.sources, **plan.level_keywords)
         for source in plan.sources:
-            if not os.path.isfile(source) or source.suffix.lower() not in LEVEL_SUFFIXES:
-                load_level(plan.sources, **plan.level_keywords)  # It raises, and has the message.
+            lacks_size = is_heightmap(source) and None in (files.pixel_size, files.white_height)
+            if lacks_size or not os.path.isfile(source) or source.suffix.lower() not in LEVEL_SUFFIXES:
+                files._replace(paths=[source]).read()  # It raises, and has the message.

@@ -34,13 +34,14 @@ def run(options: Namespace) -> int:
     if given not in ([True, False, False], [False, True, True]):
         raise UsageError("give either --at X,Y,Z, or both --from X,Y,Z and --to X,Y,Z.")
 
-    from navbake.project.plan import make_plan
+    from navbake.project.plan import make_plan, only_target
 
     plan = make_plan(options.levels, vars(options), options.agents)
     if options.picture is not None:
         options.guard.declare(options.picture, plan.inputs(), "--picture")
         picture_format(options.picture)
     check_plan(plan)
+    only_target(plan)
 
     from navbake.analysis.explain.pipeline import checked_ends  # Slow to import, so the plan is checked first.
     from navbake.project.explaining import explain_plan

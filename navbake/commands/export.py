@@ -3,13 +3,17 @@
 from argparse import SUPPRESS, Namespace
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from navbake.commands.early_checks import check_files
+from navbake.commands.early_checks import check_plan
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, add_mesh_argument, import_options
 from navbake.commands.printing import report_either
 from navbake.commands.source_files import copy_sources
-from navbake.formats.exporters import FORMATS, checked_format, formats_with
+from navbake.formats.exporters import FORMATS, PICTURE_FORMATS, checked_export, formats_with
+
+if TYPE_CHECKING:
+    from navbake.project.plan import BakePlan
 
 SUMMARY = "Write a mesh in a format that other programs read."
 
@@ -30,16 +34,17 @@ def add_arguments(parser: Parser) -> None:
 
 def run(options: Namespace) -> int:
     options.guard.declare(options.output, [options.mesh])
-    check_files(options.mesh)
     given = {name: value for name, value in vars(options).items() if name in _OPTIONS}
-    checked_format(Path(options.output), options.format, given)
-    mesh = options.guard.load(options.mesh, **import_options(options))
-    if given.get("level", "").lower().endswith(".toml"):
-        from navbake.project.baking import level_to_draw
-        from navbake.project.plan import make_plan
+    if checked_export(Path(options.output), options.format, given)[0] in PICTURE_FORMATS:
+        from navbake.pictures.options import picture_options
 
-        plan = make_plan([given["level"]], {"scale": given.pop("level_scale", None)})
-        given["level"] = level_to_draw(plan, mesh)
+        picture_options(given)
+    plan = _level_plan(given)
+    mesh = options.guard.load(options.mesh, **import_options(options))
+    if plan and plan.file:
+        from navbake.project.baking import level_to_draw
+
+        given |= {"level": level_to_draw(plan, mesh), "level_scale": None}
     with writing_output():
         exported = mesh.export(options.output, options.format, **given)
         copy_sources(Path(options.mesh), Path(options.output))
@@ -50,3 +55,14 @@ def run(options: Namespace) -> int:
     switches = [f"Switch {each['name']!r}: polygons {each['polygons']}" for each in exported.switches]
     report_either(options.json, asdict(exported), f"Wrote {options.output}", *areas, *flags, *switches)
     return 0
+
+
+def _level_plan(given: dict[str, Any]) -> "BakePlan | None":
+    """That of `--level`, checked."""
+    if "level" not in given:
+        return None
+    from navbake.project.plan import make_plan
+
+    plan = make_plan([given["level"]], {"scale": given.get("level_scale")})
+    check_plan(plan)
+    return plan

@@ -20,7 +20,7 @@ class OutputGuard:
     """
 
     def __init__(self, force: bool) -> None:
-        self._force = force
+        self.force = force
         self._inputs: dict[Path, None] = {}
         """Used as a set that keeps its order."""
         self._surfaces: list[tuple[Path, nb.NavMesh | nb.NavGrid]] = []
@@ -33,7 +33,7 @@ class OutputGuard:
         self._outputs[Path(output)] = output, chooser
         for given in inputs:
             self.on_input(Path(given))
-        if is_nav and not self._force and is_level(Path(output)):
+        if is_nav and not self.force and is_level(Path(output)):
             raise self._refusal(Path(output), "is a level")
 
     def load(self, file: str, **options: Any) -> "nb.NavMesh | nb.NavGrid":
@@ -55,7 +55,7 @@ class OutputGuard:
             self._check_differs(output, path)
 
     def on_output(self, path: Path) -> None:
-        if self._force or not os.path.exists(path):
+        if self.force or not os.path.exists(path):
             return
         for given in self._inputs:
             self._check_differs(path, given)
@@ -65,7 +65,7 @@ class OutputGuard:
                     raise self._refusal(path, f"is a source of {file}")
 
     def _check_differs(self, output: Path, given: Path) -> None:
-        if not self._force and is_same_file(output, given):
+        if not self.force and is_same_file(output, given):
             raise self._refusal(output, "is also the input" + ("" if given == output else f" {given}"))
 
     def _refusal(self, output: Path, fault: str) -> FileError:

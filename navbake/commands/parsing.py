@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from navbake.errors import NavbakeError
+from navbake.settings import LARGEST_COORDINATE
 
 MESH_HELP = "a baked mesh, a saved grid, or an engine's mesh"
 
@@ -67,6 +68,8 @@ def point(text: str) -> tuple[float, float, float]:
         raise argparse.ArgumentTypeError(
             f"{text.strip()!r} is not a point; write three finite numbers with commas and no spaces, such as -3,0,2.5"
         )
+    if max(map(abs, (x, y, z))) > LARGEST_COORDINATE:
+        raise argparse.ArgumentTypeError(f"{text.strip()!r} must be finite, and within {LARGEST_COORDINATE:g}")
     return x, y, z
 
 

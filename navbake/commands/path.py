@@ -3,7 +3,6 @@
 from argparse import Namespace
 
 import navbake as nb
-from navbake.commands.early_checks import check_files
 from navbake.commands.parsing import (
     Parser,
     UsageError,
@@ -15,8 +14,8 @@ from navbake.commands.parsing import (
     point_or_pair,
 )
 from navbake.commands.printing import coordinates, report, report_json
+from navbake.settings import checked_number
 from navbake.support.formatting import decimal
-from navbake.surface.feature_rows import link_in_words, link_row
 
 SUMMARY = "Find the shortest path between two points."
 
@@ -54,12 +53,14 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(options: Namespace) -> int:
-    check_files(options.mesh)
+    from navbake.surface.feature_rows import link_row
+
+    _check_flags(options)
     mesh = nb.load(options.mesh, **import_options(options))
     _switch(mesh, options.enable, options.disable)
     path = _find(mesh, options)
     if options.json:
-        links = {segment: link_row(link) for segment, link in path.links.items()}
+        links = {segment: link_row(link, link.attached) for segment, link in path.links.items()}
         widest = {"max_radius": path.max_radius} if options.widest else {}
         report_json({key: getattr(path, key) for key in _JSON_KEYS} | {"links": links} | widest)
     elif path.status == "off_surface":
@@ -71,11 +72,22 @@ def run(options: Namespace) -> int:
     return 0 if path.complete else 1
 
 
+def _check_flags(options: Namespace) -> None:
+    """As far as that needs no mesh."""
+    from navbake.surface.query_filter import checked_filter
+
+    checked_filter(dict(options.cost), options.avoid)
+    if options.radius is not None:
+        checked_number("radius", options.radius, allow_zero=True)
+    if options.widest and options.method is not None:
+        raise UsageError("--widest takes no --method. Leave it out.")
+    for name in set(options.enable) & set(options.disable):
+        raise UsageError(f"{name!r} is given to both --enable and --disable. Choose one.")
+
+
 def _find(surface: "nb.Surface", options: Namespace) -> "nb.Path":
     keywords = {"costs": dict(options.cost), "avoid": options.avoid, "radius": options.radius}
     if options.widest:
-        if options.method is not None:
-            raise UsageError("--widest takes no --method. Leave it out.")
         return surface.widest_path(options.start, options.goal, costs=dict(options.cost), avoid=options.avoid)
     if options.method is not None:
         if not isinstance(surface, nb.NavGrid):
@@ -99,8 +111,6 @@ def _switch(mesh: "nb.Surface", on: list[str], off: list[str]) -> None:
         for name in (*on, *off):
             if name not in named:
                 raise unknown_name("obstacle, area or link", name, named)
-            if name in on and name in off:
-                raise UsageError(f"{name!r} is given to both --enable and --disable. Choose one.")
             named[name].enabled = name in on
 
 
@@ -121,6 +131,8 @@ def _widest_lines(surface: "nb.Surface", path: "nb.Path") -> list[str]:
 
 
 def _point_line(path: "nb.Path", index: int) -> str:
+    from navbake.surface.feature_rows import link_in_words
+
     link = path.links.get(index - 1)
     by_link = "" if link is None else f"  by {link_in_words(link)}"
     return f"  {coordinates(path.points[index])}{by_link}"

@@ -3,15 +3,17 @@
 from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import navbake as nb
-from navbake.commands.early_checks import check_files
 from navbake.commands.parsing import Parser, add_mesh_argument, import_options
 from navbake.commands.printing import coordinates, report, report_json
 from navbake.commands.summary import summary_lines, summary_rows
 from navbake.commands.tables import MAX_ROWS, TextTable, add_markdown_argument, check_one_form, markdown_text
 from navbake.support.formatting import decimal, percent
-from navbake.surface.feature_rows import FeatureRow
+
+if TYPE_CHECKING:
+    from navbake.surface.feature_rows import FeatureRow
 
 SUMMARY = "Show the size, islands, links, areas and settings of a mesh or a grid."
 
@@ -24,7 +26,6 @@ def add_arguments(parser: Parser) -> None:
 
 def run(options: Namespace) -> int:
     check_one_form(options)
-    check_files(options.mesh)
 
     from navbake.loading.saved_stats import saved_stats
 
@@ -60,11 +61,11 @@ def _tables(stats: "nb.Stats") -> Iterator[TextTable]:
     yield TextTable(("geometry", "state"), list(map(_named, stats.geometry)))
 
 
-def _named(feature: FeatureRow) -> tuple[str, str]:
+def _named(feature: "FeatureRow") -> tuple[str, str]:
     return feature["name"] or "unnamed", "on" if feature["enabled"] else "off"
 
 
-def _link_row(link: FeatureRow) -> tuple[str, ...]:
+def _link_row(link: "FeatureRow") -> tuple[str, ...]:
     name, state = _named(link)
     ends = (
         " to ".join(map(coordinates, end if isinstance(end[0], list) else [end]))

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import navbake as nb
 from navbake.commands.printing import coordinates
 from navbake.support.formatting import counted, decimal, first_of
-from navbake.surface.feature_rows import FeatureRow
 
 if TYPE_CHECKING:
     from navbake.analysis.explain.near_misses import NearMiss
     from navbake.grid.stats import GridStats
     from navbake.polymesh.stats import DroppedGround
+    from navbake.surface.feature_rows import FeatureRow
 
 _MAX_LISTED = 8
 _DROPPED = {
@@ -81,11 +81,11 @@ def near_miss_lines(misses: Sequence["NearMiss"]) -> list[str]:
     return lines if misses else []
 
 
-def _listed(features: Sequence[FeatureRow]) -> str:
+def _listed(features: Sequence["FeatureRow"]) -> str:
     return first_of(map(_described, features), len(features), _MAX_LISTED)
 
 
-def _described(feature: FeatureRow) -> str:
+def _described(feature: "FeatureRow") -> str:
     notes = [] if feature.get("cost", 1) == 1 else [f"cost {feature['cost']:g}"]
     notes += feature.get("tags", ())
     notes += [] if feature["enabled"] else ["off"]

@@ -9,9 +9,9 @@ from navbake.commands.bake_options import LEVELS_HELP, add_bake_options
 from navbake.commands.browser import open_in_browser
 from navbake.commands.early_checks import check_files, check_plan
 from navbake.commands.interrupt import writing_output
-from navbake.commands.parsing import MESH_HELP, Parser, UsageError
+from navbake.commands.parsing import MESH_HELP, Parser, UsageError, point_or_pair
 from navbake.commands.printing import hint, report, report_json
-from navbake.formats.exporters import PICTURE_OPTIONS, numbers, picture_format
+from navbake.formats.exporters import PICTURE_OPTIONS, picture_format
 from navbake.support.formatting import decimal
 
 if TYPE_CHECKING:
@@ -32,9 +32,9 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument("-o", "--output", metavar="OUT", help=".html, .png or .svg (default: the input's name, .html)")
     parser.add_argument("--open", action=BooleanOptionalAction, default=True, help="in the browser (default: yes)")
     question = parser.add_argument_group("a question", "With the level at hand, markers say what blocks.")
-    question.add_argument("--from", dest="start", type=numbers, metavar="X,Y,Z", help="the start of a path")
-    question.add_argument("--to", dest="goal", type=numbers, metavar="X,Y,Z", help="its goal")
-    question.add_argument("--at", type=numbers, metavar="X,Y,Z", help="is this point walkable?")
+    question.add_argument("--from", dest="start", type=point_or_pair, metavar="X,Y,Z", help="the start of a path")
+    question.add_argument("--to", dest="goal", type=point_or_pair, metavar="X,Y,Z", help="its goal")
+    question.add_argument("--at", type=point_or_pair, metavar="X,Y,Z", help="is this point walkable?")
     look = parser.add_argument_group("the picture")
     for option in _LOOK_OPTIONS:
         flag = f"--{option.name.replace('_', '-')}"
@@ -50,7 +50,9 @@ def run(options: Namespace) -> int:
     look = {option.name: getattr(options, option.name) for option in _LOOK_OPTIONS if option.name in options}
 
     from navbake.commands.view_input import source_of
+    from navbake.pictures.options import picture_options
 
+    picture_options(look)
     source = source_of(options.levels, options.level, vars(options), options.agents)
     stem, start = source.files()[0].stem, options.at or options.start
     output = _checked_default(f"{stem}.html", options.force) if options.output is None else options.output
@@ -58,13 +60,11 @@ def run(options: Namespace) -> int:
     is_page = picture_format(output) == "html"
     if source.file:
         check_files(source.file)
-    elif source.plan:
+    if source.plan:
         check_plan(source.plan)
 
     from navbake.commands.view_subject import ViewAnswer, answer, subject_of
-    from navbake.pictures.options import PictureOptions
 
-    PictureOptions(**{name: value for name, value in look.items() if name != "title"})  # Checks them before the bake.
     subject = subject_of(source, options.guard.load, hint, start is not None)
     found = answer(subject, start, options.goal) if start else ViewAnswer(None, None, [], [])
     paths, look = [found.path] if found.path else [], {"title": source.title(), **look}

@@ -1,12 +1,13 @@
 """The export formats and their options. Importing it loads no encoder, so the command line can list them quickly."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from navbake.errors import FileError, SettingsError
+from navbake.errors import FileError, QueryError, SettingsError
 from navbake.formats.export_job import Exported, ExportJob
+from navbake.settings import Point, checked_number, checked_up
 from navbake.support.atomic_write import FilePath, check_writable, checked_path, write_whole
 from navbake.support.warn import warn
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Option:
-    """A keyword of `export`, and the flag of `navbake export` that gives it. The encoder checks its value."""
+    """A keyword of `export`, and the flag of `navbake export` that gives it."""
 
     name: str
     help: str
@@ -24,10 +25,43 @@ class Option:
     """Turns the flag's text into the value."""
     metavar: str
     """Empty for a flag that takes no text, and gives True."""
+    check: Callable[[str, Any], object] = lambda name, value: value
+    """Takes the name and the value, and gives what the encoder gets. A picture checks its own options."""
 
 
 def numbers(text: str) -> tuple[float, ...]:
     return tuple(map(float, text.split(",")))
+
+
+def _checked_size(name: str, value: object) -> float | None:
+    return None if value is None else checked_number(name, value)
+
+
+def _checked_godot_cell(name: str, value: object) -> float | None:
+    if (cell := _checked_size(name, value)) and not 1e-4 <= cell <= 1e4:
+        raise SettingsError(f"{name} is {cell:g}; it must be from 0.0001 to 10000.")
+    return cell
+
+
+def _checked_godot(name: str, value: object) -> int:
+    if value not in (3, 4):
+        raise SettingsError(f"{name} is {value!r}; it must be 4 or 3.")
+    return 3 if value == 3 else 4
+
+
+def _checked_flag(name: str, value: object) -> bool:
+    from navbake.surface.specs import checked_flag  # It loads numpy.
+
+    return checked_flag(name, value)
+
+
+def _checked_origin(name: str, value: Any) -> Point | None:
+    from navbake.queries.arguments import checked_point  # It loads numpy.
+
+    try:
+        return None if value is None else checked_point(name, value)
+    except QueryError as error:
+        raise SettingsError(str(error)) from None
 
 
 PICTURE_FORMATS = "png", "svg", "html"
@@ -48,21 +82,24 @@ PICTURE_OPTIONS = (
     Option("title", "the heading", str, "TEXT"),
 )
 
-_ORIGIN = Option("origin", "the point of the level to write as 0,0,0", numbers, "X,Y,Z")
-_UP = Option("up", "the file's up axis; by default y", str, "y|z")
-_GODOT = Option("godot", "the version of Godot; by default 4", int, "4|3")
-_CELL_SIZE = Option("cell_size", "of the Godot 4 map, by default 0.25; of a ROS map, 0.05", float, "N")
-_EXACT = Option("exact", "give up no height for Godot 4, however many polygons that takes", bool, "")
-_HABITAT = Option("habitat", "write the form that habitat-sim reads, with its agent", bool, "")
-_TILE_SIZE = Option("tile_size", "the side of a Detour tile; by default one tile, if the mesh fits", float, "N")
+_ORIGIN = Option("origin", "the point of the level to write as 0,0,0", numbers, "X,Y,Z", _checked_origin)
+_UP = Option("up", "the file's up axis; by default y", str, "y|z", lambda _, up: checked_up(up))
+_GODOT = Option("godot", "the version of Godot; by default 4", int, "4|3", _checked_godot)
+_CELL_SIZE = Option("cell_size", "of the Godot 4 map, by default 0.25; of a ROS map, 0.05", float, "N", _checked_size)
+_GODOT_CELL = replace(_CELL_SIZE, check=_checked_godot_cell)
+_EXACT = Option("exact", "give up no height for Godot 4, however many polygons that takes", bool, "", _checked_flag)
+_HABITAT = Option("habitat", "write the form that habitat-sim reads, with its agent", bool, "", _checked_flag)
+_TILE_SIZE = Option(
+    "tile_size", "the side of a Detour tile; by default one tile, if the mesh fits", float, "N", _checked_size
+)
 
 FORMATS: dict[str, tuple[Option, ...]] = {
     "obj": (_ORIGIN, _UP),
     "glb": (_ORIGIN,),
     "gltf": (_ORIGIN,),
     "json": (_ORIGIN,),
-    "tres": (_ORIGIN, _GODOT, _CELL_SIZE, _EXACT),
-    "tscn": (_ORIGIN, _CELL_SIZE, _EXACT),
+    "tres": (_ORIGIN, _GODOT, _GODOT_CELL, _EXACT),
+    "tscn": (_ORIGIN, _GODOT_CELL, _EXACT),
     "navmesh": (_ORIGIN, _TILE_SIZE, _HABITAT),
     **dict.fromkeys(_ROS_FORMATS, (_CELL_SIZE, _FLOOR_AT)),
     **dict.fromkeys(PICTURE_FORMATS, PICTURE_OPTIONS),
@@ -72,7 +109,7 @@ FORMATS: dict[str, tuple[Option, ...]] = {
 
 def export(surface: "Surface", path: FilePath, format: str | None, options: Mapping[str, object]) -> Exported:
     path = checked_path(path)
-    name = checked_format(path, format, options)
+    name, options = checked_export(path, format, options)
     job = ExportJob(surface, Exported(str(path), name))
     parts = list(_encoder(name)(job, **options))
     if job.side_files:
@@ -121,11 +158,14 @@ def picture_format(path: FilePath, format: str | None = None) -> str:
     return name
 
 
-def checked_format(path: Path, format: str | None, options: Mapping[str, object]) -> str:
-    """The name of the format, if it is known and has these options."""
+def checked_export(path: Path, format: str | None, options: Mapping[str, object]) -> tuple[str, dict[str, object]]:
+    """The name of the format, and the options for its encoder. It needs no surface."""
     name = _format_name(path, format)
-    _check_options(name, options)
-    return name
+    _check_option_names(name, options)
+    checked = {each.name: each.check(each.name, options[each.name]) for each in FORMATS[name] if each.name in options}
+    if checked.get("godot") == 3 and checked.get("cell_size"):
+        raise SettingsError("cell_size is that of a Godot 4 map. Godot 3 has none to set; leave it out.")
+    return name, checked
 
 
 def _format_name(path: Path, format: str | None) -> str:
@@ -137,7 +177,7 @@ def _format_name(path: Path, format: str | None) -> str:
     return name
 
 
-def _check_options(name: str, options: Mapping[str, object]) -> None:
+def _check_option_names(name: str, options: Mapping[str, object]) -> None:
     known = [option.name for option in FORMATS[name]]
     for option in options:
         if option not in known:

@@ -55,7 +55,8 @@ class NavGrid(GridBase):
     def stats(self) -> GridStats:
         with self._lock:
             stats = measure(np.isfinite(self.prices()), self._frame, self.diagonal, self.terrain_names)
-            return replace(stats, **feature_rows(self))
+            attached = [link.attached for link in self.links.added()]
+            return replace(stats, **feature_rows(self._backend.specs(), attached))
 
     def closest_point(
         self,

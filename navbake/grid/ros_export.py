@@ -8,14 +8,16 @@ from numpy.typing import NDArray
 
 from navbake.errors import FileError, SettingsError
 from navbake.formats.export_job import ExportJob
-from navbake.formats.gridmaps.suffixes import EXPORT_MARK
+from navbake.formats.gridmaps.ros import has_image
+from navbake.formats.gridmaps.suffixes import EXPORT_MARK, is_map_export
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.grid.frame import GridFrame
 from navbake.grid.from_mesh import cells_on
 from navbake.grid.navgrid import NavGrid
 from navbake.navmesh.floor import floor_triangles
 from navbake.navmesh.navmesh import NavMesh
-from navbake.settings import checked_number
+from navbake.support.atomic_write import check_writable
+from navbake.support.file_watch import is_forced
 from navbake.support.formatting import counted, listed
 from navbake.surface.backend import backend_of
 
@@ -25,14 +27,13 @@ _USUAL_CELL_SIZE = 0.05
 Shades = NDArray[np.uint8]
 
 
-def encode_ros(job: ExportJob, cell_size: object = None, floor_at: float | None = None) -> list[bytes]:
+def encode_ros(job: ExportJob, cell_size: float | None = None, floor_at: float | None = None) -> list[bytes]:
     """ROS has Z up, so a level with Y up is turned: its (x, z) is the map's (x, -z)."""
     surface, file = job.surface, Path(job.result.output)
     image, header = file.with_suffix(".pgm"), EXPORT_MARK.decode()
-    if image.name.lower() == file.name.lower():
-        raise FileError(f"Cannot export {file}: that is the name of the map's image. End the name in .yaml.")
+    _check_image(image, file)
     if isinstance(surface, NavMesh):
-        frame, shades = _sampled(surface, _USUAL_CELL_SIZE if cell_size is None else cell_size, floor_at)
+        frame, shades = _sampled(surface, cell_size or _USUAL_CELL_SIZE, floor_at)
         if surface.agent:
             header += f"# Free cells already keep {surface.agent.radius:g} from walls and ledges.\n"
     else:
@@ -51,12 +52,24 @@ def encode_ros(job: ExportJob, cell_size: object = None, floor_at: float | None 
     return [text.encode(errors="surrogateescape")]
 
 
-def _sampled(mesh: NavMesh, cell_size: object, floor_at: float | None) -> tuple[GridFrame, Shades]:
-    size, carved = checked_number("cell_size", cell_size), backend_of(mesh).carved()
+def _check_image(image: Path, file: Path) -> None:
+    """The user did not name the image, so it may replace only an export, or the image of the map that is replaced."""
+    if image.name.lower() == file.name.lower():
+        raise FileError(f"Cannot export {file}: that is the name of the map's image. End the name in .yaml.")
+    check_writable(image)
+    if image.exists() and not (is_forced() or is_map_export(image) or has_image(file, image)):
+        raise FileError(
+            f"Cannot export {file}: its image would replace {image}, which navbake did not write. Give the map another "
+            "name, or move that file. On the command line, --force replaces it."
+        )
+
+
+def _sampled(mesh: NavMesh, cell_size: float, floor_at: float | None) -> tuple[GridFrame, Shades]:
+    carved = backend_of(mesh).carved()
     triangles = floor_triangles(carved.data, carved.islands, mesh.agent, floor_at)[0]
     if not len(triangles):
         raise FileError(f"The mesh has no ground to export: {backend_of(mesh).why_empty()}")
-    frame, _, is_open = cells_on(mesh, from_z_up(triangles, mesh.up), size, floor_at)
+    frame, _, is_open = cells_on(mesh, from_z_up(triangles, mesh.up), cell_size, floor_at)
     return frame, np.where(is_open, _FREE, _OCCUPIED)
 
 

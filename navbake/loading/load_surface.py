@@ -1,18 +1,24 @@
-"""`load`: reads a NavMesh or a NavGrid from a .nav file, an engine's mesh or a grid map."""
+"""`load`: reads a NavMesh or a NavGrid from a .nav file, an engine's mesh or a grid map.
+
+What loads numba is imported late, so that a wrong argument or a damaged file is reported at once.
+"""
 
 import os
 import reprlib
 from numbers import Integral
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from navbake.errors import FileError, SettingsError
 from navbake.formats.gridmaps.suffixes import FORMATS, is_grid_file
 from navbake.formats.nav.container import MAGIC, damaged, fault_of
 from navbake.formats.nav.mesh import MeshContents, read_nav
-from navbake.grid.navgrid import NavGrid
-from navbake.navmesh.navmesh import NavMesh
 from navbake.settings import Agent, Up, checked_flag, checked_number, checked_up
 from navbake.support.atomic_write import FilePath, checked_path
+
+if TYPE_CHECKING:
+    from navbake.grid.navgrid import NavGrid
+    from navbake.navmesh.navmesh import NavMesh
 
 
 def load(
@@ -23,7 +29,7 @@ def load(
     weld: float | None = None,
     exclude_flags: int | None = None,
     stream: bool = False,
-) -> NavMesh | NavGrid:
+) -> "NavMesh | NavGrid":
     """Reads a .nav file, or imports a finished mesh: Detour, Godot, glTF, GLB, OBJ or navbake's JSON.
 
     The folder of `bake_chunks` gives one mesh of all its chunks; with `stream`, of none until `keep_loaded`.
@@ -53,7 +59,7 @@ def load(
         from navbake.loading.engine_mesh import ImportOptions, import_mesh  # A .nav file does not need these imports.
 
         if contents := import_mesh(path, ImportOptions(agent, up, weld, exclude_flags)):
-            return NavMesh(**contents._asdict())
+            return _mesh_of(contents)
         if path.suffix.lower() in FORMATS["csv"]:
             raise FileError(
                 f"{path} is not a .nav file. If it is a table of a grid's cells, read it by load_grid, or by "
@@ -77,7 +83,7 @@ def _is_nav(path: Path) -> bool:
         return True
 
 
-def _load_grid(path: Path, agent: Agent | None, up: Up | None) -> NavGrid:
+def _load_grid(path: Path, agent: Agent | None, up: Up | None) -> "NavGrid":
     from navbake.loading.load_grid import load_grid
 
     if agent is not None:
@@ -85,22 +91,32 @@ def _load_grid(path: Path, agent: Agent | None, up: Up | None) -> NavGrid:
     return load_grid(path, up=up)
 
 
-def _load_world(folder: Path, stream: bool) -> NavMesh:
-    from navbake.baker.chunks.ground import world_of  # It loads the baker.
+def _load_world(folder: Path, stream: bool) -> "NavMesh":
     from navbake.formats.nav.chunks import read_index
 
-    return world_of(read_index(folder), stream)
+    index = read_index(folder)
+    from navbake.baker.chunks.ground import world_of  # It loads the baker.
+
+    return world_of(index, stream)
 
 
-def _load_nav(path: Path) -> NavMesh | NavGrid:
+def _load_nav(path: Path) -> "NavMesh | NavGrid":
     contents = read_nav(path)
     if isinstance(contents, MeshContents):
-        if contents.source and contents.source.level:
-            from navbake.baker.live.live_level import LiveLevel  # Only a live mesh needs the baker.
+        return _mesh_of(contents)
+    from navbake.grid.navgrid import NavGrid
 
-            return NavMesh(**contents._replace(source=LiveLevel(contents))._asdict())
-        return NavMesh(**contents._replace(source=None)._asdict())
     try:
         return NavGrid(**contents._asdict())
     except SettingsError as error:
         raise damaged(path, fault_of(error)) from error
+
+
+def _mesh_of(contents: MeshContents) -> "NavMesh":
+    from navbake.navmesh.navmesh import NavMesh
+
+    if contents.source:
+        from navbake.baker.live.live_level import LiveLevel  # Only a live mesh needs the baker.
+
+        contents = contents._replace(source=LiveLevel(contents))
+    return NavMesh(**contents._asdict())

@@ -1,11 +1,12 @@
-"""The statistics of a .nav file, straight from its arrays. It loads no numba, which takes longer than all the rest."""
+"""The statistics of a .nav file, straight from its sections. It loads no numba, which is slow to import."""
 
 from dataclasses import replace
 
 from navbake.errors import NavbakeError
 from navbake.formats.nav.container import is_nav_file
 from navbake.formats.nav.grid import GridContents
-from navbake.formats.nav.mesh import MeshContents, read_nav
+from navbake.formats.nav.mesh import MeshContents, decode_nav, unpack_nav
+from navbake.formats.nav.stats import STATS_SECTION, decode_stats
 from navbake.grid import stats as grid_stats
 from navbake.grid.arguments import OPEN_SIDES, checked_costs
 from navbake.grid.frame import GridFrame, point_in_3d
@@ -19,13 +20,20 @@ from navbake.surface.specs import checked_position
 
 def saved_stats(path: FilePath) -> Stats | None:
     """None if it takes `load`: for another kind of file, for carving and snapping, or to report a fault."""
-    if not is_nav_file(checked_path(path)):
+    if not is_nav_file(path := checked_path(path)):
         return None
-    contents = read_nav(path, check_geometry=False)
-    if contents.specs:
-        return None
+    sections = unpack_nav(path)
+    contents = decode_nav(path, sections)
     try:
-        return _of_mesh(contents) if isinstance(contents, MeshContents) else _of_grid(contents)
+        if isinstance(contents, GridContents):
+            return None if contents.specs else _of_grid(contents)
+        if not contents.specs:
+            return _of_mesh(contents)
+        if STATS_SECTION not in sections:
+            return None
+        carved = decode_stats(path, sections[STATS_SECTION], contents.specs)
+        bake = {name: getattr(contents, name) for name in ("up", "agent", "settings", "dropped")}
+        return replace(carved, **bake, **jump_counts(contents.outlines))
     except NavbakeError:
         return None
 

@@ -42,8 +42,9 @@ from navbake.settings import Agent, BakeSettings, Up, checked_choice, checked_up
 from navbake.support.arrays import Floats, Ints
 from navbake.support.atomic_write import FilePath
 from navbake.support.warn import warn
-from navbake.surface.feature_rows import feature_rows, geometry_row
+from navbake.surface.feature_rows import feature_rows
 from navbake.surface.flow_field import FlowField
+from navbake.surface.ground_specs import LoadedChunks
 from navbake.surface.query_filter import DEFAULT_FILTER, Avoid, Costs, QueryFilter, checked_filter
 from navbake.surface.reshape import all_off_walls, off_walls
 from navbake.surface.specs import Spec
@@ -154,8 +155,8 @@ class NavMesh(ChangingGround):
 
     def stats(self) -> Stats:
         with self._lock:
-            carved, features = self._backend.carved(), feature_rows(self)
-            features["geometry"] = tuple(map(geometry_row, self.geometry.all()))
+            carved, attached = self._backend.carved(), [link.attached for link in self.links.added()]
+            features = feature_rows(self._backend.specs(), attached)
             dropped = (self._backend.source or self._contents).dropped
             features |= jump_counts(self._backend.outlines)
         stats = measure(carved.data, carved.islands, self.up, dropped, self.agent, self.settings)
@@ -380,8 +381,8 @@ class NavMesh(ChangingGround):
         with self._lock:
             source, specs = self._backend.source, self._backend.specs()
             contents = self._backend.contents._replace(specs=specs)
-        contents = source.saved(contents) if source else contents
-        write_nav(path, contents)
+            stats = self.stats() if any(not isinstance(spec, LoadedChunks) for spec in specs) else None
+        write_nav(path, source.saved(contents) if source else contents, stats)
 
     def export(self, path: FilePath, format: str | None = None, **options: object) -> Exported:
         """Writes the mesh for other programs. The format comes from the suffix, and has options of its own."""

@@ -23,7 +23,7 @@ from navbake.pictures.cost_map import with_cost_map
 from navbake.pictures.drawing import Drawing, DrawnJumps, DrawnLink, box_of
 from navbake.pictures.from_surface import grid_ground, mesh_ground
 from navbake.pictures.markers import Marker, Patch, checked_text
-from navbake.pictures.options import PictureOptions
+from navbake.pictures.options import PictureOptions, picture_options
 from navbake.pictures.plan_view.page_layout import draw_page
 from navbake.pictures.plan_view.png import PngCanvas
 from navbake.pictures.plan_view.svg import SvgCanvas
@@ -88,15 +88,11 @@ def draw(
     write_whole(file, [ENCODERS[name](drawing_of(surface, level, paths, markers, patches, title, field), options)])
 
 
-def encode_picture(
-    job: ExportJob, *, level: Any = None, level_scale: float | None = None, title: str = "", **options: Any
-) -> list[bytes]:
+def encode_picture(job: ExportJob, **options: Any) -> list[bytes]:
     """The encoder that `export` calls for a picture."""
-    checked = PictureOptions(**options)
-    if level_scale is not None:
-        if not isinstance(level, str | os.PathLike):
-            raise SettingsError("level_scale multiplies the coordinates of a level file. Give that file as level.")
-        level = load_level(level, job.surface.up, level_scale)
+    checked, level, title = picture_options(options), options.get("level"), options.get("title", "")
+    if (level_scale := options.get("level_scale")) is not None:
+        level = load_level(options["level"], job.surface.up, level_scale)
     return [ENCODERS[job.result.format](drawing_of(job.surface, level, title=title), checked)]
 
 

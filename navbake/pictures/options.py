@@ -1,20 +1,18 @@
 """The options of a picture, checked: its colouring, its width, and which floors and region it shows."""
 
 import math
+import os
 import reprlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
 from navbake.errors import SettingsError
-from navbake.geometry.clip_box import clip_to_box
-from navbake.geometry.floors import FloorBand, find_floors, floor_of
-from navbake.pictures.drawing import Drawing, box_of
 from navbake.pictures.markers import checked_array
 from navbake.settings import checked_choice
 from navbake.support.arrays import Floats
-from navbake.support.formatting import counted, decimal
-from navbake.support.warn import warn
 
 COLOURS = ("island", "area", "plain")
 _WIDTHS = 320, 8000
@@ -27,8 +25,10 @@ class PictureOptions:
     colour: str = "island"
     floor: int | None = None
     floor_at: float | None = None
-    heights: object = None
-    region: object = None
+    heights: Any = None
+    """Once checked, the lowest and the highest."""
+    region: Any = None
+    """Once checked, two plan pairs or two points."""
     width: int | None = None
 
     def __post_init__(self) -> None:
@@ -40,40 +40,39 @@ class PictureOptions:
         if self.width is not None and not _is_whole(self.width, *_WIDTHS):
             least, most = _WIDTHS
             raise SettingsError(f"width is {reprlib.repr(self.width)}; it must be from {least} to {most} pixels.")
-
-    def floors(self, drawing: Drawing) -> tuple[list[FloorBand], list[int]]:
-        """All the floors, and the indices of those to show."""
-        if self.heights is not None:
-            low, high = checked_array("heights", self.heights, [(2,)], "a lowest and a highest height").tolist()
-            if low >= high:
-                raise SettingsError(f"heights is {(low, high)}; the first must be under the second.")
-            return [FloorBand(low, high)], [0]
-        floors = find_floors(drawing.floor_triangles(), drawing.headroom)
         if self.floor_at is not None:
-            return floors, [floor_of(floors, float(checked_array("floor_at", self.floor_at, [()], "a height")))]
-        if self.floor is not None and self.floor > len(floors):
-            raise SettingsError(f"floor is {self.floor}, but this ground has {counted(len(floors), 'floor')}.")
-        return floors, list(range(len(floors))) if self.floor is None else [self.floor - 1]
+            object.__setattr__(self, "floor_at", float(checked_array("floor_at", self.floor_at, [()], "a height")))
+        if self.heights is not None:
+            object.__setattr__(self, "heights", _checked_heights(self.heights))
+        if self.region is not None:
+            object.__setattr__(self, "region", _checked_region(self.region))
 
-    def xy_box(self, drawing: Drawing) -> Floats:
-        """The lowest and highest corner in plan of what is shown, in the Z-up frame."""
-        if self.region is None:
-            low, high = drawing.box[:, :2]
-            margin = max(0.03 * (high - low).max(), drawing.headroom / 2)
-            return np.array([low - margin, high + margin])
-        wanted = "two opposite corners: four numbers in plan, or two points"
-        corners = checked_array("region", self.region, [(4,), (6,), (2, 2), (2, 3)], wanted).reshape(2, -1)
-        if corners.shape == (2, 3):
-            corners = corners[:, [0, 2 if drawing.up == "y" else 1]]
-        if not (np.ptp(corners, axis=0) > 1e-12 * np.abs(corners).max()).all():
-            raise SettingsError(f"region is {corners.tolist()} in plan, which has no area. Give two opposite corners.")
-        mirror = 1, -1 if drawing.up == "y" else 1
-        box, ground = np.sort(corners * mirror, axis=0), drawing.floor_triangles()[..., :2]
-        if len(ground) and not len(clip_to_box(ground, box)[0]):
-            whole = np.sort(box_of(ground.reshape(-1, 2)) * mirror, axis=0)
-            asked, within = (",".join(map(decimal, each.ravel().tolist())) for each in (corners, whole))
-            warn(f"The region {asked} holds no ground. In plan, the ground lies within {within}.")
-        return box
+
+def picture_options(options: Mapping[str, Any]) -> PictureOptions:
+    """Of the options of `export`."""
+    if options.get("level_scale") is not None and not isinstance(options.get("level"), str | os.PathLike):
+        raise SettingsError("level_scale multiplies the coordinates of a level file. Give that file as level.")
+    return PictureOptions(**{each.name: options[each.name] for each in fields(PictureOptions) if each.name in options})
+
+
+def check_area(corners: Floats) -> None:
+    """Of a region's two corners. Points can be checked in full only once they are in plan."""
+    if (np.ptp(corners, axis=0) > 1e-12 * np.abs(corners).max()).sum() < 2:
+        raise SettingsError(f"region is {corners.tolist()}, which has no area in plan. Give two opposite corners.")
+
+
+def _checked_heights(given: object) -> tuple[float, float]:
+    low, high = checked_array("heights", given, [(2,)], "a lowest and a highest height").tolist()
+    if low >= high:
+        raise SettingsError(f"heights is {(low, high)}; the first must be under the second.")
+    return low, high
+
+
+def _checked_region(given: object) -> Floats:
+    wanted = "two opposite corners: four numbers in plan, or two points"
+    corners = checked_array("region", given, [(4,), (6,), (2, 2), (2, 3)], wanted).reshape(2, -1)
+    check_area(corners)
+    return corners
 
 
 def _is_whole(value: object, least: float, most: float) -> bool:

@@ -7,12 +7,12 @@ ISLANDS = ("#6db7e8", "#f2cf5b", "#7fd0a0", "#eda3c7", "#b5a6ee", "#c3d66b")
 SMALL_ISLANDS = ("#5fd0d3", "#f0b48a", "#8493cf", "#c9ab7c", "#4fa991", "#d9bfe0", "#c98aa4", "#93b06b", "#a9dfd6")
 AREAS = (*ISLANDS[1:], *SMALL_ISLANDS)
 PLAIN = "#b9cfe0"
-PATHS = ("#e8590c", "#1c4fd6", "#0b7a4b", "#a61e7a", "#6b4a12")
+PATHS = ("#e8590c", "#b0179b", "#6b4a12", "#212529", "#a68500")
 MARKER = "#d81e3f"
 OBSTACLE = "#b3372f"
 LINK = "#7a2fd0"
-JUMPS = {"drop": "#d9480f", "jump": "#1c3fb0", "climb": "#0b6e4f"}
-"""Of generated links."""
+JUMPS = {"drop": "#00808f", "jump": "#1c3fb0", "climb": "#3d7a00"}
+"""Of generated links. They are cool colours, and the paths that cross them warm ones."""
 SWITCHED_OFF = "#8a919c"
 
 PAPER = "#ffffff"

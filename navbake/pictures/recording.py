@@ -16,6 +16,7 @@ from navbake.geometry.floors import FloorBand
 from navbake.pictures import palette
 from navbake.pictures.draw import drawing_of
 from navbake.pictures.drawing import Drawing
+from navbake.pictures.extent import shown_box, shown_floors
 from navbake.pictures.legend import Key
 from navbake.pictures.options import PictureOptions
 from navbake.pictures.plan_view.canvas import usual_font
@@ -101,8 +102,8 @@ class Recording:
 
 def _frames(snapshots: list[_CrowdSnapshot], look: PictureOptions) -> Iterator[Image.Image]:
     """An image for each snapshot. The backdrop is drawn again only when the surface has changed."""
-    floors, shown = look.floors(snapshots[0].drawing)
-    width, windows = lay_out(look.xy_box(snapshots[0].drawing), len(shown), look.width)
+    floors, shown = shown_floors(snapshots[0].drawing, look)
+    width, windows = lay_out(shown_box(snapshots[0].drawing, look), len(shown), look.width)
     panels = [(window, floors[index]) for window, index in zip(windows, shown, strict=True)]
     seen = set[Any]().union(*(snapshot.states.tolist() for snapshot in snapshots))
     keys = [Key("fill", colour, state.replace("_", " ")) for state, colour in _COLOURS.items() if state in seen]

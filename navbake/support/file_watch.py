@@ -10,6 +10,9 @@ from typing import Protocol
 class FileWatcher(Protocol):
     """Either method may raise, to stop the work."""
 
+    force: bool
+    """Any file may be replaced."""
+
     def on_input(self, path: Path) -> None: ...
 
     def on_output(self, path: Path) -> None: ...
@@ -35,3 +38,8 @@ def note_input(path: Path) -> None:
 def note_output(path: Path) -> None:
     if watcher := _watcher.get():
         watcher.on_output(path)
+
+
+def is_forced() -> bool:
+    watcher = _watcher.get()
+    return watcher is not None and watcher.force

@@ -189,3 +189,18 @@ def test_the_image_of_a_ros_export_is_guarded_too(navbake):
     navbake("grid", "map.yaml", "-o", "map.nav")
     assert "room.pgm is a source" in navbake("export", "map.nav", "-o", "room.yaml").refusal
     assert [navbake("export", "map.nav", "-o", "copy.yaml").status for _ in range(2)] == [0, 0]
+
+
+def test_a_ros_export_replaces_no_image_but_its_own(navbake):
+    Path("room.png").rename("room.pgm")
+    Path("map.yaml").unlink()
+    Path("room.yaml").write_text(maps.ROS.replace("png", "pgm"))
+    before = contents()
+    assert "would replace room.pgm" in navbake("export", "old.nav", "-o", "room.yml").refusal
+    with pytest.raises(nb.FileError, match=r"would replace room\.pgm"):
+        nb.load("old.nav").export("room.yml")
+    assert contents() == before
+    for words in (["room.yaml"], ["room.yml", "--force"]):
+        Path("room.pgm").write_bytes(before[Path("room.pgm")])
+        assert navbake("export", "old.nav", "-o", *words).status == 0
+        assert Path("room.pgm").read_bytes() != before[Path("room.pgm")]

@@ -106,4 +106,22 @@ def test_stats_of_a_grid_agree_with_its_queries(navbake, diagonal):
 def test_stats_from_the_file_are_those_of_the_loaded_mesh(navbake, changed):
     nb.bake(DEMO_FILE, min_island_area=2).save("demo.nav")
     assert vars(saved_stats("demo.nav")) == vars(nb.load("demo.nav").stats())
-    assert saved_stats(changed) is None
+    assert vars(saved_stats(changed)) == vars(nb.load(changed).stats())
+    assert saved_stats(Path(__file__).parents[1] / "formats/version1_changes.nav") is None
+
+
+def test_saved_stats_do_not_depend_on_the_changes_that_led_there(navbake):
+    mesh, rng = nb.bake(DEMO_FILE, live=True, jumps=nb.Jumps(drop=2)), np.random.default_rng(0)
+    mesh.add_link((2, 0, 2), ((12, 0, 9), (12, 0, 11)), tags={"rope"})
+    mesh.select_geometry("Ramp").remove()
+    mesh.add_geometry(nb.Box((22, 0, 5), (3, 0.1, 1)), "plank")
+    for add in [mesh.add_obstacle, mesh.add_area] * 4:
+        handle = add(nb.Cylinder(mesh.random_points(1, rng)[0], 1.5, 1))
+        handle.shape = nb.Box(mesh.random_points(1, rng)[0], (1, 1, 2), yaw=20)
+    mesh.add_obstacle(nb.Box((2, 0, 2), (2, 1, 2)))
+    mesh.save("a.nav")
+    loaded = nb.load("a.nav")
+    loaded.save("b.nav")
+    assert Path("a.nav").read_bytes() == Path("b.nav").read_bytes()
+    assert vars(saved_stats("a.nav")) == vars(loaded.stats())
+    assert loaded.stats().unattached_links == 1

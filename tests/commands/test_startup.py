@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from PIL import Image
+
 import navbake as nb
 from fixtures.demo import DEMO_FILE
 from tests.commands.test_main import CHECKOUT, COMMANDS
@@ -15,10 +17,11 @@ sys.path.insert(0, sys.argv[1])
 from navbake.commands.main import main
 statuses = {line: main(line.split()) for line in sys.argv[2:]}
 print(json.dumps(statuses))"""
+SAVED = "demo.nav", "changed.nav", "grid.nav"
 FINE = [
     "--version",
     *(f"{command} --help" for command in ("", *COMMANDS)),
-    *(f"stats {file} {form}" for file in ("demo.nav", "grid.nav") for form in ("", "--json", "--markdown")),
+    *(f"stats {file} {form}" for file in SAVED for form in ("", "--json", "--markdown")),
 ]
 WRONG = [
     "bak",
@@ -33,27 +36,58 @@ WRONG = [
     "bake demo.obj -o demo.obj",
     "bake demo.obj -o other.obj",
     "bake demo.nav -o a.nav",
+    "bake demo.obj --area Ramp=1e12",
+    "bake demo.obj --pixel-size 1",
+    "bake demo.obj --seed 1e30,0,0",
+    "bake demo.obj --tile-cache-size 0",
+    "bake demo.obj --chunk-size 0.1",
+    "bake demo.obj --chunk-size 8 --live --seed 0,0,0",
+    "bake hill.png",
     "check",
     "closest gone.nav --to 0,0,0",
+    "closest cut.nav --to 0,0,0",
+    "closest demo.nav --to 0,0,0 --weld 1",
+    "closest hill.png --to 0,0,0",
     "diff demo.nav gone.nav",
     "diff demo.nav demo.nav -o a.jpg",
+    "diff demo.nav demo.nav --min-width -1",
     "explain demo.obj",
     "explain gone.obj --at 0,0,0",
     "explain demo.obj --at 0,0,0 --picture a.jpg",
+    "explain two.toml --at 0,0,0",
     "export demo.nav -o a.fbx",
     "export demo.nav -o a.glb --godot 3",
     "export gone.nav -o a.glb",
+    "export demo.nav -o a.glb --origin 1,2",
+    "export demo.nav -o a.navmesh --tile-size 0",
+    "export demo.nav -o a.obj --up x",
+    "export demo.nav -o a.png --heights 3,1",
+    "export demo.nav -o a.png --level gone.obj",
+    "export demo.nav -o a.png --level-scale 2",
+    "export demo.nav -o a.tres --godot 5",
+    "export demo.nav -o a.tres --godot 3 --cell-size 1",
+    "export demo.nav -o a.yaml --cell-size 0",
     "grid gone.tmx",
     "path demo.nav --from 0 --to 0,0,0",
     "path gone.nav --from 0,0,0 --to 0,0,0",
+    "path demo.nav --from 0,0,0 --to 0,0,0 --cost mud=1e30",
+    "path demo.nav --from 0,0,0 --to 0,0,0 --enable a --disable a",
+    "path demo.nav --from 0,0,0 --to 0,0,0 --radius -1",
+    "path demo.nav --from 0,0,0 --to 0,0,0 --widest --method theta",
     "stats gone.nav",
     "stats cut.nav",
     "stats demo.nav --json --markdown",
+    "stats .",
     "view gone.nav",
     "view gone.obj",
     "view demo.nav --from 0,0,0",
     "view demo.nav -o a.jpg",
     "view demo.nav --radius 1",
+    "view demo.nav --at nan,0,0",
+    "view demo.nav --level gone.obj",
+    "view demo.nav --width 1",
+    "view demo.obj --colour red",
+    "view demo.obj --region 1,1,1,5",
     "warmup --workers 0",
 ]
 
@@ -61,7 +95,14 @@ WRONG = [
 def test_no_numba_is_loaded(navbake):
     for name in ("demo.obj", "other.obj"):
         Path(name).write_bytes(Path(DEMO_FILE).read_bytes())
-    nb.bake("demo.obj").save("demo.nav")
+    mesh = nb.bake("demo.obj")
+    mesh.save("demo.nav")
+    mesh.add_obstacle(nb.Box((3, 0, 5), (1, 1, 1)))
+    mesh.add_area(nb.Box((4, 0, 5), (1, 1, 1)))
+    mesh.add_link((2, 0, 2), (12, 0, 10))
+    mesh.save("changed.nav")
+    Image.new("L", (4, 4)).save("hill.png")
+    Path("two.toml").write_text('level.sources = "demo.obj"\n[agents.a]\n[agents.b]\n')
     nb.NavGrid([[True, False]]).save("grid.nav")
     Path("cut.nav").write_bytes(Path("demo.nav").read_bytes()[:-1])
     done = subprocess.run([sys.executable, "-c", SCRIPT, CHECKOUT, *FINE, *WRONG], capture_output=True, text=True)

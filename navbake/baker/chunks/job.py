@@ -123,7 +123,7 @@ def _with_jumps(
 def finished_before(job: ChunkJob, file: Path) -> ChunkSummary | None:
     """None unless the file is whole, and is what the job would write."""
     try:
-        contents = read_nav(file)
+        contents = read_nav(file, as_tiles=True)
     except FileError:
         return None
     if isinstance(contents, MeshContents) and contents.source and contents.source.input_hash == job.input_hash():

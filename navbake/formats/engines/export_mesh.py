@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, Protocol, cast
+from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.errors import FileError, QueryError, SettingsError
+from navbake.errors import FileError
 from navbake.formats.export_job import ExportJob
 from navbake.geometry.trajectory import Arc
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.polymesh.data import MeshData
-from navbake.queries.arguments import checked_point
-from navbake.settings import Agent, BakeSettings, Up
+from navbake.settings import Agent, BakeSettings, Point, Up
 from navbake.shapes import moved_shape
 from navbake.support.arrays import Flags, Floats, Ints, Longs
 from navbake.support.formatting import counted, decimal, first_of, quoted_names
@@ -142,7 +141,7 @@ def kind_of(switch: Switch) -> str:
     return "door" if isinstance(switch, ObstacleSpec) else "area"
 
 
-def export_mesh_of(job: ExportJob, origin: Any = None, switchable: bool = False) -> ExportMesh:
+def export_mesh_of(job: ExportJob, origin: Point | None = None, switchable: bool = False) -> ExportMesh:
     """The job's mesh, moved so that `origin`, a point in the level's frame, is at (0, 0, 0).
 
     `switchable` is for a format in which a game can open a door, and which holds links as connections.
@@ -155,10 +154,7 @@ def export_mesh_of(job: ExportJob, origin: Any = None, switchable: bool = False)
         )
     if origin is None:
         return mesh
-    try:
-        point = np.array(checked_point("origin", origin), np.float64)
-    except QueryError as error:
-        raise SettingsError(str(error)) from None
+    point = np.array(origin)
     shift = to_z_up(point, mesh.up)
     return mesh._replace(
         switches=[replace(spec, shape=moved_shape(spec.shape, -point, mesh.up)) for spec in mesh.switches],

@@ -19,7 +19,7 @@ from navbake.geometry.vectors_numpy import length
 from navbake.polymesh.data import MeshData
 from navbake.polymesh.islands import label_islands
 from navbake.polymesh.topology import owners
-from navbake.settings import Agent, Up, checked_up
+from navbake.settings import Agent, Point, Up, checked_up
 from navbake.shapes import Faces
 from navbake.support.arrays import Floats, Ints, starts
 from navbake.surface.specs import AreaSpec, LinkSpec, Spec
@@ -28,7 +28,7 @@ _FORMAT, _VERSION = "navbake-mesh", 1
 _LINK_KEYS = "name", "enabled", "bidirectional", "snap", "cost"
 
 
-def encode_json(job: ExportJob, origin: object = None) -> Iterator[bytes]:
+def encode_json(job: ExportJob, origin: Point | None = None) -> Iterator[bytes]:
     mesh = export_mesh_of(job, origin)
     data = mesh.data
     document = {

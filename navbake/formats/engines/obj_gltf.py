@@ -21,7 +21,7 @@ from navbake.formats.engines.welded.edge_keys import KeyGrid, welding_changes_is
 from navbake.formats.engines.welded.weld import WeldedMesh
 from navbake.formats.export_job import ExportJob
 from navbake.geometry.up_axis import from_z_up
-from navbake.settings import checked_up
+from navbake.settings import Point, Up
 from navbake.support.arrays import Floats, Ints
 
 _THREE_ROUNDING = KeyGrid(0.01, 0.5)
@@ -30,22 +30,22 @@ _THREE_WELDING = 1e-4
 _FLOAT, _UNSIGNED_INT, _ARRAY_BUFFER, _ELEMENT_ARRAY_BUFFER = 5126, 5125, 34962, 34963
 
 
-def encode_obj(job: ExportJob, origin: object = None, up: object = "y") -> Iterator[bytes]:
+def encode_obj(job: ExportJob, origin: Point | None = None, up: Up = "y") -> Iterator[bytes]:
     """Y-up, as Blender and three.js take an OBJ to be. Coordinates read back exactly, but those two hold float32."""
-    axis, mesh = checked_up(up), export_mesh_of(job, origin)
+    mesh = export_mesh_of(job, origin)
     points, triangles = _welded_triangles(job, mesh, "OBJ")
-    yield f"{OBJ_METADATA_PREFIX}{json.dumps(metadata_to_json(mesh, axis, len(triangles)))}\no navmesh\n".encode()
-    yield b"v %r %r %r\n" * len(points) % tuple((from_z_up(points, axis) + 0.0).ravel().tolist())
+    yield f"{OBJ_METADATA_PREFIX}{json.dumps(metadata_to_json(mesh, up, len(triangles)))}\no navmesh\n".encode()
+    yield b"v %r %r %r\n" * len(points) % tuple((from_z_up(points, up) + 0.0).ravel().tolist())
     yield b"f %d %d %d\n" * len(triangles) % tuple((triangles + 1).ravel().tolist())
 
 
-def encode_gltf(job: ExportJob, origin: object = None) -> Iterator[bytes]:
+def encode_gltf(job: ExportJob, origin: Point | None = None) -> Iterator[bytes]:
     document, buffer = _gltf(job, origin)
     document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64.b64encode(buffer).decode()
     yield json.dumps(document).encode()
 
 
-def encode_glb(job: ExportJob, origin: object = None) -> Iterator[bytes]:
+def encode_glb(job: ExportJob, origin: Point | None = None) -> Iterator[bytes]:
     document, buffer = _gltf(job, origin)
     text = json.dumps(document, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
@@ -76,7 +76,7 @@ def _welded_triangles(job: ExportJob, mesh: ExportMesh, format_name: str) -> tup
     return points, triangles
 
 
-def _gltf(job: ExportJob, origin: object) -> tuple[dict[str, Any], bytes]:
+def _gltf(job: ExportJob, origin: Point | None) -> tuple[dict[str, Any], bytes]:
     mesh = export_mesh_of(job, origin)
     points, triangles = _welded_triangles(job, mesh, "glTF")
     positions, indices = from_z_up(points, "y").astype("<f4") + np.float32(0), triangles.astype("<u4")

@@ -11,6 +11,7 @@ import yaml
 from navbake.errors import LevelError
 from navbake.formats.gridmaps.images import Pixels, read_pixels
 from navbake.formats.gridmaps.raw_grid import CellType, RawGrid, RawLayer, TypeIndices
+from navbake.support.file_watch import watched_by
 from navbake.support.text_files import plain_text, read_file, referenced
 from navbake.support.warn import warn
 
@@ -55,6 +56,15 @@ def read_ros(path: Path, has_origin: bool) -> RawGrid:
         pixels = read_pixels(image)
     layer = RawLayer(_occupancy(pixels, settings)[::-1])  # An image's rows run down, and the map's y runs up.
     return RawGrid(_CELL_TYPES, [layer], cell_size=resolution, corner_xy=(x, y), up="z")
+
+
+def has_image(path: Path, image: Path) -> bool:
+    """Whether a ROS map is there, and names this image."""
+    try:
+        with watched_by(None):  # This does not make the map an input.
+            return path.is_file() and image.samefile(path.parent / _settings(path)["image"])
+    except (LevelError, OSError, TypeError, ValueError):
+        return False
 
 
 def _settings(path: Path) -> dict[Any, Any]:

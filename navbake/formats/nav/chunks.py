@@ -66,7 +66,7 @@ def checksum_of(path: Path) -> str:
 
 def read_part(path: Path, checksum: str) -> MeshContents:
     """A chunk, or the level of a live world."""
-    before, contents = checksum_of(path), read_nav(path)
+    before, contents = checksum_of(path), read_nav(path, as_tiles=True)
     if not (before == checksum == checksum_of(path) and isinstance(contents, MeshContents) and contents.source):
         raise FileError(
             f"{path} is not the file that {INDEX_NAME} lists: it is from another bake, or one that did not end. "

@@ -2,7 +2,9 @@
 
 import json
 import math
+from collections.abc import Mapping
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -22,9 +24,10 @@ from navbake.formats.nav.container import (
 from navbake.formats.nav.grid import GRID_SECTIONS, GridContents, decode_grid
 from navbake.formats.nav.live import LIVE_SECTIONS, decode_live, encode_live
 from navbake.formats.nav.outline import OUTLINE_SECTIONS, TILE_OUTLINE_SECTIONS, decode_outlines, encode_outlines
+from navbake.formats.nav.stats import STATS_SECTION, encode_stats
 from navbake.polymesh.data import MeshData, no_polygons
 from navbake.polymesh.outline import Outlines, count_jumps
-from navbake.polymesh.stats import DroppedGround
+from navbake.polymesh.stats import DroppedGround, Stats
 from navbake.polymesh.validate.arrays import check_arrays
 from navbake.settings import Agent, BakeSettings, Jumps, Point, Up, as_point, checked_number, checked_up
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
@@ -60,12 +63,12 @@ class MeshContents(NamedTuple):
     outlines: Outlines = {}  # noqa: RUF012
 
 
-def write_nav(path: FilePath, contents: MeshContents) -> None:
-    write_whole(path, encode_nav(contents))
+def write_nav(path: FilePath, contents: MeshContents, stats: Stats | None = None) -> None:
+    write_whole(path, encode_nav(contents, stats))
 
 
-def encode_nav(contents: MeshContents) -> list[bytes]:
-    """The parts of a file."""
+def encode_nav(contents: MeshContents, stats: Stats | None = None) -> list[bytes]:
+    """The parts of a file. `stats` are those of the mesh with its `specs` applied."""
     if len(contents.data.corner_start) < 2 and not contents.source:
         raise MeshError("The mesh has no ground to save. Load some of its chunks first, with keep_loaded.")
     sections = {"meta": canonical_json(encode_meta(contents))}
@@ -74,12 +77,15 @@ def encode_nav(contents: MeshContents) -> list[bytes]:
         sections[name] = encode_array(array, dtype)
     if contents.specs:
         sections[CHANGES_SECTION] = encode_changes(contents.specs)
+        if stats:
+            sections[STATS_SECTION] = encode_stats(stats)
     sections |= encode_outlines(contents.outlines)
     if contents.source:
         sections |= encode_live(contents.source, contents.data)
         if count_jumps(contents.source.outlines) != count_jumps(contents.outlines):
             sections |= encode_outlines(contents.source.outlines, TILE_OUTLINE_SECTIONS)
-    return pack(sections, () if contents.settings and contents.settings.jumps else OUTLINE_SECTIONS)
+    has_jumps = contents.settings and contents.settings.jumps
+    return pack(sections, (STATS_SECTION, *(() if has_jumps else OUTLINE_SECTIONS)))
 
 
 def encode_meta(contents: MeshContents) -> dict[str, Any]:
@@ -95,45 +101,65 @@ def encode_meta(contents: MeshContents) -> dict[str, Any]:
     return meta
 
 
-def read_nav(path: FilePath, *, check_geometry: bool = True) -> MeshContents | GridContents:
-    """The mesh or grid in a file. Without `check_geometry`, a mesh is not validated well enough for a kernel."""
+def read_nav(path: FilePath, *, as_tiles: bool = False) -> MeshContents | GridContents:
+    """The mesh or grid in a file.
+
+    The ground of a live mesh comes from its tiles, as does that of a chunk with `as_tiles`. Those are then the
+    `source`, and are validated in place of the `data`.
+    """
     path = checked_path(path)
-    optional = *GRID_SECTIONS, *LIVE_SECTIONS, *OUTLINE_SECTIONS, *TILE_OUTLINE_SECTIONS, CHANGES_SECTION
-    sections = unpack(path, ["meta", *_ARRAYS, *optional, "world"])
+    sections = unpack_nav(path)
+    contents = decode_nav(path, sections)
+    if isinstance(contents, GridContents):
+        return contents
+    data, up, agent, settings = contents[:4]
+    uses_tiles = LIVE_SECTIONS[0] in sections and (as_tiles or not settings or settings.live)
+    source = decode_live(path, sections, data, up, agent, settings) if uses_tiles else None
+    if not (source and source.level) and any(isinstance(spec, GroundSpec) for spec in contents.specs):
+        raise damaged(path, "it has geometry, but no level")
+    if source:
+        outlines = decode_outlines(path, sections, TILE_OUTLINE_SECTIONS) or contents.outlines
+        return contents._replace(source=source._replace(outlines=outlines))
+
+    from navbake.polymesh.validate.validate import validate  # It loads numba.
+
+    try:
+        validate(data)
+    except MeshError as error:
+        raise damaged(path, fault_of(error)) from error
+    return contents
+
+
+def unpack_nav(path: Path) -> dict[str, memoryview]:
+    others = *GRID_SECTIONS, *LIVE_SECTIONS, *OUTLINE_SECTIONS, *TILE_OUTLINE_SECTIONS, CHANGES_SECTION, STATS_SECTION
+    sections = unpack(path, ["meta", *_ARRAYS, *others, "world"])
     if "world" in sections:
         raise FileError(f"{path} is the index of a world of chunks. Give its folder.")
+    return sections
+
+
+def decode_nav(path: Path, sections: Mapping[str, memoryview]) -> MeshContents | GridContents:
+    """A mesh comes without its tiles, and is not validated well enough for a kernel."""
     if "grid" in sections:
         return decode_grid(path, sections)
     if "meta" not in sections:
         raise damaged(path, "it lacks the section 'meta'")
     data = MeshData._make(decode_array(path, sections, name, dtype) for name, dtype in _ARRAYS.items())
-    specs, has_tiles = decode_changes(path, sections), LIVE_SECTIONS[0] in sections
+    specs = decode_changes(path, sections)
     try:
-        if has_tiles and len(data.corner_start) == 1:  # All the ground of a live mesh may have been removed.
+        if LIVE_SECTIONS[0] in sections and len(data.corner_start) == 1:  # A live mesh may have no ground left.
             data = no_polygons()
-        elif check_geometry:
-            from navbake.polymesh.validate.validate import validate  # It loads numba.
-
-            validate(data)
         else:
             check_arrays(data)
-        contents = with_meta(data, json.loads(bytes(sections["meta"])))._replace(specs=specs)
+        contents = with_meta(data, json.loads(bytes(sections["meta"])))
     except (MeshError, SettingsError) as error:
         raise damaged(path, fault_of(error)) from error
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
         raise unreadable(path, "meta", error) from error
-    contents = contents._replace(outlines=decode_outlines(path, sections))
-    if any(count_jumps(contents.outlines).values()) and not (
-        contents.agent and contents.settings and contents.settings.jumps
-    ):
+    outlines = decode_outlines(path, sections)
+    if any(count_jumps(outlines).values()) and not (contents.agent and contents.settings and contents.settings.jumps):
         raise damaged(path, "it has generated links, but no agent or no limits for them")
-    if not check_geometry:
-        return contents
-    source = decode_live(path, sections, data, contents.up, contents.agent, contents.settings) if has_tiles else None
-    if not (source and source.level) and any(isinstance(spec, GroundSpec) for spec in specs):
-        raise damaged(path, "it has geometry, but no level")
-    outlines = decode_outlines(path, sections, TILE_OUTLINE_SECTIONS) or contents.outlines
-    return contents._replace(source=source and source._replace(outlines=outlines))
+    return contents._replace(specs=specs, outlines=outlines)
 
 
 def with_meta(data: MeshData, meta: Any) -> MeshContents:

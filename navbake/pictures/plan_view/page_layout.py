@@ -11,6 +11,7 @@ from navbake.geometry.clip_box import clip_to_box
 from navbake.geometry.floors import FloorBand
 from navbake.pictures import palette
 from navbake.pictures.drawing import Drawing
+from navbake.pictures.extent import shown_box, shown_floors
 from navbake.pictures.legend import Key, ground_keys, other_keys, summary
 from navbake.pictures.options import PictureOptions
 from navbake.pictures.plan_view import ground, overlays
@@ -33,8 +34,8 @@ _MOST_PIXELS = 200e6
 
 
 def draw_page(drawing: Drawing, options: PictureOptions, canvas_class: type[AnyCanvas]) -> AnyCanvas:
-    floors, shown = options.floors(drawing)
-    width, windows = lay_out(_not_too_thin(options.xy_box(drawing)), len(shown), options.width)
+    floors, shown = shown_floors(drawing, options)
+    width, windows = lay_out(_not_too_thin(shown_box(drawing, options)), len(shown), options.width)
     heading = [(line, 20, palette.INK) for line in wrapped(visible(drawing.title), 20, width - 2 * MARGIN)]
     heading += [(line, 13, palette.FAINT_INK) for line in wrapped(summary(drawing), 13, width - 2 * MARGIN)]
     baselines = MARGIN - 8 + np.cumsum([size + 6 for _, size, _ in heading])

@@ -7,6 +7,7 @@ import numpy as np
 from navbake.geometry.floors import FLOOR_TOLERANCE, FloorBand, find_floors, floor_of
 from navbake.pictures import palette
 from navbake.pictures.drawing import Drawing, box_of, unit_normals
+from navbake.pictures.extent import shown_box, shown_floors
 from navbake.pictures.legend import ground_keys, other_keys, round_step, summary, units
 from navbake.pictures.options import COLOURS, PictureOptions
 from navbake.pictures.web.features import features_of
@@ -73,9 +74,9 @@ def _first_slice(
 ) -> tuple[float, float]:
     """The heights shown at first: as asked, or else cut off above the first marker, the paths, or the only floor."""
     if options.heights is not None:
-        return options.floors(drawing)[0][0][:2]
+        return shown_floors(drawing, options)[0][0][:2]
     if options.floor is not None or options.floor_at is not None:
-        return -math.inf, tops[options.floors(drawing)[1][0]]
+        return -math.inf, tops[shown_floors(drawing, options)[1][0]]
     if marker_tops and not drawing.patches:
         return -math.inf, marker_tops[0]
     walked = [tops[floor_of(floors, path.points[:, 2].max())] for path in drawing.paths if len(path.points)]
@@ -85,7 +86,7 @@ def _first_slice(
 def _first_view(drawing: Drawing, options: PictureOptions, bottom: float, top: float) -> Floats | None:
     """The box that the camera frames at first: the region, or the paths and markers with a margin. None is all."""
     if options.region is not None:
-        return np.column_stack([options.xy_box(drawing), drawing.box[:, 2].clip(bottom, top)])
+        return np.column_stack([shown_box(drawing, options), drawing.box[:, 2].clip(bottom, top)])
     parts = [
         *(path.points for path in drawing.paths if len(path.points)),
         *(marker.at[None] for marker in drawing.markers),

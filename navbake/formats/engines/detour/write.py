@@ -21,26 +21,24 @@ from navbake.formats.engines.export_mesh import (
     note_loose_links,
 )
 from navbake.formats.export_job import ExportJob
-from navbake.settings import checked_number
+from navbake.settings import Point
 from navbake.support.arrays import Longs
 from navbake.support.formatting import quoted_names
-from navbake.surface.specs import checked_flag
 
 
 def encode_navmesh(
-    job: ExportJob, origin: object = None, tile_size: object = None, habitat: object = False
+    job: ExportJob, origin: Point | None = None, tile_size: float | None = None, habitat: bool = False
 ) -> Iterator[bytes]:
-    size = None if tile_size is None else checked_number("tile_size", tile_size)
-    for_habitat, mesh = checked_flag("habitat", habitat), export_mesh_of(job, origin, switchable=True)
+    mesh = export_mesh_of(job, origin, switchable=True)
     note_float32(job, mesh)
-    if for_habitat:  # It sets no costs, and reads past the end of the detail meshes for an off-mesh connection.
+    if habitat:  # It sets no costs, and reads past the end of the detail meshes for an off-mesh connection.
         note_areas_and_links(job, mesh, "habitat-sim's form", ".json or plain .navmesh")
         mesh = mesh._replace(links=[], connections=NO_CONNECTIONS)
         area_ids = PolyMarks(np.zeros_like(mesh.polygon_zone), np.empty(0, np.int64))
     else:
         area_ids = assign_area_ids(job, mesh)
-    flags, while_open = assign_flags(job, mesh, HABITAT if for_habitat else RECAST_DEMO)
-    tiling = choose_tiling(mesh, size)
+    flags, while_open = assign_flags(job, mesh, HABITAT if habitat else RECAST_DEMO)
+    tiling = choose_tiling(mesh, tile_size)
     note_loose_links(job, mesh)
     _note_tile_borders(job, mesh, tiling)
     builder = DetourTileBuilder(mesh, tiling, area_ids, flags)
@@ -52,7 +50,7 @@ def encode_navmesh(
     )
     _list_switches(job, mesh, zones, structs.tile_references(tiles)[builder.tile_of] + builder.slots, flags_while_open)
     (x, z), bottom = tiling.grid.origin, min(tile.header["bmin"][1] for tile in tiles)
-    return structs.pack(tiles, (x, bottom, z), tiling.grid.size, habitat_settings(job, mesh) if for_habitat else b"")
+    return structs.pack(tiles, (x, bottom, z), tiling.grid.size, habitat_settings(job, mesh) if habitat else b"")
 
 
 def _note_tile_borders(job: ExportJob, mesh: ExportMesh, tiling: DetourTiling) -> None:

@@ -9,28 +9,28 @@ import numpy as np
 from navbake.formats.engines.editable_mesh import FaceRings
 from navbake.formats.engines.export_mesh import ExportMesh, Zone, export_mesh_of, note_float32, note_loose_links
 from navbake.formats.engines.godot.dialects import GODOT
-from navbake.formats.engines.godot.write import checked_cell, for_godot_4, resource_text
+from navbake.formats.engines.godot.write import for_godot_4, resource_text
 from navbake.formats.export_job import ExportJob
 from navbake.geometry.up_axis import from_z_up
 from navbake.polymesh.topology import owners
+from navbake.settings import Point
 from navbake.support.arrays import Flags, starts
-from navbake.surface.specs import AreaSpec, checked_flag
+from navbake.surface.specs import AreaSpec
 
 _NOT_IN_NAMES = re.compile(r'[.:@/"%\x00-\x1f]')
 """Godot allows none of these in the name of a node."""
 
 
 def encode_tscn(
-    job: ExportJob, origin: object = None, cell_size: object = None, exact: object = False
+    job: ExportJob, origin: Point | None = None, cell_size: float | None = None, exact: bool = False
 ) -> Iterator[bytes]:
-    cell, is_exact = checked_cell(cell_size, GODOT[4]), checked_flag("exact", exact)
-    mesh = export_mesh_of(job, origin, switchable=True)
+    cell, mesh = cell_size or GODOT[4].cell, export_mesh_of(job, origin, switchable=True)
     note_float32(job, mesh)
     note_loose_links(job, mesh)
     zones = sorted({mesh.zones[zone] for zone in np.unique(mesh.polygon_zone)})  # Whatever the order of changes.
     regions = {zone: -1 - index if mesh.is_closed(zone) else index for index, zone in enumerate(zones)}
     polygon_region = np.array([regions.get(zone, 0) for zone in mesh.zones])[mesh.polygon_zone]
-    polygons = for_godot_4(job, mesh, polygon_region, cell, is_exact)
+    polygons = for_godot_4(job, mesh, polygon_region, cell, exact)
     face_regions, nodes = polygons.mesh.faces["region"][polygons.rings.faces], _Nodes()
     sections = ["[gd_scene format=3]\n"]
     for index, (zone, region) in enumerate(regions.items()):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from navbake.errors import SettingsError
 from navbake.formats.engines.editable_mesh import EditableMesh, FaceRings, face_rings, points_of
 from navbake.formats.engines.export_mesh import (
     ExportMesh,
@@ -30,10 +29,9 @@ from navbake.formats.engines.welded.weld import WeldedMesh
 from navbake.formats.export_job import ExportJob
 from navbake.geometry.up_axis import from_z_up
 from navbake.polymesh.topology import owners
-from navbake.settings import checked_number
+from navbake.settings import Point
 from navbake.support.arrays import Floats, Ints, Longs
 from navbake.support.formatting import counted
-from navbake.surface.specs import checked_flag
 
 _SMALLER_CELLS = "lower navigation/3d/default_cell_size and default_cell_height, and export with that --cell-size"
 _MOVE_ORIGIN = "Export with an --origin in the level"
@@ -42,14 +40,10 @@ _KEY_RANGE = 1 << 20
 
 
 def encode_tres(
-    job: ExportJob, origin: object = None, godot: object = 4, cell_size: object = None, exact: object = False
+    job: ExportJob, origin: Point | None = None, godot: int = 4, cell_size: float | None = None, exact: bool = False
 ) -> Iterator[bytes]:
-    if godot not in (3, 4):
-        raise SettingsError(f"godot is {godot!r}; it must be 4 or 3.")
-    if godot == 3 and cell_size is not None:
-        raise SettingsError("cell_size is that of a Godot 4 map. Godot 3 has none to set; leave it out.")
-    dialect, is_exact = GODOT[3 if godot == 3 else 4], checked_flag("exact", exact)
-    cell, mesh = checked_cell(cell_size, dialect), export_mesh_of(job, origin)
+    dialect, mesh = GODOT[godot], export_mesh_of(job, origin)
+    cell = cell_size or dialect.cell
     note_float32(job, mesh)
     keepers = ".navmesh" if godot == 3 else ".tscn"
     note_areas_and_links(job, mesh, "A Godot NavigationMesh", ".json" if godot == 3 else keepers)
@@ -57,16 +51,9 @@ def encode_tres(
     if godot == 3:
         rings = _for_godot_3(job, mesh, cell)
     else:
-        rings = for_godot_4(job, mesh, np.zeros(len(mesh.polygon_zone), np.int64), cell, is_exact).rings
+        rings = for_godot_4(job, mesh, np.zeros(len(mesh.polygon_zone), np.int64), cell, exact).rings
     yield f'[gd_resource type="NavigationMesh" format={dialect.format}]\n\n[resource]\n'.encode()
     yield resource_text(mesh, dialect, cell, rings.points, rings.start, rings.corner_vertex).encode()
-
-
-def checked_cell(cell_size: object, dialect: Dialect) -> float:
-    cell = dialect.cell if cell_size is None else checked_number("cell_size", cell_size)
-    if not 1e-4 <= cell <= 1e4:
-        raise SettingsError(f"cell_size is {cell:g}; it must be from 0.0001 to 10000.")
-    return cell
 
 
 def resource_text(mesh: ExportMesh, dialect: Dialect, cell: float, points: Floats, start: Ints, corners: Ints) -> str:
