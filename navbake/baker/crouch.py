@@ -37,12 +37,12 @@ def crouch_areas(crouched: MeshContents, tiles: LevelTiles, execution: Execution
     tiles.config = tiles.config._replace(height=make_bake_config(agent, upright).height)
     standing = stitch_valid(tiles, run_tiles(tiles, execution), crouched.up, agent, upright, Stopwatch())
     if standing is not None:
-        low = _without(low, standing.detail_triangles, agent, settings)
+        low = _without(low, standing.detail_triangles, settings)
         low = low[~_are_slivers(low, crouched.data, standing, agent)]
     return (AreaSpec(CROUCH, True, Faces(from_z_up(low, crouched.up)), 1.0, frozenset()),) if len(low) else ()
 
 
-def _without(own: Floats, others: Floats, agent: Agent, settings: BakeSettings) -> Floats:
+def _without(own: Floats, others: Floats, settings: BakeSettings) -> Floats:
     """Triangles that cover what is left of `own` where none of `others` lies on the same floor."""
     import shapely  # Most bakes can do without it.
 

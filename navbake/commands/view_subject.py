@@ -81,7 +81,8 @@ def answer(subject: ViewSubject, start: Coordinates, goal: Coordinates | None) -
     if path.complete:
         return ViewAnswer(path, None, [], [])
     found = _why(subject, start, goal) or ViewAnswer(None, None, [], [])
-    ends = [Marker(start, "The start, which is off the surface.", FAINT_INK)] if path.status == "off_surface" else []
+    needs_start = path.status == "off_surface" and not any(np.array_equal(each.at, start) for each in found.markers)
+    ends = [Marker(start, "The start, which is off the surface.", FAINT_INK)] if needs_start else []
     return found._replace(path=path, markers=[*found.markers, *ends, Marker(goal, "The goal.", FAINT_INK)])
 
 

@@ -95,7 +95,7 @@ class Level:
 
 
 def has_source_hash(level: Level, source_hash: str | None) -> bool:
-    """Whether a mesh with this hash was baked from the level. In navbake 0.1.0, it was of the triangles as cut."""
+    """Whether a mesh with this hash was baked from the level. Older files hashed the triangles as cut."""
     return source_hash == level.source_hash() or source_hash == _hash(level, level.faces)
 
 

@@ -62,5 +62,5 @@ def diff(
 
 
 def _source_changed(old: str | None, new: str | None) -> bool | None:
-    """A level with concave faces has a longer hash than navbake 0.1.0 gave it, and the two cannot be compared."""
+    """A level with concave faces has a longer hash than older files hold, and the two cannot be compared."""
     return old != new if old and new and len(old) >= len(new) else None

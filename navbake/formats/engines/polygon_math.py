@@ -1,7 +1,4 @@
-"""Points, triangles and convex rings in plan, and ranges of indices.
-
-It is plain Python, which cannot call `geometry.vectors`.
-"""
+"""Points, triangles and convex rings in plan, for plain Python, which cannot call `geometry.vectors`."""
 
 import math
 from collections.abc import Sequence
