@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import navbake as nb
 from navbake.commands.bake_options import add_bake_options
-from navbake.commands.cluster import cluster_keywords
-from navbake.commands.early_checks import check_plan
+from navbake.commands.cluster import check_address, cluster_keywords
+from navbake.commands.early_checks import check_folder, check_plan
 from navbake.commands.interrupt import writing_output
 from navbake.commands.parsing import Parser, number
 from navbake.commands.printing import hint, report, report_json, to_stderr
@@ -44,7 +44,9 @@ def add_arguments(parser: Parser) -> None:
     large.add_argument("--tile-cache", metavar="FOLDER", help="keep baked tiles here, and redo only those that change")
     text = "the most that the tile cache may hold (default: 2048)"
     large.add_argument("--tile-cache-size", type=number, default=2048, metavar="MIB", help=text)
-    large.add_argument("--scheduler", metavar="ADDRESS", help="bake the tiles on this Dask cluster")
+    large.add_argument(
+        "--scheduler", metavar="ADDRESS", help="bake the tiles on this Dask cluster"
+    )
 
 
 def run(options: Namespace) -> int:
@@ -52,6 +54,9 @@ def run(options: Namespace) -> int:
 
     plan = make_plan(options.levels, vars(options), options.agents)
     checked_number("--tile-cache-size", options.tile_cache_size)
+    check_address(options.scheduler)
+    if options.tile_cache is not None:
+        check_folder("--tile-cache", options.tile_cache)
     if plan.chunk_size is not None:
         return _run_in_chunks(plan, options)
     for target in plan.targets:
@@ -96,7 +101,10 @@ def _run_in_chunks(plan: "BakePlan", options: Namespace) -> int:
     if plan.grid is not None:
         raise SettingsError(f"{plan.file} is for a grid, which has no chunks. Leave out the chunk size.")
     chunk_size = checked_number("--chunk-size", plan.chunk_size)
+    for target in plan.targets:
+        check_folder("the output of a bake in chunks", target.output)
     check_plan(plan, chunk_size)
+
     from navbake.precompile.first_bake import compiling_in_parallel
     from navbake.project.baking import bake_plan_in_chunks
 

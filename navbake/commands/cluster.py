@@ -10,6 +10,11 @@ from navbake.errors import SettingsError
 _TIMEOUT_SECONDS = 10
 
 
+def check_address(address: str | None) -> None:
+    if address is not None and not address.strip():  # Dask would start a cluster of its own.
+        raise _unreachable(address, "the address is empty")
+
+
 @contextmanager
 def cluster_keywords(address: str | None) -> Iterator[dict[str, Any]]:
     """The keywords that make `bake` run its tiles there. With no address, none."""
@@ -31,10 +36,12 @@ def _connect(address: str) -> Any:
             "--scheduler needs the extra navbake[dask]. In navbake's folder, run: pip install '.[dask]'"
         ) from None
     try:
-        if not address.strip():  # Dask would start a cluster of its own.
-            raise ValueError("the address is empty")
         return Client(address, timeout=_TIMEOUT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise SettingsError(
-            f"Cannot reach a Dask scheduler at {address!r} ({error}). Give its address, such as tcp://HOST:8786."
-        ) from None
+        raise _unreachable(address, error) from None
+
+
+def _unreachable(address: str, cause: object) -> SettingsError:
+    return SettingsError(
+        f"Cannot reach a Dask scheduler at {address!r} ({cause}). Give its address, such as tcp://HOST:8786."
+    )

@@ -18,6 +18,12 @@ def check_files(*paths: str) -> None:
             raise FileError(f"Cannot read {path}: {error.strerror}.") from None
 
 
+def check_folder(flag: str, path: str) -> None:
+    """For a folder that is to be made if it is not there."""
+    if not path or os.path.isfile(path):
+        raise FileError(f"{flag} is {path!r}, which is {'a file' if path else 'empty'}. Name a folder.")
+
+
 def check_plan(plan: "BakePlan", chunk_size: float | None = None) -> None:
     from navbake.level.load_level import level_files
     from navbake.level.readers import LEVEL_SUFFIXES, is_heightmap

@@ -62,6 +62,12 @@ def run(options: Namespace) -> int:
         check_files(source.file)
     if source.plan:
         check_plan(source.plan)
+        if (
+            source.plan.grid is None
+            and not source.file
+            and any(len(each) == 2 for each in (start, options.goal) if each)
+        ):
+            raise UsageError("a point in a level is three numbers, X,Y,Z. Only a grid takes pairs.")
 
     from navbake.commands.view_subject import ViewAnswer, answer, subject_of
 

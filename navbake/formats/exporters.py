@@ -165,6 +165,8 @@ def checked_export(path: Path, format: str | None, options: Mapping[str, object]
     checked = {each.name: each.check(each.name, options[each.name]) for each in FORMATS[name] if each.name in options}
     if checked.get("godot") == 3 and checked.get("cell_size"):
         raise SettingsError("cell_size is that of a Godot 4 map. Godot 3 has none to set; leave it out.")
+    if name in _ROS_FORMATS and path.suffix.lower() == ".pgm":
+        raise FileError(f"Cannot export {path}: that is the name of the map's image. End the name in .yaml.")
     return name, checked
 
 

@@ -54,8 +54,6 @@ def encode_ros(job: ExportJob, cell_size: float | None = None, floor_at: float |
 
 def _check_image(image: Path, file: Path) -> None:
     """The user did not name the image, so it may replace only an export, or the image of the map that is replaced."""
-    if image.name.lower() == file.name.lower():
-        raise FileError(f"Cannot export {file}: that is the name of the map's image. End the name in .yaml.")
     check_writable(image)
     if image.exists() and not (is_forced() or is_map_export(image) or has_image(file, image)):
         raise FileError(
