@@ -1,4 +1,4 @@
-"""Checks of routes, and of points."""
+"""Checks of routes."""
 
 import math
 from collections.abc import Iterator
@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice, product
 from typing import Any
 
+from navbake.checking.point_checks import outside_level
 from navbake.checking.results import CheckOutcome, Reason
 from navbake.checking.subject import CheckSubject, MeshSubject
 from navbake.checking.sweep.body import Body
-from navbake.project.check_specs import PointCheck, RouteCheck
+from navbake.project.check_specs import RouteCheck
 from navbake.queries.path import Path
 from navbake.settings import CROUCH, Point, as_point, crouching
 from navbake.support.formatting import counted, decimal, point_text
@@ -108,20 +109,6 @@ def _check_route(check: RouteCheck, asked_start: Point, asked_goal: Point, subje
     return CheckOutcome(message, subject.explain(route.start, route.goal))
 
 
-def check_points(check: PointCheck, subject: CheckSubject) -> CheckOutcome:
-    wrong = [point for point in check.at if subject.is_walkable(point, check.snap) != check.walkable]
-    shown = wrong or check.at
-    points = point_text(shown[0]) if len(check.at) == 1 else f"{len(shown)} of {len(check.at)} points"
-    state = "walkable" if check.walkable != bool(wrong) else "not walkable"
-    message = f"{points} {'is' if len(shown) == 1 else 'are'} {state}."
-    if check.walkable:
-        return CheckOutcome(message, tuple(each for point in wrong for each in subject.explain(point)))
-    outside = [each for point in check.at if point not in wrong and (each := _outside(subject, point, xy_only=True))]
-    if outside and not wrong:
-        message = f"{message[:-1]}, but a point outside the level proves nothing."
-    return CheckOutcome(message, (*(_walkable_reason(subject, point) for point in wrong), *outside))
-
-
 @contextmanager
 def _switched(surface: Surface, states: dict[str, bool]) -> Iterator[None]:
     """Enables or disables the named features, for the length of the block."""
@@ -143,7 +130,7 @@ def _check_walled_off(route: _OneRoute, role: str, reason: Reason, subject: Chec
     message = f"There is no route from {point_text(route.start)} to {point_text(route.goal)}: the {role} is walled off."
     if route.reachable:
         return CheckOutcome(message, (reason,))
-    outside = _outside(subject, route.goal)
+    outside = outside_level(subject, route.goal)
     return CheckOutcome(message, (outside,) if outside else ())
 
 
@@ -154,7 +141,7 @@ def _check_unreachable(route: _OneRoute, path: Path, subject: CheckSubject) -> C
         found = Reason("reachable", problem, "Close that way.", as_point(path.points[len(path.points) // 2]))
         return CheckOutcome(f"There is a route {ends}, and there must be none.", (found,))
     proof = "so the lack of a route proves nothing"
-    if outside := _outside(subject, route.goal):
+    if outside := outside_level(subject, route.goal):
         return CheckOutcome(f"The goal {point_text(route.goal)} is outside the level, {proof}.", (outside,))
     is_off = subject.surface.islands_at([route.goal], snap=route.snap)[0] < 0
     if is_off and subject.is_straight_over(path.points[-1], route.goal) and not subject.has_floor_at(route.goal):
@@ -162,16 +149,6 @@ def _check_unreachable(route: _OneRoute, path: Path, subject: CheckSubject) -> C
         found = Reason("no_ground", problem, "Check the goal's height.", route.goal)
         return CheckOutcome(f"The level has no floor at the goal {point_text(route.goal)}, {proof}.", (found,))
     return CheckOutcome(f"There is no route {ends}{', which is off the surface' if is_off else ''}.")
-
-
-def _outside(subject: CheckSubject, point: Point, *, xy_only: bool = False) -> Reason | None:
-    """A reason if the point is outside the level's box. A typo there would make a negative check pass for ever."""
-    low, high = subject.box()
-    within = (low <= point) & (point <= high)
-    if (within | [xy_only and axis == subject.surface.up for axis in "xyz"]).all():
-        return None
-    problem = f"The level lies within {point_text(low)} to {point_text(high)}, and {point_text(point)} does not."
-    return Reason("out_of_bounds", problem, "Check the coordinates, and their order.", point)
 
 
 def _check_length_and_body(route: _OneRoute, path: Path, subject: CheckSubject) -> CheckOutcome:
@@ -221,13 +198,3 @@ def _course(path: Path) -> str:
     links = list(map(link_in_words, path.links.values()))
     course = f"goes by {', '.join(corners)}" if corners else "runs straight"
     return f"{course}, taking {' and '.join(links)}" if links else course
-
-
-def _walkable_reason(subject: CheckSubject, point: Point) -> Reason:
-    hit = subject.surface.closest_point(point)
-    area = subject.surface.stats().island_areas[hit.island]
-    problem = (
-        f"{point_text(point)} has ground at {point_text(hit.point)}, on island {hit.island} of area {decimal(area)}."
-    )
-    advice = "Make its object unwalkable, cover it with an obstacle, or drop its island with seeds or min_island_area."
-    return Reason("walkable", problem, advice, as_point(hit.point))

@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from navbake.checking.file_checks import check_baseline, check_up_to_date
+from navbake.checking.point_checks import check_points
 from navbake.checking.results import CheckOutcome, CheckReport, CheckResult
-from navbake.checking.route_checks import check_points, check_routes
+from navbake.checking.route_checks import check_routes
 from navbake.checking.stats_checks import check_stats
 from navbake.checking.subject import CheckSubject, GridSubject, MeshSubject
 from navbake.checking.trap_checks import check_traps

@@ -44,9 +44,7 @@ def add_arguments(parser: Parser) -> None:
     large.add_argument("--tile-cache", metavar="FOLDER", help="keep baked tiles here, and redo only those that change")
     text = "the most that the tile cache may hold (default: 2048)"
     large.add_argument("--tile-cache-size", type=number, default=2048, metavar="MIB", help=text)
-    large.add_argument(
-        "--scheduler", metavar="ADDRESS", help="bake the tiles on this Dask cluster"
-    )
+    large.add_argument("--scheduler", metavar="ADDRESS", help="bake the tiles on this Dask cluster")
 
 
 def run(options: Namespace) -> int:

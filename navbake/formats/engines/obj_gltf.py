@@ -12,11 +12,9 @@ from navbake.formats.engines.export_mesh import (
     ExportMesh,
     export_mesh_of,
     float32_step,
-    note_areas_and_links,
-    note_doors,
-    note_float32,
 )
 from navbake.formats.engines.metadata import OBJ_METADATA_PREFIX, metadata_to_json
+from navbake.formats.engines.notes import note_areas_and_links, note_doors, note_float32
 from navbake.formats.engines.welded.edge_keys import KeyGrid, welding_changes_islands
 from navbake.formats.engines.welded.weld import WeldedMesh
 from navbake.formats.export_job import ExportJob

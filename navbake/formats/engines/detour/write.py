@@ -16,10 +16,8 @@ from navbake.formats.engines.export_mesh import (
     ExportMesh,
     export_mesh_of,
     kind_of,
-    note_areas_and_links,
-    note_float32,
-    note_loose_links,
 )
+from navbake.formats.engines.notes import note_areas_and_links, note_float32, note_loose_links
 from navbake.formats.export_job import ExportJob
 from navbake.settings import Point
 from navbake.support.arrays import Longs

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from navbake.formats.engines.editable_mesh import FaceRings
-from navbake.formats.engines.export_mesh import ExportMesh, Zone, export_mesh_of, note_float32, note_loose_links
+from navbake.formats.engines.export_mesh import ExportMesh, Zone, export_mesh_of
 from navbake.formats.engines.godot.dialects import GODOT
 from navbake.formats.engines.godot.write import for_godot_4, resource_text
+from navbake.formats.engines.notes import note_float32, note_loose_links
 from navbake.formats.export_job import ExportJob
 from navbake.geometry.up_axis import from_z_up
 from navbake.polymesh.topology import owners

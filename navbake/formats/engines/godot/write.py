@@ -10,9 +10,6 @@ from navbake.formats.engines.export_mesh import (
     ExportMesh,
     export_mesh_of,
     float32_step,
-    note_areas_and_links,
-    note_doors,
-    note_float32,
 )
 from navbake.formats.engines.godot.dialects import AGENT_KEYS, GODOT, NAME, NO_AGENT, Dialect
 from navbake.formats.engines.godot.polygons import (
@@ -23,6 +20,7 @@ from navbake.formats.engines.godot.polygons import (
     can_resolve,
     godot_polygons,
 )
+from navbake.formats.engines.notes import note_areas_and_links, note_doors, note_float32
 from navbake.formats.engines.welded.edge_keys import KeyGrid, cells_of, clashing_edges
 from navbake.formats.engines.welded.resolve_clashes import snap_to_grid
 from navbake.formats.engines.welded.weld import WeldedMesh
