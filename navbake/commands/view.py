@@ -62,12 +62,9 @@ def run(options: Namespace) -> int:
         check_files(source.file)
     if source.plan:
         check_plan(source.plan)
-        if (
-            source.plan.grid is None
-            and not source.file
-            and any(len(each) == 2 for each in (start, options.goal) if each)
-        ):
-            raise UsageError("a point in a level is three numbers, X,Y,Z. Only a grid takes pairs.")
+    has_pair = any(len(point) == 2 for point in (start, options.goal) if point)
+    if has_pair and not source.file and source.plan and source.plan.grid is None:
+        raise UsageError("a point in a level is three numbers, X,Y,Z. Only a grid takes pairs.")
 
     from navbake.commands.view_subject import ViewAnswer, answer, subject_of
 
