@@ -96,7 +96,8 @@ def _solve_with_walls(planes: Records, end: int, walls: Records, disc: Record, s
         velocity = solve_velocity(planes, first, MAX_WALL_PLANES, end, speed, (disc.preferred_x, disc.preferred_y))
         if first == 0 or disc.first_wall == disc.end_wall or norm(velocity) == 0:
             return velocity
-        towards, clearance = blocking_wall(walls, disc, (velocity[0] * horizon, velocity[1] * horizon))
+        delta = velocity[0] * horizon, velocity[1] * horizon
+        towards, clearance = blocking_wall(walls, disc.first_wall, disc.end_wall, disc.margin, delta)
         if clearance == math.inf:
             return velocity
         first -= 1

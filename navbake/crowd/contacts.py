@@ -128,7 +128,7 @@ def _push(disc: Record, delta: Record, normal: Pair, distance: float, walls: Rec
     scale = min(1.0, disc.max_speed * dt / norm(pushed)) if norm(pushed) > 0 else 1.0
     pushed = scale * pushed[0], scale * pushed[1]
     for _ in range(2):  # Sliding along one wall may lead into another.
-        towards, clearance = blocking_wall(walls, disc, pushed)
+        towards, clearance = blocking_wall(walls, disc.first_wall, disc.end_wall, disc.margin, pushed)
         if clearance == math.inf:
             break
         excess = dot(towards, pushed) - clearance

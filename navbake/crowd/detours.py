@@ -2,7 +2,7 @@
 
 A jam is no part of the surface, so a search cannot price it. Instead an agent tries routes by way of a few points, as
 in the via-node method for alternative routes on roads, and each route is charged the delays of the jams on it. Points
-that served one agent are offered to the next.
+that served one agent are offered to the next. One that is cornered on narrow ground leaves by a link, and comes back.
 """
 
 import contextlib
@@ -20,6 +20,8 @@ from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.geometry.vectors import closest_t, distance, dot, lerp, minus, norm, position, row, xy
 from navbake.jit import kernel
 from navbake.jit.records import Record, Records, joined
+from navbake.queries.path import Path
+from navbake.settings import Up
 from navbake.support.arrays import Flags, Floats
 from navbake.surface.surface import Surface
 
@@ -68,7 +70,7 @@ class Detours:
         is_at_mouth = agents["admitted"] & (agents["mouth_distance"] < _MOUTH_RADII * agents["radius"])
         is_let_in = (is_at_mouth | agents["in_passage"] | agents["has_claim"]) & (agents["stall_time"] < JAMMED_AFTER)
         is_walking = (agents["state"] == MOVING) & (agents["repath"] == NO_REPATH) & self._table.has_route(rows)
-        is_barred = agents["bypass_failures"] >= BARRED_FAILURES
+        is_barred = (agents["bypass_failures"] >= BARRED_FAILURES) | agents["cornered"]
         return np.asarray(is_walking & (is_barred | ~is_let_in) & ~agents["excluded"] & (agents["radius"] > 0))
 
     def _most_delayed(self, obstacles: list[Records], time: float) -> list[tuple[int, Floats]]:
@@ -103,6 +105,8 @@ class Detours:
     def _delay_ahead(self, index: int, obstacles: list[Records]) -> float:
         """What an agent stands to lose on its route. Time that it has queued counts towards that, up to half of it."""
         agent = self._table.agents[index]
+        if agent["cornered"]:
+            return _BARRED_DELAY
         points = np.vstack([(agent["x"], agent["y"], agent["z"]), self._planner.store.points_ahead(agent)])
         delay = _delay_along(points, self._bottlenecks_for(agent, obstacles), agent["height"])
         return float(max(delay - max(agent["delay"], agent["passage_wait"], agent["link_wait"]), delay / 2))
@@ -132,17 +136,27 @@ class Detours:
         least, best = least + _TRUSTED * self._delay_ahead(index, obstacles), None
         bottlenecks = self._bottlenecks_for(agent, obstacles)
         for each in np.argsort(times, kind="stable").tolist():
-            if times[each] < least:
+            if times[each] < least and (not agent["cornered"] or _leaves_by_link(agent, there[each], surface.up)):
                 corners = to_z_up(np.concatenate([there[each].points, on[each].points]), surface.up)
                 if (total := times[each] + _delay_along(corners, bottlenecks, agent["height"])) < least:
                     least, best = total, each
         route["detour_tries"] = route["detour_tries"] + 1 if best is None else 0
         route["next_detour"] = time + min(2.0 ** (min(route["detour_tries"], 16) / 2), _LONGEST_PAUSE)
+        agent["cornered"] = False
         if best is not None:
             self._planner.follow(index, [there[best], on[best]])
             route["is_detour"], route["next_detour"], agent["delay"] = True, time + _LEAST_DELAY, 0.0
             others = self._useful[(self._useful != points[best]).any(axis=1)]
             self._useful = np.vstack([points[best], others])[:_REMEMBERED]
+
+
+def _leaves_by_link(agent: Record, path: Path, up: Up) -> bool:
+    """Whether a path takes a link that starts where an agent stands, or a short way behind it."""
+    if not path.links:
+        return False
+    walk = np.diff(to_z_up(path.points[: min(path.links) + 1], up)[:, :2], axis=0)
+    length, ahead = np.hypot(*walk.T).sum(), (agent["steer_x"] - agent["x"], agent["steer_y"] - agent["y"])
+    return bool(length < agent["radius"] or (length < _NEAREST_RADII * agent["radius"] and walk[0] @ ahead < 0))
 
 
 @kernel

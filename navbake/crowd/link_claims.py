@@ -8,6 +8,7 @@ agents cross a wide link side by side, and a drop takes turns with the climb bes
 import numpy as np
 
 from navbake.crowd.agent_record import ON_LINK, is_solid, length_scale, steer_offset, triple
+from navbake.crowd.turns import CHAIN_RADII
 from navbake.geometry.vectors import (
     Triple,
     distance,
@@ -23,10 +24,10 @@ from navbake.geometry.vectors import (
 )
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
-from navbake.support.arrays import Ints
+from navbake.support.arrays import Flags, Ints
 
-_CLAIM_RADII, _CHAIN_RADII = 10.0, 4.0
-"""An agent claims a link from this far off, and with it each further one that starts this near to the one before."""
+_CLAIM_RADII = 10.0
+"""An agent claims a link from this far off."""
 _MOST_LINKS = 8
 _SAME_WAY = 0.95
 """The least cosine between two links that lead the same way."""
@@ -40,19 +41,19 @@ _SEGMENT = layout(start="3f8", end="3f8")
 def claim_links(agents: Records, rows: Ints, waypoints: Records, dt: float) -> Ints:
     """Sets `has_claim` and `link_wait` for the agents near links, and returns those that may enter theirs now."""
     segments, starts = np.empty(_MOST_LINKS * len(rows), _SEGMENT), np.zeros(len(rows) + 1, np.int32)
-    entering = np.empty_like(rows)
-    return entering[: _claim_links(agents, rows, waypoints, dt, segments, starts, entering)]
+    is_entering = np.zeros(len(rows), bool)
+    _claim_links(agents, rows, waypoints, dt, segments, starts, is_entering)
+    return rows[is_entering]
 
 
 @kernel
 def _claim_links(
-    agents: Records, rows: Ints, waypoints: Records, dt: float, segments: Records, starts: Ints, entering: Ints
-) -> int:
+    agents: Records, rows: Ints, waypoints: Records, dt: float, segments: Records, starts: Ints, is_entering: Flags
+) -> None:
     """Agent rows[i] wants the segments from starts[i] up to starts[i + 1]."""
-    count = 0
     for index in range(len(rows)):
         agent = agents[rows[index]]
-        starts[index + 1] = _list_links(agent, waypoints, segments, starts[index])
+        starts[index + 1] = starts[index] if agent.held else _list_links(agent, waypoints, segments, starts[index])
         agent.has_further_link = starts[index + 1] > starts[index] + 1
         if starts[index + 1] == starts[index] or (agent.state != ON_LINK and agent.stall_time > _LOST_AFTER):
             agent.link_wait = 0.0 if agent.has_claim or starts[index + 1] == starts[index] else agent.link_wait
@@ -60,13 +61,12 @@ def _claim_links(
     for index in range(len(rows)):
         agent = agents[rows[index]]
         if not agent.has_claim and starts[index + 1] > starts[index]:
-            agent.has_claim = not _must_wait(agents, rows, index, segments, starts)
+            agent.link_pause = max(agent.link_pause - dt, 0.0)
+            agent.has_claim = agent.link_pause == 0 and not _must_wait(agents, rows, index, segments, starts)
             agent.link_wait = 0.0 if agent.has_claim else agent.link_wait + dt
             agent.stall_time = 0.0 if agent.has_claim and agent.stall_time > _LOST_AFTER else agent.stall_time
-        if agent.has_claim and _is_at_start(agent) and _has_room(agent, agents, rows, entering, count):
-            entering[count] = rows[index]
-            count += 1
-    return count
+        if agent.has_claim and _is_at_start(agent):
+            is_entering[index] = _has_room(agents, rows, index, segments, starts, is_entering)
 
 
 @helper
@@ -78,13 +78,13 @@ def _list_links(agent: Record, waypoints: Records, segments: Records, first: int
         _set_segment(segments[end], triple(agent.link_start), triple(agent.link_end))
         end += 1
     if agent.state == ON_LINK and agent.next < agent.end:
-        limit = waypoints[agent.next].remaining - _CHAIN_RADII * scale
+        limit = waypoints[agent.next].remaining - CHAIN_RADII * scale
     for index in range(agent.next, agent.end - 1):
         if waypoints[index].remaining < limit or end == first + _MOST_LINKS:
             break
         if waypoints[index].starts_link:
             _set_segment(segments[end], position3(waypoints[index]), position3(waypoints[index + 1]))
-            end, limit = end + 1, waypoints[index + 1].remaining - _CHAIN_RADII * scale
+            end, limit = end + 1, waypoints[index + 1].remaining - CHAIN_RADII * scale
     return end
 
 
@@ -99,7 +99,8 @@ def _must_wait(agents: Records, rows: Ints, index: int, segments: Records, start
     agent = agents[rows[index]]
     for rival in range(len(rows)):
         other = agents[rows[rival]]
-        if not (other.has_claim or other.link_wait > agent.link_wait + _OVERTAKE_TIME) or not _avoids(agent, other):
+        is_senior = other.link_wait > agent.link_wait + _OVERTAKE_TIME and other.link_pause == 0
+        if not (other.has_claim or is_senior) or not _avoids(agent, other):
             continue
         meets, follows = False, False
         for own in range(starts[index], starts[index + 1]):
@@ -145,13 +146,18 @@ def _is_at_start(agent: Record) -> bool:
 
 
 @helper
-def _has_room(agent: Record, agents: Records, rows: Ints, entering: Ints, count: int) -> bool:
-    """Whether all who set out from the same place are clear of it in plan. So a ladder takes one agent at a time."""
-    start = triple(agent.link_start)
-    for index in range(len(rows) + count):
-        other = agents[rows[index] if index < len(rows) else entering[index - len(rows)]]
-        radii = agent.radius + other.radius
-        if (index >= len(rows) or other.state == ON_LINK) and _avoids(agent, other):
-            if distance3(start, triple(other.link_start)) < radii and distance(position(other), xy(start)) < radii:
+def _has_room(agents: Records, rows: Ints, index: int, segments: Records, starts: Ints, is_entering: Flags) -> bool:
+    """Whether none is on a link across this one, and all who set out from the same place are clear of it in plan.
+
+    So a ladder takes one agent at a time, and those who follow each other down a flight of drops keep their distance.
+    """
+    agent, own = agents[rows[index]], segments[starts[index]]
+    for rival in range(len(rows)):
+        other = agents[rows[rival]]
+        if (other.state == ON_LINK or is_entering[rival]) and _avoids(agent, other):
+            theirs, start, radii = segments[starts[rival]], triple(own.start), agent.radius + other.radius
+            if distance3(start, triple(theirs.start)) < radii and distance(position(other), xy(start)) < radii:
+                return False
+            if _come_near(own, theirs, agent, other) and not _lead_same_way(own, theirs):
                 return False
     return True

@@ -21,8 +21,8 @@ from navbake.support.arrays import Floats, Ints
 from navbake.surface.flow_field import path_under_filter_of
 from navbake.surface.handles import Link
 
-_TURN_BACK_AFTER = 1.0
-"""An agent that others stop on a link turns back after between once and twice these seconds."""
+_TURN_BACK_AFTER, _PAUSE = 1.0, 1.5
+"""An agent that others stop on a link turns back, and then pauses, for between once and twice these seconds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +80,7 @@ class LinkTraversal:
         ends = to_z_up(np.array([self.crossings[each].end for each in rows.tolist()]).reshape(-1, 3), self._up)
         is_back = agents["is_returning"][rows] & (agents["remaining"][rows] == 0)
         ends[is_back], agents["next"][rows[is_back]] = agents["link_end"][rows[is_back]], agents["end"][rows[is_back]]
+        agents["link_pause"][rows[is_back]] = _PAUSE * (1 + stagger(rows[is_back]))
         self.forget(rows)
         routes["leg_x"][rows], routes["leg_y"][rows] = ends[:, 0], ends[:, 1]
         routed = rows[agents["next"][rows] + 1 < agents["end"][rows]]

@@ -12,6 +12,7 @@ from navbake.crowd.discs import DISC
 from navbake.crowd.linear_program import HALF_PLANE
 from navbake.crowd.narrow_ground import mark_narrow_agents
 from navbake.crowd.proximity_grid import OrcaBuffers, ProximityGrid, build_grid
+from navbake.crowd.right_of_way import back_off_along_walls
 from navbake.crowd.steering import fill_discs
 from navbake.crowd.step_lists import StepLists
 from navbake.crowd.walls import write_wall_queries
@@ -48,6 +49,7 @@ class MotionSolver:
         walls, wall_starts = queries.walls(wall_queries, table.filters)
         agents["wall_distance"][lists.near_walls] = wall_queries["wall_range"]
         mark_narrow_agents(agents, lists.near_walls, walls, wall_starts)
+        back_off_along_walls(agents, lists.near_walls, walls, wall_starts)
         fill_discs(agents, lists.active, slots, lists.near_walls, wall_starts, dt, discs, moves)
         pairs = self._avoid(discs, grid, walls, dt, lists.max_neighbours)
         self._pair_count = len(pairs)

@@ -1,11 +1,13 @@
 """The passages that a crowd has come upon. They are surveyed when an agent first walks in one, and forgotten when none
 has for a while, so their number follows the crowd and not the level."""
 
+from itertools import compress
+
 import numpy as np
 
 from navbake.crowd.agent_record import NO_PASSAGE
 from navbake.crowd.agent_table import AgentTable
-from navbake.crowd.survey import PASSAGE_POINT, survey
+from navbake.crowd.survey import PASSAGE_POINT, Survey, set_mouth, survey
 from navbake.crowd.turns import CELL_KEYS, PASSAGE, PassageMap, first_unmapped, mark_overlapped, take_turns
 from navbake.jit.records import Records, joined
 from navbake.support.arrays import Flags, Ints
@@ -17,8 +19,9 @@ _FORGET_AFTER, _SURVEY_AGAIN_AFTER = 120.0, 2.0
 
 class Passages:
     def __init__(self) -> None:
-        self.records, self._points = np.zeros(0, PASSAGE), np.zeros(0, PASSAGE_POINT)
-        self._map = _map_of(self._points)
+        self.records, self._map = np.zeros(0, PASSAGE), _map_of(np.zeros(0, PASSAGE_POINT))
+        self._pairs: list[Ints] = []
+        """Those of each passage's survey."""
 
     def surface_changed(self) -> None:
         self.records["is_stale"] = True
@@ -26,34 +29,47 @@ class Passages:
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
         # An array that comes out of a pickle may be read-only.
-        self.records, self._points = joined(self.records), joined(self._points)
-        self._map = _map_of(self._points)
+        self.records, self._map = joined(self.records), _map_of(joined(self._map.points))
 
     def update(self, queries: MotionQueries, table: AgentTable, waypoints: Records, narrow: Ints, dt: float) -> None:
         """Holds the agents whose turn it is not. `narrow` lists those that walk on narrow ground."""
         agents, passages = table.agents, self.records
-        if len(passages):
-            take_turns(agents, waypoints, self._map, passages, dt)
-        # One passage at most is surveyed or forgotten in a step, which bounds its time.
-        if len(narrow) and (row := first_unmapped(agents, narrow, self._map)) >= 0:
-            points, is_same = survey(queries, agents[row : row + 1]), np.zeros(len(passages), bool)
-            mark_overlapped(points, self._map, agents["height"][row], is_same)
-            self._replace(agents, is_same, points)
+        # One passage at most is changed in a step, which bounds its time.
+        if len(passages) and (landing := take_turns(agents, waypoints, self._map, passages, dt)) >= 0:
+            self._add_mouth(landing)
+        elif len(narrow) and (row := first_unmapped(agents, narrow, self._map)) >= 0:
+            found, is_same = survey(queries, agents[row : row + 1]), np.zeros(len(passages), bool)
+            mark_overlapped(found.points, self._map, agents["height"][row], is_same)
+            self._forget(agents, is_same)
+            self._add(found)
         elif len(passages):
             is_due = passages["is_stale"] & (passages["age"] > _SURVEY_AGAIN_AFTER) & (passages["unused"] == 0)
             if (is_old := is_due | (passages["unused"] > _FORGET_AFTER)).any():
-                self._replace(agents, np.arange(len(passages)) == is_old.argmax(), self._points[:0])
+                self._forget(agents, np.arange(len(passages)) == is_old.argmax())
 
-    def _replace(self, agents: Records, is_dropped: Flags, new: Records) -> None:
-        """Forgets some passages, and adds one if there are `new` points."""
+    def _add(self, found: Survey) -> None:
+        record = np.zeros(1, PASSAGE)
+        record["mouths"], found.points["passage"] = found.mouths, len(self.records)
+        self.records = joined(self.records, record)
+        self._pairs.append(found.pairs)
+        self._map = _map_of(joined(self._map.points, found.points))
+
+    def _add_mouth(self, landing: int) -> None:
+        """Makes a mouth of a point where a link ends."""
+        points = joined(self._map.points)
+        passage = points["passage"][landing]
+        first, end = np.searchsorted(points["passage"], (passage, passage + 1))
+        set_mouth(points[first:end], self._pairs[passage], self.records["mouths"][passage], [landing - first])
+        self.records["mouths"][passage] += 1
+        self._map = self._map._replace(points=points)
+
+    def _forget(self, agents: Records, is_dropped: Flags) -> None:
         numbers = np.append(np.where(is_dropped, NO_PASSAGE, np.cumsum(~is_dropped) - 1), NO_PASSAGE)
-        points = self._points[~is_dropped[self._points["passage"]]]
+        points = self._map.points[~is_dropped[self._map.points["passage"]]]
         points["passage"], agents["passage"] = numbers[points["passage"]], numbers[agents["passage"]]
         agents["held"] &= agents["passage"] != NO_PASSAGE
-        new["passage"] = np.count_nonzero(~is_dropped)
-        self.records = joined(self.records[~is_dropped], np.zeros(min(len(new), 1), PASSAGE))
-        self._points = joined(points, new)
-        self._map = _map_of(self._points)
+        self.records, self._pairs = self.records[~is_dropped], list(compress(self._pairs, ~is_dropped))
+        self._map = _map_of(points)
 
 
 def _map_of(points: Records) -> PassageMap:

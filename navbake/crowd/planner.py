@@ -1,5 +1,6 @@
 """Keeps routes up to date: decides when each agent needs a path search, queues it, and makes a route of the path."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -19,17 +20,22 @@ from navbake.queries.path import Path
 from navbake.support.arrays import Floats, Ints
 from navbake.surface.backend import backend_of
 from navbake.surface.motion_queries import MotionQueries
+from navbake.surface.query_filter import QueryFilter
+from navbake.surface.specs import JUMP_TAGS
 from navbake.surface.surface import Surface
 
-NO_REPATH, NEW_TARGET, TARGET_MOVED, ROUTE_BROKEN, OFF_ROUTE, INTERVAL = range(6)
+NO_REPATH, NEW_TARGET, TARGET_MOVED, ROUTE_BROKEN, OFF_ROUTE, INTERVAL, JAM = range(7)
 """An agent's `repath`: why it needs a path search."""
-_REASON_NAMES = ("", "new_target", "target_moved", "route_broken", "off_route", "interval")
-_URGENCY = {NEW_TARGET: 2, ROUTE_BROKEN: 2, OFF_ROUTE: 1, TARGET_MOVED: 1, INTERVAL: 0}
+_REASON_NAMES = ("", "new_target", "target_moved", "route_broken", "off_route", "interval", "jam")
+_URGENCY = {NEW_TARGET: 2, ROUTE_BROKEN: 2, OFF_ROUTE: 1, TARGET_MOVED: 1, INTERVAL: 0, JAM: 0}
 """What each reason adds to a request's priority: most if the agent cannot walk on."""
 _TARGET_DRIFT = 0.1
 """A target needs a new search once it has moved by this fraction of the agent's remaining distance."""
 _SWITCH_COST = 0.9
 """Hysteresis: an agent switches to a route in another direction only if that costs under this fraction of its own."""
+_FIRST_PATIENCE, _WALK_FOR_WAIT = 0.3, 10.0
+"""An agent that is held up at a link for these seconds seeks a way with no generated links. It takes that once the way
+is at most so many seconds longer for each second of its delay."""
 _SAME_DIRECTION = 0.9
 """Two routes go in the same direction if the cosine between their first legs is above this."""
 
@@ -49,7 +55,7 @@ class RoutePlanner:
         self.drop_routes(rows[has_moved & (agents["state"][rows] == AT_GOAL)], TARGET_MOVED)
         agents["has_target"][rows] = True
         is_new_errand = np.linalg.norm(targets - before, axis=1) > _TARGET_DRIFT * agents["remaining"][rows]
-        routes["is_detour"][rows[is_new_errand]] = False
+        routes["is_detour"][rows[is_new_errand]] = routes["on_foot"][rows[is_new_errand]] = False
 
     def clear_targets(self, rows: Ints) -> None:
         """Leaves agents with no target and no flow field. One that is on a link still finishes it."""
@@ -65,7 +71,7 @@ class RoutePlanner:
         agents["repath"][rows] = reason
         for name in ("next", "end", "partial", "displaced_time", "link_ahead", "unchecked", "lost_time"):
             agents[name][rows] = 0
-        for name in ("is_detour", "detour_tries", "next_detour"):
+        for name in ("is_detour", "on_foot", "detour_tries", "next_detour"):
             self._table.routes[name][rows] = 0
         agents["state"][rows[np.isin(agents["state"][rows], (IDLE, MOVING, AT_GOAL))]] = WAITING
 
@@ -97,8 +103,10 @@ class RoutePlanner:
         agents, rows = self._table.agents, np.empty(len(self._table.agents), np.int32)
         for row in rows[: _list_repaths(agents, self._table.routes, dt, self._replan_interval, rows)].tolist():
             agent, ends = agents[row], (partial(self._position, row), partial(self._target, row))
-            query_filter, reason = self._table.filters[agent["filter"]], agent["repath"]
-            request = PathRequest(*ends, query_filter, self._ground_radius(agent), _REASON_NAMES[reason])
+            reason = agent["repath"]
+            request = PathRequest(
+                *ends, self._filter(row, on_foot=reason == JAM), self._ground_radius(agent), _REASON_NAMES[reason]
+            )
             self.queue.submit(row, request, agent["priority"] + _URGENCY[reason])
             agent["queued"] = True
         for repath in self.queue.tick():
@@ -109,10 +117,13 @@ class RoutePlanner:
         """A path for an agent, outside the budget. The points are in the level's frame."""
         return self._surface.find_path(start, goal, **self.keywords(row))
 
-    def keywords(self, row: int) -> dict[str, Any]:
-        """Those of `find_path` for an agent."""
-        agent = self._table.agents[row]
-        return search_keywords(self._surface, self._table.filters[agent["filter"]], self._ground_radius(agent))
+    def keywords(self, row: int, on_foot: bool = False) -> dict[str, Any]:
+        """Those of `find_path` for an agent. A path `on_foot` takes no generated link."""
+        return search_keywords(self._surface, self._filter(row, on_foot), self._ground_radius(self._table.agents[row]))
+
+    def _filter(self, row: int, on_foot: bool) -> QueryFilter:
+        own = self._table.filters[self._table.agents["filter"][row]]
+        return own._replace(avoid=own.avoid | JUMP_TAGS) if on_foot or self._table.routes["on_foot"][row] else own
 
     def _ground_radius(self, agent: Record) -> float:
         return backend_of(self._surface).motion_queries().ground_radius(float(agent["radius"]))
@@ -137,7 +148,7 @@ class RoutePlanner:
         agent, route = self._table.agents[row], self._table.routes[row]
         old = self.store.points_ahead(agent)[self.store.links_ahead(agent)] if agent["has_claim"] else None
         self.store.assign(self._table.agents, row, points, links, unit_cost)
-        route["leg_x"], route["leg_y"] = agent["x"], agent["y"]
+        route["leg_x"], route["leg_y"], route["link_patience"] = agent["x"], agent["y"], _FIRST_PATIENCE
         if old is not None:
             agent["has_claim"] = np.array_equal(old, self.store.points_ahead(agent)[self.store.links_ahead(agent)])
 
@@ -187,6 +198,12 @@ class RoutePlanner:
                 self.splice(row, path, 1)
                 agent["repath"] = NO_REPATH
             return
+        if agent["repath"] == JAM:
+            self._walk_round(row, path)
+            return
+        if route["on_foot"] and not path.complete:
+            route["on_foot"] = False  # It still has its reason, so it searches again.
+            return
         if path.status == "off_surface":  # On a grid, the ground where it stands may be too narrow for its radius.
             self._assign(row, self._position(row)[None], [], True)
         elif agent["repath"] in (INTERVAL, TARGET_MOVED) and (kept := self._route_to_keep(row, agent, path)):
@@ -200,6 +217,17 @@ class RoutePlanner:
         agent["outdated"] = agent["unchecked"] = False
         route["planned_target"], route["look_timer"] = route["target"], LOOK_INTERVAL * stagger(row)
         route["replan_timer"] = self._replan_interval * (0.5 + stagger(row))
+
+    def _walk_round(self, row: int, path: Path) -> None:
+        """Switches an agent that is held up at a link to a path without it, or sets how long it waits before that."""
+        agent, route = self._table.agents[row], self._table.routes[row]
+        agent["repath"], route["link_patience"] = NO_REPATH, math.inf
+        if path.complete and not path.links:
+            extra = (path.cost - agent["remaining"] * route["cost_factor"]) / agent["max_speed"]
+            route["link_patience"] = extra / _WALK_FOR_WAIT
+            if agent["delay"] >= route["link_patience"]:
+                self.follow(row, [path])
+                route["is_detour"], route["on_foot"] = False, True
 
     def _route_to_keep(self, row: int, agent: Record, new: Path) -> tuple[Floats, list[int]] | None:
         """The points and links of the current route, ending where `new` ends; or None to switch to `new`."""
@@ -255,7 +283,7 @@ def _list_repaths(agents: Records, routes: Records, dt: float, replan_interval: 
 
 @helper
 def _run_timers(agent: Record, route: Record, dt: float, replan_interval: float) -> None:
-    """Counts down a route's timers, and gives the agent the reason TARGET_MOVED or INTERVAL if one applies."""
+    """Counts down a route's timers, and gives the agent the reason TARGET_MOVED, JAM or INTERVAL if one applies."""
     route.look_timer -= dt
     route.replan_timer -= dt
     target, planned, reason = route.target, route.planned_target, NO_REPATH
@@ -264,6 +292,8 @@ def _run_timers(agent: Record, route: Record, dt: float, replan_interval: float)
         route.replan_timer = route.replan_timer % replan_interval
         if agent.state == MOVING and (agent.outdated or drift > 0):
             reason = INTERVAL
+    if (agent.link_ahead or agent.has_claim or agent.link_wait > 0) and agent.delay > route.link_patience:
+        reason = JAM
     if drift > max(agent.arrival_radius, _TARGET_DRIFT * agent.remaining if agent.state == MOVING else 0.0):
         reason = TARGET_MOVED
     if agent.repath == NO_REPATH:

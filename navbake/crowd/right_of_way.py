@@ -8,9 +8,11 @@ If all that fails, as when one is pressed into a nook, those who are locked retr
 import math
 
 from navbake.crowd.agent_record import BLOCKED_AFTER, MOVING, OBSTACLE, ON_LINK, is_kinematic, is_waiting, steer_offset
+from navbake.crowd.walls import blocking_wall
 from navbake.geometry.vectors import Pair, cross, dot, minus, norm, position
-from navbake.jit import helper
+from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
+from navbake.support.arrays import Ints
 
 PUSH_SPEED = 0.6
 """While it pushes or makes way, an agent keeps under this fraction of its maximum speed."""
@@ -20,16 +22,19 @@ _ONCOMING = -0.3
 """Two discs are oncoming if the cosine between their headings is below this."""
 _YIELD_TIME, _NARROW_TIME, _OPPOSED_TIME = 0.3, 1.5, 1.0
 """Seconds for which `lent_timer`, `narrow_timer` and `opposed_timer` run on after their cause has gone."""
-_WEDGED_AFTER, _OVERRULE_TIME = 1.5, 3.0
-"""Seconds after which an agent that cannot make way takes the right of way, and for which it keeps it."""
+_WEDGED_AFTER = 1.5
+"""Seconds after which an agent that cannot make way takes the right of way."""
 _ASIDE, _ASIDE_IF_NARROW, _INTO_LINE = 0.85, 0.2, 0.6
 """Sines of the angle from the pusher's heading at which an agent steps aside, or at most gets in line."""
 _SQUEEZE_TIME = 4.0
 """The seconds that an agent may lose on its way before it gets in line."""
 _LOCKED_AFTER, _RETREAT_TIME = 3.0, 1.2
 """Seconds of stalling on narrow ground after which an agent retreats at random, and the most that it does so for."""
+_BACKING_RADII = 1.5
+"""An agent that backs off turns along a wall that is nearer ahead than this."""
 _RETREAT_RANK = 4.95
-_RANK_STEP = 1e-9
+_RANK_STEP, _TIE_RANGE = 1e-9, 1e-4
+"""What a rank loses each time that it is lent, and the most that breaking a tie adds to one."""
 
 
 @helper
@@ -70,7 +75,7 @@ def _own_rank(agent: Record) -> float:
         tie_break = agent.displaced_time / (1 + agent.displaced_time)
     if agent.displaced_time or is_waiting(agent):
         tier = 1.0
-    return float(tier + 0.9 * agent.priority / (1 + agent.priority) + 1e-4 * tie_break)
+    return float(max(tier + 0.9 * agent.priority / (1 + agent.priority) + _TIE_RANGE * tie_break, agent.taken_rank))
 
 
 @helper
@@ -94,17 +99,16 @@ def update_right_of_way(agent: Record, disc: Record, discs: Records, dt: float) 
     """After a step, runs an agent's timers, and has it borrow a rank if its neighbours call for that."""
     agent.opposed_timer = max(max(agent.opposed_timer, disc.opposed_ahead) - dt, dt if disc.meets_oncoming else 0.0)
     agent.narrow_timer = _NARROW_TIME if agent.narrow and not disc.waits else max(agent.narrow_timer - dt, 0.0)
-    is_overruling = agent.lent_timer > 2 * _YIELD_TIME and agent.yield_x == 0 and agent.yield_y == 0
-    if is_overruling and agent.narrow and disc.meets_oncoming:
-        agent.lent_timer = _OVERRULE_TIME  # Having overruled, it goes through to the end of the passage.
+    if disc.waits or agent.state != MOVING or not (agent.narrow_timer or agent.in_passage or agent.impatience):
+        agent.taken_rank, agent.cornered = 0.0, False
     agent.lent_timer = max(agent.lent_timer - dt, 0.0)
     agent.wedged_time = agent.wedged_time + dt if disc.wedge_rank > 0 else 0.0
     if _is_locked(agent, disc) and _noise(agent, 1) < dt / _RETREAT_TIME:
         agent.lent_rank, agent.lent_timer = _RETREAT_RANK + 1e-3 * _noise(agent, 2), _RETREAT_TIME * _noise(agent, 3)
         agent.yield_x, agent.yield_y = turned((-disc.heading_x, -disc.heading_y), 2 * _noise(agent, 4) - 1)
     elif agent.wedged_time > _WEDGED_AFTER:
-        agent.lent_rank, agent.lent_timer = disc.wedge_rank + 1000 * _RANK_STEP, _OVERRULE_TIME
-        agent.yield_x = agent.yield_y = 0.0
+        agent.cornered = agent.taken_rank > 0
+        agent.taken_rank, agent.lent_timer, agent.wedged_time = disc.wedge_rank + _TIE_RANGE, 0.0, 0.0
     elif disc.pusher >= 0 and not (agent.excluded or agent.state == ON_LINK):
         pusher = discs[disc.pusher]
         agent.lent_rank, agent.lent_timer = disc.pusher_rank - _RANK_STEP, min(_YIELD_TIME, pusher.lent_timer - dt)
@@ -135,6 +139,34 @@ def _way_to_yield(agent: Record, pusher: Record) -> Pair:
     if gets_in_line(agent):  # The pusher's line leads out. Beside it there may only be a nook to get pinned in.
         return turned(heading, -min(max(side / agent.radius, -_INTO_LINE), _INTO_LINE))
     return turned(heading, math.copysign(_ASIDE_IF_NARROW if agent.narrow else _ASIDE, side))
+
+
+@kernel
+def back_off_along_walls(agents: Records, rows: Ints, walls: Records, starts: Ints) -> None:
+    """Turns those that back off towards a wall along the clear wall that is most nearly ahead, so that they get round
+    bends. Agent rows[i] has the walls from starts[i] up to starts[i + 1]."""
+    for index in range(len(rows)):
+        agent, first, end = agents[rows[index]], starts[index], starts[index + 1]
+        way, best = (float(agent.yield_x), float(agent.yield_y)), _ONCOMING
+        if not (is_yielding(agent) and gets_in_line(agent)) or _is_clear(agent, walls, first, end, way):
+            continue
+        for wall in range(first, end):
+            edge = walls[wall].bx - walls[wall].ax, walls[wall].by - walls[wall].ay
+            for sign in (-1, 1):
+                along = sign * edge[0] / norm(edge), sign * edge[1] / norm(edge)
+                if dot(along, way) > best and _is_clear(agent, walls, first, end, along):
+                    best, agent.yield_x, agent.yield_y = dot(along, way), along[0], along[1]
+
+
+@helper
+def _is_clear(agent: Record, walls: Records, first: int, end: int, heading: Pair) -> bool:
+    delta = _BACKING_RADII * agent.radius * heading[0], _BACKING_RADII * agent.radius * heading[1]
+    return bool(blocking_wall(walls, first, end, agent.margin, delta)[1] == math.inf)
+
+
+@helper
+def is_yielding(agent: Record) -> bool:
+    return bool(agent.lent_timer > 0 and (agent.yield_x != 0 or agent.yield_y != 0) and not is_kinematic(agent))
 
 
 @helper

@@ -36,9 +36,11 @@ ROUTE = layout(
     look_timer="f8",  # Seconds until its next raycasts,
     replan_timer="f8",  # and until its next chance of an INTERVAL search.
     cost_factor="f8",  # The route's cost for each unit of its length.
+    link_patience="f8",  # The delay at a link after which it seeks to walk round.
     next_detour="f8",  # The crowd's time before which it seeks no detour,
     detour_tries="i4",  # and how often it has found none.
     is_detour="?",
+    on_foot="?",  # It has met a jam, and takes no generated link for the rest of this errand.
 )
 """The part of an agent that only a route needs."""
 

@@ -12,7 +12,7 @@ from navbake.crowd.agent_record import (
     start_move,
     steer_offset,
 )
-from navbake.crowd.right_of_way import PUSH_SPEED, gets_in_line, set_rank, turned
+from navbake.crowd.right_of_way import PUSH_SPEED, gets_in_line, is_yielding, set_rank, turned
 from navbake.crowd.turns import WAIT_RADII
 from navbake.geometry.vectors import Pair, dot, minus, norm, position
 from navbake.jit import helper, kernel
@@ -100,19 +100,18 @@ def _steer(agent: Record, disc: Record, dt: float) -> None:
         disc.wall_horizon = max(min(agent.wall_horizon, distance / agent.max_speed), dt)
     if disc.waits:
         heading, speed = _stand_clear(agent, heading, speed)
-    is_yielding = agent.lent_timer > 0 and (agent.yield_x != 0 or agent.yield_y != 0) and not is_kinematic(agent)
-    disc.backs_off = is_yielding and gets_in_line(agent)
-    if is_yielding:
+    disc.backs_off = is_yielding(agent) and gets_in_line(agent)
+    if is_yielding(agent):
         heading, speed = (float(agent.yield_x), float(agent.yield_y)), PUSH_SPEED * agent.max_speed
     is_scattering = agent.piled and not agent.excluded
     if is_scattering:
         heading, speed = (math.cos(float(agent.scatter_angle)), math.sin(float(agent.scatter_angle))), agent.max_speed
     disc.heading_x, disc.heading_y = heading
     agent.free_speed, disc.overshot = speed, dot(velocity, heading) < 0 and distance < 2 * norm(velocity) * dt
-    if agent.opposed_timer > 0 and not (is_yielding or disc.waits):
+    if agent.opposed_timer > 0 and not (is_yielding(agent) or disc.waits):
         heading = turned(heading, -math.sin(_VEER * agent.impatience))
     change, preferred = minus((speed * heading[0], speed * heading[1]), velocity), (0.0, 0.0)
-    if agent.state == MOVING or is_yielding or is_scattering:
+    if agent.state == MOVING or is_yielding(agent) or is_scattering:
         fraction = min(1.0, agent.acceleration * dt / norm(change)) if norm(change) > 0 else 0.0
         preferred = agent.vx + fraction * change[0], agent.vy + fraction * change[1]
     elif agent.state == OBSTACLE:

@@ -7,11 +7,12 @@ along the surface a radius at a time, so it is the same on a mesh and on a grid.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from navbake.crowd.agent_record import moves_from
 from navbake.crowd.narrow_ground import mark_narrow_points, set_narrow_ranges
 from navbake.jit.records import Records, joined, layout
-from navbake.support.arrays import Flags, Floats, Ints
+from navbake.support.arrays import Flags, Ints
 from navbake.surface.motion_queries import MotionQueries
 from navbake.surface.query_filter import DEFAULT_FILTER
 
@@ -39,26 +40,44 @@ class _Flood(NamedTuple):
     """(n, 2): the probes that are a step apart."""
 
 
-def survey(queries: MotionQueries, agent: Records) -> Records:
-    """The PASSAGE_POINTs of the passage that one agent stands in. A maze that is too large or has too many mouths for
-    taking turns gets no mouths."""
+class Survey(NamedTuple):
+    points: Records
+    pairs: Ints
+    """(n, 2): the points that are a step apart."""
+    mouths: int
+
+
+def survey(queries: MotionQueries, agent: Records) -> Survey:
+    """The passage that one agent stands in. A maze that is too large or has too many mouths for taking turns gets
+    `MOST_MOUTHS` blank ones, which no heading leads in from."""
     from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components, dijkstra
+    from scipy.sparse.csgraph import connected_components
 
     probes, steps_out, pairs = _flood(queries, agent)
-    xy, shape = np.column_stack([probes["x"], probes["y"]]), (len(probes), len(probes))
     wide = pairs[(steps_out[pairs] > 0).all(axis=1)]
-    labels = connected_components(coo_array((np.ones(len(wide)), wide.T), shape), directed=False)[1]
+    _, labels = connected_components(coo_array((np.ones(len(wide)), wide.T), (len(probes),) * 2), directed=False)
     mouths = np.unique(labels[steps_out == _OPEN_STEPS])
     points = np.zeros(len(probes), PASSAGE_POINT)
-    points["x"], points["y"], points["z"], points["radius"] = *xy.T, probes["z"], agent["radius"]
-    offsets = xy[pairs[:, 1]] - xy[pairs[:, 0]]
-    graph = coo_array((np.hypot(*offsets.T), pairs.T), shape).tocsr()
-    for index, label in enumerate(mouths if len(mouths) <= MOST_MOUTHS and len(probes) < _MOST_PROBES else ()):
-        sources = np.flatnonzero((labels == label) & (steps_out == _OPEN_STEPS))
-        depths = points["depth"][:, index] = dijkstra(graph, directed=False, indices=sources, min_only=True)
-        points["inward_x"][:, index], points["inward_y"][:, index] = _uphill(depths, pairs, offsets).T
-    return np.asarray(points[~np.isin(labels, mouths) | (np.arange(len(probes)) == 0)])
+    points["x"], points["y"], points["z"], points["radius"] = probes["x"], probes["y"], probes["z"], agent["radius"]
+    is_maze = len(mouths) > MOST_MOUTHS or len(probes) >= _MOST_PROBES
+    for index, label in enumerate(() if is_maze else mouths):
+        set_mouth(points, pairs, index, np.flatnonzero((labels == label) & (steps_out == _OPEN_STEPS)))
+    is_kept = ~np.isin(labels, mouths) | (np.arange(len(probes)) == 0)
+    kept_pairs = (np.cumsum(is_kept) - 1)[pairs[is_kept[pairs].all(axis=1)]]
+    return Survey(points[is_kept], kept_pairs, MOST_MOUTHS if is_maze else len(mouths))
+
+
+def set_mouth(points: Records, pairs: Ints, mouth: int, sources: ArrayLike) -> None:
+    """Sets each point's depth from a mouth that lies at the `sources`, and the unit vector along which that rises."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import dijkstra
+
+    offsets = np.column_stack([np.diff(points[axis][pairs]) for axis in "xy"])
+    graph = coo_array((np.hypot(*offsets.T), pairs.T), (len(points),) * 2).tocsr()
+    depths = points["depth"][:, mouth] = dijkstra(graph, directed=False, indices=sources, min_only=True)
+    rises, sums = offsets * np.diff(np.nan_to_num(depths, posinf=0.0)[pairs]), np.zeros((len(points), 2))
+    np.add.at(sums, pairs, rises[:, None])
+    points["inward_x"][:, mouth], points["inward_y"][:, mouth] = sums.T / np.maximum(np.hypot(*sums.T), 1e-300)
 
 
 def _flood(queries: MotionQueries, agent: Records) -> _Flood:
@@ -95,10 +114,3 @@ def _are_narrow(queries: MotionQueries, moves: Records, radius: float) -> Flags:
     set_narrow_ranges(asked, radius)
     mark_narrow_points(moves, *queries.walls(asked, [DEFAULT_FILTER]), radius, narrow)
     return narrow
-
-
-def _uphill(depths: Floats, pairs: Ints, offsets: Floats) -> Floats:
-    """(n, 2): the unit vector along which the depth rises at each probe."""
-    rises, sums = offsets * (depths[pairs[:, 1]] - depths[pairs[:, 0]])[:, None], np.zeros((len(depths), 2))
-    np.add.at(sums, pairs, rises[:, None])
-    return np.asarray(sums / np.maximum(np.hypot(*sums.T), 1e-300)[:, None])

@@ -1,13 +1,16 @@
-"""Lets agents into each passage by one mouth at a time, as traffic lights do, and holds those at the others."""
+"""Lets agents into each passage by one mouth at a time, as traffic lights do, and holds those at the others.
+
+A link that ends in a passage is a mouth of it too. Agents wait for that one where the link starts.
+"""
 
 import math
 from typing import NamedTuple
 
-from navbake.crowd.agent_record import MOVING, NO_PASSAGE, is_solid, steer_offset, steer_point
+from navbake.crowd.agent_record import MOVING, NO_PASSAGE, ON_LINK, is_solid, steer_offset, steer_point, triple
 from navbake.crowd.routes import LOOK_INTERVAL
 from navbake.crowd.survey import MOST_MOUTHS
 from navbake.geometry.binary_search import lower_bound
-from navbake.geometry.vectors import Pair, Triple, dot, lerp3, minus, norm, position, position3, xy
+from navbake.geometry.vectors import Pair, Triple, clamp01, dot, lerp3, minus, norm, position, position3, xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Flags, Ints, Longs
@@ -23,6 +26,7 @@ PASSAGE = layout(
     longest_wait=f"{MOST_MOUTHS}f8",
     nearest=f"{MOST_MOUTHS}f8",  # The seconds of walking from it to the nearest agent that wants in.
     oncoming=f"{MOST_MOUTHS}u4",  # The layers of the agents that will come out of it.
+    mouths="i4",
     turn="i4",  # The mouth whose turn it is.
     is_stale="?",  # The surface has changed since the survey.
 )
@@ -31,6 +35,10 @@ WAIT_RADII = 6.0
 """Agents wait this many radii from a mouth or a link."""
 _ADMIT_RADII, _LOOK_RADII = 9.0, 24.0
 """The distances along its route at which an agent is admitted to a passage, and first sees it."""
+CHAIN_RADII = 4.0
+"""A link follows another at once if it starts within this many radii of its end."""
+_LANDING_RADII = 6.0
+"""A link that ends within this many radii of a mouth leads in by that."""
 _SHORTEST_TURN, _LONGEST_TURN = 12.0, 20.0
 """Seconds. Between them, a turn lasts until all who were waiting when it began are admitted."""
 _GAP_TIME = 0.7
@@ -53,8 +61,12 @@ class PassageMap(NamedTuple):
 
 
 @kernel
-def take_turns(agents: Records, waypoints: Records, known: PassageMap, passages: Records, dt: float) -> None:
-    """Notes who is in each passage and who wants in, passes turns on, and sets `held` for each agent."""
+def take_turns(agents: Records, waypoints: Records, known: PassageMap, passages: Records, dt: float) -> int:
+    """Notes who is in each passage and who wants in, passes turns on, and sets `held` for each agent.
+
+    Returns a PASSAGE_POINT where a link ends and a mouth is wanted, or -1.
+    """
+    wanted = -1
     for index in range(len(passages)):
         passage = passages[index]
         passage.age, passage.unused = passage.age + dt, passage.unused + dt
@@ -62,6 +74,10 @@ def take_turns(agents: Records, waypoints: Records, known: PassageMap, passages:
             passage.longest_wait[mouth], passage.nearest[mouth], passage.oncoming[mouth] = 0.0, math.inf, 0
     for index in range(len(agents)):
         agent = agents[index]
+        if agent.state == ON_LINK and agent.passage != NO_PASSAGE:
+            agent.admitted, agent.in_passage, agent.mouth_distance = True, False, 0.0
+            _note_approach(agent, passages[agent.passage])
+            continue
         if agent.state != MOVING or not is_solid(agent) or agent.excluded:
             agent.passage, agent.in_passage, agent.admitted = NO_PASSAGE, False, False
             continue
@@ -69,9 +85,10 @@ def take_turns(agents: Records, waypoints: Records, known: PassageMap, passages:
         agent.passage_timer -= dt
         if agent.passage != NO_PASSAGE or agent.passage_timer <= 0:
             agent.passage_timer %= LOOK_INTERVAL
-            _look_ahead(agent, waypoints, known)
+            own = NO_PASSAGE if agent.held and inside == agent.passage else inside
+            wanted = max(wanted, _look_ahead(agent, own, waypoints, known, passages))
         if agent.passage != NO_PASSAGE:
-            is_in_way = inside == agent.passage or agent.mouth_distance < WAIT_RADII / 3 * agent.radius
+            is_in_way = agent.in_passage or agent.mouth_distance < WAIT_RADII / 3 * agent.radius
             agent.admitted |= is_in_way and agent.stall_time > _STUCK_AFTER
             _note_approach(agent, passages[agent.passage])
     for index in range(len(passages)):
@@ -81,6 +98,7 @@ def take_turns(agents: Records, waypoints: Records, known: PassageMap, passages:
         agent.held = agent.passage != NO_PASSAGE and _must_wait(agent, passages[agent.passage])
         is_queued = agent.passage != NO_PASSAGE and (agent.held or agent.passage_wait > 0)
         agent.passage_wait = agent.passage_wait + dt if is_queued else 0.0
+    return wanted
 
 
 @helper
@@ -130,7 +148,7 @@ def _note_inside(agent: Record, known: PassageMap, passages: Records) -> int:
     is_near_walls = agent.wall_distance < agent.margin + 2 * agent.radius
     index = _point_at(known, position3(agent), agent.height) if is_near_walls else -1
     agent.in_passage = index >= 0
-    if agent.in_passage and not agent.held:
+    if agent.in_passage and not (agent.held and agent.passage == known.points[index].passage):
         point, offset = known.points[index], steer_offset(agent)
         passage = passages[point.passage]
         passage.unused = 0.0
@@ -141,34 +159,73 @@ def _note_inside(agent: Record, known: PassageMap, passages: Records) -> int:
 
 
 @helper
-def _look_ahead(agent: Record, waypoints: Records, known: PassageMap) -> None:
-    """Finds the first passage that an agent will enter, the mouth, and how far off that is."""
+def _look_ahead(agent: Record, own: int, waypoints: Records, known: PassageMap, passages: Records) -> int:
+    """Finds the first passage that an agent will enter, the mouth, and how far off that is. Returns as `take_turns`."""
     start, end, corner = position3(agent), steer_point(agent), agent.next
-    own = _point_at(known, start, agent.height) if agent.in_passage and not agent.held else -1
-    own = known.points[own].passage if own >= 0 else NO_PASSAGE
-    along, walked = 0.0, 0.0
+    along, walked, wanted = 0.0, 0.0, -1
     while walked < _LOOK_RADII * agent.radius:
         leg = minus(xy(end), xy(start))
         length = norm(leg)
-        if along > length or length == 0:
-            if corner + 1 >= agent.end or waypoints[corner].starts_link:
-                break
+        if along <= length and length > 0:
+            index = _point_at(known, lerp3(start, end, along / length), agent.height)
+            if index >= 0 and known.points[index].passage != own:
+                point = known.points[index]
+                mouth = _mouth_entered(point, (leg[0] / length, leg[1] / length))
+                if mouth >= 0:
+                    _approach(agent, point.passage, mouth, position3(point), walked)
+                    return -1
+            along, walked = along + agent.radius, walked + agent.radius
+        elif corner + 1 < agent.end and not waypoints[corner].starts_link:
             corner += 1
             start, end, along = end, position3(waypoints[corner]), along - length
-            continue
-        at = lerp3(start, end, along / length)
-        index = _point_at(known, at, agent.height)
-        if index >= 0 and known.points[index].passage != own:
-            point = known.points[index]
-            mouth = _mouth_entered(point, (leg[0] / length, leg[1] / length))
-            if mouth >= 0:
-                agent.admitted &= agent.passage == point.passage and agent.mouth == mouth
-                agent.passage_wait *= agent.passage == point.passage
-                agent.passage, agent.mouth, agent.mouth_distance = point.passage, mouth, walked
-                agent.mouth_x, agent.mouth_y, agent.mouth_z = position3(point)
-                return
-        along, walked = along + agent.radius, walked + agent.radius
+        else:
+            has_link = corner + 1 < agent.end or (agent.next == agent.end and agent.link_ahead)
+            index = _landing(agent, waypoints, corner, known) if has_link else -1
+            if index >= 0 and known.points[index].passage != own:
+                point = known.points[index]
+                mouths = passages[point.passage].mouths
+                mouth = _mouth_near(point, mouths)
+                if mouth >= 0:
+                    _approach(agent, point.passage, mouth, end, walked - (along - length))
+                    return -1
+                wanted = index if mouths < MOST_MOUTHS else -1
+            break
     agent.passage, agent.admitted = NO_PASSAGE, False
+    return wanted
+
+
+@helper
+def _landing(agent: Record, waypoints: Records, corner: int, known: PassageMap) -> int:
+    """The PASSAGE_POINT where an agent lands after the link at a corner and any that follow at once. It is -1 if there
+    is none, or if the agent walks straight off it."""
+    if agent.next == agent.end:
+        return _point_at(known, triple(agent.link_end), agent.height)
+    last, index, reach = corner + 1, corner + 1, CHAIN_RADII * agent.radius
+    while index + 1 < agent.end and waypoints[index].remaining >= waypoints[last].remaining - reach:
+        last, index = index + 1 if waypoints[index].starts_link else last, index + 1
+    before, after = waypoints[max(index - 1, last)], waypoints[index]
+    beyond = clamp01((waypoints[last].remaining - reach - after.remaining) / (before.remaining - after.remaining))
+    if _point_at(known, lerp3(position3(after), position3(before), beyond), agent.height) < 0:
+        return -1
+    return _point_at(known, position3(waypoints[last]), agent.height)
+
+
+@helper
+def _approach(agent: Record, passage: int, mouth: int, at: Triple, distance: float) -> None:
+    agent.admitted &= agent.passage == passage and agent.mouth == mouth
+    agent.passage_wait *= agent.passage == passage
+    agent.passage, agent.mouth, agent.mouth_distance = passage, mouth, distance
+    agent.mouth_x, agent.mouth_y, agent.mouth_z = at
+
+
+@helper
+def _mouth_near(point: Record, mouths: int) -> int:
+    """The nearest mouth by which one that lands on a point comes in, or -1."""
+    found, least = -1, _LANDING_RADII * point.radius if mouths < MOST_MOUTHS else math.inf
+    for mouth in range(mouths):
+        if point.depth[mouth] < least:
+            found, least = mouth, point.depth[mouth]
+    return found
 
 
 @helper

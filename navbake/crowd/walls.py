@@ -34,20 +34,20 @@ def write_wall_queries(agents: Records, rows: Ints, dt: float, moves: Records) -
 
 
 @helper
-def blocking_wall(walls: Records, disc: Record, delta: Pair) -> tuple[Pair, float]:
+def blocking_wall(walls: Records, first: int, end: int, margin: float, delta: Pair) -> tuple[Pair, float]:
     """The unit vector to the nearest wall that a move by `delta` would hit, and the clearance to it: inf if none.
 
     Grazing is no hit, since a shortest path runs along walls and touches their ends.
     """
     direction, least, tolerance = (0.0, 0.0), math.inf, _GRAZE * norm(delta)
-    for index in range(disc.first_wall, disc.end_wall):
+    for index in range(first, end):
         a, b = (walls[index].ax, walls[index].ay), (walls[index].bx, walls[index].by)
         edge, closest = minus(b, a), lerp(a, b, closest_t((0.0, 0.0), a, b))
         distance = norm(closest)
         outward, length = (closest, distance) if distance > tolerance else ((edge[1], -edge[0]), norm(edge))
-        towards, clearance = (outward[0] / length, outward[1] / length), max(distance - disc.margin, 0.0)
+        towards, clearance = (outward[0] / length, outward[1] / length), max(distance - margin, 0.0)
         is_nearer = clearance < least and dot(towards, delta) > clearance + tolerance
-        if is_nearer and _hits(a, b, delta, disc.margin, tolerance):
+        if is_nearer and _hits(a, b, delta, margin, tolerance):
             direction, least = towards, clearance
     return direction, least
 
