@@ -122,7 +122,7 @@ class RoutePlanner:
         return search_keywords(self._surface, self._filter(row, on_foot), self._ground_radius(self._table.agents[row]))
 
     def _filter(self, row: int, on_foot: bool) -> QueryFilter:
-        own = self._table.filters[self._table.agents["filter"][row]]
+        own = self._table.filters[int(self._table.agents["filter"][row])]
         return own._replace(avoid=own.avoid | JUMP_TAGS) if on_foot or self._table.routes["on_foot"][row] else own
 
     def _ground_radius(self, agent: Record) -> float:
