@@ -19,7 +19,9 @@ import navbake as nb
 from benchmarks.levels import generated, in_folder
 from benchmarks.measure import best_seconds, cpu_seconds, in_new_process
 from benchmarks.recast import Recast
-from navbake.polymesh.search.alt_tables import LazyLandmarks
+from navbake.polymesh.search.alt_tables import build_landmark_table
+from navbake.polymesh.search.corner_graph import build_corner_graph
+from navbake.polymesh.search.lazy_table import LazyTable
 from navbake.surface.backend import backend_of
 
 PAIRS, RUNS = 4000, 7
@@ -31,7 +33,7 @@ TABLES = {
 }
 """By title: the factor of its unit, the column that the ratios are to, and the columns."""
 PATH, CLOSEST = TABLES
-LANDMARKS = "Landmarks"
+BUILDS = {"Corner graph": build_corner_graph, "Landmarks": build_landmark_table}
 
 
 def ours(level: nb.Level, agent: nb.Agent, pairs: np.ndarray, joined: np.ndarray, cores: int) -> Row:
@@ -47,12 +49,12 @@ def ours(level: nb.Level, agent: nb.Agent, pairs: np.ndarray, joined: np.ndarray
     }
 
 
-def landmarks(mesh: nb.NavMesh) -> Row:
-    """The one pause that builds the ALT table, and the memory that it keeps."""
-    base, measured = backend_of(mesh).search_context().base, LazyLandmarks()
-    measured.count_excess(math.inf, base)
-    seconds = best_seconds(lambda: LazyLandmarks().count_excess(math.inf, base), RUNS)
-    return {"corners": len(base.edges), "seconds": seconds, "bytes": sum(each.nbytes for each in measured.table)}
+def build_cost(mesh: nb.NavMesh, title: str) -> Row:
+    """The one pause that builds a table for searches, and the memory that it keeps."""
+    base, built = backend_of(mesh).search_context().base, LazyTable(())
+    built.count_excess(math.inf, base, BUILDS[title])
+    seconds = best_seconds(lambda: LazyTable(()).count_excess(math.inf, base, BUILDS[title]), RUNS)
+    return {"corners": len(base.edges), "seconds": seconds, "bytes": sum(each.nbytes for each in built.table)}
 
 
 def compare(level: nb.Level, agent: nb.Agent, recast: Recast) -> dict[str, Row] | None:
@@ -69,7 +71,7 @@ def compare(level: nb.Level, agent: nb.Agent, recast: Recast) -> dict[str, Row] 
         CLOSEST: [one[CLOSEST], every[CLOSEST], peer["closest"] / (2 * len(pairs))],
     }
     rows = {title: dict(zip(TABLES[title][2], row, strict=True)) for title, row in values.items()}
-    return rows | {LANDMARKS: landmarks(mesh)}
+    return rows | {title: build_cost(mesh, title) for title in BUILDS}
 
 
 def table(title: str, rows: dict[str, Row]) -> str:
@@ -82,8 +84,8 @@ def table(title: str, rows: dict[str, Row]) -> str:
     return _markdown(lines)
 
 
-def landmarks_table(rows: dict[str, Row]) -> str:
-    lines = [[LANDMARKS, "corners", "ms", "µs a corner", "KiB", "bytes a corner"], ["---"] * 6]
+def build_table(title: str, rows: dict[str, Row]) -> str:
+    lines = [[title, "corners", "ms", "µs a corner", "KiB", "bytes a corner"], ["---"] * 6]
     for name, row in rows.items():
         corners, seconds, size = row["corners"], row["seconds"], row["bytes"]
         figures = seconds * 1e3, seconds * 1e6 / corners, size / 1024, size / corners
@@ -119,7 +121,8 @@ def main() -> None:
     print(f"All threads: {len(os.sched_getaffinity(0))}. Cells are half the radius.")
     for title in TABLES:
         print(f"\n{table(title, {name: rows[title] for name, rows in results.items()})}")
-    print(f"\n{landmarks_table({name: rows[LANDMARKS] for name, rows in results.items()})}")
+    for title in BUILDS:
+        print(f"\n{build_table(title, {name: rows[title] for name, rows in results.items()})}")
 
 
 if __name__ == "__main__":

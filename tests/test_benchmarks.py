@@ -1,6 +1,7 @@
 """The tables of `make bench` survive what a folder of real levels may hold, and the benchmarks' checks can fail."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -32,9 +33,10 @@ def test_the_mean_leaves_out_what_was_not_measured():
 
 def test_the_cost_of_landmarks_is_told_for_each_level(monkeypatch):
     mesh = nb.bake(town(2))
-    rows = {"small": versus.landmarks(mesh)}
-    monkeypatch.setattr("navbake.polymesh.search.alt_tables._MOST_CORNERS", 10)
-    *_, small, huge = versus.landmarks_table(rows | {"huge": versus.landmarks(mesh)}).splitlines()
+    rows = {"small": versus.build_cost(mesh, "Landmarks")}
+    monkeypatch.setattr(versus, "LazyTable", partial(versus.LazyTable, most_corners=10))
+    rows["huge"] = versus.build_cost(mesh, "Landmarks")
+    *_, small, huge = versus.build_table("Landmarks", rows).splitlines()
     assert 80 <= float(small.split("|")[-2]) <= 82
     assert huge.endswith("| none | none | none | none |")
 

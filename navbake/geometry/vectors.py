@@ -161,3 +161,21 @@ def point_to_z_up(point: Triple, y_up: bool) -> Triple:
 def point_from_z_up(point: Triple, y_up: bool) -> Triple:
     """`up_axis.from_z_up`, for one point."""
     return (point[0], point[2], 0.0 - point[1]) if y_up else point
+
+
+@helper
+def unit(vector: Pair) -> Pair:
+    """Of length 1, or else zero."""
+    length = norm(vector)
+    return (vector[0] / length, vector[1] / length) if length > 0 else vector
+
+
+@helper
+def higher(one: float, other: float) -> float:
+    """Unlike `max`, it is one instruction."""
+    return one if one > other else other
+
+
+@helper
+def lower(one: float, other: float) -> float:
+    return one if one < other else other

@@ -198,8 +198,7 @@ class MeshBackend(Backend):
                 self._update_links(None, {}, np.empty((0, 6)))
             carver = self._carver
             if carver.tile_rows and carver.tile_rows is not self._landmark_rows:  # New ground may shorten any path.
-                build = partial(build_tiled_table, self.ground, carver.tile_rows, carver.base.detail.polygons)
-                self.router.landmarks.reset(build)
+                self.router.landmarks.reset(partial(build_tiled_table, self.ground, carver.tile_rows))
                 self._landmark_rows = carver.tile_rows
         links, zones = self._mesh_links, tuple(self._carver.zones)
         assert links is not None
@@ -238,6 +237,7 @@ class MeshBackend(Backend):
 
     def rebuild(self, shapes: Mapping[int, CarveShape | None], weighted: tuple[Entry, ...] | None) -> None:
         vars(self).pop("_state", None)
+        self.router.corner_graph.reset()
         links, self._mesh_links, changed = self._mesh_links, None, np.empty((0, 6))
         ground = self._latest_ground()
         if shapes or ground is not self.ground:

@@ -103,6 +103,17 @@ def live_triangles(detail: DetailMesh) -> Longs:
     return np.flatnonzero(detail.polygons["is_live"][detail.owner])
 
 
+def live_islands(detail: DetailMesh) -> Ints:
+    """By polygon; -1 for one that is not live."""
+    is_live, parents = detail.polygons["is_live"], detail.labels[:, PARENT]
+    islands = np.full(len(is_live), -1, np.int32)
+    labels = detail.polygons["label"][is_live]
+    while (parents[labels] != labels).any():
+        labels = parents[labels]
+    islands[is_live] = labels
+    return islands
+
+
 def ground_normal(detail: DetailMesh, triangle: int) -> Floats:
     """The unit normal of a detail triangle, in the level's frame."""
     (ax, ay, az), (bx, by, bz), (cx, cy, cz) = detail.triangles[triangle].tolist()

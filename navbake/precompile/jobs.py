@@ -18,6 +18,7 @@ from navbake.level.level import Level
 from navbake.loading.load_surface import load
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.search.alt_tables import build_landmark_table
+from navbake.polymesh.search.corner_graph import build_corner_graph
 from navbake.polymesh.search.weighted.landmarks import build_landmark_costs
 from navbake.precompile.late_stages import LATE_STAGES
 from navbake.settings import Agent, Jumps
@@ -74,6 +75,7 @@ def _links() -> None:
     mesh.add_link((-3, 0, 0), _ROOF)
     mesh.find_path(_START, _ROOF)
     build_landmark_table(backend_of(mesh).search_context().base, fewest_corners=1)
+    build_corner_graph(backend_of(mesh).search_context().base)
 
 
 def _areas() -> None:

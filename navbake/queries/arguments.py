@@ -2,7 +2,8 @@
 
 import math
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +12,7 @@ from navbake.errors import QueryError, SettingsError
 from navbake.settings import LARGEST_COORDINATE, checked_count, checked_number
 from navbake.support.arrays import Floats
 
-_FLOAT = np.dtype(np.float64)
+_ARRAY = np.ndarray
 _RANGE = f"coordinates must be finite, and within {LARGEST_COORDINATE:g}"
 
 
@@ -24,16 +25,26 @@ def as_numbers(value: object) -> Floats | None:
         return None
 
 
+def three_floats(value: Any) -> Sequence[float] | None:
+    """A quick way for the commonest points: an array, a tuple or a list of three floats. Anything else gives None."""
+    kind = type(value)
+    if kind is _ARRAY and value.ndim == 1:
+        value = value.tolist()
+    elif kind is not tuple and kind is not list:
+        return None
+    return value if len(value) == 3 and type(value[0]) is type(value[1]) is type(value[2]) is float else None
+
+
 def three_numbers(name: str, value: ArrayLike) -> Floats:
     """A point whose range is still to be checked."""
-    point = value if type(value) is np.ndarray and value.dtype is _FLOAT else as_numbers(value)
+    point = as_numbers(value)
     if point is None or point.shape != (3,):
         raise QueryError(f"{name} is {reprlib.repr(value)}; it must be three numbers, such as (0, 0, 0).")
     return point
 
 
 def checked_point(name: str, value: ArrayLike) -> tuple[float, float, float]:
-    x, y, z = three_numbers(name, value).tolist()
+    x, y, z = three_floats(value) or three_numbers(name, value).tolist()
     if not (abs(x) <= LARGEST_COORDINATE and abs(y) <= LARGEST_COORDINATE and abs(z) <= LARGEST_COORDINATE):
         raise QueryError(f"{name} is {(x, y, z)}; {_RANGE}.")
     return x, y, z

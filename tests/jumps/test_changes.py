@@ -26,7 +26,7 @@ def bake(scene, **options):
 def assert_same_costs(mesh, expected, slack):
     points = expected.random_points(60, seed=1)
     with pytest.MonkeyPatch.context() as patch:  # Landmarks come part-way through a batch, and move costs by 1e-6.
-        patch.setattr("navbake.polymesh.search.alt_tables._EXCESS_PER_CORNER", np.inf)
+        patch.setattr("navbake.polymesh.search.lazy_table._EXCESS_PER_CORNER", np.inf)
         costs, wanted = (each.distances(points[:12], points) for each in (mesh, expected))
     assert np.array_equal(np.isfinite(costs), np.isfinite(wanted))
     assert costs == pytest.approx(wanted, abs=slack)

@@ -122,7 +122,7 @@ def test_a_room_opens_the_whole_block_that_holds_it():
 
 
 def test_landmarks_follow_the_ground(monkeypatch):
-    monkeypatch.setattr("navbake.polymesh.search.alt_tables._EXCESS_PER_CORNER", 0)
+    monkeypatch.setattr("navbake.polymesh.search.lazy_table._EXCESS_PER_CORNER", 0)
     mesh = nb.bake(car_park(3), live=True)
     starts, goals = mesh.random_points(400, seed=1, island=0).reshape(2, -1, 3)
     ramp = named_level({"ramp": profile([(-8, 0), (-4, 0), (0.5, 3)], (4, 8)), "foot": plane((-8, 1), 0, (0, 12))})
@@ -133,6 +133,7 @@ def test_landmarks_follow_the_ground(monkeypatch):
         lambda: mesh.add_geometry(nb.Box(starts[2], (2, 1, 2))),
     ):
         change()
+        backend_of(mesh).router.corner_graph.is_final = True
         mesh.find_paths(starts, goals)
         assert backend_of(mesh).router.landmarks.table.distances[:, 0].max() > 0
         assert mesh.find_paths(starts, goals).costs == pytest.approx(
@@ -143,5 +144,5 @@ def test_landmarks_follow_the_ground(monkeypatch):
 def without_landmarks(mesh):
     other = pickle.loads(pickle.dumps(mesh))
     backend_of(other).state()
-    backend_of(other).router.landmarks.is_final = True
+    backend_of(other).router.landmarks.is_final = backend_of(other).router.corner_graph.is_final = True
     return other

@@ -18,6 +18,12 @@ KINDS = {
 }
 
 
+def without_graph(mesh):
+    """Until the next change."""
+    mesh._backend.router.corner_graph.is_final = True
+    return mesh
+
+
 def twins(polygons):
     """A mesh that never gets landmarks, and the same with them."""
     plain, with_alt = mesh_of(polygons), mesh_of(polygons)
@@ -37,6 +43,7 @@ def test_paths_are_as_short_with_them_and_after_carving(kind, seed, obstacles):
     plain, with_alt = twins(KINDS[kind](rng))
     for mesh in plain, with_alt:
         scatter(mesh, np.random.default_rng(seed), 0.5, obstacles=obstacles)
+        without_graph(mesh)
     corners = [plain.vertices[polygon] for polygon in plain.polygons]
     points = np.concatenate([plain.random_points(30, seed), awkward_points(corners, rng, 30)])
     starts, goals = points.repeat(len(points), axis=0), np.tile(points, (len(points), 1))
@@ -54,7 +61,7 @@ def test_the_table_holds_the_lengths_of_shortest_paths():
 
 @pytest.mark.parametrize("in_one_batch", [False, True])
 def test_they_come_only_after_long_searches_and_then_shorten_them(in_one_batch):
-    mesh = nb.bake(car_park(4))
+    mesh = without_graph(nb.bake(car_park(4)))
     starts, goals = mesh.random_points(600).reshape(2, -1, 3)
     first = mesh.find_paths(starts[:4], goals[:4])
     assert not len(mesh._backend.router.landmarks.table.distances)

@@ -2,11 +2,13 @@
 
 import pickle
 from collections import defaultdict
+from functools import partial
 
 import numba
 import numpy as np
 
 import navbake as nb
+from navbake.jit.direct_call import DirectCall
 from navbake.polymesh.search import workspace
 
 START, GOAL = (2, 0, 2), (3, 0, 5)
@@ -31,13 +33,15 @@ def ask(mesh):
 
 
 def test_every_mesh_gives_each_kernel_the_same_types(monkeypatch, tmp_path):
-    types, call = defaultdict(set), workspace.call_direct
+    types = defaultdict(set)
 
-    def watched(name, kernel, *arguments):
-        types[name].add(tuple(map(numba.typeof, arguments)))
-        return call(name, kernel, *arguments)
+    def watched(direct, *arguments):
+        types[direct].add(tuple(map(numba.typeof, arguments)))
+        return direct._kernel(*arguments)
 
-    monkeypatch.setattr(workspace, "call_direct", watched)
+    for direct in vars(workspace).values():
+        if isinstance(direct, DirectCall):
+            monkeypatch.setattr(direct, "call", partial(watched, direct))
     for mesh in meshes_of_every_origin(tmp_path):
         ask(mesh)
         mesh.add_link(START, GOAL)

@@ -24,7 +24,7 @@ from navbake.polymesh.geodesic.search import grow_tree
 from navbake.polymesh.local.included import standing
 from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.polymesh.search.nodes import OUT_OF_CAPACITY
-from navbake.polymesh.search.path_buffers import SUMMARY, WAYPOINT, PathBuffers, PathSummary, as_summary
+from navbake.polymesh.search.path_buffers import SUMMARY, WAYPOINT, PathBuffers, PathSummary
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.polymesh.touching import on_each_island
 from navbake.support.arrays import Floats, Ints
@@ -54,7 +54,7 @@ class GroundSearcher:
                 if (outcome := write_path(self.graph, scratch, tree, start, out, summaries)) != OUT_OF_CAPACITY:
                     break
                 capacity *= 4
-        summary = as_summary(summaries.item())
+        summary = PathSummary._make(summaries.item())
         out = PathBuffers(out.waypoints[: summary.waypoints_end], out.corridor[: summary.corridor_end])
         return None if outcome else (summary, out)
 

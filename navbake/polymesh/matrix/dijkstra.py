@@ -4,8 +4,8 @@ import math
 
 from navbake.geometry.heap import pop, push
 from navbake.jit import helper, kernel
-from navbake.polymesh.matrix.graph import NONE, TARGET, VisibilityGraph
-from navbake.polymesh.matrix.visibility import find_arcs
+from navbake.polymesh.visibility.expansion import find_arcs
+from navbake.polymesh.visibility.graph import NONE, TARGET, VisibilityGraph
 from navbake.support.arrays import Floats
 
 
@@ -41,6 +41,7 @@ def _search(graph: VisibilityGraph, origin: int, targets: int) -> None:
         if g > node.g:
             continue
         if node.first_arc == NONE:
+            state.cones = 0
             find_arcs(graph, index)
         state.is_full |= size + node.end_arc - node.first_arc > len(heap)
         if state.is_full:

@@ -5,14 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.geometry.heap import ENTRY
 from navbake.jit.records import Records, collect, joined
 from navbake.polymesh.matrix.dijkstra import fill_rows
-from navbake.polymesh.matrix.graph import (
-    ARC,
-    CONE,
-    GRAPH_NODE,
-    GRAPH_STATE,
+from navbake.polymesh.query_mesh import QueryMesh
+from navbake.polymesh.visibility.graph import (
     LINK_ENTRY,
     MEMBER,
     NONE,
@@ -20,9 +16,8 @@ from navbake.polymesh.matrix.graph import (
     TARGET,
     VisibilityGraph,
     list_members,
+    new_visibility_graph,
 )
-from navbake.polymesh.query_mesh import QueryMesh
-from navbake.polymesh.tolerances import ROUNDING_MARGIN, SIDE_CONCAVITY_FACTOR
 from navbake.support.arrays import Flags, Floats, Ints
 from navbake.support.threads import in_chunks
 
@@ -80,26 +75,20 @@ def _new_graph(
     mesh: QueryMesh, zone_excluded: Flags, hops: Hops, starts: PlacedPoints, goals: PlacedPoints
 ) -> VisibilityGraph:
     """Its first nodes are the goals, the starts, the links' entries and their exits."""
-    parts, edges, polygons = (goals, starts, hops.entries, hops.exits), mesh.edges, mesh.detail.polygons
+    parts, polygons = (goals, starts, hops.entries, hops.exits), mesh.detail.polygons
     points, placed_in = np.vstack([part.points for part in parts]), np.hstack([part.polygons for part in parts])
     count, links = len(points), np.arange(len(hops.costs))
-    nodes = np.empty(count + len(edges), GRAPH_NODE)
-    given = nodes[:count]
+    graph = new_visibility_graph(mesh, zone_excluded, count, _FIRST_CAPACITY + len(links))
+    given = graph.nodes[:count]
     given["x"], given["y"], given["edge"] = points[:, 0], points[:, 1], polygons["edge"][placed_in]
     given["kind"] = np.repeat([TARGET, ORIGIN, LINK_ENTRY, ORIGIN], [len(part.points) for part in parts])
     given["first_arc"] = given["end_arc"] = given["search"] = given["seen_from"] = NONE
     given["is_at_vertex"] = False
 
-    arcs, entries = np.empty(_FIRST_CAPACITY + len(links), ARC), given[count - 2 * len(links) : count - len(links)]
+    arcs, entries = graph.arcs, given[count - 2 * len(links) : count - len(links)]
     entries["first_arc"], entries["end_arc"] = links, links + 1
     arcs["length"][links], arcs["head"][links] = hops.costs, count - len(links) + links
-
-    state = np.zeros(1, GRAPH_STATE)
-    state["slack"] = ROUNDING_MARGIN * mesh.detail.tolerance + SIDE_CONCAVITY_FACTOR * mesh.concavity
-    state["nodes"], state["arcs"] = count, len(links)
-    marks = np.full(len(polygons), NONE, np.int32), np.zeros(len(edges), np.int32)
-    work = np.empty(_FIRST_CAPACITY, CONE), np.empty(_FIRST_CAPACITY, ENTRY)
-    graph = VisibilityGraph(edges, polygons, zone_excluded, nodes, np.empty(0, MEMBER), *marks, arcs, *work, state)
+    graph.state["arcs"] = len(links)
     return graph._replace(members=collect(list_members, MEMBER, 2 * count, graph))
 
 

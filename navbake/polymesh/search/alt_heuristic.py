@@ -1,4 +1,4 @@
-"""The ALT heuristic (A*, landmarks and the triangle inequality: Goldberg and Harrelson, SODA 2005), for Polyanya.
+"""The ALT heuristic (A*, landmarks and the triangle inequality: Goldberg and Harrelson, SODA 2005).
 
 The Euclidean heuristic knows nothing of floors, so a search to another floor would flood all between. Landmark
 distances are those of the uncarved mesh. Carving only lengthens paths, so the bounds hold; its new vertices have none.
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.geometry.vectors import Pair, clamp01, cross, dot, lerp, minus, norm
+from navbake.geometry.vectors import Pair, clamp01, cross, dot, higher, lerp, lower, minus, norm
 from navbake.jit import helper
 from navbake.jit.records import Record
 from navbake.polymesh.half_edges import HalfEdges, edge_from
@@ -79,10 +79,31 @@ def _crossing_t(start: Pair, portal: Pair, ray: Pair, if_parallel: float) -> flo
 
 @helper
 def _vertex_h(distances: Floats, bounds: Floats, edge: int) -> float:
-    """A lower bound of the distance from the start of a half-edge to the goal, by the triangle inequality."""
+    """For the start of a half-edge."""
+    is_measured = edge < len(distances) and distances[edge, 0] != UNMEASURED
+    return bound_by_landmarks(bounds, distances[edge]) if is_measured else 0.0
+
+
+@helper
+def bound_by_landmarks(bounds: Floats, distances: Floats) -> float:
+    """A lower bound of the distance to the goal from a point that is this far from each landmark."""
     h = 0.0
-    if edge < len(distances) and distances[edge, 0] != UNMEASURED:
-        for landmark in range(LANDMARKS):
-            distance = distances[edge, landmark]
-            h = max(h, max(distance - bounds[_UPPER, landmark], bounds[_LOWER, landmark] - distance))
+    for landmark in range(LANDMARKS):
+        distance = distances[landmark]
+        h = higher(h, higher(distance - bounds[_UPPER, landmark], bounds[_LOWER, landmark] - distance))
     return h
+
+
+@helper
+def clear_bounds(bounds: Floats) -> None:
+    """For `widen_bounds`."""
+    for landmark in range(LANDMARKS):
+        bounds[_LOWER, landmark], bounds[_UPPER, landmark] = np.inf, -np.inf
+
+
+@helper
+def widen_bounds(bounds: Floats, corner: Record, rest: float) -> None:
+    """Makes `bounds` hold for the paths that end with a line of this length from a GRAPH_CORNER."""
+    for landmark in range(LANDMARKS):
+        bounds[_LOWER, landmark] = lower(bounds[_LOWER, landmark], corner.distances[landmark] + rest)
+        bounds[_UPPER, landmark] = higher(bounds[_UPPER, landmark], corner.distances[landmark] - rest)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from navbake.polymesh.links.table import WITHOUT_LINKS, LinkArrays, LinkCosts
 from navbake.polymesh.query_mesh import QueryMesh
-from navbake.polymesh.search.alt_tables import LazyLandmarks
+from navbake.polymesh.search.lazy_table import MOST_WEIGHTED_CORNERS, LazyTable
 from navbake.support.arrays import Ints
 
 
@@ -59,7 +59,7 @@ class CostTable:
         self.has_excluded = math.inf in distinct
         self.has_links = links.least_factor < math.inf
         self.is_plain = len(distinct) == 1 and not self.has_excluded and not self.has_links
-        self.landmarks = LazyLandmarks(None)
+        self.landmarks = LazyTable(None, MOST_WEIGHTED_CORNERS)
         """Those of the weighted search."""
         self.ground_searcher: Any = None
         self.lock = threading.Lock()

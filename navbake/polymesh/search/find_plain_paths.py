@@ -1,4 +1,7 @@
-"""The plain path kernel, for one goal, one cost factor and no links: snaps both ends, searches, and writes the path."""
+"""The plain path kernel, for one goal, one cost factor and no links: snaps both ends, searches, and writes the path.
+
+It tries a straight line, then the corner graph if there is one, and then Polyanya, which takes any case.
+"""
 
 import math
 from typing import NamedTuple
@@ -8,11 +11,15 @@ import numpy as np
 from navbake.geometry.heap import ENTRY
 from navbake.geometry.vectors import Triple, distance3, minus, norm, point_to_z_up, position3, row, xy
 from navbake.jit import helper, kernel
+from navbake.jit.direct_call import borrows_arrays
 from navbake.jit.records import Records
 from navbake.polymesh.half_edges import distance_outside
 from navbake.polymesh.nearest import closest, island_under, new_stack, snap_ends
 from navbake.polymesh.query_mesh import QueryMesh, collinear_slack
 from navbake.polymesh.search.alt_heuristic import LANDMARKS, LandmarkTable, set_goal_bounds
+from navbake.polymesh.search.corner_graph import CornerGraph
+from navbake.polymesh.search.graph_search import CORNER_VISIT, GraphSearch, search_graph
+from navbake.polymesh.search.graph_trace import trace_graph
 from navbake.polymesh.search.nodes import NO_PATH, NODE, OUT_OF_CAPACITY, Nodes, PolyanyaQuery
 from navbake.polymesh.search.path_buffers import (
     BAD_POINT,
@@ -24,6 +31,7 @@ from navbake.polymesh.search.path_buffers import (
     WAYPOINT,
     PathBuffers,
     add_walk,
+    add_waypoint,
     finish_waypoints,
     nodes_to_polygons,
     set_waypoint,
@@ -35,6 +43,7 @@ from navbake.polymesh.search.polyanya import (
     SingleGoal,
     run_polyanya,
 )
+from navbake.polymesh.search.straight_path import BLOCKED, is_well_inside, walk_straight
 from navbake.polymesh.snap_extents import SnapExtents
 from navbake.settings import LARGEST_COORDINATE
 from navbake.support.arrays import Floats, Ints, Longs
@@ -54,19 +63,25 @@ class PathScratch(NamedTuple):
     """One element."""
     out: PathBuffers
     landmark_bounds: Floats
+    visits: Records
+    """For a `CornerGraph`."""
 
 
 def new_scratch(edges: int, capacity: int, last_search_id: Longs) -> PathScratch:
     """Memory for searches of up to `capacity` nodes, in a mesh of up to this many half-edges."""
     arrays = PolyanyaArrays(np.empty(capacity, NODE), np.empty(capacity, ENTRY), np.zeros(edges, ROOT_BEST))
     out = PathBuffers(np.empty(2 * capacity + 2, WAYPOINT), np.empty((4 * capacity, 2), np.int32))
-    return PathScratch(new_stack(), arrays, last_search_id, out, np.empty((2, LANDMARKS)))
+    return PathScratch(
+        new_stack(), arrays, last_search_id, out, np.empty((2, LANDMARKS)), np.zeros(edges + 1, CORNER_VISIT)
+    )
 
 
+@borrows_arrays
 @kernel
 def find_plain_paths(
     mesh: QueryMesh,
     landmarks: LandmarkTable,
+    graph: CornerGraph,
     scratch: PathScratch,
     ends: Floats,
     extents: SnapExtents,
@@ -81,7 +96,7 @@ def find_plain_paths(
     for index in range(len(ends)):
         start, goal = point_to_z_up(row(ends[index], 0), y_up), point_to_z_up(row(ends[index], 1), y_up)
         out = PathBuffers(scratch.out.waypoints[waypoints_end:], scratch.out.corridor[corridor_end:])
-        status, end, waypoints, steps, nodes = _find_path(mesh, landmarks, scratch, start, goal, extents, out)
+        status, end, waypoints, steps, nodes = _find_path(mesh, landmarks, graph, scratch, start, goal, extents, out)
         if status == OUT_OF_CAPACITY:
             return index
         summary, length = summaries[index], finish_waypoints(out.waypoints, waypoints, y_up)
@@ -91,7 +106,7 @@ def find_plain_paths(
         summary.waypoints_end, summary.corridor_end = waypoints_end, corridor_end
         is_detour = length > _DETOUR * norm(minus(xy(end), xy(start)))
         summary.excess_nodes = max(nodes - SHORT_SEARCH, 0) if is_detour else 0
-        total += nodes
+        summary.nodes, total = nodes, total + nodes + steps
         if total > NODES_PER_CALL:
             return index + 1
     return len(ends)
@@ -113,6 +128,7 @@ def _next_search_id(last_search_id: Longs) -> int:
 def _find_path(
     mesh: QueryMesh,
     landmarks: LandmarkTable,
+    graph: CornerGraph,
     scratch: PathScratch,
     start: Triple,
     goal: Triple,
@@ -120,7 +136,7 @@ def _find_path(
     out: PathBuffers,
 ) -> tuple[int, Triple, int, int, int]:
     """Writes one path. Returns its status, its last point, and its counts of waypoints, corridor rows and nodes."""
-    detail, edges, nodes = mesh.detail, mesh.edges, scratch.arrays.nodes
+    detail, edges = mesh.detail, mesh.edges
     if not (is_in_range(start) and is_in_range(goal)):
         return BAD_POINT, start, 0, 0, 0
     first, last, is_connected = snap_ends(detail, scratch.stack, start, goal, extents)
@@ -129,20 +145,68 @@ def _find_path(
     if not is_connected:
         last = closest(detail, scratch.stack, goal, math.inf, island_under(detail, first[0]), None)
     start_edge = int(np.int64(detail.polygons[detail.owner[first[0]]].edge))
-    goal_polygon, target = int(np.int64(detail.owner[last[0]])), xy(last[1])
-    goal_edge, slack = detail.polygons[goal_polygon].edge, collinear_slack(mesh)
-    rank, search_id = int(np.int64(edges[goal_edge].rank)), _next_search_id(scratch.last_search_id)
+    goal_polygon, slack = int(np.int64(detail.owner[last[0]])), collinear_slack(mesh)
+    rank = int(np.int64(edges[detail.polygons[goal_polygon].edge].rank))
+    search_id, nodes = _next_search_id(scratch.last_search_id), 0
     query = PolyanyaQuery(xy(first[1]), start_edge, goal_polygon, rank, detail.tolerance, slack, search_id)
-    set_goal_bounds(landmarks, detail.polygons[goal_polygon].base, target, scratch.landmark_bounds)
-    goal_slack = 2 * (slack + distance_outside(edges, goal_edge, target))
-    single = SingleGoal(target, goal_slack, landmarks.distances, scratch.landmark_bounds)
-    final, node_count = run_polyanya(edges, scratch.arrays, query, single, None)
-    steps = trace_back(nodes, final, out) if final >= 0 else -1
+    waypoints, steps = _by_line_or_graph(mesh, graph, scratch, query, first[1], last[1], out)
+    if waypoints == NO_PATH:
+        waypoints, steps, nodes = _by_polyanya(mesh, landmarks, scratch, query, first[1], last[1], out)
+    if waypoints < 0:
+        return SEARCH_FAILED if waypoints == NO_PATH else OUT_OF_CAPACITY, start, 0, 0, 0
+    return COMPLETE if is_connected else PARTIAL, last[1], waypoints, steps, nodes
+
+
+@helper
+def _by_line_or_graph(
+    mesh: QueryMesh,
+    graph: CornerGraph,
+    scratch: PathScratch,
+    query: PolyanyaQuery,
+    start: Triple,
+    end: Triple,
+    out: PathBuffers,
+) -> tuple[int, int]:
+    """Returns the counts of waypoints and corridor rows. The first may be OUT_OF_CAPACITY, or NO_PATH to give up.
+
+    It gives up on an end at a portal, which belongs to more than one polygon.
+    """
+    goal_edge = mesh.detail.polygons[query.goal_polygon].edge
+    if not (is_well_inside(mesh, query.start_edge, xy(start)) and is_well_inside(mesh, goal_edge, xy(end))):
+        return NO_PATH, 0
+    steps = walk_straight(mesh, query, xy(end), out.corridor)
+    if steps > 0 and len(out.waypoints) >= 2:
+        return add_waypoint(out.waypoints, set_waypoint(out.waypoints, 0, start, 0), end, 0, steps, 0.0), steps
+    if steps != BLOCKED or len(graph.corners) == 0:
+        return NO_PATH, 0
+    open_list, bounds = scratch.arrays.open_list, scratch.landmark_bounds
+    search = GraphSearch(graph, scratch.visits, open_list, bounds, query.start, query.slack, query.search_id)
+    corner = search_graph(search, mesh.edges[query.start_edge].polygon, xy(end), query.goal_polygon)
+    return trace_graph(mesh, graph, scratch.visits, corner, start, end, out) if corner >= 0 else (corner, 0)
+
+
+@helper
+def _by_polyanya(
+    mesh: QueryMesh,
+    landmarks: LandmarkTable,
+    scratch: PathScratch,
+    query: PolyanyaQuery,
+    start: Triple,
+    end: Triple,
+    out: PathBuffers,
+) -> tuple[int, int, int]:
+    """Returns the counts of waypoints, corridor rows and nodes. The first may be OUT_OF_CAPACITY or NO_PATH."""
+    polygon, nodes = mesh.detail.polygons[query.goal_polygon], scratch.arrays.nodes
+    set_goal_bounds(landmarks, polygon.base, xy(end), scratch.landmark_bounds)
+    goal_slack = 2 * (query.slack + distance_outside(mesh.edges, polygon.edge, xy(end)))
+    goal = SingleGoal(xy(end), goal_slack, landmarks.distances, scratch.landmark_bounds)
+    final, node_count = run_polyanya(mesh.edges, scratch.arrays, query, goal, None)
+    steps = trace_back(nodes, final, out) if final >= 0 else final
     if steps < 0:
-        return SEARCH_FAILED if final == NO_PATH else OUT_OF_CAPACITY, start, 0, 0, 0
-    waypoints = _write_waypoints(mesh, nodes, out, steps, first[1], last[1])
+        return steps, 0, 0
+    waypoints = _write_waypoints(mesh, nodes, out, steps, start, end)
     nodes_to_polygons(mesh, nodes, out.corridor, steps)
-    return COMPLETE if is_connected else PARTIAL, last[1], waypoints, steps, node_count
+    return waypoints, steps, node_count
 
 
 @helper

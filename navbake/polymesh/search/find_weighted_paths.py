@@ -6,6 +6,7 @@ import numpy as np
 
 from navbake.geometry.vectors import distance3, point_to_z_up, row, xy
 from navbake.jit import helper, kernel
+from navbake.jit.direct_call import borrows_arrays
 from navbake.jit.records import Record, Records
 from navbake.polymesh.query_mesh import DetailMesh, QueryMesh
 from navbake.polymesh.search.find_plain_paths import SHORT_SEARCH, PathScratch, is_in_range
@@ -31,6 +32,7 @@ from navbake.polymesh.snap_extents import SnapExtents
 from navbake.support.arrays import Floats, Ints
 
 
+@borrows_arrays
 @kernel
 def find_weighted_paths(
     mesh: QueryMesh,
@@ -67,7 +69,7 @@ def find_weighted_paths(
         summary.status, summary.plan_length = status, finish_waypoints(out.waypoints, count, detail.y_up)
         waypoints_end, corridor_end, nodes = waypoints_end + count, corridor_end + steps, nodes + state.node_count
         summary.waypoints_end, summary.corridor_end = waypoints_end, corridor_end
-        summary.excess_nodes = max(state.node_count - SHORT_SEARCH, 0)
+        summary.nodes, summary.excess_nodes = state.node_count, max(state.node_count - SHORT_SEARCH, 0)
         if nodes > NODES_PER_PAUSE:
             return index + 1
     return len(ends)

@@ -13,14 +13,21 @@ from navbake.polymesh.search.context import SearchContext
 from navbake.polymesh.search.path_buffers import (
     BASE,
     COMPLETE,
+    CORRIDOR_END,
+    COST,
+    GOAL_DISTANCE,
+    GOAL_INDEX,
     NO_LINK,
     ORDINAL,
+    PLAN_LENGTH,
     ROW_BYTES,
+    STATUS,
     WAYPOINT,
     WAYPOINT_BYTES,
+    WAYPOINTS_END,
     PathBuffers,
     PathSummary,
-    as_summary,
+    SummaryRow,
 )
 from navbake.polymesh.search.path_heights import ground_points
 from navbake.queries.path import Path, Paths, Smoother, Status, read_only
@@ -32,18 +39,18 @@ _STATUSES: tuple[Status, ...] = ("complete", "partial", "off_surface")
 class MeshPath(Path):
     __slots__ = ("_context", "_corridor", "_ground_points", "_points", "_summary", "_waypoints")
 
-    def __init__(self, context: SearchContext, summary: PathSummary, waypoints: bytes, corridor: bytes) -> None:
+    def __init__(self, context: SearchContext, summary: SummaryRow, waypoints: bytes, corridor: bytes) -> None:
         self._context, self._summary, self._waypoints, self._corridor = context, summary, waypoints, corridor
         self._points: Floats | None = None
         self._ground_points: Floats | None = None
 
     @property
     def status(self) -> Status:
-        return _STATUSES[self._summary.status]
+        return _STATUSES[int(self._summary[STATUS])]
 
     @property
     def complete(self) -> bool:
-        return self._summary.status == COMPLETE
+        return bool(self._summary[STATUS] == COMPLETE)
 
     @property
     def points(self) -> Floats:
@@ -94,25 +101,25 @@ class MeshPath(Path):
 
     @property
     def goal_index(self) -> int:
-        return self._summary.goal_index
+        return int(self._summary[GOAL_INDEX])
 
     @property
     def goal_distance(self) -> float:
-        return self._summary.goal_distance
+        return float(self._summary[GOAL_DISTANCE])
 
     @property
     def plan_length(self) -> float:
-        return self._summary.plan_length
+        return float(self._summary[PLAN_LENGTH])
 
     @property
     def cost(self) -> float:
-        return self._summary.cost
+        return float(self._summary[COST])
 
     def with_costs(self, zones: Floats) -> "MeshPath":
         """The same walk, priced by the cost factors of other zones. It must take no link."""
         steps = np.diff(np.delete(self.points, 1 if self._context.base.detail.y_up else 2, axis=1), axis=0)
         lengths, factors = np.hypot(*steps.T), zones[np.frombuffer(self._waypoints, WAYPOINT)["zone"][:-1]]
-        summary = self._summary._replace(cost=float(lengths[lengths > 0] @ factors[lengths > 0]))
+        summary = PathSummary._make(self._summary)._replace(cost=float(lengths[lengths > 0] @ factors[lengths > 0]))
         return MeshPath(self._context, summary, self._waypoints, self._corridor)
 
     def _smoother(self) -> Smoother | None:
@@ -121,7 +128,7 @@ class MeshPath(Path):
     def contents(self) -> tuple[PathSummary, PathBuffers]:
         """Copies of what it was made from."""
         waypoints = np.frombuffer(bytearray(self._waypoints), WAYPOINT)
-        return self._summary, PathBuffers(waypoints, self._corridor_rows().copy())
+        return PathSummary._make(self._summary), PathBuffers(waypoints, self._corridor_rows().copy())
 
     def _corridor_rows(self) -> Ints:
         return np.frombuffer(self._corridor, np.int32).reshape(-1, 2)
@@ -167,8 +174,8 @@ class MeshPaths(Paths):
 
     def __getitem__(self, index: SupportsIndex) -> Path:
         path, item = range(len(self))[operator.index(index)], self._summaries.item
-        block, summary = self._blocks[bisect.bisect_right(self._first_paths, path) - 1], as_summary(item(path))
-        before = as_summary(item(path - 1)) if path > block.first_path else as_summary([0] * len(summary))
-        waypoints = block.waypoints[WAYPOINT_BYTES * before.waypoints_end : WAYPOINT_BYTES * summary.waypoints_end]
-        corridor = block.corridor[ROW_BYTES * before.corridor_end : ROW_BYTES * summary.corridor_end]
+        block, summary = self._blocks[bisect.bisect_right(self._first_paths, path) - 1], item(path)
+        before = item(path - 1) if path > block.first_path else (0,) * len(summary)
+        waypoints = block.waypoints[WAYPOINT_BYTES * before[WAYPOINTS_END] : WAYPOINT_BYTES * summary[WAYPOINTS_END]]
+        corridor = block.corridor[ROW_BYTES * before[CORRIDOR_END] : ROW_BYTES * summary[CORRIDOR_END]]
         return MeshPath(self._context, summary, waypoints, corridor)

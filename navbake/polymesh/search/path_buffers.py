@@ -4,8 +4,6 @@ Nothing in it refers to the live mesh, so it stays readable after any change.
 """
 
 import struct
-from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 from navbake.geometry.vectors import (
@@ -34,7 +32,7 @@ COMPLETE, PARTIAL, OFF_SURFACE, BAD_POINT, SEARCH_FAILED = range(5)
 
 
 class PathSummary(NamedTuple):
-    """A SUMMARY record as a tuple, which Python reads several times faster."""
+    """The fields of a SUMMARY record."""
 
     plan_length: float
     cost: float
@@ -44,15 +42,20 @@ class PathSummary(NamedTuple):
     waypoints_end: int
     corridor_end: int
     """A path's waypoints and corridor begin where those of the path before it end."""
+    nodes: int
+    """Of its search on the mesh. A straight path, or one on the corner graph, has none."""
     excess_nodes: int
-    """The search nodes that landmarks might have spared."""
+    """Those that landmarks might have spared."""
 
 
 SUMMARY = layout(**{name: "f8" if kind is float else "i8" for name, kind in PathSummary.__annotations__.items()})
-as_summary: Callable[[Any], PathSummary] = partial(tuple.__new__, PathSummary)
-"""From a SUMMARY's `item()`. `PathSummary._make` would add several percent to a short query."""
+SummaryRow = tuple[Any, ...]
+"""A SUMMARY's `item()`. A path keeps this plain tuple, which the garbage collector need not track."""
+PLAN_LENGTH, COST, GOAL_DISTANCE, STATUS, GOAL_INDEX, WAYPOINTS_END, CORRIDOR_END, NODES, EXCESS_NODES = range(
+    len(PathSummary._fields)
+)
 unpack_summary = struct.Struct("".join(SUMMARY[name].char for name in PathSummary._fields)).unpack
-"""Its `item()`, from its bytes, in half the time."""
+"""A `SummaryRow` from a SUMMARY's bytes, in half the time of `item()`."""
 
 WAYPOINT = layout(point="3f8", corridor_start="i4", zone="i4", link="i4", arc="3f4")
 """The segment that leaves a waypoint starts in row `corridor_start` of its path's corridor. It is walked in `zone`, and

@@ -1,6 +1,7 @@
 """The entry point of path and reachability queries: checks their points, and shares batches out among threads."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,24 +9,28 @@ from numpy.typing import ArrayLike
 from navbake.errors import MeshError, QueryError
 from navbake.polymesh.local.excluded import ways_out
 from navbake.polymesh.nearest import ANY_ISLAND, are_connected, find_closest, find_island, new_stack
-from navbake.polymesh.search.alt_tables import LazyLandmarks
+from navbake.polymesh.search.alt_heuristic import NO_LANDMARKS
+from navbake.polymesh.search.alt_tables import build_landmark_table
 from navbake.polymesh.search.context import CostTable, SearchContext
+from navbake.polymesh.search.corner_graph import NO_GRAPH, build_corner_graph
 from navbake.polymesh.search.excluded_start import path_from_excluded
+from navbake.polymesh.search.lazy_table import LazyTable
 from navbake.polymesh.search.path import MeshPath, MeshPaths, PathBlock
 from navbake.polymesh.search.path_buffers import (
     BAD_POINT,
     COMPLETE,
+    EXCESS_NODES,
+    NODES,
     OFF_SURFACE,
     SEARCH_FAILED,
+    STATUS,
     SUMMARY,
-    as_summary,
-    unpack_summary,
 )
 from navbake.polymesh.search.reachability import find_closest_reached, flag_reached
 from navbake.polymesh.search.weighted.landmarks import build_landmark_costs
 from navbake.polymesh.search.workspace import PolyanyaWorkspace
 from navbake.polymesh.snap_extents import SnapExtents
-from navbake.queries.arguments import as_numbers, checked_point, checked_points, three_numbers
+from navbake.queries.arguments import as_numbers, checked_point, checked_points, three_floats, three_numbers
 from navbake.queries.path import Path, Paths, PlainPaths
 from navbake.support.arrays import Flags, Floats, Ints
 from navbake.support.threads import in_chunks, stop_if_interrupted
@@ -33,14 +38,17 @@ from navbake.support.threads import in_chunks, stop_if_interrupted
 _PATHS_PER_THREAD = 64
 _POINTS_PER_THREAD = 1024
 _SAMPLE_PATHS = 32
+_NODE_COUNTS = "nodes", "excess_nodes"
 
 
 class MeshRouter:
-    """Searches any revision of one mesh, from any number of threads. It holds only landmarks and working memory."""
+    """Searches any revision of one mesh, from any number of threads. It holds only tables and working memory."""
 
     def __init__(self) -> None:
         self._idle: list[PolyanyaWorkspace] = []
-        self.landmarks = LazyLandmarks()
+        self.landmarks = LazyTable(NO_LANDMARKS)
+        self.corner_graph = LazyTable(NO_GRAPH)
+        """Of the mesh as it is now, so each change must reset it."""
 
     def find_path(
         self, context: SearchContext, start: ArrayLike, goals: ArrayLike, extents: SnapExtents, costs: CostTable
@@ -57,20 +65,19 @@ class MeshRouter:
         self, context: SearchContext, extents: SnapExtents, start: ArrayLike, goals: ArrayLike, costs: CostTable
     ) -> MeshPath:
         """`find_path`, but the path is "off_surface" if it starts on excluded ground."""
-        first, last = three_numbers("start", start), _one_or_more(goals)
+        first: Any = three_floats(start) or three_numbers("start", start)
+        last: Any = three_floats(goals)
+        is_one = last is not None or (last := _one_or_more(goals)).ndim == 1
         workspace = self._borrow()
-        if last.ndim == 1:
-            workspace.start[...], workspace.goal[...], ends = first, last, workspace.ends
+        if is_one:
+            summary, waypoints, corridor = workspace.find_one(context, first, last, extents, costs)
         else:
-            ends = np.vstack([first, last])[None]
-        workspace.run(context, ends, extents, costs, workspace.summaries)
-        summary = as_summary(unpack_summary(workspace.summary_bytes))
-        waypoints, corridor = workspace.copy_output(summary)
+            summary, waypoints, corridor = workspace.find_cheapest(context, first, last, extents, costs)
         self._idle.append(workspace)
-        if summary.status >= BAD_POINT:  # For a bad point, `checked_point` raises first.
-            raise _failure(checked_point("start", first), checked_point("goal", last) if last.ndim == 1 else "any goal")
-        if summary.excess_nodes and last.ndim == 1:
-            self._count_excess(context, costs, summary.excess_nodes)
+        if summary[STATUS] >= BAD_POINT:  # For a bad point, `checked_point` raises first.
+            raise _failure(checked_point("start", first), checked_point("goal", last) if is_one else "any goal")
+        if summary[NODES] and is_one:
+            self._count_nodes(context, costs, summary[NODES], summary[EXCESS_NODES])
         return MeshPath(context, summary, waypoints, corridor)
 
     def find_paths(self, context: SearchContext, ends: Floats, extents: SnapExtents, costs: CostTable) -> Paths:
@@ -82,24 +89,23 @@ class MeshRouter:
             workspace, first, end = self._borrow(), offset + rows.start, min(offset + rows.stop, len(ends))
             while first < end:
                 done = workspace.run(context, ends[first:end], extents, costs, summaries[first:end])
-                last = as_summary(summaries.item(first + done - 1))
+                last = summaries.item(first + done - 1)
                 blocks.append(PathBlock(first, *workspace.copy_output(last)))
                 first += done
                 stop_if_interrupted()
             self._idle.append(workspace)
 
-        # The first paths of a long batch tell whether the rest would gain by landmarks.
-        sampled = (
-            0
-            if (self.landmarks if costs.is_plain else costs.landmarks).is_final or len(ends) < 8 * _SAMPLE_PATHS
-            else _SAMPLE_PATHS
-        )
+        def count(rows: slice, times: float) -> None:
+            self._count_nodes(context, costs, *(times * summaries[name][rows].sum() for name in _NODE_COUNTS))
+
+        # The first paths of a long batch tell whether the rest would gain by a table.
+        sampled = _SAMPLE_PATHS if len(ends) >= 8 * _SAMPLE_PATHS else 0
         if sampled:
             work(slice(0, sampled), 0)
-            self._count_excess(context, costs, summaries["excess_nodes"][:sampled].mean() * len(ends))
+            count(slice(sampled), len(ends) / sampled)
         in_chunks(len(ends) - sampled, _PATHS_PER_THREAD, lambda rows: work(rows, sampled))
         if not sampled:
-            self._count_excess(context, costs, summaries["excess_nodes"].sum())
+            count(slice(None), 1)
         failed = ends[summaries["status"] == SEARCH_FAILED]
         if len(failed):
             raise _failure(*failed[0].tolist())
@@ -164,12 +170,16 @@ class MeshRouter:
         self._idle.append(workspace)
         return found, triangles
 
-    def _count_excess(self, context: SearchContext, costs: CostTable, nodes: float) -> None:
+    def _count_nodes(self, context: SearchContext, costs: CostTable, nodes: float, excess: float) -> None:
+        """See `PathSummary`. Plain searches need landmarks only while they have no corner graph."""
         if not costs.is_plain:
-            if not costs.landmarks.is_final:
-                costs.landmarks.count_excess(nodes, context.mesh, partial(build_landmark_costs, context, costs))
-        elif not self.landmarks.is_final:
-            self.landmarks.count_excess(nodes, context.base)
+            if excess and not costs.landmarks.is_final:
+                costs.landmarks.count_excess(excess, context.mesh, lambda _: build_landmark_costs(context, costs))
+            return
+        if not self.corner_graph.is_final:
+            self.corner_graph.count_excess(nodes, context.mesh, build_corner_graph)
+        if excess and not self.landmarks.is_final and self.corner_graph.table is NO_GRAPH:
+            self.landmarks.count_excess(excess, context.base, build_landmark_table)
 
     def reached(
         self, context: SearchContext, origin: Floats, polygons: Ints, extents: SnapExtents, costs: CostTable
@@ -186,14 +196,14 @@ class MeshRouter:
         try:
             return self._idle.pop()
         except IndexError:
-            return PolyanyaWorkspace(self.landmarks)
+            return PolyanyaWorkspace(self.landmarks, self.corner_graph)
 
 
 def _one_or_more(goals: ArrayLike) -> Floats:
     """One goal whose range is still to be checked, or rows of checked ones."""
-    points = goals if type(goals) is np.ndarray else as_numbers(goals)
+    points = as_numbers(goals)
     if points is None or points.ndim != 2:
-        return three_numbers("goal", points if points is not None and points.shape == (3,) else goals)
+        return points if points is not None and points.shape == (3,) else three_numbers("goal", goals)
     if not len(points):
         raise QueryError("goal has no rows; give one point, or (n, 3) points to reach the cheapest of.")
     return checked_points("goal", points)

@@ -15,7 +15,7 @@ from navbake.geometry.union_find import find_root, make_sets, union
 from navbake.geometry.vectors import minus, norm, position
 from navbake.jit import helper, kernel
 from navbake.polymesh.links.table import usable_sides
-from navbake.polymesh.query_mesh import PARENT, DetailMesh
+from navbake.polymesh.query_mesh import live_islands
 from navbake.polymesh.search.alt_tables import FEWEST_CORNERS
 from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.polymesh.search.nodes import NODE, OUT_OF_CAPACITY
@@ -45,7 +45,7 @@ def build_landmark_costs(context: SearchContext, costs: CostTable, fewest_corner
     nodes, open_list = np.empty(_NODE_CAPACITY, NODE), np.empty(_NODE_CAPACITY, ENTRY)
     search, edges = new_weighted_search(None, context, costs, nodes, open_list, 0), context.mesh.edges
     table: NDArray[Any] = np.full((len(search.corner_marks), LANDMARK_COLUMNS), _UNREACHED, np.float32)
-    islands = _live_islands(context.mesh.detail)
+    islands = live_islands(context.mesh.detail)
     sides = usable_sides(context.links, costs.links)
     is_directed = not np.array_equal(np.sort(sides ^ 1), sides)
 
@@ -74,17 +74,6 @@ def build_landmark_costs(context: SearchContext, costs: CostTable, fewest_corner
         return NO_LANDMARK_COSTS
     table *= np.repeat(np.array([-1, _SURE], np.float32), _LANDMARKS)
     return table
-
-
-def _live_islands(detail: DetailMesh) -> Ints:
-    """By polygon; -1 for one that is not live."""
-    is_live, parents = detail.polygons["is_live"], detail.labels[:, PARENT]
-    islands = np.full(len(is_live), -1, np.int32)
-    labels = detail.polygons["label"][is_live]
-    while (parents[labels] != labels).any():
-        labels = parents[labels]
-    islands[is_live] = labels
-    return islands
 
 
 def _seeds(context: SearchContext, costs: CostTable, islands: Ints, sides: Ints, fewest_corners: int) -> list[int]:

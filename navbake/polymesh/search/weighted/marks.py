@@ -2,7 +2,7 @@
 
 import math
 
-from navbake.geometry.vectors import Pair, minus, norm, position
+from navbake.geometry.vectors import Pair, higher, minus, norm, position
 from navbake.jit import helper
 from navbake.jit.records import Record
 from navbake.polymesh.search.weighted.state import LANDMARK_COLUMNS, WeightedSearch, cost_factor_at, polygon_factor
@@ -67,21 +67,15 @@ def corner_mark(search: WeightedSearch, corner: int) -> Record:
         if len(costs):
             one, other = _best_of_four(costs, offsets, corner, 0), _best_of_four(costs, offsets, corner, 4)
             for column in range(8, LANDMARK_COLUMNS, 8):
-                one = _higher(one, _best_of_four(costs, offsets, corner, column))
-                other = _higher(other, _best_of_four(costs, offsets, corner, column + 4))
-            mark.h = _higher(one, other)
+                one = higher(one, _best_of_four(costs, offsets, corner, column))
+                other = higher(other, _best_of_four(costs, offsets, corner, column + 4))
+            mark.h = higher(one, other)
     return mark
 
 
 @helper
 def _best_of_four(costs: Floats, offsets: Floats, corner: int, first: int) -> float:
     """Taken in pairs, so that the processor need not wait for one comparison to do the next."""
-    one = _higher(costs[corner, first] + offsets[first], costs[corner, first + 1] + offsets[first + 1])
-    other = _higher(costs[corner, first + 2] + offsets[first + 2], costs[corner, first + 3] + offsets[first + 3])
-    return _higher(one, other)
-
-
-@helper
-def _higher(one: float, other: float) -> float:
-    """Unlike `max`, it is one instruction."""
-    return one if one > other else other
+    one = higher(costs[corner, first] + offsets[first], costs[corner, first + 1] + offsets[first + 1])
+    other = higher(costs[corner, first + 2] + offsets[first + 2], costs[corner, first + 3] + offsets[first + 3])
+    return higher(one, other)

@@ -7,15 +7,20 @@ covers only the ground that the searches do.
 import math
 from typing import NamedTuple
 
-from navbake.geometry.vectors import Pair, cross, minus, norm, position
+import numpy as np
+
+from navbake.geometry.heap import ENTRY
+from navbake.geometry.vectors import Pair, cross, dot, minus, norm, position
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.half_edges import HalfEdges, distance_outside, touches
+from navbake.polymesh.query_mesh import QueryMesh
+from navbake.polymesh.tolerances import ROUNDING_MARGIN, SIDE_CONCAVITY_FACTOR
 from navbake.support.arrays import Flags, Ints
 
 NONE = -1
 NOT_YET_KNOWN, NO_CORNER = 0, -1
-"""In `corner_at`. No corner is node 0, since the given points come first."""
+"""In `corner_at`. No corner is node 0: the given points come first, or else a spare node."""
 
 ORIGIN, TARGET, LINK_ENTRY, CORNER = range(4)
 """Arcs leave an ORIGIN in all directions, and none ends there: it is a start, or the exit of a link. None leaves a
@@ -31,15 +36,18 @@ GRAPH_NODE = layout(
 """A CORNER's ground runs counter-clockwise from the unit vector u, along `edge`, round to w. A given point is in the
 polygon of `edge`. `g` holds in the `search` with that id. `first_arc` is NONE until the arcs are found."""
 
-ARC = layout(length="f8", head="i8")
+ARC = layout(length="f8", head="i4", cone="i4")
+"""The tail sees the head in this `cone`."""
 MEMBER = layout(node="i4", polygon="i4", next="i4")
 """A given point, and one of the polygons that it touches. `next` chains those of a polygon that arcs can end at."""
-CONE = layout(rx="f8", ry="f8", lx="f8", ly="f8", edge="i8")
-"""The directions from r counter-clockwise to l, in which a node sees into the polygon of `edge`."""
+CONE = layout(rx="f8", ry="f8", lx="f8", ly="f8", edge="i4", parent="i4")
+"""The directions from r counter-clockwise to l, in which a node sees into the polygon of `edge`. It came there through
+its `parent`, which is NONE in a polygon that the node touches."""
 GRAPH_STATE = layout(slack="f8", nodes="i8", arcs="i8", cones="i8", search="i8", is_full="?")
 
 _TANGENT_ANGLE = 1e-4
 """Radians. A line that misses being tangent by less counts as tangent, since a needless arc does no harm."""
+_SHARPEST = math.cos(100 * _TANGENT_ANGLE)
 
 
 class VisibilityGraph(NamedTuple):
@@ -54,10 +62,19 @@ class VisibilityGraph(NamedTuple):
     """By half-edge: the node at its start."""
     arcs: Records
     cones: Records
-    """A stack."""
     open_list: Records
     state: Records
     """One record. Once it `is_full`, the last three arrays must grow."""
+
+
+def new_visibility_graph(mesh: QueryMesh, zone_excluded: Flags, given: int, capacity: int) -> VisibilityGraph:
+    """Its first nodes, `given` of them, are left for the caller to fill in. `capacity` is of arcs, and of cones."""
+    edges, polygons, state = mesh.edges, mesh.detail.polygons, np.zeros(1, GRAPH_STATE)
+    state["slack"] = ROUNDING_MARGIN * mesh.detail.tolerance + SIDE_CONCAVITY_FACTOR * mesh.concavity
+    state["nodes"], nodes = given, np.empty(given + len(edges), GRAPH_NODE)
+    marks = np.full(len(polygons), NONE, np.int32), np.zeros(len(edges), np.int32)
+    work = np.empty(capacity, ARC), np.empty(capacity, CONE), np.empty(capacity, ENTRY)
+    return VisibilityGraph(edges, polygons, zone_excluded, nodes, np.empty(0, MEMBER), *marks, *work, state)
 
 
 @kernel
@@ -153,7 +170,18 @@ def is_tangent(node: Record, line: Pair, slack: float) -> bool:
 
 
 @helper
+def has_tangent_cones(node: Record) -> bool:
+    """False where tangents leave in all directions: at a given point, and at the tip of a wall with no thickness."""
+    return bool(node.kind == CORNER and dot((node.ux, node.uy), (node.wx, node.wy)) < _SHARPEST)
+
+
+@helper
 def tangent_cone(node: Record, side: int) -> tuple[Pair, Pair]:
     """The right and left bounds of one of the two cones in which a corner's tangents leave it: side 1 or -1."""
     rx, ry, lx, ly, turn = side * node.ux, side * node.uy, -side * node.wx, -side * node.wy, 2 * _TANGENT_ANGLE
     return (rx + turn * ry, ry - turn * rx), (lx - turn * ly, ly + turn * lx)
+
+
+@helper
+def rays_of(cone: Record) -> tuple[Pair, Pair]:
+    return (cone.rx, cone.ry), (cone.lx, cone.ly)
