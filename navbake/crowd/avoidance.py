@@ -7,13 +7,13 @@ the same for any number of threads.
 
 import math
 
-from navbake.crowd.agent_record import AT_GOAL, IDLE, is_kinematic
+from navbake.crowd.agent_record import AT_GOAL, IDLE, ON_LINK, is_kinematic
 from navbake.crowd.discs import offset_to, responsibility
 from navbake.crowd.linear_program import set_half_plane, solve_velocity
 from navbake.crowd.proximity_grid import OrcaBuffers, ProximityGrid, find_neighbours, list_pairs, neighbour_slot
 from navbake.crowd.right_of_way import PUSH_SPEED, note_neighbour
 from navbake.crowd.walls import blocking_wall
-from navbake.geometry.vectors import Pair, cross, dot, minus, norm
+from navbake.geometry.vectors import Pair, cross, dot, minus, norm, position
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
@@ -47,9 +47,36 @@ def avoid(
         if is_kinematic(disc):
             disc.safe_x, disc.safe_y = disc.preferred_x, disc.preferred_y
         else:
-            planes_end, speed = _add_neighbour_planes(discs, disc, dt, buffers)
+            is_free = _note_neighbours(discs, disc, buffers) and disc.first_wall == disc.end_wall and not disc.pushes
+            planes_end, speed = MAX_WALL_PLANES, disc.max_speed
+            if not is_free:
+                planes_end, speed = _add_neighbour_planes(discs, disc, dt, buffers)
             disc.safe_x, disc.safe_y = _solve_with_walls(buffers.planes, planes_end, walls, disc, speed)
     return listed
+
+
+@helper
+def _note_neighbours(discs: Records, disc: Record, buffers: OrcaBuffers) -> bool:
+    """Records how a disc's neighbours bear on it. Returns whether they are all too far off to rule out its preferred
+    velocity, as they are for most of a crowd that flows. Their half-planes are then not needed."""
+    at, velocity, heading = position(disc), (disc.vx, disc.vy), (disc.heading_x, disc.heading_y)
+    change, clearance = norm(minus((disc.preferred_x, disc.preferred_y), velocity)), math.inf
+    is_free = norm((disc.preferred_x, disc.preferred_y)) <= (1 + 1e-9) * disc.max_speed
+    for index in range(disc.neighbours):
+        other = discs[neighbour_slot(buffers, index)]
+        offset, radii = minus(position(other), at), disc.radius + other.radius
+        gap, closing = norm(offset) - radii, abs(other.vx - velocity[0]) + abs(other.vy - velocity[1])
+        # The velocity obstacle is at least gap / horizon - closing away, and the disc may use its share of that.
+        is_free &= (gap - closing * disc.horizon) * other.priority > change * disc.horizon * (
+            disc.priority + other.priority
+        )
+        clearance = min(clearance, math.inf if other.state == ON_LINK else gap)
+        if gap < _CLOSE_GAP * radii:
+            note_neighbour(disc, other, neighbour_slot(buffers, index), offset_to(disc, other))
+        if other.waits and gap < _QUEUE_GAP * radii and dot(offset, heading) > 0.5 * norm(offset):
+            disc.behind_waiter = True
+    disc.clearance = clearance
+    return bool(is_free)
 
 
 @helper
@@ -58,18 +85,11 @@ def _add_neighbour_planes(discs: Records, disc: Record, dt: float, buffers: Orca
     end, speed, heading = MAX_WALL_PLANES, disc.max_speed, (disc.heading_x, disc.heading_y)
     for index in range(disc.neighbours):
         other = discs[neighbour_slot(buffers, index)]
-        offset, radii = offset_to(disc, other), disc.radius + other.radius
-        distance = norm(offset)
-        disc.clearance = min(disc.clearance, distance - radii)
-        is_close, is_ahead = distance < (1 + _CLOSE_GAP) * radii, dot(offset, heading) > 0
-        if is_close:
-            note_neighbour(disc, other, neighbour_slot(buffers, index), offset)
-        if other.waits and distance < (1 + _QUEUE_GAP) * radii and dot(offset, heading) > 0.5 * distance:
-            disc.behind_waiter = True
+        offset = offset_to(disc, other)
         if _is_standing(disc) & _is_standing(other):
             continue  # Under ORCA they would nudge each other for ever. `contacts` keeps them apart.
         if disc.pushes and disc.rank > other.rank:
-            if is_close and is_ahead:
+            if norm(offset) < (1 + _CLOSE_GAP) * (disc.radius + other.radius) and dot(offset, heading) > 0:
                 closing = min((1.0 if disc.has_turn else PUSH_SPEED) * disc.max_speed, _PUSH_STEP * disc.radius / dt)
                 speed = min(speed, closing + max(dot((other.vx, other.vy), heading), 0.0))
                 if other.backs_off:  # It needs a lead, or it would be pressed against a wall.

@@ -7,8 +7,8 @@ pass is a guarantee.
 
 import math
 
-from navbake.crowd.agent_record import AT_GOAL, OBSTACLE
-from navbake.crowd.discs import offset_to, responsibility
+from navbake.crowd.agent_record import AT_GOAL, OBSTACLE, ON_LINK
+from navbake.crowd.discs import HEIGHT_FRACTION, offset_to, responsibility
 from navbake.crowd.walls import blocking_wall
 from navbake.geometry.vectors import Pair, clamp01, dot, lerp, minus, norm, position
 from navbake.jit import helper, kernel
@@ -53,6 +53,29 @@ def resolve_contacts(
             delta.dx, delta.dy = advance * heading[0], advance * heading[1]
     for index in range(len(slots)):
         moves[index].dx, moves[index].dy = deltas[slots[index]].dx, deltas[slots[index]].dy
+
+
+@kernel
+def stop_climbing_into_others(agents: Records, discs: Records, deltas: Records, pairs: Ints, dt: float) -> None:
+    """Stops each agent on a link that would rise into another or come down on it, and notes the gaps beside it.
+
+    Its disc is taller than its body, so that others clear the way in time. Here only the body counts.
+    """
+    for index in range(2 * len(pairs)):
+        slot, other_slot = pairs[index // 2, index % 2], pairs[index // 2, 1 - index % 2]
+        if discs[slot].state == ON_LINK and _stops_for(discs[slot], discs[other_slot]):
+            agent, other = agents[discs[slot].agent], agents[discs[other_slot].agent]
+            radii, apart = agent.radius + other.radius, norm(minus(position(agent), position(other)))
+            above, below = (
+                other.z - agent.z - HEIGHT_FRACTION * agent.height,
+                agent.z - other.z - HEIGHT_FRACTION * other.height,
+            )
+            rise, reach = agent.steer_z - agent.z, (agent.max_speed + other.max_speed * (other.state == ON_LINK)) * dt
+            if max(above, below) < 0:
+                agent.least_clearance = min(agent.least_clearance, apart - radii)
+                other.least_clearance = min(other.least_clearance, apart - radii)
+            elif apart < _MIN_SEPARATION * radii and max(above, below) < reach and rise * (above - below) > 0:
+                deltas[slot].dx, deltas[slot].dy, deltas[slot].stopped = 0.0, 0.0, True
 
 
 @kernel

@@ -11,6 +11,9 @@ from navbake.geometry.vectors import Pair
 from navbake.jit import helper
 from navbake.jit.records import Record, layout
 
+HEIGHT_FRACTION = 0.999
+"""A disc is a little shorter than its agent, since floors may be exactly an agent's height apart."""
+
 DISC = layout(
     # What its neighbours read. Fields with no comment are as in AGENT.
     **dict.fromkeys(("x", "y", "vx", "vy", "radius", "priority"), "f8"),

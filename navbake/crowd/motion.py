@@ -7,7 +7,7 @@ import numpy as np
 from navbake.crowd.agent_table import AgentTable
 from navbake.crowd.apply_step import gather_at_goals, update_agents
 from navbake.crowd.avoidance import MAX_WALL_PLANES, avoid
-from navbake.crowd.contacts import DISPLACEMENT, resolve_contacts, stop_colliding
+from navbake.crowd.contacts import DISPLACEMENT, resolve_contacts, stop_climbing_into_others, stop_colliding
 from navbake.crowd.discs import DISC
 from navbake.crowd.linear_program import HALF_PLANE
 from navbake.crowd.narrow_ground import mark_narrow_agents
@@ -54,6 +54,8 @@ class MotionSolver:
         pairs = self._avoid(discs, grid, walls, dt, lists.max_neighbours)
         self._pair_count = len(pairs)
         resolve_contacts(discs, deltas, pairs, walls, dt, slots, moves)
+        if len(lists.near_links):
+            stop_climbing_into_others(agents, discs, deltas, pairs, dt)
         queries.move_along_surface(moves, table.filters)
         stop_colliding(discs, deltas, pairs, slots, moves)
         update_agents(agents, lists.active, discs, deltas, slots, moves, dt, advance)

@@ -12,6 +12,7 @@ from navbake.crowd.agent_record import (
     start_move,
     steer_offset,
 )
+from navbake.crowd.discs import HEIGHT_FRACTION
 from navbake.crowd.right_of_way import PUSH_SPEED, gets_in_line, is_yielding, set_rank, turned
 from navbake.crowd.turns import WAIT_RADII
 from navbake.geometry.vectors import Pair, dot, minus, norm, position
@@ -35,8 +36,6 @@ _LEFT_BERTH, _RIGHT_BERTH, _MOST_BERTH_SINE = 4.0, 1.0, 0.7
 """In a crowd, an agent aims this many radii wide of a corner. So traffic keeps right, and two ways get a lane each."""
 _VEER = 0.5
 """The radians by which an agent at full impatience turns right when it meets an oncoming one."""
-_HEIGHT_FRACTION = 0.999
-"""A disc is a little shorter than its agent, since floors may be exactly an agent's height apart."""
 
 
 @kernel
@@ -66,12 +65,12 @@ def fill_discs(
 def _copy_to_disc(agent: Record, disc: Record, dt: float) -> None:
     """Sets the fields of a disc that follow from its agent's state, and resets those that avoidance fills in."""
     disc.x, disc.y, disc.vx, disc.vy, disc.radius = agent.x, agent.y, agent.vx, agent.vy, agent.radius
-    height = _HEIGHT_FRACTION * agent.height
+    height = HEIGHT_FRACTION * agent.height
     disc.bottom, disc.top = agent.z, agent.z + height
-    end = agent.link_end
-    if agent.state == ON_LINK and norm(minus((end[0], end[1]), position(agent))) < 4 * agent.radius:
-        # Agents at the end of the link must make way before it gets to their height.
-        disc.bottom, disc.top = min(disc.bottom, end[2]), max(disc.top, end[2] + height)
+    if agent.state == ON_LINK:  # Others must make way before it gets to their height, above all at the link's end.
+        end = agent.link_end
+        far_z = end[2] if norm(minus((end[0], end[1]), position(agent))) < 4 * agent.radius else agent.z
+        disc.bottom, disc.top = min(agent.z, agent.steer_z, far_z), max(agent.z, agent.steer_z, far_z) + height
     disc.layers, disc.mask = agent.layers, agent.mask
     if not is_solid(agent):
         disc.radius, disc.layers, disc.mask = 0.0, 0, 0
