@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from navbake.jit.records import Records, collect
+from navbake.jit.records import Records, collect, joined
 
 
 def trimmed(buffer: Records, count: int) -> Records:
@@ -22,3 +22,19 @@ def collect_trimmed(fill: Callable[..., int], dtype: np.dtype[Any], capacity: in
     """`collect`, for a large result."""
     found: Any = collect(fill, dtype, capacity, *arguments)
     return trimmed(found.base, len(found))
+
+
+def with_room(count: int, dtype: np.dtype[Any]) -> Records:
+    """An empty array that `appended` can lengthen by a quarter without a copy."""
+    return np.empty(count + count // 4, dtype)[:count]
+
+
+def appended(records: Records, more: Records) -> Records:
+    """`joined`, in the room of an array that `with_room` made. It overwrites the room, so pass no part of one."""
+    buffer, count = records.base, len(records) + len(more)
+    if not len(more):
+        return records
+    if not isinstance(buffer, np.ndarray) or buffer.dtype != records.dtype or len(buffer) < count:
+        return joined(records, more)
+    np.frombuffer(buffer[len(records) : count], np.uint8)[:] = np.frombuffer(more, np.uint8)
+    return buffer[:count]

@@ -10,7 +10,8 @@ class Stopwatch:
 
     def lap(self, stage: str) -> None:
         """Adds the time since the last lap to a stage."""
-        self.lap_parallel({stage: 1.0})
+        now = time.perf_counter()
+        self.seconds[stage], self._last = self.seconds.get(stage, 0.0) + now - self._last, now
 
     def lap_parallel(self, weights: dict[str, float]) -> None:
         """Adds the time since the last lap to stages that ran side by side, in proportion to their weights."""

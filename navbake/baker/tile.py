@@ -11,7 +11,8 @@ from navbake.baker.boundaries.ledge_edges import find_ledges
 from navbake.baker.boundaries.merge import MergedSegments, merge_segments
 from navbake.baker.boundaries.segment import BoundarySegmentList
 from navbake.baker.boundaries.wall_edges import find_walls
-from navbake.baker.config import LATTICE, MARGIN, SIMPLIFY_FRACTION, TOUCH, BakeConfig, shifted
+from navbake.baker.buffers import appended
+from navbake.baker.config import LATTICE, MARGIN, SIMPLIFY_FRACTION, TOUCH, BakeConfig
 from navbake.baker.contours.edges import find_contour_edges
 from navbake.baker.contours.layers import assign_layers
 from navbake.baker.contours.trace import trace_contours
@@ -30,8 +31,9 @@ from navbake.geometry.contours import TangledContourError
 from navbake.geometry.hertel_mehlhorn import CORNER, ConvexPolygons, merge_convex
 from navbake.geometry.simplify import simplify
 from navbake.geometry.triangulate import triangulate
+from navbake.jit import kernel
 from navbake.jit.cache import source_hash
-from navbake.jit.records import Records, joined
+from navbake.jit.records import Records
 from navbake.polymesh.outline import NO_OUTLINE
 from navbake.support.arrays import Floats, Ints
 
@@ -96,10 +98,9 @@ def bake_tile(tile: TileInput) -> BakedTile:
 def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     config = tile.config
     faces = thin_faces(tile.faces, config) if config.roughness else tile.faces
-    steps = find_steps(faces, config)
-    heightfield = rasterize(joined(faces, steps) if len(steps) else faces, tile.box, config)
+    heightfield = rasterize(appended(faces, find_steps(faces, config)), tile.box, config)
     if len(bridges := bridges_over_cells(heightfield, config)):
-        heightfield = rasterize(joined(heightfield.faces, bridges), tile.box, config)
+        heightfield = rasterize(appended(heightfield.faces, bridges), tile.box, config)
     watch.lap("voxelize")
     compact = build_compact_heightfield(heightfield, config)
     has_ground = filter_spans(compact, config)
@@ -120,11 +121,7 @@ def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
     detail_start, detail = build_detail_triangles(polygons, heightfield, compact.spans, by_layer, config)
     outline = find_outline_parts(polygons, detail_start, detail, heightfield, config)
     watch.lap("heights")
-    x, y = tile.origin
-    polygons.corners["x"] += x * LATTICE
-    polygons.corners["y"] += y * LATTICE
-    detail = shifted(detail, x, y)
-    shifted(outline["ends"], x, y)
+    _move_to_grid(polygons.corners, detail, outline, *tile.origin)
     return BakedTile(
         polygons.start, polygons.corners, detail_start, detail, in_solids, tile.holes, outline, watch.seconds
     )
@@ -133,9 +130,9 @@ def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
 def _find_boundaries(heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig) -> MergedSegments:
     """Phase 3."""
     segments = BoundarySegmentList(2 * len(compact.at_edge) + len(heightfield.faces))
-    find_ledges(heightfield, compact, config, segments)
-    find_walls(heightfield, compact, config, segments)
-    find_cell_edges(compact, config, segments)
+    segments.extend(find_ledges, heightfield, compact.spans, config)
+    segments.extend(find_walls, heightfield, compact, config)
+    segments.extend(find_cell_edges, compact, segments.found, config)
     return merge_segments(segments.finished(), compact, config)
 
 
@@ -145,7 +142,7 @@ def make_contours(
     """Phases 4 and 5: the contours, and the spans in the order of their layers."""
     cuts = erode(merged, compact, box, config, attempt)
     by_layer = assign_layers(compact.spans, config)
-    contours = trace_contours(find_contour_edges(compact.spans, cuts, config))
+    contours = trace_contours(find_contour_edges(compact.spans, cuts))
     return with_seams_on_bounds(contours, box, attempt), by_layer
 
 
@@ -154,3 +151,19 @@ def make_polygons(contours: Records, config: BakeConfig) -> ConvexPolygons:
     tolerance = max(SIMPLIFY_FRACTION * config.radius, min(1.5 * config.roughness, config.radius / 3))
     simplify(contours, MARGIN / 4, 4 * TOUCH, tolerance, (4 if config.roughness else 2) * tolerance * config.radius)
     return merge_convex(*triangulate(contours, LATTICE))
+
+
+@kernel
+def _move_to_grid(corners: Records, detail: Floats, outline: Records, x: int, y: int) -> None:
+    """Adds the tile's origin."""
+    for index in range(len(corners)):
+        corners[index].x += x * LATTICE
+        corners[index].y += y * LATTICE
+    for index in range(len(detail)):
+        for corner in range(3):
+            detail[index, corner, 0] += x
+            detail[index, corner, 1] += y
+    for index in range(len(outline)):
+        for end in range(2):
+            outline[index].ends[end, 0] += x
+            outline[index].ends[end, 1] += y

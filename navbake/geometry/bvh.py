@@ -24,8 +24,7 @@ MAX_DEPTH = 2 * (_UNEVEN_DEPTH + 32)
 def build_bvh(boxes: Floats, groups: Ints) -> Bvh:
     """A tree over one or more boxes, (n, 6). Each node notes which groups it may hold; see `group_bit`."""
     tree = np.empty(2 * len(boxes) - 1, BVH_NODE)
-    centres = boxes[:, :3] + boxes[:, 3:]
-    _build(tree, boxes, groups, centres, np.arange(len(boxes), dtype=np.int32), np.empty((len(tree), 3), np.int32))
+    _build(tree, boxes, groups)
     return tree
 
 
@@ -65,8 +64,14 @@ def _gap(low: float, high: float, value: float) -> float:
 
 
 @kernel
-def _build(tree: Bvh, boxes: Floats, groups: Ints, centres: Floats, order: Ints, ranges: Ints) -> None:
+def _build(tree: Bvh, boxes: Floats, groups: Ints) -> None:
     """Builds the tree top-down. Row n of `ranges` is node n's range of `order`, and its depth."""
+    centres, order = np.empty((len(boxes), 3), np.float64), np.empty(len(boxes), np.int32)
+    for item in range(len(boxes)):
+        order[item] = item
+        for axis in range(3):
+            centres[item, axis] = boxes[item, axis] + boxes[item, axis + 3]
+    ranges = np.empty((len(tree), 3), np.int32)
     ranges[0, 0], ranges[0, 1], ranges[0, 2] = 0, len(order), 0
     for index in range(len(tree)):
         first, last, depth = ranges[index, 0], ranges[index, 1], ranges[index, 2]

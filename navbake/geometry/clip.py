@@ -14,10 +14,11 @@ VERTEX = layout(x="f8", y="f8", z="f8", tag="i8")
 """`tag` labels the edge that leaves the vertex, so that a caller can tell which plane made each edge."""
 NO_TAG = -1
 X, Y, Z = 0, 1, 2
+CLIPPED_CORNERS = 96
+"""Enough for a triangle after nine cuts, even if rounding has left it not quite convex."""
 
 
-def scratch_polygons(count: int, capacity: int = 96) -> Records:
-    """The default capacity holds a triangle after nine cuts, even if rounding has left it not quite convex."""
+def scratch_polygons(count: int, capacity: int = CLIPPED_CORNERS) -> Records:
     return np.zeros((count, capacity), VERTEX)
 
 

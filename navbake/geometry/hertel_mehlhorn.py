@@ -28,9 +28,9 @@ def merge_convex(edges: Records, points: Records) -> ConvexPolygons:
     """Removes every diagonal whose two sides stay convex without it, and lists what is left. Changes `edges`."""
     diagonals, sort_keys = np.empty(len(edges), np.int64), np.empty(len(edges), np.int64)
     order = sort_keys[: _list_diagonals(edges, points, diagonals, sort_keys)].argsort(kind="stable")
-    corners = np.empty(_remove_edges(edges, points, diagonals[order]), CORNER)
+    corners = np.empty(_remove_edges(edges, points, diagonals, order), CORNER)
     start, layer = np.zeros(len(corners) + 1, np.int32), np.empty(len(corners), np.int32)
-    count = _list_polygons(edges, points, np.empty(len(edges), np.int32), start, corners, layer)
+    count = _list_polygons(edges, points, start, corners, layer)
     return ConvexPolygons(start[: count + 1], corners, layer[:count])
 
 
@@ -48,10 +48,10 @@ def _list_diagonals(edges: Records, points: Records, diagonals: Longs, sort_keys
 
 
 @kernel
-def _remove_edges(edges: Records, points: Records, order: Longs) -> int:
+def _remove_edges(edges: Records, points: Records, diagonals: Longs, order: Longs) -> int:
     """Removes, in order, each edge that leaves both its ends convex. Returns the number of half-edges left."""
     for slot in range(len(order)):
-        edge = order[slot]
+        edge = diagonals[order[slot]]
         before, twin_before = previous(edges, edge), previous(edges, edge ^ 1)
         if _stays_convex(edges, points, before, edge ^ 1) and _stays_convex(edges, points, twin_before, edge):
             edges[before].next, edges[twin_before].next = edges[edge ^ 1].next, edges[edge].next
@@ -68,10 +68,9 @@ def _stays_convex(edges: Records, points: Records, arriving: int, removed: int) 
 
 
 @kernel
-def _list_polygons(edges: Records, points: Records, corner_of: Ints, start: Ints, corners: Records, layer: Ints) -> int:
+def _list_polygons(edges: Records, points: Records, start: Ints, corners: Records, layer: Ints) -> int:
     """Walks round each face that is ground, and writes its corners and layer. Returns the number of polygons."""
-    for edge in range(len(edges)):
-        corner_of[edge] = -1
+    corner_of = np.full(len(edges), -1, np.int32)
     polygons = count = 0
     for first in range(len(edges)):
         if edges[first].layer < 0 or corner_of[first] >= 0:

@@ -24,18 +24,14 @@ class _ContourLayer(NamedTuple):
     """Round the edges that leave each block of vertices. A search for vertices in the way skips most blocks."""
 
 
+@kernel
 def simplify(contours: Records, noise: float, fine: float, tolerance: float, max_area: float) -> None:
     """Removes vertices in place, in rounds with a growing limit, so that the smallest changes come first.
 
     A bump up to `noise` is removed whichever way it points. An edge moves inwards by up to `tolerance` in all; by more
     than `fine` only if that loses under `max_area`, so that long walls stay exact.
     """
-    _simplify(contours, np.empty((len(contours) >> _BLOCK_BITS) + 1, _BOX), noise, fine, tolerance, max_area)
-
-
-@kernel
-def _simplify(contours: Records, boxes: Records, noise: float, fine: float, tolerance: float, max_area: float) -> None:
-    """Takes each layer in turn."""
+    boxes = np.empty((len(contours) >> _BLOCK_BITS) + 1, _BOX)
     for block in range(len(boxes)):
         boxes[block].west = boxes[block].south = np.inf
         boxes[block].east = boxes[block].north = -np.inf

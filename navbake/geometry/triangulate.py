@@ -22,16 +22,16 @@ def triangulate(contours: Records, lattice: int) -> tuple[Records, Records]:
     """The half-edges and points of all layers. Coordinates are scaled by `lattice` and rounded to integers."""
     capacity = len(contours) + 3 * (int(contours["layer"][-1]) + 1 if len(contours) else 0)
     edges, points = np.empty(6 * capacity, LATTICE_EDGE), np.empty(capacity, POINT)
-    point_of, work = np.empty(len(contours), np.int32), np.empty(len(edges), np.int32)
-    used = _triangulate(contours, lattice, edges, points, point_of, work)
+    used = _triangulate(contours, lattice, edges, points)
     if used < 0:
         raise TangledContourError(*contours[["x", "y"]][~used].tolist())
     return edges[:used], points
 
 
 @kernel
-def _triangulate(contours: Records, lattice: int, edges: Records, points: Records, point_of: Ints, work: Ints) -> int:
+def _triangulate(contours: Records, lattice: int, edges: Records, points: Records) -> int:
     """Triangulates each layer in turn. Returns the number of half-edges, or ~vertex where contours cross."""
+    point_of, work = np.empty(len(contours), np.int32), np.empty(len(edges), np.int32)
     first = edge_count = point_count = 0
     while first < len(contours):
         end, first_edge, layer = first, edge_count, contours[first].layer

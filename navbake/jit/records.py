@@ -34,4 +34,4 @@ def collect(fill: Callable[..., int], dtype: np.dtype[Any], capacity: int, *argu
 
 def joined(*parts: Records) -> Records:
     """The arrays end to end. They are copied as bytes, because numpy would copy them field by field."""
-    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
+    return np.frombuffer(bytearray().join(parts), parts[0].dtype)  # type: ignore[arg-type]

@@ -51,7 +51,7 @@ def _seams() -> None:
 
 def _detail() -> None:
     start = np.zeros(1, np.int32)
-    heightfield = Heightfield(np.empty(0, FACE), start, np.empty(0, RAW_SPAN), 0.0)
+    heightfield = Heightfield(np.empty(0, FACE), start, np.empty(0, RAW_SPAN), 0.0, 0)
     polygons = ConvexPolygons(start, np.empty(0, CORNER), start[:0])
     detail = build_detail_triangles(polygons, heightfield, np.empty(0, SPAN), np.empty(0, IN_LAYER), _CONFIG)
     find_outline_parts(polygons, *detail, heightfield, _CONFIG)
@@ -64,7 +64,7 @@ def _polygons() -> None:
 def _contours() -> None:
     none = np.empty(0, np.int32)
     trace_contours(np.empty(0, EDGE))
-    find_contour_edges(np.empty(0, SPAN), CellCuts(np.zeros(1, np.int32), np.empty(0, CUT)), _CONFIG)
+    find_contour_edges(np.empty(0, SPAN), CellCuts(np.zeros(1, np.int32), np.empty(0, CUT)))
     assign_layers(np.empty(0, SPAN), _CONFIG)
     merged = MergedSegments(np.empty(0, BOUNDARY_SEGMENT), none, none)
     compact = CompactHeightfield(np.zeros(1, np.int32), np.empty(0, SPAN), _CONFIG.width, _CONFIG.climb, none)

@@ -5,7 +5,7 @@ import navbake as nb
 from navbake.analysis.explain import candidate_lines, cross_section, nearby_boundary, width
 from navbake.baker.contours import edges, layers, trace
 from navbake.baker.detail import triangles
-from navbake.baker.erosion import affected_spans, capsules, erode
+from navbake.baker.erosion import affected_spans, erode
 from navbake.geometry import aabb, hertel_mehlhorn, simplify, triangulate, vectors_numpy
 from navbake.polymesh import seams
 from navbake.polymesh.validate import overlaps
@@ -31,15 +31,14 @@ def precompile_and_bake():
 def assert_each_is_compiled_once():
     for kernel in (
         affected_spans._flood,
-        capsules.make_capsules,
-        erode._cut_cells,
+        erode._cut,
         edges._find_edges,
         layers._assign,
         trace._trace,
         seams._find_contacts,
         seams._weld,
         triangles._build,
-        simplify._simplify,
+        simplify.simplify,
         triangulate._triangulate,
         hertel_mehlhorn._list_polygons,
         overlaps._first_fault,

@@ -18,11 +18,11 @@ from navbake.baker.boundaries.edge_frame import (
     to_edge_frame,
 )
 from navbake.baker.config import DX, DY, ROUNDING, TOUCH, BakeConfig
-from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
+from navbake.baker.face_set import FaceSet, add_face
 from navbake.baker.heightfield.rasterize import Heightfield, in_column, walkable_under
 from navbake.baker.heightfield.spans import CLEAR, within_climb
-from navbake.baker.input.faces import TRIANGLE, WALKABLE, add_triangle, faces_of, on_plane
-from navbake.geometry.clip import X, Y, Z, clip_to_slab, extent, scratch_polygons
+from navbake.baker.input.faces import FACE, WALKABLE, on_plane, set_face
+from navbake.geometry.clip import CLIPPED_CORNERS, VERTEX, X, Y, Z, clip_to_slab, extent
 from navbake.geometry.intervals import INTERVAL, UNLABELLED, set_interval, subtract
 from navbake.geometry.vectors import Pair, Triple, clamp01, position
 from navbake.jit import helper, kernel
@@ -36,27 +36,14 @@ def bridges_over_cells(heightfield: Heightfield, config: BakeConfig) -> Records:
         return heightfield.faces[:0]
     is_at_crack = np.zeros(len(heightfield.faces), np.bool_)
     _mark_crack_sides(heightfield, config, is_at_crack)
-    return _find_bridges(heightfield, is_at_crack, 1.0, config)
+    return collect(_bridge, FACE, len(is_at_crack), heightfield, is_at_crack, 1.0, config)
 
 
 def bridges_over_ground(heightfield: Heightfield, spans: Records, config: BakeConfig) -> Records:
     """From the faces that lie above or below another in some span of the mesh."""
     is_at_step = np.zeros(len(heightfield.faces), np.bool_)
     _mark_steps(heightfield.raw_spans, spans, config.detail_error, is_at_step)
-    return _find_bridges(heightfield, is_at_step, 0.0, config)
-
-
-def _find_bridges(heightfield: Heightfield, chosen: Flags, narrowest: float, config: BakeConfig) -> Records:
-    faces = heightfield.faces
-    scratch = np.empty(1, EDGE_FRAME), scratch_polygons(3), np.empty(3 * len(faces) + 2, INTERVAL)
-    triangles = collect(
-        _bridge, TRIANGLE, len(faces), heightfield, chosen, narrowest, config, new_face_set(faces), scratch
-    )
-    if not len(triangles):
-        return faces[:0]
-    bridges = faces_of(triangles, config, two_sided=True)
-    bridges["crease"][:, 0] = False  # The diagonal of each quad.
-    return bridges.compress(bridges["kind"] == WALKABLE)
+    return collect(_bridge, FACE, len(is_at_step), heightfield, is_at_step, 0.0, config)
 
 
 @kernel
@@ -96,28 +83,22 @@ def _mark_steps(raw_spans: Records, spans: Records, error: float, is_at_step: Fl
     """Marks the faces of each clear span that has ground at more than one height."""
     for index in range(len(spans)):
         span = spans[index]
-        for slot in range(span.first_raw, span.end_raw - 1 if span.state == CLEAR else 0):
+        if (span.face >= 0) | (span.state != CLEAR) | (span.high - span.low <= error):
+            continue
+        for slot in range(span.first_raw, span.end_raw - 1):
             raw, lowest = raw_spans[slot], raw_spans[span.end_raw - 1]
             if raw.high > lowest.high + error and raw.low > lowest.low + error:
                 is_at_step[raw.face] = is_at_step[lowest.face] = True
 
 
 @kernel
-def _bridge(
-    heightfield: Heightfield,
-    chosen: Flags,
-    narrowest: float,
-    config: BakeConfig,
-    nearby: FaceSet,
-    scratch: tuple[Records, Records, Records],
-    out: Records,
-) -> int:
-    """Writes quads from each open edge of the chosen faces to the far side of its crack, and counts their triangles."""
-    (frames, polygons, gaps), faces, count = scratch, heightfield.faces, 0
-    frame = frames[0]
-    clear_face_set(nearby)
+def _bridge(heightfield: Heightfield, chosen: Flags, narrowest: float, config: BakeConfig, out: Records) -> int:
+    """Writes quads from each open edge of the chosen faces to the far side of its crack, and counts their faces."""
+    faces, frames, polygons = heightfield.faces, np.empty(1, EDGE_FRAME), np.empty((3, CLIPPED_CORNERS), VERTEX)
+    nearby = FaceSet(np.empty(len(faces), np.int32), np.full(len(faces), -1, np.int32))
+    gaps, count = np.empty(3 * len(faces) + 2, INTERVAL), 0
     for edge in range(3 * len(faces)):
-        face = faces[edge // 3]
+        face, frame = faces[edge // 3], frames[0]
         if not (chosen[edge // 3] and face.open[edge % 3] and set_frame_in_grid(frame, face, edge % 3, config)):
             continue
         add_face(nearby, 0, edge // 3, edge)
@@ -134,9 +115,18 @@ def _bridge(
                     a, b = _beside(frame, face, low, 0.0), _beside(frame, face, high, 0.0)
                     c = _beside(frame, face, high, _width_at(high, first, last))
                     d = _beside(frame, face, low, _width_at(low, first, last))
-                    count = add_triangle(c, a, b, out, add_triangle(a, c, d, out, count))
+                    count = _add_half((c, a, b), config, out, _add_half((a, c, d), config, out, count))
             parts = subtract(gaps, parts, first[0] - ROUNDING, last[0] + ROUNDING, UNLABELLED)
     return count
+
+
+@helper
+def _add_half(corners: tuple[Triple, Triple, Triple], config: BakeConfig, out: Records, count: int) -> int:
+    """Appends half of a quad, which starts with the diagonal, if it is walkable. Returns the new count."""
+    face = out[min(count, len(out) - 1)]
+    set_face(face, corners, config.min_normal_z, True)
+    face.crease[0] = False
+    return count + (1 if face.kind == WALKABLE else 0)
 
 
 @helper

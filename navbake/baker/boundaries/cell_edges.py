@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from navbake.baker.boundaries.segment import BoundarySegmentList, add_segment
+from navbake.baker.boundaries.segment import add_segment
 from navbake.baker.config import DX, DY, BakeConfig
 from navbake.baker.heightfield.spans import CLEAR, CompactHeightfield, span_beside
 from navbake.jit import helper, kernel
@@ -15,17 +15,11 @@ _HOLDS, _SEEN = 1, 2
 """Marks of a span: it holds a segment; the current search has met it."""
 
 
-def find_cell_edges(compact: CompactHeightfield, config: BakeConfig, segments: BoundarySegmentList) -> None:
-    marks, queue = np.zeros(len(compact.spans), np.int32), np.empty(len(compact.spans), np.int32)
-    segments.extend(_find_cell_edges, compact, segments.found, marks, queue, config)
-
-
 @kernel
-def _find_cell_edges(
-    compact: CompactHeightfield, segments: Records, marks: Ints, queue: Ints, config: BakeConfig, out: Records
-) -> int:
+def find_cell_edges(compact: CompactHeightfield, segments: Records, config: BakeConfig, out: Records) -> int:
     """Writes a segment for each unconnected side of a clear span, unless one of `segments` is a few steps away."""
     spans, max_steps = compact.spans, 1 + math.ceil(config.tread_gap)
+    marks, queue = np.zeros(len(spans), np.int32), np.empty(len(spans), np.int32)
     for segment in range(len(segments)):
         marks[segments[segment].span] = _HOLDS
     count, margin = 0, math.ceil(1.5 * config.tread_gap) + 1  # Ledges were not looked for nearer to the grid's edge.

@@ -17,52 +17,37 @@ from navbake.baker.boundaries.edge_frame import (
     subtract_face,
     to_edge_frame,
 )
-from navbake.baker.boundaries.segment import BoundarySegmentList, add_segment
+from navbake.baker.boundaries.segment import add_segment
 from navbake.baker.config import ROUNDING, TOUCH, BakeConfig
-from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
+from navbake.baker.face_set import FaceSet, add_face
 from navbake.baker.heightfield.rasterize import Heightfield, walkable_under
-from navbake.baker.heightfield.spans import BLOCKED_BORDER, CompactHeightfield
+from navbake.baker.heightfield.spans import BLOCKED_BORDER
 from navbake.baker.input.faces import WALKABLE
-from navbake.geometry.clip import scratch_polygons
+from navbake.geometry.clip import CLIPPED_CORNERS, VERTEX
 from navbake.geometry.intervals import INTERVAL, UNLABELLED, set_interval
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
 
 
-def find_ledges(
-    heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig, segments: BoundarySegmentList
-) -> None:
-    intervals = np.empty((2, 6 * len(heightfield.faces) + 4), INTERVAL)
-    scratch = np.empty(1, EDGE_FRAME), new_face_set(heightfield.faces), scratch_polygons(3), intervals
-    segments.extend(_find_ledges, heightfield, compact.spans, config, *scratch)
-
-
 @kernel
-def _find_ledges(
-    heightfield: Heightfield,
-    spans: Records,
-    config: BakeConfig,
-    frames: Records,
-    nearby: FaceSet,
-    polygons: Records,
-    intervals: Records,
-    out: Records,
-) -> int:
+def find_ledges(heightfield: Heightfield, spans: Records, config: BakeConfig, out: Records) -> int:
     """Writes the unsupported parts of the open edges of walkable faces, cell by cell. Returns their number."""
-    faces, members, frame, count = heightfield.faces, nearby.members, frames[0], 0
-    clear_face_set(nearby)
-    for edge in range(3 * len(faces)):
-        index, face = edge // 3, faces[edge // 3]
-        if face.kind != WALKABLE or not face.open[edge % 3] or not set_frame_in_grid(frame, face, edge % 3, config):
-            continue
-        # An early out: most edges of a detailed level are on spans where nobody can stand.
-        if _next_part(frame, frame.first, frame.last, index, heightfield, spans, config.width)[0] < 0:
-            continue
-        add_face(nearby, 0, index, edge)  # Marks the edge's own face as seen, which keeps it off the list.
-        found = list_nearby(frame, heightfield, config, nearby, edge)
-        for ledge in range(edge_ledges(frame, faces, members[:found], config, polygons, intervals)):
-            count = _add_by_cell(frame, intervals[0, ledge], index, heightfield, spans, config.width, out, count)
+    faces, frames, polygons = heightfield.faces, np.empty(1, EDGE_FRAME), np.empty((3, CLIPPED_CORNERS), VERTEX)
+    nearby = FaceSet(np.empty(len(faces), np.int32), np.full(len(faces), -1, np.int32))
+    intervals, count = np.empty((2, 6 * len(faces) + 4), INTERVAL), 0
+    for index in range(len(faces)):
+        face, frame = faces[index], frames[0]
+        for edge in range(3 if face.kind == WALKABLE else 0):
+            if not (face.open[edge] and set_frame_in_grid(frame, face, edge, config)):
+                continue
+            # An early out: most edges of a detailed level are on spans where nobody can stand.
+            if _next_part(frame, frame.first, frame.last, index, heightfield, spans, config.width)[0] < 0:
+                continue
+            add_face(nearby, 0, index, 3 * index + edge)  # Marks its own face as seen, which keeps that off the list.
+            found = list_nearby(frame, heightfield, config, nearby, 3 * index + edge)
+            for ledge in range(edge_ledges(frame, faces, nearby.members[:found], config, polygons, intervals)):
+                count = _add_by_cell(frame, intervals[0, ledge], index, heightfield, spans, config.width, out, count)
     return count
 
 

@@ -30,7 +30,7 @@ class MergedSegments(NamedTuple):
 
 
 def merge_segments(segments: Records, compact: CompactHeightfield, config: BakeConfig) -> MergedSegments:
-    merged = MergedSegments(segments, np.empty(len(segments), np.int32), np.full(len(compact.spans), -1, np.int32))
+    merged = MergedSegments(segments, np.empty(len(segments), np.int32), np.empty(len(compact.spans), np.int32))
     # A group must be straight in height too, or a deck's ledge would join the wall under its ramp.
     _merge(*merged, compact, config.height / 4)
     return merged
@@ -40,6 +40,8 @@ def merge_segments(segments: Records, compact: CompactHeightfield, config: BakeC
 def _merge(segments: Records, root: Ints, first_on_span: Ints, compact: CompactHeightfield, max_z_error: float) -> None:
     """Merges each part with those in its own column and in the columns that it touches, then links up each group."""
     make_sets(root)
+    for index in range(len(first_on_span)):
+        first_on_span[index] = -1
     merged, width = MergedSegments(segments, root, first_on_span), compact.width
     for part in range(len(segments)):
         holder = segments[part].span

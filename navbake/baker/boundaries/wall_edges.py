@@ -6,16 +6,16 @@ narrow the stairs.
 
 import numpy as np
 
-from navbake.baker.boundaries.segment import BoundarySegmentList, add_segment
+from navbake.baker.boundaries.segment import add_segment
 from navbake.baker.config import DX, DY, ROUNDING, TOUCH, BakeConfig
-from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
+from navbake.baker.face_set import FaceSet, add_face
 from navbake.baker.heightfield.headroom import NO, ground_at, ground_range, intrudes
 from navbake.baker.heightfield.intrusion import INNER_EDGE, OUTER_EDGE, intrusion_xy
-from navbake.baker.heightfield.overhead import Overhead, list_overhead, new_overhead
+from navbake.baker.heightfield.overhead import PROGRESS, Overhead, list_overhead
 from navbake.baker.heightfield.rasterize import Heightfield, walkable_under
 from navbake.baker.heightfield.spans import BLOCKED_BORDER, CLEAR, CompactHeightfield, span_beside
 from navbake.baker.input.faces import WALL, corner_of, plane_height
-from navbake.geometry.clip import clip_line_to_slab, scratch_polygons
+from navbake.geometry.clip import CLIPPED_CORNERS, VERTEX, clip_line_to_slab
 from navbake.geometry.intervals import INTERVAL, UNLABELLED, set_interval, subtract
 from navbake.geometry.vectors import Pair, Triple, cross, dot, lerp, minus, norm, position, xy
 from navbake.jit import helper, kernel
@@ -23,37 +23,22 @@ from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
 
 
-def find_walls(
-    heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig, segments: BoundarySegmentList
-) -> None:
-    raised, intervals = new_face_set(heightfield.faces), np.empty(6 * len(heightfield.faces) + 4, INTERVAL)
-    segments.extend(
-        _find_walls, heightfield, compact, config, new_overhead(heightfield), raised, scratch_polygons(2), intervals
-    )
-
-
 @kernel
-def _find_walls(
-    heightfield: Heightfield,
-    compact: CompactHeightfield,
-    config: BakeConfig,
-    overhead: Overhead,
-    raised: FaceSet,
-    polygons: Records,
-    intervals: Records,
-    out: Records,
-) -> int:
+def find_walls(heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig, out: Records) -> int:
     """Writes the outer edges of each intrusion on a BLOCKED_BORDER span, but for risers. Returns their number."""
-    faces, spare, polygon, count = heightfield.faces, polygons[0], polygons[1], 0
-    clear_face_set(raised)
-    overhead.progress[0].column = -1  # This may be a second run, with a larger `out`.
+    faces, spare, polygon = heightfield.faces, np.empty(CLIPPED_CORNERS, VERTEX), np.empty(CLIPPED_CORNERS, VERTEX)
+    raised = FaceSet(np.empty(len(faces), np.int32), np.full(len(faces), -1, np.int32))
+    overhead = Overhead(np.empty(len(faces), np.int32), np.zeros(1, PROGRESS))
+    intervals, ceiling, count = np.empty(6 * len(faces) + 4, INTERVAL), np.empty(4, np.float64), 0
     for slot in range(len(compact.at_edge)):
         index = compact.at_edge[slot]
         span = compact.spans[index]
         if span.state != BLOCKED_BORDER:
             continue
         covered_from = span.high + config.climb + 3 * config.roughness if config.roughness else np.inf
-        treads = raised.members[: _list_raised(heightfield, span, config, raised, index)]
+        treads = -1
+        for side in range(4):
+            ceiling[side] = _ceiling_beside(compact, span, side)
         for over in range(list_overhead(heightfield, span, config, overhead)):
             raw = heightfield.raw_spans[overhead.members[over]]
             if intrudes(faces, raw, span, config.climb, config.height) == NO:
@@ -66,10 +51,13 @@ def _find_walls(
             for ground in range(*ground_range(raw, span, config.climb, config.height)):
                 corners = intrusion_xy(heightfield, raw, span, ground, config, spare, polygon)
                 for corner in range(corners):
-                    if not _is_outer(polygon[corner].tag, raw.low, compact, span):
+                    tag = polygon[corner].tag
+                    if tag == INNER_EDGE or (tag != OUTER_EDGE and raw.low <= ceiling[tag]):
                         continue
+                    treads = _list_raised(heightfield, span, config, raised, index) if treads < 0 else treads
                     a, b = position(polygon[corner]), position(polygon[corner + 1 if corner + 1 < corners else 0])
-                    for part in range(_wall_intervals(a, b, faces, treads, lowest, config.tread_gap, intervals)):
+                    parts = _wall_intervals(a, b, faces, raised.members[:treads], lowest, config.tread_gap, intervals)
+                    for part in range(parts):
                         start = _on_ground(heightfield, span, lerp(a, b, intervals[part].start))
                         end = _on_ground(heightfield, span, lerp(a, b, intervals[part].end))
                         count = add_segment(out, count, index, start, end)
@@ -82,12 +70,12 @@ def _on_ground(heightfield: Heightfield, span: Record, point: Pair) -> Triple:
 
 
 @helper
-def _is_outer(tag: int, underside: float, compact: CompactHeightfield, span: Record) -> bool:
-    """Whether an edge bounds the intrusion. A side of the cell does, if the same ceiling is high enough beyond it."""
-    if tag == OUTER_EDGE or tag == INNER_EDGE:
-        return tag == OUTER_EDGE
-    spans, beside = compact.spans, span_beside(compact, span, DX[tag], DY[tag])
-    return bool(beside >= 0 and spans[beside].state == CLEAR and underside > spans[beside].high + compact.climb)
+def _ceiling_beside(compact: CompactHeightfield, span: Record, side: int) -> float:
+    """A side of the cell bounds an intrusion whose underside is higher than this. Beyond it, there is then headroom."""
+    beside = span_beside(compact, span, DX[side], DY[side])
+    return (
+        compact.spans[beside].high + compact.climb if beside >= 0 and compact.spans[beside].state == CLEAR else np.inf
+    )
 
 
 @helper

@@ -7,7 +7,7 @@ an edge is computed from its two lines, to the same bits from either line and ei
 import numpy as np
 
 from navbake.baker.buffers import collect_trimmed
-from navbake.baker.config import DX, DY, ROUNDING, BakeConfig
+from navbake.baker.config import DX, DY, ROUNDING
 from navbake.baker.erosion.erode import CELL_SIDES, CellCuts
 from navbake.baker.heightfield.spans import CLEAR
 from navbake.geometry.intervals import INTERVAL, UNLABELLED, copy_interval, set_interval, subtract
@@ -25,16 +25,15 @@ EDGE = layout(
 _PARALLEL = 1e-12
 
 
-def find_contour_edges(spans: Records, cuts: CellCuts, config: BakeConfig) -> Records:
-    capacity = 2 * len(cuts.lines) + 4
-    scratch = np.empty(2 * capacity, INTERVAL), np.empty(capacity, INTERVAL)
-    return collect_trimmed(_find_edges, EDGE, len(cuts.lines) + len(spans) // 8, spans, cuts, *scratch)
+def find_contour_edges(spans: Records, cuts: CellCuts) -> Records:
+    return collect_trimmed(_find_edges, EDGE, len(cuts.lines) + len(spans) // 8, spans, cuts)
 
 
 @kernel
-def _find_edges(spans: Records, cuts: CellCuts, free: Records, shared: Records, out: Records) -> int:
+def _find_edges(spans: Records, cuts: CellCuts, out: Records) -> int:
     """Writes the contour edges in the cell of each span that has a layer: on its capsules, then on its sides."""
     (start, lines), count = cuts, 0
+    free, shared = np.empty(4 * len(lines) + 8, INTERVAL), np.empty(2 * len(lines) + 4, INTERVAL)
     for index in range(len(spans)):
         span = spans[index]
         if span.layer < 0 or (start[index] == start[index + 1] and _is_interior(spans, start, span)):

@@ -5,38 +5,37 @@ A layer grows breadth-first by whole rows of connected spans, so that the seams 
 
 import numpy as np
 
-from navbake.baker.config import DX, DY, EAST, NORTH, SOUTH, WEST, BakeConfig
+from navbake.baker.config import EAST, NORTH, SOUTH, WEST, BakeConfig
 from navbake.baker.heightfield.spans import CLEAR
-from navbake.jit import helper, kernel
+from navbake.jit import helper, kernel, prefetch_record
 from navbake.jit.records import Records, layout
-from navbake.support.arrays import Ints
 
-IN_LAYER = layout(span="i4", column="i4", layer="i4")
+IN_LAYER = layout(span="i4", column="i4", layer="i4", face="i4")
+_OWNER = layout(span="i4", layer="i4")
+"""The latest span of a column to join a layer."""
 
 
 def assign_layers(spans: Records, config: BakeConfig) -> Records:
     """Sets `layer` on each clear span of the tile, its border left out. Returns those as IN_LAYER, layer by layer."""
-    owner, tried = np.full(config.width**2, -1, np.int32), np.full(len(spans), -1, np.int32)
     queue = np.empty(len(spans), IN_LAYER)
-    return queue[: _assign(spans, config, owner, tried, queue)]
+    return queue[: _assign(spans, config, queue)]
 
 
 @kernel
-def _assign(spans: Records, config: BakeConfig, owner: Ints, tried: Ints, queue: Records) -> int:
-    """Grows each layer from a seed, and counts their spans.
-
-    `owner` is each column's latest span, and `tried` the last layer to try a span.
-    """
-    layer = queued = 0
+def _assign(spans: Records, config: BakeConfig, queue: Records) -> int:
+    """Grows each layer from a seed, and counts their spans. A span that layer n has refused is in layer -2 - n."""
+    owners, layer, queued = np.empty(config.width**2, _OWNER), 0, 0
+    for column in range(len(owners)):
+        owners[column].layer = -1
     for seed in range(len(spans)):
         if not _is_free(spans, seed, config):
             continue
-        done, queued = queued, _try_row(spans, seed, layer, config, owner, tried, queue, queued)
+        done, queued = queued, _try_row(spans, seed, layer, config, owners, queue, queued)
         while done < queued:
             for direction in range(SOUTH, NORTH + 1, 2):
                 other = spans[queue[done].span].neighbour[direction]
-                if other >= 0 and tried[other] != layer and _is_free(spans, other, config):
-                    queued = _try_row(spans, other, layer, config, owner, tried, queue, queued)
+                if _is_free(spans, other, config) and spans[other].layer != -2 - layer:
+                    queued = _try_row(spans, other, layer, config, owners, queue, queued)
             done += 1
         layer += 1
     return queued
@@ -45,44 +44,42 @@ def _assign(spans: Records, config: BakeConfig, owner: Ints, tried: Ints, queue:
 @helper
 def _is_free(spans: Records, index: int, config: BakeConfig) -> bool:
     """Whether there is such a span, clear, inside the tile, and in no layer yet."""
-    if index < 0:
+    if index < 0 or spans[index].layer >= 0:
         return False
     span = spans[index]
-    inside = min(span.x, span.y) >= config.border and max(span.x, span.y) < config.width - config.border
-    return bool(inside and span.state == CLEAR and span.layer < 0)
+    inside = (min(span.x, span.y) >= config.border) & (max(span.x, span.y) < config.width - config.border)
+    return bool(inside & (span.state == CLEAR))
 
 
 @helper
 def _try_row(
-    spans: Records, index: int, layer: int, config: BakeConfig, owner: Ints, tried: Ints, queue: Records, queued: int
+    spans: Records, index: int, layer: int, config: BakeConfig, owners: Records, queue: Records, queued: int
 ) -> int:
-    """Adds the whole row through a span to the layer and the queue, unless any of it clashes with the layer."""
+    """Adds the whole row through a span to the layer and the queue, unless any of it clashes with the layer.
+
+    It clashes where the layer already has a column, or has a span beside it that is not its neighbour.
+    """
     while _is_free(spans, spans[index].neighbour[WEST], config):
         index = spans[index].neighbour[WEST]
-    end, fits = queued, True
+    end, column = queued, spans[index].y * config.width + spans[index].x
+    clashes = owners[column - 1].layer == layer
     while _is_free(spans, index, config):
-        tried[index], queue[end].span = layer, index
-        fits = fits and not _clashes(spans, index, layer, config.width, owner)
-        index = spans[index].neighbour[EAST]
-        end += 1
-    if not fits:
-        return queued
+        span, entry, south, north = (
+            spans[index],
+            queue[end],
+            owners[column - config.width],
+            owners[column + config.width],
+        )
+        prefetch_record(spans, span.neighbour[NORTH] + 0)
+        clashes |= owners[column].layer == layer
+        clashes |= (south.layer == layer) & (south.span != span.neighbour[SOUTH])
+        clashes |= (north.layer == layer) & (north.span != span.neighbour[NORTH])
+        entry.span, entry.column, entry.layer, entry.face = index, column, layer, span.face
+        index, column, end = span.neighbour[EAST], column + 1, end + 1
+    clashes |= owners[column].layer == layer
     for slot in range(queued, end):
-        entry, span = queue[slot], spans[queue[slot].span]
-        entry.column = span.y * config.width + span.x
-        span.layer, entry.layer, owner[entry.column] = layer, layer, entry.span
-    return end
-
-
-@helper
-def _clashes(spans: Records, index: int, layer: int, width: int, owner: Ints) -> bool:
-    """Whether the layer already has this span's column, or an adjacent span that is not its neighbour."""
-    span = spans[index]
-    other = owner[span.y * width + span.x]
-    if other >= 0 and spans[other].layer == layer:
-        return True
-    for direction in range(4):
-        other = owner[(span.y + DY[direction]) * width + span.x + DX[direction]]
-        if other != span.neighbour[direction] and other >= 0 and spans[other].layer == layer:
-            return True
-    return False
+        entry = queue[slot]
+        spans[entry.span].layer = -2 - layer if clashes else layer
+        if not clashes:
+            owners[entry.column].span, owners[entry.column].layer = entry.span, layer
+    return queued if clashes else end

@@ -10,21 +10,43 @@ from navbake.geometry.contours import CONTOUR_VERTEX, TangledContourError
 from navbake.geometry.hashing import mix
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
-from navbake.support.arrays import Ints, Longs
+from navbake.support.arrays import Ints
 
 _ROUNDING = 1e-9
 
 
 def trace_contours(edges: Records) -> Records:
-    successor, table = np.empty(len(edges), np.int32), np.full(2 << len(edges).bit_length(), -1, np.int32)
-    loose = _chain(edges, table, np.empty(len(edges), np.int32), successor)
-    if loose >= 0:
-        raise TangledContourError(edges["x"][loose, 1], edges["y"][loose, 1])
     contours = np.empty(3 * len(edges), CONTOUR_VERTEX)
-    return trimmed(contours, _trace(edges, edges["layer"].argsort(kind="stable"), successor, contours))
+    count = _trace(edges, contours)
+    if count < 0:
+        raise TangledContourError(edges["x"][~count, 1], edges["y"][~count, 1])
+    return trimmed(contours, count)
 
 
 @kernel
+def _trace(edges: Records, contours: Records) -> int:
+    """Writes the contours, layer by layer. Returns the number of vertices, or ~edge for one that has no successor."""
+    successor, links, size = np.empty(len(edges), np.int32), np.empty(len(edges), np.int32), 2
+    while size <= 2 * len(edges):
+        size *= 2
+    loose = _chain(edges, np.full(size, -1, np.int32), links, successor)
+    if loose >= 0:
+        return ~loose
+    layers = count = 0
+    for index in range(len(edges)):
+        layers = max(layers, edges[index].layer + 1)
+    first_in_layer = np.full(layers, -1, np.int32)
+    for index in range(len(edges) - 1, -1, -1):
+        links[index], first_in_layer[edges[index].layer] = first_in_layer[edges[index].layer], index
+    for layer in range(layers):
+        edge = first_in_layer[layer]
+        while edge >= 0:
+            count = _add_contour(edges, edge, successor, contours, count)
+            edge = links[edge]
+    return count
+
+
+@helper
 def _chain(edges: Records, first_in_slot: Ints, next_in_slot: Ints, successor: Ints) -> int:
     """Gives each edge a distinct successor that starts where it ends, hashed by cell. Returns one with none, or -1."""
     for index in range(len(edges)):
@@ -62,24 +84,21 @@ def _continues(edge: Record, other: Record) -> bool:
     return bool(same_line and edge.seam == other.seam)
 
 
-@kernel
-def _trace(edges: Records, order: Longs, successor: Ints, contours: Records) -> int:
-    """Follows the successors round each contour, and writes a vertex at each bend. Returns their number."""
-    count = 0
-    for slot in range(len(order)):
-        before = order[slot]
-        index = successor[before]
-        if index < 0 or _continues(edges[before], edges[index]):
-            continue
-        first, straight_from = count, index
-        while successor[index] >= 0:
-            following = successor[index]
-            successor[index] = -1  # Marks the edge as used.
-            if not _continues(edges[index], edges[following]):
-                count = _add_straight(edges[straight_from], edges[index], contours, count)
-                straight_from = following
-            index = following
-        contours[first].previous, contours[count - 1].next = count - 1, first
+@helper
+def _add_contour(edges: Records, before: int, successor: Ints, contours: Records, count: int) -> int:
+    """If an unused edge ends at a bend, follows the successors from there and writes a vertex at each bend."""
+    index = straight_from = successor[before]
+    if index < 0 or _continues(edges[before], edges[index]):
+        return count
+    first = count
+    while successor[index] >= 0:
+        following = successor[index]
+        successor[index] = -1  # Marks the edge as used.
+        if not _continues(edges[index], edges[following]):
+            count = _add_straight(edges[straight_from], edges[index], contours, count)
+            straight_from = following
+        index = following
+    contours[first].previous, contours[count - 1].next = count - 1, first
     return count
 
 

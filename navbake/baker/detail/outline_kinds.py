@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from navbake.baker.buffers import collect_trimmed
 from navbake.baker.config import LATTICE, TOUCH, BakeConfig
 from navbake.baker.heightfield.rasterize import Heightfield, in_column, is_tall, walkable_under
 from navbake.baker.input.faces import STEEP, UNWALKABLE
@@ -11,7 +12,7 @@ from navbake.geometry.hertel_mehlhorn import ConvexPolygons
 from navbake.geometry.line_profile import PIECE, PlanLine, add_piece, line_left_of, point_on
 from navbake.geometry.vectors import Pair, Triple, clamp01, dot, set_row
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records, collect
+from navbake.jit.records import Record, Records
 from navbake.polymesh.outline import OUTLINE_PART
 from navbake.support.arrays import Floats, Ints
 
@@ -25,8 +26,9 @@ def find_outline_parts(
     polygons: ConvexPolygons, detail_start: Ints, detail: Floats, heightfield: Heightfield, config: BakeConfig
 ) -> Records:
     """The OUTLINE_PARTs of every edge that is neither a portal nor a seam. An edge is cut to the nearest cell."""
-    arguments = polygons, detail_start, detail, heightfield, config, np.empty(len(detail), PIECE)
-    return collect(_find_parts, OUTLINE_PART, len(polygons.corners), *arguments).copy()
+    return collect_trimmed(
+        _find_parts, OUTLINE_PART, len(polygons.corners), polygons, detail_start, detail, heightfield, config
+    )
 
 
 @kernel
@@ -36,10 +38,9 @@ def _find_parts(
     detail: Floats,
     heightfield: Heightfield,
     config: BakeConfig,
-    pieces: Records,
     out: Records,
 ) -> int:
-    count = 0
+    pieces, count = np.empty(len(detail), PIECE), 0
     for polygon in range(len(polygons.start) - 1):
         first, end = polygons.start[polygon], polygons.start[polygon + 1]
         for corner in range(first, end):

@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.baker.boundaries.bridges import bridges_over_ground
-from navbake.baker.buffers import collect_trimmed
+from navbake.baker.buffers import appended, collect_trimmed
 from navbake.baker.config import LATTICE, TOUCH, BakeConfig
 from navbake.baker.detail.cuts import choose_cut, halving_line, overlaps, set_mean_plane
 from navbake.baker.detail.rough_fan import add_rough_fan
-from navbake.baker.face_set import FaceSet, add_face, clear_face_set, new_face_set
-from navbake.baker.heightfield.rasterize import Heightfield, cells_between
+from navbake.baker.face_set import FaceSet, add_face
+from navbake.baker.heightfield.face_rows import cells_between
+from navbake.baker.heightfield.rasterize import Heightfield
 from navbake.baker.input.faces import (
     FACE,
     TRIANGLE,
@@ -40,7 +41,7 @@ from navbake.geometry.hertel_mehlhorn import ConvexPolygons
 from navbake.geometry.slab_extent import x_extent_between
 from navbake.geometry.vectors import orient2d, position
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records, joined, layout
+from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Floats, Ints
 
 _PIECE = layout(
@@ -49,6 +50,8 @@ _PIECE = layout(
     depth="i8",
 )
 _MAX_DEPTH = 64
+_CELL = layout(span="i4", face="i4")
+_NO_GROUND = -2
 
 
 class _PieceStack(NamedTuple):
@@ -58,8 +61,7 @@ class _PieceStack(NamedTuple):
     plane: Records
     """One face, as scratch."""
     under: Ints
-    seen: Ints
-    """With `under`, the `FaceSet` of the faces that may lie under the polygon."""
+    """The faces that may lie under the polygon."""
 
 
 class _LayerColumns(NamedTuple):
@@ -68,8 +70,8 @@ class _LayerColumns(NamedTuple):
     spans: Records
     by_layer: Records
     """What `assign_layers` returns."""
-    in_column: Ints
-    """The span of each column, or -1."""
+    in_column: Records
+    """The span of each column and its face, or -1 and _NO_GROUND."""
     width: int
 
 
@@ -77,19 +79,12 @@ def build_detail_triangles(
     polygons: ConvexPolygons, heightfield: Heightfield, spans: Records, by_layer: Records, config: BakeConfig
 ) -> tuple[Ints, Floats]:
     """Where each polygon's detail triangles start, and the triangles. The polygons are in the order of their layers."""
-    capacity = 2 * (int((polygons.start[1:] - polygons.start[:-1]).max(initial=0)) + _MAX_DEPTH)
-    first_bridge = len(heightfield.faces)
+    first_bridge, start = len(heightfield.faces), np.zeros(len(polygons.start), np.int32)
     if len(bridges := bridges_over_ground(heightfield, spans, config)):
-        heightfield = heightfield._replace(faces=joined(heightfield.faces, bridges))
-    outlines = np.empty((_MAX_DEPTH + 3, capacity), VERTEX)
-    stack = _PieceStack(np.empty(_MAX_DEPTH + 2, _PIECE), outlines, np.empty(1, FACE), *new_face_set(heightfield.faces))
-    layer = _LayerColumns(spans, by_layer, np.empty(config.width**2, np.int32), config.width)
-    start = np.zeros(len(polygons.start), np.int32)
+        heightfield = heightfield._replace(faces=appended(heightfield.faces, bridges))
     guess = 8 * len(polygons.corners) + 2 * min(len(heightfield.faces), len(by_layer))
-    triangles = collect_trimmed(
-        _build, TRIANGLE, guess, polygons, heightfield, first_bridge, layer, config, stack, start
-    )
-    return start, triangles["corners"]
+    arguments = polygons, heightfield, first_bridge, spans, by_layer, config, start
+    return start, collect_trimmed(_build, TRIANGLE, guess, *arguments)["corners"]
 
 
 @kernel
@@ -97,18 +92,23 @@ def _build(
     polygons: ConvexPolygons,
     heightfield: Heightfield,
     first_bridge: int,
-    layer: _LayerColumns,
+    spans: Records,
+    by_layer: Records,
     config: BakeConfig,
-    stack: _PieceStack,
     start: Ints,
     out: Records,
 ) -> int:
     """Writes the detail triangles of each polygon in turn, and in `start` where they begin. Returns their number."""
-    under = FaceSet(stack.under, stack.seen)
-    clear_face_set(under)
+    (corner_start, corners, layers), faces, most_corners = polygons, heightfield.faces, 0
+    for polygon in range(len(layers)):
+        most_corners = max(most_corners, corner_start[polygon + 1] - corner_start[polygon])
+    under = FaceSet(np.empty(len(faces), np.int32), np.full(len(faces), -1, np.int32))
+    outlines = np.empty((_MAX_DEPTH + 3, 2 * (most_corners + _MAX_DEPTH)), VERTEX)
+    stack = _PieceStack(np.empty(_MAX_DEPTH + 2, _PIECE), outlines, np.empty(1, FACE), under.members)
+    layer = _LayerColumns(spans, by_layer, np.empty(config.width**2, _CELL), config.width)
     for column in range(len(layer.in_column)):
-        layer.in_column[column] = -1
-    (corner_start, corners, layers), whole, outline, count = polygons, stack.pieces[0], stack.outlines[0], 0
+        layer.in_column[column].span, layer.in_column[column].face = -1, _NO_GROUND
+    whole, outline, count = stack.pieces[0], outlines[0], 0
     shown = 0, 0
     for polygon in range(len(layers)):
         if polygon == 0 or layers[polygon] != layers[polygon - 1]:
@@ -131,19 +131,21 @@ def _switch_layer(layer: _LayerColumns, shown: tuple[int, int], number: int) -> 
     """Takes one range of `by_layer` out of the columns, and puts a later layer in. Returns the range of that."""
     by_layer, in_column, first = layer.by_layer, layer.in_column, shown[1]
     for slot in range(shown[0], shown[1]):
-        in_column[by_layer[slot].column] = -1
+        cell = in_column[by_layer[slot].column]
+        cell.span, cell.face = -1, _NO_GROUND
     while by_layer[first].layer < number:
         first += 1
     end = first
     while end < len(by_layer) and by_layer[end].layer == number:
-        in_column[by_layer[end].column], end = by_layer[end].span, end + 1
+        cell = in_column[by_layer[end].column]
+        cell.span, cell.face, end = by_layer[end].span, by_layer[end].face, end + 1
     return first, end
 
 
 @helper
 def _span_at(layer: _LayerColumns, x: float, y: float) -> int:
     """Or -1."""
-    return int(layer.in_column[math.floor(y) * layer.width + math.floor(x)])
+    return int(layer.in_column[math.floor(y) * layer.width + math.floor(x)].span)
 
 
 @helper
@@ -151,18 +153,26 @@ def _list_faces(
     outlines: Records, corners: int, heightfield: Heightfield, layer: _LayerColumns, visit: int, under: FaceSet
 ) -> tuple[int, float, float]:
     """Lists the faces of the layer's spans under the first outline. Returns their number, and the spans' heights."""
-    count, width, low, high = 0, layer.width, np.inf, -np.inf
+    count, cells, width, low, high = 0, layer.in_column, layer.width, np.inf, -np.inf
     south, north = extent(outlines[0], corners, Y)
     first_row, last_row = cells_between(south, north, TOUCH, width)
     for row in range(first_row, last_row + 1):
         west, east = x_extent_between(outlines[0], corners, row - TOUCH, row + 1 + TOUCH)
         first, last = cells_between(west, east, TOUCH, width)
-        for column in range(row * width + first, row * width + last + 1):
-            if layer.in_column[column] >= 0:
-                span = layer.spans[layer.in_column[column]]
-                low, high = min(low, span.low), max(high, span.high)
+        column, end = row * width + first, row * width + last + 1
+        while column < end:
+            cell, column = cells[column], column + 1
+            if cell.face == _NO_GROUND:
+                continue
+            span = other_end = layer.spans[cell.span]
+            if cell.face >= 0:  # Of a run of cells on one face, the two ends have the least and greatest height.
+                while column < end and cells[column].face == cell.face:
+                    column += 1
+                count, other_end = add_face(under, count, cell.face, visit), layer.spans[cells[column - 1].span]
+            else:
                 for raw in range(span.first_raw, span.end_raw):
                     count = add_face(under, count, heightfield.raw_spans[raw].face, visit)
+            low, high = min(low, span.low, other_end.low), max(high, span.high, other_end.high)
     return count, low, high
 
 

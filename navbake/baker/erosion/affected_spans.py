@@ -37,22 +37,17 @@ class _FloodScratch(NamedTuple):
 
 def find_affected_spans(merged: MergedSegments, compact: CompactHeightfield, config: BakeConfig) -> Records:
     """Marks as ERODED the spans whose whole cell is within the radius, and returns those that may be so in part."""
-    count = len(compact.spans)
-    nearest = np.empty((min(len(compact.at_edge), len(merged.root)), _AROUND + 1), np.int32)
-    search = _FloodScratch(np.empty(count, np.int32), np.empty(count, _VISIT), nearest, np.empty(count + 1, np.int32))
-    return collect_trimmed(
-        _flood, TOUCHED, config.width**2 + 4 * len(merged.root), merged, compact, config.radius, search
-    )
+    guess = config.width**2 + 4 * len(merged.root)
+    return collect_trimmed(_flood, TOUCHED, guess, merged, compact, config.radius)
 
 
 @kernel
-def _flood(
-    merged: MergedSegments, compact: CompactHeightfield, radius: float, search: _FloodScratch, out: Records
-) -> int:
+def _flood(merged: MergedSegments, compact: CompactHeightfield, radius: float, out: Records) -> int:
     """Floods from each merged segment in turn: erodes the spans well within the radius, and lists those near it."""
-    (segments, roots, _), spans, seen, queue = merged, compact.spans, search.seen, search.queue
-    for index in range(len(seen)):
-        seen[index] = -1
+    (segments, roots, _), spans = merged, compact.spans
+    seen, queue = np.full(len(spans), -1, np.int32), np.empty(len(spans), _VISIT)
+    nearest = np.empty((min(len(compact.at_edge), len(roots)), _AROUND + 1), np.int32)
+    search = _FloodScratch(seen, queue, nearest, np.empty(len(spans) + 1, np.int32))
     count, max_steps, search.nearest_row[-1] = 0, math.ceil(math.sqrt(2) * ARC_VERTEX_RADIUS * radius) + 3, 0
     inner, outer = max(radius - _HALF_DIAGONAL, 0.0) ** 2, (ARC_VERTEX_RADIUS * radius + _HALF_DIAGONAL) ** 2
     for root in range(len(segments)):

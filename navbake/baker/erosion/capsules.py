@@ -12,7 +12,7 @@ from navbake.baker.config import JITTER, TOUCH
 from navbake.geometry.arcs import ARC_STEP
 from navbake.geometry.hashing import mix
 from navbake.geometry.vectors import Pair, cross, dot, minus, norm, segment_distance
-from navbake.jit import helper, kernel
+from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Ints
 
@@ -24,7 +24,7 @@ _QUARTER = math.pi / 2
 _NO_ANGLE = 1e-3
 
 
-@kernel
+@helper
 def make_capsules(merged: MergedSegments, capsule_of: Ints, radius: float, salt: int, capsules: Records) -> None:
     """Fills in the capsule of each merged segment that `capsule_of` gives one. `salt` picks the jitter."""
     segments, root, first_on_span = merged

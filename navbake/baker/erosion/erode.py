@@ -44,24 +44,9 @@ def erode(
     if bounded:
         outside = (spans["top_low"] < box[0, 2] - TOUCH) | (spans["high"] > box[1, 2] + TOUCH)
         spans["state"][(spans["state"] == CLEAR) & outside] = ERODED
-    first, capsule_of = np.full(len(spans), -1, np.int32), np.full(len(merged.root), -1, np.int32)
-    capsules = np.empty(_list_by_span(touched, spans, config, first, capsule_of), CAPSULE)
-    make_capsules(merged, capsule_of, config.radius + MARGIN * (1 + attempt), attempt, capsules)
     bounds, start = _bounds_planes(box, attempt) if bounded else _NO_BOUNDS, np.empty(len(spans) + 1, np.int32)
-    lines = collect_trimmed(
-        _cut_cells,
-        CUT,
-        2 * len(touched) + len(bounds) * config.width,
-        spans,
-        touched,
-        first,
-        capsule_of,
-        capsules,
-        bounds,
-        start,
-    )
-    _drop_unconnected_touching(compact)
-    return CellCuts(start, lines)
+    guess = 2 * len(touched) + len(bounds) * config.width
+    return CellCuts(start, collect_trimmed(_cut, CUT, guess, merged, compact, touched, bounds, config, attempt, start))
 
 
 def with_seams_on_bounds(contours: Records, box: Floats, attempt: int) -> Records:
@@ -90,6 +75,27 @@ def _bounds_planes(box: Floats, attempt: int) -> Records:
 
 
 @kernel
+def _cut(
+    merged: MergedSegments,
+    compact: CompactHeightfield,
+    touched: Records,
+    bounds: Records,
+    config: BakeConfig,
+    attempt: int,
+    start: Ints,
+    out: Records,
+) -> int:
+    """Makes the capsules that are needed, and writes the `CellCuts`. Returns the number of lines."""
+    first, capsule_of = np.full(len(compact.spans), -1, np.int32), np.full(len(merged.root), -1, np.int32)
+    capsules = np.empty(_list_by_span(touched, compact.spans, config, first, capsule_of), CAPSULE)
+    make_capsules(merged, capsule_of, config.radius + MARGIN * (1 + attempt), attempt, capsules)
+    count = _cut_cells(compact.spans, touched, first, capsule_of, capsules, bounds, start, out)
+    if count < len(out):
+        _drop_unconnected_touching(compact)
+    return count
+
+
+@helper
 def _list_by_span(touched: Records, spans: Records, config: BakeConfig, first: Ints, capsule_of: Ints) -> int:
     """Links the entries of each clear span near the tile, and numbers their segments' capsules. Returns how many."""
     used = 0
@@ -102,7 +108,7 @@ def _list_by_span(touched: Records, spans: Records, config: BakeConfig, first: I
     return used
 
 
-@kernel
+@helper
 def _cut_cells(
     spans: Records,
     touched: Records,
@@ -186,7 +192,7 @@ def _hides(span: Record, lines: Records, outer: int, inner: int) -> bool:
     return True
 
 
-@kernel
+@helper
 def _drop_unconnected_touching(compact: CompactHeightfield) -> None:
     """Erodes the first of two spans that touch but are not neighbours, as when a column offers two to connect to."""
     spans, width = compact.spans, compact.width

@@ -26,20 +26,15 @@ from navbake.jit.records import Record
 from navbake.support.arrays import Flags, Ints
 
 
-def filter_spans(compact: CompactHeightfield, config: BakeConfig) -> bool:
-    """Drops narrow ground, and marks the blocked border. Returns whether any clear span is left."""
-    return _filter_spans(
-        compact, config, np.zeros(len(compact.spans), np.bool_), np.empty(len(compact.spans), np.int32)
-    )
-
-
 @kernel
-def _filter_spans(compact: CompactHeightfield, config: BakeConfig, wide: Flags, queue: Ints) -> bool:
-    """Drops narrow spans, and marks the blocked ones up to two cells from a clear one, or diagonally next to it.
+def filter_spans(compact: CompactHeightfield, config: BakeConfig) -> bool:
+    """Drops narrow spans, and marks the blocked border. Returns whether any clear span is left.
 
-    A slanting wall touches cells with no clear span at any side, and a post may block the cell in front of a wall.
+    That border is up to two cells from a clear span, or diagonally next to it. A slanting wall touches cells with no
+    clear span at any side, and a post may block the cell in front of a wall.
     """
     spans, any_clear = compact.spans, False
+    wide, queue = np.zeros(len(spans), np.bool_), np.empty(len(spans), np.int32)
     for slot in range(len(compact.at_edge)):
         index = compact.at_edge[slot]
         span = spans[index]

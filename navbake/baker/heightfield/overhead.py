@@ -5,8 +5,6 @@ In a tall column each list is made from the one before, so a floor of a tower do
 
 from typing import NamedTuple
 
-import numpy as np
-
 from navbake.baker.config import BakeConfig
 from navbake.baker.heightfield.headroom import YES, intrudes
 from navbake.baker.heightfield.rasterize import SHORT_LIST, Heightfield, in_column, is_tall
@@ -14,20 +12,15 @@ from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Ints
 
-_PROGRESS = layout(column="i8", unwalkable="i8", walkable="i8", count="i8")
-"""In the latest tall column: the next raw span to look at in each of its lists, and how many are listed."""
+PROGRESS = layout(next_column="i8", unwalkable="i8", walkable="i8", count="i8")
+"""The column after the latest tall one; the next raw span to look at in each list of that; and how many are listed."""
 
 
 class Overhead(NamedTuple):
     members: Ints
-    """Raw spans."""
+    """Raw spans, with room for one of each face."""
     progress: Records
-
-
-def new_overhead(heightfield: Heightfield) -> Overhead:
-    progress = np.empty(1, _PROGRESS)
-    progress[0] = -1, 0, 0, 0
-    return Overhead(np.empty(len(heightfield.faces), np.int32), progress)
+    """One PROGRESS, which starts as zeros."""
 
 
 @helper
@@ -46,7 +39,7 @@ def list_overhead(heightfield: Heightfield, span: Record, config: BakeConfig, ov
     column, members, progress, count = span.y * config.width + span.x, overhead.members, overhead.progress[0], 0
     (unwalkable, top, _), tall = in_column(heightfield.start, column), is_tall(heightfield.start, column)
     walkable = top
-    if tall and progress.column == column and progress.walkable <= span.first_raw:
+    if tall and progress.next_column == column + 1 and progress.walkable <= span.first_raw:
         unwalkable, walkable = progress.unwalkable, progress.walkable
         for slot in range(progress.count):
             count = _keep_if_near(heightfield, members[slot], span, config, members, count)
@@ -59,7 +52,7 @@ def list_overhead(heightfield: Heightfield, span: Record, config: BakeConfig, ov
     for index in range(walkable, span.first_raw):
         count = _keep_if_near(heightfield, index, span, config, members, count)
     if tall:
-        progress.column, progress.unwalkable, progress.walkable = column, unwalkable, span.first_raw
+        progress.next_column, progress.unwalkable, progress.walkable = column + 1, unwalkable, span.first_raw
         progress.count = count
     return count
 

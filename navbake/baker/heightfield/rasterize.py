@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.baker.buffers import collect_trimmed
+from navbake.baker.buffers import trimmed
 from navbake.baker.config import FLAT, ROUNDING, BakeConfig
-from navbake.baker.input.faces import WALKABLE, corner_of, value_range
+from navbake.baker.heightfield.face_rows import FaceRows, list_by_row
+from navbake.baker.input.faces import corner_of
 from navbake.geometry.vectors import Triple
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
@@ -23,11 +24,10 @@ RAW_SPAN = layout(
     face="i4",
     owner="i4",  # If walkable, the span that it is part of.
 )
-_RUN = layout(low="f8", high="f8", face="i4", first="i4", last="i4", row="i4")
-"""Equal raw spans in one row, for every other list in `Heightfield.start` from the first to the last."""
+_RUN = layout(low="f8", high="f8", face="i4", first="i4", last="i4")
+"""Equal raw spans, for every other list of a row from the first to the last."""
 _HEIGHT_RANGE = layout(low="f8", high="f8")
 """The heights between which a column has walkable faces."""
-_MAX_STOREYS = 1024
 SHORT_LIST = 8
 """A list of up to this many is quicker to scan than to search."""
 
@@ -42,16 +42,15 @@ class Heightfield(NamedTuple):
     raw_spans: Records
     thickness: float
     """The greatest height range of a walkable raw span."""
+    walkable_count: int
 
 
 def rasterize(faces: Records, box: Floats, config: BakeConfig) -> Heightfield:
     """The raw spans of the faces, up to a border beyond the box. Those too far from any ground may be left out."""
-    columns, order = config.width**2, np.empty(len(faces), np.int32)
-    guess = 2 * (columns + _order_by_storey(faces, config, order))
-    runs = collect_trimmed(_rasterize, _RUN, guess, faces, order, box, config, np.empty(columns, _HEIGHT_RANGE))
-    start, in_row = np.zeros(2 * columns + 2, np.int32), np.zeros(config.width, np.int32)
-    raw_spans = np.empty(_count_by_list(runs, start, in_row), RAW_SPAN)
-    return Heightfield(faces, start, raw_spans, _sort_by_column(runs, start, in_row, raw_spans))
+    rows, start = list_by_row(faces, box, config), np.empty(2 * config.width**2 + 1, np.int32)
+    raw_spans = np.empty(rows.most_in_all, RAW_SPAN)
+    thickness, walkable_count = _rasterize(faces, rows, config, start, raw_spans)
+    return Heightfield(faces, start, trimmed(raw_spans, start[-1]), thickness, walkable_count)
 
 
 @helper
@@ -77,91 +76,62 @@ def walkable_under(heightfield: Heightfield, column: int, height: float) -> tupl
     return first, end
 
 
-@helper
-def cells_between(low: float, high: float, pad: float, width: int) -> tuple[int, int]:
-    """The first and last cell on one axis that an interval touches, once grown by `pad`."""
-    return math.floor(min(max(low - pad, 0.0), width)), math.floor(max(min(high + pad, width - 1.0), -1.0))
-
-
 @kernel
-def _order_by_storey(faces: Records, config: BakeConfig, order: Ints) -> int:
-    """Lists the faces from the highest storey down, by counting sort. That leaves little to sort in each column.
+def _rasterize(
+    faces: Records, rows: FaceRows, config: BakeConfig, start: Ints, raw_spans: Records
+) -> tuple[float, int]:
+    """Fills in `start` and the raw spans a row at a time, since one fits in the processor's cache.
 
-    Returns how many rows they touch in all.
+    Walkable faces go first, since they tell at which heights others matter. Returns the `thickness`, and their count.
     """
-    low, high, rows, storeys = np.inf, -np.inf, 0, np.empty(len(faces), np.int32)
-    for index in range(len(faces)):
-        south, north = value_range(faces[index].y)
-        first, last = cells_between(south, north, 0.0, config.width)
-        low, high, rows = min(low, faces[index].z[0]), max(high, faces[index].z[0]), rows + last + 1 - first
-    scale, start = 1 / max(config.height, (high - low) / _MAX_STOREYS), np.full(_MAX_STOREYS + 2, 0, np.int32)
-    for index in range(len(faces)):
-        storeys[index] = int(max(high - value_range(faces[index].z)[1], 0.0) * scale)
-        start[storeys[index] + 1] += 1
-    for storey in range(_MAX_STOREYS):
-        start[storey + 1] += start[storey]
-    for index in range(len(faces)):
-        order[start[storeys[index]]] = index
-        start[storeys[index]] += 1
-    return rows
+    runs, ranges = np.empty(rows.most_in_row, _RUN), np.empty(config.width, _HEIGHT_RANGE)
+    changes, spare = np.zeros(2 * config.width + 2, np.int32), np.empty(1, RAW_SPAN)
+    thickness, walkable_count, start[0] = 0.0, 0, 0
+    for row in range(config.width):
+        count = _add_faces(faces, rows, row, True, config.height, config.climb, ranges, runs)
+        for index in range(count):
+            thickness = max(thickness, runs[index].high - runs[index].low)
+            walkable_count += (runs[index].last - runs[index].first >> 1) + 1
+        if count > 0 and rows.start[2 * row + 1] < rows.start[2 * row + 2]:
+            _measure_ranges(runs, count, ranges)
+            count += _add_faces(faces, rows, row, False, config.height, config.climb, ranges, runs[count:])
+        _write_row(runs, count, changes, start[2 * row * config.width :], raw_spans, spare[0])
+    return thickness, walkable_count
 
 
-@kernel
-def _rasterize(faces: Records, order: Ints, box: Floats, config: BakeConfig, ranges: Records, out: Records) -> int:
-    """Writes the runs of all faces. Walkable faces go first, since they tell at which heights others matter."""
-    for column in range(len(ranges)):
-        ranges[column].low, ranges[column].high = np.inf, -np.inf
-    count = _add_faces(faces, order, True, box, config, ranges, out, 0)
-    if count >= len(out):
-        return count
+@helper
+def _measure_ranges(runs: Records, count: int, ranges: Records) -> None:
+    for cell in range(len(ranges)):
+        ranges[cell].low, ranges[cell].high = np.inf, -np.inf
     for index in range(count):
-        low, high = out[index].low, out[index].high
-        for column in range(out[index].first >> 1, (out[index].last >> 1) + 1):
-            ranges[column].low, ranges[column].high = min(ranges[column].low, low), max(ranges[column].high, high)
-    return _add_faces(faces, order, False, box, config, ranges, out, count)
+        low, high = runs[index].low, runs[index].high
+        for cell in range(runs[index].first >> 1, (runs[index].last >> 1) + 1):
+            ranges[cell].low, ranges[cell].high = min(ranges[cell].low, low), max(ranges[cell].high, high)
 
 
 @helper
 def _add_faces(
-    faces: Records,
-    order: Ints,
-    walkable: bool,
-    box: Floats,
-    config: BakeConfig,
-    ranges: Records,
-    out: Records,
-    count: int,
+    faces: Records, rows: FaceRows, row: int, walkable: bool, height: float, climb: float, ranges: Records, out: Records
 ) -> int:
-    """Appends the runs of either the walkable faces or the others. Returns the new count."""
-    width = config.width
-    min_x, max_x = cells_between(box[0, 0], box[1, 0], config.border, width)
-    min_y, max_y = cells_between(box[0, 1], box[1, 1], config.border, width)
-    for slot in range(len(order)):
-        index, face = order[slot], faces[order[slot]]
-        if (face.kind == WALKABLE) != walkable:
-            continue
-        south, middle, north = _sorted_by_y(face)
-        first_row, last_row = cells_between(south[1], north[1], 0.0, width)
-        for row in range(max(first_row, min_y), min(last_row, max_y) + 1):
-            if count + width >= len(out):
-                return 4 * len(out)  # Fewer reruns than by doubling.
-            strip = _strip(south, middle, north, float(row), row + 1.0)
-            (west, east), (low, high) = _extent(strip, 0), _extent(strip, 2)
-            first, last = cells_between(west, east, 0.0, width)
-            first, last = max(first, min_x), min(last, max_x)
-            if not walkable:
-                lowest = min(low - config.height, face.bottom - config.climb) - ROUNDING
-                first, last = _trim_to_ground(ranges, row * width, first, last, lowest, high + ROUNDING)
-            if first <= last:
-                count = _add_strip(strip, index, row, 2 * row * width + walkable, first, last, out, count)
+    """Writes the runs of either the walkable faces of a row or the others. Returns their number."""
+    count = 0
+    for slot in range(rows.start[2 * row + 1 - walkable], rows.start[2 * row + 2 - walkable]):
+        member = rows.members[slot]
+        face = faces[member.face]
+        south, middle, north = (
+            corner_of(face, member.south),
+            corner_of(face, member.middle),
+            corner_of(face, member.north),
+        )
+        strip = _strip(south, middle, north, float(row), row + 1.0)
+        (west, east), (low, high) = _extent(strip, 0), _extent(strip, 2)
+        first, last = max(math.floor(west), rows.first_cell), min(math.floor(east), rows.last_cell)
+        if not walkable:
+            lowest = min(low - height, face.bottom - climb) - ROUNDING
+            first, last = _trim_to_ground(ranges, first, last, lowest, high + ROUNDING)
+        if first <= last:
+            count = _add_strip(strip, member.face, walkable, first, last, out, count)
     return count
-
-
-@helper
-def _sorted_by_y(face: Record) -> tuple[Triple, Triple, Triple]:
-    a, b, c = corner_of(face, 0), corner_of(face, 1), corner_of(face, 2)
-    a, b = (a, b) if a[1] <= b[1] else (b, a)
-    return (c, a, b) if c[1] < a[1] else (a, c, b) if c[1] < b[1] else (a, b, c)
 
 
 @helper
@@ -190,30 +160,29 @@ def _extent(strip: tuple[Triple, ...], axis: int) -> tuple[float, float]:
 
 
 @helper
-def _trim_to_ground(ranges: Records, row_start: int, first: int, last: int, low: float, high: float) -> tuple[int, int]:
+def _trim_to_ground(ranges: Records, first: int, last: int, low: float, high: float) -> tuple[int, int]:
     """Narrows a range of cells in a row, past those at both ends that have no ground from `low` to `high`."""
-    while first <= last and (ranges[row_start + first].low > high or ranges[row_start + first].high < low):
+    while first <= last and (ranges[first].low > high) | (ranges[first].high < low):
         first += 1
-    while first < last and (ranges[row_start + last].low > high or ranges[row_start + last].high < low):
+    while first < last and (ranges[last].low > high) | (ranges[last].high < low):
         last -= 1
     return first, last
 
 
 @helper
 def _add_strip(
-    strip: tuple[Triple, ...], face: int, row: int, row_list: int, first: int, last: int, out: Records, count: int
+    strip: tuple[Triple, ...], face: int, walkable: bool, first: int, last: int, out: Records, count: int
 ) -> int:
     """Appends a strip as one run if it is level, or else as one for each cell. Returns the new count."""
     (west, east), (low, high), shift = _extent(strip, 0), _extent(strip, 2), count - first
-    if high - low < FLAT or math.floor(west) == math.floor(east):
+    if (high - low < FLAT) | (math.floor(west) == math.floor(east)):
         run = out[count]
-        run.low, run.high, run.face, run.row = low, high, face, row
-        run.first, run.last = row_list + 2 * first, row_list + 2 * last
+        run.low, run.high, run.face, run.first, run.last = low, high, face, 2 * first + walkable, 2 * last + walkable
         return count + 1
     for cell in range(first, last + 1):  # Each range starts inverted, and the strip's edges widen it.
         run = out[shift + cell]
-        run.low, run.high, run.face, run.row = high, low, face, row
-        run.first = run.last = row_list + 2 * cell
+        run.low, run.high, run.face = high, low, face
+        run.first = run.last = 2 * cell + walkable
     before = strip[4]
     for corner in strip:
         if before[0] != corner[0]:  # Else the edges before and after it have both its ends.
@@ -235,47 +204,29 @@ def _widen_by_edge(start: Triple, end: Triple, first: int, last: int, out: Recor
         run.low, run.high = min(run.low, entering, leaving), max(run.high, entering, leaving)
 
 
-@kernel
-def _count_by_list(runs: Records, start: Ints, in_row: Ints) -> int:
-    """Counts the runs of each row, and writes to `start` where each list ends. Returns the number of raw spans."""
-    for index in range(len(runs)):
-        in_row[runs[index].row] += 1
-        start[runs[index].first] += 1  # For now, the difference from the column before.
-        start[runs[index].last + 2] -= 1
-    total = unwalkable = walkable = 0
-    for column in range(len(start) // 2):
-        unwalkable, walkable = unwalkable + start[2 * column], walkable + start[2 * column + 1]
-        start[2 * column], total = total + unwalkable, total + unwalkable + walkable
-        start[2 * column + 1] = total
-    return total
+@helper
+def _write_row(runs: Records, count: int, changes: Ints, start: Ints, raw_spans: Records, spare: Record) -> None:
+    """Writes a row's runs into their lists, and sorts those. `start` is from this row on, and has its first item.
 
-
-@kernel
-def _sort_by_column(runs: Records, start: Ints, in_row: Ints, raw_spans: Records) -> float:
-    """Writes the runs' raw spans into their lists, and sorts those. Returns the `thickness`.
-
-    It goes row by row, since one row fits in the processor's cache.
+    `changes` is zeros before and after. In between, it is how much longer each list is than that of the column before.
     """
-    width, order, spare = len(in_row), np.empty(len(runs), np.int32), np.empty(1, RAW_SPAN)
-    for row in range(1, width):
-        in_row[row] += in_row[row - 1]
-    for index in range(len(runs) - 1, -1, -1):
-        in_row[runs[index].row] -= 1
-        order[in_row[runs[index].row]] = index
-    thickness, end = 0.0, len(runs)
-    for row in range(width - 1, -1, -1):
-        for slot in range(end - 1, in_row[row] - 1, -1):
-            run = runs[order[slot]]
-            thickness = max(thickness, (run.high - run.low) * (run.first & 1))
-            _write_run(run, start, raw_spans)
-        for column in range(row * width, (row + 1) * width if end > in_row[row] else 0):
-            first, top, last = in_column(start, column)
-            if last - top > 1:
-                _sort_by_height(raw_spans, top, last, spare[0])
-                if is_tall(start, column):
-                    _sort_by_height(raw_spans, first, top, spare[0])
-        end = in_row[row]
-    return thickness
+    width, total, unwalkable, walkable = len(changes) // 2 - 1, start[0] + 0, 0, 0
+    for index in range(count):
+        changes[runs[index].first] += 1
+        changes[runs[index].last + 2] -= 1
+    for cell in range(width):
+        unwalkable, walkable = unwalkable + changes[2 * cell], walkable + changes[2 * cell + 1]
+        start[2 * cell], total = total + unwalkable, total + unwalkable + walkable
+        start[2 * cell + 1], changes[2 * cell], changes[2 * cell + 1] = total, 0, 0
+    start[2 * width], changes[-2], changes[-1] = total, 0, 0
+    for index in range(count - 1, -1, -1):
+        _write_run(runs[index], start, raw_spans)
+    for cell in range(width if count else 0):
+        first, top, last = in_column(start, cell)
+        if last - top > 1:
+            _sort_by_height(raw_spans, top, last, spare)
+            if is_tall(start, cell):
+                _sort_by_height(raw_spans, first, top, spare)
 
 
 @helper

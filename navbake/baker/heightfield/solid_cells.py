@@ -3,10 +3,10 @@
 import numpy as np
 
 from navbake.baker.config import TOUCH, BakeConfig
-from navbake.baker.heightfield.spans import CompactHeightfield
+from navbake.baker.heightfield.spans import IN_SOLID, CompactHeightfield
 from navbake.jit import kernel
 from navbake.jit.records import Records, collect, layout
-from navbake.support.arrays import Floats, Ints
+from navbake.support.arrays import Floats
 
 CELLS_IN_SOLID = layout(solid="i8", cells="i8")
 """`solid` is a face of the tile."""
@@ -14,22 +14,24 @@ CELLS_IN_SOLID = layout(solid="i8", cells="i8")
 
 def count_in_solids(compact: CompactHeightfield, faces: int, box: Floats, config: BakeConfig) -> Records:
     """Of the spans that are in the tile and within the bounds."""
-    return collect(_count, CELLS_IN_SOLID, 0, compact, box, config, np.zeros(faces, np.int32))
+    return collect(_count, CELLS_IN_SOLID, 0, compact, faces, box, config)
 
 
 @kernel
-def _count(compact: CompactHeightfield, box: Floats, config: BakeConfig, cells: Ints, out: Records) -> int:
-    """Tallies the spans in `cells`, by solid, and then moves the tallies to `out`. Returns their number."""
+def _count(compact: CompactHeightfield, faces: int, box: Floats, config: BakeConfig, out: Records) -> int:
+    """Tallies the spans by solid, and then writes the tallies that are not zero. Returns their number."""
+    cells = np.zeros(faces, np.int32)
     for slot in range(len(compact.at_edge)):
         span = compact.spans[compact.at_edge[slot]]
-        is_counted = span.solid >= 0 and min(span.x, span.y) >= config.border
+        if span.state != IN_SOLID:
+            continue
+        is_counted = min(span.x, span.y) >= config.border and max(span.x, span.y) < config.width - config.border
         for axis, centre in enumerate((span.x + 0.5, span.y + 0.5, span.high)):
             is_counted = is_counted and box[0, axis] - TOUCH < centre < box[1, axis] + TOUCH
-        if is_counted and max(span.x, span.y) < config.width - config.border:
-            cells[span.solid] += 1
+        cells[span.face] += is_counted
     count = 0
     for solid in range(len(cells)):
         if cells[solid] > 0:
             found = out[min(count, len(out) - 1)]
-            found.solid, found.cells, cells[solid], count = solid, cells[solid], 0, count + 1
+            found.solid, found.cells, count = solid, cells[solid], count + 1
     return count

@@ -12,9 +12,9 @@ from navbake.baker.config import SOUTH, WEST, BakeConfig
 from navbake.baker.heightfield.headroom import MAYBE, YES, ground_range, intrudes
 from navbake.baker.heightfield.in_solid import enclosing_solid
 from navbake.baker.heightfield.intrusion import intrusion
-from navbake.baker.heightfield.overhead import Overhead, is_plainly_blocked, list_overhead, new_overhead
+from navbake.baker.heightfield.overhead import PROGRESS, Overhead, is_plainly_blocked, list_overhead
 from navbake.baker.heightfield.rasterize import SHORT_LIST, Heightfield, in_column
-from navbake.geometry.clip import scratch_polygons
+from navbake.geometry.clip import CLIPPED_CORNERS, VERTEX
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Ints
@@ -34,7 +34,7 @@ SPAN = layout(
     neighbour="4i4",  # Per direction, the span that it connects to, or -1.
     layer="i4",
     state="i4",
-    solid="i4",  # The solid that it is inside, or -1.
+    face="i4",  # Its face, or -1 if it has several. If it is IN_SOLID, the face that stands for the solid.
 )
 
 
@@ -49,19 +49,10 @@ class CompactHeightfield(NamedTuple):
 
 
 def build_compact_heightfield(heightfield: Heightfield, config: BakeConfig) -> CompactHeightfield:
-    start, spans = np.empty(config.width**2 + 1, np.int32), np.empty(_count_walkable(heightfield.start), SPAN)
+    start, spans = np.empty(config.width**2 + 1, np.int32), np.empty(heightfield.walkable_count, SPAN)
     at_edge = np.empty(len(spans), np.int32)
-    edges = _build_spans(heightfield, config, new_overhead(heightfield), scratch_polygons(2), start, spans, at_edge)
+    edges = _build_spans(heightfield, config, start, spans, at_edge)
     return CompactHeightfield(start, trimmed(spans, start[-1]), config.width, config.climb, trimmed(at_edge, edges))
-
-
-@kernel
-def _count_walkable(start: Ints) -> int:
-    count = 0
-    for column in range(len(start) // 2 - 1):
-        _, top, end = in_column(start, column)
-        count += end - top
-    return count
 
 
 @helper
@@ -119,17 +110,10 @@ def facing_span(compact: CompactHeightfield, index: int, dx: int, dy: int) -> in
 
 
 @kernel
-def _build_spans(
-    heightfield: Heightfield,
-    config: BakeConfig,
-    overhead: Overhead,
-    polygons: Records,
-    start: Ints,
-    spans: Records,
-    at_edge: Ints,
-) -> int:
+def _build_spans(heightfield: Heightfield, config: BakeConfig, start: Ints, spans: Records, at_edge: Ints) -> int:
     """Builds the spans of each column from the top down, and connects them west and south. Counts those `at_edge`."""
-    raw_spans, width = heightfield.raw_spans, config.width
+    overhead = Overhead(np.empty(len(heightfield.faces), np.int32), np.zeros(1, PROGRESS))
+    raw_spans, width, polygons = heightfield.raw_spans, config.width, np.empty((2, CLIPPED_CORNERS), VERTEX)
     count = edges = start[0] = 0
     for y in range(width):
         for x in range(width):
@@ -168,7 +152,7 @@ def _list_at_edge(spans: Records, first: int, end: int, at_edge: Ints, count: in
 def _start_span(span: Record, raw_spans: Records, top: int, x: int, y: int) -> None:
     span.low = span.top_low = raw_spans[top].low
     span.high, span.first_raw, span.x, span.y = raw_spans[top].high, top, x, y
-    span.layer, span.state, span.solid = -1, CLEAR, -1
+    span.layer, span.state, span.face = -1, CLEAR, raw_spans[top].face
     for direction in range(4):
         span.neighbour[direction] = -1
 
@@ -180,7 +164,7 @@ def _merge_raw_spans(raw_spans: Records, end: int, span: Record, index: int, cli
     raw_spans[span.first_raw].owner = index
     while following < end and raw_spans[following].high >= max(low - climb, deepest):
         raw_spans[following].owner, low = index, min(low, raw_spans[following].low)
-        following += 1
+        span.face, following = -1, following + 1
     span.low, span.end_raw = low, following
 
 
@@ -188,9 +172,10 @@ def _merge_raw_spans(raw_spans: Records, end: int, span: Record, index: int, cli
 def _set_state(heightfield: Heightfield, over: Ints, span: Record, config: BakeConfig, polygons: Records) -> None:
     if _is_blocked(heightfield, over, span, config, polygons[0], polygons[1]):
         span.state = BLOCKED
-    else:
-        span.solid = enclosing_solid(heightfield.faces, heightfield.raw_spans, over, span, span.high + config.climb)
-        span.state = CLEAR if span.solid < 0 else IN_SOLID
+        return
+    solid = enclosing_solid(heightfield.faces, heightfield.raw_spans, over, span, span.high + config.climb)
+    if solid >= 0:
+        span.state, span.face = IN_SOLID, solid
 
 
 @helper
@@ -217,6 +202,10 @@ def _is_blocked(
 def _connect(start: Ints, spans: Records, column: int, direction: int, beside: int, climb: float) -> None:
     """Makes neighbours of the clear spans of two columns that are each other's `span_beside`, in one merge pass."""
     first, end, other, other_end = start[column] + 0, start[column + 1] + 0, start[beside] + 0, start[beside + 1] + 0
+    if (end - first == 1) & (other_end - other == 1):  # The commonest case.
+        if (spans[first].state | spans[other].state == CLEAR) & within_climb(spans[first], spans[other], climb):
+            spans[first].neighbour[direction], spans[other].neighbour[direction ^ 2] = other, first
+        return
     for index in range(first, end):
         span = spans[index]
         while other < other_end and spans[other].low - span.high > climb:

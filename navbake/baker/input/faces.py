@@ -7,11 +7,12 @@ import math
 
 import numpy as np
 
+from navbake.baker.buffers import with_room
 from navbake.baker.config import STEEP_SLOPE, TOUCH, BakeConfig
 from navbake.geometry.bvh import Aabb
 from navbake.geometry.clip import NO_TAG, set_vertex
 from navbake.geometry.hashing import mix
-from navbake.geometry.vectors import Pair, Triple, norm, orient2d, set_row
+from navbake.geometry.vectors import Pair, Triple, norm, orient2d, row, set_row
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Flags, Floats, Ints, Longs
@@ -28,12 +29,13 @@ FACE = layout(
     slope_y="f8",
     bottom="f8",  # The lowest point of its solid in the tile; infinite without one.
     solid="i4",  # A face that stands for the solid or closed room that it belongs to, or -1.
+    open="3i2",  # Per edge: no face of the same kind continues beyond it.
+    crease="3i1",  # Per edge: no face in the same plane continues beyond it.
     kind="i1",
     facing="i1",  # 1 up, -1 down, 0 vertical.
     is_step="?",  # It is walkable as part of a step, however steep. Its plane says nothing of the ground beyond it.
-    open="3i1",  # Per edge: no face of the same kind continues beyond it.
-    crease="3i1",  # Per edge: no face in the same plane continues beyond it.
 )
+"""It has no padding, so the bytes of equal faces are equal, and can be hashed."""
 TRIANGLE = layout(corners="(3,3)f8")
 _BLOCK = 8
 MIN_STEEP_NORMAL_Z = math.cos(math.radians(STEEP_SLOPE))
@@ -79,7 +81,7 @@ def _hashes_and_sort_keys(points: Floats, triangles: Ints) -> Longs:
 
 def classify_triangles(points: Floats, triangles: Ints, config: BakeConfig, two_sided: bool) -> Records:
     """A face for each triangle, not yet joined to any other."""
-    faces = np.zeros(len(triangles), FACE)
+    faces = with_room(len(triangles), FACE)
     _fill_faces(points, triangles, config.min_normal_z, two_sided, faces)
     return faces
 
@@ -187,8 +189,8 @@ def edge_line(face: Record, edge: int) -> Triple:
 def hash_rows(rows: Longs) -> Longs:
     """A 64-bit hash of each row of three integers: a point's bits, or its rounded coordinates."""
     hashes = np.empty(len(rows), np.int64)
-    for row in range(len(rows)):
-        hashes[row] = mix(mix(mix(0, rows[row, 0]), rows[row, 1]), rows[row, 2])
+    for index in range(len(rows)):
+        hashes[index] = mix(mix(mix(0, rows[index, 0]), rows[index, 1]), rows[index, 2])
     return hashes
 
 
@@ -199,27 +201,31 @@ def _make_sort_keys(points: Floats, keys: Longs, triangles: Ints, hashes: Longs,
     The key's high bits are a block of cells, so that nearby faces are near in memory. It keeps 47 bits of the hash: ten
     million faces have one chance in ten thousand of a tie, whose order is then not fixed.
     """
-    for row in range(len(triangles)):
-        a, b, c = triangles[row, 0], triangles[row, 1], triangles[row, 2]
+    for index in range(len(triangles)):
+        a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
         while keys[a] > min(keys[b], keys[c]):
             a, b, c = b, c, a
-        triangles[row, 0], triangles[row, 1], triangles[row, 2] = a, b, c
-        hashes[row] = mix(mix(mix(0, keys[a]), keys[b]), keys[c])
+        triangles[index, 0], triangles[index, 1], triangles[index, 2] = a, b, c
+        hashes[index] = mix(mix(mix(0, keys[a]), keys[b]), keys[c])
         x, y = int(points[a, 0] / _BLOCK) & 0xFF, int(points[a, 1] / _BLOCK) & 0xFF
-        sort_keys[row] = (y << 55 | x << 47) + (hashes[row] >> 17)
+        sort_keys[index] = (y << 55 | x << 47) + (hashes[index] >> 17)
 
 
 @kernel
 def _fill_faces(points: Floats, triangles: Ints, min_normal_z: float, two_sided: bool, faces: Records) -> None:
-    """Writes a classified face for each triangle, with all of its edges open."""
-    for row in range(len(triangles)):
-        face = faces[row]
-        face.solid, face.bottom = -1, np.inf
-        for corner in range(3):
-            point = triangles[row, corner]
-            face.x[corner], face.y[corner], face.z[corner] = points[point, 0], points[point, 1], points[point, 2]
-            face.open[corner] = face.crease[corner] = True
-        _classify(face, min_normal_z, two_sided)
+    for index in range(len(triangles)):
+        a, b, c = row(points, triangles[index, 0]), row(points, triangles[index, 1]), row(points, triangles[index, 2])
+        set_face(faces[index], (a, b, c), min_normal_z, two_sided)
+
+
+@helper
+def set_face(face: Record, corners: tuple[Triple, Triple, Triple], min_normal_z: float, two_sided: bool) -> None:
+    """Writes a classified face, with all of its edges open."""
+    for corner in range(3):
+        face.x[corner], face.y[corner], face.z[corner] = corners[corner]
+        face.open[corner] = face.crease[corner] = True
+    face.solid, face.bottom, face.is_step, face.facing, face.slope_x, face.slope_y = -1, np.inf, False, 0, 0.0, 0.0
+    _classify(face, min_normal_z, two_sided)
 
 
 @helper

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from navbake.baker.buffers import appended
 from navbake.baker.config import BakeConfig, to_cells
 from navbake.baker.input.components import find_components
 from navbake.baker.input.faces import MIN_STEEP_NORMAL_Z, classify_triangles, longest_side, make_faces, mark_unwalkable
 from navbake.baker.input.solids import NO_PARTS, mark_solids
 from navbake.errors import BakeError
 from navbake.jit import kernel
-from navbake.jit.records import Records, joined
+from navbake.jit.records import Records
 from navbake.level.level import Level
 from navbake.settings import BakeSettings
 from navbake.support.arrays import Flags, Floats, Ints, Longs
@@ -29,7 +30,7 @@ class LevelFaces(NamedTuple):
 
 
 def prepare_faces(level: Level, settings: BakeSettings, config: BakeConfig) -> LevelFaces:
-    farthest = float(np.abs(level.vertices).max(initial=0))
+    farthest = float(max(level.vertices.max(initial=0), -level.vertices.min(initial=0)))
     if farthest > _FARTHEST_CELL * settings.cell_size:
         raise BakeError(
             f"The level has a vertex {farthest:.3g} from the origin; at a cell size of {settings.cell_size:g} the "
@@ -54,7 +55,7 @@ def _rough_faces(points: Floats, level: Level, settings: BakeSettings, config: B
         marked, rows, parts, _ = _joined_faces(points, level.faces[large], level.unwalkable[large], settings, config)
         marked["solid"] = np.where(marked["solid"] < 0, -1, large[rows[marked["solid"]]])
         faces["solid"][large[rows]], parts["face"] = marked["solid"][: len(rows)], large[rows[parts["face"]]]
-        faces = joined(faces, marked[len(rows) :]) if len(marked) > len(rows) else faces
+        faces = appended(faces, marked[len(rows) :])
     return LevelFaces(faces, np.arange(len(level.faces)), parts, large)
 
 
@@ -75,4 +76,4 @@ def _joined_faces(
     if not settings.solids:
         return LevelFaces(faces, triangles)
     caps, parts = mark_solids(faces, corner_keys, component, unmatched, config)
-    return LevelFaces(joined(faces, caps) if len(caps) else faces, triangles, parts)
+    return LevelFaces(appended(faces, caps), triangles, parts)

@@ -165,18 +165,13 @@ def _solids_with_rooms(faces: Records, caps: Records, part_of: Longs, parts: Rec
     return np.asarray(solid[_plan_areas(rooms[room]) <= _plan_areas(parts[part_of[solid]])])
 
 
+@kernel
 def number_solids(faces: Records, last_solid: int) -> None:
     """Names each solid of a tile by its first face there, and sets `bottom`. `last_solid` is the greatest name so far.
 
     Were either taken from the whole level, an edit would change other tiles.
     """
-    if last_solid >= 0:
-        _number_solids(faces, np.empty(last_solid + 1, np.int32))
-
-
-@kernel
-def _number_solids(faces: Records, first_face: Ints) -> None:
-    """Gathers the lowest height of each solid on its first face, and hands it on to the others."""
+    first_face = np.empty(last_solid + 1, np.int32)
     for index in range(len(faces) - 1, -1, -1):
         if faces[index].solid >= 0:
             first_face[faces[index].solid] = index

@@ -11,21 +11,20 @@ import numpy as np
 
 from navbake.baker.config import TOUCH, BakeConfig
 from navbake.baker.input.faces import (
+    FACE,
     STEEP,
-    TRIANGLE,
     WALKABLE,
     WALL,
-    add_triangle,
     box_of,
     corner_of,
-    faces_of,
     load_face,
     on_plane,
+    set_face,
     vertical_hit,
     xy_area,
 )
 from navbake.geometry.bvh import Aabb, Bvh, build_bvh, next_overlap
-from navbake.geometry.clip import NO_TAG, clip_in_place, clip_segment_to_triangle, scratch_polygons
+from navbake.geometry.clip import CLIPPED_CORNERS, NO_TAG, VERTEX, clip_in_place, clip_segment_to_triangle
 from navbake.geometry.vectors import Pair, dot, norm, position3, xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect
@@ -49,19 +48,13 @@ class _Surfaces(NamedTuple):
 
 def find_steps(faces: Records, config: BakeConfig) -> Records:
     """Walkable copies of the parts of steep faces that are steps."""
-    rows, boxes = np.empty(len(faces), np.int32), np.empty((len(faces), 6))
-    candidates = rows[: _list_candidates(faces, config, rows, boxes)].copy()
-    if not len(candidates):
+    candidates, boxes = np.empty(len(faces), np.int32), np.empty((len(faces), 6))
+    count = _list_candidates(faces, config, candidates, boxes)
+    if not count:
         return faces[:0]
-    run, rise = 2 * config.max_step_run, config.climb
-    near = _tree(boxes[: len(candidates)] + np.array([-run, -run, -rise, run, run, rise]))
+    near, rows = _tree(boxes[:count]), np.empty(len(faces), np.int32)
     surfaces = _Surfaces(faces, rows, _tree(boxes[: _list_surfaces(faces, near, rows, boxes)]))
-    triangles = collect(_find_steps, TRIANGLE, 2 * len(candidates), surfaces, candidates, config, *scratch_polygons(2))
-    if not len(triangles):
-        return faces[:0]
-    steps = faces_of(triangles, config)
-    steps["kind"], steps["is_step"] = WALKABLE, True
-    return steps.compress(steps["facing"] != 0)
+    return collect(_find_steps, FACE, 2 * count, surfaces, candidates[:count], config)
 
 
 def _tree(boxes: Floats) -> Bvh:
@@ -83,8 +76,8 @@ def _list(index: int, box: Aabb, rows: Ints, boxes: Floats, count: int) -> int:
 
 @kernel
 def _list_candidates(faces: Records, config: BakeConfig, rows: Ints, boxes: Floats) -> int:
-    """Lists the steep faces that are low and short enough to be part of a step, with their boxes. Counts them."""
-    count = 0
+    """Lists the steep faces that are low and short enough for a step, with the boxes of their reach. Counts them."""
+    count, out, up = 0, 2 * config.max_step_run, config.climb
     for index in range(len(faces)):
         face = faces[index]
         gradient = norm((face.slope_x, face.slope_y)) if face.kind != WALKABLE and _faces_up(face) else np.inf
@@ -93,7 +86,9 @@ def _list_candidates(faces: Records, config: BakeConfig, rows: Ints, boxes: Floa
             first, last = _across(face, (-face.slope_y / gradient, face.slope_x / gradient))
             run = 2 * xy_area(face) / (last - first)
             if run <= config.max_step_run and run * gradient <= config.climb:
-                count = _list(index, box_of(face), rows, boxes, count)
+                west, south, low, east, north, high = box_of(face)
+                reach = west - out, south - out, low - up, east + out, north + out, high + up
+                count = _list(index, reach, rows, boxes, count)
     return count
 
 
@@ -119,11 +114,9 @@ def _across(face: Record, direction: Pair) -> Pair:
 
 
 @kernel
-def _find_steps(
-    surfaces: _Surfaces, candidates: Ints, config: BakeConfig, polygon: Records, spare: Records, out: Records
-) -> int:
-    """Cuts each face into strips along its fall line, and writes each run of strips that are steps, as triangles."""
-    count = 0
+def _find_steps(surfaces: _Surfaces, candidates: Ints, config: BakeConfig, out: Records) -> int:
+    """Cuts each face into strips along its fall line, and writes each run of strips that are steps, as faces."""
+    polygon, spare, count = np.empty(CLIPPED_CORNERS, VERTEX), np.empty(CLIPPED_CORNERS, VERTEX), 0
     for index in range(len(candidates)):
         face = surfaces.faces[candidates[index]]
         gradient = norm((face.slope_x, face.slope_y))
@@ -147,7 +140,9 @@ def _find_steps(
                 corners = clip_in_place(polygon, corners, -a, -b, 0.0, -high, NO_TAG, spare)
                 for corner in range(2, corners):
                     fan = position3(polygon[0]), position3(polygon[corner - 1]), position3(polygon[corner])
-                    count = add_triangle(fan[0], fan[1], fan[2], out, count)
+                    step = out[min(count, len(out) - 1)]
+                    set_face(step, fan, config.min_normal_z, False)
+                    step.kind, step.is_step, count = WALKABLE, True, count + abs(step.facing)
             run_start, before = strip + 1, crossed
     return count
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from navbake.baker.buffers import collect_trimmed
+from navbake.baker.buffers import collect_trimmed, with_room
 from navbake.baker.config import TOUCH, BakeConfig, with_tile_size
 from navbake.baker.input.faces import CAP, DEGENERATE, FACE, WALKABLE, load_face, value_range
 from navbake.baker.input.solids import number_solids
@@ -52,9 +52,9 @@ class LevelTiles:
 
     def __getitem__(self, index: int) -> TileInput:
         config, (x, y) = self.config, self.origin(index)
-        faces = np.zeros(self.face_count(index), FACE)
+        faces = with_room(self.face_count(index), FACE)
         number_solids(faces, _copy_moved(self._faces, self.members(index), float(-x), float(-y), faces))
-        return TileInput((x, y), faces, self._box - (x, y, 0), config)
+        return TileInput((x, y), faces, self._box - (x, y, 0) if math.isfinite(self._box[0, 0]) else self._box, config)
 
     def key(self, index: int) -> TileKey:
         return _row_and_column(int(self._keys[index]))

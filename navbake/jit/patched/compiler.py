@@ -10,8 +10,9 @@ from typing import Any
 
 from llvmlite.binding import Linkage
 from numba import _dynfunc
-from numba.core import codegen, compiler, typed_passes
+from numba.core import codegen, compiler, typed_passes, untyped_passes
 
+from navbake.jit.patched.allocation import DirectAllocationPass
 from navbake.jit.patched.lowering import DirectIndexingPass
 
 _MANGLED = "_ZN"
@@ -65,7 +66,7 @@ class _CompilerFlags(compiler.Flags):
 
 
 class KernelCompiler(compiler.Compiler):
-    """numba's pipeline, with navbake's code library and lowering pass."""
+    """numba's pipeline, with navbake's code library and passes."""
 
     library: type[_UnoptimizedLibrary] = _KernelLibrary
 
@@ -80,6 +81,7 @@ class KernelCompiler(compiler.Compiler):
         (pipeline,) = super().define_pipelines()
         replaced = {typed_passes.NativeLowering: DirectIndexingPass}
         pipeline.passes = [(replaced.get(step, step), text) for step, text in pipeline.passes]
+        pipeline.add_pass_after(DirectAllocationPass, untyped_passes.IRProcessing)
         pipeline.finalize()
         return [pipeline]
 

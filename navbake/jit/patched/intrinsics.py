@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-_CACHE_LINE = 64
+CACHE_LINE = 64
 
 
 def _typed_prefetch(context: Any, records: Any, row: Any) -> Any:
@@ -16,7 +16,7 @@ def _typed_prefetch(context: Any, records: Any, row: Any) -> Any:
         function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
         data = builder.bitcast(target.make_array(records)(target, builder, arguments[0]).data, byte_pointer)
         start = builder.gep(data, [builder.mul(arguments[1], arguments[1].type(size))])
-        for offset in (*range(0, size - 1, _CACHE_LINE), size - 1):
+        for offset in (*range(0, size - 1, CACHE_LINE), size - 1):
             # The flags: for a read (0), keep in all cache levels (3), data cache (1).
             builder.call(function, [builder.gep(start, [int32(offset)]), int32(0), int32(3), int32(1)])
 
