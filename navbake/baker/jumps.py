@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from navbake.baker.config import BakeConfig, bounds_in_cells, from_cells, to_cells
-from navbake.baker.input.faces import corners_of, hash_rows
+from navbake.baker.input.faces import corners_of
 from navbake.baker.stitch import tiles_by_key
 from navbake.baker.stopwatch import Stopwatch
 from navbake.baker.tiling.cache import file_name, files_of
@@ -18,6 +18,8 @@ from navbake.baker.tiling.schedule import Execution, run_tiles
 from navbake.baker.tiling.split import LevelTiles, faces_by_tile, tile_squares
 from navbake.baker.valid_mesh import stitch_valid
 from navbake.errors import SettingsError
+from navbake.geometry.hashing import hash_row
+from navbake.jit import kernel
 from navbake.jit.cache import source_hash
 from navbake.jit.records import Records
 from navbake.polymesh.ground import TiledGround, TileKey, tiled_ground
@@ -164,5 +166,13 @@ def _polygon_hashes(tile: LoosePolygons | None) -> Longs:
     hashes = np.zeros(len(tile), np.int64)
     for values, start in ((corners, tile.corner_start), (tile.detail_triangles.reshape(-1, 3), 3 * tile.detail_start)):
         places = np.arange(len(values)) - np.repeat(start[:-1], np.diff(start))
-        hashes += np.add.reduceat(hash_rows(values.view(np.int64)) * (2 * places + 1), start[:-1])
+        hashes += np.add.reduceat(_hash_rows(values.view(np.int64)) * (2 * places + 1), start[:-1])
+    return hashes
+
+
+@kernel
+def _hash_rows(rows: Longs) -> Longs:
+    hashes = np.empty(len(rows), np.int64)
+    for row in range(len(rows)):
+        hashes[row] = hash_row(rows, row)
     return hashes

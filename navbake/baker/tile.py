@@ -33,7 +33,7 @@ from navbake.geometry.simplify import simplify
 from navbake.geometry.triangulate import triangulate
 from navbake.jit import kernel
 from navbake.jit.cache import source_hash
-from navbake.jit.records import Records
+from navbake.jit.records import Records, joined
 from navbake.polymesh.outline import NO_OUTLINE
 from navbake.support.arrays import Floats, Ints
 
@@ -89,10 +89,17 @@ def bake_tile(tile: TileInput) -> BakedTile:
     while True:
         for attempt in range(_ATTEMPTS):
             try:
-                return _attempt(tile, attempt, watch)
+                return _copied(_attempt(tile, attempt, watch))
             except TangledContourError as error:
                 x, y = np.add(error.args, tile.origin)
         tile = tile._replace(holes=with_hole_at(tile.holes, (x, y, np.nan), 0.1, tile.config))
+
+
+def _copied(tile: BakedTile) -> BakedTile:
+    """Moves a result off the heap that the bake has just freed. Left among it, it would push the next tile beyond."""
+    start, corners, detail_start, detail, in_solids, holes, outline, seconds = tile
+    copies = start.copy(), joined(corners), detail_start.copy(), detail.copy(), joined(in_solids)
+    return BakedTile(*copies, holes, joined(outline), seconds)
 
 
 def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:

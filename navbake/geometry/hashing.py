@@ -3,6 +3,7 @@
 import numpy as np
 
 from navbake.jit import helper
+from navbake.support.arrays import Longs
 
 
 @helper
@@ -12,3 +13,9 @@ def mix(state: int, value: int) -> int:
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return np.int64(bits ^ (bits >> np.uint64(31)))  # type: ignore[return-value]
+
+
+@helper
+def hash_row(rows: Longs, row: int) -> int:
+    """Of a row of three integers, such as a point's bits."""
+    return mix(mix(mix(0, rows[row, 0]), rows[row, 1]), rows[row, 2])

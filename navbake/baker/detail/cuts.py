@@ -19,20 +19,35 @@ _MIN_PIECE_SIZE = 1.5
 @helper
 def _line_range(polygon: Records, corners: int, line: Triple) -> Pair:
     """The least and greatest value of a line in the polygon."""
-    low, high = np.inf, -np.inf
+    values = np.inf, -np.inf
     for corner in range(corners):
-        value = line[0] * polygon[corner].x + line[1] * polygon[corner].y - line[2]
-        low, high = min(low, value), max(high, value)
-    return low, high
+        values = _widened(values, line, position(polygon[corner]))
+    return values
+
+
+@helper
+def _edge_ranges(polygon: Records, corners: int, a: Triple, b: Triple, c: Triple) -> tuple[Pair, Pair, Pair]:
+    """`_line_range` of three lines, in one pass."""
+    on_a = on_b = on_c = np.inf, -np.inf
+    for corner in range(corners):
+        point = position(polygon[corner])
+        on_a, on_b, on_c = _widened(on_a, a, point), _widened(on_b, b, point), _widened(on_c, c, point)
+    return on_a, on_b, on_c
+
+
+@helper
+def _widened(values: Pair, line: Triple, point: Pair) -> Pair:
+    value = line[0] * point[0] + line[1] * point[1] - line[2]
+    return min(values[0], value), max(values[1], value)
 
 
 @helper
 def overlaps(polygon: Records, corners: int, face: Record) -> bool:
     """Whether the two overlap by more than TOUCH, by the separating axis test."""
-    for edge in range(3):
-        line = _scaled_edge_line(face, edge)
-        if not _exceeds_touch(_line_range(polygon, corners, line)[1], line):
-            return False
+    first, second, third = _scaled_edge_line(face, 0), _scaled_edge_line(face, 1), _scaled_edge_line(face, 2)
+    (_, one), (_, two), (_, three) = _edge_ranges(polygon, corners, first, second, third)
+    if not (_exceeds_touch(one, first) & _exceeds_touch(two, second) & _exceeds_touch(three, third)):
+        return False
     before = position(polygon[corners - 1])
     for corner in range(corners):
         x, y = position(polygon[corner])
@@ -104,9 +119,13 @@ def choose_cut(
         low, high = _height_range_over(polygon, corners, face, plane)
         above, below = (under[index] if high > error else above), below or low < -error
         # A lower face matters only if the ground above it has a crease in this piece.
-        for edge in range(3 if high >= -error or in_crack else 0):
-            score = _cut_score(polygon, corners, face, edge)
-            creased = creased or (score > 0 and face.crease[edge])
+        if not (high >= -error or in_crack):
+            continue
+        a, b, c = _scaled_edge_line(face, 0), _scaled_edge_line(face, 1), _scaled_edge_line(face, 2)
+        on_a, on_b, on_c = _edge_ranges(polygon, corners, a, b, c)
+        for edge, rating in enumerate((_cut_score(on_a, a), _cut_score(on_b, b), _cut_score(on_c, c))):
+            score = rating * (1.0 if face.crease[edge] else TOUCH)
+            creased |= (score > 0) & (face.crease[edge] != 0)
             if score > best_score:
                 best_score, best_face, best_edge = score, under[index], edge
     if best_face >= 0 and (above >= 0 or (below and creased)):
@@ -115,13 +134,11 @@ def choose_cut(
 
 
 @helper
-def _cut_score(polygon: Records, corners: int, face: Record, edge: int) -> float:
-    """Rates an edge as a cut: highest for a long crease through the middle of the piece, and zero if it misses it."""
-    line = _scaled_edge_line(face, edge)
-    low, high = _line_range(polygon, corners, line)
-    if not _exceeds_touch(min(-low, high), line):
-        return 0.0
-    return min(-low, high) / (high - low) * norm((line[0], line[1])) * (1.0 if face.crease[edge] else TOUCH)
+def _cut_score(values: Pair, line: Triple) -> float:
+    """Rates an edge's line by its values in the piece: highest for a long one through the middle, and 0 for a miss."""
+    low, high = values
+    score = min(-low, high) / (high - low) * norm((line[0], line[1]))
+    return score if _exceeds_touch(min(-low, high), line) else 0.0
 
 
 @helper

@@ -4,15 +4,14 @@ import math
 
 import numpy as np
 
-from navbake.baker.buffers import collect_trimmed
 from navbake.baker.config import LATTICE, TOUCH, BakeConfig
-from navbake.baker.heightfield.rasterize import Heightfield, in_column, is_tall, walkable_under
+from navbake.baker.heightfield.rasterize import Heightfield, is_tall, unwalkable_over, walkable_under
 from navbake.baker.input.faces import STEEP, UNWALKABLE
 from navbake.geometry.hertel_mehlhorn import ConvexPolygons
 from navbake.geometry.line_profile import PIECE, PlanLine, add_piece, line_left_of, point_on
 from navbake.geometry.vectors import Pair, Triple, clamp01, dot, set_row
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records
+from navbake.jit.records import Record, Records, collect
 from navbake.polymesh.outline import OUTLINE_PART
 from navbake.support.arrays import Floats, Ints
 
@@ -26,7 +25,7 @@ def find_outline_parts(
     polygons: ConvexPolygons, detail_start: Ints, detail: Floats, heightfield: Heightfield, config: BakeConfig
 ) -> Records:
     """The OUTLINE_PARTs of every edge that is neither a portal nor a seam. An edge is cut to the nearest cell."""
-    return collect_trimmed(
+    return collect(
         _find_parts, OUTLINE_PART, len(polygons.corners), polygons, detail_start, detail, heightfield, config
     )
 
@@ -102,16 +101,15 @@ def _meets_wall(heightfield: Heightfield, point: Triple, outward: Pair, config: 
     for step in range(1, steps + 1):
         x, y = point[0] + step / steps * reach * outward[0], point[1] + step / steps * reach * outward[1]
         column, highest = int(y) * config.width + int(x), -math.inf
-        (first, walkable, _), is_sorted = in_column(heightfield.start, column), is_tall(heightfield.start, column)
-        for index in range(first, walkable):
-            raw = heightfield.raw_spans[index]
-            if raw.high > ground - TOUCH:
-                if raw.low < ground + config.height and _bars(
-                    heightfield.faces[raw.face], raw.high - ground, outward, config
-                ):
-                    return True
-            elif is_sorted:
-                break
+        (first, end), tall = unwalkable_over(heightfield, column, ground - TOUCH), is_tall(heightfield.start, column)
+        while end > first:
+            raw = heightfield.raw_spans[end - 1]
+            is_near = raw.low < ground + config.height
+            if is_near & (raw.high > ground - TOUCH) and _bars(
+                heightfield.faces[raw.face], raw.high - ground, outward, config
+            ):
+                return True
+            end = raw.owner + 1 if tall and not is_near else end - 1
         walkable, end = walkable_under(heightfield, column, ground + config.height)
         for index in range(walkable, end):
             raw = heightfield.raw_spans[index]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.baker.boundaries.bridges import bridges_over_ground
-from navbake.baker.buffers import appended, collect_trimmed
+from navbake.baker.buffers import appended
 from navbake.baker.config import LATTICE, TOUCH, BakeConfig
 from navbake.baker.detail.cuts import choose_cut, halving_line, overlaps, set_mean_plane
 from navbake.baker.detail.rough_fan import add_rough_fan
@@ -41,7 +41,7 @@ from navbake.geometry.hertel_mehlhorn import ConvexPolygons
 from navbake.geometry.slab_extent import x_extent_between
 from navbake.geometry.vectors import orient2d, position
 from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records, layout
+from navbake.jit.records import Record, Records, collect, layout
 from navbake.support.arrays import Floats, Ints
 
 _PIECE = layout(
@@ -84,7 +84,7 @@ def build_detail_triangles(
         heightfield = heightfield._replace(faces=appended(heightfield.faces, bridges))
     guess = 8 * len(polygons.corners) + 2 * min(len(heightfield.faces), len(by_layer))
     arguments = polygons, heightfield, first_bridge, spans, by_layer, config, start
-    return start, collect_trimmed(_build, TRIANGLE, guess, *arguments)["corners"]
+    return start, collect(_build, TRIANGLE, guess, *arguments)["corners"]
 
 
 @kernel

@@ -12,9 +12,9 @@ import numpy as np
 from navbake.baker.buffers import trimmed
 from navbake.baker.config import FLAT, ROUNDING, BakeConfig
 from navbake.baker.heightfield.face_rows import FaceRows, list_by_row
+from navbake.baker.heightfield.strips import set_heights, strip_extent, strip_of
 from navbake.baker.input.faces import corner_of
-from navbake.geometry.vectors import Triple
-from navbake.jit import helper, kernel
+from navbake.jit import helper, kernel, prefetch_record
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Floats, Ints
 
@@ -22,12 +22,13 @@ RAW_SPAN = layout(
     low="f8",
     high="f8",
     face="i4",
-    owner="i4",  # If walkable, the span that it is part of.
+    owner="i4",  # If walkable, its span. Else, in a tall column, the last raw span before it that reaches lower.
 )
 _RUN = layout(low="f8", high="f8", face="i4", first="i4", last="i4")
 """Equal raw spans, for every other list of a row from the first to the last."""
 _HEIGHT_RANGE = layout(low="f8", high="f8")
 """The heights between which a column has walkable faces."""
+_LOOKAHEAD = 6
 SHORT_LIST = 8
 """A list of up to this many is quicker to scan than to search."""
 
@@ -76,6 +77,17 @@ def walkable_under(heightfield: Heightfield, column: int, height: float) -> tupl
     return first, end
 
 
+@helper
+def unwalkable_over(heightfield: Heightfield, column: int, height: float) -> tuple[int, int]:
+    """A range of a column's unwalkable raw spans that holds all which reach up to a height."""
+    first, end, _ = in_column(heightfield.start, column)
+    low = first if is_tall(heightfield.start, column) else end
+    while low < end:
+        middle = (low + end) >> 1
+        low, end = (middle + 1, end) if heightfield.raw_spans[middle].high >= height else (low, middle)
+    return first, end
+
+
 @kernel
 def _rasterize(
     faces: Records, rows: FaceRows, config: BakeConfig, start: Ints, raw_spans: Records
@@ -84,7 +96,7 @@ def _rasterize(
 
     Walkable faces go first, since they tell at which heights others matter. Returns the `thickness`, and their count.
     """
-    runs, ranges = np.empty(rows.most_in_row, _RUN), np.empty(config.width, _HEIGHT_RANGE)
+    runs, ranges = np.empty(rows.most_in_row + 1, _RUN), np.empty(config.width, _HEIGHT_RANGE)
     changes, spare = np.zeros(2 * config.width + 2, np.int32), np.empty(1, RAW_SPAN)
     thickness, walkable_count, start[0] = 0.0, 0, 0
     for row in range(config.width):
@@ -113,50 +125,31 @@ def _measure_ranges(runs: Records, count: int, ranges: Records) -> None:
 def _add_faces(
     faces: Records, rows: FaceRows, row: int, walkable: bool, height: float, climb: float, ranges: Records, out: Records
 ) -> int:
-    """Writes the runs of either the walkable faces of a row or the others. Returns their number."""
+    """Writes the runs of either the walkable faces of a row or the others. Returns their number.
+
+    A level strip is one run, and any other has one for each cell.
+    """
     count = 0
     for slot in range(rows.start[2 * row + 1 - walkable], rows.start[2 * row + 2 - walkable]):
-        member = rows.members[slot]
-        face = faces[member.face]
-        south, middle, north = (
-            corner_of(face, member.south),
-            corner_of(face, member.middle),
-            corner_of(face, member.north),
-        )
-        strip = _strip(south, middle, north, float(row), row + 1.0)
-        (west, east), (low, high) = _extent(strip, 0), _extent(strip, 2)
+        prefetch_record(faces, rows.members[min(slot + _LOOKAHEAD, len(rows.members) - 1)].face + 0)
+        member, face = rows.members[slot], faces[rows.members[slot].face]
+        south, north = corner_of(face, member.south), corner_of(face, member.north)
+        strip = strip_of(south, corner_of(face, member.middle), north, float(row), row + 1.0)
+        (west, east), (low, high) = strip_extent(strip, 0), strip_extent(strip, 2)
         first, last = max(math.floor(west), rows.first_cell), min(math.floor(east), rows.last_cell)
         if not walkable:
             lowest = min(low - height, face.bottom - climb) - ROUNDING
             first, last = _trim_to_ground(ranges, first, last, lowest, high + ROUNDING)
-        if first <= last:
-            count = _add_strip(strip, member.face, walkable, first, last, out, count)
+        if (high - low < FLAT) | (math.floor(west) == math.floor(east)) | (first > last):
+            run, count = out[count], count + (1 if first <= last else 0)
+            run.low, run.high, run.face = low, high, member.face
+            run.first, run.last = 2 * first + walkable, 2 * last + walkable
+            continue
+        set_heights(face, strip, row, first, last, out, count - first)
+        for cell in range(first, last + 1):
+            run, count = out[count], count + 1
+            run.face, run.first, run.last = member.face, 2 * cell + walkable, 2 * cell + walkable
     return count
-
-
-@helper
-def _strip(south: Triple, middle: Triple, north: Triple, low: float, high: float) -> tuple[Triple, ...]:
-    """The part of a triangle between two values of y, as five corners, of which some may coincide."""
-    entering, leaving = south, north
-    if low > south[1]:
-        entering = _at_y(south, middle, low) if low <= middle[1] else _at_y(middle, north, low)
-    if high < north[1]:
-        leaving = _at_y(middle, north, high) if high >= middle[1] else _at_y(south, middle, high)
-    bend = entering if low > middle[1] else leaving if high < middle[1] else middle
-    far_entering = _at_y(south, north, low) if low > south[1] else south
-    return entering, bend, leaving, _at_y(south, north, high) if high < north[1] else north, far_entering
-
-
-@helper
-def _at_y(start: Triple, end: Triple, y: float) -> Triple:
-    t = (y - start[1]) / (end[1] - start[1])
-    return start[0] + t * (end[0] - start[0]), y, start[2] + t * (end[2] - start[2])
-
-
-@helper
-def _extent(strip: tuple[Triple, ...], axis: int) -> tuple[float, float]:
-    a, b, c, d, e = strip[0][axis], strip[1][axis], strip[2][axis], strip[3][axis], strip[4][axis]
-    return min(a, b, c, d, e), max(a, b, c, d, e)
 
 
 @helper
@@ -167,41 +160,6 @@ def _trim_to_ground(ranges: Records, first: int, last: int, low: float, high: fl
     while first < last and (ranges[last].low > high) | (ranges[last].high < low):
         last -= 1
     return first, last
-
-
-@helper
-def _add_strip(
-    strip: tuple[Triple, ...], face: int, walkable: bool, first: int, last: int, out: Records, count: int
-) -> int:
-    """Appends a strip as one run if it is level, or else as one for each cell. Returns the new count."""
-    (west, east), (low, high), shift = _extent(strip, 0), _extent(strip, 2), count - first
-    if (high - low < FLAT) | (math.floor(west) == math.floor(east)):
-        run = out[count]
-        run.low, run.high, run.face, run.first, run.last = low, high, face, 2 * first + walkable, 2 * last + walkable
-        return count + 1
-    for cell in range(first, last + 1):  # Each range starts inverted, and the strip's edges widen it.
-        run = out[shift + cell]
-        run.low, run.high, run.face = high, low, face
-        run.first = run.last = 2 * cell + walkable
-    before = strip[4]
-    for corner in strip:
-        if before[0] != corner[0]:  # Else the edges before and after it have both its ends.
-            _widen_by_edge(before, corner, first, last, out, shift)
-        before = corner
-    return shift + last + 1
-
-
-@helper
-def _widen_by_edge(start: Triple, end: Triple, first: int, last: int, out: Records, shift: int) -> None:
-    """Widens each cell's range to hold an edge. The extremes of a convex piece lie on its edges, so that is exact."""
-    (west, _, height), (east, _, far_height) = (start, end) if start[0] < end[0] else (end, start)
-    gradient = (far_height - height) / (east - west)
-    first, last = max(first, math.floor(west)), min(last, math.floor(east))
-    for cell in range(first, last + 1):
-        entering = height + gradient * (max(west, cell) - west)
-        leaving = height + gradient * (min(east, cell + 1) - west)
-        run = out[shift + cell]
-        run.low, run.high = min(run.low, entering, leaving), max(run.high, entering, leaving)
 
 
 @helper
@@ -219,6 +177,8 @@ def _write_row(runs: Records, count: int, changes: Ints, start: Ints, raw_spans:
         start[2 * cell], total = total + unwalkable, total + unwalkable + walkable
         start[2 * cell + 1], changes[2 * cell], changes[2 * cell + 1] = total, 0, 0
     start[2 * width], changes[-2], changes[-1] = total, 0, 0
+    for index in range(total, 2 * total - start[0], 2):  # Where the next row will go, in no order.
+        prefetch_record(raw_spans, index)
     for index in range(count - 1, -1, -1):
         _write_run(runs[index], start, raw_spans)
     for cell in range(width if count else 0):
@@ -227,6 +187,17 @@ def _write_row(runs: Records, count: int, changes: Ints, start: Ints, raw_spans:
             _sort_by_height(raw_spans, top, last, spare)
             if is_tall(start, cell):
                 _sort_by_height(raw_spans, first, top, spare)
+                _link_to_lower(raw_spans, first, top)
+
+
+@helper
+def _link_to_lower(raw_spans: Records, first: int, end: int) -> None:
+    """Sets `owner` on a tall column's unwalkable raw spans."""
+    for index in range(first, end):
+        lower = index - 1
+        while lower >= first and raw_spans[lower].low >= raw_spans[index].low:
+            lower = raw_spans[lower].owner
+        raw_spans[index].owner = lower
 
 
 @helper

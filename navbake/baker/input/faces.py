@@ -11,7 +11,7 @@ from navbake.baker.buffers import with_room
 from navbake.baker.config import STEEP_SLOPE, TOUCH, BakeConfig
 from navbake.geometry.bvh import Aabb
 from navbake.geometry.clip import NO_TAG, set_vertex
-from navbake.geometry.hashing import mix
+from navbake.geometry.hashing import hash_row, mix
 from navbake.geometry.vectors import Pair, Triple, norm, orient2d, row, set_row
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
@@ -48,16 +48,22 @@ def make_faces(
 
     A triangle that is given twice is unwalkable only if both are, since a flush unwalkable face does not block.
     """
-    rotated = np.array(triangles, np.int32)
+    # What is kept comes first on the heap, so that all the rest is one free block afterwards.
+    faces, rows, rotated = (
+        with_room(len(triangles), FACE),
+        np.empty(len(triangles), np.int64),
+        np.array(triangles, np.int32),
+    )
     hashes, sort_keys = _hashes_and_sort_keys(points, rotated)
     order = _order_of(sort_keys)
     hashes = hashes[order]
     distinct = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1]))
-    rotated = rotated.take(order[distinct], axis=0)
-    faces = classify_triangles(points, rotated, config, two_sided)
+    faces, rows = faces[: len(distinct)], order.take(distinct, out=rows[: len(distinct)], mode="clip")
+    rotated = rotated.take(rows, axis=0)
+    _fill_faces(points, rotated, config.min_normal_z, two_sided, faces)
     if unwalkable.any():
         mark_unwalkable(faces, np.logical_and.reduceat(unwalkable[order], distinct))
-    return faces, weld_keys(points).take(rotated), order[distinct]
+    return faces, weld_keys(points).take(rotated), rows
 
 
 def _order_of(keys: Longs) -> Longs:
@@ -75,7 +81,7 @@ def sort_keys_of(faces: Records) -> Longs:
 
 def _hashes_and_sort_keys(points: Floats, triangles: Ints) -> Longs:
     keys = np.empty((2, len(triangles)), np.int64)
-    _make_sort_keys(points, hash_rows((points + 0.0).view(np.int64)), triangles, *keys)
+    _make_sort_keys(points, (points + 0.0).view(np.int64), triangles, *keys)
     return keys
 
 
@@ -111,9 +117,14 @@ def mark_unwalkable(faces: Records, unwalkable: Flags) -> None:
     faces["kind"][unwalkable & (faces["kind"] != DEGENERATE)] = UNWALKABLE
 
 
+@kernel
 def weld_keys(points: Floats) -> Longs:
     """A key for each point, which is equal where points meet."""
-    return hash_rows(np.rint(points / TOUCH).astype(np.int64))
+    keys = np.zeros(len(points), np.int64)
+    for index in range(len(points)):
+        for axis in range(3):
+            keys[index] = mix(keys[index], round(points[index, axis] / TOUCH))
+    return keys
 
 
 @helper
@@ -186,21 +197,15 @@ def edge_line(face: Record, edge: int) -> Triple:
 
 
 @kernel
-def hash_rows(rows: Longs) -> Longs:
-    """A 64-bit hash of each row of three integers: a point's bits, or its rounded coordinates."""
-    hashes = np.empty(len(rows), np.int64)
-    for index in range(len(rows)):
-        hashes[index] = mix(mix(mix(0, rows[index, 0]), rows[index, 1]), rows[index, 2])
-    return hashes
-
-
-@kernel
-def _make_sort_keys(points: Floats, keys: Longs, triangles: Ints, hashes: Longs, sort_keys: Longs) -> None:
+def _make_sort_keys(points: Floats, bits: Longs, triangles: Ints, hashes: Longs, sort_keys: Longs) -> None:
     """Rotates each triangle to start at its corner of least key, hashes it, and gives it a sort key.
 
     The key's high bits are a block of cells, so that nearby faces are near in memory. It keeps 47 bits of the hash: ten
     million faces have one chance in ten thousand of a tie, whose order is then not fixed.
     """
+    keys = np.empty(len(bits), np.int64)
+    for index in range(len(bits)):
+        keys[index] = hash_row(bits, index)
     for index in range(len(triangles)):
         a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
         while keys[a] > min(keys[b], keys[c]):

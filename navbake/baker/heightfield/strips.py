@@ -1,0 +1,91 @@
+"""The strip of a face, which is its part in one row of cells, and its exact heights in each. Lengths are in cells."""
+
+import math
+
+import numpy as np
+
+from navbake.baker.input.faces import plane_height
+from navbake.geometry.vectors import Pair, Triple
+from navbake.jit import helper
+from navbake.jit.records import Record, Records
+
+Strip = tuple[Triple, Triple, Triple, Triple, Triple]
+"""Its corners, of which some may coincide."""
+_Bound = tuple[float, float, float, float]
+"""A line of height against x: its gradient, an x, and its height there as an upper and as a lower bound."""
+
+
+@helper
+def strip_of(south: Triple, middle: Triple, north: Triple, low: float, high: float) -> Strip:
+    """The part of a triangle between two values of y. Its corners are given in the order of y."""
+    entering, leaving = south, north
+    if low > south[1]:
+        entering = _at_y(south, middle, low) if low <= middle[1] else _at_y(middle, north, low)
+    if high < north[1]:
+        leaving = _at_y(middle, north, high) if high >= middle[1] else _at_y(south, middle, high)
+    bend = entering if low > middle[1] else leaving if high < middle[1] else middle
+    far_entering = _at_y(south, north, low) if low > south[1] else south
+    return entering, bend, leaving, _at_y(south, north, high) if high < north[1] else north, far_entering
+
+
+@helper
+def _at_y(start: Triple, end: Triple, y: float) -> Triple:
+    t = (y - start[1]) / (end[1] - start[1])
+    return start[0] + t * (end[0] - start[0]), y, start[2] + t * (end[2] - start[2])
+
+
+@helper
+def strip_extent(strip: Strip, axis: int) -> Pair:
+    a, b, c, d, e = strip[0][axis], strip[1][axis], strip[2][axis], strip[3][axis], strip[4][axis]
+    return min(a, b, c, d, e), max(a, b, c, d, e)
+
+
+@helper
+def set_heights(face: Record, strip: Strip, row: int, first: int, last: int, out: Records, shift: int) -> None:
+    """Sets `low` and `high` of `out[shift + cell]`, for a range of the strip's cells.
+
+    Seen along y, a strip is convex. So a cell has its extremes at its sides, unless it holds one of the whole strip.
+    """
+    (low, high), a, b, c = strip_extent(strip, 2), _edge_bound(face, 0), _edge_bound(face, 1), _edge_bound(face, 2)
+    sides, rise = (0.0, 0.0, high, low), face.slope_y
+    if face.facing != 0:
+        height = plane_height(face, float(first), float(row))
+        sides = face.slope_x, float(first), height + max(rise, 0.0), height + min(rise, 0.0)
+    west_low, west_high = _heights_at(float(first), a, b, c, sides)
+    for cell in range(first, last + 1):
+        east_low, east_high = _heights_at(cell + 1.0, a, b, c, sides)
+        out[shift + cell].low = min(max(min(west_low, east_low), low), high)
+        out[shift + cell].high = max(min(max(west_high, east_high), high), out[shift + cell].low)
+        west_low, west_high = east_low, east_high
+    lowest, highest = math.floor(_x_at(strip, low)), math.floor(_x_at(strip, high))
+    if (first <= lowest) & (lowest <= last):
+        out[shift + lowest].low = low
+    if (first <= highest) & (highest <= last):
+        out[shift + highest].high = high
+
+
+@helper
+def _edge_bound(face: Record, edge: int) -> _Bound:
+    """An edge bounds the face on one side, and on none if it keeps its x."""
+    x, z, end, other = face.x[edge], face.z[edge], (edge + 1) % 3, (edge + 2) % 3
+    dx, dz = face.x[end] - x, face.z[end] - z
+    side = dx * (dx * (face.z[other] - z) - dz * (face.x[other] - x))
+    return dz / dx if dx != 0 else 0.0, x, z if side < 0 else np.inf, z if side > 0 else -np.inf
+
+
+@helper
+def _heights_at(x: float, a: _Bound, b: _Bound, c: _Bound, d: _Bound) -> Pair:
+    on_a, on_b, on_c, on_d = a[0] * (x - a[1]), b[0] * (x - b[1]), c[0] * (x - c[1]), d[0] * (x - d[1])
+    return max(on_a + a[3], on_b + b[3], on_c + c[3], on_d + d[3]), min(
+        on_a + a[2], on_b + b[2], on_c + c[2], on_d + d[2]
+    )
+
+
+@helper
+def _x_at(strip: Strip, height: float) -> float:
+    """That of a corner which has this very height."""
+    a, b, c, d, e = strip
+    x = b[0] if b[2] == height else a[0]
+    x = c[0] if c[2] == height else x
+    x = d[0] if d[2] == height else x
+    return e[0] if e[2] == height else x
