@@ -59,6 +59,22 @@ def outcome(function):
     arrays = np.arange(10, 20), np.arange(20, 32).reshape(3, 4), records
     return function(*arrays, 1), [array.tobytes() for array in arrays]
 """
+ALLOCATING = """
+import numpy as np
+from navbake.jit import kernel
+
+PAIR = np.dtype([("x", "f8"), ("n", "i4")], align=True)
+
+@kernel
+def allocated(count):
+    table, zeros, pairs = np.full((2, count), -3, np.int32), np.zeros((count, 2, 2), np.float64), np.zeros(2, PAIR)
+    rest = np.empty(count, np.int64), np.full(count, 0.5), np.zeros(count, dtype=np.int8)
+    table[1, 0], zeros[count - 1, 1, 0], pairs[1]["n"], rest[0][:] = 7, 2.5, 4, 9
+    return table, zeros, pairs, rest[0], rest[1], rest[2]
+
+def outcome(function):
+    return [(array.tolist(), array.dtype, array.strides) for array in function(3)]
+"""
 # A release that has moved its internals: navbake can import none of them, while numba itself still can.
 FUTURE_NUMBA = """
 import builtins, numba
@@ -88,7 +104,8 @@ def project(tmp_path):
     package = tmp_path / "project" / "navbake"
     package.mkdir(parents=True)
     shutil.copytree(Path(navbake.jit.__file__).parent, package / "jit", ignore=shutil.ignore_patterns("__pycache__"))
-    for name, text in {"__init__": "", "factor": FACTOR, "kernels": KERNELS, "ends": FROM_THE_END}.items():
+    modules = {"__init__": "", "factor": FACTOR, "kernels": KERNELS, "ends": FROM_THE_END, "allocating": ALLOCATING}
+    for name, text in modules.items():
         (package / f"{name}.py").write_text(text)
     return package.parent
 
@@ -316,3 +333,17 @@ files = pathlib.Path("navbake").rglob("*.py")
 names = [".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in files]
 print(len([importlib.import_module(name) for name in names if "jit.patched" not in name and "__main__" not in name]))"""
     assert int(printed(run(Path(navbake.__file__).parents[1], cache, "", script, before=FUTURE_NUMBA))) > 100
+
+
+@needs_patches
+def test_a_kernel_allocates_as_numpy_does_and_raises_when_it_cannot(project, cache):
+    script = """
+from navbake.allocating import *
+print(outcome(allocated) == outcome(allocated.py_func))
+for count in -1, 1 << 58:
+    try:
+        allocated(count)
+    except (ValueError, MemoryError) as error:
+        print(type(error).__name__)
+"""
+    assert printed(run(project, cache, "0", script)).split() == ["True", "ValueError", "MemoryError"]

@@ -44,7 +44,7 @@ def _is_most(faces: Records, solid: int, cells: Longs, kept: float, height: floa
     """Whether the solids hold most of the ground, or one encloses the level. The top of a sky dome does not count."""
     if cells.sum() > max(kept, _LARGE_AREA * height**2):
         return True
-    shell = corners_of(faces[faces["solid"] == solid])
+    shell = corners_of(faces.compress(faces["solid"] == solid))
     if cells[solid] < kept - np.abs(doubled_areas(shell)).sum() / 4:
         return False
     floors = corners_of(faces[(faces["kind"] == WALKABLE) & (faces["solid"] != solid)])

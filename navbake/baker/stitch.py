@@ -8,6 +8,7 @@ from navbake.baker.config import LATTICE, from_cells, to_cells
 from navbake.baker.tile import BakedTile
 from navbake.baker.tiling.split import LevelTiles
 from navbake.geometry.up_axis import to_z_up
+from navbake.jit.records import joined
 from navbake.polymesh.ground import TileKey
 from navbake.polymesh.outline import NO_OUTLINE, TileOutline
 from navbake.polymesh.seams import LOOSE_CORNER, LoosePolygons, gathered
@@ -45,7 +46,7 @@ def outlines_by_key(
     outlines = {}
     for index, tile in enumerate(baked):
         if len(tile.corners):
-            parts = tile.outline.copy()
+            parts = joined(tile.outline)
             parts["ends"] = from_cells(parts["ends"], settings.cell_size)
             outlines[tiles.key(index)] = NO_OUTLINE._replace(parts=parts)
     return outlines

@@ -7,8 +7,10 @@ from navbake.analysis.explain.obstacles import ObstacleFootprints
 from navbake.analysis.explain.passage import measure_passage, profile_along
 from navbake.analysis.explain.solids import solid_around
 from navbake.analysis.explain.source_geometry import SourceGeometry
-from navbake.baker.boundaries.merge import MergedSegments
+from navbake.baker.boundaries.cell_edges import find_cell_edges
+from navbake.baker.boundaries.merge import MergedSegments, merge_segments
 from navbake.baker.boundaries.segment import BOUNDARY_SEGMENT
+from navbake.baker.boundaries.wall_edges import find_walls
 from navbake.baker.config import make_bake_config
 from navbake.baker.contours.edges import EDGE, find_contour_edges
 from navbake.baker.contours.layers import IN_LAYER, assign_layers
@@ -32,6 +34,9 @@ from navbake.surface.backend import backend_of
 _STRIP, _ALONG_IT = [(0, -0.3, 0), (9, 0, 0), (0, 0.3, 0)], [(1.0, 0, 0), (2.0, 0, 0)]
 _AGENT, _SETTINGS = Agent(), BakeSettings(cell_size=0.25, cell_height=0.01)
 _CONFIG = make_bake_config(_AGENT, _SETTINGS)
+_NONE, _START = np.empty(0, np.int32), np.zeros(1, np.int32)
+_HEIGHTFIELD = Heightfield(np.empty(0, FACE), _NONE, _START, np.empty(0, RAW_SPAN), 0.0, 0)
+_COMPACT = CompactHeightfield(_START, np.empty(0, SPAN), _CONFIG.width, _CONFIG.climb, _NONE)
 
 
 def _near_misses() -> None:
@@ -50,11 +55,9 @@ def _seams() -> None:
 
 
 def _detail() -> None:
-    start = np.zeros(1, np.int32)
-    heightfield = Heightfield(np.empty(0, FACE), start, np.empty(0, RAW_SPAN), 0.0, 0)
-    polygons = ConvexPolygons(start, np.empty(0, CORNER), start[:0])
-    detail = build_detail_triangles(polygons, heightfield, np.empty(0, SPAN), np.empty(0, IN_LAYER), _CONFIG)
-    find_outline_parts(polygons, *detail, heightfield, _CONFIG)
+    polygons = ConvexPolygons(_START, np.empty(0, CORNER), _NONE)
+    detail = build_detail_triangles(polygons, _HEIGHTFIELD, _COMPACT.spans, np.empty(0, IN_LAYER), _CONFIG)
+    find_outline_parts(polygons, *detail, _HEIGHTFIELD, _CONFIG)
 
 
 def _polygons() -> None:
@@ -62,14 +65,19 @@ def _polygons() -> None:
 
 
 def _contours() -> None:
-    none = np.empty(0, np.int32)
     trace_contours(np.empty(0, EDGE))
-    find_contour_edges(np.empty(0, SPAN), CellCuts(np.zeros(1, np.int32), np.empty(0, CUT)))
-    assign_layers(np.empty(0, SPAN), _CONFIG)
-    merged = MergedSegments(np.empty(0, BOUNDARY_SEGMENT), none, none)
-    compact = CompactHeightfield(np.zeros(1, np.int32), np.empty(0, SPAN), _CONFIG.width, _CONFIG.climb, none)
-    make_contours(merged, compact, np.full((2, 3), np.inf), _CONFIG, 0)
+    find_contour_edges(_COMPACT.spans, CellCuts(_START, np.empty(0, CUT)))
+    assign_layers(_COMPACT.spans, _CONFIG)
+    merged = MergedSegments(np.empty(0, BOUNDARY_SEGMENT), _NONE, _NONE)
+    make_contours(merged, _COMPACT, np.full((2, 3), np.inf), _CONFIG, 0)
 
 
-LATE_STAGES = (_near_misses, _seams, _detail, _polygons, _contours)
+def _boundaries() -> None:
+    segments = np.empty(0, BOUNDARY_SEGMENT)
+    merge_segments(segments, _COMPACT, _CONFIG)
+    find_cell_edges(_COMPACT, segments, _CONFIG, segments)
+    find_walls(_HEIGHTFIELD, _COMPACT, _CONFIG, segments)
+
+
+LATE_STAGES = (_near_misses, _seams, _detail, _polygons, _contours, _boundaries)
 """The last stage comes first, so that these meet a bake that compiles from its start, wherever that is by then."""

@@ -11,7 +11,9 @@ Flags = NDArray[np.bool_]
 
 def starts(counts: Ints | Longs) -> Ints:
     """The offsets of consecutive ranges of these lengths, and then the end of the last."""
-    return np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
+    offsets = np.zeros(len(counts) + 1, np.int32)
+    offsets[1:] = np.cumsum(counts)
+    return offsets
 
 
 def ranges(firsts: Ints | Longs, counts: Ints | Longs) -> Longs:

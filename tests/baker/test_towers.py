@@ -6,6 +6,7 @@ import pytest
 import navbake as nb
 from benchmarks.levels import tower
 from fixtures.placement import Placement
+from fixtures.scene import soup_level
 from fixtures.shapes import box, plane
 from tests.cases.baked import bake
 
@@ -35,6 +36,16 @@ def test_each_floor_of_a_tower_bakes_as_it_does_alone(seed):
             expected = alone.plan_at(height)
             assert expected.area > 3
             assert whole.plan_at(height).symmetric_difference(expected).area < 0.02
+
+
+def test_each_floor_of_a_tower_tells_walls_from_ledges():
+    """One wall has the whole height, and every third floor has one of its own."""
+    parts = [plane((0, 6), 3.0 * number, (0, 6)) for number in range(FLOORS)] + [box((-1, 0), (0, 3 * FLOORS), (-1, 7))]
+    parts += [box((5.9, 6), (3 * number, 3 * number + 1), (-1, 7)) for number in range(0, FLOORS, 3)]
+    mesh = nb.bake(soup_level(np.concatenate(parts)), AGENT)
+    for number in range(FLOORS):
+        west, east = (list(mesh.boundary_edges(near=(x, 3 * number, 3), within=1).kinds) for x in (1, 5))
+        assert (west, east) == (["wall"], ["ledge" if number % 3 else "wall"])
 
 
 def test_a_solid_takes_only_the_floors_that_are_in_it():

@@ -3,6 +3,7 @@ import sys
 
 import navbake as nb
 from navbake.analysis.explain import candidate_lines, cross_section, nearby_boundary, width
+from navbake.baker.boundaries import cell_edges, merge, wall_edges
 from navbake.baker.contours import edges, layers, trace
 from navbake.baker.detail import triangles
 from navbake.baker.erosion import affected_spans, erode
@@ -30,6 +31,9 @@ def precompile_and_bake():
 
 def assert_each_is_compiled_once():
     for kernel in (
+        wall_edges.find_walls,
+        cell_edges.find_cell_edges,
+        merge._merge,
         affected_spans._flood,
         erode._cut,
         edges._find_edges,

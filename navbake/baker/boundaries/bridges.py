@@ -97,12 +97,13 @@ def _bridge(heightfield: Heightfield, chosen: Flags, narrowest: float, config: B
     faces, frames, polygons = heightfield.faces, np.empty(1, EDGE_FRAME), np.empty((3, CLIPPED_CORNERS), VERTEX)
     nearby = FaceSet(np.empty(len(faces), np.int32), np.full(len(faces), -1, np.int32))
     gaps, count = np.empty(3 * len(faces) + 2, INTERVAL), 0
-    for edge in range(3 * len(faces)):
-        face, frame = faces[edge // 3], frames[0]
-        if not (chosen[edge // 3] and face.open[edge % 3] and set_frame_in_grid(frame, face, edge % 3, config)):
+    for visit in range(3 * len(faces)):
+        own, edge, frame = heightfield.by_storey[visit // 3], visit % 3, frames[0]
+        face = faces[own]
+        if not (chosen[own] and face.open[edge] and set_frame_in_grid(frame, face, edge, config)):
             continue
-        add_face(nearby, 0, edge // 3, edge)
-        near = nearby.members[: list_nearby(frame, heightfield, config, nearby, edge)]
+        add_face(nearby, 0, own, visit)
+        near = nearby.members[: list_nearby(frame, heightfield, config, nearby, visit)]
         parts = _list_gaps(frame, faces, near, max(narrowest, 4 * TOUCH), config, polygons, gaps)
         for index in range(len(near) if parts else 0):
             if not is_abreast(frame, faces[near[index]]):

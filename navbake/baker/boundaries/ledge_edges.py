@@ -36,7 +36,7 @@ def find_ledges(heightfield: Heightfield, spans: Records, config: BakeConfig, ou
     faces, frames, polygons = heightfield.faces, np.empty(1, EDGE_FRAME), np.empty((3, CLIPPED_CORNERS), VERTEX)
     nearby = FaceSet(np.empty(len(faces), np.int32), np.full(len(faces), -1, np.int32))
     intervals, count = np.empty((2, 6 * len(faces) + 4), INTERVAL), 0
-    for index in range(len(faces)):
+    for index in heightfield.by_storey:
         face, frame = faces[index], frames[0]
         for edge in range(3 if face.kind == WALKABLE else 0):
             if not (face.open[edge] and set_frame_in_grid(frame, face, edge, config)):

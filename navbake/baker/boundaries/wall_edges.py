@@ -4,6 +4,8 @@ Risers are left out. Seen from the floor beside a staircase, a riser has raised 
 narrow the stairs.
 """
 
+import math
+
 import numpy as np
 
 from navbake.baker.boundaries.segment import add_segment
@@ -20,7 +22,7 @@ from navbake.geometry.intervals import INTERVAL, UNLABELLED, set_interval, subtr
 from navbake.geometry.vectors import Pair, Triple, cross, dot, lerp, minus, norm, position, xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
-from navbake.support.arrays import Ints
+from navbake.support.arrays import Floats, Ints
 
 
 @kernel
@@ -29,7 +31,7 @@ def find_walls(heightfield: Heightfield, compact: CompactHeightfield, config: Ba
     faces, spare, polygon = heightfield.faces, np.empty(CLIPPED_CORNERS, VERTEX), np.empty(CLIPPED_CORNERS, VERTEX)
     raised = FaceSet(np.empty(len(faces), np.int32), np.full(len(faces), -1, np.int32))
     overhead = Overhead(np.empty(len(faces), np.int32), np.zeros(1, PROGRESS))
-    intervals, ceiling, count = np.empty(6 * len(faces) + 4, INTERVAL), np.empty(4, np.float64), 0
+    intervals, ceilings, count = np.empty(6 * len(faces) + 4, INTERVAL), np.empty(4, np.float64), 0
     for slot in range(len(compact.at_edge)):
         index = compact.at_edge[slot]
         span = compact.spans[index]
@@ -37,8 +39,7 @@ def find_walls(heightfield: Heightfield, compact: CompactHeightfield, config: Ba
             continue
         covered_from = span.high + config.climb + 3 * config.roughness if config.roughness else np.inf
         treads = -1
-        for side in range(4):
-            ceiling[side] = _ceiling_beside(compact, span, side)
+        ceilings[0] = ceilings[1] = ceilings[2] = ceilings[3] = np.nan
         for over in range(list_overhead(heightfield, span, config, overhead)):
             raw = heightfield.raw_spans[overhead.members[over]]
             if intrudes(faces, raw, span, config.climb, config.height) == NO:
@@ -51,8 +52,7 @@ def find_walls(heightfield: Heightfield, compact: CompactHeightfield, config: Ba
             for ground in range(*ground_range(raw, span, config.climb, config.height)):
                 corners = intrusion_xy(heightfield, raw, span, ground, config, spare, polygon)
                 for corner in range(corners):
-                    tag = polygon[corner].tag
-                    if tag == INNER_EDGE or (tag != OUTER_EDGE and raw.low <= ceiling[tag]):
+                    if not _is_outer(polygon[corner].tag, raw.low, compact, span, ceilings):
                         continue
                     treads = _list_raised(heightfield, span, config, raised, index) if treads < 0 else treads
                     a, b = position(polygon[corner]), position(polygon[corner + 1 if corner + 1 < corners else 0])
@@ -70,12 +70,17 @@ def _on_ground(heightfield: Heightfield, span: Record, point: Pair) -> Triple:
 
 
 @helper
-def _ceiling_beside(compact: CompactHeightfield, span: Record, side: int) -> float:
-    """A side of the cell bounds an intrusion whose underside is higher than this. Beyond it, there is then headroom."""
-    beside = span_beside(compact, span, DX[side], DY[side])
-    return (
-        compact.spans[beside].high + compact.climb if beside >= 0 and compact.spans[beside].state == CLEAR else np.inf
-    )
+def _is_outer(tag: int, underside: float, compact: CompactHeightfield, span: Record, ceilings: Floats) -> bool:
+    """Whether an edge bounds the intrusion. A side of the cell does, if the same ceiling is high enough beyond it.
+
+    `ceilings` keeps how high that is, for each side of this span; NaN until it is known.
+    """
+    if tag == OUTER_EDGE or tag == INNER_EDGE:
+        return tag == OUTER_EDGE
+    if math.isnan(ceilings[tag]):
+        spans, beside = compact.spans, span_beside(compact, span, DX[tag], DY[tag])
+        ceilings[tag] = spans[beside].high + compact.climb if beside >= 0 and spans[beside].state == CLEAR else np.inf
+    return bool(underside > ceilings[tag])
 
 
 @helper

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.baker.config import BakeConfig
+from navbake.baker.config import ROUNDING, BakeConfig
 from navbake.baker.input.faces import WALKABLE, value_range, xy_area
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
@@ -23,6 +23,8 @@ class FaceRows(NamedTuple):
     start: Ints
     """Each row has two lists of members: the walkable faces, then the others."""
     members: Records
+    by_storey: Ints
+    """All the faces."""
     first_cell: int
     """This and the next are the part of each row that is wanted."""
     last_cell: int
@@ -37,7 +39,7 @@ def list_by_row(faces: Records, box: Floats, config: BakeConfig) -> FaceRows:
     window, most_in_row, most_in_all = _count(faces, box, config, order, start)
     members = np.empty(start[-1], _MEMBER)
     _fill(faces, order, window, start, members)
-    return FaceRows(start, members, window[0], window[1], most_in_row, most_in_all)
+    return FaceRows(start, members, order, window[0], window[1], most_in_row, most_in_all)
 
 
 @helper
@@ -47,10 +49,10 @@ def cells_between(low: float, high: float, pad: float, width: int) -> tuple[int,
 
 
 @helper
-def _cells_within(values: Floats, first: int, last: int) -> tuple[int, int]:
-    """The part of a range of cells that one coordinate of a face touches."""
+def _cells_within(values: Floats, pad: float, first: int, last: int) -> tuple[int, int]:
+    """The part of a range of cells that one coordinate of a face touches, once grown by `pad`."""
     low, high = value_range(values)
-    return max(math.floor(low), first), min(math.floor(high), last)
+    return max(math.floor(low - pad), first), min(math.floor(high + pad), last)
 
 
 @kernel
@@ -61,7 +63,8 @@ def _count(faces: Records, box: Floats, config: BakeConfig, order: Ints, start: 
     cells, most_in_all, low, high = np.zeros(config.width, np.int64), 0, np.inf, -np.inf
     for index in range(len(faces)):
         face = faces[index]
-        (first, last), (first_row, last_row) = _cells_within(face.x, west, east), _cells_within(face.y, south, north)
+        first, last = _cells_within(face.x, ROUNDING, west, east)
+        first_row, last_row = _cells_within(face.y, 0.0, south, north)
         wide, deep = max(last + 1 - first, 0), max(last_row + 1 - first_row, 0)
         # The cells that a convex shape touches lie within that shape, grown by one cell.
         most_in_all += int(min(wide * deep, xy_area(face) + 2 * (wide + deep) + 5))
@@ -97,7 +100,7 @@ def _fill(faces: Records, order: Ints, window: CellBox, start: Ints, members: Re
     for slot in range(len(order) - 1, -1, -1):
         index, face = order[slot], faces[order[slot]]
         (south, middle, north), is_other = _corners_by_y(face), face.kind != WALKABLE
-        first_row, last_row = _cells_within(face.y, window[2], window[3])
+        first_row, last_row = _cells_within(face.y, 0.0, window[2], window[3])
         for row in range(first_row, last_row + 1):
             place = start[2 * row + is_other] = start[2 * row + is_other] - 1
             member = members[place]

@@ -35,6 +35,8 @@ SHORT_LIST = 8
 
 class Heightfield(NamedTuple):
     faces: Records
+    by_storey: Ints
+    """An order of the faces. Work in this order finds a tall building's spans still in the processor's cache."""
     start: Ints
     """Each column has two lists of raw spans: the unwalkable ones, then the walkable ones, highest first.
 
@@ -51,7 +53,7 @@ def rasterize(faces: Records, box: Floats, config: BakeConfig) -> Heightfield:
     rows, start = list_by_row(faces, box, config), np.empty(2 * config.width**2 + 1, np.int32)
     raw_spans = np.empty(rows.most_in_all, RAW_SPAN)
     thickness, walkable_count = _rasterize(faces, rows, config, start, raw_spans)
-    return Heightfield(faces, start, trimmed(raw_spans, start[-1]), thickness, walkable_count)
+    return Heightfield(faces, rows.by_storey, start, trimmed(raw_spans, start[-1]), thickness, walkable_count)
 
 
 @helper

@@ -47,9 +47,11 @@ def find_closed(faces: Records, component: Ints, unmatched: Flags, config: BakeC
     _measure_openings(faces, opening_of, face, edge, openings)
     capped = _are_bottoms(openings, config)
     closed = np.append(capped | _cancel_out(openings), True)[opening_of]
+    if not capped.any():
+        return closed, faces[:0]
     on_cap = capped[opening_of[face]]
     face, edge = face[on_cap], edge[on_cap]
-    caps = _caps(corners_of(faces[face]), edge, openings[opening_of[face]], config)
+    caps = _caps(corners_of(faces.take(face)), edge, openings.take(opening_of[face]), config)
     caps["solid"] = component[face]
     return closed, caps
 

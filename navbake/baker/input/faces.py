@@ -123,7 +123,7 @@ def weld_keys(points: Floats) -> Longs:
     keys = np.zeros(len(points), np.int64)
     for index in range(len(points)):
         for axis in range(3):
-            keys[index] = mix(keys[index], round(points[index, axis] / TOUCH))
+            keys[index] = mix(keys[index], np.int64(np.rint(points[index, axis] / TOUCH)))  # type: ignore[arg-type]
     return keys
 
 

@@ -54,10 +54,12 @@ def mark_solids(
     parts["is_double_sided"] = parts["is_closed"] & ~is_capped & (np.abs(parts["volume"]) <= TOUCH * parts["area"])
     parts["is_closed"] &= ~parts["is_double_sided"]
     faces["solid"] = np.where(parts["is_closed"][part_of], component, -1)
-    caps = joined(caps, _mark_double_sided(faces, corner_keys, part_of, parts, config))
-    if len(carved := _solids_with_rooms(faces, caps, part_of, parts, config)):
+    if parts["is_double_sided"].any():
+        caps = joined(caps, _mark_double_sided(faces, corner_keys, part_of, parts, config))
+    if parts["is_closed"].any() and len(carved := _solids_with_rooms(faces, caps, part_of, parts, config)):
         faces["solid"][np.isin(faces["solid"], carved)] = -1
-    return caps[~np.isin(caps["solid"], carved)], parts
+        caps = caps.compress(~np.isin(caps["solid"], carved))
+    return caps, parts
 
 
 def part_boxes(parts: Records, margin: float = 0.0) -> Floats:
@@ -148,8 +150,10 @@ def _mark_double_sided(
 
 def _solids_with_rooms(faces: Records, caps: Records, part_of: Longs, parts: Records, config: BakeConfig) -> Longs:
     """The solids that hold the ceiling of a smaller, open component. Such a block has rooms cut out of it."""
-    rooms = parts[~parts["is_closed"] & _has_ceiling(parts, config)]
+    rooms = parts.compress(~parts["is_closed"] & _has_ceiling(parts, config))
     blocks = np.flatnonzero(parts["is_closed"] & could_hold_body(parts, config))
+    if not (len(rooms) and len(blocks)):
+        return blocks[:0]
     points = _OFF_CENTRE @ corners_of(faces[rooms["widest"]]) - (0, 0, config.height / 2)
     room, block = touching_pairs(np.array([points.T] * 2), part_boxes(parts[blocks]))
     is_smaller = _plan_areas(rooms[room]) <= _plan_areas(parts[blocks[block]])

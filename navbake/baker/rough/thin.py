@@ -32,7 +32,7 @@ def thin_faces(faces: Records, config: BakeConfig) -> Records:
     """The faces of solids come along as caps, which only tell what is inside."""
     patches, hull = smooth_ground(faces, config), scratch_polygons(1)[0]
     bodies = body_slabs(faces, patches, config)
-    obstacles = collect_trimmed(_add_obstacles, FACE, len(bodies.records), patches, bodies, config, hull)
+    obstacles = collect_trimmed(_add_obstacles, FACE, len(bodies.records), bodies, config, hull)
     edges = ground_slabs(faces, patches, config)
     ground = collect_trimmed(_add_grounds, FACE, 3 * len(patches.records), patches, edges, config, hull)
     solids = faces.take(np.flatnonzero(faces["solid"] >= 0))
@@ -75,7 +75,7 @@ def _is_joined(patches: Patches, patch: Record, start: Pair, end: Pair, config: 
 
 
 @kernel
-def _add_obstacles(patches: Patches, slabs: Slabs, config: BakeConfig, hull: Records, out: Records) -> int:
+def _add_obstacles(slabs: Slabs, config: BakeConfig, hull: Records, out: Records) -> int:
     """Writes the hull of each slab as level faces, and returns their number.
 
     They block the patch, and any ground that is a step higher. Higher still, they could block the floor above it.
