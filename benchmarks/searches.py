@@ -41,7 +41,7 @@ def add_cylinders(mesh: nb.NavMesh, costs: list[float]) -> None:
 
 def on_a_map(level: nb.Level, agent: nb.Agent) -> Iterator[Row]:
     pairs = joined_pairs(mesh := nb.bake(level, agent), 1000)
-    plain = path_seconds(mesh, pairs)
+    plain = path_seconds(mesh, pairs, 20)  # So many runs earn a corner graph.
     yield '`metric="ground"`, to plain paths', path_seconds(mesh, pairs[:, :200], 3, metric="ground"), plain
     for title, costs in (("Ten cylinders at cost 4", [4] * 10), ("Three of them at 0.5", [0.5] * 3 + [4] * 7)):
         add_cylinders(mesh := nb.bake(level, agent), costs)

@@ -1,25 +1,12 @@
-"""Cuts the cost of calling a kernel from Python, which can exceed that of a short path search."""
+"""Calls a kernel's machine code without numba's dispatch, which takes longer than a short path search does."""
 
 from collections.abc import Callable
-from typing import Any, cast
 
 import numba
 
-from navbake.jit import STOCK, Function
-
-
-def borrows_arrays(kernel: Function) -> Function:
-    """Marks a kernel that neither allocates nor returns an array, so that it counts no references to its arguments.
-
-    Counting takes an allocation for each array in each call. numba has no public way to turn it off.
-    """
-    if not (STOCK or numba.config.DISABLE_JIT):
-        cast(Any, kernel).targetoptions["_nrt"] = False
-    return kernel
-
 
 class DirectCall:
-    """`call(*arguments)` runs a kernel without numba's dispatch. Every call must pass the types of the first."""
+    """`call(*arguments)` runs the kernel. Types are not checked, so every call must pass the types of the first."""
 
     def __init__(self, kernel: Callable[..., int]) -> None:
         self._kernel = kernel

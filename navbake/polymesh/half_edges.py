@@ -119,6 +119,8 @@ def _set_ids_and_ranks(edges: HalfEdges, start: Ints, neighbour: Ints, visits: R
         if neighbour[index] < 0:
             continue
         edge.rank_count, beyond = EVERY_RANK, visits[neighbour[index]]
+        if neighbour[index] in (neighbour[edge.next], neighbour[edge.previous]):
+            continue  # An obstacle between two portals to one polygon may be passed through that polygon.
         if beyond.parent == edge.polygon and beyond.lowest == beyond.rank:
             edge.first_rank, edge.rank_count = beyond.rank, beyond.end - beyond.rank
         elif here.parent == neighbour[index] and here.lowest == here.rank:

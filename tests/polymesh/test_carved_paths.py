@@ -84,3 +84,22 @@ def test_a_start_in_line_with_a_row_of_edges_finds_its_path():
     assert len(starts)
     nudged = mesh.find_paths(starts + np.array([1e-5, 0, 0]), goal)
     assert mesh.find_paths(starts, goal).costs == pytest.approx(nudged.costs, rel=0.01)
+
+
+def test_round_an_obstacle_through_a_dead_end_that_has_two_portals():
+    hall = lifted([(0, 0), (2, 0), (2, 4), (2, 8), (0, 8)])
+    room = lifted([(2, 0), (6, 0), (6, 8), (2, 8), (2, 4)])
+    mesh = mesh_of([hall, room])
+    mesh.add_obstacle(nb.Box((1, 0, 4), (2, 1, 0.5)))
+    for ends in ((1, 0, 1), (1, 0, 7)), ((1, 0, 7), (1, 0, 1)):
+        path = mesh.find_path(*ends)
+        assert path.complete
+        assert path.points[:, 0].max() > 3
+
+
+def test_a_round_area_cuts_few_polygons_away_from_its_rim():
+    mesh = mesh_of([rectangle(-9, -9, 9, 9)])
+    mesh.add_area(nb.Cylinder((0, -1, 0), 2, 2), 4)
+    assert len(mesh.polygons) > 70
+    for side in -4, 4:
+        assert len(mesh.find_path((side, 0, -8), (side, 0, 8)).polygons) <= 3

@@ -13,6 +13,8 @@ from navbake.polymesh.carving.tolerances import STRAIGHT_ANGLE, CarveConfig
 from navbake.support.arrays import Flags
 
 EDGES_PER_CUT = 6
+_ROUND_LINES, _COARSE_LINES = 32, 4
+"""The fewest lines of a region that is cut coarse to fine, and the fewest that then cut first."""
 
 
 def cut_polygon(outline: Records, lines: Records, config: CarveConfig) -> tuple[Records, Records, Records]:
@@ -45,14 +47,33 @@ def _cut_all(
             if counts.edges + EDGES_PER_CUT * region.size >= len(edges):
                 return False
             inside = find_bounding(edges, face, lines, start, epsilon / 2, polygons, bounding)
-            for line in range(start, start + region.size):
-                if inside and bounding[line]:
-                    inside = split_face(outline, edges, faces, counts, index, lines[line], epsilon)
-            if inside:
+            if inside and _split_coarse_to_fine(outline, result, index, lines[start:], bounding[start:], epsilon):
                 face.zone = REMOVED if region.area == OBSTACLE else _child_zone(zones, counts, face.zone, region.area)
             if counts.zones == len(zones):
                 return False
         start += region.size
+    return True
+
+
+@helper
+def _split_coarse_to_fine(
+    outline: Records, result: Subdivision, face: int, lines: Records, bounding: Flags, epsilon: float
+) -> bool:
+    """Splits a face by the bounding lines of the first region. False if none of the face is inside.
+
+    In their own order, the lines of a round region would each cut off a long sliver, and a path past it would cross
+    them all. So a few lines cut first, and those between them then cut off only small corners.
+    """
+    stride = 1
+    while lines[0].size >= max(_ROUND_LINES, 2 * stride * _COARSE_LINES):
+        stride *= 2
+    while stride > 0:
+        for line in range(0, lines[0].size, stride):
+            if bounding[line]:
+                bounding[line] = False
+                if not split_face(outline, result.edges, result.faces, result.counts[0], face, lines[line], epsilon):
+                    return False
+        stride //= 2
     return True
 
 

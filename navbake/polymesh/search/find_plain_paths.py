@@ -11,7 +11,7 @@ import numpy as np
 from navbake.geometry.heap import ENTRY
 from navbake.geometry.vectors import Triple, distance3, minus, norm, point_to_z_up, position3, row, xy
 from navbake.jit import helper, kernel
-from navbake.jit.direct_call import borrows_arrays
+from navbake.jit.hints import borrows_arrays
 from navbake.jit.records import Records
 from navbake.polymesh.half_edges import distance_outside
 from navbake.polymesh.nearest import closest, island_under, new_stack, snap_ends

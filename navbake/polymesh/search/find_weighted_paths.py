@@ -6,7 +6,7 @@ import numpy as np
 
 from navbake.geometry.vectors import distance3, point_to_z_up, row, xy
 from navbake.jit import helper, kernel
-from navbake.jit.direct_call import borrows_arrays
+from navbake.jit.hints import borrows_arrays
 from navbake.jit.records import Record, Records
 from navbake.polymesh.query_mesh import DetailMesh, QueryMesh
 from navbake.polymesh.search.find_plain_paths import SHORT_SEARCH, PathScratch, is_in_range

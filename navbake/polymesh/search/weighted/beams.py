@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from navbake.geometry.vectors import Pair, clamp01, clip_interval, cross, dot, minus, norm, position, xy
 from navbake.jit import helper
+from navbake.jit.hints import inlined
 from navbake.polymesh.edge_window import EdgeWindow, min_distance
 from navbake.polymesh.links.table import (
     ENTERED,
@@ -78,6 +79,7 @@ def sees(beam: Beam, offset: Pair, slack: float) -> bool:
     return cross(right, offset) >= -slack * l1_norm(right) and cross(offset, left) >= -slack * l1_norm(left)
 
 
+@inlined
 @helper
 def spread(search: WeightedSearch, beam: Beam, first: int, end: int) -> None:
     """Sends a beam through the half-edges from `first` up to, but not including, `end`, and to the corners between."""
@@ -86,6 +88,12 @@ def spread(search: WeightedSearch, beam: Beam, first: int, end: int) -> None:
     index, is_thin = first, node.kind == OBSERVABLE and cross(right, left) < GRAZING * dot(right, left)
     right_min, left_min = -slack * l1_norm(right), -slack * l1_norm(left)
     b = minus(position(edges[index]), root)
+    is_through_portal = node.kind == OBSERVABLE
+    while is_through_portal and edges[index].next != end:  # Skip the edges to the right of the beam.
+        ahead = minus(position(edges[edges[index].next]), root)
+        if cross(right, ahead) >= right_min:
+            break
+        index, b = edges[index].next, ahead
     b_right, b_left = cross(right, b), cross(b, left)  # Both are 0 or more if b is between the rays.
     while True:
         following, a, a_right, a_left = edges[index].next, b, b_right, b_left
@@ -104,7 +112,7 @@ def spread(search: WeightedSearch, beam: Beam, first: int, end: int) -> None:
             if low < high and not (is_thin and doubles_back(edges, node, a, b)):
                 _open_window(search, beam, index, (low, high), a if from_a else right, b if to_b else left)
         index = following
-        if index == end:
+        if (index == end) | (is_through_portal & (b_left < left_min)):
             return
 
 
@@ -138,6 +146,7 @@ def run_along(search: WeightedSearch, beam: Beam, edge: int) -> None:
                 enqueue(search, edge_f(search, edge, window, beam.factor), index)
 
 
+@inlined
 @helper
 def reach_corner(search: WeightedSearch, beam: Beam, edge: int) -> None:
     """Lowers the cost of the corner at the start of a half-edge. If a path could bend there, it queues the turn."""
@@ -155,6 +164,7 @@ def reach_corner(search: WeightedSearch, beam: Beam, edge: int) -> None:
         enqueue(search, point_f(search, at, g, mark.h), index)
 
 
+@inlined
 @helper
 def reach_terminals(search: WeightedSearch, beam: Beam, polygon: int) -> None:
     """Queues the goals and the links that a beam sees in its polygon."""

@@ -5,6 +5,7 @@ Such a path comes by an end of the segment (Xin and Wang, 2009), or through the 
 
 from navbake.geometry.vectors import Pair, minus, norm, position
 from navbake.jit import helper
+from navbake.jit.hints import inlined
 from navbake.polymesh.edge_window import EdgeWindow, distance_at, min_distance, window_of
 from navbake.polymesh.search.weighted.marks import corner_mark
 from navbake.polymesh.search.weighted.state import WeightedSearch, side_corner
@@ -17,6 +18,7 @@ def dominance_margin(search: WeightedSearch) -> float:
     return float(state.margin * state.f + 4 * state.slack * state.min_factor)
 
 
+@inlined
 @helper
 def is_dominated(search: WeightedSearch, segment: int, own: EdgeWindow, factor: float) -> bool:
     """Tests a window that is reached across ground of this cost factor."""

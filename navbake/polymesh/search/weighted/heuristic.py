@@ -4,6 +4,7 @@ import math
 
 from navbake.geometry.vectors import Pair, clamp01, cross, dot, minus, norm, position, xy
 from navbake.jit import helper
+from navbake.jit.hints import inlined
 from navbake.polymesh.edge_window import EdgeWindow, distance_at
 from navbake.polymesh.links.table import side_point
 from navbake.polymesh.search.weighted.marks import corner_mark
@@ -20,6 +21,7 @@ def point_f(search: WeightedSearch, point: Pair, g: float, h: float) -> float:
     return float(g + max(h, state.min_factor * nearest))
 
 
+@inlined
 @helper
 def edge_f(search: WeightedSearch, edge: int, window: EdgeWindow, factor: float) -> float:
     """Of a beam that crosses ground of this cost factor to a window on a half-edge."""

@@ -4,6 +4,7 @@ import math
 
 from navbake.geometry.vectors import Pair, cross, dot, minus, position
 from navbake.jit import helper
+from navbake.jit.hints import inlined
 from navbake.polymesh.edge_window import min_distance, window_of
 from navbake.polymesh.half_edges import distance_outside, touches
 from navbake.polymesh.search.nodes import INITIAL, NO_PATH, OBSERVABLE, OUT_OF_CAPACITY, UNBOUNDED, is_cycling, root_of
@@ -66,6 +67,7 @@ def run_weighted_search(search: WeightedSearch) -> int:
     return PAUSED
 
 
+@inlined
 @helper
 def _expand(search: WeightedSearch, index: int) -> None:
     node, window = search.nodes[index], search.windows[index]

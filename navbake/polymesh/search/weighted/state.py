@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from navbake.geometry.heap import Heap, pop, push
 from navbake.geometry.vectors import Pair
-from navbake.jit import helper
+from navbake.jit import helper, prefetch_record
 from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.edge_window import EdgeWindow
 from navbake.polymesh.half_edges import HalfEdges
 from navbake.polymesh.links.table import LinkArrays, LinkCosts
 from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.search.context import CostTable, SearchContext
-from navbake.polymesh.search.nodes import UNBOUNDED, Nodes, add_node
+from navbake.polymesh.search.nodes import OBSERVABLE, UNBOUNDED, Nodes, add_node
 from navbake.polymesh.tolerances import SIDE_CONCAVITY_FACTOR
 from navbake.support.arrays import Floats, Ints
 
@@ -76,6 +76,9 @@ STATE = layout(
 
 LANDMARK_COLUMNS = 16
 NO_LANDMARK_COSTS: NDArray[Any] = np.empty((0, LANDMARK_COLUMNS), np.float32)
+
+_LEAD = 2e-3
+"""A new beam goes on at once if its f is within this fraction of the lowest. What it reads is then still in cache."""
 
 _filter_ids = itertools.count(1)
 
@@ -205,15 +208,20 @@ def enqueue(search: WeightedSearch, f: float, index: int) -> None:
 
 @helper
 def dequeue(search: WeightedSearch) -> int:
-    """The open node with the lowest f, which it notes; or NO_NODE."""
+    """The open node with the lowest f, or a beam within _LEAD of that; or NO_NODE. It notes the f."""
     state, open_list = search.state[0], search.open_list
     index, state.f = state.held + 0, state.held_f
     state.held, state.held_f = NO_NODE, math.inf
     if state.open_count == 0 or state.f <= open_list[0].key:
+        return int(index)
+    if state.f <= open_list[0].key * (1 + _LEAD) and search.nodes[index].kind == OBSERVABLE:
         return int(index)
     if index != NO_NODE:  # In the last slot, it is the one that `pop` sifts down.
         open_list[state.open_count].key, open_list[state.open_count].item = state.f, index
         state.open_count += 1
     state.f = open_list[0].key
     state.open_count -= 1
-    return pop(open_list, state.open_count + 1)
+    index = pop(open_list, state.open_count + 1)
+    prefetch_record(search.nodes, open_list[0].item)
+    prefetch_record(search.windows, open_list[0].item)
+    return index
