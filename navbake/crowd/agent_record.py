@@ -103,6 +103,7 @@ AGENT = layout(
     has_own_distance="?",  # The user set `neighbour_distance`, so it is not derived.
     link_ahead="?",  # A link starts at the steer point.
     excluded="?",  # It stands on ground that it must avoid. See `bans`.
+    left_field="?",  # It has a flow field, and follows a route to that field's goal instead.
     partial="?",  # The goal falls short of the target.
     queued="?",  # It has a request in the repath queue.
     unchecked="?",  # The surface has changed since its route was last found valid.

@@ -102,10 +102,13 @@ class AgentTable:
         """Has the next `fit_neighbour_distances` start afresh."""
         self._fitted_for = None
 
-    def set_filter(self, rows: Ints, query_filter: QueryFilter) -> None:
+    def filter_index(self, query_filter: QueryFilter) -> int:
         if query_filter not in self.filters:
             self.filters.append(query_filter)
-        self.agents["filter"][rows] = self.filters.index(query_filter)
+        return self.filters.index(query_filter)
+
+    def set_filter(self, rows: Ints, query_filter: QueryFilter) -> None:
+        self.agents["filter"][rows] = self.filter_index(query_filter)
 
     def set_velocities(self, rows: Ints, velocities: Floats) -> None:
         self.agents["vx"][rows], self.agents["vy"][rows], self.agents["vz"][rows] = velocities.T

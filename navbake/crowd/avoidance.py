@@ -93,7 +93,7 @@ def _add_neighbour_planes(discs: Records, disc: Record, dt: float, buffers: Orca
                 closing = min((1.0 if disc.has_turn else PUSH_SPEED) * disc.max_speed, _PUSH_STEP * disc.radius / dt)
                 speed = min(speed, closing + max(dot((other.vx, other.vy), heading), 0.0))
                 if other.backs_off:  # It needs a lead, or it would be pressed against a wall.
-                    speed = min(speed, 0.6 * PUSH_SPEED * min(disc.max_speed, other.max_speed))
+                    speed = min(speed, 0.75 * min(disc.max_speed, other.max_speed))
             continue
         _orca_half_plane(disc, other, offset, dt, buffers.planes[end])
         end += 1

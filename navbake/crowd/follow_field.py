@@ -7,6 +7,7 @@ import numpy as np
 from navbake.crowd.agent_record import AT_GOAL, MOVING, NO_FIELD, WAITING, steer_offset, triple
 from navbake.crowd.agent_table import AgentTable, stagger
 from navbake.crowd.follow_route import set_link_ahead, set_steer_point
+from navbake.crowd.parked import BARRED_FAILURES
 from navbake.crowd.planner import NEW_TARGET, NO_REPATH, RoutePlanner
 from navbake.crowd.routes import LOOK_INTERVAL
 from navbake.geometry.up_axis import to_z_up
@@ -14,7 +15,7 @@ from navbake.geometry.vectors import minus, norm, point_from_z_up, point_to_z_up
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Floats, Ints
-from navbake.surface.flow_field import FlowField, sample_located
+from navbake.surface.flow_field import FlowField, filter_of, sample_located
 from navbake.surface.motion_queries import MotionQueries
 
 
@@ -41,7 +42,7 @@ class FieldFollower:
         agents["field"][rows], agents["has_target"][rows] = key, True
         agents["field_timer"][rows] = LOOK_INTERVAL * stagger(rows)
 
-    def update(self, queries: MotionQueries, dt: float) -> None:
+    def update(self, queries: MotionQueries, dt: float, has_obstacles: bool) -> None:
         """Forgets the fields that no agent follows, and samples the others for the agents that are due."""
         agents, total = self._table.agents, len(self._table.agents)
         if self.may_have_unused and self.fields:
@@ -51,11 +52,24 @@ class FieldFollower:
         for key, field in self.fields.items():
             rows, locations, points = np.empty(total, np.int32), np.empty(total, np.int32), np.empty((total, 3))
             up = field.surface.up
+            if has_obstacles:
+                self._leave_if_barred(key, field)
             if count := _list_due(agents, key, dt, up == "y", rows, points, locations):
                 samples, _ = sample_located(field, points[:count], queries.field_locations(locations[:count]))
                 goals = to_z_up(field.goals, up)
                 if _steer_by_samples(agents, rows[:count], samples, goals, up == "y"):
                     self._search_instead(rows[:count][samples["cost"] == np.inf], goals)
+
+    def _leave_if_barred(self, key: int, field: FlowField) -> None:
+        """Has those that cannot get round parked obstacles finish by a route, since only that can take a detour."""
+        agents, routes = self._table.agents, self._table.routes
+        rows = np.flatnonzero(agents["bypass_failures"] >= BARRED_FAILURES).astype(np.int32)
+        if len(
+            rows := rows[(agents["field"][rows] == key) & ~self._table.has_route(rows) & ~agents["left_field"][rows]]
+        ):
+            self._planner.drop_routes(rows, NEW_TARGET)
+            routes["target"][rows], agents["left_field"][rows] = self._table.points(rows, "goal_"), True
+            routes["field_filter"][rows] = self._table.filter_index(filter_of(field))
 
     def _search_instead(self, rows: Ints, goals: Floats) -> None:
         """Has agents that can reach no goal ask for a partial path to the nearest one."""
@@ -78,7 +92,7 @@ def _list_due(agents: Records, field: int, dt: float, y_up: bool, rows: Ints, po
     count = 0
     for index in range(len(agents)):
         agent = agents[index]
-        if agent.field == field and not agent.excluded and _is_due(agent, dt):
+        if agent.field == field and not (agent.excluded or agent.left_field) and _is_due(agent, dt):
             rows[count], locations[count] = index, agent.location
             set_row(points, count, point_from_z_up(position3(agent), y_up))
             count += 1

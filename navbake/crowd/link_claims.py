@@ -8,7 +8,7 @@ agents cross a wide link side by side, and a drop takes turns with the climb bes
 import numpy as np
 
 from navbake.crowd.agent_record import ON_LINK, is_solid, length_scale, steer_offset, triple
-from navbake.crowd.turns import CHAIN_RADII
+from navbake.crowd.look_ahead import CHAIN_RADII
 from navbake.geometry.vectors import (
     Triple,
     distance,

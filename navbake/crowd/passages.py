@@ -7,8 +7,9 @@ import numpy as np
 
 from navbake.crowd.agent_record import NO_PASSAGE
 from navbake.crowd.agent_table import AgentTable
+from navbake.crowd.passage_map import first_unmapped, map_of, mark_overlapped
 from navbake.crowd.survey import PASSAGE_POINT, Survey, set_mouth, survey
-from navbake.crowd.turns import CELL_KEYS, PASSAGE, PassageMap, first_unmapped, mark_overlapped, take_turns
+from navbake.crowd.turns import PASSAGE, take_turns
 from navbake.jit.records import Records, joined
 from navbake.support.arrays import Flags, Ints
 from navbake.surface.motion_queries import MotionQueries
@@ -19,7 +20,7 @@ _FORGET_AFTER, _SURVEY_AGAIN_AFTER = 120.0, 2.0
 
 class Passages:
     def __init__(self) -> None:
-        self.records, self._map = np.zeros(0, PASSAGE), _map_of(np.zeros(0, PASSAGE_POINT))
+        self.records, self._map = np.zeros(0, PASSAGE), map_of(np.zeros(0, PASSAGE_POINT))
         self._pairs: list[Ints] = []
         """Those of each passage's survey."""
 
@@ -29,7 +30,7 @@ class Passages:
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
         # An array that comes out of a pickle may be read-only.
-        self.records, self._map = joined(self.records), _map_of(joined(self._map.points))
+        self.records, self._map = joined(self.records), map_of(joined(self._map.points))
 
     def update(self, queries: MotionQueries, table: AgentTable, waypoints: Records, narrow: Ints, dt: float) -> None:
         """Holds the agents whose turn it is not. `narrow` lists those that walk on narrow ground."""
@@ -49,10 +50,14 @@ class Passages:
 
     def _add(self, found: Survey) -> None:
         record = np.zeros(1, PASSAGE)
-        record["mouths"], found.points["passage"] = found.mouths, len(self.records)
+        record["mouths"], record["is_island"], found.points["passage"] = (
+            found.mouths,
+            not found.mouths,
+            len(self.records),
+        )
         self.records = joined(self.records, record)
         self._pairs.append(found.pairs)
-        self._map = _map_of(joined(self._map.points, found.points))
+        self._map = map_of(joined(self._map.points, found.points))
 
     def _add_mouth(self, landing: int) -> None:
         """Makes a mouth of a point where a link ends."""
@@ -69,15 +74,4 @@ class Passages:
         points["passage"], agents["passage"] = numbers[points["passage"]], numbers[agents["passage"]]
         agents["held"] &= agents["passage"] != NO_PASSAGE
         self.records, self._pairs = self.records[~is_dropped], list(compress(self._pairs, ~is_dropped))
-        self._map = _map_of(points)
-
-
-def _map_of(points: Records) -> PassageMap:
-    """Lists each point in every cell that its disc may touch."""
-    size = 2 * points["radius"].max(initial=1e-9)
-    columns, rows = (
-        np.floor((points[axis] + np.array([[-1], [1]]) * points["radius"]) / size).astype(np.int64) for axis in "xy"
-    )
-    keys = (columns[:, None] * CELL_KEYS + rows).reshape(-1)
-    order = np.argsort(keys, kind="stable")
-    return PassageMap(points, keys[order], np.tile(np.arange(len(points), dtype=np.int32), 4)[order], 1 / size)
+        self._map = map_of(points)

@@ -69,7 +69,7 @@ class RoutePlanner:
         """Stops agents, which then wait for new routes."""
         agents = self._table.agents
         agents["repath"][rows] = reason
-        for name in ("next", "end", "partial", "displaced_time", "link_ahead", "unchecked", "lost_time"):
+        for name in ("next", "end", "partial", "displaced_time", "link_ahead", "unchecked", "lost_time", "left_field"):
             agents[name][rows] = 0
         for name in ("is_detour", "on_foot", "detour_tries", "next_detour"):
             self._table.routes[name][rows] = 0
@@ -122,8 +122,12 @@ class RoutePlanner:
         return search_keywords(self._surface, self._filter(row, on_foot), self._ground_radius(self._table.agents[row]))
 
     def _filter(self, row: int, on_foot: bool) -> QueryFilter:
-        own = self._table.filters[int(self._table.agents["filter"][row])]
-        return own._replace(avoid=own.avoid | JUMP_TAGS) if on_foot or self._table.routes["on_foot"][row] else own
+        agent, route = self._table.agents[row], self._table.routes[row]
+        found = self._table.filters[int(agent["filter"])]
+        if agent["left_field"]:
+            of_field = self._table.filters[int(route["field_filter"])]
+            found = of_field._replace(avoid=of_field.avoid | found.avoid)
+        return found._replace(avoid=found.avoid | JUMP_TAGS) if on_foot or route["on_foot"] else found
 
     def _ground_radius(self, agent: Record) -> float:
         return backend_of(self._surface).motion_queries().ground_radius(float(agent["radius"]))

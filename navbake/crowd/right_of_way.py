@@ -22,14 +22,16 @@ _ONCOMING = -0.3
 """Two discs are oncoming if the cosine between their headings is below this."""
 _YIELD_TIME, _NARROW_TIME, _OPPOSED_TIME = 0.3, 1.5, 1.0
 """Seconds for which `lent_timer`, `narrow_timer` and `opposed_timer` run on after their cause has gone."""
-_WEDGED_AFTER = 1.5
+_WEDGED_AFTER = 0.8
 """Seconds after which an agent that cannot make way takes the right of way."""
 _ASIDE, _ASIDE_IF_NARROW, _INTO_LINE = 0.85, 0.2, 0.6
 """Sines of the angle from the pusher's heading at which an agent steps aside, or at most gets in line."""
-_SQUEEZE_TIME = 4.0
+_SQUEEZE_TIME = 1.0
 """The seconds that an agent may lose on its way before it gets in line."""
 _LOCKED_AFTER, _RETREAT_TIME = 3.0, 1.2
 """Seconds of stalling on narrow ground after which an agent retreats at random, and the most that it does so for."""
+_ARRIVING_RADII = 6.0
+"""In a passage, an agent this near its goal goes first. Those behind would sweep it past, and out at the far end."""
 _BACKING_RADII = 1.5
 """An agent that backs off turns along a wall that is nearer ahead than this."""
 _RETREAT_RANK = 4.95
@@ -70,6 +72,8 @@ def _own_rank(agent: Record) -> float:
         return 0.5
     tier = 4.0 if agent.narrow else 3.0 if agent.narrow_timer > 0 else 2.0
     due = agent.remaining / agent.max_speed - agent.lost_time
+    if agent.in_passage and agent.remaining < _ARRIVING_RADII * agent.radius:
+        tier, due = 4.0, due - 300
     tie_break = 0.5 - 0.5 * due / (100 + abs(due))
     if agent.displaced_time:
         tie_break = agent.displaced_time / (1 + agent.displaced_time)

@@ -39,6 +39,7 @@ ROUTE = layout(
     link_patience="f8",  # The delay at a link after which it seeks to walk round.
     next_detour="f8",  # The crowd's time before which it seeks no detour,
     detour_tries="i4",  # and how often it has found none.
+    field_filter="i4",  # While it has `left_field`, the index of that field's filter in `AgentTable.filters`.
     is_detour="?",
     on_foot="?",  # It has met a jam, and takes no generated link for the rest of this errand.
 )

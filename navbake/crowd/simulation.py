@@ -73,17 +73,17 @@ class Simulation:
         if len(self.planner.store.waypoints):
             self.detours.update(obstacles, self.time)
             follow_routes(queries, table, self.planner.store.waypoints)
-        self.field_follower.update(queries, dt)
+        self.field_follower.update(queries, dt, bool(obstacles))
         if table.may_have_piles:
             table.may_have_piles = update_piles(table.agents)
         agents = table.with_obstacles(obstacles)
         if obstacles or self._had_obstacles:
             steer_round_parked(agents, len(table.agents), dt)
         self._had_obstacles, lists = bool(obstacles), make_step_lists(agents, dt)
-        if len(lists.near_links):
-            self.links.update(lists.near_links, dt)
         narrow = lists.narrow if len(lists.active) > 1 else lists.narrow[:0]  # One alone needs no survey.
         self.passages.update(queries, table, self.planner.store.waypoints, narrow, dt)
+        if len(lists.near_links):
+            self.links.update(lists.near_links, dt)
         if len(lists.active):
             self._solver.step(queries, table, agents, lists, dt, advance)
         if len(self._excluded):

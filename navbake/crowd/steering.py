@@ -101,7 +101,10 @@ def _steer(agent: Record, disc: Record, dt: float) -> None:
         heading, speed = _stand_clear(agent, heading, speed)
     disc.backs_off = is_yielding(agent) and gets_in_line(agent)
     if is_yielding(agent):
-        heading, speed = (float(agent.yield_x), float(agent.yield_y)), PUSH_SPEED * agent.max_speed
+        heading, speed = (
+            (float(agent.yield_x), float(agent.yield_y)),
+            (1.0 if disc.backs_off else PUSH_SPEED) * agent.max_speed,
+        )
     is_scattering = agent.piled and not agent.excluded
     if is_scattering:
         heading, speed = (math.cos(float(agent.scatter_angle)), math.sin(float(agent.scatter_angle))), agent.max_speed

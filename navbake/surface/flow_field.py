@@ -15,7 +15,7 @@ from navbake.queries.flow import FLOW_SAMPLE, Flow
 from navbake.queries.path import Path
 from navbake.support.arrays import Flags, Floats, Ints
 from navbake.surface.backend import backend_of
-from navbake.surface.query_filter import checked_filter
+from navbake.surface.query_filter import QueryFilter, checked_filter
 
 if TYPE_CHECKING:
     from navbake.surface.surface import Surface
@@ -120,7 +120,7 @@ class FlowField(ABC):
     def _path_finder(self) -> Callable[..., Path]:
         """Finds the path from a point to the goals, until the surface changes."""
         keywords = self._keywords()
-        known = backend_of(self._surface).known_part(checked_filter(keywords["costs"], keywords["avoid"]))
+        known = backend_of(self._surface).known_part(filter_of(self))
         keywords["costs"], keywords["avoid"] = dict(known.costs), known.avoid
         return functools.partial(self._surface.find_path, goal=self._goals, **keywords)
 
@@ -169,3 +169,8 @@ def fields_by_radius(field: FlowField, radii: Floats) -> list[tuple[FlowField, F
 def path_under_filter_of(field: FlowField, start: Floats, goal: Floats) -> Path:
     """A path for the costs, exclusions and radius that a field has."""
     return field._path_finder()(start, goal=goal)  # noqa: SLF001
+
+
+def filter_of(field: FlowField) -> QueryFilter:
+    keywords = field._keywords()  # noqa: SLF001
+    return checked_filter(keywords["costs"], keywords["avoid"])

@@ -10,6 +10,8 @@ import navbake as nb
 from benchmarks import levels, soak
 from benchmarks.recast import DetourCrowd
 from fixtures.placement import Placement
+from fixtures.scene import soup_level
+from fixtures.shapes import box, plane
 from tests.crowd.scenes import GridWorld, Scene, World, assert_all_arrive, block, run
 from tests.needs import need
 
@@ -81,6 +83,57 @@ def test_links_that_meet_on_a_landing_for_one(floors):
     assert_all_arrive(crowd, DT, 60)
 
 
+def errands_anywhere(mesh, count, seconds, goals=None):
+    """The longest errand, in seconds, among agents that are sent to goals on any island."""
+    starts = soak.errands_on(mesh, count=count)[:, :1]
+    goals = mesh.random_points(99, 0) if goals is None else goals
+    errands, crowd = np.hstack([starts, np.random.default_rng(0).choice(goals, (count, 99))]), nb.Crowd(mesh)
+    crowd.add(starts[:, 0], max_speed=soak.SPEED)
+    arrivals = soak.run_errands(crowd, errands, 10 * seconds, 0.1)
+    assert crowd.probe().least_clearance.min() >= -0.04 * 2 * mesh.agent.radius
+    return soak.summary(arrivals, count, seconds // 60, 0.1).longest_errands.max()
+
+
+def test_a_catwalk_between_two_ladders_carries_traffic_both_ways(floors):
+    mesh = floors((0, 0, 12, 12), (12, 5, 22, 5.3, 3), (22, 0, 33, 12))
+    mesh.add_link((11.5, 0, 5.15), (12.1, 3, 5.15))
+    mesh.add_link((22.5, 0, 5.15), (21.9, 3, 5.15))
+    assert errands_anywhere(mesh, 12, 120) < 60
+
+
+@pytest.mark.parametrize("by_ladder", [False, True])
+def test_those_going_into_a_dead_end_and_those_coming_out_get_by(floors, by_ladder):
+    mesh = floors((0, 0, 10, 5), (0, 5, 10, 5.3), (0, 5.3, 10, 10), (10, 5, 18, 5.3, 3 * by_ladder))
+    if by_ladder:
+        mesh.add_link((9.5, 0, 5.15), (10.1, 3, 5.15))
+    goals = [(2, 0, 2), (2, 0, 8), (6, 0, 1), (14, 3 * by_ladder, 5.15), (17.9, 3 * by_ladder, 5.15)]
+    assert errands_anywhere(mesh, 3, 180, np.array(goals)) < 90
+
+
+def test_a_throng_at_a_generated_link_walks_round():
+    deck = [box((6, 12), (0, 1), (0, 1.2)), plane((0, 18), 0, (0, 12)), box((6, 12), (0, 3), (1.2, 6))]
+    mesh = nb.bake(soup_level(np.concatenate(deck)), nb.Agent(0.3, 1.8, 0.4), jumps=nb.Jumps(drop=2, rise=1.2))
+    starts = at_height(np.vstack([block(3, 3, 0.8, (3, 1.5)), block(3, 3, 0.8, (15, 1.5))]), 0)
+    crowd, reasons = nb.Crowd(mesh), set()
+    crowd.set_targets(crowd.add(starts), np.roll(starts, 9, axis=0))
+    assert mesh.find_path(starts[4], starts[13]).links
+    trajectory = assert_all_arrive(crowd, DT, 25, lambda crowd: reasons.update(crowd.repaths.reasons)).trajectory
+    assert "jam" in reasons
+    assert 6 <= np.count_nonzero(trajectory[..., 2].max(axis=0) > 6) < 18
+
+
+def test_a_climber_waits_for_a_slow_agent_to_clear_the_top(floors):
+    mesh = floors((0, 0, 10, 10), (0, 0, 10, 10, 3))
+    mesh.add_link((5, 0, 5), (5, 3, 5))
+    crowd = nb.Crowd(mesh)
+    crowd.add((5.01, 3, 5), max_speed=0.3)
+    crowd.set_targets(crowd.add((8, 0, 5)), (8, 3, 8))
+    apart = np.diff(run(crowd, DT, 15).trajectory, axis=1)[:, 0]
+    assert crowd.arrived[1]
+    assert np.hypot(*apart[np.abs(apart[:, 1]) < 1.99].T[::2]).min() >= 0.96
+    assert crowd.probe().least_clearance.min() >= -0.04
+
+
 CARTS = {
     "by the wall": [(10, 0.8)],
     "side by side": [(10, 0.5), (10, 1.5)],
@@ -110,11 +163,25 @@ def two_doors(starts):
 
 
 @in_both_worlds
-def test_it_takes_another_door_when_a_cart_blocks_the_first(build):
+@pytest.mark.parametrize("by_field", [False, True])
+def test_it_takes_another_door_when_a_cart_blocks_the_first(build, by_field):
     world = build(two_doors(block(1, 3, 1.0, (-5, 0))))
     crowd = world.crowd()
+    if by_field:
+        crowd.set_targets(crowd.ids, world.surface.flow_field(world.from_xy((5, 0)), radius=0.3))
     crowd.add_moving_obstacle(world.from_xy((0, 0)), 0.5)
     assert (world.to_xy(assert_all_arrive(crowd, DT, 30).trajectory)[..., 1].max(axis=0) > 5).all()
+
+
+def test_a_detour_keeps_off_the_ground_that_its_flow_field_avoids():
+    world = World(two_doors(block(1, 1, 1.0, (-5, 0))))
+    world.surface.add_area(nb.Box((0, 0, 5.8), (0.5, 1, 1.5)), name="private")
+    crowd = world.crowd()
+    crowd.set_targets(0, world.surface.flow_field((5, 0, 0), avoid={"private"}))
+    cart = crowd.add_moving_obstacle((0, 0, 0), 0.5)
+    assert run(crowd, DT, 20).trajectory[..., 0].max() < 0
+    cart.remove()
+    assert_all_arrive(crowd, DT, 8)
 
 
 def test_it_keeps_its_target_while_a_cart_blocks_the_only_door():
