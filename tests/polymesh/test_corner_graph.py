@@ -123,3 +123,14 @@ def test_a_path_longer_than_the_buffers_is_whole():
     mesh = with_graph(mesh_of([rectangle(x, z, x + 1, z + 1) for x, z in cells]))
     (path,) = bends_on_graph(mesh.find_paths((0.5, 0, 0.5), [(0.5, 0, 2 * rows - 1.5)]))
     assert (len(path.points), len(path.polygons)) == (2 * rows, len(cells))
+
+
+def test_a_live_mesh_gets_one_with_landmarks_after_each_change():
+    mesh = nb.bake(car_park(2), live=True)
+    starts, goals = mesh.random_points(200, island=0).reshape(2, -1, 3)
+    for change, spot in zip([mesh.add_obstacle, mesh.add_geometry, mesh.add_obstacle], starts, strict=False):
+        change(nb.Box(spot, (2, 1, 2)))
+        expected = mesh.find_paths(starts, goals)
+        assert searched(expected).any()
+        assert with_graph(mesh).find_paths(starts, goals).costs == pytest.approx(expected.costs, abs=1e-7)
+        assert graph_of(mesh).table.corners["distances"].any(axis=0).all()

@@ -12,37 +12,45 @@ from navbake.polymesh.query_mesh import QueryMesh, collinear_slack, live_islands
 from navbake.polymesh.search.alt_heuristic import LANDMARKS, UNMEASURED, LandmarkTable
 from navbake.polymesh.search.nodes import NODE, PolyanyaQuery, has_capacity
 from navbake.polymesh.search.polyanya import ROOT_BEST, PolyanyaArrays, run_polyanya
-from navbake.support.arrays import Floats, ranges
+from navbake.support.arrays import Floats, Longs, ranges
 
 FEWEST_CORNERS = 200
 """Of an island that is worth landmarks."""
 _NODE_CAPACITY = 1 << 20
 
 
-def build_landmark_table(mesh: QueryMesh, fewest_corners: int = FEWEST_CORNERS) -> LandmarkTable:
-    """Builds the table by farthest selection: an island's next landmark is the vertex farthest from those before it."""
-    edges, polygons = mesh.edges, mesh.detail.polygons
-    table = np.zeros((len(edges), LANDMARKS + 2))
-    table[:, LANDMARKS], table[:, LANDMARKS + 1] = edges["x"], edges["y"]
-    islands = live_islands(mesh.detail)[edges["polygon"]]
+def build_landmark_table(base: QueryMesh, fewest_corners: int = FEWEST_CORNERS) -> LandmarkTable:
+    edges = base.edges
+    table = np.column_stack([landmark_distances(base, np.arange(len(edges)), fewest_corners), edges["x"], edges["y"]])
+    return LandmarkTable(table, np.append(base.detail.polygons["edge"], len(edges)).astype(np.int32))
+
+
+def landmark_distances(mesh: QueryMesh, corners: Longs, fewest_corners: int) -> Floats:
+    """From the start of each of these live half-edges to LANDMARKS of them on its island; or 0 on a small island.
+
+    By farthest selection: an island's next landmark is the corner farthest from those before it.
+    """
+    edges, table = mesh.edges, np.zeros((len(corners), LANDMARKS))
+    islands, vertices = live_islands(mesh.detail)[edges["polygon"][corners]], edges["vertex_id"][corners]
     nodes, open_list = np.empty(_NODE_CAPACITY, NODE), np.empty(_NODE_CAPACITY, ENTRY)
 
-    def distances_from(source: int) -> Floats:
+    def distances_from(source: int, members: Longs) -> Floats:
+        arrays = PolyanyaArrays(nodes, open_list, np.zeros(len(edges), ROOT_BEST))
         by_vertex = np.full(len(edges), np.inf)
-        if not _one_to_all(mesh, PolyanyaArrays(nodes, open_list, np.zeros(len(edges), ROOT_BEST)), source, by_vertex):
+        if not _one_to_all(mesh, arrays, int(corners[source]), by_vertex):
             by_vertex[:] = np.inf
-        return np.asarray(by_vertex[edges["vertex_id"]])
+        return np.asarray(by_vertex[vertices[members]])
 
-    for island in np.flatnonzero(np.bincount(islands[islands >= 0]) >= fewest_corners):
+    for island in np.flatnonzero(np.bincount(islands) >= fewest_corners):
         members = np.flatnonzero(islands == island)
-        nearest = distances_from(int(members[0]))[members]
+        nearest = distances_from(members[0], members)
         for landmark in range(LANDMARKS):
             if not np.isfinite(nearest).all():
                 break
-            distances = distances_from(int(members[np.argmax(nearest)]))[members]
+            distances = distances_from(members[np.argmax(nearest)], members)
             table[members, landmark] = distances if np.isfinite(distances).all() else 0.0
             nearest = np.minimum(nearest, distances) if landmark else distances
-    return LandmarkTable(table, np.append(polygons["edge"], len(edges)).astype(np.int32))
+    return table
 
 
 def build_tiled_table(ground: WholeGround, rows: TileRows, base: QueryMesh) -> LandmarkTable:

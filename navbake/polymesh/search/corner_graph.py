@@ -13,7 +13,7 @@ from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.search.alt_heuristic import LANDMARKS
-from navbake.polymesh.search.alt_tables import build_landmark_table
+from navbake.polymesh.search.alt_tables import landmark_distances
 from navbake.polymesh.tolerances import SIDE_CONCAVITY_FACTOR
 from navbake.polymesh.visibility.expansion import find_arcs
 from navbake.polymesh.visibility.graph import (
@@ -46,6 +46,8 @@ LISTED_CONE = layout(rx="f8", ry="f8", lx="f8", ly="f8", corner="i4", cone="i4")
 LEAN_MARGIN = 1e-3
 """Leans that differ by less count as equal, since a needless arc does no harm."""
 _MOST_CONES, _MOST_CONES_PER_EDGE = 1 << 20, 64
+_FEWEST_CORNERS = 50
+"""Of an island that is worth landmarks."""
 
 
 class CornerGraph(NamedTuple):
@@ -79,7 +81,7 @@ def build_corner_graph(mesh: QueryMesh) -> CornerGraph:
     _lay_out(found, CornerGraph(corners, arcs, *cones))
     arcs = arcs.take(np.lexsort((-arcs["lean"], arcs["group"])))
     corners["first_arc"] = np.searchsorted(arcs["group"], 2 * np.arange(corner_count)[:, None] + np.arange(3))
-    corners["distances"][1:] = build_landmark_table(mesh).distances[found.nodes["edge"][1:corner_count], :LANDMARKS]
+    corners["distances"][1:] = landmark_distances(mesh, found.nodes["edge"][1:corner_count], _FEWEST_CORNERS)
     return CornerGraph(corners, arcs, *cones)
 
 

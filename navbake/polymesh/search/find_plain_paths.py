@@ -71,9 +71,8 @@ def new_scratch(edges: int, capacity: int, last_search_id: Longs) -> PathScratch
     """Memory for searches of up to `capacity` nodes, in a mesh of up to this many half-edges."""
     arrays = PolyanyaArrays(np.empty(capacity, NODE), np.empty(capacity, ENTRY), np.zeros(edges, ROOT_BEST))
     out = PathBuffers(np.empty(2 * capacity + 2, WAYPOINT), np.empty((4 * capacity, 2), np.int32))
-    return PathScratch(
-        new_stack(), arrays, last_search_id, out, np.empty((2, LANDMARKS)), np.zeros(edges + 1, CORNER_VISIT)
-    )
+    visits = np.zeros(edges + 1, CORNER_VISIT)
+    return PathScratch(new_stack(), arrays, last_search_id, out, np.empty((2, LANDMARKS)), visits)
 
 
 @borrows_arrays

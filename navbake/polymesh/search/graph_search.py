@@ -35,9 +35,10 @@ class GraphSearch(NamedTuple):
 def search_graph(search: GraphSearch, start_polygon: int, goal: Pair, goal_polygon: int) -> int:
     """Returns the first corner of the shortest path that bends, or NO_PATH or OUT_OF_CAPACITY."""
     graph, visits, open_list = search.graph, search.visits, search.open_list
-    for polygon in start_polygon, goal_polygon:
-        if graph.first_listed[polygon + 1] - graph.first_listed[polygon] > len(open_list):
-            return OUT_OF_CAPACITY
+    first = graph.first_listed
+    cones = max(first[start_polygon + 1] - first[start_polygon], first[goal_polygon + 1] - first[goal_polygon])
+    if cones > len(open_list):
+        return OUT_OF_CAPACITY
     if not _mark_start(search, start_polygon):
         return NO_PATH
     size = _open_goal(search, goal, goal_polygon)

@@ -19,7 +19,7 @@ from navbake.polymesh.half_edges import HalfEdges
 from navbake.polymesh.links.table import LinkArrays, LinkCosts
 from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.search.context import CostTable, SearchContext
-from navbake.polymesh.search.nodes import OBSERVABLE, UNBOUNDED, Nodes, add_node
+from navbake.polymesh.search.nodes import UNBOUNDED, Nodes, add_node
 from navbake.polymesh.tolerances import SIDE_CONCAVITY_FACTOR
 from navbake.support.arrays import Floats, Ints
 
@@ -78,7 +78,7 @@ LANDMARK_COLUMNS = 16
 NO_LANDMARK_COSTS: NDArray[Any] = np.empty((0, LANDMARK_COLUMNS), np.float32)
 
 _LEAD = 2e-3
-"""A new beam goes on at once if its f is within this fraction of the lowest. What it reads is then still in cache."""
+"""A new node is expanded at once if its f is within this fraction of the lowest, while what it reads is in cache."""
 
 _filter_ids = itertools.count(1)
 
@@ -208,13 +208,13 @@ def enqueue(search: WeightedSearch, f: float, index: int) -> None:
 
 @helper
 def dequeue(search: WeightedSearch) -> int:
-    """The open node with the lowest f, or a beam within _LEAD of that; or NO_NODE. It notes the f."""
+    """The open node with the lowest f, or a new one within _LEAD of that; or NO_NODE. It notes the f."""
     state, open_list = search.state[0], search.open_list
     index, state.f = state.held + 0, state.held_f
     state.held, state.held_f = NO_NODE, math.inf
     if state.open_count == 0 or state.f <= open_list[0].key:
         return int(index)
-    if state.f <= open_list[0].key * (1 + _LEAD) and search.nodes[index].kind == OBSERVABLE:
+    if state.f <= open_list[0].key * (1 + _LEAD) and search.nodes[index].kind != AT_GOAL:
         return int(index)
     if index != NO_NODE:  # In the last slot, it is the one that `pop` sifts down.
         open_list[state.open_count].key, open_list[state.open_count].item = state.f, index
