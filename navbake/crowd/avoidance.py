@@ -7,10 +7,19 @@ the same for any number of threads.
 
 import math
 
+import numpy as np
+
 from navbake.crowd.agent_record import AT_GOAL, IDLE, ON_LINK, is_kinematic
 from navbake.crowd.discs import offset_to, responsibility
 from navbake.crowd.linear_program import set_half_plane, solve_velocity
-from navbake.crowd.proximity_grid import OrcaBuffers, ProximityGrid, find_neighbours, list_pairs, neighbour_slot
+from navbake.crowd.proximity_grid import (
+    OrcaBuffers,
+    ProximityGrid,
+    find_neighbours,
+    list_pairs,
+    neighbour_slot,
+    sort_nearest,
+)
 from navbake.crowd.right_of_way import PUSH_SPEED, note_neighbour
 from navbake.crowd.walls import blocking_wall
 from navbake.geometry.vectors import Pair, cross, dot, minus, norm, position
@@ -41,40 +50,44 @@ def avoid(
     """
     listed = 0
     for slot in range(slots[0], slots[1]):
-        disc = discs[slot]
+        disc, kept = discs[slot], 0
         if disc.radius > 0:
-            listed = list_pairs(discs, slot, buffers, find_neighbours(discs, grid, disc, buffers), pairs, listed)
+            count, kept = find_neighbours(discs, grid, disc, buffers)
+            listed = list_pairs(discs, slot, buffers, count, pairs, listed)
         if is_kinematic(disc):
             disc.safe_x, disc.safe_y = disc.preferred_x, disc.preferred_y
-        else:
-            is_free = _note_neighbours(discs, disc, buffers) and disc.first_wall == disc.end_wall and not disc.pushes
-            planes_end, speed = MAX_WALL_PLANES, disc.max_speed
-            if not is_free:
-                planes_end, speed = _add_neighbour_planes(discs, disc, dt, buffers)
-            disc.safe_x, disc.safe_y = _solve_with_walls(buffers.planes, planes_end, walls, disc, speed)
+            continue
+        planes_end, speed = MAX_WALL_PLANES, disc.max_speed
+        if not _note_neighbours(discs, disc, buffers, kept) or disc.first_wall < disc.end_wall or disc.pushes:
+            sort_nearest(buffers.nearest, kept, disc.neighbours)
+            planes_end, speed = _add_neighbour_planes(discs, disc, dt, buffers)
+        disc.safe_x, disc.safe_y = _solve_with_walls(buffers.planes, planes_end, walls, disc, speed)
     return listed
 
 
 @helper
-def _note_neighbours(discs: Records, disc: Record, buffers: OrcaBuffers) -> bool:
+def _note_neighbours(discs: Records, disc: Record, buffers: OrcaBuffers, count: int) -> bool:
     """Records how a disc's neighbours bear on it. Returns whether they are all too far off to rule out its preferred
     velocity, as they are for most of a crowd that flows. Their half-planes are then not needed."""
     at, velocity, heading = position(disc), (disc.vx, disc.vy), (disc.heading_x, disc.heading_y)
     change, clearance = norm(minus((disc.preferred_x, disc.preferred_y), velocity)), math.inf
     is_free = norm((disc.preferred_x, disc.preferred_y)) <= (1 + 1e-9) * disc.max_speed
-    for index in range(disc.neighbours):
-        other = discs[neighbour_slot(buffers, index)]
+    close = 0  # Their slots are listed in `found`, which saves a branch that cannot be predicted.
+    for index in range(count):
+        slot = buffers.found[np.uint64(close)] = neighbour_slot(buffers, index)
+        other = discs[np.uint32(slot)]
         offset, radii = minus(position(other), at), disc.radius + other.radius
         gap, closing = norm(offset) - radii, abs(other.vx - velocity[0]) + abs(other.vy - velocity[1])
         # The velocity obstacle is at least gap / horizon - closing away, and the disc may use its share of that.
-        is_free &= (gap - closing * disc.horizon) * other.priority > change * disc.horizon * (
-            disc.priority + other.priority
-        )
+        share = other.priority / (disc.priority + other.priority)
+        is_free &= share * (gap - closing * disc.horizon) > change * disc.horizon
         clearance = min(clearance, math.inf if other.state == ON_LINK else gap)
-        if gap < _CLOSE_GAP * radii:
-            note_neighbour(disc, other, neighbour_slot(buffers, index), offset_to(disc, other))
+        close += gap < _CLOSE_GAP * radii
         if other.waits and gap < _QUEUE_GAP * radii and dot(offset, heading) > 0.5 * norm(offset):
             disc.behind_waiter = True
+    for index in range(close):
+        other = discs[buffers.found[index]]
+        note_neighbour(disc, other, buffers.found[index], offset_to(disc, other))
     disc.clearance = clearance
     return bool(is_free)
 

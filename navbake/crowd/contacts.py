@@ -22,7 +22,8 @@ DISPLACEMENT = layout(
 
 _MIN_SEPARATION, _CONTACT_SEPARATION = 0.96, 0.995
 """As fractions of the sum of two radii: the distance that is guaranteed, and the one below which discs are pushed."""
-_ITERATIONS = 16
+_ITERATIONS, _OVERLAP_ITERATIONS = 16, 2
+"""The most in all, and for discs that already overlap: those need several steps to part, so they would use up all."""
 _YIELD = 0.9
 """The fraction of a push that the disc of lower rank takes. It may be jammed, so later iterations split evenly."""
 
@@ -128,6 +129,8 @@ def _push_apart(
     depth = radii - distance + dot((a.dx - b.dx, a.dy - b.dy), normal)
     fraction_a, fraction_b = responsibility(disc_a, disc_b), responsibility(disc_b, disc_a)
     if depth <= (1 - _CONTACT_SEPARATION) * radii or fraction_a + fraction_b == 0:
+        return False
+    if iteration > _OVERLAP_ITERATIONS and distance < _MIN_SEPARATION * radii:
         return False
     if fraction_a > 0 and fraction_b > 0:
         is_even = 2 * iteration > _ITERATIONS or disc_a.rank == disc_b.rank

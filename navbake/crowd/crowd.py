@@ -16,7 +16,7 @@ from navbake.crowd.links import Crossing
 from navbake.crowd.moving_obstacles import MovingObstacle
 from navbake.crowd.probe import Probe, have_arrived, probe_of, states_of
 from navbake.crowd.simulation import Simulation
-from navbake.crowd.transaction import Transaction
+from navbake.crowd.transaction import Backup, Transaction
 from navbake.errors import QueryError, SettingsError
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.settings import checked_count, checked_number
@@ -56,7 +56,7 @@ class Crowd:
         with backend_of(surface).lock:
             self._state = Simulation(surface, queue, interval, workers)
             self._frame = CrowdFrame(surface.up, self._state.sync().plane)
-        self._surface, self._lock = surface, ReadWriteLock()
+        self._surface, self._lock, self._backup = surface, ReadWriteLock(), Backup()
 
     @property
     def _simulation(self) -> Simulation:
@@ -284,7 +284,8 @@ class Crowd:
     def _change(self, rows: Ints | None, may_sync: bool = True) -> Transaction:
         """A change to these agents, or to any. If it may sync, hold the surface's lock: syncing can move them all."""
         simulation = self._simulation
-        return Transaction(self._lock, simulation, self._frame, None if may_sync and simulation.is_behind() else rows)
+        rows = None if may_sync and simulation.is_behind() else rows
+        return Transaction(self._lock, simulation, self._frame, self._backup, rows)
 
     def _checked(self, settings: _Settings, costs: Costs, avoid: Avoid, count: int) -> tuple[_Settings, QueryFilter]:
         query_filter = checked_filter(costs, avoid)

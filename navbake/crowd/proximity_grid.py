@@ -16,10 +16,9 @@ from navbake.jit.records import Record, Records
 from navbake.support.arrays import Floats, Ints, Longs
 
 _MAX_CELLS_PER_DISC = 4
-_QUERY_SLACK = 1.1
-"""A disc's next query starts this many times wider than the last one needed to be."""
+_SPARE = 3
+"""A disc's next query is narrowed to find about this many more than it needs."""
 _SLOT_BITS = 31
-_NO_KEY = 2**63 - 1
 
 
 class ProximityGrid(NamedTuple):
@@ -43,7 +42,7 @@ class OrcaBuffers(NamedTuple):
     """The slots within the query radius, in no order."""
     squared_distances: Floats
     nearest: Longs
-    """Sorted keys of the nearest neighbours: a quantised squared distance, and below it `_SLOT_BITS` of slot."""
+    """The keys of the nearest neighbours: a quantised squared distance, and below it `_SLOT_BITS` of slot."""
     planes: Records
     """The HALF_PLANE records that `avoidance` makes of those neighbours and of walls."""
 
@@ -80,25 +79,35 @@ def _sort_by_cell(grid: ProximityGrid, points: Floats, slots: Ints) -> None:
 
 
 @helper
-def find_neighbours(discs: Records, grid: ProximityGrid, disc: Record, buffers: OrcaBuffers) -> int:
-    """Finds the `max_neighbours` nearest discs within `neighbour_distance`. Returns how many slots are in `found`.
+def find_neighbours(discs: Records, grid: ProximityGrid, disc: Record, buffers: OrcaBuffers) -> tuple[int, int]:
+    """Finds the `max_neighbours` nearest discs within `neighbour_distance`, and a few more. Returns how many slots are
+    in `found`, and how many keys in `nearest`.
 
-    It widens the query until it has one more than that, which tells whether the limit cut any off.
+    It widens the query until it has at least one too many, which tells whether the limit cut any off.
     """
     radius = max(min(disc.query_radius, disc.neighbour_distance), 2 * disc.swept_radius)
     wanted = min(disc.max_neighbours + 1, len(discs))
     while True:
         count = _query(grid, position(disc), radius, buffers)
-        kept = _keep_nearest(discs, disc, buffers, count, wanted, (1 << _SLOT_BITS) / (radius * radius))
+        kept = _list_avoided(discs, disc, buffers, count, (1 << _SLOT_BITS) / (radius * radius))
         if kept >= wanted or radius >= disc.neighbour_distance:
             break
-        radius = min(1.5 * radius, disc.neighbour_distance)
+        radius = min(1.3 * radius, disc.neighbour_distance)
     disc.capped, disc.neighbours = kept > disc.max_neighbours, min(kept, disc.max_neighbours)
-    disc.query_radius = disc.neighbour_distance
-    if disc.capped:
-        fraction_needed = math.sqrt((buffers.nearest[wanted - 1] >> _SLOT_BITS) / 2**_SLOT_BITS)
-        disc.query_radius = _QUERY_SLACK * radius * fraction_needed
-    return count
+    disc.query_radius = (
+        radius * math.sqrt(min((wanted + _SPARE) / kept, 1.0)) if disc.capped else disc.neighbour_distance
+    )
+    return count, kept
+
+
+@helper
+def sort_nearest(nearest: Longs, count: int, wanted: int) -> None:
+    """An insertion sort that moves the least `wanted` of `count` keys to the front."""
+    for index in range(count):
+        key = nearest[index]
+        for at in range(min(index, wanted)):
+            nearest[at], key = min(nearest[at], key), max(nearest[at], key)
+        nearest[index] = key
 
 
 @helper
@@ -143,19 +152,14 @@ def _scan_cells(
 
 
 @helper
-def _keep_nearest(discs: Records, disc: Record, buffers: OrcaBuffers, count: int, wanted: int, scale: float) -> int:
-    """Counts the found discs that this one must avoid, and insertion-sorts the nearest `wanted` into `nearest`."""
-    nearest, kept = buffers.nearest, 0
-    for at in range(wanted):
-        nearest[at] = _NO_KEY
+def _list_avoided(discs: Records, disc: Record, buffers: OrcaBuffers, count: int, scale: float) -> int:
+    """Writes to `nearest` the keys of the found discs that this one must avoid, and returns their count."""
+    kept = 0
     for index in range(count):
         slot, squared = np.uint32(buffers.found[index]), buffers.squared_distances[index]
         other, in_range = discs[slot], squared < disc.neighbour_distance * disc.neighbour_distance
-        if avoids(disc, other) & (other.agent != disc.agent) & in_range:
-            key = int(squared * scale) << _SLOT_BITS | np.int64(slot)
-            kept += 1
-            for at in range(min(kept, wanted)):
-                nearest[at], key = min(nearest[at], key), max(nearest[at], key)
+        buffers.nearest[np.uint64(kept)] = int(squared * scale) << _SLOT_BITS | np.int64(slot)
+        kept += avoids(disc, other) & (other.agent != disc.agent) & in_range
     return kept
 
 

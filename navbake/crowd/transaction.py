@@ -1,5 +1,7 @@
 """Makes each change to a crowd all or nothing: it saves what the change may alter, and restores that unless it ends."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,26 @@ from navbake.crowd.simulation import Simulation
 from navbake.jit.records import Records
 from navbake.support.arrays import Ints
 from navbake.support.lock import ReadWriteLock, WriteHold
+
+_Bytes = NDArray[np.uint8]
+
+
+class Backup:
+    """Keeps the memory that all agents are saved to. Mapping it anew would take a tenth of a large crowd's step."""
+
+    def __init__(self) -> None:
+        self._bytes = np.empty(0, np.uint8)
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Backup, ()
+
+    def copy_of(self, view: _Bytes) -> _Bytes:
+        """It is valid until the next call."""
+        if len(self._bytes) < view.size:
+            self._bytes = np.empty(view.size * 5 // 4, np.uint8)
+        saved = self._bytes[: view.size].reshape(view.shape)
+        saved[:] = view
+        return saved
 
 
 class Transaction(WriteHold):
@@ -19,15 +41,17 @@ class Transaction(WriteHold):
 
     _is_open = False
 
-    def __init__(self, lock: ReadWriteLock, simulation: Simulation, frame: CrowdFrame, rows: Ints | None) -> None:
+    def __init__(
+        self, lock: ReadWriteLock, simulation: Simulation, frame: CrowdFrame, backup: Backup, rows: Ints | None
+    ) -> None:
         super().__init__(lock)
-        self._simulation, self._frame, self._rows = simulation, frame, rows
+        self._simulation, self._frame, self._backup, self._rows = simulation, frame, backup, rows
 
     def begin(self) -> None:
         simulation, rows = self._simulation, self._rows
         table, planner = simulation.table, simulation.planner
         parts = [simulation, self._frame, table, planner, simulation.field_follower, simulation.links]
-        self._records = [_saved(table.agents, rows), _saved(table.routes, rows)]
+        self._records = [_saved(table.agents, rows, self._backup.copy_of), _saved(table.routes, rows)]
         if rows is None:
             parts += [planner.queue, planner.store, simulation.passages, simulation.detours]
             self._records += [
@@ -58,7 +82,9 @@ class Transaction(WriteHold):
         self._is_open = False
 
 
-def _saved(records: Records, rows: Ints | None) -> tuple[NDArray[np.uint8], Ints | slice, NDArray[np.uint8]]:
+def _saved(
+    records: Records, rows: Ints | None, copy: Callable[[_Bytes], _Bytes] = np.copy
+) -> tuple[_Bytes, Ints | slice, _Bytes]:
     """Records as rows of bytes, which numpy copies much faster; the rows to save; and a copy of those."""
     view = records.view(np.uint8).reshape(len(records), records.itemsize)
-    return (view, slice(None), view.copy()) if rows is None else (view, rows, view[rows])
+    return (view, slice(None), copy(view)) if rows is None else (view, rows, view[rows])
