@@ -10,7 +10,7 @@ from navbake.polymesh.carving.convex_parts import OBSTACLE
 from navbake.polymesh.carving.split import split_face
 from navbake.polymesh.carving.subdivision import REMOVED, Subdivision, assign_face, init_subdivision, new_subdivision
 from navbake.polymesh.carving.tolerances import STRAIGHT_ANGLE, CarveConfig
-from navbake.support.arrays import Flags
+from navbake.support.arrays import Flags, Floats
 
 EDGES_PER_CUT = 6
 _ROUND_LINES, _COARSE_LINES = 32, 4
@@ -38,8 +38,10 @@ def _cut_all(
     edges, faces, zones, counts, start = result.edges, result.faces, result.zones, result.counts[0], 0
     init_subdivision(outline, edges, faces, counts)
     zones[0].area, zones[0].parent, zones[0].child = OBSTACLE, -1, 0  # No area has this key.
+    width = _width(faces[0].box)
     while start < len(lines):
         region = lines[start]
+        stride = _first_stride(region) if region.size < len(lines) or width > 2 * _width(region.box) else 1
         for index in range(counts.faces):
             face = faces[index]
             if not _may_change(face, zones, region):
@@ -47,7 +49,7 @@ def _cut_all(
             if counts.edges + EDGES_PER_CUT * region.size >= len(edges):
                 return False
             inside = find_bounding(edges, face, lines, start, epsilon / 2, polygons, bounding)
-            if inside and _split_coarse_to_fine(outline, result, index, lines[start:], bounding[start:], epsilon):
+            if inside and _split_by_lines(outline, result, index, lines[start:], bounding[start:], stride, epsilon):
                 face.zone = REMOVED if region.area == OBSTACLE else _child_zone(zones, counts, face.zone, region.area)
             if counts.zones == len(zones):
                 return False
@@ -56,17 +58,27 @@ def _cut_all(
 
 
 @helper
-def _split_coarse_to_fine(
-    outline: Records, result: Subdivision, face: int, lines: Records, bounding: Flags, epsilon: float
-) -> bool:
-    """Splits a face by the bounding lines of the first region. False if none of the face is inside.
+def _width(box: Floats) -> float:
+    return float(max(box[2] - box[0], box[3] - box[1]))
 
-    In their own order, the lines of a round region would each cut off a long sliver, and a path past it would cross
-    them all. So a few lines cut first, and those between them then cut off only small corners.
+
+@helper
+def _first_stride(region: Record) -> int:
+    """Has a few lines of a round region cut first, so that those between them cut off only small corners.
+
+    In their own order each would cut off a sliver. That slows paths where slivers are long, or other regions cut them.
     """
     stride = 1
-    while lines[0].size >= max(_ROUND_LINES, 2 * stride * _COARSE_LINES):
+    while region.size >= max(_ROUND_LINES, 2 * stride * _COARSE_LINES):
         stride *= 2
+    return stride
+
+
+@helper
+def _split_by_lines(
+    outline: Records, result: Subdivision, face: int, lines: Records, bounding: Flags, stride: int, epsilon: float
+) -> bool:
+    """Splits a face by the first region's bounding lines, at a stride that halves. False if none of it is inside."""
     while stride > 0:
         for line in range(0, lines[0].size, stride):
             if bounding[line]:
