@@ -103,3 +103,13 @@ def test_a_round_area_cuts_few_polygons_away_from_its_rim():
     assert len(mesh.polygons) > 70
     for side in -4, 4:
         assert len(mesh.find_path((side, 0, -8), (side, 0, 8)).polygons) <= 3
+
+
+@pytest.mark.parametrize(("cost", "enters"), [(0.2, True), (4, False)])
+def test_a_path_enters_a_dead_end_only_for_cheaper_ground(cost, enters):
+    hall = lifted([(0, 0), (2, 0), (2, 1), (2, 19), (2, 20), (0, 20)])
+    mesh = mesh_of([hall, rectangle(2, 1, 6, 19)])
+    mesh.add_area(nb.Box((4, 0, 10), (1, 1, 8)), cost)
+    path = mesh.find_path((1, 0, 0.5), (1, 0, 19.5))
+    assert (path.points[:, 0].max() > 2) == enters
+    assert (path.cost < 12) if enters else (path.cost == pytest.approx(19))

@@ -28,6 +28,7 @@ from navbake.polymesh.search.weighted.state import (
     TURN,
     WeightedSearch,
     enqueue,
+    is_worth_crossing,
     new_node,
     new_root,
     polygon_factor,
@@ -103,7 +104,7 @@ def spread(search: WeightedSearch, beam: Beam, first: int, end: int) -> None:
             reach_corner(search, beam, following)
         is_observable = (cross(a, b) > 0) & ((a_right >= 0) | (b_right > 0)) & ((b_left >= 0) | (a_left > 0))
         is_behind = (a_left < 0) & (b_right < 0)  # Only a virtual root that is within the polygon has such an edge.
-        if is_observable and not is_behind and search.segment_marks[index].beyond < math.inf:
+        if is_observable and not is_behind and is_worth_crossing(search, index, beam.factor):
             # If the rays coincide, points straight behind the root also test as between them.
             from_a, to_b = a_right >= 0 and not (is_thin and dot(a, right) <= 0), b_left >= 0
             to_b = to_b and not (is_thin and dot(b, left) <= 0)

@@ -6,7 +6,7 @@ from navbake.geometry.vectors import Pair, cross, dot, minus, position
 from navbake.jit import helper
 from navbake.jit.hints import inlined
 from navbake.polymesh.edge_window import min_distance, window_of
-from navbake.polymesh.half_edges import distance_outside, touches
+from navbake.polymesh.half_edges import ANY_RANK, distance_outside, touches
 from navbake.polymesh.search.nodes import INITIAL, NO_PATH, OBSERVABLE, OUT_OF_CAPACITY, UNBOUNDED, is_cycling, root_of
 from navbake.polymesh.search.weighted.beams import (
     beam_of,
@@ -45,6 +45,9 @@ NODES_PER_PAUSE = 1 << 17
 def begin_weighted_search(search: WeightedSearch, start: Pair, polygon: int) -> None:
     state = search.state[0]
     state.node_count, state.open_count, state.margin, state.is_full = 0, 0, 0.0, False
+    state.goal_rank = ANY_RANK
+    if state.goal_count == 1 and search.link_costs.least_factor == math.inf:
+        state.goal_rank = search.edges[search.polygons[search.goals[0].polygon].edge].rank
     state.held, state.held_f = new_root(search, 0, INITIAL, search.polygons[polygon].edge, start, 0.0, NO_CORNER), 0.0
     search.nodes[0].parent = NO_NODE
 

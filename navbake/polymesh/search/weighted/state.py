@@ -15,7 +15,7 @@ from navbake.geometry.vectors import Pair
 from navbake.jit import helper, prefetch_record
 from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.edge_window import EdgeWindow
-from navbake.polymesh.half_edges import HalfEdges
+from navbake.polymesh.half_edges import HalfEdges, may_reach
 from navbake.polymesh.links.table import LinkArrays, LinkCosts
 from navbake.polymesh.query_mesh import QueryMesh
 from navbake.polymesh.search.context import CostTable, SearchContext
@@ -62,6 +62,7 @@ STATE = layout(
     held="i8",  # The cheapest new node, or NO_NODE. It is kept off the open list, since it is often the next.
     held_f="f8",
     start_z="f8",
+    goal_rank="i8",  # For `may_reach`: ANY_RANK unless there is one goal and no link.
     status="i8",  # Of the path that is being searched for.
     reached_groups="i8",  # The BVH groups that the flood came to.
     **dict.fromkeys(["tolerance", "slack"], "f8"),  # As in PolyanyaQuery.
@@ -155,6 +156,14 @@ def polygon_factor(search: WeightedSearch, polygon: int) -> float:
 def cost_factor_at(search: WeightedSearch, edge: int) -> float:
     """The cost factor of a half-edge's polygon. It is infinite for the -1 beyond a wall."""
     return polygon_factor(search, search.edges[edge].polygon) if edge >= 0 else math.inf
+
+
+@helper
+def is_worth_crossing(search: WeightedSearch, edge: int, factor: float) -> bool:
+    """Whether a half-edge leads to open ground. From the cheapest ground, it must not lead into a dead end."""
+    state = search.state[0]
+    is_no_dead_end = may_reach(search.edges[edge], state.goal_rank) | (factor > state.min_factor)
+    return bool(is_no_dead_end & (search.segment_marks[edge].beyond < math.inf))
 
 
 @helper

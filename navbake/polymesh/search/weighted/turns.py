@@ -12,7 +12,7 @@ from navbake.jit.records import Record
 from navbake.polymesh.search.nodes import UNBOUNDED
 from navbake.polymesh.search.weighted.beams import beam_of, reach_corner, reach_terminals, run_along, sees, spread
 from navbake.polymesh.search.weighted.marks import prepare_polygon
-from navbake.polymesh.search.weighted.state import FAN, NO_FAN, WeightedSearch, new_node
+from navbake.polymesh.search.weighted.state import FAN, NO_FAN, WeightedSearch, is_worth_crossing, new_node
 from navbake.polymesh.tolerances import GRAZING, OVERLAP_ANGLE
 
 _ALONG = math.cos(GRAZING)
@@ -57,7 +57,7 @@ def _add_fans(search: WeightedSearch, index: int, is_clockwise: bool) -> bool:
     edge = start
     while not search.state[0].is_full:
         portal = edge if is_clockwise else edges[edge].previous
-        if search.segment_marks[portal].beyond == math.inf:
+        if not is_worth_crossing(search, portal, search.cluster_marks[edges[edge].polygon].factor):
             break
         edge = edges[edges[portal].twin].next if is_clockwise else edges[portal].twin
         if edge == start:
