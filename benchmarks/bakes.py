@@ -13,11 +13,15 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
 import navbake as nb
 from benchmarks.levels import generated, in_folder, tower
 from benchmarks.measure import best_seconds, cpu_seconds, in_new_process, peak_mebibytes
 from benchmarks.recast import Recast
 from benchmarks.town import town
+from fixtures.scene import soup_level
+from fixtures.shapes import box, plane
 
 TURNS, RUNS = 4, 2
 Figures = tuple[float, float]
@@ -36,7 +40,9 @@ def times(level: nb.Level, agent: nb.Agent, recast: Recast, **options: float) ->
 def added_mebibytes(level: nb.Level, agent: nb.Agent) -> float:
     """Runs in a process of its own."""
     level = nb.Level(level.vertices, level.faces, level.up)
-    for small in town(1), nb.Level.from_heightmap([[0] * 20 + [0.9] * 20] * 9, 0.8):  # The second has a steep step.
+    steep_step = nb.Level.from_heightmap([[0] * 20 + [0.9] * 20] * 9, 0.8)
+    room_in_block = soup_level(np.concatenate([box((0, 9), (0, 9), (0, 9)), plane((1, 8), 5, (1, 8))[:, ::-1]]))
+    for small in town(1), steep_step, room_in_block:
         nb.bake(small, nb.Agent(radius=2, climb=1), workers=1)  # Loads the kernels, in one small tile.
     before = peak_mebibytes()
     nb.bake(level, agent, workers=1)

@@ -55,8 +55,9 @@ def _bake_heightmap() -> None:
 
 
 def _jumps() -> None:
-    mesh = bake(_level(), jumps=Jumps(drop=4, gap=2, rise=1))
+    mesh = bake(_level(), jumps=Jumps(drop=4, gap=2, rise=1), live=True)
     mesh.add_obstacle(Cylinder((2, 3, 0), 0.5, 2))
+    mesh.add_geometry(Box((5, 3, 0.5), (1, 1, 1)))
     mesh.boundary_edges()
 
 

@@ -83,7 +83,7 @@ class OneLevel(ChunkSource):
         return ChunkJob(self.keys[index], self.world, faces, digest)
 
 
-class _Survey(NamedTuple):
+class _FileSurvey(NamedTuple):
     """What one file adds to a world."""
 
     names: set[str]
@@ -112,7 +112,7 @@ class ManyFiles(ChunkSource):
         config = grid.chunk_config(agent, settings)
         survey = partial(_survey, objects=objects, settings=settings, config=config)
         self._paths = sorted({path.absolute() for path in files.paths})
-        names, found = set[str](), dict[int, _Survey]()
+        names, found = set[str](), dict[int, _FileSurvey]()
         for index, each in run(survey, (files._replace(paths=[path]) for path in self._paths)):
             names |= each.names
             found[index] = each._replace(names=set())
@@ -141,7 +141,7 @@ def _without(files: LevelFiles, objects: NamedObjects) -> LevelFiles:
     return files._replace(patterns=files.patterns | {"exclude": files.patterns["exclude"] + objects.left_out})
 
 
-def _survey(file: LevelFiles, objects: NamedObjects, settings: BakeSettings, config: BakeConfig) -> _Survey:
+def _survey(file: LevelFiles, objects: NamedObjects, settings: BakeSettings, config: BakeConfig) -> _FileSurvey:
     geometry = file.read().geometry
     names = all_names(geometry.labels) if objects.wanted or any(file.patterns.values()) else set()
     named, whole = None, file.part_of(geometry) if objects.wanted else None
@@ -149,17 +149,17 @@ def _survey(file: LevelFiles, objects: NamedObjects, settings: BakeSettings, con
         named = with_labels(geometry_of(whole), is_wanted)
     level = _without(file, objects).part_of(geometry)
     if level is None:
-        return _Survey(names, named)
+        return _FileSurvey(names, named)
     faces, _, parts, _ = prepare_faces(level, settings, config)
     chunks = tiles_near(faces, bounds_in_cells(settings, level.up), config, face_margin(config))
     boxes = part_boxes(parts.compress(~parts["is_closed"] | could_hold_body(parts, config)), face_margin(config))
     is_small = (boxes[1, :2] - boxes[0, :2]).max(axis=0) <= config.tile_size + 2 * face_margin(config)
     straddles = (np.diff(boxes[:, :2] // config.tile_size, axis=0)[0] > 0).any(axis=0)
     box = bounding_boxes(to_cells(level.vertices, level.up, settings.cell_size)[None], config.height)
-    return _Survey(names, named, level.source_hash(), chunks, box, boxes.compress(is_small & straddles, axis=2))
+    return _FileSurvey(names, named, level.source_hash(), chunks, box, boxes.compress(is_small & straddles, axis=2))
 
 
-def _files_by_chunk(surveys: Sequence[_Survey], config: BakeConfig) -> dict[ChunkKey, set[int]]:
+def _files_by_chunk(surveys: Sequence[_FileSurvey], config: BakeConfig) -> dict[ChunkKey, set[int]]:
     """A chunk needs the files that touch it, and those that touch a component which it has a part of."""
     files: dict[ChunkKey, set[int]] = {}
     for index, survey in enumerate(surveys):
