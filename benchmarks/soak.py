@@ -23,7 +23,7 @@ from benchmarks.recast import DetourCrowd
 SPEED, AREA_EACH, MOST_AGENTS, GOALS_EACH = 4.0, 8.0, 200, 400
 STARVED_AFTER, MOST_STARVED, LEAST_KEPT = 120.0, 0.01, 0.8
 BAKES: dict[str, dict] = {"": {}, ", jumps": {"jumps": nb.Jumps(drop=4.0, gap=2.5, rise=1.2)}}
-"""The keywords of each bake that a level is run with, by what is added to its name."""
+"""The keywords of each bake that a level is run with, by what is added to its name. One that adds no link is left out."""
 
 
 class Soak(NamedTuple):
@@ -94,6 +94,8 @@ def main() -> int:
         for name, level, agent in (each for each in levels if options.only in each[0]):
             for suffix, keywords in BAKES.items():
                 mesh = nb.bake(level, agent, **keywords)
+                if keywords and not mesh.links.all():
+                    continue
                 errands, crowd = errands_on(mesh, options.seed), nb.Crowd(mesh)
                 crowd.add(errands[:, 0], max_speed=SPEED, arrival_radius=agent.radius)
                 ours = summary(run_errands(crowd, errands, steps, dt), len(errands), options.minutes, dt)
