@@ -23,7 +23,7 @@ from benchmarks.recast import DetourCrowd
 SPEED, AREA_EACH, MOST_AGENTS, GOALS_EACH = 4.0, 8.0, 200, 400
 STARVED_AFTER, MOST_STARVED, LEAST_KEPT = 120.0, 0.01, 0.8
 BAKES: dict[str, dict] = {"": {}, ", jumps": {"jumps": nb.Jumps(drop=4.0, gap=2.5, rise=1.2)}}
-"""The keywords of each bake that a level is run with, by what is added to its name. One that adds no link is left out."""
+"""The keywords of each bake of a level, by what is added to its name. One that adds no link is left out."""
 
 
 class Soak(NamedTuple):

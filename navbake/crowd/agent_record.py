@@ -108,7 +108,7 @@ AGENT = layout(
     queued="?",  # It has a request in the repath queue.
     unchecked="?",  # The surface has changed since its route was last found valid.
     outdated="?",  # A search might now find a better route.
-    repath="i1",  # Why it needs a path search: one of the reasons in `planner`.
+    repath="i1",  # Why it needs a path search: one of the reasons in `repaths`.
     unchecked_steps="i4",
     # For `Probe`.
     capped="?",

@@ -8,7 +8,8 @@ import numpy as np
 
 from navbake.crowd.agent_record import IDLE, NO_FIELD, ON_LINK, moves_from
 from navbake.crowd.agent_table import AgentTable
-from navbake.crowd.planner import NO_REPATH, OFF_ROUTE, RoutePlanner
+from navbake.crowd.planner import RoutePlanner
+from navbake.crowd.repaths import NO_REPATH, OFF_ROUTE
 from navbake.queries.motion_records import NO_LOCATION
 from navbake.support.arrays import Flags, Floats, Ints
 from navbake.surface.motion_queries import MotionQueries

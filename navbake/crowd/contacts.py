@@ -67,10 +67,8 @@ def stop_climbing_into_others(agents: Records, discs: Records, deltas: Records, 
         if discs[slot].state == ON_LINK and _stops_for(discs[slot], discs[other_slot]):
             agent, other = agents[discs[slot].agent], agents[discs[other_slot].agent]
             radii, apart = agent.radius + other.radius, norm(minus(position(agent), position(other)))
-            above, below = (
-                other.z - agent.z - HEIGHT_FRACTION * agent.height,
-                agent.z - other.z - HEIGHT_FRACTION * other.height,
-            )
+            above = other.z - agent.z - HEIGHT_FRACTION * agent.height
+            below = agent.z - other.z - HEIGHT_FRACTION * other.height
             rise, reach = agent.steer_z - agent.z, (agent.max_speed + other.max_speed * (other.state == ON_LINK)) * dt
             if max(above, below) < 0:
                 agent.least_clearance = min(agent.least_clearance, apart - radii)

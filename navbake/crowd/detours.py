@@ -14,7 +14,8 @@ from navbake.crowd.agent_record import MOVING
 from navbake.crowd.agent_table import AgentTable
 from navbake.crowd.jams import BOTTLENECK, JAMMED_AFTER, find_jams
 from navbake.crowd.parked import BARRED_FAILURES, PARKED_SPEED
-from navbake.crowd.planner import NO_REPATH, RoutePlanner
+from navbake.crowd.planner import RoutePlanner
+from navbake.crowd.repaths import NO_REPATH
 from navbake.errors import QueryError
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.geometry.vectors import closest_t, distance, dot, lerp, minus, norm, position, row, xy

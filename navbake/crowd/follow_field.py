@@ -8,7 +8,8 @@ from navbake.crowd.agent_record import AT_GOAL, MOVING, NO_FIELD, WAITING, steer
 from navbake.crowd.agent_table import AgentTable, stagger
 from navbake.crowd.follow_route import set_link_ahead, set_steer_point
 from navbake.crowd.parked import BARRED_FAILURES
-from navbake.crowd.planner import NEW_TARGET, NO_REPATH, RoutePlanner
+from navbake.crowd.planner import RoutePlanner
+from navbake.crowd.repaths import NEW_TARGET, NO_REPATH
 from navbake.crowd.routes import LOOK_INTERVAL
 from navbake.geometry.up_axis import to_z_up
 from navbake.geometry.vectors import minus, norm, point_from_z_up, point_to_z_up, position, position3, row, set_row, xy
@@ -64,9 +65,8 @@ class FieldFollower:
         """Has those that cannot get round parked obstacles finish by a route, since only that can take a detour."""
         agents, routes = self._table.agents, self._table.routes
         rows = np.flatnonzero(agents["bypass_failures"] >= BARRED_FAILURES).astype(np.int32)
-        if len(
-            rows := rows[(agents["field"][rows] == key) & ~self._table.has_route(rows) & ~agents["left_field"][rows]]
-        ):
+        rows = rows[(agents["field"][rows] == key) & ~self._table.has_route(rows) & ~agents["left_field"][rows]]
+        if len(rows):
             self._planner.drop_routes(rows, NEW_TARGET)
             routes["target"][rows], agents["left_field"][rows] = self._table.points(rows, "goal_"), True
             routes["field_filter"][rows] = self._table.filter_index(filter_of(field))

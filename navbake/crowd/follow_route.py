@@ -17,7 +17,7 @@ from navbake.crowd.agent_record import (
     steer_point,
 )
 from navbake.crowd.agent_table import AgentTable
-from navbake.crowd.planner import NO_REPATH, OFF_ROUTE
+from navbake.crowd.repaths import NO_REPATH, OFF_ROUTE
 from navbake.crowd.routes import LOOK_INTERVAL
 from navbake.geometry.vectors import Pair, Triple, dot, minus, norm, origin_distance, position, position3
 from navbake.jit import helper, kernel

@@ -9,7 +9,8 @@ from navbake.crowd.agent_record import NO_FIELD, ON_LINK
 from navbake.crowd.agent_table import AgentTable, stagger
 from navbake.crowd.follow_field import FieldFollower
 from navbake.crowd.link_claims import claim_links
-from navbake.crowd.planner import ROUTE_BROKEN, RoutePlanner
+from navbake.crowd.planner import RoutePlanner
+from navbake.crowd.repaths import ROUTE_BROKEN
 from navbake.crowd.route_check import segment_of_link
 from navbake.geometry.up_axis import from_z_up, to_z_up
 from navbake.geometry.vectors import distance3, lerp3, position3, row

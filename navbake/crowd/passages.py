@@ -50,11 +50,8 @@ class Passages:
 
     def _add(self, found: Survey) -> None:
         record = np.zeros(1, PASSAGE)
-        record["mouths"], record["is_island"], found.points["passage"] = (
-            found.mouths,
-            not found.mouths,
-            len(self.records),
-        )
+        record["mouths"], record["is_island"] = found.mouths, not found.mouths
+        found.points["passage"] = len(self.records)
         self.records = joined(self.records, record)
         self._pairs.append(found.pairs)
         self._map = map_of(joined(self._map.points, found.points))

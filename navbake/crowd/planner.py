@@ -1,4 +1,4 @@
-"""Keeps routes up to date: decides when each agent needs a path search, queues it, and makes a route of the path."""
+"""Keeps routes up to date: queues the path search that each agent needs, and makes a route of the path."""
 
 import math
 from collections.abc import Sequence
@@ -7,15 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from navbake.crowd.agent_record import AT_GOAL, IDLE, MOVING, NO_FIELD, ON_LINK, WAITING, goal_distance
+from navbake.crowd.agent_record import AT_GOAL, IDLE, MOVING, NO_FIELD, WAITING
 from navbake.crowd.agent_table import AgentTable, stagger
 from navbake.crowd.budget import PathRequest, RepathQueue, search_keywords
+from navbake.crowd.repaths import (
+    INTERVAL,
+    JAM,
+    NEW_TARGET,
+    NO_REPATH,
+    OFF_ROUTE,
+    REASON_NAMES,
+    ROUTE_BROKEN,
+    TARGET_DRIFT,
+    TARGET_MOVED,
+    URGENCY,
+    list_repaths,
+)
 from navbake.crowd.route_check import broken_routes, segment_of_link
 from navbake.crowd.routes import LOOK_INTERVAL, WaypointStore, has_unit_cost
 from navbake.geometry.up_axis import from_z_up, to_z_up
-from navbake.geometry.vectors import norm
-from navbake.jit import helper, kernel
-from navbake.jit.records import Record, Records
+from navbake.jit.records import Record
 from navbake.queries.path import Path
 from navbake.support.arrays import Floats, Ints
 from navbake.surface.backend import backend_of
@@ -24,13 +35,6 @@ from navbake.surface.query_filter import QueryFilter
 from navbake.surface.specs import JUMP_TAGS
 from navbake.surface.surface import Surface
 
-NO_REPATH, NEW_TARGET, TARGET_MOVED, ROUTE_BROKEN, OFF_ROUTE, INTERVAL, JAM = range(7)
-"""An agent's `repath`: why it needs a path search."""
-_REASON_NAMES = ("", "new_target", "target_moved", "route_broken", "off_route", "interval", "jam")
-_URGENCY = {NEW_TARGET: 2, ROUTE_BROKEN: 2, OFF_ROUTE: 1, TARGET_MOVED: 1, INTERVAL: 0, JAM: 0}
-"""What each reason adds to a request's priority: most if the agent cannot walk on."""
-_TARGET_DRIFT = 0.1
-"""A target needs a new search once it has moved by this fraction of the agent's remaining distance."""
 _SWITCH_COST = 0.9
 """Hysteresis: an agent switches to a route in another direction only if that costs under this fraction of its own."""
 _FIRST_PATIENCE, _WALK_FOR_WAIT = 0.3, 10.0
@@ -54,7 +58,7 @@ class RoutePlanner:
         self.drop_routes(rows[~agents["has_target"][rows]], NEW_TARGET)
         self.drop_routes(rows[has_moved & (agents["state"][rows] == AT_GOAL)], TARGET_MOVED)
         agents["has_target"][rows] = True
-        is_new_errand = np.linalg.norm(targets - before, axis=1) > _TARGET_DRIFT * agents["remaining"][rows]
+        is_new_errand = np.linalg.norm(targets - before, axis=1) > TARGET_DRIFT * agents["remaining"][rows]
         routes["is_detour"][rows[is_new_errand]] = routes["on_foot"][rows[is_new_errand]] = False
 
     def clear_targets(self, rows: Ints) -> None:
@@ -101,14 +105,12 @@ class RoutePlanner:
             for row in waiting[~self._table.agents["queued"][waiting]].tolist():
                 self.queue.cancel(row)
         agents, rows = self._table.agents, np.empty(len(self._table.agents), np.int32)
-        for row in rows[: _list_repaths(agents, self._table.routes, dt, self._replan_interval, rows)].tolist():
+        for row in rows[: list_repaths(agents, self._table.routes, dt, self._replan_interval, rows)].tolist():
             agent, ends = agents[row], (partial(self._position, row), partial(self._target, row))
-            reason = agent["repath"]
-            request = PathRequest(
-                *ends, self._filter(row, on_foot=reason == JAM), self._ground_radius(agent), _REASON_NAMES[reason]
-            )
-            self.queue.submit(row, request, agent["priority"] + _URGENCY[reason])
-            agent["queued"] = True
+            reason, on_foot = agent["repath"], self._searches_on_foot(row)
+            request = PathRequest(*ends, self._filter(row, on_foot), self._ground_radius(agent), REASON_NAMES[reason])
+            self.queue.submit(row, request, agent["priority"] + URGENCY[reason])
+            agent["queued"], self._table.routes["asked_on_foot"][row] = True, on_foot
         for repath in self.queue.tick():
             assert isinstance(repath.agent, int)
             self._accept(repath.agent, repath.path)
@@ -117,9 +119,10 @@ class RoutePlanner:
         """A path for an agent, outside the budget. The points are in the level's frame."""
         return self._surface.find_path(start, goal, **self.keywords(row))
 
-    def keywords(self, row: int, on_foot: bool = False) -> dict[str, Any]:
-        """Those of `find_path` for an agent. A path `on_foot` takes no generated link."""
-        return search_keywords(self._surface, self._filter(row, on_foot), self._ground_radius(self._table.agents[row]))
+    def keywords(self, row: int) -> dict[str, Any]:
+        """Those of `find_path` for an agent."""
+        query_filter = self._filter(row, self._table.routes["on_foot"][row])
+        return search_keywords(self._surface, query_filter, self._ground_radius(self._table.agents[row]))
 
     def _filter(self, row: int, on_foot: bool) -> QueryFilter:
         agent, route = self._table.agents[row], self._table.routes[row]
@@ -127,7 +130,10 @@ class RoutePlanner:
         if agent["left_field"]:
             of_field = self._table.filters[int(route["field_filter"])]
             found = of_field._replace(avoid=of_field.avoid | found.avoid)
-        return found._replace(avoid=found.avoid | JUMP_TAGS) if on_foot or route["on_foot"] else found
+        return found._replace(avoid=found.avoid | JUMP_TAGS) if on_foot else found
+
+    def _searches_on_foot(self, row: int) -> bool:
+        return bool(self._table.routes["on_foot"][row] or self._table.agents["repath"][row] == JAM)
 
     def _ground_radius(self, agent: Record) -> float:
         return backend_of(self._surface).motion_queries().ground_radius(float(agent["radius"]))
@@ -151,7 +157,8 @@ class RoutePlanner:
     def _assign(self, row: int, points: Floats, links: list[int], unit_cost: bool) -> None:
         agent, route = self._table.agents[row], self._table.routes[row]
         old = self.store.points_ahead(agent)[self.store.links_ahead(agent)] if agent["has_claim"] else None
-        self.store.assign(self._table.agents, row, points, links, unit_cost)
+        # Shortcuts know only the agent's own filter, so one that has left a flow field takes none.
+        self.store.assign(self._table.agents, row, points, links, unit_cost and not agent["left_field"])
         route["leg_x"], route["leg_y"], route["link_patience"] = agent["x"], agent["y"], _FIRST_PATIENCE
         if old is not None:
             agent["has_claim"] = np.array_equal(old, self.store.points_ahead(agent)[self.store.links_ahead(agent)])
@@ -196,6 +203,8 @@ class RoutePlanner:
         """Sets an agent off along the result of its search."""
         agent, route = self._table.agents[row], self._table.routes[row]
         agent["queued"] = False
+        if route["asked_on_foot"] != self._searches_on_foot(row):
+            return  # That changed while it waited, so it asks again.
         if self._rejoins(row):
             route["is_detour"] = path.complete
             if path.complete:
@@ -267,38 +276,3 @@ class RoutePlanner:
 def _same_direction(points: Floats, other: Floats) -> bool:
     leg, other_leg = points[1] - points[0], other[1] - other[0]
     return bool(leg @ other_leg > _SAME_DIRECTION * np.linalg.norm(leg) * np.linalg.norm(other_leg))
-
-
-@kernel
-def _list_repaths(agents: Records, routes: Records, dt: float, replan_interval: float, out: Ints) -> int:
-    """Lists the agents that need a search and are not yet queued. It also wakes those pushed off their goals."""
-    count = 0
-    for index in range(len(agents)):
-        agent = agents[index]
-        if agent.state == AT_GOAL and goal_distance(agent) > agent.wake_distance:
-            agent.state, agent.displaced_time = MOVING, dt
-        if agent.next < agent.end and (agent.state == MOVING or agent.state == AT_GOAL):
-            _run_timers(agent, routes[index], dt, replan_interval)
-        if agent.repath != NO_REPATH and not agent.queued and agent.state >= WAITING and agent.state != ON_LINK:
-            out[count] = index
-            count += 1
-    return count
-
-
-@helper
-def _run_timers(agent: Record, route: Record, dt: float, replan_interval: float) -> None:
-    """Counts down a route's timers, and gives the agent the reason TARGET_MOVED, JAM or INTERVAL if one applies."""
-    route.look_timer -= dt
-    route.replan_timer -= dt
-    target, planned, reason = route.target, route.planned_target, NO_REPATH
-    drift = norm((norm((target[0] - planned[0], target[1] - planned[1])), target[2] - planned[2]))
-    if route.replan_timer <= 0:
-        route.replan_timer = route.replan_timer % replan_interval
-        if agent.state == MOVING and (agent.outdated or drift > 0):
-            reason = INTERVAL
-    if (agent.link_ahead or agent.has_claim or agent.link_wait > 0) and agent.delay > route.link_patience:
-        reason = JAM
-    if drift > max(agent.arrival_radius, _TARGET_DRIFT * agent.remaining if agent.state == MOVING else 0.0):
-        reason = TARGET_MOVED
-    if agent.repath == NO_REPATH:
-        agent.repath = reason

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from navbake.crowd.agent_record import AT_GOAL, BLOCKED_AFTER, MOVING, WAITING
 from navbake.crowd.arguments import CrowdFrame
 from navbake.crowd.jams import delays_of, find_jams
-from navbake.crowd.planner import NO_REPATH
+from navbake.crowd.repaths import NO_REPATH
 from navbake.jit.records import Records
 from navbake.support.arrays import Flags, Floats, Ints
 

@@ -1,8 +1,8 @@
 """Decides who goes first where ORCA alone would lock, and has the others make way.
 
 Each disc has a rank. An impatient one pushes through those of lower rank. If it insists, they back off or step aside,
-and borrow its rank to move those behind them in turn. One that cannot make way takes the right of way for a while.
-If all that fails, as when one is pressed into a nook, those who are locked retreat at random until the knot loosens.
+and borrow its rank to move those behind them in turn. One that cannot make way takes the right of way until it
+is out. If all that fails, as when one is pressed into a nook, those who are locked retreat at random.
 """
 
 import math
@@ -30,8 +30,8 @@ _SQUEEZE_TIME = 1.0
 """The seconds that an agent may lose on its way before it gets in line."""
 _LOCKED_AFTER, _RETREAT_TIME = 3.0, 1.2
 """Seconds of stalling on narrow ground after which an agent retreats at random, and the most that it does so for."""
-_ARRIVING_RADII = 6.0
-"""In a passage, an agent this near its goal goes first. Those behind would sweep it past, and out at the far end."""
+_ARRIVING_RADII, _ARRIVING_LEAD = 6.0, 300.0
+"""In a passage, an agent this near its goal counts as these seconds overdue. Those behind would sweep it past."""
 _BACKING_RADII = 1.5
 """An agent that backs off turns along a wall that is nearer ahead than this."""
 _RETREAT_RANK = 4.95
@@ -73,7 +73,7 @@ def _own_rank(agent: Record) -> float:
     tier = 4.0 if agent.narrow else 3.0 if agent.narrow_timer > 0 else 2.0
     due = agent.remaining / agent.max_speed - agent.lost_time
     if agent.in_passage and agent.remaining < _ARRIVING_RADII * agent.radius:
-        tier, due = 4.0, due - 300
+        tier, due = 4.0, due - _ARRIVING_LEAD
     tie_break = 0.5 - 0.5 * due / (100 + abs(due))
     if agent.displaced_time:
         tie_break = agent.displaced_time / (1 + agent.displaced_time)

@@ -42,6 +42,7 @@ ROUTE = layout(
     field_filter="i4",  # While it has `left_field`, the index of that field's filter in `AgentTable.filters`.
     is_detour="?",
     on_foot="?",  # It has met a jam, and takes no generated link for the rest of this errand.
+    asked_on_foot="?",  # Its last request was for such a path.
 )
 """The part of an agent that only a route needs."""
 

@@ -18,7 +18,8 @@ from navbake.crowd.moving_obstacles import MovingObstacle
 from navbake.crowd.parked import steer_round_parked
 from navbake.crowd.passages import Passages
 from navbake.crowd.piles import update_piles
-from navbake.crowd.planner import NO_REPATH, OFF_ROUTE, RoutePlanner
+from navbake.crowd.planner import RoutePlanner
+from navbake.crowd.repaths import NO_REPATH, OFF_ROUTE
 from navbake.crowd.step_lists import make_step_lists
 from navbake.jit.records import Records, joined
 from navbake.queries.motion_records import NO_LOCATION
