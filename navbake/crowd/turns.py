@@ -82,6 +82,8 @@ def take_turns(agents: Records, waypoints: Records, known: PassageMap, passages:
         agent.held = agent.passage != NO_PASSAGE and not agent.admitted
         if agent.held:
             agent.held = _must_wait(agent, passages[agent.passage], _is_visitor(agent, agent.passage, known, passages))
+        # One in a passage walks on while it can. If it waited, it would lose its rank there and be pushed back.
+        agent.held &= not agent.in_passage or agent.mouth_distance < WAIT_RADII * agent.radius
         is_queued = agent.passage != NO_PASSAGE and (agent.held or agent.passage_wait > 0)
         agent.passage_wait = agent.passage_wait + dt if is_queued else 0.0
     return wanted
