@@ -110,6 +110,15 @@ def test_those_going_into_a_dead_end_and_those_coming_out_get_by(floors, by_ladd
     assert errands_anywhere(mesh, 3, 180, np.array(goals)) < 90
 
 
+def test_one_that_must_wait_for_the_next_passage_keeps_its_rank_in_this_one(floors):
+    rooms = [(x, z0, x + 6, z1) for x in (0, 36, 62) for z0, z1 in ((0, 5), (5, 5.3), (5.3, 10))]
+    crowd = nb.Crowd(floors(*rooms, (6, 5, 36, 5.3), (42, 5, 62, 5.3)))
+    starts, targets = [(20, 0, 5.15), (24, 0, 5.15), (60, 0, 5.15)], [(66, 0, 5.15), (2, 0, 5.15), (39, 0, 1)]
+    crowd.set_targets(crowd.add(starts, priority=[2, 1, 1], max_speed=[4, 4, 0.2]), targets)
+    run(crowd, 0.1, 40)
+    assert crowd.arrived[1]
+
+
 def test_a_throng_at_a_generated_link_walks_round():
     deck = [box((6, 12), (0, 1), (0, 1.2)), plane((0, 18), 0, (0, 12)), box((6, 12), (0, 3), (1.2, 6))]
     mesh = nb.bake(soup_level(np.concatenate(deck)), nb.Agent(0.3, 1.8, 0.4), jumps=nb.Jumps(drop=2, rise=1.2))
