@@ -168,14 +168,3 @@ def unit(vector: Pair) -> Pair:
     """Of length 1, or else zero."""
     length = norm(vector)
     return (vector[0] / length, vector[1] / length) if length > 0 else vector
-
-
-@helper
-def higher(one: float, other: float) -> float:
-    """Unlike `max`, it is one instruction."""
-    return one if one > other else other
-
-
-@helper
-def lower(one: float, other: float) -> float:
-    return one if one < other else other

@@ -8,7 +8,8 @@ import pytest
 import shapely
 from scipy.optimize import minimize
 
-from tests.meshes import awkward_points, blocks, boulders, lifted, rectangle
+import navbake as nb
+from tests.meshes import awkward_points, blocks, boulders, lifted, mesh_of, rectangle
 from tests.polymesh.dense import dense_costs
 from tests.polymesh.scenes import RouterScene
 from tests.visibility import shortest_length
@@ -141,3 +142,20 @@ def test_exclusions_leave_exactly_shortest_paths(seed):
         assert path.complete == scene.reachable(lifted(a), lifted(b)) == math.isfinite(truth)
         assert (path.cost, path.goal_distance) == pytest.approx((alike.cost, alike.goal_distance))
         assert truth - 1e-9 <= (path.cost if path.complete else math.inf) <= shortest_length(unpinched, a, b) + 1e-9
+
+
+def test_a_path_turns_at_edges_that_are_hardly_longer_than_the_slack():
+    rng = np.random.default_rng(6)
+    mesh = mesh_of([lifted(cell) for cell in boulders(rng)])
+    for centre in mesh.random_points(6, 6):
+        kind, is_box = rng.integers(3), rng.random() < 0.6
+        shape = (
+            nb.Box(centre, (0.5, 1, 0.4), rng.choice([0, 30])) if is_box else nb.Cylinder(centre - (0, 0.5, 0), 0.8, 2)
+        )
+        if kind == 0:
+            mesh.add_obstacle(shape)
+        else:
+            mesh.add_area(shape, rng.choice([2, 8]), tags=["fire" if kind == 1 else "mud"])
+    ends = np.array([(18.50502817, 0, 14.48559428), (0.28123921, 0, 19.95026749)])
+    there, back = mesh.find_paths(ends, ends[::-1], avoid="fire").costs
+    assert there == pytest.approx(back, rel=1e-4)

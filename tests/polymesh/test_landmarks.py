@@ -7,7 +7,9 @@ import navbake as nb
 from benchmarks.levels import car_park
 from navbake.polymesh.search.alt_heuristic import LANDMARKS
 from navbake.polymesh.search.alt_tables import build_landmark_table
+from navbake.polymesh.search.weighted.landmarks import build_landmark_costs
 from navbake.surface.backend import backend_of
+from navbake.surface.query_filter import DEFAULT_FILTER
 from tests.meshes import awkward_points, blocks, boulders, lifted, mesh_of, spiral
 from tests.polymesh.flow_field.following import scatter
 
@@ -73,3 +75,33 @@ def test_they_come_only_after_long_searches_and_then_shorten_them(in_one_batch):
     again = mesh.find_paths(starts[:4], goals[:4])
     assert again.plan_lengths == pytest.approx(first.plan_lengths, abs=1e-9)
     assert again._summaries["excess_nodes"].sum() < first._summaries["excess_nodes"].sum() / 3
+
+
+def paths_without_and_with_landmark_costs(kind, seed, areas, links, wide_links):
+    """For each of the two: a batch, and the costs of some paths to several goals."""
+    rng = np.random.default_rng(seed)
+    polygons = KINDS[kind](rng)
+    scatter(mesh := mesh_of(polygons), rng, 1.0, obstacles=2, areas=areas, links=links)
+    for first, second in rng.integers(len(polygons), size=(wide_links, 2)):
+        sides = ((polygons[each][:2] + polygons[each].mean(axis=0)) / 2 for each in (first, second))
+        mesh.add_link(*sides, bidirectional=seed % 2 == 0)
+    points = np.concatenate([mesh.random_points(15, seed), awkward_points(polygons, rng, 15)])
+    backend = backend_of(mesh)
+    costs = backend.state().costs(DEFAULT_FILTER)
+    backend.state().contexts[DEFAULT_FILTER] = backend.search_context(), costs
+    costs.landmarks.is_final = True
+    for table in None, build_landmark_costs(backend.search_context(), costs, fewest_corners=1):
+        costs.landmarks.table = table
+        batch = mesh.find_paths(points.repeat(len(points), axis=0), np.tile(points, (len(points), 1)))
+        yield batch, [mesh.find_path(start, points[-3:]).cost for start in points[:9]]
+
+
+@pytest.mark.parametrize(("areas", "links", "wide_links"), [(5, 0, 0), (0, 4, 0), (2, 1, 4)])
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("kind", KINDS)
+def test_those_with_costs_spare_nodes_and_keep_paths_as_cheap(kind, seed, areas, links, wide_links):
+    without, with_alt = paths_without_and_with_landmark_costs(kind, seed, areas, links, wide_links)
+    error = 1e-3 if areas else 1e-9
+    assert with_alt[0].costs == pytest.approx(without[0].costs, rel=error, abs=1e-7)
+    assert with_alt[1] == pytest.approx(without[1], rel=error, abs=1e-7)
+    assert with_alt[0]._summaries["nodes"].sum() < without[0]._summaries["nodes"].sum()

@@ -7,8 +7,9 @@ import pytest
 import shapely
 from scipy.sparse.csgraph import dijkstra
 
+import navbake as nb
 from navbake.errors import QueryError
-from tests.meshes import awkward_points, blocks, boulders, lifted, rectangle
+from tests.meshes import awkward_points, blocks, boulders, lifted, mesh_of, rectangle
 from tests.polymesh.scenes import RouterScene
 from tests.visibility import shortest_length
 
@@ -116,3 +117,13 @@ def test_a_large_batch_keeps_every_path():
         alone = scene.path(*ends[index])
         assert np.array_equal(paths[index].points, alone.points)
         assert np.array_equal(paths[index].polygons, alone.polygons)
+
+
+@pytest.mark.parametrize("bidirectional", [False, True])
+def test_a_wide_link_of_no_length_is_not_taken_round_and_round(bidirectional):
+    mesh = mesh_of([rectangle(0, 0, 9, 9)])
+    mesh.add_link([(2, 0, 4), (7, 0, 4)], [(2, 0, 4), (7, 0, 4)], bidirectional)
+    mesh.add_area(nb.Box((4, 0, 8), (1, 1, 0.5)), 0.5)
+    paths = mesh.find_paths([(4, 0, 1)], [(4, 0, 7)])
+    assert paths.costs == pytest.approx([6], rel=1e-3)
+    assert paths._summaries["nodes"] < 500

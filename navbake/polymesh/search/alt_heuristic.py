@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navbake.geometry.vectors import Pair, clamp01, cross, dot, higher, lerp, lower, minus, norm
+from navbake.geometry.vectors import Pair, clamp01, cross, dot, lerp, minus, norm
 from navbake.jit import helper
 from navbake.jit.records import Record
 from navbake.polymesh.half_edges import HalfEdges, edge_from
@@ -90,7 +90,7 @@ def bound_by_landmarks(bounds: Floats, distances: Floats) -> float:
     h = 0.0
     for landmark in range(LANDMARKS):
         distance = distances[landmark]
-        h = higher(h, higher(distance - bounds[_UPPER, landmark], bounds[_LOWER, landmark] - distance))
+        h = max(h, max(distance - bounds[_UPPER, landmark], bounds[_LOWER, landmark] - distance))
     return h
 
 
@@ -105,5 +105,5 @@ def clear_bounds(bounds: Floats) -> None:
 def widen_bounds(bounds: Floats, corner: Record, rest: float) -> None:
     """Makes `bounds` hold for the paths that end with a line of this length from a GRAPH_CORNER."""
     for landmark in range(LANDMARKS):
-        bounds[_LOWER, landmark] = lower(bounds[_LOWER, landmark], corner.distances[landmark] + rest)
-        bounds[_UPPER, landmark] = higher(bounds[_UPPER, landmark], corner.distances[landmark] - rest)
+        bounds[_LOWER, landmark] = min(bounds[_LOWER, landmark], corner.distances[landmark] + rest)
+        bounds[_UPPER, landmark] = max(bounds[_UPPER, landmark], corner.distances[landmark] - rest)

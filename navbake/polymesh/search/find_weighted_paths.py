@@ -23,8 +23,8 @@ from navbake.polymesh.search.path_buffers import (
     trace_back,
 )
 from navbake.polymesh.search.reachability import closest_reached, snap_and_flood
+from navbake.polymesh.search.weighted.goal_bounds import bound_goals
 from navbake.polymesh.search.weighted.goals import list_goals, set_goal
-from navbake.polymesh.search.weighted.landmarks import set_landmark_offsets
 from navbake.polymesh.search.weighted.search import NODES_PER_PAUSE, PAUSED, begin_weighted_search, run_weighted_search
 from navbake.polymesh.search.weighted.state import WeightedSearch
 from navbake.polymesh.search.weighted.trace import write_waypoints
@@ -100,7 +100,7 @@ def _begin(detail: DetailMesh, stack: Ints, search: WeightedSearch, points: Floa
     if status != OFF_SURFACE:
         state.search_id, state.start_z = state.search_id + 1, start[1][2]
         list_goals(detail, search, True)
-        set_landmark_offsets(search)
+        bound_goals(search, xy(start[1]))
         begin_weighted_search(search, xy(start[1]), int(np.int64(detail.owner[start[0]])))
     return status
 

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from navbake.geometry.heap import Heap, pop, push
-from navbake.geometry.vectors import Pair, cross, dot, higher, lower, minus, norm, position
+from navbake.geometry.vectors import Pair, cross, dot, minus, norm, position
 from navbake.jit import helper
 from navbake.jit.records import Record, Records, layout
 from navbake.polymesh.search.alt_heuristic import bound_by_landmarks, clear_bounds, widen_bounds
@@ -118,7 +118,7 @@ def _list_tangents(search: GraphSearch, polygon: int, point: Pair) -> int:
         entry = graph.listed[index]
         line, (right, left) = minus(point, position(graph.corners[entry.corner])), rays_of(entry)
         found[held].item = index
-        held += lower(cross(right, line), cross(line, left)) >= -search.slack
+        held += min(cross(right, line), cross(line, left)) >= -search.slack
     for slot in range(held):
         corner = graph.corners[graph.listed[found[slot].item].corner]
         line = minus(point, position(corner))
@@ -133,7 +133,7 @@ def _visit(search: GraphSearch, index: int) -> Record:
     visit, corner = search.visits[index], search.graph.corners[index]
     if visit.search_id != search.search_id:
         visit.search_id, visit.g = search.search_id, math.inf
-        visit.h = higher(
+        visit.h = max(
             norm(minus(position(corner), search.start)), bound_by_landmarks(search.landmark_bounds, corner.distances)
         )
     return visit

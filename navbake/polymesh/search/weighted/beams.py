@@ -220,8 +220,16 @@ def _reach_side(search: WeightedSearch, beam: Beam, side: int, low: float, high:
     offset, heading = minus(beam.root, (record.ax, record.ay)), (record.ux, record.uy)
     foot, depth, sigma = dot(offset, heading), abs(cross(heading, offset)), beam.g / beam.factor
     window = EdgeWindow(low * record.length, high * record.length, foot, depth, sigma)
-    if depth < beam.nearest and min_distance(window) - sigma < beam.nearest - 4 * record.slack:
-        return
+    nearest = beam.nearest - 4 * record.slack
+    if depth < nearest and min_distance(window) - sigma < nearest:  # At a flat angle, slack alone may reach so near.
+        aside = math.sqrt(nearest * nearest - depth * depth)
+        if window.high > foot + aside:
+            low = (foot + aside) / record.length
+        elif window.low < foot - aside:
+            high = (foot - aside) / record.length
+        else:
+            return
+        window = EdgeWindow(low * record.length, high * record.length, foot, depth, sigma)
     for end in range(2):
         if (high == 1) if end else (low == 0):
             mark = corner_mark(search, side_corner(search, side, end))

@@ -12,13 +12,15 @@ from navbake.polymesh.cost_profile import (
     next_window,
     refracted_interval,
 )
-from navbake.polymesh.edge_window import EdgeWindow, min_distance, window_of
+from navbake.polymesh.edge_window import EdgeWindow, distance_at, min_distance, window_of
 from navbake.polymesh.links.table import entry_factor, side_point
 from navbake.polymesh.search.nodes import INITIAL, OBSERVABLE
-from navbake.polymesh.search.weighted.dominance import dominance_margin, is_dominated
+from navbake.polymesh.search.weighted.dominance import dominance_margin, is_dominated, is_landing_dominated
 from navbake.polymesh.search.weighted.heuristic import edge_f, point_f, side_f
 from navbake.polymesh.search.weighted.marks import corner_mark
 from navbake.polymesh.search.weighted.state import (
+    AT_BORDER,
+    AT_LINK,
     LANDING,
     NO_CORNER,
     WeightedSearch,
@@ -57,6 +59,8 @@ def cross_border(search: WeightedSearch, index: int, factor: float) -> None:
 
 @helper
 def cross_link(search: WeightedSearch, index: int, factor: float) -> None:
+    if _closes_free_cycle(search, index, factor):
+        return
     side = search.windows[index].segment - len(search.edges)
     near, far = search.links.sides[side], search.links.sides[side ^ 1]
     link_factor = entry_factor(search.links, search.link_costs, side ^ search.state[0].is_backward)
@@ -79,6 +83,22 @@ def cross_link(search: WeightedSearch, index: int, factor: float) -> None:
                 child = _add_beam(search, index, LANDING, edge, axis, window, far_factor, sign)
                 set_window(search, child, side_segment(search, side ^ 1), window)
                 enqueue(search, f, child)
+
+
+@helper
+def _closes_free_cycle(search: WeightedSearch, index: int, factor: float) -> bool:
+    """Whether a beam has come back to a side at no cost. Links of no length would let it do so for ever."""
+    nodes, windows, earlier = search.nodes, search.windows, search.nodes[index].parent + 0
+    least = factor * min_distance(window_of(windows[index])) - dominance_margin(search)
+    while nodes[earlier].kind in (OBSERVABLE, LANDING, AT_BORDER, AT_LINK):
+        window, polygon = window_of(windows[earlier]), search.edges[nodes[earlier].edge].polygon
+        farthest = max(distance_at(window, window.low), distance_at(window, window.high))
+        if polygon_factor(search, polygon) * farthest < least:
+            break
+        if windows[earlier].segment == windows[index].segment and nodes[earlier].kind == AT_LINK:
+            return bool(factor * min_distance(window) >= least)
+        earlier = nodes[earlier].parent + 0
+    return False
 
 
 @helper
@@ -110,7 +130,7 @@ def _allowed_error(search: WeightedSearch, profile: CostProfile) -> float:
 
 @helper
 def _land_at(search: WeightedSearch, parent: int, side: int, t: float, g: float) -> None:
-    """Queues a point root on a link's side, unless it is reached as cheaply from an end of the side."""
+    """Queues a point root on a link's side, unless it is reached as cheaply from an end or another root there."""
     record, corner, h = search.links.sides[side], NO_CORNER, 0.0
     factor = polygon_factor(search, record.polygon)
     for end in range(2):
@@ -120,11 +140,14 @@ def _land_at(search: WeightedSearch, parent: int, side: int, t: float, g: float)
         h = max(h, mark.h - walk)
         if walk == 0:
             corner = side_corner(search, side, end)
+    first_end = corner_mark(search, side_corner(search, side, 0))
+    if is_landing_dominated(search, first_end.landed, t, g, factor * record.length):
+        return
     if corner != NO_CORNER:
         search.corner_marks[corner].g = g
     point = xy(side_point(record, t))
     index = new_root(search, parent, INITIAL, search.polygons[record.polygon].edge, point, g, corner)
-    search.windows[index].t = t
+    search.windows[index].t, search.windows[index].segment, first_end.landed = t, first_end.landed, index
     enqueue(search, point_f(search, point, g, h), index)
 
 

@@ -6,9 +6,10 @@ Such a path comes by an end of the segment (Xin and Wang, 2009), or through the 
 from navbake.geometry.vectors import Pair, minus, norm, position
 from navbake.jit import helper
 from navbake.jit.hints import inlined
+from navbake.jit.records import Record
 from navbake.polymesh.edge_window import EdgeWindow, distance_at, min_distance, window_of
 from navbake.polymesh.search.weighted.marks import corner_mark
-from navbake.polymesh.search.weighted.state import WeightedSearch, side_corner
+from navbake.polymesh.search.weighted.state import NO_NODE, WeightedSearch, side_corner
 
 
 @helper
@@ -60,6 +61,13 @@ def note_rival(search: WeightedSearch, index: int) -> None:
 
 
 @helper
+def is_root_dominated(search: WeightedSearch, node: Record, factor: float) -> bool:
+    """Whether the corner at a node's root has been reached more cheaply since. On a side, it may have won ties."""
+    lead = node.g - search.corner_marks[node.root].g - factor * search.state[0].tolerance
+    return bool(lead > 0 and (node.root < len(search.edges) or lead > dominance_margin(search)))
+
+
+@helper
 def is_point_dominated(search: WeightedSearch, polygon: int, point: Pair, g: float, factor: float) -> bool:
     """Whether a point of a prepared polygon is reached more cheaply from one of its corners."""
     edge, g = search.polygons[polygon].edge, g - dominance_margin(search)
@@ -71,6 +79,20 @@ def is_point_dominated(search: WeightedSearch, polygon: int, point: Pair, g: flo
         edge = search.edges[edge].next
         if edge == search.polygons[polygon].edge:
             return False
+
+
+@helper
+def is_landing_dominated(search: WeightedSearch, rival: int, t: float, g: float, side_cost: float) -> bool:
+    """Whether a point of a link's side is reached about as cheaply from the roots there, of which `rival` is the last.
+
+    Such a root serves every direction, so it may win a tie. Else their number could double at each link of a chain.
+    """
+    state = search.state[0]
+    while rival != NO_NODE and not state.is_full:
+        if search.nodes[rival].g + side_cost * abs(search.windows[rival].t - t) <= g + state.margin * state.f / 4:
+            return True
+        rival = search.windows[rival].segment
+    return False
 
 
 @helper

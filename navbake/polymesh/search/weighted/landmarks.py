@@ -1,10 +1,8 @@
-"""ALT for the weighted search: the costs from and to eight landmarks, for one state of the mesh and one query filter.
+"""ALT for the weighted search: the costs from and to 16 landmarks, for one state of the mesh and one query filter.
 
-A corner's row holds its costs from the landmarks, negated, and then its costs to them. They differ where links go one
-way. The search itself measures them, so they count links and areas, and are too high by at most its error.
+The search itself measures them, so they count links and areas, and are too high by at most its error.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -12,29 +10,24 @@ from numpy.typing import NDArray
 
 from navbake.geometry.heap import ENTRY
 from navbake.geometry.union_find import find_root, make_sets, union
-from navbake.geometry.vectors import minus, norm, position
-from navbake.jit import helper, kernel
+from navbake.geometry.vectors import position
+from navbake.jit import kernel
 from navbake.polymesh.links.table import usable_sides
 from navbake.polymesh.query_mesh import live_islands
 from navbake.polymesh.search.alt_tables import FEWEST_CORNERS
 from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.polymesh.search.nodes import NODE, OUT_OF_CAPACITY
-from navbake.polymesh.search.weighted.marks import prepare_polygon
 from navbake.polymesh.search.weighted.search import PAUSED, begin_weighted_search, run_weighted_search
 from navbake.polymesh.search.weighted.state import (
-    LANDMARK_COLUMNS,
+    LANDMARKS,
     NO_LANDMARK_COSTS,
+    UNREACHED,
     WeightedSearch,
     new_weighted_search,
-    polygon_factor,
 )
 from navbake.support.arrays import Floats, Ints
 from navbake.support.threads import stop_if_interrupted
 
-_LANDMARKS = LANDMARK_COLUMNS // 2
-_SURE = 1 - 1e-3
-"""A true cost is at least this share of a measured one."""
-_UNREACHED = 1e30
 _MOST_REGIONS, _CORNERS_PER_POLYGON = 4, 4
 _NODE_CAPACITY = 1 << 22
 """Capacity that is never written to takes no memory."""
@@ -44,10 +37,10 @@ def build_landmark_costs(context: SearchContext, costs: CostTable, fewest_corner
     """By farthest selection, on the largest island of each of the largest regions that links join."""
     nodes, open_list = np.empty(_NODE_CAPACITY, NODE), np.empty(_NODE_CAPACITY, ENTRY)
     search, edges = new_weighted_search(None, context, costs, nodes, open_list, 0), context.mesh.edges
-    table: NDArray[Any] = np.full((len(search.corner_marks), LANDMARK_COLUMNS), _UNREACHED, np.float32)
     islands = live_islands(context.mesh.detail)
     sides = usable_sides(context.links, costs.links)
     is_directed = not np.array_equal(np.sort(sides ^ 1), sides)
+    table: NDArray[Any] = np.full((len(search.corner_marks), 1 + is_directed, LANDMARKS), UNREACHED, np.float32)
 
     def costs_of(edge: int, is_backward: bool) -> Floats:
         found = np.empty(len(table))
@@ -61,18 +54,15 @@ def build_landmark_costs(context: SearchContext, costs: CostTable, fewest_corner
         for edge in _seeds(context, costs, islands, sides, fewest_corners):
             nearest = costs_of(edge, False)[: len(edges)]
             on_island = islands[edges["polygon"]] == islands[edges[edge]["polygon"]]
-            members = np.flatnonzero(on_island & (nearest < _UNREACHED))
-            for landmark in range(_LANDMARKS):
+            members = np.flatnonzero(on_island & (nearest < UNREACHED))
+            for landmark in range(LANDMARKS):
                 source = int(members[np.argmax(nearest[members])])
                 away = costs_of(source, False)
-                for column, found in enumerate((away, costs_of(source, True) if is_directed else away)):
-                    np.minimum(
-                        table[:, landmark + column * _LANDMARKS], found, out=table[:, landmark + column * _LANDMARKS]
-                    )
+                for row, found in enumerate([away, costs_of(source, True)] if is_directed else [away]):
+                    np.minimum(table[:, row, landmark], found, out=table[:, row, landmark])
                 nearest = np.minimum(nearest, away[: len(edges)]) if landmark else away[: len(edges)]
     except MemoryError:
         return NO_LANDMARK_COSTS
-    table *= np.repeat(np.array([-1, _SURE], np.float32), _LANDMARKS)
     return table
 
 
@@ -111,35 +101,5 @@ def _one_to_all(search: WeightedSearch, edge: int, is_backward: bool, found: Flo
     outcome = run_weighted_search(search)
     for corner in range(len(found)):
         mark = search.corner_marks[corner]
-        found[corner] = min(mark.g, _UNREACHED) if mark.search_id == state.search_id else _UNREACHED
+        found[corner] = min(mark.g, UNREACHED) if mark.search_id == state.search_id else UNREACHED
     return outcome
-
-
-@helper
-def set_landmark_offsets(search: WeightedSearch) -> None:
-    """Bounds the goals' costs from and to each landmark, by the corners of their polygons."""
-    table, offsets, edges = search.landmark_costs, search.landmark_offsets, search.edges
-    if len(table) == 0:
-        return
-    for column in range(LANDMARK_COLUMNS):
-        offsets[column] = math.inf
-    for goal in search.goals[: search.state[0].goal_count]:
-        if goal.polygon < 0 or polygon_factor(search, goal.polygon) == math.inf:
-            continue
-        factor, first = prepare_polygon(search, goal.polygon), search.polygons[goal.polygon].edge
-        own, edge = search.landmark_offsets[LANDMARK_COLUMNS:], first
-        for column in range(LANDMARK_COLUMNS):
-            own[column] = -math.inf
-        while True:
-            corner, walk = (
-                search.segment_marks[edge].corner,
-                factor * norm(minus(position(edges[edge]), position(goal))),
-            )
-            for column in range(LANDMARK_COLUMNS):
-                scale = _SURE if column < _LANDMARKS else 1 / _SURE**2
-                own[column] = max(own[column], -scale * table[corner, column] - walk)
-            edge = edges[edge].next
-            if edge == first:
-                break
-        for column in range(LANDMARK_COLUMNS):
-            offsets[column] = min(offsets[column], own[column])

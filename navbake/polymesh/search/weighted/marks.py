@@ -2,11 +2,12 @@
 
 import math
 
-from navbake.geometry.vectors import Pair, higher, minus, norm, position
+from navbake.geometry.vectors import Pair, cross, minus, norm, position
 from navbake.jit import helper
 from navbake.jit.records import Record
-from navbake.polymesh.search.weighted.state import LANDMARK_COLUMNS, WeightedSearch, cost_factor_at, polygon_factor
-from navbake.support.arrays import Floats
+from navbake.jit.simd import max_difference
+from navbake.polymesh.search.weighted.state import FROM, NO_NODE, TO, WeightedSearch, cost_factor_at, polygon_factor
+from navbake.polymesh.tolerances import GRAZING
 
 
 @helper
@@ -34,7 +35,8 @@ def _prepare_corner(search: WeightedSearch, edge: int, factor: float) -> int:
         first = edges[edges[first].twin].next
         is_on_border |= cost_factor_at(search, first) != factor
         if first == edge:
-            _set_corner(search.corner_marks[edges[edge].vertex_id], is_on_border, (0.0, 0.0), (0.0, 0.0))
+            out, back = _costly_wedge(search, edge) if is_on_border else ((0.0, 0.0), (0.0, 0.0))
+            _set_corner(search.corner_marks[edges[edge].vertex_id], is_on_border, out, back)
             return int(edges[edge].vertex_id)
     while cost_factor_at(search, edges[edges[last].previous].twin) < math.inf:
         last = edges[edges[last].previous].twin
@@ -45,6 +47,23 @@ def _prepare_corner(search: WeightedSearch, edge: int, factor: float) -> int:
         back = _unit(minus(position(edges[edges[last].previous]), at))
     _set_corner(search.corner_marks[first], True, out, back)
     return first
+
+
+@helper
+def _costly_wedge(search: WeightedSearch, start: int) -> tuple[Pair, Pair]:
+    """`out` and `back` at a vertex with no wall: along the borders of a convex wedge of costlier ground, or zero.
+
+    The rays that head into such a wedge converge, so a path bends at its tip only where it would at a wall's.
+    """
+    edges, edge, borders, out, back = search.edges, start + 0, 0, (0.0, 0.0), (0.0, 0.0)
+    while True:
+        own, beyond = cost_factor_at(search, edge), cost_factor_at(search, edges[edge].twin)
+        if own != beyond:
+            along, borders = _unit(minus(position(edges[edges[edge].next]), position(edges[edge]))), borders + 1
+            out, back = (along, back) if own < beyond else (out, along)
+        edge = edges[edges[edge].twin].next
+        if edge == start:
+            return (out, back) if borders == 2 and cross(back, out) > GRAZING else ((0.0, 0.0), (0.0, 0.0))
 
 
 @helper
@@ -61,21 +80,10 @@ def _unit(vector: Pair) -> Pair:
 @helper
 def corner_mark(search: WeightedSearch, corner: int) -> Record:
     """The mark of a corner, with the g and h of this search."""
-    mark, costs, offsets = search.corner_marks[corner], search.landmark_costs, search.landmark_offsets
+    mark, costs, bounds = search.corner_marks[corner], search.landmark_costs, search.goal_bounds
     if mark.search_id != search.state[0].search_id:
-        mark.search_id, mark.g, mark.h = search.state[0].search_id, math.inf, 0.0
+        mark.search_id, mark.g, mark.h, mark.landed = search.state[0].search_id, math.inf, 0.0, NO_NODE
         if len(costs):
-            one, other = _best_of_four(costs, offsets, corner, 0), _best_of_four(costs, offsets, corner, 4)
-            for column in range(8, LANDMARK_COLUMNS, 8):
-                one = higher(one, _best_of_four(costs, offsets, corner, column))
-                other = higher(other, _best_of_four(costs, offsets, corner, column + 4))
-            mark.h = higher(one, other)
+            before_goal = max_difference(bounds[FROM], costs[corner, FROM])
+            mark.h = max(before_goal, max_difference(costs[corner, TO], bounds[TO]))
     return mark
-
-
-@helper
-def _best_of_four(costs: Floats, offsets: Floats, corner: int, first: int) -> float:
-    """Taken in pairs, so that the processor need not wait for one comparison to do the next."""
-    one = higher(costs[corner, first] + offsets[first], costs[corner, first + 1] + offsets[first + 1])
-    other = higher(costs[corner, first + 2] + offsets[first + 2], costs[corner, first + 3] + offsets[first + 3])
-    return higher(one, other)

@@ -18,7 +18,7 @@ from navbake.polymesh.search.weighted.beams import (
     within_polygon,
 )
 from navbake.polymesh.search.weighted.crossings import cross_border, cross_link
-from navbake.polymesh.search.weighted.dominance import is_dominated, is_point_dominated, note_rival
+from navbake.polymesh.search.weighted.dominance import is_dominated, is_point_dominated, is_root_dominated, note_rival
 from navbake.polymesh.search.weighted.marks import prepare_polygon
 from navbake.polymesh.search.weighted.state import (
     AT_BORDER,
@@ -76,7 +76,7 @@ def _expand(search: WeightedSearch, index: int) -> None:
     node, window = search.nodes[index], search.windows[index]
     kind, polygon = node.kind, search.edges[node.edge].polygon
     factor = prepare_polygon(search, polygon)
-    if node.root != NO_CORNER and node.g > search.corner_marks[node.root].g + factor * search.state[0].tolerance:
+    if node.root != NO_CORNER and is_root_dominated(search, node, factor):
         return
     if kind == TURN:
         expand_turn(search, index, factor)

@@ -14,6 +14,7 @@ from navbake.geometry.heap import Heap, pop, push
 from navbake.geometry.vectors import Pair
 from navbake.jit import helper, prefetch_record
 from navbake.jit.records import Record, Records, layout
+from navbake.jit.simd import LANES
 from navbake.polymesh.edge_window import EdgeWindow
 from navbake.polymesh.half_edges import HalfEdges, may_reach
 from navbake.polymesh.links.table import LinkArrays, LinkCosts
@@ -35,16 +36,17 @@ NO_NODE = NO_CORNER = -1
 
 NODE_WINDOW = layout(t="f8", **dict.fromkeys(EdgeWindow._fields, "f8"), segment="i8")
 """For the node at the same index: its window on a `segment`, which is the half-edge that its beam leaves a polygon by,
-or a link's side; see `side_segment`. An INITIAL node that has crossed a segment holds only the `t` of that, and one
-AT_GOAL has its goal as the `segment`."""
+or a link's side; see `side_segment`. An INITIAL node that has crossed a segment holds the `t` of that, and on a side
+the root that `landed` before it as the `segment`. One AT_GOAL has its goal there."""
 
 SEGMENT_MARK = layout(**dict.fromkeys(["ux", "uy", "length", "beyond"], "f8"), search_id="i8", rival="i4", corner="i4")
 """For a half-edge: its direction and length, the cost factor `beyond` it, and the `corner` at its start. For any
 segment, the `rival` is the node that new ones must beat, in the search whose id it has."""
 
-CORNER_MARK = layout(search_id="i8", g="f8", h="f8", out="2f8", back="2f8", may_bend="?")
+CORNER_MARK = layout(search_id="i8", g="f8", h="f8", out="2f8", back="2f8", landed="i4", may_bend="?")
 """A corner is a vertex, seen from the polygons round it that are joined; or an end of a link's side. `g` is its lowest
-cost in one search, and `h` what landmarks say is left. `out` and `back` point along the walls that meet there."""
+cost in one search, and `h` what landmarks say is left. `out` and `back` point along the walls that meet there, or
+along the borders of costlier ground. The first end of a side has the newest point root that has `landed` on it."""
 
 CLUSTER_MARK = layout(
     **dict.fromkeys(["goals_id", "reached_id", "prepared_id", "exits_id", "visit_id"], "i8"),
@@ -75,8 +77,11 @@ STATE = layout(
     is_full="?",  # Whether `nodes` ran out.
 )
 
-LANDMARK_COLUMNS = 16
-NO_LANDMARK_COSTS: NDArray[Any] = np.empty((0, LANDMARK_COLUMNS), np.float32)
+LANDMARKS = LANES
+FROM, TO = 0, -1
+"""A corner's rows of costs from and to the landmarks. They are one row unless a link goes one way."""
+UNREACHED = 1e30
+NO_LANDMARK_COSTS: NDArray[Any] = np.empty((0, 1, LANDMARKS), np.float32)
 
 _LEAD = 2e-3
 """A new node is expanded at once if its f is within this fraction of the lowest, while what it reads is in cache."""
@@ -103,9 +108,8 @@ class WeightedSearch(NamedTuple):
     """For the flood."""
     next_exit: Ints
     """By side: chains the links that leave an island."""
-    landmark_offsets: Floats
-    """Added to a row of `landmark_costs`, each gives a lower bound of the cost from that corner to a goal. The second
-    half is scratch."""
+    goal_bounds: Floats
+    """A lower bound of the goals' costs FROM each landmark, and an upper bound of those TO it; scratch between."""
     state: Records
     """One record."""
 
@@ -124,7 +128,7 @@ def new_weighted_search(
         (goals, GOAL),
         (clusters, index),
         (sides, index),
-        (2 * LANDMARK_COLUMNS, np.dtype(np.float32)),
+        (5, np.dtype((np.float32, LANDMARKS))),
         (1, STATE),
     ]
     arrays = list(old[-len(wanted) :]) if old else [np.zeros(0, kind) for _, kind in wanted]

@@ -21,13 +21,14 @@ _ALONG = math.cos(GRAZING)
 @helper
 def expand_turn(search: WeightedSearch, index: int, factor: float) -> None:
     state, node, edges = search.state[0], search.nodes[index], search.edges
-    heading, edge, first = (node.right_x, node.right_y), node.edge, state.node_count
+    edge, first = node.edge, state.node_count
     is_closed = _add_fans(search, index, False)
     middle = state.node_count
     if not is_closed:
         _add_fans(search, index, True)
     end = state.node_count
     out, back = _sides_at(search, edge)
+    heading = _heading_within((node.right_x, node.right_y), out, back)
     _narrow(search, first, middle, 1, factor * dot(heading, back), False)
     if is_closed:
         _narrow(search, middle - 1, first - 1, -1, factor * dot(heading, out), True)
@@ -48,6 +49,18 @@ def _sides_at(search: WeightedSearch, edge: int) -> tuple[Pair, Pair]:
     """The directions of a polygon's two edges from the start of a half-edge, counter-clockwise."""
     out, back = search.segment_marks[edge], search.segment_marks[search.edges[edge].previous]
     return (out.ux, out.uy), (-back.ux, -back.uy)
+
+
+@helper
+def _heading_within(heading: Pair, out: Pair, back: Pair) -> Pair:
+    """The nearest direction in which a path could come to a corner from between its two edges.
+
+    A beam sees corners just outside its rays. Where edges are that short, it may see one from outside its polygon.
+    """
+    if min(cross(heading, out), cross(back, heading)) >= -GRAZING:
+        return heading
+    side = out if dot(heading, out) < dot(heading, back) else back
+    return -side[0], -side[1]
 
 
 @helper

@@ -1,0 +1,38 @@
+"""Minima and maxima over contiguous rows of LANES float32, none of them NaN.
+
+The patched compiler does not vectorize loops, so it gets these as vector instructions, which give the same results.
+"""
+
+import numba
+import numpy as np
+
+from navbake.jit import STOCK, helper
+from navbake.jit.vector_code import vector_intrinsics
+from navbake.support.arrays import Floats
+
+LANES = 16
+
+
+@helper
+def raise_to(target: Floats, row: Floats, shift: float) -> None:
+    for lane in range(LANES):
+        target[lane] = max(target[lane], row[lane] + np.float32(shift))
+
+
+@helper
+def lower_to_higher(target: Floats, one: Floats, shift: float, other: Floats, other_shift: float) -> None:
+    """Lowers `target` to the higher of two shifted rows."""
+    for lane in range(LANES):
+        target[lane] = min(target[lane], max(one[lane] + np.float32(shift), other[lane] + np.float32(other_shift)))
+
+
+@helper
+def max_difference(one: Floats, other: Floats) -> float:
+    most = one[0] - other[0]
+    for lane in range(1, LANES):
+        most = max(most, one[lane] - other[lane])
+    return float(most)
+
+
+if not (STOCK or numba.config.DISABLE_JIT):
+    raise_to, lower_to_higher, max_difference = vector_intrinsics(LANES)
