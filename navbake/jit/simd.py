@@ -14,9 +14,10 @@ LANES = 16
 
 
 @helper
-def raise_to(target: Floats, row: Floats, shift: float) -> None:
+def raise_to_lower(target: Floats, one: Floats, shift: float, other: Floats, other_shift: float) -> None:
+    """Raises `target` to the lower of two shifted rows."""
     for lane in range(LANES):
-        target[lane] = max(target[lane], row[lane] + np.float32(shift))
+        target[lane] = max(target[lane], min(one[lane] + np.float32(shift), other[lane] + np.float32(other_shift)))
 
 
 @helper
@@ -35,4 +36,4 @@ def max_difference(one: Floats, other: Floats) -> float:
 
 
 if not (STOCK or numba.config.DISABLE_JIT):
-    raise_to, lower_to_higher, max_difference = vector_intrinsics(LANES)
+    raise_to_lower, lower_to_higher, max_difference = vector_intrinsics(LANES)

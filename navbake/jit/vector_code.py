@@ -43,20 +43,18 @@ _ROW, _FLOAT = types.float32[::1], types.float32
 
 
 def vector_intrinsics(lanes: int) -> tuple[Any, Any, Any]:
-    def raise_to(context: Any, target: Any, row: Any, shift: Any) -> Any:
-        def emit(machine: Any, builder: Any, signature: Any, arguments: Any) -> None:
-            vectors, (raised, *rest) = _VectorBuilder(machine, builder, lanes), arguments
-            vectors.store(raised, vectors.pick(">", vectors.load(raised), vectors.shifted(*rest)))
+    """`raise_to_lower`, `lower_to_higher` and `max_difference`."""
 
-        return types.void(_ROW, _ROW, _FLOAT), emit
+    def update(outer: str, inner: str) -> Any:
+        def typed(context: Any, target: Any, one: Any, shift: Any, other: Any, other_shift: Any) -> Any:
+            def emit(machine: Any, builder: Any, signature: Any, arguments: Any) -> None:
+                vectors, (updated, *rest) = _VectorBuilder(machine, builder, lanes), arguments
+                chosen = vectors.pick(inner, vectors.shifted(*rest[:2]), vectors.shifted(*rest[2:]))
+                vectors.store(updated, vectors.pick(outer, vectors.load(updated), chosen))
 
-    def lower_to_higher(context: Any, target: Any, one: Any, shift: Any, other: Any, other_shift: Any) -> Any:
-        def emit(machine: Any, builder: Any, signature: Any, arguments: Any) -> None:
-            vectors, (lowered, *rest) = _VectorBuilder(machine, builder, lanes), arguments
-            higher = vectors.pick(">", vectors.shifted(*rest[:2]), vectors.shifted(*rest[2:]))
-            vectors.store(lowered, vectors.pick("<", vectors.load(lowered), higher))
+            return types.void(_ROW, _ROW, _FLOAT, _ROW, _FLOAT), emit
 
-        return types.void(_ROW, _ROW, _FLOAT, _ROW, _FLOAT), emit
+        return intrinsic(typed)
 
     def max_difference(context: Any, one: Any, other: Any) -> Any:
         def emit(machine: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -65,4 +63,4 @@ def vector_intrinsics(lanes: int) -> tuple[Any, Any, Any]:
 
         return types.float64(_ROW, _ROW), emit
 
-    return intrinsic(raise_to), intrinsic(lower_to_higher), intrinsic(max_difference)
+    return update(">", "<"), update("<", ">"), intrinsic(max_difference)

@@ -19,7 +19,7 @@ from navbake.polymesh.links.table import (
 from navbake.polymesh.search.nodes import OBSERVABLE, UNBOUNDED, doubles_back, l1_norm, root_of
 from navbake.polymesh.search.weighted.dominance import is_dominated
 from navbake.polymesh.search.weighted.heuristic import edge_f, point_f, side_f
-from navbake.polymesh.search.weighted.marks import corner_mark
+from navbake.polymesh.search.weighted.marks import corner_mark, may_bend_at
 from navbake.polymesh.search.weighted.state import (
     AT_BORDER,
     AT_GOAL,
@@ -158,8 +158,7 @@ def reach_corner(search: WeightedSearch, beam: Beam, edge: int) -> None:
     if g >= mark.g - beam.factor * state.tolerance or length < beam.nearest:
         return
     mark.g, grazing = g, beam.slack + OVERLAP_ANGLE * length
-    out, back = (mark.out[0], mark.out[1]), (mark.back[0], mark.back[1])
-    if mark.may_bend and length > state.tolerance and min(cross(back, heading), cross(heading, out)) <= grazing:
+    if length > state.tolerance and may_bend_at(mark, heading, grazing):
         index = new_root(search, beam.node, TURN, edge, at, g, corner)
         search.nodes[index].right_x, search.nodes[index].right_y = heading[0] / length, heading[1] / length
         enqueue(search, point_f(search, at, g, mark.h), index)

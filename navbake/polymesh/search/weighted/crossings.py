@@ -23,6 +23,7 @@ from navbake.polymesh.search.weighted.state import (
     AT_LINK,
     LANDING,
     NO_CORNER,
+    NO_NODE,
     WeightedSearch,
     enqueue,
     new_root,
@@ -90,14 +91,15 @@ def _closes_free_cycle(search: WeightedSearch, index: int, factor: float) -> boo
     """Whether a beam has come back to a side at no cost. Links of no length would let it do so for ever."""
     nodes, windows, earlier = search.nodes, search.windows, search.nodes[index].parent + 0
     least = factor * min_distance(window_of(windows[index])) - dominance_margin(search)
-    while nodes[earlier].kind in (OBSERVABLE, LANDING, AT_BORDER, AT_LINK):
-        window, polygon = window_of(windows[earlier]), search.edges[nodes[earlier].edge].polygon
-        farthest = max(distance_at(window, window.low), distance_at(window, window.high))
-        if polygon_factor(search, polygon) * farthest < least:
-            break
-        if windows[earlier].segment == windows[index].segment and nodes[earlier].kind == AT_LINK:
+    while earlier != NO_NODE:
+        node, window = nodes[earlier], window_of(windows[earlier])
+        if node.kind == AT_LINK and windows[earlier].segment == windows[index].segment:
             return bool(factor * min_distance(window) >= least)
-        earlier = nodes[earlier].parent + 0
+        most = node.g
+        if node.kind in (OBSERVABLE, LANDING, AT_BORDER, AT_LINK):
+            farthest = max(distance_at(window, window.low), distance_at(window, window.high))
+            most = polygon_factor(search, search.edges[node.edge].polygon) * farthest
+        earlier = NO_NODE if most < least else node.parent + 0
     return False
 
 

@@ -78,6 +78,13 @@ def _unit(vector: Pair) -> Pair:
 
 
 @helper
+def may_bend_at(mark: Record, heading: Pair, grazing: float) -> bool:
+    """Whether a path that comes to a corner along a heading could bend there: it must not head into the wall."""
+    out, back = (mark.out[0], mark.out[1]), (mark.back[0], mark.back[1])
+    return bool(mark.may_bend and min(cross(back, heading), cross(heading, out)) <= grazing)
+
+
+@helper
 def corner_mark(search: WeightedSearch, corner: int) -> Record:
     """The mark of a corner, with the g and h of this search."""
     mark, costs, bounds = search.corner_marks[corner], search.landmark_costs, search.goal_bounds

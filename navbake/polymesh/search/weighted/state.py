@@ -128,7 +128,7 @@ def new_weighted_search(
         (goals, GOAL),
         (clusters, index),
         (sides, index),
-        (5, np.dtype((np.float32, LANDMARKS))),
+        (6, np.dtype((np.float32, LANDMARKS))),
         (1, STATE),
     ]
     arrays = list(old[-len(wanted) :]) if old else [np.zeros(0, kind) for _, kind in wanted]
