@@ -5,7 +5,7 @@ import math
 from navbake.geometry.vectors import Pair, clamp01, cross, dot, minus, norm, position, xy
 from navbake.jit import helper
 from navbake.jit.hints import inlined
-from navbake.polymesh.edge_window import EdgeWindow, distance_at
+from navbake.polymesh.edge_window import EdgeWindow, distance_at, min_distance
 from navbake.polymesh.links.table import side_point
 from navbake.polymesh.search.weighted.marks import corner_mark
 from navbake.polymesh.search.weighted.state import WeightedSearch, polygon_factor, side_corner
@@ -39,7 +39,8 @@ def side_f(search: WeightedSearch, side: int, window: EdgeWindow, factor: float,
     near, far = search.links.sides[side], search.links.sides[onward]
     skew = norm((far.length * far.ux - near.length * near.ux, far.length * far.uy - near.length * near.uy))
     f = _straight_f(search, window, factor, xy(side_point(far, 0.0)), (near.ux, near.uy))
-    f -= search.state[0].min_factor * skew if search.state[0].goal_count else 0.0
+    if search.state[0].goal_count:  # Tolerances are shares of f, so it must not fall below the cost so far.
+        f = max(f - search.state[0].min_factor * skew, factor * min_distance(window))
     if len(search.landmark_costs):
         h = corner_mark(search, side_corner(search, onward, 0)).h, corner_mark(search, side_corner(search, onward, 1)).h
         fall = max(factor * near.length, polygon_factor(search, far.polygon) * far.length)
