@@ -16,6 +16,8 @@ from navbake.polymesh.search.weighted.state import FAN, NO_FAN, WeightedSearch, 
 from navbake.polymesh.tolerances import GRAZING, OVERLAP_ANGLE
 
 _ALONG = math.cos(GRAZING)
+_NEARLY_CRITICAL = 0.9995
+"""A cosine. A ray so flat limits no fan, which must also serve for a critical angle that is just beside the corner."""
 
 
 @helper
@@ -93,7 +95,7 @@ def _narrow(search: WeightedSearch, first: int, end: int, step: int, slope: floa
         near, far = (back, out) if is_clockwise else (out, back)
         cos = max(slope / factor, -1.0)
         slope = factor
-        if cos < _ALONG:
+        if cos < _NEARLY_CRITICAL:
             ray = _turned(near, cos, sign * math.sqrt(1 - cos * cos))
             if cos < dot(near, far):
                 slope = factor * dot(ray, far)
