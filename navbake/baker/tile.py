@@ -96,7 +96,7 @@ def bake_tile(tile: TileInput) -> BakedTile:
 
 
 def _copied(tile: BakedTile) -> BakedTile:
-    """Moves a result off the heap that the bake has just freed. Left among it, it would push the next tile beyond."""
+    """Moves a result out of the memory that its tile has freed. There it would push the next tile to fresh pages."""
     start, corners, detail_start, detail, in_solids, holes, outline, seconds = tile
     copies = start.copy(), joined(corners), detail_start.copy(), detail.copy(), joined(in_solids)
     return BakedTile(*copies, holes, joined(outline), seconds)

@@ -29,6 +29,7 @@ _RUN = layout(low="f8", high="f8", face="i4", first="i4", last="i4")
 _HEIGHT_RANGE = layout(low="f8", high="f8")
 """The heights between which a column has walkable faces."""
 _LOOKAHEAD = 6
+"""How many faces ahead of its use each is prefetched."""
 SHORT_LIST = 8
 """A list of up to this many is quicker to scan than to search."""
 
@@ -46,6 +47,7 @@ class Heightfield(NamedTuple):
     thickness: float
     """The greatest height range of a walkable raw span."""
     walkable_count: int
+    """Of the raw spans."""
 
 
 def rasterize(faces: Records, box: Floats, config: BakeConfig) -> Heightfield:
@@ -96,7 +98,7 @@ def _rasterize(
 ) -> tuple[float, int]:
     """Fills in `start` and the raw spans a row at a time, since one fits in the processor's cache.
 
-    Walkable faces go first, since they tell at which heights others matter. Returns the `thickness`, and their count.
+    Walkable faces go first, since they tell at which heights others matter. Returns `thickness` and `walkable_count`.
     """
     runs, ranges = np.empty(rows.most_in_row + 1, _RUN), np.empty(config.width, _HEIGHT_RANGE)
     changes, spare = np.zeros(2 * config.width + 2, np.int32), np.empty(1, RAW_SPAN)
@@ -105,7 +107,7 @@ def _rasterize(
         count = _add_faces(faces, rows, row, True, config.height, config.climb, ranges, runs)
         for index in range(count):
             thickness = max(thickness, runs[index].high - runs[index].low)
-            walkable_count += (runs[index].last - runs[index].first >> 1) + 1
+            walkable_count += (runs[index].last - runs[index].first) // 2 + 1
         if count > 0 and rows.start[2 * row + 1] < rows.start[2 * row + 2]:
             _measure_ranges(runs, count, ranges)
             count += _add_faces(faces, rows, row, False, config.height, config.climb, ranges, runs[count:])
@@ -179,7 +181,7 @@ def _write_row(runs: Records, count: int, changes: Ints, start: Ints, raw_spans:
         start[2 * cell], total = total + unwalkable, total + unwalkable + walkable
         start[2 * cell + 1], changes[2 * cell], changes[2 * cell + 1] = total, 0, 0
     start[2 * width], changes[-2], changes[-1] = total, 0, 0
-    for index in range(total, 2 * total - start[0], 2):  # Where the next row will go, in no order.
+    for index in range(total, 2 * total - start[0], 2):  # The next row is written here, in scattered order.
         prefetch_record(raw_spans, index)
     for index in range(count - 1, -1, -1):
         _write_run(runs[index], start, raw_spans)

@@ -49,11 +49,8 @@ def make_faces(
     A triangle that is given twice is unwalkable only if both are, since a flush unwalkable face does not block.
     """
     # What is kept comes first on the heap, so that all the rest is one free block afterwards.
-    faces, rows, rotated = (
-        with_room(len(triangles), FACE),
-        np.empty(len(triangles), np.int64),
-        np.array(triangles, np.int32),
-    )
+    faces, rows = with_room(len(triangles), FACE), np.empty(len(triangles), np.int64)
+    rotated = np.array(triangles, np.int32)
     hashes, sort_keys = _hashes_and_sort_keys(points, rotated)
     order = _order_of(sort_keys)
     hashes = hashes[order]
