@@ -7,7 +7,6 @@ import numba
 import numpy as np
 
 from navbake.jit import STOCK, helper
-from navbake.jit.vector_code import vector_intrinsics
 from navbake.support.arrays import Floats
 
 LANES = 16
@@ -36,4 +35,6 @@ def max_difference(one: Floats, other: Floats) -> float:
 
 
 if not (STOCK or numba.config.DISABLE_JIT):
+    from navbake.jit.patched import vector_intrinsics
+
     raise_to_lower, lower_to_higher, max_difference = vector_intrinsics(LANES)
