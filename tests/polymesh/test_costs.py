@@ -52,6 +52,13 @@ def test_a_road_attracts():
     assert path.points[:, 2] == pytest.approx([4, 8, 8, 4])
 
 
+@pytest.mark.parametrize("miss", [-1e-5, 0, 1e-6, 1e-5, 1e-4])
+def test_a_road_is_joined_at_a_corner_that_lies_at_the_critical_angle(miss):
+    """The angle's sine is 0.8, so the way to the road and the way back are each the long side of 3, 4 and 5."""
+    path = tiled([0, 10, 40], [0, 4, 8], {(0, 1): 0.8, (1, 1): 0.8}).path((6 + miss, 0, 1), (38, 0, 1))
+    assert path.cost == pytest.approx(5 + 0.8 * 24 + 5, rel=1e-4)
+
+
 def test_one_cost_factor_everywhere_scales_the_cost():
     assert tiled([0, 9], [0, 9], {(0, 0): 3}).path((1, 0, 1), (4, 0, 5)).cost == 15
 

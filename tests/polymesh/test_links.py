@@ -1,5 +1,6 @@
 """Paths through links and to several goals, against a graph of brute-force walks."""
 
+import itertools
 import math
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.sparse.csgraph import dijkstra
 
 import navbake as nb
 from navbake.errors import QueryError
+from navbake.polymesh.search import workspace
 from tests.meshes import awkward_points, blocks, boulders, lifted, mesh_of, rectangle
 from tests.polymesh.scenes import RouterScene
 from tests.visibility import shortest_length
@@ -127,3 +129,31 @@ def test_a_wide_link_of_no_length_is_not_taken_round_and_round(bidirectional):
     paths = mesh.find_paths([(4, 0, 1)], [(4, 0, 7)])
     assert paths.costs == pytest.approx([6], rel=1e-3)
     assert paths._summaries["nodes"] < 500
+
+
+@pytest.mark.parametrize(
+    ("far", "start", "goal"),
+    [([(8, 0, 8), (14, 0, 5)], (11, 0, 0), (16, 0, 7)), ([(12, 0, 8), (19, 0, 5)], (16, 0, 1), (18, 0, 8))],
+)
+def test_a_beam_at_a_skewed_link_is_split_only_a_few_times(far, start, goal, monkeypatch):
+    near, mesh = [(3, 0, 3), (19, 0, 3)], mesh_of([rectangle(0, 0, 20, 4), rectangle(0, 5, 20, 8)])
+    mesh.add_link(near, far)
+    mesh.find_path(start, start)
+    monkeypatch.setattr(workspace, "new_scratch", lambda *_: pytest.fail("The search ran out of nodes."))
+    way = [start, np.linspace(*near, 2000), np.linspace(*far, 2000), goal]
+    least = sum(np.linalg.norm(np.subtract(*leg), axis=1) for leg in itertools.pairwise(way)).min()
+    assert mesh.find_path(start, goal).cost == pytest.approx(least, rel=1e-3)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_side_on_a_portal_is_seen_at_a_flat_angle(order):
+    """The side runs from a wall onto a portal. The corner at (3, 3.5) hides all of it that is before x = 5."""
+    cells = [
+        [(0, 0), (0, 3.5), (3, 3.5), (3, 0)],
+        [(3, 0), (3, 3.5), (3, 4), (20, 4), (20, 0)],
+        [(0, 4), (0, 8), (20, 8), (20, 4), (3, 4)],
+        [(0, 9), (0, 12), (20, 12), (20, 9)],
+    ]
+    mesh = mesh_of([lifted(np.array(cell, float)) for cell in cells[::order]])
+    mesh.add_link([(1, 0, 4), (17, 0, 4)], [(1, 0, 10), (17, 0, 10)])
+    assert mesh.find_path((1, 0, 3), (11, 0, 11)).cost == pytest.approx(6 + math.hypot(10, 2), rel=1e-4)
