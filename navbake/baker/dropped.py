@@ -10,7 +10,7 @@ from navbake.baker.tile import BakedTile
 from navbake.baker.tiling.split import LevelTiles
 from navbake.geometry.vectors_numpy import doubled_areas
 from navbake.jit.records import Records
-from navbake.level.level import Level
+from navbake.level.level import Level, face_labels_of, labels_of
 from navbake.level.scan_hint import scan_hint
 from navbake.polymesh.stats import DroppedGround
 from navbake.settings import Agent, BakeSettings
@@ -34,10 +34,24 @@ def dropped_in_solids(
     cells = np.bincount(solids, np.concatenate([found["cells"] for _, found in counts]))
     largest = sorted(np.flatnonzero(cells).tolist(), key=lambda solid: -cells[solid])[:_MAX_NAMES]
     is_most = _is_most(faces, largest[0], cells, kept / cell_size**2, tiles.config.height)
-    names = (next(iter(level.label(int(prepared.triangles[solid])).names()), "") for solid in largest)
+    names = (_name_of(level, prepared, solid) for solid in largest)
     return DroppedGround(
         "solids", float(cells.sum() * cell_size**2), is_most, tuple(dict.fromkeys(filter(None, names)))
     )
+
+
+def _name_of(level: Level, prepared: LevelFaces, solid: int) -> str:
+    """Objects that share edges are one solid. It is named for the one whose tops rise most above the lowest top."""
+    labels, label = labels_of(level), 0
+    if len(labels) > 1:
+        faces = prepared.faces[: len(prepared.triangles)]
+        own = np.flatnonzero(faces["solid"] == solid)
+        corners = corners_of(faces.take(own))
+        areas, heights = doubled_areas(corners).clip(min=0), corners[..., 2].mean(axis=1)
+        volumes = areas * (heights - heights.min(initial=heights.max(), where=areas > 0) + 1e-3)
+        numbers, label_of = np.unique(face_labels_of(level)[prepared.triangles[own]], return_inverse=True)
+        label = numbers[np.bincount(label_of, volumes).argmax()]
+    return next(iter(labels[label].names()), "")
 
 
 def _is_most(faces: Records, solid: int, cells: Longs, kept: float, height: float) -> bool:

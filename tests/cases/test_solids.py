@@ -7,6 +7,7 @@ import pytest
 
 import navbake as nb
 from fixtures import real_ground
+from fixtures.demo import DEMO_FILE
 from fixtures.placement import Placement
 from fixtures.scene import obj_text
 from fixtures.shapes import box, plane
@@ -64,6 +65,11 @@ def test_a_sky_dome_is_named_with_the_area_that_it_took(tmp_path, size, roughnes
     kept = nb.bake(tmp_path / "sky.obj", roughness=roughness, solids=False)
     assert kept.closest_point((-1, 0, -1)).distance < 1e-3
     assert not kept.stats().dropped
+
+
+def test_objects_that_form_one_solid_are_not_named_for_their_floor():
+    (dropped,) = nb.bake(DEMO_FILE, nb.Agent(radius=0.3, height=1.8)).stats().dropped
+    assert ["Wall" in name for name in dropped.names] == [True]
 
 
 def test_a_level_with_no_other_ground_blames_the_solid():
