@@ -198,7 +198,7 @@ class MeshBackend(Backend):
                 self._update_links(None, {}, np.empty((0, 6)))
             carver = self._carver
             if carver.tile_rows and carver.tile_rows is not self._landmark_rows:  # New ground may shorten any path.
-                self.router.landmarks.reset(partial(build_tiled_table, self.ground, carver.tile_rows))
+                self.router.reset_landmarks(partial(build_tiled_table, self.ground, carver.tile_rows))
                 self._landmark_rows = carver.tile_rows
         links, zones = self._mesh_links, tuple(self._carver.zones)
         assert links is not None

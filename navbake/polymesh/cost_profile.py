@@ -12,13 +12,11 @@ from typing import NamedTuple
 from navbake.geometry.vectors import Pair, Triple, dot3, lerp3, minus3, norm
 from navbake.jit import helper
 from navbake.jit.records import Record
-from navbake.polymesh.edge_window import EdgeWindow, distance_at
+from navbake.polymesh.edge_window import MAX_SINE, EdgeWindow, distance_at, ray_tangent
 from navbake.polymesh.links.table import side_point
 
 _FAR = 1e4
 """Parallel rays get a virtual source that is this many times as far away as their window is wide."""
-_MAX_SINE = 0.999999
-"""Of the flattest ray that is refracted. A point source sends the flatter ones."""
 _BISECTIONS = 26
 _NEAR = 1e-9
 _NOWHERE = (0.0, 0.0, 0.0)
@@ -79,7 +77,7 @@ def cost_and_slope(profile: CostProfile, t: float) -> Pair:
 @helper
 def refracted_interval(profile: CostProfile, low: float, high: float) -> Pair:
     """The part of an interval of t that is within the critical angle. If there is none, its cheapest point, twice."""
-    limit = _MAX_SINE * profile.far_factor * profile.far_length
+    limit = MAX_SINE * profile.far_factor * profile.far_length
     at_low, at_high = cost_and_slope(profile, low)[1], cost_and_slope(profile, high)[1]
     first = low if at_low >= -limit else high if at_high <= -limit else _where_slope(profile, low, high, -limit)[1]
     last = high if at_high <= limit else low if at_low >= limit else _where_slope(profile, low, high, limit)[0]
@@ -99,12 +97,12 @@ def next_window(profile: CostProfile, low: float, high: float, allowed: float) -
     """The t up to which one virtual source fits from `low` on, within an `allowed` cost; and its window."""
     length, scale = profile.far_length, 1 / (profile.far_factor * profile.far_length)
     low_cost, low_slope = cost_and_slope(profile, low)
-    first, nearest = _tangent(low_slope * scale), profile.window.foot / profile.near_length
+    first, nearest = ray_tangent(low_slope * scale), profile.window.foot / profile.near_length
     if profile.link_factor == 0 and low + _NEAR < nearest < high - _NEAR:
         high = nearest  # Only a window's outer rays are exact, and a path at right angles to a border should not bend.
     while True:
         high_cost, high_slope = cost_and_slope(profile, high)
-        last, width = _tangent(high_slope * scale), (high - low) * length
+        last, width = ray_tangent(high_slope * scale), (high - low) * length
         depth = width / max(last - first, norm((1.0, (first + last) / 2)) / _FAR)
         foot = (low + high) / 2 * length - depth * (first + last) / 2
         fitted = EdgeWindow(low * length, high * length, foot, depth, 0.0)
@@ -119,9 +117,3 @@ def next_window(profile: CostProfile, low: float, high: float, allowed: float) -
         if error <= allowed + profile.far_factor * width / _FAR or not low < middle < high:
             return high, EdgeWindow(fitted.low, fitted.high, foot, depth, (most + error / 4) / profile.far_factor)
         high = middle
-
-
-@helper
-def _tangent(sine: float) -> float:
-    sine = min(max(sine, -_MAX_SINE), _MAX_SINE)
-    return sine / math.sqrt(1 - sine * sine)

@@ -4,12 +4,15 @@ A window is an interval of an edge, all reached in straight lines from one sourc
 search both prune by the test.
 """
 
+import math
 from typing import NamedTuple
 
 from navbake.geometry.vectors import norm
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
 
+MAX_SINE = 0.999999
+"""Of the flattest ray that is refracted. A point source sends the flatter ones."""
 _TIE = 1e-8
 """Costs that differ by less than this fraction are equal, and the lower `source` wins."""
 _BISECTIONS = 10
@@ -47,6 +50,13 @@ def distance_at(window: EdgeWindow, at: float) -> float:
 @helper
 def min_distance(window: EdgeWindow) -> float:
     return distance_at(window, min(max(window.foot, window.low), window.high))
+
+
+@helper
+def ray_tangent(sine: float) -> float:
+    """Of the angle between a ray and the normal of an edge, from its sine."""
+    sine = min(max(sine, -MAX_SINE), MAX_SINE)
+    return sine / math.sqrt(1 - sine * sine)
 
 
 @helper

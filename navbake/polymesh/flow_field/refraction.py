@@ -9,7 +9,7 @@ import math
 
 from navbake.geometry.vectors import norm
 from navbake.jit import helper
-from navbake.polymesh.edge_window import EdgeWindow, distance_at
+from navbake.polymesh.edge_window import EdgeWindow, distance_at, ray_tangent
 from navbake.polymesh.flow_field.state import Wavefront, add_source, cost_factor_in, edge_axis, point_at
 from navbake.polymesh.flow_field.trim_windows import add_window
 
@@ -19,7 +19,6 @@ _FAR = 1e6
 """Parallel rays get a virtual source that is this many times as far away as their window is wide."""
 _MAX_ENTRY_SINE = 0.9995
 """Of the flattest ray that is refracted into cheaper ground. Flatter ones would have their source on the border."""
-_MAX_SINE = 0.999999
 
 
 @helper
@@ -27,7 +26,7 @@ def within_critical_angle(window: EdgeWindow, ratio: float) -> tuple[float, floa
     """The interval of an edge whose rays can cross it. `ratio` is the cost factor before it over that beyond."""
     if ratio <= 1:
         return -math.inf, math.inf
-    half = window.depth * _tangent(_MAX_ENTRY_SINE / ratio)
+    half = window.depth * ray_tangent(_MAX_ENTRY_SINE / ratio)
     return window.foot - half, window.foot + half
 
 
@@ -58,8 +57,8 @@ def refract(
 @helper
 def _fit_source(window: EdgeWindow, ratio: float, low: float, high: float) -> tuple[EdgeWindow, float]:
     """The refracted window from `low` to `high`, with its virtual source; and the error of its distances."""
-    first = _tangent(ratio * (low - window.foot) / norm((low - window.foot, window.depth)))
-    last = _tangent(ratio * (high - window.foot) / norm((high - window.foot, window.depth)))
+    first = ray_tangent(ratio * (low - window.foot) / norm((low - window.foot, window.depth)))
+    last = ray_tangent(ratio * (high - window.foot) / norm((high - window.foot, window.depth)))
     middle, slope = (low + high) / 2, (first + last) / 2
     depth = (high - low) / max(last - first, norm((1.0, slope)) / _FAR)
     fitted, least, most = EdgeWindow(low, high, middle - depth * slope, depth, 0.0), math.inf, -math.inf
@@ -74,9 +73,3 @@ def _bisector(window: EdgeWindow, low: float, high: float) -> float:
     """Where the ray that halves the angle between those to `low` and `high` meets the edge."""
     to_low, to_high = norm((low - window.foot, window.depth)), norm((high - window.foot, window.depth))
     return low + (high - low) * to_low / (to_low + to_high)
-
-
-@helper
-def _tangent(sine: float) -> float:
-    sine = min(max(sine, -_MAX_SINE), _MAX_SINE)
-    return sine / math.sqrt(1 - sine * sine)

@@ -23,10 +23,10 @@ class LazyTable:
         self._empty, self._most_corners, self._lock = empty, most_corners, threading.Lock()
         self.reset()
 
-    def reset(self, build: Build | None = None) -> None:
-        """Starts again, for other ground. A `build` that is given here replaces that of `count_excess`."""
+    def reset(self) -> None:
+        """Starts again, for other ground."""
         self.table: Any = self._empty
-        self.is_final, self._excess, self._build = False, 0.0, build
+        self.is_final, self._excess = False, 0.0
 
     def count_excess(self, nodes: float, mesh: QueryMesh, build: Build) -> None:
         """Counts nodes that the table might have spared, and builds it after enough. No other thread waits."""
@@ -35,7 +35,7 @@ class LazyTable:
             return
         try:
             if not self.is_final and len(mesh.edges) <= self._most_corners:
-                self.table = (self._build or build)(mesh)
+                self.table = build(mesh)
             self.is_final = True
         finally:
             self._lock.release()

@@ -14,7 +14,7 @@ from navbake.polymesh.search.alt_tables import build_landmark_table
 from navbake.polymesh.search.context import CostTable, SearchContext
 from navbake.polymesh.search.corner_graph import NO_GRAPH, build_corner_graph
 from navbake.polymesh.search.excluded_start import path_from_excluded
-from navbake.polymesh.search.lazy_table import LazyTable
+from navbake.polymesh.search.lazy_table import Build, LazyTable
 from navbake.polymesh.search.path import MeshPath, MeshPaths, PathBlock
 from navbake.polymesh.search.path_buffers import (
     BAD_POINT,
@@ -49,6 +49,12 @@ class MeshRouter:
         self.landmarks = LazyTable(NO_LANDMARKS)
         self.corner_graph = LazyTable(NO_GRAPH)
         """Of the mesh as it is now, so each change must reset it."""
+        self._build_landmarks: Build = build_landmark_table
+
+    def reset_landmarks(self, build: Build) -> None:
+        """For other baked ground, whose table this function builds."""
+        self._build_landmarks = build
+        self.landmarks.reset()
 
     def find_path(
         self, context: SearchContext, start: ArrayLike, goals: ArrayLike, extents: SnapExtents, costs: CostTable
@@ -179,7 +185,7 @@ class MeshRouter:
         if not self.corner_graph.is_final:
             self.corner_graph.count_excess(nodes, context.mesh, build_corner_graph)
         if excess and not self.landmarks.is_final and self.corner_graph.table is NO_GRAPH:
-            self.landmarks.count_excess(excess, context.base, build_landmark_table)
+            self.landmarks.count_excess(excess, context.base, self._build_landmarks)
 
     def reached(
         self, context: SearchContext, origin: Floats, polygons: Ints, extents: SnapExtents, costs: CostTable
