@@ -229,7 +229,10 @@ class NavGrid(GridBase):
 
     def save(self, path: FilePath) -> None:
         """Writes a .nav file for `load`, with the obstacles, areas and links. If it fails, an old file stays whole."""
-        write_grid(path, self._contents())
+        with self._lock:
+            contents = self._contents()
+            stats = self.stats() if contents.specs else None
+        write_grid(path, contents, stats)
 
     def export(self, path: FilePath, format: str | None = None, **options: object) -> Exported:
         """Writes a picture or a ROS map of the grid, or else `to_mesh()`. The format comes from the suffix."""

@@ -1,8 +1,11 @@
-"""The statistics of a .nav file, straight from its sections. It loads no numba, which is slow to import."""
+"""The statistics of a .nav file or a folder of chunks, straight from its sections. It loads no numba."""
 
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from navbake.errors import NavbakeError
+from navbake.formats.nav.chunks import INDEX_NAME, checksum_of, chunk_file, read_index, unpack_index
 from navbake.formats.nav.container import is_nav_file
 from navbake.formats.nav.grid import GridContents
 from navbake.formats.nav.mesh import MeshContents, decode_nav, unpack_nav
@@ -20,22 +23,44 @@ from navbake.surface.specs import checked_position
 
 def saved_stats(path: FilePath) -> Stats | None:
     """None if it takes `load`: for another kind of file, for carving and snapping, or to report a fault."""
-    if not is_nav_file(path := checked_path(path)):
+    path = checked_path(path)
+    if is_nav_file(path / INDEX_NAME):
+        return _of_world(path)
+    if not is_nav_file(path):
         return None
     sections = unpack_nav(path)
     contents = decode_nav(path, sections)
     try:
-        if isinstance(contents, GridContents):
-            return None if contents.specs else _of_grid(contents)
         if not contents.specs:
-            return _of_mesh(contents)
+            return _of_grid(contents) if isinstance(contents, GridContents) else _of_mesh(contents)
         if STATS_SECTION not in sections:
             return None
-        carved = decode_stats(path, sections[STATS_SECTION], contents.specs)
-        bake = {name: getattr(contents, name) for name in ("up", "agent", "settings", "dropped")}
-        return replace(carved, **bake, **jump_counts(contents.outlines))
+        changed = decode_stats(path, sections[STATS_SECTION], contents.specs)
+        if isinstance(contents, GridContents):
+            grid = _of_grid(contents)
+            return replace(grid, **changed | {"area": changed["polygons"] * grid.cell_size**2})
+        return Stats(**changed | jump_counts(contents.outlines), **_bake_fields(contents))
     except NavbakeError:
         return None
+
+
+def _of_world(folder: Path) -> Stats | None:
+    index, sections = read_index(folder), unpack_index(folder)
+    if STATS_SECTION not in sections:
+        return None
+    try:
+        for key, entry in index.chunks.items():
+            unpack_nav(file := chunk_file(folder, key))  # It checks the file against its own checksum.
+            if checksum_of(file) != entry.checksum:
+                return None
+        whole = decode_stats(folder / INDEX_NAME, sections[STATS_SECTION], index.contents.specs)
+    except NavbakeError:
+        return None
+    return Stats(**whole, **_bake_fields(index.contents))
+
+
+def _bake_fields(mesh: MeshContents) -> dict[str, Any]:
+    return {name: getattr(mesh, name) for name in ("up", "agent", "settings", "dropped")}
 
 
 def _of_mesh(mesh: MeshContents) -> Stats | None:
@@ -45,7 +70,7 @@ def _of_mesh(mesh: MeshContents) -> Stats | None:
     return replace(stats, **jump_counts(mesh.outlines))
 
 
-def _of_grid(grid: GridContents) -> Stats:
+def _of_grid(grid: GridContents) -> grid_stats.GridStats:
     (rows, columns), up = grid.walkable.shape, checked_up(grid.up)
     checked_costs(1.0 if grid.costs is None else grid.costs, grid.walkable)
     origin = point_in_3d(checked_position("origin", grid.origin), up, 0.0)

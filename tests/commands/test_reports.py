@@ -103,6 +103,15 @@ def test_stats_of_a_grid_agree_with_its_queries(navbake, diagonal):
     assert vars(saved_stats("grid.nav")) == vars(stats)
 
 
+def test_stats_from_the_file_are_those_of_the_changed_grid(navbake):
+    grid = nb.NavGrid(np.ones((9, 14), bool), 0.3)
+    grid.add_obstacle(nb.Box((1.5, 0, 1), (0.2, 1, 9)), "fence")
+    grid.add_link((0, 0), (3, 1))
+    grid.save("grid.nav")
+    assert vars(saved_stats("grid.nav")) == vars(nb.load("grid.nav").stats())
+    assert saved_stats("grid.nav").islands == 2
+
+
 def test_stats_from_the_file_are_those_of_the_loaded_mesh(navbake, changed):
     nb.bake(DEMO_FILE, min_island_area=2).save("demo.nav")
     assert vars(saved_stats("demo.nav")) == vars(nb.load("demo.nav").stats())

@@ -17,7 +17,7 @@ sys.path.insert(0, sys.argv[1])
 from navbake.commands.main import main
 statuses = {line: main(line.split()) for line in sys.argv[2:]}
 print(json.dumps(statuses))"""
-SAVED = "demo.nav", "changed.nav", "grid.nav"
+SAVED = "demo.nav", "changed.nav", "grid.nav", "changed_grid.nav", "world"
 FINE = [
     "--version",
     *(f"{command} --help" for command in ("", *COMMANDS)),
@@ -107,7 +107,10 @@ def test_no_numba_is_loaded(navbake):
     mesh.save("changed.nav")
     Image.new("L", (4, 4)).save("hill.png")
     Path("two.toml").write_text('level.sources = "demo.obj"\n[agents.a]\n[agents.b]\n')
-    nb.NavGrid([[True, False]]).save("grid.nav")
+    (grid := nb.NavGrid([[True, False]])).save("grid.nav")
+    grid.add_obstacle(nb.Box((0, 0, 0), (0.4, 1, 0.4)))
+    grid.save("changed_grid.nav")
+    nb.bake_chunks("demo.obj", None, "world", 16)
     Path("cut.nav").write_bytes(Path("demo.nav").read_bytes()[:-1])
     done = subprocess.run([sys.executable, "-c", SCRIPT, CHECKOUT, *FINE, *WRONG], capture_output=True, text=True)
     assert json.loads(done.stdout.splitlines()[-1]) == dict.fromkeys(FINE, 0) | dict.fromkeys(WRONG, 2)

@@ -37,7 +37,8 @@ def test_the_kept_file_opens_and_is_what_is_written_today(tmp_path):
         assert np.array_equal(getattr(grid, layer), getattr(made, layer))
     for each in (grid, made):
         each.save(tmp_path / "again.nav")
-        assert (tmp_path / "again.nav").read_bytes() == KEPT.read_bytes()
+        sections = unpack(tmp_path / "again.nav", [*GRID_SECTIONS, "changes"])  # It skips the optional "stats".
+        assert b"".join(pack(sections)) == KEPT.read_bytes()
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from fixtures.scene import obj_text
 from fixtures.shapes import box, plane
 from navbake.baker.chunks import bake as chunk_bake
 from navbake.level import load_level
+from navbake.loading.saved_stats import saved_stats
 from tests.interrupts import interrupts, on_another_thread
 from tests.live.worlds import PLANK, assert_same_ground, gorge, named_level, same_polygons, village, village_objects
 
@@ -44,8 +45,21 @@ def test_any_cut_gives_the_ground_of_one_bake(seed, tmp_path):
     assert_same_ground(world, expected)
     assert (world.settings, world.source_hash) == (expected.settings, expected.source_hash)
     assert world.stats().dropped_area == pytest.approx(expected.stats().dropped_area, rel=0.01)
+    assert vars(saved_stats(tmp_path)) == vars(world.stats())
     if not options:
         assert_same_ground(nb.merge(map(nb.load, files)), expected)
+
+
+def test_the_index_has_the_stats_of_a_small_world_and_a_large_one_is_never_loaded(tmp_path, monkeypatch):
+    level, options = named_level(gorge()), {"jumps": nb.Jumps(gap=5), "areas": {"east": 3}}
+    nb.bake_chunks(level, None, tmp_path, 32, **options)
+    stats = nb.load(tmp_path).stats()
+    assert min(stats.jumps, len(stats.areas)) > 0
+    assert vars(saved_stats(tmp_path)) == vars(stats)
+    monkeypatch.setattr(chunk_bake, "_MOST_MEASURED_BYTES", 1000)
+    monkeypatch.setattr("navbake.baker.chunks.ground.read_chunk", lambda *_: pytest.fail("A chunk was loaded."))
+    nb.bake_chunks(level, None, tmp_path, 32, **options)
+    assert saved_stats(tmp_path) is None
 
 
 def test_many_files_give_the_world_of_one_level(tmp_path):
@@ -159,6 +173,7 @@ def test_a_bad_chunk_leaves_the_world_as_it_was(road, tmp_path, fault):
         with pytest.raises(nb.FileError, match=fault) as caught:
             call()
         assert road[-1].name in str(caught.value)
+    assert saved_stats(road[0].parent) is None
     assert same_polygons(world, before)
     assert world.revision == 1
     road[-1].write_bytes(whole)

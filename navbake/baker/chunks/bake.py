@@ -1,4 +1,4 @@
-"""`bake_chunks`: bakes a world into a folder, without ever holding its whole mesh."""
+"""`bake_chunks`: bakes a world into a folder, a few chunks at a time."""
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -30,13 +30,16 @@ from navbake.level.level import Level
 from navbake.level.load_level import LevelFiles, LevelSource, are_paths, as_level, level_files
 from navbake.navmesh.navmesh import NavMesh
 from navbake.polymesh.data import no_polygons
-from navbake.polymesh.stats import summed
+from navbake.polymesh.stats import Stats, summed
 from navbake.settings import Agent, BakeSettings
 from navbake.shapes import Shape
 from navbake.support.atomic_write import FilePath, checked_path, write_whole
 from navbake.surface.backend import backend_of
 from navbake.surface.ground_specs import ChunkKey, LoadedChunks
 from navbake.surface.specs import AreaSpec, joined_areas
+
+_MOST_MEASURED_BYTES = 16 << 20
+"""Of the chunks of a world that is loaded once, for the statistics in its index. A larger one is never held."""
 
 
 class WorldFeatures(NamedTuple):
@@ -127,7 +130,8 @@ def bake_world(
         parts = encode_nav(contents._replace(source=LiveContents({}, grid.tile_size, source.level)))
         write_whole(folder / LEVEL_NAME, parts)
         index = index._replace(level_checksum=parts[-1].hex())
-    write_index(_with_features(index, add_features))
+    index = _with_features(index, add_features)
+    write_index(index, _stats_if_small(index))
     _delete_leftovers(index)
     polygons, area = sum(each.polygons for each in summaries.values()), sum(each.area for each in summaries.values())
     return BakedWorld([chunk_file(folder, key) for key in index.chunks], reused, polygons, area)
@@ -194,6 +198,11 @@ def _with_features(index: WorldIndex, add_features: Callable[[NavMesh], None]) -
         add_features(world)
     specs = tuple(spec for spec in backend_of(world).specs() if not isinstance(spec, LoadedChunks))
     return index._replace(contents=index.contents._replace(specs=specs))
+
+
+def _stats_if_small(index: WorldIndex) -> Stats | None:
+    size = sum(chunk_file(index.folder, key).stat().st_size for key in index.chunks)
+    return world_of(index, stream=False).stats() if size <= _MOST_MEASURED_BYTES else None
 
 
 def _delete_leftovers(index: WorldIndex) -> None:

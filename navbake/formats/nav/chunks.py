@@ -10,7 +10,9 @@ from navbake.errors import FileError, SettingsError
 from navbake.formats.nav.changes import CHANGES_SECTION, decode_changes, encode_changes
 from navbake.formats.nav.container import CHECKSUM_SIZE, canonical_json, damaged, fault_of, pack, unpack, unreadable
 from navbake.formats.nav.mesh import MeshContents, encode_meta, read_nav, with_meta
+from navbake.formats.nav.stats import STATS_SECTION, encode_stats
 from navbake.polymesh.data import no_polygons
+from navbake.polymesh.stats import Stats
 from navbake.settings import checked_count, checked_number
 from navbake.support.atomic_write import write_whole
 from navbake.surface.ground_specs import ChunkKey
@@ -75,11 +77,19 @@ def read_part(path: Path, checksum: str) -> MeshContents:
     return contents
 
 
-def write_index(index: WorldIndex) -> None:
+def write_index(index: WorldIndex, stats: Stats | None) -> None:
+    """`stats` are those of the whole world."""
     world = {name: getattr(index, name) for name in ("tile_size", "chunk_tiles", "reach", "level_checksum")}
     world["chunks"] = [[*key, *entry] for key, entry in sorted(index.chunks.items())]
     sections = {"meta": canonical_json(encode_meta(index.contents)), "world": canonical_json(world)}
-    write_whole(index.folder / INDEX_NAME, pack(sections | {CHANGES_SECTION: encode_changes(index.contents.specs)}))
+    sections[CHANGES_SECTION] = encode_changes(index.contents.specs)
+    if stats:
+        sections[STATS_SECTION] = encode_stats(stats)
+    write_whole(index.folder / INDEX_NAME, pack(sections, [STATS_SECTION]))
+
+
+def unpack_index(folder: Path) -> dict[str, memoryview]:
+    return unpack(folder / INDEX_NAME, ["meta", "world", CHANGES_SECTION, STATS_SECTION])
 
 
 def read_index(folder: Path) -> WorldIndex:
@@ -88,7 +98,7 @@ def read_index(folder: Path) -> WorldIndex:
         if chunk_files(folder):
             raise FileError(f"{folder} has chunks, but no {INDEX_NAME}, so its bake did not end. Run the bake again.")
         raise FileError(f"{folder} is a folder with no chunks. Give a .nav file, or the folder of a bake in chunks.")
-    sections = unpack(path, ["meta", "world", CHANGES_SECTION])
+    sections = unpack_index(folder)
     specs = decode_changes(path, sections)
     try:
         contents = with_meta(no_polygons(), json.loads(bytes(sections["meta"])))._replace(specs=specs)

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from navbake.formats.nav.changes import CHANGES_SECTION, decode_changes, encode_changes
 from navbake.formats.nav.container import canonical_json, damaged, pack, unreadable
+from navbake.formats.nav.stats import STATS_SECTION, encode_stats
+from navbake.polymesh.stats import Stats
 from navbake.settings import Point, Up
 from navbake.support.arrays import Flags, Floats
 from navbake.support.atomic_write import FilePath, write_whole
@@ -32,7 +34,8 @@ class GridContents(NamedTuple):
     specs: tuple[Spec, ...]
 
 
-def write_grid(path: FilePath, grid: GridContents) -> None:
+def write_grid(path: FilePath, grid: GridContents, stats: Stats | None) -> None:
+    """`stats` are those of the grid with its `specs` applied."""
     rows, columns = grid.walkable.shape
     meta = {key: getattr(grid, key) for key in _SETTINGS}
     meta |= {"rows": rows, "columns": columns, "terrain": list(grid.terrain)}
@@ -46,7 +49,9 @@ def write_grid(path: FilePath, grid: GridContents) -> None:
         sections["terrain"] = terrain_ids.tobytes()
     if grid.specs:
         sections[CHANGES_SECTION] = encode_changes(grid.specs)
-    write_whole(path, pack(sections))
+    if stats:
+        sections[STATS_SECTION] = encode_stats(stats)
+    write_whole(path, pack(sections, [STATS_SECTION]))
 
 
 def decode_grid(path: Path, sections: Mapping[str, memoryview]) -> GridContents:
