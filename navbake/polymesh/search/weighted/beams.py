@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from navbake.geometry.vectors import Pair, clamp01, clip_interval, cross, dot, minus, norm, position, xy
-from navbake.jit import helper
+from navbake.jit import helper, prefetch_record
 from navbake.jit.hints import inlined
 from navbake.polymesh.edge_window import EdgeWindow, min_distance
 from navbake.polymesh.links.table import (
@@ -32,6 +32,7 @@ from navbake.polymesh.search.weighted.state import (
     new_node,
     new_root,
     polygon_factor,
+    prefetch_edge,
     set_window,
     side_corner,
     side_segment,
@@ -121,6 +122,9 @@ def spread(search: WeightedSearch, beam: Beam, first: int, end: int) -> None:
 def _open_window(search: WeightedSearch, beam: Beam, edge: int, interval: Pair, right: Pair, left: Pair) -> None:
     """Queues the part of a beam that meets an interval of t on a portal."""
     mark, offset = search.segment_marks[edge], minus(beam.root, position(search.edges[edge]))
+    prefetch_edge(search, search.edges[edge].twin)
+    prefetch_record(search.corner_marks, mark.corner)  # `is_dominated` will read both ends.
+    prefetch_record(search.corner_marks, search.segment_marks[search.edges[edge].next].corner)
     foot, depth = dot(offset, (mark.ux, mark.uy)), abs(cross((mark.ux, mark.uy), offset))
     window = EdgeWindow(interval[0] * mark.length, interval[1] * mark.length, foot, depth, beam.g / beam.factor)
     if depth < beam.nearest and min_distance(window) - window.sigma < beam.nearest:

@@ -171,6 +171,13 @@ def is_worth_crossing(search: WeightedSearch, edge: int, factor: float) -> bool:
 
 
 @helper
+def prefetch_edge(search: WeightedSearch, edge: int) -> None:
+    """A search among many areas outgrows the processor's caches."""
+    prefetch_record(search.edges, edge)
+    prefetch_record(search.segment_marks, edge)
+
+
+@helper
 def side_segment(search: WeightedSearch, side: int) -> int:
     return len(search.edges) + side
 
@@ -225,6 +232,9 @@ def dequeue(search: WeightedSearch) -> int:
     state, open_list = search.state[0], search.open_list
     index, state.f = state.held + 0, state.held_f
     state.held, state.held_f = NO_NODE, math.inf
+    if state.open_count:  # The last `pop` fetched this node, so what it leads to can be fetched now.
+        prefetch_edge(search, search.nodes[open_list[0].item].edge)
+        prefetch_record(search.segment_marks, search.windows[open_list[0].item].segment)
     if state.open_count == 0 or state.f <= open_list[0].key:
         return int(index)
     if state.f <= open_list[0].key * (1 + _LEAD) and search.nodes[index].kind != AT_GOAL:
