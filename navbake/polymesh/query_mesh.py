@@ -99,6 +99,12 @@ def triangle_boxes(triangles: Floats) -> Floats:
     return np.ascontiguousarray(np.hstack([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)]))
 
 
+def live_corner_count(mesh: QueryMesh) -> int:
+    """Without the spare half-edges, which lead nowhere, and those of replaced polygons."""
+    edges, is_live = mesh.edges, mesh.detail.polygons["is_live"]
+    return int(np.count_nonzero(is_live[edges["polygon"]] & (edges["next"] != edges["previous"])))
+
+
 def live_triangles(detail: DetailMesh) -> Longs:
     return np.flatnonzero(detail.polygons["is_live"][detail.owner])
 

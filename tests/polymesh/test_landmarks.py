@@ -7,6 +7,7 @@ import navbake as nb
 from benchmarks.levels import car_park
 from navbake.polymesh.search.alt_heuristic import LANDMARKS
 from navbake.polymesh.search.alt_tables import build_landmark_table
+from navbake.polymesh.search.lazy_table import LazyTable
 from navbake.polymesh.search.weighted.landmarks import build_landmark_costs
 from navbake.surface.backend import backend_of
 from navbake.surface.query_filter import DEFAULT_FILTER
@@ -75,6 +76,16 @@ def test_they_come_only_after_long_searches_and_then_shorten_them(in_one_batch):
     again = mesh.find_paths(starts[:4], goals[:4])
     assert again.plan_lengths == pytest.approx(first.plan_lengths, abs=1e-9)
     assert again._summaries["excess_nodes"].sum() < first._summaries["excess_nodes"].sum() / 3
+
+
+def test_spare_and_replaced_rows_do_not_delay_a_table():
+    scatter(mesh := mesh_of(KINDS["boulders"](np.random.default_rng(0))), np.random.default_rng(0), 1.0, areas=5)
+    live, corners, table = backend_of(mesh).state().mesh, sum(map(len, mesh.polygons)), LazyTable("empty")
+    assert len(live.edges) > 1.3 * corners
+    table.count_excess(45 * corners, live, lambda _: "built")
+    assert table.table == "empty"
+    table.count_excess(10 * corners, live, lambda _: "built")
+    assert table.table == "built"
 
 
 def paths_without_and_with_landmark_costs(kind, seed, areas, links, wide_links):

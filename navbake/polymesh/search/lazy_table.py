@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from navbake.polymesh.query_mesh import QueryMesh
+from navbake.polymesh.query_mesh import QueryMesh, live_corner_count
 
 _EXCESS_PER_CORNER = 50
 """About the search nodes that a table takes to build."""
@@ -26,12 +26,15 @@ class LazyTable:
     def reset(self) -> None:
         """Starts again, for other ground."""
         self.table: Any = self._empty
-        self.is_final, self._excess = False, 0.0
+        self.is_final, self._excess, self._corners = False, 0.0, 0
 
     def count_excess(self, nodes: float, mesh: QueryMesh, build: Build) -> None:
         """Counts nodes that the table might have spared, and builds it after enough. No other thread waits."""
         self._excess += nodes
-        if self._excess < _EXCESS_PER_CORNER * len(mesh.edges) or not self._lock.acquire(blocking=False):
+        if self._excess < len(mesh.edges):  # Even to count the corners would take long beside the searches.
+            return
+        self._corners = self._corners or live_corner_count(mesh)
+        if self._excess < _EXCESS_PER_CORNER * self._corners or not self._lock.acquire(blocking=False):
             return
         try:
             if not self.is_final and len(mesh.edges) <= self._most_corners:
