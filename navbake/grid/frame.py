@@ -82,8 +82,8 @@ class GridFrame:
         points[..., self.xy_axes], points[..., self.height_axis] = xy, self.ground if height is None else height
         return points
 
-    def to_level(self, coords: NDArray[Any], is_2d: bool = False) -> Floats:
-        return self.to_xy(coords) if is_2d else self.to_3d(self.to_xy(coords))
+    def to_level(self, coords: NDArray[Any]) -> Floats:
+        return self.to_3d(self.to_xy(coords))
 
     def unrounded(self, found: Floats, asked: Floats) -> Floats:
         """The plan pairs that were found, with the coordinates that were asked wherever only `to_grid` changed them."""
