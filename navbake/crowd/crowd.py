@@ -14,8 +14,9 @@ from navbake.crowd.arguments import CrowdFrame, checked_setting, checked_vectors
 from navbake.crowd.budget import BudgetReport, RepathQueue
 from navbake.crowd.links import Crossing
 from navbake.crowd.moving_obstacles import MovingObstacle
-from navbake.crowd.probe import Probe, have_arrived, probe_of, states_of
+from navbake.crowd.probe import Probe, probe_of
 from navbake.crowd.simulation import Simulation
+from navbake.crowd.states import have_arrived, states_of
 from navbake.crowd.transaction import Backup, Transaction
 from navbake.errors import QueryError, SettingsError
 from navbake.geometry.up_axis import from_z_up, to_z_up

@@ -1,19 +1,13 @@
-"""Reports each agent's public state, the velocities behind its last step, and the jams."""
+"""`Probe`: the velocities behind each agent's last step, and the jams."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from navbake.crowd.agent_record import AT_GOAL, BLOCKED_AFTER, MOVING, WAITING
 from navbake.crowd.arguments import CrowdFrame
 from navbake.crowd.jams import delays_of, find_jams
-from navbake.crowd.repaths import NO_REPATH
 from navbake.jit.records import Records
 from navbake.support.arrays import Flags, Floats, Ints
-
-_STATE_NAMES = np.array(["removed", "off_surface", "idle", "waiting", "moving", "on_link", "arrived", "blocked"])
-"""By `state`, except the last: "blocked" is derived."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,23 +66,3 @@ def _jams_of(agents: Records, frame: CrowdFrame) -> list[Jam]:
         Jam(places[bottlenecks["jam"] == label].mean(axis=0), group, float(delays[group].max()))
         for label, group in groups.items()
     ]
-
-
-def states_of(agents: Records) -> NDArray[np.str_]:
-    states = _current_states(agents)
-    is_stalled, at_goal = (states == MOVING) & (agents["stall_time"] > BLOCKED_AFTER), states == AT_GOAL
-    is_blocked, is_waiting = is_stalled | (at_goal & agents["partial"]), at_goal & (agents["repath"] != NO_REPATH)
-    return np.asarray(_STATE_NAMES[np.select([is_blocked, is_waiting], [-1, WAITING], states)])
-
-
-def have_arrived(agents: Records) -> Flags:
-    """An agent at its goal has not arrived while it needs a search: its target has moved on."""
-    return np.asarray((_current_states(agents) == AT_GOAL) & ~agents["partial"] & (agents["repath"] == NO_REPATH))
-
-
-def _current_states(agents: Records) -> Ints:
-    """Each `state`, but MOVING for an agent that is pushed or placed off its goal, and will wake in the next step."""
-    states, rows = agents["state"].copy(), np.flatnonzero(agents["state"] == AT_GOAL)
-    distances = np.hypot(*(agents[axis][rows] - agents[f"goal_{axis}"][rows] for axis in "xy"))
-    states[rows[distances > agents["wake_distance"][rows]]] = MOVING
-    return states

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeGuard
 import numpy as np
 
 from navbake.errors import LevelError, SettingsError
+from navbake.level.arrays import checked_faces, checked_vertices
 from navbake.level.collision import colliding, collision_names
 from navbake.level.labelled_geometry import (
     LabelledGeometry,
@@ -18,8 +19,9 @@ from navbake.level.labelled_geometry import (
     transformed_copies,
     with_labels,
 )
-from navbake.level.level import Level, checked_faces, checked_vertices, geometry_of, level_of, unread_shapes_of
-from navbake.level.names import MAX_NAMES_SHOWN, Label, checked_patterns, labels_matching, matching_labels
+from navbake.level.level import Level, geometry_of, level_of, unread_shapes_of
+from navbake.level.names import Label
+from navbake.level.patterns import MAX_NAMES_SHOWN, checked_patterns, labels_matching, matching_labels
 from navbake.level.readers import is_heightmap, read_geometry
 from navbake.level.size_limits import check_limit
 from navbake.settings import Up, checked_flag, checked_number, checked_up

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from navbake.errors import LevelError
+from navbake.level.arrays import checked_vertices
 from navbake.level.labelled_geometry import LabelledGeometry, concatenated, transformed_copies
-from navbake.level.level import checked_vertices
 from navbake.level.names import Label
 from navbake.level.size_limits import check_limit
 from navbake.support.text_files import decoded, plain_bytes, quoted, read_file

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from numpy.typing import ArrayLike
 
 from navbake.errors import SettingsError
-from navbake.level.names import checked_patterns, matching_names
+from navbake.level.patterns import checked_patterns, matching_names
 from navbake.navmesh.backend import MeshBackend
 from navbake.navmesh.ground_source import GroundSource
 from navbake.queries.arguments import checked_length, checked_points

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from navbake.errors import SettingsError
-from navbake.level.names import checked_patterns
+from navbake.level.patterns import checked_patterns
 from navbake.project.toml_table import Validator, suggestion
 from navbake.settings import LARGEST_COORDINATE, Jumps, Point, as_point, checked_choice, checked_number, checked_up
 from navbake.shapes import Box, Cylinder, Prism, Shape

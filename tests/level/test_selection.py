@@ -4,7 +4,8 @@ import random
 import pytest
 
 import navbake as nb
-from navbake.level.names import Label, matching_labels
+from navbake.level.names import Label
+from navbake.level.patterns import matching_labels
 from tests.gltfs import Gltf
 
 

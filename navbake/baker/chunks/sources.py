@@ -22,7 +22,8 @@ from navbake.geometry.aabb import bounding_boxes, touching_pairs
 from navbake.level.labelled_geometry import LabelledGeometry, concatenated, with_labels
 from navbake.level.level import Level, geometry_of, level_of, summed_hashes
 from navbake.level.load_level import LevelFiles, without_objects
-from navbake.level.names import all_names, labels_matching, matching_names
+from navbake.level.names import all_names
+from navbake.level.patterns import labels_matching, matching_names
 from navbake.polymesh.stats import DroppedGround
 from navbake.settings import Agent, BakeSettings
 from navbake.support.arrays import Floats

@@ -8,7 +8,8 @@ import numpy as np
 from navbake.baker.live.batch import RowsByKey, TriangleSoup, level_of_soup, mixed, soup_of
 from navbake.level.labelled_geometry import transformed_copies, without_unused
 from navbake.level.level import Level, face_labels_of, labelled, labels_of
-from navbake.level.names import Label, labels_matching
+from navbake.level.names import Label
+from navbake.level.patterns import labels_matching
 from navbake.support.arrays import Longs
 from navbake.surface.ground_specs import IDENTITY, AddedTriangles, GeometrySpec, GroundSpec, Transform
 

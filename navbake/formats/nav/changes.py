@@ -9,7 +9,7 @@ from typing import Any
 from navbake.errors import LevelError, SettingsError
 from navbake.formats.nav.container import canonical_json, damaged, fault_of, unreadable
 from navbake.level.level import Level
-from navbake.level.names import checked_patterns
+from navbake.level.patterns import checked_patterns
 from navbake.shapes import Shape, shape_from_json, shape_to_json
 from navbake.surface.ground_specs import AddedTriangles, GeometrySpec
 from navbake.surface.specs import AreaSpec, LinkSpec, ObstacleSpec, Spec, checked_3d

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from navbake.errors import LevelError
+from navbake.level.arrays import checked_vertices
 from navbake.level.labelled_geometry import LabelledGeometry, concatenated
-from navbake.level.level import checked_vertices
 from navbake.level.names import Label
 from navbake.level.ply.body import PlyColumn, read_body
 from navbake.level.ply.header import read_header
