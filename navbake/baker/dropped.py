@@ -42,16 +42,15 @@ def dropped_in_solids(
 
 def _name_of(level: Level, prepared: LevelFaces, solid: int) -> str:
     """Objects that share edges are one solid. It is named for the one whose tops rise most above the lowest top."""
-    labels, label = labels_of(level), 0
-    if len(labels) > 1:
-        faces = prepared.faces[: len(prepared.triangles)]
-        own = np.flatnonzero(faces["solid"] == solid)
-        corners = corners_of(faces.take(own))
+    triangle = prepared.triangles[solid]
+    if len(labels_of(level)) > 1:
+        own = np.flatnonzero(prepared.faces["solid"][: len(prepared.triangles)] == solid)
+        corners, triangles = corners_of(prepared.faces.take(own)), prepared.triangles[own]
         areas, heights = doubled_areas(corners).clip(min=0), corners[..., 2].mean(axis=1)
-        volumes = areas * (heights - heights.min(initial=heights.max(), where=areas > 0) + 1e-3)
-        numbers, label_of = np.unique(face_labels_of(level)[prepared.triangles[own]], return_inverse=True)
-        label = numbers[np.bincount(label_of, volumes).argmax()]
-    return next(iter(labels[label].names()), "")
+        volumes = areas * (heights - heights.min(initial=heights.max(), where=areas > 0))
+        labels = face_labels_of(level)[triangles]
+        triangle = triangles[np.bincount(labels, volumes)[labels].argmax()]
+    return next(iter(level.label(int(triangle)).names()), "")
 
 
 def _is_most(faces: Records, solid: int, cells: Longs, kept: float, height: float) -> bool:
