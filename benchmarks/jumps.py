@@ -20,6 +20,8 @@ from navbake.support.arrays import Floats
 
 JUMPS = nb.Jumps(drop=4.0, gap=2.5, rise=1.2)
 PAIRS, RUNS = 3000, 5
+WARM_RUNS = 20
+"""Batches before those that are timed, so that both meshes have built their tables."""
 
 
 def best_times(*works: Callable[[], object]) -> Floats:
@@ -60,6 +62,8 @@ def measure(level: nb.Level, agent: nb.Agent) -> str:
     starts, goals = plain.random_points(8 * PAIRS, seed=0).reshape(2, -1, 3)
     joined = np.flatnonzero(plain.islands_at(starts) == plain.islands_at(goals))[:PAIRS]
     starts, goals = starts[joined], goals[joined]
+    for mesh in meshes * WARM_RUNS:
+        mesh.find_paths(starts, goals)
     spots = far_from_links(jumping, starts[:400])
     figures = {
         "bake ms": 1e3 * best_times(*bakes),
