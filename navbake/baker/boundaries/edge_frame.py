@@ -4,7 +4,7 @@ import numpy as np
 
 from navbake.baker.config import ROUNDING, TOUCH, BakeConfig
 from navbake.baker.face_set import FaceSet, add_face
-from navbake.baker.heightfield.face_rows import cells_between
+from navbake.baker.heightfield.bands import cells_between
 from navbake.baker.heightfield.rasterize import Heightfield, walkable_under
 from navbake.baker.input.faces import corner_of, edge_line, plane_height, value_range
 from navbake.geometry.clip import NO_TAG, Y, Z, clip_line_to_slab, clip_to_slab, extent, set_vertex

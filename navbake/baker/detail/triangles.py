@@ -15,7 +15,7 @@ from navbake.baker.config import LATTICE, TOUCH, BakeConfig
 from navbake.baker.detail.cuts import choose_cut, halving_line, overlaps, set_mean_plane
 from navbake.baker.detail.rough_fan import add_rough_fan
 from navbake.baker.face_set import FaceSet, add_face
-from navbake.baker.heightfield.face_rows import cells_between
+from navbake.baker.heightfield.bands import cells_between
 from navbake.baker.heightfield.rasterize import Heightfield
 from navbake.baker.input.faces import (
     FACE,

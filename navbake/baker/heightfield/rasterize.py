@@ -11,9 +11,9 @@ import numpy as np
 
 from navbake.baker.buffers import trimmed
 from navbake.baker.config import FLAT, ROUNDING, BakeConfig
-from navbake.baker.heightfield.face_rows import FaceRows, list_by_row
-from navbake.baker.heightfield.strips import set_heights, strip_extent, strip_of
-from navbake.baker.input.faces import corner_of
+from navbake.baker.heightfield.bands import BAND_BITS, Bands, CellBox, cells_within, count_by_band, list_by_band
+from navbake.baker.heightfield.strips import bounds_of, outline_of, set_heights, strip_extent, strip_of
+from navbake.baker.input.faces import WALKABLE
 from navbake.jit import helper, kernel, prefetch_record
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Floats, Ints
@@ -52,10 +52,10 @@ class Heightfield(NamedTuple):
 
 def rasterize(faces: Records, box: Floats, config: BakeConfig) -> Heightfield:
     """The raw spans of the faces, up to a border beyond the box. Those too far from any ground may be left out."""
-    rows, start = list_by_row(faces, box, config), np.empty(2 * config.width**2 + 1, np.int32)
-    raw_spans = np.empty(rows.most_in_all, RAW_SPAN)
-    thickness, walkable_count = _rasterize(faces, rows, config, start, raw_spans)
-    return Heightfield(faces, rows.by_storey, start, trimmed(raw_spans, start[-1]), thickness, walkable_count)
+    bands, start = count_by_band(faces, box, config), np.empty(2 * config.width**2 + 1, np.int32)
+    raw_spans = np.empty(bands.most_in_all, RAW_SPAN)
+    thickness, walkable_count = _rasterize(faces, bands, config, start, raw_spans)
+    return Heightfield(faces, bands.by_storey, start, trimmed(raw_spans, start[-1]), thickness, walkable_count)
 
 
 @helper
@@ -93,25 +93,33 @@ def unwalkable_over(heightfield: Heightfield, column: int, height: float) -> tup
 
 
 @kernel
-def _rasterize(
-    faces: Records, rows: FaceRows, config: BakeConfig, start: Ints, raw_spans: Records
-) -> tuple[float, int]:
-    """Fills in `start` and the raw spans a row at a time, since one fits in the processor's cache.
+def _rasterize(faces: Records, bands: Bands, config: BakeConfig, start: Ints, raw_spans: Records) -> tuple[float, int]:
+    """Fills in `start` and the raw spans a band at a time, since one fits in the processor's cache.
 
     Walkable faces go first, since they tell at which heights others matter. Returns `thickness` and `walkable_count`.
     """
-    runs, ranges = np.empty(rows.most_in_row + 1, _RUN), np.empty(config.width, _HEIGHT_RANGE)
-    changes, spare = np.zeros(2 * config.width + 2, np.int32), np.empty(1, RAW_SPAN)
+    members, size = np.empty(bands.start[-1], np.int32), config.width << BAND_BITS
+    runs, ranges = np.empty(bands.most_in_band + 1, _RUN), np.empty(size, _HEIGHT_RANGE)
+    changes, spare = np.zeros(2 * size + 2, np.int32), np.empty(1, RAW_SPAN)
+    list_by_band(faces, bands, members)
     thickness, walkable_count, start[0] = 0.0, 0, 0
-    for row in range(config.width):
-        count = _add_faces(faces, rows, row, True, config.height, config.climb, ranges, runs)
+    for band in range(len(bands.start) // 2):
+        (west, east, south, north), row = bands.window, band << BAND_BITS
+        window = west, east, max(south, row), min(north, row + (1 << BAND_BITS) - 1)
+        count, (first, others, end) = 0, in_column(bands.start, band)
+        for slot in range(first, end):
+            if slot == others:
+                if count == 0:
+                    break
+                _measure_ranges(runs, count, ranges)
+            prefetch_record(faces, members[min(slot + _LOOKAHEAD, len(members) - 1)] + 0)
+            count = _add_face(faces[members[slot]], members[slot], window, config, ranges, runs, count)
         for index in range(count):
+            if runs[index].first & 1 == 0:
+                break
             thickness = max(thickness, runs[index].high - runs[index].low)
             walkable_count += (runs[index].last - runs[index].first) // 2 + 1
-        if count > 0 and rows.start[2 * row + 1] < rows.start[2 * row + 2]:
-            _measure_ranges(runs, count, ranges)
-            count += _add_faces(faces, rows, row, False, config.height, config.climb, ranges, runs[count:])
-        _write_row(runs, count, changes, start[2 * row * config.width :], raw_spans, spare[0])
+        _write_band(runs, count, changes, start[2 * band * size : 2 * (band + 1) * size + 1], raw_spans, spare[0])
     return thickness, walkable_count
 
 
@@ -126,33 +134,28 @@ def _measure_ranges(runs: Records, count: int, ranges: Records) -> None:
 
 
 @helper
-def _add_faces(
-    faces: Records, rows: FaceRows, row: int, walkable: bool, height: float, climb: float, ranges: Records, out: Records
+def _add_face(
+    face: Record, index: int, window: CellBox, config: BakeConfig, ranges: Records, out: Records, count: int
 ) -> int:
-    """Writes the runs of either the walkable faces of a row or the others. Returns their number.
-
-    A level strip is one run, and any other has one for each cell.
-    """
-    count = 0
-    for slot in range(rows.start[2 * row + 1 - walkable], rows.start[2 * row + 2 - walkable]):
-        prefetch_record(faces, rows.members[min(slot + _LOOKAHEAD, len(rows.members) - 1)].face + 0)
-        member, face = rows.members[slot], faces[rows.members[slot].face]
-        south, north = corner_of(face, member.south), corner_of(face, member.north)
-        strip = strip_of(south, corner_of(face, member.middle), north, float(row), row + 1.0)
-        (west, east), (low, high) = strip_extent(strip, 0), strip_extent(strip, 2)
-        first, last = max(math.floor(west), rows.first_cell), min(math.floor(east), rows.last_cell)
+    """Appends the runs of a face in part of a band. A level strip is one run, and any other has one for each cell."""
+    outline, bounds, walkable = outline_of(face), bounds_of(face), face.kind == WALKABLE
+    first_row, last_row = cells_within(face.y, 0.0, window[2], window[3])
+    for row in range(first_row, last_row + 1):
+        strip, shift = strip_of(outline, row), (row & ((1 << BAND_BITS) - 1)) * config.width
+        (west, east), (low, high) = strip_extent(strip, 0), strip_extent(strip, 1)
+        first, last = shift + max(math.floor(west), window[0]), shift + min(math.floor(east), window[1])
         if not walkable:
-            lowest = min(low - height, face.bottom - climb) - ROUNDING
+            lowest = min(low - config.height, face.bottom - config.climb) - ROUNDING
             first, last = _trim_to_ground(ranges, first, last, lowest, high + ROUNDING)
         if (high - low < FLAT) | (math.floor(west) == math.floor(east)) | (first > last):
             run, count = out[count], count + (1 if first <= last else 0)
-            run.low, run.high, run.face = low, high, member.face
+            run.low, run.high, run.face = low, high, index
             run.first, run.last = 2 * first + walkable, 2 * last + walkable
             continue
-        set_heights(face, strip, row, first, last, out, count - first)
+        set_heights(face, bounds, strip, row, first - shift, last - shift, out, count - first + shift)
         for cell in range(first, last + 1):
             run, count = out[count], count + 1
-            run.face, run.first, run.last = member.face, 2 * cell + walkable, 2 * cell + walkable
+            run.face, run.first, run.last = index, 2 * cell + walkable, 2 * cell + walkable
     return count
 
 
@@ -167,12 +170,12 @@ def _trim_to_ground(ranges: Records, first: int, last: int, low: float, high: fl
 
 
 @helper
-def _write_row(runs: Records, count: int, changes: Ints, start: Ints, raw_spans: Records, spare: Record) -> None:
-    """Writes a row's runs into their lists, and sorts those. `start` is from this row on, and has its first item.
+def _write_band(runs: Records, count: int, changes: Ints, start: Ints, raw_spans: Records, spare: Record) -> None:
+    """Writes a band's runs into their lists, and sorts those. `start` is that of the band, and has its first item.
 
     `changes` is zeros before and after. In between, it is how much longer each list is than that of the column before.
     """
-    width, total, unwalkable, walkable = len(changes) // 2 - 1, start[0] + 0, 0, 0
+    width, total, unwalkable, walkable = len(start) // 2, start[0] + 0, 0, 0
     for index in range(count):
         changes[runs[index].first] += 1
         changes[runs[index].last + 2] -= 1
@@ -180,7 +183,7 @@ def _write_row(runs: Records, count: int, changes: Ints, start: Ints, raw_spans:
         unwalkable, walkable = unwalkable + changes[2 * cell], walkable + changes[2 * cell + 1]
         start[2 * cell], total = total + unwalkable, total + unwalkable + walkable
         start[2 * cell + 1], changes[2 * cell], changes[2 * cell + 1] = total, 0, 0
-    start[2 * width], changes[-2], changes[-1] = total, 0, 0
+    start[2 * width], changes[2 * width], changes[2 * width + 1] = total, 0, 0
     for index in range(total, 2 * total - start[0], 2):  # The next row is written here, in scattered order.
         prefetch_record(raw_spans, index)
     for index in range(count - 1, -1, -1):

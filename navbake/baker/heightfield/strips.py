@@ -4,34 +4,55 @@ import math
 
 import numpy as np
 
-from navbake.baker.input.faces import plane_height
+from navbake.baker.input.faces import corner_of, plane_height
 from navbake.geometry.vectors import Pair, Triple
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
 
-Strip = tuple[Triple, Triple, Triple, Triple, Triple]
-"""Its corners, of which some may coincide."""
+_LEAST_DEPTH = 1e-200
+"""Stands for that of an edge along x, whose slopes are only ever multiplied by 0."""
+Strip = tuple[Pair, Pair, Pair, Pair, Pair]
+"""The x and z of its corners, of which some may coincide."""
 _Bound = tuple[float, float, float, float]
 """A line of height against x: its gradient, an x, and its height there as an upper and as a lower bound."""
+Bounds = tuple[_Bound, _Bound, _Bound]
+Outline = tuple[Triple, Triple, Triple, Pair, Pair, Pair]
+"""A face's corners in the order of y; then the slopes of x and z against y, on its long edge and its two short ones."""
 
 
 @helper
-def strip_of(south: Triple, middle: Triple, north: Triple, low: float, high: float) -> Strip:
-    """The part of a triangle between two values of y. Its corners are given in the order of y."""
-    entering, leaving = south, north
-    if low > south[1]:
-        entering = _at_y(south, middle, low) if low <= middle[1] else _at_y(middle, north, low)
-    if high < north[1]:
-        leaving = _at_y(middle, north, high) if high >= middle[1] else _at_y(south, middle, high)
-    bend = entering if low > middle[1] else leaving if high < middle[1] else middle
-    far_entering = _at_y(south, north, low) if low > south[1] else south
-    return entering, bend, leaving, _at_y(south, north, high) if high < north[1] else north, far_entering
+def outline_of(face: Record) -> Outline:
+    a = 1 if face.y[0] > face.y[1] else 0
+    first, last = 2 if face.y[2] < face.y[a] else a, 1 - a if face.y[2] < face.y[1 - a] else 2
+    south, middle, north = corner_of(face, first), corner_of(face, 3 - first - last), corner_of(face, last)
+    return south, middle, north, _slopes(south, north), _slopes(south, middle), _slopes(middle, north)
 
 
 @helper
-def _at_y(start: Triple, end: Triple, y: float) -> Triple:
-    t = (y - start[1]) / (end[1] - start[1])
-    return start[0] + t * (end[0] - start[0]), y, start[2] + t * (end[2] - start[2])
+def _slopes(start: Triple, end: Triple) -> Pair:
+    scale = 1 / max(end[1] - start[1], _LEAST_DEPTH)
+    return (end[0] - start[0]) * scale, (end[2] - start[2]) * scale
+
+
+@helper
+def strip_of(outline: Outline, row: int) -> Strip:
+    """It takes no branch, since most faces have too few rows for the processor to predict one."""
+    south, middle, north, long, lower, upper = outline
+    low, high = max(float(row), south[1]), min(row + 1.0, north[1])
+    return (
+        _at_y(south, long, long, low),
+        _at_y(middle, lower, upper, low),
+        _at_y(middle, lower, upper, min(max(middle[1], low), high)),
+        _at_y(middle, lower, upper, high),
+        _at_y(north, long, long, high),
+    )
+
+
+@helper
+def _at_y(corner: Triple, before: Pair, after: Pair, y: float) -> Pair:
+    """On a line that has some slopes before a corner, and others after it."""
+    back, ahead = min(y - corner[1], 0.0), max(y - corner[1], 0.0)
+    return corner[0] + back * before[0] + ahead * after[0], corner[2] + back * before[1] + ahead * after[1]
 
 
 @helper
@@ -41,12 +62,19 @@ def strip_extent(strip: Strip, axis: int) -> Pair:
 
 
 @helper
-def set_heights(face: Record, strip: Strip, row: int, first: int, last: int, out: Records, shift: int) -> None:
+def bounds_of(face: Record) -> Bounds:
+    return _edge_bound(face, 0), _edge_bound(face, 1), _edge_bound(face, 2)
+
+
+@helper
+def set_heights(
+    face: Record, bounds: Bounds, strip: Strip, row: int, first: int, last: int, out: Records, shift: int
+) -> None:
     """Sets `low` and `high` of `out[shift + cell]`, for a range of the strip's cells.
 
     Seen along y, a strip is convex. So a cell has its extremes at its sides, unless it holds one of the whole strip.
     """
-    (low, high), a, b, c = strip_extent(strip, 2), _edge_bound(face, 0), _edge_bound(face, 1), _edge_bound(face, 2)
+    (low, high), (a, b, c) = strip_extent(strip, 1), bounds
     sides, rise = (0.0, 0.0, high, low), face.slope_y
     if face.facing != 0:
         height = plane_height(face, float(first), float(row))
@@ -85,7 +113,7 @@ def _heights_at(x: float, a: _Bound, b: _Bound, c: _Bound, d: _Bound) -> Pair:
 def _x_at(strip: Strip, height: float) -> float:
     """That of a corner which has this very height."""
     a, b, c, d, e = strip
-    x = b[0] if b[2] == height else a[0]
-    x = c[0] if c[2] == height else x
-    x = d[0] if d[2] == height else x
-    return e[0] if e[2] == height else x
+    x = b[0] if b[1] == height else a[0]
+    x = c[0] if c[1] == height else x
+    x = d[0] if d[1] == height else x
+    return e[0] if e[1] == height else x

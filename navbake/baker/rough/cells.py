@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from navbake.baker.heightfield.face_rows import cells_between
+from navbake.baker.heightfield.bands import cells_between
 from navbake.baker.input.faces import load_face, value_range
 from navbake.geometry.clip import NO_TAG, X, clip_in_place, clip_to_slab, extent
 from navbake.jit import helper

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navbake.baker.config import UNWALKABLE_STEP, BakeConfig
-from navbake.baker.heightfield.face_rows import cells_between
+from navbake.baker.heightfield.bands import cells_between
 from navbake.baker.input.faces import CAP, DEGENERATE, UNWALKABLE, WALKABLE, corner_of, longest_side, value_range
 from navbake.baker.rough.cells import cells_in_row, clip_to_cell, clip_to_row, is_small, quantized, rows_of
 from navbake.baker.rough.patches import smooth_height
