@@ -123,15 +123,16 @@ def _misses_side(lines: Records, first: int, span: Record, direction: int) -> bo
 def _set_in_cell(lines: Records, target: int, low: float, high: float, end_lines: tuple[int, int], out: Record) -> int:
     """Writes the part of an interval on a line that is within the cell's sides. Returns 1, or 0 if there is none."""
     (low_line, high_line), a, b, c = end_lines, lines[target].a, lines[target].b, lines[target].c
-    for side in range(CELL_SIDES):
-        slope, depth = _crossing(lines[side], a, b, c)
+    for side in range(2):
+        (slope, depth), (far_slope, far_depth) = _crossing(lines[side], a, b, c), _crossing(lines[side + 2], a, b, c)
         if abs(slope) < _PARALLEL:
-            if depth > 0 and side != target:
+            if ((depth > 0) & (side != target)) | ((far_depth > 0) & (side + 2 != target)):
                 return 0
-        elif slope > 0 and depth / slope > low:
-            low, low_line = depth / slope, side
-        elif slope < 0 and depth / slope < high:
-            high, high_line = depth / slope, side
+            continue
+        near, far, first = depth / slope, far_depth / far_slope, side + 2 * (slope < 0)
+        low_line += (first - low_line) * (min(near, far) > low)
+        high_line += ((first ^ 2) - high_line) * (max(near, far) < high)
+        low, high = max(low, min(near, far)), min(high, max(near, far))
     set_interval(out, low, high, (low_line, high_line))
     return 1 if low < high else 0
 

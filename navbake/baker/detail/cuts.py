@@ -59,6 +59,22 @@ def overlaps(polygon: Records, corners: int, face: Record) -> bool:
 
 
 @helper
+def sides_reached(face: Record, line: Triple) -> tuple[bool, bool]:
+    """Whether a face reaches more than TOUCH in front of a line, and whether it does behind it."""
+    low, high = _face_range(face, line)
+    return _exceeds_touch(high, line), _exceeds_touch(-low, line)
+
+
+@helper
+def _face_range(face: Record, line: Triple) -> Pair:
+    """`_line_range`, in a face."""
+    a, b, c = line
+    first, second = a * face.x[0] + b * face.y[0] - c, a * face.x[1] + b * face.y[1] - c
+    third = a * face.x[2] + b * face.y[2] - c
+    return min(first, second, third), max(first, second, third)
+
+
+@helper
 def _scaled_edge_line(face: Record, edge: int) -> Triple:
     """`edge_line` times the length of the edge, which saves a root and a division."""
     following = edge + 1 if edge < 2 else 0
@@ -82,11 +98,9 @@ def _intersection_line(face: Record, other: Record) -> Triple:
 @helper
 def _height_range_over(polygon: Records, corners: int, face: Record, other: Record) -> Pair:
     """Bounds on how far the part of `face` in the polygon lies above the plane of `other`."""
-    a, b, c = _intersection_line(face, other)
-    low, high = _line_range(polygon, corners, (a, b, c))
-    first, second = a * face.x[0] + b * face.y[0] - c, a * face.x[1] + b * face.y[1] - c
-    third = a * face.x[2] + b * face.y[2] - c
-    return max(low, min(first, second, third)), min(high, max(first, second, third))
+    line = _intersection_line(face, other)
+    (low, high), (face_low, face_high) = _line_range(polygon, corners, line), _face_range(face, line)
+    return max(low, face_low), min(high, face_high)
 
 
 @helper

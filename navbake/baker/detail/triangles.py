@@ -12,7 +12,7 @@ import numpy as np
 from navbake.baker.boundaries.bridges import bridges_over_ground
 from navbake.baker.buffers import appended
 from navbake.baker.config import LATTICE, TOUCH, BakeConfig
-from navbake.baker.detail.cuts import choose_cut, halving_line, overlaps, set_mean_plane
+from navbake.baker.detail.cuts import choose_cut, halving_line, overlaps, set_mean_plane, sides_reached
 from navbake.baker.detail.rough_fan import add_rough_fan
 from navbake.baker.face_set import FaceSet, add_face
 from navbake.baker.heightfield.bands import cells_between
@@ -48,6 +48,7 @@ _PIECE = layout(
     corners="i8",
     faces="i8",  # How many faces, from the front of the list, may lie under it.
     depth="i8",
+    cut="3f8",  # The line that it was cut off on last, which it is in front of.
 )
 _MAX_DEPTH = 64
 _CELL = layout(span="i4", face="i4")
@@ -193,7 +194,7 @@ def _triangulate(
         if piece.corners < 3:
             top -= 1
             continue
-        piece.faces = _keep_overlapping(outline, piece.corners, faces, under, piece.faces)
+        piece.faces = _keep_overlapping(outline, piece, faces, under)
         x, y = centroid(outline, piece.corners)
         span = _span_at(layer, x, y)
         kept = _drop_overhead(x, y, spans[span].high + TOUCH if span >= 0 else np.inf, faces, under, piece.faces)
@@ -216,17 +217,22 @@ def _triangulate(
             other, spare = stack.pieces[top + 1], stack.outlines[top + 2]
             other.corners = clip(outline, piece.corners, a, b, 0.0, c, NO_TAG, stack.outlines[top + 1])
             piece.corners = clip_in_place(outline, piece.corners, -a, -b, 0.0, -c, NO_TAG, spare)
-            piece.depth += 1
+            (other.cut[0], other.cut[1], other.cut[2]), piece.depth = (a, b, c), piece.depth + 1
+            piece.cut[0], piece.cut[1], piece.cut[2] = -a, -b, -c
             other.faces, other.depth, top = piece.faces, piece.depth, top + 1
     return count
 
 
 @helper
-def _keep_overlapping(outline: Records, corners: int, faces: Records, under: Ints, count: int) -> int:
-    """Moves the faces that overlap a piece to the front, and counts them. Pieces lower on the stack keep theirs."""
-    kept = 0
-    for index in range(count):
-        if overlaps(outline, corners, faces[under[index]]):
+def _keep_overlapping(outline: Records, piece: Record, faces: Records, under: Ints) -> int:
+    """Moves the faces that overlap a piece to the front, and counts them. Pieces lower on the stack keep theirs.
+
+    All overlapped the piece before its last cut, so only those that reach across that need the whole test.
+    """
+    kept, cut = 0, (piece.cut[0], piece.cut[1], piece.cut[2])
+    for index in range(piece.faces):
+        in_front, behind = sides_reached(faces[under[index]], cut) if piece.depth else (True, True)
+        if in_front and (not behind or overlaps(outline, piece.corners, faces[under[index]])):
             under[kept], under[index] = under[index], under[kept]
             kept += 1
     return kept

@@ -17,8 +17,11 @@ from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Ints
 
 MAX_LINES = 24
-CAPSULE = layout(a=f"{MAX_LINES}f8", b=f"{MAX_LINES}f8", c=f"{MAX_LINES}f8", lines="i8")
-"""Holds the points with a x + b y < c for every line. (a, b) has length 1."""
+CAPSULE = layout(a=f"{MAX_LINES}f8", b=f"{MAX_LINES}f8", c=f"{MAX_LINES}f8", lines="i8", left="i8", straight="2f8")
+"""Holds the points with a x + b y < c for every line. (a, b) has length 1.
+
+Its sides are the first line and the line `left`. Only they bound it where a y - b x of the first is within `straight`.
+"""
 
 _QUARTER = math.pi / 2
 _NO_ANGLE = 1e-3
@@ -35,8 +38,10 @@ def make_capsules(merged: MergedSegments, capsule_of: Ints, radius: float, salt:
         ahead, capsule.lines = direction_and_length(segment)[0], 0
         for end in range(2):
             ahead, first_part = (-ahead[0], -ahead[1]), first_on_span[segment.end_span[end]]
+            capsule.left = capsule.lines
             right, left = _arc_angles(segments, root, first_part, index, end, ahead)
             _add_end(capsule, end_xy(segment, end), ahead, radius + segment.xy_error, right, left)
+        capsule.straight[0], capsule.straight[1] = -dot(ahead, end_xy(segment, 1)), -dot(ahead, end_xy(segment, 0))
         for line in range(capsule.lines):
             capsule.c[line] += JITTER * (mix(mix(salt, index), line) & 0xFFFFFF) / 0xFFFFFF
 

@@ -143,16 +143,17 @@ def _cut_cells(
 @helper
 def _cut_cell(span: Record, capsule: Record, capsule_id: int, out: Records, first: int) -> int:
     """Appends the capsule's lines that cross the cell. If the cell is inside them all, it is eroded."""
-    count = first
-    for line in range(capsule.lines):
+    count, along = first, capsule.a[0] * (span.y + 0.5) - capsule.b[0] * (span.x + 0.5)
+    is_straight = (capsule.straight[0] < along - 0.75) & (along + 0.75 < capsule.straight[1])
+    line, step, end = 0, capsule.left if is_straight else 1, capsule.left + 1 if is_straight else capsule.lines
+    while line < end:
         a, b, c = capsule.a[line], capsule.b[line], capsule.c[line]
         outside, spread = a * (span.x + 0.5) + b * (span.y + 0.5) - c, (abs(a) + abs(b)) / 2
         if outside >= spread:
             return first
-        if outside > -spread:
-            cut = out[count]
-            cut.a, cut.b, cut.c, cut.capsule = a, b, c, capsule_id
-            count += 1
+        cut = out[count]
+        cut.a, cut.b, cut.c, cut.capsule = a, b, c, capsule_id
+        count, line = count + (outside > -spread), line + step
     for line in range(first, count):
         out[line].end = count
     if count == first:

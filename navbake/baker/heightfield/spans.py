@@ -97,12 +97,12 @@ def facing_span(compact: CompactHeightfield, index: int, dx: int, dy: int) -> in
     So the span under a ramp does not face the ramp's foot, though that is within its climb.
     """
     span = compact.spans[index]
-    x, y = span.x + dx, span.y + dy
+    x, y, is_highest = span.x + dx, span.y + dy, index == compact.start[span.y * compact.width + span.x]
     if 0 <= x < compact.width and 0 <= y < compact.width:
         for other in range(*spans_under(compact, y * compact.width + x, span.high + compact.climb)):
             beside = compact.spans[other]
             if within_climb(span, beside, compact.climb):
-                if span_beside(compact, beside, -dx, -dy) == index:
+                if is_highest or not within_climb(compact.spans[index - 1], beside, compact.climb):
                     return other
             elif beside.high < span.low:
                 break
