@@ -137,7 +137,7 @@ def _attempt(tile: TileInput, attempt: int, watch: Stopwatch) -> BakedTile:
 def _find_boundaries(heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig) -> MergedSegments:
     """Phase 3."""
     segments = BoundarySegmentList(2 * len(compact.at_edge) + len(heightfield.faces))
-    segments.extend(find_ledges, heightfield, compact.spans, config)
+    segments.extend(find_ledges, heightfield, compact, config)
     segments.extend(find_walls, heightfield, compact, config)
     segments.extend(find_cell_edges, compact, segments.found, config)
     return merge_segments(segments.finished(), compact, config)

@@ -20,8 +20,8 @@ from navbake.baker.boundaries.edge_frame import (
 from navbake.baker.boundaries.segment import add_segment
 from navbake.baker.config import ROUNDING, TOUCH, BakeConfig
 from navbake.baker.face_set import FaceSet, add_face
-from navbake.baker.heightfield.rasterize import Heightfield, walkable_under
-from navbake.baker.heightfield.spans import BLOCKED_BORDER
+from navbake.baker.heightfield.rasterize import Heightfield
+from navbake.baker.heightfield.spans import BLOCKED_BORDER, CompactHeightfield, spans_under
 from navbake.baker.input.faces import WALKABLE
 from navbake.geometry.clip import CLIPPED_CORNERS, VERTEX
 from navbake.geometry.intervals import INTERVAL, UNLABELLED, set_interval
@@ -31,7 +31,7 @@ from navbake.support.arrays import Ints
 
 
 @kernel
-def find_ledges(heightfield: Heightfield, spans: Records, config: BakeConfig, out: Records) -> int:
+def find_ledges(heightfield: Heightfield, compact: CompactHeightfield, config: BakeConfig, out: Records) -> int:
     """Writes the unsupported parts of the open edges of walkable faces, cell by cell. Returns their number."""
     faces, frames, polygons = heightfield.faces, np.empty(1, EDGE_FRAME), np.empty((3, CLIPPED_CORNERS), VERTEX)
     nearby = FaceSet(np.empty(len(faces), np.int32), np.full(len(faces), -1, np.int32))
@@ -42,12 +42,12 @@ def find_ledges(heightfield: Heightfield, spans: Records, config: BakeConfig, ou
             if not (face.open[edge] and set_frame_in_grid(frame, face, edge, config)):
                 continue
             # An early out: most edges of a detailed level are on spans where nobody can stand.
-            if _next_part(frame, frame.first, frame.last, index, heightfield, spans, config.width)[0] < 0:
+            if _next_part(frame, frame.first, frame.last, index, heightfield.raw_spans, compact)[0] < 0:
                 continue
             add_face(nearby, 0, index, 3 * index + edge)  # Marks its own face as seen, which keeps that off the list.
             found = list_nearby(frame, heightfield, config, nearby, 3 * index + edge)
             for ledge in range(edge_ledges(frame, faces, nearby.members[:found], config, polygons, intervals)):
-                count = _add_by_cell(frame, intervals[0, ledge], index, heightfield, spans, config.width, out, count)
+                count = _add_by_cell(frame, intervals[0, ledge], index, heightfield.raw_spans, compact, out, count)
     return count
 
 
@@ -127,19 +127,12 @@ def _is_crack(
 
 @helper
 def _add_by_cell(
-    frame: Record,
-    ledge: Record,
-    face: int,
-    heightfield: Heightfield,
-    spans: Records,
-    width: int,
-    out: Records,
-    count: int,
+    frame: Record, ledge: Record, face: int, raw_spans: Records, compact: CompactHeightfield, out: Records, count: int
 ) -> int:
     """Appends a ledge as one segment for each cell, on the span that the face is part of there."""
     start = ledge.start
     while True:
-        span, start, length = _next_part(frame, start, ledge.end, face, heightfield, spans, width)
+        span, start, length = _next_part(frame, start, ledge.end, face, raw_spans, compact)
         if span < 0:
             return count
         x, y, z = point_on_edge(frame, start)
@@ -150,21 +143,32 @@ def _add_by_cell(
 
 @helper
 def _next_part(
-    frame: Record, at: float, end: float, face: int, heightfield: Heightfield, spans: Records, width: int
+    frame: Record, at: float, end: float, face: int, raw_spans: Records, compact: CompactHeightfield
 ) -> tuple[int, float, float]:
     """The span, start and length of the edge's next one-cell part on a clear or border span; span -1 with none."""
-    raw_spans = heightfield.raw_spans
     while at < end:
         x, y, z = point_on_edge(frame, at)
         length = min(end - at, _distance_to_next_cell(x, frame.along_x), _distance_to_next_cell(y, frame.along_y))
-        column = math.floor(y + length * frame.along_y / 2) * width + math.floor(x + length * frame.along_x / 2)
-        for index in range(*walkable_under(heightfield, column, z + abs(frame.along_z) + TOUCH)):
-            if raw_spans[index].face == face:
-                if spans[raw_spans[index].owner].state <= BLOCKED_BORDER:
-                    return raw_spans[index].owner + 0, at, length
+        row = math.floor(y + length * frame.along_y / 2)
+        column, reach = row * compact.width + math.floor(x + length * frame.along_x / 2), abs(frame.along_z) + TOUCH
+        for index in range(*spans_under(compact, column, z + reach)):
+            span = compact.spans[index]
+            if span.high < z - reach:
                 break
+            if span.state <= BLOCKED_BORDER and span.low <= z + reach and _has_face(span, raw_spans, face):
+                return index, at, length
         at += max(length, ROUNDING)
     return -1, at, 0.0
+
+
+@helper
+def _has_face(span: Record, raw_spans: Records, face: int) -> bool:
+    if span.face >= 0:
+        return bool(span.face == face)
+    for index in range(span.first_raw, span.end_raw):
+        if raw_spans[index].face == face:
+            return True
+    return False
 
 
 @helper

@@ -1,11 +1,12 @@
 """Phase 7b: tells walls from ledges, by what the heightfield holds a radius beyond each edge. Lengths are in cells."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from navbake.baker.config import LATTICE, TOUCH, BakeConfig
-from navbake.baker.heightfield.rasterize import Heightfield, is_tall, unwalkable_over, walkable_under
+from navbake.baker.heightfield.rasterize import Heightfield, in_column, is_tall, unwalkable_over, walkable_under
 from navbake.baker.input.faces import STEEP, UNWALKABLE
 from navbake.geometry.hertel_mehlhorn import ConvexPolygons
 from navbake.geometry.line_profile import PIECE, PlanLine, add_piece, line_left_of, point_on
@@ -13,12 +14,21 @@ from navbake.geometry.vectors import Pair, Triple, clamp01, dot, set_row
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect
 from navbake.polymesh.outline import OUTLINE_PART
-from navbake.support.arrays import Floats, Ints
+from navbake.support.arrays import Flags, Floats, Ints
 
 _LEAP = 3
 """Between samples along an edge, until two differ."""
 _STRIDE = 0.6
 """Between samples outward."""
+
+
+class _Probe(NamedTuple):
+    heightfield: Heightfield
+    config: BakeConfig
+    lower: Ints
+    """For each unwalkable raw span of a tall column, the last one before it that reaches lower."""
+    is_linked: Flags
+    """The columns for which that is known."""
 
 
 def find_outline_parts(
@@ -40,6 +50,7 @@ def _find_parts(
     out: Records,
 ) -> int:
     pieces, count = np.empty(len(detail), PIECE), 0
+    probe = _Probe(heightfield, config, np.empty(len(heightfield.raw_spans), np.int32), np.zeros(config.width**2, np.bool_))
     for polygon in range(len(polygons.start) - 1):
         first, end = polygons.start[polygon], polygons.start[polygon + 1]
         for corner in range(first, end):
@@ -54,23 +65,21 @@ def _find_parts(
             for triangle in range(detail_start[polygon], detail_start[polygon + 1]):
                 found = add_piece(detail, triangle, inside, pieces, found)
             if found:
-                count = _add_parts(line_left_of(start, along, 0.0), pieces, found, heightfield, config, out, count)
+                count = _add_parts(line_left_of(start, along, 0.0), pieces, found, probe, out, count)
     return count
 
 
 @helper
-def _add_parts(
-    line: PlanLine, pieces: Records, found: int, heightfield: Heightfield, config: BakeConfig, out: Records, count: int
-) -> int:
+def _add_parts(line: PlanLine, pieces: Records, found: int, probe: _Probe, out: Records, count: int) -> int:
     """The heights of the parts are those of the straight line between the edge's ends."""
     steps, outward = math.ceil(line.length), (line.direction[1], -line.direction[0])
     first_z, rise = pieces[0].start_z, pieces[found - 1].end_z - pieces[0].start_z
     step, start, stride = 0, 0.0, _LEAP
-    is_wall = _meets_wall(heightfield, _ground_at(line, pieces, found, 0.5 / steps), outward, config)
+    is_wall = _meets_wall(probe, _ground_at(line, pieces, found, 0.5 / steps), outward)
     while step < steps:
         ahead = min(step + stride, steps - 1) if step < steps - 1 else steps
         point = _ground_at(line, pieces, found, (ahead + 0.5) / steps)
-        if ahead < steps and _meets_wall(heightfield, point, outward, config) == is_wall:
+        if ahead < steps and _meets_wall(probe, point, outward) == is_wall:
             step = ahead
         elif ahead > step + 1:
             stride = 1
@@ -94,14 +103,17 @@ def _ground_at(line: PlanLine, pieces: Records, found: int, t: float) -> Triple:
 
 
 @helper
-def _meets_wall(heightfield: Heightfield, point: Triple, outward: Pair, config: BakeConfig) -> bool:
+def _meets_wall(probe: _Probe, point: Triple, outward: Pair) -> bool:
     """Follows the ground outward. A wall is what would be walked into: also a low ceiling, or a steep slope up."""
+    heightfield, config = probe.heightfield, probe.config
     ground, reach = point[2], 1.07 * config.radius + config.roughness + (0.5 if config.radius >= 1.5 else 1.5)
     steps = math.ceil(reach / _STRIDE)
     for step in range(1, steps + 1):
         x, y = point[0] + step / steps * reach * outward[0], point[1] + step / steps * reach * outward[1]
         column, highest = int(y) * config.width + int(x), -math.inf
         (first, end), tall = unwalkable_over(heightfield, column, ground - TOUCH), is_tall(heightfield.start, column)
+        if tall and not probe.is_linked[column]:
+            _link_to_lower(probe, column)
         while end > first:
             raw = heightfield.raw_spans[end - 1]
             is_near = raw.low < ground + config.height
@@ -109,7 +121,7 @@ def _meets_wall(heightfield: Heightfield, point: Triple, outward: Pair, config: 
                 heightfield.faces[raw.face], raw.high - ground, outward, config
             ):
                 return True
-            end = raw.owner + 1 if tall and not is_near else end - 1
+            end = probe.lower[end - 1] + 1 if tall and not is_near else end - 1
         walkable, end = walkable_under(heightfield, column, ground + config.height)
         for index in range(walkable, end):
             raw = heightfield.raw_spans[index]
@@ -121,6 +133,17 @@ def _meets_wall(heightfield: Heightfield, point: Triple, outward: Pair, config: 
                 return True
         ground = highest if highest > -math.inf else ground
     return False
+
+
+@helper
+def _link_to_lower(probe: _Probe, column: int) -> None:
+    raw_spans, (first, end, _) = probe.heightfield.raw_spans, in_column(probe.heightfield.start, column)
+    for index in range(first, end):
+        lower = index - 1
+        while lower >= first and raw_spans[lower].low >= raw_spans[index].low:
+            lower = probe.lower[lower]
+        probe.lower[index] = lower
+    probe.is_linked[column] = True
 
 
 @helper

@@ -13,21 +13,21 @@ from navbake.baker.buffers import trimmed
 from navbake.baker.config import FLAT, ROUNDING, BakeConfig
 from navbake.baker.heightfield.bands import BAND_BITS, Bands, CellBox, cells_within, count_by_band, list_by_band
 from navbake.baker.heightfield.strips import bounds_of, outline_of, set_heights, strip_extent, strip_of
-from navbake.baker.input.faces import WALKABLE
+from navbake.baker.input.faces import WALKABLE, value_range
 from navbake.jit import helper, kernel, prefetch_record
 from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Floats, Ints
 
-RAW_SPAN = layout(
-    low="f8",
-    high="f8",
+RAW_SPAN = np.dtype([("low", "f8"), ("high", "f8"), ("face", "i4")])
+"""It is not padded, since there are so many."""
+_RUN = layout(
     face="i4",
-    owner="i4",  # If walkable, its span. Else, in a tall column, the last raw span before it that reaches lower.
+    first="i4",  # It has a raw span in every other list of a band, from this one to the last.
+    last="i4",
+    heights="i4",  # Where the height ranges of those start.
+    step="i4",  # 1 if each has its own, and 0 if they share one.
 )
-_RUN = layout(low="f8", high="f8", face="i4", first="i4", last="i4")
-"""Equal raw spans, for every other list of a row from the first to the last."""
 _HEIGHT_RANGE = layout(low="f8", high="f8")
-"""The heights between which a column has walkable faces."""
 _LOOKAHEAD = 6
 """How many faces ahead of its use each is prefetched."""
 SHORT_LIST = 8
@@ -99,122 +99,126 @@ def _rasterize(faces: Records, bands: Bands, config: BakeConfig, start: Ints, ra
     Walkable faces go first, since they tell at which heights others matter. Returns `thickness` and `walkable_count`.
     """
     members, size = np.empty(bands.start[-1], np.int32), config.width << BAND_BITS
-    runs, ranges = np.empty(bands.most_in_band + 1, _RUN), np.empty(size, _HEIGHT_RANGE)
-    changes, spare = np.zeros(2 * size + 2, np.int32), np.empty(1, RAW_SPAN)
+    runs, heights = np.empty(bands.most_in_band + 2, _RUN), np.empty(bands.most_in_band + 1, _HEIGHT_RANGE)
+    ground, changes = np.empty(size, _HEIGHT_RANGE), np.zeros(2 * size + 2, np.int32)
+    unsorted, spare = np.empty(size + 1, np.int32), np.empty(1, RAW_SPAN)
     list_by_band(faces, bands, members)
-    thickness, walkable_count, start[0] = 0.0, 0, 0
+    thickness, walkable_count, start[0], runs[0].heights = 0.0, 0, 0, 0
     for band in range(len(bands.start) // 2):
         (west, east, south, north), row = bands.window, band << BAND_BITS
         window = west, east, max(south, row), min(north, row + (1 << BAND_BITS) - 1)
         count, (first, others, end) = 0, in_column(bands.start, band)
-        for slot in range(first, end):
-            if slot == others:
-                if count == 0:
-                    break
-                _measure_ranges(runs, count, ranges)
+        for slot in range(first, end if first < others else first):
+            face = faces[members[slot]]
+            if slot < others:
+                low, high = value_range(face.z)
+                thickness = max(thickness, min(high - low, abs(face.slope_x) + abs(face.slope_y) + FLAT))
+            elif slot == others:
+                _measure_ground(runs, count, heights, ground)
             prefetch_record(faces, members[min(slot + _LOOKAHEAD, len(members) - 1)] + 0)
-            count = _add_face(faces[members[slot]], members[slot], window, config, ranges, runs, count)
-        for index in range(count):
-            if runs[index].first & 1 == 0:
-                break
-            thickness = max(thickness, runs[index].high - runs[index].low)
-            walkable_count += (runs[index].last - runs[index].first) // 2 + 1
-        _write_band(runs, count, changes, start[2 * band * size : 2 * (band + 1) * size + 1], raw_spans, spare[0])
+            count = _add_face(face, members[slot], window, config, ground, runs, heights, count)
+        lists = start[2 * band * size : 2 * (band + 1) * size + 1]
+        walkable, listed = _size_lists(runs, count, changes, lists, unsorted)
+        walkable_count += walkable
+        for index in range(count - 1, -1, -1):
+            _write_run(runs[index], heights, lists, raw_spans)
+        for slot in range(listed):
+            first, top, end = in_column(lists, unsorted[slot])
+            _sort_by_height(raw_spans, top, end, spare[0])
+            if is_tall(lists, unsorted[slot]):
+                _sort_by_height(raw_spans, first, top, spare[0])
     return thickness, walkable_count
 
 
 @helper
-def _measure_ranges(runs: Records, count: int, ranges: Records) -> None:
-    for cell in range(len(ranges)):
-        ranges[cell].low, ranges[cell].high = np.inf, -np.inf
+def _measure_ground(runs: Records, count: int, heights: Records, ground: Records) -> None:
+    """Writes the heights between which each column of a band has walkable faces."""
+    for cell in range(len(ground)):
+        ground[cell].low, ground[cell].high = np.inf, -np.inf
     for index in range(count):
-        low, high = runs[index].low, runs[index].high
+        at, step = runs[index].heights + 0, runs[index].step + 0
         for cell in range(runs[index].first >> 1, (runs[index].last >> 1) + 1):
-            ranges[cell].low, ranges[cell].high = min(ranges[cell].low, low), max(ranges[cell].high, high)
+            low, high, at = heights[at].low, heights[at].high, at + step
+            ground[cell].low, ground[cell].high = min(ground[cell].low, low), max(ground[cell].high, high)
 
 
 @helper
 def _add_face(
-    face: Record, index: int, window: CellBox, config: BakeConfig, ranges: Records, out: Records, count: int
+    face: Record,
+    index: int,
+    window: CellBox,
+    config: BakeConfig,
+    ground: Records,
+    runs: Records,
+    heights: Records,
+    count: int,
 ) -> int:
-    """Appends the runs of a face in part of a band. A level strip is one run, and any other has one for each cell."""
+    """Appends a run for each strip of a face in part of a band. The run after the last has its `heights` set."""
     outline, bounds, walkable = outline_of(face), bounds_of(face), face.kind == WALKABLE
-    first_row, last_row = cells_within(face.y, 0.0, window[2], window[3])
+    (first_row, last_row), at = cells_within(face.y, 0.0, window[2], window[3]), runs[count].heights + 0
     for row in range(first_row, last_row + 1):
         strip, shift = strip_of(outline, row), (row & ((1 << BAND_BITS) - 1)) * config.width
         (west, east), (low, high) = strip_extent(strip, 0), strip_extent(strip, 1)
         first, last = shift + max(math.floor(west), window[0]), shift + min(math.floor(east), window[1])
         if not walkable:
             lowest = min(low - config.height, face.bottom - config.climb) - ROUNDING
-            first, last = _trim_to_ground(ranges, first, last, lowest, high + ROUNDING)
-        if (high - low < FLAT) | (math.floor(west) == math.floor(east)) | (first > last):
-            run, count = out[count], count + (1 if first <= last else 0)
-            run.low, run.high, run.face = low, high, index
-            run.first, run.last = 2 * first + walkable, 2 * last + walkable
+            first, last = _trim_to_ground(ground, first, last, lowest, high + ROUNDING)
+        if first > last:
             continue
-        set_heights(face, bounds, strip, row, first - shift, last - shift, out, count - first + shift)
-        for cell in range(first, last + 1):
-            run, count = out[count], count + 1
-            run.face, run.first, run.last = index, 2 * cell + walkable, 2 * cell + walkable
+        run, count = runs[count], count + 1
+        run.face, run.first, run.last, run.heights = index, 2 * first + walkable, 2 * last + walkable, at
+        if (high - low < FLAT) | (math.floor(west) == math.floor(east)):
+            heights[at].low, heights[at].high, run.step, at = low, high, 0, at + 1
+        else:
+            set_heights(face, bounds, strip, row, first - shift, last - shift, heights, at - first + shift)
+            run.step, at = 1, at + last + 1 - first
+    runs[count].heights = at
     return count
 
 
 @helper
-def _trim_to_ground(ranges: Records, first: int, last: int, low: float, high: float) -> tuple[int, int]:
+def _trim_to_ground(ground: Records, first: int, last: int, low: float, high: float) -> tuple[int, int]:
     """Narrows a range of cells in a row, past those at both ends that have no ground from `low` to `high`."""
-    while first <= last and (ranges[first].low > high) | (ranges[first].high < low):
+    while first <= last and (ground[first].low > high) | (ground[first].high < low):
         first += 1
-    while first < last and (ranges[last].low > high) | (ranges[last].high < low):
+    while first < last and (ground[last].low > high) | (ground[last].high < low):
         last -= 1
     return first, last
 
 
 @helper
-def _write_band(runs: Records, count: int, changes: Ints, start: Ints, raw_spans: Records, spare: Record) -> None:
-    """Writes a band's runs into their lists, and sorts those. `start` is that of the band, and has its first item.
+def _size_lists(runs: Records, count: int, changes: Ints, start: Ints, unsorted: Ints) -> tuple[int, int]:
+    """Writes where each list of a band ends, given where the first starts. Counts the band's walkable raw spans.
+
+    Also lists the columns that have several of those, and returns their number.
 
     `changes` is zeros before and after. In between, it is how much longer each list is than that of the column before.
     """
-    width, total, unwalkable, walkable = len(start) // 2, start[0] + 0, 0, 0
+    cells, total, unwalkable, walkable, walkable_count, listed = len(start) // 2, start[0] + 0, 0, 0, 0, 0
+    if count == 0:
+        for slot in range(len(start)):
+            start[slot] = total
+        return 0, 0
     for index in range(count):
         changes[runs[index].first] += 1
         changes[runs[index].last + 2] -= 1
-    for cell in range(width):
+    for cell in range(cells):
         unwalkable, walkable = unwalkable + changes[2 * cell], walkable + changes[2 * cell + 1]
         start[2 * cell], total = total + unwalkable, total + unwalkable + walkable
         start[2 * cell + 1], changes[2 * cell], changes[2 * cell + 1] = total, 0, 0
-    start[2 * width], changes[2 * width], changes[2 * width + 1] = total, 0, 0
-    for index in range(total, 2 * total - start[0], 2):  # The next row is written here, in scattered order.
-        prefetch_record(raw_spans, index)
-    for index in range(count - 1, -1, -1):
-        _write_run(runs[index], start, raw_spans)
-    for cell in range(width if count else 0):
-        first, top, last = in_column(start, cell)
-        if last - top > 1:
-            _sort_by_height(raw_spans, top, last, spare)
-            if is_tall(start, cell):
-                _sort_by_height(raw_spans, first, top, spare)
-                _link_to_lower(raw_spans, first, top)
+        unsorted[listed], listed, walkable_count = cell, listed + (walkable > 1), walkable_count + walkable
+    start[2 * cells], changes[2 * cells], changes[2 * cells + 1] = total, 0, 0
+    return walkable_count, listed
 
 
 @helper
-def _link_to_lower(raw_spans: Records, first: int, end: int) -> None:
-    """Sets `owner` on a tall column's unwalkable raw spans."""
-    for index in range(first, end):
-        lower = index - 1
-        while lower >= first and raw_spans[lower].low >= raw_spans[index].low:
-            lower = raw_spans[lower].owner
-        raw_spans[index].owner = lower
-
-
-@helper
-def _write_run(run: Record, start: Ints, raw_spans: Records) -> None:
+def _write_run(run: Record, heights: Records, start: Ints, raw_spans: Records) -> None:
     """Fills each of its lists from the end."""
-    low, high, face, slot, last = run.low, run.high, run.face, run.first + 0, run.last
+    face, slot, last, at, step = run.face, run.first + 0, run.last, run.heights + 0, run.step + 0
     while slot <= last:
         place = start[slot] = start[slot] - 1
         raw = raw_spans[place]
-        raw.low, raw.high, raw.face, slot = low, high, face, slot + 2
+        raw.low, raw.high, raw.face, slot, at = heights[at].low, heights[at].high, face, slot + 2, at + step
 
 
 @helper

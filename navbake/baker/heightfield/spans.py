@@ -122,7 +122,7 @@ def _build_spans(heightfield: Heightfield, config: BakeConfig, start: Ints, span
             while top < end:
                 span = spans[count]
                 _start_span(span, raw_spans, top, x, y)
-                _merge_raw_spans(raw_spans, end, span, count, config.climb, config.height)
+                _merge_raw_spans(raw_spans, end, span, config.climb, config.height)
                 if top > first and is_plainly_blocked(heightfield, span, first, top, config):
                     span.state = BLOCKED
                 elif top > first:
@@ -158,13 +158,11 @@ def _start_span(span: Record, raw_spans: Records, top: int, x: int, y: int) -> N
 
 
 @helper
-def _merge_raw_spans(raw_spans: Records, end: int, span: Record, index: int, climb: float, height: float) -> None:
+def _merge_raw_spans(raw_spans: Records, end: int, span: Record, climb: float, height: float) -> None:
     """Adds each next raw span that is within the climb, but not so far down that a rack of shelves joins two floors."""
     deepest, low, following = span.top_low - max(climb, height / 2), span.low, span.first_raw + 1
-    raw_spans[span.first_raw].owner = index
     while following < end and raw_spans[following].high >= max(low - climb, deepest):
-        raw_spans[following].owner, low = index, min(low, raw_spans[following].low)
-        span.face, following = -1, following + 1
+        low, span.face, following = min(low, raw_spans[following].low), -1, following + 1
     span.low, span.end_raw = low, following
 
 
