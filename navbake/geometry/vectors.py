@@ -52,6 +52,11 @@ def lerp(a: Pair, b: Pair, t: float) -> Pair:
 
 
 @helper
+def advanced(start: Pair, direction: Pair, t: float) -> Pair:
+    return start[0] + t * direction[0], start[1] + t * direction[1]
+
+
+@helper
 def clamp01(t: float) -> float:
     """The nearest value from 0 to 1. The NaN of 0 / 0 gives 0."""
     return (t if t < 1.0 else 1.0) if t > 0.0 else 0.0

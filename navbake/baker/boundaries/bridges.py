@@ -103,7 +103,8 @@ def _bridge(heightfield: Heightfield, chosen: Flags, narrowest: float, config: B
         if not (chosen[own] and face.open[edge] and set_frame_in_grid(frame, face, edge, config)):
             continue
         add_face(nearby, 0, own, visit)
-        near = nearby.members[: list_nearby(frame, heightfield, config, nearby, visit)]
+        found = list_nearby(frame, 0.0, heightfield, config, nearby, visit, 0)
+        near = nearby.members[:found]
         parts = _list_gaps(frame, faces, near, max(narrowest, 4 * TOUCH), config, polygons, gaps)
         for index in range(len(near) if parts else 0):
             if not is_abreast(frame, faces[near[index]]):
@@ -112,7 +113,9 @@ def _bridge(heightfield: Heightfield, chosen: Flags, narrowest: float, config: B
             for part in range(parts):
                 low, high = max(first[0], gaps[part].start), min(last[0], gaps[part].end)
                 if high - low > 4 * TOUCH:
-                    high += _crossing_crack(frame, faces, near, config, polygons) if high > frame.last - TOUCH else 0.0
+                    if high > frame.last - TOUCH:
+                        found = list_nearby(frame, config.tread_gap, heightfield, config, nearby, visit, found)
+                        high += _crossing_crack(frame, faces, nearby.members[:found], config, polygons)
                     a, b = _beside(frame, face, low, 0.0), _beside(frame, face, high, 0.0)
                     c = _beside(frame, face, high, _width_at(high, first, last))
                     d = _beside(frame, face, low, _width_at(low, first, last))

@@ -54,10 +54,14 @@ def set_frame_in_grid(frame: Record, face: Record, edge: int, config: BakeConfig
 
 
 @helper
-def list_nearby(frame: Record, heightfield: Heightfield, config: BakeConfig, nearby: FaceSet, visit: int) -> int:
-    """Lists the walkable faces near the strip, `tread_gap` wide, outside the edge. Returns their number."""
-    count, half = 0, config.tread_gap / 2
-    first, last = frame.first - config.tread_gap, frame.last + config.tread_gap
+def list_nearby(
+    frame: Record, beyond: float, heightfield: Heightfield, config: BakeConfig, nearby: FaceSet, visit: int, count: int
+) -> int:
+    """Lists more walkable faces near the strip, `tread_gap` wide, outside the edge. Returns the new count.
+
+    The strip goes on for some length beyond both ends.
+    """
+    half, first, last = config.tread_gap / 2, frame.first - beyond, frame.last + beyond
     x, y = frame.x + half * frame.out_x, frame.y + half * frame.out_y
     pad_x, pad_y = half * abs(frame.out_x) + TOUCH, half * abs(frame.out_y) + TOUCH
     south, north = _value_range(y, frame.along_y, first, last)

@@ -44,11 +44,33 @@ def find_ledges(heightfield: Heightfield, compact: CompactHeightfield, config: B
             # An early out: most edges of a detailed level are on spans where nobody can stand.
             if _next_part(frame, frame.first, frame.last, index, heightfield.raw_spans, compact)[0] < 0:
                 continue
-            add_face(nearby, 0, index, 3 * index + edge)  # Marks its own face as seen, which keeps that off the list.
-            found = list_nearby(frame, heightfield, config, nearby, 3 * index + edge)
-            for ledge in range(edge_ledges(frame, faces, nearby.members[:found], config, polygons, intervals)):
+            for ledge in range(_ledges_of(frame, 3 * index + edge, heightfield, config, nearby, polygons, intervals)):
                 count = _add_by_cell(frame, intervals[0, ledge], index, heightfield.raw_spans, compact, out, count)
     return count
+
+
+@helper
+def _ledges_of(
+    frame: Record,
+    edge: int,
+    heightfield: Heightfield,
+    config: BakeConfig,
+    nearby: FaceSet,
+    polygons: Records,
+    intervals: Records,
+) -> int:
+    """`edge_ledges`. The faces beyond the edge's ends matter only to a ledge that is short enough for a crack."""
+    add_face(nearby, 0, edge // 3, edge)  # Marks its own face as seen, which keeps that off the list.
+    found, ledges, is_short = 0, 0, False
+    for beyond in (0.0, config.tread_gap):
+        before, found = found, list_nearby(frame, beyond, heightfield, config, nearby, edge, found)
+        if found > before or not is_short:
+            ledges = edge_ledges(frame, heightfield.faces, nearby.members[:found], config, polygons, intervals)
+        for ledge in range(ledges):
+            is_short |= intervals[0, ledge].end - intervals[0, ledge].start < config.tread_gap
+        if not is_short:
+            break
+    return ledges
 
 
 @helper
@@ -63,9 +85,8 @@ def edge_ledges(
     # A narrow `max_gap` leaves no room to measure a tread's depth, so it gets a pass of its own.
     for narrow in range(2 if config.max_gap < config.tread_gap else 1):
         depth, gap = (2 * TOUCH, config.max_gap) if narrow else (config.min_step_depth, config.tread_gap)
-        for index in range(
-            count, count + _unsupported(frame, faces, nearby, depth, gap, config, polygons, out[count:])
-        ):
+        found = _unsupported(frame, faces, nearby, depth, gap, config, polygons, out[count:])
+        for index in range(count, count + found):
             start, end = out[index].start, out[index].end
             middle = (start + end) / 2
             if end - start >= gap or not _is_crack(frame, middle, faces, nearby, gap, config, polygons, intervals[1]):

@@ -12,7 +12,7 @@ from navbake.baker.boundaries.segment import add_segment
 from navbake.baker.config import DX, DY, ROUNDING, TOUCH, BakeConfig
 from navbake.baker.face_set import FaceSet, add_face
 from navbake.baker.heightfield.headroom import NO, ground_at, ground_range, intrudes
-from navbake.baker.heightfield.intrusion import INNER_EDGE, OUTER_EDGE, intrusion_xy
+from navbake.baker.heightfield.intrusion import INNER_EDGE, OUTER_EDGE, intrusion
 from navbake.baker.heightfield.overhead import PROGRESS, Overhead, list_overhead
 from navbake.baker.heightfield.rasterize import Heightfield, walkable_under
 from navbake.baker.heightfield.spans import BLOCKED_BORDER, CLEAR, CompactHeightfield, span_beside
@@ -50,7 +50,7 @@ def find_walls(heightfield: Heightfield, compact: CompactHeightfield, config: Ba
             # Ground counts as raised if it is beyond the climb from the span, or within the climb of the face.
             lowest = span.high + min(max(raw.high - config.climb - span.high, TOUCH), config.climb)
             for ground in range(*ground_range(raw, span, config.climb, config.height)):
-                corners = intrusion_xy(heightfield, raw, span, ground, config, spare, polygon)
+                corners = intrusion(heightfield, raw, span, ground, config, spare, polygon)
                 for corner in range(corners):
                     if not _is_outer(polygon[corner].tag, raw.low, compact, span, ceilings):
                         continue

@@ -62,18 +62,13 @@ def _try_row(
     while _is_free(spans, spans[index].neighbour[WEST], config):
         index = spans[index].neighbour[WEST]
     end, column = queued, spans[index].y * config.width + spans[index].x
-    clashes = owners[column - 1].layer == layer
-    while _is_free(spans, index, config):
-        span, entry, south, north = (
-            spans[index],
-            queue[end],
-            owners[column - config.width],
-            owners[column + config.width],
-        )
+    clashes, last = owners[column - 1].layer == layer, (spans[index].y + 1) * config.width - config.border
+    while index >= 0 and column < last and (spans[index].layer < 0) & (spans[index].state == CLEAR):
+        span, entry = spans[index], queue[end]
+        south, north = owners[column - config.width], owners[column + config.width]
         prefetch_record(spans, span.neighbour[NORTH] + 0)
-        clashes |= owners[column].layer == layer
+        clashes |= (owners[column].layer == layer) | ((north.layer == layer) & (north.span != span.neighbour[NORTH]))
         clashes |= (south.layer == layer) & (south.span != span.neighbour[SOUTH])
-        clashes |= (north.layer == layer) & (north.span != span.neighbour[NORTH])
         entry.span, entry.column, entry.layer, entry.face = index, column, layer, span.face
         index, column, end = span.neighbour[EAST], column + 1, end + 1
     clashes |= owners[column].layer == layer

@@ -5,12 +5,12 @@ What is left is the face's intrusion, as a polygon of `geometry.clip`. Phase 3b 
 
 import numpy as np
 
-from navbake.baker.config import EAST, NORTH, SOUTH, TOUCH, WEST, BakeConfig
-from navbake.baker.heightfield.headroom import WHOLE_SPAN, blocks_entirely, free_height, ground_at, is_level
+from navbake.baker.config import EAST, NORTH, ROUNDING, SOUTH, TOUCH, WEST, BakeConfig
+from navbake.baker.heightfield.headroom import WHOLE_SPAN, blocks_entirely, free_height, ground_at
 from navbake.baker.heightfield.rasterize import Heightfield, walkable_under
 from navbake.baker.input.faces import corner_of, edge_line, load_face, plane_height, value_range, vertical_hit
-from navbake.geometry.clip import X, Y, centroid, clip, clip_in_place, clip_line_to_slab, extent, set_vertex
-from navbake.geometry.vectors import Pair, cross3, minus3, norm, position, xy
+from navbake.geometry.clip import centroid, clip, clip_in_place, clip_line_to_slab, clip_segment_to_triangle, set_vertex
+from navbake.geometry.vectors import Pair, Triple, advanced, cross3, dot, lerp, minus, minus3, norm, xy
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
 
@@ -19,29 +19,20 @@ INNER_EDGE, OUTER_EDGE = -1, 4
 
 
 @helper
-def intrusion_xy(
-    heightfield: Heightfield, raw: Record, span: Record, ground: int, config: BakeConfig, spare: Records, out: Records
-) -> int:
-    """`intrusion`, but that of a vertical face is reduced to the segment that it is from above."""
-    face = heightfield.faces[raw.face]
-    if face.facing == 0 and is_level(span) and raw.high > span.high + config.climb:
-        return _vertical_intrusion(face, span, config, out)
-    corners = intrusion(heightfield, raw, span, ground, config, spare, out)
-    return _flatten(out, corners) if face.facing == 0 and corners > 0 else corners
-
-
-@helper
 def intrusion(
     heightfield: Heightfield, raw: Record, span: Record, ground: int, config: BakeConfig, spare: Records, out: Records
 ) -> int:
     """Writes the part of a raw span's face that blocks a body, and returns its vertex count. Ignore its heights.
 
-    The body stands on `ground`, which is one of the span's own raw spans, or WHOLE_SPAN.
+    The body stands on `ground`, which is one of the span's own raw spans, or WHOLE_SPAN. Of a vertical face, the part
+    is the segment that it is from above.
     """
     faces, raw_spans = heightfield.faces, heightfield.raw_spans
     face = faces[raw.face]
     if ground != WHOLE_SPAN and raw.low >= raw_spans[ground].high + config.height:
         return 0
+    if face.facing == 0:
+        return _vertical_intrusion(heightfield, raw, span, ground, config, out)
     count = _clip_to_cell(face, span, spare, out)
     if count == 0 or blocks_entirely(raw, span, config.climb, config.height):
         return count
@@ -83,27 +74,58 @@ def _clip_over(ground: Record, polygon: Records, count: int, spare: Records) -> 
 
 
 @helper
-def _vertical_intrusion(face: Record, span: Record, config: BakeConfig, out: Records) -> int:
-    """A fast path for the commonest case: a vertical face, higher than a step, on a level span."""
-    low, high = span.high + free_height(face, span, config.climb), span.high + config.height
-    x, y = face.x[0], face.y[0]
-    dx, dy, other_x, other_y = face.x[1] - x, face.y[1] - y, face.x[2] - x, face.y[2] - y
-    if abs(other_x) + abs(other_y) > abs(dx) + abs(dy):
-        dx, dy = other_x, other_y
-    first, last, scale = np.inf, -np.inf, 1 / (dx * dx + dy * dy)
-    along, height = (other_x * dx + other_y * dy) * scale, face.z[2]
-    for corner in range(3):
-        next_along = ((face.x[corner] - x) * dx + (face.y[corner] - y) * dy) * scale
-        if min(height, face.z[corner]) <= high and max(height, face.z[corner]) >= low:
-            start, end = clip_line_to_slab(0.0, 1.0, height, face.z[corner] - height, low, high)
-            start, end = along + start * (next_along - along), along + end * (next_along - along)
-            first, last = min(first, start, end), max(last, start, end)
-        along, height = next_along, face.z[corner]
-    first, last = clip_line_to_slab(first, last, x, dx, span.x - TOUCH, span.x + 1 + TOUCH)
-    first, last = clip_line_to_slab(first, last, y, dy, span.y - TOUCH, span.y + 1 + TOUCH)
-    set_vertex(out[0], x + first * dx, y + first * dy, 0.0, OUTER_EDGE)
-    set_vertex(out[1], x + last * dx, y + last * dy, 0.0, INNER_EDGE)
+def _vertical_intrusion(
+    heightfield: Heightfield, raw: Record, span: Record, ground: int, config: BakeConfig, out: Records
+) -> int:
+    """Works in the face's own plane, where t is the distance along it, and the ground is a straight line."""
+    face = heightfield.faces[raw.face]
+    origin, along, corners = _vertical_frame(face)
+    first, last = clip_line_to_slab(min(corners), max(corners), origin[0], along[0], span.x - TOUCH, span.x + 1 + TOUCH)
+    first, last = clip_line_to_slab(first, last, origin[1], along[1], span.y - TOUCH, span.y + 1 + TOUCH)
+    if ground != WHOLE_SPAN:
+        floor = heightfield.faces[heightfield.raw_spans[ground].face]
+        a, b, c = xy(corner_of(floor, 0)), xy(corner_of(floor, 1)), xy(corner_of(floor, 2))
+        first, last = clip_segment_to_triangle(first, last, origin, along, a, b, c, 0.0)
+    if first <= last and not blocks_entirely(raw, span, config.climb, config.height):
+        start, end = advanced(origin, along, first), advanced(origin, along, last)
+        step, first_z, last_z = free_height(face, span, config.climb), span.high, span.high
+        if ground != WHOLE_SPAN:
+            floor = heightfield.faces[heightfield.raw_spans[ground].face]
+            first_z, last_z = plane_height(floor, *start), plane_height(floor, *end)
+        else:
+            first_z, last_z = ground_at(heightfield, span, *start), ground_at(heightfield, span, *end)
+            if span.high + TOUCH < raw.high <= span.high + step:
+                step = max(step - _drop_beside(heightfield, face, span, lerp(start, end, 0.5), config), TOUCH)
+        gradient = (last_z - first_z) / max(last - first, ROUNDING)
+        low, high = _extent_between(face, corners, first_z - first * gradient, gradient, step, config.height)
+        first, last = max(first, low), min(last, high)
+    set_vertex(out[0], *advanced(origin, along, first), 0.0, OUTER_EDGE)
+    set_vertex(out[1], *advanced(origin, along, last), 0.0, INNER_EDGE)
     return 2 if first <= last else 0
+
+
+@helper
+def _vertical_frame(face: Record) -> tuple[Pair, Pair, Triple]:
+    """A vertical face's first corner, its direction, and how many times that direction each corner lies from there."""
+    origin = xy(corner_of(face, 0))
+    second, third = minus(xy(corner_of(face, 1)), origin), minus(xy(corner_of(face, 2)), origin)
+    along = third if abs(third[0]) + abs(third[1]) > abs(second[0]) + abs(second[1]) else second
+    scale = 1 / dot(along, along)
+    return origin, along, (0.0, dot(second, along) * scale, dot(third, along) * scale)
+
+
+@helper
+def _extent_between(face: Record, corners: Triple, ground: float, gradient: float, low: float, high: float) -> Pair:
+    """The range of t in which a vertical face is from `low` to `high` over the line `ground + gradient * t`."""
+    first, last, t, height = np.inf, -np.inf, corners[2], face.z[2] - ground - gradient * corners[2]
+    for corner in range(3):
+        next_t, next_height = corners[corner], face.z[corner] - ground - gradient * corners[corner]
+        if min(height, next_height) <= high and max(height, next_height) >= low:
+            start, end = clip_line_to_slab(0.0, 1.0, height, next_height - height, low, high)
+            start, end = t + start * (next_t - t), t + end * (next_t - t)
+            first, last = min(first, start, end), max(last, start, end)
+        t, height = next_t, next_height
+    return first, last
 
 
 @helper
@@ -136,18 +158,3 @@ def _face_within_climb(heightfield: Heightfield, x: float, y: float, span: Recor
             if best_height < height <= limit:
                 best, best_height = raw.face, height
     return best
-
-
-@helper
-def _flatten(polygon: Records, corners: int) -> int:
-    """Reduces a vertical polygon to the segment that it is from above."""
-    west, east = extent(polygon, corners, X)
-    south, north = extent(polygon, corners, Y)
-    axis = X if east - west > north - south else Y
-    low = high = position(polygon[0])
-    for corner in range(1, corners):
-        point = position(polygon[corner])
-        low, high = point if point[axis] < low[axis] else low, point if point[axis] > high[axis] else high
-    set_vertex(polygon[0], low[0], low[1], 0.0, OUTER_EDGE)
-    set_vertex(polygon[1], high[0], high[1], 0.0, INNER_EDGE)
-    return 2

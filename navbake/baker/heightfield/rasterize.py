@@ -1,4 +1,4 @@
-"""Phase 2a: conservative rasterization of a tile's faces into a heightfield, row by row. Lengths are in cells.
+"""Phase 2a: conservative rasterization of a tile's faces into a heightfield. Lengths are in cells.
 
 A raw span is the height range of one face in one column. Unlike Recast's, these are neither rounded nor merged, and
 each keeps its face, so that later phases can go back to the exact triangle.
@@ -12,7 +12,7 @@ import numpy as np
 from navbake.baker.buffers import trimmed
 from navbake.baker.config import FLAT, ROUNDING, BakeConfig
 from navbake.baker.heightfield.bands import BAND_BITS, Bands, CellBox, cells_within, count_by_band, list_by_band
-from navbake.baker.heightfield.strips import bounds_of, outline_of, set_heights, strip_extent, strip_of
+from navbake.baker.heightfield.strips import bounds_of, sorted_by_y, set_heights, strip_extent, strip_of
 from navbake.baker.input.faces import WALKABLE, value_range
 from navbake.jit import helper, kernel, prefetch_record
 from navbake.jit.records import Record, Records, layout
@@ -154,10 +154,10 @@ def _add_face(
     count: int,
 ) -> int:
     """Appends a run for each strip of a face in part of a band. The run after the last has its `heights` set."""
-    outline, bounds, walkable = outline_of(face), bounds_of(face), face.kind == WALKABLE
+    by_y, bounds, walkable = sorted_by_y(face), bounds_of(face), face.kind == WALKABLE
     (first_row, last_row), at = cells_within(face.y, 0.0, window[2], window[3]), runs[count].heights + 0
     for row in range(first_row, last_row + 1):
-        strip, shift = strip_of(outline, row), (row & ((1 << BAND_BITS) - 1)) * config.width
+        strip, shift = strip_of(by_y, row), (row & ((1 << BAND_BITS) - 1)) * config.width
         (west, east), (low, high) = strip_extent(strip, 0), strip_extent(strip, 1)
         first, last = shift + max(math.floor(west), window[0]), shift + min(math.floor(east), window[1])
         if not walkable:

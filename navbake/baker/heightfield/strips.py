@@ -16,12 +16,12 @@ Strip = tuple[Pair, Pair, Pair, Pair, Pair]
 _Bound = tuple[float, float, float, float]
 """A line of height against x: its gradient, an x, and its height there as an upper and as a lower bound."""
 Bounds = tuple[_Bound, _Bound, _Bound]
-Outline = tuple[Triple, Triple, Triple, Pair, Pair, Pair]
+SortedFace = tuple[Triple, Triple, Triple, Pair, Pair, Pair]
 """A face's corners in the order of y; then the slopes of x and z against y, on its long edge and its two short ones."""
 
 
 @helper
-def outline_of(face: Record) -> Outline:
+def sorted_by_y(face: Record) -> SortedFace:
     a = 1 if face.y[0] > face.y[1] else 0
     first, last = 2 if face.y[2] < face.y[a] else a, 1 - a if face.y[2] < face.y[1 - a] else 2
     south, middle, north = corner_of(face, first), corner_of(face, 3 - first - last), corner_of(face, last)
@@ -35,9 +35,9 @@ def _slopes(start: Triple, end: Triple) -> Pair:
 
 
 @helper
-def strip_of(outline: Outline, row: int) -> Strip:
-    """It takes no branch, since most faces have too few rows for the processor to predict one."""
-    south, middle, north, long, lower, upper = outline
+def strip_of(face: SortedFace, row: int) -> Strip:
+    """The part of a face in a row that it touches."""
+    south, middle, north, long, lower, upper = face
     low, high = max(float(row), south[1]), min(row + 1.0, north[1])
     return (
         _at_y(south, long, long, low),
@@ -104,9 +104,8 @@ def _edge_bound(face: Record, edge: int) -> _Bound:
 @helper
 def _heights_at(x: float, a: _Bound, b: _Bound, c: _Bound, d: _Bound) -> Pair:
     on_a, on_b, on_c, on_d = a[0] * (x - a[1]), b[0] * (x - b[1]), c[0] * (x - c[1]), d[0] * (x - d[1])
-    return max(on_a + a[3], on_b + b[3], on_c + c[3], on_d + d[3]), min(
-        on_a + a[2], on_b + b[2], on_c + c[2], on_d + d[2]
-    )
+    low = max(on_a + a[3], on_b + b[3], on_c + c[3], on_d + d[3])
+    return low, min(on_a + a[2], on_b + b[2], on_c + c[2], on_d + d[2])
 
 
 @helper

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from navbake.baker.config import TOUCH, BakeConfig
-from navbake.baker.input.faces import CAP, TRIANGLE, WALKABLE, corner_of, corners_of, faces_of
+from navbake.baker.input.faces import CAP, WALKABLE, classify_triangles, corner_of, corners_of
 from navbake.geometry.vectors import cross3, dot3, minus3, plus3
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, layout
@@ -59,11 +59,10 @@ def find_closed(faces: Records, component: Ints, unmatched: Flags, config: BakeC
 def _caps(corners: Floats, edge: Longs, openings: Records, config: BakeConfig) -> Records:
     """A fan over the open edges, lowered onto the plane through the lowest of them."""
     row, origin, normal = np.arange(len(edge)), openings["origin"][:, None], openings["vector_area"][:, None]
-    fan = np.empty(len(edge), TRIANGLE)
     points = np.concatenate([origin, corners[row, (edge + 1) % 3, None], corners[row, edge, None]], axis=1)
     points[..., 2] -= (((points - origin) * normal).sum(axis=2) + openings["edge_dip"][:, None]) / normal[..., 2]
-    fan["corners"] = points
-    caps = faces_of(fan, config)
+    triangles = np.arange(3 * len(edge), dtype=np.int32).reshape(-1, 3)
+    caps = classify_triangles(points.reshape(-1, 3), triangles, config, two_sided=False)
     caps["kind"] = CAP
     return caps
 

@@ -53,10 +53,12 @@ def _join_all(next_match: Ints, shell: Ints) -> None:
 @kernel
 def _match_edges(corner_keys: Longs, table: Ints, keys: Longs, next_match: Ints, sign: Ints) -> None:
     """Builds the lists with a hash table. `sign` is an edge's direction: 1 or -1, or 0 if it has no length."""
+    for face in range(len(corner_keys)):
+        for corner in range(3):
+            start, end = corner_keys[face, corner], corner_keys[face, (corner + 1) % 3]
+            sign[3 * face + corner] = (start < end) - (start > end)
+            keys[3 * face + corner] = mix(min(start, end), max(start, end))
     for edge in range(len(next_match)):
-        start, end = corner_keys[edge // 3, edge % 3], corner_keys[edge // 3, (edge + 1) % 3]
-        sign[edge] = 1 if start < end else -1 if start > end else 0
-        keys[edge] = mix(min(start, end), max(start, end))
         slot = keys[edge] & (len(table) - 1)
         while table[slot] >= 0 and keys[table[slot]] != keys[edge]:
             slot = (slot + 1) & (len(table) - 1)

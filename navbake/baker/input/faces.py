@@ -89,12 +89,6 @@ def classify_triangles(points: Floats, triangles: Ints, config: BakeConfig, two_
     return faces
 
 
-def faces_of(triangles: Records, config: BakeConfig, two_sided: bool = False) -> Records:
-    """`classify_triangles`, for records that start with the `corners` of a TRIANGLE."""
-    points = np.ascontiguousarray(triangles["corners"]).reshape(-1, 3)
-    return classify_triangles(points, np.arange(len(points), dtype=np.int32).reshape(-1, 3), config, two_sided)
-
-
 @helper
 def add_triangle(a: Triple, b: Triple, c: Triple, out: Records, count: int) -> int:
     """Appends a TRIANGLE, and returns the new count, which may exceed the capacity of `out`."""

@@ -25,7 +25,7 @@ from navbake.baker.input.faces import (
 )
 from navbake.geometry.bvh import Aabb, Bvh, build_bvh, next_overlap
 from navbake.geometry.clip import CLIPPED_CORNERS, NO_TAG, VERTEX, clip_in_place, clip_segment_to_triangle
-from navbake.geometry.vectors import Pair, dot, norm, position3, xy
+from navbake.geometry.vectors import Pair, advanced, dot, norm, position3, xy
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records, collect
 from navbake.support.arrays import Floats, Ints
@@ -148,11 +148,6 @@ def _find_steps(surfaces: _Surfaces, candidates: Ints, config: BakeConfig, out: 
 
 
 @helper
-def _along(start: Pair, direction: Pair, distance: float) -> Pair:
-    return start[0] + distance * direction[0], start[1] + distance * direction[1]
-
-
-@helper
 def _chord(face: Record, point: Pair, direction: Pair) -> Pair:
     """The distances from a point at which a line enters and leaves a face."""
     a, b, c = xy(corner_of(face, 0)), xy(corner_of(face, 1)), xy(corner_of(face, 2))
@@ -163,7 +158,7 @@ def _chord(face: Record, point: Pair, direction: Pair) -> Pair:
 def _crossed(surfaces: _Surfaces, face: Record, point: Pair, uphill: Pair, config: BakeConfig) -> int:
     """What the fall line through a point of the face crosses. A step that is as short as a crack is _NEITHER."""
     entering, leaving = _chord(face, point, uphill)
-    middle = _along(point, uphill, (entering + leaving) / 2)
+    middle = advanced(point, uphill, (entering + leaving) / 2)
     down, foot, low, high = _follow(surfaces, face, middle, (-uphill[0], -uphill[1]), config)
     if down == np.inf:
         return _CLIFF if high - low > config.climb else _NEITHER
@@ -197,10 +192,10 @@ def _follow(
         at = max(at, _chord(face, start, direction)[1])
         if at - ground_at >= config.min_step_depth:
             return ground_at, ground_height, low, high
-        height = on_plane(face, _along(start, direction, at))[2]
+        height = on_plane(face, advanced(start, direction, at))[2]
         if face.kind != WALKABLE:
             low, high = min(low, height), max(high, height)
-        stride, ahead = hairline / _PROBES, _along(start, direction, at + TOUCH)
+        stride, ahead = hairline / _PROBES, advanced(start, direction, at + TOUCH)
         following, probe = _top_face(surfaces, ahead, (0.0, 0.0), 1, height, config)
         if following < 0:
             step, probes = (stride * direction[0], stride * direction[1]), math.ceil((hairline - TOUCH) / stride)
@@ -208,7 +203,7 @@ def _follow(
         if following < 0:
             break
         face, at = surfaces.faces[following], at + TOUCH + probe * stride
-        height = on_plane(face, _along(start, direction, at - TOUCH))[2]
+        height = on_plane(face, advanced(start, direction, at - TOUCH))[2]
     return np.inf, ground_height, low, high
 
 
@@ -220,12 +215,8 @@ def _top_face(
 
     Also returns the number of that point.
     """
-    (x, y), (last_x, last_y), low, high = (
-        start,
-        _along(start, step, probes - 1.0),
-        height - config.climb,
-        height + config.climb,
-    )
+    (x, y), (last_x, last_y) = start, advanced(start, step, probes - 1.0)
+    low, high = height - config.climb, height + config.climb
     box = min(x, last_x), min(y, last_y), low, max(x, last_x), max(y, last_y), high
     best, best_probe, best_hit, leaf = -1, probes - 1, low, next_overlap(surfaces.tree, 0, box)
     while leaf < len(surfaces.tree):

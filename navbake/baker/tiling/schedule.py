@@ -87,6 +87,7 @@ def _results(
     alone = len(indices) if min(workers, len(indices)) <= 1 else 0 if _kernels_ready.is_set() else 1
     for index in indices[:alone]:
         yield index, bake_tile(tiles[index])
+    if alone:
         _kernels_ready.set()
     if indices[alone:]:
         yield from _on_threads(tiles, indices[alone:], workers)
