@@ -50,7 +50,8 @@ def _find_parts(
     out: Records,
 ) -> int:
     pieces, count = np.empty(len(detail), PIECE), 0
-    probe = _Probe(heightfield, config, np.empty(len(heightfield.raw_spans), np.int32), np.zeros(config.width**2, np.bool_))
+    lower, is_linked = np.empty(len(heightfield.raw_spans), np.int32), np.zeros(config.width**2, np.bool_)
+    probe = _Probe(heightfield, config, lower, is_linked)
     for polygon in range(len(polygons.start) - 1):
         first, end = polygons.start[polygon], polygons.start[polygon + 1]
         for corner in range(first, end):

@@ -12,7 +12,7 @@ import numpy as np
 from navbake.baker.buffers import trimmed
 from navbake.baker.config import FLAT, ROUNDING, BakeConfig
 from navbake.baker.heightfield.bands import BAND_BITS, Bands, CellBox, cells_within, count_by_band, list_by_band
-from navbake.baker.heightfield.strips import bounds_of, sorted_by_y, set_heights, strip_extent, strip_of
+from navbake.baker.heightfield.strips import bounds_of, set_heights, sorted_by_y, strip_extent, strip_of
 from navbake.baker.input.faces import WALKABLE, value_range
 from navbake.jit import helper, kernel, prefetch_record
 from navbake.jit.records import Record, Records, layout

@@ -1,6 +1,6 @@
 """Takes a beam across a cost border or a link: to refracted beams, and to point roots where those end."""
 
-from navbake.geometry.vectors import Pair, cross, minus, position, xy
+from navbake.geometry.vectors import Pair, advanced, cross, minus, position, xy
 from navbake.jit import helper
 from navbake.jit.records import Record
 from navbake.polymesh.cost_profile import (
@@ -47,7 +47,7 @@ def cross_border(search: WeightedSearch, index: int, factor: float) -> None:
     # Flatter rays are reflected. Paths beyond them follow the border on its cheap side, from the last ray that enters.
     for t, is_needed in ((first, low < first < high), (last, first < last < high or low == first == last < high)):
         if is_needed and min(t, 1 - t) * mark.length > 4 * slack:
-            point, g = _along(start, (mark.ux, mark.uy), t * mark.length), cost_and_slope(profile, t)[0]
+            point, g = advanced(start, (mark.ux, mark.uy), t * mark.length), cost_and_slope(profile, t)[0]
             child = new_root(search, index, INITIAL, twin, point, g, NO_CORNER)
             search.windows[child].t = t
             enqueue(search, max(point_f(search, point, g, 0.0), search.state[0].f), child)
@@ -167,18 +167,13 @@ def _add_beam(
     """Appends a node with a window's virtual root. Its rays go to the left of the axis, or with -1 to the right."""
     start, heading = axis
     ahead = -sign * window.depth * heading[1], sign * window.depth * heading[0]
-    root = _along((start[0] - ahead[0], start[1] - ahead[1]), heading, window.foot)
+    root = advanced((start[0] - ahead[0], start[1] - ahead[1]), heading, window.foot)
     index = new_root(search, parent, kind, edge, root, factor * window.sigma, NO_CORNER)
     to_low, to_high = (
-        _along(ahead, heading, window.low - window.foot),
-        _along(ahead, heading, window.high - window.foot),
+        advanced(ahead, heading, window.low - window.foot),
+        advanced(ahead, heading, window.high - window.foot),
     )
     node = search.nodes[index]
     node.right_x, node.right_y = to_high if sign > 0 else to_low
     node.left_x, node.left_y = to_low if sign > 0 else to_high
     return index
-
-
-@helper
-def _along(start: Pair, heading: Pair, distance: float) -> Pair:
-    return start[0] + distance * heading[0], start[1] + distance * heading[1]
