@@ -54,21 +54,16 @@ def _bake_heightmap() -> None:
     bake(Level.from_heightmap([(0, 0, 0, 0, 0, 0, 0.4, 0.4, 0.4, 0.4, 0.4, 0.4)] * 9, 0.3))  # A bevelled step.
 
 
-def _jumps() -> None:
+def _live_jumps() -> None:
     mesh = bake(_level(), jumps=Jumps(drop=4, gap=2, rise=1), live=True)
     mesh.add_obstacle(Cylinder((2, 3, 0), 0.5, 2))
     mesh.add_geometry(Box((5, 3, 0.5), (1, 1, 1)))
     mesh.boundary_edges()
+    mesh.find_path(_START, _GOAL)
 
 
 def _any_body() -> None:
     bake(_level(), max_radius=1, crouch_height=1).find_path(_START, _GOAL, radius=1)
-
-
-def _live() -> None:
-    mesh = bake(_level(), live=True)
-    mesh.add_geometry(Box((20, 0, 20), (1, 1, 1)))
-    mesh.find_path(_START, _GOAL)
 
 
 def _links() -> None:
@@ -156,8 +151,8 @@ def _jammed_crowd() -> None:
 
 
 JOBS = (
-    *(_bake, *LATE_STAGES, _links, _ground_metric, _grid, _areas, _bake_rough, _jumps, _crowd, _batches, _flow_field),
-    *(_files, _queries, _jammed_crowd, _graph, _bake_heightmap, _any_body, _live, _changes, _grid_crowd),
+    *(_bake, *LATE_STAGES, _links, _ground_metric, _grid, _areas, _bake_rough, _live_jumps, _crowd, _batches),
+    *(_flow_field, _files, _queries, _jammed_crowd, _graph, _bake_heightmap, _any_body, _changes, _grid_crowd),
 )
 """Those that compile longest come first, and those that need the kernels of many others last."""
 
