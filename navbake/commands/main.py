@@ -1,5 +1,6 @@
 """Chooses the command, and turns what it raises into a message and an exit status."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -41,6 +42,7 @@ def run() -> NoReturn:
         if not closed_pipe:
             to_stderr(f"error: {error}")
         os._exit(_CLOSED_PIPE if closed_pipe else _BAD_INPUT)  # An ordinary exit would flush, and fail, again.
+    gc.freeze()  # Python would take numba's objects apart before it exits: 0.3 s, or 1 s after a compile.
     sys.exit(status)
 
 
