@@ -75,6 +75,32 @@ def allocated(count):
 def outcome(function):
     return [(array.tolist(), array.dtype, array.strides) for array in function(3)]
 """
+LOOPING = """
+import numpy as np
+from navbake.jit import kernel
+
+@kernel
+def looped(bounds, values):
+    start, stop, step = bounds
+    total, one, other = 0, 1, 2
+    for index in range(start, stop):
+        one, other = other, one + index
+        for inner in range(index):
+            if inner == step:
+                break
+            last = max(inner, index // 2, 1) ** 2
+        else:
+            continue
+        total += last if inner else 0
+    for place, index in enumerate(range(start, stop)):
+        total += place * index
+    for index in range(start, stop, step):
+        total = 2 * total - index
+    for index in range(stop):
+        kept = np.full(2, index, np.int64) if index % 2 else values
+        values, total = kept, total + values[0]
+    return total, one, other, min(start, 0.5 * stop), max(stop, step), min(values[0], np.nan)
+"""
 # A release that has moved its internals: navbake can import none of them, while numba itself still can.
 FUTURE_NUMBA = """
 import builtins, numba
@@ -104,7 +130,8 @@ def project(tmp_path):
     package = tmp_path / "project" / "navbake"
     package.mkdir(parents=True)
     shutil.copytree(Path(navbake.jit.__file__).parent, package / "jit", ignore=shutil.ignore_patterns("__pycache__"))
-    modules = {"__init__": "", "factor": FACTOR, "kernels": KERNELS, "ends": FROM_THE_END, "allocating": ALLOCATING}
+    modules = {"__init__": "", "factor": FACTOR, "kernels": KERNELS, "ends": FROM_THE_END}
+    modules |= {"allocating": ALLOCATING, "looping": LOOPING}
     for name, text in modules.items():
         (package / f"{name}.py").write_text(text)
     return package.parent
@@ -157,7 +184,7 @@ def test_the_cache_outlives_a_move(project, cache, tmp_path):
 def test_each_compiler_has_its_own_entries_which_follow_its_source(project, cache):
     assert [outcome(run(project, cache, stock)) for stock in "010"] == [(42, 1), (42, 1), (42, 0)]
     assert len(list(cache.iterdir())) == 2
-    with (project / "navbake" / "jit" / "patched" / "lowering.py").open("a") as file:
+    with (project / "navbake" / "jit" / "patched" / "indexing.py").open("a") as file:
         file.write("# Changed.\n")
     assert outcome(run(project, cache, "0")) == (42, 1)
 
@@ -347,3 +374,18 @@ for count in -1, 1 << 58:
         print(type(error).__name__)
 """
     assert printed(run(project, cache, "0", script)).split() == ["True", "ValueError", "MemoryError"]
+
+
+@needs_patches
+def test_loops_give_what_python_does_and_release_every_array(project, cache):
+    script = """
+import itertools
+from numba.core.runtime import rtsys
+from navbake.looping import *
+cases = itertools.product(range(-3, 7), range(-3, 7), (-2, -1, 1, 3))
+arguments = [(tuple(map(np.int32, case)), np.arange(5, 7)) for case in cases]
+print([each for each in arguments if looped(*each) != looped.py_func(*each)])
+counts = rtsys.get_allocation_stats()
+print(counts.alloc > len(arguments), counts.alloc - counts.free)
+"""
+    assert printed(run(project, cache, "0", script, NUMBA_NRT_STATS="1")).split() == ["[]", "True", "0"]

@@ -1,12 +1,8 @@
-"""Emits `np.empty`, `np.zeros` and `np.full` in place. numba would compile several functions for each type of array.
-
-Each array starts on a cache line. A call with keywords, or without its dtype, is left to numba.
-"""
+"""`np.empty`, `np.zeros` and `np.full` as intrinsics, which take a dtype. Each array starts on a cache line."""
 
 from typing import Any
 
-import numpy as np
-from numba.core import cgutils, compiler_machinery, ir, ir_utils, types
+from numba.core import cgutils, types
 from numba.core.typing.npydecl import parse_dtype, parse_shape
 from numba.extending import intrinsic
 from numba.np.arrayobj import get_itemsize, populate_array, store_item
@@ -62,32 +58,4 @@ def _full(typing_context: Any, shape: Any, value: Any, dtype: Any) -> Any:
     return _array_type(shape, dtype)(shape, value, dtype), emit
 
 
-_INTRINSICS = {("empty", 2): intrinsic(_empty), ("zeros", 2): intrinsic(_zeros), ("full", 3): intrinsic(_full)}
-"""By numpy's name, and the number of arguments."""
-
-
-@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
-class DirectAllocationPass(compiler_machinery.FunctionPass):
-    _name = "navbake_allocation"
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        function = state.func_ir
-        assignments = [each for block in function.blocks.values() for each in block.find_insts(ir.Assign)]
-        calls = {each.value.func.name: each.value for each in assignments if _is_expression(each, "call")}
-        for assignment in assignments:
-            call = calls.get(assignment.target.name)
-            if call is None or call.kws or not _is_expression(assignment, "getattr"):
-                continue
-            owner = ir_utils.guard(ir_utils.get_definition, function, assignment.value.value)
-            replacement = _INTRINSICS.get((assignment.value.attr, len(call.args)))
-            if replacement and isinstance(owner, ir.Global) and owner.value is np:
-                assignment.value = ir.Global(assignment.value.attr, replacement, assignment.loc)
-                function._definitions[assignment.target.name] = [assignment.value]
-        return True
-
-
-def _is_expression(assignment: Any, operation: str) -> bool:
-    return isinstance(assignment.value, ir.Expr) and assignment.value.op == operation
+empty, zeros, full = intrinsic(_empty), intrinsic(_zeros), intrinsic(_full)

@@ -3,17 +3,15 @@
 Left alone, it would optimize and assemble every helper by itself, and again within each of its callers.
 """
 
-import contextlib
-import gc
-from collections.abc import Iterator
 from typing import Any
 
 from llvmlite.binding import Linkage
 from numba import _dynfunc
-from numba.core import codegen, compiler, typed_passes, untyped_passes
+from numba.core import codegen, compiler
 
-from navbake.jit.patched.allocation import DirectAllocationPass
-from navbake.jit.patched.lowering import DirectIndexingPass
+from navbake.jit.patched.cpython import run_compiler
+from navbake.jit.patched.operators import OperatorCachingContext
+from navbake.jit.patched.passes import make_pipeline
 
 _MANGLED = "_ZN"
 """How the name of a compiled Python function starts. Reference counting and the math library are named otherwise."""
@@ -66,7 +64,7 @@ class _CompilerFlags(compiler.Flags):
 
 
 class KernelCompiler(compiler.Compiler):
-    """numba's pipeline, with navbake's code library and passes."""
+    """numba's compiler, with navbake's code library and passes."""
 
     library: type[_UnoptimizedLibrary] = _KernelLibrary
 
@@ -74,16 +72,11 @@ class KernelCompiler(compiler.Compiler):
         self.state.flags = _CompilerFlags(self.state.flags)
         self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        with _collector_paused():
-            return super().compile_extra(function)
+        self.state.typingctx = OperatorCachingContext(self.state.typingctx)
+        return run_compiler(super().compile_extra, function)
 
     def define_pipelines(self) -> list[Any]:
-        (pipeline,) = super().define_pipelines()
-        replaced = {typed_passes.NativeLowering: DirectIndexingPass}
-        pipeline.passes = [(replaced.get(step, step), text) for step, text in pipeline.passes]
-        pipeline.add_pass_after(DirectAllocationPass, untyped_passes.IRProcessing)
-        pipeline.finalize()
-        return [pipeline]
+        return [make_pipeline(counts_references=self.state.flags.nrt)]
 
 
 class HelperCompiler(KernelCompiler):
@@ -97,15 +90,3 @@ class HelperCompiler(KernelCompiler):
 def _stub_entry_point(library: Any, description: Any, environment: Any) -> Any:
     """An entry point with no code behind it. numba needs one as the key of a compiled function."""
     return _dynfunc.make_function(description.lookup_module(), description.qualname, "", 0, environment, (library,))
-
-
-@contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A compile makes millions of objects that live until it ends, and the garbage collector would scan them all."""
-    running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()

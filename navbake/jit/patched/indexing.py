@@ -9,11 +9,11 @@ bounds, which `NUMBA_BOUNDSCHECK=1` reports. Testing the sign of every index wou
 from numbers import Integral
 from typing import Any
 
-from numba.core import cgutils, compiler_machinery, config, ir, ir_utils, lowering, typed_passes, types
+from numba.core import cgutils, config, ir, ir_utils, lowering, types
 from numba.np.arrayobj import load_item, store_item
 
 
-class _DirectIndexing(lowering.Lower):
+class DirectIndexing(lowering.Lower):
     def lower_getitem(self, result_type: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
         if not self._is_one_element(array, index):
             return super().lower_getitem(result_type, expression, array, index, signature)
@@ -69,9 +69,3 @@ class _DirectIndexing(lowering.Lower):
 
 def _axis_types(index_type: Any) -> tuple[Any, ...]:
     return tuple(index_type) if isinstance(index_type, types.BaseTuple) and len(index_type) else (index_type,)
-
-
-@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
-class DirectIndexingPass(typed_passes.NativeLowering):
-    _name = "navbake_lowering"
-    lowering_class = _DirectIndexing
