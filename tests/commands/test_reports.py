@@ -112,6 +112,15 @@ def test_stats_from_the_file_are_those_of_the_changed_grid(navbake):
     assert saved_stats("grid.nav").islands == 2
 
 
+def test_the_islands_of_a_speckled_grid_do_not_swell_its_file(navbake):
+    grid = nb.NavGrid(np.random.default_rng(0).random((200, 200)) < 0.4)
+    grid.save("plain.nav")
+    grid.add_obstacle(nb.Box((5, 0, 5), (4, 1, 4)))
+    grid.save("changed.nav")
+    assert Path("changed.nav").stat().st_size < Path("plain.nav").stat().st_size + 1000
+    assert saved_stats("changed.nav") is None
+
+
 def test_stats_from_the_file_are_those_of_the_loaded_mesh(navbake, changed):
     nb.bake(DEMO_FILE, min_island_area=2).save("demo.nav")
     assert vars(saved_stats("demo.nav")) == vars(nb.load("demo.nav").stats())

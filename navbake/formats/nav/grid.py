@@ -19,6 +19,8 @@ from navbake.surface.specs import Spec
 
 GRID_SECTIONS = ("grid", "walkable", "costs", "terrain")
 _SETTINGS = ("cell_size", "origin", "diagonal", "up")
+_MOST_ISLANDS = 1000
+"""Of a grid whose statistics are saved. An island takes as many bytes there as 400 cells, and a scan has many."""
 
 
 class GridContents(NamedTuple):
@@ -49,7 +51,7 @@ def write_grid(path: FilePath, grid: GridContents, stats: Stats | None) -> None:
         sections["terrain"] = terrain_ids.tobytes()
     if grid.specs:
         sections[CHANGES_SECTION] = encode_changes(grid.specs)
-    if stats:
+    if stats and stats.islands <= _MOST_ISLANDS:
         sections[STATS_SECTION] = encode_stats(stats)
     write_whole(path, pack(sections, [STATS_SECTION]))
 
