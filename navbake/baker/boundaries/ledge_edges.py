@@ -44,26 +44,30 @@ def find_ledges(heightfield: Heightfield, compact: CompactHeightfield, config: B
             # An early out: most edges of a detailed level are on spans where nobody can stand.
             if _next_part(frame, frame.first, frame.last, index, heightfield.raw_spans, compact)[0] < 0:
                 continue
-            for ledge in range(_ledges_of(frame, 3 * index + edge, heightfield, config, nearby, polygons, intervals)):
+            visit = 3 * index + edge
+            add_face(nearby, 0, index, visit)  # Marks its own face as seen, which keeps that off the list.
+            for ledge in range(_list_ledges(frame, visit, heightfield, config, nearby, polygons, intervals)):
                 count = _add_by_cell(frame, intervals[0, ledge], index, heightfield.raw_spans, compact, out, count)
     return count
 
 
 @helper
-def _ledges_of(
+def _list_ledges(
     frame: Record,
-    edge: int,
+    visit: int,
     heightfield: Heightfield,
     config: BakeConfig,
     nearby: FaceSet,
     polygons: Records,
     intervals: Records,
 ) -> int:
-    """`edge_ledges`. The faces beyond the edge's ends matter only to a ledge that is short enough for a crack."""
-    add_face(nearby, 0, edge // 3, edge)  # Marks its own face as seen, which keeps that off the list.
+    """Lists the faces near an edge, and runs `edge_ledges` on them.
+
+    Those beyond the edge's ends matter only to a ledge that is short enough for a crack, so they are listed only then.
+    """
     found, ledges, is_short = 0, 0, False
     for beyond in (0.0, config.tread_gap):
-        before, found = found, list_nearby(frame, beyond, heightfield, config, nearby, edge, found)
+        before, found = found, list_nearby(frame, beyond, heightfield, config, nearby, visit, found)
         if found > before or not is_short:
             ledges = edge_ledges(frame, heightfield.faces, nearby.members[:found], config, polygons, intervals)
         for ledge in range(ledges):

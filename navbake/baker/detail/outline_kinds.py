@@ -22,7 +22,9 @@ _STRIDE = 0.6
 """Between samples outward."""
 
 
-class _Probe(NamedTuple):
+class _OutlineProbe(NamedTuple):
+    """What `_meets_wall` reads, and the links that let it skip the floors above."""
+
     heightfield: Heightfield
     config: BakeConfig
     lower: Ints
@@ -51,7 +53,7 @@ def _find_parts(
 ) -> int:
     pieces, count = np.empty(len(detail), PIECE), 0
     lower, is_linked = np.empty(len(heightfield.raw_spans), np.int32), np.zeros(config.width**2, np.bool_)
-    probe = _Probe(heightfield, config, lower, is_linked)
+    probe = _OutlineProbe(heightfield, config, lower, is_linked)
     for polygon in range(len(polygons.start) - 1):
         first, end = polygons.start[polygon], polygons.start[polygon + 1]
         for corner in range(first, end):
@@ -71,7 +73,7 @@ def _find_parts(
 
 
 @helper
-def _add_parts(line: PlanLine, pieces: Records, found: int, probe: _Probe, out: Records, count: int) -> int:
+def _add_parts(line: PlanLine, pieces: Records, found: int, probe: _OutlineProbe, out: Records, count: int) -> int:
     """The heights of the parts are those of the straight line between the edge's ends."""
     steps, outward = math.ceil(line.length), (line.direction[1], -line.direction[0])
     first_z, rise = pieces[0].start_z, pieces[found - 1].end_z - pieces[0].start_z
@@ -104,7 +106,7 @@ def _ground_at(line: PlanLine, pieces: Records, found: int, t: float) -> Triple:
 
 
 @helper
-def _meets_wall(probe: _Probe, point: Triple, outward: Pair) -> bool:
+def _meets_wall(probe: _OutlineProbe, point: Triple, outward: Pair) -> bool:
     """Follows the ground outward. A wall is what would be walked into: also a low ceiling, or a steep slope up."""
     heightfield, config = probe.heightfield, probe.config
     ground, reach = point[2], 1.07 * config.radius + config.roughness + (0.5 if config.radius >= 1.5 else 1.5)
@@ -137,7 +139,7 @@ def _meets_wall(probe: _Probe, point: Triple, outward: Pair) -> bool:
 
 
 @helper
-def _link_to_lower(probe: _Probe, column: int) -> None:
+def _link_to_lower(probe: _OutlineProbe, column: int) -> None:
     raw_spans, (first, end, _) = probe.heightfield.raw_spans, in_column(probe.heightfield.start, column)
     for index in range(first, end):
         lower = index - 1

@@ -27,12 +27,12 @@ class Bands(NamedTuple):
     window: CellBox
     """The cells that are wanted."""
     most_in_band: int
-    """The faces touch no more cells than this in one band, if each is counted for every face."""
+    """No band has more raw spans than this."""
     most_in_all: int
 
 
 def count_by_band(faces: Records, box: Floats, config: BakeConfig) -> Bands:
-    """Up to a border beyond the box."""
+    """Sizes the lists for the cells up to a border beyond the box. `list_by_band` fills them."""
     start, order = np.zeros(2 * ((config.width - 1) >> BAND_BITS) + 3, np.int32), np.empty(len(faces), np.int32)
     return Bands(start, order, *_count(faces, box, config, start, order))
 

@@ -88,7 +88,7 @@ def _vertical_intrusion(
         first, last = clip_segment_to_triangle(first, last, origin, along, a, b, c, 0.0)
     if first <= last and not blocks_entirely(raw, span, config.climb, config.height):
         start, end = advanced(origin, along, first), advanced(origin, along, last)
-        step, first_z, last_z = free_height(face, span, config.climb), span.high, span.high
+        step = free_height(face, span, config.climb)
         if ground != WHOLE_SPAN:
             floor = heightfield.faces[heightfield.raw_spans[ground].face]
             first_z, last_z = plane_height(floor, *start), plane_height(floor, *end)

@@ -19,7 +19,7 @@ from navbake.jit.records import Record, Records, layout
 from navbake.support.arrays import Floats, Ints
 
 RAW_SPAN = np.dtype([("low", "f8"), ("high", "f8"), ("face", "i4")])
-"""It is not padded, since there are so many."""
+"""It is not padded, since a tile has so many."""
 _RUN = layout(
     face="i4",
     first="i4",  # It has a raw span in every other list of a band, from this one to the last.
@@ -27,6 +27,7 @@ _RUN = layout(
     heights="i4",  # Where the height ranges of those start.
     step="i4",  # 1 if each has its own, and 0 if they share one.
 )
+"""The raw spans of one strip."""
 _HEIGHT_RANGE = layout(low="f8", high="f8")
 _LOOKAHEAD = 6
 """How many faces ahead of its use each is prefetched."""
@@ -45,7 +46,7 @@ class Heightfield(NamedTuple):
     """
     raw_spans: Records
     thickness: float
-    """The greatest height range of a walkable raw span."""
+    """No walkable raw span has a greater height range."""
     walkable_count: int
     """Of the raw spans."""
 
