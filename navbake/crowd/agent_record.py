@@ -19,7 +19,7 @@ NO_FIELD = NO_PASSAGE = -1
 BLOCKED_AFTER = 1.0
 """An agent is reported as blocked once it has stalled for this many seconds."""
 
-AGENT = layout(
+_BY_TOPIC = layout(
     # The settings of `Crowd.add`. `horizon` and `wall_horizon` are ORCA's time horizons, for agents and for walls.
     **dict.fromkeys(("radius", "height", "max_speed", "acceleration", "arrival_radius", "priority"), "f8"),
     **dict.fromkeys(("neighbour_distance", "horizon", "wall_horizon"), "f8"),
@@ -109,12 +109,31 @@ AGENT = layout(
     unchecked="?",  # The surface has changed since its route was last found valid.
     outdated="?",  # A search might now find a better route.
     repath="i1",  # Why it needs a path search: one of the reasons in `repaths`.
-    unchecked_steps="i4",
     # For `Probe`.
     capped="?",
     neighbours="i4",
     **dict.fromkeys(("preferred_x", "preferred_y", "safe_x", "safe_y", "least_clearance", "longest_stall"), "f8"),
 )
+_HOT = (
+    # Three scans of all agents take as long as the cache lines that they read. `follow_field` reads the first line,
+    *("field_timer", "arrival_radius", "steer_x", "steer_y", "steer_z", "z", "remaining", "field", "location"),
+    # `follow_field`, `repaths` and `step_lists` the second,
+    *("x", "y", "radius", "max_speed", "state", "next", "end", "link_wait", "max_neighbours", "repath", "queued"),
+    *("excluded", "left_field", "partial", "narrow", "link_ahead", "has_claim", "outdated", "held", "piled"),
+    # and `step_lists` the third.
+    *("query_radius", "neighbour_distance", "wall_distance", "margin", "wall_horizon", "vx", "vy", "vz"),
+    # `steering` goes on to these,
+    *("height", "acceleration", "priority", "horizon", "corner_speed", "free_speed", "impatience", "stall_time"),
+    *("displaced_time", "taken_rank", "careful_timer", "preferred_x", "preferred_y", "layers", "mask", "filter"),
+    *("passage", "corner_side", "crowding", "lent_timer", "narrow_timer", "opposed_timer", "lost_time"),
+    *("in_passage", "admitted", "bypass_side", "behind_waiter"),
+    # and `apply_step` to these.
+    *("wedged_time", "delay", "neighbours", "stall_x", "stall_y", "safe_x", "safe_y", "least_clearance"),
+)
+"""The fields that every step uses. They come first in memory, since a large crowd does not fit in the caches."""
+_COLD = [name for name in _BY_TOPIC.names or () if name not in _HOT]
+AGENT = layout(**{name: _BY_TOPIC[name] for name in (*_HOT, *sorted(_COLD, key=lambda n: -_BY_TOPIC[n].alignment))})
+"""With no padding, it is exactly nine cache lines."""
 
 
 @helper

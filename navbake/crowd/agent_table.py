@@ -25,6 +25,7 @@ _DEFAULTS = {
     "layers": 1,
     "mask": 2**32 - 1,
 }
+_CACHE_LINE = 64
 _GOLDEN_RATIO = 0.6180339887498949
 
 
@@ -144,17 +145,40 @@ class AgentTable:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         if (self.agents.dtype, self.routes.dtype) != (AGENT, ROUTE):
-            raise FileError("This crowd was pickled by another version of navbake. Load it with that version.")
+            self.agents, self.routes = (rearranged(each, self.agents, self.routes) for each in (AGENT, ROUTE))
         # An array that comes out of a pickle may be read-only.
-        self.agents = self._agent_buffer = joined(self.agents)
-        self.routes = self._route_buffer = joined(self.routes)
+        self.agents = self._agent_buffer = _aligned_copy(self.agents)
+        self.routes = self._route_buffer = _aligned_copy(self.routes)
 
     def _resize(self, count: int, spare: int = 0) -> None:
         if count + spare > len(self._agent_buffer):
             more = max(count + spare - len(self.agents), len(self.agents) // 2) + 8
-            self._agent_buffer = joined(self._agent_buffer, np.zeros(more, AGENT))
-            self._route_buffer = joined(self._route_buffer, np.zeros(more, ROUTE))
+            self._agent_buffer = _aligned_copy(self._agent_buffer, more)
+            self._route_buffer = _aligned_copy(self._route_buffer, more)
         self.agents, self.routes = self._agent_buffer[:count], self._route_buffer[:count]
+
+
+def _aligned_copy(records: Records, more: int = 0) -> Records:
+    """A copy that starts on a cache line, followed by `more` records of zeros.
+
+    Unlike that of `joined`, its memory is numpy's own, which takes huge pages where the system has them.
+    """
+    size = (len(records) + more) * records.itemsize
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    aligned = memory[-memory.ctypes.data % _CACHE_LINE :][:size]
+    aligned[: records.nbytes] = records.view(np.uint8)
+    return aligned.view(records.dtype)
+
+
+def rearranged(dtype: np.dtype[Any], *pickled: Records) -> Records:
+    """Records that take each field by its name from parallel arrays, which another version laid out."""
+    columns = {name: each[name] for each in pickled for name in each.dtype.names or ()}
+    records = np.zeros(len(pickled[0]), dtype)
+    for name in dtype.names or ():
+        if name not in columns:
+            raise FileError("This crowd was pickled by another version of navbake. Load it with that version.")
+        records[name] = columns[name]
+    return records
 
 
 def stagger(rows: Ints | int) -> Any:

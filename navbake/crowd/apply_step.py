@@ -38,14 +38,12 @@ and agents nearer than the second stand side by side."""
 
 @kernel
 def update_agents(
-    agents: Records, rows: Ints, discs: Records, deltas: Records, slots: Ints, moves: Records, dt: float, advance: bool
+    agents: Records, rows: Ints, discs: Records, deltas: Records, moves: Records, dt: float, advance: bool
 ) -> None:
     """Sets each agent's velocity, probe values and timers from its disc, and with `advance` its position too."""
-    for index in range(len(slots)):
-        prefetch_ahead(discs, slots, index)
-        prefetch_ahead(deltas, slots, index)
-        prefetch_ahead(agents, rows, index)
-        agent, disc, delta, move = agents[rows[index]], discs[slots[index]], deltas[slots[index]], moves[index]
+    for slot in range(len(rows)):
+        prefetch_ahead(agents, rows, slot)
+        agent, disc, delta, move = agents[rows[slot]], discs[slot], deltas[slot], moves[slot]
         if agent.state == OBSTACLE:
             continue
         agent.vx, agent.vy, agent.vz = delta.dx / dt, delta.dy / dt, 0.0

@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from navbake.crowd.agent_record import AT_GOAL, IDLE, ON_LINK, is_kinematic
+from navbake.crowd.contacts import start_displacement
 from navbake.crowd.discs import offset_to, responsibility
 from navbake.crowd.linear_program import set_half_plane, solve_velocity
 from navbake.crowd.proximity_grid import (
@@ -23,7 +24,7 @@ from navbake.crowd.proximity_grid import (
 from navbake.crowd.right_of_way import PUSH_SPEED, note_neighbour
 from navbake.crowd.walls import blocking_wall
 from navbake.geometry.vectors import Pair, cross, dot, minus, norm, position
-from navbake.jit import helper, kernel
+from navbake.jit import helper, kernel, prefetch_to_l2
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Ints
 
@@ -36,32 +37,43 @@ _QUEUE_GAP = 1.0
 """Likewise, the gap that a disc leaves behind one that waits, so that oncoming traffic can get through the queue."""
 _PUSH_STEP = 0.5
 """While it pushes, a disc closes in by under this fraction of its radius in each step."""
+_LEAD_ROWS = 3
+"""Discs are prefetched about this many rows of the grid ahead, before any query reaches them."""
 _HEAD_ON = 0.01
 """Two discs meet head-on if their relative velocity is within this many radians of the line between them."""
 
 
 @kernel
 def avoid(
-    discs: Records, grid: ProximityGrid, walls: Records, slots: _SlotRange, dt: float, buffers: OrcaBuffers, pairs: Ints
+    discs: Records,
+    deltas: Records,
+    grid: ProximityGrid,
+    walls: Records,
+    slots: _SlotRange,
+    dt: float,
+    buffers: OrcaBuffers,
+    pairs: Ints,
 ) -> int:
-    """Sets the safe velocity of each disc in a range of slots, and lists the pairs that may touch in the step.
+    """Sets the safe velocity and the displacement of each disc in a range of slots, and lists the pairs that may touch.
 
     Returns the number of pairs, including any that did not fit.
     """
-    listed = 0
+    listed, lead = 0, _LEAD_ROWS * len(discs) // grid.rows
     for slot in range(slots[0], slots[1]):
+        prefetch_to_l2(discs, min(slot + lead, len(discs) - 1))
         disc, kept = discs[slot], 0
         if disc.radius > 0:
             count, kept = find_neighbours(discs, grid, disc, buffers)
             listed = list_pairs(discs, slot, buffers, count, pairs, listed)
         if is_kinematic(disc):
             disc.safe_x, disc.safe_y = disc.preferred_x, disc.preferred_y
-            continue
-        planes_end, speed = MAX_WALL_PLANES, disc.max_speed
-        if not _note_neighbours(discs, disc, buffers, kept) or disc.first_wall < disc.end_wall or disc.pushes:
-            sort_nearest(buffers.nearest, kept, disc.neighbours)
-            planes_end, speed = _add_neighbour_planes(discs, disc, dt, buffers)
-        disc.safe_x, disc.safe_y = _solve_with_walls(buffers.planes, planes_end, walls, disc, speed)
+        else:
+            planes_end, speed = MAX_WALL_PLANES, disc.max_speed
+            if not _note_neighbours(discs, disc, buffers, kept) or disc.first_wall < disc.end_wall or disc.pushes:
+                sort_nearest(buffers.nearest, kept, disc.neighbours)
+                planes_end, speed = _add_neighbour_planes(discs, disc, dt, buffers)
+            disc.safe_x, disc.safe_y = _solve_with_walls(buffers.planes, planes_end, walls, disc, speed)
+        start_displacement(deltas[slot], disc, dt)
     return listed
 
 

@@ -28,16 +28,17 @@ _YIELD = 0.9
 """The fraction of a push that the disc of lower rank takes. It may be jammed, so later iterations split evenly."""
 
 
+@helper
+def start_displacement(delta: Record, disc: Record, dt: float) -> None:
+    """Makes a DISPLACEMENT of a disc's safe velocity."""
+    delta.x, delta.y, delta.radius, delta.changed_in, delta.stopped = disc.x, disc.y, disc.radius, 0, False
+    delta.dx, delta.dy, delta.at_goal = disc.safe_x * dt, disc.safe_y * dt, disc.state == AT_GOAL
+    delta.excluded = disc.excluded
+
+
 @kernel
-def resolve_contacts(
-    discs: Records, deltas: Records, pairs: Ints, walls: Records, dt: float, slots: Ints, moves: Records
-) -> None:
-    """Turns safe velocities into displacements, pushes apart by Gauss-Seidel those that touch, and fills `moves`."""
-    for slot in range(len(discs)):
-        disc, delta = discs[slot], deltas[slot]
-        delta.x, delta.y, delta.radius, delta.changed_in, delta.stopped = disc.x, disc.y, disc.radius, 0, False
-        delta.dx, delta.dy, delta.at_goal = disc.safe_x * dt, disc.safe_y * dt, disc.state == AT_GOAL
-        delta.excluded = disc.excluded
+def resolve_contacts(discs: Records, deltas: Records, pairs: Ints, walls: Records, dt: float, moves: Records) -> None:
+    """Pushes apart by Gauss-Seidel the displacements that touch, and fills `moves`."""
     for iteration in range(1, _ITERATIONS + 1):
         has_converged = True
         for pair in range(len(pairs)):
@@ -52,8 +53,7 @@ def resolve_contacts(
             delta, heading = deltas[slot], (discs[slot].heading_x, discs[slot].heading_y)
             advance = max(dot((delta.dx, delta.dy), heading), 0.0)
             delta.dx, delta.dy = advance * heading[0], advance * heading[1]
-    for index in range(len(slots)):
-        moves[index].dx, moves[index].dy = deltas[slots[index]].dx, deltas[slots[index]].dy
+        moves[slot].dx, moves[slot].dy = deltas[slot].dx, deltas[slot].dy
 
 
 @kernel
@@ -78,13 +78,13 @@ def stop_climbing_into_others(agents: Records, discs: Records, deltas: Records, 
 
 
 @kernel
-def stop_colliding(discs: Records, deltas: Records, pairs: Ints, slots: Ints, moves: Records) -> None:
+def stop_colliding(discs: Records, deltas: Records, pairs: Ints, moves: Records) -> None:
     """Reads back the clipped `moves`. Of each pair that would still come too near, stops the disc that advances more.
 
     It ends, since each iteration stops at least one more disc, and discs that stand still come no nearer.
     """
-    for index in range(len(slots)):
-        delta, move = deltas[slots[index]], moves[index]
+    for slot in range(len(discs)):
+        delta, move = deltas[slot], moves[slot]
         delta.changed_in = 0
         if move.location >= 0:
             delta.dx, delta.dy = move.x - delta.x, move.y - delta.y

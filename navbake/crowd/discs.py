@@ -1,7 +1,7 @@
 """The DISC record: what avoidance needs of an agent or a moving obstacle during one step.
 
 Discs are sorted by their cell in the proximity grid, so that neighbours lie together in memory. A *slot* is an index
-into that order.
+into that order, which a step's displacements and moves have too.
 """
 
 import math

@@ -14,6 +14,7 @@ from navbake.crowd.routes import LOOK_INTERVAL
 from navbake.geometry.up_axis import to_z_up
 from navbake.geometry.vectors import minus, norm, point_from_z_up, point_to_z_up, position, position3, row, set_row, xy
 from navbake.jit import helper, kernel
+from navbake.jit.prefetch import prefetch_ahead
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Floats, Ints
 from navbake.surface.flow_field import FlowField, filter_of, sample_located
@@ -56,10 +57,13 @@ class FieldFollower:
             if has_obstacles:
                 self._leave_if_barred(key, field)
             if count := _list_due(agents, key, dt, up == "y", rows, points, locations):
-                samples, _ = sample_located(field, points[:count], queries.field_locations(locations[:count]))
+                # Samples of one polygon are quicker in a row. Sixteen bits group them well, and get a radix sort.
+                order = locations[:count].astype(np.uint16).argsort(kind="stable")
+                rows, points, locations = rows[order], points.take(order, axis=0), locations[order]
+                samples, _ = sample_located(field, points, queries.field_locations(locations))
                 goals = to_z_up(field.goals, up)
-                if _steer_by_samples(agents, rows[:count], samples, goals, up == "y"):
-                    self._search_instead(rows[:count][samples["cost"] == np.inf], goals)
+                if _steer_by_samples(agents, rows, samples, goals, up == "y"):
+                    self._search_instead(rows[samples["cost"] == np.inf], goals)
 
     def _leave_if_barred(self, key: int, field: FlowField) -> None:
         """Has those that cannot get round parked obstacles finish by a route, since only that can take a detour."""
@@ -115,6 +119,7 @@ def _steer_by_samples(agents: Records, rows: Ints, samples: Records, goals: Floa
     """Sets each agent's steer point and goal from its sample of the field. Returns how many can reach no goal."""
     unreachable = 0
     for index in range(len(rows)):
+        prefetch_ahead(agents, rows, index)
         agent, sample = agents[rows[index]], samples[index]
         if sample.cost == math.inf:
             unreachable += 1

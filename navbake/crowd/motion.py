@@ -43,26 +43,29 @@ class MotionSolver:
         if len(self._buffers[0]) < count:
             self._buffers = [np.zeros(count * 5 // 4, buffer.dtype) for buffer in self._buffers]
         discs, deltas, moves = (buffer[:count] for buffer in self._buffers)
-        grid, slots = build_grid(lists)
-        wall_queries = np.empty(len(lists.near_walls), MOVE)
-        write_wall_queries(agents, lists.near_walls, dt, wall_queries)
+        grid, rows = build_grid(lists)
+        near_walls = rows[lists.is_near_wall[rows]]
+        wall_queries = np.empty(len(near_walls), MOVE)
+        write_wall_queries(agents, near_walls, dt, wall_queries)
         walls, wall_starts = queries.walls(wall_queries, table.filters)
-        agents["wall_distance"][lists.near_walls] = wall_queries["wall_range"]
-        mark_narrow_agents(agents, lists.near_walls, walls, wall_starts)
-        back_off_along_walls(agents, lists.near_walls, walls, wall_starts)
-        fill_discs(agents, lists.active, slots, lists.near_walls, wall_starts, dt, discs, moves)
-        pairs = self._avoid(discs, grid, walls, dt, lists.max_neighbours)
+        agents["wall_distance"][near_walls] = wall_queries["wall_range"]
+        mark_narrow_agents(agents, near_walls, walls, wall_starts)
+        back_off_along_walls(agents, near_walls, walls, wall_starts)
+        fill_discs(agents, rows, near_walls, wall_starts, dt, discs, moves)
+        pairs = self._avoid(discs, deltas, grid, walls, dt, lists.max_neighbours)
         self._pair_count = len(pairs)
-        resolve_contacts(discs, deltas, pairs, walls, dt, slots, moves)
+        resolve_contacts(discs, deltas, pairs, walls, dt, moves)
         if len(lists.near_links):
             stop_climbing_into_others(agents, discs, deltas, pairs, dt)
         queries.move_along_surface(moves, table.filters)
-        stop_colliding(discs, deltas, pairs, slots, moves)
-        update_agents(agents, lists.active, discs, deltas, slots, moves, dt, advance)
+        stop_colliding(discs, deltas, pairs, moves)
+        update_agents(agents, rows, discs, deltas, moves, dt, advance)
         if lists.any_at_goal:
             gather_at_goals(agents, discs, deltas, pairs, np.zeros(len(agents)))
 
-    def _avoid(self, discs: Records, grid: ProximityGrid, walls: Records, dt: float, max_neighbours: int) -> Ints:
+    def _avoid(
+        self, discs: Records, deltas: Records, grid: ProximityGrid, walls: Records, dt: float, max_neighbours: int
+    ) -> Ints:
         """Runs `avoid` on threads. Returns the pairs that may touch, in the same order for any number of threads."""
         threads, size = max(1, min(self.workers, len(discs) // _MIN_DISCS_PER_THREAD)), len(discs) + 1
 
@@ -71,7 +74,7 @@ class MotionSolver:
             planes = np.empty(2 * (MAX_WALL_PLANES + min(max_neighbours, len(discs))), HALF_PLANE)
             buffers = OrcaBuffers(np.empty(size, np.int32), np.empty(size), np.empty(size, np.int64), planes)
             capacity = 8 * (end - first) + self._pair_count
-            return collect(avoid, _PAIR, capacity, discs, grid, walls, (first, end), dt, buffers)
+            return collect(avoid, _PAIR, capacity, discs, deltas, grid, walls, (first, end), dt, buffers)
 
         if threads == 1:
             return work(0)

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from navbake.crowd.agent_record import NO_FIELD, OBSTACLE
+from navbake.crowd.agent_record import AGENT, NO_FIELD, OBSTACLE
+from navbake.crowd.agent_table import rearranged
 from navbake.crowd.arguments import CrowdFrame, checked_setting
 from navbake.jit.records import Records
 from navbake.support.arrays import Floats
@@ -57,3 +58,10 @@ class MovingObstacle:
 
     def __repr__(self) -> str:
         return f"<MovingObstacle of radius {self.radius:g} at {tuple(self.position.tolist())}>"
+
+
+def update_layouts(registry: Registry) -> None:
+    """Rearranges the records of obstacles that another version pickled."""
+    for obstacle, record in registry.items():
+        if record.dtype != AGENT:
+            registry[obstacle] = obstacle._shared = rearranged(AGENT, record)  # noqa: SLF001

@@ -168,11 +168,11 @@ class RoutePlanner:
 
     def _check_routes(self, queries: MotionQueries) -> None:
         """Marks the routes that a change has broken. It checks at most `scans` in a step, longest unchecked first."""
-        agents = self._table.agents
+        agents, routes = self._table.agents, self._table.routes
         rows = np.flatnonzero(agents["unchecked"]).astype(np.int32)
-        due = rows[np.argsort(-agents["unchecked_steps"][rows], kind="stable")[: self.queue.scans]]
-        agents["unchecked_steps"][rows] += 1
-        agents["unchecked_steps"][due], agents["unchecked"][due] = 0, False
+        due = rows[np.argsort(-routes["unchecked_steps"][rows], kind="stable")[: self.queue.scans]]
+        routes["unchecked_steps"][rows] += 1
+        routes["unchecked_steps"][due], agents["unchecked"][due] = 0, False
         routed = due[self._table.has_route(due)]
         agents["repath"][broken_routes(queries, self._table, self.store.waypoints, routed, self._has_link)] = (
             ROUTE_BROKEN

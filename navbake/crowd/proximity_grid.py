@@ -48,34 +48,34 @@ class OrcaBuffers(NamedTuple):
 
 
 def build_grid(lists: StepLists) -> tuple[ProximityGrid, Ints]:
-    """A grid with cells about as wide as a query's radius, and the slot of each active agent."""
+    """A grid with cells about as wide as a query's radius, and the rows of the active agents by slot."""
     min_x, min_y, max_x, max_y = lists.bounds
     size = max(0.7 * lists.mean_query_radius, 1e-9 * max(max_x - min_x, max_y - min_y)) or 1.0
-    max_cells, slots = _MAX_CELLS_PER_DISC * len(lists.active), np.empty_like(lists.active)
+    max_cells, by_slot = _MAX_CELLS_PER_DISC * len(lists.active), np.empty_like(lists.active)
     columns, rows = int((max_x - min_x) / size) + 1, int((max_y - min_y) / size) + 1
     rows = min(rows, max(math.isqrt(max_cells), max_cells // columns))
     columns = min(columns, max_cells // rows)
     starts = np.zeros(columns * rows + 2, np.int32)
     grid = ProximityGrid(min_x, min_y, 1 / size, columns, rows, starts, np.empty_like(lists.points))
-    _sort_by_cell(grid, lists.points, slots)
-    return grid, slots
+    _sort_by_cell(grid, lists.points, lists.active, by_slot)
+    return grid, by_slot
 
 
 @kernel
-def _sort_by_cell(grid: ProximityGrid, points: Floats, slots: Ints) -> None:
-    """A counting sort of points by cell. It fills in the grid, whose `starts` must be 0, and each point's slot."""
-    starts = grid.starts
+def _sort_by_cell(grid: ProximityGrid, points: Floats, rows: Ints, by_slot: Ints) -> None:
+    """A counting sort of agents by cell. It fills in the grid, whose `starts` must be 0, and the row in each slot."""
+    starts, cells = grid.starts, np.empty(len(points), np.int32)
     for index in range(len(points)):
         column = int((points[index, 0] - grid.min_x) * grid.cells_per_unit) % grid.columns
         row = int((points[index, 1] - grid.min_y) * grid.cells_per_unit) % grid.rows
-        slots[index] = row * grid.columns + column
-        starts[slots[index] + 2] += 1
+        cells[index] = row * grid.columns + column
+        starts[cells[index] + 2] += 1
     for cell in range(2, len(starts)):
         starts[cell] += starts[cell - 1]
     for index in range(len(points)):
-        slot = starts[slots[index] + 1]
-        starts[slots[index] + 1] += 1
-        slots[index], grid.points[slot, 0], grid.points[slot, 1] = slot, points[index, 0], points[index, 1]
+        slot = starts[cells[index] + 1]
+        starts[cells[index] + 1] += 1
+        by_slot[slot], grid.points[slot, 0], grid.points[slot, 1] = rows[index], points[index, 0], points[index, 1]
 
 
 @helper

@@ -40,6 +40,7 @@ ROUTE = layout(
     next_detour="f8",  # The crowd's time before which it seeks no detour,
     detour_tries="i4",  # and how often it has found none.
     field_filter="i4",  # While it has `left_field`, the index of that field's filter in `AgentTable.filters`.
+    unchecked_steps="i4",  # The steps for which its agent has been `unchecked`.
     is_detour="?",
     on_foot="?",  # It has met a jam, and takes no generated link for the rest of this errand.
     asked_on_foot="?",  # Its last request was for such a path.

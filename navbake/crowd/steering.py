@@ -40,19 +40,18 @@ _VEER = 0.5
 
 @kernel
 def fill_discs(
-    agents: Records, rows: Ints, slots: Ints, near_walls: Ints, starts: Ints, dt: float, discs: Records, moves: Records
+    agents: Records, rows: Ints, near_walls: Ints, starts: Ints, dt: float, discs: Records, moves: Records
 ) -> None:
-    """Writes a DISC and the start of a MOVE for each agent in `rows`. Discs go by slot, and moves in the rows' order.
+    """Writes a DISC and the start of a MOVE for each slot, from the agent whose row `rows` has there.
 
     `near_walls` is a subsequence of `rows`. Its agent i has the walls from starts[i] up to starts[i + 1].
     """
     near = 0
-    for index in range(len(rows)):
-        prefetch_ahead(discs, slots, index)
-        prefetch_ahead(agents, rows, index)
-        agent, disc, move = agents[rows[index]], discs[slots[index]], moves[index]
-        disc.agent, disc.state, disc.first_wall = rows[index], agent.state, starts[near]
-        near += near < len(near_walls) and near_walls[near] == rows[index]
+    for slot in range(len(rows)):
+        prefetch_ahead(agents, rows, slot)
+        agent, disc, move = agents[rows[slot]], discs[slot], moves[slot]
+        disc.agent, disc.state, disc.first_wall = rows[slot], agent.state, starts[near]
+        near += near < len(near_walls) and near_walls[near] == rows[slot]
         disc.end_wall = starts[near]
         _copy_to_disc(agent, disc, dt)
         set_rank(agent, disc)

@@ -16,11 +16,11 @@ from navbake.jit.cache import cache_folder
 from navbake.jit.mode import STOCK
 
 if STOCK or numba.config.DISABLE_JIT:
-    from navbake.jit.stock import kernel_folders, make_helper, make_kernel, prefetch_record
+    from navbake.jit.stock import kernel_folders, make_helper, make_kernel, prefetch_record, prefetch_to_l2
 else:
-    from navbake.jit.patched import kernel_folders, make_helper, make_kernel, prefetch_record
+    from navbake.jit.patched import kernel_folders, make_helper, make_kernel, prefetch_record, prefetch_to_l2
 
-__all__ = ["STOCK", "cache_folder", "helper", "kernel", "lacks_kernels", "prefetch_record"]
+__all__ = ["STOCK", "cache_folder", "helper", "kernel", "lacks_kernels", "prefetch_record", "prefetch_to_l2"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

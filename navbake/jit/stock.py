@@ -30,6 +30,9 @@ def prefetch_record(records: Any, row: int) -> None:
     """Does nothing: numba has no public way to prefetch."""
 
 
+prefetch_to_l2 = prefetch_record
+
+
 def kernel_folders(module: str) -> list[Path]:
     """Where a module's kernels are kept. numba itself tells those of different processors apart."""
     return [cache_folder() / folder_name(module)]

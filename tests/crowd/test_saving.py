@@ -5,8 +5,11 @@ import pickle
 
 import numpy as np
 import pytest
+from numpy.lib.recfunctions import require_fields
 
 import navbake as nb
+from navbake.crowd.agent_record import AGENT
+from navbake.crowd.crowd import simulation_of
 from tests.crowd.scenes import GridWorld, Scene, World, block
 from tests.interrupts import interrupts, on_another_thread
 
@@ -60,6 +63,31 @@ def test_a_copy_with_its_handles_runs_on_identically(build, duplicate):
         assert door is crowd.surface.obstacles["door"]
         assert crowd.moving_obstacles == (cart,)
         assert play(crowd, door, cart, round((game[0].time - crowd.time) / DT)) == expected
+
+
+def pickled_with_fields(game, names):
+    """As a version whose agents have these fields would pickle it."""
+    game, dtype = copy.deepcopy(game), np.dtype([(name, AGENT[name]) for name in names])
+    simulation, cart = simulation_of(game[0]), game[2]
+    simulation.table.agents = require_fields(simulation.table.agents, dtype)
+    simulation.obstacles[cart] = cart._shared = require_fields(cart._shared, dtype)
+    return pickle.dumps(game)
+
+
+def test_a_pickle_loads_in_any_layout_that_has_all_fields():
+    game = busy()
+    play(*game, 20)
+    with pytest.raises(nb.FileError, match="another version"):
+        pickle.loads(pickled_with_fields(game, AGENT.names[1:]))
+    loaded = pickle.loads(pickled_with_fields(game, AGENT.names[::-1]))
+    assert play(*loaded, 20) == play(*game, 20)
+
+
+def test_agents_start_on_cache_lines():
+    crowd = busy()[0]
+    for each in (crowd, copy.copy(crowd)):
+        agents = simulation_of(each).table.agents
+        assert agents.ctypes.data % 64 == agents.itemsize % 64 == 0
 
 
 def test_a_crossing_keeps_its_link():

@@ -13,7 +13,7 @@ from numba.core import types
 from navbake.jit.interrupts import interrupts_deferred
 from navbake.jit.patched.compiler import HelperCompiler, KernelCompiler
 from navbake.jit.patched.function_cache import KernelCache, kernel_folders as kernel_folders
-from navbake.jit.patched.intrinsics import prefetch_record as prefetch_record
+from navbake.jit.patched.intrinsics import prefetch_record as prefetch_record, prefetch_to_l2 as prefetch_to_l2
 from navbake.jit.patched.vector_code import vector_intrinsics as vector_intrinsics
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
