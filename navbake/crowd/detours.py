@@ -50,6 +50,10 @@ class Detours:
         """The agents of this round that have yet to try, each with its points in the level's frame."""
         self._useful: Floats = np.empty((0, 3))
 
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        self._bottlenecks = joined(self._bottlenecks)  # An array that comes out of a pickle may be read-only.
+
     def update(self, obstacles: list[Records], time: float) -> None:
         """It uses only the searches that the step's budget has left over."""
         if time >= self._next_round:

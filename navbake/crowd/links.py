@@ -52,6 +52,10 @@ class LinkTraversal:
         self._points: Floats = np.empty((0, 3))
         """The courses end to end."""
 
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        self._points = self._points.copy()  # An array that comes out of a pickle may be read-only.
+
     def update(self, rows: Ints, dt: float) -> None:
         """Settles the claims of the agents near links, lets them enter, and sets the steer points of those on one."""
         agents = self._table.agents

@@ -60,8 +60,7 @@ class MovingObstacle:
         return f"<MovingObstacle of radius {self.radius:g} at {tuple(self.position.tolist())}>"
 
 
-def update_layouts(registry: Registry) -> None:
-    """Rearranges the records of obstacles that another version pickled."""
+def restore_records(registry: Registry) -> None:
+    """Copies the records out of a pickle, where they may be read-only, or in the layout of another version."""
     for obstacle, record in registry.items():
-        if record.dtype != AGENT:
-            registry[obstacle] = obstacle._shared = rearranged(AGENT, record)  # noqa: SLF001
+        registry[obstacle] = obstacle._shared = rearranged(AGENT, record)  # noqa: SLF001

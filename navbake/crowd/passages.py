@@ -31,6 +31,7 @@ class Passages:
         vars(self).update(state)
         # An array that comes out of a pickle may be read-only.
         self.records, self._map = joined(self.records), map_of(joined(self._map.points))
+        self._pairs = [pairs.copy() for pairs in self._pairs]
 
     def update(self, queries: MotionQueries, table: AgentTable, waypoints: Records, narrow: Ints, dt: float) -> None:
         """Holds the agents whose turn it is not. `narrow` lists those that walk on narrow ground."""

@@ -14,7 +14,7 @@ from navbake.crowd.follow_route import follow_routes
 from navbake.crowd.free_space import move_clear_of_others
 from navbake.crowd.links import LinkTraversal
 from navbake.crowd.motion import MotionSolver
-from navbake.crowd.moving_obstacles import MovingObstacle, update_layouts
+from navbake.crowd.moving_obstacles import MovingObstacle, restore_records
 from navbake.crowd.parked import steer_round_parked
 from navbake.crowd.passages import Passages
 from navbake.crowd.piles import update_piles
@@ -155,7 +155,7 @@ class Simulation:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        update_layouts(self.obstacles)
+        restore_records(self.obstacles)
         with backend_of(self._surface).lock:
             queries, agents = backend_of(self._surface).motion_queries(), self.table.agents
             self._queries = queries if state["_queries"] else None

@@ -1,6 +1,7 @@
 """`Level`: the triangles that a navigation mesh is baked from."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -90,6 +91,13 @@ class Level:
         how a concave face of the file was cut into triangles.
         """
         return _hash(self, self._faces) if self._fans is None else f"f{_hash(self, self._fans)}"
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle or a deep copy would make the arrays writable."""
+        vars(self).update(state)
+        for value in state.values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
 
     def __repr__(self) -> str:
         return f"<Level: {len(self._faces)} triangles, {len(self._vertices)} vertices, {self._up} up>"

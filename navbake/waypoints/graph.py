@@ -1,5 +1,6 @@
 """`WaypointGraph`: the public class."""
 
+import copy
 import math
 import threading
 from functools import cached_property
@@ -153,7 +154,8 @@ class WaypointGraph:
         return {name: value for name, value in vars(self).items() if name not in ("_changing", "_tree")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _changing=threading.Lock())
+        """An array that comes out of a pickle may be read-only, for which the kernels would compile again."""
+        vars(self).update(copy.deepcopy(state), _changing=threading.Lock())
 
     @cached_property
     def _tree(self) -> KDTree:

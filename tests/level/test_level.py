@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
 
@@ -14,7 +17,7 @@ def test_keeps_read_only_copies_in_its_own_frame():
     assert level.up == "z"
     assert np.array_equal(level.vertices, VERTICES)
     assert np.array_equal(level.faces, FACES)
-    for array in (level.vertices, level.faces):
+    for array in (level.vertices, level.faces, pickle.loads(pickle.dumps(level)).vertices, copy.deepcopy(level).faces):
         with pytest.raises(ValueError, match="read-only"):
             array[0] = 1
 

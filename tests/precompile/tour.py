@@ -97,6 +97,9 @@ def tour():
                 ask(other, _floats, float, rows=3, options=False)
             change(surface, _floats, float)
         write_files(surface)
+    for level in pickled_copies(nb.load_level(DEMO_FILE)):
+        nb.explain(level, nb.Agent(), START, NOWHERE)
+        nb.bake(level, live=True).add_geometry(level), nb.bake(level, roughness=0.02)
     jam()
 
 
@@ -131,10 +134,14 @@ def surfaces_from(reals, indices, number):
 
 def copies_of(surface):
     surface.save("copy.nav")
+    return nb.load("copy.nav"), *pickled_copies(surface)
+
+
+def pickled_copies(original):
     buffers = []
-    pickled = pickle.dumps(surface, 5, buffer_callback=buffers.append)
+    pickled = pickle.dumps(original, 5, buffer_callback=buffers.append)
     read_only = pickle.loads(pickled, buffers=[bytes(buffer) for buffer in buffers])  # As from Dask or joblib.
-    return nb.load("copy.nav"), pickle.loads(pickle.dumps(surface)), read_only, copy.deepcopy(surface)
+    return pickle.loads(pickle.dumps(original)), read_only, copy.deepcopy(original)
 
 
 def change(surface, reals, number):
@@ -231,7 +238,10 @@ def jam():
     crowd.add_moving_obstacle((7, 0, 3), 0.6)
     crowd.set_targets(crowd.ids, ends)
     crowd.step(20)
-    pickle.loads(pickle.dumps(crowd)).step(1)
+    crowd.set_targets(crowd.ids[:1], field := mesh.flow_field(ends[2]))
+    for copied, copied_field, path in pickled_copies((crowd, field, mesh.find_path(*ends[:2]))):
+        copied.set_targets(copied.ids[1:], ends[:3])
+        copied.step(1), read(copied_field, ends), read(path, ends)
 
 
 def ask_graph(reals, indices):
@@ -239,8 +249,9 @@ def ask_graph(reals, indices):
     graph = nb.WaypointGraph(points, indices([(0, 1), (1, 2)]), reals([20, 20]))
     graph.disable(indices([2]))
     graph.set_weights(indices([0]), reals([30]))
-    read(graph.find_paths(points, points), points, is_graph=True)
-    graph.closest_points(points, reals(START)), graph.reachable(reals(START), reals(GOAL))
+    for each in (graph, *pickled_copies(graph)):
+        read(each.find_paths(points, points), points, is_graph=True)
+        each.closest_points(points, reals(START)), each.reachable(reals(START), reals(GOAL))
 
 
 def stream(reals, number):
