@@ -123,15 +123,15 @@ def _misses_side(lines: Records, first: int, span: Record, direction: int) -> bo
 def _set_in_cell(lines: Records, target: int, low: float, high: float, end_lines: tuple[int, int], out: Record) -> int:
     """Writes the part of an interval on a line that is within the cell's sides. Returns 1, or 0 if there is none."""
     (low_line, high_line), a, b, c = end_lines, lines[target].a, lines[target].b, lines[target].c
-    for side in range(2):
+    for side in range(2):  # Each with the opposite one.
         (slope, depth), (far_slope, far_depth) = _crossing(lines[side], a, b, c), _crossing(lines[side + 2], a, b, c)
         if abs(slope) < _PARALLEL:
             if ((depth > 0) & (side != target)) | ((far_depth > 0) & (side + 2 != target)):
                 return 0
             continue
-        near, far, first = depth / slope, far_depth / far_slope, side + 2 * (slope < 0)
-        low_line += (first - low_line) * (min(near, far) > low)
-        high_line += ((first ^ 2) - high_line) * (max(near, far) < high)
+        near, far, entered = depth / slope, far_depth / far_slope, side if slope > 0 else side + 2
+        low_line = entered if min(near, far) > low else low_line
+        high_line = entered ^ 2 if max(near, far) < high else high_line
         low, high = max(low, min(near, far)), min(high, max(near, far))
     set_interval(out, low, high, (low_line, high_line))
     return 1 if low < high else 0

@@ -120,9 +120,8 @@ def _meets_wall(probe: _OutlineProbe, point: Triple, outward: Pair) -> bool:
         while end > first:
             raw = heightfield.raw_spans[end - 1]
             is_near = raw.low < ground + config.height
-            if is_near & (raw.high > ground - TOUCH) and _bars(
-                heightfield.faces[raw.face], raw.high - ground, outward, config
-            ):
+            is_beside = is_near & (raw.high > ground - TOUCH)
+            if is_beside and _bars(heightfield.faces[raw.face], raw.high - ground, outward, config):
                 return True
             end = probe.lower[end - 1] + 1 if tall and not is_near else end - 1
         walkable, end = walkable_under(heightfield, column, ground + config.height)

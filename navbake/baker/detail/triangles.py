@@ -217,8 +217,9 @@ def _triangulate(
             other, spare = stack.pieces[top + 1], stack.outlines[top + 2]
             other.corners = clip(outline, piece.corners, a, b, 0.0, c, NO_TAG, stack.outlines[top + 1])
             piece.corners = clip_in_place(outline, piece.corners, -a, -b, 0.0, -c, NO_TAG, spare)
-            (other.cut[0], other.cut[1], other.cut[2]), piece.depth = (a, b, c), piece.depth + 1
+            other.cut[0], other.cut[1], other.cut[2] = a, b, c
             piece.cut[0], piece.cut[1], piece.cut[2] = -a, -b, -c
+            piece.depth += 1
             other.faces, other.depth, top = piece.faces, piece.depth, top + 1
     return count
 

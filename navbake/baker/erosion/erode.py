@@ -21,6 +21,8 @@ from navbake.support.arrays import Floats, Ints
 CUT = layout(a="f8", b="f8", c="f8", capsule="i4", end="i4")
 """A line of a capsule, as in CAPSULE. `end` is the index after the last line of the same capsule in this cell."""
 CELL_SIDES = 4
+_CELL_REACH = 0.75
+"""More than any corner of a cell is from its centre."""
 _NO_BOUNDS = np.zeros(0, CAPSULE)
 
 
@@ -144,7 +146,7 @@ def _cut_cells(
 def _cut_cell(span: Record, capsule: Record, capsule_id: int, out: Records, first: int) -> int:
     """Appends the capsule's lines that cross the cell. If the cell is inside them all, it is eroded."""
     count, along = first, capsule.a[0] * (span.y + 0.5) - capsule.b[0] * (span.x + 0.5)
-    is_straight = (capsule.straight[0] < along - 0.75) & (along + 0.75 < capsule.straight[1])
+    is_straight = (capsule.straight[0] < along - _CELL_REACH) & (along + _CELL_REACH < capsule.straight[1])
     line, step, end = 0, capsule.left if is_straight else 1, capsule.left + 1 if is_straight else capsule.lines
     while line < end:
         a, b, c = capsule.a[line], capsule.b[line], capsule.c[line]
