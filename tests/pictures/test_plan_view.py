@@ -8,6 +8,7 @@ import navbake as nb
 from fixtures.scene import soup_level
 from fixtures.shapes import box, plane
 from navbake.pictures import palette
+from navbake.pictures.plan_view.page_layout import lay_out
 from tests.pictures.reading import drawn, is_like
 from tests.pictures.scenes import AWKWARD, decks, point, squares, yard
 
@@ -174,3 +175,10 @@ def test_a_mesh_with_no_ground_left_and_the_same_bytes_each_time(tmp_path, suffi
     for name in "ab":
         mesh.export(tmp_path / f"{name}.{suffix}", **({} if suffix == "html" else {"width": 400}))
     assert (tmp_path / f"a.{suffix}").read_bytes() == (tmp_path / f"b.{suffix}").read_bytes()
+
+
+@pytest.mark.parametrize("floors", range(3, 13))
+@pytest.mark.parametrize("width", [900, 1100, 1400, 2000])
+def test_many_floors_stand_side_by_side_and_fill_the_width(floors, width):
+    _, panels = lay_out(np.array([[0.0, 0], [80, 64]]), floors, width)
+    assert 0.8 * width < max(panel.right for panel in panels) < width

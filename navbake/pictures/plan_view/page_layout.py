@@ -94,7 +94,7 @@ def lay_out(box: Floats, count: int, width: int | None) -> tuple[int, list[Panel
             return 0.0
         return float(min(available / across, max(tall / math.ceil(count / columns), _LEAST_PANEL) / down))
 
-    columns = max(range(1, count + 1), key=scale_with)
+    columns = max(range(1, count + 1), key=lambda each: (scale_with(each), -math.ceil(count / each)))
     scale = scale_with(columns)
     snug = MARGIN + columns * (gutter + max(scale * across, _LEAST_PANEL) + MARGIN)
     width = width or max(_LEAST_WIDTH, round(snug))
