@@ -2,7 +2,7 @@
 
 import math
 
-from navbake.geometry.vectors import Pair, closest_t, dot, lerp, minus, norm
+from navbake.geometry.vectors import Pair, advanced, closest_t, dot, lerp, minus, norm
 from navbake.jit import helper, kernel
 from navbake.jit.records import Record, Records
 from navbake.support.arrays import Flags, Ints
@@ -52,7 +52,7 @@ def _is_narrow(walls: Records, first: int, end: int, radius: float, margin: floa
     if least >= reach:
         return False
     away = away[0] / norm(away), away[1] / norm(away)
-    centre = nearest[0] + reach * away[0], nearest[1] + reach * away[1]
+    centre = advanced(nearest, away, reach)
     for index in range(first, end):
         closest, inward = _closest(walls[index], centre), _inward(walls[index])
         across, faces = minus(closest, nearest), dot(inward, away) < _FACING * norm(inward)

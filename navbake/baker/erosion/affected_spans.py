@@ -21,7 +21,7 @@ from navbake.support.arrays import Ints
 TOUCHED = layout(span="i4", root="i4", next="i4")
 """A span, and a merged segment that may erode part of it. `erode` lists those of one span through `next`."""
 _VISIT = layout(squared_distance="f8", span="i4", steps="i4")
-_HALF_DIAGONAL = math.sqrt(0.5) + 4 * TOUCH
+HALF_DIAGONAL = math.sqrt(0.5) + 4 * TOUCH
 _AROUND = 9
 
 
@@ -49,7 +49,7 @@ def _flood(merged: MergedSegments, compact: CompactHeightfield, radius: float, o
     nearest = np.empty((min(len(compact.at_edge), len(roots)), _AROUND + 1), np.int32)
     search = _FloodScratch(seen, queue, nearest, np.empty(len(spans) + 1, np.int32))
     count, max_steps, search.nearest_row[-1] = 0, math.ceil(math.sqrt(2) * ARC_VERTEX_RADIUS * radius) + 3, 0
-    inner, outer = max(radius - _HALF_DIAGONAL, 0.0) ** 2, (ARC_VERTEX_RADIUS * radius + _HALF_DIAGONAL) ** 2
+    inner, outer = max(radius - HALF_DIAGONAL, 0.0) ** 2, (ARC_VERTEX_RADIUS * radius + HALF_DIAGONAL) ** 2
     for root in range(len(segments)):
         if roots[root] != root:
             continue

@@ -11,7 +11,7 @@ import numpy as np
 from navbake.baker.boundaries.merge import MergedSegments
 from navbake.baker.buffers import collect_trimmed
 from navbake.baker.config import DX, DY, EXACT_RADIUS, LATTICE, MARGIN, ROUNDING, TOUCH, BakeConfig
-from navbake.baker.erosion.affected_spans import TOUCHED, find_affected_spans
+from navbake.baker.erosion.affected_spans import HALF_DIAGONAL, TOUCHED, find_affected_spans
 from navbake.baker.erosion.capsules import CAPSULE, MAX_LINES, make_capsules
 from navbake.baker.heightfield.spans import CLEAR, ERODED, CompactHeightfield, is_near_tile, spans_under, within_climb
 from navbake.jit import helper, kernel
@@ -21,8 +21,6 @@ from navbake.support.arrays import Floats, Ints
 CUT = layout(a="f8", b="f8", c="f8", capsule="i4", end="i4")
 """A line of a capsule, as in CAPSULE. `end` is the index after the last line of the same capsule in this cell."""
 CELL_SIDES = 4
-_CELL_REACH = 0.75
-"""More than any corner of a cell is from its centre."""
 _NO_BOUNDS = np.zeros(0, CAPSULE)
 
 
@@ -146,7 +144,7 @@ def _cut_cells(
 def _cut_cell(span: Record, capsule: Record, capsule_id: int, out: Records, first: int) -> int:
     """Appends the capsule's lines that cross the cell. If the cell is inside them all, it is eroded."""
     count, along = first, capsule.a[0] * (span.y + 0.5) - capsule.b[0] * (span.x + 0.5)
-    is_straight = (capsule.straight[0] < along - _CELL_REACH) & (along + _CELL_REACH < capsule.straight[1])
+    is_straight = (capsule.straight[0] < along - HALF_DIAGONAL) & (along + HALF_DIAGONAL < capsule.straight[1])
     line, step, end = 0, capsule.left if is_straight else 1, capsule.left + 1 if is_straight else capsule.lines
     while line < end:
         a, b, c = capsule.a[line], capsule.b[line], capsule.c[line]

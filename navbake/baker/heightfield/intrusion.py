@@ -10,6 +10,7 @@ from navbake.baker.heightfield.headroom import WHOLE_SPAN, blocks_entirely, free
 from navbake.baker.heightfield.rasterize import Heightfield, walkable_under
 from navbake.baker.input.faces import corner_of, edge_line, load_face, plane_height, value_range, vertical_hit
 from navbake.geometry.clip import centroid, clip, clip_in_place, clip_line_to_slab, clip_segment_to_triangle, set_vertex
+from navbake.geometry.slab_extent import x_extent_between
 from navbake.geometry.vectors import Pair, Triple, advanced, cross3, dot, lerp, minus, minus3, norm, xy
 from navbake.jit import helper
 from navbake.jit.records import Record, Records
@@ -97,7 +98,10 @@ def _vertical_intrusion(
             if span.high + TOUCH < raw.high <= span.high + step:
                 step = max(step - _drop_beside(heightfield, face, span, lerp(start, end, 0.5), config), TOUCH)
         gradient = (last_z - first_z) / max(last - first, ROUNDING)
-        low, high = _extent_between(face, corners, first_z - first * gradient, gradient, step, config.height)
+        for corner in range(3):
+            height = face.z[corner] - (first_z - first * gradient) - gradient * corners[corner]
+            set_vertex(out[corner], corners[corner], height, 0.0, INNER_EDGE)
+        low, high = x_extent_between(out, 3, step, config.height)
         first, last = max(first, low), min(last, high)
     set_vertex(out[0], *advanced(origin, along, first), 0.0, OUTER_EDGE)
     set_vertex(out[1], *advanced(origin, along, last), 0.0, INNER_EDGE)
@@ -112,20 +116,6 @@ def _vertical_frame(face: Record) -> tuple[Pair, Pair, Triple]:
     along = third if abs(third[0]) + abs(third[1]) > abs(second[0]) + abs(second[1]) else second
     scale = 1 / dot(along, along)
     return origin, along, (0.0, dot(second, along) * scale, dot(third, along) * scale)
-
-
-@helper
-def _extent_between(face: Record, corners: Triple, ground: float, gradient: float, low: float, high: float) -> Pair:
-    """The range of t in which a vertical face is from `low` to `high` over the line `ground + gradient * t`."""
-    first, last, t, height = np.inf, -np.inf, corners[2], face.z[2] - ground - gradient * corners[2]
-    for corner in range(3):
-        next_t, next_height = corners[corner], face.z[corner] - ground - gradient * corners[corner]
-        if min(height, next_height) <= high and max(height, next_height) >= low:
-            start, end = clip_line_to_slab(0.0, 1.0, height, next_height - height, low, high)
-            start, end = t + start * (next_t - t), t + end * (next_t - t)
-            first, last = min(first, start, end), max(last, start, end)
-        t, height = next_t, next_height
-    return first, last
 
 
 @helper

@@ -7,7 +7,7 @@ were needless are trimmed away at the next edge.
 import math
 
 from navbake.geometry.heap import pop
-from navbake.geometry.vectors import Triple, position3, row
+from navbake.geometry.vectors import Triple, advanced, position3, row
 from navbake.jit import helper, kernel
 from navbake.polymesh.edge_window import EdgeWindow, distance_at, window_of
 from navbake.polymesh.flow_field.links import cross_link, cross_link_at
@@ -22,7 +22,6 @@ from navbake.polymesh.flow_field.state import (
     edge_axis,
     enqueue,
     is_beyond_limit,
-    point_at,
 )
 from navbake.polymesh.flow_field.trim_windows import trim
 from navbake.polymesh.links.table import side_point
@@ -83,7 +82,7 @@ def _cross_border(front: Wavefront, index: int) -> None:
     passes_low, passes_high = window.low < low + slack, window.high > high - slack
     for at, is_needed in ((min(low, window.high), passes_low), (max(high, window.low), passes_high)):
         if is_needed:
-            x, y = point_at(start, heading, at)
+            x, y = advanced(start, heading, at)
             source = add_walked_source(front, record.source, (x, y, math.nan), before)
             propagate_source(front, source, polygon, record.factor * distance_at(window, at))
 

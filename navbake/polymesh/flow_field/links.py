@@ -5,7 +5,7 @@ The ends of a side are candidates, as corners are. Between them, windows compete
 
 import math
 
-from navbake.geometry.vectors import Triple, distance3, xy
+from navbake.geometry.vectors import Triple, advanced, distance3, xy
 from navbake.jit import helper
 from navbake.jit.records import Record
 from navbake.polymesh.cost_profile import (
@@ -25,7 +25,6 @@ from navbake.polymesh.flow_field.state import (
     cost_factor_in,
     is_beyond_limit,
     link_factor_to,
-    point_at,
 )
 from navbake.polymesh.links.table import side_point
 from navbake.polymesh.tolerances import FIT_OF_PATH
@@ -72,8 +71,8 @@ def _add_beam(
 ) -> None:
     """Appends and propagates the source whose rays leave a window to the left of the way from t = `one` to `other`."""
     near, far, sign = front.links.sides[side], front.links.sides[side ^ 1], 1.0 if one < other else -1.0
-    foot = point_at(xy(side_point(far, 0.0)), (far.ux, far.uy), window.foot)
-    x, y = point_at(foot, (far.uy, -far.ux), sign * window.depth)
+    foot = advanced(xy(side_point(far, 0.0)), (far.ux, far.uy), window.foot)
+    x, y = advanced(foot, (far.uy, -far.ux), sign * window.depth)
     index = add_source(front, parent, (x, y, math.nan), far.polygon, profile.near_factor * profile.window.sigma)
     source = front.sources[index]
     source.ax, source.ay, source.az = side_point(far, one)

@@ -2,7 +2,7 @@
 
 import math
 
-from navbake.geometry.vectors import Pair, clip_interval, cross, dot, minus, norm, position
+from navbake.geometry.vectors import Pair, advanced, clip_interval, cross, dot, minus, norm, position
 from navbake.jit import helper
 from navbake.polymesh.edge_window import EdgeWindow, min_distance
 from navbake.polymesh.flow_field.refraction import refract
@@ -15,7 +15,6 @@ from navbake.polymesh.flow_field.state import (
     may_spread,
     next_row,
     note_reached,
-    point_at,
 )
 from navbake.polymesh.flow_field.trim_windows import add_window
 from navbake.polymesh.flow_field.wedges import beyond_window, distance_via
@@ -28,7 +27,7 @@ def propagate_window(front: Wavefront, index: int) -> None:
     """Propagates a window across the polygon of its half-edge."""
     window = front.windows[index]
     start, heading, _ = edge_axis(front.edges, window.edge)
-    right, left = point_at(start, heading, window.high), point_at(start, heading, window.low)
+    right, left = advanced(start, heading, window.high), advanced(start, heading, window.low)
     wedge = _add_wedge(front, window.source, front.edges[window.edge].polygon, window.sigma, right, left)
     front.wedges[wedge].lowest = window.key / window.factor
     _propagate_wedge(front, wedge, window.edge, False)
@@ -154,7 +153,7 @@ def _project(front: Wavefront, index: int, edge: int) -> None:
     wedge, slack = front.wedges[index], front.state[0].slack
     source, (start, heading, length) = position(wedge), edge_axis(front.edges, edge)
     a = minus(start, source)
-    b, depth = point_at(a, heading, length), cross(heading, a)
+    b, depth = advanced(a, heading, length), cross(heading, a)
     right, left = minus((wedge.ax, wedge.ay), source), minus((wedge.bx, wedge.by), source)
     low, high = clip_interval(0.0, 1.0, cross(right, a), cross(right, b))
     low, high = clip_interval(low, high, cross(a, left), cross(b, left))

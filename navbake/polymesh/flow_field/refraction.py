@@ -7,10 +7,10 @@ the search never underestimates a path.
 
 import math
 
-from navbake.geometry.vectors import norm
+from navbake.geometry.vectors import advanced, norm
 from navbake.jit import helper
 from navbake.polymesh.edge_window import EdgeWindow, distance_at, ray_tangent
-from navbake.polymesh.flow_field.state import Wavefront, add_source, cost_factor_in, edge_axis, point_at
+from navbake.polymesh.flow_field.state import Wavefront, add_source, cost_factor_in, edge_axis
 from navbake.polymesh.flow_field.trim_windows import add_window
 
 _MAX_FIT_ERROR = 5e-4
@@ -45,11 +45,11 @@ def refract(
             if error <= allowed + (end - low) / _FAR + slack or _bisector(window, low, end) - low <= slack:
                 break
             end = _bisector(window, low, end)
-        x, y = point_at(point_at(start, heading, part.foot), (heading[1], -heading[0]), part.depth)
+        x, y = advanced(advanced(start, heading, part.foot), (heading[1], -heading[0]), part.depth)
         index = add_source(front, parent, (x, y, math.nan), polygon, factor * window.sigma)
         source = front.sources[index]
-        source.ax, source.ay = point_at(start, heading, low)
-        source.bx, source.by = point_at(start, heading, end)
+        source.ax, source.ay = advanced(start, heading, low)
+        source.bx, source.by = advanced(start, heading, end)
         source.is_refracted, source.factor, low = True, factor, end
         add_window(front, index, edge, beyond, part)
 

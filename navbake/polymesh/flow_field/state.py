@@ -138,11 +138,6 @@ def edge_axis(edges: HalfEdges, edge: int) -> tuple[Pair, Pair, float]:
 
 
 @helper
-def point_at(start: Pair, heading: Pair, distance: float) -> Pair:
-    return start[0] + distance * heading[0], start[1] + distance * heading[1]
-
-
-@helper
 def cost_factor_in(front: Wavefront, polygon: int) -> float:
     return float(front.zone_factors[front.polygons[polygon].zone])
 

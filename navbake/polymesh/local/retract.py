@@ -8,6 +8,7 @@ from navbake.geometry.heap import ENTRY
 from navbake.geometry.vectors import (
     Pair,
     Triple,
+    advanced,
     closest_t,
     distance,
     lerp,
@@ -98,7 +99,7 @@ def _away_from(mesh: QueryMesh, wall: int, point: Pair, room: float) -> tuple[Pa
     foot, slack = lerp(tail, head, closest_t(point, tail, head)), walk_slack(mesh)
     x, y = minus(point, foot) if room > slack else (tail[1] - head[1], head[0] - tail[0])
     away, shift = (x / norm((x, y)), y / norm((x, y))), RIM_SHIFT * room + slack
-    return away, (foot[0] + shift * away[0], foot[1] + shift * away[1])
+    return away, advanced(foot, away, shift)
 
 
 @helper
